@@ -1,0 +1,1 @@
+//! The audits and gates of cargo-redden: verdicts in, findings out.

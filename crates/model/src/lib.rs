@@ -1,0 +1,22 @@
+//! The plain data that every other crate speaks: mutants, verdicts, findings, reports and events.
+//!
+//! Nothing here touches a file, starts a process or parses source code.
+
+mod event;
+mod finding;
+mod mutant;
+mod report;
+mod span;
+mod timings;
+mod verdict;
+
+pub use event::{Event, Phase};
+pub use finding::{Finding, Gate, Severity};
+pub use mutant::{Mutant, MutantId};
+pub use report::{Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Summary, Table};
+pub use span::{Lines, Span};
+pub use timings::Timings;
+pub use verdict::{
+    CompilerCause, EngineKind, InconclusiveCause, Judgement, Kill, KillCause, RejectedCause,
+    SurvivalCause, Test, TestName, UntriedCause, Verdict,
+};

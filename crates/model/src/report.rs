@@ -1,0 +1,121 @@
+//! `report.json`: the machine contract, from which every other output is derived.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::words;
+use crate::{Finding, Gate, Judgement, Mutant, MutantId, Test, TestName, Verdict};
+
+/// The version of the report's format.
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    pub format: u32,
+    /// False when the run was interrupted or a shard is missing.
+    pub complete: bool,
+    pub gate: Option<Gate>,
+    /// The command that wrote the report, such as `run` or `verify`.
+    pub command: String,
+    pub summary: Summary,
+    /// How many verdicts were taken from an earlier run.
+    pub reused: usize,
+    /// Sorted by file and position.
+    pub mutants: Vec<Entry>,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// What a gate has to show besides its findings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
+    /// Lines that every format repeats: what was not audited, and what the result does not mean.
+    pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ratchet: Option<Ratchet>,
+    pub tests: Vec<Test>,
+    /// For each mutator, the test that would kill its mutants.
+    pub advice: BTreeMap<String, String>,
+    /// The text of each file that has mutants.
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub sources: BTreeMap<Utf8PathBuf, String>,
+}
+
+/// A mutant and what became of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Entry {
+    #[serde(flatten)]
+    pub mutant: Mutant,
+    #[serde(flatten)]
+    pub judgement: Judgement,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<Acceptance>,
+    /// It also survived in the report or revision that this one is compared with.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub old: bool,
+}
+
+words!(AcceptanceKind {
+    Equivalent = "equivalent",
+    DefenceInDepth = "defence-in-depth",
+    KnownGap = "known-gap",
+});
+
+/// Why a survivor does not fail the run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Acceptance {
+    pub kind: AcceptanceKind,
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<TestName>,
+}
+
+/// The comparison with an earlier report. Survivors that both have are marked `old`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Ratchet {
+    /// The names of earlier survivors that are now killed or gone.
+    pub fixed: BTreeMap<MutantId, String>,
+}
+
+/// Rows of text under a title, such as the traceability table of `spec`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Table {
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub struct Summary {
+    pub candidates: usize,
+    pub killed_by_test: usize,
+    pub killed_by_compiler: usize,
+    pub survived: usize,
+    pub rejected: usize,
+    pub inconclusive: usize,
+    pub untried: usize,
+    /// killed-by-test / (killed-by-test + survived), from 0 to 1.
+    pub score: Option<f64>,
+}
+
+impl Summary {
+    pub fn of<'a>(verdicts: impl IntoIterator<Item = &'a Verdict>) -> Self {
+        let mut summary = Self::default();
+        for verdict in verdicts {
+            summary.candidates += 1;
+            *match verdict {
+                Verdict::KilledByTest { .. } => &mut summary.killed_by_test,
+                Verdict::KilledByCompiler { .. } => &mut summary.killed_by_compiler,
+                Verdict::Survived { .. } => &mut summary.survived,
+                Verdict::Rejected { .. } => &mut summary.rejected,
+                Verdict::Inconclusive { .. } => &mut summary.inconclusive,
+                Verdict::Untried { .. } => &mut summary.untried,
+            } += 1;
+        }
+        let judged = summary.killed_by_test + summary.survived;
+        summary.score = (judged > 0).then(|| summary.killed_by_test as f64 / judged as f64);
+        summary
+    }
+}

@@ -1,0 +1,92 @@
+//! What the runner is asked, and what it answers.
+
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+use redden_model::{EngineKind, Event, Finding, Judgement, Mutant, Test, Timings};
+use redden_project::Project;
+
+/// Any edits of the project's sources will do, whoever proposed them, so long as they parse.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub project: &'a Project,
+    /// The most informative first: a budget is spent in this order.
+    pub mutants: &'a [Mutant],
+    pub options: &'a Options,
+    pub events: &'a (dyn Fn(Event<'_>) + Sync),
+}
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub engine: EngineKind,
+    pub detail: Detail,
+    pub jobs: usize,
+    /// Reuse no earlier verdict.
+    pub fresh: bool,
+    pub budget: Option<Duration>,
+    /// Given to each cargo build: features, profile and the like.
+    pub cargo_args: Vec<String>,
+    /// What follows `--`, as `cargo test` would take it.
+    pub test_args: Vec<String>,
+    /// Whose tests count. Empty means the mutated packages and all members that depend on them.
+    pub test_packages: Vec<String>,
+    pub test_tool: TestTool,
+    /// Replaces the limits on a test's time that are otherwise derived from the baseline.
+    pub timeout: Option<Duration>,
+    /// Bytes per test process. By default a multiple of the baseline's peak, and at least 1 GiB.
+    pub memory_limit: Option<u64>,
+    /// Absolute paths outside the copy to which tests may write.
+    pub writable: Vec<Utf8PathBuf>,
+    /// Bytes that the whole per-user cache may hold.
+    pub cache_limit: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engine: EngineKind::Woven,
+            detail: Detail::Verdict,
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            fresh: false,
+            budget: None,
+            cargo_args: Vec::new(),
+            test_args: Vec::new(),
+            test_packages: Vec::new(),
+            test_tool: TestTool::Cargo,
+            timeout: None,
+            memory_limit: None,
+            writable: Vec::new(),
+            cache_limit: 20 << 30,
+        }
+    }
+}
+
+/// How much is found out about each mutant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Stop at the first red; keep `reached_by` for survivors only.
+    Verdict,
+    /// Stop at the first red; keep `reached_by` for every mutant.
+    Reach,
+    /// Run every reaching test, so that `killed_by` names all that are red.
+    Matrix,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TestTool {
+    Cargo,
+    /// A process per test, no doctests, and nextest's default filter.
+    Nextest,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Outcome {
+    /// One for each of the job's mutants, in its order.
+    pub judgements: Vec<Judgement>,
+    /// The tests that are green in the baseline, sorted.
+    pub tests: Vec<Test>,
+    pub findings: Vec<Finding>,
+    pub timings: Timings,
+    pub reused: usize,
+    pub interrupted: bool,
+}

@@ -1,0 +1,1 @@
+//! The switches that cargo-redden links into the code under test.

@@ -1,0 +1,1 @@
+//! Puts many mutants into one source text, for cargo-redden.

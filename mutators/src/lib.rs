@@ -1,0 +1,1 @@
+//! The mutator catalog of cargo-redden: text in, edits out.
