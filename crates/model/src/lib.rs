@@ -6,6 +6,7 @@ mod event;
 mod finding;
 mod mutant;
 mod report;
+mod report_json;
 mod span;
 mod timings;
 mod verdict;
@@ -14,6 +15,7 @@ pub use event::{Event, Phase};
 pub use finding::{Finding, Gate, Severity};
 pub use mutant::{Mutant, MutantId};
 pub use report::{Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Summary, Table};
+pub use report_json::ReportError;
 pub use span::{Lines, Span};
 pub use timings::Timings;
 pub use verdict::{

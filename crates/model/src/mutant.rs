@@ -57,6 +57,13 @@ pub struct Mutant {
 }
 
 impl Mutant {
+    /// The name of the mutator that replaces a function's whole body.
+    pub const BODY: &str = "body";
+
+    pub fn replaces_body(&self) -> bool {
+        self.mutator == Self::BODY
+    }
+
     /// The text of the mutant's file with the edit applied.
     pub fn apply(&self, source: &str) -> String {
         let (before, after) = (&source[..self.span.start], &source[self.span.end..]);

@@ -17,6 +17,8 @@ pub struct Report {
     pub format: u32,
     /// False when the run was interrupted or a shard is missing.
     pub complete: bool,
+    // Naming the function stops serde from taking a missing field for null.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     pub command: String,
@@ -54,6 +56,13 @@ pub struct Entry {
     /// It also survived in the report or revision that this one is compared with.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub old: bool,
+}
+
+impl Entry {
+    /// A survivor that nobody has accepted, old or new.
+    pub fn is_open(&self) -> bool {
+        self.judgement.verdict.is_survivor() && self.accepted.is_none()
+    }
 }
 
 words!(AcceptanceKind {
@@ -97,10 +106,23 @@ pub struct Summary {
     pub inconclusive: usize,
     pub untried: usize,
     /// killed-by-test / (killed-by-test + survived), from 0 to 1.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub score: Option<f64>,
 }
 
 impl Summary {
+    /// Each verdict's word and count. They add up to the candidates.
+    pub fn counts(&self) -> [(&'static str, usize); 6] {
+        [
+            ("killed-by-test", self.killed_by_test),
+            ("killed-by-compiler", self.killed_by_compiler),
+            ("survived", self.survived),
+            ("rejected", self.rejected),
+            ("inconclusive", self.inconclusive),
+            ("untried", self.untried),
+        ]
+    }
+
     pub fn of<'a>(verdicts: impl IntoIterator<Item = &'a Verdict>) -> Self {
         let mut summary = Self::default();
         for verdict in verdicts {

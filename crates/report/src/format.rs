@@ -1,0 +1,59 @@
+//! The formats, by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+use redden_model::Report;
+
+use crate::terminal;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// Every survivor and finding, with colour escapes.
+    Terminal,
+    Json,
+}
+
+impl Format {
+    pub const ALL: &[Self] = &[Self::Terminal, Self::Json];
+
+    /// The name that `--format` takes.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Terminal => "terminal",
+            Self::Json => "json",
+        }
+    }
+}
+
+pub fn render(report: &Report, format: Format) -> String {
+    match format {
+        Format::Terminal => terminal::everything(report),
+        Format::Json => report.to_json(),
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.word())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no format `{0}`; choose one of {words}", words = words())]
+pub struct UnknownFormat(String);
+
+fn words() -> String {
+    let words: Vec<_> = Format::ALL.iter().map(|format| format.word()).collect();
+    words.join(", ")
+}
+
+impl FromStr for Format {
+    type Err = UnknownFormat;
+
+    fn from_str(word: &str) -> Result<Self, UnknownFormat> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|format| format.word().eq_ignore_ascii_case(word))
+            .ok_or_else(|| UnknownFormat(word.to_owned()))
+    }
+}

@@ -1,0 +1,226 @@
+//! What every format says about the audit as a whole.
+
+use std::collections::BTreeMap;
+
+use redden_model::{Entry, Finding, Report, Severity, Verdict};
+use serde::Serialize;
+
+use crate::diagnosis::Evidence;
+use crate::text::{count, one_line, percent, quoted};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Tone {
+    Good,
+    Doubtful,
+    Bad,
+}
+
+/// Each part is one line of visible text.
+#[derive(Debug, Serialize)]
+pub(crate) struct Headline {
+    pub(crate) verdict: String,
+    pub(crate) tone: Tone,
+    /// The six counts and the score, which is never shown without them.
+    pub(crate) figures: String,
+    pub(crate) score: String,
+    /// What was not audited, how the verdicts were reached, and the report's own notes.
+    pub(crate) notes: Vec<String>,
+    pub(crate) next: Option<String>,
+}
+
+impl Headline {
+    pub(crate) fn of(evidence: &Evidence<'_>) -> Self {
+        let report = evidence.report;
+        let (verdict, tone) = verdict(report);
+        let counts = report
+            .summary
+            .counts()
+            .map(|(word, n)| format!("{n} {word}"));
+        let (candidates, score) = (count(report.summary.candidates, "mutant"), score(report));
+        Self {
+            verdict,
+            tone,
+            figures: format!("{candidates}: {}; {score}", counts.join(", ")),
+            score,
+            notes: notes(report).iter().map(|note| one_line(note)).collect(),
+            next: next(evidence).map(|step| one_line(&step)),
+        }
+    }
+
+    /// The verdict, the figures, the notes and the next step.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let mut lines = vec![self.verdict.clone(), self.figures.clone()];
+        lines.extend(self.notes.iter().cloned());
+        lines.extend(self.next.iter().map(|step| format!("Next: {step}")));
+        lines
+    }
+}
+
+fn score(report: &Report) -> String {
+    let killed = report.summary.killed_by_test;
+    match killed + report.summary.survived {
+        0 => "no score".to_owned(),
+        judged => format!("score {} ({killed} of {judged})", percent(killed, judged)),
+    }
+}
+
+fn how_many(report: &Report, wanted: impl Fn(&Entry) -> bool) -> usize {
+    report.mutants.iter().filter(|entry| wanted(entry)).count()
+}
+
+fn verdict(report: &Report) -> (String, Tone) {
+    use redden_model::Gate::{Block, Pass, Warn};
+    let summary = &report.summary;
+    let new = how_many(report, |entry| entry.is_open() && !entry.old);
+    let not_clean = |why: &str| (format!("Not shown to be clean: {why}"), Tone::Doubtful);
+    match report.gate {
+        Some(gate) => {
+            let tone = match gate {
+                Pass => Tone::Good,
+                Warn => Tone::Doubtful,
+                Block => Tone::Bad,
+            };
+            (format!("{gate}: {}", synthesis(&report.findings)), tone)
+        }
+        None if new > 0 => {
+            let noun = if report.ratchet.is_some() {
+                "new survivor"
+            } else {
+                "survivor"
+            };
+            (
+                format!("{} that nobody has accepted", count(new, noun)),
+                Tone::Bad,
+            )
+        }
+        None if !report.complete => not_clean("results are missing"),
+        None if summary.inconclusive > 0 => {
+            not_clean(&count(summary.inconclusive, "inconclusive verdict"))
+        }
+        None if summary.score.is_none() => not_clean("the tests judged no mutant"),
+        None if summary.survived == 0 => ("No survivors".to_owned(), Tone::Good),
+        None if report.ratchet.is_some() => ("No new survivors".to_owned(), Tone::Good),
+        None => ("Every survivor is accepted".to_owned(), Tone::Good),
+    }
+}
+
+/// How often each rule fired, blockers first.
+fn synthesis(findings: &[Finding]) -> String {
+    let by_severity = [Severity::Blocker, Severity::Major, Severity::Minor].map(|severity| {
+        let found = findings
+            .iter()
+            .filter(|finding| finding.severity == severity);
+        let (total, rules) = tally(found.map(|finding| finding.rule.as_str()))?;
+        Some(format!("{total} {severity} ({})", one_line(&rules)))
+    });
+    match by_severity.into_iter().flatten().collect::<Vec<_>>() {
+        parts if parts.is_empty() => "no findings".to_owned(),
+        parts => parts.join(", "),
+    }
+}
+
+/// How many words there are, and `2 this, 1 that`.
+fn tally<'a>(words: impl Iterator<Item = &'a str>) -> Option<(usize, String)> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for word in words {
+        *counts.entry(word).or_default() += 1;
+    }
+    let parts: Vec<_> = counts
+        .iter()
+        .map(|(word, n)| format!("{n} {word}"))
+        .collect();
+    (!parts.is_empty()).then(|| (counts.values().sum(), parts.join(", ")))
+}
+
+fn notes(report: &Report) -> Vec<String> {
+    let causes = |wanted: fn(&Verdict) -> bool| {
+        let verdicts = report.mutants.iter().map(|entry| &entry.judgement.verdict);
+        tally(verdicts.filter(|it| wanted(it)).map(|it| it.words().1)).map(|(_, causes)| causes)
+    };
+    let mut notes = Vec::new();
+    if !report.complete {
+        notes.push("Incomplete: the run was interrupted, or a shard is missing.".to_owned());
+    }
+    if let Some(causes) = causes(Verdict::is_survivor) {
+        notes.push(format!("Survived: {causes}."));
+    }
+    if let accepted @ 1.. = how_many(report, |entry| entry.accepted.is_some()) {
+        notes.push(format!(
+            "Accepted: {}, still counted as survived.",
+            count(accepted, "mutant")
+        ));
+    }
+    if let Some(ratchet) = &report.ratchet {
+        let [new, old] =
+            [false, true].map(|old| how_many(report, |it| it.is_open() && it.old == old));
+        let fixed = ratchet.fixed.len();
+        notes.push(format!(
+            "Since the earlier report: {new} new, {fixed} fixed, {old} old."
+        ));
+    }
+    if let Some(causes) = causes(|it| matches!(it, Verdict::Inconclusive { .. })) {
+        notes.push(format!("Inconclusive: {causes}."));
+    }
+    if let Some(causes) = causes(|it| matches!(it, Verdict::Untried { .. })) {
+        notes.push(format!(
+            "Untried: {causes}. The score says nothing about these."
+        ));
+    }
+    if let handed @ 1.. = how_many(report, |entry| entry.judgement.handed_over.is_some()) {
+        let built = how_many(report, |entry| entry.judgement.engine.is_some()).max(handed);
+        let share = percent(handed, built);
+        notes.push(format!(
+            "Sent to the plain engine: {handed} of {built} ({share})."
+        ));
+    }
+    if report.reused > 0 {
+        notes.push(format!(
+            "Reused from an earlier run: {}.",
+            count(report.reused, "verdict")
+        ));
+    }
+    notes.extend(report.notes.iter().cloned());
+    notes
+}
+
+fn next(evidence: &Evidence<'_>) -> Option<String> {
+    let report = evidence.report;
+    let worst = report
+        .findings
+        .iter()
+        .min_by_key(|finding| finding.severity);
+    let remedy = worst
+        .filter(|it| it.severity != Severity::Minor)
+        .map(|finding| {
+            format!(
+                "{} ({}): {}",
+                quoted(&finding.reference),
+                finding.rule,
+                finding.remedy
+            )
+        });
+    if report.gate.is_some() {
+        return remedy;
+    }
+    let survivor = evidence.groups.first().map(|group| {
+        let mutant = &group.lead().mutant;
+        let (place, step) = (
+            format!("{}:{}", mutant.file, mutant.line),
+            evidence.diagnose(group).step,
+        );
+        format!(
+            "{place}: {step} Then run `cargo redden replay {}`.",
+            mutant.id
+        )
+    });
+    let doubt = || {
+        let inconclusive =
+            |it: &&Entry| matches!(it.judgement.verdict, Verdict::Inconclusive { .. });
+        let id = &report.mutants.iter().find(inconclusive)?.mutant.id;
+        Some(format!(
+            "See why a verdict is inconclusive with `cargo redden show {id}`."
+        ))
+    };
+    survivor.or(remedy).or_else(doubt)
+}

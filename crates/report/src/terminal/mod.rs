@@ -1,0 +1,216 @@
+//! Text for a terminal. It holds colour escapes, which the caller strips where they are unwanted.
+
+mod finding;
+mod snippet;
+mod table;
+
+use anstyle::{AnsiColor, Style};
+use redden_model::{Entry, Mutant, Report, Verdict};
+
+use crate::diagnosis::{self, Evidence};
+use crate::headline::{Headline, Tone};
+use crate::patch::patch;
+use crate::text::{clip, count, one_line, picture, visible};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// How many entries of each list are shown.
+struct Limits {
+    groups: usize,
+    findings: usize,
+    lines: usize,
+}
+
+/// One line, without a line break, for a verdict as it comes in.
+pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
+    let (word, cause) = verdict.words();
+    let (style, name) = (style(verdict), clip(&one_line(&mutant.name), 200));
+    let id = one_line(mutant.id.as_str());
+    format!("{style}{word}{style:#} {name} {DIM}[{cause}, {id}]{DIM:#}")
+}
+
+/// What an audit prints when it ends: the most pressing survivors, the tables and findings, the
+/// counts, the verdict, and last the next step.
+pub fn last_screen(report: &Report) -> String {
+    // A gate's findings already pick out the survivors that decide it.
+    let groups = if report.gate.is_some() { 0 } else { 5 };
+    screen(
+        report,
+        &Limits {
+            groups,
+            findings: 30,
+            lines: 10,
+        },
+    )
+}
+
+pub(crate) fn everything(report: &Report) -> String {
+    let all = usize::MAX;
+    screen(
+        report,
+        &Limits {
+            groups: all,
+            findings: all,
+            lines: all,
+        },
+    )
+}
+
+fn screen(report: &Report, limits: &Limits) -> String {
+    let evidence = Evidence::of(report);
+    let (shown, hidden) = evidence
+        .groups
+        .split_at(limits.groups.min(evidence.groups.len()));
+    let mut blocks: Vec<_> = shown
+        .iter()
+        .map(|it| snippet::group(&evidence, it, limits.lines))
+        .collect();
+    if !shown.is_empty() {
+        blocks.extend(left_out(
+            hidden.iter().map(|it| it.entries.len()).sum(),
+            "survivor",
+        ));
+    }
+
+    let accepted = report.mutants.iter().filter_map(|entry| {
+        Some(format!(
+            "{}. {}",
+            entry.mutant.name,
+            diagnosis::acceptance(entry)?
+        ))
+    });
+    blocks.extend(list("Accepted", accepted.collect(), limits.lines));
+    let fixed = report
+        .ratchet
+        .iter()
+        .flat_map(|ratchet| ratchet.fixed.values().cloned());
+    blocks.extend(list("Fixed", fixed.collect(), limits.lines));
+    let inconclusive = report.mutants.iter().filter_map(|entry| {
+        let Verdict::Inconclusive { cause, message } = &entry.judgement.verdict else {
+            return None;
+        };
+        Some(format!(
+            "{} [{cause}, {}] {}",
+            entry.mutant.name,
+            entry.mutant.id,
+            clip(message, 200)
+        ))
+    });
+    blocks.extend(list("Inconclusive", inconclusive.collect(), limits.lines));
+
+    blocks.extend(report.tables.iter().map(table::render));
+    blocks.extend(
+        report
+            .findings
+            .iter()
+            .take(limits.findings)
+            .map(finding::render),
+    );
+    blocks.extend(left_out(
+        report.findings.len().saturating_sub(limits.findings),
+        "finding",
+    ));
+    blocks.push(ending(&Headline::of(&evidence)));
+    blocks.join("\n")
+}
+
+fn left_out(number: usize, noun: &str) -> Option<String> {
+    let more = count(number, &format!("more {noun}"));
+    (number > 0).then(|| format!("{DIM}{more}: `cargo redden report` prints all.{DIM:#}\n"))
+}
+
+fn list(title: &str, lines: Vec<String>, limit: usize) -> Option<String> {
+    let shown = lines
+        .iter()
+        .take(limit)
+        .map(|line| format!("  {}\n", one_line(line)));
+    let rest = left_out(lines.len().saturating_sub(limit), "line").map(|line| format!("  {line}"));
+    let body: String = shown.chain(rest).collect();
+    (!lines.is_empty()).then(|| format!("{BOLD}{title}{BOLD:#}\n{body}"))
+}
+
+fn ending(headline: &Headline) -> String {
+    let style = match headline.tone {
+        Tone::Good => GOOD,
+        Tone::Doubtful => DOUBTFUL,
+        Tone::Bad => BAD,
+    };
+    let mut text = format!("{BOLD}{}{BOLD:#}\n", headline.figures);
+    text.extend(headline.notes.iter().map(|note| format!("  {note}\n")));
+    text += &format!("{style}{}{style:#}\n", headline.verdict);
+    text.extend(
+        headline
+            .next
+            .iter()
+            .map(|step| format!("{BOLD}Next:{BOLD:#} {step}\n")),
+    );
+    text
+}
+
+/// All the evidence for one mutant, and last its patch, so that `git apply` takes the whole text.
+pub fn show(report: &Report, entry: &Entry) -> String {
+    let evidence = Evidence::of(report);
+    let Entry {
+        mutant, judgement, ..
+    } = entry;
+    let mut blocks = vec![snippet::entry(&evidence, entry)];
+    for kill in judgement.verdict.kills() {
+        let title = format!("Red: {}", one_line(kill.test.as_str()));
+        blocks.push(verbatim(&title, &diagnosis::failure(kill)));
+    }
+    if let Verdict::KilledByCompiler { message, .. } | Verdict::Inconclusive { message, .. } =
+        &judgement.verdict
+        && message.trim_end().contains('\n')
+    {
+        blocks.push(verbatim("In full", message));
+    }
+    let reaching = judgement
+        .reached_by
+        .iter()
+        .map(|test| match evidence.target(test) {
+            Some(target) => format!("{test} ({target})"),
+            None => test.to_string(),
+        });
+    blocks.extend(list("Reached by", reaching.collect(), usize::MAX));
+    if let Some(source) = evidence.source(mutant) {
+        blocks.push(coloured(&patch(mutant, source)));
+    }
+    blocks.join("\n")
+}
+
+/// Behind a bar, so that no line of it can pass for a patch or a command to a CI runner.
+fn verbatim(title: &str, text: &str) -> String {
+    let lines: String = visible(text)
+        .lines()
+        .map(|line| format!("  | {line}\n"))
+        .collect();
+    format!("{BOLD}{title}{BOLD:#}\n{lines}")
+}
+
+fn coloured(patch: &str) -> String {
+    let paint = |line: &str| {
+        let text = line.trim_end_matches('\n');
+        let text = text.strip_suffix('\r').unwrap_or(text);
+        let style = match text.bytes().next() {
+            Some(b'-') => AnsiColor::Red.on_default(),
+            Some(b'+') => AnsiColor::Green.on_default(),
+            _ => Style::new(),
+        };
+        let shown: String = text.chars().map(picture).collect();
+        format!("{style}{shown}{style:#}{}", &line[text.len()..])
+    };
+    patch.split_inclusive('\n').map(paint).collect()
+}
+
+fn style(verdict: &Verdict) -> Style {
+    match verdict {
+        Verdict::KilledByTest { .. } => GOOD,
+        Verdict::Survived { .. } => BAD,
+        Verdict::Inconclusive { .. } => DOUBTFUL,
+        _ => BOLD,
+    }
+}

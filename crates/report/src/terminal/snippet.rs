@@ -1,0 +1,111 @@
+//! A mutant in its context, laid out like a rustc diagnostic.
+
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+use redden_model::{Entry, Mutant, Verdict};
+
+use crate::diagnosis::{self, Diagnosis, Evidence};
+use crate::group::{Group, Scope};
+use crate::patch::surroundings;
+use crate::text::{one_line, quoted, visible};
+
+const CONTEXT_LINES: usize = 2;
+const UNFOLDED_LINES: usize = 6;
+
+/// Names at most `limit` of the group's other survivors.
+pub(super) fn group(evidence: &Evidence<'_>, group: &Group<'_>, limit: usize) -> String {
+    let mut notes = notes(evidence.diagnose(group));
+    if matches!(group.scope, Scope::Site | Scope::UnreachedLines) {
+        let others = group.entries[1..]
+            .iter()
+            .take(limit)
+            .map(|Entry { mutant, .. }| {
+                let description = diagnosis::description(mutant);
+                (
+                    "also",
+                    format!("line {}: {description} [{}]", mutant.line, mutant.id),
+                )
+            });
+        notes.extend(others);
+    }
+    notes.push(("id", group.lead().mutant.id.to_string()));
+    diagnostic(evidence, group.lead(), &diagnosis::title(group), notes)
+}
+
+pub(super) fn entry(evidence: &Evidence<'_>, entry: &Entry) -> String {
+    let Entry {
+        mutant, judgement, ..
+    } = entry;
+    let mut notes = match entry.is_open() {
+        true => notes(evidence.diagnose(&Group::alone(entry))),
+        false => vec![("note", evidence.explain(entry))],
+    };
+    notes.push(("mutator", mutant.mutator.clone()));
+    notes.extend(judgement.engine.map(|engine| match &judgement.handed_over {
+        Some(reason) => ("engine", format!("{engine} ({reason})")),
+        None => ("engine", engine.to_string()),
+    }));
+    notes.push(("id", mutant.id.to_string()));
+    diagnostic(evidence, entry, &diagnosis::description(mutant), notes)
+}
+
+fn notes(diagnosis: Diagnosis) -> Vec<(&'static str, String)> {
+    let mut notes = vec![("note", diagnosis.evidence)];
+    notes.extend(diagnosis.neighbour.map(|neighbour| ("note", neighbour)));
+    notes.push(("help", diagnosis.step));
+    notes
+}
+
+fn diagnostic(
+    evidence: &Evidence<'_>,
+    entry: &Entry,
+    title: &str,
+    notes: Vec<(&str, String)>,
+) -> String {
+    let (word, cause) = entry.judgement.verdict.words();
+    let level = match entry.judgement.verdict {
+        Verdict::Survived { .. } if entry.is_open() && !entry.old => Level::ERROR,
+        Verdict::Survived { .. } | Verdict::Inconclusive { .. } => Level::WARNING,
+        _ => Level::NOTE,
+    };
+    let age = match (entry.old, &evidence.report.ratchet) {
+        (true, _) => " (old)",
+        (false, Some(_)) if entry.is_open() => " (new)",
+        _ => "",
+    };
+    let notes = notes
+        .into_iter()
+        .map(|(name, text)| Level::NOTE.with_name(name).message(one_line(&text)));
+    let title = level
+        .with_name(word)
+        .primary_title(format!("{title}{age}"))
+        .id(cause);
+    let group = title
+        .element(context(&entry.mutant, evidence.source(&entry.mutant)))
+        .elements(notes);
+    Renderer::styled().render(&[group]) + "\n"
+}
+
+fn context(mutant: &Mutant, source: Option<&str>) -> Element<'static> {
+    let path = one_line(mutant.file.as_str());
+    let Some(source) = source else {
+        return Origin::path(path)
+            .line(mutant.line)
+            .char_column(mutant.column)
+            .into();
+    };
+    let (before, after) = surroundings(mutant, source, CONTEXT_LINES);
+    let before = visible(before.trim_start_matches('\u{feff}'));
+    let (original, after) = (visible(&mutant.original), visible(after));
+    let span = before.len()..before.len() + original.len();
+    let label = match mutant.replacement.trim() {
+        "" => "deleted".to_owned(),
+        replacement if original.is_empty() => format!("{} is inserted", quoted(replacement)),
+        replacement => format!("becomes {}", quoted(replacement)),
+    };
+    Snippet::source([&before, &original, after.trim_end()].concat())
+        .path(path)
+        .line_start(mutant.line.saturating_sub(before.matches('\n').count()))
+        .fold(original.lines().count() > UNFOLDED_LINES)
+        .annotation(AnnotationKind::Primary.span(span).label(label))
+        .into()
+}

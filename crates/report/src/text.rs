@@ -1,0 +1,79 @@
+//! Makes the user's text safe and short enough to show.
+
+/// Replaces whatever could steer a terminal or reorder text. Line breaks and tabs stay, and CRLF
+/// becomes LF.
+pub(crate) fn visible(text: &str) -> String {
+    text.replace("\r\n", "\n").chars().map(picture).collect()
+}
+
+/// A stand-in of one character, so that columns do not move.
+pub(crate) fn picture(c: char) -> char {
+    match c {
+        '\n' | '\t' => c,
+        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).expect("a control picture"),
+        '\x7f'..='\u{9f}'
+        | '\u{2028}'..='\u{202e}'
+        | '\u{2066}'..='\u{2069}'
+        | '\u{fffe}'
+        | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    }
+}
+
+/// [`visible`] text on one line, with runs of white space closed up.
+pub(crate) fn one_line(text: &str) -> String {
+    let text = visible(text);
+    let words: Vec<_> = text.split_ascii_whitespace().collect();
+    words.join(" ")
+}
+
+/// At most `limit` characters, the last of them `…` if any were dropped.
+pub(crate) fn clip(text: &str, limit: usize) -> String {
+    match text.chars().nth(limit) {
+        Some(_) => text.chars().take(limit - 1).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
+/// Code quoted within a sentence.
+pub(crate) fn quoted(code: &str) -> String {
+    format!("`{}`", clip(&one_line(code), 80))
+}
+
+/// `1 test`, `2 tests`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Rounds down, and never to zero, so that `100.0%` means all and `0.0%` none.
+pub(crate) fn percent(part: usize, whole: usize) -> String {
+    match part * 1000 / whole {
+        0 if part > 0 => "<0.1%".to_owned(),
+        tenths => format!("{}.{}%", tenths / 10, tenths % 10),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_direction_marks_become_pictures() {
+        assert_eq!(visible("\x1b[2J\u{9b}\u{202e}\ra\r\n\tb"), "␛[2J��␍a\n\tb");
+        assert_eq!(one_line(" a\r\n\t b "), "a b");
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!(clip("ééé", 3), "ééé");
+        assert_eq!(clip("éééé", 3), "éé…");
+    }
+
+    #[test]
+    fn a_share_is_never_rounded_to_all_or_none() {
+        assert_eq!(percent(9_999, 10_000), "99.9%");
+        assert_eq!(percent(1, 10_000), "<0.1%");
+        assert_eq!(percent(0, 3), "0.0%");
+        assert_eq!(percent(3, 3), "100.0%");
+    }
+}
