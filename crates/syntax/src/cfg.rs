@@ -2,6 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Ident, LitStr, Token};
+
 /// The options that are on in one compilation, as `(name, value)`.
 pub type CfgSet = BTreeSet<(String, Option<String>)>;
 
@@ -20,6 +24,99 @@ impl Cfg {
             Self::Not(inner) => !inner.holds(on),
             Self::All(parts) => parts.iter().all(|part| part.holds(on)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(on)),
+        }
+    }
+
+    /// The condition that all of `parts` hold; `None` if there are none.
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut parts: Vec<Self> = parts.into_iter().collect();
+        if parts.len() > 1 {
+            Some(Self::All(parts))
+        } else {
+            parts.pop()
+        }
+    }
+
+    pub fn negated(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+
+    /// Whether it can hold in a test build, and in no other.
+    pub fn needs_test(&self) -> bool {
+        self.given_test(false) == Some(false) && self.given_test(true) != Some(false)
+    }
+
+    /// Its value when all that is known is whether tests are being built.
+    fn given_test(&self, test: bool) -> Option<bool> {
+        let fold = |parts: &[Self], decisive: bool| {
+            let values: Vec<_> = parts.iter().map(|part| part.given_test(test)).collect();
+            if values.contains(&Some(decisive)) {
+                Some(decisive)
+            } else {
+                (!values.contains(&None)).then_some(!decisive)
+            }
+        };
+        match self {
+            Self::Option(name, None) if name == "test" || name == "doctest" => Some(test),
+            Self::Option(..) => None,
+            Self::Not(inner) => inner.given_test(test).map(|value| !value),
+            Self::All(parts) => fold(parts, false),
+            Self::Any(parts) => fold(parts, true),
+        }
+    }
+}
+
+impl Parse for Cfg {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let name = input.call(Ident::parse_any)?.to_string();
+        if name.starts_with(crate::macros::DOLLAR) {
+            return Err(input.error("the predicate is a macro's variable"));
+        }
+        if input.peek(syn::token::Paren) {
+            let list;
+            syn::parenthesized!(list in input);
+            let parts = list.parse_terminated(Self::parse, Token![,])?;
+            let mut parts: Vec<Self> = parts.into_iter().collect();
+            return match name.as_str() {
+                "all" => Ok(Self::All(parts)),
+                "any" => Ok(Self::Any(parts)),
+                "not" if parts.len() == 1 => Ok(parts.remove(0).negated()),
+                _ => Err(input.error("expected `all`, `any` or `not`")),
+            };
+        }
+        let value = if input.peek(Token![=]) && !input.peek(Token![=>]) {
+            input.parse::<Token![=]>()?;
+            Some(input.parse::<LitStr>()?.value())
+        } else {
+            None
+        };
+        Ok(match name.as_str() {
+            "true" => Self::All(Vec::new()),
+            "false" => Self::Any(Vec::new()),
+            name => Self::Option(name.trim_start_matches("r#").to_owned(), value),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn predicates_hold_as_they_do_for_rustc() {
+        let on = CfgSet::from([("unix".into(), None), ("feature".into(), Some("a".into()))]);
+        let holds = |text| syn::parse_str::<Cfg>(text).unwrap().holds(&on);
+        for text in [
+            "r#unix",
+            "true",
+            "all()",
+            "any(x, feature = \"a\",)",
+            "not(feature)",
+        ] {
+            assert!(holds(text), "{text}");
+        }
+        for text in ["false", "any()", "all(unix, feature = \"b\")", "not(unix)"] {
+            assert!(!holds(text), "{text}");
         }
     }
 }

@@ -2,10 +2,25 @@
 //!
 //! Text in, trees and outlines out. This crate touches no file and knows nothing of mutators.
 
+mod attributes;
 mod cfg;
+mod digest;
+mod editions;
+mod limits;
+mod links;
+mod macros;
+mod names;
 mod outline;
 mod parse;
+mod threads;
+mod tokens;
 
+pub use attributes::{Attributed, condition, is_test, is_test_only};
 pub use cfg::{Cfg, CfgSet};
+pub use limits::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
+pub use links::{Link, LinkTarget, Module};
+pub use macros::{Branch, branches, item_bodies, rule_bodies};
+pub use names::{compact, function_path, impl_name, module_name, name};
 pub use outline::{Function, Outline};
 pub use parse::{Edition, SyntaxError, parse, parse_fragment, span};
+pub use threads::{in_parallel, on_big_stack};

@@ -1,0 +1,163 @@
+//! What attributes say about when code is compiled.
+
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token};
+
+use crate::Cfg;
+
+/// The last names of attributes that make a function a test, beside those that end in `_test`.
+const TESTS: [&str; 9] = [
+    "test",
+    "bench",
+    "rstest",
+    "test_case",
+    "test_matrix",
+    "quickcheck",
+    "proptest",
+    "parameterized",
+    "gtest",
+];
+
+/// Whether these attributes make a function a test: `#[test]`, `#[tokio::test]` and the like.
+pub fn is_test(attributes: &[Attribute]) -> bool {
+    let mut found = false;
+    each_applied(attributes, &mut |_, meta| {
+        let name = meta
+            .path()
+            .segments
+            .last()
+            .map(|last| last.ident.to_string());
+        found |= name.is_some_and(|name| TESTS.contains(&&*name) || name.ends_with("_test"));
+    });
+    found
+}
+
+/// Whether code with these attributes is a test, or is compiled only for tests.
+pub fn is_test_only(attributes: &[Attribute]) -> bool {
+    is_test(attributes) || condition(attributes).is_some_and(|cfg| cfg.needs_test())
+}
+
+/// When code with these attributes is compiled; `None` if always, or if that cannot be read.
+pub fn condition(attributes: &[Attribute]) -> Option<Cfg> {
+    let mut parts = Vec::new();
+    each_applied(attributes, &mut |guards, meta| {
+        if let Meta::List(list) = meta
+            && list.path.is_ident("cfg")
+            && let Ok(own) = list.parse_args_with(Punctuated::<Cfg, Token![,]>::parse_terminated)
+        {
+            let guard = Cfg::all(guards.iter().cloned());
+            parts.extend(own.into_iter().map(|own| match guard.clone() {
+                Some(guard) => Cfg::Any(vec![guard.negated(), own]),
+                None => own,
+            }));
+        }
+    });
+    Cfg::all(parts)
+}
+
+/// Calls `each` with every attribute, and the predicates of the `cfg_attr`s that it is inside.
+pub(crate) fn each_applied(attributes: &[Attribute], each: &mut impl FnMut(&[Cfg], &Meta)) {
+    for attribute in attributes {
+        apply(&attribute.meta, &mut Vec::new(), each);
+    }
+}
+
+fn apply(meta: &Meta, guards: &mut Vec<Cfg>, each: &mut impl FnMut(&[Cfg], &Meta)) {
+    let arguments = |input: ParseStream<'_>| {
+        let (guard, _): (Cfg, Token![,]) = (input.parse()?, input.parse()?);
+        Ok((
+            guard,
+            Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
+        ))
+    };
+    if let Meta::List(list) = meta
+        && list.path.is_ident("cfg_attr")
+        && let Ok((guard, applied)) = list.parse_args_with(arguments)
+    {
+        guards.push(guard);
+        applied.iter().for_each(|meta| apply(meta, guards, each));
+        guards.pop();
+    } else {
+        each(guards, meta);
+    }
+}
+
+/// The kinds of node whose every variant can carry attributes.
+pub trait Attributed {
+    fn attributes(&self) -> &[Attribute];
+}
+
+macro_rules! attributed {
+    ($node:ident: $($variant:ident)*) => {
+        impl Attributed for syn::$node {
+            fn attributes(&self) -> &[Attribute] {
+                match self {
+                    $(Self::$variant(node) => &node.attrs,)*
+                    _ => &[],
+                }
+            }
+        }
+    };
+}
+
+attributed!(Item: Const Enum ExternCrate Fn ForeignMod Impl Macro Mod Static Struct Trait TraitAlias
+    Type Union Use);
+attributed!(ImplItem: Const Fn Type Macro);
+attributed!(TraitItem: Const Fn Type Macro);
+attributed!(Expr: Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field
+    ForLoop Group If Index Infer Let Lit Loop Macro Match MethodCall Paren Path Range RawAddr
+    Reference Repeat Return Struct Try TryBlock Tuple Unary Unsafe While Yield);
+
+impl Attributed for syn::Stmt {
+    fn attributes(&self) -> &[Attribute] {
+        match self {
+            Self::Local(local) => &local.attrs,
+            Self::Item(item) => item.attributes(),
+            Self::Expr(expression, _) => expression.attributes(),
+            Self::Macro(call) => &call.attrs,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn test_only(attributes: &str) -> bool {
+        let item: syn::Item = syn::parse_str(&format!("{attributes} fn f() {{}}")).unwrap();
+        is_test_only(item.attributes())
+    }
+
+    #[test]
+    fn every_spelling_of_test_only_is_known() {
+        for attributes in [
+            "#[test]",
+            "#[tokio::test(start_paused = true)]",
+            "#[wasm_bindgen_test]",
+            "#[cfg_attr(unix, inline, test)]",
+            "#[cfg(test,)]",
+            "#[cfg(unix)] #[cfg(test)]",
+            "#[cfg(all(unix, any(test, doctest)))]",
+            "#[cfg(not(any(not(test), miri)))]",
+            "#[cfg_attr(not(test), cfg(false))]",
+        ] {
+            assert!(test_only(attributes), "{attributes}");
+        }
+    }
+
+    #[test]
+    fn code_that_a_product_can_hold_is_not_test_only() {
+        for attributes in [
+            "#[inline]",
+            "#[cfg(not(test))]",
+            "#[cfg(any(test, unix))]",
+            "#[cfg(feature = \"test\")]",
+            "#[cfg(false)]",
+            "#[cfg_attr(test, derive(Debug))]",
+            "#[cfg_attr(unix, cfg(test))]",
+        ] {
+            assert!(!test_only(attributes), "{attributes}");
+        }
+    }
+}
