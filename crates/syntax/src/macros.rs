@@ -57,8 +57,7 @@ fn unrepeated(stream: TokenStream) -> TokenStream {
             && is_punct(Some(first), '$')
             && "*+?".chars().any(|sign| is_punct(Some(count), sign))
             && let inner = listed(unrepeated(group.stream()))
-            && let is_attribute = inner.len() == 2
-            && is_punct(inner.first(), '#')
+            && let is_attribute = matches!(&inner[..], [sign, _] if is_punct(Some(sign), '#'))
             && (is_attribute
                 || is_punct(inner.last(), ';')
                 || is_group(inner.last(), Delimiter::Brace))

@@ -89,7 +89,7 @@ mod tests {
         for text in [
             "Result<(), fmt::Error>",
             "&'a StringWrapper<'b>",
-            "impl Iterator<Item = (u8, [u8; 4])>",
+            "impl Iterator<Item = Map<u8, [u8; 4]>>",
             "*const r#type",
         ] {
             assert_eq!(compact(&syn::parse_str::<syn::Type>(text).unwrap()), text);
