@@ -1,1 +1,27 @@
-//! The switches that cargo-redden links into the code under test.
+//! The switches and probes that woven code calls, and the memory map through which they report.
+//!
+//! The runner compiles [`FILES`] with the user's rustc and links the result into their tests, so
+//! this crate has no dependencies, never allocates, never panics and never calls the user's code.
+
+#![no_std]
+
+#[cfg(all(redden_linked, unix))]
+mod attach;
+pub mod layout;
+mod number;
+mod probe;
+mod switch;
+
+pub use probe::{arithmetic, compare};
+pub use switch::{at, step};
+
+/// This crate's source, root first. It is compiled with `--cfg redden_linked`.
+#[cfg(not(redden_linked))]
+pub const FILES: [(&str, &str); 6] = [
+    ("lib.rs", include_str!("lib.rs")),
+    ("attach.rs", include_str!("attach.rs")),
+    ("layout.rs", include_str!("layout.rs")),
+    ("number.rs", include_str!("number.rs")),
+    ("probe.rs", include_str!("probe.rs")),
+    ("switch.rs", include_str!("switch.rs")),
+];

@@ -1,0 +1,71 @@
+//! The map that a test process shares with the runner: a header, then three arrays by slot.
+//!
+//! A slot is the number of a switch or of a function's entry. The map is a file, so child
+//! processes write to it too, and a crash loses nothing.
+
+use core::mem::size_of;
+
+/// The variable that holds the map's path.
+pub const PATH_VARIABLE: &core::ffi::CStr = c"REDDEN_MAP";
+/// The map is also open under this descriptor, for children started with an empty environment.
+pub const DESCRIPTOR: i32 = 187;
+pub const MAGIC: u64 = u64::from_le_bytes(*b"redden01");
+/// The value of `active` with every switch off.
+pub const NONE: u32 = u32::MAX;
+
+#[repr(C, align(64))]
+pub struct Header {
+    pub magic: u64,
+    pub steps: u64,
+    pub active: u32,
+    /// Probes record only in the baseline.
+    pub probing: u32,
+    pub slots: u32,
+}
+
+/// The operands of a comparison that came nearest to being equal.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub struct Closest {
+    pub distance: f64,
+    /// One of [`INTEGER`], [`CHARACTER`], [`FLOAT`] and [`SINGLE`].
+    pub kind: u64,
+    pub left: i128,
+    pub right: i128,
+}
+
+pub const INTEGER: u64 = 0;
+pub const CHARACTER: u64 = 1;
+/// The operands hold the bits of an `f64`.
+pub const FLOAT: u64 = 2;
+/// The operands hold the bits of an `f32`.
+pub const SINGLE: u64 = 3;
+
+/// Marks left by [`compare`](crate::compare): how the left side stood to the right.
+pub const LESS: u16 = 1;
+pub const EQUAL: u16 = 2;
+pub const GREATER: u16 = 4;
+pub const UNORDERED: u16 = 8;
+/// The mark of operands whose type the probes do not know.
+pub const UNKNOWN: u16 = 1 << 15;
+/// [`arithmetic`](crate::arithmetic) sets bit `n` when operator `n` would give another value.
+pub const OPERATORS: [&str; 10] = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"];
+
+/// Where each array starts, in bytes.
+#[derive(Debug, Clone, Copy)]
+pub struct Offsets {
+    pub closest: usize,
+    pub marks: usize,
+    pub hits: usize,
+    pub end: usize,
+}
+
+impl Offsets {
+    pub const fn of(slots: u32) -> Self {
+        let slots = slots as usize;
+        let closest = size_of::<Header>();
+        let marks = closest + slots * size_of::<Closest>();
+        let hits = marks + slots * size_of::<u16>();
+        Self { closest, marks, hits, end: hits + slots }
+    }
+}
