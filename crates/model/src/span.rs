@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Byte offsets into a file as it is on disk.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 pub struct Span {
     pub start: usize,

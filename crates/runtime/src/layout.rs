@@ -48,6 +48,8 @@ pub const GREATER: u16 = 4;
 pub const UNORDERED: u16 = 8;
 /// The mark of operands whose type the probes do not know.
 pub const UNKNOWN: u16 = 1 << 15;
+/// Left by every [`arithmetic`](crate::arithmetic) probe that knew its operands.
+pub const SEEN: u16 = 1 << 14;
 /// [`arithmetic`](crate::arithmetic) sets bit `n` when operator `n` would give another value.
 pub const OPERATORS: [&str; 10] = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"];
 

@@ -5,7 +5,7 @@
 use core::any::type_name;
 use core::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use crate::layout::UNKNOWN;
+use crate::layout::{SEEN, UNKNOWN};
 use crate::number::Number;
 use crate::switch::STATE;
 
@@ -57,7 +57,7 @@ unsafe fn record_arithmetic(slot: usize, operator: usize, left: Operand, right: 
     unsafe {
         let marked = AtomicU16::from_ptr(STATE.marks.add(slot)).load(Relaxed);
         let seen = read(left, right).and_then(|(left, right)| left.differing(operator, right, marked));
-        mark(slot, seen.unwrap_or(UNKNOWN));
+        mark(slot, seen.map_or(UNKNOWN, |differing| differing | SEEN));
     }
 }
 

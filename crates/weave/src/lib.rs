@@ -1,1 +1,27 @@
-//! Puts many mutants into one source text, for cargo-redden.
+//! Puts many mutants into one text, each behind a switch, and tells from the compiler's errors
+//! which of them do not fit.
+//!
+//! Any text edit can be woven: this crate knows nothing of mutators. It touches no file and
+//! starts no process.
+
+mod blame;
+mod diagnostic;
+mod flatten;
+mod host;
+mod infection;
+mod inference;
+mod render;
+mod shape;
+mod sheet;
+mod splice;
+mod tree;
+mod weave;
+
+pub use diagnostic::{Diagnostic, Place};
+pub use infection::Infection;
+pub use render::Switch;
+pub use sheet::{File, Obstacle};
+pub use weave::{Placement, Weave};
+
+/// The name under which woven code knows the runtime.
+pub const RUNTIME_CRATE: &str = "__rd";

@@ -1,0 +1,240 @@
+//! Writes a file's switches, twins, probes and marks into its text, moving no line.
+
+use std::collections::BTreeMap;
+
+use redden_model::{Lines, Span};
+use redden_syntax::Edition;
+
+use crate::flatten::flatten;
+use crate::host::EditedArm;
+use crate::infection::operator_index;
+use crate::shape::Position;
+use crate::sheet::{Sheet, State};
+use crate::splice::{At, Splicer};
+use crate::tree::{Arm, Function, Kind};
+use crate::{Infection, RUNTIME_CRATE};
+
+/// How a woven mutant is turned on and observed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Switch {
+    /// The value of `active` that turns it on.
+    pub slot: u32,
+    /// The slot that records its site's hits and marks.
+    pub site: u32,
+    pub infection: Infection,
+}
+
+/// A file's woven text, and what lies where in it.
+#[derive(Default)]
+pub(crate) struct Woven {
+    pub(crate) text: String,
+    pub(crate) switches: BTreeMap<usize, Switch>,
+    /// The body of each marked function in the original, and the slot of its entry.
+    pub(crate) entries: Vec<(Span, u32)>,
+    /// In order; they never overlap.
+    pub(crate) copies: Vec<(Span, Copy)>,
+    /// Inner ones first.
+    pub(crate) regions: Vec<(Span, Region)>,
+}
+
+/// A piece of code with one edit applied.
+pub(crate) struct Copy {
+    pub(crate) mutant: usize,
+    pub(crate) owner: usize,
+    pub(crate) is_twin: bool,
+    /// The line on which the original starts, and where in the copy each later one does.
+    pub(crate) line: usize,
+    pub(crate) breaks: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Region {
+    Probe(usize),
+    Host(usize),
+    Owner(usize),
+}
+
+enum Label {
+    Open(Region),
+    Close(Region),
+    Copy(Copy),
+}
+
+pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
+    // In 2015 a leading `::` means the crate's own root.
+    let root = if sheet.file.edition == Edition::E2015 { "" } else { "::" };
+    let mut renderer = Renderer {
+        sheet,
+        lines: Lines::new(sheet.file.text),
+        runtime: format!("{root}{RUNTIME_CRATE}"),
+        splicer: Splicer::new(),
+        next_slot: first_slot,
+        woven: Woven::default(),
+    };
+    for (owner, mutants) in sheet.owned.iter().enumerate() {
+        mutants.iter().for_each(|mutants| renderer.owner(owner, mutants));
+    }
+    let (text, labels) = renderer.splicer.apply(sheet.file.text);
+    let mut woven = Woven { text, ..renderer.woven };
+    let mut starts = BTreeMap::new();
+    for (span, label) in labels {
+        match label {
+            Label::Open(region) => _ = starts.insert(region, span.start),
+            Label::Close(region) => woven.regions.push((Span::new(starts[&region], span.end), region)),
+            Label::Copy(copy) => woven.copies.push((span, copy)),
+        }
+    }
+    woven
+}
+
+struct Renderer<'a> {
+    sheet: &'a Sheet<'a>,
+    lines: Lines<'a>,
+    runtime: String,
+    splicer: Splicer<Label>,
+    next_slot: u32,
+    woven: Woven,
+}
+
+/// Each node has room for three insertions round it: an arm's guard, its switch and its probe.
+const LEVELS: usize = 3;
+
+impl Renderer<'_> {
+    fn owner(&mut self, index: usize, mutants: &[usize]) {
+        let owner = &self.sheet.tree.owners[index];
+        let mut hosts = BTreeMap::<usize, Vec<(usize, Infection)>>::new();
+        let (mut twins, mut checks) = (Vec::new(), Vec::new());
+        for &mutant in mutants {
+            match self.sheet.states[mutant] {
+                State::Switched { host, checked } => {
+                    hosts.entry(host.node).or_default().push((mutant, host.infection));
+                    checks.extend(checked.then_some(mutant));
+                }
+                State::Twin => twins.push((mutant, Infection::Unmeasured)),
+                State::Killed(_) | State::Plain(_) => {}
+            }
+        }
+        // A mark alone is not worth the risk of being evaluated while compiling.
+        if owner.may_be_const && hosts.is_empty() && twins.is_empty() {
+            return;
+        }
+        let region = Region::Owner(index);
+        self.splicer.insert_labelled(At::start(owner.span.start, 0), "", Label::Open(region));
+        self.splicer.insert_labelled(At::end(owner.span.end, 0), "", Label::Close(region));
+        if let Some(function) = owner.function {
+            self.entry(index, function, &twins, &checks);
+        }
+        for &body in &owner.loops {
+            self.splicer.insert(At::start(body, 0), format!("{}::step();", self.runtime));
+        }
+        for (node, mutants) in hosts {
+            self.host(index, node, &mutants);
+        }
+    }
+
+    /// Gives `mutants` their slots, and returns the first and the call that tells which is on.
+    fn allot(&mut self, mutants: &[(usize, Infection)]) -> (u32, String) {
+        let site = self.next_slot;
+        for (slot, &(mutant, infection)) in (site..).zip(mutants) {
+            self.woven.switches.insert(mutant, Switch { slot, site, infection });
+        }
+        self.next_slot += mutants.len().max(1) as u32;
+        (site, format!("{}::at({site},{})", self.runtime, mutants.len()))
+    }
+
+    fn copy(&mut self, at: At, of: Span, code: &str, (owner, mutant): (usize, usize), is_twin: bool) {
+        let flat = flatten(code);
+        let copy = Copy { mutant, owner, is_twin, line: self.lines.line(of.start), breaks: flat.breaks };
+        self.splicer.insert_labelled(at, flat.text, Label::Copy(copy));
+    }
+
+    fn entry(&mut self, owner: usize, function: Function, twins: &[(usize, Infection)], checks: &[usize]) {
+        let at = At::start(function.entry, 0);
+        let (site, call) = self.allot(twins);
+        self.woven.entries.push((function.body, site));
+        let twin = |this: &mut Self, opening: String, mutant: usize| {
+            this.splicer.insert(at, opening);
+            let body = this.sheet.edit(mutant).applied(function.body);
+            this.copy(at, function.body, &format!("{{return {{{body}\n}};}}"), (owner, mutant), true);
+        };
+        for &mutant in checks {
+            twin(self, "if false".into(), mutant);
+        }
+        if twins.is_empty() {
+            return self.splicer.insert(at, format!("{call};"));
+        }
+        self.splicer.insert(at, format!("match {call}{{"));
+        for (number, &(mutant, _)) in (1..).zip(twins) {
+            twin(self, format!("{number}=>"), mutant);
+        }
+        self.splicer.insert(at, "_=>{}}");
+    }
+
+    fn host(&mut self, owner: usize, index: usize, mutants: &[(usize, Infection)]) {
+        let node = &self.sheet.tree.nodes[index];
+        let (open, close, inner_open, inner_close) = match node.kind {
+            Kind::Arm(arm) => return self.arm(owner, index, arm, mutants),
+            Kind::Statement | Kind::Closed => ("", "", "{", "}"),
+            Kind::Expression(_, Position::Statement) => ("", "", "(", ")"),
+            Kind::Expression(_, Position::Block) => ("{", "}", "(", ")"),
+            Kind::Expression(..) => ("(", ")", "(", ")"),
+        };
+        let can_probe = !self.sheet.tree.owners[owner].may_be_const && !self.sheet.unprobed.contains(&index);
+        let measured = |infection: Infection| if infection.needs_probe() && !can_probe { Infection::Unmeasured } else { infection };
+        let mutants: Vec<_> = mutants.iter().map(|&(mutant, infection)| (mutant, measured(infection))).collect();
+        let (site, call) = self.allot(&mutants);
+        let depth = node.depth * LEVELS + 1;
+        let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
+        let region = Region::Host(index);
+        self.splicer.insert_labelled(start, format!("{open}match {call}{{0=>{inner_open}"), Label::Open(region));
+        self.splicer.insert(end, inner_close);
+        for (number, &(mutant, _)) in (1..).zip(&mutants) {
+            let pattern = if number == mutants.len() { "_".into() } else { number.to_string() };
+            self.splicer.insert(end, format!(",{pattern}=>"));
+            let code = format!("{inner_open}{}\n{inner_close}", self.sheet.edit(mutant).applied(node.span));
+            self.copy(end, node.span, &code, (owner, mutant), false);
+        }
+        self.splicer.insert_labelled(end, format!("}}{close}"), Label::Close(region));
+        if let Some(&(mutant, _)) = mutants.iter().find(|(_, infection)| infection.needs_probe()) {
+            self.probe(index, site, self.sheet.file.mutants[mutant].span);
+        }
+    }
+
+    /// An edited arm stands before the original, and a guard lets only one of them match.
+    fn arm(&mut self, owner: usize, index: usize, arm: Arm, mutants: &[(usize, Infection)]) {
+        let node = &self.sheet.tree.nodes[index];
+        let (_, call) = self.allot(mutants);
+        let (region, depth) = (Region::Host(index), node.depth * LEVELS);
+        let start = At::start(node.span.start, depth);
+        self.splicer.insert_labelled(start, "", Label::Open(region));
+        for (number, &(mutant, _)) in (1..).zip(mutants) {
+            if let Some(EditedArm { pattern, guard, body }) = self.sheet.edit(mutant).arm(node.span).flatten() {
+                let code = format!("{pattern} if {call}=={number}&&({guard})=>({body}),");
+                self.copy(start, node.span, &code, (owner, mutant), false);
+            }
+        }
+        match arm.guard {
+            Some(guard) => {
+                self.splicer.insert(At::start(guard.start, depth), format!(" {call}==0&&("));
+                self.splicer.insert(At::end(guard.end, depth), ")");
+            }
+            None => self.splicer.insert(At::end(arm.pattern_end, depth), format!(" if {call}==0")),
+        }
+        self.splicer.insert_labelled(At::end(node.span.end, depth), "", Label::Close(region));
+    }
+
+    fn probe(&mut self, index: usize, site: u32, operator: Span) {
+        let node = &self.sheet.tree.nodes[index];
+        let (runtime, sign) = (&self.runtime, &self.sheet.file.text[operator.range()]);
+        // Comparisons borrow their operands, and arithmetic takes them.
+        let (borrow, body) = match operator_index(sign) {
+            Some(number) => ("", format!("{runtime}::arithmetic({site},{number},&__l,&__r);__l {sign} __r")),
+            None => ("&", format!("{runtime}::compare({site},__l,__r);*__l {sign} *__r")),
+        };
+        let (region, depth) = (Region::Probe(index), node.depth * LEVELS + 2);
+        let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
+        self.splicer.insert_labelled(start, format!("match({borrow}("), Label::Open(region));
+        self.splicer.replace(operator, format!("),{borrow}("));
+        self.splicer.insert_labelled(end, format!(")){{(__l,__r)=>{{{body}}}}}"), Label::Close(region));
+    }
+}

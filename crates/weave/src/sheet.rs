@@ -1,0 +1,151 @@
+//! One file, and where each of its mutants stands.
+//!
+//! A mutant starts in the smallest switch that fits. If that does not compile, it moves to a
+//! *twin*: a whole edited copy of its function's body, whose errors are those of the plain edit.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use camino::Utf8Path;
+use redden_model::{Mutant, Span, Verdict};
+use redden_syntax::Edition;
+
+use crate::host::{Edit, Host};
+use crate::inference::may_lose_a_type;
+use crate::tree::{Kind, Tree};
+
+/// The most bytes of edited copies that one function may hold.
+const COPY_LIMIT: usize = 4 << 20;
+
+/// A file to weave. One without mutants only gets a mark in each function.
+#[derive(Debug, Clone)]
+pub struct File<'a> {
+    pub path: &'a Utf8Path,
+    pub text: &'a str,
+    pub edition: Edition,
+    /// Code that is left as it is.
+    pub test_only: &'a [Span],
+    pub mutants: Vec<&'a Mutant>,
+}
+
+/// Why a mutant cannot be woven.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    Unparsed,
+    /// It is in a constant, a type or a signature.
+    OutsideFunction,
+    Evaluated,
+    OpaqueType,
+    TooLarge,
+    Refused,
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unparsed => "its file does not parse",
+            Self::OutsideFunction => "it is in a constant or a type",
+            Self::Evaluated => "its code runs while compiling",
+            Self::OpaqueType => "it may change the type behind an `impl Trait`",
+            Self::TooLarge => "its function is too large to copy",
+            Self::Refused => "a switch does not compile there",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum State {
+    Switched {
+        host: Host,
+        /// A twin that never runs shows whether the edit compiles on its own.
+        checked: bool,
+    },
+    Twin,
+    Killed(Verdict),
+    Plain(Obstacle),
+}
+
+pub(crate) struct Sheet<'a> {
+    pub(crate) file: File<'a>,
+    pub(crate) tree: Tree,
+    /// One for each of the file's mutants.
+    pub(crate) states: Vec<State>,
+    /// For each owner its mutants, or `None` where it is left as it is.
+    pub(crate) owned: Vec<Option<Vec<usize>>>,
+    /// Nodes whose probe does not compile.
+    pub(crate) unprobed: BTreeSet<usize>,
+}
+
+impl<'a> Sheet<'a> {
+    pub(crate) fn new(file: File<'a>) -> Self {
+        let parsed = redden_syntax::parse(file.text, file.edition);
+        let tree = parsed.as_ref().map(Tree::of).unwrap_or_default();
+        let obstacle = if parsed.is_ok() { Obstacle::OutsideFunction } else { Obstacle::Unparsed };
+        let states = vec![State::Plain(obstacle); file.mutants.len()];
+        let is_product = |span| !file.test_only.iter().any(|test| test.contains(span));
+        let owned = tree.owners.iter().map(|owner| is_product(owner.span).then(Vec::new)).collect();
+        let mut sheet = Self { file, tree, states, owned, unprobed: BTreeSet::new() };
+        let mut copied = vec![0; sheet.owned.len()];
+        for mutant in 0..sheet.states.len() {
+            sheet.place(mutant, &mut copied);
+        }
+        sheet
+    }
+
+    pub(crate) fn edit(&self, mutant: usize) -> Edit<'a> {
+        Edit { text: self.file.text, edition: self.file.edition, mutant: self.file.mutants[mutant] }
+    }
+
+    fn place(&mut self, mutant: usize, copied: &mut [usize]) {
+        let edit = self.edit(mutant);
+        let Some(holder) = self.tree.holder(edit.mutant.span) else { return };
+        let Some(owner) = self.tree.nodes[holder].owner else { return };
+        let twin = self.twin(owner);
+        let body = self.tree.owners[owner].span;
+        let replaces_body = self.tree.owners[owner].function.is_some_and(|function| {
+            let before = &edit.text[function.body.start..edit.mutant.span.start];
+            let after = &edit.text[edit.mutant.span.end..function.body.end];
+            matches!((before.trim(), after.trim()), ("{" | "", "}" | ""))
+        });
+        let host = if replaces_body { None } else { edit.host(&self.tree, holder) };
+        let (state, copy) = match host {
+            None => (twin, body.range().len() - edit.mutant.span.range().len()),
+            Some(host) => {
+                let node = &self.tree.nodes[host.node];
+                let checked = matches!(node.kind, Kind::Arm(arm) if arm.pins_type)
+                    || may_lose_a_type(edit.mutant, &self.tree.owners[owner].loose_names);
+                let copy = if checked { body } else { node.span }.range().len();
+                (if checked && twin != State::Twin { twin } else { State::Switched { host, checked } }, copy)
+            }
+        };
+        copied[owner] += copy;
+        self.states[mutant] = if copied[owner] > COPY_LIMIT { State::Plain(Obstacle::TooLarge) } else { state };
+        self.owned[owner].get_or_insert_default().push(mutant);
+    }
+
+    /// The state of a mutant of `owner` that no switch fits.
+    pub(crate) fn twin(&self, owner: usize) -> State {
+        match self.tree.owners[owner].function {
+            Some(function) if function.is_opaque => State::Plain(Obstacle::OpaqueType),
+            Some(_) => State::Twin,
+            None => State::Plain(Obstacle::Refused),
+        }
+    }
+
+    /// Leaves an owner as it is. False if it already was.
+    pub(crate) fn give_up(&mut self, owner: usize, obstacle: Obstacle) -> bool {
+        let Some(mutants) = self.owned[owner].take() else { return false };
+        for mutant in mutants {
+            if self.states[mutant].is_woven() {
+                self.states[mutant] = State::Plain(obstacle);
+            }
+        }
+        true
+    }
+}
+
+impl State {
+    pub(crate) fn is_woven(&self) -> bool {
+        matches!(self, Self::Switched { .. } | Self::Twin)
+    }
+}
