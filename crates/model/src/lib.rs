@@ -14,7 +14,9 @@ mod verdict;
 pub use event::{Event, Phase};
 pub use finding::{Finding, Gate, Severity};
 pub use mutant::{Mutant, MutantId};
-pub use report::{Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Summary, Table};
+pub use report::{
+    Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Shard, Summary, Table,
+};
 pub use report_json::ReportError;
 pub use span::{Lines, Span};
 pub use timings::Timings;

@@ -36,6 +36,8 @@ pub struct Report {
     pub notes: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ratchet: Option<Ratchet>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     pub tests: Vec<Test>,
     /// For each mutator, the test that would kill its mutants.
     pub advice: BTreeMap<String, String>,
@@ -85,6 +87,18 @@ pub struct Acceptance {
 pub struct Ratchet {
     /// The names of earlier survivors that are now killed or gone.
     pub fixed: BTreeMap<MutantId, String>,
+}
+
+/// Which part of a divided audit this is. Shards merge only if their three digests are equal.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Shard {
+    /// From 0.
+    pub index: usize,
+    pub count: usize,
+    pub sources: String,
+    pub settings: String,
+    /// Of which mutant went to which shard.
+    pub division: String,
 }
 
 /// Rows of text under a title, such as the traceability table of `spec`.

@@ -53,9 +53,7 @@ impl Report {
 
     /// The JSON Schema of what [`Report::to_json`] writes.
     pub fn json_schema() -> String {
-        let generator = SchemaSettings::draft2020_12()
-            .for_serialize()
-            .into_generator();
+        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
         pretty(&generator.into_root_schema_for::<Self>())
     }
 

@@ -7,7 +7,18 @@ use serde::{Deserialize, Serialize};
 
 /// Byte offsets into a file as it is on disk.
 #[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
 )]
 pub struct Span {
     pub start: usize,
@@ -66,9 +77,7 @@ impl<'a> Lines<'a> {
     /// The offset of a line and column, if the text has them.
     pub fn offset(&self, line: usize, column: usize) -> Option<usize> {
         let start = *self.starts.get(line.checked_sub(1)?)?;
-        let (within, _) = self.text[start..]
-            .char_indices()
-            .nth(column.checked_sub(1)?)?;
+        let (within, _) = self.text[start..].char_indices().nth(column.checked_sub(1)?)?;
         Some(start + within)
     }
 }

@@ -180,32 +180,19 @@ pub enum Verdict {
 impl Verdict {
     /// Killed by the first of `kills`, or `None` if there is none.
     pub fn killed(kills: Vec<Kill>) -> Option<Self> {
-        Some(Self::KilledByTest {
-            cause: kills.first()?.cause,
-            killed_by: kills,
-        })
+        Some(Self::KilledByTest { cause: kills.first()?.cause, killed_by: kills })
     }
 
     pub fn survived(cause: SurvivalCause) -> Self {
-        Self::Survived {
-            cause,
-            closest: None,
-            slow_tests_left_out: false,
-        }
+        Self::Survived { cause, closest: None, slow_tests_left_out: false }
     }
 
     pub fn inconclusive(cause: InconclusiveCause, message: impl Into<String>) -> Self {
-        Self::Inconclusive {
-            cause,
-            message: message.into(),
-        }
+        Self::Inconclusive { cause, message: message.into() }
     }
 
     pub fn untried(cause: UntriedCause, message: impl Into<String>) -> Self {
-        Self::Untried {
-            cause,
-            message: message.into(),
-        }
+        Self::Untried { cause, message: message.into() }
     }
 
     pub fn is_survivor(&self) -> bool {
@@ -251,11 +238,6 @@ pub struct Judgement {
 
 impl From<Verdict> for Judgement {
     fn from(verdict: Verdict) -> Self {
-        Self {
-            verdict,
-            engine: None,
-            handed_over: None,
-            reached_by: Vec::new(),
-        }
+        Self { verdict, engine: None, handed_over: None, reached_by: Vec::new() }
     }
 }

@@ -89,7 +89,8 @@ impl Number {
     /// A bit for each operator whose result differs from `operator`'s. Bits in `known` are skipped.
     pub(crate) fn differing(self, operator: usize, right: Self, known: u16) -> Option<u16> {
         let original = self.result(operator, right)?;
-        let open = (0..OPERATORS.len()).filter(|&other| other != operator && known & (1 << other) == 0);
+        let open =
+            (0..OPERATORS.len()).filter(|&other| other != operator && known & (1 << other) == 0);
         let differing = open.filter(|&other| self.result(other, right) != Some(original));
         Some(differing.fold(0, |marks, other| marks | (1 << other)))
     }

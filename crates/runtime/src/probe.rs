@@ -56,7 +56,8 @@ unsafe fn record_arithmetic(slot: usize, operator: usize, left: Operand, right: 
     // SAFETY: as in `record_comparison`.
     unsafe {
         let marked = AtomicU16::from_ptr(STATE.marks.add(slot)).load(Relaxed);
-        let seen = read(left, right).and_then(|(left, right)| left.differing(operator, right, marked));
+        let seen =
+            read(left, right).and_then(|(left, right)| left.differing(operator, right, marked));
         mark(slot, seen.map_or(UNKNOWN, |differing| differing | SEEN));
     }
 }

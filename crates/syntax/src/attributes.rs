@@ -23,11 +23,7 @@ const TESTS: [&str; 9] = [
 pub fn is_test(attributes: &[Attribute]) -> bool {
     let mut found = false;
     each_applied(attributes, &mut |_, meta| {
-        let name = meta
-            .path()
-            .segments
-            .last()
-            .map(|last| last.ident.to_string());
+        let name = meta.path().segments.last().map(|last| last.ident.to_string());
         found |= name.is_some_and(|name| TESTS.contains(&&*name) || name.ends_with("_test"));
     });
     found
@@ -66,10 +62,7 @@ pub(crate) fn each_applied(attributes: &[Attribute], each: &mut impl FnMut(&[Cfg
 fn apply(meta: &Meta, guards: &mut Vec<Cfg>, each: &mut impl FnMut(&[Cfg], &Meta)) {
     let arguments = |input: ParseStream<'_>| {
         let (guard, _): (Cfg, Token![,]) = (input.parse()?, input.parse()?);
-        Ok((
-            guard,
-            Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
-        ))
+        Ok((guard, Punctuated::<Meta, Token![,]>::parse_terminated(input)?))
     };
     if let Meta::List(list) = meta
         && list.path.is_ident("cfg_attr")

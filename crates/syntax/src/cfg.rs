@@ -30,11 +30,7 @@ impl Cfg {
     /// The condition that all of `parts` hold; `None` if there are none.
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
         let mut parts: Vec<Self> = parts.into_iter().collect();
-        if parts.len() > 1 {
-            Some(Self::All(parts))
-        } else {
-            parts.pop()
-        }
+        if parts.len() > 1 { Some(Self::All(parts)) } else { parts.pop() }
     }
 
     pub fn negated(self) -> Self {
@@ -106,13 +102,7 @@ mod tests {
     fn predicates_hold_as_they_do_for_rustc() {
         let on = CfgSet::from([("unix".into(), None), ("feature".into(), Some("a".into()))]);
         let holds = |text| syn::parse_str::<Cfg>(text).unwrap().holds(&on);
-        for text in [
-            "r#unix",
-            "true",
-            "all()",
-            "any(x, feature = \"a\",)",
-            "not(feature)",
-        ] {
+        for text in ["r#unix", "true", "all()", "any(x, feature = \"a\",)", "not(feature)"] {
             assert!(holds(text), "{text}");
         }
         for text in ["false", "any()", "all(unix, feature = \"b\")", "not(unix)"] {

@@ -71,9 +71,7 @@ fn is_optional_comma(tokens: &[TokenTree], at: usize) -> bool {
 /// In `(x,)` the comma matters, and in `f(x,)` it does not.
 fn is_tuple_of_one(tokens: &[TokenTree], at: usize, inner: &[TokenTree]) -> bool {
     let previous = before(tokens, at, 1);
-    let keywords = [
-        "return", "break", "in", "let", "match", "if", "mut", "for", "as",
-    ];
+    let keywords = ["return", "break", "in", "let", "match", "if", "mut", "for", "as"];
     let ends_generics = is_punct(previous, '>')
         && !is_punct(before(tokens, at, 2), '-')
         && !is_punct(before(tokens, at, 2), '=');
@@ -82,11 +80,7 @@ fn is_tuple_of_one(tokens: &[TokenTree], at: usize, inner: &[TokenTree]) -> bool
         || ends_generics;
     is_group(tokens.get(at), Delimiter::Parenthesis)
         && !is_call
-        && inner
-            .iter()
-            .filter(|token| is_punct(Some(token), ','))
-            .count()
-            == 1
+        && inner.iter().filter(|token| is_punct(Some(token), ',')).count() == 1
 }
 
 #[cfg(test)]
@@ -101,10 +95,7 @@ mod tests {
             ("x=-1; m!(x=-1)", "x = -1; /* why */ m!(x = -1)"),
             ("/// Doc.\nfn f() { //! Doc.\n}", "fn f() {}"),
             ("f(a,); [a, b,]; (a, b,)", "f(a); [a, b]; (a, b)"),
-            (
-                "fn f<T,>(t: T,) where T: A, {}",
-                "fn f<T>(t: T) where T: A {}",
-            ),
+            ("fn f<T,>(t: T,) where T: A, {}", "fn f<T>(t: T) where T: A {}"),
             ("match x { 1 => {}, _ => y, }", "match x { 1 => {} _ => y }"),
             ("\"a\r\nb\"", "\"a\nb\""),
         ] {

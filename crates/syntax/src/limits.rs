@@ -84,9 +84,7 @@ fn deepens(tokens: &[TokenTree], at: usize) -> bool {
         TokenTree::Literal(_) => false,
         TokenTree::Ident(_) => is_word(
             tokens.get(at),
-            &[
-                "return", "break", "yield", "become", "box", "as", "if", "match", "while", "for",
-            ],
+            &["return", "break", "yield", "become", "box", "as", "if", "match", "while", "for"],
         ),
         TokenTree::Punct(_) => !in_attribute(0) && !in_attribute(1),
         TokenTree::Group(_) => !in_attribute(1) && !in_attribute(2),

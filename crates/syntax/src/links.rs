@@ -39,16 +39,10 @@ impl Module {
         each_applied(&item.attrs, &mut |guards, meta| {
             if let Meta::NameValue(pair) = meta
                 && pair.path.is_ident("path")
-                && let Expr::Lit(ExprLit {
-                    lit: Lit::Str(path),
-                    ..
-                }) = &pair.value
+                && let Expr::Lit(ExprLit { lit: Lit::Str(path), .. }) = &pair.value
                 && !settled
             {
-                paths.push((
-                    Some(path.value()),
-                    Cfg::all(earlier.iter().chain(guards).cloned()),
-                ));
+                paths.push((Some(path.value()), Cfg::all(earlier.iter().chain(guards).cloned())));
                 earlier.extend(Cfg::all(guards.iter().cloned()).map(Cfg::negated));
                 settled = guards.is_empty();
             }
@@ -56,10 +50,7 @@ impl Module {
         if !settled {
             paths.push((None, Cfg::all(earlier)));
         }
-        Self {
-            name: module_name(item),
-            paths,
-        }
+        Self { name: module_name(item), paths }
     }
 }
 
@@ -70,9 +61,9 @@ impl LinkTarget {
             return None;
         }
         match strings(call.tokens.clone()).as_slice() {
-            [variable, rest @ ..] if variable == "CARGO_MANIFEST_DIR" => Some(
-                Self::IncludeFromPackage(rest.concat().trim_start_matches('/').to_owned()),
-            ),
+            [variable, rest @ ..] if variable == "CARGO_MANIFEST_DIR" => {
+                Some(Self::IncludeFromPackage(rest.concat().trim_start_matches('/').to_owned()))
+            }
             [path] if is_string(&call.tokens) => Some(Self::Include(path.clone())),
             _ => None,
         }
@@ -113,10 +104,7 @@ fn file_name(arguments: TokenStream) -> Option<String> {
 }
 
 fn is_string(arguments: &TokenStream) -> bool {
-    matches!(
-        arguments.clone().into_iter().next(),
-        Some(TokenTree::Literal(_))
-    )
+    matches!(arguments.clone().into_iter().next(), Some(TokenTree::Literal(_)))
 }
 
 fn strings(stream: TokenStream) -> Vec<String> {
@@ -142,15 +130,6 @@ mod tests {
             }"#;
         let found = Outline::of(text, Edition::E2021).unwrap().included_text;
         let found: Vec<_> = found.iter().map(Option::as_deref).collect();
-        assert_eq!(
-            found,
-            [
-                Some("README.md"),
-                Some("lib.rs"),
-                Some("made.txt"),
-                None,
-                None
-            ]
-        );
+        assert_eq!(found, [Some("README.md"), Some("lib.rs"), Some("made.txt"), None, None]);
     }
 }

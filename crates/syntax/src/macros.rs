@@ -44,9 +44,7 @@ pub fn rule_bodies(item: &syn::ItemMacro) -> Vec<Vec<Stmt>> {
         [arrow, TokenTree::Group(body)] if is_punct(Some(arrow), '>') => Some(body.stream()),
         _ => None,
     });
-    transcribers
-        .filter_map(|body| Block::parse_within.parse2(unrepeated(body)).ok())
-        .collect()
+    transcribers.filter_map(|body| Block::parse_within.parse2(unrepeated(body)).ok()).collect()
 }
 
 fn unrepeated(stream: TokenStream) -> TokenStream {
@@ -95,11 +93,7 @@ pub fn branches(call: &syn::Macro) -> Vec<Branch> {
         let cfg = Cfg::all(earlier.iter().cloned().chain(own.clone()));
         earlier.extend(own.map(Cfg::negated));
         let statements = Block::parse_within.parse2(body).unwrap_or_default();
-        Branch {
-            span,
-            cfg,
-            statements,
-        }
+        Branch { span, cfg, statements }
     };
     arms.into_iter().map(branch).collect()
 }
@@ -170,11 +164,7 @@ mod tests {
         let item = parse_fragment(text, Edition::E2021).unwrap();
         let texts = |body: &Vec<Stmt>| body.iter().map(|s| &text[span(s).range()]).collect();
         let bodies: Vec<Vec<&str>> = rule_bodies(&item).iter().map(texts).collect();
-        let expected = [
-            &["let x = $n;", "x * 2"][..],
-            &["impl A for $t {}"],
-            &["$v fn $f() {}"],
-        ];
+        let expected = [&["let x = $n;", "x * 2"][..], &["impl A for $t {}"], &["$v fn $f() {}"]];
         assert_eq!(bodies, expected);
     }
 
@@ -188,10 +178,7 @@ mod tests {
             let found = branches(&syn::parse_str(text).unwrap());
             assert!(found.iter().all(|branch| branch.statements.len() == 1));
             let found: Vec<_> = found.into_iter().map(|branch| branch.cfg).collect();
-            assert_eq!(
-                found,
-                [cfg("a"), cfg("all(not(a), b)"), cfg("all(not(a), not(b))")]
-            );
+            assert_eq!(found, [cfg("a"), cfg("all(not(a), b)"), cfg("all(not(a), not(b))")]);
         }
     }
 }

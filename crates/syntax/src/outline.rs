@@ -61,12 +61,8 @@ impl Outline {
 
     /// The innermost function that holds `place`.
     pub fn function_at(&self, place: Span) -> Option<&Function> {
-        let begun = self
-            .functions
-            .partition_point(|function| function.span.start <= place.start);
-        self.functions[..begun]
-            .iter()
-            .rfind(|function| function.span.contains(place))
+        let begun = self.functions.partition_point(|function| function.span.start <= place.start);
+        self.functions[..begun].iter().rfind(|function| function.span.contains(place))
     }
 
     pub fn is_test_only(&self, place: Span) -> bool {
@@ -75,10 +71,7 @@ impl Outline {
 
     /// When the code at `place` is compiled; `None` if always.
     pub fn condition_at(&self, place: Span) -> Option<Cfg> {
-        let enclosing = self
-            .conditional
-            .iter()
-            .filter(|(span, _)| span.contains(place));
+        let enclosing = self.conditional.iter().filter(|(span, _)| span.contains(place));
         Cfg::all(enclosing.map(|(_, cfg)| cfg.clone()))
     }
 }
@@ -126,11 +119,7 @@ impl Walk {
 
     fn link(&mut self, span: Span, target: LinkTarget) {
         let within = self.modules.clone();
-        self.outline.links.push(Link {
-            span,
-            within,
-            target,
-        });
+        self.outline.links.push(Link { span, within, target });
     }
 
     fn macro_call(&mut self, call: &syn::Macro, bodies: Vec<Branch>) {
@@ -144,10 +133,7 @@ impl Walk {
                 }
                 self.outline.conditional.push((branch.span, cfg));
             }
-            branch
-                .statements
-                .iter()
-                .for_each(|statement| self.visit_stmt(statement));
+            branch.statements.iter().for_each(|statement| self.visit_stmt(statement));
         }
     }
 }
@@ -170,12 +156,7 @@ impl Visit<'_> for Walk {
     fn visit_trait_item(&mut self, item: &syn::TraitItem) {
         self.note(item.attributes(), || span(item));
         match item {
-            syn::TraitItem::Fn(
-                own @ syn::TraitItemFn {
-                    default: Some(body),
-                    ..
-                },
-            ) => {
+            syn::TraitItem::Fn(own @ syn::TraitItemFn { default: Some(body), .. }) => {
                 self.function(own, &own.attrs, &own.sig, body);
             }
             _ => visit::visit_trait_item(self, item),
@@ -227,9 +208,7 @@ impl Visit<'_> for Walk {
     }
 
     fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
-        self.within(name(&item.ident), |walk| {
-            visit::visit_item_trait(walk, item)
-        });
+        self.within(name(&item.ident), |walk| visit::visit_item_trait(walk, item));
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
@@ -264,11 +243,7 @@ mod tests {
             trait Seat { fn none(); fn some() {} }
             on_unix! { #[test] fn r#match() {} }";
         let outline = Outline::of(text, Edition::E2021).unwrap();
-        let found: Vec<_> = outline
-            .functions
-            .iter()
-            .map(|f| (&*f.path, f.is_test))
-            .collect();
+        let found: Vec<_> = outline.functions.iter().map(|f| (&*f.path, f.is_test)).collect();
         let expected = [
             ("in::Show<T>::confirm", false),
             ("in::Show<T>::confirm::inner", false),
@@ -293,11 +268,7 @@ mod tests {
             }";
         let outline = Outline::of(text, Edition::E2021).unwrap();
         let cut = |span: &Span| &text[span.range()];
-        let conditional: Vec<_> = outline
-            .conditional
-            .iter()
-            .map(|(span, _)| cut(span))
-            .collect();
+        let conditional: Vec<_> = outline.conditional.iter().map(|(span, _)| cut(span)).collect();
         let expected = [
             text,
             "#[cfg(b)] let x = S { #[cfg(c)] y: [#[cfg(d)] 1] };",

@@ -27,20 +27,14 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     pub fn too_large() -> Self {
-        let message = format!(
-            "the file is larger than the limit of {} MiB",
-            MAX_BYTES >> 20
-        );
+        let message = format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
         Self { line: 1, message }
     }
 }
 
 impl From<syn::Error> for SyntaxError {
     fn from(error: syn::Error) -> Self {
-        Self {
-            line: error.span().start().line.max(1),
-            message: error.to_string(),
-        }
+        Self { line: error.span().start().line.max(1), message: error.to_string() }
     }
 }
 

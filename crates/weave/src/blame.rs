@@ -44,7 +44,13 @@ impl Weave<'_> {
     fn copies<'s>(&'s self, places: &'s [Place]) -> impl Iterator<Item = In<&'s Copy>> {
         places.iter().filter_map(|place| {
             let sheet = self.sheet_of(&place.file)?;
-            Some((sheet, &self.woven[sheet].copy_at(place.span.start).filter(|(span, _)| span.contains(place.span))?.1))
+            Some((
+                sheet,
+                &self.woven[sheet]
+                    .copy_at(place.span.start)
+                    .filter(|(span, _)| span.contains(place.span))?
+                    .1,
+            ))
         })
     }
 
@@ -52,7 +58,9 @@ impl Weave<'_> {
     fn regions(&self, place: &Place) -> Vec<In<Region>> {
         let Some(sheet) = self.sheet_of(&place.file) else { return Vec::new() };
         let mut regions = Vec::new();
-        for &(_, region) in self.woven[sheet].regions.iter().filter(|(span, _)| span.contains(place.span)) {
+        for &(_, region) in
+            self.woven[sheet].regions.iter().filter(|(span, _)| span.contains(place.span))
+        {
             regions.push((sheet, region));
             if matches!(region, Region::Owner(_)) {
                 break;
@@ -117,7 +125,9 @@ impl Weave<'_> {
             .unwrap_or((sheet, Region::Owner(owner)));
         let sheet_state = &mut self.sheets[sheet];
         let owner = match region {
-            Region::Probe(node) | Region::Host(node) => sheet_state.tree.nodes[node].owner.unwrap_or(owner),
+            Region::Probe(node) | Region::Host(node) => {
+                sheet_state.tree.nodes[node].owner.unwrap_or(owner)
+            }
             Region::Owner(owner) => owner,
         };
         // The error may go with the edit that was just blamed; if not, the next build shows it again.
@@ -134,7 +144,8 @@ impl Weave<'_> {
 
     /// For an error that is in no switch, such as a use of what a deleted statement assigned.
     fn widen(&mut self, sheet: usize, owner: usize) {
-        let changes_flow = |_, kind| !matches!(kind, Kind::Expression(shape, _) if shape.operator.is_some());
+        let changes_flow =
+            |_, kind| !matches!(kind, Kind::Expression(shape, _) if shape.operator.is_some());
         let is_statement = |_, kind| matches!(kind, Kind::Statement);
         let _ = self.move_to_twins(sheet, owner, is_statement)
             || self.move_to_twins(sheet, owner, changes_flow)
@@ -142,7 +153,12 @@ impl Weave<'_> {
             || self.sheets[sheet].give_up(owner, Obstacle::Refused);
     }
 
-    fn move_to_twins(&mut self, sheet: usize, owner: usize, picks: impl Fn(usize, Kind) -> bool) -> bool {
+    fn move_to_twins(
+        &mut self,
+        sheet: usize,
+        owner: usize,
+        picks: impl Fn(usize, Kind) -> bool,
+    ) -> bool {
         let sheet = &mut self.sheets[sheet];
         let twin = sheet.twin(owner);
         let mut moved = false;

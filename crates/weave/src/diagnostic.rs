@@ -27,10 +27,22 @@ impl Diagnostic {
     pub fn verdict(&self) -> Verdict {
         let cause = match self.number() {
             15 | 80 | 493 => CompilerCause::Const,
-            373 | 381..=384 | 499..=510 | 515 | 521 | 594..=597 | 621 | 713 | 716 => CompilerCause::Borrow,
-            61 | 69 | 271 | 277 | 282..=284 | 308 | 317 | 368 | 369 | 599..=609 | 614 | 689 | 790 => {
-                CompilerCause::Type
+            373 | 381..=384 | 499..=510 | 515 | 521 | 594..=597 | 621 | 713 | 716 => {
+                CompilerCause::Borrow
             }
+            61
+            | 69
+            | 271
+            | 277
+            | 282..=284
+            | 308
+            | 317
+            | 368
+            | 369
+            | 599..=609
+            | 614
+            | 689
+            | 790 => CompilerCause::Type,
             _ => CompilerCause::Other,
         };
         Verdict::KilledByCompiler { cause, code: self.code.clone(), message: self.message.clone() }
@@ -38,7 +50,10 @@ impl Diagnostic {
 
     /// An error about the edit's own operators, names and patterns, which no switch can cause.
     pub(crate) fn is_local(&self) -> bool {
-        matches!(self.number(), 4 | 61 | 63 | 268 | 277 | 368 | 369 | 408 | 425 | 433 | 571 | 599 | 600)
+        matches!(
+            self.number(),
+            4 | 61 | 63 | 268 | 277 | 368 | 369 | 408 | 425 | 433 | 571 | 599 | 600
+        )
     }
 
     /// An error that comes of there being two copies of an item.
@@ -62,7 +77,13 @@ mod tests {
 
     #[test]
     fn the_code_decides_the_cause() {
-        let causes = [("E0080", "const"), ("E0515", "borrow"), ("E0369", "type"), ("E0425", "other"), ("", "other")];
+        let causes = [
+            ("E0080", "const"),
+            ("E0515", "borrow"),
+            ("E0369", "type"),
+            ("E0425", "other"),
+            ("", "other"),
+        ];
         for (code, cause) in causes {
             let diagnostic = Diagnostic { code: code.into(), ..Diagnostic::default() };
             assert_eq!(diagnostic.verdict().words(), ("killed-by-compiler", cause));

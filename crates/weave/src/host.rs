@@ -46,7 +46,9 @@ impl Edit<'_> {
             Kind::Statement => self.fits_statement(node.span),
             Kind::Arm(_) => self.arm(node.span).is_some(),
             Kind::Expression(shape, position) => {
-                let is_whole_value = node.parent.is_some_and(|parent| matches!(tree.nodes[parent].kind, Kind::Closed));
+                let is_whole_value = node
+                    .parent
+                    .is_some_and(|parent| matches!(tree.nodes[parent].kind, Kind::Closed));
                 let ends_temporaries = is_whole_value || position.ends_temporaries();
                 let original = &self.text[node.span.range()];
                 if !ends_temporaries && GUARDS.iter().any(|guard| original.contains(guard)) {
@@ -59,8 +61,13 @@ impl Edit<'_> {
     }
 
     fn fits_statement(&self, statement: Span) -> bool {
-        let block = parse_fragment::<syn::Block>(&format!("{{{}\n}}", self.applied(statement)), self.edition);
-        block.is_ok_and(|block| block.stmts.iter().all(|part| matches!(part, Stmt::Expr(..) | Stmt::Macro(_))))
+        let block = parse_fragment::<syn::Block>(
+            &format!("{{{}\n}}", self.applied(statement)),
+            self.edition,
+        );
+        block.is_ok_and(|block| {
+            block.stmts.iter().all(|part| matches!(part, Stmt::Expr(..) | Stmt::Macro(_)))
+        })
     }
 
     fn fit_expression(&self, at: Span, shape: Shape, position: Position) -> Option<Infection> {
@@ -78,7 +85,8 @@ impl Edit<'_> {
         let edited: Expr = parse_fragment(&self.applied(at), self.edition).ok()?;
         let edited_shape = Shape::of(&edited);
         let regroups = position.binds() && edited_shape.precedence < shape.precedence;
-        let changes_range = position == Position::Iterated && original.contains("..=") != self.applied(at).contains("..=");
+        let changes_range = position == Position::Iterated
+            && original.contains("..=") != self.applied(at).contains("..=");
         if regroups || changes_range || binds_names(&edited) {
             return None;
         }
@@ -90,7 +98,8 @@ impl Edit<'_> {
         }
         let drops_not = offset == 0 && removed == "!" && replacement.is_empty();
         let swaps_literal = is_signed_literal(&edited)
-            && parse_fragment(original, self.edition).is_ok_and(|original| is_signed_literal(&original));
+            && parse_fragment(original, self.edition)
+                .is_ok_and(|original| is_signed_literal(&original));
         Some(if drops_not || swaps_literal { Infection::Certain } else { Infection::Unmeasured })
     }
 

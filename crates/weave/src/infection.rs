@@ -30,7 +30,9 @@ impl Infection {
         match self {
             Self::Unmeasured => None,
             Self::Certain => Some(true),
-            Self::Comparison(telling) | Self::Arithmetic(telling) if marks & telling != 0 => Some(true),
+            Self::Comparison(telling) | Self::Arithmetic(telling) if marks & telling != 0 => {
+                Some(true)
+            }
             // `==` and `!=` disagree on values of every type.
             Self::Comparison(ANY_ORDER) if marks != 0 => Some(true),
             // Without a mark, an operand left early, or the probe's thread was cut off.

@@ -11,8 +11,22 @@ use syn::{Expr, Stmt};
 
 /// Functions and values whose type comes from where they are used.
 const OPEN: [&str; 16] = [
-    "Err", "None", "Ok", "channel", "collect", "default", "empty", "into", "null", "null_mut", "parse", "product",
-    "sum", "try_into", "uninit", "with_capacity",
+    "Err",
+    "None",
+    "Ok",
+    "channel",
+    "collect",
+    "default",
+    "empty",
+    "into",
+    "null",
+    "null_mut",
+    "parse",
+    "product",
+    "sum",
+    "try_into",
+    "uninit",
+    "with_capacity",
 ];
 
 pub(crate) fn may_lose_a_type(mutant: &Mutant, loose_names: &BTreeSet<String>) -> bool {
@@ -47,11 +61,16 @@ pub(crate) fn has_own_type(expression: &Expr) -> bool {
         Expr::Block(block) => ends_with_own_type(&block.block),
         Expr::Unsafe(block) => ends_with_own_type(&block.block),
         Expr::Call(call) => {
-            let constructs = matches!(&*call.func, Expr::Path(path) if path.path.segments.len() > 1);
-            has_own_type(&call.func) && call.args.iter().all(has_own_type) && !(constructs && call.args.is_empty())
+            let constructs =
+                matches!(&*call.func, Expr::Path(path) if path.path.segments.len() > 1);
+            has_own_type(&call.func)
+                && call.args.iter().all(has_own_type)
+                && !(constructs && call.args.is_empty())
         }
         Expr::Macro(call) => yields(&call.mac),
-        Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => has_own_type(&call.receiver),
+        Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => {
+            has_own_type(&call.receiver)
+        }
         Expr::MethodCall(call) => call.turbofish.is_some() || !is_open(&call.method),
         Expr::Path(path) => !path.path.segments.last().is_some_and(|last| is_open(&last.ident)),
         Expr::Reference(inner) => has_own_type(&inner.expr),
@@ -105,21 +124,43 @@ mod tests {
     use super::*;
 
     fn loose(statement: &str) -> bool {
-        let Ok(Stmt::Local(local)) = syn::parse_str(statement) else { panic!("not a let: {statement}") };
+        let Ok(Stmt::Local(local)) = syn::parse_str(statement) else {
+            panic!("not a let: {statement}")
+        };
         loose_names(&local) == ["x"]
     }
 
     #[test]
     fn a_variable_is_loose_until_something_names_its_type() {
         let open = [
-            "", "= Vec::new()", "= vec![]", "= None", "= (1, None)", "= &mut []", "= [None; 2]", "= Some(None)",
-            "= a.parse()?", "= a.parse().unwrap()", "= { a.into() }", "= unsafe { panic!(\"no\"); }",
-            ": Vec<_> = a", "= |a| a", "= Vec::with_capacity(n)",
+            "",
+            "= Vec::new()",
+            "= vec![]",
+            "= None",
+            "= (1, None)",
+            "= &mut []",
+            "= [None; 2]",
+            "= Some(None)",
+            "= a.parse()?",
+            "= a.parse().unwrap()",
+            "= { a.into() }",
+            "= unsafe { panic!(\"no\"); }",
+            ": Vec<_> = a",
+            "= |a| a",
+            "= Vec::with_capacity(n)",
         ];
         for rest in open {
             assert!(loose(&format!("let mut x {rest};")), "{rest}");
         }
-        let known = [": Vec<u8> = Vec::new()", "= f()", "= vec![a]", "= a.parse::<u8>()?", "= [a, None]", "= a.len()", "= {}"];
+        let known = [
+            ": Vec<u8> = Vec::new()",
+            "= f()",
+            "= vec![a]",
+            "= a.parse::<u8>()?",
+            "= [a, None]",
+            "= a.len()",
+            "= {}",
+        ];
         for rest in known {
             assert!(!loose(&format!("let x {rest};")), "{rest}");
         }

@@ -80,7 +80,9 @@ pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
     for (span, label) in labels {
         match label {
             Label::Open(region) => _ = starts.insert(region, span.start),
-            Label::Close(region) => woven.regions.push((Span::new(starts[&region], span.end), region)),
+            Label::Close(region) => {
+                woven.regions.push((Span::new(starts[&region], span.end), region))
+            }
             Label::Copy(copy) => woven.copies.push((span, copy)),
         }
     }
@@ -142,20 +144,40 @@ impl Renderer<'_> {
         (site, format!("{}::at({site},{})", self.runtime, mutants.len()))
     }
 
-    fn copy(&mut self, at: At, of: Span, code: &str, (owner, mutant): (usize, usize), is_twin: bool) {
+    fn copy(
+        &mut self,
+        at: At,
+        of: Span,
+        code: &str,
+        (owner, mutant): (usize, usize),
+        is_twin: bool,
+    ) {
         let flat = flatten(code);
-        let copy = Copy { mutant, owner, is_twin, line: self.lines.line(of.start), breaks: flat.breaks };
+        let copy =
+            Copy { mutant, owner, is_twin, line: self.lines.line(of.start), breaks: flat.breaks };
         self.splicer.insert_labelled(at, flat.text, Label::Copy(copy));
     }
 
-    fn entry(&mut self, owner: usize, function: Function, twins: &[(usize, Infection)], checks: &[usize]) {
+    fn entry(
+        &mut self,
+        owner: usize,
+        function: Function,
+        twins: &[(usize, Infection)],
+        checks: &[usize],
+    ) {
         let at = At::start(function.entry, 0);
         let (site, call) = self.allot(twins);
         self.woven.entries.push((function.body, site));
         let twin = |this: &mut Self, opening: String, mutant: usize| {
             this.splicer.insert(at, opening);
             let body = this.sheet.edit(mutant).applied(function.body);
-            this.copy(at, function.body, &format!("{{return {{{body}\n}};}}"), (owner, mutant), true);
+            this.copy(
+                at,
+                function.body,
+                &format!("{{return {{{body}\n}};}}"),
+                (owner, mutant),
+                true,
+            );
         };
         for &mutant in checks {
             twin(self, "if false".into(), mutant);
@@ -179,19 +201,30 @@ impl Renderer<'_> {
             Kind::Expression(_, Position::Block) => ("{", "}", "(", ")"),
             Kind::Expression(..) => ("(", ")", "(", ")"),
         };
-        let can_probe = !self.sheet.tree.owners[owner].may_be_const && !self.sheet.unprobed.contains(&index);
-        let measured = |infection: Infection| if infection.needs_probe() && !can_probe { Infection::Unmeasured } else { infection };
-        let mutants: Vec<_> = mutants.iter().map(|&(mutant, infection)| (mutant, measured(infection))).collect();
+        let can_probe =
+            !self.sheet.tree.owners[owner].may_be_const && !self.sheet.unprobed.contains(&index);
+        let measured = |infection: Infection| {
+            if infection.needs_probe() && !can_probe { Infection::Unmeasured } else { infection }
+        };
+        let mutants: Vec<_> =
+            mutants.iter().map(|&(mutant, infection)| (mutant, measured(infection))).collect();
         let (site, call) = self.allot(&mutants);
         let depth = node.depth * LEVELS + 1;
         let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
         let region = Region::Host(index);
-        self.splicer.insert_labelled(start, format!("{open}match {call}{{0=>{inner_open}"), Label::Open(region));
+        self.splicer.insert_labelled(
+            start,
+            format!("{open}match {call}{{0=>{inner_open}"),
+            Label::Open(region),
+        );
         self.splicer.insert(end, inner_close);
         for (number, &(mutant, _)) in (1..).zip(&mutants) {
             let pattern = if number == mutants.len() { "_".into() } else { number.to_string() };
             self.splicer.insert(end, format!(",{pattern}=>"));
-            let code = format!("{inner_open}{}\n{inner_close}", self.sheet.edit(mutant).applied(node.span));
+            let code = format!(
+                "{inner_open}{}\n{inner_close}",
+                self.sheet.edit(mutant).applied(node.span)
+            );
             self.copy(end, node.span, &code, (owner, mutant), false);
         }
         self.splicer.insert_labelled(end, format!("}}{close}"), Label::Close(region));
@@ -208,7 +241,9 @@ impl Renderer<'_> {
         let start = At::start(node.span.start, depth);
         self.splicer.insert_labelled(start, "", Label::Open(region));
         for (number, &(mutant, _)) in (1..).zip(mutants) {
-            if let Some(EditedArm { pattern, guard, body }) = self.sheet.edit(mutant).arm(node.span).flatten() {
+            if let Some(EditedArm { pattern, guard, body }) =
+                self.sheet.edit(mutant).arm(node.span).flatten()
+            {
                 let code = format!("{pattern} if {call}=={number}&&({guard})=>({body}),");
                 self.copy(start, node.span, &code, (owner, mutant), false);
             }
@@ -228,13 +263,19 @@ impl Renderer<'_> {
         let (runtime, sign) = (&self.runtime, &self.sheet.file.text[operator.range()]);
         // Comparisons borrow their operands, and arithmetic takes them.
         let (borrow, body) = match operator_index(sign) {
-            Some(number) => ("", format!("{runtime}::arithmetic({site},{number},&__l,&__r);__l {sign} __r")),
+            Some(number) => {
+                ("", format!("{runtime}::arithmetic({site},{number},&__l,&__r);__l {sign} __r"))
+            }
             None => ("&", format!("{runtime}::compare({site},__l,__r);*__l {sign} *__r")),
         };
         let (region, depth) = (Region::Probe(index), node.depth * LEVELS + 2);
         let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
         self.splicer.insert_labelled(start, format!("match({borrow}("), Label::Open(region));
         self.splicer.replace(operator, format!("),{borrow}("));
-        self.splicer.insert_labelled(end, format!(")){{(__l,__r)=>{{{body}}}}}"), Label::Close(region));
+        self.splicer.insert_labelled(
+            end,
+            format!(")){{(__l,__r)=>{{{body}}}}}"),
+            Label::Close(region),
+        );
     }
 }

@@ -52,7 +52,9 @@ impl Position {
                 _ if precedence(parent) == ASSIGNMENT && is(&binary.right) => Self::Free,
                 _ => Self::Operand,
             },
-            Expr::Await(_) | Expr::Cast(_) | Expr::Field(_) | Expr::Let(_) | Expr::Range(_) => Self::Operand,
+            Expr::Await(_) | Expr::Cast(_) | Expr::Field(_) | Expr::Let(_) | Expr::Range(_) => {
+                Self::Operand
+            }
             Expr::RawAddr(_) | Expr::Reference(_) | Expr::Try(_) | Expr::Unary(_) => Self::Operand,
             _ => Self::Free,
         }
@@ -83,7 +85,9 @@ pub(crate) struct Shape {
 impl Shape {
     pub(crate) fn of(expression: &Expr) -> Self {
         let (arguments, operator) = match expression {
-            Expr::MethodCall(call) => (Some(call.paren_token.span.join().byte_range().into()), None),
+            Expr::MethodCall(call) => {
+                (Some(call.paren_token.span.join().byte_range().into()), None)
+            }
             Expr::Binary(binary) => (None, Some(span(&binary.op))),
             _ => (None, None),
         };
@@ -102,7 +106,12 @@ fn precedence(expression: &Expr) -> u8 {
         Expr::Binary(binary) => match binary.op {
             BinOp::Or(_) => 3,
             BinOp::And(_) => 4,
-            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => 5,
+            BinOp::Eq(_)
+            | BinOp::Ne(_)
+            | BinOp::Lt(_)
+            | BinOp::Le(_)
+            | BinOp::Gt(_)
+            | BinOp::Ge(_) => 5,
             BinOp::BitOr(_) => 6,
             BinOp::BitXor(_) => 7,
             BinOp::BitAnd(_) => 8,

@@ -115,11 +115,19 @@ impl<'a> Sheet<'a> {
                 let checked = matches!(node.kind, Kind::Arm(arm) if arm.pins_type)
                     || may_lose_a_type(edit.mutant, &self.tree.owners[owner].loose_names);
                 let copy = if checked { body } else { node.span }.range().len();
-                (if checked && twin != State::Twin { twin } else { State::Switched { host, checked } }, copy)
+                (
+                    if checked && twin != State::Twin {
+                        twin
+                    } else {
+                        State::Switched { host, checked }
+                    },
+                    copy,
+                )
             }
         };
         copied[owner] += copy;
-        self.states[mutant] = if copied[owner] > COPY_LIMIT { State::Plain(Obstacle::TooLarge) } else { state };
+        self.states[mutant] =
+            if copied[owner] > COPY_LIMIT { State::Plain(Obstacle::TooLarge) } else { state };
         self.owned[owner].get_or_insert_default().push(mutant);
     }
 

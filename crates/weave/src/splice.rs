@@ -81,7 +81,9 @@ mod tests {
     #[test]
     fn insertions_at_one_offset_nest() {
         let mut splicer = Splicer::new();
-        for (open, close, span, depth) in [("[", "]", 0..1, 2), ("<", ">", 1..3, 1), ("(", ")", 0..1, 1)] {
+        for (open, close, span, depth) in
+            [("[", "]", 0..1, 2), ("<", ">", 1..3, 1), ("(", ")", 0..1, 1)]
+        {
             splicer.insert_labelled(At::start(span.start, depth), open, depth);
             splicer.insert(At::end(span.end, depth), close);
         }

@@ -80,7 +80,8 @@ impl Tree {
     /// The innermost node that holds `span`.
     pub(crate) fn holder(&self, span: Span) -> Option<usize> {
         let last = self.nodes.partition_point(|node| node.span.start <= span.start).checked_sub(1);
-        std::iter::successors(last, |&node| self.nodes[node].outer).find(|&node| self.nodes[node].span.contains(span))
+        std::iter::successors(last, |&node| self.nodes[node].outer)
+            .find(|&node| self.nodes[node].span.contains(span))
     }
 }
 
@@ -110,9 +111,16 @@ impl Builder {
         self.owner = outer;
     }
 
-    fn function(&mut self, attributes: &[syn::Attribute], signature: &syn::Signature, block: &syn::Block) {
+    fn function(
+        &mut self,
+        attributes: &[syn::Attribute],
+        signature: &syn::Signature,
+        block: &syn::Block,
+    ) {
         let body = Span::from(block.brace_token.span.join().byte_range());
-        let inner = attributes.iter().rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
+        let inner = attributes
+            .iter()
+            .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
         let entry = inner.map_or(body.start + 1, |attribute| span(attribute).end);
         let function = Function { body, entry, is_opaque: inference::is_opaque(&signature.output) };
         let whole = Span::new(signature.ident.span().byte_range().start, body.end);
@@ -134,7 +142,9 @@ impl Builder {
     }
 
     fn expression(&mut self, expression: &Expr, position: Position) {
-        let visit = |this: &mut Self| visit::visit_expr(&mut Children { builder: this, expression, position }, expression);
+        let visit = |this: &mut Self| {
+            visit::visit_expr(&mut Children { builder: this, expression, position }, expression)
+        };
         match (self.owner, expression) {
             (None, Expr::Closure(_)) => {
                 let owner = Owner { span: span(expression), ..Owner::default() };
@@ -143,9 +153,15 @@ impl Builder {
             (None, _) => visit(self),
             (Some(owner), _) => {
                 if let Some(body) = loop_body(expression) {
-                    self.tree.owners[owner].loops.push(body.brace_token.span.open().byte_range().end);
+                    self.tree.owners[owner]
+                        .loops
+                        .push(body.brace_token.span.open().byte_range().end);
                 }
-                self.within(span(expression), Kind::Expression(Shape::of(expression), position), visit);
+                self.within(
+                    span(expression),
+                    Kind::Expression(Shape::of(expression), position),
+                    visit,
+                );
             }
         }
     }
@@ -157,7 +173,8 @@ impl Builder {
         let typed_arms = arms.iter().filter(|arm| inference::has_own_type(&arm.body)).count();
         for (index, arm) in arms.iter().enumerate() {
             let guard = arm.guard.as_ref().map(|(_, guard)| &**guard);
-            let can_guard = Some(index) < catch_all && arm.attrs.is_empty() && !guard.is_some_and(binds_names);
+            let can_guard =
+                Some(index) < catch_all && arm.attrs.is_empty() && !guard.is_some_and(binds_names);
             let kind = can_guard.then(|| Arm {
                 pattern_end: span(&arm.pat).end,
                 guard: guard.map(span),
@@ -200,7 +217,9 @@ impl Visit<'_> for Builder {
             if let (Some(first), Some(last)) = (body.first(), body.last()) {
                 let whole = Span::new(span(first).start, span(last).end);
                 let owner = Owner { span: whole, may_be_const: true, ..Owner::default() };
-                self.owned_by(Some(owner), whole, |this| body.iter().for_each(|statement| this.visit_stmt(statement)));
+                self.owned_by(Some(owner), whole, |this| {
+                    body.iter().for_each(|statement| this.visit_stmt(statement))
+                });
             }
         }
     }
@@ -216,7 +235,9 @@ impl Visit<'_> for Builder {
                 }
                 if let Some(init) = &local.init {
                     this.expression(&init.expr, Position::Free);
-                    init.diverge.iter().for_each(|(_, block)| this.expression(block, Position::Block));
+                    init.diverge
+                        .iter()
+                        .for_each(|(_, block)| this.expression(block, Position::Block));
                 }
             }
             Stmt::Item(item) => this.visit_item(item),
@@ -242,8 +263,12 @@ struct Children<'a> {
 impl Visit<'_> for Children<'_> {
     fn visit_expr(&mut self, child: &Expr) {
         match self.expression {
-            Expr::Repeat(repeat) if std::ptr::eq(&*repeat.len, child) => self.builder.constant(child),
-            _ => self.builder.expression(child, Position::of(child, self.expression, self.position)),
+            Expr::Repeat(repeat) if std::ptr::eq(&*repeat.len, child) => {
+                self.builder.constant(child)
+            }
+            _ => {
+                self.builder.expression(child, Position::of(child, self.expression, self.position))
+            }
         }
     }
 

@@ -47,7 +47,8 @@ impl<'a> Weave<'a> {
 
     pub(crate) fn render(&mut self, sheets: &BTreeSet<usize>) {
         let sheets = Vec::from_iter(sheets.iter().copied());
-        let rendered = in_parallel(&sheets, |&sheet| render(&self.sheets[sheet], self.first_slots[sheet]));
+        let rendered =
+            in_parallel(&sheets, |&sheet| render(&self.sheets[sheet], self.first_slots[sheet]));
         for (sheet, woven) in sheets.into_iter().zip(rendered) {
             self.woven[sheet] = woven;
         }
@@ -63,14 +64,19 @@ impl<'a> Weave<'a> {
 
     /// Each file's woven text.
     pub fn texts(&self) -> impl Iterator<Item = (&'a Utf8Path, &str)> {
-        self.sheets.iter().zip(&self.woven).map(|(sheet, woven)| (sheet.file.path, woven.text.as_str()))
+        self.sheets
+            .iter()
+            .zip(&self.woven)
+            .map(|(sheet, woven)| (sheet.file.path, woven.text.as_str()))
     }
 
     pub fn placements(&self) -> impl Iterator<Item = (&'a Mutant, Placement)> {
         self.sheets.iter().zip(&self.woven).flat_map(|(sheet, woven)| {
             sheet.states.iter().enumerate().map(|(mutant, state)| {
                 let placement = match state {
-                    State::Switched { .. } | State::Twin => Placement::Switch(woven.switches[&mutant]),
+                    State::Switched { .. } | State::Twin => {
+                        Placement::Switch(woven.switches[&mutant])
+                    }
                     State::Killed(verdict) => Placement::Killed(verdict.clone()),
                     State::Plain(obstacle) => Placement::Plain(*obstacle),
                 };
@@ -82,7 +88,9 @@ impl<'a> Weave<'a> {
     /// The file, body and slot of each function that records being entered.
     pub fn entries(&self) -> impl Iterator<Item = (&'a Utf8Path, Span, u32)> {
         let sheets = self.sheets.iter().zip(&self.woven);
-        sheets.flat_map(|(sheet, woven)| woven.entries.iter().map(|&(body, slot)| (sheet.file.path, body, slot)))
+        sheets.flat_map(|(sheet, woven)| {
+            woven.entries.iter().map(|&(body, slot)| (sheet.file.path, body, slot))
+        })
     }
 
     /// The offset of a line and column in a file's woven text.
