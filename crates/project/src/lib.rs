@@ -2,8 +2,13 @@
 //!
 //! This crate never writes to the user's tree, and knows nothing of mutators or engines.
 
+mod git;
 mod mirror;
+mod modules;
+mod packages;
+mod paths;
 mod project;
+pub mod settings;
 
 pub use mirror::{Mirror, MirrorError};
-pub use project::{Package, Project, Role, Source, Target, TargetKind};
+pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Finding;
 use redden_syntax::{Edition, Outline};
+
+use crate::{modules, packages};
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -18,6 +20,8 @@ pub struct Project {
     pub sources: BTreeMap<Utf8PathBuf, Source>,
     /// One for each file that cannot be read or parsed.
     pub findings: Vec<Finding>,
+    /// Where the user's own builds go, as an absolute path. It is never copied.
+    pub target_folder: Utf8PathBuf,
 }
 
 #[derive(Debug, Clone)]
@@ -30,6 +34,8 @@ pub struct Package {
     pub tested_by: Vec<String>,
     /// It is a proc macro, or a member's proc macro or build script depends on it.
     pub runs_at_build_time: bool,
+    /// Cargo would pick it, with no flag, in the folder that the project was opened from.
+    pub is_default: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -37,6 +43,7 @@ pub struct Target {
     pub name: String,
     pub kind: TargetKind,
     pub root_file: Utf8PathBuf,
+    pub edition: Edition,
     /// False under `harness = false`.
     pub harness: bool,
     pub doctest: bool,
@@ -62,9 +69,14 @@ pub struct Source {
     pub role: Role,
     /// Empty if the file does not parse.
     pub outline: Outline,
+    /// [`Package::tested_by`], of every package that compiles this file.
+    pub tested_by: Vec<String>,
+    /// Its package runs at build time, or a build script compiles this very file.
+    pub runs_at_build_time: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A file that has several roles is given the first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     /// Part of a library or a binary: the only kind that is mutated.
     Product,
@@ -74,4 +86,96 @@ pub enum Role {
     BuildScript,
     /// It does not parse, so nothing in it is mutated.
     Unparsed,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProjectError {
+    #[error("cannot open {path}: {cause}\nName a project's folder or its Cargo.toml.")]
+    Unreadable { path: Utf8PathBuf, cause: std::io::Error },
+    #[error(
+        "there is no Cargo.toml in {0} or in any folder above it\n\
+         Run redden inside a Rust project, or name one with -d."
+    )]
+    NoManifest(Utf8PathBuf),
+    #[error("cannot start cargo: {0}\nInstall Rust, and put cargo on the PATH.")]
+    NoCargo(std::io::Error),
+    #[error(
+        "cargo cannot read {manifest}: {message}\nCorrect it, so that `cargo metadata` succeeds."
+    )]
+    Manifest { manifest: Utf8PathBuf, message: String },
+    #[error("no member of the workspace is called `{name}`\nChoose from: {}.", members.join(", "))]
+    NoSuchPackage { name: String, members: Vec<String> },
+}
+
+impl Project {
+    /// Opens the workspace that holds `path`, which is a manifest or any folder of a package.
+    pub fn open(path: impl AsRef<Utf8Path>) -> Result<Self, ProjectError> {
+        let start = real(path.as_ref())?;
+        let manifest = if start.is_dir() {
+            let mut candidates = start.ancestors().map(|folder| folder.join("Cargo.toml"));
+            let nearest = candidates.find(|manifest| manifest.is_file());
+            nearest.ok_or(ProjectError::NoManifest(start))?
+        } else {
+            start
+        };
+        let metadata = packages::metadata(&manifest)?;
+        let packages = packages::members(&metadata);
+        let root = metadata.workspace_root;
+        let (sources, findings) = modules::walk(&root, &packages);
+        let (origin, target_folder) = (root.clone(), metadata.target_directory);
+        Ok(Self { root, origin, packages, sources, findings, target_folder })
+    }
+
+    /// A folder as a project with no packages and no Rust, for other languages.
+    pub fn without_cargo(folder: impl AsRef<Utf8Path>) -> Result<Self, ProjectError> {
+        let root = real(folder.as_ref())?;
+        Ok(Self {
+            origin: root.clone(),
+            packages: Vec::new(),
+            sources: BTreeMap::new(),
+            findings: Vec::new(),
+            target_folder: root.join("target"),
+            root,
+        })
+    }
+
+    pub fn package(&self, name: &str) -> Option<&Package> {
+        self.packages.iter().find(|package| package.name == name)
+    }
+
+    /// The members that cargo would pick for these `-p` values and `--workspace`.
+    ///
+    /// A value is a name, `name@version` or a glob.
+    pub fn select(
+        &self,
+        wanted: &[String],
+        workspace: bool,
+    ) -> Result<Vec<&Package>, ProjectError> {
+        let is_known = |name: &str| self.packages.iter().any(|package| package.is_called(name));
+        if let Some(name) = wanted.iter().find(|name| !is_known(name)) {
+            let members = self.packages.iter().map(|package| package.name.clone()).collect();
+            return Err(ProjectError::NoSuchPackage { name: name.clone(), members });
+        }
+        let is_picked = |package: &&Package| match wanted {
+            _ if workspace => true,
+            [] => package.is_default,
+            _ => wanted.iter().any(|name| package.is_called(name)),
+        };
+        Ok(self.packages.iter().filter(is_picked).collect())
+    }
+}
+
+impl Package {
+    fn is_called(&self, wanted: &str) -> bool {
+        let (name, version) = wanted.split_once('@').unwrap_or((wanted, &self.version));
+        format!("{}.", self.version).starts_with(&format!("{version}."))
+            && globset::Glob::new(name)
+                .is_ok_and(|glob| glob.compile_matcher().is_match(&self.name))
+    }
+}
+
+fn real(path: &Utf8Path) -> Result<Utf8PathBuf, ProjectError> {
+    let path = if path == "" { ".".into() } else { path };
+    path.canonicalize_utf8()
+        .map_err(|cause| ProjectError::Unreadable { path: path.to_owned(), cause })
 }

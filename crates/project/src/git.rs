@@ -1,0 +1,41 @@
+//! Questions to the `git` program. None of them writes to the repository or its index.
+
+use std::process::{Command, Stdio};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GitError {
+    #[error("cannot start git: {0}\nInstall git, and put it on the PATH.")]
+    NoGit(std::io::Error),
+    #[error("`git {command}` failed in {folder}: {message}")]
+    Failed { command: String, folder: Utf8PathBuf, message: String },
+}
+
+fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+    let output = Command::new("git")
+        .args(["--no-optional-locks", "--literal-pathspecs"])
+        .args(arguments)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(GitError::NoGit)?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    Err(GitError::Failed {
+        command: arguments.join(" "),
+        folder: folder.to_owned(),
+        message: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+    })
+}
+
+/// The fields of output that `-z` has shaped.
+fn fields(output: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(output).split_terminator('\0').map(str::to_owned).collect()
+}
+
+/// The files that git tracks under `folder`, relative to it.
+pub(crate) fn tracked(folder: &Utf8Path) -> Result<Vec<String>, GitError> {
+    Ok(fields(&git(folder, &["ls-files", "-z"])?))
+}

@@ -1,0 +1,138 @@
+//! Changes to a copy that work whatever a test left there, and never follow a symbolic link.
+
+use std::fs::{Metadata, Permissions};
+use std::io;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+/// What tells, without reading it, that a file is the one that was seen before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    pub(super) length: u64,
+    pub(super) modified: Duration,
+    identity: [u64; 4],
+}
+
+impl Stamp {
+    pub(super) fn of(file: &Metadata) -> Self {
+        let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Self {
+            length: file.len(),
+            modified: modified.unwrap_or_default(),
+            identity: identity(file),
+        }
+    }
+
+    pub(super) fn at(path: &Path) -> io::Result<Self> {
+        Ok(Self::of(&fs_err::symlink_metadata(path)?))
+    }
+
+    /// A file written again within one tick of the clock keeps its stamp, so a young one proves nothing.
+    pub(super) fn is_settled(&self) -> bool {
+        UNIX_EPOCH + self.modified + Duration::from_secs(2) < SystemTime::now()
+    }
+}
+
+pub(super) fn hash(path: &Path) -> io::Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    Ok(hasher.update_reader(fs_err::File::open(path)?)?.finalize().to_string())
+}
+
+pub(super) fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Ok(folder) if folder.is_dir() => {
+            open_up(path, &folder)?;
+            fs_err::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
+            fs_err::remove_dir(path)
+        }
+        _ => fs_err::remove_file(path),
+    }
+}
+
+/// Makes `path` a real folder that its owner can list and change.
+pub(super) fn make_folder(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(folder) if folder.is_dir() => open_up(path, &folder),
+        _ => remove(path).and_then(|()| fs_err::create_dir(path)),
+    }
+}
+
+pub(super) fn make_link(path: &Path, target: &Path) -> io::Result<()> {
+    if path.read_link().is_ok_and(|present| present == target) {
+        return Ok(());
+    }
+    remove(path)?;
+    symlink(target, path)
+}
+
+pub(super) fn make_file(path: &Path, bytes: &[u8], mode: Option<Permissions>) -> io::Result<()> {
+    remove(path)?;
+    fs_err::write(path, bytes)?;
+    mode.map_or(Ok(()), |mode| fs_err::set_permissions(path, mode))
+}
+
+/// The copy is dated now, so that cargo sees a change even if the original is older.
+pub(super) fn copy_file(from: &Path, path: &Path, mode: Permissions) -> io::Result<()> {
+    remove(path)?;
+    if reflink_copy::reflink(from, path).is_err() {
+        fs_err::copy(from, path)?;
+    }
+    fs_err::set_permissions(path, mode)?;
+    set_modified(path, SystemTime::now())
+}
+
+pub(super) fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+    fs_err::File::open(path)?.file().set_modified(time)
+}
+
+#[cfg(unix)]
+use unix::{identity, open_up, symlink};
+#[cfg(windows)]
+use windows::{identity, open_up, symlink};
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+    pub(super) use fs_err::os::unix::fs::symlink;
+
+    use super::{Metadata, Path, Permissions, io};
+
+    pub(super) fn identity(file: &Metadata) -> [u64; 4] {
+        let (seconds, nanos) = (file.ctime().unsigned_abs(), file.ctime_nsec().unsigned_abs());
+        [file.ino(), file.mode().into(), seconds, nanos]
+    }
+
+    pub(super) fn open_up(path: &Path, folder: &Metadata) -> io::Result<()> {
+        if folder.mode() & 0o700 == 0o700 {
+            return Ok(());
+        }
+        fs_err::set_permissions(path, Permissions::from_mode(0o755))
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use std::os::windows::fs::MetadataExt;
+
+    use super::{Metadata, Path, io};
+
+    pub(super) fn identity(file: &Metadata) -> [u64; 4] {
+        [file.creation_time(), file.file_attributes().into(), 0, 0]
+    }
+
+    pub(super) fn open_up(_: &Path, _: &Metadata) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub(super) fn symlink(target: &Path, path: &Path) -> io::Result<()> {
+        if path.with_file_name(target).is_dir() {
+            fs_err::os::windows::fs::symlink_dir(target, path)
+        } else {
+            fs_err::os::windows::fs::symlink_file(target, path)
+        }
+    }
+}

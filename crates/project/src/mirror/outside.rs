@@ -1,0 +1,92 @@
+//! What a project reads beyond its own folder. It is linked, and not copied, but verdicts depend on it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::disk::Stamp;
+use super::plan::{Entry, INHERITED, is_installed, is_output};
+use crate::paths::normal;
+use crate::{Project, git};
+
+/// Bounds the cost of a string that happens to name a huge folder.
+const MAX_FILES_PER_INPUT: usize = 20_000;
+
+/// Path dependencies and theirs, the targets of links, and what a `"../"` in the code names.
+pub(super) fn inputs(
+    project: &Project,
+    root: &Path,
+    entries: &BTreeMap<PathBuf, Entry>,
+) -> BTreeSet<PathBuf> {
+    let origin = project.origin.as_std_path();
+    let folders = project.packages.iter().map(|package| origin.join(&package.folder));
+    let mut waiting: Vec<_> = folders.chain([origin.to_owned()]).map(|at| normal(&at)).collect();
+    let mut inputs = BTreeSet::new();
+    while let Some(folder) = waiting.pop() {
+        if inputs.insert(folder.clone()) {
+            let manifest = std::fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+            let manifest = toml::Value::Table(manifest.parse().unwrap_or_default());
+            waiting.extend(paths_in(&manifest).into_iter().map(|path| normal(&folder.join(path))));
+        }
+    }
+    let mut named = Vec::new();
+    for (name, source) in &project.sources {
+        let package = project.package(&source.package).map(|package| &*package.folder);
+        for (at, _) in source.text.match_indices("\"..").chain(source.text.match_indices("\"/..")) {
+            let path = source.text[at + 1..].split(['"', '{']).next().unwrap_or("");
+            let bases = package.into_iter().chain(name.parent());
+            named.extend(bases.map(|base| origin.join(base).join(path.trim_start_matches('/'))));
+        }
+    }
+    for (link, entry) in entries {
+        if let Entry::Link(target) = entry
+            && let Some(folder) = link.parent().and_then(|at| at.strip_prefix(root).ok())
+            && !target.starts_with(root)
+            && !is_installed(target)
+            && !folder.starts_with(".git")
+        {
+            named.push(origin.join(folder).join(target));
+        }
+    }
+    inputs.extend(named.iter().map(|at| normal(at)).filter(|at| !origin.starts_with(at)));
+    inputs.retain(|input| !input.starts_with(origin) && input.exists());
+    inputs
+}
+
+fn paths_in(value: &toml::Value) -> Vec<&str> {
+    let own = value.get("path").and_then(toml::Value::as_str);
+    let inner = value.as_table().into_iter().flat_map(toml::Table::values);
+    own.into_iter().chain(inner.flat_map(paths_in)).collect()
+}
+
+/// Hashes the sizes and dates of `inputs`, of inherited settings, and of the rest of the repository.
+pub(super) fn digest(project: &Project, inputs: &BTreeSet<PathBuf>, hasher: &mut blake3::Hasher) {
+    let origin = project.origin.as_std_path();
+    let mut files = BTreeSet::new();
+    for folder in origin.ancestors().skip(1) {
+        let names = INHERITED.iter().chain(&[".cargo/config.toml", ".cargo/config"]);
+        files.extend(names.map(|name| folder.join(name)));
+    }
+    let top = project.origin.ancestors().find(|folder| folder.join(".git").exists());
+    if let Some(top) = top.filter(|&top| top != project.origin) {
+        let tracked = git::tracked(top).unwrap_or_default();
+        files.extend(tracked.iter().map(|name| top.as_std_path().join(name)));
+    }
+    let is_read = |at: &Path| {
+        at != origin
+            && !at.ends_with(".git")
+            && !(at.is_dir() && (is_output(at) || is_installed(at)))
+    };
+    for input in inputs {
+        let walk = WalkDir::new(input).sort_by_file_name().into_iter();
+        let walk = walk.filter_entry(|entry| is_read(entry.path())).flatten();
+        files.extend(walk.take(MAX_FILES_PER_INPUT).map(walkdir::DirEntry::into_path));
+    }
+    for path in files.iter().filter(|path| !path.starts_with(origin)) {
+        if let Some(file) = path.metadata().ok().filter(std::fs::Metadata::is_file) {
+            let Stamp { length, modified, .. } = Stamp::of(&file);
+            hasher.update(format!("{path:?} {length} {modified:?}\n").as_bytes());
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! What a copy should hold.
+//!
+//! The project keeps its whole absolute path inside the copy. Each folder above it holds links to
+//! its real neighbours, so `../units`, an ancestor's `.cargo` and a toolchain file are all found.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::outside;
+use crate::paths::{normal, way};
+use crate::{Project, Role};
+
+/// In a folder with more entries than this, only the neighbours known to matter are linked.
+const MAX_NEIGHBOURS: usize = 1000;
+/// What tools look for in the folders above a project.
+pub(super) const INHERITED: [&str; 5] =
+    [".cargo", "Cargo.toml", "node_modules", "rust-toolchain", "rust-toolchain.toml"];
+
+pub(super) enum Entry {
+    Folder,
+    Link(PathBuf),
+    File(PathBuf, Box<Metadata>),
+    Text(String, Option<std::fs::Permissions>),
+}
+
+pub(super) struct Plan<'a> {
+    project: &'a Project,
+    /// Stands for `/` in the copy.
+    top: &'a Path,
+    /// What is copied and not linked, by its path beside `project.root`.
+    copied: BTreeSet<PathBuf>,
+    /// By absolute path in the copy, so a folder comes before what is in it.
+    pub(super) entries: BTreeMap<PathBuf, Entry>,
+    /// What the project reads through links.
+    pub(super) outside: BTreeSet<PathBuf>,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(project: &'a Project, top: &'a Path) -> io::Result<Self> {
+        let root = project.root.as_std_path();
+        let mut copied = BTreeSet::from([root.to_owned()]);
+        let members = project.packages.iter().map(|package| &package.folder);
+        for place in members.chain(project.sources.keys()).map(|place| root.join(place)) {
+            let real = place.canonicalize().unwrap_or_else(|_| normal(&place));
+            if !real.ancestors().any(|above| copied.contains(above)) {
+                copied.insert(real);
+            }
+        }
+        let (entries, outside) = Default::default();
+        let mut plan = Self { project, top, copied, entries, outside };
+        for place in plan.copied.clone() {
+            plan.add(&place, plan.in_copy(&place))?;
+        }
+        plan.add_sources();
+        plan.add_repository()?;
+        plan.outside = outside::inputs(project, &plan.root(), &plan.entries);
+        plan.add_neighbours();
+        Ok(plan)
+    }
+
+    pub(super) fn root(&self) -> PathBuf {
+        self.under_top(self.project.origin.as_ref())
+    }
+
+    /// Where a path beside `project.root` is in the copy.
+    pub(super) fn in_copy(&self, path: &Path) -> PathBuf {
+        let way = way(self.project.root.as_ref(), path);
+        self.under_top(&normal(&self.project.origin.as_std_path().join(way)))
+    }
+
+    fn under_top(&self, path: &Path) -> PathBuf {
+        let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+        self.top.components().chain(names).collect()
+    }
+
+    fn add(&mut self, from: &Path, to: PathBuf) -> io::Result<()> {
+        // What has just vanished, or cannot be read, the tests could not have read either.
+        let Ok(found) = from.symlink_metadata() else {
+            return Ok(());
+        };
+        let entry = if found.is_symlink() {
+            Entry::Link(self.retarget(from).unwrap_or(fs_err::read_link(from)?))
+        } else if found.is_file() {
+            self.file(from, found)
+        } else if !found.is_dir() || from.ends_with(".git") {
+            return Ok(());
+        } else if is_installed(from) && !self.holds_sources(from) {
+            Entry::Link(from.to_owned())
+        } else if self.is_output(from) && !self.holds_sources(from) {
+            return Ok(());
+        } else {
+            for child in from.read_dir().into_iter().flatten() {
+                let name = child?.file_name();
+                self.add(&from.join(&name), to.join(name))?;
+            }
+            Entry::Folder
+        };
+        self.entries.insert(to, entry);
+        Ok(())
+    }
+
+    fn is_output(&self, folder: &Path) -> bool {
+        is_output(folder)
+            || folder == self.project.target_folder
+            || Some(folder) == self.top.parent()
+    }
+
+    fn holds_sources(&self, folder: &Path) -> bool {
+        let mut sources = self.project.sources.keys();
+        self.copied.contains(folder)
+            || sources.any(|name| self.project.root.join(name).starts_with(folder))
+    }
+
+    /// A manifest that names the project by its absolute path must name the copy.
+    fn file(&self, from: &Path, found: Metadata) -> Entry {
+        if from.ends_with("Cargo.toml") || from.ends_with(".cargo/config.toml") {
+            let text = std::fs::read_to_string(from).unwrap_or_default();
+            let (old, new) = (&self.project.root, self.root());
+            let moved = ["\"/", "\"\"", "'/", "''"].iter().fold(text.clone(), |text, ends| {
+                let (open, close) = ends.split_at(1);
+                let new = format!("{open}{}{close}", new.display());
+                text.replace(&format!("{open}{old}{close}"), &new)
+            });
+            if moved != text {
+                return Entry::Text(moved, Some(found.permissions()));
+            }
+        }
+        Entry::File(from.to_owned(), Box::new(found))
+    }
+
+    /// The new target of a link that leads to something copied, unless its own will do.
+    fn retarget(&self, link: &Path) -> Option<PathBuf> {
+        let (real, written) = (link.canonicalize().ok()?, link.read_link().ok()?);
+        if written.is_relative() && normal(&link.parent()?.join(written)) == real {
+            return None;
+        }
+        let is_copied = |place: &PathBuf| real.starts_with(place) || place.starts_with(&real);
+        Some(if self.copied.iter().any(is_copied) { self.in_copy(&real) } else { real })
+    }
+
+    /// Sources are copied as they were parsed, even if the user has saved them again since.
+    fn add_sources(&mut self) {
+        let sources = self.project.sources.iter();
+        for (name, source) in sources.filter(|(_, source)| source.role != Role::Unparsed) {
+            let (from, to) = (self.project.root.join(name), self.source_in_copy(name.as_ref()));
+            let mode = from.metadata().map(|file| file.permissions()).ok();
+            self.entries.insert(to, Entry::Text(source.text.clone(), mode));
+        }
+        if !self.project.packages.is_empty() {
+            // Tests take for granted that it is there to write in.
+            self.entries.entry(self.root().join("target")).or_insert(Entry::Folder);
+        }
+    }
+
+    /// The real file in the copy that a name relative to the project leads to.
+    pub(super) fn source_in_copy(&self, name: &Path) -> PathBuf {
+        let path = self.project.root.as_std_path().join(name);
+        self.in_copy(&path.canonicalize().unwrap_or(path))
+    }
+
+    /// Copies the nearest `.git`, which borrows its objects from the original.
+    fn add_repository(&mut self) -> io::Result<()> {
+        let candidates = self.project.origin.ancestors().map(|folder| folder.join(".git"));
+        let Some(from) = candidates.into_iter().find(|git| git.exists()).filter(|git| git.is_dir())
+        else {
+            return Ok(());
+        };
+        let to = self.under_top(from.as_ref());
+        if matches!(self.entries.get(&to), Some(Entry::Link(_))) {
+            return Ok(());
+        }
+        for child in fs_err::read_dir(&from)? {
+            let child = child?;
+            let copy = to.join(child.file_name());
+            match child.file_name().to_str() {
+                Some("objects" | "worktrees" | "index.lock") => {}
+                Some("lfs" | "modules") => _ = self.entries.insert(copy, Entry::Link(child.path())),
+                _ => self.add(&child.path(), copy)?,
+            }
+        }
+        let borrowed = Entry::Text(format!("{from}/objects\n"), None);
+        self.entries.insert(to.join("objects/info/alternates"), borrowed);
+        let folders = [to.join("objects/info"), to.join("objects/pack"), to.join("objects"), to];
+        self.entries.extend(folders.map(|folder| (folder, Entry::Folder)));
+        Ok(())
+    }
+
+    fn add_neighbours(&mut self) {
+        let (origin, root) = (self.project.origin.as_std_path(), self.project.root.as_std_path());
+        let places: Vec<_> =
+            self.copied.iter().map(|at| normal(&origin.join(way(root, at)))).collect();
+        let above: BTreeSet<_> =
+            places.iter().flat_map(|place| place.ancestors().skip(1)).collect();
+        for &folder in &above {
+            self.entries.insert(self.under_top(folder), Entry::Folder);
+        }
+        for neighbour in
+            above.into_iter().flat_map(|folder| self.neighbours(folder)).collect::<Vec<_>>()
+        {
+            let to = self.under_top(&neighbour);
+            let target = self.retarget(&neighbour).or_else(|| neighbour.read_link().ok());
+            self.entries.entry(to).or_insert(Entry::Link(target.unwrap_or(neighbour)));
+        }
+    }
+
+    fn neighbours(&self, folder: &Path) -> Vec<PathBuf> {
+        let listed = folder.read_dir().into_iter().flatten().flatten();
+        let mut neighbours: Vec<_> = listed.take(MAX_NEIGHBOURS + 1).map(|at| at.path()).collect();
+        if neighbours.len() > MAX_NEIGHBOURS || folder == std::env::temp_dir() {
+            let inputs =
+                self.outside.iter().filter_map(|at| at.strip_prefix(folder).ok()?.iter().next());
+            let names = inputs.chain(INHERITED.iter().map(AsRef::as_ref));
+            neighbours = names.map(|name| folder.join(name)).filter(|at| at.exists()).collect();
+        }
+        // Cargo finds these by itself, and would join their lists of flags if it read them twice.
+        let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+        let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+        neighbours.retain(|at| {
+            !at.ends_with(".cargo") || !self.top.starts_with(folder) && Some(at) != home.as_ref()
+        });
+        neighbours
+    }
+}
+
+/// Other languages' installed dependencies: large, and tied to their place.
+pub(super) fn is_installed(folder: &Path) -> bool {
+    folder.ends_with("node_modules") || folder.join("pyvenv.cfg").is_file()
+}
+
+/// A folder that a build, a cache or an audit fills.
+pub(super) fn is_output(folder: &Path) -> bool {
+    let has = |name| folder.join(name).exists();
+    let named = ["redden.out", "mutants.out", "mutants.out.old", "__pycache__"];
+    let ignores_itself = || {
+        let rules = std::fs::read_to_string(folder.join(".gitignore"));
+        rules.is_ok_and(|rules| rules.lines().any(|rule| rule == "*"))
+    };
+    named.iter().any(|name| folder.ends_with(name))
+        || has("CACHEDIR.TAG")
+        || folder.ends_with("target") && has(".rustc_info.json")
+        || has("report.json") && ignores_itself()
+}
