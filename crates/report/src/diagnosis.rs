@@ -18,11 +18,7 @@ pub(crate) struct Diagnosis {
 
 impl Diagnosis {
     pub(crate) fn sentences(&self) -> String {
-        let parts = [
-            Some(&self.evidence),
-            self.neighbour.as_ref(),
-            Some(&self.step),
-        ];
+        let parts = [Some(&self.evidence), self.neighbour.as_ref(), Some(&self.step)];
         let parts: Vec<_> = parts.into_iter().flatten().map(String::as_str).collect();
         parts.join(" ")
     }
@@ -44,12 +40,7 @@ impl<'a> Evidence<'a> {
             entries.retain(|entry| !entry.judgement.verdict.kills().is_empty());
         }
         let targets = report.tests.iter().map(|test| (&test.name, &*test.target));
-        Self {
-            report,
-            groups: group::ranked(&functions),
-            killed,
-            targets: targets.collect(),
-        }
+        Self { report, groups: group::ranked(&functions), killed, targets: targets.collect() }
     }
 
     pub(crate) fn source(&self, mutant: &Mutant) -> Option<&'a str> {
@@ -96,16 +87,13 @@ impl<'a> Evidence<'a> {
     }
 
     fn step(&self, entry: &Entry) -> String {
-        let Entry {
-            mutant, judgement, ..
-        } = entry;
+        let Entry { mutant, judgement, .. } = entry;
         let advice = self.report.advice.get(&mutant.mutator);
         let advice = advice.map(|advice| one_line(advice));
         let ask = match group::cause(entry) {
-            Some(SurvivalCause::Unreached) => format!(
-                "Add a test that gets to line {} and checks the result.",
-                mutant.line
-            ),
+            Some(SurvivalCause::Unreached) => {
+                format!("Add a test that gets to line {} and checks the result.", mutant.line)
+            }
             Some(SurvivalCause::Uninfected) => {
                 "Add an input for which the edit changes the value.".to_owned()
             }
@@ -144,11 +132,7 @@ impl<'a> Evidence<'a> {
 pub(crate) fn evidence(entry: &Entry) -> String {
     let said = |message: &str| clip(&one_line(message), 300);
     match &entry.judgement.verdict {
-        Verdict::Survived {
-            cause,
-            closest,
-            slow_tests_left_out,
-        } => {
+        Verdict::Survived { cause, closest, slow_tests_left_out } => {
             let mut text = survival(*cause, &entry.judgement.reached_by, closest.as_deref());
             if *slow_tests_left_out {
                 text += " Slow tests that do not reach it were left out.";
@@ -161,10 +145,7 @@ pub(crate) fn evidence(entry: &Entry) -> String {
             format!("Killed by {tests}: {}", said(&seen))
         }
         Verdict::KilledByCompiler { code, message, .. } => {
-            format!(
-                "It does not compile: {}",
-                said(&format!("{code} {message}"))
-            )
+            format!("It does not compile: {}", said(&format!("{code} {message}")))
         }
         Verdict::Rejected { message, .. } => format!("Never built: {}", said(message)),
         Verdict::Inconclusive { message, .. } => format!("It shows nothing: {}", said(message)),
@@ -176,11 +157,7 @@ fn survival(cause: SurvivalCause, tests: &[TestName], closest: Option<&str>) -> 
     let closest = closest.map(|values| format!(", closest at {}", one_line(values)));
     let reached = match tests {
         [] => "Tests ran".to_owned(),
-        _ => format!(
-            "Reached by {}{}",
-            listed(tests.iter()),
-            closest.unwrap_or_default()
-        ),
+        _ => format!("Reached by {}{}", listed(tests.iter()), closest.unwrap_or_default()),
     };
     match cause {
         SurvivalCause::Unreached => "No test reaches it.".to_owned(),
@@ -220,19 +197,22 @@ pub(crate) fn acceptance(entry: &Entry) -> Option<String> {
     let guard = accepted.guard.as_ref();
     let guard = guard.map(|test| format!(", guarded by {}", quoted(test.as_str())));
     let (kind, reason) = (accepted.kind, one_line(&accepted.reason));
-    Some(format!(
-        "Accepted as {kind}{}: {reason}",
-        guard.unwrap_or_default()
-    ))
+    Some(format!("Accepted as {kind}{}: {reason}", guard.unwrap_or_default()))
+}
+
+/// The engine that gave the verdict, and why it was not the woven one.
+pub(crate) fn engine(Entry { judgement, .. }: &Entry) -> Option<String> {
+    let engine = judgement.engine?;
+    Some(match &judgement.handed_over {
+        Some(reason) => format!("{engine} ({})", one_line(reason)),
+        None => engine.to_string(),
+    })
 }
 
 /// The mutant's name without the place that opens it.
 pub(crate) fn description(mutant: &Mutant) -> String {
     let place = format!("{}:{}:{}: ", mutant.file, mutant.line, mutant.column);
-    clip(
-        &one_line(mutant.name.strip_prefix(&place).unwrap_or(&mutant.name)),
-        200,
-    )
+    clip(&one_line(mutant.name.strip_prefix(&place).unwrap_or(&mutant.name)), 200)
 }
 
 /// One line that names a group.
@@ -245,11 +225,7 @@ pub(crate) fn title(group: &Group<'_>) -> String {
         Scope::UnreachedFunction => format!("no test reaches {function} ({survivors})"),
         _ if group.entries.len() == 1 => description(lead),
         Scope::UnreachedLines | Scope::Site => {
-            format!(
-                "{}, and {} more",
-                description(lead),
-                group.entries.len() - 1
-            )
+            format!("{}, and {} more", description(lead), group.entries.len() - 1)
         }
     }
 }

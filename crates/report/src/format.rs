@@ -5,23 +5,44 @@ use std::str::FromStr;
 
 use redden_model::Report;
 
-use crate::terminal;
+use crate::{github, html, junit, markdown, sarif, stryker, terminal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     /// Every survivor and finding, with colour escapes.
     Terminal,
     Json,
+    Html,
+    Markdown,
+    Github,
+    Sarif,
+    Junit,
+    Stryker,
 }
 
 impl Format {
-    pub const ALL: &[Self] = &[Self::Terminal, Self::Json];
+    pub const ALL: &[Self] = &[
+        Self::Terminal,
+        Self::Json,
+        Self::Html,
+        Self::Markdown,
+        Self::Github,
+        Self::Sarif,
+        Self::Junit,
+        Self::Stryker,
+    ];
 
     /// The name that `--format` takes.
     pub fn word(self) -> &'static str {
         match self {
             Self::Terminal => "terminal",
             Self::Json => "json",
+            Self::Html => "html",
+            Self::Markdown => "markdown",
+            Self::Github => "github",
+            Self::Sarif => "sarif",
+            Self::Junit => "junit",
+            Self::Stryker => "stryker",
         }
     }
 }
@@ -30,6 +51,12 @@ pub fn render(report: &Report, format: Format) -> String {
     match format {
         Format::Terminal => terminal::everything(report),
         Format::Json => report.to_json(),
+        Format::Html => html::render(report),
+        Format::Markdown => markdown::render(report),
+        Format::Github => github::render(report),
+        Format::Sarif => sarif::render(report),
+        Format::Junit => junit::render(report),
+        Format::Stryker => stryker::render(report),
     }
 }
 

@@ -48,10 +48,7 @@ impl<'a> Group<'a> {
     }
 
     pub(crate) fn alone(entry: &'a Entry) -> Self {
-        Self {
-            scope: Scope::Site,
-            entries: vec![entry],
-        }
+        Self { scope: Scope::Site, entries: vec![entry] }
     }
 }
 
@@ -131,10 +128,7 @@ fn fold<'a>(function: &[&'a Entry], old: bool) -> Vec<Group<'a>> {
         };
         match groups.get_mut(at) {
             Some(group) => group.entries.push(entry),
-            None => groups.push(Group {
-                scope,
-                entries: vec![entry],
-            }),
+            None => groups.push(Group { scope, entries: vec![entry] }),
         }
     }
     groups

@@ -33,10 +33,7 @@ impl Headline {
     pub(crate) fn of(evidence: &Evidence<'_>) -> Self {
         let report = evidence.report;
         let (verdict, tone) = verdict(report);
-        let counts = report
-            .summary
-            .counts()
-            .map(|(word, n)| format!("{n} {word}"));
+        let counts = report.summary.counts().map(|(word, n)| format!("{n} {word}"));
         let (candidates, score) = (count(report.summary.candidates, "mutant"), score(report));
         Self {
             verdict,
@@ -84,15 +81,8 @@ fn verdict(report: &Report) -> (String, Tone) {
             (format!("{gate}: {}", synthesis(&report.findings)), tone)
         }
         None if new > 0 => {
-            let noun = if report.ratchet.is_some() {
-                "new survivor"
-            } else {
-                "survivor"
-            };
-            (
-                format!("{} that nobody has accepted", count(new, noun)),
-                Tone::Bad,
-            )
+            let noun = if report.ratchet.is_some() { "new survivor" } else { "survivor" };
+            (format!("{} that nobody has accepted", count(new, noun)), Tone::Bad)
         }
         None if !report.complete => not_clean("results are missing"),
         None if summary.inconclusive > 0 => {
@@ -108,9 +98,7 @@ fn verdict(report: &Report) -> (String, Tone) {
 /// How often each rule fired, blockers first.
 fn synthesis(findings: &[Finding]) -> String {
     let by_severity = [Severity::Blocker, Severity::Major, Severity::Minor].map(|severity| {
-        let found = findings
-            .iter()
-            .filter(|finding| finding.severity == severity);
+        let found = findings.iter().filter(|finding| finding.severity == severity);
         let (total, rules) = tally(found.map(|finding| finding.rule.as_str()))?;
         Some(format!("{total} {severity} ({})", one_line(&rules)))
     });
@@ -126,10 +114,7 @@ fn tally<'a>(words: impl Iterator<Item = &'a str>) -> Option<(usize, String)> {
     for word in words {
         *counts.entry(word).or_default() += 1;
     }
-    let parts: Vec<_> = counts
-        .iter()
-        .map(|(word, n)| format!("{n} {word}"))
-        .collect();
+    let parts: Vec<_> = counts.iter().map(|(word, n)| format!("{n} {word}")).collect();
     (!parts.is_empty()).then(|| (counts.values().sum(), parts.join(", ")))
 }
 
@@ -146,39 +131,27 @@ fn notes(report: &Report) -> Vec<String> {
         notes.push(format!("Survived: {causes}."));
     }
     if let accepted @ 1.. = how_many(report, |entry| entry.accepted.is_some()) {
-        notes.push(format!(
-            "Accepted: {}, still counted as survived.",
-            count(accepted, "mutant")
-        ));
+        notes.push(format!("Accepted: {}, still counted as survived.", count(accepted, "mutant")));
     }
     if let Some(ratchet) = &report.ratchet {
         let [new, old] =
             [false, true].map(|old| how_many(report, |it| it.is_open() && it.old == old));
         let fixed = ratchet.fixed.len();
-        notes.push(format!(
-            "Since the earlier report: {new} new, {fixed} fixed, {old} old."
-        ));
+        notes.push(format!("Since the earlier report: {new} new, {fixed} fixed, {old} old."));
     }
     if let Some(causes) = causes(|it| matches!(it, Verdict::Inconclusive { .. })) {
         notes.push(format!("Inconclusive: {causes}."));
     }
     if let Some(causes) = causes(|it| matches!(it, Verdict::Untried { .. })) {
-        notes.push(format!(
-            "Untried: {causes}. The score says nothing about these."
-        ));
+        notes.push(format!("Untried: {causes}. The score says nothing about these."));
     }
     if let handed @ 1.. = how_many(report, |entry| entry.judgement.handed_over.is_some()) {
         let built = how_many(report, |entry| entry.judgement.engine.is_some()).max(handed);
         let share = percent(handed, built);
-        notes.push(format!(
-            "Sent to the plain engine: {handed} of {built} ({share})."
-        ));
+        notes.push(format!("Sent to the plain engine: {handed} of {built} ({share})."));
     }
     if report.reused > 0 {
-        notes.push(format!(
-            "Reused from an earlier run: {}.",
-            count(report.reused, "verdict")
-        ));
+        notes.push(format!("Reused from an earlier run: {}.", count(report.reused, "verdict")));
     }
     notes.extend(report.notes.iter().cloned());
     notes
@@ -186,41 +159,24 @@ fn notes(report: &Report) -> Vec<String> {
 
 fn next(evidence: &Evidence<'_>) -> Option<String> {
     let report = evidence.report;
-    let worst = report
-        .findings
-        .iter()
-        .min_by_key(|finding| finding.severity);
-    let remedy = worst
-        .filter(|it| it.severity != Severity::Minor)
-        .map(|finding| {
-            format!(
-                "{} ({}): {}",
-                quoted(&finding.reference),
-                finding.rule,
-                finding.remedy
-            )
-        });
+    let worst = report.findings.iter().min_by_key(|finding| finding.severity);
+    let remedy = worst.filter(|it| it.severity != Severity::Minor).map(|finding| {
+        format!("{} ({}): {}", quoted(&finding.reference), finding.rule, finding.remedy)
+    });
     if report.gate.is_some() {
         return remedy;
     }
     let survivor = evidence.groups.first().map(|group| {
         let mutant = &group.lead().mutant;
-        let (place, step) = (
-            format!("{}:{}", mutant.file, mutant.line),
-            evidence.diagnose(group).step,
-        );
-        format!(
-            "{place}: {step} Then run `cargo redden replay {}`.",
-            mutant.id
-        )
+        let (place, step) =
+            (format!("{}:{}", mutant.file, mutant.line), evidence.diagnose(group).step);
+        format!("{place}: {step} Then run `cargo redden replay {}`.", mutant.id)
     });
     let doubt = || {
         let inconclusive =
             |it: &&Entry| matches!(it.judgement.verdict, Verdict::Inconclusive { .. });
         let id = &report.mutants.iter().find(inconclusive)?.mutant.id;
-        Some(format!(
-            "See why a verdict is inconclusive with `cargo redden show {id}`."
-        ))
+        Some(format!("See why a verdict is inconclusive with `cargo redden show {id}`."))
     };
     survivor.or(remedy).or_else(doubt)
 }

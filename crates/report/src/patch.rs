@@ -61,10 +61,7 @@ pub(crate) fn surroundings<'a>(
     let (before, after) = (&source[..mutant.span.start], &source[mutant.span.end..]);
     let start = before.rmatch_indices('\n').nth(lines);
     let end = after.match_indices('\n').nth(lines);
-    (
-        start.map_or(before, |(at, _)| &before[at + 1..]),
-        end.map_or(after, |(at, _)| &after[..=at]),
-    )
+    (start.map_or(before, |(at, _)| &before[at + 1..]), end.map_or(after, |(at, _)| &after[..=at]))
 }
 
 fn shared<T: PartialEq>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> usize {

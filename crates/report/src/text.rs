@@ -1,5 +1,7 @@
 //! Makes the user's text safe and short enough to show.
 
+use redden_model::{Finding, Table};
+
 /// Replaces whatever could steer a terminal or reorder text. Line breaks and tabs stay, and CRLF
 /// becomes LF.
 pub(crate) fn visible(text: &str) -> String {
@@ -37,7 +39,45 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
 
 /// Code quoted within a sentence.
 pub(crate) fn quoted(code: &str) -> String {
-    format!("`{}`", clip(&one_line(code), 80))
+    code_span(&clip(&one_line(code), 80))
+}
+
+/// One line of text as a Markdown code span, whatever backticks it holds.
+pub(crate) fn code_span(code: &str) -> String {
+    match longest_backtick_run(code) {
+        0 => format!("`{code}`"),
+        run => format!("{0} {code} {0}", "`".repeat(run + 1)),
+    }
+}
+
+pub(crate) fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// A table for formats that have none: its title, then a line for each row.
+pub(crate) fn table_lines(table: &Table) -> Vec<String> {
+    let rows = std::iter::once(&table.columns).chain(&table.rows);
+    let lines = std::iter::once(table.title.clone()).chain(rows.map(|row| row.join(" | ")));
+    lines.map(|line| one_line(&line)).collect()
+}
+
+/// All that a finding says, on one line.
+pub(crate) fn finding_line(finding: &Finding) -> String {
+    let Finding { reference, message, impact, remedy, .. } = finding;
+    one_line(&format!("{reference}: {message} Impact: {impact} Remedy: {remedy}"))
+}
+
+/// JSON on one line. What JSON allows raw, yet a page or a terminal would act on, is escaped too.
+pub(crate) fn json_line(value: &impl serde::Serialize) -> String {
+    let json = serde_json::to_string(value).expect("every key is a string");
+    let mut safe = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        match c == '<' || picture(c) != c {
+            true => safe += &format!("\\u{:04x}", u32::from(c)),
+            false => safe.push(c),
+        }
+    }
+    safe + "\n"
 }
 
 /// `1 test`, `2 tests`.

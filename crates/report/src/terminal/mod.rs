@@ -38,82 +38,40 @@ pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
 pub fn last_screen(report: &Report) -> String {
     // A gate's findings already pick out the survivors that decide it.
     let groups = if report.gate.is_some() { 0 } else { 5 };
-    screen(
-        report,
-        &Limits {
-            groups,
-            findings: 30,
-            lines: 10,
-        },
-    )
+    screen(report, &Limits { groups, findings: 30, lines: 10 })
 }
 
 pub(crate) fn everything(report: &Report) -> String {
     let all = usize::MAX;
-    screen(
-        report,
-        &Limits {
-            groups: all,
-            findings: all,
-            lines: all,
-        },
-    )
+    screen(report, &Limits { groups: all, findings: all, lines: all })
 }
 
 fn screen(report: &Report, limits: &Limits) -> String {
     let evidence = Evidence::of(report);
-    let (shown, hidden) = evidence
-        .groups
-        .split_at(limits.groups.min(evidence.groups.len()));
-    let mut blocks: Vec<_> = shown
-        .iter()
-        .map(|it| snippet::group(&evidence, it, limits.lines))
-        .collect();
+    let (shown, hidden) = evidence.groups.split_at(limits.groups.min(evidence.groups.len()));
+    let mut blocks: Vec<_> =
+        shown.iter().map(|it| snippet::group(&evidence, it, limits.lines)).collect();
     if !shown.is_empty() {
-        blocks.extend(left_out(
-            hidden.iter().map(|it| it.entries.len()).sum(),
-            "survivor",
-        ));
+        blocks.extend(left_out(hidden.iter().map(|it| it.entries.len()).sum(), "survivor"));
     }
 
     let accepted = report.mutants.iter().filter_map(|entry| {
-        Some(format!(
-            "{}. {}",
-            entry.mutant.name,
-            diagnosis::acceptance(entry)?
-        ))
+        Some(format!("{}. {}", entry.mutant.name, diagnosis::acceptance(entry)?))
     });
     blocks.extend(list("Accepted", accepted.collect(), limits.lines));
-    let fixed = report
-        .ratchet
-        .iter()
-        .flat_map(|ratchet| ratchet.fixed.values().cloned());
+    let fixed = report.ratchet.iter().flat_map(|ratchet| ratchet.fixed.values().cloned());
     blocks.extend(list("Fixed", fixed.collect(), limits.lines));
     let inconclusive = report.mutants.iter().filter_map(|entry| {
         let Verdict::Inconclusive { cause, message } = &entry.judgement.verdict else {
             return None;
         };
-        Some(format!(
-            "{} [{cause}, {}] {}",
-            entry.mutant.name,
-            entry.mutant.id,
-            clip(message, 200)
-        ))
+        Some(format!("{} [{cause}, {}] {}", entry.mutant.name, entry.mutant.id, clip(message, 200)))
     });
     blocks.extend(list("Inconclusive", inconclusive.collect(), limits.lines));
 
     blocks.extend(report.tables.iter().map(table::render));
-    blocks.extend(
-        report
-            .findings
-            .iter()
-            .take(limits.findings)
-            .map(finding::render),
-    );
-    blocks.extend(left_out(
-        report.findings.len().saturating_sub(limits.findings),
-        "finding",
-    ));
+    blocks.extend(report.findings.iter().take(limits.findings).map(finding::render));
+    blocks.extend(left_out(report.findings.len().saturating_sub(limits.findings), "finding"));
     blocks.push(ending(&Headline::of(&evidence)));
     blocks.join("\n")
 }
@@ -124,10 +82,7 @@ fn left_out(number: usize, noun: &str) -> Option<String> {
 }
 
 fn list(title: &str, lines: Vec<String>, limit: usize) -> Option<String> {
-    let shown = lines
-        .iter()
-        .take(limit)
-        .map(|line| format!("  {}\n", one_line(line)));
+    let shown = lines.iter().take(limit).map(|line| format!("  {}\n", one_line(line)));
     let rest = left_out(lines.len().saturating_sub(limit), "line").map(|line| format!("  {line}"));
     let body: String = shown.chain(rest).collect();
     (!lines.is_empty()).then(|| format!("{BOLD}{title}{BOLD:#}\n{body}"))
@@ -142,21 +97,14 @@ fn ending(headline: &Headline) -> String {
     let mut text = format!("{BOLD}{}{BOLD:#}\n", headline.figures);
     text.extend(headline.notes.iter().map(|note| format!("  {note}\n")));
     text += &format!("{style}{}{style:#}\n", headline.verdict);
-    text.extend(
-        headline
-            .next
-            .iter()
-            .map(|step| format!("{BOLD}Next:{BOLD:#} {step}\n")),
-    );
+    text.extend(headline.next.iter().map(|step| format!("{BOLD}Next:{BOLD:#} {step}\n")));
     text
 }
 
 /// All the evidence for one mutant, and last its patch, so that `git apply` takes the whole text.
 pub fn show(report: &Report, entry: &Entry) -> String {
     let evidence = Evidence::of(report);
-    let Entry {
-        mutant, judgement, ..
-    } = entry;
+    let Entry { mutant, judgement, .. } = entry;
     let mut blocks = vec![snippet::entry(&evidence, entry)];
     for kill in judgement.verdict.kills() {
         let title = format!("Red: {}", one_line(kill.test.as_str()));
@@ -168,13 +116,10 @@ pub fn show(report: &Report, entry: &Entry) -> String {
     {
         blocks.push(verbatim("In full", message));
     }
-    let reaching = judgement
-        .reached_by
-        .iter()
-        .map(|test| match evidence.target(test) {
-            Some(target) => format!("{test} ({target})"),
-            None => test.to_string(),
-        });
+    let reaching = judgement.reached_by.iter().map(|test| match evidence.target(test) {
+        Some(target) => format!("{test} ({target})"),
+        None => test.to_string(),
+    });
     blocks.extend(list("Reached by", reaching.collect(), usize::MAX));
     if let Some(source) = evidence.source(mutant) {
         blocks.push(coloured(&patch(mutant, source)));
@@ -184,10 +129,7 @@ pub fn show(report: &Report, entry: &Entry) -> String {
 
 /// Behind a bar, so that no line of it can pass for a patch or a command to a CI runner.
 fn verbatim(title: &str, text: &str) -> String {
-    let lines: String = visible(text)
-        .lines()
-        .map(|line| format!("  | {line}\n"))
-        .collect();
+    let lines: String = visible(text).lines().map(|line| format!("  | {line}\n")).collect();
     format!("{BOLD}{title}{BOLD:#}\n{lines}")
 }
 

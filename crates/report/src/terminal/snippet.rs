@@ -15,16 +15,10 @@ const UNFOLDED_LINES: usize = 6;
 pub(super) fn group(evidence: &Evidence<'_>, group: &Group<'_>, limit: usize) -> String {
     let mut notes = notes(evidence.diagnose(group));
     if matches!(group.scope, Scope::Site | Scope::UnreachedLines) {
-        let others = group.entries[1..]
-            .iter()
-            .take(limit)
-            .map(|Entry { mutant, .. }| {
-                let description = diagnosis::description(mutant);
-                (
-                    "also",
-                    format!("line {}: {description} [{}]", mutant.line, mutant.id),
-                )
-            });
+        let others = group.entries[1..].iter().take(limit).map(|Entry { mutant, .. }| {
+            let description = diagnosis::description(mutant);
+            ("also", format!("line {}: {description} [{}]", mutant.line, mutant.id))
+        });
         notes.extend(others);
     }
     notes.push(("id", group.lead().mutant.id.to_string()));
@@ -32,18 +26,13 @@ pub(super) fn group(evidence: &Evidence<'_>, group: &Group<'_>, limit: usize) ->
 }
 
 pub(super) fn entry(evidence: &Evidence<'_>, entry: &Entry) -> String {
-    let Entry {
-        mutant, judgement, ..
-    } = entry;
+    let mutant = &entry.mutant;
     let mut notes = match entry.is_open() {
         true => notes(evidence.diagnose(&Group::alone(entry))),
         false => vec![("note", evidence.explain(entry))],
     };
     notes.push(("mutator", mutant.mutator.clone()));
-    notes.extend(judgement.engine.map(|engine| match &judgement.handed_over {
-        Some(reason) => ("engine", format!("{engine} ({reason})")),
-        None => ("engine", engine.to_string()),
-    }));
+    notes.extend(diagnosis::engine(entry).map(|engine| ("engine", engine)));
     notes.push(("id", mutant.id.to_string()));
     diagnostic(evidence, entry, &diagnosis::description(mutant), notes)
 }
@@ -72,26 +61,18 @@ fn diagnostic(
         (false, Some(_)) if entry.is_open() => " (new)",
         _ => "",
     };
-    let notes = notes
-        .into_iter()
-        .map(|(name, text)| Level::NOTE.with_name(name).message(one_line(&text)));
-    let title = level
-        .with_name(word)
-        .primary_title(format!("{title}{age}"))
-        .id(cause);
-    let group = title
-        .element(context(&entry.mutant, evidence.source(&entry.mutant)))
-        .elements(notes);
+    let notes =
+        notes.into_iter().map(|(name, text)| Level::NOTE.with_name(name).message(one_line(&text)));
+    let title = level.with_name(word).primary_title(format!("{title}{age}")).id(cause);
+    let group =
+        title.element(context(&entry.mutant, evidence.source(&entry.mutant))).elements(notes);
     Renderer::styled().render(&[group]) + "\n"
 }
 
 fn context(mutant: &Mutant, source: Option<&str>) -> Element<'static> {
     let path = one_line(mutant.file.as_str());
     let Some(source) = source else {
-        return Origin::path(path)
-            .line(mutant.line)
-            .char_column(mutant.column)
-            .into();
+        return Origin::path(path).line(mutant.line).char_column(mutant.column).into();
     };
     let (before, after) = surroundings(mutant, source, CONTEXT_LINES);
     let before = visible(before.trim_start_matches('\u{feff}'));

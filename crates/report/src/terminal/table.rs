@@ -30,11 +30,7 @@ pub(super) fn render(table: &Table) -> String {
             text += &format!("{}|\n", cells.collect::<String>());
         }
         if number == 0 {
-            text.extend(
-                widths
-                    .iter()
-                    .map(|width| format!("|{}", "-".repeat(width + 2))),
-            );
+            text.extend(widths.iter().map(|width| format!("|{}", "-".repeat(width + 2))));
             text += "|\n";
         }
     }

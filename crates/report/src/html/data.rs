@@ -1,0 +1,194 @@
+//! What the page's scripts are given. Files and tests are named once and then numbered.
+
+use std::collections::BTreeMap;
+
+use redden_model::{Entry, Finding, KillCause, Report, Table, TestName};
+use serde::Serialize;
+
+use crate::diagnosis::{self, Evidence};
+use crate::headline::Headline;
+use crate::place::Region;
+use crate::text::{clip, one_line, visible};
+
+const MESSAGE_LENGTH: usize = 2_000;
+
+#[derive(Serialize)]
+pub(super) struct Page<'a> {
+    command: String,
+    headline: Headline,
+    counts: [(&'static str, usize); 6],
+    findings: Vec<Finding>,
+    tables: Vec<Table>,
+    /// Whether `kills` names every red test, and not only the first.
+    matrix: bool,
+    files: Vec<File>,
+    tests: Vec<String>,
+    mutants: Vec<Mutant<'a>>,
+    /// The open survivors, most pressing first.
+    groups: Vec<Group>,
+}
+
+#[derive(Serialize)]
+struct File {
+    path: String,
+    source: String,
+}
+
+#[derive(Serialize)]
+struct Mutant<'a> {
+    id: &'a str,
+    description: String,
+    mutator: String,
+    file: usize,
+    function: String,
+    #[serde(flatten)]
+    region: Region,
+    replacement: String,
+    verdict: &'static str,
+    cause: &'static str,
+    accepted: bool,
+    old: bool,
+    engine: Option<String>,
+    /// What was seen, then the neighbour's killer or the acceptance.
+    evidence: Vec<String>,
+    step: Option<String>,
+    /// How the first red test failed.
+    failure: Option<String>,
+    kills: Vec<(usize, KillCause)>,
+    reach: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct Group {
+    title: String,
+    evidence: String,
+    step: String,
+    mutants: Vec<usize>,
+}
+
+impl<'a> Page<'a> {
+    pub(super) fn of(report: &'a Report) -> Self {
+        let evidence = Evidence::of(report);
+        let entries = report.mutants.iter();
+        let files = numbered(entries.clone().map(|entry| &entry.mutant.file));
+        let tests = numbered(report.tests.iter().map(|test| &test.name).chain(
+            entries.clone().flat_map(|entry| {
+                let killers = entry.judgement.verdict.kills().iter().map(|kill| &kill.test);
+                killers.chain(&entry.judgement.reached_by)
+            }),
+        ));
+        let places: BTreeMap<_, _> =
+            entries.clone().map(|entry| &entry.mutant.id).zip(0..).collect();
+        let groups = evidence.groups.iter().map(|group| {
+            let diagnosis = evidence.diagnose(group);
+            Group {
+                title: diagnosis::title(group),
+                evidence: diagnosis.evidence,
+                step: diagnosis.step,
+                mutants: group.entries.iter().map(|entry| places[&entry.mutant.id]).collect(),
+            }
+        });
+        let sources = files.keys().map(|&path| File {
+            path: one_line(path.as_str()),
+            source: report
+                .sources
+                .get(path)
+                .map(|it| visible(it.trim_start_matches('\u{feff}')))
+                .unwrap_or_default(),
+        });
+        let fixed = report.ratchet.iter().filter(|it| !it.fixed.is_empty()).map(|ratchet| Table {
+            title: "Fixed since the earlier report".to_owned(),
+            columns: vec!["id".to_owned(), "mutant".to_owned()],
+            rows: ratchet
+                .fixed
+                .iter()
+                .map(|(id, name)| vec![id.to_string(), name.clone()])
+                .collect(),
+        });
+        Self {
+            command: one_line(&report.command),
+            headline: Headline::of(&evidence),
+            counts: report.summary.counts(),
+            findings: report.findings.iter().cloned().map(finding).collect(),
+            tables: report.tables.iter().cloned().chain(fixed).map(table).collect(),
+            matrix: report.command == "tests"
+                || entries.clone().any(|it| it.judgement.verdict.kills().len() > 1),
+            mutants: entries
+                .map(|entry| mutant(&evidence, entry, files[&entry.mutant.file], &tests))
+                .collect(),
+            groups: groups.collect(),
+            files: sources.collect(),
+            tests: tests.keys().map(|test| one_line(test.as_str())).collect(),
+        }
+    }
+}
+
+/// The distinct keys, each with its place in their order.
+fn numbered<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
+    let mut numbers = BTreeMap::new();
+    for key in keys {
+        numbers.insert(key, 0);
+    }
+    numbers.into_keys().zip(0..).collect()
+}
+
+fn mutant<'a>(
+    all: &Evidence<'_>,
+    entry: &'a Entry,
+    file: usize,
+    tests: &BTreeMap<&TestName, usize>,
+) -> Mutant<'a> {
+    let Entry { mutant, judgement, .. } = entry;
+    let (verdict, cause) = judgement.verdict.words();
+    let kills = judgement.verdict.kills();
+    let (evidence, step) = if entry.is_open() {
+        let diagnosis = all.survivor(entry);
+        ([Some(diagnosis.evidence), diagnosis.neighbour], Some(diagnosis.step))
+    } else {
+        ([kills.is_empty().then(|| diagnosis::evidence(entry)), diagnosis::acceptance(entry)], None)
+    };
+    Mutant {
+        id: mutant.id.as_str(),
+        description: diagnosis::description(mutant),
+        mutator: one_line(&mutant.mutator),
+        file,
+        function: one_line(&mutant.function),
+        region: Region::of(mutant),
+        replacement: visible(&mutant.replacement),
+        verdict,
+        cause,
+        accepted: entry.accepted.is_some(),
+        old: entry.old,
+        engine: diagnosis::engine(entry),
+        evidence: evidence.into_iter().flatten().collect(),
+        step,
+        failure: kills
+            .first()
+            .map(|kill| clip(&visible(&diagnosis::failure(kill)), MESSAGE_LENGTH)),
+        kills: kills.iter().map(|kill| (tests[&kill.test], kill.cause)).collect(),
+        reach: judgement.reached_by.iter().map(|test| tests[test]).collect(),
+    }
+}
+
+fn finding(mut it: Finding) -> Finding {
+    make_visible([
+        &mut it.rule,
+        &mut it.reference,
+        &mut it.location,
+        &mut it.message,
+        &mut it.impact,
+        &mut it.remedy,
+    ]);
+    it
+}
+
+fn table(mut it: Table) -> Table {
+    make_visible(it.rows.iter_mut().flatten().chain(&mut it.columns).chain([&mut it.title]));
+    it
+}
+
+fn make_visible<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
+    for text in texts {
+        *text = visible(text);
+    }
+}

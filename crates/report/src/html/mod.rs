@@ -1,0 +1,23 @@
+//! One page that needs no network. The report travels as JSON, and the scripts build only what
+//! is looked at, from text nodes alone.
+
+mod data;
+
+use redden_model::Report;
+
+use crate::text::json_line;
+
+const STYLE: &str = include_str!("page.css");
+/// One module, in this order: each part uses what the earlier ones define.
+const SCRIPT: &str = concat!(
+    include_str!("common.js"),
+    include_str!("overview.js"),
+    include_str!("source.js"),
+    include_str!("matrix.js"),
+    include_str!("main.js"),
+);
+
+pub(crate) fn render(report: &Report) -> String {
+    let data = json_line(&data::Page::of(report));
+    format!(include_str!("page.html"), style = STYLE, script = SCRIPT, data = data)
+}
