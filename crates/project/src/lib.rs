@@ -10,5 +10,6 @@ mod paths;
 mod project;
 pub mod settings;
 
-pub use mirror::{Mirror, MirrorError};
+pub use mirror::{Mirror, MirrorError, remove};
+pub use paths::relative;
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};

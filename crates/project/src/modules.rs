@@ -98,8 +98,8 @@ impl<'a> Route<'a> {
     }
 
     fn adds_nothing(&self, other: &Self) -> bool {
-        (&self.package.name, self.role, &self.subfolder, &self.cfg)
-            == (&other.package.name, other.role, &other.subfolder, &other.cfg)
+        (&self.target.root_file, self.role, &self.subfolder, &self.cfg)
+            == (&other.target.root_file, other.role, &other.subfolder, &other.cfg)
     }
 
     fn onward(&self, root: &Utf8Path, outline: &Outline) -> Vec<Self> {
@@ -210,6 +210,7 @@ impl Found<'_> {
             edition: first.target.edition,
             role,
             outline,
+            roots: self.routes.iter().map(|route| route.target.root_file.clone()).collect(),
             tested_by: testers.into_iter().cloned().collect(),
             runs_at_build_time: self.routes.iter().any(runs_early),
         };

@@ -27,7 +27,7 @@ pub(crate) fn way(from: &Path, to: &Path) -> PathBuf {
 }
 
 /// The name that reports give `path`: relative to `root`, with `/` between folders.
-pub(crate) fn relative(root: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
+pub fn relative(root: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
     let way = way(root.as_ref(), path.as_ref());
     let parts: Vec<_> = way.iter().map(|part| part.to_string_lossy()).collect();
     parts.join("/").into()

@@ -1,6 +1,6 @@
 //! A project, as cargo and rustc see it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Finding;
@@ -69,6 +69,8 @@ pub struct Source {
     pub role: Role,
     /// Empty if the file does not parse.
     pub outline: Outline,
+    /// The root files of the targets that compile it.
+    pub roots: BTreeSet<Utf8PathBuf>,
     /// [`Package::tested_by`], of every package that compiles this file.
     pub tested_by: Vec<String>,
     /// Its package runs at build time, or a build script compiles this very file.

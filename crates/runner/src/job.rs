@@ -90,3 +90,14 @@ pub struct Outcome {
     pub reused: usize,
     pub interrupted: bool,
 }
+
+/// What `doctor` says of a project.
+#[derive(Debug, Clone, Default)]
+pub struct Survey {
+    pub toolchain: String,
+    /// How many are green in the baseline.
+    pub tests: usize,
+    /// By reason, how many mutants would go to the plain engine.
+    pub handed_over: std::collections::BTreeMap<String, usize>,
+    pub findings: Vec<Finding>,
+}

@@ -45,6 +45,10 @@ pub const fn at(first: u32, count: u32) -> u32 {
         }
         let offset = STATE.active.wrapping_sub(first);
         if offset >= count {
+            // The baseline counts every site, which gives each test a cost that repeats.
+            if STATE.probed_slots > 0 {
+                step();
+            }
             return 0;
         }
         step();

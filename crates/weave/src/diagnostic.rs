@@ -62,7 +62,7 @@ impl Diagnostic {
     }
 
     /// A switch ran while compiling, where it cannot read the runtime's state.
-    pub(crate) fn evaluated_a_switch(&self) -> bool {
+    pub fn evaluated_a_switch(&self) -> bool {
         self.number() == 80 && self.message.contains("mutable global memory")
     }
 

@@ -40,7 +40,8 @@ pub(super) fn hash(path: &Path) -> io::Result<String> {
     Ok(hasher.update_reader(fs_err::File::open(path)?)?.finalize().to_string())
 }
 
-pub(super) fn remove(path: &Path) -> io::Result<()> {
+/// Removes a file or a folder, if it is there, even one that a test has made read-only.
+pub fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Ok(folder) if folder.is_dir() => {

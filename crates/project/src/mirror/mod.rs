@@ -13,6 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub use self::disk::remove;
 use self::plan::{Entry, Plan};
 use self::snapshot::Snapshot;
 use self::sync::Index;
@@ -143,6 +144,11 @@ impl Mirror {
     /// anything had. A file that was made and deleted again counts.
     pub fn restore(&self) -> Result<bool, MirrorError> {
         Ok(self.state().snapshot.restore()?)
+    }
+
+    /// Whether [`Self::restore`] would have anything to undo.
+    pub fn is_changed(&self) -> bool {
+        self.state().snapshot.is_changed()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -76,6 +76,10 @@ impl Snapshot {
         own.map(|(path, saved)| (path, saved.stamp))
     }
 
+    pub(super) fn is_changed(&self) -> bool {
+        self.0.iter().any(|(path, saved)| !Stamp::at(path).is_ok_and(|stamp| stamp == saved.stamp))
+    }
+
     /// Costs one `stat` per entry when nothing has changed.
     pub(super) fn restore(&mut self) -> io::Result<bool> {
         let mut touched = Vec::new();
