@@ -2,16 +2,44 @@
 //!
 //! Nothing here touches a file, starts a process or knows a type that the text does not spell.
 
+mod catalog;
 mod config;
+mod declarations;
+mod edit;
+mod filters;
+mod guard;
+mod listing;
+mod loops;
+mod macros;
+mod naming;
+mod nest;
+mod precheck;
+mod propose;
+mod rule;
+mod selection;
+mod shape;
+mod site;
+mod skips;
+mod tokens;
+mod values;
+mod walk;
 
-use camino::Utf8Path;
+use std::collections::BTreeMap;
+
 use redden_model::{Finding, Mutant, Span, Verdict};
-use redden_syntax::{Edition, SyntaxError};
+use redden_syntax::{Edition, on_big_stack};
 
 pub use config::{Config, Example, Rule};
+pub use listing::Listing;
+pub use propose::{candidates_from, guards};
+
+use crate::catalog::MUTATORS;
+use crate::edit::Set;
+use crate::filters::FILTERS;
+use crate::selection::{Wanted, nearest, select};
 
 /// The mutator that replaces a function's body.
-pub const BODY: &str = "body";
+pub const BODY: &str = Mutant::BODY;
 /// The mutator that deletes a guard.
 pub const DELETE_GUARD: &str = "delete-guard";
 /// The mutator that swaps two guards.
@@ -19,12 +47,13 @@ pub const SWAP_GUARDS: &str = "swap-guards";
 
 /// Bad selectors or settings.
 #[derive(Debug, thiserror::Error)]
-pub enum CatalogError {
-    #[error("there is no mutator or set `{0}`")]
-    UnknownSelector(String),
-}
+#[error("{0}")]
+pub struct CatalogError(String);
 
-pub struct Catalog;
+pub struct Catalog {
+    selected: BTreeMap<String, Wanted>,
+    config: Config,
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct Proposals {
@@ -37,20 +66,6 @@ pub struct Candidate {
     pub mutant: Mutant,
     /// Rejected or skipped; `None` for a mutant that is still to be judged.
     pub verdict: Option<Verdict>,
-}
-
-/// A mutator as `cargo redden mutators` shows it.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-pub struct Listing {
-    pub name: String,
-    pub sets: Vec<&'static str>,
-    pub summary: String,
-    /// The example's code.
-    pub before: String,
-    /// Every mutant of the example.
-    pub after: Vec<String>,
-    pub advice: String,
-    pub selected: bool,
 }
 
 /// An edit that comes from outside the catalog.
@@ -66,8 +81,6 @@ pub struct CustomEdit {
 /// A statement that leaves early unless its check holds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Guard {
-    pub function: String,
-    pub span: Span,
     /// The condition of an `if` or `ensure!`, or the checked expression of a `?` statement.
     pub condition: Span,
     /// The mutant that deletes the guard.
@@ -76,41 +89,98 @@ pub struct Guard {
 
 impl Catalog {
     /// No selector means `default`. A selector may hold several, separated by commas.
-    pub fn new(_selectors: &[String], _config: Config) -> Result<Self, CatalogError> {
-        Ok(Self)
-    }
-
-    pub fn propose(
-        &self,
-        _path: &Utf8Path,
-        text: &str,
-        edition: Edition,
-    ) -> Result<Proposals, SyntaxError> {
-        redden_syntax::parse(text, edition).map(|_| Proposals::default())
-    }
-
-    /// Every mutator, selected or not.
-    pub fn listing(&self) -> Vec<Listing> {
-        Vec::new()
+    pub fn new(selectors: &[String], config: Config) -> Result<Self, CatalogError> {
+        let filters = || FILTERS.iter().map(|filter| filter.name);
+        if let Some(off) = config.filters_off.iter().find(|off| !filters().any(|name| name == *off))
+        {
+            return Err(CatalogError(format!(
+                "`filters-off` names no filter `{off}`{}",
+                nearest(off, filters())
+            )));
+        }
+        let mut known: Vec<_> = MUTATORS.iter().map(|it| (it.name, it.set)).collect();
+        for rule in &config.rules {
+            let is_taken = known
+                .iter()
+                .map(|it| it.0)
+                .chain(Set::NAMES.map(|it| it.0))
+                .any(|name| name == rule.name);
+            let checked = if is_taken {
+                Err("that name is taken".into())
+            } else {
+                on_big_stack(|| check(rule))
+            };
+            checked.map_err(|why| {
+                CatalogError(format!(
+                    "the rule `{}` in [[catalog.rules]] is not valid: {why}",
+                    rule.name
+                ))
+            })?;
+            known.push((&rule.name, Set::Default));
+        }
+        Ok(Self { selected: select(selectors, &known)?, config })
     }
 
     /// The test that would kill a survivor of this mutator.
-    pub fn advice(&self, _mutator: &str) -> Option<&str> {
-        None
+    pub fn advice(&self, mutator: &str) -> Option<&str> {
+        let built_in = MUTATORS.iter().map(|it| (it.name, it.advice));
+        let mut all =
+            built_in.chain(self.config.rules.iter().map(|rule| (&*rule.name, &*rule.advice)));
+        all.find(|(name, _)| *name == mutator).map(|(_, advice)| advice)
+    }
+
+    /// Every mutant of a few statements, or of a function.
+    fn mutants_of(&self, code: &str) -> Result<Vec<String>, String> {
+        let (open, close) =
+            if code.starts_with("fn ") { ("", "") } else { ("fn example() { ", "\n}") };
+        let text = format!("{open}{code}{close}");
+        let proposals = self
+            .propose("example.rs".into(), &text, Edition::E2021)
+            .map_err(|error| error.message)?;
+        let edited = proposals.candidates.into_iter().map(|it| it.mutant.apply(&text));
+        Ok(edited.map(|text| text[open.len()..text.len() - close.len()].to_owned()).collect())
     }
 }
 
-/// Names and pre-checks edits of one file: one candidate for each, in their order.
-pub fn candidates_from(
-    _path: &Utf8Path,
-    text: &str,
-    edition: Edition,
-    _edits: Vec<CustomEdit>,
-) -> Result<Vec<Candidate>, SyntaxError> {
-    redden_syntax::parse(text, edition).map(|_| Vec::new())
+fn check(rule: &Rule) -> Result<(), String> {
+    if !rule.name.starts_with(|it: char| it.is_ascii_lowercase())
+        || rule.name.contains(|it: char| it.is_uppercase() || ", ".contains(it))
+    {
+        return Err("write its name in lower case, with no spaces or commas".into());
+    }
+    rule::Matcher::new(rule)?;
+    let selected = [(rule.name.clone(), Wanted { widely: true, ..Wanted::default() })].into();
+    let alone =
+        Catalog { selected, config: Config { rules: vec![rule.clone()], ..Config::default() } };
+    let Example { before, after } = &rule.example;
+    let mutants =
+        alone.mutants_of(before).map_err(|why| format!("its example does not parse: {why}"))?;
+    let normal = |code: &str| tokens::normal(code, Edition::E2021);
+    match mutants.first() {
+        _ if mutants.iter().any(|code| normal(code) == normal(after)) => Ok(()),
+        Some(other) => Err(format!("it makes `{other}` of its example, and not `{after}`")),
+        None => Err(format!("its pattern does not match its example `{before}`")),
+    }
 }
 
-/// The guards of a file outside its test code, by position.
-pub fn guards(_path: &Utf8Path, text: &str, edition: Edition) -> Result<Vec<Guard>, SyntaxError> {
-    redden_syntax::parse(text, edition).map(|_| Vec::new())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_is_what_its_mutator_makes() {
+        let normal = |code: &str| tokens::normal(code, Edition::E2021);
+        for mutator in MUTATORS {
+            let (before, after) = mutator.example;
+            let catalog = Catalog::new(&[mutator.name.into()], Config::default()).unwrap();
+            let made: Vec<_> =
+                catalog.mutants_of(before).unwrap().iter().map(|code| normal(code)).collect();
+            assert_eq!(
+                made,
+                Vec::from_iter(after.iter().map(|code| normal(code))),
+                "{}",
+                mutator.name
+            );
+        }
+    }
 }

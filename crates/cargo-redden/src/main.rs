@@ -1,1 +1,48 @@
-fn main() {}
+//! `cargo redden`: arguments, wiring and exit codes. It decides nothing about a mutant.
+
+mod args;
+mod commands;
+mod console;
+mod doctor;
+mod exit;
+mod flags;
+mod foreign;
+mod listing;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::exit::Exit;
+
+fn main() -> ExitCode {
+    if let Some(code) = redden_runner::serve_if_helper() {
+        return code;
+    }
+    let exit = std::panic::catch_unwind(run).unwrap_or_else(|_| {
+        console::error(
+            "that is a bug in redden, not in your project; `--engine plain` may get round it",
+        );
+        Exit::Bug
+    });
+    ExitCode::from(if redden_runner::interrupted() { Exit::Interrupted } else { exit } as u8)
+}
+
+fn run() -> Exit {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    // Cargo passes the subcommand's own name first.
+    if words.get(1).is_some_and(|word| word == "redden") {
+        words.remove(1);
+    }
+    match args::Cli::try_parse_from(words) {
+        Ok(cli) => commands::dispatch(cli).unwrap_or_else(|error| {
+            console::error(&error.to_string());
+            Exit::from(&error)
+        }),
+        Err(refusal) => {
+            let _ = refusal.print();
+            if refusal.use_stderr() { Exit::Usage } else { Exit::Clean }
+        }
+    }
+}

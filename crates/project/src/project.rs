@@ -141,6 +141,11 @@ impl Project {
         })
     }
 
+    /// The text of a file that can have mutants.
+    pub fn text_of(&self, file: &Utf8Path) -> Option<&str> {
+        self.sources.get(file).map(|source| source.text.as_str())
+    }
+
     pub fn package(&self, name: &str) -> Option<&Package> {
         self.packages.iter().find(|package| package.name == name)
     }

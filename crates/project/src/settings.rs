@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use toml_file::{TomlError, did_you_mean, parse_toml, read_toml};
+pub use toml_file::{TomlError, did_you_mean, parse_toml, parse_word, read_toml};
 pub use units::{Bytes, Time};
 
 /// The name of the settings file, at the project's root.
@@ -129,12 +129,19 @@ impl<C: Default + DeserializeOwned> Settings<C> {
             _ => cargo_mutants::is_recognised(&table),
         };
         let (settings, notes) = if foreign {
-            cargo_mutants::translate(path, table)?
+            cargo_mutants::translate(path, table).map(|(settings, _, notes)| (settings, notes))?
         } else {
             (read_toml(path)?, Vec::new())
         };
         Ok(Loaded { settings, file: Some(path.to_owned()), notes })
     }
+}
+
+/// The text of a `redden.toml` that says what cargo-mutants' file does, if the project has one.
+pub fn carried_over(root: &Utf8Path) -> Result<Option<String>, TomlError> {
+    let path = root.join(CARGO_MUTANTS_FILE);
+    let translate = || cargo_mutants::translate::<toml::Table>(&path, read_toml(&path)?);
+    Ok(path.exists().then(translate).transpose()?.map(|(_, table, _)| table.to_string()))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use redden_model::{Finding, Table};
 
 /// Replaces whatever could steer a terminal or reorder text. Line breaks and tabs stay, and CRLF
 /// becomes LF.
-pub(crate) fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(picture).collect()
 }
 

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod cfg;
+mod comments;
 mod digest;
 mod editions;
 mod limits;
@@ -17,6 +18,7 @@ mod tokens;
 
 pub use attributes::{Attributed, condition, is_test, is_test_only};
 pub use cfg::{Cfg, CfgSet};
+pub use comments::comments;
 pub use limits::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub use links::{Link, LinkTarget, Module};
 pub use macros::{Branch, branches, item_bodies, rule_bodies};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use redden_model::Span;
-use redden_syntax::{rule_bodies, span};
+use redden_syntax::{branches, rule_bodies, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
@@ -213,6 +213,9 @@ impl Visit<'_> for Builder {
     }
 
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        for statement in branches(&item.mac).iter().flat_map(|branch| &branch.statements) {
+            self.visit_stmt(statement);
+        }
         for body in rule_bodies(item) {
             if let (Some(first), Some(last)) = (body.first(), body.last()) {
                 let whole = Span::new(span(first).start, span(last).end);

@@ -61,11 +61,11 @@ pub(super) fn is_recognised(table: &Table) -> bool {
     })
 }
 
-/// The settings, and a note for each key that has no meaning here.
+/// The settings, the same under our keys, and a note for each key that has no meaning here.
 pub(super) fn translate<C: Default + DeserializeOwned>(
     path: &Utf8Path,
     theirs: Table,
-) -> Result<(Settings<C>, Vec<String>), TomlError> {
+) -> Result<(Settings<C>, Table, Vec<String>), TomlError> {
     let refuse = |message| TomlError { place: path.to_string(), message };
     let (mut ours, mut catalog) = (Table::new(), Table::new());
     let (mut settings, mut notes) = (Settings::default(), Vec::new());
@@ -92,7 +92,7 @@ pub(super) fn translate<C: Default + DeserializeOwned>(
             refuse(format!("in `{key}`: {cause}"))
         })?;
     }
-    Ok((settings, notes))
+    Ok((settings, ours, notes))
 }
 
 #[cfg(test)]
@@ -102,6 +102,7 @@ mod tests {
 
     fn read(text: &str) -> Result<(Settings<Table>, Vec<String>), TomlError> {
         translate("m.toml".into(), text.parse().unwrap())
+            .map(|(settings, _, notes)| (settings, notes))
     }
 
     #[test]

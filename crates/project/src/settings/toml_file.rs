@@ -48,6 +48,14 @@ pub fn parse_toml<T: DeserializeOwned>(path: &Utf8Path, text: &str) -> Result<T,
     })
 }
 
+/// Reads a flag's value as the setting of the same name would be read.
+pub fn parse_word<T: DeserializeOwned>(word: &str) -> Result<T, String> {
+    let parsed = toml::Value::String(word.to_lowercase()).try_into();
+    parsed.map_err(|error: toml::de::Error| {
+        reword_unknown(error.message()).unwrap_or_else(|| error.to_string())
+    })
+}
+
 /// serde lists every known word; the nearest one helps more.
 pub(super) fn reword_unknown(message: &str) -> Option<String> {
     let (what, rest) = [("key", "unknown field `"), ("value", "unknown variant `")]

@@ -101,6 +101,11 @@ fn ending(headline: &Headline) -> String {
     text
 }
 
+/// One mutant in its context, with the evidence in brief.
+pub fn verdict(report: &Report, entry: &Entry) -> String {
+    snippet::entry(&Evidence::of(report), entry)
+}
+
 /// All the evidence for one mutant, and last its patch, so that `git apply` takes the whole text.
 pub fn show(report: &Report, entry: &Entry) -> String {
     let evidence = Evidence::of(report);

@@ -1,0 +1,178 @@
+//! `redden-accepted.toml`: the survivors that someone has looked at and lets stand.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::{AcceptanceKind, Finding, MutantId, Severity, TestName};
+use redden_project::settings::read_toml;
+use serde::{Deserialize, Serialize};
+use toml_edit::{ArrayOfTables, DocumentMut, Item};
+
+use crate::Error;
+use crate::results::write_atomically;
+
+pub(crate) const FILE: &str = "redden-accepted.toml";
+pub(crate) const LAPSED: &str = "acceptance-lapsed";
+const HEADER: &str = "# Survivors that were looked at and may stand. Written by `cargo redden accept`.\n\
+                      # An entry lapses when its function or its guard changes.\n\n";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Record {
+    pub(crate) id: MutantId,
+    /// For the reviewer; its line number is not kept up to date.
+    pub(crate) name: String,
+    pub(crate) file: Utf8PathBuf,
+    pub(crate) kind: AcceptanceKind,
+    pub(crate) reason: String,
+    pub(crate) guard: Option<TestName>,
+    pub(crate) function_digest: String,
+    pub(crate) guard_digest: Option<String>,
+}
+
+impl Record {
+    /// What the rules ask of a record, whether a command or an editor wrote it.
+    pub(crate) fn check(kind: AcceptanceKind, reason: &str, has_guard: bool) -> Result<(), String> {
+        if reason.trim().is_empty() {
+            return Err("the reason is empty; say why the mutant may survive".into());
+        }
+        if kind != AcceptanceKind::KnownGap && !has_guard {
+            return Err(format!(
+                "`{kind}` needs a guard: give --guard the test that protects the reason why the \
+                 mutant can do no harm"
+            ));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn lapse(&self, severity: Severity, why: &str) -> Finding {
+        let id = &self.id;
+        let (impact, remedy) = match severity {
+            Severity::Minor => (
+                "The entry excuses nothing any more.",
+                format!("Delete the entry {id} from {FILE}."),
+            ),
+            _ => (
+                "The survivor counts as unaccepted again.",
+                format!(
+                    "Check that the reason still holds, then run `cargo redden accept {id}` again."
+                ),
+            ),
+        };
+        Finding {
+            severity,
+            rule: LAPSED.into(),
+            reference: id.to_string(),
+            location: self.file.to_string(),
+            message: format!("The acceptance of \"{}\" has lapsed: {why}.", self.name),
+            impact: impact.into(),
+            remedy,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Ledger {
+    pub(crate) records: BTreeMap<MutantId, Record>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    accepted: Vec<Record>,
+}
+
+impl Ledger {
+    pub(crate) fn read(root: &Utf8Path) -> Result<Self, Error> {
+        let path = root.join(FILE);
+        let mut ledger = Self::default();
+        if !path.exists() {
+            return Ok(ledger);
+        }
+        for record in read_toml::<Written>(&path)?.accepted {
+            let id = record.id.clone();
+            let refuse = |cause| Error::Usage(format!("{path}: entry {id}: {cause}"));
+            Record::check(record.kind, &record.reason, record.guard.is_some()).map_err(refuse)?;
+            if ledger.records.insert(id.clone(), record).is_some() {
+                return Err(refuse("it is there twice; delete one".into()));
+            }
+        }
+        Ok(ledger)
+    }
+
+    /// Adds the record, or replaces the one of its id. Comments in the file are kept.
+    pub(crate) fn write(root: &Utf8Path, record: &Record) -> Result<Utf8PathBuf, Error> {
+        let path = root.join(FILE);
+        let text = path.exists().then(|| fs_err::read_to_string(&path));
+        let text = with_record(text.transpose()?.as_deref(), record)
+            .map_err(|cause| Error::Usage(format!("{path}: {cause}")))?;
+        write_atomically(&path, &text)?;
+        Ok(path)
+    }
+}
+
+fn with_record(text: Option<&str>, record: &Record) -> Result<String, Box<dyn std::error::Error>> {
+    let mut document: DocumentMut = text.unwrap_or_default().parse()?;
+    let mut table = toml::to_string(record)?.parse::<DocumentMut>()?.into_table();
+    let tables = (document.entry("accepted"))
+        .or_insert(Item::ArrayOfTables(ArrayOfTables::new()))
+        .as_array_of_tables_mut()
+        .ok_or("write each entry as an [[accepted]] table")?;
+    let is_same = |it: &toml_edit::Table| it["id"].as_str() == Some(record.id.as_str());
+    let earlier = tables.iter().position(is_same);
+    match earlier.and_then(|at| tables.get_mut(at)) {
+        Some(earlier) => {
+            earlier.clear();
+            earlier.extend(table);
+        }
+        None => {
+            table = table.into_iter().collect();
+            tables.push(table);
+        }
+    }
+    Ok(format!("{}{document}", text.map_or(HEADER, |_| "")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn record(id: &str, reason: &str) -> Record {
+        Record {
+            id: MutantId::from_parts([id]),
+            name: "a name".into(),
+            file: "a.rs".into(),
+            kind: AcceptanceKind::KnownGap,
+            reason: reason.into(),
+            guard: None,
+            function_digest: "f".into(),
+            guard_digest: None,
+        }
+    }
+
+    #[test]
+    fn a_record_replaces_its_like_in_place_and_comments_stay() {
+        let text = with_record(None, &record("a", "first")).unwrap();
+        let text = with_record(Some(&text), &record("b", "\"quoted\"\n[x]")).unwrap();
+        let text = with_record(Some(&text), &record("a", "second")).unwrap();
+        assert!(text.starts_with(HEADER), "{text}");
+        let written: Written = toml::from_str(&text).unwrap();
+        assert_eq!(written.accepted, [record("a", "second"), record("b", "\"quoted\"\n[x]")]);
+    }
+
+    #[test]
+    fn an_edited_file_is_held_to_the_same_rules() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap();
+        let good = with_record(None, &record("a", "why")).unwrap();
+        for (text, expected) in [
+            (good.replace("known-gap", "equivalent"), "`equivalent` needs a guard"),
+            (good.replace("why", " "), "the reason is empty"),
+            (good.repeat(2), "it is there twice"),
+        ] {
+            fs_err::write(root.join(FILE), text).unwrap();
+            let message = Ledger::read(root).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The command line.
+
+use camino::Utf8PathBuf;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use redden_model::AcceptanceKind;
+use redden_report::Format;
+
+use crate::flags::{Flags, Place};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo redden                          audit the crate in this folder
+  cargo redden -f src/parse.rs          audit one file
+  cargo redden --budget 5m              spend five minutes where they tell most
+  cargo redden show 3fa9                the evidence and the patch for one mutant
+  cargo redden replay 3fa9              judge it again, after you add a test
+  cargo redden --ratchet old.json       fail only for survivors that are new
+  cargo redden verify --base main       gate a pull request
+
+Exit codes: 0 clean, 1 bad usage, 2 survivors, 3 a gate blocked, 4 red before any mutant,
+5 not clean but no survivor, 70 a bug in redden, 130 interrupted.";
+
+/// Breaks your code on purpose, and reports which breaks the tests notice.
+#[derive(Parser)]
+#[command(name = "cargo-redden", bin_name = "cargo redden", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) run: Run,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Judge every mutant (the default)
+    Run(Run),
+    /// List the mutants, and judge none
+    List(List),
+    /// Describe the mutators
+    Mutators {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Print the evidence for one mutant of the last report, and its patch
+    Show {
+        /// A mutant's id, or a unique start of one
+        id: String,
+        /// Print only the patch
+        #[arg(long)]
+        patch: bool,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Judge one mutant again: exit 0 if it is killed, 2 if it survives
+    Replay {
+        /// A mutant's id, or a unique start of one
+        id: String,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Let a survivor stand, with a reason, in redden-accepted.toml
+    Accept(Accept),
+    /// Print the last report in any format, without building
+    Report {
+        /// terminal, json, html, markdown, github, sarif, junit or stryker
+        #[arg(long, default_value = "terminal")]
+        format: Format,
+        /// Print the JSON Schema of report.json instead
+        #[arg(long)]
+        schema: bool,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Put the results of shards together
+    Merge {
+        /// The shards' result folders
+        #[arg(required = true, value_name = "DIR")]
+        shards: Vec<Utf8PathBuf>,
+        /// Fail only for survivors that this earlier report does not have
+        #[arg(long, value_name = "OLD_REPORT")]
+        ratchet: Option<Utf8PathBuf>,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Check the toolchain, the baseline, the protection and the cache
+    Doctor(Flags),
+    /// Write a redden.toml to start from
+    Init(Place),
+    /// Empty the per-user cache of builds and verdicts
+    Clean(Place),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    /// Fail only for survivors that this earlier report does not have
+    #[arg(long, value_name = "OLD_REPORT")]
+    pub(crate) ratchet: Option<Utf8PathBuf>,
+    // cargo-mutants lists with flags, and its users' scripts may go on doing so.
+    #[arg(long, hide = true)]
+    pub(crate) list: bool,
+    #[arg(long, hide = true)]
+    pub(crate) list_files: bool,
+    #[arg(long, hide = true)]
+    pub(crate) json: bool,
+    #[arg(long, hide = true)]
+    pub(crate) diff: bool,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Args)]
+pub(crate) struct List {
+    /// Print a JSON array
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Print each mutant's patch
+    #[arg(long)]
+    pub(crate) diff: bool,
+    /// List the files that would be mutated
+    #[arg(long)]
+    pub(crate) files: bool,
+    /// Put each mutant's id before its name
+    #[arg(long)]
+    pub(crate) ids: bool,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Args)]
+pub(crate) struct Accept {
+    /// A mutant's id, or a unique start of one
+    pub(crate) id: String,
+    /// Why it may survive
+    #[arg(long)]
+    pub(crate) reason: String,
+    /// The first two kinds need --guard
+    #[arg(long, value_enum, default_value = "known-gap", ignore_case = true)]
+    pub(crate) kind: Kind,
+    /// A green test that protects the reason why the mutant can do no harm
+    #[arg(long, value_name = "TEST")]
+    pub(crate) guard: Option<String>,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Kind {
+    Equivalent,
+    #[value(alias = "defense-in-depth")]
+    DefenceInDepth,
+    KnownGap,
+}
+
+impl From<Kind> for AcceptanceKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Equivalent => Self::Equivalent,
+            Kind::DefenceInDepth => Self::DefenceInDepth,
+            Kind::KnownGap => Self::KnownGap,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Each command: a call into the audit, and what is printed of the answer.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::CommandFactory;
+use indicatif::HumanBytes;
+use redden_audit::{Error, Plea, Results, Status, amend, find_entry, read_report};
+use redden_model::Report;
+use redden_project::settings::FailOn;
+use redden_report::{Format, patch, render, terminal, visible};
+
+use crate::args::{Accept, Cli, Command, List, Run};
+use crate::console::{emit, say};
+use crate::exit::Exit;
+use crate::flags::{Flags, Place};
+use crate::{doctor, listing, session};
+
+pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
+    match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(Run { list, list_files, json, diff, flags, .. }) if list || list_files => {
+            listing::mutants(&List { json, diff, files: list_files, ids: false, flags })?;
+        }
+        Command::Run(run) => return self::run(&run),
+        Command::List(list) => listing::mutants(&list)?,
+        Command::Mutators { json, flags } => listing::mutators(&flags, json)?,
+        Command::Show { id, patch, place } => show(&id, patch, &place)?,
+        Command::Replay { id, flags } => return replay(&id, &flags),
+        Command::Accept(plea) => accept(plea)?,
+        Command::Report { schema: true, .. } => emit(&Report::json_schema()),
+        Command::Report { format, place, .. } => {
+            let text = render(&read_report(&session::output(&place)?)?, format);
+            if format == Format::Terminal { say(&text) } else { emit(&text) }
+        }
+        Command::Merge { shards, ratchet, place } => {
+            return merge(&shards, ratchet.as_deref(), &place);
+        }
+        Command::Doctor(flags) => doctor::examine(&flags)?,
+        Command::Init(place) => {
+            say(&visible(&format!("Wrote {}.\n", redden_audit::init(place.start())?)))
+        }
+        Command::Clean(_) => {
+            say(&format!("Freed {}.\n", HumanBytes(redden_runner::clean_cache()?)))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cargo-redden", &mut script);
+            emit(&String::from_utf8_lossy(&script));
+        }
+    }
+    Ok(Exit::Clean)
+}
+
+fn run(run: &Run) -> Result<Exit, Error> {
+    if run.json || run.diff {
+        return Err(Error::Usage(
+            "--json and --diff go with `list`; a run writes its JSON to report.json".into(),
+        ));
+    }
+    let earlier = run.ratchet.as_deref().map(read_report).transpose()?;
+    session::with(&run.flags, earlier.is_none(), |session| {
+        session.publish(|audit| {
+            let mut report = audit.run()?;
+            earlier.inspect(|earlier| audit.ratchet(&mut report, earlier));
+            Ok(report)
+        })
+    })
+}
+
+fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
+    let report = read_report(&session::output(place)?)?;
+    let entry = find_entry(&report, id)?;
+    match report.sources.get(&entry.mutant.file).filter(|_| only_patch) {
+        Some(source) => emit(&patch(&entry.mutant, source)),
+        None => say(&terminal::show(&report, entry)),
+    }
+    Ok(())
+}
+
+fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
+    session::with(flags, false, |session| {
+        let (results, last) = (session.begin()?, session.last_report()?);
+        let report = session.audit.replay(id, last.as_ref())?;
+        session.progress.finish();
+        match last {
+            None => session::write(&results, &report, Some(&session.audit.timings()))?,
+            Some(mut last) => amend(&mut last, &report)
+                .then(|| session::write(&results, &last, None))
+                .unwrap_or(Ok(()))?,
+        }
+        report.mutants.iter().for_each(|entry| say(&terminal::verdict(&report, entry)));
+        Ok(Status::of_replay(&report).into())
+    })
+}
+
+fn accept(Accept { id, reason, kind, guard, flags }: Accept) -> Result<(), Error> {
+    session::with(&flags, false, |session| {
+        redden_runner::catch_interrupts()?;
+        let plea = Plea { kind: kind.into(), reason, guard };
+        let (mutant, file) = session.audit.accept(&id, session.last_report()?.as_ref(), plea)?;
+        session.progress.finish();
+        say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
+        Ok(())
+    })
+}
+
+fn merge(shards: &[Utf8PathBuf], earlier: Option<&Utf8Path>, place: &Place) -> Result<Exit, Error> {
+    let (mut report, timings) = redden_audit::merge(shards)?;
+    if let Some(earlier) = earlier {
+        let is_whole = report.complete;
+        redden_audit::ratchet(&mut report, &read_report(earlier)?, |_| is_whole);
+    }
+    let results = Results::create(session::output(place)?)?;
+    session::write(&results, &report, Some(&timings))?;
+    session::show(&results, &report);
+    Ok(Status::of(&report, FailOn::Block).into())
+}

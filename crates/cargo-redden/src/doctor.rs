@@ -1,0 +1,39 @@
+//! `doctor`: what an audit of this project on this machine would rest on.
+
+use indicatif::HumanBytes;
+use redden_audit::Error;
+use redden_report::visible;
+
+use crate::console::say;
+use crate::flags::Flags;
+use crate::session;
+
+fn line(topic: &str, text: &str) {
+    say(&visible(&format!("{topic:<13}{text}\n")));
+}
+
+pub(crate) fn examine(flags: &Flags) -> Result<(), Error> {
+    let (folder, size) = redden_runner::cache_status()?;
+    line("redden", env!("CARGO_PKG_VERSION"));
+    line("protection", redden_runner::protection());
+    line("cache", &format!("{} in {folder}", HumanBytes(size)));
+    session::with(flags, false, |session| {
+        redden_runner::catch_interrupts()?;
+        let (survey, mutants) = session.audit.survey()?;
+        session.progress.finish();
+        line("toolchain", &survey.toolchain);
+        line("baseline", &format!("green, with {} tests", survey.tests));
+        line(
+            "plain engine",
+            &format!("{} of {mutants} mutants", survey.handed_over.values().sum::<usize>()),
+        );
+        survey
+            .handed_over
+            .iter()
+            .for_each(|(reason, count)| line("", &format!("{count}: {reason}")));
+        survey.findings.iter().for_each(|finding| {
+            line(&finding.rule, &format!("{} {}", finding.message, finding.remedy))
+        });
+        Ok(())
+    })
+}

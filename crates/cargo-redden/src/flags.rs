@@ -1,0 +1,206 @@
+//! The flags that every auditing command takes, and how they override the settings.
+
+use std::num::NonZeroUsize;
+
+use camino::Utf8PathBuf;
+use clap::Args;
+use redden_audit::{Filters, Settings, SettingsFile, ShardChoice};
+use redden_project::settings::{Bytes, Engine, TestTool, Time, parse_word};
+
+#[derive(Args)]
+#[command(next_help_heading = "Project")]
+pub(crate) struct Place {
+    /// Any folder of the project
+    #[arg(short, long, default_value = ".")]
+    dir: Utf8PathBuf,
+    /// The folder of results [default: redden.out in the project's root]
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: Option<Utf8PathBuf>,
+    /// Read this file in place of redden.toml
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    config: Option<Utf8PathBuf>,
+    /// Read no settings file
+    #[arg(long, conflicts_with = "config", hide_short_help = true)]
+    no_config: bool,
+    #[arg(long, hide = true, conflicts_with = "dir")]
+    manifest_path: Option<Utf8PathBuf>,
+}
+
+impl Place {
+    pub(crate) fn start(&self) -> &Utf8PathBuf {
+        self.manifest_path.as_ref().unwrap_or(&self.dir)
+    }
+
+    pub(crate) fn settings_file(&self) -> SettingsFile {
+        match &self.config {
+            _ if self.no_config => SettingsFile::None,
+            Some(file) => SettingsFile::Named(file.clone()),
+            None => SettingsFile::Found,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Flags {
+    #[command(flatten)]
+    pub(crate) place: Place,
+    #[command(flatten)]
+    pub(crate) choice: Choice,
+    #[command(flatten)]
+    pub(crate) bounds: Bounds,
+    #[command(flatten)]
+    build: Build,
+    #[command(flatten)]
+    pub(crate) foreign: crate::foreign::Foreign,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What is mutated")]
+pub(crate) struct Choice {
+    /// Only these packages
+    #[arg(short, long, value_name = "PKG", value_delimiter = ',')]
+    package: Vec<String>,
+    /// Every member of the workspace
+    #[arg(long)]
+    workspace: bool,
+    /// Only files that match
+    #[arg(short, long, value_name = "GLOB")]
+    file: Vec<String>,
+    /// No files that match
+    #[arg(short, long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Only mutants whose names match
+    #[arg(short = 'F', long, value_name = "RE", aliases = ["regex", "examine-re", "examine-regex"])]
+    re: Vec<String>,
+    /// No mutants whose names match
+    #[arg(short = 'E', long, value_name = "RE", alias = "exclude-regex")]
+    exclude_re: Vec<String>,
+    /// Sets (classic, default, all), names, and -name to leave one out
+    #[arg(long, value_name = "SELECTORS", allow_hyphen_values = true)]
+    mutators: Vec<String>,
+    /// Only mutants on the lines that this diff touches
+    #[arg(short = 'D', long, value_name = "FILE", hide_short_help = true)]
+    pub(crate) in_diff: Option<Utf8PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Bounds")]
+pub(crate) struct Bounds {
+    /// Try only N mutants, drawn at random
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
+    /// Try at most N mutants of each file
+    #[arg(long, value_name = "N")]
+    per_file: Option<NonZeroUsize>,
+    /// Draw another sample
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Start no mutant after this long, such as 5m
+    #[arg(long, value_name = "TIME")]
+    budget: Option<Time>,
+    /// Judge part K of N, from 0; or `auto` under Slurm, Kubernetes or GitLab
+    #[arg(long, value_name = "K/N", value_parser = |text: &str| ShardChoice::parse(text, |name| std::env::var(name).ok()))]
+    pub(crate) shard: Option<ShardChoice>,
+    /// Balance the shards by the timings.json of an earlier run
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    pub(crate) timings: Option<Utf8PathBuf>,
+    /// Reuse no earlier verdict
+    #[arg(long)]
+    pub(crate) fresh: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Building and testing")]
+struct Build {
+    /// How many mutants are judged at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// woven builds once for all mutants; plain builds once for each
+    #[arg(long, value_name = "woven|plain", value_parser = parse_word::<Engine>)]
+    engine: Option<Engine>,
+    /// Features to turn on
+    #[arg(long)]
+    features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    all_features: bool,
+    /// Turn off the default features
+    #[arg(long)]
+    no_default_features: bool,
+    /// The cargo profile to build with
+    #[arg(long, value_name = "P")]
+    profile: Option<String>,
+    /// Whose way of running tests to follow
+    #[arg(long, value_name = "cargo|nextest", value_parser = parse_word::<TestTool>, hide_short_help = true)]
+    test_tool: Option<TestTool>,
+    /// Count only the tests of these packages
+    #[arg(long, value_name = "PKG", hide_short_help = true)]
+    test_package: Vec<String>,
+    /// Count the tests of every member, or with `false` of the mutated packages alone
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", hide_short_help = true)]
+    test_workspace: Option<bool>,
+    /// One more argument for cargo
+    #[arg(
+        short = 'C',
+        long,
+        value_name = "ARG",
+        allow_hyphen_values = true,
+        hide_short_help = true
+    )]
+    cargo_arg: Vec<String>,
+    /// Call a test hung after this long, in place of limits from the baseline
+    #[arg(short, long, value_name = "TIME", hide_short_help = true)]
+    timeout: Option<Time>,
+    /// The most memory for one test process, such as 2GiB
+    #[arg(long, value_name = "SIZE", hide_short_help = true)]
+    memory_limit: Option<Bytes>,
+    /// Arguments for `cargo test`
+    #[arg(last = true, value_name = "TEST ARGS")]
+    test_args: Vec<String>,
+}
+
+impl Flags {
+    pub(crate) fn filters(&self) -> Filters {
+        let Choice { file, exclude, re, exclude_re, .. } = &self.choice;
+        Filters {
+            files: file.clone(),
+            exclude_files: exclude.clone(),
+            names: re.clone(),
+            exclude_names: exclude_re.clone(),
+        }
+    }
+
+    pub(crate) fn override_settings(&self, settings: &mut Settings) {
+        let Self { choice, bounds, build, .. } = self;
+        if !choice.package.is_empty() || choice.workspace {
+            (settings.packages, settings.workspace) = (choice.package.clone(), choice.workspace);
+        }
+        for (setting, flag) in [
+            (&mut settings.mutators, &choice.mutators),
+            (&mut settings.features, &build.features),
+            (&mut settings.test_packages, &build.test_package),
+        ] {
+            if !flag.is_empty() {
+                setting.clone_from(flag);
+            }
+        }
+        settings.cargo_args.extend(build.cargo_arg.iter().cloned());
+        settings.test_args.extend(build.test_args.iter().cloned());
+        settings.all_features |= build.all_features;
+        settings.no_default_features |= build.no_default_features;
+        settings.profile = build.profile.clone().or(settings.profile.take());
+        settings.sample = bounds.sample.or(settings.sample);
+        settings.per_file = bounds.per_file.or(settings.per_file);
+        settings.seed = bounds.seed.unwrap_or(settings.seed);
+        settings.budget = bounds.budget.or(settings.budget);
+        settings.jobs = build.jobs.or(settings.jobs);
+        settings.engine = build.engine.unwrap_or(settings.engine);
+        settings.test_tool = build.test_tool.unwrap_or(settings.test_tool);
+        settings.test_workspace = build
+            .test_workspace
+            .or(settings.test_workspace.filter(|_| build.test_package.is_empty()));
+        settings.timeout = build.timeout.or(settings.timeout);
+        settings.memory_limit = build.memory_limit.or(settings.memory_limit);
+        self.foreign.override_settings(settings);
+    }
+}

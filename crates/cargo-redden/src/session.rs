@@ -1,0 +1,125 @@
+//! Wires flags, settings, progress and the folder of results round one audit.
+
+use std::time::Instant;
+
+use camino::Utf8PathBuf;
+use redden_audit::{Audit, Error, Request, Results, Settings, Status, read_report, read_timings};
+use redden_model::{Report, Timings};
+use redden_project::Project;
+use redden_report::{Format, render, terminal};
+
+use crate::console::{self, Progress};
+use crate::exit::Exit;
+use crate::flags::{Flags, Place};
+
+const MUTANTS_OUT: &str = "mutants.out";
+
+pub(crate) struct Session<'a> {
+    pub(crate) audit: Audit<'a>,
+    pub(crate) progress: &'a Progress,
+    output: Utf8PathBuf,
+}
+
+pub(crate) fn open(place: &Place) -> Result<(Project, Settings), Error> {
+    let (project, loaded) = redden_audit::open(place.start(), &place.settings_file())?;
+    loaded.notes.iter().for_each(|line| console::note(line));
+    Ok((project, loaded.settings))
+}
+
+fn default_output(project: &Project, settings: &Settings) -> Utf8PathBuf {
+    project.root.join(settings.output.as_deref().unwrap_or("redden.out".into()))
+}
+
+/// The folder of results. Where the user names it, no project is needed.
+pub(crate) fn output(place: &Place) -> Result<Utf8PathBuf, Error> {
+    match &place.output {
+        Some(folder) => Ok(folder.clone()),
+        None => open(place).map(|(project, settings)| default_output(&project, &settings)),
+    }
+}
+
+pub(crate) fn with<T>(
+    flags: &Flags,
+    shows_survivors: bool,
+    work: impl FnOnce(Session<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let started = Instant::now();
+    let (project, mut settings) = open(&flags.place)?;
+    flags.override_settings(&mut settings);
+    flags.foreign.notes().for_each(console::note);
+    let request = Request {
+        started,
+        filters: flags.filters(),
+        in_diff: flags.choice.in_diff.clone(),
+        fresh: flags.bounds.fresh,
+        shard: flags.bounds.shard,
+        timings: flags.bounds.timings.as_deref().map(read_timings).transpose()?,
+    };
+    let output = flags.place.output.clone().unwrap_or_else(|| default_output(&project, &settings));
+    let progress = Progress::new(shows_survivors);
+    let events = |event: redden_model::Event<'_>| progress.hear(event);
+    work(Session {
+        audit: Audit::new(project, settings, request, &events)?,
+        progress: &progress,
+        output,
+    })
+}
+
+impl Session<'_> {
+    /// From here on an interruption ends in a partial report, and not at once.
+    pub(crate) fn begin(&self) -> Result<Results, Error> {
+        redden_runner::catch_interrupts()?;
+        Results::create(self.output.clone())
+    }
+
+    pub(crate) fn last_report(&self) -> Result<Option<Report>, Error> {
+        self.output.join("report.json").exists().then(|| read_report(&self.output)).transpose()
+    }
+
+    /// Makes a report, writes it and shows it.
+    pub(crate) fn publish(
+        &self,
+        make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
+    ) -> Result<Exit, Error> {
+        let (results, settings) = (self.begin()?, &self.audit.settings);
+        let report = make(&self.audit)?;
+        self.progress.finish();
+        if settings.mutants_out {
+            // cargo-mutants keeps it in the folder that `-o` names, and else in the project's root.
+            let is_default = self.output == self.audit.project.root.join("redden.out");
+            let beside = Results::create(
+                if is_default { &self.audit.project.root } else { &self.output }.join(MUTANTS_OUT),
+            )?;
+            beside.clear("diff")?;
+            beside.write(redden_report::mutants_out(&report))?;
+        }
+        write(&results, &report, Some(&self.audit.timings()))?;
+        show(&results, &report);
+        Ok(Status::of(&report, settings.fail_on).into())
+    }
+}
+
+pub(crate) fn write(
+    results: &Results,
+    report: &Report,
+    timings: Option<&Timings>,
+) -> Result<(), Error> {
+    let timings = timings.map(|it| {
+        ("timings.json".into(), serde_json::to_string_pretty(it).expect("keys are strings") + "\n")
+    });
+    results.write(
+        [
+            ("report.json".into(), report.to_json()),
+            ("index.html".into(), render(report, Format::Html)),
+        ]
+        .into_iter()
+        .chain(timings),
+    )
+}
+
+pub(crate) fn show(results: &Results, report: &Report) {
+    let here = std::env::current_dir().unwrap_or_default();
+    let folder = results.folder().strip_prefix(here).unwrap_or(results.folder());
+    console::note(&format!("the full report is {}", folder.join("index.html")));
+    console::say(&format!("\n{}", terminal::last_screen(report)));
+}

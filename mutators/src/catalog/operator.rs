@@ -1,0 +1,73 @@
+//! Swaps binary operators, as cargo-mutants does.
+
+use syn::Expr;
+
+use crate::edit::{Edit, Mutator, Set};
+use crate::shape;
+use crate::site::Site;
+
+pub(super) const MUTATOR: Mutator = Mutator {
+    name: "operator",
+    set: Set::Classic,
+    summary: "Swaps a binary operator for another.",
+    example: ("a + b", &["a - b", "a * b"]),
+    advice: "Use operands for which the two operators differ, and check the result.",
+    propose,
+};
+
+fn propose(site: &Site<'_>) -> Vec<Edit> {
+    let Some(Expr::Binary(binary)) = site.expr() else { return Vec::new() };
+    let sign = site.text(&binary.op);
+    let others: &[&str] = match sign {
+        "==" => &["!="],
+        "!=" => &["=="],
+        "&&" => &["||"],
+        "||" => &["&&"],
+        "<" => &["==", ">", "<="],
+        ">" => &["==", "<", ">="],
+        "<=" => &[">"],
+        ">=" => &["<"],
+        "+" => &["-", "*"],
+        "-" => &["+", "/"],
+        "*" => &["+", "/"],
+        "/" => &["%", "*"],
+        "%" => &["/", "+"],
+        "<<" => &[">>"],
+        ">>" => &["<<"],
+        "&" => &["|", "^"],
+        "|" => &["&", "^"],
+        "^" => &["|", "&"],
+        "+=" => &["-=", "*="],
+        "-=" => &["+=", "/="],
+        "*=" => &["+=", "/="],
+        "/=" => &["%=", "*="],
+        "%=" => &["/=", "+="],
+        "<<=" => &[">>="],
+        ">>=" => &["<<="],
+        "&=" => &["|="],
+        "|=" => &["&="],
+        "^=" => &["|=", "&="],
+        _ => &[],
+    };
+    let right = shape::integer(&binary.right).map(|(value, _)| value);
+    let is_chain = site
+        .expr()
+        .into_iter()
+        .chain(site.ancestors().take_while(|it| matches!(it, Expr::Binary(_))))
+        .any(shape::has_let);
+    let is_doubtful =
+        |other: &str| match (sign.trim_end_matches('='), other.trim_end_matches('='), right) {
+            ("&&", ..) => is_chain,
+            ("*", "/", Some(1))
+            | ("/", "*", Some(1))
+            | ("+", "-", Some(0))
+            | ("-", "+", Some(0)) => true,
+            // Bits that are put together seldom overlap, and then the two agree.
+            ("|", "^", _) => true,
+            _ => false,
+        };
+    others
+        .iter()
+        .map(|other| site.replace(&binary.op, *other).doubtful_if(is_doubtful(other)))
+        .collect()
+}

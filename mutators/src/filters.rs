@@ -1,0 +1,119 @@
+//! Named filters: code whose mutants are nearly always noise. Each can be switched off.
+
+use redden_model::Span;
+use redden_syntax::span;
+use syn::{Expr, Stmt};
+
+use crate::declarations::implements;
+use crate::macros::LOGGING;
+use crate::shape;
+use crate::site::{Node, Site};
+
+pub(crate) struct Filter {
+    /// The reason that an `untried/skipped` verdict gives.
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// The code at a site that it leaves alone.
+    pub covers: fn(&Site<'_>) -> Vec<Span>,
+}
+
+pub(crate) const FILTERS: &[Filter] = &[
+    Filter {
+        name: "logging",
+        summary: "calls of logging and tracing macros",
+        covers: |site| macro_call(site, |name| LOGGING.contains(&name)),
+    },
+    Filter {
+        name: "capacity",
+        summary: "capacity hints: `with_capacity`, `reserve`, `shrink_to_fit`, `size_hint`",
+        covers: capacity,
+    },
+    Filter { name: "debug-impl", summary: "`Debug` impls", covers: debug_impl },
+    Filter {
+        name: "unreachable",
+        summary: "arms and branches that hold only `unreachable!`",
+        covers: unreachable,
+    },
+    Filter {
+        name: "debug-assert",
+        summary: "`debug_assert!` and its kin",
+        covers: |site| macro_call(site, |name| name.starts_with("debug_assert")),
+    },
+    Filter {
+        name: "generated",
+        summary: "files whose first lines say `@generated`, `DO NOT EDIT` or `automatically generated`",
+        covers: generated,
+    },
+];
+
+fn macro_call(site: &Site<'_>, is_meant: impl Fn(&str) -> bool) -> Vec<Span> {
+    let is_call = |statement: &Stmt| {
+        shape::statement_macro(statement)
+            .is_some_and(|call| is_meant(&shape::last_name(&call.path)))
+    };
+    match site.node {
+        Node::Macro(call) if is_meant(&call.name) => vec![call.span],
+        Node::Statement(statement, _) if is_call(statement) => vec![span(statement)],
+        // A branch that holds nothing else is there only for the macro.
+        Node::Expr(whole @ Expr::If(branch)) if branch.else_branch.is_none() => {
+            let statements = &branch.then_branch.stmts;
+            Vec::from_iter(
+                (!statements.is_empty() && statements.iter().all(is_call)).then(|| span(whole)),
+            )
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn capacity(site: &Site<'_>) -> Vec<Span> {
+    const HINTS: [&str; 5] =
+        ["with_capacity", "reserve", "reserve_exact", "shrink_to", "shrink_to_fit"];
+    let is_hint = |expr| shape::callee(expr).is_some_and(|name| HINTS.contains(&&*name));
+    match site.node {
+        Node::Statement(statement @ Stmt::Expr(expr, Some(_)), _) if is_hint(expr) => {
+            vec![span(statement)]
+        }
+        Node::Expr(
+            expr @ (Expr::Call(syn::ExprCall { args, .. })
+            | Expr::MethodCall(syn::ExprMethodCall { args, .. })),
+        ) if is_hint(expr) => args.iter().map(span).collect(),
+        Node::Function(function) if function.signature.ident == "size_hint" => {
+            vec![span(function.block)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn debug_impl(site: &Site<'_>) -> Vec<Span> {
+    match site.node {
+        Node::Impl(item) if implements(item, "Debug") => vec![span(item)],
+        _ => Vec::new(),
+    }
+}
+
+fn unreachable(site: &Site<'_>) -> Vec<Span> {
+    let is_unreachable = |arm: &&syn::Arm| {
+        site.text(&arm.body)
+            .trim_start_matches(['{', ' ', '\r', '\n', '\t'])
+            .starts_with("unreachable!")
+    };
+    match site.expr() {
+        Some(Expr::Match(choice)) => choice.arms.iter().filter(is_unreachable).map(span).collect(),
+        _ => macro_call(site, |name| name == "unreachable"),
+    }
+}
+
+fn generated(site: &Site<'_>) -> Vec<Span> {
+    let text = site.source.text;
+    let says_so = |line: &str| {
+        let line = line.trim_start_matches('\u{feff}').trim_start().to_lowercase();
+        line.starts_with(['/', '*'])
+            && ["@generated", "do not edit", "automatically generated"]
+                .iter()
+                .any(|sign| line.contains(sign))
+    };
+    Vec::from_iter(
+        (matches!(site.node, Node::File) && text.lines().take(5).any(says_so))
+            .then(|| Span::new(0, text.len())),
+    )
+}

@@ -1,0 +1,128 @@
+//! Makes edits into candidates: each gets its name, its id and its pre-check.
+
+use std::collections::{BTreeSet, HashMap};
+
+use camino::Utf8Path;
+use redden_model::{Lines, Mutant, MutantId, RejectedCause, Span, Verdict};
+use redden_syntax::Outline;
+
+use crate::edit::Edit;
+use crate::nest::Nest;
+use crate::precheck::Pieces;
+use crate::tokens::normal;
+use crate::{BODY, Candidate};
+
+pub(crate) struct Namer<'a> {
+    path: &'a Utf8Path,
+    pub pieces: Pieces<'a>,
+    lines: Lines<'a>,
+    /// Functions and `macro_rules!` definitions.
+    items: Nest<String>,
+    /// The digest of each statement's tokens.
+    statements: HashMap<Span, MutantId>,
+}
+
+impl<'a> Namer<'a> {
+    pub(crate) fn new(
+        path: &'a Utf8Path,
+        pieces: Pieces<'a>,
+        outline: &Outline,
+        macros: Vec<(Span, String)>,
+    ) -> Self {
+        let functions =
+            outline.functions.iter().map(|function| (function.span, function.path.clone()));
+        let items = macros.into_iter().chain(functions).collect();
+        Self { path, lines: Lines::new(pieces.text), pieces, items, statements: HashMap::new() }
+    }
+
+    /// An id for each edit. Equal edits of equal statements in one item are numbered by position.
+    pub(crate) fn ids<'e>(
+        &mut self,
+        edits: impl Iterator<Item = (&'e str, &'e Edit)>,
+    ) -> Vec<MutantId> {
+        let stems: Vec<_> =
+            edits.map(|(mutator, edit)| (self.stem(mutator, edit), edit.span)).collect();
+        let mut places = HashMap::<_, BTreeSet<_>>::new();
+        stems.iter().for_each(|(stem, span)| _ = places.entry(stem).or_default().insert(*span));
+        let places: HashMap<_, _> =
+            places.into_iter().map(|(stem, spans)| (stem, Vec::from_iter(spans))).collect();
+        let id = |(stem, span): &(MutantId, Span)| match places[stem]
+            .partition_point(|other| other < span)
+        {
+            0 => stem.clone(),
+            ordinal => MutantId::from_parts([stem.as_str(), &ordinal.to_string()]),
+        };
+        stems.iter().map(id).collect()
+    }
+
+    fn stem(&mut self, mutator: &str, edit: &Edit) -> MutantId {
+        let (text, edition) = (self.pieces.text, self.pieces.edition);
+        let (item, replacement) = (
+            self.items.innermost(edit.span).map_or("", String::as_str),
+            normal(&edit.replacement, edition),
+        );
+        // A replaced body is the same mutant whatever the body was.
+        if mutator == BODY {
+            return MutantId::from_parts([self.path.as_str(), item, &replacement]);
+        }
+        let around = self.pieces.around(edit.span).find(|(_, grammar)| grammar.is_statement());
+        let around = around.map_or(edit.span, |(span, _)| span);
+        let statement = self
+            .statements
+            .entry(around)
+            .or_insert_with(|| MutantId::from_parts([&*normal(&text[around.range()], edition)]));
+        MutantId::from_parts([
+            self.path.as_str(),
+            item,
+            &replacement,
+            &normal(&text[edit.span.range()], edition),
+            statement.as_str(),
+        ])
+    }
+
+    pub(crate) fn candidate(&self, id: MutantId, mutator: &str, edit: Edit) -> Candidate {
+        let Edit { span, replacement, description, .. } = edit;
+        let (original, edition) = (&self.pieces.text[span.range()], self.pieces.edition);
+        let function = self.items.innermost(span).cloned().unwrap_or_default();
+        let description = match &*function {
+            _ if description.contains(Edit::FUNCTION) => {
+                description.replace(Edit::FUNCTION, &function)
+            }
+            "" => description,
+            function => format!("{description} in {function}"),
+        };
+        let is_same = original == replacement
+            || span.range().len() > 3
+                && is_whole_tokens(original)
+                && normal(original, edition) == normal(&replacement, edition);
+        let no_op = is_same.then(|| Verdict::Rejected {
+            cause: RejectedCause::NoOp,
+            message: "the edit changes no token".into(),
+        });
+        let verdict = no_op.or_else(|| self.pieces.syntax_fault(span, &replacement));
+        let (line, column) = (self.lines.line(span.start), self.lines.column(span.start));
+        let name = format!("{}:{line}:{column}: {description}", self.path);
+        let (file, mutator, original) =
+            (self.path.to_owned(), mutator.to_owned(), original.to_owned());
+        Candidate {
+            mutant: Mutant {
+                id,
+                name,
+                mutator,
+                file,
+                function,
+                line,
+                column,
+                span,
+                original,
+                replacement,
+            },
+            verdict,
+        }
+    }
+}
+
+/// Part of a string literal may not lex, and there white space counts.
+fn is_whole_tokens(code: &str) -> bool {
+    code.parse::<proc_macro2::TokenStream>().is_ok()
+}

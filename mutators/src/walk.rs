@@ -1,0 +1,262 @@
+//! Visits every site of a file once, and notes the pieces that can be parsed alone.
+
+use redden_model::Span;
+use redden_syntax::span;
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Pat, Signature, Stmt};
+
+use crate::declarations::{Locals, implements};
+use crate::macros::MacroCall;
+use crate::precheck::Grammar;
+use crate::shape;
+use crate::site::{Function, Node, Parent, Scope, Site, Source};
+
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub pieces: Vec<(Span, Grammar)>,
+    /// Each `macro_rules!` definition, by its name and a `!`.
+    pub macros: Vec<(Span, String)>,
+}
+
+pub(crate) fn walk(file: &syn::File, source: &Source<'_>, on_site: OnSite<'_>) -> Layout {
+    let mut layout = Layout::default();
+    let mut walker = Walker { source, scope: Scope::default(), layout: &mut layout, on_site };
+    walker.site(Node::File);
+    walker.visit_file(file);
+    layout
+}
+
+type OnSite<'a> = &'a mut dyn FnMut(&Site<'_>);
+
+struct Walker<'a> {
+    source: &'a Source<'a>,
+    scope: Scope<'a>,
+    layout: &'a mut Layout,
+    on_site: OnSite<'a>,
+}
+
+impl<'a> Walker<'a> {
+    fn within<'b>(&'b mut self, scope: Scope<'b>) -> Walker<'b> {
+        Walker { source: self.source, scope, layout: self.layout, on_site: self.on_site }
+    }
+
+    fn beyond_classic_if(&self, beyond: bool) -> Scope<'a> {
+        Scope { beyond_classic: self.scope.beyond_classic || beyond, ..self.scope }
+    }
+
+    fn constant(&mut self) -> Walker<'_> {
+        self.within(Scope { constant: true, ..self.scope })
+    }
+
+    fn site(&mut self, node: Node<'_>) {
+        let (source, scope) = (self.source, self.scope);
+        (self.on_site)(&Site { node, source, scope });
+    }
+
+    fn piece(&mut self, node: &impl syn::spanned::Spanned, grammar: Grammar) {
+        self.layout.pieces.push((span(node), grammar));
+    }
+
+    fn function(
+        &mut self,
+        attributes: &[syn::Attribute],
+        signature: &Signature,
+        block: &Block,
+        is_method: bool,
+    ) {
+        attributes.iter().for_each(|attribute| self.visit_attribute(attribute));
+        let function = Function { signature, block, locals: Locals::of(block) };
+        let left_out = signature.unsafety.is_some() || (is_method && signature.ident == "new");
+        let mut inside = self.within(Scope {
+            function: Some(&function),
+            parent: None,
+            constant: false,
+            ..self.beyond_classic_if(left_out)
+        });
+        let braces = span(&block.brace_token.span.join());
+        let contents = Span::new(braces.start + 1, braces.end - 1);
+        inside.layout.pieces.push((contents, Grammar::Body));
+        inside.site(Node::Function(&function));
+        inside.visit_signature(signature);
+        inside.visit_block(block);
+    }
+
+    fn statements(&mut self, statements: &[Stmt]) {
+        let mut inside = self.within(Scope { parent: None, ..self.scope });
+        for (index, statement) in statements.iter().enumerate() {
+            let next = statements.get(index + 1);
+            inside.piece(statement, Grammar::Statements { more: next.is_some() });
+            inside.site(Node::Statement(statement, next));
+            inside.visit_stmt(statement);
+        }
+    }
+
+    fn refutable(&mut self, pattern: &Pat) {
+        self.within(self.beyond_classic_if(true)).site(Node::Refutable(pattern));
+        let parts: Vec<&Pat> = match pattern {
+            Pat::Ident(name) => name.subpat.iter().map(|(_, part)| &**part).collect(),
+            Pat::Or(choice) => choice.cases.iter().collect(),
+            Pat::Paren(inner) => vec![&inner.pat],
+            Pat::Reference(inner) => vec![&inner.pat],
+            Pat::Slice(slice) => slice.elems.iter().collect(),
+            Pat::Struct(record) => record.fields.iter().map(|field| &*field.pat).collect(),
+            Pat::Tuple(tuple) => tuple.elems.iter().collect(),
+            Pat::TupleStruct(tuple) => tuple.elems.iter().collect(),
+            _ => Vec::new(),
+        };
+        parts.into_iter().for_each(|part| self.refutable(part));
+    }
+
+    fn arms(&mut self, arms: &[syn::Arm]) {
+        let has_fallback = arms
+            .last()
+            .is_some_and(|last| last.guard.is_none() && shape::matches_anything(&last.pat));
+        for (index, arm) in arms.iter().enumerate() {
+            self.piece(arm, Grammar::Arms { more: index + 1 < arms.len() });
+            if has_fallback || arm.guard.is_some() {
+                self.piece(&arm.pat, Grammar::Pattern);
+                self.refutable(&arm.pat);
+            }
+            self.visit_arm(arm);
+        }
+    }
+
+    fn children(&mut self, expr: &Expr) {
+        match expr {
+            Expr::If(syn::ExprIf { cond, .. }) | Expr::While(syn::ExprWhile { cond, .. }) => {
+                self.piece(cond, Grammar::Condition);
+            }
+            Expr::Array(array) => array.elems.iter().for_each(|e| self.piece(e, Grammar::Element)),
+            Expr::Let(binding) => self.refutable(&binding.pat),
+            Expr::Const(block) => return self.constant().visit_expr_const(block),
+            Expr::Repeat(repeat) => {
+                self.visit_expr(&repeat.expr);
+                return self.constant().visit_expr(&repeat.len);
+            }
+            Expr::Match(choice) => {
+                choice.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+                self.visit_expr(&choice.expr);
+                return self.arms(&choice.arms);
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn is_skipped_call(&self, expr: &Expr) -> bool {
+        let config = self.source.config;
+        matches!(expr, Expr::Call(_) | Expr::MethodCall(_))
+            && shape::callee(expr).is_some_and(|name| {
+                config.skip_calls.contains(&name)
+                    || (config.skip_calls_defaults && name == "with_capacity")
+            })
+    }
+
+    fn macro_rules(&mut self, definition: &syn::ItemMacro, name: &syn::Ident) {
+        self.layout.macros.push((span(definition), format!("{name}!")));
+        let mut inside = self.within(Scope { beyond_classic: true, ..Scope::default() });
+        for body in redden_syntax::rule_bodies(definition) {
+            inside.statements(&body);
+        }
+    }
+}
+
+impl Visit<'_> for Walker<'_> {
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        self.site(Node::Attribute(attribute));
+    }
+
+    fn visit_item(&mut self, item: &syn::Item) {
+        self.piece(item, Grammar::Items);
+        match item {
+            syn::Item::Fn(item) => self.function(&item.attrs, &item.sig, &item.block, false),
+            syn::Item::Impl(item) => {
+                let owner = shape::type_name(&item.self_ty);
+                let scope = self.beyond_classic_if(implements(item, "Default"));
+                let mut inside = self.within(Scope { owner: owner.as_deref(), ..scope });
+                inside.site(Node::Impl(item));
+                inside.visit_item_impl(item);
+            }
+            syn::Item::Macro(definition @ syn::ItemMacro { ident: Some(name), .. }) => {
+                definition.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+                self.macro_rules(definition, name);
+            }
+            syn::Item::Macro(call) => {
+                let mut inside = self.within(self.beyond_classic_if(true));
+                redden_syntax::branches(&call.mac)
+                    .iter()
+                    .for_each(|it| inside.statements(&it.statements));
+            }
+            _ => visit::visit_item(&mut self.constant(), item),
+        }
+    }
+
+    fn visit_impl_item(&mut self, item: &syn::ImplItem) {
+        self.piece(item, Grammar::ImplItems);
+        match item {
+            syn::ImplItem::Fn(item) => self.function(&item.attrs, &item.sig, &item.block, true),
+            _ => visit::visit_impl_item(&mut self.constant(), item),
+        }
+    }
+
+    fn visit_trait_item(&mut self, item: &syn::TraitItem) {
+        self.piece(item, Grammar::TraitItems);
+        match item {
+            syn::TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) => {
+                self.function(attrs, sig, block, true);
+            }
+            _ => visit::visit_trait_item(&mut self.constant(), item),
+        }
+    }
+
+    fn visit_type(&mut self, ty: &syn::Type) {
+        visit::visit_type(&mut self.constant(), ty);
+    }
+
+    fn visit_generic_argument(&mut self, argument: &syn::GenericArgument) {
+        visit::visit_generic_argument(&mut self.constant(), argument);
+    }
+
+    fn visit_generics(&mut self, generics: &syn::Generics) {
+        visit::visit_generics(&mut self.constant(), generics);
+    }
+
+    /// The literals and paths of a pattern are not expressions that can be edited as such.
+    fn visit_pat(&mut self, pattern: &Pat) {
+        if let Pat::Type(typed) = pattern {
+            self.visit_type(&typed.ty);
+        }
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        self.statements(&block.stmts);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        if local.init.as_ref().is_some_and(|init| init.diverge.is_some()) {
+            self.refutable(&local.pat);
+        }
+        visit::visit_local(self, local);
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        self.site(Node::Expr(expr));
+        let parent = Parent { expr, parent: self.scope.parent };
+        let scope = self.beyond_classic_if(self.is_skipped_call(expr));
+        self.within(Scope { parent: Some(&parent), ..scope }).children(expr);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let call = MacroCall::read(call, &self.source.config.macros);
+        let mut inside = self.within(self.beyond_classic_if(true));
+        inside.site(Node::Macro(&call));
+        if let Some(pattern) = &call.pattern {
+            inside.piece(pattern, Grammar::Pattern);
+            inside.refutable(pattern);
+        }
+        for value in call.values() {
+            inside.piece(value, Grammar::Element);
+            inside.visit_expr(value);
+        }
+    }
+}
