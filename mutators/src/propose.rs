@@ -92,7 +92,8 @@ impl Catalog {
         })?;
         proposals.retain(|it| test_only.innermost(it.edit.span).is_none());
         proposals.sort_by_key(|it| {
-            MUTATORS.iter().position(|known| known.name == it.mutator).unwrap_or(usize::MAX)
+            let rank = MUTATORS.iter().position(|known| known.name == it.mutator);
+            (!self.selected[it.mutator].as_classic, rank.unwrap_or(usize::MAX))
         });
         let ids = namer.ids(proposals.iter().map(|it| (it.mutator, &it.edit)));
         let (mut skips, mut findings) =

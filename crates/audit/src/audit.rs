@@ -93,6 +93,13 @@ impl<'a> Audit<'a> {
         })
     }
 
+    /// A gate speaks for the whole workspace, wherever it is run, unless packages are named.
+    pub fn widen_to_workspace(&mut self) {
+        if self.settings.packages.is_empty() {
+            self.selection.packages = names(self.project.packages.iter().collect());
+        }
+    }
+
     /// All the time that this audit has taken so far.
     pub fn timings(&self) -> Timings {
         let mut timings = self.timings.borrow().clone();

@@ -38,6 +38,7 @@ pub(crate) fn killed() -> Verdict {
         cause: KillCause::Assertion,
         message: String::new(),
         location: String::new(),
+        output: String::new(),
     };
     Verdict::killed(vec![kill]).unwrap()
 }
@@ -65,7 +66,7 @@ pub(crate) fn report(verdicts: impl IntoIterator<Item = Verdict>) -> Report {
         gate: None,
         command: "run".into(),
         summary: Summary::of(mutants.iter().map(|it| &it.judgement.verdict)),
-        reused: 0,
+        reused: Some(0),
         mutants,
         findings: Vec::new(),
         tables: Vec::new(),

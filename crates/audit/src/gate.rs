@@ -5,10 +5,16 @@ use std::collections::BTreeMap;
 use redden_model::{Gate, Report, Severity};
 use redden_project::settings::{FailOn, Level, did_you_mean};
 
-use crate::{Audit, ledger};
+use crate::{Audit, cases, ledger, markers, spec, verify, weak_tests};
 
 /// The rules whose level can be set in `[levels]`. Each gate adds its own list.
-const RULES: &[&[&str]] = &[&[ledger::LAPSED]];
+const RULES: &[&[&str]] = &[
+    &[ledger::LAPSED, markers::MALFORMED],
+    verify::RULES,
+    weak_tests::RULES,
+    cases::RULES,
+    spec::RULES,
+];
 
 pub(crate) fn check_levels(levels: &BTreeMap<String, Level>) -> Result<(), String> {
     let known = RULES.concat();
@@ -24,6 +30,9 @@ pub(crate) fn check_levels(levels: &BTreeMap<String, Level>) -> Result<(), Strin
 impl Audit<'_> {
     /// A gate's last step: applies the user's levels to the findings, and lets the worst decide.
     pub fn conclude(&self, report: &mut Report) {
+        if let Some(reused @ 1..) = report.reused.take() {
+            self.note(&format!("{reused} verdicts were reused from earlier runs"));
+        }
         conclude(report, &self.settings.levels);
     }
 }

@@ -23,15 +23,15 @@ pub struct Judged {
 impl Audit<'_> {
     /// Judges the candidates that have no verdict yet. They may come from anywhere.
     pub fn judge(&self, candidates: Vec<Candidate>, detail: Detail) -> Result<Judged, Error> {
-        self.judge_in(&self.project, candidates, detail)
+        self.judge_in(&self.project, candidates, self.options_for(detail))
     }
 
     /// As [`Audit::judge`], in another revision of the project. All calls share one budget.
-    pub fn judge_in(
+    pub(crate) fn judge_in(
         &self,
         project: &Project,
         candidates: Vec<Candidate>,
-        detail: Detail,
+        options: Options,
     ) -> Result<Judged, Error> {
         let mut entries = Vec::with_capacity(candidates.len());
         let (mut places, mut open) = (Vec::new(), Vec::new());
@@ -49,7 +49,7 @@ impl Audit<'_> {
         let outcome = redden_runner::judge(Job {
             project,
             mutants: &mutants,
-            options: &self.options_for(detail),
+            options: &options,
             events: self.events,
         })?;
         self.timings.borrow_mut().add(outcome.timings);
@@ -85,7 +85,7 @@ impl Audit<'_> {
         Ok((survey, mutants.len()))
     }
 
-    fn options_for(&self, detail: Detail) -> Options {
+    pub(crate) fn options_for(&self, detail: Detail) -> Options {
         let spent = self.request.started.elapsed();
         Options {
             detail,

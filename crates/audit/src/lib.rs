@@ -13,6 +13,8 @@
 
 mod accept;
 mod audit;
+mod cases;
+mod code;
 mod digest;
 mod discover;
 mod error;
@@ -22,8 +24,10 @@ mod fixtures;
 mod gate;
 mod in_diff;
 mod init;
+mod inspect;
 mod judge;
 mod ledger;
+mod markers;
 mod merge;
 mod order;
 mod ratchet;
@@ -32,6 +36,10 @@ mod results;
 mod run;
 mod sample;
 mod shard;
+mod spec;
+mod verify;
+mod weak_tests;
+mod wording;
 
 pub use accept::Plea;
 pub use audit::{Audit, Events, Request, Settings, SettingsFile, open};

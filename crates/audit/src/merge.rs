@@ -78,7 +78,7 @@ impl Merger {
         let part = Part {
             complete: report.complete,
             unjudged: report.summary.untried + report.summary.inconclusive,
-            reused: report.reused,
+            reused: report.reused.unwrap_or(0),
             findings: report.findings,
         };
         // Of two tries at one shard, the one that got further counts.
@@ -103,7 +103,7 @@ impl Merger {
         let (mut report, count) = (self.whole, self.first.1.count);
         let parts = || self.parts.values();
         report.findings = parts().flat_map(|part| part.findings.clone()).collect();
-        report.reused = parts().map(|part| part.reused).sum();
+        report.reused = Some(parts().map(|part| part.reused).sum());
         report.complete = true;
         for index in 0..count {
             let what = match self.parts.get(&index) {

@@ -92,8 +92,8 @@ impl Audit<'_> {
             )));
         };
         // An edit from outside the catalog stands for as long as its file is unchanged.
-        let text = self.project.sources.get(&mutant.file).map(|it| &it.text);
-        if text.is_none() || text != last.sources.get(&mutant.file) {
+        let text = self.project.text_of(&mutant.file);
+        if text.is_none() || text != last.sources.get(&mutant.file).map(String::as_str) {
             return Err(Error::Usage(format!(
                 "mutant {} ({}) is gone, because its code has changed; run `cargo redden` again",
                 mutant.id, mutant.name

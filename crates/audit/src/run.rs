@@ -62,7 +62,7 @@ impl Audit<'_> {
             gate: None,
             command: command.to_owned(),
             summary: Summary::of(mutants.iter().map(|it| &it.judgement.verdict)),
-            reused: judged.reused,
+            reused: Some(judged.reused),
             notes: Vec::from_iter(sample::note(&mutants, self.settings.seed)),
             mutants,
             findings,
@@ -80,9 +80,9 @@ impl Audit<'_> {
                 report.advice.insert(mutant.mutator.clone(), advice.into());
             }
             if !report.sources.contains_key(&mutant.file)
-                && let Some(source) = self.project.sources.get(&mutant.file)
+                && let Some(source) = self.project.text_of(&mutant.file)
             {
-                report.sources.insert(mutant.file.clone(), source.text.clone());
+                report.sources.insert(mutant.file.clone(), source.into());
             }
         }
         report

@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use redden_model::AcceptanceKind;
+use redden_project::settings::{FailOn, parse_word};
 use redden_report::Format;
 
 use crate::flags::{Flags, Place};
@@ -64,6 +65,39 @@ pub(crate) enum Command {
     },
     /// Let a survivor stand, with a reason, in redden-accepted.toml
     Accept(Accept),
+    /// Gate a change: what did it put at risk, and do the tests pin that?
+    Verify {
+        /// The branch or commit that the change will be merged into
+        #[arg(long, value_name = "REV")]
+        base: String,
+        #[command(flatten)]
+        gate: Gate,
+    },
+    /// Show a function's markers, the tests that reach it, and its verdicts
+    Inspect {
+        /// Such as `confirm` or `Show::confirm`
+        symbol: String,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Gate the tests: name those that assert nothing or are green for the wrong reason
+    Tests(Gate),
+    /// Gate your own mutations, each of which must turn a test red with a given text
+    Cases {
+        /// [default: redden-cases.toml in the project's root]
+        #[arg(id = "cases", value_name = "FILE")]
+        file: Option<Utf8PathBuf>,
+        #[command(flatten)]
+        gate: Gate,
+    },
+    /// Gate a specification: is each requirement cited by a test that pins it?
+    Spec {
+        /// Markdown files that define requirement ids
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<Utf8PathBuf>,
+        #[command(flatten)]
+        gate: Gate,
+    },
     /// Print the last report in any format, without building
     Report {
         /// terminal, json, html, markdown, github, sarif, junit or stryker
@@ -110,6 +144,15 @@ pub(crate) struct Run {
     pub(crate) json: bool,
     #[arg(long, hide = true)]
     pub(crate) diff: bool,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Args)]
+pub(crate) struct Gate {
+    /// The mildest verdict that exits 3 [default: block]
+    #[arg(long, value_name = "block|warn|none", value_parser = parse_word::<FailOn>)]
+    pub(crate) fail_on: Option<FailOn>,
     #[command(flatten)]
     pub(crate) flags: Flags,
 }

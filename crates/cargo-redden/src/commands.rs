@@ -3,12 +3,12 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::CommandFactory;
 use indicatif::HumanBytes;
-use redden_audit::{Error, Plea, Results, Status, amend, find_entry, read_report};
+use redden_audit::{Audit, Error, Plea, Results, Status, amend, find_entry, read_report};
 use redden_model::Report;
 use redden_project::settings::FailOn;
 use redden_report::{Format, patch, render, terminal, visible};
 
-use crate::args::{Accept, Cli, Command, List, Run};
+use crate::args::{Accept, Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::exit::Exit;
 use crate::flags::{Flags, Place};
@@ -25,6 +25,18 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Show { id, patch, place } => show(&id, patch, &place)?,
         Command::Replay { id, flags } => return replay(&id, &flags),
         Command::Accept(plea) => accept(plea)?,
+        Command::Verify { base, gate } => return self::gate(&gate, |audit| audit.verify(&base)),
+        Command::Tests(gate) => return self::gate(&gate, |audit| audit.weak_tests()),
+        Command::Cases { file, gate } => {
+            return self::gate(&gate, |audit| audit.cases(file.as_deref()));
+        }
+        Command::Spec { files, gate } => return self::gate(&gate, |audit| audit.spec(&files)),
+        Command::Inspect { symbol, flags } => {
+            return session::with(&flags, false, |mut session| {
+                session.audit.widen_to_workspace();
+                session.publish(|audit| audit.inspect(&symbol))
+            });
+        }
         Command::Report { schema: true, .. } => emit(&Report::json_schema()),
         Command::Report { format, place, .. } => {
             let text = render(&read_report(&session::output(&place)?)?, format);
@@ -65,6 +77,18 @@ fn run(run: &Run) -> Result<Exit, Error> {
     })
 }
 
+fn gate(
+    gate: &Gate,
+    make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
+) -> Result<Exit, Error> {
+    session::with(&gate.flags, false, |mut session| {
+        let settings = &mut session.audit.settings;
+        settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
+        session.audit.widen_to_workspace();
+        session.publish(make)
+    })
+}
+
 fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
     let report = read_report(&session::output(place)?)?;
     let entry = find_entry(&report, id)?;
@@ -82,9 +106,11 @@ fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
         session.progress.finish();
         match last {
             None => session::write(&results, &report, Some(&session.audit.timings()))?,
-            Some(mut last) => amend(&mut last, &report)
-                .then(|| session::write(&results, &last, None))
-                .unwrap_or(Ok(()))?,
+            Some(mut last) => {
+                if amend(&mut last, &report) {
+                    session::write(&results, &last, None)?;
+                }
+            }
         }
         report.mutants.iter().for_each(|entry| say(&terminal::verdict(&report, entry)));
         Ok(Status::of_replay(&report).into())

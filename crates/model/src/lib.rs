@@ -2,6 +2,7 @@
 //!
 //! Nothing here touches a file, starts a process or parses source code.
 
+mod anatomy;
 mod event;
 mod finding;
 mod mutant;
@@ -11,6 +12,7 @@ mod span;
 mod timings;
 mod verdict;
 
+pub use anatomy::{Anatomy, Item, ItemKind, Token};
 pub use event::{Event, Phase};
 pub use finding::{Finding, Gate, Severity};
 pub use mutant::{Mutant, MutantId};

@@ -23,8 +23,10 @@ pub struct Report {
     /// The command that wrote the report, such as `run` or `verify`.
     pub command: String,
     pub summary: Summary,
-    /// How many verdicts were taken from an earlier run.
-    pub reused: usize,
+    /// How many verdicts were taken from an earlier run. A gate leaves it out, so that its report
+    /// is the same every time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reused: Option<usize>,
     /// Sorted by file and position.
     pub mutants: Vec<Entry>,
     /// Worst first.

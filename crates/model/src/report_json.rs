@@ -75,7 +75,7 @@ mod tests {
 
     fn sound() -> Value {
         json!({
-            "format": 1, "complete": true, "gate": null, "command": "run", "reused": 0,
+            "format": 1, "complete": true, "gate": null, "command": "run",
             "summary": {
                 "candidates": 1, "killed-by-test": 0, "killed-by-compiler": 0, "survived": 1,
                 "rejected": 0, "inconclusive": 0, "untried": 0, "score": 0.0

@@ -137,6 +137,10 @@ pub struct Kill {
     pub message: String,
     /// `file:line` of the failure; empty where there is none, as in a hang.
     pub location: String,
+    /// All that the test printed. It is kept only while `cases` looks through it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[schemars(skip)]
+    pub output: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -5,14 +5,16 @@ use std::process::{Command, Stdio};
 use camino::{Utf8Path, Utf8PathBuf};
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum GitError {
+pub enum GitError {
+    #[error("{0}")]
+    Revision(String),
     #[error("cannot start git: {0}\nInstall git, and put it on the PATH.")]
     NoGit(std::io::Error),
     #[error("`git {command}` failed in {folder}: {message}")]
     Failed { command: String, folder: Utf8PathBuf, message: String },
 }
 
-fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+pub(crate) fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
     let output = Command::new("git")
         .args(["--no-optional-locks", "--literal-pathspecs"])
         .args(arguments)
@@ -31,7 +33,7 @@ fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
 }
 
 /// The fields of output that `-z` has shaped.
-fn fields(output: &[u8]) -> Vec<String> {
+pub(crate) fn fields(output: &[u8]) -> Vec<String> {
     String::from_utf8_lossy(output).split_terminator('\0').map(str::to_owned).collect()
 }
 

@@ -8,8 +8,11 @@ mod modules;
 mod packages;
 mod paths;
 mod project;
+mod revision;
 pub mod settings;
 
+pub use git::GitError;
 pub use mirror::{Mirror, MirrorError, remove};
 pub use paths::relative;
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
+pub use revision::{Checkout, Revision};

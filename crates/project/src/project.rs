@@ -101,6 +101,10 @@ pub enum ProjectError {
     NoManifest(Utf8PathBuf),
     #[error("cannot start cargo: {0}\nInstall Rust, and put cargo on the PATH.")]
     NoCargo(std::io::Error),
+    #[error(transparent)]
+    Git(#[from] crate::GitError),
+    #[error(transparent)]
+    Mirror(#[from] crate::MirrorError),
     #[error(
         "cargo cannot read {manifest}: {message}\nCorrect it, so that `cargo metadata` succeeds."
     )]
@@ -139,6 +143,11 @@ impl Project {
             target_folder: root.join("target"),
             root,
         })
+    }
+
+    /// The project in another folder, which may hold another revision of it.
+    pub(crate) fn reopen(&self, root: &Utf8Path) -> Result<Self, ProjectError> {
+        if root.join("Cargo.toml").is_file() { Self::open(root) } else { Self::without_cargo(root) }
     }
 
     /// The text of a file that can have mutants.

@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use toml_file::{TomlError, did_you_mean, parse_toml, parse_word, read_toml};
+pub use toml_file::{TomlError, did_you_mean, parse_toml, parse_word, read_text, read_toml};
 pub use units::{Bytes, Time};
 
 /// The name of the settings file, at the project's root.
@@ -60,6 +60,8 @@ pub struct Settings<C> {
     /// Also write the `mutants.out` folder that cargo-mutants' scripts read.
     pub mutants_out: bool,
     pub fail_on: FailOn,
+    /// The regular expression by which `spec` knows a requirement's id.
+    pub id_pattern: Option<String>,
     /// For a gate's rule, the level that replaces its own.
     pub levels: BTreeMap<String, Level>,
 }

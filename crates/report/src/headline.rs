@@ -150,8 +150,8 @@ fn notes(report: &Report) -> Vec<String> {
         let share = percent(handed, built);
         notes.push(format!("Sent to the plain engine: {handed} of {built} ({share})."));
     }
-    if report.reused > 0 {
-        notes.push(format!("Reused from an earlier run: {}.", count(report.reused, "verdict")));
+    if let Some(reused @ 1..) = report.reused {
+        notes.push(format!("Reused from an earlier run: {}.", count(reused, "verdict")));
     }
     notes.extend(report.notes.iter().cloned());
     notes

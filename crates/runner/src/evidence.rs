@@ -52,27 +52,31 @@ pub(crate) struct Reader<'a> {
     pub(crate) root: &'a Utf8Path,
     pub(crate) temp: &'a str,
     pub(crate) locate: Locate<'a>,
+    pub(crate) keeps_output: bool,
 }
 
 impl Reader<'_> {
     pub(crate) fn read(&self, binary: &Binary, Ended { end, output, .. }: &Ended) -> Seen {
         let has_harness = matches!(binary.kind, Kind::Libtest | Kind::Doctests);
         let should_panic = binary.kind == Kind::Doctest { should_panic: true };
-        let red =
-            |name: Option<&str>, (cause, message, location): (KillCause, String, String)| Red {
-                test: name.and_then(|name| binary.index_of(name)),
-                kill: Kill {
-                    test: binary.name_of(name),
-                    cause,
-                    message: self.tidy(&message),
-                    location,
-                },
-                is_certain: matches!(end, End::Spinning | End::Busy),
-            };
+        let red = |name: Option<&str>,
+                   printed: &str,
+                   (cause, message, location): (KillCause, String, String)| Red {
+            test: name.and_then(|name| binary.index_of(name)),
+            kill: Kill {
+                test: binary.name_of(name),
+                cause,
+                message: self.tidy(&message),
+                location,
+                output: if self.keeps_output { printed.into() } else { String::new() },
+            },
+            is_certain: matches!(end, End::Spinning | End::Busy),
+        };
         let running = libtest::last_begun(output)
             .filter(|_| binary.kind == Kind::Libtest && !binary.traits.needs_threads);
-        let cut =
-            |cause, message: &str| Seen::Cut(red(running, (cause, message.into(), String::new())));
+        let cut = |cause, message: &str| {
+            Seen::Cut(red(running, "", (cause, message.into(), String::new())))
+        };
         match end {
             End::Unstarted(why) => Seen::Unjudged(self.tidy(why)),
             End::Exit(0) if should_panic => {
@@ -100,7 +104,7 @@ impl Reader<'_> {
                     && (binary.kind == Kind::Doctests || libtest::is_finished(output))
                 {
                     let explain = |(name, printed)| {
-                        red(Some(name), self.failure(binary, Some(name), printed))
+                        red(Some(name), printed, self.failure(binary, Some(name), printed))
                     };
                     return Seen::Red(failures.into_iter().map(explain).collect());
                 }
@@ -112,7 +116,7 @@ impl Reader<'_> {
                     (End::Exit(code), _) if has_harness => {
                         cut(KillCause::Crash, &format!("its process exited with status {code}"))
                     }
-                    _ => Seen::Red(vec![red(None, self.failure(binary, None, output))]),
+                    _ => Seen::Red(vec![red(None, output, self.failure(binary, None, output))]),
                 }
             }
         }

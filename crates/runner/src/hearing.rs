@@ -26,7 +26,7 @@ impl<'s, 'a> Hearing<'s, 'a> {
     }
 
     fn wants_all(&self) -> bool {
-        self.seat.context.job.options.detail == Detail::Matrix
+        self.seat.context.job.options.detail >= Detail::Matrix
     }
 
     pub(crate) fn is_killed(&self) -> bool {

@@ -70,6 +70,8 @@ pub enum Detail {
     Reach,
     /// Run every reaching test, so that `killed_by` names all that are red.
     Matrix,
+    /// As `Matrix`, and each kill keeps all that its test printed.
+    Transcript,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

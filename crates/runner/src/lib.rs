@@ -18,6 +18,7 @@ mod journal;
 mod libtest;
 mod map;
 mod nextest;
+mod order;
 mod os;
 mod parallel;
 mod plain;

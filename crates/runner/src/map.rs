@@ -19,7 +19,7 @@ pub(crate) enum Mode {
     Off,
     /// Every switch is off, and the probes record.
     Probing,
-    On(u32),
+    On(redden_weave::Switch),
 }
 
 /// A slot that was reached, and what its probe saw.
@@ -59,7 +59,9 @@ impl Map {
 
     /// Readies it for a launch. Hits add up until they are taken.
     pub(crate) fn arm(&mut self) {
-        let active = if let Mode::On(slot) = self.mode { slot } else { NONE };
+        let (active, site) =
+            if let Mode::On(on) = self.mode { (on.slot, on.site) } else { (NONE, 0) };
+        self.put(offset_of!(Header, site), &site.to_ne_bytes());
         self.put(offset_of!(Header, steps), &0_u64.to_ne_bytes());
         self.put(offset_of!(Header, active), &active.to_ne_bytes());
         self.put(offset_of!(Header, probing), &u32::from(self.mode == Mode::Probing).to_ne_bytes());

@@ -16,6 +16,7 @@ use crate::engine::{Answer, Engine};
 use crate::error::{Error, Result};
 use crate::hearing::Hearing;
 use crate::journal::{self, Journal};
+use crate::order::Order;
 use crate::process::{Cost, End, Launcher, Limits, Setup};
 use crate::seat::{Seat, Worker};
 use crate::stage::Stage;
@@ -30,6 +31,8 @@ pub(crate) struct Plain<'a> {
     pub(crate) reasons: HashMap<&'a MutantId, String>,
     /// By library, the cost of its doctests, where the woven engine has found them green.
     pub(crate) known_doctests: BTreeMap<Utf8PathBuf, Cost>,
+    /// Binaries as the woven baseline measured them, if it was green.
+    pub(crate) known_binaries: Vec<Binary>,
     /// The baseline of the first copy, which the others share.
     pub(crate) first: OnceLock<Baseline>,
 }
@@ -100,6 +103,14 @@ impl Plain<'_> {
 
     fn measure(&self, copy: &mut Copy, index: usize) -> Result<Binary> {
         let mut binary = copy.binaries[index].clone();
+        // A kill is vetted on this very build, so a second baseline would only cost time.
+        if let Some(known) = self
+            .known_binaries
+            .get(index)
+            .filter(|it| it.target == binary.target && !it.is_doc() && !binary.is_doc())
+        {
+            return Ok(Binary { launch: binary.launch, ..known.clone() });
+        }
         if binary.kind == Kind::Doctests {
             // Compiling them again is most of a baseline's cost, and a kill is vetted anyway.
             let of_first = self.first.get().map(|first| first.binaries[index].traits.cost);
@@ -172,14 +183,22 @@ impl Plain<'_> {
             false => line,
         };
         let testers = &project.sources[&mutant.file].tested_by;
-        let mut order = Vec::from_iter(0..copy.binaries.len());
-        order.retain(|&index| testers.contains(&copy.binaries[index].package));
-        order.sort_by_key(|&index| copy.binaries[index].is_doc());
+        let (mut order, mut last_runs, mut doctests) = (Order::default(), Vec::new(), Vec::new());
+        for (index, binary) in
+            copy.binaries.iter().enumerate().filter(|(_, it)| testers.contains(&it.package))
+        {
+            // They have yet to be compiled, which makes them the dearest of all.
+            if binary.is_doc() {
+                doctests.push(Batch::whole(index));
+            } else if order.add(index, binary, &Vec::from_iter(0..binary.tests.len())) > Some(1) {
+                last_runs.push(Batch::whole(index));
+            }
+        }
         let mut seat = copy.seat(self.context, &locate);
         let mut hearing = Hearing::new(&mut seat, true);
-        for index in order {
+        for batch in [order.batches(), last_runs, doctests].concat() {
             if !hearing.is_over() {
-                hearing.hear(&Batch::whole(index), true)?;
+                hearing.hear(&batch, true)?;
             }
         }
         Ok(hearing.verdict().unwrap_or(Verdict::survived(SurvivalCause::Reached)))

@@ -18,6 +18,9 @@ use crate::toolchain::Toolchain;
 use crate::woven::{Woven, woven_files};
 use crate::{Survey, os, shim, suite};
 
+/// Each copy starts with a cold build, which takes about so many mutants to earn back.
+const MUTANTS_PER_COPY: usize = 6;
+
 pub(crate) struct RustJob<'a> {
     context: &'a Context<'a>,
     toolchain: &'a Toolchain,
@@ -87,7 +90,7 @@ impl<'a> RustJob<'a> {
             tests.dedup();
         }
         if !indices.is_empty() {
-            benches.truncate(indices.len());
+            benches.truncate(indices.len().div_ceil(MUTANTS_PER_COPY));
             context
                 .timed(Phase::Plain, || drive(context, tally, (&plain, &mut benches), &indices))?;
         }
@@ -137,6 +140,7 @@ impl<'a> RustJob<'a> {
             )?,
             reasons: Default::default(),
             known_doctests: BTreeMap::new(),
+            known_binaries: Vec::new(),
             first: OnceLock::new(),
         })
     }
@@ -153,6 +157,7 @@ impl<'a> RustJob<'a> {
     fn inherit(&self, plain: &mut Plain<'a>, woven: &Woven<'a>, bench: &mut Bench) -> Result<()> {
         let Some(misfit) = woven.misfits.first() else {
             (plain.recipe.is_lean, plain.known_doctests) = (true, woven.doctest_costs.clone());
+            plain.known_binaries.clone_from(&woven.binaries);
             return Ok(());
         };
         self.context.timed(Phase::Baseline, || plain.prepare(bench))?;

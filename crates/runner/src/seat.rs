@@ -108,8 +108,13 @@ impl Seat<'_> {
         let (ended, has_written) =
             self.worker.launch(place, &binary.launch_of(tests), &limits, is_solitary)?;
         let (project, root) = (self.context.job.project, self.stage.mirror.root());
-        let reader =
-            Reader { project, root, temp: &self.worker.launcher.temp, locate: self.locate };
+        let reader = Reader {
+            project,
+            root,
+            temp: &self.worker.launcher.temp,
+            locate: self.locate,
+            keeps_output: self.context.job.options.detail == crate::Detail::Transcript,
+        };
         Ok(Ran { seen: reader.read(binary, &ended), ended, has_written })
     }
 
@@ -133,8 +138,8 @@ pub(crate) fn limits(context: &Context<'_>, usual: Cost) -> Limits {
         Some(timeout) => Limits { memory, wall: Some(timeout.as_secs_f64()), ..Limits::default() },
         None => Limits {
             memory,
-            spin: Some((1_000_000 + 10 * usual.steps, 1.0 + 4.0 * usual.cpu)),
-            cpu: Some(5.0 + 10.0 * usual.cpu),
+            spin: Some((1_000_000 + 10 * usual.steps, 1.25 + 4.0 * usual.cpu)),
+            cpu: Some(3.0 + 8.0 * usual.cpu),
             asleep: Some(5.0 + 5.0 * usual.asleep + usual.cpu),
             ..Limits::default()
         },

@@ -5,7 +5,7 @@ use core::mem::size_of;
 use core::ptr::null_mut;
 
 use crate::layout::{DESCRIPTOR, Header, MAGIC, Offsets, PATH_VARIABLE};
-use crate::switch::{STATE, State};
+use crate::switch::{AWAKE, STATE, State};
 
 unsafe extern "C" {
     fn getenv(name: *const c_char) -> *const c_char;
@@ -47,7 +47,7 @@ extern "C" fn attach() {
 }
 
 unsafe fn map(file: c_int) {
-    let mut header = Header { magic: 0, steps: 0, active: 0, probing: 0, slots: 0 };
+    let mut header = Header { magic: 0, steps: 0, active: 0, site: 0, probing: 0, slots: 0 };
     // SAFETY: any bytes make a `Header`, and a file with the magic number has the size it states.
     unsafe {
         pread(file, (&raw mut header).cast(), size_of::<Header>(), 0);
@@ -59,6 +59,7 @@ unsafe fn map(file: c_int) {
         if base as isize == -1 {
             return;
         }
+        AWAKE = if header.probing == 0 { 1u64.wrapping_shl(header.site) } else { u64::MAX };
         STATE = State {
             active: header.active,
             slots: header.slots,

@@ -18,6 +18,8 @@ pub struct Header {
     pub magic: u64,
     pub steps: u64,
     pub active: u32,
+    /// The first slot of the site that holds the active switch.
+    pub site: u32,
     /// Probes record only in the baseline.
     pub probing: u32,
     pub slots: u32,

@@ -13,7 +13,7 @@ mod probe;
 mod switch;
 
 pub use probe::{arithmetic, compare};
-pub use switch::{at, step};
+pub use switch::{at, enter, step};
 
 /// This crate's source, root first. It is compiled with `--cfg redden_linked`.
 #[cfg(not(redden_linked))]

@@ -12,11 +12,13 @@ use crate::switch::STATE;
 /// A reference to a value of the named type.
 type Operand = (&'static str, *const u8);
 
+#[inline(always)]
 fn operand<T: ?Sized>(value: &T) -> Operand {
     (type_name::<T>(), (value as *const T).cast())
 }
 
 /// Probes `left < right` and its kin.
+#[inline(always)]
 pub fn compare<A: ?Sized, B: ?Sized>(slot: u32, left: &A, right: &B) {
     // SAFETY: `STATE` no longer changes, and the operands come from live references.
     unsafe {
@@ -27,6 +29,7 @@ pub fn compare<A: ?Sized, B: ?Sized>(slot: u32, left: &A, right: &B) {
 }
 
 /// Probes the operator that has this index in [`OPERATORS`](crate::layout::OPERATORS).
+#[inline(always)]
 pub fn arithmetic<A, B>(slot: u32, operator: usize, left: &A, right: &B) {
     // SAFETY: as in `compare`.
     unsafe {

@@ -7,7 +7,7 @@ use crate::layout::{Closest, NONE};
 /// This process's view of the map. Written once, before `main`.
 pub(crate) struct State {
     pub(crate) active: u32,
-    /// Zero without a map, so that no pointer below is followed.
+    /// Zero without a map, so that no array below is touched.
     pub(crate) slots: u32,
     /// Zero unless probes record.
     pub(crate) probed_slots: u32,
@@ -17,21 +17,34 @@ pub(crate) struct State {
     pub(crate) closest: *mut Closest,
 }
 
+static mut UNSHARED_STEPS: u64 = 0;
+
 pub(crate) static mut STATE: State = State {
     active: NONE,
     slots: 0,
     probed_slots: 0,
-    steps: null_mut(),
+    steps: &raw mut UNSHARED_STEPS,
     hits: null_mut(),
     marks: null_mut(),
     closest: null_mut(),
 };
 
-/// Records that a site ran, and says which of its `count` mutants is on, from 1; 0 for none.
+/// A bit for each site, modulo 64, that has anything to do: all of them in the baseline, and
+/// otherwise that of the mutant. The others cost one test and no call.
+pub(crate) static mut AWAKE: u64 = 0;
+
+/// Says which of a site's `count` mutants is on, from 1; 0 for none. The baseline records the hit.
 ///
 /// It is `const` so that a `const fn` can be woven; evaluating it while compiling is error E0080.
-#[inline(never)]
+#[inline(always)]
 pub const fn at(first: u32, count: u32) -> u32 {
+    // SAFETY: it no longer changes.
+    if unsafe { AWAKE }.wrapping_shr(first) & 1 == 0 { 0 } else { enter(first, count) }
+}
+
+/// As [`at`], for a function's entry, which is always recorded: a verdict rests on what it ran.
+#[inline(never)]
+pub const fn enter(first: u32, count: u32) -> u32 {
     // SAFETY: `STATE` no longer changes, and the slot is checked against the map's size.
     // Threads race only to store the same byte, or to lose a few steps.
     unsafe {
@@ -44,25 +57,17 @@ pub const fn at(first: u32, count: u32) -> u32 {
             *hit = 1;
         }
         let offset = STATE.active.wrapping_sub(first);
-        if offset >= count {
-            // The baseline counts every site, which gives each test a cost that repeats.
-            if STATE.probed_slots > 0 {
-                step();
-            }
-            return 0;
+        // The baseline counts every site, which gives each test a cost that repeats.
+        if offset < count || STATE.probed_slots > 0 {
+            step();
         }
-        step();
-        offset + 1
+        if offset < count { offset + 1 } else { 0 }
     }
 }
 
 /// Counts one turn of a loop. Not atomic: that costs four times as much, and a lost step is harmless.
-#[inline(never)]
+#[inline(always)]
 pub const fn step() {
-    // SAFETY: with any slots, `steps` points into the map's header.
-    unsafe {
-        if STATE.slots > 0 {
-            *STATE.steps = (*STATE.steps).wrapping_add(1);
-        }
-    }
+    // SAFETY: `steps` always points to a counter.
+    unsafe { *STATE.steps = (*STATE.steps).wrapping_add(1) }
 }

@@ -2,6 +2,7 @@
 //!
 //! Text in, trees and outlines out. This crate touches no file and knows nothing of mutators.
 
+mod anatomy;
 mod attributes;
 mod cfg;
 mod comments;
@@ -16,6 +17,7 @@ mod parse;
 mod threads;
 mod tokens;
 
+pub use anatomy::anatomy;
 pub use attributes::{Attributed, condition, is_test, is_test_only};
 pub use cfg::{Cfg, CfgSet};
 pub use comments::comments;

@@ -135,13 +135,13 @@ impl Renderer<'_> {
     }
 
     /// Gives `mutants` their slots, and returns the first and the call that tells which is on.
-    fn allot(&mut self, mutants: &[(usize, Infection)]) -> (u32, String) {
+    fn allot(&mut self, function: &str, mutants: &[(usize, Infection)]) -> (u32, String) {
         let site = self.next_slot;
         for (slot, &(mutant, infection)) in (site..).zip(mutants) {
             self.woven.switches.insert(mutant, Switch { slot, site, infection });
         }
         self.next_slot += mutants.len().max(1) as u32;
-        (site, format!("{}::at({site},{})", self.runtime, mutants.len()))
+        (site, format!("{}::{function}({site},{})", self.runtime, mutants.len()))
     }
 
     fn copy(
@@ -166,7 +166,7 @@ impl Renderer<'_> {
         checks: &[usize],
     ) {
         let at = At::start(function.entry, 0);
-        let (site, call) = self.allot(twins);
+        let (site, call) = self.allot("enter", twins);
         self.woven.entries.push((function.body, site));
         let twin = |this: &mut Self, opening: String, mutant: usize| {
             this.splicer.insert(at, opening);
@@ -208,7 +208,7 @@ impl Renderer<'_> {
         };
         let mutants: Vec<_> =
             mutants.iter().map(|&(mutant, infection)| (mutant, measured(infection))).collect();
-        let (site, call) = self.allot(&mutants);
+        let (site, call) = self.allot("at", &mutants);
         let depth = node.depth * LEVELS + 1;
         let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
         let region = Region::Host(index);
@@ -236,7 +236,7 @@ impl Renderer<'_> {
     /// An edited arm stands before the original, and a guard lets only one of them match.
     fn arm(&mut self, owner: usize, index: usize, arm: Arm, mutants: &[(usize, Infection)]) {
         let node = &self.sheet.tree.nodes[index];
-        let (_, call) = self.allot(mutants);
+        let (_, call) = self.allot("at", mutants);
         let (region, depth) = (Region::Host(index), node.depth * LEVELS);
         let start = At::start(node.span.start, depth);
         self.splicer.insert_labelled(start, "", Label::Open(region));

@@ -38,12 +38,12 @@ use crate::edit::Mutator;
 /// Where two make the same edit, the earlier one gets it.
 pub(crate) const MUTATORS: &[Mutator] = &[
     body::MUTATOR,
+    boundary::MUTATOR,
     operator::MUTATOR,
     unary::MUTATOR,
     delete_arm::MUTATOR,
     match_guard::MUTATOR,
     delete_field::MUTATOR,
-    boundary::MUTATOR,
     integer::MUTATOR,
     constant::MUTATOR,
     range::MUTATOR,

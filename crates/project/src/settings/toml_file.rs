@@ -18,6 +18,11 @@ pub struct TomlError {
 }
 
 pub fn read_toml<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, TomlError> {
+    parse_toml(path, &read_text(path)?)
+}
+
+/// Reads a file that the user wrote, within the limit on size.
+pub fn read_text(path: &Utf8Path) -> Result<String, TomlError> {
     let refuse = |message: String| TomlError { place: path.to_string(), message };
     let mut bytes = Vec::new();
     std::fs::File::open(path)
@@ -26,9 +31,7 @@ pub fn read_toml<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, TomlError> {
     if bytes.len() as u64 > MOST_MIB << 20 {
         return Err(refuse(format!("larger than the limit of {MOST_MIB} MiB")));
     }
-    let text = String::from_utf8(bytes)
-        .map_err(|_| refuse("not UTF-8, as TOML must be; save it as UTF-8".into()))?;
-    parse_toml(path, &text)
+    String::from_utf8(bytes).map_err(|_| refuse("not UTF-8; save it as UTF-8".into()))
 }
 
 /// `path` only names the text in a message.
@@ -97,7 +100,7 @@ mod tests {
         let path = Utf8Path::from_path(file.path()).unwrap();
         let refusal = || read_toml::<toml::Table>(path).unwrap_err().to_string();
         fs_err::write(path, b"\xff\xfea\0").unwrap();
-        assert_eq!(refusal(), format!("{path}: not UTF-8, as TOML must be; save it as UTF-8"));
+        assert_eq!(refusal(), format!("{path}: not UTF-8; save it as UTF-8"));
         file.as_file().set_len((16 << 20) + 1).unwrap();
         assert_eq!(refusal(), format!("{path}: larger than the limit of 16 MiB"));
     }

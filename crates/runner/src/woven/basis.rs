@@ -143,7 +143,7 @@ impl Basis {
         )?;
         let cases = baseline.binaries.iter().flat_map(|binary| &binary.tests);
         Ok(Self {
-            wants_all_killers: context.job.options.detail == crate::Detail::Matrix,
+            wants_all_killers: context.job.options.detail >= crate::Detail::Matrix,
             journal,
             pieces,
             lines,

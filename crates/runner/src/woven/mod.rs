@@ -156,7 +156,7 @@ impl Engine for Woven<'_> {
             None if plan.batches.is_empty() => None,
             None => {
                 worker.map.iter_mut().for_each(|map| _ = map.take_slots());
-                let (objection, heard) = self.seated(worker, Mode::On(switch.slot), |seat| {
+                let (objection, heard) = self.seated(worker, Mode::On(switch), |seat| {
                     let (mut hearing, mut heard) = (Hearing::new(seat, self.uses_ports), 0);
                     for (at, batch) in plan.batches.iter().enumerate() {
                         let is_reaching = at < plan.reaching;

@@ -9,11 +9,9 @@ use redden_weave::{Infection, Switch};
 use super::reach::{Baseline, Unit};
 use crate::context::Context;
 use crate::map;
-use crate::process::Cost;
+use crate::order::{Order, tier, weight};
 use crate::suite::{Batch, Binary};
 
-/// What a test costs before it takes a step.
-const STEPS_PER_TEST: u64 = 3000;
 /// The most steps that a survivor's last run of one binary may take.
 const LAST_RUN_STEPS: u64 = 600_000;
 /// Signs of state that outlives a test. They make a longer last run worth its time.
@@ -27,8 +25,6 @@ const SHARED_STATE: [&str; 8] = [
     "set_var(",
     "OnceLock<",
 ];
-/// Tests of this tier and above get a launch each, so that the cheaper come first.
-const OWN_LAUNCH: u32 = 3;
 
 pub(super) struct Planner {
     /// By site, the units that reach it and the marks that they leave.
@@ -45,16 +41,6 @@ pub(super) struct Plan {
     pub(super) reaching: usize,
     /// The verdict if no test objects.
     pub(super) survival: Verdict,
-}
-
-/// Steps repeat from run to run and times do not, so time counts only where it is out of all
-/// proportion to the steps.
-fn weight(cost: Cost) -> u64 {
-    STEPS_PER_TEST + if cost.seconds() > 0.5 { cost.steps.max(1 << 25) } else { cost.steps }
-}
-
-fn tier(weight: u64) -> u32 {
-    (weight / 2048).ilog(8)
 }
 
 impl Planner {
@@ -126,24 +112,13 @@ impl Planner {
             () => SurvivalCause::Reached,
         };
         let (mut ranked, mut last_runs, mut slow_tests_left_out) =
-            (BTreeMap::new(), Vec::new(), false);
+            (Order::default(), Vec::new(), false);
         for (&index, tests) in &infecting {
             let binary = &binaries[index];
-            if !binary.traits.is_divisible || tests.is_empty() {
-                let tier = tier(weight(binary.traits.cost)).max(u32::from(binary.is_doc()));
-                ranked.insert((tier, binary.is_doc(), index, None), Batch::whole(index));
-                continue;
-            }
-            let before = ranked.len();
-            for &test in tests {
-                let tier = tier(weight(binary.tests[test].cost));
-                let key = (tier, false, index, (tier >= OWN_LAUNCH).then_some(test));
-                let batch = ranked.entry(key).or_insert_with(|| Batch::only(index, Vec::new()));
-                batch.tests.get_or_insert_default().push(test);
-            }
+            let Some(launches) = ranked.add(index, binary, tests) else { continue };
             let is_all_run = tests.len() == binary.tests.len();
             match &self.quick[index] {
-                None if is_all_run && ranked.len() == before + 1 => {}
+                None if is_all_run && launches == 1 => {}
                 None => last_runs.push(Batch::whole(index)),
                 Some(quick) => {
                     let is_quick = |test: &usize| quick.binary_search(test).is_ok();
@@ -157,9 +132,10 @@ impl Planner {
         let is_compared = matches!(switch.infection, Infection::Comparison(_));
         let closest =
             self.closest.get(&switch.site).filter(|_| is_compared).copied().map(map::spell);
+        let ranked = ranked.batches();
         Plan {
             reaching: ranked.len(),
-            batches: ranked.into_values().chain(last_runs).collect(),
+            batches: [ranked, last_runs].concat(),
             survival: Verdict::Survived { cause, closest, slow_tests_left_out },
         }
     }

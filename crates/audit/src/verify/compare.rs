@@ -1,0 +1,234 @@
+//! Compares the items of two revisions by their tokens.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use redden_model::{Item, ItemKind, Span, Token};
+use similar::{Algorithm, DiffTag};
+
+use crate::code::{File, Files};
+use crate::digest::digest;
+
+/// An item of one revision.
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub(super) file: &'a File<'a>,
+    pub(super) item: &'a Item,
+}
+
+/// An item as it was and as it is. One of the two is always there.
+pub(super) struct Pair<'a> {
+    pub(super) old: Option<Side<'a>>,
+    pub(super) new: Option<Side<'a>>,
+    /// It does something else, is new, or is gone.
+    pub(super) is_changed: bool,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn tokens(&self, span: Span) -> &'a [Token] {
+        self.file.anatomy.tokens_in(span)
+    }
+
+    pub(super) fn locals(&self) -> HashSet<&'a str> {
+        self.tokens(self.item.span)
+            .iter()
+            .filter(|token| token.is_local)
+            .map(|token| &*token.text)
+            .collect()
+    }
+
+    /// Spells each local as its number, so that renaming one changes nothing.
+    fn speller(&self) -> impl Fn(&Token) -> String {
+        let mut numbers = HashMap::new();
+        for token in self.tokens(self.item.span).iter().filter(|token| token.is_local) {
+            let next = numbers.len();
+            numbers.entry(&*token.text).or_insert(next);
+        }
+        move |token| {
+            if token.is_local { format!("${}", numbers[&*token.text]) } else { token.text.clone() }
+        }
+    }
+
+    /// Of the tokens in a part of the item. Its visibility, which a move may change, is left out.
+    fn meaning(&self, span: Span) -> String {
+        let mut words: Vec<_> = self.tokens(span).iter().map(self.speller()).collect();
+        if let Some(at) = words.iter().position(|word| word == "pub") {
+            let close = words[at..]
+                .iter()
+                .position(|word| word == ")")
+                .filter(|_| words.get(at + 1).is_some_and(|it| it == "("));
+            words.drain(at..=at + close.unwrap_or(0));
+        }
+        digest(words.iter().map(String::as_str))
+    }
+
+    fn signature(&self) -> String {
+        self.meaning(Span::new(self.item.span.start, self.item.body.start))
+    }
+
+    /// Each statement, less those inside it: its span, and its digest by names and by numbers.
+    fn statements(&self) -> Vec<(Span, String, String)> {
+        let (all, speller) = (self.file.anatomy.statements_in(self.item.body), self.speller());
+        let mut own: HashMap<Span, Vec<&Token>> = HashMap::new();
+        for token in self.tokens(self.item.body) {
+            self.file
+                .anatomy
+                .statement_at(token.span)
+                .inspect(|&statement| own.entry(statement).or_default().push(token));
+        }
+        let mut open: Vec<Span> = Vec::new();
+        let describe = |&statement: &Span| {
+            open.retain(|outer| outer.contains(statement));
+            open.push(statement);
+            // A statement that moves into a branch, or out of one, has changed.
+            let (tokens, depth) =
+                (own.remove(&statement).unwrap_or_default(), open.len().to_string());
+            let numbered: Vec<_> = tokens.iter().map(|token| speller(token)).collect();
+            let by_name = digest(tokens.iter().map(|token| &*token.text).chain([&*depth]));
+            (statement, by_name, digest(numbered.iter().map(String::as_str).chain([&*depth])))
+        };
+        all.iter().map(describe).collect()
+    }
+}
+
+impl Pair<'_> {
+    /// The statements of the new side that the old side does not have; `None` for all of it.
+    pub(super) fn changed_statements(&self) -> Option<BTreeSet<Span>> {
+        let (old, new) =
+            self.old.zip(self.new).filter(|(old, new)| old.signature() == new.signature())?;
+        let (old, new) = (old.statements(), new.statements());
+        let unmatched = |key: fn(&(Span, String, String)) -> &String| {
+            let [before, after] = [&old, &new].map(|side| Vec::from_iter(side.iter().map(key)));
+            let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
+            let added = operations
+                .into_iter()
+                .filter(|it| it.tag() != DiffTag::Equal)
+                .flat_map(|it| it.new_range());
+            BTreeSet::from_iter(added.map(|at| new[at].0))
+        };
+        (!new.is_empty()).then(|| &unmatched(|it| &it.1) & &unmatched(|it| &it.2))
+    }
+
+    /// What became of it, in a few words; `None` if nothing did.
+    pub(super) fn story(&self) -> Option<String> {
+        let text = |side: Side<'_>| side.file.text[side.item.span.range()].to_owned();
+        let words = |side: Side<'_>| {
+            Vec::from_iter(side.tokens(side.item.span).iter().map(|token| token.text.clone()))
+        };
+        Some(match (self.old, self.new) {
+            (None, _) => "new".into(),
+            (_, None) => "removed".into(),
+            _ if self.is_changed => "changed".into(),
+            (Some(old), Some(new)) if old.file.path != new.file.path => {
+                format!("only moved, from {}", old.file.path)
+            }
+            (Some(old), Some(new)) if words(old) != words(new) => "only names or visibility".into(),
+            (Some(old), Some(new)) if text(old) != text(new) => {
+                "only comments or formatting".into()
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Pairs the items of the changed files, wherever they have moved.
+pub(super) fn pair_up<'a>(old: &'a Files<'a>, new: &'a Files<'a>) -> Vec<Pair<'a>> {
+    let sides = |files: &'a Files<'a>| {
+        let all = files
+            .values()
+            .flat_map(|file| file.anatomy.items.iter().map(move |item| Side { file, item }));
+        let compared =
+            all.filter(|side| !matches!(side.item.kind, ItemKind::Container | ItemKind::Link));
+        Vec::from_iter(compared.map(|side| (side, side.meaning(side.item.span))))
+    };
+    let (mut old, new): (Vec<_>, _) = (sides(old).into_iter().map(Some).collect(), sides(new));
+    let mut pairs: Vec<_> = new
+        .iter()
+        .map(|&(side, _)| Pair { old: None, new: Some(side), is_changed: true })
+        .collect();
+    // From the surest sign that two items are one to the least sure.
+    let keys: [fn(&Side<'_>, &str) -> Option<String>; 5] = [
+        |side, meaning| Some(format!("{} {} {meaning}", side.file.path, side.item.path)),
+        |side, _| {
+            (!side.item.path.is_empty()).then(|| format!("{} {}", side.file.path, side.item.path))
+        },
+        |_, meaning| Some(meaning.into()),
+        |side, _| Some(side.item.path.clone()).filter(|path| !path.is_empty()),
+        |side, _| (side.item.kind != ItemKind::Other).then(|| side.meaning(side.item.body)),
+    ];
+    for key in keys {
+        let key = |(side, meaning): &(Side<'_>, String)| {
+            Some((key(side, meaning)?, side.item.is_test_code))
+        };
+        let mut waiting = HashMap::<_, Vec<usize>>::new();
+        for (at, side) in old.iter().enumerate().rev() {
+            side.as_ref()
+                .and_then(key)
+                .into_iter()
+                .for_each(|key| waiting.entry(key).or_default().push(at));
+        }
+        for (pair, side) in pairs.iter_mut().zip(&new).filter(|(pair, _)| pair.old.is_none()) {
+            if let Some((found, meaning)) =
+                key(side).and_then(|key| old[waiting.get_mut(&key)?.pop()?].take())
+            {
+                (pair.old, pair.is_changed) = (Some(found), meaning != side.1);
+            }
+        }
+    }
+    pairs.extend(old.into_iter().flatten().map(|(side, _)| Pair {
+        old: Some(side),
+        new: None,
+        is_changed: true,
+    }));
+    pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use redden_syntax::{Edition, Outline, anatomy};
+
+    use super::*;
+
+    fn files<'a>(path: &'a str, text: &'a str) -> Files<'a> {
+        let outline = Outline::of(text, Edition::E2021).unwrap();
+        [(path.into(), File::new(path.into(), text, anatomy(text, Edition::E2021, &outline)))]
+            .into()
+    }
+
+    #[test]
+    fn comments_formatting_local_names_and_moves_are_no_change() {
+        let old = files("a.rs", "fn f(n: u8) -> S { let m = n.n + 1; log!(\"{m}\", n); S { m } }");
+        let new = files(
+            "b.rs",
+            "/// Doc.\npub(crate) fn f(\n x: u8,\n) -> S { let y = x.n+1; log!(\"{y}\", x); S { m: y } }",
+        );
+        let pairs = pair_up(&old, &new);
+        assert_eq!(Vec::from_iter(pairs.iter().filter_map(Pair::story)), ["only moved, from a.rs"]);
+    }
+
+    #[test]
+    fn only_the_statements_that_differ_are_changed() {
+        let changed = |body: &str| {
+            let text = format!("fn f(a: u8, b: u8) {{ {body} }}");
+            let (old, new) = (
+                files("a.rs", "fn f(a: u8, b: u8) { let c = a - b; if c > 1 { g(c); } h(); }"),
+                files("a.rs", &text),
+            );
+            let pairs = pair_up(&old, &new);
+            assert!(pairs[0].is_changed);
+            Vec::from_iter(
+                pairs[0]
+                    .changed_statements()
+                    .unwrap()
+                    .iter()
+                    .map(|span| text[span.range()].to_owned()),
+            )
+        };
+        assert_eq!(changed("let c = b - a; if c > 1 { g(c); } h();"), ["let c = b - a;"]);
+        assert_eq!(
+            changed("let z = 0; let c = a - b; if c > 1 { g(z); } h();"),
+            ["let z = 0;", "g(z);"]
+        );
+        assert_eq!(changed("let d = a - b; if d > 1 { g(d); h(); }"), ["h();"]);
+        assert_eq!(changed("let c = a - b; h();"), [""; 0]);
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds, for a mutant of one revision, the same edit of the same code in the other.
+
+use std::collections::HashMap;
+
+use redden_model::{Mutant, MutantId};
+use redden_mutators::Candidate;
+
+use super::compare::{Pair, Side};
+
+/// By the id of a mutant of the working tree, its twin on the base.
+pub(super) fn twins<'c>(
+    pairs: &[Pair<'_>],
+    old: &'c [Candidate],
+    new: &[Candidate],
+) -> HashMap<MutantId, &'c Candidate> {
+    let by_id: HashMap<_, _> = old.iter().map(|it| (&it.mutant.id, it)).collect();
+    let mut twins: HashMap<_, _> = new
+        .iter()
+        .filter_map(|it| Some((it.mutant.id.clone(), *by_id.get(&it.mutant.id)?)))
+        .collect();
+    for (before, after) in pairs.iter().filter_map(|pair| pair.old.zip(pair.new)) {
+        let earlier: HashMap<_, _> = keyed(before, after, old).into_iter().collect();
+        for (key, candidate) in keyed(after, before, new) {
+            earlier.get(&key).inspect(|&&twin| _ = twins.insert(candidate.mutant.id.clone(), twin));
+        }
+    }
+    twins
+}
+
+/// The item's mutants, each by its mutator, the expression that it edits, its place in that, and
+/// its number among equals. A local that the other side does not have may have been renamed.
+fn keyed<'c>(
+    side: Side<'_>,
+    other: Side<'_>,
+    candidates: &'c [Candidate],
+) -> Vec<((String, usize), &'c Candidate)> {
+    let (anatomy, known) = (&side.file.anatomy, other.locals());
+    let key = |mutant: &Mutant| {
+        if mutant.replaces_body() {
+            return mutant.replacement.clone();
+        }
+        let part = anatomy
+            .part_at(mutant.span)
+            .filter(|part| side.item.span.contains(*part))
+            .unwrap_or(side.item.body);
+        let tokens = side.tokens(part);
+        let words = tokens.iter().map(|token| {
+            if token.is_local && !known.contains(&*token.text) { "$" } else { &token.text }
+        });
+        let offset = tokens.partition_point(|token| token.span.end <= mutant.span.start);
+        format!("{} {offset} {}", mutant.mutator, Vec::from_iter(words).join(" "))
+    };
+    let place = |it: &Candidate| (it.mutant.file.clone(), it.mutant.span.start);
+    let from =
+        candidates.partition_point(|it| place(it) < (side.file.path.into(), side.item.span.start));
+    let inside = candidates[from..].iter().take_while(|it| {
+        it.mutant.file == side.file.path && it.mutant.span.start < side.item.span.end
+    });
+    let mut counts = HashMap::<String, usize>::new();
+    let number = |candidate: &'c Candidate| {
+        let key = key(&candidate.mutant);
+        ((key.clone(), *counts.entry(key).and_modify(|count| *count += 1).or_default()), candidate)
+    };
+    inside.map(number).collect()
+}

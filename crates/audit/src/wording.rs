@@ -1,0 +1,69 @@
+//! Small pieces of the sentences and tables that the gates write.
+
+use redden_model::{Entry, Finding, Mutant, Severity, Table};
+
+/// A rule that fired, before its place and its sentences are known.
+pub(crate) struct Rule {
+    pub(crate) name: &'static str,
+    pub(crate) impact: &'static str,
+}
+
+impl Rule {
+    pub(crate) fn finding(
+        &self,
+        severity: Severity,
+        (reference, location): (&str, &str),
+        message: String,
+        remedy: impl Into<String>,
+    ) -> Finding {
+        let (rule, impact) = (self.name.into(), self.impact.into());
+        Finding {
+            severity,
+            rule,
+            reference: reference.into(),
+            location: location.into(),
+            message,
+            impact,
+            remedy: remedy.into(),
+        }
+    }
+}
+
+/// A finding is a blocker where the code carries an invariant.
+pub(crate) fn severity(is_marked: bool) -> Severity {
+    if is_marked { Severity::Blocker } else { Severity::Major }
+}
+
+pub(crate) fn place(mutant: &Mutant) -> String {
+    format!("{}:{}", mutant.file, mutant.line)
+}
+
+/// Such as `src/a.rs:8:7: replace > with >= in confirm [3fa9..]`.
+pub(crate) fn cited(Entry { mutant, .. }: &Entry) -> String {
+    format!("{} [{}]", mutant.name, mutant.id)
+}
+
+/// The first few, and how many more there are.
+pub(crate) fn some_of<T: ToString>(all: impl IntoIterator<Item = T>, separator: &str) -> String {
+    const SHOWN: usize = 3;
+    let mut words: Vec<_> = all.into_iter().map(|it| it.to_string()).collect();
+    if words.len() > SHOWN + 1 {
+        let more = words.split_off(SHOWN).len();
+        words.push(format!("and {more} more"));
+    }
+    words.join(separator)
+}
+
+/// `None` if there are no rows.
+pub(crate) fn table<const N: usize>(
+    title: &str,
+    columns: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Option<Table> {
+    let rows: Vec<Vec<String>> = rows.into_iter().map(Vec::from).collect();
+    (!rows.is_empty()).then(|| Table {
+        title: title.into(),
+        columns: columns.map(String::from).into(),
+        rows,
+    })
+}
