@@ -50,12 +50,13 @@ fn write_compact(stream: TokenStream, text: &mut String) {
     for token in stream {
         let is_word = matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_));
         let spaced = match &token {
+            TokenTree::Group(_) => false,
+            _ if text.ends_with('|') => true,
             TokenTree::Punct(sign) if sign.as_char() == '|' => !text.is_empty(),
             TokenTree::Punct(sign) => after_word && !",;<>:.!".contains(sign.as_char()),
-            TokenTree::Group(_) => false,
             _ => after_word || text.ends_with('='),
         };
-        if spaced || text.ends_with([',', ';', '|']) || text.ends_with("->") {
+        if spaced || text.ends_with([',', ';']) || text.ends_with("->") {
             text.push(' ');
         }
         match token {

@@ -1,6 +1,5 @@
 //! Forces a match guard.
 
-use redden_syntax::compact;
 use syn::Expr;
 
 use crate::edit::{Edit, Mutator, Set};
@@ -26,7 +25,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
     let Some(Expr::Match(choice)) = site.expr() else { return Vec::new() };
     let force = |(_, guard): &(_, Box<Expr>)| {
         ["true", "false"].map(|value| {
-            let description = format!("replace match guard {} with {value}", compact(guard));
+            let written = Vec::from_iter(site.text(guard).lines().map(str::trim)).join(" ");
+            let description = format!("replace match guard {written} with {value}");
             site.replace(guard, value).described(description).doubtful_if(shape::has_let(guard))
         })
     };

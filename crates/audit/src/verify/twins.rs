@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use redden_model::{Mutant, MutantId};
-use redden_mutators::Candidate;
+use redden_mutators::{Candidate, SWAP_GUARDS};
 
 use super::compare::{Pair, Side};
 
@@ -38,6 +38,20 @@ fn keyed<'c>(
     let key = |mutant: &Mutant| {
         if mutant.replaces_body() {
             return mutant.replacement.clone();
+        }
+        // Which of two guards comes first is the same question, however their conditions change.
+        if mutant.mutator == SWAP_GUARDS {
+            let actions = anatomy
+                .statements_in(mutant.span)
+                .iter()
+                .filter(|it| it.start > mutant.span.start && it.end < mutant.span.end);
+            let words = Vec::from_iter(
+                actions
+                    .flat_map(|&it| side.tokens(it))
+                    .filter(|it| !it.is_local)
+                    .map(|it| &*it.text),
+            );
+            return format!("{SWAP_GUARDS} {}", words.join(" "));
         }
         let part = anatomy
             .part_at(mutant.span)
