@@ -29,6 +29,10 @@ impl Carrier {
     }
 }
 
+pub fn label(town: &str) -> String {
+    String::from("To: ") + town
+}
+
 /// Half of the price comes back when a parcel is late.
 pub fn late_refund(price: Cents) -> Cents {
     Cents(price.0 / 2)
@@ -46,6 +50,11 @@ mod tests {
     #[test]
     fn the_price_grows_with_the_weight() {
         assert_eq!(POST.price(&[300, 400]), Ok(Cents(570)));
+    }
+
+    #[test]
+    fn the_label_names_the_town() {
+        assert_eq!(label("Ghent"), "To: Ghent");
     }
 
     #[test]

@@ -1,0 +1,48 @@
+//! The woven engine against the plain one, on every mutant of the examples.
+
+use crate::project::Project;
+
+fn agree(example: &str) {
+    let project = Project::example(example);
+    let verdicts = |engine| {
+        project.redden(&format!("--engine {engine}")).exits(2);
+        Vec::from_iter(
+            project
+                .report()
+                .mutants
+                .into_iter()
+                .map(|it| (it.mutant.name, it.judgement.verdict.words().0)),
+        )
+    };
+    assert_eq!(verdicts("woven"), verdicts("plain"));
+}
+
+#[test]
+fn they_agree_on_parcels() {
+    agree("parcels");
+}
+
+#[test]
+fn they_agree_on_booking() {
+    agree("booking");
+}
+
+#[test]
+fn they_agree_on_queue() {
+    agree("queue");
+}
+
+#[test]
+fn the_first_example_shows_four_verdicts_and_the_same_report_at_any_number_of_jobs() {
+    let project = Project::example("parcels");
+    let report = |jobs| {
+        project.redden(&format!("--fresh -j {jobs}")).exits(2).says("Next: ");
+        project.read("redden.out/report.json")
+    };
+    assert_eq!(report(1), report(2));
+    assert_eq!(
+        project.report().summary.counts().map(|(_, count)| count > 0),
+        [true, true, true, true, false, false]
+    );
+    assert!(!project.root.join("target").exists());
+}

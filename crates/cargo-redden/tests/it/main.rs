@@ -1,0 +1,14 @@
+//! Each test declares a tiny project, runs the real binary on it, and reads what comes out.
+
+mod containment;
+mod docs;
+mod engines;
+mod errors;
+mod formats;
+mod gates;
+mod project;
+mod reuse;
+mod shards;
+mod survivors;
+mod transparency;
+mod verdicts;

@@ -1,0 +1,119 @@
+//! The catalog as its callers see it. No compiler is needed.
+
+use redden_model::Verdict;
+use redden_mutators::{Candidate, Catalog, Config, Example, Rule};
+use redden_syntax::Edition;
+
+fn propose(selectors: &str, config: Config, text: &str) -> Vec<Candidate> {
+    let catalog = Catalog::new(&[selectors.into()], config).unwrap();
+    catalog.propose("a.rs".into(), text, Edition::E2021).unwrap().candidates
+}
+
+/// Each mutant's name without its place, and any verdict that it already has.
+fn names(selectors: &str, text: &str) -> Vec<String> {
+    let describe = |Candidate { mutant, verdict }| {
+        let name = mutant.name.split_once(": ").unwrap().1;
+        match verdict {
+            Some(Verdict::Untried { message, .. }) => format!("{name} ({message})"),
+            Some(verdict) => format!("{name} ({})", verdict.words().1),
+            None => name.into(),
+        }
+    };
+    propose(selectors, Config::default(), text).into_iter().map(describe).collect()
+}
+
+#[test]
+fn classic_leaves_alone_what_cargo_mutants_does() {
+    let text =
+        "unsafe fn a() { !x } impl A { fn new() { !x } } impl Default for A { fn default() { !x } }
+                const C: bool = m!(!x); #[cfg(test)] fn t() { !x } fn f() -> Option<u8> { None }";
+    assert_eq!(
+        names("classic", text),
+        ["replace f -> Option<u8> with Some(0)", "replace f -> Option<u8> with Some(1)"]
+    );
+    assert_eq!(
+        names("unary", text),
+        ["delete ! in a", "delete ! in A::new", "delete ! in <impl Default for A>::default"]
+    );
+}
+
+#[test]
+fn an_edit_that_does_not_parse_or_changes_nothing_is_rejected() {
+    assert_eq!(names("operator", "fn f() { a as u8 >= b; }"), ["replace >= with < in f (syntax)"]);
+    let guarded = names("match-guard", "fn f() { match x { _ if true => {} } }");
+    assert_eq!(guarded[0], "replace match guard true with true in f (no-op)");
+}
+
+#[test]
+fn an_id_outlives_formatting_and_edits_elsewhere_and_never_changes() {
+    let ids = |text| {
+        Vec::from_iter(
+            propose("unary", Config::default(), text)
+                .into_iter()
+                .map(|it| it.mutant.id.to_string()),
+        )
+    };
+    let first = ids("fn f() { g(!a, !a); }");
+    assert_eq!(
+        first,
+        ids("\u{feff}fn e() {}\r\nfn f() {\r\n    h(); // Why.\r\n    g(\r\n!a,\r\n!a,\r\n);\r\n}")
+    );
+    // Users store ids.
+    assert_eq!(first, ["72bd5dc437f9501e", "49c1f7c3a925b9fc"]);
+}
+
+#[test]
+fn two_mutators_that_make_one_edit_give_one_mutant() {
+    assert_eq!(names("default", "fn f() -> bool { true }"), ["replace f -> bool with false"]);
+    assert_eq!(
+        names("boundary,operator,-operator", "fn f() { a < b; }"),
+        ["replace < with <= in f"]
+    );
+}
+
+#[test]
+fn each_filter_gives_its_name_and_can_be_switched_off() {
+    for (text, filter) in [
+        ("fn f() { log::info!(\"{}\", !a); }", "logging"),
+        ("fn f() { v.reserve(!a); }", "capacity"),
+        ("impl fmt::Debug for A { fn f() { !a } }", "debug-impl"),
+        ("fn f() { match x { _ if !a => unreachable!() } }", "unreachable"),
+        ("fn f() { debug_assert!(!a); }", "debug-assert"),
+        ("// @generated\nfn f() { !a }", "generated"),
+    ] {
+        assert!(names("unary", text)[0].ends_with(&format!("({filter})")), "{text}");
+        let config = Config { filters_off: vec![filter.into()], ..Config::default() };
+        assert_eq!(propose("unary", config, text)[0].verdict, None);
+    }
+}
+
+#[test]
+fn a_skip_covers_its_line_or_what_follows() {
+    let text = "/// Doc.\n// redden: skip -- item\n#[inline]\nfn a() {\n!x;\n}\n\
+                fn b() {\n!x; // redden: skip unary -- line\n// redden: skip -- statement\n// More.\nif y {\n!x;\n}\n!x;\n}\n\
+                #[cfg_attr(test, mutants::skip)] fn c() { !x }";
+    let expected = ["a (item)", "b (line)", "b (statement)", "b", "c (#[mutants::skip])"];
+    assert_eq!(names("unary", text), expected.map(|end| format!("delete ! in {end}")));
+}
+
+#[test]
+fn a_rule_keeps_the_grouping_and_is_checked_against_its_example() {
+    let config = |after: &str| {
+        let example = Example { before: "sign(a)".into(), after: after.into() };
+        let (pattern, replacement) = ("sign($m)".into(), "$m".into());
+        Config {
+            rules: vec![Rule {
+                name: "unsign".into(),
+                pattern,
+                replacement,
+                example,
+                advice: String::new(),
+            }],
+            ..Config::default()
+        }
+    };
+    let made = propose("unsign", config("a"), "fn f() { 2 * sign(a + b,); sign(a, b); }");
+    assert_eq!(Vec::from_iter(made.iter().map(|it| &*it.mutant.replacement)), ["(a + b)"]);
+    let refusal = Catalog::new(&[], config("b")).err().unwrap().to_string();
+    assert!(refusal.ends_with("it makes `a` of its example, and not `b`"), "{refusal}");
+}
