@@ -36,6 +36,9 @@ impl Default for Config {
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub name: String,
+    /// Rust, if none is named.
+    #[serde(default)]
+    pub language: Option<redden_model::Language>,
     /// An expression, in which `$name` stands for any expression.
     pub pattern: String,
     pub replacement: String,

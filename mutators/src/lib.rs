@@ -16,6 +16,7 @@ mod nest;
 mod precheck;
 mod propose;
 mod rule;
+mod scripts;
 mod selection;
 mod shape;
 mod site;
@@ -26,12 +27,14 @@ mod walk;
 
 use std::collections::BTreeMap;
 
-use redden_model::{Finding, Mutant, Span, Verdict};
+use redden_model::{Finding, Language, Mutant, Span, Verdict};
 use redden_syntax::{Edition, on_big_stack};
 
 pub use config::{Config, Example, Rule};
 pub use listing::Listing;
 pub use propose::{candidates_from, guards};
+
+pub use scripts::{script_anatomy, script_candidates_from};
 
 use crate::catalog::MUTATORS;
 use crate::edit::Set;
@@ -98,7 +101,7 @@ impl Catalog {
                 nearest(off, filters())
             )));
         }
-        let mut known: Vec<_> = MUTATORS.iter().map(|it| (it.name, it.set)).collect();
+        let mut known: Vec<_> = built_in().map(|it| (it.name, it.set)).collect();
         for rule in &config.rules {
             let is_taken = known
                 .iter()
@@ -123,14 +126,20 @@ impl Catalog {
 
     /// The test that would kill a survivor of this mutator.
     pub fn advice(&self, mutator: &str) -> Option<&str> {
-        let built_in = MUTATORS.iter().map(|it| (it.name, it.advice));
+        let built_in = built_in().map(|it| (it.name, it.advice));
         let mut all =
             built_in.chain(self.config.rules.iter().map(|rule| (&*rule.name, &*rule.advice)));
         all.find(|(name, _)| *name == mutator).map(|(_, advice)| advice)
     }
 
     /// Every mutant of a few statements, or of a function.
-    fn mutants_of(&self, code: &str) -> Result<Vec<String>, String> {
+    fn mutants_of(&self, code: &str, language: Option<Language>) -> Result<Vec<String>, String> {
+        if let Some(language) = language {
+            let (proposals, _) = self
+                .propose_script("example".into(), code, language)
+                .map_err(|error| error.message)?;
+            return Ok(proposals.candidates.iter().map(|it| it.mutant.apply(code)).collect());
+        }
         let (open, close) =
             if code.starts_with("fn ") { ("", "") } else { ("fn example() { ", "\n}") };
         let text = format!("{open}{code}{close}");
@@ -142,19 +151,27 @@ impl Catalog {
     }
 }
 
+fn built_in() -> impl Iterator<Item = &'static edit::Mutator> {
+    MUTATORS.iter().chain(scripts::MUTATORS)
+}
+
 fn check(rule: &Rule) -> Result<(), String> {
     if !rule.name.starts_with(|it: char| it.is_ascii_lowercase())
         || rule.name.contains(|it: char| it.is_uppercase() || ", ".contains(it))
     {
         return Err("write its name in lower case, with no spaces or commas".into());
     }
-    rule::Matcher::new(rule)?;
+    rule.language.map_or_else(
+        || rule::Matcher::new(rule).map(drop),
+        |it| scripts::pattern(rule, it).map(drop),
+    )?;
     let selected = [(rule.name.clone(), Wanted { widely: true, ..Wanted::default() })].into();
     let alone =
         Catalog { selected, config: Config { rules: vec![rule.clone()], ..Config::default() } };
     let Example { before, after } = &rule.example;
-    let mutants =
-        alone.mutants_of(before).map_err(|why| format!("its example does not parse: {why}"))?;
+    let mutants = alone
+        .mutants_of(before, rule.language)
+        .map_err(|why| format!("its example does not parse: {why}"))?;
     let normal = |code: &str| tokens::normal(code, Edition::E2021);
     match mutants.first() {
         _ if mutants.iter().any(|code| normal(code) == normal(after)) => Ok(()),
@@ -170,11 +187,16 @@ mod tests {
     #[test]
     fn every_example_is_what_its_mutator_makes() {
         let normal = |code: &str| tokens::normal(code, Edition::E2021);
-        for mutator in MUTATORS {
+        let in_python = scripts::MUTATORS.iter().map(|it| (it, Some(Language::Python)));
+        for (mutator, language) in MUTATORS.iter().map(|it| (it, None)).chain(in_python) {
             let (before, after) = mutator.example;
             let catalog = Catalog::new(&[mutator.name.into()], Config::default()).unwrap();
-            let made: Vec<_> =
-                catalog.mutants_of(before).unwrap().iter().map(|code| normal(code)).collect();
+            let made: Vec<_> = catalog
+                .mutants_of(before, language)
+                .unwrap()
+                .iter()
+                .map(|code| normal(code))
+                .collect();
             assert_eq!(
                 made,
                 Vec::from_iter(after.iter().map(|code| normal(code))),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::Catalog;
-use crate::catalog::MUTATORS;
+
 use crate::edit::Set;
 use crate::filters::FILTERS;
 
@@ -38,7 +38,7 @@ impl Catalog {
             selected: self.selected.contains_key(name),
         };
         let built_in =
-            MUTATORS.iter().map(|it| listing(it.name, it.set, it.summary.into(), it.example));
+            crate::built_in().map(|it| listing(it.name, it.set, it.summary.into(), it.example));
         let own = self.config.rules.iter().map(|rule| {
             let summary = format!("Replaces `{}` with `{}`.", rule.pattern, rule.replacement);
             listing(

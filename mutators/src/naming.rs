@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8Path;
 use redden_model::{Lines, Mutant, MutantId, RejectedCause, Span, Verdict};
-use redden_syntax::Outline;
 
 use crate::edit::Edit;
 use crate::nest::Nest;
@@ -23,15 +22,7 @@ pub(crate) struct Namer<'a> {
 }
 
 impl<'a> Namer<'a> {
-    pub(crate) fn new(
-        path: &'a Utf8Path,
-        pieces: Pieces<'a>,
-        outline: &Outline,
-        macros: Vec<(Span, String)>,
-    ) -> Self {
-        let functions =
-            outline.functions.iter().map(|function| (function.span, function.path.clone()));
-        let items = macros.into_iter().chain(functions).collect();
+    pub(crate) fn new(path: &'a Utf8Path, pieces: Pieces<'a>, items: Nest<String>) -> Self {
         Self { path, lines: Lines::new(pieces.text), pieces, items, statements: HashMap::new() }
     }
 
@@ -92,7 +83,8 @@ impl<'a> Namer<'a> {
             function => format!("{description} in {function}"),
         };
         let is_same = original == replacement
-            || span.range().len() > 3
+            || edition.is_some()
+                && span.range().len() > 3
                 && is_whole_tokens(original)
                 && normal(original, edition) == normal(&replacement, edition);
         let no_op = is_same.then(|| Verdict::Rejected {

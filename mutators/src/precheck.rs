@@ -72,7 +72,8 @@ impl<T: Parse> Parse for Many<T> {
 /// The pieces of a file that can be parsed alone.
 pub(crate) struct Pieces<'a> {
     pub text: &'a str,
-    pub edition: Edition,
+    /// `None` in another language, whose own parser makes the pre-check.
+    pub edition: Option<Edition>,
     pub nest: Nest<Grammar>,
 }
 
@@ -107,6 +108,7 @@ impl Pieces<'_> {
 
     /// The verdict of an edit that does not parse.
     pub(crate) fn syntax_fault(&self, span: Span, replacement: &str) -> Option<Verdict> {
+        let edition = self.edition?;
         // An edit can open a comment that reaches past its piece, or close one.
         let has_comment = |code: &str| code.lines().last().is_some_and(|line| line.contains("//"));
         let mut pieces = self.around(span);
@@ -117,9 +119,9 @@ impl Pieces<'_> {
             if has_comment(replacement) && has_comment(&edited) && !rest_of_line.trim().is_empty() {
                 continue;
             }
-            let error = grammar.check(&edited, self.edition).err()?;
+            let error = grammar.check(&edited, edition).err()?;
             // Part of a `macro_rules!` body may not parse alone, edited or not.
-            if grammar.check(&self.text[piece.range()], self.edition).is_ok() {
+            if grammar.check(&self.text[piece.range()], edition).is_ok() {
                 break error;
             }
         };

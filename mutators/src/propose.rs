@@ -37,17 +37,29 @@ fn survey<'a>(
         &Source { text, edition, config, declarations: Declarations::of(&file) },
         on_site,
     );
-    let pieces = Pieces { text, edition, nest: layout.pieces.into_iter().collect() };
+    let pieces = Pieces { text, edition: Some(edition), nest: layout.pieces.into_iter().collect() };
+    let functions = outline.functions.iter().map(|function| (function.span, function.path.clone()));
     Ok((
-        Namer::new(path, pieces, &outline, layout.macros),
+        Namer::new(path, pieces, layout.macros.into_iter().chain(functions).collect()),
         outline.test_only.iter().map(|&span| (span, ())).collect(),
     ))
 }
 
-struct Proposal<'a> {
-    mutator: &'a str,
-    edit: Edit,
-    is_beyond_classic: bool,
+pub(crate) struct Proposal<'a> {
+    pub mutator: &'a str,
+    pub edit: Edit,
+    pub is_beyond_classic: bool,
+}
+
+/// What a walk over a file finds.
+#[derive(Default)]
+pub(crate) struct Gathered<'a> {
+    pub proposals: Vec<Proposal<'a>>,
+    /// Code that a filter covers, and the filter's name.
+    pub filtered: Vec<(Span, &'static str)>,
+    /// Each `#[mutants::skip]`.
+    pub attributes: Vec<Span>,
+    pub comments: Vec<Span>,
 }
 
 impl Catalog {
@@ -60,13 +72,17 @@ impl Catalog {
     ) -> Result<Proposals, SyntaxError> {
         let mutators =
             Vec::from_iter(MUTATORS.iter().filter(|it| self.selected.contains_key(it.name)));
-        let rules = self.config.rules.iter().filter(|rule| self.selected.contains_key(&rule.name));
+        let rules = self
+            .config
+            .rules
+            .iter()
+            .filter(|rule| rule.language.is_none() && self.selected.contains_key(&rule.name));
         let matchers: Vec<_> = rules.filter_map(|rule| Matcher::new(rule).ok()).collect();
         let filters = Vec::from_iter(
             FILTERS.iter().filter(|it| !self.config.filters_off.iter().any(|off| off == it.name)),
         );
         let (mut proposals, mut filtered, mut attributes) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut namer, test_only) = survey((path, text, edition), &self.config, &mut |site| {
+        let (namer, test_only) = survey((path, text, edition), &self.config, &mut |site| {
             // An edit of a constant needs a build of its own, so few mutators go there.
             let mutators =
                 mutators.iter().filter(|it| it.set == Set::Classic || !site.scope.constant);
@@ -91,13 +107,27 @@ impl Catalog {
             }
         })?;
         proposals.retain(|it| test_only.innermost(it.edit.span).is_none());
+        let comments =
+            if text.contains("redden:") { redden_syntax::comments(text) } else { Vec::new() };
+        Ok(self.sift(path, namer, Gathered { proposals, filtered, attributes, comments }))
+    }
+
+    /// Drops what is unwanted or made twice, and marks what is filtered or skipped.
+    pub(crate) fn sift(
+        &self,
+        path: &Utf8Path,
+        mut namer: Namer<'_>,
+        gathered: Gathered<'_>,
+    ) -> Proposals {
+        let (Gathered { mut proposals, filtered, attributes, comments }, text) =
+            (gathered, namer.pieces.text);
         proposals.sort_by_key(|it| {
             let rank = MUTATORS.iter().position(|known| known.name == it.mutator);
             (!self.selected[it.mutator].as_classic, rank.unwrap_or(usize::MAX))
         });
         let ids = namer.ids(proposals.iter().map(|it| (it.mutator, &it.edit)));
         let (mut skips, mut findings) =
-            skips::of_comments(path, &namer.pieces, |name| self.advice(name).is_some());
+            skips::of_comments(path, &namer.pieces, &comments, |name| self.advice(name).is_some());
         skips.extend(attributes.into_iter().map(|at| skips::of_attribute(&namer.pieces, at)));
         let (filtered, skipped): (Nest<_>, Nest<_>) =
             (filtered.into_iter().collect(), skips.iter().map(|it| (it.covers, it)).collect());
@@ -135,7 +165,7 @@ impl Catalog {
         let unused =
             skips.iter().filter(was_looked_for).filter(|skip| !used_skips.contains(&skip.line));
         findings.extend(unused.filter_map(|skip| Some(skips::stale(path, skip.line?))));
-        Ok(Proposals { candidates, findings })
+        Proposals { candidates, findings }
     }
 
     fn skipped_arguments(&self, site: &Site<'_>) -> Option<Span> {
@@ -170,18 +200,23 @@ pub fn candidates_from(
     edition: Edition,
     edits: Vec<CustomEdit>,
 ) -> Result<Vec<Candidate>, SyntaxError> {
-    let (mut namer, _) = survey((path, text, edition), &Config::default(), &mut |_| {})?;
+    let (namer, _) = survey((path, text, edition), &Config::default(), &mut |_| {})?;
+    Ok(name_edits(namer, edits))
+}
+
+pub(crate) fn name_edits(mut namer: Namer<'_>, edits: Vec<CustomEdit>) -> Vec<Candidate> {
+    let text = namer.pieces.text;
     let convert = |CustomEdit { mutator, span, replacement, description }| {
         let edit = Edit::replace(text, span, replacement);
         (mutator, Edit { description: description.unwrap_or(edit.description), ..edit })
     };
     let edits: Vec<_> = edits.into_iter().map(convert).collect();
     let ids = namer.ids(edits.iter().map(|(mutator, edit)| (mutator.as_str(), edit)));
-    Ok(edits
+    edits
         .into_iter()
         .zip(ids)
         .map(|((mutator, edit), id)| namer.candidate(id, &mutator, edit))
-        .collect())
+        .collect()
 }
 
 /// The guards of a file outside its test code, by position.

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use redden_model::{Finding, Lines, Severity, Span};
-use redden_syntax::{comments, compact};
+use redden_syntax::compact;
 
 use crate::precheck::{Grammar, Pieces};
 
@@ -35,16 +35,14 @@ pub(crate) fn of_attribute(pieces: &Pieces<'_>, attribute: Span) -> Skip {
 pub(crate) fn of_comments(
     path: &Utf8Path,
     pieces: &Pieces<'_>,
+    comments: &[Span],
     is_mutator: impl Fn(&str) -> bool,
 ) -> (Vec<Skip>, Vec<Finding>) {
     let (text, mut skips, mut findings) = (pieces.text, Vec::new(), Vec::new());
-    if !text.contains("redden:") {
-        return (skips, findings);
-    }
-    let (lines, comments) = (Lines::new(text), comments(text));
+    let lines = Lines::new(text);
     for (index, comment) in comments.iter().enumerate() {
         let said =
-            text[comment.range()].trim_end_matches("*/").trim_start_matches(['/', '*']).trim();
+            text[comment.range()].trim_end_matches("*/").trim_start_matches(['/', '*', '#']).trim();
         // A doc comment may well describe the syntax.
         let is_doc =
             text[comment.range()].starts_with("///") || text[comment.range()].starts_with("//!");

@@ -4,8 +4,11 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use redden_syntax::{Edition, parse_fragment};
 
 /// One spelling for all ways to format `text`. Mutant ids hash it, so it never changes.
-pub(crate) fn normal(text: &str, edition: Edition) -> String {
-    let Ok(tokens) = parse_fragment::<TokenStream>(text, edition) else {
+/// Without an edition it is not Rust, and only its white space goes.
+pub(crate) fn normal(text: &str, edition: impl Into<Option<Edition>>) -> String {
+    let Some(Ok(tokens)) =
+        edition.into().map(|edition| parse_fragment::<TokenStream>(text, edition))
+    else {
         return text.split_whitespace().collect();
     };
     let mut out = String::new();

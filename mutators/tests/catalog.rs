@@ -104,6 +104,7 @@ fn a_rule_keeps_the_grouping_and_is_checked_against_its_example() {
         Config {
             rules: vec![Rule {
                 name: "unsign".into(),
+                language: None,
                 pattern,
                 replacement,
                 example,

@@ -141,6 +141,13 @@ fn last_part(test: &TestName) -> &str {
 
 /// Of the innermost function round the mutant; outside any, its id alone stands for the code.
 fn function_digest(project: &Project, mutant: &Mutant) -> String {
+    if project.scripts.contains_key(&mutant.file) {
+        let anatomy =
+            &crate::code::read(project, |file, _| file == mutant.file)[&*mutant.file].anatomy;
+        let tokens =
+            anatomy.item_at(mutant.span).map_or(&[][..], |item| anatomy.tokens_in(item.span));
+        return digest(tokens.iter().map(|token| &*token.text));
+    }
     let source = project.sources.get(&mutant.file);
     let innermost = source.and_then(|source| source.outline.function_at(mutant.span));
     innermost.map_or_else(String::new, |function| function.digest.clone())

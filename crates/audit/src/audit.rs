@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{EngineKind, Event, Phase, Timings};
 use redden_mutators::{Catalog, Config};
 use redden_project::settings::{self, Engine, Loaded};
-use redden_project::{Package, Project};
+use redden_project::{Package, Project, ProjectError};
 use redden_runner::{Options, TestTool};
 
 use crate::filter::Selection;
@@ -29,7 +29,13 @@ pub enum SettingsFile {
 
 /// Reads the project that `dir` is in, and its settings.
 pub fn open(dir: &Utf8Path, file: &SettingsFile) -> Result<(Project, Loaded<Config>), Error> {
-    let project = Project::open(dir)?;
+    let mut project = match Project::open(dir) {
+        Err(ProjectError::NoManifest(start)) => {
+            let root = start.ancestors().find(|folder| folder.join(settings::FILE).exists());
+            Project::without_cargo(root.ok_or_else(|| ProjectError::NoManifest(start.clone()))?)?
+        }
+        opened => opened?,
+    };
     let loaded = match file {
         SettingsFile::Found => Settings::find(&project.root)?,
         SettingsFile::Named(path) => Settings::read(path)?,
@@ -38,6 +44,13 @@ pub fn open(dir: &Utf8Path, file: &SettingsFile) -> Result<(Project, Loaded<Conf
     if let Some(file) = &loaded.file {
         gate::check_levels(&loaded.settings.levels)
             .map_err(|cause| Error::Usage(format!("{file}: {cause}")))?;
+    }
+    project.add_suites(&loaded.settings.suite)?;
+    if let Some(index) = (0..project.suites.len())
+        .find(|&index| project.scripts.values().all(|script| script.suite != index))
+    {
+        let cause = "its `files` match no file of its own; they start at the project's root, and pass over test files".into();
+        return Err(ProjectError::Suite { number: index + 1, cause }.into());
     }
     Ok((project, loaded))
 }

@@ -119,7 +119,7 @@ impl Audit<'_> {
         let Some(file) = files.get(Utf8Path::new(&case.file)) else {
             let known = crate::discover::product_files(&self.project);
             return Err(format!(
-                "no target holds {}{}",
+                "no target or suite holds {}{}",
                 case.file,
                 did_you_mean(&case.file, known.iter().map(|it| it.as_str()))
             ));

@@ -36,7 +36,17 @@ pub(crate) fn read<'a>(
         anatomy.items.iter_mut().for_each(|item| item.is_test_code |= source.role == Role::Test);
         File::new(path, &source.text, anatomy)
     });
-    files.into_iter().map(|file| (file.path, file)).collect()
+    let wanted = Vec::from_iter(
+        project.scripts.iter().filter(|(path, script)| is_wanted(path, &script.text)),
+    );
+    let scripts = redden_syntax::in_parallel(&wanted, |&(path, script)| {
+        File::new(
+            path,
+            &script.text,
+            redden_mutators::script_anatomy(path, &script.text, script.language),
+        )
+    });
+    files.into_iter().chain(scripts).map(|file| (file.path, file)).collect()
 }
 
 impl<'a> File<'a> {
@@ -93,9 +103,16 @@ pub(crate) fn candidates(
     file: &Utf8Path,
     edits: Vec<CustomEdit>,
 ) -> Result<Vec<Candidate>, Error> {
-    let source = &project.sources[file];
-    let named = redden_syntax::on_big_stack(|| {
-        redden_mutators::candidates_from(file, &source.text, source.edition, edits)
+    let named = redden_syntax::on_big_stack(|| match project.scripts.get(file) {
+        Some(script) => {
+            redden_mutators::script_candidates_from(file, &script.text, script.language, edits)
+        }
+        None => redden_mutators::candidates_from(
+            file,
+            &project.sources[file].text,
+            project.sources[file].edition,
+            edits,
+        ),
     });
     named.map_err(|error| Error::Usage(format!("{file} cannot be mutated: {error}")))
 }

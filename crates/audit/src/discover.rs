@@ -1,11 +1,15 @@
 //! From a project to its candidates.
 
 use camino::Utf8Path;
-use redden_model::{Mutant, Phase};
+use redden_model::{Mutant, Phase, Severity};
 use redden_mutators::{Catalog, Proposals};
-use redden_project::{Project, Role};
+use redden_project::{Project, Role, ScriptFile};
 
+use crate::wording::Rule;
 use crate::{Audit, Error};
+
+const UNPARSED: Rule =
+    Rule { name: "file-unparsed", impact: "What cannot be read is not mutated." };
 
 impl Audit<'_> {
     /// The candidates that the user's filters select, by file and position.
@@ -80,7 +84,11 @@ impl Audit<'_> {
 pub(crate) fn product_files(project: &Project) -> Vec<&Utf8Path> {
     let sources = project.sources.iter();
     let product = sources.filter(|(_, source)| source.role == Role::Product);
-    product.map(|(file, _)| file.as_path()).collect()
+    let mut files = Vec::from_iter(
+        product.map(|(file, _)| file).chain(project.scripts.keys()).map(|file| file.as_path()),
+    );
+    files.sort();
+    files
 }
 
 /// The candidates of these files, unfiltered. A file that cannot be mutated has none.
@@ -95,7 +103,11 @@ pub(crate) fn propose(
                 redden_runner::Error::Bug(format!("{file} parsed only once: {error}"))
             })
         }
-        _ => Ok(Proposals::default()),
+        _ => Ok(project
+            .scripts
+            .get(*file)
+            .map(|script| propose_script(catalog, file, script))
+            .unwrap_or_default()),
     });
     let mut all = Proposals::default();
     for proposals in per_file {
@@ -104,4 +116,23 @@ pub(crate) fn propose(
         all.findings.extend(proposals.findings);
     }
     Ok(all)
+}
+
+fn propose_script(catalog: &Catalog, file: &Utf8Path, script: &ScriptFile) -> Proposals {
+    let (mut proposals, fault) = match catalog.propose_script(file, &script.text, script.language) {
+        Ok((proposals, line)) => {
+            (proposals, line.map(|line| (line, "part of it is beyond the grammar".into())))
+        }
+        Err(error) => (Proposals::default(), Some((error.line, error.message))),
+    };
+    proposals.findings.extend(fault.map(|(line, why)| {
+        let message = format!("{file} cannot be read as {}: {why}.", script.language);
+        UNPARSED.finding(
+            Severity::Major,
+            (file.as_str(), &format!("{file}:{line}")),
+            message,
+            "Correct it; if it is past a limit, split it up.",
+        )
+    }));
+    proposals
 }

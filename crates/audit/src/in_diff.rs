@@ -25,8 +25,12 @@ impl ChangedLines {
             project.root.ancestors().find_map(|above| {
                 let file = above.join(named);
                 let file = file.strip_prefix(&project.root).ok()?;
-                let (file, source) = project.sources.get_key_value(file)?;
-                Some((file.as_path(), source.text.as_str()))
+                let known = project
+                    .sources
+                    .keys()
+                    .chain(project.scripts.keys())
+                    .find(|known| *known == file)?;
+                Some((known.as_path(), project.text_of(known)?))
             })
         };
         Self::parse(&String::from_utf8_lossy(&bytes), find)

@@ -214,7 +214,10 @@ fn scope(file: &File<'_>, comment: Span) -> Option<(Span, Option<Utf8PathBuf>)> 
         .next()
         .is_some_and(|before| before.trim_start_matches('\u{feff}').trim().is_empty());
     let below = anatomy.items.iter().rfind(|item| {
-        !is_inner && on_own_line && is_first_code(item.span) && !item.path.starts_with('(')
+        !is_inner
+            && on_own_line
+            && is_first_code(item.span)
+            && !(item.path.starts_with('(') && anatomy.tokens[0].span.start == next_code)
     });
     match below.or_else(|| anatomy.items.iter().rfind(|item| item.span.contains(comment))) {
         Some(item) if item.kind == ItemKind::Other => None,

@@ -107,7 +107,9 @@ impl Audit<'_> {
         let manifests = folders.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         let sources = project.sources.iter();
         let sources = sources.flat_map(|(file, source)| [file.as_str(), &source.text]);
-        Ok(digest(sources.chain(manifests.iter().map(String::as_str))))
+        let scripts =
+            project.scripts.iter().flat_map(|(file, script)| [file.as_str(), &script.text]);
+        Ok(digest(sources.chain(scripts).chain(manifests.iter().map(String::as_str))))
     }
 
     /// Of all that can change a verdict. Jobs, budget and cache may differ between machines.
@@ -116,7 +118,10 @@ impl Audit<'_> {
         let build = (&options.cargo_args, &options.test_args, &options.test_packages);
         let limits = (options.timeout, options.memory_limit);
         let tools = (options.engine, options.test_tool);
-        let all = format!("{:?}", (build, limits, tools, &settings.catalog, &self.ledger));
+        let all = format!(
+            "{:?}",
+            (build, limits, tools, &settings.catalog, &settings.suite, &self.ledger)
+        );
         digest([env!("CARGO_PKG_VERSION"), &all])
     }
 }

@@ -5,6 +5,7 @@
 mod anatomy;
 mod event;
 mod finding;
+mod language;
 mod mutant;
 mod report;
 mod report_json;
@@ -15,6 +16,7 @@ mod verdict;
 pub use anatomy::{Anatomy, Item, ItemKind, Token};
 pub use event::{Event, Phase};
 pub use finding::{Finding, Gate, Severity};
+pub use language::Language;
 pub use mutant::{Mutant, MutantId};
 pub use report::{
     Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Shard, Summary, Table,

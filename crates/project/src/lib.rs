@@ -10,9 +10,11 @@ mod paths;
 mod project;
 mod revision;
 pub mod settings;
+mod suites;
 
 pub use git::GitError;
 pub use mirror::{Mirror, MirrorError, remove};
 pub use paths::relative;
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
 pub use revision::{Checkout, Revision};
+pub use suites::{ScriptFile, Suite, is_test_file};

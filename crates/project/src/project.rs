@@ -18,6 +18,9 @@ pub struct Project {
     pub packages: Vec<Package>,
     /// Every Rust file of every member's targets, whether or not its cfg is on.
     pub sources: BTreeMap<Utf8PathBuf, Source>,
+    /// The files of the suites, which are in other languages.
+    pub scripts: BTreeMap<Utf8PathBuf, crate::ScriptFile>,
+    pub suites: Vec<crate::Suite>,
     /// One for each file that cannot be read or parsed.
     pub findings: Vec<Finding>,
     /// Where the user's own builds go, as an absolute path. It is never copied.
@@ -96,11 +99,13 @@ pub enum ProjectError {
     Unreadable { path: Utf8PathBuf, cause: std::io::Error },
     #[error(
         "there is no Cargo.toml in {0} or in any folder above it\n\
-         Run redden inside a Rust project, or name one with -d."
+         Run redden inside a Rust project, or name one with -d. For other languages, run `cargo redden init`."
     )]
     NoManifest(Utf8PathBuf),
     #[error("cannot start cargo: {0}\nInstall Rust, and put cargo on the PATH.")]
     NoCargo(std::io::Error),
+    #[error("[[suite]] number {number} in the settings: {cause}")]
+    Suite { number: usize, cause: String },
     #[error(transparent)]
     Git(#[from] crate::GitError),
     #[error(transparent)]
@@ -129,7 +134,16 @@ impl Project {
         let root = metadata.workspace_root;
         let (sources, findings) = modules::walk(&root, &packages);
         let (origin, target_folder) = (root.clone(), metadata.target_directory);
-        Ok(Self { root, origin, packages, sources, findings, target_folder })
+        Ok(Self {
+            root,
+            origin,
+            packages,
+            sources,
+            scripts: BTreeMap::new(),
+            suites: Vec::new(),
+            findings,
+            target_folder,
+        })
     }
 
     /// A folder as a project with no packages and no Rust, for other languages.
@@ -139,6 +153,8 @@ impl Project {
             origin: root.clone(),
             packages: Vec::new(),
             sources: BTreeMap::new(),
+            scripts: BTreeMap::new(),
+            suites: Vec::new(),
             findings: Vec::new(),
             target_folder: root.join("target"),
             root,
@@ -147,12 +163,20 @@ impl Project {
 
     /// The project in another folder, which may hold another revision of it.
     pub(crate) fn reopen(&self, root: &Utf8Path) -> Result<Self, ProjectError> {
-        if root.join("Cargo.toml").is_file() { Self::open(root) } else { Self::without_cargo(root) }
+        let mut project = if root.join("Cargo.toml").is_file() {
+            Self::open(root)
+        } else {
+            Self::without_cargo(root)
+        }?;
+        project.add_suites(&self.suites).map(|()| project)
     }
 
     /// The text of a file that can have mutants.
     pub fn text_of(&self, file: &Utf8Path) -> Option<&str> {
-        self.sources.get(file).map(|source| source.text.as_str())
+        self.sources
+            .get(file)
+            .map(|source| &*source.text)
+            .or_else(|| Some(&self.scripts.get(file)?.text))
     }
 
     pub fn package(&self, name: &str) -> Option<&Package> {

@@ -30,6 +30,7 @@ pub struct Settings<C> {
     pub exclude_names: Vec<String>,
     pub mutators: Vec<String>,
     pub catalog: C,
+    pub suite: Vec<crate::Suite>,
 
     pub sample: Option<NonZeroUsize>,
     pub per_file: Option<NonZeroUsize>,

@@ -73,10 +73,12 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether any Rust file of the project holds one of these texts.
+    /// Whether any audited file of the project holds one of these texts.
     pub(crate) fn sources_mention(&self, texts: &[&str]) -> bool {
         let mut sources = self.job.project.sources.values();
-        sources.any(|source| texts.iter().any(|text| source.text.contains(text)))
+        let mentions = |code: &str| texts.iter().any(|text| code.contains(text));
+        sources.any(|it| mentions(&it.text))
+            || self.job.project.scripts.values().any(|it| mentions(&it.text))
     }
 }
 

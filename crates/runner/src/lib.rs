@@ -6,6 +6,7 @@
 mod baseline;
 mod cache;
 mod cargo;
+mod command;
 mod compiled;
 mod context;
 mod engine;

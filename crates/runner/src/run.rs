@@ -1,8 +1,12 @@
 //! A job from start to end.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use redden_model::{Event, Timings, UntriedCause, Verdict};
+
+use redden_project::Suite;
 
 use crate::cache::Slot;
 use crate::context::{Context, digest, locked};
@@ -10,14 +14,57 @@ use crate::error::{Error, Result};
 use crate::rust::RustJob;
 use crate::tally::Tally;
 use crate::toolchain::Toolchain;
-use crate::{Job, Outcome, Survey, os};
+use crate::{Job, Options, Outcome, Survey, command, os};
 
 /// Gives each of the job's mutants a verdict. An interruption gives a partial outcome.
 pub fn judge(job: Job<'_>) -> Result<Outcome> {
     (job.events)(Event::Started { mutants: job.mutants.len() });
-    if job.mutants.is_empty() {
-        return Ok(Outcome::default());
+    // By suite; `None` is Rust.
+    let mut parts = BTreeMap::<Option<usize>, Vec<usize>>::new();
+    for (index, mutant) in job.mutants.iter().enumerate() {
+        parts
+            .entry(job.project.scripts.get(&mutant.file).map(|script| script.suite))
+            .or_default()
+            .push(index);
     }
+    let (started, mut whole, mut judgements) =
+        (Instant::now(), Outcome::default(), BTreeMap::new());
+    for (done, (suite, indices)) in parts.iter().enumerate() {
+        let mutants = Vec::from_iter(indices.iter().map(|&index| job.mutants[index].clone()));
+        let share = |budget: Duration| {
+            budget.saturating_sub(started.elapsed()) / (parts.len() - done) as u32
+        };
+        let options = Options { budget: job.options.budget.map(share), ..job.options.clone() };
+        let part = Job { mutants: &mutants, options: &options, ..job };
+        let outcome = suite.map_or_else(
+            || judge_rust(part),
+            |suite| judge_suite(part, &job.project.suites[suite]),
+        )?;
+        judgements.extend(indices.iter().zip(outcome.judgements));
+        whole.tests.extend(outcome.tests);
+        whole.findings.extend(outcome.findings);
+        whole.timings.add(outcome.timings);
+        whole.reused += outcome.reused;
+        whole.interrupted |= outcome.interrupted;
+    }
+    whole.tests.sort();
+    Ok(Outcome { judgements: judgements.into_values().collect(), ..whole })
+}
+
+fn judge_suite(job: Job<'_>, suite: &Suite) -> Result<Outcome> {
+    let (tally, mut outcome) = (Tally::new(job), Outcome::default());
+    let slot = Slot::take(&job.project.origin, &digest([job.project.origin.as_str()])[..12])?;
+    let context = Context::new(job, &slot);
+    match command::judge(&context, suite, &tally, &mut outcome) {
+        Err(Error::Interrupted) => outcome.interrupted = true,
+        result => result?,
+    }
+    outcome.findings.extend(context.trust.findings());
+    outcome.timings = timings(&context);
+    slot.release(job.options.cache_limit).map(|()| close(tally, outcome))
+}
+
+fn judge_rust(job: Job<'_>) -> Result<Outcome> {
     let (tally, mut outcome) = (Tally::new(job), Outcome::default());
     let (toolchain, slot) = match open(job) {
         Err(Error::Interrupted) => {
@@ -51,8 +98,20 @@ pub fn judge(job: Job<'_>) -> Result<Outcome> {
 
 /// Builds and runs the baseline, and judges nothing.
 pub fn survey(job: Job<'_>) -> Result<Survey> {
-    let (toolchain, slot) = open(job)?;
-    RustJob::open(&Context::new(job, &slot), &toolchain)?.survey()
+    let (mutants, of_suites): (Vec<_>, Vec<_>) =
+        job.mutants.iter().cloned().partition(|it| job.project.sources.contains_key(&it.file));
+    // With no time to spend, a suite gets as far as its baseline.
+    let options = Options { budget: Some(Duration::ZERO), ..job.options.clone() };
+    let suites = judge(Job { mutants: &of_suites, options: &options, ..job })?;
+    let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
+    if !mutants.is_empty() {
+        let (toolchain, slot) = open(job)?;
+        survey = RustJob::open(&Context::new(Job { mutants: &mutants, ..job }, &slot), &toolchain)?
+            .survey()?;
+    }
+    survey.tests += suites.tests.len();
+    survey.findings.extend(suites.findings);
+    Ok(survey)
 }
 
 /// What keeps a mutant from harming this machine.

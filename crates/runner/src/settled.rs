@@ -56,7 +56,7 @@ pub(crate) fn conditions(context: &Context<'_>) -> String {
     let is_read = |name: &str| {
         VARIABLE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
             && !name.starts_with("RUST_RECURSION")
-            || name == "PATH"
+            || ["PATH", "PYTHONPATH", "VIRTUAL_ENV", "NODE_OPTIONS"].contains(&name)
             || context.sources_mention(&[&format!("\"{name}\"")])
     };
     let variables = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_read));

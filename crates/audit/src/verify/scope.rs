@@ -170,12 +170,18 @@ pub(super) fn weakened(
     };
     let is_input = |file: &Utf8Path| {
         let is_named = || {
-            base.sources
-                .values()
-                .any(|source| source.text.contains(file.file_name().unwrap_or_default()))
+            base.suites
+                .iter()
+                .any(|suite| suite.command.iter().any(|word| word.ends_with(file.as_str())))
+                || {
+                    base.sources
+                        .values()
+                        .any(|source| source.text.contains(file.file_name().unwrap_or_default()))
+                }
         };
         let is_data =
-            ["test", "fixture", "snapshot", "data"].iter().any(|word| file.as_str().contains(word));
+            ["test", "fixture", "snapshot", "data"].iter().any(|word| file.as_str().contains(word))
+                || redden_project::is_test_file(file);
         base.text_of(file).is_none()
             && (file.ends_with("Cargo.toml") || is_data && !has_kind(file, PROSE) || is_named())
     };

@@ -48,14 +48,15 @@ impl Summary<'_> {
                 _ if changed.contains(file.as_path()) => {
                     "the tests judged no mutant of what changed in it"
                 }
+                _ if self.is_test_of_a_suite(file) => return None,
                 _ if self.project.text_of(file).or(base.text_of(file)).is_some() => return None,
                 _ => {
                     let bytes =
                         std::fs::read(self.project.root.join(file)).ok().or(before.clone())?;
-                    scope::is_code(file, &bytes).then_some("no Rust target holds it")?
+                    scope::is_code(file, &bytes).then_some("no target or suite holds it")?
                 }
             };
-            let remedy = "Review it by hand.";
+            let remedy = "Review it by hand. For shell, Python, TypeScript or JavaScript, add a [[suite]] to redden.toml.";
             Some(NOT_AUDITED.finding(
                 Severity::Major,
                 (file.as_str(), file.as_str()),
@@ -64,6 +65,13 @@ impl Summary<'_> {
             ))
         };
         self.revision.changed.iter().filter_map(check).collect()
+    }
+
+    fn is_test_of_a_suite(&self, file: &Utf8Path) -> bool {
+        let is_its = |suite: &redden_project::Suite| {
+            suite.language.extensions().contains(&file.extension().unwrap_or_default())
+        };
+        redden_project::is_test_file(file) && self.project.suites.iter().any(is_its)
     }
 
     /// By invariant, a function that is still there and no longer under it.

@@ -99,7 +99,11 @@ fn of_tests(
     places: &BTreeMap<TestName, String>,
 ) -> Vec<Finding> {
     let mut rows = BTreeMap::<&TestName, Row<'_>>::new();
-    for entry in entries.iter().filter(|entry| code::is_tested(entry) && entry.accepted.is_none()) {
+    for entry in entries.iter().filter(|entry| {
+        code::is_tested(entry)
+            && entry.accepted.is_none()
+            && entry.judgement.engine != Some(redden_model::EngineKind::Command)
+    }) {
         let kills = entry.judgement.verdict.kills();
         for kill in kills {
             let row = rows.entry(&kill.test).or_default();

@@ -9,6 +9,7 @@ mod gates;
 mod project;
 mod reuse;
 mod shards;
+mod suites;
 mod survivors;
 mod transparency;
 mod verdicts;

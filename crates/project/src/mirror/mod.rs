@@ -15,6 +15,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::disk::remove;
 use self::plan::{Entry, Plan};
+pub(crate) use self::plan::{is_installed, is_output};
 use self::snapshot::Snapshot;
 use self::sync::Index;
 use crate::Project;
@@ -168,7 +169,7 @@ fn data_digest(project: &Project, plan: &Plan<'_>, index: &Index) -> String {
     for (path, entry) in &plan.entries {
         let name = way(&root, path);
         if sources.contains(path)
-            || name.iter().any(|part| part == ".git")
+            || name.iter().any(|part| part == ".git" || part == "node_modules")
             || name == Path::new("redden-accepted.toml")
         {
             continue;

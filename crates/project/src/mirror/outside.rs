@@ -44,6 +44,7 @@ pub(super) fn inputs(
             && let Some(folder) = link.parent().and_then(|at| at.strip_prefix(root).ok())
             && !target.starts_with(root)
             && !is_installed(target)
+            && !link.iter().any(|part| part == "node_modules")
             && !folder.starts_with(".git")
         {
             named.push(origin.join(folder).join(target));

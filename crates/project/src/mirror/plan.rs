@@ -86,6 +86,10 @@ impl<'a> Plan<'a> {
             self.file(from, found)
         } else if !found.is_dir() || from.ends_with(".git") {
             return Ok(());
+        } else if from.ends_with("node_modules")
+            || from.parent().is_some_and(|it| it.ends_with("node_modules"))
+        {
+            self.packages(from, &to)?
         } else if is_installed(from) && !self.holds_sources(from) {
             Entry::Link(from.to_owned())
         } else if self.is_output(from) && !self.holds_sources(from) {
@@ -99,6 +103,27 @@ impl<'a> Plan<'a> {
         };
         self.entries.insert(to, entry);
         Ok(())
+    }
+
+    /// `node_modules` is a real folder of links, since tools keep their caches in it, and since a
+    /// link in it may lead to a package of the project itself.
+    fn packages(&mut self, from: &Path, to: &Path) -> io::Result<Entry> {
+        let name =
+            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if name(from) != "node_modules" && !name(from).starts_with('@') {
+            return Ok(Entry::Link(from.to_owned()));
+        }
+        for child in fs_err::read_dir(from)? {
+            let child = child?.path();
+            match name(&child) {
+                own if own.starts_with(".vite") || own == ".cache" || own == ".tmp" => {}
+                own if child.is_symlink() || own.starts_with('@') => {
+                    self.add(&child, to.join(own))?
+                }
+                own => _ = self.entries.insert(to.join(own), Entry::Link(child)),
+            }
+        }
+        Ok(Entry::Folder)
     }
 
     fn is_output(&self, folder: &Path) -> bool {
@@ -225,12 +250,12 @@ impl<'a> Plan<'a> {
 }
 
 /// Other languages' installed dependencies: large, and tied to their place.
-pub(super) fn is_installed(folder: &Path) -> bool {
+pub(crate) fn is_installed(folder: &Path) -> bool {
     folder.ends_with("node_modules") || folder.join("pyvenv.cfg").is_file()
 }
 
 /// A folder that a build, a cache or an audit fills.
-pub(super) fn is_output(folder: &Path) -> bool {
+pub(crate) fn is_output(folder: &Path) -> bool {
     let has = |name| folder.join(name).exists();
     let named = ["redden.out", "mutants.out", "mutants.out.old", "__pycache__"];
     let ignores_itself = || {

@@ -1,0 +1,24 @@
+//! The languages that are audited through the project's own test command.
+
+use crate::verdict::words;
+
+words!(Language {
+    Shell = "shell",
+    Python = "python",
+    TypeScript = "typescript",
+    JavaScript = "javascript",
+});
+
+impl Language {
+    pub const ALL: [Self; 4] = [Self::Shell, Self::Python, Self::TypeScript, Self::JavaScript];
+
+    /// The usual one first.
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Shell => &["sh", "bash", "bats"],
+            Self::Python => &["py"],
+            Self::TypeScript => &["ts", "tsx", "mts", "cts"],
+            Self::JavaScript => &["js", "jsx", "mjs", "cjs"],
+        }
+    }
+}

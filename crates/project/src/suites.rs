@@ -1,0 +1,95 @@
+//! Code in other languages, and the commands that test it.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use globset::{GlobBuilder, GlobSetBuilder};
+use redden_model::Language;
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use crate::mirror::{is_installed, is_output};
+use crate::paths::relative;
+use crate::{Project, ProjectError};
+
+/// A `[[suite]]` of the settings. Its paths and commands start at the project's root.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Suite {
+    pub language: Language,
+    pub files: Vec<String>,
+    pub command: Vec<String>,
+    /// A type checker, whose refusal is `killed-by-compiler`.
+    pub check: Option<Vec<String>>,
+    /// The results file that the command writes, which names the killer.
+    pub junit: Option<Utf8PathBuf>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ScriptFile {
+    pub text: String,
+    pub language: Language,
+    /// Its index in [`Project::suites`].
+    pub suite: usize,
+}
+
+/// Whether a file's name says that it holds tests.
+pub fn is_test_file(file: &Utf8Path) -> bool {
+    let words = file.as_str().split(['/', '.', '_', '-']);
+    words
+        .map(str::to_lowercase)
+        .any(|word| ["test", "tests", "spec", "conftest", "selftest"].contains(&&*word))
+}
+
+impl Project {
+    /// Every file but those of git, of builds and of installed dependencies, sorted.
+    pub fn own_files(&self) -> Vec<Utf8PathBuf> {
+        let is_own = |entry: &walkdir::DirEntry| {
+            let path = entry.path();
+            entry.depth() == 0
+                || !(path.ends_with(".git")
+                    || entry.file_type().is_dir() && (is_output(path) || is_installed(path)))
+        };
+        let entries =
+            WalkDir::new(&self.root).sort_by_file_name().into_iter().filter_entry(is_own).flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files
+            .filter_map(|entry| Some(relative(&self.root, Utf8Path::from_path(entry.path())?)))
+            .collect()
+    }
+
+    /// Reads the files of these suites. A glob passes over test files; a plain name does not.
+    pub fn add_suites(&mut self, suites: &[Suite]) -> Result<(), ProjectError> {
+        let files = if suites.is_empty() { Vec::new() } else { self.own_files() };
+        for (index, suite) in suites.iter().enumerate() {
+            let refuse = |cause: String| ProjectError::Suite { number: index + 1, cause };
+            if suite.command.is_empty() || suite.check.as_ref().is_some_and(Vec::is_empty) {
+                return Err(refuse("a command is empty; write it as a list of words".into()));
+            }
+            let (names, mut globs) = (
+                Vec::from_iter(suite.files.iter().map(|it| it.trim_start_matches("./"))),
+                GlobSetBuilder::new(),
+            );
+            for name in &names {
+                globs.add(
+                    GlobBuilder::new(name)
+                        .literal_separator(true)
+                        .build()
+                        .map_err(|error| refuse(error.to_string()))?,
+                );
+            }
+            let globs = globs.build().map_err(|error| refuse(error.to_string()))?;
+            for file in files.iter().filter(|file| {
+                globs.is_match(file) && (!is_test_file(file) || names.contains(&file.as_str()))
+            }) {
+                let text = crate::settings::read_text(&self.root.join(file))
+                    .map_err(|error| refuse(error.to_string()))?;
+                self.scripts.entry(file.clone()).or_insert(ScriptFile {
+                    text,
+                    language: suite.language,
+                    suite: index,
+                });
+            }
+        }
+        self.suites = suites.to_vec();
+        Ok(())
+    }
+}

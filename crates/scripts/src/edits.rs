@@ -1,0 +1,300 @@
+//! The catalog's mutators, under the same names, for any grammar.
+
+use redden_model::{Language, Span};
+use tree_sitter::Node;
+
+use crate::grammars::has;
+use crate::script::{children, span, unwrapped};
+use crate::{Pattern, Script};
+
+/// The mutator, the operator, and what replaces it.
+const OPERATORS: [(&str, &str, &str); 22] = [
+    ("boundary", "<", "<="),
+    ("boundary", "<=", "<"),
+    ("boundary", ">", ">="),
+    ("boundary", ">=", ">"),
+    ("operator", "<", ">"),
+    ("operator", ">", "<"),
+    ("operator", "<=", ">"),
+    ("operator", ">=", "<"),
+    ("operator", "==", "!="),
+    ("operator", "!=", "=="),
+    ("operator", "&&", "||"),
+    ("operator", "||", "&&"),
+    ("operator", "+", "-"),
+    ("operator", "-", "+"),
+    ("operator", "*", "/"),
+    ("operator", "/", "*"),
+    ("operator", "%", "*"),
+    ("operator", "+=", "-="),
+    ("operator", "-=", "+="),
+    ("operator", "*=", "+="),
+    ("operator", "&", "|"),
+    ("operator", "|", "&"),
+];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub mutator: String,
+    pub span: Span,
+    pub replacement: String,
+    /// The middle of the mutant's name, where the two texts would say too little.
+    pub description: Option<String>,
+}
+
+struct Proposer<'a> {
+    script: &'a Script<'a>,
+    patterns: &'a [Pattern<'a>],
+    edits: Vec<Edit>,
+}
+
+impl Script<'_> {
+    /// Every mutator's edits, and those of the user's patterns.
+    pub fn edits(&self, patterns: &[Pattern<'_>]) -> Vec<Edit> {
+        let mut proposer = Proposer { script: self, patterns, edits: Vec::new() };
+        proposer.visit(self.root());
+        proposer.edits
+    }
+}
+
+impl Proposer<'_> {
+    fn add(&mut self, mutator: &str, span: Span, replacement: impl Into<String>) -> &mut Edit {
+        self.edits.push_mut(Edit {
+            mutator: mutator.into(),
+            span,
+            replacement: replacement.into(),
+            description: None,
+        })
+    }
+
+    fn visit(&mut self, node: Node<'_>) {
+        let (script, kind) = (self.script, node.kind());
+        let grammar = script.grammar;
+        if !node.is_named()
+            || node.is_error()
+            || has(grammar.inert, kind)
+            || script.is_docstring(node)
+        {
+            return;
+        }
+        self.edits.extend(self.patterns.iter().filter_map(|pattern| pattern.edit(script, node)));
+        self.operators(node);
+        self.literal(node);
+        self.condition(node);
+        self.result(node);
+        script.statements(node).into_iter().for_each(|statement| self.statement(statement));
+        if has(grammar.loops, kind) {
+            self.loop_once(node);
+        }
+        // The name of a module that is exported from is no value.
+        let source = node.child_by_field_name("source");
+        children(node)
+            .into_iter()
+            .filter(|&child| Some(child) != source)
+            .for_each(|child| self.visit(child));
+    }
+
+    fn operators(&mut self, node: Node<'_>) {
+        let (script, grammar) = (self.script, self.script.grammar);
+        let is_test = script.language == Language::Shell && script.callee(node) == Some("test");
+        for child in children(node) {
+            let (sign, is_sign) =
+                (script.code(child), !child.is_named() || child.kind() == "test_operator");
+            if is_test || is_sign && has(grammar.operations, node.kind()) {
+                for (mutator, _, other) in
+                    OPERATORS.iter().chain(grammar.operators).filter(|(_, known, _)| *known == sign)
+                {
+                    self.add(mutator, span(child), *other);
+                }
+            }
+            if is_sign && has("! not -", sign) && has(grammar.negations, node.kind()) {
+                self.add(
+                    "unary",
+                    Span::new(
+                        child.start_byte(),
+                        child.next_sibling().map_or(child.end_byte(), |next| next.start_byte()),
+                    ),
+                    "",
+                );
+            }
+        }
+    }
+
+    fn literal(&mut self, node: Node<'_>) {
+        let (script, grammar) = (self.script, self.script.grammar);
+        let (code, callee) =
+            (script.code(node), node.parent().and_then(|parent| script.callee(parent)));
+        if let Some(at) = grammar
+            .truths
+            .iter()
+            .position(|truth| *truth == code)
+            .filter(|_| node.child_count() == 0)
+        {
+            self.add("boolean", span(node), grammar.truths[1 - at]);
+        } else if let Some(value) =
+            code.parse::<i64>().ok().filter(|_| has(grammar.integers, node.kind()))
+        {
+            let callee = callee.or(node.parent().and_then(|list| script.callee(list.parent()?)));
+            match callee.is_some_and(|name| has(grammar.exits, name)) {
+                true => self.add("exit-code", span(node), if value == 0 { "1" } else { "0" }),
+                false => self.add("integer", span(node), value.saturating_add(1).to_string()),
+            };
+        } else if has(grammar.strings, node.kind())
+            && code.starts_with(['"', '\''])
+            && !(script.language == Language::Shell && code.contains('$'))
+        {
+            self.add("text", span(node), if code.len() == 2 { "\"xyzzy\"" } else { "\"\"" });
+        }
+    }
+
+    fn condition_of(&self, branch: Node<'_>) -> Option<Span> {
+        let all = children(branch);
+        if let Some(then) = all.iter().position(|it| it.kind() == "then") {
+            let last = all[..then].iter().rfind(|it| it.is_named() && it.kind() != "comment")?;
+            return Some(Span::new(all.get(1)?.start_byte(), last.end_byte()));
+        }
+        // In Python's `a if b else c` it has no name.
+        branch
+            .child_by_field_name("condition")
+            .or(branch.named_child(1))
+            .map(|condition| span(unwrapped(condition)))
+    }
+
+    fn condition(&mut self, node: Node<'_>) {
+        let Some(condition) =
+            self.condition_of(node).filter(|_| has(self.script.grammar.branches, node.kind()))
+        else {
+            return;
+        };
+        // Forcing a guard false is deleting it.
+        for truth in &self.script.grammar.truths[..if self.is_guard(node) { 1 } else { 2 }] {
+            self.add("condition", condition, *truth);
+        }
+    }
+
+    fn is_guard(&self, node: Node<'_>) -> bool {
+        let script = self.script;
+        let has_else = children(node).iter().any(|it| has("else_clause elif_clause", it.kind()));
+        let action = match node.kind() {
+            "assert_statement" => return true,
+            "list" => children(node).pop(),
+            "if_statement" if !has_else => {
+                node.child_by_field_name("consequence").or(script.statements(node).pop())
+            }
+            _ => None,
+        };
+        action.is_some_and(|action| script.leaves(action))
+    }
+
+    /// What a function returns.
+    fn result(&mut self, node: Node<'_>) {
+        let (script, grammar) = (self.script, self.script.grammar);
+        if let Some(body) =
+            node.child_by_field_name("body").filter(|_| has(grammar.functions, node.kind()))
+        {
+            let is_idle =
+                script.statements(body).iter().all(|&it| has("pass ... : return", script.code(it)));
+            if !is_idle {
+                self.add("body", span(body), grammar.nothing[1]).description =
+                    Some("empty the body".into());
+            }
+        }
+        let value = node.named_child(0).filter(|_| node.kind() == "return_statement");
+        if let Some(value) =
+            value.filter(|&it| !has("none null undefined true false comment", it.kind()))
+        {
+            self.add("return-value", span(value), grammar.null);
+        }
+    }
+
+    fn statement(&mut self, statement: Node<'_>) {
+        let (script, grammar, inner) = (self.script, self.script.grammar, unwrapped(statement));
+        let is_top = statement.parent().is_some_and(|parent| parent.parent().is_none());
+        let mutator = match inner.kind() {
+            _ if self.is_guard(statement) => "delete-guard",
+            // Without a name's first value, the code only crashes.
+            kind if has(grammar.assignments, kind)
+                && !is_top
+                && !(kind == "assignment"
+                    && inner.child(0).is_some_and(|it| it.kind() == "identifier")) =>
+            {
+                "delete-assignment"
+            }
+            kind if has(grammar.calls, kind)
+                && script.code(inner) != ":"
+                && !(is_top && script.language != Language::Shell) =>
+            {
+                "delete-call"
+            }
+            _ => return,
+        };
+        let first_line = script
+            .code(statement)
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches([':', '{', ' ']);
+        let label = if mutator == "delete-guard" { "guard " } else { "" };
+        self.add(mutator, span(statement), grammar.nothing[0]).description =
+            Some(format!("delete {label}{first_line}"));
+    }
+
+    fn loop_once(&mut self, looping: Node<'_>) {
+        let script = self.script;
+        let last =
+            looping.child_by_field_name("body").and_then(|body| script.statements(body).pop());
+        let Some(last) = last.filter(|&last| !script.leaves(last)) else { return };
+        let indent = script.text[..last.start_byte()].rsplit('\n').next().unwrap_or_default();
+        let line_end = if script.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let separator =
+            if indent.trim().is_empty() { format!("{line_end}{indent}") } else { "; ".into() };
+        let edit =
+            self.add("loop-once", span(last), format!("{}{separator}break", script.code(last)));
+        edit.description = Some("run the loop at most once".into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mutants(language: Language, text: &str, mutator: &str) -> Vec<String> {
+        let script = Script::parse(language, "", text).unwrap();
+        let edits = script.edits(&[]).into_iter().filter(|edit| edit.mutator == mutator);
+        edits
+            .map(|edit| {
+                [&text[..edit.span.start], &edit.replacement, &text[edit.span.end..]].concat()
+            })
+            .collect()
+    }
+
+    #[test]
+    fn each_language_has_its_spelling_of_each_mutator() {
+        use Language::{JavaScript, Python, Shell, TypeScript};
+        for (language, mutator, before, after) in [
+            (Shell, "boundary", "[ $a -gt 1 ]", "[ $a -ge 1 ]"),
+            (Shell, "operator", "test \"$a\" = b", "test \"$a\" != b"),
+            (Shell, "exit-code", "exit 3", "exit 0"),
+            (Shell, "delete-guard", "[ -f a ] || { echo no; exit 1; }", ":"),
+            (Shell, "condition", "if a | b; then exit 1; fi", "if true; then exit 1; fi"),
+            (Shell, "loop-once", "for a in b; do c; done", "for a in b; do c; break; done"),
+            (Python, "operator", "a not in b", "a in b"),
+            (Python, "unary", "not a", "a"),
+            (
+                Python,
+                "text",
+                "def f(a: 'T'):\n  'Doc.'\n  g('x')",
+                "def f(a: 'T'):\n  'Doc.'\n  g(\"\")",
+            ),
+            (Python, "delete-guard", "if a:\n  raise E\nb", "pass\nb"),
+            (Python, "loop-once", "for a in b:\r\n\tc()", "for a in b:\r\n\tc()\r\n\tbreak"),
+            (Python, "return-value", "def f(): return a", "def f(): return None"),
+            (TypeScript, "boundary", "f<T>(a > b)", "f<T>(a >= b)"),
+            (TypeScript, "integer", "let a: 1 = 1", "let a: 1 = 2"),
+            (JavaScript, "body", "function f() { g(); }", "function f() {}"),
+            (JavaScript, "condition", "if (a) throw b;", "if (true) throw b;"),
+        ] {
+            assert_eq!(mutants(language, before, mutator), [after]);
+        }
+    }
+}

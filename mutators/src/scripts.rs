@@ -1,0 +1,127 @@
+//! The catalog for languages other than Rust: the same names, selectors, skips and ids.
+
+use camino::Utf8Path;
+use redden_model::{Anatomy, ItemKind, Language, RejectedCause, Verdict};
+use redden_scripts::{Pattern, Script};
+use redden_syntax::SyntaxError;
+
+use crate::edit::{Edit, Mutator, Set};
+use crate::naming::Namer;
+use crate::precheck::{Grammar, Pieces};
+use crate::propose::{Gathered, Proposal, name_edits};
+use crate::{Candidate, Catalog, CustomEdit, Proposals, Rule};
+
+/// In Rust the compiler would refuse most of these. They make no edit there.
+pub(crate) const MUTATORS: &[Mutator] = &[
+    Mutator {
+        name: "return-value",
+        set: Set::Default,
+        summary: "In Python, TypeScript and JavaScript, returns nothing in place of a value.",
+        example: ("return total", &["return None"]),
+        advice: "Check what this path returns.",
+        propose: |_| Vec::new(),
+    },
+    Mutator {
+        name: "exit-code",
+        set: Set::Default,
+        summary: "In shell, Python, TypeScript and JavaScript, swaps success and failure.",
+        example: ("exit(3)", &["exit(0)"]),
+        advice: "Check the exit code on this path.",
+        propose: |_| Vec::new(),
+    },
+];
+
+fn parse<'a>(
+    path: &Utf8Path,
+    text: &'a str,
+    language: Language,
+) -> Result<Script<'a>, SyntaxError> {
+    Script::parse(language, path.as_str(), text)
+        .map_err(|error| SyntaxError { line: error.line, message: error.message })
+}
+
+fn namer<'a>(path: &'a Utf8Path, text: &'a str, anatomy: &Anatomy) -> Namer<'a> {
+    let statements = anatomy.statements.iter().map(|&span| (span, Grammar::Body));
+    let pieces = Pieces {
+        text,
+        edition: None,
+        nest: anatomy
+            .items
+            .iter()
+            .map(|item| (item.span, Grammar::Items))
+            .chain(statements)
+            .collect(),
+    };
+    let named = anatomy
+        .items
+        .iter()
+        .filter(|item| item.kind == ItemKind::Function && !item.path.starts_with('('));
+    Namer::new(path, pieces, named.map(|item| (item.span, item.path.clone())).collect())
+}
+
+/// Shell and Python are checked by their own parsers, in the runner.
+fn pre_check(script: &Script<'_>, language: Language, candidates: &mut [Candidate]) {
+    let is_checked = matches!(language, Language::TypeScript | Language::JavaScript);
+    for Candidate { mutant, verdict } in
+        candidates.iter_mut().filter(|it| is_checked && it.verdict.is_none())
+    {
+        let message = || format!("the edited file is not {language}");
+        *verdict = script
+            .is_broken_by(mutant.span, &mutant.replacement)
+            .then(|| Verdict::Rejected { cause: RejectedCause::Syntax, message: message() });
+    }
+}
+
+pub(crate) fn pattern(rule: &Rule, language: Language) -> Result<Pattern<'_>, String> {
+    Pattern::new(language, &rule.name, &rule.pattern, &rule.replacement)
+}
+
+/// Nothing but comments is known of a file that is past a limit.
+pub fn script_anatomy(path: &Utf8Path, text: &str, language: Language) -> Anatomy {
+    parse(path, text, language).map(|script| script.anatomy()).unwrap_or_default()
+}
+
+/// As [`crate::candidates_from`].
+pub fn script_candidates_from(
+    path: &Utf8Path,
+    text: &str,
+    language: Language,
+    edits: Vec<CustomEdit>,
+) -> Result<Vec<Candidate>, SyntaxError> {
+    let script = parse(path, text, language)?;
+    let mut candidates = name_edits(namer(path, text, &script.anatomy()), edits);
+    pre_check(&script, language, &mut candidates);
+    Ok(candidates)
+}
+
+impl Catalog {
+    /// As [`Catalog::propose`]. Also gives the first line that the grammar cannot read.
+    pub fn propose_script(
+        &self,
+        path: &Utf8Path,
+        text: &str,
+        language: Language,
+    ) -> Result<(Proposals, Option<usize>), SyntaxError> {
+        let script = parse(path, text, language)?;
+        let rules = self.config.rules.iter().filter(|rule| rule.language == Some(language));
+        let (edits, anatomy) = (
+            script.edits(&Vec::from_iter(rules.filter_map(|rule| pattern(rule, language).ok()))),
+            script.anatomy(),
+        );
+        let proposal = |edit: redden_scripts::Edit| {
+            let (mutator, _) = self.selected.get_key_value(&edit.mutator)?;
+            let plain = Edit::replace(text, edit.span, edit.replacement);
+            let edit = Edit { description: edit.description.unwrap_or(plain.description), ..plain };
+            let is_test_code = anatomy.item_at(edit.span).is_some_and(|item| item.is_test_code);
+            (!is_test_code).then_some(Proposal { mutator, edit, is_beyond_classic: false })
+        };
+        let gathered = Gathered {
+            proposals: edits.into_iter().filter_map(proposal).collect(),
+            comments: anatomy.comments.clone(),
+            ..Gathered::default()
+        };
+        let mut proposals = self.sift(path, namer(path, text, &anatomy), gathered);
+        pre_check(&script, language, &mut proposals.candidates);
+        Ok((proposals, script.unread_line()))
+    }
+}
