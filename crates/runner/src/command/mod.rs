@@ -90,13 +90,13 @@ pub(crate) fn judge(
         Vec::from_iter(BTreeSet::from_iter(job.mutants.iter().map(|mutant| mutant.file.as_path())));
     let is_unused = |copy: &mut Copy, &file: &&Utf8Path| {
         let ran = engine.edited(copy, file, BROKEN, |copy| engine.test(copy, false))?;
-        Ok((ran.ended.end == End::Exit(0)).then_some(file))
+        Ok((ran.ended.end == End::Exit(0)).then(|| file.to_owned()))
     };
     let unused: BTreeSet<_> =
         parallel::share(&mut copies, &files, is_unused)?.into_iter().flatten().collect();
     outcome.findings.extend(unused.iter().map(|file| not_under_test(file)));
     for (index, _) in
-        job.mutants.iter().enumerate().filter(|(_, mutant)| unused.contains(&*mutant.file))
+        job.mutants.iter().enumerate().filter(|(_, mutant)| unused.contains(&mutant.file))
     {
         tally.record(
             index,
