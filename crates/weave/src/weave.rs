@@ -100,12 +100,21 @@ impl<'a> Weave<'a> {
 
     /// The line of the original that a place in a woven text stands for.
     pub fn original_line(&self, path: &Utf8Path, line: usize, column: usize) -> usize {
-        let in_copy = || {
-            let offset = self.offset(path, line, column)?;
-            let (span, copy) = self.woven[self.sheet_of(path)?].copy_at(offset)?;
-            Some(copy.line + copy.breaks.partition_point(|&start| start <= offset - span.start))
+        let moved = || {
+            let (offset, woven) =
+                (self.offset(path, line, column)?, &self.woven[self.sheet_of(path)?]);
+            if let Some((span, copy)) = woven.copy_at(offset) {
+                return Some(
+                    copy.line + copy.breaks.partition_point(|&start| start <= offset - span.start),
+                );
+            }
+            // A probe applies its operator after the operands, and the original starts before them.
+            woven.text[offset..].trim_start_matches('*').strip_prefix("__l ")?;
+            let (probe, _) =
+                woven.regions.iter().find(|(span, _)| span.range().contains(&offset))?;
+            Some(line - woven.text[probe.start..offset].matches('\n').count())
         };
-        in_copy().unwrap_or(line)
+        moved().unwrap_or(line)
     }
 }
 

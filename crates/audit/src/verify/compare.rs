@@ -36,21 +36,29 @@ impl<'a> Side<'a> {
             .collect()
     }
 
-    /// Spells each local as its number, so that renaming one changes nothing.
-    fn speller(&self) -> impl Fn(&Token) -> String {
+    /// Spells each local as its number, so that renaming one changes nothing; but for those `kept`.
+    fn speller(&self, kept: &HashSet<&str>) -> impl Fn(&Token) -> String + use<'a> {
         let mut numbers = HashMap::new();
-        for token in self.tokens(self.item.span).iter().filter(|token| token.is_local) {
+        for token in self
+            .tokens(self.item.span)
+            .iter()
+            .filter(|token| token.is_local && !kept.contains(&*token.text))
+        {
             let next = numbers.len();
             numbers.entry(&*token.text).or_insert(next);
         }
         move |token| {
-            if token.is_local { format!("${}", numbers[&*token.text]) } else { token.text.clone() }
+            numbers
+                .get(&*token.text)
+                .filter(|_| token.is_local)
+                .map_or_else(|| token.text.clone(), |number| format!("${number}"))
         }
     }
 
     /// Of the tokens in a part of the item. Its visibility, which a move may change, is left out.
     fn meaning(&self, span: Span) -> String {
-        let mut words: Vec<_> = self.tokens(span).iter().map(self.speller()).collect();
+        let mut words: Vec<_> =
+            self.tokens(span).iter().map(self.speller(&HashSet::new())).collect();
         if let Some(at) = words.iter().position(|word| word == "pub") {
             let close = words[at..]
                 .iter()
@@ -65,9 +73,11 @@ impl<'a> Side<'a> {
         self.meaning(Span::new(self.item.span.start, self.item.body.start))
     }
 
-    /// Each statement, less those inside it: its span, and its digest by names and by numbers.
-    fn statements(&self) -> Vec<(Span, String, String)> {
-        let (all, speller) = (self.file.anatomy.statements_in(self.item.body), self.speller());
+    /// Each statement, less those inside it: its span and its digest. Only a local that the other
+    /// side lacks can have been renamed.
+    fn statements(&self, other: Side<'_>) -> Vec<(Span, String)> {
+        let (all, speller) =
+            (self.file.anatomy.statements_in(self.item.body), self.speller(&other.locals()));
         let mut own: HashMap<Span, Vec<&Token>> = HashMap::new();
         for token in self.tokens(self.item.body) {
             self.file
@@ -83,8 +93,7 @@ impl<'a> Side<'a> {
             let (tokens, depth) =
                 (own.remove(&statement).unwrap_or_default(), open.len().to_string());
             let numbered: Vec<_> = tokens.iter().map(|token| speller(token)).collect();
-            let by_name = digest(tokens.iter().map(|token| &*token.text).chain([&*depth]));
-            (statement, by_name, digest(numbered.iter().map(String::as_str).chain([&*depth])))
+            (statement, digest(numbered.iter().map(String::as_str).chain([&*depth])))
         };
         all.iter().map(describe).collect()
     }
@@ -95,17 +104,15 @@ impl Pair<'_> {
     pub(super) fn changed_statements(&self) -> Option<BTreeSet<Span>> {
         let (old, new) =
             self.old.zip(self.new).filter(|(old, new)| old.signature() == new.signature())?;
-        let (old, new) = (old.statements(), new.statements());
-        let unmatched = |key: fn(&(Span, String, String)) -> &String| {
-            let [before, after] = [&old, &new].map(|side| Vec::from_iter(side.iter().map(key)));
-            let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
-            let added = operations
-                .into_iter()
-                .filter(|it| it.tag() != DiffTag::Equal)
-                .flat_map(|it| it.new_range());
-            BTreeSet::from_iter(added.map(|at| new[at].0))
-        };
-        (!new.is_empty()).then(|| &unmatched(|it| &it.1) & &unmatched(|it| &it.2))
+        let (old, new) = (old.statements(new), new.statements(old));
+        let [before, after] =
+            [&old, &new].map(|side| Vec::from_iter(side.iter().map(|(_, digest)| digest)));
+        let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
+        let added = operations
+            .into_iter()
+            .filter(|it| it.tag() != DiffTag::Equal)
+            .flat_map(|it| it.new_range());
+        (!new.is_empty()).then(|| added.map(|at| new[at].0).collect())
     }
 
     /// What became of it, in a few words; `None` if nothing did.

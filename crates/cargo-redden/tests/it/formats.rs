@@ -10,17 +10,20 @@ fn hostile_text_stays_text() {
          #[test] fn t() {{ f(\"\"); assert!(g() == 4, \"{hostile}\"); }}"
     ));
     let mut outputs = vec![("run", project.redden("").exits(2).said)];
-    outputs.push((
-        "show",
-        project.redden(&format!("show {}", project.entry("4 with 5").mutant.id)).said,
-    ));
+    let shown = project.redden(&format!("show {}", project.entry("4 with 5").mutant.id)).said;
+    // The patch at its end has to hold the source's own lines.
+    outputs.push(("show", shown.split("\n--- a/").next().unwrap().into()));
     for format in ["terminal", "html", "markdown", "github", "sarif", "junit", "stryker"] {
         outputs
             .push((format, project.redden(&format!("report --format {format}")).exits(0).stdout));
     }
     for (format, text) in outputs {
         assert!(!text.contains(['\u{1b}', '\u{7}']), "{format}");
-        assert!(!text.lines().any(|line| line.trim_start().starts_with("::error::")), "{format}");
+        let is_logged = ["run", "show", "terminal", "github"].contains(&format);
+        assert!(
+            !is_logged || !text.lines().any(|line| line.trim_start().starts_with("::error::")),
+            "{format}"
+        );
         assert!(!["html", "junit"].contains(&format) || !text.contains("</script><b>"), "{format}");
     }
 }

@@ -10,7 +10,7 @@ fn a_kill_says_which_test_was_red_where_and_why() {
          pub fn check(n: u8) -> u8 {\n    assert!(n > 0);\n    n + 1\n}\n\
          #[test]\nfn halves() {\n    assert_eq!(half(8), 4);\n}\n",
     );
-    project.redden("").exits(0);
+    project.redden("").exits(2);
     let kill = |name| {
         let kill = project.entry(name).judgement.verdict.kills()[0].clone();
         format!("{} {} {}", kill.test, kill.cause, kill.location)
