@@ -29,13 +29,15 @@ pub enum SettingsFile {
 
 /// Reads the project that `dir` is in, and its settings.
 pub fn open(dir: &Utf8Path, file: &SettingsFile) -> Result<(Project, Loaded<Config>), Error> {
-    let mut project = match Project::open(dir) {
-        Err(ProjectError::NoManifest(start)) => {
-            let root = start.ancestors().find(|folder| folder.join(settings::FILE).exists());
-            Project::without_cargo(root.ok_or_else(|| ProjectError::NoManifest(start.clone()))?)?
-        }
-        opened => opened?,
-    };
+    // Settings that are nearer than any manifest make a project of their own, in other languages.
+    let start = dir.canonicalize_utf8().unwrap_or_default();
+    let holds = |folder: &Utf8Path, name| folder.join(name).exists();
+    let mut below_cargo = start.ancestors().take_while(|folder| !holds(folder, "Cargo.toml"));
+    let mut project =
+        match below_cargo.find(|folder| start.is_dir() && holds(folder, settings::FILE)) {
+            Some(root) => Project::without_cargo(root)?,
+            None => Project::open(dir)?,
+        };
     let loaded = match file {
         SettingsFile::Found => Settings::find(&project.root)?,
         SettingsFile::Named(path) => Settings::read(path)?,

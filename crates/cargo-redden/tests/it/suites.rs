@@ -5,6 +5,8 @@ use crate::project::Project;
 #[test]
 fn a_shell_guard_is_audited_and_its_cases_are_told_apart() {
     let project = Project::example("shell-guard");
+    // A manifest further up is another project's.
+    project.write("../Cargo.toml", "[workspace]");
     project.redden("").exits(2).says("which test reaches a mutant is not available");
     assert_eq!(project.verdict("-gt with -ge"), "survived/reached");
     assert_eq!(
