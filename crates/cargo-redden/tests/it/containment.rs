@@ -150,3 +150,20 @@ fn a_baseline_that_writes_elsewhere_is_told_the_setting() {
     ));
     project.redden("--no-config").exits(4).says("Permission denied").says("`writable = [");
 }
+
+#[test]
+fn a_mutant_that_fills_memory_slowly_is_no_hang() {
+    let project = Project::with_lib(
+        "pub fn chunks(n: usize) -> usize { n % 1000 }\n\
+         #[test] fn fills() {
+            let mut kept = Vec::new();
+            for _ in 0..chunks(1000) {
+                kept.push(vec![1u8; 40 << 20]);
+                let begun = std::time::Instant::now();
+                while begun.elapsed().as_millis() < 400 {}
+            }
+         }",
+    );
+    project.redden("-F %.with.[+] --memory-limit 500MiB").exits(0);
+    assert_eq!(project.verdict("% with +"), "killed-by-test/memory");
+}

@@ -16,6 +16,9 @@ const SAMPLE_INTERVAL: Duration = Duration::from_millis(20);
 /// How long output is awaited from a process that could not be ended.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
+/// A process that gains so many bytes in a second of work is on its way to the limit on memory.
+const FAST_GROWTH: u64 = 32 << 20;
+
 enum Event {
     Request(String),
     /// The audit has ended or died.
@@ -125,6 +128,7 @@ impl Server {
         let (mut capture, mut cost) = (Capture::new(!limits.keep_output), Cost::default());
         let (mut leader, mut end) = (None, None);
         let (mut is_abandoned, mut is_closed, mut exited) = (false, false, None::<Instant>);
+        let mut grown = (0, 0.0);
         let mut next_sample = started + SAMPLE_INTERVAL;
         while !exited.is_some_and(|at| is_closed || at.elapsed() > LAST_WORDS) {
             match self.events.recv_timeout(next_sample.saturating_duration_since(Instant::now())) {
@@ -155,7 +159,7 @@ impl Server {
             }
             if Instant::now() >= next_sample {
                 next_sample = Instant::now() + SAMPLE_INTERVAL;
-                end = end.or_else(|| self.sample(&mut cost, limits, started));
+                end = end.or_else(|| self.sample(&mut cost, &mut grown, limits, started));
             }
             if let (Some(leader), Some(_)) = (leader, &end) {
                 os::end_group(leader);
@@ -170,11 +174,23 @@ impl Server {
         Ok(end.filter(|_| !is_abandoned).map(|end| Ended { end, output: capture.text(), cost }))
     }
 
-    /// The limit that has been passed, if any.
-    fn sample(&self, cost: &mut Cost, limits: &Limits, started: Instant) -> Option<End> {
+    /// The limit that has been passed, if any. `grown` is the size and the processor time at the
+    /// last leap in memory.
+    fn sample(
+        &self,
+        cost: &mut Cost,
+        grown: &mut (u64, f64),
+        limits: &Limits,
+        started: Instant,
+    ) -> Option<End> {
         let usage = os::usage();
         cost.peak = cost.peak.max(usage.largest);
         cost.asleep += if usage.is_asleep { SAMPLE_INTERVAL.as_secs_f64() } else { 0.0 };
+        if usage.largest > grown.0 + FAST_GROWTH {
+            *grown = (usage.largest, usage.cpu_seconds);
+        }
+        // Where page faults are slow, filling memory must not pass for a hang.
+        let is_growing = limits.memory.is_some() && usage.cpu_seconds < grown.1 + 1.0;
         let passed = |limit: Option<f64>, value: f64| limit.is_some_and(|limit| value > limit);
         let is_bloated =
             limits.memory.is_some_and(|limit| usage.largest.max(usage.total / 4) > limit);
@@ -187,7 +203,7 @@ impl Server {
         let ends = [
             (is_spinning, End::Spinning),
             (is_bloated, End::Memory),
-            (passed(limits.cpu, usage.cpu_seconds), End::Busy),
+            (passed(limits.cpu, usage.cpu_seconds) && !is_growing, End::Busy),
             (is_waiting, End::Waiting),
         ];
         ends.into_iter().find_map(|(is_passed, end)| is_passed.then_some(end))
