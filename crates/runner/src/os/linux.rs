@@ -87,6 +87,17 @@ pub(crate) fn confine_thread(writable: &[Utf8PathBuf]) -> bool {
     restrict().is_ok_and(|status| status.ruleset != RulesetStatus::NotEnforced)
 }
 
+/// What this thread starts gets the same addresses every time, as under a debugger, so that a
+/// mutant that exposes one fails with the same message. A container may refuse; nothing is lost.
+#[allow(unsafe_code)]
+pub(crate) fn fix_addresses() {
+    const QUERY: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: it takes no pointer, and affects only programs that this thread starts.
+    unsafe {
+        libc::personality((libc::personality(QUERY) | libc::ADDR_NO_RANDOMIZE) as libc::c_ulong)
+    };
+}
+
 /// Notices access to the files directly inside some folders.
 pub(crate) struct Watch {
     events: OwnedFd,

@@ -17,6 +17,8 @@ pub(crate) fn confine_thread(_: &[Utf8PathBuf]) -> bool {
     false
 }
 
+pub(crate) fn fix_addresses() {}
+
 pub(crate) struct Watch;
 
 impl Watch {

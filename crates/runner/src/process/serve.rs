@@ -83,7 +83,10 @@ impl Server {
         let news = sender.clone();
         // Confinement holds for one thread, so the others can still clean up.
         std::thread::spawn(move || {
-            writable.inspect(|writable| _ = os::confine_thread(writable));
+            if let Some(writable) = writable {
+                os::fix_addresses();
+                os::confine_thread(&writable);
+            }
             commands.into_iter().try_for_each(|mut command| {
                 let child = command.spawn();
                 drop(command);
