@@ -1,7 +1,7 @@
 //! Code as its tokens, so that formatting and comments make no difference.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use redden_syntax::{Edition, parse_fragment};
+use proc_macro2::{TokenStream, TokenTree};
+use redden_syntax::{Edition, brackets, parse_fragment};
 
 /// One spelling for all ways to format `text`. Mutant ids hash it, so it never changes.
 /// Without an edition it is not Rust, and only its white space goes.
@@ -28,7 +28,7 @@ fn write_normal(tokens: TokenStream, out: &mut String) {
                 (sign, _) => out.push(sign),
             },
             TokenTree::Group(group) => {
-                let (open, close) = delimiters(group.delimiter());
+                let (open, close) = brackets(group.delimiter());
                 out.push_str(open);
                 write_normal(group.stream(), out);
                 out.push_str(close);
@@ -45,15 +45,6 @@ fn is_doc(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Group(group) if matches!(
         group.stream().into_iter().next(), Some(TokenTree::Ident(name)) if name == "doc"
     ))
-}
-
-fn delimiters(delimiter: Delimiter) -> (&'static str, &'static str) {
-    match delimiter {
-        Delimiter::Parenthesis => ("(", ")"),
-        Delimiter::Brace => ("{", "}"),
-        Delimiter::Bracket => ("[", "]"),
-        Delimiter::None => ("", ""),
-    }
 }
 
 /// Code on one line and cut short, for a mutant's name.

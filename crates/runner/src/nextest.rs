@@ -26,10 +26,6 @@ struct Suite {
     testcases: BTreeMap<String, serde_json::Value>,
 }
 
-pub(crate) fn is_used(context: &Context<'_>) -> bool {
-    context.job.options.test_tool == TestTool::Nextest
-}
-
 /// Leaves only the tests that nextest would run, if it is the test tool.
 pub(crate) fn narrow(
     context: &Context<'_>,
@@ -37,7 +33,7 @@ pub(crate) fn narrow(
     stage: &Stage,
     binaries: &mut Vec<Binary>,
 ) -> Result<()> {
-    if !is_used(context) {
+    if context.job.options.test_tool != TestTool::Nextest {
         return Ok(());
     }
     let mut launch = recipe.cargo(context, stage);

@@ -21,7 +21,7 @@ use crate::process::{Cost, End, Launcher, Limits, Setup};
 use crate::seat::{Seat, Worker};
 use crate::stage::Stage;
 use crate::suite::{self, Batch, Binary, Kind};
-use crate::{nextest, vetting};
+use crate::vetting;
 
 pub(crate) struct Plain<'a> {
     pub(crate) context: &'a Context<'a>,
@@ -82,21 +82,26 @@ impl Plain<'_> {
             .map_err(Failure::into_red)?;
         stage.settle()?;
         let mut worker = Worker::start(context, &stage, None)?;
-        let mut binaries = Binary::all_of(&build, &stage, project);
-        binaries.iter_mut().try_for_each(|binary| binary.list(&mut worker.launcher))?;
-        nextest::narrow(context, &self.recipe, &stage, &mut binaries)?;
+        let mut binaries =
+            Binary::listed(context, &self.recipe, &stage, &build, &mut worker.launcher)?;
         suite::tell_names_apart(&mut binaries);
         let mut copy = Copy { stage, builder, worker, binaries, edited: None };
         for index in 0..copy.binaries.len() {
             copy.binaries[index] = self.measure(&mut copy, index)?;
         }
-        let compiled =
-            Compiled::of(&build, &self.recipe.toolchain.cfgs()?, copy.stage.mirror.root(), project);
-        self.first.get_or_init(|| Baseline {
-            binaries: copy.binaries.clone(),
-            compiled,
-            build: build.cost,
-        });
+        if self.first.get().is_none() {
+            let compiled = Compiled::of(
+                &build,
+                &self.recipe.toolchain.cfgs()?,
+                copy.stage.mirror.root(),
+                project,
+            );
+            self.first.get_or_init(|| Baseline {
+                binaries: copy.binaries.clone(),
+                compiled,
+                build: build.cost,
+            });
+        }
         bench.copy = Some(copy);
         Ok(())
     }

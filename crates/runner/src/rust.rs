@@ -65,25 +65,21 @@ impl<'a> RustJob<'a> {
     /// Adds the green tests to `tests` as soon as they are known.
     pub(crate) fn judge(mut self, tally: &Tally<'_>, tests: &mut Vec<Test>) -> Result<()> {
         let context = self.context;
-        let mut handed_over: Vec<_> = tally.open().into_iter().map(|index| (index, None)).collect();
-        let mut plain = self.plain()?;
-        let (mut benches, mut must_check) = (Bench::all(context.job.options.jobs), true);
-        if let Some((woven, mut workers)) = self.weave()? {
+        let (mut plain, mut benches) = (self.plain()?, Bench::all(context.job.options.jobs));
+        let indices = if let Some((woven, mut workers)) = self.weave()? {
             *tests = suite::tests_of(&woven.binaries);
             self.inherit(&mut plain, &woven, &mut benches[0])?;
-            must_check = false;
-            let judged = context.timed(Phase::Judge, || {
+            let handed_over = context.timed(Phase::Judge, || {
                 drive(context, tally, (&woven, &mut workers), &tally.open())
             })?;
-            handed_over = judged.into_iter().map(|(index, reason)| (index, Some(reason))).collect();
-        }
-        let indices: Vec<_> = handed_over.iter().map(|&(index, _)| index).collect();
-        let reason =
-            |(index, reason): (usize, Option<_>)| Some((&context.job.mutants[index].id, reason?));
-        plain.reasons = handed_over.into_iter().filter_map(reason).collect();
-        if must_check {
+            let indices = handed_over.iter().map(|&(index, _)| index).collect();
+            let by_id = |(index, reason): (usize, String)| (&context.job.mutants[index].id, reason);
+            plain.reasons = handed_over.into_iter().map(by_id).collect();
+            indices
+        } else {
             context.timed(Phase::Baseline, || plain.prepare(&mut benches[0]))?;
-        }
+            tally.open()
+        };
         if let Some(baseline) = plain.first.get() {
             tests.extend(suite::tests_of(&baseline.binaries));
             tests.sort();

@@ -6,8 +6,10 @@ use camino::Utf8PathBuf;
 use redden_model::{Test, TestName};
 use redden_project::{Project, TargetKind};
 
-use crate::cargo::{Build, in_project};
+use crate::cargo::{Build, Recipe, in_project};
+use crate::context::Context;
 use crate::error::Result;
+use crate::nextest;
 use crate::process::{Cost, End, Launch, Launcher, Limits};
 use crate::stage::Stage;
 
@@ -128,8 +130,22 @@ impl Binary {
         build.launches.iter().filter_map(of).collect()
     }
 
+    /// The binaries of a build with their tests, as the test tool would run them.
+    pub(crate) fn listed(
+        context: &Context<'_>,
+        recipe: &Recipe<'_>,
+        stage: &Stage,
+        build: &Build,
+        launcher: &mut Launcher,
+    ) -> Result<Vec<Self>> {
+        let mut binaries = Self::all_of(build, stage, context.job.project);
+        binaries.iter_mut().try_for_each(|binary| binary.list(launcher))?;
+        nextest::narrow(context, recipe, stage, &mut binaries)?;
+        Ok(binaries)
+    }
+
     /// Asks for its tests. One that will not say is treated as opaque.
-    pub(crate) fn list(&mut self, launcher: &mut Launcher) -> Result<()> {
+    fn list(&mut self, launcher: &mut Launcher) -> Result<()> {
         if self.kind != Kind::Libtest {
             return Ok(());
         }

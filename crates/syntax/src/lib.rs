@@ -24,7 +24,7 @@ pub use comments::comments;
 pub use limits::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub use links::{Link, LinkTarget, Module};
 pub use macros::{Branch, branches, item_bodies, rule_bodies};
-pub use names::{compact, function_path, impl_name, module_name, name};
+pub use names::{brackets, compact, function_path, impl_name, module_name, name};
 pub use outline::{Function, Outline};
 pub use parse::{Edition, SyntaxError, parse, parse_fragment, span};
 pub use threads::{in_parallel, on_big_stack};

@@ -73,7 +73,8 @@ fn write_compact(stream: TokenStream, text: &mut String) {
     }
 }
 
-pub(crate) fn brackets(delimiter: Delimiter) -> (&'static str, &'static str) {
+/// The opening and the closing sign.
+pub fn brackets(delimiter: Delimiter) -> (&'static str, &'static str) {
     match delimiter {
         Delimiter::Parenthesis => ("(", ")"),
         Delimiter::Bracket => ("[", "]"),

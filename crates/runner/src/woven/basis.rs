@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
 use super::reach::{Baseline, Unit};
-use super::woven_files;
+
 use crate::context::{Context, digest};
 use crate::error::Result;
 use crate::journal::{self, Journal};
@@ -77,7 +77,7 @@ impl Basis {
         surroundings: &str,
     ) -> Result<Self> {
         let project = context.job.project;
-        let woven = woven_files(project);
+        let woven: BTreeSet<_> = weave.texts().map(|(file, _)| file).collect();
         let marked: HashMap<_, _> =
             weave.entries().map(|(file, body, slot)| ((file, body), slot)).collect();
         let (mut pieces, mut lines, mut entries) =
@@ -103,7 +103,9 @@ impl Basis {
                 add(key, function.span);
                 let slot = marked.get(&(file.as_path(), function.body));
                 entries.extend(slot.map(|&slot| (slot, key)));
-                let Some(part) = own_part(source, function, woven.contains(file)) else { continue };
+                let Some(part) = own_part(source, function, woven.contains(file.as_path())) else {
+                    continue;
+                };
                 if function.is_test {
                     test_texts.entry(last_name(function)).or_default().push(&text[part.range()]);
                 } else if slot.is_none() {

@@ -11,7 +11,7 @@ use super::doctests;
 use crate::cargo::{Build, Recipe};
 use crate::context::Context;
 use crate::error::Result;
-use crate::nextest;
+
 use crate::process::{Cost, Launcher, Limits, Setup};
 use crate::stage::Stage;
 use crate::suite::{self, Binary, Kind};
@@ -55,7 +55,6 @@ pub(super) fn build<'a>(
     recipe: &Recipe<'_>,
     stage: &Stage,
 ) -> Result<Built<'a>> {
-    let project = context.job.project;
     let mut weave = weave(context);
     let mut launcher = Launcher::start(&Setup::default())?;
     loop {
@@ -67,9 +66,7 @@ pub(super) fn build<'a>(
             Err(failure) if weave.blame(&failure.errors) => continue,
             Err(failure) => return Err(failure.into_red()),
         };
-        let mut binaries = Binary::all_of(&build, stage, project);
-        binaries.iter_mut().try_for_each(|binary| binary.list(&mut launcher))?;
-        nextest::narrow(context, recipe, stage, &mut binaries)?;
+        let binaries = Binary::listed(context, recipe, stage, &build, &mut launcher)?;
         let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
             binaries.into_iter().partition(|it| it.kind == Kind::Doctests);
         let (mut misfits, mut evaluated, mut doctest_costs) =
