@@ -102,20 +102,29 @@ impl Stage {
             name != "incremental" && !is_member
         };
         for entry in WalkDir::new(from).min_depth(1).into_iter().filter_entry(is_wanted) {
-            let entry = entry?;
-            let to = staging
-                .as_std_path()
-                .join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
-            if entry.file_type().is_dir() {
-                fs_err::create_dir(to)?;
-            } else if to.extension().is_some_and(|it| it == "rlib" || it == "rmeta") {
-                // rustc replaces these and never rewrites them, and they are most of the bytes.
-                fs_err::hard_link(entry.path(), to)?;
-            } else if entry.path().is_file() {
-                fs_err::copy(entry.path(), &to)?;
-                fs_err::File::open(to)?.file().set_modified(entry.metadata()?.modified()?)?;
+            let given = entry.map_err(io::Error::from).and_then(|entry| {
+                let within = entry.path().strip_prefix(from).map_err(io::Error::other)?;
+                give(&entry, &staging.as_std_path().join(within))
+            });
+            match given {
+                // The donor may be building a mutant. What that replaces, cargo builds here too.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                other => other?,
             }
         }
         fs_err::rename(staging, self.target())
     }
+}
+
+fn give(entry: &walkdir::DirEntry, to: &std::path::Path) -> io::Result<()> {
+    if entry.file_type().is_dir() {
+        fs_err::create_dir(to)?;
+    } else if to.extension().is_some_and(|it| it == "rlib" || it == "rmeta") {
+        // rustc replaces these and never rewrites them, and they are most of the bytes.
+        fs_err::hard_link(entry.path(), to)?;
+    } else if entry.path().is_file() {
+        fs_err::copy(entry.path(), to)?;
+        fs_err::File::open(to)?.file().set_modified(entry.metadata()?.modified()?)?;
+    }
+    Ok(())
 }
