@@ -72,7 +72,7 @@ pub(crate) fn values_of(site: &Site<'_>, ty: &Type) -> Vec<Value> {
         Type::Tuple(tuple) => doubtful_if(tuples(site, tuple.elems.iter()), tuple.elems.len() == 1),
         Type::ImplTrait(opaque) => {
             opaque.bounds.iter().find_map(item_type).map_or_else(Vec::new, |item| {
-                // Each needs a build of its own, and the empty one says nearly all.
+                // The empty one says nearly all.
                 let once = doubtful_if(wrapped(site, &[], item, &["::std::iter::once(@)"]), true);
                 [sure(&["::std::iter::empty()"]), once].concat()
             })

@@ -66,11 +66,12 @@ impl Progress {
             }
             Event::Phase(phase) => {
                 let left = bar.length().unwrap_or(0).saturating_sub(bar.position());
+                let left = redden_report::count(left as usize, "mutant");
                 let (verb, what) = match phase {
-                    Phase::Build => ("Building", format!("{left} mutants at once")),
+                    Phase::Build => ("Building", format!("{left} at once")),
                     Phase::Baseline => ("Testing", "with no mutant".into()),
-                    Phase::Judge => ("Judging", format!("{left} mutants")),
-                    Phase::Plain => ("Rebuilding", format!("for each of {left} mutants")),
+                    Phase::Judge => ("Judging", left),
+                    Phase::Plain => ("Rebuilding", format!("for {left}, one by one")),
                     Phase::Discover | Phase::Copy | Phase::Report => return,
                 };
                 bar.set_message(verb);

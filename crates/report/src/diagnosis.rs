@@ -94,6 +94,10 @@ impl<'a> Evidence<'a> {
             Some(SurvivalCause::Unreached) => {
                 format!("Add a test that gets to line {} and checks the result.", mutant.line)
             }
+            Some(SurvivalCause::Uninfected) if judgement.reached_by.is_empty() => {
+                return "Test a build in which it differs, or accept it if there is none."
+                    .to_owned();
+            }
             Some(SurvivalCause::Uninfected) => {
                 "Add an input for which the edit changes the value.".to_owned()
             }
@@ -161,6 +165,10 @@ fn survival(cause: SurvivalCause, tests: &[TestName], closest: Option<&str>) -> 
     };
     match cause {
         SurvivalCause::Unreached => "No test reaches it.".to_owned(),
+        SurvivalCause::Uninfected if tests.is_empty() => {
+            "The constant has the same value with the edit, on this target and with these features."
+                .to_owned()
+        }
         SurvivalCause::Uninfected => {
             format!("{reached}; the edit gives the same value for every input that they bring.")
         }

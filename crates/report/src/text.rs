@@ -81,7 +81,7 @@ pub(crate) fn json_line(value: &impl serde::Serialize) -> String {
 }
 
 /// `1 test`, `2 tests`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

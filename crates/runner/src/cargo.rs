@@ -37,6 +37,8 @@ pub(crate) struct Recipe<'a> {
     pub(crate) is_lean: bool,
 }
 
+pub(crate) type Attempt = std::result::Result<Build, Failure>;
+
 pub(crate) struct Build {
     pub(crate) artifacts: Vec<Artifact>,
     /// What build scripts turned on.
@@ -71,7 +73,7 @@ impl Recipe<'_> {
         stage: &Stage,
         launcher: &mut Launcher,
         limits: Limits,
-    ) -> Result<std::result::Result<Build, Failure>> {
+    ) -> Result<Attempt> {
         let records = stage.folder.join("launches");
         redden_project::remove(records.as_ref())?;
         let mut launch = self.cargo(context, stage);

@@ -9,7 +9,7 @@ use redden_model::{
 };
 
 use crate::baseline;
-use crate::cargo::{Build, Failure, Recipe};
+use crate::cargo::{Attempt, Failure, Recipe};
 use crate::compiled::Compiled;
 use crate::context::Context;
 use crate::engine::{Answer, Engine};
@@ -52,6 +52,8 @@ pub(crate) struct Bench {
 struct Copy {
     stage: Stage,
     builder: Launcher,
+    /// For a mutant that runs while building. `None` once the project's own build needs more room.
+    confined_builder: Option<Launcher>,
     worker: Worker,
     binaries: Vec<Binary>,
     /// The file that differs from the user's.
@@ -85,7 +87,11 @@ impl Plain<'_> {
         let mut binaries =
             Binary::listed(context, &self.recipe, &stage, &build, &mut worker.launcher)?;
         suite::tell_names_apart(&mut binaries);
-        let mut copy = Copy { stage, builder, worker, binaries, edited: None };
+        let writable = [&[stage.folder.clone()], &context.job.options.writable[..]].concat();
+        let confined_builder = (project.sources.values().any(|it| it.runs_at_build_time))
+            .then(|| Launcher::start(&Setup { writable: Some(writable), map: None }))
+            .transpose()?;
+        let mut copy = Copy { stage, builder, confined_builder, worker, binaries, edited: None };
         for index in 0..copy.binaries.len() {
             copy.binaries[index] = self.measure(&mut copy, index)?;
         }
@@ -141,12 +147,26 @@ impl Plain<'_> {
         self.first.get().expect("a copy was prepared")
     }
 
-    /// Builds the copy with this edit alone, or with none.
+    /// Builds the copy with this edit alone.
+    fn build_mutant(&self, copy: &mut Copy, mutant: &Mutant) -> Result<Attempt> {
+        let is_confined = self.context.job.project.sources[&mutant.file].runs_at_build_time;
+        let built = self.build(copy, Some(mutant), is_confined)?;
+        let is_denied = built.as_ref().is_err_and(|it| it.shown.contains("ermission"));
+        if is_confined && is_denied && self.build(copy, None, true)?.is_err() {
+            self.context
+                .note("the build writes outside its copy, so builds of mutants are not confined");
+            copy.confined_builder = None;
+            return self.build(copy, Some(mutant), false);
+        }
+        Ok(built)
+    }
+
     fn build(
         &self,
         copy: &mut Copy,
         mutant: Option<&Mutant>,
-    ) -> Result<std::result::Result<Build, Failure>> {
+        is_confined: bool,
+    ) -> Result<Attempt> {
         let sources = &self.context.job.project.sources;
         if let Some(file) = copy.edited.take() {
             copy.stage.mirror.write(&file, &sources[&file].text)?;
@@ -165,7 +185,9 @@ impl Plain<'_> {
             ..Limits::default()
         };
         let limits = if mutant.is_some() { limits } else { Limits::default() };
-        let built = self.recipe.build(self.context, &copy.stage, &mut copy.builder, limits)?;
+        let builder =
+            copy.confined_builder.as_mut().filter(|_| is_confined).unwrap_or(&mut copy.builder);
+        let built = self.recipe.build(self.context, &copy.stage, builder, limits)?;
         copy.stage.settle()?;
         Ok(built)
     }
@@ -175,7 +197,7 @@ impl Plain<'_> {
         if let Some(verdict) = self.baseline().compiled.left_out(project, mutant) {
             return Ok(verdict);
         }
-        match self.build(copy, Some(mutant))? {
+        match self.build_mutant(copy, mutant)? {
             Err(failure) => return Ok(refusal(failure)),
             // A build script can set the tests' environment.
             Ok(build) => copy.relaunch(Binary::all_of(&build, &copy.stage, project)),
@@ -215,7 +237,7 @@ impl Plain<'_> {
             let lost = |it: Failure| {
                 Error::Bug(format!("the copy no longer builds unmutated:\n{}", it.shown))
             };
-            let build = self.build(copy, None)?.map_err(lost)?;
+            let build = self.build(copy, None, false)?.map_err(lost)?;
             copy.relaunch(Binary::all_of(&build, &copy.stage, self.context.job.project));
         }
         Ok(copy)

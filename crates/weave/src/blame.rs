@@ -16,7 +16,9 @@ type In<T> = (usize, T);
 impl Weave<'_> {
     /// Returns false if nothing woven is left to blame: the errors are the project's own.
     pub fn blame(&mut self, errors: &[Diagnostic]) -> bool {
-        let errors: BTreeSet<_> = errors.iter().collect();
+        let mut errors: BTreeSet<_> = errors.iter().collect();
+        let mut sheets = BTreeSet::new();
+        errors.retain(|error| self.blame_scale(error).map(|sheet| sheets.insert(sheet)).is_none());
         let (in_copies, ours): (Vec<_>, Vec<_>) = errors.into_iter().partition(|error| {
             !error.evaluated_a_switch() && self.copies(&error.places).next().is_some()
         });
@@ -31,10 +33,10 @@ impl Weave<'_> {
         for error in ours {
             changed.extend(self.blame_weave(error, &explained, &mut widened));
         }
-        let mut sheets: BTreeSet<_> = changed.into_iter().map(|(sheet, _)| sheet).collect();
-        for only_const in [true, false] {
+        sheets.extend(changed.into_iter().map(|(sheet, _)| sheet));
+        for only_far_reaching in [true, false] {
             if sheets.is_empty() {
-                sheets = self.give_up_all(only_const);
+                sheets = self.give_up_all(only_far_reaching);
             }
         }
         self.render(&sheets);
@@ -76,6 +78,22 @@ impl Weave<'_> {
         }
     }
 
+    /// Settles the weighed mutant that an error is about, if any, and returns its sheet.
+    fn blame_scale(&mut self, error: &Diagnostic) -> Option<usize> {
+        let Place { file, span } = error.places.first().filter(|_| !error.evaluated_a_switch())?;
+        let sheet = self.sheet_of(file)?;
+        let (&mutant, (value, _)) =
+            self.woven[sheet].scales.iter().find(|(_, (_, whole))| whole.contains(*span))?;
+        let state = &mut self.sheets[sheet].states[mutant];
+        if !matches!(state, State::Killed(_)) {
+            *state = match value.contains(*span) {
+                true => State::Killed(error.verdict()),
+                false => State::Plain(Obstacle::OutsideFunction),
+            };
+        }
+        Some(sheet)
+    }
+
     /// Returns the owner in which something changed.
     fn blame_copy(&mut self, error: &Diagnostic) -> Option<In<usize>> {
         let copies: BTreeSet<_> = (self.copies(&error.places))
@@ -84,9 +102,14 @@ impl Weave<'_> {
         // With an edited macro called from an edited copy, each one's own errors show elsewhere.
         let &(sheet, owner, mutant, is_twin) = copies.first().filter(|_| copies.len() == 1)?;
         let sheet_state = &mut self.sheets[sheet];
+        // There a twin does not give the function's type, but a part of it.
+        let is_bracketed = is_twin && sheet_state.tree.owners[owner].opaque().is_some();
         if !matches!(sheet_state.states[mutant], State::Killed(_)) {
             sheet_state.states[mutant] = match () {
                 () if error.is_duplicate() => State::Plain(Obstacle::Refused),
+                () if is_bracketed && (!error.is_local() || error.message.contains("Either<")) => {
+                    State::Plain(Obstacle::OpaqueType)
+                }
                 () if is_twin || error.is_local() => State::Killed(error.verdict()),
                 () => sheet_state.twin(owner),
             };
@@ -147,7 +170,8 @@ impl Weave<'_> {
         let changes_flow =
             |_, kind| !matches!(kind, Kind::Expression(shape, _) if shape.operator.is_some());
         let is_statement = |_, kind| matches!(kind, Kind::Statement);
-        let _ = self.move_to_twins(sheet, owner, is_statement)
+        let _ = self.sheets[sheet].drop_opaque_twins(owner)
+            || self.move_to_twins(sheet, owner, is_statement)
             || self.move_to_twins(sheet, owner, changes_flow)
             || self.move_to_twins(sheet, owner, |_, _| true)
             || self.sheets[sheet].give_up(owner, Obstacle::Refused);
@@ -173,17 +197,23 @@ impl Weave<'_> {
         moved
     }
 
-    /// For errors that point at nothing woven. Returns the sheets that changed.
-    fn give_up_all(&mut self, only_const: bool) -> BTreeSet<usize> {
+    /// For errors that point at nothing woven. Weaving reaches beyond a function only if that runs
+    /// while compiling, or hides its type. Returns the sheets that changed.
+    fn give_up_all(&mut self, only_far_reaching: bool) -> BTreeSet<usize> {
         let mut changed = BTreeSet::new();
         for (index, (sheet, woven)) in self.sheets.iter_mut().zip(&self.woven).enumerate() {
             for &(_, region) in &woven.regions {
                 if let Region::Owner(owner) = region
-                    && (sheet.tree.owners[owner].may_be_const || !only_const)
+                    && let it = &sheet.tree.owners[owner]
+                    && (it.may_be_const || it.opaque().is_some() || !only_far_reaching)
                     && sheet.give_up(owner, Obstacle::Refused)
                 {
                     changed.insert(index);
                 }
+            }
+            for &mutant in woven.scales.keys().filter(|_| !only_far_reaching) {
+                sheet.states[mutant] = State::Plain(Obstacle::OutsideFunction);
+                changed.insert(index);
             }
         }
         changed

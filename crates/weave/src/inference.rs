@@ -94,17 +94,10 @@ fn yields(call: &syn::Macro) -> bool {
     !call.tokens.is_empty() && !diverging.iter().any(|name| call.path.is_ident(name))
 }
 
-pub(crate) fn is_opaque(output: &syn::ReturnType) -> bool {
-    let mut scan = Scan::default();
-    scan.visit_return_type(output);
-    scan.has_impl
-}
-
 #[derive(Default)]
 struct Scan {
     names: Vec<String>,
     has_blank: bool,
-    has_impl: bool,
 }
 
 impl Visit<'_> for Scan {
@@ -114,7 +107,7 @@ impl Visit<'_> for Scan {
 
     fn visit_type(&mut self, written: &syn::Type) {
         self.has_blank |= matches!(written, syn::Type::Infer(_));
-        self.has_impl |= matches!(written, syn::Type::ImplTrait(_));
+
         visit::visit_type(self, written);
     }
 }

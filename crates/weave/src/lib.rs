@@ -5,11 +5,13 @@
 //! starts no process.
 
 mod blame;
+mod constant;
 mod diagnostic;
 mod flatten;
 mod host;
 mod infection;
 mod inference;
+mod opaque;
 mod render;
 mod shape;
 mod sheet;

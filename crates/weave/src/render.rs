@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use redden_model::{Lines, Span};
 use redden_syntax::Edition;
 
+use crate::constant::Constant;
 use crate::flatten::flatten;
 use crate::host::EditedArm;
 use crate::infection::operator_index;
@@ -35,6 +36,8 @@ pub(crate) struct Woven {
     pub(crate) copies: Vec<(Span, Copy)>,
     /// Inner ones first.
     pub(crate) regions: Vec<(Span, Region)>,
+    /// For each weighed mutant, its edited value, and all that was inserted for it.
+    pub(crate) scales: BTreeMap<usize, (Span, Span)>,
 }
 
 /// A piece of code with one edit applied.
@@ -58,6 +61,8 @@ enum Label {
     Open(Region),
     Close(Region),
     Copy(Copy),
+    /// A weighed mutant, and where in the insertion its value is.
+    Scale(usize, Span),
 }
 
 pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
@@ -74,6 +79,7 @@ pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
     for (owner, mutants) in sheet.owned.iter().enumerate() {
         mutants.iter().for_each(|mutants| renderer.owner(owner, mutants));
     }
+    renderer.constants();
     let (text, labels) = renderer.splicer.apply(sheet.file.text);
     let mut woven = Woven { text, ..renderer.woven };
     let mut starts = BTreeMap::new();
@@ -84,6 +90,10 @@ pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
                 woven.regions.push((Span::new(starts[&region], span.end), region))
             }
             Label::Copy(copy) => woven.copies.push((span, copy)),
+            Label::Scale(mutant, value) => {
+                let value = Span::new(span.start + value.start, span.start + value.end);
+                woven.scales.insert(mutant, (value, span));
+            }
         }
     }
     woven
@@ -113,7 +123,7 @@ impl Renderer<'_> {
                     checks.extend(checked.then_some(mutant));
                 }
                 State::Twin => twins.push((mutant, Infection::Unmeasured)),
-                State::Killed(_) | State::Plain(_) => {}
+                State::Weighed(_) | State::Killed(_) | State::Plain(_) => {}
             }
         }
         // A mark alone is not worth the risk of being evaluated while compiling.
@@ -168,28 +178,55 @@ impl Renderer<'_> {
         let at = At::start(function.entry, 0);
         let (site, call) = self.allot("enter", twins);
         self.woven.entries.push((function.body, site));
-        let twin = |this: &mut Self, opening: String, mutant: usize| {
-            this.splicer.insert(at, opening);
+        let runtime = self.runtime.clone();
+        let brackets = |nth| function.opaque.map(|it| it.brackets(&runtime, nth, twins.len()));
+        let twin = |this: &mut Self, opening: String, mutant: usize, nth| {
+            let (open, close) = brackets(nth).unwrap_or_default();
+            this.splicer.insert(at, format!("{opening}{{return {open}"));
             let body = this.sheet.edit(mutant).applied(function.body);
-            this.copy(
-                at,
-                function.body,
-                &format!("{{return {{{body}\n}};}}"),
-                (owner, mutant),
-                true,
-            );
+            this.copy(at, function.body, &format!("{{{body}\n}}"), (owner, mutant), true);
+            this.splicer.insert(at, format!("{close};}}"));
         };
         for &mutant in checks {
-            twin(self, "if false".into(), mutant);
+            twin(self, "if false".into(), mutant, 0);
         }
         if twins.is_empty() {
             return self.splicer.insert(at, format!("{call};"));
         }
         self.splicer.insert(at, format!("match {call}{{"));
         for (number, &(mutant, _)) in (1..).zip(twins) {
-            twin(self, format!("{number}=>"), mutant);
+            twin(self, format!("{number}=>"), mutant, number);
         }
-        self.splicer.insert(at, "_=>{}}");
+        self.splicer.insert(at, "_=>{}};");
+        if let Some((open, close)) = brackets(0) {
+            self.splicer.insert(at, format!("{open}{{"));
+            self.splicer.insert(At::start(function.body.end - 1, 0), format!("}}{close}"));
+        }
+    }
+
+    /// Each edited value is evaluated inside its constant, and indexes out of bounds if it differs.
+    fn constants(&mut self) {
+        let (sheet, mut weighed) = (self.sheet, BTreeMap::<usize, Vec<usize>>::new());
+        for (mutant, state) in sheet.states.iter().enumerate() {
+            if let &State::Weighed(constant) = state {
+                weighed.entry(constant).or_default().push(mutant);
+            }
+        }
+        for (constant, mutants) in weighed {
+            let Constant { name, written_type, value } = sheet.tree.constants[constant];
+            let [name, written_type] = [name, written_type].map(|it| &sheet.file.text[it.range()]);
+            let at = At::start(value.start, 0);
+            self.splicer.insert(at, "{");
+            for mutant in mutants {
+                let head = format!("const __V{mutant}:{written_type}=");
+                let edited = flatten(&format!("{}\n", sheet.edit(mutant).applied(value))).text;
+                let label = Label::Scale(mutant, Span::new(head.len(), head.len() + edited.len()));
+                let scale =
+                    format!("{head}{edited};const _:()=[()][(__V{mutant}!={name})as usize];");
+                self.splicer.insert_labelled(at, scale, label);
+            }
+            self.splicer.insert(At::end(value.end, 0), "}");
+        }
     }
 
     fn host(&mut self, owner: usize, index: usize, mutants: &[(usize, Infection)]) {

@@ -12,6 +12,7 @@ use redden_syntax::Edition;
 
 use crate::host::{Edit, Host};
 use crate::inference::may_lose_a_type;
+use crate::opaque::Opaque;
 use crate::tree::{Kind, Tree};
 
 /// The most bytes of edited copies that one function may hold.
@@ -61,6 +62,8 @@ pub(crate) enum State {
         checked: bool,
     },
     Twin,
+    /// In this constant, beside which it compiles only if its value is the same.
+    Weighed(usize),
     Killed(Verdict),
     Plain(Obstacle),
 }
@@ -98,8 +101,14 @@ impl<'a> Sheet<'a> {
 
     fn place(&mut self, mutant: usize, copied: &mut [usize]) {
         let edit = self.edit(mutant);
-        let Some(holder) = self.tree.holder(edit.mutant.span) else { return };
-        let Some(owner) = self.tree.nodes[holder].owner else { return };
+        let holder = self.tree.holder(edit.mutant.span);
+        let Some((holder, owner)) = holder.and_then(|it| Some((it, self.tree.nodes[it].owner?)))
+        else {
+            if let Some(constant) = self.tree.constant(edit.mutant.span) {
+                self.states[mutant] = State::Weighed(constant);
+            }
+            return;
+        };
         let twin = self.twin(owner);
         let body = self.tree.owners[owner].span;
         let replaces_body = self.tree.owners[owner].function.is_some_and(|function| {
@@ -115,14 +124,8 @@ impl<'a> Sheet<'a> {
                 let checked = matches!(node.kind, Kind::Arm(arm) if arm.pins_type)
                     || may_lose_a_type(edit.mutant, &self.tree.owners[owner].loose_names);
                 let copy = if checked { body } else { node.span }.range().len();
-                (
-                    if checked && twin != State::Twin {
-                        twin
-                    } else {
-                        State::Switched { host, checked }
-                    },
-                    copy,
-                )
+                let can_check = twin == State::Twin && self.tree.owners[owner].opaque().is_none();
+                (if checked && !can_check { twin } else { State::Switched { host, checked } }, copy)
             }
         };
         copied[owner] += copy;
@@ -134,10 +137,24 @@ impl<'a> Sheet<'a> {
     /// The state of a mutant of `owner` that no switch fits.
     pub(crate) fn twin(&self, owner: usize) -> State {
         match self.tree.owners[owner].function {
-            Some(function) if function.is_opaque => State::Plain(Obstacle::OpaqueType),
+            Some(function) if function.opaque == Some(Opaque::Other) => {
+                State::Plain(Obstacle::OpaqueType)
+            }
             Some(_) => State::Twin,
             None => State::Plain(Obstacle::Refused),
         }
+    }
+
+    /// Hands over the twins of a function that returns `impl Trait`. False if it has none.
+    pub(crate) fn drop_opaque_twins(&mut self, owner: usize) -> bool {
+        let is_opaque = self.tree.owners[owner].opaque().is_some();
+        let mut has_dropped = false;
+        for &mutant in self.owned[owner].iter().flatten().filter(|_| is_opaque) {
+            if self.states[mutant] == State::Twin {
+                (self.states[mutant], has_dropped) = (State::Plain(Obstacle::OpaqueType), true);
+            }
+        }
+        has_dropped
     }
 
     /// Leaves an owner as it is. False if it already was.

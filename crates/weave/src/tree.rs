@@ -7,7 +7,9 @@ use redden_syntax::{branches, rule_bodies, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
+use crate::constant::Constant;
 use crate::inference;
+use crate::opaque::Opaque;
 use crate::shape::{Position, Shape, binds_names, looks_constant};
 
 #[derive(Default)]
@@ -15,6 +17,8 @@ pub(crate) struct Tree {
     /// Parents before children, and in the order of the text.
     pub(crate) nodes: Vec<Node>,
     pub(crate) owners: Vec<Owner>,
+    /// In the order of the text.
+    pub(crate) constants: Vec<Constant>,
 }
 
 /// Code that is woven, and given up, as one: a function, a macro's rule, or a closure in a constant.
@@ -30,14 +34,19 @@ pub(crate) struct Owner {
     pub(crate) loose_names: BTreeSet<String>,
 }
 
+impl Owner {
+    pub(crate) fn opaque(&self) -> Option<Opaque> {
+        self.function?.opaque
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
     /// Braces included.
     pub(crate) body: Span,
     /// Where its first statement may go.
     pub(crate) entry: usize,
-    /// It returns `impl Trait`, so a second body would have to return the same type.
-    pub(crate) is_opaque: bool,
+    pub(crate) opaque: Option<Opaque>,
 }
 
 pub(crate) struct Node {
@@ -75,6 +84,12 @@ impl Tree {
         let mut builder = Builder::default();
         builder.visit_file(file);
         builder.tree
+    }
+
+    /// The constant whose value holds `span`.
+    pub(crate) fn constant(&self, span: Span) -> Option<usize> {
+        let last = self.constants.partition_point(|it| it.value.start <= span.start).checked_sub(1);
+        last.filter(|&last| self.constants[last].value.contains(span))
     }
 
     /// The innermost node that holds `span`.
@@ -122,7 +137,7 @@ impl Builder {
             .iter()
             .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
         let entry = inner.map_or(body.start + 1, |attribute| span(attribute).end);
-        let function = Function { body, entry, is_opaque: inference::is_opaque(&signature.output) };
+        let function = Function { body, entry, opaque: Opaque::of(&signature.output) };
         let whole = Span::new(signature.ident.span().byte_range().start, body.end);
         let owner = Owner {
             span: whole,
@@ -210,6 +225,14 @@ impl Visit<'_> for Builder {
         if let Some(block) = &item.default {
             self.function(&item.attrs, &item.sig, block);
         }
+    }
+
+    fn visit_item_const(&mut self, item: &syn::ItemConst) {
+        // A macro's rule may never be expanded, and then nothing would be weighed.
+        if self.owner.is_none_or(|owner| !self.tree.owners[owner].may_be_const) {
+            self.tree.constants.extend(Constant::of(item));
+        }
+        visit::visit_item_const(self, item);
     }
 
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {

@@ -27,6 +27,8 @@ pub enum Placement {
     Switch(Switch),
     /// The compiler refuses it.
     Killed(Verdict),
+    /// It edits a constant, which has the same value as before in every compilation.
+    SameValue,
     Plain(Obstacle),
 }
 
@@ -77,6 +79,7 @@ impl<'a> Weave<'a> {
                     State::Switched { .. } | State::Twin => {
                         Placement::Switch(woven.switches[&mutant])
                     }
+                    State::Weighed(_) => Placement::SameValue,
                     State::Killed(verdict) => Placement::Killed(verdict.clone()),
                     State::Plain(obstacle) => Placement::Plain(*obstacle),
                 };

@@ -167,3 +167,37 @@ fn a_mutant_that_fills_memory_slowly_is_no_hang() {
     project.redden("-F %.with.[+] --memory-limit 500MiB").exits(0);
     assert_eq!(project.verdict("% with +"), "killed-by-test/memory");
 }
+
+#[test]
+fn a_mutant_that_runs_while_building_is_confined_unless_the_build_needs_the_room() {
+    let project = Project::with_lib("pub mod junk;\n#[test] fn builds() {}");
+    let (precious, log) =
+        (project.scratch.path().join("precious"), project.scratch.path().join("log"));
+    project
+        .write("src/junk.rs", "pub fn is_junk(n: u8) -> bool { n == 1 }")
+        .write("../precious", "mine");
+    let script = |body: &str| {
+        project.write(
+            "build.rs",
+            &format!("#[path = \"src/junk.rs\"] mod junk;\nfn main() {{ {body} }}"),
+        );
+        project.redden("--mutators operator")
+    };
+    script(&format!("if junk::is_junk(2) {{ std::fs::remove_file({precious:?}).unwrap() }}"))
+        .exits(5);
+    assert_eq!(project.verdict("== with !="), "killed-by-compiler/other");
+    assert_eq!(project.read("../precious"), "mine");
+    script(&format!("std::fs::write({log:?}, \"\").unwrap()"))
+        .exits(2)
+        .says("builds of mutants are not confined");
+}
+
+#[test]
+fn past_its_limit_the_cache_keeps_nothing() {
+    let project = Project::with_lib(ADULT);
+    project.redden("").exits(2);
+    assert!(!project.redden("doctor").said.contains("0 B in "));
+    project.write("redden.toml", "cache-limit = '1KiB'").redden("").exits(2);
+    let cache = fs_err::read_dir(project.scratch.path().join("the cache/redden")).unwrap();
+    assert_eq!(cache.flatten().filter(|it| it.path().is_dir()).count(), 0);
+}

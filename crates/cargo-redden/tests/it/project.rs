@@ -114,6 +114,12 @@ impl Project {
         format!("{verdict}/{cause}")
     }
 
+    /// The names of the mutants that went to the plain engine.
+    pub(crate) fn handed_over(&self) -> Vec<String> {
+        let entries = self.report().mutants.into_iter();
+        entries.filter(|it| it.judgement.handed_over.is_some()).map(|it| it.mutant.name).collect()
+    }
+
     /// Each finding as `rule reference`.
     pub(crate) fn findings(&self) -> Vec<String> {
         self.report().findings.iter().map(|it| format!("{} {}", it.rule, it.reference)).collect()

@@ -65,3 +65,46 @@ fn a_sample_says_that_it_is_one_and_a_spent_budget_is_not_clean() {
         .says("This is a sample, drawn with seed 0: 3 of 5 were not tried.");
     project.redden("--fresh --budget 1ms").exits(5).says("Untried: 7 budget");
 }
+
+#[test]
+fn an_edited_constant_is_weighed_in_the_woven_build() {
+    let project = Project::with_lib(
+        "#[cfg(test)]\nconst LOW: u8 = 1;\n#[cfg(not(test))]\nconst LOW: u8 = 2;\n\
+         pub const APART: u8 = 4 | LOW;\npub const ALIKE: u8 = 1 | LOW;\npub const SUM: u8 = 1 + 2;\n\
+         #[test]\nfn values() { assert_eq!((APART, ALIKE, SUM), (5, 1, 3)); }\n",
+    );
+    project
+        .redden("--mutators classic -F with.[-^]")
+        .exits(2)
+        .says("The constant has the same value with the edit");
+    assert_eq!(project.verdict("5:25: replace | with ^"), "survived/uninfected");
+    // The same in the library, and not in its unit tests.
+    assert_eq!(project.verdict("6:25: replace | with ^"), "killed-by-test/assertion");
+    assert_eq!(project.verdict("+ with -"), "killed-by-compiler/const");
+    assert_eq!(project.handed_over(), ["src/lib.rs:6:25: replace | with ^"]);
+}
+
+#[test]
+fn a_function_that_returns_an_iterator_is_woven_where_one_type_can_hold_its_bodies() {
+    let project = Project::with_lib(
+        "pub struct Name(u8);\n\
+         pub fn evens(all: &[u8]) -> impl Iterator<Item = u8> + Clone + '_ { all.iter().copied().step_by(2) }\n\
+         pub fn names(n: &str) -> Option<impl Iterator<Item = Name>> { Some((0..n.parse().ok()?).map(Name)) }\n\
+         pub fn early(n: u8) -> impl Iterator<Item = u8> { if n > 9 { return 0..9; } 0..n }\n\
+         #[test]\nfn counts() {\n    assert_eq!(evens(&[1, 2]).clone().sum::<u8>(), 1);\n    \
+         assert_eq!(names(\"2\").unwrap().count(), 2);\n    assert_eq!(early(3).count(), 3);\n}\n",
+    );
+    let verdicts = |engine| {
+        project.redden(&format!("--mutators classic -F iter:: --engine {engine}")).exits(2);
+        let entries = project.report().mutants.into_iter();
+        Vec::from_iter(entries.map(|it| (it.mutant.name, it.judgement.verdict.words().0)))
+    };
+    assert_eq!(verdicts("plain"), verdicts("woven"));
+    assert_eq!(project.verdict("'_ with ::std::iter::once(1)"), "survived/reached");
+    assert_eq!(project.verdict("once(Default::default())"), "killed-by-compiler/type");
+    let handed_over = project.handed_over();
+    assert!(
+        handed_over.len() == 3 && handed_over.iter().all(|it| it.contains("early")),
+        "{handed_over:?}"
+    );
+}

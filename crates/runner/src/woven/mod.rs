@@ -9,7 +9,9 @@ mod reach;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{EngineKind, Judgement, Mutant, MutantId, Phase, TestName, Verdict};
+use redden_model::{
+    EngineKind, Judgement, Mutant, MutantId, Phase, SurvivalCause, TestName, Verdict,
+};
 use redden_weave::{Placement, Switch, Weave};
 
 use self::basis::Basis;
@@ -100,6 +102,15 @@ impl<'a> Woven<'a> {
             Some(Placement::Killed(verdict)) => {
                 Err(Answer::Judged(judgement(verdict.clone(), Vec::new())))
             }
+            Some(Placement::SameValue) => Err(self.blind_spot(mutant).map_or_else(
+                || {
+                    Answer::Judged(judgement(
+                        Verdict::survived(SurvivalCause::Uninfected),
+                        Vec::new(),
+                    ))
+                },
+                Answer::HandedOver,
+            )),
             Some(Placement::Plain(obstacle)) => Err(Answer::HandedOver(obstacle.to_string())),
             None if project.sources[&mutant.file].runs_at_build_time => {
                 Err(Answer::HandedOver("its code runs while building".into()))
