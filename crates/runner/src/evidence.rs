@@ -97,6 +97,7 @@ impl Reader<'_> {
             End::Waiting => {
                 cut(KillCause::Hang, "it waits far past the time that it takes unmutated")
             }
+            End::Deadlock => cut(KillCause::Hang, "all its threads wait for each other"),
             End::Memory => cut(KillCause::Memory, "it passed the limit on memory"),
             End::Exit(_) | End::Signal(_) => {
                 let failures = if has_harness { libtest::failures(output) } else { Vec::new() };

@@ -280,7 +280,7 @@ fn refusal(mut failure: Failure) -> Verdict {
     };
     failure.errors.sort();
     match (&failure.end, failure.errors.first()) {
-        (End::Busy | End::Waiting, _) => {
+        (End::Busy | End::Waiting | End::Deadlock, _) => {
             killed(CompilerCause::Const, "code that runs while compiling does not end")
         }
         (End::Memory, _) => {

@@ -201,3 +201,24 @@ fn past_its_limit_the_cache_keeps_nothing() {
     let cache = fs_err::read_dir(project.scratch.path().join("the cache/redden")).unwrap();
     assert_eq!(cache.flatten().filter(|it| it.path().is_dir()).count(), 0);
 }
+
+#[test]
+fn a_deadlock_is_told_from_a_long_wait() {
+    let project = Project::with_lib(
+        "pub fn is_sent(n: u8) -> bool { n == 1 }\npub fn is_late(n: u8) -> bool { n != 1 }\n\
+         #[test] fn receives() {
+            let (sender, receiver) = std::sync::mpsc::channel();
+            let kept = sender.clone();
+            std::thread::spawn(move || {
+                if is_late(1) { std::thread::park_timeout(std::time::Duration::from_secs(1)) }
+                is_sent(1).then(|| sender.send(()))
+            });
+            receiver.recv().unwrap();
+            drop(kept);
+         }",
+    );
+    project.redden("--mutators operator").exits(2);
+    let verdict = project.entry("== with !=").judgement.verdict;
+    assert_eq!(verdict.kills()[0].message, "all its threads wait for each other");
+    assert_eq!(project.verdict("!= with =="), "survived/unnoticed");
+}

@@ -272,7 +272,7 @@ impl Commands<'_> {
         let whole = |cause, message: &str| vec![Kill { cause, ..results::kill(&name, message) }];
         let mut kills = match end {
             End::Exit(0) => Vec::new(),
-            End::Spinning | End::Busy | End::Waiting => {
+            End::Spinning | End::Busy | End::Waiting | End::Deadlock => {
                 whole(KillCause::Hang, "it runs far past the time that it takes unmutated")
             }
             End::Memory => whole(KillCause::Memory, "it passed the limit on memory"),

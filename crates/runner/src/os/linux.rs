@@ -59,7 +59,8 @@ pub(crate) fn usage() -> Usage {
     const TIMES: std::ops::Range<usize> = 11..15;
     const RESIDENT_PAGES: usize = 21;
     let mut usage = Usage { is_asleep: true, ..Usage::default() };
-    for pid in descendants() {
+    let descendants = descendants();
+    for &pid in &descendants {
         let fields = stat(format!("/proc/{pid}/stat"));
         let number = |at: usize| fields.get(at).and_then(|it| it.parse::<u64>().ok()).unwrap_or(0);
         let ticks: u64 = TIMES.map(number).sum();
@@ -71,7 +72,26 @@ pub(crate) fn usage() -> Usage {
             |thread: std::path::PathBuf| matches!(&*stat(thread.join("stat"))[0], "R" | "D");
         usage.is_asleep = usage.is_asleep && !threads(pid).any(is_busy);
     }
+    if let ([only], true) = (&descendants[..], usage.is_asleep) {
+        usage.stalled_at = threads(*only).map(|thread| stops_if_stalled(&thread)).sum();
+    }
     usage
+}
+
+/// How often a thread has stopped, if it waits on a futex with no time limit, and no handler of a
+/// signal could end that wait.
+fn stops_if_stalled(thread: &std::path::Path) -> Option<u64> {
+    // Rust catches SIGBUS and SIGSEGV, and glibc two signals of its own.
+    const ALWAYS_CAUGHT: u64 = 1 << 6 | 1 << 10 | 1 << 31 | 1 << 32;
+    let call = std::fs::read_to_string(thread.join("syscall")).ok()?;
+    let [number, _word, _operation, _value, "0x0", ..] = Vec::from_iter(call.split(' '))[..] else {
+        return None;
+    };
+    let status = std::fs::read_to_string(thread.join("status")).ok()?;
+    let field = |name| status.lines().find_map(|line| Some(line.strip_prefix(name)?.trim()));
+    let caught = u64::from_str_radix(field("SigCgt:")?, 16).ok()?;
+    let is_stalled = number.parse() == Ok(libc::SYS_futex) && caught & !ALWAYS_CAUGHT == 0;
+    field("voluntary_ctxt_switches:").filter(|_| is_stalled)?.parse().ok()
 }
 
 /// From now on this thread, and all that it starts, can write only beneath `writable`, and can

@@ -27,6 +27,9 @@ pub(crate) struct Usage {
     pub(crate) total: u64,
     /// No thread is running or waiting for a core, so load on the machine does not count.
     pub(crate) is_asleep: bool,
+    /// If there is one process, and only its own threads could wake each other: how often they
+    /// have stopped. The same number twice in a row is a deadlock.
+    pub(crate) stalled_at: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy)]

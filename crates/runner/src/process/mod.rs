@@ -61,6 +61,8 @@ pub(crate) enum End {
     Busy,
     /// It passed a limit on the clock.
     Waiting,
+    /// Nothing is left that could wake it. Only a launch with a limit on sleep ends so.
+    Deadlock,
     Memory,
     Unstarted(String),
 }

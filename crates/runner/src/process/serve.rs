@@ -29,6 +29,14 @@ enum Event {
     Exited(io::Result<ExitStatus>),
 }
 
+/// What the earlier samples of a launch showed.
+#[derive(Default)]
+struct History {
+    /// Its size and processor time at the last leap in memory.
+    grown: (u64, f64),
+    stalled_at: Option<u64>,
+}
+
 struct Server {
     events: Receiver<Event>,
     sender: SyncSender<Event>,
@@ -131,7 +139,7 @@ impl Server {
         let (mut capture, mut cost) = (Capture::new(!limits.keep_output), Cost::default());
         let (mut leader, mut end) = (None, None);
         let (mut is_abandoned, mut is_closed, mut exited) = (false, false, None::<Instant>);
-        let mut grown = (0, 0.0);
+        let mut history = History::default();
         let mut next_sample = started + SAMPLE_INTERVAL;
         while !exited.is_some_and(|at| is_closed || at.elapsed() > LAST_WORDS) {
             match self.events.recv_timeout(next_sample.saturating_duration_since(Instant::now())) {
@@ -162,7 +170,7 @@ impl Server {
             }
             if Instant::now() >= next_sample {
                 next_sample = Instant::now() + SAMPLE_INTERVAL;
-                end = end.or_else(|| self.sample(&mut cost, &mut grown, limits, started));
+                end = end.or_else(|| self.sample(&mut cost, &mut history, limits, started));
             }
             if let (Some(leader), Some(_)) = (leader, &end) {
                 os::end_group(leader);
@@ -177,12 +185,11 @@ impl Server {
         Ok(end.filter(|_| !is_abandoned).map(|end| Ended { end, output: capture.text(), cost }))
     }
 
-    /// The limit that has been passed, if any. `grown` is the size and the processor time at the
-    /// last leap in memory.
+    /// The limit that has been passed, if any.
     fn sample(
         &self,
         cost: &mut Cost,
-        grown: &mut (u64, f64),
+        History { grown, stalled_at }: &mut History,
         limits: &Limits,
         started: Instant,
     ) -> Option<End> {
@@ -203,10 +210,13 @@ impl Server {
         });
         let is_waiting = passed(limits.asleep, cost.asleep)
             || passed(limits.wall, started.elapsed().as_secs_f64());
+        let is_deadlocked = std::mem::replace(stalled_at, usage.stalled_at)
+            .is_some_and(|stops| usage.stalled_at == Some(stops));
         let ends = [
             (is_spinning, End::Spinning),
             (is_bloated, End::Memory),
             (passed(limits.cpu, usage.cpu_seconds) && !is_growing, End::Busy),
+            (is_deadlocked && limits.asleep.is_some(), End::Deadlock),
             (is_waiting, End::Waiting),
         ];
         ends.into_iter().find_map(|(is_passed, end)| is_passed.then_some(end))
