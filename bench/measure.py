@@ -1,0 +1,104 @@
+"""The measurements, each beside its peer or its floor."""
+
+from dataclasses import dataclass
+
+import scale
+from tools import Audit, Gamma, Mutants, Tools
+from workshop import Copy, Workshop
+
+Edit = tuple[str, str, str]
+
+# For each crate an edit of a function and one of a test: file, old text, new text. Neither changes a result.
+EDITS: dict[str, dict[str, Edit]] = {
+    "semver-1.0.26": {
+        "function": ("src/eval.rs", "if ver.pre.is_empty() {", "if ver.pre.is_empty() && true {"),
+        "test": ("tests/test_version.rs", "fn test_eq() {", "fn test_eq() { assert!(true);"),
+    },
+    "strsim-0.11.1": {
+        "function": ("src/lib.rs", "let mut count = 0;", "let mut count = 0_usize;"),
+        "test": ("tests/lib.rs", "fn hamming_works() {", "fn hamming_works() { assert!(true);"),
+    },
+    "humantime-2.2.0": {
+        "function": ("src/duration.rs", "if value > 1 {", "if 1 < value {"),
+        "test": ("src/duration.rs", "fn test_combo() {", "fn test_combo() { assert!(true);"),
+    },
+    "fixedbitset-0.5.7": {
+        "function": ("src/lib.rs", "self.len() == 0", "0 == self.len()"),
+        "test": ("tests/tests.rs", "fn it_works() {", "fn it_works() { assert!(true);"),
+    },
+}
+# A change for `verify`, after a first one that warms both tools.
+CHANGES: dict[str, list[Edit]] = {
+    "regex-syntax-0.8.5": [
+        ("src/ast/parse.rs", "self.offset() == self.pattern().len()", "self.offset() >= self.pattern().len()"),
+        ("src/ast/parse.rs", "self.offset() >= self.pattern().len()", "self.pattern().len() <= self.offset()"),
+    ]
+}
+
+
+@dataclass
+class Warm:
+    what: str
+    redden: float
+    cargo_test: float
+
+
+@dataclass
+class Crate:
+    name: str
+    cargo_test: float
+    classic: Audit
+    default: Audit
+    unchanged: float
+    warm: list[Warm]
+    cargo_mutants: Mutants
+    cargo_gamma: Gamma | None
+
+
+@dataclass
+class Bench:
+    workshop: Workshop
+    tools: Tools
+    peer_mutants: int
+    gamma_seconds: float
+
+    def crate(self, name: str) -> Crate:
+        unpack, tools = self.workshop.unpack, self.tools
+        floor, ours = unpack(name), unpack(name)
+        cargo_test = self.workshop.cargo_test(floor)
+        classic = tools.audit(ours, "--mutators=classic")
+        unchanged = tools.audit(ours, "--mutators=classic").seconds
+        warm = [
+            self.after(edit, floor, ours, f"`run` after an edit of one {what}", "--mutators=classic")
+            for what, edit in EDITS.get(name, {}).items()
+        ]
+        if name in CHANGES:
+            commit(ours)
+            what, verify = "`verify` of a one-line change", ["verify", "--base=HEAD"]
+            warm.append([self.after(it, floor, ours, what, *verify) for it in CHANGES[name]][-1])
+        return Crate(
+            name=name,
+            cargo_test=cargo_test,
+            classic=classic,
+            default=tools.audit(unpack(name)),
+            unchanged=unchanged,
+            warm=warm,
+            cargo_mutants=tools.cargo_mutants(unpack(name), classic.mutants, self.peer_mutants),
+            cargo_gamma=tools.cargo_gamma(unpack(name), self.gamma_seconds),
+        )
+
+    def after(self, edit: Edit, floor: Copy, ours: Copy, what: str, *args: str) -> Warm:
+        floor.edit(*edit)
+        ours.edit(*edit)
+        return Warm(what, self.tools.audit(ours, *args).seconds, self.workshop.cargo_test(floor))
+
+    def generated(self, mutants: int) -> Audit:
+        copy = self.workshop.empty("wide")
+        scale.generate(copy, mutants)
+        return self.tools.audit(copy, "--mutators=classic")
+
+
+def commit(copy: Copy) -> None:
+    git = ["git", "-c", "user.name=Example", "-c", "user.email=example@example.invalid"]
+    for step in [["init"], ["add", "-A"], ["commit", "-m", "base"]]:
+        copy.run([*git, *step], (0,))

@@ -1,0 +1,99 @@
+"""How each tool is run, and what is read from its results."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from workshop import Copy
+
+PEERS = ["cargo-mutants@27.1.0", "cargo-gamma@^0.4"]
+
+
+@dataclass
+class Audit:
+    seconds: float
+    mutants: int
+    # Those that a test killed or that survived.
+    judged: int
+    plain: int
+    launches: int
+    phases: dict[str, float]
+    peak: int
+    disk: int
+
+
+@dataclass
+class Mutants:
+    seconds: float
+    timeout_seconds: float
+    # More than 1 makes it an estimate.
+    shards: int
+
+
+@dataclass
+class Gamma:
+    seconds_per_mutant: float
+    # "" for a whole run; "estimate" if it was cut off while testing, "at least" if before.
+    caveat: str
+
+
+@dataclass
+class Tools:
+    redden: Path
+    peers: Path
+    jobs: int
+
+    def audit(self, copy: Copy, *args: str) -> Audit:
+        ran = copy.run([str(self.redden), *args, f"-j{self.jobs}"], (0, 2, 3, 5))
+        report, timings = (
+            json.loads((copy.folder / "redden.out" / name).read_text())
+            for name in ["report.json", "timings.json"]
+        )
+        return Audit(
+            seconds=ran.seconds,
+            mutants=report["summary"]["candidates"],
+            judged=report["summary"]["killed-by-test"] + report["summary"]["survived"],
+            plain=sum("handed_over" in mutant for mutant in report["mutants"]),
+            launches=timings["launches"],
+            phases=timings["phase_seconds"],
+            peak=ran.peak,
+            disk=copy.cache_bytes(),
+        )
+
+    def cargo_mutants(self, copy: Copy, mutants: int, most: int) -> Mutants:
+        """Runs a round-robin shard of at most `most` mutants, and scales it to all."""
+        shards = math.ceil(mutants / most)
+        program = [str(self.peers / "cargo-mutants"), "mutants", f"-j{self.jobs}"]
+        ran = copy.run([*program, f"--shard=0/{shards}", "--sharding=round-robin"], (0, 2, 3))
+        results = json.loads((copy.folder / "mutants.out/outcomes.json").read_text())
+        _baseline, *outcomes = results["outcomes"]
+        phases = [[phase["duration"] for phase in it["phase_results"]] for it in outcomes]
+        # Each further worker starts with a cold build, which a whole run pays only once too.
+        warm = sorted(phases, reverse=True)[self.jobs - 1 :]
+        each = sum(map(sum, warm)) / len(warm) / self.jobs
+        waited = sum(times[-1] for times, it in zip(phases, outcomes) if it["summary"] == "Timeout")
+        return Mutants(
+            seconds=ran.seconds + each * (mutants - len(outcomes)),
+            timeout_seconds=waited / self.jobs * mutants / len(outcomes),
+            shards=shards,
+        )
+
+    def cargo_gamma(self, copy: Copy, limit: float) -> Gamma | None:
+        """`None` if it judged nothing, and was not cut off."""
+        program = [str(self.peers / "cargo-gamma"), "gamma", "run", f"-j{self.jobs}"]
+        flags = ["--no-relaunch", "--progress=always", "--color=never"]
+        ran = copy.run([*program, *flags], (0, 1, 2, 3), limit)
+        progress = [
+            (second, int(found[1]), int(found[2]))
+            for second, line in ran.lines
+            if (found := re.search(r"(\d+)/(\d+) mutants evaluated", line))
+        ]
+        if progress and not ran.was_cut_off:
+            return Gamma(ran.seconds / progress[-1][2], "")
+        if progress and progress[-1][1]:
+            (began, _, _), (_, done, total) = progress[0], progress[-1]
+            return Gamma(began / total + (limit - began) / done, "estimate")
+        proposed = re.search(r"Mutated .*, (\d+) mutants", "".join(line for _, line in ran.lines))
+        return Gamma(limit / int(proposed[1]), "at least") if proposed and ran.was_cut_off else None
