@@ -31,8 +31,13 @@ pub(crate) const FILTERS: &[Filter] = &[
     Filter { name: "debug-impl", summary: "`Debug` impls", covers: debug_impl },
     Filter {
         name: "unreachable",
-        summary: "arms and branches that hold only `unreachable!`",
+        summary: "arms and branches that hold only `unreachable!`, or only handle a failed allocation",
         covers: unreachable,
+    },
+    Filter {
+        name: "pointer-width",
+        summary: "an `if` with no `else` that asks only how large a `usize` is",
+        covers: pointer_width,
     },
     Filter {
         name: "debug-assert",
@@ -92,6 +97,7 @@ fn debug_impl(site: &Site<'_>) -> Vec<Span> {
 }
 
 fn unreachable(site: &Site<'_>) -> Vec<Span> {
+    const DEAD_ENDS: [&str; 3] = ["unreachable", "unreachable_unchecked", "handle_alloc_error"];
     let is_unreachable = |arm: &&syn::Arm| {
         site.text(&arm.body)
             .trim_start_matches(['{', ' ', '\r', '\n', '\t'])
@@ -99,8 +105,33 @@ fn unreachable(site: &Site<'_>) -> Vec<Span> {
     };
     match site.expr() {
         Some(Expr::Match(choice)) => choice.arms.iter().filter(is_unreachable).map(span).collect(),
+        Some(whole @ Expr::If(branch)) if branch.else_branch.is_none() => {
+            let is_dead = |only: &Stmt| {
+                let callee = if let Stmt::Expr(it, _) = only { shape::callee(it) } else { None };
+                let name = shape::statement_macro(only).map(|it| shape::last_name(&it.path));
+                name.or(callee).is_some_and(|name| DEAD_ENDS.contains(&&*name))
+            };
+            Vec::from_iter(
+                matches!(&branch.then_branch.stmts[..], [only] if is_dead(only))
+                    .then(|| span(whole)),
+            )
+        }
         _ => macro_call(site, |name| name == "unreachable"),
     }
+}
+
+/// No test on one machine can take the other branch.
+fn pointer_width(site: &Site<'_>) -> Vec<Span> {
+    let Some(whole @ Expr::If(branch)) = site.expr() else { return Vec::new() };
+    let asks = match &*branch.cond {
+        Expr::Binary(comparison) => {
+            let left = site.text(&comparison.left);
+            (left.ends_with("size_of::<usize>()") || left.ends_with("usize::BITS"))
+                && shape::integer(&comparison.right).is_some()
+        }
+        other => site.text(other).starts_with("cfg!(target_pointer_width"),
+    };
+    Vec::from_iter((asks && branch.else_branch.is_none()).then(|| span(whole)))
 }
 
 fn generated(site: &Site<'_>) -> Vec<Span> {

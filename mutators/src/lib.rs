@@ -21,6 +21,7 @@ mod selection;
 mod shape;
 mod site;
 mod skips;
+mod tie;
 mod tokens;
 mod values;
 mod walk;

@@ -54,6 +54,8 @@ pub(crate) struct Scope<'a> {
     pub owner: Option<&'a str>,
     /// The nearest expression round the site, within its statement.
     pub parent: Option<&'a Parent<'a>>,
+    /// What holds here: the condition of the `if` that starts with the site's statement.
+    pub condition: Option<&'a Expr>,
     /// The compiler evaluates it: the value of a const or static, or an array's length.
     pub constant: bool,
     /// cargo-mutants does not look here.

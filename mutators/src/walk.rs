@@ -84,6 +84,8 @@ impl<'a> Walker<'a> {
     fn statements(&mut self, statements: &[Stmt]) {
         let mut inside = self.within(Scope { parent: None, ..self.scope });
         for (index, statement) in statements.iter().enumerate() {
+            // A statement may change what the condition was about.
+            inside.scope.condition.take_if(|_| index > 0);
             let next = statements.get(index + 1);
             inside.piece(statement, Grammar::Statements { more: next.is_some() });
             inside.site(Node::Statement(statement, next));
@@ -123,9 +125,15 @@ impl<'a> Walker<'a> {
 
     fn children(&mut self, expr: &Expr) {
         match expr {
-            Expr::If(syn::ExprIf { cond, .. }) | Expr::While(syn::ExprWhile { cond, .. }) => {
-                self.piece(cond, Grammar::Condition);
+            Expr::If(branch) => {
+                branch.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+                self.piece(&branch.cond, Grammar::Condition);
+                self.visit_expr(&branch.cond);
+                self.within(Scope { condition: Some(&branch.cond), ..self.scope })
+                    .visit_block(&branch.then_branch);
+                return branch.else_branch.iter().for_each(|(_, it)| self.visit_expr(it));
             }
+            Expr::While(looping) => self.piece(&looping.cond, Grammar::Condition),
             Expr::Array(array) => array.elems.iter().for_each(|e| self.piece(e, Grammar::Element)),
             Expr::Let(binding) => self.refutable(&binding.pat),
             Expr::Const(block) => return self.constant().visit_expr_const(block),

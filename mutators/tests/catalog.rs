@@ -78,6 +78,8 @@ fn each_filter_gives_its_name_and_can_be_switched_off() {
         ("fn f() { v.reserve(!a); }", "capacity"),
         ("impl fmt::Debug for A { fn f() { !a } }", "debug-impl"),
         ("fn f() { match x { _ if !a => unreachable!() } }", "unreachable"),
+        ("fn f() { if !a { handle_alloc_error(layout); } }", "unreachable"),
+        ("fn f() { if size_of::<usize>() < 8 { g(!a) } }", "pointer-width"),
         ("fn f() { debug_assert!(!a); }", "debug-assert"),
         ("// @generated\nfn f() { !a }", "generated"),
     ] {
@@ -117,4 +119,33 @@ fn a_rule_keeps_the_grouping_and_is_checked_against_its_example() {
     assert_eq!(Vec::from_iter(made.iter().map(|it| &*it.mutant.replacement)), ["(a + b)"]);
     let refusal = Catalog::new(&[], config("b")).err().unwrap().to_string();
     assert!(refusal.ends_with("it makes `a` of its example, and not `b`"), "{refusal}");
+}
+
+#[test]
+fn a_boundary_is_left_to_all_where_a_tie_cannot_matter() {
+    let moves = |selectors, body| {
+        let mut names = names(selectors, &format!("fn f() {{ {body} }}"));
+        names.retain(|name| name == "replace > with >= in f");
+        names.len()
+    };
+    for body in [
+        "if b.x != a { return a > b.x; }",
+        "if a > b { a } else { b }",
+        "if a > b { a - b } else { 0 }",
+        "if a > b { a - b } else { b - a }",
+        "if a > most { most = a; }",
+        "if a.len() > b.len() { (a, b) } else { (b, a) }",
+    ] {
+        assert_eq!((moves("default", body), moves("all", body)), (0, 1), "{body}");
+    }
+    for body in [
+        "if a != c { return a > b; }",
+        "if a != b { a += 1; return a > b; }",
+        "if a != b { g() } else { return a > b; }",
+        "if a > b { a - b } else { 1 }",
+        "if a > most { most = a; best = i; }",
+        "if a > b { (a, 0) } else { (b, 1) }",
+    ] {
+        assert_eq!(moves("default", body), 1, "{body}");
+    }
 }

@@ -223,10 +223,12 @@ pub(crate) fn in_project(root: &Utf8Path, path: impl AsRef<Utf8Path>) -> Utf8Pat
 
 impl Failure {
     pub(crate) fn into_red(self) -> Error {
+        // The first errors are the ones to mend, and the remedy must stay on the screen.
+        let rest = self.shown.match_indices("\nerror[").nth(2).map(|(at, _)| at);
         Error::Red(format!(
             "the project does not build, before any mutant is applied:\n\n{}\n\n\
              Make `cargo test` pass, then run redden again.",
-            self.shown.trim()
+            self.shown[..rest.unwrap_or(self.shown.len())].trim()
         ))
     }
 }

@@ -4,6 +4,7 @@ use syn::{BinOp, Expr};
 
 use crate::edit::{Edit, Mutator, Set};
 use crate::site::Site;
+use crate::tie;
 
 pub(super) const MUTATOR: Mutator = Mutator {
     name: "boundary",
@@ -23,5 +24,5 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         BinOp::Ge(_) => ">",
         _ => return Vec::new(),
     };
-    vec![site.replace(&binary.op, other)]
+    vec![site.replace(&binary.op, other).doubtful_if(tie::is_immaterial(site))]
 }

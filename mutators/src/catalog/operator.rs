@@ -5,6 +5,7 @@ use syn::Expr;
 use crate::edit::{Edit, Mutator, Set};
 use crate::shape;
 use crate::site::Site;
+use crate::tie;
 
 pub(super) const MUTATOR: Mutator = Mutator {
     name: "operator",
@@ -58,6 +59,7 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
     let is_doubtful =
         |other: &str| match (sign.trim_end_matches('='), other.trim_end_matches('='), right) {
             ("&&", ..) => is_chain,
+            ("<", "<", _) | (">", ">", _) => tie::is_immaterial(site),
             ("*", "/", Some(1))
             | ("/", "*", Some(1))
             | ("+", "-", Some(0))
