@@ -1,6 +1,6 @@
 //! Says, from the evidence, why a mutant got its verdict and what to do about a survivor.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Entry, Kill, Mutant, Report, SurvivalCause, TestName, Verdict};
@@ -30,6 +30,8 @@ pub(crate) struct Evidence<'a> {
     pub(crate) groups: Vec<Group<'a>>,
     killed: Functions<'a>,
     targets: BTreeMap<&'a TestName, &'a Utf8Path>,
+    /// By the name of a free function, the other functions whose bodies call one of that name.
+    callers: BTreeMap<&'a str, BTreeSet<&'a str>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -40,7 +42,13 @@ impl<'a> Evidence<'a> {
             entries.retain(|entry| !entry.judgement.verdict.kills().is_empty());
         }
         let targets = report.tests.iter().map(|test| (&test.name, &*test.target));
-        Self { report, groups: group::ranked(&functions), killed, targets: targets.collect() }
+        Self {
+            report,
+            groups: group::ranked(&functions),
+            killed,
+            targets: targets.collect(),
+            callers: callers(report),
+        }
     }
 
     pub(crate) fn source(&self, mutant: &Mutant) -> Option<&'a str> {
@@ -58,6 +66,10 @@ impl<'a> Evidence<'a> {
             }
             Scope::UnreachedFunction => {
                 diagnosis.evidence = format!("No test reaches any mutant of {function}.");
+                if let Some(callers) = self.callers.get(&*lead.mutant.function) {
+                    diagnosis.evidence +=
+                        &format!(" It is called in {}.", listed(callers.iter().copied()));
+                }
                 diagnosis.step = format!("Add a test that uses {function} and checks the result.");
             }
             Scope::UnreachedLines | Scope::Site => {}
@@ -89,7 +101,12 @@ impl<'a> Evidence<'a> {
     fn step(&self, entry: &Entry) -> String {
         let Entry { mutant, judgement, .. } = entry;
         let advice = self.report.advice.get(&mutant.mutator);
-        let advice = advice.map(|advice| one_line(advice));
+        // The advice for a comparison asks for the very input that a test has already brought.
+        let has_input = matches!(
+            judgement.verdict,
+            Verdict::Survived { cause: SurvivalCause::Unnoticed, closest: Some(_), .. }
+        );
+        let advice = advice.filter(|_| !has_input).map(|advice| one_line(advice));
         let ask = match group::cause(entry) {
             Some(SurvivalCause::Unreached) => {
                 format!("Add a test that gets to line {} and checks the result.", mutant.line)
@@ -121,7 +138,8 @@ impl<'a> Evidence<'a> {
         let nearest =
             either_side.min_by_key(|it| it.mutant.span.start.abs_diff(mutant.span.start))?;
         let kill = &nearest.judgement.verdict.kills()[0];
-        let place = self.target(&kill.test);
+        let place =
+            self.target(&kill.test).filter(|file| !kill.test.as_str().starts_with(file.as_str()));
         let place = place.map(|file| format!(" in {}", one_line(file.as_str())));
         Some(format!(
             "Its nearest killed neighbour, on line {}, falls to {}{}.",
@@ -130,6 +148,24 @@ impl<'a> Evidence<'a> {
             place.unwrap_or_default(),
         ))
     }
+}
+
+/// A mutant that replaces a whole body holds that body's text.
+fn callers(report: &Report) -> BTreeMap<&str, BTreeSet<&str>> {
+    let mut callers = BTreeMap::<_, BTreeSet<_>>::new();
+    for Mutant { original, function, .. } in
+        report.mutants.iter().map(|it| &it.mutant).filter(|it| it.replaces_body())
+    {
+        for (at, _) in original.match_indices('(') {
+            let before =
+                original[..at].trim_end_matches(|it: char| it.is_alphanumeric() || it == '_');
+            let name = &original[before.len()..at];
+            if !before.ends_with('.') && name != function {
+                callers.entry(name).or_default().insert(function.as_str());
+            }
+        }
+    }
+    callers
 }
 
 /// What was seen, for any verdict.
@@ -144,7 +180,7 @@ pub(crate) fn evidence(entry: &Entry) -> String {
             text
         }
         Verdict::KilledByTest { killed_by, .. } => {
-            let tests = listed(killed_by.iter().map(|kill| &kill.test));
+            let tests = listed(killed_by.iter().map(|kill| kill.test.as_str()));
             let seen = killed_by.first().map(failure).unwrap_or_default();
             format!("Killed by {tests}: {}", said(&seen))
         }
@@ -159,9 +195,16 @@ pub(crate) fn evidence(entry: &Entry) -> String {
 
 fn survival(cause: SurvivalCause, tests: &[TestName], closest: Option<&str>) -> String {
     let closest = closest.map(|values| format!(", closest at {}", one_line(values)));
+    // A doctest is seldom the place for one more case.
+    let (doctests, others): (Vec<_>, Vec<_>) =
+        tests.iter().map(TestName::as_str).partition(|name| name.contains("(line "));
     let reached = match tests {
         [] => "Tests ran".to_owned(),
-        _ => format!("Reached by {}{}", listed(tests.iter()), closest.unwrap_or_default()),
+        _ => format!(
+            "Reached by {}{}",
+            listed([others, doctests].concat().into_iter()),
+            closest.unwrap_or_default()
+        ),
     };
     match cause {
         SurvivalCause::Unreached => "No test reaches it.".to_owned(),
@@ -183,9 +226,9 @@ fn survival(cause: SurvivalCause, tests: &[TestName], closest: Option<&str>) -> 
 }
 
 /// `` `a` ``, `` `a` and `b` ``, `` `a`, `b` and 3 more ``.
-fn listed<'a>(tests: impl ExactSizeIterator<Item = &'a TestName>) -> String {
-    let more = tests.len().saturating_sub(2);
-    let named: Vec<_> = tests.take(2).map(|test| quoted(test.as_str())).collect();
+fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let more = names.len().saturating_sub(2);
+    let named: Vec<_> = names.take(2).map(quoted).collect();
     match more {
         0 => named.join(" and "),
         _ => format!("{} and {more} more", named.join(", ")),

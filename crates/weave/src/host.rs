@@ -97,7 +97,9 @@ impl Edit<'_> {
             return Some(Infection::of_swap(removed, replacement));
         }
         let drops_not = offset == 0 && removed == "!" && replacement.is_empty();
-        let swaps_literal = is_signed_literal(&edited)
+        // Another operand need not give another result: `n < 11` for `n < 10`.
+        let swaps_literal = position != Position::Operand
+            && is_signed_literal(&edited)
             && parse_fragment(original, self.edition)
                 .is_ok_and(|original| is_signed_literal(&original));
         Some(if drops_not || swaps_literal { Infection::Certain } else { Infection::Unmeasured })

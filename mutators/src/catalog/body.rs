@@ -35,7 +35,10 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
     let edit = |Value { code, is_doubtful }| {
         let description = format!("replace {}{returns} with {code}", Edit::FUNCTION);
         let calls = ["::", ".", "vec!"].iter().any(|sign| code.contains(sign));
-        site.edit(body, code).described(description).doubtful_if(is_doubtful || is_const && calls)
+        let calls_itself = function.signature.ident == "default" && code == "Default::default()";
+        site.edit(body, code)
+            .described(description)
+            .doubtful_if(is_doubtful || calls_itself || is_const && calls)
     };
     values
         .into_iter()

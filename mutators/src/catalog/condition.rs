@@ -15,7 +15,7 @@ pub(super) const MUTATOR: Mutator = Mutator {
         "if late { refund() } else { thank() }",
         &["if true { refund() } else { thank() }", "if false { refund() } else { thank() }"],
     ),
-    advice: "Take each branch once, and check what differs.",
+    advice: "Add a case in which the condition goes the other way, and check what differs.",
     propose,
 };
 

@@ -11,7 +11,7 @@ pub(super) const MUTATOR: Mutator = Mutator {
     set: Set::Default,
     summary: "Deletes an assignment.",
     example: ("self.sold += n; done();", &["done();"]),
-    advice: "Check the state after the call, and not only what it returns.",
+    advice: "Add a case that depends on the new value, or check the state after the call.",
     propose,
 };
 

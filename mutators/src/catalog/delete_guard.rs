@@ -10,7 +10,7 @@ pub(super) const MUTATOR: Mutator = Mutator {
     set: Set::Default,
     summary: "Deletes a statement that leaves early unless its check holds.",
     example: ("if full { return Err(Full); } add();", &["add();"]),
-    advice: "Pass input that trips this guard and no other, and check the exact error.",
+    advice: "Pass input that trips this guard and no other, and check exactly what comes back.",
     propose,
 };
 

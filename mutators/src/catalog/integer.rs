@@ -11,7 +11,7 @@ pub(super) const MUTATOR: Mutator = Mutator {
     set: Set::Default,
     summary: "Changes an integer literal by one.",
     example: ("age < 18", &["age < 19", "age < 17"]),
-    advice: "Check an exact result that depends on this number.",
+    advice: "Check an exact result that depends on this number; for a bound, on both sides of it.",
     propose,
 };
 

@@ -52,3 +52,21 @@ fn a_ratchet_fails_only_for_new_survivors() {
     project.edit("src/lib.rs", "#[test]", "pub fn is_new() -> bool { true }\n#[test]");
     ratchet().exits(2).says("1 new, 0 fixed, 1 old");
 }
+
+#[test]
+fn a_diagnosis_names_the_way_in_and_asks_only_for_what_is_missing() {
+    let project = Project::with_lib(
+        "fn fee(n: u8) -> u8 { n }\npub fn total(n: u8) -> u8 { fee(n) }\n\
+         /// ```\n/// tiny::is_big(3);\n/// ```\npub fn is_big(n: u8) -> bool { n > 3 }\n\
+         #[test]\nfn weighs() { assert!(is_big(9) && !is_big(0)); }\n",
+    );
+    project
+        .redden("")
+        .exits(2)
+        .says("No test reaches any mutant of `fee`. It is called in `total`.");
+    let shown = |name| project.redden(&format!("show {}", project.entry(name).mutant.id)).said;
+    let tie = shown("> with >=");
+    assert!(tie.contains("Reached by `weighs` and `src/lib.rs - is_big (line 3)`"), "{tie}");
+    assert!(tie.contains("Add an assertion") && !tie.contains("both sides are equal"), "{tie}");
+    assert_eq!(project.verdict("3 with 4"), "survived/reached");
+}
