@@ -24,10 +24,14 @@ Exit codes: 0 clean, 1 bad usage, 2 survivors, 3 a gate blocked, 4 red before an
 /// Breaks your code on purpose, and reports which breaks the tests notice.
 #[derive(Parser)]
 #[command(name = "cargo-redden", bin_name = "cargo redden", version, after_help = EXAMPLES)]
-#[command(args_conflicts_with_subcommands = true)]
+#[command(args_conflicts_with_subcommands = true, disable_version_flag = true)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
+    // No `-V`: in a script for cargo-mutants that is `--unviable`, and must not end the run.
+    /// Print the version
+    #[arg(long, action = clap::ArgAction::Version)]
+    version: (),
     #[command(flatten)]
     pub(crate) run: Run,
 }

@@ -1,7 +1,44 @@
 //! Flags of cargo-mutants, taken so that its users' scripts go on working, and kept out of `--help`.
 
-use clap::Args;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use redden_audit::Settings;
+
+/// Flags with no meaning here, and why. Each is written as in a usage line.
+const UNUSED: [(&[&str], &str); 11] = [
+    (&["--iterate"], "every run reuses the verdicts that still hold"),
+    (&["--in-place"], "redden never changes your sources"),
+    (&["--shuffle", "--no-shuffle"], "the order is always the same"),
+    (&["--baseline WHEN"], "the baseline tells which tests reach each mutant"),
+    (&["--cap-lints BOOL"], "lints are always capped"),
+    (&["--sharding HOW"], "shards are balanced, by --timings if given"),
+    (&["--annotations WHEN"], "`cargo redden report --format github` prints them"),
+    (&["--jobserver BOOL", "--jobserver-tasks N"], "-j bounds the builds too"),
+    (
+        &[
+            "--timeout-multiplier N",
+            "--minimum-test-timeout N",
+            "--build-timeout N",
+            "--build-timeout-multiplier N",
+        ],
+        "limits come from the baseline, or from --timeout alone",
+    ),
+    (
+        &["--copy-target BOOL", "--copy-vcs BOOL", "--gitignore BOOL", "--leak-dirs"],
+        "the copy holds everything except build output, and stays in the cache",
+    ),
+    (
+        &[
+            "-v --caught",
+            "-V --unviable",
+            "--all-logs",
+            "--no-times",
+            "--colors WHEN",
+            "--line-col BOOL",
+            "-L --level LEVEL",
+        ],
+        "index.html shows every verdict, and NO_COLOR turns colour off",
+    ),
+];
 
 #[derive(Args)]
 pub(crate) struct Foreign {
@@ -15,19 +52,8 @@ pub(crate) struct Foreign {
     cargo_test_arg: Vec<String>,
     #[arg(long, hide = true)]
     mutants_out: bool,
-
-    #[arg(long, hide = true)]
-    iterate: bool,
-    #[arg(long, hide = true)]
-    in_place: bool,
-    #[arg(long, hide = true, alias = "shuffle")]
-    no_shuffle: bool,
-    #[arg(long, hide = true)]
-    baseline: Option<String>,
-    #[arg(long, hide = true, aliases = ["minimum-test-timeout", "build-timeout", "build-timeout-multiplier"])]
-    timeout_multiplier: Vec<String>,
-    #[arg(short = 'v', long, hide = true, alias = "unviable")]
-    caught: bool,
+    #[command(flatten)]
+    pub(crate) unused: Unused,
 }
 
 impl Foreign {
@@ -40,29 +66,50 @@ impl Foreign {
         settings.test_args.splice(..0, self.cargo_test_arg.iter().cloned());
         settings.mutants_out |= self.mutants_out;
     }
+}
 
-    /// A line for each flag that was given and has no meaning here.
-    pub(crate) fn notes(&self) -> impl Iterator<Item = &'static str> {
-        let notes = [
-            (
-                self.iterate,
-                "--iterate is not needed: every run reuses the verdicts that still hold",
-            ),
-            (self.in_place, "--in-place is not used: redden never changes your sources"),
-            (
-                self.no_shuffle,
-                "--shuffle and --no-shuffle are not used: the order is always the same",
-            ),
-            (
-                self.baseline.is_some(),
-                "--baseline is not used: the baseline tells which tests reach each mutant",
-            ),
-            (
-                !self.timeout_multiplier.is_empty(),
-                "limits come from the baseline, or from --timeout alone",
-            ),
-            (self.caught, "--caught and --unviable are not used: index.html shows every verdict"),
-        ];
-        notes.into_iter().filter_map(|(is_given, note)| is_given.then_some(note))
+pub(crate) struct Unused {
+    /// A line for each flag that was given.
+    pub(crate) notes: Vec<String>,
+}
+
+fn unused_flags() -> impl Iterator<Item = (Arg, &'static str)> {
+    let flag = |usage: &'static str| {
+        let bare = Arg::default().hide(true).action(ArgAction::Count);
+        usage.split(' ').fold(bare, |flag, word| match word.strip_prefix("--") {
+            Some(long) => flag.id(long).long(long),
+            None if word.starts_with('-') => flag.short(word.chars().nth(1)),
+            None => flag.action(ArgAction::Append).value_name(word),
+        })
+    };
+    UNUSED.iter().flat_map(move |&(usages, why)| usages.iter().map(move |it| (flag(it), why)))
+}
+
+impl Args for Unused {
+    fn augment_args(command: Command) -> Command {
+        command.args(unused_flags().map(|(flag, _)| flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Unused {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let is_given = |flag: &Arg| {
+            matches.value_source(flag.get_id().as_str())
+                == Some(clap::parser::ValueSource::CommandLine)
+        };
+        let given = unused_flags().filter(|(flag, _)| is_given(flag));
+        Ok(Self {
+            notes: given
+                .map(|(flag, why)| format!("--{} is not used: {why}", flag.get_id()))
+                .collect(),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|unused| *self = unused)
     }
 }

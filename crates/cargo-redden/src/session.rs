@@ -46,7 +46,7 @@ pub(crate) fn with<T>(
     let started = Instant::now();
     let (project, mut settings) = open(&flags.place)?;
     flags.override_settings(&mut settings);
-    flags.foreign.notes().for_each(console::note);
+    flags.foreign.unused.notes.iter().for_each(|line| console::note(line));
     let request = Request {
         started,
         filters: flags.filters(),

@@ -6,6 +6,7 @@ mod engines;
 mod errors;
 mod formats;
 mod gates;
+mod migration;
 mod project;
 mod reuse;
 mod shards;
