@@ -9,6 +9,9 @@ use redden_project::{Project, ProjectError, is_test_file, settings};
 use crate::Error;
 use crate::results::write_atomically;
 
+/// What is at the top of a project, and that its tests are not meant to pin.
+const NOT_THE_PRODUCT: [&str; 8] =
+    ["benchmarks", "build", "dist", "doc", "docs", "example", "examples", "setup.py"];
 const TEMPLATE: &str = include_str!("init.toml");
 
 /// Gives the file that was written. Settings for cargo-mutants are carried over, since the new
@@ -39,6 +42,7 @@ fn suites(project: &Project) -> String {
         let (tests, own): (Vec<_>, Vec<_>) = files
             .iter()
             .filter(|it| it.extension() == Some(extension))
+            .filter(|it| !NOT_THE_PRODUCT.iter().any(|name| it.starts_with(name)))
             .partition(|it| is_test_file(it));
         let glob = |file: &&Utf8PathBuf| {
             file.as_str()

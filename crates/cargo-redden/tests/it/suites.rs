@@ -43,6 +43,7 @@ fn a_missing_command_gets_one_clear_message() {
 fn init_proposes_a_suite_that_works() {
     let project = Project::example("shell-guard");
     fs_err::remove_file(project.root.join("redden.toml")).unwrap();
-    project.redden("init").exits(0);
+    project.write("examples/demo.sh", "exit 0\n").redden("init").exits(0);
+    assert!(!project.read("redden.toml").contains("examples"));
     project.redden("").exits(2);
 }
