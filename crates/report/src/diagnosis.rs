@@ -140,6 +140,8 @@ impl<'a> Evidence<'a> {
         let kill = &nearest.judgement.verdict.kills()[0];
         let place =
             self.target(&kill.test).filter(|file| !kill.test.as_str().starts_with(file.as_str()));
+        // The target of a suite's test is the settings file.
+        let place = place.filter(|file| file.extension() != Some("toml"));
         let place = place.map(|file| format!(" in {}", one_line(file.as_str())));
         Some(format!(
             "Its nearest killed neighbour, on line {}, falls to {}{}.",

@@ -27,7 +27,7 @@ pub(crate) struct Orders {
     pub(crate) runner: Vec<String>,
     /// For rustc and rustdoc: where the runtime is.
     pub(crate) link_flags: Vec<String>,
-    /// For rustc alone. The first that is given counts, so these come before cargo's.
+    /// The first that is given counts, so these come before cargo's.
     pub(crate) leading_flags: Vec<String>,
     pub(crate) task: Task,
 }
@@ -92,7 +92,14 @@ fn stand_in(name: &str, args: &[OsString]) -> io::Result<u8> {
             let (leading, link) = (words(&orders.leading_flags), words(&orders.link_flags));
             [&words(orders.wrapper.as_slice()), programs, &leading, args, &link].concat()
         }
-        RUSTDOC => [&[orders.rustdoc.into()], args, &words(&orders.link_flags)].concat(),
+        // Its warnings about switches would be megabytes long.
+        RUSTDOC => [
+            &[orders.rustdoc.into()],
+            &words(&orders.leading_flags)[..],
+            args,
+            &words(&orders.link_flags),
+        ]
+        .concat(),
         _ => [&words(&orders.runner), args].concat(),
     };
     match (name, orders.task) {
