@@ -5,12 +5,9 @@ use std::io::Write;
 use atomic_write_file::AtomicWriteFile;
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Report, Timings};
+use redden_project::CACHE_TAG;
 
 use crate::Error;
-
-/// Tells backup tools, and redden's own copies of the project, to leave the folder out.
-const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n\
-                         # The results of cargo redden.\n";
 
 pub struct Results {
     folder: Utf8PathBuf,

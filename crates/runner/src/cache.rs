@@ -31,8 +31,8 @@ impl Slot {
     pub(crate) fn take(origin: &Utf8Path, key: &str) -> Result<Self> {
         let root = root()?;
         fs_err::create_dir_all(&root)?;
-        // The tag keeps backups away, and copies of a project that holds the cache.
-        fs_err::write(root.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
+
+        fs_err::write(root.join("CACHEDIR.TAG"), redden_project::CACHE_TAG)?;
         let root = root.canonicalize_utf8()?;
         for number in 0.. {
             if let Some(slot) = Self::try_hold(root.join(format!("{key}-{number}")))? {

@@ -5,11 +5,13 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 
 use camino::Utf8Path;
-use redden_model::Mutant;
+use redden_model::{Judgement, Mutant, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::context::{digest, locked};
+use crate::engine::Answer;
+use crate::error::Result;
 
 /// Enough to go back and forth between a few branches and commands.
 const KEPT_FILES: usize = 12;
@@ -49,6 +51,26 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         let mut line = Vec::new();
         write_line(&mut line, &(key, record))?;
         locked(&self.file).write_all(&line)
+    }
+}
+
+impl Journal<Judgement> {
+    /// The earlier judgement if it may be reused, and otherwise a new one, which is kept if it is sure.
+    pub(crate) fn answer(
+        &self,
+        mutant: &Mutant,
+        may_reuse: bool,
+        judge: impl FnOnce() -> Result<Judgement>,
+    ) -> Result<Answer> {
+        let key = key(mutant);
+        if let Some(judgement) = self.get(&key).filter(|_| may_reuse) {
+            return Ok(Answer::Reused(judgement.clone()));
+        }
+        let judgement = judge()?;
+        if !matches!(judgement.verdict, Verdict::Inconclusive { .. }) {
+            self.put(&key, &judgement)?;
+        }
+        Ok(Answer::Judged(judgement))
     }
 }
 

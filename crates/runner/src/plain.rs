@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::engine::{Answer, Engine};
 use crate::error::{Error, Result};
 use crate::hearing::Hearing;
-use crate::journal::{self, Journal};
+use crate::journal::Journal;
 use crate::order::Order;
 use crate::process::{Cost, End, Launcher, Limits, Setup};
 use crate::seat::{Seat, Worker};
@@ -303,19 +303,14 @@ impl Engine for Plain<'_> {
     type Worker = Bench;
 
     fn judge(&self, bench: &mut Bench, mutant: &Mutant, may_reuse: bool) -> Result<Answer> {
-        let key = journal::key(mutant);
-        if let Some(judgement) = self.journal.get(&key).filter(|_| may_reuse) {
-            return Ok(Answer::Reused(judgement.clone()));
-        }
-        let mut judgement = Judgement::from(self.verdict(self.copy(bench)?, mutant)?);
-        if !matches!(judgement.verdict, Verdict::Untried { .. }) {
-            judgement.engine = Some(EngineKind::Plain);
-            judgement.handed_over = self.reasons.get(&mutant.id).cloned();
-        }
-        if !matches!(judgement.verdict, Verdict::Inconclusive { .. }) {
-            self.journal.put(&key, &judgement)?;
-        }
-        Ok(Answer::Judged(judgement))
+        self.journal.answer(mutant, may_reuse, || {
+            let mut judgement = Judgement::from(self.verdict(self.copy(bench)?, mutant)?);
+            if !matches!(judgement.verdict, Verdict::Untried { .. }) {
+                judgement.engine = Some(EngineKind::Plain);
+                judgement.handed_over = self.reasons.get(&mutant.id).cloned();
+            }
+            Ok(judgement)
+        })
     }
 
     fn stress(&self, bench: &mut Bench, tests: &BTreeSet<TestName>) -> Result<BTreeSet<TestName>> {

@@ -21,6 +21,9 @@ use self::sync::Index;
 use crate::Project;
 use crate::paths::{normal, way};
 
+/// The text of a `CACHEDIR.TAG`, which keeps a folder out of backups and out of a [`Mirror`].
+pub const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
 /// The project as its tests see it. The caller sees to it that one process uses a copy at a time.
 pub struct Mirror {
     folder: Utf8PathBuf,

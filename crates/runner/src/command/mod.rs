@@ -17,7 +17,7 @@ use crate::baseline::repeats;
 use crate::context::{Context, digest};
 use crate::engine::{Answer, Engine, drive};
 use crate::error::{Error, Result};
-use crate::journal::{self, Journal};
+use crate::journal::Journal;
 use crate::process::{Cost, End, Ended, Launch, Limits};
 use crate::seat::{self, Worker};
 use crate::stage::Stage;
@@ -358,17 +358,12 @@ impl Engine for Commands<'_> {
     type Worker = Copy;
 
     fn judge(&self, copy: &mut Copy, mutant: &Mutant, may_reuse: bool) -> Result<Answer> {
-        let key = journal::key(mutant);
-        if let Some(judgement) = self.journal.get(&key).filter(|_| may_reuse) {
-            return Ok(Answer::Reused(judgement.clone()));
-        }
-        let text = mutant.apply(&self.context.job.project.scripts[&mutant.file].text);
-        let verdict = self.edited(copy, &mutant.file, &text, |copy| self.verdict(copy, mutant))?;
-        let judgement = Judgement { engine: Some(EngineKind::Command), ..verdict.into() };
-        if !matches!(judgement.verdict, Verdict::Inconclusive { .. }) {
-            self.journal.put(&key, &judgement)?;
-        }
-        Ok(Answer::Judged(judgement))
+        self.journal.answer(mutant, may_reuse, || {
+            let text = mutant.apply(&self.context.job.project.scripts[&mutant.file].text);
+            let verdict =
+                self.edited(copy, &mutant.file, &text, |copy| self.verdict(copy, mutant))?;
+            Ok(Judgement { engine: Some(EngineKind::Command), ..verdict.into() })
+        })
     }
 
     fn stress(&self, copy: &mut Copy, _: &BTreeSet<TestName>) -> Result<BTreeSet<TestName>> {
