@@ -144,10 +144,14 @@ impl Audit<'_> {
             rows.extend((!tripping.is_empty()).then(|| [one, other, some_of(tripping, ", ")]));
         }
         let mut notes = vec![format!(
-            "Guards were deleted in {} pairs, which are counted apart from the score.",
+            "Pairs of guards deleted together, and counted apart from the score: {}.",
             pairs.len()
         )];
-        notes.extend((untried > 0).then(|| format!("{untried} more pairs, across two functions, were not tried; narrow the run with -f.")));
+        notes.extend((untried > 0).then(|| {
+            format!(
+                "Pairs across two functions that were not tried: {untried}. Narrow the run with -f."
+            )
+        }));
         let table =
             table("Guards that mask each other", ["guard", "guard", "red only without both"], rows);
         Ok(Pairs { findings, table, notes, is_interrupted: judged.interrupted })

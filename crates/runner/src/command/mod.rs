@@ -26,9 +26,10 @@ use crate::{Detail, Outcome, parallel, settled};
 
 /// No language runs this, and a shell that sources it ends at once.
 const BROKEN: &str = "exit 97\n)(\n";
-/// Bytecode is dated to the second, so it would hide an edit of the same length.
-const ENV: [(&str, &str); 3] =
-    [("PYTHONDONTWRITEBYTECODE", "1"), ("NO_COLOR", "1"), ("CI", "true")];
+/// Bytecode is dated to the second, so it would hide an edit of the same length. With another
+/// hash seed, tests made from a set come in another order, and another is the first to be red.
+const ENV: [(&str, &str); 4] =
+    [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONHASHSEED", "0"), ("NO_COLOR", "1"), ("CI", "true")];
 
 struct Commands<'a> {
     context: &'a Context<'a>,
