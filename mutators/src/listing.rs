@@ -1,9 +1,6 @@
 //! The catalog, described for people.
 
-use std::fmt::Write;
-
 use crate::Catalog;
-
 use crate::edit::Set;
 use crate::filters::FILTERS;
 
@@ -60,8 +57,8 @@ impl Catalog {
         for Listing { name, sets, summary, before, after, advice, .. } in self.listing() {
             let after: String = after.iter().map(|code| format!("+ {code}\n")).collect();
             let sets = sets.join(", ");
-            write!(page, "\n### `{name}`\n\n{summary} Sets: {sets}.\n\n```diff\n- {before}\n{after}```\n\nTo kill a survivor: {advice}\n")
-                .expect("a string takes any text");
+            page += &format!("\n### `{name}`\n\n{summary} Sets: {sets}.\n\n");
+            page += &format!("```diff\n- {before}\n{after}```\n\nTo kill a survivor: {advice}\n");
         }
         page
     }

@@ -73,7 +73,7 @@ impl<'a> Namer<'a> {
 
     pub(crate) fn candidate(&self, id: MutantId, mutator: &str, edit: Edit) -> Candidate {
         let Edit { span, replacement, description, .. } = edit;
-        let (original, edition) = (&self.pieces.text[span.range()], self.pieces.edition);
+        let original = &self.pieces.text[span.range()];
         let function = self.items.innermost(span).cloned().unwrap_or_default();
         let description = match &*function {
             _ if description.contains(Edit::FUNCTION) => {
@@ -82,16 +82,11 @@ impl<'a> Namer<'a> {
             "" => description,
             function => format!("{description} in {function}"),
         };
-        let is_same = original == replacement
-            || edition.is_some()
-                && span.range().len() > 3
-                && is_whole_tokens(original)
-                && normal(original, edition) == normal(&replacement, edition);
-        let no_op = is_same.then(|| Verdict::Rejected {
-            cause: RejectedCause::NoOp,
-            message: "the edit changes no token".into(),
+        let verdict = self.pieces.syntax_fault(span, &replacement).or_else(|| {
+            let message = "the edit changes no token";
+            (self.pieces.keeps_tokens(span, &replacement))
+                .then(|| Verdict::Rejected { cause: RejectedCause::NoOp, message: message.into() })
         });
-        let verdict = no_op.or_else(|| self.pieces.syntax_fault(span, &replacement));
         let (line, column) = (self.lines.line(span.start), self.lines.column(span.start));
         let name = format!("{}:{line}:{column}: {description}", self.path);
         let (file, mutator, original) =
@@ -112,9 +107,4 @@ impl<'a> Namer<'a> {
             verdict,
         }
     }
-}
-
-/// Part of a string literal may not lex, and there white space counts.
-fn is_whole_tokens(code: &str) -> bool {
-    code.parse::<proc_macro2::TokenStream>().is_ok()
 }

@@ -7,6 +7,7 @@ use redden_syntax::{Edition, SyntaxError, parse, parse_fragment};
 use syn::parse::{Parse, ParseStream};
 
 use crate::nest::Nest;
+use crate::tokens::normal;
 
 /// What a piece of code has to read as, when it is parsed alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -104,6 +105,19 @@ impl Pieces<'_> {
     pub(crate) fn edited(&self, piece: Span, span: Span, replacement: &str) -> String {
         let (before, after) = (piece.start..span.start, span.end..piece.end);
         [&self.text[before], replacement, &self.text[after]].concat()
+    }
+
+    /// Whether an edit changes only comments and formatting.
+    pub(crate) fn keeps_tokens(&self, span: Span, replacement: &str) -> bool {
+        let agree = |piece: Span| {
+            let edited = self.edited(piece, span, replacement);
+            normal(&self.text[piece.range()], self.edition) == normal(&edited, self.edition)
+        };
+        match self.edition {
+            // The edit may be part of a string, where white space counts.
+            Some(_) => agree(span) && self.around(span).take(1).all(|(piece, _)| agree(piece)),
+            None => self.text[span.range()] == *replacement,
+        }
     }
 
     /// The verdict of an edit that does not parse.

@@ -8,7 +8,7 @@ use redden_model::{EngineKind, Event, Phase, Timings};
 use redden_mutators::{Catalog, Config};
 use redden_project::settings::{self, Engine, Loaded};
 use redden_project::{Package, Project, ProjectError};
-use redden_runner::{Options, TestTool};
+use redden_runner::{Job, Options, Outcome, TestTool};
 
 use crate::filter::Selection;
 use crate::in_diff::ChangedLines;
@@ -17,6 +17,8 @@ use crate::{Error, Filters, ShardChoice, gate};
 
 pub type Settings = settings::Settings<Config>;
 pub type Events<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+/// Where verdicts come from. Tests put a script in place of cargo.
+type Runner<'a> = &'a dyn Fn(Job<'_>) -> Result<Outcome, redden_runner::Error>;
 
 #[derive(Debug, Clone, Default)]
 pub enum SettingsFile {
@@ -44,14 +46,17 @@ pub fn open(dir: &Utf8Path, file: &SettingsFile) -> Result<(Project, Loaded<Conf
         SettingsFile::None => Loaded::default(),
     };
     if let Some(file) = &loaded.file {
-        gate::check_levels(&loaded.settings.levels)
-            .map_err(|cause| Error::Usage(format!("{file}: {cause}")))?;
+        let refuse = |cause: String| Error::Usage(format!("{file}: {cause}"));
+        gate::check_levels(&loaded.settings.levels).map_err(refuse)?;
+        Catalog::new(&[], loaded.settings.catalog.clone()).map_err(|it| refuse(it.to_string()))?;
     }
     project.add_suites(&loaded.settings.suite)?;
     if let Some(index) = (0..project.suites.len())
         .find(|&index| project.scripts.values().all(|script| script.suite != index))
     {
-        let cause = "its `files` match no file of its own; they start at the project's root, and pass over test files".into();
+        let cause = "its `files` match no file of its own; \
+                     they start at the project's root, and pass over test files"
+            .into();
         return Err(ProjectError::Suite { number: index + 1, cause }.into());
     }
     Ok((project, loaded))
@@ -80,6 +85,7 @@ pub struct Audit<'a> {
     pub(crate) ledger: Ledger,
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
+    pub(crate) runner: Runner<'a>,
     pub(crate) timings: RefCell<Timings>,
 }
 
@@ -100,6 +106,7 @@ impl<'a> Audit<'a> {
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
             ledger: Ledger::read(&project.root)?,
             timings: RefCell::default(),
+            runner: &redden_runner::judge,
             project,
             settings,
             request,

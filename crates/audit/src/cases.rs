@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::code::{self, Files};
 use crate::inspect::is_named;
 use crate::markers::Markers;
-use crate::wording::{Rule, place, severity, some_of, table};
+use crate::wording::{Rule, place, sentence, severity, some_of, table};
 use crate::{Audit, Error};
 
 const FILE: &str = "redden-cases.toml";
@@ -86,7 +86,7 @@ impl Audit<'_> {
                     findings.push(STALE.finding(
                         Severity::Blocker,
                         (&case.name, &case.file),
-                        format!("It no longer matches the source: {why}."),
+                        sentence(format!("It no longer matches the source: {why}")),
                         remedy,
                     ));
                     rows.push([case.name.clone(), "stale".into(), String::new()]);
@@ -181,10 +181,11 @@ fn read(path: &Utf8PathBuf) -> Result<Vec<Case>, Error> {
         () => (!names.insert(&case.name))
             .then(|| format!("two cases are called \"{}\"; rename one", case.name)),
     });
-    let none = || {
-        cases.is_empty().then(|| "there are no cases; write a [[case]] with name, file, original, replacement and expect".into())
-    };
-    fault.or_else(none).map_or(Ok(cases), |fault| Err(Error::Usage(format!("{path}: {fault}"))))
+    let none = "there are no cases; \
+                write a [[case]] with name, file, original, replacement and expect";
+    fault
+        .or_else(|| cases.is_empty().then(|| none.into()))
+        .map_or(Ok(cases), |fault| Err(Error::Usage(format!("{path}: {fault}"))))
 }
 
 fn shows(kill: &Kill, text: &str) -> bool {

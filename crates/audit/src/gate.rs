@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Gate, Report, Severity};
+use redden_model::{Gate, Report, Severity, count};
 use redden_project::settings::{FailOn, Level, did_you_mean};
 
 use crate::{Audit, cases, ledger, markers, spec, verify, weak_tests};
@@ -31,7 +31,7 @@ impl Audit<'_> {
     /// A gate's last step: applies the user's levels to the findings, and lets the worst decide.
     pub fn conclude(&self, report: &mut Report) {
         if let Some(reused @ 1..) = report.reused.take() {
-            self.note(&format!("{reused} verdicts were reused from earlier runs"));
+            self.note(&format!("reused {} from earlier runs", count(reused, "verdict")));
         }
         conclude(report, &self.settings.levels);
     }

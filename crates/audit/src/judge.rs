@@ -46,7 +46,7 @@ impl Audit<'_> {
             places.push(place);
             mutants.push(mutant);
         }
-        let outcome = redden_runner::judge(Job {
+        let outcome = (self.runner)(Job {
             project,
             mutants: &mutants,
             options: &options,

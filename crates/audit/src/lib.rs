@@ -37,6 +37,8 @@ mod run;
 mod sample;
 mod shard;
 mod spec;
+#[cfg(test)]
+mod tests;
 mod verify;
 mod weak_tests;
 mod wording;

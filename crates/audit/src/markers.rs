@@ -13,6 +13,9 @@ pub(crate) const MALFORMED: &str = "marker-malformed";
 const MALFORMED_RULE: Rule =
     Rule { name: MALFORMED, impact: "The code that it was meant for counts as unmarked." };
 
+const SYNTAX: &str = "Write `@invariant ID: statement` or `@risk text`, \
+                      in a comment on a function, an impl or a module.";
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Marker {
     /// `None` for a risk.
@@ -73,12 +76,15 @@ impl Markers {
                     .ok_or("it is not on a function, an impl or a module".to_owned())
             };
             match parse(&word, &text).and_then(|parsed| Ok((parsed, scope()?))) {
-                Ok(((id, statement), (span, module))) => self.all.push(Marker { id, statement, location, file: file.path.into(), span, module }),
+                Ok(((id, statement), (span, module))) => {
+                    let file = file.path.into();
+                    self.all.push(Marker { id, statement, location, file, span, module });
+                }
                 Err(why) => self.malformed.push(MALFORMED_RULE.finding(
                     Severity::Major,
                     (file.path.as_str(), &location),
                     format!("`{line}` is not a marker: {why}."),
-                    "Write `@invariant ID: statement` or `@risk text`, in a comment on a function, an impl or a module.",
+                    SYNTAX,
                 )),
             }
         }

@@ -75,7 +75,11 @@ impl Audit<'_> {
         };
         if report.mutants.iter().any(|entry| self.project.scripts.contains_key(&entry.mutant.file))
         {
-            report.notes.push("For a [[suite]], which test reaches a mutant is not available, nor is any rule that needs it.".into());
+            report.notes.push(
+                "For a [[suite]], which test reaches a mutant is not available, \
+                 nor is any rule that needs it."
+                    .into(),
+            );
         }
         for mutant in report.mutants.iter().map(|entry| &entry.mutant) {
             if !report.advice.contains_key(&mutant.mutator)

@@ -34,6 +34,11 @@ pub(crate) fn severity(is_marked: bool) -> Severity {
     if is_marked { Severity::Blocker } else { Severity::Major }
 }
 
+/// Ends a sentence, unless it is a question.
+pub(crate) fn sentence(text: String) -> String {
+    if text.ends_with('?') { text } else { text + "." }
+}
+
 pub(crate) fn place(mutant: &Mutant) -> String {
     format!("{}:{}", mutant.file, mutant.line)
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use redden_model::{Event, Phase};
+use redden_model::{Event, Phase, count};
 use redden_report::{terminal, visible};
 
 /// How often progress is told where there is no bar.
@@ -66,7 +66,7 @@ impl Progress {
             }
             Event::Phase(phase) => {
                 let left = bar.length().unwrap_or(0).saturating_sub(bar.position());
-                let left = redden_report::count(left as usize, "mutant");
+                let left = count(left as usize, "mutant");
                 let (verb, what) = match phase {
                     Phase::Build => ("Building", format!("{left} at once")),
                     Phase::Baseline => ("Testing", "with no mutant".into()),

@@ -2,6 +2,7 @@
 
 use indicatif::HumanBytes;
 use redden_audit::Error;
+use redden_model::count;
 use redden_report::visible;
 
 use crate::console::say;
@@ -22,7 +23,7 @@ pub(crate) fn examine(flags: &Flags) -> Result<(), Error> {
         let (survey, mutants) = session.audit.survey()?;
         session.progress.finish();
         line("toolchain", &survey.toolchain);
-        line("baseline", &format!("green, with {} tests", survey.tests));
+        line("baseline", &format!("green, with {}", count(survey.tests, "test")));
         line(
             "plain engine",
             &format!("{} of {mutants} mutants", survey.handed_over.values().sum::<usize>()),
@@ -30,7 +31,7 @@ pub(crate) fn examine(flags: &Flags) -> Result<(), Error> {
         survey
             .handed_over
             .iter()
-            .for_each(|(reason, count)| line("", &format!("{count}: {reason}")));
+            .for_each(|(reason, number)| line("", &format!("{number}: {reason}")));
         survey.findings.iter().for_each(|finding| {
             line(&finding.rule, &format!("{} {}", finding.message, finding.remedy))
         });

@@ -99,7 +99,7 @@ pub(crate) struct Bounds {
     #[arg(long, value_name = "TIME")]
     budget: Option<Time>,
     /// Judge part K of N, from 0; or `auto` under Slurm, Kubernetes or GitLab
-    #[arg(long, value_name = "K/N", value_parser = |text: &str| ShardChoice::parse(text, |name| std::env::var(name).ok()))]
+    #[arg(long, value_name = "K/N", value_parser = shard)]
     pub(crate) shard: Option<ShardChoice>,
     /// Balance the shards by the timings.json of an earlier run
     #[arg(long, value_name = "FILE", hide_short_help = true)]
@@ -137,7 +137,8 @@ struct Build {
     #[arg(long, value_name = "PKG", hide_short_help = true)]
     test_package: Vec<String>,
     /// Count the tests of every member, or with `false` of the mutated packages alone
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", hide_short_help = true)]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(hide_short_help = true)]
     test_workspace: Option<bool>,
     /// One more argument for cargo
     #[arg(
@@ -203,4 +204,8 @@ impl Flags {
         settings.memory_limit = build.memory_limit.or(settings.memory_limit);
         self.foreign.override_settings(settings);
     }
+}
+
+fn shard(text: &str) -> Result<ShardChoice, String> {
+    ShardChoice::parse(text, |name| std::env::var(name).ok())
 }

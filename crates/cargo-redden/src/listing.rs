@@ -30,7 +30,10 @@ pub(crate) fn mutants(list: &List) -> Result<(), Error> {
         }
         let mut candidates = audit.list()?;
         let left_out = [UntriedCause::SampledOut, UntriedCause::OtherShard];
-        candidates.retain(|it| !matches!(&it.verdict, Some(Verdict::Untried { cause, .. }) if left_out.contains(cause)));
+        candidates.retain(|it| match &it.verdict {
+            Some(Verdict::Untried { cause, .. }) => !left_out.contains(cause),
+            _ => true,
+        });
         if list.json {
             let mutants: Vec<_> = candidates.iter().map(|it| &it.mutant).collect();
             text = serde_json::to_string_pretty(&mutants).expect("every key is a string") + "\n";

@@ -3,6 +3,7 @@
 //! Nothing here touches a file, starts a process or parses source code.
 
 mod anatomy;
+mod count;
 mod event;
 mod finding;
 mod language;
@@ -14,6 +15,7 @@ mod timings;
 mod verdict;
 
 pub use anatomy::{Anatomy, Item, ItemKind, Token};
+pub use count::count;
 pub use event::{Event, Phase};
 pub use finding::{Finding, Gate, Severity};
 pub use language::Language;

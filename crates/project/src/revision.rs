@@ -22,25 +22,8 @@ pub struct Checkout {
 
 impl Revision {
     pub fn merge_base(root: &Utf8Path, named: &str) -> Result<Self, GitError> {
-        let line = |folder, arguments: &[&str]| {
-            git(folder, arguments).map(|out| String::from_utf8_lossy(&out).trim_end().to_owned())
-        };
         let top = Utf8PathBuf::from(line(root, &["rev-parse", "--show-toplevel"])?);
-        let is_shallow = line(&top, &["rev-parse", "--is-shallow-repository"])? == "true";
-        let commit = line(&top, &["rev-parse", "--verify", "--end-of-options", &format!("{named}^{{commit}}")]).map_err(|_| {
-            let branch = named.strip_prefix("origin/").unwrap_or(named);
-            let deepen = if is_shallow { " --unshallow" } else { "" };
-            GitError::Revision(format!(
-                "git knows no revision `{named}`\nIf it is a branch of the remote, run \
-                 `git fetch{deepen} origin {branch}:refs/remotes/origin/{branch}`, and pass `--base origin/{branch}`."
-            ))
-        })?;
-        let base = line(&top, &["merge-base", &commit, "HEAD"]).map_err(|_| {
-            GitError::Revision(match is_shallow {
-                true => format!("this clone is too shallow to hold the merge base with `{named}`\nRun `git fetch --unshallow`."),
-                false => format!("`{named}` and HEAD have no commit in common\nName the branch that this one was started from."),
-            })
-        })?;
+        let base = common_commit(&top, named)?;
         // `git diff` would refresh the index. This also lists files that were only touched.
         let differing = fields(&git(
             &top,
@@ -77,4 +60,35 @@ impl Revision {
         project.origin.clone_from(&now.origin);
         Ok(Checkout { project, _folder: folder })
     }
+}
+
+fn line(folder: &Utf8Path, arguments: &[&str]) -> Result<String, GitError> {
+    git(folder, arguments).map(|out| String::from_utf8_lossy(&out).trim_end().to_owned())
+}
+
+fn common_commit(top: &Utf8Path, named: &str) -> Result<String, GitError> {
+    let is_shallow = line(top, &["rev-parse", "--is-shallow-repository"])? == "true";
+    let peeled = format!("{named}^{{commit}}");
+    let commit =
+        line(top, &["rev-parse", "--verify", "--end-of-options", &peeled]).map_err(|_| {
+            let branch = named.strip_prefix("origin/").unwrap_or(named);
+            let deepen = if is_shallow { " --unshallow" } else { "" };
+            GitError::Revision(format!(
+                "git knows no revision `{named}`\nIf it is a branch of the remote, run \
+             `git fetch{deepen} origin {branch}:refs/remotes/origin/{branch}`, \
+             and pass `--base origin/{branch}`."
+            ))
+        })?;
+    line(top, &["merge-base", &commit, "HEAD"]).map_err(|_| {
+        GitError::Revision(match is_shallow {
+            true => format!(
+                "this clone is too shallow to hold the merge base with `{named}`\n\
+                 Run `git fetch --unshallow`."
+            ),
+            false => format!(
+                "`{named}` and HEAD have no commit in common\n\
+                 Name the branch that this one was started from."
+            ),
+        })
+    })
 }

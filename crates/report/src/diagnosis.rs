@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Kill, Mutant, Report, SurvivalCause, TestName, Verdict};
+use redden_model::{Entry, Kill, Mutant, Report, SurvivalCause, TestName, Verdict, count};
 
 use crate::group::{self, Functions, Group, Scope};
-use crate::text::{clip, count, one_line, quoted};
+use crate::text::{clip, one_line, quoted};
 
 /// Why a survivor lived, and the test to write.
 pub(crate) struct Diagnosis {

@@ -1,12 +1,12 @@
 //! Workflow commands that GitHub Actions turns into annotations.
 
-use redden_model::{Finding, Report, Severity};
+use redden_model::{Finding, Report, Severity, count};
 
 use crate::diagnosis::{self, Evidence};
 use crate::group::Group;
 use crate::headline::Headline;
 use crate::place::{Region, file_and_line};
-use crate::text::{clip, count, finding_line, one_line, table_lines, visible};
+use crate::text::{clip, finding_line, one_line, table_lines, visible};
 
 /// GitHub shows this many annotations of each level from one step, and drops the rest unsaid.
 const PER_LEVEL: usize = 10;

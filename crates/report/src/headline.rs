@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Finding, Report, Severity, Verdict};
+use redden_model::{Entry, Finding, Report, Severity, Verdict, count};
 use serde::Serialize;
 
 use crate::diagnosis::Evidence;
-use crate::text::{count, one_line, percent, quoted};
+use crate::text::{one_line, percent, quoted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -22,4 +22,4 @@ mod text;
 pub use format::{Format, UnknownFormat, render};
 pub use mutants_out::mutants_out;
 pub use patch::patch;
-pub use text::{count, visible};
+pub use text::visible;

@@ -1,12 +1,12 @@
 //! GitHub-flavoured Markdown that fits in a pull-request comment, and so in a job summary.
 
-use redden_model::{Entry, Finding, Report, Table};
+use redden_model::{Entry, Finding, Report, Table, count};
 
 use crate::diagnosis::{self, Evidence};
 use crate::group::Group;
 use crate::headline::Headline;
 use crate::patch::hunk;
-use crate::text::{clip, code_span, count, longest_backtick_run, one_line, quoted, visible};
+use crate::text::{clip, code_span, longest_backtick_run, one_line, quoted, visible};
 
 /// A comment holds 65,536 characters. The rest is kept for the lines that say what was left out.
 const LIMIT: usize = 60_000;

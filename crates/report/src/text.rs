@@ -80,11 +80,6 @@ pub(crate) fn json_line(value: &impl serde::Serialize) -> String {
     safe + "\n"
 }
 
-/// `1 test`, `2 tests`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// Rounds down, and never to zero, so that `100.0%` means all and `0.0%` none.
 pub(crate) fn percent(part: usize, whole: usize) -> String {
     match part * 1000 / whole {

@@ -111,7 +111,8 @@ pub(crate) fn refusal(context: &Context<'_>, stage: &Stage, measured: &Measured)
              and to $TMPDIR; name other folders in redden.toml, as in `writable = [\"/var/cache/app\"]`."
         }
         _ => {
-            "A red test cannot judge a mutant. Make `cargo test` pass, or leave the test out with `-- --skip NAME`."
+            "A red test cannot judge a mutant. \
+             Make `cargo test` pass, or leave the test out with `-- --skip NAME`."
         }
     };
     Ok(Error::Red(format!(

@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use redden_model::{Event, Timings, UntriedCause, Verdict};
-
 use redden_project::Suite;
 
 use crate::cache::Slot;

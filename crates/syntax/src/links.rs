@@ -70,7 +70,7 @@ impl LinkTarget {
     }
 }
 
-/// Adds the file name that each `include_str!` and `include_bytes!` reads, wherever it stands.
+/// Adds the path that each `include_str!` and `include_bytes!` reads, wherever it stands.
 pub(crate) fn find_included_text(stream: TokenStream, names: &mut Vec<Option<String>>) {
     let tokens = listed(stream);
     for (at, token) in tokens.iter().enumerate() {
@@ -80,14 +80,14 @@ pub(crate) fn find_included_text(stream: TokenStream, names: &mut Vec<Option<Str
         if is_punct(before(&tokens, at, 1), '!')
             && is_word(before(&tokens, at, 2), &["include_str", "include_bytes"])
         {
-            names.push(file_name(group.stream()));
+            names.push(written_path(group.stream()));
         } else {
             find_included_text(group.stream(), names);
         }
     }
 }
 
-fn file_name(arguments: TokenStream) -> Option<String> {
+fn written_path(arguments: TokenStream) -> Option<String> {
     let is_whole = is_string(&arguments);
     let mut tokens = listed(arguments);
     if let [.., name, _, TokenTree::Group(parts)] = tokens.as_slice()
@@ -96,11 +96,8 @@ fn file_name(arguments: TokenStream) -> Option<String> {
         tokens = listed(parts.stream());
     }
     tokens.pop_if(|last| is_punct(Some(last), ','));
-    let end = syn::parse2::<LitStr>(tokens.pop()?.into()).ok()?.value();
-    match end.rsplit_once(['/', '\\']) {
-        Some((_, name)) => Some(name.to_owned()),
-        None => is_whole.then_some(end),
-    }
+    let end = syn::parse2::<LitStr>(tokens.pop()?.into()).ok()?.value().replace('\\', "/");
+    if is_whole { Some(end) } else { end.rfind('/').map(|at| end[at..].to_owned()) }
 }
 
 fn is_string(arguments: &TokenStream) -> bool {
@@ -130,6 +127,6 @@ mod tests {
             }"#;
         let found = Outline::of(text, Edition::E2021).unwrap().included_text;
         let found: Vec<_> = found.iter().map(Option::as_deref).collect();
-        assert_eq!(found, [Some("README.md"), Some("lib.rs"), Some("made.txt"), None, None]);
+        assert_eq!(found, [Some("../README.md"), Some("lib.rs"), Some("/made.txt"), None, None]);
     }
 }

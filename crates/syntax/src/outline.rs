@@ -21,8 +21,8 @@ pub struct Outline {
     pub test_only: Vec<Span>,
     /// Every item, statement, arm, field or expression under a `cfg`, nested ones too.
     pub conditional: Vec<(Span, Cfg)>,
-    /// The file names, without folders, that `include_str!` and `include_bytes!` read.
-    /// `None` stands for one whose name is not written out.
+    /// The paths that `include_str!` and `include_bytes!` read: `/name` where only the file's
+    /// name is written out, and `None` where not even that is.
     pub included_text: Vec<Option<String>>,
     /// The files that are compiled as part of this one, whether or not their cfg is on.
     pub links: Vec<Link>,

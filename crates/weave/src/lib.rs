@@ -16,6 +16,8 @@ mod render;
 mod shape;
 mod sheet;
 mod splice;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod weave;
 

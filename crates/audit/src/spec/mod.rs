@@ -16,7 +16,7 @@ use self::markdown::Requirement;
 use self::ties::Tie;
 use crate::code;
 use crate::markers::Markers;
-use crate::wording::{Rule, cited, severity, some_of, table};
+use crate::wording::{Rule, cited, sentence, severity, some_of, table};
 use crate::{Audit, Error};
 
 /// Shapes like `INV-07`, `ERR-293-02` and `TC-NOM-07`.
@@ -111,10 +111,10 @@ impl Audit<'_> {
         }
         for (id, citing) in citations.iter().filter(|(id, _)| !known.contains(id.as_str())) {
             let tests = some_of(citing.iter().map(|(_, item)| format!("`{}`", item.path)), ", ");
-            let message = format!(
-                "{id} is cited by {tests}, and the spec does not define it{}.",
-                did_you_mean(id, known.iter().copied()).trim_end_matches('?')
-            );
+            let message = sentence(format!(
+                "{id} is cited by {tests}, and the spec does not define it{}",
+                did_you_mean(id, known.iter().copied())
+            ));
             findings.push(UNKNOWN.finding(
                 Severity::Major,
                 (id, &citing[0].0.place_of(citing[0].1)),
@@ -144,7 +144,8 @@ impl Audit<'_> {
             let requirements = markdown::requirements(&read_text(&path)?, pattern);
             if requirements.is_empty() {
                 return Err(Error::Usage(format!(
-                    "{path} defines no requirement: no item, row or heading starts with an id that matches `{pattern}`; \
+                    "{path} defines no requirement: no item, row or heading starts \
+                     with an id that matches `{pattern}`; \
                      set `id-pattern` in redden.toml if yours look different"
                 )));
             }

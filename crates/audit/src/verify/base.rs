@@ -98,13 +98,13 @@ impl<'a> Base<'a> {
             Weakened::None => Ok(BTreeSet::new()),
             Weakened::Named(names) if can_filter => {
                 // What a budget has left unjudged may have been killed too.
-                let was_safe = |verdict: &Verdict| {
+                let may_be_a_kill = |verdict: &Verdict| {
                     !matches!(verdict, Verdict::Survived { .. } | Verdict::KilledByCompiler { .. })
                 };
                 Ok(self
                     .judge(ids, names)?
                     .into_iter()
-                    .filter(|(_, verdict)| was_safe(verdict))
+                    .filter(|(_, verdict)| may_be_a_kill(verdict))
                     .map(|(id, _)| id)
                     .collect())
             }

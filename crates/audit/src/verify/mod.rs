@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use redden_model::Report;
-use redden_project::{ProjectError, Revision};
+use redden_project::{Project, ProjectError, Revision};
 use redden_runner::Detail;
 
 use self::base::Base;
@@ -32,12 +32,21 @@ impl Audit<'_> {
     pub fn verify(&self, revision: &str) -> Result<Report, Error> {
         let project = &self.project;
         let revision = Revision::merge_base(&project.root, revision).map_err(ProjectError::from)?;
-        let checkout = revision.check_out(project)?;
+        self.verify_against(&revision, &revision.check_out(project)?.project)
+    }
+
+    /// `earlier` is the project as it was at `revision`.
+    pub(crate) fn verify_against(
+        &self,
+        revision: &Revision,
+        earlier: &Project,
+    ) -> Result<Report, Error> {
+        let project = &self.project;
         let is_changed = |file: &Utf8Path, _: &str| revision.changed.contains_key(file);
         let (old_files, new_files) =
-            (code::read(&checkout.project, is_changed), code::read(project, is_changed));
+            (code::read(earlier, is_changed), code::read(project, is_changed));
         let pairs = compare::pair_up(&old_files, &new_files);
-        let (before, now) = (Markers::of(&checkout.project), Markers::of(project));
+        let (before, now) = (Markers::of(earlier), Markers::of(project));
         let values = scope::changed_values(&pairs);
         let files = code::read(project, |file, text| {
             let whole = redden_model::Span::new(0, text.len());
@@ -47,8 +56,7 @@ impl Audit<'_> {
         });
         let mut touched = scope::touched(&pairs, &files, (&before, &now));
         touched.retain(|it| self.selects_file(it.side.file.path));
-        let weakened =
-            scope::weakened(&pairs, (&old_files, &new_files), &revision, &checkout.project);
+        let weakened = scope::weakened(&pairs, (&old_files, &new_files), revision, earlier);
 
         let mut mutated = product_files(project);
         mutated.retain(|file| {
@@ -57,7 +65,7 @@ impl Audit<'_> {
                     || touched.iter().any(|it| it.side.file.path == *file))
         });
         let mut candidates = propose(&self.catalog, project, &mutated)?.candidates;
-        let mut base = Base::new(self, &checkout.project, &pairs, &candidates)?;
+        let mut base = Base::new(self, earlier, &pairs, &candidates)?;
         candidates.retain(|it| self.selects(&it.mutant));
         let exposed = base.exposed(&weakened, &candidates)?;
         candidates.retain(|it| {
@@ -84,14 +92,8 @@ impl Audit<'_> {
             .retain(|entry| !entry.old || touched.iter().any(|it| it.puts_at_risk(&entry.mutant)));
 
         let entries = &judged.entries[..];
-        let summary = Summary {
-            project,
-            revision: &revision,
-            pairs: &pairs,
-            touched: &touched,
-            markers: &now,
-            entries,
-        };
+        let summary =
+            Summary { project, revision, pairs: &pairs, touched: &touched, markers: &now, entries };
         let rules =
             Rules { before: &before, now: &now, catalog: &self.catalog, entries, lost: &lost };
         let mut findings: Vec<_> =
@@ -100,7 +102,7 @@ impl Audit<'_> {
             [
                 rules.of_lost_kills(),
                 rules.of_markers(&summary.unmarked(&before)),
-                summary.not_audited(&checkout.project),
+                summary.not_audited(earlier),
             ]
             .concat(),
         );

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use redden_model::{Entry, Finding, MutantId, Severity, SurvivalCause, UntriedCause, Verdict};
+use redden_model::{
+    Entry, Finding, MutantId, Severity, SurvivalCause, UntriedCause, Verdict, count,
+};
 use redden_mutators::Catalog;
 
 use super::scope::{OLD_BODY, Touched};
@@ -143,8 +145,8 @@ impl Rules<'_> {
             let causes =
                 BTreeSet::from_iter(unjudged.iter().map(|entry| entry.judgement.verdict.words().1));
             let message = format!(
-                "{} mutants of {subject} have no verdict ({}).",
-                unjudged.len(),
+                "There is no verdict on {} of {subject} ({}).",
+                count(unjudged.len(), "mutant"),
                 some_of(causes, ", ")
             );
             findings.push(UNJUDGED.finding(

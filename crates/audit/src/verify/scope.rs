@@ -15,9 +15,10 @@ use crate::markers::Markers;
 pub(super) const OLD_BODY: &str = "old-body";
 
 /// The extensions and names of files that run, or that decide what does.
-const CODE: &str = "bash bat c cc cjs cmake cpp cs cts cxx dart ex exs go gradle groovy h hpp hs java js jsx kt lua m mjs mk mts \
-                    nix php pl proto ps1 py r rb rs s scala sh sql svelte swift tf ts tsx vue wat yaml yml zig zsh \
-                    cargo.toml dockerfile justfile makefile package.json pyproject.toml";
+const CODE: &str = "bash bat c cc cjs cmake cpp cs cts cxx dart ex exs go gradle groovy h hpp hs \
+    java js jsx kt lua m mjs mk mts nix php pl proto ps1 py r rb rs s scala sh sql svelte swift \
+    tf ts tsx vue wat yaml yml zig zsh \
+    cargo.toml dockerfile justfile makefile package.json pyproject.toml";
 const PROSE: &str = "adoc asciidoc markdown md org rst";
 
 /// A function or a constant of the working tree that the change touches.
@@ -189,7 +190,7 @@ pub(super) fn weakened(
         () if revision.changed.iter().any(|(file, before)| before.is_some() && is_input(file)) => {
             Weakened::Any
         }
-        () if !heads(old).is_subset(&heads(new)) && names.is_empty() => Weakened::Any,
+        () if !heads(old).is_subset(&heads(new)) => Weakened::Any,
         () if names.is_empty() => Weakened::None,
         () => Weakened::Named(names),
     }

@@ -56,7 +56,8 @@ impl Summary<'_> {
                     scope::is_code(file, &bytes).then_some("no target or suite holds it")?
                 }
             };
-            let remedy = "Review it by hand. For shell, Python, TypeScript or JavaScript, add a [[suite]] to redden.toml.";
+            let remedy = "Review it by hand. \
+                          For shell, Python, TypeScript or JavaScript, add a [[suite]] to redden.toml.";
             Some(NOT_AUDITED.finding(
                 Severity::Major,
                 (file.as_str(), file.as_str()),

@@ -5,7 +5,7 @@ mod pairs;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use redden_model::{
-    Entry, Finding, KillCause, Report, Severity, SurvivalCause, Test, TestName, Verdict,
+    Entry, Finding, KillCause, Report, Severity, SurvivalCause, Test, TestName, Verdict, count,
 };
 use redden_mutators::Candidate;
 use redden_runner::Detail;
@@ -117,7 +117,7 @@ fn of_tests(
     let finding = |(test, row): (&TestName, Row<'_>)| {
         let here = (test.as_str(), places.get(test).map_or("", String::as_str));
         if !row.has_own_check {
-            let reached = row.missed.len() + row.killed.len();
+            let reached = count(row.missed.len() + row.killed.len(), "mutant");
             let example = row.missed.iter().min_by_key(|entry| {
                 (!markers.is_marked(&entry.mutant), !entry.mutant.replaces_body())
             });
@@ -125,7 +125,7 @@ fn of_tests(
                 .map(|entry| format!(" It stays green with {}.", cited(entry)))
                 .unwrap_or_default();
             let message = format!(
-                "`{test}` reaches {reached} mutants, and kills none by a check of its own.{example}"
+                "`{test}` reaches {reached}, and kills none by a check of its own.{example}"
             );
             let is_marked =
                 row.missed.iter().chain(&row.killed).any(|entry| markers.is_marked(&entry.mutant));
@@ -138,8 +138,8 @@ fn of_tests(
         }
         row.killed.iter().all(|entry| entry.judgement.verdict.kills().len() > 1).then(|| {
             let message = format!(
-                "Other tests also kill all {} mutants that `{test}` kills.",
-                row.killed.len()
+                "Other tests also kill the {} that `{test}` kills.",
+                count(row.killed.len(), "mutant")
             );
             SUBSUMED.finding(
                 Severity::Minor,

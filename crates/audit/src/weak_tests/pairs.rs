@@ -118,7 +118,8 @@ impl Audit<'_> {
                 tripping.iter().filter(|test| named.insert((**test, first.mutant().id.clone())))
             {
                 let message = format!(
-                    "`{test}` stays green without the guard {one}, because {other} fires instead; and the other way round."
+                    "`{test}` stays green without the guard {one}, \
+                     because {other} fires instead; and the other way round."
                 );
                 let here = (test.as_str(), places.get(*test).map_or("", String::as_str));
                 findings.push(TRIPS_TWO.finding(
@@ -133,7 +134,8 @@ impl Audit<'_> {
                     "In `{}`, the guards {one} and {other} can each be deleted unnoticed, but not both.",
                     first.mutant().function
                 );
-                let remedy = "For each guard, add a test that trips only it. If none can, accept one as defence-in-depth.";
+                let remedy = "For each guard, add a test that trips only it. \
+                              If none can, accept one as defence-in-depth.";
                 findings.push(MASKED.finding(
                     severity,
                     (&first.mutant().function, &place(first.mutant())),

@@ -46,3 +46,13 @@ fn the_first_example_shows_four_verdicts_and_the_same_report_at_any_number_of_jo
     );
     assert!(!project.root.join("target").exists());
 }
+
+#[test]
+fn a_file_that_is_included_as_text_is_built_plainly_and_its_namesakes_are_not() {
+    let project = Project::with_lib("pub mod a;\npub mod b;");
+    let text = "pub const TEXT: &str = include_str!(\"mod.rs\");";
+    project.write("src/a/mod.rs", &format!("{text}\npub fn a(n: u8) -> bool {{ n > 1 }}"));
+    project.write("src/b/mod.rs", "pub fn b(n: u8) -> bool { n > 1 }");
+    project.redden("--mutators boundary").exits(2);
+    assert_eq!(project.handed_over(), ["src/a/mod.rs:2:29: replace > with >= in a"]);
+}

@@ -5,12 +5,12 @@ mod snippet;
 mod table;
 
 use anstyle::{AnsiColor, Style};
-use redden_model::{Entry, Mutant, Report, Verdict};
+use redden_model::{Entry, Mutant, Report, Verdict, count};
 
 use crate::diagnosis::{self, Evidence};
 use crate::headline::{Headline, Tone};
 use crate::patch::patch;
-use crate::text::{clip, count, one_line, picture, visible};
+use crate::text::{clip, one_line, picture, visible};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

@@ -1,5 +1,6 @@
 //! The command engine: one edit in a copy, and the project's own test command.
 
+mod faults;
 mod results;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,11 +8,12 @@ use std::sync::atomic::Ordering;
 
 use camino::Utf8Path;
 use redden_model::{
-    CompilerCause, EngineKind, Finding, InconclusiveCause, Judgement, Kill, KillCause, Language,
-    Mutant, Phase, RejectedCause, Severity, SurvivalCause, Test, TestName, UntriedCause, Verdict,
+    CompilerCause, EngineKind, InconclusiveCause, Judgement, Kill, KillCause, Language, Mutant,
+    Phase, RejectedCause, SurvivalCause, Test, TestName, UntriedCause, Verdict,
 };
 use redden_project::Suite;
 
+use self::faults::{not_under_test, refusal};
 use self::results::Results;
 use crate::baseline::repeats;
 use crate::context::{Context, digest};
@@ -113,18 +115,6 @@ pub(crate) fn judge(
         .map(drop)
 }
 
-fn not_under_test(file: &Utf8Path) -> Finding {
-    Finding {
-        severity: Severity::Major,
-        rule: "file-not-under-test".into(),
-        reference: file.to_string(),
-        location: file.to_string(),
-        message: format!("{file} is not under test: the suite stays green when the file is broken outright."),
-        impact: "None of its mutants is judged.".into(),
-        remedy: "Test it, or make the command load it from the working folder, and not from an editable install or a build folder.".into(),
-    }
-}
-
 impl Commands<'_> {
     fn run(
         &self,
@@ -179,33 +169,12 @@ impl Commands<'_> {
 
     /// Gives the names of the green tests, where the command tells them.
     fn baseline(&mut self, copy: &mut Copy) -> Result<Vec<String>> {
-        let refusal = |words: &[String], Ran { ended, .. }: Ran| {
-            let (command, said) = (words.join(" "), results::last_words(&ended.output));
-            match () {
-                () if ended.end == End::Exit(127)
-                    || said.lines().count() == 1 && said.contains("No module named") =>
-                {
-                    Error::Setup(format!(
-                        "cannot run `{command}`: {said}Install it, or correct the [[suite]] in redden.toml."
-                    ))
-                }
-                () if said.contains("Permission denied") || said.contains("EACCES") => {
-                    Error::Red(format!(
-                        "`{command}` failed before any mutant was applied:\n\n{said}\nTests may write only to their copy of the \
-                     project and to $TMPDIR; name other folders under `writable` in redden.toml."
-                    ))
-                }
-                () => Error::Red(format!(
-                    "`{command}` failed before any mutant was applied:\n\n{said}\nMake it pass, then run redden again."
-                )),
-            }
-        };
         let mut costs = [Cost::default(); 2];
         if let Some(check) = &self.suite.check {
             let ran = self.run(copy, check, None, false)?;
             costs[1] = ran.ended.cost;
             if ran.ended.end != End::Exit(0) {
-                return Err(refusal(check, ran));
+                return Err(refusal(check, &ran.ended));
             }
         }
         let mut ran = self.test(copy, false)?;
@@ -219,7 +188,7 @@ impl Commands<'_> {
             }
         }
         if ran.ended.end != End::Exit(0) {
-            return Err(refusal(&self.suite.command, ran));
+            return Err(refusal(&self.suite.command, &ran.ended));
         }
         costs[0] = ran.ended.cost;
         (self.costs, self.green_output) = (Some(costs), ran.ended.output);

@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
 use super::reach::{Baseline, Unit};
-
 use crate::context::{Context, digest};
 use crate::error::Result;
 use crate::journal::{self, Journal};

@@ -8,10 +8,9 @@ use redden_project::{Project, Role, Source};
 use redden_weave::{File, Weave};
 
 use super::doctests;
-use crate::cargo::{Build, Recipe};
+use crate::cargo::{Build, Recipe, in_project};
 use crate::context::Context;
 use crate::error::Result;
-
 use crate::process::{Cost, Launcher, Limits, Setup};
 use crate::stage::Stage;
 use crate::suite::{self, Binary, Kind};
@@ -37,7 +36,14 @@ pub(crate) fn woven_files(project: &Project) -> BTreeSet<Utf8PathBuf> {
         let name = file.file_name().unwrap_or_default();
         includers.iter().any(|&(includer, Source { outline, text, .. })| {
             outline.included_text.iter().any(|included| match included {
-                Some(included) => included == name,
+                Some(path) => {
+                    let beside = in_project(&project.root, includer.with_file_name(path));
+                    // In a macro, the path starts at whichever file calls it.
+                    match project.sources.contains_key(&beside) && !text.contains("macro_rules") {
+                        true => beside == *file,
+                        false => path.rsplit('/').next() == Some(name),
+                    }
+                }
                 None => {
                     text.contains(&format!("{name}\""))
                         || includer == file && text.contains("file!(")

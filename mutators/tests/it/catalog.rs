@@ -1,26 +1,8 @@
-//! The catalog as its callers see it. No compiler is needed.
+//! What holds for every mutator.
 
-use redden_model::Verdict;
-use redden_mutators::{Candidate, Catalog, Config, Example, Rule};
-use redden_syntax::Edition;
+use redden_mutators::Config;
 
-fn propose(selectors: &str, config: Config, text: &str) -> Vec<Candidate> {
-    let catalog = Catalog::new(&[selectors.into()], config).unwrap();
-    catalog.propose("a.rs".into(), text, Edition::E2021).unwrap().candidates
-}
-
-/// Each mutant's name without its place, and any verdict that it already has.
-fn names(selectors: &str, text: &str) -> Vec<String> {
-    let describe = |Candidate { mutant, verdict }| {
-        let name = mutant.name.split_once(": ").unwrap().1;
-        match verdict {
-            Some(Verdict::Untried { message, .. }) => format!("{name} ({message})"),
-            Some(verdict) => format!("{name} ({})", verdict.words().1),
-            None => name.into(),
-        }
-    };
-    propose(selectors, Config::default(), text).into_iter().map(describe).collect()
-}
+use crate::{names, propose};
 
 #[test]
 fn classic_leaves_alone_what_cargo_mutants_does() {
@@ -90,38 +72,6 @@ fn each_filter_gives_its_name_and_can_be_switched_off() {
 }
 
 #[test]
-fn a_skip_covers_its_line_or_what_follows() {
-    let text = "/// Doc.\n// redden: skip -- item\n#[inline]\nfn a() {\n!x;\n}\n\
-                fn b() {\n!x; // redden: skip unary -- line\n// redden: skip -- statement\n// More.\nif y {\n!x;\n}\n!x;\n}\n\
-                #[cfg_attr(test, mutants::skip)] fn c() { !x }";
-    let expected = ["a (item)", "b (line)", "b (statement)", "b", "c (#[mutants::skip])"];
-    assert_eq!(names("unary", text), expected.map(|end| format!("delete ! in {end}")));
-}
-
-#[test]
-fn a_rule_keeps_the_grouping_and_is_checked_against_its_example() {
-    let config = |after: &str| {
-        let example = Example { before: "sign(a)".into(), after: after.into() };
-        let (pattern, replacement) = ("sign($m)".into(), "$m".into());
-        Config {
-            rules: vec![Rule {
-                name: "unsign".into(),
-                language: None,
-                pattern,
-                replacement,
-                example,
-                advice: String::new(),
-            }],
-            ..Config::default()
-        }
-    };
-    let made = propose("unsign", config("a"), "fn f() { 2 * sign(a + b,); sign(a, b); }");
-    assert_eq!(Vec::from_iter(made.iter().map(|it| &*it.mutant.replacement)), ["(a + b)"]);
-    let refusal = Catalog::new(&[], config("b")).err().unwrap().to_string();
-    assert!(refusal.ends_with("it makes `a` of its example, and not `b`"), "{refusal}");
-}
-
-#[test]
 fn a_boundary_is_left_to_all_where_a_tie_cannot_matter() {
     let moves = |selectors, body| {
         let mut names = names(selectors, &format!("fn f() {{ {body} }}"));
@@ -131,6 +81,7 @@ fn a_boundary_is_left_to_all_where_a_tie_cannot_matter() {
     for body in [
         "if b.x != a { return a > b.x; }",
         "if a > b { a } else { b }",
+        "if a != b { return a > b; }",
         "if a > b { a - b } else { 0 }",
         "if a > b { a - b } else { b - a }",
         "if a > most { most = a; }",
@@ -145,6 +96,15 @@ fn a_boundary_is_left_to_all_where_a_tie_cannot_matter() {
         "if a > b { a - b } else { 1 }",
         "if a > most { most = a; best = i; }",
         "if a > b { (a, 0) } else { (b, 1) }",
+        "if a > b { (a, c, b) } else { (b, c, a) }",
+        "if a > b { (a, b) } else { (c, a) }",
+        "if a == b { return a > b; }",
+        "if a > b { a + b } else { 0 }",
+        "if a > b { a - c } else { 0 }",
+        "if a > b { 1 } else { b - a }",
+        "if a > most { most = b; }",
+        "if a > most { most = a; } else { g(); h() }",
+        "if a > b { g(); a } else { b }",
     ] {
         assert_eq!(moves("default", body), 1, "{body}");
     }

@@ -1,0 +1,177 @@
+//! Accepting a survivor, and each way in which an acceptance lapses.
+
+use expect_test::expect;
+use redden_model::{AcceptanceKind, UntriedCause};
+
+use super::script::*;
+use super::stage::{Stage, findings, rules, without_ids};
+use crate::Plea;
+
+const LIB: &str = "src/lib.rs";
+
+fn plea(guard: Option<&str>) -> Plea {
+    let kind = guard.map_or(AcceptanceKind::KnownGap, |_| AcceptanceKind::Equivalent);
+    Plea { kind, reason: "why".into(), guard: guard.map(String::from) }
+}
+
+impl Stage {
+    /// The id of the first mutant whose name holds `text`.
+    pub(super) fn id(&self, text: &str) -> String {
+        let all = self.audit(|audit| audit.list()).unwrap();
+        all.iter().find(|it| it.mutant.name.contains(text)).unwrap().mutant.id.to_string()
+    }
+
+    pub(super) fn accept(&mut self, text: &str, guard: Option<&str>) -> &mut Self {
+        let id = self.id(text);
+        self.audit(|audit| audit.accept(&id, None, plea(guard))).unwrap();
+        self
+    }
+}
+
+fn adult() -> Stage {
+    let lib = "fn adult(age: u8) -> bool {\n log();\n age > 17\n}\nfn ages() { 1 }\n\
+               mod tests { #[test] fn ages() { adult(30) } #[test] fn rest() { 2 } }";
+    let mut stage = Stage::new("boundary", lib);
+    stage.write(
+        "other/src/lib.rs",
+        "#[test] fn far() {} mod m { #[test] #[ignore] fn ages() { 3 } }",
+    );
+    stage.script = vec![("", green("tests::ages"))];
+    stage
+}
+
+fn accepted() -> Stage {
+    let mut stage = adult();
+    stage.accept(">=", Some("ages"));
+    stage
+}
+
+#[test]
+fn the_file_is_as_users_have_stored_it() {
+    let text = fs_err::read_to_string(accepted().root().join("redden-accepted.toml")).unwrap();
+    expect![[r##"
+        # Survivors that were looked at and may stand. Written by `cargo redden accept`.
+        # An entry lapses when its function or its guard changes.
+
+        [[accepted]]
+        id = "0fbbc00ba9e9b61c"
+        name = "src/lib.rs:3:6: replace > with >= in adult"
+        file = "src/lib.rs"
+        kind = "equivalent"
+        reason = "why"
+        guard = "tests::ages"
+        function-digest = "a4183ac5d58a7732b306ebeee42b67c9"
+        guard-digest = "a34da15f2f408b1f"
+    "##]]
+    .assert_eq(&text);
+}
+
+#[test]
+fn an_acceptance_outlives_edits_of_other_code_and_other_tests() {
+    let mut stage = accepted();
+    stage.edit(LIB, "{ 1 }", "{ 9 }").edit(LIB, "{ 2 }", "{ 9 }").edit(LIB, "log", "/**/ log");
+    let mut report = stage.edit("other/src/lib.rs", "{ 3 }", "{ 9 }").run();
+    assert_eq!(report.findings, []);
+    expect![[r#"
+        Some(
+            Acceptance {
+                kind: Equivalent,
+                reason: "why",
+                guard: Some(
+                    TestName(
+                        "tests::ages",
+                    ),
+                ),
+            },
+        )
+    "#]]
+    .assert_debug_eq(&report.mutants.remove(0).accepted);
+}
+
+#[test]
+fn it_lapses_when_its_function_or_its_guard_changes() {
+    let after = |old, new| {
+        let report = accepted().edit(LIB, old, new).run();
+        assert!(report.mutants[0].is_open());
+        findings(&report)
+    };
+    expect![[r#"
+        major acceptance-lapsed: ID (src/lib.rs)
+          The acceptance of "src/lib.rs:3:6: replace > with >= in adult" has lapsed: its function has changed.
+          The survivor counts as unaccepted again.
+          Check that the reason still holds, then run `cargo redden accept ID` again.
+    "#]].assert_eq(&after("log()", "warn()"));
+    assert!(after("adult(30)", "").contains("lapsed: its guard `tests::ages` has changed."));
+    let ignored = after("#[test]", "#[test] #[ignore]");
+    assert!(ignored.contains("its guard `tests::ages` is gone, or no longer runs."));
+}
+
+#[test]
+fn it_is_no_longer_needed_once_its_mutant_is_killed_or_gone() {
+    let mut stage = accepted();
+    stage.script = vec![("", red("t"))];
+    expect![[r#"
+        minor acceptance-lapsed: ID (src/lib.rs)
+          The acceptance of "src/lib.rs:3:6: replace > with >= in adult" has lapsed: the mutant is now killed.
+          The entry excuses nothing any more.
+          Delete the entry ID from redden-accepted.toml.
+    "#]].assert_eq(&findings(&stage.run()));
+    stage.script = vec![("", uncompiled())];
+    assert!(findings(&stage.run()).contains("the mutant is now killed"));
+    assert!(findings(&stage.edit(LIB, "> 17", "> 18").run()).contains("the mutant is gone"));
+}
+
+#[test]
+fn a_mutant_that_was_not_judged_or_not_selected_keeps_its_acceptance() {
+    let mut stage = accepted();
+    stage.script = vec![("", untried(UntriedCause::Budget))];
+    assert_eq!(rules(&stage.run()), [""; 0]);
+    assert_eq!(rules(&stage.edit("redden.toml", "boundary", "body").run()), [""; 0]);
+}
+
+#[test]
+fn a_later_mutant_is_marked_whatever_became_of_the_earlier_ones() {
+    let mut stage = Stage::new("boundary", "fn f() { a > 1; a > 2; a > 3; a > 4; }");
+    stage.script = vec![("", green("t"))];
+    stage.accept(":19:", None).accept(":26:", None).accept(":33:", None);
+    stage.script.insert(0, (":19:", untried(UntriedCause::Budget)));
+    let marks = Vec::from_iter(stage.run().mutants.iter().map(|it| it.accepted.is_some()));
+    assert_eq!(marks, [false, false, true, true]);
+}
+
+#[test]
+fn in_a_suite_it_holds_to_the_tokens_of_its_function() {
+    let mut stage = Stage::new("boundary", "");
+    stage.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
+    stage.write("a.py", "def f(a):\n  log()\n  return a > 1\n\ndef g():\n  pass\n");
+    stage.script = vec![("", green(""))];
+    stage.accept(">=", None).edit("a.py", "pass", "f(1)");
+    assert_eq!(stage.run().findings, []);
+    assert!(findings(&stage.edit("a.py", "log", "warn").run()).contains("function has changed"));
+}
+
+#[test]
+fn only_a_survivor_with_a_reason_can_be_accepted() {
+    let mut stage = adult();
+    let id = stage.id(">=");
+    let silent = Plea { reason: " ".into(), ..plea(None) };
+    assert_eq!(
+        stage.refusal(|audit| audit.accept(&id, None, silent)),
+        "the reason is empty; say why the mutant may survive"
+    );
+    stage.script.clear();
+    assert_eq!(
+        without_ids(stage.refusal(|audit| audit.accept(&id, None, plea(None)))),
+        "only a survivor can be accepted, and ID is killed-by-test/assertion"
+    );
+}
+
+#[test]
+fn entries_that_are_not_tables_are_refused() {
+    let mut stage = adult();
+    let id = stage.write("redden-accepted.toml", "accepted = []").id(">=");
+    assert_eq!(
+        stage.refusal(|audit| audit.accept(&id, None, plea(None))),
+        "ROOT/redden-accepted.toml: write each entry as an [[accepted]] table"
+    );
+}

@@ -1,0 +1,217 @@
+//! What a run selects, asks of the runner, and reports.
+
+use std::time::Duration;
+
+use expect_test::expect;
+use redden_model::{EngineKind, Phase};
+use redden_runner::{Options, TestTool};
+
+use super::script::*;
+use super::stage::{Stage, findings, names, rules};
+
+const PYTHON: &str = "[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']";
+
+fn stage() -> Stage {
+    let mut stage = Stage::new("boundary", "fn f() {\n a > 1;\n a < 2;\n}\nfn g() { a > 3; }");
+    stage.write("src/a.rs", "fn a() { a > 4; }").write("tests/t.rs", "fn t() { a > 5; }");
+    stage.write("other/src/lib.rs", "fn o() { a > 6; }");
+    stage
+}
+
+fn functions(stage: &Stage) -> String {
+    stage.run().mutants.iter().map(|entry| &*entry.mutant.function).collect()
+}
+
+#[test]
+fn a_report_is_sorted_and_holds_the_advice_and_sources_of_its_mutants() {
+    let mut stage = stage();
+    stage.edit("src/lib.rs", "a < 2;", "a < 2; // redden: skip -- why").script =
+        vec![("in g", green("t"))];
+    let report = stage.run();
+    let verdicts = report.mutants.iter().map(|it| it.judgement.verdict.words().1);
+    assert_eq!(Vec::from_iter(verdicts), ["assertion", "assertion", "skipped", "reached"]);
+    expect![[r#"
+        src/a.rs:1:12: replace > with >= in a
+        src/lib.rs:2:4: replace > with >= in f
+        src/lib.rs:3:4: replace < with <= in f
+        src/lib.rs:5:12: replace > with >= in g
+    "#]]
+    .assert_eq(&names(&report));
+    assert_eq!(Vec::from_iter(report.sources.keys()), ["src/a.rs", "src/lib.rs"]);
+    assert_eq!(report.advice["boundary"], "Add a case in which both sides are equal.");
+    assert_eq!((&*report.command, report.complete, report.notes.len()), ("run", true, 0));
+}
+
+#[test]
+fn functions_take_turns_before_the_runner() {
+    let stage = stage();
+    stage.run();
+    let jobs = stage.jobs.borrow();
+    assert_eq!(String::from_iter(jobs[0].mutants.iter().map(|it| &*it.function)), "afgf");
+}
+
+#[test]
+fn packages_files_and_names_narrow_a_run() {
+    assert_eq!(functions(stage().set("workspace = true")), "oaffg");
+    assert_eq!(functions(stage().set("packages = ['other']")), "o");
+    assert_eq!(functions(stage().set("files = ['a.rs', 'other']")), "a");
+    assert_eq!(functions(stage().set("exclude-names = ['in f']")), "ag");
+}
+
+#[test]
+fn a_gate_covers_the_workspace_unless_packages_are_named() {
+    let count = |stage: &Stage| {
+        let listed = stage.audit(|audit| {
+            audit.widen_to_workspace();
+            audit.list()
+        });
+        listed.unwrap().len()
+    };
+    assert_eq!([count(&stage()), count(stage().set("packages = ['other']"))], [5, 1]);
+}
+
+#[test]
+fn a_filter_that_matches_nothing_is_refused() {
+    expect!["the setting files `b.rs` matches no audited file; correct it or remove it"]
+        .assert_eq(&stage().set("files = ['a.rs', 'b.rs']").refusal(|audit| audit.run()));
+    let mut stage = stage();
+    stage.request.filters.names = vec!["in o".into()];
+    expect!["--re `in o` matches no mutant; `cargo redden list` shows their names"]
+        .assert_eq(&stage.refusal(|audit| audit.run()));
+    stage.request.filters.files = vec!["other".into()];
+    expect!["--file `other` matches no audited file; paths start at the project's root, and `cargo redden list --files` shows them"].assert_eq(&stage.refusal(|audit| audit.run()));
+}
+
+#[test]
+fn a_diff_selects_its_lines_and_may_name_files_from_above_the_project() {
+    let mut stage = stage();
+    let folder = stage.root().file_name().unwrap().to_owned();
+    stage.request.in_diff = Some(stage.root().join("it.diff"));
+    stage.write("it.diff", &format!("+++ b/{folder}/src/lib.rs\n@@ -2,0 +3 @@\n+ a < 2;\n"));
+    assert_eq!(names(&stage.run()), "src/lib.rs:3:4: replace < with <= in f\n");
+    assert_eq!(*stage.notes.lock().unwrap(), [""; 0]);
+    let selected = stage.audit(|audit| {
+        let all = audit.propose_everything(&["src/lib.rs".into()])?.candidates;
+        Ok(Vec::from_iter(all.into_iter().filter(|it| audit.selects(&it.mutant))))
+    });
+    assert!(selected.unwrap().iter().all(|it| it.mutant.line == 3 || it.mutant.original.len() > 9));
+    assert_eq!(names(&stage.write("it.diff", "diff --git a/x b/x\n").run()), "");
+    expect![[r#"
+        [
+            "the diff touches no mutant, so nothing is judged; `cargo redden verify` passes such a change",
+        ]
+    "#]].assert_debug_eq(&stage.notes.lock().unwrap());
+    expect![
+        "--in-diff ROOT/it.diff: it is not a unified diff; make one with `git diff --no-color`"
+    ]
+    .assert_eq(&stage.write("it.diff", "prose").refusal(|audit| audit.run()));
+}
+
+#[test]
+fn a_suite_is_audited_beside_rust_and_what_cannot_be_read_is_named() {
+    let mut stage = stage();
+    stage.set(PYTHON).write("a.py", "def p(a):\n  return a > 1\n\ndef (:\n");
+    let report = stage.run();
+    assert_eq!(report.mutants[0].mutant.name, "a.py:2:12: replace > with >= in p");
+    expect![[r#"
+        major file-unparsed: a.py (a.py:4)
+          a.py cannot be read as python: part of it is beyond the grammar.
+          What cannot be read is not mutated.
+          Correct it; if it is past a limit, split it up.
+    "#]]
+    .assert_eq(&findings(&report));
+    expect![[r#"
+        [
+            "For a [[suite]], which test reaches a mutant is not available, nor is any rule that needs it.",
+        ]
+    "#]].assert_debug_eq(&report.notes);
+    stage.audit(|audit| audit.list()).unwrap();
+    expect![[r#"
+        [
+            "a.py:4: a.py cannot be read as python: part of it is beyond the grammar.",
+        ]
+    "#]]
+    .assert_debug_eq(&stage.notes.lock().unwrap());
+}
+
+#[test]
+fn a_file_that_cannot_be_read_matters_unless_it_is_left_out() {
+    let mut stage = stage();
+    stage.set("exclude-files = ['a.rs', 'missing.rs']");
+    let report = stage.audit(|audit| {
+        for file in ["src/lib.rs", "src/a.rs", "src/missing.rs", "src/lib.rs"] {
+            let finding = crate::fixtures::finding("unread", redden_model::Severity::Major);
+            audit
+                .project
+                .findings
+                .push(redden_model::Finding { reference: file.into(), ..finding });
+        }
+        audit.run()
+    });
+    assert_eq!(rules(&report.unwrap()), ["major unread src/lib.rs", "major unread src/missing.rs"]);
+}
+
+#[test]
+fn a_ratchet_calls_fixed_only_what_this_run_looked_for() {
+    let mut stage = stage();
+    stage.edit("redden.toml", "boundary", "boundary,body").script = vec![("", green("t"))];
+    let earlier = stage.run();
+    stage.edit("redden.toml", ",body", "").set("exclude-files = ['a.rs']");
+    stage.edit("src/lib.rs", "a > 3;", "");
+    let mut report = stage.run();
+    stage.with(|audit| audit.ratchet(&mut report, &earlier));
+    let fixed = Vec::from_iter(report.ratchet.unwrap().fixed.into_values());
+    assert_eq!(fixed, ["src/lib.rs:5:12: replace > with >= in g"]);
+}
+
+#[test]
+fn time_is_counted_by_phase() {
+    let timings = stage().audit(|audit| audit.run().map(|_| audit.timings())).unwrap();
+    let discovery = timings.phase_seconds[&Phase::Discover];
+    assert!(0.0 < discovery && discovery <= timings.total_seconds, "{timings:?}");
+    assert_eq!(timings.launches, 4);
+}
+
+fn options(settings: &str) -> Options {
+    let mut stage = stage();
+    stage.request.fresh = true;
+    stage.set(settings).run();
+    stage.jobs.take().remove(0).options
+}
+
+#[test]
+fn settings_reach_the_runner() {
+    let options = options(
+        "engine = 'plain'\njobs = 7\ntest-tool = 'nextest'\ntimeout = '3s'\nbudget = '1h'\n\
+         memory-limit = '1KiB'\ncache-limit = '2KiB'\nall-features = true\ntest-args = ['--lib']\n\
+         writable = ['~/a', 'b']",
+    );
+    let Options { engine, jobs, test_tool, fresh, memory_limit, cache_limit, .. } = options;
+    assert_eq!((engine, jobs, test_tool, fresh), (EngineKind::Plain, 7, TestTool::Nextest, true));
+    assert_eq!((memory_limit, cache_limit), (Some(1024), 2048));
+    assert_eq!(options.timeout, Some(Duration::from_secs(3)));
+    assert!((3000..3600).contains(&options.budget.unwrap().as_secs()));
+    assert_eq!([options.cargo_args, options.test_args], [["--all-features"], ["--lib"]]);
+    assert_eq!(options.writable[0], std::env::home_dir().unwrap().join("a"));
+    assert!(options.writable[1].is_absolute() && options.writable[1].ends_with("b"));
+}
+
+#[test]
+fn whose_tests_count_follows_the_settings() {
+    let packages = |settings| options(settings).test_packages.join(" ");
+    assert_eq!(packages(""), "");
+    assert_eq!(packages("test-workspace = false"), "tiny");
+    assert_eq!(packages("test-workspace = false\ntest-packages = ['other']"), "other");
+    assert_eq!(packages("test-packages = ['other,tiny']"), "tiny other");
+    assert_eq!(packages("test-workspace = true\ntest-packages = ['other']"), "tiny other");
+}
+
+#[test]
+fn a_gate_tells_of_reuse_and_keeps_it_out_of_its_report() {
+    let stage = stage();
+    for (reused, notes) in [(0, &[][..]), (1, &["reused 1 verdict from earlier runs"])] {
+        let mut report = redden_model::Report { reused: Some(reused), ..stage.run() };
+        stage.with(|audit| audit.conclude(&mut report));
+        assert_eq!((report.reused, &stage.notes.lock().unwrap()[..] == notes), (None, true));
+    }
+}

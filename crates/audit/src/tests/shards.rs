@@ -1,0 +1,118 @@
+//! Shards, from the division to the merged folder.
+
+use expect_test::expect;
+use redden_model::{Report, Timings};
+
+use super::script::*;
+use super::stage::{Stage, findings};
+use crate::{Results, ShardChoice, merge, read_report, read_timings};
+
+fn stage() -> Stage {
+    let lib = "// redden: skip\nfn f() { a > 1; a > 2; a > 3; }\n#[test] fn t() {}";
+    let mut stage = Stage::new("boundary", lib);
+    stage.script = vec![(":12:", green("t"))];
+    stage
+}
+
+fn shard(stage: &mut Stage, part: &str) -> Report {
+    stage.request.shard = Some(ShardChoice::parse(part, |_| None).unwrap());
+    stage.run()
+}
+
+fn store(stage: &Stage, name: &str, report: &Report) -> camino::Utf8PathBuf {
+    let results = Results::create(stage.root().join(name)).unwrap();
+    let timings = serde_json::to_string(&Timings { launches: 2, ..Timings::default() }).unwrap();
+    let files = [("report.json", report.to_json()), ("timings.json", format!("\u{feff}{timings}"))];
+    results.write(files.map(|(name, text)| (name.into(), text))).unwrap();
+    results.folder().to_owned()
+}
+
+#[test]
+fn the_folders_of_all_shards_merge_into_the_whole() {
+    let mut stage = stage();
+    let whole = stage.run();
+    let [mut zero, one] = ["0/2", "1/2"].map(|part| shard(&mut stage, part));
+    assert_eq!(one.mutants[0].judgement.verdict.words(), ("untried", "other-shard"));
+    assert!(one.to_json().contains("\"shard 0/2\""));
+    (zero.mutants[0].old, zero.tests) = (true, Vec::new());
+    let folders =
+        [store(&stage, "0", &zero), stage.root().join("absent"), store(&stage, "1", &one)];
+    let (merged, timings) = merge(&folders).unwrap();
+    assert_eq!((&merged, timings.launches), (&whole, 4));
+    let (merged, timings) = merge(&[0, 2].map(|at| folders[at].join("report.json"))).unwrap();
+    assert_eq!((merged, timings.launches), (whole, 0));
+    expect![[r#"
+        blocker shard-missing: shard 0/2 ()
+          Shard 0/2 is missing.
+          Its mutants are untried, and any of them may be a survivor.
+          Run `cargo redden --shard 0/2`, and merge again.
+        major skip-malformed: src/lib.rs (src/lib.rs:1)
+          This comment skips nothing: it gives no reason after `--`.
+          The mutants that it was meant for are judged.
+          Write `// redden: skip [MUTATOR] -- reason`.
+    "#]]
+    .assert_eq(&findings(&merge(&folders[1..]).unwrap().0));
+    expect!["none of the folders holds a report.json; name each shard's -o"]
+        .assert_eq(&merge(&folders[1..2]).unwrap_err().to_string());
+}
+
+#[test]
+fn of_two_tries_at_a_shard_the_one_with_more_verdicts_counts_and_else_the_later() {
+    let mut stage = stage();
+    let mut tried = |name, script| {
+        stage.script = script;
+        let report = Report { reused: Some(1), ..shard(&mut stage, "0/1") };
+        store(&stage, name, &report)
+    };
+    let killed = tried("killed", Vec::new());
+    let survived = tried("survived", vec![("", green("t"))]);
+    let flaky = tried("flaky", vec![("", inconclusive(redden_model::InconclusiveCause::Flaky))]);
+    let cut = tried("cut", vec![("", untried(redden_model::UntriedCause::Budget))]);
+    let (merged, _) = merge(&[killed, survived, flaky, cut]).unwrap();
+    assert_eq!((merged.summary.survived, merged.reused), (3, Some(1)));
+}
+
+#[test]
+fn all_that_can_change_a_verdict_tells_shards_apart() {
+    let first = shard(&mut stage(), "0/2");
+    let refusal = |change: fn(&mut Stage) -> &mut Stage| {
+        let mut stage = stage();
+        let second = shard(change(&mut stage), "1/2");
+        let merged = merge(&[store(&stage, "0", &first), store(&stage, "1", &second)]);
+        merged.err().map(|it| it.to_string().split(['\n', ';']).next().unwrap().to_owned())
+    };
+    let differs = |change, what: &str| assert!(refusal(change).unwrap().ends_with(what), "{what}");
+    differs(|it| it.write("other/Cargo.toml", "#"), "different sources");
+    differs(|it| it.write("tests/a.rs", ""), "different sources");
+    differs(|it| it.set("all-features = true"), "different settings or versions of redden");
+    differs(|it| it.set("exclude-names = [':12:']"), "different mutators or filters");
+    differs(|it| it.set("sample = 2"), "different samples or --timings");
+    assert_eq!(refusal(|it| it.set("jobs = 1\nbudget = '1h'")), None);
+}
+
+#[test]
+fn a_gate_cannot_be_sharded() {
+    let mut stage = stage();
+    shard(&mut stage, "0/2");
+    expect!["only `run` and `list` can be sharded; bound this command with --budget or --sample"]
+        .assert_eq(&stage.refusal(|audit| audit.weak_tests()));
+}
+
+#[test]
+fn results_that_are_missing_damaged_or_unwritable_are_named() {
+    let mut stage = stage();
+    stage.write("out/report.json", "[").write("out/timings.json", "1").write("out/diff/a", "");
+    let said = |error: Option<crate::Error>| {
+        error.unwrap().to_string().replace(stage.root().as_str(), "ROOT")
+    };
+    let out = stage.root().join("out");
+    expect!["there is no report.json at ROOT; `cargo redden` writes one"]
+        .assert_eq(&said(read_report(stage.root()).err()));
+    assert!(said(read_report(&out).err()).starts_with("ROOT/out/report.json: it is not a whole"));
+    assert!(said(read_timings(&out).err()).starts_with("ROOT/out/timings.json: it is not a"));
+    let results = Results::create(out.clone()).unwrap();
+    let under_a_file = results.write([("diff/a/b".into(), String::new())]);
+    assert!(said(under_a_file.err()).starts_with("cannot write ROOT/out/diff/a/b: "));
+    results.clear("diff").unwrap();
+    assert!(!out.join("diff").exists());
+}

@@ -1,0 +1,175 @@
+//! Who cites an id, what is tied to it, and whether that is pinned.
+
+use expect_test::expect;
+use redden_model::{Report, UntriedCause};
+
+use super::script::*;
+use super::stage::{Stage, findings, names, rules, table, tables};
+
+const LIB: &str = "\
+fn push(n: u8) -> Result<(), Error> {
+    if n > 9 { return Err(Error::Full); }
+    if n < 1 { return Err(Error::Empty); }
+    log(n > LIMIT);
+}
+/// @invariant INV-01: it doubles
+fn delay(n: u8) -> bool { n > 2 }
+fn pop(n: u8) -> bool { n > 3 }
+";
+
+fn stage(spec: &str, tests: &str) -> Stage {
+    let mut stage = Stage::new("boundary,delete-guard", LIB);
+    stage.write("SPEC.md", spec).write("tests/a.rs", tests);
+    stage
+}
+
+fn gate(stage: &Stage) -> Report {
+    stage.audit(|audit| audit.spec(&["SPEC.md".into()])).unwrap()
+}
+
+fn statuses(stage: &Stage) -> String {
+    Vec::from_iter(gate(stage).tables[0].rows.iter().map(|row| row[4].clone())).join(", ")
+}
+
+#[test]
+fn each_rule_has_its_finding_and_its_status() {
+    let spec = "- INV-01: It doubles.\n- ERR-01: `Error::Full` when full.\n- ERR-02: `Empty`.\n\
+                - ERR-03: Be kind.\n- ERR-04: `pop()` pops.\n- ERR-04: It pushes.\n- ERR-05: `Empty`";
+    let tests = "// INV-01, ERR-01 and ERR-03\n#[test] fn t() {}\n// ERR-01\n#[test] fn u() {}\n\
+                 // ERR-04, ERR-041\n#[test] fn v() {}\n// ERR-041\n#[test] fn w() {}";
+    let mut stage = stage(spec, tests);
+    stage.script = vec![("in delay", red("v")), ("in pop", red("v"))];
+    let report = gate(&stage);
+    expect![[r#"
+        blocker id-unpinned: INV-01 (SPEC.md:1)
+          INV-01 is cited by `t`, and no citing test objects to src/lib.rs:7:29: replace > with >= in delay [ID].
+          The citation reads as proof, and the requirement can be broken all the same.
+          Make a citing test fail on that edit; `cargo redden show ID` has the patch.
+        major id-conflict: ERR-04 (SPEC.md:6)
+          ERR-04 is defined as "pop() pops." (SPEC.md:5) and as "It pushes." (SPEC.md:6).
+          A citation of it could mean either.
+          Give one of them another id, or make them agree.
+        major id-uncited: ERR-02 (SPEC.md:3)
+          No test cites ERR-02.
+          No test claims to check the requirement.
+          Write a test for it, with ERR-02 in its comment or its name.
+        major id-uncited: ERR-05 (SPEC.md:7)
+          No test cites ERR-05.
+          No test claims to check the requirement.
+          Write a test for it, with ERR-05 in its comment or its name.
+        major id-unknown: ERR-041 (tests/a.rs:6)
+          ERR-041 is cited by `v`, `w`, and the spec does not define it; did you mean `ERR-04`?
+          The test claims a requirement that does not exist.
+          Correct the citation, or add the requirement.
+        minor id-untied: ERR-03 (SPEC.md:4)
+          ERR-03 is cited, but no code is tied to it.
+          Nothing was measured: the citation is taken on trust.
+          Put `@invariant ERR-03: ..` on its code, or name its error or function in a code span.
+    "#]].assert_eq(&findings(&report));
+    expect![[r#"
+        Traceability: id | statement | tests | code | status
+          ERR-01 | Error::Full when full. | t, u | push | pinned
+          ERR-02 | Empty. |  | src/lib.rs:3 | uncited
+          ERR-03 | Be kind. | t |  | untied
+          ERR-04 | pop() pops. | v | pop | pinned
+          ERR-05 | Empty |  | src/lib.rs:3 | uncited
+          INV-01 | It doubles. | t | delay | unpinned
+        Only code that is tied to a cited id was mutated. The prose itself is not checked.
+    "#]]
+    .assert_eq(&tables(&report));
+    assert_eq!((&*report.command, report.gate), ("spec", Some(redden_model::Gate::Block)));
+}
+
+#[test]
+fn only_code_that_is_tied_to_a_cited_id_is_mutated() {
+    let mutated = |statement: &str| {
+        let spec =
+            format!("- ERR-01: {statement}\n- ERR-02: `pop`, as ERR-01\n- INV-01: As ERR-02.");
+        let mut stage = stage(&spec, "#[test] fn err_01() {}");
+        stage.write("src/a.rs", &LIB.replace(|it: char| it.is_uppercase() || it == 'p', "x"));
+        let lines = gate(&stage).mutants.into_iter().map(|entry| entry.mutant.line);
+        Vec::from_iter(lines)
+    };
+    assert_eq!(mutated("`Error::Full { .. }`"), [2, 2]);
+    assert_eq!(mutated("`LIMIT`"), [4]);
+    assert_eq!(mutated("`Err`, `Ok`, `n`, `::`, `log`"), [0; 0]);
+    assert_eq!(mutated("See INV-01 and ERR-99."), [7, 8]);
+}
+
+#[test]
+fn a_test_cites_in_its_name_or_in_the_comments_above_and_inside_it() {
+    let tests = "#[test] fn inv_01_doubles() {}\n#[test] fn a_inv01() {}\n\
+                 // inv\u{2011}01\n// More.\n#[test] fn above() {}\n\
+                 // INV-01\n\n#[test] fn apart() {}\n#[test] fn inside() {\n/* TC-NOM-07 */ }\n\
+                 // INV-01\nfn helper() {}\n#[test] fn after() {} // SHA-256\n\
+                 mod tc_nom_07 { #[test] fn x() {} }\n#[test] fn inv_02_10() {}\n#[test] fn inv_x_03() {}";
+    let report = gate(&stage("- INV-01: a\n- TC-NOM-07: b", tests));
+    expect![[r#"
+        [
+            "INV-01 | a | inv_01_doubles, a_inv01, above | delay | unpinned",
+            "TC-NOM-07 | b | inside, tc_nom_07::x |  | untied",
+        ]
+    "#]]
+    .assert_debug_eq(&table(&report, "Traceability"));
+    expect![[r#"
+        [
+            "blocker id-unpinned INV-01",
+            "major id-unknown INV-02",
+            "minor id-untied TC-NOM-07",
+        ]
+    "#]]
+    .assert_debug_eq(&rules(&report));
+}
+
+#[test]
+fn a_citing_test_must_run() {
+    let stage = stage("- INV-01: a", "#[test] #[ignore] fn inv_01() {}");
+    assert_eq!(gate(&stage).findings[0].message, "No test that runs cites INV-01.");
+}
+
+#[test]
+fn of_a_guard_that_other_tests_pin_only_the_deletion_counts() {
+    let mut stage = stage("- ERR-01: `Full`", "#[test] fn err_01() {}");
+    stage.script = vec![("delete guard", red("err_01"))];
+    assert_eq!(statuses(&stage), "pinned");
+    stage.script = vec![("with >=", red("err_01"))];
+    assert_eq!(statuses(&stage), "unpinned");
+    stage.script = vec![("with >=", green("err_01"))];
+    assert!(findings(&gate(&stage)).contains("objects to src/lib.rs:2:10: replace > with >="));
+    stage.script = vec![("", green("err_01"))];
+    assert!(findings(&gate(&stage)).contains("objects to src/lib.rs:2:5: delete guard"));
+    assert_eq!(statuses(stage.accept(":2:10", None).accept(":2:5", None)), "pinned");
+}
+
+#[test]
+fn what_has_no_verdict_is_not_called_pinned() {
+    let mut stage = stage("- ERR-01: `Full`", "#[test] fn err_01() {}");
+    stage.script = vec![("", red("err_01"))];
+    assert_eq!(statuses(stage.set("sample = 1")), "partly judged");
+    stage.script = vec![("", untried(UntriedCause::Budget))];
+    let message = gate(&stage).findings.remove(0).message;
+    assert_eq!(message, "ERR-01 is cited, but no mutant of its code was judged.");
+}
+
+#[test]
+fn marked_code_makes_a_blocker_however_it_is_tied() {
+    let stage = stage("- ERR-01: `delay`\n- INV-01: a", "#[test] fn err_01() {}");
+    assert_eq!(rules(&gate(&stage)), ["blocker id-uncited INV-01", "blocker id-unpinned ERR-01"]);
+    assert_eq!(names(&gate(&stage)).lines().count(), 1);
+}
+
+#[test]
+fn case_spacing_and_a_bare_heading_are_no_conflict() {
+    let stage = stage("- INV-01\n- INV-01: It doubles.\n- INV-01: it  doubles", "");
+    assert_eq!(rules(&gate(&stage)), ["blocker id-uncited INV-01"]);
+}
+
+#[test]
+fn the_pattern_is_a_setting_and_a_spec_without_ids_is_refused() {
+    let mut stage = stage("- R1: `pop`", "#[test] fn r1() {}");
+    let refusal = |stage: &Stage| stage.refusal(|audit| audit.spec(&["SPEC.md".into()]));
+    expect![[r#"ROOT/SPEC.md defines no requirement: no item, row or heading starts with an id that matches `\b[A-Z]{2,}(?:-[A-Z0-9]+)*-[0-9]{2,}\b`; set `id-pattern` in redden.toml if yours look different"#]].assert_eq(&refusal(&stage));
+    assert_eq!(statuses(stage.set("id-pattern = 'R[0-9]'")), "unpinned");
+    let broken = refusal(stage.edit("redden.toml", "9]", "9"));
+    assert!(broken.starts_with("the setting `id-pattern` is not valid: "), "{broken}");
+}

@@ -1,0 +1,277 @@
+//! What `verify` judges, in the working tree and on the base.
+
+use expect_test::expect;
+use redden_model::UntriedCause;
+
+use super::script::*;
+use super::stage::{Stage, names, rules, table};
+
+const LIB: &str = "src/lib.rs";
+
+fn changed(mutators: &str, before: &str, old: &str, new: &str) -> Stage {
+    let mut stage = Stage::new(mutators, before);
+    stage.commit().edit(LIB, old, new);
+    stage
+}
+
+#[test]
+fn only_the_changed_statements_and_the_body_are_mutated() {
+    let before = "fn f(a: u8) {\n g(a > 1);\n if a > 2 {\n g(a > 3);\n }\n}\nfn h() { 1 > 2; }";
+    let judged = |old, new| names(&changed("boundary,body", before, old, new).verify());
+    expect![[r#"
+        src/lib.rs:1:13: put the old body back in f
+        src/lib.rs:2:2: replace f with ()
+        src/lib.rs:3:7: replace > with >= in f
+    "#]]
+    .assert_eq(&judged("a > 2", "a > 4"));
+    expect![[r#"
+        src/lib.rs:1:13: put the old body back in f
+        src/lib.rs:2:2: replace f with ()
+        src/lib.rs:4:6: replace > with >= in f
+    "#]]
+    .assert_eq(&judged("a > 3", "a > 4"));
+    expect![[r#"
+        src/lib.rs:2:2: replace f with ()
+        src/lib.rs:2:6: replace > with >= in f
+        src/lib.rs:3:7: replace > with >= in f
+        src/lib.rs:4:6: replace > with >= in f
+    "#]]
+    .assert_eq(&judged("a: u8", "a: u16"));
+}
+
+#[test]
+fn an_edit_that_spans_statements_is_at_risk_from_either_end() {
+    let before = "fn f() {\n if a { return 1; }\n if b { return 2; }\n if c { return 3; }\n}";
+    let judged = |old, new| changed("swap-guards", before, old, new).verify().mutants.len() - 1;
+    assert_eq!([judged("if a", "if x"), judged("if b", "if x"), judged("if c", "if x")], [1, 2, 1]);
+}
+
+#[test]
+fn a_changed_constant_or_macro_puts_its_users_at_risk() {
+    let mut stage = Stage::new("boundary", "const N: u8 = 1;\nmacro_rules! m { () => { 1 } }");
+    let users = "/// @invariant a: b\nfn f() {\n x > N;\n x > 2;\n}\nfn g() { x > m!(); }";
+    stage.write("src/a.rs", users).commit().edit(LIB, "= 1", "= 2");
+    let report = stage.verify();
+    expect![[r#"
+        src/a.rs:3:4: replace > with >= in f
+        src/lib.rs:1:15: put the old body back
+    "#]]
+    .assert_eq(&names(&report));
+    assert_eq!(rules(&report), ["major invariant-behaviour-changed f"]);
+    expect![[r#"
+        [
+            "src/a.rs | f | uses N",
+            "src/lib.rs | N | changed",
+        ]
+    "#]]
+    .assert_debug_eq(&table(&report, "Changed"));
+    expect![[r#"
+        src/a.rs:6:12: replace > with >= in g
+        src/lib.rs:2:16: put the old body back in m!
+    "#]]
+    .assert_eq(&names(&stage.commit().edit(LIB, "{ 1 }", "{ 2 }").verify()));
+    assert_eq!(names(&stage.commit().edit(LIB, "const", "const X: u8 = 0; const").verify()), "");
+}
+
+#[test]
+fn a_new_marker_on_a_module_puts_all_its_files_at_risk() {
+    let mut stage = Stage::new("boundary", "mod a;\nmod b;");
+    stage.write("src/a.rs", "fn f() { x > 1; }").write("src/b.rs", "fn g() { x > 1; }").commit();
+    let report = stage.edit(LIB, "mod a", "/// @invariant a: b\nmod a").verify();
+    assert_eq!(names(&report), "src/a.rs:1:12: replace > with >= in f\n");
+}
+
+#[test]
+fn the_users_filters_hold() {
+    let mut stage = changed("boundary", "fn f() {}", "{}", "{ a > b; a < b; }");
+    stage.write("src/a.rs", "fn g() { a > b; }").write("other/src/lib.rs", "fn h() { a > b; }");
+    stage.set("exclude-files = ['a.rs']\nexclude-names = ['<=']").script = vec![("", green("t"))];
+    let report = stage.verify();
+    expect![[r#"
+        src/lib.rs:1:8: put the old body back in f
+        src/lib.rs:1:12: replace > with >= in f
+    "#]]
+    .assert_eq(&names(&report));
+    expect![[r#"
+        [
+            "major change-unpinned f",
+            "major not-audited other/src/lib.rs",
+            "major not-audited src/a.rs",
+        ]
+    "#]]
+    .assert_debug_eq(&rules(&report));
+}
+
+#[test]
+fn a_sample_leaves_marked_code_unjudged() {
+    let mut stage = changed("boundary", "// @invariant a: b\nfn f() {}", "{}", "{ a > b; a < b; }");
+    assert_eq!(rules(&stage.set("sample = 1").verify())[0], "blocker invariant-unjudged f");
+}
+
+#[test]
+fn each_item_has_its_story() {
+    let before = "fn a() { 1 }\nfn b(x: u8) { x }\nfn c() { 3 }\nfn d() { 4 }\nfn e() { 5 }\n\
+                  fn f() { 6 }\nfn same() { 7 }\nstruct S(u8);\nfn moved() { 8 }";
+    let after = "fn a() { 0 }\npub(crate) fn b(y: u8) { y }\nfn c() {\n 3 }\nfn renamed() { 4 }\n\
+                 fn same() { 7 }\nstruct S(u16);\nfn n() { 9 }";
+    let mut stage = changed("boundary", before, before, after);
+    let report = stage.write("src/a.rs", "fn f() { 60 }\nfn moved() { 8 }").verify();
+    expect![[r#"
+        [
+            "src/a.rs | f | changed",
+            "src/a.rs | moved | only moved, from src/lib.rs",
+            "src/lib.rs | (a type or other item) | new",
+            "src/lib.rs | (a type or other item) | removed",
+            "src/lib.rs | a | changed",
+            "src/lib.rs | b | only names or visibility",
+            "src/lib.rs | c | only comments or formatting",
+            "src/lib.rs | e | removed",
+            "src/lib.rs | n | new",
+            "src/lib.rs | renamed | changed",
+        ]
+    "#]]
+    .assert_debug_eq(&table(&report, "Changed"));
+}
+
+#[test]
+fn items_of_one_name_are_paired_by_their_meaning_and_tests_never_with_code() {
+    let twins = "#[cfg(a)] fn f() { 1 }\n#[cfg(b)] fn f() { 2 }";
+    let stage = changed("boundary", twins, twins, "#[cfg(b)] fn f() { 2 }\n#[cfg(a)] fn f() { 1 }");
+    assert_eq!(table(&stage.verify(), "Changed"), ["src/lib.rs |  | differs"]);
+    let stage = changed("boundary", "fn f() {}", "fn", "#[test] fn");
+    assert_eq!(
+        table(&stage.verify(), "Changed"),
+        ["src/lib.rs | f | new", "src/lib.rs | f | removed"]
+    );
+}
+
+/// The survivors of the change that are known to have survived on the base.
+fn old(mutators: &str, before: &str, after: &str) -> Vec<String> {
+    let mut stage = changed(mutators, before, before, after);
+    stage.script = vec![("old body", red("t")), ("reach-probe", red("t")), ("", green("t"))];
+    stage.base_script = vec![("", green("t"))];
+    let entries = stage.verify().mutants.into_iter().filter(|entry| entry.old);
+    entries.map(|it| format!("{}: {}", it.mutant.column, it.mutant.replacement)).collect()
+}
+
+#[test]
+fn a_mutant_is_the_same_on_the_base_if_its_expression_is() {
+    let before = "fn f(a: u8, b: u8) { g(a > 1, a > 1, b > 2); }";
+    assert_eq!(old("boundary", before, "fn f(a: u8, b: u8) { h(a > 1, b > 3); }"), ["26: >="]);
+    assert_eq!(old("boundary", before, "fn f(x: u8, b: u8) { h(x > 1, b > 1); }"), ["26: >="]);
+    assert_eq!(
+        old("boundary", before, "fn f(a: u8, b: u8) { h(a > 1, a > 1, a > 1); }"),
+        ["26: >=", "33: >="]
+    );
+    assert_eq!(old("body", "fn f() -> u8 { 7 }", "fn g() -> u8 { 7 }"), ["16: 0", "16: 1"]);
+}
+
+#[test]
+fn two_guards_swap_as_on_the_base_while_they_do_the_same() {
+    let guards = |one, error| {
+        format!("fn f(n: u8) {{ if {one} {{ return {error}; }} if b {{ return B; }} }}")
+    };
+    let count = |after: String| old("swap-guards", &guards("a", "A(n)"), &after).len();
+    assert_eq!([count(guards("x", "A(n)")), count(guards("x", "X(n)"))], [1, 0]);
+}
+
+const TESTED: &str = "\
+/// ```
+/// f(1);
+/// ```
+fn f(a: u8) {
+    a > 1;
+    a > 2;
+    a > 3;
+    a > 4;
+}
+#[cfg(test)]
+mod tests {
+    fn helper() { include_str!(\"words.md\"); }
+    #[test]
+    fn one() { f(1) }
+    #[test]
+    fn two() { f(2) }
+}";
+
+/// The filters with which the base was asked what used to be killed, and the lines judged again.
+fn rejudged(change: impl FnOnce(&mut Stage) -> &mut Stage) -> (Vec<String>, Vec<usize>) {
+    let mut stage = Stage::new("boundary", TESTED);
+    stage.set("[[suite]]\nlanguage = 'shell'\nfiles = ['a.sh']\ncommand = ['sh', './check.sh']");
+    for file in ["a.sh", "check.sh", "words.md", "tests/README.md", "fixtures/a.json", "logo.svg"] {
+        stage.write(file, "");
+    }
+    stage.write("examples/demo.rs", "fn main() {}").write("a.spec.js", "").commit();
+    stage.base_script =
+        vec![(":6:", green("t")), ("rs:7:", uncompiled()), (":8:", untried(UntriedCause::Budget))];
+    let report = change(&mut stage).verify();
+    let jobs = stage.jobs.borrow();
+    let asked = jobs.iter().take_while(|job| job.is_base);
+    (
+        asked.map(|job| job.options.test_args.join(" ")).collect(),
+        report.mutants.iter().map(|entry| entry.mutant.line).collect(),
+    )
+}
+
+#[test]
+fn what_a_changed_test_killed_is_judged_again() {
+    let only = |filters: &str| (vec![filters.to_owned()], vec![5, 8]);
+    assert_eq!(rejudged(|it| it.edit(LIB, "f(2) }", "}")), only("-- two"));
+    assert_eq!(rejudged(|it| it.edit(LIB, "/// f(1);", "///")), only("-- src/lib.rs"));
+}
+
+#[test]
+fn tests_that_are_red_alone_on_the_base_are_run_with_the_others() {
+    let asked = rejudged(|stage| {
+        stage.base_is_red_from = Some(1);
+        stage.edit(LIB, "f(2) }", "}")
+    });
+    assert_eq!(asked, (vec!["-- two".into(), String::new()], vec![5, 8]));
+}
+
+#[test]
+fn everything_is_judged_again_when_no_filter_can_name_the_tests() {
+    let everything = (Vec::new(), vec![5, 6, 7, 8]);
+    assert_eq!(rejudged(|it| it.edit(LIB, "include_str", "stringify")), everything);
+    assert_eq!(rejudged(|it| it.edit(LIB, "cfg(test)", "cfg(all(test, x))")), everything);
+    assert_eq!(
+        rejudged(|it| it.edit(LIB, "(test)", "(all(test, x))").edit(LIB, "f(2) }", "}")),
+        everything
+    );
+    for file in ["Cargo.toml", "check.sh", "words.md", "fixtures/a.json", "a.spec.js"] {
+        assert_eq!(rejudged(|it| it.write(file, "#")), everything, "{file}");
+    }
+    assert_eq!(rejudged(|it| it.set("").edit(LIB, "f(2) }", "}").without_harness()), everything);
+    let filtered = "test-args = ['--lib']\nmutators";
+    assert_eq!(
+        rejudged(|it| it.edit("redden.toml", "mutators", filtered).edit(LIB, "f(2) }", "}")),
+        everything
+    );
+}
+
+#[test]
+fn nothing_is_judged_again_for_prose_new_files_examples_or_new_tests() {
+    let nothing = (Vec::new(), Vec::new());
+    for file in ["tests/README.md", "logo.svg", "fixtures/new.json", "a.sh"] {
+        assert_eq!(rejudged(|it| it.write(file, "#")), nothing, "{file}");
+    }
+    assert_eq!(rejudged(|it| it.edit("examples/demo.rs", "{}", "{ f(1) }")), nothing);
+    assert_eq!(rejudged(|it| it.edit(LIB, "#[test]", "#[test] fn new() {} #[test]")), nothing);
+    assert_eq!(rejudged(|it| it.edit(LIB, "/// ```", "/// Prose.\n///   ```")), nothing);
+}
+
+#[test]
+fn an_old_survivor_that_only_a_changed_test_brought_up_is_left_out() {
+    let (_, lines) = rejudged(|stage| {
+        stage.script = vec![(":6:", green("t"))];
+        stage.write("Cargo.toml", "#")
+    });
+    assert_eq!(lines, [5, 7, 8]);
+}
+
+impl Stage {
+    fn without_harness(&mut self) -> &mut Self {
+        self.has_harness = false;
+        self
+    }
+}

@@ -1,0 +1,190 @@
+//! The questions that other crates ask of the plain data.
+
+use redden_model::*;
+
+fn spans(pairs: &[(usize, usize)]) -> Vec<Span> {
+    pairs.iter().map(|&(start, end)| Span::from(start..end)).collect()
+}
+
+fn item(kind: ItemKind, path: &str, start: usize, end: usize) -> Item {
+    let span = Span::new(start, end);
+    Item { kind, path: path.into(), span, body: span, is_test_code: false }
+}
+
+fn mutant(mutator: &str) -> Mutant {
+    Mutant {
+        id: MutantId::from_parts([mutator]),
+        name: String::new(),
+        mutator: mutator.into(),
+        file: "a.rs".into(),
+        function: String::new(),
+        line: 1,
+        column: 3,
+        span: Span::new(2, 3),
+        original: ">".into(),
+        replacement: ">=".into(),
+    }
+}
+
+fn kill(cause: KillCause) -> Kill {
+    let [message, location, output] = Default::default();
+    Kill { test: "t".into(), cause, message, location, output }
+}
+
+/// One of each, in the order of a summary.
+fn verdicts() -> [Verdict; 6] {
+    let [code, message] = Default::default();
+    [
+        Verdict::killed(vec![kill(KillCause::Hang), kill(KillCause::Panic)]).unwrap(),
+        Verdict::KilledByCompiler { cause: CompilerCause::Borrow, code, message },
+        Verdict::survived(SurvivalCause::Unreached),
+        Verdict::Rejected { cause: RejectedCause::NoOp, message: String::new() },
+        Verdict::inconclusive(InconclusiveCause::Flaky, "seen"),
+        Verdict::untried(UntriedCause::Budget, "why"),
+    ]
+}
+
+#[test]
+fn an_item_s_name_is_the_end_of_its_path_in_any_language() {
+    for path in ["confirm", "Show::confirm", "Show.confirm"] {
+        assert_eq!(item(ItemKind::Function, path, 0, 1).name(), "confirm");
+    }
+}
+
+#[test]
+fn only_functions_and_values_outside_tests_are_code() {
+    use ItemKind::*;
+    let kinds = [Function, Value, Test, Container, Link, Other];
+    let is_code = kinds.map(|kind| item(kind, "a", 0, 1).is_code());
+    assert_eq!(is_code, [true, true, false, false, false, false]);
+    assert!(!Item { is_test_code: true, ..item(Function, "a", 0, 1) }.is_code());
+}
+
+#[test]
+fn a_span_has_the_tokens_that_it_overlaps() {
+    let token = |span| Token { span, text: String::new(), is_local: false };
+    let tokens = spans(&[(0, 2), (2, 4), (4, 6), (6, 6), (8, 9)]).into_iter().map(token).collect();
+    let anatomy = Anatomy { tokens, ..Anatomy::default() };
+    let starts = |start, end| {
+        Vec::from_iter(anatomy.tokens_in(Span::new(start, end)).iter().map(|it| it.span.start))
+    };
+    assert_eq!(starts(2, 4), [2]);
+    assert_eq!(starts(1, 5), [0, 2, 4]);
+    assert!(starts(6, 6).is_empty());
+}
+
+#[test]
+fn the_innermost_part_holds_a_span() {
+    let anatomy = Anatomy {
+        statements: spans(&[(0, 30), (5, 10), (10, 20), (30, 40)]),
+        expressions: spans(&[(1, 29), (11, 15)]),
+        ..Anatomy::default()
+    };
+    assert_eq!(anatomy.statements_in(Span::new(5, 30)), spans(&[(5, 10), (10, 20)]));
+    assert_eq!(anatomy.statement_at(Span::new(10, 12)), Some(Span::new(10, 20)));
+    assert_eq!(anatomy.statement_at(Span::new(9, 12)), Some(Span::new(0, 30)));
+    assert_eq!(anatomy.statement_at(Span::new(29, 31)), None);
+    assert_eq!(anatomy.part_at(Span::new(11, 12)), Some(Span::new(11, 15)));
+    assert_eq!(anatomy.part_at(Span::new(6, 7)), Some(Span::new(5, 10)));
+}
+
+#[test]
+fn the_innermost_item_with_behaviour_holds_a_span() {
+    let items = vec![
+        item(ItemKind::Container, "module", 0, 90),
+        item(ItemKind::Function, "outer", 10, 50),
+        item(ItemKind::Value, "INNER", 20, 30),
+        item(ItemKind::Other, "Type", 30, 40),
+        item(ItemKind::Test, "test", 60, 70),
+    ];
+    let anatomy = Anatomy { items, ..Anatomy::default() };
+    let at = |start| anatomy.item_at(Span::new(start, start + 1)).map(Item::name);
+    assert_eq!([5, 20, 35, 65].map(at), [None, Some("INNER"), Some("outer"), Some("test")]);
+}
+
+#[test]
+fn each_language_s_usual_extension_comes_first() {
+    assert_eq!(Language::ALL.map(|it| it.extensions()[0]), ["sh", "py", "ts", "js"]);
+}
+
+#[test]
+fn an_id_never_changes_and_tells_where_its_parts_end() {
+    let id = MutantId::from_parts(["a", "b"]);
+    assert_eq!(id.as_str(), "f05029d0b64fce39");
+    assert_eq!(format!("{id:>17}"), format!(" {}", id.as_str()));
+    assert_ne!(id, MutantId::from_parts(["ab"]));
+}
+
+#[test]
+fn a_mutant_is_one_edit() {
+    assert_eq!(mutant("boundary").apply("a > b"), "a >= b");
+    assert!(mutant("body").replaces_body() && !mutant("boundary").replaces_body());
+}
+
+#[test]
+fn a_verdict_is_spelled_with_its_cause() {
+    let words = verdicts().map(|it| it.words()).map(|(word, cause)| format!("{word}/{cause}"));
+    assert_eq!(
+        words.join(" "),
+        "killed-by-test/hang killed-by-compiler/borrow survived/unreached rejected/no-op \
+         inconclusive/flaky untried/budget"
+    );
+    assert_eq!(format!("{:6}|{:2}|", Gate::Pass, TestName::from("t")), "PASS  |t |");
+    assert_eq!(TestName::from("t").as_str(), "t");
+}
+
+#[test]
+fn only_a_red_test_kills() {
+    assert_eq!(verdicts().map(|it| it.kills().len()), [2, 0, 0, 0, 0, 0]);
+    assert_eq!(Verdict::killed(Vec::new()), None);
+    let json = serde_json::to_string(&Verdict::survived(SurvivalCause::Reached)).unwrap();
+    assert_eq!(json, r#"{"verdict":"survived","cause":"reached"}"#);
+}
+
+#[test]
+fn a_survivor_is_open_until_it_is_accepted() {
+    let is_open = |verdict: Verdict, accepted| {
+        Entry { mutant: mutant("a"), judgement: verdict.into(), accepted, old: true }.is_open()
+    };
+    assert_eq!(verdicts().map(|it| is_open(it, None)), [false, false, true, false, false, false]);
+    let accepted = Acceptance { kind: AcceptanceKind::KnownGap, reason: "r".into(), guard: None };
+    assert!(!is_open(Verdict::survived(SurvivalCause::Reached), Some(accepted)));
+}
+
+#[test]
+fn the_score_counts_only_what_tests_judged() {
+    let verdicts = verdicts();
+    let repeated = verdicts.iter().zip(1..).flat_map(|(it, times)| std::iter::repeat_n(it, times));
+    let summary = Summary::of(repeated);
+    assert_eq!((summary.candidates, summary.score), (21, Some(0.25)));
+    let expected = Vec::from_iter(verdicts.iter().map(|it| it.words().0).zip(1..));
+    assert_eq!(summary.counts()[..], expected);
+    assert_eq!(Summary::of(&verdicts[3..]).score, None);
+}
+
+#[test]
+fn timings_add_up() {
+    let timings = |seconds: f64, phases: &[Phase], mutant: &str| Timings {
+        total_seconds: seconds,
+        phase_seconds: phases.iter().map(|&phase| (phase, seconds)).collect(),
+        launches: seconds as u64,
+        mutant_seconds: [(MutantId::from_parts([mutant]), seconds)].into(),
+    };
+    let mut sum = timings(2.0, &[Phase::Build], "a");
+    sum.add(timings(3.0, &[Phase::Build, Phase::Judge], "b"));
+    assert_eq!((sum.total_seconds, sum.launches, sum.mutant_seconds.len()), (5.0, 5, 2));
+    assert_eq!(sum.phase_seconds, [(Phase::Build, 5.0), (Phase::Judge, 3.0)].into());
+}
+
+#[test]
+fn the_schema_describes_a_report_and_ends_its_line() {
+    let text = Report::json_schema();
+    let schema: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(schema["title"], "Report");
+    assert!(text.ends_with("}\n"));
+}
+
+#[test]
+fn only_one_is_singular() {
+    assert_eq!([0, 1, 2].map(|number| count(number, "test")), ["0 tests", "1 test", "2 tests"]);
+}
