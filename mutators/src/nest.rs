@@ -55,5 +55,6 @@ mod tests {
         assert_eq!(around(6, 8), "da");
         assert_eq!(around(8, 9), "a");
         assert_eq!(around(8, 10), "");
+        assert_eq!(nest.innermost(Span::new(0, 1)), Some(&'c'));
     }
 }

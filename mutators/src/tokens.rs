@@ -79,11 +79,13 @@ mod tests {
         assert_ne!(normal("\"a b\""), normal("\"a  b\""));
         assert_ne!(normal("#[cfg(a)] f"), normal("f"));
         assert_eq!(normal("f( a"), "f(a");
+        assert_eq!(normal("{} a, \"b\r\nc\""), "{}a ,\"b\nc\" ");
     }
 
     #[test]
     fn a_name_gets_one_short_line() {
         assert_eq!(brief("a\n    .b(\n  c\n)\n? .. d"), "a.b(c)? .. d");
+        assert_eq!(brief("a b? .c..d e.."), "a b?.c..d e..");
         assert_eq!(brief(&"é".repeat(60)), "é".repeat(60));
         assert_eq!(brief(&"é".repeat(61)), "é".repeat(60) + "...");
     }

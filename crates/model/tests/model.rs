@@ -104,7 +104,8 @@ fn the_innermost_item_with_behaviour_holds_a_span() {
 
 #[test]
 fn each_language_s_usual_extension_comes_first() {
-    assert_eq!(Language::ALL.map(|it| it.extensions()[0]), ["sh", "py", "ts", "js"]);
+    let extensions = Language::ALL.map(|it| it.extensions().join(" "));
+    assert_eq!(extensions, ["sh bash bats", "py", "ts tsx mts cts", "js jsx mjs cjs"]);
 }
 
 #[test]

@@ -55,6 +55,7 @@ mod tests {
             "const A: f32 = 0.0 * 1.0;",
             "const _: u8 = 1 + 1;",
             "const A: u8 = 1 + f(2 + 1);",
+            "const A: u8 = (|| 1 + 1)();",
             "const A: u8 = line!() as u8 + 1;",
             "const A: [u8; 1] = [1 + 1];",
         ] {

@@ -75,18 +75,32 @@ impl Diagnostic {
 mod tests {
     use super::*;
 
+    fn codes(is_meant: impl Fn(&Diagnostic) -> bool) -> String {
+        let error = |number| Diagnostic { code: format!("E{number:04}"), ..Diagnostic::default() };
+        let meant = (0..1000).filter(|&number| is_meant(&error(number)));
+        Vec::from_iter(meant.map(|number| number.to_string())).join(" ")
+    }
+
     #[test]
     fn the_code_decides_the_cause() {
-        let causes = [
-            ("E0080", "const"),
-            ("E0515", "borrow"),
-            ("E0369", "type"),
-            ("E0425", "other"),
-            ("", "other"),
-        ];
-        for (code, cause) in causes {
-            let diagnostic = Diagnostic { code: code.into(), ..Diagnostic::default() };
-            assert_eq!(diagnostic.verdict().words(), ("killed-by-compiler", cause));
-        }
+        let of = |cause| codes(|error| error.verdict().words() == ("killed-by-compiler", cause));
+        assert_eq!(of("const"), "15 80 493");
+        assert_eq!(
+            of("borrow"),
+            "373 381 382 383 384 499 500 501 502 503 504 505 506 507 508 509 510 515 521 \
+             594 595 596 597 621 713 716"
+        );
+        assert_eq!(
+            of("type"),
+            "61 69 271 277 282 283 284 308 317 368 369 599 600 601 602 603 604 605 606 607 608 \
+             609 614 689 790"
+        );
+        assert_eq!(Diagnostic::default().verdict().words().1, "other");
+    }
+
+    #[test]
+    fn the_code_says_whether_a_switch_can_have_caused_it() {
+        assert_eq!(codes(Diagnostic::is_local), "4 61 63 268 277 368 369 408 425 433 571 599 600");
+        assert_eq!(codes(Diagnostic::is_duplicate), "34 119 428 592");
     }
 }

@@ -84,6 +84,7 @@ mod tests {
         assert_eq!(flat.text, "f(a>1, &'a b)");
         assert_eq!(flat.breaks, [7, 7]);
         assert_eq!(flatten("a // b").text, "a");
+        assert_eq!(flatten("/** doc */\nf(\"/*\", r\"a\")").text, " f(\"/*\", r\"a\")");
         assert_eq!(flatten("a  +  b").text, "a  +  b");
     }
 

@@ -85,8 +85,23 @@ mod tests {
     }
 
     #[test]
+    fn some_edits_need_no_marks() {
+        assert_eq!(Infection::Unmeasured.given(EQUAL), None);
+        assert_eq!(Infection::Certain.given(0), Some(true));
+    }
+
+    #[test]
+    fn inequality_holds_for_all_but_equal_operands() {
+        assert_eq!(Infection::of_swap("!=", "<"), Infection::Comparison(GREATER | UNORDERED));
+    }
+
+    #[test]
     fn arithmetic_looks_at_the_replacement_s_mark() {
         assert_eq!(Infection::of_swap("+", "*"), Infection::Arithmetic(0b100));
+        assert_eq!(
+            [0b100, 0b011].map(|it| Infection::Arithmetic(0b100).given(it)),
+            [Some(true), Some(false)]
+        );
         assert_eq!(Infection::of_swap("&&", "||"), Infection::Unmeasured);
         assert_eq!(Infection::of_swap("+", "<"), Infection::Unmeasured);
     }

@@ -141,6 +141,14 @@ mod tests {
             ": Vec<_> = a",
             "= |a| a",
             "= Vec::with_capacity(n)",
+            "= break",
+            "= continue",
+            "= f(a, None)",
+            "= { a; None }",
+            "= bail!(a)",
+            "= todo!(a)",
+            "= unimplemented!(a)",
+            "= unreachable!(a)",
         ];
         for rest in open {
             assert!(loose(&format!("let mut x {rest};")), "{rest}");
@@ -151,6 +159,7 @@ mod tests {
             "= vec![a]",
             "= a.parse::<u8>()?",
             "= [a, None]",
+            "= [None, a]",
             "= a.len()",
             "= {}",
         ];

@@ -86,6 +86,7 @@ mod tests {
         assert_eq!(of("-> Vec<u8>"), None);
         assert_eq!(of("-> impl Iterator<Item = u8> + Clone + 'a"), Some(Opaque::Iterator));
         assert_eq!(of("-> io::Result<impl ExactSizeIterator>"), Some(Opaque::WrappedIterator));
+        assert_eq!(of("-> impl Send + iter::Iterator"), Some(Opaque::Iterator));
         assert_eq!(of("-> Option<impl Iterator>"), Some(Opaque::WrappedIterator));
         for other in [
             "-> impl Clone",

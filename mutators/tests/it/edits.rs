@@ -47,6 +47,8 @@ fn operators() {
         drop-operand: if let A = a && b {} ⇒ « && b→»
         range: g(a..b); x[a..=b]; (a..b).g(); x.g(a..b); x[a..] ⇒ ?«..→..=» ¦ «..=→..» ¦ «..→..=» ¦ «..→..=»
         range: match x { 1..=5 => {}, _ => {} } ⇒ «..=→..»
+        boundary: if a <= b { a } else { b } ⇒ ?«<=→<»
+        boundary: if a >= b { a } else { b } ⇒ ?«>=→>»
     "#]];
     table(expected, edits);
 }
@@ -75,6 +77,9 @@ fn literals_and_constants() {
         constant: mod a { const AB: u8 = 1; } const AB: u8 = 1; fn f() { g(AB) } ⇒ «AB→AB + 1» ¦ ?«AB→AB - 1»
         constant: a += AB; AB.g(); a.g(AB); AB[CD]; AB(); -AB; &AB; AB as u8 ⇒ ?«AB→AB + 1» ¦ ?«AB→AB - 1» ¦ ?«AB→(AB + 1)» ¦ ?«AB→(AB - 1)» ¦ ?«AB→AB + 1» ¦ ?«AB→AB - 1» ¦ ?«AB→(AB + 1)» ¦ ?«AB→(AB - 1)» ¦ ?«CD→CD + 1» ¦ ?«CD→CD - 1» ¦ ?«AB→(AB + 1)» ¦ ?«AB→(AB - 1)» ¦ ?«AB→(AB + 1)» ¦ ?«AB→(AB - 1)» ¦ ?«AB→(AB + 1)» ¦ ?«AB→(AB - 1)» ¦ ?«AB→(AB + 1)» ¦ ?«AB→(AB - 1)»
         some-to-none: Some(a).g(); a.g(Some(b)); Ok(a); a.Some() ⇒ ?«Some(a)→None» ¦ «Some(b)→None»
+        integer: g(0x10u8, 0o10u8); a <= 5; a >= 5 ⇒ «0x10u8→0x11u8» ¦ ?«0x10u8→0xfu8» ¦ «0o10u8→0o11u8» ¦ ?«0o10u8→0o7u8» ¦ «5→6» ¦ «5→4» ¦ «5→6» ¦ «5→4»
+        constant: g(std::u8::MAX, i16::BITS, i32::MAX, i64::MAX, isize::MAX) ⇒ «std::u8::MAX→std::u8::MAX - 1» ¦ «i16::BITS→i16::BITS + 1» ¦ ?«i16::BITS→i16::BITS - 1» ¦ «i32::MAX→i32::MAX - 1» ¦ «i64::MAX→i64::MAX - 1» ¦ «isize::MAX→isize::MAX - 1»
+        constant: g(u16::MAX, u32::MAX, u64::MAX, u128::MAX) ⇒ «u16::MAX→u16::MAX - 1» ¦ «u32::MAX→u32::MAX - 1» ¦ «u64::MAX→u64::MAX - 1» ¦ «u128::MAX→u128::MAX - 1»
     "#]];
     table(expected, edits);
 }
@@ -103,6 +108,7 @@ fn conditions_and_patterns() {
         drop-alternative: if let A(1 | 2) | B = c {} ⇒ «A(1 | 2) | →» ¦ «1 | →» ¦ « | 2→» ¦ « | B→»
         drop-alternative: if let | A = c {} ⇒ nothing
         drop-alternative: let (A | B) = a else { return }; let (C | D) = a; ⇒ «A | →» ¦ « | B→»
+        condition: if a && cfg!(b) {} ⇒ «a && cfg!(b)→true» ¦ «a && cfg!(b)→false»
     "#]];
     table(expected, edits);
 }
@@ -128,6 +134,8 @@ fn guards() {
         ignore-error: write!(f, "a")?; f.write_str(a)?; a?; g()? ⇒ ?«?→» ¦ ?«?→» ¦ «?→»
         ignore-error: fn f() -> fmt::Result { g()?; } ⇒ ?«?→»
         ignore-error: fn f() -> io::Result<()> { g()?; } ⇒ «?→»
+        delete-guard: if a { g(); return; } ⇒ «if a { g(); return; }→»
+        swap-guards: assert!(a); re_assert()?; ⇒ «assert!(a); re_assert()?;→re_assert()?; assert!(a);»
     "#]];
     table(expected, edits);
 }
@@ -142,6 +150,7 @@ fn statements() {
         delete-assignment: let a; let (b, c): T; let d = 1; a = 1; c = 1; d = 1; ⇒ ?«a = 1;→» ¦ ?«c = 1;→» ¦ «d = 1;→»
         delete-assignment: let a = { let b; }; let (c, d) = a; b = 1; c = 1; ⇒ ?«b = 1;→» ¦ «c = 1;→»
         delete-assignment: fn f() { fn g() { let a; } a = 1; } ⇒ «a = 1;→»
+        delete-call: g()??; ⇒ «g()??;→»
     "#]];
     table(expected, edits);
 }
@@ -162,6 +171,9 @@ fn loops() {
         break-continue: for a in b { loop { continue; } continue; } ⇒ «continue→break»
         break-continue: 'a: for a in b { 'b: loop { continue 'b; break 'a; } } ⇒ «break→continue»
         break-continue: for a in b { 'b: { break 'b; } } ⇒ nothing
+        loop-once: loop { if a { continue; } if b { break; } } ⇒ «}→; break; }»
+        loop-once: fn f() -> Vec<Option<u8>> { loop { g(); } } ⇒ «}→panic!("a second turn"); }»
+        loop-once: macro_rules! m { () => { loop { g(); } } } fn f() {} ⇒ «}→return; }»
     "#]];
     table(expected, edits);
 }
@@ -188,6 +200,9 @@ fn methods() {
         overflow: a.wrapping_div(b); a.other_add(b); a.checked_add() ⇒ nothing
         remove-call: a.trim(b); a.rev(); a.rev().g(); a.g(b.rev()); a.filter(b) ⇒ ?«.rev()→» ¦ «.rev()→» ¦ ?«.rev()→» ¦ «.filter(b)→»
         remove-call: for a in b.skip(1) {} ⇒ «.skip(1)→»
+        membership: self.range.contains(&a) ⇒ ?«self.range.contains(&a)→self.range.iter().next() == Some(&a)»
+        remove-call: a.abs(); a.rotate_right(1); a.to_uppercase().g() ⇒ «.abs()→» ¦ «.rotate_right(1)→» ¦ «.to_uppercase()→»
+        overflow: a.checked_add_signed(b); a.b_checked_add(c) ⇒ nothing
     "#]];
     table(expected, edits);
 }
@@ -203,6 +218,9 @@ fn growth() {
         linear-growth: a = (a * 2).min(b); c = a * 2; a * 2 ⇒ «a * 2→a + 1»
         linear-growth: let mut a = b; a *= 2; let mut a: T = c; a *= 5; let mut a = 0; a *= 2; ⇒ «a *= 2→a += (b)» ¦ «a *= 5→a += (c) * 4»
         linear-growth: let a = b; a *= 2; let mut a = c; ⇒ «a *= 2→a += 1»
+        linear-growth: a &= g(1 << n); f32_base.powi(n) ⇒ ?«1 << n→(0..n).fold(1, |line, _| line + 1)» ¦ «f32_base.powi(n)→(1.0 + (f32_base - 1.0) * f64::from(n))»
+        linear-growth: a <<= 200; c = a * 2 + 1; ⇒ nothing
+        linear-growth: a = b * 2 ⇒ nothing
     "#]];
     table(expected, edits);
 }
@@ -217,6 +235,7 @@ fn messages() {
         format-arguments: format!("{{a}} {b}"); format!("{a}{b") ⇒ «{a}{b"→{b"{a}»
         format-arguments: write!(f, "{a}{b}"); assert_eq!(a, b, "{c}{d}"); assert!(a) ⇒ «{a}{b}→{b}{a}» ¦ «{c}{d}→{d}{c}»
         format-arguments: info!("target", "{a}{b}"); vec!["{a}{b}"]; format!(b"{a}{b}") ⇒ «{a}{b}→{b}{a}»
+        format-arguments: own!(); info!("a {b}{c}"); format!("{a:}{}", b) ⇒ «{b}{c}→{c}{b}» ¦ «{a:}{}→{}{a:}»
     "#]];
     table(expected, edits);
 }

@@ -9,7 +9,8 @@ use crate::{describe, file, table};
 /// A row is selectors and code. Its findings follow its mutants.
 fn mutants(row: &str) -> Vec<String> {
     let (selectors, code) = row.split_once(": ").unwrap();
-    let (macros, skip_calls) = (vec!["a::own!".into()], vec!["skipped".into()]);
+    let (macros, skip_calls) =
+        (vec!["first".into(), "a::own!".into()], vec!["first".into(), "skipped".into()]);
     let config = Config { macros, skip_calls, ..Config::default() };
     let catalog = Catalog::new(&[selectors.into()], config).unwrap();
     let made = catalog.propose("a.rs".into(), &file(code), Edition::E2024).unwrap();
@@ -47,6 +48,10 @@ fn the_arguments_of_known_macros_are_walked() {
         classic: trait A { fn new() { !a } } impl A { unsafe fn g() { fn h() { !a } } } ⇒ nothing
         classic: impl Debug for A { fn f() { !a } } ⇒ replace <impl Debug for A>::f with () ¦ delete ! in <impl Debug for A>::f
         unary: skipped(!a); (!a).skipped(-a); g(!a); skipped(a)? ⇒ delete ! (skip-calls) ¦ delete ! ¦ delete - (skip-calls) ¦ delete !
+        classic: fn new() { a.skipped(!a); skipped()? + -a } ⇒ replace new with () ¦ replace + with - in new ¦ replace + with * in new ¦ delete - in new
+        classic: fn new() { match a { 1 | 2 => g(), _ => h() } } ⇒ replace new with () ¦ delete match arm 1 | 2 in new
+        unary: macro_rules! m { () => { !a }; (a) => { -a } } fn f() {} ⇒ delete ! in m! ¦ delete - in m!
+        integer: vec![1 2]; matches!(1 2); matches!(3, 4 if a,,) ⇒ nothing
     "#]];
     table(expected, mutants);
 }
@@ -72,6 +77,10 @@ fn a_filter_covers_no_more_than_its_noise() {
         unary: ¶¶¶¶¶// @generated¶fn f() { !a } ⇒ delete !
         unary: /*¶ * Automatically generated */ fn f() { !a } ⇒ delete ! (generated)
         unary: const A: &str = "@generated"; fn f() { !a } ⇒ delete !
+        unary: match a { _ if !a => g(unreachable!()) } ⇒ delete !
+        unary: if usize::BITS * 2 < 64 { !a } if size_of::<usize>() * 2 < 8 { -a } ⇒ delete ! ¦ delete -
+        unary: if mem::size_of::<usize>() < 8 { !a } if std::usize::BITS < 8 { -a } ⇒ delete ! (pointer-width) ¦ delete - (pointer-width)
+        unary: if !cfg!(target_pointer_width = "16") { -a } ⇒ delete ! ¦ delete -
     "#]];
     table(expected, mutants);
     assert_eq!(mutants("unary: \u{feff}// @generated¶fn f() { !a }"), ["delete ! (generated)"]);
@@ -100,6 +109,13 @@ fn a_skip_covers_its_line_or_what_follows() {
         unary: #[cfg_attr(test, inline)] fn f() { #![mutants::skip] !a } fn g() { -a } ⇒ delete ! (#[mutants::skip]) ¦ delete - in g
         unary: #[mutants::skip] macro_rules! m { () => { !a } } fn f() {} ⇒ delete ! in m! (#[mutants::skip])
         unary: #[mutants::skip] if !a {} #[mutants::skip] match !a {} -a; ⇒ delete ! (#[mutants::skip]) ¦ delete ! (#[mutants::skip]) ¦ delete -
+        unary: #[cfg_attr(test, inline)] fn f() { !a } ⇒ delete !
+        unary: fn f() { !a } // redden: skip -- a -- b /// c //! d ⇒ delete ! (a -- b /// c //! d)
+        unary: fn f() { !a } // redden: skip — a — b ⇒ delete ! (a — b)
+        unary: fn f() {¶    // redden: skip -- why¶    !a;¶-a } ⇒ delete ! (why) ¦ delete -
+        unary: fn f() {¶/* redden: skip -- why */¶!a;¶-a } ⇒ delete ! (why) ¦ delete -
+        unary: fn f() {¶// redden: skip -- outer¶if a {¶!a; // redden: skip -- inner¶}¶} ⇒ delete ! (inner)
+        unary: mod a {¶// redden: skip -- why¶fn f() { !a }¶fn g() { -a } } ⇒ delete ! in a::f (why) ¦ delete - in a::g
     "#]];
     table(expected, mutants);
     assert_eq!(mutants("unary: \u{feff}// redden: skip -- why¶fn f() { !a }"), ["delete ! (why)"]);
@@ -119,6 +135,8 @@ fn a_skip_that_does_nothing_is_reported() {
         default: fn f() {}¶// redden: skip -- why ⇒ a.rs:2 This skip no longer matches any mutant.
         default: #[mutants::skip] fn f() {} ⇒ nothing
         default: fn f() { g() } // redden: skip -- why ⇒ replace f with () (why)
+        default: fn f() { g() } // redden: skip -- why¶fn g() { h() } // redden: skip -- why ⇒ replace f with () (why) ¦ replace g with () (why)
+        body: fn f() {} // redden: skip -- why ⇒ nothing
     "#]];
     table(expected, mutants);
 }
@@ -133,4 +151,10 @@ fn a_skip_s_finding_names_its_rule_and_remedy() {
         skip-malformed The mutants that it was meant for are judged. Write `// redden: skip [MUTATOR] -- reason`.
         skip-stale It may hide the mutants of code that is put there later. Delete the comment, or move it to the code that it is meant for.
     "#]].assert_eq(&String::from_iter(findings.iter().map(line)));
+}
+
+#[test]
+fn classic_can_be_told_to_edit_capacities() {
+    let config = Config { skip_calls_defaults: false, ..Config::default() };
+    assert_eq!(crate::propose("classic", config, "fn f() -> ! { with_capacity(!a) }").len(), 1);
 }

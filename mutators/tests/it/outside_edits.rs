@@ -1,7 +1,7 @@
 //! Edits that callers bring, guards, and the other languages.
 
 use expect_test::expect;
-use redden_model::{Language, Span};
+use redden_model::{Language, Span, Verdict};
 use redden_mutators::*;
 use redden_syntax::Edition;
 
@@ -61,6 +61,12 @@ fn an_edit_is_parsed_with_what_is_round_it() {
         fn f() { g("«one two→one  two»") } ⇒ fine
         fn f() { g("«(a  b→(a b»") } ⇒ fine
         macro_rules! m { ($a:expr) => { «g($a)→g($a +)» } } fn f() {} ⇒ syntax
+        fn f() { «a; b;→b; a» } ⇒ fine
+        fn f() { «a;→b;» } // c ⇒ fine
+        fn f() { «a;→b; // c»  ¶} ⇒ fine
+        fn f() { g(«a→b // c¶»); } ⇒ fine
+        fn f() { «a;→b; // c¶d; // e» } ⇒ syntax
+        fn f() { g(«a→b», // c¶) } ⇒ fine
     "#]];
     table(expected, |code| {
         vec![candidate(code).verdict.map_or("fine", |it| it.words().1).to_owned()]
@@ -72,6 +78,8 @@ fn an_id_depends_on_the_edit_its_statement_and_its_item() {
     let id = |code| candidate(code).mutant.id;
     assert_eq!(id("x; g(«a→b»);"), id("g( «a→ b» ); y;"));
     assert_ne!(id("g([«a→b»]);"), id("h([«a→b»]);"));
+    assert_ne!(id("match g() { «A→B» => 1, _ => 2 }"), id("match g() { «A→B» => 3, _ => 2 }"));
+    assert_eq!(id("«a; b;→b; a;» c;"), id("«a; b;→b; a;» d;"));
     assert_ne!(id("fn f() { «a→b» }"), id("fn g() { «a→b» }"));
     assert_eq!(id("while «a→b» { x }"), id("while «a→b» { y }"));
     assert_eq!(id("if «a→b» { x }"), id("if «a→b» { y }"));
@@ -142,4 +150,29 @@ fn only_ecmascript_is_pre_checked_here() {
     });
     let anatomy = script_anatomy("a.py".into(), "def f(): pass", Language::Python);
     assert_eq!(anatomy.items[0].path, "f");
+}
+
+#[test]
+fn a_name_starts_with_the_place_and_may_be_the_caller_s() {
+    let (text, mut edits) = marked("const A: u8 =\n  «1→1»;");
+    edits[0].description = Some("own words".into());
+    let made = candidates_from("a.rs".into(), &text, Edition::E2024, edits).unwrap().remove(0);
+    assert_eq!(made.mutant.name, "a.rs:2:3: own words");
+    assert_eq!(made.mutant.id.as_str(), "0e9a1a529cb68422");
+    let Some(Verdict::Rejected { message, .. }) = made.verdict else { panic!("{made:?}") };
+    assert_eq!(message, "the edit changes no token");
+}
+
+#[test]
+fn every_edit_of_a_script_is_pre_checked() {
+    let edits = ["x = «a→(»;", "x = «a→)»;"].map(|code| marked(code).1).concat();
+    let made = script_candidates_from("a.js".into(), "x = a;", Language::JavaScript, edits);
+    assert!(made.unwrap().into_iter().map(describe).all(|it| it.ends_with("(syntax)")));
+}
+
+#[test]
+fn classic_edits_scripts_too() {
+    let catalog = Catalog::new(&["classic".into()], Config::default()).unwrap();
+    let (made, _) = catalog.propose_script("a.py".into(), "x = not a", Language::Python).unwrap();
+    assert_eq!(made.candidates.len(), 1);
 }

@@ -63,6 +63,16 @@ fn an_unknown_filter_is_refused() {
 }
 
 #[test]
+fn every_filter_and_rule_of_a_list_counts() {
+    let filters_off = vec!["capacity".into(), "logging".into()];
+    let config = Config { filters_off, ..Config::default() };
+    assert_eq!(propose("unary", config, &file("info!(!a)"))[0].verdict, None);
+    let rules = ["one ¦ A ¦ B ¦ A ¦ B", "two ¦ C ¦ D ¦ C ¦ D"].map(|it| with_rule(it).rules);
+    let config = Config { rules: rules.concat(), ..Config::default() };
+    assert_eq!(propose("one,two", config, &file("A; C")).len(), 2);
+}
+
+#[test]
 fn a_rule_is_checked_against_its_example() {
     let expected = expect![[r#"
         own ¦ g($a) ¦ $a ¦ g(b) ¦ b ⇒ nothing
@@ -81,6 +91,9 @@ fn a_rule_is_checked_against_its_example() {
         1st ¦ A ¦ B ¦ A ¦ B ⇒ the rule `1st` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
         oWn ¦ A ¦ B ¦ A ¦ B ⇒ the rule `oWn` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
         a,b ¦ A ¦ B ¦ A ¦ B ⇒ the rule `a,b` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
+        own ¦ g($a) ¦ $a ¦ g(b); g(c) ¦ d ⇒ the rule `own` in [[catalog.rules]] is not valid: it makes `b; g(c)` of its example, and not `d`
+        own ¦ A ¦ B ¦ let a: fn () = A; ¦ let a: fn () = B; ⇒ nothing
+        own ¦ "$" ¦ "a$" ¦ "$" ¦ "a$" ⇒ nothing
     "#]];
     table(expected, |row| {
         Vec::from_iter(Catalog::new(&[], with_rule(row)).err().map(|it| it.to_string()))
@@ -97,6 +110,15 @@ fn a_rule_keeps_the_grouping() {
         g($a, $b) ¦ [$b, $a] ¦ g(x, y) ¦ [y, x] ⊢ g(-a, h(b, c)) ⇒ [h(b, c), -a]
         $a + $a ¦ $a ¦ x + x ¦ x ⊢ a.b + a . b; a + b; a - a ⇒ a.b
         $a.g() ¦ $a ¦ x.g() ¦ x ⊢ a.h().g(); a.g().h(); a.g(b) ⇒ a.h() ¦ a
+        g($a) ¦ $a.h() ¦ g(x) ¦ x.h() ⊢ g([a]); g(a.await); g(a.b); g(a[0]); g(m!()); g(a.b()) ⇒ [a].h() ¦ a.await.h() ¦ a.b.h() ¦ a[0].h() ¦ m!().h() ¦ a.b().h()
+        g($a) ¦ $a.h() ¦ g(x) ¦ x.h() ⊢ g((a)); g([a; 2]); g(a?); g((a, b)); g(-a) ⇒ (a).h() ¦ [a; 2].h() ¦ a?.h() ¦ (a, b).h() ¦ (-a).h()
+        g() ¦ a + b ¦ g() ¦ a + b ⊢ g().await; g().a; if let A = g() {} g()..a; &raw const g(); g()? ⇒ (a + b) ¦ (a + b) ¦ (a + b) ¦ (a + b) ¦ (a + b) ¦ (a + b)
+        g($a, $b, $a) ¦ $b ¦ g(x, y, x) ¦ y ⊢ g(a, b, c); g(a, b, a) ⇒ b
+        g($b, $a, $a) ¦ $b ¦ g(y, x, x) ¦ y ⊢ g(a, b, c); g(a, b, b) ⇒ a
+        g(-$a) ¦ $a ¦ g(-x) ¦ x ⊢ g(-a); g(-a.b, c) ⇒ a
+        g([$a]) ¦ $a ¦ g([x]) ¦ x ⊢ g((a)); g([a]); g([a]?) ⇒ a
+        $a + b ¦ $a ¦ x + b ¦ x ⊢ a + b.c; a + b ⇒ a
+        a + b.c ¦ a ¦ a + b.c ¦ a ⊢ a + b ⇒ nothing
     "#]];
     table(expected, |row| {
         let (rule, code) = row.split_once(" ⊢ ").unwrap();
@@ -125,5 +147,6 @@ fn the_manual_lists_filters_mutators_and_rules() {
         To kill a survivor: Check it.
     "#]]
     .assert_eq(&manual[manual.find("### `own`").unwrap()..]);
+    assert!(manual.starts_with("# Mutators\n"));
     assert_eq!(catalog.advice("delete-call"), Some("Check the effect of this call."));
 }

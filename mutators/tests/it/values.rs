@@ -89,6 +89,9 @@ fn types_made_of_others() {
         impl Iterator<Item = ()> ⇒ ::std::iter::empty() ¦ ?::std::iter::once(())
         impl 'a + Iterator<Item = ()> ⇒ ::std::iter::empty() ¦ ?::std::iter::once(())
         impl Stream<Item = ()> ⇒ nothing
+        Option<(bool, !)> ⇒ None
+        Box<dyn A> ⇒ ?Box::new(Default::default())
+        Result<bool, u8> ⇒ Ok(true) ¦ Ok(false) ¦ Err(E)
     "#]];
     table(expected, of_type);
 }
@@ -112,6 +115,8 @@ fn a_default_is_sure_only_where_the_file_shows_one() {
         fn f() -> bool { true } ⇒ false
         fn f() -> bool { true; g() } ⇒ true ¦ false
         fn f() {} ⇒ nothing
+        #[derive(Clone)] #[derive(Default)] struct A; fn f() -> A { g() } ⇒ Default::default()
+        fn f() -> bool { g(); true } ⇒ true ¦ false
     "##]];
     table(expected, of_file);
 }

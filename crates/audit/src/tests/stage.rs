@@ -76,9 +76,7 @@ impl Stage {
     }
 
     pub(super) fn write(&mut self, file: &str, text: &str) -> &mut Self {
-        let path = self.root().join(file);
-        fs_err::create_dir_all(path.parent().unwrap()).unwrap();
-        fs_err::write(path, text).unwrap();
+        write(&self.root().join(file), text);
         self.files.insert(file.into(), text.into());
         self
     }
@@ -156,7 +154,7 @@ impl Stage {
         let folder = tempfile::tempdir().unwrap();
         let root = Utf8Path::from_path(folder.path()).unwrap();
         for (file, text) in &self.committed {
-            crate::results::write_atomically(&root.join(file), text).unwrap();
+            write(&root.join(file), text);
         }
         let base = self.project(root, &self.committed);
         self.audit(|audit| audit.verify_against(&revision, &base)).unwrap()
@@ -222,6 +220,11 @@ impl Stage {
             ..Outcome::default()
         })
     }
+}
+
+fn write(path: &Utf8Path, text: &str) {
+    fs_err::create_dir_all(path.parent().unwrap()).unwrap();
+    fs_err::write(path, text).unwrap();
 }
 
 fn source(file: &Utf8Path, text: &str) -> Source {

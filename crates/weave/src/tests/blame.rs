@@ -81,6 +81,13 @@ fn any_other_error_takes_back_the_least_that_could_have_caused_it() {
         fn e() { «{ fn f() { h(2) } }→g()»; } ⊢ E1 @h( ⇒ switch
         fn f() -> impl Iterator { let «a→b» = g(«1→one»); } ⊢ E1 @f() ⊢ E1 @f() ⇒ OpaqueType switch, then OpaqueType twin
         fn f() { match a { «1→2» => one(), _ => h(«3→4») } } ⊢ E0308 @==0 ⇒ twin switch
+        fn f() { g(«1→one», «2→two») } ⊢ E0382 @f() ~two ~one ⇒ switch twin
+        fn f() { g(«Some(1)→None», «2→two») } ⊢ E0382 @f() ~None ⇒ twin twin
+        fn e() { g(«1→one») } fn f() { h(«2→two») } ⊢ E1 @f() ~e() ∧ E1 @e() ~f() ⇒ twin twin
+        fn e() { g(«1→one») } fn f() { h(«2→two», «3→4») } ⊢ E1 @f() ∧ E0369 @one ∧ E0369 @two ⇒ killed/type killed/type switch
+        fn f() { g(a «<→>» b, c «+→-» d, «1→2») } ⊢ E0277 @compare ∧ E0277 @arithmetic ⇒ switch switch switch
+        fn f() -> impl Iterator { «g()→one→two» } ⊢ E1 @f() ⇒ OpaqueType OpaqueType
+        fn f() { match a { «1→two» => g(), _ => h() } } ⊢ E0308 @two ⇒ twin
     "#]];
     table(expected, builds);
 }
@@ -95,6 +102,8 @@ fn an_error_that_points_at_nothing_woven_blames_what_reaches_far_first() {
         const fn e() { g(«1→one») } fn f() { h(«1→2») } ⊢ E0080 mutable global memory @h( ~g( ⇒ Evaluated switch
         const fn e() { g(«1→one») } fn f() { h(«1→2») } ⊢ E0015 mutable global memory @one ⇒ twin switch
         const fn e() { «g()→one» } ⊢ E0080 overflow @one ⇒ killed/const
+        const A: u8 = «1→2→3»; ⊢ E1 ⇒ OutsideFunction OutsideFunction
+        const fn e() { g(«1→one») } ⊢ E0080 it reads mutable global memory @one ⇒ Evaluated
     "#]];
     table(expected, builds);
 }
@@ -109,6 +118,7 @@ fn a_constant_s_edit_is_settled_by_where_its_error_is() {
         const A: u8 = «1→one→two»; ⊢ E0080 @two; ⇒ weighed OutsideFunction
         const A: u8 = «1→one»; const fn f() { g(«1→2») } ⊢ E0080 mutable global memory @one ~g( ⇒ weighed Evaluated
         const A: u8 = «1→one»; fn f() { g(«1→2») } ⊢ E0080 @one ⇒ killed/const switch
+        const A: u8 = «1→one»; struct S; ⊢ E0080 @one @struct ⇒ killed/const
     "#]];
     table(expected, builds);
 }

@@ -84,6 +84,14 @@ fn an_edit_that_regroups_its_parent_takes_the_parent_along() {
         g(«h()→a + b»..x) ⇒ `a + b..x`
         x.g(«h()→a + b»); ⇒ `a + b`
         if let Some(x) = «h()→a + b» {} ⇒ `if let Some(x) = a + b {}`
+        g(a «<<→&» b == x) ⇒ `a & b == x`
+        g(x + a «%→+» b) ⇒ `x + a + b`
+        g(x + «&a→a as u8») ⇒ `x + a as u8`
+        g(«a || b→a..b» || x) ⇒ `a..b || x`
+        g(x + «h()→yield») ⇒ `x + yield`
+        g(«h()→i()» as u8) ⇒ `i()`
+        g(-«h()→i()») ⇒ `i()`
+        g(&«h()→i()») ⇒ `i()`
     "#]];
     table(expected, in_body);
 }
@@ -131,6 +139,13 @@ fn no_switch_goes_round_a_place_or_a_value_that_must_stay_constant() {
         g::<{ «1→2» }>() ⇒ `g::<{ 2 }>()`
         g(a as [u8; «1→2»]) ⇒ `a as [u8; 2]`
         g(|«1→2»| a) ⇒ `|2| a`
+        g(«a::B→a::C») ⇒ `a::C`
+        g(«1→2 + 3».h([#[cfg(a)] 1])) ⇒ `2 + 3.h([#[cfg(a)] 1])`
+        g([#[cfg(a)] 1, «a→b»]) ⇒ `[#[cfg(a)] 1, b]`
+        g(&[«2→3», a]) ⇒ `3`, certain
+        g(&Pair(«1→2», a)) ⇒ `2`, certain
+        g(&S { b: «2→3», a }) ⇒ `3`, certain
+        g(&(«2→3», a)) ⇒ `3`, certain
     "#]];
     table(expected, in_body);
 }
@@ -164,6 +179,9 @@ fn a_switch_ends_no_temporary_early_and_changes_no_type_on_the_way() {
         if let Some(x) = «a→c» && b {} ⇒ `if let Some(x) = c && b {}`
         if «h()→let Some(x) = a» {} ⇒ `if let Some(x) = a {}`
         if «a && b→true» {} ⇒ `true`
+        g(a.lock().n «>→<» 1 || x); ⇒ `a.lock().n < 1`, compared
+        g(x || a.lock().n «>→<» 1); ⇒ `a.lock().n < 1`, compared
+        match «h()→i()» { _ => {} } ⇒ `i()`
     "#]];
     table(expected, in_body);
 }
@@ -183,6 +201,8 @@ fn infection_is_certain_only_where_the_value_must_differ() {
         g(n < «10→11») ⇒ `11`
         g(a «+→- c +» b) ⇒ `a - c + b`
         g(«a +→a -» b) ⇒ `a - b`
+        g(a «+→- c -» b) ⇒ `a - c - b`
+        g(a «!→»= b) ⇒ `a = b`
     "#]];
     table(expected, in_body);
 }
@@ -211,6 +231,9 @@ fn statements_and_arms_are_switched_if_they_bind_nothing() {
         match a { #[cfg(b)] «1→2» => g(), _ => h() } ⇒ `match a { #[cfg(b)] 2 => g(), _ => h() }`
         match a { 1 => g(), «_→2» => h() } ⇒ `match a { 1 => g(), 2 => h() }`
         match a { _ => g(), «1→2» => h(), _ => h() } ⇒ `2 => h(),`
+        «g();→h(); let a = 1;» ⇒ twin
+        match a { 1 if let A = b «&& c→&& d» => g(), _ => h() } ⇒ `match a { 1 if let A = b && d => g(), _ => h() }`
+        match a { «1 if let A = b => g(),→» _ => h() } ⇒ `match a {  _ => h() }`
     "#]];
     table(expected, in_body);
 }
@@ -231,6 +254,8 @@ fn an_edit_that_may_lose_a_type_is_also_compiled_alone() {
         let v = a::b::None; «g(v);→» ⇒ ``, checked
         g(«Some(1)→None») ⇒ `None`, checked
         g(«h(None)→i(None)») ⇒ `i(None)`
+        g(«h()→i(None)») ⇒ `i(None)`, checked
+        let v = None; let w = None; «g(v)→g(1)»; «g(w);→» ⇒ `g(1)`, checked
     "#]];
     table(expected, in_body);
 }
@@ -239,7 +264,6 @@ fn an_edit_that_may_lose_a_type_is_also_compiled_alone() {
 fn code_belongs_to_a_function_a_macro_s_rule_or_a_closure_in_a_constant() {
     let expected = expect![[r#"
         fn f() -> u8 { «g()→0» } ⇒ twin
-        fn f() -> u8 «{ g() }→{ 0 }» ⇒ twin
         fn f() -> u8 { «g()→0».h() } ⇒ `0`
         fn f() -> impl Display { «g()→0» } ⇒ OpaqueType
         fn f() -> impl Iterator { «g()→empty()» } ⇒ twin
@@ -265,6 +289,13 @@ fn code_belongs_to_a_function_a_macro_s_rule_or_a_closure_in_a_constant() {
         macro_rules! m { () => { const A: u8 = g() «+→-» 1; } } ⇒ OutsideFunction
         cfg_if! { if #[cfg(a)] { fn f() { g(«1→2») } } } ⇒ `2`, certain
         fn f( { «1→2» } ⇒ Unparsed
+        fn f() «{ g() }→{ 0 }» ⇒ twin
+        fn f() {« g() }→ 0 }» ⇒ twin
+        fn f() «{ g()→{ 0» } ⇒ twin
+        macro_rules! m { () => { g(«Some(1)→None») } } ⇒ Refused
+        macro_rules! m { () => { g() }; (a) => { g(); h(«1→2») } } ⇒ `2`, certain
+        cfg_if! { if #[cfg(a)] { fn e() {} } else { fn f() { g(«1→2») } } } ⇒ `2`, certain
+        fn f() { g(); const A: F = |a| «a→b»; } ⇒ Refused
     "#]];
     table(expected, in_file);
 }
@@ -283,5 +314,15 @@ fn a_function_holds_only_so_many_bytes_of_copies() {
 
 #[test]
 fn an_obstacle_says_why() {
-    assert_eq!(Obstacle::Evaluated.to_string(), "its code runs while compiling");
+    use Obstacle::*;
+    let all = [Unparsed, OutsideFunction, Evaluated, OpaqueType, TooLarge, Refused];
+    expect![[r#"
+        its file does not parse
+        it is in a constant or a type
+        its code runs while compiling
+        it may change the type behind an `impl Trait`
+        its function is too large to copy
+        a switch does not compile there
+    "#]]
+    .assert_eq(&String::from_iter(all.map(|it| format!("{it}\n"))));
 }

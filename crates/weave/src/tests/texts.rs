@@ -50,6 +50,10 @@ fn a_function_starts_with_its_mark_and_its_twins() {
         fn f() -> impl Iterator { g(«1→2») } ⇒ fn f() -> impl Iterator {enter(0,0); g((match at(1,1){0=>(1),_=>(2 )})) }
         const A: u8 = «1→2→3» + 4; const B: u8 = «5→6»; ⇒ const A: u8 = {const __V0:u8=2 + 4;const _:()=[()][(__V0!=A)as usize];const __V1:u8=3 + 4;const _:()=[()][(__V1!=A)as usize];1 + 4}; const B: u8 = {const __V2:u8=6;const _:()=[()][(__V2!=B)as usize];5};
         macro_rules! m { ($a:expr) => { loop { g($a «+→-» 1) } } } ⇒ macro_rules! m { ($a:expr) => { loop {step(); g((match at(0,1){0=>($a + 1),_=>($a - 1 )})) } } }
+        fn f() { g(«Some(1)→None», «Some(2)→None») } ⇒ fn f() {if false{return {{ g(None, Some(2)) } };}if false{return {{ g(Some(1), None) } };}enter(0,0); g((match at(1,1){0=>(Some(1)),_=>(None )}), (match at(2,1){0=>(Some(2)),_=>(None )})) }
+        fn f(){«g()→h()»;loop{«g()→h()»}} ⇒ fn f(){enter(0,0);match at(1,1){0=>(g()),_=>(h() )};loop{step();match at(2,1){0=>(g()),_=>(h() )}}}
+        fn f()->impl Iterator{«g()→empty()»} ⇒ fn f()->impl Iterator{match enter(0,1){1=>{return Either::That({{empty()} });}_=>{}};Either::This({g()})}
+        const A: u8 =«1→2»; ⇒ const A: u8 ={const __V0:u8=2;const _:()=[()][(__V0!=A)as usize];1};
     "#]];
     table(expected, woven);
 }
@@ -57,7 +61,7 @@ fn a_function_starts_with_its_mark_and_its_twins() {
 #[test]
 fn test_code_is_left_as_it_is_and_2015_names_the_runtime_without_a_root() {
     let marked = Marked::new("fn f() {} fn t() {}");
-    let test_only = &[Span::new(10, 19)];
+    let test_only = &[Span::new(0, 0), Span::new(10, 19)];
     let file = File { edition: Edition::E2015, test_only, ..marked.file("a.rs") };
     assert_eq!(text(&Weave::new(vec![file])), "fn f() {__rd::enter(0,0);} fn t() {}");
 }
