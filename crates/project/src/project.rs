@@ -99,7 +99,8 @@ pub enum ProjectError {
     Unreadable { path: Utf8PathBuf, cause: std::io::Error },
     #[error(
         "there is no Cargo.toml in {0} or in any folder above it\n\
-         Run redden inside a Rust project, or name one with -d. For other languages, run `cargo redden init`."
+         Run redden inside a Rust project, or name one with -d. \
+         For other languages, run `cargo redden init`."
     )]
     NoManifest(Utf8PathBuf),
     #[error("cannot start cargo: {0}\nInstall Rust, and put cargo on the PATH.")]

@@ -75,8 +75,8 @@ fn common_commit(top: &Utf8Path, named: &str) -> Result<String, GitError> {
             let deepen = if is_shallow { " --unshallow" } else { "" };
             GitError::Revision(format!(
                 "git knows no revision `{named}`\nIf it is a branch of the remote, run \
-             `git fetch{deepen} origin {branch}:refs/remotes/origin/{branch}`, \
-             and pass `--base origin/{branch}`."
+                 `git fetch{deepen} origin {branch}:refs/remotes/origin/{branch}`, \
+                 and pass `--base origin/{branch}`."
             ))
         })?;
     line(top, &["merge-base", &commit, "HEAD"]).map_err(|_| {

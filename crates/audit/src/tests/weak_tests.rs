@@ -61,7 +61,7 @@ fn a_test_is_subsumed_if_it_kills_nothing_alone() {
     stage.script = vec![("in sum", red("t u")), ("in check", red("t u"))];
     expect![[r#"
         minor test-subsumed: u (tests/a.rs:6)
-          Other tests also kill the 2 mutants that `u` kills.
+          Other tests also kill all that `u` kills (2 mutants).
           None in itself: it may say what is meant, or catch what no mutant models.
           None is needed. This is no reason to delete it.
     "#]]

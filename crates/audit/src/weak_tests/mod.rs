@@ -138,7 +138,7 @@ fn of_tests(
         }
         row.killed.iter().all(|entry| entry.judgement.verdict.kills().len() > 1).then(|| {
             let message = format!(
-                "Other tests also kill the {} that `{test}` kills.",
+                "Other tests also kill all that `{test}` kills ({}).",
                 count(row.killed.len(), "mutant")
             );
             SUBSUMED.finding(

@@ -1,9 +1,13 @@
+//! TypeScript and JavaScript, whose grammars name these things alike.
+
 use super::Grammar;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
-    functions: "function_declaration generator_function_declaration method_definition arrow_function function_expression",
+    functions: "function_declaration generator_function_declaration method_definition \
+                arrow_function function_expression",
     classes: "class_declaration abstract_class_declaration internal_module",
-    wrappers: "export_statement variable_declarator lexical_declaration public_field_definition field_definition",
+    wrappers: "export_statement variable_declarator lexical_declaration \
+               public_field_definition field_definition",
     blocks: "program statement_block switch_case switch_default",
     inert: "import_statement type_annotation type_arguments type_parameters type_alias_declaration \
             interface_declaration ambient_declaration literal_type decorator",
@@ -16,8 +20,8 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     assignments: "assignment_expression augmented_assignment_expression update_expression",
     integers: "number",
     strings: "string",
-    binders: "formal_parameters required_parameter.pattern optional_parameter.pattern arrow_function.parameter \
-              variable_declarator.name for_in_statement.left",
+    binders: "formal_parameters required_parameter.pattern optional_parameter.pattern \
+              arrow_function.parameter variable_declarator.name for_in_statement.left",
     operators: &[
         ("operator", "===", "!=="),
         ("operator", "!==", "==="),

@@ -1,3 +1,5 @@
+//! Python.
+
 use super::Grammar;
 
 pub(super) const GRAMMAR: Grammar = Grammar {

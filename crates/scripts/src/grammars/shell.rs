@@ -1,10 +1,13 @@
+//! Bash, and so POSIX shell.
+
 use super::Grammar;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     functions: "function_definition",
     classes: "",
     wrappers: "",
-    blocks: "program compound_statement do_group subshell if_statement elif_clause else_clause case_item",
+    blocks: "program compound_statement do_group subshell \
+             if_statement elif_clause else_clause case_item",
     inert: "heredoc_body file_redirect",
     operations: "binary_expression unary_expression list",
     negations: "negated_command unary_expression",
