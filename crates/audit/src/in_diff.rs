@@ -197,4 +197,27 @@ mod tests {
             assert!(message.contains(expected), "{message}");
         }
     }
+
+    #[test]
+    fn other_files_a_byte_order_mark_and_blank_line_ends_make_no_difference() {
+        let other = "+++ b/other.rs\n@@ -1 +1 @@\n-a\n\\ No newline\n+b\n";
+        let own = "+++ b/src/é.rs\nsee @@ -9 +9 @@\n@@ -0,0 +1 @@\n+\u{feff}one \n";
+        for diff in [format!("{other}{own}"), format!("\u{feff}{own}")] {
+            assert!(parse(&diff).unwrap().touch(&mutant(FILE, 1)), "{diff}");
+        }
+        assert_eq!(file_name(r#""a\"b\\c""#), r#"a"b\c"#);
+    }
+
+    #[test]
+    fn a_hunk_that_miscounts_or_prose_about_a_diff_is_refused() {
+        for (diff, expected) in [
+            ("+++ b/src/é.rs\n@@ -0,0 +1 @@\n one\n", "malformed"),
+            ("+++ b/src/é.rs\n@@ -1 +1,0 @@\n+one\n-a\n", "malformed"),
+            ("+++ b/src/é.rs\n@@ -0,0 +0 @@\n+one\n", "does not match src/é.rs:0"),
+            ("a diff or +++ b", "not a unified diff"),
+        ] {
+            let message = parse(diff).unwrap_err();
+            assert!(message.contains(expected), "{diff}: {message}");
+        }
+    }
 }

@@ -119,4 +119,12 @@ mod tests {
             assert!(!is_named("<impl Display for Map<K>>::fmt", symbol), "{symbol}");
         }
     }
+
+    #[test]
+    fn a_symbol_may_leave_out_modules_traits_and_generics() {
+        assert!(is_named("Show.confirm", " confirm "));
+        assert!(is_named("a::<impl Display for Map>::fmt", "Map::fmt"));
+        assert!(is_named("a::<impl Display for Map>::fmt", "Map>::fmt"));
+        assert!(!is_named("", ""));
+    }
 }

@@ -152,7 +152,8 @@ mod tests {
 
     #[test]
     fn a_record_replaces_its_like_in_place_and_comments_stay() {
-        let text = with_record(None, &record("a", "first")).unwrap();
+        let guarded = Record { guard: Some("t".into()), ..record("a", "first") };
+        let text = with_record(None, &guarded).unwrap();
         let text = with_record(Some(&text), &record("b", "\"quoted\"\n[x]")).unwrap();
         let text = with_record(Some(&text), &record("a", "second")).unwrap();
         assert!(text.starts_with(HEADER), "{text}");
@@ -172,7 +173,8 @@ mod tests {
         ] {
             fs_err::write(root.join(FILE), text).unwrap();
             let message = Ledger::read(root).unwrap_err().to_string();
-            assert!(message.contains(expected), "{message}");
+            let place = format!("{}: entry {}: ", root.join(FILE), MutantId::from_parts(["a"]));
+            assert!(message.starts_with(&(place + expected)), "{message}");
         }
     }
 }

@@ -143,10 +143,10 @@ fn shard_of(folder: &Utf8Path, report: &Report) -> Result<Shard, Error> {
 
 #[cfg(test)]
 mod tests {
-    use redden_model::Verdict;
+    use redden_model::{Test, Verdict};
 
     use super::*;
-    use crate::fixtures::{killed, report, survived};
+    use crate::fixtures::{finding, killed, report, survived};
 
     /// One of two shards, which has one mutant each.
     fn shard(index: usize, verdict: Verdict) -> Report {
@@ -202,5 +202,32 @@ mod tests {
         assert!(refusal(|it| it.count = 3).contains("different numbers of shards"));
         assert!(refusal(|it| it.division.clear()).contains("different samples or --timings"));
         assert!(refusal(|it| it.index = 2).contains("later is not the report of a shard"));
+    }
+
+    #[test]
+    fn each_shard_brings_its_tests_findings_and_reuse() {
+        let part = |index, test: &str| Report {
+            tests: ["shared", test]
+                .map(|it| Test { name: it.into(), target: "a.rs".into() })
+                .into(),
+            findings: vec![finding(test, Severity::Major)],
+            reused: Some(index + 2),
+            ..shard(index, killed())
+        };
+        let whole = merged(&[&part(0, "one"), &part(1, "other")]).unwrap();
+        let tests = Vec::from_iter(whole.tests.iter().map(|it| it.name.as_str()));
+        assert_eq!(
+            (tests, whole.findings.len(), whole.reused),
+            (vec!["one", "other", "shared"], 2, Some(5))
+        );
+        let unsaid = Report { reused: None, ..shard(0, killed()) };
+        assert_eq!(merged(&[&unsaid]).unwrap().reused, Some(0));
+    }
+
+    #[test]
+    fn every_missing_shard_is_named() {
+        let mut third = shard(0, killed());
+        third.shard.as_mut().unwrap().count = 3;
+        assert_eq!(merged(&[&third]).unwrap().findings.len(), 2);
     }
 }

@@ -70,4 +70,11 @@ mod tests {
         ratchet(&mut now, &earlier, |_| true);
         assert!(!now.mutants[0].old);
     }
+
+    #[test]
+    fn what_was_already_killed_is_not_fixed() {
+        let mut now = report([killed()]);
+        ratchet(&mut now, &report([killed()]), |_| true);
+        assert!(now.ratchet.unwrap().fixed.is_empty());
+    }
 }

@@ -122,5 +122,13 @@ mod tests {
         assert!(refusal("xyz").contains("no mutant whose id starts with `xyz`"));
         assert!(refusal("").starts_with("7 ids start with"));
         assert_eq!(refusal("").lines().count(), 1 + MOST_LISTED);
+        let [one, other] = [0, 1].map(|at| &report.mutants[at].mutant);
+        assert_eq!(
+            find(&report.mutants[..2], "", |it| &it.mutant).unwrap_err().to_string(),
+            format!(
+                "2 ids start with ``; give more digits:\n  {}  {}\n  {}  {}",
+                one.id, one.name, other.id, other.name
+            )
+        );
     }
 }

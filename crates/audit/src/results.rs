@@ -104,11 +104,27 @@ mod tests {
         let root = Utf8Path::from_path(scratch.path()).unwrap();
         Results::create(root.join("out")).unwrap();
         assert_eq!(fs_err::read_to_string(root.join("out/.gitignore")).unwrap(), "*\n");
+        assert_eq!(fs_err::read_to_string(root.join("out/CACHEDIR.TAG")).unwrap(), CACHE_TAG);
         Results::create(root.to_owned()).unwrap();
         assert!(!root.join(".gitignore").exists());
 
         fs_err::write(root.join("index.html"), "<p>mine").unwrap();
         let refusal = Results::create(root.to_owned()).err().unwrap().to_string();
         assert!(refusal.contains("an index.html that redden did not write"));
+        fs_err::write(root.join("index.html"), "<title>redden").unwrap();
+        Results::create(root.to_owned()).unwrap();
+        fs_err::write(root.join("index.html"), "<p>any").unwrap();
+        fs_err::write(root.join("report.json"), "").unwrap();
+        Results::create(root.to_owned()).unwrap();
+    }
+
+    #[test]
+    fn a_file_brings_its_folders_and_a_file_is_no_folder() {
+        let scratch = tempfile::tempdir().unwrap();
+        let file = Utf8Path::from_path(scratch.path()).unwrap().join("a/b");
+        write_atomically(&file, "text").unwrap();
+        assert_eq!(fs_err::read_to_string(&file).unwrap(), "text");
+        let refusal = Results::create(file).err().unwrap().to_string();
+        assert!(refusal.contains("failed to create directory"), "{refusal}");
     }
 }

@@ -94,4 +94,14 @@ mod tests {
             "This is a sample, drawn with seed 4: 1 of 2 were not tried."
         );
     }
+
+    #[test]
+    fn what_is_left_out_names_the_flags_that_did_it() {
+        for (total, per_file, flag) in [(1, 0, "--sample"), (0, 1, "--per-file")] {
+            let mut all = candidates("a.rs", 2);
+            draw(&mut all, NonZeroUsize::new(total), NonZeroUsize::new(per_file), 7);
+            let expected = Verdict::untried(UntriedCause::SampledOut, format!("{flag} 1 --seed 7"));
+            assert_eq!(all.into_iter().find_map(|it| it.verdict), Some(expected));
+        }
+    }
 }

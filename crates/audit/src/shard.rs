@@ -173,6 +173,13 @@ mod tests {
         assert_eq!(parse("auto", slurm), Ok((2, 4)));
         assert_eq!(parse("auto", "CI_NODE_INDEX=1 CI_NODE_TOTAL=3"), Ok((0, 3)));
         assert_eq!(parse("auto/8", "JOB_COMPLETION_INDEX=7"), Ok((7, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=5"), Ok((5, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=5 SLURM_ARRAY_TASK_STEP=0"), Ok((5, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=5 SLURM_ARRAY_TASK_MIN=3"), Ok((2, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=0 SLURM_ARRAY_TASK_MIN=3"), Ok((0, 8)));
+        assert_eq!(parse("auto/8", "CI_NODE_INDEX=3"), Ok((2, 8)));
+        assert_eq!(parse("auto/8", "CI_NODE_INDEX=0"), Ok((0, 8)));
+        assert_eq!(parse(" 0 / 100000", ""), Ok((0, MOST_SHARDS)));
     }
 
     #[test]
@@ -182,6 +189,8 @@ mod tests {
             ("0/0", "", "1 to 100000 shards"),
             ("one/4", "", "`one` is not a number"),
             ("2", "", "write 2/N"),
+            ("0/100001", "", "1 to 100000 shards"),
+            ("0/1/2", "", "`1/2` is not a number"),
             ("auto", "", "none is set"),
             ("auto", "JOB_COMPLETION_INDEX=0", "write auto/N"),
             ("auto", "CI_NODE_INDEX=x", "CI_NODE_INDEX is `x`"),
@@ -195,6 +204,7 @@ mod tests {
     fn equal_costs_go_round_and_a_dear_mutant_gets_a_shard_to_itself() {
         assert_eq!(divide(&[1; 5], 3), [0, 1, 2, 0, 1]);
         assert_eq!(divide(&[2, 2, 7, 2], 2), [1, 1, 0, 1]);
+        assert_eq!(divide(&[u64::MAX, u64::MAX, 2, 1], 2), [0, 1, 0, 0]);
     }
 
     #[test]

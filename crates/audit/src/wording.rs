@@ -72,3 +72,19 @@ pub(crate) fn table<const N: usize>(
         rows,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_cut_only_if_that_saves_something() {
+        let lists = [4, 5, 6].map(|length| some_of(0..length, " "));
+        assert_eq!(lists, ["0 1 2 3", "0 1 2 and 2 more", "0 1 2 and 3 more"]);
+    }
+
+    #[test]
+    fn a_question_gets_no_full_stop() {
+        assert_eq!(["a?", "a? b"].map(|it| sentence(it.into())), ["a?", "a? b."]);
+    }
+}

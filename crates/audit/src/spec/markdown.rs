@@ -160,4 +160,26 @@ mod tests {
             []
         );
     }
+
+    #[test]
+    fn each_block_is_read_by_its_kind() {
+        let expected = expect_test::expect![[r#"
+            Prose `a`.¶¶- AA-01: b¶¶More `c`. ⇒ AA-01 `b` [] []
+            ---¶AA-01: a¶---¶- AA-02: b ⇒ AA-02 `b` [] []
+            ```¶AA-01¶```¶- AA-02: b\¶  c ⇒ AA-02 `b c` [] []
+            - a | AA-01: b ⇒ 
+            | a | b |¶|-|-|¶| c | d AA-01 |¶| AA-02 e | f |¶| AA-03 | g | h | ⇒ AA-03 `g` [] []
+            | a | b | c |¶|-|-|-|¶| AA-01 | d | e | ⇒ AA-01 `d: e` [] []
+            AA-01: a¶¶| AA-02 | b |¶|-|-| ⇒ AA-01 `a` [] []; AA-02 `b` [] []
+            - AA-01: a¶# AA-02: b¶c `d` `AA-01`¶¶e `f` ⇒ AA-01 `a` [] []; AA-02 `b` ["d", "f"] ["AA-01"]
+            # AA-01¶- ¶- a ⇒ AA-01 `a` [] []
+        "#]];
+        crate::tests::rows(expected, |text| {
+            let found = read(&text.replace('¶', "\n")).into_iter().map(|it| {
+                format!("{} `{}` {:?} {:?}", it.id, it.statement, it.code_spans, it.mentions)
+            });
+            Vec::from_iter(found).join("; ")
+        });
+        assert_eq!(read("\u{feff}# AA\u{2010}01\n\nb")[0].statement, "b");
+    }
 }

@@ -175,3 +175,23 @@ fn entries_that_are_not_tables_are_refused() {
         "ROOT/redden-accepted.toml: write each entry as an [[accepted]] table"
     );
 }
+
+#[test]
+fn each_acceptance_that_has_lapsed_is_named() {
+    let mut stage = Stage::new("boundary", "fn f() { a > 1; a > 2; }");
+    stage.script = vec![("", green("t"))];
+    stage.accept(":12:", None).accept(":19:", None).script.clear();
+    assert_eq!(stage.run().findings.len(), 2);
+}
+
+#[test]
+fn a_mutant_that_only_all_proposes_can_be_accepted_by_its_id() {
+    let mut stage = Stage::new("all", "fn f() -> ! { a | b }");
+    stage.script = vec![("", green("t"))];
+    let id = stage.id("with ^");
+    stage.edit("redden.toml", "all", "default");
+    assert_eq!(
+        stage.audit(|audit| audit.accept(&id, None, plea(None))).unwrap().0.replacement,
+        "^"
+    );
+}

@@ -204,3 +204,18 @@ fn a_file_of_cases_that_cannot_work_is_refused() {
         .assert_eq(&refusal(&[case("a", "n", ""), case("a", "n", "")]));
     expect!["nowhere.toml: there are no cases; write a [[case]] with name, file, original, replacement and expect"].assert_eq(&stage(&[]).refusal(|audit| audit.cases(Some("nowhere.toml".into()))));
 }
+
+#[test]
+fn two_cases_may_make_one_edit_and_each_path_is_tidied() {
+    let mut stage = stage(&["a", "b"].map(|name| case(name, "n > 9", "file = './src/lib.rs'")));
+    let ids = Vec::from_iter(gate(&stage).mutants.into_iter().map(|it| it.mutant.id));
+    assert!(ids.len() == 2 && ids[0] != ids[1], "{ids:?}");
+    assert!(stage.sharded().refusal(|audit| audit.cases(None)).contains("can be sharded"));
+}
+
+#[test]
+fn another_case_is_named_by_its_text_and_its_name() {
+    let mut stage = stage(&[case("Long", "n > 9", ""), case("b", "empty()", "expect = 'Void'")]);
+    stage.script = vec![("", fails(&[said("t", "Long, Void")]))];
+    assert!(findings(&gate(&stage)).contains("It also trips `Void`, which case \"b\" expects."));
+}

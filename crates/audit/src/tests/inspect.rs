@@ -65,3 +65,13 @@ fn an_unknown_name_is_refused_with_the_nearest() {
         "no audited function is called `confirn`; did you mean `confirm`?"
     );
 }
+
+#[test]
+fn functions_of_one_name_in_two_files_are_both_judged_and_probed() {
+    let mut stage = Stage::new("boundary", "/// @risk\nfn f() { a > 1; }");
+    stage.write("src/a.rs", "fn f() { a > 2; }").script =
+        vec![("a.rs:1:8", red("one")), ("lib.rs:2:8", red("other"))];
+    let report = stage.audit(|audit| audit.inspect("f")).unwrap();
+    assert_eq!(table(&report, "Reached by"), ["one", "other", "t"]);
+    assert_eq!((report.mutants.len(), report.findings.len()), (2, 1));
+}

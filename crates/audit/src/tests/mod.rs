@@ -3,6 +3,7 @@
 mod accept;
 mod cases;
 mod inspect;
+mod markers;
 mod open;
 mod replay;
 mod run;
@@ -11,5 +12,13 @@ mod shards;
 mod spec;
 mod stage;
 mod verify;
+mod verify_many;
 mod verify_scope;
 mod weak_tests;
+
+/// Each line of the table is `input ⇒ output`.
+pub(crate) fn rows(expected: expect_test::Expect, output: impl Fn(&str) -> String) {
+    let inputs = expected.data().lines().map(|line| line.split('⇒').next().unwrap().trim());
+    let line = |input| format!("{input} ⇒ {}\n", output(input));
+    expected.assert_eq(&String::from_iter(inputs.filter(|it| !it.is_empty()).map(line)));
+}

@@ -104,3 +104,16 @@ fn init_carries_over_the_settings_of_cargo_mutants_and_overwrites_nothing() {
     let refusal = init(stage.root()).unwrap_err().to_string();
     assert!(refusal.ends_with("redden.toml exists already; edit it, or delete it first"));
 }
+
+#[test]
+fn each_suite_needs_a_file_and_a_command() {
+    let opened = |settings: &str| {
+        let mut stage = stage();
+        stage.delete("Cargo.toml").write("a.sh", "").write("b.py", "").set(settings);
+        open(stage.root(), &SettingsFile::Found).map(drop).map_err(|it| it.to_string())
+    };
+    let python = SHELL.replace("shell", "python").replace("*.sh", "*.py");
+    assert_eq!(opened(&format!("{SHELL}{python}[levels]\nid-untied = 'off'")), Ok(()));
+    assert!(opened(&SHELL.replace("*.sh", "*.bash")).unwrap_err().contains("number 1"));
+    assert!(opened(&SHELL.replace("['sh']", "[]")).unwrap_err().contains("a command is empty"));
+}

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use expect_test::expect;
 use redden_model::{EngineKind, Phase};
+use redden_project::settings::FailOn;
 use redden_runner::{Options, TestTool};
 
 use super::script::*;
 use super::stage::{Stage, findings, names, rules};
+use crate::Status;
 
 const PYTHON: &str = "[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']";
 
@@ -214,4 +216,28 @@ fn a_gate_tells_of_reuse_and_keeps_it_out_of_its_report() {
         stage.with(|audit| audit.conclude(&mut report));
         assert_eq!((report.reused, &stage.notes.lock().unwrap()[..] == notes), (None, true));
     }
+}
+
+#[test]
+fn a_suite_is_noted_wherever_its_file_sorts() {
+    let mut stage = stage();
+    stage.set(PYTHON).write("z.py", "x = a > 1");
+    assert_eq!(stage.run().notes.len(), 1);
+    stage.write("a.py", "x = a > 1");
+    let files =
+        stage.audit(|audit| Ok(Vec::from_iter(audit.files()?.iter().map(|it| it.to_string()))));
+    assert_eq!(files.unwrap(), ["a.py", "src/a.rs", "src/lib.rs", "z.py"]);
+}
+
+#[test]
+fn any_new_survivor_decides_the_status() {
+    let mut stage = stage();
+    stage.script = vec![("in g", green("t"))];
+    assert_eq!(Status::of(&stage.run(), FailOn::Block), Status::Survivors);
+}
+
+#[test]
+fn only_product_code_has_mutants() {
+    let proposed = stage().audit(|audit| audit.propose_everything(&["tests/t.rs".into()]));
+    assert!(proposed.unwrap().candidates.is_empty());
 }

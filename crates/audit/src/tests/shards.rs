@@ -93,7 +93,12 @@ fn all_that_can_change_a_verdict_tells_shards_apart() {
 #[test]
 fn a_gate_cannot_be_sharded() {
     let mut stage = stage();
-    shard(&mut stage, "0/2");
+    stage.sharded().write("SPEC.md", "- AA-01: a");
+    let refusals = [
+        stage.refusal(|audit| audit.inspect("f")),
+        stage.refusal(|audit| audit.spec(&["SPEC.md".into()])),
+    ];
+    assert!(refusals.iter().all(|it| it.contains("can be sharded")), "{refusals:?}");
     expect!["only `run` and `list` can be sharded; bound this command with --budget or --sample"]
         .assert_eq(&stage.refusal(|audit| audit.weak_tests()));
 }
@@ -115,4 +120,21 @@ fn results_that_are_missing_damaged_or_unwritable_are_named() {
     assert!(said(under_a_file.err()).starts_with("cannot write ROOT/out/diff/a/b: "));
     results.clear("diff").unwrap();
     assert!(!out.join("diff").exists());
+}
+
+#[test]
+fn a_list_is_of_one_shard_and_tells_of_each_finding() {
+    let mut stage = stage();
+    let listed = stage.sharded().write("src/a.rs", "// redden: skip").audit(|audit| audit.list());
+    assert_eq!(listed.unwrap().iter().filter(|it| it.verdict.is_none()).count(), 2);
+    assert_eq!(stage.notes.lock().unwrap().len(), 2);
+}
+
+#[test]
+fn a_folder_without_a_report_or_without_timings_adds_nothing() {
+    let mut stage = stage();
+    let report = shard(&mut stage, "0/1").to_json();
+    stage.write("idle/log", "").write("untimed/report.json", &report);
+    let (merged, timings) = merge(&["idle", "untimed"].map(|it| stage.root().join(it))).unwrap();
+    assert_eq!((merged.complete, timings.launches), (true, 0));
 }

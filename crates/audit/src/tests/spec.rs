@@ -173,3 +173,67 @@ fn the_pattern_is_a_setting_and_a_spec_without_ids_is_refused() {
     let broken = refusal(stage.edit("redden.toml", "9]", "9"));
     assert!(broken.starts_with("the setting `id-pattern` is not valid: "), "{broken}");
 }
+
+/// The functions or places that `statement` ties, with `more` in a second file.
+fn tied(statement: &str, more: &str) -> String {
+    let mut stage = stage(&format!("- ERR-01: {statement}"), "#[test] fn err_01() {}");
+    gate(stage.write("src/z.rs", more)).tables[0].rows.remove(0).remove(3)
+}
+
+#[test]
+fn every_code_span_ties_every_use_in_every_file() {
+    assert_eq!(tied("`delay`, `pop`", ""), "delay, pop");
+    assert_eq!(tied("`Full`", "fn a() { x > Full; } fn b() { x > Full; }"), "a, b, push");
+    assert_eq!(tied("`Ok`, `Some`, `None`", "fn a() { x > Ok(Some(None)); }"), "");
+    assert_eq!(tied("`seats`", "const seats: bool = 1 > 2;"), "");
+    let elsewhere = format!("fn a() {{{}x > Far; }}", " ".repeat(45));
+    assert_eq!(tied("`Far`", &elsewhere), "a");
+}
+
+#[test]
+fn a_test_may_cite_several_ids_and_a_name_one_of_up_to_five_words() {
+    let spec = "- AA-B-C-D-01: a\n- AA-B-C-D-E-01: b\n- AA-01: c\n- AA-02: d\n- AA-03: e";
+    let tests = "#[test] fn aa_b_c_d_01() {}\n#[test] fn aa_b_c_d_e_01() {}\n\
+                 // AA-01\n// AA-02\n#[test] fn both() {}\n\
+                 // AA-03\nconst A: u8 = 1; #[test] fn after_code() {}\n\
+                 // AA-08, AA-09\n#[test] fn unknown() {}";
+    let report = gate(&stage(spec, tests));
+    let citing = Vec::from_iter(report.tables[0].rows.iter().map(|row| row[2].as_str()));
+    assert_eq!(citing, ["both", "both", "", "aa_b_c_d_01", ""]);
+    assert_eq!(rules(&report).iter().filter(|it| it.contains("id-unknown")).count(), 2);
+}
+
+#[test]
+fn any_citing_test_pins_and_every_tie_counts() {
+    let spec = "- ERR-01: `Full`, `pop`";
+    let mut stage = stage(spec, "// ERR-01\n#[test] fn t() {}\n// ERR-01\n#[test] fn u() {}");
+    stage.script = vec![("", red("other u"))];
+    assert_eq!(statuses(&stage), "pinned");
+    stage.script.insert(0, ("rs:2:10", red("other")));
+    assert_eq!(statuses(&stage), "pinned");
+    stage.script.insert(0, ("in pop", untried(UntriedCause::Budget)));
+    assert_eq!(statuses(&stage), "partly judged");
+    stage.script.insert(0, ("in pop", red("other")));
+    assert!(findings(&gate(&stage)).contains("cited by `t`, `u`, and no citing test objects"));
+    assert_eq!(
+        table(&gate(&stage), "Traceability"),
+        ["ERR-01 | Full, pop | t, u | pop, push | unpinned"]
+    );
+}
+
+#[test]
+fn a_marker_among_its_ties_or_on_any_of_its_code_makes_a_blocker() {
+    let mut stage = stage("- ERR-01: `Full`, `delay`\n- ERR-02: `Full`, INV-01\n- INV-01: a", "");
+    assert!(rules(&gate(&stage)).contains(&"blocker id-uncited ERR-02".into()));
+    stage.write("tests/a.rs", "#[test] fn err_01() {}");
+    assert!(rules(&gate(&stage)).contains(&"blocker id-unpinned ERR-01".into()));
+}
+
+#[test]
+fn several_files_are_one_spec() {
+    let mut stage = stage("- ERR-01: `pop`", "#[test] #[ignore] fn err_01() {}");
+    stage.write("MORE.md", "- ERR-02: a");
+    let files = ["SPEC.md".into(), stage.root().join("MORE.md")];
+    let report = stage.audit(|audit| audit.spec(&files)).unwrap();
+    assert_eq!(rules(&report), ["major id-uncited ERR-01", "major id-uncited ERR-02"]);
+}

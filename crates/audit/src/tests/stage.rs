@@ -99,6 +99,11 @@ impl Stage {
         self.write("redden.toml", &text)
     }
 
+    pub(super) fn sharded(&mut self) -> &mut Self {
+        self.request.shard = Some(crate::ShardChoice::parse("0/2", |_| None).unwrap());
+        self
+    }
+
     pub(super) fn commit(&mut self) -> &mut Self {
         self.committed = self.files.clone();
         self

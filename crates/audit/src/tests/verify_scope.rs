@@ -275,3 +275,112 @@ impl Stage {
         self
     }
 }
+
+#[test]
+fn a_mutant_s_twin_is_found_by_its_place_in_its_expression_and_through_a_move() {
+    let before = "fn f(a: u8) { g(a, 1, 2); }";
+    assert_eq!(old("integer", before, "fn f(x: u8) { h(g(x, 1, 2)); }"), ["22: 2", "25: 3"]);
+    assert_eq!(old("boundary", "fn f() { g(a > b); }", "fn f() { h(c, a > b); }"), ["17: >="]);
+    let mut stage = Stage::new("boundary", "fn f() { g(a > 1); }");
+    stage.commit().write(LIB, "").write("src/a.rs", "fn f() { h(a > 1); }");
+    stage.script = vec![("with >=", green("t"))];
+    stage.base_script = stage.script.clone();
+    assert!(stage.verify().mutants.iter().any(|entry| entry.old));
+}
+
+#[test]
+fn a_replaced_body_is_the_same_mutant_whatever_the_body_and_the_locals() {
+    let after = "fn g(b: u8) -> bool { h(); b }";
+    let mut stage =
+        changed("body", "fn f(a: u8) -> bool { h(); a }", "fn f(a: u8) -> bool { h(); a }", after);
+    stage.script = vec![("[body]", green("t"))];
+    stage.base_script = vec![("with false", green("t"))];
+    let entries = stage.verify().mutants.into_iter().filter(|entry| entry.old);
+    assert_eq!(Vec::from_iter(entries.map(|it| it.mutant.replacement)), ["false"]);
+    let guards = |name| {
+        format!("fn f({name}: u8) {{ if x {{ return A({name}); }} if {name} {{ return B; }} }}")
+    };
+    assert_eq!(old("swap-guards", &guards("n"), &guards("m").replace("if x", "if y")).len(), 1);
+}
+
+#[test]
+fn visibility_is_no_change_and_the_rest_of_a_signature_is() {
+    let story = |after| {
+        table(&changed("boundary", "fn f(a: u8) {}", "fn f(a: u8)", after).verify(), "Changed")
+    };
+    assert_eq!(story("pub fn f(a: u8)"), ["src/lib.rs | f | only names or visibility"]);
+    assert_eq!(story("pub fn f(a: u16)"), ["src/lib.rs | f | changed"]);
+    let mut stage = changed("boundary", "mod a;\nstruct S;", "mod a;\nstruct S;", "mod b;");
+    expect![[r#"
+        [
+            "src/b.rs | (a type or other item) | only moved, from src/lib.rs",
+            "src/lib.rs |  | differs",
+        ]
+    "#]]
+    .assert_debug_eq(&table(&stage.write("src/b.rs", "struct S;").verify(), "Changed"));
+}
+
+#[test]
+fn each_changed_value_puts_each_of_its_uses_at_risk() {
+    let values = "const A: u8 = 1;\nconst B: u8 = 2;\nconst C: u8 = 3;\nfn d() { 4 }";
+    let mut stage = Stage::new("boundary", values);
+    let users = "fn f() {\n x > B;\n x > C;\n x > d();\n x > NEW;\n}";
+    stage.write("src/a.rs", users).commit();
+    stage.write(
+        LIB,
+        "const A: u8 = 5;\nconst B: u8 = 6;\nconst C: u8 = 7;\nfn d() { 8 }\nconst NEW: u8 = 9;",
+    );
+    let mut lines = names(&stage.verify());
+    lines = lines.lines().filter(|it| it.contains(">=")).map(|it| format!("{it}\n")).collect();
+    expect![[r#"
+        src/a.rs:2:4: replace > with >= in f
+        src/a.rs:3:4: replace > with >= in f
+    "#]]
+    .assert_eq(&lines);
+}
+
+#[test]
+fn every_changed_test_and_example_is_asked_about() {
+    let asked = |change: fn(&mut Stage) -> &mut Stage| rejudged(change).0;
+    assert_eq!(asked(|it| it.edit(LIB, "f(1) }", "}").edit(LIB, "f(2) }", "}")), ["-- one two"]);
+    let twice = |stage: &mut Stage| {
+        let examples = "//! ```\n//! a;\n//! ```\n//! Prose.\n//! ```\n//! b;\n//! ```";
+        stage.write("src/a.rs", examples).commit();
+    };
+    let after = |old, new| {
+        rejudged(|it| {
+            twice(it);
+            it.edit("src/a.rs", old, new)
+        })
+        .0
+    };
+    assert_eq!(after("b;", "c;"), ["-- src/a.rs"]);
+    assert_eq!(after("Prose", "Words"), [""; 0]);
+    assert_eq!(after("//! a;", "///     a;"), [""; 0]);
+}
+
+#[test]
+fn a_generated_test_a_test_file_s_helper_or_a_dropped_module_of_tests_weakens_any() {
+    let is_everything = |file, before, after: &str| {
+        let (asked, lines) = rejudged(|it| it.write(file, before).commit().write(file, after));
+        asked.is_empty() && lines.ends_with(&[5, 6, 7, 8])
+    };
+    let generated = "macro_rules! m { ($n:ident) => { #[test] fn $n() { f(1) } } }";
+    assert!(is_everything("src/a.rs", generated, &generated.replace("f(1)", "")));
+    assert!(is_everything("tests/a.rs", "fn helper() { f(1) }", "fn helper() {}"));
+    assert!(is_everything("src/a.rs", "#[cfg(test)] mod checks;", ""));
+    assert!(is_everything("other/Cargo.toml", "", "#"));
+    assert!(!is_everything("src/a.rs", "mod b; mod c {}", ""));
+    assert!(!is_everything("other/benches/a.rs", "fn helper() { f(1) }", "fn helper() {}"));
+    assert!(!is_everything("tests/a.rs", "fn helper() {}", "// Why.\nfn helper() {}"));
+    let (_, lines) = rejudged(|it| it.write("A.md", "").write("fixtures/a.json", "#"));
+    assert_eq!(lines.len(), 4);
+}
+
+#[test]
+fn a_weakened_test_brings_up_only_old_mutants_in_selected_files() {
+    let mut stage = Stage::new("boundary", "fn f() { a > 1; }\n#[test] fn t() { f() }");
+    stage.write("src/a.rs", "fn g() { a > 2; }").set("exclude-files = ['a.rs']").commit();
+    stage.edit(LIB, "f() }", "}").edit("src/a.rs", "> 2", "> 3");
+    assert_eq!(names(&stage.verify()), "src/lib.rs:1:12: replace > with >= in f\n");
+}

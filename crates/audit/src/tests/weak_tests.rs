@@ -1,11 +1,12 @@
 //! The rules of `tests`.
 
 use expect_test::expect;
-use redden_model::{EngineKind, Judgement, Report, UntriedCause};
+use redden_model::{EngineKind, Gate, Judgement, Report, Test, UntriedCause};
 use redden_runner::Detail;
 
 use super::script::*;
 use super::stage::{Stage, findings, rules, tables};
+use crate::code;
 
 fn gate(stage: &Stage) -> Report {
     stage.audit(|audit| audit.weak_tests()).unwrap()
@@ -224,4 +225,82 @@ fn filters_samples_interruptions_and_malformed_markers_hold_here_too() {
     assert_eq!((report.summary.candidates, report.summary.untried, report.complete), (2, 1, false));
     assert!(rules(&report).contains(&"major marker-malformed src/lib.rs".into()));
     assert!(rules(&report).contains(&"major skip-malformed src/lib.rs".into()));
+}
+
+#[test]
+fn a_test_function_s_instances_are_in_its_own_target_and_module() {
+    let mut stage = sums();
+    stage.write("src/a/mod.rs", "#[test] fn it() {}").write("src/b.rs", "#[test] fn it() {}");
+    let tests = [
+        ("a::it", "src/lib.rs"),
+        ("a::it::case_1", "src/lib.rs"),
+        ("a::its", "src/lib.rs"),
+        ("b::it", "src/lib.rs"),
+        ("a::it::far", "tests/a.rs"),
+    ];
+    let tests = tests.map(|(name, target)| Test { name: name.into(), target: target.into() });
+    stage.with(|audit| {
+        let files = code::read(&audit.project, |file, _| file == "src/a/mod.rs");
+        let [file] = Vec::from_iter(files.values())[..] else { panic!("one file was asked for") };
+        let found = code::instances(&audit.project, file.path, &file.anatomy.items[0], &tests);
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it.as_str())), ["a::it", "a::it::case_1"]);
+    });
+}
+
+#[test]
+fn a_test_that_kills_anything_alone_is_not_subsumed_and_the_gate_concludes() {
+    let mut stage = sums();
+    stage.script = vec![("in check", red("u")), ("", red("t u"))];
+    let report = gate(&stage);
+    assert_eq!(
+        (rules(&report), report.gate),
+        (vec!["minor test-subsumed t".into()], Some(Gate::Pass))
+    );
+}
+
+#[test]
+fn each_pseudo_tested_function_is_named_by_its_first_survivor() {
+    let mut stage = Stage::new("body", "fn a() -> bool { x }\nfn b() -> bool { x }");
+    stage.script = vec![("", green("t"))];
+    let found = gate(&stage).findings.into_iter().filter(|it| it.rule == "pseudo-tested");
+    let remedy = "Add a case in which `true` is the wrong answer, and check it.";
+    assert_eq!(Vec::from_iter(found.map(|it| it.remedy)), [remedy; 2]);
+}
+
+#[test]
+fn every_pair_and_every_test_that_trips_it_is_named_in_every_file() {
+    let code =
+        "fn a() { if a { return A; } b() }\nfn b() { if b { return B; } if c { return C; } }";
+    let mut stage = Stage::new("delete-guard", code);
+    stage.write("src/a.rs", code).script =
+        vec![("guard-pair", red("t u")), ("guard c", red_but("v u", "t")), ("", green("t u"))];
+    expect![[r#"
+        Guards that mask each other: guard | guard | red only without both
+          `b` (src/a.rs:2) | `c` (src/a.rs:2) | t
+          `a` (src/a.rs:1) | `b` (src/a.rs:2) | t, u
+          `a` (src/a.rs:1) | `c` (src/a.rs:2) | t
+          `b` (src/lib.rs:2) | `c` (src/lib.rs:2) | t
+          `a` (src/lib.rs:1) | `b` (src/lib.rs:2) | t, u
+          `a` (src/lib.rs:1) | `c` (src/lib.rs:2) | t
+        Pairs of guards deleted together, and counted apart from the score: 6.
+    "#]]
+    .assert_eq(&tables(&gate(&stage)));
+    let mut found = rules(&gate(&stage));
+    found.retain(|it| it.contains("guards"));
+    expect![[r#"
+        [
+            "major masked-guards a",
+            "major masked-guards a",
+            "major trips-two-guards t",
+            "major trips-two-guards t",
+            "major trips-two-guards t",
+            "major trips-two-guards t",
+            "major trips-two-guards u",
+            "major trips-two-guards u",
+        ]
+    "#]]
+    .assert_debug_eq(&found);
+    assert!(
+        gate(&stage).findings.iter().all(|it| !it.rule.contains("trips") || it.location.is_empty())
+    );
 }

@@ -1,0 +1,162 @@
+//! `verify` on changes in which everything happens more than once.
+
+use expect_test::expect;
+use redden_model::UntriedCause;
+
+use super::script::*;
+use super::stage::{Stage, findings, rules, table, tables};
+
+const LIB: &str = "src/lib.rs";
+const PAIR: &str = "\
+/// @invariant a: one
+/// @invariant b: two
+/// @risk fire
+/// @risk flood
+fn f() {
+    x > 1;
+    x > 2;
+}
+/// @invariant c: three
+fn g() {
+    x > 3;
+}
+";
+
+fn both_changed() -> Stage {
+    let mut stage = Stage::new("boundary", PAIR);
+    stage.commit().write(LIB, &PAIR.replace("x >", "y >"));
+    stage
+}
+
+#[test]
+fn each_function_has_its_invariants_tests_and_unknowns() {
+    let mut stage = both_changed();
+    stage.script = vec![("rs:11:", untried(UntriedCause::Budget)), ("old body", red("u v"))];
+    let report = stage.verify();
+    expect![[r#"
+        blocker invariant-unjudged: g (src/lib.rs:10)
+          There is no verdict on 1 mutant of `g` (c) (budget).
+          Any of these mutants may be a survivor.
+          Raise the budget or mend the flaky test, and run again.
+        major invariant-behaviour-changed: f (src/lib.rs:5)
+          `u` is red on the old code of `f` (a, b), and `a` is stated as before.
+          A fix and a breach of the invariant look the same from here.
+          Read the change against the invariant, and reword that if it no longer holds.
+        major invariant-behaviour-changed: g (src/lib.rs:10)
+          `u` is red on the old code of `g` (c), and `c` is stated as before.
+          A fix and a breach of the invariant look the same from here.
+          Read the change against the invariant, and reword that if it no longer holds.
+    "#]]
+    .assert_eq(&findings(&report));
+    expect![[r#"
+        Changed: file | item | change
+          src/lib.rs | f | changed
+          src/lib.rs | g | changed
+        Invariants, by the code that was judged: id | status | statement | where
+          a | tested | one | src/lib.rs:1
+          b | tested | two | src/lib.rs:2
+          c | weak | three | src/lib.rs:9
+        Tests to run: test | reaches
+          t | f, g
+          u | f, g
+          v | f, g
+        Unknowns: where | what
+          src/lib.rs | mutants of `g` without a verdict
+          src/lib.rs:3 | risk: fire
+          src/lib.rs:4 | risk: flood
+        PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.
+    "#]]
+    .assert_eq(&tables(&report));
+}
+
+#[test]
+fn an_old_body_or_a_probe_is_no_mutant_of_the_tables() {
+    let mut stage = both_changed();
+    stage.script = vec![("old body", green("t")), ("reach-probe", untried(UntriedCause::Budget))];
+    let report = stage.verify();
+    assert_eq!(table(&report, "Unknowns").len(), 2);
+    stage.script.pop();
+    assert!(table(&stage.verify(), "Invariants").iter().all(|row| row.contains("| tested |")));
+}
+
+#[test]
+fn only_a_new_survivor_brings_up_the_invariant_of_unchanged_code() {
+    let mut stage = Stage::new("boundary", PAIR);
+    stage.commit().write("Cargo.toml", "#").script = vec![("rs:11:", green("t"))];
+    assert_eq!(table(&stage.verify(), "Invariants"), ["c | weak | three | src/lib.rs:9"]);
+}
+
+#[test]
+fn an_old_survivor_stays_in_whichever_function_changed() {
+    let mut stage = Stage::new("boundary", PAIR);
+    stage.commit().write(LIB, &PAIR.replace(';', " && z;")).script = vec![("with >=", green("t"))];
+    stage.base_script = stage.script.clone();
+    assert_eq!(table(&stage.verify(), "Old survivors").len(), 3);
+}
+
+#[test]
+fn a_lost_kill_is_named_by_the_first_survivor_and_its_first_killer() {
+    let mut stage = Stage::new("boundary", PAIR);
+    stage.commit().write("Cargo.toml", "#").script = vec![("in f", green("t"))];
+    stage.base_script = vec![("rs:6:", red("one other")), ("", red("third"))];
+    assert!(findings(&stage.verify()).contains("Killed on the base by `one`, and"));
+}
+
+#[test]
+fn any_accepted_survivor_excuses_a_function_that_no_test_enters() {
+    let mut stage = both_changed();
+    stage.script = vec![("rs:6:", uncompiled()), ("rs:5:", unreached()), ("rs:7:", unreached())];
+    stage.accept("rs:7:", None);
+    assert!(rules(&stage.verify()).iter().all(|it| !it.contains("unreached")));
+}
+
+#[test]
+fn unchanged_marked_code_that_uses_a_changed_constant_must_be_reached() {
+    let mut stage = Stage::new("boundary", "const N: u8 = 1;\n// @invariant a: b\nfn f() { N }");
+    stage.commit().edit(LIB, "1", "2").script = vec![("reach-probe", unreached())];
+    assert_eq!(rules(&stage.verify()), ["blocker invariant-unreached f"]);
+}
+
+#[test]
+fn changed_marked_code_that_uses_a_changed_constant_is_told_apart_by_either() {
+    let mut stage = Stage::new("boundary", "const N: u8 = 1;\n// @invariant a: b\nfn f() { N }");
+    stage.commit().edit(LIB, "1", "2").edit(LIB, "{ N }", "{ -N }").script =
+        vec![("rs:1:", green("t"))];
+    assert_eq!(rules(&stage.verify()), ["major invariant-behaviour-changed f"]);
+}
+
+#[test]
+fn every_edit_of_a_marker_is_named() {
+    let mut stage = Stage::new("boundary", PAIR);
+    let kept =
+        "/// @invariant b: two\n/// @invariant c: three\n/// @risk\n/// @invariant d\nfn k() {}";
+    stage.write("src/a.rs", kept).commit();
+    stage.write(
+        LIB,
+        &PAIR.replace("@risk", "").replace("@invariant b", "").replace("@invariant c", ""),
+    );
+    expect![[r#"
+        [
+            "major invariant-edited @risk",
+            "major invariant-edited @risk",
+            "major invariant-edited b",
+            "major invariant-edited c",
+            "minor marker-malformed src/a.rs",
+            "minor marker-malformed src/a.rs",
+        ]
+    "#]]
+    .assert_debug_eq(&rules(&stage.verify()));
+}
+
+#[test]
+fn only_a_test_in_a_suite_s_language_needs_no_judging() {
+    let mut stage = Stage::new("boundary", "");
+    for (language, file) in [("python", "a.py"), ("shell", "a.sh")] {
+        stage.set(&format!(
+            "[[suite]]\nlanguage = '{language}'\nfiles = ['{file}']\ncommand = ['x']"
+        ));
+    }
+    stage.write("build.rs", "fn main() {}").commit().write("build.rs", "// Why.\nfn main() {}");
+    stage.write("test_a.bash", "").write("other.sh", "");
+    assert_eq!(rules(&stage.verify()), ["major not-audited other.sh"]);
+}
