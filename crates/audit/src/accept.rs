@@ -31,10 +31,21 @@ impl Audit<'_> {
         last: Option<&Report>,
         plea: Plea,
     ) -> Result<(Mutant, Utf8PathBuf), Error> {
+        let (mut mutants, file) = self.accept_all(&[prefix], last, plea)?;
+        Ok((mutants.remove(0), file))
+    }
+
+    /// As [`Audit::accept`], with one build for all. Unless all survive, none is recorded.
+    pub fn accept_all(
+        &self,
+        prefixes: &[impl AsRef<str>],
+        last: Option<&Report>,
+        plea: Plea,
+    ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
         Record::check(plea.kind, &plea.reason, plea.guard.is_some()).map_err(Error::Usage)?;
-        let mut judged = self.judge_one(prefix, last)?;
-        let Entry { mutant, judgement, .. } = judged.entries.remove(0);
-        if !judgement.verdict.is_survivor() {
+        let judged = self.judge_again(prefixes, last)?;
+        let other = judged.entries.iter().find(|entry| !entry.judgement.verdict.is_survivor());
+        if let Some(Entry { mutant, judgement, .. }) = other {
             let (verdict, cause) = judgement.verdict.words();
             return Err(Error::Usage(format!(
                 "only a survivor can be accepted, and {} is {verdict}/{cause}",
@@ -42,17 +53,19 @@ impl Audit<'_> {
             )));
         }
         let guard = plea.guard.map(|name| find_test(&judged.tests, &name)).transpose()?;
-        let record = Record {
+        let mutants = Vec::from_iter(judged.entries.into_iter().map(|entry| entry.mutant));
+        let record = |mutant: &Mutant| Record {
             id: mutant.id.clone(),
             name: mutant.name.clone(),
             file: mutant.file.clone(),
             kind: plea.kind,
-            reason: plea.reason,
-            function_digest: function_digest(&self.project, &mutant),
+            reason: plea.reason.clone(),
+            function_digest: function_digest(&self.project, mutant),
             guard_digest: guard.map(|test| guard_digest(&self.project, test)),
             guard: guard.map(|test| test.name.clone()),
         };
-        Ok((mutant, Ledger::write(&self.project.root, &record)?))
+        let file = Ledger::write(&self.project.root, &Vec::from_iter(mutants.iter().map(record)))?;
+        Ok((mutants, file))
     }
 
     /// Marks the survivors whose acceptance holds, and adds a finding for each that has lapsed.

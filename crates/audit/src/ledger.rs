@@ -100,34 +100,36 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Adds the record, or replaces the one of its id. Comments in the file are kept.
-    pub(crate) fn write(root: &Utf8Path, record: &Record) -> Result<Utf8PathBuf, Error> {
+    /// Adds each record, or replaces the one of its id. Comments in the file are kept.
+    pub(crate) fn write(root: &Utf8Path, records: &[Record]) -> Result<Utf8PathBuf, Error> {
         let path = root.join(FILE);
         let text = path.exists().then(|| fs_err::read_to_string(&path));
-        let text = with_record(text.transpose()?.as_deref(), record)
+        let text = with_records(text.transpose()?.as_deref(), records)
             .map_err(|cause| Error::Usage(format!("{path}: {cause}")))?;
         write_atomically(&path, &text)?;
         Ok(path)
     }
 }
 
-fn with_record(text: Option<&str>, record: &Record) -> Result<String, Box<dyn std::error::Error>> {
+fn with_records(
+    text: Option<&str>,
+    records: &[Record],
+) -> Result<String, Box<dyn std::error::Error>> {
     let mut document: DocumentMut = text.unwrap_or_default().parse()?;
-    let mut table = toml::to_string(record)?.parse::<DocumentMut>()?.into_table();
     let tables = (document.entry("accepted"))
         .or_insert(Item::ArrayOfTables(ArrayOfTables::new()))
         .as_array_of_tables_mut()
         .ok_or("write each entry as an [[accepted]] table")?;
-    let is_same = |it: &toml_edit::Table| it["id"].as_str() == Some(record.id.as_str());
-    let earlier = tables.iter().position(is_same);
-    match earlier.and_then(|at| tables.get_mut(at)) {
-        Some(earlier) => {
-            earlier.clear();
-            earlier.extend(table);
-        }
-        None => {
-            table = table.into_iter().collect();
-            tables.push(table);
+    for record in records {
+        let fields = toml::to_string(record)?.parse::<DocumentMut>()?.into_table();
+        let is_same = |it: &toml_edit::Table| it["id"].as_str() == Some(record.id.as_str());
+        let earlier = tables.iter().position(is_same);
+        match earlier.and_then(|at| tables.get_mut(at)) {
+            Some(earlier) => {
+                earlier.clear();
+                earlier.extend(fields);
+            }
+            None => tables.push(fields.into_iter().collect()),
         }
     }
     Ok(format!("{}{document}", text.map_or(HEADER, |_| "")))
@@ -153,9 +155,9 @@ mod tests {
     #[test]
     fn a_record_replaces_its_like_in_place_and_comments_stay() {
         let guarded = Record { guard: Some("t".into()), ..record("a", "first") };
-        let text = with_record(None, &guarded).unwrap();
-        let text = with_record(Some(&text), &record("b", "\"quoted\"\n[x]")).unwrap();
-        let text = with_record(Some(&text), &record("a", "second")).unwrap();
+        let text = with_records(None, &[guarded]).unwrap();
+        let text = with_records(Some(&text), &[record("b", "\"quoted\"\n[x]")]).unwrap();
+        let text = with_records(Some(&text), &[record("a", "second")]).unwrap();
         assert!(text.starts_with(HEADER), "{text}");
         let written: Written = toml::from_str(&text).unwrap();
         assert_eq!(written.accepted, [record("a", "second"), record("b", "\"quoted\"\n[x]")]);
@@ -165,7 +167,7 @@ mod tests {
     fn an_edited_file_is_held_to_the_same_rules() {
         let scratch = tempfile::tempdir().unwrap();
         let root = Utf8Path::from_path(scratch.path()).unwrap();
-        let good = with_record(None, &record("a", "why")).unwrap();
+        let good = with_records(None, &[record("a", "why")]).unwrap();
         for (text, expected) in [
             (good.replace("known-gap", "equivalent"), "`equivalent` needs a guard"),
             (good.replace("why", " "), "the reason is empty"),

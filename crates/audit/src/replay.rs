@@ -1,5 +1,7 @@
 //! Finds one mutant by its id, and judges it again.
 
+use std::collections::BTreeMap;
+
 use redden_model::{Entry, Mutant, Report, Summary, Verdict};
 use redden_mutators::Candidate;
 use redden_runner::Detail;
@@ -64,14 +66,23 @@ pub fn amend(last: &mut Report, replayed: &Report) -> bool {
 impl Audit<'_> {
     /// A report of one mutant, judged now. `last` is the last audit's report, if there is one.
     pub fn replay(&self, prefix: &str, last: Option<&Report>) -> Result<Report, Error> {
-        Ok(self.report("replay", self.judge_one(prefix, last)?))
+        Ok(self.report("replay", self.judge_again(&[prefix], last)?))
     }
 
-    pub(crate) fn judge_one(&self, prefix: &str, last: Option<&Report>) -> Result<Judged, Error> {
-        let mut candidate = self.locate(prefix, last)?;
-        // Asking for a mutant by its id overrides a filter that would skip it.
-        (candidate.verdict).take_if(|it| matches!(it, Verdict::Untried { .. }));
-        self.judge(vec![candidate], Detail::Reach)
+    pub(crate) fn judge_again(
+        &self,
+        prefixes: &[impl AsRef<str>],
+        last: Option<&Report>,
+    ) -> Result<Judged, Error> {
+        let mut candidates = BTreeMap::new();
+        for prefix in prefixes {
+            let mut candidate = self.locate(prefix.as_ref(), last)?;
+            // Asking for a mutant by its id overrides a filter that would skip it.
+            (candidate.verdict).take_if(|it| matches!(it, Verdict::Untried { .. }));
+            let Mutant { file, span, id, .. } = &candidate.mutant;
+            candidates.insert((file.clone(), *span, id.clone()), candidate);
+        }
+        self.judge(candidates.into_values().collect(), Detail::Reach)
     }
 
     /// The mutant as it is in today's sources, where it may have moved.

@@ -181,9 +181,10 @@ pub(crate) struct List {
 
 #[derive(Args)]
 pub(crate) struct Accept {
-    /// A mutant's id, or a unique start of one
-    pub(crate) id: String,
-    /// Why it may survive
+    /// Each mutant's id, or a unique start of one
+    #[arg(value_name = "ID", required = true)]
+    pub(crate) ids: Vec<String>,
+    /// Why they may survive
     #[arg(long)]
     pub(crate) reason: String,
     /// The first two kinds need --guard

@@ -117,13 +117,16 @@ fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
     })
 }
 
-fn accept(Accept { id, reason, kind, guard, flags }: Accept) -> Result<(), Error> {
+fn accept(Accept { ids, reason, kind, guard, flags }: Accept) -> Result<(), Error> {
     session::with(&flags, false, |session| {
         redden_runner::catch_interrupts()?;
         let plea = Plea { kind: kind.into(), reason, guard };
-        let (mutant, file) = session.audit.accept(&id, session.last_report()?.as_ref(), plea)?;
+        let (mutants, file) =
+            session.audit.accept_all(&ids, session.last_report()?.as_ref(), plea)?;
         session.progress.finish();
-        say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
+        for mutant in mutants {
+            say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
+        }
         Ok(())
     })
 }

@@ -195,3 +195,18 @@ fn a_mutant_that_only_all_proposes_can_be_accepted_by_its_id() {
         "^"
     );
 }
+
+#[test]
+fn several_are_judged_in_one_job_and_recorded_all_or_none() {
+    let mut stage = Stage::new("boundary", "fn f() { a > 1; a > 2; a > 3; }");
+    stage.script = vec![(":26:", red("t")), ("", green("t"))];
+    let [first, second, killed] = [":12:", ":19:", ":26:"].map(|place| stage.id(place));
+    let accepted = || stage.run().mutants.iter().filter(|it| it.accepted.is_some()).count();
+    let refusal = stage.refusal(|audit| audit.accept_all(&[&first, &killed], None, plea(None)));
+    assert_eq!((refusal.contains(&killed), accepted()), (true, 0));
+    let ids = [&*second, &first, &first[..8]];
+    let (mutants, _) = stage.audit(|audit| audit.accept_all(&ids, None, plea(None))).unwrap();
+    assert_eq!(Vec::from_iter(mutants.iter().map(|it| it.column)), [12, 19]);
+    assert_eq!(stage.jobs.take().len(), 1);
+    assert_eq!(accepted(), 2);
+}
