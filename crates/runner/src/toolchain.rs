@@ -9,6 +9,9 @@ use redden_weave::RUNTIME_CRATE;
 
 use crate::error::{Error, Result};
 
+/// The runtime is of edition 2024, which came with Rust 1.85.
+const OLDEST_MINOR: u32 = 85;
+
 pub(crate) struct Toolchain {
     folder: Utf8PathBuf,
     rustc: String,
@@ -68,6 +71,7 @@ impl Toolchain {
 
     /// Compiles the runtime into `folder`, unless it is there, and gives the flags that link it.
     pub(crate) fn runtime(&self, folder: &Utf8Path) -> Result<Vec<String>> {
+        check_age(&self.version)?;
         let library = folder.join(format!("lib{RUNTIME_CRATE}.rlib"));
         if !library.exists() {
             let workshop = folder.join("source");
@@ -76,7 +80,8 @@ impl Toolchain {
                 fs_err::write(workshop.join(name), text)?;
             }
             let (root, built) = (workshop.join(redden_runtime::FILES[0].0), workshop.join("built"));
-            let fixed = "--edition=2024 --crate-type=rlib --cfg=redden_linked --cap-lints=allow -Copt-level=2";
+            let fixed = "--edition=2024 --crate-type=rlib --cfg=redden_linked \
+                         --cap-lints=allow -Copt-level=2";
             let named =
                 ["--crate-name", RUNTIME_CRATE, "--target", &self.triple, "-o", built.as_str()];
             let args: Vec<_> = fixed.split(' ').chain(named).chain([root.as_str()]).collect();
@@ -84,6 +89,17 @@ impl Toolchain {
             fs_err::rename(built, &library)?;
         }
         Ok(vec![format!("--extern={RUNTIME_CRATE}={library}"), format!("-Ldependency={folder}")])
+    }
+}
+
+/// `version` starts as in `rustc 1.84.0`.
+fn check_age(version: &str) -> Result<()> {
+    match version.split('.').nth(1).and_then(|minor| minor.parse().ok()) {
+        Some(minor @ ..OLDEST_MINOR) => Err(Error::Setup(format!(
+            "the project is built with Rust 1.{minor}, and weaving needs 1.{OLDEST_MINOR} or later\n\
+             Use a newer toolchain, or pass `--engine plain`."
+        ))),
+        _ => Ok(()),
     }
 }
 
@@ -110,5 +126,18 @@ fn ask(folder: &Utf8Path, program: &str, args: &[&str]) -> Result<String> {
             args.join(" "),
             String::from_utf8_lossy(&output.stderr).trim()
         ))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rust_that_cannot_compile_the_runtime_is_refused_with_the_way_out() {
+        let refusal = check_age("rustc 1.84.1 (e71f9a9a9 2025-01-27)").unwrap_err().to_string();
+        assert!(refusal.contains("Rust 1.84, and weaving needs 1.85 or later"), "{refusal}");
+        assert!(refusal.ends_with("pass `--engine plain`."), "{refusal}");
+        check_age("rustc 1.85.0-nightly").unwrap();
     }
 }
