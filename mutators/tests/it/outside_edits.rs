@@ -176,3 +176,21 @@ fn classic_edits_scripts_too() {
     let (made, _) = catalog.propose_script("a.py".into(), "x = not a", Language::Python).unwrap();
     assert_eq!(made.candidates.len(), 1);
 }
+
+#[test]
+fn a_rule_s_edit_of_a_script_is_pre_checked() {
+    let rule = Rule {
+        name: "zero".into(),
+        language: Some(Language::JavaScript),
+        pattern: "cart.total".into(),
+        replacement: "0".into(),
+        example: Example { before: "cart.total".into(), after: "0".into() },
+        advice: String::new(),
+    };
+    let config = Config { rules: vec![rule], ..Config::default() };
+    let catalog = Catalog::new(&["zero".into()], config).unwrap();
+    let text = "g(cart.total); cart.total = 1;";
+    let (made, _) = catalog.propose_script("a.js".into(), text, Language::JavaScript).unwrap();
+    let names = Vec::from_iter(made.candidates.into_iter().map(describe));
+    assert_eq!(names, ["replace cart.total with 0", "replace cart.total with 0 (syntax)"]);
+}

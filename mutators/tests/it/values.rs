@@ -125,3 +125,9 @@ fn a_default_is_sure_only_where_the_file_shows_one() {
 fn a_long_tuple_has_a_bounded_number_of_values() {
     assert_eq!(of_type(&format!("({})", "bool,".repeat(11))).len(), 1024);
 }
+
+#[test]
+fn a_body_is_replaced_from_its_first_statement_to_its_last() {
+    let made = crate::propose("body", Default::default(), "fn f() { a(); b(); c(); }");
+    assert_eq!(made[0].mutant.original, "a(); b(); c();");
+}
