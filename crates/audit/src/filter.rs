@@ -192,6 +192,7 @@ mod tests {
         let check = |lists| sieve::<Regex>(lists)?.check(&["a", "b"]);
         let refusal = |lists| check(lists).unwrap_err().to_string();
         assert!(check(["", "", "a x", "y"]).is_ok());
+        assert!(check(["b", "", "", ""]).is_ok());
         assert!(refusal(["a x", "", "", ""]).starts_with("--re `x` matches no mutant"));
         assert!(refusal(["", "x", "", ""]).starts_with("--exclude-re `x` matches no mutant"));
         assert!(refusal(["a", "", "", "a"]).contains("no mutant: --re `a`, exclude-names `a`"));

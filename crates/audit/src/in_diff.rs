@@ -174,6 +174,7 @@ mod tests {
         assert_eq!(touched("@@ -1,3 +1,2 @@\n one\n-gone\n two\n"), [1, 2]);
         assert_eq!(touched("@@ -3 +2,0 @@\n-gone\n"), [2, 3]);
         assert_eq!(touched("@@ -5 +5 @@\n-V\n\\ No newline\n+five\n"), [4, 5]);
+        assert_eq!(touched("@@ -4 +4,2 @@\n-IV\n\\ No newline\n+++ four\n+five\n"), [3, 4, 5]);
     }
 
     #[test]

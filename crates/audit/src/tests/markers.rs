@@ -108,3 +108,13 @@ fn an_invariant_s_status_comes_from_its_own_mutants() {
         assert_eq!(statuses(vec![("rs:3:", untried(cause)), ("", red("t"))]), ["tested"; 2]);
     }
 }
+
+#[test]
+fn a_risk_does_not_hide_an_invariant_nor_a_kill_a_survivor() {
+    let lib = "/// @risk fire\n/// @invariant a: one\nfn f() { x > 1;\nx > 2; }";
+    let mut stage = Stage::new("boundary", lib);
+    stage.script = vec![("rs:4:", green("t"))];
+    let report = stage.audit(|audit| audit.inspect("f")).unwrap();
+    assert_eq!(table(&report, "Invariants"), ["a | weak | one | src/lib.rs:2"]);
+    stage.with(|audit| assert!(Markers::of(&audit.project).is_marked(&report.mutants[0].mutant)));
+}

@@ -167,6 +167,16 @@ fn a_ratchet_calls_fixed_only_what_this_run_looked_for() {
 }
 
 #[test]
+fn a_ratchet_calls_nothing_fixed_whose_mutator_was_switched_off() {
+    let mut stage = stage();
+    stage.script = vec![("", green("t"))];
+    let earlier = stage.run();
+    let mut report = stage.edit("redden.toml", "boundary", "body").run();
+    stage.with(|audit| audit.ratchet(&mut report, &earlier));
+    assert!(earlier.summary.survived > 0 && report.ratchet.unwrap().fixed.is_empty());
+}
+
+#[test]
 fn time_is_counted_by_phase() {
     let timings = stage().audit(|audit| audit.run().map(|_| audit.timings())).unwrap();
     let discovery = timings.phase_seconds[&Phase::Discover];

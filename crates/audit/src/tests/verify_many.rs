@@ -160,3 +160,22 @@ fn only_a_test_in_a_suite_s_language_needs_no_judging() {
     stage.write("test_a.bash", "").write("other.sh", "");
     assert_eq!(rules(&stage.verify()), ["major not-audited other.sh"]);
 }
+
+#[test]
+fn a_change_in_an_excluded_file_is_not_judged_and_is_named() {
+    let mut stage = Stage::new("boundary", "fn f() { x > 1; }");
+    stage.set("exclude-files = ['a.rs']").write("src/a.rs", PAIR);
+    stage.write("tests/t.rs", "fn helper() { 1 }").commit();
+    stage.edit("src/a.rs", "x >", "y >").edit("tests/t.rs", "1", "2");
+    stage.script = vec![("", green("t"))];
+    let report = stage.verify();
+    assert_eq!(Vec::from_iter(report.mutants.iter().map(|it| it.mutant.file.as_str())), [LIB]);
+    assert_eq!(rules(&report), ["major kill-lost f", "major not-audited src/a.rs"]);
+}
+
+#[test]
+fn a_file_that_any_source_names_is_an_input_of_the_tests() {
+    let mut stage = Stage::new("boundary", "fn f() { x > 1; }");
+    stage.write("src/z.rs", "// Reads limits.csv.").write("limits.csv", "1").commit();
+    assert_eq!(stage.write("limits.csv", "2").verify().mutants.len(), 1);
+}

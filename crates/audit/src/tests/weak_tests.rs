@@ -304,3 +304,13 @@ fn every_pair_and_every_test_that_trips_it_is_named_in_every_file() {
         gate(&stage).findings.iter().all(|it| !it.rule.contains("trips") || it.location.is_empty())
     );
 }
+
+#[test]
+fn each_pair_is_deleted_in_its_own_file() {
+    let code = "fn f() { if a { return A; } if b { return B; } }";
+    let mut stage = Stage::new("delete-guard", code);
+    stage.write("src/a.rs", code).script = vec![("", green("t"))];
+    gate(&stage);
+    let tried = stage.jobs.take().remove(1).mutants;
+    assert_eq!(Vec::from_iter(tried.iter().map(|it| it.file.as_str())), ["src/a.rs", "src/lib.rs"]);
+}
