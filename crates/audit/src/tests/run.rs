@@ -168,12 +168,13 @@ fn a_ratchet_calls_fixed_only_what_this_run_looked_for() {
 
 #[test]
 fn a_ratchet_calls_nothing_fixed_whose_mutator_was_switched_off() {
-    let mut stage = stage();
+    let mut stage = Stage::new("boundary,delete-guard", "fn f() { if a > 1 { return A; } }");
     stage.script = vec![("", green("t"))];
     let earlier = stage.run();
-    let mut report = stage.edit("redden.toml", "boundary", "body").run();
+    let mut report = stage.edit("redden.toml", ",delete-guard", "").run();
     stage.with(|audit| audit.ratchet(&mut report, &earlier));
-    assert!(earlier.summary.survived > 0 && report.ratchet.unwrap().fixed.is_empty());
+    assert!(report.ratchet.unwrap().fixed.is_empty());
+    assert_eq!((earlier.summary.survived, report.summary.survived), (2, 1));
 }
 
 #[test]

@@ -179,3 +179,12 @@ fn a_file_that_any_source_names_is_an_input_of_the_tests() {
     stage.write("src/z.rs", "// Reads limits.csv.").write("limits.csv", "1").commit();
     assert_eq!(stage.write("limits.csv", "2").verify().mutants.len(), 1);
 }
+
+#[test]
+fn a_file_that_a_suites_command_names_is_an_input_of_the_tests() {
+    let mut stage = Stage::new("boundary", "fn f() { x > 1; }");
+    stage.set("[[suite]]\nlanguage = 'python'\nfiles = ['a.py']\ncommand = ['python3']");
+    stage.set("[[suite]]\nlanguage = 'python'\nfiles = ['b.py']\ncommand = ['make', '-fci.mk']");
+    stage.write("a.py", "").write("b.py", "").write("ci.mk", "1").commit();
+    assert_eq!(stage.write("ci.mk", "2").verify().mutants.len(), 1);
+}
