@@ -98,6 +98,6 @@ fn switches_that_are_off_change_no_result_no_order_of_evaluation_and_no_panic() 
         }}"
     ));
     let ran =
-        project.redden("doctor").exits(0).says("green, with 1 tests").says("plain engine 0 of ");
+        project.redden("doctor").exits(0).says("green, with 1 test\n").says("plain engine 0 of ");
     assert!(!ran.said.contains("only unwoven"), "{}", ran.said);
 }
