@@ -1,5 +1,6 @@
 //! Says, from the evidence, why a mutant got its verdict and what to do about a survivor.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
@@ -31,7 +32,7 @@ pub(crate) struct Evidence<'a> {
     killed: Functions<'a>,
     targets: BTreeMap<&'a TestName, &'a Utf8Path>,
     /// By the name of a free function, the other functions whose bodies call one of that name.
-    callers: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    callers: OnceCell<BTreeMap<&'a str, BTreeSet<&'a str>>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -47,7 +48,7 @@ impl<'a> Evidence<'a> {
             groups: group::ranked(&functions),
             killed,
             targets: targets.collect(),
-            callers: callers(report),
+            callers: OnceCell::new(),
         }
     }
 
@@ -66,7 +67,8 @@ impl<'a> Evidence<'a> {
             }
             Scope::UnreachedFunction => {
                 diagnosis.evidence = format!("No test reaches any mutant of {function}.");
-                if let Some(callers) = self.callers.get(&*lead.mutant.function) {
+                let callers = self.callers.get_or_init(|| callers(self.report));
+                if let Some(callers) = callers.get(&*lead.mutant.function) {
                     diagnosis.evidence +=
                         &format!(" It is called in {}.", listed(callers.iter().copied()));
                 }
@@ -155,9 +157,9 @@ impl<'a> Evidence<'a> {
 /// A mutant that replaces a whole body holds that body's text.
 fn callers(report: &Report) -> BTreeMap<&str, BTreeSet<&str>> {
     let mut callers = BTreeMap::<_, BTreeSet<_>>::new();
-    for Mutant { original, function, .. } in
-        report.mutants.iter().map(|it| &it.mutant).filter(|it| it.replaces_body())
-    {
+    let mutants = report.mutants.iter().map(|it| &it.mutant).filter(|it| it.replaces_body());
+    let bodies = BTreeSet::from_iter(mutants.map(|it| (&it.function, &it.original)));
+    for (function, original) in bodies {
         for (at, _) in original.match_indices('(') {
             let before =
                 original[..at].trim_end_matches(|it: char| it.is_alphanumeric() || it == '_');
