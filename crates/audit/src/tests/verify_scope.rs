@@ -85,7 +85,8 @@ fn a_new_marker_on_a_module_puts_all_its_files_at_risk() {
 fn the_users_filters_hold() {
     let mut stage = changed("boundary", "fn f() {}", "{}", "{ a > b; a < b; }");
     stage.write("src/a.rs", "fn g() { a > b; }").write("other/src/lib.rs", "fn h() { a > b; }");
-    stage.set("exclude-files = ['a.rs']\nexclude-names = ['<=']").script = vec![("", green("t"))];
+    stage.set("exclude-files = ['a.rs']\nexclude-names = ['<=']").script =
+        vec![("[reach-probe]", panics("t")), ("", green("t"))];
     let report = stage.verify();
     expect![[r#"
         src/lib.rs:1:8: put the old body back in f
