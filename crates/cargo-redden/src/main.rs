@@ -8,6 +8,7 @@ mod exit;
 mod flags;
 mod foreign;
 mod listing;
+mod log;
 mod session;
 
 use std::process::ExitCode;
@@ -30,6 +31,10 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Exit {
+    if let Err(message) = log::start() {
+        console::error(&message);
+        return Exit::Usage;
+    }
     let mut words: Vec<_> = std::env::args_os().collect();
     // Cargo passes the subcommand's own name first.
     if words.get(1).is_some_and(|word| word == "redden") {

@@ -1,6 +1,7 @@
 //! Shares out work among workers that each have state of their own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
 
 use crate::error::Result;
 
@@ -12,12 +13,18 @@ pub(crate) fn share<W: Send, T: Sync, R: Send>(
 ) -> Result<Vec<R>> {
     let next = AtomicUsize::new(0);
     let run = |worker: &mut W| {
-        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let results =
-            claims.take_while(|&at| at < items.len()).map(|at| Ok((at, work(worker, &items[at])?)));
-        results
-            .collect::<Result<Vec<_>>>()
-            .inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
+        let mut results = Vec::new();
+        loop {
+            let at = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(at) else { return Ok(results) };
+            match work(worker, item) {
+                Ok(result) => results.push((at, result)),
+                Err(error) => {
+                    next.store(items.len(), Ordering::Relaxed);
+                    return Err(error);
+                }
+            }
+        }
     };
     let mut results: Vec<_> = each(workers, run)?.into_iter().flatten().collect();
     results.sort_unstable_by_key(|&(at, _)| at);
@@ -37,4 +44,8 @@ pub(crate) fn each<W: Send, R: Send>(
         };
         threads.into_iter().map(join).collect()
     })
+}
+
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("a thread that panics ends the audit")
 }

@@ -1,0 +1,63 @@
+//! The ways to put a mutant in place. An engine never decides what a red test proves.
+
+mod command;
+mod hand_over;
+mod plain;
+mod woven;
+
+use redden_model::{EngineKind, Mutant, Verdict};
+
+pub(crate) use self::command::{CommandEngine, CommandWorker, not_under_test};
+pub(crate) use self::hand_over::HandOver;
+pub(crate) use self::plain::{Plain, PlainBuilder, PlainWorker, WovenFacts};
+pub(crate) use self::woven::{Woven, woven_files};
+use crate::error::Result;
+use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
+use crate::store::VerdictCache;
+use crate::{Detail, Options};
+
+pub(crate) trait Engine: Sync {
+    type Worker: Send;
+
+    const KIND: EngineKind;
+    /// Whether killers are checked on all workers at once, or on the first alone.
+    const CHECKS_KILLERS_ON_EVERY_WORKER: bool;
+
+    fn baseline(&self) -> &Baseline;
+
+    fn policy(&self) -> Policy;
+
+    fn cache(&self) -> &dyn VerdictCache;
+
+    /// What can be said of a mutant with no build and no test.
+    fn route(&self, mutant: &Mutant) -> Route<'_>;
+
+    /// Puts in place a mutant whose route is [`Route::Test`]. `None` is the unmutated code.
+    fn activate<'w>(
+        &'w self,
+        worker: &'w mut Self::Worker,
+        mutant: Option<&'w Mutant>,
+    ) -> Result<Activation<'w>>;
+}
+
+pub(crate) enum Route<'a> {
+    Test { scope: Scope<'a>, unless_killed: Option<HandOver> },
+    Decided(Verdict),
+    HandOver(HandOver),
+}
+
+pub(crate) enum Activation<'w> {
+    Ready(Box<dyn TestRunner + 'w>),
+    /// The edit does not parse, or does not compile.
+    Refused(Verdict),
+}
+
+/// The user's part of a policy.
+fn policy_of(options: &Options) -> Policy {
+    Policy {
+        wants_all_killers: options.detail >= Detail::Matrix,
+        confirms_exclusively: false,
+        least_unmutated_runs: 1,
+        limits: LimitRules { timeout: options.timeout, memory: options.memory_limit },
+    }
+}

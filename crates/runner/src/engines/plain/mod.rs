@@ -1,0 +1,200 @@
+//! The plain engine: one edit in a copy, one build, and the tests. Slow, and the reference.
+
+mod built_copy;
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use redden_model::{CompilerCause, EngineKind, Mutant, Verdict};
+
+use self::built_copy::BuiltCopy;
+pub(crate) use self::built_copy::PlainBuilder;
+use super::{Activation, Engine, Route, policy_of};
+use crate::error::{Error, Result};
+use crate::judge::{Baseline, BinaryId, Cost, Limit, Limits, Policy, Scope, TestHealth};
+use crate::rust::{self, Compiled, Failure, Harness, LineMap, TestBinary, libtest};
+use crate::sandbox::End;
+use crate::store::{UnchangedCache, VerdictCache};
+
+pub(crate) struct Plain<'a> {
+    builder: PlainBuilder<'a>,
+    /// As the first copy has them.
+    pub(crate) binaries: Vec<TestBinary>,
+    baseline: Baseline,
+    compiled: Compiled,
+    build_limits: Limits,
+    cache: UnchangedCache,
+}
+
+/// What a green woven baseline has measured.
+pub(crate) struct WovenFacts {
+    pub(super) binaries: Vec<TestBinary>,
+    /// By library, what it costs to compile and run its doctests.
+    pub(super) doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
+    /// Its target folder, in which the dependencies are built.
+    pub(super) target: Utf8PathBuf,
+}
+
+/// A worker's copy is made when it is first needed.
+pub(crate) struct PlainWorker<'a> {
+    number: usize,
+    copy: Option<BuiltCopy<'a>>,
+}
+
+impl<'a> Plain<'a> {
+    /// Builds the first copy unmutated, and sees that its tests are green.
+    pub(crate) fn start(
+        builder: PlainBuilder<'a>,
+        cache: UnchangedCache,
+        health: &mut TestHealth,
+    ) -> Result<(Self, Vec<PlainWorker<'a>>)> {
+        let cargo = &builder.cargo;
+        let (mut copy, build) = builder.open_copy(0)?;
+        for index in 0..copy.binaries.len() {
+            copy.binaries[index] = measure(&builder, &mut copy, BinaryId(index), health)?;
+        }
+        let doctest_costs = builder.woven.iter().flat_map(|woven| woven.doctest_costs.values());
+        let cpu = build.cost.cpu.max(doctest_costs.map(|cost| cost.cpu).sum());
+        let (binaries, root) = (copy.binaries.clone(), copy.files.mirror.root());
+        let compiled = Compiled::of(&build, &cargo.toolchain.cfgs()?, root, cargo.project);
+        let mut workers = vec![PlainWorker { number: 0, copy: Some(copy) }];
+        workers.extend((1..cargo.options.jobs).map(|number| PlainWorker { number, copy: None }));
+        let plain = Self {
+            baseline: Baseline { tests: rust::test_list(&binaries), reach: None },
+            build_limits: Limits::for_build(Cost { cpu, ..build.cost }),
+            binaries,
+            compiled,
+            builder,
+            cache,
+        };
+        Ok((plain, workers))
+    }
+
+    fn copy_of<'w>(&self, worker: &'w mut PlainWorker<'a>) -> Result<&'w mut BuiltCopy<'a>> {
+        if let Some(copy) = worker.copy.take() {
+            return Ok(worker.copy.insert(copy));
+        }
+        let (mut copy, _) = self.builder.open_copy(worker.number)?;
+        if !copy.binaries.iter().map(|it| &it.target).eq(self.binaries.iter().map(|it| &it.target))
+        {
+            return Err(Error::Bug("two copies of the project have different tests".into()));
+        }
+        for (own, measured) in copy.binaries.iter_mut().zip(&self.binaries) {
+            *own = TestBinary { launch: own.launch.clone(), ..measured.clone() };
+        }
+        Ok(worker.copy.insert(copy))
+    }
+}
+
+/// What the woven baseline has measured is not run again: each killer is checked on this very build.
+fn measure<'a>(
+    builder: &PlainBuilder<'a>,
+    copy: &mut BuiltCopy<'a>,
+    id: BinaryId,
+    health: &mut TestHealth,
+) -> Result<TestBinary> {
+    let mut binary = copy.binaries[id.0].clone();
+    if let Some(woven) = &builder.woven {
+        let is_same =
+            |it: &&TestBinary| it.target == binary.target && !it.is_doc() && !binary.is_doc();
+        if let Some(measured) = woven.binaries.get(id.0).filter(is_same) {
+            return Ok(TestBinary { launch: binary.launch, ..measured.clone() });
+        }
+        if let (Harness::Doctests, Some(&cost)) =
+            (binary.harness, woven.doctest_costs.get(&binary.target))
+        {
+            binary.facts.cost = cost;
+            return Ok(binary);
+        }
+    }
+    let measured = rust::measure_whole(
+        &mut copy.runner(&builder.cargo, LineMap::Unedited),
+        id,
+        Limits::default(),
+    )?;
+    if !measured.reds.is_empty() {
+        return Err(rust::refusal(
+            builder.cargo.project,
+            &copy.files,
+            &mut copy.builder,
+            &measured,
+        )?);
+    }
+    measured.update(health);
+    Ok(measured.binary)
+}
+
+/// The verdict on a mutant that does not build.
+fn killed_by_compiler(mut failure: Failure) -> Verdict {
+    let killed = |cause, message: &str| Verdict::KilledByCompiler {
+        cause,
+        code: String::new(),
+        message: message.into(),
+    };
+    failure.errors.sort();
+    match (&failure.end, failure.errors.first()) {
+        (End::Exceeded(Limit::Memory), _) => {
+            killed(CompilerCause::Const, "code that runs while compiling takes all memory")
+        }
+        (End::Exceeded(_), _) => {
+            killed(CompilerCause::Const, "code that runs while compiling does not end")
+        }
+        (_, Some(error)) => error.verdict(),
+        (_, None) => {
+            let panics = libtest::panics(&failure.shown);
+            let said =
+                panics.last().map_or("", |panic| panic.message.lines().next().unwrap_or_default());
+            killed(
+                CompilerCause::Other,
+                format!("code that runs while building failed. {said}").trim(),
+            )
+        }
+    }
+}
+
+impl<'a> Engine for Plain<'a> {
+    type Worker = PlainWorker<'a>;
+
+    const KIND: EngineKind = EngineKind::Plain;
+    // It costs each copy a build, and reds were confirmed with nothing else running.
+    const CHECKS_KILLERS_ON_EVERY_WORKER: bool = false;
+
+    fn baseline(&self) -> &Baseline {
+        &self.baseline
+    }
+
+    fn policy(&self) -> Policy {
+        Policy { confirms_exclusively: true, ..policy_of(self.builder.cargo.options) }
+    }
+
+    fn cache(&self) -> &dyn VerdictCache {
+        &self.cache
+    }
+
+    fn route(&self, mutant: &Mutant) -> Route<'_> {
+        let project = self.builder.cargo.project;
+        match self.compiled.left_out(project, mutant) {
+            Some(verdict) => Route::Decided(verdict),
+            None => {
+                let scope = Scope::Packages(&project.sources[&mutant.file].tested_by);
+                Route::Test { scope, unless_killed: None }
+            }
+        }
+    }
+
+    fn activate<'w>(
+        &'w self,
+        worker: &'w mut PlainWorker<'a>,
+        mutant: Option<&'w Mutant>,
+    ) -> Result<Activation<'w>> {
+        let copy = self.copy_of(worker)?;
+        let lines = match mutant {
+            Some(mutant) => match self.builder.build_mutant(copy, mutant, self.build_limits)? {
+                Ok(()) => LineMap::Edited(mutant),
+                Err(failure) => return Ok(Activation::Refused(killed_by_compiler(failure))),
+            },
+            None => self.builder.build_unmutated(copy).map(|()| LineMap::Unedited)?,
+        };
+        Ok(Activation::Ready(Box::new(copy.runner(&self.builder.cargo, lines))))
+    }
+}

@@ -1,0 +1,110 @@
+//! Builds the weave, taking out what the compiler refuses until it compiles.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::Utf8PathBuf;
+use redden_model::{Mutant, TestName};
+use redden_project::{Project, Role};
+use redden_weave::{File, Weave};
+use tracing::debug;
+
+use super::doctests;
+use crate::error::Result;
+use crate::judge::{Cost, Limits};
+use crate::rust::{self, Build, Cargo, Harness, TestBinary, hints};
+use crate::sandbox::{Launcher, WorkCopy};
+
+/// Woven functions have larger frames: four times a test thread's usual stack.
+const STACK_BYTES: usize = 8 << 20;
+
+pub(super) struct Built<'a> {
+    pub(super) weave: Weave<'a>,
+    pub(super) build: Build,
+    pub(super) binaries: Vec<TestBinary>,
+    /// Doctests that do not compile as they should.
+    pub(super) red_when_woven: Vec<TestName>,
+    pub(super) doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
+}
+
+/// Not code that runs while building, nor a file whose text is compiled in.
+pub(crate) fn woven_files(project: &Project) -> BTreeSet<Utf8PathBuf> {
+    let includers = project.sources.iter().filter(|(_, it)| !it.outline.included_text.is_empty());
+    let includers = Vec::from_iter(includers.map(|(file, _)| file));
+    let is_included = |file: &Utf8PathBuf| {
+        includers.iter().any(|includer| hints::includes_as_text(project, includer, file))
+    };
+    let product =
+        project.sources.iter().filter(|(_, it)| it.role == Role::Product && !it.runs_at_build_time);
+    product.map(|(file, _)| file).filter(|file| !is_included(file)).cloned().collect()
+}
+
+pub(super) fn build<'a>(
+    cargo: &Cargo<'a>,
+    mutants: &'a [Mutant],
+    copy: &WorkCopy,
+    launcher: &mut Launcher,
+) -> Result<Built<'a>> {
+    let mut weave = weave(cargo.project, mutants);
+    loop {
+        for (file, text) in weave.texts() {
+            copy.mirror.write(file, text)?;
+        }
+        let build = match cargo.build(copy, launcher, Limits::default())? {
+            Ok(build) => build,
+            Err(failure) if weave.blame(&failure.errors) => {
+                debug!(
+                    errors = failure.errors.len(),
+                    "retry the build: the compiler refused some mutants"
+                );
+                continue;
+            }
+            Err(failure) => return Err(failure.into_red()),
+        };
+        let binaries = rust::list_binaries(cargo, copy, &build, launcher)?;
+        let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
+            binaries.into_iter().partition(|it| it.harness == Harness::Doctests);
+        let (mut red_when_woven, mut evaluated, mut doctest_costs) =
+            (Vec::new(), Vec::new(), BTreeMap::new());
+        for rustdoc in rustdocs {
+            let collected = doctests::collect(cargo, copy, launcher, &rustdoc)?;
+            evaluated.extend(doctests::evaluated_switches(
+                &collected.output,
+                &weave,
+                copy.mirror.root(),
+            ));
+            binaries.extend(collected.binaries);
+            red_when_woven.extend(collected.red_when_woven);
+            doctest_costs.insert(rustdoc.target, collected.cost);
+        }
+        if !evaluated.is_empty() && weave.blame(&evaluated) {
+            debug!("retry the build: a doctest evaluates a switch while compiling");
+            continue;
+        }
+        if std::env::var_os("RUST_MIN_STACK").is_none() {
+            for binary in &mut binaries {
+                binary.launch.env.entry("RUST_MIN_STACK".into()).or_insert(STACK_BYTES.to_string());
+            }
+        }
+        rust::tell_names_apart(&mut binaries);
+        return Ok(Built { weave, build, binaries, red_when_woven, doctest_costs });
+    }
+}
+
+fn weave<'a>(project: &'a Project, mutants: &'a [Mutant]) -> Weave<'a> {
+    let woven = woven_files(project);
+    let mut files = BTreeMap::new();
+    for (path, source) in project.sources.iter().filter(|(path, _)| woven.contains(*path)) {
+        let (text, edition, test_only) = (&source.text, source.edition, &source.outline.test_only);
+        files.insert(path, File { path, text, edition, test_only, mutants: Vec::new() });
+    }
+    for mutant in mutants {
+        if let Some(file) = files.get_mut(&mutant.file) {
+            file.mutants.push(mutant);
+        }
+    }
+    // The job's order depends on all of its mutants; a file's woven text should not.
+    for file in files.values_mut() {
+        file.mutants.sort_by_key(|it| (it.span, &it.replacement));
+    }
+    Weave::new(files.into_values().collect())
+}

@@ -1,0 +1,137 @@
+//! Has rustdoc compile each doctest once, and keeps the binaries that it would throw away.
+
+use camino::Utf8Path;
+use redden_model::{Span, TestName};
+use redden_weave::{Diagnostic, Place, Weave};
+
+use crate::error::Result;
+use crate::judge::{Cost, Limits};
+use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
+use crate::rust::{BinaryFacts, Cargo, Harness, ListedTest, TestBinary, in_project, libtest};
+use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
+use crate::store::digest;
+
+/// Tells merged doctests where their own binary is, so that each runs in a process of its own.
+const MERGED_PATH: &str = "RUSTDOC_DOCTEST_BIN_PATH";
+
+pub(super) struct Collected {
+    pub(super) binaries: Vec<TestBinary>,
+    pub(super) red_when_woven: Vec<TestName>,
+    pub(super) output: String,
+    pub(super) cost: Cost,
+}
+
+pub(super) fn collect(
+    cargo: &Cargo<'_>,
+    copy: &WorkCopy,
+    launcher: &mut Launcher,
+    rustdoc: &TestBinary,
+) -> Result<Collected> {
+    let folder = copy.folder.join("doctests").join(digest([rustdoc.target.as_str()]));
+    crate::store::empty(&folder)?;
+    let mut launch = rustdoc.launch.clone();
+    if !launch.args.iter().any(|arg| arg.contains(shim::RUNNER)) {
+        // Before Rust 1.89 cargo gives doctests no runner, so only the plain engine can run them.
+        let red_when_woven = vec![rustdoc.target.as_str().into()];
+        return Ok(Collected {
+            binaries: Vec::new(),
+            red_when_woven,
+            output: String::new(),
+            cost: Cost::default(),
+        });
+    }
+    launch.args.push("-Cstrip=debuginfo".into());
+    launch.set("RUST_TEST_THREADS", cargo.options.jobs);
+    ShimSettings { task: Task::Collect(folder.clone()), ..cargo.shim_settings() }
+        .set_on(&mut launch);
+    let ended = launcher.run(&launch, Limits::default(), &Reading::All)?;
+    let output = ended.output;
+
+    let mut launches = shim::recorded(&folder.join("launches"))?;
+    for launch in &mut launches {
+        cargo.shim_settings().set_on(launch);
+    }
+    let binary = |launch: Launch, harness, name: Option<&str>| {
+        let tests = Vec::from_iter(name.map(ListedTest::new));
+        TestBinary { launch, harness, tests, facts: BinaryFacts::default(), ..rustdoc.clone() }
+    };
+    let (mut binaries, mut red_when_woven) = (Vec::new(), Vec::new());
+    for (name, printed) in libtest::failures(&output) {
+        let named = printed.lines().find_map(|line| line.strip_prefix(COLLECTED));
+        match launches.iter().position(|launch| Some(copy_of(launch)) == named) {
+            Some(at) => binaries.push(binary(
+                launches.swap_remove(at),
+                Harness::Doctest { should_panic: false },
+                Some(name),
+            )),
+            None => red_when_woven.push(name.into()),
+        }
+    }
+    // What is left was merged, or passed by failing.
+    let mut panicking: Vec<_> =
+        libtest::with_result(&output, "ok").filter(|name| name.ends_with(')')).collect();
+    panicking.sort_unstable();
+    let is_only_one = panicking.len() == 1;
+    for mut launch in launches {
+        let path = copy_of(&launch).to_owned();
+        let bytes = String::from_utf8_lossy(&fs_err::read(&path)?).into_owned();
+        if bytes.contains(MERGED_PATH) {
+            launch.set(MERGED_PATH, path);
+            binaries.push(binary(launch, Harness::Doctests, None));
+            continue;
+        }
+        let name = panicking.iter().find(|name| is_only_one || bytes.contains(&main_of(name)));
+        let unknown = format!("{} - a doctest that should panic", rustdoc.target);
+        binaries.push(binary(
+            launch,
+            Harness::Doctest { should_panic: true },
+            Some(name.copied().unwrap_or(&unknown)),
+        ));
+    }
+    if binaries.is_empty() && red_when_woven.is_empty() && ended.end != End::Exit(0) {
+        red_when_woven.push(rustdoc.target.as_str().into());
+    }
+    binaries.sort_by_key(|binary| binary.tests.first().map(|test| test.name.clone()));
+    Ok(Collected { binaries, red_when_woven, output, cost: ended.cost })
+}
+
+fn copy_of(launch: &Launch) -> &str {
+    launch.args.last().unwrap_or(&launch.program)
+}
+
+/// The start of the name that rustdoc gives the `main` of `src/a.rs - f (line 3)`.
+fn main_of(name: &str) -> String {
+    let file = name
+        .split(" - ")
+        .next()
+        .unwrap_or(name)
+        .replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+    let line = name.rsplit("(line ").next().unwrap_or(name).trim_end_matches(')');
+    format!("_doctest_main_{file}_{line}_")
+}
+
+/// The errors of doctests that call a woven `const fn` while compiling.
+pub(super) fn evaluated_switches(
+    output: &str,
+    weave: &Weave<'_>,
+    root: &Utf8Path,
+) -> Vec<Diagnostic> {
+    let place = |line: &str| {
+        let (file, line, column) = libtest::place(line.trim().strip_prefix("--> ")?)?;
+        let file = in_project(root, file);
+        let offset = weave.offset(&file, line, column)?;
+        Some(Place { file, span: Span::new(offset, offset) })
+    };
+    let diagnostic = |text: &str| Diagnostic {
+        places: Vec::new(),
+        code: "E0080".into(),
+        message: text.lines().next().unwrap_or_default().into(),
+        related: text.split("\nerror").next().unwrap_or(text).lines().filter_map(place).collect(),
+    };
+    output
+        .split("error[E0080]: ")
+        .skip(1)
+        .map(diagnostic)
+        .filter(Diagnostic::evaluated_a_switch)
+        .collect()
+}

@@ -1,0 +1,106 @@
+//! Runs the woven baseline: each binary whole, and each test alone, with the probes on.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8PathBuf;
+use redden_project::Project;
+use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, SEEN, UNORDERED};
+
+use super::build::Built;
+use crate::error::Result;
+use crate::judge::{BinaryId, Cost, Limits, RunOptions, RunOutcome, SiteId, TestId, Unit};
+use crate::parallel;
+use crate::rust::{
+    self, Harness, LineMap, Measured, RustTestRunner, TestBinary, in_project, libtest,
+};
+use crate::sandbox::os::{self, Access};
+use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker};
+
+/// A deadlock of the weave's making must not stall the audit.
+const LIMITS: Limits =
+    Limits { asleep: Some(300.0), spin: None, cpu: None, wall: None, memory: None };
+
+pub(super) struct Measurement {
+    /// By its number in the listing.
+    pub(super) unit: Unit,
+    pub(super) run: Run,
+    /// The sites that it reached, with their marks.
+    pub(super) sites: Vec<(SiteId, u16)>,
+    /// For each comparison, the operands that came nearest to being equal.
+    pub(super) closest: Vec<(SiteId, Closest)>,
+    /// Woven files that were opened meanwhile; `None` if that could not be watched.
+    pub(super) read_files: Option<Vec<Utf8PathBuf>>,
+}
+
+pub(super) enum Run {
+    Whole(Box<Measured>),
+    /// `is_green` also holds for a test that is ignored.
+    Alone {
+        cost: Cost,
+        is_green: bool,
+        has_written: bool,
+    },
+}
+
+/// Whether the tests of a binary are also run one by one.
+pub(super) fn is_split(binary: &TestBinary) -> bool {
+    binary.harness == Harness::Libtest && binary.tests.len() > 1
+}
+
+/// Whole runs come first.
+fn units(binaries: &[TestBinary]) -> Vec<Unit> {
+    let (mut wholes, mut alone) = (Vec::new(), Vec::new());
+    for (index, binary) in binaries.iter().enumerate() {
+        let unit = |test| Unit { binary: BinaryId(index), test };
+        if binary.harness != Harness::Libtest || !binary.tests.is_empty() {
+            wholes.push(unit(None));
+        }
+        if is_split(binary) {
+            alone.extend((0..binary.tests.len()).map(|test| unit(Some(TestId(test)))));
+        }
+    }
+    [wholes, alone].concat()
+}
+
+pub(super) fn all(
+    project: &Project,
+    copy: &WorkCopy,
+    built: &Built<'_>,
+    workers: &mut [Worker<'_>],
+) -> Result<Vec<Measurement>> {
+    let (root, binaries) = (copy.mirror.root(), &built.binaries[..]);
+    let folders = built.weave.texts().filter_map(|(file, _)| Some(root.join(file.parent()?)));
+    let watch = os::back_end().watch(&Vec::from_iter(BTreeSet::from_iter(folders)), Access::Read);
+    parallel::share(workers, &units(binaries), |worker, &unit| {
+        worker.set_mode(Mode::Probing);
+        let lines = LineMap::Woven(&built.weave);
+        let mut runner =
+            RustTestRunner { project, copy, binaries, lines, keeps_output: false, worker };
+        let run = run(&mut runner, unit)?;
+        let hits = worker.map.as_mut().map(Map::take_hits).unwrap_or_default();
+        let opened = watch.as_ref().and_then(|watch| watch.touched());
+        Ok(Measurement {
+            unit,
+            run,
+            sites: hits.iter().map(|hit| (hit.site, hit.marks)).collect(),
+            closest: hits.iter().filter(is_comparison).map(|hit| (hit.site, hit.closest)).collect(),
+            read_files: opened.map(|files| files.iter().map(|it| in_project(root, it)).collect()),
+        })
+    })
+}
+
+fn is_comparison(hit: &&Hit) -> bool {
+    hit.marks & SEEN == 0 && hit.marks & (LESS | EQUAL | GREATER | UNORDERED) != 0
+}
+
+fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
+    let Some(test) = unit.test else {
+        return Ok(Run::Whole(Box::new(rust::measure_whole(runner, unit.binary, LIMITS)?)));
+    };
+    let how = RunOptions { limits: LIMITS, ..RunOptions::default() };
+    let ran = runner.launch(&runner.binaries[unit.binary.0], Some(&[test]), how)?;
+    // A name that matches nothing also exits with 0.
+    let is_green =
+        matches!(ran.outcome, RunOutcome::Green) && libtest::names_one_test(&ran.ended.output);
+    Ok(Run::Alone { cost: ran.ended.cost, is_green, has_written: ran.has_written })
+}

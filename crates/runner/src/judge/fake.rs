@@ -1,0 +1,119 @@
+//! A scripted [`TestRunner`], and small test lists to run it on.
+
+use std::collections::VecDeque;
+
+use redden_model::{Kill, KillCause, Verdict};
+
+use super::{
+    Batch, Binary, Case, Cost, LimitRules, Policy, Red, RunOptions, RunOutcome, RunResult, SiteId,
+    TestList, TestRunner, Trace,
+};
+use crate::error::Result;
+
+pub(crate) const POLICY: Policy = Policy {
+    wants_all_killers: false,
+    confirms_exclusively: false,
+    least_unmutated_runs: 1,
+    limits: LimitRules { timeout: None, memory: None },
+};
+
+/// A divisible binary whose tests take no time.
+pub(crate) fn binary(name: &str, tests: &str) -> Binary {
+    let case = |name: &str| Case { name: name.into(), cost: Cost::default() };
+    Binary {
+        name: name.into(),
+        package: name.into(),
+        tests: tests.split_whitespace().map(case).collect(),
+        cost: Cost::default(),
+        is_divisible: true,
+        is_doc: false,
+        has_unlisted_tests: false,
+    }
+}
+
+pub(crate) fn kill(test: &str) -> Kill {
+    let (message, location, output) = Default::default();
+    Kill { test: test.into(), cause: KillCause::Assertion, message, location, output }
+}
+
+/// A batch as `a b`, or by its binary's name if it is whole.
+pub(crate) fn spell(tests: &TestList, batch: &Batch) -> String {
+    match batch.tests {
+        None => tests[batch.binary].name.to_string(),
+        Some(_) => Vec::from_iter(tests.names(batch).map(|name| name.as_str())).join(" "),
+    }
+}
+
+/// Such as `killed-by-test/assertion by a b`.
+pub(crate) fn spell_verdict(verdict: &Verdict) -> String {
+    let (word, cause) = verdict.words();
+    let killers = Vec::from_iter(verdict.kills().iter().map(|kill| kill.test.as_str()));
+    match verdict {
+        Verdict::KilledByTest { .. } => format!("{word}/{cause} by {}", killers.join(" ")),
+        Verdict::Inconclusive { message, .. } => format!("{word}/{cause}: {message}"),
+        _ => format!("{word}/{cause}"),
+    }
+}
+
+/// Reads `green`, `red a b`, `unjudged`, or one of `stop`, `crash`, `spin` and `wait` with the test
+/// at which the run is aborted.
+pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcome {
+    let (word, names) = reply.split_once(' ').unwrap_or((reply, ""));
+    let binary = &tests[batch.binary];
+    let red = |name: &str, cause| Red {
+        test: binary.test_ids().into_iter().find(|&test| binary[test].name.as_str() == name),
+        kill: Kill { cause, ..kill(name) },
+        is_certain: word == "spin",
+    };
+    match word {
+        "green" => RunOutcome::Green,
+        "red" => {
+            RunOutcome::Red(names.split(' ').map(|it| red(it, KillCause::Assertion)).collect())
+        }
+        "stop" => RunOutcome::Aborted(red(names, KillCause::Assertion)),
+        "crash" => RunOutcome::Aborted(red(names, KillCause::Crash)),
+        "spin" | "wait" => RunOutcome::Aborted(red(names, KillCause::Hang)),
+        "unjudged" => RunOutcome::Unjudged("it did not start".into()),
+        _ => panic!("{reply} is no reply"),
+    }
+}
+
+/// Each line is a run that must be asked for, in this order, and its reply: `a b, alone -> red a`.
+/// The request is the batch, then `alone` if it is exclusive and `to first red` if it may stop there.
+pub(crate) struct Script<'a> {
+    tests: &'a TestList,
+    lines: VecDeque<&'a str>,
+    /// How each run was asked for.
+    pub(crate) options: Vec<RunOptions>,
+}
+
+impl<'a> Script<'a> {
+    pub(crate) fn new(tests: &'a TestList, script: &'a str) -> Self {
+        let lines = script.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        Self { tests, lines, options: Vec::new() }
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_done(&self) {
+        assert!(self.lines.is_empty(), "these runs were not asked for: {:?}", self.lines);
+    }
+}
+
+impl TestRunner for Script<'_> {
+    /// The nth run takes n seconds and n steps, and reaches site n.
+    fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
+        let flags = [(how.exclusive, ", alone"), (how.stops_at_red, ", to first red")];
+        let flags: String = flags.iter().filter(|(is_on, _)| *is_on).map(|(_, it)| *it).collect();
+        let asked = spell(self.tests, batch) + &flags;
+        let line = self.lines.pop_front().unwrap_or_else(|| panic!("one run too many: {asked}"));
+        let (expected, reply) = line.split_once(" -> ").unwrap();
+        assert_eq!(asked, expected, "run {}", self.options.len() + 1);
+        self.options.push(how);
+        let number = self.options.len() as u32;
+        Ok(RunResult {
+            outcome: outcome(self.tests, batch, reply),
+            cost: Cost { steps: number.into(), cpu: number.into(), ..Cost::default() },
+            trace: Some(Trace { sites: vec![SiteId(number)] }),
+        })
+    }
+}

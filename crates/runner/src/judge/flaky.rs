@@ -1,0 +1,118 @@
+//! Runs tests with no mutant, to tell steady ones from flaky ones.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use redden_model::{Kill, TestName};
+
+use super::health::TestHealth;
+use super::limits::Limits;
+use super::test_list::{Batch, Cost, TestList};
+use super::test_runner::{RunOptions, TestRunner};
+use super::verdict::Policy;
+use crate::error::Result;
+
+/// How many runs of this length fit in the time, within bounds.
+fn repeats(seconds: f64, each: f64, bounds: RangeInclusive<usize>) -> usize {
+    ((seconds / each.max(1e-4)) as usize).clamp(*bounds.start(), *bounds.end())
+}
+
+/// The batches that hold these tests.
+fn batches_of(list: &TestList, tests: &BTreeSet<TestName>) -> Vec<Batch> {
+    let listed: BTreeSet<_> = list.0.iter().flat_map(|it| &it.tests).map(|it| &it.name).collect();
+    let is_any_unlisted = tests.iter().any(|test| !listed.contains(test));
+    let mut batches = Vec::new();
+    for (id, binary) in list.binaries() {
+        let mut held = binary.test_ids();
+        held.retain(|&test| tests.contains(&binary[test].name));
+        let may_hold_others =
+            tests.contains(&binary.name) || binary.has_unlisted_tests && is_any_unlisted;
+        if may_hold_others || !held.is_empty() && !binary.is_divisible {
+            batches.push(Batch::whole(id));
+        } else if !held.is_empty() {
+            batches.push(Batch::only(id, held));
+        }
+    }
+    batches
+}
+
+/// Runs the killers several times, and gives the tests that are ever red. All workers do this at
+/// once, so that tests that fight over something meet themselves.
+pub(crate) fn red_unmutated(
+    list: &TestList,
+    killers: &BTreeSet<TestName>,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<BTreeSet<TestName>> {
+    let batches = batches_of(list, killers);
+    let seconds = batches.iter().map(|batch| list.cost(batch).seconds()).sum();
+    let mut red = BTreeSet::new();
+    for _ in 0..repeats(0.2, seconds, policy.least_unmutated_runs..=8) {
+        for batch in &batches {
+            let how = RunOptions {
+                exclusive: list.names(batch).any(|test| health.is_exclusive(test)),
+                stops_at_red: false,
+                limits: policy.limits.for_tests(list.cost(batch)),
+            };
+            red.extend(runner.run(batch, how)?.outcome.into_kills().into_iter().map(|it| it.test));
+        }
+    }
+    Ok(red)
+}
+
+/// Runs each suspect many times with nothing else running, and gives the reds.
+pub(crate) fn find_flaky(
+    list: &TestList,
+    suspects: &BTreeSet<TestName>,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<Vec<Kill>> {
+    let one_by_one = |batch: Batch| match batch.tests {
+        Some(tests) => {
+            tests.into_iter().map(|test| Batch::only(batch.binary, vec![test])).collect()
+        }
+        None => vec![batch],
+    };
+    let mut reds = Vec::new();
+    for batch in batches_of(list, suspects).into_iter().flat_map(one_by_one) {
+        let cost = list.cost(&batch);
+        let limits = policy.limits.for_tests(cost);
+        let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+        let seconds = if batch.tests.is_some() { 1.0 } else { 4.0 };
+        for _ in 0..repeats(seconds, cost.seconds(), 3..=60) {
+            reds.extend(runner.run(&batch, how)?.outcome.into_kills());
+        }
+    }
+    Ok(reds)
+}
+
+/// What came of running a red baseline again.
+#[derive(Debug)]
+pub(crate) struct Reruns {
+    pub(crate) always_red: Vec<Kill>,
+    pub(crate) flaky: Vec<Kill>,
+    /// Of the dearest run, since a red one may have ended early.
+    pub(crate) cost: Cost,
+}
+
+/// Runs a batch that gave `reds` at this `cost` again, with nothing else running.
+pub(crate) fn rerun_red_baseline(
+    batch: &Batch,
+    reds: &[Kill],
+    cost: Cost,
+    limits: Limits,
+    runner: &mut dyn TestRunner,
+) -> Result<Reruns> {
+    let mut reruns = Reruns { always_red: reds.to_vec(), flaky: Vec::new(), cost };
+    for _ in 0..repeats(2.0, cost.seconds(), 1..=16) {
+        let ran = runner.run(batch, RunOptions { exclusive: true, stops_at_red: false, limits })?;
+        let again = ran.outcome.into_kills();
+        reruns.always_red.retain(|red| again.iter().any(|it| it.test == red.test));
+        reruns.flaky.extend(again);
+        reruns.cost.cpu = reruns.cost.cpu.max(ran.cost.cpu);
+        reruns.cost.steps = reruns.cost.steps.max(ran.cost.steps);
+    }
+    reruns.flaky.retain(|red| reruns.always_red.iter().all(|it| it.test != red.test));
+    Ok(reruns)
+}

@@ -1,0 +1,59 @@
+//! What has been learnt about which tests can be believed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use redden_model::{Finding, Kill, Severity, TestName};
+use tracing::debug;
+
+#[derive(Debug, Default)]
+pub(crate) struct TestHealth {
+    /// Red and green with no mutant at all, and one such red of each.
+    flaky: BTreeMap<TestName, Kill>,
+    /// They write to the copy, or are red only beside others, so they run with nothing else.
+    exclusive: BTreeSet<TestName>,
+    /// Red once and then not again, and not yet tried for flakiness.
+    suspects: BTreeSet<TestName>,
+}
+
+impl TestHealth {
+    pub(crate) fn is_flaky(&self, test: &TestName) -> bool {
+        self.flaky.contains_key(test)
+    }
+
+    pub(crate) fn is_exclusive(&self, test: &TestName) -> bool {
+        self.exclusive.contains(test)
+    }
+
+    pub(crate) fn mark_flaky(&mut self, red: Kill) {
+        debug!(test = ?red.test.as_str(), reason = ?red.message, "flaky: red with no mutant");
+        self.flaky.entry(red.test.clone()).or_insert(red);
+    }
+
+    pub(crate) fn mark_exclusive(&mut self, test: TestName, reason: &str) {
+        debug!(test = ?test.as_str(), reason, "from now on it runs with nothing else");
+        self.exclusive.insert(test);
+    }
+
+    pub(crate) fn add_suspects(&mut self, tests: impl IntoIterator<Item = TestName>) {
+        self.suspects.extend(tests);
+    }
+
+    pub(crate) fn take_suspects(&mut self) -> BTreeSet<TestName> {
+        std::mem::take(&mut self.suspects)
+    }
+
+    pub(crate) fn findings(&self) -> Vec<Finding> {
+        let finding = |Kill { test, message, location, .. }: &Kill| Finding {
+            severity: Severity::Major,
+            rule: "test-flaky".into(),
+            reference: test.to_string(),
+            location: location.clone(),
+            message: format!("`{test}` is now red and now green with no mutant applied: {message}"),
+            impact: "Its reds prove nothing, so a mutant that only it could kill is inconclusive."
+                .into(),
+            remedy: "Make it repeat: fix its seed, and take the clock and shared state out of it."
+                .into(),
+        };
+        self.flaky.values().map(finding).collect()
+    }
+}

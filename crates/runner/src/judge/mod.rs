@@ -1,0 +1,27 @@
+//! Decides which tests to run for a mutant, and what their results prove.
+//!
+//! Nothing here knows a file, a process, a clock or cargo: tests run through a [`TestRunner`], and
+//! the same replies always give the same decision.
+
+#[cfg(test)]
+pub(crate) mod fake;
+mod flaky;
+mod health;
+mod limits;
+mod order;
+mod plan;
+mod test_list;
+mod test_runner;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
+pub(crate) use self::health::TestHealth;
+pub(crate) use self::limits::{Limit, LimitRules, Limits, Usage, exceeded};
+pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
+pub(crate) use self::test_list::{
+    Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
+};
+pub(crate) use self::test_runner::{Red, RunOptions, RunOutcome, RunResult, TestRunner, Trace};
+pub(crate) use self::verdict::{Decision, Policy, judge};

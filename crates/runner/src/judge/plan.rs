@@ -1,0 +1,182 @@
+//! Which tests to run for a mutant, and in what order: a function of the baseline alone.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use redden_model::{SurvivalCause, TestName, Verdict};
+use redden_weave::Infection;
+
+use super::order::{Order, tier, weight};
+use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList, Unit};
+
+/// The most steps that a survivor's last run of one binary may take.
+const LAST_RUN_STEPS: u64 = 600_000;
+/// State that outlives a test makes a longer last run worth its time.
+const LAST_RUN_STEPS_WITH_SHARED_STATE: u64 = 60_000_000;
+
+/// What is known of the tests with no mutant.
+pub(crate) struct Baseline {
+    pub(crate) tests: TestList,
+    pub(crate) reach: Option<Reach>,
+}
+
+pub(crate) struct Reach {
+    /// The units that reach each site, and the marks that they leave there.
+    units: HashMap<SiteId, Vec<(Unit, u16)>>,
+    /// For a comparison, the values that came nearest to being equal.
+    closest: HashMap<SiteId, String>,
+    /// For each binary that is too slow to run whole, the tests of a survivor's last run.
+    quick_tests: HashMap<BinaryId, Vec<TestId>>,
+}
+
+/// The tests that may notice a mutant.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Scope<'a> {
+    /// Those that reach the site. Without reach, all.
+    Site {
+        site: SiteId,
+        infection: Infection,
+    },
+    Packages(&'a [String]),
+    All,
+}
+
+pub(crate) struct Plan<'a> {
+    pub(crate) tests: &'a TestList,
+    pub(crate) batches: Vec<Batch>,
+    /// How many batches are of tests that may reach the mutant. The rest are the last, whole runs,
+    /// in which a test may notice state that the mutant left in another.
+    pub(crate) reaching: usize,
+    /// The verdict if no test objects.
+    pub(crate) survival: Verdict,
+}
+
+impl Reach {
+    /// `traces` has the sites that each unit reached, with their marks.
+    pub(crate) fn new(
+        tests: &TestList,
+        traces: &[(Unit, Vec<(SiteId, u16)>)],
+        closest: HashMap<SiteId, String>,
+        shares_state: bool,
+    ) -> Self {
+        let mut units = HashMap::<_, Vec<_>>::new();
+        for (unit, hits) in traces {
+            for &(site, marks) in hits {
+                units.entry(site).or_default().push((*unit, marks));
+            }
+        }
+        let steps = if shares_state { LAST_RUN_STEPS_WITH_SHARED_STATE } else { LAST_RUN_STEPS };
+        let quick_tests =
+            tests.binaries().filter_map(|(id, binary)| Some((id, quick_tests(binary, steps)?)));
+        Self { units, closest, quick_tests: quick_tests.collect() }
+    }
+
+    fn units(&self, site: SiteId) -> &[(Unit, u16)] {
+        self.units.get(&site).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The cheapest tests that fit in so many steps; `None` if all do.
+fn quick_tests(binary: &Binary, steps: u64) -> Option<Vec<TestId>> {
+    // Whole tiers, so that a few steps more or less change nothing.
+    let weights = || binary.tests.iter().map(|case| weight(case.cost));
+    let total = |top| weights().filter(|&it| tier(it) <= top).sum::<u64>();
+    let top = (1..8).take_while(|&top| total(top) <= steps).last().unwrap_or(0);
+    let mut tests = binary.test_ids();
+    tests.retain(|&test| tier(weight(binary[test].cost)) <= top);
+    (tests.len() < binary.tests.len()).then_some(tests)
+}
+
+impl Baseline {
+    /// The tests that are known to execute the mutant's site.
+    pub(crate) fn reached_by(&self, scope: Scope<'_>) -> Vec<TestName> {
+        let (Some(reach), Scope::Site { site, .. }) = (&self.reach, scope) else {
+            return Vec::new();
+        };
+        let mut by_binary = BTreeMap::<BinaryId, Vec<TestId>>::new();
+        for (unit, _) in reach.units(site) {
+            by_binary.entry(unit.binary).or_default().extend(unit.test);
+        }
+        let mut names = BTreeSet::new();
+        for (binary, tests) in by_binary {
+            // Where only the whole binary reaches it, any of its tests may.
+            let batch =
+                if tests.is_empty() { Batch::whole(binary) } else { Batch::only(binary, tests) };
+            names.extend(self.tests.names(&batch).cloned());
+        }
+        Vec::from_iter(names)
+    }
+}
+
+pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
+    let tests = &baseline.tests;
+    match (scope, &baseline.reach) {
+        (Scope::Site { site, infection }, Some(reach)) => by_reach(tests, reach, site, infection),
+        (Scope::Packages(packages), _) => {
+            all_of(tests, |binary| packages.contains(&binary.package))
+        }
+        (Scope::Site { .. } | Scope::All, _) => all_of(tests, |_| true),
+    }
+}
+
+fn all_of(tests: &TestList, is_in_scope: impl Fn(&Binary) -> bool) -> Plan<'_> {
+    let (mut order, mut last_runs, mut doctests) = (Order::default(), Vec::new(), Vec::new());
+    for (id, binary) in tests.binaries().filter(|(_, binary)| is_in_scope(binary)) {
+        // They have yet to be compiled, which makes them the dearest of all.
+        if binary.is_doc {
+            doctests.push(Batch::whole(id));
+        } else if order.add(id, binary, &binary.test_ids()) > Some(1) {
+            last_runs.push(Batch::whole(id));
+        }
+    }
+    let batches = [order.batches(), last_runs, doctests].concat();
+    let survival = Verdict::survived(SurvivalCause::Reached);
+    Plan { tests, reaching: batches.len(), batches, survival }
+}
+
+fn by_reach<'a>(
+    tests: &'a TestList,
+    reach: &Reach,
+    site: SiteId,
+    infection: Infection,
+) -> Plan<'a> {
+    let units = reach.units(site);
+    let mut infecting = BTreeMap::<BinaryId, Vec<TestId>>::new();
+    for (unit, _) in units.iter().filter(|&&(_, marks)| infection.given(marks) != Some(false)) {
+        infecting.entry(unit.binary).or_default().extend(unit.test);
+    }
+    let cause = if units.is_empty() {
+        SurvivalCause::Unreached
+    } else if infecting.is_empty() {
+        SurvivalCause::Uninfected
+    } else if units.iter().any(|&(_, marks)| infection.given(marks) == Some(true)) {
+        SurvivalCause::Unnoticed
+    } else {
+        SurvivalCause::Reached
+    };
+    let (mut order, mut last_runs, mut slow_tests_left_out) = (Order::default(), Vec::new(), false);
+    for (&id, chosen) in &infecting {
+        let Some(runs) = order.add(id, &tests[id], chosen) else { continue };
+        let is_all_run = chosen.len() == tests[id].tests.len();
+        match reach.quick_tests.get(&id) {
+            None if is_all_run && runs == 1 => {}
+            None => last_runs.push(Batch::whole(id)),
+            Some(quick) => {
+                if chosen.iter().any(|test| quick.binary_search(test).is_ok()) {
+                    last_runs.push(Batch::only(id, quick.clone()));
+                }
+                slow_tests_left_out |= !is_all_run;
+            }
+        }
+    }
+    let closest = match infection {
+        Infection::Comparison(_) => reach.closest.get(&site).cloned(),
+        _ => None,
+    };
+    let first_runs = order.batches();
+    Plan {
+        tests,
+        reaching: first_runs.len(),
+        batches: [first_runs, last_runs].concat(),
+        survival: Verdict::Survived { cause, closest, slow_tests_left_out },
+    }
+}

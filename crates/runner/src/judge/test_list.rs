@@ -1,0 +1,143 @@
+//! A project's tests as the judge knows them: by number, name and cost.
+
+use std::ops::Index;
+
+use redden_model::TestName;
+use serde::{Deserialize, Serialize};
+
+/// A place in the [`TestList`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct BinaryId(pub(crate) usize);
+
+/// A place among the tests of one [`Binary`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TestId(pub(crate) usize);
+
+/// A place in the code that records being run: a switch, or a function's entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SiteId(pub(crate) u32);
+
+/// What the baseline measures in one run: a test alone, or with `None` a whole binary.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Unit {
+    pub(crate) binary: BinaryId,
+    pub(crate) test: Option<TestId>,
+}
+
+/// The tests of one run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Batch {
+    pub(crate) binary: BinaryId,
+    /// Sorted; `None` for the whole binary.
+    pub(crate) tests: Option<Vec<TestId>>,
+}
+
+impl Batch {
+    pub(crate) fn whole(binary: BinaryId) -> Self {
+        Self { binary, tests: None }
+    }
+
+    pub(crate) fn only(binary: BinaryId, tests: Vec<TestId>) -> Self {
+        Self { binary, tests: Some(tests) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cost {
+    pub(crate) steps: u64,
+    pub(crate) cpu: f64,
+    pub(crate) asleep: f64,
+    /// Resident bytes of the largest process.
+    pub(crate) peak: u64,
+}
+
+impl Cost {
+    /// The time that it takes on an idle core.
+    pub(crate) fn seconds(self) -> f64 {
+        self.cpu + self.asleep
+    }
+}
+
+impl std::iter::Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self::default(), |sum, cost| Self {
+            steps: sum.steps + cost.steps,
+            cpu: sum.cpu + cost.cpu,
+            asleep: sum.asleep + cost.asleep,
+            peak: sum.peak.max(cost.peak),
+        })
+    }
+}
+
+/// One program that runs tests: a Rust test binary, a doctest, or a suite's command.
+#[derive(Debug, Clone)]
+pub(crate) struct Binary {
+    /// What a red is called when no test can be named.
+    pub(crate) name: TestName,
+    pub(crate) package: String,
+    /// In the order in which it runs them.
+    pub(crate) tests: Vec<Case>,
+    /// Of a whole run.
+    pub(crate) cost: Cost,
+    /// Its tests can be picked, and each is known to be green alone.
+    pub(crate) is_divisible: bool,
+    pub(crate) is_doc: bool,
+    /// A red of it may name a test that is not in `tests`.
+    pub(crate) has_unlisted_tests: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Case {
+    pub(crate) name: TestName,
+    /// Of a run alone.
+    pub(crate) cost: Cost,
+}
+
+impl Binary {
+    pub(crate) fn test_ids(&self) -> Vec<TestId> {
+        (0..self.tests.len()).map(TestId).collect()
+    }
+}
+
+impl Index<TestId> for Binary {
+    type Output = Case;
+
+    fn index(&self, test: TestId) -> &Case {
+        &self.tests[test.0]
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TestList(pub(crate) Vec<Binary>);
+
+impl Index<BinaryId> for TestList {
+    type Output = Binary;
+
+    fn index(&self, binary: BinaryId) -> &Binary {
+        &self.0[binary.0]
+    }
+}
+
+impl TestList {
+    pub(crate) fn binaries(&self) -> impl Iterator<Item = (BinaryId, &Binary)> {
+        self.0.iter().enumerate().map(|(index, binary)| (BinaryId(index), binary))
+    }
+
+    pub(crate) fn test_ids(&self, batch: &Batch) -> Vec<TestId> {
+        batch.tests.clone().unwrap_or_else(|| self[batch.binary].test_ids())
+    }
+
+    pub(crate) fn names(&self, batch: &Batch) -> impl Iterator<Item = &TestName> {
+        let binary = &self[batch.binary];
+        self.test_ids(batch).into_iter().map(move |test| &binary[test].name)
+    }
+
+    /// What the batch costs with no mutant.
+    pub(crate) fn cost(&self, batch: &Batch) -> Cost {
+        let binary = &self[batch.binary];
+        match &batch.tests {
+            Some(tests) if binary.is_divisible => tests.iter().map(|&test| binary[test].cost).sum(),
+            _ => binary.cost,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The judge's only way to run tests, in any language.
+
+use redden_model::Kill;
+
+use super::limits::Limits;
+use super::test_list::{Batch, Cost, SiteId, TestId};
+use crate::error::Result;
+
+pub(crate) trait TestRunner {
+    fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult>;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct RunOptions {
+    /// No other test may run meanwhile.
+    pub(crate) exclusive: bool,
+    /// The run may be aborted at its first red test.
+    pub(crate) stops_at_red: bool,
+    pub(crate) limits: Limits,
+}
+
+#[derive(Debug)]
+pub(crate) struct RunResult {
+    pub(crate) outcome: RunOutcome,
+    pub(crate) cost: Cost,
+    /// Only woven code leaves one.
+    pub(crate) trace: Option<Trace>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Trace {
+    /// The functions that were entered, and the mutant's own site.
+    pub(crate) sites: Vec<SiteId>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum RunOutcome {
+    Green,
+    /// The harness came to its summary, and names these.
+    Red(Vec<Red>),
+    /// It ended, or was ended, at this test. The tests after it have not run.
+    Aborted(Red),
+    /// It ended before any test judged, for this reason.
+    Unjudged(String),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Red {
+    pub(crate) test: Option<TestId>,
+    pub(crate) kill: Kill,
+    /// It passed a limit on steps or processor time, which other work on the machine cannot cause.
+    pub(crate) is_certain: bool,
+}
+
+impl RunOutcome {
+    pub(crate) fn into_kills(self) -> Vec<Kill> {
+        match self {
+            Self::Red(reds) => reds.into_iter().map(|red| red.kill).collect(),
+            Self::Aborted(red) => vec![red.kill],
+            Self::Green | Self::Unjudged(_) => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+use std::time::Duration;
+
+use crate::judge::*;
+
+const GIB: u64 = 1 << 30;
+const USUAL: Cost = Cost { steps: 7, cpu: 3.0, asleep: 10.0, peak: GIB };
+
+#[test]
+fn limits_grow_with_the_usual_cost() {
+    let limits = Limits {
+        spin: Some((1_000_070, 13.25)),
+        cpu: Some(27.0),
+        asleep: Some(58.0),
+        wall: None,
+        memory: Some(4 * GIB),
+    };
+    assert_eq!(LimitRules::default().for_tests(USUAL), limits);
+    assert_eq!(LimitRules::default().for_tests(Cost::default()).memory, Some(GIB));
+    let of_build = Limits { spin: None, cpu: Some(35.0), asleep: Some(300.0), ..limits };
+    assert_eq!(Limits::for_build(USUAL), of_build);
+    assert_eq!(Limits::for_build(Cost::default()).memory, Some(3 * GIB));
+}
+
+#[test]
+fn the_user_s_limits_replace_the_derived_ones() {
+    let rules = LimitRules { timeout: Some(Duration::from_secs(2)), memory: Some(5) };
+    assert_eq!(
+        rules.for_tests(USUAL),
+        Limits { wall: Some(2.0), memory: Some(5), ..Limits::default() }
+    );
+}
+
+#[test]
+fn costs_add_up_but_for_the_peak() {
+    let sum: Cost = [USUAL, USUAL].into_iter().sum();
+    assert_eq!(sum, Cost { steps: 14, cpu: 6.0, asleep: 20.0, peak: GIB });
+    assert_eq!(USUAL.seconds(), 13.0);
+}
+
+#[test]
+fn a_limit_is_exceeded_only_when_it_is_passed() {
+    let limits = Limits {
+        spin: Some((100, 1.0)),
+        cpu: Some(3.0),
+        asleep: Some(5.0),
+        wall: Some(9.0),
+        memory: Some(1000),
+    };
+    let idle = Usage::default();
+    let used = |steps, cpu, asleep| Usage { cost: Cost { steps, cpu, asleep, peak: 0 }, ..idle };
+    for (usage, limit) in [
+        (Usage { wall: 9.0, largest: 1000, total: 4003, ..used(100, 3.0, 5.0) }, None),
+        (used(101, 1.0, 0.0), None),
+        (used(101, 1.1, 0.0), Some(Limit::Steps)),
+        (Usage { largest: 1001, ..used(101, 0.0, 0.0) }, Some(Limit::Steps)),
+        (Usage { largest: 1001, ..idle }, Some(Limit::Memory)),
+        (Usage { total: 4004, ..idle }, Some(Limit::Memory)),
+        (used(0, 3.1, 0.0), Some(Limit::Cpu)),
+        (Usage { is_growing: true, ..used(0, 3.1, 0.0) }, None),
+        (Usage { is_deadlocked: true, ..idle }, Some(Limit::Deadlock)),
+        (used(0, 0.0, 5.1), Some(Limit::Waiting)),
+        (Usage { wall: 9.1, ..idle }, Some(Limit::Waiting)),
+    ] {
+        assert_eq!(exceeded(&usage, &limits), limit, "{usage:?}");
+        assert_eq!(exceeded(&usage, &Limits::default()), None, "{usage:?}");
+    }
+    let growing = Usage { is_growing: true, ..used(0, 3.1, 0.0) };
+    assert_eq!(exceeded(&growing, &Limits { memory: None, ..limits }), Some(Limit::Cpu));
+}

@@ -1,0 +1,6 @@
+//! The judge, with scripts in place of processes.
+
+mod flaky;
+mod limits;
+mod plan;
+mod verdict;

@@ -1,0 +1,160 @@
+use std::collections::HashMap;
+
+use redden_model::Verdict;
+use redden_weave::Infection;
+
+use crate::judge::fake::{binary, spell};
+use crate::judge::*;
+
+const SITE: SiteId = SiteId(7);
+/// The mark of a test that is infected, and of one that is not.
+const INFECTED: u16 = 1;
+const UNINFECTED: u16 = 2;
+const COMPARISON: Infection = Infection::Comparison(INFECTED);
+
+/// `lib`, whose tests a, b and so on take so many steps.
+fn lib(steps: &[u64]) -> Binary {
+    let case = |(name, &steps): (char, _)| Case {
+        name: name.to_string().as_str().into(),
+        cost: Cost { steps, ..Cost::default() },
+    };
+    Binary { tests: ('a'..).zip(steps).map(case).collect(), ..binary("lib", "") }
+}
+
+/// `reaching` names tests, or binaries as a whole, with the marks that they leave.
+fn baseline(binaries: Vec<Binary>, reaching: &[(&str, u16)], shares_state: bool) -> Baseline {
+    let (tests, mut traces) = (TestList(binaries), Vec::new());
+    for (id, binary) in tests.binaries() {
+        let alone = binary.test_ids().into_iter().map(|test| (Some(test), &binary[test].name));
+        for (test, name) in alone.chain([(None, &binary.name)]) {
+            let marks = reaching.iter().filter(|(it, _)| *it == name.as_str());
+            traces.push((Unit { binary: id, test }, marks.map(|&(_, it)| (SITE, it)).collect()));
+        }
+    }
+    let reach = Reach::new(&tests, &traces, HashMap::from([(SITE, "6 > 2".into())]), shares_state);
+    Baseline { tests, reach: Some(reach) }
+}
+
+/// As `a, b; lib`: the reaching batches, and then the last runs.
+fn batches(plan: &Plan<'_>) -> String {
+    let spelt = Vec::from_iter(plan.batches.iter().map(|batch| spell(plan.tests, batch)));
+    format!("{}; {}", spelt[..plan.reaching].join(", "), spelt[plan.reaching..].join(", "))
+}
+
+fn at_site(baseline: &Baseline, infection: Infection) -> Plan<'_> {
+    plan(baseline, Scope::Site { site: SITE, infection })
+}
+
+/// The batches, and whether slow tests were left out, if these tests of `lib` reach the site.
+fn planned(steps: &[u64], reaching: &str, shares_state: bool) -> (String, bool) {
+    let reaching = Vec::from_iter(reaching.split(' ').map(|name| (name, INFECTED)));
+    let baseline = baseline(vec![lib(steps)], &reaching, shares_state);
+    let plan = at_site(&baseline, COMPARISON);
+    (batches(&plan), matches!(plan.survival, Verdict::Survived { slow_tests_left_out: true, .. }))
+}
+
+#[test]
+fn reach_and_infection_choose_the_tests_and_the_cause() {
+    for (reaching, infection, expected, cause) in [
+        (&[][..], COMPARISON, "; ", "unreached"),
+        (&[("a", UNINFECTED)], COMPARISON, "; ", "uninfected"),
+        (&[("a", UNINFECTED), ("b", INFECTED)], COMPARISON, "b; lib", "unnoticed"),
+        (&[("a", 0), ("b", 0)], Infection::Unmeasured, "a b; ", "reached"),
+        (&[("lib", INFECTED)], COMPARISON, "lib; ", "unnoticed"),
+    ] {
+        let baseline = baseline(vec![lib(&[0, 0])], reaching, false);
+        let plan = at_site(&baseline, infection);
+        assert_eq!((&*batches(&plan), plan.survival.words().1), (expected, cause));
+        let Verdict::Survived { closest, slow_tests_left_out, .. } = plan.survival else {
+            panic!()
+        };
+        assert_eq!(closest.as_deref(), (infection == COMPARISON).then_some("6 > 2"));
+        assert!(!slow_tests_left_out);
+    }
+}
+
+#[test]
+fn cheap_tests_come_first_and_dear_ones_run_by_themselves() {
+    // A tier starts at 2,048 times a power of 8, less the 3,000 steps of starting a test.
+    assert_eq!(planned(&[13_384, 13_383, 0], "a b c", false).0, "b c, a; lib");
+    assert_eq!(planned(&[1_045_575, 1_045_575], "a b", true).0, "a b; ");
+    assert_eq!(planned(&[1_045_576, 1_045_576], "a b", true).0, "a, b; lib");
+}
+
+#[test]
+fn a_test_of_over_half_a_second_is_dear_whatever_its_steps() {
+    let order = |seconds, steps| {
+        let mut lib = lib(&[0, steps]);
+        lib.tests[0].cost.asleep = seconds;
+        batches(&plan(&baseline(vec![lib], &[], false), Scope::All))
+    };
+    assert_eq!(order(0.5, 0), "a b; ");
+    assert_eq!(order(0.51, 8_000_000), "b, a, lib; ");
+    assert_eq!(order(0.51, 9_000_000), "a, b, lib; ");
+}
+
+#[test]
+fn the_last_run_leaves_out_slow_tests_and_says_so() {
+    assert_eq!(planned(&[0, 594_000], "a", false), ("a; lib".into(), false));
+    assert_eq!(planned(&[0, 0, 594_000], "a", false), ("a; a b".into(), true));
+    assert_eq!(planned(&[0, 594_001], "b", false), ("b; ".into(), true));
+    assert_eq!(planned(&[0, 594_001], "a b", false), ("a, b; a".into(), false));
+    assert_eq!(planned(&[0, 20_000, 594_000], "a", false), ("a; a b".into(), true));
+}
+
+#[test]
+fn shared_state_buys_a_longer_last_run() {
+    assert_eq!(planned(&[0, 59_994_000], "a", true), ("a; lib".into(), false));
+    assert_eq!(planned(&[0, 59_994_001], "a", true), ("a; a".into(), true));
+}
+
+#[test]
+fn the_cheapest_tier_is_always_in_the_last_run() {
+    let mut steps = [13_000; 40];
+    steps[1] = 14_000;
+    let (batches, is_cut) = planned(&steps, "a", false);
+    assert!(batches.starts_with("a; a c d ") && is_cut, "{batches}");
+}
+
+fn mixed() -> Vec<Binary> {
+    let indivisible = |name, is_doc| Binary { is_divisible: false, is_doc, ..binary(name, "") };
+    vec![indivisible("doc", true), lib(&[0, 20_000]), indivisible("custom", false)]
+}
+
+#[test]
+fn a_doctest_follows_the_tests_of_the_second_tier() {
+    let baseline = baseline(mixed(), &[("doc", 0), ("a", 0), ("b", 0), ("custom", 0)], false);
+    assert_eq!(batches(&at_site(&baseline, Infection::Certain)), "a, custom, b, doc; lib");
+}
+
+#[test]
+fn without_reach_every_test_in_scope_runs_and_doctests_last() {
+    let baseline = Baseline { tests: TestList(mixed()), reach: None };
+    let all = plan(&baseline, Scope::All);
+    assert_eq!((&*batches(&all), all.survival.words().1), ("a, custom, b, lib, doc; ", "reached"));
+    assert_eq!(at_site(&baseline, COMPARISON).batches, all.batches);
+    assert_eq!(batches(&plan(&baseline, Scope::Packages(&["custom".into()]))), "custom; ");
+}
+
+#[test]
+fn a_binary_s_tests_are_all_named_only_if_none_of_them_reaches_alone() {
+    let reached_by = |reaching: &[(&str, u16)], scope| {
+        let names = baseline(vec![lib(&[0, 0])], reaching, false).reached_by(scope);
+        Vec::from_iter(names.iter().map(|name| name.as_str())).join(" ")
+    };
+    let scope = Scope::Site { site: SITE, infection: COMPARISON };
+    assert_eq!(reached_by(&[("lib", 0), ("b", UNINFECTED)], scope), "b");
+    assert_eq!(reached_by(&[("lib", 0)], scope), "a b");
+    assert_eq!(reached_by(&[("lib", 0)], Scope::All), "");
+}
+
+#[test]
+fn a_batch_costs_what_its_tests_do_only_if_they_can_be_picked() {
+    let binary = Binary { cost: Cost { steps: 9, ..Cost::default() }, ..lib(&[1, 2, 4]) };
+    let tests = TestList(vec![binary.clone(), Binary { is_divisible: false, ..binary }]);
+    let two = |binary| Batch::only(BinaryId(binary), vec![TestId(0), TestId(2)]);
+    assert_eq!(
+        [two(0), two(1), Batch::whole(BinaryId(0))].map(|it| tests.cost(&it).steps),
+        [5, 9, 9]
+    );
+}

@@ -1,0 +1,292 @@
+use redden_model::{SurvivalCause, Verdict};
+
+use crate::judge::fake::{POLICY, Script, binary, kill, spell_verdict};
+use crate::judge::*;
+
+/// The binaries `lib`, with the tests a to d, and `other`, with z. The plan runs `a b c`, then `z`,
+/// and then, as a last run, `lib` whole.
+struct Setup {
+    tests: TestList,
+    health: TestHealth,
+    policy: Policy,
+}
+
+impl Setup {
+    fn new() -> Self {
+        let tests = TestList(vec![binary("lib", "a b c d"), binary("other", "z")]);
+        Self { tests, health: TestHealth::default(), policy: POLICY }
+    }
+
+    fn all_killers() -> Self {
+        Self { policy: Policy { wants_all_killers: true, ..POLICY }, ..Self::new() }
+    }
+
+    fn flaky(mut self, tests: &str) -> Self {
+        for test in tests.split(' ') {
+            self.health.mark_flaky(kill(test));
+        }
+        self
+    }
+
+    #[track_caller]
+    fn play(&self, script: &str) -> (Decision, Vec<RunOptions>) {
+        let batches = vec![
+            Batch::only(BinaryId(0), [0, 1, 2].map(TestId).into()),
+            Batch::only(BinaryId(1), vec![TestId(0)]),
+            Batch::whole(BinaryId(0)),
+        ];
+        let survival = Verdict::survived(SurvivalCause::Unnoticed);
+        let plan = Plan { tests: &self.tests, batches, reaching: 2, survival };
+        let mut script = Script::new(&self.tests, script);
+        let decision = judge(&plan, &self.health, self.policy, &mut script).unwrap();
+        script.assert_done();
+        (decision, script.options)
+    }
+
+    #[track_caller]
+    fn check(&self, script: &str, verdict: &str) -> Decision {
+        let (decision, _) = self.play(script);
+        assert_eq!(spell_verdict(&decision.verdict), verdict);
+        decision
+    }
+}
+
+const REST_IS_GREEN: &str = "\nz -> green\nlib, to first red -> green";
+
+#[test]
+fn a_mutant_survives_when_the_whole_plan_is_green() {
+    let script = format!("a b c, to first red -> green{REST_IS_GREEN}");
+    let decision = Setup::new().check(&script, "survived/unnoticed");
+    assert_eq!(decision.batches_run, 3);
+    assert_eq!(Vec::from_iter(decision.sites_run), [1, 2, 3].map(SiteId));
+}
+
+#[test]
+fn red_twice_is_a_kill_and_ends_the_plan() {
+    let decision = Setup::new().check(
+        "a b c, to first red -> red b c
+         b -> red b",
+        "killed-by-test/assertion by b",
+    );
+    assert_eq!((decision.batches_run, decision.suspects.len()), (1, 0));
+}
+
+#[test]
+fn red_once_is_no_kill_and_no_survivor() {
+    let retries = "b, alone -> green\n".repeat(4);
+    let script = format!(
+        "a b c, to first red -> stop b
+         b -> green
+         lib, alone -> green
+         {retries}{REST_IS_GREEN}"
+    );
+    let verdict = "inconclusive/flaky: `b` was red once with the mutant, and then green";
+    let decision = Setup::new().check(&script, verdict);
+    assert_eq!(Vec::from_iter(decision.suspects), ["b".into()]);
+}
+
+#[test]
+fn a_red_that_comes_again_late_is_a_kill_by_a_suspect() {
+    let decision = Setup::new().check(
+        "a b c, to first red -> stop b
+         b -> green
+         lib, alone -> red a
+         lib, alone -> red c
+         b, alone -> red b",
+        "killed-by-test/assertion by b",
+    );
+    assert_eq!(Vec::from_iter(decision.suspects), ["b".into()]);
+}
+
+#[test]
+fn red_only_after_another_test_is_a_kill_by_the_whole_binary() {
+    Setup::new().check(
+        "a b c, to first red -> stop b
+         b -> green
+         lib, alone -> red b d
+         lib, alone -> red b d",
+        "killed-by-test/assertion by b",
+    );
+}
+
+#[test]
+fn the_last_run_can_kill() {
+    Setup::new().check(
+        "a b c, to first red -> green
+         z -> green
+         lib, to first red -> stop d
+         d -> red d",
+        "killed-by-test/assertion by d",
+    );
+}
+
+#[test]
+fn a_hang_by_steps_needs_no_second_run() {
+    Setup::new().check("a b c, to first red -> spin b", "killed-by-test/hang by b");
+}
+
+#[test]
+fn a_hang_by_the_clock_must_come_again_with_nothing_else_running() {
+    Setup::new().check(
+        "a b c, to first red -> wait b
+         b, alone -> wait b",
+        "killed-by-test/hang by b",
+    );
+}
+
+#[test]
+fn a_wait_that_never_comes_again_casts_no_doubt() {
+    let retries = "b, alone -> green\n".repeat(4);
+    let script = format!(
+        "a b c, to first red -> wait b
+         b, alone -> green
+         lib, alone -> green
+         {retries}{REST_IS_GREEN}"
+    );
+    Setup::new().check(&script, "survived/unnoticed");
+}
+
+#[test]
+fn after_one_hang_steps_alone_show_the_next() {
+    let (decision, options) = Setup::all_killers().play(
+        "a b c -> red a
+         a -> spin a
+         z -> spin z",
+    );
+    assert_eq!(spell_verdict(&decision.verdict), "killed-by-test/hang by a z");
+    let spins = Vec::from_iter(options.iter().map(|how| how.limits.spin.unwrap()));
+    assert_eq!(spins, [(1_000_000, 1.25), (1_000_000, 1.25), (1_000_000, 0.0)]);
+}
+
+#[test]
+fn a_crash_in_a_batch_is_confirmed_by_its_test_alone() {
+    Setup::new().check(
+        "a b c, to first red -> crash b
+         b -> crash b",
+        "killed-by-test/crash by b",
+    );
+}
+
+#[test]
+fn for_all_killers_the_tests_on_both_sides_of_a_crash_run_again() {
+    Setup::all_killers().check(
+        "a b c -> crash b
+         b -> crash b
+         a -> red a
+         a -> red a
+         c -> green
+         z -> green",
+        "killed-by-test/crash by b a",
+    );
+    Setup::all_killers().check(
+        "a b c -> crash a
+         a -> crash a
+         b c -> red b c
+         b c -> red b c
+         z -> red z
+         z -> red z",
+        "killed-by-test/crash by a b c z",
+    );
+}
+
+#[test]
+fn a_crash_outside_any_test_is_confirmed_by_the_same_batch() {
+    Setup::all_killers().check(
+        "a b c -> crash lib
+         a b c -> crash lib
+         z -> green",
+        "killed-by-test/crash by lib",
+    );
+}
+
+#[test]
+fn a_killer_is_named_once() {
+    Setup::all_killers().check(
+        "a b c -> crash b
+         b -> crash b
+         a -> red a
+         a -> green
+         lib, alone -> crash b
+         lib, alone -> crash b
+         c -> green
+         z -> green",
+        "killed-by-test/crash by b",
+    );
+}
+
+#[test]
+fn a_run_that_no_test_judged_is_inconclusive_unless_another_kills() {
+    let script = format!("a b c, to first red -> unjudged{REST_IS_GREEN}");
+    Setup::new().check(&script, "inconclusive/harness: it did not start");
+    Setup::new().check(
+        "a b c, to first red -> unjudged
+         z -> spin z",
+        "killed-by-test/hang by z",
+    );
+}
+
+#[test]
+fn a_flaky_test_is_left_out_and_spoils_only_a_survivor() {
+    Setup::new().flaky("b z").check(
+        "a c, to first red -> green
+         a c d, to first red -> green",
+        "inconclusive/flaky: `b` is flaky, and no other test kills it",
+    );
+    Setup::new().flaky("b").check("a c, to first red -> spin c", "killed-by-test/hang by c");
+}
+
+#[test]
+fn a_flaky_test_that_does_not_reach_the_mutant_casts_no_doubt() {
+    Setup::new().flaky("d").check(
+        "a b c, to first red -> green
+         z -> green
+         a b c, to first red -> green",
+        "survived/unnoticed",
+    );
+}
+
+#[test]
+fn tests_that_cannot_be_parted_run_with_the_flaky_one_whose_red_is_ignored() {
+    let mut setup = Setup::new().flaky("b");
+    setup.tests.0[0].is_divisible = false;
+    let play = |reply: &str, verdict| {
+        setup.check(&format!("a b c -> {reply}\n z -> green\n lib -> green"), verdict);
+    };
+    play("green", "survived/unnoticed");
+    play("red b", "inconclusive/flaky: `b` is flaky, and no other test kills it");
+    play("crash b", "inconclusive/flaky: `b` is flaky, and no other test kills it");
+    setup.check("a b c -> red c\n a b c -> red c", "killed-by-test/assertion by c");
+}
+
+#[test]
+fn an_indivisible_binary_is_not_parted_after_a_crash() {
+    let mut setup = Setup::all_killers();
+    setup.tests.0[0].is_divisible = false;
+    setup.check("a b c -> crash b\n a b c -> crash b\n z -> green", "killed-by-test/crash by b");
+}
+
+#[test]
+fn a_batch_with_an_exclusive_test_runs_alone() {
+    let mut setup = Setup::new();
+    setup.health.mark_exclusive("c".into(), "");
+    setup.check(
+        "a b c, alone, to first red -> stop a\n a -> red a",
+        "killed-by-test/assertion by a",
+    );
+}
+
+#[test]
+fn a_red_is_confirmed_alone_if_the_policy_or_its_test_asks_for_that() {
+    let setup = Setup { policy: Policy { confirms_exclusively: true, ..POLICY }, ..Setup::new() };
+    setup.check(
+        "a b c, to first red -> stop a\n a, alone -> red a",
+        "killed-by-test/assertion by a",
+    );
+    let mut setup = Setup::new();
+    setup.health.mark_exclusive("unlisted".into(), "");
+    setup.check(
+        "a b c, to first red -> red unlisted
+         a b c, alone -> red unlisted",
+        "killed-by-test/assertion by unlisted",
+    );
+}

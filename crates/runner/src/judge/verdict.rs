@@ -1,0 +1,241 @@
+//! Is a red a kill? Only if it comes again, and from a test that is not flaky.
+
+use std::collections::BTreeSet;
+
+use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
+use tracing::debug;
+
+use super::health::TestHealth;
+use super::limits::LimitRules;
+use super::plan::Plan;
+use super::test_list::{Batch, SiteId, TestId, TestList};
+use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner};
+use crate::error::Result;
+
+/// How often a red that did not come again at once is asked for: a test of random inputs may
+/// find a real fault only now and then.
+const RETRIES: usize = 4;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Policy {
+    /// Go on after the first kill, to name every test that is red.
+    pub(crate) wants_all_killers: bool,
+    /// A red may come of something that another worker holds, such as a port.
+    pub(crate) confirms_exclusively: bool,
+    /// How often at least each worker runs a killer with no mutant.
+    pub(crate) least_unmutated_runs: usize,
+    pub(crate) limits: LimitRules,
+}
+
+#[derive(Debug)]
+pub(crate) struct Decision {
+    pub(crate) verdict: Verdict,
+    /// Tests that were red, and then green, with the same mutant.
+    pub(crate) suspects: BTreeSet<TestName>,
+    /// How many of the plan's batches were run, and the sites that their traces name.
+    pub(crate) batches_run: usize,
+    pub(crate) sites_run: BTreeSet<SiteId>,
+}
+
+impl Decision {
+    pub(crate) fn without_tests(verdict: Verdict) -> Self {
+        Self { verdict, suspects: BTreeSet::new(), batches_run: 0, sites_run: BTreeSet::new() }
+    }
+}
+
+/// Runs a mutant's plan. The mutant is in place behind `runner`.
+pub(crate) fn judge(
+    plan: &Plan<'_>,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<Decision> {
+    let mut judge = Judge { tests: plan.tests, health, policy, runner, found: Found::default() };
+    let mut batches_run = 0;
+    for (at, batch) in plan.batches.iter().enumerate() {
+        let may_reach = at < plan.reaching;
+        let wants_more_killers = policy.wants_all_killers && may_reach;
+        if !judge.found.kills.is_empty() && !wants_more_killers {
+            break;
+        }
+        if let Some(batch) = judge.without_flaky_tests(batch, may_reach) {
+            judge.try_batch(&batch)?;
+        }
+        batches_run += 1;
+    }
+    let Found { kills, doubt, suspects, sites_run } = judge.found;
+    let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
+    Ok(Decision { verdict, suspects, batches_run, sites_run })
+}
+
+struct Judge<'a> {
+    tests: &'a TestList,
+    health: &'a TestHealth,
+    policy: Policy,
+    runner: &'a mut dyn TestRunner,
+    found: Found,
+}
+
+#[derive(Default)]
+struct Found {
+    kills: Vec<Kill>,
+    /// The verdict if nothing kills: the first reason not to call the mutant a survivor.
+    doubt: Option<Verdict>,
+    suspects: BTreeSet<TestName>,
+    sites_run: BTreeSet<SiteId>,
+}
+
+/// One way to ask for a red again.
+#[derive(Debug, Clone, Copy)]
+enum Attempt {
+    /// The red tests by themselves, where they can be picked.
+    RedTests { exclusive: bool },
+    /// It may be red only after another test, and then the whole run is what the user would see.
+    WholeBinary,
+}
+
+impl Judge<'_> {
+    /// `None` if no steady test is left. Tests that need each other are never parted.
+    fn without_flaky_tests(&mut self, batch: &Batch, may_reach: bool) -> Option<Batch> {
+        let binary = &self.tests[batch.binary];
+        let (flaky, steady): (Vec<TestId>, Vec<TestId>) = (self.tests.test_ids(batch).into_iter())
+            .partition(|&test| self.health.is_flaky(&binary[test].name));
+        if flaky.is_empty() || !binary.is_divisible && !steady.is_empty() {
+            return Some(batch.clone());
+        }
+        if may_reach {
+            self.doubt_flaky(&binary[flaky[0]].name);
+        }
+        (!steady.is_empty()).then(|| Batch::only(batch.binary, steady))
+    }
+
+    fn doubt(&mut self, cause: InconclusiveCause, message: String) {
+        self.found.doubt.get_or_insert(Verdict::inconclusive(cause, message));
+    }
+
+    fn doubt_flaky(&mut self, test: &TestName) {
+        let message = format!("`{test}` is flaky, and no other test kills it");
+        self.doubt(InconclusiveCause::Flaky, message);
+    }
+
+    /// The outcome, less the reds of flaky tests.
+    fn run(&mut self, batch: &Batch, exclusive: bool, stops_at_red: bool) -> Result<RunOutcome> {
+        let mut limits = self.policy.limits.for_tests(self.tests.cost(batch));
+        if self.found.kills.iter().any(|kill| kill.cause == KillCause::Hang) {
+            limits = limits.after_a_hang();
+        }
+        let exclusive = exclusive || self.tests.names(batch).any(|it| self.health.is_exclusive(it));
+        let ran = self.runner.run(batch, RunOptions { exclusive, stops_at_red, limits })?;
+        self.found.sites_run.extend(ran.trace.into_iter().flat_map(|trace| trace.sites));
+        Ok(match ran.outcome {
+            RunOutcome::Red(reds) => RunOutcome::Red(self.steady(reds)),
+            RunOutcome::Aborted(red) => match self.steady(vec![red]).pop() {
+                Some(red) => RunOutcome::Aborted(red),
+                None => RunOutcome::Red(Vec::new()),
+            },
+            other => other,
+        })
+    }
+
+    fn steady(&mut self, reds: Vec<Red>) -> Vec<Red> {
+        let (flaky, steady): (Vec<_>, _) =
+            reds.into_iter().partition(|red| self.health.is_flaky(&red.kill.test));
+        if let Some(red) = flaky.first() {
+            self.doubt_flaky(&red.kill.test);
+        }
+        steady
+    }
+
+    fn try_batch(&mut self, batch: &Batch) -> Result<()> {
+        let (tests, is_divisible) =
+            (self.tests.test_ids(batch), self.tests[batch.binary].is_divisible);
+        let stops_at_red = is_divisible && tests.len() > 1 && !self.policy.wants_all_killers;
+        match self.run(batch, false, stops_at_red)? {
+            RunOutcome::Green => {}
+            RunOutcome::Unjudged(why) => self.doubt(InconclusiveCause::Harness, why),
+            RunOutcome::Red(reds) => self.confirm(batch, reds)?,
+            RunOutcome::Aborted(red) => {
+                let aborted_at = red.test;
+                self.confirm(batch, vec![red])?;
+                // Those before it have not said why they were red, and those after have not run.
+                if self.policy.wants_all_killers && is_divisible {
+                    for part in tests.split(|&test| Some(test) == aborted_at) {
+                        if (1..tests.len()).contains(&part.len()) {
+                            self.try_batch(&Batch::only(batch.binary, part.to_vec()))?;
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps as kills those of the reds that come again.
+    fn confirm(&mut self, batch: &Batch, mut reds: Vec<Red>) -> Result<()> {
+        if !self.policy.wants_all_killers {
+            reds.truncate(1);
+        }
+        let Some(first) = reds.first() else { return Ok(()) };
+        if first.is_certain {
+            self.keep(reds.into_iter().map(|red| red.kill).collect());
+            return Ok(());
+        }
+        let is_wait = first.kill.cause == KillCause::Hang;
+        let names: Vec<_> = reds.iter().map(|red| red.kill.test.clone()).collect();
+        let red_tests = match reds.iter().map(|red| red.test).collect() {
+            Some(tests) if self.tests[batch.binary].is_divisible => {
+                Batch::only(batch.binary, tests)
+            }
+            _ => batch.clone(),
+        };
+        let exclusive = self.policy.confirms_exclusively
+            || is_wait
+            || names.iter().any(|test| self.health.is_exclusive(test));
+        let attempts = [Attempt::RedTests { exclusive }, Attempt::WholeBinary]
+            .into_iter()
+            .chain([Attempt::RedTests { exclusive: true }; RETRIES]);
+        for attempt in attempts {
+            debug!(test = ?names[0].as_str(), ?attempt, "retry: a red must come again");
+            let kills = match attempt {
+                Attempt::RedTests { exclusive } => self.red_again(&red_tests, &names, exclusive)?,
+                Attempt::WholeBinary => self.red_twice(&Batch::whole(batch.binary))?,
+            };
+            if !kills.is_empty() {
+                self.keep(kills);
+                return Ok(());
+            }
+            self.found.suspects.extend(names.iter().cloned());
+        }
+        // A wait that ends when nothing else runs was the machine's doing.
+        if !is_wait {
+            let message = format!("`{}` was red once with the mutant, and then green", names[0]);
+            self.doubt(InconclusiveCause::Flaky, message);
+        }
+        Ok(())
+    }
+
+    fn red_again(
+        &mut self,
+        batch: &Batch,
+        tests: &[TestName],
+        exclusive: bool,
+    ) -> Result<Vec<Kill>> {
+        let mut kills = self.run(batch, exclusive, false)?.into_kills();
+        kills.retain(|kill| tests.contains(&kill.test));
+        Ok(kills)
+    }
+
+    fn red_twice(&mut self, batch: &Batch) -> Result<Vec<Kill>> {
+        let first = self.run(batch, true, false)?.into_kills();
+        let tests: Vec<_> = first.into_iter().map(|kill| kill.test).collect();
+        if tests.is_empty() { Ok(Vec::new()) } else { self.red_again(batch, &tests, true) }
+    }
+
+    fn keep(&mut self, mut kills: Vec<Kill>) {
+        if !self.policy.wants_all_killers {
+            kills.truncate(1);
+        }
+        kills.retain(|kill| self.found.kills.iter().all(|known| known.test != kill.test));
+        self.found.kills.extend(kills);
+    }
+}

@@ -1,0 +1,136 @@
+//! Runs a binary whole with no mutant, and tells a red test from a flaky one.
+
+use std::collections::HashSet;
+
+use redden_model::{Kill, TestName};
+use redden_project::Project;
+
+use super::libtest;
+use super::test_binary::{Harness, ListedTest, TestBinary};
+use super::test_runner::{Ran, RustTestRunner};
+use crate::error::{Error, Result};
+use crate::judge::{Batch, BinaryId, Limits, Reruns, RunOptions, TestHealth, rerun_red_baseline};
+use crate::sandbox::{End, Launcher, Reading, WorkCopy};
+
+const SHOWN_LINES: usize = 40;
+
+/// What whole runs with no mutant have shown of a binary.
+pub(crate) struct Measured {
+    pub(crate) binary: TestBinary,
+    /// The tests that were red in every run.
+    pub(crate) reds: Vec<Kill>,
+    pub(crate) has_written: bool,
+    output: String,
+    flaky: Vec<Kill>,
+    /// The tests that were red in the first run, when others may have been running.
+    red_at_first: Vec<TestName>,
+}
+
+impl Measured {
+    pub(crate) fn update(&self, health: &mut TestHealth) {
+        for test in &self.red_at_first {
+            health.mark_exclusive(test.clone(), "it was red in the baseline");
+        }
+        for red in &self.flaky {
+            health.mark_flaky(red.clone());
+        }
+    }
+}
+
+pub(crate) fn measure_whole(
+    runner: &mut RustTestRunner<'_, '_>,
+    id: BinaryId,
+    limits: Limits,
+) -> Result<Measured> {
+    let mut binary = runner.binaries[id.0].clone();
+    let Ran { outcome, ended, has_written } =
+        runner.launch(&binary, None, RunOptions { limits, ..RunOptions::default() })?;
+    let mut first = outcome.into_kills();
+    let mut reruns = Reruns { always_red: Vec::new(), flaky: Vec::new(), cost: ended.cost };
+    if !first.is_empty() {
+        reruns = rerun_red_baseline(&Batch::whole(id), &first, ended.cost, limits, runner)?;
+    }
+    binary.facts.cost = reruns.cost;
+    binary.facts.prints_failed_when_green =
+        first.is_empty() && ended.output.contains(libtest::FAILED);
+    if !reruns.always_red.is_empty() && is_green_with_threads(runner, &binary, limits)? {
+        binary.facts.needs_threads = true;
+        (first, reruns.always_red, reruns.flaky) = Default::default();
+    } else {
+        keep_tests_that_ran(&mut binary, &ended.output);
+    }
+    Ok(Measured {
+        binary,
+        reds: reruns.always_red,
+        has_written,
+        output: ended.output,
+        flaky: reruns.flaky,
+        red_at_first: first.into_iter().map(|red| red.test).collect(),
+    })
+}
+
+fn is_green_with_threads(
+    runner: &mut RustTestRunner<'_, '_>,
+    binary: &TestBinary,
+    limits: Limits,
+) -> Result<bool> {
+    let mut threaded = binary.clone();
+    threaded.facts.needs_threads = true;
+    let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+    let mut is_green =
+        || Result::Ok(runner.launch(&threaded, None, how)?.outcome.into_kills().is_empty());
+    Ok(binary.harness == Harness::Libtest && is_green()? && is_green()?)
+}
+
+fn keep_tests_that_ran(binary: &mut TestBinary, output: &str) {
+    match binary.harness {
+        Harness::Libtest => {
+            let ignored: HashSet<_> = libtest::with_result(output, "ignored").collect();
+            binary.tests.retain(|test| !ignored.contains(&*test.own_name));
+        }
+        Harness::Doctests => {
+            let run = libtest::with_result(output, "ok").filter(|name| name.ends_with(')'));
+            binary.tests = run.map(ListedTest::new).collect();
+            binary.tests.sort_by(|a, b| a.own_name.cmp(&b.own_name));
+        }
+        Harness::Opaque | Harness::Doctest { .. } => {}
+    }
+}
+
+/// The error for tests that are red on a plain build. They are tried once without confinement,
+/// which is what `cargo test` does, to tell the user if that is the cause.
+pub(crate) fn refusal(
+    project: &Project,
+    copy: &WorkCopy,
+    unconfined: &mut Launcher,
+    measured: &Measured,
+) -> Result<Error> {
+    let Measured { binary, reds, output, .. } = measured;
+    let names: Vec<_> = reds.iter().map(|red| format!("`{}`", red.test)).collect();
+    let names = if names.len() > 5 {
+        format!("{} and {} more", names[..5].join(", "), names.len() - 5)
+    } else {
+        names.join(", ")
+    };
+    let failures = libtest::failures(output);
+    let printed = failures.first().map_or(output.as_str(), |(_, printed)| printed).trim();
+    let printed = printed.replace(copy.mirror.root().as_str(), project.origin.as_str());
+    let lines: Vec<_> = printed.lines().collect();
+    let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
+    let free = unconfined.run(&binary.launch_of(None), Limits::default(), &Reading::Bounded)?;
+    copy.restore()?;
+    let remedy = match free.end {
+        End::Exit(0) => {
+            "It is green when it may write anywhere. Tests may write only to their copy of the project \
+             and to $TMPDIR; name other folders in redden.toml, as in `writable = [\"/var/cache/app\"]`."
+        }
+        _ => {
+            "A red test cannot judge a mutant. \
+             Make `cargo test` pass, or leave the test out with `-- --skip NAME`."
+        }
+    };
+    Ok(Error::Red(format!(
+        "{names} ({}) failed before any mutant was applied:\n\n{shown}\n\n{remedy}",
+        binary.target
+    )))
+}

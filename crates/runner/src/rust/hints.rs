@@ -1,0 +1,125 @@
+//! Every guess that the runner makes from source text. Each one that holds is logged.
+
+use camino::Utf8Path;
+use redden_project::{Project, Source};
+use tracing::debug;
+
+use super::cargo::in_project;
+
+const SHARED_STATE: [&str; 8] = [
+    "static mut",
+    "thread_local!",
+    "lazy_static!",
+    "Mutex<",
+    "RwLock<",
+    "Atomic",
+    "set_var(",
+    "OnceLock<",
+];
+
+/// Whether any audited file shows a sign.
+fn guess(project: &Project, what: &str, is_sign: impl Fn(&str) -> bool) -> bool {
+    let sources = project.sources.iter().map(|(file, source)| (file, &source.text));
+    let mut texts =
+        sources.chain(project.scripts.iter().map(|(file, script)| (file, &script.text)));
+    let found = texts.find(|(_, text)| is_sign(text));
+    if let Some((file, _)) = found {
+        debug!(?file, "guess: {what}");
+    }
+    found.is_some()
+}
+
+/// Two workers that run the same test may then want the same port.
+pub(crate) fn uses_ports(project: &Project) -> bool {
+    guess(project, "tests use ports, so a red is confirmed with nothing else running", names_a_port)
+}
+
+fn names_a_port(text: &str) -> bool {
+    text.contains("bind(") || text.contains("connect(")
+}
+
+/// A mutant may then spoil in one test what another test reads.
+pub(crate) fn shares_state(project: &Project) -> bool {
+    guess(
+        project,
+        "state outlives a test, so a survivor's last run is longer",
+        declares_shared_state,
+    )
+}
+
+fn declares_shared_state(text: &str) -> bool {
+    let is_global = |line: &&str| {
+        line.contains("static ") && !line.contains("'static ")
+            || line.contains("! {")
+            || line.contains("set_var(")
+    };
+    text.lines().filter(is_global).any(|line| SHARED_STATE.iter().any(|sign| line.contains(sign)))
+}
+
+/// For systems on which reads cannot be watched.
+pub(crate) fn may_read_sources(project: &Project) -> bool {
+    guess(project, "a test reads source files, so survivors get plain builds", names_a_source_file)
+}
+
+fn names_a_source_file(text: &str) -> bool {
+    [".rs\"", "\"src\"", "file!("].iter().any(|sign| text.contains(sign))
+}
+
+pub(crate) fn reads_variable(project: &Project, name: &str) -> bool {
+    let quoted = format!("\"{name}\"");
+    guess(project, &format!("the code reads the variable {name:?}"), |text| text.contains(&quoted))
+}
+
+/// Whether `includer` compiles in the text of `file`, with `include_str!` or the like.
+pub(crate) fn includes_as_text(project: &Project, includer: &Utf8Path, file: &Utf8Path) -> bool {
+    let (Source { outline, text, .. }, name) =
+        (&project.sources[includer], file.file_name().unwrap_or_default());
+    let is_included = outline.included_text.iter().any(|included| match included {
+        Some(path) => {
+            let beside = in_project(&project.root, includer.with_file_name(path));
+            // In a macro, the path starts at whichever file calls it.
+            match project.sources.contains_key(&beside) && !text.contains("macro_rules") {
+                true => beside == file,
+                false => path.rsplit('/').next() == Some(name),
+            }
+        }
+        None => text.contains(&format!("{name}\"")) || includer == file && text.contains("file!("),
+    });
+    if is_included {
+        debug!(?file, ?includer, "guess: it is included as text, so it is not woven");
+    }
+    is_included
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn either_end_of_a_socket_is_a_port() {
+        let texts =
+            ["TcpListener::bind(address)", "TcpStream::connect(address)", "let binding = 1;"];
+        assert_eq!(texts.map(names_a_port), [true, true, false]);
+    }
+
+    #[test]
+    fn only_a_global_that_can_change_is_shared_state() {
+        for (text, is_shared) in [
+            ("static COUNT: AtomicU8 = AtomicU8::new(0);", true),
+            ("thread_local! {", true),
+            ("std::env::set_var(\"A\", \"b\");", true),
+            ("static NAME: &str = \"a\";", false),
+            ("fn lock(it: &'static Mutex<u8>) {}", false),
+            ("struct Local(Mutex<u8>);", false),
+        ] {
+            assert_eq!(declares_shared_state(text), is_shared, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_path_to_rust_code_suggests_that_it_is_read() {
+        let texts =
+            ["read(\"src/lib.rs\")", "read_dir(\"src\")", "read(file!())", "read(\"a.json\")"];
+        assert_eq!(texts.map(names_a_source_file), [true, true, true, false]);
+    }
+}

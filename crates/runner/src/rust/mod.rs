@@ -1,0 +1,27 @@
+//! Builds Rust with cargo, and runs its test binaries as cargo would.
+
+mod baseline;
+mod cargo;
+mod compiled;
+mod evidence;
+pub(crate) mod hints;
+pub(crate) mod libtest;
+mod line_map;
+mod nextest;
+pub(crate) mod shim;
+mod test_binary;
+mod test_runner;
+mod test_tool;
+mod toolchain;
+
+pub(crate) use self::baseline::{Measured, measure_whole, refusal};
+pub(crate) use self::cargo::{Attempt, Build, Cargo, Failure, in_project};
+pub(crate) use self::compiled::Compiled;
+pub(crate) use self::line_map::LineMap;
+pub use self::shim::serve_if_helper;
+pub(crate) use self::test_binary::{
+    BinaryFacts, Harness, ListedTest, TestBinary, tell_names_apart, test_list, tests_of,
+};
+pub(crate) use self::test_runner::RustTestRunner;
+pub(crate) use self::test_tool::list_binaries;
+pub(crate) use self::toolchain::Toolchain;

@@ -1,0 +1,196 @@
+//! The test binaries of a build, and how to launch some or all of their tests.
+
+use std::collections::HashMap;
+
+use camino::Utf8PathBuf;
+use redden_model::{Test, TestName};
+use redden_project::{Project, TargetKind};
+
+use super::cargo::{Build, in_project};
+use crate::judge::{self, Cost, TestId, TestList};
+use crate::sandbox::{Launch, WorkCopy};
+
+/// Backtraces make a red slow, and snapshot tools must compare, not rewrite.
+const TEST_ENV: [(&str, &str); 10] = [
+    ("RUST_BACKTRACE", "0"),
+    ("INSTA_UPDATE", "no"),
+    ("INSTA_FORCE_PASS", "0"),
+    ("INSTA_FORCE_UPDATE", "0"),
+    ("SNAPSHOTS", "verify"),
+    ("TRYCMD", "fail"),
+    ("EXPECTORATE", "check"),
+    ("UPDATE_GOLDENFILES", "0"),
+    ("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1"),
+    ("RUST_TEST_NOCAPTURE", "0"),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Harness {
+    /// Lists its tests, and runs those that it is asked for.
+    Libtest,
+    /// `harness = false`: one test, judged by its exit status.
+    Opaque,
+    Doctest {
+        should_panic: bool,
+    },
+    /// Prints as libtest does, and is only run whole: merged doctests, or rustdoc itself.
+    Doctests,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct TestBinary {
+    pub(crate) launch: Launch,
+    pub(crate) harness: Harness,
+    /// The root file of its target.
+    pub(crate) target: Utf8PathBuf,
+    pub(crate) package: String,
+    /// Sorted, as libtest runs them.
+    pub(crate) tests: Vec<ListedTest>,
+    pub(crate) facts: BinaryFacts,
+}
+
+/// What the baseline finds out about a binary.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct BinaryFacts {
+    /// Of a whole run.
+    pub(crate) cost: Cost,
+    /// Each of its tests is known to be green alone.
+    pub(crate) is_divisible: bool,
+    /// It is green only when its tests run side by side.
+    pub(crate) needs_threads: bool,
+    /// It prints what looks like a red test even when it is green.
+    pub(crate) prints_failed_when_green: bool,
+    /// Some of its tests are left out, so that a whole run has to name the others.
+    pub(crate) is_narrowed: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ListedTest {
+    /// As its harness prints it.
+    pub(crate) own_name: String,
+    pub(crate) name: TestName,
+    /// Of a run alone.
+    pub(crate) cost: Cost,
+}
+
+impl ListedTest {
+    pub(crate) fn new(name: &str) -> Self {
+        Self { own_name: name.into(), name: name.into(), cost: Cost::default() }
+    }
+}
+
+impl TestBinary {
+    /// The binaries that cargo would run, with their tests not yet listed.
+    pub(crate) fn all_of(build: &Build, copy: &WorkCopy, project: &Project) -> Vec<Self> {
+        let of = |launch: &Launch| {
+            let name =
+                launch.env.get("CARGO_PKG_NAME").cloned().or(std::env::var("CARGO_PKG_NAME").ok());
+            let package = project.package(&name?)?;
+            let is_run = |program: &Utf8PathBuf| {
+                *program == launch.program || launch.args.iter().any(|it| it == program)
+            };
+            let artifact =
+                build.artifacts.iter().find(|it| it.executable.as_ref().is_some_and(is_run));
+            let root_file = artifact.map(|it| in_project(copy.mirror.root(), &it.target.src_path));
+            let target = package.targets.iter().find(|target| match &root_file {
+                Some(root_file) => target.root_file == *root_file,
+                None => matches!(target.kind, TargetKind::Lib | TargetKind::ProcMacro),
+            })?;
+            let (harness, tests) = match (artifact, target.harness) {
+                (None, _) => (Harness::Doctests, Vec::new()),
+                (Some(_), true) => (Harness::Libtest, Vec::new()),
+                (Some(_), false) => {
+                    (Harness::Opaque, vec![ListedTest::new(target.root_file.as_str())])
+                }
+            };
+            let mut launch = launch.clone();
+            for (name, value) in TEST_ENV {
+                launch.set(name, value);
+            }
+            let (target, package) = (target.root_file.clone(), package.name.clone());
+            Some(Self { launch, harness, target, package, tests, facts: BinaryFacts::default() })
+        };
+        build.launches.iter().filter_map(of).collect()
+    }
+
+    pub(crate) fn launch_of(&self, tests: Option<&[TestId]>) -> Launch {
+        let mut launch = self.launch.clone();
+        if !self.facts.needs_threads {
+            // Then the last test that it names is the one that crashed or hangs.
+            launch.set("RUST_TEST_THREADS", 1);
+        }
+        let all = self.facts.is_narrowed.then(|| Vec::from_iter((0..self.tests.len()).map(TestId)));
+        if let Some(tests) = tests.or(all.as_deref()).filter(|_| self.harness == Harness::Libtest) {
+            // What stands before the binary's own arguments belongs to the user's runner.
+            let is_binary =
+                |arg: &String| arg.contains("deps") && std::path::Path::new(arg).is_file();
+            let own = launch.args.iter().position(is_binary).map_or(0, |at| at + 1);
+            let kept =
+                launch.args.split_off(own).into_iter().filter(|arg| arg.ends_with("-ignored"));
+            let names = tests.iter().map(|&test| self.tests[test.0].own_name.clone());
+            // The empty name matches nothing; with no name at all, every test would run.
+            launch.args.extend(kept.chain(["--exact".into(), String::new()]).chain(names));
+        }
+        launch
+    }
+
+    pub(crate) fn index_of(&self, own_name: &str) -> Option<TestId> {
+        self.tests.binary_search_by_key(&own_name, |test| &test.own_name).ok().map(TestId)
+    }
+
+    /// The name of a test that its output names; failing that, of the binary itself.
+    pub(crate) fn name_of(&self, own_name: Option<&str>) -> TestName {
+        match (own_name, &self.tests[..]) {
+            (Some(own), _) => {
+                self.index_of(own).map_or_else(|| own.into(), |at| self.tests[at.0].name.clone())
+            }
+            (None, [only]) => only.name.clone(),
+            (None, _) => self.target.as_str().into(),
+        }
+    }
+
+    pub(crate) fn is_doc(&self) -> bool {
+        matches!(self.harness, Harness::Doctest { .. } | Harness::Doctests)
+    }
+}
+
+/// Where two targets have a test of one name, prefixes each with its target.
+pub(crate) fn tell_names_apart(binaries: &mut [TestBinary]) {
+    let mut counts = HashMap::<String, usize>::new();
+    for test in binaries.iter().flat_map(|binary| &binary.tests) {
+        *counts.entry(test.own_name.clone()).or_default() += 1;
+    }
+    for binary in binaries.iter_mut().filter(|binary| binary.harness == Harness::Libtest) {
+        for test in binary.tests.iter_mut().filter(|test| counts[&test.own_name] > 1) {
+            test.name = format!("{}::{}", binary.target, test.own_name).as_str().into();
+        }
+    }
+}
+
+pub(crate) fn tests_of<'a>(binaries: impl IntoIterator<Item = &'a TestBinary>) -> Vec<Test> {
+    let mut tests = Vec::new();
+    for TestBinary { tests: listed, target, .. } in binaries {
+        tests.extend(
+            listed.iter().map(|test| Test { name: test.name.clone(), target: target.clone() }),
+        );
+    }
+    tests.sort();
+    tests.dedup();
+    tests
+}
+
+/// What the judge needs to know of them.
+pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
+    let case = |test: &ListedTest| judge::Case { name: test.name.clone(), cost: test.cost };
+    let describe = |binary: &TestBinary| judge::Binary {
+        name: binary.name_of(None),
+        package: binary.package.clone(),
+        tests: binary.tests.iter().map(case).collect(),
+        cost: binary.facts.cost,
+        is_divisible: binary.facts.is_divisible,
+        is_doc: binary.is_doc(),
+        // Doctests whose baseline was left to the other engine.
+        has_unlisted_tests: binary.is_doc() && binary.tests.is_empty(),
+    };
+    TestList(binaries.iter().map(describe).collect())
+}

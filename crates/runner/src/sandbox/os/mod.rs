@@ -1,0 +1,102 @@
+//! All that differs between operating systems.
+//!
+//! Processes are controlled by a [`BackEnd`]: Linux has one of its own, and every other system the
+//! portable one. `REDDEN_BACK_END=portable` selects that on Linux too, so that it can be tested.
+
+#[cfg(target_os = "linux")]
+mod linux;
+mod portable;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::io;
+use std::process::{Command, ExitStatus};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+
+#[cfg(unix)]
+pub(crate) use self::unix::*;
+#[cfg(windows)]
+pub(crate) use self::windows::*;
+
+/// The methods with a body are abilities that a back end may lack.
+pub(crate) trait BackEnd: Sync {
+    fn spawn(&self, command: Command) -> io::Result<Arc<dyn ProcessTree>>;
+
+    fn sample_interval(&self) -> Duration;
+
+    /// Makes this process the parent of every descendant whose own parent ends.
+    fn adopt_orphans(&self) {}
+
+    /// From now on this thread, and all that it starts, can write only beneath `writable`, and can
+    /// signal no process outside. False if the system cannot do that.
+    fn confine_thread(&self, _writable: &[Utf8PathBuf]) -> bool {
+        false
+    }
+
+    /// What this thread starts gets the same addresses every time, as under a debugger, so that a
+    /// mutant that exposes one fails with the same message.
+    fn fix_addresses(&self) {}
+
+    fn watch(&self, _folders: &[Utf8PathBuf], _access: Access) -> Option<Box<dyn Watch>> {
+        None
+    }
+}
+
+pub(crate) fn back_end() -> &'static dyn BackEnd {
+    static CHOSEN: LazyLock<&dyn BackEnd> = LazyLock::new(|| {
+        #[cfg(target_os = "linux")]
+        if std::env::var_os("REDDEN_BACK_END").is_none_or(|name| name != "portable") {
+            return &linux::Linux;
+        }
+        &portable::Portable
+    });
+    *CHOSEN
+}
+
+/// A process and all that it starts. A launcher has one at a time.
+pub(crate) trait ProcessTree: Send + Sync {
+    /// Waits for the first process alone.
+    fn wait(&self) -> io::Result<ExitStatus>;
+
+    fn sample(&self) -> Sample;
+
+    /// Makes [`Self::wait`] return.
+    fn kill(&self);
+
+    /// Ends what the first process has left behind, and gives the processor time of them all.
+    fn finish(&self) -> f64;
+}
+
+/// What the processes of a tree are doing now.
+#[derive(Debug, Default)]
+pub(crate) struct Sample {
+    pub(crate) cpu_seconds: f64,
+    /// Resident bytes of the largest, and of all together.
+    pub(crate) largest: u64,
+    pub(crate) total: u64,
+    /// No thread is running or waiting for a core, so load on the machine does not count.
+    pub(crate) is_asleep: bool,
+    /// If there is one process, and only its own threads could wake each other: how often they
+    /// have stopped. The same number twice in a row is a deadlock.
+    pub(crate) stalled_at: Option<u64>,
+}
+
+/// Notices access to the files directly inside some folders.
+pub(crate) trait Watch: Send + Sync {
+    /// Forgets what was seen, and watches again folders that were made anew. False if it cannot.
+    fn renew(&mut self, folders: &[Utf8PathBuf]) -> bool;
+
+    /// The files touched since the last call; `None` if there were too many to tell.
+    fn touched(&self) -> Option<Vec<Utf8PathBuf>>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}

@@ -1,0 +1,40 @@
+//! What stands in for process groups and signals on Windows.
+
+use std::io;
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+
+/// The runtime cannot find its map here, so the plain engine judges everything.
+pub(crate) const CAN_WEAVE: bool = false;
+
+pub(crate) const TEMP_VARIABLES: &[&str] = &["TMP", "TEMP", "TMPDIR"];
+
+pub(crate) fn lead_group(command: &mut Command) {
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+}
+
+pub(crate) fn signal_of(_: ExitStatus) -> i32 {
+    0
+}
+
+pub(crate) fn forbid_core_dumps() {}
+
+pub(crate) fn hand_down(_: &std::fs::File) {}
+
+pub(crate) fn ended_cpu_seconds() -> f64 {
+    0.0
+}
+
+/// Returns only if the program cannot be started.
+pub(crate) fn become_program(mut command: Command) -> io::Error {
+    match command.status() {
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(error) => error,
+    }
+}
+
+pub(crate) fn alias_program(program: &Path, alias: &Path) -> io::Result<()> {
+    fs_err::copy(program, alias).map(drop)
+}

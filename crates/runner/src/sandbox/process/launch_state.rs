@@ -1,0 +1,185 @@
+//! One launch as its launcher sees it: events in, and what to do next out.
+
+use std::time::Duration;
+
+use super::capture::Capture;
+use super::{End, Ended, Reading};
+use crate::judge::{Cost, Limits, Usage, exceeded};
+use crate::sandbox::os::Sample;
+
+/// How long output is awaited from a process that could not be ended.
+const OUTPUT_WAIT: Duration = Duration::from_secs(1);
+/// A process that gains so many bytes in a second of work is on its way to the limit on memory.
+const FAST_GROWTH: u64 = 32 << 20;
+
+pub(super) enum Event {
+    Output(Vec<u8>),
+    OutputClosed,
+    /// The first process has ended, or could not be started.
+    Exited(End),
+    /// What its processes are doing, and how many steps they have taken.
+    Sampled(Sample, u64),
+    /// The audit has ended or died.
+    Abandoned,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Next {
+    Wait,
+    /// End its processes, and go on waiting.
+    Kill,
+    Done,
+}
+
+pub(super) struct LaunchState<'a> {
+    limits: Limits,
+    stop_on: Option<&'a str>,
+    interval: Duration,
+    capture: Capture,
+    cost: Cost,
+    end: Option<End>,
+    exited_at: Option<Duration>,
+    is_output_closed: bool,
+    is_abandoned: bool,
+    /// Its size and processor time at the last leap in memory.
+    last_leap: (u64, f64),
+    stalled_at: Option<u64>,
+}
+
+impl<'a> LaunchState<'a> {
+    /// `interval` is the time between two samples.
+    pub(super) fn new(limits: Limits, reading: &'a Reading, interval: Duration) -> Self {
+        Self {
+            limits,
+            stop_on: if let Reading::Until(text) = reading { Some(text) } else { None },
+            interval,
+            capture: Capture::new(*reading != Reading::All),
+            cost: Cost::default(),
+            end: None,
+            exited_at: None,
+            is_output_closed: false,
+            is_abandoned: false,
+            last_leap: (0, 0.0),
+            stalled_at: None,
+        }
+    }
+
+    /// `now` counts from the start of the launch.
+    pub(super) fn on(&mut self, event: Event, now: Duration) -> Next {
+        match event {
+            Event::Output(_) if self.end == Some(End::Stopped) => {}
+            Event::Output(chunk) => {
+                // Even after it has exited, so that the outcome does not depend on a race.
+                if self.capture.push(&chunk, self.stop_on) {
+                    self.end = Some(End::Stopped);
+                }
+            }
+            Event::OutputClosed => self.is_output_closed = true,
+            Event::Exited(end) => {
+                self.end.get_or_insert(end);
+                self.exited_at = Some(now);
+            }
+            Event::Sampled(_, _) if self.end.is_some() => {}
+            Event::Sampled(sample, steps) => {
+                let usage = self.add(&sample, steps, now);
+                self.end = exceeded(&usage, &self.limits).map(End::Exceeded);
+            }
+            Event::Abandoned => (self.is_abandoned, self.end) = (true, Some(End::Stopped)),
+        }
+        match self.exited_at {
+            Some(at) if self.is_output_closed || now > at + OUTPUT_WAIT => Next::Done,
+            None if self.end.is_some() => Next::Kill,
+            _ => Next::Wait,
+        }
+    }
+
+    fn add(&mut self, sample: &Sample, steps: u64, now: Duration) -> Usage {
+        let cost = &mut self.cost;
+        (cost.steps, cost.cpu, cost.peak) =
+            (steps, sample.cpu_seconds, cost.peak.max(sample.largest));
+        if sample.is_asleep {
+            cost.asleep += self.interval.as_secs_f64();
+        }
+        if sample.largest > self.last_leap.0 + FAST_GROWTH {
+            self.last_leap = (sample.largest, sample.cpu_seconds);
+        }
+        let stalled_before = std::mem::replace(&mut self.stalled_at, sample.stalled_at);
+        Usage {
+            cost: *cost,
+            wall: now.as_secs_f64(),
+            largest: sample.largest,
+            total: sample.total,
+            is_growing: sample.cpu_seconds < self.last_leap.1 + 1.0,
+            is_deadlocked: stalled_before.is_some() && stalled_before == sample.stalled_at,
+        }
+    }
+
+    /// `None` if the audit went away meanwhile.
+    pub(super) fn finish(self, cpu: f64, steps: u64) -> Option<Ended> {
+        let end = self.end.filter(|_| !self.is_abandoned)?;
+        Some(Ended { end, output: self.capture.text(), cost: Cost { cpu, steps, ..self.cost } })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::Limit;
+
+    /// What it says to do after each event, a second apart, and how the launch ended.
+    fn play<const N: usize>(
+        limits: Limits,
+        reading: Reading,
+        events: [Event; N],
+    ) -> (Vec<Next>, Option<End>) {
+        let mut state = LaunchState::new(limits, &reading, Duration::from_secs(1));
+        let answers = (1..).zip(events).map(|(at, event)| state.on(event, Duration::from_secs(at)));
+        (answers.collect(), state.finish(0.0, 0).map(|ended| ended.end))
+    }
+
+    fn asleep(stalled_at: Option<u64>) -> Event {
+        Event::Sampled(Sample { is_asleep: true, stalled_at, ..Sample::default() }, 0)
+    }
+
+    #[test]
+    fn the_marker_ends_a_launch_even_if_it_is_read_after_the_exit() {
+        let events =
+            [Event::Exited(End::Exit(101)), Event::Output(b"FAILED".into()), Event::OutputClosed];
+        let played = play(Limits::default(), Reading::Until("FAILED".into()), events);
+        assert_eq!(played, (vec![Next::Wait, Next::Wait, Next::Done], Some(End::Stopped)));
+    }
+
+    #[test]
+    fn a_limit_is_the_cause_and_not_the_signal_that_enforces_it() {
+        let limits = Limits { asleep: Some(1.5), ..Limits::default() };
+        let events =
+            [asleep(None), asleep(None), Event::Exited(End::Signal(9)), Event::OutputClosed];
+        let (answers, end) = play(limits, Reading::All, events);
+        assert_eq!(answers, [Next::Wait, Next::Kill, Next::Wait, Next::Done]);
+        assert_eq!(end, Some(End::Exceeded(Limit::Waiting)));
+    }
+
+    #[test]
+    fn a_deadlock_takes_two_samples_with_no_wake_between() {
+        let limits = Limits { asleep: Some(60.0), ..Limits::default() };
+        let (answers, end) =
+            play(limits, Reading::All, [asleep(Some(3)), asleep(Some(4)), asleep(Some(4))]);
+        assert_eq!(answers, [Next::Wait, Next::Wait, Next::Kill]);
+        assert_eq!(end, Some(End::Exceeded(Limit::Deadlock)));
+    }
+
+    #[test]
+    fn output_that_never_closes_is_given_up() {
+        let events = [Event::Exited(End::Exit(0)), asleep(None), asleep(None)];
+        let played = play(Limits::default(), Reading::All, events);
+        assert_eq!(played, (vec![Next::Wait, Next::Wait, Next::Done], Some(End::Exit(0))));
+    }
+
+    #[test]
+    fn an_abandoned_launch_is_killed_and_has_no_result() {
+        assert_eq!(
+            play(Limits::default(), Reading::All, [Event::Abandoned]),
+            (vec![Next::Kill], None)
+        );
+    }
+}

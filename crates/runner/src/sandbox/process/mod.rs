@@ -1,0 +1,142 @@
+//! Every build and every test is started by a *launcher*: a small process of our own that holds
+//! it to its limits, and that ends all it started when the audit goes away, even by SIGKILL.
+
+mod capture;
+mod launch_state;
+mod serve;
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+use tracing::debug;
+
+pub(crate) use self::serve::serve;
+use super::os;
+use crate::Cancel;
+use crate::error::{Error, Result};
+use crate::judge::{Cost, Limit, Limits};
+
+/// The first argument that makes this program a launcher.
+pub(crate) const LAUNCHER: &str = "--be-launcher";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Launch {
+    pub(crate) program: String,
+    pub(crate) args: Vec<String>,
+    pub(crate) folder: Utf8PathBuf,
+    /// On top of the audit's own environment.
+    pub(crate) env: BTreeMap<String, String>,
+}
+
+impl Launch {
+    pub(crate) fn set(&mut self, name: &str, value: impl ToString) {
+        self.env.insert(name.to_owned(), value.to_string());
+    }
+}
+
+/// How much of a launch's output is read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Reading {
+    All,
+    /// Of a flood, only the start and the end.
+    Bounded,
+    /// As `Bounded`, and the launch is stopped as soon as it prints this.
+    Until(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum End {
+    Exit(i32),
+    Signal(i32),
+    /// It printed the text of [`Reading::Until`].
+    Stopped,
+    Exceeded(Limit),
+    Unstarted(String),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Ended {
+    pub(crate) end: End,
+    /// Both streams, as a terminal would show them.
+    pub(crate) output: String,
+    pub(crate) cost: Cost,
+}
+
+/// What holds for all that one launcher starts.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Setup {
+    /// Where its processes may write, besides their private temp folder; `None` for anywhere.
+    pub(super) writable: Option<Vec<Utf8PathBuf>>,
+    pub(super) map: Option<Utf8PathBuf>,
+}
+
+pub(crate) struct Launcher {
+    child: Child,
+    replies: Receiver<String>,
+    cancel: Cancel,
+    /// Its private temp folder, which it empties after each launch.
+    pub(crate) temp: String,
+}
+
+impl Launcher {
+    pub(super) fn start(setup: &Setup, cancel: Cancel) -> Result<Self> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(LAUNCHER).stdin(Stdio::piped()).stdout(Stdio::piped());
+        os::lead_group(&mut command);
+        let mut child = command.spawn()?;
+        let lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();
+        let (sender, replies) = mpsc::channel();
+        std::thread::spawn(move || {
+            lines.map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
+        });
+        let mut launcher = Self { child, replies, cancel, temp: String::new() };
+        let temp: std::result::Result<String, String> = launcher.ask(setup)?;
+        launcher.temp = temp.map_err(Error::Setup)?;
+        Ok(launcher)
+    }
+
+    pub(crate) fn run(
+        &mut self,
+        launch: &Launch,
+        limits: Limits,
+        reading: &Reading,
+    ) -> Result<Ended> {
+        debug!(program = ?launch.program, args = ?launch.args, "launch");
+        let ended: Ended = self.ask(&(launch, limits, reading))?;
+        debug!(end = ?ended.end, seconds = ended.cost.seconds(), steps = ended.cost.steps, "ended");
+        Ok(ended)
+    }
+
+    fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {
+        let lost = || match self.cancel.is_cancelled() {
+            true => Error::Interrupted,
+            false => {
+                Error::Setup("something ended the process that starts the tests; run again".into())
+            }
+        };
+        let line = serde_json::to_string(request).expect("every key is a string") + "\n";
+        let stdin = self.child.stdin.as_mut().expect("it is piped");
+        stdin.write_all(line.as_bytes()).map_err(|_| lost())?;
+        loop {
+            match self.replies.recv_timeout(Duration::from_millis(50)) {
+                // A signal sent to every process of a job has reached the test too.
+                _ if self.cancel.is_cancelled() => return Err(Error::Interrupted),
+                Ok(reply) => return serde_json::from_str(&reply).map_err(|_| lost()),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(lost()),
+            }
+        }
+    }
+}
+
+impl Drop for Launcher {
+    /// Waiting closes its input, on which it ends all that it started.
+    fn drop(&mut self) {
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,185 @@
+//! The launcher's own side: one launch at a time, each watched until it ends or passes a limit.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SendError, Sender, SyncSender};
+use std::time::Instant;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_runtime::layout::{Header, PATH_VARIABLE};
+
+use super::launch_state::{Event, LaunchState, Next};
+use super::{End, Ended, Launch, Reading, Setup};
+use crate::judge::Limits;
+use crate::sandbox::os::{self, ProcessTree};
+
+/// What the launcher's threads tell its main one.
+enum Message {
+    Request(String),
+    Started(Arc<dyn ProcessTree>),
+    Event(Event),
+}
+
+struct Server {
+    messages: Receiver<Message>,
+    sender: SyncSender<Message>,
+    spawner: Sender<Command>,
+    temp: tempfile::TempDir,
+    map: Option<(Utf8PathBuf, std::fs::File)>,
+}
+
+pub(crate) fn serve() -> io::Result<()> {
+    // A scheduler signals every process of a job, and this one must outlive those it started.
+    crate::cancel::catch_interrupts()?;
+    os::back_end().adopt_orphans();
+    os::forbid_core_dumps();
+    let (sender, messages) = mpsc::sync_channel(64);
+    let requests = sender.clone();
+    std::thread::spawn(move || {
+        for line in io::stdin().lines().map_while(Result::ok) {
+            requests.send(Message::Request(line))?;
+        }
+        requests.send(Message::Event(Event::Abandoned))
+    });
+    let Ok(Message::Request(setup)) = messages.recv() else { return Ok(()) };
+    let server = match Server::new(serde_json::from_str(&setup)?, sender, messages) {
+        Ok(server) => server,
+        Err(error) => return reply(&Err::<(), _>(format!("cannot prepare to run tests: {error}"))),
+    };
+    reply(&Ok::<_, ()>(server.temp.path()))?;
+    while let Ok(Message::Request(request)) = server.messages.recv() {
+        let (launch, limits, reading) = serde_json::from_str(&request)?;
+        let Some(ended) = server.run(&launch, limits, &reading)? else { break };
+        reply(&ended)?;
+    }
+    Ok(())
+}
+
+fn reply(value: &impl serde::Serialize) -> io::Result<()> {
+    io::stdout().write_all((serde_json::to_string(value)? + "\n").as_bytes())
+}
+
+/// Starts each command, and waits for it. Confinement holds for this thread alone, so the others
+/// can still clean up.
+fn spawn_each(
+    commands: Receiver<Command>,
+    writable: Option<Vec<Utf8PathBuf>>,
+    sender: &SyncSender<Message>,
+) -> Result<(), SendError<Message>> {
+    if let Some(writable) = writable {
+        os::back_end().fix_addresses();
+        os::back_end().confine_thread(&writable);
+    }
+    for command in commands {
+        let program = command.get_program().display().to_string();
+        let status = match os::back_end().spawn(command) {
+            Ok(tree) => {
+                sender.send(Message::Started(Arc::clone(&tree)))?;
+                tree.wait()
+            }
+            Err(error) => Err(error),
+        };
+        let end = match status {
+            Ok(status) => status.code().map_or(End::Signal(os::signal_of(status)), End::Exit),
+            Err(error) => End::Unstarted(format!("cannot start {program}: {error}")),
+        };
+        sender.send(Message::Event(Event::Exited(end)))?;
+    }
+    Ok(())
+}
+
+impl Server {
+    fn new(
+        setup: Setup,
+        sender: SyncSender<Message>,
+        messages: Receiver<Message>,
+    ) -> io::Result<Self> {
+        // Not in the cache: the path of a Unix socket has to be short.
+        let temp = tempfile::Builder::new().prefix("redden-").tempdir()?;
+        let open = |path: Utf8PathBuf| {
+            let file = std::fs::File::options().read(true).write(true).open(&path)?;
+            os::hand_down(&file);
+            io::Result::Ok((path, file))
+        };
+        let map = setup.map.clone().map(open).transpose()?;
+        let own = Utf8Path::from_path(temp.path()).map(Utf8Path::to_owned);
+        let writable =
+            setup.writable.map(|named| named.into_iter().chain(own).chain(setup.map).collect());
+        let (spawner, commands) = mpsc::channel();
+        let from_spawner = sender.clone();
+        std::thread::spawn(move || spawn_each(commands, writable, &from_spawner));
+        Ok(Self { messages, sender, spawner, temp, map })
+    }
+
+    fn start(&self, launch: &Launch) -> io::Result<()> {
+        let (mut reader, writer) = io::pipe()?;
+        let mut command = Command::new(&launch.program);
+        command.args(&launch.args).current_dir(&launch.folder).envs(&launch.env);
+        for name in os::TEMP_VARIABLES {
+            command.env(name, self.temp.path());
+        }
+        if let (Some((path, _)), Ok(variable)) = (&self.map, PATH_VARIABLE.to_str()) {
+            command.env(variable, path);
+        }
+        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        self.spawner.send(command).map_err(io::Error::other)?;
+        let sender = self.sender.clone();
+        std::thread::spawn(move || {
+            let mut buffer = [0; 1 << 14];
+            while let Ok(length @ 1..) = reader.read(&mut buffer) {
+                sender.send(Message::Event(Event::Output(buffer[..length].to_vec())))?;
+            }
+            sender.send(Message::Event(Event::OutputClosed))
+        });
+        Ok(())
+    }
+
+    /// `None` if the audit went away meanwhile.
+    fn run(&self, launch: &Launch, limits: Limits, reading: &Reading) -> io::Result<Option<Ended>> {
+        let (started, interval) = (Instant::now(), os::back_end().sample_interval());
+        self.start(launch)?;
+        let mut state = LaunchState::new(limits, reading, interval);
+        let (mut tree, mut cpu) = (None::<Arc<dyn ProcessTree>>, 0.0);
+        let mut next_sample = started + interval;
+        loop {
+            let wait = next_sample.checked_duration_since(Instant::now());
+            let event = match wait.and_then(|wait| self.messages.recv_timeout(wait).ok()) {
+                Some(Message::Event(event)) => event,
+                Some(Message::Started(processes)) => {
+                    tree = Some(processes);
+                    continue;
+                }
+                Some(Message::Request(_)) => continue,
+                None => {
+                    let sample = tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
+                    next_sample = Instant::now() + interval;
+                    Event::Sampled(sample, self.steps())
+                }
+            };
+            if let Some(tree) = tree.take_if(|_| matches!(event, Event::Exited(_))) {
+                cpu = tree.finish();
+            }
+            match (state.on(event, started.elapsed()), &tree) {
+                (Next::Done, _) => break,
+                (Next::Kill, Some(tree)) => tree.kill(),
+                (Next::Kill | Next::Wait, _) => {}
+            }
+        }
+        for entry in std::fs::read_dir(self.temp.path())?.flatten() {
+            // What cannot be removed is at least not in the user's way.
+            let _ = std::fs::remove_file(entry.path())
+                .or_else(|_| std::fs::remove_dir_all(entry.path()));
+        }
+        Ok(state.finish(cpu, self.steps()))
+    }
+
+    fn steps(&self) -> u64 {
+        let mut bytes = [0; 8];
+        if let Some(mut file) = self.map.as_ref().map(|(_, file)| file) {
+            let at = SeekFrom::Start(std::mem::offset_of!(Header, steps) as u64);
+            let _ = file.seek(at).and_then(|_| file.read_exact(&mut bytes));
+        }
+        u64::from_ne_bytes(bytes)
+    }
+}

@@ -1,0 +1,154 @@
+//! A copy of the project with its own target folder, put back whenever a test has changed it.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::sync::{Mutex, MutexGuard};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_project::{Mirror, Project};
+use walkdir::WalkDir;
+
+use super::os::{self, Access, Watch};
+use crate::error::Result;
+use crate::parallel::locked;
+use crate::store;
+
+pub(crate) struct WorkCopy {
+    pub(crate) folder: Utf8PathBuf,
+    pub(crate) mirror: Mirror,
+    changes: Mutex<Changes>,
+    /// The files that differ from the user's.
+    edited: Vec<Utf8PathBuf>,
+}
+
+#[derive(Default)]
+struct Changes {
+    /// Without one, the copy is compared file by file.
+    watch: Option<Box<dyn Watch>>,
+    seen: bool,
+}
+
+impl WorkCopy {
+    /// The files in `keep` stay as an earlier run left them, for the caller to overlay.
+    pub(crate) fn open(
+        project: &Project,
+        folder: Utf8PathBuf,
+        keep: &BTreeSet<Utf8PathBuf>,
+    ) -> Result<Self> {
+        let mirror = Mirror::open(project, &folder, keep)?;
+        Ok(Self { folder, mirror, changes: Mutex::default(), edited: Vec::new() })
+    }
+
+    pub(crate) fn target(&self) -> Utf8PathBuf {
+        self.folder.join("target")
+    }
+
+    /// Where tests may write, besides what the settings name.
+    pub(crate) fn writable(&self) -> Vec<Utf8PathBuf> {
+        vec![self.mirror.folder().to_owned(), self.target()]
+    }
+
+    /// Gives these files these texts, and those that were edited before the user's again.
+    pub(crate) fn set_edits(
+        &mut self,
+        project: &Project,
+        texts: &[(&Utf8Path, String)],
+    ) -> Result<()> {
+        for file in std::mem::take(&mut self.edited) {
+            self.mirror.write(&file, project.text_of(&file).unwrap_or_default())?;
+        }
+        for (file, text) in texts {
+            self.edited.push(file.into());
+            self.mirror.write(file, text)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_edited(&self) -> bool {
+        !self.edited.is_empty()
+    }
+
+    /// Makes the present state the one that every test starts from.
+    pub(crate) fn snapshot(&mut self) -> Result<()> {
+        self.mirror.snapshot()?;
+        self.watch(&mut self.changes())
+    }
+
+    /// Whether anything was written since the last [`Self::snapshot`] or [`Self::restore`].
+    pub(crate) fn is_changed(&self) -> bool {
+        let mut changes = self.changes();
+        changes.seen |= match &changes.watch {
+            Some(watch) => watch.touched().is_none_or(|files| !files.is_empty()),
+            None => self.mirror.is_changed(),
+        };
+        changes.seen
+    }
+
+    /// No test may be running. Says whether there was anything to undo.
+    pub(crate) fn restore(&self) -> Result<bool> {
+        if !self.is_changed() {
+            return Ok(false);
+        }
+        self.mirror.restore()?;
+        self.watch(&mut self.changes())?;
+        Ok(true)
+    }
+
+    fn watch(&self, changes: &mut Changes) -> Result<()> {
+        // CARGO_TARGET_TMPDIR is compiled in, so all workers share it.
+        let scratch = self.target().join("tmp");
+        store::empty(&scratch)?;
+        let folders = [self.mirror.folders(), vec![scratch]].concat();
+        let is_renewed = changes.watch.as_mut().is_some_and(|watch| watch.renew(&folders));
+        if !is_renewed {
+            changes.watch = os::back_end().watch(&folders, Access::Write);
+        }
+        changes.seen = false;
+        Ok(())
+    }
+
+    fn changes(&self) -> MutexGuard<'_, Changes> {
+        locked(&self.changes)
+    }
+
+    /// Gives a new target folder the dependencies that another has built.
+    pub(crate) fn seed(&self, from: &Utf8Path, project: &Project) -> io::Result<()> {
+        if self.target().exists() || !from.exists() {
+            return Ok(());
+        }
+        let staging = self.folder.join("seeding");
+        store::empty(&staging)?;
+        let members: BTreeSet<_> = project.packages.iter().map(|package| &*package.name).collect();
+        // Without its fingerprint, cargo builds a member again.
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let is_member = name.rsplit_once('-').is_some_and(|(stem, _)| members.contains(stem));
+            name != "incremental" && !is_member
+        };
+        for entry in WalkDir::new(from).min_depth(1).into_iter().filter_entry(is_wanted) {
+            let copied = entry.map_err(io::Error::from).and_then(|entry| {
+                let within = entry.path().strip_prefix(from).map_err(io::Error::other)?;
+                copy_entry(&entry, &staging.as_std_path().join(within))
+            });
+            match copied {
+                // The other copy may be building a mutant. What that replaces, cargo builds here too.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                other => other?,
+            }
+        }
+        fs_err::rename(staging, self.target())
+    }
+}
+
+fn copy_entry(entry: &walkdir::DirEntry, to: &std::path::Path) -> io::Result<()> {
+    if entry.file_type().is_dir() {
+        fs_err::create_dir(to)?;
+    } else if to.extension().is_some_and(|it| it == "rlib" || it == "rmeta") {
+        // rustc replaces these and never rewrites them, and they are most of the bytes.
+        fs_err::hard_link(entry.path(), to)?;
+    } else if entry.path().is_file() {
+        fs_err::copy(entry.path(), to)?;
+        fs_err::File::open(to)?.file().set_modified(entry.metadata()?.modified()?)?;
+    }
+    Ok(())
+}

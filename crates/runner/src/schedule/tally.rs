@@ -1,0 +1,121 @@
+//! The verdicts of a job, as they come in.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use redden_model::{Event, Judgement, Mutant, TestName, UntriedCause, Verdict};
+use tracing::debug;
+
+use crate::Outcome;
+use crate::engines::HandOver;
+use crate::parallel::locked;
+use crate::progress::Progress;
+
+/// Mutants go by their index in the job.
+pub(crate) struct Tally<'a> {
+    mutants: &'a [Mutant],
+    progress: &'a Progress<'a>,
+    entries: Mutex<Vec<Entry>>,
+}
+
+#[derive(Clone, Default)]
+struct Entry {
+    judgement: Option<Judgement>,
+    handed_over: Option<HandOver>,
+    time: Duration,
+    is_reused: bool,
+    is_announced: bool,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(mutants: &'a [Mutant], progress: &'a Progress<'a>) -> Self {
+        Self { mutants, progress, entries: Mutex::new(vec![Entry::default(); mutants.len()]) }
+    }
+
+    pub(crate) fn record(&self, index: usize, mut judgement: Judgement, time: Duration) {
+        debug!(verdict = ?judgement.verdict.words(), "judged");
+        if !std::mem::replace(&mut locked(&self.entries)[index].is_announced, true) {
+            self.progress.emit(Event::Judged(&self.mutants[index], &judgement.verdict));
+        }
+        let entry = &mut locked(&self.entries)[index];
+        if let (Some(reason), Some(_)) = (&entry.handed_over, judgement.engine) {
+            judgement.handed_over = Some(reason.to_string());
+        }
+        (entry.judgement, entry.is_reused) = (Some(judgement), false);
+        entry.time += time;
+    }
+
+    pub(crate) fn reuse(&self, index: usize, judgement: Judgement) {
+        self.record(index, judgement, Duration::ZERO);
+        locked(&self.entries)[index].is_reused = true;
+    }
+
+    /// The mutant stays open, for the next engine.
+    pub(super) fn hand_over(&self, index: usize, reason: HandOver) {
+        debug!(reason = reason.to_string(), "hand-over to the plain engine");
+        locked(&self.entries)[index].handed_over = Some(reason);
+    }
+
+    /// The mutants that have no verdict yet.
+    pub(crate) fn open(&self) -> Vec<usize> {
+        let entries = locked(&self.entries);
+        (0..entries.len()).filter(|&index| entries[index].judgement.is_none()).collect()
+    }
+
+    /// The mutants that have a verdict, each with its index.
+    pub(crate) fn judged(&mut self) -> impl Iterator<Item = (usize, &Judgement)> {
+        let entries = self.entries.get_mut().expect("a thread that panics ends the audit");
+        entries
+            .iter()
+            .enumerate()
+            .filter_map(|(index, entry)| Some((index, entry.judgement.as_ref()?)))
+    }
+
+    pub(super) fn killers(&self, among: &[usize]) -> BTreeSet<TestName> {
+        let entries = locked(&self.entries);
+        let judgements = among.iter().filter_map(|&index| entries[index].judgement.as_ref());
+        judgements.flat_map(|it| it.verdict.kills()).map(|kill| kill.test.clone()).collect()
+    }
+
+    /// Takes back the kills that rest on a distrusted test, and gives their mutants.
+    pub(super) fn withdraw(
+        &self,
+        among: &[usize],
+        is_distrusted: impl Fn(&TestName) -> bool,
+    ) -> Vec<usize> {
+        let (mut entries, mut withdrawn) = (locked(&self.entries), Vec::new());
+        for &index in among {
+            let mut kills = entries[index].judgement.iter().flat_map(|it| it.verdict.kills());
+            if let Some(kill) = kills.find(|kill| is_distrusted(&kill.test)) {
+                let (id, test) = (&self.mutants[index].id, kill.test.as_str());
+                debug!(%id, test, "retry: its kill is withdrawn, since the test is red with no mutant");
+                entries[index].judgement = None;
+                withdrawn.push(index);
+            }
+        }
+        withdrawn
+    }
+
+    /// Gives the outcome each mutant's judgement and time, and the number that were reused.
+    pub(crate) fn close(self, outcome: &mut Outcome) {
+        let untried = match outcome.interrupted {
+            true => Verdict::untried(UntriedCause::Interrupted, "the run was interrupted"),
+            false => Verdict::untried(UntriedCause::Budget, "the budget was spent"),
+        };
+        for (mutant, entry) in self.mutants.iter().zip(std::mem::take(&mut *locked(&self.entries)))
+        {
+            match (&entry.judgement, entry.is_reused) {
+                (Some(_), true) => outcome.reused += 1,
+                (Some(_), false) => {
+                    outcome
+                        .timings
+                        .mutant_seconds
+                        .insert(mutant.id.clone(), entry.time.as_secs_f64());
+                }
+                (None, _) => {}
+            }
+            outcome.judgements.push(entry.judgement.unwrap_or_else(|| untried.clone().into()));
+        }
+    }
+}

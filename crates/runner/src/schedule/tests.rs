@@ -1,0 +1,168 @@
+//! The scheduler, with an engine whose tests are a function.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use redden_model::{EngineKind, MutantId, Span};
+
+use super::*;
+use crate::judge::fake::{self, POLICY, spell_verdict};
+use crate::judge::{Baseline, Batch, Cost, Policy, RunOptions, RunResult, Scope, TestList};
+use crate::store::VerdictCache;
+
+/// One test's run: with this mutant or with "", whether nothing else runs, and how many runs with
+/// no mutant have come before.
+struct Run<'a> {
+    test: &'a str,
+    mutant: &'a str,
+    is_alone: bool,
+    unmutated_before: usize,
+}
+
+struct FakeEngine {
+    baseline: Baseline,
+    is_red: fn(&Run<'_>) -> bool,
+    unmutated_runs: AtomicUsize,
+    stored: Mutex<Vec<(String, Verdict)>>,
+}
+
+struct FakeRunner<'a>(&'a FakeEngine, &'a str);
+
+impl TestRunner for FakeRunner<'_> {
+    fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
+        let Self(engine, mutant) = *self;
+        let unmutated_before =
+            engine.unmutated_runs.fetch_add(mutant.is_empty().into(), Ordering::Relaxed);
+        let tests = &engine.baseline.tests;
+        let mut red = Vec::from_iter(tests.names(batch).map(TestName::as_str));
+        red.retain(|test| {
+            (engine.is_red)(&Run { test, mutant, is_alone: how.exclusive, unmutated_before })
+        });
+        let reply = if red.is_empty() { "green".into() } else { format!("red {}", red.join(" ")) };
+        Ok(RunResult {
+            outcome: fake::outcome(tests, batch, &reply),
+            cost: Cost::default(),
+            trace: None,
+        })
+    }
+}
+
+impl VerdictCache for FakeEngine {
+    fn recall(&self, mutant: &Mutant, _: &Plan<'_>) -> Recalled {
+        let stored = self.stored.lock().unwrap();
+        let last = stored.iter().rfind(|(name, _)| *name == mutant.name);
+        last.map_or(Recalled::Miss("it is new"), |(_, verdict)| Recalled::Verdict(verdict.clone()))
+    }
+
+    fn remember(&self, mutant: &Mutant, _: &Plan<'_>, decision: &Decision) -> Result<()> {
+        self.stored.lock().unwrap().push((mutant.name.clone(), decision.verdict.clone()));
+        Ok(())
+    }
+}
+
+impl Engine for FakeEngine {
+    type Worker = ();
+
+    const KIND: EngineKind = EngineKind::Woven;
+    const CHECKS_KILLERS_ON_EVERY_WORKER: bool = true;
+
+    fn baseline(&self) -> &Baseline {
+        &self.baseline
+    }
+
+    fn policy(&self) -> Policy {
+        POLICY
+    }
+
+    fn cache(&self) -> &dyn VerdictCache {
+        self
+    }
+
+    fn route(&self, mutant: &Mutant) -> Route<'_> {
+        let unless_killed = mutant.name.starts_with("read").then_some(HandOver::ReadByATest);
+        Route::Test { scope: Scope::All, unless_killed }
+    }
+
+    fn activate<'w>(
+        &'w self,
+        (): &'w mut (),
+        mutant: Option<&'w Mutant>,
+    ) -> Result<Activation<'w>> {
+        Ok(Activation::Ready(Box::new(FakeRunner(self, mutant.map_or("", |it| &it.name)))))
+    }
+}
+
+impl FakeEngine {
+    /// Its tests are a and b.
+    fn new(is_red: fn(&Run<'_>) -> bool) -> Self {
+        let baseline = Baseline { tests: TestList(vec![fake::binary("lib", "a b")]), reach: None };
+        Self { baseline, is_red, unmutated_runs: AtomicUsize::default(), stored: Mutex::default() }
+    }
+
+    fn judge(&self, names: &[&str], budget: Option<Duration>) -> Outcome {
+        let mutants = Vec::from_iter(names.iter().map(|name| mutant(name)));
+        let (options, progress) = (Options::default(), Progress::new(&|_| {}, budget));
+        let (mut scheduler, mut outcome) =
+            (Scheduler::new(&mutants, &options, &progress), Outcome::default());
+        scheduler.run(self, &mut [()]).unwrap();
+        scheduler.report_health(&mut outcome);
+        scheduler.tally.close(&mut outcome);
+        outcome
+    }
+}
+
+fn mutant(name: &str) -> Mutant {
+    let (mutator, file, function, original, replacement) = Default::default();
+    let (id, name, span) = (MutantId::from_parts([name]), name.into(), Span::new(0, 0));
+    Mutant { id, name, mutator, file, function, line: 1, column: 1, span, original, replacement }
+}
+
+fn verdicts(outcome: &Outcome) -> Vec<String> {
+    outcome.judgements.iter().map(|it| spell_verdict(&it.verdict)).collect()
+}
+
+#[test]
+fn a_steady_kill_stands_and_is_reused() {
+    let engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "bad");
+    for reused in [0, 2] {
+        let outcome = engine.judge(&["bad", "harmless"], None);
+        assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b", "survived/reached"]);
+        assert_eq!((outcome.reused, outcome.findings.len()), (reused, 0));
+    }
+}
+
+#[test]
+fn a_flaky_killer_is_named_and_its_kills_go_to_a_steady_test_or_to_nobody() {
+    let engine = FakeEngine::new(|run| match run.test {
+        "a" => !run.mutant.is_empty() || run.unmutated_before % 5 == 4,
+        _ => run.mutant == "bad",
+    });
+    let outcome = engine.judge(&["bad", "harmless"], None);
+    let flaky = "inconclusive/flaky: `a` is flaky, and no other test kills it";
+    assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b", flaky]);
+    assert_eq!(Vec::from_iter(outcome.findings.iter().map(|it| &it.reference)), ["a"]);
+}
+
+#[test]
+fn a_kill_by_a_test_that_is_red_only_beside_others_is_withdrawn() {
+    let engine = FakeEngine::new(|run| run.test == "a" && (!run.is_alone || run.mutant == "bad"));
+    for _ in 0..2 {
+        let outcome = engine.judge(&["bad", "harmless"], None);
+        assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by a", "survived/reached"]);
+        assert!(outcome.findings.is_empty());
+    }
+}
+
+#[test]
+fn only_a_survivor_is_handed_over_for_a_blind_spot() {
+    let engine = FakeEngine::new(|run| run.mutant == "read and bad");
+    let outcome = engine.judge(&["read and bad", "read"], None);
+    assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by a", "untried/budget"]);
+}
+
+#[test]
+fn no_mutant_is_begun_once_the_budget_is_spent() {
+    let outcome = FakeEngine::new(|_| false).judge(&["any"], Some(Duration::ZERO));
+    assert_eq!(verdicts(&outcome), ["untried/budget"]);
+}

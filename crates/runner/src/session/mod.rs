@@ -1,0 +1,178 @@
+//! A job from start to end, and what is kept from one job to the next.
+
+mod conditions;
+mod rust_job;
+mod suite_job;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::time::{Duration, Instant};
+
+use camino::Utf8Path;
+use redden_model::Event;
+
+use self::rust_job::RustJob;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::rust::Toolchain;
+use crate::sandbox::Sandbox;
+use crate::schedule::Scheduler;
+use crate::store::{CacheDir, digest, trim_cache};
+use crate::{Cancel, Job, Options, Outcome, Survey};
+
+/// Holds the cache folders that its jobs have used, so that each job finds the copies and builds
+/// of the last, whatever other audits do meanwhile. Each job looks at the project and the
+/// toolchain anew, since either may have changed.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Session {
+    held: BTreeMap<String, CacheDir>,
+    /// The limit to bring the cache within, once a job has added to it.
+    trim_to: Option<u64>,
+}
+
+/// Gives each of the job's mutants a verdict. An interruption gives a partial outcome.
+pub fn judge(job: Job<'_>) -> Result<Outcome> {
+    let mut session = Session::default();
+    let outcome = session.judge(job, &Cancel::default())?;
+    session.close().map(|()| outcome)
+}
+
+/// Builds and runs the baseline, and judges nothing.
+pub fn survey(job: Job<'_>) -> Result<Survey> {
+    let (mutants, of_suites): (Vec<_>, Vec<_>) =
+        job.mutants.iter().cloned().partition(|it| job.project.sources.contains_key(&it.file));
+    // With no time to spend, a suite gets as far as its baseline.
+    let options = Options { budget: Some(Duration::ZERO), ..job.options.clone() };
+    let suites = judge(Job { mutants: &of_suites, options: &options, ..job })?;
+    let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
+    if !mutants.is_empty() {
+        let job = Job { mutants: &mutants, ..job };
+        let sandbox = Sandbox::new(Cancel::default(), job.options.writable.clone());
+        let (progress, mut session) = (Progress::new(job.events, None), Session::default());
+        let (toolchain, cache_dir) = session.hold_for_rust(job)?;
+        survey = RustJob::open(job, &toolchain, cache_dir, &sandbox, &progress)?.survey()?;
+    }
+    survey.tests += suites.tests.len();
+    survey.findings.extend(suites.findings);
+    Ok(survey)
+}
+
+impl Session {
+    /// Gives each of the job's mutants a verdict. A cancelled job gives a partial outcome.
+    pub fn judge(&mut self, job: Job<'_>, cancel: &Cancel) -> Result<Outcome> {
+        (job.events)(Event::Started { mutants: job.mutants.len() });
+        // By suite; `None` is Rust.
+        let mut parts = BTreeMap::<Option<usize>, Vec<usize>>::new();
+        for (index, mutant) in job.mutants.iter().enumerate() {
+            let suite = job.project.scripts.get(&mutant.file).map(|script| script.suite);
+            parts.entry(suite).or_default().push(index);
+        }
+        let (started, mut whole, mut judgements) =
+            (Instant::now(), Outcome::default(), BTreeMap::new());
+        for (done, (&suite, indices)) in parts.iter().enumerate() {
+            let mutants = Vec::from_iter(indices.iter().map(|&index| job.mutants[index].clone()));
+            let share = |budget: Duration| {
+                budget.saturating_sub(started.elapsed()) / (parts.len() - done) as u32
+            };
+            let options = Options { budget: job.options.budget.map(share), ..job.options.clone() };
+            let outcome = self.judge_part(
+                Job { mutants: &mutants, options: &options, ..job },
+                suite,
+                cancel,
+            )?;
+            judgements.extend(indices.iter().zip(outcome.judgements));
+            whole.tests.extend(outcome.tests);
+            whole.findings.extend(outcome.findings);
+            whole.timings.add(outcome.timings);
+            whole.reused += outcome.reused;
+            whole.interrupted |= outcome.interrupted;
+        }
+        whole.tests.sort();
+        Ok(Outcome { judgements: judgements.into_values().collect(), ..whole })
+    }
+
+    /// Lets go of the cache, and brings it within its limit. Dropping a session does the same,
+    /// and hides the error.
+    pub fn close(mut self) -> Result<()> {
+        self.release()
+    }
+
+    fn release(&mut self) -> Result<()> {
+        let Some(limit) = self.trim_to.take() else { return Ok(()) };
+        for cache_dir in std::mem::take(&mut self.held).into_values() {
+            cache_dir.record_size()?;
+        }
+        trim_cache(limit)
+    }
+
+    /// Judges mutants that are all of one suite, or all Rust.
+    fn judge_part(
+        &mut self,
+        job: Job<'_>,
+        suite: Option<usize>,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        let progress = Progress::new(job.events, job.options.budget);
+        let sandbox = Sandbox::new(cancel.clone(), job.options.writable.clone());
+        let (mut scheduler, mut outcome) =
+            (Scheduler::new(job.mutants, job.options, &progress), Outcome::default());
+        let result = match suite {
+            Some(suite) => self.hold(&job.project.origin, &[]).and_then(|cache_dir| {
+                let suite = &job.project.suites[suite];
+                suite_job::judge(
+                    job,
+                    suite,
+                    cache_dir,
+                    &sandbox,
+                    &progress,
+                    &mut scheduler,
+                    &mut outcome,
+                )
+            }),
+            None => self.hold_for_rust(job).and_then(|(toolchain, cache_dir)| {
+                RustJob::open(job, &toolchain, cache_dir, &sandbox, &progress)?
+                    .judge(&mut scheduler, &mut outcome)
+            }),
+        };
+        outcome.interrupted = matches!(result, Err(Error::Interrupted));
+        scheduler.report_health(&mut outcome);
+        scheduler.tally.close(&mut outcome);
+        outcome.timings.phase_seconds = progress.phase_seconds();
+        outcome.timings.launches = sandbox.launches();
+        if outcome.interrupted {
+            return Ok(outcome);
+        }
+        if outcome.reused < job.mutants.len() {
+            self.trim_to = Some(job.options.cache_limit);
+        }
+        result.map(|()| outcome)
+    }
+
+    fn hold_for_rust(&mut self, job: Job<'_>) -> Result<(Toolchain, &CacheDir)> {
+        let origin = &job.project.origin;
+        let toolchain = Toolchain::find(origin, &job.options.cargo_args)?;
+        // Cargo does not know that a build depends on the runtime.
+        let runtime = digest(redden_runtime::FILES.map(|(_, text)| text));
+        let cache_dir = self.hold(origin, &[&toolchain.version, &toolchain.triple, &runtime])?;
+        Ok((toolchain, cache_dir))
+    }
+
+    /// The cache folder of a project. Builds that differ in `kind` get different folders.
+    fn hold(&mut self, origin: &Utf8Path, kind: &[&str]) -> Result<&CacheDir> {
+        let key = digest([origin.as_str()].iter().chain(kind));
+        Ok(match self.held.entry(key[..12].to_owned()) {
+            Entry::Occupied(held) => held.into_mut(),
+            Entry::Vacant(free) => {
+                let cache_dir = CacheDir::take(origin, free.key())?;
+                free.insert(cache_dir)
+            }
+        })
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _ = self.release();
+    }
+}

@@ -1,0 +1,41 @@
+//! What is kept between runs: the cache folder, and the verdicts that may be reused.
+//!
+//! [`FinishedRunCache`] answers before anything is built, if nothing at all has changed. After the
+//! baseline, each engine has a [`VerdictCache`].
+
+mod cache_dir;
+mod finished_runs;
+mod incremental;
+mod journal;
+mod unchanged;
+
+use redden_model::{Mutant, Verdict};
+
+pub(crate) use self::cache_dir::{CacheDir, empty, trim_cache};
+pub use self::cache_dir::{cache_status, clean_cache};
+pub(crate) use self::finished_runs::FinishedRunCache;
+pub(crate) use self::incremental::{IncrementalCache, Observed};
+pub(crate) use self::unchanged::UnchangedCache;
+use crate::error::Result;
+use crate::judge::{Decision, Plan};
+
+pub(crate) trait VerdictCache: Sync {
+    fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled;
+
+    fn remember(&self, mutant: &Mutant, plan: &Plan<'_>, decision: &Decision) -> Result<()>;
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Recalled {
+    Verdict(Verdict),
+    /// There is none that still stands, for this reason.
+    Miss(&'static str),
+}
+
+pub(crate) fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(part.as_ref()).update(&[0xff]);
+    }
+    hasher.finalize().to_hex()[..24].to_owned()
+}
