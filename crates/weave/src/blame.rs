@@ -5,23 +5,28 @@
 
 use std::collections::BTreeSet;
 
-use crate::render::{Copy, Region};
-use crate::sheet::State;
+use crate::file_plan::State;
+use crate::render::{EditedCode, Region};
 use crate::tree::Kind;
 use crate::{Diagnostic, Obstacle, Place, Weave};
 
-/// A sheet's index, and something in it.
+/// A file's index, and something in it.
 type In<T> = (usize, T);
 
 impl Weave<'_> {
     /// Returns false if nothing woven is left to blame: the errors are the project's own.
     pub fn blame(&mut self, errors: &[Diagnostic]) -> bool {
-        let mut errors: BTreeSet<_> = errors.iter().collect();
-        let mut sheets = BTreeSet::new();
-        errors.retain(|error| self.blame_scale(error).map(|sheet| sheets.insert(sheet)).is_none());
-        let (in_copies, ours): (Vec<_>, Vec<_>) = errors.into_iter().partition(|error| {
-            !error.evaluated_a_switch() && self.copies(&error.places).next().is_some()
-        });
+        let mut files = BTreeSet::new();
+        let (mut in_copies, mut ours) = (Vec::new(), Vec::new());
+        for error in BTreeSet::from_iter(errors) {
+            if let Some(file) = self.blame_const_comparison(error) {
+                files.insert(file);
+            } else if !error.evaluated_a_switch() && self.copies(&error.places).next().is_some() {
+                in_copies.push(error);
+            } else {
+                ours.push(error);
+            }
+        }
         let mut changed = BTreeSet::new();
         // An error in a macro's body also shows in every copy that calls the macro.
         let faulty: BTreeSet<_> = ours.iter().filter_map(|error| error.places.first()).collect();
@@ -33,22 +38,22 @@ impl Weave<'_> {
         for error in ours {
             changed.extend(self.blame_weave(error, &explained, &mut widened));
         }
-        sheets.extend(changed.into_iter().map(|(sheet, _)| sheet));
+        files.extend(changed.into_iter().map(|(file, _)| file));
         for only_far_reaching in [true, false] {
-            if sheets.is_empty() {
-                sheets = self.give_up_all(only_far_reaching);
+            if files.is_empty() {
+                files = self.give_up_all(only_far_reaching);
             }
         }
-        self.render(&sheets);
-        !sheets.is_empty()
+        self.render(&files);
+        !files.is_empty()
     }
 
-    fn copies<'s>(&'s self, places: &'s [Place]) -> impl Iterator<Item = In<&'s Copy>> {
+    fn copies<'s>(&'s self, places: &'s [Place]) -> impl Iterator<Item = In<&'s EditedCode>> {
         places.iter().filter_map(|place| {
-            let sheet = self.sheet_of(&place.file)?;
+            let file = self.file_index(&place.file)?;
             Some((
-                sheet,
-                &self.woven[sheet]
+                file,
+                &self.woven[file]
                     .copy_at(place.span.start)
                     .filter(|(span, _)| span.contains(place.span))?
                     .1,
@@ -58,12 +63,12 @@ impl Weave<'_> {
 
     /// The regions round a place, innermost first, as far as its owner.
     fn regions(&self, place: &Place) -> Vec<In<Region>> {
-        let Some(sheet) = self.sheet_of(&place.file) else { return Vec::new() };
+        let Some(file) = self.file_index(&place.file) else { return Vec::new() };
         let mut regions = Vec::new();
         for &(_, region) in
-            self.woven[sheet].regions.iter().filter(|(span, _)| span.contains(place.span))
+            self.woven[file].regions.iter().filter(|(span, _)| span.contains(place.span))
         {
-            regions.push((sheet, region));
+            regions.push((file, region));
             if matches!(region, Region::Owner(_)) {
                 break;
             }
@@ -73,48 +78,52 @@ impl Weave<'_> {
 
     fn owner_at(&self, place: &Place) -> Option<In<usize>> {
         match self.regions(place).pop()? {
-            (sheet, Region::Owner(owner)) => Some((sheet, owner)),
+            (file, Region::Owner(owner)) => Some((file, owner)),
             _ => None,
         }
     }
 
-    /// Settles the weighed mutant that an error is about, if any, and returns its sheet.
-    fn blame_scale(&mut self, error: &Diagnostic) -> Option<usize> {
-        let Place { file, span } = error.places.first().filter(|_| !error.evaluated_a_switch())?;
-        let sheet = self.sheet_of(file)?;
-        let (&mutant, (value, _)) =
-            self.woven[sheet].scales.iter().find(|(_, (_, whole))| whole.contains(*span))?;
-        let state = &mut self.sheets[sheet].states[mutant];
+    /// Decides the edit of a constant that an error is about, if any, and returns its file.
+    fn blame_const_comparison(&mut self, error: &Diagnostic) -> Option<usize> {
+        let Place { file: path, span } =
+            error.places.first().filter(|_| !error.evaluated_a_switch())?;
+        let file = self.file_index(path)?;
+        let (&mutant, (value, _)) = self.woven[file]
+            .const_comparisons
+            .iter()
+            .find(|(_, (_, whole))| whole.contains(*span))?;
+        let state = &mut self.plans[file].states[mutant];
         if !matches!(state, State::Killed(_)) {
             *state = match value.contains(*span) {
                 true => State::Killed(error.verdict()),
                 false => State::Plain(Obstacle::OutsideFunction),
             };
         }
-        Some(sheet)
+        Some(file)
     }
 
     /// Returns the owner in which something changed.
     fn blame_copy(&mut self, error: &Diagnostic) -> Option<In<usize>> {
         let copies: BTreeSet<_> = (self.copies(&error.places))
-            .map(|(sheet, copy)| (sheet, copy.owner, copy.mutant, copy.is_twin))
+            .map(|(file, copy)| (file, copy.owner, copy.mutant, copy.is_twin))
             .collect();
         // With an edited macro called from an edited copy, each one's own errors show elsewhere.
-        let &(sheet, owner, mutant, is_twin) = copies.first().filter(|_| copies.len() == 1)?;
-        let sheet_state = &mut self.sheets[sheet];
+        let &(file, owner, mutant, is_twin) = copies.first().filter(|_| copies.len() == 1)?;
+        let plan = &mut self.plans[file];
         // There a twin does not give the function's type, but a part of it.
-        let is_bracketed = is_twin && sheet_state.tree.owners[owner].opaque().is_some();
-        if !matches!(sheet_state.states[mutant], State::Killed(_)) {
-            sheet_state.states[mutant] = match () {
-                () if error.is_duplicate() => State::Plain(Obstacle::Refused),
-                () if is_bracketed && (!error.is_local() || error.message.contains("Either<")) => {
-                    State::Plain(Obstacle::OpaqueType)
-                }
-                () if is_twin || error.is_local() => State::Killed(error.verdict()),
-                () => sheet_state.twin(owner),
+        let is_bracketed = is_twin && plan.tree.owners[owner].opaque().is_some();
+        if !matches!(plan.states[mutant], State::Killed(_)) {
+            plan.states[mutant] = if error.is_duplicate() {
+                State::Plain(Obstacle::Refused)
+            } else if is_bracketed && (!error.is_local() || error.message.contains("Either<")) {
+                State::Plain(Obstacle::OpaqueType)
+            } else if is_twin || error.is_local() {
+                State::Killed(error.verdict())
+            } else {
+                plan.twin(owner)
             };
         }
-        Some((sheet, owner))
+        Some((file, owner))
     }
 
     /// Returns the owners in which something changed. Those in `explained` already have.
@@ -127,70 +136,73 @@ impl Weave<'_> {
         let places = || error.places.iter().chain(&error.related);
         let owners: Vec<_> = places().filter_map(|place| self.owner_at(place)).collect();
         if error.evaluated_a_switch() {
-            let mut evaluated = owners;
-            evaluated.retain(|&(sheet, owner)| {
-                let sheet = &mut self.sheets[sheet];
-                sheet.tree.owners[owner].may_be_const && sheet.give_up(owner, Obstacle::Evaluated)
-            });
+            let mut evaluated = Vec::new();
+            for (file, owner) in owners {
+                let plan = &mut self.plans[file];
+                if plan.tree.owners[owner].may_be_const && plan.give_up(owner, Obstacle::Evaluated)
+                {
+                    evaluated.push((file, owner));
+                }
+            }
             return evaluated;
         }
-        let Some(&(sheet, owner)) = owners.first() else { return Vec::new() };
+        let Some(&(file, owner)) = owners.first() else { return Vec::new() };
         let in_related_copy = self.copies(&error.related).find(|(_, copy)| !copy.is_twin);
-        if let Some((sheet, &Copy { owner, mutant, .. })) = in_related_copy {
-            let sheet_state = &mut self.sheets[sheet];
-            if sheet_state.states[mutant].is_woven() {
-                sheet_state.states[mutant] = sheet_state.twin(owner);
+        if let Some((file, &EditedCode { owner, mutant, .. })) = in_related_copy {
+            let plan = &mut self.plans[file];
+            if plan.states[mutant].is_woven() {
+                plan.states[mutant] = plan.twin(owner);
             }
-            return vec![(sheet, owner)];
+            return vec![(file, owner)];
         }
         let mut nearest = places().filter_map(|place| self.regions(place).first().copied());
-        let (sheet, region) = (nearest.find(|(_, region)| !matches!(region, Region::Owner(_))))
-            .unwrap_or((sheet, Region::Owner(owner)));
-        let sheet_state = &mut self.sheets[sheet];
+        let (file, region) = (nearest.find(|(_, region)| !matches!(region, Region::Owner(_))))
+            .unwrap_or((file, Region::Owner(owner)));
+        let plan = &mut self.plans[file];
         let owner = match region {
             Region::Probe(node) | Region::Host(node) => {
-                sheet_state.tree.nodes[node].owner.unwrap_or(owner)
+                plan.tree.nodes[node].owner.unwrap_or(owner)
             }
             Region::Owner(owner) => owner,
         };
         // The error may go with the edit that was just blamed; if not, the next build shows it again.
-        let may_follow = explained.contains(&(sheet, owner)) && !matches!(region, Region::Probe(_));
-        if !may_follow && widened.insert((sheet, region)) {
+        let may_follow = explained.contains(&(file, owner)) && !matches!(region, Region::Probe(_));
+        if !may_follow && widened.insert((file, region)) {
             match region {
-                Region::Probe(node) => _ = sheet_state.unprobed.insert(node),
-                Region::Host(node) => _ = self.move_to_twins(sheet, owner, |host, _| host == node),
-                Region::Owner(_) => self.widen(sheet, owner),
+                Region::Probe(node) => _ = plan.unprobed.insert(node),
+                Region::Host(node) => _ = self.move_to_twins(file, owner, |host, _| host == node),
+                Region::Owner(_) => self.widen(file, owner),
             }
         }
-        vec![(sheet, owner)]
+        vec![(file, owner)]
     }
 
     /// For an error that is in no switch, such as a use of what a deleted statement assigned.
-    fn widen(&mut self, sheet: usize, owner: usize) {
+    fn widen(&mut self, file: usize, owner: usize) {
         let changes_flow =
             |_, kind| !matches!(kind, Kind::Expression(shape, _) if shape.operator.is_some());
         let is_statement = |_, kind| matches!(kind, Kind::Statement);
-        let _ = self.sheets[sheet].drop_opaque_twins(owner)
-            || self.move_to_twins(sheet, owner, is_statement)
-            || self.move_to_twins(sheet, owner, changes_flow)
-            || self.move_to_twins(sheet, owner, |_, _| true)
-            || self.sheets[sheet].give_up(owner, Obstacle::Refused);
+        let _ = self.plans[file].drop_opaque_twins(owner)
+            || self.move_to_twins(file, owner, is_statement)
+            || self.move_to_twins(file, owner, changes_flow)
+            || self.move_to_twins(file, owner, |_, _| true)
+            || self.plans[file].give_up(owner, Obstacle::Refused);
     }
 
     fn move_to_twins(
         &mut self,
-        sheet: usize,
+        file: usize,
         owner: usize,
         picks: impl Fn(usize, Kind) -> bool,
     ) -> bool {
-        let sheet = &mut self.sheets[sheet];
-        let twin = sheet.twin(owner);
+        let plan = &mut self.plans[file];
+        let twin = plan.twin(owner);
         let mut moved = false;
-        for &mutant in sheet.owned[owner].iter().flatten() {
-            if let State::Switched { host, .. } = sheet.states[mutant]
-                && picks(host.node, sheet.tree.nodes[host.node].kind)
+        for &mutant in plan.owned[owner].iter().flatten() {
+            if let State::Switched { host, .. } = plan.states[mutant]
+                && picks(host.node, plan.tree.nodes[host.node].kind)
             {
-                sheet.states[mutant] = twin.clone();
+                plan.states[mutant] = twin.clone();
                 moved = true;
             }
         }
@@ -198,21 +210,21 @@ impl Weave<'_> {
     }
 
     /// For errors that point at nothing woven. Weaving reaches beyond a function only if that runs
-    /// while compiling, or hides its type. Returns the sheets that changed.
+    /// while compiling, or hides its type. Returns the files that changed.
     fn give_up_all(&mut self, only_far_reaching: bool) -> BTreeSet<usize> {
         let mut changed = BTreeSet::new();
-        for (index, (sheet, woven)) in self.sheets.iter_mut().zip(&self.woven).enumerate() {
+        for (index, (plan, woven)) in self.plans.iter_mut().zip(&self.woven).enumerate() {
             for &(_, region) in &woven.regions {
                 if let Region::Owner(owner) = region
-                    && let it = &sheet.tree.owners[owner]
+                    && let it = &plan.tree.owners[owner]
                     && (it.may_be_const || it.opaque().is_some() || !only_far_reaching)
-                    && sheet.give_up(owner, Obstacle::Refused)
+                    && plan.give_up(owner, Obstacle::Refused)
                 {
                     changed.insert(index);
                 }
             }
-            for &mutant in woven.scales.keys().filter(|_| !only_far_reaching) {
-                sheet.states[mutant] = State::Plain(Obstacle::OutsideFunction);
+            for &mutant in woven.const_comparisons.keys().filter(|_| !only_far_reaching) {
+                plan.states[mutant] = State::Plain(Obstacle::OutsideFunction);
                 changed.insert(index);
             }
         }

@@ -1,4 +1,4 @@
-//! Integer constants whose edits the woven build can weigh.
+//! Integer constants whose edits the woven build can compare with the original.
 //!
 //! No switch fits a constant. But beside it the compiler can evaluate the edited value, and so
 //! settle an edit that does not compile or gives the same number, without a build of its own.
@@ -48,9 +48,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_named_whole_numbers_made_by_arithmetic_are_weighed() {
-        let is_weighed = |item| Constant::of(&syn::parse_str(item).unwrap()).is_some();
-        assert!(is_weighed("const A: u8 = !(B | 1) + size_of::<u8>() as u8;"));
+    fn only_named_whole_numbers_made_by_arithmetic_are_compared() {
+        let is_compared = |item| Constant::of(&syn::parse_str(item).unwrap()).is_some();
+        assert!(is_compared("const A: u8 = !(B | 1) + size_of::<u8>() as u8;"));
         for item in [
             "const A: f32 = 0.0 * 1.0;",
             "const _: u8 = 1 + 1;",
@@ -59,7 +59,7 @@ mod tests {
             "const A: u8 = line!() as u8 + 1;",
             "const A: [u8; 1] = [1 + 1];",
         ] {
-            assert!(!is_weighed(item), "{item}");
+            assert!(!is_compared(item), "{item}");
         }
     }
 }

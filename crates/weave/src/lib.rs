@@ -7,6 +7,7 @@
 mod blame;
 mod constant;
 mod diagnostic;
+mod file_plan;
 mod flatten;
 mod host;
 mod infection;
@@ -14,7 +15,6 @@ mod inference;
 mod opaque;
 mod render;
 mod shape;
-mod sheet;
 mod splice;
 #[cfg(test)]
 mod tests;
@@ -22,9 +22,9 @@ mod tree;
 mod weave;
 
 pub use diagnostic::{Diagnostic, Place};
+pub use file_plan::{File, Obstacle};
 pub use infection::Infection;
 pub use render::Switch;
-pub use sheet::{File, Obstacle};
 pub use weave::{Placement, Weave};
 
 /// The name under which woven code knows the runtime.

@@ -6,11 +6,11 @@ use redden_model::{Lines, Span};
 use redden_syntax::Edition;
 
 use crate::constant::Constant;
+use crate::file_plan::{FilePlan, State};
 use crate::flatten::flatten;
 use crate::host::EditedArm;
 use crate::infection::operator_index;
 use crate::shape::Position;
-use crate::sheet::{Sheet, State};
 use crate::splice::{At, Splicer};
 use crate::tree::{Arm, Function, Kind};
 use crate::{Infection, RUNTIME_CRATE};
@@ -33,15 +33,15 @@ pub(crate) struct Woven {
     /// The body of each marked function in the original, and the slot of its entry.
     pub(crate) entries: Vec<(Span, u32)>,
     /// In order; they never overlap.
-    pub(crate) copies: Vec<(Span, Copy)>,
+    pub(crate) copies: Vec<(Span, EditedCode)>,
     /// Inner ones first.
     pub(crate) regions: Vec<(Span, Region)>,
-    /// For each weighed mutant, its edited value, and all that was inserted for it.
-    pub(crate) scales: BTreeMap<usize, (Span, Span)>,
+    /// For each edit of a constant, its edited value, and all that was inserted for it.
+    pub(crate) const_comparisons: BTreeMap<usize, (Span, Span)>,
 }
 
 /// A piece of code with one edit applied.
-pub(crate) struct Copy {
+pub(crate) struct EditedCode {
     pub(crate) mutant: usize,
     pub(crate) owner: usize,
     pub(crate) is_twin: bool,
@@ -60,27 +60,29 @@ pub(crate) enum Region {
 enum Label {
     Open(Region),
     Close(Region),
-    Copy(Copy),
-    /// A weighed mutant, and where in the insertion its value is.
-    Scale(usize, Span),
+    EditedCode(EditedCode),
+    /// A mutant that edits a constant, and where in the insertion its value is.
+    ConstComparison(usize, Span),
 }
 
-pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
+pub(crate) fn render(plan: &FilePlan<'_>, first_slot: u32) -> Woven {
     // In 2015 a leading `::` means the crate's own root.
-    let root = if sheet.file.edition == Edition::E2015 { "" } else { "::" };
+    let root = if plan.file.edition == Edition::E2015 { "" } else { "::" };
     let mut renderer = Renderer {
-        sheet,
-        lines: Lines::new(sheet.file.text),
+        plan,
+        lines: Lines::new(plan.file.text),
         runtime: format!("{root}{RUNTIME_CRATE}"),
         splicer: Splicer::new(),
         next_slot: first_slot,
         woven: Woven::default(),
     };
-    for (owner, mutants) in sheet.owned.iter().enumerate() {
-        mutants.iter().for_each(|mutants| renderer.owner(owner, mutants));
+    for (owner, mutants) in plan.owned.iter().enumerate() {
+        if let Some(mutants) = mutants {
+            renderer.owner(owner, mutants);
+        }
     }
     renderer.constants();
-    let (text, labels) = renderer.splicer.apply(sheet.file.text);
+    let (text, labels) = renderer.splicer.apply(plan.file.text);
     let mut woven = Woven { text, ..renderer.woven };
     let mut starts = BTreeMap::new();
     for (span, label) in labels {
@@ -89,10 +91,10 @@ pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
             Label::Close(region) => {
                 woven.regions.push((Span::new(starts[&region], span.end), region))
             }
-            Label::Copy(copy) => woven.copies.push((span, copy)),
-            Label::Scale(mutant, value) => {
+            Label::EditedCode(copy) => woven.copies.push((span, copy)),
+            Label::ConstComparison(mutant, value) => {
                 let value = Span::new(span.start + value.start, span.start + value.end);
-                woven.scales.insert(mutant, (value, span));
+                woven.const_comparisons.insert(mutant, (value, span));
             }
         }
     }
@@ -100,7 +102,7 @@ pub(crate) fn render(sheet: &Sheet<'_>, first_slot: u32) -> Woven {
 }
 
 struct Renderer<'a> {
-    sheet: &'a Sheet<'a>,
+    plan: &'a FilePlan<'a>,
     lines: Lines<'a>,
     runtime: String,
     splicer: Splicer<Label>,
@@ -113,17 +115,17 @@ const LEVELS: usize = 3;
 
 impl Renderer<'_> {
     fn owner(&mut self, index: usize, mutants: &[usize]) {
-        let owner = &self.sheet.tree.owners[index];
+        let owner = &self.plan.tree.owners[index];
         let mut hosts = BTreeMap::<usize, Vec<(usize, Infection)>>::new();
         let (mut twins, mut checks) = (Vec::new(), Vec::new());
         for &mutant in mutants {
-            match self.sheet.states[mutant] {
+            match self.plan.states[mutant] {
                 State::Switched { host, checked } => {
                     hosts.entry(host.node).or_default().push((mutant, host.infection));
                     checks.extend(checked.then_some(mutant));
                 }
                 State::Twin => twins.push((mutant, Infection::Unmeasured)),
-                State::Weighed(_) | State::Killed(_) | State::Plain(_) => {}
+                State::ConstCompared(_) | State::Killed(_) | State::Plain(_) => {}
             }
         }
         // A mark alone is not worth the risk of being evaluated while compiling.
@@ -163,9 +165,14 @@ impl Renderer<'_> {
         is_twin: bool,
     ) {
         let flat = flatten(code);
-        let copy =
-            Copy { mutant, owner, is_twin, line: self.lines.line(of.start), breaks: flat.breaks };
-        self.splicer.insert_labelled(at, flat.text, Label::Copy(copy));
+        let copy = EditedCode {
+            mutant,
+            owner,
+            is_twin,
+            line: self.lines.line(of.start),
+            breaks: flat.breaks,
+        };
+        self.splicer.insert_labelled(at, flat.text, Label::EditedCode(copy));
     }
 
     fn entry(
@@ -183,7 +190,7 @@ impl Renderer<'_> {
         let twin = |this: &mut Self, opening: String, mutant: usize, nth| {
             let (open, close) = brackets(nth).unwrap_or_default();
             this.splicer.insert(at, format!("{opening}{{return {open}"));
-            let body = this.sheet.edit(mutant).applied(function.body);
+            let body = this.plan.edit(mutant).applied(function.body);
             this.copy(at, function.body, &format!("{{{body}\n}}"), (owner, mutant), true);
             this.splicer.insert(at, format!("{close};}}"));
         };
@@ -206,31 +213,34 @@ impl Renderer<'_> {
 
     /// Each edited value is evaluated inside its constant, and indexes out of bounds if it differs.
     fn constants(&mut self) {
-        let (sheet, mut weighed) = (self.sheet, BTreeMap::<usize, Vec<usize>>::new());
-        for (mutant, state) in sheet.states.iter().enumerate() {
-            if let &State::Weighed(constant) = state {
-                weighed.entry(constant).or_default().push(mutant);
+        let (plan, mut compared) = (self.plan, BTreeMap::<usize, Vec<usize>>::new());
+        for (mutant, state) in plan.states.iter().enumerate() {
+            if let &State::ConstCompared(constant) = state {
+                compared.entry(constant).or_default().push(mutant);
             }
         }
-        for (constant, mutants) in weighed {
-            let Constant { name, written_type, value } = sheet.tree.constants[constant];
-            let [name, written_type] = [name, written_type].map(|it| &sheet.file.text[it.range()]);
+        for (constant, mutants) in compared {
+            let Constant { name, written_type, value } = plan.tree.constants[constant];
+            let [name, written_type] = [name, written_type].map(|it| &plan.file.text[it.range()]);
             let at = At::start(value.start, 0);
             self.splicer.insert(at, "{");
             for mutant in mutants {
                 let head = format!("const __V{mutant}:{written_type}=");
-                let edited = flatten(&format!("{}\n", sheet.edit(mutant).applied(value))).text;
-                let label = Label::Scale(mutant, Span::new(head.len(), head.len() + edited.len()));
-                let scale =
+                let edited = flatten(&format!("{}\n", plan.edit(mutant).applied(value))).text;
+                let label = Label::ConstComparison(
+                    mutant,
+                    Span::new(head.len(), head.len() + edited.len()),
+                );
+                let comparison =
                     format!("{head}{edited};const _:()=[()][(__V{mutant}!={name})as usize];");
-                self.splicer.insert_labelled(at, scale, label);
+                self.splicer.insert_labelled(at, comparison, label);
             }
             self.splicer.insert(At::end(value.end, 0), "}");
         }
     }
 
     fn host(&mut self, owner: usize, index: usize, mutants: &[(usize, Infection)]) {
-        let node = &self.sheet.tree.nodes[index];
+        let node = &self.plan.tree.nodes[index];
         let (open, close, inner_open, inner_close) = match node.kind {
             Kind::Arm(arm) => return self.arm(owner, index, arm, mutants),
             Kind::Statement | Kind::Closed => ("", "", "{", "}"),
@@ -239,7 +249,7 @@ impl Renderer<'_> {
             Kind::Expression(..) => ("(", ")", "(", ")"),
         };
         let can_probe =
-            !self.sheet.tree.owners[owner].may_be_const && !self.sheet.unprobed.contains(&index);
+            !self.plan.tree.owners[owner].may_be_const && !self.plan.unprobed.contains(&index);
         let measured = |infection: Infection| {
             if infection.needs_probe() && !can_probe { Infection::Unmeasured } else { infection }
         };
@@ -258,28 +268,26 @@ impl Renderer<'_> {
         for (number, &(mutant, _)) in (1..).zip(&mutants) {
             let pattern = if number == mutants.len() { "_".into() } else { number.to_string() };
             self.splicer.insert(end, format!(",{pattern}=>"));
-            let code = format!(
-                "{inner_open}{}\n{inner_close}",
-                self.sheet.edit(mutant).applied(node.span)
-            );
+            let code =
+                format!("{inner_open}{}\n{inner_close}", self.plan.edit(mutant).applied(node.span));
             self.copy(end, node.span, &code, (owner, mutant), false);
         }
         self.splicer.insert_labelled(end, format!("}}{close}"), Label::Close(region));
         if let Some(&(mutant, _)) = mutants.iter().find(|(_, infection)| infection.needs_probe()) {
-            self.probe(index, site, self.sheet.file.mutants[mutant].span);
+            self.probe(index, site, self.plan.file.mutants[mutant].span);
         }
     }
 
     /// An edited arm stands before the original, and a guard lets only one of them match.
     fn arm(&mut self, owner: usize, index: usize, arm: Arm, mutants: &[(usize, Infection)]) {
-        let node = &self.sheet.tree.nodes[index];
+        let node = &self.plan.tree.nodes[index];
         let (_, call) = self.allot("at", mutants);
         let (region, depth) = (Region::Host(index), node.depth * LEVELS);
         let start = At::start(node.span.start, depth);
         self.splicer.insert_labelled(start, "", Label::Open(region));
         for (number, &(mutant, _)) in (1..).zip(mutants) {
             if let Some(EditedArm { pattern, guard, body }) =
-                self.sheet.edit(mutant).arm(node.span).flatten()
+                self.plan.edit(mutant).arm(node.span).flatten()
             {
                 let code = format!("{pattern} if {call}=={number}&&({guard})=>({body}),");
                 self.copy(start, node.span, &code, (owner, mutant), false);
@@ -296,8 +304,8 @@ impl Renderer<'_> {
     }
 
     fn probe(&mut self, index: usize, site: u32, operator: Span) {
-        let node = &self.sheet.tree.nodes[index];
-        let (runtime, sign) = (&self.runtime, &self.sheet.file.text[operator.range()]);
+        let node = &self.plan.tree.nodes[index];
+        let (runtime, sign) = (&self.runtime, &self.plan.file.text[operator.range()]);
         // Comparisons borrow their operands, and arithmetic takes them.
         let (borrow, body) = match operator_index(sign) {
             Some(number) => {

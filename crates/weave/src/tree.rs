@@ -196,7 +196,9 @@ impl Builder {
                 pins_type: typed_arms <= 1,
             });
             self.within(span(arm), kind.map_or(Kind::Closed, Kind::Arm), |this| {
-                guard.into_iter().for_each(|guard| this.expression(guard, Position::Condition));
+                if let Some(guard) = guard {
+                    this.expression(guard, Position::Condition);
+                }
                 this.expression(&arm.body, Position::Statement);
             });
         }
@@ -228,7 +230,7 @@ impl Visit<'_> for Builder {
     }
 
     fn visit_item_const(&mut self, item: &syn::ItemConst) {
-        // A macro's rule may never be expanded, and then nothing would be weighed.
+        // A macro's rule may never be expanded, and then nothing would be compared.
         if self.owner.is_none_or(|owner| !self.tree.owners[owner].may_be_const) {
             self.tree.constants.extend(Constant::of(item));
         }
@@ -244,7 +246,9 @@ impl Visit<'_> for Builder {
                 let whole = Span::new(span(first).start, span(last).end);
                 let owner = Owner { span: whole, may_be_const: true, ..Owner::default() };
                 self.owned_by(Some(owner), whole, |this| {
-                    body.iter().for_each(|statement| this.visit_stmt(statement))
+                    for statement in &body {
+                        this.visit_stmt(statement);
+                    }
                 });
             }
         }
@@ -261,9 +265,9 @@ impl Visit<'_> for Builder {
                 }
                 if let Some(init) = &local.init {
                     this.expression(&init.expr, Position::Free);
-                    init.diverge
-                        .iter()
-                        .for_each(|(_, block)| this.expression(block, Position::Block));
+                    if let Some((_, block)) = &init.diverge {
+                        this.expression(block, Position::Block);
+                    }
                 }
             }
             Stmt::Item(item) => this.visit_item(item),

@@ -6,8 +6,8 @@ use camino::Utf8Path;
 use redden_model::{Lines, Mutant, Span, Verdict};
 use redden_syntax::in_parallel;
 
-use crate::render::{Copy, Woven, render};
-use crate::sheet::{Sheet, State};
+use crate::file_plan::{FilePlan, State};
+use crate::render::{EditedCode, Woven, render};
 use crate::{File, Obstacle, Switch};
 
 /// Each file's slots start at a multiple of this, so that most edits renumber no other file.
@@ -15,9 +15,9 @@ const SLOT_BLOCK: u32 = 64;
 
 pub struct Weave<'a> {
     /// Sorted by path.
-    pub(crate) sheets: Vec<Sheet<'a>>,
+    pub(crate) plans: Vec<FilePlan<'a>>,
     pub(crate) woven: Vec<Woven>,
-    /// Where each sheet's slots start, and where the last one's end.
+    /// Where each file's slots start, and where the last one's end.
     first_slots: Vec<u32>,
 }
 
@@ -35,77 +35,77 @@ pub enum Placement {
 impl<'a> Weave<'a> {
     pub fn new(mut files: Vec<File<'a>>) -> Self {
         files.sort_by_key(|file| file.path);
-        let sheets = in_parallel(&files, |file| Sheet::new(file.clone()));
+        let plans = in_parallel(&files, |file| FilePlan::new(file.clone()));
         let mut first_slots = vec![0];
-        for (index, sheet) in sheets.iter().enumerate() {
-            let needed = (sheet.states.len() + sheet.owned.len()) as u32;
+        for (index, plan) in plans.iter().enumerate() {
+            let needed = (plan.states.len() + plan.owned.len()) as u32;
             first_slots.push(first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));
         }
-        let woven = sheets.iter().map(|_| Woven::default()).collect();
-        let mut weave = Self { sheets, woven, first_slots };
+        let woven = plans.iter().map(|_| Woven::default()).collect();
+        let mut weave = Self { plans, woven, first_slots };
         weave.render(&(0..files.len()).collect());
         weave
     }
 
-    pub(crate) fn render(&mut self, sheets: &BTreeSet<usize>) {
-        let sheets = Vec::from_iter(sheets.iter().copied());
+    pub(crate) fn render(&mut self, files: &BTreeSet<usize>) {
+        let files = Vec::from_iter(files.iter().copied());
         let rendered =
-            in_parallel(&sheets, |&sheet| render(&self.sheets[sheet], self.first_slots[sheet]));
-        for (sheet, woven) in sheets.into_iter().zip(rendered) {
-            self.woven[sheet] = woven;
+            in_parallel(&files, |&file| render(&self.plans[file], self.first_slots[file]));
+        for (file, woven) in files.into_iter().zip(rendered) {
+            self.woven[file] = woven;
         }
     }
 
-    pub(crate) fn sheet_of(&self, path: &Utf8Path) -> Option<usize> {
-        self.sheets.binary_search_by_key(&path, |sheet| sheet.file.path).ok()
+    pub(crate) fn file_index(&self, path: &Utf8Path) -> Option<usize> {
+        self.plans.binary_search_by_key(&path, |plan| plan.file.path).ok()
     }
 
     pub fn slots(&self) -> u32 {
-        self.first_slots[self.sheets.len()]
+        self.first_slots[self.plans.len()]
     }
 
     /// Each file's woven text.
     pub fn texts(&self) -> impl Iterator<Item = (&'a Utf8Path, &str)> {
-        self.sheets
+        self.plans
             .iter()
             .zip(&self.woven)
-            .map(|(sheet, woven)| (sheet.file.path, woven.text.as_str()))
+            .map(|(plan, woven)| (plan.file.path, woven.text.as_str()))
     }
 
     pub fn placements(&self) -> impl Iterator<Item = (&'a Mutant, Placement)> {
-        self.sheets.iter().zip(&self.woven).flat_map(|(sheet, woven)| {
-            sheet.states.iter().enumerate().map(|(mutant, state)| {
+        self.plans.iter().zip(&self.woven).flat_map(|(plan, woven)| {
+            plan.states.iter().enumerate().map(|(mutant, state)| {
                 let placement = match state {
                     State::Switched { .. } | State::Twin => {
                         Placement::Switch(woven.switches[&mutant])
                     }
-                    State::Weighed(_) => Placement::SameValue,
+                    State::ConstCompared(_) => Placement::SameValue,
                     State::Killed(verdict) => Placement::Killed(verdict.clone()),
                     State::Plain(obstacle) => Placement::Plain(*obstacle),
                 };
-                (sheet.file.mutants[mutant], placement)
+                (plan.file.mutants[mutant], placement)
             })
         })
     }
 
     /// The file, body and slot of each function that records being entered.
     pub fn entries(&self) -> impl Iterator<Item = (&'a Utf8Path, Span, u32)> {
-        let sheets = self.sheets.iter().zip(&self.woven);
-        sheets.flat_map(|(sheet, woven)| {
-            woven.entries.iter().map(|&(body, slot)| (sheet.file.path, body, slot))
+        let plans = self.plans.iter().zip(&self.woven);
+        plans.flat_map(|(plan, woven)| {
+            woven.entries.iter().map(|&(body, slot)| (plan.file.path, body, slot))
         })
     }
 
     /// The offset of a line and column in a file's woven text.
     pub fn offset(&self, path: &Utf8Path, line: usize, column: usize) -> Option<usize> {
-        Lines::new(&self.woven[self.sheet_of(path)?].text).offset(line, column)
+        Lines::new(&self.woven[self.file_index(path)?].text).offset(line, column)
     }
 
     /// The line of the original that a place in a woven text stands for.
     pub fn original_line(&self, path: &Utf8Path, line: usize, column: usize) -> usize {
         let moved = || {
             let (offset, woven) =
-                (self.offset(path, line, column)?, &self.woven[self.sheet_of(path)?]);
+                (self.offset(path, line, column)?, &self.woven[self.file_index(path)?]);
             if let Some((span, copy)) = woven.copy_at(offset) {
                 return Some(
                     copy.line + copy.breaks.partition_point(|&start| start <= offset - span.start),
@@ -122,7 +122,7 @@ impl<'a> Weave<'a> {
 }
 
 impl Woven {
-    pub(crate) fn copy_at(&self, offset: usize) -> Option<&(Span, Copy)> {
+    pub(crate) fn copy_at(&self, offset: usize) -> Option<&(Span, EditedCode)> {
         let after = self.copies.partition_point(|(span, _)| span.end <= offset);
         self.copies.get(after).filter(|(span, _)| span.start <= offset)
     }

@@ -95,7 +95,7 @@ fn any_other_error_takes_back_the_least_that_could_have_caused_it() {
 #[test]
 fn an_error_that_points_at_nothing_woven_blames_what_reaches_far_first() {
     let expected = expect![[r#"
-        const fn e() { g(«1→2») } fn f() { g(«1→2») } const A: u8 = «1→2»; ⊢ E1 ⊢ E1 ⊢ E1 ⇒ Refused switch weighed, then Refused Refused OutsideFunction, then not ours
+        const fn e() { g(«1→2») } fn f() { g(«1→2») } const A: u8 = «1→2»; ⊢ E1 ⊢ E1 ⊢ E1 ⇒ Refused switch compared, then Refused Refused OutsideFunction, then not ours
         fn e() -> impl A { g(«1→2») } fn f() { g(«1→2») } struct S; ⊢ E1 @struct ⇒ Refused switch
         const A: u8 = «1→2»; ⊢ E1 ⊢ E1 ⇒ OutsideFunction, then not ours
         const fn e() { g(«1→one») } const fn f() { h(«1→2») } ⊢ E0080 mutable global memory @one ⇒ Evaluated switch
@@ -111,12 +111,12 @@ fn an_error_that_points_at_nothing_woven_blames_what_reaches_far_first() {
 #[test]
 fn a_constant_s_edit_is_settled_by_where_its_error_is() {
     let expected = expect![[r#"
-        const A: u8 = «1→one→two→three»; ⊢ E0080 @two ⇒ weighed killed/const weighed
-        const A: u8 = «1→one→two→three»; ⊢ E0080 @(__V1!=A) ⇒ weighed OutsideFunction weighed
-        const A: u8 = «1→one→two»; ⊢ E0080 @two ∧ E0080 @(__V1!=A) ⇒ weighed killed/const
-        const A: u8 = «1→one→two»; ⊢ E0080 @=two ⇒ weighed OutsideFunction
-        const A: u8 = «1→one→two»; ⊢ E0080 @two; ⇒ weighed OutsideFunction
-        const A: u8 = «1→one»; const fn f() { g(«1→2») } ⊢ E0080 mutable global memory @one ~g( ⇒ weighed Evaluated
+        const A: u8 = «1→one→two→three»; ⊢ E0080 @two ⇒ compared killed/const compared
+        const A: u8 = «1→one→two→three»; ⊢ E0080 @(__V1!=A) ⇒ compared OutsideFunction compared
+        const A: u8 = «1→one→two»; ⊢ E0080 @two ∧ E0080 @(__V1!=A) ⇒ compared killed/const
+        const A: u8 = «1→one→two»; ⊢ E0080 @=two ⇒ compared OutsideFunction
+        const A: u8 = «1→one→two»; ⊢ E0080 @two; ⇒ compared OutsideFunction
+        const A: u8 = «1→one»; const fn f() { g(«1→2») } ⊢ E0080 mutable global memory @one ~g( ⇒ compared Evaluated
         const A: u8 = «1→one»; fn f() { g(«1→2») } ⊢ E0080 @one ⇒ killed/const switch
         const A: u8 = «1→one»; struct S; ⊢ E0080 @one @struct ⇒ killed/const
     "#]];

@@ -3,16 +3,16 @@
 use expect_test::expect;
 
 use super::{Marked, states, table};
-use crate::sheet::State;
+use crate::file_plan::State;
 use crate::{Infection, Obstacle, Placement};
 
 fn in_file(code: &str) -> String {
     let marked = Marked::new(code);
     let weave = marked.weave();
-    let State::Switched { host, checked } = weave.sheets[0].states[0] else {
+    let State::Switched { host, checked } = weave.plans[0].states[0] else {
         return states(&weave);
     };
-    let copy = weave.sheets[0].edit(0).applied(weave.sheets[0].tree.nodes[host.node].span);
+    let copy = weave.plans[0].edit(0).applied(weave.plans[0].tree.nodes[host.node].span);
     let infection = match host.infection {
         Infection::Unmeasured => "",
         Infection::Certain => ", certain",
@@ -275,11 +275,11 @@ fn code_belongs_to_a_function_a_macro_s_rule_or_a_closure_in_a_constant() {
         fn f() { fn g() { h(«1→2») } } ⇒ `2`, certain
         fn f() { g(|| «1→2») } ⇒ `2`, certain
         fn f() { #[a = «1→2»] g(); } ⇒ `#[a = 2] g();`
-        const A: u8 = 1 «+→-» 1; ⇒ weighed
-        const A: u8 = 1; const B: u8 = «1→2»; const C: u8 = 1; ⇒ weighed
+        const A: u8 = 1 «+→-» 1; ⇒ compared
+        const A: u8 = 1; const B: u8 = «1→2»; const C: u8 = 1; ⇒ compared
         const A: u8 = 1; static B: u8 = «1→2»; ⇒ OutsideFunction
         fn f() { const A: u8 = «1→2»; } ⇒ twin
-        fn f() { const A: u8 = g() «+→-» 1; } ⇒ weighed
+        fn f() { const A: u8 = g() «+→-» 1; } ⇒ compared
         fn f() { const A: u8 = g(1) «+→-» 1; } ⇒ OutsideFunction
         const A: F = |a| a «+→-» 1; ⇒ `a - 1`, computed
         const A: F = g(|a| «a→b»); ⇒ Refused

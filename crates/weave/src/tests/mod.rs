@@ -7,7 +7,7 @@ mod texts;
 use redden_model::{Mutant, MutantId, Span};
 use redden_syntax::Edition;
 
-use crate::sheet::State;
+use crate::file_plan::State;
 use crate::{File, Placement, Weave};
 
 struct Marked {
@@ -52,13 +52,13 @@ impl Marked {
 
 /// Where each mutant stands, in a word or two.
 fn states(weave: &Weave<'_>) -> String {
-    let states = weave.sheets.iter().flat_map(|sheet| &sheet.states);
+    let states = weave.plans.iter().flat_map(|plan| &plan.states);
     let words = states.zip(weave.placements()).map(|(state, (_, placement))| match placement {
         Placement::Switch(_) if *state == State::Twin => "twin".into(),
         Placement::Switch(switch) if switch.infection.needs_probe() => "probed".into(),
         Placement::Switch(_) => "switch".into(),
         Placement::Killed(verdict) => format!("killed/{}", verdict.words().1),
-        Placement::SameValue => "weighed".into(),
+        Placement::SameValue => "compared".into(),
         Placement::Plain(obstacle) => format!("{obstacle:?}"),
     });
     Vec::from_iter(words).join(" ")

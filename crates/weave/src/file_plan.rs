@@ -63,12 +63,12 @@ pub(crate) enum State {
     },
     Twin,
     /// In this constant, beside which it compiles only if its value is the same.
-    Weighed(usize),
+    ConstCompared(usize),
     Killed(Verdict),
     Plain(Obstacle),
 }
 
-pub(crate) struct Sheet<'a> {
+pub(crate) struct FilePlan<'a> {
     pub(crate) file: File<'a>,
     pub(crate) tree: Tree,
     /// One for each of the file's mutants.
@@ -79,7 +79,7 @@ pub(crate) struct Sheet<'a> {
     pub(crate) unprobed: BTreeSet<usize>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> FilePlan<'a> {
     pub(crate) fn new(file: File<'a>) -> Self {
         let parsed = redden_syntax::parse(file.text, file.edition);
         let tree = parsed.as_ref().map(Tree::of).unwrap_or_default();
@@ -87,12 +87,12 @@ impl<'a> Sheet<'a> {
         let states = vec![State::Plain(obstacle); file.mutants.len()];
         let is_product = |span| !file.test_only.iter().any(|test| test.contains(span));
         let owned = tree.owners.iter().map(|owner| is_product(owner.span).then(Vec::new)).collect();
-        let mut sheet = Self { file, tree, states, owned, unprobed: BTreeSet::new() };
-        let mut copied = vec![0; sheet.owned.len()];
-        for mutant in 0..sheet.states.len() {
-            sheet.place(mutant, &mut copied);
+        let mut plan = Self { file, tree, states, owned, unprobed: BTreeSet::new() };
+        let mut copied = vec![0; plan.owned.len()];
+        for mutant in 0..plan.states.len() {
+            plan.place(mutant, &mut copied);
         }
-        sheet
+        plan
     }
 
     pub(crate) fn edit(&self, mutant: usize) -> Edit<'a> {
@@ -105,7 +105,7 @@ impl<'a> Sheet<'a> {
         let Some((holder, owner)) = holder.and_then(|it| Some((it, self.tree.nodes[it].owner?)))
         else {
             if let Some(constant) = self.tree.constant(edit.mutant.span) {
-                self.states[mutant] = State::Weighed(constant);
+                self.states[mutant] = State::ConstCompared(constant);
             }
             return;
         };
