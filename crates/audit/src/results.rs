@@ -1,4 +1,5 @@
-//! The folder of results: written whole or not at all, and read back strictly.
+//! The folder of results: written whole or not at all, never over a file of the user's, and read
+//! back strictly.
 
 use std::io::Write;
 
@@ -8,6 +9,7 @@ use redden_model::{Report, Timings};
 use redden_project::CACHE_TAG;
 
 use crate::Error;
+use crate::ownership::{self, ResultFile};
 
 pub struct Results {
     folder: Utf8PathBuf,
@@ -17,19 +19,17 @@ impl Results {
     /// Makes the folder now, so that one that cannot be written is known before the work is done.
     /// A new or empty one ignores itself in git; one that holds the user's files does not.
     pub fn create(folder: Utf8PathBuf) -> Result<Self, Error> {
+        for name in ["report.json", "timings.json", "index.html"] {
+            ownership::check_replaceable(&folder.join(name))?;
+        }
+        Self::make_folder(folder)
+    }
+
+    fn make_folder(folder: Utf8PathBuf) -> Result<Self, Error> {
         fs_err::create_dir_all(&folder)?;
         if fs_err::read_dir(&folder)?.next().is_none() {
             write_atomically(&folder.join(".gitignore"), "*\n")?;
             write_atomically(&folder.join("CACHEDIR.TAG"), CACHE_TAG)?;
-        }
-        if folder.join("index.html").exists() && !folder.join("report.json").exists() {
-            let page = fs_err::read(folder.join("index.html"))?;
-            if !String::from_utf8_lossy(&page).contains("redden") {
-                return Err(Error::Usage(format!(
-                    "{folder} holds an index.html that redden did not write; \
-                     name another folder with -o"
-                )));
-            }
         }
         tempfile::tempfile_in(&folder).map_err(|error| cannot_write(&folder, &error))?;
         Ok(Self { folder })
@@ -39,9 +39,19 @@ impl Results {
         &self.folder
     }
 
-    /// Removes a folder of an earlier run's results.
+    /// Removes an earlier run's results from a subfolder, and the subfolder if that empties it.
     pub fn clear(&self, name: &str) -> Result<(), Error> {
-        Ok(redden_project::remove(self.folder.join(name).as_ref())?)
+        let folder = self.folder.join(name);
+        for file in files_in(&folder)? {
+            if let Some(kind) = ResultFile::at(&file)
+                && kind.may_replace(&file)?
+            {
+                redden_project::remove(file.as_ref())?;
+            }
+        }
+        // This fails, as it should, while a file of the user's is left.
+        _ = std::fs::remove_dir(folder);
+        Ok(())
     }
 
     /// Writes each file under its name. Two runs that end together take turns, where the system
@@ -51,9 +61,58 @@ impl Results {
         files: impl IntoIterator<Item = (Utf8PathBuf, String)>,
     ) -> Result<(), Error> {
         let _turn = std::fs::File::open(&self.folder).and_then(|it| it.lock().map(|()| it));
-        (files.into_iter())
-            .try_for_each(|(name, text)| write_atomically(&self.folder.join(name), &text))
+        let files = Vec::from_iter(files);
+        // A file may have appeared while the audit ran.
+        for (name, _) in &files {
+            ownership::check_replaceable(&self.folder.join(name))?;
+        }
+        for (name, text) in &files {
+            write_atomically(&self.folder.join(name), text)?;
+        }
+        Ok(())
     }
+}
+
+/// The folder in which scripts for cargo-mutants look for results.
+#[non_exhaustive]
+pub struct MutantsOut {
+    folder: Utf8PathBuf,
+}
+
+impl MutantsOut {
+    /// Refuses a folder in which a file of the user's would be replaced. Writes nothing.
+    pub fn check(folder: Utf8PathBuf) -> Result<Self, Error> {
+        for name in ["outcomes.json", "caught.txt", "missed.txt", "timeout.txt", "unviable.txt"] {
+            ownership::check_replaceable(&folder.join(name))?;
+        }
+        for file in files_in(&folder.join("diff"))? {
+            if ResultFile::at(&file) == Some(ResultFile::Patch) {
+                ownership::check_replaceable(&file)?;
+            }
+        }
+        Ok(Self { folder })
+    }
+
+    /// Replaces the lists and the patches of an earlier run.
+    pub fn write(self, files: Vec<(Utf8PathBuf, String)>) -> Result<(), Error> {
+        let results = Results::make_folder(self.folder)?;
+        results.clear("diff")?;
+        results.write(files)
+    }
+}
+
+/// What a subfolder of results holds. A link or a file in its place is the user's, and is refused.
+fn files_in(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Error> {
+    match folder.symlink_metadata() {
+        Err(_) => return Ok(Vec::new()),
+        Ok(found) if !found.is_dir() => return Err(ownership::refusal(folder)),
+        Ok(_) => {}
+    }
+    let mut files = Vec::new();
+    for entry in fs_err::read_dir(folder)? {
+        files.extend(Utf8PathBuf::from_path_buf(entry?.path()));
+    }
+    Ok(files)
 }
 
 pub(crate) fn write_atomically(path: &Utf8Path, text: &str) -> Result<(), Error> {
@@ -107,15 +166,69 @@ mod tests {
         assert_eq!(fs_err::read_to_string(root.join("out/CACHEDIR.TAG")).unwrap(), CACHE_TAG);
         Results::create(root.to_owned()).unwrap();
         assert!(!root.join(".gitignore").exists());
+    }
 
-        fs_err::write(root.join("index.html"), "<p>mine").unwrap();
-        let refusal = Results::create(root.to_owned()).err().unwrap().to_string();
-        assert!(refusal.contains("an index.html that redden did not write"));
-        fs_err::write(root.join("index.html"), "<title>redden").unwrap();
-        Results::create(root.to_owned()).unwrap();
-        fs_err::write(root.join("index.html"), "<p>any").unwrap();
-        fs_err::write(root.join("report.json"), "").unwrap();
-        Results::create(root.to_owned()).unwrap();
+    fn assert_refused<T>(result: Result<T, Error>, path: &Utf8Path) {
+        let expected = format!(
+            "{path} is not a result that redden wrote, and the results would replace it; \
+             move it away, or name another folder with -o"
+        );
+        assert_eq!(result.err().map(|error| error.to_string()), Some(expected));
+    }
+
+    #[test]
+    fn a_file_of_the_user_s_is_refused_even_in_our_folder_and_even_if_it_comes_late() {
+        for name in ["report.json", "timings.json", "index.html"] {
+            let scratch = tempfile::tempdir().unwrap();
+            let root = Utf8Path::from_path(scratch.path()).unwrap();
+            let results = Results::create(root.to_owned()).unwrap();
+            let file = root.join(name);
+            fs_err::write(&file, "mine, about redden").unwrap();
+            assert_refused(Results::create(root.to_owned()), &file);
+            let files = ["first", name].map(|name| (name.into(), "new".into()));
+            assert_refused(results.write(files), &file);
+            assert_eq!(fs_err::read_to_string(&file).unwrap(), "mine, about redden");
+            assert!(!root.join("first").exists());
+        }
+    }
+
+    #[test]
+    fn a_file_of_the_user_s_in_mutants_out_is_refused() {
+        let lists = ["caught.txt", "missed.txt", "timeout.txt", "unviable.txt"];
+        for name in lists.into_iter().chain(["outcomes.json", "diff", "diff/1.diff"]) {
+            let scratch = tempfile::tempdir().unwrap();
+            let root = Utf8Path::from_path(scratch.path()).unwrap();
+            write_atomically(&root.join(name), "mine").unwrap();
+            assert_refused(MutantsOut::check(root.to_owned()), &root.join(name));
+        }
+    }
+
+    #[test]
+    fn old_patches_are_removed_and_the_user_s_files_stay() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap();
+        let old = ["diff/7.diff", "diff/src__a.rs_line_2_col_9.diff"];
+        let kept = ["diff/mine.diff", "diff/index.html", "report.json"];
+        for name in old.iter().chain(&kept) {
+            write_atomically(&root.join(name), "--- a/a.rs").unwrap();
+        }
+        write_atomically(&root.join("missed.txt"), "").unwrap();
+        let files = vec![("missed.txt".into(), "new".into())];
+        MutantsOut::check(root.to_owned()).unwrap().write(files).unwrap();
+        assert_eq!(fs_err::read_to_string(root.join("missed.txt")).unwrap(), "new");
+        assert_eq!(old.map(|name| root.join(name).exists()), [false; 2]);
+        assert_eq!(kept.map(|name| root.join(name).exists()), [true; 3]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_refused_wherever_it_leads() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap();
+        std::os::unix::fs::symlink("nowhere", root.join("report.json")).unwrap();
+        assert_refused(Results::create(root.to_owned()), &root.join("report.json"));
+        std::os::unix::fs::symlink(".", root.join("diff")).unwrap();
+        assert_refused(MutantsOut::check(root.to_owned()), &root.join("diff"));
     }
 
     #[test]

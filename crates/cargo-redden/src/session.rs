@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
-use redden_audit::{Audit, Error, Request, Results, Settings, Status, read_report, read_timings};
+use redden_audit::{
+    Audit, Error, MutantsOut, Request, Results, Settings, Status, read_report, read_timings,
+};
 use redden_model::{Report, Timings};
 use redden_project::Project;
 use redden_report::{Format, render, terminal};
@@ -76,22 +78,26 @@ impl Session<'_> {
         self.output.join("report.json").exists().then(|| read_report(&self.output)).transpose()
     }
 
+    /// cargo-mutants keeps it in the folder that `-o` names, and else in the project's root.
+    fn mutants_out(&self) -> Utf8PathBuf {
+        let root = &self.audit.project.root;
+        let is_default = self.output == root.join("redden.out");
+        if is_default { root } else { &self.output }.join(MUTANTS_OUT)
+    }
+
     /// Makes a report, writes it and shows it.
     pub(crate) fn publish(
         &self,
         make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
     ) -> Result<Exit, Error> {
-        let (results, settings) = (self.begin()?, &self.audit.settings);
+        let settings = &self.audit.settings;
+        let mutants_out =
+            if settings.mutants_out { Some(MutantsOut::check(self.mutants_out())?) } else { None };
+        let results = self.begin()?;
         let report = make(&self.audit)?;
         self.progress.finish();
-        if settings.mutants_out {
-            // cargo-mutants keeps it in the folder that `-o` names, and else in the project's root.
-            let is_default = self.output == self.audit.project.root.join("redden.out");
-            let beside = Results::create(
-                if is_default { &self.audit.project.root } else { &self.output }.join(MUTANTS_OUT),
-            )?;
-            beside.clear("diff")?;
-            beside.write(redden_report::mutants_out(&report))?;
+        if let Some(mutants_out) = mutants_out {
+            mutants_out.write(redden_report::mutants_out(&report))?;
         }
         write(&results, &report, Some(&self.audit.timings()))?;
         show(&results, &report);

@@ -106,7 +106,7 @@ fn a_gate_cannot_be_sharded() {
 #[test]
 fn results_that_are_missing_damaged_or_unwritable_are_named() {
     let mut stage = stage();
-    stage.write("out/report.json", "[").write("out/timings.json", "1").write("out/diff/a", "");
+    stage.write("out/report.json", "[").write("out/timings.json", "1");
     let said = |error: Option<crate::Error>| {
         error.unwrap().to_string().replace(stage.root().as_str(), "ROOT")
     };
@@ -115,9 +115,11 @@ fn results_that_are_missing_damaged_or_unwritable_are_named() {
         .assert_eq(&said(read_report(stage.root()).err()));
     assert!(said(read_report(&out).err()).starts_with("ROOT/out/report.json: it is not a whole"));
     assert!(said(read_timings(&out).err()).starts_with("ROOT/out/timings.json: it is not a"));
+    let out = stage.root().join("other-out");
     let results = Results::create(out.clone()).unwrap();
-    let under_a_file = results.write([("diff/a/b".into(), String::new())]);
-    assert!(said(under_a_file.err()).starts_with("cannot write ROOT/out/diff/a/b: "));
+    results.write([("diff/1.diff".into(), String::new())]).unwrap();
+    let under_a_file = results.write([("diff/1.diff/b".into(), String::new())]);
+    assert!(said(under_a_file.err()).starts_with("cannot write ROOT/other-out/diff/1.diff/b: "));
     results.clear("diff").unwrap();
     assert!(!out.join("diff").exists());
 }

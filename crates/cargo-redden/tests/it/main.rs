@@ -7,6 +7,7 @@ mod errors;
 mod formats;
 mod gates;
 mod migration;
+mod output;
 mod project;
 mod reuse;
 mod shards;
