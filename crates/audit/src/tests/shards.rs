@@ -140,3 +140,14 @@ fn a_folder_without_a_report_or_without_timings_adds_nothing() {
     let (merged, timings) = merge(&["idle", "untimed"].map(|it| stage.root().join(it))).unwrap();
     assert_eq!((merged.complete, timings.launches), (true, 0));
 }
+
+/// Reports store this digest, and it hashes `Debug` text, which renaming a type or a field changes.
+/// Only a new version number, which it also hashes, may change it.
+#[test]
+fn the_digest_of_the_settings_is_that_of_stored_shards() {
+    let accepted = "[[accepted]]\nid = '01'\nname = 'n'\nfile = 'a.rs'\nkind = 'equivalent'\n\
+                    reason = 'r'\nguard = 't'\nfunction-digest = 'f'\nguard-digest = 'g'";
+    let mut stage = stage();
+    stage.set("all-features = true\ntimeout = '9s'").write("redden-accepted.toml", accepted);
+    expect!["7e6055c1a27ebcdd"].assert_eq(&shard(&mut stage, "0/2").shard.unwrap().settings);
+}
