@@ -1,66 +1,26 @@
-//! A project, made ready to be audited as the user asks.
+//! A project, made ready to be audited as the user asks. Each method hands its work to a module.
 
 use std::cell::RefCell;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{EngineKind, Event, Phase, Timings};
-use redden_mutators::{Catalog, Config};
-use redden_project::settings::{self, Engine, Loaded};
-use redden_project::{Package, Project, ProjectError};
-use redden_runner::{Job, Options, Outcome, TestTool};
+use redden_model::{Event, Mutant, Phase, Report, Timings};
+use redden_mutators::{Candidate, Catalog, Config, Proposals};
+use redden_project::{Project, settings};
+use redden_runner::{Detail, Job, Options, Outcome, Survey};
 
-use crate::filter::Selection;
-use crate::in_diff::ChangedLines;
-use crate::ledger::Ledger;
-use crate::{Error, Filters, ShardChoice, gate};
+use crate::options::{names, options};
+use crate::select::filter::Selection;
+use crate::select::in_diff::ChangedLines;
+use crate::select::{bound, discover};
+use crate::store::accepted::AcceptedSurvivors;
+use crate::store::lapse;
+use crate::{AcceptRequest, Error, Filters, Judged, ShardChoice, commands, gates, judge, report};
 
 pub type Settings = settings::Settings<Config>;
 pub type Events<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 /// Where verdicts come from. Tests put a script in place of cargo.
 type Runner<'a> = &'a dyn Fn(Job<'_>) -> Result<Outcome, redden_runner::Error>;
-
-#[derive(Debug, Clone, Default)]
-pub enum SettingsFile {
-    /// Whichever the project has.
-    #[default]
-    Found,
-    Named(Utf8PathBuf),
-    None,
-}
-
-/// Reads the project that `dir` is in, and its settings.
-pub fn open(dir: &Utf8Path, file: &SettingsFile) -> Result<(Project, Loaded<Config>), Error> {
-    // Settings that are nearer than any manifest make a project of their own, in other languages.
-    let start = dir.canonicalize_utf8().unwrap_or_default();
-    let holds = |folder: &Utf8Path, name| folder.join(name).exists();
-    let mut below_cargo = start.ancestors().take_while(|folder| !holds(folder, "Cargo.toml"));
-    let mut project =
-        match below_cargo.find(|folder| start.is_dir() && holds(folder, settings::FILE)) {
-            Some(root) => Project::without_cargo(root)?,
-            None => Project::open(dir)?,
-        };
-    let loaded = match file {
-        SettingsFile::Found => Settings::find(&project.root)?,
-        SettingsFile::Named(path) => Settings::read(path)?,
-        SettingsFile::None => Loaded::default(),
-    };
-    if let Some(file) = &loaded.file {
-        let refuse = |cause: String| Error::Usage(format!("{file}: {cause}"));
-        gate::check_levels(&loaded.settings.levels).map_err(refuse)?;
-        Catalog::new(&[], loaded.settings.catalog.clone()).map_err(|it| refuse(it.to_string()))?;
-    }
-    project.add_suites(&loaded.settings.suite)?;
-    if let Some(index) = (0..project.suites.len())
-        .find(|&index| project.scripts.values().all(|script| script.suite != index))
-    {
-        let cause = "its `files` match no file of its own; \
-                     they start at the project's root, and pass over test files"
-            .into();
-        return Err(ProjectError::Suite { number: index + 1, cause }.into());
-    }
-    Ok((project, loaded))
-}
 
 /// What is asked of one audit and is no setting.
 #[derive(Debug, Clone)]
@@ -82,7 +42,7 @@ pub struct Audit<'a> {
     pub(crate) request: Request,
     pub(crate) selection: Selection,
     pub(crate) changed_lines: Option<ChangedLines>,
-    pub(crate) ledger: Ledger,
+    pub(crate) accepted: AcceptedSurvivors,
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
     pub(crate) runner: Runner<'a>,
@@ -104,7 +64,7 @@ impl<'a> Audit<'a> {
             catalog: Catalog::new(&settings.mutators, settings.catalog.clone())?,
             selection: Selection::new(packages, &settings, &request.filters)?,
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
-            ledger: Ledger::read(&project.root)?,
+            accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
             runner: &redden_runner::judge,
             project,
@@ -143,83 +103,131 @@ impl<'a> Audit<'a> {
     }
 }
 
-fn names(packages: Vec<&Package>) -> Vec<String> {
-    packages.into_iter().map(|package| package.name.clone()).collect()
+/// The steps that every command shares.
+impl Audit<'_> {
+    /// The candidates that the user's filters select, by file and position.
+    pub fn discover(&self) -> Result<Proposals, Error> {
+        self.timed(Phase::Discover, || discover::discover(self))
+    }
+
+    /// The files that the user's filters select.
+    pub fn files(&self) -> Result<Vec<&Utf8Path>, Error> {
+        discover::files(self)
+    }
+
+    /// Whether the user's packages and file filters cover this file.
+    pub fn selects_file(&self, file: &Utf8Path) -> bool {
+        discover::selects_file(self, file)
+    }
+
+    /// Whether the user's packages and filters cover this mutant, whoever proposed it.
+    pub fn selects(&self, mutant: &Mutant) -> bool {
+        discover::selects(self, mutant)
+    }
+
+    /// Marks the candidates that a sample leaves out. A gate needs all its verdicts in one place,
+    /// so a shard is refused.
+    pub fn bound(&self, candidates: &mut [Candidate]) -> Result<(), Error> {
+        bound::bound(self, candidates)
+    }
+
+    /// Judges the candidates that have no verdict yet. They may come from anywhere.
+    pub fn judge(&self, candidates: Vec<Candidate>, detail: Detail) -> Result<Judged, Error> {
+        judge::judge_in(self, &self.project, candidates, judge::options_for(self, detail))
+    }
+
+    /// Marks the survivors whose acceptance holds, and adds a finding for each that has lapsed.
+    /// [`Audit::report`] does this; a gate calls it to know sooner.
+    pub fn mark_accepted(&self, judged: &mut Judged) {
+        lapse::mark_accepted(&self.accepted, &self.project, judged);
+    }
+
+    /// Marks the accepted survivors and assembles the report, with no gate's verdict.
+    pub fn report(&self, command: &str, judged: Judged) -> Report {
+        report::assemble(self, command, judged)
+    }
+
+    /// A gate's last step: applies the user's levels to the findings, and lets the worst decide.
+    pub fn conclude(&self, report: &mut Report) {
+        gates::levels::conclude(self, report);
+    }
 }
 
-fn options(
-    project: &Project,
-    settings: &Settings,
-    packages: &[String],
-    fresh: bool,
-) -> Result<Options, Error> {
-    let named = settings.test_packages.iter().flat_map(|it| it.split(','));
-    let named: Vec<String> = named.map(str::to_owned).collect();
-    let test_packages = match settings.test_workspace {
-        Some(true) => project.packages.iter().map(|it| it.name.clone()).collect(),
-        _ if !named.is_empty() => names(project.select(&named, false)?),
-        Some(false) => packages.to_vec(),
-        None => Vec::new(),
-    };
-    let home = std::env::home_dir().and_then(|home| Utf8PathBuf::from_path_buf(home).ok());
-    let absolute = |path: &Utf8PathBuf| match (path.strip_prefix("~"), &home) {
-        (Ok(within), Some(home)) => home.join(within),
-        _ => project.root.join(path),
-    };
-    let defaults = Options::default();
-    Ok(Options {
-        engine: match settings.engine {
-            Engine::Woven => EngineKind::Woven,
-            Engine::Plain => EngineKind::Plain,
-        },
-        jobs: settings.jobs.map_or(defaults.jobs, usize::from),
-        fresh,
-        cargo_args: cargo_args(settings),
-        test_args: settings.test_args.clone(),
-        test_packages,
-        test_tool: match settings.test_tool {
-            settings::TestTool::Cargo => TestTool::Cargo,
-            settings::TestTool::Nextest => TestTool::Nextest,
-        },
-        timeout: settings.timeout.map(|time| time.0),
-        memory_limit: settings.memory_limit.map(|size| size.0),
-        writable: settings.writable.iter().map(absolute).collect(),
-        cache_limit: settings.cache_limit.map_or(defaults.cache_limit, |it| it.0),
-        ..defaults
-    })
+/// The commands that are no gate.
+impl Audit<'_> {
+    pub fn run(&self) -> Result<Report, Error> {
+        commands::run::run(self)
+    }
+
+    /// What a run would be given to judge.
+    pub fn list(&self) -> Result<Vec<Candidate>, Error> {
+        commands::run::list(self)
+    }
+
+    /// Builds and runs the baseline, and says what the woven engine would hand over.
+    /// Also gives the number of mutants that are to be judged.
+    pub fn survey(&self) -> Result<(Survey, usize), Error> {
+        judge::survey(self)
+    }
+
+    /// As [`ratchet`](crate::ratchet), knowing that a survivor outside this audit's filters is not
+    /// gone.
+    pub fn ratchet(&self, report: &mut Report, earlier: &Report) {
+        commands::ratchet::ratchet_selected(self, report, earlier);
+    }
+
+    /// A report of one mutant, judged now. `last` is the last audit's report, if there is one.
+    pub fn replay(&self, prefix: &str, last: Option<&Report>) -> Result<Report, Error> {
+        commands::replay::replay(self, prefix, last)
+    }
+
+    /// `symbol` is a function's path, or the end of one. Every function that it names is judged.
+    pub fn inspect(&self, symbol: &str) -> Result<Report, Error> {
+        commands::inspect::inspect(self, symbol)
+    }
+
+    /// Judges the mutant again, which also shows that the guard is green, and records it.
+    /// Gives the mutant and the file that was written.
+    pub fn accept(
+        &self,
+        prefix: &str,
+        last: Option<&Report>,
+        request: AcceptRequest,
+    ) -> Result<(Mutant, Utf8PathBuf), Error> {
+        let (mut mutants, file) = self.accept_all(&[prefix], last, request)?;
+        Ok((mutants.remove(0), file))
+    }
+
+    /// As [`Audit::accept`], with one build for all. Unless all survive, none is recorded.
+    pub fn accept_all(
+        &self,
+        prefixes: &[impl AsRef<str>],
+        last: Option<&Report>,
+        request: AcceptRequest,
+    ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
+        commands::accept::accept_all(self, prefixes, last, request)
+    }
 }
 
-fn cargo_args(settings: &Settings) -> Vec<String> {
-    let features = settings.features.iter().map(|it| format!("--features={it}"));
-    let profile = settings.profile.iter().map(|it| format!("--profile={it}"));
-    let switches = [
-        settings.all_features.then_some("--all-features"),
-        settings.no_default_features.then_some("--no-default-features"),
-    ];
-    features
-        .chain(switches.into_iter().flatten().map(str::to_owned))
-        .chain(profile)
-        .chain(settings.cargo_args.iter().cloned())
-        .collect()
-}
+/// The gates.
+impl Audit<'_> {
+    /// Gates all that differs between the working tree and its merge base with `revision`.
+    pub fn verify(&self, revision: &str) -> Result<Report, Error> {
+        gates::verify::run(self, revision)
+    }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    /// Gates the tests by what each of them kills.
+    pub fn weak_tests(&self) -> Result<Report, Error> {
+        gates::weak_tests::run(self)
+    }
 
-    #[test]
-    fn build_settings_become_cargo_flags() {
-        assert!(cargo_args(&Settings::default()).is_empty());
-        let settings = Settings {
-            features: vec!["a,b".into()],
-            no_default_features: true,
-            profile: Some("fast".into()),
-            cargo_args: vec!["--locked".into()],
-            ..Settings::default()
-        };
-        assert_eq!(
-            cargo_args(&settings).join(" "),
-            "--features=a,b --no-default-features --profile=fast --locked"
-        );
+    /// Gates the user's own mutations, which are in `path` or else in `redden-cases.toml`.
+    pub fn cases(&self, path: Option<&Utf8Path>) -> Result<Report, Error> {
+        gates::cases::run(self, path)
+    }
+
+    /// Gates the requirements that these Markdown files define.
+    pub fn spec(&self, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
+        gates::spec::run(self, paths)
     }
 }

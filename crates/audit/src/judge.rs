@@ -5,7 +5,7 @@ use redden_mutators::Candidate;
 use redden_project::Project;
 use redden_runner::{Detail, Job, Options, Survey};
 
-use crate::order::most_informative_first;
+use crate::select::order::most_informative_first;
 use crate::{Audit, Error};
 
 /// Candidates with their verdicts.
@@ -20,78 +20,69 @@ pub struct Judged {
     pub interrupted: bool,
 }
 
-impl Audit<'_> {
-    /// Judges the candidates that have no verdict yet. They may come from anywhere.
-    pub fn judge(&self, candidates: Vec<Candidate>, detail: Detail) -> Result<Judged, Error> {
-        self.judge_in(&self.project, candidates, self.options_for(detail))
-    }
-
-    /// As [`Audit::judge`], in another revision of the project. All calls share one budget.
-    pub(crate) fn judge_in(
-        &self,
-        project: &Project,
-        candidates: Vec<Candidate>,
-        options: Options,
-    ) -> Result<Judged, Error> {
-        let mut entries = Vec::with_capacity(candidates.len());
-        let (mut places, mut open) = (Vec::new(), Vec::new());
-        for (place, Candidate { mutant, verdict }) in candidates.into_iter().enumerate() {
-            match verdict {
-                Some(verdict) => entries.push((place, entry(mutant, verdict.into()))),
-                None => open.push((place, mutant)),
-            }
+/// `project` is the audit's own, or another revision of it. All calls share one budget.
+pub(crate) fn judge_in(
+    audit: &Audit<'_>,
+    project: &Project,
+    candidates: Vec<Candidate>,
+    options: Options,
+) -> Result<Judged, Error> {
+    let mut entries = Vec::with_capacity(candidates.len());
+    let (mut places, mut open) = (Vec::new(), Vec::new());
+    for (place, Candidate { mutant, verdict }) in candidates.into_iter().enumerate() {
+        match verdict {
+            Some(verdict) => entries.push((place, entry(mutant, verdict.into()))),
+            None => open.push((place, mutant)),
         }
-        let mut mutants = Vec::with_capacity(open.len());
-        for (place, mutant) in most_informative_first(open) {
-            places.push(place);
-            mutants.push(mutant);
-        }
-        let outcome = (self.runner)(Job {
-            project,
-            mutants: &mutants,
-            options: &options,
-            events: self.events,
-        })?;
-        self.timings.borrow_mut().add(outcome.timings);
-
-        let judged = mutants.into_iter().zip(outcome.judgements);
-        let judged = judged.map(|(mutant, judgement)| entry(mutant, judgement));
-        entries.extend(places.into_iter().zip(judged));
-        entries.sort_unstable_by_key(|(place, _)| *place);
-        Ok(Judged {
-            entries: entries.into_iter().map(|(_, entry)| entry).collect(),
-            tests: outcome.tests,
-            findings: outcome.findings,
-            reused: outcome.reused,
-            interrupted: outcome.interrupted,
-        })
     }
-
-    /// Builds and runs the baseline, and says what the woven engine would hand over.
-    /// Also gives the number of mutants that are to be judged.
-    pub fn survey(&self) -> Result<(Survey, usize), Error> {
-        let proposals = self.discover()?;
-        let candidates = proposals.candidates.into_iter();
-        let open = candidates.filter(|it| it.verdict.is_none());
-        let mutants: Vec<_> = open.map(|it| it.mutant).collect();
-        let mut survey = redden_runner::survey(Job {
-            project: &self.project,
-            mutants: &mutants,
-            options: &self.options,
-            events: self.events,
-        })?;
-        survey.findings.extend(proposals.findings);
-        survey.findings.sort();
-        Ok((survey, mutants.len()))
+    let mut mutants = Vec::with_capacity(open.len());
+    for (place, mutant) in most_informative_first(open) {
+        places.push(place);
+        mutants.push(mutant);
     }
+    let outcome = (audit.runner)(Job {
+        project,
+        mutants: &mutants,
+        options: &options,
+        events: audit.events,
+    })?;
+    audit.timings.borrow_mut().add(outcome.timings);
 
-    pub(crate) fn options_for(&self, detail: Detail) -> Options {
-        let spent = self.request.started.elapsed();
-        Options {
-            detail,
-            budget: self.settings.budget.map(|it| it.0.saturating_sub(spent)),
-            ..self.options.clone()
-        }
+    let judged = mutants.into_iter().zip(outcome.judgements);
+    let judged = judged.map(|(mutant, judgement)| entry(mutant, judgement));
+    entries.extend(places.into_iter().zip(judged));
+    entries.sort_unstable_by_key(|(place, _)| *place);
+    Ok(Judged {
+        entries: entries.into_iter().map(|(_, entry)| entry).collect(),
+        tests: outcome.tests,
+        findings: outcome.findings,
+        reused: outcome.reused,
+        interrupted: outcome.interrupted,
+    })
+}
+
+pub(crate) fn survey(audit: &Audit<'_>) -> Result<(Survey, usize), Error> {
+    let proposals = audit.discover()?;
+    let candidates = proposals.candidates.into_iter();
+    let open = candidates.filter(|it| it.verdict.is_none());
+    let mutants: Vec<_> = open.map(|it| it.mutant).collect();
+    let mut survey = redden_runner::survey(Job {
+        project: &audit.project,
+        mutants: &mutants,
+        options: &audit.options,
+        events: audit.events,
+    })?;
+    survey.findings.extend(proposals.findings);
+    survey.findings.sort();
+    Ok((survey, mutants.len()))
+}
+
+pub(crate) fn options_for(audit: &Audit<'_>, detail: Detail) -> Options {
+    let spent = audit.request.started.elapsed();
+    Options {
+        detail,
+        budget: audit.settings.budget.map(|it| it.0.saturating_sub(spent)),
+        ..audit.options.clone()
     }
 }
 

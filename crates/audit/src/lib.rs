@@ -8,51 +8,47 @@
 //! 3. [`Audit::judge`] gives each its verdict.
 //! 4. [`Audit::report`] assembles the report, which a gate adds to and [`Audit::conclude`]s.
 //!
+//! `audit.rs` lists all that an [`Audit`] can do, and each method names the module that does it.
+//!
+//! | folder | job |
+//! |---|---|
+//! | `commands/` | the commands that are no gate, a file for each |
+//! | `gates/` | `verify`, `tests`, `cases` and `spec`. A gate's rules are in its `findings.rs` |
+//! | `select/` | which mutants are judged, and in what order |
+//! | `source/` | the project's code as items, markers and reach, in any language |
+//! | `store/` | the files that outlive a run: results and accepted survivors |
+//!
 //! This crate prints nothing and renders nothing. In the user's tree it writes only results, and
 //! the two files that `accept` and `init` are asked for.
 
-mod accept;
 mod audit;
-mod cases;
-mod code;
-mod digest;
-mod discover;
+mod commands;
 mod error;
-mod filter;
-#[cfg(test)]
-mod fixtures;
-mod gate;
-mod in_diff;
-mod init;
-mod inspect;
+mod gates;
 mod judge;
-mod ledger;
-mod markers;
-mod merge;
-mod order;
-mod ownership;
-mod ratchet;
-mod replay;
-mod results;
-mod run;
-mod sample;
-mod shard;
-mod spec;
+mod open;
+mod options;
+mod report;
+mod select;
+mod source;
+mod status;
+mod store;
 #[cfg(test)]
 mod tests;
-mod verify;
-mod weak_tests;
 mod wording;
 
-pub use accept::Plea;
-pub use audit::{Audit, Events, Request, Settings, SettingsFile, open};
+pub use audit::{Audit, Events, Request, Settings};
+/// Another name for [`AcceptRequest`].
+pub use commands::accept::AcceptRequest as Plea;
+pub use commands::accept::AcceptRequest;
+pub use commands::init::init;
+pub use commands::merge::merge;
+pub use commands::ratchet::ratchet;
+pub use commands::replay::{amend, find_entry};
 pub use error::Error;
-pub use filter::Filters;
-pub use gate::Status;
-pub use init::init;
 pub use judge::Judged;
-pub use merge::merge;
-pub use ratchet::ratchet;
-pub use replay::{amend, find_entry};
-pub use results::{MutantsOut, Results, read_report, read_timings};
-pub use shard::ShardChoice;
+pub use open::{SettingsFile, open};
+pub use select::filter::Filters;
+pub use select::shard::ShardChoice;
+pub use status::Status;
+pub use store::results::{MutantsOut, Results, read_report, read_timings};

@@ -3,18 +3,18 @@
 use expect_test::expect;
 use redden_model::{AcceptanceKind, UntriedCause};
 
+use super::fake_project::{FakeProject, findings, rules, without_ids};
 use super::script::*;
-use super::stage::{Stage, findings, rules, without_ids};
-use crate::Plea;
+use crate::AcceptRequest;
 
 const LIB: &str = "src/lib.rs";
 
-fn plea(guard: Option<&str>) -> Plea {
+fn request(guard: Option<&str>) -> AcceptRequest {
     let kind = guard.map_or(AcceptanceKind::KnownGap, |_| AcceptanceKind::Equivalent);
-    Plea { kind, reason: "why".into(), guard: guard.map(String::from) }
+    AcceptRequest { kind, reason: "why".into(), guard: guard.map(String::from) }
 }
 
-impl Stage {
+impl FakeProject {
     /// The id of the first mutant whose name holds `text`.
     pub(super) fn id(&self, text: &str) -> String {
         let all = self.audit(|audit| audit.list()).unwrap();
@@ -23,27 +23,27 @@ impl Stage {
 
     pub(super) fn accept(&mut self, text: &str, guard: Option<&str>) -> &mut Self {
         let id = self.id(text);
-        self.audit(|audit| audit.accept(&id, None, plea(guard))).unwrap();
+        self.audit(|audit| audit.accept(&id, None, request(guard))).unwrap();
         self
     }
 }
 
-fn adult() -> Stage {
+fn adult() -> FakeProject {
     let lib = "fn adult(age: u8) -> bool {\n log();\n age > 17\n}\nfn ages() { 1 }\n\
                mod tests { #[test] fn ages() { adult(30) } #[test] fn rest() { 2 } }";
-    let mut stage = Stage::new("boundary", lib);
-    stage.write(
+    let mut fake = FakeProject::new("boundary", lib);
+    fake.write(
         "other/src/lib.rs",
         "#[test] fn far() {} mod m { #[test] #[ignore] fn ages() { 3 } }",
     );
-    stage.script = vec![("", green("tests::ages"))];
-    stage
+    fake.script = vec![("", green("tests::ages"))];
+    fake
 }
 
-fn accepted() -> Stage {
-    let mut stage = adult();
-    stage.accept(">=", Some("ages"));
-    stage
+fn accepted() -> FakeProject {
+    let mut fake = adult();
+    fake.accept(">=", Some("ages"));
+    fake
 }
 
 #[test]
@@ -68,9 +68,9 @@ fn the_file_is_as_users_have_stored_it() {
 
 #[test]
 fn an_acceptance_outlives_edits_of_other_code_and_other_tests() {
-    let mut stage = accepted();
-    stage.edit(LIB, "{ 1 }", "{ 9 }").edit(LIB, "{ 2 }", "{ 9 }").edit(LIB, "log", "/**/ log");
-    let mut report = stage.edit("other/src/lib.rs", "{ 3 }", "{ 9 }").run();
+    let mut fake = accepted();
+    fake.edit(LIB, "{ 1 }", "{ 9 }").edit(LIB, "{ 2 }", "{ 9 }").edit(LIB, "log", "/**/ log");
+    let mut report = fake.edit("other/src/lib.rs", "{ 3 }", "{ 9 }").run();
     assert_eq!(report.findings, []);
     expect![[r#"
         Some(
@@ -108,105 +108,105 @@ fn it_lapses_when_its_function_or_its_guard_changes() {
 
 #[test]
 fn it_is_no_longer_needed_once_its_mutant_is_killed_or_gone() {
-    let mut stage = accepted();
-    stage.script = vec![("", red("t"))];
+    let mut fake = accepted();
+    fake.script = vec![("", red("t"))];
     expect![[r#"
         minor acceptance-lapsed: ID (src/lib.rs)
           The acceptance of "src/lib.rs:3:6: replace > with >= in adult" has lapsed: the mutant is now killed.
           The entry excuses nothing any more.
           Delete the entry ID from redden-accepted.toml.
-    "#]].assert_eq(&findings(&stage.run()));
-    stage.script = vec![("", uncompiled())];
-    assert!(findings(&stage.run()).contains("the mutant is now killed"));
-    assert!(findings(&stage.edit(LIB, "> 17", "> 18").run()).contains("the mutant is gone"));
+    "#]].assert_eq(&findings(&fake.run()));
+    fake.script = vec![("", uncompiled())];
+    assert!(findings(&fake.run()).contains("the mutant is now killed"));
+    assert!(findings(&fake.edit(LIB, "> 17", "> 18").run()).contains("the mutant is gone"));
 }
 
 #[test]
 fn a_mutant_that_was_not_judged_or_not_selected_keeps_its_acceptance() {
-    let mut stage = accepted();
-    stage.script = vec![("", untried(UntriedCause::Budget))];
-    assert_eq!(rules(&stage.run()), [""; 0]);
-    assert_eq!(rules(&stage.edit("redden.toml", "boundary", "body").run()), [""; 0]);
+    let mut fake = accepted();
+    fake.script = vec![("", untried(UntriedCause::Budget))];
+    assert_eq!(rules(&fake.run()), [""; 0]);
+    assert_eq!(rules(&fake.edit("redden.toml", "boundary", "body").run()), [""; 0]);
 }
 
 #[test]
 fn a_later_mutant_is_marked_whatever_became_of_the_earlier_ones() {
-    let mut stage = Stage::new("boundary", "fn f() { a > 1; a > 2; a > 3; a > 4; }");
-    stage.script = vec![("", green("t"))];
-    stage.accept(":19:", None).accept(":26:", None).accept(":33:", None);
-    stage.script.insert(0, (":19:", untried(UntriedCause::Budget)));
-    let marks = Vec::from_iter(stage.run().mutants.iter().map(|it| it.accepted.is_some()));
+    let mut fake = FakeProject::new("boundary", "fn f() { a > 1; a > 2; a > 3; a > 4; }");
+    fake.script = vec![("", green("t"))];
+    fake.accept(":19:", None).accept(":26:", None).accept(":33:", None);
+    fake.script.insert(0, (":19:", untried(UntriedCause::Budget)));
+    let marks = Vec::from_iter(fake.run().mutants.iter().map(|it| it.accepted.is_some()));
     assert_eq!(marks, [false, false, true, true]);
 }
 
 #[test]
 fn in_a_suite_it_holds_to_the_tokens_of_its_function() {
-    let mut stage = Stage::new("boundary", "");
-    stage.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
-    stage.write("a.py", "def f(a):\n  log()\n  return a > 1\n\ndef g():\n  pass\n");
-    stage.script = vec![("", green(""))];
-    stage.accept(">=", None).edit("a.py", "pass", "f(1)");
-    assert_eq!(stage.run().findings, []);
-    assert!(findings(&stage.edit("a.py", "log", "warn").run()).contains("function has changed"));
+    let mut fake = FakeProject::new("boundary", "");
+    fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
+    fake.write("a.py", "def f(a):\n  log()\n  return a > 1\n\ndef g():\n  pass\n");
+    fake.script = vec![("", green(""))];
+    fake.accept(">=", None).edit("a.py", "pass", "f(1)");
+    assert_eq!(fake.run().findings, []);
+    assert!(findings(&fake.edit("a.py", "log", "warn").run()).contains("function has changed"));
 }
 
 #[test]
 fn only_a_survivor_with_a_reason_can_be_accepted() {
-    let mut stage = adult();
-    let id = stage.id(">=");
-    let silent = Plea { reason: " ".into(), ..plea(None) };
+    let mut fake = adult();
+    let id = fake.id(">=");
+    let silent = AcceptRequest { reason: " ".into(), ..request(None) };
     assert_eq!(
-        stage.refusal(|audit| audit.accept(&id, None, silent)),
+        fake.refusal(|audit| audit.accept(&id, None, silent)),
         "the reason is empty; say why the mutant may survive"
     );
-    stage.script.clear();
+    fake.script.clear();
     assert_eq!(
-        without_ids(stage.refusal(|audit| audit.accept(&id, None, plea(None)))),
+        without_ids(fake.refusal(|audit| audit.accept(&id, None, request(None)))),
         "only a survivor can be accepted, and ID is killed-by-test/assertion"
     );
 }
 
 #[test]
 fn entries_that_are_not_tables_are_refused() {
-    let mut stage = adult();
-    let id = stage.write("redden-accepted.toml", "accepted = []").id(">=");
+    let mut fake = adult();
+    let id = fake.write("redden-accepted.toml", "accepted = []").id(">=");
     assert_eq!(
-        stage.refusal(|audit| audit.accept(&id, None, plea(None))),
+        fake.refusal(|audit| audit.accept(&id, None, request(None))),
         "ROOT/redden-accepted.toml: write each entry as an [[accepted]] table"
     );
 }
 
 #[test]
 fn each_acceptance_that_has_lapsed_is_named() {
-    let mut stage = Stage::new("boundary", "fn f() { a > 1; a > 2; }");
-    stage.script = vec![("", green("t"))];
-    stage.accept(":12:", None).accept(":19:", None).script.clear();
-    assert_eq!(stage.run().findings.len(), 2);
+    let mut fake = FakeProject::new("boundary", "fn f() { a > 1; a > 2; }");
+    fake.script = vec![("", green("t"))];
+    fake.accept(":12:", None).accept(":19:", None).script.clear();
+    assert_eq!(fake.run().findings.len(), 2);
 }
 
 #[test]
 fn a_mutant_that_only_all_proposes_can_be_accepted_by_its_id() {
-    let mut stage = Stage::new("all", "fn f() -> ! { a | b }");
-    stage.script = vec![("", green("t"))];
-    let id = stage.id("with ^");
-    stage.edit("redden.toml", "all", "default");
+    let mut fake = FakeProject::new("all", "fn f() -> ! { a | b }");
+    fake.script = vec![("", green("t"))];
+    let id = fake.id("with ^");
+    fake.edit("redden.toml", "all", "default");
     assert_eq!(
-        stage.audit(|audit| audit.accept(&id, None, plea(None))).unwrap().0.replacement,
+        fake.audit(|audit| audit.accept(&id, None, request(None))).unwrap().0.replacement,
         "^"
     );
 }
 
 #[test]
 fn several_are_judged_in_one_job_and_recorded_all_or_none() {
-    let mut stage = Stage::new("boundary", "fn f() { a > 1; a > 2; a > 3; }");
-    stage.script = vec![(":26:", red("t")), ("", green("t"))];
-    let [first, second, killed] = [":12:", ":19:", ":26:"].map(|place| stage.id(place));
-    let accepted = || stage.run().mutants.iter().filter(|it| it.accepted.is_some()).count();
-    let refusal = stage.refusal(|audit| audit.accept_all(&[&first, &killed], None, plea(None)));
+    let mut fake = FakeProject::new("boundary", "fn f() { a > 1; a > 2; a > 3; }");
+    fake.script = vec![(":26:", red("t")), ("", green("t"))];
+    let [first, second, killed] = [":12:", ":19:", ":26:"].map(|place| fake.id(place));
+    let accepted = || fake.run().mutants.iter().filter(|it| it.accepted.is_some()).count();
+    let refusal = fake.refusal(|audit| audit.accept_all(&[&first, &killed], None, request(None)));
     assert_eq!((refusal.contains(&killed), accepted()), (true, 0));
     let ids = [&*second, &first, &first[..8]];
-    let (mutants, _) = stage.audit(|audit| audit.accept_all(&ids, None, plea(None))).unwrap();
+    let (mutants, _) = fake.audit(|audit| audit.accept_all(&ids, None, request(None))).unwrap();
     assert_eq!(Vec::from_iter(mutants.iter().map(|it| it.column)), [12, 19]);
-    assert_eq!(stage.jobs.take().len(), 1);
+    assert_eq!(fake.jobs.take().len(), 1);
     assert_eq!(accepted(), 2);
 }

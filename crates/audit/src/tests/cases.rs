@@ -4,8 +4,8 @@ use expect_test::expect;
 use redden_model::{InconclusiveCause, Judgement, Kill, KillCause, Report, UntriedCause, Verdict};
 use redden_runner::Detail;
 
+use super::fake_project::{FakeProject, findings, names, rules, tables};
 use super::script::*;
-use super::stage::{Stage, findings, names, rules, tables};
 
 const LIB: &str = "fn add(n: u8) {\n if n > 9 { long() }\n if n == 0 { empty() }\n}\n\
                    // @invariant a: b\nfn take(n: u8) {\n if n == 0 { none() }\n}\n";
@@ -18,14 +18,14 @@ fn case(name: &str, original: &str, more: &str) -> String {
     format!("[[case]]\nname = '{name}'\noriginal = \"{original}\"\n{kept}{more}\n")
 }
 
-fn stage(cases: &[String]) -> Stage {
-    let mut stage = Stage::new("boundary", LIB);
-    stage.write("redden-cases.toml", &cases.concat());
-    stage
+fn fake(cases: &[String]) -> FakeProject {
+    let mut fake = FakeProject::new("boundary", LIB);
+    fake.write("redden-cases.toml", &cases.concat());
+    fake
 }
 
-fn gate(stage: &Stage) -> Report {
-    stage.audit(|audit| audit.cases(None)).unwrap()
+fn gate(fake: &FakeProject) -> Report {
+    fake.audit(|audit| audit.cases(None)).unwrap()
 }
 
 fn said(test: &str, message: &str) -> Kill {
@@ -38,10 +38,10 @@ fn fails(kills: &[Kill]) -> Judgement {
 
 #[test]
 fn the_red_that_shows_the_expected_text_comes_first() {
-    let mut stage = stage(&[case("Long", "n > 9", "")]);
+    let mut fake = fake(&[case("Long", "n > 9", "")]);
     let printed = kill("c", KillCause::Panic, "no", "it is Long");
-    stage.script = vec![("", fails(&[said("a", "no"), said("b", "no"), printed]))];
-    let report = gate(&stage);
+    fake.script = vec![("", fails(&[said("a", "no"), said("b", "no"), printed]))];
+    let report = gate(&fake);
     expect![[r#"
         Cases: case | verdict | red
           Long | killed-by-test/panic | c, a, b
@@ -53,7 +53,7 @@ fn the_red_that_shows_the_expected_text_comes_first() {
     assert!(entry.judgement.verdict.kills().iter().all(|kill| kill.output.is_empty()));
     assert_eq!((&*report.command, &*entry.mutant.mutator), ("cases", "case"));
     assert_eq!((rules(&report).len(), report.gate), (0, Some(redden_model::Gate::Pass)));
-    assert_eq!(stage.jobs.borrow()[0].options.detail, Detail::Transcript);
+    assert_eq!(fake.jobs.borrow()[0].options.detail, Detail::Transcript);
 }
 
 #[test]
@@ -62,8 +62,8 @@ fn every_other_verdict_is_a_finding() {
     let mut cases = names.map(|name| case(name, "n > 9", "")).to_vec();
     cases.push(case("Broken", "n > 9", "replacement = 'n >'"));
     cases.push(case("Marked", "n == 0", "function = 'take'"));
-    let mut stage = stage(&cases);
-    stage.script = vec![
+    let mut fake = fake(&cases);
+    fake.script = vec![
         ("Survives", green("t")),
         ("Uncompiled", uncompiled()),
         ("Harness", inconclusive(InconclusiveCause::Harness)),
@@ -71,7 +71,7 @@ fn every_other_verdict_is_a_finding() {
         ("Elsewhere", fails(&[said("t", "overflow")])),
         ("", untried(UntriedCause::Budget)),
     ];
-    let report = gate(&stage);
+    let report = gate(&fake);
     expect![[r#"
         blocker case-killed-by-compiler: Uncompiled (src/lib.rs:2)
           The edit does not compile: mismatched types
@@ -112,10 +112,10 @@ fn every_other_verdict_is_a_finding() {
 
 #[test]
 fn the_named_test_must_be_the_one_that_shows_it() {
-    let mut stage = stage(&[case("Long", "n > 9", "test = 'own'")]);
+    let mut fake = fake(&[case("Long", "n > 9", "test = 'own'")]);
     let mut message = |kills: &[Kill]| {
-        stage.script = vec![("", fails(kills))];
-        gate(&stage).findings.remove(0).message
+        fake.script = vec![("", fails(kills))];
+        gate(&fake).findings.remove(0).message
     };
     expect!["Expected `Long` from `own`, and saw `tests::own` fail with: Short"]
         .assert_eq(&message(&[said("a", "Long"), said("tests::own", "Short")]));
@@ -125,27 +125,27 @@ fn the_named_test_must_be_the_one_that_shows_it() {
 
 #[test]
 fn a_case_that_trips_another_text_or_test_is_badly_isolated() {
-    let mut stage = stage(&[
+    let mut fake = fake(&[
         case("Long", "n > 9", "test = 'own'"),
         case("TooLong", "long()", ""),
         case("Lon", "empty()", ""),
         case("Empty", "n == 0", "function = 'add'"),
         case("Absent", "none()", ""),
     ]);
-    stage.script = vec![("", fails(&[said("stranger", "TooLong"), said("own", "Long, Empty")]))];
-    stage.request.filters.names = vec!["\"Long\"".into()];
+    fake.script = vec![("", fails(&[said("stranger", "TooLong"), said("own", "Long, Empty")]))];
+    fake.request.filters.names = vec!["\"Long\"".into()];
     expect![[r#"
         major case-badly-isolated: Long (src/lib.rs:2)
           It also trips `Empty`, which case "Empty" expects; the test `stranger`.
           Its red may come of another check than the one that it is meant for.
           Narrow the edit, or make each test check one thing.
     "#]]
-    .assert_eq(&findings(&gate(&stage)));
+    .assert_eq(&findings(&gate(&fake)));
 }
 
 #[test]
 fn a_case_that_no_longer_matches_says_why() {
-    let report = gate(&stage(&[
+    let report = gate(&fake(&[
         case("a", "n > 9", "file = 'src/lob.rs'"),
         case("b", "n > 9", "function = 'sub'"),
         case("c", "n > 9", "function = 'take'"),
@@ -175,47 +175,47 @@ fn a_case_that_no_longer_matches_says_why() {
 #[test]
 fn line_ends_and_the_spelling_of_the_path_make_no_difference() {
     let more = "file = '.\\src\\lib.rs'\nreplacement = \"false\\r\\n\"";
-    let mut stage = stage(&[case("a", "long() }\\n if", &more.replace("false", "} if"))]);
-    let edit = |stage: &Stage| {
-        let mutant = gate(stage).mutants.remove(0).mutant;
+    let mut fake = fake(&[case("a", "long() }\\n if", &more.replace("false", "} if"))]);
+    let edit = |fake: &FakeProject| {
+        let mutant = gate(fake).mutants.remove(0).mutant;
         [mutant.original, mutant.replacement]
     };
-    assert_eq!(edit(&stage), ["long() }\n if", "} if\n"]);
-    stage.write("src/lib.rs", &LIB.replace('\n', "\r\n"));
-    assert_eq!(edit(&stage), ["long() }\r\n if", "} if\r\n"]);
+    assert_eq!(edit(&fake), ["long() }\n if", "} if\n"]);
+    fake.write("src/lib.rs", &LIB.replace('\n', "\r\n"));
+    assert_eq!(edit(&fake), ["long() }\r\n if", "} if\r\n"]);
 }
 
 #[test]
 fn filters_and_samples_hold_for_cases() {
     let gone = case("c", "x", "file = 'gone.rs'");
-    let mut stage = stage(&[case("a", "n > 9", ""), case("b", "long()", ""), gone]);
-    let report = gate(stage.set("sample = 1\nexclude-files = ['gone.rs']"));
+    let mut fake = fake(&[case("a", "n > 9", ""), case("b", "long()", ""), gone]);
+    let report = gate(fake.set("sample = 1\nexclude-files = ['gone.rs']"));
     assert_eq!((report.summary.untried, report.tables[0].rows.len()), (1, 2));
 }
 
 #[test]
 fn a_file_of_cases_that_cannot_work_is_refused() {
-    let refusal = |cases: &[String]| stage(cases).refusal(|audit| audit.cases(None));
+    let refusal = |cases: &[String]| fake(cases).refusal(|audit| audit.cases(None));
     let empty =
         "ROOT/redden-cases.toml: case \"a\" has an empty `original` or `expect`; fill it in";
     assert_eq!(refusal(&[case("a", "", "")]), empty);
     assert_eq!(refusal(&[case("a", "n", "expect = ' '")]), empty);
     expect![[r#"ROOT/redden-cases.toml: two cases are called "a"; rename one"#]]
         .assert_eq(&refusal(&[case("a", "n", ""), case("a", "n", "")]));
-    expect!["nowhere.toml: there are no cases; write a [[case]] with name, file, original, replacement and expect"].assert_eq(&stage(&[]).refusal(|audit| audit.cases(Some("nowhere.toml".into()))));
+    expect!["nowhere.toml: there are no cases; write a [[case]] with name, file, original, replacement and expect"].assert_eq(&fake(&[]).refusal(|audit| audit.cases(Some("nowhere.toml".into()))));
 }
 
 #[test]
 fn two_cases_may_make_one_edit_and_each_path_is_tidied() {
-    let mut stage = stage(&["a", "b"].map(|name| case(name, "n > 9", "file = './src/lib.rs'")));
-    let ids = Vec::from_iter(gate(&stage).mutants.into_iter().map(|it| it.mutant.id));
+    let mut fake = fake(&["a", "b"].map(|name| case(name, "n > 9", "file = './src/lib.rs'")));
+    let ids = Vec::from_iter(gate(&fake).mutants.into_iter().map(|it| it.mutant.id));
     assert!(ids.len() == 2 && ids[0] != ids[1], "{ids:?}");
-    assert!(stage.sharded().refusal(|audit| audit.cases(None)).contains("can be sharded"));
+    assert!(fake.sharded().refusal(|audit| audit.cases(None)).contains("can be sharded"));
 }
 
 #[test]
 fn another_case_is_named_by_its_text_and_its_name() {
-    let mut stage = stage(&[case("Long", "n > 9", ""), case("b", "empty()", "expect = 'Void'")]);
-    stage.script = vec![("", fails(&[said("t", "Long, Void")]))];
-    assert!(findings(&gate(&stage)).contains("It also trips `Void`, which case \"b\" expects."));
+    let mut fake = fake(&[case("Long", "n > 9", ""), case("b", "empty()", "expect = 'Void'")]);
+    fake.script = vec![("", fails(&[said("t", "Long, Void")]))];
+    assert!(findings(&gate(&fake)).contains("It also trips `Void`, which case \"b\" expects."));
 }

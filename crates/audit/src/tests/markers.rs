@@ -3,21 +3,21 @@
 use expect_test::expect;
 use redden_model::UntriedCause;
 
+use super::fake_project::{FakeProject, table};
 use super::rows;
 use super::script::*;
-use super::stage::{Stage, table};
-use crate::code;
-use crate::markers::Markers;
+use crate::source::code;
+use crate::source::markers::Markers;
 
 /// A row is a file's name and text, with `¶` for a line break. It gives each marker, with the
 /// functions that it covers there and in `src/a/b.rs`.
 fn read(row: &str) -> String {
     let (file, text) = row.split_once(": ").unwrap();
-    let mut stage = Stage::new("boundary", "");
-    stage.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
-    stage.write("src/a/b.rs", "fn far() {}").write(file, &text.replace('¶', "\n"));
+    let mut fake = FakeProject::new("boundary", "");
+    fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
+    fake.write("src/a/b.rs", "fn far() {}").write(file, &text.replace('¶', "\n"));
     let mut said = Vec::new();
-    stage.with(|audit| {
+    fake.with(|audit| {
         let (markers, files) =
             (Markers::of(&audit.project), code::read(&audit.project, |_, _| true));
         for marker in &markers.all {
@@ -96,9 +96,9 @@ fn an_invariant_s_status_comes_from_its_own_mutants() {
     let lib = "// @invariant a: x\nfn f() { 1 > 2;\n 3 > 4; }\n\
                mod m {\n// @risk r\n// @invariant b: y\nfn f() { 5 > 6; } }";
     let statuses = |script: Script| {
-        let mut stage = Stage::new("boundary", lib);
-        stage.script = [script, vec![("", unreached())]].concat();
-        let report = stage.audit(|audit| audit.inspect("f")).unwrap();
+        let mut fake = FakeProject::new("boundary", lib);
+        fake.script = [script, vec![("", unreached())]].concat();
+        let report = fake.audit(|audit| audit.inspect("f")).unwrap();
         let rows = table(&report, "Invariants").into_iter();
         Vec::from_iter(rows.map(|row| row.split(" | ").nth(1).unwrap().to_owned()))
     };
@@ -112,9 +112,9 @@ fn an_invariant_s_status_comes_from_its_own_mutants() {
 #[test]
 fn a_risk_does_not_hide_an_invariant_nor_a_kill_a_survivor() {
     let lib = "/// @risk fire\n/// @invariant a: one\nfn f() { x > 1;\nx > 2; }";
-    let mut stage = Stage::new("boundary", lib);
-    stage.script = vec![("rs:4:", green("t"))];
-    let report = stage.audit(|audit| audit.inspect("f")).unwrap();
+    let mut fake = FakeProject::new("boundary", lib);
+    fake.script = vec![("rs:4:", green("t"))];
+    let report = fake.audit(|audit| audit.inspect("f")).unwrap();
     assert_eq!(table(&report, "Invariants"), ["a | weak | one | src/lib.rs:2"]);
-    stage.with(|audit| assert!(Markers::of(&audit.project).is_marked(&report.mutants[0].mutant)));
+    fake.with(|audit| assert!(Markers::of(&audit.project).is_marked(&report.mutants[0].mutant)));
 }

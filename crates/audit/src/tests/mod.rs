@@ -2,6 +2,8 @@
 
 mod accept;
 mod cases;
+mod fake_project;
+pub(crate) mod fixtures;
 mod inspect;
 mod markers;
 mod open;
@@ -10,7 +12,6 @@ mod run;
 mod script;
 mod shards;
 mod spec;
-mod stage;
 mod verify;
 mod verify_many;
 mod verify_scope;

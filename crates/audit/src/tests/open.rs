@@ -2,36 +2,36 @@
 
 use expect_test::expect;
 
-use super::stage::Stage;
+use super::fake_project::FakeProject;
 use crate::{SettingsFile, init, open};
 
 const MANIFEST: &str = "[package]\nname = 'tiny'\nedition = '2021'\n[workspace]";
 const SHELL: &str = "[[suite]]\nlanguage = 'shell'\nfiles = ['*.sh']\ncommand = ['sh']\n";
 
-fn stage() -> Stage {
-    let mut stage = Stage::new("boundary", "");
-    stage.write("Cargo.toml", MANIFEST);
-    stage
+fn fake_project() -> FakeProject {
+    let mut fake = FakeProject::new("boundary", "");
+    fake.write("Cargo.toml", MANIFEST);
+    fake
 }
 
 #[test]
 fn settings_are_found_named_or_left_unread() {
-    let mut stage = stage();
-    stage.write("named.toml", "seed = 7");
+    let mut fake = fake_project();
+    fake.write("named.toml", "seed = 7");
     let read = |file| {
-        let (project, loaded) = open(&stage.root().join("src"), &file).unwrap();
+        let (project, loaded) = open(&fake.root().join("src"), &file).unwrap();
         (project.packages.len(), loaded.settings.mutators.len(), loaded.settings.seed)
     };
     assert_eq!(read(SettingsFile::Found), (1, 1, 0));
-    assert_eq!(read(SettingsFile::Named(stage.root().join("named.toml"))), (1, 0, 7));
+    assert_eq!(read(SettingsFile::Named(fake.root().join("named.toml"))), (1, 0, 7));
     assert_eq!(read(SettingsFile::None), (1, 0, 0));
 }
 
 #[test]
 fn settings_nearer_than_any_manifest_make_a_project_of_their_own() {
-    let mut stage = stage();
-    stage.write("tools/redden.toml", SHELL).write("tools/a.sh", "").write("tools/deep/b", "");
-    let (project, _) = open(&stage.root().join("tools/deep"), &SettingsFile::Found).unwrap();
+    let mut fake = fake_project();
+    fake.write("tools/redden.toml", SHELL).write("tools/a.sh", "").write("tools/deep/b", "");
+    let (project, _) = open(&fake.root().join("tools/deep"), &SettingsFile::Found).unwrap();
     assert!(project.root.ends_with("tools") && project.packages.is_empty());
     assert_eq!(Vec::from_iter(project.scripts.keys()), ["a.sh"]);
 }
@@ -39,10 +39,10 @@ fn settings_nearer_than_any_manifest_make_a_project_of_their_own() {
 #[test]
 fn a_mistake_in_the_settings_names_its_place() {
     let refusal = |settings: &str| {
-        let mut stage = stage();
-        stage.delete("Cargo.toml").write("a.sh", "").set(settings);
-        let error = open(stage.root(), &SettingsFile::Found).err().unwrap();
-        error.to_string().replace(stage.root().as_str(), "ROOT")
+        let mut fake = fake_project();
+        fake.delete("Cargo.toml").write("a.sh", "").set(settings);
+        let error = open(fake.root(), &SettingsFile::Found).err().unwrap();
+        error.to_string().replace(fake.root().as_str(), "ROOT")
     };
     expect!["[[suite]] number 2 in the settings: its `files` match no file of its own; they start at the project's root, and pass over test files"].assert_eq(&refusal(&SHELL.repeat(2)));
     expect!["ROOT/redden.toml: `filters-off` names no filter `loging`; did you mean `logging`?"]
@@ -53,14 +53,14 @@ fn a_mistake_in_the_settings_names_its_place() {
 }
 
 /// What `init` adds to its template.
-fn suites(stage: &mut Stage) -> String {
-    let path = init(stage.delete("redden.toml").root()).unwrap();
-    fs_err::read_to_string(path).unwrap().replace(include_str!("../init.toml"), "")
+fn suites(fake: &mut FakeProject) -> String {
+    let path = init(fake.delete("redden.toml").root()).unwrap();
+    fs_err::read_to_string(path).unwrap().replace(include_str!("../commands/init.toml"), "")
 }
 
 #[test]
 fn init_proposes_a_suite_for_each_language_and_beside_rust_only_as_a_comment() {
-    let mut other = stage();
+    let mut other = fake_project();
     for file in ["a.sh", "ci/test_a.sh", "pkg/a.py", "pkg/b/c.py", "setup.py", "docs/x.js", "a.ts"]
     {
         other.write(file, "");
@@ -90,27 +90,27 @@ fn init_proposes_a_suite_for_each_language_and_beside_rust_only_as_a_comment() {
         # files = ["a.sh"]
         # command = ["bash", "test.sh"]
     "#]]
-    .assert_eq(&suites(stage().write("a.sh", "")));
+    .assert_eq(&suites(fake_project().write("a.sh", "")));
 }
 
 #[test]
 fn init_carries_over_the_settings_of_cargo_mutants_and_overwrites_nothing() {
-    let mut stage = stage();
+    let mut fake = fake_project();
     expect![[r##"
         # Carried over from .cargo/mutants.toml.
         exclude-files = ["a.rs"]
     "##]]
-    .assert_eq(&suites(stage.write(".cargo/mutants.toml", "exclude_globs = ['a.rs']")));
-    let refusal = init(stage.root()).unwrap_err().to_string();
+    .assert_eq(&suites(fake.write(".cargo/mutants.toml", "exclude_globs = ['a.rs']")));
+    let refusal = init(fake.root()).unwrap_err().to_string();
     assert!(refusal.ends_with("redden.toml exists already; edit it, or delete it first"));
 }
 
 #[test]
 fn each_suite_needs_a_file_and_a_command() {
     let opened = |settings: &str| {
-        let mut stage = stage();
-        stage.delete("Cargo.toml").write("a.sh", "").write("b.py", "").set(settings);
-        open(stage.root(), &SettingsFile::Found).map(drop).map_err(|it| it.to_string())
+        let mut fake = fake_project();
+        fake.delete("Cargo.toml").write("a.sh", "").write("b.py", "").set(settings);
+        open(fake.root(), &SettingsFile::Found).map(drop).map_err(|it| it.to_string())
     };
     let python = SHELL.replace("shell", "python").replace("*.sh", "*.py");
     assert_eq!(opened(&format!("{SHELL}{python}[levels]\nid-untied = 'off'")), Ok(()));

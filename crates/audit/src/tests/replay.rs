@@ -3,25 +3,25 @@
 use expect_test::expect;
 use redden_model::{Gate, Report};
 
+use super::fake_project::{FakeProject, names, without_ids};
 use super::script::*;
-use super::stage::{Stage, names, without_ids};
 use crate::amend;
 
 const LIB: &str = "src/lib.rs";
 
-fn stage() -> (Stage, Report, String) {
-    let mut stage = Stage::new("boundary", "fn f() { a > 1; a > 2; }\n#[test] fn b() {}");
-    stage.script = vec![("", green("b"))];
-    let (last, id) = (stage.run(), stage.id(":19:"));
-    (stage, last, id)
+fn fake_project() -> (FakeProject, Report, String) {
+    let mut fake = FakeProject::new("boundary", "fn f() { a > 1; a > 2; }\n#[test] fn b() {}");
+    fake.script = vec![("", green("b"))];
+    let (last, id) = (fake.run(), fake.id(":19:"));
+    (fake, last, id)
 }
 
 #[test]
 fn a_mutant_is_found_where_it_has_moved_with_or_without_a_report() {
-    let (mut stage, last, id) = stage();
-    stage.edit(LIB, "a > 2", "\n// redden: skip -- noise\na > 2");
+    let (mut fake, last, id) = fake_project();
+    fake.edit(LIB, "a > 2", "\n// redden: skip -- noise\na > 2");
     for last in [Some(&last), None] {
-        let report = stage.audit(|audit| audit.replay(&format!(" {}", &id[..6]), last)).unwrap();
+        let report = fake.audit(|audit| audit.replay(&format!(" {}", &id[..6]), last)).unwrap();
         assert_eq!(names(&report), "src/lib.rs:3:3: replace > with >= in f\n");
         assert_eq!((&*report.command, report.summary.survived), ("replay", 1));
     }
@@ -29,28 +29,28 @@ fn a_mutant_is_found_where_it_has_moved_with_or_without_a_report() {
 
 #[test]
 fn a_mutant_that_is_gone_or_never_was_is_refused() {
-    let (mut stage, last, id) = stage();
+    let (mut fake, last, id) = fake_project();
     expect!["no mutant's id starts with `xyz`; `cargo redden list` shows them"]
-        .assert_eq(&stage.refusal(|audit| audit.replay("xyz", Some(&last))));
-    stage.edit(LIB, "> 2", "> 3");
-    expect!["mutant ID (src/lib.rs:1:19: replace > with >= in f) is gone, because its code has changed; run `cargo redden` again"].assert_eq(&without_ids(stage.refusal(|audit| audit.replay(&id, Some(&last)))));
+        .assert_eq(&fake.refusal(|audit| audit.replay("xyz", Some(&last))));
+    fake.edit(LIB, "> 2", "> 3");
+    expect!["mutant ID (src/lib.rs:1:19: replace > with >= in f) is gone, because its code has changed; run `cargo redden` again"].assert_eq(&without_ids(fake.refusal(|audit| audit.replay(&id, Some(&last)))));
 }
 
 #[test]
 fn an_edit_from_outside_the_catalog_stands_while_its_file_does() {
-    let (mut stage, ..) = stage();
+    let (mut fake, ..) = fake_project();
     let case = |name, replacement| {
         format!(
             "[[case]]\nname = '{name}'\nfile = 'src/lib.rs'\noriginal = 'a > 1'\n\
              replacement = '{replacement}'\nexpect = 'x'\n"
         )
     };
-    stage.write("redden-cases.toml", &(case("sound", "true") + &case("broken", "a >")));
-    let last = stage.audit(|audit| audit.cases(None)).unwrap();
-    stage.script.clear();
+    fake.write("redden-cases.toml", &(case("sound", "true") + &case("broken", "a >")));
+    let last = fake.audit(|audit| audit.cases(None)).unwrap();
+    fake.script.clear();
     let replayed = |at: usize| {
         let id = last.mutants[at].mutant.id.as_str();
-        let report = stage.audit(|audit| audit.replay(id, Some(&last))).unwrap();
+        let report = fake.audit(|audit| audit.replay(id, Some(&last))).unwrap();
         report.mutants[0].judgement.verdict.words().0
     };
     assert_eq!([replayed(0), replayed(1)], ["killed-by-test", "rejected"]);
@@ -58,12 +58,12 @@ fn an_edit_from_outside_the_catalog_stands_while_its_file_does() {
 
 #[test]
 fn the_new_verdict_goes_into_the_last_run_once() {
-    let (mut stage, mut last, id) = stage();
+    let (mut fake, mut last, id) = fake_project();
     last.mutants[1].old = true;
-    let same = stage.audit(|audit| audit.replay(&id, None)).unwrap();
+    let same = fake.audit(|audit| audit.replay(&id, None)).unwrap();
     assert!(amend(&mut last, &same) && last.mutants[1].old);
-    stage.edit(LIB, "#[test]", "#[test] fn a() {} #[test]").script.clear();
-    let replayed = stage.audit(|audit| audit.replay(&id, None)).unwrap();
+    fake.edit(LIB, "#[test]", "#[test] fn a() {} #[test]").script.clear();
+    let replayed = fake.audit(|audit| audit.replay(&id, None)).unwrap();
     assert!(amend(&mut last, &replayed) && !last.mutants[1].old);
     assert_eq!((last.summary.survived, last.summary.killed_by_test), (1, 1));
     assert_eq!(Vec::from_iter(last.tests.iter().map(|it| it.name.as_str())), ["a", "b"]);
@@ -72,8 +72,8 @@ fn the_new_verdict_goes_into_the_last_run_once() {
 
 #[test]
 fn a_gate_an_interrupted_replay_or_a_run_without_the_mutant_is_not_amended() {
-    let (stage, mut last, id) = stage();
-    let replayed = stage.audit(|audit| audit.replay(&id, None)).unwrap();
+    let (fake, mut last, id) = fake_project();
+    let replayed = fake.audit(|audit| audit.replay(&id, None)).unwrap();
     assert!(!amend(&mut Report { gate: Some(Gate::Pass), ..last.clone() }, &replayed));
     assert!(!amend(&mut last, &Report { complete: false, ..replayed.clone() }));
     last.mutants.pop();

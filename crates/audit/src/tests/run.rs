@@ -7,29 +7,29 @@ use redden_model::{EngineKind, Phase};
 use redden_project::settings::FailOn;
 use redden_runner::{Options, TestTool};
 
+use super::fake_project::{FakeProject, findings, names, rules};
 use super::script::*;
-use super::stage::{Stage, findings, names, rules};
 use crate::Status;
 
 const PYTHON: &str = "[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']";
 
-fn stage() -> Stage {
-    let mut stage = Stage::new("boundary", "fn f() {\n a > 1;\n a < 2;\n}\nfn g() { a > 3; }");
-    stage.write("src/a.rs", "fn a() { a > 4; }").write("tests/t.rs", "fn t() { a > 5; }");
-    stage.write("other/src/lib.rs", "fn o() { a > 6; }");
-    stage
+fn fake_project() -> FakeProject {
+    let mut fake = FakeProject::new("boundary", "fn f() {\n a > 1;\n a < 2;\n}\nfn g() { a > 3; }");
+    fake.write("src/a.rs", "fn a() { a > 4; }").write("tests/t.rs", "fn t() { a > 5; }");
+    fake.write("other/src/lib.rs", "fn o() { a > 6; }");
+    fake
 }
 
-fn functions(stage: &Stage) -> String {
-    stage.run().mutants.iter().map(|entry| &*entry.mutant.function).collect()
+fn functions(fake: &FakeProject) -> String {
+    fake.run().mutants.iter().map(|entry| &*entry.mutant.function).collect()
 }
 
 #[test]
 fn a_report_is_sorted_and_holds_the_advice_and_sources_of_its_mutants() {
-    let mut stage = stage();
-    stage.edit("src/lib.rs", "a < 2;", "a < 2; // redden: skip -- why").script =
+    let mut fake = fake_project();
+    fake.edit("src/lib.rs", "a < 2;", "a < 2; // redden: skip -- why").script =
         vec![("in g", green("t"))];
-    let report = stage.run();
+    let report = fake.run();
     let verdicts = report.mutants.iter().map(|it| it.judgement.verdict.words().1);
     assert_eq!(Vec::from_iter(verdicts), ["assertion", "assertion", "skipped", "reached"]);
     expect![[r#"
@@ -46,74 +46,75 @@ fn a_report_is_sorted_and_holds_the_advice_and_sources_of_its_mutants() {
 
 #[test]
 fn functions_take_turns_before_the_runner() {
-    let stage = stage();
-    stage.run();
-    let jobs = stage.jobs.borrow();
+    let fake = fake_project();
+    fake.run();
+    let jobs = fake.jobs.borrow();
     assert_eq!(String::from_iter(jobs[0].mutants.iter().map(|it| &*it.function)), "afgf");
 }
 
 #[test]
 fn packages_files_and_names_narrow_a_run() {
-    assert_eq!(functions(stage().set("workspace = true")), "oaffg");
-    assert_eq!(functions(stage().set("packages = ['other']")), "o");
-    assert_eq!(functions(stage().set("files = ['a.rs', 'other']")), "a");
-    assert_eq!(functions(stage().set("exclude-names = ['in f']")), "ag");
+    assert_eq!(functions(fake_project().set("workspace = true")), "oaffg");
+    assert_eq!(functions(fake_project().set("packages = ['other']")), "o");
+    assert_eq!(functions(fake_project().set("files = ['a.rs', 'other']")), "a");
+    assert_eq!(functions(fake_project().set("exclude-names = ['in f']")), "ag");
 }
 
 #[test]
 fn a_gate_covers_the_workspace_unless_packages_are_named() {
-    let count = |stage: &Stage| {
-        let listed = stage.audit(|audit| {
+    let count = |fake: &FakeProject| {
+        let listed = fake.audit(|audit| {
             audit.widen_to_workspace();
             audit.list()
         });
         listed.unwrap().len()
     };
-    assert_eq!([count(&stage()), count(stage().set("packages = ['other']"))], [5, 1]);
+    assert_eq!([count(&fake_project()), count(fake_project().set("packages = ['other']"))], [5, 1]);
 }
 
 #[test]
 fn a_filter_that_matches_nothing_is_refused() {
     expect!["the setting files `b.rs` matches no audited file; correct it or remove it"]
-        .assert_eq(&stage().set("files = ['a.rs', 'b.rs']").refusal(|audit| audit.run()));
-    let mut stage = stage();
-    stage.request.filters.names = vec!["in o".into()];
+        .assert_eq(&fake_project().set("files = ['a.rs', 'b.rs']").refusal(|audit| audit.run()));
+    let mut fake = fake_project();
+    fake.request.filters.names = vec!["in o".into()];
     expect!["--re `in o` matches no mutant; `cargo redden list` shows their names"]
-        .assert_eq(&stage.refusal(|audit| audit.run()));
-    stage.request.filters.files = vec!["other".into()];
-    expect!["--file `other` matches no audited file; paths start at the project's root, and `cargo redden list --files` shows them"].assert_eq(&stage.refusal(|audit| audit.run()));
+        .assert_eq(&fake.refusal(|audit| audit.run()));
+    fake.request.filters.files = vec!["other".into()];
+    expect!["--file `other` matches no audited file; paths start at the project's root, and `cargo redden list --files` shows them"].assert_eq(&fake.refusal(|audit| audit.run()));
 }
 
 #[test]
 fn a_diff_selects_its_lines_and_may_name_files_from_above_the_project() {
-    let mut stage = stage();
-    let folder = stage.root().file_name().unwrap().to_owned();
-    stage.request.in_diff = Some(stage.root().join("it.diff"));
-    stage.write("it.diff", &format!("+++ b/{folder}/src/lib.rs\n@@ -2,0 +3 @@\n+ a < 2;\n"));
-    assert_eq!(names(&stage.run()), "src/lib.rs:3:4: replace < with <= in f\n");
-    assert_eq!(*stage.notes.lock().unwrap(), [""; 0]);
-    let selected = stage.audit(|audit| {
-        let all = audit.propose_everything(&["src/lib.rs".into()])?.candidates;
+    let mut fake = fake_project();
+    let folder = fake.root().file_name().unwrap().to_owned();
+    fake.request.in_diff = Some(fake.root().join("it.diff"));
+    fake.write("it.diff", &format!("+++ b/{folder}/src/lib.rs\n@@ -2,0 +3 @@\n+ a < 2;\n"));
+    assert_eq!(names(&fake.run()), "src/lib.rs:3:4: replace < with <= in f\n");
+    assert_eq!(*fake.notes.lock().unwrap(), [""; 0]);
+    let selected = fake.audit(|audit| {
+        let all =
+            crate::select::discover::propose_everything(audit, &["src/lib.rs".into()])?.candidates;
         Ok(Vec::from_iter(all.into_iter().filter(|it| audit.selects(&it.mutant))))
     });
     assert!(selected.unwrap().iter().all(|it| it.mutant.line == 3 || it.mutant.original.len() > 9));
-    assert_eq!(names(&stage.write("it.diff", "diff --git a/x b/x\n").run()), "");
+    assert_eq!(names(&fake.write("it.diff", "diff --git a/x b/x\n").run()), "");
     expect![[r#"
         [
             "the diff touches no mutant, so nothing is judged; `cargo redden verify` passes such a change",
         ]
-    "#]].assert_debug_eq(&stage.notes.lock().unwrap());
+    "#]].assert_debug_eq(&fake.notes.lock().unwrap());
     expect![
         "--in-diff ROOT/it.diff: it is not a unified diff; make one with `git diff --no-color`"
     ]
-    .assert_eq(&stage.write("it.diff", "prose").refusal(|audit| audit.run()));
+    .assert_eq(&fake.write("it.diff", "prose").refusal(|audit| audit.run()));
 }
 
 #[test]
 fn a_suite_is_audited_beside_rust_and_what_cannot_be_read_is_named() {
-    let mut stage = stage();
-    stage.set(PYTHON).write("a.py", "def p(a):\n  return a > 1\n\ndef (:\n");
-    let report = stage.run();
+    let mut fake = fake_project();
+    fake.set(PYTHON).write("a.py", "def p(a):\n  return a > 1\n\ndef (:\n");
+    let report = fake.run();
     assert_eq!(report.mutants[0].mutant.name, "a.py:2:12: replace > with >= in p");
     expect![[r#"
         major file-unparsed: a.py (a.py:4)
@@ -127,22 +128,22 @@ fn a_suite_is_audited_beside_rust_and_what_cannot_be_read_is_named() {
             "For a [[suite]], which test reaches a mutant is not available, nor is any rule that needs it.",
         ]
     "#]].assert_debug_eq(&report.notes);
-    stage.audit(|audit| audit.list()).unwrap();
+    fake.audit(|audit| audit.list()).unwrap();
     expect![[r#"
         [
             "a.py:4: a.py cannot be read as python: part of it is beyond the grammar.",
         ]
     "#]]
-    .assert_debug_eq(&stage.notes.lock().unwrap());
+    .assert_debug_eq(&fake.notes.lock().unwrap());
 }
 
 #[test]
 fn a_file_that_cannot_be_read_matters_unless_it_is_left_out() {
-    let mut stage = stage();
-    stage.set("exclude-files = ['a.rs', 'missing.rs']");
-    let report = stage.audit(|audit| {
+    let mut fake = fake_project();
+    fake.set("exclude-files = ['a.rs', 'missing.rs']");
+    let report = fake.audit(|audit| {
         for file in ["src/lib.rs", "src/a.rs", "src/missing.rs", "src/lib.rs"] {
-            let finding = crate::fixtures::finding("unread", redden_model::Severity::Major);
+            let finding = crate::tests::fixtures::finding("unread", redden_model::Severity::Major);
             audit
                 .project
                 .findings
@@ -155,41 +156,41 @@ fn a_file_that_cannot_be_read_matters_unless_it_is_left_out() {
 
 #[test]
 fn a_ratchet_calls_fixed_only_what_this_run_looked_for() {
-    let mut stage = stage();
-    stage.edit("redden.toml", "boundary", "boundary,body").script = vec![("", green("t"))];
-    let earlier = stage.run();
-    stage.edit("redden.toml", ",body", "").set("exclude-files = ['a.rs']");
-    stage.edit("src/lib.rs", "a > 3;", "");
-    let mut report = stage.run();
-    stage.with(|audit| audit.ratchet(&mut report, &earlier));
+    let mut fake = fake_project();
+    fake.edit("redden.toml", "boundary", "boundary,body").script = vec![("", green("t"))];
+    let earlier = fake.run();
+    fake.edit("redden.toml", ",body", "").set("exclude-files = ['a.rs']");
+    fake.edit("src/lib.rs", "a > 3;", "");
+    let mut report = fake.run();
+    fake.with(|audit| audit.ratchet(&mut report, &earlier));
     let fixed = Vec::from_iter(report.ratchet.unwrap().fixed.into_values());
     assert_eq!(fixed, ["src/lib.rs:5:12: replace > with >= in g"]);
 }
 
 #[test]
 fn a_ratchet_calls_nothing_fixed_whose_mutator_was_switched_off() {
-    let mut stage = Stage::new("boundary,delete-guard", "fn f() { if a > 1 { return A; } }");
-    stage.script = vec![("", green("t"))];
-    let earlier = stage.run();
-    let mut report = stage.edit("redden.toml", ",delete-guard", "").run();
-    stage.with(|audit| audit.ratchet(&mut report, &earlier));
+    let mut fake = FakeProject::new("boundary,delete-guard", "fn f() { if a > 1 { return A; } }");
+    fake.script = vec![("", green("t"))];
+    let earlier = fake.run();
+    let mut report = fake.edit("redden.toml", ",delete-guard", "").run();
+    fake.with(|audit| audit.ratchet(&mut report, &earlier));
     assert!(report.ratchet.unwrap().fixed.is_empty());
     assert_eq!((earlier.summary.survived, report.summary.survived), (2, 1));
 }
 
 #[test]
 fn time_is_counted_by_phase() {
-    let timings = stage().audit(|audit| audit.run().map(|_| audit.timings())).unwrap();
+    let timings = fake_project().audit(|audit| audit.run().map(|_| audit.timings())).unwrap();
     let discovery = timings.phase_seconds[&Phase::Discover];
     assert!(0.0 < discovery && discovery <= timings.total_seconds, "{timings:?}");
     assert_eq!(timings.launches, 4);
 }
 
 fn options(settings: &str) -> Options {
-    let mut stage = stage();
-    stage.request.fresh = true;
-    stage.set(settings).run();
-    stage.jobs.take().remove(0).options
+    let mut fake = fake_project();
+    fake.request.fresh = true;
+    fake.set(settings).run();
+    fake.jobs.take().remove(0).options
 }
 
 #[test]
@@ -221,34 +222,35 @@ fn whose_tests_count_follows_the_settings() {
 
 #[test]
 fn a_gate_tells_of_reuse_and_keeps_it_out_of_its_report() {
-    let stage = stage();
+    let fake = fake_project();
     for (reused, notes) in [(0, &[][..]), (1, &["reused 1 verdict from earlier runs"])] {
-        let mut report = redden_model::Report { reused: Some(reused), ..stage.run() };
-        stage.with(|audit| audit.conclude(&mut report));
-        assert_eq!((report.reused, &stage.notes.lock().unwrap()[..] == notes), (None, true));
+        let mut report = redden_model::Report { reused: Some(reused), ..fake.run() };
+        fake.with(|audit| audit.conclude(&mut report));
+        assert_eq!((report.reused, &fake.notes.lock().unwrap()[..] == notes), (None, true));
     }
 }
 
 #[test]
 fn a_suite_is_noted_wherever_its_file_sorts() {
-    let mut stage = stage();
-    stage.set(PYTHON).write("z.py", "x = a > 1");
-    assert_eq!(stage.run().notes.len(), 1);
-    stage.write("a.py", "x = a > 1");
+    let mut fake = fake_project();
+    fake.set(PYTHON).write("z.py", "x = a > 1");
+    assert_eq!(fake.run().notes.len(), 1);
+    fake.write("a.py", "x = a > 1");
     let files =
-        stage.audit(|audit| Ok(Vec::from_iter(audit.files()?.iter().map(|it| it.to_string()))));
+        fake.audit(|audit| Ok(Vec::from_iter(audit.files()?.iter().map(|it| it.to_string()))));
     assert_eq!(files.unwrap(), ["a.py", "src/a.rs", "src/lib.rs", "z.py"]);
 }
 
 #[test]
 fn any_new_survivor_decides_the_status() {
-    let mut stage = stage();
-    stage.script = vec![("in g", green("t"))];
-    assert_eq!(Status::of(&stage.run(), FailOn::Block), Status::Survivors);
+    let mut fake = fake_project();
+    fake.script = vec![("in g", green("t"))];
+    assert_eq!(Status::of(&fake.run(), FailOn::Block), Status::Survivors);
 }
 
 #[test]
 fn only_product_code_has_mutants() {
-    let proposed = stage().audit(|audit| audit.propose_everything(&["tests/t.rs".into()]));
+    let proposed = fake_project()
+        .audit(|audit| crate::select::discover::propose_everything(audit, &["tests/t.rs".into()]));
     assert!(proposed.unwrap().candidates.is_empty());
 }

@@ -3,24 +3,24 @@
 use expect_test::expect;
 use redden_model::{Report, Timings};
 
+use super::fake_project::{FakeProject, findings};
 use super::script::*;
-use super::stage::{Stage, findings};
 use crate::{Results, ShardChoice, merge, read_report, read_timings};
 
-fn stage() -> Stage {
+fn fake_project() -> FakeProject {
     let lib = "// redden: skip\nfn f() { a > 1; a > 2; a > 3; }\n#[test] fn t() {}";
-    let mut stage = Stage::new("boundary", lib);
-    stage.script = vec![(":12:", green("t"))];
-    stage
+    let mut fake = FakeProject::new("boundary", lib);
+    fake.script = vec![(":12:", green("t"))];
+    fake
 }
 
-fn shard(stage: &mut Stage, part: &str) -> Report {
-    stage.request.shard = Some(ShardChoice::parse(part, |_| None).unwrap());
-    stage.run()
+fn shard(fake: &mut FakeProject, part: &str) -> Report {
+    fake.request.shard = Some(ShardChoice::parse(part, |_| None).unwrap());
+    fake.run()
 }
 
-fn store(stage: &Stage, name: &str, report: &Report) -> camino::Utf8PathBuf {
-    let results = Results::create(stage.root().join(name)).unwrap();
+fn store(fake: &FakeProject, name: &str, report: &Report) -> camino::Utf8PathBuf {
+    let results = Results::create(fake.root().join(name)).unwrap();
     let timings = serde_json::to_string(&Timings { launches: 2, ..Timings::default() }).unwrap();
     let files = [("report.json", report.to_json()), ("timings.json", format!("\u{feff}{timings}"))];
     results.write(files.map(|(name, text)| (name.into(), text))).unwrap();
@@ -29,14 +29,13 @@ fn store(stage: &Stage, name: &str, report: &Report) -> camino::Utf8PathBuf {
 
 #[test]
 fn the_folders_of_all_shards_merge_into_the_whole() {
-    let mut stage = stage();
-    let whole = stage.run();
-    let [mut zero, one] = ["0/2", "1/2"].map(|part| shard(&mut stage, part));
+    let mut fake = fake_project();
+    let whole = fake.run();
+    let [mut zero, one] = ["0/2", "1/2"].map(|part| shard(&mut fake, part));
     assert_eq!(one.mutants[0].judgement.verdict.words(), ("untried", "other-shard"));
     assert!(one.to_json().contains("\"shard 0/2\""));
     (zero.mutants[0].old, zero.tests) = (true, Vec::new());
-    let folders =
-        [store(&stage, "0", &zero), stage.root().join("absent"), store(&stage, "1", &one)];
+    let folders = [store(&fake, "0", &zero), fake.root().join("absent"), store(&fake, "1", &one)];
     let (merged, timings) = merge(&folders).unwrap();
     assert_eq!((&merged, timings.launches), (&whole, 4));
     let (merged, timings) = merge(&[0, 2].map(|at| folders[at].join("report.json"))).unwrap();
@@ -58,11 +57,11 @@ fn the_folders_of_all_shards_merge_into_the_whole() {
 
 #[test]
 fn of_two_tries_at_a_shard_the_one_with_more_verdicts_counts_and_else_the_later() {
-    let mut stage = stage();
+    let mut fake = fake_project();
     let mut tried = |name, script| {
-        stage.script = script;
-        let report = Report { reused: Some(1), ..shard(&mut stage, "0/1") };
-        store(&stage, name, &report)
+        fake.script = script;
+        let report = Report { reused: Some(1), ..shard(&mut fake, "0/1") };
+        store(&fake, name, &report)
     };
     let killed = tried("killed", Vec::new());
     let survived = tried("survived", vec![("", green("t"))]);
@@ -74,11 +73,11 @@ fn of_two_tries_at_a_shard_the_one_with_more_verdicts_counts_and_else_the_later(
 
 #[test]
 fn all_that_can_change_a_verdict_tells_shards_apart() {
-    let first = shard(&mut stage(), "0/2");
-    let refusal = |change: fn(&mut Stage) -> &mut Stage| {
-        let mut stage = stage();
-        let second = shard(change(&mut stage), "1/2");
-        let merged = merge(&[store(&stage, "0", &first), store(&stage, "1", &second)]);
+    let first = shard(&mut fake_project(), "0/2");
+    let refusal = |change: fn(&mut FakeProject) -> &mut FakeProject| {
+        let mut fake = fake_project();
+        let second = shard(change(&mut fake), "1/2");
+        let merged = merge(&[store(&fake, "0", &first), store(&fake, "1", &second)]);
         merged.err().map(|it| it.to_string().split(['\n', ';']).next().unwrap().to_owned())
     };
     let differs = |change, what: &str| assert!(refusal(change).unwrap().ends_with(what), "{what}");
@@ -92,30 +91,30 @@ fn all_that_can_change_a_verdict_tells_shards_apart() {
 
 #[test]
 fn a_gate_cannot_be_sharded() {
-    let mut stage = stage();
-    stage.sharded().write("SPEC.md", "- AA-01: a");
+    let mut fake = fake_project();
+    fake.sharded().write("SPEC.md", "- AA-01: a");
     let refusals = [
-        stage.refusal(|audit| audit.inspect("f")),
-        stage.refusal(|audit| audit.spec(&["SPEC.md".into()])),
+        fake.refusal(|audit| audit.inspect("f")),
+        fake.refusal(|audit| audit.spec(&["SPEC.md".into()])),
     ];
     assert!(refusals.iter().all(|it| it.contains("can be sharded")), "{refusals:?}");
     expect!["only `run` and `list` can be sharded; bound this command with --budget or --sample"]
-        .assert_eq(&stage.refusal(|audit| audit.weak_tests()));
+        .assert_eq(&fake.refusal(|audit| audit.weak_tests()));
 }
 
 #[test]
 fn results_that_are_missing_damaged_or_unwritable_are_named() {
-    let mut stage = stage();
-    stage.write("out/report.json", "[").write("out/timings.json", "1");
+    let mut fake = fake_project();
+    fake.write("out/report.json", "[").write("out/timings.json", "1");
     let said = |error: Option<crate::Error>| {
-        error.unwrap().to_string().replace(stage.root().as_str(), "ROOT")
+        error.unwrap().to_string().replace(fake.root().as_str(), "ROOT")
     };
-    let out = stage.root().join("out");
+    let out = fake.root().join("out");
     expect!["there is no report.json at ROOT; `cargo redden` writes one"]
-        .assert_eq(&said(read_report(stage.root()).err()));
+        .assert_eq(&said(read_report(fake.root()).err()));
     assert!(said(read_report(&out).err()).starts_with("ROOT/out/report.json: it is not a whole"));
     assert!(said(read_timings(&out).err()).starts_with("ROOT/out/timings.json: it is not a"));
-    let out = stage.root().join("other-out");
+    let out = fake.root().join("other-out");
     let results = Results::create(out.clone()).unwrap();
     results.write([("diff/1.diff".into(), String::new())]).unwrap();
     let under_a_file = results.write([("diff/1.diff/b".into(), String::new())]);
@@ -126,18 +125,18 @@ fn results_that_are_missing_damaged_or_unwritable_are_named() {
 
 #[test]
 fn a_list_is_of_one_shard_and_tells_of_each_finding() {
-    let mut stage = stage();
-    let listed = stage.sharded().write("src/a.rs", "// redden: skip").audit(|audit| audit.list());
+    let mut fake = fake_project();
+    let listed = fake.sharded().write("src/a.rs", "// redden: skip").audit(|audit| audit.list());
     assert_eq!(listed.unwrap().iter().filter(|it| it.verdict.is_none()).count(), 2);
-    assert_eq!(stage.notes.lock().unwrap().len(), 2);
+    assert_eq!(fake.notes.lock().unwrap().len(), 2);
 }
 
 #[test]
 fn a_folder_without_a_report_or_without_timings_adds_nothing() {
-    let mut stage = stage();
-    let report = shard(&mut stage, "0/1").to_json();
-    stage.write("idle/log", "").write("untimed/report.json", &report);
-    let (merged, timings) = merge(&["idle", "untimed"].map(|it| stage.root().join(it))).unwrap();
+    let mut fake = fake_project();
+    let report = shard(&mut fake, "0/1").to_json();
+    fake.write("idle/log", "").write("untimed/report.json", &report);
+    let (merged, timings) = merge(&["idle", "untimed"].map(|it| fake.root().join(it))).unwrap();
     assert_eq!((merged.complete, timings.launches), (true, 0));
 }
 
@@ -147,7 +146,7 @@ fn a_folder_without_a_report_or_without_timings_adds_nothing() {
 fn the_digest_of_the_settings_is_that_of_stored_shards() {
     let accepted = "[[accepted]]\nid = '01'\nname = 'n'\nfile = 'a.rs'\nkind = 'equivalent'\n\
                     reason = 'r'\nguard = 't'\nfunction-digest = 'f'\nguard-digest = 'g'";
-    let mut stage = stage();
-    stage.set("all-features = true\ntimeout = '9s'").write("redden-accepted.toml", accepted);
-    expect!["7e6055c1a27ebcdd"].assert_eq(&shard(&mut stage, "0/2").shard.unwrap().settings);
+    let mut fake = fake_project();
+    fake.set("all-features = true\ntimeout = '9s'").write("redden-accepted.toml", accepted);
+    expect!["7e6055c1a27ebcdd"].assert_eq(&shard(&mut fake, "0/2").shard.unwrap().settings);
 }

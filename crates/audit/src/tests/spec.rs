@@ -3,8 +3,8 @@
 use expect_test::expect;
 use redden_model::{Report, UntriedCause};
 
+use super::fake_project::{FakeProject, findings, names, rules, table, tables};
 use super::script::*;
-use super::stage::{Stage, findings, names, rules, table, tables};
 
 const LIB: &str = "\
 fn push(n: u8) -> Result<(), Error> {
@@ -17,18 +17,18 @@ fn delay(n: u8) -> bool { n > 2 }
 fn pop(n: u8) -> bool { n > 3 }
 ";
 
-fn stage(spec: &str, tests: &str) -> Stage {
-    let mut stage = Stage::new("boundary,delete-guard", LIB);
-    stage.write("SPEC.md", spec).write("tests/a.rs", tests);
-    stage
+fn fake(spec: &str, tests: &str) -> FakeProject {
+    let mut fake = FakeProject::new("boundary,delete-guard", LIB);
+    fake.write("SPEC.md", spec).write("tests/a.rs", tests);
+    fake
 }
 
-fn gate(stage: &Stage) -> Report {
-    stage.audit(|audit| audit.spec(&["SPEC.md".into()])).unwrap()
+fn gate(fake: &FakeProject) -> Report {
+    fake.audit(|audit| audit.spec(&["SPEC.md".into()])).unwrap()
 }
 
-fn statuses(stage: &Stage) -> String {
-    Vec::from_iter(gate(stage).tables[0].rows.iter().map(|row| row[4].clone())).join(", ")
+fn statuses(fake: &FakeProject) -> String {
+    Vec::from_iter(gate(fake).tables[0].rows.iter().map(|row| row[4].clone())).join(", ")
 }
 
 #[test]
@@ -37,9 +37,9 @@ fn each_rule_has_its_finding_and_its_status() {
                 - ERR-03: Be kind.\n- ERR-04: `pop()` pops.\n- ERR-04: It pushes.\n- ERR-05: `Empty`";
     let tests = "// INV-01, ERR-01 and ERR-03\n#[test] fn t() {}\n// ERR-01\n#[test] fn u() {}\n\
                  // ERR-04, ERR-041\n#[test] fn v() {}\n// ERR-041\n#[test] fn w() {}";
-    let mut stage = stage(spec, tests);
-    stage.script = vec![("in delay", red("v")), ("in pop", red("v"))];
-    let report = gate(&stage);
+    let mut fake = fake(spec, tests);
+    fake.script = vec![("in delay", red("v")), ("in pop", red("v"))];
+    let report = gate(&fake);
     expect![[r#"
         blocker id-unpinned: INV-01 (SPEC.md:1)
           INV-01 is cited by `t`, and no citing test objects to src/lib.rs:7:29: replace > with >= in delay [ID].
@@ -85,9 +85,9 @@ fn only_code_that_is_tied_to_a_cited_id_is_mutated() {
     let mutated = |statement: &str| {
         let spec =
             format!("- ERR-01: {statement}\n- ERR-02: `pop`, as ERR-01\n- INV-01: As ERR-02.");
-        let mut stage = stage(&spec, "#[test] fn err_01() {}");
-        stage.write("src/a.rs", &LIB.replace(|it: char| it.is_uppercase() || it == 'p', "x"));
-        let lines = gate(&stage).mutants.into_iter().map(|entry| entry.mutant.line);
+        let mut fake = fake(&spec, "#[test] fn err_01() {}");
+        fake.write("src/a.rs", &LIB.replace(|it: char| it.is_uppercase() || it == 'p', "x"));
+        let lines = gate(&fake).mutants.into_iter().map(|entry| entry.mutant.line);
         Vec::from_iter(lines)
     };
     assert_eq!(mutated("`Error::Full { .. }`"), [2, 2]);
@@ -103,7 +103,7 @@ fn a_test_cites_in_its_name_or_in_the_comments_above_and_inside_it() {
                  // INV-01\n\n#[test] fn apart() {}\n#[test] fn inside() {\n/* TC-NOM-07 */ }\n\
                  // INV-01\nfn helper() {}\n#[test] fn after() {} // SHA-256\n\
                  mod tc_nom_07 { #[test] fn x() {} }\n#[test] fn inv_02_10() {}\n#[test] fn inv_x_03() {}";
-    let report = gate(&stage("- INV-01: a\n- TC-NOM-07: b", tests));
+    let report = gate(&fake("- INV-01: a\n- TC-NOM-07: b", tests));
     expect![[r#"
         [
             "INV-01 | a | inv_01_doubles, a_inv01, above | delay | unpinned",
@@ -123,61 +123,61 @@ fn a_test_cites_in_its_name_or_in_the_comments_above_and_inside_it() {
 
 #[test]
 fn a_citing_test_must_run() {
-    let stage = stage("- INV-01: a", "#[test] #[ignore] fn inv_01() {}");
-    assert_eq!(gate(&stage).findings[0].message, "No test that runs cites INV-01.");
+    let fake = fake("- INV-01: a", "#[test] #[ignore] fn inv_01() {}");
+    assert_eq!(gate(&fake).findings[0].message, "No test that runs cites INV-01.");
 }
 
 #[test]
 fn of_a_guard_that_other_tests_pin_only_the_deletion_counts() {
-    let mut stage = stage("- ERR-01: `Full`", "#[test] fn err_01() {}");
-    stage.script = vec![("delete guard", red("err_01"))];
-    assert_eq!(statuses(&stage), "pinned");
-    stage.script = vec![("with >=", red("err_01"))];
-    assert_eq!(statuses(&stage), "unpinned");
-    stage.script = vec![("with >=", green("err_01"))];
-    assert!(findings(&gate(&stage)).contains("objects to src/lib.rs:2:10: replace > with >="));
-    stage.script = vec![("", green("err_01"))];
-    assert!(findings(&gate(&stage)).contains("objects to src/lib.rs:2:5: delete guard"));
-    assert_eq!(statuses(stage.accept(":2:10", None).accept(":2:5", None)), "pinned");
+    let mut fake = fake("- ERR-01: `Full`", "#[test] fn err_01() {}");
+    fake.script = vec![("delete guard", red("err_01"))];
+    assert_eq!(statuses(&fake), "pinned");
+    fake.script = vec![("with >=", red("err_01"))];
+    assert_eq!(statuses(&fake), "unpinned");
+    fake.script = vec![("with >=", green("err_01"))];
+    assert!(findings(&gate(&fake)).contains("objects to src/lib.rs:2:10: replace > with >="));
+    fake.script = vec![("", green("err_01"))];
+    assert!(findings(&gate(&fake)).contains("objects to src/lib.rs:2:5: delete guard"));
+    assert_eq!(statuses(fake.accept(":2:10", None).accept(":2:5", None)), "pinned");
 }
 
 #[test]
 fn what_has_no_verdict_is_not_called_pinned() {
-    let mut stage = stage("- ERR-01: `Full`", "#[test] fn err_01() {}");
-    stage.script = vec![("", red("err_01"))];
-    assert_eq!(statuses(stage.set("sample = 1")), "partly judged");
-    stage.script = vec![("", untried(UntriedCause::Budget))];
-    let message = gate(&stage).findings.remove(0).message;
+    let mut fake = fake("- ERR-01: `Full`", "#[test] fn err_01() {}");
+    fake.script = vec![("", red("err_01"))];
+    assert_eq!(statuses(fake.set("sample = 1")), "partly judged");
+    fake.script = vec![("", untried(UntriedCause::Budget))];
+    let message = gate(&fake).findings.remove(0).message;
     assert_eq!(message, "ERR-01 is cited, but no mutant of its code was judged.");
 }
 
 #[test]
 fn marked_code_makes_a_blocker_however_it_is_tied() {
-    let stage = stage("- ERR-01: `delay`\n- INV-01: a", "#[test] fn err_01() {}");
-    assert_eq!(rules(&gate(&stage)), ["blocker id-uncited INV-01", "blocker id-unpinned ERR-01"]);
-    assert_eq!(names(&gate(&stage)).lines().count(), 1);
+    let fake = fake("- ERR-01: `delay`\n- INV-01: a", "#[test] fn err_01() {}");
+    assert_eq!(rules(&gate(&fake)), ["blocker id-uncited INV-01", "blocker id-unpinned ERR-01"]);
+    assert_eq!(names(&gate(&fake)).lines().count(), 1);
 }
 
 #[test]
 fn case_spacing_and_a_bare_heading_are_no_conflict() {
-    let stage = stage("- INV-01\n- INV-01: It doubles.\n- INV-01: it  doubles", "");
-    assert_eq!(rules(&gate(&stage)), ["blocker id-uncited INV-01"]);
+    let fake = fake("- INV-01\n- INV-01: It doubles.\n- INV-01: it  doubles", "");
+    assert_eq!(rules(&gate(&fake)), ["blocker id-uncited INV-01"]);
 }
 
 #[test]
 fn the_pattern_is_a_setting_and_a_spec_without_ids_is_refused() {
-    let mut stage = stage("- R1: `pop`", "#[test] fn r1() {}");
-    let refusal = |stage: &Stage| stage.refusal(|audit| audit.spec(&["SPEC.md".into()]));
-    expect![[r#"ROOT/SPEC.md defines no requirement: no item, row or heading starts with an id that matches `\b[A-Z]{2,}(?:-[A-Z0-9]+)*-[0-9]{2,}\b`; set `id-pattern` in redden.toml if yours look different"#]].assert_eq(&refusal(&stage));
-    assert_eq!(statuses(stage.set("id-pattern = 'R[0-9]'")), "unpinned");
-    let broken = refusal(stage.edit("redden.toml", "9]", "9"));
+    let mut fake = fake("- R1: `pop`", "#[test] fn r1() {}");
+    let refusal = |fake: &FakeProject| fake.refusal(|audit| audit.spec(&["SPEC.md".into()]));
+    expect![[r#"ROOT/SPEC.md defines no requirement: no item, row or heading starts with an id that matches `\b[A-Z]{2,}(?:-[A-Z0-9]+)*-[0-9]{2,}\b`; set `id-pattern` in redden.toml if yours look different"#]].assert_eq(&refusal(&fake));
+    assert_eq!(statuses(fake.set("id-pattern = 'R[0-9]'")), "unpinned");
+    let broken = refusal(fake.edit("redden.toml", "9]", "9"));
     assert!(broken.starts_with("the setting `id-pattern` is not valid: "), "{broken}");
 }
 
 /// The functions or places that `statement` ties, with `more` in a second file.
 fn tied(statement: &str, more: &str) -> String {
-    let mut stage = stage(&format!("- ERR-01: {statement}"), "#[test] fn err_01() {}");
-    gate(stage.write("src/z.rs", more)).tables[0].rows.remove(0).remove(3)
+    let mut fake = fake(&format!("- ERR-01: {statement}"), "#[test] fn err_01() {}");
+    gate(fake.write("src/z.rs", more)).tables[0].rows.remove(0).remove(3)
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn a_test_may_cite_several_ids_and_a_name_one_of_up_to_five_words() {
                  // AA-01\n// AA-02\n#[test] fn both() {}\n\
                  // AA-03\nconst A: u8 = 1; #[test] fn after_code() {}\n\
                  // AA-08, AA-09\n#[test] fn unknown() {}";
-    let report = gate(&stage(spec, tests));
+    let report = gate(&fake(spec, tests));
     let citing = Vec::from_iter(report.tables[0].rows.iter().map(|row| row[2].as_str()));
     assert_eq!(citing, ["both", "both", "", "aa_b_c_d_01", ""]);
     assert_eq!(rules(&report).iter().filter(|it| it.contains("id-unknown")).count(), 2);
@@ -206,34 +206,34 @@ fn a_test_may_cite_several_ids_and_a_name_one_of_up_to_five_words() {
 #[test]
 fn any_citing_test_pins_and_every_tie_counts() {
     let spec = "- ERR-01: `Full`, `pop`";
-    let mut stage = stage(spec, "// ERR-01\n#[test] fn t() {}\n// ERR-01\n#[test] fn u() {}");
-    stage.script = vec![("", red("other u"))];
-    assert_eq!(statuses(&stage), "pinned");
-    stage.script.insert(0, ("rs:2:10", red("other")));
-    assert_eq!(statuses(&stage), "pinned");
-    stage.script.insert(0, ("in pop", untried(UntriedCause::Budget)));
-    assert_eq!(statuses(&stage), "partly judged");
-    stage.script.insert(0, ("in pop", red("other")));
-    assert!(findings(&gate(&stage)).contains("cited by `t`, `u`, and no citing test objects"));
+    let mut fake = fake(spec, "// ERR-01\n#[test] fn t() {}\n// ERR-01\n#[test] fn u() {}");
+    fake.script = vec![("", red("other u"))];
+    assert_eq!(statuses(&fake), "pinned");
+    fake.script.insert(0, ("rs:2:10", red("other")));
+    assert_eq!(statuses(&fake), "pinned");
+    fake.script.insert(0, ("in pop", untried(UntriedCause::Budget)));
+    assert_eq!(statuses(&fake), "partly judged");
+    fake.script.insert(0, ("in pop", red("other")));
+    assert!(findings(&gate(&fake)).contains("cited by `t`, `u`, and no citing test objects"));
     assert_eq!(
-        table(&gate(&stage), "Traceability"),
+        table(&gate(&fake), "Traceability"),
         ["ERR-01 | Full, pop | t, u | pop, push | unpinned"]
     );
 }
 
 #[test]
 fn a_marker_among_its_ties_or_on_any_of_its_code_makes_a_blocker() {
-    let mut stage = stage("- ERR-01: `Full`, `delay`\n- ERR-02: `Full`, INV-01\n- INV-01: a", "");
-    assert!(rules(&gate(&stage)).contains(&"blocker id-uncited ERR-02".into()));
-    stage.write("tests/a.rs", "#[test] fn err_01() {}");
-    assert!(rules(&gate(&stage)).contains(&"blocker id-unpinned ERR-01".into()));
+    let mut fake = fake("- ERR-01: `Full`, `delay`\n- ERR-02: `Full`, INV-01\n- INV-01: a", "");
+    assert!(rules(&gate(&fake)).contains(&"blocker id-uncited ERR-02".into()));
+    fake.write("tests/a.rs", "#[test] fn err_01() {}");
+    assert!(rules(&gate(&fake)).contains(&"blocker id-unpinned ERR-01".into()));
 }
 
 #[test]
 fn several_files_are_one_spec() {
-    let mut stage = stage("- ERR-01: `pop`", "#[test] #[ignore] fn err_01() {}");
-    stage.write("MORE.md", "- ERR-02: a");
-    let files = ["SPEC.md".into(), stage.root().join("MORE.md")];
-    let report = stage.audit(|audit| audit.spec(&files)).unwrap();
+    let mut fake = fake("- ERR-01: `pop`", "#[test] #[ignore] fn err_01() {}");
+    fake.write("MORE.md", "- ERR-02: a");
+    let files = ["SPEC.md".into(), fake.root().join("MORE.md")];
+    let report = fake.audit(|audit| audit.spec(&files)).unwrap();
     assert_eq!(rules(&report), ["major id-uncited ERR-01", "major id-uncited ERR-02"]);
 }

@@ -4,8 +4,8 @@ use expect_test::expect;
 use redden_model::{Gate, InconclusiveCause, UntriedCause};
 use redden_runner::Detail;
 
+use super::fake_project::{FakeProject, findings, rules, table, tables};
 use super::script::*;
-use super::stage::{Stage, findings, rules, table, tables};
 
 const LIB: &str = "src/lib.rs";
 const SHOW: &str = "\
@@ -22,17 +22,17 @@ fn price(n: u8) -> bool {
 fn t() { assert!(confirm(1, 0)); }
 ";
 
-fn show() -> Stage {
-    let mut stage = Stage::new("boundary", SHOW);
-    stage.commit();
-    stage
+fn show() -> FakeProject {
+    let mut fake = FakeProject::new("boundary", SHOW);
+    fake.commit();
+    fake
 }
 
 /// `confirm` has changed, and no test tells old from new.
-fn overbooking() -> Stage {
-    let mut stage = show();
-    stage.edit(LIB, "> free", "> free + 1").script = vec![("old body", green("t"))];
-    stage
+fn overbooking() -> FakeProject {
+    let mut fake = show();
+    fake.edit(LIB, "> free", "> free + 1").script = vec![("old body", green("t"))];
+    fake
 }
 
 #[test]
@@ -48,9 +48,9 @@ fn no_change_passes_and_says_so() {
 
 #[test]
 fn a_new_survivor_in_marked_code_blocks() {
-    let mut stage = overbooking();
-    stage.script.push(("with >=", green("t u")));
-    let report = stage.verify();
+    let mut fake = overbooking();
+    fake.script.push(("with >=", green("t u")));
+    let report = fake.verify();
     expect![[r#"
         blocker invariant-unpinned: confirm (src/lib.rs:5)
           New survivors in `confirm` (fits): src/lib.rs:5:7: replace > with >= in confirm [ID].
@@ -75,31 +75,31 @@ fn a_new_survivor_in_marked_code_blocks() {
         PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.
     "#]]
     .assert_eq(&tables(&report));
-    assert!(report.mutants.iter().all(|entry| entry.mutant.mutator != crate::code::PROBE));
-    let jobs = stage.jobs.borrow();
+    assert!(report.mutants.iter().all(|entry| entry.mutant.mutator != "reach-probe"));
+    let jobs = fake.jobs.borrow();
     assert_eq!((jobs[0].is_base, jobs[0].options.detail), (false, Detail::Reach));
 }
 
 #[test]
 fn a_new_survivor_in_unmarked_code_warns() {
-    let mut stage = show();
-    stage.edit(LIB, "> 5", "> 6").script = vec![("with >=", green("t"))];
+    let mut fake = show();
+    fake.edit(LIB, "> 5", "> 6").script = vec![("with >=", green("t"))];
     expect![[r#"
         major change-unpinned: price (src/lib.rs:8)
           New survivors in `price`: src/lib.rs:8:7: replace > with >= in price [ID].
           The changed code can be wrong with every test green.
           Add a case in which both sides are equal. `cargo redden show ID` has the evidence.
     "#]]
-    .assert_eq(&findings(&stage.verify()));
+    .assert_eq(&findings(&fake.verify()));
 }
 
 #[test]
 fn the_reached_survivor_leads_and_unreached_lines_have_a_rule_of_their_own() {
-    let mut stage = overbooking();
-    stage.edit(LIB, "> 9", "> 8").script.extend([(":4:", unreached()), (":5:", green("t"))]);
-    let lead = stage.verify().findings.remove(0);
+    let mut fake = overbooking();
+    fake.edit(LIB, "> 9", "> 8").script.extend([(":4:", unreached()), (":5:", green("t"))]);
+    let lead = fake.verify().findings.remove(0);
     assert_eq!((&*lead.rule, &*lead.location), ("invariant-unpinned", "src/lib.rs:5"));
-    stage.script.insert(0, (":5:", unreached()));
+    fake.script.insert(0, (":5:", unreached()));
     expect![[r#"
         blocker invariant-unreached: confirm (src/lib.rs:4)
           No test reaches the changed lines of `confirm` (fits): src/lib.rs:4:20: replace > with >= in confirm [ID]; src/lib.rs:5:7: replace > with >= in confirm [ID].
@@ -109,14 +109,14 @@ fn the_reached_survivor_leads_and_unreached_lines_have_a_rule_of_their_own() {
           `confirm` (fits) has changed, and every test is also green on its old code.
           It is a refactoring, or a change that nothing tests.
           If it is meant to behave differently, add a test that is red on the old code.
-    "#]].assert_eq(&findings(&stage.verify()));
+    "#]].assert_eq(&findings(&fake.verify()));
 }
 
 #[test]
 fn a_function_that_no_test_enters_is_named_once() {
-    let mut stage = overbooking();
-    stage.script = vec![("", unreached())];
-    let report = stage.edit(LIB, "> 5", "> 6").verify();
+    let mut fake = overbooking();
+    fake.script = vec![("", unreached())];
+    let report = fake.edit(LIB, "> 5", "> 6").verify();
     expect![[r#"
         blocker invariant-unreached: confirm (src/lib.rs:3)
           No test reaches `confirm` (fits).
@@ -134,9 +134,9 @@ fn a_function_that_no_test_enters_is_named_once() {
 #[test]
 fn an_unreached_function_without_new_survivors_matters_only_if_it_is_new_or_marked() {
     let after = |old: &str, new: &str| {
-        let mut stage = Stage::new("boundary", "const N: u8 = 1;\nfn f() -> u8 { N + 7 }\n");
-        stage.commit().edit(LIB, old, new).script = vec![("[reach-probe]", unreached())];
-        rules(&stage.verify())
+        let mut fake = FakeProject::new("boundary", "const N: u8 = 1;\nfn f() -> u8 { N + 7 }\n");
+        fake.commit().edit(LIB, old, new).script = vec![("[reach-probe]", unreached())];
+        rules(&fake.verify())
     };
     assert_eq!(after("7", "8"), [""; 0]);
     assert_eq!(after("= 1", "= 2"), [""; 0]);
@@ -146,18 +146,18 @@ fn an_unreached_function_without_new_survivors_matters_only_if_it_is_new_or_mark
 
 #[test]
 fn an_accepted_survivor_excuses_an_unreached_function_until_there_is_a_new_one() {
-    let mut stage = overbooking();
-    stage.script = vec![("", unreached())];
-    stage.accept(":5:", None);
-    assert_eq!(rules(&stage.verify()), ["major change-unobserved confirm"]);
-    stage.edit(LIB, "> 9", "> 8").accept(":5:", None);
-    assert_eq!(rules(&stage.verify()), ["blocker invariant-unreached confirm"]);
+    let mut fake = overbooking();
+    fake.script = vec![("", unreached())];
+    fake.accept(":5:", None);
+    assert_eq!(rules(&fake.verify()), ["major change-unobserved confirm"]);
+    fake.edit(LIB, "> 9", "> 8").accept(":5:", None);
+    assert_eq!(rules(&fake.verify()), ["blocker invariant-unreached confirm"]);
 }
 
 #[test]
 fn code_that_is_not_compiled_is_not_passed() {
-    let mut stage = overbooking();
-    stage.edit(LIB, "> 5", "> 6").script = vec![("", untried(UntriedCause::NotBuilt))];
+    let mut fake = overbooking();
+    fake.edit(LIB, "> 5", "> 6").script = vec![("", untried(UntriedCause::NotBuilt))];
     expect![[r#"
         blocker invariant-unreached: confirm (src/lib.rs:3)
           `confirm` (fits) is not compiled with these features and cfgs, so no test reaches it.
@@ -171,19 +171,19 @@ fn code_that_is_not_compiled_is_not_passed() {
           src/lib.rs has changed, and the tests judged no mutant of what changed in it.
           The verdict says nothing about this change.
           Review it by hand. For shell, Python, TypeScript or JavaScript, add a [[suite]] to redden.toml.
-    "#]].assert_eq(&findings(&stage.verify()));
+    "#]].assert_eq(&findings(&fake.verify()));
 }
 
 #[test]
 fn marked_code_without_a_verdict_blocks() {
-    let mut stage = overbooking();
-    stage.edit(LIB, "> 9", "> 8").edit(LIB, "> 5", "> 6").script = vec![
+    let mut fake = overbooking();
+    fake.edit(LIB, "> 9", "> 8").edit(LIB, "> 5", "> 6").script = vec![
         (":4:", inconclusive(InconclusiveCause::Flaky)),
         (":8:", untried(UntriedCause::Budget)),
         ("[reach-probe]", untried(UntriedCause::Budget)),
         ("old body back in confirm", untried(UntriedCause::Budget)),
     ];
-    let report = stage.verify();
+    let report = fake.verify();
     expect![[r#"
         blocker invariant-unjudged: confirm (src/lib.rs:3)
           There is no verdict on 2 mutants of `confirm` (fits) (budget, flaky).
@@ -204,9 +204,9 @@ fn marked_code_without_a_verdict_blocks() {
 
 #[test]
 fn a_test_that_is_red_on_the_old_body_warns_unless_the_invariant_is_reworded() {
-    let mut stage = overbooking();
-    stage.script.clear();
-    let report = stage.verify();
+    let mut fake = overbooking();
+    fake.script.clear();
+    let report = fake.verify();
     expect![[r#"
         major invariant-behaviour-changed: confirm (src/lib.rs:3)
           `t` is red on the old code of `confirm` (fits), and `fits` is stated as before.
@@ -220,38 +220,38 @@ fn a_test_that_is_red_on_the_old_body_warns_unless_the_invariant_is_reworded() {
           `fits` is reworded from "never too many" (src/lib.rs:1) to "never two too many" (src/lib.rs:1).
           What the code promises has changed.
           Have someone who relies on the invariant agree to this.
-    "#]].assert_eq(&findings(&stage.edit(LIB, "too many", "two too many").verify()));
+    "#]].assert_eq(&findings(&fake.edit(LIB, "too many", "two too many").verify()));
 }
 
 #[test]
 fn an_old_body_that_does_not_build_is_said_so() {
-    let mut stage = overbooking();
-    stage.script = vec![("old body", uncompiled())];
+    let mut fake = overbooking();
+    fake.script = vec![("old body", uncompiled())];
     expect![[r#"
         major change-unobserved: confirm (src/lib.rs:3)
           `confirm` (fits) has changed, and its old body no longer builds, so no test can tell old from new.
           It is a refactoring, or a change that nothing tests.
           If it is meant to behave differently, add a test that is red on the old code.
-    "#]].assert_eq(&findings(&stage.verify()));
+    "#]].assert_eq(&findings(&fake.verify()));
 }
 
 #[test]
 fn the_old_body_of_another_function_or_file_says_nothing_of_this_one() {
-    let mut stage = show();
-    stage.write("src/copy.rs", &SHOW.replace("@", "")).commit();
-    stage.edit(LIB, "> free", "> frei").edit("src/copy.rs", "> free", "> frei");
-    stage.edit(LIB, "> 5", "> 6");
-    stage.edit("src/copy.rs", "invariant", "-invariant").edit("src/copy.rs", "risk", "-risk");
-    stage.script = vec![("lib.rs:3:37: put", green("t"))];
-    assert_eq!(rules(&stage.verify()), ["major change-unobserved confirm"]);
+    let mut fake = show();
+    fake.write("src/copy.rs", &SHOW.replace("@", "")).commit();
+    fake.edit(LIB, "> free", "> frei").edit("src/copy.rs", "> free", "> frei");
+    fake.edit(LIB, "> 5", "> 6");
+    fake.edit("src/copy.rs", "invariant", "-invariant").edit("src/copy.rs", "risk", "-risk");
+    fake.script = vec![("lib.rs:3:37: put", green("t"))];
+    assert_eq!(rules(&fake.verify()), ["major change-unobserved confirm"]);
 }
 
 #[test]
 fn a_survivor_that_the_base_has_too_decides_nothing() {
-    let mut stage = show();
-    stage.edit(LIB, "n > 5", "n > 5 && true").script = vec![("with >=", green("t"))];
-    stage.base_script = stage.script.clone();
-    let report = stage.verify();
+    let mut fake = show();
+    fake.edit(LIB, "n > 5", "n > 5 && true").script = vec![("with >=", green("t"))];
+    fake.base_script = fake.script.clone();
+    let report = fake.verify();
     assert_eq!(rules(&report), [""; 0]);
     expect![[r#"
         Changed: file | item | change
@@ -267,10 +267,10 @@ fn a_survivor_that_the_base_has_too_decides_nothing() {
 
 #[test]
 fn on_a_red_base_every_survivor_is_new() {
-    let mut stage = show();
-    stage.edit(LIB, "n > 5", "n > 5 && true").script = vec![("with >=", green("t"))];
-    (stage.base_script, stage.base_is_red_from) = (stage.script.clone(), Some(0));
-    let report = stage.verify();
+    let mut fake = show();
+    fake.edit(LIB, "n > 5", "n > 5 && true").script = vec![("with >=", green("t"))];
+    (fake.base_script, fake.base_is_red_from) = (fake.script.clone(), Some(0));
+    let report = fake.verify();
     assert_eq!(rules(&report), ["major change-unpinned price"]);
     assert_eq!(
         report.notes[0],
@@ -280,9 +280,9 @@ fn on_a_red_base_every_survivor_is_new() {
 
 #[test]
 fn a_lost_kill_names_the_test_that_made_it() {
-    let mut stage = show();
-    stage.edit(LIB, "assert!(confirm(1, 0))", "confirm(1, 0)").script = vec![("", green("t"))];
-    let report = stage.verify();
+    let mut fake = show();
+    fake.edit(LIB, "assert!(confirm(1, 0))", "confirm(1, 0)").script = vec![("", green("t"))];
+    let report = fake.verify();
     expect![[r#"
         blocker kill-lost: confirm (src/lib.rs:4)
           Killed on the base by `t`, and surviving now: src/lib.rs:4:20: replace > with >= in confirm [ID]; src/lib.rs:5:7: replace > with >= in confirm [ID].
@@ -299,17 +299,17 @@ fn a_lost_kill_names_the_test_that_made_it() {
 
 #[test]
 fn a_lost_kill_in_changed_code_is_not_also_a_new_survivor() {
-    let mut stage = show();
-    stage.edit(LIB, "n > 5", "n > 5 && true").script = vec![("with >=", green("t"))];
-    assert_eq!(rules(&stage.verify()), ["major kill-lost price"]);
+    let mut fake = show();
+    fake.edit(LIB, "n > 5", "n > 5 && true").script = vec![("with >=", green("t"))];
+    assert_eq!(rules(&fake.verify()), ["major kill-lost price"]);
 }
 
 #[test]
 fn an_interruption_on_either_revision_leaves_the_report_incomplete() {
-    let mut stage = overbooking();
+    let mut fake = overbooking();
     for (job, complete) in [(Some(0), false), (Some(1), false), (None, true)] {
-        stage.interrupts = job;
-        assert_eq!(stage.verify().complete, complete, "{job:?}");
+        fake.interrupts = job;
+        assert_eq!(fake.verify().complete, complete, "{job:?}");
     }
 }
 
@@ -347,22 +347,22 @@ fn each_edit_of_a_marker_is_named() {
 
 #[test]
 fn a_marker_that_stands_elsewhere_is_still_missed_where_it_was() {
-    let mut stage = show();
-    stage.edit(LIB, "fn price", "/// @invariant fits: never too many\nfn price").commit();
+    let mut fake = show();
+    fake.edit(LIB, "fn price", "/// @invariant fits: never too many\nfn price").commit();
     expect![[r#"
         major invariant-edited: fits (src/lib.rs:7)
           `fits` is removed from `confirm`.
           What the code promises has changed.
           Have someone who relies on the invariant agree to this.
     "#]]
-    .assert_eq(&findings(&stage.edit(LIB, "@invariant", "").verify()));
+    .assert_eq(&findings(&fake.edit(LIB, "@invariant", "").verify()));
 }
 
 #[test]
 fn an_old_contradiction_or_malformed_marker_does_not_colour_a_change() {
-    let mut stage = show();
-    stage.edit(LIB, "fn price", "/// @invariant fits: no\n/// @invariant x\nfn price").commit();
-    let report = stage.edit(LIB, "> 5", "> 6").script_old_bodies().verify();
+    let mut fake = show();
+    fake.edit(LIB, "fn price", "/// @invariant fits: no\n/// @invariant x\nfn price").commit();
+    let report = fake.edit(LIB, "> 5", "> 6").script_old_bodies().verify();
     assert_eq!(
         rules(&report),
         ["major change-unobserved price", "minor marker-malformed src/lib.rs"]
@@ -378,16 +378,16 @@ fn an_old_contradiction_or_malformed_marker_does_not_colour_a_change() {
 
 #[test]
 fn changed_files_that_nothing_judged_are_named_with_the_reason() {
-    let mut stage = show();
-    stage.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
-    stage.write("a.py", "x = y").write("gone.SH", "true").write("build.rs", "fn main() {}");
-    stage.write("src/gone.rs", "fn g() {}").write("src/same.rs", "fn s() {}").commit();
-    stage.delete("gone.SH").delete("src/gone.rs").write("src/same.rs", "// Why.\nfn s() {}");
-    stage.write("a.py", "def f():\n  g()").write("test_a.py", "").write("test_a.sh", "");
-    stage.write("build.rs", "fn main() { g() }").write("src/types.rs", "struct S;");
-    stage.write("src/broken.rs", "fn (").write("src/marked.rs", "// @invariant a: b\nfn (");
-    stage.write("tool", "#!/bin/sh").write("Makefile", "").write("NOTES.md", "Prose.");
-    let report = stage.write("tests/new.rs", "#[test] fn n() {}").verify();
+    let mut fake = show();
+    fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
+    fake.write("a.py", "x = y").write("gone.SH", "true").write("build.rs", "fn main() {}");
+    fake.write("src/gone.rs", "fn g() {}").write("src/same.rs", "fn s() {}").commit();
+    fake.delete("gone.SH").delete("src/gone.rs").write("src/same.rs", "// Why.\nfn s() {}");
+    fake.write("a.py", "def f():\n  g()").write("test_a.py", "").write("test_a.sh", "");
+    fake.write("build.rs", "fn main() { g() }").write("src/types.rs", "struct S;");
+    fake.write("src/broken.rs", "fn (").write("src/marked.rs", "// @invariant a: b\nfn (");
+    fake.write("tool", "#!/bin/sh").write("Makefile", "").write("NOTES.md", "Prose.");
+    let report = fake.write("tests/new.rs", "#[test] fn n() {}").verify();
     let said = report.findings.iter().map(|it| format!("{} {}\n", it.severity, it.message));
     expect![[r#"
         blocker src/marked.rs declares an invariant, and it cannot be parsed.
@@ -435,7 +435,7 @@ fn changed_files_that_nothing_judged_are_named_with_the_reason() {
     expect!["Review it by hand. For shell, Python, TypeScript or JavaScript, add a [[suite]] to redden.toml."].assert_eq(&unaudited.remedy);
 }
 
-impl Stage {
+impl FakeProject {
     fn script_old_bodies(&mut self) -> &mut Self {
         self.script.push(("old body", green("t")));
         self

@@ -3,15 +3,15 @@
 use expect_test::expect;
 use redden_model::UntriedCause;
 
+use super::fake_project::{FakeProject, names, rules, table};
 use super::script::*;
-use super::stage::{Stage, names, rules, table};
 
 const LIB: &str = "src/lib.rs";
 
-fn changed(mutators: &str, before: &str, old: &str, new: &str) -> Stage {
-    let mut stage = Stage::new(mutators, before);
-    stage.commit().edit(LIB, old, new);
-    stage
+fn changed(mutators: &str, before: &str, old: &str, new: &str) -> FakeProject {
+    let mut fake = FakeProject::new(mutators, before);
+    fake.commit().edit(LIB, old, new);
+    fake
 }
 
 #[test]
@@ -48,10 +48,10 @@ fn an_edit_that_spans_statements_is_at_risk_from_either_end() {
 
 #[test]
 fn a_changed_constant_or_macro_puts_its_users_at_risk() {
-    let mut stage = Stage::new("boundary", "const N: u8 = 1;\nmacro_rules! m { () => { 1 } }");
+    let mut fake = FakeProject::new("boundary", "const N: u8 = 1;\nmacro_rules! m { () => { 1 } }");
     let users = "/// @invariant a: b\nfn f() {\n x > N;\n x > 2;\n}\nfn g() { x > m!(); }";
-    stage.write("src/a.rs", users).commit().edit(LIB, "= 1", "= 2");
-    let report = stage.verify();
+    fake.write("src/a.rs", users).commit().edit(LIB, "= 1", "= 2");
+    let report = fake.verify();
     expect![[r#"
         src/a.rs:3:4: replace > with >= in f
         src/lib.rs:1:15: put the old body back
@@ -69,25 +69,25 @@ fn a_changed_constant_or_macro_puts_its_users_at_risk() {
         src/a.rs:6:12: replace > with >= in g
         src/lib.rs:2:16: put the old body back in m!
     "#]]
-    .assert_eq(&names(&stage.commit().edit(LIB, "{ 1 }", "{ 2 }").verify()));
-    assert_eq!(names(&stage.commit().edit(LIB, "const", "const X: u8 = 0; const").verify()), "");
+    .assert_eq(&names(&fake.commit().edit(LIB, "{ 1 }", "{ 2 }").verify()));
+    assert_eq!(names(&fake.commit().edit(LIB, "const", "const X: u8 = 0; const").verify()), "");
 }
 
 #[test]
 fn a_new_marker_on_a_module_puts_all_its_files_at_risk() {
-    let mut stage = Stage::new("boundary", "mod a;\nmod b;");
-    stage.write("src/a.rs", "fn f() { x > 1; }").write("src/b.rs", "fn g() { x > 1; }").commit();
-    let report = stage.edit(LIB, "mod a", "/// @invariant a: b\nmod a").verify();
+    let mut fake = FakeProject::new("boundary", "mod a;\nmod b;");
+    fake.write("src/a.rs", "fn f() { x > 1; }").write("src/b.rs", "fn g() { x > 1; }").commit();
+    let report = fake.edit(LIB, "mod a", "/// @invariant a: b\nmod a").verify();
     assert_eq!(names(&report), "src/a.rs:1:12: replace > with >= in f\n");
 }
 
 #[test]
 fn the_users_filters_hold() {
-    let mut stage = changed("boundary", "fn f() {}", "{}", "{ a > b; a < b; }");
-    stage.write("src/a.rs", "fn g() { a > b; }").write("other/src/lib.rs", "fn h() { a > b; }");
-    stage.set("exclude-files = ['a.rs']\nexclude-names = ['<=']").script =
+    let mut fake = changed("boundary", "fn f() {}", "{}", "{ a > b; a < b; }");
+    fake.write("src/a.rs", "fn g() { a > b; }").write("other/src/lib.rs", "fn h() { a > b; }");
+    fake.set("exclude-files = ['a.rs']\nexclude-names = ['<=']").script =
         vec![("[reach-probe]", panics("t")), ("", green("t"))];
-    let report = stage.verify();
+    let report = fake.verify();
     expect![[r#"
         src/lib.rs:1:8: put the old body back in f
         src/lib.rs:1:12: replace > with >= in f
@@ -105,8 +105,8 @@ fn the_users_filters_hold() {
 
 #[test]
 fn a_sample_leaves_marked_code_unjudged() {
-    let mut stage = changed("boundary", "// @invariant a: b\nfn f() {}", "{}", "{ a > b; a < b; }");
-    assert_eq!(rules(&stage.set("sample = 1").verify())[0], "blocker invariant-unjudged f");
+    let mut fake = changed("boundary", "// @invariant a: b\nfn f() {}", "{}", "{ a > b; a < b; }");
+    assert_eq!(rules(&fake.set("sample = 1").verify())[0], "blocker invariant-unjudged f");
 }
 
 #[test]
@@ -115,8 +115,8 @@ fn each_item_has_its_story() {
                   fn f() { 6 }\nfn same() { 7 }\nstruct S(u8);\nfn moved() { 8 }";
     let after = "fn a() { 0 }\npub(crate) fn b(y: u8) { y }\nfn c() {\n 3 }\nfn renamed() { 4 }\n\
                  fn same() { 7 }\nstruct S(u16);\nfn n() { 9 }";
-    let mut stage = changed("boundary", before, before, after);
-    let report = stage.write("src/a.rs", "fn f() { 60 }\nfn moved() { 8 }").verify();
+    let mut fake = changed("boundary", before, before, after);
+    let report = fake.write("src/a.rs", "fn f() { 60 }\nfn moved() { 8 }").verify();
     expect![[r#"
         [
             "src/a.rs | f | changed",
@@ -136,22 +136,23 @@ fn each_item_has_its_story() {
 
 #[test]
 fn items_of_one_name_are_paired_by_their_meaning_and_tests_never_with_code() {
-    let twins = "#[cfg(a)] fn f() { 1 }\n#[cfg(b)] fn f() { 2 }";
-    let stage = changed("boundary", twins, twins, "#[cfg(b)] fn f() { 2 }\n#[cfg(a)] fn f() { 1 }");
-    assert_eq!(table(&stage.verify(), "Changed"), ["src/lib.rs |  | differs"]);
-    let stage = changed("boundary", "fn f() {}", "fn", "#[test] fn");
+    let namesakes = "#[cfg(a)] fn f() { 1 }\n#[cfg(b)] fn f() { 2 }";
+    let fake =
+        changed("boundary", namesakes, namesakes, "#[cfg(b)] fn f() { 2 }\n#[cfg(a)] fn f() { 1 }");
+    assert_eq!(table(&fake.verify(), "Changed"), ["src/lib.rs |  | differs"]);
+    let fake = changed("boundary", "fn f() {}", "fn", "#[test] fn");
     assert_eq!(
-        table(&stage.verify(), "Changed"),
+        table(&fake.verify(), "Changed"),
         ["src/lib.rs | f | new", "src/lib.rs | f | removed"]
     );
 }
 
 /// The survivors of the change that are known to have survived on the base.
 fn old(mutators: &str, before: &str, after: &str) -> Vec<String> {
-    let mut stage = changed(mutators, before, before, after);
-    stage.script = vec![("old body", red("t")), ("reach-probe", red("t")), ("", green("t"))];
-    stage.base_script = vec![("", green("t"))];
-    let entries = stage.verify().mutants.into_iter().filter(|entry| entry.old);
+    let mut fake = changed(mutators, before, before, after);
+    fake.script = vec![("old body", red("t")), ("reach-probe", red("t")), ("", green("t"))];
+    fake.base_script = vec![("", green("t"))];
+    let entries = fake.verify().mutants.into_iter().filter(|entry| entry.old);
     entries.map(|it| format!("{}: {}", it.mutant.column, it.mutant.replacement)).collect()
 }
 
@@ -196,17 +197,19 @@ mod tests {
 }";
 
 /// The filters with which the base was asked what used to be killed, and the lines judged again.
-fn rejudged(change: impl FnOnce(&mut Stage) -> &mut Stage) -> (Vec<String>, Vec<usize>) {
-    let mut stage = Stage::new("boundary", TESTED);
-    stage.set("[[suite]]\nlanguage = 'shell'\nfiles = ['a.sh']\ncommand = ['sh', './check.sh']");
+fn rejudged(
+    change: impl FnOnce(&mut FakeProject) -> &mut FakeProject,
+) -> (Vec<String>, Vec<usize>) {
+    let mut fake = FakeProject::new("boundary", TESTED);
+    fake.set("[[suite]]\nlanguage = 'shell'\nfiles = ['a.sh']\ncommand = ['sh', './check.sh']");
     for file in ["a.sh", "check.sh", "words.md", "tests/README.md", "fixtures/a.json", "logo.svg"] {
-        stage.write(file, "");
+        fake.write(file, "");
     }
-    stage.write("examples/demo.rs", "fn main() {}").write("a.spec.js", "").commit();
-    stage.base_script =
+    fake.write("examples/demo.rs", "fn main() {}").write("a.spec.js", "").commit();
+    fake.base_script =
         vec![(":6:", green("t")), ("rs:7:", uncompiled()), (":8:", untried(UntriedCause::Budget))];
-    let report = change(&mut stage).verify();
-    let jobs = stage.jobs.borrow();
+    let report = change(&mut fake).verify();
+    let jobs = fake.jobs.borrow();
     let asked = jobs.iter().take_while(|job| job.is_base);
     (
         asked.map(|job| job.options.test_args.join(" ")).collect(),
@@ -223,9 +226,9 @@ fn what_a_changed_test_killed_is_judged_again() {
 
 #[test]
 fn tests_that_are_red_alone_on_the_base_are_run_with_the_others() {
-    let asked = rejudged(|stage| {
-        stage.base_is_red_from = Some(1);
-        stage.edit(LIB, "f(2) }", "}")
+    let asked = rejudged(|fake| {
+        fake.base_is_red_from = Some(1);
+        fake.edit(LIB, "f(2) }", "}")
     });
     assert_eq!(asked, (vec!["-- two".into(), String::new()], vec![5, 8]));
 }
@@ -263,14 +266,14 @@ fn nothing_is_judged_again_for_prose_new_files_examples_or_new_tests() {
 
 #[test]
 fn an_old_survivor_that_only_a_changed_test_brought_up_is_left_out() {
-    let (_, lines) = rejudged(|stage| {
-        stage.script = vec![(":6:", green("t"))];
-        stage.write("Cargo.toml", "#")
+    let (_, lines) = rejudged(|fake| {
+        fake.script = vec![(":6:", green("t"))];
+        fake.write("Cargo.toml", "#")
     });
     assert_eq!(lines, [5, 7, 8]);
 }
 
-impl Stage {
+impl FakeProject {
     fn without_harness(&mut self) -> &mut Self {
         self.has_harness = false;
         self
@@ -278,25 +281,25 @@ impl Stage {
 }
 
 #[test]
-fn a_mutant_s_twin_is_found_by_its_place_in_its_expression_and_through_a_move() {
+fn a_mutant_is_found_on_the_base_by_its_place_in_its_expression_and_through_a_move() {
     let before = "fn f(a: u8) { g(a, 1, 2); }";
     assert_eq!(old("integer", before, "fn f(x: u8) { h(g(x, 1, 2)); }"), ["22: 2", "25: 3"]);
     assert_eq!(old("boundary", "fn f() { g(a > b); }", "fn f() { h(c, a > b); }"), ["17: >="]);
-    let mut stage = Stage::new("boundary", "fn f() { g(a > 1); }");
-    stage.commit().write(LIB, "").write("src/a.rs", "fn f() { h(a > 1); }");
-    stage.script = vec![("with >=", green("t"))];
-    stage.base_script = stage.script.clone();
-    assert!(stage.verify().mutants.iter().any(|entry| entry.old));
+    let mut fake = FakeProject::new("boundary", "fn f() { g(a > 1); }");
+    fake.commit().write(LIB, "").write("src/a.rs", "fn f() { h(a > 1); }");
+    fake.script = vec![("with >=", green("t"))];
+    fake.base_script = fake.script.clone();
+    assert!(fake.verify().mutants.iter().any(|entry| entry.old));
 }
 
 #[test]
 fn a_replaced_body_is_the_same_mutant_whatever_the_body_and_the_locals() {
     let after = "fn g(b: u8) -> bool { h(); b }";
-    let mut stage =
+    let mut fake =
         changed("body", "fn f(a: u8) -> bool { h(); a }", "fn f(a: u8) -> bool { h(); a }", after);
-    stage.script = vec![("[body]", green("t"))];
-    stage.base_script = vec![("with false", green("t"))];
-    let entries = stage.verify().mutants.into_iter().filter(|entry| entry.old);
+    fake.script = vec![("[body]", green("t"))];
+    fake.base_script = vec![("with false", green("t"))];
+    let entries = fake.verify().mutants.into_iter().filter(|entry| entry.old);
     assert_eq!(Vec::from_iter(entries.map(|it| it.mutant.replacement)), ["false"]);
     let guards = |name| {
         format!("fn f({name}: u8) {{ if x {{ return A({name}); }} if {name} {{ return B; }} }}")
@@ -311,27 +314,27 @@ fn visibility_is_no_change_and_the_rest_of_a_signature_is() {
     };
     assert_eq!(story("pub fn f(a: u8)"), ["src/lib.rs | f | only names or visibility"]);
     assert_eq!(story("pub fn f(a: u16)"), ["src/lib.rs | f | changed"]);
-    let mut stage = changed("boundary", "mod a;\nstruct S;", "mod a;\nstruct S;", "mod b;");
+    let mut fake = changed("boundary", "mod a;\nstruct S;", "mod a;\nstruct S;", "mod b;");
     expect![[r#"
         [
             "src/b.rs | (a type or other item) | only moved, from src/lib.rs",
             "src/lib.rs |  | differs",
         ]
     "#]]
-    .assert_debug_eq(&table(&stage.write("src/b.rs", "struct S;").verify(), "Changed"));
+    .assert_debug_eq(&table(&fake.write("src/b.rs", "struct S;").verify(), "Changed"));
 }
 
 #[test]
 fn each_changed_value_puts_each_of_its_uses_at_risk() {
     let values = "const A: u8 = 1;\nconst B: u8 = 2;\nconst C: u8 = 3;\nfn d() { 4 }";
-    let mut stage = Stage::new("boundary", values);
+    let mut fake = FakeProject::new("boundary", values);
     let users = "fn f() {\n x > B;\n x > C;\n x > d();\n x > NEW;\n}";
-    stage.write("src/a.rs", users).commit();
-    stage.write(
+    fake.write("src/a.rs", users).commit();
+    fake.write(
         LIB,
         "const A: u8 = 5;\nconst B: u8 = 6;\nconst C: u8 = 7;\nfn d() { 8 }\nconst NEW: u8 = 9;",
     );
-    let mut lines = names(&stage.verify());
+    let mut lines = names(&fake.verify());
     lines = lines.lines().filter(|it| it.contains(">=")).map(|it| format!("{it}\n")).collect();
     expect![[r#"
         src/a.rs:2:4: replace > with >= in f
@@ -342,11 +345,11 @@ fn each_changed_value_puts_each_of_its_uses_at_risk() {
 
 #[test]
 fn every_changed_test_and_example_is_asked_about() {
-    let asked = |change: fn(&mut Stage) -> &mut Stage| rejudged(change).0;
+    let asked = |change: fn(&mut FakeProject) -> &mut FakeProject| rejudged(change).0;
     assert_eq!(asked(|it| it.edit(LIB, "f(1) }", "}").edit(LIB, "f(2) }", "}")), ["-- one two"]);
-    let twice = |stage: &mut Stage| {
+    let twice = |fake: &mut FakeProject| {
         let examples = "//! ```\n//! a;\n//! ```\n//! Prose.\n//! ```\n//! b;\n//! ```";
-        stage.write("src/a.rs", examples).commit();
+        fake.write("src/a.rs", examples).commit();
     };
     let after = |old, new| {
         rejudged(|it| {
@@ -380,8 +383,8 @@ fn a_generated_test_a_test_file_s_helper_or_a_dropped_module_of_tests_weakens_an
 
 #[test]
 fn a_weakened_test_brings_up_only_old_mutants_in_selected_files() {
-    let mut stage = Stage::new("boundary", "fn f() { a > 1; }\n#[test] fn t() { f() }");
-    stage.write("src/a.rs", "fn g() { a > 2; }").set("exclude-files = ['a.rs']").commit();
-    stage.edit(LIB, "f() }", "}").edit("src/a.rs", "> 2", "> 3");
-    assert_eq!(names(&stage.verify()), "src/lib.rs:1:12: replace > with >= in f\n");
+    let mut fake = FakeProject::new("boundary", "fn f() { a > 1; }\n#[test] fn t() { f() }");
+    fake.write("src/a.rs", "fn g() { a > 2; }").set("exclude-files = ['a.rs']").commit();
+    fake.edit(LIB, "f() }", "}").edit("src/a.rs", "> 2", "> 3");
+    assert_eq!(names(&fake.verify()), "src/lib.rs:1:12: replace > with >= in f\n");
 }

@@ -4,77 +4,74 @@ use expect_test::expect;
 use redden_model::{EngineKind, Gate, Judgement, Report, Test, UntriedCause};
 use redden_runner::Detail;
 
+use super::fake_project::{FakeProject, findings, rules, tables};
 use super::script::*;
-use super::stage::{Stage, findings, rules, tables};
-use crate::code;
+use crate::source::code;
 
-fn gate(stage: &Stage) -> Report {
-    stage.audit(|audit| audit.weak_tests()).unwrap()
+fn gate(fake: &FakeProject) -> Report {
+    fake.audit(|audit| audit.weak_tests()).unwrap()
 }
 
-fn sums() -> Stage {
+fn sums() -> FakeProject {
     let lib = "fn sum(n: u8) {\n n > 1;\n}\nfn check(n: u8) {\n n > 2;\n}\n";
-    let mut stage = Stage::new("boundary,body", lib);
-    stage.write("tests/a.rs", "#[test]\nfn smoke() {}\n#[test]\nfn t() {}\n#[test]\nfn u() {}");
-    stage
+    let mut fake = FakeProject::new("boundary,body", lib);
+    fake.write("tests/a.rs", "#[test]\nfn smoke() {}\n#[test]\nfn t() {}\n#[test]\nfn u() {}");
+    fake
 }
 
 #[test]
 fn a_test_that_kills_only_by_panics_of_the_code_asserts_nothing() {
-    let mut stage = sums();
-    stage.script = vec![(":2:4", panics("smoke")), ("", red_but("t", "smoke"))];
-    let report = gate(&stage);
+    let mut fake = sums();
+    fake.script = vec![(":2:4", panics("smoke")), ("", red_but("t", "smoke"))];
+    let report = gate(&fake);
     expect![[r#"
         major test-asserts-nothing: smoke (tests/a.rs:2)
           `smoke` reaches 4 mutants, and kills none by a check of its own. It stays green with src/lib.rs:2:2: replace sum with () [ID].
           It reads as proof, and shows only that the code does not panic.
           Compare the result with a value that the code under test did not produce.
     "#]].assert_eq(&findings(&report));
-    assert_eq!(
-        (&*report.command, stage.jobs.borrow()[0].options.detail),
-        ("tests", Detail::Matrix)
-    );
-    stage.edit("src/lib.rs", "fn check", "/** @invariant a: b */ fn check");
-    stage.script.insert(0, ("check with ()", red("t")));
+    assert_eq!((&*report.command, fake.jobs.borrow()[0].options.detail), ("tests", Detail::Matrix));
+    fake.edit("src/lib.rs", "fn check", "/** @invariant a: b */ fn check");
+    fake.script.insert(0, ("check with ()", red("t")));
     expect![[r#"
         blocker test-asserts-nothing: smoke (tests/a.rs:2)
           `smoke` reaches 3 mutants, and kills none by a check of its own. It stays green with src/lib.rs:5:4: replace > with >= in check [ID].
           It reads as proof, and shows only that the code does not panic.
           Compare the result with a value that the code under test did not produce.
-    "#]].assert_eq(&findings(&gate(&stage)));
+    "#]].assert_eq(&findings(&gate(&fake)));
 }
 
 #[test]
 fn accepted_unjudged_and_suite_verdicts_say_nothing_of_a_test() {
-    let mut stage = sums();
+    let mut fake = sums();
     let with_smoke = |it| Judgement { reached_by: vec!["smoke".into()], ..it };
-    stage.script = vec![
+    fake.script = vec![
         (":2:4", green("smoke")),
         (":5:4", with_smoke(untried(UntriedCause::Budget))),
         ("", Judgement { engine: Some(EngineKind::Command), ..panics("smoke") }),
     ];
-    assert_eq!(rules(&gate(stage.accept(":2:4", None))), [""; 0]);
+    assert_eq!(rules(&gate(fake.accept(":2:4", None))), [""; 0]);
 }
 
 #[test]
 fn a_test_is_subsumed_if_it_kills_nothing_alone() {
-    let mut stage = sums();
-    stage.script = vec![("in sum", red("t u")), ("in check", red("t u"))];
+    let mut fake = sums();
+    fake.script = vec![("in sum", red("t u")), ("in check", red("t u"))];
     expect![[r#"
         minor test-subsumed: u (tests/a.rs:6)
           Other tests also kill all that `u` kills (2 mutants).
           None in itself: it may say what is meant, or catch what no mutant models.
           None is needed. This is no reason to delete it.
     "#]]
-    .assert_eq(&findings(&gate(&stage)));
+    .assert_eq(&findings(&gate(&fake)));
 }
 
 #[test]
 fn a_reached_function_whose_body_can_go_is_pseudo_tested() {
-    let mut stage = sums();
-    stage.script =
+    let mut fake = sums();
+    fake.script =
         vec![("sum with ()", green("t u")), ("check with ()", unreached()), ("", red("t u"))];
-    let mut report = gate(&stage);
+    let mut report = gate(&fake);
     report.findings.retain(|it| it.rule != "test-subsumed");
     expect![[r#"
         major pseudo-tested: sum (src/lib.rs:2)
@@ -82,32 +79,32 @@ fn a_reached_function_whose_body_can_go_is_pseudo_tested() {
           Coverage counts the function as tested, and its result is not checked.
           Add a case in which `()` is the wrong answer, and check it.
     "#]].assert_eq(&findings(&report));
-    stage.script = vec![("with ()", green("")), (":2:4", green("t"))];
-    assert_eq!(rules(&gate(&stage)), [""; 0]);
+    fake.script = vec![("with ()", green("")), (":2:4", green("t"))];
+    assert_eq!(rules(&gate(&fake)), [""; 0]);
 }
 
 #[test]
 fn each_test_is_placed_in_its_own_module_and_a_generated_one_at_its_function() {
-    let mut stage = sums();
-    stage.write("src/a.rs", "mod tests { #[test] fn it() {} }");
-    stage.write("src/b.rs", "\nmod tests { #[test] fn it() {} }");
-    stage.script = vec![("", panics("a::tests::it b::tests::it unknown"))];
-    let places = Vec::from_iter(gate(&stage).findings.into_iter().map(|it| it.location));
+    let mut fake = sums();
+    fake.write("src/a.rs", "mod tests { #[test] fn it() {} }");
+    fake.write("src/b.rs", "\nmod tests { #[test] fn it() {} }");
+    fake.script = vec![("", panics("a::tests::it b::tests::it unknown"))];
+    let places = Vec::from_iter(gate(&fake).findings.into_iter().map(|it| it.location));
     assert_eq!(places, ["src/a.rs:1", "src/b.rs:2", ""]);
 }
 
-fn guarded() -> Stage {
+fn guarded() -> FakeProject {
     let lib = "fn add(n: u8) {\n if n >\n 9 { return Long; }\n if full { return Full; }\n}\n\
                #[test]\nfn t() {}";
-    let mut stage = Stage::new("body", lib);
-    stage.script = vec![("delete guard", green("t"))];
-    stage
+    let mut fake = FakeProject::new("body", lib);
+    fake.script = vec![("delete guard", green("t"))];
+    fake
 }
 
 #[test]
 fn two_guards_that_only_fall_together_mask_each_other() {
-    let stage = guarded();
-    let report = gate(&stage);
+    let fake = guarded();
+    let report = gate(&fake);
     expect![[r#"
         major masked-guards: add (src/lib.rs:2)
           In `add`, the guards `n > 9` (src/lib.rs:2) and `full` (src/lib.rs:4) can each be deleted unnoticed, but not both.
@@ -125,16 +122,16 @@ fn two_guards_that_only_fall_together_mask_each_other() {
     "#]]
     .assert_eq(&tables(&report));
     assert_eq!(report.summary.candidates, 3);
-    let both = &stage.jobs.borrow()[1].mutants[0];
+    let both = &fake.jobs.borrow()[1].mutants[0];
     assert_eq!((&*both.mutator, &*both.replacement), ("guard-pair", "\n "));
 }
 
 #[test]
 fn a_test_trips_both_only_if_it_is_green_without_each_and_red_without_both() {
     let found = |script: Script| {
-        let mut stage = guarded();
-        stage.script.splice(..0, script);
-        let report = gate(&stage);
+        let mut fake = guarded();
+        fake.script.splice(..0, script);
+        let report = gate(&fake);
         let mut found = rules(&report);
         found.retain(|it| !it.contains("test-"));
         (found, report.tables.len())
@@ -151,10 +148,10 @@ fn a_test_trips_both_only_if_it_is_green_without_each_and_red_without_both() {
 fn an_invariant_on_either_guard_makes_blockers() {
     for marked in ["fn add", "fn check"] {
         let lib = "fn add() { if a { return A; } check() }\nfn check() { if b { return B; } }";
-        let mut stage = Stage::new("delete-guard", "");
-        stage.write("src/lib.rs", &lib.replace(marked, &format!("/// @invariant a: b\n{marked}")));
-        stage.script = vec![("delete guard", green("t"))];
-        let report = gate(&stage);
+        let mut fake = FakeProject::new("delete-guard", "");
+        fake.write("src/lib.rs", &lib.replace(marked, &format!("/// @invariant a: b\n{marked}")));
+        fake.script = vec![("delete guard", green("t"))];
+        let report = gate(&fake);
         assert!(rules(&report).contains(&"blocker masked-guards add".into()), "{marked}");
         assert_eq!(report.summary.candidates, 2);
     }
@@ -162,11 +159,11 @@ fn an_invariant_on_either_guard_makes_blockers() {
 
 /// The lines of the pairs that are tried.
 fn pairs(lib: &str, script: Script) -> Vec<(usize, usize)> {
-    let mut stage = Stage::new("delete-guard", lib);
-    stage.write("src/a.rs", "fn f() { if z { return Z; } }");
-    stage.script = [script, vec![("delete guard", green("t"))]].concat();
-    gate(&stage);
-    let tried = stage.jobs.take().remove(1).mutants.into_iter();
+    let mut fake = FakeProject::new("delete-guard", lib);
+    fake.write("src/a.rs", "fn f() { if z { return Z; } }");
+    fake.script = [script, vec![("delete guard", green("t"))]].concat();
+    gate(&fake);
+    let tried = fake.jobs.take().remove(1).mutants.into_iter();
     let mut lines =
         Vec::from_iter(tried.map(|it| (it.line, it.line + it.original.lines().count() - 1)));
     lines.sort();
@@ -205,23 +202,23 @@ fn past_eight_pairs_across_functions_those_of_two_survivors_go_first() {
     let lib = callers.collect::<String>() + "fn g() { if g { return G; } }";
     let script = vec![("lib.rs:1:", red_but("u", "t"))];
     assert_eq!(pairs(&lib, script), Vec::from_iter((2..=9).map(|line| (line, 10))));
-    let mut stage = Stage::new("delete-guard", &lib);
-    stage.script = vec![("", green("t"))];
+    let mut fake = FakeProject::new("delete-guard", &lib);
+    fake.script = vec![("", green("t"))];
     expect![[r#"
         [
             "Pairs of guards deleted together, and counted apart from the score: 8.",
             "Pairs across two functions that were not tried: 1. Narrow the run with -f.",
         ]
     "#]]
-    .assert_debug_eq(&gate(&stage).notes);
+    .assert_debug_eq(&gate(&fake).notes);
 }
 
 #[test]
 fn filters_samples_interruptions_and_malformed_markers_hold_here_too() {
-    let mut stage = guarded();
-    stage.interrupts = Some(1);
-    stage.edit("src/lib.rs", "fn add", "// redden: skip\n// @risk\nfn add");
-    let report = gate(stage.set("exclude-names = ['guard full']\nsample = 1"));
+    let mut fake = guarded();
+    fake.interrupts = Some(1);
+    fake.edit("src/lib.rs", "fn add", "// redden: skip\n// @risk\nfn add");
+    let report = gate(fake.set("exclude-names = ['guard full']\nsample = 1"));
     assert_eq!((report.summary.candidates, report.summary.untried, report.complete), (2, 1, false));
     assert!(rules(&report).contains(&"major marker-malformed src/lib.rs".into()));
     assert!(rules(&report).contains(&"major skip-malformed src/lib.rs".into()));
@@ -229,8 +226,8 @@ fn filters_samples_interruptions_and_malformed_markers_hold_here_too() {
 
 #[test]
 fn a_test_function_s_instances_are_in_its_own_target_and_module() {
-    let mut stage = sums();
-    stage.write("src/a/mod.rs", "#[test] fn it() {}").write("src/b.rs", "#[test] fn it() {}");
+    let mut fake = sums();
+    fake.write("src/a/mod.rs", "#[test] fn it() {}").write("src/b.rs", "#[test] fn it() {}");
     let tests = [
         ("a::it", "src/lib.rs"),
         ("a::it::case_1", "src/lib.rs"),
@@ -239,7 +236,7 @@ fn a_test_function_s_instances_are_in_its_own_target_and_module() {
         ("a::it::far", "tests/a.rs"),
     ];
     let tests = tests.map(|(name, target)| Test { name: name.into(), target: target.into() });
-    stage.with(|audit| {
+    fake.with(|audit| {
         let files = code::read(&audit.project, |file, _| file == "src/a/mod.rs");
         let [file] = Vec::from_iter(files.values())[..] else { panic!("one file was asked for") };
         let found = code::instances(&audit.project, file.path, &file.anatomy.items[0], &tests);
@@ -249,9 +246,9 @@ fn a_test_function_s_instances_are_in_its_own_target_and_module() {
 
 #[test]
 fn a_test_that_kills_anything_alone_is_not_subsumed_and_the_gate_concludes() {
-    let mut stage = sums();
-    stage.script = vec![("in check", red("u")), ("", red("t u"))];
-    let report = gate(&stage);
+    let mut fake = sums();
+    fake.script = vec![("in check", red("u")), ("", red("t u"))];
+    let report = gate(&fake);
     assert_eq!(
         (rules(&report), report.gate),
         (vec!["minor test-subsumed t".into()], Some(Gate::Pass))
@@ -260,9 +257,9 @@ fn a_test_that_kills_anything_alone_is_not_subsumed_and_the_gate_concludes() {
 
 #[test]
 fn each_pseudo_tested_function_is_named_by_its_first_survivor() {
-    let mut stage = Stage::new("body", "fn a() -> bool { x }\nfn b() -> bool { x }");
-    stage.script = vec![("", green("t"))];
-    let found = gate(&stage).findings.into_iter().filter(|it| it.rule == "pseudo-tested");
+    let mut fake = FakeProject::new("body", "fn a() -> bool { x }\nfn b() -> bool { x }");
+    fake.script = vec![("", green("t"))];
+    let found = gate(&fake).findings.into_iter().filter(|it| it.rule == "pseudo-tested");
     let remedy = "Add a case in which `true` is the wrong answer, and check it.";
     assert_eq!(Vec::from_iter(found.map(|it| it.remedy)), [remedy; 2]);
 }
@@ -271,8 +268,8 @@ fn each_pseudo_tested_function_is_named_by_its_first_survivor() {
 fn every_pair_and_every_test_that_trips_it_is_named_in_every_file() {
     let code =
         "fn a() { if a { return A; } b() }\nfn b() { if b { return B; } if c { return C; } }";
-    let mut stage = Stage::new("delete-guard", code);
-    stage.write("src/a.rs", code).script =
+    let mut fake = FakeProject::new("delete-guard", code);
+    fake.write("src/a.rs", code).script =
         vec![("guard-pair", red("t u")), ("guard c", red_but("v u", "t")), ("", green("t u"))];
     expect![[r#"
         Guards that mask each other: guard | guard | red only without both
@@ -284,8 +281,8 @@ fn every_pair_and_every_test_that_trips_it_is_named_in_every_file() {
           `a` (src/lib.rs:1) | `c` (src/lib.rs:2) | t
         Pairs of guards deleted together, and counted apart from the score: 6.
     "#]]
-    .assert_eq(&tables(&gate(&stage)));
-    let mut found = rules(&gate(&stage));
+    .assert_eq(&tables(&gate(&fake)));
+    let mut found = rules(&gate(&fake));
     found.retain(|it| it.contains("guards"));
     expect![[r#"
         [
@@ -301,16 +298,16 @@ fn every_pair_and_every_test_that_trips_it_is_named_in_every_file() {
     "#]]
     .assert_debug_eq(&found);
     assert!(
-        gate(&stage).findings.iter().all(|it| !it.rule.contains("trips") || it.location.is_empty())
+        gate(&fake).findings.iter().all(|it| !it.rule.contains("trips") || it.location.is_empty())
     );
 }
 
 #[test]
 fn each_pair_is_deleted_in_its_own_file() {
     let code = "fn f() { if a { return A; } if b { return B; } }";
-    let mut stage = Stage::new("delete-guard", code);
-    stage.write("src/a.rs", code).script = vec![("", green("t"))];
-    gate(&stage);
-    let tried = stage.jobs.take().remove(1).mutants;
+    let mut fake = FakeProject::new("delete-guard", code);
+    fake.write("src/a.rs", code).script = vec![("", green("t"))];
+    gate(&fake);
+    let tried = fake.jobs.take().remove(1).mutants;
     assert_eq!(Vec::from_iter(tried.iter().map(|it| it.file.as_str())), ["src/a.rs", "src/lib.rs"]);
 }

@@ -1,0 +1,92 @@
+//! `accept`: records that a survivor may stand.
+
+use camino::Utf8PathBuf;
+use redden_model::{AcceptanceKind, Entry, Mutant, Report, Test};
+use redden_project::settings::did_you_mean;
+
+use super::replay::judge_again;
+use crate::store::accepted::{AcceptedSurvivors, Record};
+use crate::store::lapse::{function_digest, guard_digest, last_part};
+use crate::{Audit, Error};
+
+/// Why the user wants a survivor to stand.
+#[derive(Debug, Clone)]
+pub struct AcceptRequest {
+    pub kind: AcceptanceKind,
+    pub reason: String,
+    /// A test's name, or the end of one.
+    pub guard: Option<String>,
+}
+
+pub(crate) fn accept_all(
+    audit: &Audit<'_>,
+    prefixes: &[impl AsRef<str>],
+    last: Option<&Report>,
+    request: AcceptRequest,
+) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
+    Record::check(request.kind, &request.reason, request.guard.is_some()).map_err(Error::Usage)?;
+    let judged = judge_again(audit, prefixes, last)?;
+    let other = judged.entries.iter().find(|entry| !entry.judgement.verdict.is_survivor());
+    if let Some(Entry { mutant, judgement, .. }) = other {
+        let (verdict, cause) = judgement.verdict.words();
+        return Err(Error::Usage(format!(
+            "only a survivor can be accepted, and {} is {verdict}/{cause}",
+            mutant.id
+        )));
+    }
+    let guard = request.guard.map(|name| find_test(&judged.tests, &name)).transpose()?;
+    let mutants = Vec::from_iter(judged.entries.into_iter().map(|entry| entry.mutant));
+    let record = |mutant: &Mutant| Record {
+        id: mutant.id.clone(),
+        name: mutant.name.clone(),
+        file: mutant.file.clone(),
+        kind: request.kind,
+        reason: request.reason.clone(),
+        function_digest: function_digest(&audit.project, mutant),
+        guard_digest: guard.map(|test| guard_digest(&audit.project, test)),
+        guard: guard.map(|test| test.name.clone()),
+    };
+    let file =
+        AcceptedSurvivors::write(&audit.project.root, &Vec::from_iter(mutants.iter().map(record)))?;
+    Ok((mutants, file))
+}
+
+/// The green test of that name, or the only one whose name ends so.
+fn find_test<'a>(tests: &'a [Test], name: &str) -> Result<&'a Test, Error> {
+    if let Some(test) = tests.iter().find(|test| test.name.as_str() == name) {
+        return Ok(test);
+    }
+    let ending = format!("::{name}");
+    let found: Vec<_> = (tests.iter().filter(|it| it.name.as_str().ends_with(&ending))).collect();
+    match found[..] {
+        [test] => Ok(test),
+        [] => {
+            let names = tests.iter().map(|test| &test.name);
+            let hint = did_you_mean(name, names.flat_map(|it| [it.as_str(), last_part(it)]));
+            Err(Error::Usage(format!(
+                "the guard `{name}` is not a test that runs and is green{hint}"
+            )))
+        }
+        [a, b, ..] => Err(Error::Usage(format!(
+            "the guard `{name}` could be `{}` or `{}`; give the whole name",
+            a.name, b.name
+        ))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guard_is_found_by_its_name_or_a_unique_ending() {
+        let tests = ["a::adds", "b::adds", "b::rounds_up", "parses", "c::parses"]
+            .map(|name| Test { name: name.into(), target: "src/lib.rs".into() });
+        let found = |name| find_test(&tests, name).map(|it| it.name.to_string());
+        assert_eq!(found("parses").unwrap(), "parses");
+        assert_eq!(found("rounds_up").unwrap(), "b::rounds_up");
+        let refusal = |name| found(name).unwrap_err().to_string();
+        assert!(refusal("adds").contains("could be `a::adds` or `b::adds`"));
+        assert!(refusal("round_up").ends_with("is green; did you mean `rounds_up`?"));
+    }
+}

@@ -1,0 +1,148 @@
+//! Finds one mutant by its id, and judges it again.
+
+use std::collections::BTreeMap;
+
+use redden_model::{Entry, Mutant, Report, Summary, Verdict};
+use redden_mutators::Candidate;
+use redden_runner::Detail;
+
+use crate::select::discover::{product_files, propose_everything};
+use crate::{Audit, Error, Judged};
+
+const MOST_LISTED: usize = 5;
+
+/// The mutant of a report whose id starts with `prefix`.
+pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a Entry, Error> {
+    find(&report.mutants, prefix, |entry| &entry.mutant)?.ok_or_else(|| {
+        Error::Usage(format!(
+            "the report has no mutant whose id starts with `{prefix}`; \
+             `cargo redden report` lists its survivors"
+        ))
+    })
+}
+
+fn find<'a, T>(
+    among: &'a [T],
+    prefix: &str,
+    mutant: fn(&T) -> &Mutant,
+) -> Result<Option<&'a T>, Error> {
+    let wanted = prefix.trim().to_ascii_lowercase();
+    let matches = |it: &&T| mutant(it).id.as_str().starts_with(&wanted);
+    let found: Vec<_> = among.iter().filter(matches).collect();
+    if found.len() < 2 {
+        return Ok(found.first().copied());
+    }
+    let listed = found.iter().take(MOST_LISTED).map(|it| mutant(it));
+    let listed: String = listed.map(|it| format!("\n  {}  {}", it.id, it.name)).collect();
+    Err(Error::Usage(format!(
+        "{} ids start with `{prefix}`; give more digits:{listed}",
+        found.len()
+    )))
+}
+
+/// Puts the verdict of a replay into the report of the run that had the mutant. False if there is
+/// no such run: a gate's findings would no longer follow from its verdicts.
+pub fn amend(last: &mut Report, replayed: &Report) -> bool {
+    const NOTE: &str = "Some verdicts were renewed by `replay` after this run.";
+    let Some(new) = replayed.mutants.first().filter(|_| last.gate.is_none() && replayed.complete)
+    else {
+        return false;
+    };
+    let Some(old) = last.mutants.iter_mut().find(|old| old.mutant.id == new.mutant.id) else {
+        return false;
+    };
+    old.old &= new.judgement.verdict.is_survivor();
+    (old.judgement, old.accepted) = (new.judgement.clone(), new.accepted.clone());
+    last.summary = Summary::of(last.mutants.iter().map(|entry| &entry.judgement.verdict));
+    last.tests.extend(replayed.tests.iter().cloned());
+    last.tests.sort();
+    last.tests.dedup();
+    if !last.notes.iter().any(|note| note == NOTE) {
+        last.notes.push(NOTE.into());
+    }
+    true
+}
+
+pub(crate) fn replay(
+    audit: &Audit<'_>,
+    prefix: &str,
+    last: Option<&Report>,
+) -> Result<Report, Error> {
+    Ok(audit.report("replay", judge_again(audit, &[prefix], last)?))
+}
+
+pub(crate) fn judge_again(
+    audit: &Audit<'_>,
+    prefixes: &[impl AsRef<str>],
+    last: Option<&Report>,
+) -> Result<Judged, Error> {
+    let mut candidates = BTreeMap::new();
+    for prefix in prefixes {
+        let mut candidate = locate(audit, prefix.as_ref(), last)?;
+        // Asking for a mutant by its id overrides a filter that would skip it.
+        if matches!(candidate.verdict, Some(Verdict::Untried { .. })) {
+            candidate.verdict = None;
+        }
+        let Mutant { file, span, id, .. } = &candidate.mutant;
+        candidates.insert((file.clone(), *span, id.clone()), candidate);
+    }
+    audit.judge(candidates.into_values().collect(), Detail::Reach)
+}
+
+/// The mutant as it is in today's sources, where it may have moved.
+fn locate(audit: &Audit<'_>, prefix: &str, last: Option<&Report>) -> Result<Candidate, Error> {
+    let entries = last.map_or(&[][..], |report| &report.mutants);
+    let known = find(entries, prefix, |entry| &entry.mutant)?;
+    let (id, files) = match known.map(|entry| &entry.mutant) {
+        Some(mutant) => (mutant.id.as_str(), vec![mutant.file.as_path()]),
+        None => (prefix, product_files(&audit.project)),
+    };
+    let candidates = propose_everything(audit, &files)?.candidates;
+    if let Some(candidate) = find(&candidates, id, |it| &it.mutant)? {
+        return Ok(candidate.clone());
+    }
+    let Some((Entry { mutant, judgement, .. }, last)) = known.zip(last) else {
+        return Err(Error::Usage(format!(
+            "no mutant's id starts with `{prefix}`; `cargo redden list` shows them"
+        )));
+    };
+    // An edit from outside the catalog stands for as long as its file is unchanged.
+    let text = audit.project.text_of(&mutant.file);
+    if text.is_none() || text != last.sources.get(&mutant.file).map(String::as_str) {
+        return Err(Error::Usage(format!(
+            "mutant {} ({}) is gone, because its code has changed; run `cargo redden` again",
+            mutant.id, mutant.name
+        )));
+    }
+    let verdict = Some(judgement.verdict.clone());
+    Ok(Candidate {
+        mutant: mutant.clone(),
+        verdict: verdict.filter(|it| matches!(it, Verdict::Rejected { .. })),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::fixtures::{report, survived};
+
+    #[test]
+    fn a_prefix_must_fit_exactly_one_id() {
+        let report = report(vec![survived(); 7]);
+        let wanted = &report.mutants[3];
+        let prefix = wanted.mutant.id.as_str()[..8].to_uppercase();
+        assert_eq!(find_entry(&report, &prefix).unwrap(), wanted);
+        let refusal = |prefix| find_entry(&report, prefix).unwrap_err().to_string();
+        assert!(refusal("xyz").contains("no mutant whose id starts with `xyz`"));
+        assert!(refusal("").starts_with("7 ids start with"));
+        assert_eq!(refusal("").lines().count(), 1 + MOST_LISTED);
+        let [one, other] = [0, 1].map(|at| &report.mutants[at].mutant);
+        assert_eq!(
+            find(&report.mutants[..2], "", |it| &it.mutant).unwrap_err().to_string(),
+            format!(
+                "2 ids start with ``; give more digits:\n  {}  {}\n  {}  {}",
+                one.id, one.name, other.id, other.name
+            )
+        );
+    }
+}

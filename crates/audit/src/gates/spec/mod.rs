@@ -1,0 +1,47 @@
+//! `spec`: is each requirement cited by a test, and does that test pin it?
+
+mod definitions;
+mod findings;
+mod markdown;
+mod select;
+mod ties;
+mod trace;
+
+use camino::Utf8PathBuf;
+use redden_model::Report;
+use redden_runner::Detail;
+
+pub(super) use self::findings::RULES;
+use self::trace::Trace;
+use crate::select::discover;
+use crate::source::code;
+use crate::source::markers::Markers;
+use crate::wording::table;
+use crate::{Audit, Error};
+
+pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
+    let project = &audit.project;
+    let pattern = definitions::id_pattern(&audit.settings)?;
+    let definitions = definitions::read(&project.root, paths, &pattern)?;
+    let (files, markers) = (code::read(project, |_, _| true), Markers::of(project));
+    let guards = discover::guards(audit)?;
+    let known = definitions.keys().map(String::as_str).collect();
+    let citations = ties::citations(&files, &known, &pattern);
+    let ties = ties::ties(&definitions, &files, &markers, &guards);
+
+    let candidates = select::select(audit, &citations, &ties)?;
+    let mut judged = audit.judge(candidates, Detail::Matrix)?;
+    audit.mark_accepted(&mut judged);
+
+    let traces = trace::traces(project, &definitions, &citations, &ties, &markers, &judged);
+    let findings = findings::findings(&traces, &citations, &markers);
+    let columns = ["id", "statement", "tests", "code", "status"];
+    let tables = Vec::from_iter(table("Traceability", columns, traces.iter().map(Trace::row)));
+    judged.findings.extend(findings);
+    let mut report = Report { tables, ..audit.report("spec", judged) };
+    report.notes.push(
+        "Only code that is tied to a cited id was mutated. The prose itself is not checked.".into(),
+    );
+    audit.conclude(&mut report);
+    Ok(report)
+}

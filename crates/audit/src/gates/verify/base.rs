@@ -1,0 +1,134 @@
+//! Asks the base revision: what did the changed tests kill, and what survived there already?
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use camino::Utf8Path;
+use redden_model::{Entry, MutantId, Verdict};
+use redden_mutators::Candidate;
+use redden_project::Project;
+use redden_runner::Detail;
+
+use super::base_mutants::base_mutants;
+use super::compare::Pair;
+use super::scope::Weakened;
+use crate::judge::{judge_in, options_for};
+use crate::select::discover::{product_files, propose};
+use crate::{Audit, Error};
+
+pub(super) struct Base<'a> {
+    audit: &'a Audit<'a>,
+    project: &'a Project,
+    /// By the id of a mutant of the working tree, the same mutant on the base.
+    mutants: HashMap<MutantId, Candidate>,
+    /// Its tests are red or it does not build, so that nothing is known to be old.
+    pub(super) is_red: bool,
+    pub(super) is_interrupted: bool,
+}
+
+impl<'a> Base<'a> {
+    /// `candidates` are all those of some files of the working tree.
+    pub(super) fn new(
+        audit: &'a Audit<'a>,
+        project: &'a Project,
+        pairs: &[Pair<'_>],
+        candidates: &[Candidate],
+    ) -> Result<Self, Error> {
+        let paired = pairs.iter().filter_map(|pair| Some(pair.old?.file.path));
+        let wanted: BTreeSet<&Utf8Path> =
+            paired.chain(candidates.iter().map(|it| &*it.mutant.file)).collect();
+        let files =
+            Vec::from_iter(product_files(project).into_iter().filter(|file| wanted.contains(file)));
+        let earlier = propose(&audit.catalog, project, &files)?.candidates;
+        let mutants = base_mutants(pairs, &earlier, candidates)
+            .into_iter()
+            .map(|(id, on_base)| (id, on_base.clone()))
+            .collect();
+        Ok(Self { audit, project, mutants, is_red: false, is_interrupted: false })
+    }
+
+    /// The verdicts of these mutants on the base, under the tests that `filters` match.
+    fn judge<'i>(
+        &mut self,
+        ids: impl Iterator<Item = &'i MutantId>,
+        filters: &BTreeSet<String>,
+    ) -> Result<HashMap<MutantId, Verdict>, Error> {
+        let known = Vec::from_iter(
+            ids.filter_map(|id| self.mutants.get_key_value(id)).filter(|_| !self.is_red),
+        );
+        let distinct =
+            BTreeMap::from_iter(known.iter().map(|&(_, on_base)| (&on_base.mutant.id, on_base)));
+        let mut options = options_for(self.audit, Detail::Verdict);
+        if !filters.is_empty() {
+            options.test_args =
+                std::iter::once("--".into()).chain(filters.iter().cloned()).collect();
+        }
+        match judge_in(self.audit, self.project, distinct.into_values().cloned().collect(), options)
+        {
+            Ok(judged) => {
+                self.is_interrupted |= judged.interrupted;
+                let verdicts: HashMap<_, _> = judged
+                    .entries
+                    .into_iter()
+                    .map(|it| (it.mutant.id, it.judgement.verdict))
+                    .collect();
+                Ok(known
+                    .into_iter()
+                    .map(|(id, on_base)| (id.clone(), verdicts[&on_base.mutant.id].clone()))
+                    .collect())
+            }
+            Err(Error::Runner(redden_runner::Error::Red(_))) => {
+                let ids = Vec::from_iter(known.into_iter().map(|(id, _)| id.clone()));
+                // A test may be red only for want of the others.
+                self.is_red = filters.is_empty();
+                self.judge(ids.iter().collect::<Vec<_>>().into_iter(), &BTreeSet::new())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Those of the candidates that may have lost their killer.
+    pub(super) fn exposed(
+        &mut self,
+        weakened: &Weakened,
+        candidates: &[Candidate],
+    ) -> Result<BTreeSet<MutantId>, Error> {
+        let ids = candidates.iter().filter(|it| it.verdict.is_none()).map(|it| &it.mutant.id);
+        let mut targets = self.project.packages.iter().flat_map(|package| &package.targets);
+        let can_filter = self.audit.options.test_args.is_empty()
+            && targets.all(|it| it.harness || it.kind == redden_project::TargetKind::Bench);
+        match weakened {
+            Weakened::None => Ok(BTreeSet::new()),
+            Weakened::Named(names) if can_filter => {
+                // What a budget has left unjudged may have been killed too.
+                let may_be_a_kill = |verdict: &Verdict| {
+                    !matches!(verdict, Verdict::Survived { .. } | Verdict::KilledByCompiler { .. })
+                };
+                Ok(self
+                    .judge(ids, names)?
+                    .into_iter()
+                    .filter(|(_, verdict)| may_be_a_kill(verdict))
+                    .map(|(id, _)| id)
+                    .collect())
+            }
+            Weakened::Named(_) | Weakened::Any => {
+                Ok(ids.filter(|id| self.mutants.contains_key(id)).cloned().collect())
+            }
+        }
+    }
+
+    /// Marks the survivors that are old, and gives those that a test used to kill, with that test.
+    pub(super) fn compare(
+        &mut self,
+        entries: &mut [Entry],
+    ) -> Result<BTreeMap<MutantId, String>, Error> {
+        let open = entries.iter().filter(|entry| entry.is_open()).map(|entry| &entry.mutant.id);
+        let verdicts = self.judge(open, &BTreeSet::new())?;
+        for entry in entries {
+            entry.old = verdicts.get(&entry.mutant.id).is_some_and(Verdict::is_survivor);
+        }
+        Ok(verdicts
+            .into_iter()
+            .filter_map(|(id, verdict)| Some((id, verdict.kills().first()?.test.to_string())))
+            .collect())
+    }
+}

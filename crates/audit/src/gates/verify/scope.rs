@@ -1,0 +1,217 @@
+//! What a change puts at risk: the code to mutate, and the tests that may have got weaker.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::Utf8Path;
+use redden_model::{ItemKind, Mutant, Span};
+use redden_mutators::CustomEdit;
+use redden_project::{Project, Revision};
+
+use super::compare::{Pair, Side};
+use crate::source::code::{Files, start_of};
+use crate::source::markers::Markers;
+
+/// The mutator that puts a function's earlier body back.
+pub(super) const OLD_BODY: &str = "old-body";
+
+/// The extensions and names of files that run, or that decide what does.
+const CODE: &str = "bash bat c cc cjs cmake cpp cs cts cxx dart ex exs go gradle groovy h hpp hs \
+    java js jsx kt lua m mjs mk mts nix php pl proto ps1 py r rb rs s scala sh sql svelte swift \
+    tf ts tsx vue wat yaml yml zig zsh \
+    cargo.toml dockerfile justfile makefile package.json pyproject.toml";
+const PROSE: &str = "adoc asciidoc markdown md org rst";
+
+/// A function or a constant of the working tree that the change touches.
+pub(super) struct Touched<'a> {
+    pub(super) side: Side<'a>,
+    /// `None` for all of it.
+    statements: Option<BTreeSet<Span>>,
+    /// Its earlier self, if that differs.
+    pub(super) old: Option<Side<'a>>,
+    /// The changed constants and macros that it uses.
+    pub(super) through: Vec<Side<'a>>,
+}
+
+impl Touched<'_> {
+    pub(super) fn holds(&self, mutant: &Mutant) -> bool {
+        mutant.file == self.side.file.path
+            && self.side.file.anatomy.item_at(mutant.span) == Some(self.side.item)
+    }
+
+    pub(super) fn puts_at_risk(&self, mutant: &Mutant) -> bool {
+        let ends =
+            [start_of(mutant.span), Span::new(mutant.span.end.saturating_sub(1), mutant.span.end)];
+        let is_changed = |statements: &BTreeSet<Span>| {
+            let anatomy = &self.side.file.anatomy;
+            ends.iter().any(|&end| {
+                anatomy.statement_at(end).is_some_and(|statement| statements.contains(&statement))
+            })
+        };
+        self.holds(mutant)
+            && (mutant.replaces_body() || self.statements.as_ref().is_none_or(is_changed))
+    }
+
+    pub(super) fn old_body(&self) -> Option<CustomEdit> {
+        let text = |side: Side<'_>| side.file.text[side.item.body.range()].to_owned();
+        let replacement = self.old.map(text).filter(|old| *old != text(self.side))?;
+        Some(CustomEdit {
+            mutator: OLD_BODY.into(),
+            span: self.side.item.body,
+            replacement,
+            description: Some("put the old body back".into()),
+        })
+    }
+}
+
+pub(super) fn changed_values<'a>(pairs: &[Pair<'a>]) -> Vec<Side<'a>> {
+    let changed = pairs
+        .iter()
+        .filter(|pair| pair.is_changed && pair.old.is_some())
+        .filter_map(|pair| pair.new);
+    changed.filter(|side| side.item.kind == ItemKind::Value && side.item.is_code()).collect()
+}
+
+/// `files` holds the changed files, and those that use a changed value or have a new invariant.
+pub(super) fn touched<'a>(
+    pairs: &[Pair<'a>],
+    files: &'a Files<'a>,
+    (before, now): (&Markers, &Markers),
+) -> Vec<Touched<'a>> {
+    let values = changed_values(pairs);
+    let pairs: BTreeMap<_, _> = pairs
+        .iter()
+        .filter_map(|pair| pair.new.map(|new| ((new.file.path, new.item.span), pair)))
+        .collect();
+    let touch = |side: Side<'a>| {
+        let (path, span) = (side.file.path, side.item.span);
+        let pair = pairs.get(&(path, span));
+        let was = pair
+            .map_or(Some(side), |pair| pair.old)
+            .map(|old| before.invariants_on(old.file.path, old.item.span));
+        let is_newly_marked = !now.invariants_on(path, span).is_subset(&was.unwrap_or_default());
+        let changed = pair.filter(|pair| pair.is_changed);
+        let mut statements = changed
+            .map_or(Some(BTreeSet::new()), |pair| pair.changed_statements())
+            .filter(|_| !is_newly_marked);
+        let mut through = Vec::new();
+        for &value in values.iter().filter(|value| value.item != side.item) {
+            let uses = side
+                .tokens(side.item.body)
+                .iter()
+                .filter(|token| token.text == value.item.name().trim_end_matches('!'));
+            let uses: Vec<_> =
+                uses.filter_map(|token| side.file.anatomy.statement_at(token.span)).collect();
+            through.extend(uses.first().map(|_| value));
+            if let Some(statements) = &mut statements {
+                statements.extend(&uses);
+            }
+        }
+        let is_touched = changed.is_some() || is_newly_marked || !through.is_empty();
+        is_touched.then(|| Touched {
+            side,
+            statements,
+            old: changed.and_then(|pair| pair.old),
+            through,
+        })
+    };
+    files
+        .values()
+        .flat_map(|file| file.code().map(move |item| Side { file, item }))
+        .filter_map(touch)
+        .collect()
+}
+
+/// The tests that may now kill less than they did.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Weakened {
+    None,
+    /// Parts of their names.
+    Named(BTreeSet<String>),
+    /// A helper, a fixture or a manifest has changed.
+    Any,
+}
+
+pub(super) fn weakened(
+    pairs: &[Pair<'_>],
+    (old, new): (&Files<'_>, &Files<'_>),
+    revision: &Revision,
+    base: &Project,
+) -> Weakened {
+    let mut names = BTreeSet::new();
+    for Side { item, file } in
+        pairs.iter().filter(|pair| pair.is_changed).filter_map(|pair| pair.old)
+    {
+        match item.kind {
+            _ if !item.is_test_code
+                || ["examples", "benches"]
+                    .iter()
+                    .any(|it| file.path.iter().any(|part| part == *it)) => {}
+            ItemKind::Test if !item.name().starts_with('$') => {
+                _ = names.insert(item.name().to_owned())
+            }
+            _ => return Weakened::Any,
+        }
+    }
+    let kept: BTreeSet<_> = new.values().flat_map(doc_examples).collect();
+    names.extend(
+        old.values()
+            .filter(|file| doc_examples(file).iter().any(|it| !kept.contains(it)))
+            .map(|file| file.path.to_string()),
+    );
+    // A module of tests can be switched off, or dropped, by a line that is no item of its own.
+    let heads = |files: &Files<'_>| {
+        let modules =
+            files.values().flat_map(|file| file.anatomy.items.iter().map(move |item| (file, item)));
+        let modules = modules.filter(|(_, item)| {
+            item.is_test_code && matches!(item.kind, ItemKind::Container | ItemKind::Link)
+        });
+        BTreeSet::from_iter(modules.map(|(file, item)| {
+            let tokens =
+                file.anatomy.tokens_in(item.span).iter().take_while(|token| token.text != "{");
+            (file.path.to_string(), Vec::from_iter(tokens.map(|token| token.text.clone())))
+        }))
+    };
+    let is_input = |file: &Utf8Path| {
+        let is_named = || {
+            base.suites
+                .iter()
+                .any(|suite| suite.command.iter().any(|word| word.ends_with(file.as_str())))
+                || {
+                    base.sources
+                        .values()
+                        .any(|source| source.text.contains(file.file_name().unwrap_or_default()))
+                }
+        };
+        let is_data =
+            ["test", "fixture", "snapshot", "data"].iter().any(|word| file.as_str().contains(word))
+                || redden_project::is_test_file(file);
+        base.text_of(file).is_none()
+            && (file.ends_with("Cargo.toml") || is_data && !has_kind(file, PROSE) || is_named())
+    };
+    let has_changed_input =
+        revision.changed.iter().any(|(file, before)| before.is_some() && is_input(file));
+    if has_changed_input || !heads(old).is_subset(&heads(new)) {
+        Weakened::Any
+    } else if names.is_empty() {
+        Weakened::None
+    } else {
+        Weakened::Named(names)
+    }
+}
+
+/// The fenced code in a file's comments.
+fn doc_examples(file: &crate::source::code::File<'_>) -> Vec<String> {
+    let lines = file.anatomy.comments.iter().flat_map(|comment| file.text[comment.range()].lines());
+    let text =
+        Vec::from_iter(lines.map(|line| line.trim_start_matches(['/', '!']).trim())).join("\n");
+    text.split("```").skip(1).step_by(2).map(str::to_owned).collect()
+}
+
+fn has_kind(file: &Utf8Path, kinds: &str) -> bool {
+    let own = [file.extension(), file.file_name()].map(|it| it.unwrap_or_default().to_lowercase());
+    kinds.split_whitespace().any(|kind| own.iter().any(|it| it == kind))
+}
+
+pub(super) fn is_code(file: &Utf8Path, bytes: &[u8]) -> bool {
+    has_kind(file, CODE) || bytes.starts_with(b"#!")
+}

@@ -1,0 +1,51 @@
+//! `tests`: the kill matrix, and the tests and functions that it shows to be weak.
+
+mod findings;
+mod pairs;
+mod select;
+
+use std::collections::BTreeMap;
+
+use redden_model::{ItemKind, Report, Test, TestName};
+use redden_project::Project;
+use redden_runner::Detail;
+
+pub(super) use self::findings::RULES;
+use crate::source::code;
+use crate::source::markers::Markers;
+use crate::{Audit, Error};
+
+pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
+    let project = &audit.project;
+    let (proposals, guards) = select::select(audit)?;
+    let mut judged = audit.judge(proposals.candidates, Detail::Matrix)?;
+    audit.mark_accepted(&mut judged);
+
+    // Which pairs are worth a run follows from the verdicts on single guards.
+    let chosen = select::pairs(project, &guards, &judged.entries);
+    let both_deleted = audit.judge(select::deletions(project, &chosen.pairs)?, Detail::Matrix)?;
+    let masking = pairs::masking(&chosen.pairs, &both_deleted.entries);
+
+    let (markers, places) = (Markers::of(project), places_of(project, &judged.tests));
+    let findings = findings::findings(&judged.entries, &masking, &markers, &places);
+    let (tables, notes) = (Vec::from_iter(pairs::table_of(&masking)), chosen.notes());
+    judged.findings.extend(findings.into_iter().chain(proposals.findings));
+    judged.interrupted |= both_deleted.interrupted;
+    let mut report = Report { tables, ..audit.report("tests", judged) };
+    report.notes.extend(notes);
+    audit.conclude(&mut report);
+    Ok(report)
+}
+
+/// Where each test is written; failing that, its target.
+fn places_of(project: &Project, tests: &[Test]) -> BTreeMap<TestName, String> {
+    let mut places: BTreeMap<_, _> =
+        tests.iter().map(|test| (test.name.clone(), test.target.to_string())).collect();
+    for file in code::read(project, |_, text| text.contains("test")).values() {
+        for item in file.anatomy.items.iter().filter(|item| item.kind == ItemKind::Test) {
+            let instances = code::instances(project, file.path, item, tests).into_iter();
+            places.extend(instances.map(|test| (test.clone(), file.place_of(item))));
+        }
+    }
+    places
+}

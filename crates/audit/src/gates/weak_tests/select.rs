@@ -1,0 +1,138 @@
+//! Chooses the mutants of the kill matrix, and then the guards to delete two at a time.
+
+use std::collections::{HashMap, HashSet};
+
+use redden_model::{Entry, Span};
+use redden_mutators::{Candidate, CustomEdit, Guard, Proposals};
+use redden_project::Project;
+
+use super::pairs::{JudgedGuard, Pair};
+use crate::select::discover;
+use crate::source::code;
+use crate::{Audit, Error};
+
+/// Within a function, a guard is paired with so many of those that follow it.
+const NEIGHBOURS: usize = 6;
+/// An edit across two functions needs a build of its own, so only so many are tried.
+const MOST_ACROSS: usize = 8;
+
+/// Whatever the mutators, the rules on guards need each guard's deletion, so those are added.
+pub(super) fn select(audit: &Audit<'_>) -> Result<(Proposals, Vec<Guard>), Error> {
+    let mut proposals = audit.discover()?;
+    let guards = discover::guards(audit)?;
+    let known: HashSet<_> = proposals.candidates.iter().map(|it| it.mutant.id.clone()).collect();
+    let missing = guards.iter().filter(|guard| !known.contains(&guard.deletion.id));
+    proposals
+        .candidates
+        .extend(missing.map(|guard| Candidate { mutant: guard.deletion.clone(), verdict: None }));
+    audit.bound(&mut proposals.candidates)?;
+    Ok((proposals, guards))
+}
+
+pub(super) struct ChosenPairs<'a> {
+    /// By file.
+    pub(super) pairs: Vec<Pair<'a>>,
+    /// How many pairs across two functions are left out.
+    untried: usize,
+}
+
+impl ChosenPairs<'_> {
+    pub(super) fn notes(&self) -> Vec<String> {
+        let (tried, untried) = (self.pairs.len(), self.untried);
+        let mut notes = vec![format!(
+            "Pairs of guards deleted together, and counted apart from the score: {tried}."
+        )];
+        if untried > 0 {
+            notes.push(format!(
+                "Pairs across two functions that were not tried: {untried}. Narrow the run with -f."
+            ));
+        }
+        notes
+    }
+}
+
+/// The pairs that some test reaches and is green on.
+pub(super) fn pairs<'a>(
+    project: &'a Project,
+    guards: &[Guard],
+    entries: &'a [Entry],
+) -> ChosenPairs<'a> {
+    let guards = judged_guards(project, guards, entries);
+    let (mut within, mut across) = (Vec::new(), Vec::new());
+    for (index, &first) in guards.iter().enumerate() {
+        let later =
+            guards[index + 1..].iter().take_while(|it| it.mutant().file == first.mutant().file);
+        for (distance, &second) in
+            later.enumerate().filter(|(_, it)| !it.mutant().span.overlaps(first.mutant().span))
+        {
+            let shares_a_test = || {
+                code::tests_of(first.entry)
+                    .chain(code::tests_of(second.entry))
+                    .any(|it| first.leaves_green(it) && second.leaves_green(it))
+            };
+            if first.mutant().function == second.mutant().function {
+                if distance < NEIGHBOURS && shares_a_test() {
+                    within.push((first, second));
+                }
+            } else if may_mask_by_call(project, first, second)
+                || may_mask_by_call(project, second, first)
+            {
+                across.extend(shares_a_test().then_some((first, second)));
+            }
+        }
+    }
+    across.sort_by_key(|(first, second)| !(first.entry.is_open() && second.entry.is_open()));
+    let untried = across.split_off(across.len().min(MOST_ACROSS)).len();
+    let mut pairs = [within, across].concat();
+    pairs.sort_by_key(|(first, _)| &first.entry.mutant.file);
+    ChosenPairs { pairs, untried }
+}
+
+fn judged_guards<'a>(
+    project: &'a Project,
+    guards: &[Guard],
+    entries: &'a [Entry],
+) -> Vec<JudgedGuard<'a>> {
+    let by_id: HashMap<_, _> =
+        entries.iter().filter(|it| code::is_tested(it)).map(|it| (&it.mutant.id, it)).collect();
+    let judged = guards.iter().filter_map(|guard| {
+        let condition = &project.text_of(&guard.deletion.file)?[guard.condition.range()];
+        Some(JudgedGuard { condition, entry: by_id.get(&guard.deletion.id)? })
+    });
+    judged.collect()
+}
+
+/// A reached guard survives, and its function calls that of the other guard.
+fn may_mask_by_call(project: &Project, caller: JudgedGuard<'_>, callee: JudgedGuard<'_>) -> bool {
+    let is_suspect = |guard: JudgedGuard<'_>| {
+        guard.entry.is_open() && !guard.entry.judgement.reached_by.is_empty()
+    };
+    let source = &project.sources[&caller.mutant().file];
+    let name = callee.mutant().function.rsplit("::").next().unwrap_or_default();
+    let calls = |function: &redden_syntax::Function| {
+        source.text[function.body.range()].contains(&format!("{name}("))
+    };
+    (is_suspect(caller) || is_suspect(callee))
+        && source.outline.function_at(caller.mutant().span).is_some_and(calls)
+}
+
+/// For each pair, the edit that deletes both of its guards.
+pub(super) fn deletions(project: &Project, pairs: &[Pair<'_>]) -> Result<Vec<Candidate>, Error> {
+    let mut candidates = Vec::new();
+    for of_file in pairs.chunk_by(|a, b| a.0.mutant().file == b.0.mutant().file) {
+        let file = &of_file[0].0.mutant().file;
+        let text = project.text_of(file).unwrap_or_default();
+        let delete_both = |(first, second): &Pair<'_>| {
+            let (first, second) = (first.mutant().span, second.mutant().span);
+            let (span, replacement) =
+                (Span::new(first.start, second.end), text[first.end..second.start].into());
+            CustomEdit { mutator: "guard-pair".into(), span, replacement, description: None }
+        };
+        candidates.extend(code::candidates(
+            project,
+            file,
+            of_file.iter().map(delete_both).collect(),
+        )?);
+    }
+    Ok(candidates)
+}

@@ -1,0 +1,149 @@
+//! From a project to its candidates.
+
+use camino::Utf8Path;
+use redden_model::{Mutant, Severity};
+use redden_mutators::{Catalog, Guard, Proposals};
+use redden_project::{Project, Role, ScriptFile};
+
+use crate::wording::Rule;
+use crate::{Audit, Error};
+
+const UNPARSED: Rule =
+    Rule { name: "file-unparsed", impact: "What cannot be read is not mutated." };
+
+pub(crate) fn discover(audit: &Audit<'_>) -> Result<Proposals, Error> {
+    let mut proposals = propose(&audit.catalog, &audit.project, &audit.files()?)?;
+    let candidates = &mut proposals.candidates;
+    let names: Vec<_> = candidates.iter().map(|it| &*it.mutant.name).collect();
+    audit.selection.names.check(&names)?;
+    candidates.retain(|it| audit.selection.names.keeps(&it.mutant.name));
+    if let Some(changed) = &audit.changed_lines {
+        candidates.retain(|it| changed.touch(&it.mutant));
+        if candidates.is_empty() {
+            audit.note(
+                "the diff touches no mutant, so nothing is judged; \
+                 `cargo redden verify` passes such a change",
+            );
+        }
+    }
+    // A file that could not be read matters unless the user left it out.
+    let unread = audit.project.findings.iter().filter(|finding| {
+        let file = Utf8Path::new(&finding.reference);
+        !audit.project.sources.contains_key(file) || audit.selects_file(file)
+    });
+    proposals.findings.extend(unread.cloned());
+    Ok(proposals)
+}
+
+pub(crate) fn files<'a>(audit: &'a Audit<'_>) -> Result<Vec<&'a Utf8Path>, Error> {
+    let mut files = product_files(&audit.project);
+    let everywhere: Vec<_> = files.iter().map(|file| file.as_str()).collect();
+    files.retain(|file| is_in_selected_package(audit, file));
+    let paths: Vec<_> = files.iter().map(|file| file.as_str()).collect();
+    audit.selection.files.check(&paths)?;
+    if let Some(label) = audit.selection.files.idle_includes(&everywhere).first() {
+        return Err(Error::Usage(format!(
+            "the setting {label} matches no audited file; correct it or remove it"
+        )));
+    }
+    files.retain(|file| audit.selection.files.keeps(file.as_str()));
+    Ok(files)
+}
+
+pub(crate) fn selects_file(audit: &Audit<'_>, file: &Utf8Path) -> bool {
+    is_in_selected_package(audit, file) && audit.selection.files.keeps(file.as_str())
+}
+
+pub(crate) fn selects(audit: &Audit<'_>, mutant: &Mutant) -> bool {
+    audit.selects_file(&mutant.file)
+        && audit.selection.names.keeps(&mutant.name)
+        && (audit.changed_lines.as_ref()).is_none_or(|changed| changed.touch(mutant))
+}
+
+/// True also of a file that no package has, such as a deleted one.
+fn is_in_selected_package(audit: &Audit<'_>, file: &Utf8Path) -> bool {
+    let source = audit.project.sources.get(file);
+    source.is_none_or(|source| audit.selection.packages.contains(&source.package))
+}
+
+/// The candidates of every mutator, selected or not: where a stored id is looked for.
+pub(crate) fn propose_everything(
+    audit: &Audit<'_>,
+    files: &[&Utf8Path],
+) -> Result<Proposals, Error> {
+    let catalog = Catalog::new(&["all".to_owned()], audit.settings.catalog.clone())?;
+    propose(&catalog, &audit.project, files)
+}
+
+/// The guards whose deletion the user's filters select.
+pub(crate) fn guards(audit: &Audit<'_>) -> Result<Vec<Guard>, Error> {
+    let files = Vec::from_iter(
+        audit.files()?.into_iter().filter_map(|file| audit.project.sources.get_key_value(file)),
+    );
+    let guards = redden_syntax::in_parallel(&files, |(file, source)| {
+        redden_mutators::guards(file, &source.text, source.edition)
+    });
+    Ok(guards
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|guard| audit.selects(&guard.deletion))
+        .collect())
+}
+
+/// The files that can be mutated, in every package.
+pub(crate) fn product_files(project: &Project) -> Vec<&Utf8Path> {
+    let sources = project.sources.iter();
+    let product = sources.filter(|(_, source)| source.role == Role::Product);
+    let mut files = Vec::from_iter(
+        product.map(|(file, _)| file).chain(project.scripts.keys()).map(|file| file.as_path()),
+    );
+    files.sort();
+    files
+}
+
+/// The candidates of these files, unfiltered. A file that cannot be mutated has none.
+pub(crate) fn propose(
+    catalog: &Catalog,
+    project: &Project,
+    files: &[&Utf8Path],
+) -> Result<Proposals, Error> {
+    let per_file = redden_syntax::in_parallel(files, |file| match project.sources.get(*file) {
+        Some(source) if source.role == Role::Product => {
+            catalog.propose(file, &source.text, source.edition).map_err(|error| {
+                redden_runner::Error::Bug(format!("{file} parsed only once: {error}"))
+            })
+        }
+        _ => Ok(project
+            .scripts
+            .get(*file)
+            .map(|script| propose_script(catalog, file, script))
+            .unwrap_or_default()),
+    });
+    let mut all = Proposals::default();
+    for proposals in per_file {
+        let proposals = proposals?;
+        all.candidates.extend(proposals.candidates);
+        all.findings.extend(proposals.findings);
+    }
+    Ok(all)
+}
+
+fn propose_script(catalog: &Catalog, file: &Utf8Path, script: &ScriptFile) -> Proposals {
+    let (mut proposals, fault) = match catalog.propose_script(file, &script.text, script.language) {
+        Ok((proposals, line)) => {
+            (proposals, line.map(|line| (line, "part of it is beyond the grammar".into())))
+        }
+        Err(error) => (Proposals::default(), Some((error.line, error.message))),
+    };
+    proposals.findings.extend(fault.map(|(line, why)| {
+        let message = format!("{file} cannot be read as {}: {why}.", script.language);
+        UNPARSED.finding(
+            Severity::Major,
+            (file.as_str(), &format!("{file}:{line}")),
+            message,
+            "Correct it; if it is past a limit, split it up.",
+        )
+    }));
+    proposals
+}

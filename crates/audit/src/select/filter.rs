@@ -1,0 +1,201 @@
+//! Which files and mutants the user means.
+
+use camino::Utf8Path;
+use globset::{GlobBuilder, GlobMatcher};
+use regex::Regex;
+
+use crate::{Error, Settings};
+
+/// The filters given as flags.
+#[derive(Debug, Clone, Default)]
+pub struct Filters {
+    pub files: Vec<String>,
+    pub exclude_files: Vec<String>,
+    pub names: Vec<String>,
+    pub exclude_names: Vec<String>,
+}
+
+pub(crate) struct Selection {
+    pub(crate) packages: Vec<String>,
+    pub(crate) files: FilterSet<FileGlob>,
+    pub(crate) names: FilterSet<Regex>,
+}
+
+impl Selection {
+    pub(crate) fn new(
+        packages: Vec<String>,
+        settings: &Settings,
+        flags: &Filters,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            packages,
+            files: FilterSet::new(
+                [&flags.files, &flags.exclude_files],
+                [&settings.files, &settings.exclude_files],
+            )?,
+            names: FilterSet::new(
+                [&flags.names, &flags.exclude_names],
+                [&settings.names, &settings.exclude_names],
+            )?,
+        })
+    }
+}
+
+pub(crate) trait Pattern: Sized {
+    /// The flags that include and exclude, then the settings that do.
+    const SOURCES: [&str; 4];
+    /// What is matched, and how to see what there is.
+    const HINT: (&str, &str);
+
+    fn compile(text: &str) -> Result<Self, String>;
+    fn matches(&self, subject: &str) -> bool;
+}
+
+/// With a `/` it matches from the project's root, and without one any file or folder of that name.
+pub(crate) struct FileGlob(GlobMatcher);
+
+impl Pattern for FileGlob {
+    const SOURCES: [&str; 4] = ["--file", "--exclude", "files", "exclude-files"];
+    const HINT: (&str, &str) = (
+        "audited file",
+        "paths start at the project's root, and `cargo redden list --files` shows them",
+    );
+
+    fn compile(text: &str) -> Result<Self, String> {
+        let text = text.replace('\\', "/");
+        let glob = match text.trim_end_matches('/') {
+            name if !name.contains('/') && name != "." => format!("**/{name}"),
+            "." => "**".to_owned(),
+            path => path.trim_start_matches("./").to_owned(),
+        };
+        let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+        glob.map(|glob| Self(glob.compile_matcher())).map_err(|error| error.kind().to_string())
+    }
+
+    fn matches(&self, file: &str) -> bool {
+        Utf8Path::new(file).ancestors().any(|it| self.0.is_match(it))
+    }
+}
+
+impl Pattern for Regex {
+    const SOURCES: [&str; 4] = ["--re", "--exclude-re", "names", "exclude-names"];
+    const HINT: (&str, &str) = ("mutant", "`cargo redden list` shows their names");
+
+    fn compile(text: &str) -> Result<Self, String> {
+        Regex::new(text).map_err(|error| error.to_string())
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        self.is_match(name)
+    }
+}
+
+struct Filter<P> {
+    pattern: P,
+    /// As a message names it: ``--file `src/a.rs` ``.
+    label: String,
+    is_flag: bool,
+}
+
+/// Keeps what any including filter matches, or everything if there is none, less the excluded.
+pub(crate) struct FilterSet<P> {
+    include: Vec<Filter<P>>,
+    exclude: Vec<Filter<P>>,
+}
+
+impl<P: Pattern> FilterSet<P> {
+    /// Flags that include replace the setting; flags that exclude add to it.
+    fn new(flags: [&[String]; 2], settings: [&[String]; 2]) -> Result<Self, Error> {
+        let compile = |texts: &[String], source: &str| {
+            let filter = |text: &String| {
+                let label = format!("{source} `{text}`");
+                let pattern = P::compile(text)
+                    .map_err(|cause| Error::Usage(format!("{label} is not valid: {cause}")))?;
+                let is_flag = source.starts_with('-');
+                Ok(Filter { pattern, label, is_flag })
+            };
+            texts.iter().map(filter).collect::<Result<Vec<_>, Error>>()
+        };
+        let include = match flags[0] {
+            [] => compile(settings[0], P::SOURCES[2])?,
+            texts => compile(texts, P::SOURCES[0])?,
+        };
+        let mut exclude = compile(flags[1], P::SOURCES[1])?;
+        exclude.extend(compile(settings[1], P::SOURCES[3])?);
+        Ok(Self { include, exclude })
+    }
+
+    pub(crate) fn keeps(&self, subject: &str) -> bool {
+        let any = |filters: &[Filter<P>]| filters.iter().any(|it| it.pattern.matches(subject));
+        (self.include.is_empty() || any(&self.include)) && !any(&self.exclude)
+    }
+
+    /// A flag must match something. A setting serves every run, so it need not match in this one,
+    /// so long as something is left.
+    pub(crate) fn check(&self, subjects: &[&str]) -> Result<(), Error> {
+        let (noun, hint) = P::HINT;
+        let filters = || self.include.iter().chain(&self.exclude);
+        let idle = |filter: &&Filter<P>| !subjects.iter().any(|it| filter.pattern.matches(it));
+        if let Some(Filter { label, .. }) = filters().filter(|it| it.is_flag).find(idle) {
+            return Err(Error::Usage(format!("{label} matches no {noun}; {hint}")));
+        }
+        if !subjects.is_empty() && !subjects.iter().any(|it| self.keeps(it)) {
+            let labels: Vec<_> = filters().map(|it| it.label.as_str()).collect();
+            let labels = labels.join(", ");
+            return Err(Error::Usage(format!("the filters leave no {noun}: {labels}; {hint}")));
+        }
+        Ok(())
+    }
+
+    /// The labels of the including filters that match nothing.
+    pub(crate) fn idle_includes(&self, subjects: &[&str]) -> Vec<&str> {
+        let idle = |filter: &&Filter<P>| !subjects.iter().any(|it| filter.pattern.matches(it));
+        let filters = self.include.iter().filter(idle);
+        filters.map(|filter| filter.label.as_str()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn filter_set<P: Pattern>(lists: [&str; 4]) -> Result<FilterSet<P>, Error> {
+        let [a, b, c, d] = lists.map(|it| Vec::from_iter(it.split_whitespace().map(String::from)));
+        FilterSet::new([&a, &b], [&c, &d])
+    }
+
+    #[test]
+    fn a_glob_matches_a_name_anywhere_or_a_path_from_the_root() {
+        let matches = |glob| FileGlob::compile(glob).unwrap().matches("src/net/tcp.rs");
+        for glob in ["tcp.rs", "*.rs", "net", "src/", "./src/net", "src/**/t*.rs", r"src\net", "."]
+        {
+            assert!(matches(glob), "{glob}");
+        }
+        for glob in ["cp.rs", "net/tcp.rs", "src/*.rs", "TCP.rs"] {
+            assert!(!matches(glob), "{glob}");
+        }
+    }
+
+    #[test]
+    fn including_flags_replace_the_setting_and_excluding_flags_add_to_it() {
+        let kept = |lists| {
+            let filter_set = filter_set::<Regex>(lists).unwrap();
+            Vec::from_iter(["a1", "a2", "a3", "b1"].into_iter().filter(|it| filter_set.keeps(it)))
+        };
+        assert_eq!(kept(["", "", "", ""]).len(), 4);
+        assert_eq!(kept(["", "", "b", ""]), ["b1"]);
+        assert_eq!(kept(["a", "2", "b", "3"]), ["a1"]);
+    }
+
+    #[test]
+    fn a_flag_must_match_and_the_filters_must_leave_something() {
+        let check = |lists| filter_set::<Regex>(lists)?.check(&["a", "b"]);
+        let refusal = |lists| check(lists).unwrap_err().to_string();
+        assert!(check(["", "", "a x", "y"]).is_ok());
+        assert!(check(["b", "", "", ""]).is_ok());
+        assert!(refusal(["a x", "", "", ""]).starts_with("--re `x` matches no mutant"));
+        assert!(refusal(["", "x", "", ""]).starts_with("--exclude-re `x` matches no mutant"));
+        assert!(refusal(["a", "", "", "a"]).contains("no mutant: --re `a`, exclude-names `a`"));
+        assert!(refusal(["", "", "(", ""]).starts_with("names `(` is not valid"));
+    }
+}

@@ -1,0 +1,217 @@
+//! Divides an audit between machines that never talk to each other.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use redden_model::{Shard, Timings, UntriedCause, Verdict};
+use redden_mutators::Candidate;
+
+use crate::store::digest::digest;
+use crate::{Audit, Error};
+
+const MOST_SHARDS: usize = 100_000;
+
+/// One part of a divided audit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ShardChoice {
+    index: usize,
+    count: usize,
+}
+
+impl ShardChoice {
+    /// Reads `K/N`, or `auto` or `auto/N`, which ask `variable` what the job scheduler has set.
+    pub fn parse(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self, String> {
+        let number = |text: &str| {
+            let refusal = format!("`{text}` is not a number; write K/N, such as 0/4, or auto");
+            text.trim().parse::<usize>().map_err(|_| refusal)
+        };
+        let (index, count) = match text.split_once('/') {
+            Some((index, count)) => (index, Some(number(count)?)),
+            None => (text, None),
+        };
+        let (index, found_count) = match index {
+            "auto" => scheduled(variable)?,
+            index => (number(index)?, None),
+        };
+        let count = count.or(found_count).ok_or_else(|| {
+            format!("the number of shards is not known; write {text}/N, such as {text}/4")
+        })?;
+        if !(1..=MOST_SHARDS).contains(&count) {
+            return Err(format!("there can be 1 to {MOST_SHARDS} shards"));
+        }
+        if index >= count {
+            let last = count - 1;
+            return Err(format!("shards count from 0, so the last is {last}/{count}"));
+        }
+        Ok(Self { index, count })
+    }
+}
+
+/// This job's index from 0, and the number of jobs where the scheduler gives it.
+fn scheduled(variable: impl Fn(&str) -> Option<String>) -> Result<(usize, Option<usize>), String> {
+    let number = |name: &str| {
+        let parse = |value: String| {
+            let refusal = format!("{name} is `{value}`, which is not a number");
+            value.parse::<usize>().map_err(|_| refusal)
+        };
+        variable(name).map(parse).transpose()
+    };
+    if let Some(task) = number("SLURM_ARRAY_TASK_ID")? {
+        let first = number("SLURM_ARRAY_TASK_MIN")?.unwrap_or(0);
+        let step = number("SLURM_ARRAY_TASK_STEP")?.unwrap_or(1).max(1);
+        let index = task.saturating_sub(first) / step;
+        Ok((index, number("SLURM_ARRAY_TASK_COUNT")?))
+    } else if let Some(node) = number("CI_NODE_INDEX")? {
+        Ok((node.saturating_sub(1), number("CI_NODE_TOTAL")?))
+    } else if let Some(index) = number("JOB_COMPLETION_INDEX")? {
+        Ok((index, None))
+    } else {
+        Err("`auto` needs SLURM_ARRAY_TASK_ID (Slurm), CI_NODE_INDEX (GitLab) or \
+             JOB_COMPLETION_INDEX (Kubernetes), and none is set; write K/N"
+            .into())
+    }
+}
+
+/// Marks the candidates of the other shards, and describes this one.
+pub(crate) fn keep_shard(
+    audit: &Audit<'_>,
+    candidates: &mut [Candidate],
+    ShardChoice { index, count }: ShardChoice,
+) -> Result<Shard, Error> {
+    let open: Vec<_> = (candidates.iter_mut().filter(|it| it.verdict.is_none())).collect();
+    let owners = divide(&costs(&open, audit.request.timings.as_ref()), count);
+    let mut division = Vec::new();
+    for (candidate, owner) in open.into_iter().zip(owners) {
+        division.push(format!("{} {owner}", candidate.mutant.id));
+        if owner != index {
+            let whose = format!("shard {owner}/{count}");
+            candidate.verdict = Some(Verdict::untried(UntriedCause::OtherShard, whose));
+        }
+    }
+    Ok(Shard {
+        index,
+        count,
+        sources: sources_digest(audit)?,
+        settings: settings_digest(audit),
+        division: digest(division.iter().map(String::as_str)),
+    })
+}
+
+/// Of the Rust files and the manifests. The lock file is left out, as a build may write it.
+fn sources_digest(audit: &Audit<'_>) -> Result<String, Error> {
+    let project = &audit.project;
+    let folders = project.packages.iter().map(|it| project.root.join(&it.folder));
+    let folders: BTreeSet<_> = folders.collect();
+    let read = |folder: &camino::Utf8PathBuf| fs_err::read_to_string(folder.join("Cargo.toml"));
+    let manifests = folders.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let sources = project.sources.iter();
+    let sources = sources.flat_map(|(file, source)| [file.as_str(), &source.text]);
+    let scripts = project.scripts.iter().flat_map(|(file, script)| [file.as_str(), &script.text]);
+    Ok(digest(sources.chain(scripts).chain(manifests.iter().map(String::as_str))))
+}
+
+/// Of all that can change a verdict. Jobs, budget and cache may differ between machines.
+fn settings_digest(audit: &Audit<'_>) -> String {
+    let (settings, options) = (&audit.settings, &audit.options);
+    let build = (&options.cargo_args, &options.test_args, &options.test_packages);
+    let limits = (options.timeout, options.memory_limit);
+    let tools = (options.engine, options.test_tool);
+    let all = format!(
+        "{:?}",
+        (build, limits, tools, &settings.catalog, &settings.suite, &audit.accepted)
+    );
+    digest([env!("CARGO_PKG_VERSION"), &all])
+}
+
+/// In microseconds, at least 1. A mutant that is new since the timings costs their mean.
+fn costs(open: &[&mut Candidate], timings: Option<&Timings>) -> Vec<u64> {
+    let known = |it: &&mut Candidate| timings?.mutant_seconds.get(&it.mutant.id).copied();
+    let (sum, timed) = (open.iter().filter_map(known))
+        .fold((0.0, 0.0), |(sum, timed), seconds| (sum + seconds, timed + 1.0));
+    let mean = if timed > 0.0 { sum / timed } else { 0.0 };
+    let micros = |seconds: f64| ((seconds * 1e6) as u64).max(1);
+    (open.iter().map(|it| micros(known(it).unwrap_or(mean)))).collect()
+}
+
+/// The shard of each cost: the dearest first, each to the shard that has least so far.
+fn divide(costs: &[u64], count: usize) -> Vec<usize> {
+    let mut dearest_first: Vec<_> = (0..costs.len()).collect();
+    dearest_first.sort_by_key(|&at| Reverse(costs[at]));
+    let mut loads: BinaryHeap<_> = (0..count).map(|shard| Reverse((0_u64, shard))).collect();
+    let mut owners = vec![0; costs.len()];
+    for at in dearest_first {
+        if let Some(mut lightest) = loads.peek_mut() {
+            let Reverse((load, shard)) = *lightest;
+            owners[at] = shard;
+            *lightest = Reverse((load.saturating_add(costs[at]), shard));
+        }
+    }
+    owners
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::fixtures::candidates;
+
+    fn parse(text: &str, variables: &str) -> Result<(usize, usize), String> {
+        let variable = |name: &str| {
+            let mut pairs = variables.split(' ').filter_map(|pair| pair.split_once('='));
+            pairs.find(|pair| pair.0 == name).map(|pair| pair.1.to_owned())
+        };
+        ShardChoice::parse(text, variable).map(|shard| (shard.index, shard.count))
+    }
+
+    #[test]
+    fn each_scheduler_is_read_from_zero() {
+        let slurm = "SLURM_ARRAY_TASK_ID=5 SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_STEP=2 \
+                     SLURM_ARRAY_TASK_COUNT=4";
+        assert_eq!(parse("3/4", slurm), Ok((3, 4)));
+        assert_eq!(parse("auto", slurm), Ok((2, 4)));
+        assert_eq!(parse("auto", "CI_NODE_INDEX=1 CI_NODE_TOTAL=3"), Ok((0, 3)));
+        assert_eq!(parse("auto/8", "JOB_COMPLETION_INDEX=7"), Ok((7, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=5"), Ok((5, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=5 SLURM_ARRAY_TASK_STEP=0"), Ok((5, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=5 SLURM_ARRAY_TASK_MIN=3"), Ok((2, 8)));
+        assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=0 SLURM_ARRAY_TASK_MIN=3"), Ok((0, 8)));
+        assert_eq!(parse("auto/8", "CI_NODE_INDEX=3"), Ok((2, 8)));
+        assert_eq!(parse("auto/8", "CI_NODE_INDEX=0"), Ok((0, 8)));
+        assert_eq!(parse(" 0 / 100000", ""), Ok((0, MOST_SHARDS)));
+    }
+
+    #[test]
+    fn a_shard_that_cannot_be_is_refused_with_the_remedy() {
+        for (text, variables, expected) in [
+            ("4/4", "", "the last is 3/4"),
+            ("0/0", "", "1 to 100000 shards"),
+            ("one/4", "", "`one` is not a number"),
+            ("2", "", "write 2/N"),
+            ("0/100001", "", "1 to 100000 shards"),
+            ("0/1/2", "", "`1/2` is not a number"),
+            ("auto", "", "none is set"),
+            ("auto", "JOB_COMPLETION_INDEX=0", "write auto/N"),
+            ("auto", "CI_NODE_INDEX=x", "CI_NODE_INDEX is `x`"),
+        ] {
+            let message = parse(text, variables).unwrap_err();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn equal_costs_go_round_and_a_dear_mutant_gets_a_shard_to_itself() {
+        assert_eq!(divide(&[1; 5], 3), [0, 1, 2, 0, 1]);
+        assert_eq!(divide(&[2, 2, 7, 2], 2), [1, 1, 0, 1]);
+        assert_eq!(divide(&[u64::MAX, u64::MAX, 2, 1], 2), [0, 1, 0, 0]);
+    }
+
+    #[test]
+    fn an_untimed_mutant_costs_the_mean() {
+        let mut all = candidates("a.rs", 3);
+        let mut timings = Timings::default();
+        timings.mutant_seconds.insert(all[0].mutant.id.clone(), 1.0);
+        timings.mutant_seconds.insert(all[1].mutant.id.clone(), 3.0);
+        let open: Vec<_> = all.iter_mut().collect();
+        assert_eq!(costs(&open, Some(&timings)), [1_000_000, 3_000_000, 2_000_000]);
+        assert_eq!(costs(&open, None), [1, 1, 1]);
+    }
+}

@@ -1,0 +1,161 @@
+//! The files of a project as the gates see them, whatever their language.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use redden_model::{Anatomy, Entry, Item, Lines, Span, Test, TestName, UntriedCause, Verdict};
+use redden_mutators::{Candidate, CustomEdit};
+use redden_project::{Project, Role};
+
+use crate::Error;
+
+pub(crate) struct File<'a> {
+    pub(crate) path: &'a Utf8Path,
+    pub(crate) text: &'a str,
+    pub(crate) anatomy: Anatomy,
+    lines: Lines<'a>,
+}
+
+pub(crate) type Files<'a> = BTreeMap<&'a Utf8Path, File<'a>>;
+
+/// The files that `is_wanted` picks by their name and text.
+pub(crate) fn read<'a>(
+    project: &'a Project,
+    is_wanted: impl Fn(&Utf8Path, &str) -> bool,
+) -> Files<'a> {
+    let wanted = Vec::from_iter(
+        project.sources.iter().filter(|(path, source)| is_wanted(path, &source.text)),
+    );
+    let files = redden_syntax::in_parallel(&wanted, |&(path, source)| {
+        let mut anatomy = redden_syntax::anatomy(&source.text, source.edition, &source.outline);
+        for item in &mut anatomy.items {
+            item.is_test_code |= source.role == Role::Test;
+        }
+        File::new(path, &source.text, anatomy)
+    });
+    let wanted = Vec::from_iter(
+        project.scripts.iter().filter(|(path, script)| is_wanted(path, &script.text)),
+    );
+    let scripts = redden_syntax::in_parallel(&wanted, |&(path, script)| {
+        File::new(
+            path,
+            &script.text,
+            redden_mutators::script_anatomy(path, &script.text, script.language),
+        )
+    });
+    files.into_iter().chain(scripts).map(|file| (file.path, file)).collect()
+}
+
+impl<'a> File<'a> {
+    pub(crate) fn new(path: &'a Utf8Path, text: &'a str, anatomy: Anatomy) -> Self {
+        Self { path, text, anatomy, lines: Lines::new(text) }
+    }
+
+    pub(crate) fn place(&self, offset: usize) -> String {
+        format!("{}:{}", self.path, self.lines.line(offset))
+    }
+
+    /// The place of an item's body, past any comments and attributes.
+    pub(crate) fn place_of(&self, item: &Item) -> String {
+        self.place(item.body.start)
+    }
+
+    pub(crate) fn code(&self) -> impl Iterator<Item = &Item> {
+        self.anatomy.items.iter().filter(|item| item.is_code())
+    }
+
+    /// The comments above an item and inside it.
+    pub(crate) fn comments_of(&self, item: &Item) -> impl Iterator<Item = &'a str> {
+        let comments = &self.anatomy.comments;
+        let mut first = comments.partition_point(|comment| comment.start < item.span.start);
+        let mut start = item.span.start;
+        while let Some(above) = first.checked_sub(1).map(|at| comments[at])
+            && self.text[above.end.min(start)..start].trim().is_empty()
+            && self.text[above.end.min(start)..start].matches('\n').count() <= 1
+        {
+            (first, start) = (first - 1, above.start);
+        }
+        let (text, end) = (self.text, item.span.end);
+        comments[first..]
+            .iter()
+            .take_while(move |comment| comment.start < end)
+            .map(move |comment| &text[comment.range()])
+    }
+}
+
+/// Names and pre-checks edits of one of the project's files.
+pub(crate) fn candidates(
+    project: &Project,
+    file: &Utf8Path,
+    edits: Vec<CustomEdit>,
+) -> Result<Vec<Candidate>, Error> {
+    let named = redden_syntax::on_big_stack(|| match project.scripts.get(file) {
+        Some(script) => {
+            redden_mutators::script_candidates_from(file, &script.text, script.language, edits)
+        }
+        None => redden_mutators::candidates_from(
+            file,
+            &project.sources[file].text,
+            project.sources[file].edition,
+            edits,
+        ),
+    });
+    named.map_err(|error| Error::Usage(format!("{file} cannot be mutated: {error}")))
+}
+
+/// The tests that reach a mutant or kill it.
+pub(crate) fn tests_of(entry: &Entry) -> impl Iterator<Item = &TestName> {
+    entry
+        .judgement
+        .reached_by
+        .iter()
+        .chain(entry.judgement.verdict.kills().iter().map(|kill| &kill.test))
+}
+
+/// The tests have judged it.
+pub(crate) fn is_tested(entry: &Entry) -> bool {
+    matches!(entry.judgement.verdict, Verdict::KilledByTest { .. } | Verdict::Survived { .. })
+}
+
+/// It should have had a verdict, and has none.
+pub(crate) fn is_unjudged(entry: &Entry) -> bool {
+    use UntriedCause::{NotBuilt, Skipped};
+    match entry.judgement.verdict {
+        Verdict::Untried { cause, .. } => !matches!(cause, NotBuilt | Skipped),
+        Verdict::Inconclusive { .. } => true,
+        _ => false,
+    }
+}
+
+/// The tests that a test function gives rise to: itself, or the cases of a parameterised one.
+pub(crate) fn instances<'t>(
+    project: &Project,
+    file: &Utf8Path,
+    item: &Item,
+    tests: &'t [Test],
+) -> Vec<&'t TestName> {
+    let roots = project.sources.get(file).map(|source| &source.roots);
+    let (ending, middle) = (format!("::{}", item.path), format!("::{}::", item.path));
+    let is_instance = |test: &&Test| {
+        let name = test.name.as_str();
+        roots.is_some_and(|roots| roots.contains(&test.target)) && name.contains(&item.path) && {
+            let name = format!("::{name}");
+            name.ends_with(&ending) || name.contains(&middle)
+        }
+    };
+    let mut found: Vec<_> = tests.iter().filter(is_instance).map(|test| &test.name).collect();
+    // Two modules of one target may each have a `tests::parses`.
+    let module = file
+        .file_stem()
+        .filter(|stem| *stem != "mod")
+        .or(file.parent().and_then(Utf8Path::file_name));
+    let own = format!("{}{ending}", module.unwrap_or_default());
+    if found.iter().any(|name| name.as_str().contains(&own)) {
+        found.retain(|name| name.as_str().contains(&own));
+    }
+    found
+}
+
+pub(crate) fn start_of(span: Span) -> Span {
+    Span::new(span.start, span.start + 1)
+}

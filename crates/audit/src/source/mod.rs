@@ -1,0 +1,6 @@
+//! The project's code as the gates see it, whatever its language.
+
+pub(crate) mod code;
+pub(crate) mod markers;
+pub(crate) mod reach;
+pub(crate) mod symbol;

@@ -1,0 +1,84 @@
+//! From a report to how its command ends.
+
+use redden_model::{Gate, Report};
+use redden_project::settings::FailOn;
+
+/// How a command that wrote a report ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Clean,
+    /// Survivors that nobody has accepted; under a ratchet, new ones.
+    Survivors,
+    Blocked,
+    /// Nothing was judged, a verdict is inconclusive, or results are missing.
+    Unclear,
+}
+
+impl Status {
+    pub fn of(report: &Report, fail_on: FailOn) -> Self {
+        let summary = &report.summary;
+        match (report.gate, fail_on) {
+            (Some(Gate::Block), FailOn::Block | FailOn::Warn) => Self::Blocked,
+            (Some(Gate::Warn), FailOn::Warn) => Self::Blocked,
+            (Some(_), _) => Self::Clean,
+            _ if report.mutants.iter().any(|it| it.is_open() && !it.old) => Self::Survivors,
+            _ if !report.complete || summary.inconclusive > 0 => Self::Unclear,
+            _ if summary.score.is_none() => Self::Unclear,
+            _ => Self::Clean,
+        }
+    }
+
+    /// A replay asks only whether its mutant is dead, whoever killed or accepted it.
+    pub fn of_replay(report: &Report) -> Self {
+        let summary = &report.summary;
+        if summary.survived > 0 {
+            Self::Survivors
+        } else if summary.killed_by_test + summary.killed_by_compiler > 0 {
+            Self::Clean
+        } else {
+            Self::Unclear
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use redden_model::{InconclusiveCause, UntriedCause, Verdict};
+
+    use super::*;
+    use crate::tests::fixtures::{killed, report, survived};
+
+    #[test]
+    fn a_gate_ends_by_its_verdict_and_not_by_its_survivors() {
+        let blocked = |gate| {
+            let report = Report { gate: Some(gate), ..report([survived()]) };
+            [FailOn::None, FailOn::Block, FailOn::Warn].map(|it| Status::of(&report, it))
+        };
+        use Status::{Blocked, Clean};
+        assert_eq!(blocked(Gate::Pass), [Clean, Clean, Clean]);
+        assert_eq!(blocked(Gate::Warn), [Clean, Clean, Blocked]);
+        assert_eq!(blocked(Gate::Block), [Clean, Blocked, Blocked]);
+    }
+
+    #[test]
+    fn a_run_is_clean_only_if_something_was_judged_and_nothing_is_in_doubt() {
+        let status = |report: &Report| Status::of(report, FailOn::Block);
+        let flaky = || Verdict::inconclusive(InconclusiveCause::Flaky, "");
+        let untried = Verdict::untried(UntriedCause::NotBuilt, "");
+        assert_eq!(status(&report([killed(), untried.clone()])), Status::Clean);
+        assert_eq!(status(&report([survived(), flaky()])), Status::Survivors);
+        assert_eq!(status(&report([killed(), flaky()])), Status::Unclear);
+        assert_eq!(status(&report([untried])), Status::Unclear);
+        let mut old = report([survived()]);
+        old.mutants[0].old = true;
+        assert_eq!(status(&old), Status::Clean);
+        old.complete = false;
+        assert_eq!(status(&old), Status::Unclear);
+
+        let replay = |verdict| Status::of_replay(&report([verdict]));
+        assert_eq!(
+            [killed(), survived(), flaky()].map(replay),
+            [Status::Clean, Status::Survivors, Status::Unclear]
+        );
+    }
+}

@@ -1,0 +1,191 @@
+//! `redden-accepted.toml`: the survivors that someone has looked at and lets stand.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::{AcceptanceKind, Finding, MutantId, Severity, TestName};
+use redden_project::settings::read_toml;
+use serde::{Deserialize, Serialize};
+use toml_edit::{ArrayOfTables, DocumentMut, Item};
+
+use crate::Error;
+use crate::store::results::write_atomically;
+
+pub(crate) const FILE: &str = "redden-accepted.toml";
+pub(crate) const LAPSED: &str = "acceptance-lapsed";
+const HEADER: &str = "# Survivors that were looked at and may stand. Written by `cargo redden accept`.\n\
+                      # An entry lapses when its function or its guard changes.\n\n";
+
+/// Shards store a digest of its `Debug` text, so its name and its fields are fixed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Record {
+    pub(crate) id: MutantId,
+    /// For the reviewer; its line number is not kept up to date.
+    pub(crate) name: String,
+    pub(crate) file: Utf8PathBuf,
+    pub(crate) kind: AcceptanceKind,
+    pub(crate) reason: String,
+    pub(crate) guard: Option<TestName>,
+    pub(crate) function_digest: String,
+    pub(crate) guard_digest: Option<String>,
+}
+
+impl Record {
+    /// What the rules ask of a record, whether a command or an editor wrote it.
+    pub(crate) fn check(kind: AcceptanceKind, reason: &str, has_guard: bool) -> Result<(), String> {
+        if reason.trim().is_empty() {
+            return Err("the reason is empty; say why the mutant may survive".into());
+        }
+        if kind != AcceptanceKind::KnownGap && !has_guard {
+            return Err(format!(
+                "`{kind}` needs a guard: give --guard the test that protects the reason why the \
+                 mutant can do no harm"
+            ));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn lapse(&self, severity: Severity, why: &str) -> Finding {
+        let id = &self.id;
+        let (impact, remedy) = match severity {
+            Severity::Minor => (
+                "The entry excuses nothing any more.",
+                format!("Delete the entry {id} from {FILE}."),
+            ),
+            _ => (
+                "The survivor counts as unaccepted again.",
+                format!(
+                    "Check that the reason still holds, then run `cargo redden accept {id}` again."
+                ),
+            ),
+        };
+        Finding {
+            severity,
+            rule: LAPSED.into(),
+            reference: id.to_string(),
+            location: self.file.to_string(),
+            message: format!("The acceptance of \"{}\" has lapsed: {why}.", self.name),
+            impact: impact.into(),
+            remedy,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct AcceptedSurvivors {
+    pub(crate) records: BTreeMap<MutantId, Record>,
+}
+
+/// Shards store a digest of this text, so it does not follow the name of the type.
+impl fmt::Debug for AcceptedSurvivors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ledger").field("records", &self.records).finish()
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    accepted: Vec<Record>,
+}
+
+impl AcceptedSurvivors {
+    pub(crate) fn read(root: &Utf8Path) -> Result<Self, Error> {
+        let path = root.join(FILE);
+        let mut accepted = Self::default();
+        if !path.exists() {
+            return Ok(accepted);
+        }
+        for record in read_toml::<Written>(&path)?.accepted {
+            let id = record.id.clone();
+            let refuse = |cause| Error::Usage(format!("{path}: entry {id}: {cause}"));
+            Record::check(record.kind, &record.reason, record.guard.is_some()).map_err(refuse)?;
+            if accepted.records.insert(id.clone(), record).is_some() {
+                return Err(refuse("it is there twice; delete one".into()));
+            }
+        }
+        Ok(accepted)
+    }
+
+    /// Adds each record, or replaces the one of its id. Comments in the file are kept.
+    pub(crate) fn write(root: &Utf8Path, records: &[Record]) -> Result<Utf8PathBuf, Error> {
+        let path = root.join(FILE);
+        let text = path.exists().then(|| fs_err::read_to_string(&path));
+        let text = with_records(text.transpose()?.as_deref(), records)
+            .map_err(|cause| Error::Usage(format!("{path}: {cause}")))?;
+        write_atomically(&path, &text)?;
+        Ok(path)
+    }
+}
+
+fn with_records(
+    text: Option<&str>,
+    records: &[Record],
+) -> Result<String, Box<dyn std::error::Error>> {
+    let mut document: DocumentMut = text.unwrap_or_default().parse()?;
+    let tables = (document.entry("accepted"))
+        .or_insert(Item::ArrayOfTables(ArrayOfTables::new()))
+        .as_array_of_tables_mut()
+        .ok_or("write each entry as an [[accepted]] table")?;
+    for record in records {
+        let fields = toml::to_string(record)?.parse::<DocumentMut>()?.into_table();
+        let is_same = |it: &toml_edit::Table| it["id"].as_str() == Some(record.id.as_str());
+        let earlier = tables.iter().position(is_same);
+        match earlier.and_then(|at| tables.get_mut(at)) {
+            Some(earlier) => {
+                earlier.clear();
+                earlier.extend(fields);
+            }
+            None => tables.push(fields.into_iter().collect()),
+        }
+    }
+    Ok(format!("{}{document}", text.map_or(HEADER, |_| "")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn record(id: &str, reason: &str) -> Record {
+        Record {
+            id: MutantId::from_parts([id]),
+            name: "a name".into(),
+            file: "a.rs".into(),
+            kind: AcceptanceKind::KnownGap,
+            reason: reason.into(),
+            guard: None,
+            function_digest: "f".into(),
+            guard_digest: None,
+        }
+    }
+
+    #[test]
+    fn a_record_replaces_its_like_in_place_and_comments_stay() {
+        let guarded = Record { guard: Some("t".into()), ..record("a", "first") };
+        let text = with_records(None, &[guarded]).unwrap();
+        let text = with_records(Some(&text), &[record("b", "\"quoted\"\n[x]")]).unwrap();
+        let text = with_records(Some(&text), &[record("a", "second")]).unwrap();
+        assert!(text.starts_with(HEADER), "{text}");
+        let written: Written = toml::from_str(&text).unwrap();
+        assert_eq!(written.accepted, [record("a", "second"), record("b", "\"quoted\"\n[x]")]);
+    }
+
+    #[test]
+    fn an_edited_file_is_held_to_the_same_rules() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap();
+        let good = with_records(None, &[record("a", "why")]).unwrap();
+        for (text, expected) in [
+            (good.replace("known-gap", "equivalent"), "`equivalent` needs a guard"),
+            (good.replace("why", " "), "the reason is empty"),
+            (good.repeat(2), "it is there twice"),
+        ] {
+            fs_err::write(root.join(FILE), text).unwrap();
+            let message = AcceptedSurvivors::read(root).unwrap_err().to_string();
+            let place = format!("{}: entry {}: ", root.join(FILE), MutantId::from_parts(["a"]));
+            assert!(message.starts_with(&(place + expected)), "{message}");
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Whether an acceptance still holds. It lapses when its function or its guard changes.
+
+use std::collections::{BTreeSet, HashSet};
+
+use redden_model::{Acceptance, Entry, Finding, Mutant, Severity, Test, TestName, Verdict};
+use redden_project::Project;
+
+use super::accepted::{AcceptedSurvivors, Record};
+use super::digest::digest;
+use crate::select::discover::propose_everything;
+use crate::{Audit, Error, Judged};
+
+pub(crate) fn mark_accepted(accepted: &AcceptedSurvivors, project: &Project, judged: &mut Judged) {
+    for entry in &mut judged.entries {
+        let Some(record) = accepted.records.get(&entry.mutant.id) else {
+            continue;
+        };
+        let lapse = match entry.judgement.verdict {
+            Verdict::KilledByTest { .. } | Verdict::KilledByCompiler { .. } => {
+                record.lapse(Severity::Minor, "the mutant is now killed")
+            }
+            Verdict::Survived { .. } => match change(project, record, &entry.mutant, &judged.tests)
+            {
+                Some(why) => record.lapse(Severity::Major, &why),
+                None => {
+                    entry.accepted = Some(Acceptance {
+                        kind: record.kind,
+                        reason: record.reason.clone(),
+                        guard: record.guard.clone(),
+                    });
+                    continue;
+                }
+            },
+            _ => continue,
+        };
+        judged.findings.push(lapse);
+    }
+}
+
+/// What has changed since the record was written, if anything has.
+fn change(project: &Project, record: &Record, mutant: &Mutant, tests: &[Test]) -> Option<String> {
+    if function_digest(project, mutant) != record.function_digest {
+        return Some("its function has changed".into());
+    }
+    let guard = record.guard.as_ref()?;
+    let Some(test) = tests.iter().find(|test| test.name == *guard) else {
+        return Some(format!("its guard `{guard}` is gone, or no longer runs"));
+    };
+    (Some(guard_digest(project, test)) != record.guard_digest)
+        .then(|| format!("its guard `{guard}` has changed"))
+}
+
+/// A finding for each record whose mutant no mutator proposes any more, whatever the filters.
+pub(crate) fn vanished_acceptances(
+    audit: &Audit<'_>,
+    entries: &[Entry],
+) -> Result<Vec<Finding>, Error> {
+    let audited: HashSet<_> = entries.iter().map(|it| &it.mutant.id).collect();
+    let mut unseen: Vec<_> = audit.accepted.records.values().collect();
+    unseen.retain(|record| !audited.contains(&record.id));
+    let files: BTreeSet<_> = unseen.iter().map(|it| it.file.as_path()).collect();
+    let proposals = propose_everything(audit, &Vec::from_iter(files))?;
+    let existing: HashSet<_> = proposals.candidates.iter().map(|it| &it.mutant.id).collect();
+    unseen.retain(|record| !existing.contains(&record.id));
+    let lapse = |record: &Record| record.lapse(Severity::Minor, "the mutant is gone");
+    Ok(unseen.into_iter().map(lapse).collect())
+}
+
+pub(crate) fn last_part(test: &TestName) -> &str {
+    let name = test.as_str();
+    name.rsplit_once("::").map_or(name, |(_, last)| last)
+}
+
+/// Of the innermost function round the mutant; outside any, its id alone stands for the code.
+pub(crate) fn function_digest(project: &Project, mutant: &Mutant) -> String {
+    if project.scripts.contains_key(&mutant.file) {
+        let anatomy = &crate::source::code::read(project, |file, _| file == mutant.file)
+            [&*mutant.file]
+            .anatomy;
+        let tokens =
+            anatomy.item_at(mutant.span).map_or(&[][..], |item| anatomy.tokens_in(item.span));
+        return digest(tokens.iter().map(|token| &*token.text));
+    }
+    let source = project.sources.get(&mutant.file);
+    let innermost = source.and_then(|source| source.outline.function_at(mutant.span));
+    innermost.map_or_else(String::new, |function| function.digest.clone())
+}
+
+/// Of the test functions of that name in the test's package. Where there is none, as for a
+/// doctest or a test that a macro writes, only the name is held to.
+pub(crate) fn guard_digest(project: &Project, test: &Test) -> String {
+    let package = project.sources.get(&test.target).map(|it| &it.package);
+    let sources = project.sources.values();
+    let functions = (sources.filter(|source| Some(&source.package) == package))
+        .flat_map(|source| &source.outline.functions);
+    let named = functions.filter(|function| {
+        function.is_test && function.path.rsplit("::").next() == Some(last_part(&test.name))
+    });
+    digest(BTreeSet::from_iter(named.map(|it| it.digest.as_str())))
+}

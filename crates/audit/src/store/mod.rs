@@ -1,0 +1,7 @@
+//! The files that outlive a run: the results, and the accepted survivors.
+
+pub(crate) mod accepted;
+pub(crate) mod digest;
+pub(crate) mod lapse;
+mod ownership;
+pub(crate) mod results;
