@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::CommandFactory;
 use indicatif::HumanBytes;
-use redden_audit::{Audit, Error, Plea, Results, Status, amend, find_entry, read_report};
+use redden_audit::{AcceptRequest, Audit, Error, Results, Status, amend, find_entry, read_report};
 use redden_model::Report;
 use redden_project::settings::FailOn;
 use redden_report::{Format, patch, render, terminal, visible};
@@ -24,7 +24,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Mutators { json, flags } => listing::mutators(&flags, json)?,
         Command::Show { id, patch, place } => show(&id, patch, &place)?,
         Command::Replay { id, flags } => return replay(&id, &flags),
-        Command::Accept(plea) => accept(plea)?,
+        Command::Accept(arguments) => accept(arguments)?,
         Command::Verify { base, gate } => return self::gate(&gate, |audit| audit.verify(&base)),
         Command::Tests(gate) => return self::gate(&gate, |audit| audit.weak_tests()),
         Command::Cases { file, gate } => {
@@ -32,9 +32,9 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         }
         Command::Spec { files, gate } => return self::gate(&gate, |audit| audit.spec(&files)),
         Command::Inspect { symbol, flags } => {
-            return session::with(&flags, false, |mut session| {
-                session.audit.widen_to_workspace();
-                session.publish(|audit| audit.inspect(&symbol))
+            return session::with(&flags, false, |mut invocation| {
+                invocation.audit.widen_to_workspace();
+                invocation.publish(|audit| audit.inspect(&symbol))
             });
         }
         Command::Report { schema: true, .. } => emit(&Report::json_schema()),
@@ -68,10 +68,12 @@ fn run(run: &Run) -> Result<Exit, Error> {
         ));
     }
     let earlier = run.ratchet.as_deref().map(read_report).transpose()?;
-    session::with(&run.flags, earlier.is_none(), |session| {
-        session.publish(|audit| {
+    session::with(&run.flags, earlier.is_none(), |invocation| {
+        invocation.publish(|audit| {
             let mut report = audit.run()?;
-            earlier.inspect(|earlier| audit.ratchet(&mut report, earlier));
+            if let Some(earlier) = &earlier {
+                audit.ratchet(&mut report, earlier);
+            }
             Ok(report)
         })
     })
@@ -81,11 +83,11 @@ fn gate(
     gate: &Gate,
     make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
 ) -> Result<Exit, Error> {
-    session::with(&gate.flags, false, |mut session| {
-        let settings = &mut session.audit.settings;
+    session::with(&gate.flags, false, |mut invocation| {
+        let settings = &mut invocation.audit.settings;
         settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
-        session.audit.widen_to_workspace();
-        session.publish(make)
+        invocation.audit.widen_to_workspace();
+        invocation.publish(make)
     })
 }
 
@@ -100,30 +102,32 @@ fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
 }
 
 fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
-    session::with(flags, false, |session| {
-        let (results, last) = (session.begin()?, session.last_report()?);
-        let report = session.audit.replay(id, last.as_ref())?;
-        session.progress.finish();
+    session::with(flags, false, |invocation| {
+        let (results, last) = (invocation.begin()?, invocation.last_report()?);
+        let report = invocation.audit.replay(id, last.as_ref())?;
+        invocation.progress.finish();
         match last {
-            None => session::write(&results, &report, Some(&session.audit.timings()))?,
+            None => session::write(&results, &report, Some(&invocation.audit.timings()))?,
             Some(mut last) => {
                 if amend(&mut last, &report) {
                     session::write(&results, &last, None)?;
                 }
             }
         }
-        report.mutants.iter().for_each(|entry| say(&terminal::verdict(&report, entry)));
+        for entry in &report.mutants {
+            say(&terminal::verdict(&report, entry));
+        }
         Ok(Status::of_replay(&report).into())
     })
 }
 
 fn accept(Accept { ids, reason, kind, guard, flags }: Accept) -> Result<(), Error> {
-    session::with(&flags, false, |session| {
+    session::with(&flags, false, |invocation| {
         redden_runner::catch_interrupts()?;
-        let plea = Plea { kind: kind.into(), reason, guard };
+        let request = AcceptRequest { kind: kind.into(), reason, guard };
         let (mutants, file) =
-            session.audit.accept_all(&ids, session.last_report()?.as_ref(), plea)?;
-        session.progress.finish();
+            invocation.audit.accept_all(&ids, invocation.last_report()?.as_ref(), request)?;
+        invocation.progress.finish();
         for mutant in mutants {
             say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
         }

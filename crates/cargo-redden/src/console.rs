@@ -54,7 +54,7 @@ impl Progress {
         Self { bar, last_line: Mutex::new(Instant::now()), shows_survivors }
     }
 
-    pub(crate) fn hear(&self, event: Event<'_>) {
+    pub(crate) fn show_event(&self, event: Event<'_>) {
         let bar = &self.bar;
         match event {
             Event::Started { mutants } => {

@@ -13,8 +13,8 @@ use crate::flags::Flags;
 use crate::session;
 
 pub(crate) fn mutants(list: &List) -> Result<(), Error> {
-    session::with(&list.flags, false, |session| {
-        let (audit, mut text) = (&session.audit, String::new());
+    session::with(&list.flags, false, |invocation| {
+        let (audit, mut text) = (&invocation.audit, String::new());
         if list.files {
             let files = audit.files()?;
             let package = |file| audit.project.sources.get(file).map(|source| &source.package);

@@ -16,7 +16,8 @@ use crate::flags::{Flags, Place};
 
 const MUTANTS_OUT: &str = "mutants.out";
 
-pub(crate) struct Session<'a> {
+/// One command that audits, as the user gave it.
+pub(crate) struct Invocation<'a> {
     pub(crate) audit: Audit<'a>,
     pub(crate) progress: &'a Progress,
     output: Utf8PathBuf,
@@ -24,7 +25,9 @@ pub(crate) struct Session<'a> {
 
 pub(crate) fn open(place: &Place) -> Result<(Project, Settings), Error> {
     let (project, loaded) = redden_audit::open(place.start(), &place.settings_file())?;
-    loaded.notes.iter().for_each(|line| console::note(line));
+    for line in &loaded.notes {
+        console::note(line);
+    }
     Ok((project, loaded.settings))
 }
 
@@ -43,12 +46,14 @@ pub(crate) fn output(place: &Place) -> Result<Utf8PathBuf, Error> {
 pub(crate) fn with<T>(
     flags: &Flags,
     shows_survivors: bool,
-    work: impl FnOnce(Session<'_>) -> Result<T, Error>,
+    work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let started = Instant::now();
     let (project, mut settings) = open(&flags.place)?;
     flags.override_settings(&mut settings);
-    flags.foreign.unused.notes.iter().for_each(|line| console::note(line));
+    for line in &flags.foreign.unused.notes {
+        console::note(line);
+    }
     let request = Request {
         started,
         filters: flags.filters(),
@@ -59,15 +64,15 @@ pub(crate) fn with<T>(
     };
     let output = flags.place.output.clone().unwrap_or_else(|| default_output(&project, &settings));
     let progress = Progress::new(shows_survivors);
-    let events = |event: redden_model::Event<'_>| progress.hear(event);
-    work(Session {
+    let events = |event: redden_model::Event<'_>| progress.show_event(event);
+    work(Invocation {
         audit: Audit::new(project, settings, request, &events)?,
         progress: &progress,
         output,
     })
 }
 
-impl Session<'_> {
+impl Invocation<'_> {
     /// From here on an interruption ends in a partial report, and not at once.
     pub(crate) fn begin(&self) -> Result<Results, Error> {
         redden_runner::catch_interrupts()?;

@@ -78,7 +78,7 @@ fn verdict(report: &Report) -> (String, Tone) {
                 Warn => Tone::Doubtful,
                 Block => Tone::Bad,
             };
-            (format!("{gate}: {}", synthesis(&report.findings)), tone)
+            (format!("{gate}: {}", rule_counts(&report.findings)), tone)
         }
         None if new > 0 => {
             let noun = if report.ratchet.is_some() { "new survivor" } else { "survivor" };
@@ -96,7 +96,7 @@ fn verdict(report: &Report) -> (String, Tone) {
 }
 
 /// How often each rule fired, blockers first.
-fn synthesis(findings: &[Finding]) -> String {
+fn rule_counts(findings: &[Finding]) -> String {
     let by_severity = [Severity::Blocker, Severity::Major, Severity::Minor].map(|severity| {
         let found = findings.iter().filter(|finding| finding.severity == severity);
         let (total, rules) = tally(found.map(|finding| finding.rule.as_str()))?;

@@ -108,7 +108,9 @@ fn a_full_disk_is_named_and_spoils_nothing() {
 fn two_runs_at_once_give_the_report_of_one() {
     let project = Project::with_lib(ADULT);
     std::thread::scope(|scope| {
-        (0..2).for_each(|_| _ = scope.spawn(|| project.redden("--fresh").exits(2)))
+        for _ in 0..2 {
+            scope.spawn(|| project.redden("--fresh").exits(2));
+        }
     });
     let together = project.report();
     project.redden("--fresh").exits(2);

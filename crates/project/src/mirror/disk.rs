@@ -30,7 +30,7 @@ impl Stamp {
     }
 
     /// A file written again within one tick of the clock keeps its stamp, so a young one proves nothing.
-    pub(super) fn is_settled(&self) -> bool {
+    pub(super) fn is_old_enough(&self) -> bool {
         UNIX_EPOCH + self.modified + Duration::from_secs(2) < SystemTime::now()
     }
 }
@@ -46,7 +46,9 @@ pub fn remove(path: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Ok(folder) if folder.is_dir() => {
             open_up(path, &folder)?;
-            fs_err::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
+            for entry in fs_err::read_dir(path)? {
+                remove(&entry?.path())?;
+            }
             fs_err::remove_dir(path)
         }
         _ => fs_err::remove_file(path),
@@ -57,7 +59,10 @@ pub fn remove(path: &Path) -> io::Result<()> {
 pub(super) fn make_folder(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Ok(folder) if folder.is_dir() => open_up(path, &folder),
-        _ => remove(path).and_then(|()| fs_err::create_dir(path)),
+        _ => {
+            remove(path)?;
+            fs_err::create_dir(path)
+        }
     }
 }
 

@@ -123,6 +123,6 @@ fn sync_file(
     if !is_same {
         disk::copy_file(from, path, found.permissions())?;
     }
-    let original = original.is_settled().then_some(original);
+    let original = original.is_old_enough().then_some(original);
     Ok(Some(Copied { from: from.to_owned(), original, copy: Stamp::at(path)?, hash }))
 }
