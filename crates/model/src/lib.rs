@@ -6,6 +6,7 @@ mod anatomy;
 mod count;
 mod event;
 mod finding;
+mod kind;
 mod language;
 mod mutant;
 mod report;
@@ -18,6 +19,7 @@ pub use anatomy::{Anatomy, Item, ItemKind, Token};
 pub use count::count;
 pub use event::{Event, Phase};
 pub use finding::{Finding, Gate, Severity};
+pub use kind::{SiteKind, TestKind};
 pub use language::Language;
 pub use mutant::{Mutant, MutantId};
 pub use report::{

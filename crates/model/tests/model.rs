@@ -189,3 +189,22 @@ fn the_schema_describes_a_report_and_ends_its_line() {
 fn only_one_is_singular() {
     assert_eq!([0, 1, 2].map(|number| count(number, "test")), ["0 tests", "1 test", "2 tests"]);
 }
+
+#[test]
+fn a_test_s_kind_follows_from_its_name_and_its_target() {
+    let kind = |name: &str, target: &str| TestKind::of(&name.into(), Some(target.into()));
+    assert_eq!(kind("tests::line", "src/toml.rs"), TestKind::Function);
+    assert_eq!(kind("src/a.rs - f (line 3)", "src/lib.rs"), TestKind::Doctest);
+    assert_eq!(kind("parses (line 3)", "redden.toml"), TestKind::Suite);
+    assert_eq!(TestKind::of(&"parses".into(), None), TestKind::Function);
+}
+
+#[test]
+fn only_an_uninfected_site_that_no_test_reaches_is_an_equal_constant() {
+    let kind = |cause, reached_by| {
+        SiteKind::of(&Judgement { reached_by, ..Verdict::survived(cause).into() })
+    };
+    assert_eq!(kind(SurvivalCause::Uninfected, vec![]), SiteKind::EqualConstant);
+    assert_eq!(kind(SurvivalCause::Uninfected, vec!["t".into()]), SiteKind::Other);
+    assert_eq!(kind(SurvivalCause::Unreached, vec![]), SiteKind::Other);
+}

@@ -4,7 +4,10 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Kill, Mutant, Report, SurvivalCause, TestName, Verdict, count};
+use redden_model::{
+    Entry, Judgement, Kill, Mutant, Report, SiteKind, SurvivalCause, TestKind, TestName, Verdict,
+    count,
+};
 
 use crate::group::{self, Functions, Group, Scope};
 use crate::text::{clip, one_line, quoted};
@@ -113,7 +116,7 @@ impl<'a> Evidence<'a> {
             Some(SurvivalCause::Unreached) => {
                 format!("Add a test that gets to line {} and checks the result.", mutant.line)
             }
-            Some(SurvivalCause::Uninfected) if judgement.reached_by.is_empty() => {
+            _ if SiteKind::of(judgement) == SiteKind::EqualConstant => {
                 return "Test a build in which it differs, or accept it if there is none."
                     .to_owned();
             }
@@ -142,8 +145,7 @@ impl<'a> Evidence<'a> {
         let kill = &nearest.judgement.verdict.kills()[0];
         let place =
             self.target(&kill.test).filter(|file| !kill.test.as_str().starts_with(file.as_str()));
-        // The target of a suite's test is the settings file.
-        let place = place.filter(|file| file.extension() != Some("toml"));
+        let place = place.filter(|&file| TestKind::of(&kill.test, Some(file)) != TestKind::Suite);
         let place = place.map(|file| format!(" in {}", one_line(file.as_str())));
         Some(format!(
             "Its nearest killed neighbour, on line {}, falls to {}{}.",
@@ -177,7 +179,7 @@ pub(crate) fn evidence(entry: &Entry) -> String {
     let said = |message: &str| clip(&one_line(message), 300);
     match &entry.judgement.verdict {
         Verdict::Survived { cause, closest, slow_tests_left_out } => {
-            let mut text = survival(*cause, &entry.judgement.reached_by, closest.as_deref());
+            let mut text = survival(*cause, &entry.judgement, closest.as_deref());
             if *slow_tests_left_out {
                 text += " Slow tests that do not reach it were left out.";
             }
@@ -197,22 +199,23 @@ pub(crate) fn evidence(entry: &Entry) -> String {
     }
 }
 
-fn survival(cause: SurvivalCause, tests: &[TestName], closest: Option<&str>) -> String {
+fn survival(cause: SurvivalCause, judgement: &Judgement, closest: Option<&str>) -> String {
+    let tests = judgement.reached_by.as_slice();
     let closest = closest.map(|values| format!(", closest at {}", one_line(values)));
     // A doctest is seldom the place for one more case.
     let (doctests, others): (Vec<_>, Vec<_>) =
-        tests.iter().map(TestName::as_str).partition(|name| name.contains("(line "));
+        tests.iter().partition(|name| TestKind::of(name, None) == TestKind::Doctest);
     let reached = match tests {
         [] => "Tests ran".to_owned(),
         _ => format!(
             "Reached by {}{}",
-            listed([others, doctests].concat().into_iter()),
+            listed([others, doctests].concat().into_iter().map(TestName::as_str)),
             closest.unwrap_or_default()
         ),
     };
     match cause {
         SurvivalCause::Unreached => "No test reaches it.".to_owned(),
-        SurvivalCause::Uninfected if tests.is_empty() => {
+        _ if SiteKind::of(judgement) == SiteKind::EqualConstant => {
             "The constant has the same value with the edit, on this target and with these features."
                 .to_owned()
         }

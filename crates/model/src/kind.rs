@@ -1,0 +1,51 @@
+//! Kinds of tests and of sites. A report does not store them, so they are derived, and only here.
+
+use camino::Utf8Path;
+
+use crate::{Judgement, SurvivalCause, TestName, Verdict};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TestKind {
+    /// A unit test or an integration test.
+    Function,
+    Doctest,
+    /// A test of a `[[suite]]`, whose target is the settings file.
+    Suite,
+}
+
+impl TestKind {
+    /// Without its target, a suite's test passes for a function.
+    pub fn of(name: &TestName, target: Option<&Utf8Path>) -> Self {
+        if target.and_then(Utf8Path::extension) == Some("toml") {
+            Self::Suite
+        } else if name.as_str().contains("(line ") {
+            // rustdoc names one like `src/a.rs - f (line 3)`.
+            Self::Doctest
+        } else {
+            Self::Function
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SiteKind {
+    /// A constant that the compiler found to have the same value with the edit.
+    EqualConstant,
+    Other,
+}
+
+impl SiteKind {
+    /// Any other uninfected site was measured by the tests that reach it.
+    pub fn of(judgement: &Judgement) -> Self {
+        match judgement.verdict {
+            Verdict::Survived { cause: SurvivalCause::Uninfected, .. }
+                if judgement.reached_by.is_empty() =>
+            {
+                Self::EqualConstant
+            }
+            _ => Self::Other,
+        }
+    }
+}
