@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use diffy::{Line, Patch};
 use redden_model::Mutant;
 use redden_project::Project;
 
@@ -37,6 +38,8 @@ impl ChangedLines {
             .map_err(|cause| Error::Usage(format!("--in-diff {path}: {cause}")))
     }
 
+    /// diffy reads one header or hunk at a time. Its `PatchSet` would drop, without an error, every
+    /// hunk that follows a line that it does not know.
     fn parse<'a>(
         diff: &str,
         find: impl Fn(&Utf8Path) -> Option<(&'a Utf8Path, &'a str)>,
@@ -45,8 +48,11 @@ impl ChangedLines {
         let mut changed = BTreeMap::<_, BTreeSet<_>>::new();
         let mut current: Option<(&Utf8Path, Vec<&str>)> = None;
         let mut is_diff = diff.trim().is_empty();
-        let mut lines = diff.lines();
-        while let Some(line) = lines.next() {
+        // `\ No newline at end of file` changes no line number, and some tools translate it.
+        let lines = Vec::from_iter(diff.lines().filter(|line| !line.starts_with('\\')));
+        let mut rest = lines.as_slice();
+        while let Some((line, after)) = rest.split_first() {
+            rest = after;
             is_diff |= line.starts_with("diff ") || line.starts_with("+++ ");
             if let Some(header) = line.strip_prefix("+++ ") {
                 let named = file_name(header);
@@ -55,8 +61,9 @@ impl ChangedLines {
                 let found = find(named).or_else(|| find(&without_side));
                 current = found.map(|(file, text)| (file, text.lines().collect()));
             } else if line.starts_with("@@ ") {
-                let hunk = Hunk::read(line, &mut lines)
+                let hunk = Hunk::read(line, rest)
                     .ok_or_else(|| format!("the hunk `{line}` is malformed or cut short"))?;
+                rest = &rest[hunk.length..];
                 let Some((file, source)) = &current else {
                     continue;
                 };
@@ -82,52 +89,42 @@ impl ChangedLines {
 }
 
 #[derive(Default)]
-struct Hunk<'a> {
+struct Hunk {
+    /// How many lines follow its header.
+    length: usize,
     /// The new side's lines, with their numbers.
-    new: Vec<(usize, &'a str)>,
+    new: Vec<(usize, String)>,
     touched: Vec<usize>,
 }
 
-impl<'a> Hunk<'a> {
-    fn read(header: &str, lines: &mut impl Iterator<Item = &'a str>) -> Option<Self> {
-        let mut ranges = header.split(' ').skip(1).map(|range| {
-            let (start, length) = range.split_once(',').unwrap_or((range, "1"));
-            let number = |text: &str| text.parse::<u32>().ok().map(|it| it as usize);
-            number(start.get(1..)?).zip(number(length))
-        });
-        let ((_, mut old_left), (start, mut new_left)) = (ranges.next()??, ranges.next()??);
+impl Hunk {
+    fn read(header: &str, rest: &[&str]) -> Option<Self> {
+        let body = rest.iter().take_while(|line| !line.starts_with("@@ "));
+        let text = String::from_iter([&header].into_iter().chain(body).flat_map(|it| [it, "\n"]));
+        let patch = Patch::from_str(&text).ok()?;
+        let [parsed] = patch.hunks() else { return None };
+        let range = parsed.new_range();
         // An empty range is named by the line before it.
-        let mut number = if new_left == 0 { start + 1 } else { start };
-        let mut hunk = Self::default();
-        let mut after_deletion = false;
-        while old_left + new_left > 0 {
-            let line = lines.next()?;
-            let (sign, text) = line.split_at_checked(1).unwrap_or((" ", line));
-            match sign {
-                "\\" => continue,
-                "-" | " " => old_left = old_left.checked_sub(1)?,
-                "+" => {}
-                _ => return None,
-            }
-            if sign == "-" {
-                hunk.touched.push(number.saturating_sub(1));
-            } else {
-                new_left = new_left.checked_sub(1)?;
-                hunk.new.push((number, text));
-                if sign == "+" || after_deletion {
-                    hunk.touched.push(number);
+        let mut number = range.start().checked_add(usize::from(range.is_empty()))?;
+        let mut hunk = Self { length: parsed.lines().len(), ..Self::default() };
+        for line in parsed.lines() {
+            match line {
+                Line::Delete(_) => hunk.touched.extend([number.saturating_sub(1), number]),
+                Line::Insert(text) | Line::Context(text) => {
+                    if matches!(line, Line::Insert(_)) {
+                        hunk.touched.push(number);
+                    }
+                    hunk.new.push((number, text.to_string()));
+                    number += 1;
                 }
-                number += 1;
             }
-            after_deletion = sign == "-";
         }
-        hunk.touched.extend(after_deletion.then_some(number));
         Some(hunk)
     }
 
     fn first_difference(&self, source: &[&str]) -> Option<usize> {
         let bare = |line: &'_ str| line.trim_start_matches('\u{feff}').trim_end().to_owned();
-        let differs = |(number, text): &&(usize, &str)| {
+        let differs = |(number, text): &&(usize, String)| {
             source.get(number.wrapping_sub(1)).map(|it| bare(it)) != Some(bare(text))
         };
         self.new.iter().find(differs).map(|(number, _)| *number)
@@ -137,18 +134,11 @@ impl<'a> Hunk<'a> {
 /// Drops a time stamp, and undoes git's quoting of names with accents.
 fn file_name(header: &str) -> String {
     let name = header.split('\t').next().unwrap_or(header);
-    let Some(mut rest) = name.strip_prefix('"').and_then(|it| it.strip_suffix('"')) else {
-        return name.to_owned();
-    };
-    let mut bytes = Vec::new();
-    while let Some((plain, escaped)) = rest.split_once('\\') {
-        bytes.extend(plain.bytes());
-        let octal = escaped.get(..3).and_then(|it| u8::from_str_radix(it, 8).ok());
-        bytes.extend(octal.or(escaped.bytes().next()));
-        rest = escaped.get(octal.map_or(1, |_| 3)..).unwrap_or_default();
+    match Patch::from_str(&format!("+++ {name}\n")) {
+        Ok(patch) => patch.modified().unwrap_or(name).to_owned(),
+        // diffy refuses a backslash outside quotes, which a path on Windows has.
+        Err(_) => name.to_owned(),
     }
-    bytes.extend(rest.bytes());
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 #[cfg(test)]
@@ -207,6 +197,15 @@ mod tests {
             assert!(parse(&diff).unwrap().touch(&mutant(FILE, 1)), "{diff}");
         }
         assert_eq!(file_name(r#""a\"b\\c""#), r#"a"b\c"#);
+    }
+
+    #[test]
+    fn a_hunk_ends_where_its_header_says_and_a_later_one_is_never_lost() {
+        let first = "@@ -1,0 +2 @@\n+two\n";
+        assert_eq!(touched(&format!("{first}a remark\n@@ -4,0 +5 @@\n+five\n")), [2, 5]);
+        assert_eq!(touched("@@ -3,0 +4 @@\n+++ four\n@@ -3,0 +5 @@\n+five"), [4, 5]);
+        assert_eq!(touched("@@ -2,2 +2,3 @@\r\n two\r\n\r\n+++ four\r\n"), [4]);
+        assert_eq!(file_name("b\\src\\a.rs\t2001-01-01\t"), r"b\src\a.rs");
     }
 
     #[test]
