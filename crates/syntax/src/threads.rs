@@ -1,7 +1,9 @@
 //! Threads on which any text within the limits can be parsed and walked.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread::{self, Scope, ScopedJoinHandle};
+use std::thread::{self, ScopedJoinHandle};
+
+use rayon::prelude::*;
+use rayon::{ThreadBuilder, ThreadPoolBuilder};
 
 /// Address space only: a page costs memory once it is touched.
 const STACK_BYTES: usize = 256 << 20;
@@ -13,39 +15,37 @@ const MAX_THREADS: usize = 8;
 /// proc-macro2 keeps every text that a thread has parsed, so that table is freed after each item.
 /// No tree or token outlives the call of `f` that made it.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], f: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let mut results = Vec::new();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else {
-                return results;
-            };
-            results.push((index, f(item)));
-            proc_macro2::extra::invalidate_current_thread_spans();
-        }
+    if items.is_empty() {
+        return Vec::new();
+    }
+    let work = |item| {
+        let result = f(item);
+        proc_macro2::extra::invalidate_current_thread_spans();
+        result
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let mut results: Vec<_> = thread::scope(|scope| {
-        let count = cores.min(MAX_THREADS).min(items.len());
-        let workers: Vec<_> = (0..count).map(|_| spawn(scope, work)).collect();
-        workers.into_iter().flat_map(join).collect()
-    });
-    results.sort_unstable_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
+    // A pool for each call gives back the memory of its stacks.
+    let in_pool = || {
+        ThreadPoolBuilder::new()
+            .num_threads(cores.min(MAX_THREADS).min(items.len()))
+            .stack_size(STACK_BYTES)
+            .build_scoped(ThreadBuilder::run, |pool| {
+                // Files differ too much in size to be dealt out in batches.
+                pool.install(|| items.par_iter().with_max_len(1).map(work).collect())
+            })
+            .expect("the system can start threads to parse on")
+    };
+    // A rayon thread takes other items while it waits, which would free the table of a caller that
+    // is itself within `f`. So a plain thread does the waiting.
+    thread::scope(|scope| join(scope.spawn(in_pool)))
 }
 
 /// Runs one piece of work that parses, on a thread with a big stack.
 pub fn on_big_stack<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    thread::scope(|scope| join(spawn(scope, work)))
-}
-
-fn spawn<'scope, R: Send + 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    work: impl FnOnce() -> R + Send + 'scope,
-) -> ScopedJoinHandle<'scope, R> {
-    let builder = thread::Builder::new().stack_size(STACK_BYTES);
-    (builder.spawn_scoped(scope, work)).expect("the system can start a thread to parse on")
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        join(thread.expect("the system can start a thread to parse on"))
+    })
 }
 
 fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
@@ -62,6 +62,12 @@ mod tests {
         let doubled: Vec<u32> = (0..1000).step_by(2).collect();
         assert_eq!(in_parallel(&items, |item| item * 2), doubled);
         assert_eq!(in_parallel(&items[..0], |item| item * 2), [0; 0]);
+    }
+
+    #[test]
+    fn each_item_has_a_big_stack() {
+        let use_stack = |&byte: &u8| std::hint::black_box(&[byte; 16 << 20])[0];
+        assert_eq!(in_parallel(&[1, 2, 3], use_stack), [1, 2, 3]);
     }
 
     #[test]
