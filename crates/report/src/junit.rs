@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use redden_model::{Entry, Finding, Gate, Report, Severity, Verdict};
 
 use crate::diagnosis::Evidence;
 use crate::headline::Headline;
 use crate::text::{finding_line, one_line, table_lines, visible};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
     Passed,
     Failure,
@@ -32,18 +32,15 @@ pub(crate) fn render(report: &Report) -> String {
     }
     let mut audit = vec![overall(&evidence)];
     audit.extend(report.findings.iter().map(finding));
-    let suites: Vec<_> = [("redden", audit)].into_iter().chain(files).collect();
 
-    let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
-    let all: Vec<_> = suites.iter().flat_map(|(_, cases)| cases).collect();
-    xml += &format!("<testsuites name=\"redden\" {}>\n", totals(&all));
-    for (name, cases) in &suites {
-        let (name, totals) = (attribute(name), totals(&cases.iter().collect::<Vec<_>>()));
-        xml += &format!("  <testsuite name=\"{name}\" {totals}>\n");
-        xml.extend(cases.iter().map(|case| case.xml(&name)));
-        xml += "  </testsuite>\n";
+    let mut junit = quick_junit::Report::new("redden");
+    for (name, cases) in [("redden", audit)].into_iter().chain(files) {
+        let name = one_line(name);
+        let mut suite = TestSuite::new(&name);
+        suite.add_test_cases(cases.iter().map(|case| case.to_junit(&name)));
+        junit.add_test_suite(suite);
     }
-    xml + "</testsuites>\n"
+    junit.to_string().expect("writing to a string cannot fail")
 }
 
 /// Carries the verdict, the figures, the notes and the tables.
@@ -92,33 +89,24 @@ fn finding(finding: &Finding) -> Case {
 }
 
 impl Case {
-    fn xml(&self, class: &str) -> String {
-        let (name, kind, detail) =
-            (attribute(&self.name), attribute(&self.kind), escape(&self.detail));
-        let message = attribute(self.detail.lines().next().unwrap_or_default());
-        let red = |tag| format!("<{tag} type=\"{kind}\" message=\"{message}\">{detail}</{tag}>");
-        let body = match self.status {
-            Status::Passed => format!("<system-out>{detail}</system-out>"),
-            Status::Skipped => format!("<skipped message=\"{message}\"/>"),
-            Status::Failure => red("failure"),
-            Status::Error => red("error"),
+    /// quick-junit drops control characters, so they become pictures first, and a tab a space.
+    fn to_junit(&self, class: &str) -> TestCase {
+        let detail = visible(&self.detail).replace('\t', " ");
+        let red = |kind| {
+            let mut status = TestCaseStatus::non_success(kind);
+            status.set_type(one_line(&self.kind)).set_description(&detail);
+            status
         };
-        format!("    <testcase classname=\"{class}\" name=\"{name}\">{body}</testcase>\n")
+        let mut case = TestCase::new(one_line(&self.name), TestCaseStatus::success());
+        case.set_classname(class);
+        match self.status {
+            Status::Passed => case.system_out = Some(detail.as_str().into()),
+            Status::Skipped => case.status = TestCaseStatus::skipped(),
+            Status::Failure => case.status = red(NonSuccessKind::Failure),
+            Status::Error => case.status = red(NonSuccessKind::Error),
+        }
+        // A case that passed has no message, and ignores this.
+        case.status.set_message(one_line(detail.lines().next().unwrap_or_default()));
+        case
     }
-}
-
-fn totals(cases: &[&Case]) -> String {
-    let [failures, errors, skipped] = [Status::Failure, Status::Error, Status::Skipped]
-        .map(|status| cases.iter().filter(|case| case.status == status).count());
-    let tests = cases.len();
-    format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\"")
-}
-
-fn attribute(text: &str) -> String {
-    escape(&one_line(text)).replace('"', "&quot;")
-}
-
-/// XML has no way to spell most control characters, so they become pictures.
-fn escape(text: &str) -> String {
-    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
