@@ -51,9 +51,10 @@ impl Revision {
             match before {
                 Some(bytes) => _ = mirror.write(file, bytes)?,
                 // Writing first shows that no link on the way leads out of the copy.
-                None => mirror
-                    .write(file, "")
-                    .and_then(|_| Ok(crate::remove(mirror.root().join(file).as_ref())?))?,
+                None => {
+                    mirror.write(file, "")?;
+                    crate::remove(mirror.root().join(file).as_ref()).map_err(MirrorError::from)?;
+                }
             }
         }
         let mut project = now.reopen(mirror.root())?;
