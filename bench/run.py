@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Times redden beside cargo-mutants, cargo-gamma and `cargo test`, and writes docs/performance.md's figures.
+"""Times redden beside cargo-mutants, cargo-gamma and `cargo test`, and writes the published figures.
 
+They go to docs/performance.md and bench/costs.md.
 Every tool starts cold: a new copy of the crate, no target folder, no cache, downloads done.
 """
 
@@ -41,10 +42,10 @@ def arguments() -> argparse.Namespace:
 
 def publish(tables: dict[str, str], chart: str) -> None:
     """Each table replaces the one below the comment that names it."""
-    page = ROOT / "docs/performance.md"
     marked = re.compile(r"(<!-- (\S+) -->\n)(?:\|.*\n)*")
-    page.write_text(marked.sub(lambda found: found[1] + tables[found[2]], page.read_text()))
-    page.with_suffix(".svg").write_text(chart)
+    for page in [ROOT / "docs/performance.md", ROOT / "bench/costs.md"]:
+        page.write_text(marked.sub(lambda found: found[1] + tables[found[2]], page.read_text()))
+    (ROOT / "docs/performance.svg").write_text(chart)
 
 
 def main() -> None:
