@@ -214,6 +214,7 @@ mod tests {
             ("+++ b/src/é.rs\n@@ -0,0 +1 @@\n one\n", "malformed"),
             ("+++ b/src/é.rs\n@@ -1 +1,0 @@\n+one\n-a\n", "malformed"),
             ("+++ b/src/é.rs\n@@ -0,0 +0 @@\n+one\n", "does not match src/é.rs:0"),
+            ("+++ b/src/é.rs\n@@ -1 +18446744073709551615,0 @@\n-a\n", "malformed"),
             ("a diff or +++ b", "not a unified diff"),
         ] {
             let message = parse(diff).unwrap_err();

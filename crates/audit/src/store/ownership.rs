@@ -132,7 +132,7 @@ mod tests {
             ("report.json", "\u{feff}{\"mutants\": {}, \"new\": 1, \"format\": 2}"),
             ("report.json", r#"{"format": 1, "complete": true, "gate": null, "mutants": [{"id"#),
             ("timings.json", r#"{"total_seconds": 1.5, "phase_seconds": {}, "new": 1}"#),
-            ("index.html", r#"<title>redden</title><h1 id="verdict"></h1>"#),
+            ("index.html", r#"<head><title>redden</title><h1 id="verdict"></h1>"#),
             ("outcomes.json", r#"{"outcomes": [], "total_mutants": 0}"#),
             ("caught.txt", "src/a.rs:2:9: replace > with >= in f\n"),
             ("missed.txt", "src/a.rs:2: replace f with ()\n"),

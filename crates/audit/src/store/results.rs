@@ -207,6 +207,29 @@ mod tests {
     }
 
     #[test]
+    fn a_file_of_the_user_s_is_found_among_many_patches() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap();
+        let files = ["diff/1.diff", "diff/2.diff"].map(|name| root.join(name));
+        // A folder is listed in any order, so each takes a turn.
+        for (mine, patch) in [(&files[0], &files[1]), (&files[1], &files[0])] {
+            fs_err::create_dir_all(root.join("diff")).unwrap();
+            fs_err::write(mine, "mine").unwrap();
+            fs_err::write(patch, "--- a/a.rs").unwrap();
+            assert_refused(MutantsOut::check(root.to_owned()), mine);
+        }
+    }
+
+    #[test]
+    fn a_file_that_takes_the_place_of_the_patches_during_the_audit_is_refused() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap();
+        let mutants_out = MutantsOut::check(root.to_owned()).unwrap();
+        fs_err::write(root.join("diff"), "mine").unwrap();
+        assert_refused(mutants_out.write(Vec::new()), &root.join("diff"));
+    }
+
+    #[test]
     fn old_patches_are_removed_and_the_user_s_files_stay() {
         let scratch = tempfile::tempdir().unwrap();
         let root = Utf8Path::from_path(scratch.path()).unwrap();

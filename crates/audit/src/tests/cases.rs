@@ -219,3 +219,24 @@ fn another_case_is_named_by_its_text_and_its_name() {
     fake.script = vec![("", fails(&[said("t", "Long, Void")]))];
     assert!(findings(&gate(&fake)).contains("It also trips `Void`, which case \"b\" expects."));
 }
+
+#[test]
+fn every_stale_case_and_every_other_red_test_is_named_and_no_output_is_kept() {
+    let case = |name: &str, original: &str| {
+        format!(
+            "[[case]]\nname = '{name}'\nfile = 'src/lib.rs'\noriginal = '{original}'\n\
+             replacement = '2'\nexpect = 'boom'\ntest = 'own'\n"
+        )
+    };
+    let mut fake = FakeProject::new("boundary", "fn f() -> u8 { 1 }");
+    fake.write("redden-cases.toml", &[case("a", "x"), case("b", "y"), case("c", "1")].concat());
+    let kills =
+        ["own", "p", "q"].map(|test| kill(test, redden_model::KillCause::Assertion, "", "boom"));
+    fake.script = vec![("", redden_model::Verdict::killed(kills.into()).unwrap().into())];
+    let report = fake.audit(|audit| audit.cases(None)).unwrap();
+    let names = Vec::from_iter(report.tables[0].rows.iter().map(|row| row[0].as_str()));
+    assert_eq!(names, ["a", "b", "c"]);
+    assert_eq!(report.findings[2].message, "It also trips the test `p`; the test `q`.");
+    let kills = report.mutants[0].judgement.verdict.kills();
+    assert_eq!(Vec::from_iter(kills.iter().map(|kill| kill.output.as_str())), [""; 3]);
+}

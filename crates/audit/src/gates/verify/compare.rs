@@ -268,4 +268,14 @@ mod tests {
         assert_eq!(changed("let d = a - b; if d > 1 { g(d); h(); }"), ["h();"]);
         assert_eq!(changed("let c = a - b; h();"), [""; 0]);
     }
+
+    #[test]
+    fn items_of_one_name_are_paired_in_their_order() {
+        let old = files("a.rs", "#[cfg(a)] fn f() { 1 } #[cfg(b)] fn f() { 2 }");
+        let new = files("a.rs", "#[cfg(a)] fn f() { 3 } #[cfg(b)] fn f() { 4 }");
+        let start = |side: Option<Side<'_>>| side.unwrap().item.span.start;
+        let pairs = pair_up(&old, &new);
+        let starts = Vec::from_iter(pairs.iter().map(|it| (start(it.old), start(it.new))));
+        assert_eq!(starts, [(0, 0), (23, 23)]);
+    }
 }
