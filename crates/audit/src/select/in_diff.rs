@@ -205,6 +205,7 @@ mod tests {
         assert_eq!(touched(&format!("{first}a remark\n@@ -4,0 +5 @@\n+five\n")), [2, 5]);
         assert_eq!(touched("@@ -3,0 +4 @@\n+++ four\n@@ -3,0 +5 @@\n+five"), [4, 5]);
         assert_eq!(touched("@@ -2,2 +2,3 @@\r\n two\r\n\r\n+++ four\r\n"), [4]);
+        assert_eq!(touched("@@ -5 +5 @@\n-see @@ -1 +1 @@\n+five\n"), [4, 5]);
         assert_eq!(file_name("b\\src\\a.rs\t2001-01-01\t"), r"b\src\a.rs");
     }
 
