@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Event, Mutant, Phase, Report, Timings};
 use redden_mutators::{Candidate, Catalog, Config, Proposals};
 use redden_project::{Project, settings};
-use redden_runner::{Detail, Job, Options, Outcome, Survey};
+use redden_runner::{Cancel, Detail, Job, Options, Outcome, Session, Survey};
 
 use crate::options::{names, options};
 use crate::select::filter::Selection;
@@ -19,8 +19,8 @@ use crate::{AcceptRequest, Error, Filters, Judged, ShardChoice, commands, gates,
 
 pub type Settings = settings::Settings<Config>;
 pub type Events<'a> = &'a (dyn Fn(Event<'_>) + Sync);
-/// Where verdicts come from. Tests put a script in place of cargo.
-type Runner<'a> = &'a dyn Fn(Job<'_>) -> Result<Outcome, redden_runner::Error>;
+/// Where verdicts come from: one session for all of an audit's jobs, or in tests a script.
+type Runner<'a> = Box<dyn FnMut(Job<'_>) -> Result<Outcome, redden_runner::Error> + 'a>;
 
 /// What is asked of one audit and is no setting.
 #[derive(Debug, Clone)]
@@ -45,7 +45,7 @@ pub struct Audit<'a> {
     pub(crate) accepted: AcceptedSurvivors,
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
-    pub(crate) runner: Runner<'a>,
+    pub(crate) runner: RefCell<Runner<'a>>,
     pub(crate) timings: RefCell<Timings>,
 }
 
@@ -60,13 +60,14 @@ impl<'a> Audit<'a> {
         let packages = names(project.select(&settings.packages, settings.workspace)?);
         let options = options(&project, &settings, &packages, request.fresh)?;
         let read_diff = |path| ChangedLines::read(path, &project);
+        let mut session = Session::default();
         Ok(Self {
             catalog: Catalog::new(&settings.mutators, settings.catalog.clone())?,
             selection: Selection::new(packages, &settings, &request.filters)?,
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
-            runner: &redden_runner::judge,
+            runner: RefCell::new(Box::new(move |job| session.judge(job, &Cancel::default()))),
             project,
             settings,
             request,

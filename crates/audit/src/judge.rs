@@ -40,7 +40,7 @@ pub(crate) fn judge_in(
         places.push(place);
         mutants.push(mutant);
     }
-    let outcome = (audit.runner)(Job {
+    let outcome = audit.runner.borrow_mut()(Job {
         project,
         mutants: &mutants,
         options: &options,

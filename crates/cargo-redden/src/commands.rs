@@ -12,7 +12,7 @@ use crate::args::{Accept, Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::exit::Exit;
 use crate::flags::{Flags, Place};
-use crate::{doctor, listing, session};
+use crate::{doctor, invocation, listing};
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
@@ -32,14 +32,14 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         }
         Command::Spec { files, gate } => return self::gate(&gate, |audit| audit.spec(&files)),
         Command::Inspect { symbol, flags } => {
-            return session::with(&flags, false, |mut invocation| {
+            return invocation::with(&flags, false, |mut invocation| {
                 invocation.audit.widen_to_workspace();
                 invocation.publish(|audit| audit.inspect(&symbol))
             });
         }
         Command::Report { schema: true, .. } => emit(&Report::json_schema()),
         Command::Report { format, place, .. } => {
-            let text = render(&read_report(&session::output(&place)?)?, format);
+            let text = render(&read_report(&invocation::output(&place)?)?, format);
             if format == Format::Terminal { say(&text) } else { emit(&text) }
         }
         Command::Merge { shards, ratchet, place } => {
@@ -68,7 +68,7 @@ fn run(run: &Run) -> Result<Exit, Error> {
         ));
     }
     let earlier = run.ratchet.as_deref().map(read_report).transpose()?;
-    session::with(&run.flags, earlier.is_none(), |invocation| {
+    invocation::with(&run.flags, earlier.is_none(), |invocation| {
         invocation.publish(|audit| {
             let mut report = audit.run()?;
             if let Some(earlier) = &earlier {
@@ -83,7 +83,7 @@ fn gate(
     gate: &Gate,
     make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
 ) -> Result<Exit, Error> {
-    session::with(&gate.flags, false, |mut invocation| {
+    invocation::with(&gate.flags, false, |mut invocation| {
         let settings = &mut invocation.audit.settings;
         settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
         invocation.audit.widen_to_workspace();
@@ -92,7 +92,7 @@ fn gate(
 }
 
 fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
-    let report = read_report(&session::output(place)?)?;
+    let report = read_report(&invocation::output(place)?)?;
     let entry = find_entry(&report, id)?;
     match report.sources.get(&entry.mutant.file).filter(|_| only_patch) {
         Some(source) => emit(&patch(&entry.mutant, source)),
@@ -102,15 +102,15 @@ fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
 }
 
 fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
-    session::with(flags, false, |invocation| {
+    invocation::with(flags, false, |invocation| {
         let (results, last) = (invocation.begin()?, invocation.last_report()?);
         let report = invocation.audit.replay(id, last.as_ref())?;
         invocation.progress.finish();
         match last {
-            None => session::write(&results, &report, Some(&invocation.audit.timings()))?,
+            None => invocation::write(&results, &report, Some(&invocation.audit.timings()))?,
             Some(mut last) => {
                 if amend(&mut last, &report) {
-                    session::write(&results, &last, None)?;
+                    invocation::write(&results, &last, None)?;
                 }
             }
         }
@@ -122,7 +122,7 @@ fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
 }
 
 fn accept(Accept { ids, reason, kind, guard, flags }: Accept) -> Result<(), Error> {
-    session::with(&flags, false, |invocation| {
+    invocation::with(&flags, false, |invocation| {
         redden_runner::catch_interrupts()?;
         let request = AcceptRequest { kind: kind.into(), reason, guard };
         let (mutants, file) =
@@ -141,8 +141,8 @@ fn merge(shards: &[Utf8PathBuf], earlier: Option<&Utf8Path>, place: &Place) -> R
         let is_whole = report.complete;
         redden_audit::ratchet(&mut report, &read_report(earlier)?, |_| is_whole);
     }
-    let results = Results::create(session::output(place)?)?;
-    session::write(&results, &report, Some(&timings))?;
-    session::show(&results, &report);
+    let results = Results::create(invocation::output(place)?)?;
+    invocation::write(&results, &report, Some(&timings))?;
+    invocation::show(&results, &report);
     Ok(Status::of(&report, FailOn::Block).into())
 }

@@ -7,7 +7,7 @@ use redden_report::visible;
 
 use crate::console::say;
 use crate::flags::Flags;
-use crate::session;
+use crate::invocation;
 
 fn line(topic: &str, text: &str) {
     say(&visible(&format!("{topic:<13}{text}\n")));
@@ -18,23 +18,22 @@ pub(crate) fn examine(flags: &Flags) -> Result<(), Error> {
     line("redden", env!("CARGO_PKG_VERSION"));
     line("protection", redden_runner::protection());
     line("cache", &format!("{} in {folder}", HumanBytes(size)));
-    session::with(flags, false, |session| {
+    invocation::with(flags, false, |invocation| {
         redden_runner::catch_interrupts()?;
-        let (survey, mutants) = session.audit.survey()?;
-        session.progress.finish();
+        let (survey, mutants) = invocation.audit.survey()?;
+        invocation.progress.finish();
         line("toolchain", &survey.toolchain);
         line("baseline", &format!("green, with {}", count(survey.tests, "test")));
         line(
             "plain engine",
             &format!("{} of {mutants} mutants", survey.handed_over.values().sum::<usize>()),
         );
-        survey
-            .handed_over
-            .iter()
-            .for_each(|(reason, number)| line("", &format!("{number}: {reason}")));
-        survey.findings.iter().for_each(|finding| {
-            line(&finding.rule, &format!("{} {}", finding.message, finding.remedy))
-        });
+        for (reason, number) in &survey.handed_over {
+            line("", &format!("{number}: {reason}"));
+        }
+        for finding in &survey.findings {
+            line(&finding.rule, &format!("{} {}", finding.message, finding.remedy));
+        }
         Ok(())
     })
 }

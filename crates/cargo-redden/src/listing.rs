@@ -10,10 +10,10 @@ use serde_json::json;
 use crate::args::List;
 use crate::console::emit;
 use crate::flags::Flags;
-use crate::session;
+use crate::invocation;
 
 pub(crate) fn mutants(list: &List) -> Result<(), Error> {
-    session::with(&list.flags, false, |invocation| {
+    invocation::with(&list.flags, false, |invocation| {
         let (audit, mut text) = (&invocation.audit, String::new());
         if list.files {
             let files = audit.files()?;
@@ -56,7 +56,7 @@ pub(crate) fn mutants(list: &List) -> Result<(), Error> {
 
 pub(crate) fn mutators(flags: &Flags, json: bool) -> Result<(), Error> {
     // Outside a project there is still the built-in catalog to show.
-    let mut settings = match session::open(&flags.place) {
+    let mut settings = match invocation::open(&flags.place) {
         Err(Error::Project(ProjectError::NoManifest(_))) => Settings::default(),
         opened => opened?.1,
     };

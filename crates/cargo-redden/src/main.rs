@@ -7,9 +7,9 @@ mod doctor;
 mod exit;
 mod flags;
 mod foreign;
+mod invocation;
 mod listing;
 mod log;
-mod session;
 
 use std::process::ExitCode;
 

@@ -122,7 +122,7 @@ impl FakeProject {
         let runner = |job: Job<'_>| self.judge(job);
         let project = self.project(self.root(), &self.files);
         let mut audit = Audit::new(project, self.settings(), self.request.clone(), &events)?;
-        audit.runner = &runner;
+        *audit.runner.get_mut() = Box::new(runner);
         self.jobs.borrow_mut().clear();
         self.notes.lock().unwrap().clear();
         command(&mut audit)

@@ -1,6 +1,6 @@
 //! Each mistake gets one clear message, and its exit code.
 
-use crate::project::{ADULT, Project};
+use crate::project::{ADULT, Project, REDDEN, Ran};
 
 #[test]
 fn bad_usage_exits_1() {
@@ -40,4 +40,17 @@ fn a_red_baseline_exits_4_and_shows_the_test() {
         .says("`wrong` (src/lib.rs) failed before any mutant was applied")
         .says("too young");
     project.redden("--mutators classic -- --skip wrong").exits(2).says("1 survived");
+}
+
+#[test]
+fn the_log_gives_its_reasons_only_when_it_is_asked_for() {
+    let project = Project::with_lib(&format!("pub const N: u8 = 2 * 3;\n{ADULT}"));
+    let logged = |level| {
+        let mut command = project.command(REDDEN);
+        Ran::from(command.env("REDDEN_LOG", level).arg("--mutators=operator").output().unwrap())
+    };
+    let ran = logged("debug").exits(2).says("launch program=").says("retry: a red must come again");
+    ran.says("hand-over to the plain engine reason=").says("cache miss reason=");
+    assert!(!logged("").exits(2).said.contains("DEBUG"));
+    logged("loud").exits(1).says("REDDEN_LOG is \"loud\", which is no level of logging");
 }
