@@ -3,7 +3,7 @@
 //! The runner emits events and prints nothing. It never writes to the user's tree, and does not
 //! know which mutator proposed an edit.
 //!
-//! A module imports only those that are declared below it here; `tests/layers.rs` holds it to that.
+//! A module imports only those that are declared below it here; a test holds it to that.
 
 mod session;
 

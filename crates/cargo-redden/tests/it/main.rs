@@ -6,6 +6,7 @@ mod engines;
 mod errors;
 mod formats;
 mod gates;
+mod layers;
 mod migration;
 mod output;
 mod project;

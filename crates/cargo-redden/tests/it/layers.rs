@@ -1,9 +1,11 @@
-//! Imports point one way: a module names only those that `lib.rs` declares after it.
+//! In the runner, imports point one way: a module names only those that `lib.rs` declares after it.
 
 use std::path::Path;
 
 use syn::visit::{self, Visit};
 use walkdir::WalkDir;
+
+use crate::project::repository;
 
 /// What the judge, which must stay free of files, processes, clocks and cargo, may not name.
 const NOT_IN_THE_JUDGE: [&str; 9] = [
@@ -83,7 +85,7 @@ fn faults(layers: &[Vec<String>], module: &str, depth: usize, code: &str) -> Vec
 
 #[test]
 fn no_module_names_one_above_it() {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let source = repository().join("crates/runner/src");
     let layers = layers(&fs_err::read_to_string(source.join("lib.rs")).unwrap());
     for entry in WalkDir::new(&source).into_iter().map(Result::unwrap) {
         let name = entry.path().strip_prefix(&source).unwrap().with_extension("");
