@@ -1,0 +1,3 @@
+pub fn same(a: u32, b: u32) {
+    assert_eq!(a, b);
+}

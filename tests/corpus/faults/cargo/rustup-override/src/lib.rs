@@ -1,0 +1,10 @@
+#![feature(never_type)]
+
+pub fn triple(n: u32) -> u32 {
+    n * 3
+}
+
+#[test]
+fn triples() {
+    assert_eq!(triple(5), 15);
+}

@@ -1,0 +1,1 @@
+pub const STRICT: bool = cfg!(feature = "strict");
