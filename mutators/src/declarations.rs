@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use redden_model::Span;
 use redden_syntax::span;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Ident, Pat, Type};
+use syn::{Attribute, Block, Expr, Ident, Pat, Type};
 
 use crate::shape;
 
@@ -13,8 +13,12 @@ use crate::shape;
 pub(crate) struct Declarations {
     /// The last name of each constant's type; `None` where it has none, or two disagree.
     constants: HashMap<String, Option<String>>,
+    /// The value of each constant; `None` where two have its name.
+    values: HashMap<String, Option<Expr>>,
     aliases: HashMap<String, Type>,
     with_default: HashSet<String>,
+    /// The structs that derive `Default`, and the `Enum::Variant`s that are marked `#[default]`.
+    derived_defaults: HashSet<String>,
 }
 
 impl Declarations {
@@ -41,6 +45,20 @@ impl Declarations {
         self.with_default.contains(name)
     }
 
+    pub(crate) fn value(&self, constant: &str) -> Option<&Expr> {
+        self.values.get(constant)?.as_ref()
+    }
+
+    pub(crate) fn is_derived_default(&self, name: &str) -> bool {
+        self.derived_defaults.contains(name)
+    }
+
+    fn valued(&mut self, name: &Ident, ty: &Type, value: &Expr) {
+        self.constant(name, ty);
+        let entry = self.values.entry(name.to_string());
+        entry.and_modify(|known| *known = None).or_insert_with(|| Some(value.clone()));
+    }
+
     fn constant(&mut self, name: &Ident, ty: &Type) {
         let ty = shape::type_name(ty);
         let known = self.constants.entry(name.to_string()).or_insert(ty.clone());
@@ -49,12 +67,14 @@ impl Declarations {
         }
     }
 
-    fn data_type(&mut self, name: &Ident, attributes: &[Attribute]) {
+    /// `made` is how the derived default is written, less its fields.
+    fn data_type(&mut self, name: &Ident, attributes: &[Attribute], made: Option<String>) {
         for derive in attributes.iter().filter(|a| a.path().is_ident("derive")) {
             // A list that is not of paths derives nothing that we know.
             let _ = derive.parse_nested_meta(|derived| {
                 if shape::last_name(&derived.path) == "Default" {
                     self.with_default.insert(name.to_string());
+                    self.derived_defaults.extend(made.clone());
                 }
                 Ok(())
             });
@@ -65,10 +85,21 @@ impl Declarations {
 impl Visit<'_> for Declarations {
     fn visit_item(&mut self, item: &syn::Item) {
         match item {
-            syn::Item::Const(item) => self.constant(&item.ident, &item.ty),
+            syn::Item::Const(item) => self.valued(&item.ident, &item.ty, &item.expr),
             syn::Item::Static(item) => self.constant(&item.ident, &item.ty),
-            syn::Item::Struct(item) => self.data_type(&item.ident, &item.attrs),
-            syn::Item::Enum(item) => self.data_type(&item.ident, &item.attrs),
+            syn::Item::Struct(item) => {
+                self.data_type(&item.ident, &item.attrs, Some(item.ident.to_string()))
+            }
+            syn::Item::Enum(item) => {
+                let is_marked =
+                    |it: &&syn::Variant| it.attrs.iter().any(|it| it.path().is_ident("default"));
+                let made = item.variants.iter().find(is_marked);
+                self.data_type(
+                    &item.ident,
+                    &item.attrs,
+                    made.map(|it| format!("{}::{}", item.ident, it.ident)),
+                );
+            }
             syn::Item::Type(item) => {
                 self.aliases.insert(item.ident.to_string(), (*item.ty).clone());
             }
@@ -81,10 +112,11 @@ impl Visit<'_> for Declarations {
     }
 
     fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
-        self.constant(&item.ident, &item.ty);
+        self.valued(&item.ident, &item.ty, &item.expr);
     }
 
     fn visit_trait_item_const(&mut self, item: &syn::TraitItemConst) {
+        self.values.insert(item.ident.to_string(), None);
         self.constant(&item.ident, &item.ty);
     }
 }

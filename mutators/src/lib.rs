@@ -2,6 +2,8 @@
 //!
 //! Nothing here touches a file, starts a process or knows a type that the text does not spell.
 
+mod attributes;
+mod bulk_check;
 mod catalog;
 mod config;
 mod declarations;
@@ -16,13 +18,16 @@ mod nest;
 mod precheck;
 mod propose;
 mod rule;
+mod same_value;
 mod scripts;
 mod selection;
 mod shape;
+mod sift;
 mod site;
 mod skips;
 mod tie;
 mod tokens;
+mod unmutated;
 mod values;
 mod walk;
 
@@ -33,9 +38,9 @@ use redden_syntax::{Edition, on_big_stack};
 
 pub use config::{Config, Example, Rule};
 pub use listing::Listing;
-pub use propose::{candidates_from, guards};
-
+pub use propose::{Surroundings, candidates_from, guards, skipped_links};
 pub use scripts::{script_anatomy, script_candidates_from};
+pub use unmutated::{Examined, Unmutated};
 
 use crate::catalog::MUTATORS;
 use crate::edit::Set;

@@ -5,9 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 use camino::Utf8Path;
 use redden_model::{Lines, Mutant, MutantId, RejectedCause, Span, Verdict};
 
+use crate::bulk_check::sound_edits;
 use crate::edit::Edit;
 use crate::nest::Nest;
 use crate::precheck::Pieces;
+use crate::site::Passed;
 use crate::tokens::normal;
 use crate::{BODY, Candidate};
 
@@ -26,19 +28,23 @@ impl<'a> Namer<'a> {
         Self { path, lines: Lines::new(pieces.text), pieces, items, statements: HashMap::new() }
     }
 
-    /// An id for each edit. Equal edits of equal statements in one item are numbered by position.
+    /// An id for each edit. Equal edits of equal statements in one item are numbered by position,
+    /// those that a macro passes on last: what can be seen into must not change the others' ids.
     pub(crate) fn ids<'e>(
         &mut self,
-        edits: impl Iterator<Item = (&'e str, &'e Edit)>,
+        edits: impl Iterator<Item = (&'e str, &'e Edit, Passed)>,
     ) -> Vec<MutantId> {
-        let stems: Vec<_> =
-            edits.map(|(mutator, edit)| (self.stem(mutator, edit), edit.span)).collect();
+        let stems: Vec<_> = edits
+            .map(|(mutator, edit, passed)| (self.stem(mutator, edit), (passed, edit.span)))
+            .collect();
         let mut places = HashMap::<_, BTreeSet<_>>::new();
-        stems.iter().for_each(|(stem, span)| _ = places.entry(stem).or_default().insert(*span));
+        for (stem, place) in &stems {
+            places.entry(stem).or_default().insert(*place);
+        }
         let places: HashMap<_, _> =
             places.into_iter().map(|(stem, spans)| (stem, Vec::from_iter(spans))).collect();
-        let id = |(stem, span): &(MutantId, Span)| match places[stem]
-            .partition_point(|other| other < span)
+        let id = |(stem, place): &(MutantId, (Passed, Span))| match places[stem]
+            .partition_point(|other| other < place)
         {
             0 => stem.clone(),
             ordinal => MutantId::from_parts([stem.as_str(), &ordinal.to_string()]),
@@ -71,7 +77,22 @@ impl<'a> Namer<'a> {
         ])
     }
 
-    pub(crate) fn candidate(&self, id: MutantId, mutator: &str, edit: Edit) -> Candidate {
+    /// A candidate for each edit, in their order.
+    pub(crate) fn candidates(&self, edits: Vec<(MutantId, &str, Edit)>) -> Vec<Candidate> {
+        let sound = sound_edits(&self.pieces, edits.iter().map(|(_, _, edit)| edit));
+        let candidate = |(index, (id, mutator, edit))| {
+            self.candidate(id, mutator, edit, sound.contains(&index))
+        };
+        edits.into_iter().enumerate().map(candidate).collect()
+    }
+
+    pub(crate) fn candidate(
+        &self,
+        id: MutantId,
+        mutator: &str,
+        edit: Edit,
+        is_known_to_parse: bool,
+    ) -> Candidate {
         let Edit { span, replacement, description, .. } = edit;
         let original = &self.pieces.text[span.range()];
         let function = self.items.innermost(span).cloned().unwrap_or_default();
@@ -82,7 +103,9 @@ impl<'a> Namer<'a> {
             "" => description,
             function => format!("{description} in {function}"),
         };
-        let verdict = self.pieces.syntax_fault(span, &replacement).or_else(|| {
+        let fault =
+            if is_known_to_parse { None } else { self.pieces.syntax_fault(span, &replacement) };
+        let verdict = fault.or_else(|| {
             let message = "the edit changes no token";
             (self.pieces.keeps_tokens(span, &replacement))
                 .then(|| Verdict::Rejected { cause: RejectedCause::NoOp, message: message.into() })

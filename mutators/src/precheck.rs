@@ -10,7 +10,7 @@ use crate::nest::Nest;
 use crate::tokens::normal;
 
 /// What a piece of code has to read as, when it is parsed alone.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Grammar {
     File,
     Items,
@@ -41,7 +41,7 @@ impl Grammar {
         !matches!(self, Self::Element | Self::Pattern)
     }
 
-    fn check(self, code: &str, edition: Edition) -> Result<(), SyntaxError> {
+    pub(crate) fn check(self, code: &str, edition: Edition) -> Result<(), SyntaxError> {
         let expression = |code: String| parse_fragment::<syn::Expr>(&code, edition).map(drop);
         match self {
             Self::File => parse(code, edition).map(drop),

@@ -1,11 +1,10 @@
 //! From a file's text to its candidates.
 
-use std::collections::HashSet;
-
 use camino::Utf8Path;
-use redden_model::{Span, UntriedCause, Verdict};
-use redden_syntax::{Edition, Outline, SyntaxError, parse, span};
+use redden_model::Span;
+use redden_syntax::{Edition, Link, MacroItem, Macros, Outline, SyntaxError, parse, span};
 
+use crate::attributes::{self, Marking, Order};
 use crate::catalog::MUTATORS;
 use crate::declarations::Declarations;
 use crate::edit::{Edit, Set};
@@ -14,62 +13,121 @@ use crate::naming::Namer;
 use crate::nest::Nest;
 use crate::precheck::Pieces;
 use crate::rule::Matcher;
-use crate::site::{Node, Site, Source};
-use crate::skips::{self, Skip};
+use crate::sift::{Gathered, Proposal};
+use crate::site::{Node, Passed, Site, Source};
+use crate::unmutated::{Census, Function};
 use crate::walk::walk;
-use crate::{Candidate, Catalog, Config, CustomEdit, DELETE_GUARD, Guard, Proposals, guard};
+use crate::{
+    Candidate, Catalog, Config, CustomEdit, DELETE_GUARD, Examined, Guard, Proposals, guard, skips,
+};
 
-/// Calls `on_site` with every site of a file, and gives what is needed to name its edits.
-fn survey<'a>(
-    (path, text, edition): (&'a Utf8Path, &'a str, Edition),
-    config: &Config,
-    on_site: &mut dyn FnMut(&Site<'_>),
-) -> Result<(Namer<'a>, Nest<()>), SyntaxError> {
-    let outline = Outline::of(text, edition)?;
-    // A file that `include!` reads may be one expression, which is left alone.
-    let file = parse(text, edition).unwrap_or(syn::File {
-        shebang: None,
-        attrs: Vec::new(),
-        items: Vec::new(),
-    });
-    let layout = walk(
-        &file,
-        &Source { text, edition, config, declarations: Declarations::of(&file) },
-        on_site,
-    );
-    let pieces = Pieces { text, edition: Some(edition), nest: layout.pieces.into_iter().collect() };
-    let functions = outline.functions.iter().map(|function| (function.span, function.path.clone()));
-    Ok((
-        Namer::new(path, pieces, layout.macros.into_iter().chain(functions).collect()),
-        outline.test_only.iter().map(|&span| (span, ())).collect(),
-    ))
+/// What the rest of the project says about a file.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Surroundings<'a> {
+    /// The macros that its package can call.
+    pub macros: Option<&'a Macros>,
+    /// It is in a module that another file marks with `#[mutants::skip]`.
+    pub is_skipped: bool,
 }
 
-pub(crate) struct Proposal<'a> {
-    pub mutator: &'a str,
-    pub edit: Edit,
-    pub is_beyond_classic: bool,
+/// A file, outlined.
+struct Outlined<'a> {
+    path: &'a Utf8Path,
+    text: &'a str,
+    edition: Edition,
+    outline: Outline,
+    macro_items: Vec<MacroItem>,
 }
 
-/// What a walk over a file finds.
-#[derive(Default)]
-pub(crate) struct Gathered<'a> {
-    pub proposals: Vec<Proposal<'a>>,
-    /// Code that a filter covers, and the filter's name.
-    pub filtered: Vec<(Span, &'static str)>,
-    /// Each `#[mutants::skip]`.
-    pub attributes: Vec<Span>,
-    pub comments: Vec<Span>,
+impl<'a> Outlined<'a> {
+    fn new(
+        path: &'a Utf8Path,
+        text: &'a str,
+        edition: Edition,
+        macros: Option<&Macros>,
+    ) -> Result<Self, SyntaxError> {
+        let (outline, macro_items) =
+            Outline::with_macros(text, edition, macros.unwrap_or(&Macros::default()))?;
+        Ok(Self { path, text, edition, outline, macro_items })
+    }
+
+    /// Calls `on_site` with every site of the file, and gives what is needed to name its edits.
+    fn survey(
+        &self,
+        config: &Config,
+        opens_calls: bool,
+        on_site: &mut dyn FnMut(&Site<'_>),
+    ) -> Namer<'a> {
+        let Self { path, text, edition, .. } = *self;
+        // A file that `include!` reads may be one expression, which is left alone.
+        let empty = syn::File { shebang: None, attrs: Vec::new(), items: Vec::new() };
+        let file = parse(text, edition).unwrap_or(empty);
+        let declarations = Declarations::of(&file);
+        let layout =
+            walk(&file, &Source { text, edition, config, declarations, opens_calls }, on_site);
+        let pieces =
+            Pieces { text, edition: Some(edition), nest: layout.pieces.into_iter().collect() };
+        let functions = self.outline.functions.iter().map(|it| (it.span, it.path.clone()));
+        Namer::new(path, pieces, layout.macros.into_iter().chain(functions).collect())
+    }
 }
 
 impl Catalog {
-    /// The candidates of one file, by position.
+    /// The candidates of one file, by position, with nothing known of the project's other files.
     pub fn propose(
         &self,
         path: &Utf8Path,
         text: &str,
         edition: Edition,
     ) -> Result<Proposals, SyntaxError> {
+        Ok(self.examine(path, text, edition, Surroundings::default())?.proposals)
+    }
+
+    /// The candidates of one file, and the code in it that gets none.
+    pub fn examine(
+        &self,
+        path: &Utf8Path,
+        text: &str,
+        edition: Edition,
+        surroundings: Surroundings<'_>,
+    ) -> Result<Examined, SyntaxError> {
+        let file = Outlined::new(path, text, edition, surroundings.macros)?;
+        let (namer, mut gathered) = self.gather(&file);
+        if surroundings.is_skipped {
+            let whole = Span::new(0, text.len());
+            gathered.markings.push(Marking {
+                attribute: whole,
+                expression: None,
+                order: Order::Skip,
+            });
+        }
+
+        let test_only: Nest<()> = file.outline.test_only.iter().map(|&span| (span, ())).collect();
+        let is_product = |place: Span| test_only.innermost(place).is_none();
+        let (compiled, hidden): (Vec<_>, Vec<_>) = file
+            .macro_items
+            .iter()
+            .filter(|it| is_product(it.code))
+            .partition(|it| it.obstacle.is_none());
+        let compiled: Nest<()> = compiled.iter().map(|item| (item.code, ())).collect();
+        let obstructed: Nest<()> = hidden.iter().map(|item| (item.code, ())).collect();
+        gathered.proposals.retain(|it| {
+            let is_compiled = match it.passed {
+                Passed::ByWrapper => compiled.innermost(it.edit.span).is_some(),
+                _ => obstructed.innermost(it.edit.span).is_none(),
+            };
+            is_compiled && is_product(it.edit.span)
+        });
+        let (proposals, unwanted) = self.sift(path, namer, gathered);
+
+        let functions = file.outline.functions.iter().filter(|it| is_product(it.body));
+        let functions = functions.map(|it| Function { path: &it.path, body: it.body }).collect();
+        let census = Census { path, text, functions, hidden, unwanted: &unwanted };
+        Ok(Examined { unmutated: census.unmutated(&proposals.candidates), proposals })
+    }
+
+    fn gather<'a>(&self, file: &Outlined<'a>) -> (Namer<'a>, Gathered<'_>) {
         let mutators =
             Vec::from_iter(MUTATORS.iter().filter(|it| self.selected.contains_key(it.name)));
         let rules = self
@@ -81,8 +139,8 @@ impl Catalog {
         let filters = Vec::from_iter(
             FILTERS.iter().filter(|it| !self.config.filters_off.iter().any(|off| off == it.name)),
         );
-        let (mut proposals, mut filtered, mut attributes) = (Vec::new(), Vec::new(), Vec::new());
-        let (namer, test_only) = survey((path, text, edition), &self.config, &mut |site| {
+        let mut found = Gathered::default();
+        let namer = file.survey(&self.config, true, &mut |site| {
             // An edit of a constant needs a build of its own, so few mutators go there.
             let mutators =
                 mutators.iter().filter(|it| it.set == Set::Classic || !site.scope.constant);
@@ -90,82 +148,22 @@ impl Catalog {
                 mutators.flat_map(|it| (it.propose)(site).into_iter().map(|edit| (it.name, edit)));
             let own =
                 matchers.iter().filter_map(|it| Some((it.rule.name.as_str(), it.propose(site)?)));
-            let is_beyond_classic = site.scope.beyond_classic;
-            proposals.extend(built_in.chain(own).map(|(mutator, edit)| Proposal {
-                mutator,
-                edit,
-                is_beyond_classic,
-            }));
-            filtered.extend(
-                filters
-                    .iter()
-                    .flat_map(|it| (it.covers)(site).into_iter().map(|span| (span, it.name))),
-            );
-            filtered.extend(self.skipped_arguments(site).map(|span| (span, "skip-calls")));
-            if let Node::Attribute(attribute) = site.node {
-                attributes.extend(skips::is_skip_attribute(attribute).then(|| span(attribute)));
+            let (is_beyond_classic, passed) = (site.scope.beyond_classic, site.scope.passed);
+            for (mutator, edit) in built_in.chain(own) {
+                found.proposals.push(Proposal { mutator, edit, is_beyond_classic, passed });
             }
-        })?;
-        proposals.retain(|it| test_only.innermost(it.edit.span).is_none());
-        let comments =
-            if text.contains("redden:") { redden_syntax::comments(text) } else { Vec::new() };
-        Ok(self.sift(path, namer, Gathered { proposals, filtered, attributes, comments }))
-    }
-
-    /// Drops what is unwanted or made twice, and marks what is filtered or skipped.
-    pub(crate) fn sift(
-        &self,
-        path: &Utf8Path,
-        mut namer: Namer<'_>,
-        gathered: Gathered<'_>,
-    ) -> Proposals {
-        let (Gathered { mut proposals, filtered, attributes, comments }, text) =
-            (gathered, namer.pieces.text);
-        proposals.sort_by_key(|it| {
-            let rank = MUTATORS.iter().position(|known| known.name == it.mutator);
-            (!self.selected[it.mutator].as_classic, rank.unwrap_or(usize::MAX))
+            for filter in &filters {
+                found
+                    .filtered
+                    .extend((filter.covers)(site).into_iter().map(|span| (span, filter.name)));
+            }
+            found.filtered.extend(self.skipped_arguments(site).map(|span| (span, "skip-calls")));
+            found.markings.extend(attributes::markings(site));
         });
-        let ids = namer.ids(proposals.iter().map(|it| (it.mutator, &it.edit)));
-        let (mut skips, mut findings) =
-            skips::of_comments(path, &namer.pieces, &comments, |name| self.advice(name).is_some());
-        skips.extend(attributes.into_iter().map(|at| skips::of_attribute(&namer.pieces, at)));
-        let (filtered, skipped): (Nest<_>, Nest<_>) =
-            (filtered.into_iter().collect(), skips.iter().map(|it| (it.covers, it)).collect());
-
-        let (mut candidates, mut seen, mut used_skips) =
-            (Vec::new(), HashSet::new(), HashSet::new());
-        for (Proposal { mutator, edit, is_beyond_classic }, id) in proposals.into_iter().zip(ids) {
-            let wanted = self.selected[mutator];
-            let is_classic = wanted.as_classic && !is_beyond_classic;
-            let is_wanted = is_classic || wanted.widely && (wanted.even_doubtful || !edit.doubtful);
-            if !is_wanted || !seen.insert(least_edit(text, &edit)) && !is_classic {
-                continue;
-            }
-            let applies =
-                |skip: &&Skip| skip.mutator.as_deref().is_none_or(|named| named == mutator);
-            let start = Span::new(edit.span.start, edit.span.start + 1);
-            let skips: Vec<_> =
-                skipped.around(start).map(|(_, _, skip)| *skip).filter(applies).collect();
-            used_skips.extend(skips.iter().map(|skip| skip.line));
-            let filter = filtered.innermost(edit.span).filter(|_| !is_classic).copied();
-            let reason = skips.first().map(|skip| skip.reason.as_str()).or(filter);
-            let mut candidate = namer.candidate(id, mutator, edit);
-            candidate.verdict =
-                reason.map(|it| Verdict::untried(UntriedCause::Skipped, it)).or(candidate.verdict);
-            candidates.push(candidate);
+        if file.text.contains("redden:") {
+            found.comments = redden_syntax::comments(file.text);
         }
-        candidates.sort_by_key(|it| it.mutant.span.start);
-        // A skip that only an unselected mutator would match is not stale.
-        let was_looked_for = |skip: &&Skip| match &skip.mutator {
-            Some(name) => self.selected.get(name).is_some_and(|it| it.widely),
-            None => MUTATORS.iter().all(|it| {
-                it.set == Set::All || self.selected.get(it.name).is_some_and(|it| it.widely)
-            }),
-        };
-        let unused =
-            skips.iter().filter(was_looked_for).filter(|skip| !used_skips.contains(&skip.line));
-        findings.extend(unused.filter_map(|skip| Some(skips::stale(path, skip.line?))));
-        Proposals { candidates, findings }
+        (namer, found)
     }
 
     fn skipped_arguments(&self, site: &Site<'_>) -> Option<Span> {
@@ -180,17 +178,21 @@ impl Catalog {
     }
 }
 
-/// The edit less what it leaves as it was, so that two spellings of one edit are equal.
-fn least_edit(text: &str, edit: &Edit) -> (usize, usize, Vec<u8>) {
-    let (old, new) = (text[edit.span.range()].as_bytes(), edit.replacement.as_bytes());
-    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let tail = old[head..]
-        .iter()
-        .rev()
-        .zip(new[head..].iter().rev())
-        .take_while(|(old, new)| old == new)
-        .count();
-    (edit.span.start + head, edit.span.end - tail, new[head..new.len() - tail].to_vec())
+/// The links of a file that `#[mutants::skip]` covers. The files that they lead to are skipped too.
+pub fn skipped_links(text: &str, edition: Edition) -> Vec<Link> {
+    let file = text.contains("mutants").then(|| Outlined::new("".into(), text, edition, None));
+    let Some(Ok(file)) = file else { return Vec::new() };
+    let mut markings = Vec::new();
+    let namer = file.survey(&Config::default(), true, &mut |site| {
+        markings.extend(
+            attributes::markings(site).into_iter().filter(|it| matches!(it.order, Order::Skip)),
+        );
+    });
+    let skips =
+        markings.into_iter().filter_map(|it| skips::of_marking(file.path, &namer.pieces, it).ok());
+    let covered = Vec::from_iter(skips.map(|skip| skip.covers));
+    let is_covered = |link: &Link| covered.iter().any(|span| span.contains(link.span));
+    file.outline.links.into_iter().filter(is_covered).collect()
 }
 
 /// Names and pre-checks edits of one file: one candidate for each, in their order.
@@ -200,7 +202,8 @@ pub fn candidates_from(
     edition: Edition,
     edits: Vec<CustomEdit>,
 ) -> Result<Vec<Candidate>, SyntaxError> {
-    let (namer, _) = survey((path, text, edition), &Config::default(), &mut |_| {})?;
+    let namer =
+        Outlined::new(path, text, edition, None)?.survey(&Config::default(), false, &mut |_| {});
     Ok(name_edits(namer, edits))
 }
 
@@ -211,23 +214,22 @@ pub(crate) fn name_edits(mut namer: Namer<'_>, edits: Vec<CustomEdit>) -> Vec<Ca
         (mutator, Edit { description: description.unwrap_or(edit.description), ..edit })
     };
     let edits: Vec<_> = edits.into_iter().map(convert).collect();
-    let ids = namer.ids(edits.iter().map(|(mutator, edit)| (mutator.as_str(), edit)));
-    edits
-        .into_iter()
-        .zip(ids)
-        .map(|((mutator, edit), id)| namer.candidate(id, &mutator, edit))
-        .collect()
+    let ids =
+        namer.ids(edits.iter().map(|(mutator, edit)| (mutator.as_str(), edit, Passed::Directly)));
+    // Unlike the catalog's, these edits may mend one another, so none is checked with another.
+    let named = edits.into_iter().zip(ids);
+    named.map(|((mutator, edit), id)| namer.candidate(id, &mutator, edit, false)).collect()
 }
 
 /// The guards of a file outside its test code, by position.
 pub fn guards(path: &Utf8Path, text: &str, edition: Edition) -> Result<Vec<Guard>, SyntaxError> {
     let mut conditions = std::collections::HashMap::new();
-    survey((path, text, edition), &Config::default(), &mut |site| {
+    Outlined::new(path, text, edition, None)?.survey(&Config::default(), true, &mut |site| {
         if let Node::Statement(statement, _) = site.node {
             conditions
                 .extend(guard::condition(statement).map(|condition| (span(statement), condition)));
         }
-    })?;
+    });
     let catalog = Catalog::new(&[DELETE_GUARD.into()], Config::default()).expect("it is built in");
     let deletions =
         catalog.propose(path, text, edition)?.candidates.into_iter().map(|it| it.mutant);

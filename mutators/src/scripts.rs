@@ -1,15 +1,18 @@
 //! The catalog for languages other than Rust: the same names, selectors, skips and ids.
 
 use camino::Utf8Path;
-use redden_model::{Anatomy, ItemKind, Language, RejectedCause, Verdict};
+use redden_model::{Anatomy, Item, ItemKind, Language, RejectedCause, Verdict};
 use redden_scripts::{Pattern, Script};
 use redden_syntax::SyntaxError;
 
 use crate::edit::{Edit, Mutator, Set};
 use crate::naming::Namer;
 use crate::precheck::{Grammar, Pieces};
-use crate::propose::{Gathered, Proposal, name_edits};
-use crate::{Candidate, Catalog, CustomEdit, Proposals, Rule};
+use crate::propose::name_edits;
+use crate::sift::{Gathered, Proposal};
+use crate::site::Passed;
+use crate::unmutated::{Census, Function};
+use crate::{Candidate, Catalog, CustomEdit, Examined, Proposals, Rule};
 
 /// In Rust the compiler would refuse most of these. They make no edit there.
 pub(crate) const MUTATORS: &[Mutator] = &[
@@ -52,11 +55,12 @@ fn namer<'a>(path: &'a Utf8Path, text: &'a str, anatomy: &Anatomy) -> Namer<'a> 
             .chain(statements)
             .collect(),
     };
-    let named = anatomy
-        .items
-        .iter()
-        .filter(|item| item.kind == ItemKind::Function && !item.path.starts_with('('));
+    let named = anatomy.items.iter().filter(|item| is_named_function(item));
     Namer::new(path, pieces, named.map(|item| (item.span, item.path.clone())).collect())
+}
+
+fn is_named_function(item: &Item) -> bool {
+    item.kind == ItemKind::Function && !item.path.starts_with('(')
 }
 
 /// Shell and Python are checked by their own parsers, in the runner.
@@ -102,6 +106,17 @@ impl Catalog {
         text: &str,
         language: Language,
     ) -> Result<(Proposals, Option<usize>), SyntaxError> {
+        let (examined, unread_line) = self.examine_script(path, text, language)?;
+        Ok((examined.proposals, unread_line))
+    }
+
+    /// As [`Catalog::examine`]. Also gives the first line that the grammar cannot read.
+    pub fn examine_script(
+        &self,
+        path: &Utf8Path,
+        text: &str,
+        language: Language,
+    ) -> Result<(Examined, Option<usize>), SyntaxError> {
         let script = parse(path, text, language)?;
         let rules = self.config.rules.iter().filter(|rule| rule.language == Some(language));
         let (edits, anatomy) = (
@@ -113,15 +128,24 @@ impl Catalog {
             let plain = Edit::replace(text, edit.span, edit.replacement);
             let edit = Edit { description: edit.description.unwrap_or(plain.description), ..plain };
             let is_test_code = anatomy.item_at(edit.span).is_some_and(|item| item.is_test_code);
-            (!is_test_code).then_some(Proposal { mutator, edit, is_beyond_classic: false })
+            (!is_test_code).then_some(Proposal {
+                mutator,
+                edit,
+                is_beyond_classic: false,
+                passed: Passed::Directly,
+            })
         };
         let gathered = Gathered {
             proposals: edits.into_iter().filter_map(proposal).collect(),
             comments: anatomy.comments.clone(),
             ..Gathered::default()
         };
-        let mut proposals = self.sift(path, namer(path, text, &anatomy), gathered);
+        let (mut proposals, unwanted) = self.sift(path, namer(path, text, &anatomy), gathered);
         pre_check(&script, language, &mut proposals.candidates);
-        Ok((proposals, script.unread_line()))
+        let functions = anatomy.items.iter().filter(|it| is_named_function(it) && !it.is_test_code);
+        let functions = functions.map(|it| Function { path: &it.path, body: it.body }).collect();
+        let census = Census { path, text, functions, hidden: Vec::new(), unwanted: &unwanted };
+        let unmutated = census.unmutated(&proposals.candidates);
+        Ok((Examined { proposals, unmutated }, script.unread_line()))
     }
 }

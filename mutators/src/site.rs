@@ -1,7 +1,7 @@
 //! A place in the code, as mutators and filters see it.
 
 use redden_model::Span;
-use redden_syntax::{Edition, span};
+use redden_syntax::{Edition, expr_span, span};
 use syn::spanned::Spanned;
 use syn::{Attribute, Block, Expr, ExprMethodCall, ItemImpl, Pat, Signature, Stmt};
 
@@ -37,6 +37,9 @@ pub(crate) struct Source<'a> {
     pub edition: Edition,
     pub config: &'a Config,
     pub declarations: Declarations,
+    /// Whether the walk goes into calls of macros for items and statements. The ids of edits from
+    /// outside the catalog take such a call for one statement.
+    pub opens_calls: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +63,19 @@ pub(crate) struct Scope<'a> {
     pub constant: bool,
     /// cargo-mutants does not look here.
     pub beyond_classic: bool,
+    pub passed: Passed,
+}
+
+/// How code gets to the compiler.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Passed {
+    /// As it stands, by a rule of a macro, or by a `cfg_if!` among a module's items.
+    #[default]
+    Directly,
+    /// By a `cfg_if!` in an impl, a trait or a function.
+    ByInnerBranch,
+    /// By another macro, if at all.
+    ByWrapper,
 }
 
 pub(crate) struct Parent<'a> {
@@ -93,6 +109,11 @@ impl<'a> Site<'a> {
 
     pub(crate) fn text(&self, node: &impl Spanned) -> &'a str {
         &self.source.text[span(node).range()]
+    }
+
+    /// As [`Self::text`], at no more cost for the left side of a long chain.
+    pub(crate) fn expr_text(&self, expr: &Expr) -> &'a str {
+        &self.source.text[expr_span(expr).range()]
     }
 
     /// An expression's text, in parentheses unless it can take a method call as it is.

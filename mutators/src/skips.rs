@@ -1,33 +1,66 @@
-//! What the user has marked to be left alone: `// redden: skip` and `#[mutants::skip]`.
+//! What the user has marked to be left alone: `// redden: skip`, and cargo-mutants' attributes.
 
 use camino::Utf8Path;
-use redden_model::{Finding, Lines, Severity, Span};
-use redden_syntax::compact;
+use redden_model::{Finding, Lines, Mutant, Severity, Span};
+use regex::Regex;
 
+use crate::attributes::{Marking, Order};
 use crate::precheck::{Grammar, Pieces};
 
 pub(crate) struct Skip {
     /// A mutant that starts here is skipped.
     pub covers: Span,
     pub mutator: Option<String>,
+    /// Only the mutants whose names match.
+    pub names: Option<Regex>,
     pub reason: String,
     /// Of a comment. An attribute is never reported as stale, since cargo-mutants reads it too.
     pub line: Option<usize>,
 }
 
-pub(crate) fn is_skip_attribute(attribute: &syn::Attribute) -> bool {
-    let is_skip = |text: &str| text.trim().trim_start_matches("::") == "mutants::skip";
-    let text = compact(&attribute.meta);
-    is_skip(&text) || attribute.path().is_ident("cfg_attr") && text.split([',', ')']).any(is_skip)
+impl Skip {
+    pub(crate) fn applies_to(&self, mutant: &Mutant) -> bool {
+        self.mutator.as_ref().is_none_or(|named| *named == mutant.mutator)
+            && self.names.as_ref().is_none_or(|names| names.is_match(&mutant.name))
+    }
 }
 
-pub(crate) fn of_attribute(pieces: &Pieces<'_>, attribute: Span) -> Skip {
+/// The skip of an attribute, or a finding if it cannot be read.
+pub(crate) fn of_marking(
+    path: &Utf8Path,
+    pieces: &Pieces<'_>,
+    marking: Marking,
+) -> Result<Skip, Box<Finding>> {
+    let Marking { attribute, expression, order } = marking;
+    let (names, reason) = match order {
+        Order::Skip => (None, "#[mutants::skip]".to_owned()),
+        Order::Exclude(names) => {
+            let reason = format!("#[mutants::exclude_re({:?})]", names.as_str());
+            (Some(names), reason)
+        }
+        Order::Malformed(why) => {
+            let line = Lines::new(pieces.text).line(attribute.start);
+            let message = format!("This attribute skips nothing: {why}.");
+            let remedy = "Write `#[mutants::exclude_re(\"REGEX\")]`.";
+            return Err(malformed(path, line, message, remedy).into());
+        }
+    };
     let holder = pieces.around(attribute).find(|(_, grammar)| *grammar != Grammar::Body);
-    Skip {
-        covers: holder.map_or(attribute, |(span, _)| span),
-        mutator: None,
-        reason: "#[mutants::skip]".into(),
-        line: None,
+    let holder = holder.map_or(attribute, |(span, _)| span);
+    // At the start of a statement, it is on the whole statement.
+    let covers = expression.filter(|it| it.start > holder.start).unwrap_or(holder);
+    Ok(Skip { covers, mutator: None, names, reason, line: None })
+}
+
+fn malformed(path: &Utf8Path, line: usize, message: String, remedy: &str) -> Finding {
+    Finding {
+        severity: Severity::Major,
+        rule: "skip-malformed".into(),
+        reference: path.to_string(),
+        location: format!("{path}:{line}"),
+        message,
+        impact: "The mutants that it was meant for are judged.".into(),
+        remedy: remedy.into(),
     }
 }
 
@@ -52,18 +85,19 @@ pub(crate) fn of_comments(
             Ok((mutator, reason)) => skips.push(Skip {
                 covers: covered(pieces, &comments[index..]),
                 mutator,
+                names: None,
                 reason,
                 line: Some(line),
             }),
-            Err(why) => findings.push(Finding {
-                severity: Severity::Major,
-                rule: "skip-malformed".into(),
-                reference: path.to_string(),
-                location: format!("{path}:{line}"),
-                message: format!("This comment skips nothing: {why}."),
-                impact: "The mutants that it was meant for are judged.".into(),
-                remedy: "Write `// redden: skip [MUTATOR] -- reason`.".into(),
-            }),
+            Err(why) => {
+                let message = format!("This comment skips nothing: {why}.");
+                findings.push(malformed(
+                    path,
+                    line,
+                    message,
+                    "Write `// redden: skip [MUTATOR] -- reason`.",
+                ));
+            }
         }
     }
     (skips, findings)

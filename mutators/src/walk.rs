@@ -9,7 +9,7 @@ use crate::declarations::{Locals, implements};
 use crate::macros::MacroCall;
 use crate::precheck::Grammar;
 use crate::shape;
-use crate::site::{Function, Node, Parent, Scope, Site, Source};
+use crate::site::{Function, Node, Parent, Passed, Scope, Site, Source};
 
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -162,9 +162,48 @@ impl<'a> Walker<'a> {
 
     fn macro_rules(&mut self, definition: &syn::ItemMacro, name: &syn::Ident) {
         self.layout.macros.push((span(definition), format!("{name}!")));
-        let mut inside = self.within(Scope { beyond_classic: true, ..Scope::default() });
+        let mut inside = self.within(Scope {
+            beyond_classic: true,
+            passed: self.scope.passed,
+            ..Scope::default()
+        });
         for body in redden_syntax::rule_bodies(definition) {
             inside.statements(&body);
+        }
+    }
+
+    fn passed(&mut self, passed: Passed) -> Walker<'_> {
+        let passed = passed.max(self.scope.passed);
+        self.within(Scope { passed, ..self.beyond_classic_if(true) })
+    }
+
+    /// A call that stands where an item does. `by_branch` is how a `cfg_if!` passes code on there.
+    fn item_call(&mut self, attributes: &[syn::Attribute], call: &syn::Macro, by_branch: Passed) {
+        for attribute in attributes {
+            self.visit_attribute(attribute);
+        }
+        let branches = redden_syntax::branches(call);
+        if self.source.opens_calls || by_branch == Passed::Directly {
+            for branch in &branches {
+                self.passed(by_branch).statements(&branch.statements);
+            }
+        }
+        if self.source.opens_calls && branches.is_empty() {
+            for item in redden_syntax::written_items(call) {
+                self.passed(Passed::ByWrapper).visit_item(&item);
+            }
+        }
+    }
+
+    /// The branches of a `cfg_if!` or a `cfg_select!` in a function.
+    fn inner_branches(&mut self, call: &syn::Macro) {
+        let branches = redden_syntax::branches(call);
+        // A switch round the call would end the scope of what it declares.
+        let declares = |it: &Stmt| matches!(it, Stmt::Local(_) | Stmt::Item(_));
+        if self.source.opens_calls && !branches.iter().flat_map(|it| &it.statements).any(declares) {
+            for branch in &branches {
+                self.passed(Passed::ByInnerBranch).statements(&branch.statements);
+            }
         }
     }
 }
@@ -189,12 +228,7 @@ impl Visit<'_> for Walker<'_> {
                 definition.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
                 self.macro_rules(definition, name);
             }
-            syn::Item::Macro(call) => {
-                let mut inside = self.within(self.beyond_classic_if(true));
-                redden_syntax::branches(&call.mac)
-                    .iter()
-                    .for_each(|it| inside.statements(&it.statements));
-            }
+            syn::Item::Macro(call) => self.item_call(&call.attrs, &call.mac, Passed::Directly),
             _ => visit::visit_item(&mut self.constant(), item),
         }
     }
@@ -203,6 +237,9 @@ impl Visit<'_> for Walker<'_> {
         self.piece(item, Grammar::ImplItems);
         match item {
             syn::ImplItem::Fn(item) => self.function(&item.attrs, &item.sig, &item.block, true),
+            syn::ImplItem::Macro(call) => {
+                self.item_call(&call.attrs, &call.mac, Passed::ByInnerBranch)
+            }
             _ => visit::visit_impl_item(&mut self.constant(), item),
         }
     }
@@ -212,6 +249,9 @@ impl Visit<'_> for Walker<'_> {
         match item {
             syn::TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) => {
                 self.function(attrs, sig, block, true);
+            }
+            syn::TraitItem::Macro(call) => {
+                self.item_call(&call.attrs, &call.mac, Passed::ByInnerBranch)
             }
             _ => visit::visit_trait_item(&mut self.constant(), item),
         }
@@ -255,6 +295,7 @@ impl Visit<'_> for Walker<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        self.inner_branches(call);
         let call = MacroCall::read(call, &self.source.config.macros);
         let mut inside = self.within(self.beyond_classic_if(true));
         inside.site(Node::Macro(&call));

@@ -3,6 +3,7 @@
 //! This crate never writes to the user's tree, and knows nothing of mutators or engines.
 
 mod git;
+mod macros;
 mod mirror;
 mod modules;
 mod packages;

@@ -9,7 +9,7 @@ use redden_syntax::{
 };
 
 use crate::paths::relative;
-use crate::{Package, Role, Source, Target, TargetKind};
+use crate::{Package, Project, Role, Source, Target, TargetKind};
 
 /// One way in which a file comes to be compiled.
 #[derive(Clone)]
@@ -64,7 +64,44 @@ pub(crate) fn walk(
     }
     let mut findings = Vec::new();
     let sources = found.into_iter().map(|(real, file)| file.source(root, &real, &mut findings));
-    (sources.collect(), findings)
+    let mut sources = sources.collect();
+    crate::macros::complete_outlines(&mut sources);
+    (sources, findings)
+}
+
+impl Project {
+    /// The files that some links of `file` lead to, and those that these lead to in turn.
+    pub fn files_under(&self, file: &Utf8Path, links: &[Link]) -> BTreeSet<Utf8PathBuf> {
+        let mut found = BTreeSet::new();
+        let mut open = Vec::from_iter(links.iter().map(|link| (file.to_owned(), link)));
+        while let Some((file, link)) = open.pop() {
+            for inner in self.linked_files(&file, link) {
+                if found.insert(inner.clone()) {
+                    let links = &self.sources[&inner].outline.links;
+                    open.extend(links.iter().map(|link| (inner.clone(), link)));
+                }
+            }
+        }
+        found
+    }
+
+    fn linked_files(&self, file: &Utf8Path, link: &Link) -> Vec<Utf8PathBuf> {
+        let source = self.sources.get(file);
+        let package = source.and_then(|source| self.package(&source.package));
+        let Some((package, target)) = package.and_then(|it| Some((it, it.targets.first()?))) else {
+            return Vec::new();
+        };
+        let known_files = |subfolder: Option<&str>| {
+            let (file, subfolder) = (self.root.join(file), subfolder.map(str::to_owned));
+            let route = Route { file, subfolder, ..Route::to_root(&self.root, package, target) };
+            let places = route.places(&self.root, link).into_iter();
+            let files = places.map(|place| relative(&self.root, &place.path));
+            Vec::from_iter(files.filter(|file| self.sources.contains_key(file)))
+        };
+        // The modules of `a.rs` are in `a/`, unless it is a root, a `mod.rs` or named by `#[path]`.
+        let in_subfolder = known_files(file.file_stem());
+        if in_subfolder.is_empty() { known_files(None) } else { in_subfolder }
+    }
 }
 
 fn read(path: &Utf8Path, edition: Edition) -> (String, Result<Outline, SyntaxError>) {

@@ -52,6 +52,13 @@ pub fn condition(attributes: &[Attribute]) -> Option<Cfg> {
     Cfg::all(parts)
 }
 
+/// What an attribute says: itself, or all that a `cfg_attr` holds, whatever its predicate.
+pub fn applied(attribute: &Attribute) -> Vec<Meta> {
+    let mut found = Vec::new();
+    apply(&attribute.meta, &mut Vec::new(), &mut |_, meta| found.push(meta.clone()));
+    found
+}
+
 /// Calls `each` with every attribute, and the predicates of the `cfg_attr`s that it is inside.
 pub(crate) fn each_applied(attributes: &[Attribute], each: &mut impl FnMut(&[Cfg], &Meta)) {
     for attribute in attributes {

@@ -39,12 +39,17 @@ pub fn rule_bodies(item: &syn::ItemMacro) -> Vec<Vec<Stmt>> {
     if !item.mac.path.is_ident("macro_rules") {
         return Vec::new();
     }
-    let tokens = listed(join_variables(item.mac.tokens.clone()));
-    let transcribers = tokens.windows(2).filter_map(|pair| match pair {
+    let bodies = transcribers(join_variables(item.mac.tokens.clone())).into_iter();
+    bodies.filter_map(|body| Block::parse_within.parse2(unrepeated(body)).ok()).collect()
+}
+
+/// The right side of each rule.
+pub(crate) fn transcribers(rules: TokenStream) -> Vec<TokenStream> {
+    let right_side = |pair: &[TokenTree]| match pair {
         [arrow, TokenTree::Group(body)] if is_punct(Some(arrow), '>') => Some(body.stream()),
         _ => None,
-    });
-    transcribers.filter_map(|body| Block::parse_within.parse2(unrepeated(body)).ok()).collect()
+    };
+    listed(rules).windows(2).filter_map(right_side).collect()
 }
 
 fn unrepeated(stream: TokenStream) -> TokenStream {
@@ -69,6 +74,11 @@ fn unrepeated(stream: TokenStream) -> TokenStream {
         }
     }
     once
+}
+
+/// The last name of the macro that is called.
+pub(crate) fn macro_name(call: &syn::Macro) -> String {
+    call.path.segments.last().map(|last| crate::name(&last.ident)).unwrap_or_default()
 }
 
 /// Code that a macro passes on as it is.
@@ -120,8 +130,12 @@ fn if_arms(input: ParseStream<'_>) -> syn::Result<Vec<Arm>> {
     let mut arms = Vec::new();
     while !input.is_empty() {
         input.parse::<Option<Token![else]>>()?;
-        input.parse::<Option<Token![if]>>()?;
-        let cfg = condition(&input.call(Attribute::parse_outer)?);
+        let asks = input.parse::<Option<Token![if]>>()?.is_some();
+        let attributes = input.call(Attribute::parse_outer)?;
+        let cfg = condition(&attributes);
+        if asks && !attributes.iter().any(|it| it.path().is_ident("cfg")) {
+            return Err(input.error("the condition is no cfg"));
+        }
         let body: proc_macro2::Group = input.parse()?;
         arms.push((cfg, span(&body), body.stream()));
     }

@@ -4,6 +4,7 @@ use redden_syntax::compact;
 use syn::ReturnType;
 
 use crate::edit::{Edit, Mutator, Set};
+use crate::same_value::Known;
 use crate::site::{Node, Site, between};
 use crate::tokens::normal;
 use crate::values::{Value, values_of};
@@ -31,14 +32,16 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
     };
     let (body, edition) = (between(first, last), site.source.edition);
     let present = (function.block.stmts.len() == 1).then(|| normal(site.text(first), edition));
+    let known = Known::of_body(site, function.block);
     let is_const = function.signature.constness.is_some();
     let edit = |Value { code, is_doubtful }| {
         let description = format!("replace {}{returns} with {code}", Edit::FUNCTION);
         let calls = ["::", ".", "vec!"].iter().any(|sign| code.contains(sign));
         let calls_itself = function.signature.ident == "default" && code == "Default::default()";
+        let is_same = known.is_some() && known == Known::of_code(site, &code);
         site.edit(body, code)
             .described(description)
-            .doubtful_if(is_doubtful || calls_itself || is_const && calls)
+            .doubtful_if(is_doubtful || is_same || calls_itself || is_const && calls)
     };
     values
         .into_iter()

@@ -1,7 +1,7 @@
 //! Drops one part of a compound condition.
 
 use redden_model::Span;
-use redden_syntax::span;
+use redden_syntax::expr_span;
 use syn::{BinOp, Expr};
 
 use crate::edit::{Edit, Mutator, Set};
@@ -24,7 +24,7 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
     else {
         return Vec::new();
     };
-    let (left, right) = (span(&both.left), span(&both.right));
+    let (left, right) = (expr_span(&both.left), expr_span(&both.right));
     // In `a && b && c`, the inner node drops `a` and `b` one at a time.
     let is_chain = matches!(&*both.left, Expr::Binary(inner) if inner.op == both.op);
     let sides = [
@@ -36,7 +36,7 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         .skip(usize::from(is_chain))
         .filter(|(operand, _)| !shape::has_let(operand));
     kept.map(|(operand, span)| {
-        site.edit(span, "").described(format!("drop operand {}", brief(site.text(operand))))
+        site.edit(span, "").described(format!("drop operand {}", brief(site.expr_text(operand))))
     })
     .collect()
 }

@@ -28,7 +28,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
 
 fn power(site: &Site<'_>) -> Option<Edit> {
     let (name, call) = site.method_call()?;
-    let exponent = call.args.first().filter(|it| shape::literal(it).is_none())?;
+    let exponent =
+        call.args.first().filter(|it| name.contains("pow") && shape::literal(it).is_none())?;
     let (base, steps) = (site.text(&call.receiver), site.operand(exponent));
     let line = match (&*name, shape::integer(&call.receiver).map(|(_, literal)| literal.suffix())) {
         ("powi" | "powf", _) => format!("(1.0 + ({base} - 1.0) * f64::from({steps}))"),
@@ -50,21 +51,22 @@ fn shift(site: &Site<'_>) -> Option<Edit> {
     else {
         return None;
     };
+    if shape::literal(&shift.right).is_some() {
+        return None;
+    }
     let (first, steps) = (site.operand(&shift.left), site.operand(&shift.right));
     // Beside another operator on bits it is a mask, and no growth.
     let is_mask = site.ancestors().any(
         |outer| matches!(outer, Expr::Binary(it) if site.text(&it.op).starts_with(['&', '|', '^'])),
     );
     let edit = site.replace(whole, format!("(0..{steps}).fold({first}, |line, _| line + {first})"));
-    shape::literal(&shift.right)
-        .is_none()
-        .then(|| edit.doubtful_if(is_mask || !shape::is_plain(&shift.left)))
+    Some(edit.doubtful_if(is_mask || !shape::is_plain(&shift.left)))
 }
 
 /// `delay *= 2`, or `delay * 2` on its way back into `delay`.
 fn doubling(site: &Site<'_>) -> Option<Edit> {
     let Expr::Binary(binary) = site.expr()? else { return None };
-    let (name, (factor, _)) = (site.text(&binary.left), shape::integer(&binary.right)?);
+    let (name, (factor, _)) = (site.expr_text(&binary.left), shape::integer(&binary.right)?);
     let is_kept = || {
         site.ancestors()
             .any(|outer| matches!(outer, Expr::Assign(it) if site.text(&it.left) == name))

@@ -51,14 +51,14 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         _ => &[],
     };
     let right = shape::integer(&binary.right).map(|(value, _)| value);
-    let is_chain = site
-        .expr()
-        .into_iter()
-        .chain(site.ancestors().take_while(|it| matches!(it, Expr::Binary(_))))
-        .any(shape::has_let);
+    let is_let_chain = || {
+        let is_and =
+            |it: &&Expr| matches!(it, Expr::Binary(it) if matches!(it.op, syn::BinOp::And(_)));
+        site.ancestors().take_while(is_and).last().or(site.expr()).is_some_and(shape::has_let)
+    };
     let is_doubtful =
         |other: &str| match (sign.trim_end_matches('='), other.trim_end_matches('='), right) {
-            ("&&", ..) => is_chain,
+            ("&&", ..) => is_let_chain(),
             ("<", "<", _) | (">", ">", _) => tie::is_immaterial(site),
             ("*", "/", Some(1))
             | ("/", "*", Some(1))

@@ -1,10 +1,14 @@
 //! The catalog as its callers see it. No compiler is needed.
 
+mod attributes;
 mod catalog;
 mod edits;
+mod in_macros;
 mod left_alone;
 mod outside_edits;
+mod same_value;
 mod settings;
+mod unmutated;
 mod values;
 
 use redden_model::Verdict;

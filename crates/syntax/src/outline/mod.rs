@@ -1,0 +1,143 @@
+//! What the other crates need to know of a file, as plain data that can cross threads.
+
+mod walk;
+
+use redden_model::Span;
+use syn::visit::Visit;
+
+use self::walk::Walk;
+use crate::definitions::InScope;
+use crate::links::find_included_text;
+use crate::parse::{lex, parse_tokens};
+use crate::{Cfg, Edition, Link, MacroItem, Macros, SyntaxError};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// Every function with a body, nested ones too, by position.
+    pub functions: Vec<Function>,
+    /// Code that is compiled only for tests.
+    pub test_only: Vec<Span>,
+    /// Every item, statement, arm, field or expression under a `cfg`, nested ones too.
+    pub conditional: Vec<(Span, Cfg)>,
+    /// The paths that `include_str!` and `include_bytes!` read: `/name` where only the file's
+    /// name is written out, and `None` where not even that is.
+    pub included_text: Vec<Option<String>>,
+    /// The files that are compiled as part of this one, whether or not their cfg is on.
+    pub links: Vec<Link>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Function {
+    /// As in a mutant's name: `Show::confirm`, `<impl Display for Version>::fmt`.
+    pub path: String,
+    /// From its first attribute or doc comment to its closing brace.
+    pub span: Span,
+    /// Its block, braces included.
+    pub body: Span,
+    /// It has `#[test]`, or an attribute like `#[tokio::test]`.
+    pub is_test: bool,
+    /// Changes with its tokens, and not with comments, doc comments or formatting.
+    pub digest: String,
+}
+
+impl Outline {
+    /// Only the macros that the file itself defines are known.
+    pub fn of(text: &str, edition: Edition) -> Result<Self, SyntaxError> {
+        Ok(Self::with_macros(text, edition, &Macros::default())?.0)
+    }
+
+    /// Knows the macros of the file's package, and also gives the items that are inside macros.
+    pub fn with_macros(
+        text: &str,
+        edition: Edition,
+        package: &Macros,
+    ) -> Result<(Self, Vec<MacroItem>), SyntaxError> {
+        let tokens = lex(text)?;
+        let parsed = parse_tokens::<syn::File>(tokens.clone(), edition);
+        let own = parsed.as_ref().map(|file| Macros::of_file(text, file, None)).unwrap_or_default();
+        let mut walk = Walk::new(InScope { file: &own, package });
+        if text.contains("include_") {
+            find_included_text(tokens.clone(), &mut walk.outline.included_text);
+        }
+        // A file that `include!` reads may hold one expression.
+        match parsed {
+            Ok(file) => {
+                walk.note(&file.attrs, || Span::new(0, text.len()));
+                walk.visit_file(&file);
+            }
+            Err(error) => walk.visit_expr(&parse_tokens(tokens, edition).or(Err(error))?),
+        }
+        walk.items.sort_by_key(|item| item.span.start);
+        Ok((walk.outline, walk.items))
+    }
+
+    /// The innermost function that holds `place`.
+    pub fn function_at(&self, place: Span) -> Option<&Function> {
+        let begun = self.functions.partition_point(|function| function.span.start <= place.start);
+        self.functions[..begun].iter().rfind(|function| function.span.contains(place))
+    }
+
+    pub fn is_test_only(&self, place: Span) -> bool {
+        self.test_only.iter().any(|span| span.contains(place))
+    }
+
+    /// When the code at `place` is compiled; `None` if always.
+    pub fn condition_at(&self, place: Span) -> Option<Cfg> {
+        let enclosing = self.conditional.iter().filter(|(span, _)| span.contains(place));
+        Cfg::all(enclosing.map(|(_, cfg)| cfg.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn functions_are_named_by_what_encloses_them() {
+        let text = "mod r#in { impl<T> Show<T> { fn confirm() { fn inner() { 1 } } } }
+            impl<'a> fmt::Display for &'a Show { fn fmt() {} }
+            trait Seat { fn none(); fn some() {} }
+            on_unix! { #[test] fn r#match() {} }";
+        let outline = Outline::of(text, Edition::E2021).unwrap();
+        let found: Vec<_> = outline.functions.iter().map(|f| (&*f.path, f.is_test)).collect();
+        let expected = [
+            ("in::Show<T>::confirm", false),
+            ("in::Show<T>::confirm::inner", false),
+            ("<impl fmt::Display for &'a Show>::fmt", false),
+            ("Seat::some", false),
+            ("r#match", true),
+        ];
+        assert_eq!(found, expected);
+        let inner = &outline.functions[1];
+        assert_eq!(&text[inner.body.range()], "{ 1 }");
+        assert_eq!(outline.function_at(inner.body), Some(inner));
+        assert_eq!(outline.function_at(Span::new(0, 3)), None);
+    }
+
+    #[test]
+    fn every_conditional_node_is_listed_once() {
+        let text = "#[cfg(a)] fn f() {
+                #[cfg(b)] let x = S { #[cfg(c)] y: [#[cfg(d)] 1] };
+                #[cfg(test)] g();
+                match x { #[cfg(e)] 1 => {} }
+                cfg_if! { if #[cfg(test)] { h() } }
+            }";
+        let outline = Outline::of(text, Edition::E2021).unwrap();
+        let cut = |span: &Span| &text[span.range()];
+        let conditional: Vec<_> = outline.conditional.iter().map(|(span, _)| cut(span)).collect();
+        let expected = [
+            text,
+            "#[cfg(b)] let x = S { #[cfg(c)] y: [#[cfg(d)] 1] };",
+            "#[cfg(c)] y: [#[cfg(d)] 1]",
+            "#[cfg(d)] 1",
+            "#[cfg(test)] g();",
+            "#[cfg(e)] 1 => {}",
+            "{ h() }",
+        ];
+        assert_eq!(conditional, expected);
+        let test_only: Vec<_> = outline.test_only.iter().map(cut).collect();
+        assert_eq!(test_only, ["#[cfg(test)] g();", "{ h() }"]);
+        let at_field = outline.condition_at(outline.conditional[2].0);
+        assert_eq!(at_field, syn::parse_str("all(a, b, c)").ok());
+    }
+}

@@ -1,0 +1,304 @@
+//! The walk over a file that fills its outline.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use redden_model::Span;
+use syn::visit::{self, Visit};
+
+use crate::definitions::InScope;
+use crate::digest::digest;
+use crate::landings::Landings;
+use crate::macros::{macro_name, transcribers};
+use crate::written::{lookalikes, mentions_test};
+use crate::{
+    Attributed, Branch, Cfg, Function, Link, LinkTarget, MacroItem, Module, Obstacle, Outline,
+    branches, condition, function_path, impl_name, is_test, is_test_only, item_bodies, module_name,
+    name, rule_bodies, span, written_items,
+};
+
+pub(super) struct Walk<'a> {
+    macros: InScope<'a>,
+    pub(super) outline: Outline,
+    pub(super) items: Vec<MacroItem>,
+    scopes: Vec<String>,
+    modules: Vec<Module>,
+    /// The outermost call whose arguments are being walked, and the macro's name.
+    wrapper: Option<(String, Landings)>,
+    /// The walk is in a function's body, or in a rule of a macro.
+    is_nested: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(macros: InScope<'a>) -> Self {
+        let (outline, items, scopes, modules) = Default::default();
+        Self { macros, outline, items, scopes, modules, wrapper: None, is_nested: false }
+    }
+
+    fn nested(&mut self, walk: impl FnOnce(&mut Self)) {
+        let outer = (self.wrapper.take(), std::mem::replace(&mut self.is_nested, true));
+        walk(self);
+        (self.wrapper, self.is_nested) = outer;
+    }
+
+    fn conditional(&mut self, place: Span, cfg: Cfg) {
+        if cfg.needs_test() {
+            self.outline.test_only.push(place);
+        }
+        self.outline.conditional.push((place, cfg));
+    }
+
+    /// Notes what becomes of a function or a constant, if it is an argument of a macro.
+    fn wrapped(&mut self, path: String, span: Span, code: Span) {
+        let Some((wrapper, landings)) = &self.wrapper else { return };
+        let cfg = landings.condition(code);
+        let obstacle = match (&cfg, &landings.dead_end) {
+            _ if self.is_nested => Some(Obstacle::Nested(wrapper.clone())),
+            (Some(_), _) => None,
+            (None, Some(unknown)) => Some(Obstacle::NotExpanded(unknown.clone())),
+            (None, None) => Some(Obstacle::NotPassedOn(wrapper.clone())),
+        };
+        self.items.push(MacroItem { path, span, code, obstacle });
+        if let Some(cfg) = cfg {
+            self.conditional(span, cfg);
+        }
+    }
+
+    fn constant(&mut self, whole: &impl ToTokens, ident: &syn::Ident, value: &syn::Expr) {
+        if self.wrapper.is_some() {
+            self.wrapped(name(ident), span(whole), span(value));
+        }
+    }
+
+    pub(super) fn note(&mut self, attributes: &[syn::Attribute], place: impl Fn() -> Span) {
+        if is_test_only(attributes) {
+            self.outline.test_only.push(place());
+        }
+        if let Some(cfg) = condition(attributes) {
+            self.outline.conditional.push((place(), cfg));
+        }
+    }
+
+    fn within(&mut self, scope: String, walk: impl FnOnce(&mut Self)) {
+        self.scopes.push(scope);
+        walk(self);
+        self.scopes.pop();
+    }
+
+    fn function(
+        &mut self,
+        whole: &impl ToTokens,
+        attributes: &[syn::Attribute],
+        signature: &syn::Signature,
+        body: &syn::Block,
+    ) {
+        let tokens = whole.to_token_stream();
+        let function = Function {
+            path: function_path(&self.scopes, &signature.ident),
+            span: span(&tokens),
+            body: body.brace_token.span.join().byte_range().into(),
+            is_test: is_test(attributes),
+            digest: digest(&tokens),
+        };
+        self.wrapped(function.path.clone(), function.span, function.body);
+        self.outline.functions.push(function);
+        self.within(name(&signature.ident), |walk| walk.nested(|walk| walk.visit_block(body)));
+    }
+
+    fn link(&mut self, span: Span, target: LinkTarget) {
+        let within = self.modules.clone();
+        self.outline.links.push(Link { span, within, target });
+    }
+
+    fn macro_call(&mut self, call: &syn::Macro, bodies: Vec<Branch>) {
+        if let Some(target) = LinkTarget::included_by(call) {
+            self.link(span(call), target);
+        }
+        for branch in bodies {
+            if let Some(cfg) = branch.cfg {
+                self.conditional(branch.span, cfg);
+            }
+            for statement in &branch.statements {
+                self.visit_stmt(statement);
+            }
+        }
+    }
+
+    /// A call that stands where an item does.
+    fn item_call(&mut self, call: &syn::Macro) {
+        let name = macro_name(call);
+        let (functions, items) = (self.outline.functions.len(), self.items.len());
+        if let Some(landings) = self.follow(call) {
+            self.wrapper = Some((name.clone(), landings));
+            self.arguments(call);
+            self.wrapper = None;
+        } else {
+            self.arguments(call);
+        }
+        self.unread(&name, call.tokens.clone(), functions, items);
+    }
+
+    /// `None` if an outer call has been followed, or if the call's branches are all that is known.
+    fn follow(&self, call: &syn::Macro) -> Option<Landings> {
+        if self.wrapper.is_some() {
+            return None;
+        }
+        let is_followed = !self.is_nested && !written_items(call).is_empty();
+        let landings =
+            if is_followed { Landings::of(call, self.macros) } else { Landings::default() };
+        // The project's own `cfg_if!` may add a cfg to those of its branches.
+        let is_own = is_followed && !self.macros.meanings(&macro_name(call)).is_empty();
+        (branches(call).is_empty() || is_own && landings.dead_end.is_none()).then_some(landings)
+    }
+
+    fn arguments(&mut self, call: &syn::Macro) {
+        let bodies = item_bodies(call);
+        let are_all_items = !bodies.is_empty();
+        self.macro_call(call, bodies);
+        if !are_all_items {
+            for item in written_items(call) {
+                self.visit_item(&item);
+            }
+        }
+    }
+
+    /// Lists what looks like a function in `tokens` and was not found by the walk over them, before
+    /// which there were so many `functions` and `items`.
+    fn unread(&mut self, name: &str, tokens: TokenStream, functions: usize, items: usize) {
+        let found = self.outline.functions[functions..].iter().map(|it| it.span.end);
+        let found: HashSet<_> =
+            found.chain(self.items[items..].iter().map(|it| it.span.end)).collect();
+        let mut unread = lookalikes(tokens.clone());
+        unread.retain(|it| !found.contains(&it.span.end));
+        if unread.is_empty() || mentions_test(tokens) {
+            return;
+        }
+        self.items.extend(unread.into_iter().map(|it| MacroItem {
+            path: it.name,
+            span: it.span,
+            code: it.span,
+            obstacle: Some(Obstacle::NotRust(name.to_owned())),
+        }));
+    }
+}
+
+impl Visit<'_> for Walk<'_> {
+    fn visit_item(&mut self, item: &syn::Item) {
+        self.note(item.attributes(), || span(item));
+        visit::visit_item(self, item);
+    }
+
+    fn visit_impl_item(&mut self, item: &syn::ImplItem) {
+        self.note(item.attributes(), || span(item));
+        match item {
+            syn::ImplItem::Fn(own) => self.function(own, &own.attrs, &own.sig, &own.block),
+            syn::ImplItem::Macro(call) => self.item_call(&call.mac),
+            _ => visit::visit_impl_item(self, item),
+        }
+    }
+
+    fn visit_trait_item(&mut self, item: &syn::TraitItem) {
+        self.note(item.attributes(), || span(item));
+        match item {
+            syn::TraitItem::Fn(own @ syn::TraitItemFn { default: Some(body), .. }) => {
+                self.function(own, &own.attrs, &own.sig, body);
+            }
+            syn::TraitItem::Macro(call) => self.item_call(&call.mac),
+            _ => visit::visit_trait_item(self, item),
+        }
+    }
+
+    fn visit_stmt(&mut self, statement: &syn::Stmt) {
+        if let syn::Stmt::Item(item) = statement {
+            return self.visit_item(item);
+        }
+        self.note(statement.attributes(), || span(statement));
+        match statement {
+            syn::Stmt::Expr(expression, _) => visit::visit_expr(self, expression),
+            // Another crate's macro, such as `quote!`, may hold code that is only data.
+            syn::Stmt::Macro(call) if !self.macros.meanings(&macro_name(&call.mac)).is_empty() => {
+                self.item_call(&call.mac);
+            }
+            _ => visit::visit_stmt(self, statement),
+        }
+    }
+
+    fn visit_expr(&mut self, expression: &syn::Expr) {
+        self.note(expression.attributes(), || span(expression));
+        visit::visit_expr(self, expression);
+    }
+
+    fn visit_arm(&mut self, arm: &syn::Arm) {
+        self.note(&arm.attrs, || span(arm));
+        visit::visit_arm(self, arm);
+    }
+
+    fn visit_field(&mut self, field: &syn::Field) {
+        self.note(&field.attrs, || span(field));
+        visit::visit_field(self, field);
+    }
+
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        self.note(&field.attrs, || span(field));
+        visit::visit_field_value(self, field);
+    }
+
+    fn visit_variant(&mut self, variant: &syn::Variant) {
+        self.note(&variant.attrs, || span(variant));
+        visit::visit_variant(self, variant);
+    }
+
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        self.function(item, &item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_item_const(&mut self, item: &syn::ItemConst) {
+        self.constant(item, &item.ident, &item.expr);
+        self.nested(|walk| visit::visit_item_const(walk, item));
+    }
+
+    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
+        self.constant(item, &item.ident, &item.expr);
+        self.nested(|walk| visit::visit_item_static(walk, item));
+    }
+
+    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
+        self.constant(item, &item.ident, &item.expr);
+        self.nested(|walk| visit::visit_impl_item_const(walk, item));
+    }
+
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        self.within(impl_name(item), |walk| visit::visit_item_impl(walk, item));
+    }
+
+    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
+        self.within(name(&item.ident), |walk| visit::visit_item_trait(walk, item));
+    }
+
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        if item.content.is_none() {
+            return self.link(span(item), LinkTarget::Module(Module::of(item)));
+        }
+        self.modules.push(Module::of(item));
+        self.within(module_name(item), |walk| visit::visit_item_mod(walk, item));
+        self.modules.pop();
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        let Some(defined) = &item.ident else { return self.item_call(&item.mac) };
+        let (functions, items) = (self.outline.functions.len(), self.items.len());
+        // A definition that is given to a macro may never be made.
+        let outer = std::mem::replace(&mut self.is_nested, true);
+        for statement in rule_bodies(item).iter().flatten() {
+            self.visit_stmt(statement);
+        }
+        self.is_nested = outer;
+        let right_sides = transcribers(item.mac.tokens.clone()).into_iter().collect();
+        self.unread(&name(defined), right_sides, functions, items);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.macro_call(call, branches(call));
+    }
+}
