@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
-use redden_audit::{Audit, Error, Request, Results, Settings, Status, read_report, read_timings};
+use redden_audit::{
+    Audit, Error, MutantsOut, Request, Results, Settings, Status, read_report, read_timings,
+};
 use redden_model::{Report, Timings};
 use redden_project::Project;
 use redden_report::{Format, render, terminal};
@@ -14,7 +16,8 @@ use crate::flags::{Flags, Place};
 
 const MUTANTS_OUT: &str = "mutants.out";
 
-pub(crate) struct Session<'a> {
+/// One command that audits, as the user gave it.
+pub(crate) struct Invocation<'a> {
     pub(crate) audit: Audit<'a>,
     pub(crate) progress: &'a Progress,
     output: Utf8PathBuf,
@@ -22,7 +25,9 @@ pub(crate) struct Session<'a> {
 
 pub(crate) fn open(place: &Place) -> Result<(Project, Settings), Error> {
     let (project, loaded) = redden_audit::open(place.start(), &place.settings_file())?;
-    loaded.notes.iter().for_each(|line| console::note(line));
+    for line in &loaded.notes {
+        console::note(line);
+    }
     Ok((project, loaded.settings))
 }
 
@@ -41,12 +46,14 @@ pub(crate) fn output(place: &Place) -> Result<Utf8PathBuf, Error> {
 pub(crate) fn with<T>(
     flags: &Flags,
     shows_survivors: bool,
-    work: impl FnOnce(Session<'_>) -> Result<T, Error>,
+    work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let started = Instant::now();
     let (project, mut settings) = open(&flags.place)?;
     flags.override_settings(&mut settings);
-    flags.foreign.unused.notes.iter().for_each(|line| console::note(line));
+    for line in &flags.foreign.unused.notes {
+        console::note(line);
+    }
     let request = Request {
         started,
         filters: flags.filters(),
@@ -57,15 +64,15 @@ pub(crate) fn with<T>(
     };
     let output = flags.place.output.clone().unwrap_or_else(|| default_output(&project, &settings));
     let progress = Progress::new(shows_survivors);
-    let events = |event: redden_model::Event<'_>| progress.hear(event);
-    work(Session {
+    let events = |event: redden_model::Event<'_>| progress.show_event(event);
+    work(Invocation {
         audit: Audit::new(project, settings, request, &events)?,
         progress: &progress,
         output,
     })
 }
 
-impl Session<'_> {
+impl Invocation<'_> {
     /// From here on an interruption ends in a partial report, and not at once.
     pub(crate) fn begin(&self) -> Result<Results, Error> {
         redden_runner::catch_interrupts()?;
@@ -76,22 +83,26 @@ impl Session<'_> {
         self.output.join("report.json").exists().then(|| read_report(&self.output)).transpose()
     }
 
+    /// cargo-mutants keeps it in the folder that `-o` names, and else in the project's root.
+    fn mutants_out(&self) -> Utf8PathBuf {
+        let root = &self.audit.project.root;
+        let is_default = self.output == root.join("redden.out");
+        if is_default { root } else { &self.output }.join(MUTANTS_OUT)
+    }
+
     /// Makes a report, writes it and shows it.
     pub(crate) fn publish(
         &self,
         make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
     ) -> Result<Exit, Error> {
-        let (results, settings) = (self.begin()?, &self.audit.settings);
+        let settings = &self.audit.settings;
+        let mutants_out =
+            if settings.mutants_out { Some(MutantsOut::check(self.mutants_out())?) } else { None };
+        let results = self.begin()?;
         let report = make(&self.audit)?;
         self.progress.finish();
-        if settings.mutants_out {
-            // cargo-mutants keeps it in the folder that `-o` names, and else in the project's root.
-            let is_default = self.output == self.audit.project.root.join("redden.out");
-            let beside = Results::create(
-                if is_default { &self.audit.project.root } else { &self.output }.join(MUTANTS_OUT),
-            )?;
-            beside.clear("diff")?;
-            beside.write(redden_report::mutants_out(&report))?;
+        if let Some(mutants_out) = mutants_out {
+            mutants_out.write(redden_report::mutants_out(&report))?;
         }
         write(&results, &report, Some(&self.audit.timings()))?;
         show(&results, &report);

@@ -1,0 +1,223 @@
+//! The lines that a unified diff touches.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use diffy::{Line, Patch};
+use redden_model::Mutant;
+use redden_project::Project;
+
+use crate::Error;
+
+/// By file, the added lines and those on either side of a deletion.
+#[derive(Debug)]
+pub(crate) struct ChangedLines(BTreeMap<Utf8PathBuf, BTreeSet<usize>>);
+
+impl ChangedLines {
+    /// `-` is the standard input. The diff's new side must be the sources as they are now.
+    pub(crate) fn read(path: &Utf8Path, project: &Project) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        match path.as_str() {
+            "-" => drop(std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes)?),
+            _ => bytes = fs_err::read(path)?,
+        }
+        // Git names files from the repository's root, which may be above the project's.
+        let find = |named: &Utf8Path| {
+            project.root.ancestors().find_map(|above| {
+                let file = above.join(named);
+                let file = file.strip_prefix(&project.root).ok()?;
+                let known = project
+                    .sources
+                    .keys()
+                    .chain(project.scripts.keys())
+                    .find(|known| *known == file)?;
+                Some((known.as_path(), project.text_of(known)?))
+            })
+        };
+        Self::parse(&String::from_utf8_lossy(&bytes), find)
+            .map_err(|cause| Error::Usage(format!("--in-diff {path}: {cause}")))
+    }
+
+    /// diffy reads one header or hunk at a time. Its `PatchSet` would drop, without an error, every
+    /// hunk that follows a line that it does not know.
+    fn parse<'a>(
+        diff: &str,
+        find: impl Fn(&Utf8Path) -> Option<(&'a Utf8Path, &'a str)>,
+    ) -> Result<Self, String> {
+        let diff = diff.trim_start_matches('\u{feff}');
+        let mut changed = BTreeMap::<_, BTreeSet<_>>::new();
+        let mut current: Option<(&Utf8Path, Vec<&str>)> = None;
+        let mut is_diff = diff.trim().is_empty();
+        // `\ No newline at end of file` changes no line number, and some tools translate it.
+        let lines = Vec::from_iter(diff.lines().filter(|line| !line.starts_with('\\')));
+        let mut rest = lines.as_slice();
+        while let Some((line, after)) = rest.split_first() {
+            rest = after;
+            is_diff |= line.starts_with("diff ") || line.starts_with("+++ ");
+            if let Some(header) = line.strip_prefix("+++ ") {
+                let named = file_name(header);
+                let named = Utf8Path::new(&named);
+                let without_side: Utf8PathBuf = named.components().skip(1).collect();
+                let found = find(named).or_else(|| find(&without_side));
+                current = found.map(|(file, text)| (file, text.lines().collect()));
+            } else if line.starts_with("@@ ") {
+                let hunk = Hunk::read(line, rest)
+                    .ok_or_else(|| format!("the hunk `{line}` is malformed or cut short"))?;
+                rest = &rest[hunk.length..];
+                let Some((file, source)) = &current else {
+                    continue;
+                };
+                if let Some(number) = hunk.first_difference(source) {
+                    return Err(format!(
+                        "it does not match {file}:{number}; make the diff again from these sources"
+                    ));
+                }
+                changed.entry(file.to_path_buf()).or_default().extend(hunk.touched);
+            }
+        }
+        match is_diff {
+            true => Ok(Self(changed)),
+            false => Err("it is not a unified diff; make one with `git diff --no-color`".into()),
+        }
+    }
+
+    pub(crate) fn touch(&self, mutant: &Mutant) -> bool {
+        let lines = mutant.line..=mutant.line + mutant.original.matches('\n').count();
+        let changed = self.0.get(&mutant.file);
+        changed.is_some_and(|changed| changed.range(lines).next().is_some())
+    }
+}
+
+#[derive(Default)]
+struct Hunk {
+    /// How many lines follow its header.
+    length: usize,
+    /// The new side's lines, with their numbers.
+    new: Vec<(usize, String)>,
+    touched: Vec<usize>,
+}
+
+impl Hunk {
+    fn read(header: &str, rest: &[&str]) -> Option<Self> {
+        let body = rest.iter().take_while(|line| !line.starts_with("@@ "));
+        let text = String::from_iter([&header].into_iter().chain(body).flat_map(|it| [it, "\n"]));
+        let patch = Patch::from_str(&text).ok()?;
+        let [parsed] = patch.hunks() else { return None };
+        let range = parsed.new_range();
+        // An empty range is named by the line before it.
+        let mut number = range.start().checked_add(usize::from(range.is_empty()))?;
+        let mut hunk = Self { length: parsed.lines().len(), ..Self::default() };
+        for line in parsed.lines() {
+            match line {
+                Line::Delete(_) => hunk.touched.extend([number.saturating_sub(1), number]),
+                Line::Insert(text) | Line::Context(text) => {
+                    if matches!(line, Line::Insert(_)) {
+                        hunk.touched.push(number);
+                    }
+                    hunk.new.push((number, text.to_string()));
+                    number += 1;
+                }
+            }
+        }
+        Some(hunk)
+    }
+
+    fn first_difference(&self, source: &[&str]) -> Option<usize> {
+        let bare = |line: &'_ str| line.trim_start_matches('\u{feff}').trim_end().to_owned();
+        let differs = |(number, text): &&(usize, String)| {
+            source.get(number.wrapping_sub(1)).map(|it| bare(it)) != Some(bare(text))
+        };
+        self.new.iter().find(differs).map(|(number, _)| *number)
+    }
+}
+
+/// Drops a time stamp, and undoes git's quoting of names with accents.
+fn file_name(header: &str) -> String {
+    let name = header.split('\t').next().unwrap_or(header);
+    match Patch::from_str(&format!("+++ {name}\n")) {
+        Ok(patch) => patch.modified().unwrap_or(name).to_owned(),
+        // diffy refuses a backslash outside quotes, which a path on Windows has.
+        Err(_) => name.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::fixtures::mutant;
+
+    const FILE: &str = "src/é.rs";
+
+    fn parse(diff: &str) -> Result<ChangedLines, String> {
+        let text = "one\r\ntwo\r\n\r\n++ four\r\nfive\r\n";
+        ChangedLines::parse(diff, |file| (file == FILE).then_some((FILE.into(), text)))
+    }
+
+    fn touched(hunks: &str) -> Vec<usize> {
+        let changed = parse(&format!("--- a/x\n+++ \"b/src/\\303\\251.rs\"\n{hunks}")).unwrap();
+        (1..=5).filter(|line| changed.touch(&mutant(FILE, *line))).collect()
+    }
+
+    #[test]
+    fn added_lines_and_the_neighbours_of_deleted_ones_are_touched() {
+        assert_eq!(touched("@@ -2,3 +2,4 @@ fn f\n two\n\n+++ four\n five\n"), [4]);
+        assert_eq!(touched("@@ -1,3 +1,2 @@\n one\n-gone\n two\n"), [1, 2]);
+        assert_eq!(touched("@@ -3 +2,0 @@\n-gone\n"), [2, 3]);
+        assert_eq!(touched("@@ -5 +5 @@\n-V\n\\ No newline\n+five\n"), [4, 5]);
+        assert_eq!(touched("@@ -4 +4,2 @@\n-IV\n\\ No newline\n+++ four\n+five\n"), [3, 4, 5]);
+    }
+
+    #[test]
+    fn a_mutant_of_several_lines_is_touched_by_any_of_them() {
+        let changed = parse("+++ src/é.rs\t2001-01-01\n@@ -1,0 +2 @@\n+two\n").unwrap();
+        let mut body = mutant(FILE, 1);
+        assert!(!changed.touch(&body));
+        body.original = "one\ntwo".into();
+        assert!(changed.touch(&body));
+    }
+
+    #[test]
+    fn a_diff_of_other_sources_or_no_diff_at_all_is_refused() {
+        assert!(parse("\n").unwrap().0.is_empty());
+        for (diff, expected) in [
+            ("+++ b/src/é.rs\n@@ -1,0 +2 @@\n+deux\n", "does not match src/é.rs:2"),
+            ("+++ b/src/é.rs\n@@ -1,2 +1,2 @@\n one\n", "malformed or cut short"),
+            ("src/é.rs | 2 +-\n", "not a unified diff"),
+        ] {
+            let message = parse(diff).unwrap_err();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn other_files_a_byte_order_mark_and_blank_line_ends_make_no_difference() {
+        let other = "+++ b/other.rs\n@@ -1 +1 @@\n-a\n\\ No newline\n+b\n";
+        let own = "+++ b/src/é.rs\nsee @@ -9 +9 @@\n@@ -0,0 +1 @@\n+\u{feff}one \n";
+        for diff in [format!("{other}{own}"), format!("\u{feff}{own}")] {
+            assert!(parse(&diff).unwrap().touch(&mutant(FILE, 1)), "{diff}");
+        }
+        assert_eq!(file_name(r#""a\"b\\c""#), r#"a"b\c"#);
+    }
+
+    #[test]
+    fn a_hunk_ends_where_its_header_says_and_a_later_one_is_never_lost() {
+        let first = "@@ -1,0 +2 @@\n+two\n";
+        assert_eq!(touched(&format!("{first}a remark\n@@ -4,0 +5 @@\n+five\n")), [2, 5]);
+        assert_eq!(touched("@@ -3,0 +4 @@\n+++ four\n@@ -3,0 +5 @@\n+five"), [4, 5]);
+        assert_eq!(touched("@@ -2,2 +2,3 @@\r\n two\r\n\r\n+++ four\r\n"), [4]);
+        assert_eq!(file_name("b\\src\\a.rs\t2001-01-01\t"), r"b\src\a.rs");
+    }
+
+    #[test]
+    fn a_hunk_that_miscounts_or_prose_about_a_diff_is_refused() {
+        for (diff, expected) in [
+            ("+++ b/src/é.rs\n@@ -0,0 +1 @@\n one\n", "malformed"),
+            ("+++ b/src/é.rs\n@@ -1 +1,0 @@\n+one\n-a\n", "malformed"),
+            ("+++ b/src/é.rs\n@@ -0,0 +0 @@\n+one\n", "does not match src/é.rs:0"),
+            ("a diff or +++ b", "not a unified diff"),
+        ] {
+            let message = parse(diff).unwrap_err();
+            assert!(message.contains(expected), "{diff}: {message}");
+        }
+    }
+}
