@@ -180,7 +180,8 @@ impl Catalog {
 
 /// The links of a file that `#[mutants::skip]` covers. The files that they lead to are skipped too.
 pub fn skipped_links(text: &str, edition: Edition) -> Vec<Link> {
-    let file = text.contains("mutants").then(|| Outlined::new("".into(), text, edition, None));
+    let file =
+        text.contains("mutants::skip").then(|| Outlined::new("".into(), text, edition, None));
     let Some(Ok(file)) = file else { return Vec::new() };
     let mut markings = Vec::new();
     let namer = file.survey(&Config::default(), true, &mut |site| {

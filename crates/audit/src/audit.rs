@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Event, Mutant, Phase, Report, Timings};
-use redden_mutators::{Candidate, Catalog, Config, Proposals};
+use redden_mutators::{Candidate, Catalog, Config, Examined, Proposals};
 use redden_project::{Project, settings};
 use redden_runner::{Detail, Job, Options, Outcome, Survey};
 
@@ -107,6 +107,11 @@ impl<'a> Audit<'a> {
 impl Audit<'_> {
     /// The candidates that the user's filters select, by file and position.
     pub fn discover(&self) -> Result<Proposals, Error> {
+        Ok(self.examine()?.proposals)
+    }
+
+    /// As [`Self::discover`], with the selected code that gets no mutant.
+    pub(crate) fn examine(&self) -> Result<Examined, Error> {
         self.timed(Phase::Discover, || discover::discover(self))
     }
 

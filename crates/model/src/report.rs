@@ -31,7 +31,7 @@ pub struct Report {
     pub mutants: Vec<Entry>,
     /// Worst first.
     pub findings: Vec<Finding>,
-    /// What a gate has to show besides its findings.
+    /// What a gate has to show besides its findings, and the code that a run gave no mutant.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,
     /// Lines that every format repeats: what was not audited, and what the result does not mean.
@@ -46,6 +46,18 @@ pub struct Report {
     /// The text of each file that has mutants.
     #[schemars(with = "BTreeMap<String, String>")]
     pub sources: BTreeMap<Utf8PathBuf, String>,
+}
+
+impl Report {
+    /// The list of code that got no mutant, if there is any.
+    pub fn unmutated(&self) -> Option<&Table> {
+        self.tables.iter().find(|table| table.title == Table::UNMUTATED)
+    }
+
+    /// The tables that explain a gate's verdict.
+    pub fn gate_tables(&self) -> impl Iterator<Item = &Table> {
+        self.tables.iter().filter(|table| table.title != Table::UNMUTATED)
+    }
 }
 
 /// A mutant and what became of it.
@@ -109,6 +121,11 @@ pub struct Table {
     pub title: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// The title of [`Report::unmutated`].
+    pub const UNMUTATED: &str = "Code that got no mutant";
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

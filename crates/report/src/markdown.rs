@@ -35,7 +35,7 @@ pub(crate) fn render(report: &Report) -> String {
         section("Notes", "note", headline.notes.iter().map(|note| format!("- {}\n", prose(note)))),
         section("Findings", "finding", report.findings.iter().map(finding)),
     ];
-    sections.extend(report.tables.iter().map(table));
+    sections.extend(report.gate_tables().map(table));
     sections.extend([
         section(
             "Survivors",
@@ -53,6 +53,7 @@ pub(crate) fn render(report: &Report) -> String {
                 .map(|name| format!("- {}\n", code(name))),
         ),
     ]);
+    sections.extend(report.unmutated().map(table));
     sections.retain(|section| !section.items.is_empty());
 
     let mut left_out = Vec::new();

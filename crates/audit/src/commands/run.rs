@@ -1,20 +1,23 @@
 //! `run` and `list`.
 
 use redden_model::Report;
-use redden_mutators::Candidate;
+use redden_mutators::{Candidate, Examined};
 use redden_runner::Detail;
 
 use crate::select::bound::bound_and_shard;
+use crate::select::unmutated;
 use crate::store::lapse;
 use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
-    let mut proposals = audit.discover()?;
+    let Examined { mut proposals, unmutated, .. } = audit.examine()?;
     let shard = bound_and_shard(audit, &mut proposals.candidates)?;
     let mut judged = audit.judge(proposals.candidates, Detail::Verdict)?;
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
-    Ok(Report { shard, ..audit.report("run", judged) })
+    let mut report = Report { shard, ..audit.report("run", judged) };
+    unmutated::add_to(&mut report, &unmutated);
+    Ok(report)
 }
 
 pub(crate) fn list(audit: &Audit<'_>) -> Result<Vec<Candidate>, Error> {

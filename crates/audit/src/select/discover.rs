@@ -1,19 +1,23 @@
 //! From a project to its candidates.
 
-use camino::Utf8Path;
-use redden_model::{Mutant, Severity};
-use redden_mutators::{Catalog, Guard, Proposals};
-use redden_project::{Project, Role, ScriptFile};
+use std::collections::BTreeSet;
 
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::{Mutant, Severity};
+use redden_mutators::{Catalog, Examined, Guard, Proposals, Surroundings, skipped_links};
+use redden_project::{Project, Role, ScriptFile, Source};
+
+use super::unmutated;
 use crate::wording::Rule;
 use crate::{Audit, Error};
 
 const UNPARSED: Rule =
     Rule { name: "file-unparsed", impact: "What cannot be read is not mutated." };
 
-pub(crate) fn discover(audit: &Audit<'_>) -> Result<Proposals, Error> {
-    let mut proposals = propose(&audit.catalog, &audit.project, &audit.files()?)?;
-    let candidates = &mut proposals.candidates;
+pub(crate) fn discover(audit: &Audit<'_>) -> Result<Examined, Error> {
+    let mut examined = examine(&audit.catalog, &audit.project, &audit.files()?)?;
+    examined.unmutated.retain(|it| unmutated::is_selected(audit, it));
+    let candidates = &mut examined.proposals.candidates;
     let names: Vec<_> = candidates.iter().map(|it| &*it.mutant.name).collect();
     audit.selection.names.check(&names)?;
     candidates.retain(|it| audit.selection.names.keeps(&it.mutant.name));
@@ -31,8 +35,8 @@ pub(crate) fn discover(audit: &Audit<'_>) -> Result<Proposals, Error> {
         let file = Utf8Path::new(&finding.reference);
         !audit.project.sources.contains_key(file) || audit.selects_file(file)
     });
-    proposals.findings.extend(unread.cloned());
-    Ok(proposals)
+    examined.proposals.findings.extend(unread.cloned());
+    Ok(examined)
 }
 
 pub(crate) fn files<'a>(audit: &'a Audit<'_>) -> Result<Vec<&'a Utf8Path>, Error> {
@@ -108,35 +112,55 @@ pub(crate) fn propose(
     project: &Project,
     files: &[&Utf8Path],
 ) -> Result<Proposals, Error> {
+    Ok(examine(catalog, project, files)?.proposals)
+}
+
+fn examine(catalog: &Catalog, project: &Project, files: &[&Utf8Path]) -> Result<Examined, Error> {
+    let (macros, skipped) = (project.macros(), skipped_files(project));
     let per_file = redden_syntax::in_parallel(files, |file| match project.sources.get(*file) {
         Some(source) if source.role == Role::Product => {
-            catalog.propose(file, &source.text, source.edition).map_err(|error| {
+            let mut surroundings = Surroundings::default();
+            surroundings.macros = macros.get(&source.package);
+            surroundings.is_skipped = skipped.contains(*file);
+            catalog.examine(file, &source.text, source.edition, surroundings).map_err(|error| {
                 redden_runner::Error::Bug(format!("{file} parsed only once: {error}"))
             })
         }
         _ => Ok(project
             .scripts
             .get(*file)
-            .map(|script| propose_script(catalog, file, script))
+            .map(|script| examine_script(catalog, file, script))
             .unwrap_or_default()),
     });
-    let mut all = Proposals::default();
-    for proposals in per_file {
-        let proposals = proposals?;
-        all.candidates.extend(proposals.candidates);
-        all.findings.extend(proposals.findings);
+    let mut all = Examined::default();
+    for examined in per_file {
+        let Examined { proposals, unmutated, .. } = examined?;
+        all.proposals.candidates.extend(proposals.candidates);
+        all.proposals.findings.extend(proposals.findings);
+        all.unmutated.extend(unmutated);
     }
     Ok(all)
 }
 
-fn propose_script(catalog: &Catalog, file: &Utf8Path, script: &ScriptFile) -> Proposals {
-    let (mut proposals, fault) = match catalog.propose_script(file, &script.text, script.language) {
-        Ok((proposals, line)) => {
-            (proposals, line.map(|line| (line, "part of it is beyond the grammar".into())))
+/// The files of the modules that are declared under `#[mutants::skip]`.
+fn skipped_files(project: &Project) -> BTreeSet<Utf8PathBuf> {
+    let declares =
+        |source: &Source| source.role == Role::Product && !source.outline.links.is_empty();
+    let parents = Vec::from_iter(project.sources.iter().filter(|(_, source)| declares(source)));
+    let under_each = redden_syntax::in_parallel(&parents, |(file, source)| {
+        project.files_under(file, &skipped_links(&source.text, source.edition))
+    });
+    under_each.into_iter().flatten().collect()
+}
+
+fn examine_script(catalog: &Catalog, file: &Utf8Path, script: &ScriptFile) -> Examined {
+    let (mut examined, fault) = match catalog.examine_script(file, &script.text, script.language) {
+        Ok((examined, line)) => {
+            (examined, line.map(|line| (line, "part of it is beyond the grammar".into())))
         }
-        Err(error) => (Proposals::default(), Some((error.line, error.message))),
+        Err(error) => (Examined::default(), Some((error.line, error.message))),
     };
-    proposals.findings.extend(fault.map(|(line, why)| {
+    examined.proposals.findings.extend(fault.map(|(line, why)| {
         let message = format!("{file} cannot be read as {}: {why}.", script.language);
         UNPARSED.finding(
             Severity::Major,
@@ -145,5 +169,5 @@ fn propose_script(catalog: &Catalog, file: &Utf8Path, script: &ScriptFile) -> Pr
             "Correct it; if it is past a limit, split it up.",
         )
     }));
-    proposals
+    examined
 }

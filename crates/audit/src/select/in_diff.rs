@@ -1,6 +1,7 @@
 //! The lines that a unified diff touches.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use diffy::{Line, Patch};
@@ -83,7 +84,11 @@ impl ChangedLines {
 
     pub(crate) fn touch(&self, mutant: &Mutant) -> bool {
         let lines = mutant.line..=mutant.line + mutant.original.matches('\n').count();
-        let changed = self.0.get(&mutant.file);
+        self.touch_lines(&mutant.file, lines)
+    }
+
+    pub(crate) fn touch_lines(&self, file: &Utf8Path, lines: RangeInclusive<usize>) -> bool {
+        let changed = self.0.get(file);
         changed.is_some_and(|changed| changed.range(lines).next().is_some())
     }
 }

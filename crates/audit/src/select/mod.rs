@@ -7,3 +7,4 @@ pub(crate) mod in_diff;
 pub(crate) mod order;
 pub(crate) mod sample;
 pub(crate) mod shard;
+pub(crate) mod unmutated;

@@ -12,6 +12,7 @@ mod run;
 mod script;
 mod shards;
 mod spec;
+mod unmutated;
 mod verify;
 mod verify_many;
 mod verify_scope;

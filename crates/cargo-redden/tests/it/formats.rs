@@ -1,6 +1,22 @@
-//! The user's text stays text in every format.
+//! What every format shows. The user's text stays text.
 
 use crate::project::Project;
+
+#[test]
+fn code_that_got_no_mutant_is_counted_by_a_run_and_listed_by_a_report() {
+    let project = Project::with_lib(
+        "pub fn is_big(n: u8) -> bool { n > 7 }
+         pub fn order(a: u8, b: u8) -> std::cmp::Ordering { a.cmp(&b) }
+         #[test] fn t() { assert!(is_big(8) && !is_big(7)); }",
+    );
+    let said = project.redden("--mutators boundary").exits(0).said;
+    let reason = "no selected mutator has an edit for it";
+    assert!(said.contains("1 function got no mutant") && !said.contains(reason), "{said}");
+    for format in ["terminal", "html", "markdown", "json"] {
+        let text = project.redden(&format!("report --format {format}")).exits(0).stdout;
+        assert!(text.contains(reason), "{format}");
+    }
+}
 
 #[test]
 fn hostile_text_stays_text() {

@@ -19,6 +19,7 @@ pub(super) struct Page<'a> {
     counts: [(&'static str, usize); 6],
     findings: Vec<Finding>,
     tables: Vec<Table>,
+    unmutated: Option<Table>,
     /// Whether `kills` names every red test, and not only the first.
     matrix: bool,
     files: Vec<File>,
@@ -110,7 +111,8 @@ impl<'a> Page<'a> {
             headline: Headline::of(&evidence),
             counts: report.summary.counts(),
             findings: report.findings.iter().cloned().map(finding).collect(),
-            tables: report.tables.iter().cloned().chain(fixed).map(table).collect(),
+            tables: report.gate_tables().cloned().chain(fixed).map(table).collect(),
+            unmutated: report.unmutated().cloned().map(table),
             matrix: report.command == "tests"
                 || entries.clone().any(|it| it.judgement.verdict.kills().len() > 1),
             mutants: entries

@@ -23,6 +23,8 @@ struct Limits {
     groups: usize,
     findings: usize,
     lines: usize,
+    /// Otherwise a note only counts the code that got no mutant.
+    lists_unmutated: bool,
 }
 
 /// One line, without a line break, for a verdict as it comes in.
@@ -38,12 +40,12 @@ pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
 pub fn last_screen(report: &Report) -> String {
     // A gate's findings already pick out the survivors that decide it.
     let groups = if report.gate.is_some() { 0 } else { 5 };
-    screen(report, &Limits { groups, findings: 30, lines: 10 })
+    screen(report, &Limits { groups, findings: 30, lines: 10, lists_unmutated: false })
 }
 
 pub(crate) fn everything(report: &Report) -> String {
     let all = usize::MAX;
-    screen(report, &Limits { groups: all, findings: all, lines: all })
+    screen(report, &Limits { groups: all, findings: all, lines: all, lists_unmutated: true })
 }
 
 fn screen(report: &Report, limits: &Limits) -> String {
@@ -69,7 +71,8 @@ fn screen(report: &Report, limits: &Limits) -> String {
     });
     blocks.extend(list("Inconclusive", inconclusive.collect(), limits.lines));
 
-    blocks.extend(report.tables.iter().map(table::render));
+    let unmutated = report.unmutated().filter(|_| limits.lists_unmutated);
+    blocks.extend(report.gate_tables().chain(unmutated).map(table::render));
     blocks.extend(report.findings.iter().take(limits.findings).map(finding::render));
     blocks.extend(left_out(report.findings.len().saturating_sub(limits.findings), "finding"));
     blocks.push(ending(&Headline::of(&evidence)));

@@ -1,0 +1,3 @@
+#[cfg_attr(any(), mutants::skip)]
+pub mod screen;
+pub mod sums;
