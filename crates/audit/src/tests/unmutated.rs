@@ -44,8 +44,8 @@ fn nothing_is_said_when_every_function_has_a_mutant() {
 #[test]
 fn the_user_s_filters_narrow_it() {
     let run = |setting: &str| fake_project().set(setting).run();
-    assert_eq!(items(&run("exclude = ['src/more.rs']")), ["calls", "hidden"]);
-    let report = run("exclude-re = ['in (calls|also)$']");
+    assert_eq!(items(&run("exclude-files = ['src/more.rs']")), ["calls", "hidden"]);
+    let report = run("exclude-names = ['in (calls|also)$']");
     assert_eq!(items(&report), ["hidden"]);
     assert!(report.notes[0].starts_with("1 item inside macros got"));
 
