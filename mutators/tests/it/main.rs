@@ -40,12 +40,23 @@ fn file(code: &str) -> String {
     if is_file { code.replace('¶', "\n") } else { format!("fn f() {{ {code} }}") }
 }
 
-/// Each line of the table is `input ⇒ output`.
+/// A row of the table is `input ⇒ output ¦ output`. A long one has a line for each output.
 fn table(expected: expect_test::Expect, output: impl Fn(&str) -> Vec<String>) {
-    let inputs = expected.data().lines().map(|line| line.split('⇒').next().unwrap().trim());
-    let line = |input| match output(input).join(" ¦ ").replace('\n', "¶") {
-        nothing if nothing.is_empty() => format!("{input} ⇒ nothing\n"),
-        output => format!("{input} ⇒ {output}\n"),
-    };
-    expected.assert_eq(&String::from_iter(inputs.filter(|it| !it.is_empty()).map(line)));
+    const WIDTH: usize = 100;
+    let mut rows = String::new();
+    for line in expected.data().lines() {
+        let input = line.split('⇒').next().unwrap().trim();
+        if input.is_empty() || input.starts_with('¦') {
+            continue;
+        }
+        let outputs = Vec::from_iter(output(input).iter().map(|it| it.replace('\n', "¶")));
+        let joined = outputs.join(" ¦ ");
+        let row = format!("{input} ⇒ {}\n", if joined.is_empty() { "nothing" } else { &joined });
+        if row.chars().count() <= WIDTH || joined.is_empty() {
+            rows += &row;
+        } else {
+            rows += &format!("{input}\n    ⇒ {}\n", outputs.join("\n    ¦ "));
+        }
+    }
+    expected.assert_eq(&rows);
 }

@@ -116,7 +116,11 @@ fn a_script_has_the_same_names_skips_and_rules() {
     let config = Config { rules: vec![rule], ..Config::default() };
     let catalog = Catalog::new(&["boundary,unsign,body".into()], config.clone()).unwrap();
     let expected = expect![[r#"
-        py: class A:¶  def f(self):¶    return sign(a) < b¶x = a > b ⇒ empty the body in A.f ¦ replace sign(a) with a in A.f ¦ replace < with <= in A.f ¦ replace > with >=
+        py: class A:¶  def f(self):¶    return sign(a) < b¶x = a > b
+            ⇒ empty the body in A.f
+            ¦ replace sign(a) with a in A.f
+            ¦ replace < with <= in A.f
+            ¦ replace > with >=
         py: def test_f():¶  assert a < b ⇒ nothing
         py: x = a < b # redden: skip -- why ⇒ replace < with <= (why)
         py: x = a < b¶y = )( ⇒ replace < with <= ¦ line 2 is unread

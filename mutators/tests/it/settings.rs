@@ -79,19 +79,30 @@ fn a_rule_is_checked_against_its_example() {
         own ¦ g($a) ¦ $a ¦ g(b); g(c) ¦ g(b); c ⇒ nothing
         own ¦ A ¦ B ¦ fn f() { A } ¦ fn f() { B } ⇒ nothing
         own ¦ $a + 1 ¦ $a ¦ b + 1 ¦ b ⇒ nothing
-        own ¦ g($a) ¦ $a ¦ g(b) ¦ c ⇒ the rule `own` in [[catalog.rules]] is not valid: it makes `b` of its example, and not `c`
-        own ¦ g($a) ¦ $a ¦ h(b) ¦ b ⇒ the rule `own` in [[catalog.rules]] is not valid: its pattern does not match its example `h(b)`
-        own ¦ g($a) ¦ $a ¦ g(b ¦ b ⇒ the rule `own` in [[catalog.rules]] is not valid: its example does not parse: a bracket, string or comment is not closed, or a character is not Rust
-        own ¦ g($a) ¦ $b ¦ g(b) ¦ b ⇒ the rule `own` in [[catalog.rules]] is not valid: its replacement has `$b`, and its pattern does not
-        own ¦  $a ¦ 1 ¦ b ¦ 1 ⇒ the rule `own` in [[catalog.rules]] is not valid: its pattern is only a placeholder, which would match every expression
-        own ¦ g( ¦ 1 ¦ b ¦ 1 ⇒ the rule `own` in [[catalog.rules]] is not valid: its pattern is not an expression: a bracket, string or comment is not closed, or a character is not Rust
-        own ¦ g() ¦ + ¦ b ¦ 1 ⇒ the rule `own` in [[catalog.rules]] is not valid: its replacement is not an expression: expected an expression
+        own ¦ g($a) ¦ $a ¦ g(b) ¦ c
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: it makes `b` of its example, and not `c`
+        own ¦ g($a) ¦ $a ¦ h(b) ¦ b
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: its pattern does not match its example `h(b)`
+        own ¦ g($a) ¦ $a ¦ g(b ¦ b
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: its example does not parse: a bracket, string or comment is not closed, or a character is not Rust
+        own ¦ g($a) ¦ $b ¦ g(b) ¦ b
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: its replacement has `$b`, and its pattern does not
+        own ¦  $a ¦ 1 ¦ b ¦ 1
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: its pattern is only a placeholder, which would match every expression
+        own ¦ g( ¦ 1 ¦ b ¦ 1
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: its pattern is not an expression: a bracket, string or comment is not closed, or a character is not Rust
+        own ¦ g() ¦ + ¦ b ¦ 1
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: its replacement is not an expression: expected an expression
         unary ¦ A ¦ B ¦ A ¦ B ⇒ the rule `unary` in [[catalog.rules]] is not valid: that name is taken
         all ¦ A ¦ B ¦ A ¦ B ⇒ the rule `all` in [[catalog.rules]] is not valid: that name is taken
-        1st ¦ A ¦ B ¦ A ¦ B ⇒ the rule `1st` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
-        oWn ¦ A ¦ B ¦ A ¦ B ⇒ the rule `oWn` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
-        a,b ¦ A ¦ B ¦ A ¦ B ⇒ the rule `a,b` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
-        own ¦ g($a) ¦ $a ¦ g(b); g(c) ¦ d ⇒ the rule `own` in [[catalog.rules]] is not valid: it makes `b; g(c)` of its example, and not `d`
+        1st ¦ A ¦ B ¦ A ¦ B
+            ⇒ the rule `1st` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
+        oWn ¦ A ¦ B ¦ A ¦ B
+            ⇒ the rule `oWn` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
+        a,b ¦ A ¦ B ¦ A ¦ B
+            ⇒ the rule `a,b` in [[catalog.rules]] is not valid: write its name in lower case, with no spaces or commas
+        own ¦ g($a) ¦ $a ¦ g(b); g(c) ¦ d
+            ⇒ the rule `own` in [[catalog.rules]] is not valid: it makes `b; g(c)` of its example, and not `d`
         own ¦ A ¦ B ¦ let a: fn () = A; ¦ let a: fn () = B; ⇒ nothing
         own ¦ "$" ¦ "a$" ¦ "$" ¦ "a$" ⇒ nothing
     "#]];
@@ -110,9 +121,26 @@ fn a_rule_keeps_the_grouping() {
         g($a, $b) ¦ [$b, $a] ¦ g(x, y) ¦ [y, x] ⊢ g(-a, h(b, c)) ⇒ [h(b, c), -a]
         $a + $a ¦ $a ¦ x + x ¦ x ⊢ a.b + a . b; a + b; a - a ⇒ a.b
         $a.g() ¦ $a ¦ x.g() ¦ x ⊢ a.h().g(); a.g().h(); a.g(b) ⇒ a.h() ¦ a
-        g($a) ¦ $a.h() ¦ g(x) ¦ x.h() ⊢ g([a]); g(a.await); g(a.b); g(a[0]); g(m!()); g(a.b()) ⇒ [a].h() ¦ a.await.h() ¦ a.b.h() ¦ a[0].h() ¦ m!().h() ¦ a.b().h()
-        g($a) ¦ $a.h() ¦ g(x) ¦ x.h() ⊢ g((a)); g([a; 2]); g(a?); g((a, b)); g(-a) ⇒ (a).h() ¦ [a; 2].h() ¦ a?.h() ¦ (a, b).h() ¦ (-a).h()
-        g() ¦ a + b ¦ g() ¦ a + b ⊢ g().await; g().a; if let A = g() {} g()..a; &raw const g(); g()? ⇒ (a + b) ¦ (a + b) ¦ (a + b) ¦ (a + b) ¦ (a + b) ¦ (a + b)
+        g($a) ¦ $a.h() ¦ g(x) ¦ x.h() ⊢ g([a]); g(a.await); g(a.b); g(a[0]); g(m!()); g(a.b())
+            ⇒ [a].h()
+            ¦ a.await.h()
+            ¦ a.b.h()
+            ¦ a[0].h()
+            ¦ m!().h()
+            ¦ a.b().h()
+        g($a) ¦ $a.h() ¦ g(x) ¦ x.h() ⊢ g((a)); g([a; 2]); g(a?); g((a, b)); g(-a)
+            ⇒ (a).h()
+            ¦ [a; 2].h()
+            ¦ a?.h()
+            ¦ (a, b).h()
+            ¦ (-a).h()
+        g() ¦ a + b ¦ g() ¦ a + b ⊢ g().await; g().a; if let A = g() {} g()..a; &raw const g(); g()?
+            ⇒ (a + b)
+            ¦ (a + b)
+            ¦ (a + b)
+            ¦ (a + b)
+            ¦ (a + b)
+            ¦ (a + b)
         g($a, $b, $a) ¦ $b ¦ g(x, y, x) ¦ y ⊢ g(a, b, c); g(a, b, a) ⇒ b
         g($b, $a, $a) ¦ $b ¦ g(y, x, x) ¦ y ⊢ g(a, b, c); g(a, b, b) ⇒ a
         g(-$a) ¦ $a ¦ g(-x) ¦ x ⊢ g(-a); g(-a.b, c) ⇒ a

@@ -41,7 +41,14 @@ fn simple_types() {
         NonZero<u8> ⇒ 1.try_into().unwrap()
         NonZero<i8> ⇒ 1.try_into().unwrap() ¦ (-1).try_into().unwrap()
         NonZero ⇒ ?Default::default()
-        NonZeroA<u8> ⇒ ?NonZeroA::new() ¦ ?NonZeroA::from_iter([0]) ¦ ?NonZeroA::new(0) ¦ ?NonZeroA::from(0) ¦ ?NonZeroA::from_iter([1]) ¦ ?NonZeroA::new(1) ¦ ?NonZeroA::from(1)
+        NonZeroA<u8>
+            ⇒ ?NonZeroA::new()
+            ¦ ?NonZeroA::from_iter([0])
+            ¦ ?NonZeroA::new(0)
+            ¦ ?NonZeroA::from(0)
+            ¦ ?NonZeroA::from_iter([1])
+            ¦ ?NonZeroA::new(1)
+            ¦ ?NonZeroA::from(1)
         char ⇒ Default::default()
         Duration ⇒ Default::default()
         PathBuf ⇒ Default::default()
@@ -66,7 +73,11 @@ fn types_made_of_others() {
         fmt::Result ⇒ Ok(Default::default()) ¦ Err(E)
         Option<A> ⇒ None ¦ ?Some(Default::default())
         Vec<bool> ⇒ vec![] ¦ vec![true] ¦ vec![false]
-        Cow<'a, str> ⇒ Cow::Borrowed("") ¦ Cow::Owned("".to_owned()) ¦ Cow::Borrowed("xyzzy") ¦ Cow::Owned("xyzzy".to_owned())
+        Cow<'a, str>
+            ⇒ Cow::Borrowed("")
+            ¦ Cow::Owned("".to_owned())
+            ¦ Cow::Borrowed("xyzzy")
+            ¦ Cow::Owned("xyzzy".to_owned())
         Box<()> ⇒ Box::new(())
         Rc<()> ⇒ Rc::new(())
         Arc<()> ⇒ Arc::new(())
@@ -82,7 +93,10 @@ fn types_made_of_others() {
         LinkedList<()> ⇒ LinkedList::new() ¦ LinkedList::from_iter([()])
         VecDeque<()> ⇒ VecDeque::new() ¦ VecDeque::from_iter([()])
         a::HashSet<()> ⇒ ?HashSet::new() ¦ ?HashSet::from_iter([()])
-        HashMap<(), bool> ⇒ HashMap::new() ¦ HashMap::from_iter([((), true)]) ¦ HashMap::from_iter([((), false)])
+        HashMap<(), bool>
+            ⇒ HashMap::new()
+            ¦ HashMap::from_iter([((), true)])
+            ¦ HashMap::from_iter([((), false)])
         BTreeMap<(), ()> ⇒ BTreeMap::new() ¦ BTreeMap::from_iter([((), ())])
         a::HashMap<(), ()> ⇒ ?HashMap::new() ¦ ?HashMap::from_iter([((), ())])
         A<()> ⇒ ?A::new() ¦ ?A::from_iter([()]) ¦ ?A::new(()) ¦ ?A::from(())
@@ -109,7 +123,11 @@ fn a_default_is_sure_only_where_the_file_shows_one() {
         impl A { fn default() -> bool { g() } } ⇒ true ¦ false
         type A = u8; fn f() -> A { g() } ⇒ Default::default()
         type A = B; fn f() -> A { g() } ⇒ ?Default::default()
-        const fn f() -> Option<Vec<String>> { g() } ⇒ None ¦ ?Some(vec![]) ¦ ?Some(vec![String::new()]) ¦ ?Some(vec!["xyzzy".into()])
+        const fn f() -> Option<Vec<String>> { g() }
+            ⇒ None
+            ¦ ?Some(vec![])
+            ¦ ?Some(vec![String::new()])
+            ¦ ?Some(vec!["xyzzy".into()])
         const fn f() -> NonZeroU8 { g() } ⇒ ?1.try_into().unwrap()
         const fn f() -> char { g() } ⇒ ?Default::default()
         fn f() -> bool { true } ⇒ false
