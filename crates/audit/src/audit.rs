@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Event, Mutant, Phase, Report, Timings};
+use redden_model::{Event, Mutant, Phase, Recheck, Rechecked, Report, Timings};
 use redden_mutators::{Candidate, Catalog, Config, Examined, Proposals};
 use redden_project::{Project, settings};
-use redden_runner::{Cancel, Detail, Job, Options, Outcome, Session, Survey};
+use redden_runner::{Cancel, Detail, Job, Options, Outcome, Session, SessionOptions, Survey};
 
 use crate::options::{names, options};
 use crate::select::filter::Selection;
@@ -19,8 +19,8 @@ use crate::{AcceptRequest, Error, Filters, Judged, ShardChoice, commands, gates,
 
 pub type Settings = settings::Settings<Config>;
 pub type Events<'a> = &'a (dyn Fn(Event<'_>) + Sync);
-/// Where verdicts come from: one session for all of an audit's jobs, or in tests a script.
-type Runner<'a> = Box<dyn FnMut(Job<'_>) -> Result<Outcome, redden_runner::Error> + 'a>;
+/// Where verdicts come from. Tests put a script in place of the session.
+type Runner<'a> = &'a dyn Fn(&mut Session, Job<'_>) -> Result<Outcome, redden_runner::Error>;
 
 /// What is asked of one audit and is no setting.
 #[derive(Debug, Clone)]
@@ -45,7 +45,10 @@ pub struct Audit<'a> {
     pub(crate) accepted: AcceptedSurvivors,
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
-    pub(crate) runner: RefCell<Runner<'a>>,
+    pub(crate) runner: Runner<'a>,
+    pub(crate) session: RefCell<Session>,
+    /// As the user has set it.
+    pub(crate) recheck: Option<Recheck>,
     pub(crate) timings: RefCell<Timings>,
 }
 
@@ -61,13 +64,16 @@ impl<'a> Audit<'a> {
         let options = options(&project, &settings, &packages, request.fresh)?;
         let read_diff = |path| ChangedLines::read(path, &project);
         let mut session = Session::default();
+        session.options.packages.clone_from(&packages);
         Ok(Self {
             catalog: Catalog::new(&settings.mutators, settings.catalog.clone())?,
             selection: Selection::new(packages, &settings, &request.filters)?,
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
-            runner: RefCell::new(Box::new(move |job| session.judge(job, &Cancel::default()))),
+            runner: &|session, job| session.judge(job, &Cancel::default()),
+            session: RefCell::new(session),
+            recheck: None,
             project,
             settings,
             request,
@@ -81,6 +87,35 @@ impl<'a> Audit<'a> {
         if self.settings.packages.is_empty() {
             self.selection.packages = names(self.project.packages.iter().collect());
         }
+    }
+
+    /// Cargo's settings and the toolchain are those of this folder, and not of the project's root.
+    pub fn start_in(&mut self, folder: &Utf8Path) {
+        self.session.get_mut().options.folder = folder.canonicalize_utf8().ok();
+    }
+
+    /// Unless this is set, `run` rechecks one round, and no other command any.
+    pub fn set_recheck(&mut self, recheck: Recheck) {
+        self.recheck = Some(recheck);
+        self.session.get_mut().options.recheck = recheck;
+    }
+
+    /// What the rechecks of this audit have come to so far.
+    pub fn rechecked(&self) -> Rechecked {
+        self.session.borrow().rechecked()
+    }
+
+    /// Does some work with other options for the runner.
+    pub(crate) fn with_session_options<T>(
+        &self,
+        change: impl FnOnce(&mut SessionOptions),
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let usual = self.session.borrow().options.clone();
+        change(&mut self.session.borrow_mut().options);
+        let result = work();
+        self.session.borrow_mut().options = usual;
+        result
     }
 
     /// All the time that this audit has taken so far.

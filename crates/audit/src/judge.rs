@@ -40,12 +40,10 @@ pub(crate) fn judge_in(
         places.push(place);
         mutants.push(mutant);
     }
-    let outcome = audit.runner.borrow_mut()(Job {
-        project,
-        mutants: &mutants,
-        options: &options,
-        events: audit.events,
-    })?;
+    let outcome = (audit.runner)(
+        &mut audit.session.borrow_mut(),
+        Job { project, mutants: &mutants, options: &options, events: audit.events },
+    )?;
     audit.timings.borrow_mut().add(outcome.timings);
 
     let judged = mutants.into_iter().zip(outcome.judgements);
@@ -66,7 +64,7 @@ pub(crate) fn survey(audit: &Audit<'_>) -> Result<(Survey, usize), Error> {
     let candidates = proposals.candidates.into_iter();
     let open = candidates.filter(|it| it.verdict.is_none());
     let mutants: Vec<_> = open.map(|it| it.mutant).collect();
-    let mut survey = redden_runner::survey(Job {
+    let mut survey = audit.session.borrow_mut().survey(Job {
         project: &audit.project,
         mutants: &mutants,
         options: &audit.options,

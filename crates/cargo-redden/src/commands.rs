@@ -107,7 +107,7 @@ fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
         let report = invocation.audit.replay(id, last.as_ref())?;
         invocation.progress.finish();
         match last {
-            None => invocation::write(&results, &report, Some(&invocation.audit.timings()))?,
+            None => invocation::write(&results, &report, Some(invocation.timings()))?,
             Some(mut last) => {
                 if amend(&mut last, &report) {
                     invocation::write(&results, &last, None)?;
@@ -142,7 +142,11 @@ fn merge(shards: &[Utf8PathBuf], earlier: Option<&Utf8Path>, place: &Place) -> R
         redden_audit::ratchet(&mut report, &read_report(earlier)?, |_| is_whole);
     }
     let results = Results::create(invocation::output(place)?)?;
-    invocation::write(&results, &report, Some(&timings))?;
+    invocation::write(
+        &results,
+        &report,
+        Some(invocation::TimingsFile { timings, rechecked: None }),
+    )?;
     invocation::show(&results, &report);
     Ok(Status::of(&report, FailOn::Block).into())
 }

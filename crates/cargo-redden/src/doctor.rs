@@ -17,9 +17,15 @@ pub(crate) fn examine(flags: &Flags) -> Result<(), Error> {
     let (folder, size) = redden_runner::cache_status()?;
     line("redden", env!("CARGO_PKG_VERSION"));
     line("protection", redden_runner::protection());
+    for (topic, text) in redden_runner::protections() {
+        line(topic, text);
+    }
     line("cache", &format!("{} in {folder}", HumanBytes(size)));
     invocation::with(flags, false, |invocation| {
         redden_runner::catch_interrupts()?;
+        if invocation.audit.settings.writable.iter().any(|path| path == "/") {
+            line("confinement", "switched off, so tests can write wherever you can");
+        }
         let (survey, mutants) = invocation.audit.survey()?;
         invocation.progress.finish();
         line("toolchain", &survey.toolchain);

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use camino::Utf8PathBuf;
 use clap::Args;
 use redden_audit::{Filters, Settings, SettingsFile, ShardChoice};
+use redden_model::Recheck;
 use redden_project::settings::{Bytes, Engine, TestTool, Time, parse_word};
 
 #[derive(Args)]
@@ -107,6 +108,9 @@ pub(crate) struct Bounds {
     /// Reuse no earlier verdict
     #[arg(long)]
     pub(crate) fresh: bool,
+    /// Redo N rounds of verdicts with plain edits; 0 is off [default: 1 for `run`]
+    #[arg(long, value_name = "N|all")]
+    pub(crate) recheck: Option<Recheck>,
 }
 
 #[derive(Args)]
@@ -155,6 +159,9 @@ struct Build {
     /// The most memory for one test process, such as 2GiB
     #[arg(long, value_name = "SIZE", hide_short_help = true)]
     memory_limit: Option<Bytes>,
+    /// Let tests write anywhere, mount and use sudo, as `writable = ["/"]` does
+    #[arg(long, hide_short_help = true)]
+    no_confine: bool,
     /// Arguments for `cargo test`
     #[arg(last = true, value_name = "TEST ARGS")]
     test_args: Vec<String>,
@@ -202,6 +209,7 @@ impl Flags {
             .or(settings.test_workspace.filter(|_| build.test_package.is_empty()));
         settings.timeout = build.timeout.or(settings.timeout);
         settings.memory_limit = build.memory_limit.or(settings.memory_limit);
+        settings.writable.extend(build.no_confine.then(|| "/".into()));
         self.foreign.override_settings(settings);
     }
 }

@@ -6,8 +6,9 @@ use camino::Utf8PathBuf;
 use redden_audit::{
     Audit, Error, MutantsOut, Request, Results, Settings, Status, read_report, read_timings,
 };
-use redden_model::{Report, Timings};
+use redden_model::{Rechecked, Report, Timings};
 use redden_project::Project;
+use redden_project::settings::LaterSettings;
 use redden_report::{Format, render, terminal};
 
 use crate::console::{self, Progress};
@@ -24,11 +25,15 @@ pub(crate) struct Invocation<'a> {
 }
 
 pub(crate) fn open(place: &Place) -> Result<(Project, Settings), Error> {
+    open_all(place).map(|(project, settings, _)| (project, settings))
+}
+
+fn open_all(place: &Place) -> Result<(Project, Settings, LaterSettings), Error> {
     let (project, loaded) = redden_audit::open(place.start(), &place.settings_file())?;
     for line in &loaded.notes {
         console::note(line);
     }
-    Ok((project, loaded.settings))
+    Ok((project, loaded.settings, LaterSettings::read(loaded.file.as_deref())?))
 }
 
 fn default_output(project: &Project, settings: &Settings) -> Utf8PathBuf {
@@ -49,7 +54,7 @@ pub(crate) fn with<T>(
     work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let started = Instant::now();
-    let (project, mut settings) = open(&flags.place)?;
+    let (project, mut settings, later) = open_all(&flags.place)?;
     flags.override_settings(&mut settings);
     for line in &flags.foreign.unused.notes {
         console::note(line);
@@ -65,11 +70,12 @@ pub(crate) fn with<T>(
     let output = flags.place.output.clone().unwrap_or_else(|| default_output(&project, &settings));
     let progress = Progress::new(shows_survivors);
     let events = |event: redden_model::Event<'_>| progress.show_event(event);
-    work(Invocation {
-        audit: Audit::new(project, settings, request, &events)?,
-        progress: &progress,
-        output,
-    })
+    let mut audit = Audit::new(project, settings, request, &events)?;
+    audit.start_in(flags.place.start());
+    if let Some(recheck) = flags.bounds.recheck.or(later.recheck) {
+        audit.set_recheck(recheck);
+    }
+    work(Invocation { audit, progress: &progress, output })
 }
 
 impl Invocation<'_> {
@@ -90,6 +96,10 @@ impl Invocation<'_> {
         if is_default { root } else { &self.output }.join(MUTANTS_OUT)
     }
 
+    pub(crate) fn timings(&self) -> TimingsFile {
+        TimingsFile { timings: self.audit.timings(), rechecked: Some(self.audit.rechecked()) }
+    }
+
     /// Makes a report, writes it and shows it.
     pub(crate) fn publish(
         &self,
@@ -101,22 +111,32 @@ impl Invocation<'_> {
         let results = self.begin()?;
         let report = make(&self.audit)?;
         self.progress.finish();
+        write(&results, &report, Some(self.timings()))?;
         if let Some(mutants_out) = mutants_out {
             mutants_out.write(redden_report::mutants_out(&report))?;
         }
-        write(&results, &report, Some(&self.audit.timings()))?;
         show(&results, &report);
         Ok(Status::of(&report, settings.fail_on).into())
     }
 }
 
+/// All that `timings.json` holds.
+#[derive(serde::Serialize)]
+pub(crate) struct TimingsFile {
+    #[serde(flatten)]
+    pub(crate) timings: Timings,
+    /// Each shard keeps its own, so a merged file has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rechecked: Option<Rechecked>,
+}
+
 pub(crate) fn write(
     results: &Results,
     report: &Report,
-    timings: Option<&Timings>,
+    timings: Option<TimingsFile>,
 ) -> Result<(), Error> {
     let timings = timings.map(|it| {
-        ("timings.json".into(), serde_json::to_string_pretty(it).expect("keys are strings") + "\n")
+        ("timings.json".into(), serde_json::to_string_pretty(&it).expect("keys are strings") + "\n")
     });
     results.write(
         [

@@ -9,6 +9,7 @@ mod finding;
 mod kind;
 mod language;
 mod mutant;
+mod recheck;
 mod report;
 mod report_json;
 mod span;
@@ -22,6 +23,7 @@ pub use finding::{Finding, Gate, Severity};
 pub use kind::{SiteKind, TestKind};
 pub use language::Language;
 pub use mutant::{Mutant, MutantId};
+pub use recheck::{Recheck, Rechecked};
 pub use report::{
     Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Shard, Summary, Table,
 };

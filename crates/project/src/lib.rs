@@ -14,7 +14,7 @@ pub mod settings;
 mod suites;
 
 pub use git::GitError;
-pub use mirror::{CACHE_TAG, Mirror, MirrorError, remove};
+pub use mirror::{CACHE_TAG, Mirror, MirrorError, remove, stamp};
 pub use paths::relative;
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
 pub use revision::{Checkout, Revision};

@@ -184,6 +184,25 @@ impl Project {
         self.packages.iter().find(|package| package.name == name)
     }
 
+    /// The names of the workspace's `default-members`, if it has that key.
+    pub fn default_members(&self) -> Option<BTreeSet<&str>> {
+        let manifest: toml::Table =
+            fs_err::read_to_string(self.root.join("Cargo.toml")).ok()?.parse().ok()?;
+        let listed = manifest.get("workspace")?.get("default-members")?.as_array()?;
+        let patterns = Vec::from_iter(
+            listed
+                .iter()
+                .filter_map(|it| Some(crate::relative(&self.root, &self.root.join(it.as_str()?)))),
+        );
+        let is_listed = |package: &&Package| {
+            let matches = |glob: globset::Glob| glob.compile_matcher().is_match(&package.folder);
+            patterns.iter().any(|it| {
+                *it == package.folder || globset::Glob::new(it.as_str()).is_ok_and(matches)
+            })
+        };
+        Some(self.packages.iter().filter(is_listed).map(|package| &*package.name).collect())
+    }
+
     /// The members that cargo would pick for these `-p` values and `--workspace`.
     ///
     /// A value is a name, `name@version` or a glob.

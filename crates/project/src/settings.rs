@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::Recheck;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -134,10 +135,41 @@ impl<C: Default + DeserializeOwned> Settings<C> {
         let (settings, notes) = if foreign {
             cargo_mutants::translate(path, table).map(|(settings, _, notes)| (settings, notes))?
         } else {
-            (read_toml(path)?, Vec::new())
+            (
+                toml_file::parse_toml_without(path, &read_text(path)?, &LaterSettings::KEYS)?,
+                Vec::new(),
+            )
         };
         Ok(Loaded { settings, file: Some(path.to_owned()), notes })
     }
+}
+
+/// The keys of `redden.toml` that [`Settings`] has no field for. Programs may name all of that
+/// type's fields, so it cannot gain one.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct LaterSettings {
+    #[serde(default, deserialize_with = "number_or_word")]
+    pub recheck: Option<Recheck>,
+}
+
+impl LaterSettings {
+    const KEYS: [&str; 1] = ["recheck"];
+
+    /// `file` is the one that the [`Settings`] came from.
+    pub fn read(file: Option<&Utf8Path>) -> Result<Self, TomlError> {
+        file.map_or_else(|| Ok(Self::default()), read_toml)
+    }
+}
+
+fn number_or_word<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Recheck>, D::Error> {
+    let value = toml::Value::deserialize(from)?;
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from)
+        .parse()
+        .map(Some)
+        .map_err(serde::de::Error::custom)
 }
 
 /// The text of a `redden.toml` that says what cargo-mutants' file does, if the project has one.
@@ -184,6 +216,22 @@ mod tests {
         let settings = find(&[(FILE, &windows)]).unwrap().settings;
         assert_eq!(settings, find(&[(FILE, text)]).unwrap().settings);
         assert_eq!(settings.levels["kill-lost"], Level::Off);
+    }
+
+    #[test]
+    fn the_recheck_is_read_beside_the_other_settings() {
+        assert_eq!(find(&[(FILE, "recheck = 2\nseed = 7")]).unwrap().settings.seed, 7);
+        let read = |text| {
+            parse_toml::<LaterSettings>(FILE.into(), text)
+                .map(|it| it.recheck)
+                .map_err(|it| it.to_string())
+        };
+        assert_eq!(
+            ["seed = 1", "recheck = 2", "recheck = 'all'"].map(read),
+            [Ok(None), Ok(Some(Recheck::Rounds(2))), Ok(Some(Recheck::All))]
+        );
+        let refusal = read("recheck = true").unwrap_err();
+        assert!(refusal.starts_with("redden.toml:1: write a number of rounds"), "{refusal}");
     }
 
     #[test]

@@ -7,6 +7,8 @@
 
 mod session;
 
+mod recheck;
+
 mod schedule;
 
 mod engines;
@@ -33,6 +35,6 @@ pub use cancel::{Cancel, catch_interrupts, interrupted};
 pub use error::Error;
 pub use job::{Detail, Job, Options, Outcome, Survey, TestTool};
 pub use rust::serve_if_helper;
-pub use sandbox::protection;
-pub use session::{Session, judge, survey};
+pub use sandbox::{protection, protections};
+pub use session::{Session, SessionOptions, judge, survey};
 pub use store::{cache_status, clean_cache};

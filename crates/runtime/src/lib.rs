@@ -5,19 +5,24 @@
 
 #![no_std]
 
-#[cfg(all(redden_linked, unix))]
+#[cfg(all(redden_linked, any(unix, windows)))]
 mod attach;
 mod either;
 pub mod layout;
 mod number;
 mod probe;
 mod switch;
+#[cfg(all(redden_linked, any(unix, windows)))]
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 pub use either::Either;
 pub use probe::{arithmetic, compare};
 pub use switch::{at, enter, step};
 
-/// This crate's source, root first. It is compiled with `--cfg redden_linked`.
+/// This crate's source, root first. It is compiled together with [`SYSTEM_FILES`], with
+/// `--cfg redden_linked`, and with the path of a file in the variable `REDDEN_UNATTACHED`.
 #[cfg(not(redden_linked))]
 pub const FILES: [(&str, &str); 7] = [
     ("lib.rs", include_str!("lib.rs")),
@@ -28,3 +33,8 @@ pub const FILES: [(&str, &str); 7] = [
     ("probe.rs", include_str!("probe.rs")),
     ("switch.rs", include_str!("switch.rs")),
 ];
+
+/// The parts of the source that are particular to an operating system.
+#[cfg(not(redden_linked))]
+pub const SYSTEM_FILES: &[(&str, &str)] =
+    &[("unix.rs", include_str!("unix.rs")), ("windows.rs", include_str!("windows.rs"))];

@@ -10,6 +10,8 @@ use crate::select::discover::{product_files, propose_everything};
 use crate::{Audit, Error, Judged};
 
 const MOST_LISTED: usize = 5;
+/// A replay waits so many times longer than a run, to tell a slow mutant from one that hangs.
+const TIME_FACTOR: f64 = 10.0;
 
 /// The mutant of a report whose id starts with `prefix`.
 pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a Entry, Error> {
@@ -68,7 +70,11 @@ pub(crate) fn replay(
     prefix: &str,
     last: Option<&Report>,
 ) -> Result<Report, Error> {
-    Ok(audit.report("replay", judge_again(audit, &[prefix], last)?))
+    let judged = audit.with_session_options(
+        |options| options.time_factor = TIME_FACTOR,
+        || judge_again(audit, &[prefix], last),
+    )?;
+    Ok(audit.report("replay", judged))
 }
 
 pub(crate) fn judge_again(

@@ -1,6 +1,6 @@
 //! `run` and `list`.
 
-use redden_model::Report;
+use redden_model::{Recheck, Report};
 use redden_mutators::{Candidate, Examined};
 use redden_runner::Detail;
 
@@ -12,7 +12,10 @@ use crate::{Audit, Error};
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let Examined { mut proposals, unmutated, .. } = audit.examine()?;
     let shard = bound_and_shard(audit, &mut proposals.candidates)?;
-    let mut judged = audit.judge(proposals.candidates, Detail::Verdict)?;
+    let mut judged = audit.with_session_options(
+        |options| options.recheck = audit.recheck.unwrap_or(Recheck::Rounds(1)),
+        || audit.judge(proposals.candidates, Detail::Verdict),
+    )?;
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
     let mut report = Report { shard, ..audit.report("run", judged) };

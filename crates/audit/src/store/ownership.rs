@@ -14,7 +14,7 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use crate::Error;
 
 /// Starts a line of a list in `mutants.out`. cargo-mutants can leave the column out.
-static MUTANT_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\A.+:\d+: "));
+static MUTANT_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\A.+\.\w+:\d+(:\d+)?: "));
 /// As redden names a patch, or as cargo-mutants does.
 static PATCH_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\A(\d+|.+_line_\d+(_col_\d+)?(_\d+)?)\.diff\z"));
@@ -59,7 +59,9 @@ impl ResultFile {
                 text.contains("<title>redden</title>") && text.contains("<h1 id=\"verdict\">")
             }
             Self::Outcomes => has(&["outcomes", "total_mutants"]),
-            Self::MutantList => MUTANT_NAME.is_match(text),
+            Self::MutantList => {
+                text.lines().all(|line| line.is_empty() || MUTANT_NAME.is_match(line))
+            }
             Self::Patch => text.starts_with("--- "),
         }
     }

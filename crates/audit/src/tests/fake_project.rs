@@ -119,11 +119,15 @@ impl FakeProject {
                 notes.lock().unwrap().push(line.into());
             }
         };
-        let runner = |job: Job<'_>| self.judge(job);
+        let runner = |session: &mut Session, job: Job<'_>| {
+            self.session_options.borrow_mut().push(session.options.clone());
+            self.judge(job)
+        };
         let project = self.project(self.root(), &self.files);
         let mut audit = Audit::new(project, self.settings(), self.request.clone(), &events)?;
-        *audit.runner.get_mut() = Box::new(runner);
+        audit.runner = &runner;
         self.jobs.borrow_mut().clear();
+        self.session_options.borrow_mut().clear();
         self.notes.lock().unwrap().clear();
         command(&mut audit)
     }

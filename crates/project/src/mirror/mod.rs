@@ -14,6 +14,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::disk::remove;
+pub use self::outside::stamp;
 use self::plan::{Entry, Plan};
 pub(crate) use self::plan::{is_installed, is_output};
 use self::snapshot::Snapshot;
@@ -142,6 +143,18 @@ impl Mirror {
             self.index.save(&index_file(&self.folder))?;
         }
         Ok(())
+    }
+
+    /// Makes the links that lead out of the copy anew, so that [`Self::followed_links`] starts afresh.
+    pub fn renew_links(&self) -> Result<(), MirrorError> {
+        Ok(self.state().snapshot.renew_links(self.folder.as_ref())?)
+    }
+
+    /// Where the links lead that were followed since they were renewed. A file system that keeps no
+    /// times of access shows none.
+    pub fn followed_links(&self) -> Vec<Utf8PathBuf> {
+        let targets = self.state().snapshot.followed_links(self.folder.as_ref());
+        targets.into_iter().filter_map(|target| target.try_into().ok()).collect()
     }
 
     /// Undoes all that has happened since the last snapshot, dates included, and says whether

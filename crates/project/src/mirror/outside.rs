@@ -13,7 +13,7 @@ use crate::{Project, git};
 /// Bounds the cost of a string that happens to name a huge folder.
 const MAX_FILES_PER_INPUT: usize = 20_000;
 
-/// Path dependencies and theirs, the targets of links, and what a `"../"` in the code names.
+/// Path dependencies and theirs, the targets of links, and what the code names above the project.
 pub(super) fn inputs(
     project: &Project,
     root: &Path,
@@ -30,7 +30,7 @@ pub(super) fn inputs(
             waiting.extend(paths_in(&manifest).into_iter().map(|path| normal(&folder.join(path))));
         }
     }
-    let mut named = Vec::new();
+    let mut named = named_neighbours(project);
     for (name, source) in &project.sources {
         let package = project.package(&source.package).map(|package| &*package.folder);
         for (at, _) in source.text.match_indices("\"..").chain(source.text.match_indices("\"/..")) {
@@ -74,20 +74,54 @@ pub(super) fn digest(project: &Project, inputs: &BTreeSet<PathBuf>, hasher: &mut
         let tracked = git::tracked(top).unwrap_or_default();
         files.extend(tracked.iter().map(|name| top.as_std_path().join(name)));
     }
-    let is_read = |at: &Path| {
-        at != origin
+    for input in inputs {
+        files.extend(files_in(input, origin));
+    }
+    for path in files.iter().filter(|path| !path.starts_with(origin)) {
+        hash_stamp(path, hasher);
+    }
+}
+
+/// A digest of the sizes and dates of a file, or of those in a folder, less build output.
+pub fn stamp(path: &camino::Utf8Path) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for file in files_in(path.as_ref(), Path::new("")) {
+        hash_stamp(&file, &mut hasher);
+    }
+    hasher.finalize().to_string()
+}
+
+fn files_in(input: &Path, except: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_read = move |at: &Path| {
+        at != except
             && !at.ends_with(".git")
             && !(at.is_dir() && (is_output(at) || is_installed(at)))
     };
-    for input in inputs {
-        let walk = WalkDir::new(input).sort_by_file_name().into_iter();
-        let walk = walk.filter_entry(|entry| is_read(entry.path())).flatten();
-        files.extend(walk.take(MAX_FILES_PER_INPUT).map(walkdir::DirEntry::into_path));
+    let walk = WalkDir::new(input).sort_by_file_name().into_iter();
+    let walk = walk.filter_entry(move |entry| is_read(entry.path())).flatten();
+    walk.take(MAX_FILES_PER_INPUT).map(walkdir::DirEntry::into_path)
+}
+
+fn hash_stamp(path: &Path, hasher: &mut blake3::Hasher) {
+    if let Some(file) = path.metadata().ok().filter(std::fs::Metadata::is_file) {
+        let Stamp { length, modified, .. } = Stamp::of(&file);
+        hasher.update(format!("{path:?} {length} {modified:?}\n").as_bytes());
     }
-    for path in files.iter().filter(|path| !path.starts_with(origin)) {
-        if let Some(file) = path.metadata().ok().filter(std::fs::Metadata::is_file) {
-            let Stamp { length, modified, .. } = Stamp::of(&file);
-            hasher.update(format!("{path:?} {length} {modified:?}\n").as_bytes());
-        }
-    }
+}
+
+/// The neighbours of the project that code which climbs out of a folder names in a string.
+fn named_neighbours(project: &Project) -> Vec<PathBuf> {
+    let Some(above) = project.origin.parent().filter(|it| it.parent().is_some()) else {
+        return Vec::new();
+    };
+    let climbs = |text: &&String| {
+        [".parent()", ".pop()", ".ancestors()", "\"..\""].iter().any(|it| text.contains(it))
+    };
+    let texts = project.sources.values().map(|source| &source.text).filter(climbs);
+    let joined =
+        texts.flat_map(|text| text.split("join(\"").skip(1).chain(text.split("push(\"").skip(1)));
+    let names = joined
+        .filter_map(|rest| rest.split(['"', '/']).next())
+        .filter(|it| !it.is_empty() && !it.starts_with('.'));
+    names.map(|name| above.join(name).into()).collect()
 }

@@ -140,7 +140,10 @@ impl<'a> Plan<'a> {
 
     /// A manifest that names the project by its absolute path must name the copy.
     fn file(&self, from: &Path, found: Metadata) -> Entry {
-        if from.ends_with("Cargo.toml") || from.ends_with(".cargo/config.toml") {
+        if from.ends_with("Cargo.toml")
+            || from.ends_with(".cargo/config.toml")
+            || from.ends_with(".cargo/config")
+        {
             let text = std::fs::read_to_string(from).unwrap_or_default();
             let (old, new) = (&self.project.root, self.root());
             let moved = ["\"/", "\"\"", "'/", "''"].iter().fold(text.clone(), |text, ends| {
@@ -148,11 +151,30 @@ impl<'a> Plan<'a> {
                 let new = format!("{open}{}{close}", new.display());
                 text.replace(&format!("{open}{old}{close}"), &new)
             });
+            let moved = self.without_lists_read_twice(from, &moved).unwrap_or(moved);
             if moved != text {
                 return Entry::Text(moved, Some(found.permissions()));
             }
         }
         Entry::File(from.to_owned(), Box::new(found))
+    }
+
+    /// With the cache inside the project, cargo reads the user's own settings above the copy's, and
+    /// joins their lists. The rest of the copy's stays, since its paths must lead into the copy.
+    fn without_lists_read_twice(&self, from: &Path, text: &str) -> Option<String> {
+        fn remove_lists(table: &mut toml::Table) {
+            table.retain(|_, value| !value.is_array());
+            for inner in table.iter_mut().filter_map(|(_, value)| value.as_table_mut()) {
+                remove_lists(inner);
+            }
+        }
+        let folder = from.parent().filter(|it| it.ends_with(".cargo"))?.parent()?;
+        let in_origin = normal(
+            &self.project.origin.as_std_path().join(way(self.project.root.as_ref(), folder)),
+        );
+        let mut settings = text.parse().ok().filter(|_| self.top.starts_with(in_origin))?;
+        remove_lists(&mut settings);
+        Some(settings.to_string())
     }
 
     /// The new target of a link that leads to something copied, unless its own will do.

@@ -70,6 +70,45 @@ impl Snapshot {
         folders.map(|(path, _)| path)
     }
 
+    /// Each link that leads out of `top`, with its target.
+    fn links_out_of<'a>(
+        &'a self,
+        top: &'a Path,
+    ) -> impl Iterator<Item = (&'a PathBuf, &'a PathBuf)> {
+        self.0.iter().filter_map(move |(path, saved)| match &saved.content {
+            Content::Link(target) if target.is_absolute() && !target.starts_with(top) => {
+                Some((path, target))
+            }
+            _ => None,
+        })
+    }
+
+    /// Following a link moves its time of access, but only once after it is made.
+    pub(super) fn renew_links(&mut self, top: &Path) -> io::Result<()> {
+        let links = Vec::from_iter(
+            self.links_out_of(top).map(|(path, target)| (path.clone(), target.clone())),
+        );
+        for (path, target) in links {
+            disk::remove(&path)?;
+            disk::make_link(&path, &target)?;
+            self.save(&path, &fs_err::symlink_metadata(&path)?, Content::Link(target));
+            if let Some(folder) = path.parent() {
+                self.save(folder, &fs_err::symlink_metadata(folder)?, Content::Folder);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn followed_links(&self, top: &Path) -> Vec<PathBuf> {
+        let was_followed = |path: &Path| {
+            path.symlink_metadata().is_ok_and(|it| it.accessed().ok() > it.modified().ok())
+        };
+        self.links_out_of(top)
+            .filter(|(path, _)| was_followed(path))
+            .map(|(_, target)| target.clone())
+            .collect()
+    }
+
     /// The files that are not plain copies of the user's.
     pub(super) fn own_files(&self) -> impl Iterator<Item = (&PathBuf, Stamp)> {
         let own = self.0.iter().filter(|(_, saved)| matches!(saved.content, Content::Bytes(_)));

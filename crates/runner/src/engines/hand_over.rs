@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use camino::Utf8PathBuf;
-use redden_model::{Mutant, TestName};
-use redden_project::Source;
-use redden_weave::Obstacle;
+use redden_model::{InconclusiveCause, Mutant, TestName, Verdict};
+use redden_project::{Project, Source};
+use redden_weave::{Obstacle, Placement};
+
+use crate::store::Overturned;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum HandOver {
@@ -14,10 +16,17 @@ pub(crate) enum HandOver {
     NoSwitch(Obstacle),
     RunsWhileBuilding,
     IncludedAsText,
+    /// Woven code ran where it could see no switch and record nothing.
+    Unattached,
+    Overturned,
     /// This test cannot run woven, and may kill any survivor.
     RedWhenWoven(TestName),
     /// A test may notice an edit that it never runs.
     ReadByATest,
+    /// A switch cannot run while compiling, so such a test is green whatever the edit does.
+    MayBeEvaluatedByATest,
+    /// The woven run ended before any test judged, for this reason.
+    Unjudged(String),
 }
 
 /// These texts are the report's `handed_over`.
@@ -27,30 +36,82 @@ impl fmt::Display for HandOver {
             Self::NoSwitch(obstacle) => obstacle.fmt(f),
             Self::RunsWhileBuilding => f.write_str("its code runs while building"),
             Self::IncludedAsText => f.write_str("its file is included as text"),
+            Self::Unattached => f.write_str("tests run where redden's switches cannot reach them"),
+            Self::Overturned => f.write_str("a recheck has overturned its woven verdict"),
             Self::RedWhenWoven(test) => write!(f, "`{test}` is green only unwoven"),
             Self::ReadByATest => f.write_str("a test reads its file"),
+            Self::MayBeEvaluatedByATest => {
+                f.write_str("a test of what must not compile may evaluate it")
+            }
+            Self::Unjudged(why) => f.write_str(why),
         }
     }
 }
 
-/// For a mutant in a file that was not woven at all.
-pub(super) fn of_unwoven_file(source: &Source) -> HandOver {
-    if source.runs_at_build_time { HandOver::RunsWhileBuilding } else { HandOver::IncludedAsText }
-}
-
-/// What the woven baseline has shown that its tests cannot vouch for.
-pub(super) struct BlindSpots {
+/// What the rules go by, from the woven build and its baseline.
+pub(crate) struct HandOverRules<'a> {
+    pub(super) project: &'a Project,
+    pub(super) overturned: &'a Overturned,
+    pub(super) is_any_test_unattached: bool,
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) read_files: BTreeSet<Utf8PathBuf>,
+    pub(super) has_compile_fail_tests: bool,
 }
 
-impl BlindSpots {
-    /// Why the tests that run woven are not enough to call this mutant a survivor.
-    pub(super) fn unless_killed(&self, mutant: &Mutant) -> Option<HandOver> {
-        match self.red_when_woven.first() {
-            Some(test) => Some(HandOver::RedWhenWoven(test.clone())),
-            None if self.read_files.contains(&mutant.file) => Some(HandOver::ReadByATest),
-            None => None,
+impl HandOverRules<'_> {
+    /// Before any test runs. `placement` is `None` in a file that was not woven.
+    pub(super) fn at_once(
+        &self,
+        mutant: &Mutant,
+        placement: Option<&Placement>,
+    ) -> Option<HandOver> {
+        match placement {
+            None if self.project.sources[&mutant.file].runs_at_build_time => {
+                Some(HandOver::RunsWhileBuilding)
+            }
+            None => Some(HandOver::IncludedAsText),
+            Some(Placement::Plain(obstacle)) => Some(HandOver::NoSwitch(*obstacle)),
+            Some(_) if self.overturned.holds(mutant) => Some(HandOver::Overturned),
+            Some(Placement::Switch(_)) if self.is_any_test_unattached => Some(HandOver::Unattached),
+            Some(_) => None,
         }
     }
+
+    /// Once the woven engine has come to this verdict.
+    pub(super) fn after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
+        match verdict {
+            Verdict::Inconclusive { cause: InconclusiveCause::Harness, message } => {
+                Some(HandOver::Unjudged(message.clone()))
+            }
+            Verdict::Survived { .. } | Verdict::Inconclusive { .. } => self.unless_killed(mutant),
+            _ => None,
+        }
+    }
+
+    /// Why the tests that run woven are not enough to call this mutant a survivor.
+    pub(crate) fn unless_killed(&self, mutant: &Mutant) -> Option<HandOver> {
+        if let Some(test) = self.red_when_woven.first() {
+            Some(HandOver::RedWhenWoven(test.clone()))
+        } else if self.read_files.contains(&mutant.file) {
+            Some(HandOver::ReadByATest)
+        } else if self.has_compile_fail_tests
+            && is_in_const_fn(&self.project.sources[&mutant.file], mutant)
+        {
+            Some(HandOver::MayBeEvaluatedByATest)
+        } else {
+            None
+        }
+    }
+}
+
+fn is_in_const_fn(source: &Source, mutant: &Mutant) -> bool {
+    let mut around =
+        source.outline.functions.iter().filter(|it| it.body.range().contains(&mutant.span.start));
+    around.any(|function| {
+        let head = source.text[function.span.start..function.body.start].lines();
+        let words = head
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .flat_map(str::split_whitespace);
+        words.take_while(|word| *word != "fn").any(|word| word == "const")
+    })
 }

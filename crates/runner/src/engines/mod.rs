@@ -10,7 +10,7 @@ use redden_model::{EngineKind, Mutant, Verdict};
 pub(crate) use self::command::{CommandEngine, CommandWorker, not_under_test};
 pub(crate) use self::hand_over::HandOver;
 pub(crate) use self::plain::{Plain, PlainBuilder, PlainWorker, WovenFacts};
-pub(crate) use self::woven::{Woven, woven_files};
+pub(crate) use self::woven::{Woven, WovenSetup, woven_files};
 use crate::error::Result;
 use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
 use crate::store::VerdictCache;
@@ -32,6 +32,11 @@ pub(crate) trait Engine: Sync {
     /// What can be said of a mutant with no build and no test.
     fn route(&self, mutant: &Mutant) -> Route<'_>;
 
+    /// Why a verdict that this engine has come to must be left to the next.
+    fn hand_over_after(&self, _mutant: &Mutant, _verdict: &Verdict) -> Option<HandOver> {
+        None
+    }
+
     /// Puts in place a mutant whose route is [`Route::Test`]. `None` is the unmutated code.
     fn activate<'w>(
         &'w self,
@@ -41,23 +46,23 @@ pub(crate) trait Engine: Sync {
 }
 
 pub(crate) enum Route<'a> {
-    Test { scope: Scope<'a>, unless_killed: Option<HandOver> },
+    Test(Scope<'a>),
     Decided(Verdict),
     HandOver(HandOver),
 }
 
 pub(crate) enum Activation<'w> {
     Ready(Box<dyn TestRunner + 'w>),
-    /// The edit does not parse, or does not compile.
+    /// The edit does not parse, or its build fails.
     Refused(Verdict),
 }
 
 /// The user's part of a policy.
-fn policy_of(options: &Options) -> Policy {
+pub(crate) fn policy_of(options: &Options, time_factor: f64) -> Policy {
     Policy {
         wants_all_killers: options.detail >= Detail::Matrix,
         confirms_exclusively: false,
         least_unmutated_runs: 1,
-        limits: LimitRules { timeout: options.timeout, memory: options.memory_limit },
+        limits: LimitRules { timeout: options.timeout, memory: options.memory_limit, time_factor },
     }
 }

@@ -12,13 +12,20 @@ use super::test_runner::{RunOptions, TestRunner};
 use super::verdict::Policy;
 use crate::error::Result;
 
+/// A test that is red in one run of three is seen to be so in 8 runs, 24 times in 25.
+const UNMUTATED_RUNS: usize = 8;
+/// The most that a worker spends on runs beyond the least that its policy asks for.
+const EXTRA_SECONDS: f64 = 5.0;
+/// A killer that takes longer gets a batch of its own, so that it does not use up the others' time.
+const QUICK_SECONDS: f64 = 0.1;
+
 /// How many runs of this length fit in the time, within bounds.
 fn repeats(seconds: f64, each: f64, bounds: RangeInclusive<usize>) -> usize {
     ((seconds / each.max(1e-4)) as usize).clamp(*bounds.start(), *bounds.end())
 }
 
 /// The batches that hold these tests.
-fn batches_of(list: &TestList, tests: &BTreeSet<TestName>) -> Vec<Batch> {
+pub(super) fn batches_of(list: &TestList, tests: &BTreeSet<TestName>) -> Vec<Batch> {
     let listed: BTreeSet<_> = list.0.iter().flat_map(|it| &it.tests).map(|it| &it.name).collect();
     let is_any_unlisted = tests.iter().any(|test| !listed.contains(test));
     let mut batches = Vec::new();
@@ -36,20 +43,46 @@ fn batches_of(list: &TestList, tests: &BTreeSet<TestName>) -> Vec<Batch> {
     batches
 }
 
-/// Runs the killers several times, and gives the tests that are ever red. All workers do this at
-/// once, so that tests that fight over something meet themselves.
+/// Runs the killers several times, and gives the tests that are ever red. So many `workers` do this
+/// at once, so that tests that fight over something meet themselves.
 pub(crate) fn red_unmutated(
     list: &TestList,
     killers: &BTreeSet<TestName>,
     health: &TestHealth,
     policy: Policy,
+    workers: usize,
     runner: &mut dyn TestRunner,
 ) -> Result<BTreeSet<TestName>> {
-    let batches = batches_of(list, killers);
-    let seconds = batches.iter().map(|batch| list.cost(batch).seconds()).sum();
-    let mut red = BTreeSet::new();
-    for _ in 0..repeats(0.2, seconds, policy.least_unmutated_runs..=8) {
-        for batch in &batches {
+    let seconds = |batch: &Batch| list.cost(batch).seconds();
+    let mut batches = Vec::new();
+    for batch in batches_of(list, killers) {
+        let (quick, slow): (Vec<_>, Vec<_>) = batch
+            .one_by_one()
+            .into_iter()
+            .partition(|it| it.tests.is_some() && seconds(it) <= QUICK_SECONDS);
+        if let Some(first) = quick.first() {
+            batches.push(Batch::only(
+                first.binary,
+                quick.iter().flat_map(|it| list.test_ids(it)).collect(),
+            ));
+        }
+        batches.extend(slow);
+    }
+    batches.sort_by(|a, b| seconds(a).total_cmp(&seconds(b)));
+    let rounds = repeats(
+        0.2,
+        batches.iter().map(seconds).sum(),
+        UNMUTATED_RUNS.div_ceil(workers)..=UNMUTATED_RUNS,
+    );
+    let (mut red, mut spent) = (BTreeSet::new(), 0.0);
+    for batch in &batches {
+        for round in 0..rounds.max(policy.least_unmutated_runs) {
+            if round >= policy.least_unmutated_runs {
+                spent += seconds(batch);
+                if spent > EXTRA_SECONDS {
+                    break;
+                }
+            }
             let how = RunOptions {
                 exclusive: list.names(batch).any(|test| health.is_exclusive(test)),
                 stops_at_red: false,
@@ -68,14 +101,8 @@ pub(crate) fn find_flaky(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<Vec<Kill>> {
-    let one_by_one = |batch: Batch| match batch.tests {
-        Some(tests) => {
-            tests.into_iter().map(|test| Batch::only(batch.binary, vec![test])).collect()
-        }
-        None => vec![batch],
-    };
     let mut reds = Vec::new();
-    for batch in batches_of(list, suspects).into_iter().flat_map(one_by_one) {
+    for batch in batches_of(list, suspects).into_iter().flat_map(Batch::one_by_one) {
         let cost = list.cost(&batch);
         let limits = policy.limits.for_tests(cost);
         let how = RunOptions { exclusive: true, stops_at_red: false, limits };

@@ -20,29 +20,70 @@ pub(crate) struct Limits {
     pub(crate) memory: Option<u64>,
 }
 
-/// What the user has set in place of the limits that are derived from the baseline.
-#[derive(Debug, Clone, Copy, Default)]
+/// A limit on time: so many times what the same tests take with no mutant, plus so many seconds.
+#[derive(Debug, Clone, Copy)]
+struct Allowance {
+    times: f64,
+    plus: f64,
+}
+
+/// Of processor time, once the limit on steps is passed too.
+const SPINNING: Allowance = Allowance { times: 4.0, plus: 1.25 };
+const WORKING: Allowance = Allowance { times: 8.0, plus: 3.0 };
+const WAITING: Allowance = Allowance { times: 5.0, plus: 5.0 };
+
+/// What the user has asked of the limits, which are otherwise derived from the baseline.
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct LimitRules {
     pub(crate) timeout: Option<Duration>,
     pub(crate) memory: Option<u64>,
+    /// Every limit on time is so many times longer.
+    pub(crate) time_factor: f64,
 }
 
 impl LimitRules {
     /// For tests that unmutated have the `usual` cost.
     pub(crate) fn for_tests(self, usual: Cost) -> Limits {
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
-        match self.timeout {
-            Some(timeout) => {
-                Limits { memory, wall: Some(timeout.as_secs_f64()), ..Limits::default() }
-            }
-            None => Limits {
-                memory,
-                spin: Some((1_000_000 + 10 * usual.steps, 1.25 + 4.0 * usual.cpu)),
-                cpu: Some(3.0 + 8.0 * usual.cpu),
-                asleep: Some(5.0 + 5.0 * usual.asleep + usual.cpu),
-                wall: None,
-            },
+        if self.timeout.is_some() {
+            return Limits { memory, wall: self.wall(), ..Limits::default() };
         }
+        let allow = |it: Allowance, usual: f64| self.time_factor * (it.plus + it.times * usual);
+        Limits {
+            memory,
+            spin: Some((1_000_000 + 10 * usual.steps, allow(SPINNING, usual.cpu))),
+            cpu: Some(allow(WORKING, usual.cpu)),
+            asleep: Some(allow(WAITING, usual.asleep) + usual.cpu),
+            wall: None,
+        }
+    }
+
+    fn wall(self) -> Option<f64> {
+        self.timeout.map(|timeout| self.time_factor * timeout.as_secs_f64())
+    }
+
+    /// A limit on time, for a hang's evidence. It has no measured time, so that reports repeat.
+    pub(crate) fn describe(self, limit: Limit) -> Option<String> {
+        let spell = |it: Allowance, what| {
+            format!(
+                "{} times its {what} in the baseline plus {} s",
+                self.time_factor * it.times,
+                self.time_factor * it.plus
+            )
+        };
+        Some(match (limit, self.wall()) {
+            (Limit::Memory | Limit::Deadlock, _) => return None,
+            (_, Some(wall)) => format!("{wall} s on the clock"),
+            (Limit::Waiting, None) => spell(WAITING, "wait"),
+            // Which of the two it comes to first can depend on the machine.
+            (Limit::Steps | Limit::Cpu, None) => {
+                format!(
+                    "{} (if it takes few steps, {})",
+                    spell(SPINNING, "processor time"),
+                    spell(WORKING, "time")
+                )
+            }
+        })
     }
 }
 

@@ -14,6 +14,7 @@ mod test_list;
 mod test_runner;
 #[cfg(test)]
 mod tests;
+mod together;
 mod verdict;
 
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
@@ -24,4 +25,5 @@ pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
 };
 pub(crate) use self::test_runner::{Red, RunOptions, RunOutcome, RunResult, TestRunner, Trace};
+pub(crate) use self::together::{is_all_green, red_among};
 pub(crate) use self::verdict::{Decision, Policy, judge};

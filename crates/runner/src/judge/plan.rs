@@ -87,6 +87,18 @@ fn quick_tests(binary: &Binary, steps: u64) -> Option<Vec<TestId>> {
 }
 
 impl Baseline {
+    /// The tests whose result a mutant can change: those that reach it, and all that have to run
+    /// in one process with those.
+    pub(crate) fn may_be_affected(&self, scope: Scope<'_>) -> BTreeSet<TestName> {
+        let mut names = BTreeSet::from_iter(self.reached_by(scope));
+        for (id, binary) in self.tests.binaries().filter(|(_, binary)| !binary.is_divisible) {
+            if binary.tests.iter().any(|case| names.contains(&case.name)) {
+                names.extend(self.tests.names(&Batch::whole(id)).cloned());
+            }
+        }
+        names
+    }
+
     /// The tests that are known to execute the mutant's site.
     pub(crate) fn reached_by(&self, scope: Scope<'_>) -> Vec<TestName> {
         let (Some(reach), Scope::Site { site, .. }) = (&self.reach, scope) else {

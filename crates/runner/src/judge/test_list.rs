@@ -40,6 +40,16 @@ impl Batch {
     pub(crate) fn only(binary: BinaryId, tests: Vec<TestId>) -> Self {
         Self { binary, tests: Some(tests) }
     }
+
+    /// A batch for each of its tests, unless it is whole.
+    pub(crate) fn one_by_one(self) -> Vec<Self> {
+        match self.tests {
+            Some(tests) => {
+                tests.into_iter().map(|test| Self::only(self.binary, vec![test])).collect()
+            }
+            None => vec![self],
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

@@ -2,12 +2,26 @@
 
 use redden_model::Kill;
 
-use super::limits::Limits;
-use super::test_list::{Batch, Cost, SiteId, TestId};
+use super::limits::{Limit, Limits};
+use super::test_list::{Batch, BinaryId, Cost, SiteId, TestId};
 use crate::error::Result;
 
 pub(crate) trait TestRunner {
     fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult>;
+
+    /// Runs whole binaries one after another. A runner that can should let each find the files
+    /// that those before it have left.
+    fn run_in_order(
+        &mut self,
+        binaries: &[(BinaryId, Limits)],
+        exclusive: bool,
+    ) -> Result<Vec<RunOutcome>> {
+        let run = |&(binary, limits): &(BinaryId, Limits)| {
+            let how = RunOptions { exclusive, stops_at_red: false, limits };
+            Ok(self.run(&Batch::whole(binary), how)?.outcome)
+        };
+        binaries.iter().map(run).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -25,6 +39,8 @@ pub(crate) struct RunResult {
     pub(crate) cost: Cost,
     /// Only woven code leaves one.
     pub(crate) trace: Option<Trace>,
+    /// It was green, and left files that it does not leave with no mutant.
+    pub(crate) leaves_files: bool,
 }
 
 #[derive(Debug)]
@@ -48,6 +64,10 @@ pub(crate) enum RunOutcome {
 pub(crate) struct Red {
     pub(crate) test: Option<TestId>,
     pub(crate) kill: Kill,
+    /// The limit at which it was ended.
+    pub(crate) limit: Option<Limit>,
+    /// It failed with an error that confinement may have caused.
+    pub(crate) is_denied: bool,
     /// It passed a limit on steps or processor time, which other work on the machine cannot cause.
     pub(crate) is_certain: bool,
 }

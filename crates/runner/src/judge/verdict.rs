@@ -8,7 +8,7 @@ use tracing::debug;
 use super::health::TestHealth;
 use super::limits::LimitRules;
 use super::plan::Plan;
-use super::test_list::{Batch, SiteId, TestId, TestList};
+use super::test_list::{Batch, Binary, SiteId, TestId, TestList};
 use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner};
 use crate::error::Result;
 
@@ -35,11 +35,19 @@ pub(crate) struct Decision {
     /// How many of the plan's batches were run, and the sites that their traces name.
     pub(crate) batches_run: usize,
     pub(crate) sites_run: BTreeSet<SiteId>,
+    /// The mutant left files behind, so every binary was run after the plan.
+    pub(crate) ran_all_binaries: bool,
 }
 
 impl Decision {
     pub(crate) fn without_tests(verdict: Verdict) -> Self {
-        Self { verdict, suspects: BTreeSet::new(), batches_run: 0, sites_run: BTreeSet::new() }
+        Self {
+            verdict,
+            suspects: BTreeSet::new(),
+            batches_run: 0,
+            sites_run: BTreeSet::new(),
+            ran_all_binaries: false,
+        }
     }
 }
 
@@ -63,9 +71,13 @@ pub(crate) fn judge(
         }
         batches_run += 1;
     }
-    let Found { kills, doubt, suspects, sites_run } = judge.found;
+    let ran_all_binaries = judge.found.leaves_files && judge.found.kills.is_empty();
+    if ran_all_binaries {
+        judge.try_all_in_order()?;
+    }
+    let Found { kills, doubt, suspects, sites_run, .. } = judge.found;
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
-    Ok(Decision { verdict, suspects, batches_run, sites_run })
+    Ok(Decision { verdict, suspects, batches_run, sites_run, ran_all_binaries })
 }
 
 struct Judge<'a> {
@@ -83,6 +95,7 @@ struct Found {
     doubt: Option<Verdict>,
     suspects: BTreeSet<TestName>,
     sites_run: BTreeSet<SiteId>,
+    leaves_files: bool,
 }
 
 /// One way to ask for a red again.
@@ -100,13 +113,19 @@ impl Judge<'_> {
         let binary = &self.tests[batch.binary];
         let (flaky, steady): (Vec<TestId>, Vec<TestId>) = (self.tests.test_ids(batch).into_iter())
             .partition(|&test| self.health.is_flaky(&binary[test].name));
-        if flaky.is_empty() || !binary.is_divisible && !steady.is_empty() {
+        // A command is run whatever it lists, and only a red of the flaky test casts doubt there.
+        if flaky.is_empty() || binary.has_unlisted_tests {
             return Some(batch.clone());
         }
+        let kept = if binary.is_divisible {
+            Batch::only(batch.binary, steady.clone())
+        } else {
+            batch.clone()
+        };
         if may_reach {
             self.doubt_flaky(&binary[flaky[0]].name);
         }
-        (!steady.is_empty()).then(|| Batch::only(batch.binary, steady))
+        (!steady.is_empty()).then_some(kept)
     }
 
     fn doubt(&mut self, cause: InconclusiveCause, message: String) {
@@ -118,7 +137,11 @@ impl Judge<'_> {
         self.doubt(InconclusiveCause::Flaky, message);
     }
 
-    /// The outcome, less the reds of flaky tests.
+    fn doubt_red_once(&mut self, test: &TestName) {
+        let message = format!("`{test}` was red once with the mutant, and then green");
+        self.doubt(InconclusiveCause::Flaky, message);
+    }
+
     fn run(&mut self, batch: &Batch, exclusive: bool, stops_at_red: bool) -> Result<RunOutcome> {
         let mut limits = self.policy.limits.for_tests(self.tests.cost(batch));
         if self.found.kills.iter().any(|kill| kill.cause == KillCause::Hang) {
@@ -127,23 +150,65 @@ impl Judge<'_> {
         let exclusive = exclusive || self.tests.names(batch).any(|it| self.health.is_exclusive(it));
         let ran = self.runner.run(batch, RunOptions { exclusive, stops_at_red, limits })?;
         self.found.sites_run.extend(ran.trace.into_iter().flat_map(|trace| trace.sites));
-        Ok(match ran.outcome {
-            RunOutcome::Red(reds) => RunOutcome::Red(self.steady(reds)),
-            RunOutcome::Aborted(red) => match self.steady(vec![red]).pop() {
-                Some(red) => RunOutcome::Aborted(red),
-                None => RunOutcome::Red(Vec::new()),
-            },
-            other => other,
-        })
+        self.found.leaves_files |= ran.leaves_files;
+        Ok(self.believed(ran.outcome))
     }
 
-    fn steady(&mut self, reds: Vec<Red>) -> Vec<Red> {
-        let (flaky, steady): (Vec<_>, _) =
-            reds.into_iter().partition(|red| self.health.is_flaky(&red.kill.test));
-        if let Some(red) = flaky.first() {
-            self.doubt_flaky(&red.kill.test);
+    /// The outcome, less the reds that prove nothing.
+    fn believed(&mut self, outcome: RunOutcome) -> RunOutcome {
+        match outcome {
+            RunOutcome::Red(reds) => {
+                RunOutcome::Red(reds.into_iter().filter_map(|red| self.believe(red)).collect())
+            }
+            RunOutcome::Aborted(red) => {
+                self.believe(red).map_or(RunOutcome::Red(Vec::new()), RunOutcome::Aborted)
+            }
+            other => other,
         }
-        steady
+    }
+
+    fn believe(&mut self, mut red: Red) -> Option<Red> {
+        let test = &red.kill.test;
+        if self.health.is_flaky(test) {
+            self.doubt_flaky(test);
+            return None;
+        }
+        if red.is_denied {
+            let message = format!(
+                "`{test}` failed with an error that confinement may have caused; name the path under \
+                 `writable`, or pass --no-confine: {}",
+                red.kill.message
+            );
+            self.doubt(InconclusiveCause::WrongReason, message);
+            return None;
+        }
+        if let Some(limit) = red.limit.and_then(|limit| self.policy.limits.describe(limit)) {
+            red.kill.message += &format!("; the limit is {limit}");
+        }
+        Some(red)
+    }
+
+    /// A later binary may notice a file that the mutant has left, without reaching the mutant.
+    fn try_all_in_order(&mut self) -> Result<()> {
+        debug!("retry with every binary in order: the mutant leaves files behind");
+        let limits = |(id, binary): (_, &Binary)| (id, self.policy.limits.for_tests(binary.cost));
+        let binaries = Vec::from_iter(self.tests.binaries().map(limits));
+        let mut run = || {
+            let outcomes = self.runner.run_in_order(&binaries, true)?;
+            Result::Ok(Vec::from_iter(
+                outcomes.into_iter().flat_map(|it| self.believed(it).into_kills()),
+            ))
+        };
+        let first = run()?;
+        let Some(red) = first.first() else { return Ok(()) };
+        let mut again = run()?;
+        again.retain(|kill| first.iter().any(|it| it.test == kill.test));
+        if again.is_empty() {
+            self.found.suspects.insert(red.test.clone());
+            self.doubt_red_once(&red.test);
+        }
+        self.keep(again);
+        Ok(())
     }
 
     fn try_batch(&mut self, batch: &Batch) -> Result<()> {
@@ -208,8 +273,7 @@ impl Judge<'_> {
         }
         // A wait that ends when nothing else runs was the machine's doing.
         if !is_wait {
-            let message = format!("`{}` was red once with the mutant, and then green", names[0]);
-            self.doubt(InconclusiveCause::Flaky, message);
+            self.doubt_red_once(&names[0]);
         }
         Ok(())
     }

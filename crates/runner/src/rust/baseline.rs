@@ -1,16 +1,14 @@
 //! Runs a binary whole with no mutant, and tells a red test from a flaky one.
 
-use std::collections::HashSet;
-
 use redden_model::{Kill, TestName};
-use redden_project::Project;
 
+use super::cargo::{Cargo, dependent_remedy};
 use super::libtest;
 use super::test_binary::{Harness, ListedTest, TestBinary};
 use super::test_runner::{Ran, RustTestRunner};
 use crate::error::{Error, Result};
 use crate::judge::{Batch, BinaryId, Limits, Reruns, RunOptions, TestHealth, rerun_red_baseline};
-use crate::sandbox::{End, Launcher, Reading, WorkCopy};
+use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
 
 const SHOWN_LINES: usize = 40;
 
@@ -20,7 +18,7 @@ pub(crate) struct Measured {
     /// The tests that were red in every run.
     pub(crate) reds: Vec<Kill>,
     pub(crate) has_written: bool,
-    output: String,
+    pub(crate) output: String,
     flaky: Vec<Kill>,
     /// The tests that were red in the first run, when others may have been running.
     red_at_first: Vec<TestName>,
@@ -43,26 +41,26 @@ pub(crate) fn measure_whole(
     limits: Limits,
 ) -> Result<Measured> {
     let mut binary = runner.binaries[id.0].clone();
-    let Ran { outcome, ended, has_written } =
+    let Ran { outcome, ended, writes } =
         runner.launch(&binary, None, RunOptions { limits, ..RunOptions::default() })?;
     let mut first = outcome.into_kills();
     let mut reruns = Reruns { always_red: Vec::new(), flaky: Vec::new(), cost: ended.cost };
     if !first.is_empty() {
         reruns = rerun_red_baseline(&Batch::whole(id), &first, ended.cost, limits, runner)?;
     }
-    binary.facts.cost = reruns.cost;
+    (binary.facts.cost, binary.facts.usually_left) = (reruns.cost, writes.left);
     binary.facts.prints_failed_when_green =
         first.is_empty() && ended.output.contains(libtest::FAILED);
     if !reruns.always_red.is_empty() && is_green_with_threads(runner, &binary, limits)? {
         binary.facts.needs_threads = true;
         (first, reruns.always_red, reruns.flaky) = Default::default();
     } else {
-        keep_tests_that_ran(&mut binary, &ended.output);
+        list_doctests(&mut binary, &ended.output);
     }
     Ok(Measured {
         binary,
         reds: reruns.always_red,
-        has_written,
+        has_written: writes.any,
         output: ended.output,
         flaky: reruns.flaky,
         red_at_first: first.into_iter().map(|red| red.test).collect(),
@@ -82,27 +80,22 @@ fn is_green_with_threads(
     Ok(binary.harness == Harness::Libtest && is_green()? && is_green()?)
 }
 
-fn keep_tests_that_ran(binary: &mut TestBinary, output: &str) {
-    match binary.harness {
-        Harness::Libtest => {
-            let ignored: HashSet<_> = libtest::with_result(output, "ignored").collect();
-            binary.tests.retain(|test| !ignored.contains(&*test.own_name));
-        }
-        Harness::Doctests => {
-            let run = libtest::with_result(output, "ok").filter(|name| name.ends_with(')'));
-            binary.tests = run.map(ListedTest::new).collect();
-            binary.tests.sort_by(|a, b| a.own_name.cmp(&b.own_name));
-        }
-        Harness::Opaque | Harness::Doctest { .. } => {}
+/// Only a run shows which doctests there are.
+fn list_doctests(binary: &mut TestBinary, output: &str) {
+    if binary.harness == Harness::Doctests {
+        let run = libtest::with_result(output, "ok").filter(|name| name.ends_with(')'));
+        binary.tests = run.map(ListedTest::new).collect();
+        binary.tests.sort_by(|a, b| a.own_name.cmp(&b.own_name));
     }
 }
 
-/// The error for tests that are red on a plain build. They are tried once without confinement,
-/// which is what `cargo test` does, to tell the user if that is the cause.
+/// The error for tests that are red on a plain build. To name the cause, they are tried in the ways
+/// in which `cargo test` differs: with no confinement, and after the `earlier` binaries.
 pub(crate) fn refusal(
-    project: &Project,
+    cargo: &Cargo<'_>,
     copy: &WorkCopy,
     unconfined: &mut Launcher,
+    earlier: &[TestBinary],
     measured: &Measured,
 ) -> Result<Error> {
     let Measured { binary, reds, output, .. } = measured;
@@ -114,21 +107,39 @@ pub(crate) fn refusal(
     };
     let failures = libtest::failures(output);
     let printed = failures.first().map_or(output.as_str(), |(_, printed)| printed).trim();
-    let printed = printed.replace(copy.mirror.root().as_str(), project.origin.as_str());
+    let printed = printed.replace(copy.mirror.root().as_str(), cargo.project.origin.as_str());
     let lines: Vec<_> = printed.lines().collect();
     let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-    let free = unconfined.run(&binary.launch_of(None), Limits::default(), &Reading::Bounded)?;
-    copy.restore()?;
-    let remedy = match free.end {
-        End::Exit(0) => {
-            "It is green when it may write anywhere. Tests may write only to their copy of the project \
-             and to $TMPDIR; name other folders in redden.toml, as in `writable = [\"/var/cache/app\"]`."
+    let mut is_green_after = |earlier: &[TestBinary]| {
+        for other in earlier {
+            let launch = Launch { keeps_temp: true, ..other.launch_of(None) };
+            unconfined.run(&launch, Limits::default(), &Reading::Bounded)?;
         }
-        _ => {
-            "A red test cannot judge a mutant. \
-             Make `cargo test` pass, or leave the test out with `-- --skip NAME`."
-        }
+        let end =
+            unconfined.run(&binary.launch_of(None), Limits::default(), &Reading::Bounded)?.end;
+        copy.restore().map(|_| end == End::Exit(0))
     };
+    let remedy = if is_green_after(&[])? {
+        "It is green when it is not confined. A confined test may write only to its copy of the \
+         project and to $TMPDIR, and can neither mount nor gain privileges, as with sudo. Name other \
+         folders in redden.toml, as in `writable = [\"/var/cache/app\"]`, or pass --no-confine."
+    } else if !earlier.is_empty() && is_green_after(earlier)? {
+        "It is green only after the test binaries before it, whose files it needs. redden runs each \
+         binary in a fresh copy, so let this one make its own files, or leave it out with `-- --skip NAME`."
+    } else if output.contains(copy.mirror.root().as_str()) && output.contains("No such file") {
+        "It ran in a copy of the project, which lacks build output and other folders that are \
+         marked as caches. If `cargo test` passes, make the test create what it needs there; \
+         or leave it out with `-- --skip NAME`."
+    } else {
+        "A red test cannot judge a mutant. \
+         Make `cargo test` pass, or leave the test out with `-- --skip NAME`."
+    };
+    let dependent = cargo
+        .packages
+        .dependents
+        .get(&*binary.package)
+        .map(|it| format!("\n{}", dependent_remedy(it)));
+    let remedy = format!("{remedy}{}", dependent.unwrap_or_default());
     Ok(Error::Red(format!(
         "{names} ({}) failed before any mutant was applied:\n\n{shown}\n\n{remedy}",
         binary.target

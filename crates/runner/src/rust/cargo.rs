@@ -1,56 +1,46 @@
 //! One `cargo test` that builds everything and, in place of running the tests, says how it would.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
-use cargo_metadata::{Artifact, Message, PackageId};
+use cargo_metadata::{Artifact, Message};
 use redden_model::Span;
 use redden_project::Project;
 use redden_weave::{Diagnostic, Place};
 
+use super::compilation::Compilation;
+use super::packages::Packages;
+use super::runtime::Runtime;
 use super::shim::{self, ShimSettings, Task};
 use super::toolchain::Toolchain;
+use super::{artifact_sizes, test_tool};
 use crate::Options;
 use crate::error::{Error, Result};
 use crate::judge::{Cost, Limits};
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
-
-/// Flags that belong to a test binary, so that `-- --skip slow` needs no second `--`.
-const HARNESS_FLAGS: [&str; 8] = [
-    "--skip",
-    "--test-threads",
-    "--ignored",
-    "--include-ignored",
-    "--exact",
-    "--nocapture",
-    "--no-capture",
-    "--show-output",
-];
 
 /// How a copy is built.
 #[derive(Clone)]
 pub(crate) struct Cargo<'a> {
     pub(crate) project: &'a Project,
     pub(crate) options: &'a Options,
-    /// The members whose tests count.
-    pub(crate) packages: BTreeSet<&'a str>,
+    pub(crate) packages: Packages<'a>,
     /// Where the shims are installed.
     pub(crate) shims: Utf8PathBuf,
     pub(crate) toolchain: &'a Toolchain,
-    /// Empty for a plain build.
-    pub(crate) link_flags: Vec<String>,
-    /// Without debug info, which only a test of backtraces can tell.
-    pub(crate) is_lean: bool,
+    /// Only a woven build has one.
+    pub(crate) runtime: Option<Runtime>,
+    /// No debug info, and no backtrace printed with a panic. Only a test of backtraces can tell,
+    /// and it is then red in the baseline, so that the plain engine does without this.
+    pub(crate) skips_backtraces: bool,
 }
 
-pub(crate) type Attempt = std::result::Result<Build, Failure>;
+pub(crate) type BuildResult = std::result::Result<Build, Failure>;
 
 pub(crate) struct Build {
     pub(crate) artifacts: Vec<Artifact>,
-    /// What build scripts turned on.
-    pub(crate) cfgs: HashMap<PackageId, Vec<String>>,
-    /// Of each test binary and each run of rustdoc, in cargo's order.
+    /// Of each test binary and each run of rustdoc, in cargo's order, less the user's runner.
     pub(crate) launches: Vec<Launch>,
     pub(crate) cost: Cost,
 }
@@ -68,10 +58,57 @@ impl Cargo<'_> {
         ShimSettings {
             wrapper: self.toolchain.wrapper.clone(),
             rustdoc: self.toolchain.rustdoc.clone(),
-            runner: self.toolchain.runner.clone(),
-            link_flags: self.link_flags.clone(),
+            runner: self.toolchain.runner().to_vec(),
+            link_flags: self.runtime.as_ref().map(|it| it.link_flags.clone()).unwrap_or_default(),
+            omits_debug_info: self.skips_backtraces,
             ..ShimSettings::default()
         }
+    }
+
+    pub(super) fn build_settings(&self, copy: &WorkCopy) -> ShimSettings {
+        ShimSettings {
+            caps_lints: true,
+            compilations: Some(copy.compilations()),
+            ..self.shim_settings()
+        }
+    }
+
+    /// A recorded launch, made ready to be run. What the user has set stays.
+    pub(crate) fn for_tests(&self, mut launch: Launch) -> Launch {
+        self.shim_settings().set_on(&mut launch);
+        // Which test printed what can be read only from captured output.
+        if launch.variable("RUST_TEST_NOCAPTURE").is_some() {
+            launch.set("RUST_TEST_NOCAPTURE", 0);
+        }
+        // By default insta fails in the same way, but also writes a file.
+        if launch.variable("INSTA_UPDATE").is_none() {
+            launch.set("INSTA_UPDATE", "no");
+        }
+        // Printing a backtrace is most of what a red costs. `Backtrace::capture` still gets one.
+        if let Some(wanted) = launch.variable("RUST_BACKTRACE")
+            && self.skips_backtraces
+            && !self.toolchain.sets_variable("RUST_BACKTRACE")
+        {
+            launch
+                .set("RUST_LIB_BACKTRACE", launch.variable("RUST_LIB_BACKTRACE").unwrap_or(wanted));
+            launch.set("RUST_BACKTRACE", 0);
+        }
+        launch
+    }
+
+    /// Cargo cannot tell a build with debug info from one without, so they get different copies.
+    pub(crate) fn copy_name(&self, name: &str) -> String {
+        if self.skips_backtraces { name.into() } else { format!("{name}-debug") }
+    }
+
+    /// The first build of a job in a copy, which has no limits.
+    pub(crate) fn build_first(
+        &self,
+        copy: &WorkCopy,
+        launcher: &mut Launcher,
+    ) -> Result<BuildResult> {
+        artifact_sizes::remove_damaged(&copy.target())?;
+        self.build(copy, launcher, Limits::default())
     }
 
     pub(crate) fn build(
@@ -79,28 +116,20 @@ impl Cargo<'_> {
         copy: &WorkCopy,
         launcher: &mut Launcher,
         limits: Limits,
-    ) -> Result<Attempt> {
+    ) -> Result<BuildResult> {
         let records = copy.folder.join("launches");
         redden_project::remove(records.as_ref())?;
         let mut launch = self.launch_in(copy);
-        launch.args = [
-            vec!["test".into(), "--message-format=json".into()],
-            self.selection(),
-            test_args(&self.options.test_args),
-        ]
-        .concat();
-        let leading_flags = vec!["--cap-lints=allow".into()];
-        ShimSettings { task: Task::Record(records.clone()), leading_flags, ..self.shim_settings() }
+        launch.args = vec!["test".into(), "--message-format=json".into()];
+        launch.args.extend(self.selection());
+        launch.args.extend(test_tool::cargo_test_args(self.options));
+        ShimSettings { task: Task::Record(records.clone()), ..self.build_settings(copy) }
             .set_on(&mut launch);
         let ended = launcher.run(&launch, limits, &Reading::All)?;
-        let (mut artifacts, mut cfgs) = (Vec::new(), HashMap::new());
-        let (mut errors, mut shown) = (Vec::new(), Vec::new());
+        let (mut artifacts, mut errors, mut shown) = (Vec::new(), Vec::new(), Vec::new());
         for message in Message::parse_stream(ended.output.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
-                Message::BuildScriptExecuted(script) => {
-                    _ = cfgs.insert(script.package_id, script.cfgs)
-                }
                 Message::CompilerMessage(said) if is_error(&said.message) => {
                     errors.push(diagnostic(&said.message, copy.mirror.root()));
                     shown.extend(said.message.rendered.filter(|text| !shown.contains(text)));
@@ -111,13 +140,13 @@ impl Cargo<'_> {
         }
         let shown =
             shown.join("\n").replace(copy.mirror.root().as_str(), self.project.origin.as_str());
+        artifact_sizes::record(&copy.target(), &artifacts)?;
         match ended.end {
             End::Exit(0) => {
-                let mut launches = shim::recorded(&records)?;
-                for launch in &mut launches {
-                    self.shim_settings().set_on(launch);
-                }
-                Ok(Ok(Build { artifacts, cfgs, launches, cost: ended.cost }))
+                self.toolchain.choose_runner(|| test_cfgs(copy, &artifacts))?;
+                copy.link_target(self.project)?;
+                let launches = shim::recorded(&records)?.into_iter().map(|it| self.for_tests(it));
+                Ok(Ok(Build { artifacts, launches: launches.collect(), cost: ended.cost }))
             }
             End::Unstarted(why) => {
                 Err(Error::Setup(format!("{why}\nInstall Rust, and put cargo on the PATH.")))
@@ -134,9 +163,12 @@ impl Cargo<'_> {
 
     /// Cargo in the copy, with no arguments yet.
     pub(crate) fn launch_in(&self, copy: &WorkCopy) -> Launch {
-        let program = std::env::var("CARGO").unwrap_or_else(|_| "cargo".into());
+        let folder = copy.mirror.root().join(&self.toolchain.start);
         let mut launch =
-            Launch { program, folder: copy.mirror.root().to_owned(), ..Launch::default() };
+            Launch { program: self.toolchain.cargo.clone(), folder, ..Launch::default() };
+        if let Some(name) = &self.toolchain.rustup_toolchain {
+            launch.set("RUSTUP_TOOLCHAIN", name);
+        }
         launch.set("CARGO_TARGET_DIR", copy.target());
         launch.set("CARGO_BUILD_BUILD_DIR", copy.target());
         launch.set("CARGO_BUILD_JOBS", self.options.jobs);
@@ -144,25 +176,20 @@ impl Cargo<'_> {
         launch.set("RUSTC_WRAPPER", shim::path(&self.shims, shim::RUSTC));
         launch.set("RUSTDOC", shim::path(&self.shims, shim::RUSTDOC));
         // Cargo splits this variable at spaces, so the runner is found through the PATH.
-        let triple = self.toolchain.triple.to_uppercase().replace(['-', '.'], "_");
-        launch.set(&format!("CARGO_TARGET_{triple}_RUNNER"), shim::RUNNER);
+        launch.set(&self.toolchain.runner_variable(), shim::RUNNER);
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let path = std::env::join_paths(
             std::env::split_paths(&inherited).chain([self.shims.clone().into()]),
         );
         launch.set("PATH", path.unwrap_or(inherited).display());
-        if self.is_lean {
-            for profile in ["DEV", "TEST", "RELEASE"] {
-                launch.set(&format!("CARGO_PROFILE_{profile}_DEBUG"), "false");
-            }
-        }
         self.shim_settings().set_on(&mut launch);
         launch
     }
 
     /// Packages and features. `-p` would be ambiguous where a member depends on its own release.
     pub(super) fn selection(&self) -> Vec<String> {
-        let others = self.project.packages.iter().filter(|it| !self.packages.contains(&*it.name));
+        let others =
+            self.project.packages.iter().filter(|it| !self.packages.built.contains(&*it.name));
         let excluded = others.map(|package| format!("--exclude={}", package.name));
         ["--workspace".into()]
             .into_iter()
@@ -172,12 +199,20 @@ impl Cargo<'_> {
     }
 }
 
-fn test_args(given: &[String]) -> Vec<String> {
+/// The cfg options with which the tests were compiled.
+fn test_cfgs(copy: &WorkCopy, artifacts: &[Artifact]) -> Result<Vec<String>> {
+    let mut tests = artifacts.iter().rev().filter(|it| !it.target.is_custom_build());
+    let compilations = Compilation::load_all(&copy.compilations());
+    let found = tests.find_map(|test| compilations.iter().find(|it| it.made(test)));
+    found.map_or(Ok(Vec::new()), |compilation| compilation.cfgs(&mut HashMap::new()))
+}
+
+/// Puts a `--` before the first of these flags, unless the user has written one.
+pub(super) fn with_separator(given: &[String], flags: &[&str]) -> Vec<String> {
     let mut args = given.to_vec();
-    let is_harness_flag =
-        |arg: &String| HARNESS_FLAGS.contains(&arg.split('=').next().unwrap_or(arg));
+    let is_flag = |arg: &String| flags.contains(&arg.split('=').next().unwrap_or(arg));
     if !args.iter().any(|arg| arg == "--")
-        && let Some(at) = args.iter().position(is_harness_flag)
+        && let Some(at) = args.iter().position(is_flag)
     {
         args.insert(at, "--".into());
     }
@@ -230,13 +265,30 @@ pub(crate) fn in_project(root: &Utf8Path, path: impl AsRef<Utf8Path>) -> Utf8Pat
     redden_project::relative(root, &root.join(path))
 }
 
+/// For a member that is red, and that the user has not asked for.
+pub(super) fn dependent_remedy(name: &str) -> String {
+    format!(
+        "`{name}` is tested because it depends on the audited packages, though `cargo test` here leaves \
+         it out. To leave it out too, pass --test-workspace=false, or name packages with --test-package."
+    )
+}
+
 impl Failure {
-    pub(crate) fn into_red(self) -> Error {
+    pub(crate) fn into_red(self, cargo: &Cargo<'_>) -> Error {
+        let is_at_fault = |name: &&&str| {
+            ["compile `{}`", "command for `{} "]
+                .iter()
+                .any(|it| self.shown.contains(&it.replace("{}", name)))
+        };
+        let remedy = cargo.packages.dependents.iter().find(is_at_fault).map_or_else(
+            || "Make `cargo test` pass, then run redden again.".into(),
+            |name| dependent_remedy(name),
+        );
         // The first errors are the ones to mend, and the remedy must stay on the screen.
         let rest = self.shown.match_indices("\nerror[").nth(2).map(|(at, _)| at);
         Error::Red(format!(
             "the project does not build, before any mutant is applied:\n\n{}\n\n\
-             Make `cargo test` pass, then run redden again.",
+             {remedy}",
             self.shown[..rest.unwrap_or(self.shown.len())].trim()
         ))
     }

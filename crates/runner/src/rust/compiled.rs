@@ -1,18 +1,25 @@
-//! Which code a build has compiled, so that the rest is never called a survivor.
+//! What a build has compiled and read, so that the rest is never called a survivor.
 
 use std::collections::{BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::Artifact;
 use redden_model::{Mutant, UntriedCause, Verdict};
 use redden_project::Project;
 use redden_syntax::CfgSet;
 
 use super::cargo::{Build, in_project};
-use super::toolchain::cfg_option;
+use super::compilation::Compilation;
+use crate::error::{Error, Result};
+use crate::sandbox::WorkCopy;
+use crate::store::Inputs;
 
-/// By a target's root file, each time that it was compiled.
-pub(crate) struct Compiled(HashMap<Utf8PathBuf, Vec<Unit>>);
+#[derive(Default)]
+pub(crate) struct Compiled {
+    /// By a target's root file, each time that it was compiled.
+    units: HashMap<Utf8PathBuf, Vec<Unit>>,
+    /// Packages, files and variables that the compiler has read, in the project or not.
+    pub(crate) inputs: Inputs,
+}
 
 struct Unit {
     cfgs: CfgSet,
@@ -21,46 +28,44 @@ struct Unit {
 }
 
 impl Compiled {
-    pub(crate) fn of(
-        build: &Build,
-        everywhere: &CfgSet,
-        root: &Utf8Path,
-        project: &Project,
-    ) -> Self {
-        let mut units = HashMap::<_, Vec<_>>::new();
-        for artifact in &build.artifacts {
+    pub(crate) fn of(build: &Build, copy: &WorkCopy, project: &Project) -> Result<Self> {
+        let (root, records) = (copy.mirror.root(), Compilation::load_all(&copy.compilations()));
+        let (mut compiled, mut answers) = (Self::default(), HashMap::new());
+        for artifact in build.artifacts.iter().filter(|it| it.package_id.repr.starts_with("path+"))
+        {
+            compiled.inputs.paths.extend(artifact.manifest_path.parent().map(Utf8Path::to_owned));
             let root_file = in_project(root, &artifact.target.src_path);
-            if !project.sources.contains_key(&root_file) {
+            let is_audited = project.sources.contains_key(&root_file);
+            let Some(compilation) = records.iter().find(|it| it.made(artifact)) else {
+                if is_audited {
+                    return Err(Error::Setup(format!(
+                        "cargo has built {root_file} out of redden's sight, so which code it holds is \
+                         unknown\nRun `cargo redden clean`, and then run redden again."
+                    )));
+                }
                 continue;
+            };
+            let read = compilation.dep_info();
+            if is_audited {
+                let cfgs =
+                    compilation.cfgs(&mut answers)?.iter().map(|it| cfg_option(it)).collect();
+                let files = read
+                    .as_ref()
+                    .map(|it| it.files.iter().flat_map(|it| names(root, it)).collect());
+                compiled.units.entry(root_file).or_default().push(Unit { cfgs, files });
             }
-            let mut cfgs = everywhere.clone();
-            cfgs.remove(&cfg_option("debug_assertions"));
-            let switches = [
-                ("debug_assertions", artifact.profile.debug_assertions),
-                ("test", artifact.profile.test),
-                ("proc_macro", artifact.target.is_proc_macro()),
-            ];
-            cfgs.extend(
-                switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| cfg_option(name)),
-            );
-            cfgs.extend(
-                artifact.features.iter().map(|name| ("feature".into(), Some(name.clone()))),
-            );
-            let scripted = build.cfgs.get(&artifact.package_id).into_iter().flatten();
-            cfgs.extend(scripted.map(|option| cfg_option(option)));
-            units
-                .entry(root_file)
-                .or_default()
-                .push(Unit { cfgs, files: files_read(artifact, root) });
+            let read = read.unwrap_or_default();
+            compiled.inputs.paths.extend(read.files);
+            compiled.inputs.variables.extend(read.variables);
         }
-        Self(units)
+        Ok(compiled)
     }
 
     /// The verdict of a mutant that no compilation has seen.
     pub(crate) fn left_out(&self, project: &Project, mutant: &Mutant) -> Option<Verdict> {
         let source = project.sources.get(&mutant.file)?;
         let mut units =
-            source.roots.iter().filter_map(|root| self.0.get(root)).flatten().peekable();
+            source.roots.iter().filter_map(|root| self.units.get(root)).flatten().peekable();
         let why = match units.peek() {
             None => "`cargo test` does not build its target",
             Some(_) => "its cfg or feature is off",
@@ -74,22 +79,16 @@ impl Compiled {
     }
 }
 
-fn files_read(artifact: &Artifact, root: &Utf8Path) -> Option<BTreeSet<Utf8PathBuf>> {
-    let in_deps =
-        |file: &&Utf8PathBuf| file.parent().is_some_and(|folder| folder.ends_with("deps"));
-    let output = artifact.filenames.iter().find(in_deps)?;
-    let stem = output.file_stem()?;
-    let stem =
-        if artifact.executable.is_some() { stem } else { stem.strip_prefix("lib").unwrap_or(stem) };
-    let rules = std::fs::read_to_string(output.with_file_name(format!("{stem}.d"))).ok()?;
-    let paths = rules
-        .lines()
-        .filter_map(|line| line.strip_suffix(':'))
-        .map(|path| path.replace("\\ ", " "));
-    // A link or a `..` can give one file two names.
-    let names = |path: String| {
-        let real = root.join(&path).canonicalize_utf8().ok().map(|real| in_project(root, real));
-        real.into_iter().chain([in_project(root, path)])
-    };
-    Some(paths.flat_map(names).collect())
+/// A link or a `..` can give one file two names.
+fn names(root: &Utf8Path, path: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+    let real = path.canonicalize_utf8().ok().map(|real| in_project(root, real));
+    real.into_iter().chain([in_project(root, path)])
+}
+
+/// Reads `name` or `name="value"`.
+fn cfg_option(text: &str) -> (String, Option<String>) {
+    match text.split_once('=') {
+        Some((name, value)) => (name.trim().into(), Some(value.trim().trim_matches('"').into())),
+        None => (text.trim().into(), None),
+    }
 }

@@ -9,7 +9,7 @@ use super::libtest::{self, Panic};
 use super::line_map::LineMap;
 use super::test_binary::{Harness, TestBinary};
 use crate::judge::{Limit, Red, RunOutcome};
-use crate::sandbox::{End, Ended};
+use crate::sandbox::{End, Ended, Launcher};
 
 const MESSAGE_CHARS: usize = 2000;
 /// How libraries that check on a test's behalf open their panics.
@@ -17,9 +17,9 @@ const CHECKERS: [&str; 3] = ["[quickcheck] TEST FAILED. ", "Test failed: ", "sna
 
 pub(super) struct Reader<'a> {
     pub(super) project: &'a Project,
-    /// The project's root in the copy, and the launcher's temp folder.
+    /// The project's root in the copy.
     pub(super) root: &'a Utf8Path,
-    pub(super) temp: &'a str,
+    pub(super) launcher: &'a Launcher,
     pub(super) lines: LineMap<'a>,
     pub(super) keeps_output: bool,
 }
@@ -43,12 +43,19 @@ impl Reader<'_> {
                 location,
                 output: if self.keeps_output { printed.into() } else { String::new() },
             },
+            limit: end.limit(),
             is_certain: matches!(end, End::Exceeded(Limit::Steps | Limit::Cpu)),
+            is_denied: self.launcher.may_have_denied(printed)
+                || self.launcher.may_have_denied(&message),
         };
         let running = libtest::last_begun(output)
             .filter(|_| binary.harness == Harness::Libtest && !binary.facts.needs_threads);
         let aborted = |cause, message: &str| {
-            RunOutcome::Aborted(red(running, "", (cause, message.into(), String::new())))
+            RunOutcome::Aborted(Red {
+                is_denied: *end != End::Stopped
+                    && self.launcher.may_have_denied(libtest::since_last_begun(output)),
+                ..red(running, "", (cause, message.into(), String::new()))
+            })
         };
         match end {
             End::Unstarted(why) => RunOutcome::Unjudged(self.tidy(why)),
@@ -140,7 +147,9 @@ impl Reader<'_> {
             // rustdoc counts the lines of its own wrapping, so the doctest's start is the truer place.
             return own_check(panic.message, doctest_location(binary.name_of(name).as_str()));
         }
-        let is_check = is_test || CHECKERS.iter().any(|opening| panic.message.starts_with(opening));
+        let is_check = is_test
+            || is_called_as_a_value(panic.file)
+            || CHECKERS.iter().any(|opening| panic.message.starts_with(opening));
         (
             if is_check { KillCause::Assertion } else { KillCause::Panic },
             panic.message.into(),
@@ -190,8 +199,19 @@ impl Reader<'_> {
     fn tidy(&self, message: &str) -> String {
         let message =
             message.replace(&format!("{}/", self.root), "").replace(self.root.as_str(), ".");
-        message.replace(self.temp, "$TMPDIR").trim().chars().take(MESSAGE_CHARS).collect()
+        message.replace(&self.launcher.temp, "$TMPDIR").trim().chars().take(MESSAGE_CHARS).collect()
     }
+}
+
+/// A `#[track_caller]` function that is passed as a value, as in `unwrap_or_else(Failed::panic)`,
+/// reports this file. Only helpers of tests are written so.
+fn is_called_as_a_value(file: &str) -> bool {
+    file.replace('\\', "/").ends_with("library/core/src/ops/function.rs")
+}
+
+pub(crate) fn has_overflowed(output: &str) -> bool {
+    output.contains("fatal runtime error: stack overflow")
+        || output.contains("has overflowed its stack")
 }
 
 fn crash(output: &str) -> Option<(KillCause, &'static str)> {
@@ -200,9 +220,7 @@ fn crash(output: &str) -> Option<(KillCause, &'static str)> {
     if output.lines().any(is_refusal) {
         Some((KillCause::Memory, "it asked for more memory than there is"))
     } else {
-        output
-            .contains("fatal runtime error: stack overflow")
-            .then_some((KillCause::Crash, "it overflowed its stack"))
+        has_overflowed(output).then_some((KillCause::Crash, "it overflowed its stack"))
     }
 }
 

@@ -65,6 +65,19 @@ fn names_a_source_file(text: &str) -> bool {
     [".rs\"", "\"src\"", "file!("].iter().any(|sign| text.contains(sign))
 }
 
+/// Such code may assert on what a panic prints.
+pub(crate) fn tests_backtraces(project: &Project) -> bool {
+    guess(
+        project,
+        "the code looks at backtraces, so they are built and printed as usual",
+        names_backtraces,
+    )
+}
+
+fn names_backtraces(text: &str) -> bool {
+    ["\"RUST_BACKTRACE\"", "stack backtrace"].iter().any(|sign| text.contains(sign))
+}
+
 pub(crate) fn reads_variable(project: &Project, name: &str) -> bool {
     let quoted = format!("\"{name}\"");
     guess(project, &format!("the code reads the variable {name:?}"), |text| text.contains(&quoted))
@@ -114,6 +127,16 @@ mod tests {
         ] {
             assert_eq!(declares_shared_state(text), is_shared, "{text}");
         }
+    }
+
+    #[test]
+    fn a_comment_on_backtraces_is_no_use_of_them() {
+        let texts = [
+            "var(\"RUST_BACKTRACE\")",
+            "contains(\"stack backtrace:\")",
+            "// Set RUST_BACKTRACE=1.",
+        ];
+        assert_eq!(texts.map(names_backtraces), [true, true, false]);
     }
 
     #[test]

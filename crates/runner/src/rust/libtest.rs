@@ -23,6 +23,11 @@ pub(crate) fn last_begun(output: &str) -> Option<&str> {
     output.lines().rev().find_map(progress).map(|(name, _)| name)
 }
 
+/// What was printed since the last test began.
+pub(crate) fn since_last_begun(output: &str) -> &str {
+    output.rfind("\ntest ").map_or(output, |at| &output[at..])
+}
+
 /// Whether the harness came to its summary.
 pub(crate) fn is_finished(output: &str) -> bool {
     output.rfind("test result: ").is_some_and(|at| last_begun(&output[at..]).is_none())

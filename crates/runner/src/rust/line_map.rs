@@ -6,6 +6,7 @@ use redden_weave::Weave;
 
 #[derive(Clone, Copy)]
 pub(crate) enum LineMap<'a> {
+    /// Also for a build with several edits, whose failures are never shown.
     Unedited,
     Edited(&'a Mutant),
     Woven(&'a Weave<'a>),

@@ -1,13 +1,18 @@
 //! Builds Rust with cargo, and runs its test binaries as cargo would.
 
+mod artifact_sizes;
 mod baseline;
 mod cargo;
+mod compilation;
 mod compiled;
+mod config;
 mod evidence;
 pub(crate) mod hints;
 pub(crate) mod libtest;
 mod line_map;
 mod nextest;
+mod packages;
+mod runtime;
 pub(crate) mod shim;
 mod test_binary;
 mod test_runner;
@@ -15,9 +20,12 @@ mod test_tool;
 mod toolchain;
 
 pub(crate) use self::baseline::{Measured, measure_whole, refusal};
-pub(crate) use self::cargo::{Attempt, Build, Cargo, Failure, in_project};
+pub(crate) use self::cargo::{Build, BuildResult, Cargo, Failure, in_project};
 pub(crate) use self::compiled::Compiled;
+pub(crate) use self::evidence::has_overflowed;
 pub(crate) use self::line_map::LineMap;
+pub(crate) use self::packages::Packages;
+pub(crate) use self::runtime::Runtime;
 pub use self::shim::serve_if_helper;
 pub(crate) use self::test_binary::{
     BinaryFacts, Harness, ListedTest, TestBinary, tell_names_apart, test_list, tests_of,

@@ -1,67 +1,113 @@
-//! Tests as nextest runs them: a process for each, no doctests, and its default filter.
-
-use std::collections::{BTreeMap, HashMap};
-
-use serde::Deserialize;
+//! Tests as nextest runs them. nextest itself is run, with the shim as its runner, so its filters,
+//! arguments and variables are seen and not guessed.
 
 use super::cargo::Cargo;
+use super::shim::{self, ShimSettings, Task};
 use super::test_binary::{Harness, ListedTest, TestBinary};
 use crate::error::{Error, Result};
 use crate::judge::Limits;
 use crate::sandbox::{End, Launcher, Reading, WorkCopy};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Listing {
-    rust_suites: HashMap<String, Suite>,
+/// nextest's exit code when its filters leave no test.
+const NO_TESTS: i32 = 4;
+/// What nextest takes only after `--`, as libtest would.
+const LIBTEST_FLAGS: [&str; 4] = ["--skip", "--exact", "--ignored", "--include-ignored"];
+/// nextest's arguments that decide what cargo builds: those with no value, and those with one.
+const BUILD_SWITCHES: [&str; 13] = [
+    "--all-features",
+    "--all-targets",
+    "--benches",
+    "--bins",
+    "--examples",
+    "--frozen",
+    "--lib",
+    "--locked",
+    "--no-default-features",
+    "--offline",
+    "--release",
+    "--tests",
+    "-r",
+];
+const BUILD_OPTIONS: [&str; 8] =
+    ["--bench", "--bin", "--cargo-profile", "--config", "--example", "--features", "--test", "-F"];
+
+/// Those of the user's arguments for nextest that it would pass on to `cargo test`.
+pub(super) fn build_args(given: &[String]) -> Vec<String> {
+    let (mut args, mut kept) = (given.iter().take_while(|arg| *arg != "--"), Vec::new());
+    while let Some(arg) = args.next() {
+        let name = arg.split('=').next().unwrap_or(arg);
+        if BUILD_SWITCHES.contains(&name) || BUILD_OPTIONS.contains(&name) {
+            kept.push(arg.replacen("--cargo-profile", "--profile", 1));
+        }
+        if BUILD_OPTIONS.contains(&arg.as_str()) {
+            kept.extend(args.next().cloned());
+        }
+    }
+    kept
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Suite {
-    binary_path: String,
-    #[serde(default)]
-    testcases: BTreeMap<String, serde_json::Value>,
-}
-
-/// The tests that nextest would run, each as a binary of its own, so that no two share a process.
+/// The tests that nextest would run, each as a binary of its own.
 pub(super) fn list(
     cargo: &Cargo<'_>,
     copy: &WorkCopy,
-    binaries: Vec<TestBinary>,
+    binaries: &[TestBinary],
     launcher: &mut Launcher,
 ) -> Result<Vec<TestBinary>> {
+    let records = copy.folder.join("nextest-launches");
+    redden_project::remove(records.as_ref())?;
     let mut launch = cargo.launch_in(copy);
-    let own = ["nextest", "list", "--message-format=json"].map(String::from);
-    let selection =
-        cargo.selection().into_iter().map(|arg| arg.replace("--profile=", "--cargo-profile="));
-    launch.args = own.into_iter().chain(selection).chain(cargo.options.test_args.clone()).collect();
-    let ended = launcher.run(&launch, Limits::default(), &Reading::All)?;
-    let listing = ended.output.lines().find_map(|line| serde_json::from_str::<Listing>(line).ok());
-    let listing = listing.filter(|_| ended.end == End::Exit(0)).ok_or_else(|| {
-        Error::Setup(format!(
-            "`cargo nextest list` failed:\n{}\nInstall cargo-nextest, or leave out --test-tool.",
+    launch.args = vec!["nextest".into(), "run".into()];
+    launch
+        .args
+        .extend(cargo.selection().iter().map(|arg| arg.replace("--profile=", "--cargo-profile=")));
+    launch.args.extend(super::cargo::with_separator(&cargo.options.test_args, &LIBTEST_FLAGS));
+    ShimSettings { task: Task::RecordUnlessListing(records.clone()), ..cargo.build_settings(copy) }
+        .set_on(&mut launch);
+    let ended = launcher.run(&launch, Limits::default(), &Reading::Bounded)?;
+    if ![End::Exit(0), End::Exit(NO_TESTS)].contains(&ended.end) {
+        return Err(Error::Setup(format!(
+            "`cargo nextest run` did not get as far as the tests:\n{}\n\
+             Install cargo-nextest and correct its arguments, or leave out --test-tool.",
             ended.output.trim()
-        ))
-    })?;
-    let mut one_for_each = Vec::new();
-    for mut binary in binaries {
-        let is_this =
-            |path: &String| *path == binary.launch.program || binary.launch.args.contains(path);
-        let Some(suite) = listing.rust_suites.values().find(|suite| is_this(&suite.binary_path))
-        else {
-            continue;
-        };
-        // nextest asks a custom harness to behave as libtest does.
-        (binary.harness, binary.facts.is_narrowed) = (Harness::Libtest, true);
-        binary.launch.set("NEXTEST", 1);
-        binary.launch.set("NEXTEST_EXECUTION_MODE", "process-per-test");
-        for (name, test) in &suite.testcases {
-            if test["filter-match"]["status"] == "matches" {
-                one_for_each
-                    .push(TestBinary { tests: vec![ListedTest::new(name)], ..binary.clone() });
-            }
-        }
+        )));
     }
-    Ok(one_for_each)
+    let mut tests = Vec::new();
+    for launch in shim::recorded(&records)? {
+        let place = binaries.iter().position(|binary| binary.launch.program == launch.program);
+        let name = launch.args.iter().find(|arg| !arg.starts_with("--"));
+        let (Some(place), Some(name)) = (place, name) else {
+            return Err(Error::Setup(format!(
+                "nextest would run {}, which `cargo test` has not built\n\
+                 Give arguments that change the build with --cargo-arg.",
+                launch.program
+            )));
+        };
+        let test = ListedTest::new(name);
+        let launch = cargo.for_tests(launch);
+        tests.push((
+            place,
+            TestBinary {
+                launch,
+                harness: Harness::OneTest,
+                tests: vec![test],
+                ..binaries[place].clone()
+            },
+        ));
+    }
+    tests.sort_by(|(a, one), (b, other)| {
+        (a, &one.tests[0].own_name).cmp(&(b, &other.tests[0].own_name))
+    });
+    Ok(tests.into_iter().map(|(_, test)| test).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_arguments_that_change_the_build_go_to_cargo() {
+        let given = "-E all() --features a --lib --cargo-profile=fast --retries 2 name -- --test x";
+        let given = Vec::from_iter(given.split(' ').map(String::from));
+        assert_eq!(build_args(&given), ["--features", "a", "--lib", "--profile=fast"]);
+    }
 }

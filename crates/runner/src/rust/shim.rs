@@ -8,6 +8,7 @@ use std::process::{Command, ExitCode};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use super::compilation::Compilation;
 use crate::sandbox::{LAUNCHER, Launch, os, serve};
 
 pub(crate) const RUSTC: &str = "redden-rustc";
@@ -26,8 +27,11 @@ pub(crate) struct ShimSettings {
     pub(crate) runner: Vec<String>,
     /// For rustc and rustdoc: where the runtime is.
     pub(crate) link_flags: Vec<String>,
-    /// The first that is given counts, so these come before cargo's.
-    pub(crate) leading_flags: Vec<String>,
+    pub(crate) caps_lints: bool,
+    /// Told to rustc and not to cargo, so that build scripts see the user's own profile.
+    pub(crate) omits_debug_info: bool,
+    /// The folder in which calls of rustc are recorded.
+    pub(crate) compilations: Option<Utf8PathBuf>,
     pub(crate) task: Task,
 }
 
@@ -38,6 +42,8 @@ pub(crate) enum Task {
     Run,
     /// Append its launch to this file, and run nothing. So too for rustdoc itself.
     Record(Utf8PathBuf),
+    /// As `Record`, but a binary that is asked for its tests is run.
+    RecordUnlessListing(Utf8PathBuf),
     /// Copy it into this folder and fail, since rustdoc shows a doctest's output only then.
     Collect(Utf8PathBuf),
 }
@@ -82,37 +88,24 @@ pub fn serve_if_helper() -> Option<ExitCode> {
 fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
     let settings: ShimSettings =
         serde_json::from_str(&std::env::var(SETTINGS).map_err(io::Error::other)?)?;
-    let words = |words: &[String]| words.iter().map(OsString::from).collect::<Vec<_>>();
     let line = match name {
-        RUSTC => {
-            // A workspace wrapper comes between us and rustc.
-            let is_program =
-                |arg: &OsString| std::env::var_os("RUSTC_WORKSPACE_WRAPPER").as_ref() == Some(arg);
-            let (programs, args) = args
-                .split_at(args.len().min(1 + usize::from(args.first().is_some_and(is_program))));
-            let (leading, link) = (words(&settings.leading_flags), words(&settings.link_flags));
-            [&words(settings.wrapper.as_slice()), programs, &leading, args, &link].concat()
-        }
-        // Its warnings about switches would be megabytes long.
-        RUSTDOC => [
-            &[settings.rustdoc.into()],
-            &words(&settings.leading_flags)[..],
-            args,
-            &words(&settings.link_flags),
-        ]
-        .concat(),
+        RUSTC => rustc_line(&settings, args)?,
+        RUSTDOC => rustdoc_line(&settings, args),
         _ => [&words(&settings.runner), args].concat(),
     };
     match (name, settings.task) {
-        (RUSTDOC | RUNNER, Task::Record(file)) => record(&file, &line).map(|()| 0),
+        (RUSTDOC, Task::Record(file)) => record(&file, &line).map(|()| 0),
+        (RUNNER, Task::Record(file)) => record(&file, args).map(|()| 0),
+        (RUNNER, Task::RecordUnlessListing(file)) if !args.contains(&"--list".into()) => {
+            record(&file, args).map(|()| 0)
+        }
         (RUNNER, Task::Collect(folder)) => {
-            let copy = folder.join(std::process::id().to_string());
+            let copy = folder
+                .join(std::process::id().to_string())
+                .with_extension(std::env::consts::EXE_EXTENSION);
             let binary = args.first().ok_or_else(|| io::Error::other("no doctest was named"))?;
             fs_err::copy(binary, &copy)?;
-            record(
-                &folder.join("launches"),
-                &[words(&settings.runner), vec![copy.clone().into()]].concat(),
-            )?;
+            record(&folder.join("launches"), &[copy.clone().into()])?;
             println!("{COLLECTED}{copy}");
             Ok(101)
         }
@@ -127,6 +120,57 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
     }
 }
 
+fn words(words: &[impl AsRef<str>]) -> Vec<OsString> {
+    words.iter().map(|word| word.as_ref().into()).collect()
+}
+
+/// The first cap that is given counts, so this comes before cargo's.
+fn lint_cap(settings: &ShimSettings) -> Vec<OsString> {
+    words(settings.caps_lints.then_some("--cap-lints=allow").as_slice())
+}
+
+/// Also records the compilation.
+fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsString>> {
+    // A workspace wrapper comes between us and rustc.
+    let is_flag = |arg: &OsString| matches!(arg.as_encoded_bytes().first(), Some(b'-' | b'@'));
+    let (programs, args) = args.split_at(args.iter().position(is_flag).unwrap_or(args.len()));
+    let programs = [&words(settings.wrapper.as_slice()), programs].concat();
+    if let Some(records) = &settings.compilations {
+        let text = |word: &OsString| word.to_string_lossy().into_owned();
+        let mut compilation = Compilation {
+            programs: programs.iter().map(text).collect(),
+            args: Vec::new(),
+            folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
+        };
+        for arg in args.iter().map(text) {
+            // Cargo puts a line that is too long into a file.
+            match arg.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok()) {
+                Some(lines) => compilation.args.extend(lines.lines().map(String::from)),
+                None => compilation.args.push(arg),
+            }
+        }
+        compilation.save(records)?;
+    }
+    let debug_info: &[&str] =
+        if settings.omits_debug_info { &["-Cdebuginfo=0", "-Cstrip=debuginfo"] } else { &[] };
+    Ok([&programs, &lint_cap(settings), args, &words(debug_info), &words(&settings.link_flags)]
+        .concat())
+}
+
+fn rustdoc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
+    let mut line = [words(&[&settings.rustdoc]), lint_cap(settings)].concat();
+    let mut args = args.iter();
+    while let Some(arg) = args.next() {
+        // Cargo asks for JSON because we did, but what rustdoc says is shown to the user.
+        match arg.to_str().filter(|_| matches!(settings.task, Task::Record(_))) {
+            Some("--error-format" | "--json") => _ = args.next(),
+            Some(flag) if flag.starts_with("--error-format=") || flag.starts_with("--json=") => {}
+            _ => line.push(arg.clone()),
+        }
+    }
+    [line, words(&settings.link_flags)].concat()
+}
+
 fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
     let mut words = line.iter().map(|word| word.to_string_lossy().into_owned());
     let text = |(name, value): (OsString, OsString)| {
@@ -137,6 +181,7 @@ fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
         args: words.collect(),
         folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
         env: std::env::vars_os().filter_map(text).collect(),
+        keeps_temp: false,
     };
     let mut file = fs_err::File::options().create(true).append(true).open(file)?;
     file.write_all((serde_json::to_string(&launch)? + "\n").as_bytes())

@@ -1,28 +1,15 @@
 //! The test binaries of a build, and how to launch some or all of their tests.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
 use redden_model::{Test, TestName};
-use redden_project::{Project, TargetKind};
+use redden_project::TargetKind;
 
-use super::cargo::{Build, in_project};
+use super::cargo::{Build, Cargo, in_project};
+use crate::error::{Error, Result};
 use crate::judge::{self, Cost, TestId, TestList};
 use crate::sandbox::{Launch, WorkCopy};
-
-/// Backtraces make a red slow, and snapshot tools must compare, not rewrite.
-const TEST_ENV: [(&str, &str); 10] = [
-    ("RUST_BACKTRACE", "0"),
-    ("INSTA_UPDATE", "no"),
-    ("INSTA_FORCE_PASS", "0"),
-    ("INSTA_FORCE_UPDATE", "0"),
-    ("SNAPSHOTS", "verify"),
-    ("TRYCMD", "fail"),
-    ("EXPECTORATE", "check"),
-    ("UPDATE_GOLDENFILES", "0"),
-    ("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1"),
-    ("RUST_TEST_NOCAPTURE", "0"),
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Harness {
@@ -30,6 +17,8 @@ pub(crate) enum Harness {
     Libtest,
     /// `harness = false`: one test, judged by its exit status.
     Opaque,
+    /// One named test in a process of its own, judged by its exit status, as nextest does.
+    OneTest,
     Doctest {
         should_panic: bool,
     },
@@ -40,6 +29,8 @@ pub(crate) enum Harness {
 #[derive(Debug, Clone)]
 pub(crate) struct TestBinary {
     pub(crate) launch: Launch,
+    /// The user's program through which it is started, if any.
+    pub(crate) runner: Vec<String>,
     pub(crate) harness: Harness,
     /// The root file of its target.
     pub(crate) target: Utf8PathBuf,
@@ -62,6 +53,8 @@ pub(crate) struct BinaryFacts {
     pub(crate) prints_failed_when_green: bool,
     /// Some of its tests are left out, so that a whole run has to name the others.
     pub(crate) is_narrowed: bool,
+    /// What its tests leave behind with no mutant.
+    pub(crate) usually_left: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -81,16 +74,13 @@ impl ListedTest {
 
 impl TestBinary {
     /// The binaries that cargo would run, with their tests not yet listed.
-    pub(crate) fn all_of(build: &Build, copy: &WorkCopy, project: &Project) -> Vec<Self> {
+    pub(crate) fn all_of(build: &Build, copy: &WorkCopy, cargo: &Cargo<'_>) -> Result<Vec<Self>> {
         let of = |launch: &Launch| {
-            let name =
-                launch.env.get("CARGO_PKG_NAME").cloned().or(std::env::var("CARGO_PKG_NAME").ok());
-            let package = project.package(&name?)?;
-            let is_run = |program: &Utf8PathBuf| {
-                *program == launch.program || launch.args.iter().any(|it| it == program)
-            };
-            let artifact =
-                build.artifacts.iter().find(|it| it.executable.as_ref().is_some_and(is_run));
+            let package = cargo.project.package(&launch.variable("CARGO_PKG_NAME")?)?;
+            let artifact = build
+                .artifacts
+                .iter()
+                .find(|it| it.executable.as_ref().is_some_and(|it| *it == launch.program));
             let root_file = artifact.map(|it| in_project(copy.mirror.root(), &it.target.src_path));
             let target = package.targets.iter().find(|target| match &root_file {
                 Some(root_file) => target.root_file == *root_file,
@@ -103,35 +93,58 @@ impl TestBinary {
                     (Harness::Opaque, vec![ListedTest::new(target.root_file.as_str())])
                 }
             };
-            let mut launch = launch.clone();
-            for (name, value) in TEST_ENV {
-                launch.set(name, value);
-            }
-            let (target, package) = (target.root_file.clone(), package.name.clone());
-            Some(Self { launch, harness, target, package, tests, facts: BinaryFacts::default() })
+            Some(Self {
+                launch: launch.clone(),
+                // rustdoc starts its doctests through the shim, which knows the runner.
+                runner: artifact.map_or(Vec::new(), |_| cargo.toolchain.runner().to_vec()),
+                target: target.root_file.clone(),
+                package: package.name.clone(),
+                facts: BinaryFacts::default(),
+                harness,
+                tests,
+            })
         };
-        build.launches.iter().filter_map(of).collect()
+        let unknown = |launch: &Launch| {
+            Error::Bug(format!("cargo runs {}, which is of no known target", launch.program))
+        };
+        let binaries: Vec<Self> = build
+            .launches
+            .iter()
+            .map(|it| of(it).ok_or_else(|| unknown(it)))
+            .collect::<Result<_>>()?;
+        let has_tests = build.artifacts.iter().any(|it| it.profile.test && it.executable.is_some());
+        if has_tests && binaries.iter().all(Self::is_doc) {
+            return Err(Error::Setup(
+                "cargo has built tests, but has not shown redden how it runs them\n\
+                 Leave out `--no-run`, and set a runner in a file or a variable, and not with `--config`."
+                    .into(),
+            ));
+        }
+        Ok(binaries)
+    }
+
+    pub(super) fn through_runner(&self, mut launch: Launch) -> Launch {
+        if let Some((program, args)) = self.runner.split_first() {
+            let own = std::mem::replace(&mut launch.program, program.clone());
+            launch.args.splice(..0, args.iter().cloned().chain([own]));
+        }
+        launch
     }
 
     pub(crate) fn launch_of(&self, tests: Option<&[TestId]>) -> Launch {
         let mut launch = self.launch.clone();
-        if !self.facts.needs_threads {
+        if self.harness == Harness::Libtest && !self.facts.needs_threads {
             // Then the last test that it names is the one that crashed or hangs.
             launch.set("RUST_TEST_THREADS", 1);
         }
         let all = self.facts.is_narrowed.then(|| Vec::from_iter((0..self.tests.len()).map(TestId)));
         if let Some(tests) = tests.or(all.as_deref()).filter(|_| self.harness == Harness::Libtest) {
-            // What stands before the binary's own arguments belongs to the user's runner.
-            let is_binary =
-                |arg: &String| arg.contains("deps") && std::path::Path::new(arg).is_file();
-            let own = launch.args.iter().position(is_binary).map_or(0, |at| at + 1);
-            let kept =
-                launch.args.split_off(own).into_iter().filter(|arg| arg.ends_with("-ignored"));
-            let names = tests.iter().map(|&test| self.tests[test.0].own_name.clone());
+            launch.args.retain(|arg| arg.ends_with("-ignored"));
             // The empty name matches nothing; with no name at all, every test would run.
-            launch.args.extend(kept.chain(["--exact".into(), String::new()]).chain(names));
+            launch.args.extend(["--exact".into(), String::new()]);
+            launch.args.extend(tests.iter().map(|&test| self.tests[test.0].own_name.clone()));
         }
-        launch
+        self.through_runner(launch)
     }
 
     pub(crate) fn index_of(&self, own_name: &str) -> Option<TestId> {
@@ -160,7 +173,9 @@ pub(crate) fn tell_names_apart(binaries: &mut [TestBinary]) {
     for test in binaries.iter().flat_map(|binary| &binary.tests) {
         *counts.entry(test.own_name.clone()).or_default() += 1;
     }
-    for binary in binaries.iter_mut().filter(|binary| binary.harness == Harness::Libtest) {
+    for binary in
+        binaries.iter_mut().filter(|it| matches!(it.harness, Harness::Libtest | Harness::OneTest))
+    {
         for test in binary.tests.iter_mut().filter(|test| counts[&test.own_name] > 1) {
             test.name = format!("{}::{}", binary.target, test.own_name).as_str().into();
         }

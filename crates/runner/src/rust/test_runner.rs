@@ -1,32 +1,53 @@
-//! Runs one batch of a Rust test binary in a copy.
+//! Runs batches of Rust test binaries in a copy.
+
+use std::collections::BTreeSet;
 
 use redden_project::Project;
+use tracing::debug;
 
-use super::evidence::Reader;
+use super::evidence::{Reader, has_overflowed};
 use super::libtest;
 use super::line_map::LineMap;
 use super::test_binary::TestBinary;
 use crate::error::Result;
-use crate::judge::{Batch, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Trace};
-use crate::sandbox::{Ended, Mode, Reading, WorkCopy, Worker};
+use crate::judge::{
+    Batch, BinaryId, Limits, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Trace,
+};
+use crate::sandbox::{Ended, Mode, Reading, WorkCopy, Worker, Writes};
+
+/// No woven frame is so many times a plain one, so what overflows this would overflow a plain build.
+const HUGE_STACK: u64 = 128 << 20;
 
 pub(crate) struct RustTestRunner<'a, 's> {
-    pub(crate) project: &'a Project,
-    pub(crate) copy: &'a WorkCopy,
+    project: &'a Project,
+    copy: &'a WorkCopy,
     pub(crate) binaries: &'a [TestBinary],
-    pub(crate) lines: LineMap<'a>,
+    lines: LineMap<'a>,
     /// Each kill keeps all that its test printed.
-    pub(crate) keeps_output: bool,
-    pub(crate) worker: &'a mut Worker<'s>,
+    keeps_output: bool,
+    worker: &'a mut Worker<'s>,
+    /// Known once the mutant has overflowed the stack.
+    is_recursion_endless: Option<bool>,
 }
 
 pub(crate) struct Ran {
     pub(crate) outcome: RunOutcome,
     pub(crate) ended: Ended,
-    pub(crate) has_written: bool,
+    pub(crate) writes: Writes,
 }
 
-impl RustTestRunner<'_, '_> {
+impl<'a, 's> RustTestRunner<'a, 's> {
+    pub(crate) fn new(
+        project: &'a Project,
+        copy: &'a WorkCopy,
+        binaries: &'a [TestBinary],
+        lines: LineMap<'a>,
+        keeps_output: bool,
+        worker: &'a mut Worker<'s>,
+    ) -> Self {
+        Self { project, copy, binaries, lines, keeps_output, worker, is_recursion_endless: None }
+    }
+
     /// As [`TestRunner::run`], with all that the baseline needs to know.
     pub(crate) fn launch(
         &mut self,
@@ -38,25 +59,100 @@ impl RustTestRunner<'_, '_> {
             true => Reading::Until(libtest::FAILED.into()),
             false => Reading::Bounded,
         };
-        let (ended, has_written) =
+        let (ended, writes) =
             self.worker.launch_and_restore(self.copy, &binary.launch_of(tests), how, &reading)?;
+        Ok(Ran { outcome: self.read(binary, &ended), ended, writes })
+    }
+
+    fn read(&self, binary: &TestBinary, ended: &Ended) -> RunOutcome {
         let reader = Reader {
             project: self.project,
             root: self.copy.mirror.root(),
-            temp: &self.worker.launcher.temp,
+            launcher: &self.worker.launcher,
             lines: self.lines,
             keeps_output: self.keeps_output,
         };
-        Ok(Ran { outcome: reader.read(binary, &ended), ended, has_written })
+        reader.read(binary, ended)
+    }
+
+    fn is_switched_on(&self) -> bool {
+        self.worker.map.as_ref().is_some_and(|map| matches!(map.mode, Mode::On(_)))
+    }
+
+    /// Woven frames are larger than plain ones, so an overflow counts only if no stack is enough.
+    fn overflows_any_stack(
+        &mut self,
+        batch: &Batch,
+        how: RunOptions,
+        first: &Ended,
+    ) -> Result<bool> {
+        if let Some(known) = self.is_recursion_endless {
+            return Ok(known);
+        }
+        debug!("retry with a huge stack: woven code has overflowed the usual one");
+        let mut binary = self.binaries[batch.binary.0].clone();
+        binary.launch.set("RUST_MIN_STACK", HUGE_STACK);
+        let again = self.launch(&binary, batch.tests.as_deref(), how)?.ended;
+        // The main thread, and one with a size of its own, get no more room from the variable.
+        let went_deeper =
+            again.cost.steps > 2 * first.cost.steps || again.cost.peak > HUGE_STACK / 4;
+        Ok(*self.is_recursion_endless.insert(has_overflowed(&again.output) && went_deeper))
+    }
+
+    /// Whether a green run has left files that no unmutated run leaves, under names that repeat.
+    fn leaves_new_files(
+        &mut self,
+        batch: &Batch,
+        how: RunOptions,
+        writes: &Writes,
+    ) -> Result<bool> {
+        let binary = &self.binaries[batch.binary.0];
+        let new: BTreeSet<_> = &writes.left - &binary.facts.usually_left;
+        let is_mutated = self.is_switched_on() || matches!(self.lines, LineMap::Edited(_));
+        if new.is_empty() || !is_mutated || self.binaries.len() < 2 {
+            return Ok(false);
+        }
+        debug!(?new, "retry: the mutant has left files behind");
+        Ok(!self.launch(binary, batch.tests.as_deref(), how)?.writes.left.is_disjoint(&new))
     }
 }
 
 impl TestRunner for RustTestRunner<'_, '_> {
     fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
-        let ran = self.launch(&self.binaries[batch.binary.0], batch.tests.as_deref(), how)?;
+        let Ran { mut outcome, ended, writes } =
+            self.launch(&self.binaries[batch.binary.0], batch.tests.as_deref(), how)?;
+        let is_green = matches!(outcome, RunOutcome::Green);
+        if !is_green
+            && self.is_switched_on()
+            && has_overflowed(&ended.output)
+            && !self.overflows_any_stack(batch, how, &ended)?
+        {
+            outcome = RunOutcome::Unjudged(
+                "its woven frames overflow a stack that plain ones may fit".into(),
+            );
+        }
+        let leaves_files = is_green && self.leaves_new_files(batch, how, &writes)?;
         // The baseline reads the map itself, with the probes' marks.
         let map = self.worker.map.as_mut().filter(|map| map.mode != Mode::Probing);
         let trace = map.map(|map| Trace { sites: map.take_sites() });
-        Ok(RunResult { outcome: ran.outcome, cost: ran.ended.cost, trace })
+        Ok(RunResult { outcome, cost: ended.cost, trace, leaves_files })
+    }
+
+    fn run_in_order(
+        &mut self,
+        binaries: &[(BinaryId, Limits)],
+        exclusive: bool,
+    ) -> Result<Vec<RunOutcome>> {
+        let launches =
+            binaries.iter().map(|&(id, limits)| (self.binaries[id.0].launch_of(None), limits));
+        let ends = self.worker.launch_in_order(self.copy, launches.collect(), exclusive)?;
+        if let Some(map) = &mut self.worker.map {
+            map.take_sites();
+        }
+        Ok(binaries
+            .iter()
+            .zip(&ends)
+            .map(|((id, _), ended)| self.read(&self.binaries[id.0], ended))
+            .collect())
     }
 }

@@ -1,47 +1,82 @@
-//! Which tests the user's test tool would run. Each tool has its arm in [`list_binaries`].
+//! What differs between the tools that run Rust tests. Each has an arm in both functions here.
 
-use super::cargo::{Build, Cargo};
+use std::collections::BTreeSet;
+
+use super::cargo::{Build, Cargo, with_separator};
 use super::nextest;
 use super::test_binary::{Harness, ListedTest, TestBinary};
-use crate::TestTool;
 use crate::error::Result;
 use crate::judge::Limits;
 use crate::sandbox::{End, Launcher, Reading, WorkCopy};
+use crate::{Options, TestTool};
 
-/// The binaries of a build, with their tests.
+/// Flags that belong to a test binary, so that `-- --skip slow` needs no second `--`.
+const LIBTEST_FLAGS: [&str; 8] = [
+    "--skip",
+    "--test-threads",
+    "--ignored",
+    "--include-ignored",
+    "--exact",
+    "--nocapture",
+    "--no-capture",
+    "--show-output",
+];
+
+/// The user's test arguments, as the `cargo test` that builds must get them.
+pub(super) fn cargo_test_args(options: &Options) -> Vec<String> {
+    match options.test_tool {
+        TestTool::Cargo => with_separator(&options.test_args, &LIBTEST_FLAGS),
+        TestTool::Nextest => nextest::build_args(&options.test_args),
+    }
+}
+
+/// The binaries of a build that can run a mutant of the job, with their tests.
 pub(crate) fn list_binaries(
     cargo: &Cargo<'_>,
     copy: &WorkCopy,
     build: &Build,
     launcher: &mut Launcher,
 ) -> Result<Vec<TestBinary>> {
-    let mut binaries = TestBinary::all_of(build, copy, cargo.project);
+    let mut binaries = TestBinary::all_of(build, copy, cargo)?;
+    let is_wanted = |binary: &TestBinary| cargo.packages.tested.contains(&*binary.package);
     match cargo.options.test_tool {
         TestTool::Cargo => {
+            binaries.retain(is_wanted);
             for binary in binaries.iter_mut().filter(|it| it.harness == Harness::Libtest) {
                 ask_libtest(binary, launcher)?;
             }
-            Ok(binaries)
         }
-        TestTool::Nextest => nextest::list(cargo, copy, binaries, launcher),
+        TestTool::Nextest => {
+            binaries = nextest::list(cargo, copy, &binaries, launcher)?;
+            binaries.retain(is_wanted);
+        }
     }
+    Ok(binaries)
 }
 
 /// A binary that will not say what tests it has is treated as opaque.
 fn ask_libtest(binary: &mut TestBinary, launcher: &mut Launcher) -> Result<()> {
-    let mut launch = binary.launch.clone();
-    launch.args.push("--list".into());
-    let ended = launcher.run(&launch, Limits::default(), &Reading::All)?;
-    if ended.end != End::Exit(0) {
+    let mut list = |flags: &[&str]| {
+        let mut launch = binary.launch.clone();
+        launch.args.extend(flags.iter().map(|&flag| flag.into()));
+        let ended =
+            launcher.run(&binary.through_runner(launch), Limits::default(), &Reading::All)?;
+        let names = ended
+            .output
+            .lines()
+            .filter_map(|it| it.strip_suffix(": test").or(it.strip_suffix(": benchmark")));
+        Result::Ok(
+            (ended.end == End::Exit(0)).then(|| BTreeSet::from_iter(names.map(String::from))),
+        )
+    };
+    let Some(mut names) = list(&["--list"])? else {
         (binary.harness, binary.tests) =
             (Harness::Opaque, vec![ListedTest::new(binary.target.as_str())]);
         return Ok(());
+    };
+    if !names.is_empty() && !binary.launch.args.iter().any(|arg| arg.ends_with("-ignored")) {
+        names = &names - &list(&["--list", "--ignored"])?.unwrap_or_default();
     }
-    let names = ended
-        .output
-        .lines()
-        .filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
-    binary.tests = names.map(ListedTest::new).collect();
-    binary.tests.sort_by(|a, b| a.own_name.cmp(&b.own_name));
+    binary.tests = names.iter().map(|name| ListedTest::new(name)).collect();
     Ok(())
 }

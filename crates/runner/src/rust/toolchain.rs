@@ -1,129 +1,188 @@
-//! The user's compiler and cargo settings, as they hold in the project's folder.
+//! The user's cargo, compiler and settings, as they hold in the folder where the user stands.
 
+use std::collections::BTreeSet;
 use std::process::Command;
+use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_config2::{Config, PathAndArgs};
-use redden_syntax::CfgSet;
-use redden_weave::RUNTIME_CRATE;
+use cargo_metadata::cargo_platform::{Cfg, Platform};
+use redden_project::Project;
 
+use super::config::{self, Config};
 use crate::error::{Error, Result};
 
-/// The runtime is of edition 2024, which came with Rust 1.85.
-const OLDEST_MINOR: u32 = 85;
+/// What makes cargo or rustup behave otherwise in a folder than in the one above it.
+const FOLDER_SETTINGS: [&str; 3] = [".cargo", "rust-toolchain", "rust-toolchain.toml"];
 
 pub(crate) struct Toolchain {
+    /// Where cargo is started, from the project's root.
+    pub(super) start: Utf8PathBuf,
+    /// That folder in the user's own tree.
     folder: Utf8PathBuf,
+    pub(super) cargo: String,
     rustc: String,
-    pub(crate) rustdoc: String,
-    pub(crate) wrapper: Option<String>,
-    pub(crate) runner: Vec<String>,
+    pub(super) rustdoc: String,
+    pub(super) wrapper: Option<String>,
+    /// What rustup picks in the user's folder. An override belongs to a path, so a copy lacks it.
+    pub(super) rustup_toolchain: Option<String>,
     /// All that `rustc -vV` prints.
     pub(crate) version: String,
-    /// What the tests are built for.
-    pub(crate) triple: String,
-    rustflags: Vec<String>,
+    /// What the tests are built for: a triple, or the path of a target's description.
+    pub(crate) target: String,
+    config: Config,
+    runner: OnceLock<Vec<String>>,
 }
 
 impl Toolchain {
-    pub(crate) fn find(folder: &Utf8Path, cargo_args: &[String]) -> Result<Self> {
-        let refused = |error: cargo_config2::Error| {
-            let cause =
-                std::error::Error::source(&error).map(|it| format!(": {it}")).unwrap_or_default();
-            Error::Setup(format!("cannot read cargo's settings for {folder}: {error}{cause}"))
-        };
-        let config = Config::load_with_cwd(folder).map_err(refused)?;
-        let text = |path: &std::path::PathBuf| path.to_string_lossy().into_owned();
-        let rustc = config.build.rustc.as_ref().map_or("rustc".into(), text);
-        let version = ask(folder, &rustc, &["-vV"])?;
+    /// `user_folder` is where the user has started redden.
+    pub(crate) fn find(
+        project: &Project,
+        user_folder: Option<&Utf8Path>,
+        cargo_args: &[String],
+    ) -> Result<Self> {
+        let start = start_folder(project, user_folder);
+        let folder = project.origin.join(&start);
+        let cargo = std::env::var("CARGO").unwrap_or_else(|_| "cargo".into());
+        let mut list = Command::new(&cargo);
+        list.args(["-Zunstable-options", "config", "get", "--show-origin"])
+            .env("RUSTC_BOOTSTRAP", "1");
+        list.args(values_of("--config", cargo_args).flat_map(|value| ["--config", value]));
+        let config = Config::parse(&ask(list.current_dir(&folder))?, &folder).map_err(|error| {
+            Error::Bug(format!("cannot read cargo's list of its settings: {error}"))
+        })?;
+        let rustc = config.tool("rustc").unwrap_or("rustc".into());
+        let version = ask(Command::new(&rustc).arg("-vV").current_dir(&folder))?;
         let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
-        let mut words = cargo_args.iter().flat_map(|arg| arg.splitn(2, '='));
-        let named = words.find(|word| *word == "--target").and(words.next());
-        let targets = config.build_target_for_cli(named).map_err(refused)?;
-        let triple = targets.first().map_or(host, String::as_str).to_owned();
-        let words = |runner: PathAndArgs| {
-            let args = runner.args.iter().map(|arg| arg.to_string_lossy().into_owned());
-            std::iter::once(text(&runner.path)).chain(args).collect()
-        };
+        let mut targets = Vec::from_iter(values_of("--target", cargo_args).map(String::from));
+        if targets.is_empty() {
+            targets.extend(config.get(&["build", "target"]).into_iter().flat_map(|it| it.words));
+        }
         Ok(Self {
-            folder: folder.to_owned(),
-            rustdoc: config.build.rustdoc.as_ref().map_or("rustdoc".into(), text),
-            wrapper: config.build.rustc_wrapper.as_ref().map(text).filter(|it| !it.is_empty()),
-            runner: config.runner(&*triple).map_err(refused)?.map(words).unwrap_or_default(),
-            rustflags: config.rustflags(&*triple).map_err(refused)?.unwrap_or_default().flags,
+            target: one_target(&targets, host)?,
+            rustdoc: config.tool("rustdoc").unwrap_or("rustdoc".into()),
+            wrapper: config.tool("rustc-wrapper"),
+            rustup_toolchain: rustup_toolchain(&folder),
+            runner: OnceLock::new(),
+            start,
+            folder,
+            cargo,
             rustc,
             version,
-            triple,
+            config,
         })
     }
 
     /// All of it that can change a verdict.
     pub(crate) fn identity(&self) -> String {
-        format!("{:?}", (&self.version, &self.triple, &self.rustflags, &self.runner, &self.wrapper))
+        format!("{:?}", (&self.version, &self.target, &self.start, self.config.text()))
     }
 
-    /// The options that are on in every compilation.
-    pub(crate) fn cfgs(&self) -> Result<CfgSet> {
-        let mut args = vec!["--print=cfg", "--target", &self.triple];
-        args.extend(self.rustflags.iter().map(String::as_str));
-        Ok(ask(&self.folder, &self.rustc, &args)?.lines().map(cfg_option).collect())
+    pub(super) fn rustc(&self) -> Command {
+        let mut command = Command::new(&self.rustc);
+        command.current_dir(&self.folder);
+        command
     }
 
-    /// Compiles the runtime into `folder`, unless it is there, and gives the flags that link it.
-    pub(crate) fn runtime(&self, folder: &Utf8Path) -> Result<Vec<String>> {
-        check_age(&self.version)?;
-        let library = folder.join(format!("lib{RUNTIME_CRATE}.rlib"));
-        if !library.exists() {
-            let sources = folder.join("source");
-            crate::store::empty(&sources)?;
-            for (name, text) in redden_runtime::FILES {
-                fs_err::write(sources.join(name), text)?;
-            }
-            let (root, built) = (sources.join(redden_runtime::FILES[0].0), sources.join("built"));
-            let fixed = "--edition=2024 --crate-type=rlib --cfg=redden_linked \
-                         --cap-lints=allow -Copt-level=2";
-            let named =
-                ["--crate-name", RUNTIME_CRATE, "--target", &self.triple, "-o", built.as_str()];
-            let args: Vec<_> = fixed.split(' ').chain(named).chain([root.as_str()]).collect();
-            ask(&self.folder, &self.rustc, &args)?;
-            fs_err::rename(built, &library)?;
+    /// Whether cargo's `[env]` sets this variable.
+    pub(super) fn sets_variable(&self, name: &str) -> bool {
+        self.config.get(&["env", name]).or(self.config.get(&["env", name, "value"])).is_some()
+    }
+
+    /// The target's name in cargo's settings.
+    fn triple(&self) -> &str {
+        self.target
+            .strip_suffix(".json")
+            .and_then(|it| Utf8Path::new(it).file_name())
+            .unwrap_or(&self.target)
+    }
+
+    pub(super) fn runner_variable(&self) -> String {
+        config::variable(&["target", self.triple(), "runner"])
+    }
+
+    /// The program through which the user's tests start. It is known after [`Self::choose_runner`].
+    pub(crate) fn runner(&self) -> &[String] {
+        self.runner.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// `cfgs` gives the options of a real compilation, which only a `cfg(..)` runner needs.
+    pub(super) fn choose_runner(&self, cfgs: impl FnOnce() -> Result<Vec<String>>) -> Result<()> {
+        let runner_of = |target: &str| self.config.get(&["target", target, "runner"]);
+        let by_cfg =
+            self.config.targets().filter(|it| it.starts_with("cfg(") && runner_of(it).is_some());
+        let (by_cfg, mut chosen) = (Vec::from_iter(by_cfg), runner_of(self.triple()));
+        if self.runner.get().is_none() && chosen.is_none() && !by_cfg.is_empty() {
+            let cfgs: Vec<Cfg> = cfgs()?.iter().filter_map(|it| it.parse().ok()).collect();
+            let holds = |name: &&str| {
+                name.parse().is_ok_and(|it: Platform| it.matches(self.triple(), &cfgs))
+            };
+            chosen = by_cfg.into_iter().find(holds).and_then(runner_of);
         }
-        Ok(vec![format!("--extern={RUNTIME_CRATE}={library}"), format!("-Ldependency={folder}")])
+        self.runner.get_or_init(|| chosen.map(|it| it.command()).unwrap_or_default());
+        Ok(())
     }
 }
 
-/// `version` starts as in `rustc 1.84.0`.
-fn check_age(version: &str) -> Result<()> {
-    match version.split('.').nth(1).and_then(|minor| minor.parse().ok()) {
-        Some(minor @ ..OLDEST_MINOR) => Err(Error::Setup(format!(
-            "the project is built with Rust 1.{minor}, and weaving needs 1.{OLDEST_MINOR} or later\n\
-             Use a newer toolchain, or pass `--engine plain`."
+/// The highest folder in which cargo reads the same settings as in the user's.
+fn start_folder(project: &Project, user_folder: Option<&Utf8Path>) -> Utf8PathBuf {
+    let within = user_folder.and_then(|it| it.strip_prefix(&project.origin).ok());
+    let has_settings = |folder: &&Utf8Path| {
+        FOLDER_SETTINGS.iter().any(|name| project.root.join(folder).join(name).exists())
+    };
+    within
+        .into_iter()
+        .flat_map(Utf8Path::ancestors)
+        .find(has_settings)
+        .unwrap_or("".into())
+        .to_owned()
+}
+
+/// The values of `--flag value` and `--flag=value`.
+fn values_of<'a>(flag: &'a str, args: &'a [String]) -> impl Iterator<Item = &'a str> {
+    args.iter().enumerate().filter_map(move |(at, arg)| match arg.strip_prefix(flag)? {
+        "" => args.get(at + 1).map(String::as_str),
+        rest => rest.strip_prefix('='),
+    })
+}
+
+fn one_target(named: &[String], host: &str) -> Result<String> {
+    let targets: BTreeSet<_> =
+        named.iter().map(|it| if it == "host-tuple" { host } else { it }).collect();
+    match Vec::from_iter(targets)[..] {
+        [] => Ok(host.into()),
+        [only] => Ok(only.into()),
+        ref several => Err(Error::Setup(format!(
+            "cargo is set to build for several targets ({}), and an audit is of one\n\
+             Name it, as in `--cargo-arg=--target={}`.",
+            several.join(", "),
+            several[0]
         ))),
-        _ => Ok(()),
     }
 }
 
-/// Reads `name` or `name="value"`.
-pub(crate) fn cfg_option(text: &str) -> (String, Option<String>) {
-    match text.split_once('=') {
-        Some((name, value)) => (name.trim().into(), Some(value.trim().trim_matches('"').into())),
-        None => (text.trim().into(), None),
+fn rustup_toolchain(folder: &Utf8Path) -> Option<String> {
+    if std::env::var_os("RUSTUP_TOOLCHAIN").is_some() {
+        return None;
     }
+    let said =
+        ask(Command::new("rustup").args(["show", "active-toolchain"]).current_dir(folder)).ok()?;
+    Some(said.lines().next()?.split(" (").next()?.to_owned())
 }
 
-fn ask(folder: &Utf8Path, program: &str, args: &[&str]) -> Result<String> {
-    let output =
-        Command::new(program).args(args).current_dir(folder).output().map_err(|error| {
-            Error::Setup(format!(
-                "cannot start {program}: {error}\nInstall Rust, and put it on the PATH."
-            ))
-        })?;
+/// What a quick command prints.
+pub(super) fn ask(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| {
+        Error::Setup(format!(
+            "cannot start {program}: {error}\nInstall Rust, and put it on the PATH."
+        ))
+    })?;
+    let args = Vec::from_iter(command.get_args().map(|arg| arg.to_string_lossy())).join(" ");
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         false if crate::interrupted() => Err(Error::Interrupted),
         false => Err(Error::Setup(format!(
-            "`{program} {}` failed:\n{}",
-            args.join(" "),
+            "`{program} {args}` failed:\n{}",
             String::from_utf8_lossy(&output.stderr).trim()
         ))),
     }
@@ -134,10 +193,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_rust_that_cannot_compile_the_runtime_is_refused_with_the_way_out() {
-        let refusal = check_age("rustc 1.84.1 (e71f9a9a9 2025-01-27)").unwrap_err().to_string();
-        assert!(refusal.contains("Rust 1.84, and weaving needs 1.85 or later"), "{refusal}");
-        assert!(refusal.ends_with("pass `--engine plain`."), "{refusal}");
-        check_age("rustc 1.85.0-nightly").unwrap();
+    fn a_flag_s_value_is_found_in_both_spellings() {
+        let args = ["--target", "a", "--target-dir=b", "--target=c"].map(String::from);
+        assert_eq!(Vec::from_iter(values_of("--target", &args)), ["a", "c"]);
+    }
+
+    #[test]
+    fn several_targets_are_refused_unless_they_are_one() {
+        let target = |named: [&str; 2]| one_target(&named.map(String::from), "pc");
+        assert_eq!(target(["host-tuple", "pc"]).unwrap(), "pc");
+        let refusal = target(["host-tuple", "board"]).unwrap_err().to_string();
+        assert!(refusal.contains("several targets (board, pc)"), "{refusal}");
+        assert!(refusal.contains("--cargo-arg=--target=board"), "{refusal}");
     }
 }

@@ -5,12 +5,14 @@ use std::mem::offset_of;
 
 use camino::Utf8PathBuf;
 use memmap2::MmapMut;
-use redden_runtime::layout::{Closest, Header, MAGIC, NONE, Offsets};
+use redden_runtime::layout::{ATTACHED, Closest, Header, MAGIC, NONE, Offsets};
 
 use crate::judge::SiteId;
 
 pub(crate) struct Map {
     pub(crate) path: Utf8PathBuf,
+    /// The file in which woven code says that it has found no map.
+    pub(super) unattached: Utf8PathBuf,
     bytes: MmapMut,
     offsets: Offsets,
     pub(crate) mode: Mode,
@@ -34,7 +36,11 @@ pub(crate) struct Hit {
 
 impl Map {
     #[allow(unsafe_code)]
-    pub(crate) fn create(path: Utf8PathBuf, slots: u32) -> io::Result<Self> {
+    pub(crate) fn create(
+        path: Utf8PathBuf,
+        unattached: Utf8PathBuf,
+        slots: u32,
+    ) -> io::Result<Self> {
         let offsets = Offsets::of(slots);
         redden_project::remove(path.as_ref())?;
         // Written out, since a hole on a full disk would be a crash later.
@@ -42,7 +48,7 @@ impl Map {
         let file = fs_err::File::options().read(true).write(true).open(&path)?;
         // SAFETY: the file is ours, and other processes write to it only while we do not look.
         let bytes = unsafe { MmapMut::map_mut(file.file())? };
-        let mut map = Self { path, bytes, offsets, mode: Mode::Off };
+        let mut map = Self { path, unattached, bytes, offsets, mode: Mode::Off };
         map.put(offset_of!(Header, magic), &MAGIC.to_ne_bytes());
         map.put(offset_of!(Header, slots), &slots.to_ne_bytes());
         map.arm();
@@ -67,6 +73,11 @@ impl Map {
         self.put(offset_of!(Header, steps), &0_u64.to_ne_bytes());
         self.put(offset_of!(Header, active), &active.to_ne_bytes());
         self.put(offset_of!(Header, probing), &u32::from(self.mode == Mode::Probing).to_ne_bytes());
+    }
+
+    /// Whether any process has found the map since the last call.
+    pub(crate) fn take_attached(&mut self) -> bool {
+        self.take(ATTACHED) != [0]
     }
 
     /// The sites that were reached since the last call, in order.

@@ -13,6 +13,8 @@ use crate::error::Result;
 use crate::parallel::locked;
 use crate::store;
 
+const COMPILATIONS: &str = "redden-compilations";
+
 pub(crate) struct WorkCopy {
     pub(crate) folder: Utf8PathBuf,
     pub(crate) mirror: Mirror,
@@ -25,7 +27,16 @@ pub(crate) struct WorkCopy {
 struct Changes {
     /// Without one, the copy is compared file by file.
     watch: Option<Box<dyn Watch>>,
-    seen: bool,
+    touched: BTreeSet<Utf8PathBuf>,
+}
+
+/// What a run has done to files.
+#[derive(Debug, Default)]
+pub(crate) struct Writes {
+    /// It wrote to the copy, even if only to a file that it removed again.
+    pub(crate) any: bool,
+    /// The paths that it left made (`+`), removed (`-`) or written to (`~`).
+    pub(crate) left: BTreeSet<String>,
 }
 
 impl WorkCopy {
@@ -41,6 +52,28 @@ impl WorkCopy {
 
     pub(crate) fn target(&self) -> Utf8PathBuf {
         self.folder.join("target")
+    }
+
+    /// Where the shim keeps its records of rustc's calls.
+    pub(crate) fn compilations(&self) -> Utf8PathBuf {
+        self.target().join(COMPILATIONS)
+    }
+
+    /// Shows what was built at the place where the user's own builds go, such as `target/debug`.
+    pub(crate) fn link_target(&self, project: &Project) -> io::Result<()> {
+        let Ok(within) = project.target_folder.strip_prefix(&project.root) else { return Ok(()) };
+        let usual = self.mirror.root().join(within);
+        fs_err::create_dir_all(&usual)?;
+        for entry in self.target().read_dir_utf8()?.flatten() {
+            let link = usual.join(entry.file_name());
+            if entry.path().is_dir()
+                && entry.file_name() != COMPILATIONS
+                && link.symlink_metadata().is_err()
+            {
+                os::link_folder(entry.path().as_ref(), link.as_ref())?;
+            }
+        }
+        Ok(())
     }
 
     /// Where tests may write, besides what the settings name.
@@ -74,36 +107,65 @@ impl WorkCopy {
         self.watch(&mut self.changes())
     }
 
+    /// As [`Self::snapshot`], and from now on [`Mirror::followed_links`] tells what tests read outside.
+    pub(crate) fn snapshot_for_baseline(&mut self) -> Result<()> {
+        self.mirror.snapshot()?;
+        self.mirror.renew_links()?;
+        self.watch(&mut self.changes())
+    }
+
     /// Whether anything was written since the last [`Self::snapshot`] or [`Self::restore`].
     pub(crate) fn is_changed(&self) -> bool {
         let mut changes = self.changes();
-        changes.seen |= match &changes.watch {
-            Some(watch) => watch.touched().is_none_or(|files| !files.is_empty()),
-            None => self.mirror.is_changed(),
+        let touched = match &changes.watch {
+            Some(watch) => watch.touched().unwrap_or_else(|| vec![self.mirror.root().to_owned()]),
+            None => {
+                let in_scratch = self.scratch().read_dir_utf8().into_iter().flatten().flatten();
+                let whole = self.mirror.is_changed().then(|| self.mirror.root().to_owned());
+                in_scratch.map(|entry| entry.into_path()).chain(whole).collect()
+            }
         };
-        changes.seen
+        changes.touched.extend(touched);
+        !changes.touched.is_empty()
     }
 
-    /// No test may be running. Says whether there was anything to undo.
-    pub(crate) fn restore(&self) -> Result<bool> {
+    /// No test may be running. Says what there was to undo.
+    pub(crate) fn restore(&self) -> Result<Writes> {
         if !self.is_changed() {
-            return Ok(false);
+            return Ok(Writes::default());
         }
+        let exists = |path: &Utf8Path| path.symlink_metadata().is_ok();
+        let touched = std::mem::take(&mut self.changes().touched);
+        let was_left = Vec::from_iter(touched.iter().map(|path| exists(path)));
         self.mirror.restore()?;
         self.watch(&mut self.changes())?;
-        Ok(true)
+        let mut left = BTreeSet::new();
+        for (path, was_left) in touched.iter().zip(was_left) {
+            let sign = match (exists(path), was_left) {
+                (false, false) => continue,
+                (false, true) => '+',
+                (true, false) => '-',
+                (true, true) => '~',
+            };
+            left.insert(format!("{sign}{}", path.strip_prefix(&self.folder).unwrap_or(path)));
+        }
+        Ok(Writes { any: true, left })
+    }
+
+    /// CARGO_TARGET_TMPDIR is compiled in, so all workers share it.
+    fn scratch(&self) -> Utf8PathBuf {
+        self.target().join("tmp")
     }
 
     fn watch(&self, changes: &mut Changes) -> Result<()> {
-        // CARGO_TARGET_TMPDIR is compiled in, so all workers share it.
-        let scratch = self.target().join("tmp");
+        let scratch = self.scratch();
         store::empty(&scratch)?;
         let folders = [self.mirror.folders(), vec![scratch]].concat();
         let is_renewed = changes.watch.as_mut().is_some_and(|watch| watch.renew(&folders));
         if !is_renewed {
             changes.watch = os::back_end().watch(&folders, Access::Write);
         }
-        changes.seen = false;
+        changes.touched.clear();
         Ok(())
     }
 
@@ -123,7 +185,9 @@ impl WorkCopy {
         let is_wanted = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
             let is_member = name.rsplit_once('-').is_some_and(|(stem, _)| members.contains(stem));
-            name != "incremental" && !is_member
+            !["incremental", COMPILATIONS].contains(&&*name)
+                && !is_member
+                && !members.contains(&*name)
         };
         for entry in WalkDir::new(from).min_depth(1).into_iter().filter_entry(is_wanted) {
             let copied = entry.map_err(io::Error::from).and_then(|entry| {

@@ -5,15 +5,17 @@ mod tally;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::time::Instant;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use redden_model::{Judgement, Mutant, TestName, Verdict};
 use tracing::{debug, debug_span};
 
 pub(crate) use self::tally::Tally;
-use crate::engines::{Activation, Engine, HandOver, Route};
+use crate::engines::{Activation, Engine, Route};
 use crate::error::{Error, Result};
-use crate::judge::{self, Decision, Plan, TestHealth, TestRunner};
+use crate::judge::{self, Decision, Plan, Scope, TestHealth, TestRunner};
+use crate::parallel::locked;
 use crate::progress::Progress;
 use crate::store::Recalled;
 use crate::{Detail, Options, Outcome, parallel};
@@ -26,11 +28,17 @@ pub(crate) struct Scheduler<'a> {
     pub(crate) health: TestHealth,
 }
 
-/// What an engine has made of one mutant.
-enum Answer {
-    Judged { judgement: Judgement, suspects: BTreeSet<TestName> },
-    Reused(Judgement),
-    HandedOver(HandOver),
+/// How long mutants are begun before their killers are checked. An interruption loses no more.
+const ROUND: Duration = Duration::from_secs(60);
+
+/// What a round has made of one mutant.
+enum Step {
+    /// The round was over before its turn.
+    Postponed,
+    /// It has a verdict, or is handed over, or the budget is spent.
+    Done,
+    /// It is killed, which is stored only once the killer has been checked.
+    Killed(Box<Decision>),
 }
 
 impl<'a> Scheduler<'a> {
@@ -39,24 +47,56 @@ impl<'a> Scheduler<'a> {
         options: &'a Options,
         progress: &'a Progress<'a>,
     ) -> Self {
-        let (tally, health) = (Tally::new(mutants, progress), TestHealth::default());
+        let (tally, health) = (Tally::new(mutants, Some(progress)), TestHealth::default());
         Self { mutants, options, progress, tally, health }
     }
 
     /// Judges the mutants that have no verdict yet. Those that the engine hands over stay open.
     pub(crate) fn run<E: Engine>(&mut self, engine: &E, workers: &mut [E::Worker]) -> Result<()> {
-        let given = self.tally.open();
-        let (mut open, mut checked) = (given.clone(), BTreeSet::new());
-        let mut may_reuse = !self.options.fresh;
+        self.run_on(engine, workers, &self.tally.open())
+    }
+
+    /// Judges mutants that have a verdict again, and leaves the tally as it is.
+    pub(crate) fn second_opinions<E: Engine>(
+        &mut self,
+        engine: &E,
+        workers: &mut [E::Worker],
+        indices: &[usize],
+    ) -> Result<Vec<Option<Judgement>>> {
+        let first = std::mem::replace(&mut self.tally, Tally::new(self.mutants, None));
+        let result = self.run_on(engine, workers, indices);
+        let second = std::mem::replace(&mut self.tally, first);
+        result.map(|()| indices.iter().map(|&index| second.judgement(index)).collect())
+    }
+
+    fn run_on<E: Engine>(
+        &mut self,
+        engine: &E,
+        workers: &mut [E::Worker],
+        given: &[usize],
+    ) -> Result<()> {
+        let (mut open, mut checked, mut ever_withdrawn) =
+            (given.to_vec(), BTreeSet::new(), BTreeSet::new());
         while !open.is_empty() {
-            self.judge_round(engine, workers, &open, may_reuse)?;
-            let killers = &self.tally.killers(&given) - &checked;
+            let steps = self.judge_round(engine, workers, &open, &ever_withdrawn)?;
+            let killers = &self.tally.killers(given) - &checked;
             let newly_exclusive = self.check_killers(engine, workers, &killers)?;
             checked.extend(killers);
-            open = self.tally.withdraw(&given, |test| {
+            let withdrawn = self.tally.withdraw(given, |test| {
                 newly_exclusive.contains(test) || self.health.is_flaky(test)
             });
-            may_reuse = false;
+            let mut postponed = Vec::new();
+            for (&index, step) in open.iter().zip(steps) {
+                match step {
+                    Step::Postponed => postponed.push(index),
+                    Step::Killed(decision) if !withdrawn.contains(&index) => {
+                        remember(engine, &self.mutants[index], &decision)?
+                    }
+                    Step::Killed(_) | Step::Done => {}
+                }
+            }
+            open = withdrawn.iter().copied().chain(postponed).collect();
+            ever_withdrawn.extend(withdrawn);
         }
         Ok(())
     }
@@ -74,88 +114,93 @@ impl<'a> Scheduler<'a> {
         engine: &E,
         workers: &mut [E::Worker],
         indices: &[usize],
-        may_reuse: bool,
-    ) -> Result<()> {
-        let suspects = parallel::share(workers, indices, |worker, &index| {
+        withdrawn: &BTreeSet<usize>,
+    ) -> Result<Vec<Step>> {
+        let (began, suspects) = (Instant::now(), Mutex::new(BTreeSet::new()));
+        let steps = parallel::share(workers, indices, |worker, &index| {
             if self.progress.is_over_budget() {
-                return Ok(BTreeSet::new());
+                return Ok(Step::Done);
             }
-            let (mutant, started) = (&self.mutants[index], Instant::now());
+            if began.elapsed() > ROUND {
+                return Ok(Step::Postponed);
+            }
+            let mutant = &self.mutants[index];
             let _span = debug_span!("mutant", id = %mutant.id, engine = %E::KIND).entered();
-            match self.answer(engine, worker, mutant, may_reuse)? {
-                Answer::Judged { judgement, suspects } => {
-                    self.tally.record(index, judgement, started.elapsed());
-                    return Ok(suspects);
-                }
-                Answer::Reused(judgement) => self.tally.reuse(index, judgement),
-                Answer::HandedOver(reason) => self.tally.hand_over(index, reason),
+            let may_reuse = !self.options.fresh && !withdrawn.contains(&index);
+            let Some(mut decision) = self.judge_one(engine, worker, index, may_reuse)? else {
+                return Ok(Step::Done);
+            };
+            locked(&suspects).append(&mut decision.suspects);
+            match decision.verdict.kills() {
+                [] => remember(engine, mutant, &decision).map(|()| Step::Done),
+                _ => Ok(Step::Killed(Box::new(decision))),
             }
-            Ok(BTreeSet::new())
         })?;
-        self.health.add_suspects(suspects.into_iter().flatten());
-        Ok(())
+        self.health.add_suspects(std::mem::take(&mut *locked(&suspects)));
+        Ok(steps)
     }
 
-    fn answer<E: Engine>(
+    /// Tells the tally. Gives the decision if it is new, and so has yet to be stored.
+    fn judge_one<E: Engine>(
         &self,
         engine: &E,
         worker: &mut E::Worker,
-        mutant: &Mutant,
+        index: usize,
         may_reuse: bool,
-    ) -> Result<Answer> {
-        let judgement = |verdict, reached_by| {
-            let engine = (!matches!(verdict, Verdict::Untried { .. })).then_some(E::KIND);
-            Judgement { verdict, engine, handed_over: None, reached_by }
-        };
-        let (scope, unless_killed) = match engine.route(mutant) {
-            Route::Test { scope, unless_killed } => (scope, unless_killed),
-            Route::HandOver(reason) => return Ok(Answer::HandedOver(reason)),
+    ) -> Result<Option<Decision>> {
+        let (mutant, started) = (&self.mutants[index], Instant::now());
+        let scope = match engine.route(mutant) {
+            Route::Test(scope) => scope,
+            Route::HandOver(reason) => {
+                self.tally.hand_over(index, reason);
+                return Ok(None);
+            }
             Route::Decided(verdict) => {
-                return Ok(Answer::Judged {
-                    judgement: judgement(verdict, Vec::new()),
-                    suspects: BTreeSet::new(),
-                });
+                self.conclude(engine, index, verdict, None, Some(started));
+                return Ok(None);
             }
         };
         let plan = judge::plan(engine.baseline(), scope);
-        let (verdict, suspects) = match recall(engine, mutant, &plan, may_reuse) {
-            Some(verdict) => (verdict, None),
-            None => {
-                let Decision { verdict, suspects, .. } =
-                    self.decide(engine, worker, mutant, &plan)?;
-                (verdict, Some(suspects))
-            }
-        };
-        let is_killed = !verdict.kills().is_empty();
-        if let Some(reason) = unless_killed.filter(|_| !is_killed) {
-            return Ok(Answer::HandedOver(reason));
+        if let Some(verdict) = recall(engine, mutant, &plan, may_reuse) {
+            self.conclude(engine, index, verdict, Some(scope), None);
+            return Ok(None);
         }
-        let keeps_reach = !is_killed || self.options.detail >= Detail::Reach;
-        let reached_by = if keeps_reach { engine.baseline().reached_by(scope) } else { Vec::new() };
-        let judgement = judgement(verdict, reached_by);
-        Ok(match suspects {
-            Some(suspects) => Answer::Judged { judgement, suspects },
-            None => Answer::Reused(judgement),
-        })
-    }
-
-    fn decide<E: Engine>(
-        &self,
-        engine: &E,
-        worker: &mut E::Worker,
-        mutant: &Mutant,
-        plan: &Plan<'_>,
-    ) -> Result<Decision> {
         let decision = match engine.activate(worker, Some(mutant))? {
             Activation::Ready(mut runner) => {
-                judge::judge(plan, &self.health, engine.policy(), &mut *runner)?
+                judge::judge(&plan, &self.health, engine.policy(), &mut *runner)?
             }
             Activation::Refused(verdict) => Decision::without_tests(verdict),
         };
-        if !plan.batches.is_empty() {
-            engine.cache().remember(mutant, plan, &decision)?;
+        self.conclude(engine, index, decision.verdict.clone(), Some(scope), Some(started));
+        Ok((!plan.batches.is_empty()).then_some(decision))
+    }
+
+    /// `started` is `None` for a verdict that is reused.
+    fn conclude<E: Engine>(
+        &self,
+        engine: &E,
+        index: usize,
+        verdict: Verdict,
+        scope: Option<Scope<'_>>,
+        started: Option<Instant>,
+    ) {
+        if let Some(reason) = engine.hand_over_after(&self.mutants[index], &verdict) {
+            return self.tally.hand_over(index, reason);
         }
-        Ok(decision)
+        let keeps_reach = verdict.kills().is_empty() || self.options.detail >= Detail::Reach;
+        let judgement = Judgement {
+            engine: (!matches!(verdict, Verdict::Untried { .. })).then_some(E::KIND),
+            handed_over: None,
+            reached_by: scope
+                .filter(|_| keeps_reach)
+                .map(|it| engine.baseline().reached_by(it))
+                .unwrap_or_default(),
+            verdict,
+        };
+        match started {
+            Some(started) => self.tally.record(index, judgement, started.elapsed()),
+            None => self.tally.reuse(index, judgement),
+        }
     }
 
     /// Runs the killers and the suspects with no mutant, and marks those that are flaky. Gives the
@@ -176,6 +221,7 @@ impl<'a> Scheduler<'a> {
                     killers,
                     &self.health,
                     policy,
+                    count,
                     &mut *unmutated(engine, worker)?,
                 )
             })?;
@@ -195,6 +241,11 @@ impl<'a> Scheduler<'a> {
         }
         Ok(red)
     }
+}
+
+fn remember<E: Engine>(engine: &E, mutant: &Mutant, decision: &Decision) -> Result<()> {
+    let Route::Test(scope) = engine.route(mutant) else { return Ok(()) };
+    engine.cache().remember(mutant, &judge::plan(engine.baseline(), scope), decision)
 }
 
 /// A mutant that no test is run for is not worth recalling.

@@ -15,7 +15,8 @@ use crate::progress::Progress;
 /// Mutants go by their index in the job.
 pub(crate) struct Tally<'a> {
     mutants: &'a [Mutant],
-    progress: &'a Progress<'a>,
+    /// Who is told of each verdict.
+    progress: Option<&'a Progress<'a>>,
     entries: Mutex<Vec<Entry>>,
 }
 
@@ -29,14 +30,16 @@ struct Entry {
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn new(mutants: &'a [Mutant], progress: &'a Progress<'a>) -> Self {
+    pub(super) fn new(mutants: &'a [Mutant], progress: Option<&'a Progress<'a>>) -> Self {
         Self { mutants, progress, entries: Mutex::new(vec![Entry::default(); mutants.len()]) }
     }
 
     pub(crate) fn record(&self, index: usize, mut judgement: Judgement, time: Duration) {
         debug!(verdict = ?judgement.verdict.words(), "judged");
-        if !std::mem::replace(&mut locked(&self.entries)[index].is_announced, true) {
-            self.progress.emit(Event::Judged(&self.mutants[index], &judgement.verdict));
+        if !std::mem::replace(&mut locked(&self.entries)[index].is_announced, true)
+            && let Some(progress) = self.progress
+        {
+            progress.emit(Event::Judged(&self.mutants[index], &judgement.verdict));
         }
         let entry = &mut locked(&self.entries)[index];
         if let (Some(reason), Some(_)) = (&entry.handed_over, judgement.engine) {
@@ -51,6 +54,16 @@ impl<'a> Tally<'a> {
         locked(&self.entries)[index].is_reused = true;
     }
 
+    /// Puts another judgement in place of one that has been announced.
+    pub(crate) fn replace(&self, index: usize, judgement: Judgement) {
+        let entry = &mut locked(&self.entries)[index];
+        (entry.judgement, entry.is_reused) = (Some(judgement), false);
+    }
+
+    pub(super) fn judgement(&self, index: usize) -> Option<Judgement> {
+        locked(&self.entries)[index].judgement.clone()
+    }
+
     /// The mutant stays open, for the next engine.
     pub(super) fn hand_over(&self, index: usize, reason: HandOver) {
         debug!(reason = reason.to_string(), "hand-over to the plain engine");
@@ -63,13 +76,13 @@ impl<'a> Tally<'a> {
         (0..entries.len()).filter(|&index| entries[index].judgement.is_none()).collect()
     }
 
-    /// The mutants that have a verdict, each with its index.
-    pub(crate) fn judged(&mut self) -> impl Iterator<Item = (usize, &Judgement)> {
+    /// The mutants that have a verdict, each with its index and whether it is reused.
+    pub(crate) fn judged(&mut self) -> impl Iterator<Item = (usize, &Judgement, bool)> {
         let entries = self.entries.get_mut().expect("a thread that panics ends the audit");
         entries
             .iter()
             .enumerate()
-            .filter_map(|(index, entry)| Some((index, entry.judgement.as_ref()?)))
+            .filter_map(|(index, entry)| Some((index, entry.judgement.as_ref()?, entry.is_reused)))
     }
 
     pub(super) fn killers(&self, among: &[usize]) -> BTreeSet<TestName> {
@@ -83,15 +96,15 @@ impl<'a> Tally<'a> {
         &self,
         among: &[usize],
         is_distrusted: impl Fn(&TestName) -> bool,
-    ) -> Vec<usize> {
-        let (mut entries, mut withdrawn) = (locked(&self.entries), Vec::new());
+    ) -> BTreeSet<usize> {
+        let (mut entries, mut withdrawn) = (locked(&self.entries), BTreeSet::new());
         for &index in among {
             let mut kills = entries[index].judgement.iter().flat_map(|it| it.verdict.kills());
             if let Some(kill) = kills.find(|kill| is_distrusted(&kill.test)) {
                 let (id, test) = (&self.mutants[index].id, kill.test.as_str());
                 debug!(%id, test, "retry: its kill is withdrawn, since the test is red with no mutant");
                 entries[index].judgement = None;
-                withdrawn.push(index);
+                withdrawn.insert(index);
             }
         }
         withdrawn

@@ -2,30 +2,33 @@
 
 use redden_project::Project;
 
+use super::SessionOptions;
 use crate::Options;
 use crate::rust::hints;
 use crate::store::digest;
 
 /// Variables that tools and libraries read, beside those that the project's own code names.
-const VARIABLE_PREFIXES: [&str; 14] = [
+const VARIABLE_PREFIXES: [&str; 16] = [
     "CARGO_BUILD",
     "CARGO_ENCODED",
     "CARGO_PROFILE",
     "CARGO_TARGET",
     "CC",
     "CFLAGS",
+    "INSTA_",
     "LANG",
     "LC_",
     "LD_",
     "NEXTEST_PROFILE",
     "PROPTEST",
     "QUICKCHECK",
+    "REDDEN_BACK_END",
     "RUST",
     "TZ",
 ];
 
 /// A digest of the options, the environment and redden's own version.
-pub(super) fn conditions(project: &Project, options: &Options) -> String {
+pub(super) fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> String {
     let Options {
         engine,
         detail,
@@ -39,7 +42,17 @@ pub(super) fn conditions(project: &Project, options: &Options) -> String {
     } = options;
     let options = format!(
         "{:?}",
-        (engine, detail, cargo_args, test_args, test_tool, timeout, memory_limit, writable)
+        (
+            engine,
+            detail,
+            cargo_args,
+            test_args,
+            test_tool,
+            timeout,
+            memory_limit,
+            writable,
+            asked.time_factor
+        )
     );
     let is_read = |name: &str| {
         VARIABLE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))

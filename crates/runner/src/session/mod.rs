@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::time::{Duration, Instant};
 
-use camino::Utf8Path;
-use redden_model::Event;
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::{Event, Recheck, Rechecked};
 
 use self::rust_job::RustJob;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::rust::Toolchain;
+use crate::rust::{Runtime, Toolchain};
 use crate::sandbox::Sandbox;
 use crate::schedule::Scheduler;
 use crate::store::{CacheDir, digest, trim_cache};
@@ -26,9 +26,39 @@ use crate::{Cancel, Job, Options, Outcome, Survey};
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Session {
+    /// They hold for each job from now on.
+    pub options: SessionOptions,
+    rechecked: Rechecked,
     held: BTreeMap<String, CacheDir>,
     /// The limit to bring the cache within, once a job has added to it.
     trim_to: Option<u64>,
+}
+
+/// What the user has asked for, beyond a job's [`Options`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct SessionOptions {
+    /// Where the user has started redden, which decides cargo's settings and toolchain.
+    pub folder: Option<Utf8PathBuf>,
+    /// The packages that the user has selected. Empty means those that cargo would pick.
+    pub packages: Vec<String>,
+    pub recheck: Recheck,
+    /// Every limit on a test's time is so many times longer.
+    pub time_factor: f64,
+}
+
+impl Default for SessionOptions {
+    fn default() -> Self {
+        Self { folder: None, packages: Vec::new(), recheck: Recheck::OFF, time_factor: 1.0 }
+    }
+}
+
+/// What a job works with from start to end.
+#[derive(Clone, Copy)]
+struct Facilities<'a> {
+    cache_dir: &'a CacheDir,
+    sandbox: &'a Sandbox,
+    progress: &'a Progress<'a>,
 }
 
 /// Gives each of the job's mutants a verdict. An interruption gives a partial outcome.
@@ -40,25 +70,37 @@ pub fn judge(job: Job<'_>) -> Result<Outcome> {
 
 /// Builds and runs the baseline, and judges nothing.
 pub fn survey(job: Job<'_>) -> Result<Survey> {
-    let (mutants, of_suites): (Vec<_>, Vec<_>) =
-        job.mutants.iter().cloned().partition(|it| job.project.sources.contains_key(&it.file));
-    // With no time to spend, a suite gets as far as its baseline.
-    let options = Options { budget: Some(Duration::ZERO), ..job.options.clone() };
-    let suites = judge(Job { mutants: &of_suites, options: &options, ..job })?;
-    let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
-    if !mutants.is_empty() {
-        let job = Job { mutants: &mutants, ..job };
-        let sandbox = Sandbox::new(Cancel::default(), job.options.writable.clone());
-        let (progress, mut session) = (Progress::new(job.events, None), Session::default());
-        let (toolchain, cache_dir) = session.hold_for_rust(job)?;
-        survey = RustJob::open(job, &toolchain, cache_dir, &sandbox, &progress)?.survey()?;
-    }
-    survey.tests += suites.tests.len();
-    survey.findings.extend(suites.findings);
-    Ok(survey)
+    Session::default().survey(job)
 }
 
 impl Session {
+    /// What the rechecks of all its jobs have come to.
+    pub fn rechecked(&self) -> Rechecked {
+        self.rechecked
+    }
+
+    /// Builds and runs the baseline, and judges nothing.
+    pub fn survey(&mut self, job: Job<'_>) -> Result<Survey> {
+        let (mutants, of_suites): (Vec<_>, Vec<_>) =
+            job.mutants.iter().cloned().partition(|it| job.project.sources.contains_key(&it.file));
+        // With no time to spend, a suite gets as far as its baseline.
+        let options = Options { budget: Some(Duration::ZERO), ..job.options.clone() };
+        let suites =
+            self.judge(Job { mutants: &of_suites, options: &options, ..job }, &Cancel::default())?;
+        let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
+        if !mutants.is_empty() {
+            let (job, asked) = (Job { mutants: &mutants, ..job }, self.options.clone());
+            let sandbox = Sandbox::new(Cancel::default(), job.options.writable.clone());
+            let progress = Progress::new(job.events, None);
+            let (toolchain, cache_dir) = self.hold_for_rust(job)?;
+            let facilities = Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
+            survey = RustJob::open(job, &asked, &toolchain, facilities)?.survey()?;
+        }
+        survey.tests += suites.tests.len();
+        survey.findings.extend(suites.findings);
+        Ok(survey)
+    }
+
     /// Gives each of the job's mutants a verdict. A cancelled job gives a partial outcome.
     pub fn judge(&mut self, job: Job<'_>, cancel: &Cancel) -> Result<Outcome> {
         (job.events)(Event::Started { mutants: job.mutants.len() });
@@ -117,21 +159,17 @@ impl Session {
         let sandbox = Sandbox::new(cancel.clone(), job.options.writable.clone());
         let (mut scheduler, mut outcome) =
             (Scheduler::new(job.mutants, job.options, &progress), Outcome::default());
+        let (asked, sandbox, progress) = (self.options.clone(), &sandbox, &progress);
         let result = match suite {
             Some(suite) => self.hold(&job.project.origin, &[]).and_then(|cache_dir| {
-                let suite = &job.project.suites[suite];
-                suite_job::judge(
-                    job,
-                    suite,
-                    cache_dir,
-                    &sandbox,
-                    &progress,
-                    &mut scheduler,
-                    &mut outcome,
-                )
+                let (suite, facilities) =
+                    (&job.project.suites[suite], Facilities { cache_dir, sandbox, progress });
+                suite_job::judge(job, &asked, suite, facilities, &mut scheduler, &mut outcome)
+                    .map(|()| Rechecked::default())
             }),
             None => self.hold_for_rust(job).and_then(|(toolchain, cache_dir)| {
-                RustJob::open(job, &toolchain, cache_dir, &sandbox, &progress)?
+                let facilities = Facilities { cache_dir, sandbox, progress };
+                RustJob::open(job, &asked, &toolchain, facilities)?
                     .judge(&mut scheduler, &mut outcome)
             }),
         };
@@ -146,15 +184,16 @@ impl Session {
         if outcome.reused < job.mutants.len() {
             self.trim_to = Some(job.options.cache_limit);
         }
-        result.map(|()| outcome)
+        self.rechecked.add(result?);
+        Ok(outcome)
     }
 
     fn hold_for_rust(&mut self, job: Job<'_>) -> Result<(Toolchain, &CacheDir)> {
         let origin = &job.project.origin;
-        let toolchain = Toolchain::find(origin, &job.options.cargo_args)?;
-        // Cargo does not know that a build depends on the runtime.
-        let runtime = digest(redden_runtime::FILES.map(|(_, text)| text));
-        let cache_dir = self.hold(origin, &[&toolchain.version, &toolchain.triple, &runtime])?;
+        let toolchain =
+            Toolchain::find(job.project, self.options.folder.as_deref(), &job.options.cargo_args)?;
+        let cache_dir =
+            self.hold(origin, &[&toolchain.version, &toolchain.target, &Runtime::digest()])?;
         Ok((toolchain, cache_dir))
     }
 

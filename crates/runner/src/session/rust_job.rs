@@ -1,76 +1,97 @@
-//! A job on Rust code: the woven engine first, and the plain engine for what that hands over.
+//! A job on Rust code: the woven engine, the plain engine for what that hands over, and the recheck.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
-use redden_model::{EngineKind, Phase};
+use redden_model::{EngineKind, Phase, Recheck, Rechecked, SurvivalCause, Verdict};
 
 use super::conditions::conditions;
+use super::{Facilities, SessionOptions};
 use crate::engines::{
-    Engine, Plain, PlainBuilder, PlainWorker, Route, Woven, WovenFacts, woven_files,
+    Engine, Plain, PlainBuilder, PlainWorker, Route, Woven, WovenFacts, WovenSetup, policy_of,
+    woven_files,
 };
 use crate::error::Result;
-use crate::judge::TestHealth;
-use crate::progress::Progress;
-use crate::rust::{Cargo, Toolchain, shim, tests_of};
-use crate::sandbox::{Sandbox, WorkCopy, Worker, os};
+use crate::judge::{Policy, TestHealth};
+use crate::recheck::Rechecker;
+use crate::rust::{Cargo, Packages, Runtime, Toolchain, hints, shim, tests_of};
+use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{CacheDir, FinishedRunCache, IncrementalCache, UnchangedCache, digest};
+use crate::store::{
+    FinishedRunCache, IncrementalCache, ObservedInputs, Overturned, UnchangedCache, digest,
+};
 use crate::{Job, Outcome, Survey};
 
-/// Each copy starts with a cold build, which takes about so many mutants to earn back.
-const MUTANTS_PER_COPY: usize = 6;
+/// Each copy starts with a cold build, which takes about so many builds to earn back.
+const BUILDS_PER_COPY: usize = 6;
 
 pub(super) struct RustJob<'a> {
     job: Job<'a>,
+    facilities: Facilities<'a>,
     cargo: Cargo<'a>,
-    cache_dir: &'a CacheDir,
-    sandbox: &'a Sandbox,
-    progress: &'a Progress<'a>,
+    policy: Policy,
+    recheck: Recheck,
+    /// Of the options and the environment.
+    conditions: String,
     /// Of all that a verdict can depend on: first less the Rust sources, and then with them.
-    surroundings: String,
-    everything: String,
+    all_but_sources: String,
+    all_inputs: String,
+    observed: ObservedInputs,
     woven_copy: Option<WorkCopy>,
 }
 
 type StartedPlain<'a> = (Plain<'a>, Vec<PlainWorker<'a>>);
+type StartedWoven<'a> = (Woven<'a>, Vec<Worker<'a>>);
 
 impl<'a> RustJob<'a> {
     pub(super) fn open(
         job: Job<'a>,
+        asked: &SessionOptions,
         toolchain: &'a Toolchain,
-        cache_dir: &'a CacheDir,
-        sandbox: &'a Sandbox,
-        progress: &'a Progress<'a>,
+        facilities: Facilities<'a>,
     ) -> Result<Self> {
-        let Job { project, options, .. } = job;
-        let is_woven = options.engine == EngineKind::Woven && os::CAN_WEAVE;
-        let (name, keep) =
-            if is_woven { ("woven", woven_files(project)) } else { ("plain-0", BTreeSet::new()) };
-        let folder = cache_dir.copy_folder(project, name);
-        let copy = progress.timed(Phase::Copy, || WorkCopy::open(project, folder, &keep))?;
-        copy.seed(&cache_dir.folder.join(name).join("target"), project)?;
-        let packages = tested_packages(job);
-        let surroundings = digest([
-            &conditions(project, options),
-            copy.mirror.data_digest(),
-            &toolchain.identity(),
-            &format!("{packages:?}"),
-        ]);
-        let sources =
-            project.sources.iter().flat_map(|(file, source)| [file.as_str(), &source.text]);
-        let everything = digest(sources.chain([&*surroundings]));
-        let shims = cache_dir.folder.join("shims");
+        let (Job { project, options, .. }, cache_dir) = (job, facilities.cache_dir);
+        let is_woven = options.engine == EngineKind::Woven;
         let cargo = Cargo {
+            packages: Packages::of(job, &asked.packages),
+            shims: cache_dir.folder.join("shims"),
+            runtime: None,
+            skips_backtraces: is_woven && !hints::tests_backtraces(project),
             project,
             options,
             toolchain,
-            packages,
-            shims,
-            link_flags: Vec::new(),
-            is_lean: false,
         };
-        let woven_copy = is_woven.then_some(copy);
-        Ok(Self { job, cargo, cache_dir, sandbox, progress, surroundings, everything, woven_copy })
+        let (name, keep) =
+            if is_woven { ("woven", woven_files(project)) } else { ("plain-0", BTreeSet::new()) };
+        let (name, copy_folder) =
+            (cargo.copy_name(name), |name| cache_dir.copy_folder(project, name));
+        let copy = facilities
+            .progress
+            .timed(Phase::Copy, || WorkCopy::open(project, copy_folder(&name), &keep))?;
+        copy.seed(&cache_dir.folder.join(&name).join("target"), project)?;
+        let observed = ObservedInputs::open(&cache_dir.folder, &project.origin)?;
+        let conditions = conditions(project, options, asked);
+        let all_but_sources = digest([
+            &conditions,
+            copy.mirror.data_digest(),
+            observed.generation(),
+            &toolchain.identity(),
+            &format!("{:?}", cargo.packages),
+        ]);
+        let sources =
+            project.sources.iter().flat_map(|(file, source)| [file.as_str(), &source.text]);
+        Ok(Self {
+            all_inputs: digest(sources.chain([&*all_but_sources])),
+            policy: policy_of(options, asked.time_factor),
+            recheck: asked.recheck,
+            woven_copy: is_woven.then_some(copy),
+            job,
+            facilities,
+            cargo,
+            conditions,
+            all_but_sources,
+            observed,
+        })
     }
 
     /// Adds the green tests and the findings to `outcome` as soon as they are known.
@@ -78,10 +99,13 @@ impl<'a> RustJob<'a> {
         mut self,
         scheduler: &mut Scheduler<'_>,
         outcome: &mut Outcome,
-    ) -> Result<()> {
-        let folder = self.cache_dir.folder.join("finished-runs");
-        let finished = FinishedRunCache::open(&folder, &self.everything, self.job.options.fresh)?;
-        if let Some((tests, findings)) = finished.baseline() {
+    ) -> Result<Rechecked> {
+        let folder = self.facilities.cache_dir.folder.join("finished-runs");
+        let finished = FinishedRunCache::open(&folder, &self.all_inputs, self.job.options.fresh)?;
+        // To recheck a verdict takes the baseline that it came from.
+        if let Some((tests, findings)) =
+            finished.baseline().filter(|_| self.recheck != Recheck::All)
+        {
             (outcome.tests, outcome.findings) = (tests.to_vec(), findings.to_vec());
             for (index, mutant) in self.job.mutants.iter().enumerate() {
                 if let Some(judgement) = finished.recall(mutant) {
@@ -90,18 +114,23 @@ impl<'a> RustJob<'a> {
             }
         }
         if scheduler.tally.open().is_empty() {
-            return Ok(());
+            return Ok(Rechecked::default());
         }
-        self.run_engines(scheduler, outcome)?;
+        let rechecked = self.run_engines(scheduler, outcome)?;
         scheduler.report_health(outcome);
-        for (index, judgement) in scheduler.tally.judged() {
+        for (index, judgement, _) in scheduler.tally.judged() {
             finished.remember(&self.job.mutants[index], judgement)?;
         }
-        finished.remember_baseline(&outcome.tests, &outcome.findings)
+        finished.remember_baseline(&outcome.tests, &outcome.findings).map(|()| rechecked)
     }
 
-    fn run_engines(&mut self, scheduler: &mut Scheduler<'_>, outcome: &mut Outcome) -> Result<()> {
-        let mut woven = self.start_woven(&mut scheduler.health)?;
+    fn run_engines(
+        &mut self,
+        scheduler: &mut Scheduler<'_>,
+        outcome: &mut Outcome,
+    ) -> Result<Rechecked> {
+        let (progress, overturned) = (self.facilities.progress, self.overturned()?);
+        let mut woven = self.start_woven(&overturned, &mut scheduler.health)?;
         let plain =
             self.plain_baseline(woven.as_ref().map(|(woven, _)| woven), &mut scheduler.health)?;
         let binaries = woven
@@ -109,27 +138,45 @@ impl<'a> RustJob<'a> {
             .map(|(it, _)| &it.binaries)
             .chain(plain.iter().map(|(it, _)| &it.binaries));
         outcome.tests = tests_of(binaries.flatten());
+        let mut rechecker = None;
         if let Some((woven, workers)) = &mut woven {
-            self.progress.timed(Phase::Judge, || scheduler.run(woven, workers))?;
+            progress.timed(Phase::Judge, || scheduler.run(woven, workers))?;
+            rechecker = Some(Rechecker::new(self.recheck, self.job.mutants, woven, scheduler))
+                .filter(|it| it.builds() > 0);
         }
-        let open = scheduler.tally.open().len();
-        if open == 0 || self.progress.is_over_budget() {
-            return Ok(());
+        let (facts, open) =
+            (woven.and_then(|(woven, _)| woven.facts()), scheduler.tally.open().len());
+        let builds = open + rechecker.as_ref().map_or(0, Rechecker::builds);
+        if builds == 0 || progress.is_over_budget() {
+            return Ok(Rechecked::default());
         }
-        let facts = woven.and_then(|(woven, _)| woven.facts());
-        self.progress.timed(Phase::Plain, || {
+        let mut started = Instant::now();
+        let start_and_judge = || {
             let (plain, mut workers) = match plain {
-                Some(started) => started,
+                Some(plain) => plain,
                 None => self.start_plain(facts, &mut scheduler.health)?,
             };
-            workers.truncate(open.div_ceil(MUTANTS_PER_COPY));
-            scheduler.run(&plain, &mut workers)
-        })
+            workers.truncate(builds.div_ceil(BUILDS_PER_COPY));
+            scheduler.run(&plain, &mut workers).map(|()| (plain, workers))
+        };
+        let (plain, mut workers) = if open == 0 {
+            start_and_judge()?
+        } else {
+            progress.timed(Phase::Plain, start_and_judge)?
+        };
+        let Some(mut rechecker) = rechecker else { return Ok(Rechecked::default()) };
+        if open > 0 {
+            started = Instant::now();
+        }
+        let result = rechecker.run(&plain, &mut workers, scheduler, &overturned, progress);
+        outcome.findings.append(&mut rechecker.findings);
+        rechecker.counts.seconds = started.elapsed().as_secs_f64();
+        result.map(|()| rechecker.counts)
     }
 
     pub(super) fn survey(mut self) -> Result<Survey> {
-        let mut health = TestHealth::default();
-        let woven = self.start_woven(&mut health)?.map(|(woven, _)| woven);
+        let (mut health, overturned) = (TestHealth::default(), self.overturned()?);
+        let woven = self.start_woven(&overturned, &mut health)?.map(|(woven, _)| woven);
         let plain = self.plain_baseline(woven.as_ref(), &mut health)?;
         let mut survey = Survey {
             toolchain: self.cargo.toolchain.version.lines().next().unwrap_or_default().into(),
@@ -141,46 +188,68 @@ impl<'a> RustJob<'a> {
         survey.tests = tests_of(&woven.binaries).len() + woven.red_when_woven().len();
         for mutant in self.job.mutants {
             let reason = match woven.route(mutant) {
-                Route::HandOver(reason) => reason.to_string(),
-                Route::Test { unless_killed: Some(reason), .. } => {
-                    format!("if it survives, since {reason}")
+                Route::HandOver(reason) => Some(reason.to_string()),
+                Route::Decided(verdict) => {
+                    woven.hand_over_after(mutant, &verdict).map(|it| it.to_string())
                 }
-                Route::Test { .. } | Route::Decided(_) => continue,
+                Route::Test(_) => woven
+                    .hand_over_after(mutant, &Verdict::survived(SurvivalCause::Reached))
+                    .map(|reason| format!("if it survives, since {reason}")),
             };
-            *survey.handed_over.entry(reason).or_default() += 1;
+            if let Some(reason) = reason {
+                *survey.handed_over.entry(reason).or_default() += 1;
+            }
         }
         Ok(survey)
     }
 
-    fn start_woven(
+    fn overturned(&self) -> Result<Overturned> {
+        let folder = self.facilities.cache_dir.folder.join("overturned");
+        Overturned::open(&folder, &self.conditions, self.job.options.fresh)
+    }
+
+    fn start_woven<'w>(
         &mut self,
+        overturned: &'w Overturned,
         health: &mut TestHealth,
-    ) -> Result<Option<(Woven<'a>, Vec<Worker<'a>>)>> {
+    ) -> Result<Option<StartedWoven<'w>>>
+    where
+        'a: 'w,
+    {
         shim::install(&self.cargo.shims)?;
         let Some(copy) = self.woven_copy.take() else { return Ok(None) };
-        let (Job { project, options, mutants, .. }, folder) = (self.job, &self.cache_dir.folder);
-        let link_flags = self.cargo.toolchain.runtime(&folder.join("runtime"))?;
-        let cargo = Cargo { link_flags, is_lean: true, ..self.cargo.clone() };
-        let journal = folder.join("woven-journal");
-        let started =
-            Woven::start(&cargo, mutants, copy, self.sandbox, self.progress, health, |observed| {
-                IncrementalCache::open(&journal, project, options, &self.surroundings, observed)
-            });
-        started.map(Some)
+        let (Job { project, options, mutants, .. }, Facilities { cache_dir, sandbox, progress }) =
+            (self.job, self.facilities);
+        let runtime = Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?;
+        let setup = WovenSetup {
+            cargo: self.cargo.clone(),
+            policy: self.policy,
+            runtime,
+            copy,
+            overturned,
+            sandbox,
+        };
+        let journal = cache_dir.folder.join("woven-journal");
+        let (woven, workers) = Woven::start(setup, mutants, progress, health, |observed| {
+            IncrementalCache::open(&journal, project, options, &self.all_but_sources, observed)
+        })?;
+        self.observed.add(&woven.inputs)?;
+        Ok(Some((woven, workers)))
     }
 
     /// Unless the woven baseline is green, the plain engine runs one, which says whose fault a red is.
     fn plain_baseline(
-        &self,
-        woven: Option<&Woven<'a>>,
+        &mut self,
+        woven: Option<&Woven<'_>>,
         health: &mut TestHealth,
     ) -> Result<Option<StartedPlain<'a>>> {
         if woven.is_some_and(|woven| woven.red_when_woven().is_empty()) {
             return Ok(None);
         }
-        let started = self.progress.timed(Phase::Baseline, || self.start_plain(None, health))?;
+        let progress = self.facilities.progress;
+        let started = progress.timed(Phase::Baseline, || self.start_plain(None, health))?;
         if let Some(test) = woven.and_then(|woven| woven.red_when_woven().first()) {
-            self.progress.note(&format!(
+            progress.note(&format!(
                 "`{test}` is green only unwoven, so each survivor also gets a plain build"
             ));
         }
@@ -189,29 +258,21 @@ impl<'a> RustJob<'a> {
 
     /// After a green woven baseline the plain engine takes the same short cuts.
     fn start_plain(
-        &self,
+        &mut self,
         woven: Option<WovenFacts>,
         health: &mut TestHealth,
     ) -> Result<StartedPlain<'a>> {
-        let folder = self.cache_dir.folder.join("plain-journal");
-        let cache = UnchangedCache::open(&folder, &self.everything, self.job.options.fresh)?;
-        let builder = PlainBuilder {
-            cargo: Cargo { is_lean: woven.is_some(), ..self.cargo.clone() },
-            woven,
-            cache_dir: self.cache_dir,
-            sandbox: self.sandbox,
-            progress: self.progress,
-        };
-        Plain::start(builder, cache, health)
-    }
-}
-
-/// The members whose tests count.
-fn tested_packages(Job { project, mutants, options, .. }: Job<'_>) -> BTreeSet<&str> {
-    let files: BTreeSet<_> = mutants.iter().map(|mutant| &mutant.file).collect();
-    let sources = files.into_iter().filter_map(|file| project.sources.get(file));
-    match &options.test_packages[..] {
-        [] => sources.flat_map(|source| &source.tested_by).map(String::as_str).collect(),
-        named => named.iter().map(String::as_str).collect(),
+        let Facilities { cache_dir, sandbox, progress } = self.facilities;
+        let cache = UnchangedCache::open(
+            &cache_dir.folder.join("plain-journal"),
+            &self.all_inputs,
+            self.job.options.fresh,
+        )?;
+        let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
+        let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
+        let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
+        let (plain, workers) = Plain::start(builder, cache, self.policy, health)?;
+        self.observed.add(&plain.inputs)?;
+        Ok((plain, workers))
     }
 }

@@ -7,21 +7,20 @@ use redden_model::{Phase, Test, UntriedCause, Verdict};
 use redden_project::Suite;
 
 use super::conditions::conditions;
-use crate::engines::{CommandEngine, CommandWorker, Engine, not_under_test};
+use super::{Facilities, SessionOptions};
+use crate::engines::{CommandEngine, CommandWorker, Engine, not_under_test, policy_of};
 use crate::error::Result;
-use crate::progress::Progress;
-use crate::sandbox::{Sandbox, WorkCopy};
+use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{CacheDir, UnchangedCache, digest};
+use crate::store::{UnchangedCache, digest};
 use crate::{Job, Outcome, parallel};
 
 /// Adds the suite's tests and findings to `outcome` as soon as they are known.
 pub(super) fn judge(
     job: Job<'_>,
+    asked: &SessionOptions,
     suite: &Suite,
-    cache_dir: &CacheDir,
-    sandbox: &Sandbox,
-    progress: &Progress<'_>,
+    Facilities { cache_dir, sandbox, progress }: Facilities<'_>,
     scheduler: &mut Scheduler<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
@@ -30,22 +29,30 @@ pub(super) fn judge(
         let folder = cache_dir.copy_folder(project, &format!("command-{number}"));
         let mut copy = WorkCopy::open(project, folder, &BTreeSet::new())?;
         copy.snapshot()?;
-        Ok(CommandWorker { worker: sandbox.worker(&copy, None)?, copy })
+        Ok(CommandWorker { worker: Worker::start(sandbox, &copy, None)?, copy })
     };
     let count = options.jobs.min(mutants.len());
     let mut workers =
         progress.timed(Phase::Copy, || (0..count).map(open).collect::<Result<Vec<_>>>())?;
     let sources = project.sources.values().map(|source| source.text.as_str());
-    let (conditions, settings) = (conditions(project, options), format!("{suite:?}"));
-    let everything =
+    let (conditions, settings) = (conditions(project, options, asked), format!("{suite:?}"));
+    let all_inputs =
         digest(sources.chain([&conditions, workers[0].copy.mirror.data_digest(), &settings]));
     let cache = UnchangedCache::open(
         &cache_dir.folder.join("command-journal"),
-        &everything,
+        &all_inputs,
         options.fresh,
     )?;
     let engine = progress.timed(Phase::Baseline, || {
-        CommandEngine::start(project, options, suite, &mut workers[0], cache, &mut scheduler.health)
+        CommandEngine::start(
+            project,
+            options,
+            policy_of(options, asked.time_factor),
+            suite,
+            &mut workers[0],
+            cache,
+            &mut scheduler.health,
+        )
     })?;
     let cases = engine.baseline().tests.0.iter().flat_map(|command| &command.tests);
     outcome.tests =

@@ -18,9 +18,9 @@ enum Record {
 }
 
 impl FinishedRunCache {
-    /// `everything` is a digest of all that a verdict can depend on.
-    pub(crate) fn open(folder: &Utf8Path, everything: &str, is_fresh: bool) -> Result<Self> {
-        Ok(Self(Journal::open(folder, everything, is_fresh)?))
+    /// `all_inputs` is a digest of all that a verdict can depend on.
+    pub(crate) fn open(folder: &Utf8Path, all_inputs: &str, is_fresh: bool) -> Result<Self> {
+        Ok(Self(Journal::open(folder, all_inputs, is_fresh)?))
     }
 
     /// What the last finished run found with no mutant. It is written last.
@@ -40,7 +40,7 @@ impl FinishedRunCache {
 
     pub(crate) fn remember(&self, mutant: &Mutant, judgement: &Judgement) -> Result<()> {
         let is_final = !matches!(judgement.verdict, Verdict::Inconclusive { .. });
-        if is_final && self.recall(mutant).is_none() {
+        if is_final && self.recall(mutant) != Some(judgement) {
             self.0.put(&journal::key(mutant), &Record::Mutant(judgement.clone()))?;
         }
         Ok(())

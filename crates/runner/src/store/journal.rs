@@ -51,6 +51,10 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         Ok(Self { earlier, file: Mutex::new(file) })
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.earlier.is_empty()
+    }
+
     pub(super) fn get(&self, key: &str) -> Option<&T> {
         self.earlier.get(key)
     }

@@ -7,6 +7,8 @@ mod cache_dir;
 mod finished_runs;
 mod incremental;
 mod journal;
+mod observed_inputs;
+mod overturned;
 mod unchanged;
 
 use redden_model::{Mutant, Verdict};
@@ -15,6 +17,8 @@ pub(crate) use self::cache_dir::{CacheDir, empty, trim_cache};
 pub use self::cache_dir::{cache_status, clean_cache};
 pub(crate) use self::finished_runs::FinishedRunCache;
 pub(crate) use self::incremental::{IncrementalCache, Observed};
+pub(crate) use self::observed_inputs::{Inputs, ObservedInputs};
+pub(crate) use self::overturned::Overturned;
 pub(crate) use self::unchanged::UnchangedCache;
 use crate::error::Result;
 use crate::judge::{Decision, Plan};

@@ -11,9 +11,9 @@ use crate::judge::{Decision, Plan};
 pub(crate) struct UnchangedCache(Journal<Verdict>);
 
 impl UnchangedCache {
-    /// `everything` is a digest of all that a verdict can depend on.
-    pub(crate) fn open(folder: &Utf8Path, everything: &str, is_fresh: bool) -> Result<Self> {
-        Ok(Self(Journal::open(folder, everything, is_fresh)?))
+    /// `all_inputs` is a digest of all that a verdict can depend on.
+    pub(crate) fn open(folder: &Utf8Path, all_inputs: &str, is_fresh: bool) -> Result<Self> {
+        Ok(Self(Journal::open(folder, all_inputs, is_fresh)?))
     }
 }
 

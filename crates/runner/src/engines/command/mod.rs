@@ -13,7 +13,7 @@ pub(crate) use self::faults::not_under_test;
 use self::faults::refusal;
 pub(crate) use self::test_runner::CommandWorker;
 use self::test_runner::{CommandTestRunner, Ran};
-use super::{Activation, Engine, Route, policy_of};
+use super::{Activation, Engine, Route};
 use crate::error::Result;
 use crate::judge::{
     Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, Scope, TestHealth, TestList,
@@ -30,6 +30,7 @@ const BASELINE_RETRIES: usize = 2;
 pub(crate) struct CommandEngine<'a> {
     project: &'a Project,
     options: &'a Options,
+    policy: Policy,
     suite: &'a Suite,
     baseline: Baseline,
     green_output: String,
@@ -43,6 +44,7 @@ impl<'a> CommandEngine<'a> {
     pub(crate) fn start(
         project: &'a Project,
         options: &'a Options,
+        policy: Policy,
         suite: &'a Suite,
         worker: &mut CommandWorker<'a>,
         cache: UnchangedCache,
@@ -67,7 +69,7 @@ impl<'a> CommandEngine<'a> {
             is_doc: false,
             has_unlisted_tests: true,
         };
-        let limits = policy_of(options).limits;
+        let limits = policy.limits;
         Ok(Self {
             baseline: Baseline { tests: TestList(vec![command]), reach: None },
             test_limits: limits.for_tests(ended.cost),
@@ -75,6 +77,7 @@ impl<'a> CommandEngine<'a> {
             green_output: ended.output,
             project,
             options,
+            policy,
             suite,
             cache,
         })
@@ -187,7 +190,7 @@ impl<'a> Engine for CommandEngine<'a> {
     }
 
     fn policy(&self) -> Policy {
-        Policy { least_unmutated_runs: 2, ..policy_of(self.options) }
+        Policy { least_unmutated_runs: 2, ..self.policy }
     }
 
     fn cache(&self) -> &dyn VerdictCache {
@@ -195,7 +198,7 @@ impl<'a> Engine for CommandEngine<'a> {
     }
 
     fn route(&self, _: &Mutant) -> Route<'_> {
-        Route::Test { scope: Scope::All, unless_killed: None }
+        Route::Test(Scope::All)
     }
 
     fn activate<'w>(

@@ -73,13 +73,17 @@ impl CommandTestRunner<'_, '_> {
         Ran { ended: Ended { end, output, .. }, mut results }: Ran,
     ) -> RunOutcome {
         let name = self.suite.command.join(" ");
+        let may_be_denied = |text: &str| self.worker.worker.launcher.may_have_denied(text);
         let red = |kill: Kill| Red {
+            is_denied: may_be_denied(&kill.message) && !may_be_denied(self.green_output),
             test: None,
             kill: Kill {
                 output: if self.keeps_output { output.clone() } else { String::new() },
                 ..kill
             },
-            is_certain: end == End::Exceeded(Limit::Cpu),
+            limit: end.limit(),
+            // A whole command's processor time varies too much to go by one run.
+            is_certain: false,
         };
         let aborted = |cause, message: &str| {
             RunOutcome::Aborted(red(Kill { cause, ..results::kill(&name, message) }))
@@ -114,6 +118,11 @@ impl TestRunner for CommandTestRunner<'_, '_> {
     /// A command's tests cannot be picked, so every batch is all of them.
     fn run(&mut self, _: &Batch, how: RunOptions) -> Result<RunResult> {
         let ran = self.worker.run(self.suite, &self.suite.command, how)?;
-        Ok(RunResult { cost: ran.ended.cost, outcome: self.read(ran), trace: None })
+        Ok(RunResult {
+            cost: ran.ended.cost,
+            outcome: self.read(ran),
+            trace: None,
+            leaves_files: false,
+        })
     }
 }

@@ -1,18 +1,22 @@
-//! The plain engine's copies of the project, and building an edit in one.
+//! The plain engine's copies of the project, and building edits in one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Mutant;
+use redden_project::Project;
 use tracing::debug;
 
 use super::WovenFacts;
-use crate::Detail;
 use crate::error::{Error, Result};
-use crate::judge::Limits;
+use crate::judge::{Cost, Limits};
+use crate::parallel::locked;
 use crate::progress::Progress;
-use crate::rust::{self, Attempt, Build, Cargo, Failure, LineMap, RustTestRunner, TestBinary};
+use crate::rust::{self, Build, BuildResult, Cargo, Failure, LineMap, RustTestRunner, TestBinary};
 use crate::sandbox::{Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
+use crate::{Detail, TestTool};
 
 pub(crate) struct PlainBuilder<'a> {
     pub(crate) cargo: Cargo<'a>,
@@ -33,13 +37,33 @@ pub(super) struct BuiltCopy<'a> {
 /// Builds the mutants of code that runs while building.
 enum ConfinedBuilder {
     NotStarted,
-    /// `is_proved` once the unmutated project has been seen to build with it.
+    /// `proved` has the files whose dependents were seen to build with it, unmutated.
     Running {
         launcher: Launcher,
-        is_proved: bool,
+        proved: BTreeSet<Utf8PathBuf>,
     },
-    /// The project's own build needs more room.
-    GivenUp,
+    /// The project's own build writes outside its copy.
+    Off,
+}
+
+/// The cost from which a build's limits follow. With a warm cache the first build shows too little.
+pub(super) struct BuildLimits(Mutex<Cost>);
+
+impl BuildLimits {
+    pub(super) fn new(usual: Cost) -> Self {
+        Self(Mutex::new(usual))
+    }
+
+    fn get(&self) -> Limits {
+        Limits::for_build(*locked(&self.0))
+    }
+
+    /// Takes in the cost of an unmutated rebuild. True if `used` has left it too little room.
+    fn raise(&self, used: Limits, rebuild: Cost) -> bool {
+        let usual = &mut *locked(&self.0);
+        (usual.cpu, usual.peak) = (usual.cpu.max(rebuild.cpu), usual.peak.max(rebuild.peak));
+        used.cpu < Some(3.0 * rebuild.cpu) || used.memory < Some(2 * rebuild.peak)
+    }
 }
 
 impl<'a> BuiltCopy<'a> {
@@ -48,106 +72,157 @@ impl<'a> BuiltCopy<'a> {
         cargo: &Cargo<'w>,
         lines: LineMap<'w>,
     ) -> RustTestRunner<'w, 'a> {
-        RustTestRunner {
-            project: cargo.project,
-            copy: &self.files,
-            binaries: &self.binaries,
-            keeps_output: cargo.options.detail == Detail::Transcript,
-            worker: &mut self.worker,
+        let keeps_output = cargo.options.detail == Detail::Transcript;
+        RustTestRunner::new(
+            cargo.project,
+            &self.files,
+            &self.binaries,
             lines,
-        }
+            keeps_output,
+            &mut self.worker,
+        )
+    }
+
+    /// Whether the failure of this mutant's build may be the doing of confinement.
+    pub(super) fn may_have_denied(
+        &self,
+        mutant: &Mutant,
+        project: &Project,
+        failure: &Failure,
+    ) -> bool {
+        let ConfinedBuilder::Running { launcher, .. } = &self.confined_builder else {
+            return false;
+        };
+        project.sources[&mutant.file].runs_at_build_time && launcher.may_have_denied(&failure.shown)
     }
 }
 
 impl<'a> PlainBuilder<'a> {
     /// Makes a copy, and builds it unmutated.
     pub(super) fn open_copy(&self, number: usize) -> Result<(BuiltCopy<'a>, Build)> {
-        let project = self.cargo.project;
-        let folder = |number| self.cache_dir.copy_folder(project, &format!("plain-{number}"));
-        let mut files = WorkCopy::open(project, folder(number), &BTreeSet::new())?;
-        let built_before =
-            self.woven.as_ref().map_or(folder(0).join("target"), |it| it.target.clone());
-        files.seed(&built_before, project)?;
+        let (project, cargo) = (self.cargo.project, &self.cargo);
+        let name = |number| cargo.copy_name(&format!("plain-{number}"));
+        let mut files = WorkCopy::open(
+            project,
+            self.cache_dir.copy_folder(project, &name(number)),
+            &BTreeSet::new(),
+        )?;
+        let first = self.cache_dir.copy_folder(project, &name(0)).join("target");
+        files.seed(self.woven.as_ref().map_or(&first, |woven| &woven.target), project)?;
         let mut builder = self.sandbox.unconfined_launcher()?;
-        let build = self
-            .cargo
-            .build(&files, &mut builder, Limits::default())?
-            .map_err(Failure::into_red)?;
-        let mut binaries = rust::list_binaries(&self.cargo, &files, &build, &mut builder)?;
-        rust::tell_names_apart(&mut binaries);
+        let build = cargo.build_first(&files, &mut builder)?.map_err(|it| it.into_red(cargo))?;
         files.snapshot()?;
-        let worker = self.sandbox.worker(&files, None)?;
+        let mut worker = Worker::start(self.sandbox, &files, None)?;
+        // nextest runs cargo, which writes to its home.
+        let lister = if cargo.options.test_tool == TestTool::Cargo {
+            &mut worker.launcher
+        } else {
+            &mut builder
+        };
+        let mut binaries = rust::list_binaries(cargo, &files, &build, lister)?;
+        rust::tell_names_apart(&mut binaries);
+        files.restore()?;
         let confined_builder = ConfinedBuilder::NotStarted;
         Ok((BuiltCopy { files, binaries, builder, confined_builder, worker }, build))
     }
 
-    pub(super) fn build_unmutated(&self, copy: &mut BuiltCopy<'a>) -> Result<()> {
+    /// Gives the cost of the build, if there was anything to undo.
+    pub(super) fn build_unmutated(&self, copy: &mut BuiltCopy<'a>) -> Result<Cost> {
         if !copy.files.is_edited() {
-            return Ok(());
+            return Ok(Cost::default());
         }
-        self.build(copy, None, false, Limits::default())?.map(drop).map_err(|failure| {
-            Error::Bug(format!("the copy no longer builds unmutated:\n{}", failure.shown))
-        })
+        self.build(copy, &[], false, Limits::default())?.map(|build| build.cost).map_err(
+            |failure| {
+                Error::Bug(format!("the copy no longer builds unmutated:\n{}", failure.shown))
+            },
+        )
     }
 
-    /// Builds the copy with this edit alone.
-    pub(super) fn build_mutant(
+    /// Builds the copy with these edits alone. A failure that is not their doing is tried again.
+    pub(super) fn build_mutants(
         &self,
         copy: &mut BuiltCopy<'a>,
-        mutant: &Mutant,
-        limits: Limits,
+        mutants: &[&Mutant],
+        limits: &BuildLimits,
     ) -> Result<std::result::Result<(), Failure>> {
-        let confines = self.cargo.project.sources[&mutant.file].runs_at_build_time;
-        if confines && matches!(copy.confined_builder, ConfinedBuilder::NotStarted) {
-            let launcher = self.sandbox.confined_launcher(vec![copy.files.folder.clone()], None)?;
-            copy.confined_builder = ConfinedBuilder::Running { launcher, is_proved: false };
+        let project = self.cargo.project;
+        let at_build_time = mutants.iter().find(|it| project.sources[&it.file].runs_at_build_time);
+        if at_build_time.is_some() && matches!(copy.confined_builder, ConfinedBuilder::NotStarted) {
+            let launcher =
+                self.sandbox.confined_launcher(std::slice::from_ref(&copy.files.folder), None)?;
+            copy.confined_builder = ConfinedBuilder::Running { launcher, proved: BTreeSet::new() };
         }
-        let mut built = self.build(copy, Some(mutant), confines, limits)?;
-        if confines && built.is_err() && !self.builds_confined(copy)? {
-            debug!("retry the build unconfined: it fails confined even with no mutant");
-            self.progress
-                .note("the build writes outside its copy, so builds of mutants are not confined");
-            copy.confined_builder = ConfinedBuilder::GivenUp;
-            built = self.build(copy, Some(mutant), false, limits)?;
+        loop {
+            let used = limits.get();
+            let Err(failure) = self.build(copy, mutants, at_build_time.is_some(), used)? else {
+                return Ok(Ok(()));
+            };
+            if failure.end.limit().is_some()
+                && limits.raise(used, self.build_unmutated(copy)?)
+                && limits.get() != used
+            {
+                debug!("retry the build with higher limits: it takes long with no mutant too");
+            } else if let Some(mutant) = at_build_time
+                && !self.builds_confined(copy, &mutant.file)?
+            {
+                debug!("retry the build unconfined: it fails confined even with no mutant");
+                self.progress.note(
+                    "the build writes outside its copy, so builds of mutants are not confined",
+                );
+                copy.confined_builder = ConfinedBuilder::Off;
+            } else {
+                return Ok(Err(failure));
+            }
         }
-        Ok(built.map(drop))
     }
 
-    /// False if confinement alone is enough to fail the build.
-    fn builds_confined(&self, copy: &mut BuiltCopy<'a>) -> Result<bool> {
-        let ConfinedBuilder::Running { is_proved: is_proved @ false, .. } =
-            &mut copy.confined_builder
-        else {
+    /// False if confinement alone is enough to fail what an edit of this file builds again.
+    fn builds_confined(&self, copy: &mut BuiltCopy<'a>, file: &Utf8Path) -> Result<bool> {
+        let ConfinedBuilder::Running { proved, .. } = &mut copy.confined_builder else {
             return Ok(true);
         };
-        *is_proved = true;
-        Ok(self.build(copy, None, true, Limits::default())?.is_ok())
+        Ok(!proved.insert(file.to_owned())
+            || self.build(copy, &[], true, Limits::default())?.is_ok())
     }
 
     fn build(
         &self,
         copy: &mut BuiltCopy<'a>,
-        mutant: Option<&Mutant>,
+        mutants: &[&Mutant],
         confines: bool,
         limits: Limits,
-    ) -> Result<Attempt> {
+    ) -> Result<BuildResult> {
         let project = self.cargo.project;
-        let edit = mutant.map(|it| (it.file.as_path(), it.apply(&project.sources[&it.file].text)));
-        copy.files.set_edits(project, edit.as_slice())?;
+        copy.files.set_edits(project, &edited_texts(project, mutants))?;
         let launcher = match &mut copy.confined_builder {
             ConfinedBuilder::Running { launcher, .. } if confines => launcher,
             _ => &mut copy.builder,
         };
         let built = self.cargo.build(&copy.files, launcher, limits)?;
         copy.files.snapshot()?;
-        // A build script can set the tests' environment.
-        for new in built.iter().flat_map(|build| TestBinary::all_of(build, &copy.files, project)) {
-            let is_same =
-                |it: &&mut TestBinary| it.target == new.target && it.is_doc() == new.is_doc();
-            for binary in copy.binaries.iter_mut().filter(is_same) {
-                binary.launch.env.extend(new.launch.env.clone());
+        if let Ok(build) = &built {
+            // A build script can set the tests' environment.
+            for new in TestBinary::all_of(build, &copy.files, &self.cargo)? {
+                let is_same =
+                    |it: &&mut TestBinary| it.target == new.target && it.is_doc() == new.is_doc();
+                for binary in copy.binaries.iter_mut().filter(is_same) {
+                    binary.launch.env.extend(new.launch.env.clone());
+                }
             }
         }
         Ok(built)
     }
+}
+
+/// The edits must not overlap.
+fn edited_texts<'m>(project: &Project, mutants: &[&'m Mutant]) -> Vec<(&'m Utf8Path, String)> {
+    let (mut last_first, mut texts) = (mutants.to_vec(), BTreeMap::new());
+    last_first.sort_by_key(|mutant| std::cmp::Reverse(mutant.span));
+    for mutant in last_first {
+        let text = texts
+            .entry(mutant.file.as_path())
+            .or_insert_with(|| project.sources[&mutant.file].text.clone());
+        text.replace_range(mutant.span.range(), &mutant.replacement);
+    }
+    Vec::from_iter(texts)
 }

@@ -5,16 +5,18 @@ mod built_copy;
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use redden_model::{CompilerCause, EngineKind, Mutant, Verdict};
+use redden_model::{CompilerCause, EngineKind, InconclusiveCause, Mutant, Verdict};
 
-use self::built_copy::BuiltCopy;
 pub(crate) use self::built_copy::PlainBuilder;
-use super::{Activation, Engine, Route, policy_of};
+use self::built_copy::{BuildLimits, BuiltCopy};
+use super::{Activation, Engine, Route};
 use crate::error::{Error, Result};
-use crate::judge::{Baseline, BinaryId, Cost, Limit, Limits, Policy, Scope, TestHealth};
+use crate::judge::{
+    Baseline, BinaryId, Cost, Limit, Limits, Policy, Scope, TestHealth, TestRunner,
+};
 use crate::rust::{self, Compiled, Failure, Harness, LineMap, TestBinary, libtest};
 use crate::sandbox::End;
-use crate::store::{UnchangedCache, VerdictCache};
+use crate::store::{Inputs, UnchangedCache, VerdictCache};
 
 pub(crate) struct Plain<'a> {
     builder: PlainBuilder<'a>,
@@ -22,7 +24,10 @@ pub(crate) struct Plain<'a> {
     pub(crate) binaries: Vec<TestBinary>,
     baseline: Baseline,
     compiled: Compiled,
-    build_limits: Limits,
+    /// What the build and the baseline have read.
+    pub(crate) inputs: Inputs,
+    policy: Policy,
+    build_limits: BuildLimits,
     cache: UnchangedCache,
 }
 
@@ -46,28 +51,46 @@ impl<'a> Plain<'a> {
     pub(crate) fn start(
         builder: PlainBuilder<'a>,
         cache: UnchangedCache,
+        policy: Policy,
         health: &mut TestHealth,
     ) -> Result<(Self, Vec<PlainWorker<'a>>)> {
         let cargo = &builder.cargo;
         let (mut copy, build) = builder.open_copy(0)?;
+        let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
+        copy.files.snapshot_for_baseline()?;
         for index in 0..copy.binaries.len() {
             copy.binaries[index] = measure(&builder, &mut copy, BinaryId(index), health)?;
         }
         let doctest_costs = builder.woven.iter().flat_map(|woven| woven.doctest_costs.values());
         let cpu = build.cost.cpu.max(doctest_costs.map(|cost| cost.cpu).sum());
-        let (binaries, root) = (copy.binaries.clone(), copy.files.mirror.root());
-        let compiled = Compiled::of(&build, &cargo.toolchain.cfgs()?, root, cargo.project);
+        let (binaries, mut inputs) = (copy.binaries.clone(), std::mem::take(&mut compiled.inputs));
+        inputs.paths.extend(copy.files.mirror.followed_links());
         let mut workers = vec![PlainWorker { number: 0, copy: Some(copy) }];
         workers.extend((1..cargo.options.jobs).map(|number| PlainWorker { number, copy: None }));
         let plain = Self {
             baseline: Baseline { tests: rust::test_list(&binaries), reach: None },
-            build_limits: Limits::for_build(Cost { cpu, ..build.cost }),
+            build_limits: BuildLimits::new(Cost { cpu, ..build.cost }),
             binaries,
             compiled,
+            inputs,
+            policy,
             builder,
             cache,
         };
         Ok((plain, workers))
+    }
+
+    /// Builds several edits at once, for the recheck. `None` if they do not compile.
+    pub(crate) fn activate_together<'w>(
+        &'w self,
+        worker: &'w mut PlainWorker<'a>,
+        mutants: &[&Mutant],
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
+        let copy = self.copy_of(worker)?;
+        Ok(match self.builder.build_mutants(copy, mutants, &self.build_limits)? {
+            Ok(()) => Some(Box::new(copy.runner(&self.builder.cargo, LineMap::Unedited))),
+            Err(_) => None,
+        })
     }
 
     fn copy_of<'w>(&self, worker: &'w mut PlainWorker<'a>) -> Result<&'w mut BuiltCopy<'a>> {
@@ -114,9 +137,10 @@ fn measure<'a>(
     )?;
     if !measured.reds.is_empty() {
         return Err(rust::refusal(
-            builder.cargo.project,
+            &builder.cargo,
             &copy.files,
             &mut copy.builder,
+            &copy.binaries[..id.0],
             &measured,
         )?);
     }
@@ -164,7 +188,7 @@ impl<'a> Engine for Plain<'a> {
     }
 
     fn policy(&self) -> Policy {
-        Policy { confirms_exclusively: true, ..policy_of(self.builder.cargo.options) }
+        Policy { confirms_exclusively: true, ..self.policy }
     }
 
     fn cache(&self) -> &dyn VerdictCache {
@@ -175,10 +199,7 @@ impl<'a> Engine for Plain<'a> {
         let project = self.builder.cargo.project;
         match self.compiled.left_out(project, mutant) {
             Some(verdict) => Route::Decided(verdict),
-            None => {
-                let scope = Scope::Packages(&project.sources[&mutant.file].tested_by);
-                Route::Test { scope, unless_killed: None }
-            }
+            None => Route::Test(Scope::Packages(&project.sources[&mutant.file].tested_by)),
         }
     }
 
@@ -189,11 +210,22 @@ impl<'a> Engine for Plain<'a> {
     ) -> Result<Activation<'w>> {
         let copy = self.copy_of(worker)?;
         let lines = match mutant {
-            Some(mutant) => match self.builder.build_mutant(copy, mutant, self.build_limits)? {
-                Ok(()) => LineMap::Edited(mutant),
-                Err(failure) => return Ok(Activation::Refused(killed_by_compiler(failure))),
-            },
-            None => self.builder.build_unmutated(copy).map(|()| LineMap::Unedited)?,
+            Some(mutant) => {
+                match self.builder.build_mutants(copy, &[mutant], &self.build_limits)? {
+                    Ok(()) => LineMap::Edited(mutant),
+                    Err(failure)
+                        if copy.may_have_denied(mutant, self.builder.cargo.project, &failure) =>
+                    {
+                        let why = "its build failed with an error that confinement may have caused; name the path under `writable`, or pass --no-confine";
+                        return Ok(Activation::Refused(Verdict::inconclusive(
+                            InconclusiveCause::WrongReason,
+                            why,
+                        )));
+                    }
+                    Err(failure) => return Ok(Activation::Refused(killed_by_compiler(failure))),
+                }
+            }
+            None => self.builder.build_unmutated(copy).map(|_| LineMap::Unedited)?,
         };
         Ok(Activation::Ready(Box::new(copy.runner(&self.builder.cargo, lines))))
     }

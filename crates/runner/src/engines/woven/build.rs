@@ -10,12 +10,12 @@ use tracing::debug;
 
 use super::doctests;
 use crate::error::Result;
-use crate::judge::{Cost, Limits};
+use crate::judge::Cost;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary, hints};
 use crate::sandbox::{Launcher, WorkCopy};
 
-/// Woven functions have larger frames: four times a test thread's usual stack.
-const STACK_BYTES: usize = 8 << 20;
+/// Crates with which tests check that some code does not compile.
+const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
 
 pub(super) struct Built<'a> {
     pub(super) weave: Weave<'a>,
@@ -23,6 +23,7 @@ pub(super) struct Built<'a> {
     pub(super) binaries: Vec<TestBinary>,
     /// Doctests that do not compile as they should.
     pub(super) red_when_woven: Vec<TestName>,
+    pub(super) has_compile_fail_tests: bool,
     pub(super) doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
 }
 
@@ -49,7 +50,7 @@ pub(super) fn build<'a>(
         for (file, text) in weave.texts() {
             copy.mirror.write(file, text)?;
         }
-        let build = match cargo.build(copy, launcher, Limits::default())? {
+        let build = match cargo.build_first(copy, launcher)? {
             Ok(build) => build,
             Err(failure) if weave.blame(&failure.errors) => {
                 debug!(
@@ -58,13 +59,15 @@ pub(super) fn build<'a>(
                 );
                 continue;
             }
-            Err(failure) => return Err(failure.into_red()),
+            Err(failure) => return Err(failure.into_red(cargo)),
         };
         let binaries = rust::list_binaries(cargo, copy, &build, launcher)?;
         let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
             binaries.into_iter().partition(|it| it.harness == Harness::Doctests);
         let (mut red_when_woven, mut evaluated, mut doctest_costs) =
             (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut has_compile_fail_tests =
+            build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
         for rustdoc in rustdocs {
             let collected = doctests::collect(cargo, copy, launcher, &rustdoc)?;
             evaluated.extend(doctests::evaluated_switches(
@@ -72,6 +75,7 @@ pub(super) fn build<'a>(
                 &weave,
                 copy.mirror.root(),
             ));
+            has_compile_fail_tests |= collected.output.contains(" - compile fail ... ");
             binaries.extend(collected.binaries);
             red_when_woven.extend(collected.red_when_woven);
             doctest_costs.insert(rustdoc.target, collected.cost);
@@ -80,13 +84,15 @@ pub(super) fn build<'a>(
             debug!("retry the build: a doctest evaluates a switch while compiling");
             continue;
         }
-        if std::env::var_os("RUST_MIN_STACK").is_none() {
-            for binary in &mut binaries {
-                binary.launch.env.entry("RUST_MIN_STACK".into()).or_insert(STACK_BYTES.to_string());
-            }
-        }
         rust::tell_names_apart(&mut binaries);
-        return Ok(Built { weave, build, binaries, red_when_woven, doctest_costs });
+        return Ok(Built {
+            weave,
+            build,
+            binaries,
+            red_when_woven,
+            has_compile_fail_tests,
+            doctest_costs,
+        });
     }
 }
 

@@ -47,18 +47,23 @@ pub(super) fn collect(
     let ended = launcher.run(&launch, Limits::default(), &Reading::All)?;
     let output = ended.output;
 
-    let mut launches = shim::recorded(&folder.join("launches"))?;
-    for launch in &mut launches {
-        cargo.shim_settings().set_on(launch);
-    }
+    let launches = shim::recorded(&folder.join("launches"))?;
+    let mut launches = Vec::from_iter(launches.into_iter().map(|launch| cargo.for_tests(launch)));
     let binary = |launch: Launch, harness, name: Option<&str>| {
         let tests = Vec::from_iter(name.map(ListedTest::new));
-        TestBinary { launch, harness, tests, facts: BinaryFacts::default(), ..rustdoc.clone() }
+        TestBinary {
+            launch,
+            runner: cargo.toolchain.runner().to_vec(),
+            harness,
+            tests,
+            facts: BinaryFacts::default(),
+            ..rustdoc.clone()
+        }
     };
     let (mut binaries, mut red_when_woven) = (Vec::new(), Vec::new());
     for (name, printed) in libtest::failures(&output) {
         let named = printed.lines().find_map(|line| line.strip_prefix(COLLECTED));
-        match launches.iter().position(|launch| Some(copy_of(launch)) == named) {
+        match launches.iter().position(|launch| Some(&*launch.program) == named) {
             Some(at) => binaries.push(binary(
                 launches.swap_remove(at),
                 Harness::Doctest { should_panic: false },
@@ -73,7 +78,7 @@ pub(super) fn collect(
     panicking.sort_unstable();
     let is_only_one = panicking.len() == 1;
     for mut launch in launches {
-        let path = copy_of(&launch).to_owned();
+        let path = launch.program.clone();
         let bytes = String::from_utf8_lossy(&fs_err::read(&path)?).into_owned();
         if bytes.contains(MERGED_PATH) {
             launch.set(MERGED_PATH, path);
@@ -93,10 +98,6 @@ pub(super) fn collect(
     }
     binaries.sort_by_key(|binary| binary.tests.first().map(|test| test.name.clone()));
     Ok(Collected { binaries, red_when_woven, output, cost: ended.cost })
-}
-
-fn copy_of(launch: &Launch) -> &str {
-    launch.args.last().unwrap_or(&launch.program)
 }
 
 /// The start of the name that rustdoc gives the `main` of `src/a.rs - f (line 3)`.

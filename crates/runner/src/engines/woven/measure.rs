@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use camino::Utf8PathBuf;
 use redden_project::Project;
-use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, SEEN, UNORDERED};
+use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, PATH_VARIABLE, SEEN, UNORDERED};
+use tracing::debug;
 
 use super::build::Built;
 use crate::error::Result;
@@ -14,11 +15,14 @@ use crate::rust::{
     self, Harness, LineMap, Measured, RustTestRunner, TestBinary, in_project, libtest,
 };
 use crate::sandbox::os::{self, Access};
-use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker};
+use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker, Writes};
 
 /// A deadlock of the weave's making must not stall the audit.
 const LIMITS: Limits =
     Limits { asleep: Some(300.0), spin: None, cpu: None, wall: None, memory: None };
+
+/// Of a test's thread, in bytes.
+const USUAL_STACK: u64 = 2 << 20;
 
 pub(super) struct Measurement {
     /// By its number in the listing.
@@ -28,6 +32,8 @@ pub(super) struct Measurement {
     pub(super) sites: Vec<(SiteId, u16)>,
     /// For each comparison, the operands that came nearest to being equal.
     pub(super) closest: Vec<(SiteId, Closest)>,
+    /// Some process of it has found the map.
+    pub(super) is_attached: bool,
     /// Woven files that were opened meanwhile; `None` if that could not be watched.
     pub(super) read_files: Option<Vec<Utf8PathBuf>>,
 }
@@ -62,7 +68,47 @@ fn units(binaries: &[TestBinary]) -> Vec<Unit> {
     [wholes, alone].concat()
 }
 
+/// Mutants get the stack that the user's tests have, since a larger one could hide an overflow. Only
+/// a binary whose woven frames overflow it with no mutant gets more.
 pub(super) fn all(
+    project: &Project,
+    copy: &WorkCopy,
+    built: &mut Built<'_>,
+    workers: &mut [Worker<'_>],
+) -> Result<Vec<Measurement>> {
+    let measurements = once(project, copy, built, workers)?;
+    let has_overflowed = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty() && rust::has_overflowed(&whole.output));
+    let overflowed =
+        Vec::from_iter(measurements.iter().filter(has_overflowed).map(|it| it.unit.binary));
+    if overflowed.is_empty() {
+        return Ok(measurements);
+    }
+    debug!(
+        ?overflowed,
+        "retry the baseline with a larger stack: woven frames overflow the usual one"
+    );
+    for binary in overflowed {
+        let launch = &mut built.binaries[binary.0].launch;
+        let usual = launch.variable("RUST_MIN_STACK").and_then(|it| it.parse().ok());
+        launch.set("RUST_MIN_STACK", 4 * usual.unwrap_or(USUAL_STACK));
+    }
+    once(project, copy, built, workers)
+}
+
+/// Whether a binary that holds the runtime has run without ever finding the map, as on another machine.
+pub(super) fn is_any_silent(binaries: &[TestBinary], measurements: &[Measurement]) -> bool {
+    let mark = PATH_VARIABLE.to_bytes();
+    let holds_runtime = |binary: &TestBinary| {
+        std::fs::read(&binary.launch.program)
+            .is_ok_and(|it| it.windows(mark.len()).any(|it| it == mark))
+    };
+    let silent = measurements.iter().filter(|it| it.unit.test.is_none() && !it.is_attached);
+    silent
+        .map(|it| &binaries[it.unit.binary.0])
+        .any(|it| !it.runner.is_empty() && holds_runtime(it))
+}
+
+fn once(
     project: &Project,
     copy: &WorkCopy,
     built: &Built<'_>,
@@ -74,14 +120,14 @@ pub(super) fn all(
     parallel::share(workers, &units(binaries), |worker, &unit| {
         worker.set_mode(Mode::Probing);
         let lines = LineMap::Woven(&built.weave);
-        let mut runner =
-            RustTestRunner { project, copy, binaries, lines, keeps_output: false, worker };
+        let mut runner = RustTestRunner::new(project, copy, binaries, lines, false, worker);
         let run = run(&mut runner, unit)?;
         let hits = worker.map.as_mut().map(Map::take_hits).unwrap_or_default();
         let opened = watch.as_ref().and_then(|watch| watch.touched());
         Ok(Measurement {
             unit,
             run,
+            is_attached: worker.map.as_mut().is_some_and(Map::take_attached),
             sites: hits.iter().map(|hit| (hit.site, hit.marks)).collect(),
             closest: hits.iter().filter(is_comparison).map(|hit| (hit.site, hit.closest)).collect(),
             read_files: opened.map(|files| files.iter().map(|it| in_project(root, it)).collect()),
@@ -102,5 +148,5 @@ fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
     // A name that matches nothing also exits with 0.
     let is_green =
         matches!(ran.outcome, RunOutcome::Green) && libtest::names_one_test(&ran.ended.output);
-    Ok(Run::Alone { cost: ran.ended.cost, is_green, has_written: ran.has_written })
+    Ok(Run::Alone { cost: ran.ended.cost, is_green, writes: ran.writes })
 }

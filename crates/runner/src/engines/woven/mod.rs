@@ -14,15 +14,17 @@ use redden_weave::{Placement, Weave};
 
 pub(crate) use self::build::woven_files;
 use self::reach::Merged;
-use super::hand_over::{self, BlindSpots, HandOver};
-use super::{Activation, Engine, Route, WovenFacts, policy_of};
+use super::hand_over::{HandOver, HandOverRules};
+use super::{Activation, Engine, Route, WovenFacts};
 use crate::Detail;
 use crate::error::Result;
 use crate::judge::{Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestList};
 use crate::progress::Progress;
-use crate::rust::{self, Cargo, Compiled, Harness, LineMap, RustTestRunner, TestBinary, hints};
+use crate::rust::{
+    self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary, hints,
+};
 use crate::sandbox::{Map, Mode, Sandbox, WorkCopy, Worker};
-use crate::store::{IncrementalCache, Observed, VerdictCache};
+use crate::store::{IncrementalCache, Inputs, Observed, Overturned, VerdictCache};
 
 pub(crate) struct Woven<'a> {
     project: &'a Project,
@@ -32,7 +34,9 @@ pub(crate) struct Woven<'a> {
     compiled: Compiled,
     pub(crate) binaries: Vec<TestBinary>,
     baseline: Baseline,
-    blind_spots: BlindSpots,
+    pub(crate) rules: HandOverRules<'a>,
+    /// What the build and the baseline have read.
+    pub(crate) inputs: Inputs,
     cache: IncrementalCache,
     policy: Policy,
     keeps_output: bool,
@@ -40,29 +44,55 @@ pub(crate) struct Woven<'a> {
     doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
 }
 
+/// What the woven engine works with.
+pub(crate) struct WovenSetup<'a> {
+    pub(crate) cargo: Cargo<'a>,
+    pub(crate) runtime: Runtime,
+    pub(crate) copy: WorkCopy,
+    pub(crate) policy: Policy,
+    pub(crate) overturned: &'a Overturned,
+    pub(crate) sandbox: &'a Sandbox,
+}
+
 impl<'a> Woven<'a> {
     /// Builds, and runs the baseline. `open_cache` is told what they have shown.
     pub(crate) fn start(
-        cargo: &Cargo<'a>,
+        WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox }: WovenSetup<'a>,
         mutants: &'a [Mutant],
-        mut copy: WorkCopy,
-        sandbox: &'a Sandbox,
         progress: &Progress<'_>,
         health: &mut TestHealth,
         open_cache: impl FnOnce(&Observed<'_>) -> Result<IncrementalCache>,
     ) -> Result<(Self, Vec<Worker<'a>>)> {
-        let (project, options) = (cargo.project, cargo.options);
-        let built = progress.timed(Phase::Build, || {
-            build::build(cargo, mutants, &copy, &mut sandbox.unconfined_launcher()?)
+        let (project, options, unattached) =
+            (cargo.project, cargo.options, runtime.unattached.clone());
+        let cargo = Cargo { runtime: Some(runtime), ..cargo };
+        let mut built = progress.timed(Phase::Build, || {
+            build::build(&cargo, mutants, &copy, &mut sandbox.unconfined_launcher()?)
         })?;
-        copy.snapshot()?;
+        let mut compiled = Compiled::of(&built.build, &copy, project)?;
+        copy.snapshot_for_baseline()?;
+        fs_err::write(&unattached, "")?;
         let start_worker = |number| {
-            let map = Map::create(copy.folder.join(format!("map-{number}")), built.weave.slots())?;
-            sandbox.worker(&copy, Some(map))
+            let path = copy.folder.join(format!("map-{number}"));
+            Worker::start(
+                sandbox,
+                &copy,
+                Some(Map::create(path, unattached.clone(), built.weave.slots())?),
+            )
         };
         let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
         let measurements = progress
-            .timed(Phase::Baseline, || measure::all(project, &copy, &built, &mut workers))?;
+            .timed(Phase::Baseline, || measure::all(project, &copy, &mut built, &mut workers))?;
+        let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
+            || measure::is_any_silent(&built.binaries, &measurements);
+        if is_any_test_unattached {
+            progress.note(
+                "woven code ran with neither redden's variable nor its descriptor, as under sudo, ssh or \
+                 docker, so each mutant gets a plain build",
+            );
+        }
+        let mut inputs = std::mem::take(&mut compiled.inputs);
+        inputs.paths.extend(copy.mirror.followed_links());
         let mut merged = reach::merge(&built.binaries, measurements, health);
         let tests = rust::test_list(&merged.binaries);
         let cache = open_cache(&observed(&built.weave, &tests, &merged))?;
@@ -76,23 +106,23 @@ impl<'a> Woven<'a> {
         let red_when_woven = [built.red_when_woven, merged.red_when_woven].concat();
         let woven = Self {
             placements: built.weave.placements().map(|(it, place)| (&it.id, place)).collect(),
-            compiled: Compiled::of(
-                &built.build,
-                &cargo.toolchain.cfgs()?,
-                copy.mirror.root(),
-                project,
-            ),
             binaries: merged.binaries,
             baseline: Baseline { tests, reach: Some(reach) },
-            blind_spots: BlindSpots { red_when_woven, read_files },
-            policy: Policy {
-                confirms_exclusively: hints::uses_ports(project),
-                ..policy_of(options)
+            rules: HandOverRules {
+                project,
+                overturned,
+                is_any_test_unattached,
+                red_when_woven,
+                read_files,
+                has_compile_fail_tests: built.has_compile_fail_tests,
             },
+            policy: Policy { confirms_exclusively: hints::uses_ports(project), ..policy },
             keeps_output: options.detail == Detail::Transcript,
             doctest_costs: built.doctest_costs,
             weave: built.weave,
             cache,
+            compiled,
+            inputs,
             project,
             copy,
         };
@@ -100,7 +130,7 @@ impl<'a> Woven<'a> {
     }
 
     pub(crate) fn red_when_woven(&self) -> &[TestName] {
-        &self.blind_spots.red_when_woven
+        &self.rules.red_when_woven
     }
 
     /// What the plain engine need not measure again. After a red baseline, nothing.
@@ -147,22 +177,24 @@ impl<'a> Engine for Woven<'a> {
         if let Some(verdict) = self.compiled.left_out(self.project, mutant) {
             return Route::Decided(verdict);
         }
-        let unless_killed = self.blind_spots.unless_killed(mutant);
-        match self.placements.get(&mutant.id) {
-            Some(Placement::Switch(switch)) => {
-                let scope = Scope::Site { site: SiteId(switch.site), infection: switch.infection };
-                Route::Test { scope, unless_killed }
+        let placement = self.placements.get(&mutant.id);
+        match (self.rules.at_once(mutant, placement), placement) {
+            (Some(reason), _) => Route::HandOver(reason),
+            (None, Some(Placement::Switch(switch))) => {
+                Route::Test(Scope::Site { site: SiteId(switch.site), infection: switch.infection })
             }
-            Some(Placement::Killed(verdict)) => Route::Decided(verdict.clone()),
-            Some(Placement::SameValue) => match unless_killed {
-                Some(reason) => Route::HandOver(reason),
-                None => Route::Decided(Verdict::survived(SurvivalCause::Uninfected)),
-            },
-            Some(Placement::Plain(obstacle)) => Route::HandOver(HandOver::NoSwitch(*obstacle)),
-            None => {
-                Route::HandOver(hand_over::of_unwoven_file(&self.project.sources[&mutant.file]))
+            (None, Some(Placement::Killed(verdict))) => Route::Decided(verdict.clone()),
+            (None, Some(Placement::SameValue)) => {
+                Route::Decided(Verdict::survived(SurvivalCause::Uninfected))
+            }
+            (None, Some(Placement::Plain(_)) | None) => {
+                unreachable!("these are always handed over")
             }
         }
+    }
+
+    fn hand_over_after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
+        self.rules.after(mutant, verdict)
     }
 
     fn activate<'w>(
@@ -174,13 +206,15 @@ impl<'a> Engine for Woven<'a> {
             Some(Placement::Switch(switch)) => Mode::On(*switch),
             _ => Mode::Off,
         });
-        Ok(Activation::Ready(Box::new(RustTestRunner {
-            project: self.project,
-            copy: &self.copy,
-            binaries: &self.binaries,
-            lines: LineMap::Woven(&self.weave),
-            keeps_output: self.keeps_output,
+        let lines = LineMap::Woven(&self.weave);
+        let runner = RustTestRunner::new(
+            self.project,
+            &self.copy,
+            &self.binaries,
+            lines,
+            self.keeps_output,
             worker,
-        })))
+        );
+        Ok(Activation::Ready(Box::new(runner)))
     }
 }

@@ -52,12 +52,13 @@ pub(super) fn merge(
                 }
                 merged.red_when_woven.extend(reds.into_iter().map(|red| red.test));
             }
-            Run::Alone { cost, is_green, has_written } => {
+            Run::Alone { cost, is_green, writes } => {
                 let own_name = unit.test.map(|test| &*as_listed.tests[test.0].own_name);
                 let Some(id) = own_name.and_then(|name| binary.index_of(name)) else { continue };
                 let test = &mut binary.tests[id.0];
                 test.cost = cost;
-                if has_written {
+                binary.facts.usually_left.extend(writes.left);
+                if writes.any {
                     health.mark_exclusive(test.name.clone(), "it writes to the copy");
                     writers.remove(&unit.binary);
                 }

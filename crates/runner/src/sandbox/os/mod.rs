@@ -29,6 +29,9 @@ pub(crate) trait BackEnd: Sync {
 
     fn sample_interval(&self) -> Duration;
 
+    /// For `doctor`: each topic, and what holds on this machine.
+    fn abilities(&self) -> Vec<(&'static str, &'static str)>;
+
     /// Makes this process the parent of every descendant whose own parent ends.
     fn adopt_orphans(&self) {}
 

@@ -44,6 +44,18 @@ impl BackEnd for Portable {
     fn sample_interval(&self) -> Duration {
         Duration::from_millis(100)
     }
+
+    fn abilities(&self) -> Vec<(&'static str, &'static str)> {
+        vec![
+            ("back end", "portable"),
+            (
+                "processes",
+                "all that a test starts is ended, unless it leaves its group and clears its environment",
+            ),
+            ("limits", "steps, processor time, waiting and memory; a deadlock is waited out"),
+            ("the copy", "compared file by file after each test; reads are not seen"),
+        ]
+    }
 }
 
 struct Tree {

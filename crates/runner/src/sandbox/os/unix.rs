@@ -8,9 +8,6 @@ use std::process::{Command, ExitStatus};
 
 use rustix::process::{Resource, Rlimit};
 
-/// The runtime can find its map here.
-pub(crate) const CAN_WEAVE: bool = true;
-
 pub(crate) const TEMP_VARIABLES: &[&str] = &["TMPDIR"];
 
 /// Keeps the terminal's Ctrl-C from it.
@@ -55,4 +52,8 @@ pub(crate) fn become_program(mut command: Command) -> io::Error {
 
 pub(crate) fn alias_program(program: &Path, alias: &Path) -> io::Result<()> {
     fs_err::os::unix::fs::symlink(program, alias)
+}
+
+pub(crate) fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+    fs_err::os::unix::fs::symlink(folder, link)
 }

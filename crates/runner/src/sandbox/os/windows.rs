@@ -5,9 +5,6 @@ use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
-/// The runtime cannot find its map here, so the plain engine judges everything.
-pub(crate) const CAN_WEAVE: bool = false;
-
 pub(crate) const TEMP_VARIABLES: &[&str] = &["TMP", "TEMP", "TMPDIR"];
 
 pub(crate) fn lead_group(command: &mut Command) {
@@ -37,4 +34,10 @@ pub(crate) fn become_program(mut command: Command) -> io::Error {
 
 pub(crate) fn alias_program(program: &Path, alias: &Path) -> io::Result<()> {
     fs_err::copy(program, alias).map(drop)
+}
+
+/// Only some users may make links, and only a test that names the folder needs this one.
+pub(crate) fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+    let _ = std::os::windows::fs::symlink_dir(folder, link);
+    Ok(())
 }

@@ -115,9 +115,14 @@ impl<'a> LaunchState<'a> {
     }
 
     /// `None` if the audit went away meanwhile.
-    pub(super) fn finish(self, cpu: f64, steps: u64) -> Option<Ended> {
+    pub(super) fn finish(self, cpu: f64, steps: u64, left_in_temp: Vec<String>) -> Option<Ended> {
         let end = self.end.filter(|_| !self.is_abandoned)?;
-        Some(Ended { end, output: self.capture.text(), cost: Cost { cpu, steps, ..self.cost } })
+        Some(Ended {
+            end,
+            left_in_temp,
+            output: self.capture.text(),
+            cost: Cost { cpu, steps, ..self.cost },
+        })
     }
 }
 
@@ -134,7 +139,7 @@ mod tests {
     ) -> (Vec<Next>, Option<End>) {
         let mut state = LaunchState::new(limits, &reading, Duration::from_secs(1));
         let answers = (1..).zip(events).map(|(at, event)| state.on(event, Duration::from_secs(at)));
-        (answers.collect(), state.finish(0.0, 0).map(|ended| ended.end))
+        (answers.collect(), state.finish(0.0, 0, Vec::new()).map(|ended| ended.end))
     }
 
     fn asleep(stalled_at: Option<u64>) -> Event {

@@ -24,6 +24,16 @@ use crate::judge::{Cost, Limit, Limits};
 /// The first argument that makes this program a launcher.
 pub(crate) const LAUNCHER: &str = "--be-launcher";
 
+/// How EACCES, EPERM and EXDEV, the errors that Landlock gives, are commonly printed.
+const DENIALS: [&str; 6] = [
+    "Permission denied",
+    "Operation not permitted",
+    "cross-device link",
+    "os error 13",
+    "EACCES",
+    "EPERM",
+];
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Launch {
     pub(crate) program: String,
@@ -31,9 +41,16 @@ pub(crate) struct Launch {
     pub(crate) folder: Utf8PathBuf,
     /// On top of the audit's own environment.
     pub(crate) env: BTreeMap<String, String>,
+    /// What it leaves in the temp folder stays there for the next launch.
+    pub(crate) keeps_temp: bool,
 }
 
 impl Launch {
+    /// The value that its process will see.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        self.env.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
+
     pub(crate) fn set(&mut self, name: &str, value: impl ToString) {
         self.env.insert(name.to_owned(), value.to_string());
     }
@@ -59,12 +76,20 @@ pub(crate) enum End {
     Unstarted(String),
 }
 
+impl End {
+    pub(crate) fn limit(&self) -> Option<Limit> {
+        if let Self::Exceeded(limit) = self { Some(*limit) } else { None }
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Ended {
     pub(crate) end: End,
     /// Both streams, as a terminal would show them.
     pub(crate) output: String,
     pub(crate) cost: Cost,
+    /// The names in the temp folder when it ended.
+    pub(crate) left_in_temp: Vec<String>,
 }
 
 /// What holds for all that one launcher starts.
@@ -72,6 +97,7 @@ pub(crate) struct Ended {
 pub(super) struct Setup {
     /// Where its processes may write, besides their private temp folder; `None` for anywhere.
     pub(super) writable: Option<Vec<Utf8PathBuf>>,
+    pub(super) fixes_addresses: bool,
     pub(super) map: Option<Utf8PathBuf>,
 }
 
@@ -79,6 +105,7 @@ pub(crate) struct Launcher {
     child: Child,
     replies: Receiver<String>,
     cancel: Cancel,
+    is_confined: bool,
     /// Its private temp folder, which it empties after each launch.
     pub(crate) temp: String,
 }
@@ -94,9 +121,9 @@ impl Launcher {
         std::thread::spawn(move || {
             lines.map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
         });
-        let mut launcher = Self { child, replies, cancel, temp: String::new() };
-        let temp: std::result::Result<String, String> = launcher.ask(setup)?;
-        launcher.temp = temp.map_err(Error::Setup)?;
+        let mut launcher = Self { child, replies, cancel, is_confined: false, temp: String::new() };
+        let ready: std::result::Result<(String, bool), String> = launcher.ask(setup)?;
+        (launcher.temp, launcher.is_confined) = ready.map_err(Error::Setup)?;
         Ok(launcher)
     }
 
@@ -110,6 +137,11 @@ impl Launcher {
         let ended: Ended = self.ask(&(launch, limits, reading))?;
         debug!(end = ?ended.end, seconds = ended.cost.seconds(), steps = ended.cost.steps, "ended");
         Ok(ended)
+    }
+
+    /// Whether a failure that printed this may be the doing of confinement, which leaves no other sign.
+    pub(crate) fn may_have_denied(&self, printed: &str) -> bool {
+        self.is_confined && DENIALS.iter().any(|denial| printed.contains(denial))
     }
 
     fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {

@@ -25,6 +25,7 @@ struct Server {
     messages: Receiver<Message>,
     sender: SyncSender<Message>,
     spawner: Sender<Command>,
+    is_confined: bool,
     temp: tempfile::TempDir,
     map: Option<(Utf8PathBuf, std::fs::File)>,
 }
@@ -47,7 +48,7 @@ pub(crate) fn serve() -> io::Result<()> {
         Ok(server) => server,
         Err(error) => return reply(&Err::<(), _>(format!("cannot prepare to run tests: {error}"))),
     };
-    reply(&Ok::<_, ()>(server.temp.path()))?;
+    reply(&Ok::<_, ()>((server.temp.path(), server.is_confined)))?;
     while let Ok(Message::Request(request)) = server.messages.recv() {
         let (launch, limits, reading) = serde_json::from_str(&request)?;
         let Some(ended) = server.run(&launch, limits, &reading)? else { break };
@@ -60,17 +61,11 @@ fn reply(value: &impl serde::Serialize) -> io::Result<()> {
     io::stdout().write_all((serde_json::to_string(value)? + "\n").as_bytes())
 }
 
-/// Starts each command, and waits for it. Confinement holds for this thread alone, so the others
-/// can still clean up.
+/// Starts each command, and waits for it.
 fn spawn_each(
     commands: Receiver<Command>,
-    writable: Option<Vec<Utf8PathBuf>>,
     sender: &SyncSender<Message>,
 ) -> Result<(), SendError<Message>> {
-    if let Some(writable) = writable {
-        os::back_end().fix_addresses();
-        os::back_end().confine_thread(&writable);
-    }
     for command in commands {
         let program = command.get_program().display().to_string();
         let status = match os::back_end().spawn(command) {
@@ -104,12 +99,19 @@ impl Server {
         };
         let map = setup.map.clone().map(open).transpose()?;
         let own = Utf8Path::from_path(temp.path()).map(Utf8Path::to_owned);
-        let writable =
-            setup.writable.map(|named| named.into_iter().chain(own).chain(setup.map).collect());
-        let (spawner, commands) = mpsc::channel();
+        let writable = setup.writable.map(|named| Vec::from_iter(named.into_iter().chain(own)));
+        let ((spawner, commands), (confined, is_confined)) = (mpsc::channel(), mpsc::channel());
         let from_spawner = sender.clone();
-        std::thread::spawn(move || spawn_each(commands, writable, &from_spawner));
-        Ok(Self { messages, sender, spawner, temp, map })
+        // Confinement holds for one thread, so the others can still clean up.
+        std::thread::spawn(move || {
+            if setup.fixes_addresses {
+                os::back_end().fix_addresses();
+            }
+            let _ = confined.send(writable.is_some_and(|it| os::back_end().confine_thread(&it)));
+            spawn_each(commands, &from_spawner)
+        });
+        let is_confined = is_confined.recv().map_err(io::Error::other)?;
+        Ok(Self { messages, sender, spawner, is_confined, temp, map })
     }
 
     fn start(&self, launch: &Launch) -> io::Result<()> {
@@ -166,12 +168,16 @@ impl Server {
                 (Next::Kill | Next::Wait, _) => {}
             }
         }
+        let mut left_in_temp = Vec::new();
         for entry in std::fs::read_dir(self.temp.path())?.flatten() {
-            // What cannot be removed is at least not in the user's way.
-            let _ = std::fs::remove_file(entry.path())
-                .or_else(|_| std::fs::remove_dir_all(entry.path()));
+            left_in_temp.push(entry.file_name().display().to_string());
+            if !launch.keeps_temp {
+                // What cannot be removed is at least not in the user's way.
+                let _ = std::fs::remove_file(entry.path())
+                    .or_else(|_| std::fs::remove_dir_all(entry.path()));
+            }
         }
-        Ok(state.finish(cpu, self.steps()))
+        Ok(state.finish(cpu, self.steps(), left_in_temp))
     }
 
     fn steps(&self) -> u64 {

@@ -1,11 +1,11 @@
 //! Digests of the three parts of the code: functions, tests, and the rest.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Lines, Span};
-use redden_project::{Project, Source};
+use redden_project::{Project, Role};
 use redden_syntax::Function;
 use serde::{Deserialize, Serialize};
 
@@ -97,11 +97,12 @@ pub(super) fn index_functions(project: &Project, observed: &Observed<'_>) -> Fun
 pub(super) fn fingerprint_tests(
     project: &Project,
     observed: &Observed<'_>,
+    parts: &Parts<'_>,
     functions: &Functions,
 ) -> HashMap<Unit, String> {
     let (mut test_texts, mut unrecorded) = (HashMap::<&str, Vec<&str>>::new(), Vec::new());
     for (file, source) in &project.sources {
-        for (function, part) in separate_parts(file, source, observed) {
+        for &(function, part) in &parts[file.as_path()] {
             let text = &source.text[part.range()];
             if function.is_test {
                 test_texts.entry(last_name(function)).or_default().push(text);
@@ -135,12 +136,12 @@ pub(super) fn fingerprint_tests(
 }
 
 /// A digest of the code that every verdict rests on.
-pub(super) fn fingerprint_rest(project: &Project, observed: &Observed<'_>) -> String {
+pub(super) fn fingerprint_rest(project: &Project, parts: &Parts<'_>) -> String {
     let mut rest = Vec::new();
     for (file, source) in &project.sources {
         rest.push(file.as_str());
         let mut done = 0;
-        for (_, part) in separate_parts(file, source, observed) {
+        for (_, part) in &parts[file.as_path()] {
             if part.start >= done {
                 rest.push(source.text[done..part.start].trim());
                 done = part.end;
@@ -152,25 +153,69 @@ pub(super) fn fingerprint_rest(project: &Project, observed: &Observed<'_>) -> St
     digest(rest)
 }
 
-/// The parts of a file that a verdict rests on only if they ran.
-fn separate_parts<'a>(
-    file: &Utf8Path,
-    source: &'a Source,
-    observed: &Observed<'_>,
-) -> impl Iterator<Item = (&'a Function, Span)> {
-    let is_woven = observed.woven_files.contains(file);
-    source.outline.functions.iter().filter_map(move |function| {
-        if function.is_test {
-            // A macro's test cannot be found by its name, and another test may call this one.
-            let name = last_name(function);
-            let is_apart = !name.starts_with('$') && !source.text.contains(&format!(" {name}();"));
-            return is_apart.then_some((function, function.span));
+/// By file, the parts that a verdict rests on only if they ran.
+pub(super) type Parts<'a> = HashMap<&'a Utf8Path, Vec<(&'a Function, Span)>>;
+
+pub(super) fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a> {
+    let called = names_used_in_tests(project);
+    let mut parts = Parts::new();
+    for (file, source) in &project.sources {
+        let is_woven = observed.woven_files.contains(file.as_path());
+        let part = |function: &'a Function| {
+            if function.is_test {
+                // A macro's test cannot be found by its name, and other tests may run this one.
+                let name = last_name(function);
+                return (!name.starts_with('$') && !called.contains(name))
+                    .then_some((function, function.span));
+            }
+            (is_woven && !source.outline.is_test_only(function.span))
+                .then_some((function, function.body))
+        };
+        parts.insert(file, source.outline.functions.iter().filter_map(part).collect());
+    }
+    parts
+}
+
+/// Every word of test code that may name a function, other than where one is defined.
+fn names_used_in_tests(project: &Project) -> HashSet<&str> {
+    let mut names = HashSet::new();
+    for source in project.sources.values() {
+        let tests = source.outline.functions.iter().filter(|it| it.is_test).map(|it| it.span);
+        let spans = match source.role {
+            Role::Test => vec![Span::new(0, source.text.len())],
+            _ => source.outline.test_only.iter().copied().chain(tests).collect(),
+        };
+        for span in spans {
+            names.extend(names_used(&source.text[span.range()]));
         }
-        (is_woven && !source.outline.is_test_only(function.span))
-            .then_some((function, function.body))
+    }
+    names
+}
+
+fn names_used(code: &str) -> impl Iterator<Item = &str> {
+    let words =
+        code.split(|it: char| !(it.is_alphanumeric() || it == '_')).filter(|it| !it.is_empty());
+    words.filter(move |word| {
+        let before = &code[..word.as_ptr().addr() - code.as_ptr().addr()];
+        let is_method = before.ends_with('.') && !before.ends_with("..");
+        !is_method && !before.trim_end().ends_with("fn")
     })
 }
 
 fn last_name(function: &Function) -> &str {
     function.path.rsplit("::").next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_used_however_it_is_called_but_not_where_it_is_defined() {
+        let code = "fn own() { a(); m::b().method(); let c = [d]; 0..e() }";
+        assert_eq!(
+            Vec::from_iter(names_used(code)),
+            ["fn", "a", "m", "b", "let", "c", "d", "0", "e"]
+        );
+    }
 }

@@ -52,20 +52,23 @@ struct Record {
 }
 
 impl IncrementalCache {
-    /// `surroundings` is a digest of all that a verdict can depend on but the Rust sources.
+    /// `all_but_sources` is a digest of all that a verdict can depend on but the Rust sources.
     pub(crate) fn open(
         folder: &Utf8Path,
         project: &Project,
         options: &Options,
-        surroundings: &str,
+        all_but_sources: &str,
         observed: &Observed<'_>,
     ) -> Result<Self> {
-        let functions = fingerprints::index_functions(project, observed);
-        let rest = digest([surroundings, &fingerprints::fingerprint_rest(project, observed)]);
+        let (functions, parts) = (
+            fingerprints::index_functions(project, observed),
+            fingerprints::separate_parts(project, observed),
+        );
+        let rest = digest([all_but_sources, &fingerprints::fingerprint_rest(project, &parts)]);
         let cases = observed.tests.0.iter().flat_map(|binary| &binary.tests);
         Ok(Self {
             journal: Journal::open(folder, &rest, options.fresh)?,
-            units: fingerprints::fingerprint_tests(project, observed, &functions),
+            units: fingerprints::fingerprint_tests(project, observed, &parts, &functions),
             functions,
             tests: cases.map(|case| case.name.clone()).collect(),
             wants_all_killers: options.detail >= Detail::Matrix,
@@ -131,7 +134,11 @@ impl VerdictCache for IncrementalCache {
         let entered = sites_run.iter().filter_map(|&site| self.functions.entered_at(site));
         let named = anchors.iter().chain([&own]).flatten().map(|anchor| anchor.piece);
         let pieces: Vec<_> = entered.chain(named).collect();
-        let digest = self.digest(&plan.batches[..*batches_run], &pieces).unwrap_or_default();
+        // A run of all binaries rests on more than the plan names.
+        let digest = self
+            .digest(&plan.batches[..*batches_run], &pieces)
+            .filter(|_| !decision.ran_all_binaries);
+        let digest = digest.unwrap_or_default();
         let record =
             Record { batches_run: *batches_run, pieces, digest, verdict: verdict.clone(), anchors };
         Ok(self.journal.put(&journal::key(mutant), &record)?)

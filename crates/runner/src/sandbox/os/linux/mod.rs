@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use landlock::{
-    ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
-    path_beneath_rules,
+    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetStatus, Scope, path_beneath_rules,
 };
 
 use super::{Access, BackEnd, ProcessTree, Watch};
@@ -25,6 +25,38 @@ impl BackEnd for Linux {
 
     fn sample_interval(&self) -> Duration {
         Duration::from_millis(20)
+    }
+
+    fn abilities(&self) -> Vec<(&'static str, &'static str)> {
+        let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+        let can_move = strict().handle_access(AccessFs::Refer).is_ok();
+        let has_landlock = strict().handle_access(AccessFs::WriteFile).is_ok();
+        let either = |holds, yes, no| if holds { yes } else { no };
+        let mut abilities = vec![
+            ("back end", "Linux"),
+            ("processes", "all that a test starts is ended, however far it runs"),
+            ("limits", "steps, processor time, waiting, deadlocks and memory"),
+            (
+                "signals",
+                either(
+                    strict().scope(Scope::Signal).is_ok(),
+                    "a test can signal only its own processes",
+                    "a test can signal any process of yours",
+                ),
+            ),
+            (
+                "the copy",
+                either(
+                    self.watch(&[], Access::Write).is_some(),
+                    "watched with inotify",
+                    "compared file by file after each test, since inotify is at its limit",
+                ),
+            ),
+        ];
+        if has_landlock && !can_move {
+            abilities.push(("renames", "this Landlock forbids moving a file between folders; if tests do, pass --no-confine"));
+        }
+        abilities
     }
 
     fn adopt_orphans(&self) {

@@ -23,7 +23,8 @@ impl Inotify {
             Access::Read => WatchFlags::OPEN,
             Access::Write => {
                 let entries = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE;
-                entries | WatchFlags::MODIFY | WatchFlags::ATTRIB
+                // A write through `mmap` shows only when the file is closed.
+                entries | WatchFlags::MODIFY | WatchFlags::ATTRIB | WatchFlags::CLOSE_WRITE
             }
         };
         let mut watch = Self { events, flags, folders: HashMap::new() };

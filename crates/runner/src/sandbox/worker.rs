@@ -1,0 +1,114 @@
+//! What one thread needs to launch tests, without seeing what another's tests have written.
+
+use std::sync::atomic::Ordering;
+
+use camino::Utf8PathBuf;
+use tracing::debug;
+
+use super::{Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
+use crate::error::Result;
+use crate::judge::{Limits, RunOptions};
+
+pub(crate) struct Worker<'a> {
+    sandbox: &'a Sandbox,
+    pub(crate) launcher: Launcher,
+    /// Only woven workers have one, and only they share a copy.
+    pub(crate) map: Option<Map>,
+    own_folders: Vec<Utf8PathBuf>,
+    /// How many of the user's writable paths were not there when the launcher started.
+    missing_paths: usize,
+}
+
+impl<'a> Worker<'a> {
+    pub(crate) fn start(sandbox: &'a Sandbox, copy: &WorkCopy, map: Option<Map>) -> Result<Self> {
+        let (own_folders, missing_paths) = (copy.writable(), sandbox.missing_paths());
+        let launcher = sandbox.confined_launcher(&own_folders, map.as_ref())?;
+        Ok(Self { sandbox, launcher, map, own_folders, missing_paths })
+    }
+
+    pub(crate) fn set_mode(&mut self, mode: Mode) {
+        if let Some(map) = &mut self.map {
+            map.mode = mode;
+        }
+    }
+
+    /// Leaves the copy as the launch left it.
+    pub(crate) fn launch(
+        &mut self,
+        launch: &Launch,
+        how: RunOptions,
+        reading: &Reading,
+    ) -> Result<Ended> {
+        let _turn = self.take_turn(how.exclusive);
+        self.launch_in_turn(launch, how.limits, reading)
+    }
+
+    /// Also says what it wrote, which is then undone.
+    pub(crate) fn launch_and_restore(
+        &mut self,
+        copy: &WorkCopy,
+        launch: &Launch,
+        how: RunOptions,
+        reading: &Reading,
+    ) -> Result<(Ended, Writes)> {
+        let with_temp = |ended: Ended, mut writes: Writes| {
+            writes.left.extend(ended.left_in_temp.iter().map(|name| format!("+$TMPDIR/{name}")));
+            (ended, writes)
+        };
+        if self.map.is_none() {
+            return Ok(with_temp(self.launch(launch, how, reading)?, copy.restore()?));
+        }
+        if !how.exclusive {
+            let _turn = self.take_turn(false);
+            let ended = self.launch_in_turn(launch, how.limits, reading)?;
+            if !copy.is_changed() {
+                return Ok(with_temp(ended, Writes::default()));
+            }
+            debug!("retry with nothing else running: some test wrote to the shared copy");
+        }
+        let _turn = self.take_turn(true);
+        copy.restore()?;
+        Ok(with_temp(self.launch_in_turn(launch, how.limits, reading)?, copy.restore()?))
+    }
+
+    /// Each launch finds the files that those before it have left.
+    pub(crate) fn launch_in_order(
+        &mut self,
+        copy: &WorkCopy,
+        launches: Vec<(Launch, Limits)>,
+        exclusive: bool,
+    ) -> Result<Vec<Ended>> {
+        let _turn = self.take_turn(exclusive || self.map.is_some());
+        copy.restore()?;
+        let (count, mut ends) = (launches.len(), Vec::new());
+        for (launch, limits) in launches {
+            let launch = Launch { keeps_temp: ends.len() + 1 < count, ..launch };
+            ends.push(self.launch_in_turn(&launch, limits, &Reading::Bounded)?);
+        }
+        copy.restore()?;
+        Ok(ends)
+    }
+
+    fn take_turn(&self, exclusive: bool) -> impl Sized + use<'a> {
+        let turn = &self.sandbox.turn;
+        if exclusive { (Some(turn.write()), None) } else { (None, Some(turn.read())) }
+    }
+
+    fn launch_in_turn(
+        &mut self,
+        launch: &Launch,
+        limits: Limits,
+        reading: &Reading,
+    ) -> Result<Ended> {
+        if self.missing_paths > 0 && self.sandbox.missing_paths() < self.missing_paths {
+            debug!("a writable path now exists, so the folder above it is no longer granted");
+            self.missing_paths = self.sandbox.missing_paths();
+            self.launcher = self.sandbox.confined_launcher(&self.own_folders, self.map.as_ref())?;
+        }
+        if let Some(map) = &mut self.map {
+            map.arm();
+        }
+        self.sandbox.launches.fetch_add(1, Ordering::Relaxed);
+        self.launcher.run(launch, limits, reading)
+    }
+}
