@@ -6,10 +6,46 @@ use crate::layout::{self, Closest, OPERATORS};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Number {
-    Integer(i128),
+    Integer(i128, Width),
     Character(char),
     Float(f64),
     Single(f32),
+}
+
+/// The size and sign of an integer type.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Width {
+    bits: u32,
+    is_signed: bool,
+}
+
+impl Width {
+    /// `value` with the bits that the type has no room for cut off.
+    fn wrap(self, value: i128) -> i128 {
+        let spare = i128::BITS - self.bits;
+        let raised = value << spare;
+        if self.is_signed { raised >> spare } else { (raised as u128 >> spare) as i128 }
+    }
+
+    /// `None` where the operator overflows the type or divides by zero, or an `i128` cannot tell.
+    fn result(self, left: i128, operator: usize, right: i128) -> Option<i128> {
+        let held =
+            |value| (self.wrap(value) == value && (self.is_signed || value >= 0)).then_some(value);
+        let shift = || u32::try_from(right).ok().filter(|&shift| shift < self.bits);
+        held(match operator {
+            0 => left.checked_add(right)?,
+            1 => left.checked_sub(right)?,
+            2 => left.checked_mul(right)?,
+            3 => left.checked_div(right)?,
+            // `MIN % -1` overflows as `MIN / -1` does.
+            4 => held(left.checked_div(right)?).and(left.checked_rem(right))?,
+            5 => left & right,
+            6 => left | right,
+            7 => left ^ right,
+            8 => self.wrap(left << shift()?),
+            _ => left >> shift()?,
+        })
+    }
 }
 
 macro_rules! float_result {
@@ -30,29 +66,37 @@ impl Number {
     /// # Safety
     /// `at` points to a live value of the type that `core::any::type_name` calls `name`.
     pub(crate) unsafe fn read(name: &str, at: *const u8) -> Option<Self> {
+        macro_rules! integer {
+            ($type:ty) => {
+                Self::Integer(
+                    i128::try_from(*at.cast::<$type>()).ok()?,
+                    Width { bits: <$type>::BITS, is_signed: <$type>::MIN != 0 },
+                )
+            };
+        }
         // SAFETY: only primitives have names without a path, and a reference starts with its address.
         unsafe {
-            Some(Self::Integer(match name {
-                "usize" => *at.cast::<usize>() as i128,
-                "u8" | "bool" => (*at).into(),
-                "u16" => (*at.cast::<u16>()).into(),
-                "u32" => (*at.cast::<u32>()).into(),
-                "u64" => (*at.cast::<u64>()).into(),
-                "u128" => (*at.cast::<u128>()).try_into().ok()?,
-                "isize" => *at.cast::<isize>() as i128,
-                "i8" => (*at.cast::<i8>()).into(),
-                "i16" => (*at.cast::<i16>()).into(),
-                "i32" => (*at.cast::<i32>()).into(),
-                "i64" => (*at.cast::<i64>()).into(),
-                "i128" => *at.cast::<i128>(),
-                "char" => return Some(Self::Character(*at.cast())),
-                "f32" => return Some(Self::Single(*at.cast())),
-                "f64" => return Some(Self::Float(*at.cast())),
+            Some(match name {
+                "usize" => integer!(usize),
+                "u8" | "bool" => integer!(u8),
+                "u16" => integer!(u16),
+                "u32" => integer!(u32),
+                "u64" => integer!(u64),
+                "u128" => integer!(u128),
+                "isize" => integer!(isize),
+                "i8" => integer!(i8),
+                "i16" => integer!(i16),
+                "i32" => integer!(i32),
+                "i64" => integer!(i64),
+                "i128" => integer!(i128),
+                "char" => Self::Character(*at.cast()),
+                "f32" => Self::Single(*at.cast()),
+                "f64" => Self::Float(*at.cast()),
                 _ => {
                     let referent = name.strip_prefix('&').filter(|rest| rest.len() <= 6)?;
                     return Self::read(referent, *at.cast::<*const u8>());
                 }
-            }))
+            })
         }
     }
 
@@ -62,7 +106,9 @@ impl Number {
             (Some(left.cmp(&right)), left.abs_diff(right) as f64, kind, left, right)
         };
         let (order, distance, kind, left, right) = match (self, right) {
-            (Self::Integer(left), Self::Integer(right)) => whole(layout::INTEGER, left, right),
+            (Self::Integer(left, _), Self::Integer(right, _)) => {
+                whole(layout::INTEGER, left, right)
+            }
             (Self::Character(left), Self::Character(right)) => {
                 whole(layout::CHARACTER, left as i128, right as i128)
             }
@@ -87,6 +133,8 @@ impl Number {
     }
 
     /// A bit for each operator whose result differs from `operator`'s. Bits in `known` are skipped.
+    ///
+    /// `None` if `operator` overflows: each operator panics in its own words, or wraps.
     pub(crate) fn differing(self, operator: usize, right: Self, known: u16) -> Option<u16> {
         let original = self.result(operator, right)?;
         let open =
@@ -95,23 +143,14 @@ impl Number {
         Some(differing.fold(0, |marks, other| marks | (1 << other)))
     }
 
-    /// The exact result, or a float's bits. `None` where the operator panics or does not apply.
+    /// The result, or a float's bits. `None` where the operator panics or does not apply.
     fn result(self, operator: usize, right: Self) -> Option<i128> {
         match (self, right) {
             (Self::Float(left), Self::Float(right)) => float_result!(operator, left, right),
             (Self::Single(left), Self::Single(right)) => float_result!(operator, left, right),
-            (Self::Integer(left), Self::Integer(right)) => match operator {
-                0 => left.checked_add(right),
-                1 => left.checked_sub(right),
-                2 => left.checked_mul(right),
-                3 => left.checked_div(right),
-                4 => left.checked_rem(right),
-                5 => Some(left & right),
-                6 => Some(left | right),
-                7 => Some(left ^ right),
-                8 => left.checked_mul(2i128.checked_pow(right.try_into().ok()?)?),
-                _ => left.checked_shr(right.try_into().ok()?),
-            },
+            (Self::Integer(left, width), Self::Integer(right, _)) => {
+                width.result(left, operator, right)
+            }
             _ => None,
         }
     }
@@ -119,12 +158,16 @@ impl Number {
 
 #[cfg(test)]
 mod tests {
-    use super::Number::{Float, Integer};
+    use super::Number::Float;
     use super::*;
 
     fn read<T>(value: T) -> Option<Number> {
         // SAFETY: the name is that of the value.
         unsafe { Number::read(core::any::type_name::<T>(), (&raw const value).cast()) }
+    }
+
+    fn number<T>(value: T) -> Number {
+        read(value).unwrap()
     }
 
     fn agree(left: Number, operator: &str, other: &str, right: Number) -> bool {
@@ -134,8 +177,8 @@ mod tests {
 
     #[test]
     fn reads_primitives_through_references_and_nothing_else() {
-        assert_eq!(read(-3i8), Some(Integer(-3)));
-        assert_eq!(read(&&u64::MAX), Some(Integer(u64::MAX.into())));
+        assert_eq!(read(-3i8), Some(Number::Integer(-3, Width { bits: 8, is_signed: true })));
+        assert_eq!(read(&&u64::MAX), read(u64::MAX));
         assert_eq!(read(1.5f64), Some(Float(1.5)));
         assert_eq!(read("u8"), None);
         assert_eq!(read(Some(1u8)), None);
@@ -144,17 +187,31 @@ mod tests {
 
     #[test]
     fn operators_agree_only_where_their_results_are_equal() {
-        assert!(agree(Integer(2), "+", "*", Integer(2)));
-        assert!(!agree(Integer(2), "+", "-", Integer(2)));
-        assert!(agree(Integer(4), "|", "^", Integer(1)));
-        assert!(agree(Integer(5), "<<", ">>", Integer(0)));
-        assert!(!agree(Integer(0), "*", "/", Integer(0)), "dividing by zero panics");
+        assert!(agree(number(2), "+", "*", number(2)));
+        assert!(!agree(number(2), "+", "-", number(2)));
+        assert!(agree(number(4), "|", "^", number(1)));
+        assert!(agree(number(5), "<<", ">>", number(0)));
+        assert!(!agree(number(0), "*", "/", number(0)), "dividing by zero panics");
         assert!(!agree(Float(-0.0), "+", "-", Float(0.0)), "0.0 is not -0.0");
     }
 
     #[test]
+    fn operators_work_in_the_operands_own_type() {
+        assert_eq!(number(0u32).differing(8, number(32u32), 0), None, "both shifts panic");
+        assert_eq!(number(i8::MIN).differing(2, number(-1i8), 0), None, "`*` and `/` overflow");
+        assert_eq!(number(0u8).differing(1, number(1u8), 0), None);
+        assert_eq!(number(0u128).differing(1, number(1u128), 0), None);
+        assert_eq!(number(i8::MIN).result(4, number(-1i8)), None);
+        assert_eq!(number(1u8).result(9, number(-1i8)), None);
+        assert_eq!(number(3i8).result(8, number(7u8)), Some(-128));
+        assert_eq!(number(3u8).result(8, number(7u8)), Some(128));
+        assert!(agree(number(0u32), "<<", ">>", number(31u32)));
+        assert!(agree(number(16u8), "<<", ">>", number(5u8)), "both lose the only bit");
+    }
+
+    #[test]
     fn a_comparison_gives_its_order_and_distance() {
-        let (mark, closest) = Integer(6).compare(Integer(2)).unwrap();
+        let (mark, closest) = number(6).compare(number(2)).unwrap();
         assert_eq!((mark, closest.distance), (layout::GREATER, 4.0));
         assert_eq!(Float(f64::NAN).compare(Float(1.0)).unwrap().0, layout::UNORDERED);
     }

@@ -112,16 +112,17 @@ impl Weave<'_> {
         let plan = &mut self.plans[file];
         // There a twin does not give the function's type, but a part of it.
         let is_bracketed = is_twin && plan.tree.owners[owner].opaque().is_some();
-        if !matches!(plan.states[mutant], State::Killed(_)) {
-            plan.states[mutant] = if error.is_duplicate() {
-                State::Plain(Obstacle::Refused)
-            } else if is_bracketed && (!error.is_local() || error.message.contains("Either<")) {
-                State::Plain(Obstacle::OpaqueType)
-            } else if is_twin || error.is_local() {
-                State::Killed(error.verdict())
-            } else {
-                plan.twin(owner)
-            };
+        if matches!(plan.states[mutant], State::Killed(_)) {
+            return Some((file, owner));
+        }
+        if error.is_duplicate() {
+            plan.states[mutant] = State::Plain(Obstacle::Refused);
+        } else if is_bracketed && (!error.is_local() || error.message.contains("Either<")) {
+            plan.states[mutant] = State::Plain(Obstacle::OpaqueType);
+        } else if is_twin || error.is_local() {
+            plan.states[mutant] = State::Killed(error.verdict());
+        } else {
+            plan.move_to_twin(owner, mutant);
         }
         Some((file, owner))
     }
@@ -151,7 +152,7 @@ impl Weave<'_> {
         if let Some((file, &EditedCode { owner, mutant, .. })) = in_related_copy {
             let plan = &mut self.plans[file];
             if plan.states[mutant].is_woven() {
-                plan.states[mutant] = plan.twin(owner);
+                plan.move_to_twin(owner, mutant);
             }
             return vec![(file, owner)];
         }
@@ -196,17 +197,15 @@ impl Weave<'_> {
         picks: impl Fn(usize, Kind) -> bool,
     ) -> bool {
         let plan = &mut self.plans[file];
-        let twin = plan.twin(owner);
-        let mut moved = false;
-        for &mutant in plan.owned[owner].iter().flatten() {
-            if let State::Switched { host, .. } = plan.states[mutant]
-                && picks(host.node, plan.tree.nodes[host.node].kind)
-            {
-                plan.states[mutant] = twin.clone();
-                moved = true;
-            }
+        let is_picked = |&mutant: &usize| match plan.states[mutant] {
+            State::Switched { host } => picks(host, plan.tree.nodes[host].kind),
+            _ => false,
+        };
+        let picked = Vec::from_iter(plan.owned[owner].iter().flatten().copied().filter(is_picked));
+        for &mutant in &picked {
+            plan.move_to_twin(owner, mutant);
         }
-        moved
+        !picked.is_empty()
     }
 
     /// For errors that point at nothing woven. Weaving reaches beyond a function only if that runs

@@ -7,7 +7,7 @@ use redden_model::Span;
 use redden_syntax::span;
 use syn::{Expr, Type};
 
-const WHOLE_TYPES: [&str; 13] = [
+pub(crate) const WHOLE_TYPES: [&str; 13] = [
     "bool", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
 ];
 

@@ -1,19 +1,20 @@
 //! One file, and where each of its mutants stands.
 //!
-//! A mutant starts in the smallest switch that fits. If that does not compile, it moves to a
-//! *twin*: a whole edited copy of its function's body, whose errors are those of the plain edit.
+//! A mutant starts in the smallest switch that is safe. If none is, or it does not compile, it gets
+//! a *twin*: a whole edited copy of its function's body, whose errors are those of the plain edit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use camino::Utf8Path;
 use redden_model::{Mutant, Span, Verdict};
 use redden_syntax::Edition;
 
-use crate::host::{Edit, Host};
-use crate::inference::may_lose_a_type;
-use crate::opaque::Opaque;
-use crate::tree::{Kind, Tree};
+use crate::Infection;
+use crate::host::Edit;
+use crate::items::ExportingMacros;
+use crate::locations::Locations;
+use crate::tree::Tree;
 
 /// The most bytes of edited copies that one function may hold.
 const COPY_LIMIT: usize = 4 << 20;
@@ -38,6 +39,7 @@ pub enum Obstacle {
     Evaluated,
     OpaqueType,
     TooLarge,
+    /// A switch does not compile, or may change the program, and no twin can stand in.
     Refused,
 }
 
@@ -49,17 +51,16 @@ impl fmt::Display for Obstacle {
             Self::Evaluated => "its code runs while compiling",
             Self::OpaqueType => "it may change the type behind an `impl Trait`",
             Self::TooLarge => "its function is too large to copy",
-            Self::Refused => "a switch does not compile there",
+            Self::Refused => "a switch there does not compile, or may change the program",
         })
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum State {
+    /// In a switch round this node.
     Switched {
-        host: Host,
-        /// A twin that never runs shows whether the edit compiles on its own.
-        checked: bool,
+        host: usize,
     },
     Twin,
     /// In this constant, beside which it compiles only if its value is the same.
@@ -68,11 +69,23 @@ pub(crate) enum State {
     Plain(Obstacle),
 }
 
+/// The smallest code that an edit changes. Its switch or twin may copy more.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Site {
+    pub(crate) node: usize,
+    pub(crate) infection: Infection,
+    /// The edit changes no type and no capture, so a test has to run this code to notice it.
+    pub(crate) is_only_effect: bool,
+}
+
 pub(crate) struct FilePlan<'a> {
     pub(crate) file: File<'a>,
     pub(crate) tree: Tree,
     /// One for each of the file's mutants.
     pub(crate) states: Vec<State>,
+    /// By mutant, for those in an owner.
+    pub(crate) sites: BTreeMap<usize, Site>,
+    pub(crate) locations: Locations,
     /// For each owner its mutants, or `None` where it is left as it is.
     pub(crate) owned: Vec<Option<Vec<usize>>>,
     /// Nodes whose probe does not compile.
@@ -80,14 +93,18 @@ pub(crate) struct FilePlan<'a> {
 }
 
 impl<'a> FilePlan<'a> {
-    pub(crate) fn new(file: File<'a>) -> Self {
+    pub(crate) fn new(file: File<'a>, macros: &ExportingMacros, locations: Locations) -> Self {
         let parsed = redden_syntax::parse(file.text, file.edition);
-        let tree = parsed.as_ref().map(Tree::of).unwrap_or_default();
+        let tree = parsed
+            .as_ref()
+            .map(|parsed| Tree::of(parsed, file.edition, macros))
+            .unwrap_or_default();
         let obstacle = if parsed.is_ok() { Obstacle::OutsideFunction } else { Obstacle::Unparsed };
         let states = vec![State::Plain(obstacle); file.mutants.len()];
         let is_product = |span| !file.test_only.iter().any(|test| test.contains(span));
         let owned = tree.owners.iter().map(|owner| is_product(owner.span).then(Vec::new)).collect();
-        let mut plan = Self { file, tree, states, owned, unprobed: BTreeSet::new() };
+        let (sites, unprobed) = Default::default();
+        let mut plan = Self { file, tree, states, sites, locations, owned, unprobed };
         let mut copied = vec![0; plan.owned.len()];
         for mutant in 0..plan.states.len() {
             plan.place(mutant, &mut copied);
@@ -104,44 +121,32 @@ impl<'a> FilePlan<'a> {
         let holder = self.tree.holder(edit.mutant.span);
         let Some((holder, owner)) = holder.and_then(|it| Some((it, self.tree.nodes[it].owner?)))
         else {
-            if let Some(constant) = self.tree.constant(edit.mutant.span) {
+            if let Some(constant) = self.tree.constant(edit.mutant.span)
+                && !self.locations.are_moved_by(&edit)
+            {
                 self.states[mutant] = State::ConstCompared(constant);
             }
             return;
         };
-        let twin = self.twin(owner);
-        let body = self.tree.owners[owner].span;
-        let replaces_body = self.tree.owners[owner].function.is_some_and(|function| {
-            let before = &edit.text[function.body.start..edit.mutant.span.start];
-            let after = &edit.text[edit.mutant.span.end..function.body.end];
-            matches!((before.trim(), after.trim()), ("{" | "", "}" | ""))
-        });
-        let host = if replaces_body { None } else { edit.host(&self.tree, holder) };
-        let (state, copy) = match host {
-            None => (twin, body.range().len() - edit.mutant.span.range().len()),
-            Some(host) => {
-                let node = &self.tree.nodes[host.node];
-                let checked = matches!(node.kind, Kind::Arm(arm) if arm.pins_type)
-                    || may_lose_a_type(edit.mutant, &self.tree.owners[owner].loose_names);
-                let copy = if checked { body } else { node.span }.range().len();
-                let can_check = twin == State::Twin && self.tree.owners[owner].opaque().is_none();
-                (if checked && !can_check { twin } else { State::Switched { host, checked } }, copy)
+        let (state, site) = self.first_place(mutant, holder, owner);
+        copied[owner] += match state {
+            State::Switched { host } => self.tree.nodes[host].span.range().len(),
+            State::Twin => {
+                self.tree.owners[owner].span.range().len() - edit.mutant.span.range().len()
             }
+            _ => 0,
         };
-        copied[owner] += copy;
+        self.sites.insert(mutant, site);
         self.states[mutant] =
             if copied[owner] > COPY_LIMIT { State::Plain(Obstacle::TooLarge) } else { state };
         self.owned[owner].get_or_insert_default().push(mutant);
     }
 
-    /// The state of a mutant of `owner` that no switch fits.
-    pub(crate) fn twin(&self, owner: usize) -> State {
-        match self.tree.owners[owner].function {
-            Some(function) if function.opaque == Some(Opaque::Other) => {
-                State::Plain(Obstacle::OpaqueType)
-            }
-            Some(_) => State::Twin,
-            None => State::Plain(Obstacle::Refused),
+    /// For a mutant whose switch does not compile, so that its edit may well change a type.
+    pub(crate) fn move_to_twin(&mut self, owner: usize, mutant: usize) {
+        self.states[mutant] = self.twin(owner, mutant);
+        if let Some(site) = self.sites.get_mut(&mutant) {
+            (site.infection, site.is_only_effect) = (Infection::Unmeasured, false);
         }
     }
 

@@ -1,23 +1,13 @@
 //! Finds the smallest piece of code round which a switch means exactly the text edit.
 
 use redden_model::{Mutant, Span};
-use redden_syntax::{Edition, parse_fragment, span};
+use redden_syntax::{Edition, SyntaxError, parse_fragment, span};
 use syn::{Expr, Stmt};
 
 use crate::Infection;
-use crate::shape::{Position, Shape, binds_names, is_signed_literal};
+use crate::shape::{Position, Shape, binds_names, is_place, is_signed_literal};
+use crate::temporaries::leaves_temporary;
 use crate::tree::{Kind, Node, Tree};
-
-/// Calls whose results release something when they are dropped.
-const GUARDS: [&str; 8] =
-    ["lock()", "borrow()", "borrow_mut()", "read()", "write()", "enter()", "entered()", "guard()"];
-
-/// A node that holds a switch.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Host {
-    pub(crate) node: usize,
-    pub(crate) infection: Infection,
-}
 
 pub(crate) struct Edit<'a> {
     pub(crate) text: &'a str,
@@ -32,40 +22,53 @@ impl Edit<'_> {
         [before, &self.mutant.replacement, &self.text[self.mutant.span.end..within.end]].concat()
     }
 
-    /// Climbs from `holder` to the first node that fits. `None` if only a whole body would.
-    pub(crate) fn host(&self, tree: &Tree, holder: usize) -> Option<Host> {
-        std::iter::successors(Some(holder), |&node| tree.nodes[node].parent).find_map(|node| {
-            let infection = self.fit(tree, &tree.nodes[node])?;
-            Some(Host { node, infection })
+    /// The first node from `holder` up in which the edit parses as it does in the file.
+    pub(crate) fn site(&self, tree: &Tree, holder: usize) -> Option<(usize, Infection)> {
+        tree.ancestors(holder).find_map(|node| Some((node, self.fit(&tree.nodes[node])?)))
+    }
+
+    /// The first node from `site` up that can hold a switch. `None` if only a whole body can.
+    pub(crate) fn host(&self, tree: &Tree, site: usize) -> Option<usize> {
+        tree.ancestors(site).find(|&index| {
+            let node = &tree.nodes[index];
+            self.fit(node).is_some() && (node.ends_temporaries || !self.leaves_temporary(node))
         })
     }
 
-    fn fit(&self, tree: &Tree, node: &Node) -> Option<Infection> {
+    fn leaves_temporary(&self, node: &Node) -> bool {
+        [&self.text[node.span.range()], &self.applied(node.span)].iter().any(|code| {
+            if let Ok(expression) = parse_fragment(code, self.edition) {
+                return leaves_temporary(&expression, self.edition);
+            }
+            let Ok(block) = self.block(code) else { return true };
+            match block.stmts.last() {
+                Some(Stmt::Expr(tail, None)) => leaves_temporary(tail, self.edition),
+                Some(Stmt::Macro(tail)) => tail.semi_token.is_none(),
+                _ => false,
+            }
+        })
+    }
+
+    fn block(&self, statements: &str) -> Result<syn::Block, SyntaxError> {
+        parse_fragment(&format!("{{{statements}\n}}"), self.edition)
+    }
+
+    fn fit(&self, node: &Node) -> Option<Infection> {
         let fits = match node.kind {
-            Kind::Closed => false,
+            Kind::Closed | Kind::Binding => false,
             Kind::Statement => self.fits_statement(node.span),
             Kind::Arm(_) => self.arm(node.span).is_some(),
             Kind::Expression(shape, position) => {
-                let is_whole_value = node
-                    .parent
-                    .is_some_and(|parent| matches!(tree.nodes[parent].kind, Kind::Closed));
-                let ends_temporaries = is_whole_value || position.ends_temporaries();
-                let original = &self.text[node.span.range()];
-                if !ends_temporaries && GUARDS.iter().any(|guard| original.contains(guard)) {
-                    return None;
-                }
-                return self.fit_expression(node.span, shape, position);
+                let infection = self.fit_expression(node.span, shape, position)?;
+                let is_measured = node.can_probe || !infection.needs_probe();
+                return Some(if is_measured { infection } else { Infection::Unmeasured });
             }
         };
         fits.then_some(Infection::Unmeasured)
     }
 
     fn fits_statement(&self, statement: Span) -> bool {
-        let block = parse_fragment::<syn::Block>(
-            &format!("{{{}\n}}", self.applied(statement)),
-            self.edition,
-        );
-        block.is_ok_and(|block| {
+        self.block(&self.applied(statement)).is_ok_and(|block| {
             block.stmts.iter().all(|part| matches!(part, Stmt::Expr(..) | Stmt::Macro(_)))
         })
     }
@@ -87,7 +90,10 @@ impl Edit<'_> {
         let regroups = position.binds() && edited_shape.precedence < shape.precedence;
         let changes_range = position == Position::Iterated
             && original.contains("..=") != self.applied(at).contains("..=");
-        if regroups || changes_range || binds_names(&edited) {
+        // The switch would move a place that its parent only borrows.
+        let moves_place =
+            matches!(position, Position::Operand | Position::Receiver) && is_place(&edited);
+        if regroups || changes_range || moves_place || binds_names(&edited) {
             return None;
         }
         let Mutant { span: edit, original: removed, replacement, .. } = self.mutant;

@@ -1,13 +1,19 @@
-//! Spots edits that may leave a type unknown.
+//! Spots edits that may change a type, or leave one unknown.
 //!
-//! Beside the original, such an edit compiles, because the original still says what the type is.
-//! So it is also compiled on its own. A false alarm here costs time and nothing else.
+//! In a switch the original still says what the type is, and the edited arm may say it for the
+//! original. So such an edit gets a twin. A false alarm here costs time and nothing else.
 
-use std::collections::BTreeSet;
-
-use redden_model::Mutant;
+use redden_model::Span;
+use redden_syntax::parse_fragment;
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
+
+use crate::host::Edit;
+use crate::open_types::Typing;
+use crate::pins::overlap;
+use crate::shape::Position;
+use crate::tree::{Kind, Node, Owner, Tree};
+use crate::words::{lost_words, words};
 
 /// Functions and values whose type comes from where they are used.
 const OPEN: [&str; 16] = [
@@ -29,16 +35,80 @@ const OPEN: [&str; 16] = [
     "with_capacity",
 ];
 
-pub(crate) fn may_lose_a_type(mutant: &Mutant, loose_names: &BTreeSet<String>) -> bool {
-    let count = |text, name| words(text).filter(|&word| word == name).count();
-    let (before, after) = (mutant.original.as_str(), mutant.replacement.as_str());
-    let drops = |name| loose_names.contains(name) && count(after, name) < count(before, name);
-    let adds = |name| OPEN.contains(&name) && count(after, name) > count(before, name);
-    words(before).any(drops) || words(after).any(adds)
+/// Words that say nothing of any type.
+const NEUTRAL: [&str; 6] = ["break", "continue", "else", "false", "if", "true"];
+/// Methods that give the type of their receiver.
+const SAME_TYPE: [&str; 7] = ["abs", "ceil", "clamp", "floor", "max", "min", "round"];
+
+/// `site` is the smallest node that the edit fits, in the code of `owner`.
+pub(crate) fn may_change_a_type(edit: &Edit<'_>, tree: &Tree, site: usize, owner: usize) -> bool {
+    let (node, owner) = (&tree.nodes[site], &tree.owners[owner]);
+    let (before, after) = (&edit.text[node.span.range()], &edit.applied(node.span));
+    let lost = Vec::from_iter(lost_words(before, after).into_iter().filter(|it| is_telling(it)));
+    let added = Vec::from_iter(lost_words(after, before).into_iter().filter(|it| is_telling(it)));
+    let shifts = |code: &str| code.matches("<<").count() + code.matches(">>").count();
+    if lost.is_empty() && added.is_empty() && shifts(before) == shifts(after) {
+        return false;
+    }
+    let is_typed = owner.pins.is_typed_by_context(node.span)
+        || matches!(node.kind, Kind::Expression(_, Position::Condition | Position::Lazy));
+    let typing = Typing {
+        names: &tree.concrete_names,
+        variables: &owner.variables,
+        open: &owner.pins.is_open,
+        offset: Some(node.span.start),
+    };
+    let changes_own_type = || match node.kind {
+        Kind::Arm(arm) => arm.decides_type,
+        Kind::Expression(..) => {
+            let parsed = |code| parse_fragment::<Expr>(code, edit.edition).ok();
+            let (Some(before), Some(after)) = (parsed(before), parsed(after)) else { return true };
+            let is_exit = matches!(before, Expr::Break(_) | Expr::Continue(_) | Expr::Return(_));
+            // The arms of a switch coerce to one type, so a `&String` beside a `&str` is a `&str`.
+            let drops_call = added.is_empty()
+                && matches!(&before, Expr::MethodCall(call)
+                    if lost.iter().any(|word| call.method == word && !SAME_TYPE.contains(word)));
+            drops_call || !is_exit && (typing.is_open(&before) || typing.is_open(&after))
+        }
+        _ => false,
+    };
+    let adds_open_value = added.iter().any(|word| OPEN.contains(word));
+    lost.iter().any(|&word| owner.loose_names.contains(word))
+        || !is_typed && (adds_open_value || changes_own_type())
+        || owner.pins.deciding_exits.iter().any(|&exit| overlap(exit, edit.mutant.span))
+        || may_unpin_a_variable(edit, node, owner, [before, after])
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+/// A name, or a number with a suffix.
+fn is_telling(word: &str) -> bool {
+    let suffixes = if word.starts_with("0x") { &['i', 'u'][..] } else { &['i', 'u', 'f'] };
+    let is_number = word.starts_with(|first: char| first.is_ascii_digit());
+    if is_number { word.contains(suffixes) } else { !NEUTRAL.contains(&word) }
+}
+
+/// Whether the code names an open variable, and nothing else is known to decide its type.
+fn may_unpin_a_variable(edit: &Edit<'_>, node: &Node, owner: &Owner, code: [&str; 2]) -> bool {
+    // An arm's pattern speaks of the type of what is matched.
+    let matched = match node.kind {
+        Kind::Arm(arm) => arm.scrutinee,
+        _ => Span::new(0, 0),
+    };
+    let all = code.into_iter().chain([&edit.text[matched.range()]]).flat_map(words);
+    let mut names = Vec::from_iter(all.filter(|word| is_telling(word)));
+    names.sort_unstable();
+    names.dedup();
+    // One name alone, as in `count += 1`, is tied to no other type.
+    let variables = names.iter().filter(|_| names.len() > 1).map(|&name| name.to_owned());
+    let local_macros = names.iter().map(|name| format!("{name}!"));
+    (variables.chain(local_macros))
+        .filter_map(|name| owner.variables.find(&name, node.span.start))
+        .any(|variable| !owner.pins.is_decided_without(variable, edit.mutant.span))
+}
+
+pub(crate) fn has_blank(written: &syn::Type) -> bool {
+    let mut scan = Scan::default();
+    scan.visit_type(written);
+    scan.has_blank
 }
 
 /// The names that `local` binds, if neither it nor its value says what their types are.
@@ -89,7 +159,7 @@ fn ends_with_own_type(block: &syn::Block) -> bool {
     }
 }
 
-fn yields(call: &syn::Macro) -> bool {
+pub(crate) fn yields(call: &syn::Macro) -> bool {
     let diverging = ["bail", "panic", "todo", "unimplemented", "unreachable"];
     !call.tokens.is_empty() && !diverging.iter().any(|name| call.path.is_ident(name))
 }

@@ -5,21 +5,32 @@
 //! starts no process.
 
 mod blame;
+mod captures;
 mod constant;
+mod definitions;
 mod diagnostic;
 mod file_plan;
 mod flatten;
 mod host;
 mod infection;
 mod inference;
+mod items;
+mod locations;
 mod opaque;
+mod open_types;
+mod pins;
+mod placing;
 mod render;
 mod shape;
 mod splice;
+mod survey;
+mod temporaries;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod variables;
 mod weave;
+mod words;
 
 pub use diagnostic::{Diagnostic, Place};
 pub use file_plan::{File, Obstacle};

@@ -66,7 +66,8 @@ fn wrapped(written: &Type) -> Option<&Type> {
     }
 }
 
-struct Impls(usize);
+/// Counts the `impl Trait` types that it visits.
+pub(crate) struct Impls(pub(crate) usize);
 
 impl Visit<'_> for Impls {
     fn visit_type_impl_trait(&mut self, opaque: &syn::TypeImplTrait) {

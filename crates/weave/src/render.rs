@@ -1,12 +1,12 @@
 //! Writes a file's switches, twins, probes and marks into its text, moving no line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::{Lines, Span};
 use redden_syntax::Edition;
 
 use crate::constant::Constant;
-use crate::file_plan::{FilePlan, State};
+use crate::file_plan::{FilePlan, Site, State};
 use crate::flatten::flatten;
 use crate::host::EditedArm;
 use crate::infection::operator_index;
@@ -30,6 +30,8 @@ pub struct Switch {
 pub(crate) struct Woven {
     pub(crate) text: String,
     pub(crate) switches: BTreeMap<usize, Switch>,
+    /// By a switch's slot, the slot that marks its edited code, if that is not its site.
+    pub(crate) own_sites: BTreeMap<u32, u32>,
     /// The body of each marked function in the original, and the slot of its entry.
     pub(crate) entries: Vec<(Span, u32)>,
     /// In order; they never overlap.
@@ -110,21 +112,17 @@ struct Renderer<'a> {
     woven: Woven,
 }
 
-/// Each node has room for three insertions round it: an arm's guard, its switch and its probe.
-const LEVELS: usize = 3;
+/// Each node has room for four insertions round it: an arm's guard, a switch, a mark and a probe.
+const LEVELS: usize = 4;
 
 impl Renderer<'_> {
     fn owner(&mut self, index: usize, mutants: &[usize]) {
         let owner = &self.plan.tree.owners[index];
-        let mut hosts = BTreeMap::<usize, Vec<(usize, Infection)>>::new();
-        let (mut twins, mut checks) = (Vec::new(), Vec::new());
+        let (mut hosts, mut twins) = (BTreeMap::<usize, Vec<usize>>::new(), Vec::new());
         for &mutant in mutants {
             match self.plan.states[mutant] {
-                State::Switched { host, checked } => {
-                    hosts.entry(host.node).or_default().push((mutant, host.infection));
-                    checks.extend(checked.then_some(mutant));
-                }
-                State::Twin => twins.push((mutant, Infection::Unmeasured)),
+                State::Switched { host } => hosts.entry(host).or_default().push(mutant),
+                State::Twin => twins.push(mutant),
                 State::ConstCompared(_) | State::Killed(_) | State::Plain(_) => {}
             }
         }
@@ -136,24 +134,111 @@ impl Renderer<'_> {
         self.splicer.insert_labelled(At::start(owner.span.start, 0), "", Label::Open(region));
         self.splicer.insert_labelled(At::end(owner.span.end, 0), "", Label::Close(region));
         if let Some(function) = owner.function {
-            self.entry(index, function, &twins, &checks);
+            self.entry(index, function, &twins);
         }
         for &body in &owner.loops {
             self.splicer.insert(At::start(body, 0), format!("{}::step();", self.runtime));
         }
+        let mut recorded = BTreeMap::new();
         for (node, mutants) in hosts {
-            self.host(index, node, &mutants);
+            recorded.insert(node, self.host(index, node, &mutants));
+        }
+        self.sites(mutants, recorded);
+    }
+
+    /// Gives each mutant's site a slot, and a probe if it has use for one. `recorded` holds the
+    /// nodes that have a slot already.
+    fn sites(&mut self, mutants: &[usize], mut recorded: BTreeMap<usize, u32>) {
+        let (plan, mut probes) = (self.plan, BTreeMap::new());
+        for &mutant in mutants.iter().filter(|&&mutant| plan.states[mutant].is_woven()) {
+            let Site { node, infection, is_only_effect } = plan.sites[&mutant];
+            let Some(slot) = recorded.get(&node).copied().or_else(|| self.mark(node)) else {
+                continue;
+            };
+            recorded.insert(node, slot);
+            let Some(switch) = self.woven.switches.get_mut(&mutant) else { continue };
+            if !is_only_effect {
+                self.woven.own_sites.insert(switch.slot, slot);
+                continue;
+            }
+            switch.site = slot;
+            if !infection.needs_probe() {
+                switch.infection = infection;
+            } else if !plan.unprobed.contains(&node) {
+                switch.infection = infection;
+                let is_host = plan.states[mutant] == State::Switched { host: node };
+                probes.entry(node).or_insert((slot, plan.file.mutants[mutant].span, is_host));
+            }
+        }
+        for (node, (slot, operator, is_host)) in probes {
+            self.probe(node, slot, operator, !is_host);
         }
     }
 
+    /// Records that `site` runs, at the nearest place before it where that changes nothing.
+    fn mark(&mut self, site: usize) -> Option<u32> {
+        let (tree, text) = (&self.plan.tree, self.plan.file.text);
+        let (node, open, close) = tree.ancestors(site).find_map(|index| {
+            let node = &tree.nodes[index];
+            let parent = node.parent.map(|parent| tree.nodes[parent].kind);
+            let can_wrap = node.ends_temporaries
+                && !matches!(parent, Some(Kind::Binding | Kind::Statement))
+                && !text[node.span.range()].starts_with('#');
+            match node.kind {
+                Kind::Binding | Kind::Statement => Some((node, "", "")),
+                Kind::Expression(shape, _) if !can_wrap || shape.binds_names => None,
+                Kind::Expression(_, Position::Block | Position::Statement) => {
+                    Some((node, "{", "}"))
+                }
+                Kind::Expression(..) => Some((node, "({", "})")),
+                Kind::Arm(_) | Kind::Closed => None,
+            }
+        })?;
+        let (slot, call) = self.allot("at", &[]);
+        let depth = node.depth * LEVELS + 2;
+        self.splicer.insert(At::start(node.span.start, depth), format!("{open}{call};"));
+        self.splicer.insert(At::end(node.span.end, depth), close);
+        Some(slot)
+    }
+
     /// Gives `mutants` their slots, and returns the first and the call that tells which is on.
-    fn allot(&mut self, function: &str, mutants: &[(usize, Infection)]) -> (u32, String) {
+    fn allot(&mut self, function: &str, mutants: &[usize]) -> (u32, String) {
         let site = self.next_slot;
-        for (slot, &(mutant, infection)) in (site..).zip(mutants) {
-            self.woven.switches.insert(mutant, Switch { slot, site, infection });
+        for (slot, &mutant) in (site..).zip(mutants) {
+            let switch = Switch { slot, site, infection: Infection::Unmeasured };
+            self.woven.switches.insert(mutant, switch);
         }
         self.next_slot += mutants.len().max(1) as u32;
         (site, format!("{}::{function}({site},{})", self.runtime, mutants.len()))
+    }
+
+    /// As `allot`, for a switch. `at` answers only at a mutant's own site, and `enter` anywhere.
+    fn allot_switch(&mut self, host: usize, mutants: &[usize]) -> (u32, String) {
+        let is_elsewhere = |mutant| {
+            let site: Site = self.plan.sites[mutant];
+            site.is_only_effect && site.node != host
+        };
+        self.allot(if mutants.iter().any(is_elsewhere) { "enter" } else { "at" }, mutants)
+    }
+
+    /// The text of `within`, edited. Its loops count their turns, so that a hang is seen early.
+    fn edited(&self, owner: usize, mutant: usize, within: Span) -> String {
+        let edit = self.plan.edit(mutant);
+        let (span, mut code) = (edit.mutant.span, edit.applied(within));
+        let loops = self.plan.tree.owners[owner].loops.iter().copied();
+        let is_kept = |&body: &usize| {
+            within.start < body && body < within.end && (body <= span.start || body > span.end)
+        };
+        for body in BTreeSet::from_iter(loops.filter(is_kept)).into_iter().rev() {
+            let offset = match body > span.end {
+                true => {
+                    span.start - within.start + edit.mutant.replacement.len() + (body - span.end)
+                }
+                false => body - within.start,
+            };
+            code.insert_str(offset, &format!("{}::step();", self.runtime));
+        }
+        code
     }
 
     fn copy(
@@ -175,37 +260,26 @@ impl Renderer<'_> {
         self.splicer.insert_labelled(at, flat.text, Label::EditedCode(copy));
     }
 
-    fn entry(
-        &mut self,
-        owner: usize,
-        function: Function,
-        twins: &[(usize, Infection)],
-        checks: &[usize],
-    ) {
+    fn entry(&mut self, owner: usize, function: Function, twins: &[usize]) {
         let at = At::start(function.entry, 0);
         let (site, call) = self.allot("enter", twins);
         self.woven.entries.push((function.body, site));
-        let runtime = self.runtime.clone();
-        let brackets = |nth| function.opaque.map(|it| it.brackets(&runtime, nth, twins.len()));
-        let twin = |this: &mut Self, opening: String, mutant: usize, nth| {
-            let (open, close) = brackets(nth).unwrap_or_default();
-            this.splicer.insert(at, format!("{opening}{{return {open}"));
-            let body = this.plan.edit(mutant).applied(function.body);
-            this.copy(at, function.body, &format!("{{{body}\n}}"), (owner, mutant), true);
-            this.splicer.insert(at, format!("{close};}}"));
-        };
-        for &mutant in checks {
-            twin(self, "if false".into(), mutant, 0);
-        }
         if twins.is_empty() {
             return self.splicer.insert(at, format!("{call};"));
         }
+        let runtime = self.runtime.clone();
+        let brackets = |nth| function.opaque.map(|it| it.brackets(&runtime, nth, twins.len()));
         self.splicer.insert(at, format!("match {call}{{"));
-        for (number, &(mutant, _)) in (1..).zip(twins) {
-            twin(self, format!("{number}=>"), mutant, number);
+        for (number, &mutant) in (1..).zip(twins) {
+            let (open, close) = brackets(number).unwrap_or_default();
+            self.splicer.insert(at, format!("{number}=>{{return {open}"));
+            let body = self.edited(owner, mutant, function.body);
+            self.copy(at, function.body, &format!("{{{body}\n}}"), (owner, mutant), true);
+            self.splicer.insert(at, format!("{close};}}"));
         }
         self.splicer.insert(at, "_=>{}};");
-        if let Some((open, close)) = brackets(0) {
+        // In a block of their own, the original's items are out of the twins' sight.
+        if let Some((open, close)) = brackets(0).or(function.has_items.then(Default::default)) {
             self.splicer.insert(at, format!("{open}{{"));
             self.splicer.insert(At::start(function.body.end - 1, 0), format!("}}{close}"));
         }
@@ -239,23 +313,17 @@ impl Renderer<'_> {
         }
     }
 
-    fn host(&mut self, owner: usize, index: usize, mutants: &[(usize, Infection)]) {
+    /// Returns the slot that records the switch's hits.
+    fn host(&mut self, owner: usize, index: usize, mutants: &[usize]) -> u32 {
         let node = &self.plan.tree.nodes[index];
         let (open, close, inner_open, inner_close) = match node.kind {
             Kind::Arm(arm) => return self.arm(owner, index, arm, mutants),
-            Kind::Statement | Kind::Closed => ("", "", "{", "}"),
+            Kind::Statement | Kind::Binding | Kind::Closed => ("", "", "{", "}"),
             Kind::Expression(_, Position::Statement) => ("", "", "(", ")"),
             Kind::Expression(_, Position::Block) => ("{", "}", "(", ")"),
             Kind::Expression(..) => ("(", ")", "(", ")"),
         };
-        let can_probe =
-            !self.plan.tree.owners[owner].may_be_const && !self.plan.unprobed.contains(&index);
-        let measured = |infection: Infection| {
-            if infection.needs_probe() && !can_probe { Infection::Unmeasured } else { infection }
-        };
-        let mutants: Vec<_> =
-            mutants.iter().map(|&(mutant, infection)| (mutant, measured(infection))).collect();
-        let (site, call) = self.allot("at", &mutants);
+        let (site, call) = self.allot_switch(index, mutants);
         let depth = node.depth * LEVELS + 1;
         let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
         let region = Region::Host(index);
@@ -265,27 +333,25 @@ impl Renderer<'_> {
             Label::Open(region),
         );
         self.splicer.insert(end, inner_close);
-        for (number, &(mutant, _)) in (1..).zip(&mutants) {
+        for (number, &mutant) in (1..).zip(mutants) {
             let pattern = if number == mutants.len() { "_".into() } else { number.to_string() };
             self.splicer.insert(end, format!(",{pattern}=>"));
             let code =
-                format!("{inner_open}{}\n{inner_close}", self.plan.edit(mutant).applied(node.span));
+                format!("{inner_open}{}\n{inner_close}", self.edited(owner, mutant, node.span));
             self.copy(end, node.span, &code, (owner, mutant), false);
         }
         self.splicer.insert_labelled(end, format!("}}{close}"), Label::Close(region));
-        if let Some(&(mutant, _)) = mutants.iter().find(|(_, infection)| infection.needs_probe()) {
-            self.probe(index, site, self.plan.file.mutants[mutant].span);
-        }
+        site
     }
 
     /// An edited arm stands before the original, and a guard lets only one of them match.
-    fn arm(&mut self, owner: usize, index: usize, arm: Arm, mutants: &[(usize, Infection)]) {
+    fn arm(&mut self, owner: usize, index: usize, arm: Arm, mutants: &[usize]) -> u32 {
         let node = &self.plan.tree.nodes[index];
-        let (_, call) = self.allot("at", mutants);
+        let (site, call) = self.allot_switch(index, mutants);
         let (region, depth) = (Region::Host(index), node.depth * LEVELS);
         let start = At::start(node.span.start, depth);
         self.splicer.insert_labelled(start, "", Label::Open(region));
-        for (number, &(mutant, _)) in (1..).zip(mutants) {
+        for (number, &mutant) in (1..).zip(mutants) {
             if let Some(EditedArm { pattern, guard, body }) =
                 self.plan.edit(mutant).arm(node.span).flatten()
             {
@@ -301,9 +367,11 @@ impl Renderer<'_> {
             None => self.splicer.insert(At::end(arm.pattern_end, depth), format!(" if {call}==0")),
         }
         self.splicer.insert_labelled(At::end(node.span.end, depth), "", Label::Close(region));
+        site
     }
 
-    fn probe(&mut self, index: usize, site: u32, operator: Span) {
+    fn probe(&mut self, index: usize, site: u32, operator: Span, needs_parentheses: bool) {
+        let (open, close) = if needs_parentheses { ("(", ")") } else { ("", "") };
         let node = &self.plan.tree.nodes[index];
         let (runtime, sign) = (&self.runtime, &self.plan.file.text[operator.range()]);
         // Comparisons borrow their operands, and arithmetic takes them.
@@ -313,13 +381,13 @@ impl Renderer<'_> {
             }
             None => ("&", format!("{runtime}::compare({site},__l,__r);*__l {sign} *__r")),
         };
-        let (region, depth) = (Region::Probe(index), node.depth * LEVELS + 2);
+        let (region, depth) = (Region::Probe(index), node.depth * LEVELS + 3);
         let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
-        self.splicer.insert_labelled(start, format!("match({borrow}("), Label::Open(region));
+        self.splicer.insert_labelled(start, format!("{open}match({borrow}("), Label::Open(region));
         self.splicer.replace(operator, format!("),{borrow}("));
         self.splicer.insert_labelled(
             end,
-            format!(")){{(__l,__r)=>{{{body}}}}}"),
+            format!(")){{(__l,__r)=>{{{body}}}}}{close}"),
             Label::Close(region),
         );
     }

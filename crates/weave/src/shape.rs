@@ -6,6 +6,8 @@ use redden_model::Span;
 use redden_syntax::span;
 use syn::{BinOp, Expr, UnOp};
 
+use crate::constant::WHOLE_TYPES;
+
 /// How an expression stands in its parent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Position {
@@ -64,11 +66,6 @@ impl Position {
     pub(crate) fn binds(self) -> bool {
         matches!(self, Self::Lazy | Self::Operand | Self::Receiver)
     }
-
-    /// The expression's temporaries end with it, as they do in a switch.
-    pub(crate) fn ends_temporaries(self) -> bool {
-        matches!(self, Self::Statement | Self::Block | Self::Condition | Self::Lazy)
-    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -80,6 +77,10 @@ pub(crate) struct Shape {
     pub(crate) arguments: Option<Span>,
     /// For a binary expression, its operator.
     pub(crate) operator: Option<Span>,
+    /// It is a condition with a `let`.
+    pub(crate) binds_names: bool,
+    /// It is a closure or an `async` block.
+    pub(crate) captures: bool,
 }
 
 impl Shape {
@@ -91,8 +92,17 @@ impl Shape {
             Expr::Binary(binary) => (None, Some(span(&binary.op))),
             _ => (None, None),
         };
-        let is_value = !is_place(expression) && !binds_names(expression);
-        Self { precedence: precedence(expression), is_value, arguments, operator }
+        let binds_names = binds_names(expression);
+        let is_value = !is_place(expression) && !binds_names;
+        let captures = matches!(expression, Expr::Async(_) | Expr::Closure(_));
+        Self {
+            precedence: precedence(expression),
+            is_value,
+            arguments,
+            operator,
+            binds_names,
+            captures,
+        }
     }
 }
 
@@ -106,12 +116,7 @@ fn precedence(expression: &Expr) -> u8 {
         Expr::Binary(binary) => match binary.op {
             BinOp::Or(_) => 3,
             BinOp::And(_) => 4,
-            BinOp::Eq(_)
-            | BinOp::Ne(_)
-            | BinOp::Lt(_)
-            | BinOp::Le(_)
-            | BinOp::Gt(_)
-            | BinOp::Ge(_) => 5,
+            operator if is_comparison(operator) => 5,
             BinOp::BitOr(_) => 6,
             BinOp::BitXor(_) => 7,
             BinOp::BitAnd(_) => 8,
@@ -126,8 +131,40 @@ fn precedence(expression: &Expr) -> u8 {
     }
 }
 
+pub(crate) fn is_comparison(operator: BinOp) -> bool {
+    use BinOp::*;
+    matches!(operator, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
+}
+
+pub(crate) fn is_primitive(written: &syn::Type) -> bool {
+    let mut names = WHOLE_TYPES.iter().chain(&["char", "f32", "f64"]);
+    matches!(written, syn::Type::Path(written) if names.any(|name| written.path.is_ident(name)))
+}
+
+/// A comparison copies a number on its left before it runs its right side, and a probe borrows it.
+/// Only `unsafe` code can change the number in between.
+pub(crate) fn may_overwrite_left_operand(expression: &Expr) -> bool {
+    fn is_unmoved(left: &Expr) -> bool {
+        match left {
+            Expr::Paren(inner) => is_unmoved(&inner.expr),
+            _ => matches!(left, Expr::Macro(_) | Expr::Path(_)) || is_place(left),
+        }
+    }
+    fn only_reads(right: &Expr) -> bool {
+        match right {
+            Expr::Lit(_) | Expr::Path(_) => true,
+            Expr::Cast(cast) => only_reads(&cast.expr),
+            Expr::Field(field) => only_reads(&field.base),
+            Expr::Paren(inner) => only_reads(&inner.expr),
+            _ => is_signed_literal(right),
+        }
+    }
+    matches!(expression, Expr::Binary(binary)
+        if is_comparison(binary.op) && is_unmoved(&binary.left) && !only_reads(&binary.right))
+}
+
 /// A switch would copy a place, so that writing to it would be lost.
-fn is_place(expression: &Expr) -> bool {
+pub(crate) fn is_place(expression: &Expr) -> bool {
     match expression {
         Expr::Field(_) | Expr::Index(_) => true,
         Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),

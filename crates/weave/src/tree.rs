@@ -3,14 +3,21 @@
 use std::collections::BTreeSet;
 
 use redden_model::Span;
-use redden_syntax::{branches, rule_bodies, span};
+use redden_syntax::{Edition, branches, rule_bodies, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
 use crate::constant::Constant;
 use crate::inference;
+use crate::items::{ExportingMacros, Exports};
 use crate::opaque::Opaque;
-use crate::shape::{Position, Shape, binds_names, looks_constant};
+use crate::open_types::{ConcreteNames, Typing};
+use crate::pins::Pins;
+use crate::shape::{
+    Position, Shape, binds_names, is_signed_literal, looks_constant, may_overwrite_left_operand,
+};
+use crate::temporaries::{is_standard_macro, leaves_temporary, takes_whole_value};
+use crate::variables::Variables;
 
 #[derive(Default)]
 pub(crate) struct Tree {
@@ -19,6 +26,7 @@ pub(crate) struct Tree {
     pub(crate) owners: Vec<Owner>,
     /// In the order of the text.
     pub(crate) constants: Vec<Constant>,
+    pub(crate) concrete_names: ConcreteNames,
 }
 
 /// Code that is woven, and given up, as one: a function, a macro's rule, or a closure in a constant.
@@ -26,12 +34,19 @@ pub(crate) struct Tree {
 pub(crate) struct Owner {
     pub(crate) span: Span,
     pub(crate) function: Option<Function>,
+    /// It is a macro's rule.
+    pub(crate) is_rule: bool,
+    /// The owner in whose code it stands.
+    pub(crate) outer: Option<usize>,
     /// It may run, or be expanded into code that runs, while compiling.
     pub(crate) may_be_const: bool,
     /// The offset just inside each loop's body.
     pub(crate) loops: Vec<usize>,
-    /// Its variables whose types depend on how they are used.
+    /// Its variables that have no type at all until they are used.
     pub(crate) loose_names: BTreeSet<String>,
+    pub(crate) variables: Variables,
+    pub(crate) pins: Pins,
+    pub(crate) exports: Exports,
 }
 
 impl Owner {
@@ -47,6 +62,8 @@ pub(crate) struct Function {
     /// Where its first statement may go.
     pub(crate) entry: usize,
     pub(crate) opaque: Option<Opaque>,
+    /// Its outermost block declares items or imports names, which a twin must not see.
+    pub(crate) has_items: bool,
 }
 
 pub(crate) struct Node {
@@ -59,12 +76,17 @@ pub(crate) struct Node {
     /// `None` for code that runs only while compiling.
     pub(crate) owner: Option<usize>,
     pub(crate) kind: Kind,
+    /// Its temporaries are dropped as soon as it ends, as they are in a switch.
+    pub(crate) ends_temporaries: bool,
+    pub(crate) can_probe: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
     /// Nothing can be put round it.
     Closed,
+    /// A `let` statement.
+    Binding,
     Statement,
     Expression(Shape, Position),
     /// An arm that a later one stands in for, so that it can be given a guard.
@@ -75,15 +97,23 @@ pub(crate) enum Kind {
 pub(crate) struct Arm {
     pub(crate) pattern_end: usize,
     pub(crate) guard: Option<Span>,
-    /// No other arm says what type the `match` has.
-    pub(crate) pins_type: bool,
+    pub(crate) scrutinee: Span,
+    /// Without it, the `match` may have another type or none.
+    pub(crate) decides_type: bool,
 }
 
 impl Tree {
-    pub(crate) fn of(file: &syn::File) -> Self {
-        let mut builder = Builder::default();
+    pub(crate) fn of(file: &syn::File, edition: Edition, macros: &ExportingMacros) -> Self {
+        let tree = Self { concrete_names: ConcreteNames::of(file), ..Self::default() };
+        let mut builder =
+            Builder { tree, edition, macros, node: None, owner: None, is_unsafe: false };
         builder.visit_file(file);
         builder.tree
+    }
+
+    /// The node itself, and then those round it in the same owner.
+    pub(crate) fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
     /// The constant whose value holds `span`.
@@ -100,29 +130,39 @@ impl Tree {
     }
 }
 
-#[derive(Default)]
-struct Builder {
+struct Builder<'a> {
     tree: Tree,
+    edition: Edition,
+    macros: &'a ExportingMacros,
     node: Option<usize>,
     owner: Option<usize>,
+    is_unsafe: bool,
 }
 
-impl Builder {
-    fn within(&mut self, span: Span, kind: Kind, visit: impl FnOnce(&mut Self)) {
+impl Builder<'_> {
+    fn within(
+        &mut self,
+        span: Span,
+        kind: Kind,
+        ends_temporaries: bool,
+        visit: impl FnOnce(&mut Self),
+    ) {
         let (outer, owner) = (self.node, self.owner);
         let depth = outer.map_or(1, |outer| self.tree.nodes[outer].depth + 1);
         let parent = outer.filter(|&outer| self.tree.nodes[outer].owner == owner);
         self.node = Some(self.tree.nodes.len());
-        self.tree.nodes.push(Node { span, parent, outer, depth, owner, kind });
+        let node =
+            Node { span, parent, outer, depth, owner, kind, ends_temporaries, can_probe: true };
+        self.tree.nodes.push(node);
         visit(self);
         self.node = outer;
     }
 
     fn owned_by(&mut self, owner: Option<Owner>, span: Span, visit: impl FnOnce(&mut Self)) {
         let index = owner.is_some().then_some(self.tree.owners.len());
-        self.tree.owners.extend(owner);
+        self.tree.owners.extend(owner.map(|owner| Owner { outer: self.owner, ..owner }));
         let outer = std::mem::replace(&mut self.owner, index);
-        self.within(span, Kind::Closed, visit);
+        self.within(span, Kind::Closed, true, visit);
         self.owner = outer;
     }
 
@@ -137,32 +177,124 @@ impl Builder {
             .iter()
             .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
         let entry = inner.map_or(body.start + 1, |attribute| span(attribute).end);
-        let function = Function { body, entry, opaque: Opaque::of(&signature.output) };
+        let has_items = block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
+        let function = Function { body, entry, opaque: Opaque::of(&signature.output), has_items };
+        let (variables, origins) = Variables::collect(|it| it.function(signature, block));
+        let pins = Pins::of(&self.tree.concrete_names, &variables, &origins, |scan| {
+            scan.function(&signature.output, block);
+        });
         let whole = Span::new(signature.ident.span().byte_range().start, body.end);
         let owner = Owner {
             span: whole,
             function: Some(function),
             may_be_const: signature.constness.is_some(),
+            exports: Exports::of(self.macros, &block.stmts),
+            variables,
+            pins,
             ..Owner::default()
         };
-        self.owned_by(Some(owner), body, |this| this.visit_block(block));
+        let outer = std::mem::replace(&mut self.is_unsafe, signature.unsafety.is_some());
+        self.owned_by(Some(owner), body, |this| this.block(block, true));
+        self.is_unsafe = outer;
+    }
+
+    /// An owner that is no function.
+    fn owner_of(&self, statements: &[Stmt], whole: Span) -> Owner {
+        let (variables, origins) = Variables::collect(|it| it.statements(statements, whole.end));
+        let pins = Pins::of(&self.tree.concrete_names, &variables, &origins, |scan| {
+            for statement in statements {
+                scan.visit_stmt(statement);
+            }
+        });
+        let exports = Exports::of(self.macros, statements);
+        Owner { span: whole, variables, pins, exports, ..Owner::default() }
+    }
+
+    /// `ends_temporaries` is true of the block itself.
+    fn block(&mut self, block: &syn::Block, ends_temporaries: bool) {
+        // Before 2024, the last expression's temporaries outlive the block and its variables.
+        let may_declare = |statement: &Stmt| match statement {
+            Stmt::Local(local) => !self.declares_no_destructor(local),
+            Stmt::Macro(call) => !is_standard_macro(&call.mac),
+            Stmt::Expr(..) | Stmt::Item(_) => false,
+        };
+        let tail_ends = self.edition >= Edition::E2024
+            || ends_temporaries && !block.stmts.iter().rev().skip(1).any(may_declare);
+        self.statements(&block.stmts, tail_ends);
+    }
+
+    fn declares_no_destructor(&self, local: &syn::Local) -> bool {
+        let end = local.semi_token.span.byte_range().end;
+        // `let a = &guard()` keeps the guard as long as `a`.
+        let extends = local.init.as_ref().is_some_and(|init| {
+            matches!(&*init.expr, Expr::Reference(_)) && leaves_temporary(&init.expr, self.edition)
+        });
+        !extends
+            && self.owner.is_some_and(|owner| {
+                self.tree.owners[owner].variables.declared_at(end).all(|it| it.has_no_destructor)
+            })
+    }
+
+    fn statements(&mut self, statements: &[Stmt], tail_ends_temporaries: bool) {
+        for (index, statement) in statements.iter().enumerate() {
+            let is_value = match statement {
+                Stmt::Expr(_, semicolon) => semicolon.is_none(),
+                Stmt::Macro(call) => call.semi_token.is_none(),
+                Stmt::Item(_) | Stmt::Local(_) => false,
+            };
+            let is_tail = is_value && index + 1 == statements.len();
+            self.statement(statement, !is_tail || tail_ends_temporaries);
+        }
+    }
+
+    fn statement(&mut self, statement: &Stmt, ends_temporaries: bool) {
+        let kind = match statement {
+            Stmt::Expr(..) | Stmt::Macro(_) => Kind::Statement,
+            Stmt::Local(_) => Kind::Binding,
+            Stmt::Item(_) => Kind::Closed,
+        };
+        self.within(span(statement), kind, ends_temporaries, |this| match statement {
+            // A value that a `;` throws away is dropped before the temporaries that it was made of.
+            Stmt::Expr(expression, semicolon) => {
+                let ends_temporaries = ends_temporaries && semicolon.is_none();
+                this.expression(expression, Position::Statement, ends_temporaries);
+            }
+            Stmt::Local(local) => {
+                if let Some(owner) = this.owner {
+                    this.tree.owners[owner].loose_names.extend(inference::loose_names(local));
+                }
+                if let Some(init) = &local.init {
+                    this.expression(&init.expr, Position::Free, takes_whole_value(&local.pat));
+                    if let Some((_, block)) = &init.diverge {
+                        this.expression(block, Position::Block, true);
+                    }
+                }
+            }
+            Stmt::Item(item) => this.visit_item(item),
+            Stmt::Macro(_) => {}
+        });
     }
 
     /// A value computed while compiling. Only its closures and functions run later.
     fn constant(&mut self, value: &Expr) {
         // A twin of the enclosing function can hold a changed copy, so long as it is sure to end.
         if !looks_constant(value) {
-            self.owned_by(None, span(value), |this| this.expression(value, Position::Fixed));
+            self.owned_by(None, span(value), |this| this.expression(value, Position::Fixed, true));
         }
     }
 
-    fn expression(&mut self, expression: &Expr, position: Position) {
+    fn expression(&mut self, expression: &Expr, position: Position, ends_temporaries: bool) {
         let visit = |this: &mut Self| {
-            visit::visit_expr(&mut Children { builder: this, expression, position }, expression)
+            let outer = this.is_unsafe;
+            this.is_unsafe |= matches!(expression, Expr::Unsafe(_));
+            let mut children = Children { builder: this, expression, position, ends_temporaries };
+            visit::visit_expr(&mut children, expression);
+            this.is_unsafe = outer;
         };
         match (self.owner, expression) {
             (None, Expr::Closure(_)) => {
-                let owner = Owner { span: span(expression), ..Owner::default() };
+                let owner =
+                    self.owner_of(&[Stmt::Expr(expression.clone(), None)], span(expression));
                 self.owned_by(Some(owner), span(expression), visit);
             }
             (None, _) => visit(self),
@@ -172,34 +304,47 @@ impl Builder {
                         .loops
                         .push(body.brace_token.span.open().byte_range().end);
                 }
-                self.within(
-                    span(expression),
-                    Kind::Expression(Shape::of(expression), position),
-                    visit,
-                );
+                let (index, kind) =
+                    (self.tree.nodes.len(), Kind::Expression(Shape::of(expression), position));
+                self.within(span(expression), kind, ends_temporaries, visit);
+                let is_read_late = self.is_unsafe && may_overwrite_left_operand(expression);
+                self.tree.nodes[index].can_probe =
+                    !self.tree.owners[owner].may_be_const && !is_read_late;
             }
         }
     }
 
-    fn arms(&mut self, arms: &[syn::Arm]) {
+    fn is_open(&self, value: &Expr) -> bool {
+        self.owner.map(|owner| &self.tree.owners[owner]).is_none_or(|owner| {
+            let (names, variables) = (&self.tree.concrete_names, &owner.variables);
+            Typing { names, variables, open: &owner.pins.is_open, offset: None }.is_open(value)
+        })
+    }
+
+    fn arms(&mut self, arms: &[syn::Arm], scrutinee: Span) {
         let catch_all = arms.iter().rposition(|arm| {
             arm.attrs.is_empty() && arm.guard.is_none() && matches!(arm.pat, syn::Pat::Wild(_))
         });
         let typed_arms = arms.iter().filter(|arm| inference::has_own_type(&arm.body)).count();
+        let is_open = Vec::from_iter(arms.iter().map(|arm| self.is_open(&arm.body)));
+        let closed_arms = is_open.iter().filter(|&&is_open| !is_open).count();
         for (index, arm) in arms.iter().enumerate() {
+            let has_closed_other = closed_arms > usize::from(!is_open[index]);
+            let is_bare_number = is_open[index] && is_signed_literal(&arm.body);
             let guard = arm.guard.as_ref().map(|(_, guard)| &**guard);
             let can_guard =
                 Some(index) < catch_all && arm.attrs.is_empty() && !guard.is_some_and(binds_names);
             let kind = can_guard.then(|| Arm {
                 pattern_end: span(&arm.pat).end,
                 guard: guard.map(span),
-                pins_type: typed_arms <= 1,
+                scrutinee,
+                decides_type: typed_arms <= 1 || !has_closed_other && !is_bare_number,
             });
-            self.within(span(arm), kind.map_or(Kind::Closed, Kind::Arm), |this| {
+            self.within(span(arm), kind.map_or(Kind::Closed, Kind::Arm), true, |this| {
                 if let Some(guard) = guard {
-                    this.expression(guard, Position::Condition);
+                    this.expression(guard, Position::Condition, true);
                 }
-                this.expression(&arm.body, Position::Statement);
+                this.expression(&arm.body, Position::Statement, true);
             });
         }
     }
@@ -214,7 +359,7 @@ fn loop_body(expression: &Expr) -> Option<&syn::Block> {
     }
 }
 
-impl Visit<'_> for Builder {
+impl Visit<'_> for Builder<'_> {
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
         self.function(&item.attrs, &item.sig, &item.block);
     }
@@ -244,35 +389,16 @@ impl Visit<'_> for Builder {
         for body in rule_bodies(item) {
             if let (Some(first), Some(last)) = (body.first(), body.last()) {
                 let whole = Span::new(span(first).start, span(last).end);
-                let owner = Owner { span: whole, may_be_const: true, ..Owner::default() };
-                self.owned_by(Some(owner), whole, |this| {
-                    for statement in &body {
-                        this.visit_stmt(statement);
-                    }
-                });
+                let owner =
+                    Owner { is_rule: true, may_be_const: true, ..self.owner_of(&body, whole) };
+                // A rule's last expression may become a part of any other.
+                self.owned_by(Some(owner), whole, |this| this.statements(&body, false));
             }
         }
     }
 
     fn visit_stmt(&mut self, statement: &Stmt) {
-        let can_wrap = matches!(statement, Stmt::Expr(..) | Stmt::Macro(_));
-        let kind = if can_wrap { Kind::Statement } else { Kind::Closed };
-        self.within(span(statement), kind, |this| match statement {
-            Stmt::Expr(expression, _) => this.expression(expression, Position::Statement),
-            Stmt::Local(local) => {
-                if let Some(owner) = this.owner {
-                    this.tree.owners[owner].loose_names.extend(inference::loose_names(local));
-                }
-                if let Some(init) = &local.init {
-                    this.expression(&init.expr, Position::Free);
-                    if let Some((_, block)) = &init.diverge {
-                        this.expression(block, Position::Block);
-                    }
-                }
-            }
-            Stmt::Item(item) => this.visit_item(item),
-            Stmt::Macro(_) => {}
-        });
+        self.statement(statement, true);
     }
 
     /// Only reached outside statements: in constants, discriminants and types.
@@ -284,20 +410,25 @@ impl Visit<'_> for Builder {
 }
 
 /// Visits the expressions directly inside one.
-struct Children<'a> {
-    builder: &'a mut Builder,
+struct Children<'a, 'b> {
+    builder: &'a mut Builder<'b>,
     expression: &'a Expr,
     position: Position,
+    ends_temporaries: bool,
 }
 
-impl Visit<'_> for Children<'_> {
+impl Visit<'_> for Children<'_, '_> {
     fn visit_expr(&mut self, child: &Expr) {
         match self.expression {
             Expr::Repeat(repeat) if std::ptr::eq(&*repeat.len, child) => {
                 self.builder.constant(child)
             }
             _ => {
-                self.builder.expression(child, Position::of(child, self.expression, self.position))
+                let position = Position::of(child, self.expression, self.position);
+                let is_scope =
+                    matches!(position, Position::Block | Position::Condition | Position::Lazy)
+                        || matches!(self.expression, Expr::Closure(_));
+                self.builder.expression(child, position, is_scope);
             }
         }
     }
@@ -307,12 +438,14 @@ impl Visit<'_> for Children<'_> {
     }
 
     fn visit_expr_match(&mut self, choice: &syn::ExprMatch) {
-        self.builder.expression(&choice.expr, Position::Free);
-        self.builder.arms(&choice.arms);
+        self.builder.expression(&choice.expr, Position::Free, false);
+        self.builder.arms(&choice.arms, span(&choice.expr));
     }
 
     fn visit_block(&mut self, block: &syn::Block) {
-        self.builder.visit_block(block);
+        // The block of an `if`, of a loop and of `async` is a scope of its own.
+        let is_scope = !matches!(self.expression, Expr::Block(_) | Expr::Unsafe(_));
+        self.builder.block(block, is_scope || self.ends_temporaries);
     }
 
     fn visit_attribute(&mut self, _: &syn::Attribute) {}

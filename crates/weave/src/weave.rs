@@ -8,6 +8,7 @@ use redden_syntax::in_parallel;
 
 use crate::file_plan::{FilePlan, State};
 use crate::render::{EditedCode, Woven, render};
+use crate::survey::Survey;
 use crate::{File, Obstacle, Switch};
 
 /// Each file's slots start at a multiple of this, so that most edits renumber no other file.
@@ -33,12 +34,22 @@ pub enum Placement {
 }
 
 impl<'a> Weave<'a> {
-    pub fn new(mut files: Vec<File<'a>>) -> Self {
+    pub fn new(files: Vec<File<'a>>) -> Self {
+        Self::with_tests(files, &[])
+    }
+
+    /// `tests` are the texts of the files that hold only tests, which may read lines and columns.
+    pub fn with_tests(mut files: Vec<File<'a>>, tests: &[&str]) -> Self {
         files.sort_by_key(|file| file.path);
-        let plans = in_parallel(&files, |file| FilePlan::new(file.clone()));
+        let Survey { exporting_macros, locations } = Survey::of(&files, tests);
+        let located = Vec::from_iter(files.iter().zip(locations));
+        let plans = in_parallel(&located, |(file, locations)| {
+            FilePlan::new((*file).clone(), &exporting_macros, locations.clone())
+        });
         let mut first_slots = vec![0];
         for (index, plan) in plans.iter().enumerate() {
-            let needed = (plan.states.len() + plan.owned.len()) as u32;
+            // Each mutant may need a second slot, to mark its site.
+            let needed = (2 * plan.states.len() + plan.owned.len()) as u32;
             first_slots.push(first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));
         }
         let woven = plans.iter().map(|_| Woven::default()).collect();
@@ -86,6 +97,16 @@ impl<'a> Weave<'a> {
                 (plan.file.mutants[mutant], placement)
             })
         })
+    }
+
+    /// The slot that records whether a test ran the edited code itself.
+    ///
+    /// It differs from [`Switch::site`] for an edit that may change a type or a capture. A test can
+    /// notice that without reaching the edit, so `site` then records a wider piece of code.
+    pub fn own_site(&self, switch: Switch) -> u32 {
+        let file = self.first_slots.partition_point(|&first| first <= switch.slot) - 1;
+        let own = self.woven.get(file).and_then(|woven| woven.own_sites.get(&switch.slot));
+        own.copied().unwrap_or(switch.site)
     }
 
     /// The file, body and slot of each function that records being entered.

@@ -113,5 +113,6 @@ fn weave<'a>(context: &Context<'a>) -> Weave<'a> {
     }
     // The job's order depends on all of its mutants; a file's woven text should not.
     files.values_mut().for_each(|file| file.mutants.sort_by_key(|it| (it.span, &it.replacement)));
-    Weave::new(files.into_values().collect())
+    let tests = project.sources.values().filter(|source| source.role == Role::Test);
+    Weave::with_tests(files.into_values().collect(), &Vec::from_iter(tests.map(|it| &*it.text)))
 }

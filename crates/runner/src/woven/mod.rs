@@ -196,7 +196,13 @@ impl Engine for Woven<'_> {
         let keeps_reach = !is_killed || self.context.job.options.detail >= Detail::Reach;
         let reached_by =
             if keeps_reach { self.planner.reached_by(&self.binaries, switch) } else { Vec::new() };
-        let judgement = judgement(objection.unwrap_or(plan.survival), reached_by);
+        let own = Switch { site: self.weave.own_site(switch), ..switch };
+        let judgement = match objection {
+            None if self.planner.reached_by(&self.binaries, own).is_empty() => {
+                judgement(Verdict::survived(SurvivalCause::Unreached), Vec::new())
+            }
+            _ => judgement(objection.unwrap_or(plan.survival), reached_by),
+        };
         Ok(if is_reused { Answer::Reused(judgement) } else { Answer::Judged(judgement) })
     }
 

@@ -39,23 +39,23 @@ fn builds(row: &str) -> String {
 #[test]
 fn an_error_in_a_copy_kills_only_if_no_switch_can_have_caused_it() {
     let expected = expect![[r#"
-        fn f() { g(«1→one», «2→two») } ⊢ E0369 @one ⇒ killed/type switch
-        fn f() { g(«1→one», «2→two») } ⊢ E0308 @one ⊢ E0308 @one ⇒ twin switch, then killed/type switch
-        fn f() { g(«1→one», «2→two») } ⊢ E0425 @one ∧ E0599 @one ∧ E0308 @two ⇒ killed/other twin
-        fn f() { g(«1→one», «2→two») } ⊢ E0428 @one ⇒ Refused switch
-        fn f() { g(«1→one», «2→two») } ⊢ none it is already defined @one ⇒ Refused switch
-        fn f() { g(«1→one», «2→two») } ⊢ E0369 @one @two ⇒ Refused Refused
-        fn f() { g(«1→one», «2→two») } ⊢ E0369 @(one )} ⇒ twin switch
-        fn f() { g(«1→one», «2→two») } ⊢ E0369 @(one ) ⇒ killed/type switch
-        fn f() { g(«1→one», «2→two») } ⊢ E0369 @g( @one ⇒ killed/type switch
-        fn f() { g(«1→one», «2→two») } ⊢ E0369 @g( @one ∧ E0369 @g( ⇒ twin twin
+        fn f() { g(«X→one», «Y→two») } ⊢ E0369 @one ⇒ killed/type switch
+        fn f() { g(«X→one», «Y→two») } ⊢ E0308 @one ⊢ E0308 @one ⇒ twin switch, then killed/type switch
+        fn f() { g(«X→one», «Y→two») } ⊢ E0425 @one ∧ E0599 @one ∧ E0308 @two ⇒ killed/other twin
+        fn f() { g(«X→one», «Y→two») } ⊢ E0428 @one ⇒ Refused switch
+        fn f() { g(«X→one», «Y→two») } ⊢ none it is already defined @one ⇒ Refused switch
+        fn f() { g(«X→one», «Y→two») } ⊢ E0369 @one @two ⇒ Refused Refused
+        fn f() { g(«X→one», «Y→two») } ⊢ E0369 @(one )} ⇒ twin switch
+        fn f() { g(«X→one», «Y→two») } ⊢ E0369 @(one ) ⇒ killed/type switch
+        fn f() { g(«X→one», «Y→two») } ⊢ E0369 @g( @one ⇒ killed/type switch
+        fn f() { g(«X→one», «Y→two») } ⊢ E0369 @g( @one ∧ E0369 @g( ⇒ twin twin
         fn f() { g(«Some(1)→None») } ⊢ E0282 @None ⇒ killed/type
         fn f() -> impl Iterator { «g()→one→two» } ⊢ E0308 @one ∧ E0425 @two ⇒ OpaqueType killed/other
         fn f() -> impl Iterator { «g()→one→two» } ⊢ E0277 `Either<A, B>` is none @one ⇒ OpaqueType twin
-        fn f() -> impl Iterator { g(«1→one») } ⊢ E0308 @one ⇒ twin
-        fn f() -> impl Display { g(«1→one») } ⊢ E0308 @one ⇒ OpaqueType
+        fn f() -> impl Iterator { g(«X→one») } ⊢ E0308 @one ⇒ twin
+        fn f() -> impl Display { g(«X→one») } ⊢ E0308 @one ⇒ OpaqueType
         fn f() -> u8 { «g()→one» } ⊢ E0277 `Either<A, B>` is none @one ⇒ killed/type
-        macro_rules! m { () => { g(«1→one») } } ⊢ E0308 @one ⇒ Refused
+        macro_rules! m { () => { g(«X→one») } } ⊢ E0308 @one ⇒ Refused
     "#]];
     table(expected, builds);
 }
@@ -64,27 +64,27 @@ fn an_error_in_a_copy_kills_only_if_no_switch_can_have_caused_it() {
 fn any_other_error_takes_back_the_least_that_could_have_caused_it() {
     let expected = expect![[r#"
         fn f() { g(a «<→>» b, c «<→>» d) } ⊢ E0277 @compare ⊢ E0308 @match ::__rd::at ⇒ switch probed, then twin probed
-        fn f() { g(a «<→>» b, «1→one») } ⊢ E0277 @compare ∧ E0369 @one ⇒ switch killed/type
-        fn f() { g(«1→one», «2→two») } ⊢ E0308 @match ::__rd::at ∧ E0369 @two ⇒ switch killed/type
-        fn f() { g(«1→one», «2→two») } ⊢ E0382 @g( ~two ⇒ switch twin
-        fn f() { g(«1→one», «2→two») } ⊢ E0382 @g( ~two ∧ E0369 @two ⇒ switch killed/type
-        fn f() { g(«1→one», «2→two») } ⊢ E0382 @g( ~match ::__rd::at ⇒ twin switch
-        fn f() { g(«1→one», «a→two») } ⊢ E0382 @match ::__rd::at ~two ⇒ switch twin
-        fn f() { «h();→» g(«1→one», a «<→>» b) } ⊢ E1 @f() ⊢ E1 @f() ⊢ E1 @f() ⊢ E1 @f() ⊢ E1 @f() ⇒ twin switch probed, then twin twin probed, then twin twin twin, then Refused Refused Refused, then not ours
-        fn f() { «h();→» g(«1→one») } ⊢ E0381 @g( ∧ E0382 @g( ⇒ twin switch
-        fn f() { «h();→» g(«1→one») } ⊢ E0381 @g( ∧ E0369 @one ⇒ switch killed/type
-        fn f() { g(«1→one», «2→two») } ⊢ E0369 @one ⊢ E1 @f() ⊢ E1 @f() ⇒ killed/type switch, then killed/type twin, then killed/type Refused
-        fn e() { g(«1→one») } fn f() { h(«2→two») } ⊢ E1 @h( ⇒ switch twin
-        fn e() { g(«1→one») } fn f() { h(«2→two») } ⊢ E1 @h( ∧ E0369 @one ⇒ killed/type twin
-        fn e() { g(«1→one») } fn f() { h(«2→two») } ⊢ E1 @h( ~match ::__rd::at ⇒ twin switch
-        fn e() { g(«1→one»); fn f() { h(«2→two») } } ⊢ E1 @h( ⇒ switch twin
+        fn f() { g(a «<→>» b, «X→one») } ⊢ E0277 @compare ∧ E0369 @one ⇒ switch killed/type
+        fn f() { g(«X→one», «Y→two») } ⊢ E0308 @match ::__rd::at ∧ E0369 @two ⇒ switch killed/type
+        fn f() { g(«X→one», «Y→two») } ⊢ E0382 @g( ~two ⇒ switch twin
+        fn f() { g(«X→one», «Y→two») } ⊢ E0382 @g( ~two ∧ E0369 @two ⇒ switch killed/type
+        fn f() { g(«X→one», «Y→two») } ⊢ E0382 @g( ~match ::__rd::at ⇒ twin switch
+        fn f() { g(«X→one», «a→two») } ⊢ E0382 @match ::__rd::at ~two ⇒ switch twin
+        fn f() { «h();→» g(«X→one», a «<→>» b) } ⊢ E1 @f() ⊢ E1 @f() ⊢ E1 @f() ⊢ E1 @f() ⊢ E1 @f() ⇒ twin switch probed, then twin twin probed, then twin twin twin, then Refused Refused Refused, then not ours
+        fn f() { «h();→» g(«X→one») } ⊢ E0381 @g( ∧ E0382 @g( ⇒ twin switch
+        fn f() { «h();→» g(«X→one») } ⊢ E0381 @g( ∧ E0369 @one ⇒ switch killed/type
+        fn f() { g(«X→one», «Y→two») } ⊢ E0369 @one ⊢ E1 @f() ⊢ E1 @f() ⇒ killed/type switch, then killed/type twin, then killed/type Refused
+        fn e() { g(«X→one») } fn f() { h(«Y→two») } ⊢ E1 @h( ⇒ switch twin
+        fn e() { g(«X→one») } fn f() { h(«Y→two») } ⊢ E1 @h( ∧ E0369 @one ⇒ killed/type twin
+        fn e() { g(«X→one») } fn f() { h(«Y→two») } ⊢ E1 @h( ~match ::__rd::at ⇒ twin switch
+        fn e() { g(«X→one»); fn f() { h(«Y→two») } } ⊢ E1 @h( ⇒ switch twin
         fn e() { «{ fn f() { h(2) } }→g()»; } ⊢ E1 @h( ⇒ switch
-        fn f() -> impl Iterator { let «a→b» = g(«1→one»); } ⊢ E1 @f() ⊢ E1 @f() ⇒ OpaqueType switch, then OpaqueType twin
+        fn f() -> impl Iterator { let «a→b» = g(«X→one»); } ⊢ E1 @f() ⊢ E1 @f() ⇒ OpaqueType switch, then OpaqueType twin
         fn f() { match a { «1→2» => one(), _ => h(«3→4») } } ⊢ E0308 @==0 ⇒ twin switch
-        fn f() { g(«1→one», «2→two») } ⊢ E0382 @f() ~two ~one ⇒ switch twin
-        fn f() { g(«Some(1)→None», «2→two») } ⊢ E0382 @f() ~None ⇒ twin twin
-        fn e() { g(«1→one») } fn f() { h(«2→two») } ⊢ E1 @f() ~e() ∧ E1 @e() ~f() ⇒ twin twin
-        fn e() { g(«1→one») } fn f() { h(«2→two», «3→4») } ⊢ E1 @f() ∧ E0369 @one ∧ E0369 @two ⇒ killed/type killed/type switch
+        fn f() { g(«X→one», «Y→two») } ⊢ E0382 @f() ~two ~one ⇒ switch twin
+        fn f() { g(«Some(1)→None», «Y→two») } ⊢ E0382 @f() ~None ⇒ twin twin
+        fn e() { g(«X→one») } fn f() { h(«Y→two») } ⊢ E1 @f() ~e() ∧ E1 @e() ~f() ⇒ twin twin
+        fn e() { g(«X→one») } fn f() { h(«Y→two», «3→4») } ⊢ E1 @f() ∧ E0369 @one ∧ E0369 @two ⇒ killed/type killed/type switch
         fn f() { g(a «<→>» b, c «+→-» d, «1→2») } ⊢ E0277 @compare ∧ E0277 @arithmetic ⇒ switch switch switch
         fn f() -> impl Iterator { «g()→one→two» } ⊢ E1 @f() ⇒ OpaqueType OpaqueType
         fn f() { match a { «1→two» => g(), _ => h() } } ⊢ E0308 @two ⇒ twin
@@ -98,12 +98,12 @@ fn an_error_that_points_at_nothing_woven_blames_what_reaches_far_first() {
         const fn e() { g(«1→2») } fn f() { g(«1→2») } const A: u8 = «1→2»; ⊢ E1 ⊢ E1 ⊢ E1 ⇒ Refused switch compared, then Refused Refused OutsideFunction, then not ours
         fn e() -> impl A { g(«1→2») } fn f() { g(«1→2») } struct S; ⊢ E1 @struct ⇒ Refused switch
         const A: u8 = «1→2»; ⊢ E1 ⊢ E1 ⇒ OutsideFunction, then not ours
-        const fn e() { g(«1→one») } const fn f() { h(«1→2») } ⊢ E0080 mutable global memory @one ⇒ Evaluated switch
-        const fn e() { g(«1→one») } fn f() { h(«1→2») } ⊢ E0080 mutable global memory @h( ~g( ⇒ Evaluated switch
-        const fn e() { g(«1→one») } fn f() { h(«1→2») } ⊢ E0015 mutable global memory @one ⇒ twin switch
+        const fn e() { g(«X→one») } const fn f() { h(«1→2») } ⊢ E0080 mutable global memory @one ⇒ Evaluated switch
+        const fn e() { g(«X→one») } fn f() { h(«1→2») } ⊢ E0080 mutable global memory @h( ~g( ⇒ Evaluated switch
+        const fn e() { g(«X→one») } fn f() { h(«1→2») } ⊢ E0015 mutable global memory @one ⇒ twin switch
         const fn e() { «g()→one» } ⊢ E0080 overflow @one ⇒ killed/const
         const A: u8 = «1→2→3»; ⊢ E1 ⇒ OutsideFunction OutsideFunction
-        const fn e() { g(«1→one») } ⊢ E0080 it reads mutable global memory @one ⇒ Evaluated
+        const fn e() { g(«X→one») } ⊢ E0080 it reads mutable global memory @one ⇒ Evaluated
     "#]];
     table(expected, builds);
 }

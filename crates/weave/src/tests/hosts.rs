@@ -4,25 +4,35 @@ use expect_test::expect;
 
 use super::{Marked, states, table};
 use crate::file_plan::State;
-use crate::{Infection, Obstacle, Placement};
+use crate::{Infection, Obstacle, Placement, Weave};
 
-fn in_file(code: &str) -> String {
-    let marked = Marked::new(code);
-    let weave = marked.weave();
-    let State::Switched { host, checked } = weave.plans[0].states[0] else {
-        return states(&weave);
+pub(super) fn in_file(code: &str) -> String {
+    place(&Marked::new(code).weave())
+}
+
+/// The code that the first mutant is copied with, and how its infection is told.
+pub(super) fn place(weave: &Weave<'_>) -> String {
+    let plan = &weave.plans[0];
+    let Some((_, Placement::Switch(switch))) = weave.placements().next() else {
+        return states(weave);
     };
-    let copy = weave.plans[0].edit(0).applied(weave.plans[0].tree.nodes[host.node].span);
-    let infection = match host.infection {
+    let copy = match plan.states[0] {
+        State::Switched { host } => {
+            format!("`{}`", plan.edit(0).applied(plan.tree.nodes[host].span))
+        }
+        _ if plan.sites[&0].is_only_effect => "twin, by its site".into(),
+        _ => "twin".into(),
+    };
+    let infection = match switch.infection {
         Infection::Unmeasured => "",
         Infection::Certain => ", certain",
         Infection::Comparison(_) => ", compared",
         Infection::Arithmetic(_) => ", computed",
     };
-    format!("`{copy}`{infection}{}", if checked { ", checked" } else { "" })
+    format!("{copy}{infection}")
 }
 
-fn in_body(code: &str) -> String {
+pub(super) fn in_body(code: &str) -> String {
     in_file(&format!("fn f() {{ before(); {code} }}"))
 }
 
@@ -37,12 +47,12 @@ fn an_edit_that_regroups_its_parent_takes_the_parent_along() {
         g(x + a «%→*» b) ⇒ `a * b`, computed
         g(a «+→*» b - x) ⇒ `a * b`, computed
         g(a «+→-» b << x) ⇒ `a - b`, computed
-        g(a «+→<<» b == x) ⇒ `a << b == x`
-        g(a «-→>>» b == x) ⇒ `a >> b == x`
+        g(a «+→<<» b == x) ⇒ `g(a << b == x)`
+        g(a «-→>>» b == x) ⇒ `g(a >> b == x)`
         g(a «<<→>>» b == x) ⇒ `a >> b`, computed
-        g(a «>>→&» b == x) ⇒ `a & b == x`
-        g(a «&→^» b == x) ⇒ `a ^ b == x`
-        g(a «^→|» b == x) ⇒ `a | b == x`
+        g(a «>>→&» b == x) ⇒ `g(a & b == x)`
+        g(a «&→^» b == x) ⇒ `g(a ^ b == x)`
+        g(a «^→|» b == x) ⇒ `g(a | b == x)`
         g(a «|→^» b == x) ⇒ `a ^ b`, computed
         g(a «|→==» b && x) ⇒ `a == b && x`
         g(x && a «==→!=» b) ⇒ `a != b`, compared
@@ -71,20 +81,20 @@ fn an_edit_that_regroups_its_parent_takes_the_parent_along() {
         x += a «*→+» b; ⇒ `a + b`, computed
         x = a «*→+» b; ⇒ `a + b`, computed
         «h()→*a» += b; ⇒ `*a += b`
-        g(«h()→a + b».len()) ⇒ `a + b.len()`
+        g(«h()→a + b».len()) ⇒ `g(a + b.len())`
         g(«h()→a + b».field) ⇒ `g(a + b.field)`
         g(«h()→a + b»[0]) ⇒ `g(a + b[0])`
         g(x[«h()→a + b»]) ⇒ `a + b`
         g(«h()→a + b»?) ⇒ `a + b?`
         g(«h()→a + b».await) ⇒ `a + b.await`
         g(«h()→a + b» as u8) ⇒ `a + b as u8`
-        g(&«h()→a + b») ⇒ `&a + b`
-        g(&raw const «h()→a + b») ⇒ `&raw const a + b`
+        g(&«h()→a + b») ⇒ `g(&a + b)`
+        g(&raw const «h()→a + b») ⇒ twin
         g(-«h()→a + b») ⇒ `-a + b`
         g(«h()→a + b»..x) ⇒ `a + b..x`
         x.g(«h()→a + b»); ⇒ `a + b`
         if let Some(x) = «h()→a + b» {} ⇒ `if let Some(x) = a + b {}`
-        g(a «<<→&» b == x) ⇒ `a & b == x`
+        g(a «<<→&» b == x) ⇒ `g(a & b == x)`
         g(x + a «%→+» b) ⇒ `x + a + b`
         g(x + «&a→a as u8») ⇒ `x + a as u8`
         g(«a || b→a..b» || x) ⇒ `a..b || x`
@@ -106,8 +116,8 @@ fn no_switch_goes_round_a_place_or_a_value_that_must_stay_constant() {
         g(«*a→*b») ⇒ `g(*b)`
         g(«(a)→(b)») ⇒ `g((b))`
         g(«(h())→(b)») ⇒ `(b)`
-        g(«h→i»(1)) ⇒ `i(1)`
-        g(«H→I»(1)) ⇒ `I(1)`
+        g(«h→i»(1)) ⇒ twin
+        g(«H→I»(1)) ⇒ twin
         «h()→i()» = 1; ⇒ `i() = 1`
         g(«1→2» as u8) ⇒ `2 as u8`
         g(«-1→2» as u8) ⇒ `2 as u8`
@@ -118,17 +128,17 @@ fn no_switch_goes_round_a_place_or_a_value_that_must_stay_constant() {
         g(&[a, «2→3»]) ⇒ `3`, certain
         g(&(1, «2→3»)) ⇒ `&(1, 3)`
         g(&(a, «2→3»)) ⇒ `3`, certain
-        g(&(A «+→-» 1)) ⇒ `&(A - 1)`
+        g(&(A «+→-» 1)) ⇒ `g(&(A - 1))`
         g(&(a «+→-» 1)) ⇒ `a - 1`, computed
         g(&(1 «+→-» a)) ⇒ `1 - a`, computed
-        g(&Some(«1→2»)) ⇒ `&Some(2)`
+        g(&Some(«1→2»)) ⇒ `g(&Some(2))`
         g(&h(«1→2»)) ⇒ `2`, certain
         g(&Pair(a, «1→2»)) ⇒ `2`, certain
-        g(&[A as u8, «2→3»]) ⇒ `&[A as u8, 3]`
-        g(&[&A, «2→3»]) ⇒ `&[&A, 3]`
-        g(&[-A, «2→3»]) ⇒ `&[-A, 3]`
-        g(&[[A; 1], «2→3»]) ⇒ `&[[A; 1], 3]`
-        g(&S { a: 1, b: «2→3» }) ⇒ `&S { a: 1, b: 3 }`
+        g(&[A as u8, «2→3»]) ⇒ `g(&[A as u8, 3])`
+        g(&[&A, «2→3»]) ⇒ `g(&[&A, 3])`
+        g(&[-A, «2→3»]) ⇒ `g(&[-A, 3])`
+        g(&[[A; 1], «2→3»]) ⇒ `g(&[[A; 1], 3])`
+        g(&S { a: 1, b: «2→3» }) ⇒ `g(&S { a: 1, b: 3 })`
         g(&S { a, b: «2→3» }) ⇒ `3`, certain
         g([1, «2→3»]) ⇒ `3`, certain
         g([«0→1»; 2]) ⇒ `1`, certain
@@ -153,22 +163,22 @@ fn no_switch_goes_round_a_place_or_a_value_that_must_stay_constant() {
 #[test]
 fn a_switch_ends_no_temporary_early_and_changes_no_type_on_the_way() {
     let expected = expect![[r#"
-        g(a.lock().n «+→-» 1); ⇒ `g(a.lock().n - 1)`
+        g(a.lock().n «+→-» 1); ⇒ `g(a.lock().n - 1);`, computed
         g(a.n «+→-» 1); ⇒ `a.n - 1`, computed
         let x = a.lock().n «+→-» 1; ⇒ `a.lock().n - 1`, computed
         if a.lock().n «>→<» 1 {} ⇒ `a.lock().n < 1`, compared
         while a.borrow().n «>→<» 1 {} ⇒ `a.borrow().n < 1`, compared
         g(x && a.lock().n «>→<» 1); ⇒ `a.lock().n < 1`, compared
-        a.lock().n «+=→-=» 1; ⇒ `a.lock().n -= 1`
+        a.lock().n «+=→-=» 1; ⇒ `a.lock().n -= 1;`
         if x {} else if «a→b».lock() {} ⇒ `b.lock()`
         g(|| «{ a.lock() }→{ b }»); ⇒ `{ b }`
-        g(|| a.lock().n «+→-» 1); ⇒ `g(|| a.lock().n - 1)`
-        match a.lock().n «+→-» 1 { _ => {} } ⇒ `match a.lock().n - 1 { _ => {} }`
+        g(|| a.lock().n «+→-» 1); ⇒ `a.lock().n - 1`, computed
+        match a.lock().n «+→-» 1 { _ => {} } ⇒ `match a.lock().n - 1 { _ => {} }`, computed
         g(a.«min→max»(b)) ⇒ `a.max(b)`
-        g(a.«rev→fuse»().sum()) ⇒ `a.fuse().sum()`
+        g(a.«rev→fuse»().sum()) ⇒ twin
         g(a.take(«n→m»).sum()) ⇒ `a.take(m)`
-        g(a.take«(n→(m»).sum()) ⇒ `a.take(m).sum()`
-        g(a.take(«n)→m)».sum()) ⇒ `a.take(m).sum()`
+        g(a.take«(n→(m»).sum()) ⇒ twin
+        g(a.take(«n)→m)».sum()) ⇒ twin
         for x in a.«rev→fuse»() {} ⇒ `for x in a.fuse() {}`
         for x in a«..→..=»b {} ⇒ `for x in a..=b {}`
         for x in a«..=→..»b {} ⇒ `for x in a..b {}`
@@ -196,8 +206,8 @@ fn infection_is_certain_only_where_the_value_must_differ() {
         g(a + «!→»!b) ⇒ `!b`, certain
         g(«1→2») ⇒ `2`, certain
         g(«1→-1») ⇒ `-1`, certain
-        g(«1→h()») ⇒ `h()`
-        g(«h()→1») ⇒ `1`
+        g(«1→h()») ⇒ twin
+        g(«h()→1») ⇒ twin
         g(n < «10→11») ⇒ `11`
         g(a «+→- c +» b) ⇒ `a - c + b`
         g(«a +→a -» b) ⇒ `a - b`
@@ -219,7 +229,7 @@ fn statements_and_arms_are_switched_if_they_bind_nothing() {
         let Some(a) = b else { «g();→» return }; ⇒ ``
         match a { «1 => g(),→» 2 => g(), _ => h() } ⇒ ``
         match a { «1 => g()→», 2 => g(), _ => h() } ⇒ `,`
-        match a { «1 => g(),→» _ => return } ⇒ ``, checked
+        match a { «1 => g(),→» _ => return } ⇒ ``
         match a { «1 | →»2 => g(), _ => h() } ⇒ `2 => g(),`
         match a { 1 if «b→true» => g(), _ => h() } ⇒ `1 if true => g(),`
         match a { 1 if b «>→<» c => g(), 2 => h() } ⇒ `b < c`, compared
@@ -239,23 +249,23 @@ fn statements_and_arms_are_switched_if_they_bind_nothing() {
 }
 
 #[test]
-fn an_edit_that_may_lose_a_type_is_also_compiled_alone() {
+fn an_edit_that_may_lose_a_type_gets_a_twin() {
     let expected = expect![[r#"
-        let mut v = Vec::new(); «v.push(1);→» ⇒ ``, checked
-        let mut v = Vec::new(); «v.push(1)→v.pop()»; ⇒ `v.pop()`
-        let mut v_1 = Vec::new(); «v_1.push(1);→» ⇒ ``, checked
+        let mut v = Vec::new(); «v.push(1);→» ⇒ twin
+        let mut v = Vec::new(); «v.push(1)→v.pop()»; ⇒ twin
+        let mut v_1 = Vec::new(); «v_1.push(1);→» ⇒ twin
         let mut v = Vec::new(); «v_1.push(1);→» ⇒ ``
-        let mut v = vec![1]; «v.push(1);→» ⇒ ``
-        let v = { return; }; «g(v);→» ⇒ ``, checked
-        let v = { 1; 2 }; «g(v);→» ⇒ ``
+        let mut v = vec![1]; «v.push(1);→» ⇒ twin
+        let v = { return; }; «g(v);→» ⇒ twin
+        let v = { 1; 2 }; «g(v);→» ⇒ twin
         let v = unsafe { h() }; «g(v);→» ⇒ ``
-        let v = a.parse().expect(b); «g(v);→» ⇒ ``, checked
-        let v = A::new(1); «g(v);→» ⇒ ``
-        let v = a::b::None; «g(v);→» ⇒ ``, checked
-        g(«Some(1)→None») ⇒ `None`, checked
-        g(«h(None)→i(None)») ⇒ `i(None)`
-        g(«h()→i(None)») ⇒ `i(None)`, checked
-        let v = None; let w = None; «g(v)→g(1)»; «g(w);→» ⇒ `g(1)`, checked
+        let v = a.parse().expect(b); «g(v);→» ⇒ twin
+        let v = A::new(1); «g(v);→» ⇒ twin
+        let v = a::b::None; «g(v);→» ⇒ twin
+        g(«Some(1)→None») ⇒ twin
+        g(«h(None)→i(None)») ⇒ twin
+        g(«h()→i(None)») ⇒ twin
+        let v = None; let w = None; «g(v)→g(1)»; «g(w);→» ⇒ twin
     "#]];
     table(expected, in_body);
 }
@@ -264,7 +274,7 @@ fn an_edit_that_may_lose_a_type_is_also_compiled_alone() {
 fn code_belongs_to_a_function_a_macro_s_rule_or_a_closure_in_a_constant() {
     let expected = expect![[r#"
         fn f() -> u8 { «g()→0» } ⇒ twin
-        fn f() -> u8 { «g()→0».h() } ⇒ `0`
+        fn f() -> u8 { «g()→0».h() } ⇒ twin
         fn f() -> impl Display { «g()→0» } ⇒ OpaqueType
         fn f() -> impl Iterator { «g()→empty()» } ⇒ twin
         fn f() -> impl Iterator { g(«Some(1)→None») } ⇒ twin
@@ -303,7 +313,7 @@ fn code_belongs_to_a_function_a_macro_s_rule_or_a_closure_in_a_constant() {
 #[test]
 fn a_function_holds_only_so_many_bytes_of_copies() {
     let filler = "x".repeat((1 << 20) - r#"f() { let a = ; "" }"#.len());
-    for (edit, fitting) in [("«a→b→c→d→e→f»", 4), ("«Some(1)→None→None→None→None→None»", 3)]
+    for (edit, fitting) in [("«a→b→c→d→e→f»", 4), ("«Some(1)→None→None→None→None→None»", 4)]
     {
         let marked = Marked::new(&format!(r#"fn f() {{ let a = {edit}; "{filler}" }}"#));
         let weave = marked.weave();
@@ -322,7 +332,7 @@ fn an_obstacle_says_why() {
         its code runs while compiling
         it may change the type behind an `impl Trait`
         its function is too large to copy
-        a switch does not compile there
+        a switch there does not compile, or may change the program
     "#]]
     .assert_eq(&String::from_iter(all.map(|it| format!("{it}\n"))));
 }
