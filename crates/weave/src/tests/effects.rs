@@ -205,7 +205,7 @@ fn a_test_that_reads_where_panics_are_raised_may_read_any_place() {
     let marked = Marked::new("fn f() { g(a «+→-» b) }");
     let beside = |test| states(&Weave::with_tests(vec![marked.file("a.rs")], &[test]));
     assert_eq!(beside("fn t() { set_hook(|it| it.location()) }"), "Refused");
-    assert_eq!(beside("fn t() { set_hook(|_| {}) }"), "switch");
+    assert_eq!(beside("fn t() { set_hook(|_| {}) }"), "probed");
 }
 
 #[test]
