@@ -15,9 +15,9 @@ from programs import Program, generate
 from reference import Reference
 
 EDITIONS = ["2021", "2024", "2018", "2024"]
-PROGRAMS_PER_CRATE = 12
+PROGRAMS_PER_CRATE = 20
 # How many mutants of the first crate `--engine plain` judges, to vouch for the reference.
-PLAIN_SAMPLE = 8
+PLAIN_SAMPLE = 6
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,9 @@ def temporaries(scope: Scope) -> str:
         lambda: f"for _ in 0..({value}) % 3 {{ {later}; }}",
         lambda: f"note({{ let {held} = {made}; {value} }} + {later});",
         lambda: f"show(({temporary(scope)} > {number(scope, 0)}, {later}));",
+        lambda: f"if b > 0 {{ let {held} = {made}; match {value} {{ 1 => tick(), _ => {{}} }} tick(); }}",
+        lambda: f"for _ in 0..1 {{ let {held} = {made}; if let Some(_) = guard(b).odd() {{ tick(); }} }}",
+        lambda: f"note((|| {{ let {held} = {made}; {value} }})() + {later});",
         lambda: f"show(vec![{value}, {later}].len() + {later} as usize);",
     )
 
@@ -98,6 +101,10 @@ def inference(scope: Scope) -> str:
             f"let {name} = || {{ if {a} > 50 {{ return {typed}; }} {one} }}; show({name}());",
             f"let {name} = if {a} > 50 {{ Some({typed}) }} else {{ Some({one}) }}; show({name});",
             f"let {name} = |v| {{ {take}(v); show(v); }}; {name}({one});",
+            f"let mut {name} = Vec::new(); {name}.push({typed}); show({name});",
+            f"let {name} = make(); {take}({name}); show({name});",
+            f"let {name} = {one}; {take}({name}); show({name}.clone().max({one})); {take}({name});",
+            f"let {name}; {name} = {typed}; show({name});",
             f'let {name} = &String::from("a"); show({name}.trim());',
         ]
     )

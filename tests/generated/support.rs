@@ -79,6 +79,10 @@ pub fn show<T: Debug>(value: T) {
     record('s', &(std::any::type_name::<T>().rsplit("::").next(), value));
 }
 
+pub fn make<T: Default>() -> T {
+    T::default()
+}
+
 pub fn take_u8(_: u8) {}
 pub fn take_u64(_: u64) {}
 pub fn take_f32(_: f32) {}

@@ -55,7 +55,7 @@ impl Edit<'_> {
 
     fn fit(&self, node: &Node) -> Option<Infection> {
         let fits = match node.kind {
-            Kind::Closed | Kind::Binding => false,
+            Kind::Closed | Kind::FixedStatement => false,
             Kind::Statement => self.fits_statement(node.span),
             Kind::Arm(_) => self.arm(node.span).is_some(),
             Kind::Expression(shape, position) => {

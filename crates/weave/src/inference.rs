@@ -13,7 +13,7 @@ use crate::open_types::Typing;
 use crate::pins::overlap;
 use crate::shape::Position;
 use crate::tree::{Kind, Node, Owner, Tree};
-use crate::words::{lost_words, words};
+use crate::words::{after_word, lost_words, words};
 
 /// Functions and values whose type comes from where they are used.
 const OPEN: [&str; 16] = [
@@ -76,6 +76,7 @@ pub(crate) fn may_change_a_type(edit: &Edit<'_>, tree: &Tree, site: usize, owner
     lost.iter().any(|&word| owner.loose_names.contains(word))
         || !is_typed && (adds_open_value || changes_own_type())
         || owner.pins.deciding_exits.iter().any(|&exit| overlap(exit, edit.mutant.span))
+        || lost.iter().any(|name| may_unpin_a_result(edit, node, owner, name))
         || may_unpin_a_variable(edit, node, owner, [before, after])
 }
 
@@ -103,6 +104,19 @@ fn may_unpin_a_variable(edit: &Edit<'_>, node: &Node, owner: &Owner, code: [&str
     (variables.chain(local_macros))
         .filter_map(|name| owner.variables.find(&name, node.span.start))
         .any(|variable| !owner.pins.is_decided_without(variable, edit.mutant.span))
+}
+
+/// Whether `name`, of which the edit drops a use, holds a call's result whose type hangs on its uses.
+fn may_unpin_a_result(edit: &Edit<'_>, node: &Node, owner: &Owner, name: &str) -> bool {
+    let variable = owner.variables.find(name, node.span.start);
+    let Some(variable) = variable.filter(|it| owner.pins.call_results.contains(it)) else {
+        return false;
+    };
+    // A method, a field or an index needs the type to be known already.
+    let scope = &edit.text[owner.variables.get(variable).scope.range()];
+    let is_known_at_first_use =
+        after_word(scope, name).is_some_and(|it| it.starts_with(['.', '[']));
+    !is_known_at_first_use && !owner.pins.is_pinned_outside(variable, edit.mutant.span)
 }
 
 pub(crate) fn has_blank(written: &syn::Type) -> bool {

@@ -52,7 +52,10 @@ impl LocationReaders {
             let has_in_tests = |word| {
                 file.tokens.iter().any(|token| token.text == word && file.is_test(token.start))
             };
-            readers.reads_panics |= has_in_tests("set_hook") && has_in_tests("location");
+            if has_in_tests("set_hook") && has_in_tests("location") {
+                readers.reads_panics = true;
+                readers.reads_columns |= has_in_tests("column") || !has_in_tests("line");
+            }
             readers.reads_columns |=
                 (0..file.tokens.len()).any(|at| reads_column(&file.tokens, at));
         }
@@ -87,10 +90,7 @@ impl LocationReaders {
             is_named || self.reads_panics && !file.is_test(file.tokens[at].start)
         };
         let offsets = (0..file.tokens.len()).filter(reads).map(|at| file.tokens[at].start);
-        Locations {
-            offsets: offsets.collect(),
-            has_columns: self.reads_columns || self.reads_panics,
-        }
+        Locations { offsets: offsets.collect(), has_columns: self.reads_columns }
     }
 }
 

@@ -181,6 +181,24 @@ impl Typing<'_> {
         }
     }
 
+    /// Such as `row.get(0)?`, where the text does not show who chooses the type.
+    pub(crate) fn may_be_generic_call(&self, value: &Expr) -> bool {
+        match value {
+            Expr::Await(inner) => self.may_be_generic_call(&inner.base),
+            Expr::Call(call) => {
+                !matches!(&*call.func, Expr::Path(path) if self.names.starts(&path.path))
+            }
+            Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => {
+                self.may_be_generic_call(&call.receiver)
+            }
+            Expr::MethodCall(call) => {
+                call.turbofish.is_none() && !FIXED_METHODS.iter().any(|name| call.method == name)
+            }
+            Expr::Try(inner) => self.may_be_generic_call(&inner.expr),
+            _ => false,
+        }
+    }
+
     pub(crate) fn returns_open(&self, closure: &syn::ExprClosure) -> bool {
         match &closure.output {
             syn::ReturnType::Type(_, written) => has_blank(written),

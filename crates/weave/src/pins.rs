@@ -18,6 +18,8 @@ const WRAPPERS: [&str; 3] = ["Some", "Ok", "Err"];
 pub(crate) struct Pins {
     /// By variable, whether its type is open.
     pub(crate) is_open: Vec<bool>,
+    /// Variables that hold the result of a call, which may be generic in its return type.
+    pub(crate) call_results: BTreeSet<usize>,
     all: Vec<Pin>,
     /// Expressions whose type is written where they are used, or whose value is not used.
     typed_by_context: BTreeSet<Span>,
@@ -58,7 +60,12 @@ impl Pins {
             PinScan { typing, found: Self::default(), result: Exit::Open, has_cfg: false };
         for (variable, origin) in origins.iter().enumerate() {
             match origin {
-                Origin::Value(value) => scan.link(&[variable], value, span(value)),
+                Origin::Value(value) => {
+                    scan.link(&[variable], value, span(value));
+                    if typing.may_be_generic_call(value) {
+                        scan.found.call_results.insert(variable);
+                    }
+                }
                 Origin::PartOf(values) if matches!(values[..], [Expr::Range(_)]) => {
                     scan.link(&[variable], values[0], span(values[0]));
                 }
@@ -80,17 +87,22 @@ impl Pins {
 
     /// Whether the variable has its type whatever becomes of the code in `edited`.
     pub(crate) fn is_decided_without(&self, variable: usize, edited: Span) -> bool {
+        !self.is_open[variable] || self.is_pinned_outside(variable, edited)
+    }
+
+    pub(crate) fn is_pinned_outside(&self, variable: usize, edited: Span) -> bool {
         let needed_by = self.open_receivers.iter().copied().filter(|&at| at >= edited.start).min();
         let holds = |pin: &&Pin| {
             !overlap(pin.span, edited) && needed_by.is_none_or(|needed| pin.span.end <= needed)
         };
+        let is_undecided =
+            |it| self.is_open[it] || self.call_results.contains(&it) && !self.is_open[variable];
         let (mut seen, mut pending) = (BTreeSet::from([variable]), vec![variable]);
         while let Some(variable) = pending.pop() {
-            if !self.is_open[variable] {
-                return true;
-            }
             for pin in self.all.iter().filter(|pin| pin.variable == variable).filter(holds) {
-                let Some(other) = pin.like else { return true };
+                let Some(other) = pin.like.filter(|&other| is_undecided(other)) else {
+                    return true;
+                };
                 if seen.insert(other) {
                     pending.push(other);
                 }

@@ -4,8 +4,19 @@ use proc_macro2::{TokenStream, TokenTree};
 
 /// Names and numbers, also those inside strings, where a format string may use them.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .filter(|word| !word.is_empty())
+    text.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty())
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// What follows the first `word` in `text`, from its next sign or word on.
+pub(crate) fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let mut parts = text.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+    let whole = parts
+        .find(|(before, after)| !before.ends_with(is_in_word) && !after.starts_with(is_in_word));
+    whole.map(|(_, after)| after.trim_start())
 }
 
 /// The words that `before` has more often than `after`.
@@ -58,6 +69,12 @@ mod tests {
     #[test]
     fn a_word_is_lost_as_often_as_it_goes() {
         assert_eq!(lost_words("a_1 + f(a_1, \"{b}\")", "f(a_1) + c"), ["a_1", "b"]);
+    }
+
+    #[test]
+    fn a_part_of_a_word_is_not_that_word() {
+        assert_eq!(after_word("ab ba a .c a", "a"), Some(".c a"));
+        assert_eq!(after_word("ab", "a"), None);
     }
 
     #[test]

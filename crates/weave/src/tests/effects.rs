@@ -51,6 +51,9 @@ fn before_2024_a_tail_s_temporaries_outlive_the_block_s_variables() {
         fn f() { let c = &d(); *a.peek() «+→-» 1 } ⇒ twin, by its site, computed
         fn f() { defer!(d()); *a.peek() «+→-» 1 } ⇒ twin, by its site, computed
         fn f() { let c = d(); «a.peek().g();→» } ⇒ ``
+        fn f() { let c = d(); match a.peek() {} «g();→» } ⇒ twin
+        fn f() { let c = d(); match a {} «g();→» } ⇒ ``
+        fn f() { let c = d(); loop { let e = d(); «match a.peek() {}→match a.peek() {} break;» } } ⇒ `loop { let e = d(); match a.peek() {} break; }`
         fn f() { g({ *a.peek() «+→-» 1 }, b()); } ⇒ `g({ *a.peek() - 1 }, b());`, computed
         fn f() { if b { *a.peek() «+→-» 1 } else { 0 }; } ⇒ `*a.peek() - 1`, computed
         fn f() { if b { let c = d(); *a.peek() «+→-» 1 } else { 0 }; } ⇒ `if b { let c = d(); *a.peek() - 1 } else { 0 }`, computed
@@ -138,6 +141,10 @@ fn an_edit_that_may_change_the_type_of_a_number_gets_a_twin() {
         g(|| { «if b { return w; }→» w }); ⇒ ``
         g(loop { «if b { break w; }→» break 1; }); ⇒ twin
         «if b { return w; }→» 1 ⇒ ``
+        let a = row.read()?; «g(a);→» show(a); ⇒ twin
+        let a = row.read()?; «g(a);→» log(a); ⇒ ``
+        let a = row.read()?; a.h(); «g(a);→» ⇒ ``
+        let a = row.len(); «g(a);→» show(a); ⇒ ``
         g(«s.trim()→s»); ⇒ twin
         g(«w.min(2)→w»); ⇒ `w`
         let a: Option<u8> = «Some(w)→None»; ⇒ `None`
@@ -205,6 +212,7 @@ fn a_test_that_reads_where_panics_are_raised_may_read_any_place() {
     let marked = Marked::new("fn f() { g(a «+→-» b) }");
     let beside = |test| states(&Weave::with_tests(vec![marked.file("a.rs")], &[test]));
     assert_eq!(beside("fn t() { set_hook(|it| it.location()) }"), "Refused");
+    assert_eq!(beside("fn t() { set_hook(|it| it.location().line()) }"), "probed");
     assert_eq!(beside("fn t() { set_hook(|_| {}) }"), "probed");
 }
 
