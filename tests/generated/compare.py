@@ -18,6 +18,7 @@ EDITIONS = ["2021", "2024", "2018", "2024"]
 PROGRAMS_PER_CRATE = 20
 # How many mutants of the first crate `--engine plain` judges, to vouch for the reference.
 PLAIN_SAMPLE = 6
+LEAST_WOVEN_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -77,21 +78,29 @@ def main() -> int:
         raise SystemExit(f"there is no {redden}: run `cargo build`, or set REDDEN")
     scratch = Path(tempfile.mkdtemp(prefix="redden-generated-"))
     comparisons: list[Comparison] = []
+    handed_over = 0
     with ThreadPoolExecutor(options.jobs) as pool:
         # Crates are counted in order, so the result does not depend on which ends first.
         started = [pool.submit(compare_crate, redden, options.seed, serial, scratch) for serial in range(options.jobs)]
         for crate in started:
             judged = crate.result()
-            if not any(comparison.mutant.is_woven for comparison in judged):
-                raise SystemExit("the woven engine judged no mutant of a crate")
+            # If weaving changes an original, redden hands the survivors over and its verdicts stay true.
+            if sum(comparison.mutant.is_woven for comparison in judged) <= len(judged) * LEAST_WOVEN_SHARE:
+                print(f"crate {started.index(crate)}: the plain engine judged too many of its mutants")
+                handed_over += 1
             comparisons += judged
-            if sum(comparison.mutant.is_woven for comparison in comparisons) < options.mutants:
+            if not handed_over and sum(it.mutant.is_woven for it in comparisons) < options.mutants:
                 started.append(pool.submit(compare_crate, redden, options.seed, len(started), scratch))
     for engine, is_woven in [("woven", True), ("plain", False)]:
         counts = Counter(it.expected for it in comparisons if it.mutant.is_woven == is_woven)
-        print(f"{engine} engine: {counts.total()}", *(f"{count} {name}" for name, count in sorted(counts.items())), sep=", ")
-    failed = sum(not comparison.agrees for comparison in comparisons)
+        print(
+            f"{engine} engine: {counts.total()}",
+            *(f"{count} {name}" for name, count in sorted(counts.items())),
+            sep=", ",
+        )
+    passed = sum(comparison.agrees for comparison in comparisons)
+    failed = len(comparisons) - passed + handed_over
     if not failed:
         shutil.rmtree(scratch)
-    print(f"{len(comparisons) - failed} passed, {failed} failed")
+    print(f"{passed} passed, {failed} failed")
     return 1 if failed else 0

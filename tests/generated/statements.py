@@ -23,7 +23,9 @@ def control(scope: Scope) -> str:
     return scope.pick(
         lambda: f"if {condition(scope)} {{ return {number(scope)}; }}",
         lambda: f"if {condition(scope)} {{ {simple(scope.inner())} }} else {{ note({number(scope, 0)}); }}",
-        lambda: f"for {turn} in 0..{scope.variable()} % 4 {{ if {condition(inner, 0)} {{ continue; }} {simple(inner)} }}",
+        lambda: (
+            f"for {turn} in 0..{scope.variable()} % 4 {{ if {condition(inner, 0)} {{ continue; }} {simple(inner)} }}"
+        ),
         lambda: f"let mut {turn} = 0; while {turn} < {scope.variable()} % 4 {{ tick(); {turn} += 1; show({turn}); }}",
     )
 
@@ -124,7 +126,9 @@ def overflow(scope: Scope) -> str:
 def aliasing(scope: Scope) -> str:
     place, pointer, sign = scope.name("x"), scope.name("p"), scope.random.choice(COMPARISONS)
     compared = f"*{pointer} {sign} replace({pointer}, {scope.variable()})"
-    return f"let mut {place}: u32 = {scope.variable()}; let {pointer} = &raw mut {place}; show(unsafe {{ {compared} }});"
+    return (
+        f"let mut {place}: u32 = {scope.variable()}; let {pointer} = &raw mut {place}; show(unsafe {{ {compared} }});"
+    )
 
 
 def recursion(scope: Scope) -> str:
@@ -167,7 +171,9 @@ def lines(scope: Scope) -> str:
 def local_items(scope: Scope) -> str:
     name, function = scope.name("Local"), scope.name("define")
     scope.items.append(f"struct {name};")
-    scope.items.append(f"fn {function}() -> bool {{\n    impl {name} {{ fn same(n: u32) -> u32 {{ n }} }}\n    true\n}}")
+    scope.items.append(
+        f"fn {function}() -> bool {{\n    impl {name} {{ fn same(n: u32) -> u32 {{ n }} }}\n    true\n}}"
+    )
     return f"note({name}::same({scope.variable()}));"
 
 
