@@ -198,7 +198,7 @@ impl Engine for Woven<'_> {
             if keeps_reach { self.planner.reached_by(&self.binaries, switch) } else { Vec::new() };
         let own = Switch { site: self.weave.own_site(switch), ..switch };
         let judgement = match objection {
-            None if self.planner.reached_by(&self.binaries, own).is_empty() => {
+            None if own != switch && self.planner.reached_by(&self.binaries, own).is_empty() => {
                 judgement(Verdict::survived(SurvivalCause::Unreached), Vec::new())
             }
             _ => judgement(objection.unwrap_or(plan.survival), reached_by),

@@ -144,6 +144,7 @@ fn an_edit_that_may_change_the_type_of_a_number_gets_a_twin() {
         let a = row.read()?; «g(a);→» show(a); ⇒ twin
         let a = row.read()?; «g(a);→» log(a); ⇒ ``
         let a = row.read()?; a.h(); «g(a);→» ⇒ ``
+        let a = 1; g(a); «a→2» ⇒ twin
         let a = row.len(); «g(a);→» show(a); ⇒ ``
         g(«s.trim()→s»); ⇒ twin
         g(«w.min(2)→w»); ⇒ `w`
