@@ -34,6 +34,8 @@ pub(crate) enum Scope<'a> {
     /// Those that reach the site. Without reach, all.
     Site {
         site: SiteId,
+        /// Of the edited code itself, where the switch had to go round more than that.
+        own_site: SiteId,
         infection: Infection,
     },
     Packages(&'a [String]),
@@ -122,7 +124,13 @@ impl Baseline {
 pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
     let tests = &baseline.tests;
     match (scope, &baseline.reach) {
-        (Scope::Site { site, infection }, Some(reach)) => by_reach(tests, reach, site, infection),
+        (Scope::Site { site, own_site, infection }, Some(reach)) => {
+            let mut plan = by_reach(tests, reach, site, infection);
+            if reach.units(own_site).is_empty() {
+                plan.survival = Verdict::survived(SurvivalCause::Unreached);
+            }
+            plan
+        }
         (Scope::Packages(packages), _) => {
             all_of(tests, |binary| packages.contains(&binary.package))
         }

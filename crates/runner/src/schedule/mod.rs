@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{Judgement, Mutant, TestName, Verdict};
+use redden_model::{Judgement, Mutant, SurvivalCause, TestName, Verdict};
 use tracing::{debug, debug_span};
 
 pub(crate) use self::tally::Tally;
@@ -187,7 +187,10 @@ impl<'a> Scheduler<'a> {
         if let Some(reason) = engine.hand_over_after(&self.mutants[index], &verdict) {
             return self.tally.hand_over(index, reason);
         }
-        let keeps_reach = verdict.kills().is_empty() || self.options.detail >= Detail::Reach;
+        let keeps_reach = match verdict {
+            Verdict::Survived { cause, .. } => cause != SurvivalCause::Unreached,
+            _ => verdict.kills().is_empty() || self.options.detail >= Detail::Reach,
+        };
         let judgement = Judgement {
             engine: (!matches!(verdict, Verdict::Untried { .. })).then_some(E::KIND),
             handed_over: None,

@@ -112,5 +112,6 @@ fn weave<'a>(project: &'a Project, mutants: &'a [Mutant]) -> Weave<'a> {
     for file in files.values_mut() {
         file.mutants.sort_by_key(|it| (it.span, &it.replacement));
     }
-    Weave::new(files.into_values().collect())
+    let tests = project.sources.values().filter(|source| source.role == Role::Test);
+    Weave::with_tests(files.into_values().collect(), &Vec::from_iter(tests.map(|it| &*it.text)))
 }

@@ -44,7 +44,7 @@ pub(super) enum Run {
     Alone {
         cost: Cost,
         is_green: bool,
-        has_written: bool,
+        writes: Writes,
     },
 }
 

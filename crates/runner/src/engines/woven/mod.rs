@@ -180,9 +180,11 @@ impl<'a> Engine for Woven<'a> {
         let placement = self.placements.get(&mutant.id);
         match (self.rules.at_once(mutant, placement), placement) {
             (Some(reason), _) => Route::HandOver(reason),
-            (None, Some(Placement::Switch(switch))) => {
-                Route::Test(Scope::Site { site: SiteId(switch.site), infection: switch.infection })
-            }
+            (None, Some(Placement::Switch(switch))) => Route::Test(Scope::Site {
+                site: SiteId(switch.site),
+                own_site: SiteId(self.weave.own_site(*switch)),
+                infection: switch.infection,
+            }),
             (None, Some(Placement::Killed(verdict))) => Route::Decided(verdict.clone()),
             (None, Some(Placement::SameValue)) => {
                 Route::Decided(Verdict::survived(SurvivalCause::Uninfected))
