@@ -3,6 +3,7 @@
 //! The content decides. Results are copied between machines without the rest of their folder, and
 //! users put their own files into folders that redden made.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -45,6 +46,10 @@ impl ResultFile {
             name if PATCH_NAME.is_match(name) => Self::Patch,
             _ => return None,
         })
+    }
+
+    pub(crate) fn is_patch(path: &Utf8Path) -> bool {
+        Self::at(path) == Some(Self::Patch)
     }
 
     /// Whether any version of redden, or for `mutants.out` cargo-mutants, can have written this.
@@ -93,6 +98,16 @@ pub(crate) fn refusal(path: &Utf8Path) -> Error {
         "{path} is not a result that redden wrote, and the results would replace it; \
          move it away, or name another folder with -o"
     ))
+}
+
+/// The file names of the patches that an `outcomes.json` lists.
+pub(crate) fn listed_patches(outcomes: &str) -> BTreeSet<String> {
+    let json = serde_json::from_str(outcomes).unwrap_or(serde_json::Value::Null);
+    let paths = json["outcomes"].as_array().into_iter().flatten();
+    paths
+        .filter_map(|it| Utf8Path::new(it["diff_path"].as_str()?).file_name())
+        .map(From::from)
+        .collect()
 }
 
 /// The keys of a JSON object, as far as it can be read.

@@ -39,13 +39,11 @@ impl Results {
         &self.folder
     }
 
-    /// Removes an earlier run's results from a subfolder, and the subfolder if that empties it.
+    /// Removes an earlier run's patches from a subfolder, and the subfolder if that empties it.
     pub fn clear(&self, name: &str) -> Result<(), Error> {
         let folder = self.folder.join(name);
         for file in files_in(&folder)? {
-            if let Some(kind) = ResultFile::at(&file)
-                && kind.may_replace(&file)?
-            {
+            if ResultFile::is_patch(&file) && ResultFile::Patch.may_replace(&file)? {
                 redden_project::remove(file.as_ref())?;
             }
         }
@@ -88,9 +86,14 @@ impl MutantsOut {
         for name in ["outcomes.json", "caught.txt", "missed.txt", "timeout.txt", "unviable.txt"] {
             ownership::check_replaceable(&folder.join(name))?;
         }
-        for file in files_in(&folder.join("diff"))? {
-            if ResultFile::at(&file) == Some(ResultFile::Patch) {
-                ownership::check_replaceable(&file)?;
+        let outcomes = fs_err::read_to_string(folder.join("outcomes.json")).unwrap_or_default();
+        let listed = ownership::listed_patches(&outcomes);
+        for file in files_in(&folder.join("diff"))?.iter().filter(|it| ResultFile::is_patch(it)) {
+            ownership::check_replaceable(file)?;
+            // Anyone may number their patches.
+            let is_numbered = file.file_stem().is_some_and(|it| it.parse::<u64>().is_ok());
+            if is_numbered && !file.file_name().is_some_and(|it| listed.contains(it)) {
+                return Err(ownership::refusal(file));
             }
         }
         Ok(Self { folder })
@@ -206,11 +209,28 @@ mod tests {
         }
     }
 
+    fn write_outcomes(root: &Utf8Path, patches: &[&str]) {
+        let outcomes =
+            Vec::from_iter(patches.iter().map(|it| serde_json::json!({"diff_path": it})));
+        let text = serde_json::json!({"outcomes": outcomes, "total_mutants": 1}).to_string();
+        write_atomically(&root.join("outcomes.json"), &text).unwrap();
+    }
+
+    #[test]
+    fn a_numbered_patch_that_no_run_has_listed_is_the_user_s() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap();
+        write_outcomes(root, &["diff/11.diff"]);
+        write_atomically(&root.join("diff/1.diff"), "--- a/a.rs").unwrap();
+        assert_refused(MutantsOut::check(root.to_owned()), &root.join("diff/1.diff"));
+    }
+
     #[test]
     fn a_file_of_the_user_s_is_found_among_many_patches() {
         let scratch = tempfile::tempdir().unwrap();
         let root = Utf8Path::from_path(scratch.path()).unwrap();
         let files = ["diff/1.diff", "diff/2.diff"].map(|name| root.join(name));
+        write_outcomes(root, &["diff/1.diff", "diff/2.diff"]);
         // A folder is listed in any order, so each takes a turn.
         for (mine, patch) in [(&files[0], &files[1]), (&files[1], &files[0])] {
             fs_err::create_dir_all(root.join("diff")).unwrap();
@@ -238,12 +258,15 @@ mod tests {
         for name in old.iter().chain(&kept) {
             write_atomically(&root.join(name), "--- a/a.rs").unwrap();
         }
+        write_outcomes(root, &old[..1]);
+        write_atomically(&root.join("diff/missed.txt"), "").unwrap();
         write_atomically(&root.join("missed.txt"), "").unwrap();
         let files = vec![("missed.txt".into(), "new".into())];
         MutantsOut::check(root.to_owned()).unwrap().write(files).unwrap();
         assert_eq!(fs_err::read_to_string(root.join("missed.txt")).unwrap(), "new");
         assert_eq!(old.map(|name| root.join(name).exists()), [false; 2]);
         assert_eq!(kept.map(|name| root.join(name).exists()), [true; 3]);
+        assert!(root.join("diff/missed.txt").exists());
     }
 
     #[cfg(unix)]

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Event, Mutant, Report, Test, Timings};
 use redden_project::settings::parse_toml;
 use redden_project::{Package, Project, Revision, Role, Source, Target, TargetKind};
-use redden_runner::{Job, Options, Outcome};
+use redden_runner::{Job, Options, Outcome, Session, SessionOptions};
 use redden_syntax::{Edition, Outline};
 
 use super::script::{Script, red};
@@ -32,6 +32,8 @@ pub(super) struct FakeProject {
     pub(super) interrupts: Option<usize>,
     pub(super) has_harness: bool,
     pub(super) jobs: RefCell<Vec<Asked>>,
+    /// For each of the jobs.
+    pub(super) session_options: RefCell<Vec<SessionOptions>>,
     pub(super) notes: Mutex<Vec<String>>,
 }
 
@@ -64,6 +66,7 @@ impl FakeProject {
             interrupts: None,
             has_harness: true,
             jobs: RefCell::default(),
+            session_options: RefCell::default(),
             notes: Mutex::default(),
         };
         fake.write("Cargo.toml", "").write("other/Cargo.toml", "").write("src/lib.rs", lib);

@@ -79,3 +79,11 @@ fn a_gate_an_interrupted_replay_or_a_run_without_the_mutant_is_not_amended() {
     last.mutants.pop();
     assert!(!amend(&mut last, &replayed));
 }
+
+#[test]
+fn a_replay_waits_ten_times_longer_than_the_run_after_it() {
+    let (fake, last, id) = fake_project();
+    fake.audit(|audit| audit.replay(&id, Some(&last)).and_then(|_| audit.run())).unwrap();
+    let factors = Vec::from_iter(fake.session_options.borrow().iter().map(|it| it.time_factor));
+    assert_eq!(factors, [10.0, 1.0]);
+}

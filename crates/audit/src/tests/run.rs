@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use expect_test::expect;
-use redden_model::{EngineKind, Phase};
+use redden_model::{EngineKind, Phase, Recheck};
 use redden_project::settings::FailOn;
 use redden_runner::{Options, TestTool};
 
@@ -253,4 +253,35 @@ fn only_product_code_has_mutants() {
     let proposed = fake_project()
         .audit(|audit| crate::select::discover::propose_everything(audit, &["tests/t.rs".into()]));
     assert!(proposed.unwrap().candidates.is_empty());
+}
+
+#[test]
+fn only_a_run_rechecks_unless_the_user_says_otherwise() {
+    let fake = fake_project();
+    let id = fake.id("in g");
+    let rechecks = |set: Option<Recheck>| {
+        let both = fake.audit(|audit| {
+            set.into_iter().for_each(|recheck| audit.set_recheck(recheck));
+            audit.run().and_then(|report| audit.replay(&id, Some(&report)))
+        });
+        both.unwrap();
+        Vec::from_iter(fake.session_options.borrow().iter().map(|it| it.recheck))
+    };
+    assert_eq!(rechecks(None), [Recheck::Rounds(1), Recheck::OFF]);
+    assert_eq!(rechecks(Some(Recheck::All)), [Recheck::All; 2]);
+}
+
+#[test]
+fn the_runner_is_told_the_user_s_folder_and_packages() {
+    let mut fake = fake_project();
+    fake.set("packages = ['other']");
+    let folder = fake.root().join("other");
+    let run = fake.audit(|audit| {
+        audit.start_in(&folder.join("src/.."));
+        audit.run()
+    });
+    run.unwrap();
+    let options = &fake.session_options.borrow()[0];
+    assert_eq!(options.folder, folder.canonicalize_utf8().ok());
+    assert_eq!(options.packages, ["other"]);
 }

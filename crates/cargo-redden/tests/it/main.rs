@@ -10,6 +10,7 @@ mod layers;
 mod migration;
 mod output;
 mod project;
+mod recheck;
 mod reuse;
 mod shards;
 mod suites;

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use redden_model::{Kill, KillCause, Verdict};
+use redden_model::{Kill, KillCause, Mutant, MutantId, Span, Verdict};
 
 use super::{
-    Batch, Binary, Case, Cost, LimitRules, Policy, Red, RunOptions, RunOutcome, RunResult, SiteId,
-    TestList, TestRunner, Trace,
+    Batch, Binary, Case, Cost, Limit, LimitRules, Policy, Red, RunOptions, RunOutcome, RunResult,
+    SiteId, TestList, TestRunner, Trace,
 };
 use crate::error::Result;
 
@@ -14,7 +14,7 @@ pub(crate) const POLICY: Policy = Policy {
     wants_all_killers: false,
     confirms_exclusively: false,
     least_unmutated_runs: 1,
-    limits: LimitRules { timeout: None, memory: None },
+    limits: LimitRules { timeout: None, memory: None, time_factor: 1.0 },
 };
 
 /// A divisible binary whose tests take no time.
@@ -29,6 +29,12 @@ pub(crate) fn binary(name: &str, tests: &str) -> Binary {
         is_doc: false,
         has_unlisted_tests: false,
     }
+}
+
+pub(crate) fn mutant(name: &str) -> Mutant {
+    let (mutator, file, function, original, replacement) = Default::default();
+    let (id, name, span) = (MutantId::from_parts([name]), name.into(), Span::new(0, 0));
+    Mutant { id, name, mutator, file, function, line: 1, column: 1, span, original, replacement }
 }
 
 pub(crate) fn kill(test: &str) -> Kill {
@@ -55,19 +61,24 @@ pub(crate) fn spell_verdict(verdict: &Verdict) -> String {
     }
 }
 
-/// Reads `green`, `red a b`, `unjudged`, or one of `stop`, `crash`, `spin` and `wait` with the test
-/// at which the run is aborted.
+/// Reads `green`, `files` (green, and leaves files), `red a b`, `denied a`, `unjudged`, or one of
+/// `stop`, `crash`, `spin` and `wait` with the test at which the run is aborted.
 pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcome {
     let (word, names) = reply.split_once(' ').unwrap_or((reply, ""));
     let binary = &tests[batch.binary];
     let red = |name: &str, cause| Red {
         test: binary.test_ids().into_iter().find(|&test| binary[test].name.as_str() == name),
         kill: Kill { cause, ..kill(name) },
+        limit: [("spin", Limit::Steps), ("wait", Limit::Waiting)]
+            .into_iter()
+            .find(|it| it.0 == word)
+            .map(|it| it.1),
+        is_denied: word == "denied",
         is_certain: word == "spin",
     };
     match word {
-        "green" => RunOutcome::Green,
-        "red" => {
+        "green" | "files" => RunOutcome::Green,
+        "red" | "denied" => {
             RunOutcome::Red(names.split(' ').map(|it| red(it, KillCause::Assertion)).collect())
         }
         "stop" => RunOutcome::Aborted(red(names, KillCause::Assertion)),
@@ -114,6 +125,7 @@ impl TestRunner for Script<'_> {
             outcome: outcome(self.tests, batch, reply),
             cost: Cost { steps: number.into(), cpu: number.into(), ..Cost::default() },
             trace: Some(Trace { sites: vec![SiteId(number)] }),
+            leaves_files: reply == "files",
         })
     }
 }

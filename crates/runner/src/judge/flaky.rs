@@ -119,7 +119,7 @@ pub(crate) fn find_flaky(
 pub(crate) struct Reruns {
     pub(crate) always_red: Vec<Kill>,
     pub(crate) flaky: Vec<Kill>,
-    /// Of the dearest run, since a red one may have ended early.
+    /// Of the costliest run, since a red one may have ended early.
     pub(crate) cost: Cost,
 }
 

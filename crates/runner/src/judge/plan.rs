@@ -141,7 +141,7 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
 fn all_of(tests: &TestList, is_in_scope: impl Fn(&Binary) -> bool) -> Plan<'_> {
     let (mut order, mut last_runs, mut doctests) = (Order::default(), Vec::new(), Vec::new());
     for (id, binary) in tests.binaries().filter(|(_, binary)| is_in_scope(binary)) {
-        // They have yet to be compiled, which makes them the dearest of all.
+        // They have yet to be compiled, which makes them the slowest of all.
         if binary.is_doc {
             doctests.push(Batch::whole(id));
         } else if order.add(id, binary, &binary.test_ids()) > Some(1) {

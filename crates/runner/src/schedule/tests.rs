@@ -4,10 +4,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use redden_model::{EngineKind, MutantId, Span};
+use redden_model::EngineKind;
 
 use super::*;
-use crate::judge::fake::{self, POLICY, spell_verdict};
+use crate::engines::HandOver;
+use crate::judge::fake::{self, POLICY, mutant, spell_verdict};
 use crate::judge::{Baseline, Batch, Cost, Policy, RunOptions, RunResult, Scope, TestList};
 use crate::store::VerdictCache;
 
@@ -44,6 +45,7 @@ impl TestRunner for FakeRunner<'_> {
             outcome: fake::outcome(tests, batch, &reply),
             cost: Cost::default(),
             trace: None,
+            leaves_files: false,
         })
     }
 }
@@ -79,9 +81,13 @@ impl Engine for FakeEngine {
         self
     }
 
-    fn route(&self, mutant: &Mutant) -> Route<'_> {
-        let unless_killed = mutant.name.starts_with("read").then_some(HandOver::ReadByATest);
-        Route::Test { scope: Scope::All, unless_killed }
+    fn route(&self, _: &Mutant) -> Route<'_> {
+        Route::Test(Scope::All)
+    }
+
+    fn hand_over_after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
+        let is_blind = mutant.name.starts_with("read") && verdict.kills().is_empty();
+        is_blind.then_some(HandOver::ReadByATest)
     }
 
     fn activate<'w>(
@@ -112,12 +118,6 @@ impl FakeEngine {
     }
 }
 
-fn mutant(name: &str) -> Mutant {
-    let (mutator, file, function, original, replacement) = Default::default();
-    let (id, name, span) = (MutantId::from_parts([name]), name.into(), Span::new(0, 0));
-    Mutant { id, name, mutator, file, function, line: 1, column: 1, span, original, replacement }
-}
-
 fn verdicts(outcome: &Outcome) -> Vec<String> {
     outcome.judgements.iter().map(|it| spell_verdict(&it.verdict)).collect()
 }
@@ -142,6 +142,13 @@ fn a_flaky_killer_is_named_and_its_kills_go_to_a_steady_test_or_to_nobody() {
     let flaky = "inconclusive/flaky: `a` is flaky, and no other test kills it";
     assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b", flaky]);
     assert_eq!(Vec::from_iter(outcome.findings.iter().map(|it| &it.reference)), ["a"]);
+    let stored =
+        Vec::from_iter(engine.stored.lock().unwrap().iter().map(|it| spell_verdict(&it.1)));
+    assert_eq!(
+        stored,
+        [flaky, "killed-by-test/assertion by b"],
+        "a withdrawn kill is never stored"
+    );
 }
 
 #[test]

@@ -90,11 +90,11 @@ impl<'a> CommandEngine<'a> {
         file: &Utf8Path,
     ) -> Result<bool> {
         worker.copy.set_edits(self.project, &[(file, BROKEN.into())])?;
-        Ok(self.complaint(worker, &self.suite.command, self.test_limits)?.is_some())
+        Ok(self.failure_output(worker, &self.suite.command, self.test_limits)?.is_some())
     }
 
     /// The end of what a command prints, if it fails.
-    fn complaint(
+    fn failure_output(
         &self,
         worker: &mut CommandWorker<'a>,
         words: &[String],
@@ -112,14 +112,14 @@ impl<'a> CommandEngine<'a> {
         file: &Utf8Path,
     ) -> Result<Option<Verdict>> {
         if let Some(parser) = parser(self.suite, file)
-            && let Some(said) = self.complaint(worker, &parser, Limits::default())?
+            && let Some(said) = self.failure_output(worker, &parser, Limits::default())?
         {
             let line = said.lines().rfind(|line| line.to_lowercase().contains("error"));
             let message = line.unwrap_or(&said).trim().into();
             return Ok(Some(Verdict::Rejected { cause: RejectedCause::Syntax, message }));
         }
         let Some(check) = &self.suite.check else { return Ok(None) };
-        Ok(self.complaint(worker, check, self.check_limits)?.map(|said| {
+        Ok(self.failure_output(worker, check, self.check_limits)?.map(|said| {
             Verdict::KilledByCompiler {
                 cause: CompilerCause::Type,
                 code: String::new(),

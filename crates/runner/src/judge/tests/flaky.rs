@@ -32,26 +32,54 @@ fn list(seconds: f64) -> TestList {
 
 #[track_caller]
 fn check_killers(seconds: f64, killers: &str, script: &str) -> BTreeSet<TestName> {
-    let (tests, mut health) = (list(seconds), TestHealth::default());
+    check_killers_of(list(seconds), POLICY, 1, killers, script)
+}
+
+#[track_caller]
+fn check_killers_of(
+    tests: TestList,
+    policy: Policy,
+    workers: usize,
+    killers: &str,
+    script: &str,
+) -> BTreeSet<TestName> {
+    let mut health = TestHealth::default();
     health.mark_exclusive("y".into(), "");
     let mut script = Script::new(&tests, script);
-    let red = red_unmutated(&tests, &names(killers), &health, POLICY, &mut script).unwrap();
+    let red =
+        red_unmutated(&tests, &names(killers), &health, policy, workers, &mut script).unwrap();
     script.assert_done();
     red
 }
 
 #[test]
 fn each_killer_is_checked_in_the_smallest_batch_that_holds_it() {
-    assert_eq!(check_killers(9.0, "a c", "a c -> red c"), names("c"));
+    assert_eq!(check_killers(9.0, "a c", "a -> green\n c -> red c"), names("c"));
     assert_eq!(check_killers(9.0, "b x", "b -> green\n whole, alone -> red y"), names("y"));
     assert_eq!(check_killers(9.0, "unlisted", "command -> green"), names(""));
     assert_eq!(check_killers(9.0, "lib", "lib -> crash lib\n command -> green"), names("lib"));
 }
 
 #[test]
-fn quick_killers_are_checked_more_often() {
-    check_killers(0.03, "a b", &"a b -> green\n".repeat(3));
-    check_killers(0.0, "a", &"a -> green\n".repeat(8));
+fn the_workers_share_eight_runs_and_each_does_all_of_very_quick_killers() {
+    for (seconds, workers, runs) in [(0.1, 1, 8), (0.1, 3, 3), (0.02, 4, 5), (0.0, 4, 8)] {
+        check_killers_of(list(seconds), POLICY, workers, "a b", &"a b -> green\n".repeat(runs));
+    }
+}
+
+#[test]
+fn slow_killers_share_five_more_seconds_and_the_quickest_come_first() {
+    let mut tests = list(0.0);
+    tests.0[0].tests[0].cost.asleep = 2.0;
+    tests.0[0].tests[1].cost.asleep = 1.0;
+    let script = ["c -> green\n".repeat(4), "b -> green\n".repeat(4), "a -> green\n".repeat(2)];
+    check_killers_of(tests, POLICY, 2, "a b c", &script.concat());
+}
+
+#[test]
+fn the_policy_s_least_runs_are_made_whatever_they_cost() {
+    let policy = Policy { least_unmutated_runs: 3, ..POLICY };
+    check_killers_of(list(9.0), policy, 8, "a", &"a -> green\n".repeat(3));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use crate::judge::fake::POLICY;
 use crate::judge::*;
 
 const GIB: u64 = 1 << 30;
@@ -14,8 +15,8 @@ fn limits_grow_with_the_usual_cost() {
         wall: None,
         memory: Some(4 * GIB),
     };
-    assert_eq!(LimitRules::default().for_tests(USUAL), limits);
-    assert_eq!(LimitRules::default().for_tests(Cost::default()).memory, Some(GIB));
+    assert_eq!(POLICY.limits.for_tests(USUAL), limits);
+    assert_eq!(POLICY.limits.for_tests(Cost::default()).memory, Some(GIB));
     let of_build = Limits { spin: None, cpu: Some(35.0), asleep: Some(300.0), ..limits };
     assert_eq!(Limits::for_build(USUAL), of_build);
     assert_eq!(Limits::for_build(Cost::default()).memory, Some(3 * GIB));
@@ -23,7 +24,8 @@ fn limits_grow_with_the_usual_cost() {
 
 #[test]
 fn the_user_s_limits_replace_the_derived_ones() {
-    let rules = LimitRules { timeout: Some(Duration::from_secs(2)), memory: Some(5) };
+    let rules =
+        LimitRules { timeout: Some(Duration::from_secs(2)), memory: Some(5), time_factor: 1.0 };
     assert_eq!(
         rules.for_tests(USUAL),
         Limits { wall: Some(2.0), memory: Some(5), ..Limits::default() }
@@ -66,4 +68,33 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
     }
     let growing = Usage { is_growing: true, ..used(0, 3.1, 0.0) };
     assert_eq!(exceeded(&growing, &Limits { memory: None, ..limits }), Some(Limit::Cpu));
+}
+
+#[test]
+fn a_time_factor_stretches_every_limit_on_time() {
+    let rules = LimitRules { time_factor: 10.0, ..POLICY.limits };
+    let limits = rules.for_tests(USUAL);
+    assert_eq!(
+        (limits.spin, limits.cpu, limits.asleep),
+        (Some((1_000_070, 132.5)), Some(270.0), Some(553.0))
+    );
+    let rules = LimitRules { timeout: Some(Duration::from_secs(2)), ..rules };
+    assert_eq!(rules.for_tests(USUAL).wall, Some(20.0));
+    assert_eq!(rules.describe(Limit::Cpu).unwrap(), "20 s on the clock");
+}
+
+#[test]
+fn a_limit_on_time_is_described_by_its_multiple_of_the_baseline() {
+    let rules = LimitRules { time_factor: 10.0, ..POLICY.limits };
+    let working = "40 times its processor time in the baseline plus 12.5 s \
+                   (if it takes few steps, 80 times its time in the baseline plus 30 s)";
+    for (limit, text) in [
+        (Limit::Steps, Some(working)),
+        (Limit::Cpu, Some(working)),
+        (Limit::Waiting, Some("50 times its wait in the baseline plus 50 s")),
+        (Limit::Memory, None),
+        (Limit::Deadlock, None),
+    ] {
+        assert_eq!(rules.describe(limit).as_deref(), text);
+    }
 }

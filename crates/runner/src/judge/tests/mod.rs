@@ -3,4 +3,5 @@
 mod flaky;
 mod limits;
 mod plan;
+mod together;
 mod verdict;

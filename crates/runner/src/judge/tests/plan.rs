@@ -42,7 +42,7 @@ fn batches(plan: &Plan<'_>) -> String {
 }
 
 fn at_site(baseline: &Baseline, infection: Infection) -> Plan<'_> {
-    plan(baseline, Scope::Site { site: SITE, infection })
+    plan(baseline, Scope::Site { site: SITE, own_site: SITE, infection })
 }
 
 /// The batches, and whether slow tests were left out, if these tests of `lib` reach the site.
@@ -74,7 +74,7 @@ fn reach_and_infection_choose_the_tests_and_the_cause() {
 }
 
 #[test]
-fn cheap_tests_come_first_and_dear_ones_run_by_themselves() {
+fn cheap_tests_come_first_and_costly_ones_run_by_themselves() {
     // A tier starts at 2,048 times a power of 8, less the 3,000 steps of starting a test.
     assert_eq!(planned(&[13_384, 13_383, 0], "a b c", false).0, "b c, a; lib");
     assert_eq!(planned(&[1_045_575, 1_045_575], "a b", true).0, "a b; ");
@@ -82,7 +82,7 @@ fn cheap_tests_come_first_and_dear_ones_run_by_themselves() {
 }
 
 #[test]
-fn a_test_of_over_half_a_second_is_dear_whatever_its_steps() {
+fn a_test_of_over_half_a_second_is_costly_whatever_its_steps() {
     let order = |seconds, steps| {
         let mut lib = lib(&[0, steps]);
         lib.tests[0].cost.asleep = seconds;
@@ -142,7 +142,7 @@ fn a_binary_s_tests_are_all_named_only_if_none_of_them_reaches_alone() {
         let names = baseline(vec![lib(&[0, 0])], reaching, false).reached_by(scope);
         Vec::from_iter(names.iter().map(|name| name.as_str())).join(" ")
     };
-    let scope = Scope::Site { site: SITE, infection: COMPARISON };
+    let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON };
     assert_eq!(reached_by(&[("lib", 0), ("b", UNINFECTED)], scope), "b");
     assert_eq!(reached_by(&[("lib", 0)], scope), "a b");
     assert_eq!(reached_by(&[("lib", 0)], Scope::All), "");
@@ -157,4 +157,21 @@ fn a_batch_costs_what_its_tests_do_only_if_they_can_be_picked() {
         [two(0), two(1), Batch::whole(BinaryId(0))].map(|it| tests.cost(&it).steps),
         [5, 9, 9]
     );
+}
+
+#[test]
+fn tests_run_for_a_wide_switch_whose_edited_code_is_unreached() {
+    let baseline = baseline(vec![lib(&[0, 0])], &[("a", 0)], false);
+    let scope = Scope::Site { site: SITE, own_site: SiteId(8), infection: Infection::Unmeasured };
+    let plan = plan(&baseline, scope);
+    assert_eq!((&*batches(&plan), plan.survival.words().1), ("a; lib", "unreached"));
+}
+
+#[test]
+fn a_mutant_may_affect_all_tests_that_cannot_be_parted_from_one_that_reaches_it() {
+    let whole = |name, tests| Binary { is_divisible: false, ..binary(name, tests) };
+    let binaries = vec![lib(&[0, 0]), whole("near", "m n"), whole("far", "y z")];
+    let baseline = baseline(binaries, &[("a", 0), ("m", 0)], false);
+    let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON };
+    assert_eq!(Vec::from_iter(baseline.may_be_affected(scope)), ["a", "m", "n"].map(From::from));
 }

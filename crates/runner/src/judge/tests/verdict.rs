@@ -252,10 +252,19 @@ fn tests_that_cannot_be_parted_run_with_the_flaky_one_whose_red_is_ignored() {
     let play = |reply: &str, verdict| {
         setup.check(&format!("a b c -> {reply}\n z -> green\n lib -> green"), verdict);
     };
-    play("green", "survived/unnoticed");
+    play("green", "inconclusive/flaky: `b` is flaky, and no other test kills it");
     play("red b", "inconclusive/flaky: `b` is flaky, and no other test kills it");
     play("crash b", "inconclusive/flaky: `b` is flaky, and no other test kills it");
     setup.check("a b c -> red c\n a b c -> red c", "killed-by-test/assertion by c");
+}
+
+#[test]
+fn a_command_s_flaky_test_casts_doubt_only_when_it_is_red() {
+    let mut setup = Setup::new().flaky("b");
+    (setup.tests.0[0].is_divisible, setup.tests.0[0].has_unlisted_tests) = (false, true);
+    setup.check("a b c -> green\n z -> green\n lib -> green", "survived/unnoticed");
+    let flaky = "inconclusive/flaky: `b` is flaky, and no other test kills it";
+    setup.check("a b c -> red b\n z -> green\n lib -> green", flaky);
 }
 
 #[test]
@@ -289,4 +298,36 @@ fn a_red_is_confirmed_alone_if_the_policy_or_its_test_asks_for_that() {
          a b c, alone -> red unlisted",
         "killed-by-test/assertion by unlisted",
     );
+}
+
+#[test]
+fn a_hang_s_evidence_has_its_limit() {
+    let (decision, _) = Setup::new().play("a b c, to first red -> wait b\n b, alone -> wait b");
+    let expected = "; the limit is 5 times its wait in the baseline plus 5 s";
+    assert_eq!(decision.verdict.kills()[0].message, expected);
+}
+
+#[test]
+fn a_red_that_confinement_may_have_caused_is_no_kill() {
+    Setup::new().check(
+        &format!("a b c, to first red -> denied b{REST_IS_GREEN}"),
+        "inconclusive/wrong-reason: `b` failed with an error that confinement may have caused; \
+         name the path under `writable`, or pass --no-confine: ",
+    );
+}
+
+#[test]
+fn files_that_a_mutant_leaves_are_shown_to_every_binary_in_order() {
+    let in_order = |z| format!("\nlib, alone -> green\n other, alone -> {z}");
+    let play = |replies: &[&str], verdict| {
+        let last: String = replies.iter().map(|it| in_order(it.to_string())).collect();
+        Setup::new().check(&format!("a b c, to first red -> files{REST_IS_GREEN}{last}"), verdict)
+    };
+    assert!(play(&["green"], "survived/unnoticed").ran_all_binaries);
+    assert!(play(&["red z", "red y z"], "killed-by-test/assertion by z").suspects.is_empty());
+    let flaky = "inconclusive/flaky: `z` was red once with the mutant, and then green";
+    assert_eq!(Vec::from_iter(play(&["red z", "red y"], flaky).suspects), ["z".into()]);
+    let killed = Setup::new()
+        .check("a b c, to first red -> files\n z -> spin z", "killed-by-test/hang by z");
+    assert!(!killed.ran_all_binaries);
 }

@@ -42,7 +42,7 @@ pub(super) struct LaunchState<'a> {
     is_output_closed: bool,
     is_abandoned: bool,
     /// Its size and processor time at the last leap in memory.
-    last_leap: (u64, f64),
+    last_growth: (u64, f64),
     stalled_at: Option<u64>,
 }
 
@@ -59,7 +59,7 @@ impl<'a> LaunchState<'a> {
             exited_at: None,
             is_output_closed: false,
             is_abandoned: false,
-            last_leap: (0, 0.0),
+            last_growth: (0, 0.0),
             stalled_at: None,
         }
     }
@@ -100,8 +100,8 @@ impl<'a> LaunchState<'a> {
         if sample.is_asleep {
             cost.asleep += self.interval.as_secs_f64();
         }
-        if sample.largest > self.last_leap.0 + FAST_GROWTH {
-            self.last_leap = (sample.largest, sample.cpu_seconds);
+        if sample.largest > self.last_growth.0 + FAST_GROWTH {
+            self.last_growth = (sample.largest, sample.cpu_seconds);
         }
         let stalled_before = std::mem::replace(&mut self.stalled_at, sample.stalled_at);
         Usage {
@@ -109,7 +109,7 @@ impl<'a> LaunchState<'a> {
             wall: now.as_secs_f64(),
             largest: sample.largest,
             total: sample.total,
-            is_growing: sample.cpu_seconds < self.last_leap.1 + 1.0,
+            is_growing: sample.cpu_seconds < self.last_growth.1 + 1.0,
             is_deadlocked: stalled_before.is_some() && stalled_before == sample.stalled_at,
         }
     }
