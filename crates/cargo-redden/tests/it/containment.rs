@@ -187,7 +187,7 @@ fn a_mutant_that_runs_while_building_is_confined_unless_the_build_needs_the_room
     };
     script(&format!("if junk::is_junk(2) {{ std::fs::remove_file({precious:?}).unwrap() }}"))
         .exits(5);
-    assert_eq!(project.verdict("== with !="), "killed-by-compiler/other");
+    assert_eq!(project.verdict("== with !="), "inconclusive/wrong-reason");
     assert_eq!(project.read("../precious"), "mine");
     script(&format!("std::fs::write({log:?}, \"\").unwrap()"))
         .exits(2)

@@ -53,6 +53,7 @@ fn the_default_round_overturns_a_wrong_verdict_of_each_direction() {
     project.write("src/lib.rs", &format!("{PLANTED}pub fn added() {{}}"));
     project.redden("--mutators boundary --recheck 0").exits(2);
     assert_eq!(verdicts(&project), [killed, survived, killed, survived]);
+    project.redden(&format!("replay {}", project.entry("in framed").mutant.id)).exits(2);
 }
 
 #[test]
@@ -90,5 +91,10 @@ fn a_recheck_that_is_no_number_is_refused() {
     let remedy = "write a number of rounds, 0 for none, or `all`";
     let project = Project::with_lib(ADULT);
     project.redden("--recheck some").exits(1).says(remedy);
-    project.write("redden.toml", "recheck = 'some'").redden("").exits(1).says("redden.toml").says(remedy);
+    project
+        .write("redden.toml", "recheck = 'some'")
+        .redden("")
+        .exits(1)
+        .says("redden.toml")
+        .says(remedy);
 }

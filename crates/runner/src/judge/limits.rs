@@ -74,7 +74,7 @@ impl LimitRules {
         Some(match (limit, self.wall()) {
             (Limit::Memory | Limit::Deadlock, _) => return None,
             (_, Some(wall)) => format!("{wall} s on the clock"),
-            (Limit::Waiting, None) => spell(WAITING, "wait"),
+            (Limit::Waiting, None) => spell(WAITING, "wait") + ", plus its processor time there",
             // Which of the two it comes to first can depend on the machine.
             (Limit::Steps | Limit::Cpu, None) => {
                 format!(

@@ -126,7 +126,7 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
     match (scope, &baseline.reach) {
         (Scope::Site { site, own_site, infection }, Some(reach)) => {
             let mut plan = by_reach(tests, reach, site, infection);
-            if reach.units(own_site).is_empty() {
+            if own_site != site && reach.units(own_site).is_empty() {
                 plan.survival = Verdict::survived(SurvivalCause::Unreached);
             }
             plan

@@ -73,7 +73,7 @@ impl Cargo<'_> {
         }
     }
 
-    /// A recorded launch, made ready to be run. What the user has set stays.
+    /// A recorded launch, made ready to be run.
     pub(crate) fn for_tests(&self, mut launch: Launch) -> Launch {
         self.shim_settings().set_on(&mut launch);
         // Which test printed what can be read only from captured output.

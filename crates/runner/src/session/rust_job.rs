@@ -31,8 +31,6 @@ pub(super) struct RustJob<'a> {
     cargo: Cargo<'a>,
     policy: Policy,
     recheck: Recheck,
-    /// Of the options and the environment.
-    conditions: String,
     /// Of all that a verdict can depend on: first less the Rust sources, and then with them.
     all_but_sources: String,
     all_inputs: String,
@@ -70,25 +68,24 @@ impl<'a> RustJob<'a> {
             .timed(Phase::Copy, || WorkCopy::open(project, copy_folder(&name), &keep))?;
         copy.seed(&cache_dir.folder.join(&name).join("target"), project)?;
         let observed = ObservedInputs::open(&cache_dir.folder, &project.origin)?;
-        let conditions = conditions(project, options, asked);
         let all_but_sources = digest([
-            &conditions,
+            &conditions(project, options, asked),
             copy.mirror.data_digest(),
             observed.generation(),
             &toolchain.identity(),
-            &format!("{:?}", cargo.packages),
+            &format!("{:?}", cargo.packages.built),
         ]);
         let sources =
             project.sources.iter().flat_map(|(file, source)| [file.as_str(), &source.text]);
+        let tested = format!("{:?}", cargo.packages.tested);
         Ok(Self {
-            all_inputs: digest(sources.chain([&*all_but_sources])),
+            all_inputs: digest(sources.chain([&*all_but_sources, &tested])),
             policy: policy_of(options, asked.time_factor),
             recheck: asked.recheck,
             woven_copy: is_woven.then_some(copy),
             job,
             facilities,
             cargo,
-            conditions,
             all_but_sources,
             observed,
         })
@@ -204,8 +201,7 @@ impl<'a> RustJob<'a> {
     }
 
     fn overturned(&self) -> Result<Overturned> {
-        let folder = self.facilities.cache_dir.folder.join("overturned");
-        Overturned::open(&folder, &self.conditions, self.job.options.fresh)
+        Overturned::open(&self.facilities.cache_dir.folder.join("overturned"))
     }
 
     fn start_woven<'w>(

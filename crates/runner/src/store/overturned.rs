@@ -1,4 +1,5 @@
-//! The mutants whose woven verdict a recheck has overturned. They go to the plain engine from then on.
+//! The mutants whose woven verdict a recheck has overturned. They go to the plain engine for as
+//! long as the cache is kept.
 
 use camino::Utf8Path;
 use redden_model::Mutant;
@@ -9,9 +10,9 @@ use crate::error::Result;
 pub(crate) struct Overturned(Journal<()>);
 
 impl Overturned {
-    /// `conditions` is a digest of the options and of redden's version.
-    pub(crate) fn open(folder: &Utf8Path, conditions: &str, is_fresh: bool) -> Result<Self> {
-        Ok(Self(Journal::open(folder, conditions, is_fresh)?))
+    /// One list serves all commands and options, since the same fault would touch them all.
+    pub(crate) fn open(folder: &Utf8Path) -> Result<Self> {
+        Ok(Self(Journal::open(folder, "mutants", false)?))
     }
 
     pub(crate) fn holds(&self, mutant: &Mutant) -> bool {

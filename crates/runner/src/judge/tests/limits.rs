@@ -91,7 +91,10 @@ fn a_limit_on_time_is_described_by_its_multiple_of_the_baseline() {
     for (limit, text) in [
         (Limit::Steps, Some(working)),
         (Limit::Cpu, Some(working)),
-        (Limit::Waiting, Some("50 times its wait in the baseline plus 50 s")),
+        (
+            Limit::Waiting,
+            Some("50 times its wait in the baseline plus 50 s, plus its processor time there"),
+        ),
         (Limit::Memory, None),
         (Limit::Deadlock, None),
     ] {
