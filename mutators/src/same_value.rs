@@ -169,7 +169,7 @@ impl Reader<'_> {
         let arguments = Vec::from_iter(&call.args);
         let starts_empty = STARTS_EMPTY.contains(&&*owner);
         match (&*owner, &*name, &arguments[..]) {
-            (_, "default", []) | ("" | "iter", "empty", []) => Some(Known::Default),
+            (_, "default", []) | ("iter", "empty", []) => Some(Known::Default),
             (_, "new", []) if starts_empty => Some(Known::Default),
             (_, "with_capacity", [size]) if starts_empty && shape::is_plain(size) => {
                 Some(Known::Default)

@@ -8,6 +8,11 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Pat, Type};
 
 use crate::shape::{is_comparison, is_primitive, is_signed_literal};
+use crate::words::tokens;
+
+/// How the names of the standard library's usual statement macros start.
+const DECLARE_NOTHING: [&str; 7] =
+    ["assert", "debug_assert", "eprint", "panic", "print", "unreachable", "write"];
 
 #[derive(Default)]
 pub(crate) struct Variables {
@@ -41,9 +46,17 @@ impl Variables {
     ) -> (Self, Vec<Origin<'ast>>) {
         let mut collector = Collector::default();
         visit(&mut collector);
-        collector.declared.sort_by_key(|(_, scope, _)| scope.start);
+        let sure = collector.declared.into_iter().map(|(name, scope, it)| (name, scope, Some(it)));
+        let possible =
+            collector.given_to_macros.into_iter().map(|(name, scope)| (name, scope, None));
+        let mut declared = Vec::from_iter(sure.chain(possible));
+        declared.sort_by_key(|(_, scope, _)| scope.start);
         let (mut variables, mut origins) = (Self::default(), Vec::new());
-        for (name, scope, origin) in collector.declared {
+        for (name, scope, origin) in declared {
+            if origin.is_none() && variables.find(&name, scope.start).is_some() {
+                continue;
+            }
+            let origin = origin.unwrap_or(Origin::Unknown);
             let has_no_destructor = match &origin {
                 Origin::Written(written) => {
                     matches!(written, Type::Reference(_)) || is_primitive(written)
@@ -104,6 +117,8 @@ impl Variables {
 #[derive(Default)]
 pub(crate) struct Collector<'ast> {
     declared: Vec<(String, Span, Origin<'ast>)>,
+    /// A macro in the place of a statement may declare any name that it is given.
+    given_to_macros: Vec<(String, Span)>,
     /// Where the names that a `let` binds here go out of scope.
     scope_end: usize,
     /// The receiver and the other arguments of the method whose argument is being visited.
@@ -171,6 +186,27 @@ impl<'ast> Visit<'ast> for Collector<'ast> {
         let origin = local.init.as_ref().map_or(Origin::Unknown, |init| Origin::Value(&init.expr));
         self.declare(&local.pat, scope, origin);
         visit::visit_local(self, local);
+    }
+
+    fn visit_stmt_macro(&mut self, statement: &'ast syn::StmtMacro) {
+        let name = statement.mac.path.segments.last().map(|it| it.ident.to_string());
+        if name.is_some_and(|name| DECLARE_NOTHING.iter().any(|it| name.starts_with(it))) {
+            return;
+        }
+        let scope = self.rest_of_scope(statement.mac.delimiter.span().close().byte_range().end);
+        let flat = tokens(statement.mac.tokens.clone());
+        for (at, token) in flat.iter().enumerate() {
+            let is_member = at > 0 && flat[at - 1].text == ".";
+            let is_called =
+                flat.get(at + 1).is_some_and(|next| next.text == "(" || next.text == "!");
+            if token.text.starts_with(|first: char| first.is_lowercase() || first == '_')
+                && !is_member
+                && !is_called
+                && syn::parse_str::<syn::Ident>(&token.text).is_ok()
+            {
+                self.given_to_macros.push((token.text.clone(), scope));
+            }
+        }
     }
 
     fn visit_expr_let(&mut self, binding: &'ast syn::ExprLet) {

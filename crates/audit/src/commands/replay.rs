@@ -1,6 +1,6 @@
 //! Finds one mutant by its id, and judges it again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::{Entry, Mutant, Report, Summary, Verdict};
 use redden_mutators::Candidate;
@@ -92,7 +92,20 @@ pub(crate) fn judge_again(
         let Mutant { file, span, id, .. } = &candidate.mutant;
         candidates.insert((file.clone(), *span, id.clone()), candidate);
     }
-    audit.judge(candidates.into_values().collect(), Detail::Reach)
+    audit.with_session_options(
+        |options| options.packages.extend(packages_of_last_run(audit, last)),
+        || audit.judge(candidates.into_values().collect(), Detail::Reach),
+    )
+}
+
+/// Unless the user names packages again, the tests of all that the last run covered count.
+fn packages_of_last_run(audit: &Audit<'_>, last: Option<&Report>) -> BTreeSet<String> {
+    let Some(last) = last.filter(|_| audit.settings.packages.is_empty()) else {
+        return BTreeSet::new();
+    };
+    let files = last.sources.keys().chain(last.tests.iter().map(|test| &test.target));
+    let sources = files.filter_map(|file| audit.project.sources.get(file));
+    sources.map(|source| source.package.clone()).collect()
 }
 
 /// The mutant as it is in today's sources, where it may have moved.

@@ -36,6 +36,8 @@ fn the_default_round_overturns_a_wrong_verdict_of_each_direction() {
     project.redden("--mutators boundary --recheck 0").exits(2);
     assert_eq!(verdicts(&project), [survived, killed, killed, survived], "the plant has failed");
     assert_eq!(rechecked(&project), [0; 3]);
+    let replay = format!("replay {}", project.entry("in framed").mutant.id);
+    project.redden(&replay).exits(0);
 
     project
         .redden("--mutators boundary --fresh")
@@ -50,10 +52,10 @@ fn the_default_round_overturns_a_wrong_verdict_of_each_direction() {
     assert_eq!(project.findings(), expected);
 
     // The wrong verdicts are in the cache, and must not come back from there.
+    project.redden(&replay).exits(2);
     project.write("src/lib.rs", &format!("{PLANTED}pub fn added() {{}}"));
     project.redden("--mutators boundary --recheck 0").exits(2);
     assert_eq!(verdicts(&project), [killed, survived, killed, survived]);
-    project.redden(&format!("replay {}", project.entry("in framed").mutant.id)).exits(2);
 }
 
 #[test]

@@ -14,6 +14,8 @@ use crate::store::Overturned;
 pub(crate) enum HandOver {
     /// No switch fits it, for a reason in the code's syntax, which `redden_weave` finds.
     NoSwitch(Obstacle),
+    /// It is in a function, and yet in no code that weaving looks into.
+    NotInPlainCode,
     RunsWhileBuilding,
     IncludedAsText,
     /// Woven code ran where it could see no switch and record nothing.
@@ -34,6 +36,9 @@ impl fmt::Display for HandOver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoSwitch(obstacle) => obstacle.fmt(f),
+            Self::NotInPlainCode => {
+                f.write_str("its function is given to a macro, or it is in a constant or a type")
+            }
             Self::RunsWhileBuilding => f.write_str("its code runs while building"),
             Self::IncludedAsText => f.write_str("its file is included as text"),
             Self::Unattached => f.write_str("tests run where redden's switches cannot reach them"),
@@ -55,7 +60,8 @@ pub(crate) struct HandOverRules<'a> {
     pub(super) is_any_test_unattached: bool,
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) read_files: BTreeSet<Utf8PathBuf>,
-    pub(super) has_compile_fail_tests: bool,
+    /// Only where there are tests of what must not compile.
+    pub(super) compile_time_checks: Option<BTreeSet<&'a str>>,
 }
 
 impl HandOverRules<'_> {
@@ -65,11 +71,15 @@ impl HandOverRules<'_> {
         mutant: &Mutant,
         placement: Option<&Placement>,
     ) -> Option<HandOver> {
+        let source = &self.project.sources[&mutant.file];
         match placement {
-            None if self.project.sources[&mutant.file].runs_at_build_time => {
-                Some(HandOver::RunsWhileBuilding)
-            }
+            None if source.runs_at_build_time => Some(HandOver::RunsWhileBuilding),
             None => Some(HandOver::IncludedAsText),
+            Some(Placement::Plain(Obstacle::OutsideFunction))
+                if source.outline.function_at(mutant.span).is_some() =>
+            {
+                Some(HandOver::NotInPlainCode)
+            }
             Some(Placement::Plain(obstacle)) => Some(HandOver::NoSwitch(*obstacle)),
             Some(_) if self.overturned.holds(mutant) => Some(HandOver::Overturned),
             Some(Placement::Switch(_)) if self.is_any_test_unattached => Some(HandOver::Unattached),
@@ -94,8 +104,9 @@ impl HandOverRules<'_> {
             Some(HandOver::RedWhenWoven(test.clone()))
         } else if self.read_files.contains(&mutant.file) {
             Some(HandOver::ReadByATest)
-        } else if self.has_compile_fail_tests
-            && is_in_const_fn(&self.project.sources[&mutant.file], mutant)
+        } else if let Some(checks) = &self.compile_time_checks
+            && (is_in_const_fn(&self.project.sources[&mutant.file], mutant)
+                || checks.iter().any(|check| mutant.original.contains(check)))
         {
             Some(HandOver::MayBeEvaluatedByATest)
         } else {

@@ -1,7 +1,7 @@
 //! Notices build outputs that were cut short after cargo made them, as by a cache that was restored
 //! in part. Cargo goes by dates, and would take them as they are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -15,10 +15,16 @@ fn recorded(target: &Utf8Path) -> BTreeMap<Utf8PathBuf, u64> {
         .unwrap_or_default()
 }
 
+/// Takes in whole folders, since cargo names only the last of the links to a binary.
 pub(super) fn record(target: &Utf8Path, artifacts: &[Artifact]) -> io::Result<()> {
     let mut sizes = recorded(target);
-    for file in artifacts.iter().flat_map(|artifact| &artifact.filenames) {
-        if let (Ok(name), Ok(found)) = (file.strip_prefix(target), file.metadata()) {
+    let files = artifacts.iter().flat_map(|artifact| &artifact.filenames);
+    let folders = BTreeSet::from_iter(files.filter_map(|file| file.parent()));
+    for entry in folders.into_iter().flat_map(Utf8Path::read_dir_utf8).flatten().flatten() {
+        // Cargo does not make a list of dependencies again when it is missing.
+        if let (Ok(name), Ok(found)) = (entry.path().strip_prefix(target), entry.metadata())
+            && name.extension() != Some("d")
+        {
             sizes.insert(name.to_owned(), found.len());
         }
     }

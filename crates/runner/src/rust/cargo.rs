@@ -40,6 +40,8 @@ pub(crate) type BuildResult = std::result::Result<Build, Failure>;
 
 pub(crate) struct Build {
     pub(crate) artifacts: Vec<Artifact>,
+    /// The `OUT_DIR` of each build script.
+    pub(crate) script_folders: Vec<Utf8PathBuf>,
     /// Of each test binary and each run of rustdoc, in cargo's order, less the user's runner.
     pub(crate) launches: Vec<Launch>,
     pub(crate) cost: Cost,
@@ -127,9 +129,11 @@ impl Cargo<'_> {
             .set_on(&mut launch);
         let ended = launcher.run(&launch, limits, &Reading::All)?;
         let (mut artifacts, mut errors, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+        let mut script_folders = Vec::new();
         for message in Message::parse_stream(ended.output.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => script_folders.push(script.out_dir),
                 Message::CompilerMessage(said) if is_error(&said.message) => {
                     errors.push(diagnostic(&said.message, copy.mirror.root()));
                     shown.extend(said.message.rendered.filter(|text| !shown.contains(text)));
@@ -146,7 +150,12 @@ impl Cargo<'_> {
                 self.toolchain.choose_runner(|| test_cfgs(copy, &artifacts))?;
                 copy.link_target(self.project)?;
                 let launches = shim::recorded(&records)?.into_iter().map(|it| self.for_tests(it));
-                Ok(Ok(Build { artifacts, launches: launches.collect(), cost: ended.cost }))
+                Ok(Ok(Build {
+                    artifacts,
+                    script_folders,
+                    launches: launches.collect(),
+                    cost: ended.cost,
+                }))
             }
             End::Unstarted(why) => {
                 Err(Error::Setup(format!("{why}\nInstall Rust, and put cargo on the PATH.")))

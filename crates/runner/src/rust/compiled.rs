@@ -31,9 +31,14 @@ impl Compiled {
     pub(crate) fn of(build: &Build, copy: &WorkCopy, project: &Project) -> Result<Self> {
         let (root, records) = (copy.mirror.root(), Compilation::load_all(&copy.compilations()));
         let (mut compiled, mut answers) = (Self::default(), HashMap::new());
-        for artifact in build.artifacts.iter().filter(|it| it.package_id.repr.starts_with("path+"))
-        {
-            compiled.inputs.paths.extend(artifact.manifest_path.parent().map(Utf8Path::to_owned));
+        for folder in &build.script_folders {
+            add_script_inputs(folder, &mut compiled.inputs);
+        }
+        for artifact in &build.artifacts {
+            // The files of any other package cannot change.
+            let is_local = artifact.package_id.repr.starts_with("path+");
+            let folder = artifact.manifest_path.parent().filter(|_| is_local);
+            compiled.inputs.paths.extend(folder.map(Utf8Path::to_owned));
             let root_file = in_project(root, &artifact.target.src_path);
             let is_audited = project.sources.contains_key(&root_file);
             let Some(compilation) = records.iter().find(|it| it.made(artifact)) else {
@@ -55,7 +60,7 @@ impl Compiled {
                 compiled.units.entry(root_file).or_default().push(Unit { cfgs, files });
             }
             let read = read.unwrap_or_default();
-            compiled.inputs.paths.extend(read.files);
+            compiled.inputs.paths.extend(read.files.into_iter().filter(|_| is_local));
             compiled.inputs.variables.extend(read.variables);
         }
         Ok(compiled)
@@ -76,6 +81,24 @@ impl Compiled {
                 && unit.files.as_ref().is_none_or(|files| files.contains(&mutant.file))
         });
         (!is_built).then(|| Verdict::untried(UntriedCause::NotBuilt, why))
+    }
+}
+
+/// What a build script has told cargo that it reads. Cargo keeps that beside the script's `OUT_DIR`,
+/// under the first name in its old layout and the second in its new one.
+fn add_script_inputs(out_dir: &Utf8Path, inputs: &mut Inputs) {
+    let kept = ["output", "run/stdout"].map(|name| std::fs::read(out_dir.with_file_name(name)));
+    let printed = Vec::from_iter(kept.into_iter().flatten().flatten());
+    for line in String::from_utf8_lossy(&printed).lines() {
+        let said = line.trim().strip_prefix("cargo:").map(|it| it.trim_start_matches(':'));
+        match said.and_then(|it| it.split_once('=')) {
+            Some(("rerun-if-env-changed", name)) => _ = inputs.variables.insert(name.into()),
+            // A relative path is in the script's own package.
+            Some(("rerun-if-changed", path)) if Utf8Path::new(path).is_absolute() => {
+                inputs.paths.insert(path.into());
+            }
+            _ => {}
+        }
     }
 }
 

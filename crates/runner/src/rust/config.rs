@@ -5,6 +5,9 @@ use toml_edit::{DocumentMut, Item, Value};
 
 /// What `cargo config get --show-origin` writes after a value that a flag has set.
 const FROM_FLAG: &str = "--config cli option";
+/// Opens the end of the listing, which is no TOML where a value has several lines. `get` reads the
+/// variables for itself.
+const VARIABLES: &str = "# The following environment variables";
 
 pub(super) struct Config {
     listing: DocumentMut,
@@ -22,8 +25,7 @@ pub(super) struct Setting {
 
 impl Config {
     pub(super) fn parse(listing: &str, folder: &Utf8Path) -> Result<Self, toml_edit::TomlError> {
-        // The comments at its end are of variables, which `get` reads for itself.
-        let values = listing.lines().filter(|line| !line.starts_with('#'));
+        let values = listing.lines().take_while(|line| !line.starts_with(VARIABLES));
         Ok(Self { listing: Vec::from_iter(values).join("\n").parse()?, folder: folder.to_owned() })
     }
 
@@ -111,7 +113,11 @@ target."cfg(unix)".runner = [
 ]
 target.board.runner = "bin/flash --now" # --config cli option
 target.host.runner = "sudo -E" # /a/.cargo/config.toml
+env.BANNER = """
+# Title""" # /a/.cargo/config.toml
 # The following environment variables may affect the loaded values.
+# CARGO_PKG_DESCRIPTION='A tool.
+Two lines.'
 "#;
 
     #[test]
@@ -122,6 +128,7 @@ target.host.runner = "sudo -E" # /a/.cargo/config.toml
         assert_eq!(runner("board").unwrap(), ["/start/bin/flash", "--now"]);
         assert_eq!(runner("host").unwrap(), ["sudo", "-E"]);
         assert_eq!(runner("other"), None);
+        assert_eq!(config.get(&["env", "BANNER"]).unwrap().words, ["# Title"]);
         assert_eq!(config.tool("linter").unwrap(), "/a b/tools/my lint");
         assert_eq!(Vec::from_iter(config.targets()), ["cfg(unix)", "board", "host"]);
     }

@@ -1,5 +1,7 @@
 //! Every guess that the runner makes from source text. Each one that holds is logged.
 
+use std::collections::BTreeSet;
+
 use camino::Utf8Path;
 use redden_project::{Project, Source};
 use tracing::debug;
@@ -78,6 +80,23 @@ fn names_backtraces(text: &str) -> bool {
     ["\"RUST_BACKTRACE\"", "stack backtrace"].iter().any(|sign| text.contains(sign))
 }
 
+/// The texts by which code asks for a check while compiling: an inline `const`, and the name of
+/// each constant that can panic. In a generic function only some callers fail it.
+pub(crate) fn compile_time_checks(project: &Project) -> BTreeSet<&str> {
+    let named = project.sources.values().flat_map(|source| checking_constants(&source.text));
+    let checks = BTreeSet::from_iter(named.chain(["const {"]));
+    debug!(?checks, "guess: an edit that drops one of these may let a compile-fail test compile");
+    checks
+}
+
+fn checking_constants(text: &str) -> impl Iterator<Item = &str> {
+    text.split("const ").skip(1).filter_map(|rest| {
+        let (name, value) = rest.split(';').next()?.split_once(':')?;
+        let is_name = name.len() > 1 && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        (is_name && ["assert", "panic!"].iter().any(|it| value.contains(it))).then_some(name)
+    })
+}
+
 pub(crate) fn reads_variable(project: &Project, name: &str) -> bool {
     let quoted = format!("\"{name}\"");
     guess(project, &format!("the code reads the variable {name:?}"), |text| text.contains(&quoted))
@@ -137,6 +156,14 @@ mod tests {
             "// Set RUST_BACKTRACE=1.",
         ];
         assert_eq!(texts.map(names_backtraces), [true, true, false]);
+    }
+
+    #[test]
+    fn only_a_named_constant_that_can_panic_is_a_check() {
+        let text =
+            "const FITS: () = { assert!(N > 0); }; const MOST: u8 = 1; const _: () = panic!();
+            const fn f(n: u8) { assert!(n > 0); }";
+        assert_eq!(Vec::from_iter(checking_constants(text)), ["FITS"]);
     }
 
     #[test]

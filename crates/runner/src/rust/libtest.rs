@@ -3,6 +3,21 @@
 /// Ends the line of a red test.
 pub(crate) const FAILED: &str = " ... FAILED\n";
 
+/// The arguments of a test binary or of rustdoc, less those that would leave the tests' names out.
+pub(crate) fn without_terse_output(args: Vec<String>) -> Vec<String> {
+    let mut kept = Vec::<String>::new();
+    for arg in args {
+        if ["-q", "--quiet", "--format=terse"].contains(&&*arg) {
+            kept.pop_if(|last| last == "--test-args");
+        } else if arg == "terse" && kept.iter().rev().take(2).any(|it| it == "--format") {
+            kept.push("pretty".into());
+        } else {
+            kept.push(arg);
+        }
+    }
+    kept
+}
+
 /// One test's line: its name, and what follows the dots.
 fn progress(line: &str) -> Option<(&str, &str)> {
     let (name, result) = line.strip_prefix("test ")?.split_once(" ... ")?;
@@ -99,6 +114,19 @@ mod tests {
         assert_eq!((failures[1].0, panics(failures[1].1)), ("c", vec![panic]));
         assert_eq!(Vec::from_iter(with_result(RED, "FAILED")), ["b", "c"]);
         assert!(is_finished(RED));
+    }
+
+    #[test]
+    fn terse_output_is_never_asked_for() {
+        for (given, left) in [
+            ("-q terse", "terse"),
+            ("--test-args --quiet --test-args a", "--test-args a"),
+            ("--format terse --format=terse", "--format pretty"),
+            ("--test-args --format --test-args terse", "--test-args --format --test-args pretty"),
+        ] {
+            let args = given.split(' ').map(String::from).collect();
+            assert_eq!(without_terse_output(args).join(" "), left);
+        }
     }
 
     #[test]

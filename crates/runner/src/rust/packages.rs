@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_project::Package;
+use redden_project::{Package, Project, Source, TargetKind};
 
 use crate::Job;
 
@@ -48,6 +48,29 @@ impl<'a> Packages<'a> {
         let built = &selected | &dependents;
         let testers: BTreeSet<_> =
             sources.iter().flat_map(|it| &it.tested_by).map(String::as_str).collect();
-        Self { tested: &built & &testers, built, dependents }
+        let mut packages = Self { tested: &built & &testers, built, dependents };
+        if sources.iter().any(|source| packages.is_in_a_program(project, source)) {
+            packages.tested.clone_from(&packages.built);
+        }
+        packages
+    }
+
+    /// Whether a binary of this build can hold the file. Any member's tests can start that, with
+    /// no dependency to show it.
+    pub(crate) fn is_in_a_program(&self, project: &Project, source: &Source) -> bool {
+        let built = source.tested_by.iter().filter(|name| self.built.contains(name.as_str()));
+        let mut targets = built.filter_map(|name| project.package(name)).flat_map(|it| &it.targets);
+        targets.any(|target| target.kind == TargetKind::Bin)
+    }
+
+    /// A warning that these flags may not have the effect that they have under `cargo test`.
+    pub(crate) fn note_on_features(&self, cargo_args: &[String]) -> Option<String> {
+        let name = self.dependents.first()?;
+        cargo_args.iter().any(|arg| arg == "--no-default-features").then(|| {
+            format!(
+                "`{name}` is built too, since it depends on the audited packages, and it may turn on \
+                 features that --no-default-features turns off; pass --test-workspace=false to leave it out"
+            )
+        })
     }
 }

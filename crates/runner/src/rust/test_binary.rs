@@ -7,6 +7,7 @@ use redden_model::{Test, TestName};
 use redden_project::TargetKind;
 
 use super::cargo::{Build, Cargo, in_project};
+use super::libtest;
 use crate::error::{Error, Result};
 use crate::judge::{self, Cost, TestId, TestList};
 use crate::sandbox::{Launch, WorkCopy};
@@ -93,8 +94,12 @@ impl TestBinary {
                     (Harness::Opaque, vec![ListedTest::new(target.root_file.as_str())])
                 }
             };
+            let mut launch = launch.clone();
+            if harness != Harness::Opaque {
+                launch.args = libtest::without_terse_output(launch.args);
+            }
             Some(Self {
-                launch: launch.clone(),
+                launch,
                 // rustdoc starts its doctests through the shim, which knows the runner.
                 runner: artifact.map_or(Vec::new(), |_| cargo.toolchain.runner().to_vec()),
                 target: target.root_file.clone(),

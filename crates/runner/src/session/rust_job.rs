@@ -59,6 +59,9 @@ impl<'a> RustJob<'a> {
             options,
             toolchain,
         };
+        if let Some(note) = cargo.packages.note_on_features(&options.cargo_args) {
+            facilities.progress.note(&note);
+        }
         let (name, keep) =
             if is_woven { ("woven", woven_files(project)) } else { ("plain-0", BTreeSet::new()) };
         let (name, copy_folder) =
@@ -99,13 +102,17 @@ impl<'a> RustJob<'a> {
     ) -> Result<Rechecked> {
         let folder = self.facilities.cache_dir.folder.join("finished-runs");
         let finished = FinishedRunCache::open(&folder, &self.all_inputs, self.job.options.fresh)?;
+        let overturned = self.overturned()?;
         // To recheck a verdict takes the baseline that it came from.
         if let Some((tests, findings)) =
             finished.baseline().filter(|_| self.recheck != Recheck::All)
         {
             (outcome.tests, outcome.findings) = (tests.to_vec(), findings.to_vec());
             for (index, mutant) in self.job.mutants.iter().enumerate() {
-                if let Some(judgement) = finished.recall(mutant) {
+                // Another command, with a cache of its own, may have overturned it since.
+                if let Some(judgement) = finished.recall(mutant)
+                    && !(judgement.engine == Some(EngineKind::Woven) && overturned.holds(mutant))
+                {
                     scheduler.tally.reuse(index, judgement.clone());
                 }
             }
@@ -113,7 +120,7 @@ impl<'a> RustJob<'a> {
         if scheduler.tally.open().is_empty() {
             return Ok(Rechecked::default());
         }
-        let rechecked = self.run_engines(scheduler, outcome)?;
+        let rechecked = self.run_engines(&overturned, scheduler, outcome)?;
         scheduler.report_health(outcome);
         for (index, judgement, _) in scheduler.tally.judged() {
             finished.remember(&self.job.mutants[index], judgement)?;
@@ -123,11 +130,12 @@ impl<'a> RustJob<'a> {
 
     fn run_engines(
         &mut self,
+        overturned: &Overturned,
         scheduler: &mut Scheduler<'_>,
         outcome: &mut Outcome,
     ) -> Result<Rechecked> {
-        let (progress, overturned) = (self.facilities.progress, self.overturned()?);
-        let mut woven = self.start_woven(&overturned, &mut scheduler.health)?;
+        let progress = self.facilities.progress;
+        let mut woven = self.start_woven(overturned, &mut scheduler.health)?;
         let plain =
             self.plain_baseline(woven.as_ref().map(|(woven, _)| woven), &mut scheduler.health)?;
         let binaries = woven
@@ -165,7 +173,7 @@ impl<'a> RustJob<'a> {
         if open > 0 {
             started = Instant::now();
         }
-        let result = rechecker.run(&plain, &mut workers, scheduler, &overturned, progress);
+        let result = rechecker.run(&plain, &mut workers, scheduler, overturned, progress);
         outcome.findings.append(&mut rechecker.findings);
         rechecker.counts.seconds = started.elapsed().as_secs_f64();
         result.map(|()| rechecker.counts)

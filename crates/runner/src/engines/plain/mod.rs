@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::judge::{
     Baseline, BinaryId, Cost, Limit, Limits, Policy, Scope, TestHealth, TestRunner,
 };
-use crate::rust::{self, Compiled, Failure, Harness, LineMap, TestBinary, libtest};
+use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary, libtest};
 use crate::sandbox::End;
 use crate::store::{Inputs, UnchangedCache, VerdictCache};
 
@@ -196,10 +196,12 @@ impl<'a> Engine for Plain<'a> {
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {
-        let project = self.builder.cargo.project;
+        let Cargo { project, packages, .. } = &self.builder.cargo;
+        let source = &project.sources[&mutant.file];
         match self.compiled.left_out(project, mutant) {
             Some(verdict) => Route::Decided(verdict),
-            None => Route::Test(Scope::Packages(&project.sources[&mutant.file].tested_by)),
+            None if packages.is_in_a_program(project, source) => Route::Test(Scope::All),
+            None => Route::Test(Scope::Packages(&source.tested_by)),
         }
     }
 

@@ -114,7 +114,9 @@ impl<'a> Woven<'a> {
                 is_any_test_unattached,
                 red_when_woven,
                 read_files,
-                has_compile_fail_tests: built.has_compile_fail_tests,
+                compile_time_checks: built
+                    .has_compile_fail_tests
+                    .then(|| hints::compile_time_checks(project)),
             },
             policy: Policy { confirms_exclusively: hints::uses_ports(project), ..policy },
             keeps_output: options.detail == Detail::Transcript,

@@ -24,12 +24,18 @@ use crate::judge::{Cost, Limit, Limits};
 /// The first argument that makes this program a launcher.
 pub(crate) const LAUNCHER: &str = "--be-launcher";
 
-/// How EACCES, EPERM and EXDEV, the errors that Landlock gives, are commonly printed.
-const DENIALS: [&str; 6] = [
-    "Permission denied",
-    "Operation not permitted",
+/// How Rust, shells, Python and Node print EACCES, EPERM and EXDEV, the errors that Landlock gives.
+/// The bare words are not enough, since a program may use them for an error of its own.
+const DENIALS: [&str; 11] = [
+    "Os { code: 13,",
+    "Os { code: 1,",
+    "(os error 13)",
+    "(os error 1)",
+    ": Permission denied",
+    ": Operation not permitted",
+    "[Errno 13]",
+    "[Errno 1]",
     "cross-device link",
-    "os error 13",
     "EACCES",
     "EPERM",
 ];

@@ -110,8 +110,8 @@ fn stops_if_stalled(thread: &Task) -> Option<u64> {
         return None;
     };
     let status = thread.status().ok()?;
-    let is_stalled =
-        syscall_number.try_into() == Ok(libc::SYS_futex) && status.sigcgt & !ALWAYS_CAUGHT == 0;
+    let is_stalled = i128::from(syscall_number) == i128::from(libc::SYS_futex)
+        && status.sigcgt & !ALWAYS_CAUGHT == 0;
     status.voluntary_ctxt_switches.filter(|_| is_stalled)
 }
 

@@ -1,0 +1,3 @@
+pub fn f(a: u8) -> bool {
+    a > 1
+}

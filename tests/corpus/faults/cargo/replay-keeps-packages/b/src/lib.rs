@@ -1,0 +1,4 @@
+#[test]
+fn small() {
+    assert!(!a::f(0));
+}

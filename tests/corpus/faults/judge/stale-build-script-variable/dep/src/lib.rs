@@ -1,0 +1,1 @@
+pub const V: u32 = include!(concat!(env!("OUT_DIR"), "/v.rs"));

@@ -1,0 +1,4 @@
+fn main() {
+    let n = std::env::args().count();
+    println!("{}", n + 2);
+}
