@@ -136,7 +136,10 @@ impl Weave<'_> {
     ) -> Vec<In<usize>> {
         let places = || error.places.iter().chain(&error.related);
         let owners: Vec<_> = places().filter_map(|place| self.owner_at(place)).collect();
-        if error.evaluated_a_switch() {
+        // Elsewhere the switch itself is in a constant, as the last argument of some intrinsics is.
+        let may_be_const =
+            |&(file, owner): &In<usize>| self.plans[file].tree.owners[owner].may_be_const;
+        if error.evaluated_a_switch() && owners.iter().any(may_be_const) {
             let mut evaluated = Vec::new();
             for (file, owner) in owners {
                 let plan = &mut self.plans[file];

@@ -138,6 +138,15 @@ impl Cargo<'_> {
                     errors.push(diagnostic(&said.message, copy.mirror.root()));
                     shown.extend(said.message.rendered.filter(|text| !shown.contains(text)));
                 }
+                Message::CompilerMessage(said) if is_instantiation(&said.message) => {
+                    let call = diagnostic(&said.message, copy.mirror.root()).places;
+                    let is_placed = |error: &Diagnostic| {
+                        error.places.iter().any(|it| self.project.sources.contains_key(&it.file))
+                    };
+                    for error in errors.iter_mut().filter(|error| !is_placed(error)) {
+                        error.places.extend(call.clone());
+                    }
+                }
                 Message::TextLine(line) if !is_progress(&line) => shown.push(line),
                 _ => {}
             }
@@ -231,6 +240,11 @@ pub(super) fn with_separator(given: &[String], flags: &[&str]) -> Vec<String> {
 fn is_error(said: &Said) -> bool {
     matches!(said.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
         && !said.message.starts_with("aborting due to")
+}
+
+/// An error in another crate's generic code points there. This note follows it, and names the call.
+fn is_instantiation(said: &Said) -> bool {
+    said.message.starts_with("the above error was encountered while instantiating")
 }
 
 fn is_progress(line: &str) -> bool {

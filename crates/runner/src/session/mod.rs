@@ -89,6 +89,7 @@ impl Session {
             self.judge(Job { mutants: &of_suites, options: &options, ..job }, &Cancel::default())?;
         let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
         if !mutants.is_empty() {
+            (job.events)(Event::Started { mutants: mutants.len() });
             let (job, asked) = (Job { mutants: &mutants, ..job }, self.options.clone());
             let sandbox = Sandbox::new(Cancel::default(), job.options.writable.clone());
             let progress = Progress::new(job.events, None);

@@ -102,6 +102,7 @@ fn an_error_that_points_at_nothing_woven_blames_what_reaches_far_first() {
         const fn e() { g(«X→one») } fn f() { h(«1→2») } ⊢ E0080 mutable global memory @h( ~g( ⇒ Evaluated switch
         const fn e() { g(«X→one») } fn f() { h(«1→2») } ⊢ E0015 mutable global memory @one ⇒ twin switch
         const fn e() { «g()→one» } ⊢ E0080 overflow @one ⇒ killed/const
+        fn e() { g(«X→one») } fn f() { h(«1→2») } ⊢ E0080 mutable global memory @::__rd::at ⇒ twin switch
         const A: u8 = «1→2→3»; ⊢ E1 ⇒ OutsideFunction OutsideFunction
         const fn e() { g(«X→one») } ⊢ E0080 it reads mutable global memory @one ⇒ Evaluated
     "#]];

@@ -54,7 +54,7 @@ pub(super) fn build<'a>(
             Ok(build) => build,
             Err(failure) if weave.blame(&failure.errors) => {
                 debug!(
-                    errors = failure.errors.len(),
+                    errors = ?failure.shown,
                     "retry the build: the compiler refused some mutants"
                 );
                 continue;
