@@ -43,6 +43,15 @@ fn a_red_baseline_exits_4_and_shows_the_test() {
 }
 
 #[test]
+fn a_red_baseline_whose_test_prints_nothing_shows_the_harness_s_output() {
+    let silent = "#[test]\nfn silent() { std::panic::resume_unwind(Box::new(())) }";
+    Project::with_lib(&format!("{ADULT}{silent}"))
+        .redden("")
+        .exits(4)
+        .says("test silent ... FAILED");
+}
+
+#[test]
 fn the_log_gives_its_reasons_only_when_it_is_asked_for() {
     let project = Project::with_lib(&format!("pub const N: u8 = 2 * 3;\n{ADULT}"));
     let logged = |level| {

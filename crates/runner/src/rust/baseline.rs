@@ -105,8 +105,8 @@ pub(crate) fn refusal(
     } else {
         names.join(", ")
     };
-    let failures = libtest::failures(output);
-    let printed = failures.first().map_or(output.as_str(), |(_, printed)| printed).trim();
+    let mut by_red_tests = libtest::failures(output).into_iter().map(|(_, printed)| printed.trim());
+    let printed = by_red_tests.find(|printed| !printed.is_empty()).unwrap_or(output.trim());
     let printed = printed.replace(copy.mirror.root().as_str(), cargo.project.origin.as_str());
     let lines: Vec<_> = printed.lines().collect();
     let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
