@@ -5,7 +5,7 @@
 use core::any::type_name;
 use core::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use crate::layout::{SEEN, UNKNOWN};
+use crate::layout::{OPERATORS, SEEN, UNKNOWN};
 use crate::number::Number;
 use crate::switch::STATE;
 
@@ -28,7 +28,7 @@ pub fn compare<A: ?Sized, B: ?Sized>(slot: u32, left: &A, right: &B) {
     }
 }
 
-/// Probes the operator that has this index in [`OPERATORS`](crate::layout::OPERATORS).
+/// Probes the operator that has this index in [`OPERATORS`].
 #[inline(always)]
 pub fn arithmetic<A, B>(slot: u32, operator: usize, left: &A, right: &B) {
     // SAFETY: as in `compare`.
@@ -59,6 +59,11 @@ unsafe fn record_arithmetic(slot: usize, operator: usize, left: Operand, right: 
     // SAFETY: as in `record_comparison`.
     unsafe {
         let marked = AtomicU16::from_ptr(STATE.marks.add(slot)).load(Relaxed);
+        // Most sites get there in a few passes, and a hot one would pay for millions more.
+        let all_differ = (marked | 1 << operator).trailing_ones() as usize >= OPERATORS.len();
+        if all_differ {
+            return;
+        }
         let seen =
             read(left, right).and_then(|(left, right)| left.differing(operator, right, marked));
         mark(slot, seen.map_or(UNKNOWN, |differing| differing | SEEN));
