@@ -186,6 +186,19 @@ fn the_schema_describes_a_report_and_ends_its_line() {
 }
 
 #[test]
+fn the_code_that_got_no_mutant_is_no_table_of_a_gate() {
+    let table = |title| serde_json::json!({ "title": title, "columns": [], "rows": [] });
+    let report: Report = serde_json::from_value(serde_json::json!({
+        "format": 1, "complete": true, "gate": null, "command": "spec", "summary": Summary::default(),
+        "mutants": [], "findings": [], "notes": [], "tests": [], "advice": {}, "sources": {},
+        "tables": [table("Ids"), table(Table::UNMUTATED)],
+    }))
+    .unwrap();
+    assert_eq!(report.unmutated(), Some(&report.tables[1]));
+    assert_eq!(Vec::from_iter(report.gate_tables()), [&report.tables[0]]);
+}
+
+#[test]
 fn only_one_is_singular() {
     assert_eq!([0, 1, 2].map(|number| count(number, "test")), ["0 tests", "1 test", "2 tests"]);
 }

@@ -8,7 +8,7 @@ use super::{
     Batch, Binary, Case, Cost, Limit, LimitRules, Policy, Red, RunOptions, RunOutcome, RunResult,
     SiteId, TestList, TestRunner, Trace,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(crate) const POLICY: Policy = Policy {
     wants_all_killers: false,
@@ -91,6 +91,7 @@ pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcom
 
 /// Each line is a run that must be asked for, in this order, and its reply: `a b, alone -> red a`.
 /// The request is the batch, then `alone` if it is exclusive and `to first red` if it may stop there.
+/// The reply `interrupted` is an error.
 pub(crate) struct Script<'a> {
     tests: &'a TestList,
     lines: VecDeque<&'a str>,
@@ -119,6 +120,9 @@ impl TestRunner for Script<'_> {
         let line = self.lines.pop_front().unwrap_or_else(|| panic!("one run too many: {asked}"));
         let (expected, reply) = line.split_once(" -> ").unwrap();
         assert_eq!(asked, expected, "run {}", self.options.len() + 1);
+        if reply == "interrupted" {
+            return Err(Error::Interrupted);
+        }
         self.options.push(how);
         let number = self.options.len() as u32;
         Ok(RunResult {

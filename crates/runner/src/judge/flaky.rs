@@ -21,7 +21,7 @@ const QUICK_SECONDS: f64 = 0.1;
 
 /// How many runs of this length fit in the time, within bounds.
 fn repeats(seconds: f64, each: f64, bounds: RangeInclusive<usize>) -> usize {
-    ((seconds / each.max(1e-4)) as usize).clamp(*bounds.start(), *bounds.end())
+    ((seconds / each) as usize).clamp(*bounds.start(), *bounds.end())
 }
 
 /// The batches that hold these tests.
@@ -56,15 +56,14 @@ pub(crate) fn red_unmutated(
     let seconds = |batch: &Batch| list.cost(batch).seconds();
     let mut batches = Vec::new();
     for batch in batches_of(list, killers) {
+        let binary = batch.binary;
         let (quick, slow): (Vec<_>, Vec<_>) = batch
             .one_by_one()
             .into_iter()
             .partition(|it| it.tests.is_some() && seconds(it) <= QUICK_SECONDS);
-        if let Some(first) = quick.first() {
-            batches.push(Batch::only(
-                first.binary,
-                quick.iter().flat_map(|it| list.test_ids(it)).collect(),
-            ));
+        if !quick.is_empty() {
+            batches
+                .push(Batch::only(binary, quick.iter().flat_map(|it| list.test_ids(it)).collect()));
         }
         batches.extend(slow);
     }

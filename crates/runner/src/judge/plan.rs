@@ -82,7 +82,8 @@ fn quick_tests(binary: &Binary, steps: u64) -> Option<Vec<TestId>> {
     // Whole tiers, so that a few steps more or less change nothing.
     let weights = || binary.tests.iter().map(|case| weight(case.cost));
     let total = |top| weights().filter(|&it| tier(it) <= top).sum::<u64>();
-    let top = (1..8).take_while(|&top| total(top) <= steps).last().unwrap_or(0);
+    let tiers = BTreeSet::from_iter(weights().map(tier));
+    let top = tiers.into_iter().rfind(|&top| total(top) <= steps).unwrap_or(0);
     let mut tests = binary.test_ids();
     tests.retain(|&test| tier(weight(binary[test].cost)) <= top);
     (tests.len() < binary.tests.len()).then_some(tests)

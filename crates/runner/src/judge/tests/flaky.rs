@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use redden_model::{Kill, TestName};
 
-use crate::judge::fake::{POLICY, Script, binary, kill};
+use crate::judge::fake::{POLICY, Script, binary, kill, spell};
 use crate::judge::*;
 
 fn names(names: &str) -> BTreeSet<TestName> {
@@ -58,6 +58,20 @@ fn each_killer_is_checked_in_the_smallest_batch_that_holds_it() {
     assert_eq!(check_killers(9.0, "b x", "b -> green\n whole, alone -> red y"), names("y"));
     assert_eq!(check_killers(9.0, "unlisted", "command -> green"), names(""));
     assert_eq!(check_killers(9.0, "lib", "lib -> crash lib\n command -> green"), names("lib"));
+}
+
+#[test]
+fn a_binary_is_run_only_if_it_may_hold_one_of_the_tests() {
+    let (tests, batches) = (list(0.0), |tests, it| flaky::batches_of(tests, &names(it)));
+    let spelt = |it| Vec::from_iter(batches(&tests, it).iter().map(|batch| spell(&tests, batch)));
+    assert_eq!(spelt("x"), ["whole"]);
+    assert_eq!(spelt("a unlisted"), ["a", "command"]);
+    assert_eq!(spelt("a lib"), ["lib", "command"]);
+}
+
+#[test]
+fn a_quick_binary_that_cannot_be_parted_is_checked_whole() {
+    check_killers(0.0, "x", &"whole, alone -> green\n".repeat(8));
 }
 
 #[test]
@@ -123,6 +137,12 @@ fn a_red_baseline_is_parted_into_always_and_sometimes() {
     let reruns = rerun(1.0, "lib, alone -> red a b\n lib, alone -> red a c");
     assert_eq!([tests_of(&reruns.always_red), tests_of(&reruns.flaky)], ["a", "b c"]);
     assert_eq!((reruns.cost.cpu, reruns.cost.steps), (2.0, 2));
+}
+
+#[test]
+fn tests_that_are_red_every_time_are_not_flaky() {
+    let reruns = rerun(9.0, "lib, alone -> red a b");
+    assert_eq!([tests_of(&reruns.always_red), tests_of(&reruns.flaky)], ["a b", ""]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use redden_model::Verdict;
+use redden_runtime::layout::UNKNOWN;
 use redden_weave::Infection;
 
 use crate::judge::fake::{binary, spell};
@@ -59,6 +60,7 @@ fn reach_and_infection_choose_the_tests_and_the_cause() {
         (&[][..], COMPARISON, "; ", "unreached"),
         (&[("a", UNINFECTED)], COMPARISON, "; ", "uninfected"),
         (&[("a", UNINFECTED), ("b", INFECTED)], COMPARISON, "b; lib", "unnoticed"),
+        (&[("a", UNKNOWN), ("b", INFECTED)], COMPARISON, "a b; ", "unnoticed"),
         (&[("a", 0), ("b", 0)], Infection::Unmeasured, "a b; ", "reached"),
         (&[("lib", INFECTED)], COMPARISON, "lib; ", "unnoticed"),
     ] {
@@ -133,7 +135,15 @@ fn without_reach_every_test_in_scope_runs_and_doctests_last() {
     let all = plan(&baseline, Scope::All);
     assert_eq!((&*batches(&all), all.survival.words().1), ("a, custom, b, lib, doc; ", "reached"));
     assert_eq!(at_site(&baseline, COMPARISON).batches, all.batches);
-    assert_eq!(batches(&plan(&baseline, Scope::Packages(&["custom".into()]))), "custom; ");
+    let packages = ["doc".into(), "custom".into()];
+    assert_eq!(batches(&plan(&baseline, Scope::Packages(&packages))), "custom, doc; ");
+}
+
+#[test]
+fn a_binary_that_runs_in_one_piece_gets_no_last_run() {
+    let whole = Binary { is_divisible: false, ..binary("whole", "x y") };
+    let baseline = Baseline { tests: TestList(vec![whole, lib(&[0, 0])]), reach: None };
+    assert_eq!(batches(&plan(&baseline, Scope::All)), "whole, a b; ");
 }
 
 #[test]
@@ -168,10 +178,20 @@ fn tests_run_for_a_wide_switch_whose_edited_code_is_unreached() {
 }
 
 #[test]
+fn a_wide_switch_whose_edited_code_runs_too_is_reached() {
+    let (tests, own_site) = (TestList(vec![lib(&[0])]), SiteId(8));
+    let traces = [(Unit { binary: BinaryId(0), test: None }, vec![(SITE, 0), (own_site, 0)])];
+    let baseline =
+        Baseline { reach: Some(Reach::new(&tests, &traces, HashMap::new(), false)), tests };
+    let scope = Scope::Site { site: SITE, own_site, infection: Infection::Unmeasured };
+    assert_eq!(plan(&baseline, scope).survival.words().1, "reached");
+}
+
+#[test]
 fn a_mutant_may_affect_all_tests_that_cannot_be_parted_from_one_that_reaches_it() {
     let whole = |name, tests| Binary { is_divisible: false, ..binary(name, tests) };
-    let binaries = vec![lib(&[0, 0]), whole("near", "m n"), whole("far", "y z")];
-    let baseline = baseline(binaries, &[("a", 0), ("m", 0)], false);
+    let binaries = vec![lib(&[0, 0]), whole("far", "y z"), whole("near", "m n")];
+    let baseline = baseline(binaries, &[("a", 0), ("n", 0)], false);
     let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON };
     assert_eq!(Vec::from_iter(baseline.may_be_affected(scope)), ["a", "m", "n"].map(From::from));
 }

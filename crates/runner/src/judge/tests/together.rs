@@ -16,6 +16,7 @@ fn a_shared_build_is_green_if_no_steady_test_is_red_and_all_have_run() {
         ("", "lib -> green\n whole -> green", true),
         ("y", "lib, alone -> red b\n whole, alone -> green", true),
         ("", "lib -> red a b\n whole -> green", false),
+        ("", "lib -> red b c\n whole -> green", false),
         ("", "lib -> crash b\n whole -> green", false),
         ("", "lib -> green\n whole -> unjudged", false),
     ] {
@@ -37,4 +38,14 @@ fn each_killer_of_a_shared_build_runs_by_itself() {
     let red = red_among(&tests, &killers, &health, POLICY, &mut runner).unwrap();
     runner.assert_done();
     assert_eq!(Vec::from_iter(red), ["a", "x"].map(From::from));
+}
+
+#[test]
+fn a_killer_that_cannot_be_parted_from_an_exclusive_test_runs_alone() {
+    let (tests, health) = setup("y");
+    let mut runner = Script::new(&tests, "whole, alone -> green");
+    assert!(
+        red_among(&tests, &["x".into()].into(), &health, POLICY, &mut runner).unwrap().is_empty()
+    );
+    runner.assert_done();
 }

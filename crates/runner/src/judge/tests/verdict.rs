@@ -1,5 +1,6 @@
 use redden_model::{SurvivalCause, Verdict};
 
+use crate::error::Error;
 use crate::judge::fake::{POLICY, Script, binary, kill, spell_verdict};
 use crate::judge::*;
 
@@ -28,17 +29,20 @@ impl Setup {
         self
     }
 
-    #[track_caller]
-    fn play(&self, script: &str) -> (Decision, Vec<RunOptions>) {
+    fn plan(&self) -> Plan<'_> {
         let batches = vec![
             Batch::only(BinaryId(0), [0, 1, 2].map(TestId).into()),
             Batch::only(BinaryId(1), vec![TestId(0)]),
             Batch::whole(BinaryId(0)),
         ];
         let survival = Verdict::survived(SurvivalCause::Unnoticed);
-        let plan = Plan { tests: &self.tests, batches, reaching: 2, survival };
+        Plan { tests: &self.tests, batches, reaching: 2, survival }
+    }
+
+    #[track_caller]
+    fn play(&self, script: &str) -> (Decision, Vec<RunOptions>) {
         let mut script = Script::new(&self.tests, script);
-        let decision = judge(&plan, &self.health, self.policy, &mut script).unwrap();
+        let decision = judge(&self.plan(), &self.health, self.policy, &mut script).unwrap();
         script.assert_done();
         (decision, script.options)
     }
@@ -156,6 +160,9 @@ fn after_one_hang_steps_alone_show_the_next() {
     assert_eq!(spell_verdict(&decision.verdict), "killed-by-test/hang by a z");
     let spins = Vec::from_iter(options.iter().map(|how| how.limits.spin.unwrap()));
     assert_eq!(spins, [(1_000_000, 1.25), (1_000_000, 1.25), (1_000_000, 0.0)]);
+    let (_, options) = Setup::all_killers()
+        .play("a b c -> crash b\n b -> crash b\n a -> spin a\n c -> green\n z -> green");
+    assert_eq!(options[3].limits.spin, Some((1_000_000, 0.0)));
 }
 
 #[test]
@@ -212,6 +219,34 @@ fn a_killer_is_named_once() {
          z -> green",
         "killed-by-test/crash by b",
     );
+    Setup::all_killers().check(
+        "a b c -> red a b
+         a b -> red a b
+         z -> red b
+         z -> red b",
+        "killed-by-test/assertion by a b",
+    );
+}
+
+#[test]
+fn an_interruption_at_any_run_gives_no_verdict() {
+    let setup = Setup::all_killers();
+    for script in [
+        "a b c -> interrupted",
+        "a b c -> crash b\n b -> interrupted",
+        "a b c -> crash b\n b -> crash b\n a -> interrupted",
+        "a b c -> files\n z -> green\n lib -> green\n lib, alone -> interrupted",
+    ] {
+        let mut runner = Script::new(&setup.tests, script);
+        let result = judge(&setup.plan(), &setup.health, setup.policy, &mut runner);
+        assert!(matches!(result, Err(Error::Interrupted)), "{script}");
+    }
+}
+
+#[test]
+fn a_verdict_that_took_no_test_rests_on_no_run() {
+    let decision = Decision::without_tests(Verdict::survived(SurvivalCause::Unreached));
+    assert_eq!((decision.batches_run, decision.ran_all_binaries), (0, false));
 }
 
 #[test]
@@ -227,9 +262,9 @@ fn a_run_that_no_test_judged_is_inconclusive_unless_another_kills() {
 
 #[test]
 fn a_flaky_test_is_left_out_and_spoils_only_a_survivor() {
-    Setup::new().flaky("b z").check(
-        "a c, to first red -> green
-         a c d, to first red -> green",
+    Setup::new().flaky("b c z").check(
+        "a -> green
+         a d, to first red -> green",
         "inconclusive/flaky: `b` is flaky, and no other test kills it",
     );
     Setup::new().flaky("b").check("a c, to first red -> spin c", "killed-by-test/hang by c");
@@ -265,6 +300,7 @@ fn a_command_s_flaky_test_casts_doubt_only_when_it_is_red() {
     setup.check("a b c -> green\n z -> green\n lib -> green", "survived/unnoticed");
     let flaky = "inconclusive/flaky: `b` is flaky, and no other test kills it";
     setup.check("a b c -> red b\n z -> green\n lib -> green", flaky);
+    setup.check("a b c -> denied b\n z -> green\n lib -> green", flaky);
 }
 
 #[test]
@@ -298,6 +334,11 @@ fn a_red_is_confirmed_alone_if_the_policy_or_its_test_asks_for_that() {
          a b c, alone -> red unlisted",
         "killed-by-test/assertion by unlisted",
     );
+    setup.policy.wants_all_killers = true;
+    setup.check(
+        "a b c -> red a unlisted\n a b c, alone -> red a\n z -> green",
+        "killed-by-test/assertion by a",
+    );
 }
 
 #[test]
@@ -326,8 +367,9 @@ fn files_that_a_mutant_leaves_are_shown_to_every_binary_in_order() {
     };
     assert!(play(&["green"], "survived/unnoticed").ran_all_binaries);
     assert!(play(&["red z", "red y z"], "killed-by-test/assertion by z").suspects.is_empty());
+    play(&["red y z", "red z"], "killed-by-test/assertion by z");
     let flaky = "inconclusive/flaky: `z` was red once with the mutant, and then green";
-    assert_eq!(Vec::from_iter(play(&["red z", "red y"], flaky).suspects), ["z".into()]);
+    assert_eq!(Vec::from_iter(play(&["red z x", "red y"], flaky).suspects), ["z".into()]);
     let killed = Setup::new()
         .check("a b c, to first red -> files\n z -> spin z", "killed-by-test/hang by z");
     assert!(!killed.ran_all_binaries);
