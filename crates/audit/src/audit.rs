@@ -7,7 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Event, Mutant, Phase, Recheck, Rechecked, Report, Timings};
 use redden_mutators::{Candidate, Catalog, Config, Examined, Proposals};
 use redden_project::{Project, settings};
-use redden_runner::{Cancel, Detail, Job, Options, Outcome, Session, SessionOptions, Survey};
+use redden_runner::{
+    Activity, Cancel, Detail, Job, Options, Outcome, Session, SessionOptions, Survey,
+};
 
 use crate::options::{names, options};
 use crate::select::filter::Selection;
@@ -98,6 +100,11 @@ impl<'a> Audit<'a> {
     pub fn set_recheck(&mut self, recheck: Recheck) {
         self.recheck = Some(recheck);
         self.session.get_mut().options.recheck = recheck;
+    }
+
+    /// What the runner is doing at any moment of this audit is told to `activity`.
+    pub fn report_to(&mut self, activity: Activity) {
+        self.session.get_mut().options.activity = activity;
     }
 
     /// What the rechecks of this audit have come to so far.

@@ -11,9 +11,10 @@ use redden_project::Project;
 use redden_project::settings::LaterSettings;
 use redden_report::{Format, render, terminal};
 
-use crate::console::{self, Progress};
+use crate::console;
 use crate::exit::Exit;
 use crate::flags::{Flags, Place};
+use crate::progress::Progress;
 
 const MUTANTS_OUT: &str = "mutants.out";
 
@@ -71,6 +72,7 @@ pub(crate) fn with<T>(
     let progress = Progress::new(shows_survivors);
     let events = |event: redden_model::Event<'_>| progress.show_event(event);
     let mut audit = Audit::new(project, settings, request, &events)?;
+    audit.report_to(progress.activity());
     audit.start_in(flags.place.start());
     if let Some(recheck) = flags.bounds.recheck.or(later.recheck) {
         audit.set_recheck(recheck);

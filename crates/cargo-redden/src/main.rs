@@ -10,6 +10,7 @@ mod foreign;
 mod invocation;
 mod listing;
 mod log;
+mod progress;
 
 use std::process::ExitCode;
 

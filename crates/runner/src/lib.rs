@@ -23,6 +23,8 @@ mod judge;
 
 mod progress;
 
+mod activity;
+
 mod parallel;
 
 mod cancel;
@@ -31,6 +33,7 @@ mod job;
 
 mod error;
 
+pub use activity::Activity;
 pub use cancel::{Cancel, catch_interrupts, interrupted};
 pub use error::Error;
 pub use job::{Detail, Job, Options, Outcome, Survey, TestTool};

@@ -6,18 +6,24 @@ use std::time::{Duration, Instant};
 
 use redden_model::{Event, Phase};
 
+use crate::activity::Activity;
 use crate::parallel::locked;
 
 pub(crate) struct Progress<'a> {
     events: &'a (dyn Fn(Event<'_>) + Sync),
+    pub(crate) activity: Activity,
     budget: Option<Duration>,
     started: Instant,
     phase_seconds: Mutex<BTreeMap<Phase, f64>>,
 }
 
 impl<'a> Progress<'a> {
-    pub(crate) fn new(events: &'a (dyn Fn(Event<'_>) + Sync), budget: Option<Duration>) -> Self {
-        Self { events, budget, started: Instant::now(), phase_seconds: Mutex::default() }
+    pub(crate) fn new(
+        events: &'a (dyn Fn(Event<'_>) + Sync),
+        activity: Activity,
+        budget: Option<Duration>,
+    ) -> Self {
+        Self { events, activity, budget, started: Instant::now(), phase_seconds: Mutex::default() }
     }
 
     pub(crate) fn emit(&self, event: Event<'_>) {
@@ -42,5 +48,11 @@ impl<'a> Progress<'a> {
 
     pub(crate) fn phase_seconds(&self) -> BTreeMap<Phase, f64> {
         locked(&self.phase_seconds).clone()
+    }
+}
+
+impl Drop for Progress<'_> {
+    fn drop(&mut self) {
+        self.activity.end();
     }
 }

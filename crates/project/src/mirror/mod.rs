@@ -2,11 +2,12 @@
 
 mod disk;
 mod outside;
+mod own_logs;
 mod plan;
 mod snapshot;
 mod sync;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -30,6 +31,7 @@ pub struct Mirror {
     folder: Utf8PathBuf,
     root: Utf8PathBuf,
     index: Index,
+    data_digests: BTreeMap<String, String>,
     data_digest: String,
     state: Mutex<State>,
 }
@@ -66,8 +68,10 @@ impl Mirror {
         let keep = keep.iter().map(|name| plan.source_in_copy(name.as_ref())).collect();
         let mut index = Index::load(&index_file(&folder));
         index.sync(&plan.entries, &keep)?;
+        index.logs = own_logs::find(&plan.entries, &index.logs);
         index.save(&index_file(&folder))?;
-        let (root, data_digest) = (plan.root(), data_digest(project, &plan, &index));
+        let (root, data_digests) = (plan.root(), data_digests(project, &plan, &index));
+        let data_digest = blake3::hash(format!("{data_digests:?}").as_bytes()).to_string();
         let state = State {
             snapshot: Snapshot::take(folder.as_ref(), &index)?,
             placed: plan.entries.into_keys().chain(keep).collect(),
@@ -76,6 +80,7 @@ impl Mirror {
             root: root.try_into().map_err(camino::FromPathBufError::into_io_error)?,
             folder,
             index,
+            data_digests,
             data_digest,
             state: Mutex::new(state),
         })
@@ -99,6 +104,11 @@ impl Mirror {
     /// A hash of all that the tests can see, other than the project's parsed sources.
     pub fn data_digest(&self) -> &str {
         &self.data_digest
+    }
+
+    /// The parts of [`Self::data_digest`], each under a name for the user.
+    pub fn data_digests(&self) -> &BTreeMap<String, String> {
+        &self.data_digests
     }
 
     /// Gives a file this text, and says whether that changed it. [`Self::restore`] keeps the text.
@@ -178,13 +188,14 @@ fn index_file(folder: &Utf8Path) -> PathBuf {
     folder.with_file_name("tree.json").into()
 }
 
-fn data_digest(project: &Project, plan: &Plan<'_>, index: &Index) -> String {
-    let (root, mut hasher) = (plan.root(), blake3::Hasher::new());
+fn data_digests(project: &Project, plan: &Plan<'_>, index: &Index) -> BTreeMap<String, String> {
+    let (root, mut digests) = (plan.root(), BTreeMap::new());
     let parsed = project.sources.iter().filter(|(_, source)| source.role != crate::Role::Unparsed);
     let sources: BTreeSet<_> = parsed.map(|(name, _)| plan.source_in_copy(name.as_ref())).collect();
     for (path, entry) in &plan.entries {
         let name = way(&root, path);
         if sources.contains(path)
+            || index.logs.contains(path)
             || name.iter().any(|part| part == ".git" || part == "node_modules")
             || name == Path::new("redden-accepted.toml")
         {
@@ -199,8 +210,10 @@ fn data_digest(project: &Project, plan: &Plan<'_>, index: &Index) -> String {
             Entry::Link(target) if path.starts_with(&root) => format!("{target:?}"),
             Entry::Link(_) | Entry::Folder => continue,
         };
-        hasher.update(format!("{name:?} {content:?}\n").as_bytes());
+        digests.insert(format!("{name:?}"), blake3::hash(content.as_bytes()).to_string());
     }
+    let mut hasher = blake3::Hasher::new();
     outside::digest(project, &plan.outside, &mut hasher);
-    hasher.finalize().to_string()
+    digests.insert("a file outside the project".into(), hasher.finalize().to_string());
+    digests
 }

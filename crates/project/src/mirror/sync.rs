@@ -16,6 +16,9 @@ pub(super) struct Index {
     pub(super) copies: BTreeMap<PathBuf, Copied>,
     /// Files that a build made. Cargo would not make them again while it thinks the build fresh.
     pub(super) made: BTreeMap<PathBuf, Stamp>,
+    /// Files that hold redden's own output.
+    #[serde(default)]
+    pub(super) logs: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -46,6 +46,7 @@ impl<'p> SharedBuilds<'_, 'p> {
             contradicted = contradicted.len(),
             "recheck with one plain build"
         );
+        self.progress.activity.advance();
         checked.standing.extend(standing);
         if first.kind == Kind::Survived
             && !contradicted.is_empty()

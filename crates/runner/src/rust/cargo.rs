@@ -1,6 +1,7 @@
 //! One `cargo test` that builds everything and, in place of running the tests, says how it would.
 
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
@@ -45,6 +46,8 @@ pub(crate) struct Build {
     /// Of each test binary and each run of rustdoc, in cargo's order, less the user's runner.
     pub(crate) launches: Vec<Launch>,
     pub(crate) cost: Cost,
+    /// How long it went on after the last dependency.
+    pub(crate) own_time: Duration,
 }
 
 pub(crate) struct Failure {
@@ -103,14 +106,15 @@ impl Cargo<'_> {
         if self.skips_backtraces { name.into() } else { format!("{name}-debug") }
     }
 
-    /// The first build of a job in a copy, which has no limits.
+    /// The first build of a job in a copy, which has no limits. `on_crate` hears of each that is done.
     pub(crate) fn build_first(
         &self,
         copy: &WorkCopy,
         launcher: &mut Launcher,
+        on_crate: &dyn Fn(),
     ) -> Result<BuildResult> {
         artifact_sizes::remove_damaged(&copy.target())?;
-        self.build(copy, launcher, Limits::default())
+        self.build(copy, launcher, Limits::default(), on_crate)
     }
 
     pub(crate) fn build(
@@ -118,6 +122,7 @@ impl Cargo<'_> {
         copy: &WorkCopy,
         launcher: &mut Launcher,
         limits: Limits,
+        on_crate: &dyn Fn(),
     ) -> Result<BuildResult> {
         let records = copy.folder.join("launches");
         redden_project::remove(records.as_ref())?;
@@ -127,7 +132,15 @@ impl Cargo<'_> {
         launch.args.extend(test_tool::cargo_test_args(self.options));
         ShimSettings { task: Task::Record(records.clone()), ..self.build_settings(copy) }
             .set_on(&mut launch);
-        let ended = launcher.run(&launch, limits, &Reading::All)?;
+        let mut dependencies_done = Instant::now();
+        let ended = launcher.run_and_tell(&launch, limits, &Reading::Live, &mut |line| {
+            if let Ok(Message::CompilerArtifact(artifact)) = serde_json::from_str(line) {
+                on_crate();
+                if !artifact.manifest_path.starts_with(copy.mirror.root()) {
+                    dependencies_done = Instant::now();
+                }
+            }
+        })?;
         let (mut artifacts, mut errors, mut shown) = (Vec::new(), Vec::new(), Vec::new());
         let mut script_folders = Vec::new();
         for message in Message::parse_stream(ended.output.as_bytes()).flatten() {
@@ -164,6 +177,7 @@ impl Cargo<'_> {
                     script_folders,
                     launches: launches.collect(),
                     cost: ended.cost,
+                    own_time: dependencies_done.elapsed(),
                 }))
             }
             End::Unstarted(why) => {

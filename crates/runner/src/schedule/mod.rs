@@ -184,7 +184,9 @@ impl<'a> Scheduler<'a> {
         scope: Option<Scope<'_>>,
         started: Option<Instant>,
     ) {
+        self.progress.activity.advance();
         if let Some(reason) = engine.hand_over_after(&self.mutants[index], &verdict) {
+            self.progress.activity.expect_one_more_build();
             return self.tally.hand_over(index, reason);
         }
         let keeps_reach = match verdict {

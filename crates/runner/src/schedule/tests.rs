@@ -7,6 +7,7 @@ use std::time::Duration;
 use redden_model::EngineKind;
 
 use super::*;
+use crate::Activity;
 use crate::engines::HandOver;
 use crate::judge::fake::{self, POLICY, mutant, spell_verdict};
 use crate::judge::{Baseline, Batch, Cost, Policy, RunOptions, RunResult, Scope, TestList};
@@ -108,7 +109,8 @@ impl FakeEngine {
 
     fn judge(&self, names: &[&str], budget: Option<Duration>) -> Outcome {
         let mutants = Vec::from_iter(names.iter().map(|name| mutant(name)));
-        let (options, progress) = (Options::default(), Progress::new(&|_| {}, budget));
+        let (options, progress) =
+            (Options::default(), Progress::new(&|_| {}, Activity::default(), budget));
         let (mut scheduler, mut outcome) =
             (Scheduler::new(&mutants, &options, &progress), Outcome::default());
         scheduler.run(self, &mut [()]).unwrap();

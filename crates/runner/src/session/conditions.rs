@@ -1,11 +1,11 @@
-//! What a verdict depends on outside the project's files and its toolchain.
+//! What a verdict depends on: the project's files, the options and the environment.
 
-use redden_project::Project;
+use redden_project::{Mirror, Project};
 
 use super::SessionOptions;
 use crate::Options;
 use crate::rust::hints;
-use crate::store::digest;
+use crate::store::{Digests, NamedInputs, digest};
 
 /// Variables that tools and libraries read, beside those that the project's own code names.
 const VARIABLE_PREFIXES: [&str; 16] = [
@@ -27,8 +27,8 @@ const VARIABLE_PREFIXES: [&str; 16] = [
     "TZ",
 ];
 
-/// A digest of the options, the environment and redden's own version.
-pub(super) fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> String {
+/// Digests of the options, the environment and redden's own version.
+fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> Digests {
     let Options {
         engine,
         detail,
@@ -61,13 +61,28 @@ pub(super) fn conditions(project: &Project, options: &Options, asked: &SessionOp
             || hints::reads_variable(project, name)
     };
     let variables = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_read));
-    let mut parts: Vec<_> = variables.map(|pair| format!("{pair:?}")).collect();
-    parts.sort();
+    let variables = variables.map(|(name, value)| {
+        (format!("the variable {}", name.display()), digest([value.as_encoded_bytes()]))
+    });
     // Another build of redden may judge otherwise.
     let program = std::env::current_exe().and_then(|path| path.metadata()).map(|file| file.len());
-    digest(
-        parts
-            .into_iter()
-            .chain([options, format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok())]),
-    )
+    let version = format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok());
+    let own = [("the command or its settings", options), ("redden itself", version)];
+    variables.chain(own.map(|(name, value)| (name.into(), digest([value])))).collect()
+}
+
+/// All that a verdict can depend on, but for what only one engine knows of.
+pub(super) fn named_inputs(
+    project: &Project,
+    options: &Options,
+    asked: &SessionOptions,
+    mirror: &Mirror,
+) -> NamedInputs {
+    let sources = project.sources.iter();
+    let mut others = conditions(project, options, asked);
+    others.extend(mirror.data_digests().clone());
+    NamedInputs {
+        sources: sources.map(|(file, it)| (format!("{file:?}"), digest([&it.text]))).collect(),
+        others,
+    }
 }

@@ -18,7 +18,7 @@ use crate::rust::{Runtime, Toolchain};
 use crate::sandbox::Sandbox;
 use crate::schedule::Scheduler;
 use crate::store::{CacheDir, digest, trim_cache};
-use crate::{Cancel, Job, Options, Outcome, Survey};
+use crate::{Activity, Cancel, Job, Options, Outcome, Survey};
 
 /// Holds the cache folders that its jobs have used, so that each job finds the copies and builds
 /// of the last, whatever other audits do meanwhile. Each job looks at the project and the
@@ -45,11 +45,19 @@ pub struct SessionOptions {
     pub recheck: Recheck,
     /// Every limit on a test's time is so many times longer.
     pub time_factor: f64,
+    /// Each job keeps it up to date.
+    pub activity: Activity,
 }
 
 impl Default for SessionOptions {
     fn default() -> Self {
-        Self { folder: None, packages: Vec::new(), recheck: Recheck::OFF, time_factor: 1.0 }
+        Self {
+            folder: None,
+            packages: Vec::new(),
+            recheck: Recheck::OFF,
+            time_factor: 1.0,
+            activity: Activity::default(),
+        }
     }
 }
 
@@ -92,7 +100,7 @@ impl Session {
             (job.events)(Event::Started { mutants: mutants.len() });
             let (job, asked) = (Job { mutants: &mutants, ..job }, self.options.clone());
             let sandbox = Sandbox::new(Cancel::default(), job.options.writable.clone());
-            let progress = Progress::new(job.events, None);
+            let progress = Progress::new(job.events, asked.activity.clone(), None);
             let (toolchain, cache_dir) = self.hold_for_rust(job)?;
             let facilities = Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
             survey = RustJob::open(job, &asked, &toolchain, facilities)?.survey()?;
@@ -156,7 +164,7 @@ impl Session {
         suite: Option<usize>,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        let progress = Progress::new(job.events, job.options.budget);
+        let progress = Progress::new(job.events, self.options.activity.clone(), job.options.budget);
         let sandbox = Sandbox::new(cancel.clone(), job.options.writable.clone());
         let (mut scheduler, mut outcome) =
             (Scheduler::new(job.mutants, job.options, &progress), Outcome::default());

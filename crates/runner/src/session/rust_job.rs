@@ -1,12 +1,13 @@
 //! A job on Rust code: the woven engine, the plain engine for what that hands over, and the recheck.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use redden_model::{EngineKind, Phase, Recheck, Rechecked, SurvivalCause, Verdict};
+use redden_model::{EngineKind, Phase, Recheck, Rechecked, SurvivalCause, Verdict, count};
 
-use super::conditions::conditions;
+use super::conditions::named_inputs;
 use super::{Facilities, SessionOptions};
+use crate::activity::Stage;
 use crate::engines::{
     Engine, Plain, PlainBuilder, PlainWorker, Route, Woven, WovenFacts, WovenSetup, policy_of,
     woven_files,
@@ -18,7 +19,8 @@ use crate::rust::{Cargo, Packages, Runtime, Toolchain, hints, shim, tests_of};
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
 use crate::store::{
-    FinishedRunCache, IncrementalCache, ObservedInputs, Overturned, UnchangedCache, digest,
+    ChangedInputs, FinishedRunCache, IncrementalCache, ObservedInputs, Overturned, UnchangedCache,
+    digest,
 };
 use crate::{Job, Outcome, Survey};
 
@@ -34,6 +36,7 @@ pub(super) struct RustJob<'a> {
     /// Of all that a verdict can depend on: first less the Rust sources, and then with them.
     all_but_sources: String,
     all_inputs: String,
+    changed: ChangedInputs,
     observed: ObservedInputs,
     woven_copy: Option<WorkCopy>,
 }
@@ -71,25 +74,23 @@ impl<'a> RustJob<'a> {
             .timed(Phase::Copy, || WorkCopy::open(project, copy_folder(&name), &keep))?;
         copy.seed(&cache_dir.folder.join(&name).join("target"), project)?;
         let observed = ObservedInputs::open(&cache_dir.folder, &project.origin)?;
-        let all_but_sources = digest([
-            &conditions(project, options, asked),
-            copy.mirror.data_digest(),
-            observed.generation(),
-            &toolchain.identity(),
-            &format!("{:?}", cargo.packages.built),
-        ]);
-        let sources =
-            project.sources.iter().flat_map(|(file, source)| [file.as_str(), &source.text]);
-        let tested = format!("{:?}", cargo.packages.tested);
+        let mut inputs = named_inputs(project, options, asked, &copy.mirror);
+        inputs.add("an input that an earlier run was seen to read", observed.generation());
+        inputs.add("the toolchain or cargo's settings", &toolchain.identity());
+        inputs.add("the packages that are built", &format!("{:?}", cargo.packages.built));
+        // A job on another revision is not the user's last run.
+        let is_compared = project.root == project.origin;
+        let changed = is_compared.then(|| inputs.store(cache_dir, "Rust")).transpose()?;
         Ok(Self {
-            all_inputs: digest(sources.chain([&*all_but_sources, &tested])),
+            all_but_sources: inputs.digest_of_others(),
+            all_inputs: digest([inputs.digest_of_all(), format!("{:?}", cargo.packages.tested)]),
+            changed: changed.filter(|_| !options.fresh).unwrap_or_default(),
             policy: policy_of(options, asked.time_factor),
             recheck: asked.recheck,
             woven_copy: is_woven.then_some(copy),
             job,
             facilities,
             cargo,
-            all_but_sources,
             observed,
         })
     }
@@ -143,11 +144,13 @@ impl<'a> RustJob<'a> {
             .map(|(it, _)| &it.binaries)
             .chain(plain.iter().map(|(it, _)| &it.binaries));
         outcome.tests = tests_of(binaries.flatten());
-        let mut rechecker = None;
+        let (mut rechecker, mut build_time) = (None, Duration::ZERO);
         if let Some((woven, workers)) = &mut woven {
+            self.announce(woven, &scheduler.tally.open());
             progress.timed(Phase::Judge, || scheduler.run(woven, workers))?;
             rechecker = Some(Rechecker::new(self.recheck, self.job.mutants, woven, scheduler))
                 .filter(|it| it.builds() > 0);
+            build_time = woven.plain_build_time();
         }
         let (facts, open) =
             (woven.and_then(|(woven, _)| woven.facts()), scheduler.tally.open().len());
@@ -162,6 +165,8 @@ impl<'a> RustJob<'a> {
                 None => self.start_plain(facts, &mut scheduler.health)?,
             };
             workers.truncate(builds.div_ceil(BUILDS_PER_COPY));
+            progress.activity.expect_builds(builds - open, build_time);
+            progress.activity.begin(Stage::Rebuilding(open));
             scheduler.run(&plain, &mut workers).map(|()| (plain, workers))
         };
         let (plain, mut workers) = if open == 0 {
@@ -173,13 +178,38 @@ impl<'a> RustJob<'a> {
         if open > 0 {
             started = Instant::now();
         }
+        progress.activity.begin(Stage::Rechecking);
         let result = rechecker.run(&plain, &mut workers, scheduler, overturned, progress);
         outcome.findings.append(&mut rechecker.findings);
         rechecker.counts.seconds = started.elapsed().as_secs_f64();
         result.map(|()| rechecker.counts)
     }
 
+    /// Says how many of the `open` mutants are known to need a build, and starts the estimate.
+    fn announce(&self, woven: &Woven<'_>, open: &[usize]) {
+        let progress = self.facilities.progress;
+        let routes = open.iter().map(|&index| woven.route(&self.job.mutants[index]));
+        let handed_over = routes.filter(|route| matches!(route, Route::HandOver(_))).count();
+        if handed_over > 0 {
+            progress.note(&format!(
+                "a build of its own is needed for {handed_over} of {}; `cargo redden doctor` says why",
+                count(open.len(), "mutant")
+            ));
+        }
+        let rechecks = self.recheck.rounds().map_or(open.len(), |it| it.saturating_mul(2));
+        let builds = handed_over + rechecks.min(open.len() - handed_over);
+        progress.activity.expect_builds(builds, woven.plain_build_time());
+        progress.activity.begin(Stage::Judging(open.len() - handed_over));
+    }
+
+    fn explain_reuse(&mut self, reuses_some: bool) {
+        if let Some(note) = std::mem::take(&mut self.changed).note(reuses_some) {
+            self.facilities.progress.note(&note);
+        }
+    }
+
     pub(super) fn survey(mut self) -> Result<Survey> {
+        self.changed = ChangedInputs::default();
         let (mut health, overturned) = (TestHealth::default(), self.overturned()?);
         let woven = self.start_woven(&overturned, &mut health)?.map(|(woven, _)| woven);
         let plain = self.plain_baseline(woven.as_ref(), &mut health)?;
@@ -238,6 +268,7 @@ impl<'a> RustJob<'a> {
             IncrementalCache::open(&journal, project, options, &self.all_but_sources, observed)
         })?;
         self.observed.add(&woven.inputs)?;
+        self.explain_reuse(woven.has_earlier_verdicts());
         Ok(Some((woven, workers)))
     }
 
@@ -272,6 +303,9 @@ impl<'a> RustJob<'a> {
             &self.all_inputs,
             self.job.options.fresh,
         )?;
+        if cache.is_empty() {
+            self.explain_reuse(false);
+        }
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };

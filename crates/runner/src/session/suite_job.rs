@@ -6,13 +6,14 @@ use std::time::Duration;
 use redden_model::{Phase, Test, UntriedCause, Verdict};
 use redden_project::Suite;
 
-use super::conditions::conditions;
+use super::conditions::named_inputs;
 use super::{Facilities, SessionOptions};
+use crate::activity::Stage;
 use crate::engines::{CommandEngine, CommandWorker, Engine, not_under_test, policy_of};
 use crate::error::Result;
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{UnchangedCache, digest};
+use crate::store::UnchangedCache;
 use crate::{Job, Outcome, parallel};
 
 /// Adds the suite's tests and findings to `outcome` as soon as they are known.
@@ -34,15 +35,18 @@ pub(super) fn judge(
     let count = options.jobs.min(mutants.len());
     let mut workers =
         progress.timed(Phase::Copy, || (0..count).map(open).collect::<Result<Vec<_>>>())?;
-    let sources = project.sources.values().map(|source| source.text.as_str());
-    let (conditions, settings) = (conditions(project, options, asked), format!("{suite:?}"));
-    let all_inputs =
-        digest(sources.chain([&conditions, workers[0].copy.mirror.data_digest(), &settings]));
-    let cache = UnchangedCache::open(
-        &cache_dir.folder.join("command-journal"),
-        &all_inputs,
-        options.fresh,
-    )?;
+    let mut inputs = named_inputs(project, options, asked, &workers[0].copy.mirror);
+    inputs.add("the suite's settings", &format!("{suite:?}"));
+    let journal = cache_dir.folder.join("command-journal");
+    let cache = UnchangedCache::open(&journal, &inputs.digest_of_all(), options.fresh)?;
+    if project.root == project.origin
+        && let Some(note) = inputs.store(cache_dir, &format!("{:?}", suite.files))?.note(false)
+        && cache.is_empty()
+        && !options.fresh
+    {
+        progress.note(&note);
+    }
+    progress.activity.begin(Stage::Baseline(None));
     let engine = progress.timed(Phase::Baseline, || {
         CommandEngine::start(
             project,
@@ -71,5 +75,6 @@ pub(super) fn judge(
             scheduler.tally.record(index, verdict.into(), Duration::ZERO);
         }
     }
+    progress.activity.begin(Stage::Judging(scheduler.tally.open().len()));
     progress.timed(Phase::Judge, || scheduler.run(&engine, &mut workers))
 }

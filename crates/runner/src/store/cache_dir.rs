@@ -59,6 +59,14 @@ impl CacheDir {
         self.folder.join(format!("{prefix}{name}"))
     }
 
+    /// The project's other folders, the last used first.
+    pub(super) fn others_of_its_project(&self) -> Vec<Utf8PathBuf> {
+        let origin = |folder: &Utf8Path| std::fs::read(folder.join("origin")).ok();
+        let mut others = last_used_first().unwrap_or_default();
+        others.retain(|it| *it != self.folder && origin(it) == origin(&self.folder));
+        others
+    }
+
     /// Notes its size for [`trim_cache`], which then need not walk it.
     pub(crate) fn record_size(&self) -> io::Result<()> {
         fs_err::write(self.folder.join("size"), size(&self.folder).to_string())
@@ -70,13 +78,8 @@ impl CacheDir {
 pub(crate) fn trim_cache(limit: u64) -> Result<()> {
     let read =
         |folder: &Utf8Path, name| std::fs::read_to_string(folder.join(name)).unwrap_or_default();
-    let mut folders = folders()?;
-    folders.sort_by_cached_key(|folder| {
-        let used = folder.join("origin").metadata().and_then(|file| file.modified());
-        std::cmp::Reverse(used.unwrap_or(SystemTime::UNIX_EPOCH))
-    });
     let mut kept = 0;
-    for folder in folders {
+    for folder in last_used_first()? {
         let size = read(&folder, "size").parse().unwrap_or_else(|_| size(&folder));
         if kept + size <= limit && Utf8Path::new(&read(&folder, "origin")).exists() {
             kept += size;
@@ -85,6 +88,15 @@ pub(crate) fn trim_cache(limit: u64) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn last_used_first() -> Result<Vec<Utf8PathBuf>> {
+    let mut folders = folders()?;
+    folders.sort_by_cached_key(|folder| {
+        let used = folder.join("origin").metadata().and_then(|file| file.modified());
+        std::cmp::Reverse(used.unwrap_or(SystemTime::UNIX_EPOCH))
+    });
+    Ok(folders)
 }
 
 fn folders() -> Result<Vec<Utf8PathBuf>> {

@@ -15,6 +15,10 @@ impl UnchangedCache {
     pub(crate) fn open(folder: &Utf8Path, all_inputs: &str, is_fresh: bool) -> Result<Self> {
         Ok(Self(Journal::open(folder, all_inputs, is_fresh)?))
     }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 impl VerdictCache for UnchangedCache {

@@ -110,7 +110,10 @@ impl<'a> PlainBuilder<'a> {
         let first = self.cache_dir.copy_folder(project, &name(0)).join("target");
         files.seed(self.woven.as_ref().map_or(&first, |woven| &woven.target), project)?;
         let mut builder = self.sandbox.unconfined_launcher()?;
-        let build = cargo.build_first(&files, &mut builder)?.map_err(|it| it.into_red(cargo))?;
+        // A later copy is made while mutants are counted.
+        let on_crate = || _ = (number == 0).then(|| self.progress.activity.advance());
+        let build =
+            cargo.build_first(&files, &mut builder, &on_crate)?.map_err(|it| it.into_red(cargo))?;
         files.snapshot()?;
         let mut worker = Worker::start(self.sandbox, &files, None)?;
         // nextest runs cargo, which writes to its home.
@@ -198,7 +201,7 @@ impl<'a> PlainBuilder<'a> {
             ConfinedBuilder::Running { launcher, .. } if confines => launcher,
             _ => &mut copy.builder,
         };
-        let built = self.cargo.build(&copy.files, launcher, limits)?;
+        let built = self.cargo.build(&copy.files, launcher, limits, &|| {})?;
         copy.files.snapshot()?;
         if let Ok(build) = &built {
             // A build script can set the tests' environment.

@@ -10,6 +10,7 @@ use redden_model::{CompilerCause, EngineKind, InconclusiveCause, Mutant, Verdict
 pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy};
 use super::{Activation, Engine, Route};
+use crate::activity::Stage;
 use crate::error::{Error, Result};
 use crate::judge::{
     Baseline, BinaryId, Cost, Limit, Limits, Policy, Scope, TestHealth, TestRunner,
@@ -55,11 +56,14 @@ impl<'a> Plain<'a> {
         health: &mut TestHealth,
     ) -> Result<(Self, Vec<PlainWorker<'a>>)> {
         let cargo = &builder.cargo;
+        builder.progress.activity.begin(Stage::PlainCopy);
         let (mut copy, build) = builder.open_copy(0)?;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot_for_baseline()?;
+        builder.progress.activity.begin(Stage::Baseline(Some(copy.binaries.len())));
         for index in 0..copy.binaries.len() {
             copy.binaries[index] = measure(&builder, &mut copy, BinaryId(index), health)?;
+            builder.progress.activity.advance();
         }
         let doctest_costs = builder.woven.iter().flat_map(|woven| woven.doctest_costs.values());
         let cpu = build.cost.cpu.max(doctest_costs.map(|cost| cost.cpu).sum());

@@ -9,6 +9,7 @@ use redden_weave::{File, Weave};
 use tracing::debug;
 
 use super::doctests;
+use crate::activity::{Activity, Stage};
 use crate::error::Result;
 use crate::judge::Cost;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary, hints};
@@ -44,19 +45,21 @@ pub(super) fn build<'a>(
     mutants: &'a [Mutant],
     copy: &WorkCopy,
     launcher: &mut Launcher,
+    activity: &Activity,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
+    let (mut round, mut why) = (0, "");
     loop {
+        round += 1;
+        activity.begin(Stage::Weaving { round, why });
         for (file, text) in weave.texts() {
             copy.mirror.write(file, text)?;
         }
-        let build = match cargo.build_first(copy, launcher)? {
+        let build = match cargo.build_first(copy, launcher, &|| activity.advance())? {
             Ok(build) => build,
             Err(failure) if weave.blame(&failure.errors) => {
-                debug!(
-                    errors = ?failure.shown,
-                    "retry the build: the compiler refused some mutants"
-                );
+                why = "the compiler refused some mutants";
+                debug!(errors = ?failure.shown, "retry the build: {why}");
                 continue;
             }
             Err(failure) => return Err(failure.into_red(cargo)),
@@ -68,8 +71,9 @@ pub(super) fn build<'a>(
             (Vec::new(), Vec::new(), BTreeMap::new());
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
+        activity.begin(Stage::Doctests);
         for rustdoc in rustdocs {
-            let collected = doctests::collect(cargo, copy, launcher, &rustdoc)?;
+            let collected = doctests::collect(cargo, copy, launcher, &rustdoc, activity)?;
             evaluated.extend(doctests::evaluated_switches(
                 &collected.output,
                 &weave,
@@ -81,7 +85,8 @@ pub(super) fn build<'a>(
             doctest_costs.insert(rustdoc.target, collected.cost);
         }
         if !evaluated.is_empty() && weave.blame(&evaluated) {
-            debug!("retry the build: a doctest evaluates a switch while compiling");
+            why = "a doctest evaluates a switch while compiling";
+            debug!("retry the build: {why}");
             continue;
         }
         rust::tell_names_apart(&mut binaries);

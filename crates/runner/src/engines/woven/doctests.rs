@@ -4,6 +4,7 @@ use camino::Utf8Path;
 use redden_model::{Span, TestName};
 use redden_weave::{Diagnostic, Place, Weave};
 
+use crate::activity::Activity;
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
 use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
@@ -26,6 +27,7 @@ pub(super) fn collect(
     copy: &WorkCopy,
     launcher: &mut Launcher,
     rustdoc: &TestBinary,
+    activity: &Activity,
 ) -> Result<Collected> {
     let folder = copy.folder.join("doctests").join(digest([rustdoc.target.as_str()]));
     crate::store::empty(&folder)?;
@@ -44,7 +46,11 @@ pub(super) fn collect(
     launch.set("RUST_TEST_THREADS", cargo.options.jobs);
     ShimSettings { task: Task::Collect(folder.clone()), ..cargo.shim_settings() }
         .set_on(&mut launch);
-    let ended = launcher.run(&launch, Limits::default(), &Reading::All)?;
+    let ended = launcher.run_and_tell(&launch, Limits::default(), &Reading::Live, &mut |line| {
+        if line.starts_with("test ") && line.contains(" ... ") {
+            activity.advance();
+        }
+    })?;
     let output = ended.output;
 
     let launches = shim::recorded(&folder.join("launches"))?;

@@ -8,6 +8,7 @@ use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, PATH_VARIABLE, SEEN,
 use tracing::debug;
 
 use super::build::Built;
+use crate::activity::{Activity, Stage};
 use crate::error::Result;
 use crate::judge::{BinaryId, Cost, Limits, RunOptions, RunOutcome, SiteId, TestId, Unit};
 use crate::parallel;
@@ -75,8 +76,9 @@ pub(super) fn all(
     copy: &WorkCopy,
     built: &mut Built<'_>,
     workers: &mut [Worker<'_>],
+    activity: &Activity,
 ) -> Result<Vec<Measurement>> {
-    let measurements = once(project, copy, built, workers)?;
+    let measurements = once(project, copy, built, workers, activity)?;
     let has_overflowed = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty() && rust::has_overflowed(&whole.output));
     let overflowed =
         Vec::from_iter(measurements.iter().filter(has_overflowed).map(|it| it.unit.binary));
@@ -92,7 +94,7 @@ pub(super) fn all(
         let usual = launch.variable("RUST_MIN_STACK").and_then(|it| it.parse().ok());
         launch.set("RUST_MIN_STACK", 4 * usual.unwrap_or(USUAL_STACK));
     }
-    once(project, copy, built, workers)
+    once(project, copy, built, workers, activity)
 }
 
 /// Whether a binary that holds the runtime has run without ever finding the map, as on another machine.
@@ -113,15 +115,19 @@ fn once(
     copy: &WorkCopy,
     built: &Built<'_>,
     workers: &mut [Worker<'_>],
+    activity: &Activity,
 ) -> Result<Vec<Measurement>> {
     let (root, binaries) = (copy.mirror.root(), &built.binaries[..]);
     let folders = built.weave.texts().filter_map(|(file, _)| Some(root.join(file.parent()?)));
     let watch = os::back_end().watch(&Vec::from_iter(BTreeSet::from_iter(folders)), Access::Read);
-    parallel::share(workers, &units(binaries), |worker, &unit| {
+    let units = units(binaries);
+    activity.begin(Stage::Baseline(Some(units.len())));
+    parallel::share(workers, &units, |worker, &unit| {
         worker.set_mode(Mode::Probing);
         let lines = LineMap::Woven(&built.weave);
         let mut runner = RustTestRunner::new(project, copy, binaries, lines, false, worker);
         let run = run(&mut runner, unit)?;
+        activity.advance();
         let hits = worker.map.as_mut().map(Map::take_hits).unwrap_or_default();
         let opened = watch.as_ref().and_then(|watch| watch.touched());
         Ok(Measurement {

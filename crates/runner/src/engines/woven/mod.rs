@@ -6,6 +6,7 @@ mod measure;
 mod reach;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{EngineKind, Mutant, MutantId, Phase, SurvivalCause, TestName, Verdict};
@@ -42,6 +43,8 @@ pub(crate) struct Woven<'a> {
     keeps_output: bool,
     /// By library, what it costs to compile and run its doctests.
     doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
+    /// Of the last round, less its dependencies.
+    build_time: Duration,
 }
 
 /// What the woven engine works with.
@@ -67,7 +70,13 @@ impl<'a> Woven<'a> {
             (cargo.project, cargo.options, runtime.unattached.clone());
         let cargo = Cargo { runtime: Some(runtime), ..cargo };
         let mut built = progress.timed(Phase::Build, || {
-            build::build(&cargo, mutants, &copy, &mut sandbox.unconfined_launcher()?)
+            build::build(
+                &cargo,
+                mutants,
+                &copy,
+                &mut sandbox.unconfined_launcher()?,
+                &progress.activity,
+            )
         })?;
         let mut compiled = Compiled::of(&built.build, &copy, project)?;
         copy.snapshot_for_baseline()?;
@@ -81,8 +90,9 @@ impl<'a> Woven<'a> {
             )
         };
         let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
-        let measurements = progress
-            .timed(Phase::Baseline, || measure::all(project, &copy, &mut built, &mut workers))?;
+        let measurements = progress.timed(Phase::Baseline, || {
+            measure::all(project, &copy, &mut built, &mut workers, &progress.activity)
+        })?;
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
             || measure::is_any_silent(&built.binaries, &measurements);
         if is_any_test_unattached {
@@ -121,6 +131,7 @@ impl<'a> Woven<'a> {
             policy: Policy { confirms_exclusively: hints::uses_ports(project), ..policy },
             keeps_output: options.detail == Detail::Transcript,
             doctest_costs: built.doctest_costs,
+            build_time: built.build.own_time,
             weave: built.weave,
             cache,
             compiled,
@@ -133,6 +144,19 @@ impl<'a> Woven<'a> {
 
     pub(crate) fn red_when_woven(&self) -> &[TestName] {
         &self.rules.red_when_woven
+    }
+
+    pub(crate) fn has_earlier_verdicts(&self) -> bool {
+        !self.cache.is_empty()
+    }
+
+    /// A guess at what a plain build and its tests add to the audit. A woven build is larger and
+    /// seldom incremental, and most mutants are killed before the last test.
+    pub(crate) fn plain_build_time(&self) -> Duration {
+        let tests = self.binaries.iter().map(|it| it.facts.cost);
+        let seconds: f64 =
+            tests.chain(self.doctest_costs.values().copied()).map(Cost::seconds).sum();
+        self.build_time / 3 + Duration::from_secs_f64(seconds / 6.0)
     }
 
     /// What the plain engine need not measure again. After a red baseline, nothing.

@@ -6,11 +6,14 @@ const KEPT_BYTES: usize = 512 << 10;
 pub(super) struct Capture {
     bytes: Vec<u8>,
     is_bounded: bool,
+    /// How many bytes `new_lines` has given, and how many it has looked at.
+    given: usize,
+    searched: usize,
 }
 
 impl Capture {
     pub(super) fn new(is_bounded: bool) -> Self {
-        Self { bytes: Vec::new(), is_bounded }
+        Self { bytes: Vec::new(), is_bounded, given: 0, searched: 0 }
     }
 
     /// Adds a chunk. If that completes `marker`, drops what follows it and returns true.
@@ -28,6 +31,14 @@ impl Capture {
             self.bytes.truncate(from + at + marker.len());
         }
         found.is_some()
+    }
+
+    /// The lines that were completed since the last call. Only for output that is not bounded.
+    pub(super) fn new_lines(&mut self) -> Option<String> {
+        let from = std::mem::replace(&mut self.searched, self.bytes.len());
+        let end = from + self.bytes[from..].iter().rposition(|&byte| byte == b'\n')? + 1;
+        let start = std::mem::replace(&mut self.given, end);
+        Some(String::from_utf8_lossy(&self.bytes[start..end]).into_owned())
     }
 
     pub(super) fn text(&self) -> String {
@@ -50,6 +61,16 @@ mod tests {
         let text = capture.text();
         assert!(text.starts_with("first") && text.ends_with("last") && text.contains("[...]"));
         assert!(text.len() < 5 * KEPT_BYTES);
+    }
+
+    #[test]
+    fn each_line_is_given_once_and_whole() {
+        let mut capture = Capture::new(false);
+        let given = ["a\nb", "c", "\nd\n", ""].map(|chunk| {
+            capture.push(chunk.as_bytes(), None);
+            capture.new_lines()
+        });
+        assert_eq!(given, [Some("a\n".into()), None, Some("bc\nd\n".into()), None]);
     }
 
     #[test]

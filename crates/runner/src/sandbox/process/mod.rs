@@ -66,6 +66,8 @@ impl Launch {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Reading {
     All,
+    /// As `All`, and whole lines are also sent as they come.
+    Live,
     /// Of a flood, only the start and the end.
     Bounded,
     /// As `Bounded`, and the launch is stopped as soon as it prints this.
@@ -98,6 +100,13 @@ pub(crate) struct Ended {
     pub(crate) left_in_temp: Vec<String>,
 }
 
+/// What a launcher sends back: any number of lines, and then the answer.
+#[derive(Serialize, Deserialize)]
+enum Reply<T> {
+    Lines(String),
+    Answer(T),
+}
+
 /// What holds for all that one launcher starts.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Setup {
@@ -128,7 +137,8 @@ impl Launcher {
             lines.map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
         });
         let mut launcher = Self { child, replies, cancel, is_confined: false, temp: String::new() };
-        let ready: std::result::Result<(String, bool), String> = launcher.ask(setup)?;
+        let ready: std::result::Result<(String, bool), String> =
+            launcher.ask(setup, &mut |_| {})?;
         (launcher.temp, launcher.is_confined) = ready.map_err(Error::Setup)?;
         Ok(launcher)
     }
@@ -139,8 +149,19 @@ impl Launcher {
         limits: Limits,
         reading: &Reading,
     ) -> Result<Ended> {
+        self.run_and_tell(launch, limits, reading, &mut |_| {})
+    }
+
+    /// `on_line` is called only with [`Reading::Live`].
+    pub(crate) fn run_and_tell(
+        &mut self,
+        launch: &Launch,
+        limits: Limits,
+        reading: &Reading,
+        on_line: &mut dyn FnMut(&str),
+    ) -> Result<Ended> {
         debug!(program = ?launch.program, args = ?launch.args, "launch");
-        let ended: Ended = self.ask(&(launch, limits, reading))?;
+        let ended: Ended = self.ask(&(launch, limits, reading), on_line)?;
         debug!(end = ?ended.end, seconds = ended.cost.seconds(), steps = ended.cost.steps, "ended");
         Ok(ended)
     }
@@ -150,7 +171,11 @@ impl Launcher {
         self.is_confined && DENIALS.iter().any(|denial| printed.contains(denial))
     }
 
-    fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {
+    fn ask<T: serde::de::DeserializeOwned>(
+        &mut self,
+        request: &impl Serialize,
+        on_line: &mut dyn FnMut(&str),
+    ) -> Result<T> {
         let lost = || match self.cancel.is_cancelled() {
             true => Error::Interrupted,
             false => {
@@ -164,7 +189,10 @@ impl Launcher {
             match self.replies.recv_timeout(Duration::from_millis(50)) {
                 // A signal sent to every process of a job has reached the test too.
                 _ if self.cancel.is_cancelled() => return Err(Error::Interrupted),
-                Ok(reply) => return serde_json::from_str(&reply).map_err(|_| lost()),
+                Ok(reply) => match serde_json::from_str(&reply).map_err(|_| lost())? {
+                    Reply::Lines(lines) => lines.lines().for_each(&mut *on_line),
+                    Reply::Answer(answer) => return Ok(answer),
+                },
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Err(lost()),
             }

@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_runtime::layout::{Header, PATH_VARIABLE};
 
 use super::launch_state::{Event, LaunchState, Next};
-use super::{End, Ended, Launch, Reading, Setup};
+use super::{End, Ended, Launch, Reading, Reply, Setup};
 use crate::judge::Limits;
 use crate::sandbox::os::{self, ProcessTree};
 
@@ -57,8 +57,12 @@ pub(crate) fn serve() -> io::Result<()> {
     Ok(())
 }
 
-fn reply(value: &impl serde::Serialize) -> io::Result<()> {
-    io::stdout().write_all((serde_json::to_string(value)? + "\n").as_bytes())
+fn reply(answer: &impl serde::Serialize) -> io::Result<()> {
+    send(&Reply::Answer(answer))
+}
+
+fn send(reply: &Reply<impl serde::Serialize>) -> io::Result<()> {
+    io::stdout().write_all((serde_json::to_string(reply)? + "\n").as_bytes())
 }
 
 /// Starts each command, and waits for it.
@@ -166,6 +170,12 @@ impl Server {
                 (Next::Done, _) => break,
                 (Next::Kill, Some(tree)) => tree.kill(),
                 (Next::Kill | Next::Wait, _) => {}
+            }
+            if *reading == Reading::Live
+                && let Some(lines) = state.capture.new_lines()
+            {
+                // If the audit has gone, its processes must still be ended.
+                let _ = send(&Reply::<()>::Lines(lines));
             }
         }
         let mut left_in_temp = Vec::new();

@@ -75,6 +75,10 @@ impl IncrementalCache {
         })
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.journal.is_empty()
+    }
+
     /// `None` if something that it should cover is gone.
     fn digest(&self, batches: &[Batch], pieces: &[PieceKey]) -> Option<String> {
         let mut parts = Vec::new();

@@ -1,0 +1,94 @@
+//! Shows that an audit is alive: a bar on a terminal, and elsewhere a line now and then.
+
+use std::io::IsTerminal;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use redden_model::{Event, Phase, count};
+use redden_report::terminal;
+use redden_runner::Activity;
+
+use crate::console::{note, say, status};
+
+const TICK: Duration = Duration::from_millis(200);
+/// How often progress is told where there is no bar.
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+pub(crate) struct Progress {
+    bar: ProgressBar,
+    activity: Activity,
+    shows_survivors: bool,
+    /// Dropping it ends the thread that shows the activity.
+    _running: Sender<()>,
+}
+
+impl Progress {
+    pub(crate) fn new(shows_survivors: bool) -> Self {
+        let style = ProgressStyle::with_template("{elapsed:>4} [{bar:12}] {wide_msg}");
+        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
+        bar.set_style(style.expect("the template is sound").progress_chars("=> "));
+        let (activity, (running, ended)) = (Activity::default(), mpsc::channel());
+        let shown = (bar.clone(), activity.clone());
+        std::thread::spawn(move || keep_showing(&shown.0, &shown.1, &ended));
+        Self { bar, activity, shows_survivors, _running: running }
+    }
+
+    pub(crate) fn activity(&self) -> Activity {
+        self.activity.clone()
+    }
+
+    pub(crate) fn show_event(&self, event: Event<'_>) {
+        let bar = &self.bar;
+        match event {
+            Event::Started { mutants } => {
+                bar.inc_length(mutants as u64);
+                if std::io::stderr().is_terminal() {
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                }
+            }
+            Event::Phase(phase) if bar.is_hidden() => {
+                let left = bar.length().unwrap_or(0).saturating_sub(bar.position());
+                let left = count(left as usize, "mutant");
+                match phase {
+                    Phase::Build => status("Building", &format!("{left} at once")),
+                    Phase::Baseline => status("Testing", "with no mutant"),
+                    Phase::Judge => status("Judging", &left),
+                    Phase::Plain => status("Rebuilding", &format!("for {left}, one by one")),
+                    Phase::Discover | Phase::Copy | Phase::Report => {}
+                }
+            }
+            Event::Phase(_) => {}
+            Event::Judged(mutant, verdict) => {
+                bar.inc(1);
+                if self.shows_survivors && verdict.is_survivor() {
+                    bar.suspend(|| say(&(terminal::verdict_line(mutant, verdict) + "\n")));
+                }
+            }
+            Event::Note(line) => bar.suspend(|| note(line)),
+        }
+    }
+
+    pub(crate) fn finish(&self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}
+
+fn keep_showing(bar: &ProgressBar, activity: &Activity, ended: &Receiver<()>) {
+    let mut last_line = Instant::now();
+    while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && !bar.is_finished() {
+        let Some((verb, rest)) = activity.describe() else { continue };
+        if !bar.is_hidden() {
+            bar.set_message(format!("{verb} {rest}"));
+        } else if last_line.elapsed() >= LINE_INTERVAL {
+            last_line = Instant::now();
+            status(verb, &rest);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What a job is doing now, for a caller that shows it while no event comes.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use redden_model::count;
+
+use crate::parallel::locked;
+
+/// A job keeps it up to date, and any thread may read a clone of it.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Activity(Arc<Mutex<State>>);
+
+#[derive(Debug, Default)]
+struct State {
+    stage: Option<(Stage, Instant)>,
+    /// Of the stage's crates, runs, mutants or builds.
+    done: usize,
+    /// The plain builds that come after this stage.
+    later_builds: usize,
+    /// What one of those is expected to add to the audit, with its tests.
+    build_time: Duration,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Stage {
+    /// `why` is empty in the first round.
+    Weaving {
+        round: usize,
+        why: &'static str,
+    },
+    Doctests,
+    PlainCopy,
+    /// With so many runs, if that is known.
+    Baseline(Option<usize>),
+    /// So many mutants, with no build.
+    Judging(usize),
+    /// So many mutants, with a build each.
+    Rebuilding(usize),
+    Rechecking,
+}
+
+impl Activity {
+    /// A verb and the rest of a line, such as "Building" and "round 1: 12 crates done".
+    /// `None` between jobs.
+    pub fn describe(&self) -> Option<(&'static str, String)> {
+        let state = locked(&self.0);
+        state.stage.map(|(stage, began)| state.describe(stage, began.elapsed()))
+    }
+
+    pub(crate) fn begin(&self, stage: Stage) {
+        let state = &mut *locked(&self.0);
+        (state.stage, state.done) = (Some((stage, Instant::now())), 0);
+    }
+
+    pub(crate) fn advance(&self) {
+        locked(&self.0).done += 1;
+    }
+
+    pub(crate) fn expect_builds(&self, builds: usize, each: Duration) {
+        let state = &mut *locked(&self.0);
+        (state.later_builds, state.build_time) = (builds, each);
+    }
+
+    pub(crate) fn expect_one_more_build(&self) {
+        locked(&self.0).later_builds += 1;
+    }
+
+    pub(crate) fn end(&self) {
+        *locked(&self.0) = State::default();
+    }
+}
+
+impl State {
+    fn describe(&self, stage: Stage, elapsed: Duration) -> (&'static str, String) {
+        let done = self.done;
+        let crates = count(done, "crate");
+        match stage {
+            Stage::Weaving { round: 1, .. } => ("Building", format!("round 1: {crates} done")),
+            Stage::Weaving { round, why } => {
+                ("Building", format!("round {round}, since {why}: {crates} done"))
+            }
+            Stage::Doctests => ("Building", format!("doctests: {done} done")),
+            Stage::PlainCopy => ("Building", format!("a plain copy: {crates} done")),
+            Stage::Baseline(None) => ("Testing", "with no mutant".into()),
+            Stage::Baseline(Some(runs)) => {
+                ("Testing", format!("with no mutant: {done} of {} done", count(runs, "run")))
+            }
+            Stage::Judging(all) => ("Judged", self.estimate(all, elapsed, None)),
+            Stage::Rebuilding(all) => {
+                ("Rebuilt", self.estimate(all, elapsed, Some(self.build_time)))
+            }
+            Stage::Rechecking => ("Rechecking", format!("{} done", count(done, "build"))),
+        }
+    }
+
+    /// `guess` is the time of one mutant, until one is done.
+    fn estimate(&self, all: usize, elapsed: Duration, guess: Option<Duration>) -> String {
+        // A withdrawn kill is judged twice.
+        let done = self.done.min(all);
+        let Some(each) = elapsed.checked_div(done as u32).or(guess) else {
+            return format!("0 of {all}");
+        };
+        let build_time = if guess.is_some() { each } else { self.build_time };
+        let left = each * (all - done) as u32 + build_time * self.later_builds as u32;
+        let later = match self.later_builds {
+            0 => String::new(),
+            builds => format!(", with {} to come", count(builds, "plain build")),
+        };
+        format!("{done} of {all}, about {} s left{later}", left.as_secs_f64().ceil())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// After ten seconds, where a plain build is expected to take seven.
+    fn line(stage: Stage, done: usize, later_builds: usize) -> String {
+        let state = State { stage: None, done, later_builds, build_time: Duration::from_secs(7) };
+        let (verb, rest) = state.describe(stage, Duration::from_secs(10));
+        format!("{verb} {rest}")
+    }
+
+    #[test]
+    fn the_estimate_counts_each_plain_build_at_its_own_cost() {
+        assert_eq!(line(Stage::Judging(120), 100, 0), "Judged 100 of 120, about 2 s left");
+        assert_eq!(
+            line(Stage::Judging(120), 100, 30),
+            "Judged 100 of 120, about 212 s left, with 30 plain builds to come"
+        );
+    }
+
+    #[test]
+    fn a_guess_stands_only_until_a_mutant_is_done() {
+        assert_eq!(line(Stage::Judging(5), 0, 0), "Judged 0 of 5");
+        assert_eq!(line(Stage::Rebuilding(5), 0, 0), "Rebuilt 0 of 5, about 35 s left");
+        assert_eq!(
+            line(Stage::Rebuilding(5), 2, 2),
+            "Rebuilt 2 of 5, about 25 s left, with 2 plain builds to come"
+        );
+        assert_eq!(line(Stage::Rebuilding(5), 6, 0), "Rebuilt 5 of 5, about 0 s left");
+    }
+
+    #[test]
+    fn a_later_round_says_why_it_builds_again() {
+        assert_eq!(
+            line(Stage::Weaving { round: 2, why: "it failed" }, 1, 0),
+            "Building round 2, since it failed: 1 crate done"
+        );
+    }
+}
