@@ -62,7 +62,7 @@ pub(crate) fn spell_verdict(verdict: &Verdict) -> String {
 }
 
 /// Reads `green`, `files` (green, and leaves files), `red a b`, `denied a`, `unjudged`, or one of
-/// `stop`, `crash`, `spin` and `wait` with the test at which the run is aborted.
+/// `aside`, `stop`, `crash`, `spin` and `wait` with the test at which the run is aborted.
 pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcome {
     let (word, names) = reply.split_once(' ').unwrap_or((reply, ""));
     let binary = &tests[batch.binary];
@@ -84,6 +84,7 @@ pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcom
         "stop" => RunOutcome::Aborted(red(names, KillCause::Assertion)),
         "crash" => RunOutcome::Aborted(red(names, KillCause::Crash)),
         "spin" | "wait" => RunOutcome::Aborted(red(names, KillCause::Hang)),
+        "aside" => RunOutcome::SetAside(red(names, KillCause::Hang).test),
         "unjudged" => RunOutcome::Unjudged("it did not start".into()),
         _ => panic!("{reply} is no reply"),
     }
@@ -123,6 +124,10 @@ impl TestRunner for Script<'_> {
         if reply == "interrupted" {
             return Err(Error::Interrupted);
         }
+        assert!(
+            how.limits.early.is_some() || !reply.starts_with("aside"),
+            "{line} has no early end"
+        );
         self.options.push(how);
         let number = self.options.len() as u32;
         Ok(RunResult {

@@ -18,6 +18,8 @@ pub(crate) struct Limits {
     pub(crate) asleep: Option<f64>,
     pub(crate) wall: Option<f64>,
     pub(crate) memory: Option<u64>,
+    /// So many steps, or so much processor time. Passing either proves nothing.
+    pub(crate) early: Option<(u64, f64)>,
 }
 
 /// A limit on time: so many times what the same tests take with no mutant, plus so many seconds.
@@ -29,6 +31,7 @@ struct Allowance {
 
 /// Of processor time, once the limit on steps is passed too.
 const SPINNING: Allowance = Allowance { times: 4.0, plus: 1.25 };
+const EARLY: Allowance = Allowance { times: 2.0, plus: 0.1 };
 const WORKING: Allowance = Allowance { times: 8.0, plus: 3.0 };
 const WAITING: Allowance = Allowance { times: 5.0, plus: 5.0 };
 
@@ -55,7 +58,15 @@ impl LimitRules {
             cpu: Some(allow(WORKING, usual.cpu)),
             asleep: Some(allow(WAITING, usual.asleep) + usual.cpu),
             wall: None,
+            early: None,
         }
+    }
+
+    /// As [`Self::for_tests`], and the run is set aside at the first sign of a hang.
+    pub(crate) fn with_early_end(self, usual: Cost) -> Limits {
+        let limits = self.for_tests(usual);
+        let cpu = self.time_factor * (EARLY.plus + EARLY.times * usual.cpu);
+        Limits { early: limits.spin.map(|(steps, _)| (steps, cpu)), ..limits }
     }
 
     fn wall(self) -> Option<f64> {
@@ -72,7 +83,7 @@ impl LimitRules {
             )
         };
         Some(match (limit, self.wall()) {
-            (Limit::Memory | Limit::Deadlock, _) => return None,
+            (Limit::Memory | Limit::Deadlock | Limit::Early, _) => return None,
             (_, Some(wall)) => format!("{wall} s on the clock"),
             (Limit::Waiting, None) => spell(WAITING, "wait") + ", plus its processor time there",
             // Which of the two it comes to first can depend on the machine.
@@ -127,6 +138,7 @@ pub(crate) enum Limit {
     /// Only a run with a limit on sleep ends so.
     Deadlock,
     Memory,
+    Early,
 }
 
 /// The limit that has been passed, if any.
@@ -151,6 +163,8 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
         Some(Limit::Deadlock)
     } else if passed(limits.asleep, cost.asleep) || passed(limits.wall, usage.wall) {
         Some(Limit::Waiting)
+    } else if limits.early.is_some_and(|(steps, cpu)| cost.steps > steps || cost.cpu > cpu) {
+        Some(Limit::Early)
     } else {
         None
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::test_list::{Batch, Binary, BinaryId, Cost, TestId};
+use super::test_list::{Batch, Binary, BinaryId, Cost, TestId, TestList};
 
 /// What a test costs before it takes a step.
 const STEPS_PER_TEST: u64 = 3000;
@@ -17,6 +17,16 @@ pub(super) fn weight(cost: Cost) -> u64 {
 
 pub(super) fn tier(weight: u64) -> u32 {
     (weight / 2048).ilog(8)
+}
+
+/// Whether it is cheap enough to be run on the chance of sparing the wait for a hang.
+pub(super) fn is_quick(tests: &TestList, batch: &Batch) -> bool {
+    let binary = &tests[batch.binary];
+    let is_cheap = |cost| tier(weight(cost)) < OWN_RUN;
+    match &batch.tests {
+        Some(picked) => picked.iter().all(|&test| is_cheap(binary[test].cost)),
+        None => is_cheap(binary.cost) && !binary.has_unlisted_tests,
+    }
 }
 
 /// By tier, doctests last, then by binary and test.

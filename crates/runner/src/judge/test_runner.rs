@@ -58,6 +58,8 @@ pub(crate) enum RunOutcome {
     Aborted(Red),
     /// It ended before any test judged, for this reason.
     Unjudged(String),
+    /// It was ended at its early limit, in this test if that is known.
+    SetAside(Option<TestId>),
 }
 
 #[derive(Debug, Clone)]
@@ -77,7 +79,7 @@ impl RunOutcome {
         match self {
             Self::Red(reds) => reds.into_iter().map(|red| red.kill).collect(),
             Self::Aborted(red) => vec![red.kill],
-            Self::Green | Self::Unjudged(_) => Vec::new(),
+            Self::Green | Self::Unjudged(_) | Self::SetAside(_) => Vec::new(),
         }
     }
 }

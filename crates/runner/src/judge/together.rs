@@ -25,7 +25,7 @@ pub(crate) fn is_all_green(
     Ok(outcomes.iter().all(|outcome| match outcome {
         RunOutcome::Green => true,
         RunOutcome::Red(reds) => reds.iter().all(|red| health.is_flaky(&red.kill.test)),
-        RunOutcome::Aborted(_) | RunOutcome::Unjudged(_) => false,
+        RunOutcome::Aborted(_) | RunOutcome::Unjudged(_) | RunOutcome::SetAside(_) => false,
     }))
 }
 

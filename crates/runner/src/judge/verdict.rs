@@ -7,6 +7,7 @@ use tracing::debug;
 
 use super::health::TestHealth;
 use super::limits::LimitRules;
+use super::order::is_quick;
 use super::plan::Plan;
 use super::test_list::{Batch, Binary, SiteId, TestId, TestList};
 use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner};
@@ -15,6 +16,8 @@ use crate::error::Result;
 /// How often a red that did not come again at once is asked for: a test of random inputs may
 /// find a real fault only now and then.
 const RETRIES: usize = 4;
+/// How many tests may seem to hang before the first of them is waited for.
+const MOST_SET_ASIDE: usize = 8;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Policy {
@@ -66,10 +69,17 @@ pub(crate) fn judge(
         if !judge.found.kills.is_empty() && !wants_more_killers {
             break;
         }
-        if let Some(batch) = judge.without_flaky_tests(batch, may_reach) {
-            judge.try_batch(&batch)?;
-        }
         batches_run += 1;
+        let Some(batch) = judge.without_flaky_tests(batch, may_reach) else { continue };
+        let later = plan.batches.get(at + 1..plan.reaching).unwrap_or_default();
+        if !judge.may_set_aside(&batch, later) {
+            judge.try_batch(&batch, Ending::Late)?;
+        } else if let Some(rest) = judge.try_batch(&batch, Ending::Early)? {
+            match judge.try_others_first(rest, later)? {
+                Some(later_run) => batches_run += later_run,
+                None => _ = judge.try_batch(&batch, Ending::Late)?,
+            }
+        }
     }
     let ran_all_binaries = judge.found.leaves_files && judge.found.kills.is_empty();
     if ran_all_binaries {
@@ -96,6 +106,16 @@ struct Found {
     suspects: BTreeSet<TestName>,
     sites_run: BTreeSet<SiteId>,
     leaves_files: bool,
+    has_set_aside: bool,
+}
+
+/// When a run that seems to hang is ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    /// At the first sign, which proves nothing.
+    Early,
+    /// Once that is a verdict.
+    Late,
 }
 
 /// One way to ask for a red again.
@@ -142,13 +162,49 @@ impl Judge<'_> {
         self.doubt(InconclusiveCause::Flaky, message);
     }
 
-    fn run(&mut self, batch: &Batch, exclusive: bool, stops_at_red: bool) -> Result<RunOutcome> {
-        let mut limits = self.policy.limits.for_tests(self.tests.cost(batch));
-        if self.found.kills.iter().any(|kill| kill.cause == KillCause::Hang) {
-            limits = limits.after_a_hang();
+    /// Whether other tests are at hand, should one of this batch seem to hang.
+    fn may_set_aside(&self, batch: &Batch, later: &[Batch]) -> bool {
+        let has_others = batch.tests.as_ref().is_some_and(|tests| tests.len() > 1)
+            || later.first().is_some_and(|next| is_quick(self.tests, next));
+        has_others
+            && is_quick(self.tests, batch)
+            && !self.policy.wants_all_killers
+            && !self.found.has_set_aside
+    }
+
+    /// A hang takes over a second to prove, and one quick red from another test spares that.
+    /// On a kill, gives the number of `later` batches that it took.
+    fn try_others_first(&mut self, rest: Batch, later: &[Batch]) -> Result<Option<usize>> {
+        debug!("retry later: a test seems to hang, so the other quick tests come first");
+        self.found.has_set_aside = true;
+        let (tests, mut set_aside) = (self.tests, 1);
+        let quick = later.iter().take_while(|batch| is_quick(tests, batch)).cloned();
+        for (later_run, batch) in std::iter::once(rest).chain(quick).enumerate() {
+            let mut next = self.without_flaky_tests(&batch, true);
+            while let Some(batch) = next.filter(|it| it.tests != Some(Vec::new())) {
+                next = self.try_batch(&batch, Ending::Early)?;
+                set_aside += usize::from(next.is_some());
+                if !self.found.kills.is_empty() {
+                    return Ok(Some(later_run));
+                } else if set_aside == MOST_SET_ASIDE {
+                    return Ok(None);
+                }
+            }
         }
-        let exclusive = exclusive || self.tests.names(batch).any(|it| self.health.is_exclusive(it));
-        let ran = self.runner.run(batch, RunOptions { exclusive, stops_at_red, limits })?;
+        Ok(None)
+    }
+
+    fn run(&mut self, batch: &Batch, exclusive: bool, stops_at_red: bool) -> Result<RunOutcome> {
+        let limits = self.policy.limits.for_tests(self.tests.cost(batch));
+        self.run_within(batch, RunOptions { exclusive, stops_at_red, limits })
+    }
+
+    fn run_within(&mut self, batch: &Batch, mut how: RunOptions) -> Result<RunOutcome> {
+        if self.found.kills.iter().any(|kill| kill.cause == KillCause::Hang) {
+            how.limits = how.limits.after_a_hang();
+        }
+        how.exclusive |= self.tests.names(batch).any(|it| self.health.is_exclusive(it));
+        let ran = self.runner.run(batch, how)?;
         self.found.sites_run.extend(ran.trace.into_iter().flat_map(|trace| trace.sites));
         self.found.leaves_files |= ran.leaves_files;
         Ok(self.believed(ran.outcome))
@@ -211,11 +267,23 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn try_batch(&mut self, batch: &Batch) -> Result<()> {
+    /// If the run is set aside, gives the tests that it did not come to.
+    fn try_batch(&mut self, batch: &Batch, ending: Ending) -> Result<Option<Batch>> {
         let (tests, is_divisible) =
             (self.tests.test_ids(batch), self.tests[batch.binary].is_divisible);
         let stops_at_red = is_divisible && tests.len() > 1 && !self.policy.wants_all_killers;
-        match self.run(batch, false, stops_at_red)? {
+        let limits = match ending {
+            Ending::Early => self.policy.limits.with_early_end(self.tests.cost(batch)),
+            Ending::Late => self.policy.limits.for_tests(self.tests.cost(batch)),
+        };
+        match self.run_within(batch, RunOptions { exclusive: false, stops_at_red, limits })? {
+            RunOutcome::SetAside(at) => {
+                let is_after = |&test: &TestId| is_divisible && at.is_some_and(|at| test > at);
+                return Ok(Some(Batch::only(
+                    batch.binary,
+                    tests.into_iter().filter(is_after).collect(),
+                )));
+            }
             RunOutcome::Green => {}
             RunOutcome::Unjudged(why) => self.doubt(InconclusiveCause::Harness, why),
             RunOutcome::Red(reds) => self.confirm(batch, reds)?,
@@ -226,13 +294,13 @@ impl Judge<'_> {
                 if self.policy.wants_all_killers && is_divisible {
                     for part in tests.split(|&test| Some(test) == aborted_at) {
                         if (1..tests.len()).contains(&part.len()) {
-                            self.try_batch(&Batch::only(batch.binary, part.to_vec()))?;
+                            self.try_batch(&Batch::only(batch.binary, part.to_vec()), ending)?;
                         }
                     }
                 }
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Keeps as kills those of the reds that come again.

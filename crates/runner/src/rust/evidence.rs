@@ -74,6 +74,9 @@ impl Reader<'_> {
             End::Exceeded(Limit::Steps | Limit::Cpu) => {
                 aborted(KillCause::Hang, "it runs on far past the work that it takes unmutated")
             }
+            End::Exceeded(Limit::Early) => {
+                RunOutcome::SetAside(running.and_then(|name| binary.index_of(name)))
+            }
             End::Exceeded(Limit::Waiting) => {
                 aborted(KillCause::Hang, "it waits far past the time that it takes unmutated")
             }

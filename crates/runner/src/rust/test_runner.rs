@@ -121,6 +121,8 @@ impl TestRunner for RustTestRunner<'_, '_> {
     fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
         let Ran { mut outcome, ended, writes } =
             self.launch(&self.binaries[batch.binary.0], batch.tests.as_deref(), how)?;
+        // The retries below must come to their end.
+        let how = RunOptions { limits: Limits { early: None, ..how.limits }, ..how };
         let is_green = matches!(outcome, RunOutcome::Green);
         if !is_green
             && self.is_switched_on()

@@ -20,7 +20,7 @@ use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker, Writes};
 
 /// A deadlock of the weave's making must not stall the audit.
 const LIMITS: Limits =
-    Limits { asleep: Some(300.0), spin: None, cpu: None, wall: None, memory: None };
+    Limits { asleep: Some(300.0), spin: None, cpu: None, wall: None, memory: None, early: None };
 
 /// Of a test's thread, in bytes.
 const USUAL_STACK: u64 = 2 << 20;

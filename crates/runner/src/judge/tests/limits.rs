@@ -14,7 +14,11 @@ fn limits_grow_with_the_usual_cost() {
         asleep: Some(58.0),
         wall: None,
         memory: Some(4 * GIB),
+        early: None,
     };
+    let early = |time_factor| LimitRules { time_factor, ..POLICY.limits }.with_early_end(USUAL);
+    assert_eq!(early(1.0), Limits { early: Some((1_000_070, 6.1)), ..limits });
+    assert_eq!(early(10.0).early, Some((1_000_070, 61.0)));
     assert_eq!(POLICY.limits.for_tests(USUAL), limits);
     assert_eq!(POLICY.limits.for_tests(Cost::default()).memory, Some(GIB));
     let of_build = Limits { spin: None, cpu: Some(35.0), asleep: Some(300.0), ..limits };
@@ -30,6 +34,7 @@ fn the_user_s_limits_replace_the_derived_ones() {
         rules.for_tests(USUAL),
         Limits { wall: Some(2.0), memory: Some(5), ..Limits::default() }
     );
+    assert_eq!(rules.with_early_end(USUAL), rules.for_tests(USUAL));
 }
 
 #[test]
@@ -47,6 +52,7 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         asleep: Some(5.0),
         wall: Some(9.0),
         memory: Some(1000),
+        early: None,
     };
     let idle = Usage::default();
     let used = |steps, cpu, asleep| Usage { cost: Cost { steps, cpu, asleep, peak: 0 }, ..idle };
@@ -100,4 +106,16 @@ fn a_limit_on_time_is_described_by_its_multiple_of_the_baseline() {
     ] {
         assert_eq!(rules.describe(limit).as_deref(), text);
     }
+}
+
+#[test]
+fn either_steps_or_time_pass_the_early_limit_and_any_other_limit_comes_first() {
+    let limits = Limits { early: Some((100, 1.0)), spin: Some((100, 2.0)), ..Limits::default() };
+    let passed = [(100, 1.0), (101, 0.0), (0, 1.1), (101, 2.1)].map(|(steps, cpu)| {
+        exceeded(
+            &Usage { cost: Cost { steps, cpu, ..Cost::default() }, ..Usage::default() },
+            &limits,
+        )
+    });
+    assert_eq!(passed, [None, Some(Limit::Early), Some(Limit::Early), Some(Limit::Steps)]);
 }

@@ -3,5 +3,6 @@
 mod flaky;
 mod limits;
 mod plan;
+mod set_aside;
 mod together;
 mod verdict;
