@@ -44,22 +44,42 @@ const SIGNS: [&str; 7] = [
 /// Parts of the names of other crates' macros that make such items.
 const SIGNS_IN_NAMES: [&str; 3] = ["impl", "register", "submit"];
 
-/// The project's macros that may expand to such an item. Each name ends in `!`.
+/// Knows which macros may expand to such an item. Each name ends in `!`.
 #[derive(Default)]
-pub(crate) struct ExportingMacros(BTreeSet<String>);
+pub(crate) struct ExportingMacros {
+    /// The project's own macros, which are known by their rules.
+    defined: BTreeSet<String>,
+    exporting: BTreeSet<String>,
+}
 
 impl ExportingMacros {
     pub(crate) fn of(definitions: &[Definition]) -> Self {
-        let mut names = BTreeSet::new();
         let mut pending = Vec::from_iter(definitions.iter().filter(|it| it.is_macro()));
-        let is_sign = |word: &String| SIGNS.contains(&word.as_str());
-        while let Some(at) = (pending.iter())
-            .position(|it| it.mentions.iter().any(is_sign) || !it.mentions.is_disjoint(&names))
+        let defined = BTreeSet::from_iter(pending.iter().map(|it| it.name.clone()));
+        let has_own_sign = |definition: &Definition| {
+            // A macro that names itself may wrap another crate's of that name.
+            let is_foreign = |name: &String| !defined.contains(name) || *name == definition.name;
+            (definition.mentions.iter())
+                .any(|it| SIGNS.contains(&it.as_str()) || has_sign_in_name(it) && is_foreign(it))
+        };
+        let mut exporting = BTreeSet::new();
+        while let Some(at) =
+            pending.iter().position(|it| has_own_sign(it) || !it.mentions.is_disjoint(&exporting))
         {
-            names.insert(pending.swap_remove(at).name.clone());
+            exporting.insert(pending.swap_remove(at).name.clone());
         }
-        Self(names)
+        Self { defined, exporting }
     }
+
+    fn may_export(&self, name: &str, has_path: bool) -> bool {
+        self.exporting.contains(name)
+            || has_sign_in_name(name) && (has_path || !self.defined.contains(name))
+    }
+}
+
+fn has_sign_in_name(name: &str) -> bool {
+    name.strip_suffix('!')
+        .is_some_and(|it| it.split('_').any(|part| SIGNS_IN_NAMES.contains(&part)))
 }
 
 #[derive(Default)]
@@ -144,9 +164,9 @@ impl Visit<'_> for ItemScan<'_> {
         let Some(name) = call.path.segments.last().map(|last| last.ident.to_string()) else {
             return;
         };
-        let is_exporting = self.macros.0.contains(&format!("{name}!"))
-            || name.split('_').any(|part| SIGNS_IN_NAMES.contains(&part))
-            || name != "macro_rules" && has_sign(call.tokens.clone());
+        let is_exporting =
+            self.macros.may_export(&format!("{name}!"), call.path.get_ident().is_none())
+                || name != "macro_rules" && has_sign(call.tokens.clone());
         if is_exporting {
             self.found.push((span(call), String::new()));
         }

@@ -173,6 +173,11 @@ fn code_that_exports_an_item_is_not_copied() {
         fn f() { «inventory::submit! { A } g()→0» } ⇒ Refused
         fn f() { «other! { impl A for B {} } g()→0» } ⇒ Refused
         fn f() { «other! { A } g()→0» } ⇒ twin
+        macro_rules! get_impl { () => { 1 } } fn f() -> u8 { «get_impl!()→0» } ⇒ twin
+        macro_rules! m { () => { get_impl!() } } macro_rules! get_impl { () => { 1 } } fn f() -> u8 { «m!()→0» } ⇒ twin
+        macro_rules! get_impl { () => { 1 } } fn f() -> u8 { «other::get_impl!()→0» } ⇒ Refused
+        macro_rules! m { () => { other::submit!() } } fn f() -> u8 { «m!()→0» } ⇒ Refused
+        macro_rules! submit { () => { other::submit!() } } fn f() -> u8 { «submit!()→0» } ⇒ Refused
         macro_rules! m { () => { n!(); } } macro_rules! n { () => { impl A for B {} } } fn f() { «m!();→» g() } ⇒ Refused
     "#]];
     table(expected, in_file);
