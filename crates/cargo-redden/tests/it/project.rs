@@ -90,6 +90,12 @@ impl Project {
         self.command(REDDEN).arg("redden").args(args.split_whitespace()).output().unwrap().into()
     }
 
+    /// As [`Self::redden`], with the debug log.
+    pub(crate) fn logged(&self, args: &str) -> Ran {
+        let mut command = self.command(REDDEN);
+        command.env("REDDEN_LOG", "debug").args(args.split_whitespace()).output().unwrap().into()
+    }
+
     pub(crate) fn git(&self, args: &str) -> &Self {
         let identity = ["-c", "user.name=Example", "-c", "user.email=example@example.invalid"];
         Ran::from(self.command("git").args(identity).args(args.split(' ')).output().unwrap())

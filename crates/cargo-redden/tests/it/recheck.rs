@@ -68,10 +68,13 @@ fn a_disagreement_widens_the_recheck_to_its_function() {
 fn two_harmless_edits_that_fail_together_overturn_nothing() {
     let project = Project::with_lib(
         "pub fn a(n: u8) -> bool { n > 1 }\npub fn b(n: u8) -> bool { n > 1 }\n\
-         #[test] fn not_both() { let (a, b) = (a(1), b(1)); assert!(!(a && b)); }",
+         #[test] fn not_both() { let (a, b) = (a(1), b(1)); assert!(!(a && b)); }\n\
+         /// ```\n/// tiny::documented();\n/// ```\npub fn documented() {}",
     );
     let summary = "rechecked 2 survivors and 0 kills with plain cargo: all stand";
-    project.redden("--mutators boundary").exits(2).says(summary);
+    let ran = project.logged("--mutators boundary").exits(2).says(summary);
+    let doctest_runs = ran.said.lines().filter(|line| line.contains("\"--test-run-directory\""));
+    assert_eq!(doctest_runs.count(), 2, "for the weave and for both edits, and not for each half");
     assert_eq!(project.findings(), [""; 0]);
 }
 

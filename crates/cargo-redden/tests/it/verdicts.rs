@@ -108,3 +108,32 @@ fn a_function_that_returns_an_iterator_is_woven_where_one_type_can_hold_its_bodi
         "{handed_over:?}"
     );
 }
+
+#[test]
+fn a_quick_red_is_the_killer_in_place_of_an_earlier_test_that_hangs() {
+    let project = Project::with_lib(
+        "const STEP: u64 = 2 - 1;\npub fn next(n: u64) -> u64 { n + STEP }\n\
+         #[test] fn a_counts() { let mut n = 0; while n != 4 { n = next(n); } }\n\
+         #[test] fn b_steps() { assert_eq!(next(7), 8); }",
+    );
+    project.redden("--mutators operator").exits(0);
+    assert_eq!(project.handed_over().len(), 2);
+    for edit in ["+ with * in next", "- with +"] {
+        assert_eq!(project.verdict(edit), "killed-by-test/assertion");
+        assert_eq!(project.entry(edit).judgement.verdict.kills()[0].test.as_str(), "b_steps");
+    }
+}
+
+#[test]
+fn a_doctest_that_kills_in_a_plain_build_is_confirmed_without_the_others() {
+    let project = Project::with_lib(
+        "/// ```\n/// tiny::other();\n/// ```\npub fn other() {}\n\
+         /// ```\n/// assert_eq!(tiny::SIZE, 6);\n/// ```\npub const SIZE: u8 = 2 * 3;",
+    );
+    let ran = project.logged("--mutators operator --recheck 0").exits(0);
+    let entry = project.entry("* with +");
+    assert_eq!(entry.judgement.verdict.kills()[0].test.as_str(), "src/lib.rs - SIZE (line 5)");
+    let id = entry.mutant.id.as_str();
+    let runs = ran.said.lines().filter(|it| it.contains(id) && it.contains("--test-run-directory"));
+    assert_eq!(Vec::from_iter(runs.map(|line| line.contains("\"5)\""))), [false, true]);
+}

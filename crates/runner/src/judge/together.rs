@@ -11,22 +11,52 @@ use super::test_runner::{RunOptions, RunOutcome, TestRunner};
 use super::verdict::Policy;
 use crate::error::Result;
 
-/// Whether every steady test is green when all binaries run in order, as under `cargo test`.
-pub(crate) fn is_all_green(
+/// What a build's steady tests have said.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Said {
+    Green,
+    /// These are red, also by themselves, and all the others are green.
+    Red(BTreeSet<TestName>),
+    NotGreen,
+}
+
+/// Runs all binaries in order, as `cargo test` does.
+pub(crate) fn run_all(
     tests: &TestList,
     health: &TestHealth,
     policy: Policy,
     runner: &mut dyn TestRunner,
-) -> Result<bool> {
+) -> Result<Said> {
     let binaries =
         Vec::from_iter(tests.binaries().map(|(id, it)| (id, policy.limits.for_tests(it.cost))));
     let mut names = tests.0.iter().flat_map(|binary| &binary.tests).map(|case| &case.name);
-    let outcomes = runner.run_in_order(&binaries, names.any(|test| health.is_exclusive(test)))?;
-    Ok(outcomes.iter().all(|outcome| match outcome {
-        RunOutcome::Green => true,
-        RunOutcome::Red(reds) => reds.iter().all(|red| health.is_flaky(&red.kill.test)),
-        RunOutcome::Aborted(_) | RunOutcome::Unjudged(_) | RunOutcome::SetAside(_) => false,
-    }))
+    let mut reds = BTreeSet::new();
+    for outcome in runner.run_in_order(&binaries, names.any(|test| health.is_exclusive(test)))? {
+        if !matches!(outcome, RunOutcome::Green | RunOutcome::Red(_)) {
+            return Ok(Said::NotGreen);
+        }
+        reds.extend(outcome.into_kills().into_iter().map(|kill| kill.test));
+    }
+    reds.retain(|test| !health.is_flaky(test));
+    Ok(if reds.is_empty() {
+        Said::Green
+    } else if red_among(tests, &reds, health, policy, runner)?.is_superset(&reds) {
+        Said::Red(reds)
+    } else {
+        Said::NotGreen
+    })
+}
+
+/// Whether each of these tests is green by itself.
+pub(crate) fn are_green(
+    tests: &TestList,
+    picked: &BTreeSet<TestName>,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<bool> {
+    let outcomes = run_each(tests, picked, health, policy, runner)?;
+    Ok(outcomes.iter().all(|outcome| matches!(outcome, RunOutcome::Green)))
 }
 
 /// Runs each killer by itself where it can be picked, and gives the tests that are red.
@@ -37,14 +67,25 @@ pub(crate) fn red_among(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<BTreeSet<TestName>> {
-    let mut red = BTreeSet::new();
-    for batch in batches_of(tests, killers).into_iter().flat_map(Batch::one_by_one) {
+    let outcomes = run_each(tests, killers, health, policy, runner)?;
+    Ok(outcomes.into_iter().flat_map(RunOutcome::into_kills).map(|kill| kill.test).collect())
+}
+
+fn run_each(
+    tests: &TestList,
+    picked: &BTreeSet<TestName>,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<Vec<RunOutcome>> {
+    let mut outcomes = Vec::new();
+    for batch in batches_of(tests, picked).into_iter().flat_map(Batch::one_by_one) {
         let how = RunOptions {
             exclusive: tests.names(&batch).any(|test| health.is_exclusive(test)),
             stops_at_red: false,
             limits: policy.limits.for_tests(tests.cost(&batch)),
         };
-        red.extend(runner.run(&batch, how)?.outcome.into_kills().into_iter().map(|kill| kill.test));
+        outcomes.push(runner.run(&batch, how)?.outcome);
     }
-    Ok(red)
+    Ok(outcomes)
 }

@@ -91,7 +91,7 @@ impl<'a> Rechecker<'a> {
             };
             let checked = parallel::share(workers, &groups, |worker, group| {
                 let mut checked = Checked::default();
-                builds.bisect(worker, group, &mut checked).map(|()| checked)
+                builds.bisect(worker, group, None, &mut checked).map(|()| checked)
             })?;
             let mut doubted = Vec::new();
             for checked in checked {

@@ -1,14 +1,15 @@
 //! Tries a group's edits in one plain build, and halves it while the tests contradict it.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use redden_model::Mutant;
+use redden_model::{Mutant, TestName};
 use tracing::debug;
 
 use super::groups::{Claim, Group, Kind};
 use crate::engines::{Engine, Plain, PlainWorker};
 use crate::error::Result;
-use crate::judge::{self, TestHealth};
+use crate::judge::{self, Said, TestHealth};
 use crate::progress::Progress;
 
 pub(super) struct SharedBuilds<'s, 'p> {
@@ -28,10 +29,13 @@ pub(super) struct Checked<'a> {
 }
 
 impl<'p> SharedBuilds<'_, 'p> {
+    /// `red` has the tests that were red with a larger group of survivors, if only those were.
+    /// Then no other need run again.
     pub(super) fn bisect<'a>(
         &self,
         worker: &mut PlainWorker<'p>,
         group: &[Claim<'a>],
+        red: Option<&BTreeSet<TestName>>,
         checked: &mut Checked<'a>,
     ) -> Result<()> {
         let Some(first) = group.first() else { return Ok(()) };
@@ -40,7 +44,20 @@ impl<'p> SharedBuilds<'_, 'p> {
         if self.progress.is_over_budget() || is_hopeless() {
             return Ok(());
         }
-        let (standing, contradicted) = self.try_group(worker, group)?;
+        let (mutants, mut newly_red) = (Vec::from_iter(group.iter().map(|it| it.mutant)), None);
+        let all_or_none = |all_hold| group.iter().cloned().partition(|_| all_hold);
+        let (standing, contradicted): (Group<'a>, Group<'a>) = match first.kind {
+            Kind::Killed => self.try_kills(worker, group, &mutants)?,
+            Kind::Refused => all_or_none(self.plain.activate_together(worker, &mutants)?.is_none()),
+            Kind::Survived => {
+                let said = self.run_tests(worker, &mutants, red)?;
+                let is_green = said == Said::Green;
+                if let Said::Red(tests) = said {
+                    newly_red = Some(tests);
+                }
+                all_or_none(is_green)
+            }
+        };
         debug!(
             edits = group.len(),
             contradicted = contradicted.len(),
@@ -48,11 +65,15 @@ impl<'p> SharedBuilds<'_, 'p> {
         );
         self.progress.activity.advance();
         checked.standing.extend(standing);
+        // Most often two harmless edits have failed together, which the halves will show.
+        let can_wait = newly_red.is_some() && group.len() > 1;
+        let red = newly_red.as_ref().or(red);
         if first.kind == Kind::Survived
             && !contradicted.is_empty()
+            && !can_wait
             && self.is_green_unmutated.get().is_none()
         {
-            let is_green = self.is_green(worker, &[])?;
+            let is_green = self.run_tests(worker, &[], red)? == Said::Green;
             self.is_green_unmutated.get_or_init(|| is_green);
         }
         if contradicted.len() == 1 && !is_hopeless() {
@@ -60,44 +81,44 @@ impl<'p> SharedBuilds<'_, 'p> {
             return Ok(());
         }
         let (one_half, other_half) = contradicted.split_at(contradicted.len() / 2);
-        self.bisect(worker, one_half, checked)?;
-        self.bisect(worker, other_half, checked)
+        self.bisect(worker, one_half, red, checked)?;
+        self.bisect(worker, other_half, red, checked)
     }
 
-    /// Parts a group's claims into those that hold and the rest.
-    fn try_group<'a>(
+    /// Parts a group's kills into those that hold and the rest.
+    fn try_kills<'a>(
         &self,
         worker: &mut PlainWorker<'p>,
         group: &[Claim<'a>],
+        mutants: &[&Mutant],
     ) -> Result<(Group<'a>, Group<'a>)> {
-        let mutants = Vec::from_iter(group.iter().map(|claim| claim.mutant));
-        let all_hold = match group[0].kind {
-            Kind::Survived => self.is_green(worker, &mutants)?,
-            Kind::Refused => self.plain.activate_together(worker, &mutants)?.is_none(),
-            Kind::Killed
-                if let Some(mut runner) = self.plain.activate_together(worker, &mutants)? =>
-            {
-                let killers = group.iter().filter_map(|claim| claim.killer.clone()).collect();
-                let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
-                let red = judge::red_among(tests, &killers, self.health, policy, &mut *runner)?;
-                let holds =
-                    |claim: &Claim<'a>| claim.killer.as_ref().is_some_and(|it| red.contains(it));
-                return Ok(group.iter().cloned().partition(holds));
-            }
-            Kind::Killed => false,
+        let Some(mut runner) = self.plain.activate_together(worker, mutants)? else {
+            return Ok((Vec::new(), group.to_vec()));
         };
-        Ok(group.iter().cloned().partition(|_| all_hold))
+        let killers = group.iter().filter_map(|claim| claim.killer.clone()).collect();
+        let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
+        let red = judge::red_among(tests, &killers, self.health, policy, &mut *runner)?;
+        Ok(group
+            .iter()
+            .cloned()
+            .partition(|it| it.killer.as_ref().is_some_and(|it| red.contains(it))))
     }
 
-    fn is_green(&self, worker: &mut PlainWorker<'p>, mutants: &[&Mutant]) -> Result<bool> {
+    /// Runs the `picked` tests, or all, on a build with these edits.
+    fn run_tests(
+        &self,
+        worker: &mut PlainWorker<'p>,
+        mutants: &[&Mutant],
+        picked: Option<&BTreeSet<TestName>>,
+    ) -> Result<Said> {
         let Some(mut runner) = self.plain.activate_together(worker, mutants)? else {
-            return Ok(false);
+            return Ok(Said::NotGreen);
         };
-        judge::is_all_green(
-            &self.plain.baseline().tests,
-            self.health,
-            self.plain.policy(),
-            &mut *runner,
-        )
+        let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
+        let Some(picked) = picked else {
+            return judge::run_all(tests, self.health, policy, &mut *runner);
+        };
+        let is_green = judge::are_green(tests, picked, self.health, policy, &mut *runner)?;
+        Ok(if is_green { Said::Green } else { Said::NotGreen })
     }
 }

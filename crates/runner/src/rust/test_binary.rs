@@ -23,7 +23,7 @@ pub(crate) enum Harness {
     Doctest {
         should_panic: bool,
     },
-    /// Prints as libtest does, and is only run whole: merged doctests, or rustdoc itself.
+    /// Prints as libtest does, and runs its tests side by side: merged doctests, or rustdoc itself.
     Doctests,
 }
 
@@ -136,6 +136,17 @@ impl TestBinary {
         launch
     }
 
+    /// Lets this run of rustdoc pick among the doctests that another build has collected.
+    pub(crate) fn list_doctests_of(&mut self, collected: &[Self]) {
+        let own = collected.iter().filter(|it| it.is_doc() && it.target == self.target);
+        let named = own.flat_map(|it| &it.tests).filter(|test| test.own_name.ends_with(')'));
+        // One of them may cost nearly as much as all, which rustdoc can merge into one build.
+        self.tests =
+            named.map(|test| ListedTest { cost: self.facts.cost, ..test.clone() }).collect();
+        self.tests.sort_by(|a, b| a.own_name.cmp(&b.own_name));
+        self.facts.is_divisible = true;
+    }
+
     pub(crate) fn launch_of(&self, tests: Option<&[TestId]>) -> Launch {
         let mut launch = self.launch.clone();
         if self.harness == Harness::Libtest && !self.facts.needs_threads {
@@ -148,6 +159,11 @@ impl TestBinary {
             // The empty name matches nothing; with no name at all, every test would run.
             launch.args.extend(["--exact".into(), String::new()]);
             launch.args.extend(tests.iter().map(|&test| self.tests[test.0].own_name.clone()));
+        }
+        for test in tests.into_iter().flatten().filter(|_| self.harness == Harness::Doctests) {
+            // rustdoc splits a filter at spaces, so the line number stands for the name. It picks a few more.
+            let line = self.tests[test.0].own_name.rsplit(' ').next().unwrap_or_default();
+            launch.args.extend(["--test-args".into(), line.into()]);
         }
         self.through_runner(launch)
     }
@@ -210,7 +226,8 @@ pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
         is_divisible: binary.facts.is_divisible,
         is_doc: binary.is_doc(),
         // Doctests whose baseline was left to the other engine.
-        has_unlisted_tests: binary.is_doc() && binary.tests.is_empty(),
+        has_unlisted_tests: binary.is_doc()
+            && (binary.tests.is_empty() || binary.facts.is_divisible),
     };
     TestList(binaries.iter().map(describe).collect())
 }

@@ -8,7 +8,7 @@ use tracing::debug;
 use super::evidence::{Reader, has_overflowed};
 use super::libtest;
 use super::line_map::LineMap;
-use super::test_binary::TestBinary;
+use super::test_binary::{Harness, TestBinary};
 use crate::error::Result;
 use crate::judge::{
     Batch, BinaryId, Limits, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Trace,
@@ -55,13 +55,23 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         tests: Option<&[TestId]>,
         how: RunOptions,
     ) -> Result<Ran> {
-        let reading = match how.stops_at_red && !binary.facts.prints_failed_when_green {
+        let can_stop = binary.harness == Harness::Libtest && !binary.facts.prints_failed_when_green;
+        let reading = match how.stops_at_red && can_stop {
             true => Reading::Until(libtest::FAILED.into()),
             false => Reading::Bounded,
         };
         let (ended, writes) =
             self.worker.launch_and_restore(self.copy, &binary.launch_of(tests), how, &reading)?;
-        Ok(Ran { outcome: self.read(binary, &ended), ended, writes })
+        let mut outcome = self.read(binary, &ended);
+        // A doctest is picked by its line, which an edit may have moved.
+        let has_run = |&test: &TestId| ended.output.contains(&binary.tests[test.0].own_name);
+        if binary.harness == Harness::Doctests
+            && matches!(outcome, RunOutcome::Green)
+            && !tests.unwrap_or_default().iter().all(has_run)
+        {
+            outcome = RunOutcome::Unjudged("a doctest is no longer on its line".into());
+        }
+        Ok(Ran { outcome, ended, writes })
     }
 
     fn read(&self, binary: &TestBinary, ended: &Ended) -> RunOutcome {

@@ -131,6 +131,10 @@ fn measure<'a>(
             (binary.harness, woven.doctest_costs.get(&binary.target))
         {
             binary.facts.cost = cost;
+            // The user's own filters would join ours.
+            if builder.cargo.options.test_args.is_empty() {
+                binary.list_doctests_of(&woven.binaries);
+            }
             return Ok(binary);
         }
     }

@@ -12,22 +12,29 @@ fn setup(exclusive: &str) -> (TestList, TestHealth) {
 
 #[test]
 fn a_shared_build_is_green_if_no_steady_test_is_red_and_all_have_run() {
-    for (exclusive, script, is_green) in [
-        ("", "lib -> green\n whole -> green", true),
-        ("y", "lib, alone -> red b\n whole, alone -> green", true),
-        ("", "lib -> red a b\n whole -> green", false),
-        ("", "lib -> red b c\n whole -> green", false),
-        ("", "lib -> crash b\n whole -> green", false),
-        ("", "lib -> green\n whole -> unjudged", false),
+    let red = |tests: &str| Said::Red(tests.split(' ').map(From::from).collect());
+    for (exclusive, script, said) in [
+        ("", "lib -> green\n whole -> green", Said::Green),
+        ("y", "lib, alone -> red b\n whole, alone -> green", Said::Green),
+        ("", "lib -> red b c\n whole -> red x\n c -> red c\n whole -> red x y", red("c x")),
+        ("", "lib -> red a c\n whole -> green\n a -> red a\n c -> green", Said::NotGreen),
+        ("", "lib -> crash b\n whole -> green", Said::NotGreen),
+        ("", "lib -> green\n whole -> unjudged", Said::NotGreen),
     ] {
         let (tests, health) = setup(exclusive);
         let mut runner = Script::new(&tests, script);
-        assert_eq!(
-            is_all_green(&tests, &health, POLICY, &mut runner).unwrap(),
-            is_green,
-            "{script}"
-        );
+        assert_eq!(run_all(&tests, &health, POLICY, &mut runner).unwrap(), said, "{script}");
         runner.assert_done();
+    }
+}
+
+#[test]
+fn picked_tests_are_green_only_if_each_says_so() {
+    let ((tests, health), picked) = (setup(""), ["a", "c"].map(From::from).into());
+    for (reply, is_green) in [("green", true), ("red c", false), ("unjudged", false)] {
+        let script = format!("a -> green\n c -> {reply}");
+        let mut runner = Script::new(&tests, &script);
+        assert_eq!(are_green(&tests, &picked, &health, POLICY, &mut runner).unwrap(), is_green);
     }
 }
 
