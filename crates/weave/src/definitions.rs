@@ -19,6 +19,8 @@ pub(crate) struct Definition {
     pub(crate) name: String,
     pub(crate) tracks_caller: bool,
     pub(crate) mentions: BTreeSet<String>,
+    /// The first word of each attribute inside it.
+    pub(crate) attributes: BTreeSet<String>,
 }
 
 impl Definition {
@@ -63,8 +65,10 @@ impl<'a> Lexed<'a> {
                 _ => continue,
             };
             let inside = body.into_iter().flat_map(|body| self.inside(body));
-            let mentions = inside.map(|at| self.mention(at)).collect();
-            definitions.push(Definition { name, tracks_caller, mentions });
+            let mentions = inside.clone().map(|at| self.mention(at)).collect();
+            let attributes = inside.filter(|&at| (self.text(at), self.text(at + 1)) == ("#", "["));
+            let attributes = attributes.map(|at| self.text(at + 2).into()).collect();
+            definitions.push(Definition { name, tracks_caller, mentions, attributes });
             tracks_caller = false;
         }
         definitions

@@ -56,11 +56,16 @@ impl ExportingMacros {
     pub(crate) fn of(definitions: &[Definition]) -> Self {
         let mut pending = Vec::from_iter(definitions.iter().filter(|it| it.is_macro()));
         let defined = BTreeSet::from_iter(pending.iter().map(|it| it.name.clone()));
-        let has_own_sign = |definition: &Definition| {
+        let has_own_sign = |Definition { name: own, mentions, attributes, .. }: &Definition| {
             // A macro that names itself may wrap another crate's of that name.
-            let is_foreign = |name: &String| !defined.contains(name) || *name == definition.name;
-            (definition.mentions.iter())
-                .any(|it| SIGNS.contains(&it.as_str()) || has_sign_in_name(it) && is_foreign(it))
+            let is_sign = |word: &String| {
+                SIGNS.contains(&word.as_str())
+                    || has_sign_in_name(word, defined.contains(word) && word != own)
+            };
+            let is_local = |name: &String| LOCAL_ATTRIBUTES.contains(&name.as_str());
+            mentions.iter().any(is_sign)
+                || ["fn", "static"].iter().any(|&it| mentions.contains(it))
+                    && !attributes.iter().all(is_local)
         };
         let mut exporting = BTreeSet::new();
         while let Some(at) =
@@ -73,13 +78,14 @@ impl ExportingMacros {
 
     fn may_export(&self, name: &str, has_path: bool) -> bool {
         self.exporting.contains(name)
-            || has_sign_in_name(name) && (has_path || !self.defined.contains(name))
+            || has_sign_in_name(name, !has_path && self.defined.contains(name))
     }
 }
 
-fn has_sign_in_name(name: &str) -> bool {
-    name.strip_suffix('!')
-        .is_some_and(|it| it.split('_').any(|part| SIGNS_IN_NAMES.contains(&part)))
+/// Many a project's own `get_impl!` only implements a function, and its rules tell.
+fn has_sign_in_name(name: &str, is_own: bool) -> bool {
+    let mut parts = name.strip_suffix('!').into_iter().flat_map(|it| it.split('_'));
+    parts.any(|part| SIGNS_IN_NAMES.contains(&part) && !(is_own && part == "impl"))
 }
 
 #[derive(Default)]

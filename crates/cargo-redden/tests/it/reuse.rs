@@ -1,6 +1,6 @@
 //! A reused verdict is the one that a fresh run would give.
 
-use crate::project::{ADULT, Project, REDDEN};
+use crate::project::{ADULT, Project, REDDEN, Ran};
 
 const CODE: &str = "const LIMIT: u32 = 5 + 5;\n\
     pub fn over(n: u32) -> bool {\n    scale(n) > LIMIT\n}\n\
@@ -39,11 +39,19 @@ fn a_log_of_redden_s_own_spoils_no_reuse_until_it_holds_something_else() {
     let project = Project::with_lib(ADULT);
     let reuses_all = || project.report().reused == Some(project.report().summary.candidates);
     project.redden("").exits(2);
-    for name in ["first.log", "second.log"] {
-        let log = std::fs::File::create(project.root.join(name)).unwrap();
-        assert_eq!(project.command(REDDEN).stdout(log).output().unwrap().status.code(), Some(2));
-        assert!(reuses_all(), "{name}");
+    let log = |name| {
+        std::fs::File::options().create(true).append(true).open(project.root.join(name)).unwrap()
+    };
+    for (out, error) in [("first.log", "errors.log"), ("both.log", "both.log")] {
+        let status = project.command(REDDEN).stdout(log(out)).stderr(log(error)).status().unwrap();
+        assert!(status.code() == Some(2) && reuses_all(), "{out}");
     }
-    project.write("first.log", "now a fixture");
-    project.redden("").exits(2).says("no verdict is reused, since \"first.log\" changed");
+    project.write("notes.md", "A test may read this.\n");
+    let appended = project.command(REDDEN).stdout(log("notes.md")).output().unwrap();
+    Ran::from(appended).exits(2).says("since \"notes.md\" changed");
+    project.write("first.log", "now a fixture").redden("doctor").exits(0);
+    project
+        .redden("")
+        .exits(2)
+        .says("no verdict is reused, since \"first.log\" and \"notes.md\" changed");
 }

@@ -7,10 +7,12 @@ use same_file::Handle;
 
 use super::plan::Entry;
 
-/// In the summary of every audit.
-const MARK: &str = " killed-by-test, ";
+/// What redden's output can start with, on either stream, besides its summary.
+const FIRST_WORDS: [&str; 6] =
+    ["note: ", "error: ", "Building ", "Testing with", "survived ", "minor["];
+const IN_SUMMARY: &str = " killed-by-test, ";
 
-/// By path in the copy: those that this process writes, and those `earlier` ones that are still logs.
+/// By path in the copy: those that this process writes or that `earlier` ones did.
 pub(super) fn find(
     entries: &BTreeMap<PathBuf, Entry>,
     earlier: &BTreeSet<PathBuf>,
@@ -24,14 +26,19 @@ pub(super) fn find(
     let is_log = |&(path, entry): &(&PathBuf, &Entry)| {
         let Entry::File(from, found) = entry else { return false };
         // The date spares nearly every file from being opened.
-        streams.iter().any(|(created, stream)| {
+        let is_written = streams.iter().any(|(created, stream)| {
             *created == found.created().ok()
                 && Handle::from_path(from).is_ok_and(|it| it == *stream)
-        }) || earlier.contains(path) && holds_a_log(from)
+        });
+        (is_written || earlier.contains(path)) && starts_as_a_log(from)
     };
     entries.iter().filter(is_log).map(|(path, _)| path.clone()).collect()
 }
 
-fn holds_a_log(file: &Path) -> bool {
-    std::fs::read_to_string(file).is_ok_and(|text| text.is_empty() || text.contains(MARK))
+/// Not so a file of the user's to which output is appended.
+fn starts_as_a_log(file: &Path) -> bool {
+    let Ok(text) = std::fs::read_to_string(file) else { return false };
+    text.trim_start().lines().next().is_none_or(|line| {
+        line.contains(IN_SUMMARY) || FIRST_WORDS.iter().any(|word| line.starts_with(word))
+    })
 }

@@ -57,8 +57,8 @@ pub(crate) fn red_unmutated(
     let mut batches = Vec::new();
     for batch in batches_of(list, killers) {
         let binary = batch.binary;
-        let (quick, slow): (Vec<_>, Vec<_>) = batch
-            .one_by_one()
+        let (quick, slow): (Vec<_>, Vec<_>) = list
+            .one_by_one(batch)
             .into_iter()
             .partition(|it| it.tests.is_some() && seconds(it) <= QUICK_SECONDS);
         if !quick.is_empty() {
@@ -101,7 +101,7 @@ pub(crate) fn find_flaky(
     runner: &mut dyn TestRunner,
 ) -> Result<Vec<Kill>> {
     let mut reds = Vec::new();
-    for batch in batches_of(list, suspects).into_iter().flat_map(Batch::one_by_one) {
+    for batch in batches_of(list, suspects).into_iter().flat_map(|it| list.one_by_one(it)) {
         let cost = list.cost(&batch);
         let limits = policy.limits.for_tests(cost);
         let how = RunOptions { exclusive: true, stops_at_red: false, limits };

@@ -40,16 +40,6 @@ impl Batch {
     pub(crate) fn only(binary: BinaryId, tests: Vec<TestId>) -> Self {
         Self { binary, tests: Some(tests) }
     }
-
-    /// A batch for each of its tests, unless it is whole.
-    pub(crate) fn one_by_one(self) -> Vec<Self> {
-        match self.tests {
-            Some(tests) => {
-                tests.into_iter().map(|test| Self::only(self.binary, vec![test])).collect()
-            }
-            None => vec![self],
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -140,6 +130,17 @@ impl TestList {
     pub(crate) fn names(&self, batch: &Batch) -> impl Iterator<Item = &TestName> {
         let binary = &self[batch.binary];
         self.test_ids(batch).into_iter().map(move |test| &binary[test].name)
+    }
+
+    /// A batch for each of its tests, unless it is whole. Doctests stay together: each has a process
+    /// of its own anyway, and they may share a build.
+    pub(crate) fn one_by_one(&self, batch: Batch) -> Vec<Batch> {
+        match &batch.tests {
+            Some(tests) if !self[batch.binary].is_doc => {
+                tests.iter().map(|&test| Batch::only(batch.binary, vec![test])).collect()
+            }
+            _ => vec![batch],
+        }
     }
 
     /// What the batch costs with no mutant.

@@ -6,7 +6,7 @@ use redden_model::TestName;
 
 use super::flaky::batches_of;
 use super::health::TestHealth;
-use super::test_list::{Batch, TestList};
+use super::test_list::TestList;
 use super::test_runner::{RunOptions, RunOutcome, TestRunner};
 use super::verdict::Policy;
 use crate::error::Result;
@@ -47,7 +47,7 @@ pub(crate) fn run_all(
     })
 }
 
-/// Whether each of these tests is green by itself.
+/// Whether each of these tests is green by itself. A flaky one that has to run with them may be red.
 pub(crate) fn are_green(
     tests: &TestList,
     picked: &BTreeSet<TestName>,
@@ -56,7 +56,10 @@ pub(crate) fn are_green(
     runner: &mut dyn TestRunner,
 ) -> Result<bool> {
     let outcomes = run_each(tests, picked, health, policy, runner)?;
-    Ok(outcomes.iter().all(|outcome| matches!(outcome, RunOutcome::Green)))
+    Ok(outcomes.iter().all(|outcome| match outcome {
+        RunOutcome::Red(reds) => reds.iter().all(|red| health.is_flaky(&red.kill.test)),
+        other => matches!(other, RunOutcome::Green),
+    }))
 }
 
 /// Runs each killer by itself where it can be picked, and gives the tests that are red.
@@ -79,7 +82,7 @@ fn run_each(
     runner: &mut dyn TestRunner,
 ) -> Result<Vec<RunOutcome>> {
     let mut outcomes = Vec::new();
-    for batch in batches_of(tests, picked).into_iter().flat_map(Batch::one_by_one) {
+    for batch in batches_of(tests, picked).into_iter().flat_map(|it| tests.one_by_one(it)) {
         let how = RunOptions {
             exclusive: tests.names(&batch).any(|test| health.is_exclusive(test)),
             stops_at_red: false,

@@ -87,6 +87,7 @@ impl<'a> Rechecker<'a> {
                 plain,
                 health: &scheduler.health,
                 progress,
+                runs_all_tests: self.covers_all,
                 is_green_unmutated: &is_green_unmutated,
             };
             let checked = parallel::share(workers, &groups, |worker, group| {

@@ -16,6 +16,8 @@ pub(super) struct SharedBuilds<'s, 'p> {
     pub(super) plain: &'s Plain<'p>,
     pub(super) health: &'s TestHealth,
     pub(super) progress: &'s Progress<'s>,
+    /// Even on the halves of a group.
+    pub(super) runs_all_tests: bool,
     /// Asked once, when a build of survivors is red.
     pub(super) is_green_unmutated: &'s OnceLock<bool>,
 }
@@ -52,7 +54,7 @@ impl<'p> SharedBuilds<'_, 'p> {
             Kind::Survived => {
                 let said = self.run_tests(worker, &mutants, red)?;
                 let is_green = said == Said::Green;
-                if let Said::Red(tests) = said {
+                if let (Said::Red(tests), false) = (said, self.runs_all_tests) {
                     newly_red = Some(tests);
                 }
                 all_or_none(is_green)

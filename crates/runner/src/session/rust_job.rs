@@ -19,8 +19,8 @@ use crate::rust::{Cargo, Packages, Runtime, Toolchain, hints, shim, tests_of};
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
 use crate::store::{
-    ChangedInputs, FinishedRunCache, IncrementalCache, ObservedInputs, Overturned, UnchangedCache,
-    digest,
+    ChangedInputs, FinishedRunCache, IncrementalCache, NamedInputs, ObservedInputs, Overturned,
+    UnchangedCache, digest,
 };
 use crate::{Job, Outcome, Survey};
 
@@ -36,6 +36,8 @@ pub(super) struct RustJob<'a> {
     /// Of all that a verdict can depend on: first less the Rust sources, and then with them.
     all_but_sources: String,
     all_inputs: String,
+    inputs: NamedInputs,
+    /// Since the last run, until the user has been told.
     changed: ChangedInputs,
     observed: ObservedInputs,
     woven_copy: Option<WorkCopy>,
@@ -78,13 +80,11 @@ impl<'a> RustJob<'a> {
         inputs.add("an input that an earlier run was seen to read", observed.generation());
         inputs.add("the toolchain or cargo's settings", &toolchain.identity());
         inputs.add("the packages that are built", &format!("{:?}", cargo.packages.built));
-        // A job on another revision is not the user's last run.
-        let is_compared = project.root == project.origin;
-        let changed = is_compared.then(|| inputs.store(cache_dir, "Rust")).transpose()?;
         Ok(Self {
             all_but_sources: inputs.digest_of_others(),
             all_inputs: digest([inputs.digest_of_all(), format!("{:?}", cargo.packages.tested)]),
-            changed: changed.filter(|_| !options.fresh).unwrap_or_default(),
+            changed: ChangedInputs::default(),
+            inputs,
             policy: policy_of(options, asked.time_factor),
             recheck: asked.recheck,
             woven_copy: is_woven.then_some(copy),
@@ -101,6 +101,11 @@ impl<'a> RustJob<'a> {
         scheduler: &mut Scheduler<'_>,
         outcome: &mut Outcome,
     ) -> Result<Rechecked> {
+        // A job on another revision is not the user's last run.
+        if self.job.project.root == self.job.project.origin {
+            let changed = self.inputs.store(self.facilities.cache_dir, "Rust")?;
+            self.changed = if self.job.options.fresh { ChangedInputs::default() } else { changed };
+        }
         let folder = self.facilities.cache_dir.folder.join("finished-runs");
         let finished = FinishedRunCache::open(&folder, &self.all_inputs, self.job.options.fresh)?;
         let overturned = self.overturned()?;
@@ -209,7 +214,6 @@ impl<'a> RustJob<'a> {
     }
 
     pub(super) fn survey(mut self) -> Result<Survey> {
-        self.changed = ChangedInputs::default();
         let (mut health, overturned) = (TestHealth::default(), self.overturned()?);
         let woven = self.start_woven(&overturned, &mut health)?.map(|(woven, _)| woven);
         let plain = self.plain_baseline(woven.as_ref(), &mut health)?;

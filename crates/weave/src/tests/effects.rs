@@ -177,7 +177,11 @@ fn code_that_exports_an_item_is_not_copied() {
         macro_rules! m { () => { get_impl!() } } macro_rules! get_impl { () => { 1 } } fn f() -> u8 { «m!()→0» } ⇒ twin
         macro_rules! get_impl { () => { 1 } } fn f() -> u8 { «other::get_impl!()→0» } ⇒ Refused
         macro_rules! m { () => { other::submit!() } } fn f() -> u8 { «m!()→0» } ⇒ Refused
-        macro_rules! submit { () => { other::submit!() } } fn f() -> u8 { «submit!()→0» } ⇒ Refused
+        macro_rules! submit { () => { 1 } } fn f() -> u8 { «submit!()→0» } ⇒ Refused
+        macro_rules! get_impl { () => { other::get_impl!() } } fn f() -> u8 { «get_impl!()→0» } ⇒ Refused
+        macro_rules! m { () => { #[other::at_start] static GO: u8 = 1; } } fn f() { «m!(); g()→0» } ⇒ Refused
+        macro_rules! m { () => { #[cold] fn h() {} } } fn f() { «m!(); g()→0» } ⇒ twin
+        macro_rules! m { () => { #[derive(Clone)] struct A; } } fn f() { «m!(); g()→0» } ⇒ twin
         macro_rules! m { () => { n!(); } } macro_rules! n { () => { impl A for B {} } } fn f() { «m!();→» g() } ⇒ Refused
     "#]];
     table(expected, in_file);

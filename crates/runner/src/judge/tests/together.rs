@@ -31,7 +31,9 @@ fn a_shared_build_is_green_if_no_steady_test_is_red_and_all_have_run() {
 #[test]
 fn picked_tests_are_green_only_if_each_says_so() {
     let ((tests, health), picked) = (setup(""), ["a", "c"].map(From::from).into());
-    for (reply, is_green) in [("green", true), ("red c", false), ("unjudged", false)] {
+    for (reply, is_green) in
+        [("green", true), ("red b", true), ("red b c", false), ("unjudged", false)]
+    {
         let script = format!("a -> green\n c -> {reply}");
         let mut runner = Script::new(&tests, &script);
         assert_eq!(are_green(&tests, &picked, &health, POLICY, &mut runner).unwrap(), is_green);
@@ -55,4 +57,13 @@ fn a_killer_that_cannot_be_parted_from_an_exclusive_test_runs_alone() {
         red_among(&tests, &["x".into()].into(), &health, POLICY, &mut runner).unwrap().is_empty()
     );
     runner.assert_done();
+}
+
+#[test]
+fn picked_doctests_share_one_run() {
+    let tests = TestList(vec![Binary { is_doc: true, ..binary("doc", "a b c") }]);
+    let (mut runner, killers) =
+        (Script::new(&tests, "a c -> red c"), ["a", "c"].map(From::from).into());
+    let red = red_among(&tests, &killers, &TestHealth::default(), POLICY, &mut runner).unwrap();
+    assert_eq!(Vec::from_iter(red), ["c".into()]);
 }
