@@ -101,6 +101,7 @@ fn the_last_run_leaves_out_slow_tests_and_says_so() {
     assert_eq!(planned(&[0, 0, 594_000], "a", false), ("a; a b".into(), true));
     assert_eq!(planned(&[0, 594_001], "b", false), ("b; ".into(), true));
     assert_eq!(planned(&[0, 594_001], "a b", false), ("a, b; a".into(), false));
+    assert_eq!(planned(&[594_001, 0, 0], "a b", false), ("b, a; b c".into(), true));
     assert_eq!(planned(&[0, 20_000, 594_000], "a", false), ("a; a b".into(), true));
 }
 

@@ -6,22 +6,34 @@ use crate::error::Error;
 use crate::judge::fake::{POLICY, Script, binary, kill, spell_verdict};
 use crate::judge::*;
 
-/// The binaries of a plan, which runs each in one batch. `slow` is a costly test, `flaky` is flaky,
-/// and a binary named `whole` or `command` cannot be parted.
-fn play(binaries: &[&str], script: &str) -> Result<(Decision, Vec<bool>), Error> {
-    let of = |tests: &&str| {
-        let is_divisible = !["whole", "command"].contains(tests);
-        let mut binary = Binary {
-            is_divisible,
-            has_unlisted_tests: *tests == "command",
-            ..binary(tests, tests)
+/// A plan runs each of these in one batch. `slow` is a costly test, `busy` one that is nearly so,
+/// and `flaky` is flaky. A binary with a test named `whole` or `command` cannot be parted.
+fn binary_of(tests: &&str) -> Binary {
+    let mut binary = binary(tests, tests);
+    binary.has_unlisted_tests = tests.contains("command");
+    binary.is_divisible = !binary.has_unlisted_tests && !tests.contains("whole");
+    for case in &mut binary.tests {
+        case.cost.steps = match case.name.as_str() {
+            "slow" => 2_000_000,
+            "busy" => 1_000_000,
+            _ => 0,
         };
-        for case in binary.tests.iter_mut().filter(|case| case.name.as_str() == "slow") {
-            case.cost.steps = 2_000_000;
-        }
-        binary
-    };
-    let tests = TestList(binaries.iter().map(of).collect());
+    }
+    binary.cost = binary.tests.iter().map(|case| case.cost).sum();
+    binary
+}
+
+/// Also gives, for each run, whether it could end early.
+fn play(binaries: &[&str], script: &str) -> Result<(Decision, Vec<bool>), Error> {
+    play_by(POLICY, binaries, script)
+}
+
+fn play_by(
+    policy: Policy,
+    binaries: &[&str],
+    script: &str,
+) -> Result<(Decision, Vec<bool>), Error> {
+    let tests = TestList(binaries.iter().map(binary_of).collect());
     let batches = Vec::from_iter(tests.binaries().map(|(id, binary)| Batch {
         binary: id,
         tests: binary.is_divisible.then(|| binary.test_ids()),
@@ -30,7 +42,7 @@ fn play(binaries: &[&str], script: &str) -> Result<(Decision, Vec<bool>), Error>
     let plan = Plan { tests: &tests, reaching: batches.len(), batches, survival };
     let (mut runner, mut health) = (Script::new(&tests, script), TestHealth::default());
     health.mark_flaky(kill("flaky"));
-    let decision = judge(&plan, &health, POLICY, &mut runner)?;
+    let decision = judge(&plan, &health, policy, &mut runner)?;
     runner.assert_done();
     Ok((decision, runner.options.iter().map(|how| how.limits.early.is_some()).collect()))
 }
@@ -72,6 +84,24 @@ fn a_batch_is_left_whole_if_the_test_that_hangs_is_unknown() {
 }
 
 #[test]
+fn a_batch_goes_on_after_each_test_that_is_set_aside_unless_it_cannot_be_parted() {
+    let script =
+        "a b c, to first red -> aside a\n b c, to first red -> aside b\n c -> red c\n c -> red c";
+    assert_eq!(verdict(&["a b c"], script).0, "killed-by-test/assertion by c");
+    let script = "whole x -> aside whole\n z -> red z\n z -> red z";
+    assert_eq!(verdict(&["whole x", "z"], script).0, "killed-by-test/assertion by z");
+}
+
+#[test]
+fn the_other_tests_come_first_only_once_and_not_where_every_killer_is_wanted() {
+    let rest = "y z, to first red -> green";
+    let script = format!("a -> aside a\n {rest}\n a -> green\n {rest}");
+    assert_eq!(play(&["a", "y z"], &script).unwrap().1, [true, true, false, false]);
+    let policy = Policy { wants_all_killers: true, ..POLICY };
+    assert_eq!(play_by(policy, &["a b"], "a b -> green").unwrap().1, [false]);
+}
+
+#[test]
 fn eight_tests_are_set_aside_at_most() {
     let binaries = ["a", "b", "c", "d", "e", "f", "g", "h", "i"];
     let script: String = binaries[..8].iter().map(|it| format!("{it} -> aside {it}\n")).collect();
@@ -87,6 +117,8 @@ fn a_run_ends_early_only_if_it_is_quick_and_another_quick_test_is_at_hand() {
         (&["a", "slow", "b"], "a", false),
         (&["a", "whole"], "a", true),
         (&["a", "command"], "a", false),
+        (&["a", "whole slow"], "a", false),
+        (&["a", "busy"], "a", true),
     ] {
         let (_, ends_early) = play(binaries, &format!("{asked} -> spin a")).unwrap();
         assert_eq!(ends_early, [is_early], "{binaries:?}");
