@@ -38,7 +38,12 @@ impl Weave<'_> {
         for error in ours {
             changed.extend(self.blame_weave(error, &explained, &mut widened));
         }
-        files.extend(changed.into_iter().map(|(file, _)| file));
+        for (file, owner) in changed {
+            let plan = &mut self.plans[file];
+            plan.blamed.insert(plan.tree.owners[owner].span);
+            files.insert(file);
+        }
+        self.has_guessed |= files.is_empty();
         for only_far_reaching in [true, false] {
             if files.is_empty() {
                 files = self.give_up_all(only_far_reaching);
@@ -92,7 +97,9 @@ impl Weave<'_> {
             .const_comparisons
             .iter()
             .find(|(_, (_, whole))| whole.contains(*span))?;
-        let state = &mut self.plans[file].states[mutant];
+        let plan = &mut self.plans[file];
+        plan.blamed.insert(plan.file.mutants[mutant].span);
+        let state = &mut plan.states[mutant];
         if !matches!(state, State::Killed(_)) {
             *state = match value.contains(*span) {
                 true => State::Killed(error.verdict()),

@@ -9,6 +9,7 @@ use std::fmt;
 use camino::Utf8Path;
 use redden_model::{Mutant, Span, Verdict};
 use redden_syntax::Edition;
+use serde::{Deserialize, Serialize};
 
 use crate::Infection;
 use crate::host::Edit;
@@ -31,7 +32,7 @@ pub struct File<'a> {
 }
 
 /// Why a mutant cannot be woven.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Obstacle {
     Unparsed,
     /// It is in a constant, a type or a signature.
@@ -90,6 +91,8 @@ pub(crate) struct FilePlan<'a> {
     pub(crate) owned: Vec<Option<Vec<usize>>>,
     /// Nodes whose probe does not compile.
     pub(crate) unprobed: BTreeSet<usize>,
+    /// The owners, and the edits of constants, that an error has changed.
+    pub(crate) blamed: BTreeSet<Span>,
 }
 
 impl<'a> FilePlan<'a> {
@@ -103,8 +106,8 @@ impl<'a> FilePlan<'a> {
         let states = vec![State::Plain(obstacle); file.mutants.len()];
         let is_product = |span| !file.test_only.iter().any(|test| test.contains(span));
         let owned = tree.owners.iter().map(|owner| is_product(owner.span).then(Vec::new)).collect();
-        let (sites, unprobed) = Default::default();
-        let mut plan = Self { file, tree, states, sites, locations, owned, unprobed };
+        let (sites, unprobed, blamed) = Default::default();
+        let mut plan = Self { file, tree, states, sites, locations, owned, unprobed, blamed };
         let mut copied = vec![0; plan.owned.len()];
         for mutant in 0..plan.states.len() {
             plan.place(mutant, &mut copied);

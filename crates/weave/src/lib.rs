@@ -15,6 +15,7 @@ mod host;
 mod infection;
 mod inference;
 mod items;
+mod lasting;
 mod locations;
 mod opaque;
 mod open_types;
@@ -35,6 +36,7 @@ mod words;
 pub use diagnostic::{Diagnostic, Place};
 pub use file_plan::{File, Obstacle};
 pub use infection::Infection;
+pub use lasting::Blamed;
 pub use render::Switch;
 pub use weave::{Placement, Weave};
 

@@ -20,6 +20,8 @@ pub struct Weave<'a> {
     pub(crate) woven: Vec<Woven>,
     /// Where each file's slots start, and where the last one's end.
     first_slots: Vec<u32>,
+    /// Some error pointed at nothing woven, so what was taken back for it may have been in vain.
+    pub(crate) has_guessed: bool,
 }
 
 /// What has become of a mutant so far.
@@ -53,7 +55,7 @@ impl<'a> Weave<'a> {
             first_slots.push(first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));
         }
         let woven = plans.iter().map(|_| Woven::default()).collect();
-        let mut weave = Self { plans, woven, first_slots };
+        let mut weave = Self { plans, woven, first_slots, has_guessed: false };
         weave.render(&(0..files.len()).collect());
         weave
     }

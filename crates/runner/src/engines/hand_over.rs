@@ -26,7 +26,10 @@ pub(crate) enum HandOver {
     /// A test may notice an edit that it never runs.
     ReadByATest,
     /// A switch cannot run while compiling, so such a test is green whatever the edit does.
-    MayBeEvaluatedByATest,
+    MayBeEvaluatedByATest {
+        /// Every other test is known to be green.
+        has_survived: bool,
+    },
     /// The woven run ended before any test judged, for this reason.
     Unjudged(String),
 }
@@ -45,7 +48,7 @@ impl fmt::Display for HandOver {
             Self::Overturned => f.write_str("a recheck has overturned its woven verdict"),
             Self::RedWhenWoven(test) => write!(f, "`{test}` is green only unwoven"),
             Self::ReadByATest => f.write_str("a test reads its file"),
-            Self::MayBeEvaluatedByATest => {
+            Self::MayBeEvaluatedByATest { .. } => {
                 f.write_str("a test of what must not compile may evaluate it")
             }
             Self::Unjudged(why) => f.write_str(why),
@@ -93,13 +96,14 @@ impl HandOverRules<'_> {
             Verdict::Inconclusive { cause: InconclusiveCause::Harness, message } => {
                 Some(HandOver::Unjudged(message.clone()))
             }
-            Verdict::Survived { .. } | Verdict::Inconclusive { .. } => self.unless_killed(mutant),
+            Verdict::Inconclusive { .. } => self.unless_killed(mutant, false),
+            Verdict::Survived { .. } => self.unless_killed(mutant, true),
             _ => None,
         }
     }
 
     /// Why the tests that run woven are not enough to call this mutant a survivor.
-    pub(crate) fn unless_killed(&self, mutant: &Mutant) -> Option<HandOver> {
+    fn unless_killed(&self, mutant: &Mutant, has_survived: bool) -> Option<HandOver> {
         if let Some(test) = self.red_when_woven.first() {
             Some(HandOver::RedWhenWoven(test.clone()))
         } else if self.read_files.contains(&mutant.file) {
@@ -108,7 +112,7 @@ impl HandOverRules<'_> {
             && (is_in_const_fn(&self.project.sources[&mutant.file], mutant)
                 || checks.iter().any(|check| mutant.original.contains(check)))
         {
-            Some(HandOver::MayBeEvaluatedByATest)
+            Some(HandOver::MayBeEvaluatedByATest { has_survived })
         } else {
             None
         }

@@ -120,6 +120,8 @@ impl Limits {
 pub(crate) struct Usage {
     pub(crate) cost: Cost,
     pub(crate) wall: f64,
+    /// The processor time that is known to be spent outside the kernel.
+    pub(crate) user_cpu: f64,
     /// Resident bytes of its largest process now, and of all together.
     pub(crate) largest: u64,
     pub(crate) total: u64,
@@ -152,12 +154,12 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
         .spin
         .is_some_and(|(steps, cpu)| cost.steps > steps && (cost.cpu > cpu || is_too_large));
     // Where page faults are slow, filling memory must not pass for a hang.
-    let is_filling_memory = usage.is_growing && limits.memory.is_some();
+    let work = if usage.is_growing && limits.memory.is_some() { usage.user_cpu } else { cost.cpu };
     if is_spinning {
         Some(Limit::Steps)
     } else if is_too_large {
         Some(Limit::Memory)
-    } else if passed(limits.cpu, cost.cpu) && !is_filling_memory {
+    } else if passed(limits.cpu, work) {
         Some(Limit::Cpu)
     } else if usage.is_deadlocked && limits.asleep.is_some() {
         Some(Limit::Deadlock)

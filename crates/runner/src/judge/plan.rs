@@ -40,6 +40,8 @@ pub(crate) enum Scope<'a> {
     },
     Packages(&'a [String]),
     All,
+    /// All, but of the doctests that can be picked only these.
+    WithDoctests(&'a BTreeSet<TestName>),
 }
 
 pub(crate) struct Plan<'a> {
@@ -136,6 +138,16 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
             all_of(tests, |binary| packages.contains(&binary.package))
         }
         (Scope::Site { .. } | Scope::All, _) => all_of(tests, |_| true),
+        (Scope::WithDoctests(picked), _) => {
+            let can_pick = |binary: &Binary| binary.is_doc && binary.is_divisible;
+            let mut plan = all_of(tests, |binary| !can_pick(binary));
+            for (id, binary) in tests.binaries().filter(|(_, binary)| can_pick(binary)) {
+                let mut held = binary.test_ids();
+                held.retain(|&test| picked.contains(&binary[test].name));
+                plan.batches.extend((!held.is_empty()).then(|| Batch::only(id, held)));
+            }
+            Plan { reaching: plan.batches.len(), ..plan }
+        }
     }
 }
 

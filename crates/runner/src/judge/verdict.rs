@@ -38,6 +38,8 @@ pub(crate) struct Decision {
     /// How many of the plan's batches were run, and the sites that their traces name.
     pub(crate) batches_run: usize,
     pub(crate) sites_run: BTreeSet<SiteId>,
+    /// The last run, and the sites that its trace names.
+    pub(crate) last_run: Option<(Batch, Vec<SiteId>)>,
     /// The mutant left files behind, so every binary was run after the plan.
     pub(crate) ran_all_binaries: bool,
 }
@@ -49,6 +51,7 @@ impl Decision {
             suspects: BTreeSet::new(),
             batches_run: 0,
             sites_run: BTreeSet::new(),
+            last_run: None,
             ran_all_binaries: false,
         }
     }
@@ -74,10 +77,10 @@ pub(crate) fn judge(
         let later = plan.batches.get(at + 1..plan.reaching).unwrap_or_default();
         if !judge.may_set_aside(&batch, later) {
             judge.try_batch(&batch, Ending::Late)?;
-        } else if let Some(rest) = judge.try_batch(&batch, Ending::Early)? {
+        } else if let Some(SetAside { suspect, rest }) = judge.try_batch(&batch, Ending::Early)? {
             match judge.try_others_first(rest, later)? {
                 Some(later_run) => batches_run += later_run,
-                None => _ = judge.try_batch(&batch, Ending::Late)?,
+                None => judge.wait_for(suspect, &batch)?,
             }
         }
     }
@@ -85,9 +88,9 @@ pub(crate) fn judge(
     if ran_all_binaries {
         judge.try_all_in_order()?;
     }
-    let Found { kills, doubt, suspects, sites_run, .. } = judge.found;
+    let Found { kills, doubt, suspects, sites_run, last_run, .. } = judge.found;
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
-    Ok(Decision { verdict, suspects, batches_run, sites_run, ran_all_binaries })
+    Ok(Decision { verdict, suspects, batches_run, sites_run, last_run, ran_all_binaries })
 }
 
 struct Judge<'a> {
@@ -105,6 +108,7 @@ struct Found {
     doubt: Option<Verdict>,
     suspects: BTreeSet<TestName>,
     sites_run: BTreeSet<SiteId>,
+    last_run: Option<(Batch, Vec<SiteId>)>,
     leaves_files: bool,
     has_set_aside: bool,
 }
@@ -116,6 +120,14 @@ enum Ending {
     Early,
     /// Once that is a verdict.
     Late,
+}
+
+/// A run that was ended early.
+struct SetAside {
+    /// The test that seems to hang, if it can be run by itself.
+    suspect: Option<Batch>,
+    /// The tests that the run did not come to.
+    rest: Batch,
 }
 
 /// One way to ask for a red again.
@@ -182,7 +194,7 @@ impl Judge<'_> {
         for (later_run, batch) in std::iter::once(rest).chain(quick).enumerate() {
             let mut next = self.without_flaky_tests(&batch, true);
             while let Some(batch) = next.filter(|it| it.tests != Some(Vec::new())) {
-                next = self.try_batch(&batch, Ending::Early)?;
+                next = self.try_batch(&batch, Ending::Early)?.map(|it| it.rest);
                 set_aside += usize::from(next.is_some());
                 if !self.found.kills.is_empty() {
                     return Ok(Some(later_run));
@@ -192,6 +204,17 @@ impl Judge<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// By itself the suspect has lower limits than its batch, and its hang rests on less code.
+    fn wait_for(&mut self, suspect: Option<Batch>, batch: &Batch) -> Result<()> {
+        if let Some(suspect) = suspect.filter(|suspect| suspect != batch) {
+            self.try_batch(&suspect, Ending::Late)?;
+        }
+        if self.found.kills.is_empty() {
+            self.try_batch(batch, Ending::Late)?;
+        }
+        Ok(())
     }
 
     fn run(&mut self, batch: &Batch, exclusive: bool, stops_at_red: bool) -> Result<RunOutcome> {
@@ -205,7 +228,9 @@ impl Judge<'_> {
         }
         how.exclusive |= self.tests.names(batch).any(|it| self.health.is_exclusive(it));
         let ran = self.runner.run(batch, how)?;
-        self.found.sites_run.extend(ran.trace.into_iter().flat_map(|trace| trace.sites));
+        let sites = ran.trace.map(|trace| trace.sites).unwrap_or_default();
+        self.found.sites_run.extend(&sites);
+        self.found.last_run = Some((batch.clone(), sites));
         self.found.leaves_files |= ran.leaves_files;
         Ok(self.believed(ran.outcome))
     }
@@ -267,8 +292,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// If the run is set aside, gives the tests that it did not come to.
-    fn try_batch(&mut self, batch: &Batch, ending: Ending) -> Result<Option<Batch>> {
+    fn try_batch(&mut self, batch: &Batch, ending: Ending) -> Result<Option<SetAside>> {
         let (tests, is_divisible) =
             (self.tests.test_ids(batch), self.tests[batch.binary].is_divisible);
         let stops_at_red = is_divisible && tests.len() > 1 && !self.policy.wants_all_killers;
@@ -278,11 +302,12 @@ impl Judge<'_> {
         };
         match self.run_within(batch, RunOptions { exclusive: false, stops_at_red, limits })? {
             RunOutcome::SetAside(at) => {
-                let is_after = |&test: &TestId| is_divisible && at.is_some_and(|at| test > at);
-                return Ok(Some(Batch::only(
-                    batch.binary,
-                    tests.into_iter().filter(is_after).collect(),
-                )));
+                let at = at.filter(|_| is_divisible);
+                let rest = tests.into_iter().filter(|&test| at.is_some_and(|at| test > at));
+                return Ok(Some(SetAside {
+                    suspect: at.map(|at| Batch::only(batch.binary, vec![at])),
+                    rest: Batch::only(batch.binary, rest.collect()),
+                }));
             }
             RunOutcome::Green => {}
             RunOutcome::Unjudged(why) => self.doubt(InconclusiveCause::Harness, why),

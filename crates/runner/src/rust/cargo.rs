@@ -35,6 +35,8 @@ pub(crate) struct Cargo<'a> {
     /// No debug info, and no backtrace printed with a panic. Only a test of backtraces can tell,
     /// and it is then red in the baseline, so that the plain engine does without this.
     pub(crate) skips_backtraces: bool,
+    /// No constant is slow with no mutant, so a slow one is a sign of one that never ends.
+    pub(crate) cuts_slow_constants: bool,
 }
 
 pub(crate) type BuildResult = std::result::Result<Build, Failure>;
@@ -48,11 +50,15 @@ pub(crate) struct Build {
     pub(crate) cost: Cost,
     /// How long it went on after the last dependency.
     pub(crate) own_time: Duration,
+    /// rustc has warned that some constant takes long to evaluate.
+    pub(crate) has_slow_constant: bool,
 }
 
 pub(crate) struct Failure {
     pub(crate) end: End,
     pub(crate) errors: Vec<Diagnostic>,
+    /// rustc's warning that some constant takes long to evaluate.
+    pub(crate) slow_constant: Option<Diagnostic>,
     /// As cargo would have shown it.
     pub(crate) shown: String,
 }
@@ -133,7 +139,11 @@ impl Cargo<'_> {
         ShimSettings { task: Task::Record(records.clone()), ..self.build_settings(copy) }
             .set_on(&mut launch);
         let mut dependencies_done = Instant::now();
-        let ended = launcher.run_and_tell(&launch, limits, &Reading::Live, &mut |line| {
+        let reading = match self.cuts_slow_constants {
+            true => Reading::LiveWithWarning(format!(r#""code":"{}""#, shim::LONG_EVALUATION)),
+            false => Reading::Live,
+        };
+        let ended = launcher.run_and_tell(&launch, limits, &reading, &mut |line| {
             if let Ok(Message::CompilerArtifact(artifact)) = serde_json::from_str(line) {
                 on_crate();
                 if !artifact.manifest_path.starts_with(copy.mirror.root()) {
@@ -142,7 +152,7 @@ impl Cargo<'_> {
             }
         })?;
         let (mut artifacts, mut errors, mut shown) = (Vec::new(), Vec::new(), Vec::new());
-        let mut script_folders = Vec::new();
+        let (mut script_folders, mut slow_constant) = (Vec::new(), None);
         for message in Message::parse_stream(ended.output.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
@@ -159,6 +169,9 @@ impl Cargo<'_> {
                     for error in errors.iter_mut().filter(|error| !is_placed(error)) {
                         error.places.extend(call.clone());
                     }
+                }
+                Message::CompilerMessage(said) if is_slow_constant(&said.message) => {
+                    slow_constant.get_or_insert(diagnostic(&said.message, copy.mirror.root()));
                 }
                 Message::TextLine(line) if !is_progress(&line) => shown.push(line),
                 _ => {}
@@ -178,6 +191,7 @@ impl Cargo<'_> {
                     launches: launches.collect(),
                     cost: ended.cost,
                     own_time: dependencies_done.elapsed(),
+                    has_slow_constant: slow_constant.is_some(),
                 }))
             }
             End::Unstarted(why) => {
@@ -189,7 +203,7 @@ impl Cargo<'_> {
             End::Exit(_) | End::Signal(_) if !is_compile_failure(&shown) => Err(Error::Setup(
                 format!("`cargo test` did not get as far as a verdict:\n{}", shown.trim_end()),
             )),
-            end => Ok(Err(Failure { end, errors, shown })),
+            end => Ok(Err(Failure { end, errors, slow_constant, shown })),
         }
     }
 
@@ -261,6 +275,10 @@ fn is_instantiation(said: &Said) -> bool {
     said.message.starts_with("the above error was encountered while instantiating")
 }
 
+fn is_slow_constant(said: &Said) -> bool {
+    said.code.as_ref().is_some_and(|it| it.code == shim::LONG_EVALUATION)
+}
+
 fn is_progress(line: &str) -> bool {
     let verbs =
         ["Compiling", "Downloaded", "Downloading", "Updating", "Locking", "Adding", "Blocking"];
@@ -288,7 +306,9 @@ fn diagnostic(said: &Said, root: &Utf8Path) -> Diagnostic {
     let primary = said.spans.iter().position(|span| span.is_primary);
     let labels =
         said.spans.iter().enumerate().filter(|&(at, _)| Some(at) != primary).map(|(_, span)| span);
-    let notes = said.children.iter().filter(|note| note.level == DiagnosticLevel::Note);
+    // Only its help names the constant that is slow.
+    let is_note = |note: &&Said| note.level == DiagnosticLevel::Note || is_slow_constant(said);
+    let notes = said.children.iter().filter(is_note);
     Diagnostic {
         places: primary.map(|at| chain(&said.spans[at])).unwrap_or_default(),
         code: said.code.as_ref().map(|code| code.code.clone()).unwrap_or_default(),

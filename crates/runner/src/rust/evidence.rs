@@ -20,7 +20,7 @@ pub(super) struct Reader<'a> {
     /// The project's root in the copy.
     pub(super) root: &'a Utf8Path,
     pub(super) launcher: &'a Launcher,
-    pub(super) lines: LineMap<'a>,
+    pub(super) lines: &'a LineMap<'a>,
     pub(super) keeps_output: bool,
 }
 

@@ -16,6 +16,8 @@ pub(crate) const RUSTDOC: &str = "redden-rustdoc";
 pub(crate) const RUNNER: &str = "redden-runner";
 /// Holds the [`ShimSettings`], as JSON.
 pub(crate) const SETTINGS: &str = "REDDEN_SHIM";
+/// The lint that rustc gives after two million steps in one constant. Builds get it as a warning.
+pub(super) const LONG_EVALUATION: &str = "long_running_const_eval";
 /// Opens the line by which a collected doctest names its copy.
 pub(crate) const COLLECTED: &str = "redden-collected:";
 
@@ -153,8 +155,9 @@ fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsSt
     }
     let debug_info: &[&str] =
         if settings.omits_debug_info { &["-Cdebuginfo=0", "-Cstrip=debuginfo"] } else { &[] };
-    Ok([&programs, &lint_cap(settings), args, &words(debug_info), &words(&settings.link_flags)]
-        .concat())
+    let warning = settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}"));
+    let ours = [words(debug_info), words(warning.as_slice()), words(&settings.link_flags)];
+    Ok([&programs, &lint_cap(settings), args, &ours.concat()].concat())
 }
 
 fn rustdoc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {

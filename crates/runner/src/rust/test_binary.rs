@@ -1,5 +1,6 @@
 //! The test binaries of a build, and how to launch some or all of their tests.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
@@ -8,6 +9,7 @@ use redden_project::TargetKind;
 
 use super::cargo::{Build, Cargo, in_project};
 use super::libtest;
+use super::line_map::LineMap;
 use crate::error::{Error, Result};
 use crate::judge::{self, Cost, TestId, TestList};
 use crate::sandbox::{Launch, WorkCopy};
@@ -137,14 +139,26 @@ impl TestBinary {
     }
 
     /// Lets this run of rustdoc pick among the doctests that another build has collected.
-    pub(crate) fn list_doctests_of(&mut self, collected: &[Self]) {
+    pub(crate) fn list_doctests_of(&mut self, collected: &[Self], compile_fail: &[ListedTest]) {
         let own = collected.iter().filter(|it| it.is_doc() && it.target == self.target);
-        let named = own.flat_map(|it| &it.tests).filter(|test| test.own_name.ends_with(')'));
+        let all = own.flat_map(|it| &it.tests).chain(compile_fail);
+        let named = all.filter(|test| test.own_name.ends_with(')'));
         // One of them may cost nearly as much as all, which rustdoc can merge into one build.
         self.tests =
             named.map(|test| ListedTest { cost: self.facts.cost, ..test.clone() }).collect();
         self.tests.sort_by(|a, b| a.own_name.cmp(&b.own_name));
         self.facts.is_divisible = true;
+    }
+
+    /// A doctest's own name holds its line. In reports it keeps the name that the user sees.
+    pub(super) fn with_moved_doctests(&self, lines: &LineMap<'_>) -> Cow<'_, Self> {
+        let mut binary = Cow::Borrowed(self);
+        for (at, test) in self.tests.iter().enumerate().filter(|_| self.is_doc()) {
+            if let Some(moved) = lines.moved_doctest(&test.own_name) {
+                binary.to_mut().tests[at].own_name = moved;
+            }
+        }
+        binary
     }
 
     pub(crate) fn launch_of(&self, tests: Option<&[TestId]>) -> Launch {
@@ -169,7 +183,12 @@ impl TestBinary {
     }
 
     pub(crate) fn index_of(&self, own_name: &str) -> Option<TestId> {
-        self.tests.binary_search_by_key(&own_name, |test| &test.own_name).ok().map(TestId)
+        // Doctests that were moved are no longer sorted.
+        let at = match self.is_doc() {
+            true => self.tests.iter().position(|test| test.own_name == own_name),
+            false => self.tests.binary_search_by_key(&own_name, |test| &test.own_name).ok(),
+        };
+        at.map(TestId)
     }
 
     /// The name of a test that its output names; failing that, of the binary itself.

@@ -55,6 +55,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         tests: Option<&[TestId]>,
         how: RunOptions,
     ) -> Result<Ran> {
+        let binary = &*binary.with_moved_doctests(&self.lines);
         let can_stop = binary.harness == Harness::Libtest && !binary.facts.prints_failed_when_green;
         let reading = match how.stops_at_red && can_stop {
             true => Reading::Until(libtest::FAILED.into()),
@@ -63,7 +64,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         let (ended, writes) =
             self.worker.launch_and_restore(self.copy, &binary.launch_of(tests), how, &reading)?;
         let mut outcome = self.read(binary, &ended);
-        // A doctest is picked by its line, which an edit may have moved.
+        // A doctest is picked by its line, and an edit may hold the doctest itself.
         let has_run = |&test: &TestId| ended.output.contains(&binary.tests[test.0].own_name);
         if binary.harness == Harness::Doctests
             && matches!(outcome, RunOutcome::Green)
@@ -79,7 +80,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
             project: self.project,
             root: self.copy.mirror.root(),
             launcher: &self.worker.launcher,
-            lines: self.lines,
+            lines: &self.lines,
             keeps_output: self.keeps_output,
         };
         reader.read(binary, ended)
@@ -118,7 +119,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
     ) -> Result<bool> {
         let binary = &self.binaries[batch.binary.0];
         let new: BTreeSet<_> = &writes.left - &binary.facts.usually_left;
-        let is_mutated = self.is_switched_on() || matches!(self.lines, LineMap::Edited(_));
+        let is_mutated = self.is_switched_on() || self.lines.is_edited();
         if new.is_empty() || !is_mutated || self.binaries.len() < 2 {
             return Ok(false);
         }
@@ -161,10 +162,9 @@ impl TestRunner for RustTestRunner<'_, '_> {
         if let Some(map) = &mut self.worker.map {
             map.take_sites();
         }
-        Ok(binaries
-            .iter()
-            .zip(&ends)
-            .map(|((id, _), ended)| self.read(&self.binaries[id.0], ended))
-            .collect())
+        let read = |((id, _), ended): (&(BinaryId, _), _)| {
+            self.read(&self.binaries[id.0].with_moved_doctests(&self.lines), ended)
+        };
+        Ok(binaries.iter().zip(&ends).map(read).collect())
     }
 }

@@ -1,10 +1,10 @@
 //! The verdicts of a job, as they come in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use redden_model::{Event, Judgement, Mutant, TestName, UntriedCause, Verdict};
+use redden_model::{Event, Judgement, Mutant, MutantId, TestName, UntriedCause, Verdict};
 use tracing::debug;
 
 use crate::Outcome;
@@ -68,6 +68,13 @@ impl<'a> Tally<'a> {
     pub(super) fn hand_over(&self, index: usize, reason: HandOver) {
         debug!(reason = reason.to_string(), "hand-over to the plain engine");
         locked(&self.entries)[index].handed_over = Some(reason);
+    }
+
+    pub(crate) fn handed_over_for(&self, reason: &HandOver) -> HashSet<MutantId> {
+        let entries = locked(&self.entries);
+        let all = entries.iter().zip(self.mutants);
+        let found = all.filter(|(entry, _)| entry.handed_over.as_ref() == Some(reason));
+        found.map(|(_, mutant)| mutant.id.clone()).collect()
     }
 
     /// The mutants that have no verdict yet.

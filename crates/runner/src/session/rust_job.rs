@@ -9,8 +9,8 @@ use super::conditions::named_inputs;
 use super::{Facilities, SessionOptions};
 use crate::activity::Stage;
 use crate::engines::{
-    Engine, Plain, PlainBuilder, PlainWorker, Route, Woven, WovenFacts, WovenSetup, policy_of,
-    woven_files,
+    Engine, HandOver, Plain, PlainBuilder, PlainWorker, Route, Woven, WovenFacts, WovenSetup,
+    policy_of, woven_files,
 };
 use crate::error::Result;
 use crate::judge::{Policy, TestHealth};
@@ -19,7 +19,7 @@ use crate::rust::{Cargo, Packages, Runtime, Toolchain, hints, shim, tests_of};
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
 use crate::store::{
-    ChangedInputs, FinishedRunCache, IncrementalCache, NamedInputs, ObservedInputs, Overturned,
+    ChangedInputs, FinishedRunCache, Journals, NamedInputs, ObservedInputs, Overturned,
     UnchangedCache, digest,
 };
 use crate::{Job, Outcome, Survey};
@@ -59,6 +59,7 @@ impl<'a> RustJob<'a> {
             packages: Packages::of(job, &asked.packages),
             shims: cache_dir.folder.join("shims"),
             runtime: None,
+            cuts_slow_constants: false,
             skips_backtraces: is_woven && !hints::tests_backtraces(project),
             project,
             options,
@@ -157,8 +158,10 @@ impl<'a> RustJob<'a> {
                 .filter(|it| it.builds() > 0);
             build_time = woven.plain_build_time();
         }
-        let (facts, open) =
-            (woven.and_then(|(woven, _)| woven.facts()), scheduler.tally.open().len());
+        let nearly_survived = HandOver::MayBeEvaluatedByATest { has_survived: true };
+        let only_compile_checks = scheduler.tally.handed_over_for(&nearly_survived);
+        let facts = woven.and_then(|(woven, _)| woven.into_facts(only_compile_checks));
+        let open = scheduler.tally.open().len();
         let builds = open + rechecker.as_ref().map_or(0, Rechecker::builds);
         if builds == 0 || progress.is_over_budget() {
             return Ok(Rechecked::default());
@@ -256,7 +259,7 @@ impl<'a> RustJob<'a> {
     {
         shim::install(&self.cargo.shims)?;
         let Some(copy) = self.woven_copy.take() else { return Ok(None) };
-        let (Job { project, options, mutants, .. }, Facilities { cache_dir, sandbox, progress }) =
+        let (Job { options, mutants, .. }, Facilities { cache_dir, sandbox, progress }) =
             (self.job, self.facilities);
         let runtime = Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?;
         let setup = WovenSetup {
@@ -266,11 +269,13 @@ impl<'a> RustJob<'a> {
             copy,
             overturned,
             sandbox,
+            journals: Journals {
+                folder: cache_dir.folder.clone(),
+                all_but_sources: self.all_but_sources.clone(),
+                is_fresh: options.fresh,
+            },
         };
-        let journal = cache_dir.folder.join("woven-journal");
-        let (woven, workers) = Woven::start(setup, mutants, progress, health, |observed| {
-            IncrementalCache::open(&journal, project, options, &self.all_but_sources, observed)
-        })?;
+        let (woven, workers) = Woven::start(setup, mutants, progress, health)?;
         self.observed.add(&woven.inputs)?;
         self.explain_reuse(woven.has_earlier_verdicts());
         Ok(Some((woven, workers)))

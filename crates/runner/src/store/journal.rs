@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Mutant;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +15,28 @@ use crate::parallel::locked;
 
 /// Enough to go back and forth between a few branches and commands.
 const KEPT_FILES: usize = 12;
+
+/// Where a job finds the records that outlive edits of Rust code.
+pub(crate) struct Journals {
+    pub(crate) folder: Utf8PathBuf,
+    /// A digest of all that a verdict can depend on but the Rust sources.
+    pub(crate) all_but_sources: String,
+    pub(crate) is_fresh: bool,
+}
+
+impl Journals {
+    /// `code` is a digest of the code that every record rests on.
+    pub(super) fn open<T>(&self, name: &str, code: &str) -> io::Result<Journal<T>>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        Journal::open(
+            &self.folder.join(name),
+            &digest([&self.all_but_sources, code]),
+            self.is_fresh,
+        )
+    }
+}
 
 /// Records that hold for as long as one digest does. The last for a key counts.
 pub(super) struct Journal<T> {

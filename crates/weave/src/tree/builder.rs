@@ -76,7 +76,8 @@ impl Builder<'_> {
             .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
         let entry = inner.map_or(body.start + 1, |attribute| span(attribute).end);
         let has_items = block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
-        let function = Function { body, entry, opaque: Opaque::of(&signature.output), has_items };
+        let (opaque, is_async) = (Opaque::of(&signature.output), signature.asyncness.is_some());
+        let function = Function { body, entry, opaque, is_async, has_items };
         let (variables, origins) = Variables::collect(|it| it.function(signature, block));
         let pins = Pins::of(&self.tree.concrete_names, &variables, &origins, |scan| {
             scan.function(&signature.output, block);

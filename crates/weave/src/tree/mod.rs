@@ -57,6 +57,7 @@ pub(crate) struct Function {
     /// Where its first statement may go.
     pub(crate) entry: usize,
     pub(crate) opaque: Option<Opaque>,
+    pub(crate) is_async: bool,
     /// Its outermost block declares items or imports names, which a twin must not see.
     pub(crate) has_items: bool,
 }

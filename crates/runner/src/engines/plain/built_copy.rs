@@ -218,7 +218,10 @@ impl<'a> PlainBuilder<'a> {
 }
 
 /// The edits must not overlap.
-fn edited_texts<'m>(project: &Project, mutants: &[&'m Mutant]) -> Vec<(&'m Utf8Path, String)> {
+pub(super) fn edited_texts<'m>(
+    project: &Project,
+    mutants: &[&'m Mutant],
+) -> Vec<(&'m Utf8Path, String)> {
     let (mut last_first, mut texts) = (mutants.to_vec(), BTreeMap::new());
     last_first.sort_by_key(|mutant| std::cmp::Reverse(mutant.span));
     for mutant in last_first {

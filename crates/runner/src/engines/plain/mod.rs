@@ -1,29 +1,31 @@
 //! The plain engine: one edit in a copy, one build, and the tests. Slow, and the reference.
 
 mod built_copy;
+mod failure;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::Utf8PathBuf;
-use redden_model::{CompilerCause, EngineKind, InconclusiveCause, Mutant, Verdict};
+use redden_model::{EngineKind, InconclusiveCause, Mutant, MutantId, TestName, Verdict};
 
 pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy};
+use super::woven::DoctestFacts;
 use super::{Activation, Engine, Route};
 use crate::activity::Stage;
 use crate::error::{Error, Result};
 use crate::judge::{
-    Baseline, BinaryId, Cost, Limit, Limits, Policy, Scope, TestHealth, TestRunner,
+    Baseline, BinaryId, Cost, Decision, Limits, Plan, Policy, Scope, TestHealth, TestRunner,
 };
-use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary, libtest};
-use crate::sandbox::End;
-use crate::store::{Inputs, UnchangedCache, VerdictCache};
+use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
+use crate::store::{Inputs, Recalled, Refusals, UnchangedCache, VerdictCache};
 
 pub(crate) struct Plain<'a> {
     builder: PlainBuilder<'a>,
     /// As the first copy has them.
     pub(crate) binaries: Vec<TestBinary>,
     baseline: Baseline,
+    compile_fail_doctests: BTreeSet<TestName>,
     compiled: Compiled,
     /// What the build and the baseline have read.
     pub(crate) inputs: Inputs,
@@ -35,8 +37,11 @@ pub(crate) struct Plain<'a> {
 /// What a green woven baseline has measured.
 pub(crate) struct WovenFacts {
     pub(super) binaries: Vec<TestBinary>,
-    /// By library, what it costs to compile and run its doctests.
-    pub(super) doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
+    /// By library.
+    pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
+    pub(super) refusals: Refusals,
+    /// The mutants that only a test of what must not compile can still kill.
+    pub(super) only_compile_checks: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
     pub(super) target: Utf8PathBuf,
 }
@@ -50,14 +55,15 @@ pub(crate) struct PlainWorker<'a> {
 impl<'a> Plain<'a> {
     /// Builds the first copy unmutated, and sees that its tests are green.
     pub(crate) fn start(
-        builder: PlainBuilder<'a>,
+        mut builder: PlainBuilder<'a>,
         cache: UnchangedCache,
         policy: Policy,
         health: &mut TestHealth,
     ) -> Result<(Self, Vec<PlainWorker<'a>>)> {
-        let cargo = &builder.cargo;
         builder.progress.activity.begin(Stage::PlainCopy);
         let (mut copy, build) = builder.open_copy(0)?;
+        builder.cargo.cuts_slow_constants = !build.has_slow_constant;
+        let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot_for_baseline()?;
         builder.progress.activity.begin(Stage::Baseline(Some(copy.binaries.len())));
@@ -65,8 +71,10 @@ impl<'a> Plain<'a> {
             copy.binaries[index] = measure(&builder, &mut copy, BinaryId(index), health)?;
             builder.progress.activity.advance();
         }
-        let doctest_costs = builder.woven.iter().flat_map(|woven| woven.doctest_costs.values());
-        let cpu = build.cost.cpu.max(doctest_costs.map(|cost| cost.cpu).sum());
+        let doctests = || builder.woven.iter().flat_map(|woven| woven.doctests.values());
+        let cpu = build.cost.cpu.max(doctests().map(|it| it.cost.cpu).sum());
+        let compile_fail_doctests =
+            doctests().flat_map(|it| &it.compile_fail).map(|it| it.name.clone()).collect();
         let (binaries, mut inputs) = (copy.binaries.clone(), std::mem::take(&mut compiled.inputs));
         inputs.paths.extend(copy.files.mirror.followed_links());
         let mut workers = vec![PlainWorker { number: 0, copy: Some(copy) }];
@@ -74,6 +82,7 @@ impl<'a> Plain<'a> {
         let plain = Self {
             baseline: Baseline { tests: rust::test_list(&binaries), reach: None },
             build_limits: BuildLimits::new(Cost { cpu, ..build.cost }),
+            compile_fail_doctests,
             binaries,
             compiled,
             inputs,
@@ -88,13 +97,25 @@ impl<'a> Plain<'a> {
     pub(crate) fn activate_together<'w>(
         &'w self,
         worker: &'w mut PlainWorker<'a>,
-        mutants: &[&Mutant],
+        mutants: &[&'w Mutant],
     ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
         let copy = self.copy_of(worker)?;
         Ok(match self.builder.build_mutants(copy, mutants, &self.build_limits)? {
-            Ok(()) => Some(Box::new(copy.runner(&self.builder.cargo, LineMap::Unedited))),
+            Ok(()) => {
+                Some(Box::new(copy.runner(&self.builder.cargo, LineMap::Plain(mutants.into()))))
+            }
             Err(_) => None,
         })
+    }
+
+    fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Verdict> {
+        let is_lasting =
+            failure::is_in_a_free_constant(&failure, self.builder.cargo.project, mutant);
+        let verdict = failure::verdict(failure);
+        if let Some(woven) = self.builder.woven.as_ref().filter(|_| is_lasting) {
+            woven.refusals.remember_plain(mutant, &verdict)?;
+        }
+        Ok(verdict)
     }
 
     fn copy_of<'w>(&self, worker: &'w mut PlainWorker<'a>) -> Result<&'w mut BuiltCopy<'a>> {
@@ -127,19 +148,19 @@ fn measure<'a>(
         if let Some(measured) = woven.binaries.get(id.0).filter(is_same) {
             return Ok(TestBinary { launch: binary.launch, ..measured.clone() });
         }
-        if let (Harness::Doctests, Some(&cost)) =
-            (binary.harness, woven.doctest_costs.get(&binary.target))
+        if let (Harness::Doctests, Some(doctests)) =
+            (binary.harness, woven.doctests.get(&binary.target))
         {
-            binary.facts.cost = cost;
+            binary.facts.cost = doctests.cost;
             // The user's own filters would join ours.
             if builder.cargo.options.test_args.is_empty() {
-                binary.list_doctests_of(&woven.binaries);
+                binary.list_doctests_of(&woven.binaries, &doctests.compile_fail);
             }
             return Ok(binary);
         }
     }
     let measured = rust::measure_whole(
-        &mut copy.runner(&builder.cargo, LineMap::Unedited),
+        &mut copy.runner(&builder.cargo, LineMap::UNEDITED),
         id,
         Limits::default(),
     )?;
@@ -156,31 +177,15 @@ fn measure<'a>(
     Ok(measured.binary)
 }
 
-/// The verdict on a mutant that does not build.
-fn killed_by_compiler(mut failure: Failure) -> Verdict {
-    let killed = |cause, message: &str| Verdict::KilledByCompiler {
-        cause,
-        code: String::new(),
-        message: message.into(),
-    };
-    failure.errors.sort();
-    match (&failure.end, failure.errors.first()) {
-        (End::Exceeded(Limit::Memory), _) => {
-            killed(CompilerCause::Const, "code that runs while compiling takes all memory")
-        }
-        (End::Exceeded(_), _) => {
-            killed(CompilerCause::Const, "code that runs while compiling does not end")
-        }
-        (_, Some(error)) => error.verdict(),
-        (_, None) => {
-            let panics = libtest::panics(&failure.shown);
-            let said =
-                panics.last().map_or("", |panic| panic.message.lines().next().unwrap_or_default());
-            killed(
-                CompilerCause::Other,
-                format!("code that runs while building failed. {said}").trim(),
-            )
-        }
+/// A plain run leaves no trace of what it has entered, so after any edit only refusals can stand.
+impl VerdictCache for Plain<'_> {
+    fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled {
+        let refusal = self.builder.woven.as_ref().and_then(|it| it.refusals.recall_plain(mutant));
+        refusal.map_or_else(|| self.cache.recall(mutant, plan), Recalled::Verdict)
+    }
+
+    fn remember(&self, mutant: &Mutant, plan: &Plan<'_>, decision: &Decision) -> Result<()> {
+        self.cache.remember(mutant, plan, decision)
     }
 }
 
@@ -200,14 +205,17 @@ impl<'a> Engine for Plain<'a> {
     }
 
     fn cache(&self) -> &dyn VerdictCache {
-        &self.cache
+        self
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {
         let Cargo { project, packages, .. } = &self.builder.cargo;
-        let source = &project.sources[&mutant.file];
+        let (source, woven) = (&project.sources[&mutant.file], self.builder.woven.as_ref());
         match self.compiled.left_out(project, mutant) {
             Some(verdict) => Route::Decided(verdict),
+            None if woven.is_some_and(|it| it.only_compile_checks.contains(&mutant.id)) => {
+                Route::Test(Scope::WithDoctests(&self.compile_fail_doctests))
+            }
             None if packages.is_in_a_program(project, source) => Route::Test(Scope::All),
             None => Route::Test(Scope::Packages(&source.tested_by)),
         }
@@ -222,7 +230,7 @@ impl<'a> Engine for Plain<'a> {
         let lines = match mutant {
             Some(mutant) => {
                 match self.builder.build_mutants(copy, &[mutant], &self.build_limits)? {
-                    Ok(()) => LineMap::Edited(mutant),
+                    Ok(()) => LineMap::Plain(vec![mutant]),
                     Err(failure)
                         if copy.may_have_denied(mutant, self.builder.cargo.project, &failure) =>
                     {
@@ -232,10 +240,10 @@ impl<'a> Engine for Plain<'a> {
                             why,
                         )));
                     }
-                    Err(failure) => return Ok(Activation::Refused(killed_by_compiler(failure))),
+                    Err(failure) => return self.refuse(mutant, failure).map(Activation::Refused),
                 }
             }
-            None => self.builder.build_unmutated(copy).map(|_| LineMap::Unedited)?,
+            None => self.builder.build_unmutated(copy).map(|_| LineMap::UNEDITED)?,
         };
         Ok(Activation::Ready(Box::new(copy.runner(&self.builder.cargo, lines))))
     }

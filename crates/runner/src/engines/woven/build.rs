@@ -8,12 +8,12 @@ use redden_project::{Project, Role};
 use redden_weave::{File, Weave};
 use tracing::debug;
 
-use super::doctests;
+use super::doctests::{self, DoctestFacts};
 use crate::activity::{Activity, Stage};
 use crate::error::Result;
-use crate::judge::Cost;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary, hints};
 use crate::sandbox::{Launcher, WorkCopy};
+use crate::store::Refusals;
 
 /// Crates with which tests check that some code does not compile.
 const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
@@ -21,11 +21,12 @@ const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
 pub(super) struct Built<'a> {
     pub(super) weave: Weave<'a>,
     pub(super) build: Build,
+    pub(super) refusals: Refusals,
     pub(super) binaries: Vec<TestBinary>,
     /// Doctests that do not compile as they should.
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) has_compile_fail_tests: bool,
-    pub(super) doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
+    pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
 }
 
 /// Not code that runs while building, nor a file whose text is compiled in.
@@ -46,8 +47,11 @@ pub(super) fn build<'a>(
     copy: &WorkCopy,
     launcher: &mut Launcher,
     activity: &Activity,
+    open_refusals: impl FnOnce(&Weave<'_>) -> Result<Refusals>,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
+    let refusals = open_refusals(&weave)?;
+    refusals.recall_blame(&mut weave);
     let (mut round, mut why) = (0, "");
     loop {
         round += 1;
@@ -67,7 +71,7 @@ pub(super) fn build<'a>(
         let binaries = rust::list_binaries(cargo, copy, &build, launcher)?;
         let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
             binaries.into_iter().partition(|it| it.harness == Harness::Doctests);
-        let (mut red_when_woven, mut evaluated, mut doctest_costs) =
+        let (mut red_when_woven, mut evaluated, mut doctests) =
             (Vec::new(), Vec::new(), BTreeMap::new());
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
@@ -79,10 +83,10 @@ pub(super) fn build<'a>(
                 &weave,
                 copy.mirror.root(),
             ));
-            has_compile_fail_tests |= collected.output.contains(" - compile fail ... ");
+            has_compile_fail_tests |= !collected.facts.compile_fail.is_empty();
             binaries.extend(collected.binaries);
             red_when_woven.extend(collected.red_when_woven);
-            doctest_costs.insert(rustdoc.target, collected.cost);
+            doctests.insert(rustdoc.target, collected.facts);
         }
         if !evaluated.is_empty() && weave.blame(&evaluated) {
             why = "a doctest evaluates a switch while compiling";
@@ -90,13 +94,15 @@ pub(super) fn build<'a>(
             continue;
         }
         rust::tell_names_apart(&mut binaries);
+        refusals.remember_blame(&weave)?;
         return Ok(Built {
+            refusals,
             weave,
             build,
             binaries,
             red_when_woven,
             has_compile_fail_tests,
-            doctest_costs,
+            doctests,
         });
     }
 }

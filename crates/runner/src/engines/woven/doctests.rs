@@ -15,11 +15,23 @@ use crate::store::digest;
 /// Tells merged doctests where their own binary is, so that each runs in a process of its own.
 const MERGED_PATH: &str = "RUSTDOC_DOCTEST_BIN_PATH";
 
+/// Follows the name of a doctest that must not compile.
+const COMPILE_FAIL: &str = " - compile fail";
+
 pub(super) struct Collected {
     pub(super) binaries: Vec<TestBinary>,
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) output: String,
-    pub(super) cost: Cost,
+    pub(super) facts: DoctestFacts,
+}
+
+/// Of one library's doctests.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct DoctestFacts {
+    /// To compile and run them all.
+    pub(crate) cost: Cost,
+    /// Those that must not compile.
+    pub(crate) compile_fail: Vec<ListedTest>,
 }
 
 pub(super) fn collect(
@@ -39,7 +51,7 @@ pub(super) fn collect(
             binaries: Vec::new(),
             red_when_woven,
             output: String::new(),
-            cost: Cost::default(),
+            facts: DoctestFacts::default(),
         });
     }
     launch.args.push("-Cstrip=debuginfo".into());
@@ -103,7 +115,10 @@ pub(super) fn collect(
         red_when_woven.push(rustdoc.target.as_str().into());
     }
     binaries.sort_by_key(|binary| binary.tests.first().map(|test| test.name.clone()));
-    Ok(Collected { binaries, red_when_woven, output, cost: ended.cost })
+    let names = libtest::with_result(&output, "ok").filter_map(|it| it.strip_suffix(COMPILE_FAIL));
+    let facts =
+        DoctestFacts { cost: ended.cost, compile_fail: names.map(ListedTest::new).collect() };
+    Ok(Collected { binaries, red_when_woven, output, facts })
 }
 
 /// The start of the name that rustdoc gives the `main` of `src/a.rs - f (line 3)`.

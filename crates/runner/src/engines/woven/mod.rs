@@ -5,7 +5,7 @@ mod doctests;
 mod measure;
 mod reach;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -14,6 +14,7 @@ use redden_project::Project;
 use redden_weave::{Placement, Weave};
 
 pub(crate) use self::build::woven_files;
+pub(super) use self::doctests::DoctestFacts;
 use self::reach::Merged;
 use super::hand_over::{HandOver, HandOverRules};
 use super::{Activation, Engine, Route, WovenFacts};
@@ -25,7 +26,9 @@ use crate::rust::{
     self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary, hints,
 };
 use crate::sandbox::{Map, Mode, Sandbox, WorkCopy, Worker};
-use crate::store::{IncrementalCache, Inputs, Observed, Overturned, VerdictCache};
+use crate::store::{
+    IncrementalCache, Inputs, Journals, Observed, Overturned, Refusals, VerdictCache,
+};
 
 pub(crate) struct Woven<'a> {
     project: &'a Project,
@@ -41,8 +44,9 @@ pub(crate) struct Woven<'a> {
     cache: IncrementalCache,
     policy: Policy,
     keeps_output: bool,
-    /// By library, what it costs to compile and run its doctests.
-    doctest_costs: BTreeMap<Utf8PathBuf, Cost>,
+    /// By library.
+    doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
+    refusals: Refusals,
     /// Of the last round, less its dependencies.
     build_time: Duration,
 }
@@ -55,16 +59,18 @@ pub(crate) struct WovenSetup<'a> {
     pub(crate) policy: Policy,
     pub(crate) overturned: &'a Overturned,
     pub(crate) sandbox: &'a Sandbox,
+    pub(crate) journals: Journals,
 }
 
 impl<'a> Woven<'a> {
-    /// Builds, and runs the baseline. `open_cache` is told what they have shown.
+    /// Builds, and runs the baseline.
     pub(crate) fn start(
-        WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox }: WovenSetup<'a>,
+        WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox, journals }: WovenSetup<
+            'a,
+        >,
         mutants: &'a [Mutant],
         progress: &Progress<'_>,
         health: &mut TestHealth,
-        open_cache: impl FnOnce(&Observed<'_>) -> Result<IncrementalCache>,
     ) -> Result<(Self, Vec<Worker<'a>>)> {
         let (project, options, unattached) =
             (cargo.project, cargo.options, runtime.unattached.clone());
@@ -76,6 +82,7 @@ impl<'a> Woven<'a> {
                 &copy,
                 &mut sandbox.unconfined_launcher()?,
                 &progress.activity,
+                |weave| Refusals::open(&journals, project, weave),
             )
         })?;
         let mut compiled = Compiled::of(&built.build, &copy, project)?;
@@ -105,7 +112,12 @@ impl<'a> Woven<'a> {
         inputs.paths.extend(copy.mirror.followed_links());
         let mut merged = reach::merge(&built.binaries, measurements, health);
         let tests = rust::test_list(&merged.binaries);
-        let cache = open_cache(&observed(&built.weave, &tests, &merged))?;
+        let cache = IncrementalCache::open(
+            &journals,
+            project,
+            options,
+            &observed(&built.weave, &tests, &merged),
+        )?;
         let closest = std::mem::take(&mut merged.closest);
         let reach = Reach::new(&tests, &merged.traces, closest, hints::shares_state(project));
         let read_files =
@@ -130,7 +142,8 @@ impl<'a> Woven<'a> {
             },
             policy: Policy { confirms_exclusively: hints::uses_ports(project), ..policy },
             keeps_output: options.detail == Detail::Transcript,
-            doctest_costs: built.doctest_costs,
+            doctests: built.doctests,
+            refusals: built.refusals,
             build_time: built.build.own_time,
             weave: built.weave,
             cache,
@@ -155,16 +168,18 @@ impl<'a> Woven<'a> {
     pub(crate) fn plain_build_time(&self) -> Duration {
         let tests = self.binaries.iter().map(|it| it.facts.cost);
         let seconds: f64 =
-            tests.chain(self.doctest_costs.values().copied()).map(Cost::seconds).sum();
+            tests.chain(self.doctests.values().map(|it| it.cost)).map(Cost::seconds).sum();
         self.build_time / 3 + Duration::from_secs_f64(seconds / 6.0)
     }
 
     /// What the plain engine need not measure again. After a red baseline, nothing.
-    pub(crate) fn facts(&self) -> Option<WovenFacts> {
+    pub(crate) fn into_facts(self, only_compile_checks: HashSet<MutantId>) -> Option<WovenFacts> {
         self.red_when_woven().is_empty().then(|| WovenFacts {
-            binaries: self.binaries.clone(),
-            doctest_costs: self.doctest_costs.clone(),
             target: self.copy.target(),
+            binaries: self.binaries,
+            doctests: self.doctests,
+            refusals: self.refusals,
+            only_compile_checks,
         })
     }
 }

@@ -64,17 +64,19 @@ fn one_quick_red_spares_the_wait() {
 }
 
 #[test]
-fn without_a_quick_red_the_plan_goes_on_from_the_same_batch_with_its_full_limits() {
-    let first = "a b, to first red -> aside a\n b -> green\n y -> green\n a b, to first red -> ";
+fn without_a_quick_red_the_suspect_gets_its_full_limits_and_then_its_batch_does() {
+    let first = "a b, to first red -> aside a\n b -> green\n y -> green\n a -> ";
     let binaries = ["a b", "y", "x slow", "z"];
-    assert_eq!(
-        verdict(&binaries, &format!("{first}spin a")),
-        ("killed-by-test/hang by a".into(), 1)
-    );
+    let (decision, _) = play(&binaries, &format!("{first}spin a")).unwrap();
+    assert_eq!(spell_verdict(&decision.verdict), "killed-by-test/hang by a");
+    let alone = Batch::only(BinaryId(0), vec![TestId(0)]);
+    assert_eq!((decision.batches_run, decision.last_run), (1, Some((alone, vec![SiteId(4)]))));
+    let first = format!("{first}green\n a b, to first red -> ");
+    assert_eq!(verdict(&binaries, &format!("{first}spin b")).0, "killed-by-test/hang by b");
     let script = format!("{first}green\n y -> green\n x slow, to first red -> green\n z -> green");
     let (decision, ends_early) = play(&binaries, &script).unwrap();
     assert_eq!(spell_verdict(&decision.verdict), "survived/reached");
-    assert_eq!(ends_early, [true, true, true, false, false, false, false]);
+    assert_eq!(ends_early, [true, true, true, false, false, false, false, false]);
 }
 
 #[test]

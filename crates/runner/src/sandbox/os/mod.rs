@@ -79,6 +79,8 @@ pub(crate) trait ProcessTree: Send + Sync {
 #[derive(Debug, Default)]
 pub(crate) struct Sample {
     pub(crate) cpu_seconds: f64,
+    /// The part of it that is known to be spent outside the kernel.
+    pub(crate) user_seconds: f64,
     /// Resident bytes of the largest, and of all together.
     pub(crate) largest: u64,
     pub(crate) total: u64,

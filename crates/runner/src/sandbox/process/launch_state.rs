@@ -34,8 +34,9 @@ pub(super) enum Next {
 pub(super) struct LaunchState<'a> {
     limits: Limits,
     stop_on: Option<&'a str>,
+    warning: Option<&'a str>,
     interval: Duration,
-    pub(super) capture: Capture,
+    capture: Capture,
     cost: Cost,
     end: Option<End>,
     exited_at: Option<Duration>,
@@ -52,8 +53,9 @@ impl<'a> LaunchState<'a> {
         Self {
             limits,
             stop_on: if let Reading::Until(text) = reading { Some(text) } else { None },
+            warning: if let Reading::LiveWithWarning(text) = reading { Some(text) } else { None },
             interval,
-            capture: Capture::new(!matches!(reading, Reading::All | Reading::Live)),
+            capture: Capture::new(*reading != Reading::All && !reading.is_live()),
             cost: Cost::default(),
             end: None,
             exited_at: None,
@@ -93,6 +95,15 @@ impl<'a> LaunchState<'a> {
         }
     }
 
+    /// The lines that were completed since the last call.
+    pub(super) fn new_lines(&mut self) -> Option<String> {
+        let lines = self.capture.new_lines()?;
+        if self.warning.take_if(|warning| lines.contains(*warning)).is_some() {
+            self.limits.cpu = self.limits.cpu.map(|cpu| cpu.min(2.0 * self.cost.cpu));
+        }
+        Some(lines)
+    }
+
     fn add(&mut self, sample: &Sample, steps: u64, now: Duration) -> Usage {
         let cost = &mut self.cost;
         (cost.steps, cost.cpu, cost.peak) =
@@ -107,6 +118,7 @@ impl<'a> LaunchState<'a> {
         Usage {
             cost: *cost,
             wall: now.as_secs_f64(),
+            user_cpu: sample.user_seconds,
             largest: sample.largest,
             total: sample.total,
             is_growing: sample.cpu_seconds < self.last_growth.1 + 1.0,
@@ -162,6 +174,22 @@ mod tests {
         let (answers, end) = play(limits, Reading::All, events);
         assert_eq!(answers, [Next::Wait, Next::Kill, Next::Wait, Next::Done]);
         assert_eq!(end, Some(End::Exceeded(Limit::Waiting)));
+    }
+
+    #[test]
+    fn after_a_warning_a_launch_may_take_as_long_again() {
+        let reading = Reading::LiveWithWarning("slow".into());
+        let limits = Limits { cpu: Some(60.0), ..Limits::default() };
+        let mut state = LaunchState::new(limits, &reading, Duration::ZERO);
+        let steps = [(1.0, "fine\n"), (3.0, "slow\n"), (6.0, "slow\n"), (6.1, "")];
+        let answers = steps.map(|(cpu_seconds, printed)| {
+            let sample = Sample { cpu_seconds, user_seconds: cpu_seconds, ..Sample::default() };
+            let next = state.on(Event::Sampled(sample, 0), Duration::ZERO);
+            state.on(Event::Output(printed.into()), Duration::ZERO);
+            state.new_lines();
+            next
+        });
+        assert_eq!(answers, [Next::Wait, Next::Wait, Next::Wait, Next::Kill]);
     }
 
     #[test]

@@ -135,8 +135,8 @@ pub(super) fn fingerprint_tests(
     units
 }
 
-/// A digest of the code that every verdict rests on.
-pub(super) fn fingerprint_rest(project: &Project, parts: &Parts<'_>) -> String {
+/// A digest of the code outside these parts.
+pub(in crate::store) fn fingerprint_rest(project: &Project, parts: &Parts<'_>) -> String {
     let mut rest = Vec::new();
     for (file, source) in &project.sources {
         rest.push(file.as_str());
@@ -154,7 +154,7 @@ pub(super) fn fingerprint_rest(project: &Project, parts: &Parts<'_>) -> String {
 }
 
 /// By file, the parts that a verdict rests on only if they ran.
-pub(super) type Parts<'a> = HashMap<&'a Utf8Path, Vec<(&'a Function, Span)>>;
+pub(in crate::store) type Parts<'a> = HashMap<&'a Utf8Path, Vec<(&'a Function, Span)>>;
 
 pub(super) fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a> {
     let called = names_used_in_tests(project);

@@ -39,8 +39,11 @@ impl ProcessTree for Descendants {
         let processes = descendants(*LISTS_CHILDREN);
         for process in &processes {
             let Ok(stat) = process.stat() else { continue };
-            let ticks = stat.utime + stat.stime + (stat.cutime + stat.cstime).unsigned_abs();
-            sample.cpu_seconds += ticks as f64 / procfs::ticks_per_second() as f64;
+            let seconds = |own: u64, of_children: i64| {
+                (own + of_children.unsigned_abs()) as f64 / procfs::ticks_per_second() as f64
+            };
+            sample.user_seconds += seconds(stat.utime, stat.cutime);
+            sample.cpu_seconds += seconds(stat.utime + stat.stime, stat.cutime + stat.cstime);
             let resident = stat.rss * procfs::page_size();
             sample.largest = sample.largest.max(resident);
             sample.total += resident;

@@ -1,0 +1,169 @@
+//! The blame that still holds after an edit elsewhere, so that the first build can pass.
+//!
+//! It is kept by *piece*: an owner or a constant that is in no other. It holds for as long as the
+//! piece is unchanged, and so is all code but the hidden bodies.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use camino::Utf8Path;
+use redden_model::{Span, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::file_plan::{FilePlan, State};
+use crate::{Obstacle, Weave};
+
+/// What errors have taken back in one piece of a file.
+#[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Blamed {
+    /// One for each of its mutants.
+    moves: Vec<Option<Move>>,
+    /// Counted from its first node, and from its first owner.
+    unprobed: Vec<usize>,
+    given_up: Vec<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Move {
+    Twin,
+    Killed(Verdict),
+    Plain(Obstacle),
+}
+
+struct Piece {
+    span: Span,
+    mutants: Vec<usize>,
+    nodes: Range<usize>,
+    owners: Range<usize>,
+}
+
+impl<'a> Weave<'a> {
+    /// The function bodies that cannot decide whether any other code compiles.
+    pub fn hidden_bodies(&self) -> impl Iterator<Item = (&'a Utf8Path, Span)> {
+        self.plans.iter().flat_map(|plan| {
+            pieces(plan).into_iter().filter_map(|piece| {
+                let owner = plan.tree.owners[piece.owners].first()?;
+                let function = owner.function.filter(|_| owner.span == piece.span)?;
+                let shows_its_type = function.opaque.is_some() || function.is_async;
+                (!owner.may_be_const && !shows_its_type && !owner.exports.any_in(function.body))
+                    .then_some((plan.file.path, function.body))
+            })
+        })
+    }
+
+    /// What [`Self::blame`] has done, each under the texts that name its piece.
+    pub fn lasting_blame(&self) -> impl Iterator<Item = (Vec<&'a str>, Blamed)> {
+        let plans = self.plans.iter().filter(|plan| !self.has_guessed && !plan.blamed.is_empty());
+        plans.flat_map(|plan| {
+            let pieces = pieces(plan).into_iter();
+            pieces.filter_map(|piece| Some((piece.key(plan), piece.blamed(plan)?)))
+        })
+    }
+
+    /// Does again what an earlier weave's [`Self::lasting_blame`] has given.
+    pub fn recall_blame<'b>(&mut self, find: impl Fn(&[&str]) -> Option<&'b Blamed>) {
+        let mut files = BTreeSet::new();
+        for (file, plan) in self.plans.iter_mut().enumerate() {
+            for piece in pieces(plan) {
+                if let Some(blamed) = find(&piece.key(plan)) {
+                    piece.apply(blamed, plan);
+                    files.insert(file);
+                }
+            }
+        }
+        self.render(&files);
+    }
+}
+
+fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
+    let tree = &plan.tree;
+    let (owners, constants) = (tree.owners.iter(), tree.constants.iter());
+    let mut spans = Vec::from_iter(owners.map(|it| it.span).chain(constants.map(|it| it.value)));
+    spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    spans.dedup_by(|inner, outer| outer.contains(*inner));
+    let piece = |&span: &Span| {
+        let nodes = |offset| tree.nodes.partition_point(|it| it.span.start < offset);
+        let owners = |offset| tree.owners.partition_point(|it| it.span.start < offset);
+        let (nodes, owners) =
+            (nodes(span.start)..nodes(span.end), owners(span.start)..owners(span.end));
+        Piece { span, mutants: Vec::new(), nodes, owners }
+    };
+    let mut pieces = Vec::from_iter(spans.iter().map(piece));
+    for (index, mutant) in plan.file.mutants.iter().enumerate() {
+        let begun = spans.partition_point(|span| span.start <= mutant.span.start);
+        if let Some(piece) = pieces[..begun].last_mut().filter(|it| it.span.contains(mutant.span)) {
+            piece.mutants.push(index);
+        }
+    }
+    pieces
+}
+
+impl Piece {
+    fn key<'a>(&self, plan: &FilePlan<'a>) -> Vec<&'a str> {
+        let mutants = self.mutants.iter().map(|&mutant| plan.file.mutants[mutant]);
+        let edits = mutants.flat_map(|it| [it.id.as_str(), &it.replacement]);
+        [plan.file.path.as_str(), &plan.file.text[self.span.range()]]
+            .into_iter()
+            .chain(edits)
+            .collect()
+    }
+
+    /// `None` if nothing was blamed, or an error may have come of how other code uses the piece.
+    fn blamed(&self, plan: &FilePlan<'_>) -> Option<Blamed> {
+        let first = plan.blamed.range(Span::new(self.span.start, self.span.start)..).next();
+        first.filter(|&&blamed| self.span.contains(blamed))?;
+        let owner = plan.tree.owners[self.owners.clone()].first();
+        let mut moves = Vec::new();
+        for &mutant in &self.mutants {
+            moves.push(match &plan.states[mutant] {
+                State::Killed(it)
+                    if owner.is_some_and(|at| at.is_rule || !is_of_definition(it)) =>
+                {
+                    return None;
+                }
+                State::Killed(verdict) => Some(Move::Killed(verdict.clone())),
+                State::Twin => Some(Move::Twin),
+                State::Plain(obstacle) => Some(Move::Plain(*obstacle)),
+                State::Switched { .. } | State::ConstCompared(_) => None,
+            });
+        }
+        let unprobed = plan.unprobed.range(self.nodes.clone());
+        let given_up = self.owners.clone().filter(|&owner| plan.owned[owner].is_none());
+        Some(Blamed {
+            moves,
+            unprobed: unprobed.map(|node| node - self.nodes.start).collect(),
+            given_up: given_up.map(|owner| owner - self.owners.start).collect(),
+        })
+    }
+
+    /// Nothing is moved to a place that it could not have come to from where it stands now.
+    fn apply(&self, blamed: &Blamed, plan: &mut FilePlan<'_>) {
+        for (&mutant, moved) in self.mutants.iter().zip(&blamed.moves) {
+            match (moved, &plan.states[mutant]) {
+                (None, _) | (_, State::Plain(_)) => {}
+                (Some(Move::Killed(verdict)), _) => {
+                    plan.states[mutant] = State::Killed(verdict.clone());
+                }
+                (Some(Move::Plain(obstacle)), _) => plan.states[mutant] = State::Plain(*obstacle),
+                (Some(Move::Twin), &State::Switched { host }) => {
+                    if let Some(owner) = plan.tree.nodes[host].owner {
+                        plan.move_to_twin(owner, mutant);
+                    }
+                }
+                (Some(Move::Twin), _) => {}
+            }
+        }
+        plan.unprobed.extend(blamed.unprobed.iter().map(|node| self.nodes.start + node));
+        for owner in &blamed.given_up {
+            plan.give_up(self.owners.start + owner, Obstacle::Refused);
+        }
+    }
+}
+
+/// Whether the error comes of checking a function as it is written. Others can come of making
+/// code for one of its callers, and are E0080 or have no number.
+fn is_of_definition(verdict: &Verdict) -> bool {
+    matches!(verdict, Verdict::KilledByCompiler { code, message, .. }
+        if code.starts_with('E') && code != "E0080" || message.starts_with("cannot find"))
+}
