@@ -102,6 +102,13 @@ impl HandOverRules<'_> {
         }
     }
 
+    /// Whether it is handed over for running while compiling, and no test looks at it otherwise.
+    pub(super) fn is_only_evaluated(&self, mutant: &Mutant, placement: &Placement) -> bool {
+        matches!(placement, Placement::Plain(Obstacle::Evaluated | Obstacle::OutsideFunction))
+            && self.compile_time_checks.is_none()
+            && !self.read_files.contains(&mutant.file)
+    }
+
     /// Why the tests that run woven are not enough to call this mutant a survivor.
     fn unless_killed(&self, mutant: &Mutant, has_survived: bool) -> Option<HandOver> {
         if let Some(test) = self.red_when_woven.first() {

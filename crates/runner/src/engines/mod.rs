@@ -53,8 +53,8 @@ pub(crate) enum Route<'a> {
 
 pub(crate) enum Activation<'w> {
     Ready(Box<dyn TestRunner + 'w>),
-    /// The edit does not parse, or its build fails.
-    Refused(Verdict),
+    /// No test need run: the edit does not parse, its build fails, or no test reads it.
+    Decided(Verdict),
 }
 
 /// The user's part of a policy.

@@ -25,5 +25,5 @@ pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
 };
 pub(crate) use self::test_runner::{Red, RunOptions, RunOutcome, RunResult, TestRunner, Trace};
-pub(crate) use self::together::{Said, are_green, red_among, run_all};
+pub(crate) use self::together::{Said, are_green, is_all_green, red_among, run_all};
 pub(crate) use self::verdict::{Decision, Policy, judge};

@@ -1,4 +1,4 @@
-//! Runs for a build that holds several edits at once. They can confirm a verdict, and never make one.
+//! Runs for a build that holds several edits at once.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use redden_model::TestName;
 
 use super::flaky::batches_of;
 use super::health::TestHealth;
-use super::test_list::TestList;
+use super::test_list::{Batch, TestList};
 use super::test_runner::{RunOptions, RunOutcome, TestRunner};
 use super::verdict::Policy;
 use crate::error::Result;
@@ -45,6 +45,22 @@ pub(crate) fn run_all(
     } else {
         Said::NotGreen
     })
+}
+
+/// Whether every binary is green, and none seems to hang. The first that is not ends it.
+pub(crate) fn is_all_green(
+    tests: &TestList,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<bool> {
+    for (id, binary) in tests.binaries() {
+        let limits = policy.limits.with_early_end(binary.cost);
+        let how = RunOptions { exclusive: true, stops_at_red: true, limits };
+        if !matches!(runner.run(&Batch::whole(id), how)?.outcome, RunOutcome::Green) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Whether each of these tests is green by itself. A flaky one that has to run with them may be red.

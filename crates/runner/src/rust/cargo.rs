@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message};
-use redden_model::Span;
 use redden_project::Project;
-use redden_weave::{Diagnostic, Place};
+use redden_weave::Diagnostic;
 
 use super::compilation::Compilation;
+use super::diagnostics::Diagnostics;
 use super::packages::Packages;
 use super::runtime::Runtime;
 use super::shim::{self, ShimSettings, Task};
@@ -47,6 +46,8 @@ pub(crate) struct Build {
     pub(crate) script_folders: Vec<Utf8PathBuf>,
     /// Of each test binary and each run of rustdoc, in cargo's order, less the user's runner.
     pub(crate) launches: Vec<Launch>,
+    /// The calls of rustc for the members' targets that were stale.
+    pub(crate) compilations: Vec<Launch>,
     pub(crate) cost: Cost,
     /// How long it went on after the last dependency.
     pub(crate) own_time: Duration,
@@ -132,6 +133,7 @@ impl Cargo<'_> {
     ) -> Result<BuildResult> {
         let records = copy.folder.join("launches");
         redden_project::remove(records.as_ref())?;
+        redden_project::remove(shim::rustc_records(&records).as_ref())?;
         let mut launch = self.launch_in(copy);
         launch.args = vec!["test".into(), "--message-format=json".into()];
         launch.args.extend(self.selection());
@@ -139,11 +141,7 @@ impl Cargo<'_> {
         ShimSettings { task: Task::Record(records.clone()), ..self.build_settings(copy) }
             .set_on(&mut launch);
         let mut dependencies_done = Instant::now();
-        let reading = match self.cuts_slow_constants {
-            true => Reading::LiveWithWarning(format!(r#""code":"{}""#, shim::LONG_EVALUATION)),
-            false => Reading::Live,
-        };
-        let ended = launcher.run_and_tell(&launch, limits, &reading, &mut |line| {
+        let ended = launcher.run_and_tell(&launch, limits, &self.reading(), &mut |line| {
             if let Ok(Message::CompilerArtifact(artifact)) = serde_json::from_str(line) {
                 on_crate();
                 if !artifact.manifest_path.starts_with(copy.mirror.root()) {
@@ -151,47 +149,35 @@ impl Cargo<'_> {
                 }
             }
         })?;
-        let (mut artifacts, mut errors, mut shown) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut script_folders, mut slow_constant) = (Vec::new(), None);
+        let (launches, compilations) =
+            (shim::take_recorded(&records)?, shim::take_recorded(&shim::rustc_records(&records))?);
+        let (mut artifacts, mut script_folders) = (Vec::new(), Vec::new());
+        let mut said = Diagnostics::new(self.project, copy.mirror.root());
         for message in Message::parse_stream(ended.output.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
                 Message::BuildScriptExecuted(script) => script_folders.push(script.out_dir),
-                Message::CompilerMessage(said) if is_error(&said.message) => {
-                    errors.push(diagnostic(&said.message, copy.mirror.root()));
-                    shown.extend(said.message.rendered.filter(|text| !shown.contains(text)));
-                }
-                Message::CompilerMessage(said) if is_instantiation(&said.message) => {
-                    let call = diagnostic(&said.message, copy.mirror.root()).places;
-                    let is_placed = |error: &Diagnostic| {
-                        error.places.iter().any(|it| self.project.sources.contains_key(&it.file))
-                    };
-                    for error in errors.iter_mut().filter(|error| !is_placed(error)) {
-                        error.places.extend(call.clone());
-                    }
-                }
-                Message::CompilerMessage(said) if is_slow_constant(&said.message) => {
-                    slow_constant.get_or_insert(diagnostic(&said.message, copy.mirror.root()));
-                }
-                Message::TextLine(line) if !is_progress(&line) => shown.push(line),
+                Message::CompilerMessage(it) => said.add(it.message),
+                Message::TextLine(line) if !is_progress(&line) => said.shown.push(line),
                 _ => {}
             }
         }
-        let shown =
-            shown.join("\n").replace(copy.mirror.root().as_str(), self.project.origin.as_str());
+        let failure = said.into_failure(ended.end);
+        let shown = &failure.shown;
         artifact_sizes::record(&copy.target(), &artifacts)?;
-        match ended.end {
+        match &failure.end {
             End::Exit(0) => {
                 self.toolchain.choose_runner(|| test_cfgs(copy, &artifacts))?;
                 copy.link_target(self.project)?;
-                let launches = shim::recorded(&records)?.into_iter().map(|it| self.for_tests(it));
+                let launches = launches.into_iter().map(|it| self.for_tests(it));
                 Ok(Ok(Build {
                     artifacts,
                     script_folders,
                     launches: launches.collect(),
                     cost: ended.cost,
                     own_time: dependencies_done.elapsed(),
-                    has_slow_constant: slow_constant.is_some(),
+                    has_slow_constant: failure.slow_constant.is_some(),
+                    compilations,
                 }))
             }
             End::Unstarted(why) => {
@@ -200,10 +186,17 @@ impl Cargo<'_> {
             _ if shown.contains("No space left on device") => {
                 Err(std::io::Error::other(format!("the disk of {} is full", copy.folder)).into())
             }
-            End::Exit(_) | End::Signal(_) if !is_compile_failure(&shown) => Err(Error::Setup(
+            End::Exit(_) | End::Signal(_) if !is_compile_failure(shown) => Err(Error::Setup(
                 format!("`cargo test` did not get as far as a verdict:\n{}", shown.trim_end()),
             )),
-            end => Ok(Err(Failure { end, errors, slow_constant, shown })),
+            _ => Ok(Err(failure)),
+        }
+    }
+
+    pub(super) fn reading(&self) -> Reading {
+        match self.cuts_slow_constants {
+            true => Reading::LiveWithWarning(format!(r#""code":"{}""#, shim::LONG_EVALUATION)),
+            false => Reading::Live,
         }
     }
 
@@ -265,20 +258,6 @@ pub(super) fn with_separator(given: &[String], flags: &[&str]) -> Vec<String> {
     args
 }
 
-fn is_error(said: &Said) -> bool {
-    matches!(said.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
-        && !said.message.starts_with("aborting due to")
-}
-
-/// An error in another crate's generic code points there. This note follows it, and names the call.
-fn is_instantiation(said: &Said) -> bool {
-    said.message.starts_with("the above error was encountered while instantiating")
-}
-
-fn is_slow_constant(said: &Said) -> bool {
-    said.code.as_ref().is_some_and(|it| it.code == shim::LONG_EVALUATION)
-}
-
 fn is_progress(line: &str) -> bool {
     let verbs =
         ["Compiling", "Downloaded", "Downloading", "Updating", "Locking", "Adding", "Blocking"];
@@ -292,29 +271,6 @@ fn is_compile_failure(shown: &str) -> bool {
     (says("could not compile") || says("failed to run custom build command"))
         && !says("SIGKILL")
         && !says("SIGTERM")
-}
-
-fn diagnostic(said: &Said, root: &Utf8Path) -> Diagnostic {
-    let chain = |span: &DiagnosticSpan| {
-        let calls =
-            std::iter::successors(Some(span), |span| span.expansion.as_ref().map(|it| &it.span));
-        Vec::from_iter(calls.map(|span| Place {
-            file: in_project(root, &span.file_name),
-            span: Span::new(span.byte_start as usize, span.byte_end as usize),
-        }))
-    };
-    let primary = said.spans.iter().position(|span| span.is_primary);
-    let labels =
-        said.spans.iter().enumerate().filter(|&(at, _)| Some(at) != primary).map(|(_, span)| span);
-    // Only its help names the constant that is slow.
-    let is_note = |note: &&Said| note.level == DiagnosticLevel::Note || is_slow_constant(said);
-    let notes = said.children.iter().filter(is_note);
-    Diagnostic {
-        places: primary.map(|at| chain(&said.spans[at])).unwrap_or_default(),
-        code: said.code.as_ref().map(|code| code.code.clone()).unwrap_or_default(),
-        message: said.message.replace(&format!("{root}/"), ""),
-        related: labels.chain(notes.flat_map(|note| &note.spans)).flat_map(chain).collect(),
-    }
 }
 
 /// The project's name for a path that the compiler gave.

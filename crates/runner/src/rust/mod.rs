@@ -3,9 +3,11 @@
 mod artifact_sizes;
 mod baseline;
 mod cargo;
+mod check;
 mod compilation;
 mod compiled;
 mod config;
+mod diagnostics;
 mod evidence;
 pub(crate) mod hints;
 pub(crate) mod libtest;
@@ -21,6 +23,7 @@ mod toolchain;
 
 pub(crate) use self::baseline::{Measured, measure_whole, refusal};
 pub(crate) use self::cargo::{Build, BuildResult, Cargo, Failure, in_project};
+pub(crate) use self::check::Checks;
 pub(crate) use self::compiled::Compiled;
 pub(crate) use self::evidence::has_overflowed;
 pub(crate) use self::line_map::LineMap;

@@ -72,7 +72,7 @@ pub(super) fn list(
         )));
     }
     let mut tests = Vec::new();
-    for launch in shim::recorded(&records)? {
+    for launch in shim::take_recorded(&records)? {
         let place = binaries.iter().position(|binary| binary.launch.program == launch.program);
         let name = launch.args.iter().find(|arg| !arg.starts_with("--"));
         let (Some(place), Some(name)) = (place, name) else {

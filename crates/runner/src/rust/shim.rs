@@ -95,6 +95,11 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
         RUSTDOC => rustdoc_line(&settings, args),
         _ => [&words(&settings.runner), args].concat(),
     };
+    if let (RUSTC, Task::Record(file)) = (name, &settings.task)
+        && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some()
+    {
+        record(&rustc_records(file), &line)?;
+    }
     match (name, settings.task) {
         (RUSTDOC, Task::Record(file)) => record(&file, &line).map(|()| 0),
         (RUNNER, Task::Record(file)) => record(&file, args).map(|()| 0),
@@ -190,8 +195,14 @@ fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
     file.write_all((serde_json::to_string(&launch)? + "\n").as_bytes())
 }
 
-/// The launches that were recorded in `file`, less the variables that they inherit anyway.
-pub(crate) fn recorded(file: &Utf8Path) -> io::Result<Vec<Launch>> {
+/// Where [`Task::Record`] puts the calls of rustc for members.
+pub(super) fn rustc_records(file: &Utf8Path) -> Utf8PathBuf {
+    file.with_extension("rustc")
+}
+
+/// The launches that were recorded in `file`, less the variables that they inherit anyway. The file
+/// is removed, since those may be secrets and the cache may be shared.
+pub(crate) fn take_recorded(file: &Utf8Path) -> io::Result<Vec<Launch>> {
     if !file.exists() {
         return Ok(Vec::new());
     }
@@ -200,5 +211,7 @@ pub(crate) fn recorded(file: &Utf8Path) -> io::Result<Vec<Launch>> {
         launch.env.retain(|name, value| std::env::var(name).ok().as_ref() != Some(value));
         Ok(launch)
     };
-    fs_err::read_to_string(file)?.lines().map(read).collect()
+    let text = fs_err::read_to_string(file)?;
+    fs_err::remove_file(file)?;
+    text.lines().map(read).collect()
 }

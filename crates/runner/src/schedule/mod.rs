@@ -69,7 +69,8 @@ impl<'a> Scheduler<'a> {
         result.map(|()| indices.iter().map(|&index| second.judgement(index)).collect())
     }
 
-    fn run_on<E: Engine>(
+    /// As [`Self::run`], for some of them.
+    pub(crate) fn run_on<E: Engine>(
         &mut self,
         engine: &E,
         workers: &mut [E::Worker],
@@ -169,7 +170,7 @@ impl<'a> Scheduler<'a> {
             Activation::Ready(mut runner) => {
                 judge::judge(&plan, &self.health, engine.policy(), &mut *runner)?
             }
-            Activation::Refused(verdict) => Decision::without_tests(verdict),
+            Activation::Decided(verdict) => Decision::without_tests(verdict),
         };
         self.conclude(engine, index, decision.verdict.clone(), Some(scope), Some(started));
         Ok((!plan.batches.is_empty()).then_some(decision))
@@ -278,6 +279,6 @@ fn unmutated<'w, E: Engine>(
 ) -> Result<Box<dyn TestRunner + 'w>> {
     match engine.activate(worker, None)? {
         Activation::Ready(runner) => Ok(runner),
-        Activation::Refused(_) => Err(Error::Bug("the unmutated code was refused".into())),
+        Activation::Decided(_) => Err(Error::Bug("the unmutated code was refused".into())),
     }
 }

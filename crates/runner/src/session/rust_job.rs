@@ -168,13 +168,21 @@ impl<'a> RustJob<'a> {
         }
         let mut started = Instant::now();
         let start_and_judge = || {
-            let (plain, mut workers) = match plain {
+            let (mut plain, mut workers) = match plain {
                 Some(plain) => plain,
                 None => self.start_plain(facts, &mut scheduler.health)?,
             };
             workers.truncate(builds.div_ceil(BUILDS_PER_COPY));
             progress.activity.expect_builds(builds - open, build_time);
             progress.activity.begin(Stage::Rebuilding(open));
+            let (mutants, mut unread) = (self.job.mutants, scheduler.tally.open());
+            plain.find_unread(
+                &mut workers[0],
+                &Vec::from_iter(unread.iter().map(|&it| &mutants[it])),
+            )?;
+            // They go together, since a build between two checks costs another.
+            unread.retain(|&index| plain.is_unread(&mutants[index]));
+            scheduler.run_on(&plain, &mut workers, &unread)?;
             scheduler.run(&plain, &mut workers).map(|()| (plain, workers))
         };
         let (plain, mut workers) = if open == 0 {

@@ -16,6 +16,10 @@ impl UnchangedCache {
         Ok(Self(Journal::open(folder, all_inputs, is_fresh)?))
     }
 
+    pub(crate) fn holds(&self, mutant: &Mutant) -> bool {
+        self.0.get(&journal::key(mutant)).is_some()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

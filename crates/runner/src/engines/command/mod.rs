@@ -212,7 +212,7 @@ impl<'a> Engine for CommandEngine<'a> {
         if let Some(mutant) = mutant
             && let Some(verdict) = self.refusal_of(worker, &mutant.file)?
         {
-            return Ok(Activation::Refused(verdict));
+            return Ok(Activation::Decided(verdict));
         }
         Ok(Activation::Ready(Box::new(CommandTestRunner {
             suite: self.suite,

@@ -13,7 +13,9 @@ use crate::error::{Error, Result};
 use crate::judge::{Cost, Limits};
 use crate::parallel::locked;
 use crate::progress::Progress;
-use crate::rust::{self, Build, BuildResult, Cargo, Failure, LineMap, RustTestRunner, TestBinary};
+use crate::rust::{
+    self, Build, BuildResult, Cargo, Checks, Failure, LineMap, RustTestRunner, TestBinary,
+};
 use crate::sandbox::{Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
 use crate::{Detail, TestTool};
@@ -32,6 +34,8 @@ pub(super) struct BuiltCopy<'a> {
     pub(super) builder: Launcher,
     confined_builder: ConfinedBuilder,
     worker: Worker<'a>,
+    /// While the last build is one with no mutant: a file, and how to check an edit of it.
+    checks: Option<(Utf8PathBuf, Option<Checks>)>,
 }
 
 /// Builds the mutants of code that runs while building.
@@ -126,7 +130,7 @@ impl<'a> PlainBuilder<'a> {
         rust::tell_names_apart(&mut binaries);
         files.restore()?;
         let confined_builder = ConfinedBuilder::NotStarted;
-        Ok((BuiltCopy { files, binaries, builder, confined_builder, worker }, build))
+        Ok((BuiltCopy { files, binaries, builder, confined_builder, worker, checks: None }, build))
     }
 
     /// Gives the cost of the build, if there was anything to undo.
@@ -179,6 +183,38 @@ impl<'a> PlainBuilder<'a> {
         }
     }
 
+    /// Compiles the mutant's own crate, and makes no code. `None` if that shows nothing.
+    pub(super) fn check_mutant(
+        &self,
+        copy: &mut BuiltCopy<'a>,
+        mutant: &Mutant,
+        limits: &BuildLimits,
+    ) -> Result<Option<std::result::Result<(), Failure>>> {
+        let (project, cargo) = (self.cargo.project, &self.cargo);
+        let (edited, roots) =
+            (edited_texts(project, &[mutant]), &project.sources[&mutant.file].roots);
+        if copy.checks.as_ref().is_none_or(|(file, _)| project.sources[file].roots != *roots) {
+            // An edit that is undone makes the crate stale, so that cargo shows how it is compiled.
+            copy.files.set_edits(project, &edited)?;
+            let build = self.build(copy, &[], false, Limits::default())?.ok();
+            let mut checks = build.and_then(|build| Checks::of(build, &copy.files, roots));
+            if let Some(it) = &checks
+                && it.run(cargo, &copy.files, &mut copy.builder, limits.get())?.is_some()
+            {
+                debug!("retry with whole builds: a check fails with no mutant");
+                checks = None;
+            }
+            copy.checks = Some((mutant.file.clone(), checks));
+        }
+        let Some((_, Some(checks))) = &copy.checks else { return Ok(None) };
+        copy.files.set_edits(project, &edited)?;
+        Ok(match checks.run(cargo, &copy.files, &mut copy.builder, limits.get())? {
+            None => Some(Ok(())),
+            Some(it) if it.errors.is_empty() && it.slow_constant.is_none() => None,
+            Some(failure) => Some(Err(failure)),
+        })
+    }
+
     /// False if confinement alone is enough to fail what an edit of this file builds again.
     fn builds_confined(&self, copy: &mut BuiltCopy<'a>, file: &Utf8Path) -> Result<bool> {
         let ConfinedBuilder::Running { proved, .. } = &mut copy.confined_builder else {
@@ -196,6 +232,8 @@ impl<'a> PlainBuilder<'a> {
         limits: Limits,
     ) -> Result<BuildResult> {
         let project = self.cargo.project;
+        // Where there is no way to check, that stays so.
+        copy.checks.take_if(|(_, checks)| checks.is_some());
         copy.files.set_edits(project, &edited_texts(project, mutants))?;
         let launcher = match &mut copy.confined_builder {
             ConfinedBuilder::Running { launcher, .. } if confines => launcher,

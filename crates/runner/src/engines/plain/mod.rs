@@ -2,11 +2,15 @@
 
 mod built_copy;
 mod failure;
+mod unread;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::Utf8PathBuf;
-use redden_model::{EngineKind, InconclusiveCause, Mutant, MutantId, TestName, Verdict};
+use redden_model::{
+    EngineKind, InconclusiveCause, Mutant, MutantId, SurvivalCause, TestName, Verdict,
+};
+use tracing::debug;
 
 pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy};
@@ -15,7 +19,7 @@ use super::{Activation, Engine, Route};
 use crate::activity::Stage;
 use crate::error::{Error, Result};
 use crate::judge::{
-    Baseline, BinaryId, Cost, Decision, Limits, Plan, Policy, Scope, TestHealth, TestRunner,
+    self, Baseline, BinaryId, Cost, Decision, Limits, Plan, Policy, Scope, TestHealth, TestRunner,
 };
 use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
 use crate::store::{Inputs, Recalled, Refusals, UnchangedCache, VerdictCache};
@@ -32,6 +36,8 @@ pub(crate) struct Plain<'a> {
     policy: Policy,
     build_limits: BuildLimits,
     cache: UnchangedCache,
+    /// Mutants of constants that no test reads.
+    unread: HashSet<MutantId>,
 }
 
 /// What a green woven baseline has measured.
@@ -40,6 +46,8 @@ pub(crate) struct WovenFacts {
     /// By library.
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
     pub(super) refusals: Refusals,
+    /// The mutants of code that runs while compiling, which a test can notice only by its values.
+    pub(super) only_evaluated: HashSet<MutantId>,
     /// The mutants that only a test of what must not compile can still kill.
     pub(super) only_compile_checks: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
@@ -89,6 +97,7 @@ impl<'a> Plain<'a> {
             policy,
             builder,
             cache,
+            unread: HashSet::new(),
         };
         Ok((plain, workers))
     }
@@ -106,6 +115,33 @@ impl<'a> Plain<'a> {
             }
             Err(_) => None,
         })
+    }
+
+    /// Finds those of the mutants that no test reads, which then need only be checked.
+    pub(crate) fn find_unread(
+        &mut self,
+        worker: &mut PlainWorker<'a>,
+        mutants: &[&'a Mutant],
+    ) -> Result<()> {
+        let Some(woven) = &self.builder.woven else { return Ok(()) };
+        let mut mutants = mutants.to_vec();
+        mutants.retain(|it| woven.only_evaluated.contains(&it.id) && !self.cache.holds(it));
+        for trial in unread::trials(self.builder.cargo.project, &mutants) {
+            let is_unread = !self.builder.progress.is_over_budget()
+                && match self.activate_together(worker, &Vec::from_iter(&trial.stubs))? {
+                    Some(mut it) => {
+                        judge::is_all_green(&self.baseline.tests, self.policy, &mut *it)?
+                    }
+                    None => false,
+                };
+            debug!(mutants = trial.mutants.len(), is_unread, "tried stubs in place of constants");
+            self.unread.extend(trial.mutants.iter().filter(|_| is_unread).map(|it| it.id.clone()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_unread(&self, mutant: &Mutant) -> bool {
+        self.unread.contains(&mutant.id)
     }
 
     fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Verdict> {
@@ -227,6 +263,15 @@ impl<'a> Engine for Plain<'a> {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
         let copy = self.copy_of(worker)?;
+        if let Some(mutant) = mutant.filter(|it| self.is_unread(it))
+            && let Some(checked) = self.builder.check_mutant(copy, mutant, &self.build_limits)?
+        {
+            // Not `unreached`: whether that is found out depends on the job's other mutants.
+            let survived = |()| Ok(Verdict::survived(SurvivalCause::Reached));
+            return checked
+                .map_or_else(|it| self.refuse(mutant, it), survived)
+                .map(Activation::Decided);
+        }
         let lines = match mutant {
             Some(mutant) => {
                 match self.builder.build_mutants(copy, &[mutant], &self.build_limits)? {
@@ -235,12 +280,12 @@ impl<'a> Engine for Plain<'a> {
                         if copy.may_have_denied(mutant, self.builder.cargo.project, &failure) =>
                     {
                         let why = "its build failed with an error that confinement may have caused; name the path under `writable`, or pass --no-confine";
-                        return Ok(Activation::Refused(Verdict::inconclusive(
+                        return Ok(Activation::Decided(Verdict::inconclusive(
                             InconclusiveCause::WrongReason,
                             why,
                         )));
                     }
-                    Err(failure) => return self.refuse(mutant, failure).map(Activation::Refused),
+                    Err(failure) => return self.refuse(mutant, failure).map(Activation::Decided),
                 }
             }
             None => self.builder.build_unmutated(copy).map(|_| LineMap::UNEDITED)?,

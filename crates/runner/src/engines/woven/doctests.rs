@@ -65,7 +65,7 @@ pub(super) fn collect(
     })?;
     let output = ended.output;
 
-    let launches = shim::recorded(&folder.join("launches"))?;
+    let launches = shim::take_recorded(&folder.join("launches"))?;
     let mut launches = Vec::from_iter(launches.into_iter().map(|launch| cargo.for_tests(launch)));
     let binary = |launch: Launch, harness, name: Option<&str>| {
         let tests = Vec::from_iter(name.map(ListedTest::new));

@@ -174,7 +174,12 @@ impl<'a> Woven<'a> {
 
     /// What the plain engine need not measure again. After a red baseline, nothing.
     pub(crate) fn into_facts(self, only_compile_checks: HashSet<MutantId>) -> Option<WovenFacts> {
+        let placed = self.weave.placements();
+        let evaluated =
+            placed.filter(|(it, placement)| self.rules.is_only_evaluated(it, placement));
+        let only_evaluated = evaluated.map(|(mutant, _)| mutant.id.clone()).collect();
         self.red_when_woven().is_empty().then(|| WovenFacts {
+            only_evaluated,
             target: self.copy.target(),
             binaries: self.binaries,
             doctests: self.doctests,

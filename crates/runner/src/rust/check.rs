@@ -1,0 +1,81 @@
+//! Calls rustc again as cargo has called it, but only as far as `cargo check` goes.
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::cargo::{Build, Cargo, Failure, in_project};
+use super::diagnostics::Diagnostics;
+use crate::error::Result;
+use crate::judge::Limits;
+use crate::sandbox::{End, Launch, Launcher, WorkCopy};
+
+/// They rest on the build that they came from: it must still be the copy's last.
+pub(crate) struct Checks(Vec<Launch>);
+
+impl Checks {
+    /// Of the targets with these root files. `None` if the build has compiled none of them.
+    pub(crate) fn of(build: Build, copy: &WorkCopy, roots: &BTreeSet<Utf8PathBuf>) -> Option<Self> {
+        let is_wanted = |launch: &Launch| {
+            let file = |arg| in_project(copy.mirror.root(), launch.folder.join(arg));
+            launch.args.iter().any(|arg| roots.contains(&file(arg)))
+        };
+        let output = copy.target().join("redden-checks");
+        let wanted = build.compilations.into_iter().filter(is_wanted);
+        let checks: Vec<_> = wanted.map(|it| as_check(it, &output)).collect::<Option<_>>()?;
+        (!checks.is_empty()).then_some(Self(checks))
+    }
+
+    /// Gives the first that fails.
+    pub(crate) fn run(
+        &self,
+        cargo: &Cargo<'_>,
+        copy: &WorkCopy,
+        launcher: &mut Launcher,
+        limits: Limits,
+    ) -> Result<Option<Failure>> {
+        for launch in &self.0 {
+            let ended = launcher.run(launch, limits, &cargo.reading())?;
+            if ended.end != End::Exit(0) {
+                let mut said = Diagnostics::new(cargo.project, copy.mirror.root());
+                for message in ended.output.lines().filter_map(|it| serde_json::from_str(it).ok()) {
+                    said.add(message);
+                }
+                return Ok(Some(said.into_failure(ended.end)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// `None` if the call is not as expected, and might write over cargo's own files.
+fn as_check(mut launch: Launch, output: &Utf8Path) -> Option<Launch> {
+    let args = &mut launch.args;
+    let folder = args.iter().position(|arg| arg == "--out-dir")? + 1;
+    *args.get_mut(folder)? = output.to_string();
+    *args.iter_mut().find(|arg| arg.starts_with("--emit="))? = "--emit=metadata".into();
+    for arg in args.iter_mut().filter(|arg| arg.starts_with("incremental=")) {
+        *arg = format!("incremental={}", output.join("incremental"));
+    }
+    // It names descriptors of a cargo that has ended.
+    launch.env.remove("CARGO_MAKEFLAGS");
+    Some(launch)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_writes_nothing_where_cargo_does() {
+        let check = |args: &str| {
+            let args = args.split(' ').map(String::from).collect();
+            as_check(Launch { args, ..Launch::default() }, "o".as_ref()).map(|it| it.args.join(" "))
+        };
+        assert_eq!(
+            check("a.rs --emit=dep-info,link --out-dir t -C incremental=t").unwrap(),
+            "a.rs --emit=metadata --out-dir o -C incremental=o/incremental"
+        );
+        assert_eq!(check("@arguments"), None);
+    }
+}
