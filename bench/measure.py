@@ -26,6 +26,26 @@ EDITS: dict[str, dict[str, Edit]] = {
         "function": ("src/lib.rs", "self.len() == 0", "0 == self.len()"),
         "test": ("tests/tests.rs", "fn it_works() {", "fn it_works() { assert!(true);"),
     },
+    "indexmap-2.9.0": {
+        "function": ("src/map.rs", "self.len() == 0", "0 == self.len()"),
+        "test": ("src/map/tests.rs", "fn it_works() {", "fn it_works() { assert!(true);"),
+    },
+    "regex-syntax-0.8.5": {
+        "function": ("src/ast/mod.rs", "self.start.line == self.end.line", "self.end.line == self.start.line"),
+        "test": ("src/ast/print.rs", "fn print_dot() {", "fn print_dot() { assert!(true);"),
+    },
+    "bytes-1.12.2": {
+        "function": ("src/buf/take.rs", "self.limit = lim", "self.limit = lim;"),
+        "test": ("tests/test_take.rs", "fn long_take() {", "fn long_take() { assert!(true);"),
+    },
+    "hexyl-0.17.0": {
+        "function": ("src/lib.rs", "if self.0 == 0x7f {", "if 0x7f == self.0 {"),
+        "test": ("src/lib.rs", "fn empty_file_passes() {", "fn empty_file_passes() { assert!(true);"),
+    },
+    "base64-0.23.1": {
+        "function": ("src/encode.rs", "if rem > 0 {", "if 0 < rem {"),
+        "test": ("tests/encode.rs", "fn encode_all_ascii() {", "fn encode_all_ascii() { assert!(true);"),
+    },
 }
 # A change for `verify`, after a first one that warms both tools.
 CHANGES: dict[str, list[Edit]] = {
@@ -56,11 +76,17 @@ class Crate:
 
 
 @dataclass
+class PeerLimits:
+    least_mutants: int
+    whole_run_seconds: float
+    gamma_seconds: float
+
+
+@dataclass
 class Bench:
     workshop: Workshop
     tools: Tools
-    peer_mutants: int
-    gamma_seconds: float
+    limits: PeerLimits
 
     def crate(self, name: str) -> Crate:
         unpack, tools = self.workshop.unpack, self.tools
@@ -72,6 +98,11 @@ class Bench:
             self.after(edit, floor, ours, f"`run` after an edit of one {what}", "--mutators=classic")
             for what, edit in EDITS.get(name, {}).items()
         ]
+        if name in EDITS:
+            file, test, _ = EDITS[name]["test"]
+            added = (file, test, f"fn added() {{}}\n#[test]\n{test}")
+            survivor = tools.reached_survivor(ours)
+            warm.append(self.after(added, floor, ours, "`replay` after adding a test", "replay", survivor))
         if name in CHANGES:
             commit(ours)
             what, verify = "`verify` of a one-line change", ["verify", "--base=HEAD"]
@@ -83,9 +114,16 @@ class Bench:
             default=tools.audit(unpack(name)),
             unchanged=unchanged,
             warm=warm,
-            cargo_mutants=tools.cargo_mutants(unpack(name), classic.mutants, self.peer_mutants),
-            cargo_gamma=tools.cargo_gamma(unpack(name), self.gamma_seconds),
+            cargo_mutants=self.cargo_mutants(name, classic.mutants),
+            cargo_gamma=tools.cargo_gamma(unpack(name), self.limits.gamma_seconds),
         )
+
+    def cargo_mutants(self, name: str, mutants: int) -> Mutants:
+        shards = max(1, mutants // self.limits.least_mutants)
+        estimate = self.tools.cargo_mutants(self.workshop.unpack(name), mutants, shards)
+        if shards == 1 or estimate.seconds > self.limits.whole_run_seconds:
+            return estimate
+        return self.tools.cargo_mutants(self.workshop.unpack(name), mutants, 1)
 
     def after(self, edit: Edit, floor: Copy, ours: Copy, what: str, *args: str) -> Warm:
         floor.edit(*edit)

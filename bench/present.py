@@ -53,28 +53,32 @@ def against_cargo_gamma(crates: list[Crate]) -> str:
     return table("crate | redden | cargo-gamma | ratio", [*rows, mean_row([None, None, ratios])])
 
 
+def plain_share(audit: Audit) -> str:
+    return f"{audit.phases.get('plain', 0) / audit.seconds:.0%}"
+
+
 def against_cargo_test(crates: list[Crate]) -> str:
     classic = [it.classic.seconds / it.cargo_test for it in crates]
     default = [it.default.seconds / it.cargo_test for it in crates]
     rows = [
-        [it.name, seconds(it.cargo_test), *map(times, ratios), seconds(it.unchanged)]
+        [it.name, seconds(it.cargo_test), *map(times, ratios), plain_share(it.classic), seconds(it.unchanged)]
         for it, *ratios in zip(crates, classic, default)
     ]
-    header = "crate | `cargo test` | `classic` | `default` | `classic` again, unchanged"
-    return table(header, [*rows, mean_row([None, classic, default, None])])
+    header = "crate | `cargo test` | `classic` | `default` | plain builds' share of `classic` | `classic` again, unchanged"
+    return table(header, [*rows, mean_row([None, classic, default, None, None])])
 
 
 def warm_runs(crates: list[Crate]) -> str:
-    rows = (
-        [it.name, warm.what, seconds(warm.redden), seconds(warm.cargo_test), times(warm.redden / warm.cargo_test)]
-        for it in crates
-        for warm in it.warm
-    )
-    return table("crate | what | redden | `cargo test` | ratio", rows)
+    kinds = list(dict.fromkeys(warm.what for it in crates for warm in it.warm))
+    rows = []
+    for it in crates:
+        cells = {warm.what: f"{seconds(warm.redden)}, {times(warm.redden / warm.cargo_test)}" for warm in it.warm}
+        rows.append([it.name, *(cells.get(kind, "") for kind in kinds)])
+    return table(" | ".join(["crate", *kinds]), rows)
 
 
 def costs(audits: list[tuple[str, Audit]]) -> str:
-    phases = ["build", "baseline", "judge", "plain"]
+    phases = ["build", "baseline", "judge", "plain", "recheck"]
     rows = (
         [
             name,

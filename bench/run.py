@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 import present
-from measure import Bench
+from measure import Bench, PeerLimits
 from tools import PEERS, Tools
 from workshop import Workshop
 
@@ -25,6 +25,9 @@ CRATES = [
     "fixedbitset-0.5.7",
     "indexmap-2.9.0",
     "regex-syntax-0.8.5",
+    "bytes-1.12.2",
+    "hexyl-0.17.0",
+    "base64-0.23.1",
 ]
 
 
@@ -35,7 +38,9 @@ def arguments() -> argparse.Namespace:
     add("-j", "--jobs", type=int, default=2)
     add("--redden", type=Path, help="a binary to time; by default one is built")
     add("--peers", type=Path, default=ROOT / "target/peers", help="where the peers are installed")
-    add("--peer-mutants", type=int, default=600, help="of a crate with more, cargo-mutants gets a shard")
+    add("--without", action="append", default=[], metavar="NAME-VERSION", help="leave out this crate")
+    add("--peer-mutants", type=int, default=120, help="cargo-mutants first gets a shard of at least so many")
+    add("--peer-seconds", type=float, default=900, help="it then runs in full, if that should take less")
     add("--gamma-seconds", type=float, default=600, help="cargo-gamma is cut off after this long")
     return parser.parse_args()
 
@@ -55,10 +60,11 @@ def main() -> None:
     subprocess.run(["cargo", "install", "--locked", *PEERS, "--root", args.peers], check=True)
     redden = (args.redden or ROOT / "target/release/cargo-redden").resolve()
     tools = Tools(redden, args.peers.resolve() / "bin", args.jobs)
+    limits = PeerLimits(args.peer_mutants, args.peer_seconds, args.gamma_seconds)
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Workshop(Path(scratch), args.jobs), tools, args.peer_mutants, args.gamma_seconds)
+        bench = Bench(Workshop(Path(scratch), args.jobs), tools, limits)
         crates = []
-        for name in args.crates or CRATES:
+        for name in args.crates or [it for it in CRATES if it not in args.without]:
             crates.append(bench.crate(name))
             print(crates[-1], file=sys.stderr)
         generated = [] if args.crates else [bench.generated(size) for size in [10_000, 100_000]]

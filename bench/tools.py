@@ -1,7 +1,6 @@
 """How each tool is run, and what is read from its results."""
 
 import json
-import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,14 +56,18 @@ class Tools:
             judged=report["summary"]["killed-by-test"] + report["summary"]["survived"],
             plain=sum("handed_over" in mutant for mutant in report["mutants"]),
             launches=timings["launches"],
-            phases=timings["phase_seconds"],
+            phases={**timings["phase_seconds"], "recheck": timings.get("rechecked", {}).get("seconds", 0)},
             peak=ran.peak,
             disk=copy.cache_bytes(),
         )
 
-    def cargo_mutants(self, copy: Copy, mutants: int, most: int) -> Mutants:
-        """Runs a round-robin shard of at most `most` mutants, and scales it to all."""
-        shards = math.ceil(mutants / most)
+    def reached_survivor(self, copy: Copy) -> str:
+        """The id of the first one in the last report that woven tests have run."""
+        mutants = json.loads((copy.folder / "redden.out/report.json").read_text())["mutants"]
+        return str(next(it["id"] for it in mutants if it["verdict"] == "survived" and it.get("reached_by")))
+
+    def cargo_mutants(self, copy: Copy, mutants: int, shards: int) -> Mutants:
+        """Runs one of so many round-robin shards, and scales it to all."""
         program = [str(self.peers / "cargo-mutants"), "mutants", f"-j{self.jobs}"]
         ran = copy.run([*program, f"--shard=0/{shards}", "--sharding=round-robin"], (0, 2, 3))
         results = json.loads((copy.folder / "mutants.out/outcomes.json").read_text())

@@ -1,5 +1,6 @@
 //! Each test declares a tiny project, runs the real binary on it, and reads what comes out.
 
+mod constants;
 mod containment;
 mod docs;
 mod engines;

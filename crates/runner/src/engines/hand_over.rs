@@ -104,7 +104,14 @@ impl HandOverRules<'_> {
 
     /// Whether it is handed over for running while compiling, and no test looks at it otherwise.
     pub(super) fn is_only_evaluated(&self, mutant: &Mutant, placement: &Placement) -> bool {
-        matches!(placement, Placement::Plain(Obstacle::Evaluated | Obstacle::OutsideFunction))
+        let [before, after] = [&mutant.original, &mutant.replacement].map(|it| it.lines().count());
+        let is_evaluated = match placement {
+            Placement::Plain(Obstacle::Evaluated) => true,
+            // Only in a function has weaving made sure that no code reads the lines that it moves.
+            Placement::Plain(Obstacle::OutsideFunction) => before == after,
+            _ => false,
+        };
+        is_evaluated
             && self.compile_time_checks.is_none()
             && !self.read_files.contains(&mutant.file)
     }

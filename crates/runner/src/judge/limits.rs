@@ -143,6 +143,14 @@ pub(crate) enum Limit {
     Early,
 }
 
+/// Filling memory must not pass for a hang: not where page faults are slow, nor if it will be full
+/// within twice the limit on time.
+fn is_filling_memory(usage: &Usage, limits: &Limits) -> bool {
+    let (Some(cpu), Some(memory)) = (limits.cpu, limits.memory) else { return false };
+    let time_when_full = usage.user_cpu * memory as f64 / usage.largest as f64;
+    usage.is_growing && (usage.user_cpu <= cpu || time_when_full <= 2.0 * cpu)
+}
+
 /// The limit that has been passed, if any.
 pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
     let passed = |limit: Option<f64>, value: f64| limit.is_some_and(|limit| value > limit);
@@ -153,13 +161,11 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
     let is_spinning = limits
         .spin
         .is_some_and(|(steps, cpu)| cost.steps > steps && (cost.cpu > cpu || is_too_large));
-    // Where page faults are slow, filling memory must not pass for a hang.
-    let work = if usage.is_growing && limits.memory.is_some() { usage.user_cpu } else { cost.cpu };
     if is_spinning {
         Some(Limit::Steps)
     } else if is_too_large {
         Some(Limit::Memory)
-    } else if passed(limits.cpu, work) {
+    } else if passed(limits.cpu, cost.cpu) && !is_filling_memory(usage, limits) {
         Some(Limit::Cpu)
     } else if usage.is_deadlocked && limits.asleep.is_some() {
         Some(Limit::Deadlock)

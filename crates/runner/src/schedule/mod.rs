@@ -80,7 +80,7 @@ impl<'a> Scheduler<'a> {
             (given.to_vec(), BTreeSet::new(), BTreeSet::new());
         while !open.is_empty() {
             let steps = self.judge_round(engine, workers, &open, &ever_withdrawn)?;
-            let killers = &self.tally.killers(given) - &checked;
+            let killers = &self.tally.new_killers(given) - &checked;
             let newly_exclusive = self.check_killers(engine, workers, &killers)?;
             checked.extend(killers);
             let withdrawn = self.tally.withdraw(given, |test| {

@@ -92,9 +92,11 @@ impl<'a> Tally<'a> {
             .filter_map(|(index, entry)| Some((index, entry.judgement.as_ref()?, entry.is_reused)))
     }
 
-    pub(super) fn killers(&self, among: &[usize]) -> BTreeSet<TestName> {
+    /// Not those of reused kills, which were stored only once their killers had been checked.
+    pub(super) fn new_killers(&self, among: &[usize]) -> BTreeSet<TestName> {
         let entries = locked(&self.entries);
-        let judgements = among.iter().filter_map(|&index| entries[index].judgement.as_ref());
+        let new = among.iter().map(|&index| &entries[index]).filter(|entry| !entry.is_reused);
+        let judgements = new.filter_map(|entry| entry.judgement.as_ref());
         judgements.flat_map(|it| it.verdict.kills()).map(|kill| kill.test.clone()).collect()
     }
 

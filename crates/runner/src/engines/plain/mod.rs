@@ -70,7 +70,10 @@ impl<'a> Plain<'a> {
     ) -> Result<(Self, Vec<PlainWorker<'a>>)> {
         builder.progress.activity.begin(Stage::PlainCopy);
         let (mut copy, build) = builder.open_copy(0)?;
-        builder.cargo.cuts_slow_constants = !build.has_slow_constant;
+        if !build.has_slow_constant {
+            debug!("guess: a slow constant ends a build, since none is slow with no mutant");
+            builder.cargo.cuts_slow_constants = true;
+        }
         let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot_for_baseline()?;

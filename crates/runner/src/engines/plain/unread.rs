@@ -27,10 +27,8 @@ struct Item<'a> {
 }
 
 pub(super) fn trials<'a>(project: &'a Project, mutants: &[&'a Mutant]) -> Vec<Trial<'a>> {
-    // A test can notice that lines have moved without reading anything.
-    let keeps_lines = |it: &&&Mutant| it.original.lines().count() == it.replacement.lines().count();
     let mut by_targets = BTreeMap::<_, Vec<_>>::new();
-    for &mutant in mutants.iter().filter(keeps_lines) {
+    for &mutant in mutants {
         by_targets.entry(&project.sources[&mutant.file].roots).or_default().push(mutant);
     }
     by_targets.retain(|_, mutants| mutants.len() >= LEAST_MUTANTS);

@@ -56,6 +56,8 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
     };
     let idle = Usage::default();
     let used = |steps, cpu, asleep| Usage { cost: Cost { steps, cpu, asleep, peak: 0 }, ..idle };
+    let growing =
+        |largest, user_cpu| Usage { is_growing: true, largest, user_cpu, ..used(0, 9.0, 0.0) };
     for (usage, limit) in [
         (Usage { wall: 9.0, largest: 1000, total: 4003, ..used(100, 3.0, 5.0) }, None),
         (used(101, 1.0, 0.0), None),
@@ -64,8 +66,11 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         (Usage { largest: 1001, ..idle }, Some(Limit::Memory)),
         (Usage { total: 4004, ..idle }, Some(Limit::Memory)),
         (used(0, 3.1, 0.0), Some(Limit::Cpu)),
-        (Usage { is_growing: true, user_cpu: 3.0, ..used(0, 9.0, 0.0) }, None),
-        (Usage { is_growing: true, user_cpu: 3.1, ..used(0, 3.1, 0.0) }, Some(Limit::Cpu)),
+        (growing(1, 3.0), None),
+        (growing(1, 3.1), Some(Limit::Cpu)),
+        (growing(750, 4.5), None),
+        (growing(749, 4.5), Some(Limit::Cpu)),
+        (Usage { is_growing: false, ..growing(750, 4.5) }, Some(Limit::Cpu)),
         (Usage { is_deadlocked: true, ..idle }, Some(Limit::Deadlock)),
         (used(0, 0.0, 5.1), Some(Limit::Waiting)),
         (Usage { wall: 9.1, ..idle }, Some(Limit::Waiting)),
@@ -73,8 +78,7 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         assert_eq!(exceeded(&usage, &limits), limit, "{usage:?}");
         assert_eq!(exceeded(&usage, &Limits::default()), None, "{usage:?}");
     }
-    let growing = Usage { is_growing: true, ..used(0, 3.1, 0.0) };
-    assert_eq!(exceeded(&growing, &Limits { memory: None, ..limits }), Some(Limit::Cpu));
+    assert_eq!(exceeded(&growing(750, 1.0), &Limits { memory: None, ..limits }), Some(Limit::Cpu));
 }
 
 #[test]

@@ -196,3 +196,12 @@ fn a_mutant_may_affect_all_tests_that_cannot_be_parted_from_one_that_reaches_it(
     let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON };
     assert_eq!(Vec::from_iter(baseline.may_be_affected(scope)), ["a", "m", "n"].map(From::from));
 }
+
+#[test]
+fn of_doctests_that_can_be_picked_only_the_named_ones_need_run() {
+    let docs = |name, tests| Binary { is_doc: true, ..binary(name, tests) };
+    let whole = Binary { is_divisible: false, ..docs("whole", "w") };
+    let binaries = vec![docs("one", "x y"), docs("other", "z"), whole, lib(&[0, 0])];
+    let (baseline, picked) = (baseline(binaries, &[], false), ["y".into()].into());
+    assert_eq!(batches(&plan(&baseline, Scope::WithDoctests(&picked))), "a b, whole, y; ");
+}

@@ -67,3 +67,17 @@ fn picked_doctests_share_one_run() {
     let red = red_among(&tests, &killers, &TestHealth::default(), POLICY, &mut runner).unwrap();
     assert_eq!(Vec::from_iter(red), ["c".into()]);
 }
+
+#[test]
+fn the_first_binary_that_is_not_green_ends_a_trial() {
+    let (tests, _) = setup("");
+    for (script, is_green) in [
+        ("lib, alone, to first red -> green\n whole, alone, to first red -> green", true),
+        ("lib, alone, to first red -> green\n whole, alone, to first red -> stop x", false),
+        ("lib, alone, to first red -> aside a", false),
+    ] {
+        let mut runner = Script::new(&tests, script);
+        assert_eq!(is_all_green(&tests, POLICY, &mut runner).unwrap(), is_green);
+        runner.assert_done();
+    }
+}

@@ -9,6 +9,8 @@ use crate::sandbox::os::Sample;
 
 /// How long output is awaited from a process that could not be ended.
 const OUTPUT_WAIT: Duration = Duration::from_secs(1);
+/// The seconds of processor time that a launch gets after its warning.
+const AFTER_WARNING: f64 = 3.0;
 /// A process that gains so many bytes in a second of work is on its way to the limit on memory.
 const FAST_GROWTH: u64 = 32 << 20;
 
@@ -99,7 +101,7 @@ impl<'a> LaunchState<'a> {
     pub(super) fn new_lines(&mut self) -> Option<String> {
         let lines = self.capture.new_lines()?;
         if self.warning.take_if(|warning| lines.contains(*warning)).is_some() {
-            self.limits.cpu = self.limits.cpu.map(|cpu| cpu.min(2.0 * self.cost.cpu));
+            self.limits.cpu = self.limits.cpu.map(|cpu| cpu.min(self.cost.cpu + AFTER_WARNING));
         }
         Some(lines)
     }
@@ -177,11 +179,11 @@ mod tests {
     }
 
     #[test]
-    fn after_a_warning_a_launch_may_take_as_long_again() {
+    fn after_a_warning_a_launch_gets_only_a_little_more_time() {
         let reading = Reading::LiveWithWarning("slow".into());
         let limits = Limits { cpu: Some(60.0), ..Limits::default() };
         let mut state = LaunchState::new(limits, &reading, Duration::ZERO);
-        let steps = [(1.0, "fine\n"), (3.0, "slow\n"), (6.0, "slow\n"), (6.1, "")];
+        let steps = [(1.0, "fine\n"), (5.0, "slow\n"), (8.0, "slow\n"), (8.1, "")];
         let answers = steps.map(|(cpu_seconds, printed)| {
             let sample = Sample { cpu_seconds, user_seconds: cpu_seconds, ..Sample::default() };
             let next = state.on(Event::Sampled(sample, 0), Duration::ZERO);

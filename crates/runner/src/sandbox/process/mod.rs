@@ -68,7 +68,7 @@ pub(crate) enum Reading {
     All,
     /// As `All`, and whole lines are also sent as they come.
     Live,
-    /// As `Live`, and once it prints this it may take only as much processor time again.
+    /// As `Live`, and once it prints this it gets only a few more seconds of processor time.
     LiveWithWarning(String),
     /// Of a flood, only the start and the end.
     Bounded,

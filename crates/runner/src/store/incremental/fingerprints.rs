@@ -100,12 +100,12 @@ pub(super) fn fingerprint_tests(
     parts: &Parts<'_>,
     functions: &Functions,
 ) -> HashMap<Unit, String> {
-    let (mut test_texts, mut unrecorded) = (HashMap::<&str, Vec<&str>>::new(), Vec::new());
+    let (mut test_texts, mut unrecorded) = (HashMap::<&str, Vec<_>>::new(), Vec::new());
     for (file, source) in &project.sources {
         for &(function, part) in &parts[file.as_path()] {
             let text = &source.text[part.range()];
             if function.is_test {
-                test_texts.entry(last_name(function)).or_default().push(text);
+                test_texts.entry(last_name(function)).or_default().push((text, &source.roots));
             } else if !observed.entries.contains_key(&(file.as_path(), function.body)) {
                 unrecorded.push(text);
             }
@@ -119,13 +119,18 @@ pub(super) fn fingerprint_tests(
         // A doctest's text is in the rest, and its line does not matter.
         let names =
             observed.tests.names(&batch).filter_map(|it| it.as_str().split(" (line ").next());
-        let mut parts = Vec::new();
+        let (mut parts, target) = (Vec::new(), observed.targets[unit.binary.0]);
         for name in names {
             parts.push(name);
-            parts.extend(name.split("::").filter_map(|part| test_texts.get(part)).flatten());
+            for namesakes in name.split("::").filter_map(|part| test_texts.get(part)) {
+                // Another target's namesake counts only where this one is not known to have its own.
+                let has_own = namesakes.iter().any(|(_, roots)| roots.contains(target));
+                let own = namesakes.iter().filter(|(_, roots)| !has_own || roots.contains(target));
+                parts.extend(own.map(|(text, _)| text));
+            }
         }
         if observed.opaque.contains(&unit.binary) {
-            parts.extend(BTreeSet::from_iter(test_texts.values().flatten()));
+            parts.extend(BTreeSet::from_iter(test_texts.values().flatten().map(|(text, _)| text)));
         }
         let entered = hits.iter().filter_map(|&(site, _)| functions.entered_at(site));
         parts.extend(entered.filter_map(|piece| functions.digest_of(piece)));

@@ -28,6 +28,8 @@ pub(crate) struct Observed<'a> {
     /// By file and body, the site that records a function's entry.
     pub(crate) entries: HashMap<(&'a Utf8Path, Span), SiteId>,
     pub(crate) tests: &'a TestList,
+    /// The root file of each binary's target.
+    pub(crate) targets: Vec<&'a Utf8Path>,
     /// Binaries with a harness of their own, which may run any `#[test]` function.
     pub(crate) opaque: BTreeSet<BinaryId>,
     pub(crate) traces: &'a [(Unit, Vec<(SiteId, u16)>)],

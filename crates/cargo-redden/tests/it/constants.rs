@@ -1,0 +1,70 @@
+//! The short cuts for code that runs while compiling give the verdicts of the plain engine.
+
+use crate::project::Project;
+
+const TABLE: &str = "const fn scale(n: u8) -> u8 {\n    n / 2 + n % 3 + 100 - n / 4\n}\n\
+    pub const TABLE: &[u8] = &[scale(8), scale(90)];\n\
+    pub fn pick(is_wanted: bool) -> u8 {\n    if is_wanted { TABLE[1] } else { 0 }\n}\n\
+    #[test]\nfn unwanted() {\n    assert_eq!(pick(false), 0);\n}\n";
+const ONLY_SCALE: &str = "--mutators classic -F scale";
+
+fn verdicts(project: &Project) -> Vec<(&'static str, &'static str)> {
+    project.report().mutants.iter().map(|entry| entry.judgement.verdict.words()).collect()
+}
+
+/// Audits `TABLE` and more code with both engines.
+#[track_caller]
+fn check(more: &str, is_unread: bool) {
+    let project = Project::with_lib(&format!("{TABLE}{more}"));
+    project.logged(ONLY_SCALE).says(&format!("is_unread={is_unread}"));
+    let short_cut = verdicts(&project);
+    project.redden(&format!("{ONLY_SCALE} --engine plain"));
+    assert_eq!(short_cut, verdicts(&project));
+    assert!(short_cut.contains(&("killed-by-compiler", "const")));
+}
+
+#[test]
+fn a_constant_that_no_test_reads_is_only_checked() {
+    check("", true);
+}
+
+#[test]
+fn a_constant_that_is_read_gets_its_builds() {
+    check("#[test]\nfn wanted() {\n    assert_eq!(pick(true), 123);\n}\n", false);
+}
+
+#[test]
+fn so_does_one_that_a_doctest_reads_under_another_name() {
+    let doctest =
+        "/// ```\n/// use tiny::TABLE as T;\n/// assert!(matches!(&[104, 123][..], T));\n/// ```";
+    check(&format!("{doctest}\npub struct Documented;\n"), false);
+}
+
+#[test]
+fn so_does_one_that_a_type_needs() {
+    check("pub type Sized = [u8; TABLE[0] as usize];\n", false);
+}
+
+#[test]
+fn a_constant_that_never_ends_is_cut_short_unless_one_is_slow_anyway() {
+    let code = "const fn up_to(n: u32) -> u32 {\n    let mut i = 0;\n    while i < n {\n        \
+        i += 1;\n    }\n    i\n}\npub const N: u32 = up_to(3);\n#[test]\nfn t() {}\n";
+    let project = Project::with_lib(code);
+    project.logged("-F with.\\*=").says("a slow constant ends a build");
+    assert_eq!(project.verdict("with *="), "killed-by-compiler/const");
+    let slow = "#[allow(long_running_const_eval)]\npub const N: u32 = up_to(2_100_000);";
+    project.edit("src/lib.rs", "pub const N: u32 = up_to(3);", slow);
+    assert!(!project.logged("-F with.-=").said.contains("a slow constant ends a build"));
+}
+
+#[test]
+fn a_survivor_that_a_doctest_may_evaluate_runs_only_those_that_must_not_compile() {
+    let code = "pub const fn fits(n: u8) -> bool {\n    let most = 9;\n    n < most\n}\n\
+        /// ```\n/// assert!(tiny::fits(1));\n/// ```\n///\n\
+        /// ```compile_fail\n/// const _: () = assert!(tiny::fits(20));\n/// ```\npub struct Documented;\n";
+    let project = Project::with_lib(code);
+    // The edit takes a line out, so the doctest of line 9 is on line 8.
+    project.logged("--mutators classic -F with.true").says(r#""--test-args", "8)"]"#);
+    let killer = &project.entry("with true").judgement.verdict.kills().to_vec()[0].test;
+    assert_eq!(killer.as_str(), "src/lib.rs - Documented (line 9)");
+}
