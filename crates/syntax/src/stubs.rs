@@ -1,7 +1,7 @@
 //! Constants, statics and `const fn`s, each with a stub that has no value.
 //!
-//! A stub is a function that never returns. So with it, code that needs the value while compiling
-//! no longer compiles, and code that reads the value at run time hangs.
+//! A stub is a function that makes a file and ends the process. So with it, code that needs the
+//! value while compiling no longer compiles, and code that reads it at run time cannot go unseen.
 
 use std::collections::BTreeSet;
 
@@ -34,8 +34,12 @@ pub struct Stubbed {
 }
 
 /// The items that are in no other such item, by position. None in a file that does not parse.
-pub fn stubs(text: &str, edition: Edition) -> Vec<Stubbed> {
-    let mut scan = Scan { text, found: Vec::new() };
+/// `marker` is the path of the file that their stubs make.
+pub fn stubs(text: &str, edition: Edition, marker: &str) -> Vec<Stubbed> {
+    let body = format!(
+        "{{ extern crate std as s; let _ = s::fs::write({marker:?}, []); s::process::abort() }}"
+    );
+    let mut scan = Scan { text, body, found: Vec::new() };
     if let Ok(file) = parse(text, edition) {
         scan.visit_file(&file);
     }
@@ -66,16 +70,21 @@ pub fn name_ends(text: &str, names: &BTreeSet<&str>) -> Vec<usize> {
 
 struct Scan<'a> {
     text: &'a str,
+    /// Of each stub.
+    body: String,
     found: Vec<Stubbed>,
 }
 
 impl Scan<'_> {
     fn constant(&mut self, replaced: Span, name: &syn::Ident, kind: &syn::Type, value: &syn::Expr) {
+        if computes_types(&[], |scan| scan.visit_expr(value)) {
+            return;
+        }
         let kind = kind.to_token_stream();
         // The parameter gives `'static` to the lifetimes that a constant's type may leave out.
         let call = format!("Fn(&'static ()) -> &'static [{kind}; 1]");
         // Unlike a `fn`, this cannot be cast or be a pattern, so a use that was missed is an error.
-        let stub = format!("static {name}: &(dyn Sync + {call}) = &|_| loop {{}};");
+        let stub = format!("static {name}: &(dyn Sync + {call}) = &|_| {};", self.body);
         self.add(
             name,
             false,
@@ -85,9 +94,13 @@ impl Scan<'_> {
         );
     }
 
-    fn function(&mut self, keyword: Span, name: &syn::Ident, body: &syn::Block) {
-        let stub = format!("{}{{ loop {{}} }}", &self.text[keyword.end..span(body).start]);
-        self.add(name, true, body, Span::new(keyword.start, span(body).end), stub);
+    fn function(&mut self, keyword: Span, signature: &syn::Signature, body: &syn::Block) {
+        let parameters = Vec::from_iter(signature.generics.const_params().map(|it| &it.ident));
+        if computes_types(&parameters, |scan| scan.visit_block(body)) {
+            return;
+        }
+        let stub = format!("{}{}", &self.text[keyword.end..span(body).start], self.body);
+        self.add(&signature.ident, true, body, Span::new(keyword.start, span(body).end), stub);
     }
 
     fn add(
@@ -109,6 +122,45 @@ impl Scan<'_> {
         stub += &"\n".repeat(breaks(&self.text[replaced.range()]).saturating_sub(breaks(&stub)));
         let name = name.to_string();
         self.found.push(Stubbed { name, is_function, code, mentions, replaced, stub });
+    }
+}
+
+/// Whether a value in some code can become part of a type. That can make an error in code that is
+/// generated for the type, which a mere check does not see.
+fn computes_types(parameters: &[&syn::Ident], visit: impl FnOnce(&mut TypeScan<'_>)) -> bool {
+    let mut scan = TypeScan { parameters, has_found: false };
+    visit(&mut scan);
+    scan.has_found
+}
+
+struct TypeScan<'a> {
+    /// The function's own constant parameters, which only its callers choose.
+    parameters: &'a [&'a syn::Ident],
+    has_found: bool,
+}
+
+impl TypeScan<'_> {
+    fn length(&mut self, length: &syn::Expr) {
+        self.has_found |= match length {
+            syn::Expr::Path(it) => !self.parameters.iter().any(|&name| it.path.is_ident(name)),
+            other => !matches!(other, syn::Expr::Lit(_)),
+        };
+    }
+}
+
+impl Visit<'_> for TypeScan<'_> {
+    fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
+        self.length(&array.len);
+        visit::visit_expr_repeat(self, array);
+    }
+
+    fn visit_type_array(&mut self, array: &syn::TypeArray) {
+        self.length(&array.len);
+        visit::visit_type_array(self, array);
+    }
+
+    fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {
+        self.has_found = true;
     }
 }
 
@@ -134,14 +186,14 @@ impl Visit<'_> for Scan<'_> {
 
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
         match item.sig.constness.filter(|_| are_inert(&item.attrs)) {
-            Some(keyword) => self.function(span(&keyword), &item.sig.ident, &item.block),
+            Some(keyword) => self.function(span(&keyword), &item.sig, &item.block),
             None => visit::visit_item_fn(self, item),
         }
     }
 
     fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
         match item.sig.constness.filter(|_| are_inert(&item.attrs)) {
-            Some(keyword) => self.function(span(&keyword), &item.sig.ident, &item.block),
+            Some(keyword) => self.function(span(&keyword), &item.sig, &item.block),
             None => visit::visit_impl_item_fn(self, item),
         }
     }
@@ -153,32 +205,37 @@ mod tests {
 
     fn stubbed(text: &str) -> String {
         let mut text = text.to_owned();
-        for item in stubs(&text, Edition::E2021).into_iter().rev() {
+        for item in stubs(&text, Edition::E2021, "m").into_iter().rev() {
             text.replace_range(item.replaced.range(), &item.stub);
         }
-        text
+        text.replace(
+            r#"extern crate std as s; let _ = s::fs::write("m", []); s::process::abort()"#,
+            "..",
+        )
     }
 
     #[test]
     fn a_stub_keeps_the_name_the_type_and_the_lines() {
-        let function =
-            "static A: &(dyn Sync + Fn(&'static ()) -> &'static [u8; 1]) = &|_| loop {};";
+        let function = "static A: &(dyn Sync + Fn(&'static ()) -> &'static [u8; 1]) = &|_| { .. };";
         for (text, expected) in [
             ("pub const A: u8 =\n1;", format!("pub {function}\n")),
             ("fn f() { static A: u8 = 1; }", format!("fn f() {{ {function} }}")),
+            ("const fn f<const N: usize>() { [0; N] }", " fn f<const N: usize>() { .. }".into()),
             ("const _: () = assert!(A > 0);", "const _: () = ();".into()),
-            ("impl S { pub const fn f() { g() } }", "impl S { pub  fn f() { loop {} } }".into()),
+            ("impl S { pub const fn f() { g() } }", "impl S { pub  fn f() { .. } }".into()),
         ] {
             assert_eq!(stubbed(text), expected);
         }
     }
 
     #[test]
-    fn what_can_act_without_being_named_has_no_stub() {
+    fn what_can_act_other_than_by_its_value_has_no_stub() {
         for text in [
             "#[used] static A: u8 = 1;",
             "#[no_mangle] const fn f() {}",
             "static mut A: u8 = 1;",
+            "static A: fn() = f::<{ 1 + 1 }>;",
+            "static A: &dyn Lanes = &[0; B];",
             "const _: () = { impl S {} };",
             "const fn f<T>() { const { assert!(T::FITS) } }",
             "impl Limit for S { const A: u8 = 1; }",

@@ -46,15 +46,25 @@ fn so_does_one_that_a_type_needs() {
 }
 
 #[test]
-fn a_constant_that_never_ends_is_cut_short_unless_one_is_slow_anyway() {
+fn so_does_one_that_is_read_in_a_process_that_is_expected_to_fail() {
+    let tests = r#"#[test] #[ignore] fn child() { assert_ne!(pick(true), 123); }
+        #[test] fn parent() {
+            let mut own = std::process::Command::new(std::env::current_exe().unwrap());
+            assert!(!own.args(["--ignored", "child"]).output().unwrap().status.success());
+        }"#;
+    check(tests, false);
+}
+
+#[test]
+fn a_constant_that_never_ends_is_not_waited_for_after_an_edit_of_a_test() {
     let code = "const fn up_to(n: u32) -> u32 {\n    let mut i = 0;\n    while i < n {\n        \
         i += 1;\n    }\n    i\n}\npub const N: u32 = up_to(3);\n#[test]\nfn t() {}\n";
     let project = Project::with_lib(code);
-    project.logged("-F with.\\*=").says("a slow constant ends a build");
-    assert_eq!(project.verdict("with *="), "killed-by-compiler/const");
-    let slow = "#[allow(long_running_const_eval)]\npub const N: u32 = up_to(2_100_000);";
-    project.edit("src/lib.rs", "pub const N: u32 = up_to(3);", slow);
-    assert!(!project.logged("-F with.-=").said.contains("a slow constant ends a build"));
+    for (test, waits) in [("fn t() { }", true), ("fn t() { assert!(N > 0) }", false)] {
+        project.write("src/lib.rs", &code.replace("fn t() {}", test));
+        assert_eq!(project.logged("-F with.\\*=").said.contains("Exceeded(Cpu)"), waits);
+        assert_eq!(project.verdict("with *="), "killed-by-compiler/const");
+    }
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub(crate) enum Scope<'a> {
     Packages(&'a [String]),
     All,
     /// All, but of the doctests that can be picked only these.
-    WithDoctests(&'a BTreeSet<TestName>),
+    FewerDoctests(&'a BTreeSet<TestName>),
 }
 
 pub(crate) struct Plan<'a> {
@@ -138,7 +138,7 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
             all_of(tests, |binary| packages.contains(&binary.package))
         }
         (Scope::Site { .. } | Scope::All, _) => all_of(tests, |_| true),
-        (Scope::WithDoctests(picked), _) => {
+        (Scope::FewerDoctests(picked), _) => {
             let can_pick = |binary: &Binary| binary.is_doc && binary.is_divisible;
             let mut plan = all_of(tests, |binary| !can_pick(binary));
             for (id, binary) in tests.binaries().filter(|(_, binary)| can_pick(binary)) {

@@ -34,8 +34,6 @@ pub(crate) struct Cargo<'a> {
     /// No debug info, and no backtrace printed with a panic. Only a test of backtraces can tell,
     /// and it is then red in the baseline, so that the plain engine does without this.
     pub(crate) skips_backtraces: bool,
-    /// No constant is slow with no mutant, so a slow one is a sign of one that never ends.
-    pub(crate) cuts_slow_constants: bool,
 }
 
 pub(crate) type BuildResult = std::result::Result<Build, Failure>;
@@ -47,12 +45,10 @@ pub(crate) struct Build {
     /// Of each test binary and each run of rustdoc, in cargo's order, less the user's runner.
     pub(crate) launches: Vec<Launch>,
     /// The calls of rustc for the members' targets that were stale.
-    pub(crate) compilations: Vec<Launch>,
+    pub(crate) rustc_calls: Vec<Launch>,
     pub(crate) cost: Cost,
     /// How long it went on after the last dependency.
     pub(crate) own_time: Duration,
-    /// rustc has warned that some constant takes long to evaluate.
-    pub(crate) has_slow_constant: bool,
 }
 
 pub(crate) struct Failure {
@@ -141,7 +137,7 @@ impl Cargo<'_> {
         ShimSettings { task: Task::Record(records.clone()), ..self.build_settings(copy) }
             .set_on(&mut launch);
         let mut dependencies_done = Instant::now();
-        let ended = launcher.run_and_tell(&launch, limits, &self.reading(), &mut |line| {
+        let ended = launcher.run_and_tell(&launch, limits, &Reading::Live, &mut |line| {
             if let Ok(Message::CompilerArtifact(artifact)) = serde_json::from_str(line) {
                 on_crate();
                 if !artifact.manifest_path.starts_with(copy.mirror.root()) {
@@ -149,7 +145,7 @@ impl Cargo<'_> {
                 }
             }
         })?;
-        let (launches, compilations) =
+        let (launches, rustc_calls) =
             (shim::take_recorded(&records)?, shim::take_recorded(&shim::rustc_records(&records))?);
         let (mut artifacts, mut script_folders) = (Vec::new(), Vec::new());
         let mut said = Diagnostics::new(self.project, copy.mirror.root());
@@ -158,14 +154,13 @@ impl Cargo<'_> {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
                 Message::BuildScriptExecuted(script) => script_folders.push(script.out_dir),
                 Message::CompilerMessage(it) => said.add(it.message),
-                Message::TextLine(line) if !is_progress(&line) => said.shown.push(line),
+                Message::TextLine(line) if !is_progress(&line) => said.add_line(line),
                 _ => {}
             }
         }
-        let failure = said.into_failure(ended.end);
-        let shown = &failure.shown;
+        let shown = said.shown();
         artifact_sizes::record(&copy.target(), &artifacts)?;
-        match &failure.end {
+        match ended.end {
             End::Exit(0) => {
                 self.toolchain.choose_runner(|| test_cfgs(copy, &artifacts))?;
                 copy.link_target(self.project)?;
@@ -176,8 +171,7 @@ impl Cargo<'_> {
                     launches: launches.collect(),
                     cost: ended.cost,
                     own_time: dependencies_done.elapsed(),
-                    has_slow_constant: failure.slow_constant.is_some(),
-                    compilations,
+                    rustc_calls,
                 }))
             }
             End::Unstarted(why) => {
@@ -186,17 +180,10 @@ impl Cargo<'_> {
             _ if shown.contains("No space left on device") => {
                 Err(std::io::Error::other(format!("the disk of {} is full", copy.folder)).into())
             }
-            End::Exit(_) | End::Signal(_) if !is_compile_failure(shown) => Err(Error::Setup(
+            End::Exit(_) | End::Signal(_) if !is_compile_failure(&shown) => Err(Error::Setup(
                 format!("`cargo test` did not get as far as a verdict:\n{}", shown.trim_end()),
             )),
-            _ => Ok(Err(failure)),
-        }
-    }
-
-    pub(super) fn reading(&self) -> Reading {
-        match self.cuts_slow_constants {
-            true => Reading::LiveWithWarning(format!(r#""code":"{}""#, shim::LONG_EVALUATION)),
-            false => Reading::Live,
+            end => Ok(Err(said.into_failure(end))),
         }
     }
 

@@ -8,9 +8,9 @@ use super::cargo::{Build, Cargo, Failure, in_project};
 use super::diagnostics::Diagnostics;
 use crate::error::Result;
 use crate::judge::Limits;
-use crate::sandbox::{End, Launch, Launcher, WorkCopy};
+use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
 
-/// They rest on the build that they came from: it must still be the copy's last.
+/// They use what cargo has built of other crates, which must hold no edit.
 pub(crate) struct Checks(Vec<Launch>);
 
 impl Checks {
@@ -21,7 +21,7 @@ impl Checks {
             launch.args.iter().any(|arg| roots.contains(&file(arg)))
         };
         let output = copy.target().join("redden-checks");
-        let wanted = build.compilations.into_iter().filter(is_wanted);
+        let wanted = build.rustc_calls.into_iter().filter(is_wanted);
         let checks: Vec<_> = wanted.map(|it| as_check(it, &output)).collect::<Option<_>>()?;
         (!checks.is_empty()).then_some(Self(checks))
     }
@@ -35,7 +35,7 @@ impl Checks {
         limits: Limits,
     ) -> Result<Option<Failure>> {
         for launch in &self.0 {
-            let ended = launcher.run(launch, limits, &cargo.reading())?;
+            let ended = launcher.run(launch, limits, &Reading::All)?;
             if ended.end != End::Exit(0) {
                 let mut said = Diagnostics::new(cargo.project, copy.mirror.root());
                 for message in ended.output.lines().filter_map(|it| serde_json::from_str(it).ok()) {

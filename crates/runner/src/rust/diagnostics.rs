@@ -16,7 +16,7 @@ pub(super) struct Diagnostics<'a> {
     root: &'a Utf8Path,
     errors: Vec<Diagnostic>,
     slow_constant: Option<Diagnostic>,
-    pub(super) shown: Vec<String>,
+    shown: Vec<String>,
 }
 
 impl<'a> Diagnostics<'a> {
@@ -41,9 +41,17 @@ impl<'a> Diagnostics<'a> {
         }
     }
 
+    /// For what cargo says itself.
+    pub(super) fn add_line(&mut self, line: String) {
+        self.shown.push(line);
+    }
+
+    pub(super) fn shown(&self) -> String {
+        self.shown.join("\n").replace(self.root.as_str(), self.project.origin.as_str())
+    }
+
     pub(super) fn into_failure(self, end: End) -> Failure {
-        let shown = self.shown.join("\n").replace(self.root.as_str(), self.project.origin.as_str());
-        Failure { end, errors: self.errors, slow_constant: self.slow_constant, shown }
+        Failure { end, shown: self.shown(), errors: self.errors, slow_constant: self.slow_constant }
     }
 }
 

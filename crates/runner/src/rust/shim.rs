@@ -16,7 +16,8 @@ pub(crate) const RUSTDOC: &str = "redden-rustdoc";
 pub(crate) const RUNNER: &str = "redden-runner";
 /// Holds the [`ShimSettings`], as JSON.
 pub(crate) const SETTINGS: &str = "REDDEN_SHIM";
-/// The lint that rustc gives after two million steps in one constant. Builds get it as a warning.
+/// The lint that rustc gives after two million steps in one constant. As a warning, it names
+/// the constant that never ends.
 pub(super) const LONG_EVALUATION: &str = "long_running_const_eval";
 /// Opens the line by which a collected doctest names its copy.
 pub(crate) const COLLECTED: &str = "redden-collected:";

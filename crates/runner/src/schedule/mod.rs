@@ -279,6 +279,6 @@ fn unmutated<'w, E: Engine>(
 ) -> Result<Box<dyn TestRunner + 'w>> {
     match engine.activate(worker, None)? {
         Activation::Ready(runner) => Ok(runner),
-        Activation::Decided(_) => Err(Error::Bug("the unmutated code was refused".into())),
+        Activation::Decided(_) => Err(Error::Bug("the unmutated code got a verdict".into())),
     }
 }

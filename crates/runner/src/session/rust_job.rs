@@ -59,7 +59,6 @@ impl<'a> RustJob<'a> {
             packages: Packages::of(job, &asked.packages),
             shims: cache_dir.folder.join("shims"),
             runtime: None,
-            cuts_slow_constants: false,
             skips_backtraces: is_woven && !hints::tests_backtraces(project),
             project,
             options,
@@ -159,8 +158,8 @@ impl<'a> RustJob<'a> {
             build_time = woven.plain_build_time();
         }
         let nearly_survived = HandOver::MayBeEvaluatedByATest { has_survived: true };
-        let only_compile_checks = scheduler.tally.handed_over_for(&nearly_survived);
-        let facts = woven.and_then(|(woven, _)| woven.into_facts(only_compile_checks));
+        let only_compile_fail = scheduler.tally.handed_over_for(&nearly_survived);
+        let facts = woven.and_then(|(woven, _)| woven.into_facts(only_compile_fail));
         let open = scheduler.tally.open().len();
         let builds = open + rechecker.as_ref().map_or(0, Rechecker::builds);
         if builds == 0 || progress.is_over_budget() {
@@ -175,14 +174,11 @@ impl<'a> RustJob<'a> {
             workers.truncate(builds.div_ceil(BUILDS_PER_COPY));
             progress.activity.expect_builds(builds - open, build_time);
             progress.activity.begin(Stage::Rebuilding(open));
-            let (mutants, mut unread) = (self.job.mutants, scheduler.tally.open());
-            plain.find_unread(
-                &mut workers[0],
-                &Vec::from_iter(unread.iter().map(|&it| &mutants[it])),
-            )?;
-            // They go together, since a build between two checks costs another.
-            unread.retain(|&index| plain.is_unread(&mutants[index]));
-            scheduler.run_on(&plain, &mut workers, &unread)?;
+            let (mutants, mut first) = (self.job.mutants, scheduler.tally.open());
+            plain.find_unread(&mut workers[0], first.iter().map(|&index| &mutants[index]))?;
+            // The unread ones go together, since a build between two checks costs another.
+            first.retain(|&index| plain.is_unread(&mutants[index]));
+            scheduler.run_on(&plain, &mut workers, &first)?;
             scheduler.run(&plain, &mut workers).map(|()| (plain, workers))
         };
         let (plain, mut workers) = if open == 0 {

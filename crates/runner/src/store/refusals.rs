@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use redden_model::{Mutant, Verdict};
-use redden_project::Project;
+use redden_project::{Project, Role};
 use redden_syntax::Function;
 use redden_weave::{Blamed, Weave};
 
@@ -25,8 +25,11 @@ impl Refusals {
         let (hidden, mut parts) = (HashSet::<_>::from_iter(weave.hidden_bodies()), Parts::new());
         for (file, source) in &project.sources {
             let part = |function: &Function| match function.is_test {
-                true => Some(function.span).filter(|it| !source.text[it.range()].contains("impl")),
-                false => Some(function.body).filter(|&it| hidden.contains(&(file.as_path(), it))),
+                _ if source.role == Role::Test => Some(function.span)
+                    .filter(|it| function.is_test && !source.text[it.range()].contains("impl")),
+                _ if !hidden.contains(&(file.as_path(), function.body)) => None,
+                true => Some(function.span),
+                false => Some(function.body),
             };
             let functions = source.outline.functions.iter();
             parts.insert(file, functions.filter_map(|it| Some((it, part(it)?))).collect());

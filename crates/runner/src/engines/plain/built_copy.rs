@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::rust::{
     self, Build, BuildResult, Cargo, Checks, Failure, LineMap, RustTestRunner, TestBinary,
 };
-use crate::sandbox::{Launcher, Sandbox, WorkCopy, Worker};
+use crate::sandbox::{End, Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
 use crate::{Detail, TestTool};
 
@@ -34,8 +34,17 @@ pub(super) struct BuiltCopy<'a> {
     pub(super) builder: Launcher,
     confined_builder: ConfinedBuilder,
     worker: Worker<'a>,
-    /// While the last build is one with no mutant: a file, and how to check an edit of it.
-    checks: Option<(Utf8PathBuf, Option<Checks>)>,
+    /// By file, how to check an edit of it. A build with edits empties it.
+    checks: BTreeMap<Utf8PathBuf, Checks>,
+    /// Files whose check fails with no mutant.
+    uncheckable: BTreeSet<Utf8PathBuf>,
+}
+
+pub(super) enum Checked {
+    Compiles,
+    Fails(Failure),
+    /// Only a build can tell.
+    Unknown,
 }
 
 /// Builds the mutants of code that runs while building.
@@ -130,7 +139,11 @@ impl<'a> PlainBuilder<'a> {
         rust::tell_names_apart(&mut binaries);
         files.restore()?;
         let confined_builder = ConfinedBuilder::NotStarted;
-        Ok((BuiltCopy { files, binaries, builder, confined_builder, worker, checks: None }, build))
+        let (checks, uncheckable) = Default::default();
+        Ok((
+            BuiltCopy { files, binaries, builder, confined_builder, worker, checks, uncheckable },
+            build,
+        ))
     }
 
     /// Gives the cost of the build, if there was anything to undo.
@@ -183,35 +196,42 @@ impl<'a> PlainBuilder<'a> {
         }
     }
 
-    /// Compiles the mutant's own crate, and makes no code. `None` if that shows nothing.
+    /// Compiles the mutant's own crate, and makes no code.
     pub(super) fn check_mutant(
         &self,
         copy: &mut BuiltCopy<'a>,
         mutant: &Mutant,
         limits: &BuildLimits,
-    ) -> Result<Option<std::result::Result<(), Failure>>> {
-        let (project, cargo) = (self.cargo.project, &self.cargo);
-        let (edited, roots) =
-            (edited_texts(project, &[mutant]), &project.sources[&mutant.file].roots);
-        if copy.checks.as_ref().is_none_or(|(file, _)| project.sources[file].roots != *roots) {
+    ) -> Result<Checked> {
+        let (project, cargo, file) = (self.cargo.project, &self.cargo, &mutant.file);
+        let edited = edited_texts(project, &[mutant]);
+        if !copy.checks.contains_key(file) && !copy.uncheckable.contains(file) {
             // An edit that is undone makes the crate stale, so that cargo shows how it is compiled.
             copy.files.set_edits(project, &edited)?;
             let build = self.build(copy, &[], false, Limits::default())?.ok();
-            let mut checks = build.and_then(|build| Checks::of(build, &copy.files, roots));
-            if let Some(it) = &checks
-                && it.run(cargo, &copy.files, &mut copy.builder, limits.get())?.is_some()
-            {
-                debug!("retry with whole builds: a check fails with no mutant");
-                checks = None;
+            match build.and_then(|it| Checks::of(it, &copy.files, &project.sources[file].roots)) {
+                Some(it)
+                    if it.run(cargo, &copy.files, &mut copy.builder, limits.get())?.is_none() =>
+                {
+                    copy.checks.insert(file.clone(), it);
+                }
+                _ => {
+                    debug!(?file, "retry with whole builds: its check fails with no mutant");
+                    copy.uncheckable.insert(file.clone());
+                }
             }
-            copy.checks = Some((mutant.file.clone(), checks));
         }
-        let Some((_, Some(checks))) = &copy.checks else { return Ok(None) };
+        let Some(checks) = copy.checks.get(file) else { return Ok(Checked::Unknown) };
         copy.files.set_edits(project, &edited)?;
+        // An error with no place, such as a full disk, is not about the code.
+        let is_of_code = |it: &Failure| {
+            it.errors.iter().chain(&it.slow_constant).any(|error| !error.places.is_empty())
+                && matches!(it.end, End::Exit(_) | End::Exceeded(_))
+        };
         Ok(match checks.run(cargo, &copy.files, &mut copy.builder, limits.get())? {
-            None => Some(Ok(())),
-            Some(it) if it.errors.is_empty() && it.slow_constant.is_none() => None,
-            Some(failure) => Some(Err(failure)),
+            None => Checked::Compiles,
+            Some(failure) if is_of_code(&failure) => Checked::Fails(failure),
+            Some(_) => Checked::Unknown,
         })
     }
 
@@ -232,8 +252,9 @@ impl<'a> PlainBuilder<'a> {
         limits: Limits,
     ) -> Result<BuildResult> {
         let project = self.cargo.project;
-        // Where there is no way to check, that stays so.
-        copy.checks.take_if(|(_, checks)| checks.is_some());
+        if !mutants.is_empty() {
+            copy.checks.clear();
+        }
         copy.files.set_edits(project, &edited_texts(project, mutants))?;
         let launcher = match &mut copy.confined_builder {
             ConfinedBuilder::Running { launcher, .. } if confines => launcher,

@@ -13,7 +13,7 @@ use redden_model::{
 use tracing::debug;
 
 pub(crate) use self::built_copy::PlainBuilder;
-use self::built_copy::{BuildLimits, BuiltCopy};
+use self::built_copy::{BuildLimits, BuiltCopy, Checked};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, Route};
 use crate::activity::Stage;
@@ -49,7 +49,7 @@ pub(crate) struct WovenFacts {
     /// The mutants of code that runs while compiling, which a test can notice only by its values.
     pub(super) only_evaluated: HashSet<MutantId>,
     /// The mutants that only a test of what must not compile can still kill.
-    pub(super) only_compile_checks: HashSet<MutantId>,
+    pub(super) only_compile_fail: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
     pub(super) target: Utf8PathBuf,
 }
@@ -63,17 +63,13 @@ pub(crate) struct PlainWorker<'a> {
 impl<'a> Plain<'a> {
     /// Builds the first copy unmutated, and sees that its tests are green.
     pub(crate) fn start(
-        mut builder: PlainBuilder<'a>,
+        builder: PlainBuilder<'a>,
         cache: UnchangedCache,
         policy: Policy,
         health: &mut TestHealth,
     ) -> Result<(Self, Vec<PlainWorker<'a>>)> {
         builder.progress.activity.begin(Stage::PlainCopy);
         let (mut copy, build) = builder.open_copy(0)?;
-        if !build.has_slow_constant {
-            debug!("guess: a slow constant ends a build, since none is slow with no mutant");
-            builder.cargo.cuts_slow_constants = true;
-        }
         let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot_for_baseline()?;
@@ -124,37 +120,44 @@ impl<'a> Plain<'a> {
     pub(crate) fn find_unread(
         &mut self,
         worker: &mut PlainWorker<'a>,
-        mutants: &[&'a Mutant],
+        mutants: impl Iterator<Item = &'a Mutant>,
     ) -> Result<()> {
         let Some(woven) = &self.builder.woven else { return Ok(()) };
-        let mut mutants = mutants.to_vec();
-        mutants.retain(|it| woven.only_evaluated.contains(&it.id) && !self.cache.holds(it));
-        for trial in unread::trials(self.builder.cargo.project, &mutants) {
+        let is_open = |it: &&Mutant| woven.only_evaluated.contains(&it.id) && !self.cache.holds(it);
+        let mutants = Vec::from_iter(mutants.filter(is_open));
+        let marker = self.copy_of(worker)?.files.target().join("redden-stub-was-read");
+        for trial in unread::trials(self.builder.cargo.project, &mutants, &marker) {
+            redden_project::remove(marker.as_ref())?;
             let is_unread = !self.builder.progress.is_over_budget()
-                && match self.activate_together(worker, &Vec::from_iter(&trial.stubs))? {
-                    Some(mut it) => {
-                        judge::is_all_green(&self.baseline.tests, self.policy, &mut *it)?
-                    }
-                    None => false,
-                };
+                && self.is_green_with(worker, &trial.stubs)?
+                && !marker.exists();
             debug!(mutants = trial.mutants.len(), is_unread, "tried stubs in place of constants");
             self.unread.extend(trial.mutants.iter().filter(|_| is_unread).map(|it| it.id.clone()));
         }
         Ok(())
     }
 
+    fn is_green_with(&self, worker: &mut PlainWorker<'a>, edits: &[Mutant]) -> Result<bool> {
+        match self.activate_together(worker, &Vec::from_iter(edits))? {
+            Some(mut runner) => {
+                judge::is_all_green(&self.baseline.tests, self.policy, &mut *runner)
+            }
+            None => Ok(false),
+        }
+    }
+
     pub(crate) fn is_unread(&self, mutant: &Mutant) -> bool {
         self.unread.contains(&mutant.id)
     }
 
-    fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Verdict> {
+    fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Activation<'_>> {
         let is_lasting =
             failure::is_in_a_free_constant(&failure, self.builder.cargo.project, mutant);
         let verdict = failure::verdict(failure);
         if let Some(woven) = self.builder.woven.as_ref().filter(|_| is_lasting) {
             woven.refusals.remember_plain(mutant, &verdict)?;
         }
-        Ok(verdict)
+        Ok(Activation::Decided(verdict))
     }
 
     fn copy_of<'w>(&self, worker: &'w mut PlainWorker<'a>) -> Result<&'w mut BuiltCopy<'a>> {
@@ -252,8 +255,8 @@ impl<'a> Engine for Plain<'a> {
         let (source, woven) = (&project.sources[&mutant.file], self.builder.woven.as_ref());
         match self.compiled.left_out(project, mutant) {
             Some(verdict) => Route::Decided(verdict),
-            None if woven.is_some_and(|it| it.only_compile_checks.contains(&mutant.id)) => {
-                Route::Test(Scope::WithDoctests(&self.compile_fail_doctests))
+            None if woven.is_some_and(|it| it.only_compile_fail.contains(&mutant.id)) => {
+                Route::Test(Scope::FewerDoctests(&self.compile_fail_doctests))
             }
             None if packages.is_in_a_program(project, source) => Route::Test(Scope::All),
             None => Route::Test(Scope::Packages(&source.tested_by)),
@@ -266,14 +269,15 @@ impl<'a> Engine for Plain<'a> {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
         let copy = self.copy_of(worker)?;
-        if let Some(mutant) = mutant.filter(|it| self.is_unread(it))
-            && let Some(checked) = self.builder.check_mutant(copy, mutant, &self.build_limits)?
-        {
-            // Not `unreached`: whether that is found out depends on the job's other mutants.
-            let survived = |()| Ok(Verdict::survived(SurvivalCause::Reached));
-            return checked
-                .map_or_else(|it| self.refuse(mutant, it), survived)
-                .map(Activation::Decided);
+        if let Some(mutant) = mutant.filter(|it| self.is_unread(it)) {
+            match self.builder.check_mutant(copy, mutant, &self.build_limits)? {
+                // Not `unreached`: whether that is found out depends on the job's other mutants.
+                Checked::Compiles => {
+                    return Ok(Activation::Decided(Verdict::survived(SurvivalCause::Reached)));
+                }
+                Checked::Fails(failure) => return self.refuse(mutant, failure),
+                Checked::Unknown => {}
+            }
         }
         let lines = match mutant {
             Some(mutant) => {
@@ -288,7 +292,7 @@ impl<'a> Engine for Plain<'a> {
                             why,
                         )));
                     }
-                    Err(failure) => return self.refuse(mutant, failure).map(Activation::Decided),
+                    Err(failure) => return self.refuse(mutant, failure),
                 }
             }
             None => self.builder.build_unmutated(copy).map(|_| LineMap::UNEDITED)?,

@@ -1,7 +1,7 @@
 //! Finds the constants that no test reads. Their mutants need no code generated and no test run.
 //!
 //! Names only suggest which items go together. The proof is a plain build in which those items are
-//! stubs: if it compiles and every test is green, nothing has needed their values.
+//! stubs: if it compiles, every test is green and no stub is read, nothing has needed their values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +26,12 @@ struct Item<'a> {
     mutants: Vec<&'a Mutant>,
 }
 
-pub(super) fn trials<'a>(project: &'a Project, mutants: &[&'a Mutant]) -> Vec<Trial<'a>> {
+/// A stub that is read makes the file `marker`.
+pub(super) fn trials<'a>(
+    project: &'a Project,
+    mutants: &[&'a Mutant],
+    marker: &Utf8Path,
+) -> Vec<Trial<'a>> {
     let mut by_targets = BTreeMap::<_, Vec<_>>::new();
     for &mutant in mutants {
         by_targets.entry(&project.sources[&mutant.file].roots).or_default().push(mutant);
@@ -35,7 +40,8 @@ pub(super) fn trials<'a>(project: &'a Project, mutants: &[&'a Mutant]) -> Vec<Tr
     let mut trials = Vec::new();
     for (roots, mutants) in by_targets {
         let files = Vec::from_iter(project.sources.iter().filter(|(_, it)| it.roots == *roots));
-        let found = in_parallel(&files, |(_, source)| stubs(&source.text, source.edition));
+        let found =
+            in_parallel(&files, |(_, source)| stubs(&source.text, source.edition, marker.as_str()));
         let mut items = Vec::new();
         for ((file, _), found) in files.into_iter().zip(found) {
             items.extend(found.into_iter().map(|stubbed| {

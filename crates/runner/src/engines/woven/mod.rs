@@ -173,7 +173,7 @@ impl<'a> Woven<'a> {
     }
 
     /// What the plain engine need not measure again. After a red baseline, nothing.
-    pub(crate) fn into_facts(self, only_compile_checks: HashSet<MutantId>) -> Option<WovenFacts> {
+    pub(crate) fn into_facts(self, only_compile_fail: HashSet<MutantId>) -> Option<WovenFacts> {
         let placed = self.weave.placements();
         let evaluated =
             placed.filter(|(it, placement)| self.rules.is_only_evaluated(it, placement));
@@ -184,7 +184,7 @@ impl<'a> Woven<'a> {
             binaries: self.binaries,
             doctests: self.doctests,
             refusals: self.refusals,
-            only_compile_checks,
+            only_compile_fail,
         })
     }
 }

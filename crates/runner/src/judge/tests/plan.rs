@@ -203,5 +203,5 @@ fn of_doctests_that_can_be_picked_only_the_named_ones_need_run() {
     let whole = Binary { is_divisible: false, ..docs("whole", "w") };
     let binaries = vec![docs("one", "x y"), docs("other", "z"), whole, lib(&[0, 0])];
     let (baseline, picked) = (baseline(binaries, &[], false), ["y".into()].into());
-    assert_eq!(batches(&plan(&baseline, Scope::WithDoctests(&picked))), "a b, whole, y; ");
+    assert_eq!(batches(&plan(&baseline, Scope::FewerDoctests(&picked))), "a b, whole, y; ");
 }

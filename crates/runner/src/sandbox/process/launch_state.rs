@@ -9,8 +9,6 @@ use crate::sandbox::os::Sample;
 
 /// How long output is awaited from a process that could not be ended.
 const OUTPUT_WAIT: Duration = Duration::from_secs(1);
-/// The seconds of processor time that a launch gets after its warning.
-const AFTER_WARNING: f64 = 3.0;
 /// A process that gains so many bytes in a second of work is on its way to the limit on memory.
 const FAST_GROWTH: u64 = 32 << 20;
 
@@ -36,9 +34,8 @@ pub(super) enum Next {
 pub(super) struct LaunchState<'a> {
     limits: Limits,
     stop_on: Option<&'a str>,
-    warning: Option<&'a str>,
     interval: Duration,
-    capture: Capture,
+    pub(super) capture: Capture,
     cost: Cost,
     end: Option<End>,
     exited_at: Option<Duration>,
@@ -55,9 +52,8 @@ impl<'a> LaunchState<'a> {
         Self {
             limits,
             stop_on: if let Reading::Until(text) = reading { Some(text) } else { None },
-            warning: if let Reading::LiveWithWarning(text) = reading { Some(text) } else { None },
             interval,
-            capture: Capture::new(*reading != Reading::All && !reading.is_live()),
+            capture: Capture::new(!matches!(reading, Reading::All | Reading::Live)),
             cost: Cost::default(),
             end: None,
             exited_at: None,
@@ -95,15 +91,6 @@ impl<'a> LaunchState<'a> {
             None if self.end.is_some() => Next::Kill,
             _ => Next::Wait,
         }
-    }
-
-    /// The lines that were completed since the last call.
-    pub(super) fn new_lines(&mut self) -> Option<String> {
-        let lines = self.capture.new_lines()?;
-        if self.warning.take_if(|warning| lines.contains(*warning)).is_some() {
-            self.limits.cpu = self.limits.cpu.map(|cpu| cpu.min(self.cost.cpu + AFTER_WARNING));
-        }
-        Some(lines)
     }
 
     fn add(&mut self, sample: &Sample, steps: u64, now: Duration) -> Usage {
@@ -176,22 +163,6 @@ mod tests {
         let (answers, end) = play(limits, Reading::All, events);
         assert_eq!(answers, [Next::Wait, Next::Kill, Next::Wait, Next::Done]);
         assert_eq!(end, Some(End::Exceeded(Limit::Waiting)));
-    }
-
-    #[test]
-    fn after_a_warning_a_launch_gets_only_a_little_more_time() {
-        let reading = Reading::LiveWithWarning("slow".into());
-        let limits = Limits { cpu: Some(60.0), ..Limits::default() };
-        let mut state = LaunchState::new(limits, &reading, Duration::ZERO);
-        let steps = [(1.0, "fine\n"), (5.0, "slow\n"), (8.0, "slow\n"), (8.1, "")];
-        let answers = steps.map(|(cpu_seconds, printed)| {
-            let sample = Sample { cpu_seconds, user_seconds: cpu_seconds, ..Sample::default() };
-            let next = state.on(Event::Sampled(sample, 0), Duration::ZERO);
-            state.on(Event::Output(printed.into()), Duration::ZERO);
-            state.new_lines();
-            next
-        });
-        assert_eq!(answers, [Next::Wait, Next::Wait, Next::Wait, Next::Kill]);
     }
 
     #[test]

@@ -68,18 +68,10 @@ pub(crate) enum Reading {
     All,
     /// As `All`, and whole lines are also sent as they come.
     Live,
-    /// As `Live`, and once it prints this it gets only a few more seconds of processor time.
-    LiveWithWarning(String),
     /// Of a flood, only the start and the end.
     Bounded,
     /// As `Bounded`, and the launch is stopped as soon as it prints this.
     Until(String),
-}
-
-impl Reading {
-    fn is_live(&self) -> bool {
-        matches!(self, Self::Live | Self::LiveWithWarning(_))
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,7 +152,7 @@ impl Launcher {
         self.run_and_tell(launch, limits, reading, &mut |_| {})
     }
 
-    /// `on_line` is called only if the reading is live.
+    /// `on_line` is called only with [`Reading::Live`].
     pub(crate) fn run_and_tell(
         &mut self,
         launch: &Launch,

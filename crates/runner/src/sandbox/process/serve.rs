@@ -171,8 +171,8 @@ impl Server {
                 (Next::Kill, Some(tree)) => tree.kill(),
                 (Next::Kill | Next::Wait, _) => {}
             }
-            if reading.is_live()
-                && let Some(lines) = state.new_lines()
+            if *reading == Reading::Live
+                && let Some(lines) = state.capture.new_lines()
             {
                 // If the audit has gone, its processes must still be ended.
                 let _ = send(&Reply::<()>::Lines(lines));

@@ -51,7 +51,7 @@ struct Record {
     /// With those batches.
     basis: Basis,
     /// With the killer alone, for a hang or a kill by memory.
-    killer_s_basis: Option<Basis>,
+    killer_basis: Option<Basis>,
     verdict: Verdict,
     /// Where each kill's location is.
     anchors: Vec<Option<Anchor>>,
@@ -148,7 +148,7 @@ impl VerdictCache for IncrementalCache {
         let Some(record) = self.journal.get(&journal::key(mutant)) else {
             return Recalled::Miss("it is new, or something outside function bodies has changed");
         };
-        let killer = self.slow_killer(&record.verdict).zip(record.killer_s_basis.as_ref());
+        let killer = self.slow_killer(&record.verdict).zip(record.killer_basis.as_ref());
         if let Some(change) = self.change_to_plan(record, plan)
             && !killer.is_some_and(|(batch, basis)| self.is_unchanged(from_ref(batch), basis))
         {
@@ -186,7 +186,7 @@ impl VerdictCache for IncrementalCache {
         let record = Record {
             batches_run: *batches_run,
             basis: basis(&plan.batches[..*batches_run], &mut sites_run.iter()),
-            killer_s_basis: of_killer.map(|(it, sites)| basis(from_ref(it), &mut sites.iter())),
+            killer_basis: of_killer.map(|(it, sites)| basis(from_ref(it), &mut sites.iter())),
             verdict: verdict.clone(),
             anchors,
         };
