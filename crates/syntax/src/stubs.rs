@@ -8,14 +8,19 @@ use std::collections::BTreeSet;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use redden_model::Span;
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
+use crate::macros::macro_name;
 use crate::parse::lex;
 use crate::{Edition, parse, span};
 
 /// Attributes that let nothing find their item but by its name.
 const INERT_ATTRIBUTES: [&str; 8] =
     ["allow", "cfg", "deprecated", "doc", "expect", "inline", "must_use", "rustfmt"];
+/// Macros that make no type of their arguments.
+const PLAIN_MACROS: [&str; 8] =
+    ["assert", "cfg", "concat", "debug_assert", "matches", "panic", "stringify", "unreachable"];
 /// After the name of a stubbed constant, this gives a place of the constant's type.
 pub const STUB_CALL: &str = "(&())[0]";
 
@@ -162,6 +167,17 @@ impl Visit<'_> for TypeScan<'_> {
     fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {
         self.has_found = true;
     }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        match call.parse_body_with(Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated) {
+            Ok(arguments) if PLAIN_MACROS.contains(&&*macro_name(call)) => {
+                for argument in &arguments {
+                    self.visit_expr(argument);
+                }
+            }
+            _ => self.has_found = true,
+        }
+    }
 }
 
 fn are_inert(attributes: &[syn::Attribute]) -> bool {
@@ -235,6 +251,8 @@ mod tests {
             "#[no_mangle] const fn f() {}",
             "static mut A: u8 = 1;",
             "static A: fn() = f::<{ 1 + 1 }>;",
+            "const _: () = assert!(f::<{ 1 + 1 }>());",
+            "static A: fn() = lanes!(1 + 1);",
             "static A: &dyn Lanes = &[0; B];",
             "const _: () = { impl S {} };",
             "const fn f<T>() { const { assert!(T::FITS) } }",

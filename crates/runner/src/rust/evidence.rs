@@ -229,8 +229,5 @@ fn crash(output: &str) -> Option<(KillCause, &'static str)> {
 
 /// `src/a.rs - f (line 3)` is at `src/a.rs:3`.
 fn doctest_location(name: &str) -> String {
-    let place = name.split_once(" - ").zip(name.rsplit_once("(line "));
-    place
-        .map(|((file, _), (_, line))| format!("{file}:{}", line.split(')').next().unwrap_or(line)))
-        .unwrap_or_default()
+    libtest::doctest_place(name).map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
 }

@@ -28,11 +28,10 @@ impl LineMap<'_> {
 
     /// The name under which rustdoc now knows `src/a.rs - f (line 3)`, if an edit has moved it.
     pub(super) fn moved_doctest(&self, name: &str) -> Option<String> {
-        let ((file, _), (head, line)) = name.split_once(" - ").zip(name.rsplit_once("(line "))?;
-        let line: usize = line.strip_suffix(')')?.parse().ok()?;
+        let (file, line) = super::libtest::doctest_place(name)?;
         let above = self.edits_of(file.as_ref()).filter(|it| it.first + it.removed < line);
         let moved = above.fold(line, |line, edit| line + edit.added - edit.removed);
-        (moved != line).then(|| format!("{head}(line {moved})"))
+        (moved != line).then(|| name.replace(&format!("(line {line})"), &format!("(line {moved})")))
     }
 
     /// From the top.

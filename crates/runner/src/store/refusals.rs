@@ -24,12 +24,14 @@ impl Refusals {
     pub(crate) fn open(journals: &Journals, project: &Project, weave: &Weave<'_>) -> Result<Self> {
         let (hidden, mut parts) = (HashSet::<_>::from_iter(weave.hidden_bodies()), Parts::new());
         for (file, source) in &project.sources {
-            let part = |function: &Function| match function.is_test {
-                _ if source.role == Role::Test => Some(function.span)
-                    .filter(|it| function.is_test && !source.text[it.range()].contains("impl")),
-                _ if !hidden.contains(&(file.as_path(), function.body)) => None,
-                true => Some(function.span),
-                false => Some(function.body),
+            let part = |function: &Function| {
+                let is_hidden = match source.role {
+                    Role::Test => {
+                        function.is_test && !source.text[function.span.range()].contains("impl")
+                    }
+                    _ => hidden.contains(&(file.as_path(), function.body)),
+                };
+                is_hidden.then_some(if function.is_test { function.span } else { function.body })
             };
             let functions = source.outline.functions.iter();
             parts.insert(file, functions.filter_map(|it| Some((it, part(it)?))).collect());

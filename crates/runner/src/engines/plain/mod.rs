@@ -123,7 +123,8 @@ impl<'a> Plain<'a> {
         mutants: impl Iterator<Item = &'a Mutant>,
     ) -> Result<()> {
         let Some(woven) = &self.builder.woven else { return Ok(()) };
-        let is_open = |it: &&Mutant| woven.only_evaluated.contains(&it.id) && !self.cache.holds(it);
+        let is_known = |it| self.cache.holds(it) || woven.refusals.recall_plain(it).is_some();
+        let is_open = |it: &&'a Mutant| woven.only_evaluated.contains(&it.id) && !is_known(it);
         let mutants = Vec::from_iter(mutants.filter(is_open));
         let marker = self.copy_of(worker)?.files.target().join("redden-stub-was-read");
         for trial in unread::trials(self.builder.cargo.project, &mutants, &marker) {
@@ -151,10 +152,10 @@ impl<'a> Plain<'a> {
     }
 
     fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Activation<'_>> {
-        let is_lasting =
-            failure::is_in_a_free_constant(&failure, self.builder.cargo.project, mutant);
+        let (project, woven) = (self.builder.cargo.project, self.builder.woven.as_ref());
+        let woven = woven.filter(|_| failure::is_in_a_free_constant(&failure, project, mutant));
         let verdict = failure::verdict(failure);
-        if let Some(woven) = self.builder.woven.as_ref().filter(|_| is_lasting) {
+        if let Some(woven) = woven {
             woven.refusals.remember_plain(mutant, &verdict)?;
         }
         Ok(Activation::Decided(verdict))

@@ -13,7 +13,7 @@ use crate::activity::{Activity, Stage};
 use crate::error::Result;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary, hints};
 use crate::sandbox::{Launcher, WorkCopy};
-use crate::store::Refusals;
+use crate::store::{Journals, Refusals};
 
 /// Crates with which tests check that some code does not compile.
 const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
@@ -47,10 +47,10 @@ pub(super) fn build<'a>(
     copy: &WorkCopy,
     launcher: &mut Launcher,
     activity: &Activity,
-    open_refusals: impl FnOnce(&Weave<'_>) -> Result<Refusals>,
+    journals: &Journals,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
-    let refusals = open_refusals(&weave)?;
+    let refusals = Refusals::open(journals, cargo.project, &weave)?;
     refusals.recall_blame(&mut weave);
     let (mut round, mut why) = (0, "");
     loop {

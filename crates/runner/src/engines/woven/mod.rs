@@ -82,7 +82,7 @@ impl<'a> Woven<'a> {
                 &copy,
                 &mut sandbox.unconfined_launcher()?,
                 &progress.activity,
-                |weave| Refusals::open(&journals, project, weave),
+                &journals,
             )
         })?;
         let mut compiled = Compiled::of(&built.build, &copy, project)?;
