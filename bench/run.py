@@ -38,7 +38,6 @@ def arguments() -> argparse.Namespace:
     add("-j", "--jobs", type=int, default=2)
     add("--redden", type=Path, help="a binary to time; by default one is built")
     add("--peers", type=Path, default=ROOT / "target/peers", help="where the peers are installed")
-    add("--without", action="append", default=[], metavar="NAME-VERSION", help="leave out this crate")
     add("--peer-mutants", type=int, default=120, help="cargo-mutants first gets a shard of at least so many")
     add("--peer-seconds", type=float, default=900, help="it then runs in full, if that should take less")
     add("--gamma-seconds", type=float, default=600, help="cargo-gamma is cut off after this long")
@@ -64,7 +63,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Workshop(Path(scratch), args.jobs), tools, limits)
         crates = []
-        for name in args.crates or [it for it in CRATES if it not in args.without]:
+        for name in args.crates or CRATES:
             crates.append(bench.crate(name))
             print(crates[-1], file=sys.stderr)
         generated = [] if args.crates else [bench.generated(size) for size in [10_000, 100_000]]

@@ -17,7 +17,10 @@ use crate::select::in_diff::ChangedLines;
 use crate::select::{bound, discover};
 use crate::store::accepted::AcceptedSurvivors;
 use crate::store::lapse;
-use crate::{AcceptRequest, Error, Filters, Judged, ShardChoice, commands, gates, judge, report};
+use crate::{
+    AcceptRequest, Error, Filters, Judged, SettleRequest, ShardChoice, commands, gates, judge,
+    report,
+};
 
 pub type Settings = settings::Settings<Config>;
 pub type Events<'a> = &'a (dyn Fn(Event<'_>) + Sync);
@@ -187,7 +190,7 @@ impl Audit<'_> {
     /// Marks the survivors whose acceptance holds, and adds a finding for each that has lapsed.
     /// [`Audit::report`] does this; a gate calls it to know sooner.
     pub fn mark_accepted(&self, judged: &mut Judged) {
-        lapse::mark_accepted(&self.accepted, &self.project, judged);
+        lapse::mark_accepted(self, judged);
     }
 
     /// Marks the accepted survivors and assembles the report, with no gate's verdict.
@@ -254,6 +257,31 @@ impl Audit<'_> {
         request: AcceptRequest,
     ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
         commands::accept::accept_all(self, prefixes, last, request)
+    }
+
+    /// As [`Audit::accept_all`], for survivors that compile to the original's code. They need no
+    /// guard, since every audit compares their code again.
+    pub fn accept_same_code(
+        &self,
+        prefixes: &[impl AsRef<str>],
+        last: Option<&Report>,
+    ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
+        commands::accept::accept_same_code(self, prefixes, last)
+    }
+
+    /// Whether [`Audit::settle`] can work from the last report. If not, it needs a new run's.
+    pub fn can_settle(
+        &self,
+        last: Option<&Report>,
+        request: &SettleRequest,
+    ) -> Result<bool, Error> {
+        commands::settle::check(self, request)?;
+        last.map_or(Ok(false), |last| commands::settle::is_current(self, last))
+    }
+
+    /// Adds an outcome for each survivor to the report, and gives the text of `witnesses.patch`.
+    pub fn settle(&self, report: &mut Report, request: &SettleRequest) -> Result<String, Error> {
+        commands::settle::settle(self, report, request)
     }
 }
 

@@ -45,6 +45,7 @@ pub use commands::init::init;
 pub use commands::merge::merge;
 pub use commands::ratchet::ratchet;
 pub use commands::replay::{amend, find_entry};
+pub use commands::settle::SettleRequest;
 pub use error::Error;
 pub use judge::Judged;
 pub use open::{SettingsFile, open};

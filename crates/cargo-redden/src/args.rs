@@ -13,6 +13,7 @@ Examples:
   cargo redden                          audit the crate in this folder
   cargo redden -f src/parse.rs          audit one file
   cargo redden --budget 5m              spend five minutes where they tell most
+  cargo redden settle                   write the tests that kill the survivors
   cargo redden show 3fa9                the evidence and the patch for one mutant
   cargo redden replay 3fa9              judge it again, after you add a test
   cargo redden --ratchet old.json       fail only for survivors that are new
@@ -67,6 +68,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Write the test that kills each survivor, or show that its code is the same
+    Settle(Settle),
     /// Let a survivor stand, with a reason, in redden-accepted.toml
     Accept(Accept),
     /// Gate a change: what did it put at risk, and do the tests pin that?
@@ -180,13 +183,37 @@ pub(crate) struct List {
 }
 
 #[derive(Args)]
+pub(crate) struct Settle {
+    /// Only these survivors, each by its id or a unique start of one
+    #[arg(value_name = "ID")]
+    pub(crate) ids: Vec<String>,
+    /// Print a JSON array
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Search N times as long
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub(crate) effort: u32,
+    /// Call no function whose path matches
+    #[arg(long, value_name = "RE")]
+    pub(crate) never_call: Vec<String>,
+    /// Call functions with junk even where they cannot be kept from your files and the network
+    #[arg(long)]
+    pub(crate) allow_unconfined: bool,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Args)]
 pub(crate) struct Accept {
     /// Each mutant's id, or a unique start of one
     #[arg(value_name = "ID", required = true)]
     pub(crate) ids: Vec<String>,
     /// Why they may survive
-    #[arg(long)]
-    pub(crate) reason: String,
+    #[arg(long, required_unless_present = "same_code")]
+    pub(crate) reason: Option<String>,
+    /// The reason is that they compile to the original's code, which every audit then checks
+    #[arg(long, conflicts_with_all = ["reason", "kind", "guard"])]
+    pub(crate) same_code: bool,
     /// The first two kinds need --guard
     #[arg(long, value_enum, default_value = "known-gap", ignore_case = true)]
     pub(crate) kind: Kind,

@@ -12,7 +12,7 @@ use crate::args::{Accept, Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::exit::Exit;
 use crate::flags::{Flags, Place};
-use crate::{doctor, invocation, listing};
+use crate::{doctor, invocation, listing, settle};
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
@@ -24,6 +24,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Mutators { json, flags } => listing::mutators(&flags, json)?,
         Command::Show { id, patch, place } => show(&id, patch, &place)?,
         Command::Replay { id, flags } => return replay(&id, &flags),
+        Command::Settle(arguments) => return settle::run(arguments),
         Command::Accept(arguments) => accept(arguments)?,
         Command::Verify { base, gate } => return self::gate(&gate, |audit| audit.verify(&base)),
         Command::Tests(gate) => return self::gate(&gate, |audit| audit.weak_tests()),
@@ -121,12 +122,16 @@ fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
     })
 }
 
-fn accept(Accept { ids, reason, kind, guard, flags }: Accept) -> Result<(), Error> {
+fn accept(Accept { ids, reason, same_code, kind, guard, flags }: Accept) -> Result<(), Error> {
     invocation::with(&flags, false, |invocation| {
         redden_runner::catch_interrupts()?;
-        let request = AcceptRequest { kind: kind.into(), reason, guard };
-        let (mutants, file) =
-            invocation.audit.accept_all(&ids, invocation.last_report()?.as_ref(), request)?;
+        let (audit, last) = (&invocation.audit, invocation.last_report()?);
+        let request =
+            AcceptRequest { kind: kind.into(), reason: reason.unwrap_or_default(), guard };
+        let (mutants, file) = match same_code {
+            true => audit.accept_same_code(&ids, last.as_ref())?,
+            false => audit.accept_all(&ids, last.as_ref(), request)?,
+        };
         invocation.progress.finish();
         for mutant in mutants {
             say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));

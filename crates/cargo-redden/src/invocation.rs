@@ -22,6 +22,7 @@ const MUTANTS_OUT: &str = "mutants.out";
 pub(crate) struct Invocation<'a> {
     pub(crate) audit: Audit<'a>,
     pub(crate) progress: &'a Progress,
+    pub(crate) never_call: Vec<String>,
     output: Utf8PathBuf,
 }
 
@@ -77,7 +78,7 @@ pub(crate) fn with<T>(
     if let Some(recheck) = flags.bounds.recheck.or(later.recheck) {
         audit.set_recheck(recheck);
     }
-    work(Invocation { audit, progress: &progress, output })
+    work(Invocation { audit, progress: &progress, never_call: later.never_call, output })
 }
 
 impl Invocation<'_> {
@@ -150,9 +151,13 @@ pub(crate) fn write(
     )
 }
 
-pub(crate) fn show(results: &Results, report: &Report) {
+/// A file of the results, by the way to it from where the user stands.
+pub(crate) fn shown_path(results: &Results, name: &str) -> Utf8PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
-    let folder = results.folder().strip_prefix(here).unwrap_or(results.folder());
-    console::note(&format!("the full report is {}", folder.join("index.html")));
+    results.folder().strip_prefix(here).unwrap_or(results.folder()).join(name)
+}
+
+pub(crate) fn show(results: &Results, report: &Report) {
+    console::note(&format!("the full report is {}", shown_path(results, "index.html")));
     console::say(&format!("\n{}", terminal::last_screen(report)));
 }

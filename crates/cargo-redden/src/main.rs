@@ -11,6 +11,7 @@ mod invocation;
 mod listing;
 mod log;
 mod progress;
+mod settle;
 
 use std::process::ExitCode;
 

@@ -12,6 +12,7 @@ mod mutant;
 mod recheck;
 mod report;
 mod report_json;
+mod settlement;
 mod span;
 mod timings;
 mod verdict;
@@ -28,6 +29,7 @@ pub use report::{
     Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Shard, Summary, Table,
 };
 pub use report_json::ReportError;
+pub use settlement::Settlement;
 pub use span::{Lines, Span};
 pub use timings::Timings;
 pub use verdict::{

@@ -31,7 +31,8 @@ pub struct Report {
     pub mutants: Vec<Entry>,
     /// Worst first.
     pub findings: Vec<Finding>,
-    /// What a gate has to show besides its findings, and the code that a run gave no mutant.
+    /// What a gate has to show besides its findings, the code that a run gave no mutant, and what
+    /// `settle` has found.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,
     /// Lines that every format repeats: what was not audited, and what the result does not mean.
@@ -51,12 +52,17 @@ pub struct Report {
 impl Report {
     /// The list of code that got no mutant, if there is any.
     pub fn unmutated(&self) -> Option<&Table> {
-        self.tables.iter().find(|table| table.title == Table::UNMUTATED)
+        self.table(Table::UNMUTATED)
+    }
+
+    pub fn table(&self, title: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.title == title)
     }
 
     /// The tables that explain a gate's verdict.
     pub fn gate_tables(&self) -> impl Iterator<Item = &Table> {
-        self.tables.iter().filter(|table| table.title != Table::UNMUTATED)
+        let others = [Table::UNMUTATED, Table::SETTLED, Table::UNCALLED, Table::POSSIBLE_BUGS];
+        self.tables.iter().filter(move |table| !others.contains(&table.title.as_str()))
     }
 }
 
@@ -126,6 +132,10 @@ pub struct Table {
 impl Table {
     /// The title of [`Report::unmutated`].
     pub const UNMUTATED: &str = "Code that got no mutant";
+    /// The table of [`Report::settlements`].
+    pub const SETTLED: &str = "Settled survivors";
+    pub const UNCALLED: &str = "Functions that settle cannot call";
+    pub const POSSIBLE_BUGS: &str = "Possible bugs: the original panics or hangs";
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

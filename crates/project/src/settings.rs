@@ -151,10 +151,13 @@ impl<C: Default + DeserializeOwned> Settings<C> {
 pub struct LaterSettings {
     #[serde(default, deserialize_with = "number_or_word")]
     pub recheck: Option<Recheck>,
+    /// Regular expressions on the paths of functions that `settle` must not call.
+    #[serde(default, rename = "never-call")]
+    pub never_call: Vec<String>,
 }
 
 impl LaterSettings {
-    const KEYS: [&str; 1] = ["recheck"];
+    const KEYS: [&str; 2] = ["recheck", "never-call"];
 
     /// `file` is the one that the [`Settings`] came from.
     pub fn read(file: Option<&Utf8Path>) -> Result<Self, TomlError> {

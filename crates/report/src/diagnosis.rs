@@ -10,6 +10,7 @@ use redden_model::{
 };
 
 use crate::group::{self, Functions, Group, Scope};
+use crate::settled::{self, Settlements};
 use crate::text::{clip, one_line, quoted};
 
 /// Why a survivor lived, and the test to write.
@@ -17,12 +18,19 @@ pub(crate) struct Diagnosis {
     pub(crate) evidence: String,
     /// Who kills the nearest mutant: the test to start from.
     pub(crate) neighbour: Option<String>,
+    /// What `settle` has found.
+    pub(crate) settlement: Option<String>,
     pub(crate) step: String,
 }
 
 impl Diagnosis {
     pub(crate) fn sentences(&self) -> String {
-        let parts = [Some(&self.evidence), self.neighbour.as_ref(), Some(&self.step)];
+        let parts = [
+            Some(&self.evidence),
+            self.neighbour.as_ref(),
+            self.settlement.as_ref(),
+            Some(&self.step),
+        ];
         let parts: Vec<_> = parts.into_iter().flatten().map(String::as_str).collect();
         parts.join(" ")
     }
@@ -32,6 +40,7 @@ impl Diagnosis {
 pub(crate) struct Evidence<'a> {
     pub(crate) report: &'a Report,
     pub(crate) groups: Vec<Group<'a>>,
+    pub(crate) settlements: Settlements<'a>,
     killed: Functions<'a>,
     targets: BTreeMap<&'a TestName, &'a Utf8Path>,
     /// By the name of a free function, the other functions whose bodies call one of that name.
@@ -40,7 +49,7 @@ pub(crate) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
-        let functions = group::functions(report);
+        let (functions, settlements) = (group::functions(report), report.settlements());
         let mut killed = functions.clone();
         for entries in killed.values_mut() {
             entries.retain(|entry| !entry.judgement.verdict.kills().is_empty());
@@ -48,7 +57,8 @@ impl<'a> Evidence<'a> {
         let targets = report.tests.iter().map(|test| (&test.name, &*test.target));
         Self {
             report,
-            groups: group::ranked(&functions),
+            groups: group::ranked(&functions, &settlements),
+            settlements,
             killed,
             targets: targets.collect(),
             callers: OnceCell::new(),
@@ -79,14 +89,23 @@ impl<'a> Evidence<'a> {
             }
             Scope::UnreachedLines | Scope::Site => {}
         }
-        diagnosis
+        Diagnosis { step: self.settled_step(lead).unwrap_or(diagnosis.step), ..diagnosis }
+    }
+
+    fn settled_step(&self, Entry { mutant, .. }: &Entry) -> Option<String> {
+        settled::step(&mutant.id, self.settlements.get(&mutant.id)?)
+    }
+
+    pub(crate) fn settlement(&self, entry: &Entry) -> Option<String> {
+        settled::sentence(self.settlements.get(&entry.mutant.id)?)
     }
 
     pub(crate) fn survivor(&self, entry: &Entry) -> Diagnosis {
         Diagnosis {
             evidence: evidence(entry),
             neighbour: self.neighbour(&entry.mutant),
-            step: self.step(entry),
+            settlement: self.settlement(entry),
+            step: self.settled_step(entry).unwrap_or_else(|| self.step(entry)),
         }
     }
 
@@ -94,7 +113,10 @@ impl<'a> Evidence<'a> {
     pub(crate) fn explain(&self, entry: &Entry) -> String {
         match (group::cause(entry), acceptance(entry)) {
             (Some(_), None) => self.survivor(entry).sentences(),
-            (_, Some(acceptance)) => format!("{} {acceptance}", evidence(entry)),
+            (_, Some(acceptance)) => {
+                let parts = [Some(evidence(entry)), self.settlement(entry), Some(acceptance)];
+                Vec::from_iter(parts.into_iter().flatten()).join(" ")
+            }
             (None, None) => evidence(entry),
         }
     }

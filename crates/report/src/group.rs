@@ -1,10 +1,12 @@
 //! Groups open survivors by function, folds those that one test would settle, and ranks them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Entry, Report, SurvivalCause, Verdict};
+
+use crate::settled::{self, Settlements};
 
 /// A function's mutants, in the order of the source.
 pub(crate) type Functions<'a> = BTreeMap<(&'a Utf8Path, &'a str), Vec<&'a Entry>>;
@@ -52,18 +54,25 @@ impl<'a> Group<'a> {
     }
 }
 
-/// New survivors before old ones; then function by function, starting with those that nothing
+/// New survivors before old ones, and witnesses before the same code; then function by function, starting with those that nothing
 /// pins, and otherwise with the most survivors.
-pub(crate) fn ranked<'a>(functions: &Functions<'a>) -> Vec<Group<'a>> {
-    let mut all: Vec<_> = [false, true]
-        .into_iter()
-        .flat_map(|old| functions.values().map(move |entries| fold(entries, old)))
-        .filter(|groups| !groups.is_empty())
-        .collect();
+pub(crate) fn ranked<'a>(
+    functions: &Functions<'a>,
+    settlements: &Settlements<'_>,
+) -> Vec<Group<'a>> {
+    let class = |entry: &Entry| (entry.old, settled::rank(settlements.get(&entry.mutant.id)));
+    let mut all = Vec::new();
+    for entries in functions.values() {
+        let classes =
+            BTreeSet::from_iter(entries.iter().filter(|it| it.is_open()).map(|it| class(it)));
+        all.extend(
+            classes.into_iter().map(|own| fold(entries, |it| it.is_open() && class(it) == own)),
+        );
+    }
     all.sort_by_cached_key(|groups| {
         let survivors: usize = groups.iter().map(|group| group.entries.len()).sum();
         let scope = groups[0].scope.min(Scope::UnreachedLines);
-        (groups[0].lead().old, scope, Reverse(survivors))
+        (class(groups[0].lead()), scope, Reverse(survivors))
     });
     all.into_iter().flatten().collect()
 }
@@ -87,9 +96,8 @@ fn was_run(entry: &Entry) -> bool {
     is_killed(entry) || cause(entry).is_some_and(|cause| cause != SurvivalCause::Unreached)
 }
 
-/// The groups of one function's old survivors, or of its new ones.
-fn fold<'a>(function: &[&'a Entry], old: bool) -> Vec<Group<'a>> {
-    let wanted = |entry: &Entry| entry.is_open() && entry.old == old;
+/// The groups of those of one function's survivors that are `wanted`.
+fn fold<'a>(function: &[&'a Entry], wanted: impl Fn(&Entry) -> bool) -> Vec<Group<'a>> {
     let mut entries: Vec<_> = function.iter().copied().filter(|it| wanted(it)).collect();
     let Some(first) = entries.first() else {
         return Vec::new();

@@ -6,6 +6,7 @@ use redden_model::{Entry, Finding, Report, Severity, Verdict, count};
 use serde::Serialize;
 
 use crate::diagnosis::Evidence;
+use crate::settled;
 use crate::text::{one_line, percent, quoted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -40,7 +41,7 @@ impl Headline {
             tone,
             figures: format!("{candidates}: {}; {score}", counts.join(", ")),
             score,
-            notes: notes(report).iter().map(|note| one_line(note)).collect(),
+            notes: notes(evidence).iter().map(|note| one_line(note)).collect(),
             next: next(evidence).map(|step| one_line(&step)),
         }
     }
@@ -118,7 +119,8 @@ fn tally<'a>(words: impl Iterator<Item = &'a str>) -> Option<(usize, String)> {
     (!parts.is_empty()).then(|| (counts.values().sum(), parts.join(", ")))
 }
 
-fn notes(report: &Report) -> Vec<String> {
+fn notes(evidence: &Evidence<'_>) -> Vec<String> {
+    let report = evidence.report;
     let causes = |wanted: fn(&Verdict) -> bool| {
         let verdicts = report.mutants.iter().map(|entry| &entry.judgement.verdict);
         tally(verdicts.filter(|it| wanted(it)).map(|it| it.words().1)).map(|(_, causes)| causes)
@@ -129,6 +131,13 @@ fn notes(report: &Report) -> Vec<String> {
     }
     if let Some(causes) = causes(Verdict::is_survivor) {
         notes.push(format!("Survived: {causes}."));
+    }
+    if !evidence.settlements.is_empty() {
+        notes.push(format!(
+            "Settled {}. {}",
+            settled::tally(&evidence.settlements),
+            settled::CAVEAT
+        ));
     }
     if let accepted @ 1.. = how_many(report, |entry| entry.accepted.is_some()) {
         notes.push(format!("Accepted: {}, still counted as survived.", count(accepted, "mutant")));
@@ -178,5 +187,5 @@ fn next(evidence: &Evidence<'_>) -> Option<String> {
         let id = &report.mutants.iter().find(inconclusive)?.mutant.id;
         Some(format!("See why a verdict is inconclusive with `cargo redden show {id}`."))
     };
-    survivor.or(remedy).or_else(doubt)
+    settled::next(&evidence.settlements, "witnesses.patch").or(survivor).or(remedy).or_else(doubt)
 }

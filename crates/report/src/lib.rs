@@ -15,6 +15,7 @@ mod mutants_out;
 mod patch;
 mod place;
 mod sarif;
+mod settled;
 mod stryker;
 pub mod terminal;
 mod text;

@@ -53,7 +53,7 @@ pub(crate) fn render(report: &Report) -> String {
                 .map(|name| format!("- {}\n", code(name))),
         ),
     ]);
-    sections.extend(report.unmutated().map(table));
+    sections.extend(crate::settled::tables(report).chain(report.unmutated()).map(table));
     sections.retain(|section| !section.items.is_empty());
 
     let mut left_out = Vec::new();

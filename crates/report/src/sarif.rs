@@ -80,6 +80,9 @@ fn survivor(evidence: &Evidence<'_>, entry: &Entry, rule: &str) -> Value {
         "partialFingerprints": { FINGERPRINT: mutant.id },
         "properties": { "cause": entry.judgement.verdict.words().1 },
     });
+    if let Some(settlement) = evidence.settlements.get(&mutant.id) {
+        result["properties"]["settled"] = json!(settlement);
+    }
     if let Some(accepted) = &entry.accepted {
         result["suppressions"] =
             json!([{ "kind": "external", "justification": one_line(&accepted.reason) }]);

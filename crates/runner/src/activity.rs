@@ -39,6 +39,8 @@ pub(crate) enum Stage {
     /// So many mutants, with a build each.
     Rebuilding(usize),
     Rechecking,
+    /// The caller's own work: its verb, what it counts, and how many of those there are.
+    Other(&'static str, &'static str, usize),
 }
 
 impl Activity {
@@ -92,6 +94,8 @@ impl State {
                 ("Rebuilt", self.estimate(all, elapsed, Some(self.build_time)))
             }
             Stage::Rechecking => ("Rechecking", format!("{} done", count(done, "build"))),
+            Stage::Other(verb, what, 0) => (verb, what.into()),
+            Stage::Other(verb, noun, all) => (verb, format!("{done} of {}", count(all, noun))),
         }
     }
 

@@ -7,6 +7,8 @@
 
 mod session;
 
+mod own_copies;
+
 mod recheck;
 
 mod schedule;
@@ -37,7 +39,10 @@ pub use activity::Activity;
 pub use cancel::{Cancel, catch_interrupts, interrupted};
 pub use error::Error;
 pub use job::{Detail, Job, Options, Outcome, Survey, TestTool};
+pub use own_copies::{
+    Copies, Ending, IsolatedRun, IsolatedWorker, OwnCopy, Program, Refusal, RustcCall,
+};
 pub use rust::serve_if_helper;
-pub use sandbox::{protection, protections};
+pub use sandbox::{can_isolate, protection, protections};
 pub use session::{Session, SessionOptions, judge, survey};
 pub use store::{cache_status, clean_cache};

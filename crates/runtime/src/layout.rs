@@ -1,4 +1,4 @@
-//! The map that a test process shares with the runner: a header, then three arrays by slot.
+//! The map that a test process shares with the runner: a header, three arrays by slot, and a note.
 //!
 //! A slot is the number of a switch or of a function's entry. The map is a file, so child
 //! processes write to it too, and a crash loses nothing.
@@ -60,6 +60,9 @@ pub const SEEN: u16 = 1 << 14;
 /// [`arithmetic`](crate::arithmetic) sets bit `n` when operator `n` would give another value.
 pub const OPERATORS: [&str; 10] = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"];
 
+/// The map ends with so many bytes in which a driver says what it is about to call.
+pub const NOTE_BYTES: usize = 1 << 15;
+
 /// Where each array starts, in bytes.
 #[derive(Debug, Clone, Copy)]
 pub struct Offsets {
@@ -75,6 +78,10 @@ impl Offsets {
         let closest = size_of::<Header>();
         let marks = closest + slots * size_of::<Closest>();
         let hits = marks + slots * size_of::<u16>();
-        Self { closest, marks, hits, end: hits + slots }
+        Self { closest, marks, hits, end: hits + slots + NOTE_BYTES }
+    }
+
+    pub const fn note(self) -> usize {
+        self.end - NOTE_BYTES
     }
 }

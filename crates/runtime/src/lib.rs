@@ -1,12 +1,14 @@
 //! The switches and probes that woven code calls, and the memory map through which they report.
 //!
 //! The runner compiles [`FILES`] with the user's rustc and links the result into their tests, so
-//! this crate has no dependencies, never allocates and never panics. No probe calls the user's code.
+//! this crate has no dependencies, never allocates and, but for [`driven`], never panics. No probe
+//! calls the user's code.
 
 #![no_std]
 
 #[cfg(all(redden_linked, any(unix, windows)))]
 mod attach;
+pub mod driven;
 mod either;
 pub mod layout;
 mod number;
@@ -34,7 +36,10 @@ pub const FILES: [(&str, &str); 7] = [
     ("switch.rs", include_str!("switch.rs")),
 ];
 
-/// The parts of the source that are particular to an operating system.
+/// The parts of the source that are particular to an operating system, or to a driver.
 #[cfg(not(redden_linked))]
-pub const SYSTEM_FILES: &[(&str, &str)] =
-    &[("unix.rs", include_str!("unix.rs")), ("windows.rs", include_str!("windows.rs"))];
+pub const SYSTEM_FILES: &[(&str, &str)] = &[
+    ("unix.rs", include_str!("unix.rs")),
+    ("windows.rs", include_str!("windows.rs")),
+    ("driven.rs", include_str!("driven.rs")),
+];

@@ -53,8 +53,8 @@ pub const fn enter(first: u32, count: u32) -> u32 {
         }
         let hit = STATE.hits.add(first as usize);
         // Reading first keeps threads from fighting over the cache line.
-        if *hit == 0 {
-            *hit = 1;
+        if *hit == 0 || cfg!(redden_driven) && *hit < u8::MAX {
+            *hit = (*hit).saturating_add(1);
         }
         let offset = STATE.active.wrapping_sub(first);
         // The baseline counts every site, which gives each test a cost that repeats.
@@ -69,5 +69,7 @@ pub const fn enter(first: u32, count: u32) -> u32 {
 #[inline(always)]
 pub const fn step() {
     // SAFETY: `steps` always points to a counter.
-    unsafe { *STATE.steps = (*STATE.steps).wrapping_add(1) }
+    unsafe { *STATE.steps = (*STATE.steps).wrapping_add(1) };
+    #[cfg(redden_driven)]
+    crate::driven::check_steps();
 }

@@ -5,9 +5,10 @@ use redden_model::{AcceptanceKind, Entry, Mutant, Report, Test};
 use redden_project::settings::did_you_mean;
 
 use super::replay::judge_again;
-use crate::store::accepted::{AcceptedSurvivors, Record};
+use super::settle::same_code;
+use crate::store::accepted::{AcceptedSurvivors, Record, same_code_reason};
 use crate::store::lapse::{function_digest, guard_digest, last_part};
-use crate::{Audit, Error};
+use crate::{Audit, Error, Judged};
 
 /// Why the user wants a survivor to stand.
 #[derive(Debug, Clone)]
@@ -25,6 +26,37 @@ pub(crate) fn accept_all(
     request: AcceptRequest,
 ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
     Record::check(request.kind, &request.reason, request.guard.is_some()).map_err(Error::Usage)?;
+    let judged = survivors(audit, prefixes, last)?;
+    let guard = request.guard.map(|name| find_test(&judged.tests, &name)).transpose()?;
+    let accepted = judged.entries.iter().map(|entry| (&entry.mutant, request.reason.clone()));
+    write(audit, accepted.collect(), request.kind, guard)
+}
+
+pub(crate) fn accept_same_code(
+    audit: &Audit<'_>,
+    prefixes: &[impl AsRef<str>],
+    last: Option<&Report>,
+) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
+    let judged = survivors(audit, prefixes, last)?;
+    let (entries, mut accepted) = (Vec::from_iter(&judged.entries), Vec::new());
+    for (Entry { mutant, .. }, scope) in entries.iter().zip(same_code(audit, &entries)?) {
+        let scope = scope.map_err(|why| {
+            Error::Usage(format!(
+                "{} is not shown to have the same code: {why}\nKill it, or accept it with --reason.",
+                mutant.id
+            ))
+        })?;
+        accepted.push((mutant, same_code_reason(&scope)));
+    }
+    write(audit, accepted, AcceptanceKind::Equivalent, None)
+}
+
+/// Judges them again, and refuses unless all survive.
+fn survivors(
+    audit: &Audit<'_>,
+    prefixes: &[impl AsRef<str>],
+    last: Option<&Report>,
+) -> Result<Judged, Error> {
     let judged = judge_again(audit, prefixes, last)?;
     let other = judged.entries.iter().find(|entry| !entry.judgement.verdict.is_survivor());
     if let Some(Entry { mutant, judgement, .. }) = other {
@@ -34,21 +66,29 @@ pub(crate) fn accept_all(
             mutant.id
         )));
     }
-    let guard = request.guard.map(|name| find_test(&judged.tests, &name)).transpose()?;
-    let mutants = Vec::from_iter(judged.entries.into_iter().map(|entry| entry.mutant));
-    let record = |mutant: &Mutant| Record {
+    Ok(judged)
+}
+
+/// Each mutant comes with its reason.
+fn write(
+    audit: &Audit<'_>,
+    accepted: Vec<(&Mutant, String)>,
+    kind: AcceptanceKind,
+    guard: Option<&Test>,
+) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
+    let record = |(mutant, reason): &(&Mutant, String)| Record {
         id: mutant.id.clone(),
         name: mutant.name.clone(),
         file: mutant.file.clone(),
-        kind: request.kind,
-        reason: request.reason.clone(),
+        kind,
+        reason: reason.clone(),
         function_digest: function_digest(&audit.project, mutant),
         guard_digest: guard.map(|test| guard_digest(&audit.project, test)),
         guard: guard.map(|test| test.name.clone()),
     };
-    let file =
-        AcceptedSurvivors::write(&audit.project.root, &Vec::from_iter(mutants.iter().map(record)))?;
-    Ok((mutants, file))
+    let records = Vec::from_iter(accepted.iter().map(record));
+    let file = AcceptedSurvivors::write(&audit.project.root, &records)?;
+    Ok((accepted.into_iter().map(|(mutant, _)| mutant.clone()).collect(), file))
 }
 
 /// The green test of that name, or the only one whose name ends so.

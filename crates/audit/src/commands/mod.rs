@@ -7,3 +7,4 @@ pub(crate) mod merge;
 pub(crate) mod ratchet;
 pub(crate) mod replay;
 pub(crate) mod run;
+pub(crate) mod settle;

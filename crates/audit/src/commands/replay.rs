@@ -99,7 +99,7 @@ pub(crate) fn judge_again(
 }
 
 /// Unless the user names packages again, the tests of all that the last run covered count.
-fn packages_of_last_run(audit: &Audit<'_>, last: Option<&Report>) -> BTreeSet<String> {
+pub(super) fn packages_of_last_run(audit: &Audit<'_>, last: Option<&Report>) -> BTreeSet<String> {
     let Some(last) = last.filter(|_| audit.settings.packages.is_empty()) else {
         return BTreeSet::new();
     };

@@ -59,7 +59,12 @@ pub(crate) fn selects_file(audit: &Audit<'_>, file: &Utf8Path) -> bool {
 }
 
 pub(crate) fn selects(audit: &Audit<'_>, mutant: &Mutant) -> bool {
-    audit.selects_file(&mutant.file)
+    is_in_selected_package(audit, &mutant.file) && passes_filters(audit, mutant)
+}
+
+/// In whatever package it is.
+pub(crate) fn passes_filters(audit: &Audit<'_>, mutant: &Mutant) -> bool {
+    audit.selection.files.keeps(mutant.file.as_str())
         && audit.selection.names.keeps(&mutant.name)
         && (audit.changed_lines.as_ref()).is_none_or(|changed| changed.touch(mutant))
 }

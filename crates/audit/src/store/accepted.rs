@@ -17,6 +17,13 @@ pub(crate) const LAPSED: &str = "acceptance-lapsed";
 const HEADER: &str = "# Survivors that were looked at and may stand. Written by `cargo redden accept`.\n\
                       # An entry lapses when its function or its guard changes.\n\n";
 
+/// Opens the reason of a record that needs no guard, since its code is compared in every audit.
+const SAME_CODE: &str = "same code for this target, features and compiler";
+
+pub(crate) fn same_code_reason(scope: &str) -> String {
+    format!("{SAME_CODE}: {scope}")
+}
+
 /// Shards store a digest of its `Debug` text, so its name and its fields are fixed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -33,6 +40,11 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    pub(crate) fn rests_on_same_code(&self) -> bool {
+        (self.kind, &self.guard) == (AcceptanceKind::Equivalent, &None)
+            && self.reason.starts_with(SAME_CODE)
+    }
+
     /// What the rules ask of a record, whether a command or an editor wrote it.
     pub(crate) fn check(kind: AcceptanceKind, reason: &str, has_guard: bool) -> Result<(), String> {
         if reason.trim().is_empty() {
@@ -48,7 +60,7 @@ impl Record {
     }
 
     pub(crate) fn lapse(&self, severity: Severity, why: &str) -> Finding {
-        let id = &self.id;
+        let (id, flag) = (&self.id, if self.rests_on_same_code() { " --same-code" } else { "" });
         let (impact, remedy) = match severity {
             Severity::Minor => (
                 "The entry excuses nothing any more.",
@@ -57,7 +69,7 @@ impl Record {
             _ => (
                 "The survivor counts as unaccepted again.",
                 format!(
-                    "Check that the reason still holds, then run `cargo redden accept {id}` again."
+                    "Check that the reason still holds, then run `cargo redden accept {id}{flag}` again."
                 ),
             ),
         };
@@ -101,7 +113,8 @@ impl AcceptedSurvivors {
         for record in read_toml::<Written>(&path)?.accepted {
             let id = record.id.clone();
             let refuse = |cause| Error::Usage(format!("{path}: entry {id}: {cause}"));
-            Record::check(record.kind, &record.reason, record.guard.is_some()).map_err(refuse)?;
+            let is_guarded = record.guard.is_some() || record.rests_on_same_code();
+            Record::check(record.kind, &record.reason, is_guarded).map_err(refuse)?;
             if accepted.records.insert(id.clone(), record).is_some() {
                 return Err(refuse("it is there twice; delete one".into()));
             }

@@ -1,40 +1,66 @@
-//! Whether an acceptance still holds. It lapses when its function or its guard changes.
+//! Whether an acceptance still holds. It lapses when its function or its guard changes, or
+//! when its code is no longer the same.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use redden_model::{Acceptance, Entry, Finding, Mutant, Severity, Test, TestName, Verdict};
+use redden_model::{
+    Acceptance, Entry, Finding, Mutant, MutantId, Severity, Test, TestName, Verdict,
+};
 use redden_project::Project;
 
-use super::accepted::{AcceptedSurvivors, Record};
+use super::accepted::{Record, same_code_reason};
 use super::digest::digest;
+use crate::commands::settle::same_code;
 use crate::select::discover::propose_everything;
 use crate::{Audit, Error, Judged};
 
-pub(crate) fn mark_accepted(accepted: &AcceptedSurvivors, project: &Project, judged: &mut Judged) {
+pub(crate) fn mark_accepted(audit: &Audit<'_>, judged: &mut Judged) {
+    let mut compared = compare_code(audit, judged);
     for entry in &mut judged.entries {
-        let Some(record) = accepted.records.get(&entry.mutant.id) else {
+        let Some(record) = audit.accepted.records.get(&entry.mutant.id) else {
             continue;
         };
-        let lapse = match entry.judgement.verdict {
+        let reason = match entry.judgement.verdict {
             Verdict::KilledByTest { .. } | Verdict::KilledByCompiler { .. } => {
-                record.lapse(Severity::Minor, "the mutant is now killed")
+                Err(record.lapse(Severity::Minor, "the mutant is now killed"))
             }
-            Verdict::Survived { .. } => match change(project, record, &entry.mutant, &judged.tests)
-            {
-                Some(why) => record.lapse(Severity::Major, &why),
-                None => {
-                    entry.accepted = Some(Acceptance {
-                        kind: record.kind,
-                        reason: record.reason.clone(),
-                        guard: record.guard.clone(),
-                    });
-                    continue;
+            Verdict::Survived { .. } if record.rests_on_same_code() => {
+                let Some(scope) = compared.remove(&entry.mutant.id) else { continue };
+                scope
+                    .map(|it| same_code_reason(&it))
+                    .map_err(|why| record.lapse(Severity::Major, &why))
+            }
+            Verdict::Survived { .. } => {
+                match change(&audit.project, record, &entry.mutant, &judged.tests) {
+                    Some(why) => Err(record.lapse(Severity::Major, &why)),
+                    None => Ok(record.reason.clone()),
                 }
-            },
+            }
             _ => continue,
         };
-        judged.findings.push(lapse);
+        match reason {
+            Ok(reason) => {
+                entry.accepted =
+                    Some(Acceptance { kind: record.kind, reason, guard: record.guard.clone() })
+            }
+            Err(lapse) => judged.findings.push(lapse),
+        }
     }
+}
+
+/// For each survivor that was accepted for its code, the scope in which that is still the same, or
+/// why it is not. Nothing is known after an interruption.
+fn compare_code(audit: &Audit<'_>, judged: &Judged) -> HashMap<MutantId, Result<String, String>> {
+    let is_wanted = |it: &&Entry| {
+        let record = audit.accepted.records.get(&it.mutant.id);
+        it.judgement.verdict.is_survivor() && record.is_some_and(Record::rests_on_same_code)
+    };
+    let entries =
+        Vec::from_iter(judged.entries.iter().filter(is_wanted).filter(|_| !judged.interrupted));
+    let answers = same_code(audit, &entries).unwrap_or_else(|error| {
+        vec![Err(format!("its code could not be compared: {error}")); entries.len()]
+    });
+    entries.iter().map(|it| it.mutant.id.clone()).zip(answers).collect()
 }
 
 /// What has changed since the record was written, if anything has.

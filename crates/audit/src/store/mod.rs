@@ -3,5 +3,5 @@
 pub(crate) mod accepted;
 pub(crate) mod digest;
 pub(crate) mod lapse;
-mod ownership;
+pub(crate) mod ownership;
 pub(crate) mod results;

@@ -14,6 +14,9 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 
 use crate::Error;
 
+/// Opens `witnesses.patch`. Tools that apply a patch skip it.
+pub(crate) const WITNESSES_HEAD: &str = "Tests that `cargo redden settle` has written.\n\n";
+
 /// Starts a line of a list in `mutants.out`. cargo-mutants can leave the column out.
 static MUTANT_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\A.+\.\w+:\d+(:\d+)?: "));
 /// As redden names a patch, or as cargo-mutants does.
@@ -33,6 +36,7 @@ pub(crate) enum ResultFile {
     Outcomes,
     MutantList,
     Patch,
+    Witnesses,
 }
 
 impl ResultFile {
@@ -41,6 +45,7 @@ impl ResultFile {
             "report.json" => Self::Report,
             "timings.json" => Self::Timings,
             "index.html" => Self::Page,
+            "witnesses.patch" => Self::Witnesses,
             "outcomes.json" => Self::Outcomes,
             "caught.txt" | "missed.txt" | "timeout.txt" | "unviable.txt" => Self::MutantList,
             name if PATCH_NAME.is_match(name) => Self::Patch,
@@ -68,6 +73,7 @@ impl ResultFile {
                 text.lines().all(|line| line.is_empty() || MUTANT_NAME.is_match(line))
             }
             Self::Patch => text.starts_with("--- "),
+            Self::Witnesses => text.starts_with(WITNESSES_HEAD),
         }
     }
 

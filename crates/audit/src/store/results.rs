@@ -39,6 +39,11 @@ impl Results {
         &self.folder
     }
 
+    /// Refuses now a file of the user's that a later result of this name would replace.
+    pub fn check(&self, name: &str) -> Result<(), Error> {
+        ownership::check_replaceable(&self.folder.join(name))
+    }
+
     /// Removes an earlier run's patches from a subfolder, and the subfolder if that empties it.
     pub fn clear(&self, name: &str) -> Result<(), Error> {
         let folder = self.folder.join(name);

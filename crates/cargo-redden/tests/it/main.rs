@@ -13,6 +13,7 @@ mod output;
 mod project;
 mod recheck;
 mod reuse;
+mod settle;
 mod shards;
 mod suites;
 mod survivors;

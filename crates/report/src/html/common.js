@@ -83,9 +83,9 @@ const linesOf = (file) => (file.lines ??= file.source.replace(/\n$/, "").split("
 const worstOf = (some) =>
   some.reduce((worst, it) => (STATES.indexOf(it.state) < STATES.indexOf(worst.state) ? it : worst));
 
-function badge({ state, verdict, cause }) {
-  const apart = state === verdict ? "" : `, ${state}`;
-  return element(`span.badge.${state}`, {}, `${SYMBOLS[state]} ${verdict} (${cause}${apart})`);
+function badge({ state, verdict, cause, settled }) {
+  const details = [cause, state !== verdict && state, settled].filter(Boolean).join(", ");
+  return element(`span.badge.${state}`, {}, `${SYMBOLS[state]} ${verdict} (${details})`);
 }
 
 function testName(test) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Finding, KillCause, Report, Table, TestName};
+use redden_model::{Entry, Finding, KillCause, Report, Settlement, Table, TestName};
 use serde::Serialize;
 
 use crate::diagnosis::{self, Evidence};
@@ -19,7 +19,8 @@ pub(super) struct Page<'a> {
     counts: [(&'static str, usize); 6],
     findings: Vec<Finding>,
     tables: Vec<Table>,
-    unmutated: Option<Table>,
+    /// Those that follow the survivors.
+    appendices: Vec<Table>,
     /// Whether `kills` names every red test, and not only the first.
     matrix: bool,
     files: Vec<File>,
@@ -50,8 +51,9 @@ struct Mutant<'a> {
     accepted: bool,
     old: bool,
     engine: Option<String>,
-    /// What was seen, then the neighbour's killer or the acceptance.
+    /// What was seen, then the neighbour's killer or the acceptance, then what `settle` has found.
     evidence: Vec<String>,
+    settled: Option<&'static str>,
     step: Option<String>,
     /// How the first red test failed.
     failure: Option<String>,
@@ -84,7 +86,10 @@ impl<'a> Page<'a> {
             let diagnosis = evidence.diagnose(group);
             Group {
                 title: diagnosis::title(group),
-                evidence: diagnosis.evidence,
+                evidence: Vec::from_iter(
+                    [diagnosis.evidence].into_iter().chain(diagnosis.settlement),
+                )
+                .join(" "),
                 step: diagnosis.step,
                 mutants: group.entries.iter().map(|entry| places[&entry.mutant.id]).collect(),
             }
@@ -112,7 +117,11 @@ impl<'a> Page<'a> {
             counts: report.summary.counts(),
             findings: report.findings.iter().cloned().map(finding).collect(),
             tables: report.gate_tables().cloned().chain(fixed).map(table).collect(),
-            unmutated: report.unmutated().cloned().map(table),
+            appendices: crate::settled::tables(report)
+                .chain(report.unmutated())
+                .cloned()
+                .map(table)
+                .collect(),
             matrix: report.command == "tests"
                 || entries.clone().any(|it| it.judgement.verdict.kills().len() > 1),
             mutants: entries
@@ -162,7 +171,8 @@ fn mutant<'a>(
         accepted: entry.accepted.is_some(),
         old: entry.old,
         engine: diagnosis::engine(entry),
-        evidence: evidence.into_iter().flatten().collect(),
+        evidence: evidence.into_iter().flatten().chain(all.settlement(entry)).collect(),
+        settled: all.settlements.get(&mutant.id).map(Settlement::word),
         step,
         failure: kills
             .first()

@@ -3,7 +3,6 @@
 
 function overview(listed, narrowed) {
   const { notes, next } = report.headline;
-  const { unmutated } = report;
   const section = (title, id, body) => element("section", { id }, element("h2", {}, title), body);
   const title = narrowed ? "Mutants that match" : "Survivors, the most pressing first";
   const results = section(title, "results", resultList(listed));
@@ -17,7 +16,7 @@ function overview(listed, narrowed) {
     report.tables.map((it, at) => section(it.title, `table-${at}`, table(it.columns, it.rows))),
     files.length > 0 && section("Files", "files", fileList()),
     listed.length > 0 && results,
-    unmutated && section(unmutated.title, "unmutated", table(unmutated.columns, unmutated.rows)),
+    report.appendices.map((it, at) => section(it.title, `appendix-${at}`, table(it.columns, it.rows))),
   );
 }
 

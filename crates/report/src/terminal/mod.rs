@@ -1,12 +1,14 @@
 //! Text for a terminal. It holds colour escapes, which the caller strips where they are unwanted.
 
 mod finding;
+mod settled;
 mod snippet;
 mod table;
 
 use anstyle::{AnsiColor, Style};
 use redden_model::{Entry, Mutant, Report, Verdict, count};
 
+pub use self::settled::settled;
 use crate::diagnosis::{self, Evidence};
 use crate::headline::{Headline, Tone};
 use crate::patch::patch;
@@ -71,8 +73,10 @@ fn screen(report: &Report, limits: &Limits) -> String {
     });
     blocks.extend(list("Inconclusive", inconclusive.collect(), limits.lines));
 
-    let unmutated = report.unmutated().filter(|_| limits.lists_unmutated);
-    blocks.extend(report.gate_tables().chain(unmutated).map(table::render));
+    let others = crate::settled::tables(report).chain(report.unmutated());
+    blocks.extend(
+        report.gate_tables().chain(others.filter(|_| limits.lists_unmutated)).map(table::render),
+    );
     blocks.extend(report.findings.iter().take(limits.findings).map(finding::render));
     blocks.extend(left_out(report.findings.len().saturating_sub(limits.findings), "finding"));
     blocks.push(ending(&Headline::of(&evidence)));

@@ -40,6 +40,7 @@ pub(super) fn entry(evidence: &Evidence<'_>, entry: &Entry) -> String {
 fn notes(diagnosis: Diagnosis) -> Vec<(&'static str, String)> {
     let mut notes = vec![("note", diagnosis.evidence)];
     notes.extend(diagnosis.neighbour.map(|neighbour| ("note", neighbour)));
+    notes.extend(diagnosis.settlement.map(|settlement| ("settle", settlement)));
     notes.push(("help", diagnosis.step));
     notes
 }

@@ -10,7 +10,7 @@ use redden_model::{EngineKind, Mutant, Verdict};
 pub(crate) use self::command::{CommandEngine, CommandWorker, not_under_test};
 pub(crate) use self::hand_over::HandOver;
 pub(crate) use self::plain::{Plain, PlainBuilder, PlainWorker, WovenFacts};
-pub(crate) use self::woven::{Woven, WovenSetup, woven_files};
+pub(crate) use self::woven::{Woven, WovenSetup, weave, woven_files};
 use crate::error::Result;
 use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
 use crate::store::VerdictCache;

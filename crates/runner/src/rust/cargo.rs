@@ -34,6 +34,8 @@ pub(crate) struct Cargo<'a> {
     /// No debug info, and no backtrace printed with a panic. Only a test of backtraces can tell,
     /// and it is then red in the baseline, so that the plain engine does without this.
     pub(crate) skips_backtraces: bool,
+    /// Off only to see that code of our own passes the project's lints.
+    pub(crate) caps_lints: bool,
 }
 
 pub(crate) type BuildResult = std::result::Result<Build, Failure>;
@@ -75,7 +77,7 @@ impl Cargo<'_> {
 
     pub(super) fn build_settings(&self, copy: &WorkCopy) -> ShimSettings {
         ShimSettings {
-            caps_lints: true,
+            caps_lints: self.caps_lints,
             compilations: Some(copy.compilations()),
             ..self.shim_settings()
         }

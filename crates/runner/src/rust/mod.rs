@@ -14,6 +14,7 @@ pub(crate) mod libtest;
 mod line_map;
 mod nextest;
 mod packages;
+mod reissue;
 mod runtime;
 pub(crate) mod shim;
 mod test_binary;
@@ -28,6 +29,7 @@ pub(crate) use self::compiled::Compiled;
 pub(crate) use self::evidence::has_overflowed;
 pub(crate) use self::line_map::LineMap;
 pub(crate) use self::packages::Packages;
+pub(crate) use self::reissue::{as_optimised_code, as_rustdoc, compiles};
 pub(crate) use self::runtime::Runtime;
 pub use self::shim::serve_if_helper;
 pub(crate) use self::test_binary::{

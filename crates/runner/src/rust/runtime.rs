@@ -5,9 +5,11 @@ use redden_weave::RUNTIME_CRATE;
 
 use super::toolchain::{Toolchain, ask};
 use crate::error::{Error, Result};
+use crate::store::digest;
 
 /// The runtime is of edition 2024, which came with Rust 1.85.
 const OLDEST_MINOR: u32 = 85;
+const UNATTACHED: &str = "unattached";
 
 #[derive(Clone)]
 pub(crate) struct Runtime {
@@ -23,47 +25,67 @@ fn files() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
 impl Runtime {
     /// Cargo does not know that a build depends on the runtime, so this picks the cache folder.
     pub(crate) fn digest() -> String {
-        crate::store::digest(files().map(|(_, text)| text))
+        digest(files().map(|(_, text)| text))
     }
 
     /// Compiles it into `folder`, unless it is there whole.
     pub(crate) fn build(toolchain: &Toolchain, folder: &Utf8Path) -> Result<Self> {
+        Self::build_with(toolchain, folder, &[])
+    }
+
+    /// The runtime of a driver, and the library of which these are the `files`, root first.
+    pub(crate) fn build_driven(
+        toolchain: &Toolchain,
+        folder: &Utf8Path,
+        (name, files): (&str, &[(&str, &str)]),
+    ) -> Result<Self> {
+        let mut runtime = Self::build_with(toolchain, folder, &["--cfg=redden_driven"])?;
+        let uses = format!("--extern=redden_runtime={}", folder.join(rlib(RUNTIME_CRATE)));
+        let library = compile(toolchain, folder, name, files, &[&uses])?;
+        runtime.link_flags.push(format!("--extern={name}={library}"));
+        Ok(runtime)
+    }
+
+    fn build_with(toolchain: &Toolchain, folder: &Utf8Path, flags: &[&str]) -> Result<Self> {
         check_age(&toolchain.version)?;
-        let (library, unattached) =
-            (folder.join(format!("lib{RUNTIME_CRATE}.rlib")), folder.join("unattached"));
-        let describe = || format!("{unattached} {:?}", library.metadata().map(|it| it.len()).ok());
-        let built = folder.join("built");
-        if std::fs::read_to_string(&built).ok() != Some(describe()) {
-            let sources = folder.join("source");
-            crate::store::empty(&sources)?;
-            for (name, text) in files() {
-                fs_err::write(sources.join(name), text)?;
-            }
-            let mut rustc = toolchain.rustc();
-            rustc.args([
-                "--edition=2024",
-                "--crate-type=rlib",
-                "--cfg=redden_linked",
-                "--cap-lints=allow",
-                "-Copt-level=2",
-            ]);
-            rustc.args([
-                "--crate-name",
-                RUNTIME_CRATE,
-                "--target",
-                &toolchain.target,
-                "-o",
-                library.as_str(),
-            ]);
-            ask(rustc
-                .arg(sources.join(redden_runtime::FILES[0].0))
-                .env("REDDEN_UNATTACHED", &unattached))?;
-            fs_err::write(built, describe())?;
-        }
+        let files = Vec::from_iter(files().copied());
+        let library = compile(toolchain, folder, RUNTIME_CRATE, &files, flags)?;
         let link_flags =
             vec![format!("--extern={RUNTIME_CRATE}={library}"), format!("-Ldependency={folder}")];
-        Ok(Self { link_flags, unattached })
+        Ok(Self { link_flags, unattached: folder.join(UNATTACHED) })
     }
+}
+
+fn rlib(name: &str) -> String {
+    format!("lib{name}.rlib")
+}
+
+fn compile(
+    toolchain: &Toolchain,
+    folder: &Utf8Path,
+    name: &str,
+    files: &[(&str, &str)],
+    flags: &[&str],
+) -> Result<Utf8PathBuf> {
+    let (library, unattached) = (folder.join(rlib(name)), folder.join(UNATTACHED));
+    let texts = digest(files.iter().map(|(_, text)| text));
+    let describe =
+        || format!("{unattached} {texts} {:?}", library.metadata().map(|it| it.len()).ok());
+    let built = folder.join(format!("{name}.built"));
+    if std::fs::read_to_string(&built).ok() != Some(describe()) {
+        let sources = folder.join(name);
+        crate::store::empty(&sources)?;
+        for (name, text) in files {
+            fs_err::write(sources.join(name), text)?;
+        }
+        let mut rustc = toolchain.rustc();
+        rustc.args(["--edition=2024", "--crate-type=rlib", "--cfg=redden_linked"]).args(flags);
+        rustc.args(["--cap-lints=allow", "-Copt-level=2", "--crate-name", name]);
+        rustc.args(["--target", &toolchain.target, "-o", library.as_str()]);
+        ask(rustc.arg(sources.join(files[0].0)).env("REDDEN_UNATTACHED", &unattached))?;
+        fs_err::write(built, describe())?;
+    }
+    Ok(library)
 }
 
 /// `version` starts as in `rustc 1.84.0`.

@@ -21,7 +21,7 @@ pub(crate) struct Toolchain {
     folder: Utf8PathBuf,
     pub(super) cargo: String,
     rustc: String,
-    pub(super) rustdoc: String,
+    pub(crate) rustdoc: String,
     pub(super) wrapper: Option<String>,
     /// What rustup picks in the user's folder. An override belongs to a path, so a copy lacks it.
     pub(super) rustup_toolchain: Option<String>,

@@ -80,11 +80,19 @@ impl Map {
         self.take(ATTACHED) != [0]
     }
 
+    /// What a driver has last said that it would call.
+    pub(crate) fn take_note(&mut self) -> Vec<u8> {
+        let note = self.bytes[self.offsets.note()..].to_vec();
+        self.bytes[self.offsets.note()..].fill(0);
+        note
+    }
+
     /// The sites that were reached since the last call, in order.
     pub(crate) fn take_sites(&mut self) -> Vec<SiteId> {
         const STRIDE: usize = 64;
         let mut sites = Vec::new();
-        for (index, chunk) in self.bytes[self.offsets.hits..].chunks_mut(STRIDE).enumerate() {
+        let hits = &mut self.bytes[self.offsets.hits..self.offsets.note()];
+        for (index, chunk) in hits.chunks_mut(STRIDE).enumerate() {
             if *chunk != [0; STRIDE] {
                 let hit = (index * STRIDE..).zip(&*chunk).filter(|&(_, &hit)| hit != 0);
                 sites.extend(hit.map(|(slot, _)| SiteId(slot as u32)));

@@ -15,7 +15,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use self::map::{Hit, Map, Mode};
 use self::process::Setup;
 pub(crate) use self::process::{End, Ended, LAUNCHER, Launch, Launcher, Reading, serve};
-pub use self::protections::{protection, protections};
+pub use self::protections::{can_isolate, protection, protections};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
 pub(crate) use self::worker::Worker;
 use crate::Cancel;
@@ -62,7 +62,19 @@ impl Sandbox {
         let setup = Setup {
             writable: (!is_off).then_some(writable),
             fixes_addresses: true,
+            isolates: false,
             map: map.map(|map| map.path.clone()),
+        };
+        Launcher::start(&setup, self.cancel.clone())
+    }
+
+    /// For code that is called with junk. No setting lets it write anywhere.
+    pub(crate) fn isolated_launcher(&self, map: &Map) -> Result<Launcher> {
+        let setup = Setup {
+            writable: Some(vec![map.path.clone()]),
+            fixes_addresses: true,
+            isolates: true,
+            map: Some(map.path.clone()),
         };
         Launcher::start(&setup, self.cancel.clone())
     }

@@ -12,6 +12,11 @@ pub fn protection() -> &'static str {
     }
 }
 
+/// Whether a process can be kept from the network, from changing files and from starting others.
+pub fn can_isolate() -> bool {
+    os::back_end().isolate(&mut std::process::Command::new(""))
+}
+
 /// The other protections: for each topic, what holds on this machine.
 pub fn protections() -> Vec<(&'static str, &'static str)> {
     os::back_end().abilities()

@@ -10,15 +10,16 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Event, Recheck, Rechecked};
+use redden_project::Mirror;
 
 use self::rust_job::RustJob;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::rust::{Runtime, Toolchain};
+use crate::rust::{Packages, Runtime, Toolchain};
 use crate::sandbox::Sandbox;
 use crate::schedule::Scheduler;
 use crate::store::{CacheDir, digest, trim_cache};
-use crate::{Activity, Cancel, Job, Options, Outcome, Survey};
+use crate::{Activity, Cancel, Copies, Job, Options, Outcome, Survey};
 
 /// Holds the cache folders that its jobs have used, so that each job finds the copies and builds
 /// of the last, whatever other audits do meanwhile. Each job looks at the project and the
@@ -141,6 +142,24 @@ impl Session {
         }
         whole.tests.sort();
         Ok(Outcome { judgements: judgements.into_values().collect(), ..whole })
+    }
+
+    /// Lends copies of the project, in which `work` builds and runs programs of its own. The job's
+    /// mutants decide which packages are built, and a woven copy holds them.
+    pub fn with_copies<T>(
+        &mut self,
+        job: Job<'_>,
+        work: impl FnOnce(&Copies<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (asked, sandbox) = (self.options.clone(), Sandbox::new(Cancel::default(), Vec::new()));
+        let progress = Progress::new(job.events, asked.activity.clone(), job.options.budget);
+        self.trim_to = Some(job.options.cache_limit);
+        let (toolchain, cache_dir) = self.hold_for_rust(job)?;
+        let inputs = |mirror: &Mirror| {
+            conditions::named_inputs(job.project, job.options, &asked, mirror).digest_of_all()
+        };
+        let packages = Packages::of(job, &asked.packages);
+        work(&Copies::new(job, packages, &toolchain, cache_dir, &sandbox, &progress, &inputs)?)
     }
 
     /// Lets go of the cache, and brings it within its limit. Dropping a session does the same,

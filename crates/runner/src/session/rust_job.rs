@@ -59,6 +59,7 @@ impl<'a> RustJob<'a> {
             packages: Packages::of(job, &asked.packages),
             shims: cache_dir.folder.join("shims"),
             runtime: None,
+            caps_lints: true,
             skips_backtraces: is_woven && !hints::tests_backtraces(project),
             project,
             options,

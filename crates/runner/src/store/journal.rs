@@ -39,13 +39,13 @@ impl Journals {
 }
 
 /// Records that hold for as long as one digest does. The last for a key counts.
-pub(super) struct Journal<T> {
+pub(crate) struct Journal<T> {
     earlier: HashMap<String, T>,
     file: Mutex<fs_err::File>,
 }
 
 impl<T: Serialize + DeserializeOwned> Journal<T> {
-    pub(super) fn open(folder: &Utf8Path, digest: &str, is_fresh: bool) -> io::Result<Self> {
+    pub(crate) fn open(folder: &Utf8Path, digest: &str, is_fresh: bool) -> io::Result<Self> {
         fs_err::create_dir_all(folder)?;
         let path = folder.join(digest).with_extension("jsonl");
         let text = if is_fresh { Vec::new() } else { std::fs::read(&path).unwrap_or_default() };
@@ -77,11 +77,11 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         self.earlier.is_empty()
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<&T> {
+    pub(crate) fn get(&self, key: &str) -> Option<&T> {
         self.earlier.get(key)
     }
 
-    pub(super) fn put(&self, key: &str, record: &T) -> io::Result<()> {
+    pub(crate) fn put(&self, key: &str, record: &T) -> io::Result<()> {
         let mut line = Vec::new();
         write_line(&mut line, &(key, record))?;
         locked(&self.file).write_all(&line)

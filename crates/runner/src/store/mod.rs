@@ -10,6 +10,7 @@ mod journal;
 mod last_inputs;
 mod observed_inputs;
 mod overturned;
+mod parts;
 mod refusals;
 mod unchanged;
 
@@ -19,7 +20,7 @@ pub(crate) use self::cache_dir::{CacheDir, empty, trim_cache};
 pub use self::cache_dir::{cache_status, clean_cache};
 pub(crate) use self::finished_runs::FinishedRunCache;
 pub(crate) use self::incremental::{IncrementalCache, Observed};
-pub(crate) use self::journal::Journals;
+pub(crate) use self::journal::{Journal, Journals};
 pub(crate) use self::last_inputs::{ChangedInputs, Digests, NamedInputs};
 pub(crate) use self::observed_inputs::{Inputs, ObservedInputs};
 pub(crate) use self::overturned::Overturned;

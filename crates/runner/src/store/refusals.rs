@@ -11,8 +11,8 @@ use redden_syntax::Function;
 use redden_weave::{Blamed, Weave};
 
 use super::digest;
-use super::incremental::fingerprints::{Parts, fingerprint_rest};
 use super::journal::{self, Journal, Journals};
+use super::parts::{Parts, fingerprint_rest};
 use crate::error::Result;
 
 pub(crate) struct Refusals {

@@ -107,7 +107,7 @@ pub(super) fn build<'a>(
     }
 }
 
-fn weave<'a>(project: &'a Project, mutants: &'a [Mutant]) -> Weave<'a> {
+pub(crate) fn weave<'a>(project: &'a Project, mutants: &'a [Mutant]) -> Weave<'a> {
     let woven = woven_files(project);
     let mut files = BTreeMap::new();
     for (path, source) in project.sources.iter().filter(|(path, _)| woven.contains(*path)) {

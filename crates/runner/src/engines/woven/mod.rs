@@ -13,7 +13,7 @@ use redden_model::{EngineKind, Mutant, MutantId, Phase, SurvivalCause, TestName,
 use redden_project::Project;
 use redden_weave::{Placement, Weave};
 
-pub(crate) use self::build::woven_files;
+pub(crate) use self::build::{weave, woven_files};
 pub(super) use self::doctests::DoctestFacts;
 use self::reach::Merged;
 use super::hand_over::{HandOver, HandOverRules};

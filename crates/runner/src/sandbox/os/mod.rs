@@ -41,6 +41,12 @@ pub(crate) trait BackEnd: Sync {
         false
     }
 
+    /// The command's process is ended if it opens a socket, changes a file or starts a process.
+    /// False if the system cannot do that.
+    fn isolate(&self, _command: &mut Command) -> bool {
+        false
+    }
+
     /// What this thread starts gets the same addresses every time, as under a debugger, so that a
     /// mutant that exposes one fails with the same message.
     fn fix_addresses(&self) {}

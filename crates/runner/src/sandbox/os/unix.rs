@@ -9,6 +9,8 @@ use std::process::{Command, ExitStatus};
 use rustix::process::{Resource, Rlimit};
 
 pub(crate) const TEMP_VARIABLES: &[&str] = &["TMPDIR"];
+/// The signal that ends an isolated process.
+pub(crate) const FORBIDDEN_CALL: i32 = libc::SIGSYS;
 
 /// Keeps the terminal's Ctrl-C from it.
 pub(crate) fn lead_group(command: &mut Command) {

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 pub(crate) const TEMP_VARIABLES: &[&str] = &["TMP", "TEMP", "TMPDIR"];
+/// No process is isolated here, and no signal has this number.
+pub(crate) const FORBIDDEN_CALL: i32 = -1;
 
 pub(crate) fn lead_group(command: &mut Command) {
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;

@@ -113,6 +113,8 @@ pub(super) struct Setup {
     /// Where its processes may write, besides their private temp folder; `None` for anywhere.
     pub(super) writable: Option<Vec<Utf8PathBuf>>,
     pub(super) fixes_addresses: bool,
+    /// Where the system can, its processes get no network and change no file.
+    pub(super) isolates: bool,
     pub(super) map: Option<Utf8PathBuf>,
 }
 

@@ -26,6 +26,7 @@ struct Server {
     sender: SyncSender<Message>,
     spawner: Sender<Command>,
     is_confined: bool,
+    isolates: bool,
     temp: tempfile::TempDir,
     map: Option<(Utf8PathBuf, std::fs::File)>,
 }
@@ -115,7 +116,7 @@ impl Server {
             spawn_each(commands, &from_spawner)
         });
         let is_confined = is_confined.recv().map_err(io::Error::other)?;
-        Ok(Self { messages, sender, spawner, is_confined, temp, map })
+        Ok(Self { messages, sender, spawner, is_confined, isolates: setup.isolates, temp, map })
     }
 
     fn start(&self, launch: &Launch) -> io::Result<()> {
@@ -126,7 +127,11 @@ impl Server {
             command.env(name, self.temp.path());
         }
         if let (Some((path, _)), Ok(variable)) = (&self.map, PATH_VARIABLE.to_str()) {
-            command.env(variable, path);
+            // An isolated process may not open the map to write, so it takes the descriptor.
+            match self.isolates && os::back_end().isolate(&mut command) {
+                true => command.env_remove(variable),
+                false => command.env(variable, path),
+            };
         }
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
         self.spawner.send(command).map_err(io::Error::other)?;

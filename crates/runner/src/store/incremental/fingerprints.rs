@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Observed;
 use crate::judge::{Batch, SiteId, Unit};
 use crate::store::digest;
+use crate::store::parts::Parts;
 
 /// Names a function, or a file as a whole, and outlives edits elsewhere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -139,27 +140,6 @@ pub(super) fn fingerprint_tests(
     }
     units
 }
-
-/// A digest of the code outside these parts.
-pub(in crate::store) fn fingerprint_rest(project: &Project, parts: &Parts<'_>) -> String {
-    let mut rest = Vec::new();
-    for (file, source) in &project.sources {
-        rest.push(file.as_str());
-        let mut done = 0;
-        for (_, part) in &parts[file.as_path()] {
-            if part.start >= done {
-                rest.push(source.text[done..part.start].trim());
-                done = part.end;
-            }
-        }
-        rest.push(source.text[done..].trim());
-    }
-    rest.retain(|text| !text.is_empty());
-    digest(rest)
-}
-
-/// By file, the parts that a verdict rests on only if they ran.
-pub(in crate::store) type Parts<'a> = HashMap<&'a Utf8Path, Vec<(&'a Function, Span)>>;
 
 pub(super) fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a> {
     let called = names_used_in_tests(project);

@@ -5,7 +5,7 @@
 //! every function that they entered, with the mutant or without. A kill that is slow to repeat also
 //! stands while its killer alone is unchanged.
 
-pub(super) mod fingerprints;
+mod fingerprints;
 
 use std::collections::{BTreeSet, HashMap};
 use std::slice::from_ref;
@@ -76,7 +76,7 @@ impl IncrementalCache {
             fingerprints::index_functions(project, observed),
             fingerprints::separate_parts(project, observed),
         );
-        let rest = fingerprints::fingerprint_rest(project, &parts);
+        let rest = super::parts::fingerprint_rest(project, &parts);
         let mut tests = HashMap::new();
         for (id, binary) in observed.tests.binaries() {
             for test in binary.test_ids() {

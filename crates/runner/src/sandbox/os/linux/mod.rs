@@ -1,5 +1,6 @@
-//! The back end of Linux: a subreaper, `/proc`, Landlock and inotify.
+//! The back end of Linux: a subreaper, `/proc`, Landlock, seccomp and inotify.
 
+mod isolation;
 mod processes;
 mod watch;
 
@@ -73,6 +74,10 @@ impl BackEnd for Linux {
             ruleset.create()?.add_rules(rules)?.restrict_self()
         };
         restrict().is_ok_and(|status| status.ruleset != RulesetStatus::NotEnforced)
+    }
+
+    fn isolate(&self, command: &mut Command) -> bool {
+        isolation::apply_to(command)
     }
 
     /// A container may refuse; nothing is lost.

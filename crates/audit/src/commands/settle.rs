@@ -1,0 +1,205 @@
+//! `settle`: looks for a witness of each survivor, or shows that its code is the same.
+
+use std::collections::BTreeSet;
+
+use redden_model::{EngineKind, Entry, Mutant, MutantId, Report, Settlement, SiteKind, Table};
+use redden_mutators::Candidate;
+use redden_project::TargetKind;
+use redden_runner::{Detail, Job};
+use regex::RegexSet;
+
+use super::replay::{find_entry, packages_of_last_run};
+use crate::judge::options_for;
+use crate::select::discover::passes_filters;
+use crate::store::ownership::WITNESSES_HEAD;
+use crate::{Audit, Error};
+
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct SettleRequest {
+    /// Starts of the ids of survivors. With none, all that the audit's filters select.
+    pub ids: Vec<String>,
+    /// The search does so many times its usual work; 0 counts as 1.
+    pub effort: u32,
+    /// Regular expressions on the paths of functions that must not be called.
+    pub never_call: Vec<String>,
+    /// Call the functions even where the machine cannot confine them.
+    pub allows_unconfined: bool,
+}
+
+/// Finds what is wrong with a request before anything is built.
+pub(crate) fn check(audit: &Audit<'_>, request: &SettleRequest) -> Result<RegexSet, Error> {
+    let targets = audit.project.packages.iter().flat_map(|it| &it.targets);
+    let has_library = targets.into_iter().any(|it| it.kind == TargetKind::Lib);
+    if has_library && !request.allows_unconfined && !redden_runner::can_isolate() {
+        return Err(Error::Usage(
+            "settle calls your functions with junk, and this machine cannot keep them from your files \
+             and the network\nName those that could do harm under `never-call`, and pass --allow-unconfined."
+                .into(),
+        ));
+    }
+    RegexSet::new(&request.never_call)
+        .map_err(|error| Error::Usage(format!("`never-call` takes regular expressions: {error}")))
+}
+
+/// Whether the report is of a whole run on today's code, and today's tests leave its survivors alive.
+pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error> {
+    let is_unchanged =
+        last.sources.iter().all(|(file, text)| audit.project.text_of(file) == Some(text));
+    if last.command != "run" || !last.complete || !is_unchanged {
+        return Ok(false);
+    }
+    let survivors = last.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
+    let candidates =
+        Vec::from_iter(survivors.map(|it| Candidate { mutant: it.mutant.clone(), verdict: None }));
+    // With no survivor there is nothing to judge, and an unchanged audit is quick.
+    if candidates.is_empty() {
+        return Ok(false);
+    }
+    let judged = audit.with_session_options(
+        |options| options.packages.extend(packages_of_last_run(audit, Some(last))),
+        || audit.judge(candidates, Detail::Verdict),
+    )?;
+    if judged.interrupted {
+        return Err(redden_runner::Error::Interrupted.into());
+    }
+    let known = BTreeSet::from_iter(&last.tests);
+    let targets = BTreeSet::from_iter(judged.tests.iter().map(|it| &it.target));
+    let were_there = known.iter().filter(|it| targets.contains(&it.target)).count();
+    Ok(judged.entries.iter().all(|it| it.judgement.verdict.is_survivor())
+        && judged.tests.iter().all(|it| known.contains(it))
+        && were_there == judged.tests.len())
+}
+
+/// Puts the outcomes into the report, in place of earlier ones, and gives the patch.
+pub(crate) fn settle(
+    audit: &Audit<'_>,
+    report: &mut Report,
+    request: &SettleRequest,
+) -> Result<String, Error> {
+    let entries = chosen(audit, report, &request.ids)?;
+    let (of_rust, others): (Vec<&Entry>, Vec<_>) =
+        entries.into_iter().partition(|it| audit.project.sources.contains_key(&it.mutant.file));
+    let mut options = redden_settle::Options::default();
+    (options.seed, options.effort) = (audit.settings.seed, request.effort.max(1));
+    options.never_call = check(audit, request)?;
+    options.has_features = audit.settings.all_features || !audit.settings.features.is_empty();
+    options.equal_constants = equal_constants(of_rust.iter().copied());
+    let survivors = Vec::from_iter(of_rust.iter().map(|it| &it.mutant));
+    let mut settled = redden_settle::Settled::default();
+    if !survivors.is_empty() {
+        let (mutants, runner) =
+            (with_guides(audit, report, &survivors), options_for(audit, Detail::Verdict));
+        let job = Job {
+            project: &audit.project,
+            mutants: &mutants,
+            options: &runner,
+            events: audit.events,
+        };
+        settled = audit.with_session_options(
+            |options| options.packages.extend(packages_of_last_run(audit, Some(report))),
+            || redden_settle::settle(&mut audit.session.borrow_mut(), job, &survivors, &options),
+        )?;
+    }
+    let foreign = Settlement::Open { reason: "only Rust can be settled".into() };
+    settled.settlements.extend(others.iter().map(|it| (it.mutant.id.clone(), foreign.clone())));
+    for note in &settled.notes {
+        audit.note(note);
+    }
+    let ids = report.mutants.iter().map(|it| &it.mutant.id);
+    let outcomes = Settlement::table(ids.filter_map(|id| settled.settlements.get_key_value(id)));
+    let table = |title: &str, columns: [&str; 2], rows: Vec<(String, String)>| Table {
+        title: title.into(),
+        columns: columns.map(String::from).into(),
+        rows: rows.into_iter().map(|(one, other)| vec![one, other]).collect(),
+    };
+    let tables = [
+        outcomes,
+        table(Table::POSSIBLE_BUGS, ["code", "the original"], settled.possible_bugs),
+        table(Table::UNCALLED, ["function", "reason"], settled.uncalled),
+    ];
+    report.tables.retain(|old| tables.iter().all(|new| new.title != old.title));
+    report.tables.extend(tables.into_iter().filter(|it| !it.rows.is_empty()));
+    Ok(if settled.patch.is_empty() {
+        settled.patch
+    } else {
+        format!("{WITNESSES_HEAD}{}", settled.patch)
+    })
+}
+
+fn chosen<'r>(
+    audit: &Audit<'_>,
+    report: &'r Report,
+    prefixes: &[String],
+) -> Result<Vec<&'r Entry>, Error> {
+    let mut named = BTreeSet::new();
+    for prefix in prefixes {
+        let Entry { mutant, judgement, .. } = find_entry(report, prefix)?;
+        if !judgement.verdict.is_survivor() {
+            let (verdict, cause) = judgement.verdict.words();
+            return Err(Error::Usage(format!(
+                "only a survivor can be settled, and {} is {verdict}/{cause}",
+                mutant.id
+            )));
+        }
+        named.insert(&mutant.id);
+    }
+    let is_wanted = |it: &&Entry| match named.is_empty() {
+        // Without `-p`, all that the last run has covered.
+        true if audit.settings.packages.is_empty() => passes_filters(audit, &it.mutant),
+        true => audit.selects(&it.mutant),
+        false => named.contains(&it.mutant.id),
+    };
+    Ok(report
+        .mutants
+        .iter()
+        .filter(|it| it.judgement.verdict.is_survivor())
+        .filter(is_wanted)
+        .collect())
+}
+
+/// The survivors, and a killed mutant for each other site of their packages, whose probe shows the
+/// search where it has got to.
+fn with_guides(audit: &Audit<'_>, report: &Report, survivors: &[&Mutant]) -> Vec<Mutant> {
+    let package = |it: &Mutant| audit.project.sources.get(&it.file).map(|source| &source.package);
+    let packages = BTreeSet::from_iter(survivors.iter().map(|it| package(it)));
+    let mut sites = BTreeSet::from_iter(survivors.iter().map(|it| (&it.file, it.span)));
+    let has_run = |it: &&Entry| {
+        it.judgement.engine == Some(EngineKind::Woven)
+            && (it.judgement.verdict.is_survivor() || !it.judgement.verdict.kills().is_empty())
+    };
+    let others = report.mutants.iter().filter(has_run).map(|it| &it.mutant);
+    let guides = others.filter(|it| {
+        !it.replaces_body() && packages.contains(&package(it)) && sites.insert((&it.file, it.span))
+    });
+    guides.chain(survivors.iter().copied()).cloned().collect()
+}
+
+fn equal_constants<'e>(entries: impl Iterator<Item = &'e Entry>) -> BTreeSet<MutantId> {
+    let equal = entries.filter(|it| SiteKind::of(&it.judgement) == SiteKind::EqualConstant);
+    equal.map(|it| it.mutant.id.clone()).collect()
+}
+
+/// For each survivor, the scope within which its code is the same, or else why it is not shown to be.
+pub(crate) fn same_code(
+    audit: &Audit<'_>,
+    entries: &[&Entry],
+) -> Result<Vec<Result<String, String>>, Error> {
+    let is_rust = |it: &&Entry| audit.project.sources.contains_key(&it.mutant.file);
+    let mutants =
+        Vec::from_iter(entries.iter().copied().filter(is_rust).map(|it| it.mutant.clone()));
+    let options = redden_runner::Options { budget: None, ..audit.options.clone() };
+    let job =
+        Job { project: &audit.project, mutants: &mutants, options: &options, events: audit.events };
+    let mut found = Vec::new().into_iter();
+    if !mutants.is_empty() {
+        let equal = equal_constants(entries.iter().copied());
+        found = redden_settle::same_code(&mut audit.session.borrow_mut(), job, &equal)?.into_iter();
+    }
+    let answer = |entry: &&Entry| match is_rust(entry).then(|| found.next()).flatten() {
+        Some(Settlement::SameCode { scope }) => Ok(scope),
+        Some(Settlement::Open { reason }) => Err(reason),
+        _ => Err("only the code of Rust is compared".into()),
+    };
+    Ok(entries.iter().map(answer).collect())
+}

@@ -1,0 +1,82 @@
+//! What `settle` prints when it ends.
+
+use redden_model::{Entry, Report, Settlement, Table, count};
+
+use super::{BAD, BOLD, DOUBTFUL, GOOD, left_out};
+use crate::diagnosis::description;
+use crate::settled::{self, CAVEAT, SCOPE};
+use crate::text::{clip, one_line};
+
+/// Of each sort of entry.
+const MOST_SHOWN: usize = 5;
+
+/// `patch` is the path of `witnesses.patch`, as a shell takes it.
+pub fn settled(report: &Report, patch: &str) -> String {
+    let settlements = report.settlements();
+    let mut blocks = Vec::new();
+    for rank in 0..3 {
+        let all =
+            report.mutants.iter().filter_map(|it| Some((it, settlements.get(&it.mutant.id)?)));
+        let all = Vec::from_iter(all.filter(|(_, it)| settled::rank(Some(it)) == rank));
+        blocks.extend(all.iter().take(MOST_SHOWN).map(|(entry, it)| outcome(entry, it)));
+        blocks.extend(left_out(
+            all.len().saturating_sub(MOST_SHOWN),
+            ["witnessed survivor", "open survivor", "same-code survivor"][rank as usize],
+        ));
+    }
+    let bugs = report.table(Table::POSSIBLE_BUGS).map_or(&[][..], |it| &it.rows);
+    for row in bugs.iter().take(MOST_SHOWN) {
+        if let [code, result] = &row[..] {
+            blocks.push(format!(
+                "{BAD}possible bug:{BAD:#} the original {}\n{}",
+                line(result),
+                indented(code)
+            ));
+        }
+    }
+    blocks.extend(left_out(bugs.len().saturating_sub(MOST_SHOWN), "possible bug"));
+    let mut ending = format!("{BOLD}{}{BOLD:#}\n", settled::tally(&settlements));
+    if let Some(uncalled) = report.table(Table::UNCALLED) {
+        let functions = count(uncalled.rows.len(), "public function");
+        ending += &format!("  {functions} could not be called; `cargo redden report` says why.\n");
+    }
+    let same = settlements.iter().find(|(_, it)| matches!(it, Settlement::SameCode { .. }));
+    match (settled::next(&settlements, patch), same.and_then(|(id, it)| settled::step(id, it))) {
+        (Some(next), _) => ending += &format!("  {CAVEAT}\n{BOLD}Next:{BOLD:#} {next}\n"),
+        (None, Some(next)) => ending += &format!("{BOLD}Next:{BOLD:#} {next}\n"),
+        (None, None) => {}
+    }
+    blocks.push(ending);
+    blocks.join("\n")
+}
+
+fn outcome(Entry { mutant, .. }: &Entry, settlement: &Settlement) -> String {
+    let (style, word, evidence) = match settlement {
+        Settlement::Witness { code, original, mutant, .. } => (
+            BAD,
+            "witness",
+            format!(
+                "{}    original  {}\n    mutant    {}\n",
+                indented(code),
+                line(original),
+                line(mutant)
+            ),
+        ),
+        Settlement::SameCode { scope } => {
+            (GOOD, "same code", indented(&format!("{SCOPE}: {scope}")))
+        }
+        Settlement::Open { reason } => (DOUBTFUL, "open", indented(reason)),
+        _ => (BOLD, settlement.word(), String::new()),
+    };
+    let place = one_line(&format!("{}:{}, {}", mutant.file, mutant.line, mutant.id));
+    format!("{style}{word}:{style:#} {} ({place})\n{evidence}", description(mutant))
+}
+
+/// Spaces stay, since they may be what differs.
+fn line(text: &str) -> String {
+    clip(&crate::visible(text).replace(['\n', '\t'], " "), 300)
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|it| format!("    {}\n", line(it))).collect()
+}

@@ -1,0 +1,187 @@
+//! Copies of a project in which a caller builds and runs programs of its own, as `settle` does.
+//!
+//! These items are an agreement between two crates of one release, and no interface for others.
+
+#![doc(hidden)]
+
+mod copy;
+mod isolated;
+
+use std::collections::{BTreeSet, HashMap};
+
+use camino::Utf8PathBuf;
+use redden_model::MutantId;
+use redden_project::Mirror;
+use redden_weave::{Placement, Switch};
+
+pub use self::copy::{OwnCopy, Program, Refusal, RustcCall};
+pub use self::isolated::{Ending, IsolatedRun, IsolatedWorker};
+use crate::activity::Stage;
+use crate::engines::{policy_of, weave, woven_files};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::rust::{Cargo, Packages, Runtime, Toolchain, shim};
+use crate::sandbox::{Map, Sandbox, WorkCopy};
+use crate::store::{CacheDir, Journal, Overturned, digest};
+use crate::{Job, parallel};
+
+#[non_exhaustive]
+pub struct Copies<'a> {
+    job: Job<'a>,
+    cargo: Cargo<'a>,
+    cache_dir: &'a CacheDir,
+    sandbox: &'a Sandbox,
+    progress: &'a Progress<'a>,
+    /// Gives a digest of all that a build of a copy depends on.
+    inputs: &'a (dyn Fn(&Mirror) -> String + Sync),
+}
+
+impl<'a> Copies<'a> {
+    pub(crate) fn new(
+        job: Job<'a>,
+        packages: Packages<'a>,
+        toolchain: &'a Toolchain,
+        cache_dir: &'a CacheDir,
+        sandbox: &'a Sandbox,
+        progress: &'a Progress<'a>,
+        inputs: &'a (dyn Fn(&Mirror) -> String + Sync),
+    ) -> Result<Self> {
+        let cargo = Cargo {
+            project: job.project,
+            options: job.options,
+            shims: cache_dir.folder.join("shims"),
+            runtime: None,
+            skips_backtraces: true,
+            caps_lints: true,
+            packages,
+            toolchain,
+        };
+        shim::install(&cargo.shims)?;
+        Ok(Self { job, cargo, cache_dir, sandbox, progress, inputs })
+    }
+
+    /// The target, and the compiler's name and version.
+    pub fn toolchain(&self) -> (&str, String) {
+        let Toolchain { target, version, .. } = self.cargo.toolchain;
+        (target, Vec::from_iter(version.split_whitespace().take(2)).join(" "))
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.job.options.jobs
+    }
+
+    pub fn note(&self, line: &str) {
+        self.progress.note(line);
+    }
+
+    /// Starts a stage of so many `things`. With 0, `things` is all that is said of it.
+    pub fn begin(&self, verb: &'static str, things: &'static str, all: usize) {
+        tracing::debug!(verb, things, all, "a stage begins");
+        self.progress.activity.begin(Stage::Other(verb, things, all));
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.progress.is_over_budget()
+    }
+
+    /// Gives each item to the next free worker. The results are in the order of the items.
+    pub fn share<W: Send, T: Sync, R: Send>(
+        &self,
+        workers: &mut [W],
+        items: &[T],
+        work: impl Fn(&mut W, &T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        parallel::share(workers, items, |worker, item| {
+            let result = work(worker, item);
+            self.progress.activity.advance();
+            result
+        })
+    }
+
+    /// A copy of the project as it is. Each `number` is another, and only 0 is for cargo.
+    pub fn plain(&self, number: usize) -> Result<OwnCopy<'a>> {
+        self.open(&format!("own-plain-{number}"), &BTreeSet::new(), number == 0)
+    }
+
+    /// A copy with the job's mutants woven in, and the switch of each that has one. Its test target
+    /// `target`, which `added` may bring, is built. Its crates can use the `library`.
+    pub fn woven(
+        &self,
+        library: (&str, &[(&str, &str)]),
+        added: &[(Utf8PathBuf, String)],
+        target: &str,
+    ) -> Result<(OwnCopy<'a>, HashMap<MutantId, Switch>)> {
+        let Job { project, mutants, .. } = self.job;
+        let mut copy = self.open("own-woven", &woven_files(project), true)?;
+        let folder = self.cache_dir.folder.join("runtime-driven");
+        copy.cargo.runtime = Some(Runtime::build_driven(self.cargo.toolchain, &folder, library)?);
+        for (file, text) in added {
+            copy.write(file, text)?;
+        }
+        let mut weave = weave(project, mutants);
+        loop {
+            for (file, text) in weave.texts() {
+                copy.write(file, text)?;
+            }
+            match copy.build(target, true)? {
+                Ok(_) => break,
+                Err(failure) if weave.blame(&failure.errors) => {}
+                Err(failure) => return Err(failure.into_red(&self.cargo)),
+            }
+        }
+        copy.slots = weave.slots();
+        let overturned = Overturned::open(&self.cache_dir.folder.join("overturned"))?;
+        let switches = weave.placements().filter_map(|(mutant, placement)| match placement {
+            Placement::Switch(it) if !overturned.holds(mutant) => Some((mutant.id.clone(), it)),
+            _ => None,
+        });
+        Ok((copy, switches.collect()))
+    }
+
+    fn open(
+        &self,
+        name: &str,
+        keep: &BTreeSet<Utf8PathBuf>,
+        is_built: bool,
+    ) -> Result<OwnCopy<'a>> {
+        let project = self.job.project;
+        let files = WorkCopy::open(project, self.cache_dir.copy_folder(project, name), keep)?;
+        for audited in ["woven", "plain-0"].iter().filter(|_| is_built) {
+            files.seed(&self.cache_dir.folder.join(audited).join("target"), project)?;
+        }
+        Ok(OwnCopy::new(self.cargo.clone(), files, self.sandbox.unconfined_launcher()?))
+    }
+
+    /// A worker for each job, which can run the programs of any copy.
+    pub fn isolated_workers(&self, woven: &OwnCopy<'_>) -> Result<Vec<IsolatedWorker>> {
+        let (folder, rules) = (&woven.files.folder, policy_of(self.job.options, 1.0).limits);
+        let start = |number| {
+            let (path, unused) = (folder.join(format!("map-{number}")), Utf8PathBuf::new());
+            let map = Map::create(path, unused, woven.slots)?;
+            Ok(IsolatedWorker::new(self.sandbox.isolated_launcher(&map)?, map, rules))
+        };
+        (0..self.jobs()).map(start).collect()
+    }
+
+    /// The answers to `keys`, as an earlier call with the same inputs got them, or else from `find`.
+    pub fn remembered(
+        &self,
+        copy: &mut OwnCopy<'a>,
+        keys: &[String],
+        find: impl FnOnce(&mut OwnCopy<'a>) -> Result<Vec<String>>,
+    ) -> Result<Vec<String>> {
+        let (Cargo { toolchain, packages, .. }, own) =
+            (&self.cargo, (self.inputs)(&copy.files.mirror));
+        let inputs = digest([own, toolchain.identity(), format!("{:?}", packages.built)]);
+        let folder = self.cache_dir.folder.join("own-answers");
+        let journal = Journal::<String>::open(&folder, &inputs, self.job.options.fresh)?;
+        if let Some(answers) = keys.iter().map(|key| journal.get(key).cloned()).collect() {
+            return Ok(answers);
+        }
+        let answers = find(copy)?;
+        for (key, answer) in keys.iter().zip(&answers) {
+            journal.put(key, answer)?;
+        }
+        Ok(answers)
+    }
+}

@@ -1,0 +1,100 @@
+//! The literals of a package: whole inputs from its tests and doctests, and pieces from its code.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use proc_macro2::{TokenStream, TokenTree};
+use redden_driver::Dictionary;
+use redden_model::Span;
+use redden_project::{Project, Role, Source};
+use regex::Regex;
+use syn::Lit;
+
+use crate::template::pattern;
+
+const MOST_SEED_BYTES: usize = 600;
+const MOST_WORD_BYTES: usize = 16;
+/// Of each sort. The shortest texts are kept.
+const MOST_ENTRIES: usize = 2000;
+
+/// A string or a byte string in one line of a doctest.
+static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r##"b?r#".*?"#|b?"(?:[^"\\]|\\.)*""##));
+
+#[derive(Default)]
+struct Found {
+    seeds: BTreeSet<(usize, String)>,
+    words: BTreeSet<(usize, String)>,
+    numbers: BTreeSet<i128>,
+    floats: BTreeSet<u64>,
+}
+
+pub(crate) fn of_package(project: &Project, package: &str) -> Dictionary {
+    let mut found = Found::default();
+    redden_syntax::on_big_stack(|| {
+        for source in project
+            .sources
+            .values()
+            .filter(|it| it.package == package && it.role < Role::BuildScript)
+        {
+            let tokens = redden_syntax::parse_fragment(&source.text, source.edition);
+            found.walk(tokens.unwrap_or_default(), source);
+        }
+    });
+    let texts = |set: BTreeSet<(usize, String)>| {
+        set.into_iter().take(MOST_ENTRIES).map(|it| it.1).collect()
+    };
+    Dictionary {
+        seeds: texts(found.seeds),
+        words: texts(found.words),
+        numbers: found.numbers.into_iter().take(MOST_ENTRIES).collect(),
+        floats: found.floats.into_iter().take(MOST_ENTRIES).collect(),
+    }
+}
+
+impl Found {
+    fn walk(&mut self, tokens: TokenStream, source: &Source) {
+        let mut is_documentation = false;
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => self.walk(group.stream(), source),
+                TokenTree::Ident(word) => is_documentation = word == "doc",
+                TokenTree::Literal(literal) => {
+                    let span = Span::from(literal.span().byte_range());
+                    let is_test = source.role == Role::Test || source.outline.is_test_only(span);
+                    match Lit::new(literal) {
+                        Lit::Str(text) if is_documentation => self.add_from_doctest(&text.value()),
+                        literal => self.add(&literal, is_test),
+                    }
+                }
+                TokenTree::Punct(_) => {}
+            }
+        }
+    }
+
+    fn add_from_doctest(&mut self, text: &str) {
+        for literal in STRING.find_iter(text).filter_map(|it| syn::parse_str(it.as_str()).ok()) {
+            self.add(&literal, true);
+        }
+    }
+
+    fn add(&mut self, literal: &Lit, is_test: bool) {
+        let text = match literal {
+            Lit::Str(text) => text.value(),
+            Lit::ByteStr(bytes) => String::from_utf8_lossy(&bytes.value()).into(),
+            Lit::Char(character) => character.value().into(),
+            Lit::Byte(byte) => char::from(byte.value()).into(),
+            Lit::Int(number) if !is_test => {
+                return self.numbers.extend(number.base10_parse::<i128>());
+            }
+            Lit::Float(number) => {
+                return self.floats.extend(number.base10_parse().map(f64::to_bits));
+            }
+            _ => return,
+        };
+        match (is_test, text.len()) {
+            (true, ..=MOST_SEED_BYTES) => _ = self.seeds.insert((text.len(), text)),
+            (false, 1..=MOST_WORD_BYTES) => _ = self.words.insert((text.len(), text)),
+            _ => {}
+        }
+    }
+}

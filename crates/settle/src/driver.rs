@@ -1,0 +1,141 @@
+//! Builds a driver, and keeps it going though the calls that it makes can end its process.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use redden_driver::{Kind, Message, Note, Outcome, Request, Table, Task, Wire};
+use redden_runner::{Ending, IsolatedWorker, OwnCopy, Program};
+use tracing::debug;
+
+use crate::Result;
+use crate::driver_source::source;
+use crate::manifest::DRIVER;
+use crate::operations::Catalog;
+
+/// An operation is given up when it has ended so many processes, with modest arguments.
+const MOST_STRIKES: usize = 3;
+/// Only a guard against a driver that is stuck: it does its work in a small part of this.
+const SECONDS_PER_WORK: f64 = 2e-6;
+
+/// Leaves out each operation that the compiler refuses. `Err` says why no driver can be built.
+pub(crate) fn build(
+    copy: &mut OwnCopy<'_>,
+    file: &Utf8Path,
+    catalog: &mut Catalog,
+) -> Result<std::result::Result<(Program, String), String>> {
+    let mut caps_memory = true;
+    loop {
+        let text = source(&catalog.operations, caps_memory);
+        copy.write(file, &text)?;
+        let refusal = match copy.build_test(DRIVER, file, true)? {
+            Ok(program) => return Ok(Ok((program, text))),
+            Err(refusal) => refusal,
+        };
+        let (lines, mut has_blamed) = (redden_model::Lines::new(&text), false);
+        for error in &refusal.errors {
+            let places = error.places.iter().chain(&error.related).filter(|it| it.file == file);
+            let index = places.map(|it| lines.line(it.span.start) - 1).next();
+            if let Some(index) = index.filter(|&it| it < catalog.operations.len()) {
+                debug!(
+                    code = text.lines().nth(index),
+                    error.message, "the compiler refuses an operation"
+                );
+                catalog.leave_out(index, format!("no call of it compiles: {}", error.message));
+                has_blamed = true;
+            }
+        }
+        // The library may have an allocator of its own.
+        let has_allocator =
+            refusal.shown.contains("global_allocator") && std::mem::take(&mut caps_memory);
+        if !has_blamed && !has_allocator {
+            let first = refusal.errors.first().map_or(&refusal.shown, |it| &it.message);
+            return Ok(Err(format!("no program that calls it can be built: {first}")));
+        }
+        catalog.drop_unusable();
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Answer {
+    pub(crate) messages: Vec<Message>,
+    /// The operations that were given up, each with the reason.
+    pub(crate) given_up: BTreeMap<usize, &'static str>,
+    /// Why the driver ended before it called anything.
+    pub(crate) failure: Option<String>,
+}
+
+/// What it learns about operations stays in `request`.
+pub(crate) fn ask(
+    worker: &mut IsolatedWorker,
+    program: &Program,
+    request: &mut Request,
+    mut restarts: usize,
+) -> Result<Answer> {
+    let (mut answer, mut strikes) = (Answer::default(), BTreeMap::<usize, usize>::new());
+    loop {
+        let seconds = 20.0 + request.work as f64 * SECONDS_PER_WORK;
+        let run = worker.run_driver(program, &request.encode(), seconds)?;
+        let lines = run.output.lines().filter_map(|line| line.strip_prefix(Message::PREFIX));
+        answer.messages.extend(lines.filter_map(Message::decode));
+        if answer.messages.pop_if(|last| matches!(last, Message::Done)).is_some() {
+            return Ok(answer);
+        }
+        let Some(Note { operation, work_done, is_on_mutant, case }) = Note::read(&run.note) else {
+            answer.failure = Some(format!(
+                "its driver does not start ({:?}): {}",
+                run.ending,
+                run.output.trim()
+            ));
+            return Ok(answer);
+        };
+        debug!(ending = ?run.ending, operation, is_on_mutant, "restart the driver");
+        // Waiting for a limit takes far longer than a crash.
+        let Some(left) = restarts.checked_sub(if run.ending == Ending::Limit { 6 } else { 1 })
+        else {
+            return Ok(answer);
+        };
+        restarts = left;
+        if is_on_mutant || matches!(request.task, Task::Replay(_)) {
+            request.fatal_to_mutant.push(case.clone());
+        }
+        if is_on_mutant {
+            continue;
+        }
+        request.fatal_to_original.push(case.clone());
+        if matches!(request.task, Task::Replay(_)) {
+            continue;
+        }
+        let Some(blamed) = request.operations.get_mut(operation) else { return Ok(answer) };
+        if run.ending != Ending::Forbidden && case.has_large_number() {
+            blamed.needs_small_numbers = true;
+        } else if blamed.kind == Kind::Function {
+            let strikes = strikes.entry(operation).or_default();
+            *strikes += 1;
+            if *strikes == 1 && run.ending == Ending::Failure {
+                answer.messages.push(Message::Failed { case, outcome: Outcome::Crash });
+            }
+            if *strikes >= MOST_STRIKES {
+                blamed.weight = 0;
+                answer.given_up.insert(operation, why_given_up(&run.ending));
+            }
+        }
+        (request.seed, request.work) =
+            (request.seed.wrapping_add(1), request.work.saturating_sub(work_done));
+        if matches!(request.task, Task::Explore(_)) {
+            let kept = |it: &Message| {
+                if let Message::Kept { case, .. } = it { Some(case.clone()) } else { None }
+            };
+            request.cases = answer.messages.iter().filter_map(kept).collect();
+        }
+        let table = Table::new(request.operations.clone());
+        request.cases.retain(|case| table.allows(case));
+    }
+}
+
+fn why_given_up(ending: &Ending) -> &'static str {
+    match ending {
+        Ending::Forbidden => "it uses the network, changes a file or starts a process",
+        Ending::Limit => "it waits for something that does not come",
+        _ => "it ends the process, or takes over a second",
+    }
+}

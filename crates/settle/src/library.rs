@@ -1,0 +1,189 @@
+//! Looks for the witnesses of one library's survivors.
+
+use std::collections::{BTreeSet, HashMap};
+
+use redden_driver::Outcome;
+use redden_model::{Mutant, MutantId, Settlement};
+use redden_project::{Package, Project, Target};
+use redden_runner::{Copies, IsolatedWorker, OwnCopy, Program, RustcCall};
+use redden_weave::Switch;
+
+use crate::manifest::{DRIVER, EMPTY_DRIVER, Manifest};
+use crate::operations::{Catalog, Focus};
+use crate::proof::TestTarget;
+use crate::search::{Searcher, Witness, tells_apart};
+use crate::write::evidence;
+use crate::{Options, Result, Settled, api, dictionary, driver, outcome_words, test_file};
+
+/// A survivor with no switch needs a driver of its own, so only so many are tried.
+const MOST_UNSWITCHED: usize = 12;
+const MOST_POSSIBLE_BUGS: usize = 20;
+
+/// What all libraries share.
+pub(crate) struct Facilities<'f, 'a> {
+    pub(crate) project: &'a Project,
+    pub(crate) options: &'a Options,
+    pub(crate) copies: &'f Copies<'a>,
+    pub(crate) plain: &'f mut OwnCopy<'a>,
+    pub(crate) woven: OwnCopy<'a>,
+    pub(crate) switches: HashMap<MutantId, Switch>,
+    pub(crate) workers: Vec<IsolatedWorker>,
+}
+
+pub(crate) struct Library<'a> {
+    pub(crate) package: &'a Package,
+    pub(crate) target: &'a Target,
+    pub(crate) manifest: Manifest,
+    pub(crate) call: RustcCall,
+    /// Its public items, or why there are none.
+    pub(crate) json: std::result::Result<String, String>,
+    pub(crate) survivors: Vec<&'a Mutant>,
+}
+
+pub(crate) struct Survivor<'a> {
+    pub(crate) mutant: &'a Mutant,
+    pub(crate) switch: Option<Switch>,
+    /// As the driver has proposed it.
+    pub(crate) witness: Option<Witness>,
+}
+
+impl<'a> Library<'a> {
+    /// Adds to `settled` what it finds. `Err` says why it could not search at all.
+    pub(crate) fn settle(
+        &self,
+        with: &mut Facilities<'_, 'a>,
+        settled: &mut Settled,
+    ) -> Result<std::result::Result<(), String>> {
+        let api = match self.json.clone().and_then(|json| api::read(&json)) {
+            Ok(api) => api,
+            Err(why) => return Ok(Err(why)),
+        };
+        let names = self.survivors.iter().map(|it| crate::ty::last_name(&it.function)).collect();
+        let mut catalog = Catalog::new(api, &Focus { never_call: &with.options.never_call, names });
+        with.copies.begin("Building", "a program that calls the library", 0);
+        let file = self.manifest.own_file(DRIVER);
+        let result = match driver::build(&mut with.woven, &file, &mut catalog)? {
+            Ok((program, source)) => {
+                self.with_driver(with, &mut catalog, (&program, &source), settled)?
+            }
+            Err(why) => Err(why),
+        };
+        // The next library's build must not compile this driver again.
+        with.woven.write(&file, EMPTY_DRIVER)?;
+        settled.uncalled.extend(catalog.uncalled());
+        Ok(result)
+    }
+
+    fn with_driver(
+        &self,
+        with: &mut Facilities<'_, 'a>,
+        catalog: &mut Catalog,
+        (program, source): (&Program, &str),
+        settled: &mut Settled,
+    ) -> Result<std::result::Result<(), String>> {
+        let survivor = |&mutant: &&'a Mutant| Survivor {
+            mutant,
+            switch: with.switches.get(&mutant.id).copied(),
+            witness: None,
+        };
+        let mut survivors = Vec::from_iter(self.survivors.iter().map(survivor));
+        let sites = BTreeSet::from_iter(survivors.iter().filter_map(|it| Some(it.switch?.site)));
+        let dictionary = dictionary::of_package(with.project, &self.package.name);
+        let searcher = match Searcher::explore(
+            with,
+            program,
+            catalog,
+            dictionary,
+            sites.into_iter().collect(),
+        )? {
+            Ok(searcher) => searcher,
+            Err(why) => return Ok(Err(why)),
+        };
+        settled.possible_bugs.extend(possible_bugs(catalog, &searcher));
+
+        let copies = with.copies;
+        copies.begin("Searched", "survivor", survivors.len());
+        let found = copies.share(&mut with.workers, &survivors, |worker, it| match it.switch {
+            Some(switch) if !copies.is_over_budget() => searcher.search(worker, it.mutant, switch),
+            _ => Ok(None),
+        })?;
+        for (survivor, witness) in survivors.iter_mut().zip(found) {
+            survivor.witness = witness;
+        }
+        self.search_unswitched(with, &searcher, source, &mut survivors)?;
+        for Survivor { mutant, switch, witness } in &survivors {
+            let reason = match switch {
+                _ if witness.is_some() => {
+                    "a call gave another result, but no test of it could be proved"
+                }
+                _ if copies.is_over_budget() => "the budget was spent",
+                Some(switch) if !searcher.reaches(*switch) => "no call that was tried reaches it",
+                Some(_) => "calls reach it, and none that was tried gives another result",
+                None => "it needs a build of its own, so few calls or none were tried",
+            };
+            settled
+                .settlements
+                .insert(mutant.id.clone(), Settlement::Open { reason: reason.into() });
+        }
+        if survivors.iter().any(|it| it.witness.is_some()) {
+            test_file::write(self, with, catalog, &searcher, &survivors, settled)?;
+        }
+        Ok(Ok(()))
+    }
+
+    /// Builds the driver on each plain edit, and gives it the cases that the others have led to.
+    fn search_unswitched(
+        &self,
+        with: &mut Facilities<'_, 'a>,
+        searcher: &Searcher<'_>,
+        source: &str,
+        survivors: &mut [Survivor<'_>],
+    ) -> Result<()> {
+        let witnesses = survivors.iter().filter_map(|it| Some(&it.witness.as_ref()?.case));
+        let mut cases = Vec::from_iter(witnesses.chain(searcher.cases()).cloned());
+        let Options { equal_constants, effort, .. } = with.options;
+        let wanted = survivors
+            .iter_mut()
+            .filter(|it| it.switch.is_none() && !equal_constants.contains(&it.mutant.id));
+        let wanted = Vec::from_iter(wanted.take(MOST_UNSWITCHED * *effort as usize));
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        cases.sort_by_cached_key(|it| searcher.table.cost(it));
+        let (file, worker) = (self.manifest.own_file(DRIVER), &mut with.workers[0]);
+        let original = searcher.replay(worker, None, &cases, None)?;
+        with.copies.begin("Building", "the survivors that have no switch", 0);
+        with.plain.link_as(&with.woven);
+        let mut target = TestTarget { copy: with.plain, name: DRIVER, file: &file };
+        for survivor in wanted.into_iter().take_while(|_| !with.copies.is_over_budget()) {
+            let Some(program) = target.build_with(with.project, survivor.mutant, source)? else {
+                continue;
+            };
+            let mut outcomes = searcher.replay(worker, Some(&program), &cases, None)?.into_iter();
+            survivor.witness = outcomes.find_map(|(index, mutant)| {
+                let original = original
+                    .get(&index)
+                    .filter(|it| matches!(it, Outcome::Value(text) if !text.is_empty()))?;
+                tells_apart(original, &mutant).then(|| Witness {
+                    case: cases[index].clone(),
+                    original: original.clone(),
+                    mutant,
+                })
+            });
+        }
+        with.plain.write(&file, EMPTY_DRIVER)
+    }
+}
+
+/// The simplest case for each place of a panic, and for each function that hangs or crashes.
+fn possible_bugs(catalog: &Catalog, searcher: &Searcher<'_>) -> Vec<(String, String)> {
+    let mut seen = BTreeSet::new();
+    let failures = searcher.failures.iter().filter(|(case, outcome)| match outcome {
+        Outcome::Panic { place, .. } => seen.insert(place.clone()),
+        _ => seen.insert(case.operation.to_string()),
+    });
+    failures
+        .take(MOST_POSSIBLE_BUGS)
+        .map(|(case, it)| (evidence(catalog, case), outcome_words(it)))
+        .collect()
+}

@@ -1,0 +1,209 @@
+//! Shows that a survivor compiles to the code of the original.
+//!
+//! Equal code proves something only if it holds the edited function whole. So some edits are refused
+//! for their syntax, and for the others a build with a mark in each function must show that mark in
+//! a function that other crates could call.
+
+mod eligible;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::{Mutant, MutantId, Settlement};
+use redden_project::Project;
+use redden_runner::{Copies, OwnCopy, RustcCall};
+use tracing::debug;
+
+use self::eligible::{OUTSIDE, Survey};
+use crate::Result;
+
+/// The marks are this number and those after it, which no code is likely to hold.
+const FIRST_MARK: u64 = 0x5eed_c0de_0000_0000;
+
+/// An edit whose code can be compared.
+struct Candidate<'a> {
+    mutant: &'a Mutant,
+    /// Its function's name, and the place of a mark in it. An equal constant has none.
+    function: Option<(String, usize)>,
+}
+
+/// Compares the edits that one set of targets compiles.
+struct Comparison<'a> {
+    calls: Vec<&'a RustcCall>,
+    /// The files of the edits, without their hints to inline. No byte has moved.
+    texts: BTreeMap<&'a Utf8Path, String>,
+    project: &'a Project,
+}
+
+/// For each mutant, `SameCode`, or else `Open` with the reason. `calls` are by the root of a target.
+pub(crate) fn compare<'a>(
+    (copies, first): (&Copies<'a>, &mut OwnCopy<'a>),
+    project: &Project,
+    calls: &BTreeMap<Utf8PathBuf, RustcCall>,
+    mutants: &[&Mutant],
+    equal_constants: &BTreeSet<MutantId>,
+) -> Result<BTreeMap<MutantId, Settlement>> {
+    let files = Vec::from_iter(BTreeSet::from_iter(mutants.iter().map(|it| it.file.as_path())));
+    let surveys = redden_syntax::in_parallel(&files, |&file| {
+        Survey::of(&project.sources[file].text, project.sources[file].edition)
+    });
+    let surveys = BTreeMap::from_iter(files.into_iter().zip(surveys));
+    let (mut found, mut groups) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    for &mutant in mutants {
+        let roots = Vec::from_iter(
+            project.sources[&mutant.file].roots.iter().filter(|it| calls.contains_key(*it)),
+        );
+        match surveys[&*mutant.file].function_at(mutant.span) {
+            _ if roots.is_empty() => {
+                _ = found
+                    .insert(mutant.id.clone(), open("no library or binary was seen to compile it"))
+            }
+            Err(why) if why != OUTSIDE || !equal_constants.contains(&mutant.id) => {
+                _ = found.insert(mutant.id.clone(), open(why))
+            }
+            function => {
+                groups.entry(roots).or_default().push(Candidate { mutant, function: function.ok() })
+            }
+        }
+    }
+    let wanted = groups.values().map(|it| it.len() + 2).max().unwrap_or(0);
+    let mut others = (1..copies.jobs().min(wanted))
+        .map(|number| copies.plain(number))
+        .collect::<Result<Vec<_>>>()?;
+    let mut workers = Vec::from_iter([first].into_iter().chain(&mut others));
+    for (roots, candidates) in groups {
+        let without_hints = |file: &Utf8Path| {
+            let mut text = project.sources[file].text.clone();
+            for hint in &surveys[file].inline_hints {
+                let blank =
+                    text[hint.range()].bytes().map(|it| if it == b'\n' { '\n' } else { ' ' });
+                text.replace_range(hint.range(), &String::from_iter(blank));
+            }
+            text
+        };
+        let files = BTreeSet::from_iter(candidates.iter().map(|it| it.mutant.file.as_path()));
+        let texts = files.into_iter().map(|file| (file, without_hints(file))).collect();
+        let comparison =
+            Comparison { calls: roots.iter().map(|it| &calls[*it]).collect(), texts, project };
+        let settlements = comparison.run(copies, &mut workers, &candidates)?;
+        found.extend(candidates.iter().map(|it| it.mutant.id.clone()).zip(settlements));
+    }
+    Ok(found)
+}
+
+fn open(why: &str) -> Settlement {
+    Settlement::Open { reason: format!("its code is not compared, since {why}") }
+}
+
+impl Comparison<'_> {
+    fn run(
+        &self,
+        copies: &Copies<'_>,
+        workers: &mut [&mut OwnCopy<'_>],
+        candidates: &[Candidate<'_>],
+    ) -> Result<Vec<Settlement>> {
+        let marked = Vec::from_iter(BTreeSet::from_iter(
+            candidates.iter().filter_map(|it| Some((&*it.mutant.file, it.function.as_ref()?.1))),
+        ));
+        let mut with_marks = self.texts.clone();
+        for (number, (file, at)) in marked.iter().enumerate().rev() {
+            let mark = format!(
+                "{{ extern crate core as c; c::hint::black_box({}_u64); }}",
+                FIRST_MARK + number as u64
+            );
+            with_marks.entry(file).or_default().insert_str(*at, &mark);
+        }
+        copies.begin("Compiling", "the original's optimised code", 0);
+        let builds = [(&self.texts, false), (&self.texts, true), (&with_marks, true)];
+        let built = copies.share(workers, &builds, |copy, (texts, has_checks)| {
+            self.code(copy, texts, *has_checks)
+        })?;
+        let [Some(unchecked), Some(checked), Some(with_marks)] = &built[..] else {
+            return Ok(vec![open("the compiler did not give the original's"); candidates.len()]);
+        };
+        let shown = marks_in_functions(with_marks);
+        let (target, compiler) = copies.toolchain();
+        let features = match self.calls[0].features().join(", ") {
+            none if none.is_empty() => "no features".into(),
+            some => format!("features {some}"),
+        };
+        copies.begin("Compared the code of", "survivor", candidates.len());
+        copies.share(workers, candidates, |copy, Candidate { mutant, function }| {
+            if let Some((name, at)) = function {
+                let mark =
+                    marked.binary_search(&(&*mutant.file, *at)).map(|it| FIRST_MARK + it as u64);
+                if !shown.iter().any(|(number, head)| Ok(*number) == mark && head.contains(name)) {
+                    return Ok(open("its function has no code of its own"));
+                }
+            }
+            if copies.is_over_budget() {
+                return Ok(open("the budget was spent"));
+            }
+            let mut texts = self.texts.clone();
+            texts.insert(&mutant.file, mutant.apply(&self.texts[&*mutant.file]));
+            for (has_checks, original) in [(false, unchecked), (true, checked)] {
+                if self.code(copy, &texts, has_checks)?.as_ref() != Some(original) {
+                    return Ok(Settlement::Open { reason: "its code differs".into() });
+                }
+            }
+            Ok(Settlement::SameCode { scope: format!("{target}, {features}, {compiler}") })
+        })
+    }
+
+    /// Of all the targets, with these texts in place. `None` if one does not compile.
+    fn code(
+        &self,
+        copy: &mut OwnCopy<'_>,
+        texts: &BTreeMap<&Utf8Path, String>,
+        has_checks: bool,
+    ) -> Result<Option<String>> {
+        for (file, text) in texts {
+            copy.write(file, text)?;
+        }
+        let parts = self
+            .calls
+            .iter()
+            .map(|call| copy.optimised_code(call, has_checks))
+            .collect::<Result<Vec<_>>>()?;
+        for file in texts.keys() {
+            copy.write(file, &self.project.sources[*file].text)?;
+        }
+        let whole = parts.into_iter().collect::<std::result::Result<String, _>>();
+        Ok(whole.inspect_err(|said| debug!(said, "rustc gives no code")).ok())
+    }
+}
+
+/// Each mark, with the first line of a function that holds it and that LLVM must keep whole.
+fn marks_in_functions(code: &str) -> Vec<(u64, &str)> {
+    let (mut found, mut head) = (Vec::new(), None);
+    for line in code.lines() {
+        if let Some(rest) = line.strip_prefix("define ") {
+            let is_local = ["internal ", "private ", "available_externally "]
+                .iter()
+                .any(|it| rest.starts_with(it));
+            head = (!is_local).then_some(line);
+        } else if let (Some(head), Some(rest)) =
+            (head, line.trim_start().strip_prefix("store i64 "))
+        {
+            let number = rest.split(',').next().and_then(|it| it.parse().ok());
+            found.extend(number.filter(|it| it >> 32 == FIRST_MARK >> 32).map(|it| (it, head)));
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_counts_only_in_a_function_that_llvm_must_keep_whole() {
+        let function = |head| {
+            format!(
+                "define {head} {{\n  store i64 {FIRST_MARK}, ptr %0\n  store i64 1, ptr %0\n}}\n"
+            )
+        };
+        let code = function("internal void @a()") + &function("hidden void @b()");
+        assert_eq!(marks_in_functions(&code), [(FIRST_MARK, "define hidden void @b() {")]);
+    }
+}

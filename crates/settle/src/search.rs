@@ -1,0 +1,223 @@
+//! Has a driver explore the original, and then look for a witness of each survivor.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use redden_driver::{Dictionary, Message, Outcome, Request, Table, Target, Task, Term};
+use redden_model::Mutant;
+use redden_runner::{IsolatedWorker, Program};
+use redden_weave::{Infection, Switch};
+
+use crate::Result;
+use crate::driver::ask;
+use crate::library::Facilities;
+use crate::operations::Catalog;
+
+/// So many explore at any `-j`, each from a seed of its own, so that the result is the same.
+const EXPLORERS: [u64; 2] = [0, 1];
+/// In steps, of which a case takes about a thousand.
+const LEAST_EXPLORING: u64 = 40_000_000;
+const EXPLORING_PER_OPERATION: u64 = 150_000;
+const MOST_EXPLORING: u64 = 160_000_000;
+const SEARCHING: u64 = 10_000_000;
+/// A search starts from at most so many cases that reach its site, and so many others.
+const MOST_REACHING: usize = 400;
+const MOST_OTHERS: usize = 100;
+const EXPLORER_RESTARTS: usize = 120;
+const SEARCH_RESTARTS: usize = 18;
+
+#[derive(Clone)]
+pub(crate) struct Witness {
+    pub(crate) case: Term,
+    pub(crate) original: Outcome,
+    pub(crate) mutant: Outcome,
+}
+
+/// A driver that has explored.
+pub(crate) struct Searcher<'a> {
+    program: &'a Program,
+    /// With all that was learned about operations, and no task yet.
+    request: Request,
+    pub(crate) table: Table,
+    /// The cheapest first, each with the survivors' sites that it reaches.
+    corpus: Vec<(Term, Vec<u32>)>,
+    /// Cases on which the original fails.
+    pub(crate) failures: Vec<(Term, Outcome)>,
+    effort: u64,
+}
+
+impl<'a> Searcher<'a> {
+    /// `Err` says why the driver does not run.
+    pub(crate) fn explore(
+        Facilities { copies, workers, options, .. }: &mut Facilities<'_, '_>,
+        program: &'a Program,
+        catalog: &mut Catalog,
+        dictionary: Dictionary,
+        sites: Vec<u32>,
+    ) -> Result<std::result::Result<Self, String>> {
+        let (operations, effort) = (catalog.table().operations, u64::from(options.effort));
+        let usable = operations.iter().filter(|it| it.weight > 0).count() as u64;
+        let work =
+            effort * (LEAST_EXPLORING + EXPLORING_PER_OPERATION * usable).min(MOST_EXPLORING);
+        let (cases, fatal_to_original, fatal_to_mutant) = Default::default();
+        let (task, seed) = (Task::Explore(sites), options.seed);
+        let mut request = Request {
+            operations,
+            dictionary,
+            task,
+            seed,
+            work,
+            cases,
+            fatal_to_original,
+            fatal_to_mutant,
+        };
+        copies.begin("Exploring", "the original", 0);
+        let explored = copies.share(workers, &EXPLORERS, |worker, number| {
+            let mut own = Request { seed: mixed(seed, &number.to_string()), ..request.clone() };
+            Ok((ask(worker, program, &mut own, EXPLORER_RESTARTS)?, own.operations))
+        })?;
+        let (mut corpus, mut failures) = (BTreeMap::new(), BTreeMap::new());
+        for (answer, learned) in explored {
+            if let Some(why) = answer.failure {
+                return Ok(Err(why));
+            }
+            for (known, learned) in request.operations.iter_mut().zip(learned) {
+                known.needs_small_numbers |= learned.needs_small_numbers;
+                known.weight = known.weight.min(learned.weight);
+            }
+            for (operation, why) in answer.given_up {
+                catalog.leave_out(operation, why.into());
+            }
+            for message in answer.messages {
+                match message {
+                    Message::Kept { case, sites } => _ = corpus.insert(case, sites),
+                    Message::Failed { case, outcome } => _ = failures.insert(case, outcome),
+                    _ => {}
+                }
+            }
+        }
+        let table = Table::new(request.operations.clone());
+        let mut corpus = Vec::from_iter(corpus.into_iter().filter(|(case, _)| table.allows(case)));
+        corpus.sort_by_cached_key(|(case, _)| table.cost(case));
+        let mut failures = Vec::from_iter(failures);
+        failures.sort_by_cached_key(|(case, _)| table.cost(case));
+        Ok(Ok(Self { program, request, table, corpus, failures, effort }))
+    }
+
+    pub(crate) fn reaches(&self, switch: Switch) -> bool {
+        self.corpus.iter().any(|(_, sites)| sites.contains(&switch.site))
+    }
+
+    pub(crate) fn cases(&self) -> impl Iterator<Item = &Term> {
+        self.corpus.iter().map(|(case, _)| case)
+    }
+
+    pub(crate) fn search(
+        &self,
+        worker: &mut IsolatedWorker,
+        mutant: &Mutant,
+        switch: Switch,
+    ) -> Result<Option<Witness>> {
+        let (reaching, others): (Vec<_>, Vec<_>) =
+            self.corpus.iter().partition(|it| it.1.contains(&switch.site));
+        if reaching.is_empty() {
+            return Ok(None);
+        }
+        let spread = |cases: Vec<&(Term, _)>, most: usize| {
+            Vec::from_iter(
+                cases.iter().step_by(cases.len().div_ceil(most).max(1)).map(|it| it.0.clone()),
+            )
+        };
+        let marks = match switch.infection {
+            Infection::Comparison(marks) | Infection::Arithmetic(marks) => marks,
+            Infection::Unmeasured | Infection::Certain => 0,
+        };
+        let mut request = Request {
+            task: Task::Search(Target { switch: switch.slot, site: switch.site, marks }),
+            seed: mixed(self.request.seed, mutant.id.as_str()),
+            work: SEARCHING * self.effort,
+            cases: [spread(others, MOST_OTHERS), spread(reaching, MOST_REACHING)].concat(),
+            ..self.request.clone()
+        };
+        let found = ask(worker, self.program, &mut request, SEARCH_RESTARTS)?.messages.into_iter();
+        let witnesses = found.filter_map(|it| match it {
+            Message::Witness { case, original, mutant } => Some(Witness { case, original, mutant }),
+            _ => None,
+        });
+        // A driver that was started again does not know its earlier witnesses.
+        Ok(witnesses.min_by_key(|it| {
+            (matches!(it.mutant, Outcome::Hang | Outcome::Crash), self.table.cost(&it.case))
+        }))
+    }
+
+    /// The outcome of each case with a switch on, or with none. `program` may be another build.
+    pub(crate) fn replay(
+        &self,
+        worker: &mut IsolatedWorker,
+        program: Option<&Program>,
+        cases: &[Term],
+        switch: Option<Switch>,
+    ) -> Result<BTreeMap<usize, Outcome>> {
+        let task = Task::Replay(switch.map_or(redden_runtime::layout::NONE, |it| it.slot));
+        let mut request = Request {
+            task,
+            cases: cases.into(),
+            dictionary: Dictionary::default(),
+            ..self.request.clone()
+        };
+        let found =
+            ask(worker, program.unwrap_or(self.program), &mut request, 6)?.messages.into_iter();
+        let outcome = |it| {
+            if let Message::Replayed { index, outcome } = it {
+                Some((index, outcome))
+            } else {
+                None
+            }
+        };
+        Ok(found.filter_map(outcome).collect())
+    }
+}
+
+/// Whether a test that expects the first is red at once on the second.
+pub(crate) fn tells_apart(original: &Outcome, mutant: &Outcome) -> bool {
+    match (original, mutant) {
+        (_, Outcome::Hang | Outcome::Crash) => false,
+        (Outcome::Panic { .. }, _) => matches!(mutant, Outcome::Value(_)),
+        _ => original != mutant,
+    }
+}
+
+fn mixed(seed: u64, name: &str) -> u64 {
+    let hash = blake3::hash(format!("{seed} {name}").as_bytes());
+    u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is longer"))
+}
+
+/// Chooses few tests, so that each survivor gets one of its own `options`, which are tests by number.
+pub(crate) fn fold(options: &[BTreeSet<usize>], cost: impl Fn(usize) -> u32) -> Vec<Option<usize>> {
+    let mut chosen = vec![None; options.len()];
+    loop {
+        let mut kills = BTreeMap::<usize, u32>::new();
+        for &test in
+            options.iter().zip(&chosen).filter(|(_, it)| it.is_none()).flat_map(|(it, _)| it)
+        {
+            *kills.entry(test).or_default() += 1;
+        }
+        let best =
+            kills.into_iter().min_by_key(|&(test, kills)| ((cost(test) + 100) / kills, test));
+        let Some((best, _)) = best else { return chosen };
+        for (chosen, _) in chosen.iter_mut().zip(options).filter(|(_, it)| it.contains(&best)) {
+            chosen.get_or_insert(best);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_test_stands_for_several_unless_it_is_much_harder_to_read() {
+        let options = [[0, 2].into(), [1, 2].into(), [].into()];
+        assert_eq!(fold(&options, |test| [30, 30, 60][test]), [Some(2), Some(2), None]);
+        assert_eq!(fold(&options, |test| [30, 30, 600][test]), [Some(0), Some(1), None]);
+    }
+}
