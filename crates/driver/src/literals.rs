@@ -8,6 +8,8 @@ const CHARACTERS: [char; 24] = [
     'a', 'b', 'c', 'z', 'A', 'B', 'Z', '0', '1', '2', '9', ' ', '-', '_', '.', '\n', '\0', '\x7f',
     'é', 'É', 'ß', '€', '😀', '\u{80}',
 ];
+/// Where Greek, Cyrillic and Chinese characters start.
+const ALPHABETS: [u32; 3] = [0x3b1, 0x430, 0x4e00];
 const FLOATS: [f64; 12] =
     [0.0, 1.0, -1.0, 0.5, 2.0, 0.1, 1e-9, 1e21, -0.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
 
@@ -31,7 +33,7 @@ impl Literals<'_> {
 
     pub(crate) fn vary(&mut self, datum: &mut Datum, kind: Kind) {
         match (&mut *datum, kind) {
-            _ if self.random.one_in(8) => *datum = self.make(kind),
+            _ if self.random.one_in(6) => *datum = self.make(kind),
             (Datum::Number(number), Kind::Integer(least, most)) => {
                 *number = self.near(*number, least, most).clamp(least, most);
             }
@@ -45,6 +47,9 @@ impl Literals<'_> {
             (Datum::Text(text), _) => {
                 if self.random.one_in(5) && self.vary_digits(text) {
                     return;
+                }
+                if self.random.one_in(16) {
+                    return text.push_str(&self.distinct());
                 }
                 let mut characters = Vec::from_iter(text.chars());
                 self.edit(&mut characters, Self::character, |word| word.chars().collect());
@@ -154,11 +159,13 @@ impl Literals<'_> {
     fn character(&mut self) -> char {
         let word = self.random.pick(&self.dictionary.words).and_then(|it| it.chars().next());
         let shifted = |it: char, by| char::from_u32((it as u32).wrapping_add_signed(by));
-        let chosen = match self.random.below(10) {
+        let chosen = match self.random.below(12) {
             0..=2 => word,
             3 => word.and_then(|it| shifted(it, [1, -1][self.random.below(2)])),
             4 => char::from_u32(self.random.below(128) as u32),
             5 => Some(CHARACTERS[self.random.below(3)]),
+            6 => char::from_u32(self.constant() as u32),
+            7 => char::from_u32(ALPHABETS[self.random.below(3)] + self.random.below(24) as u32),
             _ => None,
         };
         chosen.unwrap_or_else(|| CHARACTERS[self.random.below(CHARACTERS.len())])
@@ -176,10 +183,22 @@ impl Literals<'_> {
 
     fn text(&mut self) -> String {
         match (self.random.below(8), self.random.pick(&self.dictionary.seeds)) {
-            (0..=4, Some(seed)) => seed.clone(),
-            (5, _) => self.word(),
+            (0..=3, Some(seed)) => seed.clone(),
+            (4..=5, _) => self.word(),
+            (6, _) if self.random.one_in(2) => self.distinct(),
             _ => (0..self.length()).map(|_| self.character()).collect(),
         }
+    }
+
+    /// Characters that follow each other in Unicode, as keys that all differ.
+    fn distinct(&mut self) -> String {
+        let first = if self.random.one_in(2) {
+            self.character() as u32
+        } else {
+            ALPHABETS[self.random.below(3)]
+        };
+        let (length, stride) = (self.random.below(25), [1, 1, 1, 8, 32][self.random.below(5)]);
+        (first..).step_by(stride).take(length).filter_map(char::from_u32).collect()
     }
 
     /// Changes a number that is spelled in the text. False if there is none.

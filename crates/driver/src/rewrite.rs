@@ -108,6 +108,10 @@ pub(crate) fn views(table: &Table, ty: usize) -> Vec<Vec<usize>> {
     found
 }
 
+pub(crate) fn viewed(base: &Term, chain: &[usize]) -> Term {
+    chain.iter().fold(base.clone(), |it, &view| Term::call(view, vec![it]))
+}
+
 /// The other operations that take and give the same types.
 pub(crate) fn siblings(table: &Table, call: &Term) -> Vec<usize> {
     let own = table.of(call);

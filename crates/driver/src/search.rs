@@ -1,6 +1,6 @@
 //! Looks for a witness of one mutant, from the cases that reach its site.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_runtime::layout::UNKNOWN;
 
@@ -13,6 +13,7 @@ use crate::{Kind, Message, Outcome, PENALTY, Request, Target, Term, rewrite, shr
 /// How many cases that differ are made into tests, in the hope of a better one than a poor one.
 const MOST_ATTEMPTS: usize = 6;
 const MOST_VIEWS_TRIED: usize = 500;
+const MOST_BASES_LOOKED_AT: usize = 4;
 const SHRINK_TRIES: usize = 2500;
 /// A pool takes in any case until it has so many, and then only new coverage.
 const LEAST_POOL: usize = 24;
@@ -114,6 +115,30 @@ impl Search<'_, '_> {
         let (pool, cost) = (&mut self.pools[stage as usize], self.executor.table.cost(case));
         if pool.coverage.add(&self.executor.trace, cost) || pool.cases.len() < LEAST_POOL {
             pool.cases.push((case.clone(), misses));
+            if !matches!(stage, Stage::Reached) {
+                self.look_closer(composer, case);
+            }
+        }
+    }
+
+    /// The case's own view may hide what the mutant has changed, so this tries those that show most.
+    fn look_closer(&mut self, composer: &Composer<'_>, case: &Term) {
+        let table = self.executor.table;
+        for base in rewrite::bases(table, case).into_iter().take(MOST_BASES_LOOKED_AT) {
+            let ty = table.of(&base).result;
+            let views = self.views.entry(ty).or_insert_with(|| rewrite::views(table, ty));
+            let costliest = views.iter().rev().take(4).chain(views.iter().take(4));
+            let viewed = BTreeSet::from_iter(costliest.map(|chain| rewrite::viewed(&base, chain)));
+            for view in viewed.iter().filter(|it| *it != case) {
+                let original = self.executor.on_original(view);
+                if !original.has_ended() || self.executor.trace.at(self.target.site).is_none() {
+                    continue;
+                }
+                let mutant = self.on_mutant(view, &original);
+                if mutant.differs_from(&original) {
+                    return self.attempt(composer, view, &original, &mutant);
+                }
+            }
         }
     }
 
@@ -161,8 +186,7 @@ impl Search<'_, '_> {
         for base in bases {
             let ty = table.of(&base).result;
             for chain in self.views.entry(ty).or_insert_with(|| rewrite::views(table, ty)).iter() {
-                candidates
-                    .push(chain.iter().fold(base.clone(), |it, &view| Term::call(view, vec![it])));
+                candidates.push(rewrite::viewed(&base, chain));
             }
             candidates.extend(table.of(&base).may_panic.then_some(base));
         }
@@ -192,7 +216,7 @@ impl Search<'_, '_> {
         self.executor.trace.at(self.target.site)?;
         let (expectation, length) = match &original.outcome {
             Outcome::Value(text) if table.facts(case).show.is_some() && text.len() < 2000 => {
-                // `is_err()` reads better than `!is_ok()`.
+                // By its shorter text, `is_err()` wins over `!is_ok()`.
                 (0, text.len() as u32)
             }
             Outcome::Panic { operation, .. }

@@ -51,15 +51,23 @@ fn simpler_parts(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
                 others.push(inner.clone());
             }
         }
-        if !is_open && !path.is_empty() && !part.args.is_empty() && table.can_make(ty) {
+        if !is_open && !path.is_empty() && part.datum == Datum::None && table.can_make(ty) {
             let mut banked = Vec::from_iter(composer.banked(ty));
             banked.sort_by_cached_key(|it| table.cost(it));
             others.push(table.simplest(ty));
             others.extend(banked.into_iter().take(4).cloned());
+            others.extend(table.types[ty].makers.iter().filter_map(|&it| remade(table, it, part)));
         }
         if matches!(table.of(part).kind, Kind::Function | Kind::Builtin) {
             let siblings = rewrite::siblings(table, part).into_iter();
             others.extend(siblings.map(|operation| Term { operation, ..part.clone() }));
+        }
+        if let (true, Some(first)) = (path.is_empty(), part.args.first()) {
+            // The whole case may have any result, as with `cmp` for `partial_cmp`.
+            let takers = table.facts(first).takers.iter().map(|&(it, _)| it);
+            let alike =
+                takers.filter(|&it| table.operations[it].parameters == table.of(part).parameters);
+            others.extend(alike.map(|operation| Term { operation, ..part.clone() }));
         }
         if table.of(part).kind == Kind::Change {
             // A step may have any type, so it can lose what is done with its result.
@@ -76,6 +84,17 @@ fn simpler_parts(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
     found
 }
 
+/// Another maker, on the first parts that fit it: a constructor for a struct's literal, say.
+fn remade(table: &Table, maker: usize, term: &Term) -> Option<Term> {
+    let mut parts = Vec::new();
+    term.visit(&mut |part| parts.extend(Some(part).filter(|it| !table.is_open(it))));
+    let mut parts = parts.into_iter().skip(1);
+    let parameters = table.operations[maker].parameters.iter();
+    let args = parameters.map(|&ty| parts.find(|it| table.of(it).result == ty).cloned());
+    let args = args.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?;
+    Some(Term::call(maker, args))
+}
+
 /// Whether the way down from `part` stays with its own subject.
 fn leads_to_subject(table: &Table, mut part: &Term, path: &[usize]) -> bool {
     for &place in path {
@@ -90,7 +109,9 @@ fn leads_to_subject(table: &Table, mut part: &Term, path: &[usize]) -> bool {
 fn simpler_literals(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
     let mut found = Vec::new();
     for (path, part) in case.parts() {
-        for datum in simpler(&part.datum, composer.table.of(part).kind, &composer.dictionary.numbers) {
+        for datum in
+            simpler(&part.datum, composer.table.of(part).kind, &composer.dictionary.numbers)
+        {
             // Equal literals may have to stay so.
             let mut all = case.clone();
             all.visit_mut(&mut |other| {
@@ -108,7 +129,7 @@ fn simpler_literals(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
 fn simpler(datum: &Datum, kind: Kind, constants: &[i128]) -> Vec<Datum> {
     match (datum, kind) {
         (&Datum::Number(number), Kind::Integer(least, most)) => {
-            let (size, sign) = (number.saturating_abs().max(1), number.signum());
+            let (size, sign) = (number.saturating_abs().max(1), if number < 0 { -1 } else { 1 });
             let round = [10_i128.pow(size.ilog10()), 1 << size.ilog2(), (1 << size.ilog2()) - 1];
             let lower = (1..8).map(|shift| size - (size >> shift)).chain([size - 1]);
             let known = constants.iter().take(40).flat_map(|&it| [it, it.saturating_add(1)]);

@@ -206,7 +206,10 @@ impl Table {
 
     /// Lower is easier to read.
     pub fn cost(&self, term: &Term) -> u32 {
-        let own = self.of(term).cost + term.datum.cost();
+        // Among counts and indices, which are unsigned, a payload of 1 is easier to tell than 0.
+        let is_payload = matches!(self.of(term).kind, Kind::Integer(..0, _));
+        let is_zero = is_payload && term.datum == Datum::Number(0);
+        let own = self.of(term).cost + term.datum.cost() + 2 * u32::from(is_zero);
         term.args.iter().fold(own, |sum, it| sum + self.cost(it))
     }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use proc_macro2::{TokenStream, TokenTree};
 use redden_driver::Dictionary;
-use redden_model::Span;
+use redden_model::{Mutant, Span};
 use redden_project::{Project, Role, Source};
 use regex::Regex;
 use syn::Lit;
@@ -49,6 +49,30 @@ pub(crate) fn of_package(project: &Project, package: &str) -> Dictionary {
         numbers: found.numbers.into_iter().take(MOST_ENTRIES).collect(),
         floats: found.floats.into_iter().take(MOST_ENTRIES).collect(),
     }
+}
+
+/// With the literals of an edit, which are then half of all that is drawn.
+pub(crate) fn favouring(dictionary: &Dictionary, mutant: &Mutant) -> Dictionary {
+    let (mut found, mut favoured) = (Found::default(), dictionary.clone());
+    for code in [&mutant.original, &mutant.replacement].into_iter().filter(|it| it.len() < 200) {
+        for token in code.parse::<TokenStream>().map(literals).unwrap_or_default() {
+            found.add(&token, false);
+        }
+    }
+    let (words, numbers) =
+        (Vec::from_iter(found.words.into_iter().map(|it| it.1)), Vec::from_iter(found.numbers));
+    favoured.words.extend(words.into_iter().cycle().take(dictionary.words.len() + 1));
+    favoured.numbers.extend(numbers.into_iter().cycle().take(dictionary.numbers.len() + 1));
+    favoured
+}
+
+fn literals(tokens: TokenStream) -> Vec<Lit> {
+    let of_token = |token| match token {
+        TokenTree::Group(group) => literals(group.stream()),
+        TokenTree::Literal(literal) => vec![Lit::new(literal)],
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(of_token).collect()
 }
 
 impl Found {

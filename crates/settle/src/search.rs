@@ -7,10 +7,10 @@ use redden_model::Mutant;
 use redden_runner::{IsolatedWorker, Program};
 use redden_weave::{Infection, Switch};
 
-use crate::Result;
 use crate::driver::ask;
 use crate::library::Facilities;
 use crate::operations::Catalog;
+use crate::{Result, dictionary};
 
 /// So many explore at any `-j`, each from a seed of its own, so that the result is the same.
 const EXPLORERS: [u64; 2] = [0, 1];
@@ -135,6 +135,7 @@ impl<'a> Searcher<'a> {
             task: Task::Search(Target { switch: switch.slot, site: switch.site, marks }),
             seed: mixed(self.request.seed, mutant.id.as_str()),
             work: SEARCHING * self.effort,
+            dictionary: dictionary::favouring(&self.request.dictionary, mutant),
             cases: [spread(others, MOST_OTHERS), spread(reaching, MOST_REACHING)].concat(),
             ..self.request.clone()
         };

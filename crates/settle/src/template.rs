@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `§0` | the first argument |
 //! | `§.0` | it as a receiver, which needs no `&` |
+//! | `§_0` | it as an argument of `format!`, which needs neither `&` nor parentheses |
 //! | `§:0` | it as a receiver that keeps its `&` |
 //! | `§@0` | the place that it borrows |
 //! | `§*` | all arguments |
@@ -14,7 +15,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-static GAP: LazyLock<Regex> = LazyLock::new(|| pattern(r"§([.:@]?)(\d+|\*)"));
+static GAP: LazyLock<Regex> = LazyLock::new(|| pattern(r"§([._:@]?)(\d+|\*)"));
 static PATH: LazyLock<Regex> = LazyLock::new(|| pattern("«([^»]*)»|‹([^›]*)›"));
 
 pub(crate) fn pattern(text: &str) -> Regex {
@@ -63,6 +64,7 @@ pub(crate) fn fill(template: &str, args: &[Code]) -> Code {
         let is_operand = is_loose && !template.contains(['(', '{']);
         match &gap[1] {
             "." => arg.receiver(),
+            "_" => arg.text.clone(),
             "@" => arg.place(),
             ":" if arg.is_loose || !arg.borrow.is_empty() => format!("({})", arg.whole()),
             _ if arg.is_loose && is_operand => format!("({})", arg.whole()),

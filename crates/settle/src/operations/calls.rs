@@ -168,9 +168,9 @@ pub(super) fn observers(api: &Api, callee: &Callee<'_>) -> Option<Vec<Operation>
     let verb = if cost == PENALTY { "message".into() } else { name.to_lowercase() };
     let format = |(flags, words, rarity): (&str, &str, u32)| {
         let (shown, has_width) =
-            (format!("format!(\"{{:{flags}{letter}}}\", §.0)"), flags.contains('§'));
+            (format!("format!(\"{{:{flags}{letter}}}\", §_0)"), flags.contains('§'));
         let code =
-            shown.replace("§1", "1$").replace("§.0", if has_width { "a0, a1" } else { "a0" });
+            shown.replace("§1", "1$").replace("§_0", if has_width { "a0, a1" } else { "a0" });
         let shown =
             if flags.is_empty() && letter.is_empty() { "§.0.to_string()".into() } else { shown };
         let inputs = [value.clone()].into_iter().chain(has_width.then_some(Ty::Width));

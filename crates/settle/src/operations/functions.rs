@@ -174,11 +174,14 @@ impl Builder<'_> {
         let is_generic = |ty: &Ty| ty.find(&|it| matches!(it, Ty::Parameter(_))).is_some();
         let is_overloaded =
             callee.of_trait.is_some_and(|it| !it.args.is_empty() && !it.name.starts_with("Index"));
+        // How much room a collection keeps is seldom part of its contract.
+        let rarely_promised = if function.name == "capacity" { 120 } else { 0 };
         let call = Operation {
             is_inferred: function.inputs.iter().map(|it| is_generic(it) || is_overloaded).collect(),
             verb: last_name(&function.name).into(),
             must_be_used: function.must_be_used,
-            cost: 20,
+            // Of two functions that do the same, the type's own is the usual one.
+            cost: 20 + u32::from(callee.of_trait.is_some()) + rarely_promised,
             weight: 1,
             explicit,
             ..Operation::new(Kind::Function, inputs, output, shown)

@@ -114,7 +114,7 @@ impl Builder<'_> {
             });
         }
         if is_of_std && self.api.implements(target, "Debug") {
-            let debug = view(ty, Ty::string(), "format!(\"{:?}\", §.0)", "debug");
+            let debug = view(ty, Ty::string(), "format!(\"{:?}\", §_0)", "debug");
             views.push(Operation { cost: PENALTY + 110, ..debug });
         }
         views

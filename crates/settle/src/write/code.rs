@@ -186,9 +186,12 @@ impl<'a> Body<'a> {
                 Kind::Function if operation.is_inferred.get(at) == Some(&true) => Context::Inferred,
                 Kind::Function => Context::Known,
                 _ if api.is_own(&operation.output) => Context::Known,
+                // A bound on a collection names its items.
+                Kind::List if self.style == Style::Usual => Context::Known,
                 _ => outer,
             };
-            self.expression(arg, context, is_brief && (long < 2 || self.is_open(arg)))
+            let is_short = operation.kind != Kind::Function || arg.parts().len() <= 4;
+            self.expression(arg, context, is_brief && (long < 2 && is_short || self.is_open(arg)))
         };
         term.args.iter().enumerate().map(argument).collect()
     }

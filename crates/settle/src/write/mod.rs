@@ -7,9 +7,11 @@ mod names;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use redden_driver::{Outcome, Term};
 use redden_model::Span;
+use regex::Regex;
 
 pub(crate) use self::code::{Style, evidence};
 pub(crate) use self::names::unique_names;
@@ -32,6 +34,8 @@ const STOCK_PANICS: [&str; 7] = [
     "index out of bounds: the len",
     "range ",
 ];
+/// As in `<impl Display for Version>::fmt`.
+static IMPL: LazyLock<Regex> = LazyLock::new(|| template::pattern("<impl .* for (.*)>::"));
 const HEADER: &str = "//! Tests for faults that the other tests missed, written by `cargo redden settle`.\n\
                       //! They pin what the code does now, which may not be what it should do.\n\n";
 
@@ -126,9 +130,9 @@ impl Writer<'_> {
         if let Some(first) = catches.first() {
             let more = match catches.len() - 1 {
                 0 => String::new(),
-                others => format!(", and {others} more"),
+                others => format!(" (and {others} more)"),
             };
-            lines.push(format!("// Catches: {}{more}.", comment(first)));
+            lines.push(format!("// Catches: {}{more}", comment(first)));
         }
         lines.push("#[test]".into());
         let parts = test.case.parts();
@@ -152,6 +156,7 @@ impl Writer<'_> {
 /// The user's text on one short line, in which nothing acts on a template or on the compiler.
 fn comment(text: &str) -> String {
     let line = Vec::from_iter(text.split_whitespace()).join(" ");
+    let line = IMPL.replace(&line, "$1::");
     let safe = line.chars().map(|it| {
         if it.is_ascii_graphic() || it == ' ' || it.is_alphanumeric() { it } else { '?' }
     });

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use redden_driver::{Datum, Kind, Outcome, Term};
 
 use super::Test;
-use crate::operations::Catalog;
+use crate::operations::{Catalog, Operation};
+use crate::ty::Ty;
 
 const MOST_LENGTH: usize = 76;
 const MOST_SPELLED: usize = 12;
@@ -64,9 +65,17 @@ fn name(catalog: &Catalog, Test { case, original, .. }: &Test) -> String {
             _ => break,
         }
     }
+    verbs.retain(|it| !it.is_empty());
     let head = format!("{} {}", of(call).owner, verbs.join(" "));
     let (head, result) = match original {
         Outcome::Panic { .. } => (head, "panics".into()),
+        Outcome::Value(text) if matches!(of(case).verb.as_str(), "hash" | "eq") => {
+            let noun = if of(case).verb == "hash" { "hashes" } else { "values" };
+            (
+                of(case).owner.clone(),
+                format!("{noun} {}", if text == "true" { "are equal" } else { "differ" }),
+            )
+        }
         _ if let Some(rest) = head.strip_suffix("is_err") => (rest.into(), "fails".into()),
         _ if let Some(rest) = head.strip_suffix("is_ok") => (rest.into(), "succeeds".into()),
         Outcome::Value(text) if text == "true" && head.contains("is_") => (head, String::new()),
@@ -111,14 +120,27 @@ fn input(catalog: &Catalog, case: &Term, call: &Term) -> String {
             steps.extend(verb.filter(|it| !steps.contains(it)));
         }
     }
-    let is_given =
-        |it: &Term| it.datum != Datum::None || of(it).kind == Kind::Builtin && it.args.is_empty();
-    let given = parts.iter().filter(|(_, it)| is_given(it));
+    let of_argument = |argument: &Term| {
+        let mut parts = argument.parts();
+        parts.sort();
+        let all =
+            parts.iter().filter(|(_, it)| it.args.is_empty() && of(it).kind != Kind::Function);
+        let named =
+            Vec::from_iter(all.map(|(_, it)| words(it, of(it))).filter(|it| !it.is_empty()));
+        // Inside a larger value, what is absent goes without saying.
+        let told = named.iter().filter(|it| named.len() == 1 || *it != "none");
+        Vec::from_iter(told.take(4).cloned()).join(" ")
+    };
     let mut literals =
-        Vec::from_iter(given.map(|(_, it)| words(it, of(it))).filter(|it| !it.is_empty()));
-    let is_number = |it: &String| it.chars().all(|it| it.is_ascii_digit());
-    let joint = if literals.len() > 2 && literals.iter().all(is_number) { " " } else { " and " };
-    literals.truncate(4);
+        Vec::from_iter(call.args.iter().map(of_argument).filter(|it| !it.is_empty()));
+    if matches!(&call.args[..], [one, other] if one == other) {
+        literals = vec!["equal values".into()];
+    }
+    let joint = if call.args.last().is_some_and(|it| of(it).output == Ty::Width) {
+        " at "
+    } else {
+        " and "
+    };
     let makers =
         parts.iter().filter(|(_, it)| of(it).kind == Kind::Function && !std::ptr::eq(*it, call));
     let maker = makers.map(|(_, it)| of(it).verb.as_str()).next_back();
@@ -130,7 +152,7 @@ fn input(catalog: &Catalog, case: &Term, call: &Term) -> String {
     }
 }
 
-fn words(literal: &Term, operation: &crate::operations::Operation) -> String {
+fn words(literal: &Term, operation: &Operation) -> String {
     let signed = |number: String| number.replacen('-', "minus ", 1);
     match &literal.datum {
         Datum::None if operation.shown == "None" => "none".into(),
