@@ -98,9 +98,9 @@ impl<'a> Composer<'a> {
         }
         for (place, &ty) in parameters.iter().enumerate() {
             let earlier = args.iter().chain(given.iter().map(|(_, term)| term));
-            let alike =
+            let mut alike =
                 earlier.filter(|it| self.table.of(it).result == ty && !self.table.is_open(it));
-            let like = alike.last().filter(|_| self.random.one_in(2)).cloned();
+            let like = alike.next_back().filter(|_| self.random.one_in(2)).cloned();
             args.push(match (given.take_if(|(at, _)| *at == place), like) {
                 (Some((_, term)), _) => term,
                 (None, Some(mut copy)) => {

@@ -3,6 +3,9 @@
 use redden_runtime::driven;
 use redden_runtime::layout::{CHARACTER, EQUAL, GREATER, INTEGER, LESS, SEEN};
 
+use crate::Term;
+use crate::random::Random;
+
 #[derive(Default)]
 pub(crate) struct Trace(Vec<Hit>);
 
@@ -59,6 +62,22 @@ impl Trace {
             let parts = [hit.slot.into(), hit.count.into(), left as u64, right as u64];
             parts.iter().fold(digest, |it, part| (it ^ part).wrapping_mul(0x100_0000_01b3))
         })
+    }
+}
+
+/// A case that is kept, to be varied.
+pub(crate) struct Kept {
+    pub(crate) case: Term,
+    /// The operands that came near each other when it ran.
+    pub(crate) misses: Vec<(i128, i128)>,
+    pub(crate) steps: u64,
+}
+
+impl Kept {
+    /// The quicker of two, as a rule, so that a few slow cases do not take all the work.
+    pub(crate) fn pick<'k>(all: &'k [Self], random: &mut Random) -> Option<&'k Self> {
+        let (one, other) = (random.pick(all)?, random.pick(all)?);
+        Some(if one.steps > 2 * other.steps + 500 { other } else { one })
     }
 }
 

@@ -10,8 +10,8 @@ use crate::coverage::Trace;
 use crate::{Call, Frame, Note, Outcome, Request, Table, Term, process};
 
 /// What a case costs beside its steps, and each unit of its size.
-const WORK_PER_CASE: u64 = 200;
-const WORK_PER_SIZE: u64 = 4;
+const WORK_PER_CASE: u64 = 600;
+const WORK_PER_SIZE: u64 = 12;
 
 /// The message and the place of the first panic in a case.
 static PANIC: Mutex<Option<(String, String)>> = Mutex::new(None);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use redden_runtime::layout::NONE;
 
 use crate::compose::Composer;
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, Kept};
 use crate::executor::Executor;
 use crate::process::Answers;
 use crate::{Datum, Kind, Message, Operation, Outcome, Request, Term, rewrite, shrink};
@@ -21,8 +21,7 @@ struct Explorer<'a, 'e> {
     answers: &'e mut Answers,
     sites: &'a [u32],
     coverage: Coverage,
-    /// Each case with the operands that came near each other in it.
-    corpus: Vec<(Term, Vec<(i128, i128)>)>,
+    corpus: Vec<Kept>,
     /// The places of panics, and the functions that hang.
     failures: BTreeSet<String>,
 }
@@ -47,8 +46,10 @@ pub(crate) fn run<'a>(
         let Explorer { composer, corpus, .. } = &mut explorer;
         // Late entries are the rarer ones.
         let skipped = if composer.random.one_in(2) { corpus.len() * 3 / 4 } else { 0 };
-        let case = match composer.random.pick(&corpus[skipped..]) {
-            Some((case, misses)) if !composer.random.one_in(4) => Some(composer.vary(case, misses)),
+        let case = match Kept::pick(&corpus[skipped..], &mut composer.random) {
+            Some(Kept { case, misses, .. }) if !composer.random.one_in(4) => {
+                Some(composer.vary(case, misses))
+            }
             _ => composer.any_case(),
         };
         let Some(case) = case else { return };
@@ -87,7 +88,11 @@ impl Explorer<'_, '_> {
         let (table, trace) = (self.executor.table, &self.executor.trace);
         if ran.has_ended() && self.coverage.add(trace, table.cost(&case)) {
             let sites = self.sites.iter().copied().filter(|&it| trace.at(it).is_some()).collect();
-            self.corpus.push((case.clone(), trace.near_misses()));
+            self.corpus.push(Kept {
+                case: case.clone(),
+                misses: trace.near_misses(),
+                steps: ran.steps,
+            });
             if is_new {
                 self.answers.send(&Message::Kept { case: case.clone(), sites });
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_runtime::layout::UNKNOWN;
 
 use crate::compose::Composer;
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, Kept};
 use crate::executor::{Executor, Ran};
 use crate::process::Answers;
 use crate::{Kind, Message, Outcome, PENALTY, Request, Target, Term, rewrite, shrink};
@@ -40,7 +40,7 @@ struct Witness {
 
 #[derive(Default)]
 struct Pool {
-    cases: Vec<(Term, Vec<(i128, i128)>)>,
+    cases: Vec<Kept>,
     coverage: Coverage,
 }
 
@@ -75,7 +75,9 @@ pub(crate) fn run<'a>(
         let filled = Vec::from_iter(search.pools.iter().filter(|it| !it.cases.is_empty()));
         let pool =
             if composer.random.one_in(2) { filled.last() } else { composer.random.pick(&filled) };
-        let Some((case, misses)) = pool.and_then(|it| composer.random.pick(&it.cases)) else {
+        let Some(Kept { case, misses, .. }) =
+            pool.and_then(|it| Kept::pick(&it.cases, &mut composer.random))
+        else {
             return;
         };
         let case = composer.vary(case, misses);
@@ -107,14 +109,18 @@ impl Search<'_, '_> {
             let mutant = self.on_mutant(case, &original);
             if mutant.differs_from(&original) {
                 self.attempt(composer, case, &original, &mutant);
-                return self.pools[Stage::Spread as usize].cases.push((case.clone(), misses));
+                return self.pools[Stage::Spread as usize].cases.push(Kept {
+                    case: case.clone(),
+                    misses,
+                    steps: original.steps,
+                });
             }
             let has_spread = self.executor.trace.digest(site) != digest;
             stage = if has_spread { Stage::Spread } else { Stage::Infected };
         }
         let (pool, cost) = (&mut self.pools[stage as usize], self.executor.table.cost(case));
         if pool.coverage.add(&self.executor.trace, cost) || pool.cases.len() < LEAST_POOL {
-            pool.cases.push((case.clone(), misses));
+            pool.cases.push(Kept { case: case.clone(), misses, steps: original.steps });
             if !matches!(stage, Stage::Reached) {
                 self.look_closer(composer, case);
             }
@@ -199,7 +205,7 @@ impl Search<'_, '_> {
             if best.as_ref().is_none_or(|it| table.cost(candidate) < it.cost) && hangs < 20 {
                 let before = self.executor.work_done;
                 self.improves(candidate, best);
-                hangs += usize::from(self.executor.work_done - before > 20_000);
+                hangs += usize::from(self.executor.work_done - before > 25_000);
             }
         }
     }

@@ -110,8 +110,10 @@ pub(crate) fn ask(
             blamed.needs_small_numbers = true;
         } else if blamed.kind == Kind::Function {
             let strikes = strikes.entry(operation).or_default();
-            *strikes += 1;
-            if *strikes == 1 && run.ending == Ending::Failure {
+            let is_first = *strikes == 0;
+            // With nothing to vary, the same case would never be run again.
+            *strikes += if blamed.parameters.is_empty() { MOST_STRIKES } else { 1 };
+            if is_first && run.ending == Ending::Failure {
                 answer.messages.push(Message::Failed { case, outcome: Outcome::Crash });
             }
             if *strikes >= MOST_STRIKES {

@@ -14,11 +14,12 @@ use crate::{Result, dictionary};
 
 /// So many explore at any `-j`, each from a seed of its own, so that the result is the same.
 const EXPLORERS: [u64; 2] = [0, 1];
-/// In steps, of which a case takes about a thousand.
-const LEAST_EXPLORING: u64 = 40_000_000;
-const EXPLORING_PER_OPERATION: u64 = 150_000;
-const MOST_EXPLORING: u64 = 160_000_000;
-const SEARCHING: u64 = 10_000_000;
+/// In steps, of which a case takes about two thousand.
+const LEAST_EXPLORING: u64 = 30_000_000;
+const EXPLORING_PER_OPERATION: u64 = 100_000;
+const EXPLORING_PER_SITE: u64 = 1_500_000;
+const MOST_EXPLORING: u64 = 500_000_000;
+const SEARCHING: u64 = 18_000_000;
 /// A search starts from at most so many cases that reach its site, and so many others.
 const MOST_REACHING: usize = 400;
 const MOST_OTHERS: usize = 100;
@@ -56,8 +57,8 @@ impl<'a> Searcher<'a> {
     ) -> Result<std::result::Result<Self, String>> {
         let (operations, effort) = (catalog.table().operations, u64::from(options.effort));
         let usable = operations.iter().filter(|it| it.weight > 0).count() as u64;
-        let work =
-            effort * (LEAST_EXPLORING + EXPLORING_PER_OPERATION * usable).min(MOST_EXPLORING);
+        let for_size = EXPLORING_PER_OPERATION * usable + EXPLORING_PER_SITE * sites.len() as u64;
+        let work = effort * (LEAST_EXPLORING + for_size).min(MOST_EXPLORING);
         let (cases, fatal_to_original, fatal_to_mutant) = Default::default();
         let (task, seed) = (Task::Explore(sites), options.seed);
         let mut request = Request {

@@ -221,6 +221,11 @@ impl Ty {
         }
     }
 
+    /// With the last name of each path.
+    pub(crate) fn for_reader(&self) -> String {
+        crate::template::resolve(&self.spell(), last_name)
+    }
+
     /// As it stands before `::` in an expression.
     pub(crate) fn spell_as_path(&self) -> String {
         match self {

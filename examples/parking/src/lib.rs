@@ -39,8 +39,12 @@ pub fn fee(minutes: u32) -> u32 {
     minutes.div_ceil(60) * 2
 }
 
-pub fn later(one: u32, other: u32) -> u32 {
-    if one > other { one } else { other }
+/// No day costs more than twenty euros.
+pub fn capped(fee: u32) -> u32 {
+    if fee > 20 {
+        return 20;
+    }
+    fee
 }
 
 /// The letters that open a plate.
@@ -65,8 +69,8 @@ mod tests {
     }
 
     #[test]
-    fn the_later_time_counts() {
-        assert_eq!((later(3, 8), later(8, 3)), (8, 8));
+    fn a_long_stay_is_capped() {
+        assert_eq!((capped(6), capped(48)), (6, 20));
     }
 
     #[test]

@@ -56,3 +56,14 @@ fn a_file_that_is_included_as_text_is_built_plainly_and_its_namesakes_are_not() 
     project.redden("--mutators boundary").exits(2);
     assert_eq!(project.handed_over(), ["src/a/mod.rs:2:29: replace > with >= in a"]);
 }
+
+#[test]
+fn a_file_that_a_bench_includes_as_text_is_woven_unless_the_bench_is_built() {
+    let project = Project::with_lib(crate::project::ADULT);
+    let bench =
+        "#[test]\nfn spelling() { assert!(!include_str!(\"../src/lib.rs\").contains(\">=\")); }\n";
+    project.write("benches/text.rs", bench).redden("--mutators classic").exits(2);
+    assert_eq!(project.handed_over(), [""; 0]);
+    project.redden("--mutators classic -- --all-targets").exits(0);
+    assert_eq!(project.verdict("> with >="), "killed-by-test/assertion");
+}

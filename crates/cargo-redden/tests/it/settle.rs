@@ -35,7 +35,7 @@ fn the_example_s_survivors_are_settled_the_same_way_every_time() {
         .redden("settle")
         .exits(2)
         .says("an audit comes first")
-        .says("1 the same code, 0 are open")
+        .says("2 the same code, 0 are open")
         .says("possible bug: the original panics at src/lib.rs:")
         .says("then `git apply redden.out/witnesses.patch`");
     let patch = project.read("redden.out/witnesses.patch");

@@ -1,5 +1,7 @@
 //! What `settle` prints when it ends.
 
+use std::collections::BTreeSet;
+
 use redden_model::{Entry, Report, Settlement, Table, count};
 
 use super::{BAD, BOLD, DOUBTFUL, GOOD, left_out};
@@ -18,11 +20,16 @@ pub fn settled(report: &Report, patch: &str) -> String {
         let all =
             report.mutants.iter().filter_map(|it| Some((it, settlements.get(&it.mutant.id)?)));
         let all = Vec::from_iter(all.filter(|(_, it)| settled::rank(Some(it)) == rank));
-        blocks.extend(all.iter().take(MOST_SHOWN).map(|(entry, it)| outcome(entry, it)));
-        blocks.extend(left_out(
-            all.len().saturating_sub(MOST_SHOWN),
-            ["witnessed survivor", "open survivor", "same-code survivor"][rank as usize],
-        ));
+        // One survivor stands for all that the same test kills.
+        let mut tests = BTreeSet::new();
+        let distinct = all.iter().filter(|(_, it)| match it {
+            Settlement::Witness { test, .. } => tests.insert(test),
+            _ => true,
+        });
+        let shown = Vec::from_iter(distinct.take(MOST_SHOWN).map(|(entry, it)| outcome(entry, it)));
+        let noun = ["witnessed survivor", "open survivor", "same-code survivor"][rank as usize];
+        let rest = left_out(all.len() - shown.len(), noun);
+        blocks.extend(shown.into_iter().chain(rest));
     }
     let bugs = report.table(Table::POSSIBLE_BUGS).map_or(&[][..], |it| &it.rows);
     for row in bugs.iter().take(MOST_SHOWN) {

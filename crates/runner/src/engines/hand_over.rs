@@ -63,6 +63,7 @@ pub(crate) struct HandOverRules<'a> {
     pub(super) is_any_test_unattached: bool,
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) read_files: BTreeSet<Utf8PathBuf>,
+    pub(super) included_files: BTreeSet<Utf8PathBuf>,
     /// Only where there are tests of what must not compile.
     pub(super) compile_time_checks: Option<BTreeSet<&'a str>>,
 }
@@ -78,6 +79,7 @@ impl HandOverRules<'_> {
         match placement {
             None if source.runs_at_build_time => Some(HandOver::RunsWhileBuilding),
             None => Some(HandOver::IncludedAsText),
+            Some(_) if self.included_files.contains(&mutant.file) => Some(HandOver::IncludedAsText),
             Some(Placement::Plain(Obstacle::OutsideFunction))
                 if source.outline.function_at(mutant.span).is_some() =>
             {
@@ -114,6 +116,7 @@ impl HandOverRules<'_> {
         is_evaluated
             && self.compile_time_checks.is_none()
             && !self.read_files.contains(&mutant.file)
+            && !self.included_files.contains(&mutant.file)
     }
 
     /// Why the tests that run woven are not enough to call this mutant a survivor.

@@ -66,6 +66,10 @@ impl Compiled {
         Ok(compiled)
     }
 
+    pub(crate) fn has_built(&self, root: &Utf8Path) -> bool {
+        self.units.contains_key(root)
+    }
+
     /// The verdict of a mutant that no compilation has seen.
     pub(crate) fn left_out(&self, project: &Project, mutant: &Mutant) -> Option<Verdict> {
         let source = project.sources.get(&mutant.file)?;

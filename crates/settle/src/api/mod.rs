@@ -178,8 +178,13 @@ impl Api {
         });
         // A choice for one parameter may name another.
         let bound = (0..4).fold(own, |it, _| it.with(bindings));
-        bound.map(&|it| {
-            if let Ty::Projection(base, name) = it { self.associated(base, name) } else { None }
+        self.projected(&bound, MOST_DEPTH)
+    }
+
+    fn projected(&self, ty: &Ty, depth: usize) -> Ty {
+        ty.map(&|it| {
+            let Ty::Projection(base, name) = it else { return None };
+            Some(self.projected(&self.associated(base, name)?, depth.checked_sub(1)?))
         })
     }
 
@@ -188,7 +193,17 @@ impl Api {
         let own = impls.find_map(|(it, bindings)| Some(it.associated.get(name)?.with(&bindings)));
         own.or_else(|| match (name, ty) {
             ("Item", _) => item_of_std(ty),
+            ("IntoIter", Ty::Named(..)) => {
+                Some(Ty::named("std::vec::IntoIter", [item_of_std(ty)?]))
+            }
+            ("IntoIter", Ty::Ref(is_mutable, target)) => {
+                let path = if *is_mutable { "std::slice::IterMut" } else { "std::slice::Iter" };
+                Some(Ty::named(path, [item_of_std(target)?]))
+            }
             ("Output", Ty::Primitive(_)) => Some(ty.clone()),
+            ("Owned", _) if ty.is("str") => Some(Ty::string()),
+            ("Owned", Ty::Slice(item)) => Some(Ty::named(VEC, [(**item).clone()])),
+            ("Target", _) if *ty == Ty::string() => Some(Ty::primitive("str")),
             _ => None,
         })
     }
@@ -196,6 +211,9 @@ impl Api {
 
 /// What a collection or an iterator of the standard library yields.
 pub(crate) fn item_of_std(ty: &Ty) -> Option<Ty> {
+    if let Ty::Ref(is_mutable, target) = ty {
+        return item_of_std(target).map(|item| item.borrowed(*is_mutable));
+    }
     match ty.as_named()? {
         (VEC | "std::vec::IntoIter" | "std::vec::Drain", [item]) => Some(item.clone()),
         ("std::slice::Iter", [item]) => Some(item.clone().borrowed(false)),

@@ -93,6 +93,10 @@ fn has_attribute(item: &Value, name: &str) -> bool {
     item["attrs"].to_string().contains(name)
 }
 
+fn mentions_panic(item: &Value) -> bool {
+    text(&item["docs"]).to_lowercase().contains("panic")
+}
+
 fn definition(document: &Document<'_>, item: &Value) -> Definition {
     let (kind, inner) = variant(&item["inner"]);
     let declared = document.declared(&inner["generics"]);
@@ -154,7 +158,7 @@ fn function(document: &Document<'_>, item: &Value) -> Option<Function> {
     Some(Function {
         name: identifier(&item["name"]),
         obstacle: obstacles.iter().find(|(flag, _)| inner["header"][flag] == true).map(|it| it.1),
-        may_panic: text(&item["docs"]).to_lowercase().contains("panic"),
+        may_panic: mentions_panic(item),
         must_be_used: has_attribute(item, "must_use"),
         is_deprecated: !item["deprecation"].is_null(),
         generics: generics.into_inner(),
@@ -176,13 +180,16 @@ fn implementation(document: &Document<'_>, item: &Value) -> Option<Impl> {
     let associated = |it: &Value| {
         Some((text(&it["name"]).into(), document.ty(&it["inner"].get("assoc_type")?["type"])))
     };
+    let functions = items().filter_map(|it| function(document, it));
     let target = inner["for"].get("borrowed_ref").map_or(&inner["for"], |it| &it["type"]);
     Some(Impl {
         generics: document.generics(&inner["generics"]),
         defaults: document.defaults(&target["resolved_path"]),
         target: document.ty(&inner["for"]),
         of_trait: inner["trait"].is_object().then(|| document.bound(&inner["trait"])),
-        functions: items().filter_map(|it| function(document, it)).collect(),
+        functions: functions
+            .map(|it| Function { may_panic: it.may_panic || mentions_panic(item), ..it })
+            .collect(),
         associated: items().filter_map(associated).collect(),
         is_derived: has_attribute(item, "automatically_derived"),
     })

@@ -7,7 +7,7 @@ use redden_driver::Kind;
 use super::calls::{self, Callee};
 use super::generics::choose;
 use super::{Builder, Operation, no_way_to_make};
-use crate::api::{Function, Impl};
+use crate::api::{Function, Generics, Impl};
 use crate::ty::{Bindings, Bound, OPTION, RESULT, Ty, VEC, last_name};
 
 /// With more, the driver takes longer to compile than to run. The later ones are then left out,
@@ -17,6 +17,10 @@ const MOST_OPERATIONS: usize = 2500;
 const MOST_PROVIDED: usize = 2;
 /// How often impls are tried again, for the types that the functions before have returned.
 const ROUNDS: usize = 2;
+/// Of one generic type, in those rounds.
+const MOST_INSTANCES: usize = 4;
+/// Of the impls of one trait.
+const MOST_ARRAYS: usize = 4;
 
 /// What has been added so far.
 #[derive(Default)]
@@ -35,20 +39,43 @@ impl Builder<'_> {
                 4,
             );
         }
+        let mut arrays = BTreeMap::<_, usize>::new();
         for (index, it) in api.impls.iter().enumerate() {
-            for bindings in choose(api, &it.generics, &it.defaults) {
-                self.add_impl(index, bindings, &mut added);
+            // A macro may have written one impl for each of a hundred lengths.
+            let earlier = arrays.entry(it.of_trait.as_ref().map(|it| &it.name)).or_default();
+            *earlier += usize::from(matches!(it.target.target(), Ty::Array(..)));
+            if *earlier > MOST_ARRAYS && matches!(it.target.target(), Ty::Array(..)) {
+                continue;
+            }
+            // A method may ask more of the impl's parameters than the impl does.
+            let asked = it.functions.iter().map(|function| &function.generics.bounds[..]);
+            for bounds in [&[][..]].into_iter().chain(asked) {
+                let bounds = [&it.generics.bounds, bounds].concat();
+                for bindings in
+                    choose(api, &Generics { bounds, ..it.generics.clone() }, &it.defaults)
+                {
+                    self.add_impl(index, bindings, &mut added);
+                }
             }
         }
+        let mut instances = BTreeMap::<_, BTreeSet<_>>::new();
         for _ in 0..ROUNDS {
-            let is_new = |ty: &&Ty| api.is_own(ty.target()) && ty.target().depth() <= 3;
-            for ty in Vec::from_iter(self.offered.iter().filter(is_new).cloned()) {
-                for (index, it) in api.impls.iter().enumerate() {
-                    let mut known = it.defaults.clone();
-                    if api.is_own(it.target.target()) && it.target.unify(&ty, &mut known) {
+            let own = self.offered.union(&self.needed).filter(|ty| api.is_own(ty.target()));
+            let mut types = Vec::from_iter(own.filter(|ty| ty.target().depth() <= 3).cloned());
+            types.sort_by_key(|ty| ty.target().depth());
+            for ty in types {
+                let known = instances.entry(ty.short_name().to_owned()).or_default();
+                if known.len() < MOST_INSTANCES {
+                    known.insert(ty.target().clone());
+                }
+                for (index, it) in
+                    api.impls.iter().enumerate().filter(|_| known.contains(ty.target()))
+                {
+                    let mut bindings = it.defaults.clone();
+                    if api.is_own(it.target.target()) && it.target.unify(&ty, &mut bindings) {
                         self.add_impl(
                             index,
-                            choose(api, &it.generics, &known).remove(0),
+                            choose(api, &it.generics, &bindings).remove(0),
                             &mut added,
                         );
                     }
@@ -229,7 +256,7 @@ fn with_nameable_result(call: Operation) -> Result<Operation, String> {
         _ => {
             return Err(format!(
                 "it returns a `{}`, which settle cannot look into",
-                unnameable.spell()
+                unnameable.for_reader()
             ));
         }
     };

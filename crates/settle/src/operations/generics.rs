@@ -33,8 +33,9 @@ impl Chooser<'_> {
         let bounds = self.generics.bounds.iter().filter(|(of, _)| of.target() == ty);
         let (of_std, others): (Vec<_>, Vec<_>) =
             bounds.map(|it| &it.1).partition(|it| it.in_std().is_some());
-        let own = others.iter().map(|bound| self.implementors(bound));
-        let mut all = own.chain(of_std.iter().map(|bound| self.for_std(ty, bound)));
+        let own = others.iter().map(|bound| self.implementors(bound)).filter(|it| !it.is_empty());
+        let own = own.reduce(|all, next| all.into_iter().filter(|it| next.contains(it)).collect());
+        let mut all = own.into_iter().chain(of_std.iter().map(|bound| self.for_std(ty, bound)));
         all.find(|types| !types.is_empty()).unwrap_or_else(|| vec![Ty::primitive("i32")])
     }
 
@@ -69,11 +70,15 @@ impl Chooser<'_> {
                 vec![Ty::text()]
             }
             ("AsRef", [target]) if !target.is_sized() => vec![target.clone().borrowed(false)],
+            ("AsRef", [target]) => vec![target.clone()],
             ("AsMut", [Ty::Slice(item)]) => vec![Ty::named(VEC, [(**item).clone()])],
             ("Into", [target]) if *target == Ty::string() => vec![Ty::text()],
             ("Into" | "TryInto", [target]) => vec![target.clone()],
             ("IntoIterator", _) => vec![Ty::named(VEC, [item()])],
-            ("Iterator", _) => vec![Ty::named("std::vec::IntoIter", [item()])],
+            ("Deref" | "DerefMut", _) => vec![Ty::string()],
+            ("Iterator" | "DoubleEndedIterator" | "ExactSizeIterator" | "FusedIterator", _) => {
+                vec![Ty::named("std::vec::IntoIter", [item()])]
+            }
             ("FromIterator" | "Extend", [item]) if item.is("char") => vec![Ty::named(STRING, [])],
             ("FromIterator" | "Extend", [item]) => vec![Ty::named(VEC, [item.clone()])],
             ("RangeBounds", [end]) => {

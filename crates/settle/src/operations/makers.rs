@@ -189,7 +189,15 @@ fn closures(inputs: &[Ty], output: &Ty) -> Vec<String> {
         }
         _ => &["Default::default()"],
     };
-    let mut found = Vec::from_iter(constants.iter().map(|it| closure(None, it)));
+    let typed = |constant: &str| match (constant.split_once('('), output.as_named()) {
+        (Some((name @ ("Ok" | "Err"), rest)), Some((_, args))) => {
+            format!("{name}::<{}>({rest}", crate::ty::list(args))
+        }
+        (None, Some((OPTION, args))) => format!("None::<{}>", crate::ty::list(args)),
+        _ if constant.starts_with("Default") => format!("{}::default()", output.spell_as_path()),
+        _ => constant.into(),
+    };
+    let mut found = Vec::from_iter(constants.iter().map(|it| closure(None, &typed(it))));
     match number.map(|at| &inputs[at]) {
         Some(_) if output.is("bool") => found.push(closure(number, &format!("{read} % 2 == 0"))),
         Some(Ty::Ref(true, _)) if *output == Ty::UNIT => found.push(closure(number, "*x = 7")),

@@ -216,6 +216,5 @@ impl Catalog {
 }
 
 fn no_way_to_make(ty: &Ty) -> String {
-    let name = crate::template::resolve(&ty.target().spell(), crate::ty::last_name);
-    format!("it needs a `{name}`, which settle cannot make")
+    format!("it needs a `{}`, which settle cannot make", ty.target().for_reader())
 }

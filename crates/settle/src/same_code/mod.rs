@@ -169,8 +169,20 @@ impl Comparison<'_> {
             copy.write(file, &self.project.sources[*file].text)?;
         }
         let whole = parts.into_iter().collect::<std::result::Result<String, _>>();
-        Ok(whole.inspect_err(|said| debug!(said, "rustc gives no code")).ok())
+        Ok(whole.inspect_err(|said| debug!(said, "rustc gives no code")).ok().map(without_places))
     }
+}
+
+/// Inline assembly, as in `black_box`, carries its offset in the source for the sake of errors.
+fn without_places(code: String) -> String {
+    let places = code.split(", !srcloc ").skip(1).filter_map(|it| it.split([',', '\n']).next());
+    let places = BTreeSet::from_iter(places);
+    // LLVM shares equal nodes, and a small number may be an alignment too.
+    let is_place = |line: &&str| {
+        line.split_once(" = !{i64 ")
+            .is_some_and(|(name, rest)| places.contains(name) && rest.len() > 10)
+    };
+    Vec::from_iter(code.lines().filter(|it| !is_place(it))).join("\n")
 }
 
 /// Each mark, with the first line of a function that holds it and that LLVM must keep whole.

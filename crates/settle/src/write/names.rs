@@ -195,7 +195,7 @@ fn text_words(text: &str, unit: &str) -> String {
     match characters.len() {
         0 => "empty".into(),
         _ if !text.is_ascii() => "non ascii".into(),
-        ..=MOST_SPELLED => characters.iter().enumerate().map(word).collect(),
+        1..=MOST_SPELLED => characters.iter().enumerate().map(word).collect(),
         length => format!("{length} {unit}"),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use redden_model::{Mutant, TestName};
-use redden_project::{Project, Role};
+use redden_project::{Project, Role, TargetKind};
 use redden_weave::{File, Weave};
 use tracing::debug;
 
@@ -29,16 +29,31 @@ pub(super) struct Built<'a> {
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
 }
 
-/// Not code that runs while building, nor a file whose text is compiled in.
+/// Not code that runs while building, nor a file whose text is compiled in. `cargo test` seldom
+/// builds benches, so what only they include is woven, and handed over if one was built after all.
 pub(crate) fn woven_files(project: &Project) -> BTreeSet<Utf8PathBuf> {
-    let includers = project.sources.iter().filter(|(_, it)| !it.outline.included_text.is_empty());
-    let includers = Vec::from_iter(includers.map(|(file, _)| file));
-    let is_included = |file: &Utf8PathBuf| {
-        includers.iter().any(|includer| hints::includes_as_text(project, includer, file))
-    };
+    let targets = project.packages.iter().flat_map(|package| &package.targets);
+    let others = targets.filter(|target| target.kind != TargetKind::Bench);
+    let roots = BTreeSet::from_iter(others.map(|target| &target.root_file));
+    let included = included_as_text(project, |root| roots.contains(root));
     let product =
         project.sources.iter().filter(|(_, it)| it.role == Role::Product && !it.runs_at_build_time);
-    product.map(|(file, _)| file).filter(|file| !is_included(file)).cloned().collect()
+    product.map(|(file, _)| file).filter(|file| !included.contains(*file)).cloned().collect()
+}
+
+/// The sources whose text is part of a target with one of these roots.
+pub(super) fn included_as_text(
+    project: &Project,
+    is_wanted_root: impl Fn(&Utf8PathBuf) -> bool,
+) -> BTreeSet<Utf8PathBuf> {
+    let includers = project.sources.iter().filter(|(_, it)| {
+        !it.outline.included_text.is_empty() && it.roots.iter().any(&is_wanted_root)
+    });
+    let includers = Vec::from_iter(includers.map(|(file, _)| file));
+    let is_included = |file: &&Utf8PathBuf| {
+        includers.iter().any(|includer| hints::includes_as_text(project, includer, file))
+    };
+    project.sources.keys().filter(is_included).cloned().collect()
 }
 
 pub(super) fn build<'a>(
