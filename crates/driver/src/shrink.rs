@@ -77,9 +77,37 @@ fn simpler_parts(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
                     others.push(part.with(&[place], shorter.clone()));
                     inner = shorter.args.iter().find(|it| table.is_open(it));
                 }
+                others
+                    .extend(other_steps(table, step).into_iter().map(|it| part.with(&[place], it)));
             }
         }
         found.extend(others.into_iter().map(|other| case.with(&path, other)));
+    }
+    found
+}
+
+/// The step with its result unwrapped, and other calls on its subject with the literals that it has.
+fn other_steps(table: &Table, step: &Term) -> Vec<Term> {
+    let unary =
+        table.facts(step).takers.iter().filter(|it| table.operations[it.0].parameters.len() == 1);
+    let unwrapped =
+        unary.filter(|_| table.of(step).can_fail).map(|it| rewrite::viewed(step, &[it.0]));
+    let mut found =
+        Vec::from_iter(unwrapped.filter(|it| table.of(it).kind == Kind::Builtin).take(1));
+    let Some(subject) = step.args.first().filter(|it| table.of(it).kind == Kind::Subject) else {
+        return found;
+    };
+    for &(operation, _) in table.facts(subject).takers.iter().filter(|it| it.1 == 0) {
+        let mut literals =
+            step.parts().into_iter().map(|it| it.1).filter(|it| it.datum != Datum::None);
+        let argument = |&ty: &usize| {
+            literals
+                .find(|it| table.of(it).result == ty)
+                .cloned()
+                .unwrap_or_else(|| table.simplest(ty))
+        };
+        let others = table.operations[operation].parameters[1..].iter().map(argument);
+        found.push(Term::call(operation, [subject.clone()].into_iter().chain(others).collect()));
     }
     found
 }

@@ -58,6 +58,8 @@ pub struct Operation {
     pub may_panic: bool,
     /// With a large number it has run out of memory or time, so no such case is run again.
     pub needs_small_numbers: bool,
+    /// It gives a `Result`, which a step should rather unwrap than drop.
+    pub can_fail: bool,
 }
 wire_struct!(Operation {
     kind,
@@ -67,7 +69,8 @@ wire_struct!(Operation {
     weight,
     is_source,
     may_panic,
-    needs_small_numbers
+    needs_small_numbers,
+    can_fail
 });
 
 /// The operations that can be used, since all of their arguments can be made.
@@ -210,7 +213,9 @@ impl Table {
         let is_payload = matches!(self.of(term).kind, Kind::Integer(..0, _));
         let is_zero = is_payload && term.datum == Datum::Number(0);
         let own = self.of(term).cost + term.datum.cost() + 2 * u32::from(is_zero);
-        term.args.iter().fold(own, |sum, it| sum + self.cost(it))
+        let steps = term.args.iter().skip(1).filter(|_| self.of(term).kind == Kind::Change);
+        let dropped = 10 * steps.filter(|it| self.of(it).can_fail).count() as u32;
+        term.args.iter().fold(own + dropped, |sum, it| sum + self.cost(it))
     }
 
     /// The part of [`Self::cost`] that comes of its worst operation, if that is poor.

@@ -47,8 +47,6 @@ pub struct Options {
     pub effort: u32,
     /// A function whose path matches is not called.
     pub never_call: RegexSet,
-    /// The user has turned features on, so the tests must be kept to builds that have them.
-    pub has_features: bool,
     /// The survivors that edit a constant, and leave its value as it is.
     pub equal_constants: BTreeSet<MutantId>,
 }
@@ -56,7 +54,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let (never_call, equal_constants) = Default::default();
-        Self { seed: 0, effort: 1, never_call, has_features: false, equal_constants }
+        Self { seed: 0, effort: 1, never_call, equal_constants }
     }
 }
 
@@ -211,10 +209,17 @@ fn find_witnesses<'a>(
         return Ok(());
     }
     copies.begin("Building", "the library, woven and plain", 0);
+    let notes = &mut settled.notes;
     let read_libraries = || {
         let (calls, mut libraries) = (packages.record_calls(plain)?, Vec::new());
         for (package, target, manifest, survivors) in wanted {
-            let Some(call) = calls.get(&target.root_file).cloned() else { continue };
+            let Some(call) = calls.get(&target.root_file).cloned() else {
+                notes.push(format!(
+                    "No test can link `{}`, so nothing is settled there. Add \"rlib\" to its `crate-type`.",
+                    package.name
+                ));
+                continue;
+            };
             let json = plain
                 .public_items(&call, &target.root_file)?
                 .map_err(|said| format!("rustdoc fails on it: {}", said.trim()));

@@ -1,5 +1,7 @@
 //! The test targets that `settle` adds to a package: in its copies, and in the patch.
 
+use std::collections::BTreeSet;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{Package, Project, TargetKind};
 use redden_syntax::Edition;
@@ -14,6 +16,8 @@ pub(crate) const CANDIDATES: &str = "redden_candidates";
 #[derive(Clone)]
 pub(crate) struct Manifest {
     folder: Utf8PathBuf,
+    /// Where our own targets are, from the package's folder.
+    own_folder: &'static str,
     pub(crate) file: Utf8PathBuf,
     pub(crate) text: String,
 }
@@ -22,17 +26,39 @@ impl Manifest {
     pub(crate) fn read(project: &Project, package: &Package) -> Result<Self> {
         let file = in_folder(&package.folder, "Cargo.toml");
         let text = fs_err::read_to_string(project.root.join(&file))?;
-        Ok(Self { folder: package.folder.clone(), file, text })
+        // A change under `target` reruns no build script, but a link there may lead out of the copy.
+        let is_link = project.root.join(&package.folder).join("target").is_symlink();
+        let own_folder = if is_link { ".redden" } else { "target" };
+        Ok(Self { folder: package.folder.clone(), own_folder, file, text })
     }
 
-    /// The root file of one of our own targets. A change under `target` reruns no build script.
+    /// How a build with these features differs from the package's default one, as `cfg` options.
+    pub(crate) fn conditions(&self, enabled: &[&str]) -> Vec<String> {
+        let document = self.text.parse::<DocumentMut>().unwrap_or_default();
+        let list = |name: &str| document.get("features")?.get(name)?.as_array();
+        let (mut default, mut pending) = (BTreeSet::new(), vec!["default"]);
+        while let Some(entry) = pending.pop() {
+            // `serde/std` also turns on a feature `serde`, if there is one.
+            let (name, is_sure) = entry.split_once('/').map_or((entry, true), |it| (it.0, false));
+            let exists = list(name).is_some() || enabled.contains(&name);
+            if (exists || is_sure && !name.contains(':')) && default.insert(name) {
+                pending.extend(list(name).into_iter().flatten().filter_map(|it| it.as_str()));
+            }
+        }
+        let on = enabled.iter().filter(|it| !default.contains(*it));
+        let off = default.iter().filter(|it| **it != "default" && !enabled.contains(it));
+        let on = on.map(|it| format!("feature = {it:?}"));
+        on.chain(off.map(|it| format!("not(feature = {it:?})"))).collect()
+    }
+
+    /// The root file of one of our own targets.
     pub(crate) fn own_file(&self, target: &str) -> Utf8PathBuf {
-        in_folder(&self.folder, &format!("target/{target}.rs"))
+        in_folder(&self.folder, &format!("{}/{target}.rs", self.own_folder))
     }
 
     /// The files that give a copy the targets [`DRIVER`] and [`CANDIDATES`], both empty.
     pub(crate) fn own_targets(&self) -> Vec<(Utf8PathBuf, String)> {
-        let keys = |name| format!("name = \"{name}\"\npath = \"target/{name}.rs\"\n");
+        let keys = |name| format!("name = \"{name}\"\npath = \"{}/{name}.rs\"\n", self.own_folder);
         let driver = keys(DRIVER) + "harness = false\nedition = \"2021\"\n";
         vec![
             (self.file.clone(), with_test(&with_test(&self.text, &driver), &keys(CANDIDATES))),
@@ -111,6 +137,19 @@ mod tests {
             "[a]\r\nb = 1\r\n\r\n[[test]]\r\nname = \"w\"\r\n"
         );
         assert_eq!(with_test("test = []\n", keys), "test = [{ name = \"w\" }]\n");
+    }
+
+    #[test]
+    fn tests_are_kept_to_the_features_that_differ_from_the_default() {
+        let text =
+            "[features]\ndefault = ['std', 'dep:x', 'y/z']\nstd = ['alloc']\nalloc = []\nmore = []";
+        let manifest =
+            Manifest { folder: "".into(), own_folder: "", file: "".into(), text: text.into() };
+        assert_eq!(manifest.conditions(&["alloc", "default", "std"]), [""; 0]);
+        assert_eq!(
+            manifest.conditions(&["alloc", "more"]),
+            ["feature = \"more\"", "not(feature = \"std\")"]
+        );
     }
 
     #[test]

@@ -38,10 +38,9 @@ pub(crate) fn write(
     settled: &mut Settled,
 ) -> Result<()> {
     let Library { package, target, manifest, call, .. } = library;
-    let features =
-        call.features().into_iter().filter(|it| with.options.has_features && *it != "default");
     let extern_crate = (target.edition == Edition::E2015).then(|| target.name.replace('-', "_"));
-    let writer = Writer { catalog, extern_crate, features: features.map(String::from).collect() };
+    let writer =
+        Writer { catalog, extern_crate, conditions: manifest.conditions(&call.features()) };
     let (name, file, new_manifest) = manifest.with_new_test(with.project, package);
     let mut candidates = Candidates::of(survivors, searcher);
 
@@ -201,7 +200,12 @@ impl<'c> Candidates<'c> {
                     .push((number, Entry { test, name: String::new(), catches: vec![catches] })),
             }
         }
-        let names = unique_names(catalog, &Vec::from_iter(entries.iter().map(|it| it.1.test)));
+        let function = |number| {
+            let first = chosen.iter().position(|it| *it == Some(number));
+            first.map_or("", |at| self.survivors[at].mutant.function.as_str())
+        };
+        let tests = Vec::from_iter(entries.iter().map(|(number, it)| (it.test, function(*number))));
+        let names = unique_names(catalog, &tests);
         for ((_, entry), name) in entries.iter_mut().zip(names) {
             entry.name = name;
         }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{EngineKind, Entry, Mutant, MutantId, Report, Settlement, SiteKind, Table};
+use redden_model::{
+    EngineKind, Entry, Mutant, MutantId, Report, Settlement, SiteKind, Table, count,
+};
 use redden_mutators::Candidate;
 use redden_project::TargetKind;
 use redden_runner::{Detail, Job};
@@ -42,33 +44,40 @@ pub(crate) fn check(audit: &Audit<'_>, request: &SettleRequest) -> Result<RegexS
         .map_err(|error| Error::Usage(format!("`never-call` takes regular expressions: {error}")))
 }
 
-/// Whether the report is of a whole run on today's code, and today's tests leave its survivors alive.
+/// Whether the report is of a finished run, and its verdicts are those of today's code and tests.
+/// If nothing has changed, they are all reused and nothing is built.
 pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error> {
     let is_unchanged =
         last.sources.iter().all(|(file, text)| audit.project.text_of(file) == Some(text));
     if last.command != "run" || !last.complete || !is_unchanged {
         return Ok(false);
     }
-    let survivors = last.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
-    let candidates =
-        Vec::from_iter(survivors.map(|it| Candidate { mutant: it.mutant.clone(), verdict: None }));
-    // With no survivor there is nothing to judge, and an unchanged audit is quick.
-    if candidates.is_empty() {
-        return Ok(false);
-    }
+    let tested = Vec::from_iter(last.mutants.iter().filter(|it| was_tested(it)));
+    let again = tested.iter().map(|it| Candidate { mutant: it.mutant.clone(), verdict: None });
     let judged = audit.with_session_options(
         |options| options.packages.extend(packages_of_last_run(audit, Some(last))),
-        || audit.judge(candidates, Detail::Verdict),
+        || audit.judge(again.collect(), Detail::Verdict),
     )?;
     if judged.interrupted {
         return Err(redden_runner::Error::Interrupted.into());
     }
-    let known = BTreeSet::from_iter(&last.tests);
-    let targets = BTreeSet::from_iter(judged.tests.iter().map(|it| &it.target));
-    let were_there = known.iter().filter(|it| targets.contains(&it.target)).count();
-    Ok(judged.entries.iter().all(|it| it.judgement.verdict.is_survivor())
-        && judged.tests.iter().all(|it| known.contains(it))
-        && were_there == judged.tests.len())
+    let word = |entry: &Entry| entry.judgement.verdict.words().0;
+    if tested.is_empty() || !tested.into_iter().map(word).eq(judged.entries.iter().map(word)) {
+        return Ok(false);
+    }
+    let known = BTreeSet::from_iter(last.mutants.iter().map(|it| &it.mutant.id));
+    let candidates = audit.discover()?.candidates;
+    if let missing @ 1.. = candidates.iter().filter(|it| !known.contains(&it.mutant.id)).count() {
+        audit.note(&format!(
+            "the last report lacks {} that a run would now have; to settle those too, run `cargo redden` first",
+            count(missing, "mutant")
+        ));
+    }
+    Ok(true)
+}
+
+fn was_tested(entry: &Entry) -> bool {
+    entry.judgement.verdict.is_survivor() || !entry.judgement.verdict.kills().is_empty()
 }
 
 /// Puts the outcomes into the report, in place of earlier ones, and gives the patch.
@@ -83,7 +92,6 @@ pub(crate) fn settle(
     let mut options = redden_settle::Options::default();
     (options.seed, options.effort) = (audit.settings.seed, request.effort.max(1));
     options.never_call = check(audit, request)?;
-    options.has_features = audit.settings.all_features || !audit.settings.features.is_empty();
     options.equal_constants = equal_constants(of_rust.iter().copied());
     let survivors = Vec::from_iter(of_rust.iter().map(|it| &it.mutant));
     let mut settled = redden_settle::Settled::default();
@@ -105,6 +113,16 @@ pub(crate) fn settle(
     settled.settlements.extend(others.iter().map(|it| (it.mutant.id.clone(), foreign.clone())));
     for note in &settled.notes {
         audit.note(note);
+    }
+    let earlier = report.settlements();
+    let is_lost = |(id, it): &(&&MutantId, &Settlement)| {
+        matches!(it, Settlement::Witness { .. }) && !settled.settlements.contains_key(id)
+    };
+    if let lost @ 1.. = earlier.iter().filter(is_lost).count() {
+        audit.note(&format!(
+            "the new patch lacks the witnesses of {} that the last one had; settle all to get them back",
+            count(lost, "survivor")
+        ));
     }
     let ids = report.mutants.iter().map(|it| &it.mutant.id);
     let outcomes = Settlement::table(ids.filter_map(|id| settled.settlements.get_key_value(id)));
@@ -164,10 +182,7 @@ fn with_guides(audit: &Audit<'_>, report: &Report, survivors: &[&Mutant]) -> Vec
     let package = |it: &Mutant| audit.project.sources.get(&it.file).map(|source| &source.package);
     let packages = BTreeSet::from_iter(survivors.iter().map(|it| package(it)));
     let mut sites = BTreeSet::from_iter(survivors.iter().map(|it| (&it.file, it.span)));
-    let has_run = |it: &&Entry| {
-        it.judgement.engine == Some(EngineKind::Woven)
-            && (it.judgement.verdict.is_survivor() || !it.judgement.verdict.kills().is_empty())
-    };
+    let has_run = |it: &&Entry| it.judgement.engine == Some(EngineKind::Woven) && was_tested(it);
     let others = report.mutants.iter().filter(has_run).map(|it| &it.mutant);
     let guides = others.filter(|it| {
         !it.replaces_body() && packages.contains(&package(it)) && sites.insert((&it.file, it.span))

@@ -220,3 +220,42 @@ fn a_request_that_cannot_be_met_is_refused_with_its_remedy() {
         .says("an audit comes first")
         .says("0 survivors");
 }
+
+#[test]
+fn a_weakened_test_makes_a_report_stale_and_a_narrow_report_is_named() {
+    let project =
+        Project::with_lib("pub fn double(x: u8) -> u8 { x + x }\npub fn one() -> u8 { 1 }\n");
+    project.write("tests/it.rs", "#[test] fn doubles() { assert_eq!(tiny::double(3), 6); }");
+    project
+        .write("redden.toml", "mutators = ['classic']\nrecheck = 0")
+        .redden("-F double")
+        .exits(0);
+    project
+        .redden("settle")
+        .exits(0)
+        .says("the last report lacks 1 mutant that a run would now have");
+    project.edit("tests/it.rs", "assert_eq!(tiny::double(3), 6);", "");
+    project.redden("settle -F double").exits(2).says("an audit comes first");
+}
+
+#[test]
+fn what_depends_on_a_cfg_is_not_claimed_for_other_builds() {
+    let project = Project::with_lib(
+        "#[cfg(not(test))] const SCALE: u32 = 1;\n#[cfg(test)] const SCALE: u32 = 10;\n\
+         pub fn scaled(x: u32) -> u32 { x * SCALE }\n\
+         pub fn room(x: u8) -> u32 { u32::from(x) + if cfg!(feature = \"wide\") { 64 } else { 32 } }\n",
+    );
+    project.edit(
+        "Cargo.toml",
+        "[workspace]",
+        "[features]\ndefault = ['wide']\nwide = []\n[workspace]",
+    );
+    project.redden("settle --mutators classic --no-default-features").exits(2);
+    let Settlement::Open { reason } = settlement(&project, "* with /") else {
+        panic!("it is settled")
+    };
+    assert!(reason.ends_with("its crate is compiled otherwise for unit tests"), "{reason}");
+    project.git("apply redden.out/witnesses.patch");
+    assert!(project.read("tests/witnesses.rs").contains("#![cfg(not(feature = \"wide\"))]"));
+    Ran::from(project.command("cargo").arg("test").output().unwrap()).exits(0);
+}

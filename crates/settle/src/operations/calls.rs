@@ -115,6 +115,10 @@ pub(super) fn templates(callee: &Callee<'_>, chosen: &dyn Fn(&str) -> Ty) -> (St
     let explicit = format!("<{} as {}{arguments}>::{name}{args}", target.spell(), importable(path));
     let shown = match (bound.in_std().unwrap_or_default(), name.as_str()) {
         ("PartialEq", "eq") => "§@0 == §@1".into(),
+        ("PartialOrd", "lt") => "§@0 < §@1".into(),
+        ("PartialOrd", "le") => "§@0 <= §@1".into(),
+        ("PartialOrd", "gt") => "§@0 > §@1".into(),
+        ("PartialOrd", "ge") => "§@0 >= §@1".into(),
         ("FromStr", _) => format!("§.0.parse::<{}>()", target.spell()),
         ("Index", _) => "&§.0[§1]".into(),
         ("IndexMut", _) => "&mut §.0[§1]".into(),

@@ -7,7 +7,7 @@ use redden_driver::Kind;
 use super::calls::{self, Callee};
 use super::generics::choose;
 use super::{Builder, Operation, no_way_to_make};
-use crate::api::{Function, Generics, Impl};
+use crate::api::{Form, Function, Generics, Impl};
 use crate::ty::{Bindings, Bound, OPTION, RESULT, Ty, VEC, last_name};
 
 /// With more, the driver takes longer to compile than to run. The later ones are then left out,
@@ -201,14 +201,11 @@ impl Builder<'_> {
         let is_generic = |ty: &Ty| ty.find(&|it| matches!(it, Ty::Parameter(_))).is_some();
         let is_overloaded =
             callee.of_trait.is_some_and(|it| !it.args.is_empty() && !it.name.starts_with("Index"));
-        // How much room a collection keeps is seldom part of its contract.
-        let rarely_promised = if function.name == "capacity" { 120 } else { 0 };
         let call = Operation {
             is_inferred: function.inputs.iter().map(|it| is_generic(it) || is_overloaded).collect(),
             verb: last_name(&function.name).into(),
             must_be_used: function.must_be_used,
-            // Of two functions that do the same, the type's own is the usual one.
-            cost: 20 + u32::from(callee.of_trait.is_some()) + rarely_promised,
+            cost: cost_of(callee),
             weight: 1,
             explicit,
             ..Operation::new(Kind::Function, inputs, output, shown)
@@ -225,6 +222,20 @@ impl Builder<'_> {
         }
         Ok(operations)
     }
+}
+
+/// Of two functions that would do, the usual one is the type's own, with the shorter name.
+fn cost_of(callee: &Callee<'_>) -> u32 {
+    let Function { name, inputs, form, is_deprecated, .. } = callee.function;
+    let unusual = match last_name(name) {
+        // How much room a collection keeps is seldom part of its contract.
+        "capacity" => 120,
+        _ if *is_deprecated => 30,
+        "new" | "default" => 0,
+        _ if inputs.is_empty() && *form == Form::Function => 16,
+        _ => 0,
+    };
+    18 + unusual + last_name(name).len() as u32 / 3 + u32::from(callee.of_trait.is_some())
 }
 
 fn concrete_parameter(builder: &Builder<'_>, name: &str, bindings: &Bindings) -> Ty {

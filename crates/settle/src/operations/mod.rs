@@ -17,7 +17,7 @@ use regex::RegexSet;
 
 pub(crate) use self::calls::HASH_HELPER;
 use crate::api::Api;
-use crate::ty::{Ty, borrow_sign};
+use crate::ty::{RESULT, Ty, borrow_sign};
 
 #[derive(Clone)]
 pub(crate) struct Operation {
@@ -175,6 +175,7 @@ impl Catalog {
             is_source: it.is_source,
             may_panic: it.may_panic,
             needs_small_numbers: false,
+            can_fail: matches!(it.output.as_named(), Some((RESULT, _))),
         };
         Table::new(self.operations.iter().map(describe).collect())
     }

@@ -1,8 +1,14 @@
 //! Says of each edit whether a library's own machine code can show all that it does.
 
+use std::sync::LazyLock;
+
 use redden_model::Span;
-use redden_syntax::{Edition, applied, parse, span};
+use redden_project::{Role, Source};
+use redden_syntax::{Cfg, Edition, applied, parse, span};
+use regex::Regex;
 use syn::visit::{self, Visit};
+
+use crate::template::pattern;
 
 /// Attributes that leave a function one plain function.
 const INERT: [&str; 15] = [
@@ -112,6 +118,34 @@ impl Survey {
 
     fn refuse(&mut self, span: Span, why: &'static str) {
         self.regions.push(Region { span, function: Err(why) });
+    }
+}
+
+/// Whether some of a file's own code may act otherwise in unit tests. Any function could then see an
+/// edit there that the library's code does not show.
+pub(super) fn differs_in_tests(source: &Source) -> bool {
+    static ASKS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"cfg!\s*\([^;{]*\btest\b|cfg_attr\s*\([^\]]*\btest\b[^\]]*\bpath\b")
+    });
+    let Source { outline, text, role, .. } = source;
+    let is_in_function = |span: &Span| {
+        let mut around = outline.functions.iter().filter(|it| it.body.contains(*span));
+        around.any(|it| !it.is_test && !outline.is_test_only(it.span))
+    };
+    let mut conditions = outline.conditional.iter().filter(|it| !outline.is_test_only(it.0));
+    let is_own = |found: regex::Match<'_>| !outline.is_test_only(found.range().into());
+    *role == Role::Product
+        && (outline.test_only.iter().any(is_in_function)
+            || conditions.any(|(span, cfg)| names_test(cfg, !is_in_function(span)))
+            || ASKS.find_iter(text).any(is_own))
+}
+
+/// With `only_negated`, what `test` merely adds does not count.
+fn names_test(cfg: &Cfg, only_negated: bool) -> bool {
+    match cfg {
+        Cfg::Not(inner) => names_test(inner, false),
+        Cfg::All(parts) | Cfg::Any(parts) => parts.iter().any(|it| names_test(it, only_negated)),
+        Cfg::Option(name, _) => name == "test" && !only_negated,
     }
 }
 

@@ -48,6 +48,8 @@ pub(crate) fn compare<'a>(
         Survey::of(&project.sources[file].text, project.sources[file].edition)
     });
     let surveys = BTreeMap::from_iter(files.into_iter().zip(surveys));
+    let varying = project.sources.values().filter(|it| eligible::differs_in_tests(it));
+    let varying = BTreeSet::from_iter(varying.flat_map(|it| &it.roots));
     let (mut found, mut groups) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
     for &mutant in mutants {
         let roots = Vec::from_iter(
@@ -57,6 +59,12 @@ pub(crate) fn compare<'a>(
             _ if roots.is_empty() => {
                 _ = found
                     .insert(mutant.id.clone(), open("no library or binary was seen to compile it"))
+            }
+            _ if roots.iter().any(|it| varying.contains(it)) => {
+                _ = found.insert(
+                    mutant.id.clone(),
+                    open("its crate is compiled otherwise for unit tests"),
+                )
             }
             Err(why) if why != OUTSIDE || !equal_constants.contains(&mutant.id) => {
                 _ = found.insert(mutant.id.clone(), open(why))

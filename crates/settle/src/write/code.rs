@@ -96,7 +96,7 @@ impl<'a> Body<'a> {
             ("true", _) if ty.is("bool") => format!("assert!({actual});"),
             ("false", _) if ty.is("bool") => format!("assert!(!{});", code.receiver()),
             ("NaN", _) => format!("assert!({}.is_nan());", code.receiver()),
-            ("[]", _) => format!("assert_eq!({}.len(), 0);", code.receiver()),
+            ("[]", _) => format!("assert!({}.is_empty());", code.receiver()),
             (_, Some(expected)) => format!("assert_eq!({actual}, {expected});"),
             (_, None) => {
                 format!("assert_eq!(format!(\"{{:?}}\", {actual}), {});", literals::text(value))

@@ -36,6 +36,8 @@ const STOCK_PANICS: [&str; 7] = [
 ];
 /// As in `<impl Display for Version>::fmt`.
 static IMPL: LazyLock<Regex> = LazyLock::new(|| template::pattern("<impl .* for (.*)>::"));
+static RETURN_TYPE: LazyLock<Regex> =
+    LazyLock::new(|| template::pattern(r"^(replace \S+) -> .*? with "));
 const HEADER: &str = "//! Tests for faults that the other tests missed, written by `cargo redden settle`.\n\
                       //! They pin what the code does now, which may not be what it should do.\n\n";
 
@@ -60,8 +62,8 @@ pub(crate) struct Writer<'a> {
     pub(crate) catalog: &'a Catalog,
     /// The library's name, if the edition needs an `extern crate`.
     pub(crate) extern_crate: Option<String>,
-    /// Those without which the tests may not compile.
-    pub(crate) features: Vec<String>,
+    /// The `cfg` options under which the tests were proved, where those are not the default.
+    pub(crate) conditions: Vec<String>,
 }
 
 impl Writer<'_> {
@@ -108,8 +110,7 @@ impl Writer<'_> {
 
     fn head(&self, modules: &BTreeMap<&str, Vec<String>>) -> String {
         let mut text = HEADER.to_owned();
-        let features = Vec::from_iter(self.features.iter().map(|it| format!("feature = {it:?}")));
-        match &features[..] {
+        match &self.conditions[..] {
             [] => {}
             [one] => text += &format!("#![cfg({one})]\n\n"),
             all => text += &format!("#![cfg(all({}))]\n\n", all.join(", ")),
@@ -157,6 +158,7 @@ impl Writer<'_> {
 fn comment(text: &str) -> String {
     let line = Vec::from_iter(text.split_whitespace()).join(" ");
     let line = IMPL.replace(&line, "$1::");
+    let line = RETURN_TYPE.replace(&line, "$1 with ");
     let safe = line.chars().map(|it| {
         if it.is_ascii_graphic() || it == ' ' || it.is_alphanumeric() { it } else { '?' }
     });

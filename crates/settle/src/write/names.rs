@@ -6,7 +6,7 @@ use redden_driver::{Datum, Kind, Outcome, Term};
 
 use super::Test;
 use crate::operations::{Catalog, Operation};
-use crate::ty::Ty;
+use crate::ty::{Ty, last_name};
 
 const MOST_LENGTH: usize = 76;
 const MOST_SPELLED: usize = 12;
@@ -20,13 +20,22 @@ const SIGNS: [(char, &str); 36] = [
     ('^', "caret"), ('_', "underscore"), ('{', "brace"), ('|', "bar"), ('}', "brace"), ('~', "tilde"),
 ];
 
-pub(crate) fn unique_names(catalog: &Catalog, tests: &[&Test]) -> Vec<String> {
+/// Each test comes with the function whose mutant it kills first. That names it where its input does not.
+pub(crate) fn unique_names(catalog: &Catalog, tests: &[(&Test, &str)]) -> Vec<String> {
     let mut taken = BTreeSet::new();
-    let unique = |test: &&Test| {
-        let name = name(catalog, test);
-        let mut names =
-            [name.clone()].into_iter().chain((2..).map(|it| format!("{name}_case_{it}")));
-        names.find(|it| taken.insert(it.clone())).expect("the numbers do not end")
+    let unique = |&(test, function): &(&Test, &str)| {
+        let (claim, call) = claim(catalog, test);
+        let (input, inside) = (input(catalog, &test.case, call), snake_case(last_name(function)));
+        let by_input = identifier(&format!("{claim} {input}"));
+        let is_other = !inside.is_empty() && !by_input.contains(&inside) && inside != "fmt";
+        let is_vague = input.contains(" chars") || input.contains("non ascii") && input.len() > 16;
+        let by_function = is_other.then(|| identifier(&format!("{claim} through {inside}")));
+        let (first, second) =
+            if is_vague { (by_function, Some(by_input)) } else { (Some(by_input), by_function) };
+        let names = Vec::from_iter(first.into_iter().chain(second));
+        let numbered = (2..).map(|it| format!("{}_{it}", names[0]));
+        let mut all = names.iter().cloned().chain(numbered);
+        all.find(|it| taken.insert(it.clone())).expect("the numbers do not end")
     };
     tests.iter().map(unique).collect()
 }
@@ -44,7 +53,8 @@ pub(super) fn snake_case(words: &str) -> String {
         .join("_")
 }
 
-fn name(catalog: &Catalog, Test { case, original, .. }: &Test) -> String {
+/// What a test says of which function, and the call of that function.
+fn claim<'t>(catalog: &Catalog, Test { case, original, .. }: &'t Test) -> (String, &'t Term) {
     let of = |term: &Term| &catalog.operations[term.operation];
     let (mut verbs, mut call) = (Vec::new(), case);
     // The last function that says more than how a value is looked at, and the views after it.
@@ -66,7 +76,8 @@ fn name(catalog: &Catalog, Test { case, original, .. }: &Test) -> String {
         }
     }
     verbs.retain(|it| !it.is_empty());
-    let head = format!("{} {}", of(call).owner, verbs.join(" "));
+    let owner = if verbs.is_empty() { of(case).output.short_name() } else { &of(call).owner };
+    let head = format!("{owner} {}", verbs.join(" "));
     let (head, result) = match original {
         Outcome::Panic { .. } => (head, "panics".into()),
         Outcome::Value(text) if matches!(of(case).verb.as_str(), "hash" | "eq") => {
@@ -87,7 +98,11 @@ fn name(catalog: &Catalog, Test { case, original, .. }: &Test) -> String {
         }
         _ => (head, String::new()),
     };
-    let name = snake_case(&format!("{head} {result} {}", input(catalog, case, call)));
+    (format!("{head} {result}"), call)
+}
+
+fn identifier(words: &str) -> String {
+    let name = snake_case(words);
     let name = if name.starts_with(char::is_alphabetic) { name } else { format!("test_{name}") };
     match name.get(..=MOST_LENGTH).and_then(|it| it.rfind('_')) {
         Some(end) => name[..end].trim_end_matches("_and").into(),
