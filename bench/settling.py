@@ -2,11 +2,13 @@
 """Times `settle` beside the audit that it follows, and writes the table of docs/settle.md.
 
 Each crate starts cold. Then its patch is applied and it is audited again, to count the witnesses that kill nothing.
+The patches are kept in target/witnesses.
 """
 
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 from collections import Counter
@@ -25,7 +27,7 @@ CRATES = [
     "humansize-2.1.3",
     "itoa-1.0.19",
     "lru-0.19.2",
-    "roxmltree-0.21.3",
+    "once_cell-1.21.4",
     "rustc-demangle-0.1.28",
     "slab-0.4.12",
 ]
@@ -48,7 +50,7 @@ class Row:
         return [self.name, *map(str, counts), share, *timing, str(self.false)]
 
 
-def measure(name: str, copy: Copy, redden: list[str]) -> Row:
+def measure(name: str, copy: Copy, redden: list[str], patches: Path) -> Row:
     def report() -> dict[str, list[dict[str, list[list[str]]]]]:
         return dict(json.loads((copy.folder / "redden.out/report.json").read_text()))
 
@@ -57,6 +59,7 @@ def measure(name: str, copy: Copy, redden: list[str]) -> Row:
     tables = [it for it in report().get("tables", []) if str(it["title"]) == "Settled survivors"]
     said = {row[0]: row[1] for it in tables for row in it["rows"]}
     if "witness" in said.values():
+        shutil.copy(copy.folder / "redden.out/witnesses.patch", patches / f"{name}.patch")
         copy.run(["git", "apply", "redden.out/witnesses.patch"], (0,))
         copy.run([*redden, "--recheck=0"], (0, 2, 5))
     now = {str(it["id"]): str(it["verdict"]) for it in report()["mutants"]}
@@ -74,10 +77,11 @@ def main() -> None:
     if args.redden is None:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
     redden = [str((args.redden or ROOT / "target/release/cargo-redden").resolve()), f"-j{args.jobs}"]
-    rows = []
+    rows, patches = [], ROOT / "target/witnesses"
+    patches.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         for name in args.crates or CRATES:
-            rows.append(measure(name, Workshop(Path(scratch), args.jobs).unpack(name), redden))
+            rows.append(measure(name, Workshop(Path(scratch), args.jobs).unpack(name), redden, patches))
             print(*rows[-1].cells(), flush=True)
     outcomes = sum((it.outcomes for it in rows), Counter[str]())
     audit, settle = sum(it.audit for it in rows), sum(it.settle for it in rows)

@@ -74,10 +74,11 @@ pub(crate) struct Kept {
 }
 
 impl Kept {
-    /// The quicker of two, as a rule, so that a few slow cases do not take all the work.
+    /// The quicker and smaller of two, as a rule, so that a few large cases do not take all the work.
     pub(crate) fn pick<'k>(all: &'k [Self], random: &mut Random) -> Option<&'k Self> {
         let (one, other) = (random.pick(all)?, random.pick(all)?);
-        Some(if one.steps > 2 * other.steps + 500 { other } else { one })
+        let weight = |it: &Self| it.steps + 10 * it.case.size() as u64;
+        Some(if 2 * weight(one) > 3 * weight(other) { other } else { one })
     }
 }
 

@@ -207,7 +207,11 @@ impl Literals<'_> {
         let Some(&(at, _)) = self.random.pick(&digits) else { return false };
         let start = text[..at].trim_end_matches(|it: char| it.is_ascii_digit()).len();
         let end = text.len() - text[at..].trim_start_matches(|it: char| it.is_ascii_digit()).len();
-        let number = self.near(text[start..end].parse().unwrap_or(0), 0, u64::MAX.into());
+        let number = match self.random.below(16) {
+            // Just past the end of an integer type.
+            at @ 0..6 => (1 << [8, 16, 31, 32, 63, 64][at]) - self.random.below(2) as i128,
+            _ => self.near(text[start..end].parse().unwrap_or(0), 0, u64::MAX.into()),
+        };
         text.replace_range(start..end, &number.max(0).to_string());
         true
     }

@@ -8,12 +8,15 @@ use crate::compose::Composer;
 use crate::coverage::{Coverage, Kept};
 use crate::executor::{Executor, Ran};
 use crate::process::Answers;
-use crate::{Kind, Message, Outcome, PENALTY, Request, Target, Term, rewrite, shrink};
+use crate::{Datum, Kind, Message, Outcome, PENALTY, Request, Target, Term, rewrite, shrink};
 
 /// How many cases that differ are made into tests, in the hope of a better one than a poor one.
 const MOST_ATTEMPTS: usize = 6;
 const MOST_VIEWS_TRIED: usize = 500;
 const MOST_BASES_LOOKED_AT: usize = 4;
+const MOST_TEXTS: usize = 6;
+/// So many more cases are looked at closely for having spread, though they cover nothing new.
+const SPARE_LOOKS: usize = 100;
 const SHRINK_TRIES: usize = 2500;
 /// A pool takes in any case until it has so many, and then only new coverage.
 const LEAST_POOL: usize = 24;
@@ -53,6 +56,7 @@ struct Search<'a, 'e> {
     views: BTreeMap<usize, Vec<Vec<usize>>>,
     best: Option<Witness>,
     attempts: usize,
+    spare_looks: usize,
 }
 
 pub(crate) fn run<'a>(
@@ -63,7 +67,16 @@ pub(crate) fn run<'a>(
 ) {
     let mut composer = Composer::new(executor.table, &request.dictionary, request.seed);
     let (pools, views) = Default::default();
-    let mut search = Search { executor, answers, target, pools, views, best: None, attempts: 0 };
+    let mut search = Search {
+        executor,
+        answers,
+        target,
+        pools,
+        views,
+        best: None,
+        attempts: 0,
+        spare_looks: SPARE_LOOKS,
+    };
     for case in request.fatal_to_mutant.iter().rev().take(1).chain(&request.cases) {
         search.consider(&mut composer, case, true);
         if search.is_over() {
@@ -71,6 +84,7 @@ pub(crate) fn run<'a>(
         }
     }
     search.executor.work_done = 0;
+    search.try_words(&mut composer, request);
     while search.executor.has_work_left() && !search.is_over() {
         let filled = Vec::from_iter(search.pools.iter().filter(|it| !it.cases.is_empty()));
         let pool =
@@ -90,6 +104,41 @@ impl Search<'_, '_> {
         match &self.best {
             Some(best) => best.penalty == 0 || self.attempts >= MOST_ATTEMPTS,
             None => self.attempts >= 4 * MOST_ATTEMPTS,
+        }
+    }
+
+    /// Puts each word of the dictionary in the texts of the simplest cases, for a quarter of the work.
+    /// The last words are the mutant's own.
+    fn try_words(&mut self, composer: &mut Composer<'_>, request: &Request) {
+        let table = self.executor.table;
+        let mut cases =
+            Vec::from_iter(self.pools.iter().flat_map(|it| &it.cases).map(|it| it.case.clone()));
+        cases.sort_by_cached_key(|it| table.cost(it));
+        let (mut texts, mut takers) = (Vec::new(), BTreeSet::new());
+        for case in &cases {
+            for (path, part) in case.parts() {
+                for (place, leaf) in part.args.iter().enumerate() {
+                    if let Datum::Text(text) = &leaf.datum {
+                        let is_new = takers.insert((part.operation, place));
+                        texts.extend(
+                            is_new.then(|| (case, [&path[..], &[place]].concat(), leaf, text)),
+                        );
+                    }
+                }
+            }
+        }
+        let mut seen = BTreeSet::new();
+        let words = request.dictionary.words.iter().rev().map(String::as_str);
+        for word in [""].into_iter().chain(words).filter(|it| seen.insert(*it)) {
+            for (case, path, leaf, text) in texts.iter().take(MOST_TEXTS) {
+                for new in [word.into(), format!("{text}{word}"), format!("{word}{text}")] {
+                    if self.is_over() || self.executor.work_done > request.work / 4 {
+                        return;
+                    }
+                    let leaf = Term { datum: Datum::Text(new), ..(*leaf).clone() };
+                    self.consider(composer, &case.with(path, leaf), false);
+                }
+            }
         }
     }
 
@@ -124,6 +173,9 @@ impl Search<'_, '_> {
             if !matches!(stage, Stage::Reached) {
                 self.look_closer(composer, case);
             }
+        } else if matches!(stage, Stage::Spread) && !is_given && self.spare_looks > 0 {
+            self.spare_looks -= 1;
+            self.look_closer(composer, case);
         }
     }
 

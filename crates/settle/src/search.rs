@@ -20,8 +20,9 @@ const EXPLORING_PER_OPERATION: u64 = 100_000;
 const EXPLORING_PER_SITE: u64 = 1_500_000;
 const MOST_EXPLORING: u64 = 500_000_000;
 const SEARCHING: u64 = 18_000_000;
-/// A search starts from at most so many cases that reach its site, and so many others.
-const MOST_REACHING: usize = 400;
+/// A search starts from so many of the cheapest cases that reach its site, a spread of as many of the
+/// rest, and a few that do not.
+const MOST_REACHING: usize = 500;
 const MOST_OTHERS: usize = 100;
 const EXPLORER_RESTARTS: usize = 120;
 const SEARCH_RESTARTS: usize = 18;
@@ -123,11 +124,12 @@ impl<'a> Searcher<'a> {
         if reaching.is_empty() {
             return Ok(None);
         }
-        let spread = |cases: Vec<&(Term, _)>, most: usize| {
+        let spread = |cases: &[&(Term, _)], most: usize| {
             Vec::from_iter(
                 cases.iter().step_by(cases.len().div_ceil(most).max(1)).map(|it| it.0.clone()),
             )
         };
+        let (cheapest, rest) = reaching.split_at(reaching.len().min(MOST_REACHING));
         let marks = match switch.infection {
             Infection::Comparison(marks) | Infection::Arithmetic(marks) => marks,
             Infection::Unmeasured | Infection::Certain => 0,
@@ -137,7 +139,12 @@ impl<'a> Searcher<'a> {
             seed: mixed(self.request.seed, mutant.id.as_str()),
             work: SEARCHING * self.effort,
             dictionary: dictionary::favouring(&self.request.dictionary, mutant),
-            cases: [spread(others, MOST_OTHERS), spread(reaching, MOST_REACHING)].concat(),
+            cases: [
+                spread(&others, MOST_OTHERS),
+                spread(cheapest, usize::MAX),
+                spread(rest, MOST_REACHING),
+            ]
+            .concat(),
             ..self.request.clone()
         };
         let found = ask(worker, self.program, &mut request, SEARCH_RESTARTS)?.messages.into_iter();
