@@ -190,3 +190,89 @@ pub(crate) fn first_item(table: &Table, part: &Term) -> usize {
         _ => usize::MAX,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Dictionary, Operation, shrink};
+
+    /// A stack of numbers, with a list to make it from and an iterator that borrows it.
+    fn table() -> Table {
+        let [number, text, list, stack, shared, lent, iterator, lent_iterator] =
+            [0, 1, 2, 3, 4, 5, 6, 7];
+        let operation = |(kind, parameters, result): (Kind, &[usize], usize)| Operation {
+            parameters: parameters.into(),
+            is_source: kind.is_literal() || result > text,
+            cost: 5,
+            weight: 1,
+            may_panic: false,
+            needs_small_numbers: false,
+            can_fail: false,
+            kind,
+            result,
+        };
+        let operations: [(_, &[_], _); 18] = [
+            (Kind::Integer(-9, 9), &[], number),
+            (Kind::Text, &[], text),
+            (Kind::Show, &[number], text),
+            (Kind::List, &[number], list),
+            (Kind::Function, &[list, text], stack),
+            (Kind::Borrow, &[stack], shared),
+            (Kind::Borrow, &[stack], lent),
+            (Kind::Borrow, &[iterator], lent_iterator),
+            (Kind::Function, &[lent, number], number),
+            (Kind::Function, &[lent, lent], number),
+            (Kind::Function, &[shared, shared], number),
+            (Kind::Function, &[lent], iterator),
+            (Kind::Function, &[lent_iterator], number),
+            (Kind::Change, &[stack], stack),
+            (Kind::Subject, &[stack], shared),
+            (Kind::Subject, &[stack], lent),
+            (Kind::Change, &[iterator], iterator),
+            (Kind::Subject, &[iterator], lent_iterator),
+        ];
+        Table::new(operations.map(operation).into())
+    }
+
+    /// The types of the subjects that a term leaves open. The driver's `unsafe` rests on these rules.
+    fn open_subjects(table: &Table, term: &Term) -> Vec<usize> {
+        let Operation { kind, parameters, .. } = table.of(term);
+        let types = Vec::from_iter(term.args.iter().map(|it| table.of(it).result));
+        match kind {
+            Kind::Subject => return parameters.clone(),
+            Kind::Change => {
+                assert_eq!(types[..1], *parameters);
+                for step in &term.args[1..] {
+                    assert_eq!(open_subjects(table, step), *parameters, "{term:?}");
+                }
+                return open_subjects(table, &term.args[0]);
+            }
+            Kind::List => assert!(types.iter().all(|it| *it == parameters[0])),
+            _ => assert_eq!(types, *parameters),
+        }
+        term.args.iter().flat_map(|it| open_subjects(table, it)).collect()
+    }
+
+    #[test]
+    fn types_fit_and_each_step_borrows_its_subject_once_however_a_case_is_rewritten() {
+        let (table, dictionary) = (table(), Dictionary::default());
+        let (mut composer, mut with_steps) = (Composer::new(&table, &dictionary, 1), 0);
+        for _ in 0..60 {
+            let mut case = composer.any_case().unwrap();
+            for _ in 0..8 {
+                composer.learn(&case);
+                case = composer.vary(&case, &[(1, 3)]);
+                assert_eq!(open_subjects(&table, &case), []);
+            }
+            with_steps +=
+                usize::from(case.parts().iter().any(|it| table.of(it.1).kind == Kind::Subject));
+            let passes = shrink::PASSES[..2].iter().filter(|_| case.size() < 200);
+            for other in
+                passes.flat_map(|pass| pass(&composer, &case)).chain(rewrite::bases(&table, &case))
+            {
+                assert_eq!(open_subjects(&table, &other), [], "{case:?}");
+            }
+        }
+        assert!(with_steps > 10, "{with_steps}");
+    }
+}

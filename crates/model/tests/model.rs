@@ -221,3 +221,47 @@ fn only_an_uninfected_site_that_no_test_reaches_is_an_equal_constant() {
     assert_eq!(kind(SurvivalCause::Uninfected, vec!["t".into()]), SiteKind::Other);
     assert_eq!(kind(SurvivalCause::Unreached, vec![]), SiteKind::Other);
 }
+
+#[test]
+fn a_settlement_is_kept_as_a_row_for_as_long_as_its_mutant_survives() {
+    let [test, code, original, changed] = ["t", "f(1)", "2", "3"].map(String::from);
+    let settlements = [
+        Settlement::Witness { test, code, original, mutant: changed },
+        Settlement::SameCode { scope: "here".into() },
+        Settlement::Open { reason: "why".into() },
+        Settlement::Open { reason: "since killed".into() },
+    ];
+    let mutants = ["a", "b", "c", "d"].map(mutant);
+    let table = Settlement::table(mutants.iter().map(|it| &it.id).zip(&settlements));
+    assert_eq!(table.columns.join(" "), "id outcome test code original mutant reason");
+    let rows = Vec::from_iter(table.rows.iter().take(3).map(|row| row[1..].join("|")));
+    assert_eq!(rows, ["witness|t|f(1)|2|3|", "same-code|||||here", "open|||||why"]);
+
+    let entry = |mutant: &Mutant| Entry {
+        judgement: match &*mutant.mutator {
+            "d" => Verdict::killed(vec![kill(KillCause::Panic)]).unwrap().into(),
+            _ => Verdict::survived(SurvivalCause::Reached).into(),
+        },
+        mutant: mutant.clone(),
+        accepted: None,
+        old: false,
+    };
+    let titled = |title| serde_json::json!({ "title": title, "columns": [], "rows": [] });
+    let report: Report = serde_json::from_value(serde_json::json!({
+        "format": 1, "complete": true, "gate": null, "command": "run", "summary": Summary::default(),
+        "mutants": mutants.each_ref().map(entry), "findings": [], "notes": [], "tests": [],
+        "advice": {}, "sources": {},
+        "tables": [
+            titled("Functions that settle cannot call"),
+            titled("Possible bugs: the original panics or hangs"),
+            table,
+        ],
+    }))
+    .unwrap();
+    assert_eq!(report.tables[2].title, "Settled survivors");
+    assert_eq!(
+        report.settlements(),
+        mutants.iter().map(|it| &it.id).zip(settlements).take(3).collect()
+    );
+    assert_eq!(report.gate_tables().count(), 0);
+}
