@@ -16,10 +16,10 @@ use crate::select::filter::Selection;
 use crate::select::in_diff::ChangedLines;
 use crate::select::{bound, discover};
 use crate::store::accepted::AcceptedSurvivors;
-use crate::store::lapse;
+use crate::store::{earlier, lapse};
 use crate::{
-    AcceptRequest, Error, Filters, Judged, SettleRequest, ShardChoice, commands, gates, judge,
-    report,
+    AcceptRequest, Error, Filters, Judged, ReplayRequest, Replayed, Results, SettleRequest,
+    ShardChoice, commands, gates, judge, report,
 };
 
 pub type Settings = settings::Settings<Config>;
@@ -201,6 +201,7 @@ impl Audit<'_> {
     /// A gate's last step: applies the user's levels to the findings, and lets the worst decide.
     pub fn conclude(&self, report: &mut Report) {
         gates::levels::conclude(self, report);
+        report::name_packages(self, report);
     }
 }
 
@@ -232,9 +233,26 @@ impl Audit<'_> {
         commands::replay::replay(self, prefix, last)
     }
 
+    /// Judges these mutants now, with the rest of their entries and the survivors that no test had
+    /// reached. `reports` has the last one first.
+    pub fn replay_all(
+        &self,
+        request: &ReplayRequest,
+        reports: &[&Report],
+    ) -> Result<Replayed, Error> {
+        commands::replay_all::replay_all(self, request, reports)
+    }
+
+    /// Before `new` is written, keeps the last run's survivors that it does not cover.
+    pub fn keep_earlier(&self, results: &Results, new: &Report) -> Result<(), Error> {
+        earlier::keep(self, results, new)
+    }
+
     /// `symbol` is a function's path, or the end of one. Every function that it names is judged.
     pub fn inspect(&self, symbol: &str) -> Result<Report, Error> {
-        commands::inspect::inspect(self, symbol)
+        let mut report = commands::inspect::inspect(self, symbol)?;
+        report::name_packages(self, &mut report);
+        Ok(report)
     }
 
     /// Judges the mutant again, which also shows that the guard is green, and records it.

@@ -1,6 +1,8 @@
 //! From verdicts to a report.
 
-use redden_model::{FORMAT, Report, Summary};
+use std::collections::BTreeSet;
+
+use redden_model::{FORMAT, Report, Summary, Table};
 
 use crate::select::sample;
 use crate::{Audit, Judged};
@@ -52,4 +54,16 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
         }
     }
     report
+}
+
+/// Comes after a command's own tables, whose places programs may rely on.
+pub(crate) fn name_packages(audit: &Audit<'_>, report: &mut Report) {
+    let sources = report.sources.keys().filter_map(|file| audit.project.sources.get(file));
+    let names = BTreeSet::from_iter(sources.map(|it| &it.package));
+    let packages = audit.project.packages.iter().filter(|it| names.contains(&it.name));
+    let rows = Vec::from_iter(packages.map(|it| vec![it.name.clone(), it.version.clone()]));
+    if !rows.is_empty() && report.table(Table::PACKAGES).is_none() {
+        let columns = ["name", "version"].map(String::from).into();
+        report.tables.push(Table { title: Table::PACKAGES.into(), columns, rows });
+    }
 }

@@ -1,6 +1,6 @@
 //! From a report to how its command ends.
 
-use redden_model::{Gate, Report};
+use redden_model::{Gate, Report, Summary};
 use redden_project::settings::FailOn;
 
 /// How a command that wrote a report ends.
@@ -28,12 +28,15 @@ impl Status {
         }
     }
 
-    /// A replay asks only whether its mutant is dead, whoever killed or accepted it.
+    /// A replay asks only whether its mutants are dead, whoever killed or accepted them.
     pub fn of_replay(report: &Report) -> Self {
-        let summary = &report.summary;
+        Self::of_replayed(&report.summary)
+    }
+
+    pub(crate) fn of_replayed(summary: &Summary) -> Self {
         if summary.survived > 0 {
             Self::Survivors
-        } else if summary.killed_by_test + summary.killed_by_compiler > 0 {
+        } else if summary.killed_by_test + summary.killed_by_compiler == summary.candidates.max(1) {
             Self::Clean
         } else {
             Self::Unclear

@@ -15,7 +15,7 @@ Examples:
   cargo redden --budget 5m              spend five minutes where they tell most
   cargo redden settle                   write the tests that kill the survivors
   cargo redden show 3fa9                the evidence and the patch for one mutant
-  cargo redden replay 3fa9              judge it again, after you add a test
+  cargo redden replay 3fa9              judge its entry again, after you add a test
   cargo redden --ratchet old.json       fail only for survivors that are new
   cargo redden verify --base main       gate a pull request
 
@@ -61,13 +61,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         place: Place,
     },
-    /// Judge one mutant again: exit 0 if it is killed, 2 if it survives
-    Replay {
-        /// A mutant's id, or a unique start of one
-        id: String,
-        #[command(flatten)]
-        flags: Flags,
-    },
+    /// Judge mutants again, each with its entry: exit 0 if those named are killed, 2 if any survives
+    Replay(Replay),
     /// Write the test that kills each survivor, or show that its code is the same
     Settle(Settle),
     /// Let a survivor stand, with a reason, in redden-accepted.toml
@@ -106,16 +101,7 @@ pub(crate) enum Command {
         gate: Gate,
     },
     /// Print the last report in any format, without building
-    Report {
-        /// terminal, json, html, markdown, github, sarif, junit or stryker
-        #[arg(long, default_value = "terminal")]
-        format: Format,
-        /// Print the JSON Schema of report.json instead
-        #[arg(long)]
-        schema: bool,
-        #[command(flatten)]
-        place: Place,
-    },
+    Report(Print),
     /// Put the results of shards together
     Merge {
         /// The shards' result folders
@@ -180,6 +166,52 @@ pub(crate) struct List {
     pub(crate) ids: bool,
     #[command(flatten)]
     pub(crate) flags: Flags,
+}
+
+#[derive(Args)]
+pub(crate) struct Replay {
+    /// Each mutant's id, or a unique start of one
+    #[arg(value_name = "ID", required_unless_present = "survivors")]
+    pub(crate) ids: Vec<String>,
+    /// Every survivor that nobody has accepted, or those that -f and -F select
+    #[arg(long)]
+    pub(crate) survivors: bool,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Args)]
+pub(crate) struct Print {
+    /// terminal, json, html, markdown, github, sarif, junit or stryker
+    #[arg(long, default_value = "terminal")]
+    pub(crate) format: Format,
+    /// Only the first N entries of survivors [default: 10 in a terminal, otherwise all]
+    #[arg(long, value_name = "N|all", value_parser = Top::parse)]
+    pub(crate) top: Option<Top>,
+    /// Only entries with a survivor in a file that matches
+    #[arg(short, long, value_name = "GLOB")]
+    pub(crate) file: Vec<String>,
+    /// Print the JSON Schema of report.json instead
+    #[arg(long)]
+    pub(crate) schema: bool,
+    #[command(flatten)]
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Top {
+    First(usize),
+    All,
+}
+
+impl Top {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        match text.parse() {
+            Ok(count @ 1..) => Ok(Self::First(count)),
+            _ if text.eq_ignore_ascii_case("all") => Ok(Self::All),
+            _ => Err("give a number from 1, or `all`"),
+        }
+    }
 }
 
 #[derive(Args)]

@@ -3,16 +3,16 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::CommandFactory;
 use indicatif::HumanBytes;
-use redden_audit::{AcceptRequest, Audit, Error, Results, Status, amend, find_entry, read_report};
+use redden_audit::{AcceptRequest, Audit, Error, Results, Status, read_report};
 use redden_model::Report;
 use redden_project::settings::FailOn;
-use redden_report::{Format, patch, render, terminal, visible};
+use redden_report::visible;
 
 use crate::args::{Accept, Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::exit::Exit;
-use crate::flags::{Flags, Place};
-use crate::{doctor, invocation, listing, settle};
+use crate::flags::Place;
+use crate::{doctor, invocation, listing, settle, survivors};
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
@@ -22,8 +22,8 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Run(run) => return self::run(&run),
         Command::List(list) => listing::mutants(&list)?,
         Command::Mutators { json, flags } => listing::mutators(&flags, json)?,
-        Command::Show { id, patch, place } => show(&id, patch, &place)?,
-        Command::Replay { id, flags } => return replay(&id, &flags),
+        Command::Show { id, patch, place } => survivors::show(&id, patch, &place)?,
+        Command::Replay(arguments) => return survivors::replay(arguments),
         Command::Settle(arguments) => return settle::run(arguments),
         Command::Accept(arguments) => accept(arguments)?,
         Command::Verify { base, gate } => return self::gate(&gate, |audit| audit.verify(&base)),
@@ -38,11 +38,8 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
                 invocation.publish(|audit| audit.inspect(&symbol))
             });
         }
-        Command::Report { schema: true, .. } => emit(&Report::json_schema()),
-        Command::Report { format, place, .. } => {
-            let text = render(&read_report(&invocation::output(&place)?)?, format);
-            if format == Format::Terminal { say(&text) } else { emit(&text) }
-        }
+        Command::Report(print) if print.schema => emit(&Report::json_schema()),
+        Command::Report(print) => survivors::report(&print)?,
         Command::Merge { shards, ratchet, place } => {
             return merge(&shards, ratchet.as_deref(), &place);
         }
@@ -89,36 +86,6 @@ fn gate(
         settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
         invocation.audit.widen_to_workspace();
         invocation.publish(make)
-    })
-}
-
-fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
-    let report = read_report(&invocation::output(place)?)?;
-    let entry = find_entry(&report, id)?;
-    match report.sources.get(&entry.mutant.file).filter(|_| only_patch) {
-        Some(source) => emit(&patch(&entry.mutant, source)),
-        None => say(&terminal::show(&report, entry)),
-    }
-    Ok(())
-}
-
-fn replay(id: &str, flags: &Flags) -> Result<Exit, Error> {
-    invocation::with(flags, false, |invocation| {
-        let (results, last) = (invocation.begin()?, invocation.last_report()?);
-        let report = invocation.audit.replay(id, last.as_ref())?;
-        invocation.progress.finish();
-        match last {
-            None => invocation::write(&results, &report, Some(invocation.timings()))?,
-            Some(mut last) => {
-                if amend(&mut last, &report) {
-                    invocation::write(&results, &last, None)?;
-                }
-            }
-        }
-        for entry in &report.mutants {
-            say(&terminal::verdict(&report, entry));
-        }
-        Ok(Status::of_replay(&report).into())
     })
 }
 

@@ -103,6 +103,11 @@ impl Invocation<'_> {
         TimingsFile { timings: self.audit.timings(), rechecked: Some(self.audit.rechecked()) }
     }
 
+    pub(crate) fn replace_report(&self, results: &Results, report: &Report) -> Result<(), Error> {
+        self.audit.keep_earlier(results, report)?;
+        write(results, report, Some(self.timings()))
+    }
+
     /// Makes a report, writes it and shows it.
     pub(crate) fn publish(
         &self,
@@ -114,7 +119,7 @@ impl Invocation<'_> {
         let results = self.begin()?;
         let report = make(&self.audit)?;
         self.progress.finish();
-        write(&results, &report, Some(self.timings()))?;
+        self.replace_report(&results, &report)?;
         if let Some(mutants_out) = mutants_out {
             mutants_out.write(redden_report::mutants_out(&report))?;
         }

@@ -12,6 +12,7 @@ mod listing;
 mod log;
 mod progress;
 mod settle;
+mod survivors;
 
 use std::process::ExitCode;
 

@@ -26,7 +26,7 @@ pub(crate) fn run(
             _ => {
                 note("there is no report of today's code and tests, so an audit comes first");
                 let report = audit.run()?;
-                invocation::write(&results, &report, Some(invocation.timings()))?;
+                invocation.replace_report(&results, &report)?;
                 report
             }
         };

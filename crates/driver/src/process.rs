@@ -50,6 +50,10 @@ impl Answers {
     }
 }
 
+/// Woven frames are many times larger than plain ones. On the usual stack, recursion that the library
+/// itself limits would pass for a crash of the original.
+const STACK_BYTES: usize = 128 << 20;
+
 /// Answers the request in the file that the first argument names.
 pub fn serve(calls: &'static [Call]) {
     let file = std::env::args_os().nth(1).expect("a request is named");
@@ -60,12 +64,18 @@ pub fn serve(calls: &'static [Call]) {
         // SAFETY: no other thread runs yet.
         unsafe { std::env::remove_var(name) };
     }
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let answering = thread.spawn(move || answer(calls, &request)).expect("a thread can be started");
+    answering.join().expect("the search does not panic");
+}
+
+fn answer(calls: &'static [Call], request: &Request) {
     let mut answers = Answers(system::take_output());
     let table = Table::new(request.operations.clone());
-    let mut executor = Executor::new(&table, calls, &request);
+    let mut executor = Executor::new(&table, calls, request);
     match &request.task {
-        Task::Explore(sites) => explore::run(&request, sites, &mut executor, &mut answers),
-        Task::Search(target) => search::run(&request, *target, &mut executor, &mut answers),
+        Task::Explore(sites) => explore::run(request, sites, &mut executor, &mut answers),
+        Task::Search(target) => search::run(request, *target, &mut executor, &mut answers),
         Task::Replay(switch) => {
             for (index, case) in request.cases.iter().enumerate() {
                 let outcome = executor.run(case, *switch, Executor::STEP_LIMIT).outcome;

@@ -31,8 +31,8 @@ pub struct Report {
     pub mutants: Vec<Entry>,
     /// Worst first.
     pub findings: Vec<Finding>,
-    /// What a gate has to show besides its findings, the code that a run gave no mutant, and what
-    /// `settle` has found.
+    /// What a gate has to show besides its findings, the code that a run gave no mutant, the ways
+    /// in to the code, and what `settle` has found.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,
     /// Lines that every format repeats: what was not audited, and what the result does not mean.
@@ -62,7 +62,7 @@ impl Report {
     /// The tables that explain a gate's verdict.
     pub fn gate_tables(&self) -> impl Iterator<Item = &Table> {
         let others = [Table::UNMUTATED, Table::SETTLED, Table::UNCALLED, Table::POSSIBLE_BUGS];
-        self.tables.iter().filter(move |table| !others.contains(&table.title.as_str()))
+        self.tables.iter().filter(move |it| !it.is_background() && !others.contains(&&*it.title))
     }
 }
 
@@ -136,6 +136,17 @@ impl Table {
     pub const SETTLED: &str = "Settled survivors";
     pub const UNCALLED: &str = "Functions that settle cannot call";
     pub const POSSIBLE_BUGS: &str = "Possible bugs: the original panics or hangs";
+    /// How a test can get to each item that has mutants.
+    pub const WAYS_IN: &str = "Ways in";
+    /// The flags and public methods that set a field or pick a variant.
+    pub const SET_BY: &str = "Set by";
+    /// The name and version of each package that has mutants.
+    pub const PACKAGES: &str = "Packages";
+
+    /// Other outputs draw on it, and none shows it as a table.
+    pub fn is_background(&self) -> bool {
+        [Self::WAYS_IN, Self::SET_BY, Self::PACKAGES].contains(&&*self.title)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

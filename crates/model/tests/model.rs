@@ -265,3 +265,10 @@ fn a_settlement_is_kept_as_a_row_for_as_long_as_its_mutant_survives() {
     );
     assert_eq!(report.gate_tables().count(), 0);
 }
+
+#[test]
+fn only_the_tables_that_other_outputs_draw_on_are_background() {
+    let table = |title: &str| Table { title: title.into(), columns: Vec::new(), rows: Vec::new() };
+    let titles = [Table::WAYS_IN, Table::SET_BY, Table::PACKAGES, Table::UNMUTATED, "Guards"];
+    assert_eq!(titles.map(|it| table(it).is_background()), [true, true, true, false, false]);
+}

@@ -1,15 +1,16 @@
 //! Says, from the evidence, why a mutant got its verdict and what to do about a survivor.
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 
 use camino::Utf8Path;
+use redden_gaps::{Gap, Missing};
 use redden_model::{
-    Entry, Judgement, Kill, Mutant, Report, SiteKind, SurvivalCause, TestKind, TestName, Verdict,
-    count,
+    Entry, Judgement, Kill, Mutant, MutantId, Report, SiteKind, SurvivalCause, TestKind, TestName,
+    Verdict,
 };
 
-use crate::group::{self, Functions, Group, Scope};
+use crate::advice;
+use crate::neighbours::Neighbours;
 use crate::settled::{self, Settlements};
 use crate::text::{clip, one_line, quoted};
 
@@ -39,30 +40,27 @@ impl Diagnosis {
 /// A report, indexed once so that diagnosing every survivor stays linear.
 pub(crate) struct Evidence<'a> {
     pub(crate) report: &'a Report,
-    pub(crate) groups: Vec<Group<'a>>,
+    /// The most pressing first.
+    pub(crate) gaps: Vec<Gap<'a>>,
     pub(crate) settlements: Settlements<'a>,
-    killed: Functions<'a>,
+    gap_of: HashMap<&'a MutantId, usize>,
+    neighbours: Neighbours<'a>,
     targets: BTreeMap<&'a TestName, &'a Utf8Path>,
-    /// By the name of a free function, the other functions whose bodies call one of that name.
-    callers: OnceCell<BTreeMap<&'a str, BTreeSet<&'a str>>>,
 }
 
 impl<'a> Evidence<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
-        let (functions, settlements) = (group::functions(report), report.settlements());
-        let mut killed = functions.clone();
-        for entries in killed.values_mut() {
-            entries.retain(|entry| !entry.judgement.verdict.kills().is_empty());
+        let (gaps, mut gap_of) = (redden_gaps::gaps(report), HashMap::new());
+        for (at, gap) in gaps.iter().enumerate() {
+            gap_of.extend(gap.entries.iter().map(|it| (&it.mutant.id, at)));
         }
         let targets = report.tests.iter().map(|test| (&test.name, &*test.target));
-        Self {
-            report,
-            groups: group::ranked(&functions, &settlements),
-            settlements,
-            killed,
-            targets: targets.collect(),
-            callers: OnceCell::new(),
-        }
+        let (settlements, neighbours) = (report.settlements(), Neighbours::of(report));
+        Self { report, gaps, settlements, gap_of, neighbours, targets: targets.collect() }
+    }
+
+    pub(crate) fn gap_of(&self, entry: &Entry) -> Option<&Gap<'a>> {
+        self.gap_of.get(&entry.mutant.id).map(|&at| &self.gaps[at])
     }
 
     pub(crate) fn source(&self, mutant: &Mutant) -> Option<&'a str> {
@@ -70,26 +68,12 @@ impl<'a> Evidence<'a> {
         (source.get(mutant.span.range())? == mutant.original).then_some(source.as_str())
     }
 
-    pub(crate) fn diagnose(&self, group: &Group<'_>) -> Diagnosis {
-        let lead = group.lead();
-        let function = quoted(&lead.mutant.function);
-        let mut diagnosis = self.survivor(lead);
-        match group.scope {
-            Scope::WholeBody => {
-                diagnosis.step = format!("Assert on what {function} returns or changes.");
-            }
-            Scope::UnreachedFunction => {
-                diagnosis.evidence = format!("No test reaches any mutant of {function}.");
-                let callers = self.callers.get_or_init(|| callers(self.report));
-                if let Some(callers) = callers.get(&*lead.mutant.function) {
-                    diagnosis.evidence +=
-                        &format!(" It is called in {}.", listed(callers.iter().copied()));
-                }
-                diagnosis.step = format!("Add a test that uses {function} and checks the result.");
-            }
-            Scope::UnreachedLines | Scope::Site => {}
+    pub(crate) fn diagnose(&self, gap: &Gap<'_>) -> Diagnosis {
+        let mut diagnosis = self.survivor(gap.lead());
+        if gap.missing == Missing::Use {
+            diagnosis.evidence = format!("No test reaches any mutant of {}.", quoted(&gap.item));
         }
-        Diagnosis { step: self.settled_step(lead).unwrap_or(diagnosis.step), ..diagnosis }
+        diagnosis
     }
 
     fn settled_step(&self, Entry { mutant, .. }: &Entry) -> Option<String> {
@@ -105,13 +89,16 @@ impl<'a> Evidence<'a> {
             evidence: evidence(entry),
             neighbour: self.neighbour(&entry.mutant),
             settlement: self.settlement(entry),
-            step: self.settled_step(entry).unwrap_or_else(|| self.step(entry)),
+            step: self.settled_step(entry).unwrap_or_else(|| match self.gap_of(entry) {
+                Some(gap) => advice::step(self.report, gap, entry),
+                None => "Add a test that tells the edit from the original.".into(),
+            }),
         }
     }
 
     /// All there is to say about any mutant, as one paragraph.
     pub(crate) fn explain(&self, entry: &Entry) -> String {
-        match (group::cause(entry), acceptance(entry)) {
+        match (cause(entry), acceptance(entry)) {
             (Some(_), None) => self.survivor(entry).sentences(),
             (_, Some(acceptance)) => {
                 let parts = [Some(evidence(entry)), self.settlement(entry), Some(acceptance)];
@@ -125,52 +112,14 @@ impl<'a> Evidence<'a> {
         self.targets.get(test).copied()
     }
 
-    fn step(&self, entry: &Entry) -> String {
-        let Entry { mutant, judgement, .. } = entry;
-        let advice = self.report.advice.get(&mutant.mutator);
-        // The advice for a comparison asks for the very input that a test has already brought.
-        let has_input = matches!(
-            judgement.verdict,
-            Verdict::Survived { cause: SurvivalCause::Unnoticed, closest: Some(_), .. }
-        );
-        let advice = advice.filter(|_| !has_input).map(|advice| one_line(advice));
-        let ask = match group::cause(entry) {
-            Some(SurvivalCause::Unreached) => {
-                format!("Add a test that gets to line {} and checks the result.", mutant.line)
-            }
-            _ if SiteKind::of(judgement) == SiteKind::EqualConstant => {
-                return "Test a build in which it differs, or accept it if there is none."
-                    .to_owned();
-            }
-            Some(SurvivalCause::Uninfected) => {
-                "Add an input for which the edit changes the value.".to_owned()
-            }
-            Some(SurvivalCause::Unnoticed) => match judgement.reached_by.as_slice() {
-                [only] => format!(
-                    "Add an assertion to {} on what this value decides.",
-                    quoted(only.as_str())
-                ),
-                _ => "Add an assertion on what this value decides.".to_owned(),
-            },
-            _ if advice.is_some() => String::new(),
-            _ => "Add a test that tells the edit from the original.".to_owned(),
-        };
-        one_line(&format!("{ask} {}", advice.unwrap_or_default()))
-    }
-
     fn neighbour(&self, mutant: &Mutant) -> Option<String> {
-        let killed = self.killed.get(&(&*mutant.file, &*mutant.function))?;
-        let at = killed.partition_point(|it| it.mutant.span.start < mutant.span.start);
-        let either_side = killed.iter().skip(at.saturating_sub(1)).take(2);
-        let nearest =
-            either_side.min_by_key(|it| it.mutant.span.start.abs_diff(mutant.span.start))?;
-        let kill = &nearest.judgement.verdict.kills()[0];
+        let (nearest, kill) = self.neighbours.nearest(mutant)?;
         let place =
             self.target(&kill.test).filter(|file| !kill.test.as_str().starts_with(file.as_str()));
         let place = place.filter(|&file| TestKind::of(&kill.test, Some(file)) != TestKind::Suite);
         let place = place.map(|file| format!(" in {}", one_line(file.as_str())));
         Some(format!(
-            "Its nearest killed neighbour, on line {}, falls to {}{}.",
+            "A neighbour on line {} falls to {}{}.",
             nearest.mutant.line,
             quoted(kill.test.as_str()),
             place.unwrap_or_default(),
@@ -178,22 +127,11 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// A mutant that replaces a whole body holds that body's text.
-fn callers(report: &Report) -> BTreeMap<&str, BTreeSet<&str>> {
-    let mut callers = BTreeMap::<_, BTreeSet<_>>::new();
-    let mutants = report.mutants.iter().map(|it| &it.mutant).filter(|it| it.replaces_body());
-    let bodies = BTreeSet::from_iter(mutants.map(|it| (&it.function, &it.original)));
-    for (function, original) in bodies {
-        for (at, _) in original.match_indices('(') {
-            let before =
-                original[..at].trim_end_matches(|it: char| it.is_alphanumeric() || it == '_');
-            let name = &original[before.len()..at];
-            if !before.ends_with('.') && name != function {
-                callers.entry(name).or_default().insert(function.as_str());
-            }
-        }
+pub(crate) fn cause(entry: &Entry) -> Option<SurvivalCause> {
+    match entry.judgement.verdict {
+        Verdict::Survived { cause, .. } => Some(cause),
+        _ => None,
     }
-    callers
 }
 
 /// What was seen, for any verdict.
@@ -244,6 +182,9 @@ fn survival(cause: SurvivalCause, judgement: &Judgement, closest: Option<&str>) 
         SurvivalCause::Uninfected => {
             format!("{reached}; the edit gives the same value for every input that they bring.")
         }
+        SurvivalCause::Unnoticed if tests.is_empty() => {
+            "The edit gives the constant another value, and no test objects.".to_owned()
+        }
         SurvivalCause::Unnoticed => {
             format!("{reached}; the edit changes the value, and no test objects.")
         }
@@ -293,19 +234,4 @@ pub(crate) fn engine(Entry { judgement, .. }: &Entry) -> Option<String> {
 pub(crate) fn description(mutant: &Mutant) -> String {
     let place = format!("{}:{}:{}: ", mutant.file, mutant.line, mutant.column);
     clip(&one_line(mutant.name.strip_prefix(&place).unwrap_or(&mutant.name)), 200)
-}
-
-/// One line that names a group.
-pub(crate) fn title(group: &Group<'_>) -> String {
-    let lead = &group.lead().mutant;
-    let survivors = count(group.entries.len(), "survivor");
-    let function = quoted(&lead.function);
-    match group.scope {
-        Scope::WholeBody => format!("the whole body of {function} can be replaced ({survivors})"),
-        Scope::UnreachedFunction => format!("no test reaches {function} ({survivors})"),
-        _ if group.entries.len() == 1 => description(lead),
-        Scope::UnreachedLines | Scope::Site => {
-            format!("{}, and {} more", description(lead), group.entries.len() - 1)
-        }
-    }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use redden_model::Report;
 
-use crate::{github, html, junit, markdown, sarif, stryker, terminal};
+use crate::{Listing, github, html, junit, markdown, sarif, stryker, terminal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -48,12 +48,17 @@ impl Format {
 }
 
 pub fn render(report: &Report, format: Format) -> String {
+    render_listing(report, format, &Listing::default())
+}
+
+/// `listing` narrows the terminal, Markdown and GitHub formats. The others hold every mutant.
+pub fn render_listing(report: &Report, format: Format, listing: &Listing) -> String {
     match format {
-        Format::Terminal => terminal::everything(report),
+        Format::Terminal => terminal::whole_report(report, listing),
         Format::Json => report.to_json(),
         Format::Html => html::render(report),
-        Format::Markdown => markdown::render(report),
-        Format::Github => github::render(report),
+        Format::Markdown => markdown::render(report, listing),
+        Format::Github => github::render(report, listing),
         Format::Sarif => sarif::render(report),
         Format::Junit => junit::render(report),
         Format::Stryker => stryker::render(report),

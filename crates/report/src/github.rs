@@ -1,12 +1,13 @@
 //! Workflow commands that GitHub Actions turns into annotations.
 
+use redden_gaps::Gap;
 use redden_model::{Finding, Report, Severity, count};
 
-use crate::diagnosis::{self, Evidence};
-use crate::group::Group;
+use crate::diagnosis::Evidence;
 use crate::headline::Headline;
 use crate::place::{Region, file_and_line};
 use crate::text::{clip, finding_line, one_line, table_lines, visible};
+use crate::{Listing, advice};
 
 /// GitHub shows this many annotations of each level from one step, and drops the rest unsaid.
 const PER_LEVEL: usize = 10;
@@ -19,16 +20,13 @@ struct Annotation {
     lines: Vec<String>,
 }
 
-pub(crate) fn render(report: &Report) -> String {
+pub(crate) fn render(report: &Report, listing: &Listing) -> String {
     let evidence = Evidence::of(report);
     let findings =
         |severity| report.findings.iter().filter(move |it| it.severity == severity).map(finding);
-    let groups = |old| {
-        evidence
-            .groups
-            .iter()
-            .filter(move |it| it.lead().old == old)
-            .map(|it| survivors(&evidence, it))
+    let (listed, _) = listing.split(&evidence.gaps);
+    let gaps = |old| {
+        listed.iter().filter(move |it| it.lead().old == old).map(|it| survivors(&evidence, it))
     };
     let tables = report.gate_tables().map(|table| Annotation {
         place: Vec::new(),
@@ -37,11 +35,11 @@ pub(crate) fn render(report: &Report) -> String {
     });
     let levels: [(_, Vec<_>, _); 3] = [
         ("error", findings(Severity::Blocker).collect(), PER_LEVEL),
-        ("warning", findings(Severity::Major).chain(groups(false)).collect(), PER_LEVEL),
+        ("warning", findings(Severity::Major).chain(gaps(false)).collect(), PER_LEVEL),
         // The last notice is the summary.
         (
             "notice",
-            tables.chain(findings(Severity::Minor)).chain(groups(true)).collect(),
+            tables.chain(findings(Severity::Minor)).chain(gaps(true)).collect(),
             PER_LEVEL - 1,
         ),
     ];
@@ -77,8 +75,8 @@ fn finding(finding: &Finding) -> Annotation {
     }
 }
 
-fn survivors(evidence: &Evidence<'_>, group: &Group<'_>) -> Annotation {
-    let mutant = &group.lead().mutant;
+fn survivors(evidence: &Evidence<'_>, gap: &Gap<'_>) -> Annotation {
+    let mutant = &gap.lead().mutant;
     let Region { start, end } = Region::of(mutant);
     let mut numbers = vec![("line", start.line), ("endLine", end.line)];
     // GitHub takes columns only within one line.
@@ -89,11 +87,8 @@ fn survivors(evidence: &Evidence<'_>, group: &Group<'_>) -> Annotation {
     place.extend(numbers.into_iter().map(|(key, number)| (key, number.to_string())));
     Annotation {
         place,
-        title: format!("survived: {}", diagnosis::title(group)),
-        lines: vec![
-            evidence.diagnose(group).sentences(),
-            format!("cargo redden show {}", mutant.id),
-        ],
+        title: format!("survived: {}", advice::title(gap)),
+        lines: vec![evidence.diagnose(gap).sentences(), format!("cargo redden show {}", mutant.id)],
     }
 }
 

@@ -55,6 +55,10 @@ impl Headline {
     }
 }
 
+pub(crate) fn entries(number: usize) -> String {
+    format!("{number} {}", if number == 1 { "entry" } else { "entries" })
+}
+
 fn score(report: &Report) -> String {
     let killed = report.summary.killed_by_test;
     match killed + report.summary.survived {
@@ -132,6 +136,9 @@ fn notes(evidence: &Evidence<'_>) -> Vec<String> {
     if let Some(causes) = causes(Verdict::is_survivor) {
         notes.push(format!("Survived: {causes}."));
     }
+    if let (gaps @ 1.., None) = (evidence.gaps.len(), report.gate) {
+        notes.push(format!("They fold into {}, one for each missing test.", entries(gaps)));
+    }
     if !evidence.settlements.is_empty() {
         notes.push(format!(
             "Settled {}. {}",
@@ -175,10 +182,10 @@ fn next(evidence: &Evidence<'_>) -> Option<String> {
     if report.gate.is_some() {
         return remedy;
     }
-    let survivor = evidence.groups.first().map(|group| {
-        let mutant = &group.lead().mutant;
+    let survivor = evidence.gaps.first().map(|gap| {
+        let mutant = &gap.lead().mutant;
         let (place, step) =
-            (format!("{}:{}", mutant.file, mutant.line), evidence.diagnose(group).step);
+            (format!("{}:{}", mutant.file, mutant.line), evidence.diagnose(gap).step);
         format!("{place}: {step} Then run `cargo redden replay {}`.", mutant.id)
     });
     let doubt = || {

@@ -3,15 +3,17 @@
 //! Nothing here touches a file, starts a process or reads a clock. Every figure comes from the
 //! report, and the user's text stays text in every format.
 
+mod advice;
 mod diagnosis;
 mod format;
 mod github;
-mod group;
 mod headline;
 mod html;
 mod junit;
+mod listing;
 mod markdown;
 mod mutants_out;
+mod neighbours;
 mod patch;
 mod place;
 mod sarif;
@@ -20,7 +22,8 @@ mod stryker;
 pub mod terminal;
 mod text;
 
-pub use format::{Format, UnknownFormat, render};
+pub use format::{Format, UnknownFormat, render, render_listing};
+pub use listing::Listing;
 pub use mutants_out::mutants_out;
 pub use patch::patch;
 pub use text::visible;

@@ -1,12 +1,13 @@
 //! GitHub-flavoured Markdown that fits in a pull-request comment, and so in a job summary.
 
+use redden_gaps::Gap;
 use redden_model::{Entry, Finding, Report, Table, count};
 
 use crate::diagnosis::{self, Evidence};
-use crate::group::Group;
 use crate::headline::Headline;
 use crate::patch::hunk;
 use crate::text::{clip, code_span, longest_backtick_run, one_line, quoted, visible};
+use crate::{Listing, advice};
 
 /// A comment holds 65,536 characters. The rest is kept for the lines that say what was left out.
 const LIMIT: usize = 60_000;
@@ -20,7 +21,7 @@ struct Section {
     noun: &'static str,
 }
 
-pub(crate) fn render(report: &Report) -> String {
+pub(crate) fn render(report: &Report, listing: &Listing) -> String {
     let evidence = Evidence::of(report);
     let headline = Headline::of(&evidence);
     let mut text = format!(
@@ -40,7 +41,7 @@ pub(crate) fn render(report: &Report) -> String {
         section(
             "Survivors",
             "survivor group",
-            evidence.groups.iter().map(|group| survivors(&evidence, group)),
+            listing.split(&evidence.gaps).0.into_iter().map(|gap| survivors(&evidence, gap)),
         ),
         section("Accepted", "accepted mutant", report.mutants.iter().filter_map(accepted)),
         section(
@@ -133,13 +134,13 @@ fn table(table: &Table) -> Section {
     section
 }
 
-fn survivors(evidence: &Evidence<'_>, group: &Group<'_>) -> String {
-    let Entry { mutant, judgement, old, .. } = group.lead();
+fn survivors(evidence: &Evidence<'_>, gap: &Gap<'_>) -> String {
+    let Entry { mutant, judgement, old, .. } = gap.lead();
     let place = code(&format!("{}:{}", mutant.file, mutant.line));
-    let (title, cause) = (prose(&diagnosis::title(group)), judgement.verdict.words().1);
+    let (title, cause) = (prose(&advice::title(gap)), judgement.verdict.words().1);
     let (id, age) = (quoted(mutant.id.as_str()), if *old { ", old" } else { "" });
     let diff = evidence.source(mutant).map(|source| diff(&hunk(mutant, source)));
-    let sentences = prose(&evidence.diagnose(group).sentences());
+    let sentences = prose(&evidence.diagnose(gap).sentences());
     format!(
         "**{place}**: {title} ({cause}{age}, {id})\n\n{}{sentences}\n\n",
         diff.unwrap_or_default()

@@ -38,6 +38,7 @@ pub(crate) fn render(report: &Report) -> String {
     let notifications: Vec<_> = (Headline::of(&evidence).lines().iter())
         .map(|line| json!({ "level": "note", "message": message(line) }))
         .collect();
+    let tables = Vec::from_iter(report.tables.iter().filter(|it| !it.is_background()));
     json_line(&json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -53,7 +54,7 @@ pub(crate) fn render(report: &Report) -> String {
                 "toolExecutionNotifications": notifications,
             }],
             "results": results,
-            "properties": { "gate": report.gate, "summary": report.summary, "tables": report.tables },
+            "properties": { "gate": report.gate, "summary": report.summary, "tables": tables },
         }],
     }))
 }

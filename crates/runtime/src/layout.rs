@@ -53,6 +53,16 @@ pub const LESS: u16 = 1;
 pub const EQUAL: u16 = 2;
 pub const GREATER: u16 = 4;
 pub const UNORDERED: u16 = 8;
+/// Left beside [`LESS`] or [`GREATER`] by whole numbers that are one apart.
+pub const JUST_BELOW: u16 = 16;
+pub const JUST_ABOVE: u16 = 32;
+/// The answers of a cause probe, such as [`truth`](crate::truth).
+pub const YES: u16 = 64;
+pub const NO: u16 = 128;
+/// The places in which [`finds_text`](crate::finds_text) looks.
+pub const AT_START: u8 = 1;
+pub const AT_END: u8 = 2;
+pub const ANYWHERE: u8 = 4;
 /// The mark of operands whose type the probes do not know.
 pub const UNKNOWN: u16 = 1 << 15;
 /// Left by every [`arithmetic`](crate::arithmetic) probe that knew its operands.

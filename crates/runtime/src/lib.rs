@@ -8,6 +8,7 @@
 
 #[cfg(all(redden_linked, any(unix, windows)))]
 mod attach;
+mod cause_probe;
 pub mod driven;
 mod either;
 pub mod layout;
@@ -19,6 +20,9 @@ mod switch;
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+pub use cause_probe::{
+    Statement, after, changes, changes_to_constant, differs, failure, finds_text, matched, truth,
+};
 pub use either::Either;
 pub use probe::{arithmetic, compare};
 pub use switch::{at, enter, step};
@@ -36,10 +40,11 @@ pub const FILES: [(&str, &str); 7] = [
     ("switch.rs", include_str!("switch.rs")),
 ];
 
-/// The parts of the source that are particular to an operating system, or to a driver.
+/// The rest of the source, such as what is particular to an operating system or to a driver.
 #[cfg(not(redden_linked))]
 pub const SYSTEM_FILES: &[(&str, &str)] = &[
     ("unix.rs", include_str!("unix.rs")),
     ("windows.rs", include_str!("windows.rs")),
     ("driven.rs", include_str!("driven.rs")),
+    ("cause_probe.rs", include_str!("cause_probe.rs")),
 ];

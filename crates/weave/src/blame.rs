@@ -171,16 +171,17 @@ impl Weave<'_> {
             .unwrap_or((file, Region::Owner(owner)));
         let plan = &mut self.plans[file];
         let owner = match region {
-            Region::Probe(node) | Region::Host(node) => {
+            Region::Probe(node) | Region::CauseProbe(node) | Region::Host(node) => {
                 plan.tree.nodes[node].owner.unwrap_or(owner)
             }
             Region::Owner(owner) => owner,
         };
         // The error may go with the edit that was just blamed; if not, the next build shows it again.
-        let may_follow = explained.contains(&(file, owner)) && !matches!(region, Region::Probe(_));
+        let is_probe = matches!(region, Region::Probe(_) | Region::CauseProbe(_));
+        let may_follow = explained.contains(&(file, owner)) && !is_probe;
         if !may_follow && widened.insert((file, region)) {
             match region {
-                Region::Probe(node) => _ = plan.unprobed.insert(node),
+                Region::Probe(node) | Region::CauseProbe(node) => _ = plan.unprobed.insert(node),
                 Region::Host(node) => _ = self.move_to_twins(file, owner, |host, _| host == node),
                 Region::Owner(_) => self.widen(file, owner),
             }
@@ -197,6 +198,7 @@ impl Weave<'_> {
             || self.move_to_twins(file, owner, is_statement)
             || self.move_to_twins(file, owner, changes_flow)
             || self.move_to_twins(file, owner, |_, _| true)
+            || self.plans[file].drop_cause_probes(owner)
             || self.plans[file].give_up(owner, Obstacle::Refused);
     }
 

@@ -12,6 +12,7 @@ use redden_syntax::Edition;
 use serde::{Deserialize, Serialize};
 
 use crate::Infection;
+use crate::cause_probes::CauseProbes;
 use crate::host::Edit;
 use crate::items::ExportingMacros;
 use crate::locations::Locations;
@@ -86,6 +87,8 @@ pub(crate) struct FilePlan<'a> {
     pub(crate) states: Vec<State>,
     /// By mutant, for those in an owner.
     pub(crate) sites: BTreeMap<usize, Site>,
+    /// By mutant, for those that have any.
+    pub(crate) cause_probes: BTreeMap<usize, CauseProbes>,
     pub(crate) locations: Locations,
     /// For each owner its mutants, or `None` where it is left as it is.
     pub(crate) owned: Vec<Option<Vec<usize>>>,
@@ -106,8 +109,9 @@ impl<'a> FilePlan<'a> {
         let states = vec![State::Plain(obstacle); file.mutants.len()];
         let is_product = |span| !file.test_only.iter().any(|test| test.contains(span));
         let owned = tree.owners.iter().map(|owner| is_product(owner.span).then(Vec::new)).collect();
-        let (sites, unprobed, blamed) = Default::default();
-        let mut plan = Self { file, tree, states, sites, locations, owned, unprobed, blamed };
+        let (sites, cause_probes, unprobed, blamed) = Default::default();
+        let mut plan =
+            Self { file, tree, states, sites, cause_probes, locations, owned, unprobed, blamed };
         let mut copied = vec![0; plan.owned.len()];
         for mutant in 0..plan.states.len() {
             plan.place(mutant, &mut copied);
@@ -140,6 +144,11 @@ impl<'a> FilePlan<'a> {
             _ => 0,
         };
         self.sites.insert(mutant, site);
+        // A probe moves the rest of its line.
+        if !site.infection.needs_probe() && !self.locations.has_columns() {
+            let probes = CauseProbes::of(&edit, &self.tree, holder, &self.tree.owners[owner]);
+            self.cause_probes.extend(probes.map(|it| (mutant, it)));
+        }
         self.states[mutant] =
             if copied[owner] > COPY_LIMIT { State::Plain(Obstacle::TooLarge) } else { state };
         self.owned[owner].get_or_insert_default().push(mutant);
@@ -163,6 +172,14 @@ impl<'a> FilePlan<'a> {
             }
         }
         has_dropped
+    }
+
+    /// Takes an owner's cause probes out. False if it has none left.
+    pub(crate) fn drop_cause_probes(&mut self, owner: usize) -> bool {
+        let before = self.unprobed.len();
+        let found = self.owned[owner].iter().flatten().filter_map(|it| self.cause_probes.get(it));
+        self.unprobed.extend(found.flat_map(|it| &it.probes).map(|&(node, ..)| node));
+        self.unprobed.len() > before
     }
 
     /// Leaves an owner as it is. False if it already was.

@@ -47,7 +47,7 @@ impl Infection {
 
 const ANY_ORDER: u16 = LESS | EQUAL | GREATER | UNORDERED;
 
-fn true_when(operator: &str) -> Option<u16> {
+pub(crate) fn true_when(operator: &str) -> Option<u16> {
     Some(match operator {
         "<" => LESS,
         "<=" => LESS | EQUAL,

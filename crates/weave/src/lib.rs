@@ -6,6 +6,8 @@
 
 mod blame;
 mod captures;
+mod cause_probes;
+mod cause_rule;
 mod constant;
 mod definitions;
 mod diagnostic;
@@ -33,6 +35,7 @@ mod variables;
 mod weave;
 mod words;
 
+pub use cause_rule::CauseRule;
 pub use diagnostic::{Diagnostic, Place};
 pub use file_plan::{File, Obstacle};
 pub use infection::Infection;

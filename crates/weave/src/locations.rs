@@ -114,6 +114,10 @@ pub(crate) struct Locations {
 }
 
 impl Locations {
+    pub(crate) fn has_columns(&self) -> bool {
+        self.has_columns
+    }
+
     fn within(&self, start: usize, end: usize) -> &[usize] {
         let before = |limit| self.offsets.partition_point(|&offset| offset < limit);
         &self.offsets[before(start)..before(end)]

@@ -96,7 +96,7 @@ impl FilePlan<'_> {
     }
 }
 
-fn replaces_body(edit: &Edit<'_>, owner: &Owner) -> bool {
+pub(crate) fn replaces_body(edit: &Edit<'_>, owner: &Owner) -> bool {
     owner.function.is_some_and(|function| {
         let before = &edit.text[function.body.start..edit.mutant.span.start];
         let after = &edit.text[edit.mutant.span.end..function.body.end];

@@ -9,7 +9,7 @@ use redden_syntax::in_parallel;
 use crate::file_plan::{FilePlan, State};
 use crate::render::{EditedCode, Woven, render};
 use crate::survey::Survey;
-use crate::{File, Obstacle, Switch};
+use crate::{CauseRule, File, Obstacle, Switch};
 
 /// Each file's slots start at a multiple of this, so that most edits renumber no other file.
 const SLOT_BLOCK: u32 = 64;
@@ -51,7 +51,8 @@ impl<'a> Weave<'a> {
         let mut first_slots = vec![0];
         for (index, plan) in plans.iter().enumerate() {
             // Each mutant may need a second slot, to mark its site.
-            let needed = (2 * plan.states.len() + plan.owned.len()) as u32;
+            let probes: usize = plan.cause_probes.values().map(|it| it.probes.len()).sum();
+            let needed = (2 * plan.states.len() + plan.owned.len() + probes) as u32;
             first_slots.push(first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));
         }
         let woven = plans.iter().map(|_| Woven::default()).collect();
@@ -106,9 +107,30 @@ impl<'a> Weave<'a> {
     /// It differs from [`Switch::site`] for an edit that may change a type or a capture. A test can
     /// notice that without reaching the edit, so `site` then records a wider piece of code.
     pub fn own_site(&self, switch: Switch) -> u32 {
-        let file = self.first_slots.partition_point(|&first| first <= switch.slot) - 1;
-        let own = self.woven.get(file).and_then(|woven| woven.own_sites.get(&switch.slot));
+        let own = self.woven_with(switch).and_then(|woven| woven.own_sites.get(&switch.slot));
         own.copied().unwrap_or(switch.site)
+    }
+
+    /// How to tell why the mutant survives, where [`Switch::infection`] does not.
+    pub fn cause_rule(&self, switch: Switch) -> Option<CauseRule> {
+        self.woven_with(switch)?.cause_rules.get(&switch.slot).copied()
+    }
+
+    fn woven_with(&self, switch: Switch) -> Option<&Woven> {
+        self.woven.get(self.first_slots.partition_point(|&first| first <= switch.slot) - 1)
+    }
+
+    /// The edits of constants to which the compiler has given another value than the original's.
+    pub fn changed_constants(&self) -> impl Iterator<Item = &'a Mutant> {
+        self.plans.iter().filter(|_| !self.has_guessed).flat_map(|plan| {
+            let differs = |&mutant: &usize| {
+                let edit = plan.edit(mutant);
+                plan.states[mutant] == State::Plain(Obstacle::OutsideFunction)
+                    && plan.tree.constant(edit.mutant.span).is_some()
+                    && !plan.locations.are_moved_by(&edit)
+            };
+            (0..plan.states.len()).filter(differs).map(|mutant| plan.file.mutants[mutant])
+        })
     }
 
     /// The file, body and slot of each function that records being entered.

@@ -6,5 +6,6 @@ pub(crate) mod inspect;
 pub(crate) mod merge;
 pub(crate) mod ratchet;
 pub(crate) mod replay;
+pub(crate) mod replay_all;
 pub(crate) mod run;
 pub(crate) mod settle;

@@ -1,6 +1,6 @@
 //! Finds one mutant by its id, and judges it again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use redden_model::{Entry, Mutant, Report, Summary, Verdict};
 use redden_mutators::Candidate;
@@ -11,7 +11,7 @@ use crate::{Audit, Error, Judged};
 
 const MOST_LISTED: usize = 5;
 /// A replay waits so many times longer than a run, to tell a slow mutant from one that hangs.
-const TIME_FACTOR: f64 = 10.0;
+pub(super) const TIME_FACTOR: f64 = 10.0;
 
 /// The mutant of a report whose id starts with `prefix`.
 pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a Entry, Error> {
@@ -23,7 +23,7 @@ pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a Entry, Err
     })
 }
 
-fn find<'a, T>(
+pub(super) fn find<'a, T>(
     among: &'a [T],
     prefix: &str,
     mutant: fn(&T) -> &Mutant,
@@ -42,19 +42,24 @@ fn find<'a, T>(
     )))
 }
 
-/// Puts the verdict of a replay into the report of the run that had the mutant. False if there is
+/// Puts the verdicts of a replay into the report of the run that had the mutants. False if there is
 /// no such run: a gate's findings would no longer follow from its verdicts.
 pub fn amend(last: &mut Report, replayed: &Report) -> bool {
     const NOTE: &str = "Some verdicts were renewed by `replay` after this run.";
-    let Some(new) = replayed.mutants.first().filter(|_| last.gate.is_none() && replayed.complete)
-    else {
+    if last.gate.is_some() || !replayed.complete {
         return false;
-    };
-    let Some(old) = last.mutants.iter_mut().find(|old| old.mutant.id == new.mutant.id) else {
+    }
+    let renewed = HashMap::<_, _>::from_iter(replayed.mutants.iter().map(|it| (&it.mutant.id, it)));
+    let mut has_any = false;
+    for old in &mut last.mutants {
+        let Some(new) = renewed.get(&old.mutant.id) else { continue };
+        old.old &= new.judgement.verdict.is_survivor();
+        (old.judgement, old.accepted) = (new.judgement.clone(), new.accepted.clone());
+        has_any = true;
+    }
+    if !has_any {
         return false;
-    };
-    old.old &= new.judgement.verdict.is_survivor();
-    (old.judgement, old.accepted) = (new.judgement.clone(), new.accepted.clone());
+    }
     last.summary = Summary::of(last.mutants.iter().map(|entry| &entry.judgement.verdict));
     last.tests.extend(replayed.tests.iter().cloned());
     last.tests.sort();
@@ -84,11 +89,7 @@ pub(crate) fn judge_again(
 ) -> Result<Judged, Error> {
     let mut candidates = BTreeMap::new();
     for prefix in prefixes {
-        let mut candidate = locate(audit, prefix.as_ref(), last)?;
-        // Asking for a mutant by its id overrides a filter that would skip it.
-        if matches!(candidate.verdict, Some(Verdict::Untried { .. })) {
-            candidate.verdict = None;
-        }
+        let candidate = locate(audit, prefix.as_ref(), last)?;
         let Mutant { file, span, id, .. } = &candidate.mutant;
         candidates.insert((file.clone(), *span, id.clone()), candidate);
     }
@@ -109,7 +110,11 @@ pub(super) fn packages_of_last_run(audit: &Audit<'_>, last: Option<&Report>) -> 
 }
 
 /// The mutant as it is in today's sources, where it may have moved.
-fn locate(audit: &Audit<'_>, prefix: &str, last: Option<&Report>) -> Result<Candidate, Error> {
+pub(super) fn locate(
+    audit: &Audit<'_>,
+    prefix: &str,
+    last: Option<&Report>,
+) -> Result<Candidate, Error> {
     let entries = last.map_or(&[][..], |report| &report.mutants);
     let known = find(entries, prefix, |entry| &entry.mutant)?;
     let (id, files) = match known.map(|entry| &entry.mutant) {
@@ -118,7 +123,9 @@ fn locate(audit: &Audit<'_>, prefix: &str, last: Option<&Report>) -> Result<Cand
     };
     let candidates = propose_everything(audit, &files)?.candidates;
     if let Some(candidate) = find(&candidates, id, |it| &it.mutant)? {
-        return Ok(candidate.clone());
+        // Asking for a mutant by its id overrides a filter that would skip it.
+        let verdict = candidate.verdict.clone().filter(|it| !matches!(it, Verdict::Untried { .. }));
+        return Ok(Candidate { mutant: candidate.mutant.clone(), verdict });
     }
     let Some((Entry { mutant, judgement, .. }, last)) = known.zip(last) else {
         return Err(Error::Usage(format!(

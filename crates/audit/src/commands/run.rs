@@ -5,9 +5,9 @@ use redden_mutators::{Candidate, Examined};
 use redden_runner::Detail;
 
 use crate::select::bound::bound_and_shard;
-use crate::select::unmutated;
+use crate::select::{unmutated, ways_in};
 use crate::store::lapse;
-use crate::{Audit, Error};
+use crate::{Audit, Error, report};
 
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let Examined { mut proposals, unmutated, .. } = audit.examine()?;
@@ -20,6 +20,8 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
     let mut report = Report { shard, ..audit.report("run", judged) };
     unmutated::add_to(&mut report, &unmutated);
+    ways_in::add_to(&mut report, &audit.project);
+    report::name_packages(audit, &mut report);
     Ok(report)
 }
 

@@ -1,7 +1,10 @@
 //! Which files and mutants the user means.
 
-use camino::Utf8Path;
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
+use redden_model::Report;
 use regex::Regex;
 
 use crate::{Error, Settings};
@@ -39,6 +42,14 @@ impl Selection {
             )?,
         })
     }
+}
+
+/// The files of a report that `--file` would select with these globs.
+pub fn files_matching(report: &Report, globs: &[String]) -> Result<BTreeSet<Utf8PathBuf>, Error> {
+    let filters = FilterSet::<FileGlob>::new([globs, &[]], [&[], &[]])?;
+    let files = Vec::from_iter(report.sources.keys().map(|it| it.as_str()));
+    filters.check(&files)?;
+    Ok(files.into_iter().filter(|it| filters.keeps(it)).map(From::from).collect())
 }
 
 pub(crate) trait Pattern: Sized {

@@ -8,3 +8,4 @@ pub(crate) mod order;
 pub(crate) mod sample;
 pub(crate) mod shard;
 pub(crate) mod unmutated;
+pub(crate) mod ways_in;

@@ -14,6 +14,9 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 
 use crate::Error;
 
+pub(crate) const EARLIER: &str = "redden-earlier.json";
+/// The `command` of that report, which tells it from a copy of any other.
+pub(crate) const EARLIER_COMMAND: &str = "earlier";
 /// Opens `witnesses.patch`. Tools that apply a patch skip it.
 pub(crate) const WITNESSES_HEAD: &str = "Tests that `cargo redden settle` has written.\n\n";
 
@@ -31,6 +34,7 @@ fn pattern(text: &str) -> Regex {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ResultFile {
     Report,
+    Earlier,
     Timings,
     Page,
     Outcomes,
@@ -43,6 +47,7 @@ impl ResultFile {
     pub(crate) fn at(path: &Utf8Path) -> Option<Self> {
         Some(match path.file_name()? {
             "report.json" => Self::Report,
+            EARLIER => Self::Earlier,
             "timings.json" => Self::Timings,
             "index.html" => Self::Page,
             "witnesses.patch" => Self::Witnesses,
@@ -64,6 +69,7 @@ impl ResultFile {
         match self {
             // A report that is cut short has only its first fields.
             Self::Report => has(&["format", "mutants"]) || has(&["format", "complete", "gate"]),
+            Self::Earlier => text.contains(&format!("\"command\": \"{EARLIER_COMMAND}\"")),
             Self::Timings => has(&["total_seconds", "phase_seconds"]),
             Self::Page => {
                 text.contains("<title>redden</title>") && text.contains("<h1 id=\"verdict\">")

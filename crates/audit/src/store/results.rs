@@ -9,7 +9,7 @@ use redden_model::{Report, Timings};
 use redden_project::CACHE_TAG;
 
 use crate::Error;
-use crate::store::ownership::{self, ResultFile};
+use crate::store::ownership::{self, EARLIER, ResultFile};
 
 pub struct Results {
     folder: Utf8PathBuf,
@@ -19,7 +19,7 @@ impl Results {
     /// Makes the folder now, so that one that cannot be written is known before the work is done.
     /// A new or empty one ignores itself in git; one that holds the user's files does not.
     pub fn create(folder: Utf8PathBuf) -> Result<Self, Error> {
-        for name in ["report.json", "timings.json", "index.html"] {
+        for name in ["report.json", "timings.json", "index.html", EARLIER] {
             ownership::check_replaceable(&folder.join(name))?;
         }
         Self::make_folder(folder)
@@ -42,6 +42,16 @@ impl Results {
     /// Refuses now a file of the user's that a later result of this name would replace.
     pub fn check(&self, name: &str) -> Result<(), Error> {
         ownership::check_replaceable(&self.folder.join(name))
+    }
+
+    /// Replaces what [`read_earlier`](crate::read_earlier) gives.
+    pub fn write_earlier(&self, report: &Report) -> Result<(), Error> {
+        self.write([(EARLIER.into(), report.to_json())])
+    }
+
+    pub(crate) fn remove(&self, name: &str) -> Result<(), Error> {
+        self.check(name)?;
+        Ok(redden_project::remove(self.folder.join(name).as_ref())?)
     }
 
     /// Removes an earlier run's patches from a subfolder, and the subfolder if that empties it.

@@ -19,13 +19,27 @@ fn check(more: &str, is_unread: bool) {
     project.logged(ONLY_SCALE).says(&format!("is_unread={is_unread}"));
     let short_cut = verdicts(&project);
     project.redden(&format!("{ONLY_SCALE} --engine plain"));
-    assert_eq!(short_cut, verdicts(&project));
+    let cause = if is_unread { "unreached" } else { "reached" };
+    let plain = verdicts(&project).into_iter();
+    let expected = plain.map(|it| if it.0 == "survived" { (it.0, cause) } else { it });
+    assert_eq!(short_cut, Vec::from_iter(expected));
     assert!(short_cut.contains(&("killed-by-compiler", "const")));
 }
 
 #[test]
 fn a_constant_that_no_test_reads_is_only_checked() {
     check("", true);
+}
+
+#[test]
+fn a_survivor_s_cause_is_the_same_with_few_mutants() {
+    let project = Project::with_lib(TABLE);
+    project.redden("-F scale.*with.1$").exits(2);
+    assert_eq!(project.verdict("with 1"), "survived/unreached");
+    project
+        .edit("src/lib.rs", "pick(false), 0", "pick(true) > 0, true")
+        .redden("-F scale.*with.1$");
+    assert_eq!(project.verdict("with 1"), "survived/reached");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Each test declares a tiny project, runs the real binary on it, and reads what comes out.
 
+mod causes;
 mod constants;
 mod containment;
 mod docs;
 mod engines;
+mod entries;
 mod errors;
 mod formats;
 mod gates;

@@ -130,6 +130,18 @@ fn junk_reaches_no_file_no_socket_and_no_function_that_is_excluded() {
 }
 
 #[test]
+fn recursion_that_the_library_limits_is_no_crash_however_large_its_frames() {
+    let project = Project::with_lib(
+        "pub fn depth(n: u8) -> u8 { if n == 0 { 0 } else { down(300) + 1 } }\n\
+         fn down(n: u32) -> u8 { let pad = std::hint::black_box([0; 1 << 15]); if n == 0 { pad[0] } else { down(n - 1) } }\n\
+         #[test] fn loads() {}\n",
+    );
+    let said = project.redden("settle -F depth.->.u8.with.1").exits(2).said;
+    assert!(!said.contains("possible bug") && !said.contains("could not be called"), "{said}");
+    assert_eq!(settlement(&project, "with 1").word(), "witness");
+}
+
+#[test]
 fn edits_that_vanish_from_optimised_code_are_not_the_same_code() {
     let project = Project::with_lib(
         "pub fn generic<T: PartialOrd>(a: T, b: T) -> bool { a < b }\n\

@@ -53,20 +53,88 @@ fn a_ratchet_fails_only_for_new_survivors() {
     ratchet().exits(2).says("1 new, 0 fixed, 1 old");
 }
 
-#[test]
-fn a_diagnosis_names_the_way_in_and_asks_only_for_what_is_missing() {
-    let project = Project::with_lib(
-        "fn fee(n: u8) -> u8 { n }\npub fn total(n: u8) -> u8 { fee(n) }\n\
-         /// ```\n/// tiny::is_big(3);\n/// ```\npub fn is_big(n: u8) -> bool { n > 3 }\n\
-         #[test]\nfn weighs() { assert!(is_big(9) && !is_big(0)); }\n",
-    );
+const TWO_FILES: &str = "pub mod a;\npub mod b;\n#[test]\nfn nothing() {}\n";
+
+fn two_files() -> Project {
+    let project = Project::with_lib(TWO_FILES);
     project
+        .write("src/a.rs", "pub fn fee(n: u32) -> u32 { n * 3 + crate::b::base() }\n")
+        .write("src/b.rs", "pub fn base() -> u32 { 7 }\npub fn is_open() -> bool { true }\n")
         .redden("")
+        .exits(2);
+    project
+}
+
+fn id_of(project: &Project, name: &str) -> String {
+    project.entry(name).mutant.id.to_string()
+}
+
+#[test]
+fn a_replay_judges_the_entry_and_what_the_new_test_reaches_and_exits_by_what_was_named() {
+    let project = two_files();
+    let id = id_of(&project, "replace fee -> u32 with 0");
+    project
+        .write("src/lib.rs", &format!("{TWO_FILES}#[test] fn t() {{ assert_eq!(a::fee(0), 7); }}"))
+        .redden(&format!("replay {id}"))
+        .exits(0)
+        .says("related survivors: ")
+        .says("replace 3 with 4 in fee");
+    assert_eq!(project.verdict("replace 7 with 8"), "killed-by-test/assertion");
+    assert_eq!(project.verdict("replace 3 with 4"), "survived/reached");
+    let said = project.redden("report").said;
+    assert_eq!(said.matches("no test reaches").count(), 1, "{said}");
+    assert!(said.contains("no test reaches `is_open`"), "{said}");
+    let other = id_of(&project, "replace 3 with 4");
+    project
+        .redden(&format!("replay {id} {other}"))
         .exits(2)
-        .says("No test reaches any mutant of `fee`. It is called in `total`.");
-    let shown = |name| project.redden(&format!("show {}", project.entry(name).mutant.id)).said;
-    let tie = shown("> with >=");
-    assert!(tie.contains("Reached by `weighs` and `src/lib.rs - is_big (line 3)`"), "{tie}");
-    assert!(tie.contains("Add an assertion") && !tie.contains("both sides are equal"), "{tie}");
-    assert_eq!(project.verdict("3 with 4"), "survived/reached");
+        .says("Replayed 2 mutants: 1 killed-by-test, 1 survived");
+}
+
+#[test]
+fn all_survivors_are_replayed_and_those_that_are_gone_are_no_longer_called_unreached() {
+    let project = two_files();
+    project.write("src/b.rs", "pub fn base() -> u32 { 7 }\n").write(
+        "src/lib.rs",
+        &format!("{TWO_FILES}#[test] fn t() {{ assert_eq!(a::fee(5), 22); }}"),
+    );
+    project.redden("replay --survivors -f a.rs").exits(0);
+    assert_eq!(project.report().summary.survived, 0);
+    assert_eq!(project.verdict("replace is_open"), "untried/skipped");
+    project.redden("replay --survivors").exits(0).says("No run has left a survivor");
+    project.redden("replay").exits(1).says("<ID>");
+}
+
+#[test]
+fn a_filtered_run_leaves_the_other_survivors_known() {
+    let project = two_files();
+    let id = id_of(&project, "replace is_open");
+    for narrower in ["-f src/a.rs", "-F fee.->"] {
+        project.redden(narrower).exits(2);
+        assert!(project.report().mutants.iter().all(|it| it.mutant.file == "src/a.rs"));
+        project
+            .redden(&format!("show {id}"))
+            .exits(0)
+            .says("from an earlier one")
+            .says("`is_open`");
+    }
+    project
+        .write("src/lib.rs", &format!("{TWO_FILES}#[test] fn t() {{ assert!(b::is_open()); }}"))
+        .redden("replay --survivors -F is_open")
+        .exits(0);
+    project.redden(&format!("show {id}")).exits(0).says("Killed by `t`");
+    project.redden("").exits(2);
+    assert!(!project.root.join("redden.out/redden-earlier.json").exists());
+}
+
+#[test]
+fn a_copy_of_a_report_is_never_taken_for_the_earlier_survivors() {
+    let project = two_files();
+    let copy = project.read("redden.out/report.json");
+    project
+        .write("redden.out/redden-earlier.json", &copy)
+        .redden("")
+        .exits(1)
+        .says("is not a result that redden wrote");
+    assert_eq!(project.read("redden.out/redden-earlier.json"), copy);
 }

@@ -2,8 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
-const { mutants, files, tests } = report;
-const PAGE_SIZE = 50;
+const { mutants, files, tests, entries } = report;
 
 // A state is a verdict, except that accepted and old survivors are set apart. The worst is first.
 const SYMBOLS = {
@@ -22,6 +21,10 @@ for (const mutant of mutants) {
   mutant.state = mutant.verdict;
   if (mutant.verdict === "survived" && mutant.old) mutant.state = "old";
   if (mutant.accepted) mutant.state = "accepted";
+}
+for (const entry of entries) {
+  entry.mutants = entry.mutants.map((at) => mutants[at]);
+  for (const mutant of entry.mutants) mutant.entry = entry;
 }
 for (const [index, inFile] of groupBy(mutants, (mutant) => mutant.file)) {
   files[index].mutants = inFile;
@@ -48,36 +51,7 @@ function element(name, properties, ...children) {
   return node;
 }
 
-// A sentence whose `code spans` are set as code.
-function prose(text) {
-  const parts = text.split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/);
-  return parts.map((part, at) => [part, null, element("code", {}, part.trim())][at % 3]);
-}
-
-// Shows the first page of `items`, and a button for the next.
-function paged(items, render, container = element("div")) {
-  const more = element("button.more", { type: "button" });
-  let shown = 0;
-  more.onclick = () => {
-    const size = Math.max(PAGE_SIZE, shown);
-    container.append(...items.slice(shown, shown + size).map(render));
-    shown += size;
-    more.textContent = `Show more (${items.length - shown} left)`;
-    more.hidden = shown >= items.length;
-  };
-  more.onclick();
-  return [container, more];
-}
-
-function table(columns, rows, cellsOf = (row) => row) {
-  const line = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
-  const [body, more] = paged(rows, (row) => line("td", cellsOf(row)), element("tbody"));
-  return [element("table", {}, element("thead", {}, line("th", columns)), body), more];
-}
-
-const mutantHref = (mutant) => `#${encodeURIComponent(mutant.id)}`;
-const fileHref = (file, line = 1) => `#file/${encodeURIComponent(file.path)}/${line}`;
-const testHref = (test) => `#test/${encodeURIComponent(tests[test])}`;
+const section = (title, id, ...body) => element("section", { id }, element("h2", {}, title), body);
 const placeOf = (mutant) => `${files[mutant.file].path}:${mutant.start.line}`;
 const linesOf = (file) => (file.lines ??= file.source.replace(/\n$/, "").split("\n"));
 const worstOf = (some) =>
@@ -85,10 +59,19 @@ const worstOf = (some) =>
 
 function badge({ state, verdict, cause, settled }) {
   const details = [cause, state !== verdict && state, settled].filter(Boolean).join(", ");
-  return element(`span.badge.${state}`, {}, `${SYMBOLS[state]} ${verdict} (${details})`);
+  const title = verdict === "survived" ? CAUSES[cause] : "";
+  return element(`span.badge.${state}`, { title }, `${SYMBOLS[state]} ${verdict} (${details})`);
 }
 
-function testName(test) {
-  const name = element("code", {}, tests[test]);
-  return report.matrix ? element("a", { href: testHref(test) }, name) : name;
+const CAUSES = {
+  unreached: "No test runs the code. A test is missing.",
+  uninfected: "Tests run it, but the edit changes no value that they bring. An input is missing.",
+  unnoticed: "The edit changes a value, and no test objects. A check is missing, or an input for which the value counts.",
+  reached: "Tests run it and stay green. Whether the edit changes a value was not measured.",
+};
+
+function legend() {
+  const term = (name, meaning) => [element("dt", {}, name), element("dd", {}, meaning)];
+  const symbols = STATES.map((state) => element("span", {}, element(`span.mark.${state}`, {}, SYMBOLS[state]), ` ${state}`));
+  return [element("dl", {}, Object.entries(CAUSES).map(([cause, meaning]) => term(cause, meaning))), element("p.row", {}, symbols)];
 }

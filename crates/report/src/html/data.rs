@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use redden_model::{Entry, Finding, KillCause, Report, Settlement, Table, TestName};
 use serde::Serialize;
 
+use crate::advice;
 use crate::diagnosis::{self, Evidence};
 use crate::headline::Headline;
 use crate::place::Region;
@@ -15,6 +16,8 @@ const MESSAGE_LENGTH: usize = 2_000;
 #[derive(Serialize)]
 pub(super) struct Page<'a> {
     command: String,
+    /// The packages that were audited.
+    project: String,
     headline: Headline,
     counts: [(&'static str, usize); 6],
     findings: Vec<Finding>,
@@ -27,7 +30,7 @@ pub(super) struct Page<'a> {
     tests: Vec<String>,
     mutants: Vec<Mutant<'a>>,
     /// The open survivors, most pressing first.
-    groups: Vec<Group>,
+    entries: Vec<ListEntry>,
 }
 
 #[derive(Serialize)]
@@ -62,7 +65,7 @@ struct Mutant<'a> {
 }
 
 #[derive(Serialize)]
-struct Group {
+struct ListEntry {
     title: String,
     evidence: String,
     step: String,
@@ -82,16 +85,16 @@ impl<'a> Page<'a> {
         ));
         let places: BTreeMap<_, _> =
             entries.clone().map(|entry| &entry.mutant.id).zip(0..).collect();
-        let groups = evidence.groups.iter().map(|group| {
-            let diagnosis = evidence.diagnose(group);
-            Group {
-                title: diagnosis::title(group),
+        let gaps = evidence.gaps.iter().map(|gap| {
+            let diagnosis = evidence.diagnose(gap);
+            ListEntry {
+                title: advice::title(gap),
                 evidence: Vec::from_iter(
                     [diagnosis.evidence].into_iter().chain(diagnosis.settlement),
                 )
                 .join(" "),
                 step: diagnosis.step,
-                mutants: group.entries.iter().map(|entry| places[&entry.mutant.id]).collect(),
+                mutants: gap.entries.iter().map(|entry| places[&entry.mutant.id]).collect(),
             }
         });
         let sources = files.keys().map(|&path| File {
@@ -113,6 +116,7 @@ impl<'a> Page<'a> {
         });
         Self {
             command: one_line(&report.command),
+            project: project(report),
             headline: Headline::of(&evidence),
             counts: report.summary.counts(),
             findings: report.findings.iter().cloned().map(finding).collect(),
@@ -127,11 +131,20 @@ impl<'a> Page<'a> {
             mutants: entries
                 .map(|entry| mutant(&evidence, entry, files[&entry.mutant.file], &tests))
                 .collect(),
-            groups: groups.collect(),
+            entries: gaps.collect(),
             files: sources.collect(),
             tests: tests.keys().map(|test| one_line(test.as_str())).collect(),
         }
     }
+}
+
+fn project(report: &Report) -> String {
+    let rows = report.table(Table::PACKAGES).map_or(&[][..], |it| &it.rows);
+    one_line(&match rows {
+        [] => String::new(),
+        [only] => only.join(" "),
+        [first, rest @ ..] => format!("{} and {} more", first.join(" "), rest.len()),
+    })
 }
 
 /// The distinct keys, each with its place in their order.

@@ -1,116 +1,124 @@
 
-// The header's controls, the address bar and the keyboard.
+// The header's controls and the keyboard. Each changes the address, and the page is drawn from that.
 
-const mutantsById = new Map(mutants.map((mutant) => [mutant.id, mutant]));
-for (const group of report.groups) {
-  for (const at of group.mutants) mutants[at].group = group;
-}
-const ranked = [
-  ...report.groups.flatMap((group) => group.mutants.map((at) => mutants[at])),
-  ...mutants.filter((mutant) => !mutant.group),
-];
-const DEFAULT_STATES = ["survived", "inconclusive"];
-const ticked = new Set(DEFAULT_STATES);
-let listed = [];
-let chosen = null;
+const THEME_KEY = "redden-theme";
 
-const searchWords = () => byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-
-function searchText(mutant) {
-  const names = mutant.kills.map(([test]) => test).concat(mutant.reach).map((test) => tests[test]);
-  return [mutant.id, placeOf(mutant), mutant.function, mutant.description, mutant.mutator, ...names].join(" ").toLowerCase();
-}
-
-function applyFilters() {
-  const [cause, mutator, words] = [byId("cause").value, byId("mutator").value, searchWords()];
-  let unticked = 0;
-  for (const mutant of mutants) {
-    const matches =
-      (!cause || mutant.cause === cause) &&
-      (!mutator || mutant.mutator === mutator) &&
-      words.every((word) => (mutant.searchText ??= searchText(mutant)).includes(word));
-    mutant.listed = matches && ticked.has(mutant.state);
-    if (matches && !mutant.listed) unticked += 1;
-  }
-  listed = ranked.filter((mutant) => mutant.listed);
-  byId("matches").textContent = `${listed.length} listed${unticked > 0 ? `, ${unticked} more under other verdicts` : ""}`;
-}
-
-function isNarrowed() {
-  const usual = ticked.size === DEFAULT_STATES.length && DEFAULT_STATES.every((state) => ticked.has(state));
-  return !usual || ["search", "cause", "mutator"].some((id) => byId(id).value);
-}
-
-function addressParts() {
-  try {
-    return location.hash.slice(1).split("/").map(decodeURIComponent);
-  } catch {
-    return [location.hash];
-  }
-}
+// In a file's view: its file, line and mutant.
+let opened;
 
 function currentView() {
-  const [first, name, line] = addressParts();
-  chosen = mutantsById.get(first);
-  if (chosen) return sourceView(files[chosen.file], chosen.start.line, chosen);
-  const file = first === "file" && files.find((it) => it.path === name);
-  if (file) return sourceView(file, Number(line));
-  if (report.matrix && first === "tests") return testsView(searchWords());
-  if (report.matrix && first === "test" && tests.includes(name)) return testView(tests.indexOf(name));
-  const sheet = overview(listed, isNarrowed());
-  if (first) sheet.prepend(element("p.badge.doubtful", { role: "alert" }, `This report has nothing at ${location.hash}.`));
+  const [first, name, line] = routeParts();
+  const mutant = mutantsById.get(first);
+  const file = mutant ? files[mutant.file] : first === "file" && filesByPath.get(name);
+  opened = file && { file, mutant, line: mutant?.start.line ?? (Number(line) || 0) };
+  if (opened) return sourceView(opened);
+  if (first === "tests") return testsView(searchWords());
+  if (first === "test" && testsByName.has(name)) return testView(testsByName.get(name));
+  if (first === "row" && rowNames.has(name)) return overview(name);
+  const sheet = overview();
+  if (first) sheet.prepend(element("p.badge.doubtful", { role: "alert" }, `This report has nothing at #${address.route}.`));
   return sheet;
 }
 
+function showControls() {
+  const { q, cause, mutator } = address.filters;
+  for (const [id, value] of Object.entries({ search: q, cause, mutator })) {
+    if (byId(id).value !== value) byId(id).value = value;
+  }
+  for (const box of byId("states").querySelectorAll("input")) box.checked = shownStates().includes(box.name);
+  byId("matches").textContent = `${listed.length} listed${hiddenByState > 0 ? `, ${hiddenByState} more under other verdicts` : ""}`;
+  byId("clear").hidden = !isNarrowed();
+  byId("home").href = href("");
+  byId("nav").replaceChildren(element("a", { href: href("") }, "Overview"), element("a", { href: href("tests") }, "Tests"));
+}
+
 function draw() {
+  readAddress();
+  applyFilters();
+  showControls();
+  const isFiltering = byId("filters").contains(document.activeElement);
+  if (!isFiltering) byId("unfold").ariaExpanded = "false";
   byId("view").replaceChildren(currentView());
   byId("view").scrollTop = 0;
-  byId("focus")?.scrollIntoView({ block: "center", inline: "start" });
+  document.querySelector(".focus")?.scrollIntoView({ block: "center", inline: "start" });
+  for (const [id, top] of Object.entries(place.scrolled)) byId(id)?.scrollTo({ top });
+  // The keys that scroll go to whatever has the focus.
+  if (!isFiltering) (byId("listing") ?? byId("view")).focus({ preventScroll: true });
 }
 
 // Changes the view at once, so that keys pressed in quick succession each count.
-function go(hash) {
-  history.pushState(null, "", hash);
+function go(hash, replaces = false) {
+  savePlace();
+  history[replaces ? "replaceState" : "pushState"](null, "", hash);
   draw();
 }
 
-function step(by) {
-  const at = listed.indexOf(chosen);
-  const next = listed.at(at < 0 ? Math.min(by, 0) : (at + by) % listed.length);
+// Within the open file by line, and from its end on to the next file.
+function stepByLine(by) {
+  if (!opened) return stepByEntry(by);
+  const inOrder = by > 0 ? mutants : mutants.toReversed();
+  const { file, mutant, line } = opened;
+  const isLater = (it) => by * (it.file - files.indexOf(file) || it.start.line - line || (line ? 1 : by)) > 0;
+  const from = mutant ? inOrder.indexOf(mutant) + 1 : inOrder.findIndex(isLater);
+  const next = inOrder.find((it, at) => from >= 0 && at >= from && it.listed) ?? inOrder.find((it) => it.listed);
   if (next) go(mutantHref(next));
 }
 
-function onFilter({ target }) {
-  applyFilters();
-  if (target.id === "search" && !["", "#tests"].includes(location.hash)) go("#");
-  else draw();
+function stepByEntry(by) {
+  const firsts = [...groupBy(listed, (mutant) => mutant.entry ?? mutant).values()];
+  const at = firsts.findIndex((some) => some.includes(opened?.mutant));
+  const next = firsts.at(at < 0 ? Math.min(by, 0) : (at + by) % firsts.length);
+  if (next) go(mutantHref(next[0]));
 }
+
+function onFilter({ target }) {
+  const filters = { ...address.filters, q: byId("search").value, cause: byId("cause").value, mutator: byId("mutator").value };
+  if (target.type === "checkbox") {
+    filters.show = [...byId("states").querySelectorAll(":checked")].map((box) => box.name).join(",") || "none";
+  }
+  const isSearch = target.id === "search";
+  const route = isSearch && address.route !== "tests" ? "" : address.route;
+  // One step back undoes a whole search, and not one letter of it.
+  go(href(route, filters), isSearch && Boolean(address.filters.q) && route === address.route);
+}
+
+const KEYS = {
+  j: () => stepByLine(1),
+  k: () => stepByLine(-1),
+  n: () => stepByEntry(1),
+  p: () => stepByEntry(-1),
+  Escape: () => go(href("")),
+  "/": () => {
+    byId("unfold").ariaExpanded = "true";
+    byId("search").focus();
+    byId("search").select();
+  },
+};
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("#search, select")) {
-    if (event.key === "Enter" && event.target.id === "search") {
-      event.target.blur();
-      step(1);
-    }
-    return;
+  if (event.target.id === "search" && event.key === "Enter") {
+    event.target.blur();
+    stepByEntry(1);
+  } else if (!event.target.matches("#search, select") && Object.hasOwn(KEYS, event.key)) {
+    event.preventDefault();
+    KEYS[event.key]();
   }
-  const action = { j: () => step(1), k: () => step(-1), "/": () => byId("search").select(), Escape: () => go("#") }[event.key];
-  if (!action) return;
-  event.preventDefault();
-  action();
 }
 
 function stateBox(state, label) {
-  const box = element("input", { type: "checkbox", name: state, checked: ticked.has(state) });
-  box.oninput = () => (box.checked ? ticked.add(state) : ticked.delete(state));
+  const box = element("input", { type: "checkbox", name: state });
   return element(`label.${state}`, {}, box, element("span.mark", {}, SYMBOLS[state]), label);
 }
 
 function buildHeader() {
   const { verdict, tone, score } = report.headline;
-  document.title = `redden ${report.command}: ${verdict}`;
-  Object.assign(byId("verdict"), { textContent: verdict, className: tone });
+  const title = [`redden ${report.command}`, report.project].filter(Boolean).join(" · ");
+  document.title = `${title}: ${verdict.replaceAll("`", "")}`;
+  byId("home").textContent = report.project || "redden";
+  byId("home").title = title;
+  byId("verdict").className = tone;
+  byId("verdict").append(element("span", {}, prose(verdict, false)));
   byId("score").textContent = score;
   const byState = groupBy(mutants, (mutant) => mutant.state);
   for (const [word, count] of report.counts) {
@@ -120,20 +128,38 @@ function buildHeader() {
     }
   }
   for (const key of ["cause", "mutator"]) {
-    const values = [...new Set(mutants.map((mutant) => mutant[key]))].sort();
+    const values = [...new Set(mutants.map((mutant) => mutant[key]))].toSorted();
     byId(key).append(...values.map((value) => new Option(value, value)));
   }
-  if (report.matrix) byId("nav").append(element("a", { href: "#tests" }, "Tests"));
+  byId("clear").onclick = () => go(href(address.route, {}));
+  byId("unfold").onclick = ({ target }) => (target.ariaExpanded = String(target.ariaExpanded !== "true"));
+}
+
+// A browser may deny a page its storage, and the theme then lasts until it is closed.
+function storedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem(THEME_KEY, theme);
+    return localStorage.getItem(THEME_KEY) ?? "";
+  } catch {
+    return theme ?? "";
+  }
+}
+
+function setUpTheme() {
+  const { style } = document.documentElement;
+  style.colorScheme = storedTheme();
   byId("theme").onclick = () => {
-    const { style } = document.documentElement;
-    const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-    style.colorScheme = dark ? "light" : "dark";
+    const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    style.colorScheme = storedTheme(isDark ? "light" : "dark");
   };
 }
 
+history.scrollRestoration = "manual";
+byId("view").tabIndex = -1;
 buildHeader();
-applyFilters();
+setUpTheme();
 draw();
-document.querySelector("header").addEventListener("input", onFilter);
-addEventListener("hashchange", draw);
+byId("filters").addEventListener("input", onFilter);
 addEventListener("keydown", onKey);
+addEventListener("popstate", draw);
+for (const leaving of ["click", "scrollend", "beforeunload"]) addEventListener(leaving, savePlace, true);

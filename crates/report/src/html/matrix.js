@@ -15,6 +15,10 @@ function matrix() {
   return matrixRows;
 }
 
+const partialNote = () =>
+  !report.matrix &&
+  element("p.faint", {}, prose("This run kept only each mutant's first killer, and reach only for survivors. `cargo redden tests` finds all."));
+
 function testsView(words) {
   const rows = matrix()
     .map((row, test) => {
@@ -24,10 +28,10 @@ function testsView(words) {
       return [test, row.size, kills.length, own, alone];
     })
     .filter(([test]) => words.every((word) => tests[test].toLowerCase().includes(word)))
-    .sort((a, b) => a[3] - b[3]);
+    .toSorted((a, b) => a[3] - b[3]);
   const columns = ["test", "reaches", "kills", "by its own check", "as the only killer"];
-  const body = table(columns, rows, ([test, ...counts]) => [testName(test), ...counts]);
-  return element("div.sheet", {}, element("h2", {}, "Tests, those with the fewest kills of their own first"), body);
+  const body = table("tests", columns, rows, ([test, ...counts]) => [testName(test), ...counts]);
+  return element("div.sheet", {}, element("h2", {}, "Tests, those with the fewest kills of their own first"), partialNote(), body);
 }
 
 const CELLS = {
@@ -37,26 +41,29 @@ const CELLS = {
   survived: ["bad", "✗", "survived every test"],
 };
 
+function matrixCell([mutant, cause]) {
+  const green = mutant.kills.length > 0 ? "missed" : "survived";
+  const red = cause === "assertion" ? "own" : "other";
+  const [tone, symbol, meaning] = CELLS[cause ? red : green];
+  const edit = mutant.description.replace(` in ${mutant.function}`, "");
+  const label = `line ${mutant.start.line}: ${edit}`;
+  const properties = { href: mutantHref(mutant), title: meaning, ariaLabel: `${label}: ${meaning}` };
+  return element("a", properties, element(`span.mark.${tone}`, {}, symbol), ` ${label}`);
+}
+
 function testView(test) {
-  const cell = ([mutant, cause]) => {
-    const green = mutant.kills.length > 0 ? "missed" : "survived";
-    const red = cause === "assertion" ? "own" : "other";
-    const [tone, symbol, meaning] = CELLS[cause ? red : green];
-    return element(`a.mark.${tone}`, { href: mutantHref(mutant), title: `${mutant.description}: ${meaning}` }, symbol);
-  };
   const functions = groupBy(matrix()[test], ([mutant]) => `${files[mutant.file].path}: ${mutant.function}`);
-  const legend = Object.values(CELLS).map(([tone, symbol, meaning]) =>
+  const meanings = Object.values(CELLS).map(([tone, symbol, meaning]) =>
     element("span", {}, element(`span.mark.${tone}`, {}, symbol), ` ${meaning}`),
   );
+  const row = ([name, cells]) => [name, element("div.cells", {}, paged(name, cells, matrixCell))];
   return element(
     "div.sheet",
     {},
     element("h2", {}, tests[test]),
-    element("p.row.faint", {}, legend),
     report.findings.filter((finding) => finding.reference === tests[test]).map(findingCard),
-    table(["function", "the mutants that this test reaches"], [...functions], ([name, cells]) => [
-      name,
-      element("div.cells", {}, cells.map(cell)),
-    ]),
+    partialNote(),
+    element("p.row.faint", {}, meanings),
+    table("functions", ["function", "the mutants that this test reaches"], [...functions], row),
   );
 }

@@ -11,7 +11,11 @@ const STYLE: &str = include_str!("page.css");
 /// One module, in this order: each part uses what the earlier ones define.
 const SCRIPT: &str = concat!(
     include_str!("common.js"),
+    include_str!("address.js"),
+    include_str!("links.js"),
+    include_str!("filters.js"),
     include_str!("overview.js"),
+    include_str!("evidence.js"),
     include_str!("source.js"),
     include_str!("matrix.js"),
     include_str!("main.js"),

@@ -1,52 +1,67 @@
 
-// The overview: the next step, findings, tables, the files, and the mutants that the filters list.
+// The overview: the next step, findings, tables, the mutants that the filters list, and the files.
 
-function overview(listed, narrowed) {
-  const { notes, next } = report.headline;
-  const section = (title, id, body) => element("section", { id }, element("h2", {}, title), body);
-  const title = narrowed ? "Mutants that match" : "Survivors, the most pressing first";
-  const results = section(title, "results", resultList(listed));
-  if (narrowed) return element("div.sheet", {}, results);
+function overview(markedRow) {
+  const { notes, next, figures, verdict, tone } = report.headline;
+  const title = isNarrowed() ? "Mutants that match" : "Survivors: one entry for each missing test, the most pressing first";
+  const results = (listed.length > 0 || isNarrowed()) && section(title, "results", resultList("results", listed));
+  const gate = [
+    report.findings.length > 0 && section("Findings", "findings", paged("findings", report.findings, findingCard)),
+    report.tables.map((it, at) => tableSection(it, `table-${at}`, markedRow)),
+  ];
   return element(
     "div.sheet",
     {},
-    next && element("p.step", {}, element("b", {}, "Next: "), prose(next)),
-    element("ul.notes", {}, notes.map((note) => element("li", {}, prose(note)))),
-    report.findings.length > 0 && section("Findings", "findings", paged(report.findings, findingCard)),
-    report.tables.map((it, at) => section(it.title, `table-${at}`, table(it.columns, it.rows))),
+    element("p.figures", {}, element(`b.mark.${tone}`, {}, prose(verdict, false)), " ", figures),
+    next && !isNarrowed() && element("p.step", { id: "next" }, element("b", {}, "Next: "), prose(next)),
+    address.filters.q ? [results, gate] : [gate, results],
     files.length > 0 && section("Files", "files", fileList()),
-    listed.length > 0 && results,
-    report.appendices.map((it, at) => section(it.title, `appendix-${at}`, table(it.columns, it.rows))),
+    notes.length > 0 && section("Notes", "notes", element("ul.notes", {}, notes.map((note) => element("li", {}, prose(note))))),
+    report.appendices.map((it, at) => tableSection(it, `appendix-${at}`)),
+    section("Legend", "legend", legend()),
   );
 }
 
+function tableSection({ title, columns, rows }, id, markedRow) {
+  const marked = rows.findIndex(([name]) => name === markedRow);
+  if (marked >= PAGE_SIZE) place.shown[id] = Math.max(place.shown[id] ?? 0, marked + 1);
+  const built = section(title, id, table(id, columns, rows, (row) => row.map(cell)));
+  if (marked >= 0) built.querySelector("tbody").children[marked].classList.add("chosen", "focus");
+  return built;
+}
+
 function findingCard({ severity, rule, reference, location, message, impact, remedy }) {
-  const [, path, line] = location.match(/^(.*?)(?::(\d+))?(?::\d+)?$/s);
-  const file = files.find((it) => it.path === path);
-  const place = file ? element("a", { href: fileHref(file, line) }, location) : location;
+  const name = element("b", {}, prose(reference, false));
+  // A test's own file is not in the report, so its place leads to the test.
+  const target = hrefOf(location) ?? hrefOf(reference);
   return element(
-    "div.card",
+    "div.card.finding",
     {},
-    element("div.row", {}, element(`span.badge.${severity}`, {}, `${severity}: ${rule}`), element("b", {}, reference), place),
+    element(
+      "div.row",
+      {},
+      element(`span.badge.${severity}`, {}, `${severity}: ${rule}`),
+      linked(reference, name),
+      target ? element("a", { href: target }, location) : location,
+    ),
     element("p", {}, prose(message)),
     element("p.faint", {}, "Impact: ", prose(impact)),
     element("p", {}, "Remedy: ", prose(remedy)),
   );
 }
 
-// Survivors that one test would settle share a card, so long as the filters list them all.
-function resultList(listed) {
-  if (listed.length === 0) return element("p.faint", {}, "Nothing matches. Tick more verdicts, or clear the search.");
-  const isWhole = (group) => group?.mutants.every((at) => mutants[at].listed);
-  const cards = [...groupBy(listed, (mutant) => mutant.group ?? mutant).values()].flatMap((some) =>
-    isWhole(some[0].group) ? [[some[0], some[0].group]] : some.map((mutant) => [mutant]),
+// The survivors of an entry share a card, so long as the filters list them all and nothing is searched for.
+function resultList(name, some) {
+  if (some.length === 0) return element("p.faint", {}, "Nothing is listed. Tick more verdicts, or clear the filters.");
+  const cards = [...groupBy(some, (mutant) => (address.filters.q ? mutant : (mutant.entry ?? mutant)))].flatMap(([entry, own]) =>
+    entry.mutants?.length === own.length ? [[entry.mutants[0], entry]] : own.map((mutant) => [mutant]),
   );
-  return paged(cards, ([mutant, group]) => mutantCard(mutant, group));
+  return paged(name, cards, ([mutant, entry]) => mutantCard(mutant, entry));
 }
 
-function mutantCard(mutant, group) {
+function mutantCard(mutant, entry) {
   const killer = mutant.kills.slice(0, 1).map(([test]) => ["Killed by ", testName(test), "."]);
-  const step = group?.step ?? mutant.step;
+  const step = entry?.step ?? mutant.step;
   return element(
     "div.card",
     {},
@@ -54,32 +69,35 @@ function mutantCard(mutant, group) {
       "div.row",
       {},
       badge(mutant),
-      element("a", { href: mutantHref(mutant) }, prose(group?.title ?? mutant.description)),
+      element("a.title", { href: mutantHref(mutant) }, entry ? prose(entry.title, false) : mutant.description),
       element("span.faint", {}, placeOf(mutant)),
     ),
-    element("p.faint", {}, killer, prose(group?.evidence ?? mutant.evidence.join(" "))),
+    element("p.faint", {}, killer, prose(entry?.evidence ?? mutant.evidence.join(" "))),
     step && element("p", {}, prose(step)),
   );
 }
 
 function fileList() {
-  const legend = report.counts.map(([verdict]) => element(`span.mark.${verdict}`, { title: verdict }, SYMBOLS[verdict]));
-  const heading = ["file, then function", "first line to last; tall marks are survivors"];
-  const fileRow = (file) => {
-    const name = element("a", { href: fileHref(file) }, file.path);
-    const details = element("details", {}, tallyRow("summary", name, file.mutants, file));
-    details.addEventListener("toggle", () => details.append(...functionList(file)), { once: true });
-    return details;
+  const counts = ["survived", "killed", "other"].map((word) => element("span", {}, word));
+  const heading = ["file, then function", "first line to last"].map((text) => element("span", {}, text));
+  return [element("div.tally.faint", {}, heading, counts), paged("files", mostSurvivorsFirst(files, (file) => file.mutants), fileRow)];
+}
+
+function fileRow(file) {
+  const [name, key] = [element("a", { href: fileHref(file) }, file.path), `open ${file.path}`];
+  const details = element("details", { open: Boolean(place.shown[key]) }, tallyRow("summary", name, file.mutants, file));
+  const fill = () => details.open && details.children.length === 1 && details.append(...functionList(file));
+  details.ontoggle = () => {
+    fill();
+    place.shown[key] = details.open;
   };
-  return [
-    element("div.tally.faint", {}, heading.map((text) => element("span", {}, text)), legend),
-    paged(mostSurvivorsFirst(files, (file) => file.mutants), fileRow),
-  ];
+  fill();
+  return details;
 }
 
 function functionList(file) {
   const functions = [...groupBy(file.mutants, (mutant) => mutant.function)];
-  return paged(mostSurvivorsFirst(functions, ([, some]) => some), ([name, some]) => {
+  return paged(`functions ${file.path}`, mostSurvivorsFirst(functions, ([, some]) => some), ([name, some]) => {
     const link = element("a", { href: mutantHref(worstOf(some)) }, name || "(outside any function)");
     return tallyRow("div", link, some, file);
   });
@@ -87,16 +105,16 @@ function functionList(file) {
 
 function mostSurvivorsFirst(items, mutantsOf) {
   const counted = items.map((item) => [mutantsOf(item).filter((it) => it.state === "survived").length, item]);
-  return counted.sort(([a], [b]) => b - a).map(([, item]) => item);
+  return counted.toSorted(([a], [b]) => b - a).map(([, item]) => item);
 }
 
 function tallyRow(tag, name, some, file) {
   const byVerdict = groupBy(some, (mutant) => mutant.verdict);
-  const cells = report.counts.map(([verdict]) => {
-    const count = byVerdict.get(verdict)?.length ?? 0;
-    return element(count > 0 ? `span.mark.${verdict}` : "span.faint", { title: verdict }, count);
-  });
-  return element(`${tag}.tally`, {}, element("span", {}, name), strip(some, file), cells);
+  const [survived, killed] = ["survived", "killed-by-test"].map((verdict) => byVerdict.get(verdict)?.length ?? 0);
+  const title = [...byVerdict].map(([verdict, own]) => `${own.length} ${verdict}`).join(", ");
+  const figure = (count, state) => element(count > 0 ? `span.mark.${state}` : "span.faint", { title }, count);
+  const figures = [figure(survived, "survived"), figure(killed, "killed-by-test"), figure(some.length - survived - killed, "untried")];
+  return element(`${tag}.tally`, {}, element("span", {}, name), strip(some, file), figures);
 }
 
 // The file from left to right. Each fiftieth shows its worst state, by height as well as colour.

@@ -73,7 +73,7 @@ function codeLine(file, line, chosen) {
 function listing(file, focus, chosen) {
   file.tokens ??= tokenize(file);
   file.byLine ??= groupBy(file.mutants, (mutant) => mutant.start.line);
-  const pane = element("div.listing", {}, element("h2", {}, file.path));
+  const pane = element("div.pane", { id: "listing", tabIndex: 0 }, element("h2", {}, file.path));
   const watcher = new IntersectionObserver(
     (changes) => changes.filter((it) => it.isIntersecting).forEach((it) => it.target.fill()),
     { root: pane, rootMargin: "1000px" },
@@ -89,7 +89,7 @@ function listing(file, focus, chosen) {
     pane.append(chunk);
     if (first <= focus && focus < first + size) {
       chunk.fill();
-      chunk.children[focus - first].id = "focus";
+      chunk.children[focus - first].classList.add("chosen", "focus");
     } else {
       watcher.observe(chunk);
     }
@@ -97,46 +97,8 @@ function listing(file, focus, chosen) {
   return pane;
 }
 
-function diff(file, { start, end, replacement }) {
-  const lines = linesOf(file).slice(start.line - 1, end.line);
-  const text = lines.join("\n");
-  const after = (lines[end.line - start.line] ?? "").slice(offsetOf(file, end));
-  const before = text.slice(0, offsetOf(file, start));
-  const indent = before.match(/^\s*/)[0];
-  const side = (tag, sign, middle) => {
-    const edited = element("mark", {}, middle.replaceAll(`\n${indent}`, "\n").replaceAll("\n", `\n${sign}`));
-    return element(tag, {}, sign, before.trimStart(), edited, after);
-  };
-  const original = text.slice(before.length, text.length - after.length);
-  return element("pre.diff", {}, side("del", "- ", original), side("ins", "+ ", replacement));
-}
-
-function evidencePanel(file, mutant) {
-  const list = (title, items, render) =>
-    items.length > 0 && [element("h3", {}, `${title} (${items.length})`), paged(items, (it) => element("div", {}, render(it)))];
-  const sibling = (other) => [
-    element(`span.mark.${other.state}`, { title: other.state }, `${SYMBOLS[other.state]} `),
-    element("a", { href: mutantHref(other) }, other.description),
-  ];
-  const others = file.byLine.get(mutant.start.line).filter((other) => other !== mutant);
-  const facts = [placeOf(mutant), `mutator: ${mutant.mutator}`, mutant.engine && `engine: ${mutant.engine}`];
-  return [
-    element("div.row", {}, badge(mutant), element("a", { href: mutantHref(mutant) }, element("code", {}, mutant.id))),
-    element("h2", {}, mutant.description),
-    diff(file, mutant),
-    mutant.evidence.map((sentence) => element("p", {}, prose(sentence))),
-    mutant.step && element("p.step", {}, prose(mutant.step)),
-    list("Killed by", mutant.kills, ([test, cause]) => [testName(test), ` (${cause})`]),
-    mutant.failure && element("pre", {}, mutant.failure),
-    list("Reached by", mutant.reach, testName),
-    list("Also on this line", others, sibling),
-    element("pre", {}, `cargo redden show ${mutant.id}\ncargo redden replay ${mutant.id}`),
-    element("p.faint", {}, facts.filter(Boolean).join(" · ")),
-  ];
-}
-
-function sourceView(file, line, mutant) {
+function sourceView({ file, line, mutant }) {
   const pane = listing(file, line, mutant);
-  const panel = mutant ? evidencePanel(file, mutant) : resultList(file.mutants.filter((it) => it.listed));
-  return element("div.split", {}, pane, element("aside", {}, panel));
+  const panel = mutant ? evidencePanel(file, mutant) : resultList("in file", listed.filter((it) => files[it.file] === file));
+  return element("div.split", {}, pane, element("aside.pane", { id: "evidence" }, panel));
 }

@@ -1,6 +1,7 @@
 //! Text for a terminal. It holds colour escapes, which the caller strips where they are unwanted.
 
 mod finding;
+mod replayed;
 mod settled;
 mod snippet;
 mod table;
@@ -8,9 +9,11 @@ mod table;
 use anstyle::{AnsiColor, Style};
 use redden_model::{Entry, Mutant, Report, Verdict, count};
 
+pub use self::replayed::replayed;
 pub use self::settled::settled;
+use crate::Listing;
 use crate::diagnosis::{self, Evidence};
-use crate::headline::{Headline, Tone};
+use crate::headline::{Headline, Tone, entries};
 use crate::patch::patch;
 use crate::text::{clip, one_line, picture, visible};
 
@@ -22,7 +25,8 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// How many entries of each list are shown.
 struct Limits {
-    groups: usize,
+    /// Of the other survivors of an entry.
+    members: usize,
     findings: usize,
     lines: usize,
     /// Otherwise a note only counts the code that got no mutant.
@@ -41,37 +45,47 @@ pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
 /// counts, the verdict, and last the next step.
 pub fn last_screen(report: &Report) -> String {
     // A gate's findings already pick out the survivors that decide it.
-    let groups = if report.gate.is_some() { 0 } else { 5 };
-    screen(report, &Limits { groups, findings: 30, lines: 10, lists_unmutated: false })
+    let listing = Listing::top(if report.gate.is_some() { 0 } else { 10 });
+    screen(
+        report,
+        &listing,
+        &Limits { members: 2, findings: 30, lines: 10, lists_unmutated: false },
+    )
 }
 
-pub(crate) fn everything(report: &Report) -> String {
+pub(crate) fn whole_report(report: &Report, listing: &Listing) -> String {
     let all = usize::MAX;
-    screen(report, &Limits { groups: all, findings: all, lines: all, lists_unmutated: true })
+    screen(
+        report,
+        listing,
+        &Limits { members: 5, findings: all, lines: all, lists_unmutated: true },
+    )
 }
 
-fn screen(report: &Report, limits: &Limits) -> String {
+fn screen(report: &Report, listing: &Listing, limits: &Limits) -> String {
     let evidence = Evidence::of(report);
-    let (shown, hidden) = evidence.groups.split_at(limits.groups.min(evidence.groups.len()));
+    let (shown, hidden) = listing.split(&evidence.gaps);
     let mut blocks: Vec<_> =
-        shown.iter().map(|it| snippet::group(&evidence, it, limits.lines)).collect();
-    if !shown.is_empty() {
-        blocks.extend(left_out(hidden.iter().map(|it| it.entries.len()).sum(), "survivor"));
+        shown.iter().map(|it| snippet::gap(&evidence, it, limits.members)).collect();
+    if !shown.is_empty() && !hidden.is_empty() {
+        let survivors = count(hidden.iter().map(|it| it.entries.len()).sum(), "more survivor");
+        let more = format!("{survivors} in {}", entries(hidden.len()));
+        blocks.push(format!("{DIM}{more}: `cargo redden report --top all` prints all.{DIM:#}\n"));
     }
 
     let accepted = report.mutants.iter().filter_map(|entry| {
         Some(format!("{}. {}", entry.mutant.name, diagnosis::acceptance(entry)?))
     });
-    blocks.extend(list("Accepted", accepted.collect(), limits.lines));
+    blocks.extend(list_of_any("Accepted", accepted.collect(), limits.lines));
     let fixed = report.ratchet.iter().flat_map(|ratchet| ratchet.fixed.values().cloned());
-    blocks.extend(list("Fixed", fixed.collect(), limits.lines));
+    blocks.extend(list_of_any("Fixed", fixed.collect(), limits.lines));
     let inconclusive = report.mutants.iter().filter_map(|entry| {
         let Verdict::Inconclusive { cause, message } = &entry.judgement.verdict else {
             return None;
         };
         Some(format!("{} [{cause}, {}] {}", entry.mutant.name, entry.mutant.id, clip(message, 200)))
     });
-    blocks.extend(list("Inconclusive", inconclusive.collect(), limits.lines));
+    blocks.extend(list_of_any("Inconclusive", inconclusive.collect(), limits.lines));
 
     let others = crate::settled::tables(report).chain(report.unmutated());
     blocks.extend(
@@ -85,14 +99,20 @@ fn screen(report: &Report, limits: &Limits) -> String {
 
 fn left_out(number: usize, noun: &str) -> Option<String> {
     let more = count(number, &format!("more {noun}"));
-    (number > 0).then(|| format!("{DIM}{more}: `cargo redden report` prints all.{DIM:#}\n"))
+    (number > 0)
+        .then(|| format!("{DIM}{more}: `cargo redden report --top all` prints all.{DIM:#}\n"))
 }
 
-fn list(title: &str, lines: Vec<String>, limit: usize) -> Option<String> {
-    let shown = lines.iter().take(limit).map(|line| format!("  {}\n", one_line(line)));
+fn list_of_any(title: &str, lines: Vec<String>, limit: usize) -> Option<String> {
+    let lines = Vec::from_iter(lines.iter().map(|it| one_line(it)));
+    (!lines.is_empty()).then(|| list(title, lines, limit))
+}
+
+/// `lines` are safe to print.
+fn list(title: &str, lines: Vec<String>, limit: usize) -> String {
+    let shown = lines.iter().take(limit).map(|line| format!("  {line}\n"));
     let rest = left_out(lines.len().saturating_sub(limit), "line").map(|line| format!("  {line}"));
-    let body: String = shown.chain(rest).collect();
-    (!lines.is_empty()).then(|| format!("{BOLD}{title}{BOLD:#}\n{body}"))
+    format!("{BOLD}{title}{BOLD:#}\n{}", String::from_iter(shown.chain(rest)))
 }
 
 fn ending(headline: &Headline) -> String {
@@ -132,7 +152,11 @@ pub fn show(report: &Report, entry: &Entry) -> String {
         Some(target) => format!("{test} ({target})"),
         None => test.to_string(),
     });
-    blocks.extend(list("Reached by", reaching.collect(), usize::MAX));
+    blocks.extend(list_of_any("Reached by", reaching.collect(), usize::MAX));
+    let others = evidence.gap_of(entry).into_iter().flat_map(|it| &it.entries);
+    let others = others.filter(|it| it.mutant.id != mutant.id);
+    let others = others.map(|it| format!("{} [{}]", it.mutant.name, it.mutant.id));
+    blocks.extend(list_of_any("In the same entry", others.collect(), usize::MAX));
     if let Some(source) = evidence.source(mutant) {
         blocks.push(coloured(&patch(mutant, source)));
     }

@@ -1,34 +1,39 @@
 //! A mutant in its context, laid out like a rustc diagnostic.
 
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+use redden_gaps::Gap;
 use redden_model::{Entry, Mutant, Verdict};
 
+use crate::advice;
 use crate::diagnosis::{self, Diagnosis, Evidence};
-use crate::group::{Group, Scope};
 use crate::patch::surroundings;
 use crate::text::{one_line, quoted, visible};
 
 const CONTEXT_LINES: usize = 2;
 const UNFOLDED_LINES: usize = 6;
 
-/// Names at most `limit` of the group's other survivors.
-pub(super) fn group(evidence: &Evidence<'_>, group: &Group<'_>, limit: usize) -> String {
-    let mut notes = notes(evidence.diagnose(group));
-    if matches!(group.scope, Scope::Site | Scope::UnreachedLines) {
-        let others = group.entries[1..].iter().take(limit).map(|Entry { mutant, .. }| {
-            let description = diagnosis::description(mutant);
-            ("also", format!("line {}: {description} [{}]", mutant.line, mutant.id))
-        });
-        notes.extend(others);
+/// Names at most `limit` of the gap's other survivors.
+pub(super) fn gap(evidence: &Evidence<'_>, gap: &Gap<'_>, limit: usize) -> String {
+    let (mut notes, lead) = (notes(evidence.diagnose(gap)), &gap.lead().mutant);
+    let others = &gap.entries[1..];
+    notes.extend(others.iter().take(limit).map(|Entry { mutant, .. }| {
+        let file = if mutant.file == lead.file { "line " } else { &format!("{}:", mutant.file) };
+        (
+            "also",
+            format!("{file}{}: {} [{}]", mutant.line, diagnosis::description(mutant), mutant.id),
+        )
+    }));
+    if others.len() > limit {
+        notes.push(("also", format!("{} more, which `show` lists", others.len() - limit)));
     }
-    notes.push(("id", group.lead().mutant.id.to_string()));
-    diagnostic(evidence, group.lead(), &diagnosis::title(group), notes)
+    notes.push(("id", lead.id.to_string()));
+    diagnostic(evidence, gap.lead(), &advice::title(gap), notes)
 }
 
 pub(super) fn entry(evidence: &Evidence<'_>, entry: &Entry) -> String {
     let mutant = &entry.mutant;
     let mut notes = match entry.is_open() {
-        true => notes(evidence.diagnose(&Group::alone(entry))),
+        true => notes(evidence.survivor(entry)),
         false => vec![("note", evidence.explain(entry))],
     };
     notes.push(("mutator", mutant.mutator.clone()));

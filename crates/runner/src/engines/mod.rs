@@ -5,7 +5,7 @@ mod hand_over;
 mod plain;
 mod woven;
 
-use redden_model::{EngineKind, Mutant, Verdict};
+use redden_model::{EngineKind, Mutant, SurvivalCause, Verdict};
 
 pub(crate) use self::command::{CommandEngine, CommandWorker, not_under_test};
 pub(crate) use self::hand_over::HandOver;
@@ -36,6 +36,14 @@ pub(crate) trait Engine: Sync {
     fn hand_over_after(&self, _mutant: &Mutant, _verdict: &Verdict) -> Option<HandOver> {
         None
     }
+
+    /// Why a mutant has survived, where the engine can say more than its plan did.
+    fn cause_of_survival(&self, _: &mut Self::Worker, _: &Mutant) -> Result<Option<SurvivalCause>> {
+        Ok(None)
+    }
+
+    /// Takes note of a mutant that a test has killed.
+    fn note_kill(&self, _mutant: &Mutant) {}
 
     /// Puts in place a mutant whose route is [`Route::Test`]. `None` is the unmutated code.
     fn activate<'w>(

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use redden_model::{SurvivalCause, TestName, Verdict};
-use redden_weave::Infection;
+use redden_weave::{CauseRule, Infection};
 
 use super::order::{Order, tier, weight};
 use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList, Unit};
@@ -37,6 +37,7 @@ pub(crate) enum Scope<'a> {
         /// Of the edited code itself, where the switch had to go round more than that.
         own_site: SiteId,
         infection: Infection,
+        cause_rule: Option<CauseRule>,
     },
     Packages(&'a [String]),
     All,
@@ -76,6 +77,10 @@ impl Reach {
 
     fn units(&self, site: SiteId) -> &[(Unit, u16)] {
         self.units.get(&site).map_or(&[], Vec::as_slice)
+    }
+
+    fn marks(&self, site: SiteId) -> u16 {
+        self.units(site).iter().fold(0, |all, (_, marks)| all | marks)
     }
 }
 
@@ -127,10 +132,17 @@ impl Baseline {
 pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
     let tests = &baseline.tests;
     match (scope, &baseline.reach) {
-        (Scope::Site { site, own_site, infection }, Some(reach)) => {
+        (Scope::Site { site, own_site, infection, cause_rule }, Some(reach)) => {
             let mut plan = by_reach(tests, reach, site, infection);
             if own_site != site && reach.units(own_site).is_empty() {
                 plan.survival = Verdict::survived(SurvivalCause::Unreached);
+            }
+            if let Some(rule) = cause_rule
+                && let Verdict::Survived { cause: cause @ SurvivalCause::Reached, closest, .. } =
+                    &mut plan.survival
+            {
+                *cause = rule.cause(|slot| reach.marks(SiteId(slot)));
+                *closest = rule.slots().find_map(|slot| reach.closest.get(&SiteId(slot)).cloned());
             }
             plan
         }

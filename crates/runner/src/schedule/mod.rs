@@ -166,12 +166,19 @@ impl<'a> Scheduler<'a> {
             self.conclude(engine, index, verdict, Some(scope), None);
             return Ok(None);
         }
-        let decision = match engine.activate(worker, Some(mutant))? {
+        let mut decision = match engine.activate(worker, Some(mutant))? {
             Activation::Ready(mut runner) => {
                 judge::judge(&plan, &self.health, engine.policy(), &mut *runner)?
             }
             Activation::Decided(verdict) => Decision::without_tests(verdict),
         };
+        match &mut decision.verdict {
+            Verdict::Survived { cause, .. } => {
+                *cause = engine.cause_of_survival(worker, mutant)?.unwrap_or(*cause);
+            }
+            Verdict::KilledByTest { .. } => engine.note_kill(mutant),
+            _ => {}
+        }
         self.conclude(engine, index, decision.verdict.clone(), Some(scope), Some(started));
         Ok((!plan.batches.is_empty()).then_some(decision))
     }

@@ -1,5 +1,6 @@
 //! Writes a file's switches, twins, probes and marks into its text, moving no line.
 
+mod cause_probes;
 mod sites;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +15,7 @@ use crate::host::EditedArm;
 use crate::shape::Position;
 use crate::splice::{At, Splicer};
 use crate::tree::{Arm, Function, Kind};
-use crate::{Infection, RUNTIME_CRATE};
+use crate::{CauseRule, Infection, RUNTIME_CRATE};
 
 /// How a woven mutant is turned on and observed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,8 @@ pub(crate) struct Woven {
     pub(crate) switches: BTreeMap<usize, Switch>,
     /// By a switch's slot, the slot that marks its edited code, if that is not its site.
     pub(crate) own_sites: BTreeMap<u32, u32>,
+    /// By a switch's slot.
+    pub(crate) cause_rules: BTreeMap<u32, CauseRule>,
     /// The body of each marked function in the original, and the slot of its entry.
     pub(crate) entries: Vec<(Span, u32)>,
     /// In order; they never overlap.
@@ -56,6 +59,7 @@ pub(crate) struct EditedCode {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Region {
     Probe(usize),
+    CauseProbe(usize),
     Host(usize),
     Owner(usize),
 }
@@ -113,8 +117,10 @@ struct Renderer<'a> {
     woven: Woven,
 }
 
-/// Each node has room for four insertions round it: an arm's guard, a switch, a mark and a probe.
-const LEVELS: usize = 4;
+/// Each node has room for five insertions round it: an arm's guard, a switch, a mark, a cause
+/// probe and an operator's probe.
+const LEVELS: usize = 5;
+const CAUSE_LEVEL: usize = 3;
 
 impl Renderer<'_> {
     fn owner(&mut self, index: usize, mutants: &[usize]) {

@@ -11,11 +11,14 @@ use crate::shape::Position;
 use crate::splice::At;
 use crate::tree::Kind;
 
+/// By node: the slot, the operator, and whether a switch stands right round it.
+pub(super) type OperatorProbes = BTreeMap<usize, (u32, Span, bool)>;
+
 impl Renderer<'_> {
     /// Gives each mutant's site a slot, and a probe if it has use for one. `recorded` holds the
     /// nodes that have a slot already.
     pub(super) fn sites(&mut self, mutants: &[usize], mut recorded: BTreeMap<usize, u32>) {
-        let (plan, mut probes) = (self.plan, BTreeMap::new());
+        let (plan, mut probes) = (self.plan, OperatorProbes::new());
         for &mutant in mutants.iter().filter(|&&mutant| plan.states[mutant].is_woven()) {
             let Site { node, infection, is_only_effect } = plan.sites[&mutant];
             let Some(slot) = recorded.get(&node).copied().or_else(|| self.mark(node)) else {
@@ -36,6 +39,7 @@ impl Renderer<'_> {
                 probes.entry(node).or_insert((slot, plan.file.mutants[mutant].span, is_host));
             }
         }
+        self.cause_probes(mutants, &mut probes);
         for (node, (slot, operator, is_host)) in probes {
             self.probe(node, slot, operator, !is_host);
         }
@@ -78,7 +82,7 @@ impl Renderer<'_> {
             }
             None => ("&", format!("{runtime}::compare({site},__l,__r);*__l {sign} *__r")),
         };
-        let (region, depth) = (Region::Probe(index), node.depth * LEVELS + 3);
+        let (region, depth) = (Region::Probe(index), node.depth * LEVELS + 4);
         let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
         self.splicer.insert_labelled(start, format!("{open}match({borrow}("), Label::Open(region));
         self.splicer.replace(operator, format!("),{borrow}("));

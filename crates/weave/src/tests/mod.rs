@@ -1,6 +1,7 @@
 //! Weaving of code in which `«old→new→newer»` marks the edits.
 
 mod blame;
+mod causes;
 mod effects;
 mod hosts;
 mod texts;

@@ -28,9 +28,9 @@ fn a_switch_wears_the_brackets_that_its_place_needs() {
         fn f() { g(|| «{ 1 }→{ 2 }») } ⇒ fn f() {enter(0,0); g(|| {match at(1,1){0=>({ 1 }),_=>({ 2 } )}}) }
         fn f() { g(a «<→<=→>» b «*→/» «1→2») } ⇒ fn f() {enter(0,0); at(5,0);match enter(1,2){0=>(g((match(&(a ),&( (match at(3,1){0=>(match((b ),( (match at(4,1){0=>(1),_=>(2 )}))){(__l,__r)=>{arithmetic(3,2,&__l,&__r);__l * __r}}),_=>(b / 1 )}))){(__l,__r)=>{compare(5,__l,__r);*__l < *__r}}))),1=>(g(a <= b * 1) ),_=>(g(a > b * 1) )} }
         fn f() { g(«1→2» «+→-» b «*→/» c «-→+» d) } ⇒ fn f() {enter(0,0); g((match at(1,1){0=>(match(((match at(2,1){0=>(match(((match at(3,1){0=>(1),_=>(2 )}) ),( (match at(4,1){0=>(match((b ),( c)){(__l,__r)=>{arithmetic(4,2,&__l,&__r);__l * __r}}),_=>(b / c )}))){(__l,__r)=>{arithmetic(2,0,&__l,&__r);__l + __r}}),_=>(1 - b * c )}) ),( d)){(__l,__r)=>{arithmetic(1,1,&__l,&__r);__l - __r}}),_=>(1 + b * c + d )})) }
-        fn f() { g(«a.h()→b» «&&→||» c) } ⇒ fn f() {enter(0,0); g((match at(1,1){0=>((match at(2,1){0=>(a.h()),_=>(b )}) && c),_=>(a.h() || c )})) }
+        fn f() { g(«a.h()→b» «&&→||» c) } ⇒ fn f() {enter(0,0); g((match at(1,1){0=>((match at(2,1){0=>(truth(3,a.h())),_=>(b )}) && truth(4,c)),_=>(a.h() || c )})) }
         const fn f() { g(a «<→<=» b, «1→2») } ⇒ const fn f() {enter(0,0); g((match at(1,1){0=>(a < b),_=>(a <= b )}), (match at(2,1){0=>(1),_=>(2 )})) }
-        fn f() { match a { «1 | →→3 | »2 => «g()→h()», «4 => g(),→» _ => h() } } ⇒ fn f() {enter(0,0); match a { 2 if at(1,2)==1&&(true)=>(g()),3 | 2 if at(1,2)==2&&(true)=>(g()),1 | 2 if at(1,2)==0 => match at(3,1){0=>(g()),_=>(h() )}, 4 if at(4,1)==0 => g(), _ => h() } }
+        fn f() { match a { «1 | →→3 | »2 => «g()→h()», «4 => g(),→» _ => h() } } ⇒ fn f() {enter(0,0); match a { 2 if at(1,2)==1&&(true)=>(g()),3 | 2 if at(1,2)==2&&(true)=>(g()),1 if matched(5)=>loop{},1 | 2 if at(1,2)==0 => match at(3,1){0=>(g()),_=>(h() )}, 4 if matched(6)=>loop{},4 if at(4,1)==0 => g(), _ => h() } }
         fn f() { match a { «1→2» if b «<→>» c => g(), _ => h() } } ⇒ fn f() {enter(0,0); match a { 2 if at(1,1)==1&&(b < c)=>(g()),1 if  at(1,1)==0&&((match at(2,1){0=>(match(&(b ),&( c)){(__l,__r)=>{compare(2,__l,__r);*__l < *__r}}),_=>(b > c )})) => g(), _ => h() } }
         fn f() { g(); «match a { 1 => g(), _ => h() }→» } ⇒ fn f() {enter(0,0); g(); match at(1,1){0=>{match a { 1 => g(), _ => h() }},_=>{ }} }
     "#]];
@@ -63,7 +63,7 @@ fn a_site_inside_a_larger_copy_has_a_mark_and_a_probe() {
     let expected = expect![[r#"
         fn f() { g(*a() «+→-» 1, b); } ⇒ fn f() {enter(0,0); match enter(1,1){0=>{at(2,0);g((match((*a() ),( 1)){(__l,__r)=>{arithmetic(2,0,&__l,&__r);__l + __r}}), b);},_=>{g(*a() - 1, b); }} }
         fn f() { let _ = *a() «+→-» 1; } ⇒ fn f() {match enter(0,1){1=>{return {{ let _ = *a() - 1; } };}_=>{}}; at(1,0);let _ = (match((*a() ),( 1)){(__l,__r)=>{arithmetic(1,0,&__l,&__r);__l + __r}}); }
-        fn f() { let a = 1; if «g(a)→true» {} else if «g(a)→true» {} } ⇒ fn f() {match enter(0,2){1=>{return {{ let a = 1; if true {} else if g(a) {} } };}2=>{return {{ let a = 1; if g(a) {} else if true {} } };}_=>{}}; let a = 1; if ({at(2,0);g(a)}) {} else if ({at(3,0);g(a)}) {} }
+        fn f() { let a = 1; if «g(a)→true» {} else if «g(a)→true» {} } ⇒ fn f() {match enter(0,2){1=>{return {{ let a = 1; if true {} else if g(a) {} } };}2=>{return {{ let a = 1; if g(a) {} else if true {} } };}_=>{}}; let a = 1; if ({at(2,0);truth(4,g(a))}) {} else if ({at(3,0);truth(5,g(a))}) {} }
         fn f() { let a = 1; match b { _ => «g(a)→h()» } } ⇒ fn f() {match enter(0,1){1=>{return {{ let a = 1; match b { _ => h() } } };}_=>{}}; let a = 1; match b { _ => {at(1,0);g(a)} } }
         fn f() { loop {} let «a→bb» = 1; loop {} } ⇒ fn f() {match enter(0,1){1=>{return {{ loop {step();} let bb = 1; loop {step();} } };}_=>{}}; loop {step();} at(1,0);let a = 1; loop {step();} }
         fn f() { «use a::B; g()→B» } ⇒ fn f() {match enter(0,1){1=>{return {{ B } };}_=>{}};{ use a::B; g() }}

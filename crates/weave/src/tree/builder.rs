@@ -258,7 +258,7 @@ impl Builder<'_> {
     }
 }
 
-fn loop_body(expression: &Expr) -> Option<&syn::Block> {
+pub(crate) fn loop_body(expression: &Expr) -> Option<&syn::Block> {
     match expression {
         Expr::ForLoop(looping) => Some(&looping.body),
         Expr::Loop(looping) => Some(&looping.body),

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use redden_model::Span;
 
+pub(crate) use self::builder::loop_body;
 use crate::constant::Constant;
 use crate::items::Exports;
 use crate::opaque::Opaque;

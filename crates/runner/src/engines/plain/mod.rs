@@ -14,6 +14,7 @@ use tracing::debug;
 
 pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy, Checked};
+use self::unread::{Reads, Trial};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, Route};
 use crate::activity::Stage;
@@ -36,8 +37,7 @@ pub(crate) struct Plain<'a> {
     policy: Policy,
     build_limits: BuildLimits,
     cache: UnchangedCache,
-    /// Mutants of constants that no test reads.
-    unread: HashSet<MutantId>,
+    reads: Reads,
 }
 
 /// What a green woven baseline has measured.
@@ -48,6 +48,8 @@ pub(crate) struct WovenFacts {
     pub(super) refusals: Refusals,
     /// The mutants of code that runs while compiling, which a test can notice only by its values.
     pub(super) only_evaluated: HashSet<MutantId>,
+    /// The mutants that give a constant another value.
+    pub(super) changed_constants: HashSet<MutantId>,
     /// The mutants that only a test of what must not compile can still kill.
     pub(super) only_compile_fail: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
@@ -96,7 +98,7 @@ impl<'a> Plain<'a> {
             policy,
             builder,
             cache,
-            unread: HashSet::new(),
+            reads: Reads::default(),
         };
         Ok((plain, workers))
     }
@@ -126,16 +128,23 @@ impl<'a> Plain<'a> {
         let is_known = |it| self.cache.holds(it) || woven.refusals.recall_plain(it).is_some();
         let is_open = |it: &&'a Mutant| woven.only_evaluated.contains(&it.id) && !is_known(it);
         let mutants = Vec::from_iter(mutants.filter(is_open));
-        let marker = self.copy_of(worker)?.files.target().join("redden-stub-was-read");
-        for trial in unread::trials(self.builder.cargo.project, &mutants, &marker) {
-            redden_project::remove(marker.as_ref())?;
-            let is_unread = !self.builder.progress.is_over_budget()
-                && self.is_green_with(worker, &trial.stubs)?
-                && !marker.exists();
-            debug!(mutants = trial.mutants.len(), is_unread, "tried stubs in place of constants");
-            self.unread.extend(trial.mutants.iter().filter(|_| is_unread).map(|it| it.id.clone()));
+        let (together, alone) = unread::trials(self.builder.cargo.project, &mutants);
+        self.reads = Reads::new(alone);
+        for trial in together {
+            let is_unread = self.shows_unread(worker, &trial)?;
+            self.reads.note_trial(&trial, is_unread);
         }
         Ok(())
+    }
+
+    fn shows_unread(&self, worker: &mut PlainWorker<'a>, trial: &Trial) -> Result<bool> {
+        let marker = self.copy_of(worker)?.files.target().join("redden-stub-was-read");
+        redden_project::remove(marker.as_ref())?;
+        let is_unread = !self.builder.progress.is_over_budget()
+            && self.is_green_with(worker, &trial.stubs(&marker))?
+            && !marker.exists();
+        debug!(mutants = trial.mutants.len(), is_unread, "tried stubs in place of constants");
+        Ok(is_unread)
     }
 
     fn is_green_with(&self, worker: &mut PlainWorker<'a>, edits: &[Mutant]) -> Result<bool> {
@@ -148,7 +157,7 @@ impl<'a> Plain<'a> {
     }
 
     pub(crate) fn is_unread(&self, mutant: &Mutant) -> bool {
-        self.unread.contains(&mutant.id)
+        self.reads.is_known_to_be_unread(mutant)
     }
 
     fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Activation<'_>> {
@@ -264,6 +273,22 @@ impl<'a> Engine for Plain<'a> {
         }
     }
 
+    fn cause_of_survival(
+        &self,
+        worker: &mut PlainWorker<'a>,
+        mutant: &Mutant,
+    ) -> Result<Option<SurvivalCause>> {
+        if self.reads.is_unread(mutant, |trial| self.shows_unread(worker, trial))? {
+            return Ok(Some(SurvivalCause::Unreached));
+        }
+        let differs = |woven: &WovenFacts| woven.changed_constants.contains(&mutant.id);
+        Ok(self.builder.woven.as_ref().is_some_and(differs).then_some(SurvivalCause::Unnoticed))
+    }
+
+    fn note_kill(&self, mutant: &Mutant) {
+        self.reads.note_read(mutant);
+    }
+
     fn activate<'w>(
         &'w self,
         worker: &'w mut PlainWorker<'a>,
@@ -272,9 +297,8 @@ impl<'a> Engine for Plain<'a> {
         let copy = self.copy_of(worker)?;
         if let Some(mutant) = mutant.filter(|it| self.is_unread(it)) {
             match self.builder.check_mutant(copy, mutant, &self.build_limits)? {
-                // Not `unreached`: whether that is found out depends on the job's other mutants.
                 Checked::Compiles => {
-                    return Ok(Activation::Decided(Verdict::survived(SurvivalCause::Reached)));
+                    return Ok(Activation::Decided(Verdict::survived(SurvivalCause::Unreached)));
                 }
                 Checked::Fails(failure) => return self.refuse(mutant, failure),
                 Checked::Unknown => {}

@@ -3,21 +3,98 @@
 //! Names only suggest which items go together. The proof is a plain build in which those items are
 //! stubs: if it compiles, every test is green and no stub is read, nothing has needed their values.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Mutex;
 
 use camino::Utf8Path;
-use redden_model::{Mutant, Span};
+use redden_model::{Mutant, MutantId, Span};
 use redden_project::Project;
 use redden_syntax::{STUB_CALL, Stubbed, in_parallel, name_ends, stubs};
 
-/// The proof takes two builds and a run of the tests, which fewer mutants would not earn back.
+use crate::error::Result;
+use crate::parallel::locked;
+
+/// A proof before any verdict takes two builds and a run of the tests, which fewer mutants would
+/// not earn back.
 const LEAST_MUTANTS: usize = 8;
+/// Stands for a file in whichever copy the stubs are tried in.
+const MARKER: &str = "\0marker";
 
 /// Mutants that one build can show to be unread.
-pub(super) struct Trial<'a> {
-    pub(super) mutants: Vec<&'a Mutant>,
-    /// The edits of that build.
-    pub(super) stubs: Vec<Mutant>,
+pub(super) struct Trial {
+    pub(super) mutants: Vec<MutantId>,
+    edits: Vec<Mutant>,
+}
+
+impl Trial {
+    /// The edits of that build. A stub that is read makes the file `marker`.
+    pub(super) fn stubs(&self, marker: &Utf8Path) -> Vec<Mutant> {
+        let (old, new) = (format!("{MARKER:?}"), format!("{:?}", marker.as_str()));
+        let edit =
+            |it: &Mutant| Mutant { replacement: it.replacement.replace(&old, &new), ..it.clone() };
+        self.edits.iter().map(edit).collect()
+    }
+
+    fn has_same_stubs(&self, other: &Self) -> bool {
+        let place = |it: &'_ Mutant| (it.file.clone(), it.span);
+        self.edits.iter().map(place).eq(other.edits.iter().map(place))
+    }
+}
+
+/// What is known of which edited items the tests read. Each item has a trial of its own, so that a
+/// survivor's cause does not depend on the job's other mutants.
+#[derive(Default)]
+pub(super) struct Reads {
+    /// With whether it is unread, once that is known.
+    items: Vec<(Trial, Mutex<Option<bool>>)>,
+    item_of: HashMap<MutantId, usize>,
+    /// Those that were shown to be unread before any was judged.
+    unread: HashSet<MutantId>,
+}
+
+impl Reads {
+    pub(super) fn new(items: Vec<Trial>) -> Self {
+        let mut item_of = HashMap::new();
+        for (at, item) in items.iter().enumerate() {
+            item_of.extend(item.mutants.iter().map(|id| (id.clone(), at)));
+        }
+        let items = items.into_iter().map(|it| (it, Mutex::default())).collect();
+        Self { items, item_of, unread: HashSet::new() }
+    }
+
+    pub(super) fn note_trial(&mut self, trial: &Trial, is_unread: bool) {
+        self.unread.extend(trial.mutants.iter().filter(|_| is_unread).cloned());
+        for (_, answer) in self.items.iter().filter(|(own, _)| own.has_same_stubs(trial)) {
+            *locked(answer) = Some(is_unread);
+        }
+    }
+
+    pub(super) fn note_read(&self, mutant: &Mutant) {
+        if let Some(&at) = self.item_of.get(&mutant.id) {
+            *locked(&self.items[at].1) = Some(false);
+        }
+    }
+
+    pub(super) fn is_known_to_be_unread(&self, mutant: &Mutant) -> bool {
+        self.unread.contains(&mutant.id)
+    }
+
+    /// Runs the trial of the mutant's item, unless its answer is known.
+    pub(super) fn is_unread(
+        &self,
+        mutant: &Mutant,
+        run: impl FnOnce(&Trial) -> Result<bool>,
+    ) -> Result<bool> {
+        let item = self.item_of.get(&mutant.id).filter(|_| !self.is_known_to_be_unread(mutant));
+        let Some((trial, answer)) = item.map(|&at| &self.items[at]) else {
+            return Ok(self.is_known_to_be_unread(mutant));
+        };
+        let mut answer = locked(answer);
+        if answer.is_none() {
+            *answer = Some(run(trial)?);
+        }
+        Ok(*answer == Some(true))
+    }
 }
 
 struct Item<'a> {
@@ -26,22 +103,16 @@ struct Item<'a> {
     mutants: Vec<&'a Mutant>,
 }
 
-/// A stub that is read makes the file `marker`.
-pub(super) fn trials<'a>(
-    project: &'a Project,
-    mutants: &[&'a Mutant],
-    marker: &Utf8Path,
-) -> Vec<Trial<'a>> {
+/// Those that are worth running before any mutant is judged, and one for each edited item.
+pub(super) fn trials(project: &Project, mutants: &[&Mutant]) -> (Vec<Trial>, Vec<Trial>) {
     let mut by_targets = BTreeMap::<_, Vec<_>>::new();
     for &mutant in mutants {
         by_targets.entry(&project.sources[&mutant.file].roots).or_default().push(mutant);
     }
-    by_targets.retain(|_, mutants| mutants.len() >= LEAST_MUTANTS);
-    let mut trials = Vec::new();
+    let (mut together, mut alone) = (Vec::new(), Vec::new());
     for (roots, mutants) in by_targets {
         let files = Vec::from_iter(project.sources.iter().filter(|(_, it)| it.roots == *roots));
-        let found =
-            in_parallel(&files, |(_, source)| stubs(&source.text, source.edition, marker.as_str()));
+        let found = in_parallel(&files, |(_, source)| stubs(&source.text, source.edition, MARKER));
         let mut items = Vec::new();
         for ((file, _), found) in files.into_iter().zip(found) {
             items.extend(found.into_iter().map(|stubbed| {
@@ -49,20 +120,25 @@ pub(super) fn trials<'a>(
                 Item { file, mutants: mutants.iter().copied().filter(holds).collect(), stubbed }
             }));
         }
-        for group in groups(&items) {
-            let group = Vec::from_iter(group.into_iter().map(|at| &items[at]));
-            let mutants = Vec::from_iter(group.iter().flat_map(|it| it.mutants.iter().copied()));
-            trials.push(Trial { stubs: edits(project, &group, mutants[0]), mutants });
+        let trial = |group: &BTreeSet<usize>, mutants: Vec<&Mutant>| {
+            let group = Vec::from_iter(group.iter().map(|&at| &items[at]));
+            let edits = edits(project, &group, mutants[0]);
+            Trial { edits, mutants: mutants.iter().map(|it| it.id.clone()).collect() }
+        };
+        let edited = (0..items.len()).filter(|&at| !items[at].mutants.is_empty());
+        let each = Vec::from_iter(edited.map(|at| (at, with_users(&items, at))));
+        alone.extend(each.iter().map(|(at, group)| trial(group, items[*at].mutants.clone())));
+        for group in groups(&items, each) {
+            let mutants = group.iter().flat_map(|&at| items[at].mutants.iter().copied());
+            together.push(trial(&group, mutants.collect()));
         }
     }
-    trials
+    (together, alone)
 }
 
 /// Each group is an edited item and all that may be computed from it. The largest come first, and
 /// an item starts no group once it is in one.
-fn groups(items: &[Item<'_>]) -> Vec<BTreeSet<usize>> {
-    let edited = (0..items.len()).filter(|&at| !items[at].mutants.is_empty());
-    let mut all = Vec::from_iter(edited.map(|at| (at, with_users(items, at))));
+fn groups(items: &[Item<'_>], mut all: Vec<(usize, BTreeSet<usize>)>) -> Vec<BTreeSet<usize>> {
     all.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
     let (mut groups, mut taken) = (Vec::new(), BTreeSet::new());
     for (first, group) in all {

@@ -181,6 +181,7 @@ impl<'a> Woven<'a> {
         let only_evaluated = evaluated.map(|(mutant, _)| mutant.id.clone()).collect();
         self.red_when_woven().is_empty().then(|| WovenFacts {
             only_evaluated,
+            changed_constants: self.weave.changed_constants().map(|it| it.id.clone()).collect(),
             target: self.copy.target(),
             binaries: self.binaries,
             doctests: self.doctests,
@@ -232,6 +233,7 @@ impl<'a> Engine for Woven<'a> {
                 site: SiteId(switch.site),
                 own_site: SiteId(self.weave.own_site(*switch)),
                 infection: switch.infection,
+                cause_rule: self.weave.cause_rule(*switch),
             }),
             (None, Some(Placement::Killed(verdict))) => Route::Decided(verdict.clone()),
             (None, Some(Placement::SameValue)) => {

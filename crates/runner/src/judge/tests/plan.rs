@@ -43,7 +43,7 @@ fn batches(plan: &Plan<'_>) -> String {
 }
 
 fn at_site(baseline: &Baseline, infection: Infection) -> Plan<'_> {
-    plan(baseline, Scope::Site { site: SITE, own_site: SITE, infection })
+    plan(baseline, Scope::Site { site: SITE, own_site: SITE, infection, cause_rule: None })
 }
 
 /// The batches, and whether slow tests were left out, if these tests of `lib` reach the site.
@@ -153,7 +153,7 @@ fn a_binary_s_tests_are_all_named_only_if_none_of_them_reaches_alone() {
         let names = baseline(vec![lib(&[0, 0])], reaching, false).reached_by(scope);
         Vec::from_iter(names.iter().map(|name| name.as_str())).join(" ")
     };
-    let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON };
+    let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON, cause_rule: None };
     assert_eq!(reached_by(&[("lib", 0), ("b", UNINFECTED)], scope), "b");
     assert_eq!(reached_by(&[("lib", 0)], scope), "a b");
     assert_eq!(reached_by(&[("lib", 0)], Scope::All), "");
@@ -173,7 +173,12 @@ fn a_batch_costs_what_its_tests_do_only_if_they_can_be_picked() {
 #[test]
 fn tests_run_for_a_wide_switch_whose_edited_code_is_unreached() {
     let baseline = baseline(vec![lib(&[0, 0])], &[("a", 0)], false);
-    let scope = Scope::Site { site: SITE, own_site: SiteId(8), infection: Infection::Unmeasured };
+    let scope = Scope::Site {
+        site: SITE,
+        own_site: SiteId(8),
+        infection: Infection::Unmeasured,
+        cause_rule: None,
+    };
     let plan = plan(&baseline, scope);
     assert_eq!((&*batches(&plan), plan.survival.words().1), ("a; lib", "unreached"));
 }
@@ -184,7 +189,8 @@ fn a_wide_switch_whose_edited_code_runs_too_is_reached() {
     let traces = [(Unit { binary: BinaryId(0), test: None }, vec![(SITE, 0), (own_site, 0)])];
     let baseline =
         Baseline { reach: Some(Reach::new(&tests, &traces, HashMap::new(), false)), tests };
-    let scope = Scope::Site { site: SITE, own_site, infection: Infection::Unmeasured };
+    let scope =
+        Scope::Site { site: SITE, own_site, infection: Infection::Unmeasured, cause_rule: None };
     assert_eq!(plan(&baseline, scope).survival.words().1, "reached");
 }
 
@@ -193,7 +199,7 @@ fn a_mutant_may_affect_all_tests_that_cannot_be_parted_from_one_that_reaches_it(
     let whole = |name, tests| Binary { is_divisible: false, ..binary(name, tests) };
     let binaries = vec![lib(&[0, 0]), whole("far", "y z"), whole("near", "m n")];
     let baseline = baseline(binaries, &[("a", 0), ("n", 0)], false);
-    let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON };
+    let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON, cause_rule: None };
     assert_eq!(Vec::from_iter(baseline.may_be_affected(scope)), ["a", "m", "n"].map(From::from));
 }
 

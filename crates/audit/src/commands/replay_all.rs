@@ -1,0 +1,180 @@
+//! Judges several mutants again, with the survivors whose verdicts a new test for them may change.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use camino::Utf8Path;
+use redden_model::{
+    EngineKind, Entry, KillCause, MutantId, Report, Summary, SurvivalCause, UntriedCause, Verdict,
+};
+use redden_mutators::Candidate;
+use redden_runner::Detail;
+
+use super::replay::{TIME_FACTOR, find, locate, packages_of_last_run};
+use crate::judge::entry;
+use crate::select::discover::{passes_filters, propose_everything};
+use crate::{Audit, Error, Judged, Status};
+
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ReplayRequest {
+    /// Starts of ids.
+    pub ids: Vec<String>,
+    /// Also every survivor that nobody has accepted, and that the audit's filters select.
+    pub takes_survivors: bool,
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Replayed {
+    /// Of all that were judged.
+    pub report: Report,
+    /// Those that were asked for.
+    pub named: BTreeSet<MutantId>,
+    /// The rest of their entries, and other unreached survivors that a test now reaches.
+    pub related: BTreeSet<MutantId>,
+}
+
+impl Replayed {
+    /// It goes by the mutants that were asked for alone.
+    pub fn status(&self) -> Status {
+        let named = self.report.mutants.iter().filter(|it| self.named.contains(&it.mutant.id));
+        Status::of_replayed(&Summary::of(named.map(|it| &it.judgement.verdict)))
+    }
+}
+
+/// `reports` has the last one first.
+pub(crate) fn replay_all(
+    audit: &Audit<'_>,
+    request: &ReplayRequest,
+    reports: &[&Report],
+) -> Result<Replayed, Error> {
+    let mut candidates = BTreeMap::new();
+    for prefix in &request.ids {
+        let knows = |it: &&&Report| !matches!(find(&it.mutants, prefix, |it| &it.mutant), Ok(None));
+        let candidate =
+            locate(audit, prefix, reports.iter().find(knows).or(reports.first()).copied())?;
+        candidates.insert(candidate.mutant.id.clone(), candidate);
+    }
+    let by_id = BTreeSet::from_iter(candidates.keys().cloned());
+    let survivors = open_survivors(reports);
+    let mut named = by_id.clone();
+    let selected =
+        survivors.iter().filter(|it| request.takes_survivors && passes_filters(audit, &it.mutant));
+    named.extend(selected.map(|it| it.mutant.id.clone()));
+    let mut related = rest_of_entries(reports, &by_id);
+    // Any new test may reach these, and they cost nothing to judge while none does.
+    let is_unreached = |it: &Entry| {
+        matches!(it.judgement.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
+    };
+    let is_wanted = |it: &&Entry| {
+        let is_cheap = is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven);
+        let id = &it.mutant.id;
+        !by_id.contains(id) && (is_cheap || named.contains(id) || related.contains(id))
+    };
+    let others = Vec::from_iter(survivors.into_iter().filter(is_wanted));
+    let gone = find_again(audit, &others, &mut candidates)?;
+
+    let waits_long = candidates.len() == by_id.len();
+    let mut judged = judge(audit, reports, candidates.into_values().collect(), waits_long)?;
+    if !waits_long {
+        wait_longer_for_hangs(audit, reports, &by_id, &mut judged)?;
+    }
+    let mut report = audit.report("replay", judged);
+    report.mutants.extend(gone);
+    report.summary = Summary::of(report.mutants.iter().map(|it| &it.judgement.verdict));
+    let changed = report.mutants.iter().filter(|it| !is_unreached(it));
+    related.extend(changed.map(|it| it.mutant.id.clone()));
+    Ok(Replayed { related: &related - &named, named, report })
+}
+
+/// A gate's report is never amended, so only what is named is judged for it.
+fn amendable<'r>(reports: &[&'r Report]) -> impl Iterator<Item = &'r Report> {
+    reports.iter().copied().filter(|it| it.gate.is_none())
+}
+
+fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r Entry> {
+    let (mut seen, mut all) = (HashSet::new(), Vec::new());
+    let tried = |it: &&Entry| !matches!(it.judgement.verdict, Verdict::Untried { .. });
+    for entry in amendable(reports).flat_map(|it| &it.mutants).filter(tried) {
+        if seen.insert(&entry.mutant.id) && entry.is_open() {
+            all.push(entry);
+        }
+    }
+    all
+}
+
+fn rest_of_entries(reports: &[&Report], ids: &BTreeSet<MutantId>) -> BTreeSet<MutantId> {
+    let is_named = |it: &Entry| it.is_open() && ids.contains(&it.mutant.id);
+    let reports = amendable(reports).filter(|it| it.mutants.iter().any(is_named));
+    let gaps =
+        reports.flat_map(redden_gaps::gaps).filter(|it| it.entries.iter().any(|it| is_named(it)));
+    gaps.flat_map(|it| it.entries).map(|it| it.mutant.id.clone()).collect()
+}
+
+/// Adds each as it is in today's sources, and gives an entry for those that are gone.
+fn find_again(
+    audit: &Audit<'_>,
+    survivors: &[&Entry],
+    candidates: &mut BTreeMap<MutantId, Candidate>,
+) -> Result<Vec<Entry>, Error> {
+    let files = BTreeSet::<&Utf8Path>::from_iter(survivors.iter().map(|it| &*it.mutant.file));
+    let today = propose_everything(audit, &Vec::from_iter(files))?.candidates;
+    let mut today =
+        HashMap::<_, _>::from_iter(today.into_iter().map(|it| (it.mutant.id.clone(), it)));
+    let mut gone = Vec::new();
+    for Entry { mutant, .. } in survivors {
+        match today.remove(&mutant.id) {
+            Some(candidate) => _ = candidates.insert(mutant.id.clone(), candidate),
+            None => {
+                let verdict =
+                    Verdict::untried(UntriedCause::Skipped, "its code has changed since the run");
+                gone.push(entry(mutant.clone(), verdict.into()));
+            }
+        }
+    }
+    Ok(gone)
+}
+
+fn judge(
+    audit: &Audit<'_>,
+    reports: &[&Report],
+    mut candidates: Vec<Candidate>,
+    waits_long: bool,
+) -> Result<Judged, Error> {
+    candidates
+        .sort_by(|a, b| (&a.mutant.file, a.mutant.span).cmp(&(&b.mutant.file, b.mutant.span)));
+    audit.with_session_options(
+        |options| {
+            options.time_factor = if waits_long { TIME_FACTOR } else { options.time_factor };
+            options
+                .packages
+                .extend(reports.iter().flat_map(|&it| packages_of_last_run(audit, Some(it))));
+        },
+        || audit.judge(candidates, Detail::Reach),
+    )
+}
+
+/// Only a mutant that is named by its id is worth that wait.
+fn wait_longer_for_hangs(
+    audit: &Audit<'_>,
+    reports: &[&Report],
+    ids: &BTreeSet<MutantId>,
+    judged: &mut Judged,
+) -> Result<(), Error> {
+    let hangs = |it: &mut Entry| {
+        let is_hang =
+            matches!(it.judgement.verdict, Verdict::KilledByTest { cause: KillCause::Hang, .. });
+        is_hang && ids.contains(&it.mutant.id)
+    };
+    let again = judged
+        .entries
+        .extract_if(.., hangs)
+        .map(|it| Candidate { mutant: it.mutant, verdict: None });
+    let again = Vec::from_iter(again);
+    if !again.is_empty() {
+        let second = judge(audit, reports, again, true)?;
+        judged.entries.extend(second.entries);
+        judged.interrupted |= second.interrupted;
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! What one Rust file holds, as plain data: its items, its branches and its statements.
+
+mod branches;
+mod items;
+
+use redden_model::Span;
+use redden_syntax::{Edition, parse};
+
+pub(crate) use self::branches::{Branch, Local, Taken, Write};
+pub(crate) use self::items::{Item, ItemKind, items};
+use crate::nested::Nested;
+
+#[derive(Default)]
+pub(crate) struct Code {
+    pub(crate) items: Nested<Item>,
+    /// By their bodies.
+    pub(crate) branches: Nested<Branch>,
+    /// Statements, conditions, and the heads and bodies of arms.
+    pub(crate) parts: Nested<Span>,
+    pub(crate) writes: Nested<Write>,
+    /// By position.
+    pub(crate) locals: Vec<Local>,
+}
+
+impl Code {
+    /// Empty if the text does not parse. A report does not say which edition it is of.
+    pub(crate) fn of(text: &str) -> Self {
+        let Ok(file) = parse(text, Edition::E2024).or_else(|_| parse(text, Edition::E2015)) else {
+            return Self::default();
+        };
+        let mut found = branches::find(&file);
+        found.locals.sort_by_key(|it| it.scope.start);
+        Self {
+            items: items(&file),
+            branches: Nested::new(found.branches, |it| it.body),
+            parts: Nested::new(found.parts, |&it| it),
+            writes: Nested::new(found.writes, |it| it.statement),
+            locals: found.locals,
+        }
+    }
+}

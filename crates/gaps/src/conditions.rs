@@ -1,0 +1,239 @@
+//! Describes a gap: what is missing, which conditions lead to it, and what sets those.
+
+use camino::Utf8Path;
+use redden_model::{Entry, Span, SurvivalCause};
+
+use crate::code::Taken;
+use crate::fold::{Anchor, Folded, part};
+use crate::scene::{File, Holder, Scene, cause, is_unreached};
+use crate::{Condition, Gap, Missing, Way};
+
+/// Further out, a condition is met by most tests anyway.
+const MOST_CONDITIONS: usize = 3;
+/// How many times a variable is traded for its value, in the search for a flag.
+const MOST_VARIABLES_DEEP: usize = 3;
+
+pub(crate) fn condition(file: &File<'_>, at: usize) -> Condition {
+    let (branch, text) = (file.branch(at), |span| one_line(file.cut(span)));
+    let way = match branch.taken {
+        Taken::IfTrue => Way::True,
+        Taken::IfFalse => Way::False,
+        Taken::IfMatches(pattern) => Way::Matches(text(pattern)),
+        Taken::UnlessMatches(pattern) => Way::DoesNotMatch(text(pattern)),
+        Taken::IfNotEmpty => Way::NotEmpty,
+        Taken::IfFails => Way::Fails,
+        Taken::IfCalled => Way::Calls,
+    };
+    Condition { subject: text(branch.subject), way, line: file.lines.line(branch.head.start) }
+}
+
+fn one_line(code: &str) -> String {
+    Vec::from_iter(code.split_whitespace()).join(" ").replace(" .", ".")
+}
+
+pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
+    let lead = lead(scene, folded);
+    let others = folded.members.iter().map(|&(it, _)| it).filter(|&it| !std::ptr::eq(it, lead));
+    let (Anchor::Item(path, _)
+    | Anchor::Body(path, _)
+    | Anchor::Branch(path, _)
+    | Anchor::Failures(path, _)
+    | Anchor::Part(path, _)) = folded.anchor;
+    let file = &scene.files[path];
+    let (holder, place, missing) = match folded.anchor {
+        Anchor::Item(_, holder) => (holder, None, Missing::Use),
+        Anchor::Body(_, holder) => (holder, None, Missing::Check),
+        Anchor::Failures(_, holder) => (holder, None, Missing::Failure),
+        Anchor::Branch(_, at) => {
+            let head = file.branch(at).head;
+            let holder = file.code.items.innermost(head).map_or(file.holder(lead), Holder::Item);
+            (holder, Some(head), Missing::Branches(branches(scene, folded, path, at)))
+        }
+        Anchor::Part(_, span) => {
+            let missing = match branches_of_alternatives(file, folded) {
+                all if all.is_empty() => difference(file, lead),
+                all => Missing::Branches(all),
+            };
+            (file.holder(lead), Some(span), missing)
+        }
+    };
+    let is_worth_naming = |&at: &usize| {
+        let branch = file.branch(at);
+        !branch.is_rest && !matches!(branch.taken, Taken::IfNotEmpty | Taken::IfCalled)
+    };
+    let outer = place.into_iter().flat_map(|it| file.branches_round(it)).filter(is_worth_naming);
+    let mut conditions = Vec::from_iter(outer.take(MOST_CONDITIONS).map(|it| condition(file, it)));
+    conditions.reverse();
+    if let Anchor::Branch(_, at) = folded.anchor {
+        let inner = inner_branches(file, folded, at).into_iter().filter(is_worth_naming);
+        conditions.extend(inner.take(MOST_CONDITIONS).map(|it| condition(file, it)));
+    }
+    let mut gap = Gap {
+        entries: std::iter::once(lead).chain(others).collect(),
+        item: file.item(holder).map_or(lead.mutant.function.clone(), |it| it.label()),
+        way_in: scene.way_in(path, holder),
+        set_by: Vec::new(),
+        variables: Vec::new(),
+        missing,
+        conditions,
+    };
+    if let Some(place) = place {
+        let from = file.item(holder).map_or(place.start, |it| it.span.start);
+        add_settings(scene, file, Span::new(from, place.start), &mut gap);
+    }
+    gap
+}
+
+/// The branches inside this one that all the gap's survivors are in, the outermost first.
+fn inner_branches(file: &File<'_>, folded: &Folded<'_>, at: usize) -> Vec<usize> {
+    let is_here =
+        |entry: &Entry| file.entries.first().is_some_and(|it| it.mutant.file == entry.mutant.file);
+    let spans = || folded.members.iter().map(|(it, _)| it.mutant.span);
+    let (start, end) = (spans().map(|it| it.start).min(), spans().map(|it| it.end).max());
+    let all = start.zip(end).map(|(start, end)| Span::new(start, end));
+    let all = all.filter(|&it| {
+        file.branch(at).body.contains(it) && folded.members.iter().all(|(it, _)| is_here(it))
+    });
+    let around = all.into_iter().flat_map(|it| file.branches_round(it));
+    Vec::from_iter(around.take_while(|&it| it != at)).into_iter().rev().collect()
+}
+
+/// The member that shows the anchor best.
+fn lead<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> &'a Entry {
+    let rank = |&&(entry, anchor): &&(&'a Entry, Anchor<'a>)| {
+        let (own, mutant) = (&scene.files[&*entry.mutant.file], &entry.mutant);
+        let is_here = |path: &Utf8Path, holder| mutant.file == path && own.holder(entry) == holder;
+        let nearness = match anchor {
+            _ if anchor != folded.anchor => 9,
+            Anchor::Item(path, holder) | Anchor::Body(path, holder) if is_here(path, holder) => {
+                u8::from(!mutant.replaces_body())
+            }
+            Anchor::Branch(path, at) if mutant.file == path => {
+                let branch = own.branch(at);
+                match own.branch_skipped_by(entry) == Some(at) {
+                    true => 0,
+                    false if branch.head.contains(mutant.span) => 2,
+                    false => 3 - 2 * u8::from(branch.body.contains(mutant.span)),
+                }
+            }
+            Anchor::Failures(..) => u8::from(is_unreached(entry)),
+            // An input that is known to be missing is the surest thing to ask for.
+            Anchor::Part(..) => match cause(entry) {
+                Some(SurvivalCause::Uninfected) => 0,
+                Some(SurvivalCause::Unreached) => 1,
+                Some(SurvivalCause::Unnoticed) => 2,
+                _ => 3,
+            },
+            _ => 4,
+        };
+        (nearness, mutant.replaces_body())
+    };
+    folded.members.iter().min_by_key(rank).expect("a gap has members").0
+}
+
+/// The anchor's condition, and those of the other arms that are folded with it.
+fn branches<'a>(
+    scene: &Scene<'a>,
+    folded: &Folded<'a>,
+    path: &Utf8Path,
+    at: usize,
+) -> Vec<Condition> {
+    let file = &scene.files[path];
+    let sibling = |&(_, anchor): &(_, Anchor<'_>)| match anchor {
+        Anchor::Branch(other, arm) if other == path => {
+            (file.branch(arm).subject == file.branch(at).subject).then_some(arm)
+        }
+        _ => None,
+    };
+    let arms = std::collections::BTreeSet::from_iter(folded.members.iter().filter_map(sibling));
+    let mut all = Vec::from_iter(arms.into_iter().map(|it| condition(file, it)));
+    if file.branch(at).is_arm {
+        let subject = all[0].subject.clone();
+        all.extend(
+            branches_of_alternatives(file, folded).into_iter().filter(|it| it.subject == subject),
+        );
+    }
+    all
+}
+
+/// A condition for each alternative that no test matches, in arms that tests do take.
+fn branches_of_alternatives(file: &File<'_>, folded: &Folded<'_>) -> Vec<Condition> {
+    let of_member = |&(entry, anchor): &(&Entry, Anchor<'_>)| {
+        let mutant = &entry.mutant;
+        let is_dropped = matches!(anchor, Anchor::Part(..)) && is_unreached(entry);
+        let is_here = is_dropped && file.cut(mutant.span) == mutant.original;
+        let alternative = mutant.original.trim().strip_suffix('|');
+        let alternative = alternative.or(mutant.original.trim().strip_prefix('|'))?;
+        let arm = file.heads_round(mutant.span).find(|&at| is_here && file.branch(at).is_arm)?;
+        (!alternative.contains('|'))
+            .then(|| Condition { way: Way::Matches(one_line(alternative)), ..condition(file, arm) })
+    };
+    folded.members.iter().filter_map(of_member).collect()
+}
+
+fn difference(file: &File<'_>, entry: &Entry) -> Missing {
+    let (whole, edit) = (part(file, entry), entry.mutant.span);
+    let [before, after] = [(whole.start, edit.start), (edit.end, whole.end)]
+        .map(|(start, end)| file.cut(Span::new(start, end)));
+    let edited = one_line(&[before, &entry.mutant.replacement, after].concat());
+    Missing::Difference { original: one_line(file.cut(whole)), edited }
+}
+
+/// `before` is the item's code before the gap, where its variables are bound.
+fn add_settings(scene: &Scene<'_>, file: &File<'_>, before: Span, gap: &mut Gap<'_>) {
+    let spell = |it: &Condition| match &it.way {
+        Way::Matches(pattern) => format!("{pattern} {}", it.subject),
+        _ => it.subject.clone(),
+    };
+    let own = match &gap.missing {
+        Missing::Branches(all) => Vec::from_iter(all.iter().map(spell)),
+        Missing::Difference { original, .. } => vec![original.clone()],
+        _ => Vec::new(),
+    };
+    let locals = &file.code.locals;
+    let [first, last] =
+        [before.start, before.end].map(|at| locals.partition_point(|it| it.scope.start <= at));
+    let shown = own.len();
+    let mut texts = Vec::from_iter(
+        own.into_iter().chain(gap.conditions.iter().map(spell)).map(|it| (it, last, 0)),
+    );
+    let (mut next, mut followed) = (0, Vec::new());
+    while let Some((text, last, depth)) = texts.get(next).cloned() {
+        for path in text.split(|it: char| !it.is_alphanumeric() && !"_.:".contains(it)) {
+            if let Some(by) = set_by(scene, path) {
+                // A flag with its value says more than the flag alone.
+                if !gap.set_by.iter().any(|it| it.split(' ').next() == Some(by) || it == by) {
+                    gap.set_by.push(by.into());
+                }
+                continue;
+            }
+            let name = path.split('.').next().unwrap_or_default();
+            let bound = (first..last)
+                .rfind(|&at| locals[at].name == name && locals[at].scope.end > before.end);
+            if let Some(at) =
+                bound.filter(|it| depth < MOST_VARIABLES_DEEP && !followed.contains(it))
+            {
+                let value = one_line(file.cut(locals[at].value));
+                if locals[at].is_whole && next < shown && !value.starts_with('|') {
+                    gap.variables.push((name.into(), value.clone()));
+                }
+                followed.push(at);
+                texts.push((value, at, depth + 1));
+            }
+        }
+        next += 1;
+    }
+}
+
+/// `path` is such as `opt.base.as_str`, `self.is_quiet` or `Mode::Quiet`.
+fn set_by<'a>(scene: &Scene<'a>, path: &str) -> Option<&'a str> {
+    let find = |name: &str| scene.known.set_by.get(name).copied();
+    let (value, rest) = path.split_once('.').unwrap_or((path, ""));
+    let field = rest.split('.').next().unwrap_or_default();
+    let variant = path.rmatch_indices("::").nth(1).map_or(path, |(at, _)| &path[at + 2..]);
+    match value {
+        _ if field.is_empty() => find(variant),
+        "self" => find(&format!("self.{field}")),
+        _ => find(&format!(".{field}")),
+    }
+}

@@ -1,0 +1,218 @@
+//! A report's verdicts laid over the code: which items and branches the tests are known to run.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use camino::Utf8Path;
+use redden_model::{Entry, Lines, Report, Span, SurvivalCause, UntriedCause, Verdict};
+use redden_syntax::in_parallel;
+
+use crate::WayIn;
+use crate::code::{Branch, Code, Item, Taken};
+use crate::ways_in::{Known, Place};
+
+pub(crate) struct Scene<'a> {
+    pub(crate) report: &'a Report,
+    pub(crate) known: Known<'a>,
+    /// Those that have open survivors, or use an item that has.
+    pub(crate) files: BTreeMap<&'a Utf8Path, File<'a>>,
+}
+
+pub(crate) struct File<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) lines: Lines<'a>,
+    pub(crate) code: Code,
+    /// By position.
+    pub(crate) entries: Vec<&'a Entry>,
+    pub(crate) holders: HashMap<Holder<'a>, Seen>,
+    /// For each branch, whether it is known to run, or has mutants that might have shown it.
+    may_run: Vec<bool>,
+    /// The branches of each head, and of each statement or arm that can be deleted, by their starts.
+    by_head: BTreeMap<usize, Vec<usize>>,
+}
+
+/// The item that some code is in. One that the syntax does not show goes by its mutants' name for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Holder<'a> {
+    Item(usize),
+    Named(&'a str),
+}
+
+/// What an item's mutants show.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Seen {
+    pub(crate) is_run: bool,
+    /// A mutant under no condition is unreached.
+    pub(crate) has_unreached_start: bool,
+    pub(crate) has_killed_body: bool,
+    pub(crate) has_surviving_body: bool,
+}
+
+pub(crate) fn cause(entry: &Entry) -> Option<SurvivalCause> {
+    match entry.judgement.verdict {
+        Verdict::Survived { cause, .. } => Some(cause),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_unreached(entry: &Entry) -> bool {
+    cause(entry) == Some(SurvivalCause::Unreached)
+}
+
+fn is_killed(entry: &Entry) -> bool {
+    matches!(entry.judgement.verdict, Verdict::KilledByTest { .. })
+}
+
+fn was_run(entry: &Entry) -> bool {
+    is_killed(entry) || cause(entry).is_some_and(|it| it != SurvivalCause::Unreached)
+}
+
+fn is_unjudged(entry: &Entry) -> bool {
+    use UntriedCause::{Budget, Interrupted, OtherShard, SampledOut};
+    matches!(
+        entry.judgement.verdict,
+        Verdict::Untried { cause: Budget | Interrupted | OtherShard | SampledOut, .. }
+    )
+}
+
+impl<'a> Scene<'a> {
+    pub(crate) fn of(report: &'a Report) -> Self {
+        let known = Known::of(report);
+        let open = report.mutants.iter().filter(|it| it.is_open());
+        let mut paths = BTreeSet::from_iter(open.map(|it| it.mutant.file.as_path()));
+        let unreached = report.mutants.iter().filter(|it| is_unreached(it));
+        let unreached = BTreeSet::from_iter(unreached.map(|it| it.mutant.file.as_path()));
+        let used = known.items.iter().filter(|((file, _), _)| unreached.contains(file));
+        let users = used.flat_map(|(_, (_, uses))| uses).map(|&(file, _)| file);
+        paths.extend(users.filter(|&it| report.sources.contains_key(it)));
+
+        let mut entries = BTreeMap::from_iter(paths.iter().map(|&it| (it, Vec::new())));
+        for entry in &report.mutants {
+            entries.get_mut(&*entry.mutant.file).into_iter().for_each(|it| it.push(entry));
+        }
+        let text = |path: &Utf8Path| report.sources.get(path).map_or("", String::as_str);
+        let codes = in_parallel(&Vec::from_iter(paths), |path| match path.extension() {
+            Some("rs") => Code::of(text(path)),
+            _ => Code::default(),
+        });
+        let files = entries.into_iter().zip(codes);
+        let files =
+            files.map(|((path, entries), code)| (path, File::new(text(path), code, entries)));
+        Self { report, known, files: files.collect() }
+    }
+
+    pub(crate) fn way_in(&self, path: &'a Utf8Path, holder: Holder<'_>) -> WayIn {
+        self.row(path, holder).map_or(WayIn::Unknown, |(way, _)| way.clone())
+    }
+
+    pub(crate) fn uses(&self, path: &'a Utf8Path, holder: Holder<'_>) -> &[Place<'a>] {
+        self.row(path, holder).map_or(&[], |(_, uses)| uses)
+    }
+
+    fn row(&self, path: &'a Utf8Path, holder: Holder<'_>) -> Option<&(WayIn, Vec<Place<'a>>)> {
+        self.known.items.get(&(path, self.files[path].item(holder)?.span.start))
+    }
+}
+
+impl<'a> File<'a> {
+    fn new(text: &'a str, code: Code, mut entries: Vec<&'a Entry>) -> Self {
+        entries.sort_by_key(|it| it.mutant.span.start);
+        let mut by_head = BTreeMap::<_, Vec<_>>::new();
+        for (at, branch) in code.branches.all.iter().enumerate() {
+            let starts =
+                BTreeSet::from_iter(branch.whole.iter().chain([&branch.head]).map(|it| it.start));
+            for start in starts {
+                by_head.entry(start).or_default().push(at);
+            }
+        }
+        let (lines, may_run) = (Lines::new(text), vec![false; code.branches.all.len()]);
+        let holders = HashMap::new();
+        let mut file = Self { text, lines, code, entries: Vec::new(), holders, may_run, by_head };
+        for entry in &entries {
+            file.take_note(entry);
+        }
+        Self { entries, ..file }
+    }
+
+    fn take_note(&mut self, entry: &'a Entry) {
+        let (holder, is_body) = (self.holder(entry), entry.mutant.replaces_body());
+        let around = self.branch_round(entry.mutant.span);
+        let is_at_start = around.is_none() && self.heads_round(entry.mutant.span).next().is_none();
+        let seen = self.holders.entry(holder).or_default();
+        seen.is_run |= was_run(entry);
+        seen.has_unreached_start |= is_unreached(entry) && (is_at_start || is_body);
+        seen.has_killed_body |= is_body && is_killed(entry);
+        seen.has_surviving_body |= is_body && was_run(entry) && entry.is_open();
+        let has_differed = is_killed(entry) || cause(entry) == Some(SurvivalCause::Unnoticed);
+        let skipped = self.branch_skipped_by(entry).filter(|_| has_differed);
+        let mut next = skipped.or(around.filter(|_| was_run(entry) || is_unjudged(entry)));
+        while let Some(at) = next.filter(|&at| !self.may_run[at]) {
+            self.may_run[at] = true;
+            next = self.code.branches.parent(at);
+        }
+    }
+
+    pub(crate) fn cut(&self, span: Span) -> &'a str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    pub(crate) fn branch(&self, at: usize) -> &Branch {
+        &self.code.branches.all[at]
+    }
+
+    pub(crate) fn may_run(&self, branch: usize) -> bool {
+        self.may_run[branch]
+    }
+
+    pub(crate) fn holder(&self, entry: &'a Entry) -> Holder<'a> {
+        let item = self.code.items.innermost(entry.mutant.span);
+        item.map_or(Holder::Named(&entry.mutant.function), Holder::Item)
+    }
+
+    pub(crate) fn item(&self, holder: Holder<'_>) -> Option<&Item> {
+        match holder {
+            Holder::Item(at) => Some(&self.code.items.all[at]),
+            Holder::Named(_) => None,
+        }
+    }
+
+    /// The innermost branch round some code, in the same item.
+    pub(crate) fn branch_round(&self, span: Span) -> Option<usize> {
+        self.code.branches.innermost(span).filter(|&at| self.is_in_item_of(span, at))
+    }
+
+    /// That, and those round it.
+    pub(crate) fn branches_round(&self, span: Span) -> impl Iterator<Item = usize> {
+        let all = self.code.branches.outwards(self.code.branches.innermost(span));
+        all.take_while(move |&at| self.is_in_item_of(span, at))
+    }
+
+    fn is_in_item_of(&self, span: Span, branch: usize) -> bool {
+        let item = self.code.items.innermost(span).map(|at| &self.code.items.all[at]);
+        item.is_none_or(|it| it.span.contains(self.branch(branch).body))
+    }
+
+    /// The branches whose condition or pattern holds some code, or that go if it is deleted.
+    pub(crate) fn heads_round(&self, span: Span) -> impl Iterator<Item = usize> {
+        let part = self.code.parts.innermost(span).map(|at| self.code.parts.all[at]);
+        let starts = BTreeSet::from_iter(part.iter().chain([&span]).map(|it| it.start));
+        let found = starts.into_iter().filter_map(|it| self.by_head.get(&it)).flatten().copied();
+        found.filter(move |&at| {
+            let Branch { head, whole, .. } = self.branch(at);
+            head.contains(span)
+                || whole.is_some_and(|it| it.start == span.start && span.contains(it))
+        })
+    }
+
+    /// The branch that an edit keeps from ever being taken.
+    pub(crate) fn branch_skipped_by(&self, Entry { mutant, .. }: &Entry) -> Option<usize> {
+        self.heads_round(mutant.span).find(|&at| {
+            let Branch { head, taken, is_arm, .. } = self.branch(at);
+            match (&*mutant.replacement, taken) {
+                ("", _) => !head.contains(mutant.span),
+                ("false", _) if *is_arm => mutant.span.end == head.end,
+                ("false", Taken::IfTrue) | ("true", Taken::IfFalse) => mutant.span == *head,
+                _ => false,
+            }
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Reports that are made from a text and a list of verdicts.
+
+mod fold;
+mod ways_in;
+
+use redden_model::{
+    Entry, FORMAT, Judgement, Kill, KillCause, Lines, Mutant, MutantId, Report, Span, Summary,
+    SurvivalCause, UntriedCause, Verdict,
+};
+use redden_syntax::Edition;
+
+use crate::SourceFile;
+
+const FILE: &str = "src/lib.rs";
+
+fn verdict(word: &str) -> Verdict {
+    use SurvivalCause::{Reached, Uninfected, Unnoticed, Unreached};
+    let (test, cause) = ("t".into(), KillCause::Assertion);
+    let [message, location, output] = Default::default();
+    match [Unreached, Uninfected, Unnoticed, Reached].into_iter().find(|it| it.word() == word) {
+        Some(cause) => Verdict::survived(cause),
+        None if word == "untried" => Verdict::untried(UntriedCause::SampledOut, ""),
+        None => Verdict::killed(vec![Kill { test, cause, message, location, output }]).unwrap(),
+    }
+}
+
+/// Each of `verdicts` is `killed original → replacement`, or has a cause in place of `killed`. An
+/// original is the first such text that no earlier line has edited in that way. `body` is a
+/// replacement that stands for any of a whole body.
+fn report(text: &str, verdicts: &str) -> Report {
+    let (lines, mut mutants) = (Lines::new(text), Vec::<Entry>::new());
+    for line in verdicts.lines().map(str::trim).filter(|it| !it.is_empty()) {
+        let (word, edit) = line.split_once(' ').unwrap();
+        let (original, replacement) = edit.split_once(" →").unwrap();
+        let is_free = |at: &usize| {
+            mutants.iter().all(|it| (it.mutant.span.start, &*it.mutant.name) != (*at, edit))
+        };
+        let start = text.match_indices(original).map(|(at, _)| at).find(is_free).unwrap();
+        let mutant = Mutant {
+            id: MutantId::from_parts([edit, &start.to_string()]),
+            name: edit.into(),
+            mutator: replacement.trim().into(),
+            file: FILE.into(),
+            function: String::new(),
+            line: lines.line(start),
+            column: lines.column(start),
+            span: Span::new(start, start + original.len()),
+            original: original.into(),
+            replacement: replacement.trim().into(),
+        };
+        let judgement = Judgement { reached_by: vec!["t".into()], ..verdict(word).into() };
+        mutants.push(Entry { mutant, judgement, accepted: None, old: false });
+    }
+    let files = [SourceFile::new(FILE.into(), text, Edition::E2021)];
+    Report {
+        format: FORMAT,
+        complete: true,
+        gate: None,
+        command: "run".into(),
+        summary: Summary::default(),
+        reused: None,
+        tables: crate::ways_in(&files, mutants.iter().map(|it| &it.mutant)),
+        mutants,
+        findings: Vec::new(),
+        notes: Vec::new(),
+        ratchet: None,
+        shard: None,
+        tests: Vec::new(),
+        advice: Default::default(),
+        sources: [(FILE.into(), text.into())].into(),
+    }
+}
