@@ -3,8 +3,9 @@
 use camino::Utf8Path;
 use redden_model::{Entry, Span, SurvivalCause};
 
+use crate::anchors::Anchor;
 use crate::code::Taken;
-use crate::fold::{Anchor, Folded, part};
+use crate::fold::Folded;
 use crate::scene::{File, Holder, Scene, cause, is_unreached};
 use crate::{Condition, Gap, Missing, Way};
 
@@ -24,7 +25,8 @@ pub(crate) fn condition(file: &File<'_>, at: usize) -> Condition {
         Taken::IfFails => Way::Fails,
         Taken::IfCalled => Way::Calls,
     };
-    Condition { subject: text(branch.subject), way, line: file.lines.line(branch.head.start) }
+    let line = file.lines.line(branch.head.start);
+    Condition { subject: text(branch.subject), way, line, is_met: file.may_run(at) }
 }
 
 fn one_line(code: &str) -> String {
@@ -59,15 +61,13 @@ pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
     };
     let is_worth_naming = |&at: &usize| {
         let branch = file.branch(at);
-        !branch.is_rest && !matches!(branch.taken, Taken::IfNotEmpty | Taken::IfCalled)
+        let is_usual =
+            branch.is_rest || matches!(branch.taken, Taken::IfNotEmpty | Taken::IfCalled);
+        !is_usual || !file.may_run(at)
     };
     let outer = place.into_iter().flat_map(|it| file.branches_round(it)).filter(is_worth_naming);
     let mut conditions = Vec::from_iter(outer.take(MOST_CONDITIONS).map(|it| condition(file, it)));
     conditions.reverse();
-    if let Anchor::Branch(_, at) = folded.anchor {
-        let inner = inner_branches(file, folded, at).into_iter().filter(is_worth_naming);
-        conditions.extend(inner.take(MOST_CONDITIONS).map(|it| condition(file, it)));
-    }
     let mut gap = Gap {
         entries: std::iter::once(lead).chain(others).collect(),
         item: file.item(holder).map_or(lead.mutant.function.clone(), |it| it.label()),
@@ -82,20 +82,6 @@ pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
         add_settings(scene, file, Span::new(from, place.start), &mut gap);
     }
     gap
-}
-
-/// The branches inside this one that all the gap's survivors are in, the outermost first.
-fn inner_branches(file: &File<'_>, folded: &Folded<'_>, at: usize) -> Vec<usize> {
-    let is_here =
-        |entry: &Entry| file.entries.first().is_some_and(|it| it.mutant.file == entry.mutant.file);
-    let spans = || folded.members.iter().map(|(it, _)| it.mutant.span);
-    let (start, end) = (spans().map(|it| it.start).min(), spans().map(|it| it.end).max());
-    let all = start.zip(end).map(|(start, end)| Span::new(start, end));
-    let all = all.filter(|&it| {
-        file.branch(at).body.contains(it) && folded.members.iter().all(|(it, _)| is_here(it))
-    });
-    let around = all.into_iter().flat_map(|it| file.branches_round(it));
-    Vec::from_iter(around.take_while(|&it| it != at)).into_iter().rev().collect()
 }
 
 /// The member that shows the anchor best.
@@ -172,7 +158,7 @@ fn branches_of_alternatives(file: &File<'_>, folded: &Folded<'_>) -> Vec<Conditi
 }
 
 fn difference(file: &File<'_>, entry: &Entry) -> Missing {
-    let (whole, edit) = (part(file, entry), entry.mutant.span);
+    let (whole, edit) = (file.part(entry.mutant.span), entry.mutant.span);
     let [before, after] = [(whole.start, edit.start), (edit.end, whole.end)]
         .map(|(start, end)| file.cut(Span::new(start, end)));
     let edited = one_line(&[before, &entry.mutant.replacement, after].concat());

@@ -1,33 +1,17 @@
-//! Puts survivors together that one test would kill.
-//!
-//! Each survivor gets an *anchor*, the thing that tests would have to do. Survivors that share an
-//! anchor or another key are folded into one gap.
+//! Puts survivors together that one test would kill: those that share an anchor or another key.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Settlement, Span, SurvivalCause};
+use redden_model::{Entry, Settlement, SurvivalCause};
 
 use crate::Way;
+use crate::anchors::{Anchor, anchors};
 use crate::conditions::condition;
 use crate::scene::{File, Holder, Scene, cause, is_unreached};
 
-/// Uses are followed from item to item no further than this.
-const MOST_USERS: usize = 16;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Anchor<'a> {
-    /// No test runs the item.
-    Item(&'a Utf8Path, Holder<'a>),
-    /// No test checks what the function does.
-    Body(&'a Utf8Path, Holder<'a>),
-    /// No test takes the branch.
-    Branch(&'a Utf8Path, usize),
-    /// No test makes the function's calls fail.
-    Failures(&'a Utf8Path, Holder<'a>),
-    /// A statement or a condition; a line, where the syntax is not known.
-    Part(&'a Utf8Path, Span),
-}
+/// Whatever goes wrong in a function of no more lines shows in one result.
+const SHORT_FUNCTION: usize = 12;
 
 /// New survivors come before old ones, and witnesses before the rest and the same code.
 pub(crate) type Class = (bool, u8);
@@ -52,8 +36,8 @@ enum Key<'a> {
     Failing(&'a Utf8Path, String),
     /// One edit of lines that are alike.
     SameEdit(Scope<'a>, [&'a str; 3]),
-    /// Edits that change one variable or field, and that no test notices.
-    Variable(&'a Utf8Path, Holder<'a>, &'a str),
+    /// Edits that no test notices: of one variable's values, or with no name, of a short function.
+    Unchecked(&'a Utf8Path, Holder<'a>, &'a str),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -65,19 +49,12 @@ enum Scope<'a> {
 }
 
 pub(crate) fn fold<'a>(scene: &Scene<'a>) -> Vec<Folded<'a>> {
-    let settlements = scene.report.settlements();
-    let mut folder = Folder { scene, of_items: HashMap::new(), taken: HashSet::new() };
+    let (settlements, members) = (scene.report.settlements(), anchors(scene));
+    let mut met = HashSet::new();
     for (&path, file) in &scene.files {
         let taken = (0..file.code.branches.all.len()).filter(|&at| file.may_run(at));
-        folder.taken.extend(taken.filter_map(|at| wide_key(path, file, at)));
+        met.extend(taken.filter_map(|at| wide_key(path, file, at)));
     }
-    let mut members = Vec::new();
-    for (&path, file) in &scene.files {
-        let open = file.entries.iter().filter(|it| it.is_open());
-        members.extend(open.map(|&entry| (entry, folder.anchor(path, entry))));
-    }
-    join_conditions(scene, &mut members);
-
     let (mut sets, mut firsts) = (Sets((0..members.len()).collect()), HashMap::new());
     let class = |entry: &Entry| match settlements.get(&entry.mutant.id) {
         Some(Settlement::Witness { .. }) => (entry.old, 0),
@@ -85,7 +62,7 @@ pub(crate) fn fold<'a>(scene: &Scene<'a>) -> Vec<Folded<'a>> {
         _ => (entry.old, 1),
     };
     for (at, &(entry, anchor)) in members.iter().enumerate() {
-        let mut keys = folder.keys(entry, anchor);
+        let mut keys = keys(scene, &met, entry, anchor);
         if let Some(Settlement::Witness { test, .. }) = settlements.get(&entry.mutant.id) {
             keys.push(Key::Witness(test.clone()));
         }
@@ -103,154 +80,92 @@ pub(crate) fn fold<'a>(scene: &Scene<'a>) -> Vec<Folded<'a>> {
             *counts.entry(*anchor).or_default() += 1;
         }
         let anchors = members.iter().rev().map(|&(_, anchor)| anchor);
-        let anchor = anchors
-            .max_by_key(|it| (!matches!(it, Anchor::Part(..)), counts[it]))
-            .expect("a group has members");
-        Folded { class: class(members[0].0), members, anchor }
+        let anchor = anchors.max_by_key(|it| (!matches!(it, Anchor::Part(..)), counts[it]));
+        Folded { class: class(members[0].0), anchor: anchor.expect("a group has members"), members }
     };
     groups.into_values().map(folded).collect()
 }
 
-/// Other edits of a condition go with the side of it that no test takes. So does a value in place of
-/// the whole body, which is likely that of the other side.
-fn join_conditions<'a>(scene: &Scene<'a>, members: &mut [(&'a Entry, Anchor<'a>)]) {
-    let anchors = HashSet::<_>::from_iter(members.iter().map(|&(_, anchor)| anchor));
-    let mut first_branches = HashMap::new();
-    for &(entry, anchor) in members.iter().filter(|(_, it)| matches!(it, Anchor::Branch(..))) {
-        let path = &*entry.mutant.file;
-        first_branches.entry((path, scene.files[path].holder(entry))).or_insert(anchor);
-    }
-    for (entry, anchor) in members {
-        let Anchor::Part(path, _) = *anchor else { continue };
-        let file = &scene.files[path];
-        let mut sides = file.heads_round(entry.mutant.span).map(|at| Anchor::Branch(path, at));
-        let joined = match entry.mutant.replaces_body() {
-            true => first_branches.get(&(path, file.holder(entry))).copied(),
-            false => sides.find(|it| anchors.contains(it)),
-        };
-        *anchor = joined.unwrap_or(*anchor);
-    }
-}
-
-struct Folder<'s, 'a> {
-    scene: &'s Scene<'a>,
-    of_items: HashMap<(&'a Utf8Path, Holder<'a>), Anchor<'a>>,
-    /// The conditions that some test meets somewhere.
-    taken: HashSet<Key<'a>>,
-}
-
-impl<'a> Folder<'_, 'a> {
-    fn anchor(&mut self, path: &'a Utf8Path, entry: &'a Entry) -> Anchor<'a> {
-        let (file, span) = (&self.scene.files[path], entry.mutant.span);
-        let holder = file.holder(entry);
-        let seen = file.holders[&holder];
-        let is_named = holder != Holder::Named("");
-        if is_named && !seen.is_run && seen.has_unreached_start {
-            return self.of_unreached_item(path, holder, 0);
-        }
-        // One surviving body among killed ones, such as `true` beside `false`, is a mere edit.
-        if is_named && seen.has_surviving_body && !seen.has_killed_body {
-            return Anchor::Body(path, holder);
-        }
-        if entry.mutant.original == "?" && entry.mutant.replacement.is_empty() {
-            return Anchor::Failures(path, holder);
-        }
-        let untaken = match cause(entry) {
-            Some(SurvivalCause::Unreached) => outermost_untaken(file, span).or_else(|| {
-                file.heads_round(span).find(|&at| file.branch(at).is_arm && !file.may_run(at))
-            }),
-            Some(SurvivalCause::Uninfected) => file.branch_skipped_by(entry),
-            _ => None,
-        };
-        untaken.map_or_else(|| Anchor::Part(path, part(file, entry)), |at| Anchor::Branch(path, at))
-    }
-
-    /// What only unreached code uses goes with the first of that code.
-    fn of_unreached_item(
-        &mut self,
-        path: &'a Utf8Path,
-        holder: Holder<'a>,
-        depth: usize,
-    ) -> Anchor<'a> {
-        let own = Anchor::Item(path, holder);
-        if let Some(&known) = self.of_items.get(&(path, holder)) {
-            return known;
-        }
-        // Items may use each other in a circle.
-        self.of_items.insert((path, holder), own);
-        let scene = self.scene;
-        let uses = scene.uses(path, holder).iter().filter(|_| depth < MOST_USERS);
-        let anchors: Option<Vec<_>> =
-            uses.map(|&(path, at)| self.of_use(path, at, depth)).collect();
-        let is_branch = |it: &&Anchor<'_>| matches!(it, Anchor::Branch(..));
-        let anchors = anchors.unwrap_or_default();
-        let anchor = *anchors.iter().find(is_branch).or(anchors.first()).unwrap_or(&own);
-        self.of_items.insert((path, holder), anchor);
-        anchor
-    }
-
-    /// `None` where tests may run that use, so that the name must mean something else there.
-    fn of_use(&mut self, path: &'a Utf8Path, at: Span, depth: usize) -> Option<Anchor<'a>> {
-        let (&path, file) = self.scene.files.get_key_value(path)?;
-        let holder = Holder::Item(file.code.items.innermost(at)?);
-        match file.holders.get(&holder) {
-            Some(seen) if seen.is_run || !seen.has_unreached_start => {
-                outermost_untaken(file, at).map(|at| Anchor::Branch(path, at))
+/// `met` has the conditions that some test meets somewhere.
+fn keys<'a>(
+    scene: &Scene<'a>,
+    met: &HashSet<Key<'a>>,
+    entry: &'a Entry,
+    anchor: Anchor<'a>,
+) -> Vec<Key<'a>> {
+    let (own, mut keys) = (&scene.files[&*entry.mutant.file], vec![Key::Anchor(anchor)]);
+    match anchor {
+        Anchor::Branch(path, at) => {
+            let file = &scene.files[path];
+            let branch = file.branch(at);
+            let (item, own) = (file.code.items.innermost(branch.head), condition(file, at));
+            let scope = Scope::Within(path, item, file.branch_round(branch.head));
+            keys.push(Key::Condition(scope, own.subject, own.way));
+            if branch.is_arm && !file.cut(branch.body).contains('\n') {
+                keys.push(Key::Table(path, branch.subject.start));
             }
-            _ => Some(self.of_unreached_item(path, holder, depth + 1)),
+            // A branch with no mutant of its own, in which nothing is seen to run, is likely not taken.
+            let outer = file.branches_round(branch.head).take_while(|&it| !file.may_run(it)).last();
+            keys.extend(outer.map(|it| Key::Anchor(Anchor::Branch(path, it))));
+            keys.extend(wide_key(path, file, outer.unwrap_or(at)).filter(|it| !met.contains(it)));
         }
-    }
-
-    fn keys(&self, entry: &'a Entry, anchor: Anchor<'a>) -> Vec<Key<'a>> {
-        let (own, mut keys) = (&self.scene.files[&*entry.mutant.file], vec![Key::Anchor(anchor)]);
-        match anchor {
-            Anchor::Branch(path, at) => {
-                let file = &self.scene.files[path];
-                let branch = file.branch(at);
-                let item = file.code.items.innermost(branch.head);
-                let scope = Scope::Within(path, item, file.branch_round(branch.head));
-                let condition = condition(file, at);
-                keys.push(Key::Condition(scope, condition.subject, condition.way));
-                if branch.is_arm && !file.cut(branch.body).contains('\n') {
-                    keys.push(Key::Table(path, branch.subject.start));
-                }
-                keys.extend(wide_key(path, file, at).filter(|it| !self.taken.contains(it)));
-            }
-            Anchor::Failures(path, holder) => {
-                let owner = own.item(holder).and_then(|it| it.owner.clone());
-                let is_of_self = own.cut(part(own, entry)).contains("self");
-                keys.extend(owner.filter(|_| is_of_self).map(|it| Key::Failing(path, it)));
-            }
-            Anchor::Part(path, _) => keys.extend(keys_of_part(path, own, entry)),
-            Anchor::Item(..) | Anchor::Body(..) => {}
+        Anchor::Failures(path, holder) => {
+            let owner = own.item(holder).and_then(|it| it.owner.clone());
+            let is_of_self = own.cut(own.part(entry.mutant.span)).contains("self");
+            keys.extend(owner.filter(|_| is_of_self).map(|it| Key::Failing(path, it)));
         }
-        keys
+        Anchor::Part(path, _) => {
+            keys.extend(keys_of_part(path, own, entry));
+            keys.extend(
+                keys_of_setter(path, own, entry).into_iter().filter(|it| !met.contains(it)),
+            );
+        }
+        Anchor::Item(..) | Anchor::Body(..) => {}
     }
+    keys
 }
 
 fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Vec<Key<'a>> {
     let (mutant, holder, mut keys) = (&entry.mutant, file.holder(entry), Vec::new());
-    let arm = file.heads_round(mutant.span).find(|&at| file.branch(at).is_arm);
-    keys.extend(
-        arm.filter(|_| is_unreached(entry))
-            .map(|at| Key::Table(path, file.branch(at).subject.start)),
-    );
+    if is_unreached(entry) {
+        let arm = file.heads_round(mutant.span).find(|&at| file.branch(at).is_arm);
+        keys.extend(arm.map(|at| Key::Table(path, file.branch(at).subject.start)));
+        let outer = file.branches_round(mutant.span).take_while(|&it| !file.may_run(it)).last();
+        keys.extend(outer.map(|it| Key::Anchor(Anchor::Branch(path, it))));
+    }
     // An input for one function is none for another, but one check can serve both.
     let lacks_input =
         matches!(cause(entry), Some(SurvivalCause::Unreached | SurvivalCause::Uninfected));
-    let scope = match file.item(holder).and_then(|it| it.owner.clone()).filter(|_| !lacks_input) {
+    let item = file.item(holder);
+    let scope = match item.and_then(|it| it.owner.clone()).filter(|_| !lacks_input) {
         Some(owner) => Scope::Type(path, owner),
         None => Scope::Within(path, file.code.items.innermost(mutant.span), None),
     };
-    let line = line(file, mutant.span).map_or("", |it| file.cut(it).trim());
+    let line = file.cut(file.whole_lines(mutant.span)).trim();
     keys.push(Key::SameEdit(scope, [line, &mutant.original, &mutant.replacement]));
-    let writes = &file.code.writes;
-    let around = writes.outwards(writes.innermost(mutant.span)).map(|at| &writes.all[at]);
-    let in_item = around
-        .take_while(|it| file.item(holder).is_none_or(|item| item.span.contains(it.statement)));
-    let written = in_item.last().filter(|_| !lacks_input).map(|it| file.cut(it.target));
-    keys.extend(written.filter(|&it| it != "_").map(|it| Key::Variable(path, holder, it)));
+    if let Some(item) = item.filter(|_| !lacks_input) {
+        let writes = &file.code.writes;
+        let around = writes.outwards(writes.innermost(mutant.span)).map(|at| &writes.all[at]);
+        let written = around.take_while(|it| item.span.contains(it.statement)).last();
+        let variable = written.map(|it| file.cut(it.target)).filter(|&it| it != "_");
+        let length = file.lines.line(item.span.end) - file.lines.line(item.span.start) + 1;
+        let name = if length <= SHORT_FUNCTION { Some("") } else { variable };
+        keys.extend(name.map(|it| Key::Unchecked(path, holder, it)));
+    }
     keys
+}
+
+/// A flag that is never given another value goes with the conditions that read it.
+fn keys_of_setter<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Vec<Key<'a>> {
+    let field = entry.mutant.original.split_once(" = ").filter(|(it, _)| it.starts_with("self."));
+    let owner = file.item(file.holder(entry)).and_then(|it| it.owner.as_ref());
+    let Some(((field, _), owner)) =
+        field.zip(owner).filter(|_| cause(entry) == Some(SurvivalCause::Uninfected))
+    else {
+        return Vec::new();
+    };
+    let key = |way| Key::Condition(Scope::Type(path, owner.clone()), field.into(), way);
+    vec![key(Way::True), key(Way::False)]
 }
 
 /// For a condition that means the same in other functions: a field of `self`, or an enum's variant.
@@ -269,26 +184,6 @@ fn wide_key<'a>(path: &'a Utf8Path, file: &File<'_>, at: usize) -> Option<Key<'a
         }
         _ => None,
     }
-}
-
-fn outermost_untaken(file: &File<'_>, span: Span) -> Option<usize> {
-    file.branches_round(span).take_while(|&at| !file.may_run(at)).last()
-}
-
-/// The statement or condition that an edit is in.
-pub(crate) fn part(file: &File<'_>, Entry { mutant, .. }: &Entry) -> Span {
-    let part = file.code.parts.innermost(mutant.span).map(|at| file.code.parts.all[at]);
-    // A statement that is itself an item holds no part of that item's.
-    let item = file.code.items.innermost(mutant.span).map(|at| file.code.items.all[at].span);
-    part.filter(|&part| item.is_none_or(|it| it.contains(part)))
-        .or_else(|| line(file, mutant.span))
-        .unwrap_or(mutant.span)
-}
-
-fn line(file: &File<'_>, span: Span) -> Option<Span> {
-    let start = file.text.get(..span.start)?.rfind('\n').map_or(0, |at| at + 1);
-    let rest = file.text.get(span.end..)?;
-    Some(Span::new(start, span.end + rest.find('\n').unwrap_or(rest.len())))
 }
 
 /// Disjoint sets of numbers, each known by its least.

@@ -17,7 +17,7 @@ pub struct Gap<'a> {
     pub item: String,
     /// To that item.
     pub way_in: WayIn,
-    /// What else must hold to get to the gap in that item, the outermost first.
+    /// What must hold to get to the gap in that item, the outermost first.
     pub conditions: Vec<Condition>,
     /// The flags and public methods that set what those conditions read.
     pub set_by: Vec<String>,
@@ -48,6 +48,8 @@ pub struct Condition {
     pub subject: String,
     pub way: Way,
     pub line: usize,
+    /// Some test is seen to meet it, or too few mutants were tried to tell.
+    pub is_met: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,6 +4,7 @@
 //! Reports and texts in, data out: this crate touches no file and words no advice. It reads syntax
 //! and matches names, so all that it finds is a guide, and no verdict rests on it.
 
+mod anchors;
 mod code;
 mod conditions;
 mod fold;

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 
 use redden_model::{SiteKind, SurvivalCause};
 
+use crate::anchors::Anchor;
 use crate::code::Item;
-use crate::fold::{Anchor, Folded};
+use crate::fold::Folded;
 use crate::scene::{Scene, cause};
 use crate::{Gap, Missing, WayIn};
 

@@ -26,6 +26,8 @@ pub(crate) struct File<'a> {
     pub(crate) holders: HashMap<Holder<'a>, Seen>,
     /// For each branch, whether it is known to run, or has mutants that might have shown it.
     may_run: Vec<bool>,
+    /// For each, whether a survivor shows that no test takes it. One with no mutant of its own shows neither.
+    is_untaken: Vec<bool>,
     /// The branches of each head, and of each statement or arm that can be deleted, by their starts.
     by_head: BTreeMap<usize, Vec<usize>>,
 }
@@ -125,8 +127,9 @@ impl<'a> File<'a> {
             }
         }
         let (lines, may_run) = (Lines::new(text), vec![false; code.branches.all.len()]);
-        let holders = HashMap::new();
-        let mut file = Self { text, lines, code, entries: Vec::new(), holders, may_run, by_head };
+        let (holders, is_untaken) = (HashMap::new(), may_run.clone());
+        let mut file =
+            Self { text, lines, code, entries: Vec::new(), holders, may_run, is_untaken, by_head };
         for entry in &entries {
             file.take_note(entry);
         }
@@ -136,10 +139,25 @@ impl<'a> File<'a> {
     fn take_note(&mut self, entry: &'a Entry) {
         let (holder, is_body) = (self.holder(entry), entry.mutant.replaces_body());
         let around = self.branch_round(entry.mutant.span);
-        let is_at_start = around.is_none() && self.heads_round(entry.mutant.span).next().is_none();
+        // An arm's pattern and the right side of an `&&` may be unreached where the code round them runs.
+        let is_always_run = |at| {
+            let Branch { head, is_arm, .. } = self.branch(at);
+            !is_arm && entry.mutant.span.contains(*head)
+        };
+        let shows_unrun =
+            is_unreached(entry) && self.heads_round(entry.mutant.span).all(is_always_run);
+        let is_unchanged = is_unreached(entry) || cause(entry) == Some(SurvivalCause::Uninfected);
+        let untaken = [
+            around.filter(|_| shows_unrun),
+            self.branch_skipped_by(entry).filter(|_| is_unchanged),
+        ];
+        for at in untaken.into_iter().flatten() {
+            self.is_untaken[at] = true;
+        }
         let seen = self.holders.entry(holder).or_default();
         seen.is_run |= was_run(entry);
-        seen.has_unreached_start |= is_unreached(entry) && (is_at_start || is_body);
+        seen.has_unreached_start |=
+            shows_unrun && around.is_none() || is_body && is_unreached(entry);
         seen.has_killed_body |= is_body && is_killed(entry);
         seen.has_surviving_body |= is_body && was_run(entry) && entry.is_open();
         let has_differed = is_killed(entry) || cause(entry) == Some(SurvivalCause::Unnoticed);
@@ -161,6 +179,26 @@ impl<'a> File<'a> {
 
     pub(crate) fn may_run(&self, branch: usize) -> bool {
         self.may_run[branch]
+    }
+
+    pub(crate) fn is_untaken(&self, branch: usize) -> bool {
+        self.is_untaken[branch] && !self.may_run[branch]
+    }
+
+    /// The statement or condition that some code is in, or else its lines.
+    pub(crate) fn part(&self, span: Span) -> Span {
+        let part = self.code.parts.innermost(span).map(|at| self.code.parts.all[at]);
+        // A statement that is itself an item is no part of that item.
+        let item = self.code.items.innermost(span).map(|at| self.code.items.all[at].span);
+        part.filter(|&part| item.is_none_or(|it| it.contains(part)))
+            .unwrap_or_else(|| self.whole_lines(span))
+    }
+
+    pub(crate) fn whole_lines(&self, span: Span) -> Span {
+        let (before, after) =
+            (self.cut(Span::new(0, span.start)), self.cut(Span::new(span.end, self.text.len())));
+        let start = before.rfind('\n').map_or(0, |at| at + 1);
+        Span::new(start, span.end + after.find('\n').unwrap_or(after.len()))
     }
 
     pub(crate) fn holder(&self, entry: &'a Entry) -> Holder<'a> {

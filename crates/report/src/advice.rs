@@ -7,6 +7,7 @@ use crate::diagnosis::{cause, description};
 use crate::text::{one_line, quoted};
 
 const MOST_ARMS: usize = 8;
+const MOST_ARMS_IN_TITLE: usize = 2;
 const MOST_SETTINGS: usize = 4;
 /// Longer code is better read in the listing than in a sentence.
 const LONGEST_QUOTE: usize = 80;
@@ -19,10 +20,12 @@ pub(crate) fn title(gap: &Gap<'_>) -> String {
         Missing::Use => format!("no test reaches {item}"),
         Missing::Check => format!("the whole body of {item} can be replaced"),
         Missing::Failure => format!("no test checks that {item} passes an error on"),
-        Missing::Branches(all) if gap.item.is_empty() => {
-            format!("no test in which {}", one_of(all, 3))
+        Missing::Branches(all) => {
+            let unmet = gap.conditions.iter().filter(|it| !it.is_met).map(clause);
+            let all = Vec::from_iter(unmet.chain([one_of(all, MOST_ARMS_IN_TITLE)])).join(" and ");
+            let place = if gap.item.is_empty() { String::new() } else { format!(", in {item}") };
+            format!("no test in which {all}{place}")
         }
-        Missing::Branches(all) => format!("no test in which {}, in {item}", one_of(all, 3)),
         _ if size == 1 => return description(&gap.lead().mutant),
         _ => return format!("{}, and {} more", description(&gap.lead().mutant), size - 1),
     };
@@ -149,6 +152,9 @@ fn one_of(all: &[Condition], limit: usize) -> String {
         Way::Matches(pattern) => Some(pattern_words(pattern)),
         _ => None,
     };
+    if limit == MOST_ARMS_IN_TITLE && all.len() > limit {
+        return format!("{} matches one of {} patterns", quoted(&all[0].subject), all.len());
+    }
     let mut text = all.first().map(clause).unwrap_or_default();
     text.extend(all.iter().take(limit).skip(1).filter_map(pattern).map(|it| format!(", or {it}")));
     if all.len() > limit {

@@ -71,10 +71,19 @@ mod tests {
 
     #[test]
     fn the_template_changes_nothing_and_each_of_its_suggestions_is_valid() {
-        let parse = |text: &str| settings::parse_toml::<Settings>("init".into(), text).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let file = Utf8Path::from_path(folder.path()).unwrap().join("redden.toml");
+        let parse = |text: &str| {
+            fs_err::write(&file, text).unwrap();
+            Settings::read(&file).unwrap().settings
+        };
         assert_eq!(parse(TEMPLATE), Settings::default());
         let all = parse(&TEMPLATE.replace("\n# ", "\n"));
         assert_eq!(all.exclude_files, ["src/generated"]);
+        assert_eq!(
+            settings::LaterSettings::read(Some(&file)).unwrap().never_call,
+            ["Store::wipe$"]
+        );
         redden_mutators::Catalog::new(&all.mutators, all.catalog).unwrap();
     }
 }

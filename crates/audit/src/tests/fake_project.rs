@@ -296,7 +296,7 @@ pub(super) fn rules(report: &Report) -> Vec<String> {
 /// The tables and the notes.
 pub(super) fn tables(report: &Report) -> String {
     let mut text = String::new();
-    for table in &report.tables {
+    for table in report.tables.iter().filter(|it| !it.is_background()) {
         text += &format!("{}: {}\n", table.title, table.columns.join(" | "));
         text.extend(table.rows.iter().map(|row| format!("  {}\n", row.join(" | ").trim_end())));
     }

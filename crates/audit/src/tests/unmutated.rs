@@ -38,7 +38,7 @@ fn it_is_counted_and_listed() {
 #[test]
 fn nothing_is_said_when_every_function_has_a_mutant() {
     let report = FakeProject::new("boundary", "fn f() { a > 1 }").run();
-    assert_eq!((report.notes, report.tables), (Vec::new(), Vec::new()));
+    assert_eq!((&report.notes, report.unmutated()), (&Vec::new(), None));
 }
 
 #[test]

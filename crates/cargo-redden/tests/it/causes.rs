@@ -47,7 +47,7 @@ const EDITS: [(&str, &str); 16] = [
     ("&& with || in joined", "uninfected"),
     ("ignore the error of given", "uninfected"),
     ("checked_add with wrapping_add", "uninfected"),
-    (".trim()", "uninfected"),
+    ("delete .trim()", "uninfected"),
     ("starts_with with contains", "uninfected"),
     ("at most once in looped", "uninfected"),
     ("drop alternative 2", "unreached"),

@@ -43,7 +43,7 @@ fn the_outermost_branch_that_no_test_takes_is_the_gap_unless_it_was_not_all_trie
     let text = "pub fn f() { if a { 10; if b { 11; if c { 12 } else { 13 } } } }";
     assert_eq!(
         spell(&report(text, "killed 10 → 0\nunreached 13 → 0")),
-        "f: a True, c False, b True [13]\n"
+        "f: a True, b True, c False [13]\n"
     );
     let spelt = |word| {
         spell(&report(
@@ -66,7 +66,7 @@ fn the_outermost_branch_that_no_test_takes_is_the_gap_unless_it_was_not_all_trie
 fn code_after_a_guard_that_always_leaves_needs_the_other_side() {
     let text = "pub fn f() { 10; if a { return 11; } let Some(b) = c else { return }; 12 }";
     expect![[r#"
-        f: a False [12]
+        f: a False, c Matches(Some(b)) [12]
     "#]]
     .assert_eq(&spell(&report(text, "killed 11 → 0\nunreached 12 → 0")));
 }
@@ -115,7 +115,7 @@ fn ignored_errors_are_one_gap_for_a_function_or_for_calls_on_self() {
 
 #[test]
 fn edits_that_one_check_would_notice_share_a_gap_and_those_that_lack_an_input_do_not() {
-    let text = "pub fn f() {\n let mut n = if a { 10 } else { 11 };\n n += 12;\n let m = 13;\n }";
+    let text = "pub fn f() {\n let mut n = if a { 10 } else { 11 };\n n += 12;\n let m = 13;\n\n\n\n\n\n\n\n\n\n }";
     let spelt = |word| {
         spell(&report(text, &String::from_iter((10..14).map(|it| format!("{word} {it} → 0\n")))))
     };
@@ -125,6 +125,8 @@ fn edits_that_one_check_would_notice_share_a_gap_and_those_that_lack_an_input_do
     "#]]
     .assert_eq(&spelt("unnoticed"));
     assert_eq!(spelt("uninfected").lines().count(), 4);
+    let short = report("pub fn f() { g(10); h(11); }", "reached 10 → 0\nunnoticed 11 → 0");
+    assert_eq!(gaps(&short).len(), 1);
 }
 
 #[test]
@@ -133,6 +135,32 @@ fn a_killed_else_does_not_show_that_the_other_side_is_taken() {
     let report =
         report(text, "killed a → true\nuninfected a → false\nunreached 10 → 0\nunreached 11 → 0");
     assert_eq!(spell(&report), "f: a True [a, 10, 11]\n");
+}
+
+#[test]
+fn a_branch_with_no_mutant_of_its_own_is_not_said_to_be_untaken() {
+    let text = "pub fn f() { 10; match a { A => { if b { skip(11) } } _ => () } } fn skip() { 12 }";
+    let report = report(text, "killed 10 → 0\nunreached 11 → 0\nunreached 12 → 0");
+    assert_eq!(spell(&report), "f: a Matches(A), b True [11, 12]\n");
+}
+
+#[test]
+fn an_edit_beside_an_untaken_branch_that_reads_the_same_variable_lacks_the_same_input() {
+    let text = "pub fn f() { if a { sum += n; all += m; if n == 0 { return 10; } 11 } }";
+    let verdicts =
+        "uninfected sum += n; →\nuninfected all += m; →\nkilled 10 → 0\nunreached 11 → 0";
+    expect![[r#"
+        f: a True, n == 0 False [11, sum += n;]
+        f: a True, all += m; against  [all += m;]
+    "#]]
+    .assert_eq(&spell(&report(text, verdicts)));
+}
+
+#[test]
+fn a_setter_that_never_changes_its_flag_goes_with_the_condition_on_it() {
+    let text = "impl S { pub fn set(&mut self) { self.on = b; } pub fn f(&self) { if self.on { 10 } else { 11 } } }";
+    let report = report(text, "uninfected self.on = b; →\nkilled 10 → 0\nunreached 11 → 0");
+    assert_eq!(spell(&report), "S::f: self.on False [11, self.on = b;]\n");
 }
 
 #[test]

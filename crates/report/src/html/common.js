@@ -73,5 +73,10 @@ const CAUSES = {
 function legend() {
   const term = (name, meaning) => [element("dt", {}, name), element("dd", {}, meaning)];
   const symbols = STATES.map((state) => element("span", {}, element(`span.mark.${state}`, {}, SYMBOLS[state]), ` ${state}`));
-  return [element("dl", {}, Object.entries(CAUSES).map(([cause, meaning]) => term(cause, meaning))), element("p.row", {}, symbols)];
+  const keys = { "j k": "next and previous by line", "n p": "by entry", "/": "search", Esc: "overview" };
+  return [
+    element("dl", {}, Object.entries(CAUSES).map(([cause, meaning]) => term(cause, meaning))),
+    element("p.row", {}, symbols),
+    element("p.row", {}, Object.entries(keys).map(([key, use]) => element("span", {}, element("kbd", {}, key), ` ${use}`))),
+  ];
 }

@@ -33,11 +33,12 @@ function showControls() {
 }
 
 function draw() {
+  const lastRoute = address?.route;
   readAddress();
   applyFilters();
   showControls();
   const isFiltering = byId("filters").contains(document.activeElement);
-  if (!isFiltering) byId("unfold").ariaExpanded = "false";
+  if (!isFiltering && address.route !== lastRoute) byId("unfold").ariaExpanded = "false";
   byId("view").replaceChildren(currentView());
   byId("view").scrollTop = 0;
   document.querySelector(".focus")?.scrollIntoView({ block: "center", inline: "start" });
@@ -117,7 +118,7 @@ function buildHeader() {
   document.title = `${title}: ${verdict.replaceAll("`", "")}`;
   byId("home").textContent = report.project || "redden";
   byId("home").title = title;
-  byId("verdict").className = tone;
+  Object.assign(byId("verdict"), { className: tone, title: verdict });
   byId("verdict").append(element("span", {}, prose(verdict, false)));
   byId("score").textContent = score;
   const byState = groupBy(mutants, (mutant) => mutant.state);
