@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_driver::{Outcome, Term};
+use redden_driver::{Kind, Outcome, Term};
 use redden_model::{Mutant, Settlement};
 use redden_runner::{IsolatedWorker, Program};
 use redden_syntax::Edition;
@@ -12,6 +12,7 @@ use crate::manifest::{CANDIDATES, patch};
 use crate::operations::Catalog;
 use crate::proof::{self, TestTarget};
 use crate::search::{Searcher, fold, tells_apart};
+use crate::ty::{Ty, last_name};
 use crate::write::{Entry, Style, Test, Writer, evidence, unique_names};
 use crate::{Result, Settled, outcome_words};
 
@@ -23,6 +24,7 @@ struct Candidates<'c> {
     tests: Vec<Option<Test>>,
     survivors: &'c [Survivor<'c>],
     searcher: &'c Searcher<'c>,
+    catalog: &'c Catalog,
 }
 
 /// The tests that should be red on a survivor, each with what the mutant gives.
@@ -42,7 +44,7 @@ pub(crate) fn write(
     let writer =
         Writer { catalog, extern_crate, conditions: manifest.conditions(&call.features()) };
     let (name, file, new_manifest) = manifest.with_new_test(with.project, package);
-    let mut candidates = Candidates::of(survivors, searcher);
+    let mut candidates = Candidates::of(survivors, searcher, catalog);
 
     with.copies.begin("Proving", "the tests green", 0);
     with.plain.write(&manifest.file, &new_manifest)?;
@@ -85,7 +87,7 @@ pub(crate) fn write(
         }
     }
 
-    let entries = candidates.entries(catalog, &chosen);
+    let entries = candidates.entries(&chosen);
     let formatted = plain.format(
         &writer.file(&Vec::from_iter(entries.iter().map(|it| it.1.clone()))).0,
         target.edition,
@@ -120,7 +122,7 @@ pub(crate) fn write(
 }
 
 impl<'c> Candidates<'c> {
-    fn of(survivors: &'c [Survivor<'c>], searcher: &'c Searcher<'c>) -> Self {
+    fn of(survivors: &'c [Survivor<'c>], searcher: &'c Searcher<'c>, catalog: &'c Catalog) -> Self {
         let witnesses = survivors.iter().filter_map(|it| it.witness.as_ref());
         let distinct =
             BTreeMap::from_iter(witnesses.map(|it| (it.case.clone(), it.original.clone())));
@@ -128,7 +130,7 @@ impl<'c> Candidates<'c> {
         let tests = distinct
             .into_iter()
             .map(|(case, original)| Some(Test { case, original, style: Style::Usual }));
-        Self { cases, tests: tests.collect(), survivors, searcher }
+        Self { cases, tests: tests.collect(), survivors, searcher, catalog }
     }
 
     /// The number of a survivor's own witness, if that has made a green test.
@@ -153,7 +155,8 @@ impl<'c> Candidates<'c> {
             let is_panic = self.tests[number]
                 .as_ref()
                 .is_some_and(|it| !matches!(it.original, Outcome::Value(_)));
-            (self.searcher.table.penalty(&self.cases[number]), is_panic)
+            let case = &self.cases[number];
+            (self.searcher.table.penalty(case), is_panic, self.drops_result(case, survivor.mutant))
         };
         // A hang costs every later audit a second, so any other kill is better.
         if tells_apart(&witness.original, &witness.mutant) || kills.is_empty() {
@@ -162,6 +165,16 @@ impl<'c> Candidates<'c> {
         let best = kills.keys().map(|&it| poorness(it)).min();
         kills.retain(|&number, _| Some(poorness(number)) == best);
         Ok(kills)
+    }
+
+    /// Whether the case calls the mutant's function as a step, and does not look at what it gives.
+    fn drops_result(&self, case: &Term, mutant: &Mutant) -> bool {
+        let of = |term: &Term| &self.catalog.operations[term.operation];
+        let parts = case.parts();
+        let changes = parts.iter().filter(|(_, it)| of(it).kind == Kind::Change);
+        changes
+            .flat_map(|(_, it)| &it.args[1..])
+            .any(|step| of(step).output != Ty::UNIT && of(step).verb == last_name(&mutant.function))
     }
 
     /// The test that it was folded into, or else its own, if that is red in this program.
@@ -186,7 +199,7 @@ impl<'c> Candidates<'c> {
     }
 
     /// The chosen tests with their numbers, in the order of the code that they test.
-    fn entries(&self, catalog: &Catalog, chosen: &[Option<usize>]) -> Vec<(usize, Entry<'_>)> {
+    fn entries(&self, chosen: &[Option<usize>]) -> Vec<(usize, Entry<'_>)> {
         let mut entries = Vec::<(usize, Entry<'_>)>::new();
         for (survivor, number) in self.survivors.iter().zip(chosen) {
             let Some((number, test)) = number.and_then(|it| Some((it, self.tests[it].as_ref()?)))
@@ -205,7 +218,7 @@ impl<'c> Candidates<'c> {
             first.map_or("", |at| self.survivors[at].mutant.function.as_str())
         };
         let tests = Vec::from_iter(entries.iter().map(|(number, it)| (it.test, function(*number))));
-        let names = unique_names(catalog, &tests);
+        let names = unique_names(self.catalog, &tests);
         for ((_, entry), name) in entries.iter_mut().zip(names) {
             entry.name = name;
         }

@@ -140,10 +140,8 @@ impl Writer<'_> {
         if parts.iter().any(|(_, it)| self.catalog.operations[it.operation].is_deprecated) {
             lines.push("#[allow(deprecated)]".into());
         }
-        if let Outcome::Panic { message, place, .. } = &test.original {
-            let is_own =
-                !place.starts_with('/') && !STOCK_PANICS.iter().any(|it| message.starts_with(it));
-            lines.push(match message.lines().next().filter(|_| is_own) {
+        if let Outcome::Panic { .. } = &test.original {
+            lines.push(match own_panic(&test.original) {
                 Some(line) => format!("#[should_panic(expected = {})]", literals::text(line)),
                 None => "#[should_panic]".into(),
             });
@@ -152,6 +150,13 @@ impl Writer<'_> {
         lines.extend(code::statements(self.catalog, test).iter().map(|it| format!("    {it}")));
         lines.join("\n") + "\n}\n"
     }
+}
+
+/// The first line of a panic's message, if the library has worded it.
+fn own_panic(outcome: &Outcome) -> Option<&str> {
+    let Outcome::Panic { message, place, .. } = outcome else { return None };
+    let is_own = !place.starts_with('/') && !STOCK_PANICS.iter().any(|it| message.starts_with(it));
+    message.lines().next().filter(|_| is_own)
 }
 
 /// The user's text on one short line, in which nothing acts on a template or on the compiler.
@@ -163,7 +168,7 @@ fn comment(text: &str) -> String {
         if it.is_ascii_graphic() || it == ' ' || it.is_alphanumeric() { it } else { '?' }
     });
     match line.chars().count() {
-        ..=72 => safe.collect(),
-        _ => safe.take(69).chain("...".chars()).collect(),
+        ..=120 => safe.collect(),
+        _ => safe.take(117).chain("...".chars()).collect(),
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use redden_driver::{Datum, Kind, Outcome, Term};
 
-use super::Test;
+use super::{Test, own_panic};
 use crate::operations::{Catalog, Operation};
-use crate::ty::{Ty, last_name};
+use crate::ty::{Ty, VEC, last_name};
 
 const MOST_LENGTH: usize = 76;
 const MOST_SPELLED: usize = 12;
@@ -25,14 +25,26 @@ pub(crate) fn unique_names(catalog: &Catalog, tests: &[(&Test, &str)]) -> Vec<St
     let mut taken = BTreeSet::new();
     let unique = |&(test, function): &(&Test, &str)| {
         let (claim, call) = claim(catalog, test);
-        let (input, inside) = (input(catalog, &test.case, call), snake_case(last_name(function)));
+        let inside = snake_case(last_name(function));
+        let is_called = |it: &(_, &Term)| catalog.operations[it.1.operation].verb == inside;
+        let input = match &test.original {
+            outcome if let Some(message) = own_panic(outcome) => format!("when {message}"),
+            _ if !snake_case(&claim).contains(&inside)
+                && !holds_change_anywhere(catalog, &test.case)
+                && test.case.parts().iter().any(is_called)
+                && catalog.operations[call.operation].inputs.len() == 1 =>
+            {
+                format!("after {inside}")
+            }
+            _ => input(catalog, &test.case, call),
+        };
         let by_input = identifier(&format!("{claim} {input}"));
         let is_other = !inside.is_empty() && !by_input.contains(&inside) && inside != "fmt";
         let is_vague = input.contains(" chars") || input.contains("non ascii") && input.len() > 16;
         let by_function = is_other.then(|| identifier(&format!("{claim} through {inside}")));
-        let (first, second) =
-            if is_vague { (by_function, Some(by_input)) } else { (Some(by_input), by_function) };
-        let names = Vec::from_iter(first.into_iter().chain(second));
+        let by_type = stated_type(catalog, call).map(|it| format!("{by_input}_{it}"));
+        let mut names = Vec::from_iter([Some(by_input), by_type].into_iter().flatten());
+        names.splice(if is_vague { 0..0 } else { names.len()..names.len() }, by_function);
         let numbered = (2..).map(|it| format!("{}_{it}", names[0]));
         let mut all = names.iter().cloned().chain(numbered);
         all.find(|it| taken.insert(it.clone())).expect("the numbers do not end")
@@ -119,6 +131,20 @@ fn holds_change(catalog: &Catalog, term: &Term) -> bool {
     }
 }
 
+fn holds_change_anywhere(catalog: &Catalog, term: &Term) -> bool {
+    term.parts().iter().any(|(_, it)| catalog.operations[it.operation].kind == Kind::Change)
+}
+
+/// The type at which a generic function is called, if a number decides it.
+fn stated_type<'c>(catalog: &'c Catalog, call: &Term) -> Option<&'c str> {
+    let is_inferred = &catalog.operations[call.operation].is_inferred;
+    let mut generic = call.args.iter().zip(is_inferred).filter(|it| *it.1);
+    generic.find_map(|(it, _)| match &catalog.operations[it.operation].output {
+        Ty::Primitive(name) => Some(&**name),
+        _ => None,
+    })
+}
+
 /// The steps before the call, or else its literals, or else the functions that made its arguments.
 fn input(catalog: &Catalog, case: &Term, call: &Term) -> String {
     let mut parts = case.parts();
@@ -138,10 +164,27 @@ fn input(catalog: &Catalog, case: &Term, call: &Term) -> String {
     let of_argument = |argument: &Term| {
         let mut parts = argument.parts();
         parts.sort();
+        let is_list = |it: &Term| {
+            let ty = &of(it).output;
+            of(it).kind != Kind::Function
+                && (matches!(ty, Ty::Array(..)) || matches!(ty.as_named(), Some((VEC, _))))
+        };
+        // The values in a collection say less than its size.
+        if let Some((_, list)) = parts.iter().find(|(_, it)| is_list(it) && !it.args.is_empty()) {
+            return match list.args.len() {
+                1 => "one item".into(),
+                many => format!("{many} items"),
+            };
+        }
         let all =
             parts.iter().filter(|(_, it)| it.args.is_empty() && of(it).kind != Kind::Function);
         let named =
             Vec::from_iter(all.map(|(_, it)| words(it, of(it))).filter(|it| !it.is_empty()));
+        let is_compared =
+            matches!(&call.args[..], [one, other] if of(one).output == of(other).output);
+        if named.is_empty() && is_compared {
+            return parts.last().map_or_else(String::new, |(_, it)| of(it).verb.clone());
+        }
         // Inside a larger value, what is absent goes without saying.
         let told = named.iter().filter(|it| named.len() == 1 || *it != "none");
         Vec::from_iter(told.take(4).cloned()).join(" ")
@@ -178,7 +221,7 @@ fn words(literal: &Term, operation: &Operation) -> String {
         {
             "max".into()
         }
-        Datum::Number(1_000_000_000..) => "a large number".into(),
+        Datum::Number(number @ 1_000_000_000..) => format!("{} digits", number.ilog10() + 1),
         Datum::Number(number) => signed(number.to_string()),
         Datum::Float(bits) => signed(
             format!("{:?}", f64::from_bits(*bits)).trim_end_matches(".0").chars().take(8).collect(),
