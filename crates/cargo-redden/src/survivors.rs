@@ -104,9 +104,10 @@ pub(crate) fn replay(Replay { ids, survivors, flags }: Replay) -> Result<Exit, E
     })
 }
 
-/// Whether a report has every replayed mutant, at the place where it is today.
+/// Whether a report has every replayed mutant, with its place and verdict of today.
 fn holds_as_it_is(report: &Report, replayed: &Report) -> bool {
-    let place = |it: &'_ Entry| (it.mutant.id.clone(), it.mutant.line);
+    let place =
+        |it: &'_ Entry| (it.mutant.id.clone(), it.mutant.line, it.judgement.verdict.words());
     let known = std::collections::HashSet::<_>::from_iter(report.mutants.iter().map(place));
     replayed.mutants.iter().all(|it| known.contains(&place(it)))
 }

@@ -62,7 +62,9 @@ impl<'a> Finder<'_, 'a> {
             return self.of_unreached_item(path, holder, 0);
         }
         // One surviving body among killed ones, such as `true` beside `false`, is a mere edit.
-        if is_named && seen.has_surviving_body && !seen.has_killed_body {
+        // So is one that gives what tests rightly expect, for the only inputs that they bring.
+        let is_edit = seen.has_killed_body || seen.is_checked && seen.lacks_input;
+        if is_named && seen.has_surviving_body && !is_edit {
             return Anchor::Body(path, holder);
         }
         if entry.mutant.original == "?" && entry.mutant.replacement.is_empty() {

@@ -29,8 +29,11 @@ pub(crate) fn condition(file: &File<'_>, at: usize) -> Condition {
     Condition { subject: text(branch.subject), way, line, is_met: file.may_run(at) }
 }
 
+/// Only the breaks go, so that the spaces in a string stay as they are.
 fn one_line(code: &str) -> String {
-    Vec::from_iter(code.split_whitespace()).join(" ").replace(" .", ".")
+    let mut lines = code.lines().map(str::trim).filter(|it| !it.is_empty());
+    let first = lines.next().unwrap_or_default().to_owned();
+    lines.fold(first, |all, it| all + if it.starts_with('.') { "" } else { " " } + it)
 }
 
 pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
@@ -66,7 +69,11 @@ pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
         !is_usual || !file.may_run(at)
     };
     let outer = place.into_iter().flat_map(|it| file.branches_round(it)).filter(is_worth_naming);
-    let mut conditions = Vec::from_iter(outer.take(MOST_CONDITIONS).map(|it| condition(file, it)));
+    // An arm says more than a condition does, however far out it is.
+    let outer =
+        outer.enumerate().filter(|&(depth, at)| depth < MOST_CONDITIONS || file.branch(at).is_arm);
+    let outer = outer.take(MOST_CONDITIONS + 1);
+    let mut conditions = Vec::from_iter(outer.map(|(_, it)| condition(file, it)));
     conditions.reverse();
     let mut gap = Gap {
         entries: std::iter::once(lead).chain(others).collect(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Lines, Report, Span, SurvivalCause, UntriedCause, Verdict};
+use redden_model::{Entry, KillCause, Lines, Report, Span, SurvivalCause, UntriedCause, Verdict};
 use redden_syntax::in_parallel;
 
 use crate::WayIn;
@@ -47,6 +47,10 @@ pub(crate) struct Seen {
     pub(crate) has_unreached_start: bool,
     pub(crate) has_killed_body: bool,
     pub(crate) has_surviving_body: bool,
+    /// A test asserts what it gives.
+    pub(crate) is_checked: bool,
+    /// A survivor is unreached or uninfected.
+    pub(crate) lacks_input: bool,
 }
 
 pub(crate) fn cause(entry: &Entry) -> Option<SurvivalCause> {
@@ -160,6 +164,9 @@ impl<'a> File<'a> {
             shows_unrun && around.is_none() || is_body && is_unreached(entry);
         seen.has_killed_body |= is_body && is_killed(entry);
         seen.has_surviving_body |= is_body && was_run(entry) && entry.is_open();
+        let kills = entry.judgement.verdict.kills();
+        seen.is_checked |= kills.iter().any(|it| it.cause == KillCause::Assertion);
+        seen.lacks_input |= is_unchanged && !is_body;
         let has_differed = is_killed(entry) || cause(entry) == Some(SurvivalCause::Unnoticed);
         let skipped = self.branch_skipped_by(entry).filter(|_| has_differed);
         let mut next = skipped.or(around.filter(|_| was_run(entry) || is_unjudged(entry)));

@@ -6,7 +6,7 @@ use redden_model::{Entry, Report, SiteKind, SurvivalCause, count};
 use crate::diagnosis::{cause, description};
 use crate::text::{one_line, quoted};
 
-const MOST_ARMS: usize = 8;
+const MOST_ARMS: usize = 16;
 const MOST_ARMS_IN_TITLE: usize = 2;
 const MOST_SETTINGS: usize = 4;
 /// Longer code is better read in the listing than in a sentence.
@@ -19,7 +19,7 @@ pub(crate) fn title(gap: &Gap<'_>) -> String {
         Missing::Use if gap.way_in == WayIn::Unused => format!("nothing uses {item}"),
         Missing::Use => format!("no test reaches {item}"),
         Missing::Check => format!("the whole body of {item} can be replaced"),
-        Missing::Failure => format!("no test checks that {item} passes an error on"),
+        Missing::Failure => format!("no test checks that {item} passes each error on"),
         Missing::Branches(all) => {
             let unmet = gap.conditions.iter().filter(|it| !it.is_met).map(clause);
             let all = Vec::from_iter(unmet.chain([one_of(all, MOST_ARMS_IN_TITLE)])).join(" and ");
@@ -56,12 +56,18 @@ pub(crate) fn step(report: &Report, gap: &Gap<'_>, entry: &Entry) -> String {
             .into(),
         Missing::Branches(all) => {
             let cases = if all.len() == 1 { "a case" } else { "a case for each way" };
-            let own = one_of(all, MOST_ARMS);
+            // Where not all are named, the survivor's own comes first.
+            let mut all = all.clone();
+            if all.len() > MOST_ARMS {
+                all.sort_by_key(|it| it.line != entry.mutant.line);
+            }
+            let own = one_of(&all, MOST_ARMS);
             let line = all.first().map_or(entry.mutant.line, |it| it.line);
             let own = if given.is_empty() { own } else { format!("{given} and {own}") };
             format!("Add {cases} in which {own} (line {line}), and check the result.")
         }
-        _ if given.is_empty() => difference(report, gap, entry),
+        // The conditions are those of the lead, which may be in another arm.
+        _ if given.is_empty() || !std::ptr::eq(entry, gap.lead()) => difference(report, gap, entry),
         _ => format!("{} It runs where {given}.", difference(report, gap, entry)),
     };
     let variables = gap.variables.iter().filter(|(_, value)| value.len() <= LONGEST_QUOTE);

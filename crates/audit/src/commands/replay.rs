@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use redden_model::{Entry, Mutant, Report, Summary, Verdict};
+use redden_model::{Entry, Mutant, Report, Summary, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 use redden_runner::Detail;
 
@@ -12,6 +12,15 @@ use crate::{Audit, Error, Judged};
 const MOST_LISTED: usize = 5;
 /// A replay waits so many times longer than a run, to tell a slow mutant from one that hangs.
 pub(super) const TIME_FACTOR: f64 = 10.0;
+
+pub(super) fn gone() -> Verdict {
+    Verdict::untried(UntriedCause::Skipped, "its code has changed since the run")
+}
+
+/// It survived a run, and a replay has not found its code.
+pub(super) fn is_gone(entry: &Entry) -> bool {
+    entry.judgement.verdict == gone()
+}
 
 /// The mutant of a report whose id starts with `prefix`.
 pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a Entry, Error> {
@@ -49,7 +58,11 @@ pub fn amend(last: &mut Report, replayed: &Report) -> bool {
     if last.gate.is_some() || !replayed.complete {
         return false;
     }
-    let renewed = HashMap::<_, _>::from_iter(replayed.mutants.iter().map(|it| (&it.mutant.id, it)));
+    // That a replay has not built a mutant, or has run out of time, says nothing against its verdict.
+    let is_news =
+        |it: &&Entry| !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it);
+    let renewed = replayed.mutants.iter().filter(is_news).map(|it| (&it.mutant.id, it));
+    let renewed = HashMap::<_, _>::from_iter(renewed);
     let mut has_any = false;
     for old in &mut last.mutants {
         let Some(new) = renewed.get(&old.mutant.id) else { continue };

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
 use redden_model::{
-    EngineKind, Entry, KillCause, MutantId, Report, Summary, SurvivalCause, UntriedCause, Verdict,
+    EngineKind, Entry, KillCause, MutantId, Report, Summary, SurvivalCause, Verdict,
 };
 use redden_mutators::Candidate;
+use redden_project::settings::Engine;
 use redden_runner::Detail;
 
-use super::replay::{TIME_FACTOR, find, locate, packages_of_last_run};
+use super::replay::{TIME_FACTOR, find, is_gone, locate, packages_of_last_run};
 use crate::judge::entry;
 use crate::select::discover::{passes_filters, propose_everything};
+use crate::source::code::{self, is_tested};
 use crate::{Audit, Error, Judged, Status};
 
 #[derive(Debug, Clone, Default)]
@@ -61,30 +63,95 @@ pub(crate) fn replay_all(
     let selected =
         survivors.iter().filter(|it| request.takes_survivors && passes_filters(audit, &it.mutant));
     named.extend(selected.map(|it| it.mutant.id.clone()));
-    let mut related = rest_of_entries(reports, &by_id);
+    if request.takes_survivors && named == by_id {
+        check_emptiness(audit, reports)?;
+    }
+    // The plain engine builds for each mutant, and knows no causes.
+    let is_woven = audit.settings.engine == Engine::Woven;
+    let mut related = if is_woven { rest_of_entries(reports, &by_id) } else { BTreeSet::new() };
     // Any new test may reach these, and they cost nothing to judge while none does.
-    let is_unreached = |it: &Entry| {
-        matches!(it.judgement.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
-    };
+    let is_cheap = |it: &Entry| is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven);
     let is_wanted = |it: &&Entry| {
-        let is_cheap = is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven);
         let id = &it.mutant.id;
-        !by_id.contains(id) && (is_cheap || named.contains(id) || related.contains(id))
+        is_woven && is_cheap(it) || named.contains(id) || related.contains(id)
     };
-    let others = Vec::from_iter(survivors.into_iter().filter(is_wanted));
-    let gone = find_again(audit, &others, &mut candidates)?;
+    let (others, mut constants): (Vec<_>, Vec<_>) =
+        survivors.into_iter().filter(|it| !by_id.contains(&it.mutant.id)).partition(is_wanted);
+    constants.retain(|it| is_woven && is_unreached(it));
+    let mut gone = find_again(audit, &others, &mut candidates)?;
 
     let waits_long = candidates.len() == by_id.len();
     let mut judged = judge(audit, reports, candidates.into_values().collect(), waits_long)?;
     if !waits_long {
         wait_longer_for_hangs(audit, reports, &by_id, &mut judged)?;
     }
+    gone.extend(judge_constants_now_read(audit, reports, constants, &mut judged)?);
     let mut report = audit.report("replay", judged);
     report.mutants.extend(gone);
+    let was_gone =
+        BTreeSet::from_iter(others.iter().filter(|it| is_gone(it)).map(|it| &it.mutant.id));
+    report.mutants.retain(|it| match it.judgement.verdict {
+        _ if by_id.contains(&it.mutant.id) => true,
+        _ if is_gone(it) => !was_gone.contains(&it.mutant.id),
+        Verdict::Untried { .. } => named.contains(&it.mutant.id),
+        _ => true,
+    });
     report.summary = Summary::of(report.mutants.iter().map(|it| &it.judgement.verdict));
+    let counts = |it: &&Entry| it.accepted.is_none() && named.contains(&it.mutant.id);
+    let named = report.mutants.iter().filter(counts).map(|it| it.mutant.id.clone());
+    let named = BTreeSet::from_iter(named.chain(by_id));
     let changed = report.mutants.iter().filter(|it| !is_unreached(it));
     related.extend(changed.map(|it| it.mutant.id.clone()));
     Ok(Replayed { related: &related - &named, named, report })
+}
+
+fn is_unreached(entry: &Entry) -> bool {
+    matches!(entry.judgement.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
+}
+
+/// To have no survivor to replay is good news, unless it comes from a mistake.
+fn check_emptiness(audit: &Audit<'_>, reports: &[&Report]) -> Result<(), Error> {
+    if amendable(reports).next().is_none() && reports.iter().any(|it| it.summary.survived > 0) {
+        return Err(Error::Usage(
+            "--survivors takes those of a run, and the last report is a gate's; \
+             give their ids, or run the gate again"
+                .into(),
+        ));
+    }
+    audit.discover().map(drop)
+}
+
+/// An unread constant takes a build to judge, so it waits until code that names it is reached.
+/// Gives those that are gone.
+fn judge_constants_now_read(
+    audit: &Audit<'_>,
+    reports: &[&Report],
+    mut constants: Vec<&Entry>,
+    judged: &mut Judged,
+) -> Result<Vec<Entry>, Error> {
+    let mut gone = Vec::new();
+    while !constants.is_empty() && !judged.interrupted {
+        let run = judged.entries.iter().filter(|it| is_tested(it) && !is_unreached(it));
+        let run = Vec::from_iter(run.map(|it| &it.mutant));
+        let files = code::read(&audit.project, |file, _| run.iter().any(|it| it.file == file));
+        let tokens = run.iter().filter_map(|it| {
+            let anatomy = &files.get(&*it.file)?.anatomy;
+            Some(anatomy.tokens_in(anatomy.item_at(it.span)?.body))
+        });
+        let words = HashSet::<&str>::from_iter(tokens.flatten().map(|it| &*it.text));
+        let is_named =
+            |it: &mut &Entry| it.mutant.function.rsplit(':').take(1).any(|it| words.contains(it));
+        let (read, mut candidates) =
+            (Vec::from_iter(constants.extract_if(.., is_named)), BTreeMap::new());
+        if read.is_empty() {
+            break;
+        }
+        gone.extend(find_again(audit, &read, &mut candidates)?);
+        let more = judge(audit, reports, candidates.into_values().collect(), false)?;
+        judged.entries.extend(more.entries);
+        judged.interrupted |= more.interrupted;
+    }
+    Ok(gone)
 }
 
 /// A gate's report is never amended, so only what is named is judged for it.
@@ -94,9 +161,11 @@ fn amendable<'r>(reports: &[&'r Report]) -> impl Iterator<Item = &'r Report> {
 
 fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r Entry> {
     let (mut seen, mut all) = (HashSet::new(), Vec::new());
-    let tried = |it: &&Entry| !matches!(it.judgement.verdict, Verdict::Untried { .. });
+    // Code that was gone at the last replay may be back.
+    let tried =
+        |it: &&Entry| !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it);
     for entry in amendable(reports).flat_map(|it| &it.mutants).filter(tried) {
-        if seen.insert(&entry.mutant.id) && entry.is_open() {
+        if seen.insert(&entry.mutant.id) && (entry.is_open() || is_gone(entry)) {
             all.push(entry);
         }
     }
@@ -125,11 +194,7 @@ fn find_again(
     for Entry { mutant, .. } in survivors {
         match today.remove(&mutant.id) {
             Some(candidate) => _ = candidates.insert(mutant.id.clone(), candidate),
-            None => {
-                let verdict =
-                    Verdict::untried(UntriedCause::Skipped, "its code has changed since the run");
-                gone.push(entry(mutant.clone(), verdict.into()));
-            }
+            None => gone.push(entry(mutant.clone(), super::replay::gone().into())),
         }
     }
     Ok(gone)

@@ -35,7 +35,9 @@ pub(crate) fn keep(audit: &Audit<'_>, results: &Results, new: &Report) -> Result
     };
     let mut is_there = Vec::from_iter(kept.mutants.iter().map(may_be_there)).into_iter();
     let is_needed = |(at, entry): &(usize, &Entry)| {
-        entry.judgement.verdict.is_survivor() && !judged.contains(at) && may_be_there(entry)
+        // `replay` takes no survivors from a gate's report.
+        let is_covered = judged.contains(at) && new.gate.is_none();
+        entry.judgement.verdict.is_survivor() && !is_covered && may_be_there(entry)
     };
     let needed = kept.mutants.iter().enumerate().filter(is_needed);
     let files = BTreeSet::from_iter(needed.map(|(_, it)| it.mutant.file.clone()));

@@ -91,3 +91,35 @@ fn a_probe_that_does_not_compile_costs_only_the_cause() {
     assert_eq!(project.verdict("self.b = 0"), "survived/reached");
     assert_eq!(project.handed_over(), [""; 0]);
 }
+
+#[test]
+fn a_probe_runs_no_code_of_the_user_and_hides_no_binding() {
+    let project = Project::with_lib(
+        "pub struct Frame { pub depth: u32 }
+         pub struct Stack(Vec<Frame>);
+         impl std::ops::Deref for Stack { type Target = Frame; fn deref(&self) -> &Frame { &self.0[self.0.len() - 1] } }
+         impl std::ops::DerefMut for Stack { fn deref_mut(&mut self) -> &mut Frame { self.0.last_mut().unwrap() } }
+         impl Stack { pub fn reset(&mut self) { self.depth = 0; } }
+         macro_rules! ensure { ($n:ident) => { let $n = match $n { 0 => return 0, v => v.min(10) }; } }
+         pub fn f(n: u32) -> u32 {\nensure!(n);\nn + 1 }
+         #[test] fn t() { Stack(vec![Frame { depth: 1 }]).reset(); assert_eq!(f(3), 4); }",
+    );
+    project.redden("--recheck 0").exits(2);
+    assert_eq!(project.verdict("replace - with + in"), "survived/unreached");
+    assert_eq!(project.verdict("replace min with max"), "killed-by-test/assertion");
+}
+
+#[test]
+fn no_cause_is_given_that_was_not_measured() {
+    let project = Project::with_lib(
+        "pub fn add(all: &mut Vec<u8>) -> bool { all.push(1); true }
+         pub fn is_warm(x: i32) -> bool { x > -5 }
+         const MAGIC: u8 = 7 * 9;
+         pub fn is_magic(n: u8) -> bool { matches!(n, MAGIC) }
+         #[test] fn t() { assert!(add(&mut vec![]) && is_warm(100) && !is_warm(-100)); }",
+    );
+    project.redden("--recheck 0 --mutators body,integer,operator").exits(2);
+    assert_eq!(project.verdict("add -> bool with true"), "survived/reached");
+    assert_eq!(project.verdict("replace 5 with 6"), "survived/uninfected");
+    assert_eq!(project.verdict("replace * with + in MAGIC"), "survived/reached");
+}

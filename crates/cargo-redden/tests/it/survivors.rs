@@ -138,3 +138,46 @@ fn a_copy_of_a_report_is_never_taken_for_the_earlier_survivors() {
         .says("is not a result that redden wrote");
     assert_eq!(project.read("redden.out/redden-earlier.json"), copy);
 }
+
+#[test]
+fn a_replay_loses_no_survivor_and_no_cause() {
+    let project = two_files();
+    let (id, code) = (id_of(&project, "replace fee -> u32 with 0"), project.read("src/b.rs"));
+    project.redden(&format!("replay {id} --engine plain")).exits(2);
+    assert_eq!(project.verdict("replace is_open"), "survived/unreached");
+    project
+        .write("src/b.rs", "pub fn base() -> u32 { 7 }\n")
+        .redden(&format!("replay {id}"))
+        .exits(2);
+    project.write("src/b.rs", &code).redden("replay --survivors -F is_open").exits(2);
+    project.redden("replay --survivors -f src/nope.rs").exits(1).says("src/nope.rs");
+    project.redden("tests").exits(0);
+    project.redden("replay --survivors -F is_open").exits(2);
+    let id = id_of(&project, "replace is_open");
+    project.redden(&format!("accept {id} --reason later")).exits(0);
+    project.redden("replay --survivors -F is_open.->").exits(0);
+}
+
+#[test]
+fn a_constant_is_judged_again_once_a_test_reaches_its_reader() {
+    let code = "const K: u32 = 5 * 6;\npub fn one(x: u32) -> u32 { x + K }\npub fn two(x: u32) -> u32 { x * K }\n";
+    let project = Project::with_lib(&format!("{code}#[test] fn t() {{}}"));
+    project.redden("--mutators body,operator --recheck 0").exits(2);
+    assert_eq!(project.verdict("* with + in K"), "survived/unreached");
+    let id = id_of(&project, "two -> u32 with 0");
+    project.write("src/lib.rs", &format!("{code}#[test] fn t() {{ assert_eq!(two(2), 60); }}"));
+    project.redden(&format!("replay {id}")).exits(0);
+    assert_eq!(project.verdict("* with + in K"), "killed-by-test/assertion");
+}
+
+#[test]
+fn advice_asks_for_the_input_that_is_missing_and_for_no_deletion_of_what_is_used() {
+    let project = Project::with_lib(
+        "mod imp { pub fn double(x: u32) -> u32 { x * 2 } }
+         pub fn double(x: u32) -> u32 { imp::double(x) }
+         pub fn validate(n: u32) -> Result<(), u8> { if n > 5 { return Err(1); } Ok(()) }
+         #[test] fn t() { assert_eq!(validate(1), Ok(())); }",
+    );
+    let said = project.redden("--recheck 0").exits(2).says("no test in which `n > 5` is true").said;
+    assert!(!said.contains("deleted?") && !said.contains("whole body"), "{said}");
+}

@@ -15,7 +15,9 @@ pub(super) enum Form {
     OfType(String),
     /// `value.name()`.
     Method,
-    /// `name()`, `name!`, `module::name` or `NAME`.
+    /// `module::name`.
+    OfModule,
+    /// `name()`, `name!` or `NAME`.
     Free,
     /// A word that is a variable more often than a function.
     Bare,
@@ -133,7 +135,7 @@ fn form(name: &str, before: [Option<&TokenTree>; 3], next: Option<&TokenTree>) -
         return Some(match word(before[2]) {
             Some(it) if it == "Self" => Form::OfSelf,
             Some(it) if it.starts_with(char::is_uppercase) => Form::OfType(it),
-            Some(_) => Form::Free,
+            Some(_) => Form::OfModule,
             None => Form::Method,
         });
     }

@@ -118,7 +118,7 @@ impl<'a> Search<'a> {
             },
             Form::OfType(it) => (self.find(name, Scope::Owner(it)), true),
             Form::Method => (near(Scope::Methods), false),
-            Form::Free => (near(Scope::Free), true),
+            Form::Free | Form::OfModule => (near(Scope::Free), true),
             Form::Bare => (near(Scope::Free), false),
         };
         let found = found.filter(|it| it.len() <= MOST_NAMESAKES).unwrap_or_default().to_vec();

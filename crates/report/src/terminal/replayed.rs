@@ -36,5 +36,10 @@ fn tally(title: &str, entries: &[&Entry], lists_rest: bool) -> String {
     let title = format!("{title}: {}", Vec::from_iter(counts).join(", "));
     let rest = entries.iter().filter(|it| lists_rest && it.judgement.verdict.kills().is_empty());
     let lines = rest.map(|it| verdict_line(&it.mutant, &it.judgement.verdict));
-    list(&title, lines.collect(), MOST_LINES)
+    let mut lines = Vec::from_iter(lines);
+    // No other command prints these, so the usual pointer to one would be wrong.
+    if let more @ 1.. = lines.len().saturating_sub(MOST_LINES) {
+        lines.splice(MOST_LINES.., [format!("and {more} more")]);
+    }
+    list(&title, lines, usize::MAX)
 }

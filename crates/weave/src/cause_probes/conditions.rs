@@ -17,7 +17,7 @@ pub(super) fn forced(site: &Site<'_>) -> Option<CauseProbes> {
         "false" => YES_PROVES,
         _ => return None,
     };
-    Some(CauseProbes::at(site.index, Probe::Truth, reading))
+    Some(CauseProbes::at(site.index, Probe::Truth, reading).dropping(site.original()))
 }
 
 /// `&&` and `||` are swapped, or lose an operand.
@@ -48,16 +48,17 @@ pub(super) fn lazy_operands(site: &Site<'_>) -> Option<CauseProbes> {
         }
         _ => return None,
     };
-    Some(CauseProbes { probes, if_silent: SurvivalCause::Unreached })
+    Some(CauseProbes { probes, if_silent: SurvivalCause::Unreached }.dropping(site.original()))
 }
 
 /// One side of a comparison becomes greater or less by one.
 pub(super) fn moved_bound(site: &Site<'_>) -> Option<CauseProbes> {
-    let parent = site.moved_to(site.node.parent.filter(|_| site.is_replaced_whole())?);
+    let (side, factor) = site.with_sign();
+    let parent = site.moved_to(side.node.parent.filter(|_| site.is_replaced_whole())?);
     let (sign, [left, _]) = parent.binary()?;
     let holds_when = true_when(sign)?;
-    let moved_by = step(site.original(), site.replacement())?;
-    let shift = if left.index == site.index { moved_by } else { -moved_by };
+    let moved_by = factor * step(site.original(), site.replacement())?;
+    let shift = if left.index == side.index { moved_by } else { -moved_by };
     let holds = |difference: i128| {
         holds_when & [LESS, EQUAL, GREATER][(difference.signum() + 1) as usize] != 0
     };

@@ -29,7 +29,7 @@ pub(crate) enum Probe {
     LeftEarly,
     /// Does a value that gets as far as this arm match this pattern?
     Matches(String),
-    /// `is_variant` is `None` unless the new value is a constant.
+    /// `place` and `text` are borrows. `is_variant` is `None` unless the new value is a constant.
     Changes {
         place: String,
         value: String,
@@ -51,6 +51,11 @@ pub(crate) struct CauseProbes {
     pub(crate) if_silent: SurvivalCause,
 }
 
+/// How the names of methods that change their receiver usually start.
+const CHANGING_VERBS: [&str; 18] = [
+    "advance", "bump", "clear", "eat", "extend", "fetch", "insert", "next", "pop", "push", "read",
+    "recv", "remove", "send", "set", "swap", "take", "write",
+];
 const YES_PROVES: Reading = Reading { proves: YES, allows: 0 };
 const NO_PROVES: Reading = Reading { proves: NO, allows: 0 };
 
@@ -88,6 +93,17 @@ impl CauseProbes {
     /// If the probe never runs, neither does the edit.
     fn at(node: usize, probe: Probe, reading: Reading) -> Self {
         Self { probes: vec![(node, probe, reading)], if_silent: SurvivalCause::Unreached }
+    }
+
+    /// Where the edit drops code that may change state, an equal value does not make it uninfected.
+    fn dropping(mut self, code: &str) -> Self {
+        if may_change_state(code) {
+            self.probes.iter_mut().for_each(|(.., reading)| reading.allows = YES | NO);
+            if self.if_silent == SurvivalCause::Uninfected {
+                self.if_silent = SurvivalCause::Reached;
+            }
+        }
+        self
     }
 
     fn if_silent(self, if_silent: SurvivalCause) -> Self {
@@ -154,6 +170,34 @@ impl<'a> Site<'a> {
         parse_fragment(self.text(), self.edit.edition).ok()
     }
 
+    /// Code that borrows a variable, or a field of `self`, and can run none of the user's. A field
+    /// is taken by a pattern, since `self.field` may go through `Deref`.
+    fn borrow(&self, place: &str) -> Option<String> {
+        let field = place.strip_prefix("self.");
+        if !is_variable(field.unwrap_or(place)) || self.is_in_closure() {
+            return None;
+        }
+        let Some(field) = field else { return Some(format!("&{place}")) };
+        let before = self.signature()?.split("self").next()?;
+        let is_borrowed = before.rsplit('(').next()?.contains('&');
+        let value = if is_borrowed { "*self" } else { "self" };
+        Some(format!("match {value}{{Self{{{field}:ref __f,..}}=>__f}}"))
+    }
+
+    fn signature(&self) -> Option<&'a str> {
+        let head = &self.edit.text[self.owner.span.start..self.owner.function?.body.start];
+        Some(head.rsplit_once("fn ").map_or(head, |it| it.1))
+    }
+
+    /// The node with any minus sign before it, and the factor that this stands for.
+    fn with_sign(&self) -> (Self, i128) {
+        let parent = self.node.parent.map(|it| self.moved_to(it));
+        match parent.filter(|it| it.text().strip_prefix('-') == Some(self.text())) {
+            Some(negated) => (negated, -1),
+            None => (*self, 1),
+        }
+    }
+
     /// A probe that borrows a variable there could change how it is captured.
     fn is_in_closure(&self) -> bool {
         let mut around = self.tree.ancestors(self.index).map(|it| self.moved_to(it));
@@ -161,9 +205,16 @@ impl<'a> Site<'a> {
     }
 }
 
-/// A local variable, or a field of `self`: a probe can borrow it without running any code.
-fn is_plain_place(text: &str) -> bool {
-    let name = text.strip_prefix("self.").unwrap_or(text);
+/// Whether code looks as if it changed state, which is lost with it and which no probe sees.
+fn may_change_state(code: &str) -> bool {
+    let is_changing = |call: &str| {
+        let name = call.split(['(', ':']).next().unwrap_or_default();
+        name.len() < call.len() && CHANGING_VERBS.contains(&name.split('_').next().unwrap_or(name))
+    };
+    code.contains("&mut ") || code.split('.').skip(1).any(is_changing)
+}
+
+fn is_variable(name: &str) -> bool {
     name.starts_with(|it: char| it.is_lowercase() || it == '_')
         && name.chars().all(|it| it.is_alphanumeric() || it == '_')
         && !["_", "true", "false"].contains(&name)

@@ -5,7 +5,7 @@ use redden_runtime::layout::YES;
 use redden_syntax::{expr_span, parse_fragment, span};
 use syn::{Expr, Stmt};
 
-use super::{CauseProbes, Probe, Site, YES_PROVES, is_plain_place, number};
+use super::{CauseProbes, Probe, Site, YES_PROVES, is_variable, number};
 use crate::cause_rule::Reading;
 use crate::tree::{Kind, loop_body};
 use crate::words::words;
@@ -41,7 +41,9 @@ fn entered(branch: &Site<'_>, reading: Reading) -> Option<CauseProbes> {
     let inside =
         branch.node.span.start + parsed.then_branch.brace_token.span.open().byte_range().end;
     let probes = CauseProbes::at(branch.index, Probe::Entered(inside), reading);
-    parsed.else_branch.is_none().then(|| probes.if_silent(SurvivalCause::Uninfected))
+    let condition = &branch.edit.text[branch.node.span.start..inside];
+    (parsed.else_branch.is_none())
+        .then(|| probes.if_silent(SurvivalCause::Uninfected).dropping(condition))
 }
 
 /// An `assert!` or its kin is deleted.
@@ -49,7 +51,7 @@ pub(super) fn deleted_check(site: &Site<'_>) -> Option<CauseProbes> {
     let name = site.text().split_once('!')?.0.rsplit("::").next()?;
     let is_check = CHECKING_MACROS.contains(&name) && site.text().ends_with(';');
     (site.is_deleted() && matches!(site.node.kind, Kind::Statement) && is_check)
-        .then(|| CauseProbes::at(site.index, Probe::LeftEarly, YES_PROVES))
+        .then(|| CauseProbes::at(site.index, Probe::LeftEarly, YES_PROVES).dropping(site.text()))
 }
 
 /// An assignment is deleted, or `+=` and `-=` are swapped.
@@ -70,9 +72,8 @@ pub(super) fn assignment(site: &Site<'_>) -> Option<CauseProbes> {
         Expr::Path(_) if is_parameter(site, value) => None,
         _ => return None,
     };
-    let probe = Probe::Changes { place: place.into(), value: value.into(), is_variant };
-    (is_plain_place(place) && !site.is_in_closure())
-        .then(|| CauseProbes::at(site.index, probe, YES_PROVES))
+    let probe = Probe::Changes { place: site.borrow(place)?, value: value.into(), is_variant };
+    Some(CauseProbes::at(site.index, probe, YES_PROVES))
 }
 
 /// It matters whenever what is added or taken away is not zero.
@@ -97,10 +98,7 @@ fn is_variant(path: &str) -> bool {
 
 /// Another variable may hold a borrow of the very place that it is assigned to.
 fn is_parameter(site: &Site<'_>, name: &str) -> bool {
-    site.owner.function.is_some_and(|function| {
-        let signature = &site.edit.text[site.owner.span.start..function.body.start];
-        is_plain_place(name) && words(signature).any(|word| word == name)
-    })
+    is_variable(name) && site.signature().is_some_and(|it| words(it).any(|word| word == name))
 }
 
 /// Something is put at the end of a loop's body, so that it leaves after one turn.

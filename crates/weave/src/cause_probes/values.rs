@@ -5,7 +5,7 @@ use redden_runtime::layout::{ANYWHERE, AT_END, AT_START, NO, YES};
 use redden_syntax::expr_span;
 use syn::{Expr, ExprLit, ExprMethodCall, Lit};
 
-use super::{CauseProbes, Probe, Site, YES_PROVES, is_plain_place, number};
+use super::{CauseProbes, Probe, Site, YES_PROVES, number};
 use crate::cause_rule::Reading;
 use crate::placing::replaces_body;
 use crate::words::words;
@@ -27,7 +27,9 @@ pub(super) fn replaced_body(site: &Site<'_>) -> Option<CauseProbes> {
             true => CauseProbes::at(last + 1, probe, Reading { proves: YES, allows: NO }),
             false => CauseProbes::at(last + 1, probe, YES_PROVES),
         }
-        .if_silent(SurvivalCause::Reached),
+        .if_silent(SurvivalCause::Reached)
+        .dropping(site.original())
+        .dropping(site.signature()?.split("->").next()?),
     )
 }
 
@@ -38,7 +40,8 @@ pub(super) fn certain(site: &Site<'_>) -> Option<CauseProbes> {
     let is_other_literal = is_literal(site.original())
         && is_literal(site.replacement())
         && syn::parse_str::<Lit>(site.original()).is_ok();
-    let sign = site.node.parent.and_then(|it| site.moved_to(it).binary()).map(|(sign, _)| sign);
+    let parent = site.with_sign().0.node.parent;
+    let sign = parent.and_then(|it| site.moved_to(it).binary()).map(|(sign, _)| sign);
     let is_passed_on = sign.is_none_or(|it| ["+", "-", "^", "+=", "-=", "^="].contains(&it));
     let loses_value = site.replacement() == "None"
         && matches!(site.parse(), Some(Expr::Call(_)))
@@ -78,9 +81,8 @@ pub(super) fn text_search(site: &Site<'_>) -> Option<CauseProbes> {
         Some(_) => return None,
     };
     let text = &site.text()[expr_span(&call.receiver).range()];
-    let probe = Probe::FindsText { text: text.into(), needle, places: [old, new] };
-    (is_plain_place(text) && !site.is_in_closure())
-        .then(|| CauseProbes::at(site.index, probe, YES_PROVES))
+    let probe = Probe::FindsText { text: site.borrow(text)?, needle, places: [old, new] };
+    Some(CauseProbes::at(site.index, probe, YES_PROVES))
 }
 
 /// Where a method of `str` looks.

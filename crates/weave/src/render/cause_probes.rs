@@ -63,19 +63,19 @@ impl Renderer<'_> {
                 (format!("{runtime}::differs({slot},"), format!(",{other})"))
             }
             Probe::FindsText { text, needle, places: [one, other] } => {
-                let call =
-                    format!("{runtime}::finds_text({slot},&{text},{needle:?},{one},{other})");
+                let call = format!("{runtime}::finds_text({slot},{text},{needle:?},{one},{other})");
                 (format!("{runtime}::after({call},"), ")".into())
             }
             Probe::Changes { place, value, is_variant } => {
                 let call = match is_variant {
-                    Some(it) => format!("changes_to_constant({slot},&{place},&{value},{it})"),
-                    None => format!("changes({slot},&{place},&{value})"),
+                    Some(it) => format!("changes_to_constant({slot},{place},&{value},{it})"),
+                    None => format!("changes({slot},{place},&{value})"),
                 };
                 (format!("{{{runtime}::{call};"), "}".into())
             }
+            // In no block, which would hide what a macro of the user's declares.
             Probe::LeftEarly => {
-                (format!("{{let __s={runtime}::Statement({slot});"), "__s.finish();}".into())
+                (format!("let __s={runtime}::Statement({slot});"), "__s.finish();".into())
             }
             &Probe::SecondTurn(body) => {
                 let turn = format!("{runtime}::truth({slot},__t);__t=true;");

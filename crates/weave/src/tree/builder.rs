@@ -157,6 +157,7 @@ impl Builder<'_> {
 
     fn statement(&mut self, statement: &Stmt, ends_temporaries: bool) {
         let kind = match statement {
+            Stmt::Macro(call) if may_bind_a_name(call) => Kind::FixedStatement,
             Stmt::Expr(..) | Stmt::Macro(_) => Kind::Statement,
             Stmt::Local(_) => Kind::FixedStatement,
             Stmt::Item(_) => Kind::Closed,
@@ -360,4 +361,11 @@ impl Visit<'_> for Children<'_, '_> {
     fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
     fn visit_pat(&mut self, _: &syn::Pat) {}
     fn visit_type(&mut self, _: &syn::Type) {}
+}
+
+/// A macro that is given a bare name may declare it, and the block of a switch would hide that.
+fn may_bind_a_name(call: &syn::StmtMacro) -> bool {
+    let arguments = call.mac.tokens.to_string();
+    let is_name = |it: &str| syn::parse_str::<syn::Ident>(it).is_ok();
+    call.semi_token.is_some() && !is_standard_macro(&call.mac) && arguments.split(',').any(is_name)
 }

@@ -14,7 +14,7 @@ use tracing::debug;
 
 pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy, Checked};
-use self::unread::{Reads, Trial};
+use self::unread::{Reading, Reads, Trial};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, Route};
 use crate::activity::Stage;
@@ -131,20 +131,25 @@ impl<'a> Plain<'a> {
         let (together, alone) = unread::trials(self.builder.cargo.project, &mutants);
         self.reads = Reads::new(alone);
         for trial in together {
-            let is_unread = self.shows_unread(worker, &trial)?;
-            self.reads.note_trial(&trial, is_unread);
+            let reading = self.try_stubs(worker, &trial)?;
+            self.reads.note_trial(&trial, reading);
         }
         Ok(())
     }
 
-    fn shows_unread(&self, worker: &mut PlainWorker<'a>, trial: &Trial) -> Result<bool> {
+    fn try_stubs(&self, worker: &mut PlainWorker<'a>, trial: &Trial) -> Result<Reading> {
         let marker = self.copy_of(worker)?.files.target().join("redden-stub-was-read");
         redden_project::remove(marker.as_ref())?;
-        let is_unread = !self.builder.progress.is_over_budget()
-            && self.is_green_with(worker, &trial.stubs(&marker))?
-            && !marker.exists();
+        let is_green = !self.builder.progress.is_over_budget()
+            && self.is_green_with(worker, &trial.stubs(&marker))?;
+        let reading = match (marker.exists(), is_green) {
+            (true, _) => Reading::Read,
+            (false, true) => Reading::Unread,
+            (false, false) => Reading::Unknown,
+        };
+        let is_unread = reading == Reading::Unread;
         debug!(mutants = trial.mutants.len(), is_unread, "tried stubs in place of constants");
-        Ok(is_unread)
+        Ok(reading)
     }
 
     fn is_green_with(&self, worker: &mut PlainWorker<'a>, edits: &[Mutant]) -> Result<bool> {
@@ -278,11 +283,14 @@ impl<'a> Engine for Plain<'a> {
         worker: &mut PlainWorker<'a>,
         mutant: &Mutant,
     ) -> Result<Option<SurvivalCause>> {
-        if self.reads.is_unread(mutant, |trial| self.shows_unread(worker, trial))? {
-            return Ok(Some(SurvivalCause::Unreached));
-        }
         let differs = |woven: &WovenFacts| woven.changed_constants.contains(&mutant.id);
-        Ok(self.builder.woven.as_ref().is_some_and(differs).then_some(SurvivalCause::Unnoticed))
+        Ok(match self.reads.reading(mutant, |trial| self.try_stubs(worker, trial))? {
+            Reading::Unread => Some(SurvivalCause::Unreached),
+            Reading::Read if self.builder.woven.as_ref().is_some_and(differs) => {
+                Some(SurvivalCause::Unnoticed)
+            }
+            _ => None,
+        })
     }
 
     fn note_kill(&self, mutant: &Mutant) {

@@ -41,12 +41,20 @@ impl Trial {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    Unread,
+    Read,
+    /// No stub can stand where it is used, as in a pattern or a type.
+    Unknown,
+}
+
 /// What is known of which edited items the tests read. Each item has a trial of its own, so that a
 /// survivor's cause does not depend on the job's other mutants.
 #[derive(Default)]
 pub(super) struct Reads {
-    /// With whether it is unread, once that is known.
-    items: Vec<(Trial, Mutex<Option<bool>>)>,
+    /// With what its trial has shown, once that has run.
+    items: Vec<(Trial, Mutex<Option<Reading>>)>,
     item_of: HashMap<MutantId, usize>,
     /// Those that were shown to be unread before any was judged.
     unread: HashSet<MutantId>,
@@ -62,16 +70,17 @@ impl Reads {
         Self { items, item_of, unread: HashSet::new() }
     }
 
-    pub(super) fn note_trial(&mut self, trial: &Trial, is_unread: bool) {
+    pub(super) fn note_trial(&mut self, trial: &Trial, reading: Reading) {
+        let is_unread = reading == Reading::Unread;
         self.unread.extend(trial.mutants.iter().filter(|_| is_unread).cloned());
         for (_, answer) in self.items.iter().filter(|(own, _)| own.has_same_stubs(trial)) {
-            *locked(answer) = Some(is_unread);
+            *locked(answer) = Some(reading);
         }
     }
 
     pub(super) fn note_read(&self, mutant: &Mutant) {
         if let Some(&at) = self.item_of.get(&mutant.id) {
-            *locked(&self.items[at].1) = Some(false);
+            *locked(&self.items[at].1) = Some(Reading::Read);
         }
     }
 
@@ -80,20 +89,22 @@ impl Reads {
     }
 
     /// Runs the trial of the mutant's item, unless its answer is known.
-    pub(super) fn is_unread(
+    pub(super) fn reading(
         &self,
         mutant: &Mutant,
-        run: impl FnOnce(&Trial) -> Result<bool>,
-    ) -> Result<bool> {
-        let item = self.item_of.get(&mutant.id).filter(|_| !self.is_known_to_be_unread(mutant));
-        let Some((trial, answer)) = item.map(|&at| &self.items[at]) else {
-            return Ok(self.is_known_to_be_unread(mutant));
+        run: impl FnOnce(&Trial) -> Result<Reading>,
+    ) -> Result<Reading> {
+        if self.is_known_to_be_unread(mutant) {
+            return Ok(Reading::Unread);
+        }
+        let Some((trial, answer)) = self.item_of.get(&mutant.id).map(|&at| &self.items[at]) else {
+            return Ok(Reading::Unknown);
         };
         let mut answer = locked(answer);
         if answer.is_none() {
             *answer = Some(run(trial)?);
         }
-        Ok(*answer == Some(true))
+        Ok(answer.unwrap_or(Reading::Unknown))
     }
 }
 
