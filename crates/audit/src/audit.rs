@@ -19,7 +19,7 @@ use crate::store::accepted::AcceptedSurvivors;
 use crate::store::{earlier, lapse};
 use crate::{
     AcceptRequest, Error, Filters, Judged, ReplayRequest, Replayed, Results, SettleRequest,
-    ShardChoice, commands, gates, judge, report,
+    ShardChoice, Verified, VerifyRequest, commands, gates, judge, report,
 };
 
 pub type Settings = settings::Settings<Config>;
@@ -76,7 +76,7 @@ impl<'a> Audit<'a> {
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
-            runner: &|session, job| session.judge(job, &Cancel::default()),
+            runner: &|session, job| session.judge(job, &session.options.cancel.clone()),
             session: RefCell::new(session),
             recheck: None,
             project,
@@ -108,6 +108,19 @@ impl<'a> Audit<'a> {
     /// What the runner is doing at any moment of this audit is told to `activity`.
     pub fn report_to(&mut self, activity: Activity) {
         self.session.get_mut().options.activity = activity;
+    }
+
+    /// Works in a session that earlier audits have used, and stops when `cancel` says so.
+    pub fn go_on_in(&mut self, mut session: Session, cancel: Cancel) {
+        let mut options = self.session.get_mut().options.clone();
+        options.cancel = cancel;
+        session.begin(options);
+        self.session = RefCell::new(session);
+    }
+
+    /// For [`Self::go_on_in`].
+    pub fn take_session(&self) -> Session {
+        self.session.take()
     }
 
     /// What the rechecks of this audit have come to so far.
@@ -201,7 +214,7 @@ impl Audit<'_> {
     /// A gate's last step: applies the user's levels to the findings, and lets the worst decide.
     pub fn conclude(&self, report: &mut Report) {
         gates::levels::conclude(self, report);
-        report::name_packages(self, report);
+        report::name_project(self, report);
     }
 }
 
@@ -251,7 +264,7 @@ impl Audit<'_> {
     /// `symbol` is a function's path, or the end of one. Every function that it names is judged.
     pub fn inspect(&self, symbol: &str) -> Result<Report, Error> {
         let mut report = commands::inspect::inspect(self, symbol)?;
-        report::name_packages(self, &mut report);
+        report::name_project(self, &mut report);
         Ok(report)
     }
 
@@ -307,7 +320,13 @@ impl Audit<'_> {
 impl Audit<'_> {
     /// Gates all that differs between the working tree and its merge base with `revision`.
     pub fn verify(&self, revision: &str) -> Result<Report, Error> {
-        gates::verify::run(self, revision)
+        gates::verify::run(self, revision, None).map(|it| it.report)
+    }
+
+    /// As [`Self::verify`], with what else is asked. With `is_staged`, the audit's project is the
+    /// one in git's index for that time.
+    pub fn verify_with(&mut self, request: &VerifyRequest) -> Result<Verified, Error> {
+        gates::verify::run_request(self, request)
     }
 
     /// Gates the tests by what each of them kills.
@@ -322,6 +341,15 @@ impl Audit<'_> {
 
     /// Gates the requirements that these Markdown files define.
     pub fn spec(&self, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
-        gates::spec::run(self, paths)
+        gates::spec::run(self, paths, None)
+    }
+
+    /// As [`Self::spec`], with a list of the words that call for a number.
+    pub fn spec_with_words(
+        &self,
+        paths: &[Utf8PathBuf],
+        unbounded: &[String],
+    ) -> Result<Report, Error> {
+        gates::spec::run(self, paths, Some(unbounded))
     }
 }

@@ -48,6 +48,7 @@ pub use commands::replay::{amend, find_entry};
 pub use commands::replay_all::{ReplayRequest, Replayed};
 pub use commands::settle::SettleRequest;
 pub use error::Error;
+pub use gates::verify::{Verified, VerifyRequest};
 pub use judge::Judged;
 pub use open::{SettingsFile, open};
 pub use select::filter::{Filters, files_matching};

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use redden_model::{FORMAT, Report, Summary, Table};
 
 use crate::select::sample;
+use crate::wording::table;
 use crate::{Audit, Judged};
 
 pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> Report {
@@ -57,7 +58,13 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
 }
 
 /// Comes after a command's own tables, whose places programs may rely on.
-pub(crate) fn name_packages(audit: &Audit<'_>, report: &mut Report) {
+pub(crate) fn name_project(audit: &Audit<'_>, report: &mut Report) {
+    let origin = &audit.project.origin;
+    let top = origin.ancestors().find(|it| it.join(".git").exists());
+    let folder = top.and_then(|it| origin.strip_prefix(it).ok()).filter(|it| *it != "");
+    let row = folder.filter(|_| report.table(Table::REPOSITORY).is_none());
+    let row = row.map(|it| [Vec::from_iter(it).join("/")]);
+    report.tables.extend(table(Table::REPOSITORY, ["folder"], row));
     let sources = report.sources.keys().filter_map(|file| audit.project.sources.get(file));
     let names = BTreeSet::from_iter(sources.map(|it| &it.package));
     let packages = audit.project.packages.iter().filter(|it| names.contains(&it.name));

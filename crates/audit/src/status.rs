@@ -23,9 +23,29 @@ impl Status {
             (Some(_), _) => Self::Clean,
             _ if report.mutants.iter().any(|it| it.is_open() && !it.old) => Self::Survivors,
             _ if !report.complete || summary.inconclusive > 0 => Self::Unclear,
+            _ if report.notes.iter().any(|it| it == Report::EMPTY_DIFF) => Self::Clean,
             _ if summary.score.is_none() => Self::Unclear,
             _ => Self::Clean,
         }
+    }
+
+    /// How a run ends that may have survivors, so long as it scores `least` percent or more and
+    /// has none that are new under a ratchet. Also gives a line that says so.
+    pub fn with_least_score(report: &Report, least: f64) -> (Self, Option<String>) {
+        let (usual, summary) = (Self::of(report, FailOn::Block), &report.summary);
+        let judged = (summary.killed_by_test + summary.survived) as f64;
+        if judged == 0.0 {
+            return (usual, None);
+        }
+        let is_low = (summary.killed_by_test as f64) * 100.0 < least * judged;
+        let status = match usual {
+            _ if is_low => Self::Survivors,
+            Self::Survivors if report.ratchet.is_some() => usual,
+            _ if !report.complete || summary.inconclusive > 0 => Self::Unclear,
+            _ => Self::Clean,
+        };
+        let verb = if is_low { "is below" } else { "meets" };
+        (status, Some(format!("The score {verb} the least that is asked for, {least}%.")))
     }
 
     /// A replay asks only whether its mutants are dead, whoever killed or accepted them.
@@ -61,6 +81,15 @@ mod tests {
         assert_eq!(blocked(Gate::Pass), [Clean, Clean, Clean]);
         assert_eq!(blocked(Gate::Warn), [Clean, Clean, Blocked]);
         assert_eq!(blocked(Gate::Block), [Clean, Blocked, Blocked]);
+    }
+
+    #[test]
+    fn a_least_score_lets_survivors_pass_and_no_doubt() {
+        let mut report = report([killed(), killed(), killed(), survived()]);
+        let status = |report: &Report, least| Status::with_least_score(report, least).0;
+        assert_eq!([75.0, 75.1].map(|it| status(&report, it)), [Status::Clean, Status::Survivors]);
+        report.complete = false;
+        assert_eq!(status(&report, 75.0), Status::Unclear);
     }
 
     #[test]

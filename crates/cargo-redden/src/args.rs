@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use redden_model::AcceptanceKind;
-use redden_project::settings::{FailOn, parse_word};
+use redden_project::settings::{FailOn, parse_percent, parse_word};
 use redden_report::Format;
 
 use crate::flags::{Flags, Place};
@@ -69,9 +69,15 @@ pub(crate) enum Command {
     Accept(Accept),
     /// Gate a change: what did it put at risk, and do the tests pin that?
     Verify {
-        /// The branch or commit that the change will be merged into
-        #[arg(long, value_name = "REV")]
-        base: String,
+        /// The branch or commit that the change will be merged into [default with --staged: HEAD]
+        #[arg(long, value_name = "REV", required_unless_present = "staged")]
+        base: Option<String>,
+        /// Judge what git's index holds, as a pre-commit hook should
+        #[arg(long)]
+        staged: bool,
+        /// Do not look for an input that tells the old code from the new
+        #[arg(long)]
+        no_search: bool,
         #[command(flatten)]
         gate: Gate,
     },
@@ -110,9 +116,14 @@ pub(crate) enum Command {
         /// Fail only for survivors that this earlier report does not have
         #[arg(long, value_name = "OLD_REPORT")]
         ratchet: Option<Utf8PathBuf>,
+        /// Pass with survivors, if the score is at least this
+        #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+        min_score: Option<f64>,
         #[command(flatten)]
         place: Place,
     },
+    /// Serve a coding agent over the Model Context Protocol, on standard input and output
+    Mcp(Flags),
     /// Check the toolchain, the baseline, the protection and the cache
     Doctor(Flags),
     /// Write a redden.toml to start from
@@ -128,6 +139,9 @@ pub(crate) struct Run {
     /// Fail only for survivors that this earlier report does not have
     #[arg(long, value_name = "OLD_REPORT")]
     pub(crate) ratchet: Option<Utf8PathBuf>,
+    /// Pass with survivors, if the score is at least this
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    pub(crate) min_score: Option<f64>,
     // cargo-mutants lists with flags, and its users' scripts may go on doing so.
     #[arg(long, hide = true)]
     pub(crate) list: bool,

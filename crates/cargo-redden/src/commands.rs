@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::CommandFactory;
 use indicatif::HumanBytes;
-use redden_audit::{AcceptRequest, Audit, Error, Results, Status, read_report};
+use redden_audit::{AcceptRequest, Error, Results, Status, read_report};
 use redden_model::Report;
 use redden_project::settings::FailOn;
 use redden_report::visible;
@@ -12,7 +12,8 @@ use crate::args::{Accept, Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::exit::Exit;
 use crate::flags::Place;
-use crate::{doctor, invocation, listing, settle, survivors};
+use crate::invocation::Invocation;
+use crate::{doctor, invocation, listing, mcp, settle, survivors, verify};
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
@@ -26,23 +27,39 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Replay(arguments) => return survivors::replay(arguments),
         Command::Settle(arguments) => return settle::run(arguments),
         Command::Accept(arguments) => accept(arguments)?,
-        Command::Verify { base, gate } => return self::gate(&gate, |audit| audit.verify(&base)),
-        Command::Tests(gate) => return self::gate(&gate, |audit| audit.weak_tests()),
-        Command::Cases { file, gate } => {
-            return self::gate(&gate, |audit| audit.cases(file.as_deref()));
+        Command::Verify { base, staged, no_search, gate } => {
+            return self::gate(&gate, |invocation| {
+                let request = verify::request(invocation, base, staged, !no_search);
+                invocation.publish(|audit, results| verify::run(audit, results, &request))
+            });
         }
-        Command::Spec { files, gate } => return self::gate(&gate, |audit| audit.spec(&files)),
+        Command::Tests(gate) => {
+            return self::gate(&gate, |it| it.publish(|audit, _| audit.weak_tests()));
+        }
+        Command::Cases { file, gate } => {
+            return self::gate(&gate, |it| it.publish(|audit, _| audit.cases(file.as_deref())));
+        }
+        Command::Spec { files, gate } => {
+            return self::gate(&gate, |invocation| {
+                let words = invocation.later.unbounded_words.clone();
+                invocation.publish(|audit, _| match words {
+                    Some(words) => audit.spec_with_words(&files, &words),
+                    None => audit.spec(&files),
+                })
+            });
+        }
         Command::Inspect { symbol, flags } => {
             return invocation::with(&flags, false, |mut invocation| {
                 invocation.audit.widen_to_workspace();
-                invocation.publish(|audit| audit.inspect(&symbol))
+                invocation.publish(|audit, _| audit.inspect(&symbol))
             });
         }
         Command::Report(print) if print.schema => emit(&Report::json_schema()),
         Command::Report(print) => survivors::report(&print)?,
-        Command::Merge { shards, ratchet, place } => {
-            return merge(&shards, ratchet.as_deref(), &place);
+        Command::Merge { shards, ratchet, min_score, place } => {
+            return merge(&shards, ratchet.as_deref(), min_score, &place);
         }
+        Command::Mcp(flags) => mcp::serve(flags)?,
         Command::Doctor(flags) => doctor::examine(&flags)?,
         Command::Init(place) => {
             say(&visible(&format!("Wrote {}.\n", redden_audit::init(place.start())?)))
@@ -66,26 +83,38 @@ fn run(run: &Run) -> Result<Exit, Error> {
         ));
     }
     let earlier = run.ratchet.as_deref().map(read_report).transpose()?;
-    invocation::with(&run.flags, earlier.is_none(), |invocation| {
-        invocation.publish(|audit| {
+    invocation::with(&run.flags, earlier.is_none(), |mut invocation| {
+        let (least, mut status) = (run.min_score.or(invocation.later.min_score), Status::Unclear);
+        let (results, report) = invocation.record(|audit, _| {
             let mut report = audit.run()?;
             if let Some(earlier) = &earlier {
                 audit.ratchet(&mut report, earlier);
             }
+            status = hold_to_score(&mut report, least);
             Ok(report)
-        })
+        })?;
+        invocation::show(&results, &report);
+        Ok(status.into())
     })
+}
+
+/// How a run ends. With a least score, the report says whether it was met.
+fn hold_to_score(report: &mut Report, least: Option<f64>) -> Status {
+    let Some(least) = least else { return Status::of(report, FailOn::Block) };
+    let (status, line) = Status::with_least_score(report, least);
+    report.notes.extend(line);
+    status
 }
 
 fn gate(
     gate: &Gate,
-    make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
+    work: impl FnOnce(&mut Invocation<'_>) -> Result<Exit, Error>,
 ) -> Result<Exit, Error> {
     invocation::with(&gate.flags, false, |mut invocation| {
         let settings = &mut invocation.audit.settings;
         settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
         invocation.audit.widen_to_workspace();
-        invocation.publish(make)
+        work(&mut invocation)
     })
 }
 
@@ -107,12 +136,18 @@ fn accept(Accept { ids, reason, same_code, kind, guard, flags }: Accept) -> Resu
     })
 }
 
-fn merge(shards: &[Utf8PathBuf], earlier: Option<&Utf8Path>, place: &Place) -> Result<Exit, Error> {
+fn merge(
+    shards: &[Utf8PathBuf],
+    earlier: Option<&Utf8Path>,
+    least: Option<f64>,
+    place: &Place,
+) -> Result<Exit, Error> {
     let (mut report, timings) = redden_audit::merge(shards)?;
     if let Some(earlier) = earlier {
         let is_whole = report.complete;
         redden_audit::ratchet(&mut report, &read_report(earlier)?, |_| is_whole);
     }
+    let status = hold_to_score(&mut report, least);
     let results = Results::create(invocation::output(place)?)?;
     invocation::write(
         &results,
@@ -120,5 +155,5 @@ fn merge(shards: &[Utf8PathBuf], earlier: Option<&Utf8Path>, place: &Place) -> R
         Some(invocation::TimingsFile { timings, rechecked: None }),
     )?;
     invocation::show(&results, &report);
-    Ok(Status::of(&report, FailOn::Block).into())
+    Ok(status.into())
 }

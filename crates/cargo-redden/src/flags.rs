@@ -15,7 +15,7 @@ pub(crate) struct Place {
     #[arg(short, long, default_value = ".")]
     dir: Utf8PathBuf,
     /// The folder of results [default: redden.out in the project's root]
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", env = "CARGO_MUTANTS_OUTPUT", hide_env = true)]
     pub(crate) output: Option<Utf8PathBuf>,
     /// Read this file in place of redden.toml
     #[arg(long, value_name = "FILE", hide_short_help = true)]
@@ -64,9 +64,9 @@ pub(crate) struct Choice {
     /// Every member of the workspace
     #[arg(long)]
     workspace: bool,
-    /// Only files that match
+    /// Only files that match, or some lines of them, as in src/a.rs:10-20
     #[arg(short, long, value_name = "GLOB")]
-    file: Vec<String>,
+    pub(crate) file: Vec<String>,
     /// No files that match
     #[arg(short, long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -117,7 +117,7 @@ pub(crate) struct Bounds {
 #[command(next_help_heading = "Building and testing")]
 struct Build {
     /// How many mutants are judged at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", env = "CARGO_MUTANTS_JOBS", hide_env = true)]
     jobs: Option<NonZeroUsize>,
     /// woven builds once for all mutants; plain builds once for each
     #[arg(long, value_name = "woven|plain", value_parser = parse_word::<Engine>)]
@@ -176,6 +176,30 @@ impl Flags {
             names: re.clone(),
             exclude_names: exclude_re.clone(),
         }
+    }
+
+    /// As cargo-mutants does with its own file: to follow `override_settings`, with the settings
+    /// as they were before that.
+    pub(crate) fn join_settings(
+        &self,
+        file: &Settings,
+        settings: &mut Settings,
+        filters: &mut Filters,
+    ) {
+        for (flags, setting) in
+            [(&mut filters.files, &file.files), (&mut filters.names, &file.names)]
+        {
+            if !flags.is_empty() {
+                flags.extend(setting.iter().cloned());
+            }
+        }
+        settings.features = [&self.build.features[..], &file.features].concat();
+        let given = &self.build.test_args;
+        let is_kept = |it: &&String| *it != "--" || !given.contains(it);
+        settings.test_args.truncate(settings.test_args.len() - given.len() - file.test_args.len());
+        settings
+            .test_args
+            .extend(given.iter().chain(file.test_args.iter().filter(is_kept)).cloned());
     }
 
     pub(crate) fn override_settings(&self, settings: &mut Settings) {

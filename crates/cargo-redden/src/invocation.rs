@@ -4,12 +4,14 @@ use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use redden_audit::{
-    Audit, Error, MutantsOut, Request, Results, Settings, Status, read_report, read_timings,
+    Audit, Error, MutantsOut, Request, Results, Settings, SettleRequest, Status, read_report,
+    read_timings,
 };
 use redden_model::{Rechecked, Report, Timings};
 use redden_project::Project;
 use redden_project::settings::LaterSettings;
 use redden_report::{Format, render, terminal};
+use redden_runner::Activity;
 
 use crate::console;
 use crate::exit::Exit;
@@ -22,7 +24,7 @@ const MUTANTS_OUT: &str = "mutants.out";
 pub(crate) struct Invocation<'a> {
     pub(crate) audit: Audit<'a>,
     pub(crate) progress: &'a Progress,
-    pub(crate) never_call: Vec<String>,
+    pub(crate) later: LaterSettings,
     output: Utf8PathBuf,
 }
 
@@ -55,22 +57,33 @@ pub(crate) fn with<T>(
     shows_survivors: bool,
     work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
+    with_progress(flags, &Progress::new(shows_survivors, Activity::default()), work)
+}
+
+pub(crate) fn with_progress<T>(
+    flags: &Flags,
+    progress: &Progress,
+    work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
     let started = Instant::now();
     let (project, mut settings, later) = open_all(&flags.place)?;
+    let (of_file, mut filters) = (settings.clone(), flags.filters());
     flags.override_settings(&mut settings);
+    if later.is_of_cargo_mutants {
+        flags.join_settings(&of_file, &mut settings, &mut filters);
+    }
     for line in &flags.foreign.unused.notes {
         console::note(line);
     }
     let request = Request {
         started,
-        filters: flags.filters(),
+        filters,
         in_diff: flags.choice.in_diff.clone(),
         fresh: flags.bounds.fresh,
         shard: flags.bounds.shard,
         timings: flags.bounds.timings.as_deref().map(read_timings).transpose()?,
     };
     let output = flags.place.output.clone().unwrap_or_else(|| default_output(&project, &settings));
-    let progress = Progress::new(shows_survivors);
     let events = |event: redden_model::Event<'_>| progress.show_event(event);
     let mut audit = Audit::new(project, settings, request, &events)?;
     audit.report_to(progress.activity());
@@ -78,7 +91,7 @@ pub(crate) fn with<T>(
     if let Some(recheck) = flags.bounds.recheck.or(later.recheck) {
         audit.set_recheck(recheck);
     }
-    work(Invocation { audit, progress: &progress, never_call: later.never_call, output })
+    work(Invocation { audit, progress, later, output })
 }
 
 impl Invocation<'_> {
@@ -108,23 +121,38 @@ impl Invocation<'_> {
         write(results, report, Some(self.timings()))
     }
 
+    pub(crate) fn settle_request(&self) -> SettleRequest {
+        let mut request = SettleRequest::default();
+        request.never_call.clone_from(&self.later.never_call);
+        request
+    }
+
     /// Makes a report, writes it and shows it.
     pub(crate) fn publish(
-        &self,
-        make: impl FnOnce(&Audit<'_>) -> Result<Report, Error>,
+        &mut self,
+        make: impl FnOnce(&mut Audit<'_>, &Results) -> Result<Report, Error>,
     ) -> Result<Exit, Error> {
+        let (results, report) = self.record(make)?;
+        show(&results, &report);
+        Ok(Status::of(&report, self.audit.settings.fail_on).into())
+    }
+
+    /// Makes a report, and writes it.
+    pub(crate) fn record(
+        &mut self,
+        make: impl FnOnce(&mut Audit<'_>, &Results) -> Result<Report, Error>,
+    ) -> Result<(Results, Report), Error> {
         let settings = &self.audit.settings;
         let mutants_out =
             if settings.mutants_out { Some(MutantsOut::check(self.mutants_out())?) } else { None };
         let results = self.begin()?;
-        let report = make(&self.audit)?;
+        let report = make(&mut self.audit, &results)?;
         self.progress.finish();
         self.replace_report(&results, &report)?;
         if let Some(mutants_out) = mutants_out {
             mutants_out.write(redden_report::mutants_out(&report))?;
         }
-        show(&results, &report);
-        Ok(Status::of(&report, settings.fail_on).into())
+        Ok((results, report))
     }
 }
 

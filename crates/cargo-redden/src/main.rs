@@ -10,9 +10,11 @@ mod foreign;
 mod invocation;
 mod listing;
 mod log;
+mod mcp;
 mod progress;
 mod settle;
 mod survivors;
+mod verify;
 
 use std::process::ExitCode;
 

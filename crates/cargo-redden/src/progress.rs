@@ -24,11 +24,11 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub(crate) fn new(shows_survivors: bool) -> Self {
+    pub(crate) fn new(shows_survivors: bool, activity: Activity) -> Self {
         let style = ProgressStyle::with_template("{elapsed:>4} [{bar:12}] {wide_msg}");
         let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
         bar.set_style(style.expect("the template is sound").progress_chars("=> "));
-        let (activity, (running, ended)) = (Activity::default(), mpsc::channel());
+        let (running, ended) = mpsc::channel();
         let shown = (bar.clone(), activity.clone());
         std::thread::spawn(move || keep_showing(&shown.0, &shown.1, &ended));
         Self { bar, activity, shows_survivors, _running: running }

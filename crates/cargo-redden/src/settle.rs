@@ -7,43 +7,54 @@ use redden_report::terminal;
 use crate::args::Settle;
 use crate::console::{emit, note, say};
 use crate::exit::Exit;
-use crate::invocation;
+use crate::invocation::{self, Invocation};
 
-const PATCH: &str = "witnesses.patch";
+pub(crate) const PATCH: &str = "witnesses.patch";
 
 pub(crate) fn run(
     Settle { ids, json, effort, never_call, allow_unconfined, flags }: Settle,
 ) -> Result<Exit, Error> {
     invocation::with(&flags, false, |invocation| {
-        let mut request = SettleRequest::default();
+        let mut request = invocation.settle_request();
         (request.ids, request.effort, request.allows_unconfined) = (ids, effort, allow_unconfined);
-        request.never_call = [&invocation.never_call[..], &never_call].concat();
-        let (audit, results) = (&invocation.audit, invocation.begin()?);
-        results.check(PATCH)?;
-        let last = invocation.last_report()?;
-        let mut report = match (audit.can_settle(last.as_ref(), &request)?, last) {
-            (true, Some(last)) => last,
-            _ => {
-                note("there is no report of today's code and tests, so an audit comes first");
-                let report = audit.run()?;
-                invocation.replace_report(&results, &report)?;
-                report
-            }
-        };
-        if !report.complete {
-            return Ok(Exit::Interrupted);
-        }
-        let patch = audit.settle(&mut report, &request)?;
-        invocation.progress.finish();
-        results.write([(PATCH.into(), patch)])?;
-        invocation::write(&results, &report, None)?;
-        let path = invocation::shown_path(&results, PATCH);
+        request.never_call.extend(never_call);
+        let (report, text) = settle(&invocation, &request)?;
         match json {
+            _ if !report.complete => return Ok(Exit::Interrupted),
             true => emit(&as_json(&report)),
-            false => say(&format!("\n{}", terminal::settled(&report, &shell_word(path.as_str())))),
+            false => say(&format!("\n{text}")),
         }
         Ok(if report.mutants.iter().any(Entry::is_open) { Exit::Survivors } else { Exit::Clean })
     })
+}
+
+/// Gives the report, and the text for a terminal.
+pub(crate) fn settle(
+    invocation: &Invocation<'_>,
+    request: &SettleRequest,
+) -> Result<(Report, String), Error> {
+    let (audit, results) = (&invocation.audit, invocation.begin()?);
+    results.check(PATCH)?;
+    let last = invocation.last_report()?;
+    let mut report = match (audit.can_settle(last.as_ref(), request)?, last) {
+        (true, Some(last)) => last,
+        _ => {
+            note("there is no report of today's code and tests, so an audit comes first");
+            let report = audit.run()?;
+            invocation.replace_report(&results, &report)?;
+            report
+        }
+    };
+    if !report.complete {
+        return Ok((report, "The audit was interrupted.\n".into()));
+    }
+    let patch = audit.settle(&mut report, request)?;
+    invocation.progress.finish();
+    results.write([(PATCH.into(), patch)])?;
+    invocation::write(&results, &report, None)?;
+    let path = invocation::shown_path(&results, PATCH);
+    let text = terminal::settled(&report, &shell_word(path.as_str()));
+    Ok((report, text))
 }
 
 fn as_json(report: &Report) -> String {

@@ -10,7 +10,7 @@ use crate::args::{Print, Replay, Top};
 use crate::console::{emit, note, say};
 use crate::exit::Exit;
 use crate::flags::Place;
-use crate::invocation;
+use crate::invocation::{self, Invocation};
 
 const USUAL_TOP: usize = 10;
 
@@ -64,44 +64,50 @@ pub(crate) fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Erro
 }
 
 pub(crate) fn replay(Replay { ids, survivors, flags }: Replay) -> Result<Exit, Error> {
-    invocation::with(&flags, false, |invocation| {
-        let results = invocation.begin()?;
-        let mut last = match survivors {
-            true => Some(read_report(results.folder())?),
-            false => invocation.last_report()?,
-        };
-        let mut earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
-        let mut request = ReplayRequest::default();
-        (request.ids, request.takes_survivors) = (ids, survivors);
-        let reports = Vec::from_iter(last.iter().chain(&earlier));
-        let replayed = invocation.audit.replay_all(&request, &reports)?;
-        invocation.progress.finish();
-        let mut shown = &replayed.report;
-        if let Some(earlier) = &mut earlier
-            && amend(earlier, shown)
-        {
-            results.write_earlier(earlier)?;
-        }
-        match &mut last {
-            None => invocation::write(&results, shown, Some(invocation.timings()))?,
-            Some(last) => {
-                if amend(last, shown) {
-                    invocation::write(&results, last, None)?;
-                    // Advice goes by the verdicts round a survivor, which only the whole report has.
-                    shown = if holds_as_it_is(last, shown) { last } else { shown };
-                }
+    let (exit, text) = invocation::with(&flags, false, |it| replay_in(&it, ids, survivors))?;
+    say(&text);
+    Ok(exit)
+}
+
+/// Also gives the text for a terminal.
+pub(crate) fn replay_in(
+    invocation: &Invocation<'_>,
+    ids: Vec<String>,
+    survivors: bool,
+) -> Result<(Exit, String), Error> {
+    let results = invocation.begin()?;
+    let mut last = match survivors {
+        true => Some(read_report(results.folder())?),
+        false => invocation.last_report()?,
+    };
+    let mut earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
+    let mut request = ReplayRequest::default();
+    (request.ids, request.takes_survivors) = (ids, survivors);
+    let reports = Vec::from_iter(last.iter().chain(&earlier));
+    let replayed = invocation.audit.replay_all(&request, &reports)?;
+    invocation.progress.finish();
+    let mut shown = &replayed.report;
+    if let Some(earlier) = &mut earlier
+        && amend(earlier, shown)
+    {
+        results.write_earlier(earlier)?;
+    }
+    match &mut last {
+        None => invocation::write(&results, shown, Some(invocation.timings()))?,
+        Some(last) => {
+            if amend(last, shown) {
+                invocation::write(&results, last, None)?;
+                // Advice goes by the verdicts round a survivor, which only the whole report has.
+                shown = if holds_as_it_is(last, shown) { last } else { shown };
             }
         }
-        if replayed.named.is_empty() {
-            say("No run has left a survivor to replay.\n");
-            return Ok(Status::Clean.into());
-        }
-        let [named, related] = [&replayed.named, &replayed.related].map(|ids| {
-            Vec::from_iter(shown.mutants.iter().filter(|it| ids.contains(&it.mutant.id)))
-        });
-        say(&terminal::replayed(shown, &named, &related));
-        Ok(replayed.status().into())
-    })
+    }
+    if replayed.named.is_empty() {
+        return Ok((Status::Clean.into(), "No run has left a survivor to replay.\n".into()));
+    }
+    let [named, related] = [&replayed.named, &replayed.related]
+        .map(|ids| Vec::from_iter(shown.mutants.iter().filter(|it| ids.contains(&it.mutant.id))));
+    Ok((replayed.status().into(), terminal::replayed(shown, &named, &related)))
 }
 
 /// Whether a report has every replayed mutant, with its place and verdict of today.

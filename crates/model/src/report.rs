@@ -50,6 +50,9 @@ pub struct Report {
 }
 
 impl Report {
+    /// The note of a run with `--in-diff` that has nothing to judge, and is clean for that reason.
+    pub const EMPTY_DIFF: &str = "The diff touches no mutant.";
+
     /// The list of code that got no mutant, if there is any.
     pub fn unmutated(&self) -> Option<&Table> {
         self.table(Table::UNMUTATED)
@@ -143,9 +146,14 @@ impl Table {
     /// The name and version of each package that has mutants.
     pub const PACKAGES: &str = "Packages";
 
+    /// The project's folder in its repository, where that is not the top.
+    pub const REPOSITORY: &str = "Repository";
+    /// What tests make of each changed function's old code. The report's first note sums it up.
+    pub const OLD_CODE: &str = "Old code, put back";
+
     /// Other outputs draw on it, and none shows it as a table.
     pub fn is_background(&self) -> bool {
-        [Self::WAYS_IN, Self::SET_BY, Self::PACKAGES].contains(&&*self.title)
+        [Self::WAYS_IN, Self::SET_BY, Self::PACKAGES, Self::REPOSITORY].contains(&&*self.title)
     }
 }
 

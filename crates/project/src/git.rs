@@ -14,8 +14,39 @@ pub enum GitError {
     Failed { command: String, folder: Utf8PathBuf, message: String },
 }
 
+/// What git sets for a hook. Each ties a command to one repository, wherever that command runs.
+pub const GIT_VARIABLES: [&str; 6] = [
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+];
+
+/// In the repository that the user has started redden in.
 pub(crate) fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
-    let output = Command::new("git")
+    // With `GIT_DIR` alone, git takes any folder that it runs in for the top.
+    let kept: &[_] = match std::env::var_os("GIT_WORK_TREE") {
+        Some(_) => &["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"],
+        None => &["GIT_INDEX_FILE"],
+    };
+    run(folder, arguments, kept)
+}
+
+pub(crate) fn git_in_submodule(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+    run(folder, arguments, &[])
+}
+
+fn run(folder: &Utf8Path, arguments: &[&str], kept: &[&str]) -> Result<Vec<u8>, GitError> {
+    let mut command = Command::new("git");
+    for name in GIT_VARIABLES {
+        match std::env::var_os(name).filter(|_| kept.contains(&name)) {
+            Some(path) => command.env(name, std::path::absolute(path).map_err(GitError::NoGit)?),
+            None => command.env_remove(name),
+        };
+    }
+    let output = command
         .args(["--no-optional-locks", "--literal-pathspecs"])
         .args(arguments)
         .current_dir(folder)

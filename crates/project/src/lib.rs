@@ -2,6 +2,7 @@
 //!
 //! This crate never writes to the user's tree, and knows nothing of mutators or engines.
 
+mod data_files;
 mod git;
 mod macros;
 mod mirror;
@@ -13,7 +14,8 @@ mod revision;
 pub mod settings;
 mod suites;
 
-pub use git::GitError;
+pub use data_files::data_files;
+pub use git::{GIT_VARIABLES, GitError};
 pub use mirror::{CACHE_TAG, Mirror, MirrorError, remove, stamp};
 pub use paths::relative;
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};

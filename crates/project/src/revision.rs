@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::git::{GitError, fields, git};
+use crate::git::{GitError, fields, git, git_in_submodule};
 use crate::paths::relative;
 use crate::{Mirror, MirrorError, Project, ProjectError};
 
@@ -22,23 +22,34 @@ pub struct Checkout {
 
 impl Revision {
     pub fn merge_base(root: &Utf8Path, named: &str) -> Result<Self, GitError> {
+        Self::between(root, |top| common_commit(top, named), Tree::Working)
+    }
+
+    /// As [`Self::merge_base`], with the index in place of the working tree. Before the first
+    /// commit, all of it is new.
+    pub fn merge_base_of_index(root: &Utf8Path, named: &str) -> Result<Self, GitError> {
+        let base = |top: &Utf8Path| match git(top, &["rev-parse", "--verify", "HEAD"]) {
+            Ok(_) => common_commit(top, named),
+            Err(_) => empty_tree(git, top),
+        };
+        Self::between(root, base, Tree::Index)
+    }
+
+    /// The index, as a revision that the working tree differs from.
+    pub fn index(root: &Utf8Path) -> Result<Self, GitError> {
+        Self::between(root, |_| Ok(String::new()), Tree::Working)
+    }
+
+    fn between(
+        root: &Utf8Path,
+        base: impl FnOnce(&Utf8Path) -> Result<String, GitError>,
+        now: Tree,
+    ) -> Result<Self, GitError> {
         let top = Utf8PathBuf::from(line(root, &["rev-parse", "--show-toplevel"])?);
-        let base = common_commit(&top, named)?;
-        // `git diff` would refresh the index. This also lists files that were only touched.
-        let differing = fields(&git(
-            &top,
-            &["diff-index", "--name-only", "--no-renames", "--ignore-submodules", "-z", &base],
-        )?);
-        let untracked = fields(&git(&top, &["ls-files", "--others", "--exclude-standard", "-z"])?);
-        let mut changed = BTreeMap::new();
-        for name in BTreeSet::from_iter(differing.into_iter().chain(untracked)) {
-            let path = top.join(&name);
-            let before = git(&top, &["cat-file", "--filters", &format!("{base}:{name}")]).ok();
-            if before != std::fs::read(&path).ok() && !path.is_symlink() {
-                changed.insert(relative(root, &path), before);
-            }
-        }
-        Ok(Self { changed })
+        let changed = differences(git, &top, &base(&top)?, now)?.into_iter();
+        Ok(Self {
+            changed: changed.map(|(path, before)| (relative(root, &path), before)).collect(),
+        })
     }
 
     /// A copy of the working tree with the changes undone, so that ignored fixtures are there too.
@@ -61,6 +72,82 @@ impl Revision {
         project.origin.clone_from(&now.origin);
         Ok(Checkout { project, _folder: folder })
     }
+}
+
+type Git = fn(&Utf8Path, &[&str]) -> Result<Vec<u8>, GitError>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tree {
+    Working,
+    Index,
+}
+
+/// The files of a repository and its submodules that differ from `base`, with what they held there.
+/// An empty `base` is the index, as it is to git in `:name`.
+fn differences(
+    git: Git,
+    top: &Utf8Path,
+    base: &str,
+    now: Tree,
+) -> Result<Vec<(Utf8PathBuf, Option<Vec<u8>>)>, GitError> {
+    // `git diff` would refresh the index. These also list files that were only touched.
+    let command: &[_] = match (base, now) {
+        ("", _) => &["diff-files"],
+        (_, Tree::Working) => &["diff-index", base],
+        (_, Tree::Index) => &["diff-index", "--cached", base],
+    };
+    let flags = ["--name-only", "--no-renames", "--ignore-submodules", "-z"];
+    let mut names = fields(&git(top, &[&command[..1], &flags, &command[1..]].concat())?);
+    if now == Tree::Working {
+        names.extend(fields(&git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?));
+    }
+    let stored = |tree: &str, name: &str| {
+        git(
+            top,
+            &[
+                "cat-file",
+                "--filters",
+                &format!("{}:{name}", if tree.is_empty() { ":0" } else { tree }),
+            ],
+        )
+        .ok()
+    };
+    let mut changed = Vec::new();
+    for name in BTreeSet::from_iter(names) {
+        let (path, before) = (top.join(&name), stored(base, &name));
+        let after = if now == Tree::Index { stored("", &name) } else { std::fs::read(&path).ok() };
+        if before != after && !path.is_symlink() {
+            changed.push((path, before));
+        }
+    }
+    for entry in fields(&git(top, &["ls-files", "--stage", "-z"])?) {
+        let Some((_, name)) = entry.strip_prefix("160000 ").and_then(|it| it.split_once('\t'))
+        else {
+            continue;
+        };
+        let folder = top.join(name);
+        if !folder.join(".git").exists() {
+            continue;
+        }
+        let commit = match git(top, &["rev-parse", "--verify", &format!("{base}:{name}")]) {
+            Ok(commit) => String::from_utf8_lossy(&commit).trim_end().to_owned(),
+            Err(_) => empty_tree(git_in_submodule, &folder)?,
+        };
+        git_in_submodule(&folder, &["rev-parse", "--verify", &format!("{commit}^{{tree}}")])
+            .map_err(|_| {
+                GitError::Revision(format!(
+                    "the submodule {name} lacks {commit}, which it was at on the base\n\
+                 Run `git -C {name} fetch --unshallow`."
+                ))
+            })?;
+        changed.extend(differences(git_in_submodule, &folder, &commit, now)?);
+    }
+    Ok(changed)
+}
+
+fn empty_tree(git: Git, top: &Utf8Path) -> Result<String, GitError> {
+    let id = git(top, &["hash-object", "-t", "tree", "--stdin"])?;
+    Ok(String::from_utf8_lossy(&id).trim_end().to_owned())
 }
 
 fn line(folder: &Utf8Path, arguments: &[&str]) -> Result<String, GitError> {

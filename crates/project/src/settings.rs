@@ -127,12 +127,7 @@ impl<C: Default + DeserializeOwned> Settings<C> {
     /// Reads a file of either kind. One that is not named `redden.toml` is told by its keys.
     pub fn read(path: &Utf8Path) -> Result<Loaded<C>, TomlError> {
         let table: toml::Table = read_toml(path)?;
-        let foreign = match path.file_name() {
-            Some(FILE) => false,
-            Some("mutants.toml") => true,
-            _ => cargo_mutants::is_recognised(&table),
-        };
-        let (settings, notes) = if foreign {
+        let (settings, notes) = if is_of_cargo_mutants(path, &table) {
             cargo_mutants::translate(path, table).map(|(settings, _, notes)| (settings, notes))?
         } else {
             (
@@ -141,6 +136,14 @@ impl<C: Default + DeserializeOwned> Settings<C> {
             )
         };
         Ok(Loaded { settings, file: Some(path.to_owned()), notes })
+    }
+}
+
+fn is_of_cargo_mutants(path: &Utf8Path, table: &toml::Table) -> bool {
+    match path.file_name() {
+        Some(FILE) => false,
+        Some("mutants.toml") => true,
+        _ => cargo_mutants::is_recognised(table),
     }
 }
 
@@ -154,15 +157,45 @@ pub struct LaterSettings {
     /// Regular expressions on the paths of functions that `settle` must not call.
     #[serde(default, rename = "never-call")]
     pub never_call: Vec<String>,
+    /// The least score, in percent, with which a run that has survivors passes.
+    #[serde(default, rename = "min-score", deserialize_with = "percent")]
+    pub min_score: Option<f64>,
+    /// The words that `spec` objects to in a requirement with no number, in place of its own list.
+    #[serde(default, rename = "unbounded-words")]
+    pub unbounded_words: Option<Vec<String>>,
+    /// The file is that of cargo-mutants, whose flags add to its settings.
+    #[serde(skip)]
+    pub is_of_cargo_mutants: bool,
 }
 
 impl LaterSettings {
-    const KEYS: [&str; 2] = ["recheck", "never-call"];
+    const KEYS: [&str; 4] = ["recheck", "never-call", "min-score", "unbounded-words"];
 
     /// `file` is the one that the [`Settings`] came from.
     pub fn read(file: Option<&Utf8Path>) -> Result<Self, TomlError> {
-        file.map_or_else(|| Ok(Self::default()), read_toml)
+        let Some(file) = file else { return Ok(Self::default()) };
+        Ok(Self {
+            is_of_cargo_mutants: is_of_cargo_mutants(file, &read_toml(file)?),
+            ..read_toml(file)?
+        })
     }
+}
+
+/// Reads `80`, `80.5` or `80%`.
+pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    match text.trim().trim_end_matches('%').parse() {
+        Ok(share) if 0.0 < share && share < 1.0 => {
+            Err("give a percentage, such as 80, and not a share of 1")
+        }
+        Ok(percent @ 0.0..=100.0) => Ok(percent),
+        _ => Err("give a percentage from 0 to 100"),
+    }
+}
+
+fn percent<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    let value = toml::Value::deserialize(from)?;
+    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+    parse_percent(&text).map(Some).map_err(serde::de::Error::custom)
 }
 
 fn number_or_word<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Recheck>, D::Error> {

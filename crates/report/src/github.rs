@@ -5,7 +5,7 @@ use redden_model::{Finding, Report, Severity, count};
 
 use crate::diagnosis::Evidence;
 use crate::headline::Headline;
-use crate::place::{Region, file_and_line};
+use crate::place::{Region, file_and_line, in_repository};
 use crate::text::{clip, finding_line, one_line, table_lines, visible};
 use crate::{Listing, advice};
 
@@ -22,8 +22,13 @@ struct Annotation {
 
 pub(crate) fn render(report: &Report, listing: &Listing) -> String {
     let evidence = Evidence::of(report);
-    let findings =
-        |severity| report.findings.iter().filter(move |it| it.severity == severity).map(finding);
+    let findings = |severity| {
+        report
+            .findings
+            .iter()
+            .filter(move |it| it.severity == severity)
+            .map(|it| finding(report, it))
+    };
     let (listed, _) = listing.split(&evidence.gaps);
     let gaps = |old| {
         listed.iter().filter(move |it| it.lead().old == old).map(|it| survivors(&evidence, it))
@@ -62,10 +67,10 @@ pub(crate) fn render(report: &Report, listing: &Listing) -> String {
     text + &Annotation { place: Vec::new(), title, lines }.command("notice")
 }
 
-fn finding(finding: &Finding) -> Annotation {
+fn finding(report: &Report, finding: &Finding) -> Annotation {
     let mut place = Vec::new();
     if let Some((file, line)) = file_and_line(finding) {
-        place.push(("file", file.to_owned()));
+        place.push(("file", in_repository(report, file)));
         place.extend(line.map(|line| ("line", line.to_string())));
     }
     Annotation {
@@ -83,7 +88,7 @@ fn survivors(evidence: &Evidence<'_>, gap: &Gap<'_>) -> Annotation {
     if start.line == end.line {
         numbers.extend([("col", start.column), ("endColumn", end.column)]);
     }
-    let mut place = vec![("file", mutant.file.to_string())];
+    let mut place = vec![("file", in_repository(evidence.report, mutant.file.as_str()))];
     place.extend(numbers.into_iter().map(|(key, number)| (key, number.to_string())));
     Annotation {
         place,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Finding, Report, Severity, Verdict, count};
+use redden_model::{Entry, Finding, Report, Severity, Table, Verdict, count};
 use serde::Serialize;
 
 use crate::diagnosis::Evidence;
@@ -20,6 +20,8 @@ pub(crate) enum Tone {
 /// Each part is one line of visible text.
 #[derive(Debug, Serialize)]
 pub(crate) struct Headline {
+    /// Whether a change is tested.
+    pub(crate) lead: Option<String>,
     pub(crate) verdict: String,
     pub(crate) tone: Tone,
     /// The six counts and the score, which is never shown without them.
@@ -37,6 +39,7 @@ impl Headline {
         let counts = report.summary.counts().map(|(word, n)| format!("{n} {word}"));
         let (candidates, score) = (count(report.summary.candidates, "mutant"), score(report));
         Self {
+            lead: lead(report).map(|it| one_line(it)),
             verdict,
             tone,
             figures: format!("{candidates}: {}; {score}", counts.join(", ")),
@@ -48,7 +51,8 @@ impl Headline {
 
     /// The verdict, the figures, the notes and the next step.
     pub(crate) fn lines(&self) -> Vec<String> {
-        let mut lines = vec![self.verdict.clone(), self.figures.clone()];
+        let mut lines = Vec::from_iter(self.lead.clone());
+        lines.extend([self.verdict.clone(), self.figures.clone()]);
         lines.extend(self.notes.iter().cloned());
         lines.extend(self.next.iter().map(|step| format!("Next: {step}")));
         lines
@@ -57,6 +61,10 @@ impl Headline {
 
 pub(crate) fn entries(number: usize) -> String {
     format!("{number} {}", if number == 1 { "entry" } else { "entries" })
+}
+
+fn lead(report: &Report) -> Option<&String> {
+    report.table(Table::OLD_CODE).and(report.notes.first())
 }
 
 fn score(report: &Report) -> String {
@@ -92,6 +100,9 @@ fn verdict(report: &Report) -> (String, Tone) {
         None if !report.complete => not_clean("results are missing"),
         None if summary.inconclusive > 0 => {
             not_clean(&count(summary.inconclusive, "inconclusive verdict"))
+        }
+        None if report.notes.iter().any(|it| it == Report::EMPTY_DIFF) => {
+            ("Nothing to judge".to_owned(), Tone::Good)
         }
         None if summary.score.is_none() => not_clean("the tests judged no mutant"),
         None if summary.survived == 0 => ("No survivors".to_owned(), Tone::Good),
@@ -169,7 +180,7 @@ fn notes(evidence: &Evidence<'_>) -> Vec<String> {
     if let Some(reused @ 1..) = report.reused {
         notes.push(format!("Reused from an earlier run: {}.", count(reused, "verdict")));
     }
-    notes.extend(report.notes.iter().cloned());
+    notes.extend(report.notes.iter().skip(lead(report).iter().len()).cloned());
     notes
 }
 

@@ -29,6 +29,7 @@ pub(crate) fn render(report: &Report, listing: &Listing) -> String {
         escape(&one_line(&report.command)),
         prose(&headline.verdict)
     );
+    text.extend(headline.lead.iter().map(|it| format!("{}\n\n", prose(it))));
     text += &figures(report, &headline);
     text.extend(headline.next.iter().map(|step| format!("\n**Next:** {}\n", prose(step))));
 

@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 
 use crate::diagnosis::{self, Evidence};
 use crate::headline::Headline;
-use crate::place::{Region, file_and_line};
+use crate::place::{Region, file_and_line, in_repository};
 use crate::text::{finding_line, json_line, one_line};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub refuses a file that has more.
+const MOST_RESULTS: usize = 25_000;
 const FINGERPRINT: &str = "reddenId/v1";
 
 pub(crate) fn render(report: &Report) -> String {
@@ -22,7 +24,7 @@ pub(crate) fn render(report: &Report) -> String {
     for it in &report.findings {
         rules.entry(it.rule.clone()).or_insert_with(|| rule(&it.rule, &it.rule, &it.impact));
         let ordinal = seen.entry((&it.rule, &it.reference)).or_default();
-        results.push(finding(it, *ordinal));
+        results.push(finding(report, it, *ordinal));
         *ordinal += 1;
     }
     for entry in report.mutants.iter().filter(|it| it.judgement.verdict.is_survivor()) {
@@ -35,9 +37,14 @@ pub(crate) fn render(report: &Report) -> String {
             rule(id, &format!("The tests do not notice a mutant of {mutator}"), advice)
         });
     }
-    let notifications: Vec<_> = (Headline::of(&evidence).lines().iter())
-        .map(|line| json!({ "level": "note", "message": message(line) }))
-        .collect();
+    let mut lines = Headline::of(&evidence).lines();
+    if let more @ 1.. = results.len().saturating_sub(MOST_RESULTS) {
+        results.sort_by_key(|it| it["level"] == "note");
+        results.truncate(MOST_RESULTS);
+        lines.push(format!("Left out to fit GitHub's limit: {more} results. report.json has all."));
+    }
+    let notifications: Vec<_> =
+        (lines.iter()).map(|line| json!({ "level": "note", "message": message(line) })).collect();
     let tables = Vec::from_iter(report.tables.iter().filter(|it| !it.is_background()));
     json_line(&json!({
         "$schema": SCHEMA,
@@ -72,7 +79,7 @@ fn survivor(evidence: &Evidence<'_>, entry: &Entry, rule: &str) -> Value {
         "level": if entry.is_open() && !entry.old { "warning" } else { "note" },
         "message": message(&text),
         "locations": [{ "physicalLocation": {
-            "artifactLocation": { "uri": uri(mutant.file.as_str()) },
+            "artifactLocation": { "uri": uri(&in_repository(evidence.report, mutant.file.as_str())) },
             "region": {
                 "startLine": start.line, "startColumn": start.column,
                 "endLine": end.line, "endColumn": end.column,
@@ -95,7 +102,7 @@ fn survivor(evidence: &Evidence<'_>, entry: &Entry, rule: &str) -> Value {
 }
 
 /// `ordinal` tells apart findings of one rule about one reference.
-fn finding(finding: &Finding, ordinal: usize) -> Value {
+fn finding(report: &Report, finding: &Finding, ordinal: usize) -> Value {
     // Code scanning refuses a result without a place, so the manifest stands for the project.
     let (file, line) = file_and_line(finding).unwrap_or(("Cargo.toml", None));
     let id = MutantId::from_parts([&*finding.rule, &finding.reference, file, &ordinal.to_string()]);
@@ -108,7 +115,7 @@ fn finding(finding: &Finding, ordinal: usize) -> Value {
         },
         "message": message(&finding_line(finding)),
         "locations": [{ "physicalLocation": {
-            "artifactLocation": { "uri": uri(file) },
+            "artifactLocation": { "uri": uri(&in_repository(report, file)) },
             "region": { "startLine": line.unwrap_or(1) },
         } }],
         "partialFingerprints": { FINGERPRINT: id },

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
 use redden_model::{
-    EngineKind, Entry, KillCause, MutantId, Report, Summary, SurvivalCause, Verdict,
+    EngineKind, Entry, KillCause, Mutant, MutantId, Report, Summary, SurvivalCause, Verdict,
 };
 use redden_mutators::Candidate;
 use redden_project::settings::Engine;
@@ -78,14 +78,14 @@ pub(crate) fn replay_all(
     let (others, mut constants): (Vec<_>, Vec<_>) =
         survivors.into_iter().filter(|it| !by_id.contains(&it.mutant.id)).partition(is_wanted);
     constants.retain(|it| is_woven && is_unreached(it));
-    let mut gone = find_again(audit, &others, &mut candidates)?;
+    let gone = find_again(audit, &others, &mut candidates)?;
 
     let waits_long = candidates.len() == by_id.len();
     let mut judged = judge(audit, reports, candidates.into_values().collect(), waits_long)?;
     if !waits_long {
         wait_longer_for_hangs(audit, reports, &by_id, &mut judged)?;
     }
-    gone.extend(judge_constants_now_read(audit, reports, constants, &mut judged)?);
+    judge_constants_now_read(audit, reports, &constants, &mut judged)?;
     let mut report = audit.report("replay", judged);
     report.mutants.extend(gone);
     let was_gone =
@@ -122,36 +122,36 @@ fn check_emptiness(audit: &Audit<'_>, reports: &[&Report]) -> Result<(), Error> 
 }
 
 /// An unread constant takes a build to judge, so it waits until code that names it is reached.
-/// Gives those that are gone.
 fn judge_constants_now_read(
     audit: &Audit<'_>,
     reports: &[&Report],
-    mut constants: Vec<&Entry>,
+    constants: &[&Entry],
     judged: &mut Judged,
-) -> Result<Vec<Entry>, Error> {
-    let mut gone = Vec::new();
-    while !constants.is_empty() && !judged.interrupted {
+) -> Result<(), Error> {
+    let mut waiting = BTreeMap::new();
+    find_again(audit, constants, &mut waiting)?;
+    let mut waiting = Vec::from_iter(waiting.into_values());
+    let files = code::read(&audit.project, |_, _| !waiting.is_empty());
+    let holder = |mutant: &Mutant| {
+        let anatomy = &files.get(&*mutant.file)?.anatomy;
+        Some((anatomy, anatomy.item_at(mutant.span)?))
+    };
+    while !judged.interrupted {
         let run = judged.entries.iter().filter(|it| is_tested(it) && !is_unreached(it));
-        let run = Vec::from_iter(run.map(|it| &it.mutant));
-        let files = code::read(&audit.project, |file, _| run.iter().any(|it| it.file == file));
-        let tokens = run.iter().filter_map(|it| {
-            let anatomy = &files.get(&*it.file)?.anatomy;
-            Some(anatomy.tokens_in(anatomy.item_at(it.span)?.body))
-        });
-        let words = HashSet::<&str>::from_iter(tokens.flatten().map(|it| &*it.text));
+        let tokens =
+            run.filter_map(|it| holder(&it.mutant)).flat_map(|(it, item)| it.tokens_in(item.body));
+        let words = HashSet::<&str>::from_iter(tokens.map(|it| &*it.text));
         let is_named =
-            |it: &mut &Entry| it.mutant.function.rsplit(':').take(1).any(|it| words.contains(it));
-        let (read, mut candidates) =
-            (Vec::from_iter(constants.extract_if(.., is_named)), BTreeMap::new());
+            |it: &mut Candidate| holder(&it.mutant).is_some_and(|it| words.contains(it.1.name()));
+        let read = Vec::from_iter(waiting.extract_if(.., is_named));
         if read.is_empty() {
             break;
         }
-        gone.extend(find_again(audit, &read, &mut candidates)?);
-        let more = judge(audit, reports, candidates.into_values().collect(), false)?;
+        let more = judge(audit, reports, read, false)?;
         judged.entries.extend(more.entries);
         judged.interrupted |= more.interrupted;
     }
-    Ok(gone)
+    Ok(())
 }
 
 /// A gate's report is never amended, so only what is named is judged for it.

@@ -20,8 +20,11 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
     let mut report = Report { shard, ..audit.report("run", judged) };
     unmutated::add_to(&mut report, &unmutated);
+    if audit.changed_lines.is_some() && report.mutants.is_empty() {
+        report.notes.push(Report::EMPTY_DIFF.into());
+    }
     ways_in::add_to(&mut report, &audit.project);
-    report::name_packages(audit, &mut report);
+    report::name_project(audit, &mut report);
     Ok(report)
 }
 

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `mod.rs` | takes the steps in order: select, judge, findings, report |
 //! | `select.rs` | chooses the mutants to judge |
-//! | `findings.rs` | all of the gate's rules. It is pure: it reads no file and starts no process |
+//! | `findings.rs` | declares the gate's rules, and fires them, or files named `*_findings.rs` do. Each is pure: it reads no file and starts no process |
 //!
 //! **A new rule changes only that gate's `findings.rs`**: declare a `Rule`, put its name in `RULES`,
 //! and fire it from `findings`. A new gate also adds its `RULES` to `levels.rs`.

@@ -21,14 +21,16 @@ pub(crate) fn discover(audit: &Audit<'_>) -> Result<Examined, Error> {
     let names: Vec<_> = candidates.iter().map(|it| &*it.mutant.name).collect();
     audit.selection.names.check(&names)?;
     candidates.retain(|it| audit.selection.names.keeps(&it.mutant.name));
+    let count = candidates.len();
+    candidates.retain(|it| audit.selection.files.keeps_lines_of(&it.mutant));
+    if candidates.is_empty() && count > 0 {
+        return Err(Error::Usage(
+            "the lines that --file names hold no mutant; `cargo redden list` shows where they are"
+                .into(),
+        ));
+    }
     if let Some(changed) = &audit.changed_lines {
         candidates.retain(|it| changed.touch(&it.mutant));
-        if candidates.is_empty() {
-            audit.note(
-                "the diff touches no mutant, so nothing is judged; \
-                 `cargo redden verify` passes such a change",
-            );
-        }
     }
     // A file that could not be read matters unless the user left it out.
     let unread = audit.project.findings.iter().filter(|finding| {
@@ -65,6 +67,7 @@ pub(crate) fn selects(audit: &Audit<'_>, mutant: &Mutant) -> bool {
 /// In whatever package it is.
 pub(crate) fn passes_filters(audit: &Audit<'_>, mutant: &Mutant) -> bool {
     audit.selection.files.keeps(mutant.file.as_str())
+        && audit.selection.files.keeps_lines_of(mutant)
         && audit.selection.names.keeps(&mutant.name)
         && (audit.changed_lines.as_ref()).is_none_or(|changed| changed.touch(mutant))
 }

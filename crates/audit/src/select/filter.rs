@@ -1,10 +1,11 @@
 //! Which files and mutants the user means.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
-use redden_model::Report;
+use redden_model::{Mutant, Report};
 use regex::Regex;
 
 use crate::{Error, Settings};
@@ -30,12 +31,14 @@ impl Selection {
         settings: &Settings,
         flags: &Filters,
     ) -> Result<Self, Error> {
+        let files = FilterSet::new(
+            [&flags.files, &flags.exclude_files],
+            [&settings.files, &settings.exclude_files],
+        )?;
+        FilterSet::refuse_lines(&files.exclude)?;
         Ok(Self {
             packages,
-            files: FilterSet::new(
-                [&flags.files, &flags.exclude_files],
-                [&settings.files, &settings.exclude_files],
-            )?,
+            files,
             names: FilterSet::new(
                 [&flags.names, &flags.exclude_names],
                 [&settings.names, &settings.exclude_names],
@@ -47,6 +50,7 @@ impl Selection {
 /// The files of a report that `--file` would select with these globs.
 pub fn files_matching(report: &Report, globs: &[String]) -> Result<BTreeSet<Utf8PathBuf>, Error> {
     let filters = FilterSet::<FileGlob>::new([globs, &[]], [&[], &[]])?;
+    FilterSet::refuse_lines(&filters.include)?;
     let files = Vec::from_iter(report.sources.keys().map(|it| it.as_str()));
     filters.check(&files)?;
     Ok(files.into_iter().filter(|it| filters.keeps(it)).map(From::from).collect())
@@ -63,7 +67,48 @@ pub(crate) trait Pattern: Sized {
 }
 
 /// With a `/` it matches from the project's root, and without one any file or folder of that name.
-pub(crate) struct FileGlob(GlobMatcher);
+/// It may end in `:10` or `:10-20`.
+pub(crate) struct FileGlob {
+    glob: GlobMatcher,
+    lines: Option<RangeInclusive<usize>>,
+}
+
+/// Takes the lines off the end of a glob.
+fn split_lines(text: &str) -> Result<(&str, Option<RangeInclusive<usize>>), String> {
+    let is_range = |it: &str| it.starts_with(|it: char| it.is_ascii_digit() || it == '-');
+    let Some((glob, range)) =
+        text.rsplit_once(':').filter(|it| is_range(it.1) && !it.1.contains('.'))
+    else {
+        return Ok((text, None));
+    };
+    let (first, last) = range.split_once('-').unwrap_or((range, range));
+    match (first.parse(), last.parse()) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok((glob, Some(first..=last))),
+        _ => Err("lines are written as :10 or :10-20, from 1 and the lower first".into()),
+    }
+}
+
+impl FilterSet<FileGlob> {
+    /// Whether a mutant of a file that is kept is on a line that is.
+    pub(crate) fn keeps_lines_of(&self, mutant: &Mutant) -> bool {
+        let last = mutant.line + mutant.original.matches('\n').count();
+        let holds = |Filter { pattern, .. }: &Filter<FileGlob>| {
+            pattern.lines.as_ref().is_none_or(|it| *it.start() <= last && mutant.line <= *it.end())
+                && pattern.matches(mutant.file.as_str())
+        };
+        self.include.iter().all(|it| it.pattern.lines.is_none()) || self.include.iter().any(holds)
+    }
+
+    fn refuse_lines(filters: &[Filter<FileGlob>]) -> Result<(), Error> {
+        match filters.iter().find(|it| it.pattern.lines.is_some()) {
+            Some(it) => Err(Error::Usage(format!(
+                "{} takes whole files here; leave the lines out",
+                it.label
+            ))),
+            None => Ok(()),
+        }
+    }
+}
 
 impl Pattern for FileGlob {
     const SOURCES: [&str; 4] = ["--file", "--exclude", "files", "exclude-files"];
@@ -73,6 +118,7 @@ impl Pattern for FileGlob {
     );
 
     fn compile(text: &str) -> Result<Self, String> {
+        let (text, lines) = split_lines(text)?;
         let text = text.replace('\\', "/");
         let glob = match text.trim_end_matches('/') {
             name if !name.contains('/') && name != "." => format!("**/{name}"),
@@ -80,11 +126,14 @@ impl Pattern for FileGlob {
             path => path.trim_start_matches("./").to_owned(),
         };
         let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-        glob.map(|glob| Self(glob.compile_matcher())).map_err(|error| error.kind().to_string())
+        glob.map(|glob| Self { glob: glob.compile_matcher(), lines })
+            .map_err(|error| error.kind().to_string())
     }
 
     fn matches(&self, file: &str) -> bool {
-        Utf8Path::new(file).ancestors().any(|it| self.0.is_match(it))
+        // `src/*` is the files in `src`, and not those in its folders.
+        let depth = if self.glob.glob().glob().ends_with("/*") { 1 } else { usize::MAX };
+        Utf8Path::new(file).ancestors().take(depth).any(|it| self.glob.is_match(it))
     }
 }
 
@@ -182,8 +231,20 @@ mod tests {
         {
             assert!(matches(glob), "{glob}");
         }
-        for glob in ["cp.rs", "net/tcp.rs", "src/*.rs", "TCP.rs"] {
+        for glob in ["cp.rs", "net/tcp.rs", "src/*.rs", "src/*", "TCP.rs"] {
             assert!(!matches(glob), "{glob}");
+        }
+    }
+
+    #[test]
+    fn lines_narrow_only_the_file_that_they_follow() {
+        let filters = filter_set::<FileGlob>(["a.rs:10-20 a.rs:30 b.rs", "", "", ""]).unwrap();
+        let keeps =
+            |(file, line)| filters.keeps_lines_of(&crate::tests::fixtures::mutant(file, line));
+        assert_eq!([("a.rs", 10), ("a.rs", 20), ("a.rs", 30), ("b.rs", 1)].map(keeps), [true; 4]);
+        assert_eq!([("a.rs", 9), ("a.rs", 21), ("a.rs", 31)].map(keeps), [false; 3]);
+        for glob in ["a.rs:0", "a.rs:9-3", "a.rs:3-"] {
+            assert!(FileGlob::compile(glob).err().unwrap().starts_with("lines are written as"));
         }
     }
 

@@ -22,9 +22,14 @@ impl ChangedLines {
             "-" => drop(std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes)?),
             _ => bytes = fs_err::read(path)?,
         }
+        let diff = String::from_utf8_lossy(&bytes);
         // Git names files from the repository's root, which may be above the project's.
+        let fits = project.root.ancestors().map(|it| (Self::files_that_fit(&diff, it), it));
+        let base = fits.filter(|it| it.0 > 0).min_by_key(|it| std::cmp::Reverse(it.0));
         let find = |named: &Utf8Path| {
-            project.root.ancestors().find_map(|above| {
+            let mut folders =
+                project.root.ancestors().filter(|it| base.is_none_or(|base| base.1 == *it));
+            folders.find_map(|above| {
                 let file = above.join(named);
                 let file = file.strip_prefix(&project.root).ok()?;
                 let known = project
@@ -35,8 +40,22 @@ impl ChangedLines {
                 Some((known.as_path(), project.text_of(known)?))
             })
         };
-        Self::parse(&String::from_utf8_lossy(&bytes), find)
-            .map_err(|cause| Error::Usage(format!("--in-diff {path}: {cause}")))
+        Self::parse(&diff, find).map_err(|cause| Error::Usage(format!("--in-diff {path}: {cause}")))
+    }
+
+    /// How many files the diff describes if it was made in this folder; 0 if one contradicts it.
+    fn files_that_fit(diff: &str, folder: &Utf8Path) -> usize {
+        let headers = diff.lines().filter_map(|line| line.strip_prefix("+++ "));
+        let names = headers.map(|it| Utf8PathBuf::from(file_name(it)));
+        let names = names.flat_map(|it| [it.components().skip(1).collect(), it]);
+        let read = |name: Utf8PathBuf| {
+            let bytes = std::fs::read(Some(folder.join(&name)).filter(|it| it.is_file())?).ok()?;
+            Some((name, String::from_utf8_lossy(&bytes).into_owned()))
+        };
+        let texts = BTreeMap::from_iter(names.filter_map(read));
+        let find =
+            |name: &Utf8Path| texts.get_key_value(name).map(|it| (it.0.as_path(), it.1.as_str()));
+        Self::parse(diff, find).map_or(0, |it| it.0.len())
     }
 
     /// diffy reads one header or hunk at a time. Its `PatchSet` would drop, without an error, every
@@ -61,6 +80,12 @@ impl ChangedLines {
                 let without_side: Utf8PathBuf = named.components().skip(1).collect();
                 let found = find(named).or_else(|| find(&without_side));
                 current = found.map(|(file, text)| (file, text.lines().collect()));
+            } else if line.starts_with("@@@") {
+                return Err(
+                    "it is the combined diff of a merge; make one against a single parent, \
+                            as with `git diff HEAD~1`"
+                        .into(),
+                );
             } else if line.starts_with("@@ ") {
                 let hunk = Hunk::read(line, rest)
                     .ok_or_else(|| format!("the hunk `{line}` is malformed or cut short"))?;
@@ -187,6 +212,7 @@ mod tests {
         for (diff, expected) in [
             ("+++ b/src/é.rs\n@@ -1,0 +2 @@\n+deux\n", "does not match src/é.rs:2"),
             ("+++ b/src/é.rs\n@@ -1,2 +1,2 @@\n one\n", "malformed or cut short"),
+            ("+++ b/src/é.rs\n@@@ -1 -1 +1 @@@\n++one\n", "combined diff of a merge"),
             ("src/é.rs | 2 +-\n", "not a unified diff"),
         ] {
             let message = parse(diff).unwrap_err();

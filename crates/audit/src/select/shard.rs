@@ -30,7 +30,7 @@ impl ShardChoice {
             None => (text, None),
         };
         let (index, found_count) = match index {
-            "auto" => scheduled(variable)?,
+            "auto" => scheduled(variable, count)?,
             index => (number(index)?, None),
         };
         let count = count.or(found_count).ok_or_else(|| {
@@ -48,7 +48,10 @@ impl ShardChoice {
 }
 
 /// This job's index from 0, and the number of jobs where the scheduler gives it.
-fn scheduled(variable: impl Fn(&str) -> Option<String>) -> Result<(usize, Option<usize>), String> {
+fn scheduled(
+    variable: impl Fn(&str) -> Option<String>,
+    count: Option<usize>,
+) -> Result<(usize, Option<usize>), String> {
     let number = |name: &str| {
         let parse = |value: String| {
             let refusal = format!("{name} is `{value}`, which is not a number");
@@ -59,8 +62,20 @@ fn scheduled(variable: impl Fn(&str) -> Option<String>) -> Result<(usize, Option
     if let Some(task) = number("SLURM_ARRAY_TASK_ID")? {
         let first = number("SLURM_ARRAY_TASK_MIN")?.unwrap_or(0);
         let step = number("SLURM_ARRAY_TASK_STEP")?.unwrap_or(1).max(1);
-        let index = task.saturating_sub(first) / step;
-        Ok((index, number("SLURM_ARRAY_TASK_COUNT")?))
+        let tasks = number("SLURM_ARRAY_TASK_COUNT")?;
+        // Slurm describes the tasks that were sent, which may be a part of the first array.
+        let is_part = match count {
+            Some(count) => tasks.is_some_and(|it| it < count),
+            None => tasks == Some(1) && first > 1,
+        };
+        match (is_part, first) {
+            (false, _) => Ok((task.saturating_sub(first) / step, tasks)),
+            (true, 0) => Ok((task, tasks)),
+            (true, _) => Err(format!(
+                "this Slurm array is a part of another, so task {task} could be any shard; \
+                 write K/N, such as $SLURM_ARRAY_TASK_ID/N"
+            )),
+        }
     } else if let Some(node) = number("CI_NODE_INDEX")? {
         Ok((node.saturating_sub(1), number("CI_NODE_TOTAL")?))
     } else if let Some(index) = number("JOB_COMPLETION_INDEX")? {
@@ -97,17 +112,23 @@ pub(crate) fn keep_shard(
     })
 }
 
-/// Of the Rust files and the manifests. The lock file is left out, as a build may write it.
+/// Of the sources, the manifests and the data files.
 fn sources_digest(audit: &Audit<'_>) -> Result<String, Error> {
     let project = &audit.project;
     let folders = project.packages.iter().map(|it| project.root.join(&it.folder));
     let folders: BTreeSet<_> = folders.collect();
     let read = |folder: &camino::Utf8PathBuf| fs_err::read_to_string(folder.join("Cargo.toml"));
     let manifests = folders.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let mut data = Vec::new();
+    for file in redden_project::data_files(project) {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update_reader(fs_err::File::open(project.root.join(&file))?)?;
+        data.push(format!("{file} {}", hasher.finalize()));
+    }
     let sources = project.sources.iter();
     let sources = sources.flat_map(|(file, source)| [file.as_str(), &source.text]);
     let scripts = project.scripts.iter().flat_map(|(file, script)| [file.as_str(), &script.text]);
-    Ok(digest(sources.chain(scripts).chain(manifests.iter().map(String::as_str))))
+    Ok(digest(sources.chain(scripts).chain(manifests.iter().chain(&data).map(String::as_str))))
 }
 
 /// Of all that can change a verdict. Jobs, budget and cache may differ between machines.
@@ -168,6 +189,10 @@ mod tests {
                      SLURM_ARRAY_TASK_COUNT=4";
         assert_eq!(parse("3/4", slurm), Ok((3, 4)));
         assert_eq!(parse("auto", slurm), Ok((2, 4)));
+        let again = "SLURM_ARRAY_TASK_ID=2 SLURM_ARRAY_TASK_COUNT=2 SLURM_ARRAY_TASK_STEP=2";
+        assert_eq!(parse("auto/4", again), Ok((2, 4)));
+        let refusal = parse("auto/4", &format!("{again} SLURM_ARRAY_TASK_MIN=2")).unwrap_err();
+        assert!(refusal.contains("task 2 could be any shard"), "{refusal}");
         assert_eq!(parse("auto", "CI_NODE_INDEX=1 CI_NODE_TOTAL=3"), Ok((0, 3)));
         assert_eq!(parse("auto/8", "JOB_COMPLETION_INDEX=7"), Ok((7, 8)));
         assert_eq!(parse("auto/8", "SLURM_ARRAY_TASK_ID=5"), Ok((5, 8)));

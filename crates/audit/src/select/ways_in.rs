@@ -7,6 +7,12 @@ use redden_model::Report;
 use redden_project::{Project, Role, TargetKind};
 
 pub(crate) fn add_to(report: &mut Report, project: &Project) {
+    let mutants = report.mutants.iter().map(|it| &it.mutant);
+    let tables = redden_gaps::ways_in(&source_files(project), mutants);
+    report.tables.extend(tables);
+}
+
+pub(crate) fn source_files(project: &Project) -> Vec<SourceFile<'_>> {
     let targets = project.packages.iter().flat_map(|it| &it.targets);
     let libraries = targets.filter(|it| matches!(it.kind, TargetKind::Lib | TargetKind::ProcMacro));
     let libraries = BTreeSet::from_iter(libraries.map(|it| &it.root_file));
@@ -26,7 +32,5 @@ pub(crate) fn add_to(report: &mut Report, project: &Project) {
         file.is_test_code = source.role != Role::Product;
         file
     });
-    let mutants = report.mutants.iter().map(|it| &it.mutant);
-    let tables = redden_gaps::ways_in(&Vec::from_iter(files), mutants);
-    report.tables.extend(tables);
+    files.collect()
 }

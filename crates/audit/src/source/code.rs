@@ -127,6 +127,10 @@ pub(crate) fn is_unjudged(entry: &Entry) -> bool {
     }
 }
 
+pub(crate) fn is_untried(entry: &Entry) -> bool {
+    matches!(entry.judgement.verdict, Verdict::Untried { .. })
+}
+
 /// The tests that a test function gives rise to: itself, or the cases of a parameterised one.
 pub(crate) fn instances<'t>(
     project: &Project,

@@ -169,7 +169,9 @@ impl FakeProject {
             write(&root.join(file), text);
         }
         let base = self.project(root, &self.committed);
-        self.audit(|audit| crate::gates::verify::run_against(audit, &revision, &base)).unwrap()
+        self.audit(|audit| crate::gates::verify::run_against(audit, &revision, &base, None))
+            .unwrap()
+            .report
     }
 
     fn settings(&self) -> Settings {

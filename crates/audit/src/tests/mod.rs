@@ -15,6 +15,7 @@ mod spec;
 mod unmutated;
 mod verify;
 mod verify_many;
+mod verify_old_code;
 mod verify_scope;
 mod weak_tests;
 

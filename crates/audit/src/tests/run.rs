@@ -98,12 +98,11 @@ fn a_diff_selects_its_lines_and_may_name_files_from_above_the_project() {
         Ok(Vec::from_iter(all.into_iter().filter(|it| audit.selects(&it.mutant))))
     });
     assert!(selected.unwrap().iter().all(|it| it.mutant.line == 3 || it.mutant.original.len() > 9));
-    assert_eq!(names(&fake.write("it.diff", "diff --git a/x b/x\n").run()), "");
-    expect![[r#"
-        [
-            "the diff touches no mutant, so nothing is judged; `cargo redden verify` passes such a change",
-        ]
-    "#]].assert_debug_eq(&fake.notes.lock().unwrap());
+    let report = fake.write("it.diff", "diff --git a/x b/x\n").run();
+    assert_eq!(
+        (report.mutants, report.notes),
+        (vec![], vec!["The diff touches no mutant.".into()])
+    );
     expect![
         "--in-diff ROOT/it.diff: it is not a unified diff; make one with `git diff --no-color`"
     ]

@@ -74,7 +74,7 @@ fn each_rule_has_its_finding_and_its_status() {
           ERR-04 | pop() pops. | v | pop | pinned
           ERR-05 | Empty |  | src/lib.rs:3 | uncited
           INV-01 | It doubles. | t | delay | unpinned
-        Only code that is tied to a cited id was mutated. The prose itself is not checked.
+        Only stated values, and code that is tied to a cited id, were mutated. What the prose means is not checked.
     "#]]
     .assert_eq(&tables(&report));
     assert_eq!((&*report.command, report.gate), ("spec", Some(redden_model::Gate::Block)));
@@ -236,4 +236,43 @@ fn several_files_are_one_spec() {
     let files = ["SPEC.md".into(), fake.root().join("MORE.md")];
     let report = fake.audit(|audit| audit.spec(&files)).unwrap();
     assert_eq!(rules(&report), ["major id-uncited ERR-01", "major id-uncited ERR-02"]);
+}
+
+#[test]
+fn the_text_is_checked_for_lost_ids_two_values_and_missing_bounds() {
+    let spec = "- ERR-01: Retry as needed, as ISO-8601 and ERR-09 say.\n- ERR-02: Poll periodically, every 5 s.\n\
+                - ERR-03: Wait a reasonable `MAX_WAIT`.\n\nMAX_WAIT = 30 s, MAX_SIZE = 1 kB.\n\n\
+                | name | value |\n|-|-|\n| MAX_WAIT | 60 s |\n| MAX_SIZE | 1000 bytes |";
+    let fake = fake(spec, "");
+    let own = |report: Report| {
+        Vec::from_iter(rules(&report).into_iter().filter(|it| !it.contains("uncited")))
+    };
+    assert_eq!(
+        own(gate(&fake)),
+        [
+            "major id-undefined ERR-09",
+            "major parameter-conflict MAX_WAIT",
+            "minor requirement-unbounded ERR-01"
+        ]
+    );
+    let report = fake.audit(|it| it.spec_with_words(&["SPEC.md".into()], &["bientôt".into()]));
+    assert_eq!(own(report.unwrap()).len(), 2);
+}
+
+#[test]
+fn a_stated_value_must_be_pinned_where_the_code_holds_it() {
+    let mut fake =
+        FakeProject::new("integer", "const MAX_JOBS: u8 = 8;\nfn fee(n: u8) -> u8 { n * 25 + 7 }");
+    fake.write("SPEC.md", "MAX_JOBS = 8\n\n- FEE-01: `fee()` is 25 for each.")
+        .write("tests/a.rs", "// FEE-01\n#[test] fn t() {}");
+    assert_eq!(rules(&gate(&fake)), [""; 0]);
+    fake.script = vec![("8 with 9", green("t")), ("25 with", green("t"))];
+    assert_eq!(
+        rules(&gate(&fake)),
+        [
+            "major id-unpinned FEE-01",
+            "major parameter-unpinned FEE-01",
+            "major parameter-unpinned MAX_JOBS"
+        ]
+    );
 }

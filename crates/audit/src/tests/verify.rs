@@ -72,6 +72,10 @@ fn a_new_survivor_in_marked_code_blocks() {
           u | confirm
         Unknowns: where | what
           src/lib.rs:2 | risk: two offices
+        Old code, put back: function | where | old code | red test
+          confirm | src/lib.rs:3 | green |
+        0 of 1 changed function has a test that is red on the old code. Without one: `confirm`.
+        A refactoring, or a change that nothing has told from the old code: `confirm`.
         PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.
     "#]]
     .assert_eq(&tables(&report));
@@ -104,7 +108,7 @@ fn the_reached_survivor_leads_and_unreached_lines_have_a_rule_of_their_own() {
         blocker invariant-unreached: confirm (src/lib.rs:4)
           No test reaches the changed lines of `confirm` (fits): src/lib.rs:4:20: replace > with >= in confirm [ID]; src/lib.rs:5:7: replace > with >= in confirm [ID].
           Nothing shows that the invariant holds here.
-          Add a case in which both sides are equal. `cargo redden show ID` has the evidence.
+          Add a test that gets to line 4, and check the result. `cargo redden show ID` has the evidence.
         major change-unobserved: confirm (src/lib.rs:3)
           `confirm` (fits) has changed, and every test is also green on its old code.
           It is a refactoring, or a change that nothing tests.
@@ -260,6 +264,9 @@ fn a_survivor_that_the_base_has_too_decides_nothing() {
           t | price
         Old survivors, which decide nothing: id | mutant
           ID | src/lib.rs:8:7: replace > with >= in price
+        Old code, put back: function | where | old code | red test
+          price | src/lib.rs:7 | red | t
+        1 of 1 changed function has a test that is red on the old code: `price` (`t`).
         PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.
     "#]]
     .assert_eq(&tables(&report));
@@ -273,7 +280,7 @@ fn on_a_red_base_every_survivor_is_new() {
     let report = fake.verify();
     assert_eq!(rules(&report), ["major change-unpinned price"]);
     assert_eq!(
-        report.notes[0],
+        report.notes[1],
         "The base is red or does not build, so every survivor counts as new."
     );
 }
@@ -427,6 +434,11 @@ fn changed_files_that_nothing_judged_are_named_with_the_reason() {
           src/types.rs | not audited
           test_a.sh | not audited
           tool | not audited
+        Old code, put back: function | where | old code | red test
+          f | a.py:2 | none: it is new |
+          main | build.rs:1 | not put back |
+        0 of 1 changed function has a test that is red on the old code. Without one: `main`. New: `f`.
+        A refactoring, or a change that nothing has told from the old code: `main`.
         PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.
     "#]]
     .assert_eq(&tables(&report));

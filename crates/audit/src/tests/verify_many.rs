@@ -64,6 +64,10 @@ fn each_function_has_its_invariants_tests_and_unknowns() {
           src/lib.rs | mutants of `g` without a verdict
           src/lib.rs:3 | risk: fire
           src/lib.rs:4 | risk: flood
+        Old code, put back: function | where | old code | red test
+          f | src/lib.rs:5 | red | u
+          g | src/lib.rs:10 | red | u
+        2 of 2 changed functions have a test that is red on the old code: `f` (`u`), `g` (`u`).
         PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.
     "#]]
     .assert_eq(&tables(&report));

@@ -31,6 +31,7 @@ fn only_the_changed_statements_and_the_body_are_mutated() {
     "#]]
     .assert_eq(&judged("a > 3", "a > 4"));
     expect![[r#"
+        src/lib.rs:1:1: put the old item back in f
         src/lib.rs:2:2: replace f with ()
         src/lib.rs:2:6: replace > with >= in f
         src/lib.rs:3:7: replace > with >= in f
@@ -89,7 +90,6 @@ fn the_users_filters_hold() {
         vec![("[reach-probe]", panics("t")), ("", green("t"))];
     let report = fake.verify();
     expect![[r#"
-        src/lib.rs:1:8: put the old body back in f
         src/lib.rs:1:12: replace > with >= in f
     "#]]
     .assert_eq(&names(&report));
@@ -124,7 +124,7 @@ fn each_item_has_its_story() {
             "src/lib.rs | (a type or other item) | new",
             "src/lib.rs | (a type or other item) | removed",
             "src/lib.rs | a | changed",
-            "src/lib.rs | b | only names or visibility",
+            "src/lib.rs | b | only names, visibility or lints",
             "src/lib.rs | c | only comments or formatting",
             "src/lib.rs | e | removed",
             "src/lib.rs | n | new",
@@ -312,7 +312,7 @@ fn visibility_is_no_change_and_the_rest_of_a_signature_is() {
     let story = |after| {
         table(&changed("boundary", "fn f(a: u8) {}", "fn f(a: u8)", after).verify(), "Changed")
     };
-    assert_eq!(story("pub fn f(a: u8)"), ["src/lib.rs | f | only names or visibility"]);
+    assert_eq!(story("pub fn f(a: u8)"), ["src/lib.rs | f | only names, visibility or lints"]);
     assert_eq!(story("pub fn f(a: u16)"), ["src/lib.rs | f | changed"]);
     let mut fake = changed("boundary", "mod a;\nstruct S;", "mod a;\nstruct S;", "mod b;");
     expect![[r#"

@@ -121,5 +121,5 @@ fn no_cause_is_given_that_was_not_measured() {
     project.redden("--recheck 0 --mutators body,integer,operator").exits(2);
     assert_eq!(project.verdict("add -> bool with true"), "survived/reached");
     assert_eq!(project.verdict("replace 5 with 6"), "survived/uninfected");
-    assert_eq!(project.verdict("replace * with + in MAGIC"), "survived/reached");
+    assert_eq!(project.verdict("replace * with +"), "survived/reached");
 }

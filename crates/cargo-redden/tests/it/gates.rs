@@ -18,7 +18,7 @@ fn verify_blocks_one_seat_too_many_and_passes_a_rename() {
     project.edit("src/show.rs", "> left", "> left + 1").redden("verify --base main").exits(3);
     assert_eq!(
         project.findings(),
-        ["invariant-unpinned Show::confirm", "change-unobserved Show::confirm"]
+        ["change-untested Show::confirm", "invariant-unpinned Show::confirm"]
     );
     let first = project.read("redden.out/report.json");
     project.redden("verify --base main --fail-on none").exits(0).says("BLOCK: ");

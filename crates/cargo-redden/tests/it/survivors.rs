@@ -163,11 +163,11 @@ fn a_constant_is_judged_again_once_a_test_reaches_its_reader() {
     let code = "const K: u32 = 5 * 6;\npub fn one(x: u32) -> u32 { x + K }\npub fn two(x: u32) -> u32 { x * K }\n";
     let project = Project::with_lib(&format!("{code}#[test] fn t() {{}}"));
     project.redden("--mutators body,operator --recheck 0").exits(2);
-    assert_eq!(project.verdict("* with + in K"), "survived/unreached");
+    assert_eq!(project.verdict("1:18: replace * with +"), "survived/unreached");
     let id = id_of(&project, "two -> u32 with 0");
     project.write("src/lib.rs", &format!("{code}#[test] fn t() {{ assert_eq!(two(2), 60); }}"));
     project.redden(&format!("replay {id}")).exits(0);
-    assert_eq!(project.verdict("* with + in K"), "killed-by-test/assertion");
+    assert_eq!(project.verdict("1:18: replace * with +"), "killed-by-test/assertion");
 }
 
 #[test]

@@ -99,18 +99,46 @@ struct Parsed {
     settings: Settings,
 }
 
-/// The tables for a report of these mutants; none that would be empty.
-pub fn ways_in<'m>(
-    files: &[SourceFile<'_>],
-    mutants: impl IntoIterator<Item = &'m Mutant>,
-) -> Vec<Table> {
-    let parsed = in_parallel(files, |file| {
+fn parse_all(files: &[SourceFile<'_>]) -> Vec<Parsed> {
+    in_parallel(files, |file| {
         let mentions = Mentions::of(file.text, file.edition);
         match (!file.is_test_code).then(|| parse(file.text, file.edition)) {
             Some(Ok(it)) => Parsed { items: items(&it), settings: Settings::of(&it), mentions },
             _ => Parsed { mentions, ..Parsed::default() },
         }
-    });
+    })
+}
+
+/// The items that name one, and those that come to it through others, the nearest first.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Callers {
+    pub direct: Vec<String>,
+    pub indirect: Vec<String>,
+}
+
+/// For the item round each place. Test code is left out.
+pub fn callers(files: &[SourceFile<'_>], places: &[(&Utf8Path, Span)]) -> Vec<Callers> {
+    let parsed = parse_all(files);
+    let search = Search::new(files, &parsed);
+    let of_place = |&(path, span): &(&Utf8Path, Span)| {
+        let file = files.iter().position(|it| it.path == path)?;
+        let mut callers = Callers::default();
+        for ((file, at), is_direct) in search.users((file, parsed[file].items.innermost(span)?)) {
+            let list = if is_direct { &mut callers.direct } else { &mut callers.indirect };
+            list.push(parsed[file].items.all[at].label());
+        }
+        Some(callers)
+    };
+    places.iter().map(|it| of_place(it).unwrap_or_default()).collect()
+}
+
+/// The tables for a report of these mutants; none that would be empty.
+pub fn ways_in<'m>(
+    files: &[SourceFile<'_>],
+    mutants: impl IntoIterator<Item = &'m Mutant>,
+) -> Vec<Table> {
+    let parsed = parse_all(files);
     let numbers = HashMap::<_, _>::from_iter(files.iter().map(|it| it.path).zip(0..));
     let holder = |mutant: &Mutant| {
         let file: usize = *numbers.get(&*mutant.file)?;

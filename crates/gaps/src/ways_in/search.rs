@@ -251,6 +251,18 @@ impl<'a> Search<'a> {
         self.ways.get(&id).cloned().unwrap_or(otherwise)
     }
 
+    /// Every item that leads to this one, the nearest first, and whether it names it itself.
+    pub(super) fn users(&self, id: Id) -> Vec<(Id, bool)> {
+        let (mut found, mut seen, mut next) = (vec![(id, false)], HashSet::from([id]), 0);
+        while let Some(&(used, _)) = found.get(next) {
+            let users =
+                self.uses.get(&used).into_iter().flatten().filter_map(|&it| self.holder(it));
+            found.extend(users.filter(|&it| seen.insert(it)).map(|it| (it, used == id)));
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
     /// Empty for a function that a test can be asked to call itself.
     pub(super) fn uses(&self, id: Id) -> &[Id] {
         let is_entry = self.item(id).kind == ItemKind::Function && self.is_public(id);

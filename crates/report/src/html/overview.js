@@ -2,7 +2,8 @@
 // The overview: the next step, findings, tables, the mutants that the filters list, and the files.
 
 function overview(markedRow) {
-  const { notes, next, figures, verdict, tone } = report.headline;
+  const { lead, next, figures, verdict, tone } = report.headline;
+  const notes = [lead, ...report.headline.notes].filter(Boolean);
   const title = isNarrowed() ? "Mutants that match" : "Survivors: one entry for each missing test, the most pressing first";
   const results = (listed.length > 0 || isNarrowed()) && section(title, "results", resultList("results", listed));
   const gate = [

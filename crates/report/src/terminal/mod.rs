@@ -93,7 +93,9 @@ fn screen(report: &Report, listing: &Listing, limits: &Limits) -> String {
     );
     blocks.extend(report.findings.iter().take(limits.findings).map(finding::render));
     blocks.extend(left_out(report.findings.len().saturating_sub(limits.findings), "finding"));
-    blocks.push(ending(&Headline::of(&evidence)));
+    let headline = Headline::of(&evidence);
+    blocks.splice(..0, headline.lead.iter().map(|it| format!("{BOLD}{it}{BOLD:#}\n")));
+    blocks.push(ending(&headline));
     blocks.join("\n")
 }
 

@@ -48,6 +48,8 @@ pub struct SessionOptions {
     pub time_factor: f64,
     /// Each job keeps it up to date.
     pub activity: Activity,
+    /// Ends the work that is given no [`Cancel`] of its own.
+    pub cancel: Cancel,
 }
 
 impl Default for SessionOptions {
@@ -58,6 +60,7 @@ impl Default for SessionOptions {
             recheck: Recheck::OFF,
             time_factor: 1.0,
             activity: Activity::default(),
+            cancel: Cancel::default(),
         }
     }
 }
@@ -86,6 +89,11 @@ impl Session {
     /// What the rechecks of all its jobs have come to.
     pub fn rechecked(&self) -> Rechecked {
         self.rechecked
+    }
+
+    /// Makes it ready for another command, which counts its own rechecks.
+    pub fn begin(&mut self, options: SessionOptions) {
+        (self.options, self.rechecked) = (options, Rechecked::default());
     }
 
     /// Builds and runs the baseline, and judges nothing.
@@ -151,7 +159,8 @@ impl Session {
         job: Job<'_>,
         work: impl FnOnce(&Copies<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (asked, sandbox) = (self.options.clone(), Sandbox::new(Cancel::default(), Vec::new()));
+        let (asked, sandbox) =
+            (self.options.clone(), Sandbox::new(self.options.cancel.clone(), Vec::new()));
         let progress = Progress::new(job.events, asked.activity.clone(), job.options.budget);
         self.trim_to = Some(job.options.cache_limit);
         let (toolchain, cache_dir) = self.hold_for_rust(job)?;

@@ -7,6 +7,7 @@ use redden_project::settings::read_text;
 use regex::Regex;
 
 use super::markdown::{self, Requirement};
+use super::prose::Passage;
 use crate::{Error, Settings};
 
 /// Shapes like `INV-07`, `ERR-293-02` and `TC-NOM-07`.
@@ -24,11 +25,12 @@ pub(super) fn read(
     root: &Utf8Path,
     paths: &[Utf8PathBuf],
     pattern: &Regex,
-) -> Result<Definitions, Error> {
-    let mut definitions = Definitions::new();
+) -> Result<(Definitions, Vec<Passage>), Error> {
+    let (mut definitions, mut passages) = (Definitions::new(), Vec::new());
     for path in paths {
         let path = if path.exists() { path.clone() } else { root.join(path) };
-        let requirements = markdown::requirements(&read_text(&path)?, pattern);
+        let text = read_text(&path)?;
+        let requirements = markdown::requirements(&text, pattern);
         if requirements.is_empty() {
             return Err(Error::Usage(format!(
                 "{path} defines no requirement: no item, row or heading starts \
@@ -37,12 +39,15 @@ pub(super) fn read(
             )));
         }
         let name = redden_project::relative(root, &path.canonicalize_utf8()?);
+        for (text, line) in markdown::passages(&text) {
+            passages.push(Passage { text, location: format!("{name}:{line}") });
+        }
         for requirement in requirements {
             let location = format!("{name}:{}", requirement.line);
             definitions.entry(requirement.id.clone()).or_default().push((requirement, location));
         }
     }
-    Ok(definitions)
+    Ok((definitions, passages))
 }
 
 /// The id itself, those that it mentions, and so on.

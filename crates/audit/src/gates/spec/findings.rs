@@ -23,8 +23,28 @@ const UNKNOWN: Rule =
     Rule { name: "id-unknown", impact: "The test claims a requirement that does not exist." };
 const CONFLICT: Rule = Rule { name: "id-conflict", impact: "A citation of it could mean either." };
 
-pub(crate) const RULES: &[&str] =
-    &[UNCITED.name, UNPINNED.name, UNTIED.name, UNKNOWN.name, CONFLICT.name];
+pub(super) const UNDEFINED: Rule =
+    Rule { name: "id-undefined", impact: "A reader cannot follow the reference." };
+pub(super) const PARAMETER_CONFLICT: Rule =
+    Rule { name: "parameter-conflict", impact: "No code can meet both." };
+pub(super) const PARAMETER_UNPINNED: Rule = Rule {
+    name: "parameter-unpinned",
+    impact: "The code can have another value with every test green.",
+};
+pub(super) const UNBOUNDED: Rule =
+    Rule { name: "requirement-unbounded", impact: "No test can fail it." };
+
+pub(crate) const RULES: &[&str] = &[
+    UNCITED.name,
+    UNPINNED.name,
+    UNTIED.name,
+    UNKNOWN.name,
+    CONFLICT.name,
+    UNDEFINED.name,
+    PARAMETER_CONFLICT.name,
+    PARAMETER_UNPINNED.name,
+    UNBOUNDED.name,
+];
 
 pub(super) fn findings(
     traces: &[Trace<'_>],

@@ -85,6 +85,13 @@ pub(super) fn requirements(text: &str, pattern: &Regex) -> Vec<Requirement> {
     found
 }
 
+/// The text of each block, with its line.
+pub(super) fn passages(text: &str) -> Vec<(String, usize)> {
+    let text = plain_hyphens(text.trim_start_matches('\u{feff}'));
+    let lines = Lines::new(&text);
+    blocks(&text).into_iter().map(|it| (it.text, lines.line(it.offset))).collect()
+}
+
 fn blocks(text: &str) -> Vec<Block> {
     let (mut blocks, mut is_example) = (vec![Block::default()], false);
     let options = Options::ENABLE_TABLES

@@ -3,9 +3,12 @@
 mod definitions;
 mod findings;
 mod markdown;
+mod prose;
 mod select;
+mod text_findings;
 mod ties;
 mod trace;
+mod values;
 
 use camino::Utf8PathBuf;
 use redden_model::Report;
@@ -19,28 +22,43 @@ use crate::source::markers::Markers;
 use crate::wording::table;
 use crate::{Audit, Error};
 
-pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
+pub(crate) fn run(
+    audit: &Audit<'_>,
+    paths: &[Utf8PathBuf],
+    unbounded: Option<&[String]>,
+) -> Result<Report, Error> {
     let project = &audit.project;
     let pattern = definitions::id_pattern(&audit.settings)?;
-    let definitions = definitions::read(&project.root, paths, &pattern)?;
+    let (definitions, passages) = definitions::read(&project.root, paths, &pattern)?;
     let (files, markers) = (code::read(project, |_, _| true), Markers::of(project));
     let guards = discover::guards(audit)?;
     let known = definitions.keys().map(String::as_str).collect();
     let citations = ties::citations(&files, &known, &pattern);
     let ties = ties::ties(&definitions, &files, &markers, &guards);
+    let parameters = prose::parameters(&passages);
+    let values = values::values(&parameters, (&definitions, &pattern), &ties, &files);
 
-    let candidates = select::select(audit, &citations, &ties)?;
+    let candidates = select::select(audit, &citations, &ties, &values)?;
     let mut judged = audit.judge(candidates, Detail::Matrix)?;
     audit.mark_accepted(&mut judged);
 
     let traces = trace::traces(project, &definitions, &citations, &ties, &markers, &judged);
-    let findings = findings::findings(&traces, &citations, &markers);
+    let words = unbounded
+        .map_or(prose::UNBOUNDED.into(), |it| Vec::from_iter(it.iter().map(String::as_str)));
+    let findings = [
+        findings::findings(&traces, &citations, &markers),
+        text_findings::undefined_ids(&passages, &definitions, &pattern),
+        text_findings::conflicts(&parameters),
+        text_findings::unpinned(&values, &judged.entries),
+        text_findings::unbounded((&definitions, &pattern), &parameters, &words),
+    ]
+    .concat();
     let columns = ["id", "statement", "tests", "code", "status"];
     let tables = Vec::from_iter(table("Traceability", columns, traces.iter().map(Trace::row)));
     judged.findings.extend(findings);
     let mut report = Report { tables, ..audit.report("spec", judged) };
     report.notes.push(
-        "Only code that is tied to a cited id was mutated. The prose itself is not checked.".into(),
+        "Only stated values, and code that is tied to a cited id, were mutated. What the prose means is not checked.".into(),
     );
     audit.conclude(&mut report);
     Ok(report)

@@ -19,6 +19,10 @@ pub(super) type Citations<'a> = BTreeMap<String, Vec<Citation<'a>>>;
 /// By id, the code that is tied to it.
 pub(super) type Ties<'a> = BTreeMap<&'a str, Vec<Tie<'a>>>;
 
+pub(super) fn family(id: &str) -> &str {
+    id.split(|it: char| !it.is_alphabetic()).next().unwrap_or(id)
+}
+
 /// An id counts only if the spec has others of its family, so that `SHA-256` in a comment is no
 /// citation.
 pub(super) fn citations<'a>(
@@ -26,8 +30,6 @@ pub(super) fn citations<'a>(
     known: &BTreeSet<&str>,
     pattern: &Regex,
 ) -> Citations<'a> {
-    let family =
-        |id: &str| id.split(|it: char| !it.is_alphabetic()).next().unwrap_or(id).to_owned();
     let families: BTreeSet<_> = known.iter().map(|id| family(id)).collect();
     let squeezed = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "").to_uppercase();
     let by_letters: BTreeMap<_, _> = known.iter().map(|&id| (squeezed(id), id)).collect();
@@ -54,7 +56,7 @@ pub(super) fn citations<'a>(
                     runs.rev().find(whole).filter(|run| run.matches('-').count() == 1)
                 }));
             }
-            ids.retain(|id| families.contains(&family(id)));
+            ids.retain(|id| families.contains(family(id)));
             for id in ids {
                 citations.entry(id).or_default().push((file, item));
             }
@@ -82,10 +84,13 @@ impl Tie<'_> {
     }
 
     pub(super) fn holds(&self, mutant: &Mutant) -> bool {
-        let within =
-            |file: &Utf8Path, span: Span| mutant.file == file && span.contains(mutant.span);
+        self.covers(&mutant.file, mutant.span)
+    }
+
+    pub(super) fn covers(&self, path: &Utf8Path, code: Span) -> bool {
+        let within = |file: &Utf8Path, span: Span| path == file && span.contains(code);
         match self {
-            Self::Marker(marker) => marker.covers(&mutant.file, mutant.span),
+            Self::Marker(marker) => marker.covers(path, code),
             Self::Guard(guard) => within(&guard.deletion.file, guard.deletion.span),
             Self::Code(file, span) => within(file.path, *span),
         }

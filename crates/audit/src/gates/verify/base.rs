@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8Path;
-use redden_model::{Entry, MutantId, Verdict};
+use redden_model::{Entry, MutantId, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 use redden_project::Project;
 use redden_runner::Detail;
@@ -121,14 +121,24 @@ impl<'a> Base<'a> {
         &mut self,
         entries: &mut [Entry],
     ) -> Result<BTreeMap<MutantId, String>, Error> {
-        let open = entries.iter().filter(|entry| entry.is_open()).map(|entry| &entry.mutant.id);
+        let open = entries.iter().filter(|entry| is_missed(entry)).map(|entry| &entry.mutant.id);
         let verdicts = self.judge(open, &BTreeSet::new())?;
         for entry in entries {
-            entry.old = verdicts.get(&entry.mutant.id).is_some_and(Verdict::is_survivor);
+            entry.old =
+                entry.is_open() && verdicts.get(&entry.mutant.id).is_some_and(Verdict::is_survivor);
         }
         Ok(verdicts
             .into_iter()
             .filter_map(|(id, verdict)| Some((id, verdict.kills().first()?.test.to_string())))
             .collect())
     }
+}
+
+/// It survives, or its suite no longer loads its file at all.
+fn is_missed(entry: &Entry) -> bool {
+    entry.is_open()
+        || matches!(
+            entry.judgement.verdict,
+            Verdict::Untried { cause: UntriedCause::Unsupported, .. }
+        )
 }

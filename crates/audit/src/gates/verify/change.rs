@@ -6,7 +6,9 @@ use camino::Utf8Path;
 use redden_model::{Mutant, Span};
 use redden_project::{Project, Revision};
 
-use super::compare::Pair;
+use super::compare::{Pair, Side};
+use super::imports::{self, Bindings, ChangedImport};
+use super::remainder;
 use super::scope::{self, Touched, Weakened};
 use crate::source::code::{self, Files};
 use crate::source::markers::Markers;
@@ -18,6 +20,8 @@ pub(super) struct Sources<'a> {
     pub(super) revision: &'a Revision,
     pub(super) old_files: Files<'a>,
     pub(super) new_files: Files<'a>,
+    pub(super) old_imports: Bindings<'a>,
+    pub(super) new_imports: Bindings<'a>,
     pub(super) old_markers: Markers,
     pub(super) new_markers: Markers,
 }
@@ -25,25 +29,33 @@ pub(super) struct Sources<'a> {
 impl<'a> Sources<'a> {
     pub(super) fn read(project: &'a Project, earlier: &'a Project, revision: &'a Revision) -> Self {
         let is_changed = |file: &Utf8Path, _: &str| revision.changed.contains_key(file);
+        let [old_files, new_files] = [earlier, project].map(|it| code::read(it, is_changed));
         Self {
             project,
             earlier,
             revision,
-            old_files: code::read(earlier, is_changed),
-            new_files: code::read(project, is_changed),
+            old_imports: imports::bindings(earlier, &old_files),
+            new_imports: imports::bindings(project, &new_files),
+            old_files,
+            new_files,
             old_markers: Markers::of(earlier),
             new_markers: Markers::of(project),
         }
     }
 
-    /// The changed files, and those that use a changed value or have a new invariant.
-    pub(super) fn affected_files(&self, pairs: &[Pair<'_>]) -> Files<'a> {
+    /// The changed files, and those that use a changed value or import, or have a new invariant.
+    pub(super) fn affected_files(
+        &self,
+        pairs: &[Pair<'_>],
+        imports: &[ChangedImport<'_>],
+    ) -> Files<'a> {
         let (before, now) = (&self.old_markers, &self.new_markers);
         let values = scope::changed_values(pairs);
         code::read(self.project, |file, text| {
             let whole = Span::new(0, text.len());
             self.revision.changed.contains_key(file)
                 || values.iter().any(|value| text.contains(value.item.name().trim_end_matches('!')))
+                || imports.iter().any(|it| it.reaches(file, text))
                 || now.invariants_on(file, whole) != before.invariants_on(file, whole)
         })
     }
@@ -79,24 +91,55 @@ pub(super) struct Change<'a> {
     pub(super) touched: Vec<Touched<'a>>,
     pub(super) weakened: Weakened,
     pub(super) stray_code: BTreeSet<&'a Utf8Path>,
+    /// The files whose own code may now act otherwise.
+    pub(super) changed_code: BTreeSet<&'a Utf8Path>,
 }
 
 impl<'a> Change<'a> {
     pub(super) fn new(
         sources: &'a Sources<'a>,
-        pairs: &'a [Pair<'a>],
+        (pairs, imports): (&'a [Pair<'a>], &[ChangedImport<'a>]),
         affected: &'a Files<'a>,
         is_selected: impl Fn(&Utf8Path) -> bool,
     ) -> Self {
-        let mut touched =
-            scope::touched(pairs, affected, (&sources.old_markers, &sources.new_markers));
+        let mut touched = scope::touched(
+            (pairs, imports),
+            affected,
+            (&sources.old_markers, &sources.new_markers),
+        );
+        let mut changed_code = remainder::changed_files(
+            (&sources.old_files, &sources.old_imports),
+            (&sources.new_files, &sources.new_imports),
+        );
+        changed_code.extend(pairs.iter().filter_map(Pair::file_of_changed_code));
+        changed_code.extend(files_of_unplaced_imports(imports, affected));
+        changed_code.extend(touched.iter().flat_map(|it| &it.through).map(|it| it.file));
+        changed_code.retain(|it| sources.new_files.contains_key(it));
         touched.retain(|it| is_selected(it.side.file.path));
         let files = (&sources.old_files, &sources.new_files);
         let weakened = scope::weakened(pairs, files, sources.revision, sources.earlier);
-        Self { sources, pairs, touched, weakened, stray_code: sources.stray_code() }
+        Self { sources, pairs, touched, weakened, stray_code: sources.stray_code(), changed_code }
     }
 
     pub(super) fn puts_at_risk(&self, mutant: &Mutant) -> bool {
         self.touched.iter().any(|touched| touched.puts_at_risk(mutant))
     }
+}
+
+/// A trait or a glob acts without being named. So a file has changed where one such import has
+/// taken the place of another.
+fn files_of_unplaced_imports<'a>(
+    imports: &[ChangedImport<'a>],
+    files: &Files<'_>,
+) -> Vec<&'a Utf8Path> {
+    let is_unnamed = |import: &&ChangedImport<'a>| {
+        let file = &files[import.file];
+        file.code().all(|item| import.uses(Side { file, item }).is_empty())
+    };
+    let unnamed = Vec::from_iter(imports.iter().filter(is_unnamed));
+    let is_swap = |it: &&&ChangedImport<'a>| {
+        it.is_replaced
+            || it.is_added && unnamed.iter().any(|other| other.file == it.file && !other.is_added)
+    };
+    unnamed.iter().filter(is_swap).map(|it| it.file).collect()
 }

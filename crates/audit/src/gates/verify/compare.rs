@@ -2,11 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
+use camino::Utf8Path;
 use redden_model::{Item, ItemKind, Span, Token};
 use similar::{Algorithm, DiffTag};
 
 use crate::source::code::{File, Files};
 use crate::store::digest::digest;
+
+const LINT_ATTRIBUTES: [&str; 9] =
+    ["allow", "clippy", "deny", "doc", "expect", "forbid", "must_use", "rustfmt", "warn"];
 
 /// An item of one revision.
 #[derive(Clone, Copy)]
@@ -56,9 +60,11 @@ impl<'a> Side<'a> {
     }
 
     /// Of the tokens in a part of the item. Its visibility, which a move may change, is left out.
-    fn meaning(&self, span: Span) -> String {
-        let mut words: Vec<_> =
-            self.tokens(span).iter().map(self.speller(&HashSet::new())).collect();
+    pub(super) fn meaning(&self, span: Span) -> String {
+        // A caller in Python may pass any parameter by its name.
+        let is_python = self.file.path.extension() == Some("py");
+        let kept = HashSet::from_iter(self.parameters().into_iter().filter(|_| is_python));
+        let mut words = Vec::from_iter(without_lints(self.tokens(span)).map(self.speller(&kept)));
         if let Some(at) = words.iter().position(|word| word == "pub") {
             let close = words[at..]
                 .iter()
@@ -69,8 +75,16 @@ impl<'a> Side<'a> {
         digest(words.iter().map(String::as_str))
     }
 
-    fn signature(&self) -> String {
-        self.meaning(Span::new(self.item.span.start, self.item.body.start))
+    fn head(&self) -> Span {
+        Span::new(self.item.span.start, self.item.body.start)
+    }
+
+    pub(super) fn signature(&self) -> String {
+        self.meaning(self.head())
+    }
+
+    pub(super) fn parameters(&self) -> Vec<&'a str> {
+        self.tokens(self.head()).iter().filter(|it| it.is_local).map(|it| &*it.text).collect()
     }
 
     /// Each statement, less those inside it: its span and its digest. Only a local that the other
@@ -99,11 +113,41 @@ impl<'a> Side<'a> {
     }
 }
 
-impl Pair<'_> {
+/// Less the attributes that only speak to lints, the formatter and rustdoc.
+pub(super) fn without_lints(tokens: &[Token]) -> impl Iterator<Item = &Token> {
+    let (mut at, word) = (0, |at: usize| tokens.get(at).map_or("", |it| &it.text));
+    std::iter::from_fn(move || {
+        while word(at) == "#" {
+            let open = at + 1 + usize::from(word(at + 1) == "!");
+            if word(open) != "[" || !LINT_ATTRIBUTES.contains(&word(open + 1)) {
+                break;
+            }
+            at = open + tokens[open..].iter().position(|it| it.text == "]")? + 1;
+        }
+        at += 1;
+        tokens.get(at - 1)
+    })
+}
+
+impl<'a> Pair<'a> {
+    /// What used a removed item has changed too, unless nothing had to name it: a trait's method,
+    /// an override, a script's statement.
+    pub(super) fn file_of_changed_code(&self) -> Option<&'a Utf8Path> {
+        let acts_unnamed =
+            |old: &Side<'_>| old.item.path.contains(['.', '(']) || old.item.path.contains("<impl ");
+        let side = self.new.or(self.old.filter(acts_unnamed))?;
+        (self.is_changed && !side.item.is_test_code).then_some(side.file.path)
+    }
+
     /// The statements of the new side that the old side does not have; `None` for all of it.
     pub(super) fn changed_statements(&self) -> Option<BTreeSet<Span>> {
         let (old, new) =
             self.old.zip(self.new).filter(|(old, new)| old.signature() == new.signature())?;
+        // Then the same words in the body stand for other arguments.
+        let (before, now) = (old.parameters(), new.parameters());
+        if before.iter().zip(&now).any(|(old, new)| old != new && now.contains(old)) {
+            return None;
+        }
         let (old, new) = (old.statements(new), new.statements(old));
         let [before, after] =
             [&old, &new].map(|side| Vec::from_iter(side.iter().map(|(_, digest)| digest)));
@@ -128,7 +172,9 @@ impl Pair<'_> {
             (Some(old), Some(new)) if old.file.path != new.file.path => {
                 format!("only moved, from {}", old.file.path)
             }
-            (Some(old), Some(new)) if words(old) != words(new) => "only names or visibility".into(),
+            (Some(old), Some(new)) if words(old) != words(new) => {
+                "only names, visibility or lints".into()
+            }
             (Some(old), Some(new)) if text(old) != text(new) => {
                 "only comments or formatting".into()
             }

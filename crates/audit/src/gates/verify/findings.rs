@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Finding, MutantId, Severity, SurvivalCause, Verdict, count};
+use redden_model::{Entry, Finding, MutantId, Settlement, Severity, SurvivalCause, Verdict, count};
 use redden_mutators::Catalog;
 use redden_project::Role;
 
 use super::change::Change;
-use super::scope::{OLD_BODY, Touched};
+use super::compare::Side;
+use super::old_code::OLD_BODY;
+use super::outcome::{self, Outcome, Settlements};
+use super::scope::Touched;
 use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::reach::{NotEntered, Reach};
@@ -33,7 +36,11 @@ const UNOBSERVED: Rule = Rule {
     impact: "It is a refactoring, or a change that nothing tests.",
 };
 const CHANGE_UNPINNED: Rule = Rule { name: "change-unpinned", impact: UNPINNED.impact };
-const EDITED: Rule =
+const UNTESTED: Rule = Rule {
+    name: "change-untested",
+    impact: "The change can be undone, or be a mistake, with every test green.",
+};
+pub(super) const EDITED: Rule =
     Rule { name: "invariant-edited", impact: "What the code promises has changed." };
 pub(super) const NOT_AUDITED: Rule =
     Rule { name: "not-audited", impact: "The verdict says nothing about this change." };
@@ -46,6 +53,7 @@ pub(crate) const RULES: &[&str] = &[
     BEHAVIOUR.name,
     UNOBSERVED.name,
     CHANGE_UNPINNED.name,
+    UNTESTED.name,
     EDITED.name,
     NOT_AUDITED.name,
 ];
@@ -56,6 +64,7 @@ pub(super) struct Verdicts<'a> {
     pub(super) reach: &'a Reach,
     /// The survivors that a test killed on the base, and that test.
     pub(super) lost: &'a BTreeMap<MutantId, String>,
+    pub(super) settled: &'a Settlements,
 }
 
 pub(super) fn findings(
@@ -63,28 +72,30 @@ pub(super) fn findings(
     verdicts: &Verdicts<'_>,
     catalog: &Catalog,
 ) -> Vec<Finding> {
-    let Verdicts { entries, reach, lost } = *verdicts;
+    let Verdicts { entries, reach, lost, settled } = *verdicts;
     let (before, now) = (&change.sources.old_markers, &change.sources.new_markers);
-    let rules = Rules { change, before, now, catalog, entries, reach, lost };
+    let rules = Rules { change, before, now, catalog, entries, reach, lost, settled };
     let mut findings = Vec::new();
     for touched in &change.touched {
         findings.extend(rules.of_function(touched));
     }
+    findings.extend(rules.of_witnesses());
     findings.extend(rules.of_lost_kills());
-    findings.extend(rules.of_markers(&rules.unmarked()));
+    findings.extend(rules.of_markers());
     findings.extend(rules.of_unaudited_files());
     findings
 }
 
 /// All that a rule may look at.
-struct Rules<'a> {
-    change: &'a Change<'a>,
-    before: &'a Markers,
-    now: &'a Markers,
+pub(super) struct Rules<'a> {
+    pub(super) change: &'a Change<'a>,
+    pub(super) before: &'a Markers,
+    pub(super) now: &'a Markers,
     catalog: &'a Catalog,
     entries: &'a [Entry],
     reach: &'a Reach,
     lost: &'a BTreeMap<MutantId, String>,
+    settled: &'a Settlements,
 }
 
 fn is_unreached(entry: &Entry) -> bool {
@@ -94,12 +105,25 @@ fn is_unreached(entry: &Entry) -> bool {
 impl Rules<'_> {
     fn remedy(&self, lead: &Entry) -> String {
         let advice = self.catalog.advice(&lead.mutant.mutator).unwrap_or_default();
+        let advice = match is_unreached(lead) {
+            true => {
+                format!("Add a test that gets to line {}, and check the result.", lead.mutant.line)
+            }
+            false => advice.into(),
+        };
         format!("{advice} `cargo redden show {}` has the evidence.", lead.mutant.id).trim().into()
+    }
+
+    /// Its own, and for a constant those of the code that uses it.
+    fn invariants_of(&self, touched: &Touched<'_>) -> BTreeSet<&str> {
+        let users = self.change.touched.iter().filter(|it| it.uses(touched));
+        let sides = users.map(|it| it.side).chain([touched.side]);
+        sides.flat_map(|it| self.now.invariants_on(it.file.path, it.item.span)).collect()
     }
 
     fn of_function(&self, touched: &Touched<'_>) -> Vec<Finding> {
         let (file, item) = (touched.side.file, touched.side.item);
-        let ids = self.now.invariants_on(file.path, item.span);
+        let ids = self.invariants_of(touched);
         let (is_marked, location) = (!ids.is_empty(), file.place_of(item));
         let subject = match is_marked {
             true => format!("`{}` ({})", item.path, some_of(&ids, ", ")),
@@ -147,7 +171,8 @@ impl Rules<'_> {
             let (rule, what) = match (is_marked, is_unreached(lead)) {
                 (true, true) => (UNREACHED, "No test reaches the changed lines of"),
                 (true, false) => (UNPINNED, "New survivors in"),
-                (false, _) => (CHANGE_UNPINNED, "New survivors in"),
+                (false, true) => (CHANGE_UNPINNED, "No test reaches the changed lines of"),
+                (false, false) => (CHANGE_UNPINNED, "New survivors in"),
             };
             let message =
                 format!("{what} {subject}: {}.", some_of(new.iter().map(|it| cited(it)), "; "));
@@ -177,37 +202,56 @@ impl Rules<'_> {
                 "Raise the budget or mend the flaky test, and run again.",
             ));
         }
-        findings.extend(self.of_old_body(touched, &subject, here));
+        // A constant is spoken of with the code that uses it.
+        if !self.now.invariants_on(file.path, item.span).is_empty() {
+            findings.extend(self.of_old_code(touched, &subject, here));
+        }
+        findings
+    }
+
+    /// One for each piece of old code that gives another result, with every test green.
+    fn of_witnesses(&self) -> Vec<Finding> {
+        let mut touched = Vec::from_iter(&self.change.touched);
+        touched.sort_by_key(|it| (self.invariants_of(it).is_empty(), it.through.is_empty()));
+        let (mut seen, mut findings) = (BTreeSet::new(), Vec::new());
+        for touched in touched {
+            if let Some(Outcome::Differs(entry)) = outcome::of(touched, self.entries, self.settled)
+                && let Settlement::Witness { test, code, original, mutant } =
+                    &self.settled[&entry.mutant.id]
+                && seen.insert(&entry.mutant.id)
+            {
+                let (Side { file, item }, code) = (touched.side, code.replace('\n', " "));
+                findings.push(UNTESTED.finding(
+                    severity(!self.invariants_of(touched).is_empty()),
+                    (&item.path, &file.place_of(item)),
+                    format!(
+                        "`{}` behaves differently, and every test is also green on its old code. \
+                         `{code}` gives `{original}`, and with the old code `{mutant}`.",
+                        item.path
+                    ),
+                    format!("If the new result is right, apply `witnesses.patch` from the results, which adds `{test}`."),
+                ));
+            }
+        }
         findings
     }
 
     /// For marked code: does any test tell old from new?
-    fn of_old_body(
+    fn of_old_code(
         &self,
         touched: &Touched<'_>,
         subject: &str,
         here: (&str, &str),
     ) -> Option<Finding> {
-        let sides = Vec::from_iter(touched.through.iter().chain([&touched.side]));
-        let is_own = |entry: &&Entry| {
-            sides.iter().any(|side| {
-                side.file.path == entry.mutant.file && side.item.body == entry.mutant.span
-            })
-        };
-        let old_bodies = Vec::from_iter(
-            self.entries.iter().filter(|entry| entry.mutant.mutator == OLD_BODY).filter(is_own),
-        );
-        if let Some(kill) =
-            old_bodies.iter().find_map(|entry| entry.judgement.verdict.kills().first())
-        {
+        let outcome = outcome::of(touched, self.entries, self.settled)?;
+        if let Outcome::Red(test) = outcome {
             let (before, now) = (self.before.invariants(), self.now.invariants());
             let mut ids =
                 self.now.invariants_on(touched.side.file.path, touched.side.item.span).into_iter();
             let same =
                 ids.find(|id| before.get(id).is_some_and(|was| was.keys().eq(now[id].keys())))?;
             let message = format!(
-                "`{}` is red on the old code of {subject}, and `{same}` is stated as before.",
-                kill.test
+                "`{test}` is red on the old code of {subject}, and `{same}` is stated as before."
             );
             return Some(BEHAVIOUR.finding(
                 Severity::Major,
@@ -216,18 +260,17 @@ impl Rules<'_> {
                 "Read the change against the invariant, and reword that if it no longer holds.",
             ));
         }
-        let message = match old_bodies
-            .iter()
-            .find(|entry| !code::is_unjudged(entry))?
-            .judgement
-            .verdict
-        {
-            Verdict::Survived { .. } => {
+        let message = match outcome {
+            Outcome::Green => {
                 format!("{subject} has changed, and every test is also green on its old code.")
             }
-            _ => format!(
+            Outcome::Unusable => format!(
                 "{subject} has changed, and its old body no longer builds, so no test can tell old from new."
             ),
+            Outcome::NotPutBack => {
+                format!("{subject} has changed, and its old code cannot be put back.")
+            }
+            _ => return None,
         };
         Some(UNOBSERVED.finding(
             Severity::Major,
@@ -240,11 +283,7 @@ impl Rules<'_> {
     /// One for each function that has lost a kill.
     fn of_lost_kills(&self) -> Vec<Finding> {
         let mut by_function = BTreeMap::<_, Vec<&Entry>>::new();
-        for entry in self
-            .entries
-            .iter()
-            .filter(|entry| entry.is_open() && self.lost.contains_key(&entry.mutant.id))
-        {
+        for entry in self.entries.iter().filter(|entry| self.lost.contains_key(&entry.mutant.id)) {
             by_function
                 .entry((&entry.mutant.file, &entry.mutant.function))
                 .or_default()
@@ -260,110 +299,20 @@ impl Rules<'_> {
                 "Restore the check that `{killer}` made. `cargo redden show {}` has the evidence.",
                 lead.id
             );
-            KILL_LOST.finding(
-                severity(self.now.is_marked(lead)),
-                (&lead.function, &place(lead)),
-                message,
-                remedy,
-            )
+            let mut holders = self.change.touched.iter().filter(|it| it.holds(lead));
+            let is_marked =
+                self.now.is_marked(lead) || holders.any(|it| !self.invariants_of(it).is_empty());
+            KILL_LOST.finding(severity(is_marked), (&lead.function, &place(lead)), message, remedy)
         };
         by_function.into_values().map(finding).collect()
     }
 
-    /// `unmarked` holds the invariants that some code has lost, though they may stand elsewhere.
-    fn of_markers(&self, unmarked: &BTreeMap<&str, &str>) -> Vec<Finding> {
-        let (before, now, mut findings) =
-            (self.before.invariants(), self.now.invariants(), Vec::new());
-        let quoted = |statements: &BTreeMap<&str, &str>| {
-            some_of(statements.iter().map(|(text, place)| format!("\"{text}\" ({place})")), " and ")
-        };
-        for &id in &BTreeSet::from_iter(before.keys().chain(now.keys())) {
-            let message = match (before.get(id), now.get(id)) {
-                (Some(was), None) => format!("`{id}` is removed. It said {}.", quoted(was)),
-                (was, Some(is))
-                    if is.len() > 1 && !was.is_some_and(|was| was.keys().eq(is.keys())) =>
-                {
-                    format!("`{id}` is now contradicted: {}.", quoted(is))
-                }
-                (Some(was), Some(is)) if !was.keys().eq(is.keys()) => {
-                    format!("`{id}` is reworded from {} to {}.", quoted(was), quoted(is))
-                }
-                _ if unmarked.contains_key(id) => {
-                    format!("`{id}` is removed from `{}`.", unmarked[id])
-                }
-                _ => continue,
-            };
-            let location = now
-                .get(id)
-                .or(before.get(id))
-                .and_then(|it| it.values().next().copied())
-                .unwrap_or_default();
-            findings.push(EDITED.finding(
-                Severity::Major,
-                (id, location),
-                message,
-                "Have someone who relies on the invariant agree to this.",
-            ));
-        }
-        let risks = |markers: &Markers| {
-            BTreeMap::from_iter(
-                markers
-                    .all
-                    .iter()
-                    .filter(|it| it.id.is_none())
-                    .map(|it| (it.statement.clone(), it.location.clone())),
-            )
-        };
-        let kept = risks(self.now);
-        for (risk, location) in
-            risks(self.before).into_iter().filter(|(risk, _)| !kept.contains_key(risk))
-        {
-            let message = format!("The risk \"{risk}\" is removed or reworded.");
-            findings.push(EDITED.finding(
-                Severity::Major,
-                ("@risk", &location),
-                message,
-                "Have someone confirm that the risk is gone.",
-            ));
-        }
-        // A marker that was malformed before this change is listed, and colours nothing.
-        findings.extend(self.now.malformed.iter().map(|finding| {
-            let is_old = self.before.malformed.iter().any(|old| old.message == finding.message);
-            Finding {
-                severity: if is_old { Severity::Minor } else { finding.severity },
-                ..finding.clone()
-            }
-        }));
-        findings
-    }
-
-    /// By invariant, a function that is still there and no longer under it.
-    fn unmarked(&self) -> BTreeMap<&str, &str> {
-        let mut unmarked = BTreeMap::new();
-        for (old, new) in self
-            .change
-            .pairs
-            .iter()
-            .filter_map(|pair| pair.old.zip(pair.new))
-            .filter(|(_, new)| new.item.is_code())
-        {
-            let kept = self.now.invariants_on(new.file.path, new.item.span);
-            let had = self.before.invariants_on(old.file.path, old.item.span).into_iter();
-            unmarked.extend(had.filter(|id| !kept.contains(id)).map(|id| (id, &*new.item.path)));
-        }
-        unmarked
-    }
-
     /// One for each changed file of code in which nothing was judged.
     fn of_unaudited_files(&self) -> Vec<Finding> {
-        let Change { sources, pairs, stray_code, .. } = self.change;
+        let Change { sources, stray_code, changed_code: changed, .. } = self.change;
         let tested =
             self.entries.iter().chain(self.reach.probes()).filter(|it| code::is_tested(it));
         let judged: BTreeSet<&Utf8Path> = tested.map(|it| &*it.mutant.file).collect();
-        // What is removed has nothing left to judge, and what used it has changed too.
-        let changed = pairs.iter().filter(|pair| pair.is_changed).filter_map(|pair| pair.new);
-        let changed: BTreeSet<&Utf8Path> =
-            changed.filter(|side| !side.item.is_test_code).map(|side| side.file.path).collect();
         let check = |file: &Utf8Path| {
             let source = sources.project.sources.get(file);
             let why = match source.map(|source| source.role) {

@@ -5,13 +5,19 @@ mod base_mutants;
 mod change;
 mod compare;
 mod findings;
+mod imports;
+mod marker_findings;
+mod old_code;
+mod outcome;
+mod remainder;
 mod scope;
+mod search;
 mod select;
 mod tables;
 
 use std::collections::BTreeSet;
 
-use redden_model::Report;
+use redden_model::{Entry, Report, Settlement};
 use redden_mutators::Candidate;
 use redden_project::{Project, ProjectError, Revision};
 use redden_runner::Detail;
@@ -20,16 +26,67 @@ use self::base::Base;
 use self::change::{Change, Sources};
 pub(super) use self::findings::RULES;
 use self::findings::Verdicts;
+use self::old_code::OLD_BODY;
+use self::outcome::Outcome;
 use crate::source::reach::Reach;
-use crate::{Audit, Error, Judged};
+use crate::store::accepted::AcceptedSurvivors;
+use crate::{Audit, Error, Judged, SettleRequest};
 
 const MEANING: &str =
     "PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.";
 
-pub(crate) fn run(audit: &Audit<'_>, revision: &str) -> Result<Report, Error> {
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct VerifyRequest {
+    /// The branch or commit that the change will be merged into.
+    pub base: String,
+    /// The change is what git's index holds, and not the working tree.
+    pub is_staged: bool,
+    /// How to look for an input that tells old code from new; with `None`, that is not done.
+    pub search: Option<SettleRequest>,
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Verified {
+    pub report: Report,
+    /// The text of `witnesses.patch`. Empty if there is none.
+    pub witnesses: String,
+}
+
+pub(crate) fn run(
+    audit: &Audit<'_>,
+    revision: &str,
+    search: Option<&SettleRequest>,
+) -> Result<Verified, Error> {
     let project = &audit.project;
     let revision = Revision::merge_base(&project.root, revision).map_err(ProjectError::from)?;
-    run_against(audit, &revision, &revision.check_out(project)?.project)
+    run_against(audit, &revision, &revision.check_out(project)?.project, search)
+}
+
+pub(crate) fn run_request(
+    audit: &mut Audit<'_>,
+    request: &VerifyRequest,
+) -> Result<Verified, Error> {
+    let search = request.search.as_ref();
+    if !request.is_staged {
+        return run(audit, &request.base, search);
+    }
+    let root = &audit.project.root;
+    let revision =
+        Revision::merge_base_of_index(root, &request.base).map_err(ProjectError::from)?;
+    let mut staged =
+        Revision::index(root).map_err(ProjectError::from)?.check_out(&audit.project)?;
+    let earlier = revision.check_out(&staged.project)?;
+    let mut accepted = AcceptedSurvivors::read(&staged.project.root)?;
+    let mut swap = |audit: &mut Audit<'_>| {
+        std::mem::swap(&mut audit.project, &mut staged.project);
+        std::mem::swap(&mut audit.accepted, &mut accepted);
+    };
+    swap(audit);
+    let verified = run_against(audit, &revision, &earlier.project, search);
+    swap(audit);
+    verified
 }
 
 /// `earlier` is the project as it was at `revision`.
@@ -37,11 +94,15 @@ pub(crate) fn run_against(
     audit: &Audit<'_>,
     revision: &Revision,
     earlier: &Project,
-) -> Result<Report, Error> {
+    search: Option<&SettleRequest>,
+) -> Result<Verified, Error> {
     let sources = Sources::read(&audit.project, earlier, revision);
     let pairs = compare::pair_up(&sources.old_files, &sources.new_files);
-    let affected = sources.affected_files(&pairs);
-    let change = Change::new(&sources, &pairs, &affected, |file| audit.selects_file(file));
+    let imports =
+        imports::changed((&sources.old_files, &sources.old_imports), &sources.new_imports, &pairs);
+    let affected = sources.affected_files(&pairs, &imports);
+    let change =
+        Change::new(&sources, (&pairs, &imports), &affected, |file| audit.selects_file(file));
 
     let (candidates, mut base) = select::select(audit, &change)?;
     let (mut judged, reach) = judge(audit, candidates)?;
@@ -49,17 +110,38 @@ pub(crate) fn run_against(
     judged.interrupted |= base.is_interrupted;
     // Of the mutants that were judged only because tests changed, old survivors are no news.
     judged.entries.retain(|entry| !entry.old || change.puts_at_risk(&entry.mutant));
+    let found = search::search(audit, &judged, search)?;
+    let settled = &found.settlements;
+    for touched in &change.touched {
+        // What the tests miss in the same code, they missed before.
+        if let Some(Outcome::SameCode) = outcome::of(touched, &judged.entries, settled) {
+            let is_own =
+                |it: &&mut Entry| touched.holds(&it.mutant) && !lost.contains_key(&it.mutant.id);
+            judged.entries.iter_mut().filter(is_own).for_each(|it| it.old = it.is_open());
+        }
+    }
 
-    let verdicts = Verdicts { entries: &judged.entries, reach: &reach, lost: &lost };
+    let verdicts = Verdicts { entries: &judged.entries, reach: &reach, lost: &lost, settled };
     let findings = findings::findings(&change, &verdicts, &audit.catalog);
-    let tables = tables::tables(&change, &verdicts, &findings);
+    let outcomes = outcome::of_all(&change.touched, &judged.entries, settled);
+    let mut tables = tables::tables(&change, &verdicts, &findings);
+    tables.extend([outcome::as_table(&outcomes), tables::callers(&change)].into_iter().flatten());
+    let lead = outcome::notes(&outcomes);
     judged.findings.extend(findings);
     let mut seen = BTreeSet::new();
-    judged.entries.retain(|entry| seen.insert(entry.mutant.id.clone()));
+    // Old code that nothing tells from the new is no gap in the tests.
+    judged.entries.retain(|entry| {
+        let is_witnessed =
+            matches!(settled.get(&entry.mutant.id), Some(Settlement::Witness { .. }));
+        let is_alike = entry.mutant.mutator == OLD_BODY && entry.is_open() && !is_witnessed;
+        !is_alike && seen.insert(entry.mutant.id.clone())
+    });
+    tables.extend(found.table.filter(|_| !found.patch.is_empty()));
     let mut report = Report { tables, ..audit.report("verify", judged) };
-    report.notes.extend(notes(revision, &base));
+    report.notes.splice(..0, lead);
+    report.notes.extend(found.failure.into_iter().chain(notes(revision, &base)));
     audit.conclude(&mut report);
-    Ok(report)
+    Ok(Verified { report, witnesses: found.patch })
 }
 
 fn judge(audit: &Audit<'_>, candidates: Vec<Candidate>) -> Result<(Judged, Reach), Error> {

@@ -4,15 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{ItemKind, Mutant, Span};
-use redden_mutators::CustomEdit;
 use redden_project::{Project, Revision};
 
 use super::compare::{Pair, Side};
+use super::imports::ChangedImport;
 use crate::source::code::{Files, start_of};
 use crate::source::markers::Markers;
-
-/// The mutator that puts a function's earlier body back.
-pub(super) const OLD_BODY: &str = "old-body";
 
 /// The extensions and names of files that run, or that decide what does.
 const CODE: &str = "bash bat c cc cjs cmake cpp cs cts cxx dart ex exs go gradle groovy h hpp hs \
@@ -28,8 +25,24 @@ pub(super) struct Touched<'a> {
     statements: Option<BTreeSet<Span>>,
     /// Its earlier self, if that differs.
     pub(super) old: Option<Side<'a>>,
-    /// The changed constants and macros that it uses.
-    pub(super) through: Vec<Side<'a>>,
+    pub(super) is_new: bool,
+    pub(super) through: Vec<Used<'a>>,
+}
+
+/// A changed constant, macro or import that some code uses.
+pub(super) struct Used<'a> {
+    pub(super) name: &'a str,
+    pub(super) file: &'a Utf8Path,
+    pub(super) span: Span,
+    /// For an import, the edit that undoes its change.
+    pub(super) undo: Option<(Span, String)>,
+}
+
+impl Used<'_> {
+    pub(super) fn holds(&self, mutant: &Mutant) -> bool {
+        let is_its = self.undo.as_ref().is_none_or(|it| it.1 == mutant.replacement);
+        mutant.file == self.file && self.span.contains(mutant.span) && is_its
+    }
 }
 
 impl Touched<'_> {
@@ -51,15 +64,18 @@ impl Touched<'_> {
             && (mutant.replaces_body() || self.statements.as_ref().is_none_or(is_changed))
     }
 
-    pub(super) fn old_body(&self) -> Option<CustomEdit> {
-        let text = |side: Side<'_>| side.file.text[side.item.body.range()].to_owned();
-        let replacement = self.old.map(text).filter(|old| *old != text(self.side))?;
-        Some(CustomEdit {
-            mutator: OLD_BODY.into(),
-            span: self.side.item.body,
-            replacement,
-            description: Some("put the old body back".into()),
-        })
+    pub(super) fn uses(&self, value: &Touched<'_>) -> bool {
+        let Side { file, item } = value.side;
+        self.through.iter().any(|it| it.file == file.path && it.span == item.span)
+    }
+
+    /// Whether these mutants, between them, stand in each changed statement.
+    pub(super) fn is_covered_by(&self, mutants: &[&Mutant]) -> bool {
+        let anatomy = &self.side.file.anatomy;
+        let covered = BTreeSet::from_iter(
+            mutants.iter().filter_map(|it| anatomy.statement_at(start_of(it.span))),
+        );
+        self.statements.as_ref().is_some_and(|it| !it.is_empty() && it.is_subset(&covered))
     }
 }
 
@@ -73,7 +89,7 @@ pub(super) fn changed_values<'a>(pairs: &[Pair<'a>]) -> Vec<Side<'a>> {
 
 /// `files` holds the changed files, and those that use a changed value or have a new invariant.
 pub(super) fn touched<'a>(
-    pairs: &[Pair<'a>],
+    (pairs, imports): (&[Pair<'a>], &[ChangedImport<'a>]),
     files: &'a Files<'a>,
     (before, now): (&Markers, &Markers),
 ) -> Vec<Touched<'a>> {
@@ -94,23 +110,36 @@ pub(super) fn touched<'a>(
             .map_or(Some(BTreeSet::new()), |pair| pair.changed_statements())
             .filter(|_| !is_newly_marked);
         let mut through = Vec::new();
-        for &value in values.iter().filter(|value| value.item != side.item) {
+        for &value in values
+            .iter()
+            .filter(|value| !side.item.span.contains(value.item.span) || value.file.path != path)
+        {
             let uses = side
-                .tokens(side.item.body)
+                .tokens(side.item.span)
                 .iter()
                 .filter(|token| token.text == value.item.name().trim_end_matches('!'));
-            let uses: Vec<_> =
-                uses.filter_map(|token| side.file.anatomy.statement_at(token.span)).collect();
-            through.extend(uses.first().map(|_| value));
-            if let Some(statements) = &mut statements {
-                statements.extend(&uses);
-            }
+            let uses = Vec::from_iter(uses.map(|token| side.file.anatomy.statement_at(token.span)));
+            let Side { file, item } = value;
+            let used = Used { name: &item.path, file: file.path, span: item.span, undo: None };
+            through.extend(uses.first().map(|_| used));
+            statements.iter_mut().for_each(|it| it.extend(uses.iter().flatten()));
+        }
+        // An import that comes or goes with a change of the item is part of that change.
+        let relevant = imports.iter().filter(|it| it.is_replaced || changed.is_none());
+        for import in relevant.filter(|it| it.reaches(path, side.file.text)) {
+            let uses = import.uses(side).into_iter();
+            let uses = Vec::from_iter(uses.map(|token| side.file.anatomy.statement_at(token.span)));
+            let (undo, file) = (import.undo.clone(), import.file);
+            let span = undo.as_ref().map_or(Span::new(0, 0), |it| it.0);
+            through.extend(uses.first().map(|_| Used { name: import.name, file, span, undo }));
+            statements.iter_mut().for_each(|it| it.extend(uses.iter().flatten()));
         }
         let is_touched = changed.is_some() || is_newly_marked || !through.is_empty();
         is_touched.then(|| Touched {
             side,
             statements,
             old: changed.and_then(|pair| pair.old),
+            is_new: changed.is_some_and(|pair| pair.old.is_none()),
             through,
         })
     };

@@ -1,16 +1,19 @@
 //! Chooses the mutants that a change puts at risk.
 
+use std::collections::BTreeSet;
+
 use redden_mutators::Candidate;
 
 use super::base::Base;
 use super::change::Change;
+use super::old_code;
 use super::scope::Weakened;
 use crate::select::discover::{product_files, propose};
 use crate::source::{code, reach};
 use crate::{Audit, Error};
 
 /// The mutants of changed code and those that a changed test may have killed, and then each
-/// touched function's old body and probe. The base is asked what the changed tests killed.
+/// touched function's old code and probe. The base is asked what the changed tests killed.
 pub(super) fn select<'a>(
     audit: &'a Audit<'a>,
     change: &Change<'a>,
@@ -28,11 +31,15 @@ pub(super) fn select<'a>(
     let exposed = base.exposed(&change.weakened, &candidates)?;
     candidates.retain(|it| exposed.contains(&it.mutant.id) || change.puts_at_risk(&it.mutant));
     audit.bound(&mut candidates)?;
-    for file in files {
+    let imported = touched.iter().flat_map(|it| &it.through).map(|it| it.file);
+    files.extend(imported.filter(|file| audit.selects_file(file)));
+    for file in BTreeSet::from_iter(files) {
         let own = touched.iter().filter(|it| it.side.file.path == file);
-        let edits = Vec::from_iter(
-            own.flat_map(|it| [it.old_body(), reach::probe(it.side.file, it.side.item)]).flatten(),
-        );
+        let mut edits = old_code::of_imports(change, file);
+        for it in own {
+            edits.extend(old_code::of_item(change, it));
+            edits.extend(reach::probe(it.side.file, it.side.item));
+        }
         if !edits.is_empty() {
             candidates.extend(code::candidates(project, file, edits)?);
         }

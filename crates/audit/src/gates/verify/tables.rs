@@ -5,12 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_model::{Entry, Finding, ItemKind, Table};
 
 use super::change::Change;
-use super::compare::Side;
 use super::findings::{NOT_AUDITED, Verdicts};
-use super::scope::{OLD_BODY, Touched};
+use super::old_code::OLD_BODY;
+use super::scope::{Touched, Used};
+use crate::select::ways_in;
 use crate::source::code;
 use crate::source::markers::Marker;
 use crate::wording::{some_of, table};
+
+const MOST_CALLERS: usize = 12;
 
 pub(super) fn tables(
     change: &Change<'_>,
@@ -50,12 +53,8 @@ fn changes(change: &Change<'_>) -> BTreeSet<[String; 3]> {
             .extend(pair.description().map(|what| [side.file.path.to_string(), name.into(), what]));
     }
     for Touched { side, through, .. } in &change.touched {
-        let row = |value: &Side<'_>| {
-            [
-                side.file.path.to_string(),
-                side.item.path.clone(),
-                format!("uses {}", value.item.path),
-            ]
+        let row = |used: &Used<'_>| {
+            [side.file.path.to_string(), side.item.path.clone(), format!("uses {}", used.name)]
         };
         changes.extend(through.iter().map(row));
     }
@@ -84,13 +83,25 @@ fn invariants(change: &Change<'_>, mutants: &[&Entry], probes: &[Entry]) -> Vec<
     markers.rows(&ids.collect(), &Vec::from_iter(mutants.iter().copied().chain(probes)))
 }
 
+/// Those that reach the changed statements, or where that is not known, the function.
 fn tests_to_run(change: &Change<'_>, verdicts: &Verdicts<'_>) -> Vec<[String; 2]> {
     let mut reached = BTreeMap::<_, BTreeSet<&str>>::new();
-    for entry in verdicts.entries.iter().chain(verdicts.reach.probes()) {
-        if change.touched.iter().any(|it| it.holds(&entry.mutant)) {
-            for test in code::tests_of(entry) {
-                reached.entry(test).or_default().insert(&entry.mutant.function);
-            }
+    for touched in &change.touched {
+        let all = verdicts.entries.iter().chain(verdicts.reach.probes());
+        let own = Vec::from_iter(all.filter(|it| touched.holds(&it.mutant)));
+        let is_on_line = |it: &&Entry| {
+            let is_whole =
+                it.mutant.replaces_body() || it.mutant.span.contains(touched.side.item.body);
+            !is_whole && code::is_tested(it) && touched.puts_at_risk(&it.mutant)
+        };
+        let mut shown = Vec::from_iter(own.iter().copied().filter(is_on_line));
+        if !touched.is_covered_by(&Vec::from_iter(shown.iter().map(|it| &it.mutant))) {
+            shown.clone_from(&own);
+        }
+        let old_code = own.iter().filter(|it| it.mutant.mutator == OLD_BODY);
+        let red = old_code.flat_map(|it| it.judgement.verdict.kills()).map(|it| &it.test);
+        for test in shown.into_iter().flat_map(code::tests_of).chain(red) {
+            reached.entry(test).or_default().insert(&touched.side.item.path);
         }
     }
     reached
@@ -118,4 +129,22 @@ fn unknowns(
         ]
     });
     risks.chain(unaudited).chain(unjudged).collect()
+}
+
+/// For each changed Rust item, the code that names it, and the code that names that.
+pub(super) fn callers(change: &Change<'_>) -> Option<Table> {
+    let changed = Vec::from_iter(change.touched.iter().filter(|it| !it.is_new).map(|it| it.side));
+    let places = Vec::from_iter(changed.iter().map(|it| (it.file.path, it.item.body)));
+    if places.is_empty() {
+        return None;
+    }
+    let all = redden_gaps::callers(&ways_in::source_files(change.sources.project), &places);
+    let listed = |names: &[String]| match names.len().checked_sub(MOST_CALLERS) {
+        Some(more @ 1..) => format!("{}, and {more} more", names[..MOST_CALLERS].join(", ")),
+        _ => names.join(", "),
+    };
+    let rows = changed.iter().zip(all).filter(|(_, it)| !it.direct.is_empty());
+    let rows =
+        rows.map(|(side, it)| [side.item.path.clone(), listed(&it.direct), listed(&it.indirect)]);
+    table("Callers, by name", ["changed", "used by", "and through those, by"], rows)
 }

@@ -2,6 +2,7 @@
 
 use redden_model::{Kill, KillCause};
 use redden_project::Suite;
+use std::collections::HashSet;
 
 use super::results::{self, Results};
 use crate::error::{Error, Result};
@@ -74,11 +75,17 @@ impl CommandTestRunner<'_, '_> {
     ) -> RunOutcome {
         let name = self.suite.command.join(" ");
         let may_be_denied = |text: &str| self.worker.worker.launcher.may_have_denied(text);
+        // What a green run prints too is no sign of why this one is red.
+        let usual =
+            HashSet::<_>::from_iter(self.green_output.lines().filter(|_| self.keeps_output));
+        let news = String::from_iter(
+            output.lines().filter(|it| !usual.contains(it)).flat_map(|it| [it, "\n"]),
+        );
         let red = |kill: Kill| Red {
             is_denied: may_be_denied(&kill.message) && !may_be_denied(self.green_output),
             test: None,
             kill: Kill {
-                output: if self.keeps_output { output.clone() } else { String::new() },
+                output: if self.keeps_output { news.clone() } else { String::new() },
                 ..kill
             },
             limit: end.limit(),
@@ -105,10 +112,9 @@ impl CommandTestRunner<'_, '_> {
             }
             _ => match results::harness_fault(&output, self.green_output) {
                 Some(line) => RunOutcome::Unjudged(line.into()),
-                None => RunOutcome::Red(vec![red(results::kill(
-                    &name,
-                    &results::end_of_output(&output),
-                ))]),
+                None => {
+                    RunOutcome::Red(vec![red(results::kill(&name, &results::end_of_output(&news)))])
+                }
             },
         }
     }

@@ -131,6 +131,10 @@ impl Launcher {
     pub(super) fn start(setup: &Setup, cancel: Cancel) -> Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(LAUNCHER).stdin(Stdio::piped()).stdout(Stdio::piped());
+        // From a hook they would lead a test's git out of the copy, to the user's repository.
+        for name in redden_project::GIT_VARIABLES {
+            command.env_remove(name);
+        }
         os::lead_group(&mut command);
         let mut child = command.spawn()?;
         let lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();

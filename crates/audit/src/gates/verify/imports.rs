@@ -1,0 +1,198 @@
+//! Finds the imported names that have come to mean something else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::Utf8Path;
+use redden_model::{Span, Token};
+use redden_project::Project;
+
+use super::compare::{Pair, Side};
+use crate::source::code::{File, Files};
+
+const DEFINING: [&str; 10] =
+    ["class", "const", "def", "enum", "fn", "function", "static", "struct", "type", "union"];
+
+/// One imported name.
+pub(super) struct Binding {
+    scope: String,
+    pub(super) name: String,
+    /// Equal for two that import the same thing.
+    source: String,
+    /// A statement for it alone. A script's has none.
+    pub(super) code: Option<String>,
+    pub(super) statement: Span,
+    is_public: bool,
+}
+
+/// By file, less those of test code.
+pub(super) type Bindings<'a> = BTreeMap<&'a Utf8Path, Vec<Binding>>;
+
+pub(super) struct ChangedImport<'a> {
+    pub(super) file: &'a Utf8Path,
+    pub(super) name: &'a str,
+    /// The statement that imports it now, and one that imports as before.
+    pub(super) undo: Option<(Span, String)>,
+    /// It was imported before, and still is.
+    pub(super) is_replaced: bool,
+    pub(super) is_added: bool,
+    is_public: bool,
+}
+
+impl ChangedImport<'_> {
+    /// Whether code in that file may get the name from this import.
+    pub(super) fn reaches(&self, file: &Utf8Path, text: &str) -> bool {
+        let inherits = self.is_replaced && (self.is_public || text.contains("super::*"));
+        self.file == file || inherits && text.contains(self.name)
+    }
+
+    /// The tokens of an item that stand for it.
+    pub(super) fn uses<'t>(&self, side: Side<'t>) -> Vec<&'t Token> {
+        let tokens = side.tokens(side.item.span);
+        let is_use = |&(at, token): &(usize, &Token)| {
+            let before = at.checked_sub(1).map_or("", |it| &tokens[it].text);
+            let is_member =
+                before == "." || at > 1 && tokens[at - 2].text == ":_" && !self.is_public;
+            token.text == self.name && !token.is_local && !is_member && !DEFINING.contains(&before)
+        };
+        tokens.iter().enumerate().filter(is_use).map(|it| it.1).collect()
+    }
+}
+
+pub(super) fn bindings<'a>(project: &'a Project, files: &Files<'a>) -> Bindings<'a> {
+    let of_file = |file: &File<'a>| match project.sources.get(file.path) {
+        Some(source) if source.role == redden_project::Role::Test => Vec::new(),
+        Some(source) => {
+            let all =
+                redden_syntax::on_big_stack(|| redden_syntax::imports(file.text, source.edition));
+            let own = all.into_iter().filter(|it| !source.outline.is_test_only(it.statement));
+            own.map(of_rust).collect()
+        }
+        None => of_script(file),
+    };
+    files.values().map(|file| (file.path, of_file(file))).collect()
+}
+
+fn of_rust(import: redden_syntax::Import) -> Binding {
+    let path = import.path.trim_start_matches("::");
+    // The standard library has each item of these two under the same path.
+    let of_std = path.strip_prefix("core::").or(path.strip_prefix("alloc::"));
+    let path = of_std.map_or(path.into(), |it| format!("std::{it}"));
+    Binding {
+        // A glob or a trait with no name is told from others by its path.
+        name: if ["*", "_"].contains(&&*import.name) { path.clone() } else { import.name },
+        source: format!("{}{path}", import.conditions),
+        scope: import.scope,
+        code: Some(import.code),
+        statement: import.statement,
+        is_public: import.is_public,
+    }
+}
+
+/// Reads `from a import b as c, d` and `import {b as c, d} from "a"`.
+fn of_script(file: &File<'_>) -> Vec<Binding> {
+    let (anatomy, mut all) = (&file.anatomy, Vec::new());
+    let is_loose = |it: &&Span| !anatomy.items.iter().any(|item| item.span.contains(**it));
+    for &statement in anatomy.statements.iter().filter(is_loose) {
+        let words = anatomy.tokens_in(statement).iter().map(|it| it.text.as_str());
+        let words = Vec::from_iter(words.filter(|it| !["{", "}", "(", ")", "type"].contains(it)));
+        let Some(start) = words.iter().position(|it| *it == "import") else { continue };
+        let end = words
+            .iter()
+            .rposition(|it| *it == "from")
+            .filter(|&it| it > start)
+            .unwrap_or(words.len());
+        let module = [&words[..start], &words[end..]].concat().concat();
+        for piece in words[start + 1..end].split(|it| *it == ",").filter(|it| !it.is_empty()) {
+            let (own, name) = match piece {
+                [own @ .., "as", name] => (own, name.to_string()),
+                ["*"] => (piece, format!("{module}*")),
+                _ => (piece, piece[0].into()),
+            };
+            let source = format!("{module} {}", own.concat());
+            all.push(Binding {
+                scope: String::new(),
+                name,
+                source,
+                code: None,
+                statement,
+                is_public: true,
+            });
+        }
+    }
+    all
+}
+
+/// An import that only follows an item to another file or module is no change.
+pub(super) fn changed<'a>(
+    (old_files, old): (&Files<'_>, &'a Bindings<'a>),
+    new: &'a Bindings<'a>,
+    pairs: &[Pair<'_>],
+) -> Vec<ChangedImport<'a>> {
+    let (moved, mut all) = (moved_names(pairs), Vec::new());
+    for (&file, now) in new {
+        let Some(before) = old.get(file) else { continue };
+        let sources = |all: &'a [Binding]| {
+            let mut by_name = BTreeMap::<_, BTreeSet<&str>>::new();
+            for it in all {
+                by_name.entry((&*it.scope, &*it.name)).or_default().insert(&it.source);
+            }
+            by_name
+        };
+        let (was, is) = (sources(before), sources(now));
+        for key @ &(scope, name) in BTreeSet::from_iter(was.keys().chain(is.keys())) {
+            if was.get(key) == is.get(key) || moved.contains(name) {
+                continue;
+            }
+            let is_its = |it: &&Binding| it.scope == scope && it.name == name;
+            let own = now.iter().find(is_its);
+            let earlier = Vec::from_iter(before.iter().filter(is_its));
+            let undo = own.and_then(|own| {
+                let text = undone(own, now, &earlier, (old_files[file].text, before))?;
+                Some((own.statement, text))
+            });
+            all.push(ChangedImport {
+                is_replaced: own.is_some() && !earlier.is_empty(),
+                is_added: earlier.is_empty(),
+                is_public: own.is_some_and(|it| it.is_public),
+                file,
+                name,
+                undo,
+            });
+        }
+    }
+    all
+}
+
+/// The statement of `own`, with that one name imported as it was.
+fn undone(
+    own: &Binding,
+    now: &[Binding],
+    earlier: &[&Binding],
+    (old_text, before): (&str, &[Binding]),
+) -> Option<String> {
+    let beside = |all: &'_ [Binding], statement: Span| {
+        BTreeSet::from_iter(
+            all.iter().filter(|it| it.statement == statement).map(|it| it.name.clone()),
+        )
+    };
+    if own.code.is_none() {
+        let old = earlier.first()?.statement;
+        return (beside(before, old) == beside(now, own.statement))
+            .then(|| old_text[old.range()].into());
+    }
+    let others = now.iter().filter(|it| it.statement == own.statement && it.name != own.name);
+    let codes = others.chain(earlier.iter().copied()).filter_map(|it| it.code.as_deref());
+    Some(Vec::from_iter(codes).join(" "))
+}
+
+fn moved_names<'a>(pairs: &[Pair<'a>]) -> BTreeSet<&'a str> {
+    let both = pairs.iter().filter_map(|pair| pair.old.zip(pair.new));
+    let moved =
+        both.filter(|(old, new)| old.file.path != new.file.path || old.item.path != new.item.path);
+    let name = |(_, new): (Side<'a>, Side<'a>)| {
+        let mut words = new.tokens(new.item.span).iter().map(|it| it.text.as_str());
+        words.find(|it| DEFINING.contains(it))?;
+        words.find(|it| !DEFINING.contains(it))
+    };
+    moved.filter_map(name).collect()
+}

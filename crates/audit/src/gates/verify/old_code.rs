@@ -1,0 +1,98 @@
+//! The edits that put old code back, with all that it needs to compile.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use redden_model::{ItemKind, Span};
+use redden_mutators::CustomEdit;
+
+use super::change::Change;
+use super::compare::Side;
+use super::scope::Touched;
+
+/// The mutator of these edits.
+pub(super) const OLD_BODY: &str = "old-body";
+
+fn edit(span: Span, replacement: String, what: &str) -> CustomEdit {
+    let description = Some(format!("put the old {what} back"));
+    CustomEdit { mutator: OLD_BODY.into(), span, replacement, description }
+}
+
+pub(super) fn of_imports(change: &Change<'_>, file: &Utf8Path) -> Vec<CustomEdit> {
+    let used = change.touched.iter().flat_map(|it| &it.through).filter(|it| it.file == file);
+    let undoings = BTreeSet::from_iter(used.filter_map(|it| it.undo.clone()));
+    undoings.into_iter().map(|(span, text)| edit(span, text, "import")).collect()
+}
+
+/// The body, which a switch can hold, and the whole item if its head differs too.
+pub(super) fn of_item(change: &Change<'_>, touched: &Touched<'_>) -> Vec<CustomEdit> {
+    let (Some(old), new) = (touched.old, touched.side) else { return Vec::new() };
+    let text = |side: Side<'_>, span: Span| side.file.text[span.range()].to_owned();
+    let is_rust = new.file.path.extension() == Some("rs");
+    let has_same_names = old.parameters() == new.parameters();
+    // Only Rust gets a statement that renames the parameters.
+    let has_same_head = old.signature() == new.signature() && (is_rust || has_same_names);
+    let body = |renames: bool| {
+        let mut body = text(old, old.item.body);
+        if is_rust && old.item.kind == ItemKind::Function && body.starts_with('{') {
+            let names = if renames { old_parameters(old, new) } else { String::new() };
+            body.insert_str(1, &(names + &what_is_gone(change, old, new)));
+        }
+        body
+    };
+    let mut edits = Vec::new();
+    // The whole item may not fit its callers, and then the body alone tells something.
+    let may_fit =
+        is_rust && has_same_names && old.meaning(old.item.body) != new.meaning(new.item.body);
+    if has_same_head || may_fit {
+        let body = Some(body(has_same_head)).filter(|it| *it != text(new, new.item.body));
+        edits.extend(body.map(|it| edit(new.item.body, it, "body")));
+    }
+    if !has_same_head || edits.is_empty() {
+        let head = text(old, Span::new(old.item.span.start, old.item.body.start));
+        let tail = text(old, Span::new(old.item.body.end, old.item.span.end));
+        edits.push(edit(new.item.span, head + &body(false) + &tail, "item"));
+    }
+    edits
+}
+
+/// A statement that gives each parameter the name that the one in its place used to have.
+fn old_parameters(old: Side<'_>, new: Side<'_>) -> String {
+    let renamed =
+        old.parameters().into_iter().zip(new.parameters()).filter(|(old, new)| old != new);
+    let (before, now): (String, String) =
+        renamed.map(|(old, new)| (format!("mut {old},"), format!("{new},"))).unzip();
+    if before.is_empty() { before } else { format!(" let ({before}) = ({now});") }
+}
+
+/// The imports, free functions and constants that the old body names and the change has removed.
+fn what_is_gone(change: &Change<'_>, old: Side<'_>, new: Side<'_>) -> String {
+    let words = |side: Side<'_>| {
+        Vec::from_iter(side.tokens(side.item.span).iter().map(|it| it.text.clone()))
+    };
+    let removed = change.pairs.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old);
+    let mut removed = Vec::from_iter(removed.filter(|it| {
+        let is_free = !it.item.path.contains("::") && !old.item.span.contains(it.item.span);
+        it.item.is_code() && it.file.path == old.file.path && is_free
+    }));
+    let (mut named, mut code) = (BTreeSet::from_iter(words(old)), String::new());
+    while let Some(at) =
+        removed.iter().position(|it| named.contains(it.item.name().trim_end_matches('!')))
+    {
+        let helper = removed.swap_remove(at);
+        named.extend(words(helper));
+        code += &format!("\n{}\n", &helper.file.text[helper.item.span.range()]);
+    }
+    let sources = change.sources;
+    let now = sources.new_imports.get(new.file.path).map_or(&[][..], Vec::as_slice);
+    for import in sources.old_imports.get(old.file.path).into_iter().flatten() {
+        let is_gone = now.iter().all(|it| it.name != import.name);
+        let is_defined = new.file.anatomy.items.iter().any(|it| it.path == import.name);
+        if let Some(statement) = import.code.as_ref().filter(|_| is_gone && !is_defined)
+            && named.contains(&import.name)
+        {
+            code += &format!(" {}", statement.trim_start_matches("pub "));
+        }
+    }
+    code
+}

@@ -1,0 +1,129 @@
+//! What the tests, and then a search, make of each changed function's old code.
+
+use std::collections::BTreeMap;
+
+use redden_model::{Entry, Kill, MutantId, Settlement, Table, TestName, count};
+
+use super::old_code::OLD_BODY;
+use super::scope::Touched;
+use crate::source::code;
+use crate::wording::{some_of, table};
+
+/// How a script fails where a compiler would refuse: the old code names what is gone.
+const MISSING_NAME: [&str; 4] = ["NameError", "ImportError", "ReferenceError", "command not found"];
+
+/// Of the old code that is green.
+pub(super) type Settlements = BTreeMap<MutantId, Settlement>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Outcome<'a> {
+    Red(&'a TestName),
+    /// Every test is green, and an input gives another result.
+    Differs(&'a Entry),
+    SameCode,
+    Green,
+    /// It does not build among the new code.
+    Unusable,
+    NotPutBack,
+    Unjudged,
+    New,
+}
+
+/// `None` for one that is touched only by a new marker.
+pub(super) fn of<'a>(
+    touched: &Touched<'_>,
+    entries: &'a [Entry],
+    settled: &Settlements,
+) -> Option<Outcome<'a>> {
+    if touched.old.is_none() && (touched.is_new || touched.through.is_empty()) {
+        return touched.is_new.then_some(Outcome::New);
+    }
+    let is_own = |Entry { mutant, .. }: &&Entry| {
+        let is_used = || touched.through.iter().any(|it| it.holds(mutant));
+        mutant.mutator == OLD_BODY && (touched.holds(mutant) || is_used())
+    };
+    let own = Vec::from_iter(entries.iter().filter(is_own));
+    let settlement = |it: &Entry| settled.get(&it.mutant.id);
+    let is_witnessed = |it: &&&Entry| matches!(settlement(it), Some(Settlement::Witness { .. }));
+    let is_same = |it: &&Entry| matches!(settlement(it), Some(Settlement::SameCode { .. }));
+    let mut kills = own.iter().flat_map(|it| it.judgement.verdict.kills());
+    let is_of_behaviour = |kill: &&Kill| !MISSING_NAME.iter().any(|it| kill.message.contains(it));
+    Some(if let Some(kill) = kills.find(is_of_behaviour) {
+        Outcome::Red(&kill.test)
+    } else if let Some(entry) = own.iter().find(is_witnessed) {
+        Outcome::Differs(entry)
+    } else if own.is_empty() {
+        Outcome::NotPutBack
+    } else if own.iter().all(is_same) {
+        Outcome::SameCode
+    } else if own.iter().any(|it| it.judgement.verdict.is_survivor()) {
+        Outcome::Green
+    } else if own.iter().all(|it| code::is_unjudged(it) || code::is_untried(it)) {
+        Outcome::Unjudged
+    } else {
+        Outcome::Unusable
+    })
+}
+
+/// The functions that a reader counts: a constant goes with those that use it.
+pub(super) fn of_all<'t, 'a>(
+    touched: &'t [Touched<'t>],
+    entries: &'a [Entry],
+    settled: &Settlements,
+) -> Vec<(&'t Touched<'t>, Outcome<'a>)> {
+    let is_used = |value: &Touched<'_>| touched.iter().any(|it| it.uses(value));
+    let counted = touched.iter().filter(|it| !is_used(it));
+    counted.filter_map(|it| Some((it, of(it, entries, settled)?))).collect()
+}
+
+pub(super) fn as_table(all: &[(&Touched<'_>, Outcome<'_>)]) -> Option<Table> {
+    let row = |(Touched { side, .. }, outcome): &(&Touched<'_>, Outcome<'_>)| {
+        let (word, test) = match outcome {
+            Outcome::Red(test) => ("red", test.to_string()),
+            Outcome::Differs(_) => ("green, and gives another result", String::new()),
+            Outcome::SameCode => ("the same code", String::new()),
+            Outcome::Green => ("green", String::new()),
+            Outcome::Unusable => ("does not build", String::new()),
+            Outcome::NotPutBack => ("not put back", String::new()),
+            Outcome::Unjudged => ("not judged", String::new()),
+            Outcome::New => ("none: it is new", String::new()),
+        };
+        [side.item.path.clone(), side.file.place_of(side.item), word.into(), test]
+    };
+    table(Table::OLD_CODE, ["function", "where", "old code", "red test"], all.iter().map(row))
+}
+
+/// The line that says whether the change is tested, and one for what may be a refactoring.
+pub(super) fn notes(all: &[(&Touched<'_>, Outcome<'_>)]) -> Vec<String> {
+    let names = |is_wanted: fn(&Outcome<'_>) -> bool| {
+        let name = |(it, outcome): &(&Touched<'_>, Outcome<'_>)| match outcome {
+            Outcome::Red(test) => format!("`{}` (`{test}`)", it.side.item.path),
+            _ => format!("`{}`", it.side.item.path),
+        };
+        Vec::from_iter(all.iter().filter(|it| is_wanted(&it.1)).map(name))
+    };
+    let red = names(|it| matches!(it, Outcome::Red(_)));
+    let without = names(|it| !matches!(it, Outcome::Red(_) | Outcome::SameCode | Outcome::New));
+    let list = |opening: &str, names: &[String]| {
+        (!names.is_empty()).then(|| format!("{opening}: {}.", some_of(names, ", ")))
+    };
+    let changed = red.len() + without.len();
+    let share = format!(
+        "{} of {} {} a test that is red on the old code",
+        red.len(),
+        count(changed, "changed function"),
+        if red.len() == 1 || changed == 1 { "has" } else { "have" }
+    );
+    let sentences = [
+        list(&share, &red).or((changed > 0).then(|| format!("{share}."))),
+        list("Without one", &without),
+        list("The same code as before", &names(|it| matches!(it, Outcome::SameCode))),
+        list("New", &names(|it| matches!(it, Outcome::New))),
+    ];
+    let lead = Vec::from_iter(sentences.into_iter().flatten()).join(" ");
+    let alike = list(
+        "A refactoring, or a change that nothing has told from the old code",
+        &names(|it| matches!(it, Outcome::Green | Outcome::Unusable | Outcome::NotPutBack)),
+    );
+    (!all.is_empty()).then_some(lead).into_iter().chain(alike).collect()
+}

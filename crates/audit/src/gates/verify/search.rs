@@ -1,0 +1,52 @@
+//! Where the tests are green on old code too: looks for an input that tells old from new.
+
+use redden_model::Table;
+
+use super::old_code::OLD_BODY;
+use super::outcome::Settlements;
+use crate::commands::settle;
+use crate::{Audit, Error, Judged, SettleRequest};
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) settlements: Settlements,
+    /// The same, for the report.
+    pub(super) table: Option<Table>,
+    pub(super) patch: String,
+    pub(super) failure: Option<String>,
+}
+
+pub(super) fn search(
+    audit: &Audit<'_>,
+    judged: &Judged,
+    request: Option<&SettleRequest>,
+) -> Result<Found, Error> {
+    let green = judged.entries.iter().filter(|it| it.is_open() && it.mutant.mutator == OLD_BODY);
+    let green = green.filter(|it| audit.project.sources.contains_key(&it.mutant.file));
+    let ids = Vec::from_iter(green.map(|it| it.mutant.id.to_string()));
+    let Some(request) = request.filter(|_| !ids.is_empty() && !judged.interrupted) else {
+        return Ok(Found::default());
+    };
+    let mut report = audit.report("verify", judged.clone());
+    report.mutants.dedup_by(|a, b| a.mutant.id == b.mutant.id);
+    match settle::settle(audit, &mut report, &SettleRequest { ids, ..request.clone() }) {
+        Ok(patch) => Ok(Found {
+            settlements: report
+                .settlements()
+                .into_iter()
+                .map(|(id, it)| (id.clone(), it))
+                .collect(),
+            table: report.table(Table::SETTLED).cloned(),
+            patch,
+            failure: None,
+        }),
+        Err(error @ Error::Runner(redden_runner::Error::Interrupted)) => Err(error),
+        // The verdicts stand without it.
+        Err(error) => {
+            let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
+            let failure =
+                Some(format!("No input that tells old from new was searched for: {cause}"));
+            Ok(Found { failure, ..Found::default() })
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! `verify` and `run` as a pull request's job or a hook starts them.
+
+use crate::project::{ADULT, Project, REDDEN, Ran};
+
+fn committed(code: &str) -> Project {
+    let project = Project::with_lib(code);
+    project.git("init -qb main").git("add -A").git("commit -qm base");
+    project
+}
+
+#[test]
+fn an_untested_change_gets_a_witness_and_a_refactoring_no_warning() {
+    let project = committed(
+        "pub fn word(bytes: [u8; 2]) -> u16 { u16::from_le_bytes(bytes) }
+         pub fn label(n: u8) -> String { format!(\"#{}\", n) }
+         #[test] fn t() { assert_eq!((word([7, 7]), label(4)), (0x707, \"#4\".into())); }",
+    );
+    project.edit("src/lib.rs", "_le_", "_be_").edit("src/lib.rs", "{}\", n", "{n}\"");
+    let said = project.redden("verify --base HEAD").exits(0).says("and with the old code").stdout;
+    assert!(said.trim_start().starts_with("0 of "), "{said}");
+    assert_eq!(project.findings(), ["change-untested word"]);
+    assert!(!project.redden("report --format github").stdout.contains("back in label"));
+    project.git("apply redden.out/witnesses.patch");
+    project.redden("verify --base HEAD --no-search").exits(0).says("red on the old code: `word`");
+}
+
+#[test]
+fn a_hook_judges_what_is_staged_from_any_folder_of_a_linked_worktree() {
+    let outer = Project::empty();
+    let manifest = Project::with_lib("").read("Cargo.toml");
+    outer.write("rust/Cargo.toml", &manifest).write("rust/src/lib.rs", ADULT);
+    outer.git("init -qb main").git("add -A").git("commit -qm base").git("worktree add -q side");
+    outer.edit("side/rust/src/lib.rs", "> 17", "> 18").git("-C side add -A");
+    outer.write("side/rust/src/lib.rs", "half typed");
+    let mut hook = outer.command(REDDEN);
+    hook.current_dir(outer.root.join("side"))
+        .env("GIT_DIR", outer.root.join(".git/worktrees/side"));
+    let arguments = "verify -d rust --staged --no-search --fail-on warn".split(' ');
+    Ran::from(hook.args(arguments).output().unwrap()).exits(3).says("0 of 1 changed function");
+    outer.redden("report -o side/rust/redden.out --format github").says("file=rust/src/lib.rs");
+    assert_eq!(outer.read("side/rust/src/lib.rs"), "half typed");
+}
+
+#[test]
+fn a_change_in_a_submodule_is_a_change() {
+    let project = Project::with_lib("#[path = \"../inner/a.rs\"] pub mod a;");
+    project
+        .write("inner/a.rs", ADULT)
+        .git("-C inner init -q")
+        .git("-C inner add -A")
+        .git("-C inner commit -qm a");
+    project.git("init -qb main").git("add -A").git("commit -qm base");
+    project
+        .edit("inner/a.rs", "> 17", "> 18")
+        .git("-C inner commit -qam b")
+        .git("commit -qam bump");
+    project.redden("verify --base HEAD~1 --no-search").exits(0).says("Without one: `is_adult`");
+}
+
+#[test]
+fn a_run_can_be_held_to_a_score_some_lines_or_a_diff() {
+    let project = committed(ADULT);
+    project
+        .redden("--mutators classic --recheck 0 --min-score 50")
+        .exits(0)
+        .says("The score meets");
+    project.redden("--mutators classic --recheck 0 --min-score 99%").exits(2).says("is below");
+    project.redden("--min-score 0.8").exits(1).says("not a share of 1");
+    project.redden("list -f src/lib.rs:2-3").exits(0).says("replace > with >=");
+    project.redden("list -f src/lib.rs:5-8").exits(1).says("hold no mutant");
+    project.write("a.diff", "+++ b/README.md\n@@ -0,0 +1 @@\n+new\n");
+    project.redden("--in-diff a.diff").exits(0).says("The diff touches no mutant.");
+}
+
+#[test]
+fn a_diff_is_read_from_the_folder_in_which_it_was_made() {
+    let project = Project::with_lib("pub fn one() -> u8 { 1 }\n");
+    project.write("tools/Cargo.toml", &project.read("Cargo.toml")).write("tools/src/lib.rs", ADULT);
+    let hunk = "+++ b/src/lib.rs\n@@ -0,0 +1 @@\n+pub fn one() -> u8 { 1 }\n";
+    project.write("a.diff", hunk);
+    assert_eq!(project.redden("list -d tools --in-diff a.diff").exits(0).stdout, "");
+    project
+        .write("a.diff", &format!("{hunk}+++ b/tools/src/lib.rs\n@@ -1,0 +2 @@\n+    age > 17\n"));
+    project.redden("list -d tools --in-diff a.diff").exits(0).says("in is_adult");
+}
+
+#[test]
+fn flags_add_to_the_settings_of_cargo_mutants() {
+    let project = Project::with_lib("pub mod a; pub mod b; pub mod c;");
+    project.write("src/a.rs", ADULT).write("src/b.rs", ADULT).write("src/c.rs", ADULT);
+    let settings = "examine_globs = ['a.rs']\nadditional_cargo_test_args = ['--', '--skip', 'x']";
+    project.write(".cargo/mutants.toml", settings);
+    assert_eq!(project.redden("list --files -f b.rs").exits(0).stdout, "src/a.rs\nsrc/b.rs\n");
+    let mut run = project.command(REDDEN);
+    run.env("CARGO_MUTANTS_OUTPUT", "elsewhere").args(["--recheck=0", "--", "--lib"]);
+    Ran::from(run.output().unwrap()).exits(2).says("elsewhere/index.html");
+}
+
+#[test]
+fn shards_of_different_fixtures_are_not_merged_and_a_worktree_keeps_its_index() {
+    let project =
+        Project::with_lib(&format!("{ADULT}pub const N: &str = include_str!(\"../n.txt\");"));
+    let script = "fn main() { std::fs::write(\"made\", \"\").unwrap(); \
+                  std::process::Command::new(\"git\").args([\"add\", \"made\"]).status().unwrap(); }";
+    project.write("n.txt", "1").write("build.rs", script);
+    project.git("init -qb main").git("add -A").git("commit -qm base").git("worktree add -q side");
+    project.redden("-d side --recheck 0 --shard 0/2 -o one");
+    project.write("side/n.txt", "2").redden("-d side --recheck 0 --shard 1/2 -o two");
+    project.redden("merge one two").exits(1).says("different sources");
+    project.git("-C side diff --cached --exit-code");
+}
