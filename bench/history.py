@@ -53,7 +53,7 @@ def main() -> None:
                 args.keep.mkdir(exist_ok=True)
                 (args.keep / f"{commit}.txt").write_text(ran.stderr + ran.stdout)
             rows.append([commit, subject[:60], verdict, rules, f"{seconds:.1f} s", times(seconds / tests)])
-        print(table(["commit", "subject", "verdict", "findings", "verify", "against cargo test"], rows))
+        print(table("commit | subject | verdict | findings | verify | against cargo test", rows))
         print(f"median {times(statistics.median(ratios))}, at worst {times(max(ratios))}")
 
 

@@ -64,6 +64,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     permissions:
+      actions: read # upload-sarif needs it in a private repository
       contents: read
       security-events: write
     steps:
@@ -78,7 +79,8 @@ jobs:
           if [ -f last-night/report.json ]; then ratchet=(--ratchet last-night/report.json); fi
           $redden merge parts/shard-* -o tonight "${ratchet[@]}" || status=$?
           $redden report -o tonight --format markdown >> "$GITHUB_STEP_SUMMARY"
-          $redden report -o tonight --format sarif > redden.sarif
+          # GitHub ignores suppressions, and would show accepted survivors as alerts.
+          $redden report -o tonight --format sarif | jq 'del(.runs[].results[] | select(.suppressions))' > redden.sarif
           # A night with a shard missing must not become the yardstick.
           if jq -e .complete tonight/report.json; then rm -r last-night && cp -r tonight last-night; fi
           exit $status
@@ -87,7 +89,7 @@ jobs:
         with:
           path: last-night
           key: redden-report-${{ github.run_id }}
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}
         with:
           sarif_file: redden.sarif

@@ -20,6 +20,7 @@ jobs:
           key: redden-verify-${{ github.sha }}
           restore-keys: redden-verify-
       - run: cargo install --locked --git "$SOURCE" cargo-redden
+        working-directory: ${{ runner.temp }} # in the project, its pinned toolchain would be used
         env:
           SOURCE: ${{ vars.REDDEN_GIT_URL }}
       - name: Verify

@@ -4,7 +4,8 @@
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   before_script:
-    - cargo install --locked --git "$REDDEN_GIT_URL" cargo-redden
+    # In the project, its pinned toolchain would be used.
+    - (cd / && cargo install --locked --git "$REDDEN_GIT_URL" cargo-redden)
 
 redden-shard:
   extends: .redden

@@ -11,6 +11,8 @@ array=$(sbatch --parsable --array="0-$((shards - 1))" --requeue --output="$out/s
 cargo redden -d "$1" --shard auto -j "${SLURM_CPUS_PER_TASK:-1}" -o "$2/shard-$SLURM_ARRAY_TASK_ID"
 END
 )
+# Where there are several clusters, sbatch prints `ID;CLUSTER`.
+array=${array%%;*}
 # `afterany`, since a shard with survivors exits 2. The merge names any shard that is missing.
 merge=$(sbatch --parsable --dependency="afterany:$array" --output="$out/merge.log" \
     /dev/stdin "$out" << 'END'
@@ -18,4 +20,4 @@ merge=$(sbatch --parsable --dependency="afterany:$array" --output="$out/merge.lo
 cargo redden merge "$1"/shard-*/ -o "$1/merged"
 END
 )
-echo "$array $merge"
+echo "$array ${merge%%;*}"

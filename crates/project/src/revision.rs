@@ -89,7 +89,7 @@ fn differences(
     top: &Utf8Path,
     base: &str,
     now: Tree,
-) -> Result<Vec<(Utf8PathBuf, Option<Vec<u8>>)>, GitError> {
+) -> Result<BTreeMap<Utf8PathBuf, Option<Vec<u8>>>, GitError> {
     // `git diff` would refresh the index. These also list files that were only touched.
     let command: &[_] = match (base, now) {
         ("", _) => &["diff-files"],
@@ -112,12 +112,12 @@ fn differences(
         )
         .ok()
     };
-    let mut changed = Vec::new();
+    let mut changed = BTreeMap::new();
     for name in BTreeSet::from_iter(names) {
         let (path, before) = (top.join(&name), stored(base, &name));
         let after = if now == Tree::Index { stored("", &name) } else { std::fs::read(&path).ok() };
         if before != after && !path.is_symlink() {
-            changed.push((path, before));
+            changed.insert(path, before);
         }
     }
     for entry in fields(&git(top, &["ls-files", "--stage", "-z"])?) {

@@ -91,10 +91,19 @@ fn split_lines(text: &str) -> Result<(&str, Option<RangeInclusive<usize>>), Stri
 impl FilterSet<FileGlob> {
     /// Whether a mutant of a file that is kept is on a line that is.
     pub(crate) fn keeps_lines_of(&self, mutant: &Mutant) -> bool {
-        let last = mutant.line + mutant.original.matches('\n').count();
+        self.keeps_lines(
+            &mutant.file,
+            mutant.line..=mutant.line + mutant.original.matches('\n').count(),
+        )
+    }
+
+    pub(crate) fn keeps_lines(&self, file: &Utf8Path, lines: RangeInclusive<usize>) -> bool {
         let holds = |Filter { pattern, .. }: &Filter<FileGlob>| {
-            pattern.lines.as_ref().is_none_or(|it| *it.start() <= last && mutant.line <= *it.end())
-                && pattern.matches(mutant.file.as_str())
+            pattern
+                .lines
+                .as_ref()
+                .is_none_or(|it| it.start() <= lines.end() && lines.start() <= it.end())
+                && pattern.matches(file.as_str())
         };
         self.include.iter().all(|it| it.pattern.lines.is_none()) || self.include.iter().any(holds)
     }

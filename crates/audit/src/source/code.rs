@@ -55,6 +55,10 @@ impl<'a> File<'a> {
         format!("{}:{}", self.path, self.lines.line(offset))
     }
 
+    pub(crate) fn lines_of(&self, span: Span) -> std::ops::RangeInclusive<usize> {
+        self.lines.line(span.start)..=self.lines.line(span.end)
+    }
+
     /// The place of an item's body, past any comments and attributes.
     pub(crate) fn place_of(&self, item: &Item) -> String {
         self.place(item.body.start)

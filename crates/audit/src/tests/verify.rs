@@ -174,8 +174,9 @@ fn code_that_is_not_compiled_is_not_passed() {
         major not-audited: src/lib.rs (src/lib.rs)
           src/lib.rs has changed, and the tests judged no mutant of what changed in it.
           The verdict says nothing about this change.
-          Review it by hand. For shell, Python, TypeScript or JavaScript, add a [[suite]] to redden.toml.
-    "#]].assert_eq(&findings(&fake.verify()));
+          Review it by hand.
+    "#]]
+    .assert_eq(&findings(&fake.verify()));
 }
 
 #[test]

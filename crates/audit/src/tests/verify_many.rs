@@ -86,7 +86,7 @@ fn an_old_body_or_a_probe_is_no_mutant_of_the_tables() {
 #[test]
 fn only_a_new_survivor_brings_up_the_invariant_of_unchanged_code() {
     let mut fake = FakeProject::new("boundary", PAIR);
-    fake.commit().write("Cargo.toml", "#").script = vec![("rs:11:", green("t"))];
+    fake.commit().write("Cargo.toml", "[features]").script = vec![("rs:11:", green("t"))];
     assert_eq!(table(&fake.verify(), "Invariants"), ["c | weak | three | src/lib.rs:9"]);
 }
 
@@ -101,7 +101,7 @@ fn an_old_survivor_stays_in_whichever_function_changed() {
 #[test]
 fn a_lost_kill_is_named_by_the_first_survivor_and_its_first_killer() {
     let mut fake = FakeProject::new("boundary", PAIR);
-    fake.commit().write("Cargo.toml", "#").script = vec![("in f", green("t"))];
+    fake.commit().write("Cargo.toml", "[features]").script = vec![("in f", green("t"))];
     fake.base_script = vec![("rs:6:", red("one other")), ("", red("third"))];
     assert!(findings(&fake.verify()).contains("Killed on the base by `one`, and"));
 }

@@ -16,7 +16,7 @@ fn changed(file: &str, before: &str, after: &str) -> FakeProject {
 
 fn put_back(file: &str, before: &str, after: &str) -> Vec<String> {
     let mutants = changed(file, before, after).verify().mutants.into_iter().map(|it| it.mutant);
-    let old = mutants.filter(|it| it.mutator == "old-body");
+    let old = mutants.filter(|it| it.mutator == "old-body" && !it.name.contains("old file"));
     old.map(|it| Vec::from_iter(it.replacement.split_whitespace()).join(" ")).collect()
 }
 
@@ -65,10 +65,13 @@ fn a_change_outside_any_body_is_never_a_silent_pass() {
         ("impl A for S { fn f() {} }", "impl A for S {}"),
         ("#![no_std]", ""),
         ("mod a {}", "#[cfg(unix)] mod a {}"),
+        ("use a::*; fn m() {} fn f() { m() }", "use a::*; fn f() { m() }"),
         ("use a::*;", "use b::*;"),
         ("use a::Ext;", "use b::Ext;"),
     ] {
-        let found = rules(&changed("src/lib.rs", before, after).verify());
+        let mut fake = changed("src/lib.rs", before, after);
+        fake.script = vec![("old file", green("t"))];
+        let found = rules(&fake.verify());
         assert_eq!(found, ["major not-audited src/lib.rs"], "{after}");
     }
 }
@@ -117,4 +120,30 @@ fn the_impact_is_the_callers_and_the_tests_of_the_changed_lines() {
     let report = fake.verify();
     assert_eq!(table(&report, "Callers"), ["f | h | i"]);
     assert_eq!(table(&report, "Tests to run"), ["near | f"]);
+}
+
+#[test]
+fn a_red_counts_only_if_it_is_of_the_function_and_of_the_change() {
+    let lead = |before: &str, after: &str, script| {
+        let mut fake = changed("src/lib.rs", before, after);
+        fake.script = script;
+        fake.verify().notes.remove(0)
+    };
+    let moved = ["fn f() { g() + 1 } fn g() { 1 }", "fn f() { g() } fn g() { 2 }"];
+    assert!(lead(moved[0], moved[1], vec![("old file", green("t"))]).starts_with("0 of 2"));
+    assert!(lead(moved[0], moved[1], vec![]).starts_with("2 of 2"));
+    let both = ["const K: u8 = 1; fn g() { K + 1 }", "const K: u8 = 2; fn g() { K + 2 }"];
+    assert!(lead(both[0], both[1], vec![("back in g", green("t"))]).starts_with("0 of 1"));
+}
+
+#[test]
+fn an_included_file_and_a_type_beside_a_judged_function_are_named() {
+    let code = "enum E { A, B } fn f() { 1; include_str!(\"a.txt\") }";
+    let mut fake = FakeProject::new("boundary", code);
+    fake.write("src/a.txt", "a").commit().write("src/a.txt", "b");
+    fake.edit("src/lib.rs", "A, B", "B, A").edit("src/lib.rs", "1", "2");
+    assert_eq!(
+        rules(&fake.verify()),
+        ["major not-audited src/a.txt", "minor not-audited src/lib.rs"]
+    );
 }

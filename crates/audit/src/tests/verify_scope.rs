@@ -243,7 +243,7 @@ fn everything_is_judged_again_when_no_filter_can_name_the_tests() {
         everything
     );
     for file in ["Cargo.toml", "check.sh", "words.md", "fixtures/a.json", "a.spec.js"] {
-        assert_eq!(rejudged(|it| it.write(file, "#")), everything, "{file}");
+        assert_eq!(rejudged(|it| it.write(file, "[features]")), everything, "{file}");
     }
     assert_eq!(rejudged(|it| it.set("").edit(LIB, "f(2) }", "}").without_harness()), everything);
     let filtered = "test-args = ['--lib']\nmutators";
@@ -268,7 +268,7 @@ fn nothing_is_judged_again_for_prose_new_files_examples_or_new_tests() {
 fn an_old_survivor_that_only_a_changed_test_brought_up_is_left_out() {
     let (_, lines) = rejudged(|fake| {
         fake.script = vec![(":6:", green("t"))];
-        fake.write("Cargo.toml", "#")
+        fake.write("Cargo.toml", "[features]")
     });
     assert_eq!(lines, [5, 7, 8]);
 }
@@ -373,7 +373,7 @@ fn a_generated_test_a_test_file_s_helper_or_a_dropped_module_of_tests_weakens_an
     assert!(is_everything("src/a.rs", generated, &generated.replace("f(1)", "")));
     assert!(is_everything("tests/a.rs", "fn helper() { f(1) }", "fn helper() {}"));
     assert!(is_everything("src/a.rs", "#[cfg(test)] mod checks;", ""));
-    assert!(is_everything("other/Cargo.toml", "", "#"));
+    assert!(is_everything("other/Cargo.toml", "", "[features]"));
     assert!(!is_everything("src/a.rs", "mod b; mod c {}", ""));
     assert!(!is_everything("other/benches/a.rs", "fn helper() { f(1) }", "fn helper() {}"));
     assert!(!is_everything("tests/a.rs", "fn helper() {}", "// Why.\nfn helper() {}"));

@@ -109,3 +109,24 @@ fn shards_of_different_fixtures_are_not_merged_and_a_worktree_keeps_its_index() 
     project.redden("merge one two").exits(1).says("different sources");
     project.git("-C side diff --cached --exit-code");
 }
+
+#[test]
+fn functions_that_change_together_are_compared_together() {
+    let project = committed(
+        "fn sub(a: u8, b: u8) -> u8 { a.wrapping_sub(b) }
+         pub fn less(x: u8, y: u8) -> u8 { sub(x, y) }
+         #[test] fn t() { assert_eq!(less(4, 4), 0); }",
+    );
+    let is_untested = || {
+        project.redden("verify --base HEAD").exits(0);
+        project.findings().iter().any(|it| it.starts_with("change-untested"))
+    };
+    project.edit("src/lib.rs", "a: u8, b: u8", "b: u8, a: u8").edit(
+        "src/lib.rs",
+        "(x, y)",
+        "(y, x)",
+    );
+    assert!(!is_untested());
+    project.edit("src/lib.rs", "wrapping_sub", "saturating_sub");
+    assert!(is_untested());
+}

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use redden_model::{Mutant, Span};
-use redden_project::{Project, Revision};
+use redden_project::{Project, Revision, Role, Source};
 
 use super::compare::{Pair, Side};
 use super::imports::{self, Bindings, ChangedImport};
+use super::manifest::{self, Affects};
 use super::remainder;
 use super::scope::{self, Touched, Weakened};
 use crate::source::code::{self, Files};
@@ -65,15 +66,42 @@ impl<'a> Sources<'a> {
         let mut stray = BTreeSet::new();
         for (file, before) in &self.revision.changed {
             let is_held = self.project.text_of(file).or(self.earlier.text_of(file)).is_some();
-            if is_held || self.is_test_of_a_suite(file) {
+            if is_held
+                || self.is_test_of_a_suite(file)
+                || self.what_is_affected_by(file) < Affects::Code
+            {
                 continue;
             }
             let bytes = std::fs::read(self.project.root.join(file)).ok().or(before.clone());
-            if bytes.is_some_and(|bytes| scope::is_code(file, &bytes)) {
+            if bytes.is_some_and(|bytes| scope::is_code(file, &bytes)) || self.is_included(file) {
                 stray.insert(file.as_path());
             }
         }
         stray
+    }
+
+    /// Of a changed file. Only a manifest is known to matter less than code.
+    fn what_is_affected_by(&self, file: &Utf8Path) -> Affects {
+        let now = || std::fs::read(self.project.root.join(file)).ok();
+        let before = self.revision.changed[file].as_ref().filter(|_| file.ends_with("Cargo.toml"));
+        let Some((before, now)) = before.and_then(|it| Some((it, now()?))) else {
+            return Affects::Code;
+        };
+        let is_read = self.project.sources.values().any(|it| it.text.contains("CARGO_PKG_"));
+        manifest::affects(before, &now, is_read)
+    }
+
+    /// Into the product's code, by `include_str!` or its kin. A text for `#[doc]` is none.
+    fn is_included(&self, file: &Utf8Path) -> bool {
+        let name = format!("{}\"", file.file_name().unwrap_or_default());
+        let includes = |source: &Source| {
+            source.text.match_indices(&name).any(|(at, _)| {
+                let before = source.text[..at].rsplit([';', '{', '}']).next().unwrap_or_default();
+                let is_test = source.outline.is_test_only(Span::new(at, at + 1));
+                before.contains("include_") && !before.contains("doc") && !is_test
+            })
+        };
+        self.project.sources.values().any(|it| it.role == Role::Product && includes(it))
     }
 
     fn is_test_of_a_suite(&self, file: &Utf8Path) -> bool {
@@ -93,6 +121,8 @@ pub(super) struct Change<'a> {
     pub(super) stray_code: BTreeSet<&'a Utf8Path>,
     /// The files whose own code may now act otherwise.
     pub(super) changed_code: BTreeSet<&'a Utf8Path>,
+    /// Those of them in which something has changed that has no mutants, such as a type.
+    pub(super) beyond_functions: BTreeSet<&'a Utf8Path>,
 }
 
 impl<'a> Change<'a> {
@@ -100,25 +130,44 @@ impl<'a> Change<'a> {
         sources: &'a Sources<'a>,
         (pairs, imports): (&'a [Pair<'a>], &[ChangedImport<'a>]),
         affected: &'a Files<'a>,
-        is_selected: impl Fn(&Utf8Path) -> bool,
+        is_selected: impl Fn(Side<'_>) -> bool,
     ) -> Self {
         let mut touched = scope::touched(
             (pairs, imports),
             affected,
             (&sources.old_markers, &sources.new_markers),
         );
-        let mut changed_code = remainder::changed_files(
+        let mut beyond_functions = remainder::changed_files(
             (&sources.old_files, &sources.old_imports),
             (&sources.new_files, &sources.new_imports),
         );
-        changed_code.extend(pairs.iter().filter_map(Pair::file_of_changed_code));
-        changed_code.extend(files_of_unplaced_imports(imports, affected));
+        let acting = pairs.iter().filter(|it| it.is_beyond_functions(&sources.new_files));
+        beyond_functions.extend(acting.filter_map(|it| Some(it.new.or(it.old)?.file.path)));
+        beyond_functions.extend(files_of_unplaced_imports(imports, affected));
+        let changed = pairs.iter().filter(|it| it.is_changed).filter_map(|it| it.new);
+        let mut changed_code = beyond_functions.clone();
+        changed_code.extend(changed.filter(|it| !it.item.is_test_code).map(|it| it.file.path));
         changed_code.extend(touched.iter().flat_map(|it| &it.through).map(|it| it.file));
-        changed_code.retain(|it| sources.new_files.contains_key(it));
-        touched.retain(|it| is_selected(it.side.file.path));
+        let is_test =
+            |file| sources.project.sources.get(file).is_some_and(|it| it.role == Role::Test);
+        changed_code.retain(|&it| sources.new_files.contains_key(it) && !is_test(it));
+        beyond_functions.retain(|it| changed_code.contains(it));
+        touched.retain(|it| is_selected(it.side));
         let files = (&sources.old_files, &sources.new_files);
-        let weakened = scope::weakened(pairs, files, sources.revision, sources.earlier);
-        Self { sources, pairs, touched, weakened, stray_code: sources.stray_code(), changed_code }
+        let changed = sources.revision.changed.iter().filter(|(_, before)| before.is_some());
+        let inputs = changed
+            .map(|it| it.0.as_path())
+            .filter(|it| sources.what_is_affected_by(it) > Affects::Nothing);
+        let weakened = scope::weakened(pairs, files, inputs, sources.earlier);
+        Self {
+            sources,
+            pairs,
+            touched,
+            weakened,
+            stray_code: sources.stray_code(),
+            changed_code,
+            beyond_functions,
+        }
     }
 
     pub(super) fn puts_at_risk(&self, mutant: &Mutant) -> bool {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
-use camino::Utf8Path;
 use redden_model::{Item, ItemKind, Span, Token};
 use similar::{Algorithm, DiffTag};
 
@@ -11,6 +10,8 @@ use crate::store::digest::digest;
 
 const LINT_ATTRIBUTES: [&str; 9] =
     ["allow", "clippy", "deny", "doc", "expect", "forbid", "must_use", "rustfmt", "warn"];
+
+const TYPE_WORDS: [&str; 5] = ["enum", "interface", "struct", "type", "union"];
 
 /// An item of one revision.
 #[derive(Clone, Copy)]
@@ -129,14 +130,34 @@ pub(super) fn without_lints(tokens: &[Token]) -> impl Iterator<Item = &Token> {
     })
 }
 
-impl<'a> Pair<'a> {
-    /// What used a removed item has changed too, unless nothing had to name it: a trait's method,
-    /// an override, a script's statement.
-    pub(super) fn file_of_changed_code(&self) -> Option<&'a Utf8Path> {
-        let acts_unnamed =
-            |old: &Side<'_>| old.item.path.contains(['.', '(']) || old.item.path.contains("<impl ");
-        let side = self.new.or(self.old.filter(acts_unnamed))?;
-        (self.is_changed && !side.item.is_test_code).then_some(side.file.path)
+/// Such as `<impl Display for Show>`.
+fn trait_impl<'a>(side: Side<'a>) -> Option<&'a str> {
+    side.item.path.rsplit_once("::").map(|it| it.0).filter(|it| it.contains("<impl "))
+}
+
+impl Pair<'_> {
+    /// A type has changed, or an item is gone that its users need not know of: a trait's method, an
+    /// override, a script's statement, or one that hid another of its name.
+    pub(super) fn is_beyond_functions(&self, now: &Files<'_>) -> bool {
+        let Some(old) = self.old.filter(|it| self.is_changed && !it.item.is_test_code) else {
+            return false;
+        };
+        // A type has no path, so one that has changed is taken for one that is gone, and a new one.
+        let mut words = old.tokens(old.item.span).iter().map(|it| &it.text);
+        let is_type =
+            old.item.kind == ItemKind::Other && words.any(|it| TYPE_WORDS.contains(&it.as_str()));
+        let path = words.next().filter(|_| is_type).unwrap_or(&old.item.path);
+        match self.new {
+            Some(new) => trait_impl(old) != trait_impl(new),
+            None if path.is_empty() || path.contains(['.', '(']) || trait_impl(old).is_some() => {
+                true
+            }
+            None => now.get(old.file.path).is_some_and(|file| {
+                let is_call =
+                    |it: &[Token]| it[0].text != "." && it[1].text == *path && !it[1].is_local;
+                file.anatomy.tokens.windows(2).any(is_call)
+            }),
+        }
     }
 
     /// The statements of the new side that the old side does not have; `None` for all of it.
@@ -252,7 +273,13 @@ pub(super) fn pair_up<'a>(old: &'a Files<'a>, new: &'a Files<'a>) -> Vec<Pair<'a
             {
                 unpaired.remove(&at);
                 pair.old = Some(old[at].side);
-                pair.is_changed = old[at].meaning != item.meaning;
+                // The impl that it has left now has the trait's default.
+                let has_left = |owner: &str| {
+                    let mut items = item.side.file.anatomy.items.iter();
+                    trait_impl(item.side) != Some(owner) && items.any(|it| it.path == owner)
+                };
+                pair.is_changed = old[at].meaning != item.meaning
+                    || trait_impl(old[at].side).is_some_and(has_left);
             }
         }
     }

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Finding, MutantId, Settlement, Severity, SurvivalCause, Verdict, count};
+use redden_model::{
+    Entry, Finding, MutantId, Settlement, Severity, SurvivalCause, UntriedCause, Verdict, count,
+};
 use redden_mutators::Catalog;
 use redden_project::Role;
 
 use super::change::Change;
 use super::compare::Side;
-use super::old_code::OLD_BODY;
+use super::old_code::{OLD_BODY, is_of_a_file};
 use super::outcome::{self, Outcome, Settlements};
 use super::scope::Touched;
 use crate::source::code;
@@ -167,6 +169,19 @@ impl Rules<'_> {
             )];
         }
         let mut findings = Vec::new();
+        let is_off = |it: &&Entry| {
+            matches!(it.judgement.verdict, Verdict::Untried { cause: UntriedCause::NotBuilt, .. })
+        };
+        if let Some(off) = mutants().find(is_off) {
+            findings.push(NOT_AUDITED.finding(
+                Severity::Major,
+                (&item.path, &place(&off.mutant)),
+                format!(
+                    "A changed part of {subject} is not compiled with these features and cfgs."
+                ),
+                "Run `verify` with the features that build it.",
+            ));
+        }
         if let Some(lead) = new.first() {
             let (rule, what) = match (is_marked, is_unreached(lead)) {
                 (true, true) => (UNREACHED, "No test reaches the changed lines of"),
@@ -211,27 +226,36 @@ impl Rules<'_> {
 
     /// One for each piece of old code that gives another result, with every test green.
     fn of_witnesses(&self) -> Vec<Finding> {
-        let mut touched = Vec::from_iter(&self.change.touched);
-        touched.sort_by_key(|it| (self.invariants_of(it).is_empty(), it.through.is_empty()));
+        let mut found = outcome::witnessed(&self.change.touched, self.entries, self.settled);
+        let is_marked = |(entry, touched): &(&Entry, Option<&Touched<'_>>)| {
+            let in_file =
+                self.change.touched.iter().filter(|it| it.side.file.path == entry.mutant.file);
+            let mut spoken_for =
+                touched.iter().copied().chain(in_file.filter(|_| touched.is_none()));
+            spoken_for.any(|it| !self.invariants_of(it).is_empty())
+        };
+        found.sort_by_key(|it| (!is_marked(it), it.1.is_some_and(|it| it.through.is_empty())));
         let (mut seen, mut findings) = (BTreeSet::new(), Vec::new());
-        for touched in touched {
-            if let Some(Outcome::Differs(entry)) = outcome::of(touched, self.entries, self.settled)
-                && let Settlement::Witness { test, code, original, mutant } =
-                    &self.settled[&entry.mutant.id]
-                && seen.insert(&entry.mutant.id)
-            {
-                let (Side { file, item }, code) = (touched.side, code.replace('\n', " "));
-                findings.push(UNTESTED.finding(
-                    severity(!self.invariants_of(touched).is_empty()),
-                    (&item.path, &file.place_of(item)),
-                    format!(
-                        "`{}` behaves differently, and every test is also green on its old code. \
-                         `{code}` gives `{original}`, and with the old code `{mutant}`.",
-                        item.path
-                    ),
-                    format!("If the new result is right, apply `witnesses.patch` from the results, which adds `{test}`."),
-                ));
-            }
+        for one @ (entry, touched) in found.iter().filter(|it| seen.insert(&it.0.mutant.id)) {
+            let Settlement::Witness { test, code, original, mutant } =
+                &self.settled[&entry.mutant.id]
+            else {
+                continue;
+            };
+            let (name, location) = match touched.map(|it| it.side) {
+                Some(Side { file, item }) => (item.path.as_str(), file.place_of(item)),
+                None => (entry.mutant.file.as_str(), entry.mutant.file.to_string()),
+            };
+            findings.push(UNTESTED.finding(
+                severity(is_marked(one)),
+                (name, &location),
+                format!(
+                    "`{name}` behaves differently, and every test is also green on its old code. \
+                     `{}` gives `{original}`, and with the old code `{mutant}`.",
+                    code.replace('\n', " ")
+                ),
+                format!("If the new result is right, apply `witnesses.patch` from the results, which adds `{test}`."),
+            ));
         }
         findings
     }
@@ -312,10 +336,20 @@ impl Rules<'_> {
         let Change { sources, stray_code, changed_code: changed, .. } = self.change;
         let tested =
             self.entries.iter().chain(self.reach.probes()).filter(|it| code::is_tested(it));
+        // That a whole old file is green shows nothing.
+        let tested = tested.filter(|it| !is_of_a_file(&it.mutant) || !it.is_open());
         let judged: BTreeSet<&Utf8Path> = tested.map(|it| &*it.mutant.file).collect();
         let check = |file: &Utf8Path| {
             let source = sources.project.sources.get(file);
             let why = match source.map(|source| source.role) {
+                _ if judged.contains(file) && self.change.beyond_functions.contains(file) => {
+                    return Some(NOT_AUDITED.finding(
+                        Severity::Minor,
+                        (file.as_str(), file.as_str()),
+                        format!("A type, an impl or another part of {file} that has no mutants has changed."),
+                        "Review that part by hand.",
+                    ));
+                }
                 _ if judged.contains(file) => return None,
                 Some(Role::Unparsed) if source.is_some_and(|it| it.text.contains("@invariant")) => {
                     return Some(unparsed(file.as_str()));
@@ -328,8 +362,13 @@ impl Rules<'_> {
                 _ if stray_code.contains(file) => "no target or suite holds it",
                 _ => return None,
             };
-            let remedy = "Review it by hand. For shell, Python, TypeScript or JavaScript, \
-                          add a [[suite]] to redden.toml.";
+            let remedy = match file.extension() {
+                Some("bash" | "cjs" | "js" | "jsx" | "mjs" | "py" | "sh" | "ts" | "tsx") | None => {
+                    "Review it by hand. For shell, Python, TypeScript or JavaScript, \
+                     add a [[suite]] to redden.toml."
+                }
+                _ => "Review it by hand.",
+            };
             Some(NOT_AUDITED.finding(
                 Severity::Major,
                 (file.as_str(), file.as_str()),

@@ -140,7 +140,16 @@ pub(super) fn changed<'a>(
         };
         let (was, is) = (sources(before), sources(now));
         for key @ &(scope, name) in BTreeSet::from_iter(was.keys().chain(is.keys())) {
-            if was.get(key) == is.get(key) || moved.contains(name) {
+            let leads_to = |module: &&str| {
+                let has_part = |source: &&str| {
+                    source
+                        .split(|it: char| !it.is_alphanumeric() && it != '_')
+                        .any(|it| it == *module)
+                };
+                ["lib", "main"].contains(module)
+                    || is.get(key).is_none_or(|it| it.iter().any(has_part))
+            };
+            if was.get(key) == is.get(key) || moved.get(name).is_some_and(leads_to) {
                 continue;
             }
             let is_its = |it: &&Binding| it.scope == scope && it.name == name;
@@ -185,14 +194,18 @@ fn undone(
     Some(Vec::from_iter(codes).join(" "))
 }
 
-fn moved_names<'a>(pairs: &[Pair<'a>]) -> BTreeSet<&'a str> {
+/// Each with the module that it is now in.
+fn moved_names<'a>(pairs: &[Pair<'a>]) -> BTreeMap<&'a str, &'a str> {
     let both = pairs.iter().filter_map(|pair| pair.old.zip(pair.new));
     let moved =
         both.filter(|(old, new)| old.file.path != new.file.path || old.item.path != new.item.path);
     let name = |(_, new): (Side<'a>, Side<'a>)| {
         let mut words = new.tokens(new.item.span).iter().map(|it| it.text.as_str());
         words.find(|it| DEFINING.contains(it))?;
-        words.find(|it| !DEFINING.contains(it))
+        let (path, name) = (new.file.path, words.find(|it| !DEFINING.contains(it))?);
+        let stem = path.file_stem().filter(|it| !["mod", "index", "__init__"].contains(it));
+        let module = new.item.path.rsplit("::").nth(1).or(stem).or(path.parent()?.file_name());
+        Some((name, module?))
     };
     moved.filter_map(name).collect()
 }

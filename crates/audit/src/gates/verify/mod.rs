@@ -6,6 +6,7 @@ mod change;
 mod compare;
 mod findings;
 mod imports;
+mod manifest;
 mod marker_findings;
 mod old_code;
 mod outcome;
@@ -17,13 +18,14 @@ mod tables;
 
 use std::collections::BTreeSet;
 
-use redden_model::{Entry, Report, Settlement};
+use redden_model::{Entry, Report};
 use redden_mutators::Candidate;
 use redden_project::{Project, ProjectError, Revision};
 use redden_runner::Detail;
 
 use self::base::Base;
 use self::change::{Change, Sources};
+use self::compare::Side;
 pub(super) use self::findings::RULES;
 use self::findings::Verdicts;
 use self::old_code::OLD_BODY;
@@ -101,8 +103,11 @@ pub(crate) fn run_against(
     let imports =
         imports::changed((&sources.old_files, &sources.old_imports), &sources.new_imports, &pairs);
     let affected = sources.affected_files(&pairs, &imports);
-    let change =
-        Change::new(&sources, (&pairs, &imports), &affected, |file| audit.selects_file(file));
+    let change = Change::new(&sources, (&pairs, &imports), &affected, |side| {
+        let Side { file, item } = side;
+        audit.selects_file(file.path)
+            && audit.selection.files.keeps_lines(file.path, file.lines_of(item.span))
+    });
 
     let (candidates, mut base) = select::select(audit, &change)?;
     let (mut judged, reach) = judge(audit, candidates)?;
@@ -128,20 +133,25 @@ pub(crate) fn run_against(
     tables.extend([outcome::as_table(&outcomes), tables::callers(&change)].into_iter().flatten());
     let lead = outcome::notes(&outcomes);
     judged.findings.extend(findings);
+    let witnessed = outcome::witnessed(&change.touched, &judged.entries, settled);
+    let witnessed = BTreeSet::from_iter(witnessed.iter().map(|it| it.0.mutant.id.clone()));
     let mut seen = BTreeSet::new();
     // Old code that nothing tells from the new is no gap in the tests.
     judged.entries.retain(|entry| {
-        let is_witnessed =
-            matches!(settled.get(&entry.mutant.id), Some(Settlement::Witness { .. }));
-        let is_alike = entry.mutant.mutator == OLD_BODY && entry.is_open() && !is_witnessed;
-        !is_alike && seen.insert(entry.mutant.id.clone())
+        let id = &entry.mutant.id;
+        let is_alike =
+            entry.mutant.mutator == OLD_BODY && entry.is_open() && !witnessed.contains(id);
+        !is_alike && seen.insert(id.clone())
     });
-    tables.extend(found.table.filter(|_| !found.patch.is_empty()));
+    tables.extend(found.table.filter(|_| !witnessed.is_empty()));
     let mut report = Report { tables, ..audit.report("verify", judged) };
     report.notes.splice(..0, lead);
     report.notes.extend(found.failure.into_iter().chain(notes(revision, &base)));
     audit.conclude(&mut report);
-    Ok(Verified { report, witnesses: found.patch })
+    Ok(Verified {
+        report,
+        witnesses: if witnessed.is_empty() { String::new() } else { found.patch },
+    })
 }
 
 fn judge(audit: &Audit<'_>, candidates: Vec<Candidate>) -> Result<(Judged, Reach), Error> {

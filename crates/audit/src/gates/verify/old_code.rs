@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use redden_model::{ItemKind, Span};
+use redden_model::{ItemKind, Mutant, Span};
 use redden_mutators::CustomEdit;
 
 use super::change::Change;
 use super::compare::Side;
 use super::scope::Touched;
+use crate::source::code::File;
 
 /// The mutator of these edits.
 pub(super) const OLD_BODY: &str = "old-body";
@@ -22,6 +23,35 @@ pub(super) fn of_imports(change: &Change<'_>, file: &Utf8Path) -> Vec<CustomEdit
     let used = change.touched.iter().flat_map(|it| &it.through).filter(|it| it.file == file);
     let undoings = BTreeSet::from_iter(used.filter_map(|it| it.undo.clone()));
     undoings.into_iter().map(|(span, text)| edit(span, text, "import")).collect()
+}
+
+/// All of a file's old code with its new tests, where an item put back alone would not show the
+/// change: its items depend on each other, or something has changed that is no function.
+pub(super) fn of_file(change: &Change<'_>, path: &Utf8Path) -> Option<CustomEdit> {
+    let (old, new) = (change.sources.old_files.get(path)?, change.sources.new_files.get(path)?);
+    let is_needed = change.beyond_functions.contains(path)
+        || change.touched.iter().any(|it| it.side.file.path == path && it.is_entangled);
+    let tests = |file: &File<'_>| {
+        let (mut outermost, mut end) = (Vec::new(), 0);
+        for item in &file.anatomy.items {
+            outermost.extend((item.span.start >= end && item.is_test_code).then_some(item.span));
+            end = end.max(item.span.end);
+        }
+        outermost
+    };
+    let mut text = old.text.to_owned();
+    for span in tests(old).into_iter().rev() {
+        text.replace_range(span.range(), "");
+    }
+    // A script's tests may have to stand before its last statement.
+    let (is_rust, kept) = (path.extension() == Some("rs"), tests(new));
+    text.extend(kept.iter().flat_map(|it| ["\n", &new.text[it.range()], "\n"]));
+    (is_needed && (is_rust || kept.is_empty()))
+        .then(|| edit(Span::new(0, new.text.len()), text, "file"))
+}
+
+pub(super) fn is_of_a_file(mutant: &Mutant) -> bool {
+    mutant.mutator == OLD_BODY && mutant.name.contains("put the old file back")
 }
 
 /// The body, which a switch can hold, and the whole item if its head differs too.

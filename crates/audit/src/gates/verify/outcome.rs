@@ -2,15 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Kill, MutantId, Settlement, Table, TestName, count};
+use redden_model::{Entry, Kill, Mutant, MutantId, Settlement, Table, TestName, count};
 
-use super::old_code::OLD_BODY;
+use super::old_code::{OLD_BODY, is_of_a_file};
 use super::scope::Touched;
 use crate::source::code;
 use crate::wording::{some_of, table};
 
-/// How a script fails where a compiler would refuse: the old code names what is gone.
-const MISSING_NAME: [&str; 4] = ["NameError", "ImportError", "ReferenceError", "command not found"];
+/// How a script fails where a compiler would refuse: the old code does not fit the new.
+const MISFIT: [&str; 8] = [
+    "AttributeError",
+    "ImportError",
+    "NameError",
+    "ReferenceError",
+    "command not found",
+    "is not a function",
+    "positional argument",
+    "unexpected keyword argument",
+];
 
 /// Of the old code that is green.
 pub(super) type Settlements = BTreeMap<MutantId, Settlement>;
@@ -38,31 +47,81 @@ pub(super) fn of<'a>(
     if touched.old.is_none() && (touched.is_new || touched.through.is_empty()) {
         return touched.is_new.then_some(Outcome::New);
     }
-    let is_own = |Entry { mutant, .. }: &&Entry| {
-        let is_used = || touched.through.iter().any(|it| it.holds(mutant));
-        mutant.mutator == OLD_BODY && (touched.holds(mutant) || is_used())
+    let (side, old_code) =
+        (touched.side, entries.iter().filter(|it| it.mutant.mutator == OLD_BODY));
+    let of_those = |is_wanted: &dyn Fn(&Mutant) -> bool| {
+        of_edits(&Vec::from_iter(old_code.clone().filter(|it| is_wanted(&it.mutant))), settled)
     };
-    let own = Vec::from_iter(entries.iter().filter(is_own));
+    let own = of_those(&|it| touched.holds(it));
+    let of_file = of_those(&|it| is_of_a_file(it) && it.file == side.file.path);
+    let has_cfg = side.tokens(side.item.body).iter().any(|it| it.text == "cfg");
+    // Only Rust's tests are known to reach a function or not.
+    let reaches = |test: &TestName| {
+        let mut own = entries.iter().filter(|it| touched.holds(&it.mutant));
+        side.file.path.extension() != Some("rs")
+            || own.any(|it| code::tests_of(it).any(|it| it == test))
+    };
+    Some(match (own, of_file) {
+        (Outcome::NotPutBack | Outcome::SameCode, _) if !touched.through.is_empty() => {
+            match of_those(&|mutant| touched.through.iter().any(|it| it.holds(mutant))) {
+                Outcome::Red(test) if !reaches(test) => Outcome::Green,
+                outcome => outcome,
+            }
+        }
+        (Outcome::SameCode, _) if has_cfg || touched.is_entangled => Outcome::Green,
+        // Old and new parts that do not fit together show a difference that the change does not make.
+        (Outcome::Red(_) | Outcome::Differs(_), Outcome::Green) if touched.is_entangled => {
+            Outcome::Green
+        }
+        (Outcome::Red(_), Outcome::Differs(_)) if touched.is_entangled => Outcome::Green,
+        (Outcome::Unusable, Outcome::Red(test)) if reaches(test) => of_file,
+        (Outcome::Unusable, Outcome::Green | Outcome::Differs(_)) => Outcome::Green,
+        _ => own,
+    })
+}
+
+fn of_edits<'a>(edits: &[&'a Entry], settled: &Settlements) -> Outcome<'a> {
     let settlement = |it: &Entry| settled.get(&it.mutant.id);
     let is_witnessed = |it: &&&Entry| matches!(settlement(it), Some(Settlement::Witness { .. }));
     let is_same = |it: &&Entry| matches!(settlement(it), Some(Settlement::SameCode { .. }));
-    let mut kills = own.iter().flat_map(|it| it.judgement.verdict.kills());
-    let is_of_behaviour = |kill: &&Kill| !MISSING_NAME.iter().any(|it| kill.message.contains(it));
-    Some(if let Some(kill) = kills.find(is_of_behaviour) {
+    let mut kills = edits.iter().flat_map(|it| it.judgement.verdict.kills());
+    let is_of_behaviour = |kill: &&Kill| !MISFIT.iter().any(|it| kill.message.contains(it));
+    if let Some(kill) = kills.find(is_of_behaviour) {
         Outcome::Red(&kill.test)
-    } else if let Some(entry) = own.iter().find(is_witnessed) {
+    } else if let Some(entry) = edits.iter().find(is_witnessed) {
         Outcome::Differs(entry)
-    } else if own.is_empty() {
+    } else if edits.is_empty() {
         Outcome::NotPutBack
-    } else if own.iter().all(is_same) {
+    } else if edits.iter().all(is_same) {
         Outcome::SameCode
-    } else if own.iter().any(|it| it.judgement.verdict.is_survivor()) {
+    } else if edits.iter().any(|it| it.judgement.verdict.is_survivor()) {
         Outcome::Green
-    } else if own.iter().all(|it| code::is_unjudged(it) || code::is_untried(it)) {
+    } else if edits.iter().all(|it| code::is_unjudged(it) || code::is_untried(it)) {
         Outcome::Unjudged
     } else {
         Outcome::Unusable
-    })
+    }
+}
+
+/// The old code whose witness is one of the change, each with a function that it speaks for, if any.
+pub(super) fn witnessed<'t, 'a>(
+    touched: &'t [Touched<'t>],
+    entries: &'a [Entry],
+    settled: &Settlements,
+) -> Vec<(&'a Entry, Option<&'t Touched<'t>>)> {
+    let mut found = Vec::<(&Entry, _)>::new();
+    for it in touched {
+        if let Some(Outcome::Differs(entry)) = of(it, entries, settled) {
+            found.push((entry, Some(it)));
+        }
+    }
+    for entry in entries.iter().filter(|it| is_of_a_file(&it.mutant)) {
+        let is_told = found.iter().any(|it| it.0.mutant.file == entry.mutant.file);
+        if !is_told && matches!(of_edits(&[entry], settled), Outcome::Differs(_)) {
+            found.push((entry, None));
+        }
+    }
+    found
 }
 
 /// The functions that a reader counts: a constant goes with those that use it.
@@ -117,7 +176,10 @@ pub(super) fn notes(all: &[(&Touched<'_>, Outcome<'_>)]) -> Vec<String> {
     let sentences = [
         list(&share, &red).or((changed > 0).then(|| format!("{share}."))),
         list("Without one", &without),
-        list("The same code as before", &names(|it| matches!(it, Outcome::SameCode))),
+        list(
+            "The same code as before, in this build",
+            &names(|it| matches!(it, Outcome::SameCode)),
+        ),
         list("New", &names(|it| matches!(it, Outcome::New))),
     ];
     let lead = Vec::from_iter(sentences.into_iter().flatten()).join(" ");

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::{ItemKind, Mutant, Span};
-use redden_project::{Project, Revision};
+use redden_model::{ItemKind, Mutant, Span, Token};
+use redden_project::Project;
 
 use super::compare::{Pair, Side};
 use super::imports::ChangedImport;
@@ -26,6 +26,8 @@ pub(super) struct Touched<'a> {
     /// Its earlier self, if that differs.
     pub(super) old: Option<Side<'a>>,
     pub(super) is_new: bool,
+    /// It has changed, and names another item of its file that has, or is named by one.
+    pub(super) is_entangled: bool,
     pub(super) through: Vec<Used<'a>>,
 }
 
@@ -48,6 +50,7 @@ impl Used<'_> {
 impl Touched<'_> {
     pub(super) fn holds(&self, mutant: &Mutant) -> bool {
         mutant.file == self.side.file.path
+            && !super::old_code::is_of_a_file(mutant)
             && self.side.file.anatomy.item_at(mutant.span) == Some(self.side.item)
     }
 
@@ -87,13 +90,28 @@ pub(super) fn changed_values<'a>(pairs: &[Pair<'a>]) -> Vec<Side<'a>> {
     changed.filter(|side| side.item.kind == ItemKind::Value && side.item.is_code()).collect()
 }
 
+fn is_entangled(pair: &Pair<'_>, all: &[Pair<'_>]) -> bool {
+    let names = |user: &Side<'_>, used: &Side<'_>| {
+        let is_name = |it: &Token| !it.is_local && it.text == used.item.name();
+        user.file.path == used.file.path && user.tokens(user.item.body).iter().any(is_name)
+    };
+    let has_moved_on = |it: &&Pair<'_>| {
+        let is_renamed =
+            it.old.zip(it.new).is_some_and(|(old, new)| old.item.name() != new.item.name());
+        (it.is_changed || is_renamed) && !std::ptr::eq(*it, pair)
+    };
+    let others = all.iter().filter(has_moved_on).filter_map(|it| it.old);
+    let mut others = others.filter(|it| it.item.kind == ItemKind::Function && it.item.is_code());
+    pair.old.is_some_and(|own| others.any(|other| names(&own, &other) || names(&other, &own)))
+}
+
 /// `files` holds the changed files, and those that use a changed value or have a new invariant.
 pub(super) fn touched<'a>(
     (pairs, imports): (&[Pair<'a>], &[ChangedImport<'a>]),
     files: &'a Files<'a>,
     (before, now): (&Markers, &Markers),
 ) -> Vec<Touched<'a>> {
-    let values = changed_values(pairs);
+    let (values, all_pairs) = (changed_values(pairs), pairs);
     let pairs: BTreeMap<_, _> = pairs
         .iter()
         .filter_map(|pair| pair.new.map(|new| ((new.file.path, new.item.span), pair)))
@@ -139,6 +157,7 @@ pub(super) fn touched<'a>(
             side,
             statements,
             old: changed.and_then(|pair| pair.old),
+            is_entangled: changed.is_some_and(|pair| is_entangled(pair, all_pairs)),
             is_new: changed.is_some_and(|pair| pair.old.is_none()),
             through,
         })
@@ -160,10 +179,11 @@ pub(super) enum Weakened {
     Any,
 }
 
-pub(super) fn weakened(
+/// `edited` gives the files that were there before, and have changed or gone.
+pub(super) fn weakened<'f>(
     pairs: &[Pair<'_>],
     (old, new): (&Files<'_>, &Files<'_>),
-    revision: &Revision,
+    mut edited: impl Iterator<Item = &'f Utf8Path>,
     base: &Project,
 ) -> Weakened {
     let mut names = BTreeSet::new();
@@ -217,9 +237,7 @@ pub(super) fn weakened(
         base.text_of(file).is_none()
             && (file.ends_with("Cargo.toml") || is_data && !has_kind(file, PROSE) || is_named())
     };
-    let has_changed_input =
-        revision.changed.iter().any(|(file, before)| before.is_some() && is_input(file));
-    if has_changed_input || !heads(old).is_subset(&heads(new)) {
+    if edited.any(is_input) || !heads(old).is_subset(&heads(new)) {
         Weakened::Any
     } else if names.is_empty() {
         Weakened::None

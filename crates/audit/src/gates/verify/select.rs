@@ -32,10 +32,13 @@ pub(super) fn select<'a>(
     candidates.retain(|it| exposed.contains(&it.mutant.id) || change.puts_at_risk(&it.mutant));
     audit.bound(&mut candidates)?;
     let imported = touched.iter().flat_map(|it| &it.through).map(|it| it.file);
-    files.extend(imported.filter(|file| audit.selects_file(file)));
+    let product = product_files(project);
+    let others = imported.chain(change.beyond_functions.iter().copied());
+    files.extend(others.filter(|file| audit.selects_file(file) && product.contains(file)));
     for file in BTreeSet::from_iter(files) {
         let own = touched.iter().filter(|it| it.side.file.path == file);
         let mut edits = old_code::of_imports(change, file);
+        edits.extend(old_code::of_file(change, file));
         for it in own {
             edits.extend(old_code::of_item(change, it));
             edits.extend(reach::probe(it.side.file, it.side.item));

@@ -1,0 +1,79 @@
+//! How much a change of a `Cargo.toml` can matter.
+
+use toml::{Table, Value};
+
+/// Keys of `[package]` that describe it to people and tools. Code can read some from the environment.
+const DESCRIPTIVE: [&str; 16] = [
+    "authors",
+    "categories",
+    "description",
+    "documentation",
+    "exclude",
+    "homepage",
+    "include",
+    "keywords",
+    "license",
+    "license-file",
+    "metadata",
+    "publish",
+    "readme",
+    "repository",
+    "rust-version",
+    "version",
+];
+const INERT: [&str; 3] = ["badges", "bench", "lints"];
+const OF_TESTS: [&str; 3] = ["dev-dependencies", "example", "test"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Affects {
+    Nothing,
+    Tests,
+    Code,
+}
+
+/// `is_description_read` says that some code names a `CARGO_PKG_` variable.
+pub(super) fn affects(before: &[u8], now: &[u8], is_description_read: bool) -> Affects {
+    let parse = |bytes| String::from_utf8_lossy(bytes).parse::<Table>();
+    let (Ok(before), Ok(now)) = (parse(before), parse(now)) else { return Affects::Code };
+    let descriptive: &[_] = if is_description_read { &[] } else { &DESCRIPTIVE };
+    let is_same_without = |keys: &[&str]| {
+        without(before.clone(), keys, descriptive) == without(now.clone(), keys, descriptive)
+    };
+    if is_same_without(&INERT) {
+        Affects::Nothing
+    } else if is_same_without(&[INERT, OF_TESTS].concat()) {
+        Affects::Tests
+    } else {
+        Affects::Code
+    }
+}
+
+fn without(mut manifest: Table, keys: &[&str], descriptive: &[&str]) -> Table {
+    manifest.retain(|key, _| !keys.contains(&key));
+    if let Some(Value::Table(package)) = manifest.get_mut("package") {
+        package.retain(|key, _| !descriptive.contains(&key));
+    }
+    if let Some(Value::Table(workspace)) = manifest.get_mut("workspace") {
+        *workspace = without(std::mem::take(workspace), keys, descriptive);
+    }
+    manifest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_build_of_the_code_reads_affects_the_code() {
+        let before = "[package]\nversion = '1.0.0'\n";
+        let after = |text: &str, is_read| affects(before.as_bytes(), text.as_bytes(), is_read);
+        let newer = before.replace("1.0.0", "1.0.1");
+        assert_eq!([false, true].map(|it| after(&newer, it)), [Affects::Nothing, Affects::Code]);
+        let with = |more| after(&format!("{before}{more}"), false);
+        assert_eq!(with("[dev-dependencies]\na = '1'"), Affects::Tests);
+        assert_eq!(
+            ["edition = '2021'", "[dependencies]\ntest = '1'", "["].map(with),
+            [Affects::Code; 3]
+        );
+    }
+}
