@@ -191,7 +191,7 @@ fn the_code_that_got_no_mutant_is_no_table_of_a_gate() {
     let report: Report = serde_json::from_value(serde_json::json!({
         "format": 1, "complete": true, "gate": null, "command": "spec", "summary": Summary::default(),
         "mutants": [], "findings": [], "notes": [], "tests": [], "advice": {}, "sources": {},
-        "tables": [table("Ids"), table(Table::UNMUTATED)],
+        "tables": [table("Ids"), table(Table::UNMUTATED), table(Table::REPOSITORY)],
     }))
     .unwrap();
     assert_eq!(report.unmutated(), Some(&report.tables[1]));

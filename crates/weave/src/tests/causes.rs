@@ -64,13 +64,13 @@ fn a_value_is_certain_to_differ_only_where_nothing_can_hide_it() {
         «a += 1;→» g(); ⇒ certain
         «a += b;→» g(); ⇒ DiffersFrom(0) of `b`: yes
         «a += &b;→» g(); ⇒ none
-        «self.a = None;→» g(); ⇒ Changes { place: "self.a", value: "None", is_variant: Some(true) } of `self.a = None;`: yes
-        «self.a = p;→» g(); ⇒ Changes { place: "self.a", value: "p", is_variant: None } of `self.a = p;`: yes
+        «self.a = None;→» g(); ⇒ Changes { place: "match self{Self{a:ref __f,..}=>__f}", value: "None", is_variant: Some(true) } of `self.a = None;`: yes
+        «self.a = p;→» g(); ⇒ Changes { place: "match self{Self{a:ref __f,..}=>__f}", value: "p", is_variant: None } of `self.a = p;`: yes
         «self.a = b;→» g(); ⇒ none
         «a.b = 1;→» g(); ⇒ none
         g()«?→»; g(); ⇒ Failure of `g()`: yes
-        g(a«.trim_end()→»); ⇒ FindsText { text: "a", needle: "", places: [2, 0] } of `a.trim_end()`: yes
-        g(a.«starts_with→contains»('x')); ⇒ FindsText { text: "a", needle: "x", places: [1, 4] } of `a.starts_with('x')`: yes
+        g(a«.trim_end()→»); ⇒ FindsText { text: "&a", needle: "", places: [2, 0] } of `a.trim_end()`: yes
+        g(a.«starts_with→contains»('x')); ⇒ FindsText { text: "&a", needle: "x", places: [1, 4] } of `a.starts_with('x')`: yes
         g(|| a.«starts_with→contains»('x')); ⇒ none
         g(a().«starts_with→contains»('x')); ⇒ none
     "#]];
