@@ -20,7 +20,7 @@ pub(crate) struct Filter {
 pub(crate) const FILTERS: &[Filter] = &[
     Filter {
         name: "logging",
-        summary: "calls of logging and tracing macros",
+        summary: "calls of logging and tracing macros, and of a script's logger",
         covers: |site| macro_call(site, |name| LOGGING.contains(&name)),
     },
     Filter {
@@ -49,7 +49,22 @@ pub(crate) const FILTERS: &[Filter] = &[
         summary: "files whose first lines say `@generated`, `DO NOT EDIT` or `automatically generated`",
         covers: generated,
     },
+    of_scripts(
+        "types",
+        "`if TYPE_CHECKING:`, and the types that are given to `cast`, `TypeVar` and their kin",
+    ),
+    of_scripts("main-block", "`if __name__ == \"__main__\":` and `if (require.main === module)`"),
+    of_scripts(
+        "module-names",
+        "`__all__`, and the module's name in `require`, `import()` and `import_module`",
+    ),
+    of_scripts("mocks", "files in a folder `__mocks__`"),
 ];
+
+/// It covers nothing in Rust.
+const fn of_scripts(name: &'static str, summary: &'static str) -> Filter {
+    Filter { name, summary, covers: |_| Vec::new() }
+}
 
 fn macro_call(site: &Site<'_>, is_meant: impl Fn(&str) -> bool) -> Vec<Span> {
     let is_call = |statement: &Stmt| {
@@ -136,15 +151,15 @@ fn pointer_width(site: &Site<'_>) -> Vec<Span> {
 
 fn generated(site: &Site<'_>) -> Vec<Span> {
     let text = site.source.text;
-    let says_so = |line: &str| {
+    let is_meant = matches!(site.node, Node::File) && is_generated(text, &['/', '*']);
+    Vec::from_iter(is_meant.then(|| Span::new(0, text.len())))
+}
+
+/// A line of a comment starts with one of `openers`.
+pub(crate) fn is_generated(text: &str, openers: &[char]) -> bool {
+    const SIGNS: [&str; 3] = ["@generated", "do not edit", "automatically generated"];
+    text.lines().take(5).any(|line| {
         let line = line.trim_start_matches('\u{feff}').trim_start().to_lowercase();
-        line.starts_with(['/', '*'])
-            && ["@generated", "do not edit", "automatically generated"]
-                .iter()
-                .any(|sign| line.contains(sign))
-    };
-    Vec::from_iter(
-        (matches!(site.node, Node::File) && text.lines().take(5).any(says_so))
-            .then(|| Span::new(0, text.len())),
-    )
+        line.starts_with(openers) && SIGNS.iter().any(|sign| line.contains(sign))
+    })
 }

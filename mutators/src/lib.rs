@@ -9,6 +9,7 @@ mod config;
 mod declarations;
 mod edit;
 mod filters;
+mod foreign_skips;
 mod guard;
 mod listing;
 mod loops;
@@ -39,7 +40,7 @@ use redden_syntax::{Edition, on_big_stack};
 pub use config::{Config, Example, Rule};
 pub use listing::Listing;
 pub use propose::{Surroundings, candidates_from, guards, skipped_links};
-pub use scripts::{script_anatomy, script_candidates_from};
+pub use scripts::{script_anatomy, script_candidates_from, script_guards, script_test_anatomy};
 pub use unmutated::{Examined, Unmutated};
 
 use crate::catalog::MUTATORS;
@@ -193,8 +194,11 @@ mod tests {
     #[test]
     fn every_example_is_what_its_mutator_makes() {
         let normal = |code: &str| tokens::normal(code, Edition::E2021);
-        let in_python = scripts::MUTATORS.iter().map(|it| (it, Some(Language::Python)));
-        for (mutator, language) in MUTATORS.iter().map(|it| (it, None)).chain(in_python) {
+        let in_scripts = scripts::MUTATORS.iter().map(|it| match it.example.0.ends_with(';') {
+            true => (it, Some(Language::JavaScript)),
+            false => (it, Some(Language::Python)),
+        });
+        for (mutator, language) in MUTATORS.iter().map(|it| (it, None)).chain(in_scripts) {
             let (before, after) = mutator.example;
             let catalog = Catalog::new(&[mutator.name.into()], Config::default()).unwrap();
             let made: Vec<_> = catalog

@@ -1,7 +1,7 @@
 //! The catalog for languages other than Rust: the same names, selectors, skips and ids.
 
 use camino::Utf8Path;
-use redden_model::{Anatomy, Item, ItemKind, Language, RejectedCause, Verdict};
+use redden_model::{Anatomy, Item, ItemKind, Language, RejectedCause, Span, Verdict};
 use redden_scripts::{Pattern, Script};
 use redden_syntax::SyntaxError;
 
@@ -12,7 +12,10 @@ use crate::propose::name_edits;
 use crate::sift::{Gathered, Proposal};
 use crate::site::Passed;
 use crate::unmutated::{Census, Function};
-use crate::{Candidate, Catalog, CustomEdit, Examined, Proposals, Rule};
+use crate::{
+    Candidate, Catalog, Config, CustomEdit, DELETE_GUARD, Examined, Guard, Proposals, Rule,
+    filters, foreign_skips,
+};
 
 /// In Rust the compiler would refuse most of these. They make no edit there.
 pub(crate) const MUTATORS: &[Mutator] = &[
@@ -30,6 +33,38 @@ pub(crate) const MUTATORS: &[Mutator] = &[
         summary: "In shell, Python, TypeScript and JavaScript, swaps success and failure.",
         example: ("exit(3)", &["exit(0)"]),
         advice: "Check the exit code on this path.",
+        propose: |_| Vec::new(),
+    },
+    Mutator {
+        name: "regex",
+        set: Set::Default,
+        summary: "In Python, TypeScript and JavaScript, changes the first anchor, repeat or class of each kind in a regular expression.",
+        example: ("find(/^[a-z]+/);", &["find(/[a-z]+/);", "find(/^[^a-z]+/);", "find(/^[a-z]/);"]),
+        advice: "Pass a text that only one of the two patterns matches.",
+        propose: |_| Vec::new(),
+    },
+    Mutator {
+        name: "optional-chain",
+        set: Set::Default,
+        summary: "In TypeScript and JavaScript, takes for granted what `?.` asks.",
+        example: ("greet(user?.name);", &["greet(user.name);"]),
+        advice: "Add a case in which the value before `?.` is missing.",
+        propose: |_| Vec::new(),
+    },
+    Mutator {
+        name: "drop-argument",
+        set: Set::Default,
+        summary: "In Python, TypeScript and JavaScript, drops a keyword argument, or the last of several.",
+        example: ("sorted(rows, key=age)", &["sorted(rows)"]),
+        advice: "Add a case in which that argument makes a difference.",
+        propose: |_| Vec::new(),
+    },
+    Mutator {
+        name: "drop-await",
+        set: Set::Default,
+        summary: "In Python, TypeScript and JavaScript, goes on without waiting.",
+        example: ("await save(row)", &["save(row)"]),
+        advice: "Check that the work is done, or its failure is seen, when the function returns.",
         propose: |_| Vec::new(),
     },
 ];
@@ -85,6 +120,27 @@ pub fn script_anatomy(path: &Utf8Path, text: &str, language: Language) -> Anatom
     parse(path, text, language).map(|script| script.anatomy()).unwrap_or_default()
 }
 
+/// As [`script_anatomy`], for a file that a test tool collects.
+pub fn script_test_anatomy(path: &Utf8Path, text: &str, language: Language) -> Anatomy {
+    parse(path, text, language).map(|script| script.anatomy_of_tests()).unwrap_or_default()
+}
+
+/// As [`crate::guards`].
+pub fn script_guards(
+    path: &Utf8Path,
+    text: &str,
+    language: Language,
+) -> Result<Vec<Guard>, SyntaxError> {
+    let script = parse(path, text, language)?;
+    let catalog = Catalog::new(&[DELETE_GUARD.into()], Config::default()).expect("it is built in");
+    let candidates = catalog.propose_script(path, text, language)?.0.candidates;
+    let guard = |Candidate { mutant, verdict }| {
+        let condition = script.condition_of_guard(mutant.span).filter(|_| verdict.is_none())?;
+        Some(Guard { condition, deletion: mutant })
+    };
+    Ok(candidates.into_iter().filter_map(guard).collect())
+}
+
 /// As [`crate::candidates_from`].
 pub fn script_candidates_from(
     path: &Utf8Path,
@@ -135,7 +191,16 @@ impl Catalog {
                 passed: Passed::Directly,
             })
         };
+        let mut filtered = script.noise();
+        let whole = Span::new(0, text.len());
+        filtered.extend(
+            filters::is_generated(text, &['/', '*', '#', '"']).then_some((whole, "generated")),
+        );
+        filtered.extend(path.iter().any(|it| it == "__mocks__").then_some((whole, "mocks")));
+        filtered.retain(|(_, name)| !self.config.filters_off.iter().any(|off| off == name));
         let gathered = Gathered {
+            filtered,
+            foreign_skips: foreign_skips::of_comments(text, &anatomy.comments, &anatomy.statements),
             proposals: edits.into_iter().filter_map(proposal).collect(),
             comments: anatomy.comments.clone(),
             ..Gathered::default()
@@ -143,7 +208,14 @@ impl Catalog {
         let (mut proposals, unwanted) = self.sift(path, namer(path, text, &anatomy), gathered);
         pre_check(&script, language, &mut proposals.candidates);
         let functions = anatomy.items.iter().filter(|it| is_named_function(it) && !it.is_test_code);
-        let functions = functions.map(|it| Function { path: &it.path, body: it.body }).collect();
+        let functions = functions
+            .map(|it| {
+                // The edit of a Python body starts at its colon.
+                let start =
+                    if language == Language::Python { it.span.start } else { it.body.start };
+                Function { path: &it.path, body: Span::new(start, it.body.end) }
+            })
+            .collect();
         let census = Census { path, text, functions, hidden: Vec::new(), unwanted: &unwanted };
         let unmutated = census.unmutated(&proposals.candidates);
         Ok((Examined { proposals, unmutated }, script.unread_line()))

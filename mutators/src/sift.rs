@@ -29,6 +29,8 @@ pub(crate) struct Gathered<'a> {
     pub filtered: Vec<(Span, &'static str)>,
     pub markings: Vec<Marking>,
     pub comments: Vec<Span>,
+    /// Those that are written for other tools.
+    pub foreign_skips: Vec<Skip>,
 }
 
 impl Catalog {
@@ -39,7 +41,7 @@ impl Catalog {
         mut namer: Namer<'_>,
         gathered: Gathered<'_>,
     ) -> (Proposals, Vec<Span>) {
-        let Gathered { mut proposals, filtered, markings, comments } = gathered;
+        let Gathered { mut proposals, filtered, markings, comments, foreign_skips } = gathered;
         proposals.sort_by_key(|it| {
             let rank = MUTATORS.iter().position(|known| known.name == it.mutator);
             (!self.selected[it.mutator].as_classic, rank.unwrap_or(usize::MAX))
@@ -65,6 +67,7 @@ impl Catalog {
 
         let (mut skips, mut findings) =
             skips::of_comments(path, &namer.pieces, &comments, |name| self.advice(name).is_some());
+        skips.extend(foreign_skips);
         for marking in markings {
             match skips::of_marking(path, &namer.pieces, marking) {
                 Ok(skip) => skips.push(skip),

@@ -42,9 +42,10 @@ pub fn open(dir: &Utf8Path, file: &SettingsFile) -> Result<(Project, Loaded<Conf
     if let Some(index) = (0..project.suites.len())
         .find(|&index| project.scripts.values().all(|script| script.suite != index))
     {
-        let cause = "its `files` match no file of its own; \
-                     they start at the project's root, and pass over test files"
-            .into();
+        let unread = project.findings.iter().find(|it| !it.reference.ends_with(".rs"));
+        let unmatched = "its `files` match no file of its own; \
+                         they start at the project's root, and pass over test files";
+        let cause = unread.map_or(unmatched, |it| &it.message).into();
         return Err(ProjectError::Suite { number: index + 1, cause }.into());
     }
     Ok((project, loaded))

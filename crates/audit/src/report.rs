@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{FORMAT, Report, Summary, Table};
+use redden_model::{EngineKind, FORMAT, Report, Summary, Table};
 
 use crate::select::sample;
 use crate::wording::table;
@@ -35,9 +35,10 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
         advice: Default::default(),
         sources: Default::default(),
     };
-    if report.mutants.iter().any(|entry| audit.project.scripts.contains_key(&entry.mutant.file)) {
+    let mut judgements = report.mutants.iter().map(|it| &it.judgement);
+    if judgements.any(|it| it.engine == Some(EngineKind::Command) && it.handed_over.is_none()) {
         report.notes.push(
-            "For a [[suite]], which test reaches a mutant is not available, \
+            "For a [[suite]] that is not woven, which test reaches a mutant is not available, \
              nor is any rule that needs it."
                 .into(),
         );

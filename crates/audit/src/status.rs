@@ -10,7 +10,7 @@ pub enum Status {
     /// Survivors that nobody has accepted; under a ratchet, new ones.
     Survivors,
     Blocked,
-    /// Nothing was judged, a verdict is inconclusive, or results are missing.
+    /// Nothing was judged, a verdict is inconclusive, results are missing, or no test loads a file.
     Unclear,
 }
 
@@ -22,7 +22,7 @@ impl Status {
             (Some(Gate::Warn), FailOn::Warn) => Self::Blocked,
             (Some(_), _) => Self::Clean,
             _ if report.mutants.iter().any(|it| it.is_open() && !it.old) => Self::Survivors,
-            _ if !report.complete || summary.inconclusive > 0 => Self::Unclear,
+            _ if is_in_doubt(report) => Self::Unclear,
             _ if report.notes.iter().any(|it| it == Report::EMPTY_DIFF) => Self::Clean,
             _ if summary.score.is_none() => Self::Unclear,
             _ => Self::Clean,
@@ -41,7 +41,7 @@ impl Status {
         let status = match usual {
             _ if is_low => Self::Survivors,
             Self::Survivors if report.ratchet.is_some() => usual,
-            _ if !report.complete || summary.inconclusive > 0 => Self::Unclear,
+            _ if is_in_doubt(report) => Self::Unclear,
             _ => Self::Clean,
         };
         let verb = if is_low { "is below" } else { "meets" };
@@ -62,6 +62,11 @@ impl Status {
             Self::Unclear
         }
     }
+}
+
+fn is_in_doubt(report: &Report) -> bool {
+    let is_unloaded = report.findings.iter().any(|it| it.rule == "file-not-under-test");
+    !report.complete || report.summary.inconclusive > 0 || is_unloaded
 }
 
 #[cfg(test)]

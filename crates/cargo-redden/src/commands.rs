@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use clap::CommandFactory;
 use indicatif::HumanBytes;
 use redden_audit::{AcceptRequest, Error, Results, Status, read_report};
-use redden_model::Report;
+use redden_model::{Event, Report};
 use redden_project::settings::FailOn;
 use redden_report::visible;
 
@@ -62,7 +62,16 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Mcp(flags) => mcp::serve(flags)?,
         Command::Doctor(flags) => doctor::examine(&flags)?,
         Command::Init(place) => {
-            say(&visible(&format!("Wrote {}.\n", redden_audit::init(place.start())?)))
+            redden_runner::catch_interrupts()?;
+            let tell = |event: Event<'_>| {
+                if let Event::Note(note) = event {
+                    note.lines().for_each(|line| say(&visible(&format!("{line}\n"))));
+                }
+            };
+            say(&visible(&format!(
+                "Wrote {}.\n",
+                redden_audit::init_and_try(place.start(), &tell)?
+            )))
         }
         Command::Clean(_) => {
             say(&format!("Freed {}.\n", HumanBytes(redden_runner::clean_cache()?)))

@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobSetBuilder};
-use redden_model::Language;
+use redden_model::{Finding, Language, Severity};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
@@ -33,10 +33,16 @@ pub struct ScriptFile {
 
 /// Whether a file's name says that it holds tests.
 pub fn is_test_file(file: &Utf8Path) -> bool {
-    let words = file.as_str().split(['/', '.', '_', '-']);
-    words
-        .map(str::to_lowercase)
-        .any(|word| ["test", "tests", "spec", "conftest", "selftest"].contains(&&*word))
+    const WORDS: [&str; 4] = ["test", "tests", "conftest", "selftest"];
+    let path = file.with_extension("").as_str().to_lowercase();
+    // No tool collects `train_test_split.py`, or `spec.py`.
+    let says_so = |part: &str| {
+        let mut words = part.split(['_', '-']).filter(|it| !it.is_empty());
+        [words.next(), words.next_back()].iter().flatten().any(|word| WORDS.contains(word))
+    };
+    let is_spec = ["_spec", ".spec", "-spec"].iter().any(|it| path.ends_with(it))
+        && file.extension() != Some("py");
+    is_spec || format!("/{path}").contains("/spec/") || path.split(['/', '.']).any(says_so)
 }
 
 impl Project {
@@ -80,8 +86,13 @@ impl Project {
             for file in files.iter().filter(|file| {
                 globs.is_match(file) && (!is_test_file(file) || names.contains(&file.as_str()))
             }) {
-                let text = crate::settings::read_text(&self.root.join(file))
-                    .map_err(|error| refuse(error.to_string()))?;
+                let text = match crate::settings::read_text(&self.root.join(file)) {
+                    Ok(text) => text,
+                    Err(error) => {
+                        self.findings.push(unread(file, &error.message));
+                        continue;
+                    }
+                };
                 self.scripts.entry(file.clone()).or_insert(ScriptFile {
                     text,
                     language: suite.language,
@@ -91,5 +102,40 @@ impl Project {
         }
         self.suites = suites.to_vec();
         Ok(())
+    }
+}
+
+fn unread(file: &Utf8Path, why: &str) -> Finding {
+    Finding {
+        severity: Severity::Major,
+        rule: "file-unparsed".into(),
+        reference: file.to_string(),
+        location: file.to_string(),
+        message: format!("{file} is left out: {why}."),
+        impact: "Nothing in it is mutated.".into(),
+        remedy: "Save it as UTF-8; if it is past a limit, split it up.".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_file_is_one_that_a_tool_would_collect() {
+        for name in [
+            "test_a.py",
+            "a/b_test.py",
+            "a.test.ts",
+            "a.Spec.js",
+            "__tests__/a.js",
+            "spec/a.sh",
+            "a.test-d.ts",
+        ] {
+            assert!(is_test_file(name.into()), "{name}");
+        }
+        for name in ["train_test_split.py", "spec.py", "api_spec.py", "latest.js", "testing/a.py"] {
+            assert!(!is_test_file(name.into()), "{name}");
+        }
     }
 }

@@ -44,5 +44,5 @@ pub use own_copies::{
 };
 pub use rust::serve_if_helper;
 pub use sandbox::{can_isolate, protection, protections};
-pub use session::{Session, SessionOptions, judge, survey};
+pub use session::{Session, SessionOptions, can_weave, judge, survey};
 pub use store::{cache_status, clean_cache};

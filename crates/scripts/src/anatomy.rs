@@ -149,11 +149,19 @@ impl<'a> Walk<'a> {
         };
         let name = self.script.code(wrappers().find_map(|it| it.child_by_field_name("name"))?);
         let path = Vec::from_iter(self.scopes.iter().copied().chain([name])).join(".");
-        // A script's self-test is test code.
-        let is_test_code =
-            path.to_lowercase().split(['_', '.', '-']).any(|word| has("test tests selftest", word));
+        let is_test_code = path.split('.').any(|name| is_self_test(self.script.language, name));
         let (whole, body) = (span(wrappers().last()?), span(node.child_by_field_name("body")?));
         self.anatomy.items.push(Item { kind, path, span: whole, body, is_test_code });
         Some(name)
     }
+}
+
+/// No test tool collects a function from a file of the product, whatever it is called. A shell
+/// script has no such tool, and keeps its tests itself.
+fn is_self_test(language: Language, name: &str) -> bool {
+    let name = name.to_lowercase();
+    let words = Vec::from_iter(name.split(['_', '-']).filter(|word| !word.is_empty()));
+    let mut ends = words.first().into_iter().chain(words.last());
+    words.concat().contains("selftest")
+        || language == Language::Shell && ends.any(|word| has("test tests", word))
 }

@@ -55,6 +55,16 @@ impl Script<'_> {
         proposer.visit(self.root());
         proposer.edits
     }
+
+    /// What a guard checks, given the span of its statement.
+    pub fn condition_of_guard(&self, guard: Span) -> Option<Span> {
+        let node = self.root().descendant_for_byte_range(guard.start, guard.end)?;
+        let proposer = Proposer { script: self, patterns: &[], edits: Vec::new() };
+        match node.kind() {
+            "if_statement" => proposer.condition_of(node),
+            _ => node.named_child(0).map(span),
+        }
+    }
 }
 
 impl Proposer<'_> {
@@ -82,6 +92,7 @@ impl Proposer<'_> {
         self.literal(node);
         self.condition(node);
         self.result(node);
+        self.edits.extend(script.drops(node));
         script.statements(node).into_iter().for_each(|statement| self.statement(statement));
         if has(grammar.loops, kind) {
             self.loop_once(node);
@@ -139,11 +150,13 @@ impl Proposer<'_> {
                 true => self.add("exit-code", span(node), if value == 0 { "1" } else { "0" }),
                 false => self.add("integer", span(node), value.saturating_add(1).to_string()),
             };
-        } else if has(grammar.strings, node.kind())
-            && code.starts_with(['"', '\''])
-            && !(script.language == Language::Shell && code.contains('$'))
-        {
-            self.add("text", span(node), if code.len() == 2 { "\"xyzzy\"" } else { "\"\"" });
+        } else if node.kind().ends_with("string") || node.kind() == "regex" {
+            if let Some(other) = script.other_text(node) {
+                self.add("text", span(node), other);
+            }
+            for other in script.other_patterns(node) {
+                self.add("regex", span(node), other);
+            }
         }
     }
 
@@ -195,7 +208,8 @@ impl Proposer<'_> {
             let is_idle =
                 script.statements(body).iter().all(|&it| has("pass ... : return", script.code(it)));
             if !is_idle {
-                self.add("body", span(body), grammar.nothing[1]).description =
+                let (span, gap) = self.whole_body(body);
+                self.add("body", span, gap + grammar.nothing[1]).description =
                     Some("empty the body".into());
             }
         }
@@ -205,6 +219,24 @@ impl Proposer<'_> {
         {
             self.add("return-value", span(value), grammar.null);
         }
+    }
+
+    /// A Python body has no brace, so its edit starts at the colon, or after the docstring, which
+    /// may hold tests. Also gives the space that must come first there.
+    fn whole_body(&self, body: Node<'_>) -> (Span, String) {
+        let script = self.script;
+        let first = script.statements(body).first().copied().filter(|_| body.kind() == "block");
+        let before = |node: Node<'_>| {
+            let mut earlier = std::iter::successors(node.prev_sibling(), Node::prev_sibling);
+            earlier.find(|it| it.kind() != "comment").map(|it| it.end_byte())
+        };
+        let Some((first, start)) = first.and_then(|it| Some((it, before(it).or(before(body))?)))
+        else {
+            return (span(body), String::new());
+        };
+        let gap = &script.text[start..first.start_byte()];
+        let line_end = gap.rfind("\r\n").or(gap.rfind('\n')).unwrap_or(0);
+        (Span::new(start, body.end_byte()), gap[line_end..].into())
     }
 
     fn statement(&mut self, statement: Node<'_>) {
@@ -289,6 +321,22 @@ mod tests {
             (Python, "delete-guard", "if a:\n  raise E\nb", "pass\nb"),
             (Python, "loop-once", "for a in b:\r\n\tc()", "for a in b:\r\n\tc()\r\n\tbreak"),
             (Python, "return-value", "def f(): return a", "def f(): return None"),
+            (
+                Python,
+                "body",
+                "def f(): # a\n  'Doc.'\n  g()",
+                "def f(): # a\n  'Doc.'\n  return None",
+            ),
+            (Python, "text", "a(rb'=')", "a(b\"\")"),
+            (Python, "text", "a(f'<{b}>')", "a(\"\")"),
+            (Python, "regex", "re.sub(r'\\d', a, b)", "re.sub(r'\\D', a, b)"),
+            (Python, "drop-argument", "f(a, b=c)", "f(a)"),
+            (Python, "drop-await", "x = await a", "x = a"),
+            (TypeScript, "text", "f(`a${b}`, sql`c`)", "f(``, sql`c`)"),
+            (TypeScript, "regex", "f(/^a/u)", "f(/a/u)"),
+            (TypeScript, "operator", "f(a ?? b)", "f(a || b)"),
+            (TypeScript, "optional-chain", "f(a?.b)", "f(a.b)"),
+            (JavaScript, "optional-chain", "f?.(a)", "f(a)"),
             (TypeScript, "boundary", "f<T>(a > b)", "f<T>(a >= b)"),
             (TypeScript, "integer", "let a: 1 = 1", "let a: 1 = 2"),
             (JavaScript, "body", "function f() { g(); }", "function f() {}"),
@@ -296,5 +344,7 @@ mod tests {
         ] {
             assert_eq!(mutants(language, before, mutator), [after]);
         }
+        let dropped = mutants(Python, "a or b or c", "drop-operand");
+        assert_eq!(dropped, ["a or b", "b or c", "a or c"]);
     }
 }

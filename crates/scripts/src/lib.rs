@@ -1,14 +1,20 @@
-//! Shell, Python, TypeScript and JavaScript: text in, edits and an anatomy out.
+//! Shell, Python, TypeScript and JavaScript: text in; edits, an anatomy and woven text out.
 //!
 //! What differs between the languages is data, one file to each in `grammars`. This crate touches
 //! no file and starts no process.
 
 mod anatomy;
+mod drops;
 mod edits;
 mod grammars;
+mod literals;
+mod noise;
 mod pattern;
 mod script;
+mod test_items;
+mod weave;
 
 pub use edits::Edit;
 pub use pattern::Pattern;
 pub use script::{Script, ScriptError};
+pub use weave::{Function, Switch, Woven};

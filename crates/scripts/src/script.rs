@@ -1,7 +1,7 @@
 //! A parsed file, and the questions that are asked of its nodes.
 
 use redden_model::{Language, Span};
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
 use crate::grammars::{self, Grammar, has};
 
@@ -39,7 +39,7 @@ impl<'a> Script<'a> {
             language,
             grammar: grammars::of(language),
             is_tsx,
-            tree: parse(language, is_tsx, text),
+            tree: parse(language, is_tsx, text, None),
         };
         let mut open = vec![(script.root(), 0)];
         while let Some((node, depth)) = open.pop() {
@@ -64,8 +64,26 @@ impl<'a> Script<'a> {
     /// Whether an edit makes a sound file unreadable.
     pub fn is_broken_by(&self, span: Span, replacement: &str) -> bool {
         let edited = [&self.text[..span.start], replacement, &self.text[span.end..]].concat();
-        !self.root().has_error()
-            && parse(self.language, self.is_tsx, &edited).root_node().has_error()
+        !self.root().has_error() && self.edited(span, &edited).root().has_error()
+    }
+
+    /// The script of a text that differs from this one only in `span`.
+    pub(crate) fn edited<'e>(&self, span: Span, text: &'e str) -> Script<'e> {
+        let point = |text: &str, at: usize| Point {
+            row: text.as_bytes()[..at].iter().filter(|&&byte| byte == b'\n').count(),
+            column: at - text[..at].rfind('\n').map_or(0, |end| end + 1),
+        };
+        let (mut old, end) = (self.tree.clone(), span.end + text.len() - self.text.len());
+        old.edit(&InputEdit {
+            start_byte: span.start,
+            old_end_byte: span.end,
+            new_end_byte: end,
+            start_position: point(text, span.start),
+            old_end_position: point(self.text, span.end),
+            new_end_position: point(text, end),
+        });
+        let Self { language, grammar, is_tsx, .. } = *self;
+        Script { text, language, grammar, is_tsx, tree: parse(language, is_tsx, text, Some(&old)) }
     }
 
     pub(crate) fn root(&self) -> Node<'_> {
@@ -119,16 +137,35 @@ impl<'a> Script<'a> {
     }
 }
 
-fn parse(language: Language, is_tsx: bool, text: &str) -> Tree {
+fn parse(language: Language, is_tsx: bool, text: &str, old: Option<&Tree>) -> Tree {
     let mut parser = Parser::new();
     parser
         .set_language(&grammars::parser(language, is_tsx))
         .expect("the grammar is of a version that the parser knows");
-    parser.parse(text, None).expect("nothing cancels a parse")
+    parser.parse(text, old).expect("nothing cancels a parse")
 }
 
 pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.children(&mut node.walk()).collect()
+}
+
+/// The node and all under it, in the order of the text.
+pub(crate) fn descendants(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut open = vec![node];
+    std::iter::from_fn(move || {
+        let next = open.pop()?;
+        open.extend(children(next).into_iter().rev());
+        Some(next)
+    })
+}
+
+/// The node's parent, and the field that it is of that.
+pub(crate) fn role(node: Node<'_>) -> Option<(Node<'_>, &'static str)> {
+    let parent = node.parent()?;
+    let mut cursor = parent.walk();
+    cursor.goto_first_child_for_byte(node.start_byte());
+    while cursor.node() != node && cursor.goto_next_sibling() {}
+    Some((parent, cursor.field_name().unwrap_or_default()))
 }
 
 pub(crate) fn span(node: Node<'_>) -> Span {

@@ -96,8 +96,10 @@ fn find_test<'a>(tests: &'a [Test], name: &str) -> Result<&'a Test, Error> {
     if let Some(test) = tests.iter().find(|test| test.name.as_str() == name) {
         return Ok(test);
     }
-    let ending = format!("::{name}");
-    let found: Vec<_> = (tests.iter().filter(|it| it.name.as_str().ends_with(&ending))).collect();
+    let endings = ["::", " > ", "."].map(|joint| format!("{joint}{name}"));
+    let found = Vec::from_iter(
+        tests.iter().filter(|it| endings.iter().any(|end| it.name.as_str().ends_with(end))),
+    );
     match found[..] {
         [test] => Ok(test),
         [] => {

@@ -12,7 +12,7 @@ use crate::store::accepted;
 
 /// The rules whose level can be set in `[levels]`. Each gate adds its own list.
 const RULES: &[&[&str]] = &[
-    &[accepted::LAPSED, markers::MALFORMED],
+    &[accepted::LAPSED, markers::MALFORMED, super::without_reach::RULE.name],
     verify::RULES,
     weak_tests::RULES,
     cases::RULES,

@@ -14,3 +14,4 @@ pub(crate) mod levels;
 pub(crate) mod spec;
 pub(crate) mod verify;
 pub(crate) mod weak_tests;
+mod without_reach;

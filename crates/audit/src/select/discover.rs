@@ -89,11 +89,13 @@ pub(crate) fn propose_everything(
 
 /// The guards whose deletion the user's filters select.
 pub(crate) fn guards(audit: &Audit<'_>) -> Result<Vec<Guard>, Error> {
-    let files = Vec::from_iter(
-        audit.files()?.into_iter().filter_map(|file| audit.project.sources.get_key_value(file)),
-    );
-    let guards = redden_syntax::in_parallel(&files, |(file, source)| {
-        redden_mutators::guards(file, &source.text, source.edition)
+    let project = &audit.project;
+    let guards = redden_syntax::in_parallel(&audit.files()?, |&file| {
+        let text = project.text_of(file).unwrap_or_default();
+        match project.scripts.get(file) {
+            Some(script) => redden_mutators::script_guards(file, text, script.language),
+            None => redden_mutators::guards(file, text, project.sources[file].edition),
+        }
     });
     Ok(guards
         .into_iter()

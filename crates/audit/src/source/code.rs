@@ -142,11 +142,14 @@ pub(crate) fn instances<'t>(
     item: &Item,
     tests: &'t [Test],
 ) -> Vec<&'t TestName> {
-    let roots = project.sources.get(file).map(|source| &source.roots);
+    let Some(roots) = project.sources.get(file).map(|source| &source.roots) else {
+        let own = tests.iter().filter(|test| super::suite_tests::is_instance(file, item, test));
+        return own.map(|test| &test.name).collect();
+    };
     let (ending, middle) = (format!("::{}", item.path), format!("::{}::", item.path));
     let is_instance = |test: &&Test| {
         let name = test.name.as_str();
-        roots.is_some_and(|roots| roots.contains(&test.target)) && name.contains(&item.path) && {
+        roots.contains(&test.target) && name.contains(&item.path) && {
             let name = format!("::{name}");
             name.ends_with(&ending) || name.contains(&middle)
         }

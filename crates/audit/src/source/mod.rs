@@ -3,4 +3,5 @@
 pub(crate) mod code;
 pub(crate) mod markers;
 pub(crate) mod reach;
+pub(crate) mod suite_tests;
 pub(crate) mod symbol;

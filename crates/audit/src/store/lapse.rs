@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use redden_model::{
-    Acceptance, Entry, Finding, Mutant, MutantId, Severity, Test, TestName, Verdict,
+    Acceptance, Entry, Finding, Mutant, MutantId, Severity, Test, TestKind, TestName, Verdict,
 };
 use redden_project::Project;
 
@@ -12,6 +12,7 @@ use super::accepted::{Record, same_code_reason};
 use super::digest::digest;
 use crate::commands::settle::same_code;
 use crate::select::discover::propose_everything;
+use crate::source::suite_tests::SuiteTests;
 use crate::{Audit, Error, Judged};
 
 pub(crate) fn mark_accepted(audit: &Audit<'_>, judged: &mut Judged) {
@@ -72,8 +73,12 @@ fn change(project: &Project, record: &Record, mutant: &Mutant, tests: &[Test]) -
     let Some(test) = tests.iter().find(|test| test.name == *guard) else {
         return Some(format!("its guard `{guard}` is gone, or no longer runs"));
     };
-    (Some(guard_digest(project, test)) != record.guard_digest)
-        .then(|| format!("its guard `{guard}` has changed"))
+    // Records of format 1 hold a suite's guard by its name alone, which this digest says.
+    let by_name = is_of_suite(project, test).then(|| digest([""; 0]));
+    (![Some(guard_digest(project, test)), by_name]
+        .iter()
+        .any(|it| it.is_some() && *it == record.guard_digest))
+    .then(|| format!("its guard `{guard}` has changed"))
 }
 
 /// A finding for each record whose mutant no mutator proposes any more, whatever the filters.
@@ -112,9 +117,16 @@ pub(crate) fn function_digest(project: &Project, mutant: &Mutant) -> String {
     innermost.map_or_else(String::new, |function| function.digest.clone())
 }
 
+fn is_of_suite(project: &Project, test: &Test) -> bool {
+    !project.suites.is_empty() && TestKind::of(&test.name, Some(&test.target)) == TestKind::Suite
+}
+
 /// Of the test functions of that name in the test's package. Where there is none, as for a
 /// doctest or a test that a macro writes, only the name is held to.
 pub(crate) fn guard_digest(project: &Project, test: &Test) -> String {
+    if is_of_suite(project, test) {
+        return digest(SuiteTests::read(project).tokens_of(test).iter().map(String::as_str));
+    }
     let package = project.sources.get(&test.target).map(|it| &it.package);
     let sources = project.sources.values();
     let functions = (sources.filter(|source| Some(&source.package) == package))

@@ -14,7 +14,7 @@ const MOST_QUOTED_CHARS: usize = 80;
 pub struct TomlError {
     /// The file, and the line if it is known.
     pub(super) place: String,
-    pub(super) message: String,
+    pub(crate) message: String,
 }
 
 pub fn read_toml<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, TomlError> {

@@ -16,6 +16,10 @@ pub(crate) enum HandOver {
     NoSwitch(Obstacle),
     /// It is in a function, and yet in no code that weaving looks into.
     NotInPlainCode,
+    /// In a script, no code round it can be written twice.
+    NoHost,
+    /// The test tool runs it while it starts.
+    RunsBeforeTests,
     RunsWhileBuilding,
     IncludedAsText,
     /// Woven code ran where it could see no switch and record nothing.
@@ -42,6 +46,8 @@ impl fmt::Display for HandOver {
             Self::NotInPlainCode => {
                 f.write_str("its function is given to a macro, or it is in a constant or a type")
             }
+            Self::NoHost => f.write_str("no switch fits the code round it"),
+            Self::RunsBeforeTests => f.write_str("its code runs while the test tool starts"),
             Self::RunsWhileBuilding => f.write_str("its code runs while building"),
             Self::IncludedAsText => f.write_str("its file is included as text"),
             Self::Unattached => f.write_str("tests run where redden's switches cannot reach them"),

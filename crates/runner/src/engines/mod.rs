@@ -3,14 +3,18 @@
 mod command;
 mod hand_over;
 mod plain;
+mod suite_tool;
 mod woven;
+mod woven_suite;
 
 use redden_model::{EngineKind, Mutant, SurvivalCause, Verdict};
 
 pub(crate) use self::command::{CommandEngine, CommandWorker, not_under_test};
 pub(crate) use self::hand_over::HandOver;
 pub(crate) use self::plain::{Plain, PlainBuilder, PlainWorker, WovenFacts};
+pub(crate) use self::suite_tool::ToolCommand;
 pub(crate) use self::woven::{Woven, WovenSetup, weave, woven_files};
+pub(crate) use self::woven_suite::{SuiteSetup, WovenSuite};
 use crate::error::Result;
 use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
 use crate::store::VerdictCache;
@@ -40,6 +44,11 @@ pub(crate) trait Engine: Sync {
     /// Why a mutant has survived, where the engine can say more than its plan did.
     fn cause_of_survival(&self, _: &mut Self::Worker, _: &Mutant) -> Result<Option<SurvivalCause>> {
         Ok(None)
+    }
+
+    /// What the judge's verdict means, where the engine knows more of what was printed.
+    fn reread(&self, verdict: Verdict) -> Verdict {
+        verdict
     }
 
     /// Takes note of a mutant that a test has killed.

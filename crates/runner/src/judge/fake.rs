@@ -26,6 +26,7 @@ pub(crate) fn binary(name: &str, tests: &str) -> Binary {
         tests: tests.split_whitespace().map(case).collect(),
         cost: Cost::default(),
         is_divisible: true,
+        overhead: Cost::default(),
         is_doc: false,
         has_unlisted_tests: false,
     }

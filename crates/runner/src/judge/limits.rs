@@ -109,6 +109,18 @@ impl Limits {
         }
     }
 
+    /// For a run that has so many seconds more to do than the one that was measured.
+    pub(crate) fn longer_by(self, seconds: f64) -> Self {
+        let [cpu, asleep, wall] = [self.cpu, self.asleep, self.wall].map(|it| Some(it? + seconds));
+        Self {
+            spin: self.spin.map(|(steps, cpu)| (steps, cpu + seconds)),
+            cpu,
+            asleep,
+            wall,
+            ..self
+        }
+    }
+
     /// For a mutant that is known to hang, so that steps alone show that it does so again.
     pub(crate) fn after_a_hang(self) -> Self {
         Self { spin: self.spin.map(|(steps, _)| (steps, 0.0)), ..self }

@@ -20,7 +20,7 @@ mod verdict;
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::limits::{Limit, LimitRules, Limits, Usage, exceeded};
-pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
+pub(crate) use self::plan::{Baseline, Choice, Plan, Reach, Scope, plan};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
 };

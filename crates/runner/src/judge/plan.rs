@@ -43,6 +43,17 @@ pub(crate) enum Scope<'a> {
     All,
     /// All, but of the doctests that can be picked only these.
     FewerDoctests(&'a BTreeSet<TestName>),
+    Chosen(&'a Choice),
+}
+
+/// A plan that an engine has made from its own measure of reach.
+#[derive(Debug)]
+pub(crate) struct Choice {
+    /// As in a [`Plan`]. With none, no test reaches the mutant.
+    pub(crate) batches: Vec<Batch>,
+    pub(crate) reaching: usize,
+    /// The tests that execute the site themselves, and not by being loaded.
+    pub(crate) reached_by: Vec<Batch>,
 }
 
 pub(crate) struct Plan<'a> {
@@ -111,6 +122,10 @@ impl Baseline {
 
     /// The tests that are known to execute the mutant's site.
     pub(crate) fn reached_by(&self, scope: Scope<'_>) -> Vec<TestName> {
+        if let Scope::Chosen(choice) = scope {
+            let names = choice.reached_by.iter().flat_map(|it| self.tests.names(it));
+            return Vec::from_iter(BTreeSet::from_iter(names.cloned()));
+        }
         let (Some(reach), Scope::Site { site, .. }) = (&self.reach, scope) else {
             return Vec::new();
         };
@@ -145,6 +160,16 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
                 *closest = rule.slots().find_map(|slot| reach.closest.get(&SiteId(slot)).cloned());
             }
             plan
+        }
+        (Scope::Chosen(Choice { batches, reaching, .. }), _) => {
+            let cause =
+                if batches.is_empty() { SurvivalCause::Unreached } else { SurvivalCause::Reached };
+            Plan {
+                tests,
+                batches: batches.clone(),
+                reaching: *reaching,
+                survival: Verdict::survived(cause),
+            }
         }
         (Scope::Packages(packages), _) => {
             all_of(tests, |binary| packages.contains(&binary.package))

@@ -69,7 +69,7 @@ impl std::iter::Sum for Cost {
     }
 }
 
-/// One program that runs tests: a Rust test binary, a doctest, or a suite's command.
+/// One program that runs tests: a Rust test binary, a doctest, a suite's command, or one file of a woven suite.
 #[derive(Debug, Clone)]
 pub(crate) struct Binary {
     /// What a red is called when no test can be named.
@@ -79,6 +79,8 @@ pub(crate) struct Binary {
     pub(crate) tests: Vec<Case>,
     /// Of a whole run.
     pub(crate) cost: Cost,
+    /// What any run takes, beyond the cost of its tests.
+    pub(crate) overhead: Cost,
     /// Its tests can be picked, and each is known to be green alone.
     pub(crate) is_divisible: bool,
     pub(crate) is_doc: bool,
@@ -147,7 +149,9 @@ impl TestList {
     pub(crate) fn cost(&self, batch: &Batch) -> Cost {
         let binary = &self[batch.binary];
         match &batch.tests {
-            Some(tests) if binary.is_divisible => tests.iter().map(|&test| binary[test].cost).sum(),
+            Some(tests) if binary.is_divisible => {
+                tests.iter().map(|&test| binary[test].cost).chain([binary.overhead]).sum()
+            }
             _ => binary.cost,
         }
     }

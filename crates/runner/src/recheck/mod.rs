@@ -5,6 +5,7 @@
 
 mod groups;
 mod shared_builds;
+mod suite;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -15,6 +16,7 @@ use redden_model::{
 
 use self::groups::{Claim, Kind};
 use self::shared_builds::{Checked, SharedBuilds};
+pub(crate) use self::suite::recheck_suite;
 use crate::engines::{HandOver, Plain, PlainWorker, Woven};
 use crate::error::Result;
 use crate::parallel;
@@ -24,6 +26,7 @@ use crate::store::Overturned;
 
 /// How many more rounds a disagreement buys for the verdicts of its kind.
 const WIDENING_ROUNDS: usize = 8;
+const BY: &str = "plain cargo";
 
 pub(crate) struct Rechecker<'a> {
     mutants: &'a [Mutant],
@@ -97,7 +100,7 @@ impl<'a> Rechecker<'a> {
             let mut doubted = Vec::new();
             for checked in checked {
                 for claim in &checked.standing {
-                    self.count(claim.kind);
+                    count_in(&mut self.counts, claim.kind);
                 }
                 doubted.extend(checked.doubted);
             }
@@ -117,7 +120,7 @@ impl<'a> Rechecker<'a> {
                 "survivors could not be rechecked, since plain `cargo test` was red with no mutant",
             );
         }
-        progress.note(&self.summary(progress.is_over_budget()));
+        progress.note(&summary(self.counts, BY, progress.is_over_budget()));
         Ok(())
     }
 
@@ -139,13 +142,13 @@ impl<'a> Rechecker<'a> {
             else {
                 continue;
             };
-            self.count(claim.kind);
+            count_in(&mut self.counts, claim.kind);
             if kind != claim.kind {
                 self.counts.overturned += 1;
                 self.findings.push(disagreement(
                     &self.mutants[claim.index],
                     claim.kind,
-                    &judgement.verdict,
+                    (BY, &judgement.verdict),
                 ));
                 let handed_over = Some(HandOver::Overturned.to_string());
                 scheduler.tally.replace(claim.index, Judgement { handed_over, ..judgement });
@@ -154,37 +157,34 @@ impl<'a> Rechecker<'a> {
         }
         Ok(overturned)
     }
-
-    fn count(&mut self, kind: Kind) {
-        *match kind {
-            Kind::Survived => &mut self.counts.survivors,
-            Kind::Killed | Kind::Refused => &mut self.counts.kills,
-        } += 1;
-    }
-
-    fn summary(&self, is_cut_short: bool) -> String {
-        let Rechecked { survivors, kills, overturned, .. } = self.counts;
-        let result = match overturned {
-            0 => "all stand".into(),
-            _ => format!("{} overturned", count(overturned, "verdict")),
-        };
-        let rest = if is_cut_short { "; then the budget was spent" } else { "" };
-        format!(
-            "rechecked {} and {} with plain cargo: {result}{rest}",
-            count(survivors, "survivor"),
-            count(kills, "kill")
-        )
-    }
 }
 
-fn disagreement(mutant: &Mutant, woven: Kind, plain: &Verdict) -> Finding {
+fn count_in(counts: &mut Rechecked, kind: Kind) {
+    *match kind {
+        Kind::Survived => &mut counts.survivors,
+        Kind::Killed | Kind::Refused => &mut counts.kills,
+    } += 1;
+}
+
+fn summary(counts: Rechecked, by: &str, is_cut_short: bool) -> String {
+    let Rechecked { survivors, kills, overturned, .. } = counts;
+    let result = match overturned {
+        0 => "all stand".into(),
+        _ => format!("{} overturned", count(overturned, "verdict")),
+    };
+    let rest = if is_cut_short { "; then the budget was spent" } else { "" };
+    let (survivors, kills) = (count(survivors, "survivor"), count(kills, "kill"));
+    format!("rechecked {survivors} and {kills} with {by}: {result}{rest}")
+}
+
+fn disagreement(mutant: &Mutant, woven: Kind, (by, plain): (&str, &Verdict)) -> Finding {
     Finding {
         severity: Severity::Major,
         rule: "recheck-disagreed".into(),
         reference: mutant.id.to_string(),
         location: format!("{}:{}", mutant.file, mutant.line),
         message: format!(
-            "The woven engine said {} of `{}`, and plain cargo says {}. The report has the plain verdict.",
+            "The woven engine said {} of `{}`, and {by} says {}. The report has the plain verdict.",
             woven.word(),
             mutant.name,
             plain.words().0

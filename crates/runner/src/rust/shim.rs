@@ -190,7 +190,7 @@ fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
         args: words.collect(),
         folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
         env: std::env::vars_os().filter_map(text).collect(),
-        keeps_temp: false,
+        ..Launch::default()
     };
     let mut file = fs_err::File::options().create(true).append(true).open(file)?;
     file.write_all((serde_json::to_string(&launch)? + "\n").as_bytes())

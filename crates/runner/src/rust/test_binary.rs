@@ -238,6 +238,7 @@ pub(crate) fn tests_of<'a>(binaries: impl IntoIterator<Item = &'a TestBinary>) -
 pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
     let case = |test: &ListedTest| judge::Case { name: test.name.clone(), cost: test.cost };
     let describe = |binary: &TestBinary| judge::Binary {
+        overhead: judge::Cost::default(),
         name: binary.name_of(None),
         package: binary.package.clone(),
         tests: binary.tests.iter().map(case).collect(),

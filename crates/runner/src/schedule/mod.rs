@@ -172,6 +172,7 @@ impl<'a> Scheduler<'a> {
             }
             Activation::Decided(verdict) => Decision::without_tests(verdict),
         };
+        decision.verdict = engine.reread(decision.verdict);
         match &mut decision.verdict {
             Verdict::Survived { cause, .. } => {
                 *cause = engine.cause_of_survival(worker, mutant)?.unwrap_or(*cause);

@@ -13,6 +13,7 @@ use redden_model::{Event, Recheck, Rechecked};
 use redden_project::Mirror;
 
 use self::rust_job::RustJob;
+pub use self::suite_job::can_weave;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::rust::{Packages, Runtime, Toolchain};
@@ -202,7 +203,6 @@ impl Session {
                 let (suite, facilities) =
                     (&job.project.suites[suite], Facilities { cache_dir, sandbox, progress });
                 suite_job::judge(job, &asked, suite, facilities, &mut scheduler, &mut outcome)
-                    .map(|()| Rechecked::default())
             }),
             None => self.hold_for_rust(job).and_then(|(toolchain, cache_dir)| {
                 let facilities = Facilities { cache_dir, sandbox, progress };

@@ -22,6 +22,20 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     strings: "string",
     binders: "formal_parameters required_parameter.pattern optional_parameter.pattern \
               arrow_function.parameter variable_declarator.name for_in_statement.left",
+    value_places: "parenthesized_expression arguments array binary_expression ternary_expression \
+                   unary_expression return_statement throw_statement expression_statement \
+                   variable_declarator.value assignment_expression.right \
+                   augmented_assignment_expression.right pair.value template_substitution \
+                   arrow_function.body await_expression yield_expression spread_element \
+                   subscript_expression.index member_expression.object assignment_pattern.right \
+                   object_assignment_pattern.right required_parameter.value \
+                   optional_parameter.value public_field_definition.value field_definition.value \
+                   jsx_expression switch_case.value for_in_statement.right for_statement.condition \
+                   for_statement.increment sequence_expression export_statement.value \
+                   as_expression satisfies_expression computed_property_name",
+    // A function takes its name from its place.
+    no_values: "spread_element super import private_property_identifier expression_statement \
+                empty_statement arrow_function function_expression generator_function class",
     operators: &[
         ("operator", "===", "!=="),
         ("operator", "!==", "==="),

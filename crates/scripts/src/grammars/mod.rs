@@ -28,6 +28,10 @@ pub(crate) struct Grammar {
     pub(crate) strings: &'static str,
     /// Kinds, or `kind.field`, whose identifiers are local variables.
     pub(crate) binders: &'static str,
+    /// Kinds, or `kind.field`, whose children may be put behind a switch as expressions.
+    pub(crate) value_places: &'static str,
+    /// What may stand in such a place, and yet means something else in parentheses.
+    pub(crate) no_values: &'static str,
     /// Beside those that most languages have: the mutator, the operator and what replaces it.
     pub(crate) operators: &'static [(&'static str, &'static str, &'static str)],
     /// True, then false.

@@ -19,6 +19,8 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     integers: "number",
     strings: "string raw_string",
     binders: "",
+    value_places: "",
+    no_values: "",
     operators: &[
         ("boundary", "-gt", "-ge"),
         ("boundary", "-ge", "-gt"),

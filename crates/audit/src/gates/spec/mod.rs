@@ -16,9 +16,11 @@ use redden_runner::Detail;
 
 pub(super) use self::findings::RULES;
 use self::trace::Trace;
+use super::without_reach;
 use crate::select::discover;
 use crate::source::code;
 use crate::source::markers::Markers;
+use crate::source::suite_tests::SuiteTests;
 use crate::wording::table;
 use crate::{Audit, Error};
 
@@ -30,7 +32,10 @@ pub(crate) fn run(
     let project = &audit.project;
     let pattern = definitions::id_pattern(&audit.settings)?;
     let (definitions, passages) = definitions::read(&project.root, paths, &pattern)?;
-    let (files, markers) = (code::read(project, |_, _| true), Markers::of(project));
+    without_reach::refuse_early(audit, "spec")?;
+    let (suite_tests, markers) = (SuiteTests::read(project), Markers::of(project));
+    let mut files = code::read(project, |_, _| true);
+    files.extend(suite_tests.files());
     let guards = discover::guards(audit)?;
     let known = definitions.keys().map(String::as_str).collect();
     let citations = ties::citations(&files, &known, &pattern);
@@ -40,6 +45,7 @@ pub(crate) fn run(
 
     let candidates = select::select(audit, &citations, &ties, &values)?;
     let mut judged = audit.judge(candidates, Detail::Matrix)?;
+    judged.findings.extend(without_reach::of_judged(audit, "spec", &judged)?);
     audit.mark_accepted(&mut judged);
 
     let traces = trace::traces(project, &definitions, &citations, &ties, &markers, &judged);

@@ -36,13 +36,16 @@ pub(super) fn citations<'a>(
     let mut citations = BTreeMap::<_, Vec<_>>::new();
     for file in files.values() {
         for item in file.anatomy.items.iter().filter(|item| item.kind == ItemKind::Test) {
-            let comments = plain_hyphens(&Vec::from_iter(file.comments_of(item)).join("\n"));
+            // A script's test has a title, which is prose like its comments.
+            let title = item.path.contains([' ', '-']).then_some(item.path.as_str());
+            let comments =
+                plain_hyphens(&Vec::from_iter(file.comments_of(item).chain(title)).join("\n"));
             let mut ids = BTreeSet::new();
             for text in [comments.to_uppercase(), comments] {
                 ids.extend(pattern.find_iter(&text).map(|id| id.as_str().to_owned()));
             }
             // In a name, `inv_07` or `inv07` is some run of its words.
-            let words: Vec<_> = item.path.split(['_', ':']).collect();
+            let words: Vec<_> = item.path.split(['_', ':', '.']).collect();
             for start in 0..words.len() {
                 let runs = (start + 1..=words.len().min(start + 5))
                     .rev()

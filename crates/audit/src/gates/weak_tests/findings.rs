@@ -146,7 +146,7 @@ fn pseudo_tested(entries: &[Entry], markers: &Markers) -> Vec<Finding> {
         );
         let remedy = format!(
             "Add a case in which `{}` is the wrong answer, and check it.",
-            lead.mutant.replacement
+            lead.mutant.replacement.trim()
         );
         PSEUDO_TESTED.finding(
             severity(markers.is_marked(&lead.mutant)),

@@ -11,14 +11,18 @@ use redden_project::Project;
 use redden_runner::Detail;
 
 pub(super) use self::findings::RULES;
+use super::without_reach;
 use crate::source::code;
 use crate::source::markers::Markers;
+use crate::source::suite_tests::SuiteTests;
 use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let project = &audit.project;
+    without_reach::refuse_early(audit, "tests")?;
     let (proposals, guards) = select::select(audit)?;
     let mut judged = audit.judge(proposals.candidates, Detail::Matrix)?;
+    judged.findings.extend(without_reach::of_judged(audit, "tests", &judged)?);
     audit.mark_accepted(&mut judged);
 
     // Which pairs are worth a run follows from the verdicts on single guards.
@@ -41,7 +45,9 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
 fn places_of(project: &Project, tests: &[Test]) -> BTreeMap<TestName, String> {
     let mut places: BTreeMap<_, _> =
         tests.iter().map(|test| (test.name.clone(), test.target.to_string())).collect();
-    for file in code::read(project, |_, text| text.contains("test")).values() {
+    let (of_rust, of_suites) =
+        (code::read(project, |_, text| text.contains("test")), SuiteTests::read(project));
+    for file in of_rust.values().chain(of_suites.files().values()) {
         for item in file.anatomy.items.iter().filter(|item| item.kind == ItemKind::Test) {
             let instances = code::instances(project, file.path, item, tests).into_iter();
             places.extend(instances.map(|test| (test.clone(), file.place_of(item))));

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use redden_model::{Entry, Span};
+use redden_model::{Entry, Mutant, Span};
 use redden_mutators::{Candidate, CustomEdit, Guard, Proposals};
 use redden_project::Project;
 
@@ -107,13 +107,20 @@ fn may_mask_by_call(project: &Project, caller: JudgedGuard<'_>, callee: JudgedGu
     let is_suspect = |guard: JudgedGuard<'_>| {
         guard.entry.is_open() && !guard.entry.judgement.reached_by.is_empty()
     };
-    let source = &project.sources[&caller.mutant().file];
-    let name = callee.mutant().function.rsplit("::").next().unwrap_or_default();
-    let calls = |function: &redden_syntax::Function| {
-        source.text[function.body.range()].contains(&format!("{name}("))
+    let Mutant { file, span, .. } = caller.mutant();
+    let body = || match project.sources.get(file) {
+        Some(source) => Some(source.outline.function_at(*span)?.body),
+        None => {
+            Some(code::read(project, |it, _| it == file).get(&**file)?.anatomy.item_at(*span)?.body)
+        }
     };
+    let call =
+        format!("{}(", callee.mutant().function.rsplit([':', '.']).next().unwrap_or_default());
+    let text = project.text_of(file).unwrap_or_default();
+    // The text of the file is asked first, since a script has to be parsed.
     (is_suspect(caller) || is_suspect(callee))
-        && source.outline.function_at(caller.mutant().span).is_some_and(calls)
+        && text.matches(&call).count() > usize::from(project.scripts.contains_key(file))
+        && body().is_some_and(|body| text[body.range()].contains(&call))
 }
 
 /// For each pair, the edit that deletes both of its guards.
@@ -123,9 +130,10 @@ pub(super) fn deletions(project: &Project, pairs: &[Pair<'_>]) -> Result<Vec<Can
         let file = &of_file[0].0.mutant().file;
         let text = project.text_of(file).unwrap_or_default();
         let delete_both = |(first, second): &Pair<'_>| {
-            let (first, second) = (first.mutant().span, second.mutant().span);
-            let (span, replacement) =
-                (Span::new(first.start, second.end), text[first.end..second.start].into());
+            let (first, second) = (first.mutant(), second.mutant());
+            let between = &text[first.span.end..second.span.start];
+            let replacement = [&first.replacement, between, &second.replacement].concat();
+            let span = Span::new(first.span.start, second.span.end);
             CustomEdit { mutator: "guard-pair".into(), span, replacement, description: None }
         };
         candidates.extend(code::candidates(

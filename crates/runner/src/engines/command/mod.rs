@@ -1,25 +1,38 @@
 //! The command engine: one edit in a copy, and the project's own test command.
 
 mod faults;
+mod launches;
+mod printed;
 mod results;
 mod test_runner;
 
-use camino::Utf8Path;
-use redden_model::{CompilerCause, EngineKind, Language, Mutant, RejectedCause, Verdict};
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::{
+    CompilerCause, EngineKind, InconclusiveCause, Language, Mutant, RejectedCause, SurvivalCause,
+    TestName, Verdict,
+};
 use redden_project::{Project, Suite};
 use tracing::debug;
 
 pub(crate) use self::faults::not_under_test;
 use self::faults::refusal;
+pub(super) use self::launches::SuiteLaunches;
+pub(super) use self::results::{end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
+pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};
 use super::{Activation, Engine, Route};
 use crate::error::Result;
 use crate::judge::{
-    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, Scope, TestHealth, TestList,
+    Baseline, Batch, Binary, BinaryId, Case, Cost, Limits, Policy, RunOptions, RunOutcome, Scope,
+    TestHealth, TestList,
 };
+use crate::parallel::locked;
 use crate::sandbox::End;
-use crate::store::{UnchangedCache, VerdictCache};
+use crate::store::{LastKillers, UnchangedCache, VerdictCache};
 use crate::{Detail, Options};
 
 /// No language runs this, and a shell that sources it ends at once.
@@ -29,57 +42,65 @@ const BASELINE_RETRIES: usize = 2;
 
 pub(crate) struct CommandEngine<'a> {
     project: &'a Project,
-    options: &'a Options,
+    pub(super) launches: SuiteLaunches<'a>,
     policy: Policy,
-    suite: &'a Suite,
     baseline: Baseline,
+    /// What the command prints with no mutant.
     green_output: String,
+    keeps_output: bool,
     test_limits: Limits,
-    check_limits: Limits,
+    pub(super) check_limits: Limits,
     cache: UnchangedCache,
+    last_killers: LastKillers,
+    is_green_alone: Mutex<HashMap<TestName, bool>>,
+    /// Whether the language's parser takes a file as it is. It may be older than the tests' own.
+    parses_unedited: Mutex<HashMap<Utf8PathBuf, bool>>,
 }
 
 impl<'a> CommandEngine<'a> {
     /// Sees that the suite's check and its tests are green with no mutant.
     pub(crate) fn start(
-        project: &'a Project,
-        options: &'a Options,
+        (project, suite): (&'a Project, &'a Suite),
+        options: &Options,
         policy: Policy,
-        suite: &'a Suite,
         worker: &mut CommandWorker<'a>,
-        cache: UnchangedCache,
+        (cache, last_killers): (UnchangedCache, LastKillers),
         health: &mut TestHealth,
     ) -> Result<Self> {
-        let mut check_cost = Cost::default();
+        let (launches, mut check_cost) =
+            (SuiteLaunches::new(project, suite, worker)?, Cost::default());
         if let Some(check) = &suite.check {
-            let ended = worker.run(suite, check, RunOptions::default())?.ended;
+            let ended = worker.run(&launches, check, RunOptions::default())?.ended;
             if ended.end != End::Exit(0) {
                 return Err(refusal(check, &ended));
             }
             check_cost = ended.cost;
         }
-        let Ran { ended, results } = green_run(suite, worker, health)?;
+        let Ran { ended, results } = green_run(&launches, worker, health)?;
         let case = |name: &String| Case { name: name.as_str().into(), cost: Cost::default() };
         let command = Binary {
             name: suite.command.join(" ").as_str().into(),
             package: String::new(),
             tests: results.green.iter().map(case).collect(),
             cost: ended.cost,
+            overhead: Cost::default(),
             is_divisible: false,
             is_doc: false,
             has_unlisted_tests: true,
         };
-        let limits = policy.limits;
         Ok(Self {
             baseline: Baseline { tests: TestList(vec![command]), reach: None },
-            test_limits: limits.for_tests(ended.cost),
-            check_limits: limits.for_tests(check_cost),
+            test_limits: policy.limits.for_tests(ended.cost),
+            check_limits: policy.limits.for_tests(check_cost),
             green_output: ended.output,
+            keeps_output: options.detail == Detail::Transcript,
+            is_green_alone: Mutex::default(),
+            parses_unedited: Mutex::default(),
             project,
-            options,
+            launches,
             policy,
-            suite,
             cache,
+            last_killers,
         })
     }
 
@@ -90,7 +111,66 @@ impl<'a> CommandEngine<'a> {
         file: &Utf8Path,
     ) -> Result<bool> {
         worker.copy.set_edits(self.project, &[(file, BROKEN.into())])?;
-        Ok(self.failure_output(worker, &self.suite.command, self.test_limits)?.is_some())
+        Ok(self.failure_output(worker, &self.launches.suite.command, self.test_limits)?.is_some())
+    }
+
+    /// What one run of the whole command says of a mutant. A red is not confirmed.
+    pub(crate) fn glance(
+        &self,
+        worker: &mut CommandWorker<'a>,
+        mutant: &Mutant,
+    ) -> Result<Verdict> {
+        let mut runner = match self.apply(worker, mutant, None)? {
+            Activation::Ready(runner) => runner,
+            Activation::Decided(verdict) => return Ok(verdict),
+        };
+        let how = RunOptions { limits: self.test_limits, ..RunOptions::default() };
+        Ok(match runner.run(&Batch::whole(BinaryId(0)), how)?.outcome {
+            RunOutcome::Unjudged(why) => {
+                self.reread(Verdict::inconclusive(InconclusiveCause::Harness, why))
+            }
+            outcome => Verdict::killed(outcome.into_kills())
+                .unwrap_or(Verdict::survived(SurvivalCause::Reached)),
+        })
+    }
+
+    /// Puts the edit in place, and gives the verdict if the suite's check refuses it.
+    pub(super) fn check(
+        &self,
+        worker: &mut CommandWorker<'a>,
+        mutant: &Mutant,
+    ) -> Result<Option<Verdict>> {
+        self.edit(worker, mutant)?;
+        let Some(check) = &self.launches.suite.check else { return Ok(None) };
+        Ok(self
+            .failure_output(worker, check, self.check_limits)?
+            .map(|said| refused_by_check(&said)))
+    }
+
+    fn edit(&self, worker: &mut CommandWorker<'a>, mutant: &Mutant) -> Result<()> {
+        let text = mutant.apply(&self.project.scripts[&mutant.file].text);
+        worker.copy.set_edits(self.project, &[(&mutant.file, text)])
+    }
+
+    fn apply<'w>(
+        &'w self,
+        worker: &'w mut CommandWorker<'a>,
+        mutant: &'w Mutant,
+        suspect: Option<TestName>,
+    ) -> Result<Activation<'w>> {
+        let refused = match self.syntax_fault(worker, mutant)? {
+            None => self.check(worker, mutant)?,
+            fault => fault,
+        };
+        Ok(match refused {
+            Some(verdict) => Activation::Decided(verdict),
+            None => Activation::Ready(Box::new(CommandTestRunner {
+                engine: self,
+                worker,
+                mutant: Some(mutant),
+                suspect,
+            })),
+        })
     }
 
     /// The end of what a command prints, if it fails.
@@ -100,54 +180,83 @@ impl<'a> CommandEngine<'a> {
         words: &[String],
         limits: Limits,
     ) -> Result<Option<String>> {
-        let ended =
-            worker.run(self.suite, words, RunOptions { limits, ..RunOptions::default() })?.ended;
-        Ok((ended.end != End::Exit(0)).then(|| results::end_of_output(&ended.output)))
+        let ended = worker
+            .run(&self.launches, words, RunOptions { limits, ..RunOptions::default() })?
+            .ended;
+        Ok((ended.end != End::Exit(0)).then(|| end_of_output(&ended.output)))
     }
 
-    /// The verdict on an edited file that the parser or the suite's check refuses.
-    fn refusal_of(
+    /// The verdict on an edit that the language's own parser refuses.
+    fn syntax_fault(
         &self,
         worker: &mut CommandWorker<'a>,
-        file: &Utf8Path,
+        mutant: &Mutant,
     ) -> Result<Option<Verdict>> {
-        if let Some(parser) = parser(self.suite, file)
-            && let Some(said) = self.failure_output(worker, &parser, Limits::default())?
-        {
-            let line = said.lines().rfind(|line| line.to_lowercase().contains("error"));
-            let message = line.unwrap_or(&said).trim().into();
-            return Ok(Some(Verdict::Rejected { cause: RejectedCause::Syntax, message }));
+        let Some(parser) = parser(&self.launches, &mutant.file) else { return Ok(None) };
+        self.edit(worker, mutant)?;
+        let Some(said) = self.failure_output(worker, &parser, Limits::default())? else {
+            return Ok(None);
+        };
+        if !locked(&self.parses_unedited).contains_key(&mutant.file) {
+            worker.copy.set_edits(self.project, &[])?;
+            let parses = self.failure_output(worker, &parser, Limits::default())?.is_none();
+            locked(&self.parses_unedited).insert(mutant.file.clone(), parses);
         }
-        let Some(check) = &self.suite.check else { return Ok(None) };
-        Ok(self.failure_output(worker, check, self.check_limits)?.map(|said| {
-            Verdict::KilledByCompiler {
-                cause: CompilerCause::Type,
-                code: String::new(),
-                message: said.trim().into(),
-            }
-        }))
+        let line = said.lines().rfind(|line| line.to_lowercase().contains("error"));
+        let verdict = Verdict::Rejected {
+            cause: RejectedCause::Syntax,
+            message: line.unwrap_or(&said).trim().into(),
+        };
+        Ok(locked(&self.parses_unedited)[&mutant.file].then_some(verdict))
     }
+
+    /// The mutant's last killer, if that is green by itself with no mutant.
+    fn last_killer(
+        &self,
+        worker: &mut CommandWorker<'a>,
+        mutant: &Mutant,
+    ) -> Result<Option<TestName>> {
+        let Some(test) = self.last_killers.get(mutant).filter(|_| !self.policy.wants_all_killers)
+        else {
+            return Ok(None);
+        };
+        if !locked(&self.is_green_alone).contains_key(test) {
+            worker.copy.set_edits(self.project, &[])?;
+            let how = RunOptions { limits: self.test_limits, ..RunOptions::default() };
+            let ran = CommandTestRunner { engine: self, worker, mutant: None, suspect: None }
+                .run_alone(test, how)?;
+            let is_green = ran.is_some_and(|it| matches!(it.outcome, RunOutcome::Green));
+            locked(&self.is_green_alone).insert(test.clone(), is_green);
+        }
+        Ok(locked(&self.is_green_alone)[test].then(|| test.clone()))
+    }
+}
+
+pub(super) fn refused_by_check(said: &str) -> Verdict {
+    let message = end_of_output(said).trim().into();
+    let code = results::typescript_code(said).unwrap_or_default().into();
+    Verdict::KilledByCompiler { cause: CompilerCause::Type, code, message }
 }
 
 /// A green run with no mutant. The tests that were red before it are flaky.
 fn green_run(
-    suite: &Suite,
+    launches: &SuiteLaunches<'_>,
     worker: &mut CommandWorker<'_>,
     health: &mut TestHealth,
 ) -> Result<Ran> {
-    let runner = CommandTestRunner { suite, green_output: "", keeps_output: false, worker };
-    let mut reds = Vec::new();
-    let mut retries = 0..BASELINE_RETRIES;
+    let (command, mut reds, mut retries) =
+        (&launches.suite.command, Vec::new(), 0..BASELINE_RETRIES);
     let green = loop {
-        let ran = runner.worker.run(suite, &suite.command, RunOptions::default())?;
-        if ran.ended.end == End::Exit(0) {
-            break ran;
+        let Ran { ended, results } = worker.run(launches, command, RunOptions::default())?;
+        if ended.end == End::Exit(0) {
+            break Ran { ended, results };
         }
         if retries.next().is_none() {
-            return Err(refusal(&suite.command, &ran.ended));
+            return Err(refusal(command, &ended));
         }
         debug!("retry: the suite is red with no mutant");
-        reds.extend(runner.read(ran).into_kills());
+        let whole = || kill(&command.join(" "), &end_of_output(&ended.output));
+        reds.extend(results.red.is_empty().then(whole).into_iter().chain(results.red));
     };
     for red in reds {
         health.mark_flaky(red);
@@ -156,27 +265,20 @@ fn green_run(
 }
 
 /// The language's own parser, as a command.
-fn parser(suite: &Suite, file: &Utf8Path) -> Option<Vec<String>> {
-    let own = suite.command[0].as_str();
-    let words = match suite.language {
-        Language::Shell => vec!["bash", "-O", "extglob", "-n", "--"],
-        Language::Python => {
-            let python = if own.rsplit('/').next().is_some_and(|name| name.starts_with("python")) {
-                own
-            } else {
-                "python3"
-            };
-            vec![
-                python,
-                "-IS",
-                "-c",
-                "import ast, sys; ast.parse(open(sys.argv[1], 'rb').read(), sys.argv[1])",
-            ]
-        }
+fn parser(launches: &SuiteLaunches<'_>, file: &Utf8Path) -> Option<Vec<String>> {
+    const PARSE: &str = "import ast, sys; ast.parse(open(sys.argv[1], 'rb').read(), sys.argv[1])";
+    let (program, args) = match launches.suite.language {
+        Language::Shell => (vec!["bash".into()], &["-O", "extglob", "-n", "--"][..]),
+        Language::Python => (launches.python(), &["-IS", "-c", PARSE][..]),
         // These were checked when they were proposed.
         Language::TypeScript | Language::JavaScript => return None,
     };
-    Some(words.into_iter().chain([file.as_str()]).map(String::from).collect())
+    Some(
+        program
+            .into_iter()
+            .chain(args.iter().chain(&[file.as_str()]).map(|&it| it.into()))
+            .collect(),
+    )
 }
 
 impl<'a> Engine for CommandEngine<'a> {
@@ -201,24 +303,33 @@ impl<'a> Engine for CommandEngine<'a> {
         Route::Test(Scope::All)
     }
 
+    /// A test command may compile first, as `tsc && node test.js` and ts-jest do.
+    fn reread(&self, verdict: Verdict) -> Verdict {
+        match verdict {
+            Verdict::Inconclusive { cause: InconclusiveCause::Harness, message }
+                if results::typescript_code(&message).is_some() =>
+            {
+                refused_by_check(&message)
+            }
+            other => other,
+        }
+    }
+
     fn activate<'w>(
         &'w self,
         worker: &'w mut CommandWorker<'a>,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
-        let edit =
-            mutant.map(|it| (it.file.as_path(), it.apply(&self.project.scripts[&it.file].text)));
-        worker.copy.set_edits(self.project, edit.as_slice())?;
-        if let Some(mutant) = mutant
-            && let Some(verdict) = self.refusal_of(worker, &mutant.file)?
-        {
-            return Ok(Activation::Decided(verdict));
-        }
-        Ok(Activation::Ready(Box::new(CommandTestRunner {
-            suite: self.suite,
-            green_output: &self.green_output,
-            keeps_output: self.options.detail == Detail::Transcript,
-            worker,
-        })))
+        let Some(mutant) = mutant else {
+            worker.copy.set_edits(self.project, &[])?;
+            return Ok(Activation::Ready(Box::new(CommandTestRunner {
+                engine: self,
+                worker,
+                mutant,
+                suspect: None,
+            })));
+        };
+        let suspect = self.last_killer(worker, mutant)?;
+        self.apply(worker, mutant, suspect)
     }
 }

@@ -1,21 +1,36 @@
-//! Reads a test command's results: JUnit, TAP, or what the common runners print.
+//! Reads a test command's results file, and the signs that it has judged nothing.
 
 use redden_model::{Kill, KillCause};
 
-const MESSAGE_LINES: usize = 12;
-/// What is printed when a suite dies before any test has judged.
-const HARNESS_SIGNS: [&str; 11] = [
+use crate::judge::Limit;
+
+pub(super) const MESSAGE_LINES: usize = 12;
+/// What is printed when a suite fails, and no test has judged.
+const HARNESS_SIGNS: [&str; 23] = [
     "ERROR collecting",
     "during collection",
     "ImportError",
     "ModuleNotFoundError",
-    "SyntaxError",
+    "unittest.loader._FailedTest",
+    "no tests ran",
+    "NO TESTS RAN",
+    "Required test coverage",
     "syntax error",
     "command not found",
+    "unbound variable",
+    "parameter not set",
+    "bad substitution",
     "Failed Suites",
     "Test suite failed to run",
+    "No test files found",
+    "coverage threshold",
+    "does not meet global threshold",
     "ERR_MODULE_NOT_FOUND",
-    "unittest.loader._FailedTest",
+    // Where node compiles a module. A `SyntaxError` from anywhere else was thrown by running code.
+    "at wrapSafe",
+    "at internalCompileFunction",
+    "at compileSourceTextModule",
+    "does not provide an export named",
 ];
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -24,12 +39,9 @@ pub(super) struct Results {
     pub(super) red: Vec<Kill>,
 }
 
-pub(super) fn kill(test: &str, message: &str) -> Kill {
+pub(crate) fn kill(test: &str, message: &str) -> Kill {
     // An exception's name opens the message, where it is not the test's own check.
-    let opening = message.split([':', ' ', '(']).next().unwrap_or_default();
-    let is_raised = (opening.ends_with("Error") || opening.ends_with("Exception"))
-        && !opening.contains("Assertion")
-        && opening != "Error";
+    let is_raised = exception(message).is_some_and(|it| !it.contains("Assertion") && it != "Error");
     let cause = if is_raised { KillCause::Panic } else { KillCause::Assertion };
     Kill {
         test: test.into(),
@@ -40,6 +52,24 @@ pub(super) fn kill(test: &str, message: &str) -> Kill {
     }
 }
 
+pub(crate) fn limit_kill(test: &str, limit: Limit) -> Kill {
+    let (cause, message) = match limit {
+        Limit::Memory => (KillCause::Memory, "it passed the limit on memory"),
+        _ => (KillCause::Hang, "it runs far past the time that it takes unmutated"),
+    };
+    Kill { cause, ..kill(test, message) }
+}
+
+fn exception(line: &str) -> Option<&str> {
+    let opening = line.split([':', ' ', '(']).next()?;
+    (opening.ends_with("Error") || opening.ends_with("Exception")).then_some(opening)
+}
+
+/// The first of the lines that opens with an exception's name.
+pub(super) fn raised_in<'a>(lines: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    lines.map(str::trim).find(|line| exception(line).is_some())
+}
+
 pub(super) fn of_junit(xml: &str) -> Option<Results> {
     let (document, mut results) = (roxmltree::Document::parse(xml).ok()?, Results::default());
     for case in document.descendants().filter(|node| node.has_tag_name("testcase")) {
@@ -48,7 +78,7 @@ pub(super) fn of_junit(xml: &str) -> Option<Results> {
             .children()
             .find(|child| ["failure", "error", "skipped"].contains(&child.tag_name().name()));
         // A file that failed to load is listed as if it were a test.
-        let is_file = class == name
+        let is_file = class == name && name.contains('.') && !name.contains(' ')
             || outcome.and_then(|it| it.attribute("message")) == Some("collection failure");
         let test = if class.is_empty() { name.to_owned() } else { format!("{class}::{name}") };
         match outcome {
@@ -63,53 +93,43 @@ pub(super) fn of_junit(xml: &str) -> Option<Results> {
     Some(results)
 }
 
-pub(super) fn of_output(output: &str) -> Results {
-    let (lines, mut results) = (Vec::from_iter(output.lines().map(str::trim)), Results::default());
-    let tap_name = |rest: &str| {
-        rest.trim_start_matches(|it: char| it.is_ascii_digit() || " -".contains(it)).to_owned()
-    };
-    for (at, line) in lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| !line.contains("# TODO") && !line.contains("# SKIP"))
-    {
-        if let Some(rest) = line.strip_prefix("ok ") {
-            results.green.push(tap_name(rest));
-        } else if let Some(rest) = line.strip_prefix("not ok ") {
-            let notes =
-                lines[at + 1..].iter().map_while(|line| line.strip_prefix('#')).take(MESSAGE_LINES);
-            results.red.push(kill(
-                &tap_name(rest),
-                &Vec::from_iter([*line].into_iter().chain(notes)).join("\n"),
-            ));
-        } else if let Some(rest) = line.strip_prefix("FAILED ").filter(|rest| rest.contains("::")) {
-            let (test, message) = rest.split_once(" - ").unwrap_or((rest, "it failed"));
-            results.red.push(kill(test, message));
-        }
-    }
-    results
+/// Such as `TS2322`, if the text holds an error of TypeScript's compiler.
+pub(super) fn typescript_code(text: &str) -> Option<&str> {
+    let rest = &text[text.find("error TS")? + "error ".len()..];
+    rest.split_once(':').map(|(code, _)| code).filter(|code| code[2..].parse::<u32>().is_ok())
 }
 
 /// The line that shows that the suite died early, unless a green run prints the like too.
 pub(super) fn harness_fault<'a>(output: &'a str, when_green: &str) -> Option<&'a str> {
-    let signs = Vec::from_iter(HARNESS_SIGNS.iter().filter(|sign| !when_green.contains(**sign)));
-    output
-        .lines()
-        .find(|line| signs.iter().any(|sign| line.contains(**sign)))
-        .map(|line| line.trim_matches([' ', '_', '!', '⎯']))
+    // Python names a file in angle brackets where running code has compiled some text.
+    let is_python_source = output.contains("File \"") && !output.contains("File \"<");
+    let signs = HARNESS_SIGNS.iter().chain(is_python_source.then_some(&"SyntaxError"));
+    let signs = Vec::from_iter(signs.filter(|sign| !when_green.contains(**sign)));
+    let compiler =
+        output.lines().find(|it| typescript_code(it).is_some() && !when_green.contains(it));
+    let line = compiler
+        .or_else(|| output.lines().find(|line| signs.iter().any(|sign| line.contains(**sign))));
+    line.map(|line| without_time(line.trim_matches([' ', '_', '!', '=', '⎯'])))
+}
+
+fn is_time(word: &str) -> bool {
+    let number = ["ms", "sec", "s"].iter().find_map(|unit| word.strip_suffix(unit));
+    number.is_some_and(|it| it.parse::<f64>().is_ok())
+}
+
+/// A line less the time at its end, as in `a in 13ms`, `a [0.31ms]` or `a (5.1 s)`.
+pub(super) fn without_time(line: &str) -> &str {
+    let cut = [" in ", " [", " (", " # time="].iter().filter_map(|opener| line.rsplit_once(opener));
+    let mut timed = cut.filter(|(_, rest)| is_time(&rest.replace([' ', ']', ')'], "")));
+    timed.next().map_or(line, |(rest, _)| rest.trim_end_matches(" #"))
 }
 
 /// The end of the output, less the lines that tell a time.
-pub(super) fn end_of_output(output: &str) -> String {
-    let is_time = |word: &str| {
-        word.strip_suffix("ms")
-            .or(word.strip_suffix('s'))
-            .is_some_and(|it| it.parse::<f64>().is_ok())
-    };
+pub(crate) fn end_of_output(output: &str) -> String {
     let is_kept = |line: &&str| {
         !line.trim().is_empty()
-            && !line.contains("Start at")
-            && !line.split([' ', '(', ')', ',']).any(is_time)
+            && !["Start at", "duration_ms", "Time: "].iter().any(|it| line.contains(it))
+            && !line.split([' ', '(', ')', '[', ']', ',', '=']).any(is_time)
     };
     let lines = Vec::from_iter(output.lines().filter(is_kept));
     lines[lines.len().saturating_sub(MESSAGE_LINES)..]
@@ -140,11 +160,26 @@ mod tests {
     }
 
     #[test]
-    fn tap_names_a_test_and_keeps_its_notes() {
-        let results = of_output("ok 1 - fine\nnot ok 2 - bad\n# why\nnot ok 3 later # TODO\n");
-        assert_eq!(
-            results,
-            Results { green: vec!["fine".into()], red: vec![kill("bad", "not ok 2 - bad\n why")] }
-        );
+    fn a_test_whose_class_is_its_name_is_no_file() {
+        let xml = "<testcase classname='a b' name='a b'><failure>no</failure></testcase>";
+        assert_eq!(of_junit(xml).unwrap().red, [kill("a b::a b", "no")]);
+    }
+
+    #[test]
+    fn only_what_happens_before_a_test_judges_is_a_fault_of_the_harness() {
+        for (output, is_fault) in [
+            ("a.sh: line 4: size: unbound variable", true),
+            ("a.js(2,3): error TS2322: no", true),
+            ("  File \"a.py\", line 1\nSyntaxError: invalid syntax", true),
+            ("  File \"<string>\", line 1\nSyntaxError: invalid syntax", false),
+            ("SyntaxError: Unexpected end of JSON input\n  at JSON.parse", false),
+        ] {
+            assert_eq!(harness_fault(output, "").is_some(), is_fault, "{output}");
+        }
+    }
+
+    #[test]
+    fn no_time_gets_into_a_message() {
+        assert_eq!(end_of_output("a\nb [0.31ms]\nc (2s)\nTime:  1.2 s\n"), "a\n");
     }
 }

@@ -1,18 +1,15 @@
 //! Runs a suite's commands in a copy, and reads how its tests went.
 
-use redden_model::{Kill, KillCause};
-use redden_project::Suite;
 use std::collections::HashSet;
 
-use super::results::{self, Results};
-use crate::error::{Error, Result};
-use crate::judge::{Batch, Limit, Red, RunOptions, RunOutcome, RunResult, TestRunner};
-use crate::sandbox::{End, Ended, Launch, Reading, WorkCopy, Worker};
+use redden_model::{Kill, KillCause, Language, Mutant, TestName};
 
-/// Bytecode is dated to the second, so it would hide an edit of the same length. With another
-/// hash seed, tests made from a set come in another order, and another is the first to be red.
-const ENV: [(&str, &str); 4] =
-    [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONHASHSEED", "0"), ("NO_COLOR", "1"), ("CI", "true")];
+use super::results::{self, Results};
+use super::{CommandEngine, SuiteLaunches, printed};
+use crate::engines::suite_tool::ToolCommand;
+use crate::error::{Error, Result};
+use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
+use crate::sandbox::{End, Ended, Reading, WorkCopy, Worker};
 
 pub(crate) struct CommandWorker<'a> {
     pub(crate) copy: WorkCopy,
@@ -24,111 +21,151 @@ pub(super) struct Ran {
     pub(super) results: Results,
 }
 
+/// What a test has printed, less what differs from one run to the next.
+pub(crate) fn tidy(text: &str, copy: &WorkCopy, worker: &Worker<'_>) -> String {
+    let text = anstream::adapter::strip_str(text).to_string();
+    let text = text
+        .replace(&format!("{}/", copy.mirror.root()), "")
+        .replace(&worker.launcher.temp, "$TMPDIR");
+    let mut parts = text.split(" at 0x");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |all, part| all + part.trim_start_matches(|it: char| it.is_ascii_hexdigit()))
+}
+
 impl CommandWorker<'_> {
-    pub(super) fn run(&mut self, suite: &Suite, words: &[String], how: RunOptions) -> Result<Ran> {
+    pub(super) fn run(
+        &mut self,
+        launches: &SuiteLaunches<'_>,
+        words: &[String],
+        how: RunOptions,
+    ) -> Result<Ran> {
         let root = self.copy.mirror.root();
-        let program =
-            if words[0].contains('/') { root.join(&words[0]).into() } else { words[0].clone() };
-        let mut launch = Launch {
-            program,
-            args: words[1..].to_vec(),
-            folder: root.to_owned(),
-            ..Launch::default()
-        };
-        for (name, value) in ENV {
-            launch.set(name, value);
-        }
-        let junit = suite.junit.as_ref().map(|it| root.join(it)).filter(|it| it.starts_with(root));
+        let junit =
+            launches.suite.junit.as_ref().map(|it| root.join(it)).filter(|it| it.starts_with(root));
         if let Some(stale) = &junit {
             redden_project::remove(stale.as_ref())?;
         }
-        let mut ended = self.worker.launch(&launch, how, &Reading::Bounded)?;
+        let mut ended =
+            self.worker.launch(&launches.launch(&self.copy, words), how, &Reading::Bounded)?;
         if let End::Unstarted(_) = ended.end {
             return Err(Error::Setup(format!(
                 "cannot start `{}`\nInstall it, or correct the [[suite]] in redden.toml.",
                 words[0]
             )));
         }
-        let tidy = |text: &str| {
-            text.replace(&format!("{root}/"), "").replace(&self.worker.launcher.temp, "$TMPDIR")
-        };
+        let tidy = |text: &str| tidy(text, &self.copy, &self.worker);
         ended.output = tidy(&ended.output);
         let written =
             junit.and_then(|file| results::of_junit(&tidy(&std::fs::read_to_string(file).ok()?)));
         self.copy.restore()?;
-        Ok(Ran { results: written.unwrap_or_else(|| results::of_output(&ended.output)), ended })
+        Ok(Ran { results: written.unwrap_or_else(|| printed::read(&ended.output)), ended })
     }
 }
 
 pub(super) struct CommandTestRunner<'w, 'a> {
-    pub(super) suite: &'w Suite,
-    /// What the command prints with no mutant.
-    pub(super) green_output: &'w str,
-    pub(super) keeps_output: bool,
+    pub(super) engine: &'w CommandEngine<'a>,
     pub(super) worker: &'w mut CommandWorker<'a>,
+    pub(super) mutant: Option<&'w Mutant>,
+    /// The test to try by itself first: it has just been red, or has killed this mutant before.
+    pub(super) suspect: Option<TestName>,
 }
 
 impl CommandTestRunner<'_, '_> {
-    pub(super) fn read(
-        &self,
-        Ran { ended: Ended { end, output, .. }, mut results }: Ran,
-    ) -> RunOutcome {
-        let name = self.suite.command.join(" ");
+    fn read(&self, Ran { ended: Ended { end, output, .. }, mut results }: Ran) -> RunOutcome {
+        let CommandEngine { launches, green_output, keeps_output, baseline, .. } = self.engine;
+        let name = launches.suite.command.join(" ");
         let may_be_denied = |text: &str| self.worker.worker.launcher.may_have_denied(text);
         // What a green run prints too is no sign of why this one is red.
-        let usual =
-            HashSet::<_>::from_iter(self.green_output.lines().filter(|_| self.keeps_output));
+        let usual = HashSet::<_>::from_iter(green_output.lines().filter(|_| *keeps_output));
         let news = String::from_iter(
             output.lines().filter(|it| !usual.contains(it)).flat_map(|it| [it, "\n"]),
         );
         let red = |kill: Kill| Red {
-            is_denied: may_be_denied(&kill.message) && !may_be_denied(self.green_output),
+            is_denied: may_be_denied(&kill.message) && !may_be_denied(green_output),
             test: None,
-            kill: Kill {
-                output: if self.keeps_output { news.clone() } else { String::new() },
-                ..kill
-            },
+            kill: Kill { output: if *keeps_output { news.clone() } else { String::new() }, ..kill },
             limit: end.limit(),
             // A whole command's processor time varies too much to go by one run.
             is_certain: false,
         };
-        let aborted = |cause, message: &str| {
-            RunOutcome::Aborted(red(Kill { cause, ..results::kill(&name, message) }))
+        // A file that failed to load is listed as if it were a test.
+        let is_unloaded = |kill: &Kill| {
+            let ending = kill.test.as_str().rsplit_once('.').map_or("", |it| it.1);
+            Language::ALL.iter().any(|it| it.extensions().contains(&ending))
+                && !kill.test.as_str().contains([' ', '['])
+                && baseline.tests.0[0].tests.iter().all(|green| green.name != kill.test)
         };
+        let unloaded = Vec::from_iter(results.red.extract_if(.., |it| is_unloaded(it)));
         results.red.sort_by(|a, b| a.test.cmp(&b.test));
         match end {
             End::Exit(0) => RunOutcome::Green,
-            End::Exceeded(Limit::Memory) => {
-                aborted(KillCause::Memory, "it passed the limit on memory")
-            }
-            End::Exceeded(_) => {
-                aborted(KillCause::Hang, "it runs far past the time that it takes unmutated")
-            }
+            End::Exceeded(limit) => RunOutcome::Aborted(red(results::limit_kill(&name, limit))),
             _ if !results.red.is_empty() => {
                 RunOutcome::Red(results.red.into_iter().map(red).collect())
             }
             End::Signal(signal) => {
-                aborted(KillCause::Crash, &format!("it was ended by signal {signal}"))
+                let kill = results::kill(&name, &format!("it was ended by signal {signal}"));
+                RunOutcome::Aborted(red(Kill { cause: KillCause::Crash, ..kill }))
             }
-            _ => match results::harness_fault(&output, self.green_output) {
-                Some(line) => RunOutcome::Unjudged(line.into()),
-                None => {
-                    RunOutcome::Red(vec![red(results::kill(&name, &results::end_of_output(&news)))])
+            _ => match (results::harness_fault(&output, green_output), unloaded.first()) {
+                (Some(line), _) => RunOutcome::Unjudged(line.into()),
+                (None, Some(file)) => RunOutcome::Unjudged(format!("{} fails to load", file.test)),
+                // Only with 1 does pytest say that a test is red.
+                _ if matches!(end, End::Exit(2..=5)) && name.contains("pytest") => {
+                    RunOutcome::Unjudged("pytest ended before any test was red".into())
+                }
+                _ => {
+                    let kill = results::kill(&name, &results::end_of_output(&news));
+                    let raised = results::raised_in(news.lines().rev())
+                        .map(|it| results::kill("", it).cause);
+                    RunOutcome::Red(vec![red(Kill { cause: raised.unwrap_or(kill.cause), ..kill })])
                 }
             },
         }
     }
-}
 
-impl TestRunner for CommandTestRunner<'_, '_> {
-    /// A command's tests cannot be picked, so every batch is all of them.
-    fn run(&mut self, _: &Batch, how: RunOptions) -> Result<RunResult> {
-        let ran = self.worker.run(self.suite, &self.suite.command, how)?;
+    fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {
+        let ran = self.worker.run(&self.engine.launches, words, how)?;
         Ok(RunResult {
             cost: ran.ended.cost,
             outcome: self.read(ran),
             trace: None,
             leaves_files: false,
         })
+    }
+
+    /// `None` if the tool cannot be asked for one test.
+    pub(super) fn run_alone(
+        &mut self,
+        test: &TestName,
+        how: RunOptions,
+    ) -> Result<Option<RunResult>> {
+        let words =
+            ToolCommand::of(self.engine.launches.suite).and_then(|it| it.only(test.as_str()));
+        words.map(|words| self.run_words(&words, how)).transpose()
+    }
+}
+
+impl TestRunner for CommandTestRunner<'_, '_> {
+    /// The judge cannot pick a command's tests, so every batch is all of them.
+    fn run(&mut self, _: &Batch, how: RunOptions) -> Result<RunResult> {
+        if let Some(test) = self.suspect.clone()
+            && let Some(mut ran) = self.run_alone(&test, how)?
+            && let RunOutcome::Red(reds) = &mut ran.outcome
+            && reds.iter().any(|red| red.kill.test == test)
+        {
+            reds.retain(|red| red.kill.test == test);
+            return Ok(ran);
+        }
+        let ran = self.run_words(&self.engine.launches.suite.command, how)?;
+        self.suspect = None;
+        if let (RunOutcome::Red(reds), Some(mutant)) = (&ran.outcome, self.mutant)
+            && !self.engine.policy.wants_all_killers
+            && reds[0].kill.test != self.engine.baseline.tests.0[0].name
+        {
+            self.engine.last_killers.put(mutant, &reds[0].kill.test)?;
+            self.suspect = Some(reds[0].kill.test.clone());
+        }
+        Ok(ran)
     }
 }

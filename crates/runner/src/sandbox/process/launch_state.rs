@@ -64,6 +64,16 @@ impl<'a> LaunchState<'a> {
         }
     }
 
+    /// It has printed its marker, and is still running.
+    pub(super) fn is_waiting(&self) -> bool {
+        self.end == Some(End::Stopped) && self.exited_at.is_none() && !self.is_abandoned
+    }
+
+    /// Its processes are to be ended, whatever they do.
+    pub(super) fn stop(&mut self) {
+        self.end = Some(End::Stopped);
+    }
+
     /// `now` counts from the start of the launch.
     pub(super) fn on(&mut self, event: Event, now: Duration) -> Next {
         match event {

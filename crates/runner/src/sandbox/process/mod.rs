@@ -49,6 +49,10 @@ pub(crate) struct Launch {
     pub(crate) env: BTreeMap<String, String>,
     /// What it leaves in the temp folder stays there for the next launch.
     pub(crate) keeps_temp: bool,
+    /// Where [`Reading::Until`] would stop it, it is left running, until a launch with no `input`.
+    pub(crate) stays: bool,
+    /// Nothing is started: the process that has stayed gets this line, and limits count from here.
+    pub(crate) input: Option<String>,
 }
 
 impl Launch {

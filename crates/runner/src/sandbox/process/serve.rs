@@ -1,10 +1,11 @@
 //! The launcher's own side: one launch at a time, each watched until it ends or passes a limit.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::collections::VecDeque;
+use std::io::{self, PipeWriter, Read, Seek, SeekFrom, Write};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SendError, Sender, SyncSender};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_runtime::layout::{Header, PATH_VARIABLE};
@@ -29,6 +30,11 @@ struct Server {
     isolates: bool,
     temp: tempfile::TempDir,
     map: Option<(Utf8PathBuf, std::fs::File)>,
+    /// The processes of the last launch, until they have ended, and their input if they stay.
+    tree: Option<Arc<dyn ProcessTree>>,
+    input: Option<PipeWriter>,
+    /// What those that stay have done between two requests.
+    unseen: VecDeque<Message>,
 }
 
 pub(crate) fn serve() -> io::Result<()> {
@@ -45,17 +51,14 @@ pub(crate) fn serve() -> io::Result<()> {
         requests.send(Message::Event(Event::Abandoned))
     });
     let Ok(Message::Request(setup)) = messages.recv() else { return Ok(()) };
-    let server = match Server::new(serde_json::from_str(&setup)?, sender, messages) {
+    let mut server = match Server::new(serde_json::from_str(&setup)?, sender, messages) {
         Ok(server) => server,
         Err(error) => return reply(&Err::<(), _>(format!("cannot prepare to run tests: {error}"))),
     };
     reply(&Ok::<_, ()>((server.temp.path(), server.is_confined)))?;
-    while let Ok(Message::Request(request)) = server.messages.recv() {
-        let (launch, limits, reading) = serde_json::from_str(&request)?;
-        let Some(ended) = server.run(&launch, limits, &reading)? else { break };
-        reply(&ended)?;
-    }
-    Ok(())
+    let served = server.answer_each();
+    server.end_resident()?;
+    served
 }
 
 fn reply(answer: &impl serde::Serialize) -> io::Result<()> {
@@ -116,10 +119,36 @@ impl Server {
             spawn_each(commands, &from_spawner)
         });
         let is_confined = is_confined.recv().map_err(io::Error::other)?;
-        Ok(Self { messages, sender, spawner, is_confined, isolates: setup.isolates, temp, map })
+        Ok(Self {
+            messages,
+            sender,
+            spawner,
+            is_confined,
+            isolates: setup.isolates,
+            temp,
+            map,
+            tree: None,
+            input: None,
+            unseen: VecDeque::new(),
+        })
     }
 
-    fn start(&self, launch: &Launch) -> io::Result<()> {
+    fn answer_each(&mut self) -> io::Result<()> {
+        loop {
+            match self.messages.recv() {
+                Ok(Message::Request(request)) => {
+                    let (launch, limits, reading) = serde_json::from_str(&request)?;
+                    let Some(ended) = self.run(&launch, limits, &reading)? else { return Ok(()) };
+                    reply(&ended)?;
+                }
+                Ok(Message::Event(Event::Abandoned)) | Err(_) => return Ok(()),
+                Ok(Message::Event(Event::Output(_))) => {}
+                Ok(other) => self.unseen.push_back(other),
+            }
+        }
+    }
+
+    fn start(&mut self, launch: &Launch) -> io::Result<()> {
         let (mut reader, writer) = io::pipe()?;
         let mut command = Command::new(&launch.program);
         command.args(&launch.args).current_dir(&launch.folder).envs(&launch.env);
@@ -133,7 +162,13 @@ impl Server {
                 false => command.env(variable, path),
             };
         }
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        command.stdin(Stdio::null());
+        if launch.stays {
+            let (requests, input) = io::pipe()?;
+            command.stdin(requests);
+            self.input = Some(input);
+        }
+        command.stdout(writer.try_clone()?).stderr(writer);
         self.spawner.send(command).map_err(io::Error::other)?;
         let sender = self.sender.clone();
         std::thread::spawn(move || {
@@ -147,32 +182,78 @@ impl Server {
     }
 
     /// `None` if the audit went away meanwhile.
-    fn run(&self, launch: &Launch, limits: Limits, reading: &Reading) -> io::Result<Option<Ended>> {
+    fn run(
+        &mut self,
+        launch: &Launch,
+        limits: Limits,
+        reading: &Reading,
+    ) -> io::Result<Option<Ended>> {
+        let mut state = LaunchState::new(limits, reading, os::back_end().sample_interval());
+        let is_abandoned = launch.input.is_none() && !self.end_resident()?;
+        match (&launch.input, &mut self.input) {
+            // If it has ended, that is among the events.
+            (Some(line), Some(input)) => _ = input.write_all(format!("{line}\n").as_bytes()),
+            (Some(_), None) => {
+                let end = End::Unstarted("the process that was to stay has ended".into());
+                state.on(Event::Exited(end), Duration::ZERO);
+                return Ok(state.finish(0.0, 0, Vec::new()));
+            }
+            (None, _) if is_abandoned => return Ok(None),
+            (None, _) => self.start(launch)?,
+        }
+        let cpu = self.watch(&mut state, launch, reading);
+        let left_in_temp =
+            if self.input.is_some() { Vec::new() } else { self.clear_temp(launch.keeps_temp)? };
+        Ok(state.finish(cpu, self.steps(), left_in_temp))
+    }
+
+    /// Ends the process that has stayed, if any has. False if the audit went away meanwhile.
+    fn end_resident(&mut self) -> io::Result<bool> {
+        if self.input.is_none() {
+            return Ok(true);
+        }
+        let mut state = LaunchState::new(Limits::default(), &Reading::Bounded, Duration::ZERO);
+        state.stop();
+        self.tree.iter().for_each(|tree| tree.kill());
+        self.watch(&mut state, &Launch::default(), &Reading::Bounded);
+        self.clear_temp(false)?;
+        Ok(state.finish(0.0, 0, Vec::new()).is_some())
+    }
+
+    /// Returns once the launch has ended or waits for a request, and gives its processor time.
+    fn watch(&mut self, state: &mut LaunchState<'_>, launch: &Launch, reading: &Reading) -> f64 {
         let (started, interval) = (Instant::now(), os::back_end().sample_interval());
-        self.start(launch)?;
-        let mut state = LaunchState::new(limits, reading, interval);
-        let (mut tree, mut cpu) = (None::<Arc<dyn ProcessTree>>, 0.0);
-        let mut next_sample = started + interval;
+        let (mut next_sample, mut cpu) = (started + interval, 0.0);
+        // What a process that has stayed had used before. The first sample is near enough.
+        let mut before = launch.input.is_none().then_some((0.0, 0.0));
         loop {
             let wait = next_sample.checked_duration_since(Instant::now());
-            let event = match wait.and_then(|wait| self.messages.recv_timeout(wait).ok()) {
+            let message =
+                self.unseen.pop_front().or_else(|| self.messages.recv_timeout(wait?).ok());
+            let event = match message {
                 Some(Message::Event(event)) => event,
                 Some(Message::Started(processes)) => {
-                    tree = Some(processes);
+                    self.tree = Some(processes);
                     continue;
                 }
                 Some(Message::Request(_)) => continue,
                 None => {
-                    let sample = tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
+                    let mut sample =
+                        self.tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
+                    let (all, user) =
+                        *before.get_or_insert((sample.cpu_seconds, sample.user_seconds));
+                    (sample.cpu_seconds, sample.user_seconds) =
+                        (sample.cpu_seconds - all, sample.user_seconds - user);
                     next_sample = Instant::now() + interval;
                     Event::Sampled(sample, self.steps())
                 }
             };
-            if let Some(tree) = tree.take_if(|_| matches!(event, Event::Exited(_))) {
+            if let Some(tree) = self.tree.take_if(|_| matches!(event, Event::Exited(_))) {
                 cpu = tree.finish();
             }
-            match (state.on(event, started.elapsed()), &tree) {
+            match (state.on(event, started.elapsed()), &self.tree) {
                 (Next::Done, _) => break,
+                (Next::Kill, Some(_)) if launch.stays && state.is_waiting() => return cpu,
                 (Next::Kill, Some(tree)) => tree.kill(),
                 (Next::Kill | Next::Wait, _) => {}
             }
@@ -183,16 +264,22 @@ impl Server {
                 let _ = send(&Reply::<()>::Lines(lines));
             }
         }
-        let mut left_in_temp = Vec::new();
+        self.input = None;
+        cpu
+    }
+
+    /// Gives the names that were in it.
+    fn clear_temp(&self, keeps: bool) -> io::Result<Vec<String>> {
+        let mut left = Vec::new();
         for entry in std::fs::read_dir(self.temp.path())?.flatten() {
-            left_in_temp.push(entry.file_name().display().to_string());
-            if !launch.keeps_temp {
+            left.push(entry.file_name().display().to_string());
+            if !keeps {
                 // What cannot be removed is at least not in the user's way.
                 let _ = std::fs::remove_file(entry.path())
                     .or_else(|_| std::fs::remove_dir_all(entry.path()));
             }
         }
-        Ok(state.finish(cpu, self.steps(), left_in_temp))
+        Ok(left)
     }
 
     fn steps(&self) -> u64 {

@@ -1,0 +1,165 @@
+//! Writes a project's first `redden.toml`.
+
+mod guesses;
+mod package_json;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::Event;
+use redden_mutators::Catalog;
+use redden_project::{Project, ProjectError, Suite, settings};
+use redden_runner::{Job, Options, Session};
+
+use self::guesses::{Guess, guesses};
+use crate::select::discover::{product_files, propose};
+use crate::store::results::write_atomically;
+use crate::{Error, Events};
+
+const TEMPLATE: &str = include_str!("template.toml");
+
+/// Gives the file that was written. Settings for cargo-mutants are carried over, since the new
+/// file takes the place of theirs. Its suites are guesses, and nothing is run.
+pub fn init(start: &Utf8Path) -> Result<Utf8PathBuf, Error> {
+    write(start, |_, guess| Ok(text_of(&suite(guess, 0), "")))
+}
+
+/// As [`init`], and each suite is run in a copy first. One that does not work is commented out.
+pub fn init_and_try(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> {
+    write(start, |project, guess| {
+        let note = |line: String| events(Event::Note(&line));
+        let mut first_fault = None;
+        for at in 0..guess.commands.len() {
+            let mut suite = suite(guess, at);
+            note(format!("trying `{}`", suite.command.join(" ")));
+            let mut fault = fault_of(project, &suite, events)?;
+            let is_check = |check: &mut Vec<String>| {
+                fault.as_ref().is_some_and(|it| it.contains(&check.join(" ")))
+            };
+            if let Some(check) = suite.check.take_if(is_check) {
+                note(format!(
+                    "the suite gets no `check`, since `{}` does not pass",
+                    check.join(" ")
+                ));
+                fault = fault_of(project, &suite, events)?;
+            }
+            match fault {
+                None => return Ok(text_of(&suite, "")),
+                Some(fault) => first_fault.get_or_insert(fault),
+            };
+        }
+        let (language, fault) = (guess.language, first_fault.unwrap_or_default());
+        note(format!(
+            "the suite for {language} is commented out, since no command works. Of the first: {fault}"
+        ));
+        Ok(text_of(&suite(guess, 0), "# "))
+    })
+}
+
+fn write(
+    start: &Utf8Path,
+    text_for: impl Fn(&Project, &Guess) -> Result<String, Error>,
+) -> Result<Utf8PathBuf, Error> {
+    let project = match Project::open(start) {
+        Err(ProjectError::NoManifest(folder)) => Project::without_cargo(folder)?,
+        opened => opened?,
+    };
+    let root = &project.root;
+    let path = root.join(settings::FILE);
+    if path.symlink_metadata().is_ok() {
+        return Err(Error::Usage(format!("{path} exists already; edit it, or delete it first")));
+    }
+    let mut text = match settings::carried_over(root)? {
+        Some(carried) => format!("# Carried over from .cargo/mutants.toml.\n{carried}"),
+        None => TEMPLATE.to_owned(),
+    };
+    for guess in guesses(&project) {
+        // Beside Rust, scripts are seldom the product.
+        let is_alone = project.packages.is_empty();
+        text +=
+            &if is_alone { text_for(&project, &guess)? } else { text_of(&suite(&guess, 0), "# ") };
+    }
+    write_atomically(&path, &text)?;
+    Ok(path)
+}
+
+fn suite(guess: &Guess, command: usize) -> Suite {
+    let Guess { language, files, commands, check } = guess;
+    Suite {
+        language: *language,
+        files: files.clone(),
+        command: commands[command].clone(),
+        check: check.clone(),
+        junit: None,
+    }
+}
+
+fn text_of(suite: &Suite, sign: &str) -> String {
+    let lists = [
+        ("files", Some(&suite.files)),
+        ("command", Some(&suite.command)),
+        ("check", suite.check.as_ref()),
+    ];
+    let lists = lists.into_iter().filter_map(|(key, list)| {
+        Some(format!("{sign}{key} = {}\n", toml::Value::from(list?.clone())))
+    });
+    format!(
+        "\n{sign}[[suite]]\n{sign}language = \"{}\"\n{}",
+        suite.language,
+        String::from_iter(lists)
+    )
+}
+
+/// Why an audit of this suite would judge nothing.
+fn fault_of(project: &Project, suite: &Suite, events: Events<'_>) -> Result<Option<String>, Error> {
+    let mut project = project.clone();
+    project.add_suites(std::slice::from_ref(suite))?;
+    let catalog = Catalog::new(&[], Default::default())?;
+    let mut candidates = propose(&catalog, &project, &product_files(&project))?.candidates;
+    candidates.retain(|it| it.verdict.is_none());
+    let mutants = Vec::from_iter(candidates.into_iter().map(|it| it.mutant));
+    let files = mutants.chunk_by(|a, b| a.file == b.file).count();
+    let notes = |event: Event<'_>| {
+        if matches!(event, Event::Note(_)) {
+            events(event);
+        }
+    };
+    let options =
+        Options { jobs: Options::default().jobs.min(4), fresh: true, ..Options::default() };
+    match Session::default().survey(Job {
+        project: &project,
+        mutants: &mutants,
+        options: &options,
+        events: &notes,
+    }) {
+        Ok(survey) => {
+            let unloaded =
+                survey.findings.iter().filter(|it| it.rule == "file-not-under-test").count();
+            Ok((unloaded == files).then(|| "it runs none of the suite's code".into()))
+        }
+        Err(redden_runner::Error::Red(why) | redden_runner::Error::Setup(why)) => Ok(Some(why)),
+        Err(other) => Err(other.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Settings;
+
+    #[test]
+    fn the_template_changes_nothing_and_each_of_its_suggestions_is_valid() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = Utf8Path::from_path(folder.path()).unwrap().join("redden.toml");
+        let parse = |text: &str| {
+            fs_err::write(&file, text).unwrap();
+            Settings::read(&file).unwrap().settings
+        };
+        assert_eq!(parse(TEMPLATE), Settings::default());
+        let all = parse(&TEMPLATE.replace("\n# ", "\n"));
+        assert_eq!(all.exclude_files, ["src/generated"]);
+        assert_eq!(
+            settings::LaterSettings::read(Some(&file)).unwrap().never_call,
+            ["Store::wipe$"]
+        );
+        redden_mutators::Catalog::new(&all.mutators, all.catalog).unwrap();
+    }
+}

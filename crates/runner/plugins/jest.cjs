@@ -1,0 +1,49 @@
+// jest's `runner`. It is given every file that jest would run, and runs the requested ones, each in a new environment.
+"use strict";
+const { createRequire } = require("node:module");
+const { join } = require("node:path");
+const adapter = require("./jest_adapter.cjs");
+const { describe, list, refuse, root, serve } = require("./server.cjs");
+const { tell } = require("./switch.cjs");
+
+function obstacle(tests) {
+  const { config } = tests[0].context;
+  if (tests.some((it) => it.context !== tests[0].context)) return "jest has several projects";
+  if (!config.testRunner.includes("jest-circus")) return "jest does not use jest-circus";
+  // Woven code is not checked, so nothing else would tell which edits ts-jest refuses.
+  if (!process.env.REDDEN_HAS_CHECK && config.transform.some(([, tool]) => tool.includes("ts-jest"))) {
+    return 'ts-jest may refuse an edit for its types; give the suite a `check`, such as ["npx", "tsc", "--noEmit"]';
+  }
+}
+
+module.exports = class {
+  supportsEventEmitters = true;
+
+  constructor(globalConfig, context) {
+    this.settings = [{ ...globalConfig, collectCoverage: false, silent: true }, context];
+  }
+
+  on() {
+    return () => {};
+  }
+
+  async runTests(tests, watcher) {
+    const why = obstacle(tests);
+    if (why) refuse(why);
+    const { config } = tests[0].context;
+    const context = { ...tests[0].context, config: { ...config, testRunner: require.resolve("./jest_adapter.cjs") } };
+    const Runner = createRequire(config.testRunner)("jest-runner").default;
+    const runner = new Runner(...this.settings);
+    runner.on("test-file-failure", ([, error]) => tell({ fault: describe(error) }));
+    runner.on("test-file-success", ([, result]) => {
+      if (result.testExecError) tell({ fault: describe(result.testExecError) });
+      else if (result.numFailingTests && !adapter.run.hasRed) tell({ doubt: "jest counts a failure that no test told of" });
+    });
+    adapter.circus = require(config.testRunner).default ?? require(config.testRunner);
+    list(tests.map((it) => it.path));
+    await serve((run) => {
+      adapter.run = run;
+      return runner.runTests([{ context, path: join(root, run.request.file) }], watcher, { serial: true });
+    });
+  }
+};

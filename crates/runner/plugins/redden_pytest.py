@@ -1,0 +1,65 @@
+"""The plugin for pytest."""
+
+from __future__ import annotations
+
+from typing import Any, Generator
+
+import pytest
+from redden_server import Server, describe
+from redden_switch import tell
+
+server = Server()
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> Generator[None, Any, None]:
+    if early_config.pluginmanager.hasplugin("xdist"):
+        args.append("-n0")
+    if hasattr(early_config.known_args_namespace, "no_cov"):
+        early_config.known_args_namespace.no_cov = True
+        args.append("--no-cov")
+    server.before_loading()
+    outcome = yield
+    if outcome.excinfo:
+        server.fail_to_load(describe(outcome.excinfo[1]))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection(session: pytest.Session) -> None:
+    config = session.config
+    # To name a whole file would bring in tests that the user's command leaves out.
+    if server.request and not any("::" in it for it in config.args):
+        config.args, config.option.pyargs = [server.request["file"]], False
+
+
+def pytest_exception_interact(node: object, call: pytest.CallInfo[Any]) -> None:
+    if call.excinfo and isinstance(node, pytest.Collector):
+        error = call.excinfo.value
+        server.fail_to_load(describe(error.__cause__ or error))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[Any]) -> Generator[None, Any, None]:
+    if call.excinfo:
+        # pytest's own account of a failure takes longer than most tests.
+        vars(item).update(dict.fromkeys(["repr_failure", "_repr_failure_py"], lambda *_, **__: "it failed"))
+    report = (yield).get_result()
+    if report.failed:
+        server.red(item.nodeid, call.excinfo.value if call.excinfo else AssertionError(report.longrepr))
+    elif report.passed and report.when == "call":
+        tell({"green": item.nodeid})
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session: pytest.Session) -> None:
+    def run(items: list[pytest.Item]) -> None:
+        for at, item in enumerate(items, 1):
+            server.start(item.nodeid)
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=items[at] if at < len(items) else None)
+            server.stop(item.nodeid)
+            if server.is_over():
+                break
+        if session.testsfailed and not server.has_red:
+            tell({"doubt": "pytest counts a failure that belongs to no test"})
+
+    server.serve(((str(it.path), it.nodeid, it) for it in session.items), run)

@@ -1,0 +1,110 @@
+// Runs in vitest's worker, and never lets its first file start: it runs the requested ones in its place.
+import { createRequire } from "node:module";
+import { connect } from "node:net";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, root, serve } from "./server.cjs";
+import shared from "./switch.cjs";
+
+const require = createRequire(join(root, "package.json"));
+const manifest = require.resolve("vitest/package.json");
+const load = (file) => import(pathToFileURL(file));
+const { TestRunner, vi } = await load(join(dirname(manifest), "dist/index.js"));
+const Base = TestRunner ?? (await load(require.resolve("vitest/runners"))).VitestTestRunner;
+const { startTests } = await load(createRequire(manifest).resolve("@vitest/runner"));
+
+// Gives a function that undoes what a run has done to the worker, as the end of a process would.
+function remember() {
+  const timers = [];
+  for (const name of ["setTimeout", "setInterval"]) {
+    globalThis[name] = new Proxy(globalThis[name], {
+      apply: (start, self, args) => timers[timers.push(Reflect.apply(start, self, args)) - 1],
+    });
+  }
+  const [globals, variables] = [Object.getOwnPropertyDescriptors(globalThis), { ...process.env }];
+  return () => {
+    vi.resetConfig();
+    vi.restoreAllMocks();
+    vi.unstubAllGlobals();
+    vi.unstubAllEnvs();
+    vi.useRealTimers();
+    for (const timer of timers.splice(0)) clearTimeout(timer);
+    for (const name of Object.getOwnPropertyNames(globalThis)) {
+      const [was, is] = [globals[name], Object.getOwnPropertyDescriptor(globalThis, name)];
+      if (!was && !name.startsWith("__vi")) Reflect.deleteProperty(globalThis, name);
+      else if (was && "value" in was && was.value !== is.value) Reflect.defineProperty(globalThis, name, was);
+    }
+    for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
+    Object.assign(process.env, variables);
+    if (process.cwd() !== root) process.chdir(root);
+    globalThis.document?.body?.replaceChildren();
+  };
+}
+
+// So that each run loads the project anew, with its own edit on. Where these are kept depends on vitest's version.
+function forgetModules(state) {
+  globalThis.__vitest_mocker__?.reset?.();
+  state.mockMap?.clear();
+  for (const [id, module] of state.evaluatedModules?.idToModuleMap ?? state.moduleCache) {
+    if (id.startsWith("mock:")) Object.assign(module, { promise: undefined, exports: undefined, evaluated: false });
+  }
+  vi.resetModules();
+  for (const file of Object.keys(require.cache)) {
+    if (file.startsWith(root) && !file.includes("node_modules")) delete require.cache[file];
+  }
+}
+
+const errorsOf = (suite) => [...(suite.result?.errors ?? []), ...suite.tasks.filter((it) => it.tasks).flatMap(errorsOf)];
+
+export default class extends Base {
+  #run;
+  #names;
+  #files;
+
+  async onBeforeCollect() {
+    if (this.#run) return;
+    // vitest has wrapped these to tell its main process, which has no use for the news.
+    for (const hook of ["onTaskUpdate", "onCollectStart", "onCollected", "onAfterRunFiles", "onAfterRunTask"]) {
+      delete this[hook];
+    }
+    globalThis.__reddenShared = shared;
+    const [state, restore, socket] = [globalThis.__vitest_worker__, remember(), connect(process.env.REDDEN_SOCKET)];
+    const runFile = async (run) => {
+      [this.#run, this.#names, this.cancelRun] = [run, new Map(), false];
+      forgetModules(state);
+      state.filepath = join(root, run.request.file);
+      await startTests([state.filepath], this);
+      const [error] = this.#files.flatMap(errorsOf);
+      if (error) shared.tell({ fault: describe(error) });
+      restore();
+    };
+    await serve(runFile, socket, (text) => socket.write(text));
+  }
+
+  onBeforeRunFiles(files) {
+    // Says whether any test in it is to run.
+    const choose = (task, titles) => {
+      if (!task.tasks) this.#names.set(task, this.#run.name(titles));
+      const chosen = task.tasks?.map((it) => choose(it, [...titles, it.name])) ?? [this.#run.wants(this.#names.get(task))];
+      if (!chosen.includes(true) && titles.length > 0) task.mode = "skip";
+      return chosen.includes(true);
+    };
+    this.#files = files;
+    for (const file of files) choose(file, []);
+    return super.onBeforeRunFiles?.(files);
+  }
+
+  async onBeforeRunTask(test) {
+    await super.onBeforeRunTask(test);
+    if (test.mode === "run" || test.mode === "queued") this.#run.start(this.#names.get(test));
+  }
+
+  async onAfterRunTask(test) {
+    const name = this.#names.get(test);
+    if (test.result?.state === "fail") this.#run.red(name, test.result.errors?.[0]);
+    else if (test.result?.state === "pass") shared.tell({ green: name });
+    this.#run.stop(name);
+    this.cancelRun = this.#run.isOver();
+    await super.onAfterRunTask(test);
+  }
+}

@@ -1,0 +1,95 @@
+//! How a suite's commands are started in a copy.
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::Language;
+use redden_project::{Project, Suite};
+
+use super::CommandWorker;
+use crate::engines::suite_tool::{Tool, ToolCommand, program_name};
+use crate::error::Result;
+use crate::judge::RunOptions;
+use crate::sandbox::{Launch, Reading, WorkCopy};
+
+/// Bytecode is dated to the second, so it would hide an edit of the same length. With another
+/// hash seed, tests made from a set come in another order, and another is the first to be red.
+const ENV: [(&str, &str); 4] =
+    [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONHASHSEED", "0"), ("NO_COLOR", "1"), ("CI", "true")];
+
+/// Prints the folder from which Python would import each of the named modules.
+const FIND_MODULES: &str = "import importlib.util, os, sys
+sys.path[:] = [it for it in sys.path if it]
+for spec in filter(None, map(importlib.util.find_spec, sys.argv[1:])):
+    for place in spec.submodule_search_locations or [spec.origin or '']:
+        print(os.path.realpath(os.path.dirname(place)))";
+
+pub(crate) struct SuiteLaunches<'a> {
+    pub(crate) suite: &'a Suite,
+    /// The folders of the project that an editable install leads to. The copy's must come first.
+    import_folders: BTreeSet<Utf8PathBuf>,
+}
+
+impl<'a> SuiteLaunches<'a> {
+    pub(super) fn new(
+        project: &Project,
+        suite: &'a Suite,
+        worker: &mut CommandWorker<'_>,
+    ) -> Result<Self> {
+        let mut launches = Self { suite, import_folders: BTreeSet::new() };
+        if suite.language != Language::Python {
+            return Ok(launches);
+        }
+        let files = project.scripts.iter().filter(|(_, it)| it.language == Language::Python);
+        let parts =
+            files.flat_map(|(file, _)| file.iter().take(4)).map(|it| it.trim_end_matches(".py"));
+        let names =
+            BTreeSet::from_iter(parts.filter(|it| !it.contains('.') && !it.starts_with("__")));
+        let mut words = launches.python();
+        words.extend(["-c", FIND_MODULES].into_iter().chain(names).map(String::from));
+        let launch = launches.launch(&worker.copy, &words);
+        let said = worker.worker.launch(&launch, RunOptions::default(), &Reading::Bounded)?.output;
+        let own =
+            said.lines().filter_map(|it| Utf8Path::new(it).strip_prefix(&project.origin).ok());
+        let holds_code =
+            |folder: &&Utf8Path| project.scripts.keys().any(|file| file.starts_with(folder));
+        launches.import_folders = own.filter(holds_code).map(Utf8Path::to_owned).collect();
+        Ok(launches)
+    }
+
+    /// The words that start the Python of the suite's command.
+    pub(super) fn python(&self) -> Vec<String> {
+        let words = &self.suite.command;
+        if let Some(at) = words.iter().position(|it| program_name(it).starts_with("python")) {
+            return words[..=at].into();
+        }
+        let pytest = ToolCommand::of(self.suite).filter(|it| it.tool == Tool::Pytest);
+        let (before, name) = pytest.map_or((&[][..], ""), |it| (it.before, it.name));
+        let folder =
+            name.rsplit_once('/').map(|(folder, _)| folder).filter(|it| it.ends_with("bin"));
+        [before, &[folder.map_or("python3".into(), |folder| format!("{folder}/python"))]].concat()
+    }
+
+    pub(crate) fn launch(&self, copy: &WorkCopy, words: &[String]) -> Launch {
+        let root = copy.mirror.root();
+        let program =
+            if words[0].contains('/') { root.join(&words[0]).into() } else { words[0].clone() };
+        let mut launch = Launch {
+            program,
+            args: words[1..].to_vec(),
+            folder: root.to_owned(),
+            ..Launch::default()
+        };
+        for (name, value) in ENV {
+            launch.set(name, value);
+        }
+        if !self.import_folders.is_empty() {
+            let own = self.import_folders.iter().map(|it| root.join(it).into_string());
+            let all = Vec::from_iter(
+                own.chain(launch.variable("PYTHONPATH").filter(|it| !it.is_empty())),
+            );
+            launch.set("PYTHONPATH", all.join(if cfg!(windows) { ";" } else { ":" }));
+        }
+        launch
+    }
+}

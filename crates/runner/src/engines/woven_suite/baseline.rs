@@ -1,0 +1,173 @@
+//! Runs each file of tests with no mutant, to learn its tests, their costs and their sites.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use redden_model::TestName;
+
+use super::SuiteWorker;
+use super::log::Log;
+use super::process::{Answer, Mode, Request};
+use crate::engines::command::end_of_output;
+use crate::engines::suite_tool::Tool;
+use crate::error::Result;
+use crate::judge::{Binary, BinaryId, Case, Cost, Limits, RunOptions, SiteId, TestId, TestList};
+use crate::parallel;
+use crate::sandbox::End;
+
+/// A *binary* here is a file of tests.
+#[derive(Default)]
+pub(super) struct Measured {
+    pub(super) tests: TestList,
+    /// By binary and test, the name that the plugin knows.
+    pub(super) own_names: Vec<Vec<String>>,
+    /// For each site and binary, the tests that reach it. None do if the file does so by itself.
+    pub(super) reach: HashMap<SiteId, Vec<(BinaryId, Vec<TestId>)>>,
+    /// The sites that are reached before the tool lets a switch be on.
+    pub(super) early_sites: BTreeSet<SiteId>,
+    /// Those that Python reaches while it collects the tests.
+    pub(super) import_sites: BTreeSet<SiteId>,
+    /// What it takes to start the tool, and then to load the slowest file for the first time.
+    pub(super) cold_seconds: f64,
+    /// The first file that is not green when woven and alone. Such files are in no list here.
+    pub(super) red_file: Option<String>,
+}
+
+/// `known` has the green tests as the suite's own command spells them. The inner error says why
+/// the suite cannot be woven.
+pub(super) fn measure(
+    workers: &mut [SuiteWorker<'_>],
+    tool: Tool,
+    known: &HashSet<&str>,
+    limits: Limits,
+) -> Result<std::result::Result<Measured, String>> {
+    let start = parallel::each(workers, |worker| worker.woven.start())?.swap_remove(0);
+    if start.ended.end != End::Stopped {
+        return Ok(Err(trouble(&start)));
+    }
+    let files = Vec::from_iter(&start.log.files);
+    let answers = parallel::share(workers, &files, |worker, file| {
+        let request = Request { file, tests: None, stops_at_red: true, is_cold: false };
+        let how = |exclusive| RunOptions { exclusive, limits, ..RunOptions::default() };
+        let answer = worker.woven.run(&request, Mode::Measuring, how(false))?;
+        if answer.log.is_green() {
+            return Ok(answer);
+        }
+        worker.woven.distrust();
+        let again = worker.woven.run(&request, Mode::Measuring, how(true));
+        worker.woven.distrust();
+        again
+    })?;
+    let mut measured = Measured::default();
+    for (file, answer) in files.iter().zip(&answers) {
+        if answer.log.is_green() {
+            measured.add(file, answer, tool, known);
+        } else {
+            measured.red_file.get_or_insert_with(|| {
+                format!("{file} is green only unwoven ({})", trouble(answer))
+            });
+        }
+    }
+    let loads = measured.tests.0.iter().map(|it| it.overhead.cpu);
+    measured.cold_seconds = start.seconds + loads.fold(0.0, f64::max);
+    Log { early_sites: measured.early_sites, other_sites: measured.import_sites, .. } = start.log;
+    // Silence is no evidence: the tests may load the code from somewhere else.
+    Ok(match measured.reach.is_empty() && measured.import_sites.is_empty() {
+        true => Err(measured.red_file.unwrap_or("its tests run none of the woven code".into())),
+        false => Ok(measured),
+    })
+}
+
+/// Why a start or a run is not green, in one line.
+pub(super) fn trouble(Answer { log, ended, .. }: &Answer) -> String {
+    let red = log.reds.first().map(|it| format!("`{}`: {}", it.test, it.message));
+    let said = log.doubt.clone().or(log.fault.clone()).or(red).unwrap_or_else(|| {
+        let output = end_of_output(&ended.output);
+        let line = output.lines().rfind(|it| it.contains("Error")).or(output.lines().last());
+        format!("the test tool ended early{}", line.map(|it| format!(": {it}")).unwrap_or_default())
+    });
+    said.lines().next().unwrap_or_default().into()
+}
+
+impl Measured {
+    fn add(
+        &mut self,
+        file: &str,
+        Answer { log, seconds, ended }: &Answer,
+        tool: Tool,
+        known: &HashSet<&str>,
+    ) {
+        let id = BinaryId(self.tests.0.len());
+        let green = Vec::from_iter(log.tests.iter().filter(|it| it.is_green));
+        let mut reach =
+            HashMap::<_, Vec<_>>::from_iter(log.sites().into_iter().map(|it| (it, Vec::new())));
+        for (at, test) in green.iter().enumerate() {
+            for site in &test.sites {
+                reach.entry(*site).or_default().push(TestId(at));
+            }
+        }
+        for (site, tests) in reach {
+            self.reach.entry(site).or_default().push((id, tests));
+        }
+        let of_tests: Cost = log.tests.iter().map(|it| it.cost).sum();
+        let overhead = Cost {
+            cpu: (seconds - of_tests.cpu).max(0.0),
+            peak: ended.cost.peak,
+            ..Cost::default()
+        };
+        let mut taken = HashSet::<TestName>::from_iter(
+            self.tests
+                .0
+                .iter()
+                .flat_map(|it| &it.tests)
+                .map(|it| it.name.clone())
+                .filter(|_| !known.is_empty()),
+        );
+        let mut name = |own: &str| {
+            let spelled = spellings(own).into_iter().find(|it| known.contains(it.as_str()));
+            spelled
+                .map(|it| TestName::from(&*it))
+                .filter(|it| taken.insert(it.clone()))
+                .unwrap_or(own.into())
+        };
+        self.tests.0.push(Binary {
+            name: file.into(),
+            package: String::new(),
+            tests: green.iter().map(|it| Case { name: name(&it.name), cost: it.cost }).collect(),
+            cost: [of_tests, overhead].into_iter().sum(),
+            overhead,
+            is_divisible: !log.has_overlap && tool != Tool::Node,
+            is_doc: false,
+            has_unlisted_tests: false,
+        });
+        self.own_names.push(green.iter().map(|it| it.name.clone()).collect());
+    }
+}
+
+/// How JUnit files and TAP may name a test. Users have stored those names, as guards.
+fn spellings(own: &str) -> Vec<String> {
+    let Some((file, path)) = own.split_once("::") else { return Vec::new() };
+    let (bare, parameters) = path.split_at(path.find('[').unwrap_or(path.len()));
+    let (classes, function) = bare
+        .rsplit_once("::")
+        .map_or((String::new(), bare), |(all, last)| (format!(".{all}"), last));
+    let module = file.trim_end_matches(".py").replace('/', ".");
+    let (title, words) = (path.rsplit(" > ").next().unwrap_or(path), path.replace(" > ", " "));
+    vec![
+        own.into(),
+        format!("{module}{}::{function}{parameters}", classes.replace("::", ".")),
+        format!("{words}::{words}"),
+        format!("test::{title}"),
+        title.into(),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_keeps_the_name_that_its_results_file_gives_it() {
+        assert_eq!(spellings("t/test_a.py::A::test_b[c::d]")[1], "t.test_a.A::test_b[c::d]");
+        assert_eq!(spellings("a.test.js::sums > triples")[2], "sums triples::sums triples");
+    }
+}

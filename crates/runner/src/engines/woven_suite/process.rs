@@ -1,0 +1,159 @@
+//! A woven copy, and the test tool that stays running in it.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use camino::Utf8PathBuf;
+use redden_project::Project;
+use redden_scripts::Switch;
+use serde::Serialize;
+
+use super::log::Log;
+use super::plugins::{self, READY};
+use super::woven_files::WovenFiles;
+use crate::engines::command::SuiteLaunches;
+use crate::engines::suite_tool::{Tool, ToolCommand};
+use crate::error::Result;
+use crate::judge::{Limits, RunOptions};
+use crate::sandbox::{End, Ended, Launch, Map, Reading, Sandbox, WorkCopy, Worker};
+
+/// Test tools leak, and must not come near the limit on memory by that.
+const MOST_GROWTH: u64 = 300 << 20;
+
+pub(crate) struct WarmProcess<'a> {
+    pub(super) copy: WorkCopy,
+    pub(super) worker: Worker<'a>,
+    launch: Launch,
+    plugins: Utf8PathBuf,
+    numbers: u32,
+    start_limits: Limits,
+    /// While it is running: its size, and the files that it has run.
+    state: Option<(u64, HashSet<String>)>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Request<'r> {
+    pub(super) file: &'r str,
+    pub(super) tests: Option<Vec<&'r str>>,
+    pub(super) stops_at_red: bool,
+    /// Python must load the project anew.
+    pub(super) is_cold: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Off,
+    /// Every step is counted, and each test tells of all its sites.
+    Measuring,
+    On(Switch),
+}
+
+pub(super) struct Answer {
+    pub(super) log: Log,
+    pub(super) ended: Ended,
+    pub(super) seconds: f64,
+}
+
+impl<'a> WarmProcess<'a> {
+    pub(super) fn open(
+        project: &Project,
+        (command, launches): (ToolCommand<'_>, &SuiteLaunches<'_>),
+        (mut copy, files): (WorkCopy, &WovenFiles<'_>),
+        sandbox: &'a Sandbox,
+        start_limits: Limits,
+    ) -> Result<Self> {
+        let (plugins, bytecode) = (plugins::folder(&copy), copy.target().join("bytecode"));
+        plugins::install(&plugins)?;
+        // Bytecode is dated to the second, so that of the project is kept for one job only.
+        redden_project::remove(format!("{bytecode}{}", copy.mirror.folder()).as_ref())?;
+        copy.set_edits(project, &files.texts(&plugins))?;
+        copy.snapshot()?;
+        let mut launch = launches.launch(&copy, &plugins::command(command, &plugins));
+        if matches!(command.tool, Tool::Pytest | Tool::Unittest) {
+            let own = launch.variable("PYTHONPATH").filter(|it| !it.is_empty());
+            launch.set(
+                "PYTHONPATH",
+                own.map_or(plugins.to_string(), |own| format!("{own}:{plugins}")),
+            );
+            launch.set("REDDEN_BYTECODE", bytecode);
+        }
+        if launches.suite.check.is_some() {
+            launch.set("REDDEN_HAS_CHECK", 1);
+        }
+        let map = Map::create(plugins.join("map"), plugins.join("unattached"), 0)?;
+        Ok(Self {
+            worker: Worker::start(sandbox, &copy, Some(map))?,
+            launch: Launch { stays: true, ..launch },
+            numbers: files.numbers,
+            state: None,
+            copy,
+            plugins,
+            start_limits,
+        })
+    }
+
+    /// Ends the one that is running, if any is.
+    pub(super) fn start(&mut self) -> Result<Answer> {
+        let how = RunOptions { limits: self.start_limits, ..RunOptions::default() };
+        let answer = self.exchange(None, Mode::Off, how)?;
+        let is_running = answer.ended.end == End::Stopped;
+        self.state = is_running.then(|| (answer.ended.cost.peak, HashSet::new()));
+        Ok(answer)
+    }
+
+    /// The next run gets a new process.
+    pub(super) fn distrust(&mut self) {
+        self.state = None;
+    }
+
+    /// Whether a run of this file has no caches to fill.
+    pub(super) fn has_run(&self, file: &str) -> bool {
+        self.state.as_ref().is_some_and(|(_, files)| files.contains(file))
+    }
+
+    pub(super) fn run(
+        &mut self,
+        request: &Request<'_>,
+        mode: Mode,
+        how: RunOptions,
+    ) -> Result<Answer> {
+        if self.state.is_none() {
+            let mut answer = self.start()?;
+            if self.state.is_none() {
+                // Whatever ended it was no mutant's doing.
+                answer.ended.end = End::Exit(1);
+                return Ok(answer);
+            }
+        }
+        let line = serde_json::to_string(request).expect("it has no map");
+        let answer = self.exchange(Some(line), mode, how)?;
+        let Ended { end, cost, .. } = &answer.ended;
+        self.state.take_if(|(size, files)| {
+            files.insert(request.file.into());
+            *end != End::Stopped || cost.peak > *size + MOST_GROWTH
+        });
+        Ok(answer)
+    }
+
+    fn exchange(&mut self, input: Option<String>, mode: Mode, how: RunOptions) -> Result<Answer> {
+        let (site, number) = if let Mode::On(on) = mode { (on.site, on.number) } else { (0, 0) };
+        let is_counting = u8::from(mode == Mode::Measuring);
+        overwrite(
+            &self.plugins.join("switch"),
+            &format!("{} {site} {number} {is_counting}", self.numbers),
+        )?;
+        overwrite(&self.plugins.join("log"), "")?;
+        let (launch, started) = (Launch { input, ..self.launch.clone() }, Instant::now());
+        let ended = self.worker.launch(&launch, how, &Reading::Until(READY.into()))?;
+        let seconds = started.elapsed().as_secs_f64();
+        self.copy.restore()?;
+        Ok(Answer { log: Log::read(&fs_err::read(self.plugins.join("log"))?), ended, seconds })
+    }
+}
+
+/// Not by truncating it first, on which ext4 waits for the disk when the file is closed.
+fn overwrite(path: &camino::Utf8Path, text: &str) -> std::io::Result<()> {
+    let mut file = fs_err::File::options().write(true).create(true).truncate(false).open(path)?;
+    std::io::Write::write_all(&mut file, text.as_bytes())?;
+    file.set_len(text.len() as u64)
+}
