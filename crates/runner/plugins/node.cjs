@@ -1,9 +1,11 @@
-// Takes the place of `node --test`, whose words are its arguments. As there, each run of a file has a process.
+// Takes the place of `node --test`, whose words are its arguments. Each run of a file has a new thread, or
+// if it is cold a process.
 "use strict";
 const { spawnSync } = require("node:child_process");
 const { readFileSync } = require("node:fs");
 const { tmpdir } = require("node:os");
 const { join } = require("node:path");
+const { Worker } = require("node:worker_threads");
 const { list, root, serve } = require("./server.cjs");
 const { tell } = require("./switch.cjs");
 
@@ -16,10 +18,18 @@ spawnSync(process.execPath, process.argv.slice(2), { env: { ...process.env, NODE
 const flags = new Map(readFileSync(found, "utf8").trim().split("\n").map((line) => JSON.parse(line)));
 list([...flags.keys()]);
 
-serve(({ request }) => {
+serve(async ({ request }) => {
   const file = join(root, request.file);
-  const words = [...flags.get(file), "--test-reporter=dot", `--require=${hooks}`, file];
+  const execArgv = [...flags.get(file), "--test-reporter=dot", `--require=${hooks}`];
   const env = { ...process.env, REDDEN_REQUEST: JSON.stringify(request) };
-  const { status } = spawnSync(process.execPath, words, { env, stdio: "ignore" });
+  const inProcess = () => spawnSync(process.execPath, [...execArgv, file], { env, stdio: "ignore" }).status;
+  const inThread = (resolve) => {
+    const thread = new Worker(file, { execArgv, env, stdout: true, stderr: true });
+    thread.on("error", () => {}).on("exit", resolve);
+    thread.stdout.resume();
+    thread.stderr.resume();
+  };
+  // A thread refuses some flags at once.
+  const status = request.is_cold ? inProcess() : await new Promise(inThread).catch(inProcess);
   if (status !== 0) tell({ doubt: "node fails, and no test is red" });
 });

@@ -1,4 +1,4 @@
-// Loaded into each process of `node --test`, ahead of its file.
+// Loaded into each process or thread of `node --test`, ahead of its file.
 "use strict";
 const { REDDEN_FILES, REDDEN_REQUEST, NODE_TEST_CONTEXT } = process.env;
 

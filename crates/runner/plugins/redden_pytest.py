@@ -27,6 +27,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session: pytest.Session) -> None:
     config = session.config
+    server.before_loading()
     # To name a whole file would bring in tests that the user's command leaves out.
     if server.request and not any("::" in it for it in config.args):
         config.args, config.option.pyargs = [server.request["file"]], False
@@ -62,4 +63,10 @@ def pytest_runtestloop(session: pytest.Session) -> None:
         if session.testsfailed and not server.has_red:
             tell({"doubt": "pytest counts a failure that belongs to no test"})
 
+    # Work that each fork would otherwise do for each test: to print it, and to find its place.
+    for hook in session.config.hook.pytest_runtest_logreport.get_hookimpls():
+        if hook.plugin_name == "terminalreporter":
+            setattr(hook, "function", lambda *_: None)
+    for item in [] if server.request else session.items:
+        _ = item.location
     server.serve(((str(it.path), it.nodeid, it) for it in session.items), run)

@@ -21,6 +21,9 @@ from typing import Callable, Iterable, NoReturn, TypedDict, TypeVar
 import redden_switch
 from redden_switch import tell
 
+READY = b"\n@redden is ready@"
+# What the warm process hears of a cold fork.
+WAITING, ENDED = b"w", b"e"
 Test = TypeVar("Test")
 
 
@@ -33,15 +36,25 @@ class Request(TypedDict):
 
 class Server:
     def __init__(self) -> None:
-        self.requests, self.replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
+        self.requests, self.replies, self.ready = os.dup(0), os.dup(1), READY
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self.root = os.getcwd()
         # In a fork: what it has to run.
         self.request: Request | None = None
         self.has_red = False
+        self.orders = 0
+        # In the warm process: the file and the switch that a waiting cold fork has loaded.
+        self.loaded: tuple[str, list[int]] | None = None
 
     def before_loading(self) -> None:
-        """Returns once in the warm process, and once in each cold fork."""
+        """Returns once in the warm process, and once in each cold fork.
+
+        It may be called again. While no woven code has run, cold forks then start from that later point.
+        """
+        if self.request or self.orders and redden_switch.steps:
+            return
+        if self.orders:
+            os.write(self.orders, b"\n")
         sys.pycache_prefix, sys.dont_write_bytecode = os.environ["REDDEN_BYTECODE"], False
         tell("loading")
         (orders, self.orders), (self.answers, answers) = os.pipe(), os.pipe()
@@ -49,37 +62,45 @@ class Server:
         if os.fork():
             return
         os.close(self.orders)
-        for line in os.fdopen(orders, "rb"):
-            if self._fork(json.loads(line)):
-                return
-            os.write(answers, b"\n")
-        os._exit(0)
+        self.requests, self.replies, self.ready = orders, answers, WAITING
+        while not self._fork(self._next_request()):
+            os.write(answers, ENDED)
 
     def serve(self, tests: Iterable[tuple[str, str, Test]], run: Callable[[list[Test]], None]) -> NoReturn:
         """Each test comes with its file and its name."""
         files: dict[str, list[tuple[str, Test]]] = {}
         for file, name, test in tests:
             files.setdefault(os.path.relpath(file, self.root), []).append((name, test))
-        request = self.request or self._wait_for_request(files)
-        wanted = None if request["tests"] is None else set(request["tests"])
-        run([test for name, test in files.get(request["file"], []) if wanted is None or name in wanted])
-        self.finish()
-
-    def _wait_for_request(self, files: Iterable[str]) -> Request:
-        for file in files:
-            tell({"file": file})
         gc.freeze()
+        request, is_cold = self.request, self.request is not None
+        for file in [] if is_cold else files:
+            tell({"file": file})
         while True:
-            os.write(self.replies, b"\n@redden is ready@")
-            line = self.requests.readline()
-            if not line:
-                os._exit(0)
-            request: Request = json.loads(line)
-            if request["is_cold"]:
-                os.write(self.orders, line)
-                os.read(self.answers, 1)
-            elif self._fork(request):
-                return request
+            if request and request["is_cold"] and not is_cold:
+                self._pass_on(request)
+            elif request and self._fork(request):
+                wanted = None if request["tests"] is None else set(request["tests"])
+                run([test for name, test in files.get(request["file"], []) if wanted is None or name in wanted])
+                self.finish()
+            os.write(self.replies, self.ready)
+            request = self._next_request()
+
+    def _next_request(self) -> Request:
+        """An empty line, or none, ends this process."""
+        line = b""
+        while not line.endswith(b"\n"):
+            line += os.read(self.requests, 1 << 16) or b"\n"
+        if line == b"\n":
+            os._exit(0)
+        request: Request = json.loads(line)
+        return request
+
+    def _pass_on(self, request: Request) -> None:
+        """A cold fork serves for as long as the file and the edit stay the same."""
+        wanted = request["file"], redden_switch.setting()
+        for line in [""] * (self.loaded not in (None, wanted)) + [json.dumps(request)]:
+            os.write(self.orders, f"{line}\n".encode())
+            self.loaded = wanted if os.read(self.answers, 1) == WAITING else None
 
     def _fork(self, request: Request) -> bool:
         """True in the fork. The parent waits for it, and clears away what it leaves."""

@@ -25,10 +25,14 @@ def tell(event: object) -> None:
     write(_log, dumps(event).encode() + b"\n")
 
 
+def setting() -> list[int]:
+    with open(path.join(FOLDER, "switch"), "rb") as file:
+        return [int(it) for it in file.read().split()]
+
+
 def read_switch() -> None:
     global _site, _number, _is_counting, steps
-    with open(path.join(FOLDER, "switch"), "rb") as file:
-        count, _site, _number, _is_counting = map(int, file.read().split())
+    count, _site, _number, _is_counting = setting()
     _quiet[:], steps = [False] * count, 0
     _seen.clear()
 

@@ -40,8 +40,8 @@ class Result(unittest.TestResult):
 
 class Program(unittest.TestProgram):
     def runTests(self) -> None:
-        if self.testLoader.errors:
-            server.fail_to_load(str(self.testLoader.errors[0]).strip().splitlines()[-1])
+        if unittest.defaultTestLoader.errors:
+            server.fail_to_load(str(unittest.defaultTestLoader.errors[0]).strip().splitlines()[-1])
         # As the tool's own runner does, since tests may count warnings.
         if not sys.warnoptions:
             warnings.simplefilter("default")

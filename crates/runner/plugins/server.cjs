@@ -2,7 +2,6 @@
 "use strict";
 const { writeSync } = require("node:fs");
 const { relative } = require("node:path");
-const { createInterface } = require("node:readline");
 const shared = require("./switch.cjs");
 
 const READY = "\n@redden is ready@";
@@ -78,7 +77,7 @@ async function serve(runFile, input = process.stdin, reply = (text) => writeSync
     process.on(kind, (error) => tell({ doubt: `an error belongs to no test: ${describe(error)}` }));
   }
   reply(READY);
-  for await (const line of createInterface({ input })) {
+  for await (const line of require("node:readline").createInterface({ input })) {
     shared.readSwitch();
     await runFile(new Run(JSON.parse(line)));
     // A rejection that nothing handles is known only a turn later.

@@ -1,4 +1,5 @@
-// Takes the place of `tsc`, with the same arguments. Each request is an edit, and the answer is the errors that it causes.
+// Takes the place of `tsc`, with the same arguments. Each request is an edit and those that may follow, and the
+// answer is the errors that the first causes.
 "use strict";
 const { createRequire } = require("node:module");
 const { join, resolve } = require("node:path");
@@ -16,20 +17,48 @@ const { options, fileNames, projectReferences } = asked.fileNames.length
 
 const host = ts.createCompilerHost(options);
 const [parse, parsed] = [host.getSourceFile, new Map()];
-let edit;
 host.jsDocParsingMode = ts.JSDocParsingMode?.ParseForTypeErrors;
-host.getSourceFile = (file, version) => {
-  if (resolve(file) === edit?.file) return ts.createSourceFile(file, edit.text, version);
-  if (!parsed.has(file)) parsed.set(file, parse(file, version));
-  return parsed.get(file);
-};
-const create = (oldProgram) => ts.createProgram({ rootNames: fileNames, options, projectReferences, host, oldProgram });
-const unedited = create();
+
+// With these texts in place of files, or as further ones.
+function create(texts, oldProgram) {
+  host.getSourceFile = (file, version) => {
+    if (texts.has(resolve(file))) return ts.createSourceFile(file, texts.get(resolve(file)), version);
+    if (!parsed.has(file)) parsed.set(file, parse(file, version));
+    return parsed.get(file);
+  };
+  const added = [...texts.keys()].filter((file) => !oldProgram.getSourceFile(file));
+  return ts.createProgram({ rootNames: [...fileNames, ...added], options, projectReferences, host, oldProgram });
+}
+const unedited = create(new Map());
+
+function apply({ file, start, end, replacement }) {
+  const { text } = unedited.getSourceFile(file);
+  return text.slice(0, start) + replacement + text.slice(end);
+}
+
+// Whether a copy of the file can stand beside it and mean the same. Two copies of a class are two types, and they
+// can meet through an import.
+function canBeCopied({ file }) {
+  const source = unedited.getSourceFile(file);
+  if (!source || !ts.isExternalModule(source) || /\bdeclare\s+(global|module)\b/.test(source.text)) return false;
+  return !(/\b(class|enum|Symbol)\b/.test(source.text) && /\b(from|import)\s*\(?["'][.@~#]/.test(source.text));
+}
+
+// Most of a check goes into the types of libraries, so the edits that are to come share one checker, each as a copy.
+const nameOfCopy = ({ file, id }) => file.replace(/\.\w+$/, `.redden-${id}$&`);
+let shared;
+function withCopy(edit, upcoming) {
+  if (!shared?.getSourceFile(nameOfCopy(edit))) {
+    shared = create(new Map([edit, ...upcoming].filter(canBeCopied).map((it) => [nameOfCopy(it), apply(it)])), unedited);
+  }
+  return shared;
+}
 
 // What other files can see of a file. It is unknown where it cannot be written.
 function declarations(program, file) {
   let text;
-  const { diagnostics } = program.emit(program.getSourceFile(file), (_, it) => (text = it), undefined, true, undefined, true);
+  const write = (name, written) => !name.endsWith(".map") && (text = written.replace(/\/\/# sourceMappingURL.*/, ""));
+  const { diagnostics } = program.emit(program.getSourceFile(file), write, undefined, true, undefined, true);
   return diagnostics.length === 0 ? text : undefined;
 }
 
@@ -41,20 +70,25 @@ function isHidden(node, start, end) {
 }
 
 const before = new Map();
-function errors({ file, start, end }) {
-  const original = unedited.getSourceFile(file);
-  if (!original) return [];
-  const program = create(unedited);
-  const edited = program.getSourceFile(file);
+function errors(edit, upcoming) {
+  const { file, start, end } = edit;
+  if (!unedited.getSourceFile(file)) return [];
+  const inPlace = () => create(new Map([[file, apply(edit)]]), unedited);
+  const [program, name] = canBeCopied(edit) ? [withCopy(edit, upcoming), nameOfCopy(edit)] : [inPlace(), file];
+  const edited = program.getSourceFile(name);
   const own = [...program.getSyntacticDiagnostics(edited), ...program.getSemanticDiagnostics(edited)];
-  if (own.length > 0 || isHidden(original, start, end)) return own;
+  if (own.length > 0 || isHidden(unedited.getSourceFile(file), start, end)) return own;
   if (!before.has(file)) before.set(file, declarations(unedited, file));
-  const now = declarations(program, file);
-  return now !== undefined && now === before.get(file) ? [] : ts.getPreEmitDiagnostics(program);
+  const now = declarations(program, name);
+  if (now !== undefined && now === before.get(file)) return [];
+  // Libraries do not import the project, and passed with no edit.
+  const whole = name === file ? program : inPlace();
+  const others = whole.getSourceFiles().filter((it) => !it.fileName.includes("/node_modules/"));
+  return others.flatMap((it) => ts.getPreEmitDiagnostics(whole, it));
 }
 
 process.stdout.write(READY);
 createInterface({ input: process.stdin }).on("line", (line) => {
-  edit = JSON.parse(line);
-  process.stdout.write(ts.formatDiagnostics(errors(edit), host) + READY);
+  const [edit, ...upcoming] = JSON.parse(line);
+  process.stdout.write(ts.formatDiagnostics(errors(edit, upcoming), host).replaceAll(`.redden-${edit.id}`, "") + READY);
 });

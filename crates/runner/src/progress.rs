@@ -36,6 +36,11 @@ impl<'a> Progress<'a> {
 
     pub(crate) fn timed<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
         self.emit(Event::Phase(phase));
+        self.timed_again(phase, work)
+    }
+
+    /// For more work of a phase that the user has been told of.
+    pub(crate) fn timed_again<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
         let started = Instant::now();
         let result = work();
         *locked(&self.phase_seconds).entry(phase).or_default() += started.elapsed().as_secs_f64();

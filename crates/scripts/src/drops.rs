@@ -47,8 +47,10 @@ impl Script<'_> {
             {
                 let mut all = children(node);
                 all.retain(|it| it.is_named() && it.kind() != "comment");
-                let is_wanted =
-                    |at: usize| at + 1 == all.len() || all[at].kind() == "keyword_argument";
+                let needs_all = node.parent().is_some_and(|it| self.needs_all_arguments(it));
+                let is_wanted = |at: usize| {
+                    !needs_all && (at + 1 == all.len() || all[at].kind() == "keyword_argument")
+                };
                 let dropped = (1..all.len()).filter(|&at| is_wanted(at)).map(|at| {
                     let span = between(all[at - 1].end_byte(), all[at].end_byte());
                     edit("drop-argument", span, "", Some(("argument", all[at])))
@@ -76,6 +78,16 @@ impl Script<'_> {
     /// Not so a class's list of bases, or `cast`, which is given a type.
     fn takes_values(&self, call: Node<'_>) -> bool {
         call.kind() != "class_definition" && !self.is_cast(call)
+    }
+
+    /// Python would refuse the call of such a function of this file, which shows nothing of the tests.
+    fn needs_all_arguments(&self, call: Node<'_>) -> bool {
+        let start = self.callee(call).and_then(|name| self.text.find(&format!("def {name}(")));
+        let def =
+            start.and_then(|at| self.root().descendant_for_byte_range(at, at + "def ".len() + 1));
+        let parameters = def.and_then(|it| it.child_by_field_name("parameters"));
+        self.language == Language::Python
+            && parameters.is_some_and(|it| !self.code(it).contains(['=', '*']))
     }
 
     fn brief(&self, node: Node<'_>) -> String {

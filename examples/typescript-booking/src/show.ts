@@ -10,3 +10,13 @@ export function book(show: Show, seats: number): Show {
   }
   return { ...show, taken: show.taken + seats };
 }
+
+export function refund(show: Show, seats: number): Show {
+  if (show.taken === 0) {
+    throw new Error("nothing is booked");
+  }
+  if (seats > show.taken) {
+    throw new Error("more than is booked");
+  }
+  return { ...show, taken: show.taken - seats };
+}

@@ -7,6 +7,7 @@ mod in_macros;
 mod left_alone;
 mod outside_edits;
 mod same_value;
+mod scripts;
 mod settings;
 mod unmutated;
 mod values;

@@ -55,7 +55,7 @@ fn a_mistake_in_the_settings_names_its_place() {
 /// What `init` adds to its template.
 fn suites(fake: &mut FakeProject) -> String {
     let path = init(fake.delete("redden.toml").root()).unwrap();
-    fs_err::read_to_string(path).unwrap().replace(include_str!("../commands/init.toml"), "")
+    fs_err::read_to_string(path).unwrap().replace(include_str!("../commands/init/template.toml"), "")
 }
 
 #[test]

@@ -47,3 +47,66 @@ fn init_proposes_a_suite_that_works() {
     assert!(!project.read("redden.toml").contains("examples"));
     project.redden("").exits(2);
 }
+
+#[test]
+fn a_file_that_no_test_loads_keeps_a_run_from_being_clean() {
+    let project = tested_by("[ \"$(bash lib.sh)\" = 2 ]\n");
+    project.redden("--mutators operator").exits(0);
+    project.write("spare.sh", "echo $((1 + 1))\n");
+    project.redden("--mutators operator").exits(5).says("spare.sh is not under test");
+}
+
+#[test]
+fn a_file_that_is_not_utf_8_is_named_and_the_rest_is_audited() {
+    let project = tested_by("[ \"$(bash lib.sh)\" = 2 ]\n");
+    fs_err::write(project.root.join("old.sh"), b"echo Z\xfcrich\n").unwrap();
+    project.redden("--mutators operator").exits(0).says("old.sh is left out: not UTF-8");
+}
+
+#[test]
+fn a_compiler_in_the_test_command_is_no_test() {
+    let script =
+        "grep -q + lib.sh && bash lib.sh && exit\necho 'a(1,1): error TS2322: no'; exit 2\n";
+    let project = tested_by(script);
+    project.redden("--mutators operator");
+    assert_eq!(project.verdict("+ with -"), "killed-by-compiler/type");
+}
+
+#[test]
+fn an_acceptance_lapses_when_its_guard_in_a_suite_changes() {
+    let project = tested_by("set -e; bash lib.sh; echo ok - runs\n");
+    project.redden("--mutators operator").exits(2);
+    let id = project.entry("+ with -").mutant.id;
+    project.redden(&format!("accept {id} --reason why --kind equivalent --guard runs")).exits(0);
+    project.edit("selftest.sh", "set -e;", "# A comment.\nset -e;");
+    project.redden("--mutators operator").exits(0);
+    project.edit("selftest.sh", "set -e;", "");
+    project.redden("--mutators operator").says("its guard `runs` has changed");
+}
+
+#[test]
+fn the_gates_that_need_reach_refuse_a_command_that_gives_none() {
+    let project = Project::example("shell-guard");
+    project.write("SPEC.md", "- REQ-1: a file is small.\n");
+    for gate in ["tests", "spec SPEC.md"] {
+        project.redden(gate).exits(1).says("needs to know which test reaches which code");
+    }
+}
+
+#[test]
+fn init_comments_out_a_suite_that_does_not_work() {
+    let project = Project::empty();
+    project.write("lib.sh", "echo 1\n").write("test.sh", "exit 3\n");
+    project.redden("init").exits(0).says("the suite for shell is commented out");
+    assert!(project.read("redden.toml").contains("# command = [\"bash\", \"test.sh\"]"));
+}
+
+/// A script that prints 2, and this test of it.
+fn tested_by(script: &str) -> Project {
+    let project = Project::empty();
+    let suite =
+        "[[suite]]\nlanguage = 'shell'\nfiles = ['*.sh']\ncommand = ['bash', 'selftest.sh']";
+    project.write("redden.toml", suite).write("lib.sh", "echo $((1 + 1))\n");
+    project.write("selftest.sh", script);
+    project
+}

@@ -4,6 +4,7 @@ use redden_model::{EngineKind, Finding, Judgement, KillCause, Mutant, Recheck, R
 
 use super::groups::Kind;
 use super::{WIDENING_ROUNDS, count_in, disagreement, summary};
+use crate::activity::Stage;
 use crate::engines::{CommandEngine, CommandWorker, HandOver};
 use crate::error::Result;
 use crate::parallel;
@@ -47,11 +48,12 @@ pub(crate) fn recheck_suite<'a>(
     }
     let (mut counts, mut widened) = (Rechecked::default(), Vec::new());
     while !claims.is_empty() {
+        progress.activity.begin(Stage::Other("Rechecking", "verdict", claims.len()));
         let glances = parallel::share(workers, &claims, |worker, &(index, _)| {
-            match progress.is_over_budget() {
-                true => Ok(None),
-                false => Ok(Kind::of(&command.glance(worker, &mutants[index])?)),
-            }
+            let glance =
+                (!progress.is_over_budget()).then(|| command.glance(worker, &mutants[index]));
+            progress.activity.advance();
+            Ok(glance.transpose()?.as_ref().and_then(Kind::of))
         })?;
         let mut doubted = Vec::new();
         // An inconclusive plain run says nothing against the woven one.

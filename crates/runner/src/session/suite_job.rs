@@ -101,7 +101,7 @@ pub(super) fn judge(
     };
     let pairs =
         workers.into_iter().enumerate().map(|(at, plain)| Ok((plain, copy("woven-suite", at)?)));
-    let pairs = progress.timed(Phase::Copy, || pairs.collect::<Result<Vec<_>>>())?;
+    let pairs = progress.timed_again(Phase::Copy, || pairs.collect::<Result<Vec<_>>>())?;
     let setup = SuiteSetup {
         project,
         mutants,
@@ -112,7 +112,7 @@ pub(super) fn judge(
         inputs,
     };
     let (woven, mut workers) =
-        progress.timed(Phase::Baseline, || WovenSuite::start(setup, pairs))?;
+        progress.timed_again(Phase::Baseline, || WovenSuite::start(setup, pairs))?;
     if let Ok(woven) = &woven {
         outcome.tests = woven.tests();
         explain_reuse(woven.has_earlier_verdicts());
@@ -135,10 +135,9 @@ pub(super) fn judge(
             count(mutants.len(), "mutant")
         ));
         progress.activity.begin(Stage::Judging(open));
-        progress.timed(Phase::Plain, || scheduler.run(&command, &mut workers))?;
+        progress.timed_again(Phase::Plain, || scheduler.run(&command, &mut workers))?;
     }
     let started = Instant::now();
-    progress.activity.begin(Stage::Rechecking);
     let (asked, engine) = ((asked.recheck, mutants), (&command, &mut workers[..]));
     let mut counts =
         recheck_suite(asked, engine, scheduler, (&overturned, progress), &mut outcome.findings)?;

@@ -71,8 +71,10 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
         };
         let has_types =
             language == Language::TypeScript && project.root.join("tsconfig.json").is_file();
-        let check = has_types
-            .then(|| [package_json::program(&project.root, "tsc"), words(["--noEmit"])].concat());
+        let check = has_types.then(|| {
+            [package_json::program(&project.root, "tsc"), words(["--noEmit", "--skipLibCheck"])]
+                .concat()
+        });
         let files = Vec::from_iter(BTreeSet::from_iter(own.into_iter().map(glob)));
         (!files.is_empty() && !commands.is_empty()).then_some(Guess {
             language,

@@ -20,6 +20,8 @@ pub(super) struct Measured {
     pub(super) tests: TestList,
     /// By binary and test, the name that the plugin knows.
     pub(super) own_names: Vec<Vec<String>>,
+    /// By binary, whether it is green only in a process of its own.
+    pub(super) is_always_cold: Vec<bool>,
     /// For each site and binary, the tests that reach it. None do if the file does so by itself.
     pub(super) reach: HashMap<SiteId, Vec<(BinaryId, Vec<TestId>)>>,
     /// The sites that are reached before the tool lets a switch be on.
@@ -50,17 +52,20 @@ pub(super) fn measure(
         let how = |exclusive| RunOptions { exclusive, limits, ..RunOptions::default() };
         let answer = worker.woven.run(&request, Mode::Measuring, how(false))?;
         if answer.log.is_green() {
-            return Ok(answer);
+            return Ok((answer, false));
         }
         worker.woven.distrust();
-        let again = worker.woven.run(&request, Mode::Measuring, how(true));
+        // Some tests do what a thread cannot, such as changing their folder.
+        let request = Request { is_cold: tool == Tool::Node, ..request };
+        let again = worker.woven.run(&request, Mode::Measuring, how(true))?;
         worker.woven.distrust();
-        again
+        Ok((again, request.is_cold))
     })?;
     let mut measured = Measured::default();
-    for (file, answer) in files.iter().zip(&answers) {
+    for (file, (answer, is_cold)) in files.iter().zip(&answers) {
         if answer.log.is_green() {
             measured.add(file, answer, tool, known);
+            measured.is_always_cold.push(*is_cold);
         } else {
             measured.red_file.get_or_insert_with(|| {
                 format!("{file} is green only unwoven ({})", trouble(answer))

@@ -2,7 +2,7 @@
 
 use redden_model::{Mutant, Verdict};
 use redden_project::Project;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::plugins::{self, READY};
 use crate::engines::command::{CommandEngine, CommandWorker, refused_by_check};
@@ -10,6 +10,9 @@ use crate::engines::suite_tool::args_of;
 use crate::error::Result;
 use crate::judge::RunOptions;
 use crate::sandbox::{End, Launch, Reading};
+
+/// More would be parsed for nothing, since other workers take some.
+const SHARING_A_CHECKER: usize = 48;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum WarmCheck {
@@ -21,13 +24,14 @@ pub(super) enum WarmCheck {
 }
 
 impl WarmCheck {
-    /// The verdict on an edit that the check refuses.
+    /// The verdict on the first of the `upcoming` mutants, if the check refuses it.
     pub(super) fn refusal<'a>(
         &mut self,
         (project, command): (&Project, &CommandEngine<'a>),
         worker: &mut CommandWorker<'a>,
-        mutant: &Mutant,
+        upcoming: &[Mutant],
     ) -> Result<Option<Verdict>> {
+        let mutant = &upcoming[0];
         let Some(check) = &command.launches.suite.check else { return Ok(None) };
         let builds = |args: &[String]| args.iter().any(|it| it == "-b" || it == "--build");
         let args = args_of(check, "tsc").filter(|args| !builds(args) && *self != Self::GivenUp);
@@ -35,21 +39,26 @@ impl WarmCheck {
         let folder = plugins::folder(&worker.copy);
         let words = [&["node".into(), folder.join("tsc.cjs").into()], args].concat();
         let launch = Launch { stays: true, ..command.launches.launch(&worker.copy, &words) };
-        let text = &project.scripts[&mutant.file].text;
-        // TypeScript counts in UTF-16, and drops a byte-order mark.
-        let place = |at: usize| text[..at].trim_start_matches('\u{feff}').encode_utf16().count();
-        let edit = json!({
-            "file": worker.copy.mirror.root().join(&mutant.file),
-            "text": mutant.apply(text).trim_start_matches('\u{feff}'),
-            "start": place(mutant.span.start),
-            "end": place(mutant.span.end),
-        });
+        let edit = |it: &Mutant| {
+            // TypeScript counts in UTF-16, and drops a byte-order mark.
+            let text = &project.scripts[&it.file].text;
+            let place =
+                |at: usize| text[..at].trim_start_matches('\u{feff}').encode_utf16().count();
+            json!({
+                "id": it.id,
+                "file": worker.copy.mirror.root().join(&it.file),
+                "start": place(it.span.start),
+                "end": place(it.span.end),
+                "replacement": it.replacement,
+            })
+        };
+        let edits = Value::from_iter(upcoming.iter().take(SHARING_A_CHECKER).map(edit));
         if *self == Self::NotStarted {
             plugins::install(&folder)?;
             worker.copy.set_edits(project, &[])?;
         }
         let how = RunOptions { limits: command.check_limits, ..RunOptions::default() };
-        let (inputs, mut said) = ([None, Some(edit.to_string())], String::new());
+        let (inputs, mut said) = ([None, Some(edits.to_string())], String::new());
         for input in inputs.into_iter().skip(usize::from(*self == Self::Running)) {
             let launch = Launch { input, ..launch.clone() };
             let ended = worker.worker.launch(&launch, how, &Reading::Until(READY.into()))?;

@@ -62,7 +62,8 @@ impl<'a> Chooser<'a> {
                     &mut quick
                 };
                 place.push(Batch::whole(id));
-            } else if own.len() == binary.tests.len() && !own.iter().any(is_slow) {
+            } else if 2 * own.len() > binary.tests.len() && !binary.test_ids().iter().any(is_slow) {
+                // A survivor would run most of them twice.
                 quick.push(Batch::whole(id));
             } else {
                 let (later, first): (Vec<_>, Vec<_>) = own.iter().copied().partition(is_slow);

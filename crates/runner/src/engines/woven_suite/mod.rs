@@ -40,15 +40,23 @@ pub(crate) struct WovenSuite<'a> {
     policy: Policy,
     baseline: Baseline,
     own_names: Vec<Vec<String>>,
+    is_always_cold: Vec<bool>,
     early_sites: BTreeSet<SiteId>,
     import_sites: BTreeSet<SiteId>,
     cold_seconds: f64,
     red_file: Option<String>,
-    /// Each switch, and its place in `choices`.
-    switches: HashMap<&'a MutantId, (Switch, usize)>,
+    placed: HashMap<&'a MutantId, Placed<'a>>,
     choices: Vec<Choice>,
     controls: Mutex<Controls>,
     cache: SuiteCache<'a>,
+}
+
+struct Placed<'a> {
+    switch: Switch,
+    /// Its place in `choices`.
+    choice: usize,
+    /// The job's mutants from this one on.
+    upcoming: &'a [Mutant],
 }
 
 pub(crate) struct SuiteWorker<'a> {
@@ -105,8 +113,8 @@ impl<'a> WovenSuite<'a> {
         };
 
         let chooser = Chooser::new(&measured, &files.functions);
-        let (mut places, mut choices, mut switches) = (HashMap::new(), Vec::new(), HashMap::new());
-        for mutant in mutants {
+        let (mut places, mut choices, mut placed) = (HashMap::new(), Vec::new(), HashMap::new());
+        for (at, mutant) in mutants.iter().enumerate() {
             let Some(&switch) = files.switches.get(&mutant.id) else { continue };
             let own = function_at(&files.functions, mutant).map(|at| &files.functions[at]);
             let entry = own.filter(|it| !it.body.contains(switch.host)).map(|it| it.entry);
@@ -114,7 +122,7 @@ impl<'a> WovenSuite<'a> {
                 choices.push(chooser.choose(&mutant.file, SiteId(switch.site), entry));
                 choices.len() - 1
             });
-            switches.insert(&mutant.id, (switch, *place));
+            placed.insert(&mutant.id, Placed { switch, choice: *place, upcoming: &mutants[at..] });
         }
         let hosts = files.switches.iter().map(|(&id, it)| (id, it.host)).collect();
         let loaded = &measured.early_sites | &measured.import_sites;
@@ -130,6 +138,7 @@ impl<'a> WovenSuite<'a> {
             tool: tool.tool,
             baseline: Baseline { tests: measured.tests, reach: None },
             own_names: measured.own_names,
+            is_always_cold: measured.is_always_cold,
             early_sites: measured.early_sites,
             import_sites: measured.import_sites,
             cold_seconds: measured.cold_seconds,
@@ -139,7 +148,7 @@ impl<'a> WovenSuite<'a> {
             command,
             overturned,
             policy,
-            switches,
+            placed,
             choices,
             cache,
         };
@@ -184,13 +193,13 @@ impl<'a> Engine for WovenSuite<'a> {
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {
-        match self.switches.get(&mutant.id) {
+        match self.placed.get(&mutant.id) {
             None => Route::HandOver(HandOver::NoHost),
             Some(_) if self.overturned.holds(mutant) => Route::HandOver(HandOver::Overturned),
-            Some((switch, _)) if self.early_sites.contains(&SiteId(switch.site)) => {
+            Some(it) if self.early_sites.contains(&SiteId(it.switch.site)) => {
                 Route::HandOver(HandOver::RunsBeforeTests)
             }
-            Some(&(_, place)) => Route::Test(Scope::Chosen(&self.choices[place])),
+            Some(it) => Route::Test(Scope::Chosen(&self.choices[it.choice])),
         }
     }
 
@@ -210,15 +219,18 @@ impl<'a> Engine for WovenSuite<'a> {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
         if let Some(mutant) = mutant
-            && let Some(verdict) =
-                worker.check.refusal((self.project, self.command), &mut worker.plain, mutant)?
+            && let Some(verdict) = worker.check.refusal(
+                (self.project, self.command),
+                &mut worker.plain,
+                self.placed[&mutant.id].upcoming,
+            )?
         {
             return Ok(Activation::Decided(verdict));
         }
         Ok(Activation::Ready(Box::new(WarmTestRunner {
             engine: self,
             process: &mut worker.woven,
-            switch: mutant.map(|it| self.switches[&it.id].0),
+            switch: mutant.map(|it| self.placed[&it.id].switch),
             controls: Controls::new(),
             fault: None,
         })))

@@ -36,7 +36,7 @@ pub(super) struct Request<'r> {
     pub(super) file: &'r str,
     pub(super) tests: Option<Vec<&'r str>>,
     pub(super) stops_at_red: bool,
-    /// Python must load the project anew.
+    /// Python must load the project anew, and node must start a process.
     pub(super) is_cold: bool,
 }
 

@@ -46,7 +46,8 @@ impl TestRunner for WarmTestRunner<'_, '_> {
         if let Some(fault) = &self.fault {
             return Ok(result(RunOutcome::Unjudged(fault.clone()), Vec::new()));
         }
-        let answer = self.ask(batch, self.switch.map_or(Mode::Off, Mode::On), how)?;
+        let answer =
+            self.ask(batch, (self.switch.map_or(Mode::Off, Mode::On), self.is_cold()), how)?;
         let outcome = match self.read(batch, &answer) {
             Some(outcome) if self.stands(batch, &outcome, how)? => outcome,
             // These tests need others of their file.
@@ -77,8 +78,13 @@ impl WarmTestRunner<'_, '_> {
         self.switch.is_some_and(|it| self.engine.import_sites.contains(&SiteId(it.site)))
     }
 
-    fn ask(&mut self, batch: &Batch, mode: Mode, how: RunOptions) -> Result<Answer> {
-        let (engine, is_cold) = (self.engine, self.is_cold());
+    fn ask(
+        &mut self,
+        batch: &Batch,
+        (mode, is_cold): (Mode, bool),
+        how: RunOptions,
+    ) -> Result<Answer> {
+        let engine = self.engine;
         let names = &engine.own_names[batch.binary.0];
         let request = Request {
             file: engine.baseline.tests[batch.binary].name.as_str(),
@@ -87,7 +93,7 @@ impl WarmTestRunner<'_, '_> {
                 .as_ref()
                 .map(|all| all.iter().map(|it| names[it.0].as_str()).collect()),
             stops_at_red: self.switch.is_some() && !engine.policy.wants_all_killers,
-            is_cold,
+            is_cold: is_cold || engine.is_always_cold[batch.binary.0],
         };
         let is_warm = !is_cold && self.process.has_run(request.file);
         let mut limits =
@@ -149,25 +155,35 @@ impl WarmTestRunner<'_, '_> {
         if self.switch.is_none() {
             return Ok(batch.tests.is_none());
         }
+        let whole = Batch::whole(batch.binary);
+        if self.is_cold() && !self.is_green_unmutated(&whole, true, how)? {
+            return Ok(false);
+        }
         let red_tests: Option<Vec<_>> = reds.iter().map(|it| it.test).collect();
         let is_divisible = self.engine.baseline.tests[batch.binary].is_divisible;
         let alone =
             red_tests.filter(|_| is_divisible).map(|tests| Batch::only(batch.binary, tests));
-        for control in alone.into_iter().chain(batch.tests.is_none().then(|| batch.clone())) {
-            if self.is_green_unmutated(&control, how)? {
+        for control in alone.into_iter().chain(batch.tests.is_none().then_some(whole)) {
+            if self.is_green_unmutated(&control, false, how)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn is_green_unmutated(&mut self, batch: &Batch, how: RunOptions) -> Result<bool> {
-        let key = (batch.binary, batch.tests.clone(), self.is_cold());
+    fn is_green_unmutated(
+        &mut self,
+        batch: &Batch,
+        is_cold: bool,
+        how: RunOptions,
+    ) -> Result<bool> {
+        let key = (batch.binary, batch.tests.clone(), is_cold);
         if self.controls.contains(&key) || locked(&self.engine.controls).contains(&key) {
             return Ok(true);
         }
         let limits = self.engine.policy.limits.for_tests(self.engine.baseline.tests.cost(batch));
-        let is_green = self.ask(batch, Mode::Off, RunOptions { limits, ..how })?.log.is_green();
+        let is_green =
+            self.ask(batch, (Mode::Off, is_cold), RunOptions { limits, ..how })?.log.is_green();
         if is_green && self.engine.tool == Tool::Vitest {
             self.controls.insert(key);
         } else if is_green {

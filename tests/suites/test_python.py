@@ -1,0 +1,98 @@
+import subprocess
+import sys
+
+import pytest
+
+PYTEST, UNITTEST = "python3 -m pytest -q", "python3 -m unittest"
+
+
+@pytest.mark.parametrize("command", [PYTEST, UNITTEST])
+def test_woven_verdicts_are_those_of_the_command(project, command):
+    project.suite("python", "lib.py", command)
+    project.write("lib.py", '''
+        import functools
+        SEATS = 2 + 3
+        @functools.cache
+        def price(): return 4 + 3
+        def drain(n):
+            note = """a
+          b"""
+            while n: n -= 1
+            return note
+        def spare(n):
+            return n + 1
+        if __name__ == "__main__":
+            print(spare(1 + 1))
+        def child(): return 8 + 1
+    ''')
+    project.write("test_lib.py", """
+        import subprocess, sys, unittest, lib
+        state = []
+        class T(unittest.TestCase):
+            def test_a_fills_the_cache(self): state.append(lib.price())
+            def test_b_reads_it(self): self.assertEqual(state, [7])
+            def test_import(self): self.assertEqual(lib.SEATS, 5)
+            def test_loop(self): self.assertEqual(lib.drain(3), "a\\n  b")
+            def test_process(self):
+                subprocess.run([sys.executable, "-c", "import lib; assert lib.child() == 9"], env={}, check=True)
+    """)
+    project.redden("--mutators operator --recheck 0", 2)
+    assert project.verdict("2:11") == "woven killed-by-test/assertion"
+    assert project.mutant("in price")["killed_by"][0]["test"].endswith("test_b_reads_it")
+    assert project.verdict("in drain") == "woven killed-by-test/hang"
+    assert project.verdict("in spare") == "woven survived/unreached"
+    assert project.verdict("in child").startswith("woven killed-by-test")
+    assert project.mutant("13:19")["message"] == "main-block"
+
+
+def test_an_edit_keeps_the_verdicts_that_do_not_rest_on_it(project):
+    project.suite("python", "lib.py", PYTEST)
+    project.write("lib.py", "def a(n):\n    return n + 1\ndef b(n):\n    return c(n) + 1\ndef c(n):\n    return n\n")
+    project.write("test_a.py", "import lib\ndef test_a(): assert lib.a(1) == 2\n")
+    project.write("test_b.py", "import lib\ndef test_b(): assert lib.b(1) >= 0\n")
+    assert "rechecked 1 survivor and 1 kill" in project.redden("--mutators operator", 2)
+    project.edit("lib.py", "return n\n", "return 0\n")
+    project.redden("--mutators operator --recheck 0", 0)
+    assert project.report()["reused"] == 1
+
+
+def test_the_recheck_overturns_what_weaving_hides(project):
+    project.suite("python", "lib.py", PYTEST)
+    project.write("lib.py", "def a(n):\n    return n + 1\n")
+    project.write("test_a.py", "import lib\ndef test_a():\n    lib.a(1)\n    assert '+' in open('lib.py').read()\n")
+    assert "1 verdict overturned" in project.redden("--mutators operator", 0)
+    assert project.verdict("+ with -") == "command killed-by-test/assertion"
+
+
+def test_a_suite_that_is_red_when_woven_gets_its_command(project):
+    project.suite("python", "lib.py", UNITTEST)
+    project.write("lib.py", "def a(n):\n    return n + 1\n")
+    project.write("test_a.py", """
+        import unittest, lib
+        class T(unittest.TestCase):
+            def test_a(self): self.assertEqual((lib.a(1), lib.a.__code__.co_names), (2, ()))
+    """)
+    assert "test_a.py is green only unwoven" in project.redden("--mutators operator", 0)
+    assert project.mutant("+ with -")["killed_by"][0]["test"] == "test_a.T.test_a"
+    assert "`tests` needs to know which test reaches" in project.redden("tests --mutators operator", 1)
+
+
+def test_init_finds_the_command_that_works_under_an_editable_install(project):
+    project.write("src/pkg/__init__.py", "def double(n):\n    return n * 2\n")
+    project.write(".devcontainer/setup.sh", "exit 0\n")
+    project.write("tests/test_pkg.py", """
+        import unittest, pkg
+        class T(unittest.TestCase):
+            def test_it(self): self.assertEqual(pkg.double(3), 6)
+    """)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+    next(project.root.glob(".venv/lib/*/site-packages")).joinpath("pkg.pth").write_text(str(project.root / "src"))
+    project.redden("init", 0)
+    assert '"unittest", "discover", "-s", "tests"]' in (project.root / "redden.toml").read_text()
+    project.redden("", 0)
+
+
+def test_the_example_keeps_the_names_of_its_results_file(project):
+    project.copy_example("python-fares")
+    project.redden("", 2)
+    assert "tests.test_fares::test_a_child_pays_half" in [it["name"] for it in project.report()["tests"]]
