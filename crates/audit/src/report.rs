@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{EngineKind, FORMAT, Report, Summary, Table};
+use redden_model::{EngineKind, Entry, FORMAT, Report, Summary, Table};
 
 use crate::select::sample;
+use crate::source::code::is_tested;
 use crate::wording::table;
 use crate::{Audit, Judged};
 
@@ -35,8 +36,13 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
         advice: Default::default(),
         sources: Default::default(),
     };
-    let mut judgements = report.mutants.iter().map(|it| &it.judgement);
-    if judgements.any(|it| it.engine == Some(EngineKind::Command) && it.handed_over.is_none()) {
+    let is_unwoven = |it: &Entry| {
+        audit.project.scripts.contains_key(&it.mutant.file)
+            && is_tested(it)
+            && it.judgement.engine != Some(EngineKind::Woven)
+            && it.judgement.handed_over.is_none()
+    };
+    if report.mutants.iter().any(is_unwoven) {
         report.notes.push(
             "For a [[suite]] that is not woven, which test reaches a mutant is not available, \
              nor is any rule that needs it."

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Generator
+from collections.abc import Generator
+from typing import Any
 
 import pytest
 from redden_server import Server, describe
@@ -64,9 +65,10 @@ def pytest_runtestloop(session: pytest.Session) -> None:
             tell({"doubt": "pytest counts a failure that belongs to no test"})
 
     # Work that each fork would otherwise do for each test: to print it, and to find its place.
-    for hook in session.config.hook.pytest_runtest_logreport.get_hookimpls():
+    hooks: list[Any] = session.config.hook.pytest_runtest_logreport.get_hookimpls()
+    for hook in hooks:
         if hook.plugin_name == "terminalreporter":
-            setattr(hook, "function", lambda *_: None)
+            hook.function = lambda *_: None
     for item in [] if server.request else session.items:
         _ = item.location
     server.serve(((str(it.path), it.nodeid, it) for it in session.items), run)

@@ -15,8 +15,9 @@ import signal
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable, Iterable
 from time import perf_counter
-from typing import Callable, Iterable, NoReturn, TypedDict, TypeVar
+from typing import NoReturn, TypedDict, TypeVar
 
 import redden_switch
 from redden_switch import tell

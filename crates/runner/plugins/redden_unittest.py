@@ -6,7 +6,8 @@ import doctest
 import sys
 import unittest
 import warnings
-from typing import Any, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 from redden_server import Server, describe
 from redden_switch import tell
@@ -42,6 +43,7 @@ class Program(unittest.TestProgram):
     def runTests(self) -> None:
         if unittest.defaultTestLoader.errors:
             server.fail_to_load(str(unittest.defaultTestLoader.errors[0]).strip().splitlines()[-1])
+        sys.excepthook = sys.__excepthook__
         # As the tool's own runner does, since tests may count warnings.
         if not sys.warnoptions:
             warnings.simplefilter("default")
@@ -65,7 +67,6 @@ def file_of(test: unittest.TestCase) -> str:
 
 
 server.before_loading()
-try:
-    Program(module=None)
-except Exception as error:
-    server.fail_to_load(describe(error))
+# What a named module raises on import is not caught by unittest.
+sys.excepthook = lambda _kind, error, _trace: server.fail_to_load(describe(error))
+Program(module=None)

@@ -55,7 +55,9 @@ fn a_mistake_in_the_settings_names_its_place() {
 /// What `init` adds to its template.
 fn suites(fake: &mut FakeProject) -> String {
     let path = init(fake.delete("redden.toml").root()).unwrap();
-    fs_err::read_to_string(path).unwrap().replace(include_str!("../commands/init/template.toml"), "")
+    fs_err::read_to_string(path)
+        .unwrap()
+        .replace(include_str!("../commands/init/template.toml"), "")
 }
 
 #[test]
@@ -65,6 +67,7 @@ fn init_proposes_a_suite_for_each_language_and_beside_rust_only_as_a_comment() {
     {
         other.write(file, "");
     }
+    other.write("test_a.py", "").write("package.json", r#"{"scripts": {"test": "make"}}"#);
     expect![[r#"
 
         [[suite]]
@@ -90,7 +93,8 @@ fn init_proposes_a_suite_for_each_language_and_beside_rust_only_as_a_comment() {
         # files = ["a.sh"]
         # command = ["bash", "test.sh"]
     "#]]
-    .assert_eq(&suites(fake_project().write("a.sh", "")));
+    .assert_eq(&suites(fake_project().write("a.sh", "").write("test.sh", "")));
+    assert_eq!(suites(fake_project().write("a.sh", "")), "");
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn a_suite_is_audited_beside_rust_and_what_cannot_be_read_is_named() {
     .assert_eq(&findings(&report));
     expect![[r#"
         [
-            "For a [[suite]], which test reaches a mutant is not available, nor is any rule that needs it.",
+            "For a [[suite]] that is not woven, which test reaches a mutant is not available, nor is any rule that needs it.",
         ]
     "#]].assert_debug_eq(&report.notes);
     fake.audit(|audit| audit.list()).unwrap();

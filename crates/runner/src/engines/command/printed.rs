@@ -37,10 +37,9 @@ pub(super) fn read(output: &str) -> Results {
         } else if let Some(rest) = line.strip_prefix("(fail) ") {
             last_result = at;
             Some(named(without_time(rest), raised_in(earlier.iter().copied())))
-        } else if let Some(rest) = line.strip_prefix("✖ ").filter(|it| without_time(it) != *it) {
-            Some(named(without_time(rest), raised_in(later.iter().copied())))
         } else {
-            None
+            let timed = line.strip_prefix("✖ ").filter(|it| without_time(it) != *it);
+            timed.map(|rest| named(without_time(rest), raised_in(later.iter().copied())))
         };
         results.red.extend(red);
     }
