@@ -37,6 +37,45 @@ def test_woven_verdicts_are_those_of_the_command(project, tool):
     assert project.verdict("lib.js:6:") == "woven survived/unreached"
 
 
+def test_vitest_is_not_misled_by_a_package_a_temporary_file_or_a_hook(project):
+    command, _, packages = TOOLS["vitest"]
+    project.suite("javascript", "lib.mjs", command)
+    project.link_packages(packages)
+    project.write("node_modules/plugins/package.json", '{"name": "plugins", "main": "index.js"}')
+    project.write("node_modules/plugins/index.js", "module.exports = new Set()")
+    project.write("lib.mjs", """
+        import plugins from "plugins"
+        import { writeFileSync } from "node:fs"
+        export function install() { plugins.add(1) }
+        export function save(path) { writeFileSync(path, "") }
+        export function fill(list) { list.push(1) }
+    """)
+    project.write("lib.test.mjs", """
+        import plugins from "plugins"
+        import { existsSync } from "node:fs"
+        import { tmpdir } from "node:os"
+        import * as lib from "./lib.mjs"
+        beforeAll(() => { const list = []; lib.fill(list); expect(list).toEqual([1]) })
+        test("installs", () => { lib.install(); expect(plugins.size).toBe(1) })
+        test("saves", () => { lib.save(tmpdir() + "/a"); expect(existsSync(tmpdir() + "/a")).toBe(true) })
+    """)
+    project.redden("--mutators delete-call --recheck 0", 5)
+    assert project.verdict("in install") == "command killed-by-test/assertion"
+    assert project.verdict("in save") == "woven killed-by-test/assertion"
+    assert project.mutant("in fill")["engine"] == "command"
+
+
+def test_a_test_that_is_only_to_do_kills_nothing(project):
+    project.suite("javascript", "lib.js", "node --test")
+    project.write("lib.js", "exports.next = (n) => n + 1")
+    project.write("lib.test.js", """
+        const [test, assert] = [require("node:test"), require("node:assert")]
+        test("next", { todo: true }, () => assert.equal(require("./lib.js").next(1), 2))
+    """)
+    project.redden("--mutators operator --recheck 0", 2)
+    assert project.verdict("+ with -") == "woven survived/reached"
+
+
 @pytest.fixture
 def booking(project):
     project.copy_example("typescript-booking")

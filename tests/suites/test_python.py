@@ -96,3 +96,42 @@ def test_the_example_keeps_the_names_of_its_results_file(project):
     project.copy_example("python-fares")
     project.redden("", 2)
     assert "tests.test_fares::test_a_child_pays_half" in [it["name"] for it in project.report()["tests"]]
+
+
+@pytest.mark.parametrize("command", [PYTEST, UNITTEST])
+def test_no_run_finds_the_files_of_another_and_an_edit_may_bring_tests(project, command):
+    project.suite("python", "lib.py", command)
+    project.write("lib.py", "LEGACY = False\ndef save(path):\n    path.touch()\n")
+    project.write("test_a.py", """
+        import pathlib, tempfile, unittest, lib
+        FILE = pathlib.Path(tempfile.mkdtemp(), "a")
+        class T(unittest.TestCase):
+            def test_a(self): self.assertEqual((lib.save(FILE), FILE.exists()), (None, True))
+    """)
+    project.write("test_b.py", """
+        import unittest, lib
+        if lib.LEGACY:
+            class T(unittest.TestCase):
+                def test_b(self): self.fail()
+    """)
+    project.redden("--mutators boolean,delete-call --recheck 0", 0)
+    assert project.verdict("False") == project.verdict("touch") == "woven killed-by-test/assertion"
+
+
+@pytest.mark.parametrize("old, new", [("assert a == b", "pass"), ("os.environ['STRICT'] = '1'", "")])
+def test_a_kill_is_not_reused_once_another_file_of_tests_has_changed_its_ground(project, old, new):
+    project.suite("python", "lib.py", PYTEST)
+    project.write("lib.py", "def a(n):\n    return n + 1\n")
+    project.write("test_base.py", "def same(a, b):\n    assert a == b\ndef test_base(): pass\n")
+    project.write("test_c.py", "import os\nos.environ['STRICT'] = '1'\ndef test_c(): pass\n")
+    project.write("test_a.py", """
+        import os, lib
+        base = __import__(
+            "test_base")
+        def test_a():
+            value = lib.a(1)
+            if "STRICT" in os.environ: base.same(value, 2)
+    """)
+    project.redden("--mutators operator --recheck 0", 0)
+    project.edit("test_base.py" if new else "test_c.py", old, new)
+    project.redden("--mutators operator --recheck 0", 2)

@@ -6,7 +6,7 @@ const { readFileSync } = require("node:fs");
 const { tmpdir } = require("node:os");
 const { join } = require("node:path");
 const { Worker } = require("node:worker_threads");
-const { list, root, serve } = require("./server.cjs");
+const { describe, list, root, serve } = require("./server.cjs");
 const { tell } = require("./switch.cjs");
 
 const hooks = require.resolve("./node_hooks.cjs");
@@ -25,7 +25,7 @@ serve(async ({ request }) => {
   const inProcess = () => spawnSync(process.execPath, [...execArgv, file], { env, stdio: "ignore" }).status;
   const inThread = (resolve) => {
     const thread = new Worker(file, { execArgv, env, stdout: true, stderr: true });
-    thread.on("error", () => {}).on("exit", resolve);
+    thread.on("error", (error) => tell({ doubt: describe(error) })).on("exit", resolve);
     thread.stdout.resume();
     thread.stderr.resume();
   };

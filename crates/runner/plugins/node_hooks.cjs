@@ -13,6 +13,8 @@ if (REDDEN_FILES && NODE_TEST_CONTEXT) {
   const { Run, describe } = require("./server.cjs");
   const shared = require("./switch.cjs");
   const [run, names] = [new Run(JSON.parse(REDDEN_REQUEST)), new Map()];
+  // A hook is not told that a test is only to do, and so may fail. There the exit code alone speaks.
+  const mayFail = /\btodo\b/.test(require("node:fs").readFileSync(run.request.file, "utf8"));
   globalThis.__reddenShared = shared;
   process.on("uncaughtExceptionMonitor", (error) => names.size === 0 && shared.tell({ fault: describe(error) }));
   beforeEach((test) => {
@@ -22,8 +24,8 @@ if (REDDEN_FILES && NODE_TEST_CONTEXT) {
   afterEach((test) => {
     const name = names.get(test);
     if (!name) return;
-    if (test.error) run.red(name, test.error.cause ?? test.error);
-    else shared.tell({ green: name });
+    if (!test.error) shared.tell({ green: name });
+    else if (!mayFail) run.red(name, test.error.cause ?? test.error);
     run.stop(name);
     if (run.isOver()) process.exit(1);
   });

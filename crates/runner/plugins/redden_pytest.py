@@ -10,6 +10,7 @@ from redden_server import Server, describe
 from redden_switch import tell
 
 server = Server()
+modules: list[str] = []
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -32,6 +33,11 @@ def pytest_collection(session: pytest.Session) -> None:
     # To name a whole file would bring in tests that the user's command leaves out.
     if server.request and not any("::" in it for it in config.args):
         config.args, config.option.pyargs = [server.request["file"]], False
+
+
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    if type(collector) is pytest.Module:
+        modules.append(str(collector.path))
 
 
 def pytest_exception_interact(node: object, call: pytest.CallInfo[Any]) -> None:
@@ -71,4 +77,4 @@ def pytest_runtestloop(session: pytest.Session) -> None:
             hook.function = lambda *_: None
     for item in [] if server.request else session.items:
         _ = item.location
-    server.serve(((str(it.path), it.nodeid, it) for it in session.items), run)
+    server.serve(modules, ((str(it.path), it.nodeid, it) for it in session.items), run)

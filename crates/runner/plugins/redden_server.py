@@ -16,6 +16,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from time import perf_counter
 from typing import NoReturn, TypedDict, TypeVar
 
@@ -67,9 +68,9 @@ class Server:
         while not self._fork(self._next_request()):
             os.write(answers, ENDED)
 
-    def serve(self, tests: Iterable[tuple[str, str, Test]], run: Callable[[list[Test]], None]) -> NoReturn:
-        """Each test comes with its file and its name."""
-        files: dict[str, list[tuple[str, Test]]] = {}
+    def serve(self, modules: Iterable[str], tests: Iterable[tuple[str, str, Test]], run: Callable[[list[Test]], None]) -> NoReturn:
+        """Each test comes with its file and its name. A module with no test may get some from an edit."""
+        files: dict[str, list[tuple[str, Test]]] = {os.path.relpath(it, self.root): [] for it in modules}
         for file, name, test in tests:
             files.setdefault(os.path.relpath(file, self.root), []).append((name, test))
         gc.freeze()
@@ -104,9 +105,9 @@ class Server:
             self.loaded = wanted if os.read(self.answers, 1) == WAITING else None
 
     def _fork(self, request: Request) -> bool:
-        """True in the fork. The parent waits for it, and clears away what it leaves."""
+        """True in the fork. The parent waits for it, and undoes what it has left."""
         temp, seed = tempfile.gettempdir(), random.getstate()
-        before, child = set(os.listdir(temp)), os.fork()
+        before, child = contents(temp), os.fork()
         if not child:
             os.setpgid(0, 0)
             # A fork seeds it anew, which would undo a seed that was set on import.
@@ -117,11 +118,7 @@ class Server:
         os.waitpid(child, 0)
         with contextlib.suppress(OSError):
             os.killpg(child, signal.SIGKILL)
-        for entry in os.scandir(temp):
-            if entry.name not in before and entry.is_dir(follow_symlinks=False):
-                shutil.rmtree(entry.path, ignore_errors=True)
-            elif entry.name not in before:
-                os.remove(entry.path)
+        put_back(temp, before)
         return False
 
     def start(self, name: str) -> None:
@@ -154,3 +151,22 @@ class Server:
 
 def describe(error: BaseException) -> str:
     return "".join(traceback.format_exception_only(type(error), error)).strip()
+
+
+def contents(folder: str) -> dict[Path, bytes | None]:
+    """Only a file has bytes."""
+    return {it: it.read_bytes() if it.is_file() else None for it in Path(folder).rglob("*")}
+
+
+def put_back(folder: str, before: dict[Path, bytes | None]) -> None:
+    for parent in [Path(folder), *filter(Path.is_dir, before)]:
+        for new in set(parent.iterdir()).difference(before):
+            if new.is_dir() and not new.is_symlink():
+                shutil.rmtree(new, ignore_errors=True)
+            else:
+                new.unlink()
+    for path, held in before.items():
+        if held is None and not os.path.lexists(path):
+            path.mkdir()
+        elif held is not None and (not path.is_file() or path.read_bytes() != held):
+            path.write_bytes(held)

@@ -7,6 +7,7 @@ import sys
 import unittest
 import warnings
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
 from redden_server import Server, describe
@@ -39,16 +40,27 @@ class Result(unittest.TestResult):
         server.red(test.id(), AssertionError("it passed, and is expected to fail"))
 
 
+class Loader(unittest.TestLoader):
+    def __init__(self) -> None:
+        super().__init__()
+        self.modules: list[str] = []
+
+    def loadTestsFromModule(self, module: ModuleType, *args: Any, **options: Any) -> unittest.TestSuite:
+        if module.__file__ and not module.__file__.endswith("__init__.py"):
+            self.modules.append(module.__file__)
+        return super().loadTestsFromModule(module, *args, **options)
+
+
 class Program(unittest.TestProgram):
     def runTests(self) -> None:
-        if unittest.defaultTestLoader.errors:
-            server.fail_to_load(str(unittest.defaultTestLoader.errors[0]).strip().splitlines()[-1])
+        if loader.errors:
+            server.fail_to_load(str(loader.errors[0]).strip().splitlines()[-1])
         sys.excepthook = sys.__excepthook__
         # As the tool's own runner does, since tests may count warnings.
         if not sys.warnoptions:
             warnings.simplefilter("default")
         tests = ((file_of(it), it.id(), it) for it in cases(vars(self)["test"]))
-        server.serve(tests, run)
+        server.serve(loader.modules, tests, run)
 
 
 def run(tests: list[unittest.TestCase]) -> None:
@@ -66,7 +78,8 @@ def file_of(test: unittest.TestCase) -> str:
     return str(sys.modules[type(test).__module__].__file__)
 
 
+loader = Loader()
 server.before_loading()
 # What a named module raises on import is not caught by unittest.
 sys.excepthook = lambda _kind, error, _trace: server.fail_to_load(describe(error))
-Program(module=None)
+Program(module=None, testLoader=loader)

@@ -1,7 +1,8 @@
 // What the plugins for JavaScript's test tools have in common: requests in, and events out.
 "use strict";
-const { writeSync } = require("node:fs");
-const { relative } = require("node:path");
+const { readdirSync, rmSync, writeSync } = require("node:fs");
+const { tmpdir } = require("node:os");
+const { join, relative } = require("node:path");
 const shared = require("./switch.cjs");
 
 const READY = "\n@redden is ready@";
@@ -76,12 +77,15 @@ async function serve(runFile, input = process.stdin, reply = (text) => writeSync
   for (const kind of ["uncaughtException", "unhandledRejection"]) {
     process.on(kind, (error) => tell({ doubt: `an error belongs to no test: ${describe(error)}` }));
   }
+  const temp = tmpdir();
+  const kept = new Set(readdirSync(temp));
   reply(READY);
   for await (const line of require("node:readline").createInterface({ input })) {
     shared.readSwitch();
     await runFile(new Run(JSON.parse(line)));
     // A rejection that nothing handles is known only a turn later.
     await new Promise(later);
+    for (const name of readdirSync(temp)) if (!kept.has(name)) rmSync(join(temp, name), { recursive: true, force: true });
     tell("done");
     reply(READY);
   }

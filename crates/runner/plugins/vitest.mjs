@@ -1,5 +1,5 @@
 // Takes the place of `vitest`, with the same arguments. One worker is started, and passed every request.
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
@@ -44,6 +44,9 @@ class FirstFileOnly {
 
 process.env.REDDEN_SOCKET = join(tmpdir(), "requests");
 createServer((worker) => process.stdin.pipe(worker).pipe(process.stdout)).listen(process.env.REDDEN_SOCKET);
+
+// What vitest keeps there must outlive a run, and what tests keep there must not.
+process.env.TMPDIR = mkdtempSync(join(tmpdir(), "vitest-"));
 
 const runner = fileURLToPath(new URL("vitest_runner.mjs", import.meta.url));
 const { filter, options } = parseCLI(["vitest", ...process.argv.slice(2)]);

@@ -22,7 +22,12 @@ function remember() {
     });
   }
   const [globals, variables] = [Object.getOwnPropertyDescriptors(globalThis), { ...process.env }];
+  const listeners = new Set(process.eventNames().flatMap((name) => process.rawListeners(name)));
   return () => {
+    process.exitCode = undefined;
+    for (const name of process.eventNames()) {
+      for (const it of process.rawListeners(name)) if (!listeners.has(it)) process.off(name, it);
+    }
     vi.resetConfig();
     vi.restoreAllMocks();
     vi.unstubAllGlobals();
@@ -68,14 +73,18 @@ export default class extends Base {
       delete this[hook];
     }
     globalThis.__reddenShared = shared;
-    const [state, restore, socket] = [globalThis.__vitest_worker__, remember(), connect(process.env.REDDEN_SOCKET)];
+    process.env.TMPDIR = dirname(process.env.REDDEN_SOCKET);
+    const [state, socket] = [globalThis.__vitest_worker__, connect(process.env.REDDEN_SOCKET)];
+    let restore;
     const runFile = async (run) => {
       [this.#run, this.#names, this.cancelRun] = [run, new Map(), false];
+      restore ??= remember();
       forgetModules(state);
       state.filepath = join(root, run.request.file);
       await startTests([state.filepath], this);
       const [error] = this.#files.flatMap(errorsOf);
-      if (error) shared.tell({ fault: describe(error) });
+      // Once tests are collected, it is the error of a hook, which the command may count as a red test.
+      if (error) shared.tell({ [this.#names.size === 0 ? "fault" : "doubt"]: describe(error) });
       restore();
     };
     await serve(runFile, socket, (text) => socket.write(text));

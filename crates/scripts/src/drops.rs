@@ -9,12 +9,13 @@ use crate::{Edit, Script};
 
 impl Script<'_> {
     pub(crate) fn drops(&self, node: Node<'_>) -> Vec<Edit> {
-        let edit = |mutator: &str, span, replacement: &str, what: Option<(&str, Node<'_>)>| Edit {
-            mutator: mutator.into(),
-            span,
-            replacement: replacement.into(),
-            description: what.map(|(what, part)| format!("drop {what} {}", self.brief(part))),
-        };
+        let edit =
+            |mutator: &str, span: Span, replacement: &str, what: Option<(&str, Node<'_>)>| Edit {
+                mutator: mutator.into(),
+                span,
+                replacement: if self.would_join(node, span) { ";" } else { replacement }.into(),
+                description: what.map(|(what, part)| format!("drop {what} {}", self.brief(part))),
+            };
         let field = |name| node.child_by_field_name(name);
         let between = |from: usize, to: usize| Span::new(from, to);
         match node.kind() {
@@ -67,6 +68,17 @@ impl Script<'_> {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Whether dropping this would start a statement with a bracket, which continues the line above.
+    fn would_join(&self, node: Node<'_>, dropped: Span) -> bool {
+        let mut opened = std::iter::successors(Some(node), Node::parent)
+            .take_while(|it| it.start_byte() == dropped.start);
+        let is_statement =
+            |it: Node<'_>| it.parent().is_some_and(|block| has(self.grammar.blocks, block.kind()));
+        self.language != Language::Python
+            && self.text[dropped.end..].starts_with(['(', '[', '`', '/'])
+            && opened.any(is_statement)
     }
 
     /// The operator of a node that evaluates its right side only at times.

@@ -346,5 +346,6 @@ mod tests {
         }
         let dropped = mutants(Python, "a or b or c", "drop-operand");
         assert_eq!(dropped, ["a or b", "b or c", "a or c"]);
+        assert_eq!(mutants(JavaScript, "a\nb && (c)", "drop-operand"), ["a\n;(c)", "a\nb"]);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_model::{Finding, Kill, Severity, TestName};
 use tracing::debug;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct TestHealth {
     /// Red and green with no mutant at all, and one such red of each.
     flaky: BTreeMap<TestName, Kill>,

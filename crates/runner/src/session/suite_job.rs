@@ -120,7 +120,10 @@ pub(super) fn judge(
             progress.note(&format!("each survivor also gets the whole command, since {why}"))
         });
         progress.activity.begin(Stage::Judging(mutants.len()));
+        // A test that is unsteady in a warm process may be steady under its command, which decides.
+        let health = scheduler.health.clone();
         progress.timed(Phase::Judge, || scheduler.run(woven, &mut workers))?;
+        scheduler.health = health;
     }
     let mut workers = Vec::from_iter(workers.into_iter().map(|it| it.plain));
     if let Err(why) = woven {

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Mutant, MutantId, Span, Verdict};
+use redden_model::{Language, Mutant, MutantId, Span, Verdict};
 use redden_project::{Project, Suite};
 use serde::{Deserialize, Serialize};
 
@@ -80,15 +80,36 @@ impl<'a> SuiteCache<'a> {
         let read =
             |file: &&Utf8Path| std::fs::read_to_string(project.root.join(file)).unwrap_or_default();
         let texts = Vec::from_iter(names.iter().map(read));
-        let imports = texts
-            .iter()
-            .flat_map(|it| it.lines())
-            .filter(|it| ["import", "require", "from"].iter().any(|word| it.contains(word)));
-        let imports = String::from_iter(imports);
-        // One that another may import is part of the rest.
-        for file in names.iter().filter(|it| !imports.contains(it.file_stem().unwrap_or_default()))
-        {
-            digests.remove(&format!("{file:?}"));
+        let is_code = |file: &Utf8PathBuf| {
+            file.extension()
+                .is_some_and(|it| Language::ALL.iter().any(|own| own.extensions().contains(&it)))
+        };
+        let mut mentions = HashMap::<String, BTreeSet<Utf8PathBuf>>::new();
+        for file in project.own_files().into_iter().filter(is_code) {
+            let text = read(&file.as_path());
+            let words = text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it));
+            for word in words
+                .chain(text.split(['/', '"', '\'']))
+                .filter(|it| it.contains("test") || it.contains("spec"))
+            {
+                let stem = word.strip_suffix(".js").or(word.strip_suffix(".ts")).unwrap_or(word);
+                mentions.entry(stem.into()).or_default().insert(file.clone());
+            }
+        }
+        for (file, text) in names.iter().zip(&texts) {
+            let stem = file.file_stem().unwrap_or_default();
+            let may_be_imported = !stem.contains("test") && !stem.contains("spec")
+                || mentions.get(stem).is_some_and(|all| all.iter().any(|it| it != file));
+            let on_import = if suite.language == Language::Python {
+                run_on_import(text)
+            } else {
+                String::new()
+            };
+            match (may_be_imported, on_import.is_empty()) {
+                (true, _) => {}
+                (false, true) => _ = digests.remove(&format!("{file:?}")),
+                (false, false) => _ = digests.insert(format!("{file:?}"), digest([on_import])),
+            }
         }
         let text_of = |file| project.text_of(file).unwrap_or_default();
         let stands_apart = |it: &&ScriptFunction<'_>| {
@@ -143,6 +164,21 @@ impl<'a> SuiteCache<'a> {
             functions.iter().map(|&at| self.bodies.get(at).cloned()).collect::<Option<Vec<_>>>()?;
         Some(digest(runs.chain(bodies).chain([host.into()])))
     }
+}
+
+/// The statements of a Python file that are no definition or import. All files of tests share the
+/// process that runs them.
+fn run_on_import(text: &str) -> String {
+    let mut is_kept = false;
+    let lines = text.lines().filter(|line| {
+        if line.starts_with(|it: char| !it.is_whitespace() && !"#)]}".contains(it)) {
+            is_kept = !["def ", "async def ", "class ", "@", "import ", "from "]
+                .iter()
+                .any(|it| line.starts_with(it));
+        }
+        is_kept && !line.trim().is_empty()
+    });
+    lines.flat_map(|line| [line, "\n"]).collect()
 }
 
 impl VerdictCache for SuiteCache<'_> {

@@ -189,8 +189,10 @@ impl Script<'_> {
             }
             Form::Statement => {
                 let statements = in_place.map_or_else(|| children(cover), |it| vec![it]);
-                let mut own = statements.into_iter().filter(|it| after.contains(span(*it)));
-                own.all(|it| !has(DECLARATIONS, it.kind()))
+                // With no semicolons, an edit can join a statement to its neighbour.
+                let is_apart = in_place.is_some() || has(self.grammar.blocks, cover.kind());
+                let mut own = statements.into_iter().filter(|it| after.overlaps(span(*it)));
+                is_apart && own.all(|it| after.contains(span(it)) && !has(DECLARATIONS, it.kind()))
             }
         };
         fits.then_some(copy)

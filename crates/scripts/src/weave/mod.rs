@@ -128,6 +128,7 @@ mod tests {
                 "",
                 Some("{ const a = 1; f(); }"),
             ),
+            (TypeScript, "{ a\n!(b) }", "!", "", Some("{ a\n!(b) }")),
             (TypeScript, "enum A { B = 'b' }", "'b'", "''", None),
             (TypeScript, "class A { constructor() { super(); } }", "super();", "{}", None),
         ] {

@@ -37,6 +37,8 @@ pub(crate) struct WovenSuite<'a> {
     command: &'a CommandEngine<'a>,
     overturned: &'a Overturned,
     tool: Tool,
+    /// Runs share a worker, and the code may change what is not loaded anew for each.
+    may_leave_state: bool,
     policy: Policy,
     baseline: Baseline,
     own_names: Vec<Vec<String>>,
@@ -136,6 +138,8 @@ impl<'a> WovenSuite<'a> {
         )?;
         let engine = Self {
             tool: tool.tool,
+            may_leave_state: tool.tool == Tool::Vitest
+                && project.scripts.values().any(|it| may_touch_shared_state(&it.text)),
             baseline: Baseline { tests: measured.tests, reach: None },
             own_names: measured.own_names,
             is_always_cold: measured.is_always_cold,
@@ -172,6 +176,19 @@ impl<'a> WovenSuite<'a> {
     pub(crate) fn has_earlier_verdicts(&self) -> bool {
         !self.cache.is_empty()
     }
+}
+
+/// Whether a script imports a package, or names something that outlives its module.
+fn may_touch_shared_state(text: &str) -> bool {
+    const SHARED: [&str; 7] =
+        ["process.", "globalThis", "window", "document", "prototype", "Storage", "Object.define"];
+    let is_package = |opener| {
+        let mut names =
+            text.split(opener).skip(1).filter_map(|it: &str| it.strip_prefix(['"', '\'']));
+        names.any(|name| !name.starts_with('.'))
+    };
+    SHARED.iter().any(|it| text.contains(it))
+        || ["from ", "import ", "import(", "require("].into_iter().any(is_package)
 }
 
 impl<'a> Engine for WovenSuite<'a> {
@@ -233,6 +250,9 @@ impl<'a> Engine for WovenSuite<'a> {
             switch: mutant.map(|it| self.placed[&it.id].switch),
             controls: Controls::new(),
             fault: None,
+            last_of_survivor: mutant
+                .filter(|_| self.may_leave_state)
+                .map(|it| &self.choices[self.placed[&it.id].choice]),
         })))
     }
 }

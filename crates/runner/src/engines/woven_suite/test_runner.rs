@@ -1,6 +1,6 @@
 //! Runs tests in a warm process. A red counts only if the same run is green with no mutant.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use redden_model::{Kill, KillCause};
 use redden_scripts::Switch;
@@ -13,7 +13,7 @@ use crate::engines::command::{kill, limit_kill};
 use crate::engines::suite_tool::Tool;
 use crate::error::Result;
 use crate::judge::{
-    Batch, BinaryId, Cost, Limit, Red, RunOptions, RunOutcome, RunResult, SiteId, TestId,
+    Batch, BinaryId, Choice, Cost, Limit, Red, RunOptions, RunOutcome, RunResult, SiteId, TestId,
     TestRunner, Trace,
 };
 use crate::parallel::locked;
@@ -33,6 +33,8 @@ pub(super) struct WarmTestRunner<'w, 'a> {
     pub(super) controls: Controls,
     /// pytest and unittest run no test once a file has failed to load.
     pub(super) fault: Option<String>,
+    /// The mutant's plan, while it may survive only by what earlier runs have left in the process.
+    pub(super) last_of_survivor: Option<&'w Choice>,
 }
 
 impl TestRunner for WarmTestRunner<'_, '_> {
@@ -64,7 +66,17 @@ impl TestRunner for WarmTestRunner<'_, '_> {
                 )
             }
         };
+        let is_last = self.last_of_survivor.is_some_and(|it| it.batches.last() == Some(batch));
+        let outcome = match outcome {
+            RunOutcome::Green if is_last => self.in_a_new_worker(how)?,
+            RunOutcome::Green => outcome,
+            _ => {
+                self.last_of_survivor = None;
+                outcome
+            }
+        };
         match &outcome {
+            RunOutcome::Red(_) if self.switch.is_none() => self.process.distrust(),
             RunOutcome::Unjudged(why) if !why.starts_with(FAILS_TO_LOAD) => self.process.distrust(),
             RunOutcome::Unjudged(why) if self.is_cold() => self.fault = Some(why.clone()),
             _ => {}
@@ -101,6 +113,24 @@ impl WarmTestRunner<'_, '_> {
         // To end a run early would cost a new process.
         limits.early = None;
         self.process.run(&request, mode, RunOptions { limits, ..how })
+    }
+
+    /// A package keeps what the unedited code has done to it, as after `dayjs.extend(..)`.
+    fn in_a_new_worker(&mut self, how: RunOptions) -> Result<RunOutcome> {
+        let batches = self.last_of_survivor.take().into_iter().flat_map(|it| &it.batches);
+        self.process.distrust();
+        for batch in BTreeSet::from_iter(batches.map(|it| it.binary)).into_iter().map(Batch::whole)
+        {
+            let limits =
+                self.engine.policy.limits.for_tests(self.engine.baseline.tests.cost(&batch));
+            let mode = (self.switch.map_or(Mode::Off, Mode::On), false);
+            if !self.ask(&batch, mode, RunOptions { limits, ..how })?.log.is_green() {
+                return Ok(RunOutcome::Unjudged(
+                    "it survives only in a worker that has run before".into(),
+                ));
+            }
+        }
+        Ok(RunOutcome::Green)
     }
 
     /// `None` if a test that was asked for did not run.
