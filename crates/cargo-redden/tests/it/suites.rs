@@ -80,14 +80,14 @@ fn an_acceptance_lapses_when_its_guard_in_a_suite_changes() {
     project.redden(&format!("accept {id} --reason why --kind equivalent --guard runs")).exits(0);
     project.edit("selftest.sh", "set -e;", "# A comment.\nset -e;");
     project.redden("--mutators operator").exits(0);
-    project.edit("selftest.sh", "set -e;", "");
+    project.edit("selftest.sh", "bash lib.sh;", "bash lib.sh > /dev/null;");
     project.redden("--mutators operator").says("its guard `runs` has changed");
 }
 
 #[test]
 fn the_gates_that_need_reach_refuse_a_command_that_gives_none() {
     let project = Project::example("shell-guard");
-    project.write("SPEC.md", "- REQ-1: a file is small.\n");
+    project.write("SPEC.md", "- REQ-01: a file is small.\n");
     for gate in ["tests", "spec SPEC.md"] {
         project.redden(gate).exits(1).says("needs to know which test reaches which code");
     }
