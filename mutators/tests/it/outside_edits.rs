@@ -121,7 +121,7 @@ fn a_script_has_the_same_names_skips_and_rules() {
             ¦ replace sign(a) with a in A.f
             ¦ replace < with <= in A.f
             ¦ replace > with >=
-        py: def test_f():¶  assert a < b ⇒ nothing
+        py: def self_test():¶  assert a < b ⇒ nothing
         py: x = a < b # redden: skip -- why ⇒ replace < with <= (why)
         py: x = a < b¶y = )( ⇒ replace < with <= ¦ line 2 is unread
         js: g(() => sign(a) < b) ⇒ replace < with <=

@@ -38,5 +38,5 @@ fn a_script_s_functions_are_listed_too() {
     let text = "def adds(a):\n    return a + 1\ndef calls():\n    g()\n";
     let catalog = Catalog::new(&["operator".into()], Config::default()).unwrap();
     let (examined, _) = catalog.examine_script("a.py".into(), text, Language::Python).unwrap();
-    assert_eq!(listed(examined), "4..=4 calls: no selected mutator has an edit for it\n");
+    assert_eq!(listed(examined), "3..=4 calls: no selected mutator has an edit for it\n");
 }
