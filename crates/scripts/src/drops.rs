@@ -48,7 +48,8 @@ impl Script<'_> {
             {
                 let mut all = children(node);
                 all.retain(|it| it.is_named() && it.kind() != "comment");
-                let needs_all = node.parent().is_some_and(|it| self.needs_all_arguments(it));
+                let needs_all =
+                    all.len() > 1 && node.parent().is_some_and(|it| self.needs_all_arguments(it));
                 let is_wanted = |at: usize| {
                     !needs_all && (at + 1 == all.len() || all[at].kind() == "keyword_argument")
                 };
@@ -94,12 +95,12 @@ impl Script<'_> {
 
     /// Python would refuse the call of such a function of this file, which shows nothing of the tests.
     fn needs_all_arguments(&self, call: Node<'_>) -> bool {
-        let start = self.callee(call).and_then(|name| self.text.find(&format!("def {name}(")));
+        let name = self.callee(call).filter(|_| self.language == Language::Python);
+        let start = name.and_then(|name| self.text.find(&format!("def {name}(")));
         let def =
             start.and_then(|at| self.root().descendant_for_byte_range(at, at + "def ".len() + 1));
         let parameters = def.and_then(|it| it.child_by_field_name("parameters"));
-        self.language == Language::Python
-            && parameters.is_some_and(|it| !self.code(it).contains(['=', '*']))
+        parameters.is_some_and(|it| !self.code(it).contains(['=', '*']))
     }
 
     fn brief(&self, node: Node<'_>) -> String {

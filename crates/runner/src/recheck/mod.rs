@@ -29,7 +29,6 @@ const WIDENING_ROUNDS: usize = 8;
 const BY: &str = "plain cargo";
 
 pub(crate) struct Rechecker<'a> {
-    mutants: &'a [Mutant],
     /// The woven verdicts that have not been rechecked yet.
     open: Vec<Claim<'a>>,
     rounds: usize,
@@ -59,14 +58,7 @@ impl<'a> Rechecker<'a> {
         // A refused edit cannot share a build.
         open.retain(|claim| covers_all || claim.kind != Kind::Refused);
         open.sort_by_key(|claim| (claim.is_slow, &claim.mutant.id));
-        Self {
-            mutants,
-            open,
-            rounds,
-            covers_all,
-            counts: Rechecked::default(),
-            findings: Vec::new(),
-        }
+        Self { open, rounds, covers_all, counts: Rechecked::default(), findings: Vec::new() }
     }
 
     /// About how many builds it will take.
@@ -136,27 +128,35 @@ impl<'a> Rechecker<'a> {
         let plain_judgements = scheduler.second_opinions(plain, workers, &indices)?;
         let mut overturned = Vec::new();
         for (claim, judgement) in doubted.into_iter().zip(plain_judgements) {
-            // An inconclusive plain run says nothing against the woven one.
-            let Some((judgement, kind)) =
-                judgement.and_then(|it| Kind::of(&it.verdict).map(|kind| (it, kind)))
-            else {
-                continue;
-            };
-            count_in(&mut self.counts, claim.kind);
-            if kind != claim.kind {
-                self.counts.overturned += 1;
-                self.findings.push(disagreement(
-                    &self.mutants[claim.index],
-                    claim.kind,
-                    (BY, &judgement.verdict),
-                ));
-                let handed_over = Some(HandOver::Overturned.to_string());
-                scheduler.tally.replace(claim.index, Judgement { handed_over, ..judgement });
+            let claimed = (claim.index, claim.mutant, claim.kind);
+            if let Some(finding) = overturn(claimed, (BY, judgement), &mut self.counts, scheduler) {
+                self.findings.push(finding);
                 overturned.push(claim);
             }
         }
         Ok(overturned)
     }
+}
+
+/// Counts a second opinion on a woven verdict. One of another kind takes its place, with a finding.
+fn overturn(
+    (index, mutant, claimed): (usize, &Mutant, Kind),
+    (by, second): (&str, Option<Judgement>),
+    counts: &mut Rechecked,
+    scheduler: &Scheduler<'_>,
+) -> Option<Finding> {
+    let judgement = second?;
+    // An inconclusive plain run says nothing against the woven one.
+    let kind = Kind::of(&judgement.verdict)?;
+    count_in(counts, claimed);
+    if kind == claimed {
+        return None;
+    }
+    counts.overturned += 1;
+    let finding = disagreement(mutant, claimed, (by, &judgement.verdict));
+    let handed_over = Some(HandOver::Overturned.to_string());
+    scheduler.tally.replace(index, Judgement { handed_over, ..judgement });
+    Some(finding)
 }
 
 fn count_in(counts: &mut Rechecked, kind: Kind) {

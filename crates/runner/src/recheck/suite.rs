@@ -1,11 +1,11 @@
 //! Judges verdicts of a woven suite again, each with its plain edit and the suite's own command.
 
-use redden_model::{EngineKind, Finding, Judgement, KillCause, Mutant, Recheck, Rechecked};
+use redden_model::{EngineKind, Finding, KillCause, Mutant, Recheck, Rechecked};
 
 use super::groups::Kind;
-use super::{WIDENING_ROUNDS, count_in, disagreement, summary};
+use super::{WIDENING_ROUNDS, count_in, overturn, summary};
 use crate::activity::Stage;
-use crate::engines::{CommandEngine, CommandWorker, HandOver};
+use crate::engines::{CommandEngine, CommandWorker};
 use crate::error::Result;
 use crate::parallel;
 use crate::progress::Progress;
@@ -68,18 +68,12 @@ pub(crate) fn recheck_suite<'a>(
         for ((index, claimed), judgement) in
             doubted.into_iter().zip(scheduler.second_opinions(command, workers, &indices)?)
         {
-            let Some((kind, judgement)) =
-                judgement.and_then(|it| Some((Kind::of(&it.verdict)?, it)))
-            else {
-                continue;
-            };
-            count_in(&mut counts, claimed);
-            if kind != claimed {
-                counts.overturned += 1;
-                findings.push(disagreement(&mutants[index], claimed, (BY, &judgement.verdict)));
-                overturned.add(&mutants[index])?;
-                let handed_over = Some(HandOver::Overturned.to_string());
-                scheduler.tally.replace(index, Judgement { handed_over, ..judgement });
+            let (mutant, second) = (&mutants[index], (BY, judgement));
+            if let Some(finding) =
+                overturn((index, mutant, claimed), second, &mut counts, scheduler)
+            {
+                findings.push(finding);
+                overturned.add(mutant)?;
                 if !widened.contains(&claimed) {
                     widened.push(claimed);
                     claims.extend(take(claimed, WIDENING_ROUNDS));

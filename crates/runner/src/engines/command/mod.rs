@@ -20,7 +20,7 @@ use tracing::debug;
 pub(crate) use self::faults::not_under_test;
 use self::faults::refusal;
 pub(super) use self::launches::SuiteLaunches;
-pub(super) use self::results::{end_of_output, kill, limit_kill};
+pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
 pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};

@@ -4,7 +4,7 @@ use redden_model::{Kill, KillCause};
 
 use crate::judge::Limit;
 
-pub(super) const MESSAGE_LINES: usize = 12;
+pub(crate) const MESSAGE_LINES: usize = 12;
 /// What is printed when a suite fails, and no test has judged.
 const HARNESS_SIGNS: [&str; 23] = [
     "ERROR collecting",

@@ -20,6 +20,8 @@ pub(super) struct Measured {
     pub(super) tests: TestList,
     /// By binary and test, the name that the plugin knows.
     pub(super) own_names: Vec<Vec<String>>,
+    /// The names that tests have been given so far.
+    taken: HashSet<String>,
     /// By binary, whether it is green only in a process of its own.
     pub(super) is_always_cold: Vec<bool>,
     /// For each site and binary, the tests that reach it. None do if the file does so by itself.
@@ -119,20 +121,12 @@ impl Measured {
             peak: ended.cost.peak,
             ..Cost::default()
         };
-        let mut taken = HashSet::<TestName>::from_iter(
-            self.tests
-                .0
-                .iter()
-                .flat_map(|it| &it.tests)
-                .map(|it| it.name.clone())
-                .filter(|_| !known.is_empty()),
-        );
         let mut name = |own: &str| {
             let spelled = spellings(own).into_iter().find(|it| known.contains(it.as_str()));
-            spelled
-                .map(|it| TestName::from(&*it))
-                .filter(|it| taken.insert(it.clone()))
-                .unwrap_or(own.into())
+            let free = spelled.filter(|it| !self.taken.contains(it));
+            let name = free.unwrap_or(own.into());
+            self.taken.insert(name.clone());
+            TestName::from(&*name)
         };
         self.tests.0.push(Binary {
             name: file.into(),

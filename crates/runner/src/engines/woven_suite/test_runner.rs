@@ -9,7 +9,7 @@ use super::WovenSuite;
 use super::baseline::trouble;
 use super::log::Failure;
 use super::process::{Answer, Mode, Request, WarmProcess};
-use crate::engines::command::{kill, limit_kill};
+use crate::engines::command::{MESSAGE_LINES, kill, limit_kill};
 use crate::engines::suite_tool::Tool;
 use crate::error::Result;
 use crate::judge::{
@@ -20,7 +20,6 @@ use crate::parallel::locked;
 
 /// Opens the reason of a verdict that the suite's own command would come to as well.
 pub(super) const FAILS_TO_LOAD: &str = "the tests fail to load: ";
-const MESSAGE_LINES: usize = 12;
 
 /// The runs that are known to be green with no mutant, and whether each is cold.
 pub(super) type Controls = HashSet<(BinaryId, Option<Vec<TestId>>, bool)>;
@@ -55,9 +54,7 @@ impl TestRunner for WarmTestRunner<'_, '_> {
             // These tests need others of their file.
             _ if batch.tests.is_some() => {
                 let whole = Batch::whole(batch.binary);
-                let limits =
-                    self.engine.policy.limits.for_tests(self.engine.baseline.tests.cost(&whole));
-                return self.run(&whole, RunOptions { limits, ..how });
+                return self.run(&whole, self.with_limits_of(&whole, how));
             }
             _ => {
                 self.process.distrust();
@@ -88,6 +85,12 @@ impl TestRunner for WarmTestRunner<'_, '_> {
 impl WarmTestRunner<'_, '_> {
     fn is_cold(&self) -> bool {
         self.switch.is_some_and(|it| self.engine.import_sites.contains(&SiteId(it.site)))
+    }
+
+    /// For a batch other than the one that the judge has asked for.
+    fn with_limits_of(&self, batch: &Batch, how: RunOptions) -> RunOptions {
+        let usual = self.engine.baseline.tests.cost(batch);
+        RunOptions { limits: self.engine.policy.limits.for_tests(usual), ..how }
     }
 
     fn ask(
@@ -121,10 +124,9 @@ impl WarmTestRunner<'_, '_> {
         self.process.distrust();
         for batch in BTreeSet::from_iter(batches.map(|it| it.binary)).into_iter().map(Batch::whole)
         {
-            let limits =
-                self.engine.policy.limits.for_tests(self.engine.baseline.tests.cost(&batch));
+            let how = self.with_limits_of(&batch, how);
             let mode = (self.switch.map_or(Mode::Off, Mode::On), false);
-            if !self.ask(&batch, mode, RunOptions { limits, ..how })?.log.is_green() {
+            if !self.ask(&batch, mode, how)?.log.is_green() {
                 return Ok(RunOutcome::Unjudged(
                     "it survives only in a worker that has run before".into(),
                 ));
@@ -211,9 +213,8 @@ impl WarmTestRunner<'_, '_> {
         if self.controls.contains(&key) || locked(&self.engine.controls).contains(&key) {
             return Ok(true);
         }
-        let limits = self.engine.policy.limits.for_tests(self.engine.baseline.tests.cost(batch));
-        let is_green =
-            self.ask(batch, (Mode::Off, is_cold), RunOptions { limits, ..how })?.log.is_green();
+        let how = self.with_limits_of(batch, how);
+        let is_green = self.ask(batch, (Mode::Off, is_cold), how)?.log.is_green();
         if is_green && self.engine.tool == Tool::Vitest {
             self.controls.insert(key);
         } else if is_green {
