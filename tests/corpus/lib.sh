@@ -101,3 +101,20 @@ agree() {
     done
     fail "redden says: $1; expected one of: ${*:2}"
 }
+
+# says TEXT: the last `audit` must have printed it.
+says() {
+    grep -qF -- "$1" "$log" || fail "redden did not say: $1"
+}
+
+# commit_all: makes the project a repository if it is none, and commits all that is not ignored.
+commit_all() {
+    git init -q . && git add -A && git -c user.name=Example -c user.email=example@example.invalid commit -qm change
+}
+
+# is_nowhere TEXT PATH..: no file under these paths may hold the text.
+is_nowhere() {
+    local found
+    found=$(grep -rlF -- "$1" "${@:2}")
+    [ -z "$found" ] || fail "$1 is in $found"
+}

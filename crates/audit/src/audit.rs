@@ -323,9 +323,8 @@ impl Audit<'_> {
         gates::verify::run(self, revision, None).map(|it| it.report)
     }
 
-    /// As [`Self::verify`], with what else is asked. With `is_staged`, the audit's project is the
-    /// one in git's index for that time.
-    pub fn verify_with(&mut self, request: &VerifyRequest) -> Result<Verified, Error> {
+    /// As [`Self::verify`], with what else is asked.
+    pub fn verify_with(&self, request: &VerifyRequest) -> Result<Verified, Error> {
         gates::verify::run_request(self, request)
     }
 

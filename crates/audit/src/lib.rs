@@ -50,7 +50,7 @@ pub use commands::settle::SettleRequest;
 pub use error::Error;
 pub use gates::verify::{Verified, VerifyRequest};
 pub use judge::Judged;
-pub use open::{SettingsFile, open};
+pub use open::{SettingsFile, open, open_staged};
 pub use select::filter::{Filters, files_matching};
 pub use select::shard::ShardChoice;
 pub use status::Status;

@@ -29,7 +29,7 @@ pub(crate) fn options(
     let home = std::env::home_dir().and_then(|home| Utf8PathBuf::from_path_buf(home).ok());
     let absolute = |path: &Utf8PathBuf| match (path.strip_prefix("~"), &home) {
         (Ok(within), Some(home)) => home.join(within),
-        _ => project.root.join(path),
+        _ => project.origin.join(path),
     };
     let defaults = Options::default();
     Ok(Options {
@@ -48,6 +48,7 @@ pub(crate) fn options(
         },
         timeout: settings.timeout.map(|time| time.0),
         memory_limit: settings.memory_limit.map(|size| size.0),
+        write_limit: settings.write_limit.map(|size| size.0),
         writable: settings.writable.iter().map(absolute).collect(),
         cache_limit: settings.cache_limit.map_or(defaults.cache_limit, |it| it.0),
         ..defaults

@@ -28,10 +28,15 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Settle(arguments) => return settle::run(arguments),
         Command::Accept(arguments) => accept(arguments)?,
         Command::Verify { base, staged, no_search, gate } => {
-            return self::gate(&gate, |invocation| {
-                let request = verify::request(invocation, base, staged, !no_search);
+            let work = |mut invocation: Invocation<'_>| {
+                prepare_gate(&gate, &mut invocation);
+                let request = verify::request(&invocation, base, staged, !no_search);
                 invocation.publish(|audit, results| verify::run(audit, results, &request))
-            });
+            };
+            if staged {
+                return invocation::with_staged(&gate.flags, work);
+            }
+            return invocation::with(&gate.flags, false, work);
         }
         Command::Tests(gate) => {
             return self::gate(&gate, |it| it.publish(|audit, _| audit.weak_tests()));
@@ -63,6 +68,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Doctor(flags) => doctor::examine(&flags)?,
         Command::Init(place) => {
             redden_runner::catch_interrupts()?;
+            redden_runner::remove_leftovers();
             let tell = |event: Event<'_>| {
                 if let Event::Note(note) = event {
                     note.lines().for_each(|line| say(&visible(&format!("{line}\n"))));
@@ -120,11 +126,15 @@ fn gate(
     work: impl FnOnce(&mut Invocation<'_>) -> Result<Exit, Error>,
 ) -> Result<Exit, Error> {
     invocation::with(&gate.flags, false, |mut invocation| {
-        let settings = &mut invocation.audit.settings;
-        settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
-        invocation.audit.widen_to_workspace();
+        prepare_gate(gate, &mut invocation);
         work(&mut invocation)
     })
+}
+
+fn prepare_gate(gate: &Gate, invocation: &mut Invocation<'_>) {
+    let settings = &mut invocation.audit.settings;
+    settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
+    invocation.audit.widen_to_workspace();
 }
 
 fn accept(Accept { ids, reason, same_code, kind, guard, flags }: Accept) -> Result<(), Error> {

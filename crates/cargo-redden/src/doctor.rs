@@ -16,9 +16,8 @@ fn line(topic: &str, text: &str) {
 pub(crate) fn examine(flags: &Flags) -> Result<(), Error> {
     let (folder, size) = redden_runner::cache_status()?;
     line("redden", env!("CARGO_PKG_VERSION"));
-    line("protection", redden_runner::protection());
-    for (topic, text) in redden_runner::protections() {
-        line(topic, text);
+    for (topic, text) in redden_runner::protections()? {
+        line(topic, &text);
     }
     line("cache", &format!("{} in {folder}", HumanBytes(size)));
     invocation::with(flags, false, |invocation| {

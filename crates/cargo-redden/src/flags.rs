@@ -159,6 +159,9 @@ struct Build {
     /// The most memory for one test process, such as 2GiB
     #[arg(long, value_name = "SIZE", hide_short_help = true)]
     memory_limit: Option<Bytes>,
+    /// The most that one run of tests may write to the disk, such as 4GiB
+    #[arg(long, value_name = "SIZE", hide_short_help = true)]
+    write_limit: Option<Bytes>,
     /// Let tests write anywhere, mount and use sudo, as `writable = ["/"]` does
     #[arg(long, hide_short_help = true)]
     no_confine: bool,
@@ -233,6 +236,7 @@ impl Flags {
             .or(settings.test_workspace.filter(|_| build.test_package.is_empty()));
         settings.timeout = build.timeout.or(settings.timeout);
         settings.memory_limit = build.memory_limit.or(settings.memory_limit);
+        settings.write_limit = build.write_limit.or(settings.write_limit);
         settings.writable.extend(build.no_confine.then(|| "/".into()));
         self.foreign.override_settings(settings);
     }

@@ -8,8 +8,9 @@ use redden_audit::{
     read_timings,
 };
 use redden_model::{Rechecked, Report, Timings};
+use redden_mutators::Config;
 use redden_project::Project;
-use redden_project::settings::LaterSettings;
+use redden_project::settings::{LaterSettings, Loaded};
 use redden_report::{Format, render, terminal};
 use redden_runner::Activity;
 
@@ -29,19 +30,19 @@ pub(crate) struct Invocation<'a> {
 }
 
 pub(crate) fn open(place: &Place) -> Result<(Project, Settings), Error> {
-    open_all(place).map(|(project, settings, _)| (project, settings))
+    let (project, loaded) = redden_audit::open(place.start(), &place.settings_file())?;
+    show_notes(&loaded);
+    Ok((project, loaded.settings))
 }
 
-fn open_all(place: &Place) -> Result<(Project, Settings, LaterSettings), Error> {
-    let (project, loaded) = redden_audit::open(place.start(), &place.settings_file())?;
+fn show_notes(loaded: &Loaded<Config>) {
     for line in &loaded.notes {
         console::note(line);
     }
-    Ok((project, loaded.settings, LaterSettings::read(loaded.file.as_deref())?))
 }
 
 fn default_output(project: &Project, settings: &Settings) -> Utf8PathBuf {
-    project.root.join(settings.output.as_deref().unwrap_or("redden.out".into()))
+    project.origin.join(settings.output.as_deref().unwrap_or("redden.out".into()))
 }
 
 /// The folder of results. Where the user names it, no project is needed.
@@ -66,7 +67,38 @@ pub(crate) fn with_progress<T>(
     work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let started = Instant::now();
-    let (project, mut settings, later) = open_all(&flags.place)?;
+    let (project, loaded) = redden_audit::open(flags.place.start(), &flags.place.settings_file())?;
+    invoke(flags, progress, started, project, loaded, work)
+}
+
+/// As [`with`], on what git's index holds: its code, its packages and its settings.
+pub(crate) fn with_staged<T>(
+    flags: &Flags,
+    work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let started = Instant::now();
+    // A signal must not leave the checkout behind.
+    redden_runner::catch_interrupts()?;
+    let place = &flags.place;
+    let (staged, loaded) = redden_audit::open_staged(place.start(), &place.settings_file())?;
+    let progress = Progress::new(false, Activity::default());
+    let result = invoke(flags, &progress, started, staged.project, loaded, work);
+    drop(staged.folder);
+    result
+}
+
+fn invoke<T>(
+    flags: &Flags,
+    progress: &Progress,
+    started: Instant,
+    project: Project,
+    loaded: Loaded<Config>,
+    work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    redden_runner::remove_leftovers();
+    show_notes(&loaded);
+    let later = LaterSettings::read(loaded.file.as_deref())?;
+    let mut settings = loaded.settings;
     let (of_file, mut filters) = (settings.clone(), flags.filters());
     flags.override_settings(&mut settings);
     if later.is_of_cargo_mutants {
@@ -107,7 +139,7 @@ impl Invocation<'_> {
 
     /// cargo-mutants keeps it in the folder that `-o` names, and else in the project's root.
     fn mutants_out(&self) -> Utf8PathBuf {
-        let root = &self.audit.project.root;
+        let root = &self.audit.project.origin;
         let is_default = self.output == root.join("redden.out");
         if is_default { root } else { &self.output }.join(MUTANTS_OUT)
     }

@@ -19,7 +19,7 @@ pub(crate) fn request(
 }
 
 pub(crate) fn run(
-    audit: &mut Audit<'_>,
+    audit: &Audit<'_>,
     results: &Results,
     request: &VerifyRequest,
 ) -> Result<Report, Error> {

@@ -4,6 +4,7 @@
 
 mod data_files;
 mod git;
+mod local_files;
 mod macros;
 mod mirror;
 mod modules;
@@ -11,13 +12,21 @@ mod packages;
 mod paths;
 mod project;
 mod revision;
+mod secrets;
 pub mod settings;
 mod suites;
+mod temp_folder;
 
 pub use data_files::data_files;
 pub use git::{GIT_VARIABLES, GitError};
-pub use mirror::{CACHE_TAG, Mirror, MirrorError, remove, stamp};
+pub use local_files::Confidential;
+pub use mirror::{
+    CACHE_TAG, FileStore, Mirror, MirrorError, PlannedCopy, make_private_folder, remove, size_of,
+    stamp,
+};
 pub use paths::relative;
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
 pub use revision::{Checkout, Revision};
+pub use secrets::Secrets;
 pub use suites::{ScriptFile, Suite, is_test_file};
+pub use temp_folder::TempFolder;

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Finding;
 use redden_syntax::{Edition, Outline};
 
-use crate::{modules, packages};
+use crate::{Confidential, modules, packages};
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -25,6 +25,7 @@ pub struct Project {
     pub findings: Vec<Finding>,
     /// Where the user's own builds go, as an absolute path. It is never copied.
     pub target_folder: Utf8PathBuf,
+    pub confidential: Confidential,
 }
 
 #[derive(Debug, Clone)]
@@ -144,6 +145,7 @@ impl Project {
             suites: Vec::new(),
             findings,
             target_folder,
+            confidential: Confidential::default(),
         })
     }
 
@@ -158,17 +160,20 @@ impl Project {
             suites: Vec::new(),
             findings: Vec::new(),
             target_folder: root.join("target"),
+            confidential: Confidential::default(),
             root,
         })
     }
 
-    /// The project in another folder, which may hold another revision of it.
+    /// The project in another folder, which holds another revision of it.
     pub(crate) fn reopen(&self, root: &Utf8Path) -> Result<Self, ProjectError> {
         let mut project = if root.join("Cargo.toml").is_file() {
             Self::open(root)
         } else {
             Self::without_cargo(root)
         }?;
+        project.origin.clone_from(&self.origin);
+        project.confidential.clone_from(&self.confidential);
         project.add_suites(&self.suites).map(|()| project)
     }
 

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::git::{GitError, fields, git, git_in_submodule};
 use crate::paths::relative;
-use crate::{Mirror, MirrorError, Project, ProjectError};
+use crate::{FileStore, MirrorError, PlannedCopy, Project, ProjectError, TempFolder};
 
 pub struct Revision {
     /// Each file that differs in the working tree, by its name in the project, with what it held
@@ -14,10 +14,10 @@ pub struct Revision {
     pub changed: BTreeMap<Utf8PathBuf, Option<Vec<u8>>>,
 }
 
-/// The project as it was, in a temp folder that lasts as long as this does.
+/// The project as it was, in a temp folder that must last for as long as it is used.
 pub struct Checkout {
     pub project: Project,
-    _folder: tempfile::TempDir,
+    pub folder: TempFolder,
 }
 
 impl Revision {
@@ -54,10 +54,10 @@ impl Revision {
 
     /// A copy of the working tree with the changes undone, so that ignored fixtures are there too.
     pub fn check_out(&self, now: &Project) -> Result<Checkout, ProjectError> {
-        let folder =
-            tempfile::Builder::new().prefix("redden-base-").tempdir().map_err(MirrorError::Io)?;
-        let place = Utf8PathBuf::from(folder.path().to_string_lossy().into_owned());
-        let mirror = Mirror::open(now, &place, &BTreeSet::new())?;
+        let folder = TempFolder::new().map_err(MirrorError::Io)?;
+        let store = FileStore::open(folder.path());
+        let mirror =
+            PlannedCopy::new(now, folder.path(), &BTreeSet::new(), &store)?.make(&store)?;
         for (file, before) in self.changed.iter().filter(|(file, _)| !file.starts_with("..")) {
             match before {
                 Some(bytes) => _ = mirror.write(file, bytes)?,
@@ -68,9 +68,7 @@ impl Revision {
                 }
             }
         }
-        let mut project = now.reopen(mirror.root())?;
-        project.origin.clone_from(&now.origin);
-        Ok(Checkout { project, _folder: folder })
+        Ok(Checkout { project: now.reopen(mirror.root())?, folder })
     }
 }
 

@@ -53,6 +53,7 @@ pub struct Settings<C> {
     pub jobs: Option<NonZeroUsize>,
     pub timeout: Option<Time>,
     pub memory_limit: Option<Bytes>,
+    pub write_limit: Option<Bytes>,
     pub cache_limit: Option<Bytes>,
     /// Relative to the project's root; `~/` is the home folder.
     pub writable: Vec<Utf8PathBuf>,

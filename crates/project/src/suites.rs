@@ -45,21 +45,23 @@ pub fn is_test_file(file: &Utf8Path) -> bool {
     is_spec || format!("/{path}").contains("/spec/") || path.split(['/', '.']).any(says_so)
 }
 
+/// Every file but those of git, of builds and of installed dependencies, sorted.
+pub(crate) fn own_files_under(root: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let is_own = |entry: &walkdir::DirEntry| {
+        let path = entry.path();
+        entry.depth() == 0
+            || !(path.ends_with(".git")
+                || entry.file_type().is_dir() && (is_output(path) || is_installed(path)))
+    };
+    let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_own).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.filter_map(|entry| Some(relative(root, Utf8Path::from_path(entry.path())?))).collect()
+}
+
 impl Project {
     /// Every file but those of git, of builds and of installed dependencies, sorted.
     pub fn own_files(&self) -> Vec<Utf8PathBuf> {
-        let is_own = |entry: &walkdir::DirEntry| {
-            let path = entry.path();
-            entry.depth() == 0
-                || !(path.ends_with(".git")
-                    || entry.file_type().is_dir() && (is_output(path) || is_installed(path)))
-        };
-        let entries =
-            WalkDir::new(&self.root).sort_by_file_name().into_iter().filter_entry(is_own).flatten();
-        let files = entries.filter(|entry| entry.file_type().is_file());
-        files
-            .filter_map(|entry| Some(relative(&self.root, Utf8Path::from_path(entry.path())?)))
-            .collect()
+        own_files_under(&self.root)
     }
 
     /// Reads the files of these suites. A glob passes over test files; a plain name does not.

@@ -1,18 +1,38 @@
-//! Ending a job early: at the caller's wish, or on Ctrl-C and SIGTERM.
+//! Ending a job early: at the caller's wish, or on a signal.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
-
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From now on a signal ends the audit in good order, with a partial report.
 pub fn catch_interrupts() -> std::io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
+    for signal in ending_signals() {
         signal_hook::flag::register(signal, Arc::clone(&SIGNALLED))?;
     }
     Ok(())
+}
+
+/// Under `nohup`, a hang-up is ignored from the start, and must stay so.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn ending_signals() -> Vec<libc::c_int> {
+    // SAFETY: zeroes make a valid `sigaction`, and the call only fills it in.
+    let on_hang_up = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action);
+        action.sa_sigaction
+    };
+    let mut signals = signal_hook::consts::TERM_SIGNALS.to_vec();
+    if on_hang_up != libc::SIG_IGN {
+        signals.push(libc::SIGHUP);
+    }
+    signals
+}
+
+#[cfg(windows)]
+fn ending_signals() -> Vec<std::ffi::c_int> {
+    signal_hook::consts::TERM_SIGNALS.to_vec()
 }
 
 pub fn interrupted() -> bool {

@@ -13,6 +13,30 @@ pub enum Error {
     Bug(String),
     #[error("interrupted")]
     Interrupted,
+    /// The job can be begun again, and that file is then not shared.
+    #[error("a build or a test wrote into an ignored file that the copies shared; run again")]
+    SharedFileWritten,
+}
+
+impl Error {
+    /// For the disk that holds `folder`, with the mebibytes that were free on it if that is known.
+    pub(crate) fn full_disk(folder: &camino::Utf8Path, free: Option<u64>) -> Self {
+        let free = free.map(|it| format!(" ({it} MiB free)")).unwrap_or_default();
+        Self::Setup(format!(
+            "the disk of {folder} is full{free}\nSee to it that its disk has room: `cargo redden \
+             clean` empties the cache, XDG_CACHE_HOME moves it, and TMPDIR moves temp files."
+        ))
+    }
+
+    /// Errors quote what builds and tests have printed.
+    pub(crate) fn masked(self, secrets: &redden_project::Secrets) -> Self {
+        match self {
+            Self::Red(message) => Self::Red(secrets.mask(&message)),
+            Self::Setup(message) => Self::Setup(secrets.mask(&message)),
+            Self::Bug(message) => Self::Bug(secrets.mask(&message)),
+            Self::Interrupted | Self::SharedFileWritten => self,
+        }
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

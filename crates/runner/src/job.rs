@@ -35,6 +35,9 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// Bytes per test process. By default a multiple of the baseline's peak, and at least 1 GiB.
     pub memory_limit: Option<u64>,
+    /// Bytes that one launch of tests may write. By default a multiple of what they write in the
+    /// baseline, and at least 1 GiB.
+    pub write_limit: Option<u64>,
     /// Absolute paths outside the copy to which tests may write.
     pub writable: Vec<Utf8PathBuf>,
     /// Bytes that the whole per-user cache may hold.
@@ -55,6 +58,7 @@ impl Default for Options {
             test_tool: TestTool::Cargo,
             timeout: None,
             memory_limit: None,
+            write_limit: None,
             writable: Vec::new(),
             cache_limit: 20 << 30,
         }

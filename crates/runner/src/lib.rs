@@ -43,6 +43,6 @@ pub use own_copies::{
     Copies, Ending, IsolatedRun, IsolatedWorker, OwnCopy, Program, Refusal, RustcCall,
 };
 pub use rust::serve_if_helper;
-pub use sandbox::{can_isolate, protection, protections};
+pub use sandbox::{can_isolate, protections};
 pub use session::{Session, SessionOptions, can_weave, judge, survey};
-pub use store::{cache_status, clean_cache};
+pub use store::{cache_status, clean_cache, remove_leftovers};

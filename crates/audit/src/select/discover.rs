@@ -14,6 +14,11 @@ use crate::{Audit, Error};
 const UNPARSED: Rule =
     Rule { name: "file-unparsed", impact: "What cannot be read is not mutated." };
 
+const IGNORED: Rule = Rule {
+    name: "file-ignored",
+    impact: "It is not mutated, since the report would then hold its text.",
+};
+
 pub(crate) fn discover(audit: &Audit<'_>) -> Result<Examined, Error> {
     let mut examined = examine(&audit.catalog, &audit.project, &audit.files()?)?;
     examined.unmutated.retain(|it| unmutated::is_selected(audit, it));
@@ -38,11 +43,21 @@ pub(crate) fn discover(audit: &Audit<'_>) -> Result<Examined, Error> {
         !audit.project.sources.contains_key(file) || audit.selects_file(file)
     });
     examined.proposals.findings.extend(unread.cloned());
+    for file in code_files(&audit.project) {
+        if audit.project.is_ignored(file) && audit.selects_file(file) {
+            examined.proposals.findings.push(IGNORED.finding(
+                Severity::Minor,
+                (file.as_str(), file.as_str()),
+                format!("{file} is left out, since git ignores it."),
+                "To audit it, let git track it. To hide this finding, name it in `exclude-files`.",
+            ));
+        }
+    }
     Ok(examined)
 }
 
 pub(crate) fn files<'a>(audit: &'a Audit<'_>) -> Result<Vec<&'a Utf8Path>, Error> {
-    let mut files = product_files(&audit.project);
+    let mut files = code_files(&audit.project);
     let everywhere: Vec<_> = files.iter().map(|file| file.as_str()).collect();
     files.retain(|file| is_in_selected_package(audit, file));
     let paths: Vec<_> = files.iter().map(|file| file.as_str()).collect();
@@ -53,6 +68,7 @@ pub(crate) fn files<'a>(audit: &'a Audit<'_>) -> Result<Vec<&'a Utf8Path>, Error
         )));
     }
     files.retain(|file| audit.selection.files.keeps(file.as_str()));
+    files.retain(|file| !audit.project.is_ignored(file));
     Ok(files)
 }
 
@@ -107,6 +123,13 @@ pub(crate) fn guards(audit: &Audit<'_>) -> Result<Vec<Guard>, Error> {
 
 /// The files that can be mutated, in every package.
 pub(crate) fn product_files(project: &Project) -> Vec<&Utf8Path> {
+    let mut files = code_files(project);
+    files.retain(|file| !project.is_ignored(file));
+    files
+}
+
+/// As [`product_files`], with those that git ignores.
+fn code_files(project: &Project) -> Vec<&Utf8Path> {
     let sources = project.sources.iter();
     let product = sources.filter(|(_, source)| source.role == Role::Product);
     let mut files = Vec::from_iter(

@@ -1,19 +1,10 @@
 //! Flaky tests, signals, a full disk, and mutants that do harm.
 
 use std::process::{Child, Stdio};
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
-use crate::project::{ADULT, Project, REDDEN, Ran};
-
-fn wait_until(what: &str, is_so: impl Fn() -> bool) {
-    let came = (0..6000).any(|_| {
-        std::thread::sleep(Duration::from_millis(50));
-        is_so()
-    });
-    assert!(came, "waited in vain until {what}");
-}
+use crate::project::{ADULT, Project, REDDEN, Ran, wait_until};
 
 /// A project whose tests may write to `shared`, a folder beside it that `SHARED` names in the code.
 fn sharing(code: &str) -> Project {
@@ -171,7 +162,7 @@ fn a_mutant_that_fills_memory_slowly_is_no_hang() {
 }
 
 #[test]
-fn a_mutant_that_runs_while_building_is_confined_unless_the_build_needs_the_room() {
+fn a_mutant_that_runs_while_building_is_confined_even_if_the_build_needs_more_room() {
     let project = Project::with_lib("pub mod junk;\n#[test] fn builds() {}");
     let (precious, log) =
         (project.scratch.path().join("precious"), project.scratch.path().join("log"));
@@ -189,9 +180,13 @@ fn a_mutant_that_runs_while_building_is_confined_unless_the_build_needs_the_room
         .exits(5);
     assert_eq!(project.verdict("== with !="), "inconclusive/wrong-reason");
     assert_eq!(project.read("../precious"), "mine");
-    script(&format!("std::fs::write({log:?}, \"\").unwrap()"))
-        .exits(2)
-        .says("builds of mutants are not confined");
+    let logs_and_harms = format!(
+        "std::fs::write({log:?}, \"\").ok().unwrap();
+         if junk::is_junk(2) {{ std::fs::remove_file({precious:?}).unwrap() }}"
+    );
+    script(&logs_and_harms).exits(5);
+    assert!(project.read("redden.out/report.json").contains("so its build is confined"));
+    assert_eq!(project.read("../precious"), "mine");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Each test declares a tiny project, runs the real binary on it, and reads what comes out.
 
 mod causes;
+mod confinement;
 mod constants;
 mod containment;
 mod docs;
@@ -17,6 +18,7 @@ mod project;
 mod pull_requests;
 mod recheck;
 mod reuse;
+mod secrets;
 mod settle;
 mod shards;
 mod suites;

@@ -17,6 +17,14 @@ pub(crate) fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+pub(crate) fn wait_until(what: &str, is_so: impl Fn() -> bool) {
+    let came = (0..12000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(25));
+        is_so()
+    });
+    assert!(came, "waited in vain until {what}");
+}
+
 pub(crate) struct Project {
     pub(crate) scratch: tempfile::TempDir,
     pub(crate) root: PathBuf,

@@ -25,8 +25,26 @@ impl Stamp {
         }
     }
 
+    /// Of a file in a copy. The system's time of last change is left out for a shared file, since
+    /// it moves whenever another copy gains or loses its link.
+    pub(super) fn of_copy(file: &Metadata) -> Self {
+        let mut stamp = Self::of(file);
+        if is_shared(file) {
+            stamp.identity[2..].fill(0);
+        }
+        stamp
+    }
+
+    /// Of the file at this path in a copy.
     pub(super) fn at(path: &Path) -> io::Result<Self> {
-        Ok(Self::of(&fs_err::symlink_metadata(path)?))
+        Ok(Self::of_copy(&fs_err::symlink_metadata(path)?))
+    }
+
+    /// Whether it is the same file with the same mode, and nothing has been written to it.
+    pub(super) fn has_same_content_as(&self, other: &Self) -> bool {
+        self.length == other.length
+            && self.modified == other.modified
+            && self.identity[..2] == other.identity[..2]
     }
 
     /// A file written again within one tick of the clock keeps its stamp, so a young one proves nothing.
@@ -53,6 +71,19 @@ pub fn remove(path: &Path) -> io::Result<()> {
         }
         _ => fs_err::remove_file(path),
     }
+}
+
+/// The bytes of all the files under `folder`.
+pub fn size_of(folder: &Path) -> u64 {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum()
+}
+
+/// Makes a folder exist that only its owner can enter, so that no copy in it is more readable
+/// than its original.
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    fs_err::create_dir_all(path)?;
+    close_to_others(path)
 }
 
 /// Makes `path` a real folder that its owner can list and change.
@@ -95,9 +126,9 @@ pub(super) fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
 }
 
 #[cfg(unix)]
-use unix::{identity, open_up, symlink};
+use unix::{close_to_others, identity, is_shared, open_up, symlink};
 #[cfg(windows)]
-use windows::{identity, open_up, symlink};
+use windows::{close_to_others, identity, is_shared, open_up, symlink};
 
 #[cfg(unix)]
 mod unix {
@@ -110,6 +141,14 @@ mod unix {
     pub(super) fn identity(file: &Metadata) -> [u64; 4] {
         let (seconds, nanos) = (file.ctime().unsigned_abs(), file.ctime_nsec().unsigned_abs());
         [file.ino(), file.mode().into(), seconds, nanos]
+    }
+
+    pub(super) fn is_shared(file: &Metadata) -> bool {
+        file.is_file() && file.nlink() > 1
+    }
+
+    pub(super) fn close_to_others(folder: &Path) -> io::Result<()> {
+        fs_err::set_permissions(folder, Permissions::from_mode(0o700))
     }
 
     pub(super) fn open_up(path: &Path, folder: &Metadata) -> io::Result<()> {
@@ -128,6 +167,16 @@ mod windows {
 
     pub(super) fn identity(file: &Metadata) -> [u64; 4] {
         [file.creation_time(), file.file_attributes().into(), 0, 0]
+    }
+
+    /// No part of an identity moves with a file's links here.
+    pub(super) fn is_shared(_: &Metadata) -> bool {
+        false
+    }
+
+    /// The user's cache and temp folders are their own here, and what is made in them inherits that.
+    pub(super) fn close_to_others(_: &Path) -> io::Result<()> {
+        Ok(())
     }
 
     pub(super) fn open_up(_: &Path, _: &Metadata) -> io::Result<()> {

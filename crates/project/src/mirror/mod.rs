@@ -1,27 +1,29 @@
 //! A private copy of a project, kept from run to run so that builds stay warm.
 
 mod disk;
+mod file_store;
 mod outside;
 mod own_logs;
 mod plan;
+mod planned;
 mod snapshot;
 mod sync;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use self::disk::remove;
+pub use self::disk::{make_private_folder, remove, size_of};
+pub use self::file_store::FileStore;
 pub use self::outside::stamp;
-use self::plan::{Entry, Plan};
 pub(crate) use self::plan::{is_installed, is_output};
+pub use self::planned::PlannedCopy;
 use self::snapshot::Snapshot;
 use self::sync::Index;
-use crate::Project;
-use crate::paths::{normal, way};
+use crate::paths::normal;
 
 /// The text of a `CACHEDIR.TAG`, which keeps a folder out of backups and out of a [`Mirror`].
 pub const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
@@ -32,7 +34,6 @@ pub struct Mirror {
     root: Utf8PathBuf,
     index: Index,
     data_digests: BTreeMap<String, String>,
-    data_digest: String,
     state: Mutex<State>,
 }
 
@@ -54,36 +55,22 @@ pub enum MirrorError {
 }
 
 impl Mirror {
-    /// Brings the copy in `folder` up to date, touching only what differs.
-    ///
-    /// The files named in `keep` are left as they are if they exist, for the caller to overlay.
-    pub fn open(
-        project: &Project,
-        folder: &Utf8Path,
-        keep: &BTreeSet<Utf8PathBuf>,
+    fn new(
+        folder: Utf8PathBuf,
+        root: Utf8PathBuf,
+        index: Index,
+        placed: BTreeSet<PathBuf>,
+        data_digests: BTreeMap<String, String>,
     ) -> Result<Self, MirrorError> {
-        fs_err::create_dir_all(folder)?;
-        let folder = folder.canonicalize_utf8()?.join("tree");
-        let plan = Plan::new(project, folder.as_ref())?;
-        let keep = keep.iter().map(|name| plan.source_in_copy(name.as_ref())).collect();
-        let mut index = Index::load(&index_file(&folder));
-        index.sync(&plan.entries, &keep)?;
-        index.logs = own_logs::find(&plan.entries, &index.logs);
-        index.save(&index_file(&folder))?;
-        let (root, data_digests) = (plan.root(), data_digests(project, &plan, &index));
-        let data_digest = blake3::hash(format!("{data_digests:?}").as_bytes()).to_string();
-        let state = State {
-            snapshot: Snapshot::take(folder.as_ref(), &index)?,
-            placed: plan.entries.into_keys().chain(keep).collect(),
-        };
-        Ok(Self {
-            root: root.try_into().map_err(camino::FromPathBufError::into_io_error)?,
-            folder,
-            index,
-            data_digests,
-            data_digest,
-            state: Mutex::new(state),
-        })
+        let state = State { snapshot: Snapshot::take(folder.as_ref(), &index)?, placed };
+        Ok(Self { folder, root, index, data_digests, state: Mutex::new(state) })
+    }
+
+    /// Ends a job's use of the copy that was planned in `folder`: its local files are removed, and
+    /// so is all that tests have left. Gives the files that stay and are no plain copies.
+    pub fn put_away(folder: &Utf8Path) -> io::Result<Vec<PathBuf>> {
+        let top = folder.canonicalize_utf8()?.join("tree");
+        Index::load(&index_file(&top)).put_away(top.as_ref())
     }
 
     /// The workspace's root in the copy.
@@ -101,12 +88,7 @@ impl Mirror {
         self.state().snapshot.folders().filter_map(|path| path.clone().try_into().ok()).collect()
     }
 
-    /// A hash of all that the tests can see, other than the project's parsed sources.
-    pub fn data_digest(&self) -> &str {
-        &self.data_digest
-    }
-
-    /// The parts of [`Self::data_digest`], each under a name for the user.
+    /// As [`PlannedCopy::data_digests`].
     pub fn data_digests(&self) -> &BTreeMap<String, String> {
         &self.data_digests
     }
@@ -186,34 +168,4 @@ impl Mirror {
 /// Beside the copy, where no test can write.
 fn index_file(folder: &Utf8Path) -> PathBuf {
     folder.with_file_name("tree.json").into()
-}
-
-fn data_digests(project: &Project, plan: &Plan<'_>, index: &Index) -> BTreeMap<String, String> {
-    let (root, mut digests) = (plan.root(), BTreeMap::new());
-    let parsed = project.sources.iter().filter(|(_, source)| source.role != crate::Role::Unparsed);
-    let sources: BTreeSet<_> = parsed.map(|(name, _)| plan.source_in_copy(name.as_ref())).collect();
-    for (path, entry) in &plan.entries {
-        let name = way(&root, path);
-        if sources.contains(path)
-            || index.logs.contains(path)
-            || name.iter().any(|part| part == ".git" || part == "node_modules")
-            || name == Path::new("redden-accepted.toml")
-        {
-            continue;
-        }
-        let content = match entry {
-            Entry::File(from, found) => {
-                let hash = index.copies.get(path).map(|copied| copied.hash.clone());
-                format!("{:?} {:?}", hash.or_else(|| disk::hash(from).ok()), found.permissions())
-            }
-            Entry::Text(text, _) => text.clone(),
-            Entry::Link(target) if path.starts_with(&root) => format!("{target:?}"),
-            Entry::Link(_) | Entry::Folder => continue,
-        };
-        digests.insert(format!("{name:?}"), blake3::hash(content.as_bytes()).to_string());
-    }
-    let mut hasher = blake3::Hasher::new();
-    outside::digest(project, &plan.outside, &mut hasher);
-    digests.insert("a file outside the project".into(), hasher.finalize().to_string());
-    digests
 }

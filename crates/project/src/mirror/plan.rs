@@ -70,6 +70,27 @@ impl<'a> Plan<'a> {
         self.under_top(&normal(&self.project.origin.as_std_path().join(way)))
     }
 
+    /// The files of the copy that must not outlast a job: git's own, and those that it does not
+    /// track. New code that is not ignored may stay, since a report holds it anyway.
+    pub(super) fn local_files(&self) -> BTreeSet<PathBuf> {
+        let project = self.project;
+        let published = project.sources.keys().filter(|name| !project.is_ignored(name));
+        let published: BTreeSet<_> =
+            published.map(|name| self.source_in_copy(name.as_ref())).collect();
+        let root = self.root();
+        let mut local = BTreeSet::new();
+        for (path, entry) in &self.entries {
+            let original = normal(&project.origin.as_std_path().join(way(&root, path)));
+            if matches!(entry, Entry::File(..) | Entry::Text(..))
+                && project.is_local(&original)
+                && !published.contains(path)
+            {
+                local.insert(path.clone());
+            }
+        }
+        local
+    }
+
     fn under_top(&self, path: &Path) -> PathBuf {
         let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
         self.top.components().chain(names).collect()
@@ -244,7 +265,8 @@ impl<'a> Plan<'a> {
                             )
                         };
                         let kept = text.split_inclusive('\n').filter(is_kept).collect();
-                        self.entries.insert(copy, Entry::Text(kept, None));
+                        let mode = child.metadata()?.permissions();
+                        self.entries.insert(copy, Entry::Text(kept, Some(mode)));
                     }
                     _ => self.add(&child.path(), copy)?,
                 }

@@ -34,7 +34,8 @@ impl Snapshot {
         for entry in WalkDir::new(top) {
             let entry = entry?;
             let (path, found) = (entry.path(), entry.metadata()?);
-            let copied = index.copies.get(path).filter(|copied| copied.copy == Stamp::of(&found));
+            let copied =
+                index.copies.get(path).filter(|copied| copied.copy == Stamp::of_copy(&found));
             let content = match copied {
                 Some(copied) => Content::Original(copied.from.clone(), copied.hash.clone()),
                 None if found.is_dir() => Content::Folder,
@@ -48,7 +49,7 @@ impl Snapshot {
     }
 
     fn save(&mut self, path: &Path, found: &Metadata, content: Content) {
-        let saved = Saved { stamp: Stamp::of(found), mode: found.permissions(), content };
+        let saved = Saved { stamp: Stamp::of_copy(found), mode: found.permissions(), content };
         self.0.insert(path.to_owned(), saved);
     }
 

@@ -80,6 +80,11 @@ pub(crate) fn policy_of(options: &Options, time_factor: f64) -> Policy {
         wants_all_killers: options.detail >= Detail::Matrix,
         confirms_exclusively: false,
         least_unmutated_runs: 1,
-        limits: LimitRules { timeout: options.timeout, memory: options.memory_limit, time_factor },
+        limits: LimitRules {
+            timeout: options.timeout,
+            memory: options.memory_limit,
+            written: options.write_limit,
+            time_factor,
+        },
     }
 }

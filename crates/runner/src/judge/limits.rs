@@ -1,4 +1,4 @@
-//! When a run counts as hung, or as out of memory.
+//! When a run counts as hung, or as taking too much memory or too much of the disk.
 
 use std::time::Duration;
 
@@ -8,6 +8,8 @@ use super::test_list::Cost;
 
 const LEAST_MEMORY: u64 = 1 << 30;
 const LEAST_BUILD_MEMORY: u64 = 3 << 30;
+const LEAST_WRITES: u64 = 1 << 30;
+const LEAST_BUILD_WRITES: u64 = 4 << 30;
 
 /// Times are in seconds. What is `None` is not limited.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +20,8 @@ pub(crate) struct Limits {
     pub(crate) asleep: Option<f64>,
     pub(crate) wall: Option<f64>,
     pub(crate) memory: Option<u64>,
+    /// Bytes put on a disk.
+    pub(crate) written: Option<u64>,
     /// So many steps, or so much processor time. Passing either proves nothing.
     pub(crate) early: Option<(u64, f64)>,
 }
@@ -40,6 +44,7 @@ const WAITING: Allowance = Allowance { times: 5.0, plus: 5.0 };
 pub(crate) struct LimitRules {
     pub(crate) timeout: Option<Duration>,
     pub(crate) memory: Option<u64>,
+    pub(crate) written: Option<u64>,
     /// Every limit on time is so many times longer.
     pub(crate) time_factor: f64,
 }
@@ -48,12 +53,14 @@ impl LimitRules {
     /// For tests that unmutated have the `usual` cost.
     pub(crate) fn for_tests(self, usual: Cost) -> Limits {
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
+        let written = Some(self.written.unwrap_or(LEAST_WRITES.max(4 * usual.written)));
         if self.timeout.is_some() {
-            return Limits { memory, wall: self.wall(), ..Limits::default() };
+            return Limits { memory, written, wall: self.wall(), ..Limits::default() };
         }
         let allow = |it: Allowance, usual: f64| self.time_factor * (it.plus + it.times * usual);
         Limits {
             memory,
+            written,
             spin: Some((1_000_000 + 10 * usual.steps, allow(SPINNING, usual.cpu))),
             cpu: Some(allow(WORKING, usual.cpu)),
             asleep: Some(allow(WAITING, usual.asleep) + usual.cpu),
@@ -73,7 +80,7 @@ impl LimitRules {
         self.timeout.map(|timeout| self.time_factor * timeout.as_secs_f64())
     }
 
-    /// A limit on time, for a hang's evidence. It has no measured time, so that reports repeat.
+    /// A limit, for the evidence of a kill. It has no measured figure, so that reports repeat.
     pub(crate) fn describe(self, limit: Limit) -> Option<String> {
         let spell = |it: Allowance, what| {
             format!(
@@ -83,7 +90,11 @@ impl LimitRules {
             )
         };
         Some(match (limit, self.wall()) {
-            (Limit::Memory | Limit::Deadlock | Limit::Early, _) => return None,
+            (Limit::Memory | Limit::Room | Limit::Deadlock | Limit::Early, _) => return None,
+            (Limit::Writes, _) => match self.written {
+                Some(bytes) => format!("{bytes} bytes, as `write-limit` says"),
+                None => "4 times what it writes in the baseline, and at least 1 GiB".into(),
+            },
             (_, Some(wall)) => format!("{wall} s on the clock"),
             (Limit::Waiting, None) => spell(WAITING, "wait") + ", plus its processor time there",
             // Which of the two it comes to first can depend on the machine.
@@ -105,6 +116,7 @@ impl Limits {
             cpu: Some(20.0 + 5.0 * usual.cpu),
             asleep: Some(300.0),
             memory: Some(LEAST_BUILD_MEMORY.max(4 * usual.peak)),
+            written: Some(LEAST_BUILD_WRITES.max(4 * usual.written)),
             ..Self::default()
         }
     }
@@ -152,6 +164,10 @@ pub(crate) enum Limit {
     /// Only a run with a limit on sleep ends so.
     Deadlock,
     Memory,
+    /// It has written more than it may.
+    Writes,
+    /// A disk filled up before it came to that limit, so its end proves nothing.
+    Room,
     Early,
 }
 
@@ -169,14 +185,17 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
     let cost = usage.cost;
     let is_too_large =
         limits.memory.is_some_and(|limit| usage.largest.max(usage.total / 4) > limit);
-    // An endless loop that also allocates is a hang, whichever limit it comes to first.
-    let is_spinning = limits
-        .spin
-        .is_some_and(|(steps, cpu)| cost.steps > steps && (cost.cpu > cpu || is_too_large));
+    let writes_too_much = limits.written.is_some_and(|limit| cost.written > limit);
+    // An endless loop that also allocates or writes is a hang, whichever limit it comes to first.
+    let is_spinning = limits.spin.is_some_and(|(steps, cpu)| {
+        cost.steps > steps && (cost.cpu > cpu || is_too_large || writes_too_much)
+    });
     if is_spinning {
         Some(Limit::Steps)
     } else if is_too_large {
         Some(Limit::Memory)
+    } else if writes_too_much {
+        Some(Limit::Writes)
     } else if passed(limits.cpu, cost.cpu) && !is_filling_memory(usage, limits) {
         Some(Limit::Cpu)
     } else if usage.is_deadlocked && limits.asleep.is_some() {

@@ -49,6 +49,8 @@ pub(crate) struct Cost {
     pub(crate) asleep: f64,
     /// Resident bytes of the largest process.
     pub(crate) peak: u64,
+    /// Bytes that it has put on a disk.
+    pub(crate) written: u64,
 }
 
 impl Cost {
@@ -65,6 +67,7 @@ impl std::iter::Sum for Cost {
             cpu: sum.cpu + cost.cpu,
             asleep: sum.asleep + cost.asleep,
             peak: sum.peak.max(cost.peak),
+            written: sum.written + cost.written,
         })
     }
 }

@@ -6,7 +6,7 @@ use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
 use tracing::debug;
 
 use super::health::TestHealth;
-use super::limits::LimitRules;
+use super::limits::{Limit, LimitRules};
 use super::order::is_quick;
 use super::plan::Plan;
 use super::test_list::{Batch, Binary, SiteId, TestId, TestList};
@@ -252,6 +252,11 @@ impl Judge<'_> {
         let test = &red.kill.test;
         if self.health.is_flaky(test) {
             self.doubt_flaky(test);
+            return None;
+        }
+        if red.limit == Some(Limit::Room) {
+            let message = format!("a disk filled up while `{test}` ran; make room on it");
+            self.doubt(InconclusiveCause::WrongReason, message);
             return None;
         }
         if red.is_denied {

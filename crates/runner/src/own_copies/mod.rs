@@ -145,7 +145,7 @@ impl<'a> Copies<'a> {
         is_built: bool,
     ) -> Result<OwnCopy<'a>> {
         let project = self.job.project;
-        let files = WorkCopy::open(project, self.cache_dir.copy_folder(project, name), keep)?;
+        let files = WorkCopy::open(project, self.cache_dir, name, keep)?;
         for audited in ["woven", "plain-0"].iter().filter(|_| is_built) {
             files.seed(&self.cache_dir.folder.join(audited).join("target"), project)?;
         }

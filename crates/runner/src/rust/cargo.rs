@@ -17,7 +17,7 @@ use super::toolchain::Toolchain;
 use super::{artifact_sizes, test_tool};
 use crate::Options;
 use crate::error::{Error, Result};
-use crate::judge::{Cost, Limits};
+use crate::judge::{Cost, Limit, Limits};
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
 
 /// How a copy is built.
@@ -162,6 +162,9 @@ impl Cargo<'_> {
         }
         let shown = said.shown();
         artifact_sizes::record(&copy.target(), &artifacts)?;
+        let is_out_of_room = ["No space left on device", "Disk quota exceeded"]
+            .iter()
+            .any(|error| shown.contains(error));
         match ended.end {
             End::Exit(0) => {
                 self.toolchain.choose_runner(|| test_cfgs(copy, &artifacts))?;
@@ -179,13 +182,23 @@ impl Cargo<'_> {
             End::Unstarted(why) => {
                 Err(Error::Setup(format!("{why}\nInstall Rust, and put cargo on the PATH.")))
             }
-            _ if shown.contains("No space left on device") => {
-                Err(std::io::Error::other(format!("the disk of {} is full", copy.folder)).into())
+            end if is_out_of_room || end == End::Exceeded(Limit::Room) => {
+                Err(Error::full_disk(&copy.folder, None))
             }
             End::Exit(_) | End::Signal(_) if !is_compile_failure(&shown) => Err(Error::Setup(
                 format!("`cargo test` did not get as far as a verdict:\n{}", shown.trim_end()),
             )),
-            end => Ok(Err(said.into_failure(end))),
+            end => {
+                let failure = said.into_failure(end);
+                // A linker that runs out of room dies without saying so.
+                let is_unexplained = failure.diagnosis().is_none()
+                    && failure.end.limit().is_none()
+                    && !failure.is_of_a_build_script();
+                match ended.room.nearly_full_disk() {
+                    Some(error) if is_unexplained => Err(error),
+                    _ => Ok(Err(failure)),
+                }
+            }
         }
     }
 
@@ -276,6 +289,16 @@ pub(super) fn dependent_remedy(name: &str) -> String {
 }
 
 impl Failure {
+    /// The first of the compiler's errors about the code. One with neither a place nor a code, as
+    /// of a linker that has died, may be about the machine.
+    pub(crate) fn diagnosis(&self) -> Option<&Diagnostic> {
+        self.errors.iter().filter(|it| !it.places.is_empty() || !it.code.is_empty()).min()
+    }
+
+    pub(crate) fn is_of_a_build_script(&self) -> bool {
+        self.errors.is_empty() && self.shown.contains("failed to run custom build command")
+    }
+
     pub(crate) fn into_red(self, cargo: &Cargo<'_>) -> Error {
         let is_at_fault = |name: &&&str| {
             ["compile `{}`", "command for `{} "]

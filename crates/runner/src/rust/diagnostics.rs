@@ -26,7 +26,9 @@ impl<'a> Diagnostics<'a> {
 
     pub(super) fn add(&mut self, said: Said) {
         if is_error(&said) {
-            self.errors.push(diagnostic(&said, self.root));
+            let error = diagnostic(&said, self.root);
+            let message = self.project.secrets().mask(&error.message);
+            self.errors.push(Diagnostic { message, ..error });
             self.shown.extend(said.rendered.filter(|text| !self.shown.contains(text)));
         } else if is_instantiation(&said) {
             let call = diagnostic(&said, self.root).places;
@@ -47,7 +49,8 @@ impl<'a> Diagnostics<'a> {
     }
 
     pub(super) fn shown(&self) -> String {
-        self.shown.join("\n").replace(self.root.as_str(), self.project.origin.as_str())
+        let shown = self.shown.join("\n").replace(self.root.as_str(), self.project.origin.as_str());
+        self.project.secrets().mask(&shown)
     }
 
     pub(super) fn into_failure(self, end: End) -> Failure {

@@ -41,7 +41,11 @@ impl Reader<'_> {
                 cause,
                 message: self.tidy(&message),
                 location,
-                output: if self.keeps_output { printed.into() } else { String::new() },
+                output: if self.keeps_output {
+                    self.project.secrets().mask(printed)
+                } else {
+                    String::new()
+                },
             },
             limit: end.limit(),
             is_certain: matches!(end, End::Exceeded(Limit::Steps | Limit::Cpu)),
@@ -85,6 +89,9 @@ impl Reader<'_> {
             }
             End::Exceeded(Limit::Memory) => {
                 aborted(KillCause::Memory, "it passed the limit on memory")
+            }
+            End::Exceeded(Limit::Writes | Limit::Room) => {
+                aborted(KillCause::Memory, "it writes far more to the disk than it does unmutated")
             }
             End::Exit(_) | End::Signal(_) => {
                 let failures = if has_harness { libtest::failures(output) } else { Vec::new() };
@@ -198,11 +205,12 @@ impl Reader<'_> {
             || is_unlike
     }
 
-    /// Without what differs from run to run, and not too long.
+    /// Without secrets and what differs from run to run, and not too long.
     fn tidy(&self, message: &str) -> String {
         let message =
             message.replace(&format!("{}/", self.root), "").replace(self.root.as_str(), ".");
-        message.replace(&self.launcher.temp, "$TMPDIR").trim().chars().take(MESSAGE_CHARS).collect()
+        let message = message.replace(&self.launcher.temp, "$TMPDIR");
+        self.project.secrets().mask(&message).trim().chars().take(MESSAGE_CHARS).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! This program under other names, standing between cargo and rustc, rustdoc and the tests.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,13 +10,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::compilation::Compilation;
-use crate::sandbox::{LAUNCHER, Launch, os, serve};
+use crate::sandbox::{LAUNCHER, Launch, TRY_WRITES, os, serve, try_writes};
+use crate::store::digest;
 
 pub(crate) const RUSTC: &str = "redden-rustc";
 pub(crate) const RUSTDOC: &str = "redden-rustdoc";
 pub(crate) const RUNNER: &str = "redden-runner";
 /// Holds the [`ShimSettings`], as JSON.
 pub(crate) const SETTINGS: &str = "REDDEN_SHIM";
+/// Holds a digest of each variable of the audit's own environment. A record is a file in the cache,
+/// so it leaves these out. Every launch inherits them anyway.
+const INHERITED: &str = "REDDEN_INHERITED";
 /// The lint that rustc gives after two million steps in one constant. As a warning, it names
 /// the constant that never ends.
 pub(super) const LONG_EVALUATION: &str = "long_running_const_eval";
@@ -53,6 +58,12 @@ pub(crate) enum Task {
 
 impl ShimSettings {
     pub(crate) fn set_on(&self, launch: &mut Launch) {
+        if matches!(self.task, Task::Run) {
+            launch.env.remove(INHERITED);
+        } else {
+            let inherited = std::env::vars_os().map(|(name, value)| short_digest(&name, &value));
+            launch.set(INHERITED, Vec::from_iter(inherited).join(","));
+        }
         launch.set(SETTINGS, serde_json::to_string(self).expect("every key is a string"));
     }
 }
@@ -77,6 +88,7 @@ pub fn serve_if_helper() -> Option<ExitCode> {
     let (name, args) = args.split_first()?;
     let result = match Path::new(name).file_stem()?.to_str()? {
         _ if args.first().is_some_and(|first| first == LAUNCHER) => serve().map(|()| 0),
+        _ if args.len() == 2 && args[0] == TRY_WRITES => try_writes(args[1].as_ref()).map(|()| 0),
         name @ (RUSTC | RUSTDOC | RUNNER) => run_as_shim(name, args),
         _ => return None,
     };
@@ -180,8 +192,17 @@ fn rustdoc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
     [line, words(&settings.link_flags)].concat()
 }
 
+fn short_digest(name: &OsString, value: &OsString) -> String {
+    digest([name.as_encoded_bytes(), value.as_encoded_bytes()])[..12].to_owned()
+}
+
 fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
     let mut words = line.iter().map(|word| word.to_string_lossy().into_owned());
+    let inherited = std::env::var(INHERITED).map_err(io::Error::other)?;
+    let inherited = BTreeSet::from_iter(inherited.split(','));
+    let is_new = |(name, value): &(OsString, OsString)| {
+        name != INHERITED && !inherited.contains(&*short_digest(name, value))
+    };
     let text = |(name, value): (OsString, OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))
     };
@@ -189,7 +210,7 @@ fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
         program: words.next().unwrap_or_default(),
         args: words.collect(),
         folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
-        env: std::env::vars_os().filter_map(text).collect(),
+        env: std::env::vars_os().filter(is_new).filter_map(text).collect(),
         ..Launch::default()
     };
     let mut file = fs_err::File::options().create(true).append(true).open(file)?;
@@ -201,18 +222,12 @@ pub(super) fn rustc_records(file: &Utf8Path) -> Utf8PathBuf {
     file.with_extension("rustc")
 }
 
-/// The launches that were recorded in `file`, less the variables that they inherit anyway. The file
-/// is removed, since those may be secrets and the cache may be shared.
+/// The launches that were recorded in `file`, which is then removed.
 pub(crate) fn take_recorded(file: &Utf8Path) -> io::Result<Vec<Launch>> {
     if !file.exists() {
         return Ok(Vec::new());
     }
-    let read = |line| {
-        let mut launch: Launch = serde_json::from_str(line)?;
-        launch.env.retain(|name, value| std::env::var(name).ok().as_ref() != Some(value));
-        Ok(launch)
-    };
     let text = fs_err::read_to_string(file)?;
     fs_err::remove_file(file)?;
-    text.lines().map(read).collect()
+    text.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
 }

@@ -4,36 +4,56 @@ mod map;
 pub(crate) mod os;
 mod process;
 mod protections;
+mod trial;
 mod work_copy;
 mod worker;
 
-use std::sync::RwLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, RwLock};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
+use redden_project::FileStore;
 
 pub(crate) use self::map::{Hit, Map, Mode};
-use self::process::Setup;
+use self::process::{Confined, Setup};
 pub(crate) use self::process::{End, Ended, LAUNCHER, Launch, Launcher, Reading, serve};
-pub use self::protections::{can_isolate, protection, protections};
+pub use self::protections::{can_isolate, protections};
+use self::trial::find_confinement;
+pub(crate) use self::trial::{TRY_WRITES, try_writes};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
 pub(crate) use self::worker::Worker;
 use crate::Cancel;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::store::CacheDir;
 
 /// Starts the processes of one job, and keeps its tests out of each other's way.
 pub(crate) struct Sandbox {
     cancel: Cancel,
     /// Where the user lets tests write, besides their copy.
     writable: Vec<Utf8PathBuf>,
+    /// Once this is set, a `writable` path that does not exist grants nothing.
+    runs_mutants: AtomicBool,
+    files: Arc<FileStore>,
     /// Shared while a test runs, and held alone by a test that must have the machine to itself.
     turn: RwLock<()>,
     launches: AtomicU64,
 }
 
+/// Whether anything on this machine can confine a test.
+pub(crate) fn can_confine() -> Result<bool> {
+    Ok(find_confinement()?.is_ok())
+}
+
 impl Sandbox {
-    pub(crate) fn new(cancel: Cancel, writable: Vec<Utf8PathBuf>) -> Self {
-        Self { cancel, writable, turn: RwLock::default(), launches: AtomicU64::default() }
+    pub(crate) fn new(cancel: Cancel, writable: Vec<Utf8PathBuf>, cache_dir: &CacheDir) -> Self {
+        Self {
+            cancel,
+            writable,
+            runs_mutants: AtomicBool::default(),
+            files: Arc::clone(&cache_dir.files),
+            turn: RwLock::default(),
+            launches: AtomicU64::default(),
+        }
     }
 
     /// How many test processes have been started.
@@ -41,45 +61,73 @@ impl Sandbox {
         self.launches.load(Ordering::Relaxed)
     }
 
-    /// For the user's own code, which may write wherever it always does.
-    pub(crate) fn unconfined_launcher(&self) -> Result<Launcher> {
-        Launcher::start(&Setup::default(), self.cancel.clone())
+    /// How mutants are confined. That is `None` only if the user has turned it off.
+    pub(crate) fn confinement(&self) -> Result<Option<os::Confinement>> {
+        // Confinement forbids more than writes, so leave to write anywhere turns all of it off.
+        if self.writable.iter().any(|path| path.parent().is_none()) {
+            return Ok(None);
+        }
+        match find_confinement()? {
+            Ok(confinement) => Ok(Some(*confinement)),
+            Err(faults) => Err(Error::Setup(format!(
+                "nothing on this machine can keep a mutant from changing or deleting your files\n  \
+                 {}\nMutants are broken code. Run redden in a container or a CI job that you can \
+                 throw away, and pass --no-confine there.",
+                faults.join("\n  ")
+            ))),
+        }
     }
 
-    /// Its processes can write only beneath `folders` and the paths that the user has named. A path
-    /// that is not there yet cannot be granted, so the nearest folder above it is.
+    /// Call it before the first mutant runs.
+    pub(crate) fn end_baseline(&self) {
+        self.runs_mutants.store(true, Ordering::Relaxed);
+    }
+
+    /// For the user's own code, which may write wherever it always does.
+    pub(crate) fn unconfined_launcher(&self) -> Result<Launcher> {
+        self.launcher(&Setup::default())
+    }
+
+    /// Its processes can write only beneath `folders` and the paths that the user has named.
     pub(crate) fn confined_launcher(
         &self,
         folders: &[Utf8PathBuf],
         map: Option<&Map>,
     ) -> Result<Launcher> {
-        let named = self.writable.iter().filter_map(|path| path.ancestors().find(|it| it.exists()));
-        let of_map = map.into_iter().flat_map(|map| [&*map.path, &map.unattached]);
-        let writable =
-            Vec::from_iter(named.chain(of_map).map(Utf8Path::to_owned).chain(folders.to_vec()));
-        // Confinement forbids more than writes, so leave to write anywhere turns all of it off.
-        let is_off = self.writable.iter().any(|path| path.parent().is_none());
-        let setup = Setup {
-            writable: (!is_off).then_some(writable),
+        let mut writable = [&self.granted_paths(), folders].concat();
+        if let Some(map) = map {
+            writable.extend([map.path.clone(), map.unattached.clone()]);
+        }
+        self.launcher(&Setup {
+            confined: self.confinement()?.map(|by| Confined { by, writable }),
             fixes_addresses: true,
             isolates: false,
             map: map.map(|map| map.path.clone()),
-        };
-        Launcher::start(&setup, self.cancel.clone())
+        })
     }
 
     /// For code that is called with junk. No setting lets it write anywhere.
     pub(crate) fn isolated_launcher(&self, map: &Map) -> Result<Launcher> {
-        let setup = Setup {
-            writable: Some(vec![map.path.clone()]),
+        let by = find_confinement()?.as_ref().ok().copied();
+        self.launcher(&Setup {
+            confined: by.map(|by| Confined { by, writable: vec![map.path.clone()] }),
             fixes_addresses: true,
             isolates: true,
             map: Some(map.path.clone()),
-        };
-        Launcher::start(&setup, self.cancel.clone())
+        })
     }
 
-    fn missing_paths(&self) -> usize {
-        self.writable.iter().filter(|path| !path.exists()).count()
+    fn launcher(&self, setup: &Setup) -> Result<Launcher> {
+        Launcher::start(setup, self.cancel.clone(), Some(Arc::clone(&self.files)))
+    }
+
+    /// Only a path that exists can be granted. So that the baseline can make one that does not, it
+    /// gets the nearest folder above. That may be the user's home, so no mutant does.
+    fn granted_paths(&self) -> Vec<Utf8PathBuf> {
+        let levels = if self.runs_mutants.load(Ordering::Relaxed) { 1 } else { usize::MAX };
+        let nearest = |path: &Utf8PathBuf| {
+            path.ancestors().take(levels).find(|it| it.exists()).map(ToOwned::to_owned)
+        };
+        self.writable.iter().filter_map(nearest).collect()
     }
 }

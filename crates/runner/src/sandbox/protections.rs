@@ -1,23 +1,23 @@
 //! What this machine can do to keep a mutant from harming it.
 
 use super::os;
-
-/// What keeps a mutant from writing outside its copy.
-pub fn protection() -> &'static str {
-    match std::thread::spawn(|| os::back_end().confine_thread(&[])).join() {
-        Ok(true) => {
-            "Landlock: tests write only to their copy, a private temp folder and the `writable` paths"
-        }
-        _ => "none: this system has no Landlock, so tests can write wherever you can",
-    }
-}
+use super::trial::find_confinement;
+use crate::error::Result;
 
 /// Whether a process can be kept from the network, from changing files and from starting others.
 pub fn can_isolate() -> bool {
     os::back_end().isolate(&mut std::process::Command::new(""))
 }
 
-/// The other protections: for each topic, what holds on this machine.
-pub fn protections() -> Vec<(&'static str, &'static str)> {
-    os::back_end().abilities()
+/// For each topic, what holds on this machine.
+pub fn protections() -> Result<Vec<(&'static str, String)>> {
+    let writes = match find_confinement()? {
+        Ok(confinement) => format!(
+            "{}: tests write only to their copy, a private temp folder and the `writable` paths",
+            confinement.name()
+        ),
+        Err(faults) => format!("none, so an audit needs --no-confine ({})", faults.join("; ")),
+    };
+    let others = os::back_end().abilities().into_iter().map(|(topic, text)| (topic, text.into()));
+    Ok([("protection", writes)].into_iter().chain(others).collect())
 }

@@ -5,19 +5,21 @@ use std::io;
 use std::sync::{Mutex, MutexGuard};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_project::{Mirror, Project};
+use redden_project::{Mirror, PlannedCopy, Project, Secrets};
 use walkdir::WalkDir;
 
 use super::os::{self, Access, Watch};
 use crate::error::Result;
 use crate::parallel::locked;
-use crate::store;
+use crate::store::{self, CacheDir};
 
 const COMPILATIONS: &str = "redden-compilations";
 
 pub(crate) struct WorkCopy {
     pub(crate) folder: Utf8PathBuf,
     pub(crate) mirror: Mirror,
+    /// What must be masked in all that is printed in it.
+    pub(crate) secrets: Secrets,
     changes: Mutex<Changes>,
     /// The files that differ from the user's.
     edited: Vec<Utf8PathBuf>,
@@ -43,11 +45,25 @@ impl WorkCopy {
     /// The files in `keep` stay as an earlier run left them, for the caller to overlay.
     pub(crate) fn open(
         project: &Project,
-        folder: Utf8PathBuf,
+        cache_dir: &CacheDir,
+        name: &str,
         keep: &BTreeSet<Utf8PathBuf>,
     ) -> Result<Self> {
-        let mirror = Mirror::open(project, &folder, keep)?;
-        Ok(Self { folder, mirror, changes: Mutex::default(), edited: Vec::new() })
+        Self::make(project, cache_dir, cache_dir.plan_copy(project, name, keep)?)
+    }
+
+    pub(crate) fn make(
+        project: &Project,
+        cache_dir: &CacheDir,
+        planned: PlannedCopy,
+    ) -> Result<Self> {
+        Ok(Self {
+            folder: planned.place().to_owned(),
+            mirror: cache_dir.make_copy(planned)?,
+            secrets: project.secrets().clone(),
+            changes: Mutex::default(),
+            edited: Vec::new(),
+        })
     }
 
     pub(crate) fn target(&self) -> Utf8PathBuf {

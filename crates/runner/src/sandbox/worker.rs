@@ -15,15 +15,16 @@ pub(crate) struct Worker<'a> {
     /// Only woven workers have one, and only they share a copy.
     pub(crate) map: Option<Map>,
     own_folders: Vec<Utf8PathBuf>,
-    /// How many of the user's writable paths were not there when the launcher started.
-    missing_paths: usize,
+    /// What the user's writable paths granted when the launcher started.
+    granted_paths: Vec<Utf8PathBuf>,
 }
 
 impl<'a> Worker<'a> {
     pub(crate) fn start(sandbox: &'a Sandbox, copy: &WorkCopy, map: Option<Map>) -> Result<Self> {
-        let (own_folders, missing_paths) = (copy.writable(), sandbox.missing_paths());
+        let own_folders = copy.writable();
+        let granted_paths = sandbox.granted_paths();
         let launcher = sandbox.confined_launcher(&own_folders, map.as_ref())?;
-        Ok(Self { sandbox, launcher, map, own_folders, missing_paths })
+        Ok(Self { sandbox, launcher, map, own_folders, granted_paths })
     }
 
     pub(crate) fn set_mode(&mut self, mode: Mode) {
@@ -100,9 +101,11 @@ impl<'a> Worker<'a> {
         limits: Limits,
         reading: &Reading,
     ) -> Result<Ended> {
-        if self.missing_paths > 0 && self.sandbox.missing_paths() < self.missing_paths {
-            debug!("a writable path now exists, so the folder above it is no longer granted");
-            self.missing_paths = self.sandbox.missing_paths();
+        let granted_paths = self.sandbox.granted_paths();
+        // A process that has stayed keeps its launcher, which was started after the baseline.
+        if granted_paths != self.granted_paths && launch.input.is_none() {
+            debug!(?granted_paths, "start the launcher again: other paths are writable now");
+            self.granted_paths = granted_paths;
             self.launcher = self.sandbox.confined_launcher(&self.own_folders, self.map.as_ref())?;
         }
         if let Some(map) = &mut self.map {

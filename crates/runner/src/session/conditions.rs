@@ -1,6 +1,6 @@
 //! What a verdict depends on: the project's files, the options and the environment.
 
-use redden_project::{Mirror, Project};
+use redden_project::Project;
 
 use super::SessionOptions;
 use crate::Options;
@@ -37,6 +37,7 @@ fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> D
         test_tool,
         timeout,
         memory_limit,
+        write_limit,
         writable,
         ..
     } = options;
@@ -50,6 +51,7 @@ fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> D
             test_tool,
             timeout,
             memory_limit,
+            write_limit,
             writable,
             asked.time_factor
         )
@@ -76,11 +78,11 @@ pub(super) fn named_inputs(
     project: &Project,
     options: &Options,
     asked: &SessionOptions,
-    mirror: &Mirror,
+    data_digests: &Digests,
 ) -> NamedInputs {
     let sources = project.sources.iter();
     let mut others = conditions(project, options, asked);
-    others.extend(mirror.data_digests().clone());
+    others.extend(data_digests.clone());
     NamedInputs {
         sources: sources.map(|(file, it)| (format!("{file:?}"), digest([&it.text]))).collect(),
         others,

@@ -8,18 +8,19 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::time::{Duration, Instant};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use redden_model::{Event, Recheck, Rechecked};
-use redden_project::Mirror;
+use redden_project::{Mirror, Project};
+use tracing::debug;
 
 use self::rust_job::RustJob;
 pub use self::suite_job::can_weave;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::rust::{Packages, Runtime, Toolchain};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, can_confine};
 use crate::schedule::Scheduler;
-use crate::store::{CacheDir, digest, trim_cache};
+use crate::store::{CacheDir, HeldFolder, digest, trim_cache};
 use crate::{Activity, Cancel, Copies, Job, Options, Outcome, Survey};
 
 /// Holds the cache folders that its jobs have used, so that each job finds the copies and builds
@@ -31,7 +32,7 @@ pub struct Session {
     /// They hold for each job from now on.
     pub options: SessionOptions,
     rechecked: Rechecked,
-    held: BTreeMap<String, CacheDir>,
+    held: BTreeMap<String, HeldFolder>,
     /// The limit to bring the cache within, once a job has added to it.
     trim_to: Option<u64>,
 }
@@ -99,6 +100,12 @@ impl Session {
 
     /// Builds and runs the baseline, and judges nothing.
     pub fn survey(&mut self, job: Job<'_>) -> Result<Survey> {
+        let mut options = job.options.clone();
+        // No mutant runs, so there is no need to refuse.
+        if !can_confine()? {
+            options.writable.push("/".into());
+        }
+        let job = Job { options: &options, ..job };
         let (mutants, of_suites): (Vec<_>, Vec<_>) =
             job.mutants.iter().cloned().partition(|it| job.project.sources.contains_key(&it.file));
         // With no time to spend, a suite gets as far as its baseline.
@@ -108,12 +115,19 @@ impl Session {
         let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
         if !mutants.is_empty() {
             (job.events)(Event::Started { mutants: mutants.len() });
-            let (job, asked) = (Job { mutants: &mutants, ..job }, self.options.clone());
-            let sandbox = Sandbox::new(Cancel::default(), job.options.writable.clone());
+            let job = Job { mutants: &mutants, ..job };
+            let asked = self.options.clone();
             let progress = Progress::new(job.events, asked.activity.clone(), None);
-            let (toolchain, cache_dir) = self.hold_for_rust(job)?;
-            let facilities = Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
-            survey = RustJob::open(job, &asked, &toolchain, facilities)?.survey()?;
+            let toolchain = self.toolchain(job)?;
+            survey = until_nothing_shared_is_written(|| {
+                self.in_cache(job.project, Some(&toolchain), |cache_dir| {
+                    let writable = job.options.writable.clone();
+                    let sandbox = Sandbox::new(Cancel::default(), writable, cache_dir);
+                    let facilities =
+                        Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
+                    RustJob::open(job, &asked, &toolchain, facilities)?.survey()
+                })
+            })?;
         }
         survey.tests += suites.tests.len();
         survey.findings.extend(suites.findings);
@@ -137,11 +151,8 @@ impl Session {
                 budget.saturating_sub(started.elapsed()) / (parts.len() - done) as u32
             };
             let options = Options { budget: job.options.budget.map(share), ..job.options.clone() };
-            let outcome = self.judge_part(
-                Job { mutants: &mutants, options: &options, ..job },
-                suite,
-                cancel,
-            )?;
+            let part = Job { mutants: &mutants, options: &options, ..job };
+            let outcome = until_nothing_shared_is_written(|| self.judge_part(part, suite, cancel))?;
             judgements.extend(indices.iter().zip(outcome.judgements));
             whole.tests.extend(outcome.tests);
             whole.findings.extend(outcome.findings);
@@ -160,16 +171,21 @@ impl Session {
         job: Job<'_>,
         work: impl FnOnce(&Copies<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (asked, sandbox) =
-            (self.options.clone(), Sandbox::new(self.options.cancel.clone(), Vec::new()));
+        let asked = self.options.clone();
         let progress = Progress::new(job.events, asked.activity.clone(), job.options.budget);
         self.trim_to = Some(job.options.cache_limit);
-        let (toolchain, cache_dir) = self.hold_for_rust(job)?;
+        let toolchain = self.toolchain(job)?;
         let inputs = |mirror: &Mirror| {
-            conditions::named_inputs(job.project, job.options, &asked, mirror).digest_of_all()
+            conditions::named_inputs(job.project, job.options, &asked, mirror.data_digests())
+                .digest_of_all()
         };
         let packages = Packages::of(job, &asked.packages);
-        work(&Copies::new(job, packages, &toolchain, cache_dir, &sandbox, &progress, &inputs)?)
+        self.in_cache(job.project, Some(&toolchain), |cache_dir| {
+            let sandbox =
+                Sandbox::new(asked.cancel.clone(), job.options.writable.clone(), cache_dir);
+            sandbox.end_baseline();
+            work(&Copies::new(job, packages, &toolchain, cache_dir, &sandbox, &progress, &inputs)?)
+        })
     }
 
     /// Lets go of the cache, and brings it within its limit. Dropping a session does the same,
@@ -180,8 +196,8 @@ impl Session {
 
     fn release(&mut self) -> Result<()> {
         let Some(limit) = self.trim_to.take() else { return Ok(()) };
-        for cache_dir in std::mem::take(&mut self.held).into_values() {
-            cache_dir.record_size()?;
+        for held in std::mem::take(&mut self.held).into_values() {
+            held.record_size()?;
         }
         trim_cache(limit)
     }
@@ -194,27 +210,42 @@ impl Session {
         cancel: &Cancel,
     ) -> Result<Outcome> {
         let progress = Progress::new(job.events, self.options.activity.clone(), job.options.budget);
-        let sandbox = Sandbox::new(cancel.clone(), job.options.writable.clone());
-        let (mut scheduler, mut outcome) =
-            (Scheduler::new(job.mutants, job.options, &progress), Outcome::default());
-        let (asked, sandbox, progress) = (self.options.clone(), &sandbox, &progress);
-        let result = match suite {
-            Some(suite) => self.hold(&job.project.origin, &[]).and_then(|cache_dir| {
-                let (suite, facilities) =
-                    (&job.project.suites[suite], Facilities { cache_dir, sandbox, progress });
-                suite_job::judge(job, &asked, suite, facilities, &mut scheduler, &mut outcome)
-            }),
-            None => self.hold_for_rust(job).and_then(|(toolchain, cache_dir)| {
-                let facilities = Facilities { cache_dir, sandbox, progress };
-                RustJob::open(job, &asked, &toolchain, facilities)?
-                    .judge(&mut scheduler, &mut outcome)
-            }),
-        };
+        let mut scheduler = Scheduler::new(job.mutants, job.options, &progress);
+        let mut outcome = Outcome::default();
+        let asked = self.options.clone();
+        let mut launches = 0;
+        let toolchain = if suite.is_none() { self.toolchain(job).map(Some) } else { Ok(None) };
+        let result = toolchain.and_then(|toolchain| {
+            self.in_cache(job.project, toolchain.as_ref(), |cache_dir| {
+                let sandbox = Sandbox::new(cancel.clone(), job.options.writable.clone(), cache_dir);
+                // A refusal must not wait behind a build.
+                sandbox.confinement()?;
+                let facilities = Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
+                let result = match (suite, &toolchain) {
+                    (Some(suite), _) => {
+                        let suite = &job.project.suites[suite];
+                        suite_job::judge(
+                            job,
+                            &asked,
+                            suite,
+                            facilities,
+                            &mut scheduler,
+                            &mut outcome,
+                        )
+                    }
+                    (None, Some(toolchain)) => RustJob::open(job, &asked, toolchain, facilities)?
+                        .judge(&mut scheduler, &mut outcome),
+                    (None, None) => unreachable!("a job on Rust has a toolchain"),
+                };
+                launches = sandbox.launches();
+                result
+            })
+        });
         outcome.interrupted = matches!(result, Err(Error::Interrupted));
         scheduler.report_health(&mut outcome);
         scheduler.tally.close(&mut outcome);
         outcome.timings.phase_seconds = progress.phase_seconds();
-        outcome.timings.launches = sandbox.launches();
+        outcome.timings.launches = launches;
         if outcome.interrupted {
             return Ok(outcome);
         }
@@ -225,25 +256,47 @@ impl Session {
         Ok(outcome)
     }
 
-    fn hold_for_rust(&mut self, job: Job<'_>) -> Result<(Toolchain, &CacheDir)> {
-        let origin = &job.project.origin;
-        let toolchain =
-            Toolchain::find(job.project, self.options.folder.as_deref(), &job.options.cargo_args)?;
-        let cache_dir =
-            self.hold(origin, &[&toolchain.version, &toolchain.target, &Runtime::digest()])?;
-        Ok((toolchain, cache_dir))
+    fn toolchain(&self, job: Job<'_>) -> Result<Toolchain> {
+        Toolchain::find(job.project, self.options.folder.as_deref(), &job.options.cargo_args)
     }
 
-    /// The cache folder of a project. Builds that differ in `kind` get different folders.
-    fn hold(&mut self, origin: &Utf8Path, kind: &[&str]) -> Result<&CacheDir> {
-        let key = digest([origin.as_str()].iter().chain(kind));
-        Ok(match self.held.entry(key[..12].to_owned()) {
+    /// Does a job's work in the project's cache folder, of which each toolchain has its own.
+    fn in_cache<T>(
+        &mut self,
+        project: &Project,
+        toolchain: Option<&Toolchain>,
+        work: impl FnOnce(&CacheDir) -> Result<T>,
+    ) -> Result<T> {
+        let mut key = vec![project.origin.to_string()];
+        if let Some(toolchain) = toolchain {
+            key.extend([toolchain.version.clone(), toolchain.target.clone(), Runtime::digest()]);
+        }
+        let held = match self.held.entry(digest(key)) {
             Entry::Occupied(held) => held.into_mut(),
             Entry::Vacant(free) => {
-                let cache_dir = CacheDir::take(origin, free.key())?;
-                free.insert(cache_dir)
+                let held = HeldFolder::take(&project.origin, free.key())?;
+                free.insert(held)
             }
-        })
+        };
+        let cache_dir = CacheDir::begin(held, project)?;
+        let result = work(&cache_dir).map_err(|error| error.masked(project.secrets()));
+        if let Err(error) = cache_dir.end(held) {
+            debug!(%error, "cache miss in the next run: the copies could not be put away");
+            held.remove_leftovers()?;
+        }
+        result
+    }
+}
+
+/// Each try shares fewer files among the copies than the last, so there is an end to them.
+fn until_nothing_shared_is_written<T>(mut work: impl FnMut() -> Result<T>) -> Result<T> {
+    loop {
+        match work() {
+            Err(Error::SharedFileWritten) => {
+                debug!("retry the job: a shared file was written into")
+            }
+            result => return result,
+        }
     }
 }
 

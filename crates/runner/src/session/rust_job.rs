@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use redden_model::{EngineKind, Phase, Recheck, Rechecked, SurvivalCause, Verdict, count};
+use redden_project::PlannedCopy;
 
 use super::conditions::named_inputs;
 use super::{Facilities, SessionOptions};
@@ -40,7 +41,8 @@ pub(super) struct RustJob<'a> {
     /// Since the last run, until the user has been told.
     changed: ChangedInputs,
     observed: ObservedInputs,
-    woven_copy: Option<WorkCopy>,
+    /// It is made only if some mutant has to be judged.
+    woven_copy: Option<PlannedCopy>,
 }
 
 type StartedPlain<'a> = (Plain<'a>, Vec<PlainWorker<'a>>);
@@ -70,14 +72,12 @@ impl<'a> RustJob<'a> {
         }
         let (name, keep) =
             if is_woven { ("woven", woven_files(project)) } else { ("plain-0", BTreeSet::new()) };
-        let (name, copy_folder) =
-            (cargo.copy_name(name), |name| cache_dir.copy_folder(project, name));
+        let name = cargo.copy_name(name);
         let copy = facilities
             .progress
-            .timed(Phase::Copy, || WorkCopy::open(project, copy_folder(&name), &keep))?;
-        copy.seed(&cache_dir.folder.join(&name).join("target"), project)?;
+            .timed(Phase::Copy, || cache_dir.plan_copy(project, &name, &keep))?;
         let observed = ObservedInputs::open(&cache_dir.folder, &project.origin)?;
-        let mut inputs = named_inputs(project, options, asked, &copy.mirror);
+        let mut inputs = named_inputs(project, options, asked, copy.data_digests());
         inputs.add("an input that an earlier run was seen to read", observed.generation());
         inputs.add("the toolchain or cargo's settings", &toolchain.identity());
         inputs.add("the packages that are built", &format!("{:?}", cargo.packages.built));
@@ -145,6 +145,7 @@ impl<'a> RustJob<'a> {
         let mut woven = self.start_woven(overturned, &mut scheduler.health)?;
         let plain =
             self.plain_baseline(woven.as_ref().map(|(woven, _)| woven), &mut scheduler.health)?;
+        self.facilities.sandbox.end_baseline();
         let binaries = woven
             .iter()
             .map(|(it, _)| &it.binaries)
@@ -263,9 +264,13 @@ impl<'a> RustJob<'a> {
         'a: 'w,
     {
         shim::install(&self.cargo.shims)?;
-        let Some(copy) = self.woven_copy.take() else { return Ok(None) };
-        let (Job { options, mutants, .. }, Facilities { cache_dir, sandbox, progress }) =
-            (self.job, self.facilities);
+        let Some(planned) = self.woven_copy.take() else { return Ok(None) };
+        let Job { project, options, mutants, .. } = self.job;
+        let Facilities { cache_dir, sandbox, progress } = self.facilities;
+        let copy =
+            progress.timed_again(Phase::Copy, || WorkCopy::make(project, cache_dir, planned))?;
+        // The copy of another revision starts from the builds of the working tree's.
+        copy.seed(&cache_dir.folder.join(self.cargo.copy_name("woven")).join("target"), project)?;
         let runtime = Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?;
         let setup = WovenSetup {
             cargo: self.cargo.clone(),

@@ -38,11 +38,7 @@ pub(super) fn judge(
     let (Job { project, mutants, options, .. }, Facilities { cache_dir, sandbox, progress }) =
         (job, facilities);
     let copy = |name: &str, number| {
-        WorkCopy::open(
-            project,
-            cache_dir.copy_folder(project, &format!("{name}-{number}")),
-            &BTreeSet::new(),
-        )
+        WorkCopy::open(project, cache_dir, &format!("{name}-{number}"), &BTreeSet::new())
     };
     let open = |number| {
         let mut copy = copy("command", number)?;
@@ -52,7 +48,7 @@ pub(super) fn judge(
     let numbers = 0..options.jobs.min(mutants.len());
     let mut workers =
         progress.timed(Phase::Copy, || numbers.map(open).collect::<Result<Vec<_>>>())?;
-    let mut inputs = named_inputs(project, options, asked, &workers[0].copy.mirror);
+    let mut inputs = named_inputs(project, options, asked, workers[0].copy.mirror.data_digests());
     inputs.add("the suite's settings", &format!("{suite:?}"));
     let folder = |name| cache_dir.folder.join(name);
     let cache =
@@ -83,6 +79,7 @@ pub(super) fn judge(
             &mut scheduler.health,
         )
     })?;
+    sandbox.end_baseline();
     let cases = command.baseline().tests.0.iter().flat_map(|command| &command.tests);
     outcome.tests =
         cases.map(|case| Test { name: case.name.clone(), target: "redden.toml".into() }).collect();

@@ -1,56 +1,48 @@
-//! The per-user cache: a folder for each project and toolchain, which one audit holds at a time.
+//! One job's use of a project's cache folder. CI saves that folder, so the job ends by taking out
+//! all that is confidential.
 
-use std::fs::File;
+use std::collections::BTreeSet;
 use std::io;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_project::Project;
+use redden_project::{FileStore, Mirror, PlannedCopy, Project, Secrets, remove};
+use tracing::debug;
 use walkdir::WalkDir;
 
-use crate::error::{Error, Result};
+use super::cache_folders::{HeldFolder, State};
+use crate::error::Result;
+use crate::parallel::locked;
+
+/// What a copy's folder keeps from one job to the next.
+const LASTING_IN_A_COPY: [&str; 3] = ["tree", "tree.json", "target"];
+/// Holds a folder for each environment that a suite's tool has installed.
+pub(super) const ENVIRONMENTS: &str = "environments";
 
 pub(crate) struct CacheDir {
     pub(crate) folder: Utf8PathBuf,
-    /// Beside the folder, so that the folder can be removed under it.
-    _lock: File,
-}
-
-fn root() -> Result<Utf8PathBuf> {
-    let named = |variable| {
-        std::env::var(variable).ok().map(Utf8PathBuf::from).filter(|it| it.is_absolute())
-    };
-    let home = || Some(Utf8PathBuf::from_path_buf(std::env::home_dir()?).ok()?.join(".cache"));
-    let base = named("XDG_CACHE_HOME").or_else(|| named("LOCALAPPDATA")).or_else(home);
-    let unknown =
-        || Error::Setup("there is no home folder to keep builds in; set XDG_CACHE_HOME".into());
-    Ok(base.ok_or_else(unknown)?.join("redden"))
+    pub(crate) files: Arc<FileStore>,
+    secrets: Secrets,
+    /// By the clock of the file system.
+    began: SystemTime,
+    /// The folders of the copies that this job has planned.
+    copies: Mutex<BTreeSet<Utf8PathBuf>>,
 }
 
 impl CacheDir {
-    /// The first folder of this name that no other audit holds.
-    pub(crate) fn take(origin: &Utf8Path, key: &str) -> Result<Self> {
-        let root = root()?;
-        fs_err::create_dir_all(&root)?;
-        fs_err::write(root.join("CACHEDIR.TAG"), redden_project::CACHE_TAG)?;
-        let root = root.canonicalize_utf8()?;
-        for number in 0.. {
-            if let Some(held) = Self::try_hold(root.join(format!("{key}-{number}")))? {
-                fs_err::create_dir_all(&held.folder)?;
-                fs_err::write(held.folder.join("origin"), origin.as_str())?;
-                return Ok(held);
-            }
-        }
-        unreachable!("the numbers do not end")
-    }
-
-    fn try_hold(folder: Utf8PathBuf) -> io::Result<Option<Self>> {
-        let lock = fs_err::File::create(folder.with_extension("lock"))?.into_file();
-        match lock.try_lock() {
-            Ok(()) => Ok(Some(Self { folder, _lock: lock })),
-            Err(std::fs::TryLockError::WouldBlock) => Ok(None),
-            Err(std::fs::TryLockError::Error(error)) => Err(error),
-        }
+    pub(crate) fn begin(held: &HeldFolder, project: &Project) -> io::Result<Self> {
+        // A job that has failed to end is treated like one that was killed.
+        held.remove_leftovers()?;
+        let began = held.set_state(State::InUse)?;
+        Ok(Self {
+            folder: held.folder.clone(),
+            files: Arc::new(FileStore::open(&held.folder)),
+            secrets: project.secrets().clone(),
+            copies: Mutex::default(),
+            began,
+        })
     }
 
     /// Where a copy is kept. Another revision gets copies of its own, so that both stay warm.
@@ -59,78 +51,111 @@ impl CacheDir {
         self.folder.join(format!("{prefix}{name}"))
     }
 
-    /// The project's other folders, the last used first.
-    pub(super) fn others_of_its_project(&self) -> Vec<Utf8PathBuf> {
-        let origin = |folder: &Utf8Path| std::fs::read(folder.join("origin")).ok();
-        let mut others = last_used_first().unwrap_or_default();
-        others.retain(|it| *it != self.folder && origin(it) == origin(&self.folder));
-        others
+    /// The files in `keep` will stay as an earlier run left them, for the caller to overlay.
+    pub(crate) fn plan_copy(
+        &self,
+        project: &Project,
+        name: &str,
+        keep: &BTreeSet<Utf8PathBuf>,
+    ) -> Result<PlannedCopy> {
+        Ok(PlannedCopy::new(project, &self.copy_folder(project, name), keep, &self.files)?)
     }
 
-    /// Notes its size for [`trim_cache`], which then need not walk it.
-    pub(crate) fn record_size(&self) -> io::Result<()> {
-        fs_err::write(self.folder.join("size"), size(&self.folder).to_string())
+    pub(crate) fn make_copy(&self, planned: PlannedCopy) -> Result<Mirror> {
+        locked(&self.copies).insert(planned.place().to_owned());
+        Ok(planned.make(&self.files)?)
     }
-}
 
-/// Brings the cache within its limit. Of the folders that no audit holds, those of projects that
-/// are gone are removed, and then those that were used longest ago.
-pub(crate) fn trim_cache(limit: u64) -> Result<()> {
-    let read =
-        |folder: &Utf8Path, name| std::fs::read_to_string(folder.join(name)).unwrap_or_default();
-    let mut kept = 0;
-    for folder in last_used_first()? {
-        let size = read(&folder, "size").parse().unwrap_or_else(|_| size(&folder));
-        if kept + size <= limit && Utf8Path::new(&read(&folder, "origin")).exists() {
-            kept += size;
-        } else {
-            remove_if_free(folder)?;
+    /// No process of the job may still be running.
+    pub(crate) fn end(self, held: &HeldFolder) -> io::Result<()> {
+        let copies = std::mem::take(&mut *locked(&self.copies));
+        for copy in &copies {
+            self.put_away(copy)?;
         }
+        self.files.close()?;
+        if !self.secrets.is_empty() && !copies.is_empty() {
+            self.remove_other_secrets()?;
+        }
+        held.set_state(State::Tidy).map(drop)
     }
-    Ok(())
+
+    fn put_away(&self, copy: &Utf8Path) -> io::Result<()> {
+        for entry in copy.read_dir_utf8()? {
+            let entry = entry?;
+            if !LASTING_IN_A_COPY.contains(&entry.file_name()) {
+                remove(entry.path().as_ref())?;
+            }
+        }
+        let target = copy.join("target");
+        // Only tests write there.
+        remove(target.join("tmp").as_ref())?;
+        let in_tree = Mirror::put_away(copy)?;
+        if self.secrets.is_empty() {
+            return Ok(());
+        }
+        let written = self.written_in_this_job(in_tree.into_iter().chain(files_under(&target)));
+        // What was built from a secret can hold it in a form that no search finds, and cargo must
+        // not take a crate with a part missing for a fresh one. So all that is later goes too.
+        let Some(first) = written.iter().position(|(_, file)| self.holds_a_secret(file)) else {
+            return Ok(());
+        };
+        let (since, file) = &written[first];
+        debug!(?file, "cache miss in the next run: the build has stored a secret");
+        for (_, file) in written.iter().filter(|(date, _)| date >= since) {
+            remove(file)?;
+        }
+        Ok(())
+    }
+
+    /// Messages are masked before they are stored, so a journal is searched only as a last guard.
+    fn remove_other_secrets(&self) -> io::Result<()> {
+        let mut parts = Vec::new();
+        for entry in self.folder.read_dir_utf8()? {
+            let path = entry?.into_path();
+            if path.ends_with(ENVIRONMENTS) {
+                parts.extend(path.read_dir_utf8()?.flatten().map(|it| it.into_path()));
+            } else if !is_a_copy(&path) {
+                parts.push(path);
+            }
+        }
+        for part in parts {
+            let written = self.written_in_this_job(files_under(&part));
+            if written.iter().any(|(_, file)| self.holds_a_secret(file)) {
+                debug!(%part, "cache miss in the next run: it holds a secret");
+                remove(part.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With their dates, the oldest first.
+    fn written_in_this_job(
+        &self,
+        files: impl Iterator<Item = PathBuf>,
+    ) -> Vec<(SystemTime, PathBuf)> {
+        let dated = files.filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file)));
+        let mut written = Vec::from_iter(dated.filter(|(date, _)| *date >= self.began));
+        written.sort();
+        written
+    }
+
+    /// A file that cannot be read is taken to hold one.
+    fn holds_a_secret(&self, file: &std::path::Path) -> bool {
+        std::fs::File::open(file).and_then(|file| self.secrets.is_in(file)).unwrap_or(true)
+    }
 }
 
-fn last_used_first() -> Result<Vec<Utf8PathBuf>> {
-    let mut folders = folders()?;
-    folders.sort_by_cached_key(|folder| {
-        let used = folder.join("origin").metadata().and_then(|file| file.modified());
-        std::cmp::Reverse(used.unwrap_or(SystemTime::UNIX_EPOCH))
-    });
-    Ok(folders)
+pub(super) fn is_a_copy(folder: &Utf8Path) -> bool {
+    LASTING_IN_A_COPY.iter().any(|name| folder.join(name).exists())
 }
 
-fn folders() -> Result<Vec<Utf8PathBuf>> {
-    let entries = root()?.read_dir_utf8().into_iter().flatten().flatten();
-    Ok(entries.map(camino::Utf8DirEntry::into_path).filter(|path| path.is_dir()).collect())
-}
-
-fn size(folder: &Utf8Path) -> u64 {
-    let entries = WalkDir::new(folder).into_iter().flatten();
-    entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum()
-}
-
-fn remove_if_free(folder: Utf8PathBuf) -> io::Result<bool> {
-    let Some(held) = CacheDir::try_hold(folder)? else { return Ok(false) };
-    redden_project::remove(held.folder.as_ref()).map(|()| true)
+fn files_under(path: &Utf8Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(path).into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
 /// Makes `folder` exist, with nothing in it.
 pub(crate) fn empty(folder: &Utf8Path) -> io::Result<()> {
-    redden_project::remove(folder.as_ref())?;
+    remove(folder.as_ref())?;
     fs_err::create_dir_all(folder)
-}
-
-/// Removes all that no running audit holds, and gives the bytes that this freed.
-pub fn clean_cache() -> Result<u64> {
-    let mut freed = 0;
-    for folder in folders()? {
-        let size = size(&folder);
-        freed += if remove_if_free(folder)? { size } else { 0 };
-    }
-    Ok(freed)
-}
-
-/// The cache's folder, and its size in bytes.
-pub fn cache_status() -> Result<(Utf8PathBuf, u64)> {
-    Ok((root()?, folders()?.iter().map(|folder| size(folder)).sum()))
 }

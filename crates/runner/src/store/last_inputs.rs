@@ -6,6 +6,7 @@ use std::io;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
+use super::cache_folders::others_of_its_project;
 use super::{CacheDir, digest};
 
 const MOST_NAMES: usize = 3;
@@ -47,7 +48,7 @@ impl NamedInputs {
         };
         // Another toolchain has another folder.
         let last = read(&cache_dir.folder)
-            .or_else(|| cache_dir.others_of_its_project().iter().find_map(|it| read(it)));
+            .or_else(|| others_of_its_project(&cache_dir.folder).iter().find_map(|it| read(it)));
         fs_err::write(cache_dir.folder.join(&name), serde_json::to_vec(self)?)?;
         Ok(last.map(|last| self.since(&last)).unwrap_or_default())
     }

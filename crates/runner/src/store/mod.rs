@@ -4,6 +4,7 @@
 //! baseline, each engine has a [`VerdictCache`].
 
 mod cache_dir;
+mod cache_folders;
 mod finished_runs;
 mod incremental;
 mod journal;
@@ -18,8 +19,9 @@ mod unchanged;
 
 use redden_model::{Mutant, Verdict};
 
-pub(crate) use self::cache_dir::{CacheDir, empty, trim_cache};
-pub use self::cache_dir::{cache_status, clean_cache};
+pub(crate) use self::cache_dir::{CacheDir, empty};
+pub(crate) use self::cache_folders::{HeldFolder, trim_cache};
+pub use self::cache_folders::{cache_status, clean_cache, remove_leftovers};
 pub(crate) use self::finished_runs::FinishedRunCache;
 pub(crate) use self::incremental::{IncrementalCache, Observed};
 pub(crate) use self::journal::{Journal, Journals};

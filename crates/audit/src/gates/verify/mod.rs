@@ -31,7 +31,6 @@ use self::findings::Verdicts;
 use self::old_code::OLD_BODY;
 use self::outcome::Outcome;
 use crate::source::reach::Reach;
-use crate::store::accepted::AcceptedSurvivors;
 use crate::{Audit, Error, Judged, SettleRequest};
 
 const MEANING: &str =
@@ -42,7 +41,7 @@ const MEANING: &str =
 pub struct VerifyRequest {
     /// The branch or commit that the change will be merged into.
     pub base: String,
-    /// The change is what git's index holds, and not the working tree.
+    /// The change is what git's index holds, and the audit's project is a checkout of that.
     pub is_staged: bool,
     /// How to look for an input that tells old code from new; with `None`, that is not done.
     pub search: Option<SettleRequest>,
@@ -66,29 +65,15 @@ pub(crate) fn run(
     run_against(audit, &revision, &revision.check_out(project)?.project, search)
 }
 
-pub(crate) fn run_request(
-    audit: &mut Audit<'_>,
-    request: &VerifyRequest,
-) -> Result<Verified, Error> {
+pub(crate) fn run_request(audit: &Audit<'_>, request: &VerifyRequest) -> Result<Verified, Error> {
     let search = request.search.as_ref();
     if !request.is_staged {
         return run(audit, &request.base, search);
     }
-    let root = &audit.project.root;
-    let revision =
-        Revision::merge_base_of_index(root, &request.base).map_err(ProjectError::from)?;
-    let mut staged =
-        Revision::index(root).map_err(ProjectError::from)?.check_out(&audit.project)?;
-    let earlier = revision.check_out(&staged.project)?;
-    let mut accepted = AcceptedSurvivors::read(&staged.project.root)?;
-    let mut swap = |audit: &mut Audit<'_>| {
-        std::mem::swap(&mut audit.project, &mut staged.project);
-        std::mem::swap(&mut audit.accepted, &mut accepted);
-    };
-    swap(audit);
-    let verified = run_against(audit, &revision, &earlier.project, search);
-    swap(audit);
-    verified
+    let project = &audit.project;
+    let revision = Revision::merge_base_of_index(&project.origin, &request.base)
+        .map_err(ProjectError::from)?;
+    run_against(audit, &revision, &revision.check_out(project)?.project, search)
 }
 
 /// `earlier` is the project as it was at `revision`.

@@ -16,7 +16,8 @@ pub(super) fn refusal(words: &[String], ended: &Ended) -> Error {
             "cannot run `{command}`: {said}Install it, or correct the [[suite]] in redden.toml."
         ));
     }
-    let remedy = if said.contains("Permission denied") || said.contains("EACCES") {
+    let denials = ["Permission denied", "EACCES", "Read-only file system", "EROFS"];
+    let remedy = if denials.iter().any(|denial| said.contains(denial)) {
         "Tests may write only to their copy of the project and to $TMPDIR; \
          name other folders under `writable` in redden.toml."
     } else {

@@ -31,7 +31,7 @@ use crate::judge::{
     TestHealth, TestList,
 };
 use crate::parallel::locked;
-use crate::sandbox::End;
+use crate::sandbox::{End, Ended};
 use crate::store::{LastKillers, UnchangedCache, VerdictCache};
 use crate::{Detail, Options};
 
@@ -111,7 +111,7 @@ impl<'a> CommandEngine<'a> {
         file: &Utf8Path,
     ) -> Result<bool> {
         worker.copy.set_edits(self.project, &[(file, BROKEN.into())])?;
-        Ok(self.failure_output(worker, &self.launches.suite.command, self.test_limits)?.is_some())
+        Ok(self.failure(worker, &self.launches.suite.command, self.test_limits)?.is_some())
     }
 
     /// What one run of the whole command says of a mutant. A red is not confirmed.
@@ -142,9 +142,22 @@ impl<'a> CommandEngine<'a> {
     ) -> Result<Option<Verdict>> {
         self.edit(worker, mutant)?;
         let Some(check) = &self.launches.suite.check else { return Ok(None) };
-        Ok(self
-            .failure_output(worker, check, self.check_limits)?
-            .map(|said| refused_by_check(&said)))
+        let run = |worker: &mut CommandWorker<'a>| self.failure(worker, check, self.check_limits);
+        let Some(first) = run(worker)? else { return Ok(None) };
+        let name = mutant.file.file_name().unwrap_or_default();
+        if is_a_refusal(&first) && first.output.contains(name) {
+            return Ok(Some(refused_by_check(&first.output)));
+        }
+        debug!("retry the check, with and without the mutant: it has not named the edited file");
+        worker.copy.set_edits(self.project, &[])?;
+        let passes_unmutated = run(worker)?.is_none();
+        self.edit(worker, mutant)?;
+        let Some(again) = run(worker)? else { return Ok(None) };
+        if passes_unmutated && is_a_refusal(&again) {
+            return Ok(Some(refused_by_check(&again.output)));
+        }
+        let why = format!("`{}` failed, but not with an error about the code", check.join(" "));
+        Ok(Some(Verdict::inconclusive(InconclusiveCause::WrongReason, why)))
     }
 
     fn edit(&self, worker: &mut CommandWorker<'a>, mutant: &Mutant) -> Result<()> {
@@ -173,17 +186,17 @@ impl<'a> CommandEngine<'a> {
         })
     }
 
-    /// The end of what a command prints, if it fails.
-    fn failure_output(
+    /// How a command has ended, if it fails.
+    fn failure(
         &self,
         worker: &mut CommandWorker<'a>,
         words: &[String],
         limits: Limits,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Ended>> {
         let ended = worker
             .run(&self.launches, words, RunOptions { limits, ..RunOptions::default() })?
             .ended;
-        Ok((ended.end != End::Exit(0)).then(|| end_of_output(&ended.output)))
+        Ok((ended.end != End::Exit(0)).then_some(ended))
     }
 
     /// The verdict on an edit that the language's own parser refuses.
@@ -194,12 +207,12 @@ impl<'a> CommandEngine<'a> {
     ) -> Result<Option<Verdict>> {
         let Some(parser) = parser(&self.launches, &mutant.file) else { return Ok(None) };
         self.edit(worker, mutant)?;
-        let Some(said) = self.failure_output(worker, &parser, Limits::default())? else {
-            return Ok(None);
-        };
+        let failed = self.failure(worker, &parser, Limits::default())?;
+        let Some(refusal) = failed.filter(is_a_refusal) else { return Ok(None) };
+        let said = end_of_output(&refusal.output);
         if !locked(&self.parses_unedited).contains_key(&mutant.file) {
             worker.copy.set_edits(self.project, &[])?;
-            let parses = self.failure_output(worker, &parser, Limits::default())?.is_none();
+            let parses = self.failure(worker, &parser, Limits::default())?.is_none();
             locked(&self.parses_unedited).insert(mutant.file.clone(), parses);
         }
         let line = said.lines().rfind(|line| line.to_lowercase().contains("error"));
@@ -230,6 +243,12 @@ impl<'a> CommandEngine<'a> {
         }
         Ok(locked(&self.is_green_alone)[test].then(|| test.clone()))
     }
+}
+
+/// Whether a program has failed of its own accord, and said why. A shell gives the codes from 126 on
+/// for a program that could not start or was killed.
+fn is_a_refusal(ended: &Ended) -> bool {
+    matches!(ended.end, End::Exit(1..=125)) && !ended.output.trim().is_empty()
 }
 
 pub(super) fn refused_by_check(said: &str) -> Verdict {

@@ -55,6 +55,9 @@ pub(crate) fn kill(test: &str, message: &str) -> Kill {
 pub(crate) fn limit_kill(test: &str, limit: Limit) -> Kill {
     let (cause, message) = match limit {
         Limit::Memory => (KillCause::Memory, "it passed the limit on memory"),
+        Limit::Writes | Limit::Room => {
+            (KillCause::Memory, "it writes far more to the disk than it does unmutated")
+        }
         _ => (KillCause::Hang, "it runs far past the time that it takes unmutated"),
     };
     Kill { cause, ..kill(test, message) }

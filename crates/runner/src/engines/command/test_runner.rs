@@ -21,12 +21,13 @@ pub(super) struct Ran {
     pub(super) results: Results,
 }
 
-/// What a test has printed, less what differs from one run to the next.
+/// What a test has printed, less secrets and what differs from one run to the next.
 pub(crate) fn tidy(text: &str, copy: &WorkCopy, worker: &Worker<'_>) -> String {
     let text = anstream::adapter::strip_str(text).to_string();
     let text = text
         .replace(&format!("{}/", copy.mirror.root()), "")
         .replace(&worker.launcher.temp, "$TMPDIR");
+    let text = copy.secrets.mask(&text);
     let mut parts = text.split(" at 0x");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |all, part| all + part.trim_start_matches(|it: char| it.is_ascii_hexdigit()))

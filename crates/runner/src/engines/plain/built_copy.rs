@@ -9,6 +9,7 @@ use redden_project::Project;
 use tracing::debug;
 
 use super::WovenFacts;
+use super::failure::has_evidence;
 use crate::error::{Error, Result};
 use crate::judge::{Cost, Limits};
 use crate::parallel::locked;
@@ -16,7 +17,7 @@ use crate::progress::Progress;
 use crate::rust::{
     self, Build, BuildResult, Cargo, Checks, Failure, LineMap, RustTestRunner, TestBinary,
 };
-use crate::sandbox::{End, Launcher, Sandbox, WorkCopy, Worker};
+use crate::sandbox::{Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
 use crate::{Detail, TestTool};
 
@@ -32,7 +33,7 @@ pub(super) struct BuiltCopy<'a> {
     pub(super) files: WorkCopy,
     pub(super) binaries: Vec<TestBinary>,
     pub(super) builder: Launcher,
-    confined_builder: ConfinedBuilder,
+    confined_builder: Option<ConfinedBuilder>,
     worker: Worker<'a>,
     /// By file, how to check an edit of it. A build with edits empties it.
     checks: BTreeMap<Utf8PathBuf, Checks>,
@@ -48,15 +49,17 @@ pub(super) enum Checked {
 }
 
 /// Builds the mutants of code that runs while building.
-enum ConfinedBuilder {
-    NotStarted,
-    /// `proved` has the files whose dependents were seen to build with it, unmutated.
-    Running {
-        launcher: Launcher,
-        proved: BTreeSet<Utf8PathBuf>,
-    },
-    /// The project's own build writes outside its copy.
-    Off,
+struct ConfinedBuilder {
+    launcher: Launcher,
+    /// By file, whether what depends on it builds here with no mutant, once that has been tried.
+    builds_unmutated: BTreeMap<Utf8PathBuf, bool>,
+}
+
+/// Why edits have not been built.
+pub(super) enum Unbuilt {
+    Failed(Failure),
+    /// They run while building, and confinement has failed that build or may have.
+    Confined,
 }
 
 /// The cost from which a build's limits follow. With a warm cache the first build shows too little.
@@ -75,7 +78,10 @@ impl BuildLimits {
     fn raise(&self, used: Limits, rebuild: Cost) -> bool {
         let usual = &mut *locked(&self.0);
         (usual.cpu, usual.peak) = (usual.cpu.max(rebuild.cpu), usual.peak.max(rebuild.peak));
-        used.cpu < Some(3.0 * rebuild.cpu) || used.memory < Some(2 * rebuild.peak)
+        usual.written = usual.written.max(rebuild.written);
+        used.cpu < Some(3.0 * rebuild.cpu)
+            || used.memory < Some(2 * rebuild.peak)
+            || used.written < Some(2 * rebuild.written)
     }
 }
 
@@ -95,19 +101,6 @@ impl<'a> BuiltCopy<'a> {
             &mut self.worker,
         )
     }
-
-    /// Whether the failure of this mutant's build may be the doing of confinement.
-    pub(super) fn may_have_denied(
-        &self,
-        mutant: &Mutant,
-        project: &Project,
-        failure: &Failure,
-    ) -> bool {
-        let ConfinedBuilder::Running { launcher, .. } = &self.confined_builder else {
-            return false;
-        };
-        project.sources[&mutant.file].runs_at_build_time && launcher.may_have_denied(&failure.shown)
-    }
 }
 
 impl<'a> PlainBuilder<'a> {
@@ -115,11 +108,11 @@ impl<'a> PlainBuilder<'a> {
     pub(super) fn open_copy(&self, number: usize) -> Result<(BuiltCopy<'a>, Build)> {
         let (project, cargo) = (self.cargo.project, &self.cargo);
         let name = |number| cargo.copy_name(&format!("plain-{number}"));
-        let mut files = WorkCopy::open(
-            project,
-            self.cache_dir.copy_folder(project, &name(number)),
-            &BTreeSet::new(),
-        )?;
+        let mut files = WorkCopy::open(project, self.cache_dir, &name(number), &BTreeSet::new())?;
+        if self.woven.is_none() {
+            // The copy of another revision starts from the builds of the working tree's.
+            files.seed(&self.cache_dir.folder.join(name(0)).join("target"), project)?;
+        }
         let first = self.cache_dir.copy_folder(project, &name(0)).join("target");
         files.seed(self.woven.as_ref().map_or(&first, |woven| &woven.target), project)?;
         let mut builder = self.sandbox.unconfined_launcher()?;
@@ -138,7 +131,7 @@ impl<'a> PlainBuilder<'a> {
         let mut binaries = rust::list_binaries(cargo, &files, &build, lister)?;
         rust::tell_names_apart(&mut binaries);
         files.restore()?;
-        let confined_builder = ConfinedBuilder::NotStarted;
+        let confined_builder = None;
         let (checks, uncheckable) = Default::default();
         Ok((
             BuiltCopy { files, binaries, builder, confined_builder, worker, checks, uncheckable },
@@ -151,27 +144,36 @@ impl<'a> PlainBuilder<'a> {
         if !copy.files.is_edited() {
             return Ok(Cost::default());
         }
-        self.build(copy, &[], false, Limits::default())?.map(|build| build.cost).map_err(
-            |failure| {
-                Error::Bug(format!("the copy no longer builds unmutated:\n{}", failure.shown))
-            },
-        )
+        self.rebuild_unmutated(copy)
     }
 
-    /// Builds the copy with these edits alone. A failure that is not their doing is tried again.
+    fn rebuild_unmutated(&self, copy: &mut BuiltCopy<'a>) -> Result<Cost> {
+        match self.build(copy, &[], false, Limits::default())? {
+            Ok(build) => Ok(build.cost),
+            Err(failure) => Err(Error::Setup(format!(
+                "the project built when the audit began, and now does not, with no mutant:\n{}\n\
+                 See that the machine has room and memory to spare, and run again.",
+                failure.shown.trim_end()
+            ))),
+        }
+    }
+
+    /// Builds the copy with these edits alone. A failure that may not be their doing is tried again.
     pub(super) fn build_mutants(
         &self,
         copy: &mut BuiltCopy<'a>,
         mutants: &[&Mutant],
         limits: &BuildLimits,
-    ) -> Result<std::result::Result<(), Failure>> {
+    ) -> Result<std::result::Result<(), Unbuilt>> {
         let project = self.cargo.project;
         let at_build_time = mutants.iter().find(|it| project.sources[&it.file].runs_at_build_time);
-        if at_build_time.is_some() && matches!(copy.confined_builder, ConfinedBuilder::NotStarted) {
+        if at_build_time.is_some() && copy.confined_builder.is_none() {
             let launcher =
                 self.sandbox.confined_launcher(std::slice::from_ref(&copy.files.folder), None)?;
-            copy.confined_builder = ConfinedBuilder::Running { launcher, proved: BTreeSet::new() };
+            let builds_unmutated = BTreeMap::new();
+            copy.confined_builder = Some(ConfinedBuilder { launcher, builds_unmutated });
         }
+        let mut has_failed_before = false;
         loop {
             let used = limits.get();
             let Err(failure) = self.build(copy, mutants, at_build_time.is_some(), used)? else {
@@ -183,15 +185,15 @@ impl<'a> PlainBuilder<'a> {
             {
                 debug!("retry the build with higher limits: it takes long with no mutant too");
             } else if let Some(mutant) = at_build_time
-                && !self.builds_confined(copy, &mutant.file)?
+                && self.may_be_denied(copy, &mutant.file, &failure)?
             {
-                debug!("retry the build unconfined: it fails confined even with no mutant");
-                self.progress.note(
-                    "the build writes outside its copy, so builds of mutants are not confined",
-                );
-                copy.confined_builder = ConfinedBuilder::Off;
+                return Ok(Err(Unbuilt::Confined));
+            } else if has_failed_before || has_evidence(&failure) || failure.end.limit().is_some() {
+                return Ok(Err(Unbuilt::Failed(failure)));
             } else {
-                return Ok(Err(failure));
+                debug!("retry the build: it has failed with no error about the code");
+                self.build_unmutated(copy)?;
+                has_failed_before = true;
             }
         }
     }
@@ -223,25 +225,35 @@ impl<'a> PlainBuilder<'a> {
         }
         let Some(checks) = copy.checks.get(file) else { return Ok(Checked::Unknown) };
         copy.files.set_edits(project, &edited)?;
-        // An error with no place, such as a full disk, is not about the code.
-        let is_of_code = |it: &Failure| {
-            it.errors.iter().chain(&it.slow_constant).any(|error| !error.places.is_empty())
-                && matches!(it.end, End::Exit(_) | End::Exceeded(_))
-        };
         Ok(match checks.run(cargo, &copy.files, &mut copy.builder, limits.get())? {
             None => Checked::Compiles,
-            Some(failure) if is_of_code(&failure) => Checked::Fails(failure),
+            Some(failure) if has_evidence(&failure) => Checked::Fails(failure),
             Some(_) => Checked::Unknown,
         })
     }
 
-    /// False if confinement alone is enough to fail what an edit of this file builds again.
-    fn builds_confined(&self, copy: &mut BuiltCopy<'a>, file: &Utf8Path) -> Result<bool> {
-        let ConfinedBuilder::Running { proved, .. } = &mut copy.confined_builder else {
+    /// Whether confinement may have failed the build of an edit of this file.
+    fn may_be_denied(
+        &self,
+        copy: &mut BuiltCopy<'a>,
+        file: &Utf8Path,
+        failure: &Failure,
+    ) -> Result<bool> {
+        let Some(confined) = &copy.confined_builder else { return Ok(false) };
+        if confined.launcher.may_have_denied(&failure.shown) {
             return Ok(true);
-        };
-        Ok(!proved.insert(file.to_owned())
-            || self.build(copy, &[], true, Limits::default())?.is_ok())
+        }
+        if let Some(builds) = confined.builds_unmutated.get(file) {
+            return Ok(!builds);
+        }
+        let builds = self.build(copy, &[], true, Limits::default())?.is_ok();
+        if !builds {
+            self.rebuild_unmutated(copy)?;
+        }
+        if let Some(confined) = &mut copy.confined_builder {
+            confined.builds_unmutated.insert(file.to_owned(), builds);
+        }
+        Ok(!builds)
     }
 
     fn build(
@@ -257,7 +269,7 @@ impl<'a> PlainBuilder<'a> {
         }
         copy.files.set_edits(project, &edited_texts(project, mutants))?;
         let launcher = match &mut copy.confined_builder {
-            ConfinedBuilder::Running { launcher, .. } if confines => launcher,
+            Some(ConfinedBuilder { launcher, .. }) if confines => launcher,
             _ => &mut copy.builder,
         };
         let built = self.cargo.build(&copy.files, launcher, limits, &|| {})?;

@@ -1,6 +1,6 @@
 //! What a failed build says of its one edit.
 
-use redden_model::{CompilerCause, Mutant, Verdict};
+use redden_model::{CompilerCause, InconclusiveCause, Mutant, Verdict};
 use redden_project::Project;
 use redden_weave::Place;
 
@@ -9,23 +9,45 @@ use crate::judge::Limit;
 use crate::rust::{Failure, libtest};
 use crate::sandbox::End;
 
-/// The verdict on a mutant that does not build.
-pub(super) fn verdict(mut failure: Failure) -> Verdict {
+/// Whether the failure shows by itself that the edit has caused it.
+pub(super) fn has_evidence(failure: &Failure) -> bool {
+    match failure.end.limit() {
+        Some(Limit::Cpu | Limit::Memory) => failure.slow_constant.is_some(),
+        Some(_) => false,
+        None => failure.diagnosis().is_some(),
+    }
+}
+
+/// The verdict on a mutant that does not build. A failure with no evidence must have come twice,
+/// with a good build of the unedited code between.
+pub(super) fn verdict(failure: &Failure, runs_at_build_time: bool) -> Verdict {
     let killed = |cause, message: &str| Verdict::KilledByCompiler {
         cause,
         code: String::new(),
         message: message.into(),
     };
-    failure.errors.sort();
-    match (&failure.end, failure.errors.first()) {
-        (End::Exceeded(Limit::Memory), _) => {
+    let is_the_edit_s_doing = has_evidence(failure)
+        || failure.is_of_a_build_script()
+        || runs_at_build_time && failure.errors.is_empty();
+    if !is_the_edit_s_doing {
+        let seen = match (failure.end.limit(), failure.errors.first()) {
+            (Some(_), _) => "the build passed one of its limits",
+            (None, Some(error)) => &error.message,
+            (None, None) => "the compiler crashed",
+        };
+        let why = format!("its build failed with no error of the compiler about the code: {seen}");
+        return Verdict::inconclusive(InconclusiveCause::WrongReason, why);
+    }
+    match (failure.end.limit(), failure.diagnosis()) {
+        (Some(Limit::Memory), _) => {
             killed(CompilerCause::Const, "code that runs while compiling takes all memory")
         }
-        (End::Exceeded(_), _) => {
-            killed(CompilerCause::Const, "code that runs while compiling does not end")
+        (Some(Limit::Writes), _) => {
+            killed(CompilerCause::Const, "code that runs while compiling fills the disk")
         }
-        (_, Some(error)) => error.verdict(),
-        (_, None) => {
+        (Some(_), _) => killed(CompilerCause::Const, "code that runs while compiling does not end"),
+        (None, Some(error)) => error.verdict(),
+        (None, None) => {
             let panics = libtest::panics(&failure.shown);
             let said =
                 panics.last().map_or("", |panic| panic.message.lines().next().unwrap_or_default());
@@ -42,7 +64,7 @@ pub(super) fn verdict(mut failure: Failure) -> Verdict {
 pub(super) fn is_in_a_free_constant(failure: &Failure, project: &Project, mutant: &Mutant) -> bool {
     let places: &[Place] = match (&failure.end, &failure.slow_constant) {
         (End::Exceeded(Limit::Cpu), Some(warning)) => &warning.related,
-        (End::Exit(_), _) => failure.errors.iter().min().map_or(&[], |error| &error.places),
+        (End::Exit(_), _) => failure.diagnosis().map_or(&[], |error| &error.places),
         _ => &[],
     };
     let edited = edited_texts(project, &[mutant]);

@@ -13,7 +13,7 @@ use redden_model::{
 use tracing::debug;
 
 pub(crate) use self::built_copy::PlainBuilder;
-use self::built_copy::{BuildLimits, BuiltCopy, Checked};
+use self::built_copy::{BuildLimits, BuiltCopy, Checked, Unbuilt};
 use self::unread::{Reading, Reads, Trial};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, Route};
@@ -168,7 +168,7 @@ impl<'a> Plain<'a> {
     fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Activation<'_>> {
         let (project, woven) = (self.builder.cargo.project, self.builder.woven.as_ref());
         let woven = woven.filter(|_| failure::is_in_a_free_constant(&failure, project, mutant));
-        let verdict = failure::verdict(failure);
+        let verdict = failure::verdict(&failure, project.sources[&mutant.file].runs_at_build_time);
         if let Some(woven) = woven {
             woven.refusals.remember_plain(mutant, &verdict)?;
         }
@@ -316,16 +316,16 @@ impl<'a> Engine for Plain<'a> {
             Some(mutant) => {
                 match self.builder.build_mutants(copy, &[mutant], &self.build_limits)? {
                     Ok(()) => LineMap::Plain(vec![mutant]),
-                    Err(failure)
-                        if copy.may_have_denied(mutant, self.builder.cargo.project, &failure) =>
-                    {
-                        let why = "its build failed with an error that confinement may have caused; name the path under `writable`, or pass --no-confine";
+                    Err(Unbuilt::Confined) => {
+                        let why = "it runs while building, so its build is confined, and that may \
+                                   be why it failed; name the paths that the build writes to under \
+                                   `writable`, or pass --no-confine";
                         return Ok(Activation::Decided(Verdict::inconclusive(
                             InconclusiveCause::WrongReason,
                             why,
                         )));
                     }
-                    Err(failure) => return self.refuse(mutant, failure),
+                    Err(Unbuilt::Failed(failure)) => return self.refuse(mutant, failure),
                 }
             }
             None => self.builder.build_unmutated(copy).map(|_| LineMap::UNEDITED)?,

@@ -19,8 +19,15 @@ use crate::sandbox::os::{self, Access};
 use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker, Writes};
 
 /// A deadlock of the weave's making must not stall the audit.
-const LIMITS: Limits =
-    Limits { asleep: Some(300.0), spin: None, cpu: None, wall: None, memory: None, early: None };
+const LIMITS: Limits = Limits {
+    asleep: Some(300.0),
+    spin: None,
+    cpu: None,
+    wall: None,
+    memory: None,
+    written: None,
+    early: None,
+};
 
 /// Of a test's thread, in bytes.
 const USUAL_STACK: u64 = 2 << 20;

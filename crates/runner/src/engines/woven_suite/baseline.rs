@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use redden_model::TestName;
+use redden_project::Secrets;
 
 use super::SuiteWorker;
 use super::log::Log;
@@ -45,8 +46,9 @@ pub(super) fn measure(
     limits: Limits,
 ) -> Result<std::result::Result<Measured, String>> {
     let start = parallel::each(workers, |worker| worker.woven.start())?.swap_remove(0);
+    let secrets = workers[0].woven.copy.secrets.clone();
     if start.ended.end != End::Stopped {
-        return Ok(Err(trouble(&start)));
+        return Ok(Err(secrets.mask(&trouble(&start))));
     }
     let files = Vec::from_iter(&start.log.files);
     let answers = parallel::share(workers, &files, |worker, file| {
@@ -66,11 +68,11 @@ pub(super) fn measure(
     let mut measured = Measured::default();
     for (file, (answer, is_cold)) in files.iter().zip(&answers) {
         if answer.log.is_green() {
-            measured.add(file, answer, tool, known);
+            measured.add(file, answer, tool, known, &secrets);
             measured.is_always_cold.push(*is_cold);
         } else {
             measured.red_file.get_or_insert_with(|| {
-                format!("{file} is green only unwoven ({})", trouble(answer))
+                format!("{file} is green only unwoven ({})", secrets.mask(&trouble(answer)))
             });
         }
     }
@@ -102,6 +104,7 @@ impl Measured {
         Answer { log, seconds, ended }: &Answer,
         tool: Tool,
         known: &HashSet<&str>,
+        secrets: &Secrets,
     ) {
         let id = BinaryId(self.tests.0.len());
         let green = Vec::from_iter(log.tests.iter().filter(|it| it.is_green));
@@ -119,9 +122,12 @@ impl Measured {
         let overhead = Cost {
             cpu: (seconds - of_tests.cpu).max(0.0),
             peak: ended.cost.peak,
+            written: ended.cost.written,
             ..Cost::default()
         };
         let mut name = |own: &str| {
+            // A test may be named after its parameters.
+            let own = &*secrets.mask(own);
             let spelled = spellings(own).into_iter().find(|it| known.contains(it.as_str()));
             let free = spelled.filter(|it| !self.taken.contains(it));
             let name = free.unwrap_or(own.into());

@@ -68,6 +68,6 @@ impl WarmCheck {
             }
             (*self, said) = (Self::Running, ended.output.replace(READY, ""));
         }
-        Ok(said.contains("error TS").then(|| refused_by_check(&said)))
+        Ok(said.contains("error TS").then(|| refused_by_check(&worker.copy.secrets.mask(&said))))
     }
 }

@@ -147,7 +147,15 @@ impl<'a> WarmProcess<'a> {
         let ended = self.worker.launch(&launch, how, &Reading::Until(READY.into()))?;
         let seconds = started.elapsed().as_secs_f64();
         self.copy.restore()?;
-        Ok(Answer { log: Log::read(&fs_err::read(self.plugins.join("log"))?), ended, seconds })
+        let log = Log::read(&fs_err::read(self.plugins.join("log"))?);
+        Ok(Answer { log, ended, seconds })
+    }
+}
+
+impl Drop for WarmProcess<'_> {
+    /// The log holds the last run's messages, in which nothing is masked yet.
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(self.plugins.join("log"));
     }
 }
 

@@ -4,7 +4,7 @@ use crate::judge::fake::POLICY;
 use crate::judge::*;
 
 const GIB: u64 = 1 << 30;
-const USUAL: Cost = Cost { steps: 7, cpu: 3.0, asleep: 10.0, peak: GIB };
+const USUAL: Cost = Cost { steps: 7, cpu: 3.0, asleep: 10.0, peak: GIB, written: GIB };
 
 #[test]
 fn limits_grow_with_the_usual_cost() {
@@ -14,6 +14,7 @@ fn limits_grow_with_the_usual_cost() {
         asleep: Some(58.0),
         wall: None,
         memory: Some(4 * GIB),
+        written: Some(4 * GIB),
         early: None,
     };
     let early = |time_factor| LimitRules { time_factor, ..POLICY.limits }.with_early_end(USUAL);
@@ -21,6 +22,7 @@ fn limits_grow_with_the_usual_cost() {
     assert_eq!(early(10.0).early, Some((1_000_070, 61.0)));
     assert_eq!(POLICY.limits.for_tests(USUAL), limits);
     assert_eq!(POLICY.limits.for_tests(Cost::default()).memory, Some(GIB));
+    assert_eq!(POLICY.limits.for_tests(Cost::default()).written, Some(GIB));
     let of_build = Limits { spin: None, cpu: Some(35.0), asleep: Some(300.0), ..limits };
     assert_eq!(Limits::for_build(USUAL), of_build);
     assert_eq!(Limits::for_build(Cost::default()).memory, Some(3 * GIB));
@@ -28,11 +30,15 @@ fn limits_grow_with_the_usual_cost() {
 
 #[test]
 fn the_user_s_limits_replace_the_derived_ones() {
-    let rules =
-        LimitRules { timeout: Some(Duration::from_secs(2)), memory: Some(5), time_factor: 1.0 };
+    let rules = LimitRules {
+        timeout: Some(Duration::from_secs(2)),
+        memory: Some(5),
+        written: Some(6),
+        time_factor: 1.0,
+    };
     assert_eq!(
         rules.for_tests(USUAL),
-        Limits { wall: Some(2.0), memory: Some(5), ..Limits::default() }
+        Limits { wall: Some(2.0), memory: Some(5), written: Some(6), ..Limits::default() }
     );
     assert_eq!(rules.with_early_end(USUAL), rules.for_tests(USUAL));
 }
@@ -40,7 +46,7 @@ fn the_user_s_limits_replace_the_derived_ones() {
 #[test]
 fn costs_add_up_but_for_the_peak() {
     let sum: Cost = [USUAL, USUAL].into_iter().sum();
-    assert_eq!(sum, Cost { steps: 14, cpu: 6.0, asleep: 20.0, peak: GIB });
+    assert_eq!(sum, Cost { steps: 14, cpu: 6.0, asleep: 20.0, peak: GIB, written: 2 * GIB });
     assert_eq!(USUAL.seconds(), 13.0);
 }
 

@@ -3,9 +3,11 @@
 //! Processes are controlled by a [`BackEnd`]: Linux has one of its own, and every other system the
 //! portable one. `REDDEN_BACK_END=portable` selects that on Linux too, so that it can be tested.
 
+mod confinement;
 #[cfg(target_os = "linux")]
 mod linux;
 mod portable;
+mod sandbox_exec;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -18,6 +20,7 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 
+pub(crate) use self::confinement::Confinement;
 #[cfg(unix)]
 pub(crate) use self::unix::*;
 #[cfg(windows)]
@@ -32,14 +35,11 @@ pub(crate) trait BackEnd: Sync {
     /// For `doctor`: each topic, and what holds on this machine.
     fn abilities(&self) -> Vec<(&'static str, &'static str)>;
 
+    /// The ways to confine writes that are worth a trial, the best first.
+    fn confinements(&self) -> Vec<Confinement>;
+
     /// Makes this process the parent of every descendant whose own parent ends.
     fn adopt_orphans(&self) {}
-
-    /// From now on this thread, and all that it starts, can write only beneath `writable`, and can
-    /// signal no process outside. False if the system cannot do that.
-    fn confine_thread(&self, _writable: &[Utf8PathBuf]) -> bool {
-        false
-    }
 
     /// The command's process is ended if it opens a socket, changes a file or starts a process.
     /// False if the system cannot do that.
@@ -82,7 +82,7 @@ pub(crate) trait ProcessTree: Send + Sync {
 }
 
 /// What the processes of a tree are doing now.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Sample {
     pub(crate) cpu_seconds: f64,
     /// The part of it that is known to be spent outside the kernel.
@@ -90,11 +90,28 @@ pub(crate) struct Sample {
     /// Resident bytes of the largest, and of all together.
     pub(crate) largest: u64,
     pub(crate) total: u64,
+    /// Bytes that they have caused to be stored. A file system in memory counts none.
+    pub(crate) stored: u64,
+    /// Bytes that they have written to anything, pipes and devices included.
+    pub(crate) sent: u64,
     /// No thread is running or waiting for a core, so load on the machine does not count.
     pub(crate) is_asleep: bool,
     /// If there is one process, and only its own threads could wake each other: how often they
     /// have stopped. The same number twice in a row is a deadlock.
     pub(crate) stalled_at: Option<u64>,
+}
+
+impl Sample {
+    /// With its sums counted from an earlier sample of the same processes.
+    pub(crate) fn since(self, earlier: &Self) -> Self {
+        Self {
+            cpu_seconds: self.cpu_seconds - earlier.cpu_seconds,
+            user_seconds: self.user_seconds - earlier.user_seconds,
+            stored: self.stored.saturating_sub(earlier.stored),
+            sent: self.sent.saturating_sub(earlier.sent),
+            ..self
+        }
+    }
 }
 
 /// Notices access to the files directly inside some folders.

@@ -1,5 +1,5 @@
 //! The back end of macOS and Windows: a process group or a job object, and the table of processes.
-//! It cannot confine a test, watch files, or tell a deadlock from a wait.
+//! It cannot watch files, or tell a deadlock from a wait.
 
 use std::ffi::OsString;
 use std::io;
@@ -12,7 +12,7 @@ use sysinfo::{
     Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind,
 };
 
-use super::{BackEnd, ProcessTree, Sample, TEMP_VARIABLES, ended_cpu_seconds};
+use super::{BackEnd, Confinement, ProcessTree, Sample, TEMP_VARIABLES, ended_cpu_seconds};
 use crate::parallel::locked;
 
 /// Kept between launches, so that each process's environment is read once.
@@ -45,6 +45,10 @@ impl BackEnd for Portable {
         Duration::from_millis(100)
     }
 
+    fn confinements(&self) -> Vec<Confinement> {
+        vec![Confinement::SandboxExec]
+    }
+
     fn abilities(&self) -> Vec<(&'static str, &'static str)> {
         vec![
             ("back end", "portable"),
@@ -52,7 +56,10 @@ impl BackEnd for Portable {
                 "processes",
                 "all that a test starts is ended, unless it leaves its group and clears its environment",
             ),
-            ("limits", "steps, processor time, waiting and memory; a deadlock is waited out"),
+            (
+                "limits",
+                "steps, processor time, waiting, memory and writes; a deadlock is waited out",
+            ),
             ("the copy", "compared file by file after each test; reads are not seen"),
         ]
     }
@@ -72,7 +79,7 @@ impl Tree {
     fn members<'a>(&self, system: &'a mut Option<System>) -> Vec<&'a Process> {
         let Some(system) = system else { return Vec::new() };
         let facts = ProcessRefreshKind::nothing().without_tasks().with_cpu().with_memory();
-        let facts = facts.with_environ(UpdateKind::OnlyIfNotSet);
+        let facts = facts.with_disk_usage().with_environ(UpdateKind::OnlyIfNotSet);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, facts);
         let system = &*system;
         let is_ours = |process: &Process| {
@@ -106,6 +113,7 @@ impl ProcessTree for Tree {
             sample.cpu_seconds += process.accumulated_cpu_time() as f64 / 1000.0;
             sample.largest = sample.largest.max(process.memory());
             sample.total += process.memory();
+            sample.stored += process.disk_usage().total_written_bytes;
             is_reading_a_disk |= process.status() == ProcessStatus::UninterruptibleDiskSleep;
         }
         let mut seen = locked(&self.cpu_seen);

@@ -47,6 +47,17 @@ pub(crate) fn ended_cpu_seconds() -> f64 {
     seconds(usage.ru_utime) + seconds(usage.ru_stime)
 }
 
+/// How many more bytes this user can put on the disk of `folder`, if its file system tells.
+pub(crate) fn free_bytes(folder: &camino::Utf8Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder.as_std_path()).ok().filter(|it| it.f_blocks > 0)?;
+    if disk.f_files > 0 && disk.f_ffree == 0 {
+        return Some(0);
+    }
+    // Some blocks are kept back for root.
+    let blocks = if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
+    Some(blocks.saturating_mul(disk.f_frsize))
+}
+
 /// Returns only if the program cannot be started.
 pub(crate) fn become_program(mut command: Command) -> io::Error {
     command.exec()

@@ -26,6 +26,11 @@ pub(crate) fn ended_cpu_seconds() -> f64 {
     0.0
 }
 
+/// Free space is not measured here.
+pub(crate) fn free_bytes(_: &camino::Utf8Path) -> Option<u64> {
+    None
+}
+
 /// Returns only if the program cannot be started.
 pub(crate) fn become_program(mut command: Command) -> io::Error {
     match command.status() {

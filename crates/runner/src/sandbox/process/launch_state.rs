@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::capture::Capture;
-use super::{End, Ended, Reading};
+use super::{End, Ended, Reading, Room};
 use crate::judge::{Cost, Limits, Usage, exceeded};
 use crate::sandbox::os::Sample;
 
@@ -36,6 +36,7 @@ pub(super) struct LaunchState<'a> {
     stop_on: Option<&'a str>,
     interval: Duration,
     pub(super) capture: Capture,
+    pub(super) room: Room,
     cost: Cost,
     end: Option<End>,
     exited_at: Option<Duration>,
@@ -54,6 +55,7 @@ impl<'a> LaunchState<'a> {
             stop_on: if let Reading::Until(text) = reading { Some(text) } else { None },
             interval,
             capture: Capture::new(!matches!(reading, Reading::All | Reading::Live)),
+            room: Room::default(),
             cost: Cost::default(),
             end: None,
             exited_at: None,
@@ -107,6 +109,10 @@ impl<'a> LaunchState<'a> {
         let cost = &mut self.cost;
         (cost.steps, cost.cpu, cost.peak) =
             (steps, sample.cpu_seconds, cost.peak.max(sample.largest));
+        // What was sent may have gone to a pipe, and a disk may have lost its room to others. Only
+        // both together show a file in a file system that is kept in memory.
+        let in_memory = sample.sent.min(self.room.lost());
+        cost.written = cost.written.max(sample.stored).max(in_memory);
         if sample.is_asleep {
             cost.asleep += self.interval.as_secs_f64();
         }
@@ -131,6 +137,7 @@ impl<'a> LaunchState<'a> {
         Some(Ended {
             end,
             left_in_temp,
+            room: self.room,
             output: self.capture.text(),
             cost: Cost { cpu, steps, ..self.cost },
         })

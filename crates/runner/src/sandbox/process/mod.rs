@@ -3,20 +3,24 @@
 
 mod capture;
 mod launch_state;
+mod room;
 mod serve;
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
+use redden_project::FileStore;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
+pub(crate) use self::room::Room;
 pub(crate) use self::serve::serve;
-use super::os;
+use super::os::{self, Confinement};
 use crate::Cancel;
 use crate::error::{Error, Result};
 use crate::judge::{Cost, Limit, Limits};
@@ -24,9 +28,9 @@ use crate::judge::{Cost, Limit, Limits};
 /// The first argument that makes this program a launcher.
 pub(crate) const LAUNCHER: &str = "--be-launcher";
 
-/// How Rust, shells, Python and Node print EACCES, EPERM and EXDEV, the errors that Landlock gives.
+/// How Rust, shells, Python and Node print EACCES, EPERM, EXDEV and EROFS, the errors of confinement.
 /// The bare words are not enough, since a program may use them for an error of its own.
-const DENIALS: [&str; 11] = [
+const DENIALS: [&str; 15] = [
     "Os { code: 13,",
     "Os { code: 1,",
     "(os error 13)",
@@ -38,6 +42,10 @@ const DENIALS: [&str; 11] = [
     "cross-device link",
     "EACCES",
     "EPERM",
+    "EXDEV",
+    "EROFS",
+    "Read-only file system",
+    "Cross-device link",
 ];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -102,6 +110,7 @@ pub(crate) struct Ended {
     pub(crate) cost: Cost,
     /// The names in the temp folder when it ended.
     pub(crate) left_in_temp: Vec<String>,
+    pub(crate) room: Room,
 }
 
 /// What a launcher sends back: any number of lines, and then the answer.
@@ -114,12 +123,19 @@ enum Reply<T> {
 /// What holds for all that one launcher starts.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Setup {
-    /// Where its processes may write, besides their private temp folder; `None` for anywhere.
-    pub(super) writable: Option<Vec<Utf8PathBuf>>,
+    /// With `None`, its processes may write anywhere.
+    pub(super) confined: Option<Confined>,
     pub(super) fixes_addresses: bool,
     /// Where the system can, its processes get no network and change no file.
     pub(super) isolates: bool,
     pub(super) map: Option<Utf8PathBuf>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Confined {
+    pub(super) by: Confinement,
+    /// Where processes may write, besides their private temp folder.
+    pub(super) writable: Vec<Utf8PathBuf>,
 }
 
 pub(crate) struct Launcher {
@@ -127,12 +143,18 @@ pub(crate) struct Launcher {
     replies: Receiver<String>,
     cancel: Cancel,
     is_confined: bool,
+    /// It knows the files that the job's copies share, if the launches run in a copy.
+    files: Option<Arc<FileStore>>,
     /// Its private temp folder, which it empties after each launch.
     pub(crate) temp: String,
 }
 
 impl Launcher {
-    pub(super) fn start(setup: &Setup, cancel: Cancel) -> Result<Self> {
+    pub(super) fn start(
+        setup: &Setup,
+        cancel: Cancel,
+        files: Option<Arc<FileStore>>,
+    ) -> Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(LAUNCHER).stdin(Stdio::piped()).stdout(Stdio::piped());
         // From a hook they would lead a test's git out of the copy, to the user's repository.
@@ -146,10 +168,10 @@ impl Launcher {
         std::thread::spawn(move || {
             lines.map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
         });
-        let mut launcher = Self { child, replies, cancel, is_confined: false, temp: String::new() };
-        let ready: std::result::Result<(String, bool), String> =
-            launcher.ask(setup, &mut |_| {})?;
-        (launcher.temp, launcher.is_confined) = ready.map_err(Error::Setup)?;
+        let is_confined = setup.confined.is_some();
+        let mut launcher = Self { child, replies, cancel, is_confined, files, temp: String::new() };
+        let ready: std::result::Result<String, String> = launcher.ask(setup, &mut |_| {})?;
+        launcher.temp = ready.map_err(Error::Setup)?;
         Ok(launcher)
     }
 
@@ -171,8 +193,19 @@ impl Launcher {
         on_line: &mut dyn FnMut(&str),
     ) -> Result<Ended> {
         debug!(program = ?launch.program, args = ?launch.args, "launch");
-        let ended: Ended = self.ask(&(launch, limits, reading), on_line)?;
+        let mut ended: Ended = self.ask(&(launch, limits, reading), on_line)?;
         debug!(end = ?ended.end, seconds = ended.cost.seconds(), steps = ended.cost.steps, "ended");
+        if self.files.as_ref().is_some_and(|files| files.is_spoilt()) {
+            return Err(Error::SharedFileWritten);
+        }
+        let speaks_for_itself = matches!(ended.end, End::Exit(0) | End::Exceeded(Limit::Writes));
+        if !speaks_for_itself && let Some(error) = ended.room.full_disk(&ended.output) {
+            // One mutant that fills a small disk need not end the audit.
+            if limits.written.is_none() || !ended.room.was_enough_to_begin() {
+                return Err(error);
+            }
+            ended.end = End::Exceeded(Limit::Room);
+        }
         Ok(ended)
     }
 

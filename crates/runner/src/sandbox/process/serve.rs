@@ -7,13 +7,14 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SendError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
+use redden_project::TempFolder;
 use redden_runtime::layout::{Header, PATH_VARIABLE};
 
 use super::launch_state::{Event, LaunchState, Next};
-use super::{End, Ended, Launch, Reading, Reply, Setup};
+use super::{Confined, End, Ended, Launch, Reading, Reply, Room, Setup};
 use crate::judge::Limits;
-use crate::sandbox::os::{self, ProcessTree};
+use crate::sandbox::os::{self, ProcessTree, Sample};
 
 /// What the launcher's threads tell its main one.
 enum Message {
@@ -26,9 +27,10 @@ struct Server {
     messages: Receiver<Message>,
     sender: SyncSender<Message>,
     spawner: Sender<Command>,
-    is_confined: bool,
+    /// Its paths include the temp folder.
+    confined: Option<Confined>,
     isolates: bool,
-    temp: tempfile::TempDir,
+    temp: TempFolder,
     map: Option<(Utf8PathBuf, std::fs::File)>,
     /// The processes of the last launch, until they have ended, and their input if they stay.
     tree: Option<Arc<dyn ProcessTree>>,
@@ -42,20 +44,19 @@ pub(crate) fn serve() -> io::Result<()> {
     crate::cancel::catch_interrupts()?;
     os::back_end().adopt_orphans();
     os::forbid_core_dumps();
-    let (sender, messages) = mpsc::sync_channel(64);
-    let requests = sender.clone();
+    let Some(setup) = io::stdin().lines().next() else { return Ok(()) };
+    let mut server = match Server::new(serde_json::from_str(&setup?)?) {
+        Ok(server) => server,
+        Err(error) => return reply(&Err::<(), _>(format!("cannot prepare to run tests: {error}"))),
+    };
+    let requests = server.sender.clone();
     std::thread::spawn(move || {
         for line in io::stdin().lines().map_while(Result::ok) {
             requests.send(Message::Request(line))?;
         }
         requests.send(Message::Event(Event::Abandoned))
     });
-    let Ok(Message::Request(setup)) = messages.recv() else { return Ok(()) };
-    let mut server = match Server::new(serde_json::from_str(&setup)?, sender, messages) {
-        Ok(server) => server,
-        Err(error) => return reply(&Err::<(), _>(format!("cannot prepare to run tests: {error}"))),
-    };
-    reply(&Ok::<_, ()>((server.temp.path(), server.is_confined)))?;
+    reply(&Ok::<_, ()>(server.temp.path()))?;
     let served = server.answer_each();
     server.end_resident()?;
     served
@@ -93,37 +94,41 @@ fn spawn_each(
 }
 
 impl Server {
-    fn new(
-        setup: Setup,
-        sender: SyncSender<Message>,
-        messages: Receiver<Message>,
-    ) -> io::Result<Self> {
+    /// No other thread may be running yet.
+    fn new(setup: Setup) -> io::Result<Self> {
         // Not in the cache: the path of a Unix socket has to be short.
-        let temp = tempfile::Builder::new().prefix("redden-").tempdir()?;
+        let temp = TempFolder::new()?;
         let open = |path: Utf8PathBuf| {
             let file = std::fs::File::options().read(true).write(true).open(&path)?;
             os::hand_down(&file);
             io::Result::Ok((path, file))
         };
         let map = setup.map.clone().map(open).transpose()?;
-        let own = Utf8Path::from_path(temp.path()).map(Utf8Path::to_owned);
-        let writable = setup.writable.map(|named| Vec::from_iter(named.into_iter().chain(own)));
-        let ((spawner, commands), (confined, is_confined)) = (mpsc::channel(), mpsc::channel());
+        let mut confined = setup.confined;
+        if let Some(Confined { by, writable }) = &mut confined {
+            writable.push(temp.path().to_owned());
+            by.prepare_process()?;
+        }
+        let (sender, messages) = mpsc::sync_channel(64);
+        let (spawner, commands) = mpsc::channel();
+        let (tell_if_confined, is_confined) = mpsc::channel();
         let from_spawner = sender.clone();
+        let for_spawner = confined.clone();
         // Confinement holds for one thread, so the others can still clean up.
         std::thread::spawn(move || {
             if setup.fixes_addresses {
                 os::back_end().fix_addresses();
             }
-            let _ = confined.send(writable.is_some_and(|it| os::back_end().confine_thread(&it)));
+            let result = for_spawner.map_or(Ok(()), |it| it.by.confine_thread(&it.writable));
+            let _ = tell_if_confined.send(result);
             spawn_each(commands, &from_spawner)
         });
-        let is_confined = is_confined.recv().map_err(io::Error::other)?;
+        is_confined.recv().map_err(io::Error::other)??;
         Ok(Self {
             messages,
             sender,
             spawner,
-            is_confined,
+            confined,
             isolates: setup.isolates,
             temp,
             map,
@@ -150,8 +155,11 @@ impl Server {
 
     fn start(&mut self, launch: &Launch) -> io::Result<()> {
         let (mut reader, writer) = io::pipe()?;
-        let mut command = Command::new(&launch.program);
-        command.args(&launch.args).current_dir(&launch.folder).envs(&launch.env);
+        let before = self.confined.as_ref().map(|it| it.by.words_before(launch, &it.writable));
+        let mut words = before.unwrap_or_default();
+        words.push(launch.program.clone());
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).args(&launch.args).current_dir(&launch.folder).envs(&launch.env);
         for name in os::TEMP_VARIABLES {
             command.env(name, self.temp.path());
         }
@@ -190,6 +198,7 @@ impl Server {
     ) -> io::Result<Option<Ended>> {
         let mut state = LaunchState::new(limits, reading, os::back_end().sample_interval());
         let is_abandoned = launch.input.is_none() && !self.end_resident()?;
+        state.room = Room::of([&launch.folder, self.temp.path()]);
         match (&launch.input, &mut self.input) {
             // If it has ended, that is among the events.
             (Some(line), Some(input)) => _ = input.write_all(format!("{line}\n").as_bytes()),
@@ -202,6 +211,7 @@ impl Server {
             (None, _) => self.start(launch)?,
         }
         let cpu = self.watch(&mut state, launch, reading);
+        state.room.look_again();
         let left_in_temp =
             if self.input.is_some() { Vec::new() } else { self.clear_temp(launch.keeps_temp)? };
         Ok(state.finish(cpu, self.steps(), left_in_temp))
@@ -225,7 +235,7 @@ impl Server {
         let (started, interval) = (Instant::now(), os::back_end().sample_interval());
         let (mut next_sample, mut cpu) = (started + interval, 0.0);
         // What a process that has stayed had used before. The first sample is near enough.
-        let mut before = launch.input.is_none().then_some((0.0, 0.0));
+        let mut before = launch.input.is_none().then(Sample::default);
         loop {
             let wait = next_sample.checked_duration_since(Instant::now());
             let message =
@@ -238,14 +248,11 @@ impl Server {
                 }
                 Some(Message::Request(_)) => continue,
                 None => {
-                    let mut sample =
-                        self.tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
-                    let (all, user) =
-                        *before.get_or_insert((sample.cpu_seconds, sample.user_seconds));
-                    (sample.cpu_seconds, sample.user_seconds) =
-                        (sample.cpu_seconds - all, sample.user_seconds - user);
+                    let sample = self.tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
+                    let before = before.get_or_insert(sample);
+                    state.room.look_again();
                     next_sample = Instant::now() + interval;
-                    Event::Sampled(sample, self.steps())
+                    Event::Sampled(sample.since(before), self.steps())
                 }
             };
             if let Some(tree) = self.tree.take_if(|_| matches!(event, Event::Exited(_))) {
@@ -275,8 +282,7 @@ impl Server {
             left.push(entry.file_name().display().to_string());
             if !keeps {
                 // What cannot be removed is at least not in the user's way.
-                let _ = std::fs::remove_file(entry.path())
-                    .or_else(|_| std::fs::remove_dir_all(entry.path()));
+                let _ = redden_project::remove(&entry.path());
             }
         }
         Ok(left)

@@ -1,6 +1,8 @@
-//! The back end of Linux: a subreaper, `/proc`, Landlock, seccomp and inotify.
+//! The back end of Linux: a subreaper, `/proc`, Landlock or a mount namespace, seccomp and inotify.
 
 mod isolation;
+pub(super) mod landlock;
+pub(super) mod mounts;
 mod processes;
 mod watch;
 
@@ -10,12 +12,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use landlock::{
-    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    RulesetStatus, Scope, path_beneath_rules,
-};
 
-use super::{Access, BackEnd, ProcessTree, Watch};
+use super::{Access, BackEnd, Confinement, ProcessTree, Watch};
 
 pub(super) struct Linux;
 
@@ -29,18 +27,15 @@ impl BackEnd for Linux {
     }
 
     fn abilities(&self) -> Vec<(&'static str, &'static str)> {
-        let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-        let can_move = strict().handle_access(AccessFs::Refer).is_ok();
-        let has_landlock = strict().handle_access(AccessFs::WriteFile).is_ok();
         let either = |holds, yes, no| if holds { yes } else { no };
-        let mut abilities = vec![
+        vec![
             ("back end", "Linux"),
             ("processes", "all that a test starts is ended, however far it runs"),
-            ("limits", "steps, processor time, waiting, deadlocks and memory"),
+            ("limits", "steps, processor time, waiting, deadlocks, memory and writes"),
             (
                 "signals",
                 either(
-                    strict().scope(Scope::Signal).is_ok(),
+                    landlock::confines_signals(),
                     "a test can signal only its own processes",
                     "a test can signal any process of yours",
                 ),
@@ -53,27 +48,20 @@ impl BackEnd for Linux {
                     "compared file by file after each test, since inotify is at its limit",
                 ),
             ),
-        ];
-        if has_landlock && !can_move {
-            abilities.push(("renames", "this Landlock forbids moving a file between folders; if tests do, pass --no-confine"));
+        ]
+    }
+
+    fn confinements(&self) -> Vec<Confinement> {
+        if landlock::is_complete() {
+            vec![Confinement::Landlock, Confinement::MountNamespace]
+        } else {
+            vec![Confinement::MountNamespace, Confinement::Landlock]
         }
-        abilities
     }
 
     fn adopt_orphans(&self) {
         // Without it, a process group is still ended whole.
         let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    }
-
-    fn confine_thread(&self, writable: &[Utf8PathBuf]) -> bool {
-        let writes = AccessFs::from_write(ABI::V3);
-        let always = ["/dev", "/proc"].map(Utf8PathBuf::from);
-        let restrict = || {
-            let rules = path_beneath_rules(writable.iter().chain(&always), writes);
-            let ruleset = Ruleset::default().handle_access(writes)?.scope(Scope::Signal)?;
-            ruleset.create()?.add_rules(rules)?.restrict_self()
-        };
-        restrict().is_ok_and(|status| status.ruleset != RulesetStatus::NotEnforced)
     }
 
     fn isolate(&self, command: &mut Command) -> bool {

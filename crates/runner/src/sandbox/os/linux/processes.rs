@@ -47,6 +47,11 @@ impl ProcessTree for Descendants {
             let resident = stat.rss * procfs::page_size();
             sample.largest = sample.largest.max(resident);
             sample.total += resident;
+            // The counts of a child that has been waited for are among its parent's.
+            if let Ok(io) = process.io() {
+                sample.stored += io.write_bytes.saturating_sub(io.cancelled_write_bytes);
+                sample.sent += io.wchar;
+            }
             let is_busy =
                 |thread: Task| thread.stat().is_ok_and(|it| matches!(it.state, 'R' | 'D'));
             sample.is_asleep = sample.is_asleep && !threads(process).any(is_busy);

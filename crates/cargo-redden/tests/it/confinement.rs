@@ -1,0 +1,116 @@
+//! Each way of confining tests keeps a mutant from the user's files, and with none no mutant runs.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+use crate::project::{Project, REDDEN, Ran};
+
+/// A project with a mutant that harms `precious`, a file beside it, in every way that it can.
+fn harmful() -> Project {
+    let project = Project::with_lib("");
+    let precious = project.scratch.path().join("precious");
+    let code = format!(
+        r#"pub fn is_junk(n: u8) -> bool {{ n == 1 }}
+        #[test] fn tidies() {{
+            std::fs::write("in-the-copy", "").unwrap();
+            std::fs::write(std::env::temp_dir().join("in-temp"), "").unwrap();
+            std::fs::write("/dev/null", "x").unwrap();
+            if is_junk(2) {{
+                let _ = std::fs::write({precious:?}, "spoilt");
+                let _ = std::fs::remove_file({precious:?});
+            }}
+        }}"#
+    );
+    project.write("src/lib.rs", &code).write("../precious", "mine");
+    project.write("redden.toml", "mutators = ['operator']\nrecheck = 0");
+    project
+}
+
+/// Runs the command as on a kernel that lacks these system calls.
+fn without(calls: &[libc::c_long], mut command: Command) -> Ran {
+    let rules = BTreeMap::from_iter(calls.iter().map(|&call| (call, Vec::new())));
+    let unknown = SeccompAction::Errno(libc::ENOSYS.cast_unsigned());
+    let processor = std::env::consts::ARCH.try_into().unwrap();
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, unknown, processor).unwrap();
+    let filter = BpfProgram::try_from(filter).unwrap();
+    // A filter holds for one thread and all that it starts.
+    let filtered = std::thread::spawn(move || {
+        seccompiler::apply_filter(&filter).unwrap();
+        Ran::from(command.output().unwrap())
+    });
+    filtered.join().unwrap()
+}
+
+fn redden(project: &Project, argument: &str) -> Command {
+    let mut command = project.command(REDDEN);
+    command.arg(argument);
+    command
+}
+
+#[test]
+fn without_landlock_a_mount_namespace_confines_whoever_runs_it() {
+    let project = harmful();
+    let no_landlock = [libc::SYS_landlock_create_ruleset];
+    without(&no_landlock, redden(&project, "doctor")).exits(0).says("a mount namespace: tests");
+    let mut as_user = project.command("unshare");
+    as_user.args(["--map-user=1000", "--map-group=1000", REDDEN, "--fresh"]);
+    for command in [redden(&project, "--fresh"), as_user] {
+        without(&no_landlock, command).exits(2).says("1 survived");
+        assert_eq!(project.read("../precious"), "mine");
+    }
+}
+
+#[test]
+fn with_no_confinement_no_mutant_runs_until_the_user_says_so() {
+    let project = harmful();
+    let neither = [libc::SYS_landlock_create_ruleset, libc::SYS_unshare];
+    without(&neither, redden(&project, "run"))
+        .exits(1)
+        .says("nothing on this machine can keep a mutant from changing or deleting your files")
+        .says("Landlock: cannot prepare to run tests: the kernel does not offer it")
+        .says("pass --no-confine");
+    without(&neither, redden(&project, "doctor"))
+        .exits(0)
+        .says("none, so an audit needs --no-confine");
+    assert_eq!(project.read("../precious"), "mine");
+    without(&neither, redden(&project, "--no-confine")).exits(2);
+    assert!(!project.scratch.path().join("precious").exists());
+}
+
+/// Stands in for the program of macOS: under `$GUARDED`, only the parameters' paths are writable.
+const SANDBOX_EXEC: &str = r#"#!/bin/sh
+[ -n "$IS_INSIDE" ] || IS_INSIDE=1 exec unshare -rm "$0" "$@"
+set -e
+mount --bind "$GUARDED" "$GUARDED"
+while [ "$1" = -D ]; do mount --bind "${2#*=}" "${2#*=}"; shift 2; done
+mount -o remount,bind,ro "$GUARDED"
+cd "$PWD"
+shift 2
+exec "$@"
+"#;
+
+#[test]
+fn the_portable_back_end_confines_through_sandbox_exec() {
+    let project = harmful();
+    let scratch = project.scratch.path();
+    project.write("../bin/sandbox-exec", SANDBOX_EXEC).write("../temp/.keep", "");
+    fs_err::set_permissions(scratch.join("bin/sandbox-exec"), PermissionsExt::from_mode(0o755))
+        .unwrap();
+    let path = format!("{}/bin:{}", scratch.display(), std::env::var("PATH").unwrap());
+    let mut command = redden(&project, "run");
+    command.env("REDDEN_BACK_END", "portable").env("PATH", path);
+    command.env("GUARDED", scratch).env("TMPDIR", scratch.join("temp"));
+    Ran::from(command.output().unwrap()).exits(2).says("1 survived");
+    assert_eq!(project.read("../precious"), "mine");
+}
+
+#[test]
+fn a_writable_path_that_does_not_exist_gives_no_mutant_the_folder_above_it() {
+    let project = harmful();
+    project.write("redden.toml", "mutators = ['operator']\nwritable = ['../never-made/log']");
+    project.redden("").exits(2);
+    assert_eq!(project.read("../precious"), "mine");
+}
