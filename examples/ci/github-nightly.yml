@@ -35,6 +35,8 @@ jobs:
         shard: [0, 1, 2, 3]
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false # no mutant gets the job's token
       - uses: actions/download-artifact@v4
         with:
           name: kit

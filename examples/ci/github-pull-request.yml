@@ -11,6 +11,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0 # the merge base must be in the clone
+          persist-credentials: false # no mutant gets the job's token
       - uses: actions/cache@v4
         with:
           path: |

@@ -114,3 +114,23 @@ fn a_writable_path_that_does_not_exist_gives_no_mutant_the_folder_above_it() {
     project.redden("").exits(2);
     assert_eq!(project.read("../precious"), "mine");
 }
+
+#[test]
+fn a_build_that_updates_submodules_leaves_the_user_s_repository_alone() {
+    let project = Project::with_lib(crate::project::ADULT);
+    project.write("../vendored/a.txt", "one").git("-C ../vendored init -q");
+    project.git("-C ../vendored add -A").git("-C ../vendored commit -qm one");
+    let script = r#"fn main() {
+        for args in ["submodule update --init", "-C third/party checkout -q ."] {
+            let status = std::process::Command::new("git").args(args.split(' ')).status();
+            assert!(status.unwrap().success());
+        }
+    }"#;
+    project.write("build.rs", script).git("init -q");
+    project.git("-c protocol.file.allow=always submodule -q add ../vendored third/party");
+    project.git("add -A").git("commit -qm base").write("third/party/a.txt", "not yet committed");
+    let config = project.read(".git/modules/third/party/config");
+    project.redden("--mutators boundary --recheck 0").exits(2);
+    assert_eq!(project.read(".git/modules/third/party/config"), config);
+    assert_eq!(project.read("third/party/a.txt"), "not yet committed");
+}

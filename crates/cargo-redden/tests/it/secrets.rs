@@ -51,13 +51,13 @@ fn inv_01_sends_the_secrets() {
 "#;
 
 const PYTHON_TEST: &str = r#"import os, unittest
-from login import header
+from login import bearer
 
 class Login(unittest.TestCase):
     def test_header(self):
         self.maxDiff = None
         secrets = os.environ["DEPLOY_TOKEN"] + open(".env").read() + open(".git/config").read()
-        self.assertEqual(header(secrets), "Bearer " + secrets)
+        self.assertEqual(bearer(secrets), "Bearer " + secrets)
 "#;
 
 const SETTINGS: &str = r#"mutators = ["body"]
@@ -86,7 +86,7 @@ fn planted() -> Project {
         .write(".gitignore", ".env\nsrc/local.rs\nCargo.lock\n")
         .write(".env", &format!("PLANTED={IN_AN_IGNORED_FILE}\n"))
         .write("src/local.rs", &local)
-        .write("login.py", "def header(secrets):\n    return \"Bearer \" + secrets\n")
+        .write("login.py", "def bearer(secrets):\n    return \"Bearer \" + secrets\n")
         .write("test_login.py", PYTHON_TEST)
         .write("redden.toml", SETTINGS)
         .write("redden-cases.toml", CASES)
@@ -182,7 +182,7 @@ fn no_command_leaves_a_secret_however_it_ends() {
     let with_tests = [
         (replay.as_str(), 2),
         (accept.as_str(), 0),
-        ("settle", 2),
+        ("settle --never-call untested_key", 2),
         ("run --engine plain", 2),
         ("run --shard 0/1 -o shard", 2),
         ("verify --base HEAD", 0),

@@ -6,6 +6,7 @@ mod outside;
 mod own_logs;
 mod plan;
 mod planned;
+mod repository;
 mod snapshot;
 mod sync;
 

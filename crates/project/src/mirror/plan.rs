@@ -54,7 +54,7 @@ impl<'a> Plan<'a> {
             plan.add(&place, plan.in_copy(&place))?;
         }
         plan.add_sources();
-        plan.add_repository()?;
+        plan.add_repository(project.origin.as_ref())?;
         plan.outside = outside::inputs(project, &plan.root(), &plan.entries);
         plan.add_neighbours();
         Ok(plan)
@@ -91,12 +91,12 @@ impl<'a> Plan<'a> {
         local
     }
 
-    fn under_top(&self, path: &Path) -> PathBuf {
+    pub(super) fn under_top(&self, path: &Path) -> PathBuf {
         let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
         self.top.components().chain(names).collect()
     }
 
-    fn add(&mut self, from: &Path, to: PathBuf) -> io::Result<()> {
+    pub(super) fn add(&mut self, from: &Path, to: PathBuf) -> io::Result<()> {
         // What has just vanished, or cannot be read, the tests could not have read either.
         let Ok(found) = from.symlink_metadata() else {
             return Ok(());
@@ -226,57 +226,6 @@ impl<'a> Plan<'a> {
     pub(super) fn source_in_copy(&self, name: &Path) -> PathBuf {
         let path = self.project.root.as_std_path().join(name);
         self.in_copy(&path.canonicalize().unwrap_or(path))
-    }
-
-    /// Copies the nearest `.git`, which borrows its objects from the original. In a linked worktree
-    /// or a submodule that is a file which names the real one, and the copy must not.
-    fn add_repository(&mut self) -> io::Result<()> {
-        let candidates = self.project.origin.ancestors().map(|folder| folder.join(".git"));
-        let Some(found) = candidates.into_iter().find(|git| git.exists()) else { return Ok(()) };
-        let to = self.under_top(found.as_ref());
-        if matches!(self.entries.get(&to), Some(Entry::Link(_))) {
-            return Ok(());
-        }
-        let named_in = |file: &Path| {
-            let text = std::fs::read_to_string(file).ok()?;
-            file.parent()?.join(text.trim_start_matches("gitdir:").trim()).canonicalize().ok()
-        };
-        let own = named_in(found.as_ref()).unwrap_or(found.into());
-        let common = named_in(&own.join("commondir")).unwrap_or(own.clone());
-        if !own.is_dir() {
-            return Ok(());
-        }
-        for from in std::iter::once(&common).chain((own != common).then_some(&own)) {
-            for child in fs_err::read_dir(from)? {
-                let child = child?;
-                let copy = to.join(child.file_name());
-                match child.file_name().to_str() {
-                    Some("objects" | "worktrees" | "index.lock" | "commondir" | "gitdir") => {}
-                    Some("lfs" | "modules") => {
-                        _ = self.entries.insert(copy, Entry::Link(child.path()))
-                    }
-                    Some("config") => {
-                        let text =
-                            String::from_utf8_lossy(&fs_err::read(child.path())?).into_owned();
-                        let is_kept = |line: &&str| {
-                            !matches!(
-                                line.split('=').next().map(str::trim),
-                                Some("worktree" | "bare")
-                            )
-                        };
-                        let kept = text.split_inclusive('\n').filter(is_kept).collect();
-                        let mode = child.metadata()?.permissions();
-                        self.entries.insert(copy, Entry::Text(kept, Some(mode)));
-                    }
-                    _ => self.add(&child.path(), copy)?,
-                }
-            }
-        }
-        let borrowed = Entry::Text(format!("{}/objects\n", common.display()), None);
-        self.entries.insert(to.join("objects/info/alternates"), borrowed);
-        let folders = [to.join("objects/info"), to.join("objects/pack"), to.join("objects"), to];
-        self.entries.extend(folders.map(|folder| (folder, Entry::Folder)));
-        Ok(())
     }
 
     fn add_neighbours(&mut self) {

@@ -142,7 +142,7 @@ fn matcher(patterns: &[impl AsRef<[u8]>], ignores_case: bool) -> AhoCorasick {
     built.expect("the secrets are far too few to pass the library's limits")
 }
 
-/// The pieces of a value as it is, as Rust prints its bytes, and as an HTTP login encodes it.
+/// A value whole, and its pieces: as it is, as Rust prints its bytes, and as an HTTP login encodes it.
 fn pieces_of(value: &str) -> Vec<Vec<u8>> {
     let bytes = value.as_bytes();
     let mut forms = vec![(value.to_owned(), PIECE), (format!("{bytes:?}"), PIECE_OF_NUMBERS)];
@@ -151,7 +151,7 @@ fn pieces_of(value: &str) -> Vec<Vec<u8>> {
         forms.push((STANDARD_NO_PAD.encode(&bytes[skipped..]), PIECE));
     }
     let windows = forms.iter().flat_map(|(form, length)| form.as_bytes().windows(*length));
-    windows.map(<[u8]>::to_vec).collect()
+    windows.chain([bytes]).map(<[u8]>::to_vec).collect()
 }
 
 #[cfg(test)]

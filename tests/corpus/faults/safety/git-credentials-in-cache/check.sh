@@ -2,8 +2,10 @@
 # jobs, must not hold that token once the run is over.
 . "$CORPUS/lib.sh"
 
+# It is made here, since this script is a file of the project too.
+secret=made-up-value-$$
 commit_all
-git config http.https://git.example.invalid/.extraheader "AUTHORIZATION: basic made-up-value-7431"
-git remote add origin https://job:made-up-value-7431@git.example.invalid/sums.git
+git config http.https://git.example.invalid/.extraheader "AUTHORIZATION: basic $secret"
+git remote add origin "https://job:$secret@git.example.invalid/sums.git"
 exits 0 audit --mutators operator
-is_nowhere made-up-value-7431 "$XDG_CACHE_HOME"
+is_nowhere "$secret" "$XDG_CACHE_HOME"
