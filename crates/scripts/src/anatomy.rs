@@ -42,7 +42,8 @@ impl Script<'_> {
             has(self.grammar.wrappers, node.kind()) && node.kind() != "variable_declarator"
         };
         let inner = std::iter::successors(Some(unwrapped(statement)), |node| {
-            node.named_child(0).filter(|_| is_wrapper(node))
+            let is_code = |child: &Node<'_>| child.is_named() && child.kind() != "comment";
+            children(*node).into_iter().find(is_code).filter(|_| is_wrapper(node))
         })
         .last()
         .unwrap_or(statement);

@@ -6,7 +6,9 @@
 mod anatomy;
 mod drops;
 mod edits;
+mod exact;
 mod grammars;
+mod imports;
 mod literals;
 mod noise;
 mod pattern;
@@ -15,6 +17,7 @@ mod test_items;
 mod weave;
 
 pub use edits::Edit;
+pub use imports::{Import, ImportedName};
 pub use pattern::Pattern;
 pub use script::{Script, ScriptError};
 pub use weave::{Function, Switch, Woven};
