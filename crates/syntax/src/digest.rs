@@ -8,7 +8,7 @@ use crate::names::brackets;
 use crate::tokens::{before, is_group, is_ident, is_punct, is_word, listed};
 
 /// The pairs of signs that mean something else when a space parts them.
-const OPERATORS: [&str; 7] = ["&&", "||", "<<", "..", "::", "<=", "->"];
+pub(crate) const OPERATORS: [&str; 7] = ["&&", "||", "<<", "..", "::", "<=", "->"];
 
 pub(crate) fn digest(node: &impl ToTokens) -> String {
     let mut hasher = blake3::Hasher::new();
@@ -19,7 +19,7 @@ pub(crate) fn digest(node: &impl ToTokens) -> String {
 }
 
 /// Each token and bracket that has a meaning, with its place.
-pub(crate) fn spelled(stream: TokenStream) -> Vec<(Span, String)> {
+fn spelled(stream: TokenStream) -> Vec<(Span, String)> {
     let mut words = Vec::new();
     spell(&listed(stream), &mut words);
     words
@@ -59,7 +59,7 @@ fn spell(tokens: &[TokenTree], words: &mut Vec<(Span, String)>) {
 }
 
 /// How many tokens the doc comment at the start of `tokens` has.
-fn doc_comment(tokens: &[TokenTree]) -> Option<usize> {
+pub(crate) fn doc_comment(tokens: &[TokenTree]) -> Option<usize> {
     let body = 1 + usize::from(is_punct(tokens.get(1), '!'));
     let is_doc = |stream: TokenStream| is_word(stream.into_iter().next().as_ref(), &["doc"]);
     let found = is_punct(tokens.first(), '#')
