@@ -10,6 +10,11 @@ use redden_project::Project;
 
 use crate::Error;
 
+const REMAKE: &str = "make one with `git diff --no-color`";
+/// How git says that a file's contents differ, where it has no lines to show.
+const WITHOUT_LINES: [&str; 4] =
+    ["Binary files ", "GIT binary patch", "deleted file mode ", "new file mode "];
+
 /// By file, the added lines and those on either side of a deletion.
 #[derive(Debug)]
 pub(crate) struct ChangedLines(BTreeMap<Utf8PathBuf, BTreeSet<usize>>);
@@ -22,7 +27,8 @@ impl ChangedLines {
             "-" => drop(std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes)?),
             _ => bytes = fs_err::read(path)?,
         }
-        let diff = String::from_utf8_lossy(&bytes);
+        let refusal = |cause: String| Error::Usage(format!("--in-diff {path}: {cause}"));
+        let diff = text_of(&bytes).map_err(refusal)?;
         // Git names files from the repository's root, which may be above the project's.
         let fits = project.root.ancestors().map(|it| (Self::files_that_fit(&diff, it), it));
         let base = fits.filter(|it| it.0 > 0).min_by_key(|it| std::cmp::Reverse(it.0));
@@ -40,14 +46,13 @@ impl ChangedLines {
                 Some((known.as_path(), project.text_of(known)?))
             })
         };
-        Self::parse(&diff, find).map_err(|cause| Error::Usage(format!("--in-diff {path}: {cause}")))
+        Self::parse(&diff, find).map_err(refusal)
     }
 
     /// How many files the diff describes if it was made in this folder; 0 if one contradicts it.
     fn files_that_fit(diff: &str, folder: &Utf8Path) -> usize {
         let headers = diff.lines().filter_map(|line| line.strip_prefix("+++ "));
-        let names = headers.map(|it| Utf8PathBuf::from(file_name(it)));
-        let names = names.flat_map(|it| [it.components().skip(1).collect(), it]);
+        let names = headers.flat_map(possible_names);
         let read = |name: Utf8PathBuf| {
             let bytes = std::fs::read(Some(folder.join(&name)).filter(|it| it.is_file())?).ok()?;
             Some((name, String::from_utf8_lossy(&bytes).into_owned()))
@@ -68,18 +73,31 @@ impl ChangedLines {
         let mut changed = BTreeMap::<_, BTreeSet<_>>::new();
         let mut current: Option<(&Utf8Path, Vec<&str>)> = None;
         let mut is_diff = diff.trim().is_empty();
+        let mut has_header = false;
         // `\ No newline at end of file` changes no line number, and some tools translate it.
-        let lines = Vec::from_iter(diff.lines().filter(|line| !line.starts_with('\\')));
+        let lines = diff.lines().filter(|line| !line.starts_with('\\'));
+        // Editors add and strip white space at the ends of lines.
+        let lines = Vec::from_iter(lines.map(str::trim_end));
         let mut rest = lines.as_slice();
         while let Some((line, after)) = rest.split_first() {
             rest = after;
-            is_diff |= line.starts_with("diff ") || line.starts_with("+++ ");
             if let Some(header) = line.strip_prefix("+++ ") {
-                let named = file_name(header);
-                let named = Utf8Path::new(&named);
-                let without_side: Utf8PathBuf = named.components().skip(1).collect();
-                let found = find(named).or_else(|| find(&without_side));
+                has_header = true;
+                let found = possible_names(header).iter().find_map(|name| find(name));
                 current = found.map(|(file, text)| (file, text.lines().collect()));
+                if rest
+                    .iter()
+                    .take_while(|it| !it.starts_with("+++ "))
+                    .all(|it| !it.starts_with("@@"))
+                {
+                    return Err(format!("no hunk follows `{line}`; {REMAKE}"));
+                }
+            } else if line.starts_with("diff --git ") {
+                if lacks_its_hunks(rest) {
+                    return Err(format!("it is malformed or cut short after `{line}`; {REMAKE}"));
+                }
+                is_diff = true;
+                has_header = false;
             } else if line.starts_with("@@@") {
                 return Err(
                     "it is the combined diff of a merge; make one against a single parent, \
@@ -87,8 +105,15 @@ impl ChangedLines {
                         .into(),
                 );
             } else if line.starts_with("@@ ") {
-                let hunk = Hunk::read(line, rest)
-                    .ok_or_else(|| format!("the hunk `{line}` is malformed or cut short"))?;
+                let hunk = Hunk::read(line, rest).ok_or_else(|| {
+                    format!("the hunk `{line}` is malformed or cut short; {REMAKE}")
+                })?;
+                if !has_header {
+                    return Err(format!(
+                        "no `+++` line names the file of the hunk `{line}`; {REMAKE}"
+                    ));
+                }
+                is_diff = true;
                 rest = &rest[hunk.length..];
                 let Some((file, source)) = &current else {
                     continue;
@@ -101,10 +126,10 @@ impl ChangedLines {
                 changed.entry(file.to_path_buf()).or_default().extend(hunk.touched);
             }
         }
-        match is_diff {
-            true => Ok(Self(changed)),
-            false => Err("it is not a unified diff; make one with `git diff --no-color`".into()),
+        if !is_diff {
+            return Err(format!("it is not a unified diff; {REMAKE}"));
         }
+        Ok(Self(changed))
     }
 
     pub(crate) fn touch(&self, mutant: &Mutant) -> bool {
@@ -161,9 +186,44 @@ impl Hunk {
     }
 }
 
-/// Drops a time stamp, and undoes git's quoting of names with accents.
+/// Whether the lines after a `diff --git` say that the contents differ, and then do not show how.
+fn lacks_its_hunks(rest: &[&str]) -> bool {
+    let section = || rest.iter().take_while(|line| !line.starts_with("diff --git "));
+    let has = |start: &str| section().any(|line| line.starts_with(start));
+    let differs = has("index ") || has("--- ") || section().any(|line| line.contains("@@ -"));
+    differs && !has("+++ ") && !WITHOUT_LINES.into_iter().any(has)
+}
+
+/// The text of a diff, with `\n` between its lines.
+fn text_of(bytes: &[u8]) -> Result<String, String> {
+    // PowerShell's `>` writes UTF-16, in which the letters of a diff each have a zero byte.
+    if bytes.iter().take(8).any(|&byte| byte == 0) {
+        return Err(format!("it is UTF-16 or no text; save it as UTF-8, or {REMAKE}"));
+    }
+    let text = String::from_utf8_lossy(bytes);
+    // Among line feeds, a carriage return is part of a line of the sources.
+    let has_line_feeds = text.trim_end().contains('\n');
+    Ok(if has_line_feeds { text.into_owned() } else { text.replace('\r', "\n") })
+}
+
+/// The files that a header may name, the likeliest first: with and without a folder such as `b/`.
+fn possible_names(header: &str) -> Vec<Utf8PathBuf> {
+    let name = file_name(header);
+    // An editor may have turned the tab before a time stamp into spaces.
+    let is_before_date = |&at: &usize| name[at..].trim_start().starts_with(char::is_numeric);
+    let undated = name.match_indices(' ').map(|(at, _)| at).find(is_before_date);
+    let undated = &name[..undated.unwrap_or(name.len())];
+    let mut names = Vec::new();
+    for spelling in [name.clone(), undated.replace('\\', "/")] {
+        let path = Utf8PathBuf::from(spelling);
+        names.extend([path.clone(), path.components().skip(1).collect()]);
+    }
+    names
+}
+
+/// Drops a time stamp and trailing spaces, and undoes git's quoting of names with accents.
 fn file_name(header: &str) -> String {
-    let name = header.split('\t').next().unwrap_or(header);
+    let name = header.split('\t').next().unwrap_or(header).trim();
     match Patch::from_str(&format!("+++ {name}\n")) {
         Ok(patch) => patch.modified().unwrap_or(name).to_owned(),
         // diffy refuses a backslash outside quotes, which a path on Windows has.
@@ -238,6 +298,59 @@ mod tests {
         assert_eq!(touched("@@ -2,2 +2,3 @@\r\n two\r\n\r\n+++ four\r\n"), [4]);
         assert_eq!(touched("@@ -5 +5 @@\n-see @@ -1 +1 @@\n+five\n"), [4, 5]);
         assert_eq!(file_name("b\\src\\a.rs\t2001-01-01\t"), r"b\src\a.rs");
+    }
+
+    const SAVED: &str = "diff --git a/src/é.rs b/src/é.rs\n--- a/src/é.rs\n+++ b/src/é.rs\n\
+                         @@ -1,3 +1,3 @@\n one\n-II\n+two\n \n";
+
+    fn parse_bytes(bytes: &[u8]) -> Result<ChangedLines, String> {
+        parse(&text_of(bytes)?)
+    }
+
+    #[test]
+    fn a_diff_touches_the_same_lines_however_it_was_saved() {
+        let clean = parse(SAVED).unwrap().0;
+        assert_eq!(clean[Utf8Path::new(FILE)], [1, 2].into());
+        for saved in [
+            SAVED.replace('\n', "\r\n"),
+            SAVED.replace('\n', "\r\r\n"),
+            SAVED.replace('\n', "\r"),
+            SAVED.replace('\n', "\r") + "\n",
+            SAVED.replace('\n', "  \n"),
+            SAVED.replace('\n', " \t\r\n"),
+            SAVED.replace(" \n", "\n"),
+            SAVED.replace("+++ b/src/é.rs", r"+++ b\src\é.rs    2001-01-01 10:00"),
+            format!("\u{feff}{SAVED}\n\n"),
+        ] {
+            assert_eq!(parse_bytes(saved.as_bytes()).unwrap().0, clean, "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn a_diff_that_cannot_be_read_is_refused_with_the_remedy() {
+        let wide = |to_bytes: fn(u16) -> [u8; 2], mark: &str| {
+            Vec::from_iter(format!("{mark}{SAVED}").encode_utf16().flat_map(to_bytes))
+        };
+        for (bytes, expected) in [
+            (wide(u16::to_le_bytes, "\u{feff}"), "it is UTF-16"),
+            (wide(u16::to_be_bytes, ""), "it is UTF-16"),
+            (SAVED.replace('\n', "\n  ").into(), "malformed or cut short after"),
+            (SAVED.replace("+++", "\x1b[1m+++").into(), "cut short after `diff --git"),
+            ("@@ -1 +1 @@\n-a\n+b\n".into(), "no `+++` line names the file"),
+            (SAVED.replace("@@ -", " @@ -").into(), "no hunk follows `+++ b/src/é.rs`"),
+            ("diff is the tool to use\n".into(), "not a unified diff"),
+            ("diff a b\n1c1\n< one\n---\n> two\n".into(), "not a unified diff"),
+        ] {
+            let message = parse_bytes(&bytes).unwrap_err();
+            assert!(message.contains(expected) && message.ends_with(REMAKE), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_rename_or_a_new_mode_is_a_diff_that_touches_nothing() {
+        for change in ["rename from a\nrename to b\n", "old mode 100644\nnew mode 100755\n"] {
+            assert!(parse(&format!("diff --git a/a b/b\n{change}")).unwrap().0.is_empty());
+        }
     }
 
     #[test]
