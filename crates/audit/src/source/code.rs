@@ -6,6 +6,7 @@ use camino::Utf8Path;
 use redden_model::{Anatomy, Entry, Item, Lines, Span, Test, TestName, UntriedCause, Verdict};
 use redden_mutators::{Candidate, CustomEdit};
 use redden_project::{Project, Role};
+use redden_scripts::Script;
 
 use crate::Error;
 
@@ -44,6 +45,33 @@ pub(crate) fn read<'a>(
         )
     });
     files.into_iter().chain(scripts).map(|file| (file.path, file)).collect()
+}
+
+/// As [`read`], but two scripts have the same tokens only if they mean the same.
+pub(crate) fn read_exactly<'a>(
+    project: &'a Project,
+    is_wanted: impl Fn(&Utf8Path, &str) -> bool,
+) -> Files<'a> {
+    let mut files = read(project, is_wanted);
+    let scripts =
+        Vec::from_iter(files.keys().copied().filter(|it| project.scripts.contains_key(*it)));
+    let tokens = redden_syntax::in_parallel(&scripts, |path| {
+        parse_script(project, path).map(|script| script.exact_tokens()).unwrap_or_default()
+    });
+    for (path, tokens) in scripts.into_iter().zip(tokens) {
+        files.get_mut(path).expect("the script was read").anatomy.tokens = tokens;
+    }
+    files
+}
+
+pub(crate) fn script_imports(project: &Project, file: &Utf8Path) -> Vec<redden_scripts::Import> {
+    parse_script(project, file).map(|script| script.imports()).unwrap_or_default()
+}
+
+/// `None` for a file that is past a limit.
+fn parse_script<'a>(project: &'a Project, file: &Utf8Path) -> Option<Script<'a>> {
+    let script = project.scripts.get(file)?;
+    Script::parse(script.language, file.as_str(), &script.text).ok()
 }
 
 impl<'a> File<'a> {

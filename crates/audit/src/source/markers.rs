@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Entry, Finding, ItemKind, Mutant, Severity, Span, SurvivalCause, Verdict};
+use redden_model::{
+    Entry, Finding, ItemKind, Mutant, Severity, Span, SurvivalCause, Token, Verdict,
+};
 use redden_project::Project;
 
 use crate::source::code::{self, File};
@@ -210,11 +212,12 @@ fn scope(file: &File<'_>, comment: Span) -> Option<(Span, Option<Utf8PathBuf>)> 
     let is_root = matches!(file.path.file_stem(), Some("mod" | "lib" | "main"));
     let folder =
         if is_root { file.path.parent()?.to_owned() } else { file.path.with_extension("") };
-    let next_code =
-        anatomy.tokens.get(anatomy.tokens.partition_point(|token| token.span.start < comment.end));
-    let next_code = next_code.map_or(file.text.len(), |token| token.span.start);
+    // A doc comment that a macro can read is a token too.
+    let is_code = |token: &&Token| !token.text.starts_with("//") && !token.text.starts_with("/*");
+    let after = &anatomy.tokens[anatomy.tokens.partition_point(|it| it.span.start < comment.end)..];
+    let next_code = after.iter().find(is_code).map_or(file.text.len(), |token| token.span.start);
     let is_first_code = |span: Span| {
-        anatomy.tokens_in(span).first().is_some_and(|token| token.span.start == next_code)
+        anatomy.tokens_in(span).iter().find(is_code).is_some_and(|it| it.span.start == next_code)
     };
     let is_inner = text.starts_with("//!") || text.starts_with("/*!") || text.starts_with("\"\"\"");
     let on_own_line = file.text[..comment.start]

@@ -15,7 +15,9 @@ mod spec;
 mod unmutated;
 mod verify;
 mod verify_many;
+mod verify_no_change;
 mod verify_old_code;
+mod verify_random;
 mod verify_scope;
 mod weak_tests;
 

@@ -400,7 +400,7 @@ fn changed_files_that_nothing_judged_are_named_with_the_reason() {
     expect![[r#"
         blocker src/marked.rs declares an invariant, and it cannot be parsed.
         major Makefile has changed, and no target or suite holds it.
-        major a.py has changed, and the tests judged no mutant of what changed in it.
+        major a.py has changed where it has no mutants: `x` is gone.
         major build.rs has changed, and build scripts are not mutated.
         major gone.SH has changed, and no target or suite holds it.
         major src/broken.rs has changed, and it cannot be parsed.
@@ -440,6 +440,7 @@ fn changed_files_that_nothing_judged_are_named_with_the_reason() {
           main | build.rs:1 | not put back |
         0 of 1 changed function has a test that is red on the old code. Without one: `main`. New: `f`.
         A refactoring, or a change that nothing has told from the old code: `main`.
+        For a [[suite]] that is not woven, which test reaches a mutant is not available, nor is any rule that needs it.
         PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.
     "#]]
     .assert_eq(&tables(&report));

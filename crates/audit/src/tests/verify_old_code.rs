@@ -141,7 +141,7 @@ fn an_included_file_and_a_type_beside_a_judged_function_are_named() {
     let code = "enum E { A, B } fn f() { 1; include_str!(\"a.txt\") }";
     let mut fake = FakeProject::new("boundary", code);
     fake.write("src/a.txt", "a").commit().write("src/a.txt", "b");
-    fake.edit("src/lib.rs", "A, B", "B, A").edit("src/lib.rs", "1", "2");
+    fake.edit("src/lib.rs", "A, B", "A, B, C").edit("src/lib.rs", "1", "2");
     assert_eq!(
         rules(&fake.verify()),
         ["major not-audited src/a.txt", "minor not-audited src/lib.rs"]

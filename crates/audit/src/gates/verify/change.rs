@@ -1,6 +1,6 @@
 //! All that `verify` knows of a change before anything is judged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Mutant, Span};
@@ -9,7 +9,8 @@ use redden_project::{Project, Revision, Role, Source};
 use super::compare::{Pair, Side};
 use super::imports::{self, Bindings, ChangedImport};
 use super::manifest::{self, Affects};
-use super::remainder;
+use super::names::Names;
+use super::remainder::{Remainder, Remainders};
 use super::scope::{self, Touched, Weakened};
 use crate::source::code::{self, Files};
 use crate::source::markers::Markers;
@@ -23,22 +24,34 @@ pub(super) struct Sources<'a> {
     pub(super) new_files: Files<'a>,
     pub(super) old_imports: Bindings<'a>,
     pub(super) new_imports: Bindings<'a>,
+    pub(super) old_names: Names<'a>,
+    pub(super) new_names: Names<'a>,
     pub(super) old_markers: Markers,
     pub(super) new_markers: Markers,
 }
 
 impl<'a> Sources<'a> {
     pub(super) fn read(project: &'a Project, earlier: &'a Project, revision: &'a Revision) -> Self {
-        let is_changed = |file: &Utf8Path, _: &str| revision.changed.contains_key(file);
-        let [old_files, new_files] = [earlier, project].map(|it| code::read(it, is_changed));
+        // A `mod` line that comes or goes adds or drops a file that is itself as it was.
+        let is_changed = |file: &Utf8Path| {
+            revision.changed.contains_key(file)
+                || project.sources.contains_key(file) != earlier.sources.contains_key(file)
+                    && !file.starts_with("..")
+                    && earlier.root.join(file).is_file()
+        };
+        let old_files = code::read_exactly(earlier, |file, _| is_changed(file));
+        let new_files = code::read_exactly(project, |file, _| is_changed(file));
+        let (old_names, new_names) = Names::of_both(earlier, project, is_changed);
         Self {
             project,
             earlier,
             revision,
-            old_imports: imports::bindings(earlier, &old_files),
-            new_imports: imports::bindings(project, &new_files),
+            old_imports: imports::bindings(&old_names, &old_files),
+            new_imports: imports::bindings(&new_names, &new_files),
             old_files,
             new_files,
+            old_names,
+            new_names,
             old_markers: Markers::of(earlier),
             new_markers: Markers::of(project),
         }
@@ -52,9 +65,9 @@ impl<'a> Sources<'a> {
     ) -> Files<'a> {
         let (before, now) = (&self.old_markers, &self.new_markers);
         let values = scope::changed_values(pairs);
-        code::read(self.project, |file, text| {
+        code::read_exactly(self.project, |file, text| {
             let whole = Span::new(0, text.len());
-            self.revision.changed.contains_key(file)
+            self.new_files.contains_key(file)
                 || values.iter().any(|value| text.contains(value.item.name().trim_end_matches('!')))
                 || imports.iter().any(|it| it.reaches(file, text))
                 || now.invariants_on(file, whole) != before.invariants_on(file, whole)
@@ -122,13 +135,14 @@ pub(super) struct Change<'a> {
     /// The files whose own code may now act otherwise.
     pub(super) changed_code: BTreeSet<&'a Utf8Path>,
     /// Those of them in which something has changed that has no mutants, such as a type.
-    pub(super) beyond_functions: BTreeSet<&'a Utf8Path>,
+    pub(super) beyond_functions: BTreeMap<&'a Utf8Path, Remainder>,
 }
 
 impl<'a> Change<'a> {
     pub(super) fn new(
         sources: &'a Sources<'a>,
         (pairs, imports): (&'a [Pair<'a>], &[ChangedImport<'a>]),
+        rebound: BTreeMap<&'a Utf8Path, String>,
         affected: &'a Files<'a>,
         is_selected: impl Fn(Side<'_>) -> bool,
     ) -> Self {
@@ -137,28 +151,28 @@ impl<'a> Change<'a> {
             affected,
             (&sources.old_markers, &sources.new_markers),
         );
-        let mut beyond_functions = remainder::changed_files(
-            (&sources.old_files, &sources.old_imports),
-            (&sources.new_files, &sources.new_imports),
-        );
-        let acting = pairs.iter().filter(|it| it.is_beyond_functions(&sources.new_files));
-        beyond_functions.extend(acting.filter_map(|it| Some(it.new.or(it.old)?.file.path)));
-        beyond_functions.extend(files_of_unplaced_imports(imports, affected));
+        let mut remainders = Remainders::of(sources, pairs);
+        for file in files_of_unplaced_imports(imports, affected) {
+            remainders.alter(file, "an import that no code names has taken the place of another");
+        }
+        let mut beyond_functions = remainders.0;
+        beyond_functions
+            .extend(rebound.into_iter().map(|(file, what)| (file, Remainder::Altered(what))));
         let changed = pairs.iter().filter(|it| it.is_changed).filter_map(|it| it.new);
-        let mut changed_code = beyond_functions.clone();
+        let mut changed_code = BTreeSet::from_iter(beyond_functions.keys().copied());
         changed_code.extend(changed.filter(|it| !it.item.is_test_code).map(|it| it.file.path));
         changed_code.extend(touched.iter().flat_map(|it| &it.through).map(|it| it.file));
         let is_test =
             |file| sources.project.sources.get(file).is_some_and(|it| it.role == Role::Test);
-        changed_code.retain(|&it| sources.new_files.contains_key(it) && !is_test(it));
-        beyond_functions.retain(|it| changed_code.contains(it));
+        changed_code.retain(|&it| !is_test(it));
+        beyond_functions.retain(|file, _| changed_code.contains(file));
         touched.retain(|it| is_selected(it.side));
         let files = (&sources.old_files, &sources.new_files);
         let changed = sources.revision.changed.iter().filter(|(_, before)| before.is_some());
         let inputs = changed
             .map(|it| it.0.as_path())
             .filter(|it| sources.what_is_affected_by(it) > Affects::Nothing);
-        let weakened = scope::weakened(pairs, files, inputs, sources.earlier);
+        let weakened = scope::weakened(pairs, files, inputs, &sources.old_names);
         Self {
             sources,
             pairs,

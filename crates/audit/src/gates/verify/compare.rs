@@ -11,8 +11,6 @@ use crate::store::digest::digest;
 const LINT_ATTRIBUTES: [&str; 9] =
     ["allow", "clippy", "deny", "doc", "expect", "forbid", "must_use", "rustfmt", "warn"];
 
-const TYPE_WORDS: [&str; 5] = ["enum", "interface", "struct", "type", "union"];
-
 /// An item of one revision.
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
@@ -26,6 +24,8 @@ pub(super) struct Pair<'a> {
     pub(super) new: Option<Side<'a>>,
     /// It does something else, is new, or is gone.
     pub(super) is_changed: bool,
+    /// The names that both sides have, and that now stand for something else.
+    pub(super) rebound: BTreeSet<String>,
 }
 
 impl<'a> Side<'a> {
@@ -41,39 +41,18 @@ impl<'a> Side<'a> {
             .collect()
     }
 
-    /// Spells each local as its number, so that renaming one changes nothing; but for those `kept`.
-    fn speller(&self, kept: &HashSet<&str>) -> impl Fn(&Token) -> String + use<'a> {
-        let mut numbers = HashMap::new();
-        for token in self
-            .tokens(self.item.span)
-            .iter()
-            .filter(|token| token.is_local && !kept.contains(&*token.text))
-        {
-            let next = numbers.len();
-            numbers.entry(&*token.text).or_insert(next);
-        }
-        move |token| {
-            numbers
-                .get(&*token.text)
-                .filter(|_| token.is_local)
-                .map_or_else(|| token.text.clone(), |number| format!("${number}"))
-        }
+    /// Of the tokens in a part of the item.
+    pub(super) fn meaning(&self, span: Span) -> String {
+        let speller = speller(self.tokens(self.item.span), &HashSet::new());
+        digest(spell(self.file, self.tokens(span), speller).iter().map(String::as_str))
     }
 
-    /// Of the tokens in a part of the item. Its visibility, which a move may change, is left out.
-    pub(super) fn meaning(&self, span: Span) -> String {
-        // A caller in Python may pass any parameter by its name.
-        let is_python = self.file.path.extension() == Some("py");
-        let kept = HashSet::from_iter(self.parameters().into_iter().filter(|_| is_python));
-        let mut words = Vec::from_iter(without_lints(self.tokens(span)).map(self.speller(&kept)));
-        if let Some(at) = words.iter().position(|word| word == "pub") {
-            let close = words[at..]
-                .iter()
-                .position(|word| word == ")")
-                .filter(|_| words.get(at + 1).is_some_and(|it| it == "("));
-            words.drain(at..=at + close.unwrap_or(0));
-        }
-        digest(words.iter().map(String::as_str))
+    /// Its path, after those of the modules, impls and classes round it.
+    fn full_name(&self) -> String {
+        let is_around =
+            |it: &&Item| it.kind == ItemKind::Container && it.span.contains(self.item.span);
+        let around = self.file.anatomy.items.iter().filter(is_around);
+        Vec::from_iter(around.chain([self.item]).map(|it| it.path.as_str())).join(" ")
     }
 
     fn head(&self) -> Span {
@@ -91,8 +70,8 @@ impl<'a> Side<'a> {
     /// Each statement, less those inside it: its span and its digest. Only a local that the other
     /// side lacks can have been renamed.
     fn statements(&self, other: Side<'_>) -> Vec<(Span, String)> {
-        let (all, speller) =
-            (self.file.anatomy.statements_in(self.item.body), self.speller(&other.locals()));
+        let all = self.file.anatomy.statements_in(self.item.body);
+        let speller = speller(self.tokens(self.item.span), &other.locals());
         let mut own: HashMap<Span, Vec<&Token>> = HashMap::new();
         for token in self.tokens(self.item.body) {
             if let Some(statement) = self.file.anatomy.statement_at(token.span) {
@@ -114,8 +93,47 @@ impl<'a> Side<'a> {
     }
 }
 
+/// Spells each local as its number, so that renaming one changes nothing; but for those `kept`.
+fn speller<'t>(tokens: &'t [Token], kept: &HashSet<&str>) -> impl Fn(&Token) -> String + use<'t> {
+    let mut numbers = HashMap::new();
+    for token in tokens.iter().filter(|token| token.is_local && !kept.contains(&*token.text)) {
+        let next = numbers.len();
+        numbers.entry(&*token.text).or_insert(next);
+    }
+    move |token| match numbers.get(&*token.text) {
+        Some(number) if token.is_local => format!("local {number}"),
+        _ => token.text.clone(),
+    }
+}
+
+/// Some code as it is compared, with its locals numbered.
+pub(super) fn plain_words(file: &File<'_>, tokens: &[Token]) -> Vec<String> {
+    spell(file, tokens, speller(tokens, &HashSet::new()))
+}
+
+/// Of Rust, the lint attributes are left out, and the visibility, which a move may change.
+fn spell(file: &File<'_>, tokens: &[Token], speller: impl Fn(&Token) -> String) -> Vec<String> {
+    if file.path.extension() != Some("rs") {
+        return tokens.iter().map(speller).collect();
+    }
+    let mut words = Vec::from_iter(without_lints(tokens).map(speller));
+    let mut depth = 0;
+    // The visibility stands after the attributes, and before all else.
+    let start = words.iter().position(|word| {
+        let was_inside = depth > 0;
+        depth += i32::from(word == "[") - i32::from(word == "]");
+        !was_inside && !word.starts_with(['#', '[', '/'])
+    });
+    if let Some(at) = start.filter(|&at| words[at] == "pub") {
+        let is_restricted = words.get(at + 1).is_some_and(|word| word == "(");
+        let close = words[at..].iter().position(|word| word == ")").filter(|_| is_restricted);
+        words.drain(at..=at + close.unwrap_or(0));
+    }
+    words
+}
+
 /// Less the attributes that only speak to lints, the formatter and rustdoc.
-pub(super) fn without_lints(tokens: &[Token]) -> impl Iterator<Item = &Token> {
+fn without_lints(tokens: &[Token]) -> impl Iterator<Item = &Token> {
     let (mut at, word) = (0, |at: usize| tokens.get(at).map_or("", |it| &it.text));
     std::iter::from_fn(move || {
         while word(at) == "#" {
@@ -130,40 +148,22 @@ pub(super) fn without_lints(tokens: &[Token]) -> impl Iterator<Item = &Token> {
     })
 }
 
-/// Such as `<impl Display for Show>`.
-fn trait_impl<'a>(side: Side<'a>) -> Option<&'a str> {
-    side.item.path.rsplit_once("::").map(|it| it.0).filter(|it| it.contains("<impl "))
-}
+impl<'a> Pair<'a> {
+    pub(super) fn of(old: Side<'a>, new: Side<'a>, is_changed: bool) -> Self {
+        Self { old: Some(old), new: Some(new), is_changed, rebound: BTreeSet::new() }
+    }
 
-impl Pair<'_> {
-    /// A type has changed, or an item is gone that its users need not know of: a trait's method, an
-    /// override, a script's statement, or one that hid another of its name.
-    pub(super) fn is_beyond_functions(&self, now: &Files<'_>) -> bool {
-        let Some(old) = self.old.filter(|it| self.is_changed && !it.item.is_test_code) else {
-            return false;
-        };
-        // A type has no path, so one that has changed is taken for one that is gone, and a new one.
-        let mut words = old.tokens(old.item.span).iter().map(|it| &it.text);
-        let is_type =
-            old.item.kind == ItemKind::Other && words.any(|it| TYPE_WORDS.contains(&it.as_str()));
-        let path = words.next().filter(|_| is_type).unwrap_or(&old.item.path);
-        match self.new {
-            Some(new) => trait_impl(old) != trait_impl(new),
-            None if path.is_empty() || path.contains(['.', '(']) || trait_impl(old).is_some() => {
-                true
-            }
-            None => now.get(old.file.path).is_some_and(|file| {
-                let is_call =
-                    |it: &[Token]| it[0].text != "." && it[1].text == *path && !it[1].is_local;
-                file.anatomy.tokens.windows(2).any(is_call)
-            }),
-        }
+    fn of_one_side(old: Option<Side<'a>>, new: Option<Side<'a>>) -> Self {
+        Self { old, new, is_changed: true, rebound: BTreeSet::new() }
     }
 
     /// The statements of the new side that the old side does not have; `None` for all of it.
     pub(super) fn changed_statements(&self) -> Option<BTreeSet<Span>> {
         let (old, new) =
             self.old.zip(self.new).filter(|(old, new)| old.signature() == new.signature())?;
+        if !self.rebound.is_empty() {
+            return None;
+        }
         // Then the same words in the body stand for other arguments.
         let (before, now) = (old.parameters(), new.parameters());
         if before.iter().zip(&now).any(|(old, new)| old != new && now.contains(old)) {
@@ -208,6 +208,7 @@ impl Pair<'_> {
 struct Digested<'a> {
     side: Side<'a>,
     meaning: String,
+    full_name: String,
 }
 
 /// A sign that an old item and a new one are the same item.
@@ -225,13 +226,13 @@ impl MatchBy {
         [Self::FileNameAndTokens, Self::FileAndName, Self::Tokens, Self::Name, Self::Body];
 
     /// Items with equal keys match; test code matches only test code. `None` matches nothing.
-    fn key(self, Digested { side, meaning }: &Digested<'_>) -> Option<(String, bool)> {
+    fn key(self, Digested { side, meaning, full_name }: &Digested<'_>) -> Option<(String, bool)> {
         let (file, name) = (side.file.path, &side.item.path);
         let text = match self {
             Self::FileAndName | Self::Name if name.is_empty() => return None,
             Self::Body if side.item.kind == ItemKind::Other => return None,
-            Self::FileNameAndTokens => format!("{file} {name} {meaning}"),
-            Self::FileAndName => format!("{file} {name}"),
+            Self::FileNameAndTokens => format!("{file} {full_name} {meaning}"),
+            Self::FileAndName => format!("{file} {full_name}"),
             Self::Tokens => meaning.clone(),
             Self::Name => name.clone(),
             Self::Body => side.meaning(side.item.body),
@@ -240,23 +241,26 @@ impl MatchBy {
     }
 }
 
+/// The items that are paired: all but the modules, impls and classes, and empty statements.
+pub(super) fn compared_sides<'a>(file: &'a File<'a>) -> impl Iterator<Item = Side<'a>> {
+    let all = file.anatomy.items.iter().map(move |item| Side { file, item });
+    all.filter(|side| !matches!(side.item.kind, ItemKind::Container | ItemKind::Link))
+        .filter(|side| !side.tokens(side.item.span).is_empty())
+}
+
 fn compared_items<'a>(files: &'a Files<'a>) -> Vec<Digested<'a>> {
-    let all = files
-        .values()
-        .flat_map(|file| file.anatomy.items.iter().map(move |item| Side { file, item }));
-    let compared =
-        all.filter(|side| !matches!(side.item.kind, ItemKind::Container | ItemKind::Link));
-    compared.map(|side| Digested { side, meaning: side.meaning(side.item.span) }).collect()
+    let digested = |side: Side<'a>| Digested {
+        side,
+        meaning: side.meaning(side.item.span),
+        full_name: side.full_name(),
+    };
+    files.values().flat_map(compared_sides).map(digested).collect()
 }
 
 /// Pairs the items of the changed files, wherever they have moved.
 pub(super) fn pair_up<'a>(old: &'a Files<'a>, new: &'a Files<'a>) -> Vec<Pair<'a>> {
     let (old, new) = (compared_items(old), compared_items(new));
-    let mut pairs = Vec::from_iter(new.iter().map(|it| Pair {
-        old: None,
-        new: Some(it.side),
-        is_changed: true,
-    }));
+    let mut pairs = Vec::from_iter(new.iter().map(|it| Pair::of_one_side(None, Some(it.side))));
     let mut unpaired = BTreeSet::from_iter(0..old.len());
     for match_by in MatchBy::SUREST_FIRST {
         let mut by_key = HashMap::<_, VecDeque<usize>>::new();
@@ -272,19 +276,12 @@ pub(super) fn pair_up<'a>(old: &'a Files<'a>, new: &'a Files<'a>) -> Vec<Pair<'a
                 && let Some(at) = matching.pop_front()
             {
                 unpaired.remove(&at);
-                pair.old = Some(old[at].side);
-                // The impl that it has left now has the trait's default.
-                let has_left = |owner: &str| {
-                    let mut items = item.side.file.anatomy.items.iter();
-                    trait_impl(item.side) != Some(owner) && items.any(|it| it.path == owner)
-                };
-                pair.is_changed = old[at].meaning != item.meaning
-                    || trait_impl(old[at].side).is_some_and(has_left);
+                *pair = Pair::of(old[at].side, item.side, old[at].meaning != item.meaning);
             }
         }
     }
     for at in unpaired {
-        pairs.push(Pair { old: Some(old[at].side), new: None, is_changed: true });
+        pairs.push(Pair::of_one_side(Some(old[at].side), None));
     }
     pairs
 }
@@ -303,10 +300,11 @@ mod tests {
 
     #[test]
     fn comments_formatting_local_names_and_moves_are_no_change() {
-        let old = files("a.rs", "fn f(n: u8) -> S { let m = n.n + 1; log!(\"{m}\", n); S { m } }");
+        let old =
+            files("a.rs", "fn f(n: u8) -> S { let m = n.n + 1; print!(\"{m}\", n); S { m } }");
         let new = files(
             "b.rs",
-            "/// Doc.\npub(crate) fn f(\n x: u8,\n) -> S { let y = x.n+1; log!(\"{y}\", x); S { m: y } }",
+            "/// Doc.\npub(crate) fn f(\n x: u8,\n) -> S { let y = x.n+1; print!(\"{y}\", x); S { m: y } }",
         );
         let pairs = pair_up(&old, &new);
         assert_eq!(

@@ -13,6 +13,7 @@ use super::change::Change;
 use super::compare::Side;
 use super::old_code::{OLD_BODY, is_of_a_file};
 use super::outcome::{self, Outcome, Settlements};
+use super::remainder::Remainder;
 use super::scope::Touched;
 use crate::source::code;
 use crate::source::markers::Markers;
@@ -341,8 +342,20 @@ impl Rules<'_> {
         let judged: BTreeSet<&Utf8Path> = tested.map(|it| &*it.mutant.file).collect();
         let check = |file: &Utf8Path| {
             let source = sources.project.sources.get(file);
+            let remainder = self.change.beyond_functions.get(file);
+            if let Some(Remainder::Altered(what)) = remainder
+                && source.is_none_or(|it| it.role == Role::Product)
+                && !self.is_red_for_its_remainder(file)
+            {
+                return Some(NOT_AUDITED.finding(
+                    Severity::Major,
+                    (file.as_str(), file.as_str()),
+                    format!("{file} has changed where it has no mutants: {what}."),
+                    "Review that part by hand, or commit it apart with a test that is red on the old file.",
+                ));
+            }
             let why = match source.map(|source| source.role) {
-                _ if judged.contains(file) && self.change.beyond_functions.contains(file) => {
+                _ if judged.contains(file) && remainder.is_some() => {
                     return Some(NOT_AUDITED.finding(
                         Severity::Minor,
                         (file.as_str(), file.as_str()),
@@ -376,7 +389,19 @@ impl Rules<'_> {
                 remedy,
             ))
         };
-        sources.revision.changed.keys().filter_map(|file| check(file)).collect()
+        let differing = sources.revision.changed.keys().map(|file| file.as_path());
+        let files = differing.chain(self.change.beyond_functions.keys().copied());
+        let files = BTreeSet::from_iter(files.chain(sources.new_files.keys().copied()));
+        files.into_iter().filter_map(check).collect()
+    }
+
+    /// Whether a test is red on the whole old file, and no changed function of it can be the cause.
+    fn is_red_for_its_remainder(&self, file: &Utf8Path) -> bool {
+        let has_changed_code = self.change.touched.iter().any(|it| it.side.file.path == file);
+        let mut old_file =
+            self.entries.iter().filter(|it| it.mutant.file == file && is_of_a_file(&it.mutant));
+        !has_changed_code
+            && old_file.any(|it| matches!(outcome::of_edits(&[it], self.settled), Outcome::Red(_)))
     }
 }
 

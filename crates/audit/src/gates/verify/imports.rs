@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Span, Token};
-use redden_project::Project;
 
-use super::compare::{Pair, Side};
+use super::change::Sources;
+use super::compare::Side;
+use super::names::Names;
 use crate::source::code::{File, Files};
 
 const DEFINING: [&str; 10] =
@@ -16,6 +17,8 @@ const DEFINING: [&str; 10] =
 pub(super) struct Binding {
     scope: String,
     pub(super) name: String,
+    /// It is a glob, or a trait that is imported as `_`.
+    is_unnamed: bool,
     /// Equal for two that import the same thing.
     source: String,
     /// A statement for it alone. A script's has none.
@@ -58,8 +61,8 @@ impl ChangedImport<'_> {
     }
 }
 
-pub(super) fn bindings<'a>(project: &'a Project, files: &Files<'a>) -> Bindings<'a> {
-    let of_file = |file: &File<'a>| match project.sources.get(file.path) {
+pub(super) fn bindings<'a>(names: &Names<'a>, files: &Files<'a>) -> Bindings<'a> {
+    let of_file = |file: &File<'a>| match names.project.sources.get(file.path) {
         Some(source) if source.role == redden_project::Role::Test => Vec::new(),
         Some(source) => {
             let all =
@@ -67,7 +70,7 @@ pub(super) fn bindings<'a>(project: &'a Project, files: &Files<'a>) -> Bindings<
             let own = all.into_iter().filter(|it| !source.outline.is_test_only(it.statement));
             own.map(of_rust).collect()
         }
-        None => of_script(file),
+        None => names.scripts.imports(file.path).iter().flat_map(of_script).collect(),
     };
     files.values().map(|file| (file.path, of_file(file))).collect()
 }
@@ -77,9 +80,11 @@ fn of_rust(import: redden_syntax::Import) -> Binding {
     // The standard library has each item of these two under the same path.
     let of_std = path.strip_prefix("core::").or(path.strip_prefix("alloc::"));
     let path = of_std.map_or(path.into(), |it| format!("std::{it}"));
+    let is_unnamed = ["*", "_"].contains(&&*import.name);
     Binding {
         // A glob or a trait with no name is told from others by its path.
-        name: if ["*", "_"].contains(&&*import.name) { path.clone() } else { import.name },
+        name: if is_unnamed { path.clone() } else { import.name },
+        is_unnamed,
         source: format!("{}{path}", import.conditions),
         scope: import.scope,
         code: Some(import.code),
@@ -88,49 +93,28 @@ fn of_rust(import: redden_syntax::Import) -> Binding {
     }
 }
 
-/// Reads `from a import b as c, d` and `import {b as c, d} from "a"`.
-fn of_script(file: &File<'_>) -> Vec<Binding> {
-    let (anatomy, mut all) = (&file.anatomy, Vec::new());
-    let is_loose = |it: &&Span| !anatomy.items.iter().any(|item| item.span.contains(**it));
-    for &statement in anatomy.statements.iter().filter(is_loose) {
-        let words = anatomy.tokens_in(statement).iter().map(|it| it.text.as_str());
-        let words = Vec::from_iter(words.filter(|it| !["{", "}", "(", ")", "type"].contains(it)));
-        let Some(start) = words.iter().position(|it| *it == "import") else { continue };
-        let end = words
-            .iter()
-            .rposition(|it| *it == "from")
-            .filter(|&it| it > start)
-            .unwrap_or(words.len());
-        let module = [&words[..start], &words[end..]].concat().concat();
-        for piece in words[start + 1..end].split(|it| *it == ",").filter(|it| !it.is_empty()) {
-            let (own, name) = match piece {
-                [own @ .., "as", name] => (own, name.to_string()),
-                ["*"] => (piece, format!("{module}*")),
-                _ => (piece, piece[0].into()),
-            };
-            let source = format!("{module} {}", own.concat());
-            all.push(Binding {
-                scope: String::new(),
-                name,
-                source,
-                code: None,
-                statement,
-                is_public: true,
-            });
+fn of_script(import: &redden_scripts::Import) -> Vec<Binding> {
+    let binding = |taken: &redden_scripts::ImportedName| {
+        let is_unnamed = taken.name == "*";
+        Binding {
+            scope: String::new(),
+            name: if is_unnamed { format!("{}*", import.module) } else { taken.name.clone() },
+            is_unnamed,
+            source: format!("{} {} {:?}", import.module, import.manner, taken.member),
+            code: None,
+            statement: import.statement,
+            is_public: true,
         }
-    }
-    all
+    };
+    import.names.iter().map(binding).collect()
 }
 
 /// An import that only follows an item to another file or module is no change.
-pub(super) fn changed<'a>(
-    (old_files, old): (&Files<'_>, &'a Bindings<'a>),
-    new: &'a Bindings<'a>,
-    pairs: &[Pair<'_>],
-) -> Vec<ChangedImport<'a>> {
-    let (moved, mut all) = (moved_names(pairs), Vec::new());
-    for (&file, now) in new {
-        let Some(before) = old.get(file) else { continue };
+pub(super) fn changed<'a>(revisions: &'a Sources<'a>) -> Vec<ChangedImport<'a>> {
+    let mut all = Vec::new();
+    for (&old_file, before) in &revisions.old_imports {
+        let file = revisions.old_names.file_now(old_file);
+        let Some(now) = revisions.new_imports.get(file) else { continue };
         let sources = |all: &'a [Binding]| {
             let mut by_name = BTreeMap::<_, BTreeSet<&str>>::new();
             for it in all {
@@ -140,23 +124,20 @@ pub(super) fn changed<'a>(
         };
         let (was, is) = (sources(before), sources(now));
         for key @ &(scope, name) in BTreeSet::from_iter(was.keys().chain(is.keys())) {
-            let leads_to = |module: &&str| {
-                let has_part = |source: &&str| {
-                    source
-                        .split(|it: char| !it.is_alphanumeric() && it != '_')
-                        .any(|it| it == *module)
-                };
-                ["lib", "main"].contains(module)
-                    || is.get(key).is_none_or(|it| it.iter().any(has_part))
-            };
-            if was.get(key) == is.get(key) || moved.get(name).is_some_and(leads_to) {
+            let is_its = |it: &&Binding| it.scope == scope && it.name == name;
+            let is_unnamed = before.iter().chain(now).filter(is_its).any(|it| it.is_unnamed);
+            let asked = (!is_unnamed).then_some(name);
+            let meant = revisions.old_names.lookup(old_file, scope, asked);
+            if was.get(key) == is.get(key)
+                || meant == revisions.new_names.lookup(file, scope, asked)
+            {
                 continue;
             }
-            let is_its = |it: &&Binding| it.scope == scope && it.name == name;
             let own = now.iter().find(is_its);
             let earlier = Vec::from_iter(before.iter().filter(is_its));
             let undo = own.and_then(|own| {
-                let text = undone(own, now, &earlier, (old_files[file].text, before))?;
+                let text =
+                    undone(own, now, &earlier, (revisions.old_files[old_file].text, before))?;
                 Some((own.statement, text))
             });
             all.push(ChangedImport {
@@ -192,20 +173,4 @@ fn undone(
     let others = now.iter().filter(|it| it.statement == own.statement && it.name != own.name);
     let codes = others.chain(earlier.iter().copied()).filter_map(|it| it.code.as_deref());
     Some(Vec::from_iter(codes).join(" "))
-}
-
-/// Each with the module that it is now in.
-fn moved_names<'a>(pairs: &[Pair<'a>]) -> BTreeMap<&'a str, &'a str> {
-    let both = pairs.iter().filter_map(|pair| pair.old.zip(pair.new));
-    let moved =
-        both.filter(|(old, new)| old.file.path != new.file.path || old.item.path != new.item.path);
-    let name = |(_, new): (Side<'a>, Side<'a>)| {
-        let mut words = new.tokens(new.item.span).iter().map(|it| it.text.as_str());
-        words.find(|it| DEFINING.contains(it))?;
-        let (path, name) = (new.file.path, words.find(|it| !DEFINING.contains(it))?);
-        let stem = path.file_stem().filter(|it| !["mod", "index", "__init__"].contains(it));
-        let module = new.item.path.rsplit("::").nth(1).or(stem).or(path.parent()?.file_name());
-        Some((name, module?))
-    };
-    moved.filter_map(name).collect()
 }

@@ -2,12 +2,14 @@
 
 mod base;
 mod base_mutants;
+mod binding;
 mod change;
 mod compare;
 mod findings;
 mod imports;
 mod manifest;
 mod marker_findings;
+mod names;
 mod old_code;
 mod outcome;
 mod remainder;
@@ -84,11 +86,11 @@ pub(crate) fn run_against(
     search: Option<&SettleRequest>,
 ) -> Result<Verified, Error> {
     let sources = Sources::read(&audit.project, earlier, revision);
-    let pairs = compare::pair_up(&sources.old_files, &sources.new_files);
-    let imports =
-        imports::changed((&sources.old_files, &sources.old_imports), &sources.new_imports, &pairs);
+    let imports = imports::changed(&sources);
+    let mut pairs = compare::pair_up(&sources.old_files, &sources.new_files);
+    let rebound = binding::compare(&sources, &mut pairs, &imports);
     let affected = sources.affected_files(&pairs, &imports);
-    let change = Change::new(&sources, (&pairs, &imports), &affected, |side| {
+    let change = Change::new(&sources, (&pairs, &imports), rebound, &affected, |side| {
         let Side { file, item } = side;
         audit.selects_file(file.path)
             && audit.selection.files.keeps_lines(file.path, file.lines_of(item.span))

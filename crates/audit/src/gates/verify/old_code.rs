@@ -7,7 +7,7 @@ use redden_model::{ItemKind, Mutant, Span};
 use redden_mutators::CustomEdit;
 
 use super::change::Change;
-use super::compare::Side;
+use super::compare::{Pair, Side};
 use super::scope::Touched;
 use crate::source::code::File;
 
@@ -29,7 +29,7 @@ pub(super) fn of_imports(change: &Change<'_>, file: &Utf8Path) -> Vec<CustomEdit
 /// change: its items depend on each other, or something has changed that is no function.
 pub(super) fn of_file(change: &Change<'_>, path: &Utf8Path) -> Option<CustomEdit> {
     let (old, new) = (change.sources.old_files.get(path)?, change.sources.new_files.get(path)?);
-    let is_needed = change.beyond_functions.contains(path)
+    let is_needed = change.beyond_functions.contains_key(path)
         || change.touched.iter().any(|it| it.side.file.path == path && it.is_entangled);
     let tests = |file: &File<'_>| {
         let (mut outermost, mut end) = (Vec::new(), 0);
@@ -66,7 +66,7 @@ pub(super) fn of_item(change: &Change<'_>, touched: &Touched<'_>) -> Vec<CustomE
         let mut body = text(old, old.item.body);
         if is_rust && old.item.kind == ItemKind::Function && body.starts_with('{') {
             let names = if renames { old_parameters(old, new) } else { String::new() };
-            body.insert_str(1, &(names + &what_is_gone(change, old, new)));
+            body.insert_str(1, &(names + &what_is_gone(change, old, touched)));
         }
         body
     };
@@ -81,7 +81,8 @@ pub(super) fn of_item(change: &Change<'_>, touched: &Touched<'_>) -> Vec<CustomE
     if !has_same_head || edits.is_empty() {
         let head = text(old, Span::new(old.item.span.start, old.item.body.start));
         let tail = text(old, Span::new(old.item.body.end, old.item.span.end));
-        edits.push(edit(new.item.span, head + &body(false) + &tail, "item"));
+        let item = Some(head + &body(false) + &tail).filter(|it| *it != text(new, new.item.span));
+        edits.extend(item.map(|it| edit(new.item.span, it, "item")));
     }
     edits
 }
@@ -95,12 +96,17 @@ fn old_parameters(old: Side<'_>, new: Side<'_>) -> String {
     if before.is_empty() { before } else { format!(" let ({before}) = ({now});") }
 }
 
-/// The imports, free functions and constants that the old body names and the change has removed.
-fn what_is_gone(change: &Change<'_>, old: Side<'_>, new: Side<'_>) -> String {
+/// The imports, free functions and constants that the old body names, and that the change has
+/// removed or put something else in the place of.
+fn what_is_gone(change: &Change<'_>, old: Side<'_>, touched: &Touched<'_>) -> String {
+    let new = touched.side;
     let words = |side: Side<'_>| {
         Vec::from_iter(side.tokens(side.item.span).iter().map(|it| it.text.clone()))
     };
-    let removed = change.pairs.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old);
+    let is_hidden =
+        |pair: &Pair<'_>| pair.old.is_some_and(|it| touched.rebound.contains(&it.item.path));
+    let removed = change.pairs.iter().filter(|it| it.new.is_none() || is_hidden(it));
+    let removed = removed.filter_map(|it| it.old);
     let mut removed = Vec::from_iter(removed.filter(|it| {
         let is_free = !it.item.path.contains("::") && !old.item.span.contains(it.item.span);
         it.item.is_code() && it.file.path == old.file.path && is_free
@@ -118,7 +124,8 @@ fn what_is_gone(change: &Change<'_>, old: Side<'_>, new: Side<'_>) -> String {
     for import in sources.old_imports.get(old.file.path).into_iter().flatten() {
         let is_gone = now.iter().all(|it| it.name != import.name);
         let is_defined = new.file.anatomy.items.iter().any(|it| it.path == import.name);
-        if let Some(statement) = import.code.as_ref().filter(|_| is_gone && !is_defined)
+        let is_needed = is_gone && !is_defined || touched.rebound.contains(&import.name);
+        if let Some(statement) = import.code.as_ref().filter(|_| is_needed)
             && named.contains(&import.name)
         {
             code += &format!(" {}", statement.trim_start_matches("pub "));

@@ -80,7 +80,7 @@ pub(super) fn of<'a>(
     })
 }
 
-fn of_edits<'a>(edits: &[&'a Entry], settled: &Settlements) -> Outcome<'a> {
+pub(super) fn of_edits<'a>(edits: &[&'a Entry], settled: &Settlements) -> Outcome<'a> {
     let settlement = |it: &Entry| settled.get(&it.mutant.id);
     let is_witnessed = |it: &&&Entry| matches!(settlement(it), Some(Settlement::Witness { .. }));
     let is_same = |it: &&Entry| matches!(settlement(it), Some(Settlement::SameCode { .. }));

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use redden_model::{ItemKind, Mutant, Span, Token};
-use redden_project::Project;
 
 use super::compare::{Pair, Side};
 use super::imports::ChangedImport;
+use super::names::Names;
 use crate::source::code::{Files, start_of};
 use crate::source::markers::Markers;
 
@@ -26,6 +27,8 @@ pub(super) struct Touched<'a> {
     /// Its earlier self, if that differs.
     pub(super) old: Option<Side<'a>>,
     pub(super) is_new: bool,
+    /// The names that its earlier self has too, and that now stand for something else.
+    pub(super) rebound: BTreeSet<String>,
     /// It has changed, and names another item of its file that has, or is named by one.
     pub(super) is_entangled: bool,
     pub(super) through: Vec<Used<'a>>,
@@ -144,7 +147,9 @@ pub(super) fn touched<'a>(
         }
         // An import that comes or goes with a change of the item is part of that change.
         let relevant = imports.iter().filter(|it| it.is_replaced || changed.is_none());
-        for import in relevant.filter(|it| it.reaches(path, side.file.text)) {
+        // The names of an item from another file have been compared with those that it had there.
+        let has_stayed = pair.and_then(|it| it.old).is_none_or(|old| old.file.path == path);
+        for import in relevant.filter(|it| has_stayed && it.reaches(path, side.file.text)) {
             let uses = import.uses(side).into_iter();
             let uses = Vec::from_iter(uses.map(|token| side.file.anatomy.statement_at(token.span)));
             let (undo, file) = (import.undo.clone(), import.file);
@@ -159,6 +164,7 @@ pub(super) fn touched<'a>(
             old: changed.and_then(|pair| pair.old),
             is_entangled: changed.is_some_and(|pair| is_entangled(pair, all_pairs)),
             is_new: changed.is_some_and(|pair| pair.old.is_none()),
+            rebound: changed.map(|pair| pair.rebound.clone()).unwrap_or_default(),
             through,
         })
     };
@@ -184,8 +190,9 @@ pub(super) fn weakened<'f>(
     pairs: &[Pair<'_>],
     (old, new): (&Files<'_>, &Files<'_>),
     mut edited: impl Iterator<Item = &'f Utf8Path>,
-    base: &Project,
+    old_names: &Names<'_>,
 ) -> Weakened {
+    let base = old_names.project;
     let mut names = BTreeSet::new();
     for Side { item, file } in
         pairs.iter().filter(|pair| pair.is_changed).filter_map(|pair| pair.old)
@@ -202,11 +209,13 @@ pub(super) fn weakened<'f>(
         }
     }
     let kept: BTreeSet<_> = new.values().flat_map(doc_examples).collect();
-    names.extend(
-        old.values()
-            .filter(|file| doc_examples(file).iter().any(|it| !kept.contains(it)))
-            .map(|file| file.path.to_string()),
-    );
+    for file in old.values().filter(|file| doc_examples(file).iter().any(|it| !kept.contains(it))) {
+        // Only cargo can be asked for the examples of one file.
+        if file.path.extension() != Some("rs") {
+            return Weakened::Any;
+        }
+        names.insert(file.path.to_string());
+    }
     // A module of tests can be switched off, or dropped, by a line that is no item of its own.
     let heads = |files: &Files<'_>| {
         let modules =
@@ -217,7 +226,10 @@ pub(super) fn weakened<'f>(
         BTreeSet::from_iter(modules.map(|(file, item)| {
             let tokens =
                 file.anatomy.tokens_in(item.span).iter().take_while(|token| token.text != "{");
-            (file.path.to_string(), Vec::from_iter(tokens.map(|token| token.text.clone())))
+            (
+                old_names.file_now(file.path).to_string(),
+                Vec::from_iter(tokens.map(|token| token.text.clone())),
+            )
         }))
     };
     let is_input = |file: &Utf8Path| {
@@ -246,12 +258,32 @@ pub(super) fn weakened<'f>(
     }
 }
 
-/// The fenced code in a file's comments.
+/// The examples in a file's comments that a test tool may run.
 fn doc_examples(file: &crate::source::code::File<'_>) -> Vec<String> {
-    let lines = file.anatomy.comments.iter().flat_map(|comment| file.text[comment.range()].lines());
-    let text =
-        Vec::from_iter(lines.map(|line| line.trim_start_matches(['/', '!']).trim())).join("\n");
-    text.split("```").skip(1).step_by(2).map(str::to_owned).collect()
+    let comments = file.anatomy.comments.iter().map(|comment| &file.text[comment.range()]);
+    if file.path.extension() != Some("rs") {
+        let doctests = comments.filter(|it| !it.starts_with('#') && it.contains(">>> "));
+        return doctests.map(|it| Vec::from_iter(it.lines().map(str::trim)).join("\n")).collect();
+    }
+    let mut markdown = String::new();
+    for line in comments.filter(|it| !it.starts_with("// ")).flat_map(str::lines) {
+        let text = line.trim_start().trim_start_matches(['/', '!', '*']);
+        markdown += text.strip_prefix(' ').unwrap_or(text);
+        markdown += "\n";
+    }
+    let mut examples = Vec::new();
+    let mut open = None;
+    for event in Parser::new(&markdown) {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) => open = Some(format!("{kind:?}")),
+            Event::Text(code) if let Some(example) = &mut open => {
+                example.extend(code.lines().flat_map(|line| [line.trim(), "\n"]));
+            }
+            Event::End(TagEnd::CodeBlock) => examples.extend(open.take()),
+            _ => {}
+        }
+    }
+    examples
 }
 
 fn has_kind(file: &Utf8Path, kinds: &str) -> bool {

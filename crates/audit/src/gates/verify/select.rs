@@ -33,7 +33,7 @@ pub(super) fn select<'a>(
     audit.bound(&mut candidates)?;
     let imported = touched.iter().flat_map(|it| &it.through).map(|it| it.file);
     let product = product_files(project);
-    let others = imported.chain(change.beyond_functions.iter().copied());
+    let others = imported.chain(change.beyond_functions.keys().copied());
     files.extend(others.filter(|file| audit.selects_file(file) && product.contains(file)));
     for file in BTreeSet::from_iter(files) {
         let own = touched.iter().filter(|it| it.side.file.path == file);

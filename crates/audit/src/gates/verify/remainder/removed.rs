@@ -1,0 +1,114 @@
+//! Finds the types that have changed, and the removed items that no caller has to know of.
+
+use redden_model::{ItemKind, Span, Token};
+
+use super::{Remainder, Remainders, is_within};
+use crate::gates::verify::change::Sources;
+use crate::gates::verify::compare::{Pair, Side, plain_words};
+use crate::source::code::File;
+
+const TYPE_WORDS: [&str; 5] = ["enum", "interface", "struct", "type", "union"];
+
+pub(super) fn compare<'a>(
+    sources: &'a Sources<'a>,
+    pairs: &[Pair<'a>],
+    found: &mut Remainders<'a>,
+) {
+    for pair in pairs.iter().filter(|pair| pair.is_changed) {
+        let Some(old) = pair.old.filter(|it| !it.item.is_test_code) else { continue };
+        if let Some(new) = pair.new {
+            if trait_impl(old) != trait_impl(new) {
+                found.alter(new.file.path, &format!("`{}` belongs to another impl", new.item.path));
+            }
+        } else if let Some(now) = sources.new_files.get(sources.old_names.file_now(old.file.path))
+            && let Some(remainder) = of_removed(sources, old, now, pairs)
+        {
+            found.add(now.path, remainder);
+        }
+    }
+}
+
+/// Such as `<impl Display for Show>`.
+fn trait_impl(side: Side<'_>) -> Option<&str> {
+    side.item.path.rsplit_once("::").map(|it| it.0).filter(|it| it.contains("<impl "))
+}
+
+/// `None` where the item acted only if it was named, and `now` no longer names it.
+fn of_removed(
+    sources: &Sources<'_>,
+    old: Side<'_>,
+    now: &File<'_>,
+    pairs: &[Pair<'_>],
+) -> Option<Remainder> {
+    if old.item.kind == ItemKind::Other {
+        return of_removed_type(old, now, pairs);
+    }
+    let name = old.item.name();
+    let is_script = old.file.path.extension() != Some("rs");
+    let tokens = old.tokens(old.item.span);
+    let gone = Some(Remainder::Altered(format!("`{}` is gone", old.item.path)));
+    if is_registered(old) || old.item.path.starts_with('(') || trait_impl(old).is_some() {
+        return gone;
+    }
+    // A call that still builds now goes to a trait's method, or through `Deref`.
+    let is_call = |it: &[Token]| it[0].text == "." && it[1].text == name && it[2].text == "(";
+    let mut files = sources.new_names.files.values();
+    if old.item.path.contains("::") && files.any(|file| file.anatomy.tokens.windows(3).any(is_call))
+    {
+        return gone;
+    }
+    let is_named = |it: &&Token| it.text == name && !it.is_local;
+    let uses = old.file.anatomy.tokens.iter().filter(is_named);
+    let was_used = uses.count() > tokens.iter().filter(is_named).count();
+    // A method may override another, and be called from anywhere.
+    if old.item.path.contains('.') {
+        let went_with_its_callers = was_used && !now.anatomy.tokens.iter().any(|it| is_named(&it));
+        return if went_with_its_callers { Some(Remainder::Extended) } else { gone };
+    }
+    // What a script assigns and never uses is there for others to read, or for its effect.
+    let is_for_others = is_script && old.item.kind == ItemKind::Value && !was_used;
+    gone.filter(|_| is_for_others || names(now, &old.item.path))
+}
+
+/// Whether a decorator or an attribute may have handed the item to some other code.
+fn is_registered(side: Side<'_>) -> bool {
+    let head = side.tokens(Span::new(side.item.span.start, side.item.body.start));
+    let words = plain_words(side.file, head);
+    let is_attribute =
+        |it: &[String]| it[0] == "#" && !["cfg", "cold", "inline"].contains(&&*it[2]);
+    words.iter().any(|word| word == "@") || words.windows(3).any(is_attribute)
+}
+
+/// A type has no path, so one that has changed is taken for one that is gone, and a new one.
+fn of_removed_type(old: Side<'_>, now: &File<'_>, pairs: &[Pair<'_>]) -> Option<Remainder> {
+    let before = words_outside_functions(old);
+    let added = pairs.iter().filter(|pair| pair.old.is_none()).filter_map(|pair| pair.new);
+    let mut added = added.filter(|it| it.file.path == now.path && it.item.kind == ItemKind::Other);
+    if added.any(|new| is_within(&before, &words_outside_functions(new))) {
+        return Some(Remainder::Extended);
+    }
+    // The call of a macro may declare a type among other things.
+    let mut rest = before.iter().take_while(|word| *word != "!");
+    let name = rest.find(|word| TYPE_WORDS.contains(&word.as_str())).and(rest.next());
+    match name {
+        Some(name) if !names(now, name) => None,
+        Some(name) => Some(Remainder::Altered(format!("the type `{name}` is different"))),
+        None => Some(Remainder::Altered("a declaration is different or gone".into())),
+    }
+}
+
+/// The call of a macro can hold functions, which are compared themselves.
+fn words_outside_functions(side: Side<'_>) -> Vec<String> {
+    let is_own = |token: &&Token| {
+        side.file.anatomy.item_at(token.span).is_none_or(|it| it.span.contains(side.item.span))
+    };
+    plain_words(
+        side.file,
+        &Vec::from_iter(side.tokens(side.item.span).iter().filter(is_own).cloned()),
+    )
+}
+
+fn names(file: &File<'_>, name: &str) -> bool {
+    let is_use = |it: &[Token]| it[0].text != "." && it[1].text == name && !it[1].is_local;
+    file.anatomy.tokens.windows(2).any(is_use)
+}
