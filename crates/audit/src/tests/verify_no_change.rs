@@ -96,6 +96,7 @@ fn what_means_something_else_in_python_is_a_change() {
             ("def f(): return pub(a)", "def f(): return pub(b)"),
             ("# coding: utf-8\na = 'é'", "# coding: latin-1\na = 'é'"),
             ("'Usage: a'\nparse(__doc__)", "'Usage: b'\nparse(__doc__)"),
+            ("# Why.\ra = 1\r", "# Why.\ra = 2\r"),
             ("import a\nimport b", "import b\nimport a"),
             ("from a import b, c\nb()", "from a import b\nb()"),
             ("a = 1\na = 2", "a = 2\na = 1"),
@@ -212,6 +213,10 @@ fn what_means_something_else_in_rust_is_a_change() {
                 "trait T { const N: [u8; 2]; const M: [u8; 1]; }",
             ),
             ("impl S { fn go(&self) {} } fn f() { S.go() }", "fn f() { S.go() }"),
+            (
+                "mod a { pub trait T { fn go(&self) {} } } use a::T; fn f() { S.go() }",
+                "mod a { pub trait T { fn go(&self) {} } } fn f() { S.go() }",
+            ),
             ("#[ctor] fn f() {}", ""),
             ("a!(); b!();", "b!(); a!();"),
             (
@@ -341,7 +346,7 @@ fn a_moved_function_whose_names_stand_for_something_else_is_a_change() {
             "`m!` no longer",
         ),
         ("module_path!()", "", "", "`module_path!` no longer"),
-        ("x.go()", "use crate::c::T;", "use crate::d::T as _;", depends),
+        ("x.go()", "use crate::c::T;", "use crate::d::T as _;", "other traits are now in scope"),
         ("x.flush()", "use one::Write;", "use other::Write;", depends),
         ("N", "use one::*;", "use other::*;", depends),
         ("N", "declare!(N, 1);", "declare!(N, 2);", depends),
@@ -446,6 +451,7 @@ fn a_function_of_a_script_moves_with_no_change_only_if_its_names_do() {
     };
     assert!(is_no_change(&after_move("from a import LIMIT")));
     assert_says(&after_move("LIMIT = 2"), "in `f`, `LIMIT` no longer stands for what it did");
+    assert_says(&after_move("from a import LIMIT\nif big: LIMIT = 2"), "`f` has moved");
     let module = "import os\nclass C:\n    def f(self): return os.sep\n";
     let renamed = verify(
         &[("a.py", module), ("c.py", "from a import C\nC()")],

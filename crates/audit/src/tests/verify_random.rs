@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::verify_no_change::{is_no_change, verify};
 
-const SEEDS: u64 = 25;
+const SEEDS: u64 = 100;
 
 /// In a template, a space stands for any layout, `~` for one that may be empty, and `¶` for the end of
 /// a line. Each `‹a¦b›` is one token that is chosen at random. `#` is the

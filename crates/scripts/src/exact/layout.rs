@@ -46,6 +46,10 @@ impl<'t> Walk<'_, 't> {
     /// Whether the system, the interpreter or the compiler reads this comment.
     fn is_read_comment(&self, comment: Node<'_>) -> bool {
         let code = self.script.code(comment);
+        // The grammar reads on past these line ends, where the language starts on code again.
+        if code.trim_end().replace("\r\n", "").contains(['\r', '\u{2028}', '\u{2029}']) {
+            return true;
+        }
         let is_shebang = comment.start_byte() == 0 && code.starts_with("#!");
         match self.script.language {
             Language::Shell => is_shebang,

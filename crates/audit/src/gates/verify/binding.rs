@@ -56,16 +56,16 @@ impl Context {
         let is_around = |it: &&Item| {
             it.kind == ItemKind::Container && it.span.contains(span) && it.span != span
         };
+        let is_rust = names.project.sources.contains_key(file.path);
         let mut heads = Vec::new();
         for container in file.anatomy.items.iter().filter(is_around) {
             let tokens = file.anatomy.tokens_in(container.span).iter();
-            let is_in_head = |it: &&Token| match names.project.sources.contains_key(file.path) {
-                true => it.text != "{",
-                false => it.span.start < container.body.start,
+            let is_in_head = |it: &&Token| {
+                if is_rust { it.text != "{" } else { it.span.start < container.body.start }
             };
             let head = Vec::from_iter(tokens.take_while(is_in_head));
             // A module acts through its `cfg` and its names, which are compared apart.
-            if head.iter().all(|it| it.text != "mod") {
+            if !is_rust || head.iter().all(|it| it.text != "mod") {
                 heads.push(Bound::of(names, file, &head));
             }
         }
@@ -169,6 +169,10 @@ fn compare_pair(
     if Context::of(before, old.file, old.item.span) != Context::of(now, new.file, new.item.span) {
         pair.is_changed = has_moved || old.item.path != new.item.path;
         return Some(format!("{subject} stands under another impl, class or cfg"));
+    }
+    if before.traits(old) != now.traits(new) {
+        pair.is_changed = true;
+        return Some(format!("{subject} calls a method for which other traits are now in scope"));
     }
     if has_moved && before.surroundings(old) != now.surroundings(new) {
         pair.is_changed = true;

@@ -146,7 +146,12 @@ impl<'a> Names<'a> {
         found
     }
 
-    /// What acts on an item without being named in it, and so must be the same where it moves to.
+    /// The project's traits that may give the item a method.
+    pub(super) fn traits(&self, side: Side<'_>) -> Targets {
+        self.moves.apply(self.rust_traits(side))
+    }
+
+    /// What else acts on an item without being named in it, and so must be the same where it moves to.
     pub(super) fn surroundings(&self, side: Side<'_>) -> Targets {
         let found = if self.is_rust(side.file.path) {
             self.rust_surroundings(side)

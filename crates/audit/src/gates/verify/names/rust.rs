@@ -45,6 +45,13 @@ fn starts_path(tokens: &[&Token], at: usize) -> bool {
         && !(is_member(tokens, at) || is_declared || is_lone_keyword || names_a_local(tokens, at))
 }
 
+/// The methods and associated items that some code names, any of which may be a trait's.
+fn called_members<'t>(tokens: &[&'t Token]) -> BTreeSet<&'t str> {
+    let is_field = |at| word(tokens, at, -1) == "." && !["(", ":_"].contains(&word(tokens, at, 1));
+    let members = (0..tokens.len()).filter(|&at| is_member(tokens, at) && !is_field(at));
+    members.map(|at| word(tokens, at, 0)).collect()
+}
+
 impl Names<'_> {
     pub(super) fn rust_references(&self, file: &Utf8Path, tokens: &[&Token]) -> Vec<Reference> {
         let mut found = Vec::new();
@@ -123,28 +130,31 @@ impl Names<'_> {
         Some(Target::Outside(seen.into()))
     }
 
-    /// The traits whose methods the item may call, and all else that may give it a name that the
-    /// project is not seen to declare.
+    /// The project's traits that are in scope for an item, and have a member that it names.
+    pub(super) fn rust_traits(&self, side: Side<'_>) -> Targets {
+        let Some(module) = self.modules.at(side.file.path, side.item.span) else {
+            return Targets::new();
+        };
+        let wanted = called_members(&Vec::from_iter(side.tokens(side.item.span)));
+        let lends = |place: &Place| {
+            let kind = self.modules.member(place).map(|member| &member.declaration.kind);
+            matches!(kind, Some(Declared::Trait { members }) if members.iter().any(|it| wanted.contains(&**it)))
+        };
+        self.modules.traits_in_scope(module).into_iter().filter(lends).map(Target::Own).collect()
+    }
+
+    /// All that may give the item a name or a method that the project is not seen to declare.
     pub(super) fn rust_surroundings(&self, side: Side<'_>) -> Targets {
         let mut found = Targets::new();
         let Some(module) = self.modules.at(side.file.path, side.item.span) else { return found };
         let tokens = Vec::from_iter(side.tokens(side.item.span));
-        let members = (0..tokens.len()).filter(|&at| is_member(&tokens, at));
-        let is_field =
-            |at| word(&tokens, at, -1) == "." && !["(", ":_"].contains(&word(&tokens, at, 1));
-        let members = members.filter(|&at| !is_field(at)).map(|at| word(&tokens, at, 0));
-        let members = BTreeSet::from_iter(members);
+        let calls_members = !called_members(&tokens).is_empty();
         let references = self.rust_references(side.file.path, &tokens);
         let unknown = references.iter().filter(|it| it.targets.is_empty()).map(|it| &*it.path);
         let unknown = BTreeSet::from_iter(unknown);
         for (source, sees_private) in self.modules.in_view(module, |_, _| false) {
             let in_view = &self.modules.all[source];
             for member in &in_view.members {
-                let own = Target::Own(member.place.clone());
-                let is_visible = sees_private || member.declaration.is_public;
-                if is_visible && self.may_lend(&own, &members) {
-                    found.insert(own);
-                }
                 if member.declaration.kind == Declared::MacroCall {
                     let names = self.names_in_call(source, member);
                     let declared = unknown.iter().filter(|name| names.contains(**name));
@@ -152,10 +162,14 @@ impl Names<'_> {
                 }
             }
             for import in in_view.imports.iter().filter(|it| sees_private || it.is_public) {
-                let is_foreign_glob =
-                    |it: &Target| import.name == "*" && matches!(it, Target::Outside(_));
+                let may_act = |target: &Target| match target {
+                    Target::Outside(path) => {
+                        import.name == "*" || calls_members && self.may_be_trait(path)
+                    }
+                    Target::Own(_) => false,
+                };
                 let targets = self.modules.targets_of(source, import);
-                if targets.iter().any(|it| is_foreign_glob(it) || self.may_lend(it, &members)) {
+                if targets.iter().any(may_act) {
                     found.extend(targets);
                 }
             }
@@ -163,20 +177,10 @@ impl Names<'_> {
         found
     }
 
-    /// Whether this may be a trait that has one of the methods or constants.
-    fn may_lend(&self, target: &Target, wanted: &BTreeSet<&str>) -> bool {
-        match target {
-            Target::Own(place) => self.modules.member(place).is_some_and(|member| {
-                matches!(&member.declaration.kind, Declared::Trait { members }
-                    if members.iter().any(|it| wanted.contains(it.as_str())))
-            }),
-            Target::Outside(path) => {
-                let name = path.rsplit("::").next().unwrap_or(path);
-                !wanted.is_empty()
-                    && name.starts_with(char::is_uppercase)
-                    && !self.modules.is_type(name)
-            }
-        }
+    /// Of something that another crate declares.
+    fn may_be_trait(&self, path: &str) -> bool {
+        let name = path.rsplit("::").next().unwrap_or(path);
+        name.starts_with(char::is_uppercase) && !self.modules.is_type(name)
     }
 
     /// The names that a call of a macro, or the macro itself, spells out and so may declare.

@@ -29,6 +29,8 @@ struct Script {
     declared: BTreeSet<String>,
     /// The names in its other top-level statements, any of which may be given a value there.
     mentioned: BTreeSet<String>,
+    /// Those of them that are seen to be given one.
+    assigned: BTreeSet<String>,
     /// Loading it runs more than declarations.
     has_effects: bool,
 }
@@ -55,12 +57,18 @@ impl Script {
                 tokens.filter(is_loose).filter(|it| !["const", "let", "var"].contains(&&*it.text));
             mentioned.extend(loose.map(|it| it.text.clone()));
         }
+        let mut assigned = BTreeSet::new();
+        for item in items.iter().filter(|item| is_statement(item)) {
+            let pairs = file.anatomy.tokens_in(item.span).windows(2);
+            assigned.extend(pairs.filter(|it| it[1].text == "=").map(|it| it[0].text.clone()));
+        }
         declared.remove("");
         Self {
             language: project.scripts[file.path].language,
             imports: code::script_imports(project, file.path),
             declared,
             mentioned,
+            assigned,
             has_effects: items.iter().any(is_statement),
         }
     }
@@ -220,7 +228,9 @@ impl<'a> Scripts<'a> {
                 found.insert(Target::Outside(file.parent().unwrap_or(file).to_string()));
             } else if OWN_MODULE.contains(&name) {
                 found.insert(Target::Own(Place::of_file(file)));
-            } else if script.mentioned.contains(name) && self.resolve(file, name).is_empty() {
+            } else if script.assigned.contains(name)
+                || script.mentioned.contains(name) && self.resolve(file, name).is_empty()
+            {
                 found.insert(Target::Own(Place::of_file(file).with_name(name)));
             }
         }

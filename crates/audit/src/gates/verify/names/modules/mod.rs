@@ -1,4 +1,6 @@
-//! The modules of some Rust packages, and what a path means in each.
+//! The modules of some Rust packages, and what each declares and imports.
+
+mod paths;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -8,7 +10,7 @@ use redden_model::Span;
 use redden_project::Project;
 use redden_syntax::{Declaration, Declarations, Declared, Edition, Import, Link, LinkTarget};
 
-use super::{Place, Target, Targets};
+use super::{Place, Targets};
 use crate::source::code::Files;
 
 /// An index into [`Modules::all`].
@@ -44,11 +46,10 @@ pub(super) struct Modules<'a> {
     parsed: BTreeMap<&'a Utf8Path, (Declarations, Vec<Import>)>,
     /// The names of all the macros that are declared, wherever that is.
     macro_names: BTreeSet<String>,
+    /// The answers that have been worked out: what a name means, and which traits are in scope.
     resolved: RefCell<HashMap<(ModuleId, String), Targets>>,
+    traits: RefCell<HashMap<ModuleId, BTreeSet<Place>>>,
 }
-
-/// The imports that are being followed, which a cycle would come back to.
-type Trail = Vec<(ModuleId, String)>;
 
 impl<'a> Modules<'a> {
     pub(super) fn of(project: &'a Project, files: &Files<'a>) -> Self {
@@ -181,22 +182,6 @@ impl<'a> Modules<'a> {
         }
     }
 
-    /// Says whether it found a glob that was not known.
-    fn follow_globs(&mut self) -> bool {
-        let mut found = Vec::new();
-        for (module, Module { imports, globs, .. }) in self.all.iter().enumerate() {
-            for import in imports.iter().filter(|it| it.name == "*") {
-                let targets = self.imported(module, import, &mut Trail::new());
-                let glob = self.module_among(&targets).map(|inner| (inner, import.is_public));
-                found.extend(glob.filter(|it| !globs.contains(it)).map(|it| (module, it)));
-            }
-        }
-        for &(module, glob) in &found {
-            self.all[module].globs.push(glob);
-        }
-        !found.is_empty()
-    }
-
     /// The innermost module that holds some code.
     pub(super) fn at(&self, file: &Utf8Path, span: Span) -> Option<ModuleId> {
         let modules = self.by_file.get(file)?;
@@ -228,198 +213,9 @@ impl<'a> Modules<'a> {
         self.parsed.values().any(|(declarations, _)| declarations.type_names.contains(name))
     }
 
-    /// The module and all that enclose it, the crate's root last.
-    fn outwards(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
-        std::iter::successors(Some(module), |&inner| Some(self.all[inner].parent?.0))
-    }
-
-    fn root_of(&self, module: ModuleId) -> ModuleId {
-        self.outwards(module).last().unwrap_or(module)
-    }
-
-    fn module_among(&self, targets: &Targets) -> Option<ModuleId> {
-        targets.iter().find_map(|target| match target {
-            Target::Own(place) => self.by_place.get(place).copied(),
-            Target::Outside(_) => None,
-        })
-    }
-
     pub(super) fn member(&self, place: &Place) -> Option<&Member<'a>> {
         let module = *self.by_place.get(&place.with_name(""))?;
         self.all[module].members.iter().find(|member| member.place == *place)
-    }
-
-    /// The module itself, and those whose names its globs bring. With each comes whether its private
-    /// names come too. The globs of a module for which `hides` holds are not followed.
-    pub(super) fn in_view(
-        &self,
-        module: ModuleId,
-        mut hides: impl FnMut(ModuleId, bool) -> bool,
-    ) -> BTreeSet<(ModuleId, bool)> {
-        let mut seen = BTreeSet::new();
-        let mut open = vec![(module, true)];
-        while let Some((importer, sees_private)) = open.pop() {
-            if !seen.insert((importer, sees_private)) || hides(importer, sees_private) {
-                continue;
-            }
-            for &(source, is_public) in &self.all[importer].globs {
-                if is_public || sees_private {
-                    open.push((source, self.outwards(module).any(|outer| outer == source)));
-                }
-            }
-        }
-        seen
-    }
-
-    /// Empty for a name of the prelude, of another crate, or of the code that holds it.
-    pub(super) fn resolve(&self, module: ModuleId, name: &str) -> Targets {
-        let mut resolved = self.resolved.borrow_mut();
-        let known = resolved.entry((module, name.into()));
-        known.or_insert_with(|| self.resolve_anew(module, name, &mut Trail::new())).clone()
-    }
-
-    fn resolve_anew(&self, module: ModuleId, name: &str, trail: &mut Trail) -> Targets {
-        let by_keyword = match name {
-            "self" => Some(module),
-            "super" => self.all[module].parent.map(|(parent, _)| parent),
-            "crate" => Some(self.root_of(module)),
-            _ => None,
-        };
-        if let Some(meant) = by_keyword {
-            return [Target::Own(self.all[meant].place.clone())].into();
-        }
-        let mut found = Targets::new();
-        if trail.contains(&(module, name.into())) {
-            return found;
-        }
-        trail.push((module, name.into()));
-        self.in_view(module, |source, sees_private| {
-            let own = self.declared(source, name, sees_private, trail);
-            found.extend(own.iter().cloned());
-            !own.is_empty()
-        });
-        trail.pop();
-        found
-    }
-
-    /// What a module itself declares or imports under a name.
-    fn declared(
-        &self,
-        module: ModuleId,
-        name: &str,
-        sees_private: bool,
-        trail: &mut Trail,
-    ) -> Targets {
-        let mut found = Targets::new();
-        for member in self.all[module].members.iter().filter(|it| it.declaration.name == name) {
-            if member.declaration.is_public || sees_private {
-                let place = member.inner.map_or(&member.place, |inner| &self.all[inner].place);
-                found.insert(Target::Own(place.clone()));
-            }
-        }
-        for import in self.all[module].imports.iter().filter(|it| it.name == name) {
-            if import.is_public || sees_private {
-                found.extend(self.imported(module, import, trail));
-            }
-        }
-        found
-    }
-
-    pub(super) fn targets_of(&self, module: ModuleId, import: &Import) -> Targets {
-        self.imported(module, import, &mut Trail::new())
-    }
-
-    fn imported(&self, module: ModuleId, import: &Import, trail: &mut Trail) -> Targets {
-        let segments = Vec::from_iter(import.path.split("::").filter(|it| !["", "*"].contains(it)));
-        // In the first edition, an import's path starts at the crate's root.
-        let is_relative = self.all[module].edition > Edition::E2015
-            || matches!(segments.first(), Some(&("self" | "super")));
-        let start = if is_relative { module } else { self.root_of(module) };
-        let (mut found, used) =
-            self.walk(start, &segments, |module, name| self.resolve_anew(module, name, trail));
-        if found.is_empty() {
-            found.insert(Target::Outside(by_std(&segments.join("::"))));
-        } else if used < segments.len() {
-            found.insert(Target::Outside(segments[used..].join("::")));
-        }
-        if !import.conditions.is_empty() {
-            found.insert(Target::Outside(import.conditions.clone()));
-        }
-        found
-    }
-
-    /// Follows a path as far as it leads through modules, and says how many segments that took.
-    pub(super) fn walk(
-        &self,
-        start: ModuleId,
-        segments: &[&str],
-        mut resolve: impl FnMut(ModuleId, &str) -> Targets,
-    ) -> (Targets, usize) {
-        let mut found = segments.first().map(|name| resolve(start, name)).unwrap_or_default();
-        let mut used = 1;
-        while let Some(name) = segments.get(used)
-            && let Some(module) = self.module_among(&found)
-        {
-            found = resolve(module, name);
-            // A macro may have declared it.
-            if found.is_empty() {
-                found.insert(Target::Own(self.all[module].place.with_name(name)));
-            }
-            used += 1;
-        }
-        (found, used)
-    }
-
-    /// The globs of a module, and the traits that it imports as `_`.
-    pub(super) fn unnamed_imports(&self, module: ModuleId) -> Targets {
-        let unnamed = self.all[module].imports.iter().filter(|it| ["*", "_"].contains(&&*it.name));
-        unnamed.flat_map(|import| self.targets_of(module, import)).collect()
-    }
-
-    /// The `macro_rules` that a call at this offset means: the last one before it in the text, or
-    /// else one that the crate exports. The name ends with `!`.
-    pub(super) fn macro_at(
-        &self,
-        module: ModuleId,
-        offset: usize,
-        name: &str,
-    ) -> Option<&Member<'a>> {
-        if !self.macro_names.contains(name) {
-            return None;
-        }
-        let places =
-            std::iter::successors(Some((module, offset)), |&(inner, _)| self.all[inner].parent);
-        let in_text = places
-            .into_iter()
-            .find_map(|(module, offset)| self.last_macro(module, offset, name, 0));
-        in_text.or_else(|| {
-            let own_crate =
-                (0..self.all.len()).filter(|&it| self.root_of(it) == self.root_of(module));
-            own_crate.flat_map(|it| &self.all[it].members).find(|member| {
-                member.declaration.name == name
-                    && member.declaration.kind == Declared::Macro { is_exported: true }
-            })
-        })
-    }
-
-    fn last_macro(
-        &self,
-        module: ModuleId,
-        before: usize,
-        name: &str,
-        depth: usize,
-    ) -> Option<&Member<'a>> {
-        let earlier =
-            self.all[module].members.iter().filter(|it| it.declaration.span.end <= before);
-        earlier.rev().find_map(|member| match (&member.declaration.kind, member.inner) {
-            // A file can load itself, which would never end.
-            (Declared::Module { has_macro_use: true, .. }, Some(inner))
-                if depth < self.all.len() =>
-            {
-                self.last_macro(inner, usize::MAX, name, depth + 1)
-            }
-            _ => (member.declaration.name == name).then_some(member),
-        })
     }
 }
 
@@ -432,10 +228,4 @@ fn linked_files<'a>(project: &'a Project, file: &Utf8Path, link: &Link) -> Vec<&
         }
     }
     files.iter().filter_map(|it| Some(project.sources.get_key_value(it)?.0.as_path())).collect()
-}
-
-/// The standard library has each item of `core` and `alloc` under the same path.
-fn by_std(path: &str) -> String {
-    let inside = path.strip_prefix("core::").or(path.strip_prefix("alloc::"));
-    inside.map_or(path.into(), |rest| format!("std::{rest}"))
 }
