@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator
 from typing import Any
 
@@ -11,6 +12,13 @@ from redden_switch import tell
 
 server = Server()
 modules: list[str] = []
+
+# Under `hatch test` this variable loads the plugin. A pytest that a test starts must not load it too.
+users_options, our_option, _ = os.environ.get("PYTEST_ADDOPTS", "").partition(" -p redden_pytest")
+if our_option and users_options:
+    os.environ["PYTEST_ADDOPTS"] = users_options
+elif our_option:
+    del os.environ["PYTEST_ADDOPTS"]
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

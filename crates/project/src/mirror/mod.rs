@@ -2,11 +2,15 @@
 
 mod disk;
 mod file_store;
+mod editable;
+mod installs;
 mod outside;
+mod overlay;
 mod own_logs;
 mod plan;
 mod planned;
 mod repository;
+mod relocation;
 mod snapshot;
 mod sync;
 
@@ -20,8 +24,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub use self::disk::{make_private_folder, remove, size_of};
 pub use self::file_store::FileStore;
 pub use self::outside::stamp;
+pub use self::overlay::{is_virtual_environment, lay_overlay};
 pub(crate) use self::plan::{is_installed, is_output};
 pub use self::planned::PlannedCopy;
+pub use self::relocation::Relocation;
 use self::snapshot::Snapshot;
 use self::sync::Index;
 use crate::paths::normal;

@@ -8,7 +8,10 @@ use std::fs::Metadata;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use super::installs::may_install_packages;
 use super::outside;
+use super::overlay::{self, is_virtual_environment};
+use super::relocation::Relocation;
 use crate::paths::{normal, way};
 use crate::{Project, Role};
 
@@ -17,6 +20,9 @@ const MAX_NEIGHBOURS: usize = 1000;
 /// What tools look for in the folders above a project.
 pub(super) const INHERITED: [&str; 5] =
     [".cargo", "Cargo.toml", "node_modules", "rust-toolchain", "rust-toolchain.toml"];
+
+/// What a package manager rewrites in the folders above a member of its workspace.
+const LOCK_FILES: [&str; 4] = ["uv.lock", "pdm.lock", "package-lock.json", "pnpm-lock.yaml"];
 
 pub(super) enum Entry {
     Folder,
@@ -31,6 +37,8 @@ pub(super) struct Plan<'a> {
     top: &'a Path,
     /// What is copied and not linked, by its path beside `project.root`.
     copied: BTreeSet<PathBuf>,
+    /// Whether the packages in `node_modules` are copied too.
+    copies_packages: bool,
     /// By absolute path in the copy, so a folder comes before what is in it.
     pub(super) entries: BTreeMap<PathBuf, Entry>,
     /// What the project reads through links.
@@ -49,14 +57,15 @@ impl<'a> Plan<'a> {
             }
         }
         let (entries, outside) = Default::default();
-        let mut plan = Self { project, top, copied, entries, outside };
+        let copies_packages = may_install_packages(project);
+        let mut plan = Self { project, top, copied, copies_packages, entries, outside };
         for place in plan.copied.clone() {
             plan.add(&place, plan.in_copy(&place))?;
         }
         plan.add_sources();
         plan.add_repository(project.origin.as_ref())?;
         plan.outside = outside::inputs(project, &plan.root(), &plan.entries);
-        plan.add_neighbours();
+        plan.add_neighbours()?;
         Ok(plan)
     }
 
@@ -91,6 +100,10 @@ impl<'a> Plan<'a> {
         local
     }
 
+    fn relocation(&self) -> Relocation {
+        Relocation::default().with(&self.project.origin, self.root())
+    }
+
     pub(super) fn under_top(&self, path: &Path) -> PathBuf {
         let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
         self.top.components().chain(names).collect()
@@ -101,18 +114,17 @@ impl<'a> Plan<'a> {
         let Ok(found) = from.symlink_metadata() else {
             return Ok(());
         };
-        let entry = if found.is_symlink() {
+        let entry = if is_virtual_environment(from) && !self.holds_sources(from) {
+            self.entries.extend(overlay::entries(from, &to, &self.relocation()));
+            Entry::Folder
+        } else if found.is_symlink() {
             Entry::Link(self.retarget(from).unwrap_or(fs_err::read_link(from)?))
         } else if found.is_file() {
             self.file(from, found)
         } else if !found.is_dir() || from.ends_with(".git") {
             return Ok(());
-        } else if from.ends_with("node_modules")
-            || from.parent().is_some_and(|it| it.ends_with("node_modules"))
-        {
+        } else if from.ends_with("node_modules") {
             self.packages(from, &to)?
-        } else if is_installed(from) && !self.holds_sources(from) {
-            Entry::Link(from.to_owned())
         } else if self.is_output(from) && !self.holds_sources(from) {
             return Ok(());
         } else {
@@ -127,21 +139,25 @@ impl<'a> Plan<'a> {
     }
 
     /// `node_modules` is a real folder of links, since tools keep their caches in it, and since a
-    /// link in it may lead to a package of the project itself.
+    /// link in it may lead to a package of the project itself. What package managers write beside
+    /// the packages is the copy's own.
     fn packages(&mut self, from: &Path, to: &Path) -> io::Result<Entry> {
-        let name =
-            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        if name(from) != "node_modules" && !name(from).starts_with('@') {
-            return Ok(Entry::Link(from.to_owned()));
-        }
         for child in fs_err::read_dir(from)? {
-            let child = child?.path();
-            match name(&child) {
-                own if own.starts_with(".vite") || own == ".cache" || own == ".tmp" => {}
-                own if child.is_symlink() || own.starts_with('@') => {
-                    self.add(&child, to.join(own))?
-                }
-                own => _ = self.entries.insert(to.join(own), Entry::Link(child)),
+            let child = child?;
+            let name = child.file_name().to_string_lossy().into_owned();
+            let place = to.join(&name);
+            if name.starts_with(".vite") || name == ".cache" || name == ".tmp" {
+                continue;
+            }
+            let holds_packages =
+                name.starts_with('@') || [".bin", ".pnpm", "node_modules"].contains(&&*name);
+            if self.copies_packages || !child.file_type()?.is_dir() {
+                self.add(&child.path(), place)?;
+            } else if holds_packages {
+                let folder = self.packages(&child.path(), &place)?;
+                self.entries.insert(place, folder);
+            } else {
+                self.entries.insert(place, Entry::Link(child.path()));
             }
         }
         Ok(Entry::Folder)
@@ -176,6 +192,11 @@ impl<'a> Plan<'a> {
             if moved != text {
                 return Entry::Text(moved, Some(found.permissions()));
             }
+        }
+        if from.ends_with(".pdm-python")
+            && let Ok(python) = std::fs::read_to_string(from)
+        {
+            return Entry::Text(self.relocation().apply(&python), Some(found.permissions()));
         }
         Entry::File(from.to_owned(), Box::new(found))
     }
@@ -228,7 +249,7 @@ impl<'a> Plan<'a> {
         self.in_copy(&path.canonicalize().unwrap_or(path))
     }
 
-    fn add_neighbours(&mut self) {
+    fn add_neighbours(&mut self) -> io::Result<()> {
         let (origin, root) = (self.project.origin.as_std_path(), self.project.root.as_std_path());
         let places: Vec<_> =
             self.copied.iter().map(|at| normal(&origin.join(way(root, at)))).collect();
@@ -241,9 +262,16 @@ impl<'a> Plan<'a> {
             above.into_iter().flat_map(|folder| self.neighbours(folder)).collect::<Vec<_>>()
         {
             let to = self.under_top(&neighbour);
+            let is_written_by_installers = is_virtual_environment(&neighbour)
+                || self.copies_packages && neighbour.ends_with("node_modules")
+                || LOCK_FILES.iter().any(|name| neighbour.ends_with(name));
+            if is_written_by_installers && !self.entries.contains_key(&to) {
+                self.add(&neighbour, to.clone())?;
+            }
             let target = self.retarget(&neighbour).or_else(|| neighbour.read_link().ok());
             self.entries.entry(to).or_insert(Entry::Link(target.unwrap_or(neighbour)));
         }
+        Ok(())
     }
 
     fn neighbours(&self, folder: &Path) -> Vec<PathBuf> {
@@ -267,7 +295,7 @@ impl<'a> Plan<'a> {
 
 /// Other languages' installed dependencies: large, and tied to their place.
 pub(crate) fn is_installed(folder: &Path) -> bool {
-    folder.ends_with("node_modules") || folder.join("pyvenv.cfg").is_file()
+    folder.ends_with("node_modules") || is_virtual_environment(folder)
 }
 
 /// A folder that a build, a cache or an audit fills.

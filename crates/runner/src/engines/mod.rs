@@ -1,6 +1,7 @@
 //! The ways to put a mutant in place. An engine never decides what a red test proves.
 
 mod command;
+mod environments;
 mod hand_over;
 mod plain;
 mod suite_tool;
@@ -10,6 +11,7 @@ mod woven_suite;
 use redden_model::{EngineKind, Mutant, SurvivalCause, Verdict};
 
 pub(crate) use self::command::{CommandEngine, CommandWorker, not_under_test};
+pub(crate) use self::environments::Environments;
 pub(crate) use self::hand_over::HandOver;
 pub(crate) use self::plain::{Plain, PlainBuilder, PlainWorker, WovenFacts};
 pub(crate) use self::suite_tool::ToolCommand;

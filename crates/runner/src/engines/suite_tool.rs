@@ -2,6 +2,8 @@
 
 use redden_project::Suite;
 
+use super::environments::Manager;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tool {
     Pytest,
@@ -25,9 +27,67 @@ pub(crate) struct ToolCommand<'a> {
 /// What only finds a package's program, and changes nothing for it.
 const FINDERS: [&str; 5] = ["npx", "pnpm", "yarn", "exec", "node"];
 
-/// A program's name, without its folder or its ending.
+/// The options of uv, PDM and Hatch whose value may be the name of a test tool, or of a Python.
+const OPTIONS_WITH_A_NAME: [&str; 14] = [
+    "--env",
+    "--extra",
+    "--from",
+    "--group",
+    "--no-extra",
+    "--no-group",
+    "--only-group",
+    "--package",
+    "--project",
+    "--python",
+    "--venv",
+    "--with",
+    "-p",
+    "-w",
+];
+
+/// The words of a command that may name a program, each with its place.
+fn programs(words: &[String]) -> impl Iterator<Item = (usize, &String)> {
+    let is_value = |at: usize| {
+        let option = words[..at].last();
+        option.is_some_and(|it| OPTIONS_WITH_A_NAME.contains(&it.as_str()))
+            && Manager::named_in(&words[..at]).is_some()
+    };
+    words.iter().enumerate().filter(move |&(at, _)| !is_value(at))
+}
+
+/// The words that start the Python of a suite's command, if the command shows them.
+pub(super) fn named_python(suite: &Suite) -> Option<Vec<String>> {
+    let words = &suite.command;
+    let pytest = ToolCommand::of(suite).filter(|it| it.tool == Tool::Pytest);
+    let before_pytest = pytest.map_or(&words[..], |it| it.before);
+    let mut programs = programs(before_pytest);
+    if let Some((at, _)) = programs.find(|(_, word)| program_name(word).starts_with("python")) {
+        return Some(words[..=at].into());
+    }
+    let tool =
+        ToolCommand::of(suite).filter(|it| matches!(it.tool, Tool::Pytest | Tool::Unittest))?;
+    let python = match tool.name.strip_suffix(program_name(tool.name)) {
+        Some(place) if place.ends_with("bin/") || place.ends_with(':') => format!("{place}python"),
+        _ => "python3".into(),
+    };
+    if !tool.takes_options() {
+        return None;
+    }
+    // `uv run -m pytest` names a module, and no Python.
+    let mut words = tool.before.to_vec();
+    words.pop_if(|last| last == "-m" || last == "--module");
+    words.push(python);
+    Some(words)
+}
+
+/// As [`named_python`], or else the Python on the PATH.
+pub(super) fn python_of(suite: &Suite) -> Vec<String> {
+    named_python(suite).unwrap_or_else(|| vec!["python3".into()])
+}
+
+/// A program's name, without its folder, its ending, or the environment in `hatch run test:pytest`.
 pub(super) fn program_name(word: &str) -> &str {
-    let name = word.rsplit('/').next().unwrap_or(word);
+    let name = word.rsplit(['/', ':']).next().unwrap_or(word);
     [".js", ".mjs", ".cjs"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
 }
 
@@ -37,13 +97,30 @@ pub(super) fn args_of<'w>(words: &'w [String], program: &str) -> Option<&'w [Str
     (program_name(&words[at]) == program).then(|| &words[at + 1..])
 }
 
+/// Whether these words are `hatch test`, with no option that makes it start pytest more than once.
+fn is_hatch_test(before: &[String], name: &str, args: &[String]) -> bool {
+    const OF_A_MATRIX: [&str; 6] = ["-a", "--all", "-i", "--include", "-x", "--exclude"];
+    let mut options =
+        args.iter().take_while(|it| *it != "--").filter_map(|it| it.split('=').next());
+    before.last().is_some_and(|it| program_name(it) == "hatch")
+        && name == "test"
+        && !options.any(|option| OF_A_MATRIX.contains(&option))
+}
+
 impl<'a> ToolCommand<'a> {
     pub(crate) fn of(suite: &'a Suite) -> Option<Self> {
         let words = &suite.command;
-        words.iter().enumerate().find_map(|(at, name)| {
+        programs(words).find_map(|(at, name)| {
             let (before, args) = (&words[..at], &words[at + 1..]);
+            // `npm run test:jest` names a script, which may do anything.
+            if name.rsplit('/').next()?.contains(':')
+                && Manager::named_in(before) != Some(Manager::Hatch)
+            {
+                return None;
+            }
             let tool = match program_name(name) {
                 "pytest" | "py.test" => Tool::Pytest,
+                "test" if is_hatch_test(before, name, args) => Tool::Pytest,
                 "unittest" if before.last().is_some_and(|it| it == "-m") => Tool::Unittest,
                 "vitest" if args_of(words, "vitest").is_some() => Tool::Vitest,
                 "jest" => Tool::Jest,
@@ -58,6 +135,12 @@ impl<'a> ToolCommand<'a> {
 
     pub(crate) fn can_be_woven(self) -> bool {
         cfg!(unix) && !matches!(self.tool, Tool::Bun | Tool::Bats)
+    }
+
+    /// `hatch test` reads options such as `-p` itself, and any that it passes on to pytest replace
+    /// the project's default arguments.
+    pub(super) fn takes_options(self) -> bool {
+        !is_hatch_test(self.before, self.name, self.args)
     }
 
     /// The command for one test, and any others of the same title.
@@ -76,7 +159,7 @@ impl<'a> ToolCommand<'a> {
         // Ours would replace the user's own filter.
         let is_filter =
             |word: &String| word.starts_with(flag) || word.starts_with("--testNamePattern");
-        if self.args.iter().any(is_filter) || filter.starts_with('-') {
+        if self.args.iter().any(is_filter) || filter.starts_with('-') || !self.takes_options() {
             return None;
         }
         let is_verb =
@@ -89,6 +172,22 @@ impl<'a> ToolCommand<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_python_of_a_command_is_started_in_the_same_way_as_its_tests() {
+        let python = |command: &str| {
+            let command = command.split(' ').map(String::from).collect();
+            let language = redden_model::Language::Python;
+            let suite = Suite { language, files: Vec::new(), command, check: None, junit: None };
+            python_of(&suite).join(" ")
+        };
+        assert_eq!(python("uv run --with pytest pytest -q"), "uv run --with pytest python3");
+        assert_eq!(python("uv run -p python3.12 -m pytest"), "uv run -p python3.12 python3");
+        assert_eq!(python("poetry run python -m unittest"), "poetry run python");
+        assert_eq!(python("hatch run test:pytest"), "hatch run test:python");
+        assert_eq!(python(".venv/bin/pytest python_tests"), ".venv/bin/python");
+        assert_eq!(python("npm run test:pytest"), "python3");
+    }
 
     #[test]
     fn a_test_is_picked_only_where_the_tool_is_known_and_has_no_filter() {
@@ -104,6 +203,7 @@ mod tests {
         );
         assert_eq!(only("npx vitest run", "a.ts::T > f(1)").unwrap(), r"npx vitest run -t f\(1\)");
         assert_eq!(only("pytest -k fast", "test_b"), None);
+        assert_eq!(only("hatch test", "test_b"), None);
         assert_eq!(only("npm test", "b"), None);
     }
 }

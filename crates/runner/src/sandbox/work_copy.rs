@@ -20,6 +20,8 @@ pub(crate) struct WorkCopy {
     pub(crate) mirror: Mirror,
     /// What must be masked in all that is printed in it.
     pub(crate) secrets: Secrets,
+    /// A folder outside the copy that its tests may write to, for the caches of their tools.
+    pub(crate) tool_caches: Option<Utf8PathBuf>,
     changes: Mutex<Changes>,
     /// The files that differ from the user's.
     edited: Vec<Utf8PathBuf>,
@@ -61,6 +63,7 @@ impl WorkCopy {
             folder: planned.place().to_owned(),
             mirror: cache_dir.make_copy(planned)?,
             secrets: project.secrets().clone(),
+            tool_caches: None,
             changes: Mutex::default(),
             edited: Vec::new(),
         })
@@ -94,7 +97,9 @@ impl WorkCopy {
 
     /// Where tests may write, besides what the settings name.
     pub(crate) fn writable(&self) -> Vec<Utf8PathBuf> {
-        vec![self.mirror.folder().to_owned(), self.target()]
+        let mut folders = vec![self.mirror.folder().to_owned(), self.target()];
+        folders.extend(self.tool_caches.clone());
+        folders
     }
 
     /// Gives these files these texts, and those that were edited before the user's again.

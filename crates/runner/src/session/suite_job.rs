@@ -11,8 +11,8 @@ use super::conditions::named_inputs;
 use super::{Facilities, SessionOptions};
 use crate::activity::Stage;
 use crate::engines::{
-    CommandEngine, CommandWorker, Engine, SuiteSetup, ToolCommand, WovenSuite, not_under_test,
-    policy_of,
+    CommandEngine, CommandWorker, Engine, Environments, SuiteSetup, ToolCommand, WovenSuite,
+    not_under_test, policy_of,
 };
 use crate::error::Result;
 use crate::recheck::recheck_suite;
@@ -37,8 +37,14 @@ pub(super) fn judge(
 ) -> Result<Rechecked> {
     let (Job { project, mutants, options, .. }, Facilities { cache_dir, sandbox, progress }) =
         (job, facilities);
-    let copy = |name: &str, number| {
-        WorkCopy::open(project, cache_dir, &format!("{name}-{number}"), &BTreeSet::new())
+    let environments = progress.timed(Phase::Copy, || {
+        Environments::prepare(project, suite, cache_dir, sandbox, progress)
+    })?;
+    let copy = |name: &str, number| -> Result<WorkCopy> {
+        let name = format!("{name}-{number}");
+        let mut copy = WorkCopy::open(project, cache_dir, &name, &BTreeSet::new())?;
+        environments.furnish(&mut copy)?;
+        Ok(copy)
     };
     let open = |number| {
         let mut copy = copy("command", number)?;
@@ -47,7 +53,7 @@ pub(super) fn judge(
     };
     let numbers = 0..options.jobs.min(mutants.len());
     let mut workers =
-        progress.timed(Phase::Copy, || numbers.map(open).collect::<Result<Vec<_>>>())?;
+        progress.timed_again(Phase::Copy, || numbers.map(open).collect::<Result<Vec<_>>>())?;
     let mut inputs = named_inputs(project, options, asked, workers[0].copy.mirror.data_digests());
     inputs.add("the suite's settings", &format!("{suite:?}"));
     let folder = |name| cache_dir.folder.join(name);
@@ -71,7 +77,7 @@ pub(super) fn judge(
     let command = progress.timed(Phase::Baseline, || {
         let policy = policy_of(options, asked.time_factor);
         CommandEngine::start(
-            (project, suite),
+            (project, suite, &environments),
             options,
             policy,
             &mut workers[0],

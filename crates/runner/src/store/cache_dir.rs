@@ -18,8 +18,6 @@ use crate::parallel::locked;
 
 /// What a copy's folder keeps from one job to the next.
 const LASTING_IN_A_COPY: [&str; 3] = ["tree", "tree.json", "target"];
-/// Holds a folder for each environment that a suite's tool has installed.
-pub(super) const ENVIRONMENTS: &str = "environments";
 
 pub(crate) struct CacheDir {
     pub(crate) folder: Utf8PathBuf,
@@ -112,9 +110,7 @@ impl CacheDir {
         let mut parts = Vec::new();
         for entry in self.folder.read_dir_utf8()? {
             let path = entry?.into_path();
-            if path.ends_with(ENVIRONMENTS) {
-                parts.extend(path.read_dir_utf8()?.flatten().map(|it| it.into_path()));
-            } else if !is_a_copy(&path) {
+            if !is_a_copy(&path) {
                 parts.push(path);
             }
         }

@@ -100,23 +100,43 @@ fn glob(file: &Utf8PathBuf) -> String {
 }
 
 fn python_commands(root: &Utf8Path, tests: &[&Utf8PathBuf]) -> Vec<Vec<String>> {
-    let own = [".venv", "venv", "env"].map(|it| format!("{it}/bin/python"));
-    let python = own.iter().find(|it| root.join(it).exists()).map_or("python3", String::as_str);
     let first = tests
         .iter()
         .find(|it| !it.ends_with("conftest.py"))
         .and_then(|it| it.iter().next())
         .unwrap_or(".");
-    let (pytest, unittest) =
-        (words([python, "-m", "pytest", "-x", "-q"]), words([python, "-m", "unittest"]));
     let folder =
         if root.join(first).is_dir() { words(["discover", "-s", first]) } else { words([first]) };
-    vec![
-        pytest.clone(),
-        [pytest, words([first])].concat(),
-        unittest.clone(),
-        [unittest, folder].concat(),
-    ]
+    let mut commands = Vec::new();
+    for python in pythons(root) {
+        let pytest = [python.clone(), words(["-m", "pytest", "-x", "-q"])].concat();
+        let unittest = [python, words(["-m", "unittest"])].concat();
+        commands.push(pytest.clone());
+        commands.push([pytest, words([first])].concat());
+        commands.push(unittest.clone());
+        commands.push([unittest, folder.clone()].concat());
+    }
+    let settings =
+        ["pyproject.toml", "hatch.toml"].map(|it| std::fs::read_to_string(root.join(it)));
+    if settings.iter().flatten().any(|text| text.contains("envs.hatch-test")) {
+        commands.insert(0, words(["hatch", "test"]));
+    }
+    commands
+}
+
+/// The ways to start the project's Python. Its manager comes first, since only that works in a
+/// fresh checkout too.
+fn pythons(root: &Utf8Path) -> Vec<Vec<String>> {
+    let mut pythons = Vec::new();
+    for manager in ["uv", "poetry", "pdm"] {
+        if root.join(format!("{manager}.lock")).exists() {
+            pythons.push(words([manager, "run", "python"]));
+        }
+    }
+    let own = [".venv", "venv", "env"].map(|it| format!("{it}/bin/python"));
+    let python = own.iter().find(|it| root.join(it).exists()).map_or("python3", String::as_str);
+    pythons.push(words([python]));
+    pythons
 }
 
 pub(super) fn words<'a>(all: impl IntoIterator<Item = &'a str>) -> Vec<String> {

@@ -7,15 +7,15 @@ use redden_model::Language;
 use redden_project::{Project, Suite};
 
 use super::CommandWorker;
-use crate::engines::suite_tool::{Tool, ToolCommand, program_name};
+use crate::engines::Environments;
+use crate::engines::suite_tool::python_of;
 use crate::error::Result;
 use crate::judge::RunOptions;
 use crate::sandbox::{Launch, Reading, WorkCopy};
 
-/// Bytecode is dated to the second, so it would hide an edit of the same length. With another
-/// hash seed, tests made from a set come in another order, and another is the first to be red.
-const ENV: [(&str, &str); 4] =
-    [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONHASHSEED", "0"), ("NO_COLOR", "1"), ("CI", "true")];
+/// With another hash seed, tests made from a set come in another order, and another is the first
+/// to be red.
+const ENV: [(&str, &str); 3] = [("PYTHONHASHSEED", "0"), ("NO_COLOR", "1"), ("CI", "true")];
 
 /// Prints the folder from which Python would import each of the named modules.
 const FIND_MODULES: &str = "import importlib.util, os, sys
@@ -26,7 +26,9 @@ for spec in filter(None, map(importlib.util.find_spec, sys.argv[1:])):
 
 pub(crate) struct SuiteLaunches<'a> {
     pub(crate) suite: &'a Suite,
-    /// The folders of the project that an editable install leads to. The copy's must come first.
+    environments: &'a Environments<'a>,
+    /// The folders of the project that Python still imports from, as under an editable install
+    /// outside any virtual environment. The copy's must come first.
     import_folders: BTreeSet<Utf8PathBuf>,
 }
 
@@ -34,9 +36,10 @@ impl<'a> SuiteLaunches<'a> {
     pub(super) fn new(
         project: &Project,
         suite: &'a Suite,
+        environments: &'a Environments<'a>,
         worker: &mut CommandWorker<'_>,
     ) -> Result<Self> {
-        let mut launches = Self { suite, import_folders: BTreeSet::new() };
+        let mut launches = Self { suite, environments, import_folders: BTreeSet::new() };
         if suite.language != Language::Python {
             return Ok(launches);
         }
@@ -59,27 +62,12 @@ impl<'a> SuiteLaunches<'a> {
 
     /// The words that start the Python of the suite's command.
     pub(super) fn python(&self) -> Vec<String> {
-        let words = &self.suite.command;
-        if let Some(at) = words.iter().position(|it| program_name(it).starts_with("python")) {
-            return words[..=at].into();
-        }
-        let pytest = ToolCommand::of(self.suite).filter(|it| it.tool == Tool::Pytest);
-        let (before, name) = pytest.map_or((&[][..], ""), |it| (it.before, it.name));
-        let folder =
-            name.rsplit_once('/').map(|(folder, _)| folder).filter(|it| it.ends_with("bin"));
-        [before, &[folder.map_or("python3".into(), |folder| format!("{folder}/python"))]].concat()
+        python_of(self.suite)
     }
 
     pub(crate) fn launch(&self, copy: &WorkCopy, words: &[String]) -> Launch {
         let root = copy.mirror.root();
-        let program =
-            if words[0].contains('/') { root.join(&words[0]).into() } else { words[0].clone() };
-        let mut launch = Launch {
-            program,
-            args: words[1..].to_vec(),
-            folder: root.to_owned(),
-            ..Launch::default()
-        };
+        let mut launch = self.environments.launch(copy, words);
         for (name, value) in ENV {
             launch.set(name, value);
         }

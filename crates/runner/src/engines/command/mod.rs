@@ -24,7 +24,7 @@ pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
 pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};
-use super::{Activation, Engine, Route};
+use super::{Activation, Engine, Environments, Route};
 use crate::error::Result;
 use crate::judge::{
     Baseline, Batch, Binary, BinaryId, Case, Cost, Limits, Policy, RunOptions, RunOutcome, Scope,
@@ -60,7 +60,7 @@ pub(crate) struct CommandEngine<'a> {
 impl<'a> CommandEngine<'a> {
     /// Sees that the suite's check and its tests are green with no mutant.
     pub(crate) fn start(
-        (project, suite): (&'a Project, &'a Suite),
+        (project, suite, environments): (&'a Project, &'a Suite, &'a Environments<'a>),
         options: &Options,
         policy: Policy,
         worker: &mut CommandWorker<'a>,
@@ -68,7 +68,7 @@ impl<'a> CommandEngine<'a> {
         health: &mut TestHealth,
     ) -> Result<Self> {
         let (launches, mut check_cost) =
-            (SuiteLaunches::new(project, suite, worker)?, Cost::default());
+            (SuiteLaunches::new(project, suite, environments, worker)?, Cost::default());
         if let Some(check) = &suite.check {
             let ended = worker.run(&launches, check, RunOptions::default())?.ended;
             if ended.end != End::Exit(0) {

@@ -77,6 +77,11 @@ impl<'a> WarmProcess<'a> {
             );
             launch.set("REDDEN_BYTECODE", bytecode);
         }
+        if !command.takes_options() {
+            // The plugin takes itself out again, so no test sees this.
+            let own = launch.variable("PYTEST_ADDOPTS").unwrap_or_default();
+            launch.set("PYTEST_ADDOPTS", format!("{own} -p redden_pytest"));
+        }
         if launches.suite.check.is_some() {
             launch.set("REDDEN_HAS_CHECK", 1);
         }
