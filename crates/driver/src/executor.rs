@@ -1,20 +1,17 @@
 //! Runs one case, on the original or on a mutant, and counts the work.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use redden_runtime::driven;
 use redden_runtime::layout::{NONE, NOTE_BYTES};
 
 use crate::coverage::Trace;
-use crate::{Call, Frame, Note, Outcome, Request, Table, Term, process};
+use crate::{Call, Frame, Note, Outcome, Outside, Request, Table, Term, process, watch};
 
 /// What a case costs beside its steps, and each unit of its size.
 const WORK_PER_CASE: u64 = 600;
 const WORK_PER_SIZE: u64 = 12;
-
-/// The message and the place of the first panic in a case.
-static PANIC: Mutex<Option<(String, String)>> = Mutex::new(None);
 
 pub(crate) struct Executor<'a> {
     pub(crate) table: &'a Table,
@@ -24,6 +21,11 @@ pub(crate) struct Executor<'a> {
     /// Of the last case.
     pub(crate) trace: Trace,
     line: String,
+    /// The message and the place of the first panic in a case. It is no static, since a trial
+    /// compares those.
+    panic: Arc<Mutex<Option<(String, String)>>>,
+    /// What the library's constructors have read before `main`. Any case may rest on that.
+    read_before_main: Option<Outside>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -39,28 +41,42 @@ impl Ran {
         self.outcome != other.outcome || self.transcript != other.transcript
     }
 
-    pub(crate) fn has_ended(&self) -> bool {
-        !matches!(self.outcome, Outcome::Hang | Outcome::Crash)
+    /// Whether it has come to an end, on its arguments alone.
+    pub(crate) fn has_result(&self) -> bool {
+        !matches!(self.outcome, Outcome::Hang | Outcome::Crash | Outcome::Read(_))
     }
 }
 
 impl<'a> Executor<'a> {
     /// A case that takes the original longer is of no use for a search.
     pub(crate) const STEP_LIMIT: u64 = 100_000;
+    /// A mutant that takes longer than this hangs, and is not merely slower.
+    pub(crate) const HANG_LIMIT: u64 = 5_000_000;
     /// The largest [`Term::size`] that fits the note.
     pub(crate) const MOST_SIZE: usize = NOTE_BYTES / 8 - 16;
 
     pub(crate) fn new(table: &'a Table, calls: &'static [Call], request: &'a Request) -> Self {
-        panic::set_hook(Box::new(|panic| {
+        let first_panic = Arc::new(Mutex::new(None));
+        let for_hook = Arc::clone(&first_panic);
+        panic::set_hook(Box::new(move |panic| {
             let payload = panic.payload();
             let text = payload.downcast_ref::<String>().map(String::as_str);
             let message = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
             let place = panic.location().map(|it| format!("{}:{}", it.file(), it.line()));
-            if let Ok(mut first) = PANIC.lock() {
+            if let Ok(mut first) = for_hook.lock() {
                 first.get_or_insert((message.into(), place.unwrap_or_default()));
             }
         }));
-        Self { table, calls, request, work_done: 0, trace: Trace::default(), line: String::new() }
+        Self {
+            table,
+            calls,
+            request,
+            work_done: 0,
+            trace: Trace::default(),
+            line: String::new(),
+            panic: first_panic,
+            read_before_main: watch::take(),
+        }
     }
 
     pub(crate) fn has_work_left(&self) -> bool {
@@ -87,6 +103,7 @@ impl<'a> Executor<'a> {
         // SAFETY: no woven code is running.
         unsafe {
             let note = driven::records().expect("redden has given the driver a map").note;
+            note[Note::READ] = 0;
             note[Note::HEAD..][..self.line.len()].copy_from_slice(self.line.as_bytes());
             driven::begin(switch, step_limit);
         }
@@ -94,6 +111,9 @@ impl<'a> Executor<'a> {
         self.trace.take();
         let steps = driven::steps();
         self.work_done += steps.unwrap_or(step_limit);
+        if let Some(what) = watch::take().or(self.read_before_main) {
+            return Ran { outcome: Outcome::Read(what), transcript: 0, steps: 0 };
+        }
         match steps {
             Some(steps) => Ran { outcome, transcript, steps },
             None => Ran { outcome: Outcome::Hang, transcript: 0, steps: step_limit },
@@ -104,7 +124,8 @@ impl<'a> Executor<'a> {
         let mut frame = Frame::new(self.calls);
         let observed = panic::catch_unwind(AssertUnwindSafe(|| frame.observe(self.table, case)));
         let finished = panic::catch_unwind(AssertUnwindSafe(|| frame.finish()));
-        let (message, place) = PANIC.lock().ok().and_then(|mut it| it.take()).unwrap_or_default();
+        let (message, place) =
+            self.panic.lock().ok().and_then(|mut it| it.take()).unwrap_or_default();
         let outcome = match (observed, &finished) {
             (Ok(Ok(text)), Ok(_)) => Outcome::Value(text),
             (Ok(Err(text)), Ok(_)) => Outcome::Misfit(text),

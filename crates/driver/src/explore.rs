@@ -86,7 +86,12 @@ impl Explorer<'_, '_> {
     fn consider(&mut self, case: Term, is_new: bool) {
         let ran = self.executor.on_original(&case);
         let (table, trace) = (self.executor.table, &self.executor.trace);
-        if ran.has_ended() && self.coverage.add(trace, table.cost(&case)) {
+        if let Outcome::Read(what) = ran.outcome {
+            for &site in self.sites.iter().filter(|&&it| trace.at(it).is_some()) {
+                self.answers.send_read(site, what);
+            }
+        }
+        if ran.has_result() && self.coverage.add(trace, table.cost(&case)) {
             let sites = self.sites.iter().copied().filter(|&it| trace.at(it).is_some()).collect();
             self.corpus.push(Kept {
                 case: case.clone(),

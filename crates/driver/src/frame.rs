@@ -141,7 +141,7 @@ impl Frame {
         (self.arguments, self.running) = (arguments, index);
         // SAFETY: no woven code is running.
         if let Some(records) = unsafe { redden_runtime::driven::records() } {
-            records.note[..Note::HEAD].copy_from_slice(&(index as u32).to_ne_bytes());
+            records.note[..Note::READ].copy_from_slice(&(index as u32).to_ne_bytes());
         }
         self.calls[index](self);
         std::mem::replace(&mut self.result, Ok(Box::new(())))

@@ -22,12 +22,19 @@ mod search;
 mod shrink;
 mod table;
 mod term;
+mod trial;
 mod vary;
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "unwatched.rs"
+)]
+mod watch;
 mod wire;
 
 pub use frame::{Call, Frame};
-pub use messages::{Dictionary, Message, Note, Outcome, Request, Target, Task};
-pub use process::{CappedAllocator, serve};
+pub use messages::{Dictionary, Message, Note, Outcome, Request, Target, Task, Trial};
+pub use process::{CappedAllocator, prepare, serve};
+pub use redden_runtime::outside::Outside;
 pub use table::{Kind, Operation, PENALTY, Table};
 pub use term::{Datum, Term};
 pub use wire::Wire;
@@ -50,6 +57,9 @@ pub const FILES: &[(&str, &str)] = &[
     ("shrink.rs", include_str!("shrink.rs")),
     ("table.rs", include_str!("table.rs")),
     ("term.rs", include_str!("term.rs")),
+    ("trial.rs", include_str!("trial.rs")),
+    ("unwatched.rs", include_str!("unwatched.rs")),
     ("vary.rs", include_str!("vary.rs")),
+    ("watch.rs", include_str!("watch.rs")),
     ("wire.rs", include_str!("wire.rs")),
 ];

@@ -1,7 +1,7 @@
 //! What a driver is asked, and what it answers.
 
 use crate::wire::{wire_enum, wire_struct};
-use crate::{Operation, Term, Wire};
+use crate::{Operation, Outside, Term, Wire};
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -16,6 +16,10 @@ pub struct Request {
     /// These have ended an earlier process, on the original or on the mutant, and are not run there.
     pub fatal_to_original: Vec<Term>,
     pub fatal_to_mutant: Vec<Term>,
+    /// The instructions of the seccomp filter that shows which system calls a case makes.
+    pub filter: Vec<u64>,
+    /// Whether to run cases even where their reads cannot be seen.
+    pub may_run_unwatched: bool,
 }
 wire_struct!(Request {
     operations,
@@ -25,7 +29,9 @@ wire_struct!(Request {
     work,
     cases,
     fatal_to_original,
-    fatal_to_mutant
+    fatal_to_mutant,
+    filter,
+    may_run_unwatched
 });
 
 #[derive(Debug, Clone)]
@@ -36,8 +42,22 @@ pub enum Task {
     Search(Target),
     /// Give the outcome of each case with this switch on.
     Replay(u32),
+    Trial(Trial),
 }
-wire_enum!(Task { Explore { 0: sites }, Search { 0: target }, Replay { 0: switch } });
+wire_enum!(Task {
+    Explore { 0: sites }, Search { 0: target }, Replay { 0: switch }, Trial { 0: trial }
+});
+
+/// Runs cases under some of the conditions that a test may meet, and gives each distinct outcome.
+#[derive(Debug, Clone)]
+pub struct Trial {
+    pub switch: u32,
+    /// Places in the request's cases. One may come many times.
+    pub order: Vec<usize>,
+    /// Picks the conditions: the thread's name and id, and whether backtraces are on.
+    pub round: usize,
+}
+wire_struct!(Trial { switch, order, round });
 
 /// A woven mutant.
 #[derive(Debug, Clone, Copy)]
@@ -77,11 +97,23 @@ pub enum Outcome {
     Hang,
     /// It ended the process, or had to be ended.
     Crash,
+    /// It read something besides its arguments, so what it gave is not kept.
+    Read(Outside),
 }
 wire_enum!(Outcome {
     Value { 0: text }, Misfit { 0: text }, Panic { operation: index, message: text, place: at },
-    Hang {}, Crash {}
+    Hang {}, Crash {}, Read { 0: what }
 });
+
+impl Wire for Outside {
+    fn put(&self, line: &mut String) {
+        (*self as u8).put(line);
+    }
+
+    fn take(words: &mut std::str::SplitAsciiWhitespace<'_>) -> Option<Self> {
+        Self::from_number(Wire::take(words)?)
+    }
+}
 
 #[derive(Debug, Clone)]
 pub enum Message {
@@ -105,12 +137,23 @@ pub enum Message {
         index: usize,
         outcome: Outcome,
     },
+    /// A case that reaches this site was of no use, for what it or its mutant has read.
+    Read {
+        site: u32,
+        what: Outside,
+    },
+    /// A case that differed on the mutant gave another result on the original when it was run again.
+    Unsteady,
+    /// The first case of a trial has left a static changed.
+    ChangedStatic,
+    /// The reads of a case cannot be seen on this machine.
+    Unwatched,
     Done,
 }
 wire_enum!(Message {
     Kept { case: term, sites: slots }, Failed { case: term, outcome: result },
     Witness { case: term, original: old, mutant: new }, Replayed { index: at, outcome: result },
-    Done {}
+    Read { site: slot, what: read }, Unsteady {}, ChangedStatic {}, Unwatched {}, Done {}
 });
 
 impl Message {
@@ -123,14 +166,17 @@ impl Message {
 pub struct Note {
     /// The operation that was begun last.
     pub operation: usize,
+    /// What the case has read so far. That may be why it has crashed.
+    pub read: Option<Outside>,
     pub work_done: u64,
     pub is_on_mutant: bool,
     pub case: Term,
 }
 
 impl Note {
-    /// The operation comes first, in so many bytes, since it changes while a case runs.
-    pub(crate) const HEAD: usize = 4;
+    /// What changes while a case runs comes first: four bytes of the operation, and one of the read.
+    pub(crate) const READ: usize = 4;
+    pub(crate) const HEAD: usize = 5;
 
     pub(crate) fn put_rest(work_done: u64, is_on_mutant: bool, case: &Term, line: &mut String) {
         work_done.put(line);
@@ -140,11 +186,13 @@ impl Note {
     }
 
     pub fn read(bytes: &[u8]) -> Option<Self> {
-        let (head, rest) = bytes.split_first_chunk()?;
+        let (operation, rest) = bytes.split_first_chunk()?;
+        let (read, rest) = rest.split_first()?;
         let line = std::str::from_utf8(rest.split(|&byte| byte == 0).next()?).ok()?;
         let words = &mut line.split_ascii_whitespace();
         Some(Self {
-            operation: u32::from_ne_bytes(*head) as usize,
+            operation: u32::from_ne_bytes(*operation) as usize,
+            read: Outside::from_number(*read),
             work_done: Wire::take(words)?,
             is_on_mutant: Wire::take(words)?,
             case: Wire::take(words)?,

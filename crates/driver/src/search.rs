@@ -147,7 +147,13 @@ impl Search<'_, '_> {
         if is_given && matches!(original.outcome, Outcome::Value(_)) {
             composer.learn(case);
         }
-        let Some(hit) = self.executor.trace.at(site).filter(|_| original.has_ended()) else {
+        if let Outcome::Read(what) = original.outcome {
+            if self.executor.trace.at(site).is_some() {
+                self.answers.send_read(site, what);
+            }
+            return;
+        }
+        let Some(hit) = self.executor.trace.at(site).filter(|_| original.has_result()) else {
             return;
         };
         let mut misses = self.executor.trace.near_misses();
@@ -189,7 +195,7 @@ impl Search<'_, '_> {
             let viewed = BTreeSet::from_iter(costliest.map(|chain| rewrite::viewed(&base, chain)));
             for view in viewed.iter().filter(|it| *it != case) {
                 let original = self.executor.on_original(view);
-                if !original.has_ended() || self.executor.trace.at(self.target.site).is_none() {
+                if !original.has_result() || self.executor.trace.at(self.target.site).is_none() {
                     continue;
                 }
                 let mutant = self.on_mutant(view, &original);
@@ -201,19 +207,25 @@ impl Search<'_, '_> {
     }
 
     fn on_mutant(&mut self, case: &Term, original: &Ran) -> Ran {
-        self.executor.run(case, self.target.switch, 20_000 + 20 * original.steps)
+        let mutant = self.executor.run(case, self.target.switch, 20_000 + 20 * original.steps);
+        if let Outcome::Read(what) = mutant.outcome {
+            self.answers.send_read(self.target.site, what);
+            // Such a case shows no difference that a test could rely on.
+            return original.clone();
+        }
+        mutant
     }
 
     /// Makes the best test that it can of a case that differs somewhere.
     fn attempt(&mut self, composer: &Composer<'_>, case: &Term, original: &Ran, mutant: &Ran) {
         // Once there is a poor witness, another hang or panic like it is not worth the work.
-        let is_like = |best: &Witness| !mutant.has_ended() && best.mutant == mutant.outcome;
+        let is_like = |best: &Witness| !mutant.has_result() && best.mutant == mutant.outcome;
         if self.best.as_ref().is_some_and(is_like) {
             return;
         }
         self.attempts += 1;
         if self.executor.on_original(case).differs_from(original) {
-            return;
+            return self.answers.send(&Message::Unsteady);
         }
         let mut best = None;
         let mut case = case.clone();
@@ -301,17 +313,20 @@ impl Search<'_, '_> {
 
     /// Sends it if it is the best so far, and repeats.
     fn offer(&mut self, found: &Witness) {
-        if self.best.as_ref().is_some_and(|best| best.cost <= found.cost)
-            || self.witness(&found.case).is_none_or(|again| again.original != found.original)
-        {
+        if self.best.as_ref().is_some_and(|best| best.cost <= found.cost) {
             return;
+        }
+        if self.witness(&found.case).is_none_or(|again| again.original != found.original) {
+            return self.answers.send(&Message::Unsteady);
         }
         // A mutant that is only slower would pass a real test.
         let mutant = match &found.mutant {
-            Outcome::Hang => self.executor.run(&found.case, self.target.switch, 5_000_000).outcome,
+            Outcome::Hang => {
+                self.executor.run(&found.case, self.target.switch, Executor::HANG_LIMIT).outcome
+            }
             other => other.clone(),
         };
-        if mutant != found.original {
+        if mutant != found.original && !matches!(mutant, Outcome::Read(_)) {
             let (case, original) = (found.case.clone(), found.original.clone());
             self.answers.send(&Message::Witness { case, original, mutant });
             self.best = Some(found.clone());

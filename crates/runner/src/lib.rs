@@ -40,7 +40,8 @@ pub use cancel::{Cancel, catch_interrupts, interrupted};
 pub use error::Error;
 pub use job::{Detail, Job, Options, Outcome, Survey, TestTool};
 pub use own_copies::{
-    Copies, Ending, IsolatedRun, IsolatedWorker, OwnCopy, Program, Refusal, RustcCall,
+    CompilerInputs, Copies, Ending, IsolatedRun, IsolatedWorker, OwnCopy, Program, Refusal,
+    RustcCall, read_filter,
 };
 pub use rust::serve_if_helper;
 pub use sandbox::{can_isolate, protections};

@@ -13,6 +13,7 @@ pub mod driven;
 mod either;
 pub mod layout;
 mod number;
+pub mod outside;
 mod probe;
 mod switch;
 #[cfg(all(redden_linked, any(unix, windows)))]
@@ -46,5 +47,6 @@ pub const SYSTEM_FILES: &[(&str, &str)] = &[
     ("unix.rs", include_str!("unix.rs")),
     ("windows.rs", include_str!("windows.rs")),
     ("driven.rs", include_str!("driven.rs")),
+    ("outside.rs", include_str!("outside.rs")),
     ("cause_probe.rs", include_str!("cause_probe.rs")),
 ];

@@ -10,6 +10,7 @@ use redden_project::{Project, Role, Source};
 use regex::Regex;
 use syn::Lit;
 
+use crate::build_values::BuildValues;
 use crate::template::pattern;
 
 const MOST_SEED_BYTES: usize = 600;
@@ -28,14 +29,21 @@ struct Found {
     floats: BTreeSet<u64>,
 }
 
-pub(crate) fn of_package(project: &Project, package: &str) -> Dictionary {
+/// A file that git ignores gives none, since its literals may be secrets.
+pub(crate) fn of_package(
+    project: &Project,
+    package: &str,
+    build_values: &BuildValues,
+) -> Dictionary {
     let mut found = Found::default();
     redden_syntax::on_big_stack(|| {
-        for source in project
-            .sources
-            .values()
-            .filter(|it| it.package == package && it.role < Role::BuildScript)
-        {
+        for (file, source) in &project.sources {
+            if source.package != package
+                || source.role >= Role::BuildScript
+                || build_values.is_ignored(file)
+            {
+                continue;
+            }
             let tokens = redden_syntax::parse_fragment(&source.text, source.edition);
             found.walk(tokens.unwrap_or_default(), source);
         }

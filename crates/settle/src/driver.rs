@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use redden_driver::{Kind, Message, Note, Outcome, Request, Table, Task, Wire};
+use redden_driver::{Kind, Message, Note, Outcome, Outside, Request, Table, Task, Wire};
 use redden_runner::{Ending, IsolatedWorker, OwnCopy, Program};
 use tracing::debug;
 
 use crate::Result;
+use crate::build_values::BuildValues;
 use crate::driver_source::source;
 use crate::manifest::DRIVER;
 use crate::operations::Catalog;
+use crate::trials::Obstacle;
 
 /// An operation is given up when it has ended so many processes, with modest arguments.
 const MOST_STRIKES: usize = 3;
@@ -22,10 +24,11 @@ pub(crate) fn build(
     copy: &mut OwnCopy<'_>,
     file: &Utf8Path,
     catalog: &mut Catalog,
+    build_values: &BuildValues,
 ) -> Result<std::result::Result<(Program, String), String>> {
     let mut caps_memory = true;
     loop {
-        let text = source(&catalog.operations, caps_memory);
+        let text = build_values.marked(&source(&catalog.operations, caps_memory), false);
         copy.write(file, &text)?;
         let refusal = match copy.build_test(DRIVER, file, true)? {
             Ok(program) => return Ok(Ok((program, text))),
@@ -59,9 +62,21 @@ pub(crate) fn build(
 pub(crate) struct Answer {
     pub(crate) messages: Vec<Message>,
     /// The operations that were given up, each with the reason.
-    pub(crate) given_up: BTreeMap<usize, &'static str>,
+    pub(crate) given_up: BTreeMap<usize, String>,
     /// Why the driver ended before it called anything.
     pub(crate) failure: Option<String>,
+    /// What a case had read when it ended the process.
+    pub(crate) read_before_crash: Option<Outside>,
+}
+
+impl Answer {
+    /// Of a replay or a trial, each with the place of its case.
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = (usize, &Outcome)> {
+        self.messages.iter().filter_map(|message| match message {
+            Message::Replayed { index, outcome } => Some((*index, outcome)),
+            _ => None,
+        })
+    }
 }
 
 /// What it learns about operations stays in `request`.
@@ -80,7 +95,8 @@ pub(crate) fn ask(
         if answer.messages.pop_if(|last| matches!(last, Message::Done)).is_some() {
             return Ok(answer);
         }
-        let Some(Note { operation, work_done, is_on_mutant, case }) = Note::read(&run.note) else {
+        let Some(Note { operation, read, work_done, is_on_mutant, case }) = Note::read(&run.note)
+        else {
             answer.failure = Some(format!(
                 "its driver does not start ({:?}): {}",
                 run.ending,
@@ -89,20 +105,22 @@ pub(crate) fn ask(
             return Ok(answer);
         };
         debug!(ending = ?run.ending, operation, is_on_mutant, "restart the driver");
+        answer.read_before_crash = answer.read_before_crash.or(read);
+        let has_fixed_cases = matches!(request.task, Task::Replay(_) | Task::Trial(_));
         // Waiting for a limit takes far longer than a crash.
         let Some(left) = restarts.checked_sub(if run.ending == Ending::Limit { 6 } else { 1 })
         else {
             return Ok(answer);
         };
         restarts = left;
-        if is_on_mutant || matches!(request.task, Task::Replay(_)) {
+        if is_on_mutant || has_fixed_cases {
             request.fatal_to_mutant.push(case.clone());
         }
         if is_on_mutant {
             continue;
         }
         request.fatal_to_original.push(case.clone());
-        if matches!(request.task, Task::Replay(_)) {
+        if has_fixed_cases {
             continue;
         }
         let Some(blamed) = request.operations.get_mut(operation) else { return Ok(answer) };
@@ -113,12 +131,12 @@ pub(crate) fn ask(
             let is_first = *strikes == 0;
             // With nothing to vary, the same case would never be run again.
             *strikes += if blamed.parameters.is_empty() { MOST_STRIKES } else { 1 };
-            if is_first && run.ending == Ending::Failure {
+            if is_first && run.ending == Ending::Failure && read.is_none() {
                 answer.messages.push(Message::Failed { case, outcome: Outcome::Crash });
             }
             if *strikes >= MOST_STRIKES {
                 blamed.weight = 0;
-                answer.given_up.insert(operation, why_given_up(&run.ending));
+                answer.given_up.insert(operation, why_given_up(&run.ending, read));
             }
         }
         (request.seed, request.work) =
@@ -134,10 +152,11 @@ pub(crate) fn ask(
     }
 }
 
-fn why_given_up(ending: &Ending) -> &'static str {
-    match ending {
-        Ending::Forbidden => "it uses the network, changes a file or starts a process",
-        Ending::Limit => "it waits for something that does not come",
-        _ => "it ends the process, or takes over a second",
+fn why_given_up(ending: &Ending, read: Option<Outside>) -> String {
+    match (ending, read) {
+        (Ending::Forbidden, _) => "it uses the network, changes a file or starts a process".into(),
+        (_, Some(what)) => format!("it {}, and then does not return", Obstacle::Read(what).words()),
+        (Ending::Limit, _) => "it waits for something that does not come".into(),
+        _ => "it ends the process, or takes over a second".into(),
     }
 }

@@ -10,6 +10,21 @@ use crate::template::{self, Code};
 /// The name under which a driver knows `redden-driver`.
 pub(crate) const LIBRARY: &str = "__driver";
 
+/// With glibc, the driver watches from before the library's constructors, and after the runtime's. It
+/// does without the usual start of a Rust program, which reads files and would be taken for one of them.
+const NO_MAIN: &str = r#"#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)] "#;
+const START: &str = r#"
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[used]
+#[link_section = ".init_array.00102"]
+static PREPARE: extern "C" fn() = prepare;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[no_mangle]
+extern "C" fn main() -> i32 { serve(); 0 }
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn main() { prepare(); serve() }
+"#;
+
 /// A template as the driver has it, where the arguments are `a0`, `a1` and so on.
 pub(crate) fn with_variables(template: &str, inputs: usize) -> String {
     let args = Vec::from_iter((0..inputs).map(|at| Code::tight(format!("a{at}"))));
@@ -35,8 +50,9 @@ pub(crate) fn source(operations: &[Operation], caps_memory: bool) -> String {
     // Cargo does not know that the driver depends on that library.
     let version = blake3::hash(format!("{:?}", redden_driver::FILES).as_bytes());
     let _ = writeln!(text, "// {version}\n{HASH_HELPER}fn unused(_: &mut {LIBRARY}::Frame) {{}}");
-    let _ = writeln!(text, "fn main() {{ {LIBRARY}::serve(&[{}]) }}", names.join(", "));
-    template::resolve(&text, |path| path)
+    let _ = writeln!(text, "fn serve() {{ {LIBRARY}::serve(&[{}]) }}", names.join(", "));
+    let _ = writeln!(text, "use {LIBRARY}::prepare;\n{START}");
+    format!("{NO_MAIN}{}", template::resolve(&text, |path| path))
 }
 
 fn body(Operation { kind, inputs, output, explicit, body, .. }: &Operation) -> String {

@@ -5,15 +5,18 @@
 //! | read the library's public items from rustdoc | `api/` |
 //! | choose types, and list what can be called | `operations/` |
 //! | build a driver on the woven library, and run it | `driver_source.rs`, `driver.rs`, `search.rs`, `library.rs` |
+//! | keep out what rests on the day or the machine | `build_values/`, `trials.rs`, and the driver's `watch.rs` |
 //! | write tests, and prove them | `write/`, `proof.rs`, `test_file.rs` |
 //! | compare the code of the rest | `same_code/` |
 //!
 //! The search itself is `redden-driver`. This crate prints nothing, and writes only to copies.
 
 mod api;
+mod build_values;
 mod dictionary;
 mod driver;
 mod driver_source;
+mod ignored;
 mod library;
 mod manifest;
 mod operations;
@@ -22,6 +25,7 @@ mod same_code;
 mod search;
 mod template;
 mod test_file;
+mod trials;
 mod ty;
 mod write;
 
@@ -34,6 +38,7 @@ use redden_project::{Package, Project, TargetKind};
 use redden_runner::{Copies, Error, Job, OwnCopy, RustcCall, Session};
 use regex::RegexSet;
 
+use self::build_values::BuildValues;
 use self::library::{Facilities, Library};
 use self::manifest::{DRIVER, Manifest};
 
@@ -49,12 +54,14 @@ pub struct Options {
     pub never_call: RegexSet,
     /// The survivors that edit a constant, and leave its value as it is.
     pub equal_constants: BTreeSet<MutantId>,
+    /// Search even where the machine does not show what a call reads.
+    pub allows_unconfined: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (never_call, equal_constants) = Default::default();
-        Self { seed: 0, effort: 1, never_call, equal_constants }
+        Self { seed: 0, effort: 1, never_call, equal_constants, allows_unconfined: false }
     }
 }
 
@@ -98,12 +105,14 @@ pub fn settle(
         };
         let open = Vec::from_iter(survivors.iter().copied().filter(is_open));
         let calls = packages.record_calls(&mut plain)?;
+        let build_values = packages.build_values(&mut plain)?;
         for (id, compared) in same_code::compare(
             (copies, &mut plain),
             project,
             &calls,
             &open,
             &options.equal_constants,
+            &build_values,
         )? {
             let searched = match settled.settlements.get(&id) {
                 Some(Settlement::Open { reason }) => reason.as_str(),
@@ -131,16 +140,19 @@ pub fn same_code(
     session.with_copies(job, |copies| {
         let (mutants, mut plain) = (Vec::from_iter(job.mutants), copies.plain(0)?);
         let keys = Vec::from_iter(
-            mutants.iter().map(|it| format!("same code {} {}", it.id, it.replacement)),
+            mutants.iter().map(|it| format!("same code and places {} {}", it.id, it.replacement)),
         );
         let answers = copies.remembered(&mut plain, &keys, |plain| {
-            let calls = Packages::of(job.project, &mutants)?.record_calls(plain)?;
+            let packages = Packages::of(job.project, &mutants)?;
+            let calls = packages.record_calls(plain)?;
+            let build_values = packages.build_values(plain)?;
             let found = same_code::compare(
                 (copies, plain),
                 job.project,
                 &calls,
                 &mutants,
                 equal_constants,
+                &build_values,
             )?;
             Ok(mutants.iter().map(|it| serde_json::json!(found[&it.id]).to_string()).collect())
         })?;
@@ -170,6 +182,12 @@ impl<'a> Packages<'a> {
 
     fn own_targets(&self) -> Vec<(Utf8PathBuf, String)> {
         self.all.iter().flat_map(|(_, manifest)| manifest.own_targets()).collect()
+    }
+
+    /// The copy must have our own targets, which [`Self::record_calls`] gives it.
+    fn build_values(&self, plain: &mut OwnCopy<'_>) -> Result<BuildValues> {
+        let inputs = plain.compiler_inputs(DRIVER)?;
+        Ok(BuildValues::find(self.project, plain.root(), &inputs))
     }
 
     /// How cargo compiles their libraries and binaries for an integration test.
@@ -225,7 +243,7 @@ fn find_witnesses<'a>(
                 .map_err(|said| format!("rustdoc fails on it: {}", said.trim()));
             libraries.push(Library { package, target, manifest, call, json, survivors });
         }
-        Ok::<_, Error>(libraries)
+        Ok::<_, Error>((libraries, packages.build_values(plain)?))
     };
     let weave = || {
         copies.woven(
@@ -240,9 +258,20 @@ fn find_witnesses<'a>(
         let woven = weave();
         (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), woven)
     });
-    let (libraries, (woven, switches)) = (libraries?, woven?);
+    let (libraries, build_values) = libraries?;
+    let (woven, switches) = woven?;
+    build_values.mark(&woven)?;
     let workers = copies.isolated_workers(&woven)?;
-    let mut facilities = Facilities { project, options, copies, plain, woven, switches, workers };
+    let mut facilities = Facilities {
+        project,
+        options,
+        copies,
+        plain,
+        woven,
+        build_values: &build_values,
+        switches,
+        workers,
+    };
     for library in libraries {
         if let Err(why) = library.settle(&mut facilities, settled)? {
             settled
@@ -273,5 +302,6 @@ fn outcome_words(outcome: &Outcome) -> String {
         Outcome::Panic { message, place, .. } => format!("panics at {place}: {message}"),
         Outcome::Hang => "does not end".into(),
         Outcome::Crash => "ends the process, or has to be ended".into(),
+        Outcome::Read(what) => trials::Obstacle::Read(*what).words().into(),
     }
 }

@@ -1,17 +1,20 @@
 //! Looks for the witnesses of one library's survivors.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use redden_driver::Outcome;
 use redden_model::{Mutant, MutantId, Settlement};
 use redden_project::{Package, Project, Target};
 use redden_runner::{Copies, IsolatedWorker, OwnCopy, Program, RustcCall};
+use redden_runtime::layout::NONE;
 use redden_weave::Switch;
 
+use crate::build_values::BuildValues;
 use crate::manifest::{DRIVER, EMPTY_DRIVER, Manifest};
 use crate::operations::{Catalog, Focus};
 use crate::proof::TestTarget;
-use crate::search::{Searcher, Witness, tells_apart};
+use crate::search::{Found, Searcher, Witness, tells_apart};
+use crate::trials::Obstacle;
 use crate::write::evidence;
 use crate::{Options, Result, Settled, api, dictionary, driver, outcome_words, test_file};
 
@@ -26,6 +29,7 @@ pub(crate) struct Facilities<'f, 'a> {
     pub(crate) copies: &'f Copies<'a>,
     pub(crate) plain: &'f mut OwnCopy<'a>,
     pub(crate) woven: OwnCopy<'a>,
+    pub(crate) build_values: &'f BuildValues,
     pub(crate) switches: HashMap<MutantId, Switch>,
     pub(crate) workers: Vec<IsolatedWorker>,
 }
@@ -45,6 +49,8 @@ pub(crate) struct Survivor<'a> {
     pub(crate) switch: Option<Switch>,
     /// As the driver has proposed it.
     pub(crate) witness: Option<Witness>,
+    /// Why some case that reaches it was of no use.
+    obstacle: Option<Obstacle>,
 }
 
 impl<'a> Library<'a> {
@@ -54,6 +60,11 @@ impl<'a> Library<'a> {
         with: &mut Facilities<'_, 'a>,
         settled: &mut Settled,
     ) -> Result<std::result::Result<(), String>> {
+        if let Some(input) = &with.build_values.untraced {
+            return Ok(Err(format!(
+                "the compiler reads {input} for it, and redden cannot tell which results rest on that"
+            )));
+        }
         let api = match self.json.clone().and_then(|json| api::read(&json)) {
             Ok(api) => api,
             Err(why) => return Ok(Err(why)),
@@ -62,7 +73,7 @@ impl<'a> Library<'a> {
         let mut catalog = Catalog::new(api, &Focus { never_call: &with.options.never_call, names });
         with.copies.begin("Building", "a program that calls the library", 0);
         let file = self.manifest.own_file(DRIVER);
-        let result = match driver::build(&mut with.woven, &file, &mut catalog)? {
+        let result = match driver::build(&mut with.woven, &file, &mut catalog, with.build_values)? {
             Ok((program, source)) => {
                 self.with_driver(with, &mut catalog, (&program, &source), settled)?
             }
@@ -85,10 +96,12 @@ impl<'a> Library<'a> {
             mutant,
             switch: with.switches.get(&mutant.id).copied(),
             witness: None,
+            obstacle: None,
         };
         let mut survivors = Vec::from_iter(self.survivors.iter().map(survivor));
         let sites = BTreeSet::from_iter(survivors.iter().filter_map(|it| Some(it.switch?.site)));
-        let dictionary = dictionary::of_package(with.project, &self.package.name);
+        let dictionary =
+            dictionary::of_package(with.project, &self.package.name, with.build_values);
         let searcher = match Searcher::explore(
             with,
             program,
@@ -99,34 +112,32 @@ impl<'a> Library<'a> {
             Ok(searcher) => searcher,
             Err(why) => return Ok(Err(why)),
         };
-        settled.possible_bugs.extend(possible_bugs(catalog, &searcher));
+        if !searcher.is_watched {
+            settled.notes.push(format!(
+                "This machine does not show what a call reads, so a test of `{}` may rest on the \
+                 clock or hold what a file says. Read each before you commit it.",
+                self.package.name
+            ));
+        }
+        settled.possible_bugs.extend(possible_bugs(catalog, &searcher, &mut with.workers[0])?);
 
         let copies = with.copies;
         copies.begin("Searched", "survivor", survivors.len());
         let found = copies.share(&mut with.workers, &survivors, |worker, it| match it.switch {
             Some(switch) if !copies.is_over_budget() => searcher.search(worker, it.mutant, switch),
-            _ => Ok(None),
+            _ => Ok(Found::default()),
         })?;
-        for (survivor, witness) in survivors.iter_mut().zip(found) {
-            survivor.witness = witness;
+        for (survivor, found) in survivors.iter_mut().zip(found) {
+            survivor.take(found);
         }
         self.search_unswitched(with, &searcher, source, &mut survivors)?;
-        for Survivor { mutant, switch, witness } in &survivors {
-            let reason = match switch {
-                _ if witness.is_some() => {
-                    "a call gave another result, but no test of it could be proved"
-                }
-                _ if copies.is_over_budget() => "the budget was spent",
-                Some(switch) if !searcher.reaches(*switch) => "no call that was tried reaches it",
-                Some(_) => "calls reach it, and none that was tried gives another result",
-                None => "it needs a build of its own, so few calls or none were tried",
-            };
-            settled
-                .settlements
-                .insert(mutant.id.clone(), Settlement::Open { reason: reason.into() });
+        let takes_turns = keep_steady(with, &searcher, &mut survivors)?;
+        for survivor in &survivors {
+            let reason = survivor.why_open(&searcher, copies.is_over_budget());
+            settled.settlements.insert(survivor.mutant.id.clone(), Settlement::Open { reason });
         }
         if survivors.iter().any(|it| it.witness.is_some()) {
-            test_file::write(self, with, catalog, &searcher, &survivors, settled)?;
+            test_file::write(self, with, catalog, &searcher, &survivors, takes_turns, settled)?;
         }
         Ok(Ok(()))
     }
@@ -156,11 +167,13 @@ impl<'a> Library<'a> {
         with.plain.link_as(&with.woven);
         let mut target = TestTarget { copy: with.plain, name: DRIVER, file: &file };
         for survivor in wanted.into_iter().take_while(|_| !with.copies.is_over_budget()) {
-            let Some(program) = target.build_with(with.project, survivor.mutant, source)? else {
+            let marks = Some(with.build_values);
+            let Some(program) = target.build_with(with.project, survivor.mutant, marks, source)?
+            else {
                 continue;
             };
-            let mut outcomes = searcher.replay(worker, Some(&program), &cases, None)?.into_iter();
-            survivor.witness = outcomes.find_map(|(index, mutant)| {
+            let outcomes = searcher.replay(worker, Some(&program), &cases, None)?;
+            let proposals = outcomes.into_iter().filter_map(|(index, mutant)| {
                 let original = original
                     .get(&index)
                     .filter(|it| matches!(it, Outcome::Value(text) if !text.is_empty()))?;
@@ -170,20 +183,80 @@ impl<'a> Library<'a> {
                     mutant,
                 })
             });
+            survivor.take(searcher.first_confirmed(worker, (&program, NONE), proposals, None)?);
         }
         with.plain.write(&file, EMPTY_DRIVER)
     }
 }
 
+impl Survivor<'_> {
+    fn take(&mut self, found: Found) {
+        self.witness = found.witness;
+        self.obstacle = found.obstacle;
+    }
+
+    /// The reason that stands unless a test of it is proved.
+    fn why_open(&self, searcher: &Searcher<'_>, is_over_budget: bool) -> String {
+        if self.witness.is_some() {
+            return "a call gave another result, but no test of it could be proved".into();
+        }
+        if let Some(obstacle) = self.obstacle {
+            return format!(
+                "a call that reaches it {}, so its test could fail on another day or machine, and \
+                 no other call that was tried gives another result",
+                obstacle.words()
+            );
+        }
+        let reason = match self.switch {
+            _ if is_over_budget => "the budget was spent",
+            Some(switch) if !searcher.reaches(switch) => "no call that was tried reaches it",
+            Some(_) => "calls reach it, and none that was tried gives another result",
+            None => "it needs a build of its own, so few calls or none were tried",
+        };
+        reason.into()
+    }
+}
+
+/// Takes away each witness whose result does not hold beside the others. Says whether the tests of
+/// the rest must run one at a time.
+fn keep_steady(
+    with: &mut Facilities<'_, '_>,
+    searcher: &Searcher<'_>,
+    survivors: &mut [Survivor<'_>],
+) -> Result<bool> {
+    let witnesses = survivors.iter().filter_map(|it| it.witness.as_ref());
+    let expected = BTreeMap::from_iter(witnesses.map(|it| (it.case.clone(), it.original.clone())));
+    if expected.is_empty() {
+        return Ok(false);
+    }
+    let declares_state = with.build_values.declares_state;
+    let together = searcher.together(with.copies, &mut with.workers, &expected, declares_state)?;
+    let cases = Vec::from_iter(expected.keys());
+    for survivor in survivors {
+        let place = survivor.witness.as_ref().and_then(|it| cases.binary_search(&&it.case).ok());
+        if let Some(&obstacle) = place.and_then(|it| together.obstacles.get(&it)) {
+            survivor.take(Found { witness: None, obstacle: Some(obstacle) });
+        }
+    }
+    Ok(together.shares_state)
+}
+
 /// The simplest case for each place of a panic, and for each function that hangs or crashes.
-fn possible_bugs(catalog: &Catalog, searcher: &Searcher<'_>) -> Vec<(String, String)> {
+fn possible_bugs(
+    catalog: &Catalog,
+    searcher: &Searcher<'_>,
+    worker: &mut IsolatedWorker,
+) -> Result<Vec<(String, String)>> {
     let mut seen = BTreeSet::new();
     let failures = searcher.failures.iter().filter(|(case, outcome)| match outcome {
         Outcome::Panic { place, .. } => seen.insert(place.clone()),
         _ => seen.insert(case.operation.to_string()),
     });
-    failures
-        .take(MOST_POSSIBLE_BUGS)
-        .map(|(case, it)| (evidence(catalog, case), outcome_words(it)))
-        .collect()
+    let mut bugs = Vec::new();
+    for (case, outcome) in failures.take(MOST_POSSIBLE_BUGS) {
+        if searcher.obstacle_to(worker, case, outcome)?.is_none() {
+            bugs.push((evidence(catalog, case), outcome_words(outcome)));
+        }
+    }
+    Ok(bugs)
 }

@@ -5,10 +5,11 @@ use redden_model::Mutant;
 use redden_project::Project;
 use redden_runner::{Ending, IsolatedWorker, OwnCopy, Program};
 use redden_syntax::Edition;
-use redden_weave::Switch;
+use redden_weave::{Diagnostic, Switch};
 use tracing::debug;
 
 use crate::Result;
+use crate::build_values::BuildValues;
 use crate::write::{Entry, Test, Writer};
 
 /// A test target in one copy.
@@ -31,22 +32,27 @@ pub(crate) fn candidates(tests: &[Option<Test>]) -> (Vec<usize>, Vec<Entry<'_>>)
 }
 
 impl TestTarget<'_, '_> {
-    pub(crate) fn build(&mut self, text: &str) -> Result<Option<Program>> {
+    pub(crate) fn build(&mut self, text: &str, caps_lints: bool) -> Result<Option<Program>> {
         self.copy.write(self.file, text)?;
-        let built = self.copy.build_test(self.name, self.file, true)?;
+        let built = self.copy.build_test(self.name, self.file, caps_lints)?;
         Ok(built.inspect_err(|refusal| debug!(refusal.shown, "the tests do not compile")).ok())
     }
 
-    /// Builds it with one plain edit, which is then undone.
+    /// Builds it with one plain edit, and with `marks` for a driver. Both are then undone.
     pub(crate) fn build_with(
         &mut self,
         project: &Project,
         mutant: &Mutant,
+        marks: Option<&BuildValues>,
         text: &str,
     ) -> Result<Option<Program>> {
         let source = project.text_of(&mutant.file).unwrap_or_default();
         self.copy.write(&mutant.file, &mutant.apply(source))?;
-        let program = self.build(text)?;
+        let unmarked = marks.map(|it| it.mark(self.copy)).transpose()?;
+        let program = self.build(text, true)?;
+        for (file, text) in unmarked.unwrap_or_default() {
+            self.copy.write(file, &text)?;
+        }
         self.copy.write(&mutant.file, source).map(|()| program)
     }
 
@@ -62,13 +68,13 @@ impl TestTarget<'_, '_> {
     }
 
     /// Writes each test more explicitly until it compiles under the project's lints and is green
-    /// twice, or else takes it away.
+    /// twice, or else takes it away. Says whether lints had to be capped.
     pub(crate) fn keep_green(
         &mut self,
-        writer: &Writer<'_>,
+        writer: &mut Writer<'_>,
         tests: &mut [Option<Test>],
         worker: &mut IsolatedWorker,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let mut caps_lints = false;
         while tests.iter().any(Option::is_some) {
             let (numbers, entries) = candidates(tests);
@@ -90,9 +96,25 @@ impl TestTarget<'_, '_> {
                     let at_fault = Vec::from_iter(
                         numbers.iter().zip(&spans).filter(|it| is_at_fault(it.1)).map(|it| *it.0),
                     );
-                    // A lint that the library itself breaks is not the tests' doing.
-                    if at_fault.is_empty() && !std::mem::replace(&mut caps_lints, true) {
-                        continue;
+                    if at_fault.is_empty() {
+                        let is_elsewhere =
+                            |it: &&Diagnostic| it.places.iter().any(|it| it.file != self.file);
+                        let is_lint = |it: &&Diagnostic| it.code.starts_with(char::is_lowercase);
+                        // A lint may be about the file as a whole, such as a crate that it does not use.
+                        let of_file =
+                            refusal.errors.iter().filter(|it| is_lint(it) && !is_elsewhere(it));
+                        let known = writer.allowed_lints.len();
+                        writer.allowed_lints.extend(of_file.map(|it| it.code.clone()));
+                        if writer.allowed_lints.len() > known {
+                            continue;
+                        }
+                        // A lint that the library itself breaks is not the tests' doing.
+                        if !caps_lints
+                            && refusal.errors.iter().any(|it| is_lint(&it) && is_elsewhere(&it))
+                        {
+                            caps_lints = true;
+                            continue;
+                        }
                     }
                     if at_fault.is_empty() { numbers } else { at_fault }
                 }
@@ -106,7 +128,7 @@ impl TestTarget<'_, '_> {
                     .and_then(|it| Some(Test { style: it.style.next()?, ..it }));
             }
         }
-        Ok(())
+        Ok(caps_lints)
     }
 }
 

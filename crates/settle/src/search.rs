@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use redden_driver::{Dictionary, Message, Outcome, Request, Table, Target, Task, Term};
+use camino::Utf8PathBuf;
+use redden_driver::{Dictionary, Message, Outcome, Outside, Request, Table, Target, Task, Term};
 use redden_model::Mutant;
 use redden_runner::{IsolatedWorker, Program};
 use redden_weave::{Infection, Switch};
@@ -10,6 +11,7 @@ use redden_weave::{Infection, Switch};
 use crate::driver::ask;
 use crate::library::Facilities;
 use crate::operations::Catalog;
+use crate::trials::Obstacle;
 use crate::{Result, dictionary};
 
 /// So many explore at any `-j`, each from a seed of its own, so that the result is the same.
@@ -26,6 +28,8 @@ const MOST_REACHING: usize = 500;
 const MOST_OTHERS: usize = 100;
 const EXPLORER_RESTARTS: usize = 120;
 const SEARCH_RESTARTS: usize = 18;
+/// So many proposals for one survivor are tried in processes of their own.
+const MOST_CONFIRMED: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Witness {
@@ -34,9 +38,19 @@ pub(crate) struct Witness {
     pub(crate) mutant: Outcome,
 }
 
+/// What a search has come to.
+#[derive(Clone, Default)]
+pub(crate) struct Found {
+    pub(crate) witness: Option<Witness>,
+    /// Why some case that reaches the mutant was of no use.
+    pub(crate) obstacle: Option<Obstacle>,
+}
+
 /// A driver that has explored.
 pub(crate) struct Searcher<'a> {
-    program: &'a Program,
+    pub(crate) program: &'a Program,
+    /// The root of the copy in which it was built.
+    pub(crate) copy_root: Utf8PathBuf,
     /// With all that was learned about operations, and no task yet.
     request: Request,
     pub(crate) table: Table,
@@ -44,13 +58,17 @@ pub(crate) struct Searcher<'a> {
     corpus: Vec<(Term, Vec<u32>)>,
     /// Cases on which the original fails.
     pub(crate) failures: Vec<(Term, Outcome)>,
+    /// By a survivor's site, what a case that reaches it has read.
+    reads: BTreeMap<u32, Outside>,
+    /// Whether the reads of cases are seen.
+    pub(crate) is_watched: bool,
     effort: u64,
 }
 
 impl<'a> Searcher<'a> {
     /// `Err` says why the driver does not run.
     pub(crate) fn explore(
-        Facilities { copies, workers, options, .. }: &mut Facilities<'_, '_>,
+        Facilities { copies, workers, options, woven, .. }: &mut Facilities<'_, '_>,
         program: &'a Program,
         catalog: &mut Catalog,
         dictionary: Dictionary,
@@ -71,6 +89,8 @@ impl<'a> Searcher<'a> {
             cases,
             fatal_to_original,
             fatal_to_mutant,
+            filter: redden_runner::read_filter(),
+            may_run_unwatched: options.allows_unconfined,
         };
         copies.begin("Exploring", "the original", 0);
         let explored = copies.share(workers, &EXPLORERS, |worker, number| {
@@ -78,6 +98,8 @@ impl<'a> Searcher<'a> {
             Ok((ask(worker, program, &mut own, EXPLORER_RESTARTS)?, own.operations))
         })?;
         let (mut corpus, mut failures) = (BTreeMap::new(), BTreeMap::new());
+        let mut reads = BTreeMap::new();
+        let mut is_watched = true;
         for (answer, learned) in explored {
             if let Some(why) = answer.failure {
                 return Ok(Err(why));
@@ -87,22 +109,40 @@ impl<'a> Searcher<'a> {
                 known.weight = known.weight.min(learned.weight);
             }
             for (operation, why) in answer.given_up {
-                catalog.leave_out(operation, why.into());
+                catalog.leave_out(operation, why);
             }
             for message in answer.messages {
                 match message {
                     Message::Kept { case, sites } => _ = corpus.insert(case, sites),
                     Message::Failed { case, outcome } => _ = failures.insert(case, outcome),
+                    Message::Read { site, what } => _ = reads.entry(site).or_insert(what),
+                    Message::Unwatched => is_watched = false,
                     _ => {}
                 }
             }
+        }
+        if !is_watched && !options.allows_unconfined {
+            return Ok(Err("this machine does not show what a call reads, so a test could hold a \
+                           secret or today's date; `settle --allow-unconfined` searches all the same"
+                .into()));
         }
         let table = Table::new(request.operations.clone());
         let mut corpus = Vec::from_iter(corpus.into_iter().filter(|(case, _)| table.allows(case)));
         corpus.sort_by_cached_key(|(case, _)| table.cost(case));
         let mut failures = Vec::from_iter(failures);
         failures.sort_by_cached_key(|(case, _)| table.cost(case));
-        Ok(Ok(Self { program, request, table, corpus, failures, effort }))
+        let copy_root = woven.root().to_owned();
+        Ok(Ok(Self {
+            program,
+            copy_root,
+            request,
+            table,
+            corpus,
+            failures,
+            reads,
+            is_watched,
+            effort,
+        }))
     }
 
     pub(crate) fn reaches(&self, switch: Switch) -> bool {
@@ -118,11 +158,12 @@ impl<'a> Searcher<'a> {
         worker: &mut IsolatedWorker,
         mutant: &Mutant,
         switch: Switch,
-    ) -> Result<Option<Witness>> {
+    ) -> Result<Found> {
+        let mut obstacle = self.reads.get(&switch.site).map(|&what| Obstacle::Read(what));
         let (reaching, others): (Vec<_>, Vec<_>) =
             self.corpus.iter().partition(|it| it.1.contains(&switch.site));
         if reaching.is_empty() {
-            return Ok(None);
+            return Ok(Found { witness: None, obstacle });
         }
         let spread = |cases: &[&(Term, _)], most: usize| {
             Vec::from_iter(
@@ -147,15 +188,65 @@ impl<'a> Searcher<'a> {
             .concat(),
             ..self.request.clone()
         };
-        let found = ask(worker, self.program, &mut request, SEARCH_RESTARTS)?.messages.into_iter();
-        let witnesses = found.filter_map(|it| match it {
-            Message::Witness { case, original, mutant } => Some(Witness { case, original, mutant }),
-            _ => None,
-        });
+        let mut proposals = Vec::new();
+        for message in ask(worker, self.program, &mut request, SEARCH_RESTARTS)?.messages {
+            match message {
+                Message::Witness { case, original, mutant } => {
+                    proposals.push(Witness { case, original, mutant });
+                }
+                Message::Read { what, .. } => _ = obstacle.get_or_insert(Obstacle::Read(what)),
+                Message::Unsteady => _ = obstacle.get_or_insert(Obstacle::Unsteady),
+                _ => {}
+            }
+        }
         // A driver that was started again does not know its earlier witnesses.
-        Ok(witnesses.min_by_key(|it| {
+        proposals.sort_by_cached_key(|it| {
             (matches!(it.mutant, Outcome::Hang | Outcome::Crash), self.table.cost(&it.case))
-        }))
+        });
+        self.first_confirmed(worker, (self.program, switch.slot), proposals, obstacle)
+    }
+
+    /// The first proposal that holds in new processes, on the original and on the mutant, which is a
+    /// program with a switch. `obstacle` is one that is known already.
+    pub(crate) fn first_confirmed(
+        &self,
+        worker: &mut IsolatedWorker,
+        (program, switch): (&Program, u32),
+        proposals: impl IntoIterator<Item = Witness>,
+        mut obstacle: Option<Obstacle>,
+    ) -> Result<Found> {
+        for Witness { case, original, .. } in proposals.into_iter().take(MOST_CONFIRMED) {
+            let on_mutant = match self.obstacle_to(worker, &case, &original)? {
+                Some(obstacle) => Err(obstacle),
+                None => self.alone(worker, program, &case, switch)?,
+            };
+            match on_mutant {
+                Ok(mutant) if mutant != original => {
+                    return Ok(Found {
+                        witness: Some(Witness { case, original, mutant }),
+                        obstacle,
+                    });
+                }
+                Ok(_) => _ = obstacle.get_or_insert(Obstacle::Unsteady),
+                Err(new) => _ = obstacle.get_or_insert(new),
+            }
+        }
+        Ok(Found { witness: None, obstacle })
+    }
+
+    /// A request to run these cases, and to make up none.
+    pub(crate) fn request_for(&self, task: Task, cases: &[Term]) -> Request {
+        let Request { operations, filter, .. } = &self.request;
+        Request {
+            operations: operations.clone(),
+            dictionary: Dictionary::default(),
+            task,
+            cases: cases.into(),
+            fatal_to_original: Vec::new(),
+            fatal_to_mutant: Vec::new(),
+            filter: filter.clone(),
+            ..self.request
+        }
     }
 
     /// The outcome of each case with a switch on, or with none. `program` may be another build.
@@ -167,35 +258,22 @@ impl<'a> Searcher<'a> {
         switch: Option<Switch>,
     ) -> Result<BTreeMap<usize, Outcome>> {
         let task = Task::Replay(switch.map_or(redden_runtime::layout::NONE, |it| it.slot));
-        let mut request = Request {
-            task,
-            cases: cases.into(),
-            dictionary: Dictionary::default(),
-            ..self.request.clone()
-        };
-        let found =
-            ask(worker, program.unwrap_or(self.program), &mut request, 6)?.messages.into_iter();
-        let outcome = |it| {
-            if let Message::Replayed { index, outcome } = it {
-                Some((index, outcome))
-            } else {
-                None
-            }
-        };
-        Ok(found.filter_map(outcome).collect())
+        let answer =
+            ask(worker, program.unwrap_or(self.program), &mut self.request_for(task, cases), 6)?;
+        Ok(answer.outcomes().map(|(index, outcome)| (index, outcome.clone())).collect())
     }
 }
 
 /// Whether a test that expects the first is red at once on the second.
 pub(crate) fn tells_apart(original: &Outcome, mutant: &Outcome) -> bool {
     match (original, mutant) {
-        (_, Outcome::Hang | Outcome::Crash) => false,
+        (_, Outcome::Hang | Outcome::Crash | Outcome::Read(_)) => false,
         (Outcome::Panic { .. }, _) => matches!(mutant, Outcome::Value(_)),
         _ => original != mutant,
     }
 }
 
-fn mixed(seed: u64, name: &str) -> u64 {
+pub(crate) fn mixed(seed: u64, name: &str) -> u64 {
     let hash = blake3::hash(format!("{seed} {name}").as_bytes());
     u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is longer"))
 }

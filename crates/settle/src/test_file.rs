@@ -1,6 +1,6 @@
 //! From the cases that a driver has proposed to a file of few tests, each of them proved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_driver::{Kind, Outcome, Term};
 use redden_model::{Mutant, Settlement};
@@ -37,19 +37,25 @@ pub(crate) fn write(
     catalog: &Catalog,
     searcher: &Searcher<'_>,
     survivors: &[Survivor<'_>],
+    takes_turns: bool,
     settled: &mut Settled,
 ) -> Result<()> {
     let Library { package, target, manifest, call, .. } = library;
     let extern_crate = (target.edition == Edition::E2015).then(|| target.name.replace('-', "_"));
-    let writer =
-        Writer { catalog, extern_crate, conditions: manifest.conditions(&call.features()) };
+    let mut writer = Writer {
+        catalog,
+        extern_crate,
+        conditions: manifest.conditions(&call.features()),
+        allowed_lints: BTreeSet::new(),
+        takes_turns,
+    };
     let (name, file, new_manifest) = manifest.with_new_test(with.project, package);
     let mut candidates = Candidates::of(survivors, searcher, catalog);
 
     with.copies.begin("Proving", "the tests green", 0);
     with.plain.write(&manifest.file, &new_manifest)?;
     let mut plain = TestTarget { copy: with.plain, name: &name, file: &file };
-    plain.keep_green(&writer, &mut candidates.tests, &mut with.workers[0])?;
+    let caps_lints = plain.keep_green(&mut writer, &mut candidates.tests, &mut with.workers[0])?;
     with.copies.begin("Folded", "survivor", survivors.len());
     let kills = with
         .copies
@@ -60,8 +66,8 @@ pub(crate) fn write(
     with.copies.begin("Proved", "survivor", survivors.len());
     let (text, woven_file) =
         (writer.file(&proof::candidates(&candidates.tests).1).0, manifest.own_file(CANDIDATES));
-    let woven =
-        TestTarget { copy: &mut with.woven, name: CANDIDATES, file: &woven_file }.build(&text)?;
+    let woven = TestTarget { copy: &mut with.woven, name: CANDIDATES, file: &woven_file }
+        .build(&text, true)?;
     with.woven.write(&woven_file, "")?;
     let numbers = Vec::from_iter(0..survivors.len());
     let mut chosen = with.copies.share(&mut with.workers, &numbers, |worker, &at| {
@@ -75,7 +81,7 @@ pub(crate) fn write(
     for (at, survivor) in survivors.iter().enumerate() {
         if survivor.switch.is_none()
             && folded[at].is_some()
-            && let Some(program) = plain.build_with(with.project, survivor.mutant, &text)?
+            && let Some(program) = plain.build_with(with.project, survivor.mutant, None, &text)?
         {
             chosen[at] = candidates.first_red(
                 &mut with.workers[0],
@@ -87,6 +93,7 @@ pub(crate) fn write(
         }
     }
 
+    let (chosen, on_mutants): (Vec<_>, Vec<_>) = chosen.into_iter().map(Option::unzip).unzip();
     let entries = candidates.entries(&chosen);
     let formatted = plain.format(
         &writer.file(&Vec::from_iter(entries.iter().map(|it| it.1.clone()))).0,
@@ -97,7 +104,7 @@ pub(crate) fn write(
         text
     });
     let names = Vec::from_iter(entries.iter().map(|it| it.1.name.as_str()));
-    let program = if names.is_empty() { None } else { plain.build(&text)? };
+    let program = if names.is_empty() { None } else { plain.build(&text, caps_lints)? };
     let is_proved =
         program.map_or(Ok(false), |it| proof::is_green(&mut with.workers[0], &it, &names))?;
     // The next library's target may get the same name, and cargo would then build both.
@@ -107,11 +114,12 @@ pub(crate) fn write(
     }
     for (number, Entry { test, name, .. }) in &entries {
         for at in (0..survivors.len()).filter(|&at| chosen[at] == Some(*number)) {
+            let Some(on_mutant) = &on_mutants[at] else { continue };
             let witness = Settlement::Witness {
                 test: format!("{file}::{name}"),
                 code: evidence(catalog, &test.case),
                 original: outcome_words(&test.original),
-                mutant: outcome_words(&kills[at][number]),
+                mutant: outcome_words(on_mutant),
             };
             settled.settlements.insert(survivors[at].mutant.id.clone(), witness);
         }
@@ -177,7 +185,8 @@ impl<'c> Candidates<'c> {
             .any(|step| of(step).output != Ty::UNIT && of(step).verb == last_name(&mutant.function))
     }
 
-    /// The test that it was folded into, or else its own, if that is red in this program.
+    /// The test that it was folded into, or else its own, if that is red in this program. With it
+    /// comes what the mutant gives.
     fn first_red(
         &self,
         worker: &mut IsolatedWorker,
@@ -185,17 +194,35 @@ impl<'c> Candidates<'c> {
         survivor: &Survivor<'_>,
         folded: Option<usize>,
         kills: &Kills,
-    ) -> Result<Option<usize>> {
+    ) -> Result<Option<(usize, Outcome)>> {
         let own = self.own(survivor).filter(|it| Some(*it) != folded && kills.contains_key(it));
         for test in folded.into_iter().chain(own) {
+            let Some(on_mutant) = self.on_mutant(worker, survivor, test)? else { continue };
             let name = proof::name_of(test);
             // A test that weaving alone makes red proves nothing.
             let is_fair = survivor.switch.is_none() || proof::is_green(worker, program, &[&name])?;
             if is_fair && proof::is_red(worker, program, &name, survivor.switch)? {
-                return Ok(Some(test));
+                return Ok(Some((test, on_mutant)));
             }
         }
         Ok(None)
+    }
+
+    /// What a test's case gives on a survivor in a process of its own, unless it reads something there.
+    fn on_mutant(
+        &self,
+        worker: &mut IsolatedWorker,
+        survivor: &Survivor<'_>,
+        test: usize,
+    ) -> Result<Option<Outcome>> {
+        let case = &self.cases[test];
+        match (&survivor.witness, survivor.switch) {
+            (Some(own), _) if own.case == *case => Ok(Some(own.mutant.clone())),
+            (_, Some(switch)) => {
+                Ok(self.searcher.alone(worker, self.searcher.program, case, switch.slot)?.ok())
+            }
+            (_, None) => Ok(None),
+        }
     }
 
     /// The chosen tests with their numbers, in the order of the code that they test.

@@ -36,7 +36,8 @@ pub(crate) fn check(audit: &Audit<'_>, request: &SettleRequest) -> Result<RegexS
     if has_library && !request.allows_unconfined && !redden_runner::can_isolate() {
         return Err(Error::Usage(
             "settle calls your functions with junk, and this machine cannot keep them from your files \
-             and the network\nName those that could do harm under `never-call`, and pass --allow-unconfined."
+             and the network, nor see what they read\nName those that could do harm or read a secret \
+             under `never-call`, and pass --allow-unconfined."
                 .into(),
         ));
     }
@@ -92,6 +93,7 @@ pub(crate) fn settle(
     let mut options = redden_settle::Options::default();
     (options.seed, options.effort) = (audit.settings.seed, request.effort.max(1));
     options.never_call = check(audit, request)?;
+    options.allows_unconfined = request.allows_unconfined;
     options.equal_constants = equal_constants(of_rust.iter().copied());
     let survivors = Vec::from_iter(of_rust.iter().map(|it| &it.mutant));
     let mut settled = redden_settle::Settled::default();

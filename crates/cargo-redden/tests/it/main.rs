@@ -20,6 +20,7 @@ mod recheck;
 mod reuse;
 mod secrets;
 mod settle;
+mod settle_claims;
 mod shards;
 mod suites;
 mod survivors;

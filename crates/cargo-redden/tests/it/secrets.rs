@@ -182,7 +182,7 @@ fn no_command_leaves_a_secret_however_it_ends() {
     let with_tests = [
         (replay.as_str(), 2),
         (accept.as_str(), 0),
-        ("settle --never-call untested_key", 2),
+        ("settle", 2),
         ("run --engine plain", 2),
         ("run --shard 0/1 -o shard", 2),
         ("verify --base HEAD", 0),

@@ -7,7 +7,7 @@ use redden_weave::Diagnostic;
 
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
-use crate::rust::{self, BuildResult, Cargo, in_project};
+use crate::rust::{self, BuildResult, Cargo, CompilerInputs, in_project};
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
 use crate::{Options, TestTool, store};
 
@@ -117,6 +117,12 @@ impl<'a> OwnCopy<'a> {
         Ok(roots.iter().filter_map(find).collect())
     }
 
+    /// Builds a test target, and says what the compiler has read for the libraries in it.
+    pub fn compiler_inputs(&mut self, target: &str) -> Result<CompilerInputs> {
+        let build = self.build(target, true)?.map_err(|it| it.into_red(&self.cargo))?;
+        Ok(CompilerInputs::of(&build, &self.files))
+    }
+
     /// rustdoc's JSON for the library whose root is `file`, or else what rustdoc said.
     pub fn public_items(
         &mut self,
@@ -170,10 +176,13 @@ impl<'a> OwnCopy<'a> {
         let limits = Limits::for_build(Cost { cpu: 120.0, peak: 2 << 30, ..Cost::default() });
         let ended = self.builder.run(launch, limits, &Reading::Bounded)?;
         let mut files = self.output().read_dir_utf8()?.flatten().map(|it| it.into_path());
-        Ok(match (ended.end, files.find(|it| it.extension() == Some(extension))) {
+        let result = match (ended.end, files.find(|it| it.extension() == Some(extension))) {
             (End::Exit(0), Some(file)) => Ok(fs_err::read_to_string(file)?),
             (End::Unstarted(why), _) => Err(why),
             _ => Err(ended.output),
-        })
+        };
+        // It holds the library's constants, and so whatever `env!` has put into them.
+        store::empty(&self.output())?;
+        Ok(result)
     }
 }

@@ -6,6 +6,7 @@
 
 mod copy;
 mod isolated;
+mod read_filter;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -16,10 +17,12 @@ use redden_weave::{Placement, Switch};
 
 pub use self::copy::{OwnCopy, Program, Refusal, RustcCall};
 pub use self::isolated::{Ending, IsolatedRun, IsolatedWorker};
+pub use self::read_filter::read_filter;
 use crate::activity::Stage;
 use crate::engines::{policy_of, weave, woven_files};
 use crate::error::Result;
 use crate::progress::Progress;
+pub use crate::rust::CompilerInputs;
 use crate::rust::{Cargo, Packages, Runtime, Toolchain, shim};
 use crate::sandbox::{Map, Sandbox, WorkCopy};
 use crate::store::{CacheDir, Journal, Overturned, digest};

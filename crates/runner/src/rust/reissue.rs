@@ -9,15 +9,15 @@ use crate::sandbox::Launch;
 const SHARED_OPTIONS: [&str; 7] =
     ["--cfg", "--crate-name", "--crate-type", "--edition", "--extern", "--target", "-L"];
 /// Without these an edit can vanish from the code: by being inlined only in other crates, or with a
-/// function that nothing here calls. The last two hide lines and the names of variables.
-const WHOLE_CODE: [&str; 8] = [
+/// function that nothing here calls. The last hides the names of variables. Lines and columns stay in
+/// the code, since a caller can see them.
+const WHOLE_CODE: [&str; 7] = [
     "-Copt-level=3",
     "-Ccodegen-units=1",
     "-Cdebuginfo=0",
     "-Clto=off",
     "-Clink-dead-code",
     "-Zcross-crate-inline-threshold=never",
-    "-Zlocation-detail=none",
     "-Zfewer-names",
 ];
 

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{FileStore, TempFolder, make_private_folder, remove, size_of};
 
-use super::cache_dir::{ENVIRONMENTS, is_a_copy};
+use super::cache_dir::is_a_copy;
 use crate::error::{Error, Result};
 
 /// The file that names the project. Together with the form of its name, it marks a folder as ours.
@@ -109,7 +109,7 @@ impl HeldFolder {
         let keeps_verdicts = State::InUse.file(&self.folder).exists();
         for entry in self.folder.read_dir_utf8()? {
             let path = entry?.into_path();
-            let is_built = is_a_copy(&path) || path.ends_with(ENVIRONMENTS);
+            let is_built = is_a_copy(&path);
             if is_built || !keeps_verdicts && !path.ends_with(ORIGIN) {
                 remove(path.as_ref())?;
             }

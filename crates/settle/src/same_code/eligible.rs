@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use redden_model::Span;
+use redden_model::{Mutant, Span};
 use redden_project::{Role, Source};
 use redden_syntax::{Cfg, Edition, applied, parse, span};
 use regex::Regex;
@@ -63,6 +63,10 @@ pub(super) struct Survey {
     regions: Vec<Region>,
     /// The attributes that ask for inlining. A function that has one gets no code of its own.
     pub(super) inline_hints: Vec<Span>,
+    /// The code that the library's machine code may not hold, or not whole.
+    unseen: Vec<Span>,
+    /// An impl counts outside the function that holds it, and may have no code at all.
+    impls: Vec<Span>,
     /// Of the impl or the trait that is being read.
     around: Option<&'static str>,
 }
@@ -87,6 +91,25 @@ impl Survey {
         around.min_by_key(|it| it.span.range().len()).map_or(Err(OUTSIDE), |it| it.function.clone())
     }
 
+    /// Whether an edit takes away, or moves to another line or column, code that is not compared. That
+    /// code may report its own place, as any panic does.
+    pub(super) fn disturbs_unseen_code(&self, source: &Source, mutant: &Mutant) -> bool {
+        if self.impls.iter().any(|it| mutant.span.contains(*it)) {
+            return true;
+        }
+        let moved = moved_by(&source.text, mutant.span, &mutant.replacement);
+        let changed = Span::new(mutant.span.start, moved.end);
+        let mut unseen = self.unseen.iter().filter(|it| !source.outline.is_test_only(**it));
+        unseen.any(|span| {
+            if !span.contains(mutant.span) {
+                return span.overlaps(changed);
+            }
+            // The edit is of a constant that keeps its value, or of a plain function inside this code.
+            let rest = &source.text[moved.start..moved.end.min(span.end)];
+            rest.contains(|it: char| !it.is_whitespace() && !");]}".contains(it))
+        })
+    }
+
     fn function(
         &mut self,
         attributes: &[syn::Attribute],
@@ -104,6 +127,9 @@ impl Survey {
         };
         let start = body.stmts.first().map_or(span(body).end - 1, |it| span(it).start);
         let function = refusal.map_or(Ok((redden_syntax::name(&signature.ident), start)), Err);
+        if function.is_err() {
+            self.unseen.push(span(body));
+        }
         self.regions.push(Region { span: span(body), function });
         let is_hint =
             |it: &&syn::Attribute| applied(it).iter().all(|it| it.path().is_ident("inline"));
@@ -119,6 +145,25 @@ impl Survey {
     fn refuse(&mut self, span: Span, why: &'static str) {
         self.regions.push(Region { span, function: Err(why) });
     }
+}
+
+/// The text after an edit whose line or column it changes.
+fn moved_by(text: &str, edit: Span, replacement: &str) -> Span {
+    let line_start = text[..edit.start].rfind('\n').map_or(0, |at| at + 1);
+    let old = &text[line_start..edit.end];
+    let new = [&text[line_start..edit.start], replacement].concat();
+    let last_line = |it: &str| it.rsplit('\n').next().unwrap_or_default().to_owned();
+    let (old_end, new_end) = (last_line(old), last_line(&new));
+    // A panic counts columns by their width on a screen, which is plain only for printable ASCII.
+    let uneven = |it: &str| it.replace(|c: char| c == ' ' || c.is_ascii_graphic(), "");
+    let end = if old.matches('\n').count() != new.matches('\n').count() {
+        text.len()
+    } else if old_end.len() != new_end.len() || uneven(&old_end) != uneven(&new_end) {
+        text[edit.end..].find('\n').map_or(text.len(), |at| edit.end + at)
+    } else {
+        edit.end
+    };
+    Span::new(edit.end, end)
 }
 
 /// Whether some of a file's own code may act otherwise in unit tests. Any function could then see an
@@ -174,6 +219,21 @@ impl Visit<'_> for Opaque {
     }
 }
 
+/// Whether some code can know its own place: a macro can, and so can a call or a closure.
+struct HasPlace(bool);
+
+impl Visit<'_> for HasPlace {
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        self.0 |=
+            matches!(expr, syn::Expr::Call(_) | syn::Expr::MethodCall(_) | syn::Expr::Closure(_));
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_macro(&mut self, _: &syn::Macro) {
+        self.0 = true;
+    }
+}
+
 impl Visit<'_> for Survey {
     fn visit_item(&mut self, item: &syn::Item) {
         let around = match item {
@@ -186,9 +246,40 @@ impl Visit<'_> for Survey {
             span(item),
             if matches!(item, syn::Item::Trait(_)) { "it is in a default method" } else { OUTSIDE },
         );
+        if matches!(item, syn::Item::Impl(_)) {
+            self.impls.push(span(item));
+        }
+        // The functions and constants of these are visited by themselves.
+        let holds_items =
+            matches!(item, syn::Item::Impl(_) | syn::Item::Mod(_) | syn::Item::Trait(_));
+        let mut has_place = HasPlace(matches!(item, syn::Item::Verbatim(_)));
+        if !holds_items {
+            has_place.visit_item(item);
+        }
+        if has_place.0 {
+            self.unseen.push(span(item));
+        }
         let outer = std::mem::replace(&mut self.around, around);
         visit::visit_item(self, item);
         self.around = outer;
+    }
+
+    fn visit_impl_item(&mut self, item: &syn::ImplItem) {
+        let mut has_place = HasPlace(false);
+        if !matches!(item, syn::ImplItem::Fn(_)) {
+            has_place.visit_impl_item(item);
+        }
+        if has_place.0 {
+            self.unseen.push(span(item));
+        }
+        visit::visit_impl_item(self, item);
+    }
+
+    fn visit_trait_item(&mut self, item: &syn::TraitItem) {
+        if !matches!(item, syn::TraitItem::Fn(it) if it.default.is_none()) {
+            self.unseen.push(span(item));
+        }
+        visit::visit_trait_item(self, item);
     }
 
     fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
@@ -209,6 +300,17 @@ impl Visit<'_> for Survey {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_edit_moves_the_rest_of_its_line_or_of_its_file() {
+        let text = "a > b;\nc\nd";
+        let moved =
+            |end, replacement| &text[moved_by(text, Span::new(2, end), replacement).range()];
+        assert_eq!(moved(3, "<"), "");
+        assert_eq!(moved(3, ">="), " b;");
+        assert_eq!(moved(3, "\t"), " b;");
+        assert_eq!(moved(8, ""), "\nd");
+    }
 
     #[test]
     fn only_an_edit_in_one_plain_function_is_compared() {

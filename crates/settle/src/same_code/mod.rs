@@ -16,6 +16,7 @@ use tracing::debug;
 
 use self::eligible::{OUTSIDE, Survey};
 use crate::Result;
+use crate::build_values::BuildValues;
 
 /// The marks are this number and those after it, which no code is likely to hold.
 const FIRST_MARK: u64 = 0x5eed_c0de_0000_0000;
@@ -42,6 +43,7 @@ pub(crate) fn compare<'a>(
     calls: &BTreeMap<Utf8PathBuf, RustcCall>,
     mutants: &[&Mutant],
     equal_constants: &BTreeSet<MutantId>,
+    build_values: &BuildValues,
 ) -> Result<BTreeMap<MutantId, Settlement>> {
     let files = Vec::from_iter(BTreeSet::from_iter(mutants.iter().map(|it| it.file.as_path())));
     let surveys = redden_syntax::in_parallel(&files, |&file| {
@@ -68,6 +70,16 @@ pub(crate) fn compare<'a>(
             }
             Err(why) if why != OUTSIDE || !equal_constants.contains(&mutant.id) => {
                 _ = found.insert(mutant.id.clone(), open(why))
+            }
+            _ if surveys[&*mutant.file]
+                .disturbs_unseen_code(&project.sources[&mutant.file], mutant) =>
+            {
+                let why = "it moves or removes other code that cannot be compared, such as a generic function, which may report its own line";
+                found.insert(mutant.id.clone(), open(why));
+            }
+            function if rests_on_build(build_values, project, mutant, &function) => {
+                let why = "it may rest on a value that the build takes from this machine";
+                found.insert(mutant.id.clone(), open(why));
             }
             function => {
                 groups.entry(roots).or_default().push(Candidate { mutant, function: function.ok() })
@@ -97,6 +109,17 @@ pub(crate) fn compare<'a>(
         found.extend(candidates.iter().map(|it| it.mutant.id.clone()).zip(settlements));
     }
     Ok(found)
+}
+
+/// Equal code would then hold only here. A constant is judged by its whole file.
+fn rests_on_build(
+    build_values: &BuildValues,
+    project: &Project,
+    mutant: &Mutant,
+    function: &std::result::Result<(String, usize), &str>,
+) -> bool {
+    let around = function.as_ref().map_or(&project.sources[&mutant.file].text, |(name, _)| name);
+    build_values.may_shape(around) || build_values.may_shape(&mutant.replacement)
 }
 
 fn open(why: &str) -> Settlement {

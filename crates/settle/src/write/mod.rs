@@ -40,6 +40,8 @@ static RETURN_TYPE: LazyLock<Regex> =
     LazyLock::new(|| template::pattern(r"^(replace \S+) -> .*? with "));
 const HEADER: &str = "//! Tests for faults that the other tests missed, written by `cargo redden settle`.\n\
                       //! They pin what the code does now, which may not be what it should do.\n\n";
+const LOCK: &str = "\n// The library keeps state between calls, so these tests must not run at the same time.\n\
+                    static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());\n";
 
 /// A case, and what the original makes of it.
 #[derive(Clone)]
@@ -64,6 +66,10 @@ pub(crate) struct Writer<'a> {
     pub(crate) extern_crate: Option<String>,
     /// The `cfg` options under which the tests were proved, where those are not the default.
     pub(crate) conditions: Vec<String>,
+    /// The project's lints that the file as a whole would break.
+    pub(crate) allowed_lints: BTreeSet<String>,
+    /// The tests can meet in a static, so each holds a lock.
+    pub(crate) takes_turns: bool,
 }
 
 impl Writer<'_> {
@@ -96,6 +102,9 @@ impl Writer<'_> {
         if tests.iter().any(|it| it.contains("hash_of(")) {
             text += &format!("\n{HASH_HELPER}");
         }
+        if self.takes_turns {
+            text += LOCK;
+        }
         let mut spans = Vec::new();
         for (entry, test) in entries.iter().zip(&tests) {
             let (start, is_short) = (text.len(), entry.test.style != Style::Explicit);
@@ -110,6 +119,8 @@ impl Writer<'_> {
 
     fn head(&self, modules: &BTreeMap<&str, Vec<String>>) -> String {
         let mut text = HEADER.to_owned();
+        // These come first, since a `cfg` that is off takes away the attributes after it.
+        text.extend(self.allowed_lints.iter().map(|lint| format!("#![allow({lint})]\n\n")));
         match &self.conditions[..] {
             [] => {}
             [one] => text += &format!("#![cfg({one})]\n\n"),
@@ -147,6 +158,9 @@ impl Writer<'_> {
             });
         }
         lines.push(format!("fn {name}() {{"));
+        if self.takes_turns {
+            lines.push("    let _turn = ONE_AT_A_TIME.lock();".into());
+        }
         lines.extend(code::statements(self.catalog, test).iter().map(|it| format!("    {it}")));
         lines.join("\n") + "\n}\n"
     }

@@ -28,6 +28,8 @@ const HARMLESS: &[c_long] = &[
     SYS_futex, SYS_rseq, SYS_sched_getaffinity, SYS_sched_yield, SYS_set_robust_list,
     SYS_set_tid_address, SYS_restart_syscall,
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_tgkill, SYS_tkill,
+    // A driver starts itself again with random addresses, and adds a filter of its own with `prctl`.
+    SYS_personality,
     // The filter is set before the program is. `clone3` is answered by the other filter.
     SYS_execve, SYS_exit, SYS_exit_group, SYS_clone3,
 ];
