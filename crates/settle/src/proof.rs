@@ -49,7 +49,9 @@ impl TestTarget<'_, '_> {
         let source = project.text_of(&mutant.file).unwrap_or_default();
         self.copy.write(&mutant.file, &mutant.apply(source))?;
         let unmarked = marks.map(|it| it.mark(self.copy)).transpose()?;
+        self.copy.confine_builds(project.sources[&mutant.file].runs_at_build_time)?;
         let program = self.build(text, true)?;
+        self.copy.confine_builds(false)?;
         for (file, text) in unmarked.unwrap_or_default() {
             self.copy.write(file, &text)?;
         }

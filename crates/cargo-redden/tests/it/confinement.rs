@@ -134,3 +134,20 @@ fn a_build_that_updates_submodules_leaves_the_user_s_repository_alone() {
     assert_eq!(project.read(".git/modules/third/party/config"), config);
     assert_eq!(project.read("third/party/a.txt"), "not yet committed");
 }
+
+#[test]
+fn settle_confines_the_build_of_a_survivor_that_a_build_script_runs() {
+    let project = Project::with_lib("pub fn tidy() { tidier::tidy(None) }\n#[test] fn loads() {}");
+    let precious = project.scratch.path().join("precious");
+    let tidier = r#"pub fn tidy(path: Option<&str>) {
+        if let Some(path) = path.filter(|path| path.len() == 1) { let _ = std::fs::remove_file(path); }
+    }
+    #[test] fn loads() { tidy(None) }"#;
+    let tables = "[dependencies]\ntidier.path = 'tidier'\n[build-dependencies]\ntidier.path = 'tidier'\n[workspace]";
+    project.edit("Cargo.toml", "[workspace]", tables).write("../precious", "mine");
+    project.write("tidier/Cargo.toml", "[package]\nname = 'tidier'\nedition = '2021'\n");
+    project.write("tidier/src/lib.rs", tidier);
+    project.write("build.rs", &format!("fn main() {{ tidier::tidy(Some({precious:?})) }}"));
+    project.redden("settle --workspace --mutators operator,body --recheck 0").exits(2);
+    assert_eq!(project.read("../precious"), "mine");
+}

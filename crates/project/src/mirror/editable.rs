@@ -4,9 +4,13 @@
 
 use std::path::Path;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
 use super::relocation::Relocation;
+
+const ESCAPED_IN_A_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// The files of a `.dist-info` folder with their new texts, if it is of an editable install that
 /// the `relocation` moves.
@@ -16,12 +20,13 @@ pub(super) fn moved_record(
 ) -> Option<Vec<(String, String)>> {
     let text = std::fs::read_to_string(folder.join("direct_url.json")).ok()?;
     let mut source: Value = serde_json::from_str(&text).ok()?;
-    let path = percent_decoded(source["url"].as_str()?.strip_prefix("file://")?)?;
+    let encoded = source["url"].as_str()?.strip_prefix("file://")?;
+    let path = percent_decode_str(encoded).decode_utf8().ok()?;
     let moved = relocation.apply(&path);
     if source["dir_info"]["editable"] != true || moved == path {
         return None;
     }
-    source["url"] = format!("file://{}", percent_encoded(&moved)).into();
+    source["url"] = format!("file://{}", utf8_percent_encode(&moved, ESCAPED_IN_A_PATH)).into();
 
     let mut files = Vec::new();
     for found in folder.read_dir().ok()?.flatten() {
@@ -41,29 +46,6 @@ pub(super) fn moved_record(
 fn without_absolute_paths(record: &str) -> String {
     let is_relative = |line: &&str| !Path::new(line.trim_start_matches('"')).is_absolute();
     record.split_inclusive('\n').filter(is_relative).collect()
-}
-
-fn percent_decoded(text: &str) -> Option<String> {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next()?);
-    for part in parts {
-        let (digits, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
-}
-
-fn percent_encoded(path: &str) -> String {
-    let mut encoded = String::new();
-    for byte in path.bytes() {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            encoded.push(byte.into());
-        } else {
-            encoded.push_str(&format!("%{byte:02X}"));
-        }
-    }
-    encoded
 }
 
 #[cfg(all(test, unix))]

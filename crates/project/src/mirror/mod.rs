@@ -1,16 +1,16 @@
 //! A private copy of a project, kept from run to run so that builds stay warm.
 
 mod disk;
-mod file_store;
 mod editable;
+mod file_store;
 mod installs;
 mod outside;
 mod overlay;
 mod own_logs;
 mod plan;
 mod planned;
-mod repository;
 mod relocation;
+mod repository;
 mod snapshot;
 mod sync;
 

@@ -8,7 +8,7 @@ use redden_weave::Diagnostic;
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
 use crate::rust::{self, BuildResult, Cargo, CompilerInputs, in_project};
-use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
+use crate::sandbox::{End, Launch, Launcher, Reading, Sandbox, WorkCopy};
 use crate::{Options, TestTool, store};
 
 #[non_exhaustive]
@@ -16,6 +16,7 @@ pub struct OwnCopy<'a> {
     pub(super) cargo: Cargo<'a>,
     pub(super) files: WorkCopy,
     pub(super) slots: u32,
+    sandbox: &'a Sandbox,
     builder: Launcher,
 }
 
@@ -45,8 +46,19 @@ impl RustcCall {
 }
 
 impl<'a> OwnCopy<'a> {
-    pub(super) fn new(cargo: Cargo<'a>, files: WorkCopy, builder: Launcher) -> Self {
-        Self { cargo, files, slots: 0, builder }
+    pub(super) fn new(cargo: Cargo<'a>, files: WorkCopy, sandbox: &'a Sandbox) -> Result<Self> {
+        Ok(Self { cargo, files, slots: 0, sandbox, builder: sandbox.unconfined_launcher()? })
+    }
+
+    /// Says whether the next builds may write only to this copy. They must, while it holds a mutant
+    /// that a build script or a proc macro can run.
+    pub fn confine_builds(&mut self, is_confined: bool) -> Result<()> {
+        self.builder = if is_confined {
+            self.sandbox.confined_launcher(std::slice::from_ref(&self.files.folder), None)?
+        } else {
+            self.sandbox.unconfined_launcher()?
+        };
+        Ok(())
     }
 
     /// The project's root in it.

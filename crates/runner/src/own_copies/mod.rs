@@ -152,7 +152,7 @@ impl<'a> Copies<'a> {
         for audited in ["woven", "plain-0"].iter().filter(|_| is_built) {
             files.seed(&self.cache_dir.folder.join(audited).join("target"), project)?;
         }
-        Ok(OwnCopy::new(self.cargo.clone(), files, self.sandbox.unconfined_launcher()?))
+        OwnCopy::new(self.cargo.clone(), files, self.sandbox)
     }
 
     /// A worker for each job, which can run the programs of any copy.

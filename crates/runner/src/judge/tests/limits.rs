@@ -53,6 +53,7 @@ fn costs_add_up_but_for_the_peak() {
 #[test]
 fn a_limit_is_exceeded_only_when_it_is_passed() {
     let limits = Limits {
+        written: None,
         spin: Some((100, 1.0)),
         cpu: Some(3.0),
         asleep: Some(5.0),
@@ -61,7 +62,8 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         early: None,
     };
     let idle = Usage::default();
-    let used = |steps, cpu, asleep| Usage { cost: Cost { steps, cpu, asleep, peak: 0 }, ..idle };
+    let used =
+        |steps, cpu, asleep| Usage { cost: Cost { steps, cpu, asleep, ..Cost::default() }, ..idle };
     let growing =
         |largest, user_cpu| Usage { is_growing: true, largest, user_cpu, ..used(0, 9.0, 0.0) };
     for (usage, limit) in [
