@@ -5,6 +5,7 @@ use redden_weave::RUNTIME_CRATE;
 
 use super::toolchain::{Toolchain, ask};
 use crate::error::{Error, Result};
+use crate::sandbox::Room;
 use crate::store::digest;
 
 /// The runtime is of edition 2024, which came with Rust 1.85.
@@ -82,7 +83,9 @@ fn compile(
         rustc.args(["--edition=2024", "--crate-type=rlib", "--cfg=redden_linked"]).args(flags);
         rustc.args(["--cap-lints=allow", "-Copt-level=2", "--crate-name", name]);
         rustc.args(["--target", &toolchain.target, "-o", library.as_str()]);
-        ask(rustc.arg(sources.join(files[0].0)).env("REDDEN_UNATTACHED", &unattached))?;
+        rustc.arg(sources.join(files[0].0)).env("REDDEN_UNATTACHED", &unattached);
+        // This code is known to compile, so a disk with little room is the likeliest cause.
+        ask(&mut rustc).map_err(|error| Room::of(&[folder]).nearly_full_disk().unwrap_or(error))?;
         fs_err::write(built, describe())?;
     }
     Ok(library)

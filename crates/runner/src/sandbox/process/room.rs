@@ -27,12 +27,12 @@ pub(crate) struct Room(Vec<Disk>);
 
 impl Room {
     /// A folder whose system does not tell its free space is left out.
-    pub(super) fn of(folders: [&Utf8Path; 2]) -> Self {
+    pub(crate) fn of(folders: &[&Utf8Path]) -> Self {
         let disk = |folder: &Utf8Path| {
             let free = os::free_bytes(folder)?;
             Some(Disk { folder: folder.to_owned(), at_start: free, least: free })
         };
-        Self(folders.into_iter().filter_map(disk).collect())
+        Self(folders.iter().copied().filter_map(disk).collect())
     }
 
     pub(super) fn look_again(&mut self) {

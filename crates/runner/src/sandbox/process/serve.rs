@@ -198,7 +198,7 @@ impl Server {
     ) -> io::Result<Option<Ended>> {
         let mut state = LaunchState::new(limits, reading, os::back_end().sample_interval());
         let is_abandoned = launch.input.is_none() && !self.end_resident()?;
-        state.room = Room::of([&launch.folder, self.temp.path()]);
+        state.room = Room::of(&[&launch.folder, self.temp.path()]);
         match (&launch.input, &mut self.input) {
             // If it has ended, that is among the events.
             (Some(line), Some(input)) => _ = input.write_all(format!("{line}\n").as_bytes()),
