@@ -214,7 +214,7 @@ fn no_command_leaves_a_secret_however_it_ends() {
     run_and_search(&project, "init", 0);
     run_and_search(&project, "clean", 0);
     let temp = fs_err::read_dir(project.scratch.path().join("temp")).unwrap();
-    assert_eq!(Vec::from_iter(temp.map(|it| it.unwrap().path())), [Path::new(""); 0]);
+    assert_eq!(Vec::from_iter(temp.map(|it| it.unwrap().path())), Vec::<std::path::PathBuf>::new());
 }
 
 /// Sends the signal while a test is running, when the copy and the build hold every secret.
