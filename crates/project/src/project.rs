@@ -26,6 +26,8 @@ pub struct Project {
     /// Where the user's own builds go, as an absolute path. It is never copied.
     pub target_folder: Utf8PathBuf,
     pub confidential: Confidential,
+    /// The files beside the project that this revision has otherwise than the working tree does.
+    pub own_neighbours: BTreeSet<Utf8PathBuf>,
 }
 
 #[derive(Debug, Clone)]
@@ -146,6 +148,7 @@ impl Project {
             findings,
             target_folder,
             confidential: Confidential::default(),
+            own_neighbours: BTreeSet::new(),
         })
     }
 
@@ -161,6 +164,7 @@ impl Project {
             findings: Vec::new(),
             target_folder: root.join("target"),
             confidential: Confidential::default(),
+            own_neighbours: BTreeSet::new(),
             root,
         })
     }
@@ -174,6 +178,7 @@ impl Project {
         }?;
         project.origin.clone_from(&self.origin);
         project.confidential.clone_from(&self.confidential);
+        project.own_neighbours.clone_from(&self.own_neighbours);
         project.add_suites(&self.suites).map(|()| project)
     }
 

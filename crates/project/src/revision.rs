@@ -6,6 +6,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::git::{GitError, fields, git, git_in_submodule};
 use crate::paths::relative;
+use crate::secrets::is_code;
+use crate::suites::is_test_file;
 use crate::{FileStore, MirrorError, PlannedCopy, Project, ProjectError, TempFolder};
 
 pub struct Revision {
@@ -56,9 +58,12 @@ impl Revision {
     pub fn check_out(&self, now: &Project) -> Result<Checkout, ProjectError> {
         let folder = TempFolder::new().map_err(MirrorError::Io)?;
         let store = FileStore::open(folder.path());
+        let mut now = now.clone();
+        let outside = self.changed.keys().filter(|file| file.starts_with(".."));
+        now.own_neighbours.extend(outside.cloned());
         let mirror =
-            PlannedCopy::new(now, folder.path(), &BTreeSet::new(), &store)?.make(&store)?;
-        for (file, before) in self.changed.iter().filter(|(file, _)| !file.starts_with("..")) {
+            PlannedCopy::new(&now, folder.path(), &BTreeSet::new(), &store)?.make(&store)?;
+        for (file, before) in &self.changed {
             match before {
                 Some(bytes) => _ = mirror.write(file, bytes)?,
                 // Writing first shows that no link on the way leads out of the copy.
@@ -98,6 +103,10 @@ fn differences(
     let mut names = fields(&git(top, &[&command[..1], &flags, &command[1..]].concat())?);
     if now == Tree::Working {
         names.extend(fields(&git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?));
+        names.extend(hidden_from_git(git, top)?);
+    }
+    if base.is_empty() {
+        names.extend(ignored_tests(git, top)?);
     }
     let stored = |tree: &str, name: &str| {
         git(
@@ -141,6 +150,23 @@ fn differences(
         changed.extend(differences(git_in_submodule, &folder, &commit, now)?);
     }
     Ok(changed)
+}
+
+/// The files that git is told not to look at, as by `--skip-worktree`. Those that a sparse checkout
+/// leaves out are no change.
+fn hidden_from_git(git: Git, top: &Utf8Path) -> Result<Vec<String>, GitError> {
+    let listed = fields(&git(top, &["ls-files", "-v", "-z"])?);
+    let tagged = listed.iter().filter_map(|entry| entry.split_once(' '));
+    let hidden = tagged.filter(|&(tag, name)| tag != "H" && top.join(name).is_file());
+    Ok(hidden.map(|(_, name)| name.to_owned()).collect())
+}
+
+/// Other ignored files stay in a checkout, as fixtures. A test would pin what the commit does not.
+fn ignored_tests(git: Git, top: &Utf8Path) -> Result<Vec<String>, GitError> {
+    let listing = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"];
+    let mut names = fields(&git(top, &listing)?);
+    names.retain(|name| is_code(name.as_ref()) && is_test_file(name.as_str().into()));
+    Ok(names)
 }
 
 fn empty_tree(git: Git, top: &Utf8Path) -> Result<String, GitError> {

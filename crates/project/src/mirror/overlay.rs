@@ -105,7 +105,9 @@ fn start_up_files(base: &Path, place: &Path, relocation: &Relocation) -> Vec<(Pa
         let Some(text) = short_text(&from) else { continue };
         let moved = relocation.apply(&text);
         let to = place.join(found.file_name());
-        if is_path_file {
+        if is_path_file && moved == text {
+            files.push((to, Entry::Text(line_that_reads(base, &found.file_name()), None)));
+        } else if is_path_file {
             files.push((to, Entry::Text(with_absolute_paths(&moved, base), None)));
         } else if moved != text {
             // An editable install may be a module that maps names to the project's folders.
@@ -113,6 +115,14 @@ fn start_up_files(base: &Path, place: &Path, relocation: &Relocation) -> Vec<(Pa
         }
     }
     files
+}
+
+/// A line of code that has Python read a `.pth` file where it is, since its own code may look for
+/// packages beside it. A string of JSON is one of Python too.
+fn line_that_reads(folder: &Path, name: &std::ffi::OsStr) -> String {
+    let folder = serde_json::Value::from(folder.to_string_lossy());
+    let name = serde_json::Value::from(name.to_string_lossy());
+    format!("import site; site.addpackage({folder}, {name}, None)\n")
 }
 
 fn editable_records(base: &Path, place: &Path, relocation: &Relocation) -> Vec<(PathBuf, Entry)> {
@@ -184,6 +194,7 @@ mod tests {
         write(users.join(PACKAGES).join("app.pth"), "/app/src\nold.egg\n");
         write(users.join(PACKAGES).join("finder.py"), "MAPPING = {'app': '/app/src'}\n");
         write(users.join(PACKAGES).join("six.py"), "pass\n");
+        write(users.join(PACKAGES).join("a-nspkg.pth"), "import sys; sys._getframe(1)\n");
 
         let first = top.join("first");
         let second = top.join("the second");
@@ -198,6 +209,12 @@ mod tests {
         );
         assert_eq!(read("app.pth"), format!("/two/src\n{top}/users/{PACKAGES}/old.egg\n"));
         assert_eq!(read("finder.py"), "MAPPING = {'app': '/two/src'}\n");
+        assert_eq!(
+            read("a-nspkg.pth"),
+            format!(
+                "import site; site.addpackage(\"{top}/first/{PACKAGES}\", \"a-nspkg.pth\", None)\n"
+            )
+        );
         assert!(!second.join(PACKAGES).join("six.py").exists());
         let script = fs_err::read_to_string(second.join("bin/tool")).unwrap();
         assert!(script.contains(&format!("'''exec' '{top}/the second'/bin/python ")), "{script}");

@@ -62,6 +62,7 @@ impl<'a> Plan<'a> {
         for place in plan.copied.clone() {
             plan.add(&place, plan.in_copy(&place))?;
         }
+        plan.add_own_neighbours();
         plan.add_sources();
         plan.add_repository(project.origin.as_ref())?;
         plan.outside = outside::inputs(project, &plan.root(), &plan.entries);
@@ -229,6 +230,19 @@ impl<'a> Plan<'a> {
         Some(if self.copied.iter().any(is_copied) { self.in_copy(&real) } else { real })
     }
 
+    /// In the checkout of another revision, one of these may still be a link to the user's file.
+    fn add_own_neighbours(&mut self) {
+        for name in &self.project.own_neighbours {
+            let place = normal(self.project.root.join(name).as_ref());
+            if let Some(found) = place.metadata().ok().filter(Metadata::is_file) {
+                self.entries.insert(self.in_copy(&place), self.file(&place, found));
+            }
+            if !place.ancestors().any(|above| self.copied.contains(above)) {
+                self.copied.insert(place);
+            }
+        }
+    }
+
     /// Sources are copied as they were parsed, even if the user has saved them again since.
     fn add_sources(&mut self) {
         let sources = self.project.sources.iter();
@@ -251,7 +265,7 @@ impl<'a> Plan<'a> {
 
     fn add_neighbours(&mut self) -> io::Result<()> {
         let (origin, root) = (self.project.origin.as_std_path(), self.project.root.as_std_path());
-        let places: Vec<_> =
+        let places: BTreeSet<_> =
             self.copied.iter().map(|at| normal(&origin.join(way(root, at)))).collect();
         let above: BTreeSet<_> =
             places.iter().flat_map(|place| place.ancestors().skip(1)).collect();
@@ -261,6 +275,10 @@ impl<'a> Plan<'a> {
         for neighbour in
             above.into_iter().flat_map(|folder| self.neighbours(folder)).collect::<Vec<_>>()
         {
+            // If it is not in the copy by now, this revision does not have it.
+            if places.contains(&neighbour) {
+                continue;
+            }
             let to = self.under_top(&neighbour);
             let is_written_by_installers = is_virtual_environment(&neighbour)
                 || self.copies_packages && neighbour.ends_with("node_modules")

@@ -1,10 +1,11 @@
 //! Where a project's secrets are: in the environment, in git's settings and in local files.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Secret;
 use super::looks::{
-    can_be_secret, is_distinctive, is_named_for_secrets, is_random, is_secret_name, logins_in_urls,
+    can_be_secret, is_code, is_distinctive, is_named_for_secrets, is_random, is_secret_name,
+    logins_in_urls,
 };
 use crate::git::{fields, git};
 use crate::suites::own_files_under;
@@ -12,27 +13,71 @@ use crate::{Project, Secrets};
 
 /// A larger file is data, and not settings.
 const LARGEST_FILE: u64 = 64 << 10;
+/// A larger file of code is generated.
+const LARGEST_CODE: u64 = 1 << 20;
 /// So that a folder of data costs little, only so many local files are read, the likeliest first.
 const MOST_FILES: usize = 500;
 
 pub(crate) fn of_project(project: &Project) -> Secrets {
     let mut found = in_environment();
     found.extend(in_git_settings(&project.origin));
-    let mut files = own_files_under(&project.origin);
-    files.retain(|file| project.is_local(project.origin.join(file).as_ref()));
-    files.sort_by_key(|file| (!is_named_for_secrets(file.as_ref()), file.components().count()));
-    for file in files.iter().take(MOST_FILES) {
-        let path = project.origin.join(file);
-        if path.metadata().is_ok_and(|it| it.len() <= LARGEST_FILE)
-            && let Ok(bytes) = std::fs::read(&path)
-        {
-            found.extend(in_file(file, &String::from_utf8_lossy(&bytes)));
+    let (mut local, tracked): (Vec<_>, Vec<_>) = own_files_under(&project.origin)
+        .into_iter()
+        .map(|file| project.origin.join(file))
+        .partition(|path| project.is_local(path.as_ref()));
+    local.extend(named_for_secrets_nearby(project));
+    local.sort_by_key(|path| (!is_named_for_secrets(path.as_ref()), path.components().count()));
+    for path in local.iter().take(MOST_FILES) {
+        if let Some(text) = text_of_at_most(path, LARGEST_FILE) {
+            found.extend(in_file(path, &text));
         }
     }
-    // A report holds the audited code, so what stands there is no secret from its readers.
-    let files = project.sources.keys().chain(project.scripts.keys());
-    let published = files.filter(|file| !project.is_ignored(file));
-    Secrets::new(found, &Vec::from_iter(published.filter_map(|file| project.text_of(file))))
+    if found.is_empty() {
+        return Secrets::default();
+    }
+    let committed = Vec::from_iter(
+        tracked
+            .iter()
+            .filter(|path| is_code(path.as_ref()) || path.extension() == Some("toml"))
+            .filter_map(|path| text_of_at_most(path, LARGEST_CODE)),
+    );
+    Secrets::new(found, &published_texts(project, &committed))
+}
+
+/// What a report holds or git has committed is no secret from the report's readers.
+fn published_texts<'a>(project: &'a Project, committed: &'a [String]) -> Vec<&'a str> {
+    let audited = project.sources.keys().chain(project.scripts.keys());
+    let audited = audited.filter(|file| !project.is_ignored(file));
+    let mut texts = Vec::from_iter(audited.filter_map(|file| project.text_of(file)));
+    texts.extend(committed.iter().map(String::as_str));
+    // Cargo spells the name of a library with underscores, which no file need do.
+    let targets = project.packages.iter().flat_map(|package| &package.targets);
+    texts.extend(targets.map(|target| target.name.as_str()));
+    texts
+}
+
+/// Such files in the project's own folder and in those above it, as far as the top of its
+/// repository. Libraries look for a `.env` there too, and it is often a link.
+fn named_for_secrets_nearby(project: &Project) -> Vec<Utf8PathBuf> {
+    let top = project.origin.ancestors().position(|folder| folder.join(".git").exists());
+    let mut files = Vec::new();
+    for folder in project.origin.ancestors().take(top.unwrap_or(0) + 1) {
+        let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
+        files.extend(entries.map(|entry| entry.into_path()));
+    }
+    files.retain(|path| {
+        is_named_for_secrets(path.as_ref())
+            && (path.is_symlink() || project.is_local(path.as_ref()))
+    });
+    files
+}
+
+fn text_of_at_most(path: &Utf8Path, bytes: u64) -> Option<String> {
+    let found = path.metadata().ok()?;
+    if !found.is_file() || found.len() > bytes {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
 }
 
 pub(super) fn in_environment() -> Vec<Secret> {
@@ -67,11 +112,18 @@ fn in_setting(name: &str, value: &str) -> Vec<Secret> {
     if values.is_empty() && (is_secret_name(name) || is_random(value)) {
         values.push(value.trim());
     }
+    // A query and a connection string are lists of settings, and a webhook's path is its key.
+    let inner = value.split(['?', '&', ';', ' ']).filter_map(|part| part.split_once('='));
+    values.extend(inner.filter(|(key, _)| is_secret_name(key)).map(|(_, value)| value));
+    if value.contains("://") {
+        values.extend(fields_of(value).filter(|field| is_random(field)));
+    }
     values.retain(|value| can_be_secret(value));
-    values.into_iter().map(|value| Secret { name: name.into(), value: value.into() }).collect()
+    let secret = |value: &str| Secret { name: name.into(), value: value.into(), is_sure: true };
+    values.into_iter().map(secret).collect()
 }
 
-/// In a file that is named for secrets, every distinctive value is one. In any other file, only
+/// In a file that is named for secrets, every distinctive value may be one. In any other file, only
 /// one that also has a secret's name, since logs and generated code are local files too.
 fn in_file(file: &Utf8Path, text: &str) -> Vec<Secret> {
     let text = text.trim_start_matches('\u{feff}').trim();
@@ -82,20 +134,44 @@ fn in_file(file: &Utf8Path, text: &str) -> Vec<Secret> {
     for line in text.lines().flat_map(|line| line.split("\",")) {
         let (name, value) = name_and_value(line);
         let mut secrets = in_setting(name, value);
-        if !holds_only_secrets {
+        if holds_only_secrets {
+            secrets.extend(in_line_of_logins(file, line));
+        } else {
             let has_secret_name = is_secret_name(name) && !value.contains([' ', '(']);
             let is_login = value.contains("://");
             secrets.retain(|it| is_distinctive(&it.value) && (has_secret_name || is_login));
-        } else if secrets.is_empty() && is_token(value) {
-            secrets.push(Secret { name: name.into(), value: value.into() });
+        }
+        if holds_only_secrets && secrets.is_empty() {
+            secrets.extend(possible_secrets(name, value));
         }
         found.extend(secrets);
     }
     found
 }
 
-fn is_token(value: &str) -> bool {
-    is_distinctive(value) && can_be_secret(value) && !value.contains([' ', ':'])
+/// A `.pgpass` ends each line in a password, and a `.netrc` puts one after the word for it.
+fn in_line_of_logins(file: &Utf8Path, line: &str) -> Vec<Secret> {
+    if file.as_str().ends_with("pgpass") {
+        return in_setting("password", line.splitn(5, ':').nth(4).unwrap_or_default());
+    }
+    let words = Vec::from_iter(line.split_whitespace());
+    let logins = words.windows(2).filter(|pair| pair[0] == "password" && !line.starts_with('#'));
+    logins.flat_map(|pair| in_setting(pair[0], pair[1])).collect()
+}
+
+/// The value if it is one word, and otherwise those of its fields that stand out.
+fn possible_secrets(name: &str, value: &str) -> Vec<Secret> {
+    let mut values = vec![value];
+    if value.contains([' ', ':']) {
+        values = Vec::from_iter(fields_of(value).filter(|field| !field.contains('.')));
+    }
+    values.retain(|value| is_distinctive(value) && can_be_secret(value));
+    let secret = |value: &str| Secret { name: name.into(), value: value.into(), is_sure: false };
+    values.into_iter().map(secret).collect()
+}
+
+fn fields_of(value: &str) -> impl Iterator<Item = &str> {
+    value.split([' ', ':', '/', '?', '&', ';', '=', '@', ','])
 }
 
 /// Reads `NAME=value`, `"name": "value"` and their kin. A line with no name is all value.
@@ -136,6 +212,12 @@ mod tests {
             ("local_settings.py", "DEBUG = True\nSECRET_KEY = \"made-up-7431\""),
             ("src/wifi.rs", "pub const PASSWORD: &str = \"made-up-7431\";"),
             ("licence.txt", "made-up-7431\n"),
+            (".env", "URL=postgresql://db.invalid/app?user=app&password=made-up-7431"),
+            (".env", "DB=Server=db.invalid;User Id=app;Password=made-up-7431"),
+            (".env", "CHAT=https://hooks.chat.invalid/services/made-up-7431"),
+            (".env", "BOT=123456789:made-up-7431"),
+            (".netrc", "machine db.invalid login app password made-up-7431"),
+            (".pgpass", "db.invalid:5432:app:app:made-up-7431"),
         ] {
             assert_eq!(values(file, text), ["made-up-7431"], "{file}");
         }

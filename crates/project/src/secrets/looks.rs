@@ -35,14 +35,14 @@ pub(super) fn is_secret_name(name: &str) -> bool {
 /// Whether a file's name says that it holds secrets, as `.env.local` and `deploy.key` do.
 pub(crate) fn is_named_for_secrets(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_code = redden_model::Language::ALL
-        .iter()
-        .flat_map(|language| language.extensions())
-        .chain(&["rs"])
-        .any(|ending| file.extension().is_some_and(|it| it == *ending));
     name.starts_with(".env")
         || KEY_FILES.iter().any(|ending| name.ends_with(ending))
-        || is_secret_name(&name) && !is_code
+        || is_secret_name(&name) && !is_code(file)
+}
+
+pub(crate) fn is_code(file: &Path) -> bool {
+    let of_scripts = redden_model::Language::ALL.iter().flat_map(|language| language.extensions());
+    of_scripts.chain(&["rs"]).any(|ending| file.extension().is_some_and(|it| it == *ending))
 }
 
 /// Whether a value that has a secret's name can be the secret itself, and not the way to it.
@@ -53,9 +53,16 @@ pub(super) fn can_be_secret(value: &str) -> bool {
 
 /// Whether a value is unlikely to stand anywhere by chance, as `postgres` or `123456` would.
 pub(super) fn is_distinctive(value: &str) -> bool {
-    let has_digit = value.contains(|it: char| it.is_ascii_digit());
-    let has_letter = value.contains(char::is_alphabetic);
-    value.len() >= 16 || value.len() >= 10 && has_digit && has_letter
+    value.len() >= 16 || value.len() >= 8 && !is_like_words(value.as_bytes())
+}
+
+/// Whether a text is a number, or could be part of a name or a sentence.
+pub(super) fn is_like_words(text: &[u8]) -> bool {
+    let has = |is_of_kind: fn(&u8) -> bool| text.iter().any(is_of_kind);
+    let capitals = text.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    let mixes_cases = capitals > 1 && has(u8::is_ascii_lowercase);
+    let mixes_kinds = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+    !mixes_cases && !mixes_kinds
 }
 
 /// Whether a value looks drawn at random, whatever its name. A commit's id does not.

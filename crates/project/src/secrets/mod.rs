@@ -12,8 +12,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 pub(crate) use self::find::of_project;
-use self::looks::is_distinctive;
-pub(crate) use self::looks::is_named_for_secrets;
+pub(crate) use self::looks::{is_code, is_named_for_secrets};
+use self::looks::{is_distinctive, is_like_words};
 
 const MASK: &str = "***";
 /// So many bytes in a row of a secret are masked wherever they stand. A test tool may shorten a
@@ -26,6 +26,8 @@ const PIECE_OF_NUMBERS: usize = 5 * PIECE;
 struct Secret {
     name: String,
     value: String,
+    /// Otherwise it is only a value among secrets, and may be the name of a model or a database.
+    is_sure: bool,
 }
 
 /// Its clones share their data.
@@ -62,9 +64,11 @@ impl Secrets {
         let mut pieces = HashSet::new();
         let mut words = Vec::new();
         let mut in_files = Vec::new();
-        for Secret { name, value } in found {
+        for Secret { name, value, is_sure } in found {
             if is_distinctive(&value) {
-                pieces.extend(pieces_of(&value));
+                let own = pieces_of(&value).into_iter();
+                pieces.extend(own.filter(|piece| is_sure || !is_like_words(piece)));
+                pieces.insert(value.clone().into_bytes());
                 // Cargo and JSON escape the ends of lines, so each line is looked for by itself.
                 let lines = value.lines().filter(|it| is_distinctive(it) && !it.starts_with("---"));
                 in_files.extend(lines.map(String::from));
@@ -142,7 +146,7 @@ fn matcher(patterns: &[impl AsRef<[u8]>], ignores_case: bool) -> AhoCorasick {
     built.expect("the secrets are far too few to pass the library's limits")
 }
 
-/// A value whole, and its pieces: as it is, as Rust prints its bytes, and as an HTTP login encodes it.
+/// The pieces of a value: as it is, as Rust prints its bytes, and as an HTTP login encodes it.
 fn pieces_of(value: &str) -> Vec<Vec<u8>> {
     let bytes = value.as_bytes();
     let mut forms = vec![(value.to_owned(), PIECE), (format!("{bytes:?}"), PIECE_OF_NUMBERS)];
@@ -151,7 +155,7 @@ fn pieces_of(value: &str) -> Vec<Vec<u8>> {
         forms.push((STANDARD_NO_PAD.encode(&bytes[skipped..]), PIECE));
     }
     let windows = forms.iter().flat_map(|(form, length)| form.as_bytes().windows(*length));
-    windows.chain([bytes]).map(<[u8]>::to_vec).collect()
+    windows.map(<[u8]>::to_vec).collect()
 }
 
 #[cfg(test)]
@@ -161,7 +165,8 @@ mod tests {
     const TOKEN: &str = "made-up-value-7431";
 
     fn secrets(value: &str, published: &[&str]) -> Secrets {
-        Secrets::new(vec![Secret { name: "TOKEN".into(), value: value.into() }], published)
+        let secret = Secret { name: "TOKEN".into(), value: value.into(), is_sure: true };
+        Secrets::new(vec![secret], published)
     }
 
     #[test]
@@ -184,6 +189,14 @@ mod tests {
     }
 
     #[test]
+    fn the_words_of_a_value_that_may_be_no_secret_are_not_masked() {
+        let value = "inventory_service_dev".into();
+        let secrets = Secrets::new(vec![Secret { name: "DB".into(), value, is_sure: false }], &[]);
+        let masked = secrets.mask("test_inventory_service_doubles: inventory_service_dev");
+        assert_eq!(masked, "test_inventory_service_doubles: ***");
+    }
+
+    #[test]
     fn what_the_audited_code_spells_out_is_not_masked() {
         assert_eq!(secrets(TOKEN, &["f(\"made-up-value-7431\")"]).mask(TOKEN), TOKEN);
         let secrets = secrets("my-password-7431", &["fn password()"]);
@@ -198,5 +211,6 @@ mod tests {
         assert!(!is_in(TOKEN, &padding));
         assert!(is_in("postgres", "# env-dep:TOKEN=postgres"));
         assert!(!is_in("postgres", "libpostgres.rlib"));
+        assert!(is_in("MadeUpHorse", "\0MadeUpHorse\0"));
     }
 }

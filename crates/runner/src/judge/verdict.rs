@@ -254,7 +254,8 @@ impl Judge<'_> {
             self.doubt_flaky(test);
             return None;
         }
-        if red.limit == Some(Limit::Room) {
+        // Unlike a full disk, a full quota leaves no sign but the error.
+        if red.limit == Some(Limit::Room) || red.kill.message.contains("Disk quota exceeded") {
             let message = format!("a disk filled up while `{test}` ran; make room on it");
             self.doubt(InconclusiveCause::WrongReason, message);
             return None;

@@ -185,6 +185,10 @@ impl Cargo<'_> {
             end if is_out_of_room || end == End::Exceeded(Limit::Room) => {
                 Err(Error::full_disk(&copy.folder, None))
             }
+            // Only a mutant's build has limits, and that one is tried again.
+            end if is_killed(&shown) && limits != Limits::default() => {
+                Ok(Err(said.into_failure(end)))
+            }
             End::Exit(_) | End::Signal(_) if !is_compile_failure(&shown) => Err(Error::Setup(
                 format!("`cargo test` did not get as far as a verdict:\n{}", shown.trim_end()),
             )),
@@ -267,12 +271,14 @@ fn is_progress(line: &str) -> bool {
         || line.starts_with("warning: build failed, waiting")
 }
 
-/// A compiler that something else has killed says nothing about the code.
 fn is_compile_failure(shown: &str) -> bool {
     let says = |text| shown.contains(text);
-    (says("could not compile") || says("failed to run custom build command"))
-        && !says("SIGKILL")
-        && !says("SIGTERM")
+    (says("could not compile") || says("failed to run custom build command")) && !is_killed(shown)
+}
+
+/// A compiler or a build script that something else has killed says nothing about the code.
+pub(crate) fn is_killed(shown: &str) -> bool {
+    shown.contains("SIGKILL") || shown.contains("SIGTERM")
 }
 
 /// The project's name for a path that the compiler gave.

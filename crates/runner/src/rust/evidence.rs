@@ -9,7 +9,7 @@ use super::libtest::{self, Panic};
 use super::line_map::LineMap;
 use super::test_binary::{Harness, TestBinary};
 use crate::judge::{Limit, Red, RunOutcome};
-use crate::sandbox::{End, Ended, Launcher};
+use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Launcher, SIGKILL};
 
 const MESSAGE_CHARS: usize = 2000;
 /// How libraries that check on a test's behalf open their panics.
@@ -63,6 +63,7 @@ impl Reader<'_> {
         };
         match end {
             End::Unstarted(why) => RunOutcome::Unjudged(self.tidy(why)),
+            End::Signal(SIGKILL) => RunOutcome::Unjudged(KILLED_FROM_OUTSIDE.into()),
             End::Exit(0) if should_panic => {
                 aborted(KillCause::Assertion, "it did not panic, as it should")
             }

@@ -24,7 +24,7 @@ mod test_tool;
 mod toolchain;
 
 pub(crate) use self::baseline::{Measured, measure_whole, refusal};
-pub(crate) use self::cargo::{Build, BuildResult, Cargo, Failure, in_project};
+pub(crate) use self::cargo::{Build, BuildResult, Cargo, Failure, in_project, is_killed};
 pub(crate) use self::check::Checks;
 pub(crate) use self::compiled::Compiled;
 pub use self::compiler_inputs::CompilerInputs;

@@ -16,7 +16,9 @@ use redden_project::FileStore;
 
 pub(crate) use self::map::{Hit, Map, Mode};
 use self::process::{Confined, Setup};
-pub(crate) use self::process::{End, Ended, LAUNCHER, Launch, Launcher, Reading, Room, serve};
+pub(crate) use self::process::{
+    End, Ended, KILLED_FROM_OUTSIDE, LAUNCHER, Launch, Launcher, Reading, Room, SIGKILL, serve,
+};
 pub use self::protections::{can_isolate, protections};
 use self::trial::find_confinement;
 pub(crate) use self::trial::{TRY_WRITES, try_writes};

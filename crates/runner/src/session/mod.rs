@@ -280,7 +280,7 @@ impl Session {
         };
         let cache_dir = CacheDir::begin(held, project)?;
         let result = work(&cache_dir).map_err(|error| error.masked(project.secrets()));
-        if let Err(error) = cache_dir.end(held) {
+        if let Err(error) = cache_dir.end(held, project) {
             debug!(%error, "cache miss in the next run: the copies could not be put away");
             held.remove_leftovers()?;
         }

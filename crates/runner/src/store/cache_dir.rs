@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_project::{FileStore, Mirror, PlannedCopy, Project, Secrets, remove};
+use redden_project::{FileStore, Mirror, PlannedCopy, Project, Secrets, relative, remove};
 use tracing::debug;
 use walkdir::WalkDir;
 
@@ -65,10 +65,10 @@ impl CacheDir {
     }
 
     /// No process of the job may still be running.
-    pub(crate) fn end(self, held: &HeldFolder) -> io::Result<()> {
+    pub(crate) fn end(self, held: &HeldFolder, project: &Project) -> io::Result<()> {
         let copies = std::mem::take(&mut *locked(&self.copies));
         for copy in &copies {
-            self.put_away(copy)?;
+            self.put_away(copy, project)?;
         }
         self.files.close()?;
         if !self.secrets.is_empty() && !copies.is_empty() {
@@ -77,7 +77,7 @@ impl CacheDir {
         held.set_state(State::Tidy).map(drop)
     }
 
-    fn put_away(&self, copy: &Utf8Path) -> io::Result<()> {
+    fn put_away(&self, copy: &Utf8Path, project: &Project) -> io::Result<()> {
         for entry in copy.read_dir_utf8()? {
             let entry = entry?;
             if !LASTING_IN_A_COPY.contains(&entry.file_name()) {
@@ -88,19 +88,22 @@ impl CacheDir {
         // Only tests write there.
         remove(target.join("tmp").as_ref())?;
         let in_tree = Mirror::put_away(copy)?;
-        if self.secrets.is_empty() {
-            return Ok(());
-        }
         let written = self.written_in_this_job(in_tree.into_iter().chain(files_under(&target)));
         // What was built from a secret can hold it in a form that no search finds, and cargo must
         // not take a crate with a part missing for a fresh one. So all that is later goes too.
-        let Some(first) = written.iter().position(|(_, file)| self.holds_a_secret(file)) else {
+        let is_tainted = |file| lists_an_ignored_file(file, project) || self.holds_a_secret(file);
+        let Some(first) = written.iter().position(|(_, file)| is_tainted(file)) else {
             return Ok(());
         };
         let (since, file) = &written[first];
-        debug!(?file, "cache miss in the next run: the build has stored a secret");
-        for (_, file) in written.iter().filter(|(date, _)| date >= since) {
-            remove(file)?;
+        debug!(?file, "cache miss in the next run: the build holds a secret or an ignored file");
+        for (date, file) in &written {
+            // The compiler's own cache also holds what earlier builds of the job have compiled.
+            let is_incremental =
+                file.strip_prefix(&target).is_ok_and(|it| it.iter().any(|it| it == "incremental"));
+            if date >= since || is_incremental {
+                remove(file)?;
+            }
         }
         Ok(())
     }
@@ -136,9 +139,24 @@ impl CacheDir {
     }
 
     /// A file that cannot be read is taken to hold one.
-    fn holds_a_secret(&self, file: &std::path::Path) -> bool {
-        std::fs::File::open(file).and_then(|file| self.secrets.is_in(file)).unwrap_or(true)
+    fn holds_a_secret(&self, file: &Path) -> bool {
+        !self.secrets.is_empty()
+            && std::fs::File::open(file).and_then(|file| self.secrets.is_in(file)).unwrap_or(true)
     }
+}
+
+/// Whether this is rustc's list of what it has compiled into a crate, and git ignores one of those.
+/// rustc writes the list first. Unlike cargo's own lists, it gives each file a line that ends in `:`.
+fn lists_an_ignored_file(file: &Path, project: &Project) -> bool {
+    if file.extension().is_none_or(|ending| ending != "d") {
+        return false;
+    }
+    let list = std::fs::read_to_string(file).unwrap_or_default().replace("\\ ", " ");
+    let root_in_copy = format!("/tree{}/", project.origin);
+    list.lines().filter_map(|line| line.strip_suffix(':')).any(|path| {
+        let path = path.split_once(&root_in_copy).map_or(path, |(_, within)| within);
+        project.is_ignored(&relative(&project.origin, &project.origin.join(path)))
+    })
 }
 
 pub(super) fn is_a_copy(folder: &Utf8Path) -> bool {

@@ -9,7 +9,7 @@ use super::{CommandEngine, SuiteLaunches, printed};
 use crate::engines::suite_tool::ToolCommand;
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
-use crate::sandbox::{End, Ended, Reading, WorkCopy, Worker};
+use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Reading, SIGKILL, WorkCopy, Worker};
 
 pub(crate) struct CommandWorker<'a> {
     pub(crate) copy: WorkCopy,
@@ -103,6 +103,10 @@ impl CommandTestRunner<'_, '_> {
             End::Exceeded(limit) => RunOutcome::Aborted(red(results::limit_kill(&name, limit))),
             _ if !results.red.is_empty() => {
                 RunOutcome::Red(results.red.into_iter().map(red).collect())
+            }
+            // A shell adds 128 to the signal that has ended its command.
+            _ if [End::Signal(SIGKILL), End::Exit(128 + SIGKILL)].contains(&end) => {
+                RunOutcome::Unjudged(KILLED_FROM_OUTSIDE.into())
             }
             End::Signal(signal) => {
                 let kill = results::kill(&name, &format!("it was ended by signal {signal}"));

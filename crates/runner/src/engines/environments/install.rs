@@ -1,7 +1,7 @@
 //! Lets a project's manager install, once and with no mutant, in a copy that is kept for that.
 //!
-//! That run is not confined, so the manager has the user's caches, as under the user's own command.
-//! The other copies get overlays of what it has installed, and cannot write to it.
+//! The manager has the user's caches, as under the user's own command. The other copies get overlays
+//! of what it has installed, and cannot write to it.
 
 use std::collections::BTreeSet;
 
@@ -60,9 +60,19 @@ impl Installed {
 
         let copy = open()?;
         let mirrored_files = Self::find_in(&copy).built_files;
-        let mut launcher = sandbox.unconfined_launcher()?;
         for words in &commands {
             let mut launch = environments.install_launch(&copy, words);
+            let mut launcher = if !runs_tests && Some(words) == commands.last() {
+                // This only installs, and may build packages with any tool, as cargo's build does.
+                sandbox.unconfined_launcher()?
+            } else {
+                let mut writable = copy.writable();
+                for (name, folder) in environments.caches_for_install() {
+                    launch.set(name, &folder);
+                    writable.push(folder);
+                }
+                sandbox.confined_launcher(&writable, None)?
+            };
             if runs_tests {
                 // Each mutant may start Python anew, and cannot keep the packages' bytecode itself.
                 launch.set("UV_COMPILE_BYTECODE", 1);

@@ -56,7 +56,7 @@ impl<'a> Environments<'a> {
         if !may_use_manager(project, suite) {
             return Ok(environments);
         }
-        // The mutants of an earlier job could write here, and the install is not confined.
+        // The mutants of an earlier job could write here, and an install may not be confined.
         let tool_caches = cache_dir.copy_folder(project, install::COPY).join("tool-caches");
         store::empty(&tool_caches)?;
         environments.managed = Some(Managed {
@@ -143,6 +143,15 @@ impl<'a> Environments<'a> {
             launch.set("HATCH_ENV_TYPE_VIRTUAL_PATH", place_for_hatch(copy));
         }
         launch
+    }
+
+    /// For each of the tools' caches, its variable and the user's folder, or ours if they have none.
+    fn caches_for_install(&self) -> Vec<(&'static str, Utf8PathBuf)> {
+        let Some(managed) = &self.managed else { return Vec::new() };
+        let cache = |(name, folder)| {
+            (name, users::cache_of(name, folder).unwrap_or(managed.tool_caches.join(folder)))
+        };
+        manager::CACHES.map(cache).into()
     }
 
     /// Where a copy has its overlay of a named environment.

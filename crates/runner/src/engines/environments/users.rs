@@ -87,3 +87,11 @@ fn ask(
         _ => Ok(None),
     }
 }
+
+/// The folder that a variable names, or else the usual one of that name, if it exists.
+pub(super) fn cache_of(variable: &str, name: &str) -> Option<Utf8PathBuf> {
+    let named = |variable| std::env::var(variable).ok().map(Utf8PathBuf::from);
+    let caches = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")));
+    let usual = caches.map(|folder| folder.join(name.replace("poetry", "pypoetry")));
+    named(variable).or(usual).filter(|folder| folder.is_absolute() && folder.is_dir())
+}

@@ -26,14 +26,15 @@ pub(super) fn verdict(failure: &Failure, runs_at_build_time: bool) -> Verdict {
         code: String::new(),
         message: message.into(),
     };
-    let is_the_edit_s_doing = has_evidence(failure)
-        || failure.is_of_a_build_script()
-        || runs_at_build_time && failure.errors.is_empty();
+    let has_run_and_failed =
+        failure.is_of_a_build_script() || runs_at_build_time && failure.errors.is_empty();
+    let is_the_edit_s_doing =
+        has_evidence(failure) || has_run_and_failed && !crate::rust::is_killed(&failure.shown);
     if !is_the_edit_s_doing {
         let seen = match (failure.end.limit(), failure.errors.first()) {
             (Some(_), _) => "the build passed one of its limits",
             (None, Some(error)) => &error.message,
-            (None, None) => "the compiler crashed",
+            (None, None) => "the compiler crashed, or was killed",
         };
         let why = format!("its build failed with no error of the compiler about the code: {seen}");
         return Verdict::inconclusive(InconclusiveCause::WrongReason, why);

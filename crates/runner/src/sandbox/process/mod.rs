@@ -28,6 +28,11 @@ use crate::judge::{Cost, Limit, Limits};
 /// The first argument that makes this program a launcher.
 pub(crate) const LAUNCHER: &str = "--be-launcher";
 
+/// No fault of a program raises this signal, and a launch that redden kills has another [`End`].
+pub(crate) const SIGKILL: i32 = 9;
+pub(crate) const KILLED_FROM_OUTSIDE: &str =
+    "something killed its tests from outside, as the system does when memory runs short";
+
 /// How Rust, shells, Python and Node print EACCES, EPERM, EXDEV and EROFS, the errors of confinement.
 /// The bare words are not enough, since a program may use them for an error of its own.
 const DENIALS: [&str; 15] = [

@@ -52,6 +52,10 @@ impl Room {
 
     /// The error for a disk that was full. What the launch has printed only makes us look closer.
     pub(super) fn full_disk(&self, printed: &str) -> Option<Error> {
+        // The free space of a disk does not show what is left of the user's share of it.
+        if printed.contains("Disk quota exceeded") {
+            return Some(Error::full_disk(&self.0.first()?.folder, None));
+        }
         self.with_less_than(FULL).or_else(|| {
             let error = self.nearly_full_disk()?;
             printed.contains("No space left on device").then_some(error)

@@ -1,0 +1,3 @@
+# @invariant small: only small sizes fit
+def fits(size):
+    return size < 5

@@ -1,0 +1,2 @@
+def address(url):
+    return "at " + url
