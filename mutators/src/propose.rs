@@ -23,7 +23,6 @@ use crate::{
 
 /// What the rest of the project says about a file.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Surroundings<'a> {
     /// The macros that its package can call.
     pub macros: Option<&'a Macros>,

@@ -12,7 +12,6 @@ use crate::{Candidate, Proposals};
 
 /// All that the catalog has to say of some files.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Examined {
     pub proposals: Proposals,
     /// By position.
@@ -20,7 +19,6 @@ pub struct Examined {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Unmutated {
     pub file: Utf8PathBuf,
     pub lines: RangeInclusive<usize>,

@@ -4,12 +4,10 @@ use std::cell::RefCell;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Event, Mutant, Phase, Recheck, Rechecked, Report, Timings};
+use redden_model::{Event, Mutant, Phase, Report, Timings};
 use redden_mutators::{Candidate, Catalog, Config, Examined, Proposals};
 use redden_project::{Project, settings};
-use redden_runner::{
-    Activity, Cancel, Detail, Job, Options, Outcome, Session, SessionOptions, Survey,
-};
+use redden_runner::{Activity, Cancel, Detail, Job, Options, Outcome, Session, Survey};
 
 use crate::options::{names, options};
 use crate::select::filter::Selection;
@@ -32,6 +30,10 @@ type Runner<'a> = &'a dyn Fn(&mut Session, Job<'_>) -> Result<Outcome, redden_ru
 pub struct Request {
     /// When the command began. A budget counts from here.
     pub started: Instant,
+    /// Where the user stands. Cargo's settings and the toolchain are those of this folder.
+    pub folder: Utf8PathBuf,
+    pub cancel: Cancel,
+    pub activity: Activity,
     pub filters: Filters,
     pub in_diff: Option<Utf8PathBuf>,
     pub fresh: bool,
@@ -52,8 +54,6 @@ pub struct Audit<'a> {
     pub(crate) events: Events<'a>,
     pub(crate) runner: Runner<'a>,
     pub(crate) session: RefCell<Session>,
-    /// As the user has set it.
-    pub(crate) recheck: Option<Recheck>,
     pub(crate) timings: RefCell<Timings>,
 }
 
@@ -66,19 +66,16 @@ impl<'a> Audit<'a> {
         events: Events<'a>,
     ) -> Result<Self, Error> {
         let packages = names(project.select(&settings.packages, settings.workspace)?);
-        let options = options(&project, &settings, &packages, request.fresh)?;
+        let options = options(&project, &settings, &packages, &request)?;
         let read_diff = |path| ChangedLines::read(path, &project);
-        let mut session = Session::default();
-        session.options.packages.clone_from(&packages);
         Ok(Self {
             catalog: Catalog::new(&settings.mutators, settings.catalog.clone())?,
             selection: Selection::new(packages, &settings, &request.filters)?,
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
-            runner: &|session, job| session.judge(job, &session.options.cancel.clone()),
-            session: RefCell::new(session),
-            recheck: None,
+            runner: &Session::judge,
+            session: RefCell::default(),
             project,
             settings,
             request,
@@ -94,27 +91,8 @@ impl<'a> Audit<'a> {
         }
     }
 
-    /// Cargo's settings and the toolchain are those of this folder, and not of the project's root.
-    pub fn start_in(&mut self, folder: &Utf8Path) {
-        self.session.get_mut().options.folder = folder.canonicalize_utf8().ok();
-    }
-
-    /// Unless this is set, `run` rechecks one round, and no other command any.
-    pub fn set_recheck(&mut self, recheck: Recheck) {
-        self.recheck = Some(recheck);
-        self.session.get_mut().options.recheck = recheck;
-    }
-
-    /// What the runner is doing at any moment of this audit is told to `activity`.
-    pub fn report_to(&mut self, activity: Activity) {
-        self.session.get_mut().options.activity = activity;
-    }
-
-    /// Works in a session that earlier audits have used, and stops when `cancel` says so.
-    pub fn go_on_in(&mut self, mut session: Session, cancel: Cancel) {
-        let mut options = self.session.get_mut().options.clone();
-        options.cancel = cancel;
-        session.begin(options);
+    /// Works in a session that earlier audits have used.
+    pub fn go_on_in(&mut self, session: Session) {
         self.session = RefCell::new(session);
     }
 
@@ -123,28 +101,11 @@ impl<'a> Audit<'a> {
         self.session.take()
     }
 
-    /// What the rechecks of this audit have come to so far.
-    pub fn rechecked(&self) -> Rechecked {
-        self.session.borrow().rechecked()
-    }
-
-    /// Does some work with other options for the runner.
-    pub(crate) fn with_session_options<T>(
-        &self,
-        change: impl FnOnce(&mut SessionOptions),
-        work: impl FnOnce() -> T,
-    ) -> T {
-        let usual = self.session.borrow().options.clone();
-        change(&mut self.session.borrow_mut().options);
-        let result = work();
-        self.session.borrow_mut().options = usual;
-        result
-    }
-
     /// All the time that this audit has taken so far.
     pub fn timings(&self) -> Timings {
         let mut timings = self.timings.borrow().clone();
         timings.total_seconds = self.request.started.elapsed().as_secs_f64();
+        timings.rechecked.get_or_insert_default();
         timings
     }
 
@@ -197,7 +158,15 @@ impl Audit<'_> {
 
     /// Judges the candidates that have no verdict yet. They may come from anywhere.
     pub fn judge(&self, candidates: Vec<Candidate>, detail: Detail) -> Result<Judged, Error> {
-        judge::judge_in(self, &self.project, candidates, judge::options_for(self, detail))
+        self.judge_with(candidates, judge::options_for(self, detail))
+    }
+
+    pub(crate) fn judge_with(
+        &self,
+        candidates: Vec<Candidate>,
+        options: Options,
+    ) -> Result<Judged, Error> {
+        judge::judge_in(self, &self.project, candidates, options)
     }
 
     /// Marks the survivors whose acceptance holds, and adds a finding for each that has lapsed.
@@ -241,18 +210,9 @@ impl Audit<'_> {
         commands::ratchet::ratchet_selected(self, report, earlier);
     }
 
-    /// A report of one mutant, judged now. `last` is the last audit's report, if there is one.
-    pub fn replay(&self, prefix: &str, last: Option<&Report>) -> Result<Report, Error> {
-        commands::replay::replay(self, prefix, last)
-    }
-
     /// Judges these mutants now, with the rest of their entries and the survivors that no test had
     /// reached. `reports` has the last one first.
-    pub fn replay_all(
-        &self,
-        request: &ReplayRequest,
-        reports: &[&Report],
-    ) -> Result<Replayed, Error> {
+    pub fn replay(&self, request: &ReplayRequest, reports: &[&Report]) -> Result<Replayed, Error> {
         commands::replay_all::replay_all(self, request, reports)
     }
 
@@ -268,20 +228,9 @@ impl Audit<'_> {
         Ok(report)
     }
 
-    /// Judges the mutant again, which also shows that the guard is green, and records it.
-    /// Gives the mutant and the file that was written.
+    /// Judges the mutants again, which also shows that the guard is green. Unless all survive, none
+    /// is recorded. Gives the mutants and the file that was written.
     pub fn accept(
-        &self,
-        prefix: &str,
-        last: Option<&Report>,
-        request: AcceptRequest,
-    ) -> Result<(Mutant, Utf8PathBuf), Error> {
-        let (mut mutants, file) = self.accept_all(&[prefix], last, request)?;
-        Ok((mutants.remove(0), file))
-    }
-
-    /// As [`Audit::accept`], with one build for all. Unless all survive, none is recorded.
-    pub fn accept_all(
         &self,
         prefixes: &[impl AsRef<str>],
         last: Option<&Report>,
@@ -290,7 +239,7 @@ impl Audit<'_> {
         commands::accept::accept_all(self, prefixes, last, request)
     }
 
-    /// As [`Audit::accept_all`], for survivors that compile to the original's code. They need no
+    /// As [`Audit::accept`], for survivors that compile to the original's code. They need no
     /// guard, since every audit compares their code again.
     pub fn accept_same_code(
         &self,
@@ -318,14 +267,9 @@ impl Audit<'_> {
 
 /// The gates.
 impl Audit<'_> {
-    /// Gates all that differs between the working tree and its merge base with `revision`.
-    pub fn verify(&self, revision: &str) -> Result<Report, Error> {
-        gates::verify::run(self, revision, None).map(|it| it.report)
-    }
-
-    /// As [`Self::verify`], with what else is asked.
-    pub fn verify_with(&self, request: &VerifyRequest) -> Result<Verified, Error> {
-        gates::verify::run_request(self, request)
+    /// Gates all that differs between the working tree, or git's index, and its merge base.
+    pub fn verify(&self, request: &VerifyRequest) -> Result<Verified, Error> {
+        gates::verify::run(self, request)
     }
 
     /// Gates the tests by what each of them kills.
@@ -340,15 +284,6 @@ impl Audit<'_> {
 
     /// Gates the requirements that these Markdown files define.
     pub fn spec(&self, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
-        gates::spec::run(self, paths, None)
-    }
-
-    /// As [`Self::spec`], with a list of the words that call for a number.
-    pub fn spec_with_words(
-        &self,
-        paths: &[Utf8PathBuf],
-        unbounded: &[String],
-    ) -> Result<Report, Error> {
-        gates::spec::run(self, paths, Some(unbounded))
+        gates::spec::run(self, paths)
     }
 }

@@ -38,10 +38,8 @@ mod tests;
 mod wording;
 
 pub use audit::{Audit, Events, Request, Settings};
-/// Another name for [`AcceptRequest`].
-pub use commands::accept::AcceptRequest as Plea;
 pub use commands::accept::AcceptRequest;
-pub use commands::init::{init, init_and_try};
+pub use commands::init::init;
 pub use commands::merge::merge;
 pub use commands::ratchet::ratchet;
 pub use commands::replay::{amend, find_entry};

@@ -1,12 +1,12 @@
 //! From the user's settings to the runner's options.
 
 use camino::Utf8PathBuf;
-use redden_model::EngineKind;
-use redden_project::settings::{self, Engine};
+use redden_model::{EngineKind, Recheck};
+use redden_project::settings::Engine;
 use redden_project::{Package, Project};
-use redden_runner::{Options, TestTool};
+use redden_runner::Options;
 
-use crate::{Error, Settings};
+use crate::{Error, Request, Settings};
 
 pub(crate) fn names(packages: Vec<&Package>) -> Vec<String> {
     packages.into_iter().map(|package| package.name.clone()).collect()
@@ -16,7 +16,7 @@ pub(crate) fn options(
     project: &Project,
     settings: &Settings,
     packages: &[String],
-    fresh: bool,
+    request: &Request,
 ) -> Result<Options, Error> {
     let named = settings.test_packages.iter().flat_map(|it| it.split(','));
     let named: Vec<String> = named.map(str::to_owned).collect();
@@ -38,14 +38,16 @@ pub(crate) fn options(
             Engine::Plain => EngineKind::Plain,
         },
         jobs: settings.jobs.map_or(defaults.jobs, usize::from),
-        fresh,
+        fresh: request.fresh,
+        recheck: settings.recheck.unwrap_or(Recheck::OFF),
+        cancel: request.cancel.clone(),
+        activity: request.activity.clone(),
+        folder: request.folder.canonicalize_utf8().ok(),
+        packages: packages.to_vec(),
         cargo_args: cargo_args(settings),
         test_args: settings.test_args.clone(),
         test_packages,
-        test_tool: match settings.test_tool {
-            settings::TestTool::Cargo => TestTool::Cargo,
-            settings::TestTool::Nextest => TestTool::Nextest,
-        },
+        test_tool: settings.test_tool,
         timeout: settings.timeout.map(|time| time.0),
         memory_limit: settings.memory_limit.map(|size| size.0),
         write_limit: settings.write_limit.map(|size| size.0),

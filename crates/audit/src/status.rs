@@ -49,10 +49,6 @@ impl Status {
     }
 
     /// A replay asks only whether its mutants are dead, whoever killed or accepted them.
-    pub fn of_replay(report: &Report) -> Self {
-        Self::of_replayed(&report.summary)
-    }
-
     pub(crate) fn of_replayed(summary: &Summary) -> Self {
         if summary.survived > 0 {
             Self::Survivors
@@ -112,7 +108,7 @@ mod tests {
         old.complete = false;
         assert_eq!(status(&old), Status::Unclear);
 
-        let replay = |verdict| Status::of_replay(&report([verdict]));
+        let replay = |verdict| Status::of_replayed(&report([verdict]).summary);
         assert_eq!(
             [killed(), survived(), flaky()].map(replay),
             [Status::Clean, Status::Survivors, Status::Unclear]

@@ -30,7 +30,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Verify { base, staged, no_search, gate } => {
             let work = |mut invocation: Invocation<'_>| {
                 prepare_gate(&gate, &mut invocation);
-                let request = verify::request(&invocation, base, staged, !no_search);
+                let request = verify::request(base, staged, !no_search);
                 invocation.publish(|audit, results| verify::run(audit, results, &request))
             };
             if staged {
@@ -45,13 +45,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
             return self::gate(&gate, |it| it.publish(|audit, _| audit.cases(file.as_deref())));
         }
         Command::Spec { files, gate } => {
-            return self::gate(&gate, |invocation| {
-                let words = invocation.later.unbounded_words.clone();
-                invocation.publish(|audit, _| match words {
-                    Some(words) => audit.spec_with_words(&files, &words),
-                    None => audit.spec(&files),
-                })
-            });
+            return self::gate(&gate, |it| it.publish(|audit, _| audit.spec(&files)));
         }
         Command::Inspect { symbol, flags } => {
             return invocation::with(&flags, false, |mut invocation| {
@@ -74,10 +68,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
                     note.lines().for_each(|line| say(&visible(&format!("{line}\n"))));
                 }
             };
-            say(&visible(&format!(
-                "Wrote {}.\n",
-                redden_audit::init_and_try(place.start(), &tell)?
-            )))
+            say(&visible(&format!("Wrote {}.\n", redden_audit::init(place.start(), &tell)?)))
         }
         Command::Clean(_) => {
             say(&format!("Freed {}.\n", HumanBytes(redden_runner::clean_cache()?)))
@@ -99,7 +90,8 @@ fn run(run: &Run) -> Result<Exit, Error> {
     }
     let earlier = run.ratchet.as_deref().map(read_report).transpose()?;
     invocation::with(&run.flags, earlier.is_none(), |mut invocation| {
-        let (least, mut status) = (run.min_score.or(invocation.later.min_score), Status::Unclear);
+        let (least, mut status) =
+            (run.min_score.or(invocation.audit.settings.min_score), Status::Unclear);
         let (results, report) = invocation.record(|audit, _| {
             let mut report = audit.run()?;
             if let Some(earlier) = &earlier {
@@ -145,7 +137,7 @@ fn accept(Accept { ids, reason, same_code, kind, guard, flags }: Accept) -> Resu
             AcceptRequest { kind: kind.into(), reason: reason.unwrap_or_default(), guard };
         let (mutants, file) = match same_code {
             true => audit.accept_same_code(&ids, last.as_ref())?,
-            false => audit.accept_all(&ids, last.as_ref(), request)?,
+            false => audit.accept(&ids, last.as_ref(), request)?,
         };
         invocation.progress.finish();
         for mutant in mutants {
@@ -168,11 +160,7 @@ fn merge(
     }
     let status = hold_to_score(&mut report, least);
     let results = Results::create(invocation::output(place)?)?;
-    invocation::write(
-        &results,
-        &report,
-        Some(invocation::TimingsFile { timings, rechecked: None }),
-    )?;
+    invocation::write(&results, &report, Some(timings))?;
     invocation::show(&results, &report);
     Ok(status.into())
 }

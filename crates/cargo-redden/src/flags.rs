@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 use camino::Utf8PathBuf;
 use clap::Args;
 use redden_audit::{Filters, Settings, SettingsFile, ShardChoice};
-use redden_model::Recheck;
-use redden_project::settings::{Bytes, Engine, TestTool, Time, parse_word};
+use redden_model::{Recheck, TestTool};
+use redden_project::settings::{Bytes, Engine, Time, parse_word};
 
 #[derive(Args)]
 #[command(next_help_heading = "Project")]
@@ -228,6 +228,7 @@ impl Flags {
         settings.per_file = bounds.per_file.or(settings.per_file);
         settings.seed = bounds.seed.unwrap_or(settings.seed);
         settings.budget = bounds.budget.or(settings.budget);
+        settings.recheck = bounds.recheck.or(settings.recheck);
         settings.jobs = build.jobs.or(settings.jobs);
         settings.engine = build.engine.unwrap_or(settings.engine);
         settings.test_tool = build.test_tool.unwrap_or(settings.test_tool);

@@ -4,15 +4,14 @@ use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use redden_audit::{
-    Audit, Error, MutantsOut, Request, Results, Settings, SettleRequest, Status, read_report,
-    read_timings,
+    Audit, Error, MutantsOut, Request, Results, Settings, Status, read_report, read_timings,
 };
-use redden_model::{Rechecked, Report, Timings};
+use redden_model::{Report, Timings};
 use redden_mutators::Config;
 use redden_project::Project;
-use redden_project::settings::{LaterSettings, Loaded};
+use redden_project::settings::Loaded;
 use redden_report::{Format, render, terminal};
-use redden_runner::Activity;
+use redden_runner::{Activity, Cancel};
 
 use crate::console;
 use crate::exit::Exit;
@@ -25,7 +24,6 @@ const MUTANTS_OUT: &str = "mutants.out";
 pub(crate) struct Invocation<'a> {
     pub(crate) audit: Audit<'a>,
     pub(crate) progress: &'a Progress,
-    pub(crate) later: LaterSettings,
     output: Utf8PathBuf,
 }
 
@@ -58,17 +56,23 @@ pub(crate) fn with<T>(
     shows_survivors: bool,
     work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    with_progress(flags, &Progress::new(shows_survivors, Activity::default()), work)
+    with_progress(
+        flags,
+        &Progress::new(shows_survivors, Activity::default()),
+        Cancel::default(),
+        work,
+    )
 }
 
 pub(crate) fn with_progress<T>(
     flags: &Flags,
     progress: &Progress,
+    cancel: Cancel,
     work: impl FnOnce(Invocation<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let started = Instant::now();
     let (project, loaded) = redden_audit::open(flags.place.start(), &flags.place.settings_file())?;
-    invoke(flags, progress, started, project, loaded, work)
+    invoke(flags, progress, cancel, started, project, loaded, work)
 }
 
 /// As [`with`], on what git's index holds: its code, its packages and its settings.
@@ -82,7 +86,7 @@ pub(crate) fn with_staged<T>(
     let place = &flags.place;
     let (staged, loaded) = redden_audit::open_staged(place.start(), &place.settings_file())?;
     let progress = Progress::new(false, Activity::default());
-    let result = invoke(flags, &progress, started, staged.project, loaded, work);
+    let result = invoke(flags, &progress, Cancel::default(), started, staged.project, loaded, work);
     drop(staged.folder);
     result
 }
@@ -90,6 +94,7 @@ pub(crate) fn with_staged<T>(
 fn invoke<T>(
     flags: &Flags,
     progress: &Progress,
+    cancel: Cancel,
     started: Instant,
     project: Project,
     loaded: Loaded<Config>,
@@ -97,11 +102,10 @@ fn invoke<T>(
 ) -> Result<T, Error> {
     redden_runner::remove_leftovers();
     show_notes(&loaded);
-    let later = LaterSettings::read(loaded.file.as_deref())?;
     let mut settings = loaded.settings;
     let (of_file, mut filters) = (settings.clone(), flags.filters());
     flags.override_settings(&mut settings);
-    if later.is_of_cargo_mutants {
+    if loaded.is_of_cargo_mutants {
         flags.join_settings(&of_file, &mut settings, &mut filters);
     }
     for line in &flags.foreign.unused.notes {
@@ -109,6 +113,9 @@ fn invoke<T>(
     }
     let request = Request {
         started,
+        folder: flags.place.start().into(),
+        cancel,
+        activity: progress.activity(),
         filters,
         in_diff: flags.choice.in_diff.clone(),
         fresh: flags.bounds.fresh,
@@ -117,13 +124,8 @@ fn invoke<T>(
     };
     let output = flags.place.output.clone().unwrap_or_else(|| default_output(&project, &settings));
     let events = |event: redden_model::Event<'_>| progress.show_event(event);
-    let mut audit = Audit::new(project, settings, request, &events)?;
-    audit.report_to(progress.activity());
-    audit.start_in(flags.place.start());
-    if let Some(recheck) = flags.bounds.recheck.or(later.recheck) {
-        audit.set_recheck(recheck);
-    }
-    work(Invocation { audit, progress, later, output })
+    let audit = Audit::new(project, settings, request, &events)?;
+    work(Invocation { audit, progress, output })
 }
 
 impl Invocation<'_> {
@@ -144,19 +146,9 @@ impl Invocation<'_> {
         if is_default { root } else { &self.output }.join(MUTANTS_OUT)
     }
 
-    pub(crate) fn timings(&self) -> TimingsFile {
-        TimingsFile { timings: self.audit.timings(), rechecked: Some(self.audit.rechecked()) }
-    }
-
     pub(crate) fn replace_report(&self, results: &Results, report: &Report) -> Result<(), Error> {
         self.audit.keep_earlier(results, report)?;
-        write(results, report, Some(self.timings()))
-    }
-
-    pub(crate) fn settle_request(&self) -> SettleRequest {
-        let mut request = SettleRequest::default();
-        request.never_call.clone_from(&self.later.never_call);
-        request
+        write(results, report, Some(self.audit.timings()))
     }
 
     /// Makes a report, writes it and shows it.
@@ -188,20 +180,10 @@ impl Invocation<'_> {
     }
 }
 
-/// All that `timings.json` holds.
-#[derive(serde::Serialize)]
-pub(crate) struct TimingsFile {
-    #[serde(flatten)]
-    pub(crate) timings: Timings,
-    /// Each shard keeps its own, so a merged file has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) rechecked: Option<Rechecked>,
-}
-
 pub(crate) fn write(
     results: &Results,
     report: &Report,
-    timings: Option<TimingsFile>,
+    timings: Option<Timings>,
 ) -> Result<(), Error> {
     let timings = timings.map(|it| {
         ("timings.json".into(), serde_json::to_string_pretty(&it).expect("keys are strings") + "\n")

@@ -14,10 +14,9 @@ pub(crate) const PATCH: &str = "witnesses.patch";
 pub(crate) fn run(
     Settle { ids, json, effort, never_call, allow_unconfined, flags }: Settle,
 ) -> Result<Exit, Error> {
-    invocation::with(&flags, false, |invocation| {
-        let mut request = invocation.settle_request();
-        (request.ids, request.effort, request.allows_unconfined) = (ids, effort, allow_unconfined);
-        request.never_call.extend(never_call);
+    invocation::with(&flags, false, |mut invocation| {
+        invocation.audit.settings.never_call.extend(never_call);
+        let request = SettleRequest { ids, effort, allows_unconfined: allow_unconfined };
         let (report, text) = settle(&invocation, &request)?;
         match json {
             _ if !report.complete => return Ok(Exit::Interrupted),

@@ -22,14 +22,13 @@ pub(crate) fn report(Print { format, top, file, place, .. }: &Print) -> Result<(
         )));
     }
     let report = read_report(&invocation::output(place)?)?;
-    let mut listing = Listing::default();
-    listing.top = match top {
+    let top = match top {
         Some(Top::First(count)) => Some(*count),
         Some(Top::All) => None,
         None => (*format == Format::Terminal).then_some(USUAL_TOP),
     };
-    listing.files = (!file.is_empty()).then(|| files_matching(&report, file)).transpose()?;
-    let text = render_listing(&report, *format, &listing);
+    let files = (!file.is_empty()).then(|| files_matching(&report, file)).transpose()?;
+    let text = render_listing(&report, *format, &Listing { top, files });
     if *format == Format::Terminal {
         say(&text)
     } else {
@@ -81,10 +80,9 @@ pub(crate) fn replay_in(
         false => invocation.last_report()?,
     };
     let mut earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
-    let mut request = ReplayRequest::default();
-    (request.ids, request.takes_survivors) = (ids, survivors);
+    let request = ReplayRequest { ids, takes_survivors: survivors };
     let reports = Vec::from_iter(last.iter().chain(&earlier));
-    let replayed = invocation.audit.replay_all(&request, &reports)?;
+    let replayed = invocation.audit.replay(&request, &reports)?;
     invocation.progress.finish();
     let mut shown = &replayed.report;
     if let Some(earlier) = &mut earlier
@@ -93,7 +91,7 @@ pub(crate) fn replay_in(
         results.write_earlier(earlier)?;
     }
     match &mut last {
-        None => invocation::write(&results, shown, Some(invocation.timings()))?,
+        None => invocation::write(&results, shown, Some(invocation.audit.timings()))?,
         Some(last) => {
             if amend(last, shown) {
                 invocation::write(&results, last, None)?;

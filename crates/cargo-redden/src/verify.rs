@@ -1,21 +1,13 @@
 //! `verify`: what is asked of it, and the patch that it may leave.
 
-use redden_audit::{Audit, Error, Results, VerifyRequest};
+use redden_audit::{Audit, Error, Results, SettleRequest, VerifyRequest};
 use redden_model::Report;
 
-use crate::invocation::Invocation;
 use crate::settle::PATCH;
 
-pub(crate) fn request(
-    invocation: &Invocation<'_>,
-    base: Option<String>,
-    is_staged: bool,
-    searches: bool,
-) -> VerifyRequest {
-    let mut request = VerifyRequest::default();
-    (request.base, request.is_staged) = (base.unwrap_or("HEAD".into()), is_staged);
-    request.search = searches.then(|| invocation.settle_request());
-    request
+pub(crate) fn request(base: Option<String>, is_staged: bool, searches: bool) -> VerifyRequest {
+    let base = base.unwrap_or("HEAD".into());
+    VerifyRequest { base, is_staged, search: searches.then(SettleRequest::default) }
 }
 
 pub(crate) fn run(
@@ -23,7 +15,7 @@ pub(crate) fn run(
     results: &Results,
     request: &VerifyRequest,
 ) -> Result<Report, Error> {
-    let verified = audit.verify_with(request)?;
+    let verified = audit.verify(request)?;
     if !verified.witnesses.is_empty() {
         results.write([(PATCH.into(), verified.witnesses)])?;
     }

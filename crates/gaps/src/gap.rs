@@ -8,7 +8,6 @@ use crate::scene::Scene;
 use crate::{WayIn, conditions, fold, rank};
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Gap<'a> {
     /// Never empty. The first stands for all.
     pub entries: Vec<&'a Entry>,
@@ -27,7 +26,6 @@ pub struct Gap<'a> {
 
 /// What the tests lack.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Missing {
     /// A use of the item.
     Use,
@@ -43,7 +41,6 @@ pub enum Missing {
 
 /// Such as "`a > b` is true".
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Condition {
     pub subject: String,
     pub way: Way,
@@ -53,7 +50,6 @@ pub struct Condition {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Way {
     True,
     False,

@@ -5,7 +5,6 @@ use camino::Utf8Path;
 use crate::{Judgement, SurvivalCause, TestName, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum TestKind {
     /// A unit test or an integration test.
     Function,
@@ -29,7 +28,6 @@ impl TestKind {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum SiteKind {
     /// A constant that the compiler found to have the same value with the edit.
     EqualConstant,

@@ -34,5 +34,5 @@ pub use span::{Lines, Span};
 pub use timings::Timings;
 pub use verdict::{
     CompilerCause, EngineKind, InconclusiveCause, Judgement, Kill, KillCause, RejectedCause,
-    SurvivalCause, Test, TestName, UntriedCause, Verdict,
+    SurvivalCause, Test, TestName, TestTool, UntriedCause, Verdict,
 };

@@ -5,7 +5,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Recheck {
     /// So many rounds of the verdicts that are new in this run.
     Rounds(usize),
@@ -39,7 +38,6 @@ impl FromStr for Recheck {
 
 /// The field `rechecked` of `timings.json`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Rechecked {
     pub survivors: usize,
     pub kills: usize,

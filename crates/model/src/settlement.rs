@@ -10,7 +10,6 @@ const COLUMNS: [&str; 7] = ["id", "outcome", "test", "code", "original", "mutant
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Settlement {
     Witness {
         /// Its name in `witnesses.patch`, as in `tests/witnesses.rs::parses`.

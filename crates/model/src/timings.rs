@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{MutantId, Phase};
+use crate::{MutantId, Phase, Rechecked};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timings {
@@ -13,6 +13,9 @@ pub struct Timings {
     /// Test processes started.
     pub launches: u64,
     pub mutant_seconds: BTreeMap<MutantId, f64>,
+    /// Each shard keeps its own count, so merged timings have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rechecked: Option<Rechecked>,
 }
 
 impl Timings {
@@ -23,5 +26,8 @@ impl Timings {
             *self.phase_seconds.entry(phase).or_default() += seconds;
         }
         self.mutant_seconds.extend(other.mutant_seconds);
+        if let Some(rechecked) = other.rechecked {
+            self.rechecked.get_or_insert_default().add(rechecked);
+        }
     }
 }

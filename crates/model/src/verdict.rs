@@ -94,6 +94,15 @@ words!(EngineKind {
     Command = "command",
 });
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TestTool {
+    #[default]
+    Cargo,
+    /// A process per test, no doctests, and nextest's default filter.
+    Nextest,
+}
+
 /// A test as its harness prints it. Where two targets have a test of one name, each is
 /// prefixed with its target, as in `tests/a.rs::parses`.
 #[derive(

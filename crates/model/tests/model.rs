@@ -170,6 +170,7 @@ fn timings_add_up() {
         phase_seconds: phases.iter().map(|&phase| (phase, seconds)).collect(),
         launches: seconds as u64,
         mutant_seconds: [(MutantId::from_parts([mutant]), seconds)].into(),
+        rechecked: None,
     };
     let mut sum = timings(2.0, &[Phase::Build], "a");
     sum.add(timings(3.0, &[Phase::Build, Phase::Judge], "b"));

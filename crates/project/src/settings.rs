@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::Recheck;
+use redden_model::{Recheck, TestTool};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,9 @@ pub struct Settings<C> {
     pub test_tool: TestTool,
 
     pub engine: Engine,
+    /// Unless this is set, `run` rechecks one round, and no other command any.
+    #[serde(deserialize_with = "number_or_word")]
+    pub recheck: Option<Recheck>,
     pub jobs: Option<NonZeroUsize>,
     pub timeout: Option<Time>,
     pub memory_limit: Option<Bytes>,
@@ -62,7 +65,14 @@ pub struct Settings<C> {
     pub output: Option<Utf8PathBuf>,
     /// Also write the `mutants.out` folder that cargo-mutants' scripts read.
     pub mutants_out: bool,
+    /// The least score, in percent, with which a run that has survivors passes.
+    #[serde(deserialize_with = "percent")]
+    pub min_score: Option<f64>,
+    /// Regular expressions on the paths of functions that `settle` must not call.
+    pub never_call: Vec<String>,
     pub fail_on: FailOn,
+    /// The words that `spec` objects to in a requirement with no number, in place of its own list.
+    pub unbounded_words: Option<Vec<String>>,
     /// The regular expression by which `spec` knows a requirement's id.
     pub id_pattern: Option<String>,
     /// For a gate's rule, the level that replaces its own.
@@ -75,14 +85,6 @@ pub enum Engine {
     #[default]
     Woven,
     Plain,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum TestTool {
-    #[default]
-    Cargo,
-    Nextest,
 }
 
 /// The mildest verdict of a gate that makes it exit 3.
@@ -112,6 +114,8 @@ pub struct Loaded<C> {
     pub settings: Settings<C>,
     pub file: Option<Utf8PathBuf>,
     pub notes: Vec<String>,
+    /// The file is that of cargo-mutants, whose flags add to its settings.
+    pub is_of_cargo_mutants: bool,
 }
 
 impl<C: Default + DeserializeOwned> Settings<C> {
@@ -128,15 +132,12 @@ impl<C: Default + DeserializeOwned> Settings<C> {
     /// Reads a file of either kind. One that is not named `redden.toml` is told by its keys.
     pub fn read(path: &Utf8Path) -> Result<Loaded<C>, TomlError> {
         let table: toml::Table = read_toml(path)?;
-        let (settings, notes) = if is_of_cargo_mutants(path, &table) {
-            cargo_mutants::translate(path, table).map(|(settings, _, notes)| (settings, notes))?
-        } else {
-            (
-                toml_file::parse_toml_without(path, &read_text(path)?, &LaterSettings::KEYS)?,
-                Vec::new(),
-            )
-        };
-        Ok(Loaded { settings, file: Some(path.to_owned()), notes })
+        let file = Some(path.to_owned());
+        if is_of_cargo_mutants(path, &table) {
+            let (settings, _, notes) = cargo_mutants::translate(path, table)?;
+            return Ok(Loaded { settings, file, notes, is_of_cargo_mutants: true });
+        }
+        Ok(Loaded { settings: read_toml(path)?, file, ..Loaded::default() })
     }
 }
 
@@ -145,40 +146,6 @@ fn is_of_cargo_mutants(path: &Utf8Path, table: &toml::Table) -> bool {
         Some(FILE) => false,
         Some("mutants.toml") => true,
         _ => cargo_mutants::is_recognised(table),
-    }
-}
-
-/// The keys of `redden.toml` that [`Settings`] has no field for. Programs may name all of that
-/// type's fields, so it cannot gain one.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[non_exhaustive]
-pub struct LaterSettings {
-    #[serde(default, deserialize_with = "number_or_word")]
-    pub recheck: Option<Recheck>,
-    /// Regular expressions on the paths of functions that `settle` must not call.
-    #[serde(default, rename = "never-call")]
-    pub never_call: Vec<String>,
-    /// The least score, in percent, with which a run that has survivors passes.
-    #[serde(default, rename = "min-score", deserialize_with = "percent")]
-    pub min_score: Option<f64>,
-    /// The words that `spec` objects to in a requirement with no number, in place of its own list.
-    #[serde(default, rename = "unbounded-words")]
-    pub unbounded_words: Option<Vec<String>>,
-    /// The file is that of cargo-mutants, whose flags add to its settings.
-    #[serde(skip)]
-    pub is_of_cargo_mutants: bool,
-}
-
-impl LaterSettings {
-    const KEYS: [&str; 4] = ["recheck", "never-call", "min-score", "unbounded-words"];
-
-    /// `file` is the one that the [`Settings`] came from.
-    pub fn read(file: Option<&Utf8Path>) -> Result<Self, TomlError> {
-        let Some(file) = file else { return Ok(Self::default()) };
-        Ok(Self {
-            is_of_cargo_mutants: is_of_cargo_mutants(file, &read_toml(file)?),
-            ..read_toml(file)?
-        })
     }
 }
 
@@ -256,12 +223,9 @@ mod tests {
     }
 
     #[test]
-    fn the_recheck_is_read_beside_the_other_settings() {
-        assert_eq!(find(&[(FILE, "recheck = 2\nseed = 7")]).unwrap().settings.seed, 7);
+    fn the_recheck_is_a_number_or_a_word() {
         let read = |text| {
-            parse_toml::<LaterSettings>(FILE.into(), text)
-                .map(|it| it.recheck)
-                .map_err(|it| it.to_string())
+            parse_toml::<Plain>(FILE.into(), text).map(|it| it.recheck).map_err(|it| it.to_string())
         };
         assert_eq!(
             ["seed = 1", "recheck = 2", "recheck = 'all'"].map(read),
@@ -275,6 +239,7 @@ mod tests {
     fn a_mistake_is_named_with_its_line_and_the_nearest_word() {
         for (text, expected) in [
             ("\nper_file = 3", "redden.toml:2: unknown key `per_file`; did you mean `per-file`?"),
+            ("min_score = 80", "unknown key `min_score`; did you mean `min-score`?"),
             ("engine = 'Plain'", "redden.toml:1: unknown value `Plain`; did you mean `plain`?"),
             ("engine = 'steam'", "unknown value `steam`; expected `woven` or `plain`"),
             ("jobs = 0", "redden.toml:1: invalid value: integer `0`"),

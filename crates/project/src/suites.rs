@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobSetBuilder};
 use redden_model::{Finding, Language, Severity};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::mirror::{is_installed, is_output};
@@ -11,7 +11,7 @@ use crate::paths::relative;
 use crate::{Project, ProjectError};
 
 /// A `[[suite]]` of the settings. Its paths and commands start at the project's root.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Suite {
     pub language: Language,

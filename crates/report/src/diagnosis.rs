@@ -81,7 +81,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub(crate) fn settlement(&self, entry: &Entry) -> Option<String> {
-        settled::sentence(self.settlements.get(&entry.mutant.id)?)
+        self.settlements.get(&entry.mutant.id).map(settled::sentence)
     }
 
     pub(crate) fn survivor(&self, entry: &Entry) -> Diagnosis {

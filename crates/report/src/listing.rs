@@ -7,7 +7,6 @@ use redden_gaps::Gap;
 
 /// By default, all. The counts and the findings are of the whole report whatever this says.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Listing {
     /// Only the first so many.
     pub top: Option<usize>,

@@ -20,9 +20,9 @@ pub(crate) fn rank(settlement: Option<&Settlement>) -> u8 {
     }
 }
 
-pub(crate) fn sentence(settlement: &Settlement) -> Option<String> {
+pub(crate) fn sentence(settlement: &Settlement) -> String {
     let code = |text: &str| code_span(&clip(&one_line(text), 400));
-    Some(match settlement {
+    match settlement {
         Settlement::Witness { code: call, original, mutant, .. } => {
             format!(
                 "Witness: {}. Original: {}. Mutant: {}.",
@@ -37,8 +37,7 @@ pub(crate) fn sentence(settlement: &Settlement) -> Option<String> {
         Settlement::Open { reason } => {
             format!("Still open, and it may be a real gap: {}.", one_line(reason))
         }
-        _ => return None,
-    })
+    }
 }
 
 pub(crate) fn step(id: &MutantId, settlement: &Settlement) -> Option<String> {

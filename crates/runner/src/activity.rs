@@ -9,7 +9,6 @@ use crate::parallel::locked;
 
 /// A job keeps it up to date, and any thread may read a clone of it.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Activity(Arc<Mutex<State>>);
 
 #[derive(Debug, Default)]

@@ -41,7 +41,6 @@ pub fn interrupted() -> bool {
 
 /// Ends the jobs that are given it, from any thread. Its clones share one flag.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {

@@ -3,8 +3,12 @@
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use redden_model::{EngineKind, Event, Finding, Judgement, Mutant, Test, Timings};
+use redden_model::{
+    EngineKind, Event, Finding, Judgement, Mutant, Recheck, Test, TestTool, Timings,
+};
 use redden_project::Project;
+
+use crate::{Activity, Cancel};
 
 /// Any edits of the project's sources will do, whoever proposed them, so long as they parse.
 #[derive(Clone, Copy)]
@@ -23,7 +27,15 @@ pub struct Options {
     pub jobs: usize,
     /// Reuse no earlier verdict.
     pub fresh: bool,
+    pub recheck: Recheck,
     pub budget: Option<Duration>,
+    /// Ends the job early, with a partial outcome.
+    pub cancel: Cancel,
+    pub activity: Activity,
+    /// Where the user has started redden, which decides cargo's settings and toolchain.
+    pub folder: Option<Utf8PathBuf>,
+    /// The packages that the user has selected. Empty means those that cargo would pick.
+    pub packages: Vec<String>,
     /// Given to each cargo build: features, profile and the like.
     pub cargo_args: Vec<String>,
     /// What follows `--`, as `cargo test` would take it.
@@ -33,6 +45,8 @@ pub struct Options {
     pub test_tool: TestTool,
     /// Replaces the limits on a test's time that are otherwise derived from the baseline.
     pub timeout: Option<Duration>,
+    /// Every limit on a test's time is so many times longer.
+    pub time_factor: f64,
     /// Bytes per test process. By default a multiple of the baseline's peak, and at least 1 GiB.
     pub memory_limit: Option<u64>,
     /// Bytes that one launch of tests may write. By default a multiple of what they write in the
@@ -51,12 +65,18 @@ impl Default for Options {
             detail: Detail::Verdict,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
             fresh: false,
+            recheck: Recheck::OFF,
             budget: None,
+            cancel: Cancel::default(),
+            activity: Activity::default(),
+            folder: None,
+            packages: Vec::new(),
             cargo_args: Vec::new(),
             test_args: Vec::new(),
             test_packages: Vec::new(),
             test_tool: TestTool::Cargo,
             timeout: None,
+            time_factor: 1.0,
             memory_limit: None,
             write_limit: None,
             writable: Vec::new(),
@@ -76,13 +96,6 @@ pub enum Detail {
     Matrix,
     /// As `Matrix`, and each kill keeps all that its test printed.
     Transcript,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum TestTool {
-    Cargo,
-    /// A process per test, no doctests, and nextest's default filter.
-    Nextest,
 }
 
 #[derive(Debug, Clone, Default)]

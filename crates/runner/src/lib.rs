@@ -25,25 +25,25 @@ mod judge;
 
 mod progress;
 
+mod job;
+
 mod activity;
 
 mod parallel;
 
 mod cancel;
 
-mod job;
-
 mod error;
 
 pub use activity::Activity;
 pub use cancel::{Cancel, catch_interrupts, interrupted};
 pub use error::Error;
-pub use job::{Detail, Job, Options, Outcome, Survey, TestTool};
+pub use job::{Detail, Job, Options, Outcome, Survey};
 pub use own_copies::{
     CompilerInputs, Copies, Ending, IsolatedRun, IsolatedWorker, OwnCopy, Program, Refusal,
     RustcCall, read_filter,
 };
 pub use rust::serve_if_helper;
 pub use sandbox::{can_isolate, protections};
-pub use session::{Session, SessionOptions, can_weave, judge, survey};
+pub use session::{Session, can_weave};
 pub use store::{cache_status, clean_cache, remove_leftovers};

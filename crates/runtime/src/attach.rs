@@ -1,6 +1,6 @@
 //! Finds the map before `main` runs, and says whether it has. Without one, every switch stays off.
 
-use crate::layout::{ATTACHED, Header, Offsets};
+use crate::layout::{Header, Offsets};
 use crate::switch::{AWAKE, STATE, State};
 use crate::system::{mark_unattached, open_map};
 
@@ -29,6 +29,6 @@ extern "C" fn attach() {
             marks: base.add(offsets.marks).cast(),
             closest: base.add(offsets.closest).cast(),
         };
-        base.add(ATTACHED).write(1);
+        (&raw mut (*base.cast::<Header>()).attached).write(1);
     }
 }

@@ -9,7 +9,6 @@ static mut STEP_LIMIT: u64 = u64::MAX;
 static mut HAS_PASSED_LIMIT: bool = false;
 
 /// The parts of this process's map.
-#[non_exhaustive]
 pub struct Records<'a> {
     pub hits: &'a mut [u8],
     pub marks: &'a mut [u16],

@@ -13,11 +13,6 @@ pub const MAGIC: u64 = u64::from_le_bytes(*b"redden01");
 /// The value of `active` with every switch off.
 pub const NONE: u32 = u32::MAX;
 
-/// The offset of a byte after the header's fields, which each process sets once it has the map.
-pub const ATTACHED: usize = 32;
-const _: () =
-    assert!(core::mem::offset_of!(Header, slots) < ATTACHED && ATTACHED < size_of::<Header>());
-
 #[repr(C, align(64))]
 pub struct Header {
     pub magic: u64,
@@ -28,6 +23,8 @@ pub struct Header {
     /// Probes record only in the baseline.
     pub probing: u32,
     pub slots: u32,
+    /// Each process sets this once it has the map.
+    pub attached: u8,
 }
 
 /// The operands of a comparison that came nearest to being equal.

@@ -28,10 +28,10 @@ pub use either::Either;
 pub use probe::{arithmetic, compare};
 pub use switch::{at, enter, step};
 
-/// This crate's source, root first. It is compiled together with [`SYSTEM_FILES`], with
-/// `--cfg redden_linked`, and with the path of a file in the variable `REDDEN_UNATTACHED`.
+/// This crate's source, root first. It is compiled with `--cfg redden_linked`, and with the
+/// path of a file in the variable `REDDEN_UNATTACHED`.
 #[cfg(not(redden_linked))]
-pub const FILES: [(&str, &str); 7] = [
+pub const FILES: &[(&str, &str)] = &[
     ("lib.rs", include_str!("lib.rs")),
     ("attach.rs", include_str!("attach.rs")),
     ("either.rs", include_str!("either.rs")),
@@ -39,11 +39,6 @@ pub const FILES: [(&str, &str); 7] = [
     ("number.rs", include_str!("number.rs")),
     ("probe.rs", include_str!("probe.rs")),
     ("switch.rs", include_str!("switch.rs")),
-];
-
-/// The rest of the source, such as what is particular to an operating system or to a driver.
-#[cfg(not(redden_linked))]
-pub const SYSTEM_FILES: &[(&str, &str)] = &[
     ("unix.rs", include_str!("unix.rs")),
     ("windows.rs", include_str!("windows.rs")),
     ("driven.rs", include_str!("driven.rs")),

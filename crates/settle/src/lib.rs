@@ -45,7 +45,6 @@ use self::manifest::{DRIVER, Manifest};
 type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Options {
     pub seed: u64,
     /// The search does so many times its usual work.
@@ -58,15 +57,7 @@ pub struct Options {
     pub allows_unconfined: bool,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        let (never_call, equal_constants) = Default::default();
-        Self { seed: 0, effort: 1, never_call, equal_constants, allows_unconfined: false }
-    }
-}
-
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Settled {
     /// One for each survivor.
     pub settlements: BTreeMap<MutantId, Settlement>,

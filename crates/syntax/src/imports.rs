@@ -6,7 +6,6 @@ use syn::UseTree;
 use crate::{Edition, compact, module_name, name, parse, span};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Import {
     /// The inline modules round it.
     pub scope: String,

@@ -5,7 +5,6 @@ use std::fmt;
 use redden_model::Span;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MacroItem {
     /// As in a mutant's name.
     pub path: String,
@@ -18,7 +17,6 @@ pub struct MacroItem {
 
 /// Why code inside a macro is not known to be compiled. Each holds the macro's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Obstacle {
     /// It is another crate's or a proc macro, it has several meanings, or no rule is seen to match.
     NotExpanded(String),

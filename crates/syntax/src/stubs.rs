@@ -25,7 +25,6 @@ const PLAIN_MACROS: [&str; 8] =
 pub const STUB_CALL: &str = "(&())[0]";
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Stubbed {
     pub name: String,
     pub is_function: bool,

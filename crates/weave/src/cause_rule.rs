@@ -15,7 +15,6 @@ pub(crate) struct Reading {
 /// It gives only a survivor's cause. An edit can also drop a side effect that no probe sees, so
 /// every test that reaches the mutant is run all the same.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct CauseRule {
     /// By slot. With none, the value differs whenever the site is reached.
     pub(crate) readings: [Option<(u32, Reading)>; 2],

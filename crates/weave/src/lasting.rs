@@ -15,7 +15,6 @@ use crate::{Obstacle, Weave};
 
 /// What errors have taken back in one piece of a file.
 #[derive(Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Blamed {
     /// One for each of its mutants.
     moves: Vec<Option<Move>>,

@@ -36,12 +36,8 @@ pub enum Placement {
 }
 
 impl<'a> Weave<'a> {
-    pub fn new(files: Vec<File<'a>>) -> Self {
-        Self::with_tests(files, &[])
-    }
-
     /// `tests` are the texts of the files that hold only tests, which may read lines and columns.
-    pub fn with_tests(mut files: Vec<File<'a>>, tests: &[&str]) -> Self {
+    pub fn new(mut files: Vec<File<'a>>, tests: &[&str]) -> Self {
         files.sort_by_key(|file| file.path);
         let Survey { exporting_macros, locations } = Survey::of(&files, tests);
         let located = Vec::from_iter(files.iter().zip(locations));

@@ -26,6 +26,7 @@ pub fn merge(folders: &[Utf8PathBuf]) -> Result<(Report, Timings), Error> {
             timings.add(read_timings(folder)?);
         }
     }
+    timings.rechecked = None;
     let none =
         || Error::Usage("none of the folders holds a report.json; name each shard's -o".into());
     Ok((merger.ok_or_else(none)?.finish(), timings))

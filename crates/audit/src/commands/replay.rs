@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use redden_model::{Entry, Mutant, Report, Summary, UntriedCause, Verdict};
 use redden_mutators::Candidate;
-use redden_runner::Detail;
+use redden_runner::{Detail, Options};
 
+use crate::judge::options_for;
 use crate::select::discover::{product_files, propose_everything};
 use crate::{Audit, Error, Judged};
 
 const MOST_LISTED: usize = 5;
-/// A replay waits so many times longer than a run, to tell a slow mutant from one that hangs.
-pub(super) const TIME_FACTOR: f64 = 10.0;
 
 pub(super) fn gone() -> Verdict {
     Verdict::untried(UntriedCause::Skipped, "its code has changed since the run")
@@ -83,18 +82,6 @@ pub fn amend(last: &mut Report, replayed: &Report) -> bool {
     true
 }
 
-pub(crate) fn replay(
-    audit: &Audit<'_>,
-    prefix: &str,
-    last: Option<&Report>,
-) -> Result<Report, Error> {
-    let judged = audit.with_session_options(
-        |options| options.time_factor = TIME_FACTOR,
-        || judge_again(audit, &[prefix], last),
-    )?;
-    Ok(audit.report("replay", judged))
-}
-
 pub(crate) fn judge_again(
     audit: &Audit<'_>,
     prefixes: &[impl AsRef<str>],
@@ -106,20 +93,24 @@ pub(crate) fn judge_again(
         let Mutant { file, span, id, .. } = &candidate.mutant;
         candidates.insert((file.clone(), *span, id.clone()), candidate);
     }
-    audit.with_session_options(
-        |options| options.packages.extend(packages_of_last_run(audit, last)),
-        || audit.judge(candidates.into_values().collect(), Detail::Reach),
-    )
+    audit.judge_with(candidates.into_values().collect(), options_after(audit, last, Detail::Reach))
 }
 
-/// Unless the user names packages again, the tests of all that the last run covered count.
-pub(super) fn packages_of_last_run(audit: &Audit<'_>, last: Option<&Report>) -> BTreeSet<String> {
-    let Some(last) = last.filter(|_| audit.settings.packages.is_empty()) else {
-        return BTreeSet::new();
-    };
-    let files = last.sources.keys().chain(last.tests.iter().map(|test| &test.target));
-    let sources = files.filter_map(|file| audit.project.sources.get(file));
-    sources.map(|source| source.package.clone()).collect()
+/// Unless the user names packages again, the tests of all that these reports covered count.
+pub(super) fn options_after<'r>(
+    audit: &Audit<'_>,
+    reports: impl IntoIterator<Item = &'r Report>,
+    detail: Detail,
+) -> Options {
+    let mut options = options_for(audit, detail);
+    if audit.settings.packages.is_empty() {
+        for report in reports {
+            let files = report.sources.keys().chain(report.tests.iter().map(|test| &test.target));
+            let sources = files.filter_map(|file| audit.project.sources.get(file));
+            options.packages.extend(BTreeSet::from_iter(sources.map(|it| it.package.clone())));
+        }
+    }
+    options
 }
 
 /// The mutant as it is in today's sources, where it may have moved.

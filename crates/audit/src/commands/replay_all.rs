@@ -10,14 +10,16 @@ use redden_mutators::Candidate;
 use redden_project::settings::Engine;
 use redden_runner::Detail;
 
-use super::replay::{TIME_FACTOR, find, is_gone, locate, packages_of_last_run};
+use super::replay::{find, is_gone, locate, options_after};
 use crate::judge::entry;
 use crate::select::discover::{passes_filters, propose_everything};
 use crate::source::code::{self, is_tested};
 use crate::{Audit, Error, Judged, Status};
 
+/// A replay waits so many times longer than a run, to tell a slow mutant from one that hangs.
+const TIME_FACTOR: f64 = 10.0;
+
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct ReplayRequest {
     /// Starts of ids.
     pub ids: Vec<String>,
@@ -26,7 +28,6 @@ pub struct ReplayRequest {
 }
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Replayed {
     /// Of all that were judged.
     pub report: Report,
@@ -208,15 +209,11 @@ fn judge(
 ) -> Result<Judged, Error> {
     candidates
         .sort_by(|a, b| (&a.mutant.file, a.mutant.span).cmp(&(&b.mutant.file, b.mutant.span)));
-    audit.with_session_options(
-        |options| {
-            options.time_factor = if waits_long { TIME_FACTOR } else { options.time_factor };
-            options
-                .packages
-                .extend(reports.iter().flat_map(|&it| packages_of_last_run(audit, Some(it))));
-        },
-        || audit.judge(candidates, Detail::Reach),
-    )
+    let mut options = options_after(audit, reports.iter().copied(), Detail::Reach);
+    if waits_long {
+        options.time_factor = TIME_FACTOR;
+    }
+    audit.judge_with(candidates, options)
 }
 
 /// Only a mutant that is named by its id is worth that wait.

@@ -4,6 +4,7 @@ use redden_model::{Recheck, Report};
 use redden_mutators::{Candidate, Examined};
 use redden_runner::Detail;
 
+use crate::judge::options_for;
 use crate::select::bound::bound_and_shard;
 use crate::select::{unmutated, ways_in};
 use crate::store::lapse;
@@ -12,10 +13,9 @@ use crate::{Audit, Error, report};
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let Examined { mut proposals, unmutated, .. } = audit.examine()?;
     let shard = bound_and_shard(audit, &mut proposals.candidates)?;
-    let mut judged = audit.with_session_options(
-        |options| options.recheck = audit.recheck.unwrap_or(Recheck::Rounds(1)),
-        || audit.judge(proposals.candidates, Detail::Verdict),
-    )?;
+    let mut options = options_for(audit, Detail::Verdict);
+    options.recheck = audit.settings.recheck.unwrap_or(Recheck::Rounds(1));
+    let mut judged = audit.judge_with(proposals.candidates, options)?;
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
     let mut report = Report { shard, ..audit.report("run", judged) };

@@ -10,21 +10,17 @@ use redden_project::TargetKind;
 use redden_runner::{Detail, Job};
 use regex::RegexSet;
 
-use super::replay::{find_entry, packages_of_last_run};
-use crate::judge::options_for;
+use super::replay::{find_entry, options_after};
 use crate::select::discover::passes_filters;
 use crate::store::ownership::WITNESSES_HEAD;
 use crate::{Audit, Error};
 
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct SettleRequest {
     /// Starts of the ids of survivors. With none, all that the audit's filters select.
     pub ids: Vec<String>,
     /// The search does so many times its usual work; 0 counts as 1.
     pub effort: u32,
-    /// Regular expressions on the paths of functions that must not be called.
-    pub never_call: Vec<String>,
     /// Call the functions even where the machine cannot confine them.
     pub allows_unconfined: bool,
 }
@@ -41,7 +37,7 @@ pub(crate) fn check(audit: &Audit<'_>, request: &SettleRequest) -> Result<RegexS
                 .into(),
         ));
     }
-    RegexSet::new(&request.never_call)
+    RegexSet::new(&audit.settings.never_call)
         .map_err(|error| Error::Usage(format!("`never-call` takes regular expressions: {error}")))
 }
 
@@ -55,10 +51,8 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
     }
     let tested = Vec::from_iter(last.mutants.iter().filter(|it| was_tested(it)));
     let again = tested.iter().map(|it| Candidate { mutant: it.mutant.clone(), verdict: None });
-    let judged = audit.with_session_options(
-        |options| options.packages.extend(packages_of_last_run(audit, Some(last))),
-        || audit.judge(again.collect(), Detail::Verdict),
-    )?;
+    let judged =
+        audit.judge_with(again.collect(), options_after(audit, [last], Detail::Verdict))?;
     if judged.interrupted {
         return Err(redden_runner::Error::Interrupted.into());
     }
@@ -90,26 +84,26 @@ pub(crate) fn settle(
     let entries = chosen(audit, report, &request.ids)?;
     let (of_rust, others): (Vec<&Entry>, Vec<_>) =
         entries.into_iter().partition(|it| audit.project.sources.contains_key(&it.mutant.file));
-    let mut options = redden_settle::Options::default();
-    (options.seed, options.effort) = (audit.settings.seed, request.effort.max(1));
-    options.never_call = check(audit, request)?;
-    options.allows_unconfined = request.allows_unconfined;
-    options.equal_constants = equal_constants(of_rust.iter().copied());
+    let options = redden_settle::Options {
+        seed: audit.settings.seed,
+        effort: request.effort.max(1),
+        never_call: check(audit, request)?,
+        allows_unconfined: request.allows_unconfined,
+        equal_constants: equal_constants(of_rust.iter().copied()),
+    };
     let survivors = Vec::from_iter(of_rust.iter().map(|it| &it.mutant));
     let mut settled = redden_settle::Settled::default();
     if !survivors.is_empty() {
-        let (mutants, runner) =
-            (with_guides(audit, report, &survivors), options_for(audit, Detail::Verdict));
+        let mutants = with_guides(audit, report, &survivors);
+        let runner = options_after(audit, [&*report], Detail::Verdict);
         let job = Job {
             project: &audit.project,
             mutants: &mutants,
             options: &runner,
             events: audit.events,
         };
-        settled = audit.with_session_options(
-            |options| options.packages.extend(packages_of_last_run(audit, Some(report))),
-            || redden_settle::settle(&mut audit.session.borrow_mut(), job, &survivors, &options),
-        )?;
+        settled =
+            redden_settle::settle(&mut audit.session.borrow_mut(), job, &survivors, &options)?;
     }
     let foreign = Settlement::Open { reason: "only Rust can be settled".into() };
     settled.settlements.extend(others.iter().map(|it| (it.mutant.id.clone(), foreign.clone())));

@@ -133,15 +133,18 @@ fn sources_digest(audit: &Audit<'_>) -> Result<String, Error> {
 
 /// Of all that can change a verdict. Jobs, budget and cache may differ between machines.
 fn settings_digest(audit: &Audit<'_>) -> String {
-    let (settings, options) = (&audit.settings, &audit.options);
-    let build = (&options.cargo_args, &options.test_args, &options.test_packages);
-    let limits = (options.timeout, options.memory_limit);
-    let tools = (options.engine, options.test_tool);
-    let all = format!(
-        "{:?}",
-        (build, limits, tools, &settings.catalog, &settings.suite, &audit.accepted)
-    );
-    digest([env!("CARGO_PKG_VERSION"), &all])
+    let options = &audit.options;
+    let all = serde_json::json!([
+        [&options.cargo_args, &options.test_args, &options.test_packages],
+        [options.memory_limit, options.write_limit],
+        options.timeout,
+        options.engine,
+        options.test_tool,
+        audit.settings.catalog,
+        audit.settings.suite,
+        audit.accepted.records,
+    ]);
+    digest([env!("CARGO_PKG_VERSION"), &all.to_string()])
 }
 
 /// In microseconds, at least 1. A mutant that is new since the timings costs their mean.

@@ -1,7 +1,6 @@
 //! `redden-accepted.toml`: the survivors that someone has looked at and lets stand.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{AcceptanceKind, Finding, MutantId, Severity, TestName};
@@ -24,7 +23,6 @@ pub(crate) fn same_code_reason(scope: &str) -> String {
     format!("{SAME_CODE}: {scope}")
 }
 
-/// Shards store a digest of its `Debug` text, so its name and its fields are fixed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Record {
@@ -85,16 +83,9 @@ impl Record {
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct AcceptedSurvivors {
     pub(crate) records: BTreeMap<MutantId, Record>,
-}
-
-/// Shards store a digest of this text, so it does not follow the name of the type.
-impl fmt::Debug for AcceptedSurvivors {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Ledger").field("records", &self.records).finish()
-    }
 }
 
 #[derive(Default, Deserialize)]

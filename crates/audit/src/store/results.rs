@@ -90,7 +90,6 @@ impl Results {
 }
 
 /// The folder in which scripts for cargo-mutants look for results.
-#[non_exhaustive]
 pub struct MutantsOut {
     folder: Utf8PathBuf,
 }

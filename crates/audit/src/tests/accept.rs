@@ -23,7 +23,7 @@ impl FakeProject {
 
     pub(super) fn accept(&mut self, text: &str, guard: Option<&str>) -> &mut Self {
         let id = self.id(text);
-        self.audit(|audit| audit.accept(&id, None, request(guard))).unwrap();
+        self.audit(|audit| audit.accept(&[&id], None, request(guard))).unwrap();
         self
     }
 }
@@ -156,12 +156,12 @@ fn only_a_survivor_with_a_reason_can_be_accepted() {
     let id = fake.id(">=");
     let silent = AcceptRequest { reason: " ".into(), ..request(None) };
     assert_eq!(
-        fake.refusal(|audit| audit.accept(&id, None, silent)),
+        fake.refusal(|audit| audit.accept(&[&id], None, silent)),
         "the reason is empty; say why the mutant may survive"
     );
     fake.script.clear();
     assert_eq!(
-        without_ids(fake.refusal(|audit| audit.accept(&id, None, request(None)))),
+        without_ids(fake.refusal(|audit| audit.accept(&[&id], None, request(None)))),
         "only a survivor can be accepted, and ID is killed-by-test/assertion"
     );
 }
@@ -171,7 +171,7 @@ fn entries_that_are_not_tables_are_refused() {
     let mut fake = adult();
     let id = fake.write("redden-accepted.toml", "accepted = []").id(">=");
     assert_eq!(
-        fake.refusal(|audit| audit.accept(&id, None, request(None))),
+        fake.refusal(|audit| audit.accept(&[&id], None, request(None))),
         "ROOT/redden-accepted.toml: write each entry as an [[accepted]] table"
     );
 }
@@ -191,7 +191,7 @@ fn a_mutant_that_only_all_proposes_can_be_accepted_by_its_id() {
     let id = fake.id("with ^");
     fake.edit("redden.toml", "all", "default");
     assert_eq!(
-        fake.audit(|audit| audit.accept(&id, None, request(None))).unwrap().0.replacement,
+        fake.audit(|audit| audit.accept(&[&id], None, request(None))).unwrap().0[0].replacement,
         "^"
     );
 }
@@ -202,10 +202,10 @@ fn several_are_judged_in_one_job_and_recorded_all_or_none() {
     fake.script = vec![(":26:", red("t")), ("", green("t"))];
     let [first, second, killed] = [":12:", ":19:", ":26:"].map(|place| fake.id(place));
     let accepted = || fake.run().mutants.iter().filter(|it| it.accepted.is_some()).count();
-    let refusal = fake.refusal(|audit| audit.accept_all(&[&first, &killed], None, request(None)));
+    let refusal = fake.refusal(|audit| audit.accept(&[&first, &killed], None, request(None)));
     assert_eq!((refusal.contains(&killed), accepted()), (true, 0));
     let ids = [&*second, &first, &first[..8]];
-    let (mutants, _) = fake.audit(|audit| audit.accept_all(&ids, None, request(None))).unwrap();
+    let (mutants, _) = fake.audit(|audit| audit.accept(&ids, None, request(None))).unwrap();
     assert_eq!(Vec::from_iter(mutants.iter().map(|it| it.column)), [12, 19]);
     assert_eq!(fake.jobs.take().len(), 1);
     assert_eq!(accepted(), 2);

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Event, Mutant, Report, Test, Timings};
 use redden_project::settings::parse_toml;
 use redden_project::{Package, Project, Revision, Role, Source, Target, TargetKind};
-use redden_runner::{Job, Options, Outcome, Session, SessionOptions};
+use redden_runner::{Job, Options, Outcome, Session};
 use redden_syntax::{Edition, Outline};
 
 use super::script::{Script, red};
@@ -32,8 +32,6 @@ pub(super) struct FakeProject {
     pub(super) interrupts: Option<usize>,
     pub(super) has_harness: bool,
     pub(super) jobs: RefCell<Vec<Asked>>,
-    /// For each of the jobs.
-    pub(super) session_options: RefCell<Vec<SessionOptions>>,
     pub(super) notes: Mutex<Vec<String>>,
 }
 
@@ -49,6 +47,9 @@ impl FakeProject {
     pub(super) fn new(mutators: &str, lib: &str) -> Self {
         let request = Request {
             started: Instant::now(),
+            folder: ".".into(),
+            cancel: Default::default(),
+            activity: Default::default(),
             filters: Filters::default(),
             in_diff: None,
             fresh: false,
@@ -66,7 +67,6 @@ impl FakeProject {
             interrupts: None,
             has_harness: true,
             jobs: RefCell::default(),
-            session_options: RefCell::default(),
             notes: Mutex::default(),
         };
         fake.write("Cargo.toml", "").write("other/Cargo.toml", "").write("src/lib.rs", lib);
@@ -122,15 +122,11 @@ impl FakeProject {
                 notes.lock().unwrap().push(line.into());
             }
         };
-        let runner = |session: &mut Session, job: Job<'_>| {
-            self.session_options.borrow_mut().push(session.options.clone());
-            self.judge(job)
-        };
+        let runner = |_: &mut Session, job: Job<'_>| self.judge(job);
         let project = self.project(self.root(), &self.files);
         let mut audit = Audit::new(project, self.settings(), self.request.clone(), &events)?;
         audit.runner = &runner;
         self.jobs.borrow_mut().clear();
-        self.session_options.borrow_mut().clear();
         self.notes.lock().unwrap().clear();
         command(&mut audit)
     }

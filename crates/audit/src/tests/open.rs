@@ -3,7 +3,8 @@
 use expect_test::expect;
 
 use super::fake_project::FakeProject;
-use crate::{SettingsFile, init, open};
+use crate::commands::init::init_untried;
+use crate::{SettingsFile, open};
 
 const MANIFEST: &str = "[package]\nname = 'tiny'\nedition = '2021'\n[workspace]";
 const SHELL: &str = "[[suite]]\nlanguage = 'shell'\nfiles = ['*.sh']\ncommand = ['sh']\n";
@@ -54,7 +55,7 @@ fn a_mistake_in_the_settings_names_its_place() {
 
 /// What `init` adds to its template.
 fn suites(fake: &mut FakeProject) -> String {
-    let path = init(fake.delete("redden.toml").root()).unwrap();
+    let path = init_untried(fake.delete("redden.toml").root()).unwrap();
     fs_err::read_to_string(path)
         .unwrap()
         .replace(include_str!("../commands/init/template.toml"), "")
@@ -105,7 +106,7 @@ fn init_carries_over_the_settings_of_cargo_mutants_and_overwrites_nothing() {
         exclude-files = ["a.rs"]
     "##]]
     .assert_eq(&suites(fake.write(".cargo/mutants.toml", "exclude_globs = ['a.rs']")));
-    let refusal = init(fake.root()).unwrap_err().to_string();
+    let refusal = init_untried(fake.root()).unwrap_err().to_string();
     assert!(refusal.ends_with("redden.toml exists already; edit it, or delete it first"));
 }
 

@@ -5,9 +5,21 @@ use redden_model::{Gate, Report};
 
 use super::fake_project::{FakeProject, names, without_ids};
 use super::script::*;
-use crate::amend;
+use crate::{Audit, Error, ReplayRequest, amend};
 
 const LIB: &str = "src/lib.rs";
+
+/// The report of a replay, less the survivors that were judged with the named one.
+pub(super) fn replay_one(
+    audit: &Audit<'_>,
+    id: &str,
+    last: Option<&Report>,
+) -> Result<Report, Error> {
+    let request = ReplayRequest { ids: vec![id.into()], takes_survivors: false };
+    let mut replayed = audit.replay(&request, last.as_slice())?;
+    replayed.report.mutants.retain(|it| replayed.named.contains(&it.mutant.id));
+    Ok(replayed.report)
+}
 
 fn fake_project() -> (FakeProject, Report, String) {
     let mut fake = FakeProject::new("boundary", "fn f() { a > 1; a > 2; }\n#[test] fn b() {}");
@@ -21,7 +33,8 @@ fn a_mutant_is_found_where_it_has_moved_with_or_without_a_report() {
     let (mut fake, last, id) = fake_project();
     fake.edit(LIB, "a > 2", "\n// redden: skip -- noise\na > 2");
     for last in [Some(&last), None] {
-        let report = fake.audit(|audit| audit.replay(&format!(" {}", &id[..6]), last)).unwrap();
+        let report =
+            fake.audit(|audit| replay_one(audit, &format!(" {}", &id[..6]), last)).unwrap();
         assert_eq!(names(&report), "src/lib.rs:3:3: replace > with >= in f\n");
         assert_eq!((&*report.command, report.summary.survived), ("replay", 1));
     }
@@ -31,9 +44,9 @@ fn a_mutant_is_found_where_it_has_moved_with_or_without_a_report() {
 fn a_mutant_that_is_gone_or_never_was_is_refused() {
     let (mut fake, last, id) = fake_project();
     expect!["no mutant's id starts with `xyz`; `cargo redden list` shows them"]
-        .assert_eq(&fake.refusal(|audit| audit.replay("xyz", Some(&last))));
+        .assert_eq(&fake.refusal(|audit| replay_one(audit, "xyz", Some(&last))));
     fake.edit(LIB, "> 2", "> 3");
-    expect!["mutant ID (src/lib.rs:1:19: replace > with >= in f) is gone, because its code has changed; run `cargo redden` again"].assert_eq(&without_ids(fake.refusal(|audit| audit.replay(&id, Some(&last)))));
+    expect!["mutant ID (src/lib.rs:1:19: replace > with >= in f) is gone, because its code has changed; run `cargo redden` again"].assert_eq(&without_ids(fake.refusal(|audit| replay_one(audit, &id, Some(&last)))));
 }
 
 #[test]
@@ -50,7 +63,7 @@ fn an_edit_from_outside_the_catalog_stands_while_its_file_does() {
     fake.script.clear();
     let replayed = |at: usize| {
         let id = last.mutants[at].mutant.id.as_str();
-        let report = fake.audit(|audit| audit.replay(id, Some(&last))).unwrap();
+        let report = fake.audit(|audit| replay_one(audit, id, Some(&last))).unwrap();
         report.mutants[0].judgement.verdict.words().0
     };
     assert_eq!([replayed(0), replayed(1)], ["killed-by-test", "rejected"]);
@@ -60,10 +73,10 @@ fn an_edit_from_outside_the_catalog_stands_while_its_file_does() {
 fn the_new_verdict_goes_into_the_last_run_once() {
     let (mut fake, mut last, id) = fake_project();
     last.mutants[1].old = true;
-    let same = fake.audit(|audit| audit.replay(&id, None)).unwrap();
+    let same = fake.audit(|audit| replay_one(audit, &id, None)).unwrap();
     assert!(amend(&mut last, &same) && last.mutants[1].old);
     fake.edit(LIB, "#[test]", "#[test] fn a() {} #[test]").script.clear();
-    let replayed = fake.audit(|audit| audit.replay(&id, None)).unwrap();
+    let replayed = fake.audit(|audit| replay_one(audit, &id, None)).unwrap();
     assert!(amend(&mut last, &replayed) && !last.mutants[1].old);
     assert_eq!((last.summary.survived, last.summary.killed_by_test), (1, 1));
     assert_eq!(Vec::from_iter(last.tests.iter().map(|it| it.name.as_str())), ["a", "b"]);
@@ -73,7 +86,7 @@ fn the_new_verdict_goes_into_the_last_run_once() {
 #[test]
 fn a_gate_an_interrupted_replay_or_a_run_without_the_mutant_is_not_amended() {
     let (fake, mut last, id) = fake_project();
-    let replayed = fake.audit(|audit| audit.replay(&id, None)).unwrap();
+    let replayed = fake.audit(|audit| replay_one(audit, &id, None)).unwrap();
     assert!(!amend(&mut Report { gate: Some(Gate::Pass), ..last.clone() }, &replayed));
     assert!(!amend(&mut last, &Report { complete: false, ..replayed.clone() }));
     last.mutants.pop();
@@ -83,7 +96,7 @@ fn a_gate_an_interrupted_replay_or_a_run_without_the_mutant_is_not_amended() {
 #[test]
 fn a_replay_waits_ten_times_longer_than_the_run_after_it() {
     let (fake, last, id) = fake_project();
-    fake.audit(|audit| audit.replay(&id, Some(&last)).and_then(|_| audit.run())).unwrap();
-    let factors = Vec::from_iter(fake.session_options.borrow().iter().map(|it| it.time_factor));
+    fake.audit(|audit| replay_one(audit, &id, Some(&last)).and_then(|_| audit.run())).unwrap();
+    let factors = Vec::from_iter(fake.jobs.borrow().iter().map(|it| it.options.time_factor));
     assert_eq!(factors, [10.0, 1.0]);
 }

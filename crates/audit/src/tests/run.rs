@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use expect_test::expect;
-use redden_model::{EngineKind, Phase, Recheck};
+use redden_model::{EngineKind, Phase, Recheck, TestTool};
 use redden_project::settings::FailOn;
-use redden_runner::{Options, TestTool};
+use redden_runner::Options;
 
 use super::fake_project::{FakeProject, findings, names, rules};
+use super::replay::replay_one;
 use super::script::*;
 use crate::Status;
 
@@ -256,18 +257,15 @@ fn only_product_code_has_mutants() {
 
 #[test]
 fn only_a_run_rechecks_unless_the_user_says_otherwise() {
-    let fake = fake_project();
-    let id = fake.id("in g");
-    let rechecks = |set: Option<Recheck>| {
-        let both = fake.audit(|audit| {
-            set.into_iter().for_each(|recheck| audit.set_recheck(recheck));
-            audit.run().and_then(|report| audit.replay(&id, Some(&report)))
-        });
+    let rechecks = |setting: &str| {
+        let mut fake = fake_project();
+        let id = fake.set(setting).id("in g");
+        let both = fake.audit(|audit| replay_one(audit, &id, Some(&audit.run()?)));
         both.unwrap();
-        Vec::from_iter(fake.session_options.borrow().iter().map(|it| it.recheck))
+        Vec::from_iter(fake.jobs.borrow().iter().map(|it| it.options.recheck))
     };
-    assert_eq!(rechecks(None), [Recheck::Rounds(1), Recheck::OFF]);
-    assert_eq!(rechecks(Some(Recheck::All)), [Recheck::All; 2]);
+    assert_eq!(rechecks(""), [Recheck::Rounds(1), Recheck::OFF]);
+    assert_eq!(rechecks("recheck = 'all'"), [Recheck::All; 2]);
 }
 
 #[test]
@@ -275,12 +273,9 @@ fn the_runner_is_told_the_user_s_folder_and_packages() {
     let mut fake = fake_project();
     fake.set("packages = ['other']");
     let folder = fake.root().join("other");
-    let run = fake.audit(|audit| {
-        audit.start_in(&folder.join("src/.."));
-        audit.run()
-    });
-    run.unwrap();
-    let options = &fake.session_options.borrow()[0];
+    fake.request.folder = folder.join("src/..");
+    fake.run();
+    let options = &fake.jobs.borrow()[0].options;
     assert_eq!(options.folder, folder.canonicalize_utf8().ok());
     assert_eq!(options.packages, ["other"]);
 }

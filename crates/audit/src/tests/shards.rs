@@ -140,13 +140,18 @@ fn a_folder_without_a_report_or_without_timings_adds_nothing() {
     assert_eq!((merged.complete, timings.launches), (true, 0));
 }
 
-/// Reports store this digest, and it hashes `Debug` text, which renaming a type or a field changes.
-/// Only a new version number, which it also hashes, may change it.
 #[test]
-fn the_digest_of_the_settings_is_that_of_stored_shards() {
+fn the_digest_of_the_settings_follows_all_that_can_change_a_verdict() {
     let accepted = "[[accepted]]\nid = '01'\nname = 'n'\nfile = 'a.rs'\nkind = 'equivalent'\n\
                     reason = 'r'\nguard = 't'\nfunction-digest = 'f'\nguard-digest = 'g'";
     let mut fake = fake_project();
-    fake.set("all-features = true\ntimeout = '9s'").write("redden-accepted.toml", accepted);
-    expect!["7e6055c1a27ebcdd"].assert_eq(&shard(&mut fake, "0/2").shard.unwrap().settings);
+    let digest = |fake: &mut FakeProject| shard(fake, "0/2").shard.unwrap().settings;
+    let mut seen = vec![digest(&mut fake)];
+    assert_eq!(digest(fake.set("jobs = 7")), seen[0]);
+    for setting in ["all-features = true", "timeout = '9s'", "write-limit = '9GiB'"] {
+        let changed = digest(fake.set(setting));
+        assert!(!seen.contains(&changed), "{setting}");
+        seen.push(changed);
+    }
+    assert!(!seen.contains(&digest(fake.write("redden-accepted.toml", accepted))));
 }

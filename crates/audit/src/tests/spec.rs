@@ -243,7 +243,7 @@ fn the_text_is_checked_for_lost_ids_two_values_and_missing_bounds() {
     let spec = "- ERR-01: Retry as needed, as ISO-8601 and ERR-09 say.\n- ERR-02: Poll periodically, every 5 s.\n\
                 - ERR-03: Wait a reasonable `MAX_WAIT`.\n\nMAX_WAIT = 30 s, MAX_SIZE = 1 kB.\n\n\
                 | name | value |\n|-|-|\n| MAX_WAIT | 60 s |\n| MAX_SIZE | 1000 bytes |";
-    let fake = fake(spec, "");
+    let mut fake = fake(spec, "");
     let own = |report: Report| {
         Vec::from_iter(rules(&report).into_iter().filter(|it| !it.contains("uncited")))
     };
@@ -255,7 +255,7 @@ fn the_text_is_checked_for_lost_ids_two_values_and_missing_bounds() {
             "minor requirement-unbounded ERR-01"
         ]
     );
-    let report = fake.audit(|it| it.spec_with_words(&["SPEC.md".into()], &["bientôt".into()]));
+    let report = fake.set("unbounded-words = ['bientôt']").audit(|it| it.spec(&["SPEC.md".into()]));
     assert_eq!(own(report.unwrap()).len(), 2);
 }
 

@@ -1,6 +1,6 @@
 //! Does an agent's calls one after another, in one session.
 
-use redden_audit::{Error, files_matching, read_report};
+use redden_audit::{Error, SettleRequest, files_matching, read_report};
 use redden_model::Report;
 use redden_report::{Format, Listing, render_listing, terminal, visible};
 use redden_runner::{Activity, Cancel, Session};
@@ -34,12 +34,17 @@ pub(super) fn work(mut flags: Flags, tasks: impl Iterator<Item = Task>) {
             }
             Call::Survivors(Files { files }) => list_survivors(&flags, &files),
             // The project is read again for each call, since the agent edits it in between.
-            call => invocation::with_progress(&flags, &Progress::new(false, activity), |mut it| {
-                it.audit.go_on_in(std::mem::take(&mut session), cancel);
-                let text = audit(&mut it, call);
-                session = it.audit.take_session();
-                text
-            }),
+            call => invocation::with_progress(
+                &flags,
+                &Progress::new(false, activity),
+                cancel,
+                |mut it| {
+                    it.audit.go_on_in(std::mem::take(&mut session));
+                    let text = audit(&mut it, call);
+                    session = it.audit.take_session();
+                    text
+                },
+            ),
         };
         let _ = reply.send(text.map_err(|it| visible(&it.to_string())).and_then(|text| {
             pages = Pages::of(&text);
@@ -52,7 +57,7 @@ fn audit(invocation: &mut Invocation<'_>, call: Call) -> Result<String, Error> {
     let (_, report) = match call {
         Call::Verify(Verify { base }) => {
             invocation.audit.widen_to_workspace();
-            let request = verify::request(invocation, base, false, true);
+            let request = verify::request(base, false, true);
             invocation.record(|audit, results| verify::run(audit, results, &request))?
         }
         Call::Inspect(Inspect { symbol }) => {
@@ -64,8 +69,7 @@ fn audit(invocation: &mut Invocation<'_>, call: Call) -> Result<String, Error> {
             return survivors::replay_in(invocation, ids, takes_all).map(|it| it.1);
         }
         Call::Settle(Ids { ids }) => {
-            let mut request = invocation.settle_request();
-            request.ids = ids;
+            let request = SettleRequest { ids, ..SettleRequest::default() };
             return settle::settle(invocation, &request).map(|it| ending_first(&it.1));
         }
         _ => invocation.record(|audit, _| audit.run())?,

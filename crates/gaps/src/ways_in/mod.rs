@@ -21,7 +21,6 @@ use crate::nested::Nested;
 
 /// One Rust file of a project.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct SourceFile<'a> {
     pub path: &'a Utf8Path,
     pub text: &'a str,
@@ -50,7 +49,6 @@ impl<'a> SourceFile<'a> {
 
 /// What a test does to have an item run.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum WayIn {
     /// It names the item itself, as this.
     Direct(String),
@@ -111,7 +109,6 @@ fn parse_all(files: &[SourceFile<'_>]) -> Vec<Parsed> {
 
 /// The items that name one, and those that come to it through others, the nearest first.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Callers {
     pub direct: Vec<String>,
     pub indirect: Vec<String>,

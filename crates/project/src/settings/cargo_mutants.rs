@@ -98,7 +98,7 @@ pub(super) fn translate<C: Default + DeserializeOwned>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::TestTool;
+    use redden_model::TestTool;
 
     fn read(text: &str) -> Result<(Settings<Table>, Vec<String>), TomlError> {
         translate("m.toml".into(), text.parse().unwrap())

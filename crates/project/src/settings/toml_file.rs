@@ -36,22 +36,7 @@ pub fn read_text(path: &Utf8Path) -> Result<String, TomlError> {
 
 /// `path` only names the text in a message.
 pub fn parse_toml<T: DeserializeOwned>(path: &Utf8Path, text: &str) -> Result<T, TomlError> {
-    parse_toml_without(path, text, &[])
-}
-
-/// As [`parse_toml`], with some top-level keys left for another reader.
-pub(super) fn parse_toml_without<T: DeserializeOwned>(
-    path: &Utf8Path,
-    text: &str,
-    keys: &[&str],
-) -> Result<T, TomlError> {
-    let parsed = toml::de::DeTable::parse(text).and_then(|mut table| {
-        for key in keys {
-            table.get_mut().remove(*key);
-        }
-        T::deserialize(toml::de::Deserializer::from(table))
-    });
-    parsed.map_err(|error| {
+    toml::from_str(text).map_err(|error| {
         let line = error.span().map(|span| Lines::new(text).line(span.start));
         let written = line.and_then(|line| text.lines().nth(line - 1));
         let message = reword_unknown(error.message()).unwrap_or_else(|| match written {

@@ -73,7 +73,6 @@ fn outcome(Entry { mutant, .. }: &Entry, settlement: &Settlement) -> String {
             (GOOD, "same code", indented(&format!("{SCOPE}: {scope}")))
         }
         Settlement::Open { reason } => (DOUBTFUL, "open", indented(reason)),
-        _ => (BOLD, settlement.word(), String::new()),
     };
     let place = one_line(&format!("{}:{}, {}", mutant.file, mutant.line, mutant.id));
     format!("{style}{word}:{style:#} {} ({place})\n{evidence}", description(mutant))

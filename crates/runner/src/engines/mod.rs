@@ -77,7 +77,7 @@ pub(crate) enum Activation<'w> {
 }
 
 /// The user's part of a policy.
-pub(crate) fn policy_of(options: &Options, time_factor: f64) -> Policy {
+pub(crate) fn policy_of(options: &Options) -> Policy {
     Policy {
         wants_all_killers: options.detail >= Detail::Matrix,
         confirms_exclusively: false,
@@ -86,7 +86,7 @@ pub(crate) fn policy_of(options: &Options, time_factor: f64) -> Policy {
             timeout: options.timeout,
             memory: options.memory_limit,
             written: options.write_limit,
-            time_factor,
+            time_factor: options.time_factor,
         },
     }
 }

@@ -9,9 +9,9 @@ use crate::error::Result;
 use crate::judge::{Cost, Limits};
 use crate::rust::{self, BuildResult, Cargo, CompilerInputs, in_project};
 use crate::sandbox::{End, Launch, Launcher, Reading, Sandbox, WorkCopy};
-use crate::{Options, TestTool, store};
+use crate::{Options, store};
+use redden_model::TestTool;
 
-#[non_exhaustive]
 pub struct OwnCopy<'a> {
     pub(super) cargo: Cargo<'a>,
     pub(super) files: WorkCopy,
@@ -22,11 +22,9 @@ pub struct OwnCopy<'a> {
 
 /// A test binary, as cargo would start it.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Program(pub(super) Launch);
 
 /// Why a build failed.
-#[non_exhaustive]
 pub struct Refusal {
     pub errors: Vec<Diagnostic>,
     pub shown: String,
@@ -34,7 +32,6 @@ pub struct Refusal {
 
 /// How cargo has compiled a library or a binary, in the copy that has this root.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct RustcCall(Launch, Utf8PathBuf);
 
 impl RustcCall {

@@ -11,7 +11,6 @@ use crate::sandbox::{End, Launch, Launcher, Map, Mode, Reading, os};
 /// A driver that has slept so long is waiting for something that no one will bring.
 const MOST_SLEEP: f64 = 0.5;
 
-#[non_exhaustive]
 pub struct IsolatedWorker {
     launcher: Launcher,
     map: Map,
@@ -19,7 +18,6 @@ pub struct IsolatedWorker {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Ending {
     Success,
     /// It panicked, crashed, or exited with an error.
@@ -31,7 +29,6 @@ pub enum Ending {
     Unstarted(String),
 }
 
-#[non_exhaustive]
 pub struct IsolatedRun {
     pub ending: Ending,
     pub output: String,

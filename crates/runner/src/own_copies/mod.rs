@@ -28,7 +28,6 @@ use crate::sandbox::{Map, Sandbox, WorkCopy};
 use crate::store::{CacheDir, Journal, Overturned, digest};
 use crate::{Job, parallel};
 
-#[non_exhaustive]
 pub struct Copies<'a> {
     job: Job<'a>,
     cargo: Cargo<'a>,
@@ -157,7 +156,7 @@ impl<'a> Copies<'a> {
 
     /// A worker for each job, which can run the programs of any copy.
     pub fn isolated_workers(&self, woven: &OwnCopy<'_>) -> Result<Vec<IsolatedWorker>> {
-        let (folder, rules) = (&woven.files.folder, policy_of(self.job.options, 1.0).limits);
+        let (folder, rules) = (&woven.files.folder, policy_of(self.job.options).limits);
         let start = |number| {
             let (path, unused) = (folder.join(format!("map-{number}")), Utf8PathBuf::new());
             let map = Map::create(path, unused, woven.slots)?;

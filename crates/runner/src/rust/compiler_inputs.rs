@@ -10,7 +10,6 @@ use crate::sandbox::WorkCopy;
 
 /// Of the libraries and binaries that come from a path. The paths are absolute.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct CompilerInputs {
     /// The folders of their packages.
     pub packages: BTreeSet<Utf8PathBuf>,

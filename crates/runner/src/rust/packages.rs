@@ -18,8 +18,8 @@ pub(crate) struct Packages<'a> {
 }
 
 impl<'a> Packages<'a> {
-    /// With no `selection`, it is what cargo would pick.
-    pub(crate) fn of(Job { project, mutants, options, .. }: Job<'a>, selection: &[String]) -> Self {
+    pub(crate) fn of(Job { project, mutants, options, .. }: Job<'a>) -> Self {
+        let selection = &options.packages;
         if !options.test_packages.is_empty() {
             let named: BTreeSet<_> = options.test_packages.iter().map(String::as_str).collect();
             return Self { built: named.clone(), tested: named, dependents: BTreeSet::new() };

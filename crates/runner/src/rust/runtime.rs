@@ -1,6 +1,7 @@
 //! Compiles the runtime, which woven code calls, with the user's compiler.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use redden_runtime::FILES;
 use redden_weave::RUNTIME_CRATE;
 
 use super::toolchain::{Toolchain, ask};
@@ -19,14 +20,10 @@ pub(crate) struct Runtime {
     pub(crate) unattached: Utf8PathBuf,
 }
 
-fn files() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
-    redden_runtime::FILES.iter().chain(redden_runtime::SYSTEM_FILES)
-}
-
 impl Runtime {
     /// Cargo does not know that a build depends on the runtime, so this picks the cache folder.
     pub(crate) fn digest() -> String {
-        digest(files().map(|(_, text)| text))
+        digest(FILES.iter().map(|(_, text)| text))
     }
 
     /// Compiles it into `folder`, unless it is there whole.
@@ -49,8 +46,7 @@ impl Runtime {
 
     fn build_with(toolchain: &Toolchain, folder: &Utf8Path, flags: &[&str]) -> Result<Self> {
         check_age(&toolchain.version)?;
-        let files = Vec::from_iter(files().copied());
-        let library = compile(toolchain, folder, RUNTIME_CRATE, &files, flags)?;
+        let library = compile(toolchain, folder, RUNTIME_CRATE, FILES, flags)?;
         let link_flags =
             vec![format!("--extern={RUNTIME_CRATE}={library}"), format!("-Ldependency={folder}")];
         Ok(Self { link_flags, unattached: folder.join(UNATTACHED) })

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::cargo::{Build, Cargo, with_separator};
 use super::nextest;
 use super::test_binary::{Harness, ListedTest, TestBinary};
+use crate::Options;
 use crate::error::Result;
 use crate::judge::Limits;
 use crate::sandbox::{End, Launcher, Reading, WorkCopy};
-use crate::{Options, TestTool};
+use redden_model::TestTool;
 
 /// Flags that belong to a test binary, so that `-- --skip slow` needs no second `--`.
 const LIBTEST_FLAGS: [&str; 8] = [

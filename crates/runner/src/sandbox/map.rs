@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use camino::Utf8PathBuf;
 use memmap2::MmapMut;
-use redden_runtime::layout::{ATTACHED, Closest, Header, MAGIC, NONE, Offsets};
+use redden_runtime::layout::{Closest, Header, MAGIC, NONE, Offsets};
 
 use crate::judge::SiteId;
 
@@ -77,7 +77,7 @@ impl Map {
 
     /// Whether any process has found the map since the last call.
     pub(crate) fn take_attached(&mut self) -> bool {
-        self.take(ATTACHED) != [0]
+        self.take(offset_of!(Header, attached)) != [0]
     }
 
     /// What a driver has last said that it would call.

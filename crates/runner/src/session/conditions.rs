@@ -2,7 +2,6 @@
 
 use redden_project::Project;
 
-use super::SessionOptions;
 use crate::Options;
 use crate::rust::hints;
 use crate::store::{Digests, NamedInputs, digest};
@@ -28,7 +27,7 @@ const VARIABLE_PREFIXES: [&str; 16] = [
 ];
 
 /// Digests of the options, the environment and redden's own version.
-fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> Digests {
+fn conditions(project: &Project, options: &Options) -> Digests {
     let Options {
         engine,
         detail,
@@ -53,7 +52,7 @@ fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> D
             memory_limit,
             write_limit,
             writable,
-            asked.time_factor
+            options.time_factor
         )
     );
     let is_read = |name: &str| {
@@ -77,11 +76,10 @@ fn conditions(project: &Project, options: &Options, asked: &SessionOptions) -> D
 pub(super) fn named_inputs(
     project: &Project,
     options: &Options,
-    asked: &SessionOptions,
     data_digests: &Digests,
 ) -> NamedInputs {
     let sources = project.sources.iter();
-    let mut others = conditions(project, options, asked);
+    let mut others = conditions(project, options);
     others.extend(data_digests.clone());
     NamedInputs {
         sources: sources.map(|(file, it)| (format!("{file:?}"), digest([&it.text]))).collect(),

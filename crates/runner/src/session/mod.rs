@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::time::{Duration, Instant};
 
-use camino::Utf8PathBuf;
-use redden_model::{Event, Recheck, Rechecked};
+use redden_model::Event;
 use redden_project::{Mirror, Project};
 use tracing::debug;
 
@@ -21,50 +20,16 @@ use crate::rust::{Packages, Runtime, Toolchain};
 use crate::sandbox::{Sandbox, can_confine};
 use crate::schedule::Scheduler;
 use crate::store::{CacheDir, HeldFolder, digest, trim_cache};
-use crate::{Activity, Cancel, Copies, Job, Options, Outcome, Survey};
+use crate::{Copies, Job, Options, Outcome, Survey};
 
 /// Holds the cache folders that its jobs have used, so that each job finds the copies and builds
 /// of the last, whatever other audits do meanwhile. Each job looks at the project and the
 /// toolchain anew, since either may have changed.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Session {
-    /// They hold for each job from now on.
-    pub options: SessionOptions,
-    rechecked: Rechecked,
     held: BTreeMap<String, HeldFolder>,
     /// The limit to bring the cache within, once a job has added to it.
     trim_to: Option<u64>,
-}
-
-/// What the user has asked for, beyond a job's [`Options`].
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct SessionOptions {
-    /// Where the user has started redden, which decides cargo's settings and toolchain.
-    pub folder: Option<Utf8PathBuf>,
-    /// The packages that the user has selected. Empty means those that cargo would pick.
-    pub packages: Vec<String>,
-    pub recheck: Recheck,
-    /// Every limit on a test's time is so many times longer.
-    pub time_factor: f64,
-    /// Each job keeps it up to date.
-    pub activity: Activity,
-    /// Ends the work that is given no [`Cancel`] of its own.
-    pub cancel: Cancel,
-}
-
-impl Default for SessionOptions {
-    fn default() -> Self {
-        Self {
-            folder: None,
-            packages: Vec::new(),
-            recheck: Recheck::OFF,
-            time_factor: 1.0,
-            activity: Activity::default(),
-            cancel: Cancel::default(),
-        }
-    }
 }
 
 /// What a job works with from start to end.
@@ -75,29 +40,7 @@ struct Facilities<'a> {
     progress: &'a Progress<'a>,
 }
 
-/// Gives each of the job's mutants a verdict. An interruption gives a partial outcome.
-pub fn judge(job: Job<'_>) -> Result<Outcome> {
-    let mut session = Session::default();
-    let outcome = session.judge(job, &Cancel::default())?;
-    session.close().map(|()| outcome)
-}
-
-/// Builds and runs the baseline, and judges nothing.
-pub fn survey(job: Job<'_>) -> Result<Survey> {
-    Session::default().survey(job)
-}
-
 impl Session {
-    /// What the rechecks of all its jobs have come to.
-    pub fn rechecked(&self) -> Rechecked {
-        self.rechecked
-    }
-
-    /// Makes it ready for another command, which counts its own rechecks.
-    pub fn begin(&mut self, options: SessionOptions) {
-        (self.options, self.rechecked) = (options, Rechecked::default());
-    }
-
     /// Builds and runs the baseline, and judges nothing.
     pub fn survey(&mut self, job: Job<'_>) -> Result<Survey> {
         let mut options = job.options.clone();
@@ -110,22 +53,20 @@ impl Session {
             job.mutants.iter().cloned().partition(|it| job.project.sources.contains_key(&it.file));
         // With no time to spend, a suite gets as far as its baseline.
         let options = Options { budget: Some(Duration::ZERO), ..job.options.clone() };
-        let suites =
-            self.judge(Job { mutants: &of_suites, options: &options, ..job }, &Cancel::default())?;
+        let suites = self.judge(Job { mutants: &of_suites, options: &options, ..job })?;
         let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
         if !mutants.is_empty() {
             (job.events)(Event::Started { mutants: mutants.len() });
             let job = Job { mutants: &mutants, ..job };
-            let asked = self.options.clone();
-            let progress = Progress::new(job.events, asked.activity.clone(), None);
+            let progress = Progress::new(job.events, job.options.activity.clone(), None);
             let toolchain = self.toolchain(job)?;
             survey = until_nothing_shared_is_written(|| {
                 self.in_cache(job.project, Some(&toolchain), |cache_dir| {
                     let writable = job.options.writable.clone();
-                    let sandbox = Sandbox::new(Cancel::default(), writable, cache_dir);
+                    let sandbox = Sandbox::new(job.options.cancel.clone(), writable, cache_dir);
                     let facilities =
                         Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
-                    RustJob::open(job, &asked, &toolchain, facilities)?.survey()
+                    RustJob::open(job, &toolchain, facilities)?.survey()
                 })
             })?;
         }
@@ -135,7 +76,7 @@ impl Session {
     }
 
     /// Gives each of the job's mutants a verdict. A cancelled job gives a partial outcome.
-    pub fn judge(&mut self, job: Job<'_>, cancel: &Cancel) -> Result<Outcome> {
+    pub fn judge(&mut self, job: Job<'_>) -> Result<Outcome> {
         (job.events)(Event::Started { mutants: job.mutants.len() });
         // By suite; `None` is Rust.
         let mut parts = BTreeMap::<Option<usize>, Vec<usize>>::new();
@@ -152,7 +93,7 @@ impl Session {
             };
             let options = Options { budget: job.options.budget.map(share), ..job.options.clone() };
             let part = Job { mutants: &mutants, options: &options, ..job };
-            let outcome = until_nothing_shared_is_written(|| self.judge_part(part, suite, cancel))?;
+            let outcome = until_nothing_shared_is_written(|| self.judge_part(part, suite))?;
             judgements.extend(indices.iter().zip(outcome.judgements));
             whole.tests.extend(outcome.tests);
             whole.findings.extend(outcome.findings);
@@ -171,29 +112,23 @@ impl Session {
         job: Job<'_>,
         work: impl FnOnce(&Copies<'_>) -> Result<T>,
     ) -> Result<T> {
-        let asked = self.options.clone();
-        let progress = Progress::new(job.events, asked.activity.clone(), job.options.budget);
+        let progress = Progress::new(job.events, job.options.activity.clone(), job.options.budget);
         self.trim_to = Some(job.options.cache_limit);
         let toolchain = self.toolchain(job)?;
         let inputs = |mirror: &Mirror| {
-            conditions::named_inputs(job.project, job.options, &asked, mirror.data_digests())
+            conditions::named_inputs(job.project, job.options, mirror.data_digests())
                 .digest_of_all()
         };
-        let packages = Packages::of(job, &asked.packages);
+        let packages = Packages::of(job);
         self.in_cache(job.project, Some(&toolchain), |cache_dir| {
             let sandbox =
-                Sandbox::new(asked.cancel.clone(), job.options.writable.clone(), cache_dir);
+                Sandbox::new(job.options.cancel.clone(), job.options.writable.clone(), cache_dir);
             sandbox.end_baseline();
             work(&Copies::new(job, packages, &toolchain, cache_dir, &sandbox, &progress, &inputs)?)
         })
     }
 
-    /// Lets go of the cache, and brings it within its limit. Dropping a session does the same,
-    /// and hides the error.
-    pub fn close(mut self) -> Result<()> {
-        self.release()
-    }
-
+    /// Lets go of the cache, and brings it within its limit.
     fn release(&mut self) -> Result<()> {
         let Some(limit) = self.trim_to.take() else { return Ok(()) };
         for held in std::mem::take(&mut self.held).into_values() {
@@ -203,37 +138,28 @@ impl Session {
     }
 
     /// Judges mutants that are all of one suite, or all Rust.
-    fn judge_part(
-        &mut self,
-        job: Job<'_>,
-        suite: Option<usize>,
-        cancel: &Cancel,
-    ) -> Result<Outcome> {
-        let progress = Progress::new(job.events, self.options.activity.clone(), job.options.budget);
+    fn judge_part(&mut self, job: Job<'_>, suite: Option<usize>) -> Result<Outcome> {
+        let progress = Progress::new(job.events, job.options.activity.clone(), job.options.budget);
         let mut scheduler = Scheduler::new(job.mutants, job.options, &progress);
         let mut outcome = Outcome::default();
-        let asked = self.options.clone();
         let mut launches = 0;
         let toolchain = if suite.is_none() { self.toolchain(job).map(Some) } else { Ok(None) };
         let result = toolchain.and_then(|toolchain| {
             self.in_cache(job.project, toolchain.as_ref(), |cache_dir| {
-                let sandbox = Sandbox::new(cancel.clone(), job.options.writable.clone(), cache_dir);
+                let sandbox = Sandbox::new(
+                    job.options.cancel.clone(),
+                    job.options.writable.clone(),
+                    cache_dir,
+                );
                 // A refusal must not wait behind a build.
                 sandbox.confinement()?;
                 let facilities = Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
                 let result = match (suite, &toolchain) {
                     (Some(suite), _) => {
                         let suite = &job.project.suites[suite];
-                        suite_job::judge(
-                            job,
-                            &asked,
-                            suite,
-                            facilities,
-                            &mut scheduler,
-                            &mut outcome,
-                        )
+                        suite_job::judge(job, suite, facilities, &mut scheduler, &mut outcome)
                     }
-                    (None, Some(toolchain)) => RustJob::open(job, &asked, toolchain, facilities)?
+                    (None, Some(toolchain)) => RustJob::open(job, toolchain, facilities)?
                         .judge(&mut scheduler, &mut outcome),
                     (None, None) => unreachable!("a job on Rust has a toolchain"),
                 };
@@ -252,12 +178,12 @@ impl Session {
         if outcome.reused < job.mutants.len() {
             self.trim_to = Some(job.options.cache_limit);
         }
-        self.rechecked.add(result?);
+        outcome.timings.rechecked = Some(result?);
         Ok(outcome)
     }
 
     fn toolchain(&self, job: Job<'_>) -> Result<Toolchain> {
-        Toolchain::find(job.project, self.options.folder.as_deref(), &job.options.cargo_args)
+        Toolchain::find(job.project, job.options.folder.as_deref(), &job.options.cargo_args)
     }
 
     /// Does a job's work in the project's cache folder, of which each toolchain has its own.

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use redden_model::{EngineKind, Phase, Recheck, Rechecked, SurvivalCause, Verdict, count};
 use redden_project::PlannedCopy;
 
+use super::Facilities;
 use super::conditions::named_inputs;
-use super::{Facilities, SessionOptions};
 use crate::activity::Stage;
 use crate::engines::{
     Engine, HandOver, Plain, PlainBuilder, PlainWorker, Route, Woven, WovenFacts, WovenSetup,
@@ -51,14 +51,13 @@ type StartedWoven<'a> = (Woven<'a>, Vec<Worker<'a>>);
 impl<'a> RustJob<'a> {
     pub(super) fn open(
         job: Job<'a>,
-        asked: &SessionOptions,
         toolchain: &'a Toolchain,
         facilities: Facilities<'a>,
     ) -> Result<Self> {
         let (Job { project, options, .. }, cache_dir) = (job, facilities.cache_dir);
         let is_woven = options.engine == EngineKind::Woven;
         let cargo = Cargo {
-            packages: Packages::of(job, &asked.packages),
+            packages: Packages::of(job),
             shims: cache_dir.folder.join("shims"),
             runtime: None,
             caps_lints: true,
@@ -77,7 +76,7 @@ impl<'a> RustJob<'a> {
             .progress
             .timed(Phase::Copy, || cache_dir.plan_copy(project, &name, &keep))?;
         let observed = ObservedInputs::open(&cache_dir.folder, &project.origin)?;
-        let mut inputs = named_inputs(project, options, asked, copy.data_digests());
+        let mut inputs = named_inputs(project, options, copy.data_digests());
         inputs.add("an input that an earlier run was seen to read", observed.generation());
         inputs.add("the toolchain or cargo's settings", &toolchain.identity());
         inputs.add("the packages that are built", &format!("{:?}", cargo.packages.built));
@@ -86,8 +85,8 @@ impl<'a> RustJob<'a> {
             all_inputs: digest([inputs.digest_of_all(), format!("{:?}", cargo.packages.tested)]),
             changed: ChangedInputs::default(),
             inputs,
-            policy: policy_of(options, asked.time_factor),
-            recheck: asked.recheck,
+            policy: policy_of(options),
+            recheck: options.recheck,
             woven_copy: is_woven.then_some(copy),
             job,
             facilities,

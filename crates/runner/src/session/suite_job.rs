@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use redden_model::{EngineKind, Phase, Rechecked, Test, UntriedCause, Verdict, count};
 use redden_project::Suite;
 
+use super::Facilities;
 use super::conditions::named_inputs;
-use super::{Facilities, SessionOptions};
 use crate::activity::Stage;
 use crate::engines::{
     CommandEngine, CommandWorker, Engine, Environments, SuiteSetup, ToolCommand, WovenSuite,
@@ -29,7 +29,6 @@ pub fn can_weave(suite: &Suite) -> bool {
 /// Adds the suite's tests and findings to `outcome` as soon as they are known.
 pub(super) fn judge(
     job: Job<'_>,
-    asked: &SessionOptions,
     suite: &Suite,
     facilities: Facilities<'_>,
     scheduler: &mut Scheduler<'_>,
@@ -54,7 +53,7 @@ pub(super) fn judge(
     let numbers = 0..options.jobs.min(mutants.len());
     let mut workers =
         progress.timed_again(Phase::Copy, || numbers.map(open).collect::<Result<Vec<_>>>())?;
-    let mut inputs = named_inputs(project, options, asked, workers[0].copy.mirror.data_digests());
+    let mut inputs = named_inputs(project, options, workers[0].copy.mirror.data_digests());
     inputs.add("the suite's settings", &format!("{suite:?}"));
     let folder = |name| cache_dir.folder.join(name);
     let cache =
@@ -75,7 +74,7 @@ pub(super) fn judge(
         (!cache.is_empty(), (cache, LastKillers::open(&folder("last-killers"), options.fresh)?));
     progress.activity.begin(Stage::Baseline(None));
     let command = progress.timed(Phase::Baseline, || {
-        let policy = policy_of(options, asked.time_factor);
+        let policy = policy_of(options);
         CommandEngine::start(
             (project, suite, &environments),
             options,
@@ -144,7 +143,7 @@ pub(super) fn judge(
         progress.timed_again(Phase::Plain, || scheduler.run(&command, &mut workers))?;
     }
     let started = Instant::now();
-    let (asked, engine) = ((asked.recheck, mutants), (&command, &mut workers[..]));
+    let (asked, engine) = ((options.recheck, mutants), (&command, &mut workers[..]));
     let mut counts =
         recheck_suite(asked, engine, scheduler, (&overturned, progress), &mut outcome.findings)?;
     counts.seconds =

@@ -18,7 +18,6 @@ use crate::grammars::has;
 use crate::script::children;
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Woven {
     pub text: String,
     /// One for each edit, unless it has no host.
@@ -30,7 +29,6 @@ pub struct Woven {
 }
 
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub struct Function {
     /// Without a docstring, which a test may read.
     pub body: Span,
@@ -41,7 +39,6 @@ pub struct Function {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Switch {
     pub site: u32,
     /// What the runtime answers at the site while the edit is on.

@@ -28,7 +28,7 @@ fn error(weave: &Weave<'_>, written: &str) -> Diagnostic {
 fn builds(row: &str) -> String {
     let mut parts = row.split('⊢');
     let (marked, other) = (Marked::new(parts.next().unwrap()), Marked::new(""));
-    let mut weave = Weave::new(vec![other.file("a.rs"), marked.file("b.rs")]);
+    let mut weave = Weave::new(vec![other.file("a.rs"), marked.file("b.rs")], &[]);
     let after = parts.map(|build| {
         let errors = Vec::from_iter(build.split('∧').map(|it| error(&weave, it)));
         if weave.blame(&errors) { states(&weave) } else { "not ours".into() }

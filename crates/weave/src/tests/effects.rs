@@ -9,7 +9,7 @@ use crate::{File, Placement, Weave};
 
 fn in_2021(code: &str) -> String {
     let marked = Marked::new(code);
-    place(&Weave::new(vec![File { edition: Edition::E2021, ..marked.file("a.rs") }]))
+    place(&Weave::new(vec![File { edition: Edition::E2021, ..marked.file("a.rs") }], &[]))
 }
 
 /// `↵` is a line break.
@@ -220,7 +220,7 @@ fn no_line_or_column_that_may_be_read_is_moved() {
 #[test]
 fn a_test_that_reads_where_panics_are_raised_may_read_any_place() {
     let marked = Marked::new("fn f() { g(a «+→-» b) }");
-    let beside = |test| states(&Weave::with_tests(vec![marked.file("a.rs")], &[test]));
+    let beside = |test| states(&Weave::new(vec![marked.file("a.rs")], &[test]));
     assert_eq!(beside("fn t() { set_hook(|it| it.location()) }"), "Refused");
     assert_eq!(beside("fn t() { set_hook(|it| it.location().line()) }"), "probed");
     assert_eq!(beside("fn t() { set_hook(|_| {}) }"), "probed");

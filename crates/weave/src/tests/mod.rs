@@ -48,7 +48,7 @@ impl Marked {
     }
 
     fn weave(&self) -> Weave<'_> {
-        Weave::new(vec![self.file("a.rs")])
+        Weave::new(vec![self.file("a.rs")], &[])
     }
 }
 

@@ -76,14 +76,14 @@ fn test_code_is_left_as_it_is_and_2015_names_the_runtime_without_a_root() {
     let marked = Marked::new("fn f() {} fn t() {}");
     let test_only = &[Span::new(0, 0), Span::new(10, 19)];
     let file = File { edition: Edition::E2015, test_only, ..marked.file("a.rs") };
-    assert_eq!(text(&Weave::new(vec![file])), "fn f() {__rd::enter(0,0);} fn t() {}");
+    assert_eq!(text(&Weave::new(vec![file], &[])), "fn f() {__rd::enter(0,0);} fn t() {}");
 }
 
 #[test]
 fn each_file_s_slots_start_a_block() {
     let small = Marked::new("fn f() { g(«1→2→3») } fn g() { «h()→» }");
     let full = Marked::new(&format!("fn f() {{ g(«1{}») }}", "→2".repeat(32)));
-    let weave = Weave::new(vec![small.file("c.rs"), full.file("b.rs"), small.file("a.rs")]);
+    let weave = Weave::new(vec![small.file("c.rs"), full.file("b.rs"), small.file("a.rs")], &[]);
     assert_eq!(weave.slots(), 256);
     let entries = weave.entries().map(|(file, body, slot)| format!("{file} {} {slot}", body.start));
     assert_eq!(

@@ -17,13 +17,9 @@ use crate::{Error, Events};
 const TEMPLATE: &str = include_str!("template.toml");
 
 /// Gives the file that was written. Settings for cargo-mutants are carried over, since the new
-/// file takes the place of theirs. Its suites are guesses, and nothing is run.
-pub fn init(start: &Utf8Path) -> Result<Utf8PathBuf, Error> {
-    write(start, |_, guess| Ok(text_of(&suite(guess, 0), "")))
-}
-
-/// As [`init`], and each suite is run in a copy first. One that does not work is commented out.
-pub fn init_and_try(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> {
+/// file takes the place of theirs. Each suite is run in a copy first, and one that does not work is
+/// commented out.
+pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> {
     write(start, |project, guess| {
         let note = |line: String| events(Event::Note(&line));
         let mut first_fault = None;
@@ -52,6 +48,12 @@ pub fn init_and_try(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf,
         ));
         Ok(text_of(&suite(guess, 0), "# "))
     })
+}
+
+/// As [`init`], with the first guess at each suite, and nothing run.
+#[cfg(test)]
+pub(crate) fn init_untried(start: &Utf8Path) -> Result<Utf8PathBuf, Error> {
+    write(start, |_, guess| Ok(text_of(&suite(guess, 0), "")))
 }
 
 fn write(
@@ -156,10 +158,7 @@ mod tests {
         assert_eq!(parse(TEMPLATE), Settings::default());
         let all = parse(&TEMPLATE.replace("\n# ", "\n"));
         assert_eq!(all.exclude_files, ["src/generated"]);
-        assert_eq!(
-            settings::LaterSettings::read(Some(&file)).unwrap().never_call,
-            ["Store::wipe$"]
-        );
+        assert_eq!(all.never_call, ["Store::wipe$"]);
         redden_mutators::Catalog::new(&all.mutators, all.catalog).unwrap();
     }
 }

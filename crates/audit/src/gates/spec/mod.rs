@@ -24,11 +24,7 @@ use crate::source::suite_tests::SuiteTests;
 use crate::wording::table;
 use crate::{Audit, Error};
 
-pub(crate) fn run(
-    audit: &Audit<'_>,
-    paths: &[Utf8PathBuf],
-    unbounded: Option<&[String]>,
-) -> Result<Report, Error> {
+pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
     let project = &audit.project;
     let pattern = definitions::id_pattern(&audit.settings)?;
     let (definitions, passages) = definitions::read(&project.root, paths, &pattern)?;
@@ -49,7 +45,10 @@ pub(crate) fn run(
     audit.mark_accepted(&mut judged);
 
     let traces = trace::traces(project, &definitions, &citations, &ties, &markers, &judged);
-    let words = unbounded
+    let words = audit
+        .settings
+        .unbounded_words
+        .as_deref()
         .map_or(prose::UNBOUNDED.into(), |it| Vec::from_iter(it.iter().map(String::as_str)));
     let findings = [
         findings::findings(&traces, &citations, &markers),

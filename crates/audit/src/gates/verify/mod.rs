@@ -39,7 +39,6 @@ const MEANING: &str =
     "PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.";
 
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct VerifyRequest {
     /// The branch or commit that the change will be merged into.
     pub base: String,
@@ -50,32 +49,21 @@ pub struct VerifyRequest {
 }
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Verified {
     pub report: Report,
     /// The text of `witnesses.patch`. Empty if there is none.
     pub witnesses: String,
 }
 
-pub(crate) fn run(
-    audit: &Audit<'_>,
-    revision: &str,
-    search: Option<&SettleRequest>,
-) -> Result<Verified, Error> {
+pub(crate) fn run(audit: &Audit<'_>, request: &VerifyRequest) -> Result<Verified, Error> {
     let project = &audit.project;
-    let revision = Revision::merge_base(&project.root, revision).map_err(ProjectError::from)?;
-    run_against(audit, &revision, &revision.check_out(project)?.project, search)
-}
-
-pub(crate) fn run_request(audit: &Audit<'_>, request: &VerifyRequest) -> Result<Verified, Error> {
-    let search = request.search.as_ref();
-    if !request.is_staged {
-        return run(audit, &request.base, search);
-    }
-    let project = &audit.project;
-    let revision = Revision::merge_base_of_index(&project.origin, &request.base)
-        .map_err(ProjectError::from)?;
-    run_against(audit, &revision, &revision.check_out(project)?.project, search)
+    let revision = if request.is_staged {
+        Revision::merge_base_of_index(&project.origin, &request.base)
+    } else {
+        Revision::merge_base(&project.root, &request.base)
+    };
+    let revision = revision.map_err(ProjectError::from)?;
+    run_against(audit, &revision, &revision.check_out(project)?.project, request.search.as_ref())
 }
 
 /// `earlier` is the project as it was at `revision`.

@@ -10,6 +10,7 @@ use tracing::debug;
 
 use super::WovenFacts;
 use super::failure::has_evidence;
+use crate::Detail;
 use crate::error::{Error, Result};
 use crate::judge::{Cost, Limits};
 use crate::parallel::locked;
@@ -19,7 +20,7 @@ use crate::rust::{
 };
 use crate::sandbox::{Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
-use crate::{Detail, TestTool};
+use redden_model::TestTool;
 
 pub(crate) struct PlainBuilder<'a> {
     pub(crate) cargo: Cargo<'a>,

@@ -139,5 +139,5 @@ pub(crate) fn weave<'a>(project: &'a Project, mutants: &'a [Mutant]) -> Weave<'a
         file.mutants.sort_by_key(|it| (it.span, &it.replacement));
     }
     let tests = project.sources.values().filter(|source| source.role == Role::Test);
-    Weave::with_tests(files.into_values().collect(), &Vec::from_iter(tests.map(|it| &*it.text)))
+    Weave::new(files.into_values().collect(), &Vec::from_iter(tests.map(|it| &*it.text)))
 }
