@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{EngineKind, Entry, FORMAT, Report, Summary, Table};
+use redden_model::{EngineKind, Entry, PackageVersion, Report, Summary};
+use redden_project::Package;
 
 use crate::select::sample;
 use crate::source::code::is_tested;
-use crate::wording::table;
 use crate::{Audit, Judged};
 
 pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> Report {
@@ -20,21 +20,15 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
     findings.sort();
     findings.dedup();
     let mut report = Report {
-        format: FORMAT,
         complete: !judged.interrupted,
-        gate: None,
         command: command.to_owned(),
         summary: Summary::of(mutants.iter().map(|it| &it.judgement.verdict)),
         reused: Some(judged.reused),
         notes: Vec::from_iter(sample::note(&mutants, audit.settings.seed)),
         mutants,
         findings,
-        tables: Vec::new(),
-        ratchet: None,
-        shard: None,
         tests: judged.tests,
-        advice: Default::default(),
-        sources: Default::default(),
+        ..Report::default()
     };
     let is_unwoven = |it: &Entry| {
         audit.project.scripts.contains_key(&it.mutant.file)
@@ -64,20 +58,16 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
     report
 }
 
-/// Comes after a command's own tables, whose places programs may rely on.
+/// Says where the project is in its repository, and which packages have mutants.
 pub(crate) fn name_project(audit: &Audit<'_>, report: &mut Report) {
     let origin = &audit.project.origin;
     let top = origin.ancestors().find(|it| it.join(".git").exists());
     let folder = top.and_then(|it| origin.strip_prefix(it).ok()).filter(|it| *it != "");
-    let row = folder.filter(|_| report.table(Table::REPOSITORY).is_none());
-    let row = row.map(|it| [Vec::from_iter(it).join("/")]);
-    report.tables.extend(table(Table::REPOSITORY, ["folder"], row));
+    report.repository_folder = folder.map(|it| Vec::from_iter(it).join("/"));
     let sources = report.sources.keys().filter_map(|file| audit.project.sources.get(file));
     let names = BTreeSet::from_iter(sources.map(|it| &it.package));
     let packages = audit.project.packages.iter().filter(|it| names.contains(&it.name));
-    let rows = Vec::from_iter(packages.map(|it| vec![it.name.clone(), it.version.clone()]));
-    if !rows.is_empty() && report.table(Table::PACKAGES).is_none() {
-        let columns = ["name", "version"].map(String::from).into();
-        report.tables.push(Table { title: Table::PACKAGES.into(), columns, rows });
-    }
+    let named =
+        |it: &Package| PackageVersion { name: it.name.clone(), version: it.version.clone() };
+    report.packages = packages.map(named).collect();
 }

@@ -23,7 +23,7 @@ impl Status {
             (Some(_), _) => Self::Clean,
             _ if report.mutants.iter().any(|it| it.is_open() && !it.old) => Self::Survivors,
             _ if is_in_doubt(report) => Self::Unclear,
-            _ if report.notes.iter().any(|it| it == Report::EMPTY_DIFF) => Self::Clean,
+            _ if report.is_diff_empty => Self::Clean,
             _ if summary.score.is_none() => Self::Unclear,
             _ => Self::Clean,
         }

@@ -95,8 +95,9 @@ impl<'a> Finder<'_, 'a> {
         self.of_items.insert((path, holder), own);
         let scene = self.scene;
         let uses = scene.uses(path, holder).iter().filter(|_| depth < MOST_USERS);
-        let anchors: Option<Vec<_>> =
-            uses.map(|&(path, at)| self.of_use(path, at, depth)).collect();
+        let anchors: Option<Vec<_>> = uses
+            .map(|it| self.of_use(&it.file, Span::new(it.offset, it.offset + 1), depth))
+            .collect();
         let is_branch = |it: &&Anchor<'_>| matches!(it, Anchor::Branch(..));
         let anchors = anchors.unwrap_or_default();
         let anchor = *anchors.iter().find(is_branch).or(anchors.first()).unwrap_or(&own);

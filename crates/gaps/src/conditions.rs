@@ -220,7 +220,7 @@ fn add_settings(scene: &Scene<'_>, file: &File<'_>, before: Span, gap: &mut Gap<
 
 /// `path` is such as `opt.base.as_str`, `self.is_quiet` or `Mode::Quiet`.
 fn set_by<'a>(scene: &Scene<'a>, path: &str) -> Option<&'a str> {
-    let find = |name: &str| scene.known.set_by.get(name).copied();
+    let find = |name: &str| scene.report.setters.get(name).map(String::as_str);
     let (value, rest) = path.split_once('.').unwrap_or((path, ""));
     let field = rest.split('.').next().unwrap_or_default();
     let variant = path.rmatch_indices("::").nth(1).map_or(path, |(at, _)| &path[at + 2..]);

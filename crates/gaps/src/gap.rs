@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use redden_model::{Entry, Report};
+use redden_model::{Entry, Report, WayIn};
 
 use crate::scene::Scene;
-use crate::{WayIn, conditions, fold, rank};
+use crate::{conditions, fold, rank};
 
 #[derive(Debug, Clone)]
 pub struct Gap<'a> {

@@ -17,4 +17,4 @@ mod tests;
 mod ways_in;
 
 pub use gap::{Condition, Gap, Missing, Way, gaps};
-pub use ways_in::{Callers, SourceFile, WayIn, callers, ways_in};
+pub use ways_in::{Callers, SourceFile, add_ways_in, callers};

@@ -3,13 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{SiteKind, SurvivalCause};
+use redden_model::{SiteKind, SurvivalCause, WayIn};
 
 use crate::anchors::Anchor;
 use crate::code::Item;
 use crate::fold::Folded;
 use crate::scene::{Scene, cause};
-use crate::{Gap, Missing, WayIn};
+use crate::{Gap, Missing};
 
 /// A fault there changes no result, or only one that users are told not to rely on.
 const MINOR_TRAITS: [&str; 3] = ["Debug", "Drop", "Hash"];

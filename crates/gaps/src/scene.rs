@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8Path;
-use redden_model::{Entry, KillCause, Lines, Report, Span, SurvivalCause, UntriedCause, Verdict};
+use redden_model::{
+    BytePlace, Entry, ItemAccess, KillCause, Lines, Report, Span, SurvivalCause, UntriedCause,
+    Verdict, WayIn,
+};
 use redden_syntax::in_parallel;
 
-use crate::WayIn;
 use crate::code::{Branch, Code, Item, Taken};
-use crate::ways_in::{Known, Place};
 
 pub(crate) struct Scene<'a> {
     pub(crate) report: &'a Report,
-    pub(crate) known: Known<'a>,
+    /// By file and the start of an item's name.
+    ways_in: HashMap<(&'a Utf8Path, usize), &'a ItemAccess>,
     /// Those that have open survivors, or use an item that has.
     pub(crate) files: BTreeMap<&'a Utf8Path, File<'a>>,
 }
@@ -82,13 +84,12 @@ fn is_unjudged(entry: &Entry) -> bool {
 
 impl<'a> Scene<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
-        let known = Known::of(report);
         let open = report.mutants.iter().filter(|it| it.is_open());
         let mut paths = BTreeSet::from_iter(open.map(|it| it.mutant.file.as_path()));
         let unreached = report.mutants.iter().filter(|it| is_unreached(it));
         let unreached = BTreeSet::from_iter(unreached.map(|it| it.mutant.file.as_path()));
-        let used = known.items.iter().filter(|((file, _), _)| unreached.contains(file));
-        let users = used.flat_map(|(_, (_, uses))| uses).map(|&(file, _)| file);
+        let used = report.ways_in.iter().filter(|item| unreached.contains(&*item.place.file));
+        let users = used.flat_map(|item| &item.uses).map(|place| &*place.file);
         paths.extend(users.filter(|&it| report.sources.contains_key(it)));
 
         let mut entries = BTreeMap::from_iter(paths.iter().map(|&it| (it, Vec::new())));
@@ -103,19 +104,20 @@ impl<'a> Scene<'a> {
         let files = entries.into_iter().zip(codes);
         let files =
             files.map(|((path, entries), code)| (path, File::new(text(path), code, entries)));
-        Self { report, known, files: files.collect() }
+        let ways_in = report.ways_in.iter().map(|it| ((&*it.place.file, it.place.offset), it));
+        Self { report, ways_in: ways_in.collect(), files: files.collect() }
     }
 
     pub(crate) fn way_in(&self, path: &'a Utf8Path, holder: Holder<'_>) -> WayIn {
-        self.row(path, holder).map_or(WayIn::Unknown, |(way, _)| way.clone())
+        self.access(path, holder).map_or(WayIn::Unknown, |item| item.way_in.clone())
     }
 
-    pub(crate) fn uses(&self, path: &'a Utf8Path, holder: Holder<'_>) -> &[Place<'a>] {
-        self.row(path, holder).map_or(&[], |(_, uses)| uses)
+    pub(crate) fn uses(&self, path: &'a Utf8Path, holder: Holder<'_>) -> &'a [BytePlace] {
+        self.access(path, holder).map_or(&[], |item| &item.uses)
     }
 
-    fn row(&self, path: &'a Utf8Path, holder: Holder<'_>) -> Option<&(WayIn, Vec<Place<'a>>)> {
-        self.known.items.get(&(path, self.files[path].item(holder)?.span.start))
+    fn access(&self, path: &'a Utf8Path, holder: Holder<'_>) -> Option<&'a ItemAccess> {
+        self.ways_in.get(&(path, self.files[path].item(holder)?.span.start)).copied()
     }
 }
 

@@ -3,6 +3,7 @@
 //! Nothing here touches a file, starts a process or parses source code.
 
 mod anatomy;
+mod code_facts;
 mod count;
 mod event;
 mod finding;
@@ -12,12 +13,14 @@ mod mutant;
 mod recheck;
 mod report;
 mod report_json;
+mod report_tables;
 mod settlement;
 mod span;
 mod timings;
 mod verdict;
 
 pub use anatomy::{Anatomy, Item, ItemKind, Token};
+pub use code_facts::{BytePlace, ItemAccess, PackageVersion, UnmutatedCode, WayIn};
 pub use count::count;
 pub use event::{Event, Phase};
 pub use finding::{Finding, Gate, Severity};
@@ -25,11 +28,9 @@ pub use kind::{SiteKind, TestKind};
 pub use language::Language;
 pub use mutant::{Mutant, MutantId};
 pub use recheck::{Recheck, Rechecked};
-pub use report::{
-    Acceptance, AcceptanceKind, Entry, FORMAT, Ratchet, Report, Shard, Summary, Table,
-};
+pub use report::{Acceptance, AcceptanceKind, Entry, Ratchet, Report, Shard, Summary, Table};
 pub use report_json::ReportError;
-pub use settlement::Settlement;
+pub use settlement::{PossibleBug, Settlement, UncalledFunction};
 pub use span::{Lines, Span};
 pub use timings::Timings;
 pub use verdict::{

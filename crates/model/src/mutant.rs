@@ -13,7 +13,7 @@ use crate::Span;
     Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(transparent)]
-pub struct MutantId(String);
+pub struct MutantId(pub(crate) String);
 
 impl MutantId {
     /// Hashes the parts that identify an edit into 16 hexadecimal digits.

@@ -1,4 +1,4 @@
-//! `report.json`: the machine contract, from which every other output is derived.
+//! A command's results, from which every output is derived.
 
 use std::collections::BTreeMap;
 
@@ -7,70 +7,74 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::verdict::words;
-use crate::{Finding, Gate, Judgement, Mutant, MutantId, Test, TestName, Verdict};
+use crate::{
+    Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion, PossibleBug,
+    Settlement, Test, TestName, UncalledFunction, UnmutatedCode, Verdict,
+};
 
-/// The version of the report's format.
-pub const FORMAT: u32 = 1;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// `report_json.rs` says how each field is stored.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Report {
-    pub format: u32,
     /// False when the run was interrupted or a shard is missing.
     pub complete: bool,
-    // Naming the function stops serde from taking a missing field for null.
-    #[serde(deserialize_with = "Option::deserialize")]
     pub gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     pub command: String,
     pub summary: Summary,
-    /// How many verdicts were taken from an earlier run. A gate leaves it out, so that its report
-    /// is the same every time.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// How many verdicts were taken from an earlier run. A gate does not say.
     pub reused: Option<usize>,
     /// Sorted by file and position.
     pub mutants: Vec<Entry>,
     /// Worst first.
     pub findings: Vec<Finding>,
-    /// What a gate has to show besides its findings, the code that a run gave no mutant, the ways
-    /// in to the code, and what `settle` has found.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// What a gate has to show besides its findings.
     pub tables: Vec<Table>,
+    /// The line in which `verify` says whether the change is tested.
+    pub lead: Option<String>,
     /// Lines that every format repeats: what was not audited, and what the result does not mean.
     pub notes: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The diff of `--in-diff` touches no mutant, so the run is clean with nothing judged.
+    pub is_diff_empty: bool,
     pub ratchet: Option<Ratchet>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     pub tests: Vec<Test>,
     /// For each mutator, the test that would kill its mutants.
     pub advice: BTreeMap<String, String>,
     /// The text of each file that has mutants.
-    #[schemars(with = "BTreeMap<String, String>")]
     pub sources: BTreeMap<Utf8PathBuf, String>,
+
+    pub unmutated: Vec<UnmutatedCode>,
+    pub ways_in: Vec<ItemAccess>,
+    /// For a field or a variant, the flag or the public method that sets it.
+    pub setters: BTreeMap<String, String>,
+    /// The project's folder in its repository, where that is not the top.
+    pub repository_folder: Option<String>,
+    /// The packages that have mutants.
+    pub packages: Vec<PackageVersion>,
+
+    /// What `settle` has made of each survivor that it tried, in the order of the mutants.
+    pub settled: Vec<(MutantId, Settlement)>,
+    pub possible_bugs: Vec<PossibleBug>,
+    pub uncalled: Vec<UncalledFunction>,
 }
 
 impl Report {
-    /// The note of a run with `--in-diff` that has nothing to judge, and is clean for that reason.
-    pub const EMPTY_DIFF: &str = "The diff touches no mutant.";
-
-    /// The list of code that got no mutant, if there is any.
-    pub fn unmutated(&self) -> Option<&Table> {
-        self.table(Table::UNMUTATED)
+    /// For each mutant that `settle` has tried and that still survives.
+    pub fn settlements(&self) -> BTreeMap<&MutantId, Settlement> {
+        let settled = BTreeMap::from_iter(self.settled.iter().map(|(id, outcome)| (id, outcome)));
+        let survivors = self.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
+        let ids = survivors.map(|it| &it.mutant.id);
+        ids.filter_map(|id| Some((id, (*settled.get(id)?).clone()))).collect()
     }
 
-    pub fn table(&self, title: &str) -> Option<&Table> {
-        self.tables.iter().find(|table| table.title == title)
-    }
-
-    /// The tables that explain a gate's verdict.
-    pub fn gate_tables(&self) -> impl Iterator<Item = &Table> {
-        let others = [Table::UNMUTATED, Table::SETTLED, Table::UNCALLED, Table::POSSIBLE_BUGS];
-        self.tables.iter().filter(move |it| !it.is_background() && !others.contains(&&*it.title))
+    pub fn count_verdicts(&mut self) {
+        self.summary = Summary::of(self.mutants.iter().map(|it| &it.judgement.verdict));
     }
 }
 
 /// A mutant and what became of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Entry")]
 pub struct Entry {
     #[serde(flatten)]
     pub mutant: Mutant,
@@ -130,31 +134,6 @@ pub struct Table {
     pub title: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<String>>,
-}
-
-impl Table {
-    /// The title of [`Report::unmutated`].
-    pub const UNMUTATED: &str = "Code that got no mutant";
-    /// The table of [`Report::settlements`].
-    pub const SETTLED: &str = "Settled survivors";
-    pub const UNCALLED: &str = "Functions that settle cannot call";
-    pub const POSSIBLE_BUGS: &str = "Possible bugs: the original panics or hangs";
-    /// How a test can get to each item that has mutants.
-    pub const WAYS_IN: &str = "Ways in";
-    /// The flags and public methods that set a field or pick a variant.
-    pub const SET_BY: &str = "Set by";
-    /// The name and version of each package that has mutants.
-    pub const PACKAGES: &str = "Packages";
-
-    /// The project's folder in its repository, where that is not the top.
-    pub const REPOSITORY: &str = "Repository";
-    /// What tests make of each changed function's old code. The report's first note sums it up.
-    pub const OLD_CODE: &str = "Old code, put back";
-
-    /// Other outputs draw on it, and none shows it as a table.
-    pub fn is_background(&self) -> bool {
-        [Self::WAYS_IN, Self::SET_BY, Self::PACKAGES, Self::REPOSITORY].contains(&&*self.title)
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

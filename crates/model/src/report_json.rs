@@ -1,9 +1,56 @@
 //! Reading and writing `report.json`, and its JSON Schema.
 
-use schemars::generate::SchemaSettings;
-use serde::Deserialize;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use crate::{Entry, FORMAT, MutantId, Report, Summary};
+use camino::Utf8PathBuf;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::{Deserialize, Serialize};
+
+use crate::{Entry, Finding, Gate, MutantId, Ratchet, Report, Shard, Summary, Table, Test};
+
+/// The version of the report's format.
+const FORMAT: u32 = 1;
+
+// The file as it is on disk. Its doc comments are the descriptions in the schema.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename = "Report", expecting = "a report")]
+struct Stored<'a> {
+    format: u32,
+    /// False when the run was interrupted or a shard is missing.
+    complete: bool,
+    // Naming the function stops serde from taking a missing field for null.
+    #[serde(deserialize_with = "Option::deserialize")]
+    gate: Option<Gate>,
+    /// The command that wrote the report, such as `run` or `verify`.
+    command: String,
+    summary: Summary,
+    /// How many verdicts were taken from an earlier run. A gate leaves it out, so that its report
+    /// is the same every time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reused: Option<usize>,
+    /// Sorted by file and position.
+    mutants: Cow<'a, [Entry]>,
+    /// Worst first.
+    findings: Vec<Finding>,
+    /// What a gate has to show besides its findings, the code that a run gave no mutant, the ways
+    /// in to the code, and what `settle` has found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tables: Vec<Table>,
+    /// Lines that every format repeats: what was not audited, and what the result does not mean.
+    notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ratchet: Option<Ratchet>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shard: Option<Shard>,
+    tests: Vec<Test>,
+    /// For each mutator, the test that would kill its mutants.
+    advice: BTreeMap<String, String>,
+    /// The text of each file that has mutants.
+    #[schemars(with = "BTreeMap<String, String>")]
+    sources: Cow<'a, BTreeMap<Utf8PathBuf, String>>,
+}
 
 /// Why a text is not a report. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -19,9 +66,16 @@ pub enum ReportError {
     Miscounted,
     #[error("mutant {0} is not an edit of the text in `sources`; run `cargo redden` again")]
     Misplaced(MutantId),
+    #[error("a row of its table `{0}` is malformed; run `cargo redden` again")]
+    MalformedRow(String),
 }
 
 impl Report {
+    /// The last stored note of a report whose diff is empty.
+    pub const EMPTY_DIFF: &str = "The diff touches no mutant.";
+    /// The title of `verify`'s table of old code. With that table, the first stored note is the lead.
+    pub const OLD_CODE: &str = "Old code, put back";
+
     /// Refuses an unknown format, a missing field, and a report that contradicts itself.
     pub fn from_json(text: &str) -> Result<Self, ReportError> {
         #[derive(Deserialize)]
@@ -36,7 +90,7 @@ impl Report {
         if format != FORMAT {
             return Err(ReportError::UnknownFormat(format));
         }
-        let report: Self = serde_json::from_str(text)?;
+        let report = Self::from_stored(serde_json::from_str(text)?)?;
         let verdicts = report.mutants.iter().map(|entry| &entry.judgement.verdict);
         if Summary::of(verdicts) != report.summary {
             return Err(ReportError::Miscounted);
@@ -48,13 +102,62 @@ impl Report {
     }
 
     pub fn to_json(&self) -> String {
-        pretty(self)
+        let mut notes = Vec::from_iter(self.lead.iter().chain(&self.notes).cloned());
+        if self.is_diff_empty {
+            notes.push(Self::EMPTY_DIFF.into());
+        }
+        pretty(&Stored {
+            format: FORMAT,
+            complete: self.complete,
+            gate: self.gate,
+            command: self.command.clone(),
+            summary: self.summary.clone(),
+            reused: self.reused,
+            mutants: Cow::Borrowed(&self.mutants),
+            findings: self.findings.clone(),
+            tables: self.stored_tables(),
+            notes,
+            ratchet: self.ratchet.clone(),
+            shard: self.shard.clone(),
+            tests: self.tests.clone(),
+            advice: self.advice.clone(),
+            sources: Cow::Borrowed(&self.sources),
+        })
+    }
+
+    fn from_stored(stored: Stored<'_>) -> Result<Self, ReportError> {
+        let mut notes = stored.notes;
+        let is_diff_empty = notes.pop_if(|last| last == Self::EMPTY_DIFF).is_some();
+        let has_lead = stored.tables.iter().any(|table| table.title == Self::OLD_CODE);
+        let mut report = Self {
+            complete: stored.complete,
+            gate: stored.gate,
+            command: stored.command,
+            summary: stored.summary,
+            reused: stored.reused,
+            mutants: stored.mutants.into_owned(),
+            findings: stored.findings,
+            lead: (has_lead && !notes.is_empty()).then(|| notes.remove(0)),
+            notes,
+            is_diff_empty,
+            ratchet: stored.ratchet,
+            shard: stored.shard,
+            tests: stored.tests,
+            advice: stored.advice,
+            sources: stored.sources.into_owned(),
+            ..Self::default()
+        };
+        for table in stored.tables {
+            let title = table.title.clone();
+            report.take_table(table).ok_or(ReportError::MalformedRow(title))?;
+        }
+        Ok(report)
     }
 
     /// The JSON Schema of what [`Report::to_json`] writes.
     pub fn json_schema() -> String {
         let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-        pretty(&generator.into_root_schema_for::<Self>())
+        pretty(&generator.into_root_schema_for::<Stored<'_>>())
     }
 
     fn misplaces(&self, Entry { mutant, .. }: &Entry) -> bool {
@@ -113,6 +216,22 @@ mod tests {
                 assert!(refusal.contains(&expected), "{refusal}");
             }
         }
+    }
+
+    #[test]
+    fn an_empty_diff_is_stored_as_the_last_note() {
+        let mut stored = sound();
+        stored["notes"] = json!(["First.", Report::EMPTY_DIFF]);
+        let report = Report::from_json(&stored.to_string()).unwrap();
+        assert_eq!((report.is_diff_empty, &report.notes), (true, &vec!["First.".into()]));
+        assert_eq!(report.to_json().parse::<Value>().unwrap(), stored);
+    }
+
+    #[test]
+    fn a_malformed_row_is_refused_by_the_title_of_its_table() {
+        let mut report = sound();
+        report["tables"] = json!([{ "title": "Packages", "columns": [], "rows": [["a"]] }]);
+        assert!(refusal(&report).starts_with("a row of its table `Packages` is malformed"));
     }
 
     #[test]

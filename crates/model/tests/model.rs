@@ -187,19 +187,6 @@ fn the_schema_describes_a_report_and_ends_its_line() {
 }
 
 #[test]
-fn the_code_that_got_no_mutant_is_no_table_of_a_gate() {
-    let table = |title| serde_json::json!({ "title": title, "columns": [], "rows": [] });
-    let report: Report = serde_json::from_value(serde_json::json!({
-        "format": 1, "complete": true, "gate": null, "command": "spec", "summary": Summary::default(),
-        "mutants": [], "findings": [], "notes": [], "tests": [], "advice": {}, "sources": {},
-        "tables": [table("Ids"), table(Table::UNMUTATED), table(Table::REPOSITORY)],
-    }))
-    .unwrap();
-    assert_eq!(report.unmutated(), Some(&report.tables[1]));
-    assert_eq!(Vec::from_iter(report.gate_tables()), [&report.tables[0]]);
-}
-
-#[test]
 fn only_one_is_singular() {
     assert_eq!([0, 1, 2].map(|number| count(number, "test")), ["0 tests", "1 test", "2 tests"]);
 }
@@ -224,52 +211,23 @@ fn only_an_uninfected_site_that_no_test_reaches_is_an_equal_constant() {
 }
 
 #[test]
-fn a_settlement_is_kept_as_a_row_for_as_long_as_its_mutant_survives() {
-    let [test, code, original, changed] = ["t", "f(1)", "2", "3"].map(String::from);
-    let settlements = [
-        Settlement::Witness { test, code, original, mutant: changed },
-        Settlement::SameCode { scope: "here".into() },
-        Settlement::Open { reason: "why".into() },
-        Settlement::Open { reason: "since killed".into() },
+fn a_settlement_stands_for_as_long_as_its_mutant_survives() {
+    let open = Settlement::Open { reason: "why".into() };
+    let mut report = Report::default();
+    let verdicts = [
+        Verdict::survived(SurvivalCause::Reached),
+        Verdict::killed(vec![kill(KillCause::Panic)]).unwrap(),
     ];
-    let mutants = ["a", "b", "c", "d"].map(mutant);
-    let table = Settlement::table(mutants.iter().map(|it| &it.id).zip(&settlements));
-    assert_eq!(table.columns.join(" "), "id outcome test code original mutant reason");
-    let rows = Vec::from_iter(table.rows.iter().take(3).map(|row| row[1..].join("|")));
-    assert_eq!(rows, ["witness|t|f(1)|2|3|", "same-code|||||here", "open|||||why"]);
-
-    let entry = |mutant: &Mutant| Entry {
-        judgement: match &*mutant.mutator {
-            "d" => Verdict::killed(vec![kill(KillCause::Panic)]).unwrap().into(),
-            _ => Verdict::survived(SurvivalCause::Reached).into(),
-        },
-        mutant: mutant.clone(),
-        accepted: None,
-        old: false,
-    };
-    let titled = |title| serde_json::json!({ "title": title, "columns": [], "rows": [] });
-    let report: Report = serde_json::from_value(serde_json::json!({
-        "format": 1, "complete": true, "gate": null, "command": "run", "summary": Summary::default(),
-        "mutants": mutants.each_ref().map(entry), "findings": [], "notes": [], "tests": [],
-        "advice": {}, "sources": {},
-        "tables": [
-            titled("Functions that settle cannot call"),
-            titled("Possible bugs: the original panics or hangs"),
-            table,
-        ],
-    }))
-    .unwrap();
-    assert_eq!(report.tables[2].title, "Settled survivors");
-    assert_eq!(
-        report.settlements(),
-        mutants.iter().map(|it| &it.id).zip(settlements).take(3).collect()
-    );
-    assert_eq!(report.gate_tables().count(), 0);
-}
-
-#[test]
-fn only_the_tables_that_other_outputs_draw_on_are_background() {
-    let table = |title: &str| Table { title: title.into(), columns: Vec::new(), rows: Vec::new() };
-    let titles = [Table::WAYS_IN, Table::SET_BY, Table::PACKAGES, Table::UNMUTATED, "Guards"];
-    assert_eq!(titles.map(|it| table(it).is_background()), [true, true, true, false, false]);
+    for (name, verdict) in ["a", "b"].into_iter().zip(verdicts) {
+        report.settled.push((mutant(name).id, open.clone()));
+        report.mutants.push(Entry {
+            mutant: mutant(name),
+            judgement: verdict.into(),
+            accepted: None,
+            old: false,
+        });
+    }
+    assert_eq!(report.settlements(), [(&mutant("a").id, open)].into());
+    report.count_verdicts();
+    assert_eq!(report.summary.score, Some(0.5));
 }

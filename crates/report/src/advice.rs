@@ -1,7 +1,7 @@
 //! The words for a gap: its title, and the test to write.
 
-use redden_gaps::{Condition, Gap, Missing, Way, WayIn};
-use redden_model::{Entry, Report, SiteKind, SurvivalCause, count};
+use redden_gaps::{Condition, Gap, Missing, Way};
+use redden_model::{Entry, Report, SiteKind, SurvivalCause, WayIn, count};
 
 use crate::diagnosis::{cause, description};
 use crate::text::{one_line, quoted};

@@ -33,7 +33,7 @@ pub(crate) fn render(report: &Report, listing: &Listing) -> String {
     let gaps = |old| {
         listed.iter().filter(move |it| it.lead().old == old).map(|it| survivors(&evidence, it))
     };
-    let tables = report.gate_tables().map(|table| Annotation {
+    let tables = report.tables.iter().map(|table| Annotation {
         place: Vec::new(),
         title: table.title.clone(),
         lines: table_lines(table).split_off(1),

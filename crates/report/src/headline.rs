@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Finding, Report, Severity, Table, Verdict, count};
+use redden_model::{Entry, Finding, Report, Severity, Verdict, count};
 use serde::Serialize;
 
 use crate::diagnosis::Evidence;
@@ -39,7 +39,7 @@ impl Headline {
         let counts = report.summary.counts().map(|(word, n)| format!("{n} {word}"));
         let (candidates, score) = (count(report.summary.candidates, "mutant"), score(report));
         Self {
-            lead: lead(report).map(|it| one_line(it)),
+            lead: report.lead.as_deref().map(one_line),
             verdict,
             tone,
             figures: format!("{candidates}: {}; {score}", counts.join(", ")),
@@ -61,10 +61,6 @@ impl Headline {
 
 pub(crate) fn entries(number: usize) -> String {
     format!("{number} {}", if number == 1 { "entry" } else { "entries" })
-}
-
-fn lead(report: &Report) -> Option<&String> {
-    report.table(Table::OLD_CODE).and(report.notes.first())
 }
 
 fn score(report: &Report) -> String {
@@ -101,9 +97,7 @@ fn verdict(report: &Report) -> (String, Tone) {
         None if summary.inconclusive > 0 => {
             not_clean(&count(summary.inconclusive, "inconclusive verdict"))
         }
-        None if report.notes.iter().any(|it| it == Report::EMPTY_DIFF) => {
-            ("Nothing to judge".to_owned(), Tone::Good)
-        }
+        None if report.is_diff_empty => ("Nothing to judge".to_owned(), Tone::Good),
         None if summary.score.is_none() => not_clean("the tests judged no mutant"),
         None if summary.survived == 0 => ("No survivors".to_owned(), Tone::Good),
         None if report.ratchet.is_some() => ("No new survivors".to_owned(), Tone::Good),
@@ -180,7 +174,10 @@ fn notes(evidence: &Evidence<'_>) -> Vec<String> {
     if let Some(reused @ 1..) = report.reused {
         notes.push(format!("Reused from an earlier run: {}.", count(reused, "verdict")));
     }
-    notes.extend(report.notes.iter().skip(lead(report).iter().len()).cloned());
+    notes.extend(report.notes.iter().cloned());
+    if report.is_diff_empty {
+        notes.push(Report::EMPTY_DIFF.into());
+    }
     notes
 }
 

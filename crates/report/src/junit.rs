@@ -47,7 +47,7 @@ pub(crate) fn render(report: &Report) -> String {
 fn overall(evidence: &Evidence<'_>) -> Case {
     let report = evidence.report;
     let mut lines = Headline::of(evidence).lines();
-    lines.extend(report.gate_tables().chain(report.unmutated()).flat_map(table_lines));
+    lines.extend(report.tables.iter().chain(&report.unmutated_table()).flat_map(table_lines));
     let status = match report.gate {
         Some(Gate::Block) => Status::Failure,
         _ if !report.complete => Status::Error,

@@ -37,7 +37,7 @@ pub(crate) fn render(report: &Report, listing: &Listing) -> String {
         section("Notes", "note", headline.notes.iter().map(|note| format!("- {}\n", prose(note)))),
         section("Findings", "finding", report.findings.iter().map(finding)),
     ];
-    sections.extend(report.gate_tables().map(table));
+    sections.extend(report.tables.iter().map(table));
     sections.extend([
         section(
             "Survivors",
@@ -55,7 +55,7 @@ pub(crate) fn render(report: &Report, listing: &Listing) -> String {
                 .map(|name| format!("- {}\n", code(name))),
         ),
     ]);
-    sections.extend(crate::settled::tables(report).chain(report.unmutated()).map(table));
+    sections.extend(crate::settled::appendices(report).iter().map(table));
     sections.retain(|section| !section.items.is_empty());
 
     let mut left_out = Vec::new();

@@ -49,9 +49,7 @@ pub(crate) fn file_and_line(finding: &Finding) -> Option<(&str, Option<usize>)> 
 
 /// A file of the report by its path from the repository's root, which is where GitHub starts.
 pub(crate) fn in_repository(report: &redden_model::Report, file: &str) -> String {
-    let table = report.table(redden_model::Table::REPOSITORY);
-    let folder = table.and_then(|it| it.rows.first()?.first());
-    let mut parts = Vec::from_iter(folder.into_iter().flat_map(|it| it.split('/')));
+    let mut parts = Vec::from_iter(report.repository_folder.iter().flat_map(|it| it.split('/')));
     for part in file.split('/') {
         if part != ".." || parts.pop_if(|it| *it != "..").is_none() {
             parts.push(part);

@@ -45,7 +45,7 @@ pub(crate) fn render(report: &Report) -> String {
     }
     let notifications: Vec<_> =
         (lines.iter()).map(|line| json!({ "level": "note", "message": message(line) })).collect();
-    let tables = Vec::from_iter(report.tables.iter().filter(|it| !it.is_background()));
+    let tables = report.tables_for_readers();
     json_line(&json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

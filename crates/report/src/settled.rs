@@ -75,7 +75,8 @@ pub(crate) fn next(settlements: &Settlements<'_>, patch: &str) -> Option<String>
     })
 }
 
-/// What `settle` has found besides outcomes.
-pub(crate) fn tables(report: &Report) -> impl Iterator<Item = &Table> {
-    [Table::POSSIBLE_BUGS, Table::UNCALLED].into_iter().filter_map(|title| report.table(title))
+/// The tables that come after all else: what `settle` has found besides outcomes, and the code that
+/// got no mutant.
+pub(crate) fn appendices(report: &Report) -> Vec<Table> {
+    report.search_tables().into_iter().chain(report.unmutated_table()).collect()
 }

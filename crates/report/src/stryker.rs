@@ -64,7 +64,7 @@ pub(crate) fn render(report: &Report) -> String {
             "summary": report.summary,
             "notes": Headline::of(&evidence).lines(),
             "findings": report.findings,
-            "tables": report.tables,
+            "tables": report.stored_tables(),
         } },
     }))
 }

@@ -66,7 +66,7 @@ pub struct Settled {
     /// Each public function that was not called, and why.
     pub uncalled: Vec<(String, String)>,
     /// Code on which the original panics or hangs, and what it does.
-    pub possible_bugs: Vec<(String, String)>,
+    pub possible_bugs: Vec<redden_model::PossibleBug>,
     /// Why a package was not searched.
     pub notes: Vec<String>,
 }

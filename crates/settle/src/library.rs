@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use redden_driver::Outcome;
-use redden_model::{Mutant, MutantId, Settlement};
+use redden_model::{Mutant, MutantId, PossibleBug, Settlement};
 use redden_project::{Package, Project, Target};
 use redden_runner::{Copies, IsolatedWorker, OwnCopy, Program, RustcCall};
 use redden_runtime::layout::NONE;
@@ -246,7 +246,7 @@ fn possible_bugs(
     catalog: &Catalog,
     searcher: &Searcher<'_>,
     worker: &mut IsolatedWorker,
-) -> Result<Vec<(String, String)>> {
+) -> Result<Vec<PossibleBug>> {
     let mut seen = BTreeSet::new();
     let failures = searcher.failures.iter().filter(|(case, outcome)| match outcome {
         Outcome::Panic { place, .. } => seen.insert(place.clone()),
@@ -255,7 +255,10 @@ fn possible_bugs(
     let mut bugs = Vec::new();
     for (case, outcome) in failures.take(MOST_POSSIBLE_BUGS) {
         if searcher.obstacle_to(worker, case, outcome)?.is_none() {
-            bugs.push((evidence(catalog, case), outcome_words(outcome)));
+            bugs.push(PossibleBug {
+                code: evidence(catalog, case),
+                outcome: outcome_words(outcome),
+            });
         }
     }
     Ok(bugs)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Finding, Report, Severity, Shard, Summary, Timings, UntriedCause};
+use redden_model::{Finding, Report, Severity, Shard, Timings, UntriedCause};
 
 use crate::select::sample::is_untried;
 use crate::{Error, read_report, read_timings};
@@ -130,7 +130,7 @@ impl Merger {
             entry.old = false;
         }
         (report.shard, report.ratchet) = (None, None);
-        report.summary = Summary::of(report.mutants.iter().map(|it| &it.judgement.verdict));
+        report.count_verdicts();
         report
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use redden_model::{Entry, Mutant, Report, Summary, UntriedCause, Verdict};
+use redden_model::{Entry, Mutant, Report, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 use redden_runner::{Detail, Options};
 
@@ -72,7 +72,7 @@ pub fn amend(last: &mut Report, replayed: &Report) -> bool {
     if !has_any {
         return false;
     }
-    last.summary = Summary::of(last.mutants.iter().map(|entry| &entry.judgement.verdict));
+    last.count_verdicts();
     last.tests.extend(replayed.tests.iter().cloned());
     last.tests.sort();
     last.tests.dedup();

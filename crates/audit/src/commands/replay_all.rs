@@ -97,7 +97,7 @@ pub(crate) fn replay_all(
         Verdict::Untried { .. } => named.contains(&it.mutant.id),
         _ => true,
     });
-    report.summary = Summary::of(report.mutants.iter().map(|it| &it.judgement.verdict));
+    report.count_verdicts();
     let counts = |it: &&Entry| it.accepted.is_none() && named.contains(&it.mutant.id);
     let named = report.mutants.iter().filter(counts).map(|it| it.mutant.id.clone());
     let named = BTreeSet::from_iter(named.chain(by_id));

@@ -20,10 +20,8 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
     let mut report = Report { shard, ..audit.report("run", judged) };
     unmutated::add_to(&mut report, &unmutated);
-    if audit.changed_lines.is_some() && report.mutants.is_empty() {
-        report.notes.push(Report::EMPTY_DIFF.into());
-    }
-    ways_in::add_to(&mut report, &audit.project);
+    report.is_diff_empty = audit.changed_lines.is_some() && report.mutants.is_empty();
+    redden_gaps::add_ways_in(&mut report, &ways_in::source_files(&audit.project));
     report::name_project(audit, &mut report);
     Ok(report)
 }

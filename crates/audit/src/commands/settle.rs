@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use redden_model::{
-    EngineKind, Entry, Mutant, MutantId, Report, Settlement, SiteKind, Table, count,
+    EngineKind, Entry, Mutant, MutantId, Report, Settlement, SiteKind, UncalledFunction, count,
 };
 use redden_mutators::Candidate;
 use redden_project::TargetKind;
@@ -121,19 +121,10 @@ pub(crate) fn settle(
         ));
     }
     let ids = report.mutants.iter().map(|it| &it.mutant.id);
-    let outcomes = Settlement::table(ids.filter_map(|id| settled.settlements.get_key_value(id)));
-    let table = |title: &str, columns: [&str; 2], rows: Vec<(String, String)>| Table {
-        title: title.into(),
-        columns: columns.map(String::from).into(),
-        rows: rows.into_iter().map(|(one, other)| vec![one, other]).collect(),
-    };
-    let tables = [
-        outcomes,
-        table(Table::POSSIBLE_BUGS, ["code", "the original"], settled.possible_bugs),
-        table(Table::UNCALLED, ["function", "reason"], settled.uncalled),
-    ];
-    report.tables.retain(|old| tables.iter().all(|new| new.title != old.title));
-    report.tables.extend(tables.into_iter().filter(|it| !it.rows.is_empty()));
+    report.settled = ids.filter_map(|id| settled.settlements.remove_entry(id)).collect();
+    report.possible_bugs = settled.possible_bugs;
+    let uncalled = settled.uncalled.into_iter();
+    report.uncalled = uncalled.map(|(path, reason)| UncalledFunction { path, reason }).collect();
     Ok(if settled.patch.is_empty() {
         settled.patch
     } else {

@@ -1,6 +1,6 @@
 //! Tells a report of the code that got no mutant, which its score says nothing about.
 
-use redden_model::{Report, Table, count};
+use redden_model::{Report, UnmutatedCode, count};
 use redden_mutators::Unmutated;
 
 use crate::Audit;
@@ -12,7 +12,7 @@ pub(crate) fn is_selected(audit: &Audit<'_>, code: &Unmutated) -> bool {
         && (audit.changed_lines.as_ref()).is_none_or(|it| it.touch_lines(file, lines.clone()))
 }
 
-/// A note that counts it and a table that lists it, if there is any.
+/// Lists it, with a note that counts it.
 pub(crate) fn add_to(report: &mut Report, unmutated: &[Unmutated]) {
     let hidden = unmutated.iter().filter(|it| it.is_hidden_by_macro).count();
     let functions = unmutated.len() - hidden;
@@ -27,12 +27,11 @@ pub(crate) fn add_to(report: &mut Report, unmutated: &[Unmutated]) {
     report
         .notes
         .push(format!("{counted} got no mutant; `cargo redden report` says which, and why."));
-    let row = |it: &Unmutated| {
-        vec![format!("{}:{}", it.file, it.lines.start()), it.item.clone(), it.reason.clone()]
+    let listed = |it: &Unmutated| UnmutatedCode {
+        file: it.file.clone(),
+        line: *it.lines.start(),
+        item: it.item.clone(),
+        reason: it.reason.clone(),
     };
-    report.tables.push(Table {
-        title: Table::UNMUTATED.to_owned(),
-        columns: ["place", "item", "reason"].map(str::to_owned).into(),
-        rows: unmutated.iter().map(row).collect(),
-    });
+    report.unmutated = unmutated.iter().map(listed).collect();
 }

@@ -1,16 +1,9 @@
-//! Tells a report how tests can get to its code, which takes files that the report does not hold.
+//! A project's Rust files as the search for ways in and for callers takes them.
 
 use std::collections::BTreeSet;
 
 use redden_gaps::SourceFile;
-use redden_model::Report;
 use redden_project::{Project, Role, TargetKind};
-
-pub(crate) fn add_to(report: &mut Report, project: &Project) {
-    let mutants = report.mutants.iter().map(|it| &it.mutant);
-    let tables = redden_gaps::ways_in(&source_files(project), mutants);
-    report.tables.extend(tables);
-}
 
 pub(crate) fn source_files(project: &Project) -> Vec<SourceFile<'_>> {
     let targets = project.packages.iter().flat_map(|it| &it.targets);
@@ -25,12 +18,13 @@ pub(crate) fn source_files(project: &Project) -> Vec<SourceFile<'_>> {
         });
         private.extend(project.files_under(file, &links));
     }
-    let files = project.sources.iter().map(|(path, source)| {
-        let mut file = SourceFile::new(path, &source.text, source.edition);
-        file.is_in_library = source.roots.iter().any(|it| libraries.contains(it));
-        file.is_public_module = !private.contains(path);
-        file.is_test_code = source.role != Role::Product;
-        file
+    let files = project.sources.iter().map(|(path, source)| SourceFile {
+        path,
+        text: &source.text,
+        edition: source.edition,
+        is_in_library: source.roots.iter().any(|it| libraries.contains(it)),
+        is_public_module: !private.contains(path),
+        is_test_code: source.role != Role::Product,
     });
     files.collect()
 }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Entry, Report, Summary, Table, Verdict};
+use redden_model::{Entry, Report, Verdict};
 
 use super::ownership::{EARLIER, EARLIER_COMMAND};
 use crate::{Audit, Error, Results, read_report};
@@ -43,7 +43,7 @@ pub(crate) fn keep(audit: &Audit<'_>, results: &Results, new: &Report) -> Result
     let files = BTreeSet::from_iter(needed.map(|(_, it)| it.mutant.file.clone()));
     kept.mutants.retain(|it| is_there.next() == Some(true) && files.contains(&it.mutant.file));
     kept.sources.retain(|file, _| files.contains(file));
-    kept.summary = Summary::of(kept.mutants.iter().map(|it| &it.judgement.verdict));
+    kept.count_verdicts();
     (kept.findings, kept.notes, kept.ratchet, kept.shard) = (Vec::new(), Vec::new(), None, None);
     kept.command = EARLIER_COMMAND.into();
     match files.is_empty() {
@@ -98,20 +98,18 @@ fn lay_over(mut older: Report, mut newer: Report) -> Report {
     newer.tests.extend(older.tests);
     newer.tests.sort();
     newer.tests.dedup();
-    for table in older.tables {
-        join_rows(&mut newer.tables, table);
-    }
+    join(&mut newer.unmutated, older.unmutated, |it| (it.file.clone(), it.line));
+    join(&mut newer.ways_in, older.ways_in, |it| (it.place.file.clone(), it.place.offset));
+    join(&mut newer.packages, older.packages, |it| it.name.clone());
+    join(&mut newer.settled, older.settled, |(id, _)| id.clone());
+    join(&mut newer.possible_bugs, older.possible_bugs, |it| it.code.clone());
+    join(&mut newer.uncalled, older.uncalled, |it| it.path.clone());
+    newer.setters = older.setters.into_iter().chain(newer.setters).collect();
     newer
 }
 
-/// Each of the tables that are kept names a row in its first column.
-fn join_rows(tables: &mut Vec<Table>, mut older: Table) {
-    match tables.iter_mut().find(|it| it.title == older.title) {
-        Some(newer) => {
-            let known = BTreeSet::from_iter(newer.rows.iter().map(|it| it.first().cloned()));
-            older.rows.retain(|it| !known.contains(&it.first().cloned()));
-            newer.rows.extend(older.rows);
-        }
-        None => tables.push(older),
-    }
+/// Adds those of the older items whose key no newer one has.
+fn join<T, Key: Ord>(newer: &mut Vec<T>, older: Vec<T>, key: impl Fn(&T) -> Key) {
+    let known = BTreeSet::from_iter(newer.iter().map(&key));
+    newer.extend(older.into_iter().filter(|it| !known.contains(&key(it))));
 }

@@ -294,11 +294,18 @@ pub(super) fn rules(report: &Report) -> Vec<String> {
 /// The tables and the notes.
 pub(super) fn tables(report: &Report) -> String {
     let mut text = String::new();
-    for table in report.tables.iter().filter(|it| !it.is_background()) {
+    for table in report.tables_for_readers() {
         text += &format!("{}: {}\n", table.title, table.columns.join(" | "));
         text.extend(table.rows.iter().map(|row| format!("  {}\n", row.join(" | ").trim_end())));
     }
-    without_ids(text + &report.notes.iter().map(|note| format!("{note}\n")).collect::<String>())
+    without_ids(
+        text + &report
+            .lead
+            .iter()
+            .chain(&report.notes)
+            .map(|note| format!("{note}\n"))
+            .collect::<String>(),
+    )
 }
 
 pub(super) fn table(report: &Report, title: &str) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! Small mutants and reports for unit tests.
 
 use redden_model::{
-    Entry, FORMAT, Finding, Kill, KillCause, Mutant, MutantId, Report, Severity, Span, Summary,
+    Entry, Finding, Kill, KillCause, Mutant, MutantId, Report, Severity, Span, Summary,
     SurvivalCause, Verdict,
 };
 use redden_mutators::Candidate;
@@ -61,20 +61,11 @@ pub(crate) fn report(verdicts: impl IntoIterator<Item = Verdict>) -> Report {
         |(verdict, line): (Verdict, _)| crate::judge::entry(mutant("a.rs", line), verdict.into());
     let mutants: Vec<Entry> = verdicts.into_iter().zip(1..).map(entry).collect();
     Report {
-        format: FORMAT,
         complete: true,
-        gate: None,
         command: "run".into(),
         summary: Summary::of(mutants.iter().map(|it| &it.judgement.verdict)),
         reused: Some(0),
         mutants,
-        findings: Vec::new(),
-        tables: Vec::new(),
-        notes: Vec::new(),
-        ratchet: None,
-        shard: None,
-        tests: Vec::new(),
-        advice: Default::default(),
-        sources: Default::default(),
+        ..Report::default()
     }
 }

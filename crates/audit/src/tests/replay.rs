@@ -18,6 +18,7 @@ pub(super) fn replay_one(
     let request = ReplayRequest { ids: vec![id.into()], takes_survivors: false };
     let mut replayed = audit.replay(&request, last.as_slice())?;
     replayed.report.mutants.retain(|it| replayed.named.contains(&it.mutant.id));
+    replayed.report.count_verdicts();
     Ok(replayed.report)
 }
 
@@ -95,8 +96,8 @@ fn a_gate_an_interrupted_replay_or_a_run_without_the_mutant_is_not_amended() {
 
 #[test]
 fn a_replay_waits_ten_times_longer_than_the_run_after_it() {
-    let (fake, last, id) = fake_project();
-    fake.audit(|audit| replay_one(audit, &id, Some(&last)).and_then(|_| audit.run())).unwrap();
+    let (fake, _, id) = fake_project();
+    fake.audit(|audit| replay_one(audit, &id, None).and_then(|_| audit.run())).unwrap();
     let factors = Vec::from_iter(fake.jobs.borrow().iter().map(|it| it.options.time_factor));
     assert_eq!(factors, [10.0, 1.0]);
 }

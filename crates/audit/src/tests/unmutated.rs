@@ -17,7 +17,7 @@ fn fake_project() -> FakeProject {
 }
 
 fn items(report: &Report) -> Vec<&str> {
-    report.unmutated().iter().flat_map(|table| &table.rows).map(|row| &*row[1]).collect()
+    report.unmutated.iter().map(|code| &*code.item).collect()
 }
 
 #[test]
@@ -31,14 +31,14 @@ fn it_is_counted_and_listed() {
         ["src/lib.rs:3", "hidden", "it is given to other!, which redden cannot expand"],
         ["src/more.rs:1", "also", "no selected mutator has an edit for it"],
     ];
-    assert_eq!(report.unmutated().unwrap().rows, expected);
+    assert_eq!(report.unmutated_table().unwrap().rows, expected);
     assert_eq!(report.findings, []);
 }
 
 #[test]
 fn nothing_is_said_when_every_function_has_a_mutant() {
     let report = FakeProject::new("boundary", "fn f() { a > 1 }").run();
-    assert_eq!((&report.notes, report.unmutated()), (&Vec::new(), None));
+    assert_eq!((&report.notes, report.unmutated_table()), (&Vec::new(), None));
 }
 
 #[test]

@@ -281,7 +281,7 @@ fn on_a_red_base_every_survivor_is_new() {
     let report = fake.verify();
     assert_eq!(rules(&report), ["major change-unpinned price"]);
     assert_eq!(
-        report.notes[1],
+        report.notes[0],
         "The base is red or does not build, so every survivor counts as new."
     );
 }

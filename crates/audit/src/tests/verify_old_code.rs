@@ -103,7 +103,7 @@ fn green_old_code_is_one_line_and_no_survivor() {
     fake.script = vec![("back in g", green("t"))];
     let report = fake.verify();
     assert_eq!(
-        report.notes[..2],
+        [report.lead.as_ref().unwrap(), &report.notes[0]],
         [
             "1 of 2 changed functions has a test that is red on the old code: `f` (`t`). Without one: `g`.",
             "A refactoring, or a change that nothing has told from the old code: `g`."
@@ -127,7 +127,7 @@ fn a_red_counts_only_if_it_is_of_the_function_and_of_the_change() {
     let lead = |before: &str, after: &str, script| {
         let mut fake = changed("src/lib.rs", before, after);
         fake.script = script;
-        fake.verify().notes.remove(0)
+        fake.verify().lead.unwrap()
     };
     let moved = ["fn f() { g() + 1 } fn g() { 1 }", "fn f() { g() } fn g() { 2 }"];
     assert!(lead(moved[0], moved[1], vec![("old file", green("t"))]).starts_with("0 of 2"));

@@ -134,7 +134,7 @@ fn a_test_trips_both_only_if_it_is_green_without_each_and_red_without_both() {
         let report = gate(&fake);
         let mut found = rules(&report);
         found.retain(|it| !it.contains("test-"));
-        (found, report.gate_tables().count())
+        (found, report.tables.len())
     };
     let trips = (vec!["major trips-two-guards t".to_owned()], 1);
     assert_eq!(found(vec![("guard full", red_but("u", "t"))]), trips);

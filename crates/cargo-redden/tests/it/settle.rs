@@ -117,9 +117,9 @@ fn junk_reaches_no_file_no_socket_and_no_function_that_is_excluded() {
     assert!(!file.exists());
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     let report = project.report();
-    let uncalled = &report.table(redden_model::Table::UNCALLED).unwrap().rows;
     let reason = |name: &str| {
-        uncalled.iter().find(|row| row[0] == format!("tiny::{name}")).map(|row| &*row[1])
+        let function = report.uncalled.iter().find(|it| it.path == format!("tiny::{name}"));
+        function.map(|it| &*it.reason)
     };
     for name in ["save", "call", "start"] {
         assert_eq!(reason(name), Some("it uses the network, changes a file or starts a process"));

@@ -117,7 +117,7 @@ fn a_call_that_reads_anything_besides_its_arguments_is_no_witness() {
         ],
     );
     assert_witnessed(&project, &["or_setting", "in_thread"]);
-    assert!(project.report().table(redden_model::Table::POSSIBLE_BUGS).is_none());
+    assert_eq!(project.report().possible_bugs, []);
     assert_patch_is_green(&project);
 }
 

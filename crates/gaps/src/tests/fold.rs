@@ -187,8 +187,8 @@ fn survivors_that_share_a_witness_are_one_gap_and_old_ones_are_apart() {
     let [code, original, mutant] = Default::default();
     let witness = Settlement::Witness { test: "t".into(), code, original, mutant };
     report.mutants[2].old = true;
-    let rows = [1, 3].map(|at| (&report.mutants[at].mutant.id, &witness));
-    report.tables.push(Settlement::table(rows));
+    report.settled =
+        [1, 3].map(|at| (report.mutants[at].mutant.id.clone(), witness.clone())).into();
     expect![[r#"
         f: 11; against 0; [11, 13]
         f: 10; against 0; [10]

@@ -4,8 +4,8 @@ mod fold;
 mod ways_in;
 
 use redden_model::{
-    Entry, FORMAT, Judgement, Kill, KillCause, Lines, Mutant, MutantId, Report, Span, Summary,
-    SurvivalCause, UntriedCause, Verdict,
+    Entry, Judgement, Kill, KillCause, Lines, Mutant, MutantId, Report, Span, SurvivalCause,
+    UntriedCause, Verdict,
 };
 use redden_syntax::Edition;
 
@@ -51,22 +51,19 @@ fn report(text: &str, verdicts: &str) -> Report {
         let judgement = Judgement { reached_by: vec!["t".into()], ..verdict(word).into() };
         mutants.push(Entry { mutant, judgement, accepted: None, old: false });
     }
-    let files = [SourceFile::new(FILE.into(), text, Edition::E2021)];
-    Report {
-        format: FORMAT,
-        complete: true,
-        gate: None,
-        command: "run".into(),
-        summary: Summary::default(),
-        reused: None,
-        tables: crate::ways_in(&files, mutants.iter().map(|it| &it.mutant)),
-        mutants,
-        findings: Vec::new(),
-        notes: Vec::new(),
-        ratchet: None,
-        shard: None,
-        tests: Vec::new(),
-        advice: Default::default(),
-        sources: [(FILE.into(), text.into())].into(),
+    let mut report =
+        Report { mutants, sources: [(FILE.into(), text.into())].into(), ..Report::default() };
+    crate::add_ways_in(&mut report, &[public_module(FILE, text)]);
+    report
+}
+
+fn public_module<'a>(path: &'a str, text: &'a str) -> SourceFile<'a> {
+    SourceFile {
+        path: path.into(),
+        text,
+        edition: Edition::E2021,
+        is_in_library: true,
+        is_public_module: true,
+        is_test_code: false,
     }
 }

@@ -1,28 +1,29 @@
 //! The way in to each item, and what sets a condition.
 
 use expect_test::expect;
-use redden_syntax::Edition;
+use redden_model::Report;
 
-use super::report;
-use crate::{SourceFile, gaps, ways_in};
+use super::{public_module, report};
+use crate::{SourceFile, add_ways_in, gaps};
 
 /// Each item that is to be listed holds a `0`. The first file is the root, and `private.rs` is private.
 fn ways(texts: &[(&str, &str)]) -> String {
-    let files = Vec::from_iter(texts.iter().map(|&(path, text)| {
-        let mut file = SourceFile::new(path.into(), text, Edition::E2021);
-        (file.is_public_module, file.is_in_library) =
-            (!path.contains("private"), path != "main.rs");
-        file.is_test_code = path.starts_with("tests");
-        file
+    let files = Vec::from_iter(texts.iter().map(|&(path, text)| SourceFile {
+        is_public_module: !path.contains("private"),
+        is_in_library: path != "main.rs",
+        is_test_code: path.starts_with("tests"),
+        ..public_module(path, text)
     }));
-    let mut mutants = Vec::new();
+    let mut all = Report::default();
     for &(path, text) in texts {
-        let own = report(text, &"killed 0 → 1\n".repeat(text.matches('0').count())).mutants;
-        mutants.extend(
-            own.into_iter().map(|it| redden_model::Mutant { file: path.into(), ..it.mutant }),
-        );
+        for mut judged in report(text, &"killed 0 → 1\n".repeat(text.matches('0').count())).mutants
+        {
+            judged.mutant.file = path.into();
+            all.mutants.push(judged);
+        }
     }
-    let rows = ways_in(&files, &mutants).remove(0).rows;
+    add_ways_in(&mut all, &files);
+    let rows = all.stored_tables().remove(0).rows;
     rows.iter().map(|it| format!("{}: {}\n", it[1], it[2..4].join(" ").trim())).collect()
 }
 

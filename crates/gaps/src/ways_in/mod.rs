@@ -1,7 +1,7 @@
 //! How a test can get to each item, and what sets a condition.
 //!
 //! This takes the whole project, and a report holds only the files that have mutants. So a run
-//! writes it into two tables, which no verdict changes.
+//! writes it into the report.
 
 mod mentions;
 mod search;
@@ -10,7 +10,7 @@ mod settings;
 use std::collections::HashMap;
 
 use camino::Utf8Path;
-use redden_model::{Mutant, Report, Span, Table};
+use redden_model::{BytePlace, ItemAccess, Report, Span};
 use redden_syntax::{Edition, in_parallel, parse};
 
 use self::mentions::Mentions;
@@ -31,63 +31,6 @@ pub struct SourceFile<'a> {
     pub is_public_module: bool,
     /// It holds only tests, examples or benches.
     pub is_test_code: bool,
-}
-
-impl<'a> SourceFile<'a> {
-    /// A public module of a library.
-    pub fn new(path: &'a Utf8Path, text: &'a str, edition: Edition) -> Self {
-        Self {
-            path,
-            text,
-            edition,
-            is_in_library: true,
-            is_public_module: true,
-            is_test_code: false,
-        }
-    }
-}
-
-/// What a test does to have an item run.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum WayIn {
-    /// It names the item itself, as this.
-    Direct(String),
-    /// It calls the nearest public function that leads there.
-    Through(String),
-    /// It uses a trait of a public type, by an operator or a macro as often as by a name.
-    Trait {
-        name: String,
-        on_type: String,
-    },
-    Program,
-    /// No code names the item.
-    Unused,
-    Unknown,
-}
-
-impl WayIn {
-    fn cells(&self) -> [String; 2] {
-        let (word, name) = match self {
-            Self::Direct(name) => ("direct", name.clone()),
-            Self::Through(name) => ("through", name.clone()),
-            Self::Trait { name, on_type } => ("trait", format!("{name} for {on_type}")),
-            Self::Program => ("program", String::new()),
-            Self::Unused => ("unused", String::new()),
-            Self::Unknown => ("unknown", String::new()),
-        };
-        [word.into(), name]
-    }
-
-    fn of_cells(word: &str, name: &str) -> Self {
-        match (word, name.split_once(" for ")) {
-            ("direct", _) => Self::Direct(name.into()),
-            ("through", _) => Self::Through(name.into()),
-            ("trait", Some((name, on))) => Self::Trait { name: name.into(), on_type: on.into() },
-            ("program", _) => Self::Program,
-            ("unused", _) => Self::Unused,
-            _ => Self::Unknown,
-        }
-    }
 }
 
 #[derive(Default)]
@@ -130,80 +73,27 @@ pub fn callers(files: &[SourceFile<'_>], places: &[(&Utf8Path, Span)]) -> Vec<Ca
     places.iter().map(|it| of_place(it).unwrap_or_default()).collect()
 }
 
-/// The tables for a report of these mutants; none that would be empty.
-pub fn ways_in<'m>(
-    files: &[SourceFile<'_>],
-    mutants: impl IntoIterator<Item = &'m Mutant>,
-) -> Vec<Table> {
+/// Gives a report the ways in to the items that hold its mutants, and the setters.
+pub fn add_ways_in(report: &mut Report, files: &[SourceFile<'_>]) {
     let parsed = parse_all(files);
     let numbers = HashMap::<_, _>::from_iter(files.iter().map(|it| it.path).zip(0..));
-    let holder = |mutant: &Mutant| {
-        let file: usize = *numbers.get(&*mutant.file)?;
-        Some((file, parsed[file].items.innermost(mutant.span)?))
-    };
+    let holders = report.mutants.iter().filter_map(|judged| {
+        let file: usize = *numbers.get(&*judged.mutant.file)?;
+        Some((file, parsed[file].items.innermost(judged.mutant.span)?))
+    });
     let search = Search::new(files, &parsed);
-    let row = |(file, at): (usize, usize)| {
+    let place = |file: usize, offset| BytePlace { file: files[file].path.to_owned(), offset };
+    let access = |(file, at): (usize, usize)| {
         let item = &parsed[file].items.all[at];
-        let uses = search.uses((file, at)).iter();
-        let uses = Vec::from_iter(uses.map(|&(file, at)| format!("{}@{at}", files[file].path)));
-        let [way, name] = search.way_in((file, at)).cells();
-        vec![
-            format!("{}@{}", files[file].path, item.span.start),
-            item.label(),
-            way,
-            name,
-            uses.join("\n"),
-        ]
-    };
-    let listed = search.with_values_that_use(mutants.into_iter().filter_map(holder));
-    let ways = Table {
-        title: Table::WAYS_IN.into(),
-        columns: ["file@byte", "item", "way in", "by", "used at"].map(String::from).into(),
-        rows: listed.into_iter().map(row).collect(),
-    };
-    if ways.rows.is_empty() {
-        return Vec::new();
-    }
-    let set_by = Table {
-        title: Table::SET_BY.into(),
-        columns: ["name", "set by"].map(String::from).into(),
-        rows: settings::rows(&parsed, |file, at| search.is_public((file, at))),
-    };
-    [ways, set_by].into_iter().filter(|it| !it.rows.is_empty()).collect()
-}
-
-/// A place in a file of a report.
-pub(crate) type Place<'a> = (&'a Utf8Path, Span);
-
-/// Those tables, read back.
-#[derive(Default)]
-pub(crate) struct Known<'a> {
-    /// By file and the start of an item's name: the way in, and every use if all are known.
-    pub(crate) items: HashMap<(&'a Utf8Path, usize), (WayIn, Vec<Place<'a>>)>,
-    pub(crate) set_by: HashMap<&'a str, &'a str>,
-}
-
-impl<'a> Known<'a> {
-    pub(crate) fn of(report: &'a Report) -> Self {
-        let rows = |title| report.table(title).into_iter().flat_map(|it| &it.rows);
-        let place = |text: &'a str| {
-            let (file, at) = text.rsplit_once('@')?;
-            Some((Utf8Path::new(file), at.parse().ok()?))
-        };
-        let mut known = Self::default();
-        for row in rows(Table::WAYS_IN) {
-            if let [at, _, way, name, uses] = &row[..] {
-                let uses =
-                    uses.lines().filter_map(place).map(|(file, at)| (file, Span::new(at, at + 1)));
-                let found = (WayIn::of_cells(way, name), uses.collect());
-                known.items.extend(place(at).map(|at| (at, found)));
-            }
+        ItemAccess {
+            place: place(file, item.span.start),
+            label: item.label(),
+            way_in: search.way_in((file, at)),
+            uses: search.uses((file, at)).iter().map(|&(file, at)| place(file, at)).collect(),
         }
-        for row in rows(Table::SET_BY) {
-            if let [name, by] = &row[..] {
-                known.set_by.insert(name, by);
-            }
-        }
-        known
+    };
+    report.ways_in = search.with_values_that_use(holders).into_iter().map(access).collect();
+    if !report.ways_in.is_empty() {
+        report.setters = settings::setters(&parsed, |file, at| search.is_public((file, at)));
     }
 }

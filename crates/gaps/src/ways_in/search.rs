@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
-use redden_model::Span;
+use redden_model::{Span, WayIn};
 
 use super::mentions::{Form, Mention};
-use super::{Parsed, SourceFile, WayIn};
+use super::{Parsed, SourceFile};
 use crate::code::{Item, ItemKind};
 
 /// A name that fits more items tells nothing.

@@ -31,10 +31,10 @@ impl Settings {
 }
 
 /// Each row is a name as a condition would spell it, and what sets it. `.field` is of any value.
-pub(super) fn rows(
+pub(super) fn setters(
     parsed: &[Parsed],
     is_public: impl Fn(usize, usize) -> bool,
-) -> Vec<Vec<String>> {
+) -> BTreeMap<String, String> {
     let (mut set_by, mut by_type) = (BTreeMap::new(), BTreeMap::new());
     for (field, written_type, flag) in parsed.iter().flat_map(|it| &it.settings.flags) {
         set_by.entry(format!(".{field}")).or_insert_with(|| flag.clone());
@@ -52,7 +52,7 @@ pub(super) fn rows(
             }
         }
     }
-    set_by.into_iter().map(|(name, by)| vec![name, by]).collect()
+    set_by
 }
 
 /// What the attributes with one of these names hold.

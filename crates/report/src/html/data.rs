@@ -120,12 +120,8 @@ impl<'a> Page<'a> {
             headline: Headline::of(&evidence),
             counts: report.summary.counts(),
             findings: report.findings.iter().cloned().map(finding).collect(),
-            tables: report.gate_tables().cloned().chain(fixed).map(table).collect(),
-            appendices: crate::settled::tables(report)
-                .chain(report.unmutated())
-                .cloned()
-                .map(table)
-                .collect(),
+            tables: report.tables.iter().cloned().chain(fixed).map(table).collect(),
+            appendices: crate::settled::appendices(report).into_iter().map(table).collect(),
             matrix: report.command == "tests"
                 || entries.clone().any(|it| it.judgement.verdict.kills().len() > 1),
             mutants: entries
@@ -139,12 +135,12 @@ impl<'a> Page<'a> {
 }
 
 fn project(report: &Report) -> String {
-    let rows = report.table(Table::PACKAGES).map_or(&[][..], |it| &it.rows);
-    one_line(&match rows {
-        [] => String::new(),
-        [only] => only.join(" "),
-        [first, rest @ ..] => format!("{} and {} more", first.join(" "), rest.len()),
-    })
+    let Some((first, others)) = report.packages.split_first() else { return String::new() };
+    let mut words = format!("{} {}", first.name, first.version);
+    if !others.is_empty() {
+        words += &format!(" and {} more", others.len());
+    }
+    one_line(&words)
 }
 
 /// The distinct keys, each with its place in their order.

@@ -87,10 +87,10 @@ fn screen(report: &Report, listing: &Listing, limits: &Limits) -> String {
     });
     blocks.extend(list_of_any("Inconclusive", inconclusive.collect(), limits.lines));
 
-    let others = crate::settled::tables(report).chain(report.unmutated());
-    blocks.extend(
-        report.gate_tables().chain(others.filter(|_| limits.lists_unmutated)).map(table::render),
-    );
+    blocks.extend(report.tables.iter().map(table::render));
+    if limits.lists_unmutated {
+        blocks.extend(crate::settled::appendices(report).iter().map(table::render));
+    }
     blocks.extend(report.findings.iter().take(limits.findings).map(finding::render));
     blocks.extend(left_out(report.findings.len().saturating_sub(limits.findings), "finding"));
     let headline = Headline::of(&evidence);

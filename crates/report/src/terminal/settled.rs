@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{Entry, Report, Settlement, Table, count};
+use redden_model::{Entry, Report, Settlement, count};
 
 use super::{BAD, BOLD, DOUBTFUL, GOOD, left_out};
 use crate::diagnosis::description;
@@ -31,20 +31,15 @@ pub fn settled(report: &Report, patch: &str) -> String {
         let rest = left_out(all.len() - shown.len(), noun);
         blocks.extend(shown.into_iter().chain(rest));
     }
-    let bugs = report.table(Table::POSSIBLE_BUGS).map_or(&[][..], |it| &it.rows);
-    for row in bugs.iter().take(MOST_SHOWN) {
-        if let [code, result] = &row[..] {
-            blocks.push(format!(
-                "{BAD}possible bug:{BAD:#} the original {}\n{}",
-                line(result),
-                indented(code)
-            ));
-        }
+    for bug in report.possible_bugs.iter().take(MOST_SHOWN) {
+        let outcome = line(&bug.outcome);
+        let code = indented(&bug.code);
+        blocks.push(format!("{BAD}possible bug:{BAD:#} the original {outcome}\n{code}"));
     }
-    blocks.extend(left_out(bugs.len().saturating_sub(MOST_SHOWN), "possible bug"));
+    blocks.extend(left_out(report.possible_bugs.len().saturating_sub(MOST_SHOWN), "possible bug"));
     let mut ending = format!("{BOLD}{}{BOLD:#}\n", settled::tally(&settlements));
-    if let Some(uncalled) = report.table(Table::UNCALLED) {
-        let functions = count(uncalled.rows.len(), "public function");
+    if !report.uncalled.is_empty() {
+        let functions = count(report.uncalled.len(), "public function");
         ending += &format!("  {functions} could not be called; `cargo redden report` says why.\n");
     }
     let same = settlements.iter().find(|(_, it)| matches!(it, Settlement::SameCode { .. }));

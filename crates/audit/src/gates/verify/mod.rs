@@ -106,7 +106,8 @@ pub(crate) fn run_against(
     let outcomes = outcome::of_all(&change.touched, &judged.entries, settled);
     let mut tables = tables::tables(&change, &verdicts, &findings);
     tables.extend([outcome::as_table(&outcomes), tables::callers(&change)].into_iter().flatten());
-    let lead = outcome::notes(&outcomes);
+    let lead = outcome::lead(&outcomes);
+    let refactorings = outcome::note_on_refactorings(&outcomes);
     judged.findings.extend(findings);
     let witnessed = outcome::witnessed(&change.touched, &judged.entries, settled);
     let witnessed = BTreeSet::from_iter(witnessed.iter().map(|it| it.0.mutant.id.clone()));
@@ -118,9 +119,11 @@ pub(crate) fn run_against(
             entry.mutant.mutator == OLD_BODY && entry.is_open() && !witnessed.contains(id);
         !is_alike && seen.insert(id.clone())
     });
-    tables.extend(found.table.filter(|_| !witnessed.is_empty()));
-    let mut report = Report { tables, ..audit.report("verify", judged) };
-    report.notes.splice(..0, lead);
+    let mut report = Report { tables, lead, ..audit.report("verify", judged) };
+    if !witnessed.is_empty() {
+        report.settled = found.in_order;
+    }
+    report.notes.splice(..0, refactorings);
     report.notes.extend(found.failure.into_iter().chain(notes(revision, &base)));
     audit.conclude(&mut report);
     Ok(Verified {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Kill, Mutant, MutantId, Settlement, Table, TestName, count};
+use redden_model::{Entry, Kill, Mutant, MutantId, Report, Settlement, Table, TestName, count};
 
 use super::old_code::{OLD_BODY, is_of_a_file};
 use super::scope::Touched;
@@ -149,23 +149,29 @@ pub(super) fn as_table(all: &[(&Touched<'_>, Outcome<'_>)]) -> Option<Table> {
         };
         [side.item.path.clone(), side.file.place_of(side.item), word.into(), test]
     };
-    table(Table::OLD_CODE, ["function", "where", "old code", "red test"], all.iter().map(row))
+    table(Report::OLD_CODE, ["function", "where", "old code", "red test"], all.iter().map(row))
 }
 
-/// The line that says whether the change is tested, and one for what may be a refactoring.
-pub(super) fn notes(all: &[(&Touched<'_>, Outcome<'_>)]) -> Vec<String> {
-    let names = |is_wanted: fn(&Outcome<'_>) -> bool| {
-        let name = |(it, outcome): &(&Touched<'_>, Outcome<'_>)| match outcome {
-            Outcome::Red(test) => format!("`{}` (`{test}`)", it.side.item.path),
-            _ => format!("`{}`", it.side.item.path),
-        };
-        Vec::from_iter(all.iter().filter(|it| is_wanted(&it.1)).map(name))
+fn names_of(
+    all: &[(&Touched<'_>, Outcome<'_>)],
+    is_wanted: fn(&Outcome<'_>) -> bool,
+) -> Vec<String> {
+    let name = |(touched, outcome): &(&Touched<'_>, Outcome<'_>)| match outcome {
+        Outcome::Red(test) => format!("`{}` (`{test}`)", touched.side.item.path),
+        _ => format!("`{}`", touched.side.item.path),
     };
+    all.iter().filter(|it| is_wanted(&it.1)).map(name).collect()
+}
+
+fn list(opening: &str, names: &[String]) -> Option<String> {
+    (!names.is_empty()).then(|| format!("{opening}: {}.", some_of(names, ", ")))
+}
+
+/// The line that says whether the change is tested.
+pub(super) fn lead(all: &[(&Touched<'_>, Outcome<'_>)]) -> Option<String> {
+    let names = |is_wanted| names_of(all, is_wanted);
     let red = names(|it| matches!(it, Outcome::Red(_)));
     let without = names(|it| !matches!(it, Outcome::Red(_) | Outcome::SameCode | Outcome::New));
-    let list = |opening: &str, names: &[String]| {
-        (!names.is_empty()).then(|| format!("{opening}: {}.", some_of(names, ", ")))
-    };
     let changed = red.len() + without.len();
     let share = format!(
         "{} of {} {} a test that is red on the old code",
@@ -182,10 +188,11 @@ pub(super) fn notes(all: &[(&Touched<'_>, Outcome<'_>)]) -> Vec<String> {
         ),
         list("New", &names(|it| matches!(it, Outcome::New))),
     ];
-    let lead = Vec::from_iter(sentences.into_iter().flatten()).join(" ");
-    let alike = list(
-        "A refactoring, or a change that nothing has told from the old code",
-        &names(|it| matches!(it, Outcome::Green | Outcome::Unusable | Outcome::NotPutBack)),
-    );
-    (!all.is_empty()).then_some(lead).into_iter().chain(alike).collect()
+    (!all.is_empty()).then(|| Vec::from_iter(sentences.into_iter().flatten()).join(" "))
+}
+
+pub(super) fn note_on_refactorings(all: &[(&Touched<'_>, Outcome<'_>)]) -> Option<String> {
+    let alike =
+        names_of(all, |it| matches!(it, Outcome::Green | Outcome::Unusable | Outcome::NotPutBack));
+    list("A refactoring, or a change that nothing has told from the old code", &alike)
 }

@@ -1,6 +1,6 @@
 //! Where the tests are green on old code too: looks for an input that tells old from new.
 
-use redden_model::Table;
+use redden_model::{MutantId, Settlement};
 
 use super::old_code::OLD_BODY;
 use super::outcome::Settlements;
@@ -11,7 +11,7 @@ use crate::{Audit, Error, Judged, SettleRequest};
 pub(super) struct Found {
     pub(super) settlements: Settlements,
     /// The same, for the report.
-    pub(super) table: Option<Table>,
+    pub(super) in_order: Vec<(MutantId, Settlement)>,
     pub(super) patch: String,
     pub(super) failure: Option<String>,
 }
@@ -31,12 +31,8 @@ pub(super) fn search(
     report.mutants.dedup_by(|a, b| a.mutant.id == b.mutant.id);
     match settle::settle(audit, &mut report, &SettleRequest { ids, ..request.clone() }) {
         Ok(patch) => Ok(Found {
-            settlements: report
-                .settlements()
-                .into_iter()
-                .map(|(id, it)| (id.clone(), it))
-                .collect(),
-            table: report.table(Table::SETTLED).cloned(),
+            settlements: report.settled.iter().cloned().collect(),
+            in_order: report.settled,
             patch,
             failure: None,
         }),
