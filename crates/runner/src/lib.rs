@@ -21,6 +21,8 @@ mod sandbox;
 
 mod store;
 
+mod hints;
+
 mod judge;
 
 mod progress;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use redden_model::{Event, Phase};
 
+use crate::Options;
 use crate::activity::Activity;
 use crate::parallel::locked;
 
@@ -18,12 +19,14 @@ pub(crate) struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub(crate) fn new(
-        events: &'a (dyn Fn(Event<'_>) + Sync),
-        activity: Activity,
-        budget: Option<Duration>,
-    ) -> Self {
-        Self { events, activity, budget, started: Instant::now(), phase_seconds: Mutex::default() }
+    pub(crate) fn new(events: &'a (dyn Fn(Event<'_>) + Sync), options: &Options) -> Self {
+        Self {
+            events,
+            activity: options.activity.clone(),
+            budget: options.budget,
+            started: Instant::now(),
+            phase_seconds: Mutex::default(),
+        }
     }
 
     pub(crate) fn emit(&self, event: Event<'_>) {

@@ -48,6 +48,15 @@ impl Script<'_> {
         all
     }
 
+    /// The code of each statement at the top of a Python file that is no definition and no import.
+    pub fn loose_statements(&self) -> Vec<&str> {
+        let is_loose = |statement: &Node<'_>| {
+            let kind = statement.kind();
+            !kind.ends_with("_definition") && !kind.contains("import_") && kind != "comment"
+        };
+        children(self.root()).into_iter().filter(is_loose).map(|it| self.code(it)).collect()
+    }
+
     fn without_spaces(&self, node: Node<'_>) -> String {
         self.code(node).split_whitespace().collect()
     }

@@ -101,6 +101,10 @@ fn a_diff_selects_its_lines_and_may_name_files_from_above_the_project() {
     assert!(selected.unwrap().iter().all(|it| it.mutant.line == 3 || it.mutant.original.len() > 9));
     let report = fake.write("it.diff", "diff --git a/x b/x\n").run();
     assert_eq!((report.mutants, report.is_diff_empty), (Vec::new(), true));
+    expect![
+        "--in-diff ROOT/it.diff: it is not a unified diff; make one with `git diff --no-color`"
+    ]
+    .assert_eq(&fake.write("it.diff", "prose").refusal(|audit| audit.run()));
 }
 
 #[test]

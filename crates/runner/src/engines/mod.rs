@@ -8,18 +8,21 @@ mod suite_tool;
 mod woven;
 mod woven_suite;
 
-use redden_model::{EngineKind, Mutant, SurvivalCause, Verdict};
+use std::time::Duration;
 
-pub(crate) use self::command::{CommandEngine, CommandWorker, not_under_test};
+use redden_model::{EngineKind, Mutant, Phase, SurvivalCause, Verdict};
+
+pub(crate) use self::command::{CommandEngine, CommandSetup, CommandWorker};
 pub(crate) use self::environments::Environments;
 pub(crate) use self::hand_over::HandOver;
-pub(crate) use self::plain::{Plain, PlainBuilder, PlainWorker, WovenFacts};
+pub(crate) use self::plain::{Plain, PlainBuilder, WovenFacts};
 pub(crate) use self::suite_tool::ToolCommand;
-pub(crate) use self::woven::{Woven, WovenSetup, weave, woven_files};
-pub(crate) use self::woven_suite::{SuiteSetup, WovenSuite};
+pub(crate) use self::woven::{Woven, WovenSetup, build_until_it_compiles, weave, woven_files};
+pub(crate) use self::woven_suite::{SuiteSetup, Weaving, WovenSuite};
+use crate::activity::Stage;
 use crate::error::Result;
 use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
-use crate::store::VerdictCache;
+use crate::store::Verdicts;
 use crate::{Detail, Options};
 
 pub(crate) trait Engine: Sync {
@@ -33,7 +36,12 @@ pub(crate) trait Engine: Sync {
 
     fn policy(&self) -> Policy;
 
-    fn cache(&self) -> &dyn VerdictCache;
+    fn verdicts(&self) -> &Verdicts;
+
+    /// A verdict of an earlier job that needs no test, and outlasts what [`Verdicts`] has.
+    fn recall_refusal(&self, _mutant: &Mutant) -> Option<Verdict> {
+        None
+    }
 
     /// What can be said of a mutant with no build and no test.
     fn route(&self, mutant: &Mutant) -> Route<'_>;
@@ -62,6 +70,48 @@ pub(crate) trait Engine: Sync {
         worker: &'w mut Self::Worker,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>>;
+}
+
+/// An engine that holds every mutant at once, behind switches.
+pub(crate) trait WovenEngine: Engine {
+    /// A test that is unsteady in a warm process may be steady under its own command.
+    const DECIDES_WHAT_IS_FLAKY: bool;
+
+    /// A guess at what one mutant costs the reference engine.
+    fn time_of_a_reference_run(&self) -> Duration;
+}
+
+/// An engine that makes plain edits. Where the woven engine disagrees with it, it is right.
+pub(crate) trait ReferenceEngine: Engine {
+    /// What the user knows it as.
+    const NAME: &str;
+    /// What it takes for each mutant.
+    const ONE_RUN: &str;
+    const PHASE: Phase;
+    /// The most edits that the recheck may put in place at once.
+    const MOST_EDITS: usize;
+
+    /// The stage in which it judges so many mutants.
+    fn stage(mutants: usize) -> Stage;
+
+    /// Whether it pays to judge this mutant before the others.
+    fn comes_first(&self, _mutant: &Mutant) -> bool {
+        false
+    }
+
+    /// Puts all these edits in place. `None` if they do not compile.
+    fn activate_together<'w>(
+        &'w self,
+        worker: &'w mut Self::Worker,
+        mutants: &[&'w Mutant],
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>>;
+}
+
+/// An engine that has run its baseline.
+pub(crate) struct Started<E: Engine> {
+    // The workers come first, so that their processes end before the engine's copy is let go.
+    pub(crate) workers: Vec<E::Worker>,
+    pub(crate) engine: E,
 }
 
 pub(crate) enum Route<'a> {

@@ -62,8 +62,9 @@ pub(crate) fn spell_verdict(verdict: &Verdict) -> String {
     }
 }
 
-/// Reads `green`, `files` (green, and leaves files), `red a b`, `denied a`, `unjudged`, or one of
-/// `aside`, `stop`, `crash`, `spin` and `wait` with the test at which the run is aborted.
+/// Reads `green`, `files` (green, and leaves files), `red a b`, `denied a`, `unjudged`,
+/// `unloaded`, or one of `aside`, `stop`, `crash`, `spin` and `wait` with the test at which the run
+/// is aborted.
 pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcome {
     let (word, names) = reply.split_once(' ').unwrap_or((reply, ""));
     let binary = &tests[batch.binary];
@@ -87,6 +88,7 @@ pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcom
         "spin" | "wait" => RunOutcome::Aborted(red(names, KillCause::Hang)),
         "aside" => RunOutcome::SetAside(red(names, KillCause::Hang).test),
         "unjudged" => RunOutcome::Unjudged("it did not start".into()),
+        "unloaded" => RunOutcome::FailsToLoad("no such module".into()),
         _ => panic!("{reply} is no reply"),
     }
 }

@@ -3,12 +3,14 @@
 //! Nothing here knows a file, a process, a clock or cargo: tests run through a [`TestRunner`], and
 //! the same replies always give the same decision.
 
+mod control;
 #[cfg(test)]
 pub(crate) mod fake;
 mod flaky;
 mod health;
 mod limits;
 mod order;
+mod order_by_file;
 mod plan;
 mod test_list;
 mod test_runner;
@@ -17,13 +19,15 @@ mod tests;
 mod together;
 mod verdict;
 
+pub(crate) use self::control::{Start, is_borne_out};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::limits::{Limit, LimitRules, Limits, Usage, exceeded};
-pub(crate) use self::plan::{Baseline, Choice, Plan, Reach, Scope, plan};
+pub(crate) use self::order_by_file::Focus;
+pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
 };
 pub(crate) use self::test_runner::{Red, RunOptions, RunOutcome, RunResult, TestRunner, Trace};
 pub(crate) use self::together::{Said, are_green, is_all_green, red_among, run_all};
-pub(crate) use self::verdict::{Decision, Policy, judge};
+pub(crate) use self::verdict::{Decision, Policy, Run, judge};

@@ -29,6 +29,15 @@ pub(super) fn is_quick(tests: &TestList, batch: &Batch) -> bool {
     }
 }
 
+/// The runs of a plan.
+pub(super) struct Batches {
+    /// The runs of the tests that reach the mutant.
+    pub(super) first: Vec<Batch>,
+    /// The runs in which other tests may notice what those have left.
+    pub(super) last: Vec<Batch>,
+    pub(super) slow_tests_left_out: bool,
+}
+
 /// By tier, doctests last, then by binary and test.
 #[derive(Default)]
 pub(super) struct Order(BTreeMap<(u32, bool, BinaryId, Option<TestId>), Batch>);

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use redden_model::{SurvivalCause, TestName, Verdict};
 use redden_weave::{CauseRule, Infection};
 
-use super::order::{Order, tier, weight};
+use super::order::{Batches, Order, tier, weight};
+use super::order_by_file::Focus;
 use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList, Unit};
 
 /// The most steps that a survivor's last run of one binary may take.
@@ -24,8 +25,16 @@ pub(crate) struct Reach {
     units: HashMap<SiteId, Vec<(Unit, u16)>>,
     /// For a comparison, the values that came nearest to being equal.
     closest: HashMap<SiteId, String>,
-    /// For each binary that is too slow to run whole, the tests of a survivor's last run.
-    quick_tests: HashMap<BinaryId, Vec<TestId>>,
+    rule: OrderRule,
+}
+
+/// How the tests that reach a site are put into batches.
+enum OrderRule {
+    /// The cheapest first. For each binary that is too slow to run whole, this has the tests of a
+    /// survivor's last run.
+    ByCost(HashMap<BinaryId, Vec<TestId>>),
+    /// Each binary is a file of tests, and the one that is most about the code comes first.
+    ByFile(Focus),
 }
 
 /// The tests that may notice a mutant.
@@ -43,17 +52,6 @@ pub(crate) enum Scope<'a> {
     All,
     /// All, but of the doctests that can be picked only these.
     FewerDoctests(&'a BTreeSet<TestName>),
-    Chosen(&'a Choice),
-}
-
-/// A plan that an engine has made from its own measure of reach.
-#[derive(Debug)]
-pub(crate) struct Choice {
-    /// As in a [`Plan`]. With none, no test reaches the mutant.
-    pub(crate) batches: Vec<Batch>,
-    pub(crate) reaching: usize,
-    /// The tests that execute the site themselves, and not by being loaded.
-    pub(crate) reached_by: Vec<Batch>,
 }
 
 pub(crate) struct Plan<'a> {
@@ -83,7 +81,14 @@ impl Reach {
         let steps = if shares_state { LAST_RUN_STEPS_WITH_SHARED_STATE } else { LAST_RUN_STEPS };
         let quick_tests =
             tests.binaries().filter_map(|(id, binary)| Some((id, quick_tests(binary, steps)?)));
-        Self { units, closest, quick_tests: quick_tests.collect() }
+        Self { units, closest, rule: OrderRule::ByCost(quick_tests.collect()) }
+    }
+
+    /// For a suite. A unit with no test is a file that reaches the site, if only by being loaded.
+    pub(crate) fn by_file(units: HashMap<SiteId, BTreeSet<Unit>>, focus: Focus) -> Self {
+        let unmarked = |units: BTreeSet<Unit>| units.into_iter().map(|unit| (unit, 0)).collect();
+        let units = units.into_iter().map(|(site, units)| (site, unmarked(units))).collect();
+        Self { units, closest: HashMap::new(), rule: OrderRule::ByFile(focus) }
     }
 
     fn units(&self, site: SiteId) -> &[(Unit, u16)] {
@@ -122,10 +127,6 @@ impl Baseline {
 
     /// The tests that are known to execute the mutant's site.
     pub(crate) fn reached_by(&self, scope: Scope<'_>) -> Vec<TestName> {
-        if let Scope::Chosen(choice) = scope {
-            let names = choice.reached_by.iter().flat_map(|it| self.tests.names(it));
-            return Vec::from_iter(BTreeSet::from_iter(names.cloned()));
-        }
         let (Some(reach), Scope::Site { site, .. }) = (&self.reach, scope) else {
             return Vec::new();
         };
@@ -135,9 +136,11 @@ impl Baseline {
         }
         let mut names = BTreeSet::new();
         for (binary, tests) in by_binary {
-            // Where only the whole binary reaches it, any of its tests may.
-            let batch =
-                if tests.is_empty() { Batch::whole(binary) } else { Batch::only(binary, tests) };
+            let batch = match reach.rule {
+                // Where only the whole binary reaches it, any of its tests may.
+                OrderRule::ByCost(_) if tests.is_empty() => Batch::whole(binary),
+                _ => Batch::only(binary, tests),
+            };
             names.extend(self.tests.names(&batch).cloned());
         }
         Vec::from_iter(names)
@@ -160,16 +163,6 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
                 *closest = rule.slots().find_map(|slot| reach.closest.get(&SiteId(slot)).cloned());
             }
             plan
-        }
-        (Scope::Chosen(Choice { batches, reaching, .. }), _) => {
-            let cause =
-                if batches.is_empty() { SurvivalCause::Unreached } else { SurvivalCause::Reached };
-            Plan {
-                tests,
-                batches: batches.clone(),
-                reaching: *reaching,
-                survival: Verdict::survived(cause),
-            }
         }
         (Scope::Packages(packages), _) => {
             all_of(tests, |binary| packages.contains(&binary.package))
@@ -223,30 +216,43 @@ fn by_reach<'a>(
     } else {
         SurvivalCause::Reached
     };
-    let (mut order, mut last_runs, mut slow_tests_left_out) = (Order::default(), Vec::new(), false);
-    for (&id, chosen) in &infecting {
+    let Batches { first, last, slow_tests_left_out } = match &reach.rule {
+        OrderRule::ByCost(quick_tests) => by_cost(tests, quick_tests, &infecting),
+        OrderRule::ByFile(focus) => focus.batches(tests, site, infecting),
+    };
+    let closest = match infection {
+        Infection::Comparison(_) => reach.closest.get(&site).cloned(),
+        _ => None,
+    };
+    Plan {
+        tests,
+        reaching: first.len(),
+        batches: [first, last].concat(),
+        survival: Verdict::Survived { cause, closest, slow_tests_left_out },
+    }
+}
+
+fn by_cost(
+    tests: &TestList,
+    quick_tests: &HashMap<BinaryId, Vec<TestId>>,
+    infecting: &BTreeMap<BinaryId, Vec<TestId>>,
+) -> Batches {
+    let mut order = Order::default();
+    let mut last = Vec::new();
+    let mut slow_tests_left_out = false;
+    for (&id, chosen) in infecting {
         let Some(runs) = order.add(id, &tests[id], chosen) else { continue };
         let is_all_run = chosen.len() == tests[id].tests.len();
-        match reach.quick_tests.get(&id) {
+        match quick_tests.get(&id) {
             None if is_all_run && runs == 1 => {}
-            None => last_runs.push(Batch::whole(id)),
+            None => last.push(Batch::whole(id)),
             Some(quick) => {
                 if chosen.iter().any(|test| quick.binary_search(test).is_ok()) {
-                    last_runs.push(Batch::only(id, quick.clone()));
+                    last.push(Batch::only(id, quick.clone()));
                 }
                 slow_tests_left_out |= !is_all_run;
             }
         }
     }
-    let closest = match infection {
-        Infection::Comparison(_) => reach.closest.get(&site).cloned(),
-        _ => None,
-    };
-    let first_runs = order.batches();
-    Plan {
-        tests,
-        reaching: first_runs.len(),
-        batches: [first_runs, last_runs].concat(),
-        survival: Verdict::Survived { cause, closest, slow_tests_left_out },
-    }
+    Batches { first: order.batches(), last, slow_tests_left_out }
 }

@@ -58,6 +58,8 @@ pub(crate) enum RunOutcome {
     Aborted(Red),
     /// It ended before any test judged, for this reason.
     Unjudged(String),
+    /// The files of tests do not load, for this reason. The user's own command would say the same.
+    FailsToLoad(String),
     /// It was ended at its early limit, in this test if that is known.
     SetAside(Option<TestId>),
 }
@@ -79,7 +81,9 @@ impl RunOutcome {
         match self {
             Self::Red(reds) => reds.into_iter().map(|red| red.kill).collect(),
             Self::Aborted(red) => vec![red.kill],
-            Self::Green | Self::Unjudged(_) | Self::SetAside(_) => Vec::new(),
+            Self::Green | Self::Unjudged(_) | Self::FailsToLoad(_) | Self::SetAside(_) => {
+                Vec::new()
+            }
         }
     }
 }

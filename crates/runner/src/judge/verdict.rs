@@ -35,13 +35,19 @@ pub(crate) struct Decision {
     pub(crate) verdict: Verdict,
     /// Tests that were red, and then green, with the same mutant.
     pub(crate) suspects: BTreeSet<TestName>,
-    /// How many of the plan's batches were run, and the sites that their traces name.
-    pub(crate) batches_run: usize,
-    pub(crate) sites_run: BTreeSet<SiteId>,
-    /// The last run, and the sites that its trace names.
-    pub(crate) last_run: Option<(Batch, Vec<SiteId>)>,
+    /// Every run that was made with the mutant, in order.
+    pub(crate) runs: Vec<Run>,
+    /// It is inconclusive since the tests do not load, so no other engine could say more.
+    pub(crate) fails_to_load: bool,
     /// The mutant left files behind, so every binary was run after the plan.
     pub(crate) ran_all_binaries: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub(crate) batch: Batch,
+    /// The sites that its trace names.
+    pub(crate) sites: Vec<SiteId>,
 }
 
 impl Decision {
@@ -49,9 +55,8 @@ impl Decision {
         Self {
             verdict,
             suspects: BTreeSet::new(),
-            batches_run: 0,
-            sites_run: BTreeSet::new(),
-            last_run: None,
+            runs: Vec::new(),
+            fails_to_load: false,
             ran_all_binaries: false,
         }
     }
@@ -65,22 +70,20 @@ pub(crate) fn judge(
     runner: &mut dyn TestRunner,
 ) -> Result<Decision> {
     let mut judge = Judge { tests: plan.tests, health, policy, runner, found: Found::default() };
-    let mut batches_run = 0;
     for (at, batch) in plan.batches.iter().enumerate() {
         let may_reach = at < plan.reaching;
         let wants_more_killers = policy.wants_all_killers && may_reach;
         if !judge.found.kills.is_empty() && !wants_more_killers {
             break;
         }
-        batches_run += 1;
         let Some(batch) = judge.without_flaky_tests(batch, may_reach) else { continue };
         let later = plan.batches.get(at + 1..plan.reaching).unwrap_or_default();
         if !judge.may_set_aside(&batch, later) {
             judge.try_batch(&batch, Ending::Late)?;
         } else if let Some(SetAside { suspect, rest }) = judge.try_batch(&batch, Ending::Early)? {
-            match judge.try_others_first(rest, later)? {
-                Some(later_run) => batches_run += later_run,
-                None => judge.wait_for(suspect, &batch)?,
+            judge.try_others_first(rest, later)?;
+            if judge.found.kills.is_empty() {
+                judge.wait_for(suspect, &batch)?;
             }
         }
     }
@@ -88,9 +91,10 @@ pub(crate) fn judge(
     if ran_all_binaries {
         judge.try_all_in_order()?;
     }
-    let Found { kills, doubt, suspects, sites_run, last_run, .. } = judge.found;
+    let Found { kills, doubt, suspects, runs, fails_to_load, .. } = judge.found;
+    let fails_to_load = fails_to_load && kills.is_empty();
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
-    Ok(Decision { verdict, suspects, batches_run, sites_run, last_run, ran_all_binaries })
+    Ok(Decision { verdict, suspects, runs, fails_to_load, ran_all_binaries })
 }
 
 struct Judge<'a> {
@@ -107,8 +111,9 @@ struct Found {
     /// The verdict if nothing kills: the first reason not to call the mutant a survivor.
     doubt: Option<Verdict>,
     suspects: BTreeSet<TestName>,
-    sites_run: BTreeSet<SiteId>,
-    last_run: Option<(Batch, Vec<SiteId>)>,
+    runs: Vec<Run>,
+    /// The doubt is that the tests do not load.
+    fails_to_load: bool,
     leaves_files: bool,
     has_set_aside: bool,
 }
@@ -185,25 +190,23 @@ impl Judge<'_> {
     }
 
     /// A hang takes over a second to prove, and one quick red from another test spares that.
-    /// On a kill, gives the number of `later` batches that it took.
-    fn try_others_first(&mut self, rest: Batch, later: &[Batch]) -> Result<Option<usize>> {
+    fn try_others_first(&mut self, rest: Batch, later: &[Batch]) -> Result<()> {
         debug!("retry later: a test seems to hang, so the other quick tests come first");
         self.found.has_set_aside = true;
-        let (tests, mut set_aside) = (self.tests, 1);
+        let tests = self.tests;
+        let mut set_aside = 1;
         let quick = later.iter().take_while(|batch| is_quick(tests, batch)).cloned();
-        for (later_run, batch) in std::iter::once(rest).chain(quick).enumerate() {
+        for batch in std::iter::once(rest).chain(quick) {
             let mut next = self.without_flaky_tests(&batch, true);
             while let Some(batch) = next.filter(|it| it.tests != Some(Vec::new())) {
                 next = self.try_batch(&batch, Ending::Early)?.map(|it| it.rest);
                 set_aside += usize::from(next.is_some());
-                if !self.found.kills.is_empty() {
-                    return Ok(Some(later_run));
-                } else if set_aside == MOST_SET_ASIDE {
-                    return Ok(None);
+                if !self.found.kills.is_empty() || set_aside == MOST_SET_ASIDE {
+                    return Ok(());
                 }
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// By itself the suspect has lower limits than its batch, and its hang rests on less code.
@@ -229,8 +232,7 @@ impl Judge<'_> {
         how.exclusive |= self.tests.names(batch).any(|it| self.health.is_exclusive(it));
         let ran = self.runner.run(batch, how)?;
         let sites = ran.trace.map(|trace| trace.sites).unwrap_or_default();
-        self.found.sites_run.extend(&sites);
-        self.found.last_run = Some((batch.clone(), sites));
+        self.found.runs.push(Run { batch: batch.clone(), sites });
         self.found.leaves_files |= ran.leaves_files;
         Ok(self.believed(ran.outcome))
     }
@@ -317,6 +319,10 @@ impl Judge<'_> {
             }
             RunOutcome::Green => {}
             RunOutcome::Unjudged(why) => self.doubt(InconclusiveCause::Harness, why),
+            RunOutcome::FailsToLoad(why) => {
+                self.found.fails_to_load |= self.found.doubt.is_none();
+                self.doubt(InconclusiveCause::Harness, format!("the tests fail to load: {why}"));
+            }
             RunOutcome::Red(reds) => self.confirm(batch, reds)?,
             RunOutcome::Aborted(red) => {
                 let aborted_at = red.test;

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_weave::Diagnostic;
+use redden_weave::{Diagnostic, Weave};
 
+use crate::engines::build_until_it_compiles;
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
-use crate::rust::{self, BuildResult, Cargo, CompilerInputs, in_project};
+use crate::rust::{self, Build, BuildResult, Cargo, CompilerInputs, in_project};
 use crate::sandbox::{End, Launch, Launcher, Reading, Sandbox, WorkCopy};
 use crate::{Options, store};
 use redden_model::TestTool;
@@ -72,14 +73,20 @@ impl<'a> OwnCopy<'a> {
         self.cargo.runtime.clone_from(&woven.cargo.runtime);
     }
 
-    pub(super) fn build(&mut self, target: &str, caps_lints: bool) -> Result<BuildResult> {
-        let options = Options {
-            test_args: vec!["--test".into(), target.into()],
-            test_tool: TestTool::Cargo,
-            ..self.cargo.options.clone()
-        };
-        let cargo = Cargo { options: &options, caps_lints, ..self.cargo.clone() };
+    /// The options with which cargo builds only this test target.
+    fn options_for(&self, target: &str) -> Options {
+        let test_args = vec!["--test".into(), target.into()];
+        Options { test_args, test_tool: TestTool::Cargo, ..self.cargo.options.clone() }
+    }
+
+    fn build(&mut self, target: &str, caps_lints: bool) -> Result<BuildResult> {
+        let cargo = Cargo { options: &self.options_for(target), caps_lints, ..self.cargo.clone() };
         cargo.build_first(&self.files, &mut self.builder, &|| {})
+    }
+
+    pub(super) fn build_woven(&mut self, weave: &mut Weave<'_>, target: &str) -> Result<Build> {
+        let cargo = Cargo { options: &self.options_for(target), ..self.cargo.clone() };
+        build_until_it_compiles(weave, &cargo, &self.files, &mut self.builder, &mut |_| {}, &|| {})
     }
 
     /// Builds the test target of this name, whose root is `file`.

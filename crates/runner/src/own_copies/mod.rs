@@ -121,18 +121,9 @@ impl<'a> Copies<'a> {
             copy.write(file, text)?;
         }
         let mut weave = weave(project, mutants);
-        loop {
-            for (file, text) in weave.texts() {
-                copy.write(file, text)?;
-            }
-            match copy.build(target, true)? {
-                Ok(_) => break,
-                Err(failure) if weave.blame(&failure.errors) => {}
-                Err(failure) => return Err(failure.into_red(&self.cargo)),
-            }
-        }
+        copy.build_woven(&mut weave, target)?;
         copy.slots = weave.slots();
-        let overturned = Overturned::open(&self.cache_dir.folder.join("overturned"))?;
+        let overturned = Overturned::open(&self.cache_dir.folder)?;
         let switches = weave.placements().filter_map(|(mutant, placement)| match placement {
             Placement::Switch(it) if !overturned.holds(mutant) => Some((mutant.id.clone(), it)),
             _ => None,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use redden_model::{KillCause, Mutant, TestName, Verdict};
 
-use crate::engines::{Engine, Route, Woven};
+use crate::engines::{Engine, Route};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -55,7 +55,7 @@ impl<'a> Claim<'a> {
         index: usize,
         mutant: &'a Mutant,
         verdict: &Verdict,
-        woven: &Woven<'_>,
+        woven: &impl Engine,
     ) -> Option<Self> {
         let mut claim = Self {
             index,
@@ -99,25 +99,24 @@ impl<'a> Claim<'a> {
     }
 }
 
-/// The most edits in one build, which bounds the cost of forming a group and of halving it.
-const MOST_EDITS: usize = 512;
-
 /// Takes from `open` the groups of so many rounds. A round has a group of each kind. A slow claim
 /// joins a group only with `takes_slow`, or when no other of its kind is left.
 pub(super) fn take_rounds<'a>(
     open: &mut Vec<Claim<'a>>,
     rounds: usize,
+    most_edits: usize,
     takes_slow: bool,
     is_wanted: impl Fn(&Claim<'a>) -> bool,
 ) -> Vec<Group<'a>> {
     let mut groups = Vec::new();
     for kind in [Kind::Survived, Kind::Killed, Kind::Refused] {
         for _ in 0..rounds {
-            let (mut group, mut left) = (Group::new(), Vec::new());
+            let mut group = Group::new();
+            let mut left = Vec::new();
             for claim in std::mem::take(open) {
                 let fits = claim.kind == kind
                     && is_wanted(&claim)
-                    && group.len() < MOST_EDITS
+                    && group.len() < most_edits
                     && (takes_slow || !claim.is_slow || group.is_empty())
                     && group.iter().all(|member| member.can_share_with(&claim));
                 if fits { group.push(claim) } else { left.push(claim) }
@@ -156,7 +155,7 @@ mod tests {
             is_slow: killer == "slow",
         };
         let mut open = Vec::from_iter(rows.iter().enumerate().map(claim));
-        let groups = take_rounds(&mut open, rounds, false, |_| true);
+        let groups = take_rounds(&mut open, rounds, 9, false, |_| true);
         groups.iter().map(|group| group.iter().map(|claim| claim.index).collect()).collect()
     }
 

@@ -5,29 +5,26 @@
 
 mod groups;
 mod shared_builds;
-mod suite;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use redden_model::{
-    EngineKind, Finding, Judgement, Mutant, Recheck, Rechecked, Severity, Verdict, count,
-};
+use redden_model::{EngineKind, Finding, Judgement, Rechecked, Severity, Verdict, count};
 
-use self::groups::{Claim, Kind};
+use self::groups::{Claim, Kind, take_rounds};
 use self::shared_builds::{Checked, SharedBuilds};
-pub(crate) use self::suite::recheck_suite;
-use crate::engines::{HandOver, Plain, PlainWorker, Woven};
+use crate::engines::{Engine, HandOver, ReferenceEngine, Started};
 use crate::error::Result;
-use crate::parallel;
 use crate::progress::Progress;
 use crate::schedule::Scheduler;
 use crate::store::Overturned;
+use crate::{Job, parallel};
 
 /// How many more rounds a disagreement buys for the verdicts of its kind.
 const WIDENING_ROUNDS: usize = 8;
-const BY: &str = "plain cargo";
 
+/// The default has nothing to recheck.
+#[derive(Default)]
 pub(crate) struct Rechecker<'a> {
     /// The woven verdicts that have not been rechecked yet.
     open: Vec<Claim<'a>>,
@@ -38,54 +35,48 @@ pub(crate) struct Rechecker<'a> {
 }
 
 impl<'a> Rechecker<'a> {
-    pub(crate) fn new(
-        recheck: Recheck,
-        mutants: &'a [Mutant],
-        woven: &Woven<'_>,
-        scheduler: &mut Scheduler<'_>,
-    ) -> Self {
-        let (rounds, covers_all) =
-            (recheck.rounds().unwrap_or(usize::MAX), recheck.rounds().is_none());
+    /// Picks the verdicts that may be sampled, and puts them in the order in which they are taken.
+    pub(crate) fn new(job: Job<'a>, woven: &impl Engine, scheduler: &mut Scheduler<'_>) -> Self {
+        let rounds = job.options.recheck.rounds();
+        let covers_all = rounds.is_none();
         let mut open = Vec::new();
         for (index, judgement, is_reused) in scheduler.tally.judged() {
-            if rounds > 0
-                && judgement.engine == Some(EngineKind::Woven)
-                && (covers_all || !is_reused)
-            {
-                open.extend(Claim::new(index, &mutants[index], &judgement.verdict, woven));
+            let is_woven = judgement.engine == Some(EngineKind::Woven);
+            if rounds != Some(0) && is_woven && (covers_all || !is_reused) {
+                open.extend(Claim::new(index, &job.mutants[index], &judgement.verdict, woven));
             }
         }
         // A refused edit cannot share a build.
         open.retain(|claim| covers_all || claim.kind != Kind::Refused);
         open.sort_by_key(|claim| (claim.is_slow, &claim.mutant.id));
-        Self { open, rounds, covers_all, counts: Rechecked::default(), findings: Vec::new() }
+        Self { open, rounds: rounds.unwrap_or(usize::MAX), covers_all, ..Self::default() }
     }
 
-    /// About how many builds it will take.
-    pub(crate) fn builds(&self) -> usize {
+    /// About how many runs of the reference engine it will take.
+    pub(crate) fn runs(&self) -> usize {
         self.open.len().min(self.rounds.saturating_mul(2))
     }
 
-    pub(crate) fn run<'p>(
+    pub(crate) fn run<Reference: ReferenceEngine>(
         &mut self,
-        plain: &Plain<'p>,
-        workers: &mut [PlainWorker<'p>],
+        reference: &mut Started<Reference>,
         scheduler: &mut Scheduler<'_>,
         overturned: &Overturned,
         progress: &Progress<'_>,
     ) -> Result<()> {
-        let mut groups =
-            groups::take_rounds(&mut self.open, self.rounds, self.covers_all, |_| true);
-        let (mut widened, is_green_unmutated) = (BTreeSet::new(), OnceLock::new());
+        let most = Reference::MOST_EDITS;
+        let mut groups = take_rounds(&mut self.open, self.rounds, most, self.covers_all, |_| true);
+        let mut widened = BTreeSet::new();
+        let is_green_unmutated = OnceLock::new();
         while !groups.is_empty() {
             let builds = SharedBuilds {
-                plain,
+                plain: &reference.engine,
                 health: &scheduler.health,
                 progress,
                 runs_all_tests: self.covers_all,
                 is_green_unmutated: &is_green_unmutated,
             };
-            let checked = parallel::share(workers, &groups, |worker, group| {
+            let checked = parallel::share(&mut reference.workers, &groups, |worker, group| {
                 let mut checked = Checked::default();
                 builds.bisect(worker, group, None, &mut checked).map(|()| checked)
             })?;
@@ -97,66 +88,54 @@ impl<'a> Rechecker<'a> {
                 doubted.extend(checked.doubted);
             }
             let mut kinds = BTreeSet::new();
-            for claim in self.judge_alone(doubted, plain, workers, scheduler)? {
+            for claim in self.judge_alone(doubted, reference, scheduler)? {
                 overturned.add(claim.mutant)?;
                 kinds.extend(claim.likenesses());
             }
             kinds = &kinds - &widened;
             let is_alike =
                 |claim: &Claim<'a>| claim.likenesses().iter().any(|it| kinds.contains(it));
-            groups = groups::take_rounds(&mut self.open, WIDENING_ROUNDS, false, is_alike);
+            groups = take_rounds(&mut self.open, WIDENING_ROUNDS, most, false, is_alike);
             widened.extend(kinds);
         }
+        let by = Reference::NAME;
         if is_green_unmutated.get() == Some(&false) {
-            progress.note(
-                "survivors could not be rechecked, since plain `cargo test` was red with no mutant",
-            );
+            progress.note(&format!(
+                "survivors could not be rechecked, since {by} was red with no mutant"
+            ));
         }
-        progress.note(&summary(self.counts, BY, progress.is_over_budget()));
+        progress.note(&summary(self.counts, by, progress.is_over_budget()));
         Ok(())
     }
 
-    /// Gives each doubted mutant the plain engine's full judgement, and returns those that it overturns.
-    fn judge_alone<'p>(
+    /// Gives each doubted mutant the reference engine's full judgement. One of another kind takes the
+    /// woven verdict's place, with a finding. Gives the claims that are overturned.
+    fn judge_alone<Reference: ReferenceEngine>(
         &mut self,
         doubted: Vec<Claim<'a>>,
-        plain: &Plain<'p>,
-        workers: &mut [PlainWorker<'p>],
+        reference: &mut Started<Reference>,
         scheduler: &mut Scheduler<'_>,
     ) -> Result<Vec<Claim<'a>>> {
         let indices = Vec::from_iter(doubted.iter().map(|claim| claim.index));
-        let plain_judgements = scheduler.second_opinions(plain, workers, &indices)?;
+        let judgements =
+            scheduler.second_opinions(&reference.engine, &mut reference.workers, &indices)?;
         let mut overturned = Vec::new();
-        for (claim, judgement) in doubted.into_iter().zip(plain_judgements) {
-            let claimed = (claim.index, claim.mutant, claim.kind);
-            if let Some(finding) = overturn(claimed, (BY, judgement), &mut self.counts, scheduler) {
-                self.findings.push(finding);
-                overturned.push(claim);
+        for (claim, judgement) in doubted.into_iter().zip(judgements) {
+            let Some(judgement) = judgement else { continue };
+            // An inconclusive plain run says nothing against the woven one.
+            let Some(kind) = Kind::of(&judgement.verdict) else { continue };
+            count_in(&mut self.counts, claim.kind);
+            if kind == claim.kind {
+                continue;
             }
+            self.counts.overturned += 1;
+            self.findings.push(disagreement(&claim, Reference::NAME, &judgement.verdict));
+            let handed_over = Some(HandOver::Overturned.to_string());
+            scheduler.tally.overturn(claim.index, Judgement { handed_over, ..judgement });
+            overturned.push(claim);
         }
         Ok(overturned)
     }
-}
-
-/// Counts a second opinion on a woven verdict. One of another kind takes its place, with a finding.
-fn overturn(
-    (index, mutant, claimed): (usize, &Mutant, Kind),
-    (by, second): (&str, Option<Judgement>),
-    counts: &mut Rechecked,
-    scheduler: &Scheduler<'_>,
-) -> Option<Finding> {
-    let judgement = second?;
-    // An inconclusive plain run says nothing against the woven one.
-    let kind = Kind::of(&judgement.verdict)?;
-    count_in(counts, claimed);
-    if kind == claimed {
-        return None;
-    }
-    counts.overturned += 1;
-    let finding = disagreement(mutant, claimed, (by, &judgement.verdict));
-    let handed_over = Some(HandOver::Overturned.to_string());
-    scheduler.tally.replace(index, Judgement { handed_over, ..judgement });
-    Some(finding)
 }
 
 fn count_in(counts: &mut Rechecked, kind: Kind) {
@@ -173,11 +152,13 @@ fn summary(counts: Rechecked, by: &str, is_cut_short: bool) -> String {
         _ => format!("{} overturned", count(overturned, "verdict")),
     };
     let rest = if is_cut_short { "; then the budget was spent" } else { "" };
-    let (survivors, kills) = (count(survivors, "survivor"), count(kills, "kill"));
+    let survivors = count(survivors, "survivor");
+    let kills = count(kills, "kill");
     format!("rechecked {survivors} and {kills} with {by}: {result}{rest}")
 }
 
-fn disagreement(mutant: &Mutant, woven: Kind, (by, plain): (&str, &Verdict)) -> Finding {
+fn disagreement(claim: &Claim<'_>, by: &str, plain: &Verdict) -> Finding {
+    let mutant = claim.mutant;
     Finding {
         severity: Severity::Major,
         rule: "recheck-disagreed".into(),
@@ -185,7 +166,7 @@ fn disagreement(mutant: &Mutant, woven: Kind, (by, plain): (&str, &Verdict)) -> 
         location: format!("{}:{}", mutant.file, mutant.line),
         message: format!(
             "The woven engine said {} of `{}`, and {by} says {}. The report has the plain verdict.",
-            woven.word(),
+            claim.kind.word(),
             mutant.name,
             plain.words().0
         ),

@@ -7,13 +7,13 @@ use redden_model::{Mutant, TestName};
 use tracing::debug;
 
 use super::groups::{Claim, Group, Kind};
-use crate::engines::{Engine, Plain, PlainWorker};
+use crate::engines::ReferenceEngine;
 use crate::error::Result;
 use crate::judge::{self, Said, TestHealth};
 use crate::progress::Progress;
 
-pub(super) struct SharedBuilds<'s, 'p> {
-    pub(super) plain: &'s Plain<'p>,
+pub(super) struct SharedBuilds<'s, Reference> {
+    pub(super) plain: &'s Reference,
     pub(super) health: &'s TestHealth,
     pub(super) progress: &'s Progress<'s>,
     /// Even on the halves of a group.
@@ -30,12 +30,12 @@ pub(super) struct Checked<'a> {
     pub(super) doubted: Vec<Claim<'a>>,
 }
 
-impl<'p> SharedBuilds<'_, 'p> {
+impl<Reference: ReferenceEngine> SharedBuilds<'_, Reference> {
     /// `red` has the tests that were red with a larger group of survivors, if only those were.
     /// Then no other need run again.
     pub(super) fn bisect<'a>(
         &self,
-        worker: &mut PlainWorker<'p>,
+        worker: &mut Reference::Worker,
         group: &[Claim<'a>],
         red: Option<&BTreeSet<TestName>>,
         checked: &mut Checked<'a>,
@@ -46,7 +46,8 @@ impl<'p> SharedBuilds<'_, 'p> {
         if self.progress.is_over_budget() || is_hopeless() {
             return Ok(());
         }
-        let (mutants, mut newly_red) = (Vec::from_iter(group.iter().map(|it| it.mutant)), None);
+        let mutants = Vec::from_iter(group.iter().map(|claim| claim.mutant));
+        let mut newly_red = None;
         let all_or_none = |all_hold| group.iter().cloned().partition(|_| all_hold);
         let (standing, contradicted): (Group<'a>, Group<'a>) = match first.kind {
             Kind::Killed => self.try_kills(worker, group, &mutants)?,
@@ -90,7 +91,7 @@ impl<'p> SharedBuilds<'_, 'p> {
     /// Parts a group's kills into those that hold and the rest.
     fn try_kills<'a>(
         &self,
-        worker: &mut PlainWorker<'p>,
+        worker: &mut Reference::Worker,
         group: &[Claim<'a>],
         mutants: &[&Mutant],
     ) -> Result<(Group<'a>, Group<'a>)> {
@@ -100,16 +101,18 @@ impl<'p> SharedBuilds<'_, 'p> {
         let killers = group.iter().filter_map(|claim| claim.killer.clone()).collect();
         let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
         let red = judge::red_among(tests, &killers, self.health, policy, &mut *runner)?;
-        Ok(group
-            .iter()
-            .cloned()
-            .partition(|it| it.killer.as_ref().is_some_and(|it| red.contains(it))))
+        // With one edit in place, any red is its doing, whichever test the command comes to first.
+        let is_any_red_its_own = group.len() == 1 && !red.is_empty();
+        let holds = |claim: &Claim<'a>| {
+            is_any_red_its_own || claim.killer.as_ref().is_some_and(|killer| red.contains(killer))
+        };
+        Ok(group.iter().cloned().partition(holds))
     }
 
     /// Runs the `picked` tests, or all, on a build with these edits.
     fn run_tests(
         &self,
-        worker: &mut PlainWorker<'p>,
+        worker: &mut Reference::Worker,
         mutants: &[&Mutant],
         picked: Option<&BTreeSet<TestName>>,
     ) -> Result<Said> {

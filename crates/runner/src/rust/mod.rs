@@ -10,7 +10,6 @@ mod compiler_inputs;
 mod config;
 mod diagnostics;
 mod evidence;
-pub(crate) mod hints;
 pub(crate) mod libtest;
 mod line_map;
 mod nextest;

@@ -24,9 +24,9 @@ use self::trial::find_confinement;
 pub(crate) use self::trial::{TRY_WRITES, try_writes};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
 pub(crate) use self::worker::Worker;
-use crate::Cancel;
 use crate::error::{Error, Result};
 use crate::store::CacheDir;
+use crate::{Cancel, Options};
 
 /// Starts the processes of one job, and keeps its tests out of each other's way.
 pub(crate) struct Sandbox {
@@ -47,10 +47,10 @@ pub(crate) fn can_confine() -> Result<bool> {
 }
 
 impl Sandbox {
-    pub(crate) fn new(cancel: Cancel, writable: Vec<Utf8PathBuf>, cache_dir: &CacheDir) -> Self {
+    pub(crate) fn new(options: &Options, cache_dir: &CacheDir) -> Self {
         Self {
-            cancel,
-            writable,
+            cancel: options.cancel.clone(),
+            writable: options.writable.clone(),
             runs_mutants: AtomicBool::default(),
             files: Arc::clone(&cache_dir.files),
             turn: RwLock::default(),

@@ -91,7 +91,7 @@ impl<'a> Scheduler<'a> {
                 match step {
                     Step::Postponed => postponed.push(index),
                     Step::Killed(decision) if !withdrawn.contains(&index) => {
-                        remember(engine, &self.mutants[index], &decision)?
+                        engine.verdicts().remember(&self.mutants[index], &decision)?
                     }
                     Step::Killed(_) | Step::Done => {}
                 }
@@ -133,7 +133,7 @@ impl<'a> Scheduler<'a> {
             };
             locked(&suspects).append(&mut decision.suspects);
             match decision.verdict.kills() {
-                [] => remember(engine, mutant, &decision).map(|()| Step::Done),
+                [] => engine.verdicts().remember(mutant, &decision).map(|()| Step::Done),
                 _ => Ok(Step::Killed(Box::new(decision))),
             }
         })?;
@@ -180,11 +180,15 @@ impl<'a> Scheduler<'a> {
             Verdict::KilledByTest { .. } => engine.note_kill(mutant),
             _ => {}
         }
-        self.conclude(engine, index, decision.verdict.clone(), Some(scope), Some(started));
+        if decision.fails_to_load {
+            self.record(engine, index, decision.verdict.clone(), Some(scope), Some(started));
+        } else {
+            self.conclude(engine, index, decision.verdict.clone(), Some(scope), Some(started));
+        }
         Ok((!plan.batches.is_empty()).then_some(decision))
     }
 
-    /// `started` is `None` for a verdict that is reused.
+    /// Records the verdict, unless the engine leaves it to the next.
     fn conclude<E: Engine>(
         &self,
         engine: &E,
@@ -193,11 +197,24 @@ impl<'a> Scheduler<'a> {
         scope: Option<Scope<'_>>,
         started: Option<Instant>,
     ) {
+        let Some(reason) = engine.hand_over_after(&self.mutants[index], &verdict) else {
+            return self.record(engine, index, verdict, scope, started);
+        };
         self.progress.activity.advance();
-        if let Some(reason) = engine.hand_over_after(&self.mutants[index], &verdict) {
-            self.progress.activity.expect_one_more_build();
-            return self.tally.hand_over(index, reason);
-        }
+        self.progress.activity.expect_one_more_build();
+        self.tally.hand_over(index, reason);
+    }
+
+    /// `started` is `None` for a verdict that is reused.
+    fn record<E: Engine>(
+        &self,
+        engine: &E,
+        index: usize,
+        verdict: Verdict,
+        scope: Option<Scope<'_>>,
+        started: Option<Instant>,
+    ) {
+        self.progress.activity.advance();
         let keeps_reach = match verdict {
             Verdict::Survived { cause, .. } => cause != SurvivalCause::Unreached,
             _ => verdict.kills().is_empty() || self.options.detail >= Detail::Reach,
@@ -257,11 +274,6 @@ impl<'a> Scheduler<'a> {
     }
 }
 
-fn remember<E: Engine>(engine: &E, mutant: &Mutant, decision: &Decision) -> Result<()> {
-    let Route::Test(scope) = engine.route(mutant) else { return Ok(()) };
-    engine.cache().remember(mutant, &judge::plan(engine.baseline(), scope), decision)
-}
-
 /// A mutant that no test is run for is not worth recalling.
 fn recall<E: Engine>(
     engine: &E,
@@ -272,7 +284,10 @@ fn recall<E: Engine>(
     if !may_reuse || plan.batches.is_empty() {
         return None;
     }
-    match engine.cache().recall(mutant, plan) {
+    if let Some(refusal) = engine.recall_refusal(mutant) {
+        return Some(refusal);
+    }
+    match engine.verdicts().recall(mutant, plan) {
         Recalled::Verdict(verdict) => Some(verdict),
         Recalled::Miss(reason) => {
             debug!(reason, "cache miss");

@@ -55,7 +55,7 @@ impl<'a> Tally<'a> {
     }
 
     /// Puts another judgement in place of one that has been announced.
-    pub(crate) fn replace(&self, index: usize, judgement: Judgement) {
+    pub(crate) fn overturn(&self, index: usize, judgement: Judgement) {
         let entry = &mut locked(&self.entries)[index];
         (entry.judgement, entry.is_reused) = (Some(judgement), false);
     }

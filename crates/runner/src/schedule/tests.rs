@@ -1,17 +1,17 @@
 //! The scheduler, with an engine whose tests are a function.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use camino::Utf8Path;
 use redden_model::EngineKind;
+use tempfile::TempDir;
 
 use super::*;
-use crate::Activity;
 use crate::engines::HandOver;
 use crate::judge::fake::{self, POLICY, mutant, spell_verdict};
 use crate::judge::{Baseline, Batch, Cost, Policy, RunOptions, RunResult, Scope, TestList};
-use crate::store::VerdictCache;
+use crate::store::{Journals, Pieces, Verdicts};
 
 /// One test's run: with this mutant or with "", whether nothing else runs, and how many runs with
 /// no mutant have come before.
@@ -26,7 +26,8 @@ struct FakeEngine {
     baseline: Baseline,
     is_red: fn(&Run<'_>) -> bool,
     unmutated_runs: AtomicUsize,
-    stored: Mutex<Vec<(String, Verdict)>>,
+    cache: TempDir,
+    verdicts: Verdicts,
 }
 
 struct FakeRunner<'a>(&'a FakeEngine, &'a str);
@@ -51,19 +52,6 @@ impl TestRunner for FakeRunner<'_> {
     }
 }
 
-impl VerdictCache for FakeEngine {
-    fn recall(&self, mutant: &Mutant, _: &Plan<'_>) -> Recalled {
-        let stored = self.stored.lock().unwrap();
-        let last = stored.iter().rfind(|(name, _)| *name == mutant.name);
-        last.map_or(Recalled::Miss("it is new"), |(_, verdict)| Recalled::Verdict(verdict.clone()))
-    }
-
-    fn remember(&self, mutant: &Mutant, _: &Plan<'_>, decision: &Decision) -> Result<()> {
-        self.stored.lock().unwrap().push((mutant.name.clone(), decision.verdict.clone()));
-        Ok(())
-    }
-}
-
 impl Engine for FakeEngine {
     type Worker = ();
 
@@ -78,8 +66,8 @@ impl Engine for FakeEngine {
         POLICY
     }
 
-    fn cache(&self) -> &dyn VerdictCache {
-        self
+    fn verdicts(&self) -> &Verdicts {
+        &self.verdicts
     }
 
     fn route(&self, _: &Mutant) -> Route<'_> {
@@ -100,23 +88,47 @@ impl Engine for FakeEngine {
     }
 }
 
+fn open_verdicts(cache: &TempDir) -> Verdicts {
+    let journals = Journals {
+        folder: Utf8Path::from_path(cache.path()).unwrap().to_owned(),
+        inputs: String::new(),
+        is_fresh: false,
+        wants_all_killers: false,
+    };
+    Verdicts::open(&journals, "journal", Pieces::default()).unwrap()
+}
+
 impl FakeEngine {
     /// Its tests are a and b.
     fn new(is_red: fn(&Run<'_>) -> bool) -> Self {
         let baseline = Baseline { tests: TestList(vec![fake::binary("lib", "a b")]), reach: None };
-        Self { baseline, is_red, unmutated_runs: AtomicUsize::default(), stored: Mutex::default() }
+        let cache = TempDir::new().unwrap();
+        let verdicts = open_verdicts(&cache);
+        Self { baseline, is_red, unmutated_runs: AtomicUsize::default(), cache, verdicts }
     }
 
-    fn judge(&self, names: &[&str], budget: Option<Duration>) -> Outcome {
+    fn judge(&mut self, names: &[&str], budget: Option<Duration>) -> Outcome {
+        self.verdicts = open_verdicts(&self.cache);
         let mutants = Vec::from_iter(names.iter().map(|name| mutant(name)));
-        let (options, progress) =
-            (Options::default(), Progress::new(&|_| {}, Activity::default(), budget));
-        let (mut scheduler, mut outcome) =
-            (Scheduler::new(&mutants, &options, &progress), Outcome::default());
+        let options = Options { budget, ..Options::default() };
+        let progress = Progress::new(&|_| {}, &options);
+        let mut scheduler = Scheduler::new(&mutants, &options, &progress);
+        let mut outcome = Outcome::default();
         scheduler.run(self, &mut [()]).unwrap();
         scheduler.report_health(&mut outcome);
         scheduler.tally.close(&mut outcome);
         outcome
+    }
+
+    /// Every verdict that was ever written to the journal, in order.
+    fn stored(&self) -> Vec<String> {
+        let journal = fs_err::read_dir(self.cache.path().join("journal")).unwrap().next();
+        let text = fs_err::read_to_string(journal.unwrap().unwrap().path()).unwrap();
+        let spell = |line| {
+            let (_, record): (String, serde_json::Value) = serde_json::from_str(line).unwrap();
+            spell_verdict(&serde_json::from_value(record["verdict"].clone()).unwrap())
+        };
+        text.lines().filter(|line| !line.is_empty()).map(spell).collect()
     }
 }
 
@@ -126,7 +138,7 @@ fn verdicts(outcome: &Outcome) -> Vec<String> {
 
 #[test]
 fn a_steady_kill_stands_and_is_reused() {
-    let engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "bad");
+    let mut engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "bad");
     for reused in [0, 2] {
         let outcome = engine.judge(&["bad", "harmless"], None);
         assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b", "survived/reached"]);
@@ -136,7 +148,7 @@ fn a_steady_kill_stands_and_is_reused() {
 
 #[test]
 fn a_flaky_killer_is_named_and_its_kills_go_to_a_steady_test_or_to_nobody() {
-    let engine = FakeEngine::new(|run| match run.test {
+    let mut engine = FakeEngine::new(|run| match run.test {
         "a" => !run.mutant.is_empty() || run.unmutated_before % 5 == 4,
         _ => run.mutant == "bad",
     });
@@ -144,10 +156,8 @@ fn a_flaky_killer_is_named_and_its_kills_go_to_a_steady_test_or_to_nobody() {
     let flaky = "inconclusive/flaky: `a` is flaky, and no other test kills it";
     assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b", flaky]);
     assert_eq!(Vec::from_iter(outcome.findings.iter().map(|it| &it.reference)), ["a"]);
-    let stored =
-        Vec::from_iter(engine.stored.lock().unwrap().iter().map(|it| spell_verdict(&it.1)));
     assert_eq!(
-        stored,
+        engine.stored(),
         [flaky, "killed-by-test/assertion by b"],
         "a withdrawn kill is never stored"
     );
@@ -155,7 +165,8 @@ fn a_flaky_killer_is_named_and_its_kills_go_to_a_steady_test_or_to_nobody() {
 
 #[test]
 fn a_kill_by_a_test_that_is_red_only_beside_others_is_withdrawn() {
-    let engine = FakeEngine::new(|run| run.test == "a" && (!run.is_alone || run.mutant == "bad"));
+    let mut engine =
+        FakeEngine::new(|run| run.test == "a" && (!run.is_alone || run.mutant == "bad"));
     for _ in 0..2 {
         let outcome = engine.judge(&["bad", "harmless"], None);
         assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by a", "survived/reached"]);
@@ -165,7 +176,7 @@ fn a_kill_by_a_test_that_is_red_only_beside_others_is_withdrawn() {
 
 #[test]
 fn only_a_survivor_is_handed_over_for_a_blind_spot() {
-    let engine = FakeEngine::new(|run| run.mutant == "read and bad");
+    let mut engine = FakeEngine::new(|run| run.mutant == "read and bad");
     let outcome = engine.judge(&["read and bad", "read"], None);
     assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by a", "untried/budget"]);
 }

@@ -1,25 +1,27 @@
 //! A job from start to end, and what is kept from one job to the next.
 
-mod conditions;
-mod rust_job;
-mod suite_job;
+mod job;
+mod rust;
+mod suite;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::time::{Duration, Instant};
 
-use redden_model::Event;
+use redden_model::{Event, Mutant};
 use redden_project::{Mirror, Project};
 use tracing::debug;
 
-use self::rust_job::RustJob;
-pub use self::suite_job::can_weave;
+use self::job::Context;
+use self::rust::Rust;
+use self::suite::Scripts;
+pub use self::suite::can_weave;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::rust::{Packages, Runtime, Toolchain};
 use crate::sandbox::{Sandbox, can_confine};
 use crate::schedule::Scheduler;
-use crate::store::{CacheDir, HeldFolder, digest, trim_cache};
+use crate::store::{CacheDir, HeldFolder, NamedInputs, Overturned, digest, trim_cache};
 use crate::{Copies, Job, Options, Outcome, Survey};
 
 /// Holds the cache folders that its jobs have used, so that each job finds the copies and builds
@@ -32,68 +34,49 @@ pub struct Session {
     trim_to: Option<u64>,
 }
 
-/// What a job works with from start to end.
-#[derive(Clone, Copy)]
-struct Facilities<'a> {
-    cache_dir: &'a CacheDir,
-    sandbox: &'a Sandbox,
-    progress: &'a Progress<'a>,
+/// Whose files a part of a job has.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Rust,
+    /// By its place in the settings.
+    Suite(usize),
+}
+
+/// The places of a job's mutants, by the part that they belong to.
+fn parts_of(job: Job<'_>) -> BTreeMap<Part, Vec<usize>> {
+    let mut parts = BTreeMap::<Part, Vec<usize>>::new();
+    for (index, mutant) in job.mutants.iter().enumerate() {
+        let script = job.project.scripts.get(&mutant.file);
+        parts.entry(script.map_or(Part::Rust, |it| Part::Suite(it.suite))).or_default().push(index);
+    }
+    parts
+}
+
+fn picked(job: Job<'_>, indices: &[usize]) -> Vec<Mutant> {
+    indices.iter().map(|&index| job.mutants[index].clone()).collect()
+}
+
+/// A part that is ready to start its engines.
+enum Opened<'a> {
+    Rust(Box<Rust<'a>>),
+    Suite(Box<Scripts<'a>>),
 }
 
 impl Session {
-    /// Builds and runs the baseline, and judges nothing.
-    pub fn survey(&mut self, job: Job<'_>) -> Result<Survey> {
-        let mut options = job.options.clone();
-        // No mutant runs, so there is no need to refuse.
-        if !can_confine()? {
-            options.writable.push("/".into());
-        }
-        let job = Job { options: &options, ..job };
-        let (mutants, of_suites): (Vec<_>, Vec<_>) =
-            job.mutants.iter().cloned().partition(|it| job.project.sources.contains_key(&it.file));
-        // With no time to spend, a suite gets as far as its baseline.
-        let options = Options { budget: Some(Duration::ZERO), ..job.options.clone() };
-        let suites = self.judge(Job { mutants: &of_suites, options: &options, ..job })?;
-        let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
-        if !mutants.is_empty() {
-            (job.events)(Event::Started { mutants: mutants.len() });
-            let job = Job { mutants: &mutants, ..job };
-            let progress = Progress::new(job.events, job.options.activity.clone(), None);
-            let toolchain = self.toolchain(job)?;
-            survey = until_nothing_shared_is_written(|| {
-                self.in_cache(job.project, Some(&toolchain), |cache_dir| {
-                    let writable = job.options.writable.clone();
-                    let sandbox = Sandbox::new(job.options.cancel.clone(), writable, cache_dir);
-                    let facilities =
-                        Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
-                    RustJob::open(job, &toolchain, facilities)?.survey()
-                })
-            })?;
-        }
-        survey.tests += suites.tests.len();
-        survey.findings.extend(suites.findings);
-        Ok(survey)
-    }
-
     /// Gives each of the job's mutants a verdict. A cancelled job gives a partial outcome.
     pub fn judge(&mut self, job: Job<'_>) -> Result<Outcome> {
         (job.events)(Event::Started { mutants: job.mutants.len() });
-        // By suite; `None` is Rust.
-        let mut parts = BTreeMap::<Option<usize>, Vec<usize>>::new();
-        for (index, mutant) in job.mutants.iter().enumerate() {
-            let suite = job.project.scripts.get(&mutant.file).map(|script| script.suite);
-            parts.entry(suite).or_default().push(index);
-        }
-        let (started, mut whole, mut judgements) =
-            (Instant::now(), Outcome::default(), BTreeMap::new());
-        for (done, (&suite, indices)) in parts.iter().enumerate() {
-            let mutants = Vec::from_iter(indices.iter().map(|&index| job.mutants[index].clone()));
+        let parts = parts_of(job);
+        let started = Instant::now();
+        let mut whole = Outcome::default();
+        let mut judgements = BTreeMap::new();
+        for (done, (&part, indices)) in parts.iter().enumerate() {
             let share = |budget: Duration| {
                 budget.saturating_sub(started.elapsed()) / (parts.len() - done) as u32
             };
             let options = Options { budget: job.options.budget.map(share), ..job.options.clone() };
-            let part = Job { mutants: &mutants, options: &options, ..job };
-            let outcome = until_nothing_shared_is_written(|| self.judge_part(part, suite))?;
+            let job = Job { mutants: &picked(job, indices), options: &options, ..job };
+            let outcome = until_nothing_shared_is_written(|| self.judge_part(job, part))?;
             judgements.extend(indices.iter().zip(outcome.judgements));
             whole.tests.extend(outcome.tests);
             whole.findings.extend(outcome.findings);
@@ -105,6 +88,83 @@ impl Session {
         Ok(Outcome { judgements: judgements.into_values().collect(), ..whole })
     }
 
+    fn judge_part(&mut self, job: Job<'_>, part: Part) -> Result<Outcome> {
+        let progress = Progress::new(job.events, job.options);
+        let mut scheduler = Scheduler::new(job.mutants, job.options, &progress);
+        let mut outcome = Outcome::default();
+        let result = self.with_part(job, part, &progress, |opened, context| {
+            let result = match opened {
+                Opened::Rust(rust) => job::judge(*rust, context, &mut scheduler, &mut outcome),
+                Opened::Suite(suite) => job::judge(*suite, context, &mut scheduler, &mut outcome),
+            };
+            outcome.timings.launches = context.sandbox.launches();
+            result
+        });
+        outcome.interrupted = matches!(result, Err(Error::Interrupted));
+        scheduler.report_health(&mut outcome);
+        scheduler.tally.close(&mut outcome);
+        outcome.timings.phase_seconds = progress.phase_seconds();
+        if outcome.interrupted {
+            return Ok(outcome);
+        }
+        if outcome.reused < job.mutants.len() {
+            self.trim_to = Some(job.options.cache_limit);
+        }
+        result.map(|()| outcome)
+    }
+
+    /// Builds and runs the baseline, and judges nothing.
+    pub fn survey(&mut self, job: Job<'_>) -> Result<Survey> {
+        let mut options = job.options.clone();
+        // No mutant runs, so there is no need to refuse.
+        if !can_confine()? {
+            options.writable.push("/".into());
+        }
+        (job.events)(Event::Started { mutants: job.mutants.len() });
+        let mut survey = Survey { toolchain: "no Rust is audited".into(), ..Survey::default() };
+        for (part, indices) in parts_of(job) {
+            let job = Job { mutants: &picked(job, &indices), options: &options, ..job };
+            let progress = Progress::new(job.events, job.options);
+            until_nothing_shared_is_written(|| {
+                self.with_part(job, part, &progress, |opened, context| match opened {
+                    Opened::Rust(rust) => {
+                        survey.toolchain = rust.compiler().into();
+                        job::survey(*rust, context, &mut survey)
+                    }
+                    Opened::Suite(suite) => job::survey(*suite, context, &mut survey),
+                })
+            })?;
+        }
+        Ok(survey)
+    }
+
+    fn with_part(
+        &mut self,
+        job: Job<'_>,
+        part: Part,
+        progress: &Progress<'_>,
+        work: impl for<'a> FnOnce(Opened<'a>, Context<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let toolchain = (part == Part::Rust).then(|| toolchain_of(job)).transpose()?;
+        self.in_cache(job.project, toolchain.as_ref(), |cache_dir| {
+            let sandbox = &Sandbox::new(job.options, cache_dir);
+            // A refusal must not wait behind a build.
+            sandbox.confinement()?;
+            let overturned = &Overturned::open(&cache_dir.folder)?;
+            let context = Context { job, cache_dir, sandbox, progress, overturned };
+            let opened = match part {
+                Part::Suite(at) => {
+                    Opened::Suite(Scripts::open(context, &job.project.suites[at])?.into())
+                }
+                Part::Rust => {
+                    let toolchain = toolchain.as_ref().expect("a job on Rust has a toolchain");
+                    Opened::Rust(Rust::open(context, toolchain)?.into())
+                }
+            };
+            work(opened, context)
+        })
+    }
+
     /// Lends copies of the project, in which `work` builds and runs programs of its own. The job's
     /// mutants decide which packages are built, and a woven copy holds them.
     pub fn with_copies<T>(
@@ -112,18 +172,15 @@ impl Session {
         job: Job<'_>,
         work: impl FnOnce(&Copies<'_>) -> Result<T>,
     ) -> Result<T> {
-        let progress = Progress::new(job.events, job.options.activity.clone(), job.options.budget);
+        let progress = Progress::new(job.events, job.options);
         self.trim_to = Some(job.options.cache_limit);
-        let toolchain = self.toolchain(job)?;
-        let inputs = |mirror: &Mirror| {
-            conditions::named_inputs(job.project, job.options, mirror.data_digests())
-                .digest_of_all()
-        };
-        let packages = Packages::of(job);
+        let toolchain = toolchain_of(job)?;
+        let inputs =
+            |mirror: &Mirror| NamedInputs::of("Rust", job, mirror.data_digests()).digest_of_all();
         self.in_cache(job.project, Some(&toolchain), |cache_dir| {
-            let sandbox =
-                Sandbox::new(job.options.cancel.clone(), job.options.writable.clone(), cache_dir);
+            let sandbox = Sandbox::new(job.options, cache_dir);
             sandbox.end_baseline();
+            let packages = Packages::of(job);
             work(&Copies::new(job, packages, &toolchain, cache_dir, &sandbox, &progress, &inputs)?)
         })
     }
@@ -135,55 +192,6 @@ impl Session {
             held.record_size()?;
         }
         trim_cache(limit)
-    }
-
-    /// Judges mutants that are all of one suite, or all Rust.
-    fn judge_part(&mut self, job: Job<'_>, suite: Option<usize>) -> Result<Outcome> {
-        let progress = Progress::new(job.events, job.options.activity.clone(), job.options.budget);
-        let mut scheduler = Scheduler::new(job.mutants, job.options, &progress);
-        let mut outcome = Outcome::default();
-        let mut launches = 0;
-        let toolchain = if suite.is_none() { self.toolchain(job).map(Some) } else { Ok(None) };
-        let result = toolchain.and_then(|toolchain| {
-            self.in_cache(job.project, toolchain.as_ref(), |cache_dir| {
-                let sandbox = Sandbox::new(
-                    job.options.cancel.clone(),
-                    job.options.writable.clone(),
-                    cache_dir,
-                );
-                // A refusal must not wait behind a build.
-                sandbox.confinement()?;
-                let facilities = Facilities { cache_dir, sandbox: &sandbox, progress: &progress };
-                let result = match (suite, &toolchain) {
-                    (Some(suite), _) => {
-                        let suite = &job.project.suites[suite];
-                        suite_job::judge(job, suite, facilities, &mut scheduler, &mut outcome)
-                    }
-                    (None, Some(toolchain)) => RustJob::open(job, toolchain, facilities)?
-                        .judge(&mut scheduler, &mut outcome),
-                    (None, None) => unreachable!("a job on Rust has a toolchain"),
-                };
-                launches = sandbox.launches();
-                result
-            })
-        });
-        outcome.interrupted = matches!(result, Err(Error::Interrupted));
-        scheduler.report_health(&mut outcome);
-        scheduler.tally.close(&mut outcome);
-        outcome.timings.phase_seconds = progress.phase_seconds();
-        outcome.timings.launches = launches;
-        if outcome.interrupted {
-            return Ok(outcome);
-        }
-        if outcome.reused < job.mutants.len() {
-            self.trim_to = Some(job.options.cache_limit);
-        }
-        outcome.timings.rechecked = Some(result?);
-        Ok(outcome)
-    }
-
-    fn toolchain(&self, job: Job<'_>) -> Result<Toolchain> {
-        Toolchain::find(job.project, job.options.folder.as_deref(), &job.options.cargo_args)
     }
 
     /// Does a job's work in the project's cache folder, of which each toolchain has its own.
@@ -212,6 +220,10 @@ impl Session {
         }
         result
     }
+}
+
+fn toolchain_of(job: Job<'_>) -> Result<Toolchain> {
+    Toolchain::find(job.project, job.options.folder.as_deref(), &job.options.cargo_args)
 }
 
 /// Each try shares fewer files among the copies than the last, so there is an end to them.

@@ -19,8 +19,8 @@ enum Record {
 
 impl FinishedRunCache {
     /// `all_inputs` is a digest of all that a verdict can depend on.
-    pub(crate) fn open(folder: &Utf8Path, all_inputs: &str, is_fresh: bool) -> Result<Self> {
-        Ok(Self(Journal::open(folder, all_inputs, is_fresh)?))
+    pub(crate) fn open(cache_folder: &Utf8Path, all_inputs: &str, is_fresh: bool) -> Result<Self> {
+        Ok(Self(Journal::open(&cache_folder.join("finished-runs"), all_inputs, is_fresh)?))
     }
 
     /// What the last finished run found with no mutant. It is written last.

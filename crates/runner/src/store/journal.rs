@@ -10,31 +10,38 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tracing::debug;
 
-use super::digest;
+use super::{CacheDir, digest};
 use crate::parallel::locked;
+use crate::{Detail, Options};
 
 /// Enough to go back and forth between a few branches and commands.
 const KEPT_FILES: usize = 12;
 
-/// Where a job finds the records that outlive edits of Rust code.
+/// Where a job finds the records that rest on the same inputs as its own.
 pub(crate) struct Journals {
     pub(crate) folder: Utf8PathBuf,
-    /// A digest of all that a verdict can depend on but the Rust sources.
-    pub(crate) all_but_sources: String,
+    /// A digest of the inputs that every record rests on, besides code.
+    pub(crate) inputs: String,
     pub(crate) is_fresh: bool,
+    pub(crate) wants_all_killers: bool,
 }
 
 impl Journals {
+    pub(crate) fn of(cache_dir: &CacheDir, inputs: String, options: &Options) -> Self {
+        Self {
+            folder: cache_dir.folder.clone(),
+            inputs,
+            is_fresh: options.fresh,
+            wants_all_killers: options.detail >= Detail::Matrix,
+        }
+    }
+
     /// `code` is a digest of the code that every record rests on.
     pub(super) fn open<T>(&self, name: &str, code: &str) -> io::Result<Journal<T>>
     where
         T: Serialize + DeserializeOwned,
     {
-        Journal::open(
-            &self.folder.join(name),
-            &digest([&self.all_but_sources, code]),
-            self.is_fresh,
-        )
+        Journal::open(&self.folder.join(name), &digest([&self.inputs, code]), self.is_fresh)
     }
 }
 

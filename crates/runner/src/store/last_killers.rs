@@ -9,8 +9,8 @@ use crate::error::Result;
 pub(crate) struct LastKillers(Journal<TestName>);
 
 impl LastKillers {
-    pub(crate) fn open(folder: &Utf8Path, is_fresh: bool) -> Result<Self> {
-        Ok(Self(Journal::open(folder, "mutants", is_fresh)?))
+    pub(crate) fn open(cache_folder: &Utf8Path, is_fresh: bool) -> Result<Self> {
+        Ok(Self(Journal::open(&cache_folder.join("last-killers"), "mutants", is_fresh)?))
     }
 
     pub(crate) fn get(&self, mutant: &Mutant) -> Option<&TestName> {

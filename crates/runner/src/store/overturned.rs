@@ -11,8 +11,8 @@ pub(crate) struct Overturned(Journal<()>);
 
 impl Overturned {
     /// One list serves all commands and options, since the same fault would touch them all.
-    pub(crate) fn open(folder: &Utf8Path) -> Result<Self> {
-        Ok(Self(Journal::open(folder, "mutants", false)?))
+    pub(crate) fn open(cache_folder: &Utf8Path) -> Result<Self> {
+        Ok(Self(Journal::open(&cache_folder.join("overturned"), "mutants", false)?))
     }
 
     pub(crate) fn holds(&self, mutant: &Mutant) -> bool {

@@ -26,7 +26,7 @@ for spec in filter(None, map(importlib.util.find_spec, sys.argv[1:])):
 
 pub(crate) struct SuiteLaunches<'a> {
     pub(crate) suite: &'a Suite,
-    environments: &'a Environments<'a>,
+    pub(crate) environments: Environments<'a>,
     /// The folders of the project that Python still imports from, as under an editable install
     /// outside any virtual environment. The copy's must come first.
     import_folders: BTreeSet<Utf8PathBuf>,
@@ -36,7 +36,7 @@ impl<'a> SuiteLaunches<'a> {
     pub(super) fn new(
         project: &Project,
         suite: &'a Suite,
-        environments: &'a Environments<'a>,
+        environments: Environments<'a>,
         worker: &mut CommandWorker<'_>,
     ) -> Result<Self> {
         let mut launches = Self { suite, environments, import_folders: BTreeSet::new() };

@@ -6,34 +6,34 @@ mod printed;
 mod results;
 mod test_runner;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{
-    CompilerCause, EngineKind, InconclusiveCause, Language, Mutant, RejectedCause, SurvivalCause,
-    TestName, Verdict,
+    CompilerCause, EngineKind, Finding, InconclusiveCause, Language, Mutant, Phase, RejectedCause,
+    Test, TestName, UntriedCause, Verdict,
 };
 use redden_project::{Project, Suite};
 use tracing::debug;
 
-pub(crate) use self::faults::not_under_test;
-use self::faults::refusal;
+use self::faults::{not_under_test, refusal};
 pub(super) use self::launches::SuiteLaunches;
 pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
 pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};
-use super::{Activation, Engine, Environments, Route};
+use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
+use crate::activity::Stage;
 use crate::error::Result;
 use crate::judge::{
-    Baseline, Batch, Binary, BinaryId, Case, Cost, Limits, Policy, RunOptions, RunOutcome, Scope,
-    TestHealth, TestList,
+    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, RunOutcome, Scope, TestHealth,
+    TestList, TestRunner,
 };
-use crate::parallel::locked;
+use crate::parallel::{self, locked};
 use crate::sandbox::{End, Ended};
-use crate::store::{LastKillers, UnchangedCache, VerdictCache};
-use crate::{Detail, Options};
+use crate::store::{LastKillers, Verdicts};
+use crate::{Detail, Job};
 
 /// No language runs this, and a shell that sources it ends at once.
 const BROKEN: &str = "exit 97\n)(\n";
@@ -50,25 +50,36 @@ pub(crate) struct CommandEngine<'a> {
     keeps_output: bool,
     test_limits: Limits,
     pub(super) check_limits: Limits,
-    cache: UnchangedCache,
+    verdicts: Verdicts,
     last_killers: LastKillers,
+    /// The files with which the suite stays green when they are broken outright.
+    unloaded: BTreeSet<&'a Utf8Path>,
     is_green_alone: Mutex<HashMap<TestName, bool>>,
     /// Whether the language's parser takes a file as it is. It may be older than the tests' own.
     parses_unedited: Mutex<HashMap<Utf8PathBuf, bool>>,
 }
 
+/// What the command engine works with.
+pub(crate) struct CommandSetup<'a> {
+    pub(crate) job: Job<'a>,
+    pub(crate) suite: &'a Suite,
+    pub(crate) environments: Environments<'a>,
+    pub(crate) verdicts: Verdicts,
+    pub(crate) last_killers: LastKillers,
+}
+
 impl<'a> CommandEngine<'a> {
     /// Sees that the suite's check and its tests are green with no mutant.
     pub(crate) fn start(
-        (project, suite, environments): (&'a Project, &'a Suite, &'a Environments<'a>),
-        options: &Options,
-        policy: Policy,
+        setup: CommandSetup<'a>,
         worker: &mut CommandWorker<'a>,
-        (cache, last_killers): (UnchangedCache, LastKillers),
         health: &mut TestHealth,
     ) -> Result<Self> {
-        let (launches, mut check_cost) =
-            (SuiteLaunches::new(project, suite, environments, worker)?, Cost::default());
+        let CommandSetup { job, suite, environments, verdicts, last_killers } = setup;
+        let Job { project, options, .. } = job;
+        let policy = policy_of(options);
+        let launches = SuiteLaunches::new(project, suite, environments, worker)?;
+        let mut check_cost = Cost::default();
         if let Some(check) = &suite.check {
             let ended = worker.run(&launches, check, RunOptions::default())?.ended;
             if ended.end != End::Exit(0) {
@@ -99,39 +110,31 @@ impl<'a> CommandEngine<'a> {
             project,
             launches,
             policy,
-            cache,
+            verdicts,
+            unloaded: BTreeSet::new(),
             last_killers,
         })
     }
 
-    /// Whether the suite notices when a file is broken outright.
-    pub(crate) fn is_under_test(
-        &self,
-        worker: &mut CommandWorker<'a>,
-        file: &Utf8Path,
-    ) -> Result<bool> {
-        worker.copy.set_edits(self.project, &[(file, BROKEN.into())])?;
-        Ok(self.failure(worker, &self.launches.suite.command, self.test_limits)?.is_some())
+    pub(crate) fn tests(&self) -> Vec<Test> {
+        let cases = self.baseline.tests.0.iter().flat_map(|command| &command.tests);
+        cases.map(|case| Test { name: case.name.clone(), target: "redden.toml".into() }).collect()
     }
 
-    /// What one run of the whole command says of a mutant. A red is not confirmed.
-    pub(crate) fn glance(
-        &self,
-        worker: &mut CommandWorker<'a>,
-        mutant: &Mutant,
-    ) -> Result<Verdict> {
-        let mut runner = match self.apply(worker, mutant, None)? {
-            Activation::Ready(runner) => runner,
-            Activation::Decided(verdict) => return Ok(verdict),
-        };
-        let how = RunOptions { limits: self.test_limits, ..RunOptions::default() };
-        Ok(match runner.run(&Batch::whole(BinaryId(0)), how)?.outcome {
-            RunOutcome::Unjudged(why) => {
-                self.reread(Verdict::inconclusive(InconclusiveCause::Harness, why))
-            }
-            outcome => Verdict::killed(outcome.into_kills())
-                .unwrap_or(Verdict::survived(SurvivalCause::Reached)),
-        })
+    /// With no reach, only breaking a file outright shows that the command loads it. The mutants of
+    /// the other files are not judged, and each such file gets a finding.
+    pub(crate) fn find_unloaded(
+        &mut self,
+        workers: &mut [CommandWorker<'a>],
+        files: BTreeSet<&'a Utf8Path>,
+    ) -> Result<Vec<Finding>> {
+        let unloaded = parallel::share(workers, &Vec::from_iter(files), |worker, &file| {
+            worker.copy.set_edits(self.project, &[(file, BROKEN.into())])?;
+            let failure = self.failure(worker, &self.launches.suite.command, self.test_limits)?;
+            Ok(failure.is_none().then_some(file))
+        })?;
+        self.unloaded = unloaded.into_iter().flatten().collect();
+        Ok(self.unloaded.iter().map(|file| not_under_test(file)).collect())
     }
 
     /// Puts the edit in place, and gives the verdict if the suite's check refuses it.
@@ -263,8 +266,9 @@ fn green_run(
     worker: &mut CommandWorker<'_>,
     health: &mut TestHealth,
 ) -> Result<Ran> {
-    let (command, mut reds, mut retries) =
-        (&launches.suite.command, Vec::new(), 0..BASELINE_RETRIES);
+    let command = &launches.suite.command;
+    let mut reds = Vec::new();
+    let mut retries = 0..BASELINE_RETRIES;
     let green = loop {
         let Ran { ended, results } = worker.run(launches, command, RunOptions::default())?;
         if ended.end == End::Exit(0) {
@@ -300,6 +304,34 @@ fn parser(launches: &SuiteLaunches<'_>, file: &Utf8Path) -> Option<Vec<String>> 
     )
 }
 
+impl<'a> ReferenceEngine for CommandEngine<'a> {
+    const NAME: &'static str = "the suite's own command";
+    const ONE_RUN: &'static str = "the whole command";
+    const PHASE: Phase = Phase::Judge;
+    // A command may stop at its first red, which would hide the killers of other edits.
+    const MOST_EDITS: usize = 1;
+
+    fn stage(mutants: usize) -> Stage {
+        Stage::Judging(mutants)
+    }
+
+    fn activate_together<'w>(
+        &'w self,
+        worker: &'w mut CommandWorker<'a>,
+        mutants: &[&'w Mutant],
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
+        let activation = match mutants {
+            [] => self.activate(worker, None)?,
+            [mutant] => self.apply(worker, mutant, None)?,
+            _ => unreachable!("a group holds one edit"),
+        };
+        Ok(match activation {
+            Activation::Ready(runner) => Some(runner),
+            Activation::Decided(_) => None,
+        })
+    }
+}
+
 impl<'a> Engine for CommandEngine<'a> {
     type Worker = CommandWorker<'a>;
 
@@ -314,11 +346,15 @@ impl<'a> Engine for CommandEngine<'a> {
         Policy { least_unmutated_runs: 2, ..self.policy }
     }
 
-    fn cache(&self) -> &dyn VerdictCache {
-        &self.cache
+    fn verdicts(&self) -> &Verdicts {
+        &self.verdicts
     }
 
-    fn route(&self, _: &Mutant) -> Route<'_> {
+    fn route(&self, mutant: &Mutant) -> Route<'_> {
+        if self.unloaded.contains(mutant.file.as_path()) {
+            let why = "the suite stays green with its file broken outright";
+            return Route::Decided(Verdict::untried(UntriedCause::Unsupported, why));
+        }
         Route::Test(Scope::All)
     }
 

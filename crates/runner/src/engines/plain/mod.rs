@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::Utf8PathBuf;
 use redden_model::{
-    EngineKind, InconclusiveCause, Mutant, MutantId, SurvivalCause, TestName, Verdict,
+    EngineKind, InconclusiveCause, Mutant, MutantId, Phase, SurvivalCause, TestName, Verdict,
 };
 use tracing::debug;
 
@@ -16,18 +16,16 @@ pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy, Checked, Unbuilt};
 use self::unread::{Reading, Reads, Trial};
 use super::woven::DoctestFacts;
-use super::{Activation, Engine, Route};
+use super::{Activation, Engine, ReferenceEngine, Route, Started};
 use crate::activity::Stage;
 use crate::error::{Error, Result};
-use crate::judge::{
-    self, Baseline, BinaryId, Cost, Decision, Limits, Plan, Policy, Scope, TestHealth, TestRunner,
-};
+use crate::judge::{self, Baseline, BinaryId, Cost, Limits, Policy, Scope, TestHealth, TestRunner};
 use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
-use crate::store::{Inputs, Recalled, Refusals, UnchangedCache, VerdictCache};
+use crate::store::{Inputs, Refusals, Verdicts};
 
 pub(crate) struct Plain<'a> {
     builder: PlainBuilder<'a>,
-    /// As the first copy has them.
+    /// The test binaries, as they were built and measured in the first worker's copy.
     pub(crate) binaries: Vec<TestBinary>,
     baseline: Baseline,
     compile_fail_doctests: BTreeSet<TestName>,
@@ -36,7 +34,7 @@ pub(crate) struct Plain<'a> {
     pub(crate) inputs: Inputs,
     policy: Policy,
     build_limits: BuildLimits,
-    cache: UnchangedCache,
+    verdicts: Verdicts,
     reads: Reads,
 }
 
@@ -66,10 +64,10 @@ impl<'a> Plain<'a> {
     /// Builds the first copy unmutated, and sees that its tests are green.
     pub(crate) fn start(
         builder: PlainBuilder<'a>,
-        cache: UnchangedCache,
+        verdicts: Verdicts,
         policy: Policy,
         health: &mut TestHealth,
-    ) -> Result<(Self, Vec<PlainWorker<'a>>)> {
+    ) -> Result<Started<Self>> {
         builder.progress.activity.begin(Stage::PlainCopy);
         let (mut copy, build) = builder.open_copy(0)?;
         let cargo = &builder.cargo;
@@ -97,25 +95,10 @@ impl<'a> Plain<'a> {
             inputs,
             policy,
             builder,
-            cache,
+            verdicts,
             reads: Reads::default(),
         };
-        Ok((plain, workers))
-    }
-
-    /// Builds several edits at once, for the recheck. `None` if they do not compile.
-    pub(crate) fn activate_together<'w>(
-        &'w self,
-        worker: &'w mut PlainWorker<'a>,
-        mutants: &[&'w Mutant],
-    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
-        let copy = self.copy_of(worker)?;
-        Ok(match self.builder.build_mutants(copy, mutants, &self.build_limits)? {
-            Ok(()) => {
-                Some(Box::new(copy.runner(&self.builder.cargo, LineMap::Plain(mutants.into()))))
-            }
-            Err(_) => None,
-        })
+        Ok(Started { engine: plain, workers })
     }
 
     /// Finds those of the mutants that no test reads, which then need only be checked.
@@ -125,7 +108,7 @@ impl<'a> Plain<'a> {
         mutants: impl Iterator<Item = &'a Mutant>,
     ) -> Result<()> {
         let Some(woven) = &self.builder.woven else { return Ok(()) };
-        let is_known = |it| self.cache.holds(it) || woven.refusals.recall_plain(it).is_some();
+        let is_known = |it| self.verdicts.holds(it) || woven.refusals.recall_plain(it).is_some();
         let is_open = |it: &&'a Mutant| woven.only_evaluated.contains(&it.id) && !is_known(it);
         let mutants = Vec::from_iter(mutants.filter(is_open));
         let (together, alone) = unread::trials(self.builder.cargo.project, &mutants);
@@ -161,7 +144,7 @@ impl<'a> Plain<'a> {
         }
     }
 
-    pub(crate) fn is_unread(&self, mutant: &Mutant) -> bool {
+    fn is_unread(&self, mutant: &Mutant) -> bool {
         self.reads.is_known_to_be_unread(mutant)
     }
 
@@ -234,15 +217,34 @@ fn measure<'a>(
     Ok(measured.binary)
 }
 
-/// A plain run leaves no trace of what it has entered, so after any edit only refusals can stand.
-impl VerdictCache for Plain<'_> {
-    fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled {
-        let refusal = self.builder.woven.as_ref().and_then(|it| it.refusals.recall_plain(mutant));
-        refusal.map_or_else(|| self.cache.recall(mutant, plan), Recalled::Verdict)
+impl<'a> ReferenceEngine for Plain<'a> {
+    const NAME: &'static str = "plain cargo";
+    const ONE_RUN: &'static str = "a build of its own";
+    const PHASE: Phase = Phase::Plain;
+    // This bounds the cost of forming a group and of halving it.
+    const MOST_EDITS: usize = 512;
+
+    fn stage(mutants: usize) -> Stage {
+        Stage::Rebuilding(mutants)
     }
 
-    fn remember(&self, mutant: &Mutant, plan: &Plan<'_>, decision: &Decision) -> Result<()> {
-        self.cache.remember(mutant, plan, decision)
+    /// The unread ones are only checked, and a build between two checks costs another.
+    fn comes_first(&self, mutant: &Mutant) -> bool {
+        self.is_unread(mutant)
+    }
+
+    fn activate_together<'w>(
+        &'w self,
+        worker: &'w mut PlainWorker<'a>,
+        mutants: &[&'w Mutant],
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
+        let copy = self.copy_of(worker)?;
+        Ok(match self.builder.build_mutants(copy, mutants, &self.build_limits)? {
+            Ok(()) => {
+                Some(Box::new(copy.runner(&self.builder.cargo, LineMap::Plain(mutants.into()))))
+            }
+            Err(_) => None,
+        })
     }
 }
 
@@ -261,8 +263,13 @@ impl<'a> Engine for Plain<'a> {
         Policy { confirms_exclusively: true, ..self.policy }
     }
 
-    fn cache(&self) -> &dyn VerdictCache {
-        self
+    fn verdicts(&self) -> &Verdicts {
+        &self.verdicts
+    }
+
+    /// A plain run leaves no trace of what it has entered, so after any edit only refusals can stand.
+    fn recall_refusal(&self, mutant: &Mutant) -> Option<Verdict> {
+        self.builder.woven.as_ref()?.refusals.recall_plain(mutant)
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {

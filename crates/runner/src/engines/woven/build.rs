@@ -11,7 +11,8 @@ use tracing::debug;
 use super::doctests::{self, DoctestFacts};
 use crate::activity::{Activity, Stage};
 use crate::error::Result;
-use crate::rust::{self, Build, Cargo, Harness, TestBinary, hints};
+use crate::hints;
+use crate::rust::{self, Build, Cargo, Harness, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
 use crate::store::{Journals, Refusals};
 
@@ -67,27 +68,27 @@ pub(super) fn build<'a>(
     let mut weave = weave(cargo.project, mutants);
     let refusals = Refusals::open(journals, cargo.project, &weave)?;
     refusals.recall_blame(&mut weave);
-    let (mut round, mut why) = (0, "");
+    let mut round = 0;
+    let mut why = "";
     loop {
-        round += 1;
-        activity.begin(Stage::Weaving { round, why });
-        for (file, text) in weave.texts() {
-            copy.mirror.write(file, text)?;
-        }
-        let build = match cargo.build_first(copy, launcher, &|| activity.advance())? {
-            Ok(build) => build,
-            Err(failure) if weave.blame(&failure.errors) => {
-                why = "the compiler refused some mutants";
-                debug!(errors = ?failure.shown, "retry the build: {why}");
-                continue;
-            }
-            Err(failure) => return Err(failure.into_red(cargo)),
-        };
+        let build = build_until_it_compiles(
+            &mut weave,
+            cargo,
+            copy,
+            launcher,
+            &mut |is_retry| {
+                round += 1;
+                let why = if is_retry { "the compiler refused some mutants" } else { why };
+                activity.begin(Stage::Weaving { round, why });
+            },
+            &|| activity.advance(),
+        )?;
         let binaries = rust::list_binaries(cargo, copy, &build, launcher)?;
         let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
             binaries.into_iter().partition(|it| it.harness == Harness::Doctests);
-        let (mut red_when_woven, mut evaluated, mut doctests) =
-            (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut red_when_woven = Vec::new();
+        let mut evaluated = Vec::new();
+        let mut doctests = BTreeMap::new();
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
         activity.begin(Stage::Doctests);
@@ -119,6 +120,32 @@ pub(super) fn build<'a>(
             has_compile_fail_tests,
             doctests,
         });
+    }
+}
+
+/// Builds the weave in the copy, and takes out the mutants that the compiler blames. `on_round` is
+/// told before each build whether the last has failed.
+pub(crate) fn build_until_it_compiles(
+    weave: &mut Weave<'_>,
+    cargo: &Cargo<'_>,
+    copy: &WorkCopy,
+    launcher: &mut Launcher,
+    on_round: &mut dyn FnMut(bool),
+    on_crate: &dyn Fn(),
+) -> Result<Build> {
+    on_round(false);
+    loop {
+        for (file, text) in weave.texts() {
+            copy.mirror.write(file, text)?;
+        }
+        match cargo.build_first(copy, launcher, on_crate)? {
+            Ok(build) => return Ok(build),
+            Err(failure) if weave.blame(&failure.errors) => {
+                debug!(errors = ?failure.shown, "retry the build: the compiler refused some mutants");
+                on_round(true);
+            }
+            Err(failure) => return Err(failure.into_red(cargo)),
+        }
     }
 }
 

@@ -13,22 +13,19 @@ use redden_model::{EngineKind, Mutant, MutantId, Phase, SurvivalCause, TestName,
 use redden_project::Project;
 use redden_weave::{Placement, Weave};
 
-pub(crate) use self::build::{weave, woven_files};
+pub(crate) use self::build::{build_until_it_compiles, weave, woven_files};
 pub(super) use self::doctests::DoctestFacts;
 use self::reach::Merged;
 use super::hand_over::{HandOver, HandOverRules};
-use super::{Activation, Engine, Route, WovenFacts};
+use super::{Activation, Engine, Route, Started, WovenEngine, WovenFacts};
 use crate::Detail;
 use crate::error::Result;
+use crate::hints;
 use crate::judge::{Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestList};
 use crate::progress::Progress;
-use crate::rust::{
-    self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary, hints,
-};
+use crate::rust::{self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary};
 use crate::sandbox::{Map, Mode, Sandbox, WorkCopy, Worker};
-use crate::store::{
-    IncrementalCache, Inputs, Journals, Observed, Overturned, Refusals, VerdictCache,
-};
+use crate::store::{Inputs, Journals, Observed, Overturned, Refusals, Verdicts, cut_rust};
 
 pub(crate) struct Woven<'a> {
     project: &'a Project,
@@ -41,7 +38,7 @@ pub(crate) struct Woven<'a> {
     pub(crate) rules: HandOverRules<'a>,
     /// What the build and the baseline have read.
     pub(crate) inputs: Inputs,
-    cache: IncrementalCache,
+    verdicts: Verdicts,
     policy: Policy,
     keeps_output: bool,
     /// By library.
@@ -65,15 +62,14 @@ pub(crate) struct WovenSetup<'a> {
 impl<'a> Woven<'a> {
     /// Builds, and runs the baseline.
     pub(crate) fn start(
-        WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox, journals }: WovenSetup<
-            'a,
-        >,
+        setup: WovenSetup<'a>,
         mutants: &'a [Mutant],
         progress: &Progress<'_>,
         health: &mut TestHealth,
-    ) -> Result<(Self, Vec<Worker<'a>>)> {
-        let (project, options, unattached) =
-            (cargo.project, cargo.options, runtime.unattached.clone());
+    ) -> Result<Started<Self>> {
+        let WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox, journals } = setup;
+        let Cargo { project, options, .. } = cargo;
+        let unattached = runtime.unattached.clone();
         let cargo = Cargo { runtime: Some(runtime), ..cargo };
         let mut built = progress.timed(Phase::Build, || {
             build::build(
@@ -112,12 +108,8 @@ impl<'a> Woven<'a> {
         inputs.paths.extend(copy.mirror.followed_links());
         let mut merged = reach::merge(&built.binaries, measurements, health);
         let tests = rust::test_list(&merged.binaries);
-        let cache = IncrementalCache::open(
-            &journals,
-            project,
-            options,
-            &observed(&built.weave, &tests, &merged),
-        )?;
+        let pieces = cut_rust(project, &observed(&built.weave, &tests, &merged));
+        let verdicts = Verdicts::open(&journals, "woven-journal", pieces)?;
         let closest = std::mem::take(&mut merged.closest);
         let reach = Reach::new(&tests, &merged.traces, closest, hints::shares_state(project));
         let read_files =
@@ -147,30 +139,17 @@ impl<'a> Woven<'a> {
             refusals: built.refusals,
             build_time: built.build.own_time,
             weave: built.weave,
-            cache,
+            verdicts,
             compiled,
             inputs,
             project,
             copy,
         };
-        Ok((woven, workers))
+        Ok(Started { engine: woven, workers })
     }
 
     pub(crate) fn red_when_woven(&self) -> &[TestName] {
         &self.rules.red_when_woven
-    }
-
-    pub(crate) fn has_earlier_verdicts(&self) -> bool {
-        !self.cache.is_empty()
-    }
-
-    /// A guess at what a plain build and its tests add to the audit. A woven build is larger and
-    /// seldom incremental, and most mutants are killed before the last test.
-    pub(crate) fn plain_build_time(&self) -> Duration {
-        let tests = self.binaries.iter().map(|it| it.facts.cost);
-        let seconds: f64 =
-            tests.chain(self.doctests.values().map(|it| it.cost)).map(Cost::seconds).sum();
-        self.build_time / 3 + Duration::from_secs_f64(seconds / 6.0)
     }
 
     /// What the plain engine need not measure again. After a red baseline, nothing.
@@ -204,6 +183,18 @@ fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -
     }
 }
 
+impl WovenEngine for Woven<'_> {
+    const DECIDES_WHAT_IS_FLAKY: bool = true;
+
+    /// A woven build is larger and seldom incremental, and most mutants are killed before the last test.
+    fn time_of_a_reference_run(&self) -> Duration {
+        let tests = self.binaries.iter().map(|it| it.facts.cost);
+        let seconds: f64 =
+            tests.chain(self.doctests.values().map(|it| it.cost)).map(Cost::seconds).sum();
+        self.build_time / 3 + Duration::from_secs_f64(seconds / 6.0)
+    }
+}
+
 impl<'a> Engine for Woven<'a> {
     type Worker = Worker<'a>;
 
@@ -218,8 +209,8 @@ impl<'a> Engine for Woven<'a> {
         self.policy
     }
 
-    fn cache(&self) -> &dyn VerdictCache {
-        &self.cache
+    fn verdicts(&self) -> &Verdicts {
+        &self.verdicts
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {

@@ -11,7 +11,9 @@ use super::process::{Answer, Mode, Request};
 use crate::engines::command::end_of_output;
 use crate::engines::suite_tool::Tool;
 use crate::error::Result;
-use crate::judge::{Binary, BinaryId, Case, Cost, Limits, RunOptions, SiteId, TestId, TestList};
+use crate::judge::{
+    Binary, BinaryId, Case, Cost, Limits, RunOptions, SiteId, TestId, TestList, Unit,
+};
 use crate::parallel;
 use crate::sandbox::End;
 
@@ -25,8 +27,8 @@ pub(super) struct Measured {
     taken: HashSet<String>,
     /// By binary, whether it is green only in a process of its own.
     pub(super) is_always_cold: Vec<bool>,
-    /// For each site and binary, the tests that reach it. None do if the file does so by itself.
-    pub(super) reach: HashMap<SiteId, Vec<(BinaryId, Vec<TestId>)>>,
+    /// For each site, every file that reaches it as a whole, and those of its tests that do.
+    pub(super) reach: HashMap<SiteId, Vec<Unit>>,
     /// The sites that are reached before the tool lets a switch be on.
     pub(super) early_sites: BTreeSet<SiteId>,
     /// Those that Python reaches while it collects the tests.
@@ -108,15 +110,16 @@ impl Measured {
     ) {
         let id = BinaryId(self.tests.0.len());
         let green = Vec::from_iter(log.tests.iter().filter(|it| it.is_green));
-        let mut reach =
-            HashMap::<_, Vec<_>>::from_iter(log.sites().into_iter().map(|it| (it, Vec::new())));
-        for (at, test) in green.iter().enumerate() {
-            for site in &test.sites {
-                reach.entry(*site).or_default().push(TestId(at));
-            }
+        for site in log.sites() {
+            self.reach.entry(site).or_default().push(Unit { binary: id, test: None });
         }
-        for (site, tests) in reach {
-            self.reach.entry(site).or_default().push((id, tests));
+        for (at, test) in green.iter().enumerate() {
+            for &site in &test.sites {
+                self.reach
+                    .entry(site)
+                    .or_default()
+                    .push(Unit { binary: id, test: Some(TestId(at)) });
+            }
         }
         let of_tests: Cost = log.tests.iter().map(|it| it.cost).sum();
         let overhead = Cost {

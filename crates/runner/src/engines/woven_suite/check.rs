@@ -27,7 +27,8 @@ impl WarmCheck {
     /// The verdict on the first of the `upcoming` mutants, if the check refuses it.
     pub(super) fn refusal<'a>(
         &mut self,
-        (project, command): (&Project, &CommandEngine<'a>),
+        project: &Project,
+        command: &CommandEngine<'a>,
         worker: &mut CommandWorker<'a>,
         upcoming: &[Mutant],
     ) -> Result<Option<Verdict>> {

@@ -2,7 +2,6 @@
 
 mod baseline;
 mod check;
-mod choice;
 mod log;
 mod plugins;
 mod process;
@@ -11,30 +10,37 @@ mod woven_files;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use redden_model::{EngineKind, Mutant, MutantId, Test, Verdict};
 use redden_project::Project;
 use redden_scripts::Switch;
+use redden_weave::Infection;
 
+use self::baseline::Measured;
 use self::check::WarmCheck;
-use self::choice::Chooser;
 use self::process::WarmProcess;
-use self::test_runner::{Controls, FAILS_TO_LOAD, WarmTestRunner};
+use self::test_runner::{Controls, WarmTestRunner};
 use self::woven_files::WovenFiles;
 use super::command::{CommandEngine, CommandWorker};
 use super::suite_tool::{Tool, ToolCommand};
-use super::{Activation, Engine, HandOver, Route};
+use super::{Activation, Engine, HandOver, Route, Started, WovenEngine};
 use crate::error::Result;
-use crate::judge::{Baseline, Choice, Cost, Policy, Scope, SiteId};
+use crate::judge::{self, Baseline, Cost, Focus, Policy, Reach, Scope, SiteId, Unit};
 use crate::sandbox::{Sandbox, WorkCopy};
-use crate::store::{Overturned, SuiteCache, SuiteInputs, VerdictCache, function_at};
+use crate::store::{
+    CacheDir, Journals, NamedInputs, ObservedScripts, Overturned, Verdicts, cut_scripts,
+    function_at,
+};
+use crate::{Job, hints};
 
 /// Woven code that counts its steps may take so many times longer.
 const MEASURING_COST: f64 = 4.0;
 
 pub(crate) struct WovenSuite<'a> {
     project: &'a Project,
-    command: &'a CommandEngine<'a>,
+    /// It runs the suite's `check`, and takes over when this engine is done.
+    command: CommandEngine<'a>,
     overturned: &'a Overturned,
     tool: Tool,
     /// Runs share a worker, and the code may change what is not loaded anew for each.
@@ -48,99 +54,96 @@ pub(crate) struct WovenSuite<'a> {
     cold_seconds: f64,
     red_file: Option<String>,
     placed: HashMap<&'a MutantId, Placed<'a>>,
-    choices: Vec<Choice>,
     controls: Mutex<Controls>,
-    cache: SuiteCache<'a>,
+    verdicts: Verdicts,
 }
 
 struct Placed<'a> {
     switch: Switch,
-    /// Its place in `choices`.
-    choice: usize,
+    /// The site under which the baseline has the tests that reach it.
+    reached_at: SiteId,
     /// The job's mutants from this one on.
     upcoming: &'a [Mutant],
 }
 
 pub(crate) struct SuiteWorker<'a> {
     /// The suite's `check` is run here, on unwoven code.
-    pub(crate) plain: CommandWorker<'a>,
+    plain: CommandWorker<'a>,
     woven: WarmProcess<'a>,
     check: WarmCheck,
 }
 
-pub(crate) struct SuiteSetup<'a> {
-    pub(crate) project: &'a Project,
-    pub(crate) mutants: &'a [Mutant],
-    /// Its baseline is green.
-    pub(crate) command: &'a CommandEngine<'a>,
+pub(crate) struct SuiteSetup<'s, 'a> {
+    pub(crate) job: Job<'a>,
     pub(crate) tool: ToolCommand<'a>,
     pub(crate) overturned: &'a Overturned,
     pub(crate) sandbox: &'a Sandbox,
-    pub(crate) inputs: SuiteInputs,
+    pub(crate) cache_dir: &'a CacheDir,
+    pub(crate) inputs: &'s NamedInputs,
+}
+
+/// How an attempt to weave a suite has ended.
+#[expect(clippy::large_enum_variant, reason = "there is one for each job")]
+pub(crate) enum Weaving<'a> {
+    Woven(Started<WovenSuite<'a>>),
+    /// `why` is `None` if there was no attempt.
+    Unwoven {
+        command: Started<CommandEngine<'a>>,
+        why: Option<String>,
+    },
 }
 
 impl<'a> WovenSuite<'a> {
-    /// Gives a worker for each pair of a plain worker and a copy to weave in. The inner error says
-    /// why the suite cannot be woven.
+    /// The command's baseline is green, and each of its workers gets one of the `copies` to weave in.
     pub(crate) fn start(
-        setup: SuiteSetup<'a>,
-        pairs: Vec<(CommandWorker<'a>, WorkCopy)>,
-    ) -> Result<(std::result::Result<Self, String>, Vec<SuiteWorker<'a>>)> {
-        let SuiteSetup { project, mutants, command, tool, overturned, sandbox, inputs } = setup;
-        let (policy, plain) = (
-            Policy { least_unmutated_runs: 1, ..command.policy() },
-            &command.baseline().tests.0[0],
-        );
+        setup: SuiteSetup<'_, 'a>,
+        command: Started<CommandEngine<'a>>,
+        copies: Vec<WorkCopy>,
+    ) -> Result<Weaving<'a>> {
+        let SuiteSetup { job, tool, overturned, sandbox, cache_dir, inputs } = setup;
+        let Job { project, mutants, options, .. } = job;
+        let Started { engine: command, workers: plain_workers } = command;
+        let launches = &command.launches;
+        let policy = Policy { least_unmutated_runs: 1, ..command.policy() };
+        let unwoven = &command.baseline().tests.0[0];
         let limits = policy.limits.for_tests(Cost {
-            cpu: MEASURING_COST * plain.cost.cpu,
+            cpu: MEASURING_COST * unwoven.cost.cpu,
             steps: u64::MAX >> 8,
-            ..plain.cost
+            ..unwoven.cost
         });
-        let files = WovenFiles::new(project, command.launches.suite, mutants);
-        let open = |(plain, copy)| {
-            let woven = WarmProcess::open(
-                project,
-                (tool, &command.launches),
-                (copy, &files),
-                sandbox,
-                limits,
-            )?;
-            Ok(SuiteWorker { plain, woven, check: WarmCheck::default() })
-        };
-        let mut workers = pairs.into_iter().map(open).collect::<Result<Vec<_>>>()?;
-        let known = plain.tests.iter().map(|it| it.name.as_str()).collect();
+        let files = WovenFiles::new(project, launches.suite, mutants);
+        let mut workers = Vec::new();
+        for (plain, mut copy) in plain_workers.into_iter().zip(copies) {
+            launches.environments.furnish(&mut copy)?;
+            let woven = WarmProcess::open(project, tool, launches, copy, &files, sandbox, limits)?;
+            workers.push(SuiteWorker { plain, woven, check: WarmCheck::default() });
+        }
+        let known = unwoven.tests.iter().map(|case| case.name.as_str()).collect();
         let measured = match baseline::measure(&mut workers, tool.tool, &known, limits)? {
             Ok(measured) => measured,
-            Err(why) => return Ok((Err(why), workers)),
+            Err(why) => {
+                let workers = workers.into_iter().map(|worker| worker.plain).collect();
+                let command = Started { engine: command, workers };
+                return Ok(Weaving::Unwoven { command, why: Some(why) });
+            }
         };
 
-        let chooser = Chooser::new(&measured, &files.functions);
-        let (mut places, mut choices, mut placed) = (HashMap::new(), Vec::new(), HashMap::new());
-        for (at, mutant) in mutants.iter().enumerate() {
-            let Some(&switch) = files.switches.get(&mutant.id) else { continue };
-            let own = function_at(&files.functions, mutant).map(|at| &files.functions[at]);
-            let entry = own.filter(|it| !it.body.contains(switch.host)).map(|it| it.entry);
-            let place = places.entry((switch.site, entry)).or_insert_with(|| {
-                choices.push(chooser.choose(&mutant.file, SiteId(switch.site), entry));
-                choices.len() - 1
-            });
-            placed.insert(&mutant.id, Placed { switch, choice: *place, upcoming: &mutants[at..] });
-        }
-        let hosts = files.switches.iter().map(|(&id, it)| (id, it.host)).collect();
-        let loaded = &measured.early_sites | &measured.import_sites;
-        let code = (files.functions, hosts, &loaded);
-        let cache = SuiteCache::open(
-            inputs,
-            (project, command.launches.suite),
-            code,
-            &measured.tests,
-            policy,
-        )?;
+        let (placed, reach) = place(mutants, &files, &measured);
+        let hosts = mutants.iter().filter_map(|it| Some((it, files.switches.get(&it.id)?.host)));
+        let observed = ObservedScripts {
+            functions: &files.functions,
+            hosts: hosts.collect(),
+            loaded: &measured.early_sites | &measured.import_sites,
+            tests: &measured.tests,
+        };
+        let pieces = cut_scripts(project, launches.suite, inputs, &observed);
+        let journals = Journals::of(cache_dir, String::new(), options);
         let engine = Self {
+            verdicts: Verdicts::open(&journals, "suite-journal", pieces)?,
             tool: tool.tool,
             may_leave_state: tool.tool == Tool::Vitest
-                && project.scripts.values().any(|it| may_touch_shared_state(&it.text)),
-            baseline: Baseline { tests: measured.tests, reach: None },
+                && hints::touches_what_outlasts_a_run(project),
+            baseline: Baseline { tests: measured.tests, reach: Some(reach) },
             own_names: measured.own_names,
             is_always_cold: measured.is_always_cold,
             early_sites: measured.early_sites,
@@ -153,10 +156,14 @@ impl<'a> WovenSuite<'a> {
             overturned,
             policy,
             placed,
-            choices,
-            cache,
         };
-        Ok((Ok(engine), workers))
+        Ok(Weaving::Woven(Started { engine, workers }))
+    }
+
+    /// Ends the test tools, and leaves the command engine with its workers.
+    pub(crate) fn into_command(woven: Started<Self>) -> Started<CommandEngine<'a>> {
+        let workers = woven.workers.into_iter().map(|worker| worker.plain).collect();
+        Started { engine: woven.engine.command, workers }
     }
 
     pub(crate) fn tests(&self) -> Vec<Test> {
@@ -172,23 +179,62 @@ impl<'a> WovenSuite<'a> {
     pub(crate) fn red_file(&self) -> Option<&str> {
         self.red_file.as_deref()
     }
+}
 
-    pub(crate) fn has_earlier_verdicts(&self) -> bool {
-        !self.cache.is_empty()
+/// Gives each mutant that has a switch a site of its own, after those of the woven code, and says
+/// which tests reach it.
+fn place<'a>(
+    mutants: &'a [Mutant],
+    files: &WovenFiles<'a>,
+    measured: &Measured,
+) -> (HashMap<&'a MutantId, Placed<'a>>, Reach) {
+    let units_at = |site| measured.reach.get(&site).into_iter().flatten().copied();
+    let mut file_numbers = HashMap::new();
+    let mut number_of = |file| {
+        let next = file_numbers.len();
+        *file_numbers.entry(file).or_insert(next)
+    };
+    let mut focus = Focus::default();
+    for function in &files.functions {
+        for unit in units_at(function.entry).filter(|unit| unit.test.is_none()) {
+            focus.count(unit.binary, number_of(function.file));
+        }
+    }
+    let mut placed = HashMap::new();
+    let mut reach = HashMap::new();
+    for (at, mutant) in mutants.iter().enumerate() {
+        let Some(&switch) = files.switches.get(&mutant.id) else { continue };
+        let mut units = BTreeSet::from_iter(units_at(SiteId(switch.site)));
+        if measured.import_sites.contains(&SiteId(switch.site)) {
+            units.extend(measured.tests.binaries().map(|(binary, _)| Unit { binary, test: None }));
+        }
+        // A switch round a whole function is passed when that is defined, and not when it is called.
+        if let Some(function) = function_at(&files.functions, mutant)
+            && !function.body.contains(switch.host)
+        {
+            units.extend(units_at(function.entry));
+        }
+        let reached_at = SiteId(files.numbers + at as u32);
+        reach.insert(reached_at, units);
+        focus.files.insert(reached_at, number_of(&mutant.file));
+        placed.insert(&mutant.id, Placed { switch, reached_at, upcoming: &mutants[at..] });
+    }
+    (placed, Reach::by_file(reach, focus))
+}
+
+impl Placed<'_> {
+    fn scope(&self) -> Scope<'static> {
+        let site = self.reached_at;
+        Scope::Site { site, own_site: site, infection: Infection::Unmeasured, cause_rule: None }
     }
 }
 
-/// Whether a script imports a package, or names something that outlives its module.
-fn may_touch_shared_state(text: &str) -> bool {
-    const SHARED: [&str; 7] =
-        ["process.", "globalThis", "window", "document", "prototype", "Storage", "Object.define"];
-    let is_package = |opener| {
-        let mut names =
-            text.split(opener).skip(1).filter_map(|it: &str| it.strip_prefix(['"', '\'']));
-        names.any(|name| !name.starts_with('.'))
-    };
-    SHARED.iter().any(|it| text.contains(it))
-        || ["from ", "import ", "import(", "require("].into_iter().any(is_package)
+impl WovenEngine for WovenSuite<'_> {
+    const DECIDES_WHAT_IS_FLAKY: bool = false;
+
+    fn time_of_a_reference_run(&self) -> Duration {
+        Duration::from_secs_f64(self.command.baseline().tests.0[0].cost.seconds())
+    }
 }
 
 impl<'a> Engine for WovenSuite<'a> {
@@ -205,8 +251,8 @@ impl<'a> Engine for WovenSuite<'a> {
         self.policy
     }
 
-    fn cache(&self) -> &dyn VerdictCache {
-        &self.cache
+    fn verdicts(&self) -> &Verdicts {
+        &self.verdicts
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {
@@ -216,15 +262,13 @@ impl<'a> Engine for WovenSuite<'a> {
             Some(it) if self.early_sites.contains(&SiteId(it.switch.site)) => {
                 Route::HandOver(HandOver::RunsBeforeTests)
             }
-            Some(it) => Route::Test(Scope::Chosen(&self.choices[it.choice])),
+            Some(it) => Route::Test(it.scope()),
         }
     }
 
     fn hand_over_after(&self, _: &Mutant, verdict: &Verdict) -> Option<HandOver> {
         match verdict {
-            Verdict::Inconclusive { message, .. } if !message.starts_with(FAILS_TO_LOAD) => {
-                Some(HandOver::Unjudged(message.clone()))
-            }
+            Verdict::Inconclusive { message, .. } => Some(HandOver::Unjudged(message.clone())),
             Verdict::Survived { .. } => self.red_file.clone().map(HandOver::Unjudged),
             _ => None,
         }
@@ -235,24 +279,26 @@ impl<'a> Engine for WovenSuite<'a> {
         worker: &'w mut SuiteWorker<'a>,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
-        if let Some(mutant) = mutant
-            && let Some(verdict) = worker.check.refusal(
-                (self.project, self.command),
-                &mut worker.plain,
-                self.placed[&mutant.id].upcoming,
-            )?
-        {
-            return Ok(Activation::Decided(verdict));
+        let placed = mutant.map(|mutant| &self.placed[&mutant.id]);
+        let mut plan = Vec::new();
+        if let Some(placed) = placed {
+            let SuiteWorker { check, plain, .. } = worker;
+            if let Some(verdict) =
+                check.refusal(self.project, &self.command, plain, placed.upcoming)?
+            {
+                return Ok(Activation::Decided(verdict));
+            }
+            if self.may_leave_state {
+                plan = judge::plan(&self.baseline, placed.scope()).batches;
+            }
         }
         Ok(Activation::Ready(Box::new(WarmTestRunner {
             engine: self,
             process: &mut worker.woven,
-            switch: mutant.map(|it| self.placed[&it.id].switch),
+            switch: placed.map(|placed| placed.switch),
             controls: Controls::new(),
-            fault: None,
-            last_of_survivor: mutant
-                .filter(|_| self.may_leave_state)
-                .map(|it| &self.choices[self.placed[&it.id].choice]),
+            load_failure: None,
+            plan_to_repeat: plan,
         })))
     }
 }

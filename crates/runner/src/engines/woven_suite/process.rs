@@ -57,8 +57,10 @@ pub(super) struct Answer {
 impl<'a> WarmProcess<'a> {
     pub(super) fn open(
         project: &Project,
-        (command, launches): (ToolCommand<'_>, &SuiteLaunches<'_>),
-        (mut copy, files): (WorkCopy, &WovenFiles<'_>),
+        command: ToolCommand<'_>,
+        launches: &SuiteLaunches<'_>,
+        mut copy: WorkCopy,
+        files: &WovenFiles<'_>,
         sandbox: &'a Sandbox,
         start_limits: Limits,
     ) -> Result<Self> {

@@ -1,4 +1,4 @@
-//! Runs tests in a warm process. A red counts only if the same run is green with no mutant.
+//! Runs tests in a warm process, and reads how they went.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -13,27 +13,24 @@ use crate::engines::command::{MESSAGE_LINES, kill, limit_kill};
 use crate::engines::suite_tool::Tool;
 use crate::error::Result;
 use crate::judge::{
-    Batch, BinaryId, Choice, Cost, Limit, Red, RunOptions, RunOutcome, RunResult, SiteId, TestId,
-    TestRunner, Trace,
+    self, Batch, BinaryId, Cost, Limit, Red, RunOptions, RunOutcome, RunResult, SiteId, Start,
+    TestId, TestRunner, Trace,
 };
 use crate::parallel::locked;
 
-/// Opens the reason of a verdict that the suite's own command would come to as well.
-pub(super) const FAILS_TO_LOAD: &str = "the tests fail to load: ";
-
-/// The runs that are known to be green with no mutant, and whether each is cold.
-pub(super) type Controls = HashSet<(BinaryId, Option<Vec<TestId>>, bool)>;
+/// The runs that are known to be green with no mutant.
+pub(super) type Controls = HashSet<(BinaryId, Option<Vec<TestId>>, Start)>;
 
 pub(super) struct WarmTestRunner<'w, 'a> {
     pub(super) engine: &'w WovenSuite<'a>,
     pub(super) process: &'w mut WarmProcess<'a>,
     pub(super) switch: Option<Switch>,
-    /// Those of this mutant, for a tool whose runs may leave something in the process.
+    /// The controls of this mutant alone, for a tool whose runs may leave something in the process.
     pub(super) controls: Controls,
     /// pytest and unittest run no test once a file has failed to load.
-    pub(super) fault: Option<String>,
+    pub(super) load_failure: Option<String>,
     /// The mutant's plan, while it may survive only by what earlier runs have left in the process.
-    pub(super) last_of_survivor: Option<&'w Choice>,
+    pub(super) plan_to_repeat: Vec<Batch>,
 }
 
 impl TestRunner for WarmTestRunner<'_, '_> {
@@ -44,38 +41,32 @@ impl TestRunner for WarmTestRunner<'_, '_> {
             trace: Some(Trace { sites }),
             leaves_files: false,
         };
-        if let Some(fault) = &self.fault {
-            return Ok(result(RunOutcome::Unjudged(fault.clone()), Vec::new()));
+        if let Some(why) = &self.load_failure {
+            return Ok(result(RunOutcome::FailsToLoad(why.clone()), Vec::new()));
         }
-        let answer =
-            self.ask(batch, (self.switch.map_or(Mode::Off, Mode::On), self.is_cold()), how)?;
-        let outcome = match self.read(batch, &answer) {
-            Some(outcome) if self.stands(batch, &outcome, how)? => outcome,
+        let answer = self.ask(batch, self.mode(), self.start(), how)?;
+        let mut outcome = match self.believed(batch, &answer, how)? {
+            Some(outcome) => outcome,
             // These tests need others of their file.
-            _ if batch.tests.is_some() => {
+            None if batch.tests.is_some() => {
                 let whole = Batch::whole(batch.binary);
                 return self.run(&whole, self.with_limits_of(&whole, how));
             }
-            _ => {
-                self.process.distrust();
-                RunOutcome::Unjudged(
-                    "its tests are not green in a warm process with no mutant".into(),
-                )
-            }
+            None => RunOutcome::Unjudged(
+                "its tests are not green in a warm process with no mutant".into(),
+            ),
         };
-        let is_last = self.last_of_survivor.is_some_and(|it| it.batches.last() == Some(batch));
-        let outcome = match outcome {
-            RunOutcome::Green if is_last => self.in_a_new_worker(how)?,
-            RunOutcome::Green => outcome,
-            _ => {
-                self.last_of_survivor = None;
-                outcome
-            }
-        };
+        if !matches!(outcome, RunOutcome::Green) {
+            self.plan_to_repeat.clear();
+        } else if self.plan_to_repeat.last() == Some(batch) {
+            outcome = self.repeat_in_a_new_worker(how)?;
+        }
         match &outcome {
             RunOutcome::Red(_) if self.switch.is_none() => self.process.distrust(),
-            RunOutcome::Unjudged(why) if !why.starts_with(FAILS_TO_LOAD) => self.process.distrust(),
-            RunOutcome::Unjudged(why) if self.is_cold() => self.fault = Some(why.clone()),
+            RunOutcome::Unjudged(_) => self.process.distrust(),
+            RunOutcome::FailsToLoad(why) if self.start() == Start::Cold => {
+                self.load_failure = Some(why.clone());
+            }
             _ => {}
         }
         Ok(result(outcome, Vec::from_iter(answer.log.sites())))
@@ -83,8 +74,28 @@ impl TestRunner for WarmTestRunner<'_, '_> {
 }
 
 impl WarmTestRunner<'_, '_> {
-    fn is_cold(&self) -> bool {
-        self.switch.is_some_and(|it| self.engine.import_sites.contains(&SiteId(it.site)))
+    fn mode(&self) -> Mode {
+        self.switch.map_or(Mode::Off, Mode::On)
+    }
+
+    fn start(&self) -> Start {
+        let runs_on_import =
+            self.switch.is_some_and(|it| self.engine.import_sites.contains(&SiteId(it.site)));
+        if runs_on_import { Start::Cold } else { Start::Warm }
+    }
+
+    /// The outcome of a run, unless a test is missing from it or its controls are not green.
+    fn believed(
+        &mut self,
+        batch: &Batch,
+        answer: &Answer,
+        how: RunOptions,
+    ) -> Result<Option<RunOutcome>> {
+        let Some(outcome) = self.read(batch, answer) else { return Ok(None) };
+        let tests = &self.engine.baseline.tests;
+        let mutant = self.switch.is_some().then(|| self.start());
+        let is_green = |control: &Batch, start| self.is_green_unmutated(control, start, how);
+        Ok(judge::is_borne_out(tests, batch, &outcome, mutant, is_green)?.then_some(outcome))
     }
 
     /// For a batch other than the one that the judge has asked for.
@@ -93,12 +104,8 @@ impl WarmTestRunner<'_, '_> {
         RunOptions { limits: self.engine.policy.limits.for_tests(usual), ..how }
     }
 
-    fn ask(
-        &mut self,
-        batch: &Batch,
-        (mode, is_cold): (Mode, bool),
-        how: RunOptions,
-    ) -> Result<Answer> {
+    fn ask(&mut self, batch: &Batch, mode: Mode, start: Start, how: RunOptions) -> Result<Answer> {
+        let is_cold = start == Start::Cold;
         let engine = self.engine;
         let names = &engine.own_names[batch.binary.0];
         let request = Request {
@@ -119,17 +126,14 @@ impl WarmTestRunner<'_, '_> {
     }
 
     /// A package keeps what the unedited code has done to it, as after `dayjs.extend(..)`.
-    fn in_a_new_worker(&mut self, how: RunOptions) -> Result<RunOutcome> {
-        let batches = self.last_of_survivor.take().into_iter().flat_map(|it| &it.batches);
+    fn repeat_in_a_new_worker(&mut self, how: RunOptions) -> Result<RunOutcome> {
+        let files = BTreeSet::from_iter(self.plan_to_repeat.drain(..).map(|batch| batch.binary));
         self.process.distrust();
-        for batch in BTreeSet::from_iter(batches.map(|it| it.binary)).into_iter().map(Batch::whole)
-        {
+        for batch in files.into_iter().map(Batch::whole) {
             let how = self.with_limits_of(&batch, how);
-            let mode = (self.switch.map_or(Mode::Off, Mode::On), false);
-            if !self.ask(&batch, mode, how)?.log.is_green() {
-                return Ok(RunOutcome::Unjudged(
-                    "it survives only in a worker that has run before".into(),
-                ));
+            if !self.ask(&batch, self.mode(), Start::Warm, how)?.log.is_green() {
+                let why = "it survives only in a worker that has run before";
+                return Ok(RunOutcome::Unjudged(why.into()));
             }
         }
         Ok(RunOutcome::Green)
@@ -138,83 +142,49 @@ impl WarmTestRunner<'_, '_> {
     /// `None` if a test that was asked for did not run.
     fn read(&self, batch: &Batch, answer: &Answer) -> Option<RunOutcome> {
         let Answer { log, ended, .. } = answer;
-        let reds = Vec::from_iter(log.reds.iter().map(|it| self.red(batch.binary, it)));
-        let own_site = self.switch.filter(|_| !self.is_cold()).map(|it| SiteId(it.site));
-        Some(
-            if !reds.is_empty()
-                && (ended.end.limit().is_none() || !self.engine.policy.wants_all_killers)
-            {
-                RunOutcome::Red(reds)
-            } else if let Some(limit) = ended.end.limit() {
-                let running = log.running.last().map_or("", |&at| &log.tests[at].name);
-                let (test, name) = self.identify(batch.binary, running);
-                let is_certain = matches!(limit, Limit::Steps | Limit::Cpu);
-                RunOutcome::Aborted(Red {
-                    test,
-                    kill: limit_kill(name, limit),
-                    limit: Some(limit),
-                    is_denied: false,
-                    is_certain,
-                })
-            } else if let Some(why) =
-                log.fault.as_ref().filter(|_| !self.engine.own_names[batch.binary.0].is_empty())
-            {
-                RunOutcome::Unjudged(format!(
-                    "{FAILS_TO_LOAD}{}",
-                    self.tidy(why).lines().next().unwrap_or_default()
-                ))
-            } else if !log.is_green() {
-                RunOutcome::Unjudged(self.tidy(&trouble(answer)))
-            } else if batch.tests.as_ref().is_some_and(|all| all.len() > log.tests.len()) {
-                return None;
-            } else if batch.tests.is_none() && own_site.is_some_and(|it| !log.sites().contains(&it))
-            {
-                RunOutcome::Unjudged("its tests reach it in one run and not in the next".into())
-            } else {
-                RunOutcome::Green
-            },
-        )
+        // To list every killer, the tests after the one that passed a limit must run too.
+        let limit_comes_first = ended.end.limit().is_some() && self.engine.policy.wants_all_killers;
+        if !log.reds.is_empty() && !limit_comes_first {
+            let reds = log.reds.iter().map(|failure| self.red(batch.binary, failure));
+            return Some(RunOutcome::Red(reds.collect()));
+        }
+        if let Some(limit) = ended.end.limit() {
+            let running = log.running.last().map_or("", |&at| &log.tests[at].name);
+            let (test, name) = self.identify(batch.binary, running);
+            return Some(RunOutcome::Aborted(Red {
+                test,
+                kill: limit_kill(name, limit),
+                limit: Some(limit),
+                is_denied: false,
+                is_certain: matches!(limit, Limit::Steps | Limit::Cpu),
+            }));
+        }
+        let has_tests = !self.engine.own_names[batch.binary.0].is_empty();
+        if has_tests && let Some(why) = &log.fault {
+            let first_line = self.tidy(why).lines().next().unwrap_or_default().to_owned();
+            return Some(RunOutcome::FailsToLoad(first_line));
+        }
+        if !log.is_green() {
+            return Some(RunOutcome::Unjudged(self.tidy(&trouble(answer))));
+        }
+        if let Some(tests) = &batch.tests {
+            return (tests.len() <= log.tests.len()).then_some(RunOutcome::Green);
+        }
+        let is_missed = self.switch.is_some_and(|it| !log.sites().contains(&SiteId(it.site)));
+        if is_missed && self.start() == Start::Warm {
+            let why = "its tests reach it in one run and not in the next";
+            return Some(RunOutcome::Unjudged(why.into()));
+        }
+        Some(RunOutcome::Green)
     }
 
-    /// Whether what went wrong is the mutant's doing, or with no mutant the tests' own.
-    fn stands(&mut self, batch: &Batch, outcome: &RunOutcome, how: RunOptions) -> Result<bool> {
-        let reds = match outcome {
-            RunOutcome::Red(reds) => &reds[..],
-            RunOutcome::Aborted(red) => std::slice::from_ref(red),
-            RunOutcome::Unjudged(why) if why.starts_with(FAILS_TO_LOAD) => &[],
-            _ => return Ok(true),
-        };
-        if self.switch.is_none() {
-            return Ok(batch.tests.is_none());
-        }
-        let whole = Batch::whole(batch.binary);
-        if self.is_cold() && !self.is_green_unmutated(&whole, true, how)? {
-            return Ok(false);
-        }
-        let red_tests: Option<Vec<_>> = reds.iter().map(|it| it.test).collect();
-        let is_divisible = self.engine.baseline.tests[batch.binary].is_divisible;
-        let alone =
-            red_tests.filter(|_| is_divisible).map(|tests| Batch::only(batch.binary, tests));
-        for control in alone.into_iter().chain(batch.tests.is_none().then_some(whole)) {
-            if self.is_green_unmutated(&control, false, how)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    fn is_green_unmutated(
-        &mut self,
-        batch: &Batch,
-        is_cold: bool,
-        how: RunOptions,
-    ) -> Result<bool> {
-        let key = (batch.binary, batch.tests.clone(), is_cold);
+    fn is_green_unmutated(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<bool> {
+        let key = (batch.binary, batch.tests.clone(), start);
         if self.controls.contains(&key) || locked(&self.engine.controls).contains(&key) {
             return Ok(true);
         }
         let how = self.with_limits_of(batch, how);
-        let is_green = self.ask(batch, (Mode::Off, is_cold), how)?.log.is_green();
+        let is_green = self.ask(batch, Mode::Off, start, how)?.log.is_green();
         if is_green && self.engine.tool == Tool::Vitest {
             self.controls.insert(key);
         } else if is_green {

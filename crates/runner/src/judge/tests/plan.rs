@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use redden_model::Verdict;
 use redden_runtime::layout::UNKNOWN;
@@ -210,4 +210,56 @@ fn of_doctests_that_can_be_picked_only_the_named_ones_need_run() {
     let binaries = vec![docs("one", "x y"), docs("other", "z"), whole, lib(&[0, 0])];
     let (baseline, picked) = (baseline(binaries, &[], false), ["y".into()].into());
     assert_eq!(batches(&plan(&baseline, Scope::FewerDoctests(&picked))), "a b, whole, y; ");
+}
+
+/// The batches of a suite with these files of tests. `reaching` names tests, or files that reach the
+/// site by being loaded. Each word of `about` is a file of tests that enters one function of the
+/// site's file, or with a `!` one function of another file.
+fn by_file(files: Vec<Binary>, reaching: &str, about: &str) -> String {
+    let tests = TestList(files);
+    let mut units = BTreeSet::new();
+    let mut focus = Focus::default();
+    focus.files.insert(SITE, 0);
+    for (id, file) in tests.binaries() {
+        let alone = file.test_ids().into_iter().map(|test| (Some(test), &file[test].name));
+        for (test, name) in alone.chain([(None, &file.name)]) {
+            if reaching.split(' ').any(|word| word == name.as_str()) {
+                units.insert(Unit { binary: id, test });
+            }
+        }
+        for word in about.split(' ').filter(|word| word.trim_matches('!') == file.name.as_str()) {
+            focus.count(id, usize::from(word.ends_with('!')));
+        }
+    }
+    let reach = Reach::by_file(HashMap::from([(SITE, units)]), focus);
+    batches(&at_site(&Baseline { tests, reach: Some(reach) }, Infection::Unmeasured))
+}
+
+#[test]
+fn the_file_of_tests_that_is_most_about_the_code_comes_first() {
+    let files = || vec![binary("one", "a b"), binary("two", "y z")];
+    assert_eq!(by_file(files(), "a z", "one two"), "a, z; one, two");
+    assert_eq!(by_file(files(), "a z", "one one! two"), "z, a; two, one");
+    assert_eq!(by_file(files(), "a z", "one two two"), "z, a; two, one");
+}
+
+#[test]
+fn a_file_runs_whole_if_most_of_its_tests_reach_the_site_or_only_its_loading_does() {
+    let files = || vec![binary("one", "a b c"), binary("two", "y z")];
+    assert_eq!(by_file(files(), "a b", ""), "one; ");
+    assert_eq!(by_file(files(), "one z", ""), "z, one; two");
+    let whole = Binary { is_divisible: false, ..binary("one", "a b c") };
+    assert_eq!(by_file(vec![whole], "a", ""), "one; ");
+}
+
+#[test]
+fn slow_tests_of_a_suite_come_after_all_others() {
+    let files = |seconds| {
+        let mut slow = binary("one", "a b c");
+        slow.tests[0].cost.asleep = seconds;
+        vec![slow, binary("two", "y z")]
+    };
+    assert_eq!(by_file(files(0.5), "a b two", ""), "one, two; ");
+    assert_eq!(by_file(files(0.6), "a b two", ""), "b, two, a; one");
+    assert_eq!(by_file(files(0.6), "one two", ""), "two, one; ");
 }

@@ -47,20 +47,20 @@ fn play_by(
     Ok((decision, runner.options.iter().map(|how| how.limits.early.is_some()).collect()))
 }
 
-/// The verdict, and how many of the plan's batches it rests on.
+/// The verdict, and how many runs it took.
 #[track_caller]
 fn verdict(binaries: &[&str], script: &str) -> (String, usize) {
     let (decision, _) = play(binaries, script).unwrap();
-    (spell_verdict(&decision.verdict), decision.batches_run)
+    (spell_verdict(&decision.verdict), decision.runs.len())
 }
 
 #[test]
 fn one_quick_red_spares_the_wait() {
     let script = "a b c, to first red -> aside b\n c -> red c\n c -> red c";
-    assert_eq!(verdict(&["a b c", "z"], script), ("killed-by-test/assertion by c".into(), 1));
+    assert_eq!(verdict(&["a b c", "z"], script), ("killed-by-test/assertion by c".into(), 3));
     let script = "a -> aside a\n whole -> aside whole\n y -> green\n z -> red z\n z -> red z";
     let binaries = ["a", "whole", "flaky y", "z"];
-    assert_eq!(verdict(&binaries, script), ("killed-by-test/assertion by z".into(), 4));
+    assert_eq!(verdict(&binaries, script), ("killed-by-test/assertion by z".into(), 5));
 }
 
 #[test]
@@ -70,7 +70,8 @@ fn without_a_quick_red_the_suspect_gets_its_full_limits_and_then_its_batch_does(
     let (decision, _) = play(&binaries, &format!("{first}spin a")).unwrap();
     assert_eq!(spell_verdict(&decision.verdict), "killed-by-test/hang by a");
     let alone = Batch::only(BinaryId(0), vec![TestId(0)]);
-    assert_eq!((decision.batches_run, decision.last_run), (1, Some((alone, vec![SiteId(4)]))));
+    let last_run = decision.runs.last().unwrap();
+    assert_eq!((&last_run.batch, &last_run.sites[..]), (&alone, &[SiteId(4)][..]));
     let first = format!("{first}green\n a b, to first red -> ");
     assert_eq!(verdict(&binaries, &format!("{first}spin b")).0, "killed-by-test/hang by b");
     let script = format!("{first}green\n y -> green\n x slow, to first red -> green\n z -> green");

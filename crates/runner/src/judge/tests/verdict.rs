@@ -61,8 +61,8 @@ const REST_IS_GREEN: &str = "\nz -> green\nlib, to first red -> green";
 fn a_mutant_survives_when_the_whole_plan_is_green() {
     let script = format!("a b c, to first red -> green{REST_IS_GREEN}");
     let decision = Setup::new().check(&script, "survived/unnoticed");
-    assert_eq!(decision.batches_run, 3);
-    assert_eq!(Vec::from_iter(decision.sites_run), [1, 2, 3].map(SiteId));
+    let sites = Vec::from_iter(decision.runs.into_iter().map(|run| run.sites));
+    assert_eq!(sites, [[SiteId(1)], [SiteId(2)], [SiteId(3)]]);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn red_twice_is_a_kill_and_ends_the_plan() {
          b -> red b",
         "killed-by-test/assertion by b",
     );
-    assert_eq!((decision.batches_run, decision.suspects.len()), (1, 0));
+    assert_eq!((decision.runs.len(), decision.suspects.len()), (2, 0));
 }
 
 #[test]
@@ -246,7 +246,7 @@ fn an_interruption_at_any_run_gives_no_verdict() {
 #[test]
 fn a_verdict_that_took_no_test_rests_on_no_run() {
     let decision = Decision::without_tests(Verdict::survived(SurvivalCause::Unreached));
-    assert_eq!((decision.batches_run, decision.ran_all_binaries), (0, false));
+    assert_eq!((decision.runs.len(), decision.ran_all_binaries), (0, false));
 }
 
 #[test]
@@ -373,4 +373,14 @@ fn files_that_a_mutant_leaves_are_shown_to_every_binary_in_order() {
     let killed = Setup::new()
         .check("a b c, to first red -> files\n z -> spin z", "killed-by-test/hang by z");
     assert!(!killed.ran_all_binaries);
+}
+
+#[test]
+fn tests_that_fail_to_load_are_told_from_other_doubts() {
+    let script = format!("a b c, to first red -> unloaded{REST_IS_GREEN}");
+    let verdict = "inconclusive/harness: the tests fail to load: no such module";
+    assert!(Setup::new().check(&script, verdict).fails_to_load);
+
+    let script = "a b c, to first red -> unjudged\nz -> unloaded\nlib, to first red -> green";
+    assert!(!Setup::new().check(script, "inconclusive/harness: it did not start").fails_to_load);
 }

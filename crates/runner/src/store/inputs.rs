@@ -1,4 +1,5 @@
-//! A job's inputs by name. Those of the last job are kept, to say why verdicts are not reused.
+//! All that a verdict can depend on, by name. The last job's inputs are kept, to say why verdicts are
+//! not reused.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -8,16 +9,33 @@ use serde::{Deserialize, Serialize};
 
 use super::cache_folders::others_of_its_project;
 use super::{CacheDir, digest};
+use crate::{Job, Options, hints};
 
 const MOST_NAMES: usize = 3;
+
+/// Which variables a test reads cannot be seen, so all are inputs but these. They differ from one
+/// shell or CI job to the next, and count only where the code names them. `*` ends a prefix.
+#[rustfmt::skip]
+const PASSING_VARIABLES: [&str; 50] = [
+    "OLDPWD", "PWD", "SHLVL", "TMPDIR", "REDDEN_LOG", "HOSTNAME", "COLUMNS", "LINES", "WINDOWID",
+    "TERM_SESSION_ID", "ITERM_*", "KITTY_*", "WEZTERM_*", "ALACRITTY_*", "KONSOLE_*", "GNOME_*",
+    "WT_*", "VSCODE_*", "TMUX*", "STY", "ZELLIJ*", "STARSHIP_*", "ATUIN_*", "DIRENV_*", "__*",
+    "SSH_*", "GPG_TTY", "DBUS_*", "XDG_SESSION_*", "INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_*",
+    "GIT_*", "PRE_COMMIT*", "PYTEST_CURRENT_TEST",
+    "GITHUB_*", "RUNNER_*", "ACTIONS_*", "ImageVersion", "CI_*", "GITLAB_*", "CIRCLE_*", "BUILDKITE*",
+    "BUILD_*", "JENKINS_*", "SLURM*", "JOB_*", "KUBERNETES_*", "CARGO_MAKEFLAGS", "RUST_RECURSION_*",
+];
 
 /// A digest of each input, by the name that the user knows it by.
 pub(crate) type Digests = BTreeMap<String, String>;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct NamedInputs {
-    pub(crate) sources: Digests,
-    pub(crate) others: Digests,
+    /// Tells Rust and each suite apart.
+    #[serde(skip)]
+    kind: String,
+    sources: Digests,
+    others: Digests,
 }
 
 /// What differs from the last job. Each list is spelled out, and `None` if it is empty.
@@ -28,21 +46,47 @@ pub(crate) struct ChangedInputs {
 }
 
 impl NamedInputs {
+    /// The inputs of every language. `data_digests` are those of the project's other files.
+    pub(crate) fn of(kind: &str, job: Job<'_>, data_digests: &Digests) -> Self {
+        let sources = job.project.sources.iter();
+        let sources = sources.map(|(file, source)| (format!("{file:?}"), digest([&source.text])));
+        let mut inputs =
+            Self { kind: kind.into(), sources: sources.collect(), others: data_digests.clone() };
+        inputs.add("the command or its settings", &deciding_options(job.options));
+        // Another build of redden may judge otherwise.
+        let size = std::env::current_exe().and_then(|path| path.metadata()).map(|file| file.len());
+        inputs.add("redden itself", &format!("{} {:?}", env!("CARGO_PKG_VERSION"), size.ok()));
+        for (name, value) in std::env::vars_os() {
+            let name = name.to_string_lossy();
+            // A shell keeps its last command in `_`, and code is full of that name.
+            let counts =
+                name != "_" && (!is_passing(&name) || hints::reads_variable(job.project, &name));
+            if counts {
+                inputs.add(&format!("the variable {name}"), &value.to_string_lossy());
+            }
+        }
+        inputs
+    }
+
     pub(crate) fn add(&mut self, name: &str, value: &str) {
         self.others.insert(name.into(), digest([value]));
     }
 
     pub(crate) fn digest_of_others(&self) -> String {
-        digest(self.others.iter().flat_map(|(name, value)| [name, value]))
+        digest_of_named(&self.others)
     }
 
     pub(crate) fn digest_of_all(&self) -> String {
-        digest(self.sources.iter().chain(&self.others).flat_map(|(name, value)| [name, value]))
+        digest_of_named(&self.all())
+    }
+
+    pub(super) fn all(&self) -> Digests {
+        self.sources.clone().into_iter().chain(self.others.clone()).collect()
     }
 
     /// Takes the place of those of the last job of this kind.
-    pub(crate) fn store(&self, cache_dir: &CacheDir, kind: &str) -> io::Result<ChangedInputs> {
-        let name = format!("last-inputs-{}.json", digest([kind]));
+    pub(crate) fn store(&self, cache_dir: &CacheDir) -> io::Result<ChangedInputs> {
+        let name = format!("last-inputs-{}.json", digest([&self.kind]));
         let read = |folder: &Utf8Path| {
             serde_json::from_slice::<Self>(&std::fs::read(folder.join(&name)).ok()?).ok()
         };
@@ -59,6 +103,24 @@ impl NamedInputs {
             others: differing(&self.others, &last.others),
         }
     }
+}
+
+fn is_passing(variable: &str) -> bool {
+    PASSING_VARIABLES.iter().any(|name| match name.strip_suffix('*') {
+        Some(prefix) => variable.starts_with(prefix),
+        None => variable == *name,
+    })
+}
+
+/// The options that can change a verdict.
+fn deciding_options(options: &Options) -> String {
+    let Options { engine, detail, test_tool, cargo_args, test_args, writable, .. } = options;
+    let limits = (options.timeout, options.time_factor, options.memory_limit, options.write_limit);
+    format!("{:?}", (engine, detail, test_tool, cargo_args, test_args, writable, limits))
+}
+
+pub(super) fn digest_of_named(digests: &Digests) -> String {
+    digest(digests.iter().flat_map(|(name, value)| [name, value]))
 }
 
 fn differing(now: &Digests, then: &Digests) -> Option<String> {
@@ -97,7 +159,7 @@ mod tests {
         let digests = |letters: &str| {
             letters.chars().map(|it| (it.to_lowercase().to_string(), it.to_string())).collect()
         };
-        NamedInputs { sources: digests(sources), others: digests(others) }
+        NamedInputs { kind: String::new(), sources: digests(sources), others: digests(others) }
     }
 
     #[test]

@@ -1,74 +1,41 @@
-//! Digests of the three parts of the code: functions, tests, and the rest.
+//! Cuts Rust code into function bodies, `#[test]` functions, and the rest.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ops::RangeInclusive;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use redden_model::{Lines, Span};
 use redden_project::{Project, Role};
 use redden_syntax::Function;
-use serde::{Deserialize, Serialize};
 
-use super::Observed;
-use crate::judge::{Batch, SiteId, Unit};
-use crate::store::digest;
-use crate::store::parts::Parts;
+use super::digest;
+use super::parts::{Parts, fingerprint_rest};
+use super::pieces::{PieceKey, Pieces, TestKey};
+use crate::judge::{Batch, BinaryId, SiteId, TestList, Unit};
 
-/// Names a function, or a file as a whole, and outlives edits elsewhere.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct PieceKey(u64);
-
-/// A line, counted from the start of the innermost piece that holds it.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Anchor {
-    pub(super) piece: PieceKey,
-    offset: usize,
+/// What the woven build and its baseline have shown.
+pub(crate) struct Observed<'a> {
+    pub(crate) woven_files: BTreeSet<&'a Utf8Path>,
+    /// By file and body, the site that records a function's entry.
+    pub(crate) entries: HashMap<(&'a Utf8Path, Span), SiteId>,
+    pub(crate) tests: &'a TestList,
+    /// The root file of each binary's target.
+    pub(crate) targets: Vec<&'a Utf8Path>,
+    /// Binaries with a harness of their own, which may run any `#[test]` function.
+    pub(crate) opaque: BTreeSet<BinaryId>,
+    pub(crate) traces: &'a [(Unit, Vec<(SiteId, u16)>)],
 }
 
-#[derive(Default)]
-pub(super) struct Functions {
-    pieces: HashMap<PieceKey, Piece>,
-    /// By file, the lines of its pieces, outer ones first.
-    lines: HashMap<Utf8PathBuf, Vec<(RangeInclusive<usize>, PieceKey)>>,
-    entries: HashMap<SiteId, PieceKey>,
+pub(crate) fn cut_rust(project: &Project, observed: &Observed<'_>) -> Pieces {
+    let mut pieces = Pieces::of_tests(observed.tests);
+    add_functions(project, observed, &mut pieces);
+    let parts = separate_parts(project, observed);
+    pieces.tests = keys_of_tests(project, observed, &parts, &pieces);
+    pieces.rest = fingerprint_rest(project, &parts);
+    pieces
 }
 
-struct Piece {
-    digest: String,
-    first_line: usize,
-}
-
-impl PieceKey {
-    fn new(file: &Utf8Path, path: &str, ordinal: usize) -> Self {
-        let digest = digest([file.as_str(), path, &ordinal.to_string()]);
-        Self(u64::from_str_radix(&digest[..12], 16).expect("a digest is hexadecimal"))
-    }
-}
-
-impl Functions {
-    pub(super) fn digest_of(&self, piece: PieceKey) -> Option<&str> {
-        Some(&self.pieces.get(&piece)?.digest)
-    }
-
-    pub(super) fn entered_at(&self, site: SiteId) -> Option<PieceKey> {
-        self.entries.get(&site).copied()
-    }
-
-    pub(super) fn anchor(&self, file: &Utf8Path, line: usize) -> Option<Anchor> {
-        let pieces = self.lines.get(file)?;
-        let begun = pieces.partition_point(|(lines, _)| *lines.start() <= line);
-        let (lines, piece) = pieces[..begun].iter().rfind(|(lines, _)| lines.contains(&line))?;
-        Some(Anchor { piece: *piece, offset: line - lines.start() })
-    }
-
-    /// The anchor's piece must exist.
-    pub(super) fn line_of(&self, anchor: Anchor) -> usize {
-        self.pieces[&anchor.piece].first_line + anchor.offset
-    }
-}
-
-pub(super) fn index_functions(project: &Project, observed: &Observed<'_>) -> Functions {
-    let mut index = Functions::default();
+/// A file as a whole is a piece too, for the lines that are in no function.
+fn add_functions(project: &Project, observed: &Observed<'_>, pieces: &mut Pieces) {
     for (file, source) in &project.sources {
         let mut spans = vec![(PieceKey::new(file, "", 0), Span::new(0, source.text.len()))];
         let mut namesakes = HashMap::<&str, usize>::new();
@@ -78,30 +45,26 @@ pub(super) fn index_functions(project: &Project, observed: &Observed<'_>) -> Fun
             let key = PieceKey::new(file, &function.path, *ordinal);
             spans.push((key, function.span));
             if let Some(&site) = observed.entries.get(&(file.as_path(), function.body)) {
-                index.entries.insert(site, key);
+                pieces.entries.insert(site, key);
             }
         }
-        let (numbering, lines) =
-            (Lines::new(&source.text), index.lines.entry(file.clone()).or_default());
+        let lines = Lines::new(&source.text);
         for (key, span) in spans {
-            let first_line = numbering.line(span.start);
-            index
-                .pieces
-                .insert(key, Piece { digest: digest([&source.text[span.range()]]), first_line });
-            lines.push((first_line..=numbering.line(span.end), key));
+            pieces.add_function(key, &[&source.text[span.range()]]);
+            pieces.place(key, file, lines.line(span.start)..=lines.line(span.end));
         }
     }
-    index
 }
 
 /// For each unit, a digest of its tests' names and texts, and of the functions that it enters.
-pub(super) fn fingerprint_tests(
+fn keys_of_tests(
     project: &Project,
     observed: &Observed<'_>,
     parts: &Parts<'_>,
-    functions: &Functions,
-) -> HashMap<Unit, String> {
-    let (mut test_texts, mut unrecorded) = (HashMap::<&str, Vec<_>>::new(), Vec::new());
+    pieces: &Pieces,
+) -> HashMap<Unit, TestKey> {
+    let mut test_texts = HashMap::<&str, Vec<_>>::new();
+    let mut unrecorded = Vec::new();
     for (file, source) in &project.sources {
         for &(function, part) in &parts[file.as_path()] {
             let text = &source.text[part.range()];
@@ -120,7 +83,9 @@ pub(super) fn fingerprint_tests(
         // A doctest's text is in the rest, and its line does not matter.
         let names =
             observed.tests.names(&batch).filter_map(|it| it.as_str().split(" (line ").next());
-        let (mut parts, target) = (Vec::new(), observed.targets[unit.binary.0]);
+        let target = observed.targets[unit.binary.0];
+        // A binary with one test is another unit than that test.
+        let mut parts = vec![target.as_str(), if unit.test.is_some() { "test" } else { "binary" }];
         for name in names {
             parts.push(name);
             for namesakes in name.split("::").filter_map(|part| test_texts.get(part)) {
@@ -133,15 +98,15 @@ pub(super) fn fingerprint_tests(
         if observed.opaque.contains(&unit.binary) {
             parts.extend(BTreeSet::from_iter(test_texts.values().flatten().map(|(text, _)| text)));
         }
-        let entered = hits.iter().filter_map(|&(site, _)| functions.entered_at(site));
-        parts.extend(entered.filter_map(|piece| functions.digest_of(piece)));
+        let entered = hits.iter().filter_map(|(site, _)| pieces.entries.get(site));
+        parts.extend(entered.filter_map(|&piece| pieces.digest_of(piece)));
         parts.push(&unrecorded);
-        units.insert(*unit, digest(parts));
+        units.insert(*unit, TestKey::new(parts));
     }
     units
 }
 
-pub(super) fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a> {
+fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a> {
     let called = names_used_in_tests(project);
     let mut parts = Parts::new();
     for (file, source) in &project.sources {

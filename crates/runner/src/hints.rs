@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use redden_project::{Project, Source};
+use redden_project::{Project, Source, relative};
 use tracing::debug;
-
-use super::cargo::in_project;
 
 const SHARED_STATE: [&str; 8] = [
     "static mut",
@@ -98,8 +96,27 @@ fn checking_constants(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn reads_variable(project: &Project, name: &str) -> bool {
-    let quoted = format!("\"{name}\"");
-    guess(project, &format!("the code reads the variable {name:?}"), |text| text.contains(&quoted))
+    let spellings = ["\"@\"", "'@'", "$@", "${@", "env.@"].map(|form| form.replace('@', name));
+    guess(project, &format!("the code reads the variable {name:?}"), |text| {
+        spellings.iter().any(|spelling| text.contains(spelling))
+    })
+}
+
+/// Under vitest, packages and globals outlast a run, and so does what a mutant has done to them.
+pub(crate) fn touches_what_outlasts_a_run(project: &Project) -> bool {
+    project.scripts.values().any(|script| names_a_package_or_a_global(&script.text))
+}
+
+fn names_a_package_or_a_global(text: &str) -> bool {
+    const GLOBALS: [&str; 7] =
+        ["process.", "globalThis", "window", "document", "prototype", "Storage", "Object.define"];
+    let imports_a_package = |opener| {
+        let mut names =
+            text.split(opener).skip(1).filter_map(|it: &str| it.strip_prefix(['"', '\'']));
+        names.any(|name| !name.starts_with('.'))
+    };
+    GLOBALS.iter().any(|global| text.contains(global))
+        || ["from ", "import ", "import(", "require("].into_iter().any(imports_a_package)
 }
 
 /// Whether `includer` compiles in the text of `file`, with `include_str!` or the like.
@@ -108,7 +125,7 @@ pub(crate) fn includes_as_text(project: &Project, includer: &Utf8Path, file: &Ut
         (&project.sources[includer], file.file_name().unwrap_or_default());
     let is_included = outline.included_text.iter().any(|included| match included {
         Some(path) => {
-            let beside = in_project(&project.root, includer.with_file_name(path));
+            let beside = relative(&project.root, &project.root.join(includer.with_file_name(path)));
             // In a macro, the path starts at whichever file calls it.
             match project.sources.contains_key(&beside) && !text.contains("macro_rules") {
                 true => beside == file,

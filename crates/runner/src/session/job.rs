@@ -1,0 +1,238 @@
+//! The one pipeline, for every language: reuse, the woven engine, the reference engine, the recheck.
+
+use std::time::{Duration, Instant};
+
+use redden_model::{
+    EngineKind, Finding, Phase, Recheck, Rechecked, SurvivalCause, Test, Verdict, count,
+};
+
+use crate::activity::Stage;
+use crate::engines::{Engine, ReferenceEngine, Route, Started, WovenEngine};
+use crate::error::Result;
+use crate::judge::TestHealth;
+use crate::progress::Progress;
+use crate::recheck::Rechecker;
+use crate::sandbox::Sandbox;
+use crate::schedule::Scheduler;
+use crate::store::{CacheDir, ChangedInputs, FinishedRunCache, NamedInputs, Overturned, digest};
+use crate::{Job, Outcome, Survey};
+
+/// What a job on one language works with from start to end.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub(super) job: Job<'a>,
+    pub(super) cache_dir: &'a CacheDir,
+    pub(super) sandbox: &'a Sandbox,
+    pub(super) progress: &'a Progress<'a>,
+    pub(super) overturned: &'a Overturned,
+}
+
+/// Rust, or one suite. It only names its inputs and starts its engines.
+pub(super) trait Language {
+    type Woven: WovenEngine;
+    type Reference: ReferenceEngine;
+
+    fn inputs(&self) -> &NamedInputs;
+
+    /// What the job's own mutants decide about its baseline, such as the packages that are tested.
+    fn extent(&self) -> String;
+
+    /// Builds what it must, and sees that the tests are green with no mutant.
+    fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<Self::Woven>>;
+
+    /// The reference engine may take over what the woven one has. It gets about so many `runs`.
+    fn start_reference(
+        &mut self,
+        woven: Option<Started<Self::Woven>>,
+        runs: usize,
+        scheduler: &mut Scheduler<'_>,
+    ) -> Result<Started<Self::Reference>>;
+}
+
+pub(super) struct Baselines<Woven: Engine> {
+    /// `None` if the user has asked for the reference engine alone, or nothing can be woven.
+    pub(super) woven: Option<Started<Woven>>,
+    /// The tests that are green.
+    pub(super) tests: Vec<Test>,
+    pub(super) findings: Vec<Finding>,
+    /// Whether the first engine has verdicts of an earlier job that may still stand.
+    pub(super) has_earlier_verdicts: bool,
+}
+
+/// Adds the green tests and the findings to `outcome` as soon as they are known.
+pub(super) fn judge<L: Language>(
+    mut language: L,
+    context: Context<'_>,
+    scheduler: &mut Scheduler<'_>,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let Context { job, cache_dir, .. } = context;
+    let changed = changes_since_last_run(language.inputs(), context)?;
+    let all_inputs = digest([language.inputs().digest_of_all(), language.extent()]);
+    let finished = FinishedRunCache::open(&cache_dir.folder, &all_inputs, job.options.fresh)?;
+    reuse_finished_run(&finished, context, scheduler, outcome);
+    if scheduler.tally.open().is_empty() {
+        return Ok(());
+    }
+
+    let mut baselines = language.run_baselines(&mut scheduler.health)?;
+    context.sandbox.end_baseline();
+    outcome.tests = baselines.tests;
+    outcome.findings.append(&mut baselines.findings);
+    // Unwoven, earlier verdicts are those of this very code, whatever the last run had.
+    let is_worth_a_note = baselines.woven.is_some() || !baselines.has_earlier_verdicts;
+    if is_worth_a_note && let Some(note) = changed.note(baselines.has_earlier_verdicts) {
+        context.progress.note(&note);
+    }
+
+    let mut rechecker = Rechecker::default();
+    if let Some(woven) = &mut baselines.woven {
+        judge_woven::<L>(woven, context, scheduler)?;
+        rechecker = Rechecker::new(job, &woven.engine, scheduler);
+    }
+    judge_the_rest(language, baselines.woven, rechecker, context, scheduler, outcome)?;
+
+    scheduler.report_health(outcome);
+    for (index, judgement, _) in scheduler.tally.judged() {
+        finished.remember(&job.mutants[index], judgement)?;
+    }
+    finished.remember_baseline(&outcome.tests, &outcome.findings)
+}
+
+fn changes_since_last_run(inputs: &NamedInputs, context: Context<'_>) -> Result<ChangedInputs> {
+    let Job { project, options, .. } = context.job;
+    // A job on another revision is not the user's last run.
+    if project.root != project.origin {
+        return Ok(ChangedInputs::default());
+    }
+    let changed = inputs.store(context.cache_dir)?;
+    Ok(if options.fresh { ChangedInputs::default() } else { changed })
+}
+
+/// The short cut before any build, for a job whose inputs are all as they were.
+fn reuse_finished_run(
+    finished: &FinishedRunCache,
+    context: Context<'_>,
+    scheduler: &Scheduler<'_>,
+    outcome: &mut Outcome,
+) {
+    // To recheck a verdict takes the baseline that it came from.
+    if context.job.options.recheck == Recheck::All {
+        return;
+    }
+    let Some((tests, findings)) = finished.baseline() else { return };
+    outcome.tests = tests.to_vec();
+    outcome.findings = findings.to_vec();
+    for (index, mutant) in context.job.mutants.iter().enumerate() {
+        let Some(judgement) = finished.recall(mutant) else { continue };
+        // Another command, with a cache of its own, may have overturned it since.
+        let is_overturned =
+            judgement.engine == Some(EngineKind::Woven) && context.overturned.holds(mutant);
+        if !is_overturned {
+            scheduler.tally.reuse(index, judgement.clone());
+        }
+    }
+}
+
+fn judge_woven<L: Language>(
+    woven: &mut Started<L::Woven>,
+    context: Context<'_>,
+    scheduler: &mut Scheduler<'_>,
+) -> Result<()> {
+    let Context { job, progress, .. } = context;
+    let open = scheduler.tally.open();
+    let routes = open.iter().map(|&index| woven.engine.route(&job.mutants[index]));
+    let handed_over = routes.filter(|route| matches!(route, Route::HandOver(_))).count();
+    if handed_over > 0 {
+        progress.note(&format!(
+            "{} is needed for {handed_over} of {}; `cargo redden doctor` says why",
+            L::Reference::ONE_RUN,
+            count(open.len(), "mutant")
+        ));
+    }
+    let switched = open.len() - handed_over;
+    let rechecks = job.options.recheck.rounds().map_or(switched, |it| it.saturating_mul(2));
+    let later_runs = handed_over + rechecks.min(switched);
+    progress.activity.expect_builds(later_runs, woven.engine.time_of_a_reference_run());
+    progress.activity.begin(Stage::Judging(switched));
+
+    let health_before = scheduler.health.clone();
+    progress.timed(Phase::Judge, || scheduler.run(&woven.engine, &mut woven.workers))?;
+    if !L::Woven::DECIDES_WHAT_IS_FLAKY {
+        scheduler.health = health_before;
+    }
+    Ok(())
+}
+
+/// Has the reference engine judge the mutants that are still open, and then recheck.
+fn judge_the_rest<L: Language>(
+    mut language: L,
+    woven: Option<Started<L::Woven>>,
+    mut rechecker: Rechecker<'_>,
+    context: Context<'_>,
+    scheduler: &mut Scheduler<'_>,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let Context { job, progress, overturned, .. } = context;
+    let mut open = scheduler.tally.open();
+    let recheck_runs = rechecker.runs();
+    if open.len() + recheck_runs == 0 || progress.is_over_budget() {
+        return Ok(());
+    }
+    let run_time = woven.as_ref().map_or(Duration::ZERO, |it| it.engine.time_of_a_reference_run());
+    let is_only_for_the_recheck = open.is_empty();
+    let start_and_judge = || -> Result<_> {
+        let mut reference =
+            language.start_reference(woven, open.len() + recheck_runs, scheduler)?;
+        progress.activity.expect_builds(recheck_runs, run_time);
+        progress.activity.begin(L::Reference::stage(open.len()));
+        open.sort_by_key(|&index| !reference.engine.comes_first(&job.mutants[index]));
+        scheduler.run_on(&reference.engine, &mut reference.workers, &open)?;
+        Ok(reference)
+    };
+    let mut recheck_began = Instant::now();
+    let mut reference = if is_only_for_the_recheck {
+        start_and_judge()?
+    } else {
+        let reference = progress.timed(L::Reference::PHASE, start_and_judge)?;
+        recheck_began = Instant::now();
+        reference
+    };
+    if recheck_runs == 0 {
+        return Ok(());
+    }
+    progress.activity.begin(Stage::Rechecking);
+    let result = rechecker.run(&mut reference, scheduler, overturned, progress);
+    outcome.findings.append(&mut rechecker.findings);
+    let seconds = recheck_began.elapsed().as_secs_f64();
+    outcome.timings.rechecked = Some(Rechecked { seconds, ..rechecker.counts });
+    result
+}
+
+/// Runs the baselines, and adds to `survey` what the woven engine would hand over.
+pub(super) fn survey<L: Language>(
+    mut language: L,
+    context: Context<'_>,
+    survey: &mut Survey,
+) -> Result<()> {
+    let mut health = TestHealth::default();
+    let baselines = language.run_baselines(&mut health)?;
+    survey.tests += baselines.tests.len();
+    survey.findings.extend(baselines.findings.into_iter().chain(health.findings()));
+    let Some(Started { engine: woven, .. }) = baselines.woven else { return Ok(()) };
+    for mutant in context.job.mutants {
+        let reason = match woven.route(mutant) {
+            Route::HandOver(reason) => Some(reason.to_string()),
+            Route::Decided(verdict) => {
+                woven.hand_over_after(mutant, &verdict).map(|reason| reason.to_string())
+            }
+            Route::Test(_) => woven
+                .hand_over_after(mutant, &Verdict::survived(SurvivalCause::Reached))
+                .map(|reason| format!("if it survives, since {reason}")),
+        };
+        if let Some(reason) = reason {
+            *survey.handed_over.entry(reason).or_default() += 1;
+        }
+    }
+    Ok(())
+}

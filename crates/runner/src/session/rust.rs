@@ -1,0 +1,169 @@
+//! The inputs and the engines of a job on Rust code.
+
+use std::collections::BTreeSet;
+
+use redden_model::{EngineKind, Phase};
+use redden_project::PlannedCopy;
+
+use super::job::{Baselines, Context, Language};
+use crate::engines::{
+    Engine, HandOver, Plain, PlainBuilder, Started, Woven, WovenFacts, WovenSetup, policy_of,
+    woven_files,
+};
+use crate::error::Result;
+use crate::hints;
+use crate::judge::TestHealth;
+use crate::rust::{Cargo, Packages, Runtime, Toolchain, shim, tests_of};
+use crate::sandbox::WorkCopy;
+use crate::schedule::Scheduler;
+use crate::store::{Journals, NamedInputs, ObservedInputs, Pieces, Verdicts, digest};
+
+/// Each copy starts with a cold build, which takes about so many builds to earn back.
+const BUILDS_PER_COPY: usize = 6;
+
+pub(super) struct Rust<'a> {
+    context: Context<'a>,
+    cargo: Cargo<'a>,
+    inputs: NamedInputs,
+    observed: ObservedInputs,
+    /// The copy is made only if some mutant has to be judged.
+    woven_copy: Option<PlannedCopy>,
+    /// The plain engine, if it has had to run a baseline of its own.
+    plain: Option<Started<Plain<'a>>>,
+}
+
+impl<'a> Rust<'a> {
+    pub(super) fn open(context: Context<'a>, toolchain: &'a Toolchain) -> Result<Self> {
+        let Context { job, cache_dir, progress, .. } = context;
+        let is_woven = job.options.engine == EngineKind::Woven;
+        let cargo = Cargo {
+            packages: Packages::of(job),
+            shims: cache_dir.folder.join("shims"),
+            runtime: None,
+            caps_lints: true,
+            skips_backtraces: is_woven && !hints::tests_backtraces(job.project),
+            project: job.project,
+            options: job.options,
+            toolchain,
+        };
+        if let Some(note) = cargo.packages.note_on_features(&job.options.cargo_args) {
+            progress.note(&note);
+        }
+        let name = cargo.copy_name(if is_woven { "woven" } else { "plain-0" });
+        let keep = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
+        let copy =
+            progress.timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &keep))?;
+        let observed = ObservedInputs::open(&cache_dir.folder, &job.project.origin)?;
+        let mut inputs = NamedInputs::of("Rust", job, copy.data_digests());
+        inputs.add("an input that an earlier run was seen to read", observed.generation());
+        inputs.add("the toolchain or cargo's settings", &toolchain.identity());
+        inputs.add("the packages that are built", &format!("{:?}", cargo.packages.built));
+        let woven_copy = is_woven.then_some(copy);
+        Ok(Self { context, cargo, inputs, observed, woven_copy, plain: None })
+    }
+
+    /// The compiler's name and version.
+    pub(super) fn compiler(&self) -> &str {
+        self.cargo.toolchain.version.lines().next().unwrap_or_default()
+    }
+
+    fn start_woven(
+        &mut self,
+        planned: PlannedCopy,
+        health: &mut TestHealth,
+    ) -> Result<Started<Woven<'a>>> {
+        let Context { job, cache_dir, sandbox, progress, overturned } = self.context;
+        let copy = progress
+            .timed_again(Phase::Copy, || WorkCopy::make(job.project, cache_dir, planned))?;
+        // The copy of another revision starts from the builds of the working tree's.
+        let usual_target = cache_dir.folder.join(self.cargo.copy_name("woven")).join("target");
+        copy.seed(&usual_target, job.project)?;
+        let setup = WovenSetup {
+            cargo: self.cargo.clone(),
+            policy: policy_of(job.options),
+            runtime: Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?,
+            journals: Journals::of(cache_dir, self.inputs.digest_of_others(), job.options),
+            copy,
+            overturned,
+            sandbox,
+        };
+        let woven = Woven::start(setup, job.mutants, progress, health)?;
+        self.observed.add(&woven.engine.inputs)?;
+        Ok(woven)
+    }
+
+    /// After a green woven baseline the plain engine takes the same short cuts.
+    fn start_plain(
+        &mut self,
+        woven: Option<WovenFacts>,
+        health: &mut TestHealth,
+    ) -> Result<Started<Plain<'a>>> {
+        let Context { job, cache_dir, sandbox, progress, .. } = self.context;
+        let all_inputs = digest([self.inputs.digest_of_all(), self.extent()]);
+        let journals = Journals::of(cache_dir, all_inputs, job.options);
+        let verdicts = Verdicts::open(&journals, "plain-journal", Pieces::default())?;
+        let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
+        let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
+        let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
+        let plain = Plain::start(builder, verdicts, policy_of(job.options), health)?;
+        self.observed.add(&plain.engine.inputs)?;
+        Ok(plain)
+    }
+}
+
+impl<'a> Language for Rust<'a> {
+    type Woven = Woven<'a>;
+    type Reference = Plain<'a>;
+
+    fn inputs(&self) -> &NamedInputs {
+        &self.inputs
+    }
+
+    fn extent(&self) -> String {
+        format!("{:?}", self.cargo.packages.tested)
+    }
+
+    /// Unless the woven baseline is green, the plain engine runs one, which says whose fault a red is.
+    fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<Woven<'a>>> {
+        let progress = self.context.progress;
+        shim::install(&self.cargo.shims)?;
+        let woven = self.woven_copy.take().map(|it| self.start_woven(it, health)).transpose()?;
+        let red_when_woven = woven.as_ref().and_then(|it| it.engine.red_when_woven().first());
+        if woven.is_none() || red_when_woven.is_some() {
+            self.plain = Some(progress.timed(Phase::Baseline, || self.start_plain(None, health))?);
+        }
+        if let Some(test) = red_when_woven {
+            progress.note(&format!(
+                "`{test}` is green only unwoven, so each survivor also gets a plain build"
+            ));
+        }
+        let woven_binaries = woven.iter().flat_map(|it| &it.engine.binaries);
+        let plain_binaries = self.plain.iter().flat_map(|it| &it.engine.binaries);
+        let tests = tests_of(woven_binaries.chain(plain_binaries));
+        let has_earlier_verdicts = match &woven {
+            Some(woven) => !woven.engine.verdicts().is_empty(),
+            None => self.plain.iter().any(|plain| !plain.engine.verdicts().is_empty()),
+        };
+        Ok(Baselines { woven, tests, findings: Vec::new(), has_earlier_verdicts })
+    }
+
+    fn start_reference(
+        &mut self,
+        woven: Option<Started<Woven<'a>>>,
+        runs: usize,
+        scheduler: &mut Scheduler<'_>,
+    ) -> Result<Started<Plain<'a>>> {
+        let nearly_survived = HandOver::MayBeEvaluatedByATest { has_survived: true };
+        let only_compile_fail = scheduler.tally.handed_over_for(&nearly_survived);
+        let facts = woven.and_then(|woven| woven.engine.into_facts(only_compile_fail));
+        let mut plain = match self.plain.take() {
+            Some(plain) => plain,
+            None => self.start_plain(facts, &mut scheduler.health)?,
+        };
+        plain.workers.truncate(runs.div_ceil(BUILDS_PER_COPY));
+        let mutants = self.context.job.mutants;
+        let open = scheduler.tally.open().into_iter().map(|index| &mutants[index]);
+        plain.engine.find_unread(&mut plain.workers[0], open)?;
+        Ok(plain)
+    }
+}

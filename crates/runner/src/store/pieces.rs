@@ -1,0 +1,131 @@
+//! The code, cut into the pieces that a verdict can rest on: functions, tests, and the rest.
+//!
+//! Each language only cuts its files. What is reused is decided in `verdicts.rs`.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::{Mutant, TestName};
+use serde::{Deserialize, Serialize};
+
+use super::digest;
+use crate::judge::{Batch, SiteId, TestList, Unit};
+
+/// The default has cut nothing off, which suits an engine whose runs leave no trace.
+#[derive(Default)]
+pub(crate) struct Pieces {
+    /// A digest of all the code outside functions and tests.
+    pub(super) rest: String,
+    functions: HashMap<PieceKey, Function>,
+    /// By file, the lines of its functions, outer ones first.
+    lines: HashMap<Utf8PathBuf, Vec<(RangeInclusive<usize>, PieceKey)>>,
+    /// The function whose entry each site records.
+    pub(super) entries: HashMap<SiteId, PieceKey>,
+    /// For each test, and for each binary as a whole.
+    pub(super) tests: HashMap<Unit, TestKey>,
+    /// Every name that a killer can have.
+    pub(super) test_names: std::collections::HashSet<TestName>,
+}
+
+struct Function {
+    digest: String,
+    first_line: usize,
+}
+
+/// Names a function, or a file as a whole, and outlives edits elsewhere.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct PieceKey(u64);
+
+/// A digest of a test's name and code, so a test that has changed is another test.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct TestKey(u64);
+
+/// A line, counted from the start of the innermost piece that holds it.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Anchor {
+    pub(super) piece: PieceKey,
+    offset: usize,
+}
+
+fn short_digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> u64 {
+    u64::from_str_radix(&digest(parts)[..16], 16).expect("a digest is hexadecimal")
+}
+
+impl PieceKey {
+    pub(super) fn new(file: &Utf8Path, path: &str, ordinal: usize) -> Self {
+        Self(short_digest([file.as_str(), path, &ordinal.to_string()]))
+    }
+
+    /// For a language in which the code round a mutant is a piece of its own.
+    pub(super) fn round(mutant: &Mutant) -> Self {
+        Self(short_digest([mutant.id.as_str()]))
+    }
+}
+
+impl TestKey {
+    pub(super) fn new<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
+        Self(short_digest(parts))
+    }
+}
+
+impl Pieces {
+    pub(super) fn of_tests(tests: &TestList) -> Self {
+        let mut pieces = Self::default();
+        for binary in &tests.0 {
+            pieces.test_names.insert(binary.name.clone());
+            pieces.test_names.extend(binary.tests.iter().map(|case| case.name.clone()));
+        }
+        pieces
+    }
+
+    pub(super) fn is_cut(&self) -> bool {
+        !self.rest.is_empty()
+    }
+
+    pub(super) fn add_function(&mut self, key: PieceKey, texts: &[&str]) {
+        self.functions.insert(key, Function { digest: digest(texts), first_line: 0 });
+    }
+
+    /// Lets lines be anchored in a function. Those of one file must come in the order of its text.
+    pub(super) fn place(&mut self, key: PieceKey, file: &Utf8Path, lines: RangeInclusive<usize>) {
+        if let Some(function) = self.functions.get_mut(&key) {
+            function.first_line = *lines.start();
+        }
+        self.lines.entry(file.to_owned()).or_default().push((lines, key));
+    }
+
+    pub(super) fn digest_of(&self, piece: PieceKey) -> Option<&str> {
+        Some(&self.functions.get(&piece)?.digest)
+    }
+
+    /// The piece that holds a mutant's own code.
+    pub(super) fn holder_of(&self, mutant: &Mutant) -> Option<PieceKey> {
+        let own = PieceKey::round(mutant);
+        if self.functions.contains_key(&own) {
+            return Some(own);
+        }
+        Some(self.anchor(&mutant.file, mutant.line)?.piece)
+    }
+
+    /// `None` if one of its tests has no key.
+    pub(super) fn tests_of(&self, batch: &Batch) -> Option<Vec<TestKey>> {
+        let key = |test| self.tests.get(&Unit { binary: batch.binary, test }).copied();
+        match &batch.tests {
+            Some(tests) => tests.iter().map(|&test| key(Some(test))).collect(),
+            None => Some(vec![key(None)?]),
+        }
+    }
+
+    pub(super) fn anchor(&self, file: &Utf8Path, line: usize) -> Option<Anchor> {
+        let pieces = self.lines.get(file)?;
+        let begun = pieces.partition_point(|(lines, _)| *lines.start() <= line);
+        let (lines, piece) = pieces[..begun].iter().rfind(|(lines, _)| lines.contains(&line))?;
+        Some(Anchor { piece: *piece, offset: line - lines.start() })
+    }
+
+    /// The anchor's piece must exist.
+    pub(super) fn line_of(&self, anchor: Anchor) -> usize {
+        self.functions[&anchor.piece].first_line + anchor.offset
+    }
+}

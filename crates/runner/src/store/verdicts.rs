@@ -1,0 +1,278 @@
+//! The one rule of reuse, for every engine: a verdict stands while all that it rests on is unchanged.
+//!
+//! A change to any input but functions and tests starts a new journal. Within one, a kill rests on
+//! its killer and on the functions that it entered. Any other verdict rests on every test of the
+//! mutant's plan, and on the functions that they entered.
+
+use std::collections::{BTreeSet, HashSet};
+
+use redden_model::{Kill, Mutant, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::digest;
+use super::journal::{self, Journal, Journals};
+use super::pieces::{Anchor, PieceKey, Pieces, TestKey};
+use crate::error::Result;
+use crate::judge::{Decision, Plan, Run};
+
+pub(crate) struct Verdicts {
+    journal: Journal<Record>,
+    pieces: Pieces,
+    /// The keys of today's tests.
+    tests: HashSet<TestKey>,
+    wants_all_killers: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Recalled {
+    Verdict(Verdict),
+    /// There is none that still stands, for this reason.
+    Miss(&'static str),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    verdict: Verdict,
+    /// The mutant's own code and the places of its kills come first, with no test. Then each run
+    /// that the verdict rests on has one.
+    bases: Vec<Basis>,
+    /// Where each kill's location is.
+    anchors: Vec<Option<Anchor>>,
+}
+
+/// Some tests, and the functions that they have entered with the mutant.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Basis {
+    tests: Vec<TestKey>,
+    functions: BTreeSet<PieceKey>,
+    /// Of the functions' code.
+    digest: String,
+}
+
+impl Verdicts {
+    pub(crate) fn open(journals: &Journals, name: &str, pieces: Pieces) -> Result<Self> {
+        Ok(Self {
+            journal: journals.open(name, &pieces.rest)?,
+            tests: pieces.tests.values().copied().collect(),
+            wants_all_killers: journals.wants_all_killers,
+            pieces,
+        })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.journal.is_empty()
+    }
+
+    /// Whether it has any verdict on the mutant, standing or not.
+    pub(crate) fn holds(&self, mutant: &Mutant) -> bool {
+        self.journal.get(&journal::key(mutant)).is_some()
+    }
+
+    pub(crate) fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled {
+        let Some(record) = self.journal.get(&journal::key(mutant)) else {
+            return Recalled::Miss("it is new, or something outside function bodies has changed");
+        };
+        if matches!(record.verdict, Verdict::Inconclusive { .. }) {
+            return Recalled::Miss("it was inconclusive");
+        }
+        if !self.pieces.is_cut() {
+            return Recalled::Verdict(record.verdict.clone());
+        }
+        if let Some(reason) = self.what_has_changed(record, plan) {
+            return Recalled::Miss(reason);
+        }
+        Recalled::Verdict(match &record.verdict {
+            Verdict::Survived { .. } => plan.survival.clone(),
+            Verdict::KilledByTest { cause, killed_by } => {
+                let kills = killed_by.iter().zip(&record.anchors);
+                let killed_by = kills.map(|(kill, anchor)| self.moved(kill, *anchor)).collect();
+                Verdict::KilledByTest { cause: *cause, killed_by }
+            }
+            other => other.clone(),
+        })
+    }
+
+    fn what_has_changed(&self, record: &Record, plan: &Plan<'_>) -> Option<&'static str> {
+        let is_unchanged =
+            |basis: &Basis| self.digest_of(&basis.functions).as_ref() == Some(&basis.digest);
+        if record.bases.is_empty() || !record.bases.iter().all(is_unchanged) {
+            return Some("a function that its tests ran has changed");
+        }
+        let kills = record.verdict.kills();
+        let were_run = HashSet::<_>::from_iter(record.bases.iter().flat_map(|it| &it.tests));
+        let has_its_killers = kills.iter().all(|kill| self.pieces.test_names.contains(&kill.test))
+            && were_run.iter().all(|test| self.tests.contains(test));
+        if !kills.is_empty() && !has_its_killers {
+            return Some("its killer has changed, or is gone");
+        }
+        // A new test may kill a survivor, and belongs in a full list of killers.
+        let must_have_run = match record.verdict {
+            Verdict::Survived { .. } => &plan.batches[..],
+            Verdict::KilledByTest { .. } if self.wants_all_killers => {
+                &plan.batches[..plan.reaching]
+            }
+            _ => &[],
+        };
+        let has_run = |batch| {
+            let tests = self.pieces.tests_of(batch);
+            tests.is_some_and(|tests| tests.iter().all(|test| were_run.contains(test)))
+        };
+        (!must_have_run.iter().all(has_run)).then_some("a test of its plan is new, or has changed")
+    }
+
+    /// The kill with the line that its location has today.
+    fn moved(&self, kill: &Kill, anchor: Option<Anchor>) -> Kill {
+        let mut kill = kill.clone();
+        if let (Some(anchor), Some((file, _))) = (anchor, kill.location.rsplit_once(':')) {
+            kill.location = format!("{file}:{}", self.pieces.line_of(anchor));
+        }
+        kill
+    }
+
+    pub(crate) fn remember(&self, mutant: &Mutant, decision: &Decision) -> Result<()> {
+        let anchor = |kill: &Kill| {
+            let (file, line) = kill.location.rsplit_once(':')?;
+            self.pieces.anchor(file.into(), line.parse().ok()?)
+        };
+        let anchors = Vec::from_iter(decision.verdict.kills().iter().map(anchor));
+        let bases = self.bases_of(mutant, decision, &anchors).unwrap_or_default();
+        let record = Record { verdict: decision.verdict.clone(), bases, anchors };
+        Ok(self.journal.put(&journal::key(mutant), &record)?)
+    }
+
+    /// `None` if the verdict rests on more than pieces can name.
+    fn bases_of(
+        &self,
+        mutant: &Mutant,
+        decision: &Decision,
+        anchors: &[Option<Anchor>],
+    ) -> Option<Vec<Basis>> {
+        if decision.ran_all_binaries {
+            return None;
+        }
+        let mut runs = &decision.runs[..];
+        // The last run is the one that has confirmed the kill.
+        if !decision.verdict.kills().is_empty() && !self.wants_all_killers {
+            runs = std::slice::from_ref(runs.last()?);
+        }
+        let places = anchors.iter().flatten().map(|anchor| anchor.piece);
+        let own = places.chain([self.pieces.holder_of(mutant)?]).collect();
+        let mut bases = vec![self.basis(Vec::new(), own)?];
+        for Run { batch, sites } in runs {
+            let entered = sites.iter().filter_map(|site| self.pieces.entries.get(site));
+            let basis = self.basis(self.pieces.tests_of(batch)?, entered.copied().collect())?;
+            if !bases.contains(&basis) {
+                bases.push(basis);
+            }
+        }
+        Some(bases)
+    }
+
+    fn basis(&self, tests: Vec<TestKey>, functions: BTreeSet<PieceKey>) -> Option<Basis> {
+        Some(Basis { digest: self.digest_of(&functions)?, tests, functions })
+    }
+
+    /// `None` if one of them is gone.
+    fn digest_of(&self, functions: &BTreeSet<PieceKey>) -> Option<String> {
+        let digests = functions.iter().map(|&function| self.pieces.digest_of(function));
+        Some(digest(digests.collect::<Option<Vec<_>>>()?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use camino::Utf8Path;
+    use redden_model::SurvivalCause;
+
+    use super::*;
+    use crate::judge::fake::{binary, kill, mutant};
+    use crate::judge::{Batch, BinaryId, SiteId, TestId, TestList, Unit};
+
+    /// Each letter of `functions` is a function, and each word of `tests` a test. The letter case
+    /// is its code. The mutant is in `m`, and test number n enters function number n.
+    struct Code(&'static str, &'static str);
+
+    fn open(folder: &Utf8Path, Code(functions, tests): &Code, all: bool) -> (Verdicts, TestList) {
+        let list = TestList(vec![binary("lib", &tests.to_lowercase())]);
+        let mut pieces = Pieces::of_tests(&list);
+        pieces.rest = "rest".into();
+        for (site, function) in (0..).zip(functions.split(' ')) {
+            let key = match &*function.to_lowercase() {
+                "m" => PieceKey::round(&mutant("")),
+                name => PieceKey::new("".into(), name, 0),
+            };
+            pieces.add_function(key, &[function]);
+            pieces.entries.insert(SiteId(site), key);
+        }
+        for (at, test) in tests.split(' ').enumerate() {
+            let unit = Unit { binary: BinaryId(0), test: Some(TestId(at)) };
+            pieces.tests.insert(unit, TestKey::new([test]));
+        }
+        let journals = Journals {
+            folder: folder.to_owned(),
+            inputs: String::new(),
+            is_fresh: false,
+            wants_all_killers: all,
+        };
+        (Verdicts::open(&journals, "journal", pieces).unwrap(), list)
+    }
+
+    fn one_by_one(list: &TestList) -> Vec<Batch> {
+        list.one_by_one(Batch::only(BinaryId(0), list.0[0].test_ids()))
+    }
+
+    /// Whether a verdict on `f g m` and `a b`, for which both tests ran, stands on this code.
+    fn stands(verdict: &Verdict, wants_all_killers: bool, now: Code) -> bool {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Utf8Path::from_path(scratch.path()).unwrap();
+        let (verdicts, list) = open(folder, &Code("f g m", "a b"), wants_all_killers);
+        let mut decision = Decision::without_tests(verdict.clone());
+        for (site, batch) in (0..).zip(one_by_one(&list)) {
+            decision.runs.push(Run { batch, sites: vec![SiteId(site)] });
+        }
+        verdicts.remember(&mutant(""), &decision).unwrap();
+
+        let (verdicts, list) = open(folder, &now, wants_all_killers);
+        let batches = one_by_one(&list);
+        let survival = Verdict::survived(SurvivalCause::Reached);
+        let plan = Plan { tests: &list, reaching: batches.len(), batches, survival };
+        verdicts.recall(&mutant(""), &plan) == Recalled::Verdict(verdict.clone())
+    }
+
+    #[test]
+    fn a_survivor_rests_on_every_test_of_its_plan_and_on_all_that_they_entered() {
+        let stands = |now| stands(&Verdict::survived(SurvivalCause::Reached), false, now);
+        assert!(stands(Code("f g m other", "a b")));
+        assert!(stands(Code("f g m", "b")));
+        for now in [Code("F g m", "a b"), Code("f g M", "a b"), Code("f m", "a b")] {
+            assert!(!stands(now));
+        }
+        assert!(!stands(Code("f g m", "A b")));
+        assert!(!stands(Code("f g m", "a b new")));
+    }
+
+    #[test]
+    fn a_kill_rests_on_its_killer_and_on_what_that_entered() {
+        let stands = |now| stands(&Verdict::killed(vec![kill("b")]).unwrap(), false, now);
+        assert!(stands(Code("F g m", "new A b")));
+        for now in [Code("f G m", "a b"), Code("f g M", "a b")] {
+            assert!(!stands(now));
+        }
+        assert!(!stands(Code("f g m", "a B")));
+        assert!(!stands(Code("f g m", "a")));
+    }
+
+    #[test]
+    fn a_list_of_all_killers_rests_on_every_test_that_reaches_the_mutant() {
+        let stands = |now| stands(&Verdict::killed(vec![kill("b")]).unwrap(), true, now);
+        assert!(stands(Code("f g m", "a b")));
+        assert!(!stands(Code("F g m", "a b")));
+        assert!(!stands(Code("f g m", "a b new")));
+    }
+
+    #[test]
+    fn an_inconclusive_verdict_never_stands() {
+        let verdict = Verdict::inconclusive(redden_model::InconclusiveCause::Flaky, "");
+        assert!(!stands(&verdict, false, Code("f g m", "a b")));
+    }
+}
