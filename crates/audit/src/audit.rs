@@ -1,23 +1,24 @@
 //! A project, made ready to be audited as the user asks. Each method hands its work to a module.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Event, Mutant, Phase, Report, Timings};
 use redden_mutators::{Candidate, Catalog, Config, Examined, Proposals};
 use redden_project::{Project, settings};
-use redden_runner::{Activity, Cancel, Detail, Job, Options, Outcome, Session, Survey};
+use redden_runner::{Cancel, Detail, Job, Options, Outcome, Session, Survey};
 
 use crate::options::{names, options};
 use crate::select::filter::Selection;
 use crate::select::in_diff::ChangedLines;
 use crate::select::{bound, discover};
 use crate::store::accepted::AcceptedSurvivors;
-use crate::store::{earlier, lapse};
+use crate::store::lapse;
 use crate::{
-    AcceptRequest, Error, Filters, Judged, ReplayRequest, Replayed, Results, SettleRequest,
-    ShardChoice, Verified, VerifyRequest, commands, gates, judge, report,
+    AcceptRequest, Error, Filters, Judged, ReplayRequest, Replayed, SettleRequest, ShardChoice,
+    Verified, VerifyRequest, commands, gates, judge, report,
 };
 
 pub type Settings = settings::Settings<Config>;
@@ -33,7 +34,6 @@ pub struct Request {
     /// Where the user stands. Cargo's settings and the toolchain are those of this folder.
     pub folder: Utf8PathBuf,
     pub cancel: Cancel,
-    pub activity: Activity,
     pub filters: Filters,
     pub in_diff: Option<Utf8PathBuf>,
     pub fresh: bool,
@@ -42,10 +42,11 @@ pub struct Request {
     pub timings: Option<Timings>,
 }
 
-pub struct Audit<'a> {
-    pub project: Project,
-    pub settings: Settings,
-    pub catalog: Catalog,
+/// One command's work on a project.
+pub(crate) struct Audit<'a> {
+    pub(crate) project: Arc<Project>,
+    pub(crate) settings: Settings,
+    pub(crate) catalog: Catalog,
     pub(crate) request: Request,
     pub(crate) selection: Selection,
     pub(crate) changed_lines: Option<ChangedLines>,
@@ -53,14 +54,15 @@ pub struct Audit<'a> {
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
     pub(crate) runner: Runner<'a>,
-    pub(crate) session: RefCell<Session>,
+    pub(crate) session: &'a RefCell<Session>,
     pub(crate) timings: RefCell<Timings>,
 }
 
 impl<'a> Audit<'a> {
     /// Checks all that the user gave, so that no mistake waits behind a build.
-    pub fn new(
-        project: Project,
+    pub(crate) fn new(
+        project: Arc<Project>,
+        session: &'a RefCell<Session>,
         settings: Settings,
         request: Request,
         events: Events<'a>,
@@ -75,7 +77,7 @@ impl<'a> Audit<'a> {
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
             runner: &Session::judge,
-            session: RefCell::default(),
+            session,
             project,
             settings,
             request,
@@ -85,24 +87,14 @@ impl<'a> Audit<'a> {
     }
 
     /// A gate speaks for the whole workspace, wherever it is run, unless packages are named.
-    pub fn widen_to_workspace(&mut self) {
+    pub(crate) fn widen_to_workspace(&mut self) {
         if self.settings.packages.is_empty() {
             self.selection.packages = names(self.project.packages.iter().collect());
         }
     }
 
-    /// Works in a session that earlier audits have used.
-    pub fn go_on_in(&mut self, session: Session) {
-        self.session = RefCell::new(session);
-    }
-
-    /// For [`Self::go_on_in`].
-    pub fn take_session(&self) -> Session {
-        self.session.take()
-    }
-
     /// All the time that this audit has taken so far.
-    pub fn timings(&self) -> Timings {
+    pub(crate) fn timings(&self) -> Timings {
         let mut timings = self.timings.borrow().clone();
         timings.total_seconds = self.request.started.elapsed().as_secs_f64();
         timings.rechecked.get_or_insert_default();
@@ -126,7 +118,7 @@ impl<'a> Audit<'a> {
 /// The steps that every command shares.
 impl Audit<'_> {
     /// The candidates that the user's filters select, by file and position.
-    pub fn discover(&self) -> Result<Proposals, Error> {
+    pub(crate) fn discover(&self) -> Result<Proposals, Error> {
         Ok(self.examine()?.proposals)
     }
 
@@ -136,28 +128,32 @@ impl Audit<'_> {
     }
 
     /// The files that the user's filters select.
-    pub fn files(&self) -> Result<Vec<&Utf8Path>, Error> {
+    pub(crate) fn files(&self) -> Result<Vec<&Utf8Path>, Error> {
         discover::files(self)
     }
 
     /// Whether the user's packages and file filters cover this file.
-    pub fn selects_file(&self, file: &Utf8Path) -> bool {
+    pub(crate) fn selects_file(&self, file: &Utf8Path) -> bool {
         discover::selects_file(self, file)
     }
 
     /// Whether the user's packages and filters cover this mutant, whoever proposed it.
-    pub fn selects(&self, mutant: &Mutant) -> bool {
+    pub(crate) fn selects(&self, mutant: &Mutant) -> bool {
         discover::selects(self, mutant)
     }
 
     /// Marks the candidates that a sample leaves out. A gate needs all its verdicts in one place,
     /// so a shard is refused.
-    pub fn bound(&self, candidates: &mut [Candidate]) -> Result<(), Error> {
+    pub(crate) fn bound(&self, candidates: &mut [Candidate]) -> Result<(), Error> {
         bound::bound(self, candidates)
     }
 
     /// Judges the candidates that have no verdict yet. They may come from anywhere.
-    pub fn judge(&self, candidates: Vec<Candidate>, detail: Detail) -> Result<Judged, Error> {
+    pub(crate) fn judge(
+        &self,
+        candidates: Vec<Candidate>,
+        detail: Detail,
+    ) -> Result<Judged, Error> {
         self.judge_with(candidates, judge::options_for(self, detail))
     }
 
@@ -171,17 +167,17 @@ impl Audit<'_> {
 
     /// Marks the survivors whose acceptance holds, and adds a finding for each that has lapsed.
     /// [`Audit::report`] does this; a gate calls it to know sooner.
-    pub fn mark_accepted(&self, judged: &mut Judged) {
+    pub(crate) fn mark_accepted(&self, judged: &mut Judged) {
         lapse::mark_accepted(self, judged);
     }
 
     /// Marks the accepted survivors and assembles the report, with no gate's verdict.
-    pub fn report(&self, command: &str, judged: Judged) -> Report {
+    pub(crate) fn report(&self, command: &str, judged: Judged) -> Report {
         report::assemble(self, command, judged)
     }
 
     /// A gate's last step: applies the user's levels to the findings, and lets the worst decide.
-    pub fn conclude(&self, report: &mut Report) {
+    pub(crate) fn conclude(&self, report: &mut Report) {
         gates::levels::conclude(self, report);
         report::name_project(self, report);
     }
@@ -189,40 +185,39 @@ impl Audit<'_> {
 
 /// The commands that are no gate.
 impl Audit<'_> {
-    pub fn run(&self) -> Result<Report, Error> {
+    pub(crate) fn run(&self) -> Result<Report, Error> {
         commands::run::run(self)
     }
 
     /// What a run would be given to judge.
-    pub fn list(&self) -> Result<Vec<Candidate>, Error> {
+    pub(crate) fn list(&self) -> Result<Vec<Candidate>, Error> {
         commands::run::list(self)
     }
 
     /// Builds and runs the baseline, and says what the woven engine would hand over.
     /// Also gives the number of mutants that are to be judged.
-    pub fn survey(&self) -> Result<(Survey, usize), Error> {
+    pub(crate) fn survey(&self) -> Result<(Survey, usize), Error> {
         judge::survey(self)
     }
 
     /// As [`ratchet`](crate::ratchet), knowing that a survivor outside this audit's filters is not
     /// gone.
-    pub fn ratchet(&self, report: &mut Report, earlier: &Report) {
+    pub(crate) fn ratchet(&self, report: &mut Report, earlier: &Report) {
         commands::ratchet::ratchet_selected(self, report, earlier);
     }
 
     /// Judges these mutants now, with the rest of their entries and the survivors that no test had
     /// reached. `reports` has the last one first.
-    pub fn replay(&self, request: &ReplayRequest, reports: &[&Report]) -> Result<Replayed, Error> {
+    pub(crate) fn replay(
+        &self,
+        request: &ReplayRequest,
+        reports: &[&Report],
+    ) -> Result<Replayed, Error> {
         commands::replay_all::replay_all(self, request, reports)
     }
 
-    /// Before `new` is written, keeps the last run's survivors that it does not cover.
-    pub fn keep_earlier(&self, results: &Results, new: &Report) -> Result<(), Error> {
-        earlier::keep(self, results, new)
-    }
-
     /// `symbol` is a function's path, or the end of one. Every function that it names is judged.
-    pub fn inspect(&self, symbol: &str) -> Result<Report, Error> {
+    pub(crate) fn inspect(&self, symbol: &str) -> Result<Report, Error> {
         let mut report = commands::inspect::inspect(self, symbol)?;
         report::name_project(self, &mut report);
         Ok(report)
@@ -230,7 +225,7 @@ impl Audit<'_> {
 
     /// Judges the mutants again, which also shows that the guard is green. Unless all survive, none
     /// is recorded. Gives the mutants and the file that was written.
-    pub fn accept(
+    pub(crate) fn accept(
         &self,
         prefixes: &[impl AsRef<str>],
         last: Option<&Report>,
@@ -241,7 +236,7 @@ impl Audit<'_> {
 
     /// As [`Audit::accept`], for survivors that compile to the original's code. They need no
     /// guard, since every audit compares their code again.
-    pub fn accept_same_code(
+    pub(crate) fn accept_same_code(
         &self,
         prefixes: &[impl AsRef<str>],
         last: Option<&Report>,
@@ -250,7 +245,7 @@ impl Audit<'_> {
     }
 
     /// Whether [`Audit::settle`] can work from the last report. If not, it needs a new run's.
-    pub fn can_settle(
+    pub(crate) fn can_settle(
         &self,
         last: Option<&Report>,
         request: &SettleRequest,
@@ -260,7 +255,11 @@ impl Audit<'_> {
     }
 
     /// Adds an outcome for each survivor to the report, and gives the text of `witnesses.patch`.
-    pub fn settle(&self, report: &mut Report, request: &SettleRequest) -> Result<String, Error> {
+    pub(crate) fn settle(
+        &self,
+        report: &mut Report,
+        request: &SettleRequest,
+    ) -> Result<String, Error> {
         commands::settle::settle(self, report, request)
     }
 }
@@ -268,22 +267,22 @@ impl Audit<'_> {
 /// The gates.
 impl Audit<'_> {
     /// Gates all that differs between the working tree, or git's index, and its merge base.
-    pub fn verify(&self, request: &VerifyRequest) -> Result<Verified, Error> {
+    pub(crate) fn verify(&self, request: &VerifyRequest) -> Result<Verified, Error> {
         gates::verify::run(self, request)
     }
 
     /// Gates the tests by what each of them kills.
-    pub fn weak_tests(&self) -> Result<Report, Error> {
+    pub(crate) fn weak_tests(&self) -> Result<Report, Error> {
         gates::weak_tests::run(self)
     }
 
     /// Gates the user's own mutations, which are in `path` or else in `redden-cases.toml`.
-    pub fn cases(&self, path: Option<&Utf8Path>) -> Result<Report, Error> {
+    pub(crate) fn cases(&self, path: Option<&Utf8Path>) -> Result<Report, Error> {
         gates::cases::run(self, path)
     }
 
     /// Gates the requirements that these Markdown files define.
-    pub fn spec(&self, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
+    pub(crate) fn spec(&self, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
         gates::spec::run(self, paths)
     }
 }

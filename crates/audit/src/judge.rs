@@ -10,7 +10,7 @@ use crate::{Audit, Error};
 
 /// Candidates with their verdicts.
 #[derive(Debug, Clone, Default)]
-pub struct Judged {
+pub(crate) struct Judged {
     /// One for each candidate, in their order.
     pub entries: Vec<Entry>,
     /// The tests that are green in the baseline, sorted.

@@ -1,6 +1,6 @@
 //! The audits and the gates: each asks the runner for verdicts and turns them into a report.
 //!
-//! Every command takes the same steps, on an [`Audit`]:
+//! A [`Workspace`] has one method for each command. Each takes the same steps, on an [`Audit`]:
 //!
 //! 1. [`Audit::discover`] gives the candidates that the user's filters select. A gate may narrow
 //!    them, or make its own.
@@ -17,8 +17,9 @@
 //! | `select/` | which mutants are judged, and in what order |
 //! | `source/` | the project's code as items, markers and reach, in any language |
 //! | `store/` | the files that outlive a run: results and accepted survivors |
+//! | `workspace/` | the project that stays open, and the writing of each command's results |
 //!
-//! This crate prints nothing and renders nothing. In the user's tree it writes only results, and
+//! This crate prints nothing. In the user's tree it writes only results, and
 //! the two files that `accept` and `init` are asked for.
 
 mod audit;
@@ -36,21 +37,24 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod wording;
+mod workspace;
 
-pub use audit::{Audit, Events, Request, Settings};
+pub use audit::{Events, Request, Settings};
 pub use commands::accept::AcceptRequest;
 pub use commands::init::init;
-pub use commands::merge::merge;
-pub use commands::ratchet::ratchet;
-pub use commands::replay::{amend, find_entry};
+pub use commands::replay::find_entry;
 pub use commands::replay_all::{ReplayRequest, Replayed};
 pub use commands::settle::SettleRequest;
 pub use error::Error;
-pub use gates::verify::{Verified, VerifyRequest};
-pub use judge::Judged;
-pub use open::{SettingsFile, open, open_staged};
+pub use open::SettingsFile;
 pub use select::filter::{Filters, files_matching};
 pub use select::shard::ShardChoice;
 pub use status::Status;
 pub use store::earlier::read_earlier;
-pub use store::results::{MutantsOut, Results, read_report, read_timings};
+pub use store::results::{read_report, read_timings};
+pub use workspace::{Invocation, Location, Published, WITNESSES, Workspace, merge_shards};
+
+use self::audit::Audit;
+use self::gates::verify::{Verified, VerifyRequest};
+use self::judge::Judged;
+use self::store::results::Results;

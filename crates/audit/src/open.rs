@@ -18,14 +18,17 @@ pub enum SettingsFile {
 }
 
 /// Reads the project that `dir` is in, and its settings.
-pub fn open(dir: &Utf8Path, file: &SettingsFile) -> Result<(Project, Loaded<Config>), Error> {
+pub(crate) fn open(
+    dir: &Utf8Path,
+    file: &SettingsFile,
+) -> Result<(Project, Loaded<Config>), Error> {
     let mut project = find_project(dir)?;
     let loaded = read_settings(&mut project, file)?;
     Ok((project, loaded))
 }
 
 /// As [`open`], for the project and the settings that git's index holds.
-pub fn open_staged(
+pub(crate) fn open_staged(
     dir: &Utf8Path,
     file: &SettingsFile,
 ) -> Result<(Checkout, Loaded<Config>), Error> {

@@ -41,7 +41,6 @@ pub(crate) fn options(
         fresh: request.fresh,
         recheck: settings.recheck.unwrap_or(Recheck::OFF),
         cancel: request.cancel.clone(),
-        activity: request.activity.clone(),
         folder: request.folder.canonicalize_utf8().ok(),
         packages: packages.to_vec(),
         cargo_args: cargo_args(settings),

@@ -1,9 +1,8 @@
 //! Each command: a call into the audit, and what is printed of the answer.
 
-use camino::{Utf8Path, Utf8PathBuf};
 use clap::CommandFactory;
 use indicatif::HumanBytes;
-use redden_audit::{AcceptRequest, Error, Results, Status, read_report};
+use redden_audit::{AcceptRequest, Error, Invocation, Location, Published, Workspace, read_report};
 use redden_model::{Event, Report};
 use redden_project::settings::FailOn;
 use redden_report::visible;
@@ -11,9 +10,8 @@ use redden_report::visible;
 use crate::args::{Accept, Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::exit::Exit;
-use crate::flags::Place;
-use crate::invocation::Invocation;
-use crate::{doctor, invocation, listing, mcp, settle, survivors, verify};
+use crate::invocation::{Opened, Watch};
+use crate::{doctor, invocation, listing, mcp, settle, survivors};
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
@@ -27,36 +25,40 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Replay(arguments) => return survivors::replay(arguments),
         Command::Settle(arguments) => return settle::run(arguments),
         Command::Accept(arguments) => accept(arguments)?,
-        Command::Verify { base, staged, no_search, gate } => {
-            let work = |mut invocation: Invocation<'_>| {
-                prepare_gate(&gate, &mut invocation);
-                let request = verify::request(base, staged, !no_search);
-                invocation.publish(|audit, results| verify::run(audit, results, &request))
-            };
-            if staged {
-                return invocation::with_staged(&gate.flags, work);
-            }
-            return invocation::with(&gate.flags, false, work);
+        Command::Verify { base, staged, no_search, gate: Gate { fail_on, flags } } => {
+            let location = Location { is_staged: staged, ..flags.place.location() };
+            return gate(&Opened::open_at(location, &flags)?, fail_on, |workspace, invocation| {
+                workspace.verify(invocation, base, !no_search)
+            });
         }
-        Command::Tests(gate) => {
-            return self::gate(&gate, |it| it.publish(|audit, _| audit.weak_tests()));
+        Command::Tests(Gate { fail_on, flags }) => {
+            return gate(&Opened::open(&flags)?, fail_on, |workspace, invocation| {
+                workspace.weak_tests(invocation)
+            });
         }
-        Command::Cases { file, gate } => {
-            return self::gate(&gate, |it| it.publish(|audit, _| audit.cases(file.as_deref())));
+        Command::Cases { file, gate: Gate { fail_on, flags } } => {
+            return gate(&Opened::open(&flags)?, fail_on, |workspace, invocation| {
+                workspace.cases(invocation, file.as_deref())
+            });
         }
-        Command::Spec { files, gate } => {
-            return self::gate(&gate, |it| it.publish(|audit, _| audit.spec(&files)));
+        Command::Spec { files, gate: Gate { fail_on, flags } } => {
+            return gate(&Opened::open(&flags)?, fail_on, |workspace, invocation| {
+                workspace.spec(invocation, &files)
+            });
         }
         Command::Inspect { symbol, flags } => {
-            return invocation::with(&flags, false, |mut invocation| {
-                invocation.audit.widen_to_workspace();
-                invocation.publish(|audit, _| audit.inspect(&symbol))
+            return gate(&Opened::open(&flags)?, None, |workspace, invocation| {
+                workspace.inspect(invocation, &symbol)
             });
         }
         Command::Report(print) if print.schema => emit(&Report::json_schema()),
         Command::Report(print) => survivors::report(&print)?,
         Command::Merge { shards, ratchet, min_score, place } => {
-            return merge(&shards, ratchet.as_deref(), min_score, &place);
+            let earlier = ratchet.as_deref().map(read_report).transpose()?;
+            let output = invocation::output(&place)?;
+            let merged =
+                redden_audit::merge_shards(&shards, earlier.as_ref(), min_score, output.clone())?;
+            return Ok(invocation::show(&output, &merged));
         }
         Command::Mcp(flags) => mcp::serve(flags)?,
         Command::Doctor(flags) => doctor::examine(&flags)?,
@@ -89,78 +91,36 @@ fn run(run: &Run) -> Result<Exit, Error> {
         ));
     }
     let earlier = run.ratchet.as_deref().map(read_report).transpose()?;
-    invocation::with(&run.flags, earlier.is_none(), |mut invocation| {
-        let (least, mut status) =
-            (run.min_score.or(invocation.audit.settings.min_score), Status::Unclear);
-        let (results, report) = invocation.record(|audit, _| {
-            let mut report = audit.run()?;
-            if let Some(earlier) = &earlier {
-                audit.ratchet(&mut report, earlier);
-            }
-            status = hold_to_score(&mut report, least);
-            Ok(report)
-        })?;
-        invocation::show(&results, &report);
-        Ok(status.into())
-    })
-}
-
-/// How a run ends. With a least score, the report says whether it was met.
-fn hold_to_score(report: &mut Report, least: Option<f64>) -> Status {
-    let Some(least) = least else { return Status::of(report, FailOn::Block) };
-    let (status, line) = Status::with_least_score(report, least);
-    report.notes.extend(line);
-    status
+    let opened = Opened::open(&run.flags)?;
+    let watch = Watch { shows_survivors: earlier.is_none(), ..Watch::default() };
+    let published = opened.invoke(watch, |workspace, mut invocation| {
+        invocation.settings.min_score = run.min_score.or(invocation.settings.min_score);
+        workspace.run(invocation, earlier.as_ref())
+    })?;
+    Ok(invocation::show(&opened.workspace.output(), &published))
 }
 
 fn gate(
-    gate: &Gate,
-    work: impl FnOnce(&mut Invocation<'_>) -> Result<Exit, Error>,
+    opened: &Opened<'_>,
+    fail_on: Option<FailOn>,
+    command: impl FnOnce(&Workspace, Invocation<'_>) -> Result<Published, Error>,
 ) -> Result<Exit, Error> {
-    invocation::with(&gate.flags, false, |mut invocation| {
-        prepare_gate(gate, &mut invocation);
-        work(&mut invocation)
-    })
-}
-
-fn prepare_gate(gate: &Gate, invocation: &mut Invocation<'_>) {
-    let settings = &mut invocation.audit.settings;
-    settings.fail_on = gate.fail_on.unwrap_or(settings.fail_on);
-    invocation.audit.widen_to_workspace();
+    let published = opened.invoke(Watch::default(), |workspace, mut invocation| {
+        invocation.settings.fail_on = fail_on.unwrap_or(invocation.settings.fail_on);
+        command(workspace, invocation)
+    })?;
+    Ok(invocation::show(&opened.workspace.output(), &published))
 }
 
 fn accept(Accept { ids, reason, same_code, kind, guard, flags }: Accept) -> Result<(), Error> {
-    invocation::with(&flags, false, |invocation| {
-        redden_runner::catch_interrupts()?;
-        let (audit, last) = (&invocation.audit, invocation.last_report()?);
-        let request =
-            AcceptRequest { kind: kind.into(), reason: reason.unwrap_or_default(), guard };
-        let (mutants, file) = match same_code {
-            true => audit.accept_same_code(&ids, last.as_ref())?,
-            false => audit.accept(&ids, last.as_ref(), request)?,
-        };
-        invocation.progress.finish();
-        for mutant in mutants {
-            say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
-        }
-        Ok(())
-    })
-}
-
-fn merge(
-    shards: &[Utf8PathBuf],
-    earlier: Option<&Utf8Path>,
-    least: Option<f64>,
-    place: &Place,
-) -> Result<Exit, Error> {
-    let (mut report, timings) = redden_audit::merge(shards)?;
-    if let Some(earlier) = earlier {
-        let is_whole = report.complete;
-        redden_audit::ratchet(&mut report, &read_report(earlier)?, |_| is_whole);
+    let request = AcceptRequest { kind: kind.into(), reason: reason.unwrap_or_default(), guard };
+    let request = if same_code { None } else { Some(request) };
+    let (mutants, file) = Opened::open(&flags)?
+        .invoke(Watch::default(), |workspace, invocation| {
+            workspace.accept(invocation, &ids, request)
+        })?;
+    for mutant in mutants {
+        say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
     }
-    let status = hold_to_score(&mut report, least);
-    let results = Results::create(invocation::output(place)?)?;
-    invocation::write(&results, &report, Some(timings))?;
-    invocation::show(&results, &report);
-    Ok(status.into())
+    Ok(())
 }

@@ -7,7 +7,7 @@ use redden_report::visible;
 
 use crate::console::say;
 use crate::flags::Flags;
-use crate::invocation;
+use crate::invocation::{Opened, Watch};
 
 fn line(topic: &str, text: &str) {
     say(&visible(&format!("{topic:<13}{text}\n")));
@@ -20,25 +20,24 @@ pub(crate) fn examine(flags: &Flags) -> Result<(), Error> {
         line(topic, &text);
     }
     line("cache", &format!("{} in {folder}", HumanBytes(size)));
-    invocation::with(flags, false, |invocation| {
-        redden_runner::catch_interrupts()?;
-        if invocation.audit.settings.writable.iter().any(|path| path == "/") {
-            line("confinement", "switched off, so tests can write wherever you can");
-        }
-        let (survey, mutants) = invocation.audit.survey()?;
-        invocation.progress.finish();
-        line("toolchain", &survey.toolchain);
-        line("baseline", &format!("green, with {}", count(survey.tests, "test")));
-        line(
-            "plain engine",
-            &format!("{} of {mutants} mutants", survey.handed_over.values().sum::<usize>()),
-        );
-        for (reason, number) in &survey.handed_over {
-            line("", &format!("{number}: {reason}"));
-        }
-        for finding in &survey.findings {
-            line(&finding.rule, &format!("{} {}", finding.message, finding.remedy));
-        }
-        Ok(())
-    })
+    let (survey, mutants) =
+        Opened::open(flags)?.invoke(Watch::default(), |workspace, invocation| {
+            if invocation.settings.writable.iter().any(|path| path == "/") {
+                line("confinement", "switched off, so tests can write wherever you can");
+            }
+            workspace.survey(invocation)
+        })?;
+    line("toolchain", &survey.toolchain);
+    line("baseline", &format!("green, with {}", count(survey.tests, "test")));
+    line(
+        "plain engine",
+        &format!("{} of {mutants} mutants", survey.handed_over.values().sum::<usize>()),
+    );
+    for (reason, number) in &survey.handed_over {
+        line("", &format!("{number}: {reason}"));
+    }
+    for finding in &survey.findings {
+        line(&finding.rule, &format!("{} {}", finding.message, finding.remedy));
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use camino::Utf8PathBuf;
 use clap::Args;
-use redden_audit::{Filters, Settings, SettingsFile, ShardChoice};
+use redden_audit::{Filters, Location, Settings, SettingsFile, ShardChoice};
 use redden_model::{Recheck, TestTool};
 use redden_project::settings::{Bytes, Engine, Time, parse_word};
 
@@ -32,7 +32,16 @@ impl Place {
         self.manifest_path.as_ref().unwrap_or(&self.dir)
     }
 
-    pub(crate) fn settings_file(&self) -> SettingsFile {
+    pub(crate) fn location(&self) -> Location {
+        Location {
+            folder: self.start().clone(),
+            settings_file: self.settings_file(),
+            output: self.output.clone(),
+            is_staged: false,
+        }
+    }
+
+    fn settings_file(&self) -> SettingsFile {
         match &self.config {
             _ if self.no_config => SettingsFile::None,
             Some(file) => SettingsFile::Named(file.clone()),

@@ -1,5 +1,6 @@
 //! `cargo redden`: arguments, wiring and exit codes. It decides nothing about a mutant.
 
+mod activity;
 mod args;
 mod commands;
 mod console;
@@ -14,7 +15,6 @@ mod mcp;
 mod progress;
 mod settle;
 mod survivors;
-mod verify;
 
 use std::process::ExitCode;
 

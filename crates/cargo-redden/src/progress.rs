@@ -5,10 +5,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use redden_model::{Event, Phase, count};
+use redden_model::{Event, Mutant, Phase, Verdict, count};
 use redden_report::terminal;
-use redden_runner::Activity;
 
+use crate::activity::Activity;
 use crate::console::{note, say, status};
 
 const TICK: Duration = Duration::from_millis(200);
@@ -34,11 +34,8 @@ impl Progress {
         Self { bar, activity, shows_survivors, _running: running }
     }
 
-    pub(crate) fn activity(&self) -> Activity {
-        self.activity.clone()
-    }
-
     pub(crate) fn show_event(&self, event: Event<'_>) {
+        self.activity.follow(event);
         let bar = &self.bar;
         match event {
             Event::Started { mutants } => {
@@ -58,25 +55,27 @@ impl Progress {
                     Phase::Discover | Phase::Copy | Phase::Report => {}
                 }
             }
-            Event::Phase(_) => {}
             Event::Judged(mutant, verdict) => {
                 bar.inc(1);
-                if self.shows_survivors && verdict.is_survivor() {
-                    bar.suspend(|| say(&(terminal::verdict_line(mutant, verdict) + "\n")));
-                }
+                self.show_if_survivor(mutant, verdict);
             }
+            Event::Withdrawn(_) => bar.dec(1),
+            Event::Overturned(mutant, verdict) => self.show_if_survivor(mutant, verdict),
             Event::Note(line) => bar.suspend(|| note(line)),
+            _ => {}
         }
     }
 
-    pub(crate) fn finish(&self) {
-        self.bar.finish_and_clear();
+    fn show_if_survivor(&self, mutant: &Mutant, verdict: &Verdict) {
+        if self.shows_survivors && verdict.is_survivor() {
+            self.bar.suspend(|| say(&(terminal::verdict_line(mutant, verdict) + "\n")));
+        }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.finish();
+        self.bar.finish_and_clear();
     }
 }
 

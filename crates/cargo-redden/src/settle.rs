@@ -1,59 +1,38 @@
-//! `settle`: audits if it must, settles, and writes and prints the outcomes.
+//! `settle`, and what is printed of its outcomes.
 
-use redden_audit::{Error, SettleRequest};
+use camino::Utf8Path;
+use redden_audit::{Error, SettleRequest, WITNESSES};
 use redden_model::{Entry, MutantId, Report, Settlement};
-use redden_report::terminal;
+use redden_report::terminal::{self, Screen};
 
 use crate::args::Settle;
-use crate::console::{emit, note, say};
+use crate::console::{emit, say};
 use crate::exit::Exit;
-use crate::invocation::{self, Invocation};
-
-pub(crate) const PATCH: &str = "witnesses.patch";
+use crate::invocation::{self, Opened, Watch};
 
 pub(crate) fn run(
     Settle { ids, json, effort, never_call, allow_unconfined, flags }: Settle,
 ) -> Result<Exit, Error> {
-    invocation::with(&flags, false, |mut invocation| {
-        invocation.audit.settings.never_call.extend(never_call);
-        let request = SettleRequest { ids, effort, allows_unconfined: allow_unconfined };
-        let (report, text) = settle(&invocation, &request)?;
-        match json {
-            _ if !report.complete => return Ok(Exit::Interrupted),
-            true => emit(&as_json(&report)),
-            false => say(&format!("\n{text}")),
-        }
-        Ok(if report.mutants.iter().any(Entry::is_open) { Exit::Survivors } else { Exit::Clean })
-    })
+    let request = SettleRequest { ids, effort, allows_unconfined: allow_unconfined };
+    let opened = Opened::open(&flags)?;
+    let report = opened.invoke(Watch::default(), |workspace, mut invocation| {
+        invocation.settings.never_call.extend(never_call);
+        workspace.settle(invocation, &request)
+    })?;
+    if !report.complete {
+        return Ok(Exit::Interrupted);
+    }
+    if json {
+        emit(&as_json(&report));
+    } else {
+        say(&format!("\n{}", screen(&opened.workspace.output(), &report)));
+    }
+    Ok(if report.mutants.iter().any(Entry::is_open) { Exit::Survivors } else { Exit::Clean })
 }
 
-/// Gives the report, and the text for a terminal.
-pub(crate) fn settle(
-    invocation: &Invocation<'_>,
-    request: &SettleRequest,
-) -> Result<(Report, String), Error> {
-    let (audit, results) = (&invocation.audit, invocation.begin()?);
-    results.check(PATCH)?;
-    let last = invocation.last_report()?;
-    let mut report = match (audit.can_settle(last.as_ref(), request)?, last) {
-        (true, Some(last)) => last,
-        _ => {
-            note("there is no report of today's code and tests, so an audit comes first");
-            let report = audit.run()?;
-            invocation.replace_report(&results, &report)?;
-            report
-        }
-    };
-    if !report.complete {
-        return Ok((report, "The audit was interrupted.\n".into()));
-    }
-    let patch = audit.settle(&mut report, request)?;
-    invocation.progress.finish();
-    results.write([(PATCH.into(), patch)])?;
-    invocation::write(&results, &report, None)?;
-    let path = invocation::shown_path(&results, PATCH);
-    let text = terminal::settled(&report, &shell_word(path.as_str()));
-    Ok((report, text))
+pub(crate) fn screen(output: &Utf8Path, report: &Report) -> Screen {
+    let patch = invocation::shown_path(output, WITNESSES);
+    terminal::settled(report, &shell_word(patch.as_str()))
 }
 
 fn as_json(report: &Report) -> String {

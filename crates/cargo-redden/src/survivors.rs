@@ -1,16 +1,18 @@
 //! `report`, `show` and `replay`: the commands that work from the last report.
 
+use std::collections::BTreeSet;
+
 use redden_audit::{
-    Error, ReplayRequest, Status, amend, files_matching, find_entry, read_earlier, read_report,
+    Error, ReplayRequest, Replayed, Status, files_matching, find_entry, read_earlier, read_report,
 };
-use redden_model::{Entry, Report, Verdict};
+use redden_model::{MutantId, Report, Verdict};
 use redden_report::{Format, Listing, patch, render_listing, terminal};
 
 use crate::args::{Print, Replay, Top};
 use crate::console::{emit, note, say};
 use crate::exit::Exit;
 use crate::flags::Place;
-use crate::invocation::{self, Invocation};
+use crate::invocation::{self, Opened, Watch};
 
 const USUAL_TOP: usize = 10;
 
@@ -63,55 +65,19 @@ pub(crate) fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Erro
 }
 
 pub(crate) fn replay(Replay { ids, survivors, flags }: Replay) -> Result<Exit, Error> {
-    let (exit, text) = invocation::with(&flags, false, |it| replay_in(&it, ids, survivors))?;
-    say(&text);
-    Ok(exit)
-}
-
-/// Also gives the text for a terminal.
-pub(crate) fn replay_in(
-    invocation: &Invocation<'_>,
-    ids: Vec<String>,
-    survivors: bool,
-) -> Result<(Exit, String), Error> {
-    let results = invocation.begin()?;
-    let mut last = match survivors {
-        true => Some(read_report(results.folder())?),
-        false => invocation.last_report()?,
-    };
-    let mut earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
     let request = ReplayRequest { ids, takes_survivors: survivors };
-    let reports = Vec::from_iter(last.iter().chain(&earlier));
-    let replayed = invocation.audit.replay(&request, &reports)?;
-    invocation.progress.finish();
-    let mut shown = &replayed.report;
-    if let Some(earlier) = &mut earlier
-        && amend(earlier, shown)
-    {
-        results.write_earlier(earlier)?;
-    }
-    match &mut last {
-        None => invocation::write(&results, shown, Some(invocation.audit.timings()))?,
-        Some(last) => {
-            if amend(last, shown) {
-                invocation::write(&results, last, None)?;
-                // Advice goes by the verdicts round a survivor, which only the whole report has.
-                shown = if holds_as_it_is(last, shown) { last } else { shown };
-            }
-        }
-    }
-    if replayed.named.is_empty() {
-        return Ok((Status::Clean.into(), "No run has left a survivor to replay.\n".into()));
-    }
-    let [named, related] = [&replayed.named, &replayed.related]
-        .map(|ids| Vec::from_iter(shown.mutants.iter().filter(|it| ids.contains(&it.mutant.id))));
-    Ok((replayed.status().into(), terminal::replayed(shown, &named, &related)))
+    let replayed = Opened::open(&flags)?
+        .invoke(Watch::default(), |workspace, invocation| workspace.replay(invocation, &request))?;
+    say(&replayed_text(&replayed));
+    Ok(if replayed.named.is_empty() { Status::Clean } else { replayed.status() }.into())
 }
 
-/// Whether a report has every replayed mutant, with its place and verdict of today.
-fn holds_as_it_is(report: &Report, replayed: &Report) -> bool {
-    let place =
-        |it: &'_ Entry| (it.mutant.id.clone(), it.mutant.line, it.judgement.verdict.words());
-    let known = std::collections::HashSet::<_>::from_iter(report.mutants.iter().map(place));
-    replayed.mutants.iter().all(|it| known.contains(&place(it)))
+pub(crate) fn replayed_text(Replayed { report, named, related }: &Replayed) -> String {
+    if named.is_empty() {
+        return "No run has left a survivor to replay.\n".into();
+    }
+    let picked = |ids: &BTreeSet<MutantId>| {
+        Vec::from_iter(report.mutants.iter().filter(|it| ids.contains(&it.mutant.id)))
+    };
+    terminal::replayed(report, &picked(named), &picked(related))
 }

@@ -1,4 +1,6 @@
-//! What the runner tells its caller while it works.
+//! All that an audit tells its caller while it works.
+
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,35 @@ pub enum Phase {
     Report,
 }
 
+/// A stretch of work whose steps are counted. A number in a variant is how many steps it has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// A step is a crate. `why` is empty in the first round.
+    Weaving {
+        round: usize,
+        why: &'static str,
+    },
+    Doctests,
+    PlainCopy,
+    Baseline(Option<usize>),
+    /// Mutants are judged with no build.
+    Judging(usize),
+    /// Mutants are judged with a build each.
+    Rebuilding(usize),
+    Rechecking,
+    BuildingLibrary,
+    BuildingCaller,
+    BuildingUnswitched,
+    Exploring,
+    Searching(usize),
+    RepeatingCalls(usize),
+    CompilingOriginal,
+    ComparingCode(usize),
+    ProvingGreen,
+    Folding(usize),
+    Proving(usize),
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Event<'a> {
     /// The runner was given this many mutants.
@@ -26,8 +57,23 @@ pub enum Event<'a> {
         mutants: usize,
     },
     Phase(Phase),
-    /// Sent once per mutant. A kill is withdrawn later if its test proves flaky.
+    Stage(Stage),
+    /// One step of the current stage is done.
+    Step,
+    /// So many runs of the reference engine will follow this stage, and each takes about this long.
+    RunsAhead {
+        runs: usize,
+        each: Duration,
+    },
+    /// The woven engine has tested a mutant, and leaves its verdict to one more such run.
+    HandedOver(&'a Mutant),
     Judged(&'a Mutant, &'a Verdict),
+    /// The mutant's killer has proved flaky, so it will be judged again.
+    Withdrawn(&'a Mutant),
+    /// The recheck has put this verdict in place of the one that was told.
+    Overturned(&'a Mutant, &'a Verdict),
+    /// The job has ended, and no stage is under way.
+    Ended,
     /// Something the user should know, in one line.
     Note(&'a str),
 }

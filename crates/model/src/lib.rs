@@ -22,7 +22,7 @@ mod verdict;
 pub use anatomy::{Anatomy, Item, ItemKind, Token};
 pub use code_facts::{BytePlace, ItemAccess, PackageVersion, UnmutatedCode, WayIn};
 pub use count::count;
-pub use event::{Event, Phase};
+pub use event::{Event, Phase, Stage};
 pub use finding::{Finding, Gate, Severity};
 pub use kind::{SiteKind, TestKind};
 pub use language::Language;

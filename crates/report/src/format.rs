@@ -54,7 +54,7 @@ pub fn render(report: &Report, format: Format) -> String {
 /// `listing` narrows the terminal, Markdown and GitHub formats. The others hold every mutant.
 pub fn render_listing(report: &Report, format: Format, listing: &Listing) -> String {
     match format {
-        Format::Terminal => terminal::whole_report(report, listing),
+        Format::Terminal => terminal::whole_report(report, listing).to_string(),
         Format::Json => report.to_json(),
         Format::Html => html::render(report),
         Format::Markdown => markdown::render(report, listing),

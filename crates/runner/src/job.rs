@@ -8,7 +8,7 @@ use redden_model::{
 };
 use redden_project::Project;
 
-use crate::{Activity, Cancel};
+use crate::Cancel;
 
 /// Any edits of the project's sources will do, whoever proposed them, so long as they parse.
 #[derive(Clone, Copy)]
@@ -31,7 +31,6 @@ pub struct Options {
     pub budget: Option<Duration>,
     /// Ends the job early, with a partial outcome.
     pub cancel: Cancel,
-    pub activity: Activity,
     /// Where the user has started redden, which decides cargo's settings and toolchain.
     pub folder: Option<Utf8PathBuf>,
     /// The packages that the user has selected. Empty means those that cargo would pick.
@@ -68,7 +67,6 @@ impl Default for Options {
             recheck: Recheck::OFF,
             budget: None,
             cancel: Cancel::default(),
-            activity: Activity::default(),
             folder: None,
             packages: Vec::new(),
             cargo_args: Vec::new(),

@@ -29,15 +29,12 @@ mod progress;
 
 mod job;
 
-mod activity;
-
 mod parallel;
 
 mod cancel;
 
 mod error;
 
-pub use activity::Activity;
 pub use cancel::{Cancel, catch_interrupts, interrupted};
 pub use error::Error;
 pub use job::{Detail, Job, Options, Outcome, Survey};

@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{Event, Phase};
+use redden_model::{Event, Phase, Stage};
 
 use crate::Options;
-use crate::activity::Activity;
 use crate::parallel::locked;
 
 pub(crate) struct Progress<'a> {
     events: &'a (dyn Fn(Event<'_>) + Sync),
-    pub(crate) activity: Activity,
     budget: Option<Duration>,
     started: Instant,
     phase_seconds: Mutex<BTreeMap<Phase, f64>>,
@@ -22,7 +20,6 @@ impl<'a> Progress<'a> {
     pub(crate) fn new(events: &'a (dyn Fn(Event<'_>) + Sync), options: &Options) -> Self {
         Self {
             events,
-            activity: options.activity.clone(),
             budget: options.budget,
             started: Instant::now(),
             phase_seconds: Mutex::default(),
@@ -35,6 +32,15 @@ impl<'a> Progress<'a> {
 
     pub(crate) fn note(&self, line: &str) {
         self.emit(Event::Note(line));
+    }
+
+    pub(crate) fn begin(&self, stage: Stage) {
+        self.emit(Event::Stage(stage));
+    }
+
+    /// Tells that one step of the stage is done.
+    pub(crate) fn advance(&self) {
+        self.emit(Event::Step);
     }
 
     pub(crate) fn timed<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
@@ -61,6 +67,6 @@ impl<'a> Progress<'a> {
 
 impl Drop for Progress<'_> {
     fn drop(&mut self) {
-        self.activity.end();
+        self.emit(Event::Ended);
     }
 }

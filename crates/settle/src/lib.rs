@@ -33,7 +33,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use redden_driver::Outcome;
-use redden_model::{Mutant, MutantId, Settlement};
+use redden_model::{Mutant, MutantId, Settlement, Stage};
 use redden_project::{Package, Project, TargetKind};
 use redden_runner::{Copies, Error, Job, OwnCopy, RustcCall, Session};
 use regex::RegexSet;
@@ -217,7 +217,7 @@ fn find_witnesses<'a>(
     if wanted.is_empty() {
         return Ok(());
     }
-    copies.begin("Building", "the library, woven and plain", 0);
+    copies.begin(Stage::BuildingLibrary);
     let notes = &mut settled.notes;
     let read_libraries = || {
         let (calls, mut libraries) = (packages.record_calls(plain)?, Vec::new());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use redden_driver::Outcome;
-use redden_model::{Mutant, MutantId, PossibleBug, Settlement};
+use redden_model::{Mutant, MutantId, PossibleBug, Settlement, Stage};
 use redden_project::{Package, Project, Target};
 use redden_runner::{Copies, IsolatedWorker, OwnCopy, Program, RustcCall};
 use redden_runtime::layout::NONE;
@@ -71,7 +71,7 @@ impl<'a> Library<'a> {
         };
         let names = self.survivors.iter().map(|it| crate::ty::last_name(&it.function)).collect();
         let mut catalog = Catalog::new(api, &Focus { never_call: &with.options.never_call, names });
-        with.copies.begin("Building", "a program that calls the library", 0);
+        with.copies.begin(Stage::BuildingCaller);
         let file = self.manifest.own_file(DRIVER);
         let result = match driver::build(&mut with.woven, &file, &mut catalog, with.build_values)? {
             Ok((program, source)) => {
@@ -122,7 +122,7 @@ impl<'a> Library<'a> {
         settled.possible_bugs.extend(possible_bugs(catalog, &searcher, &mut with.workers[0])?);
 
         let copies = with.copies;
-        copies.begin("Searched", "survivor", survivors.len());
+        copies.begin(Stage::Searching(survivors.len()));
         let found = copies.share(&mut with.workers, &survivors, |worker, it| match it.switch {
             Some(switch) if !copies.is_over_budget() => searcher.search(worker, it.mutant, switch),
             _ => Ok(Found::default()),
@@ -163,7 +163,7 @@ impl<'a> Library<'a> {
         cases.sort_by_cached_key(|it| searcher.table.cost(it));
         let (file, worker) = (self.manifest.own_file(DRIVER), &mut with.workers[0]);
         let original = searcher.replay(worker, None, &cases, None)?;
-        with.copies.begin("Building", "the survivors that have no switch", 0);
+        with.copies.begin(Stage::BuildingUnswitched);
         with.plain.link_as(&with.woven);
         let mut target = TestTarget { copy: with.plain, name: DRIVER, file: &file };
         for survivor in wanted.into_iter().take_while(|_| !with.copies.is_over_budget()) {

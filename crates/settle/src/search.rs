@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use redden_driver::{Dictionary, Message, Outcome, Outside, Request, Table, Target, Task, Term};
-use redden_model::Mutant;
+use redden_model::{Mutant, Stage};
 use redden_runner::{IsolatedWorker, Program};
 use redden_weave::{Infection, Switch};
 
@@ -92,7 +92,7 @@ impl<'a> Searcher<'a> {
             filter: redden_runner::read_filter(),
             may_run_unwatched: options.allows_unconfined,
         };
-        copies.begin("Exploring", "the original", 0);
+        copies.begin(Stage::Exploring);
         let explored = copies.share(workers, &EXPLORERS, |worker, number| {
             let mut own = Request { seed: mixed(seed, &number.to_string()), ..request.clone() };
             Ok((ask(worker, program, &mut own, EXPLORER_RESTARTS)?, own.operations))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use redden_driver::{Kind, Outcome, Term};
-use redden_model::{Mutant, Settlement};
+use redden_model::{Mutant, Settlement, Stage};
 use redden_runner::{IsolatedWorker, Program};
 use redden_syntax::Edition;
 
@@ -52,18 +52,18 @@ pub(crate) fn write(
     let (name, file, new_manifest) = manifest.with_new_test(with.project, package);
     let mut candidates = Candidates::of(survivors, searcher, catalog);
 
-    with.copies.begin("Proving", "the tests green", 0);
+    with.copies.begin(Stage::ProvingGreen);
     with.plain.write(&manifest.file, &new_manifest)?;
     let mut plain = TestTarget { copy: with.plain, name: &name, file: &file };
     let caps_lints = plain.keep_green(&mut writer, &mut candidates.tests, &mut with.workers[0])?;
-    with.copies.begin("Folded", "survivor", survivors.len());
+    with.copies.begin(Stage::Folding(survivors.len()));
     let kills = with
         .copies
         .share(&mut with.workers, survivors, |worker, it| candidates.kills(worker, it))?;
     let options = Vec::from_iter(kills.iter().map(|it| it.keys().copied().collect()));
     let folded = fold(&options, |test| searcher.table.cost(&candidates.cases[test]));
 
-    with.copies.begin("Proved", "survivor", survivors.len());
+    with.copies.begin(Stage::Proving(survivors.len()));
     let (text, woven_file) =
         (writer.file(&proof::candidates(&candidates.tests).1).0, manifest.own_file(CANDIDATES));
     let woven = TestTarget { copy: &mut with.woven, name: CANDIDATES, file: &woven_file }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use redden_driver::{Message, Outcome, Outside, Task, Term, Trial};
+use redden_model::Stage;
 use redden_runner::{Copies, IsolatedWorker, Program};
 use redden_runtime::layout::NONE;
 
@@ -133,7 +134,7 @@ impl Searcher<'_> {
                 order,
                 round: number % ROUNDS,
             }));
-            copies.begin("Repeated the calls in", "trial", trials.len());
+            copies.begin(Stage::RepeatingCalls(trials.len()));
             let answers = copies.share(workers, &trials, |worker, trial| {
                 self.trial(worker, self.program, &cases, trial.clone())
             })?;

@@ -10,7 +10,7 @@ use crate::{Error, read_report, read_timings};
 
 /// The report that one undivided run would have written, and the sum of the shards' timings.
 /// A folder without a report is a shard that is missing.
-pub fn merge(folders: &[Utf8PathBuf]) -> Result<(Report, Timings), Error> {
+pub(crate) fn merge(folders: &[Utf8PathBuf]) -> Result<(Report, Timings), Error> {
     let mut merger: Option<Merger> = None;
     let mut timings = Timings::default();
     for folder in folders {

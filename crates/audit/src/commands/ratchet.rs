@@ -17,7 +17,7 @@ pub(crate) fn ratchet_selected(audit: &Audit<'_>, report: &mut Report, earlier: 
 
 /// Marks the survivors that `earlier` has too, and lists those of its survivors that are now
 /// killed or gone. `looked_for` says whether a mutant would be in `report` if it still existed.
-pub fn ratchet(report: &mut Report, earlier: &Report, looked_for: impl Fn(&Mutant) -> bool) {
+pub(crate) fn ratchet(report: &mut Report, earlier: &Report, looked_for: impl Fn(&Mutant) -> bool) {
     let survivors = (earlier.mutants.iter()).filter(|it| it.judgement.verdict.is_survivor());
     // A lapsed acceptance must be looked at again, so what was accepted does not become old.
     let known: HashSet<_> =

@@ -52,7 +52,7 @@ pub(super) fn find<'a, T>(
 
 /// Puts the verdicts of a replay into the report of the run that had the mutants. False if there is
 /// no such run: a gate's findings would no longer follow from its verdicts.
-pub fn amend(last: &mut Report, replayed: &Report) -> bool {
+pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
     const NOTE: &str = "Some verdicts were renewed by `replay` after this run.";
     if last.gate.is_some() || !replayed.complete {
         return false;

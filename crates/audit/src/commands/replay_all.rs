@@ -29,7 +29,7 @@ pub struct ReplayRequest {
 
 #[derive(Debug, Clone)]
 pub struct Replayed {
-    /// Of all that were judged.
+    /// It holds all that were judged.
     pub report: Report,
     /// Those that were asked for.
     pub named: BTreeSet<MutantId>,

@@ -11,14 +11,14 @@ use redden_project::CACHE_TAG;
 use crate::Error;
 use crate::store::ownership::{self, EARLIER, ResultFile};
 
-pub struct Results {
+pub(crate) struct Results {
     folder: Utf8PathBuf,
 }
 
 impl Results {
     /// Makes the folder now, so that one that cannot be written is known before the work is done.
     /// A new or empty one ignores itself in git; one that holds the user's files does not.
-    pub fn create(folder: Utf8PathBuf) -> Result<Self, Error> {
+    pub(crate) fn create(folder: Utf8PathBuf) -> Result<Self, Error> {
         for name in ["report.json", "timings.json", "index.html", EARLIER] {
             ownership::check_replaceable(&folder.join(name))?;
         }
@@ -35,17 +35,17 @@ impl Results {
         Ok(Self { folder })
     }
 
-    pub fn folder(&self) -> &Utf8Path {
+    pub(crate) fn folder(&self) -> &Utf8Path {
         &self.folder
     }
 
     /// Refuses now a file of the user's that a later result of this name would replace.
-    pub fn check(&self, name: &str) -> Result<(), Error> {
+    pub(crate) fn check(&self, name: &str) -> Result<(), Error> {
         ownership::check_replaceable(&self.folder.join(name))
     }
 
     /// Replaces what [`read_earlier`](crate::read_earlier) gives.
-    pub fn write_earlier(&self, report: &Report) -> Result<(), Error> {
+    pub(crate) fn write_earlier(&self, report: &Report) -> Result<(), Error> {
         self.write([(EARLIER.into(), report.to_json())])
     }
 
@@ -55,7 +55,7 @@ impl Results {
     }
 
     /// Removes an earlier run's patches from a subfolder, and the subfolder if that empties it.
-    pub fn clear(&self, name: &str) -> Result<(), Error> {
+    pub(crate) fn clear(&self, name: &str) -> Result<(), Error> {
         let folder = self.folder.join(name);
         for file in files_in(&folder)? {
             if ResultFile::is_patch(&file) && ResultFile::Patch.may_replace(&file)? {
@@ -69,7 +69,7 @@ impl Results {
 
     /// Writes each file under its name. Two runs that end together take turns, where the system
     /// can lock a folder, so that the files are of one run.
-    pub fn write(
+    pub(crate) fn write(
         &self,
         files: impl IntoIterator<Item = (Utf8PathBuf, String)>,
     ) -> Result<(), Error> {
@@ -90,13 +90,13 @@ impl Results {
 }
 
 /// The folder in which scripts for cargo-mutants look for results.
-pub struct MutantsOut {
+pub(crate) struct MutantsOut {
     folder: Utf8PathBuf,
 }
 
 impl MutantsOut {
     /// Refuses a folder in which a file of the user's would be replaced. Writes nothing.
-    pub fn check(folder: Utf8PathBuf) -> Result<Self, Error> {
+    pub(crate) fn check(folder: Utf8PathBuf) -> Result<Self, Error> {
         for name in ["outcomes.json", "caught.txt", "missed.txt", "timeout.txt", "unviable.txt"] {
             ownership::check_replaceable(&folder.join(name))?;
         }
@@ -114,7 +114,7 @@ impl MutantsOut {
     }
 
     /// Replaces the lists and the patches of an earlier run.
-    pub fn write(self, files: Vec<(Utf8PathBuf, String)>) -> Result<(), Error> {
+    pub(crate) fn write(self, files: Vec<(Utf8PathBuf, String)>) -> Result<(), Error> {
         let results = Results::make_folder(self.folder)?;
         results.clear("diff")?;
         results.write(files)

@@ -49,7 +49,6 @@ impl FakeProject {
             started: Instant::now(),
             folder: ".".into(),
             cancel: Default::default(),
-            activity: Default::default(),
             filters: Filters::default(),
             in_diff: None,
             fresh: false,
@@ -124,7 +123,9 @@ impl FakeProject {
         };
         let runner = |_: &mut Session, job: Job<'_>| self.judge(job);
         let project = self.project(self.root(), &self.files);
-        let mut audit = Audit::new(project, self.settings(), self.request.clone(), &events)?;
+        let session = RefCell::default();
+        let request = self.request.clone();
+        let mut audit = Audit::new(project.into(), &session, self.settings(), request, &events)?;
         audit.runner = &runner;
         self.jobs.borrow_mut().clear();
         self.notes.lock().unwrap().clear();

@@ -3,8 +3,9 @@
 use expect_test::expect;
 
 use super::fake_project::FakeProject;
+use crate::SettingsFile;
 use crate::commands::init::init_untried;
-use crate::{SettingsFile, open};
+use crate::open::open;
 
 const MANIFEST: &str = "[package]\nname = 'tiny'\nedition = '2021'\n[workspace]";
 const SHELL: &str = "[[suite]]\nlanguage = 'shell'\nfiles = ['*.sh']\ncommand = ['sh']\n";

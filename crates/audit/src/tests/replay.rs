@@ -5,7 +5,8 @@ use redden_model::{Gate, Report};
 
 use super::fake_project::{FakeProject, names, without_ids};
 use super::script::*;
-use crate::{Audit, Error, ReplayRequest, amend};
+use crate::commands::replay::amend;
+use crate::{Audit, Error, ReplayRequest};
 
 const LIB: &str = "src/lib.rs";
 

@@ -141,8 +141,7 @@ fn a_file_that_cannot_be_read_matters_unless_it_is_left_out() {
     let report = fake.audit(|audit| {
         for file in ["src/lib.rs", "src/a.rs", "src/missing.rs", "src/lib.rs"] {
             let finding = crate::tests::fixtures::finding("unread", redden_model::Severity::Major);
-            audit
-                .project
+            std::sync::Arc::make_mut(&mut audit.project)
                 .findings
                 .push(redden_model::Finding { reference: file.into(), ..finding });
         }

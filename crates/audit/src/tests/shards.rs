@@ -5,7 +5,8 @@ use redden_model::{Report, Timings};
 
 use super::fake_project::{FakeProject, findings};
 use super::script::*;
-use crate::{Results, ShardChoice, merge, read_report, read_timings};
+use crate::commands::merge::merge;
+use crate::{Results, ShardChoice, read_report, read_timings};
 
 fn fake_project() -> FakeProject {
     let lib = "// redden: skip\nfn f() { a > 1; a > 2; a > 3; }\n#[test] fn t() {}";

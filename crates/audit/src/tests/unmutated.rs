@@ -3,7 +3,8 @@
 use redden_model::Report;
 
 use super::fake_project::FakeProject;
-use crate::{Results, ShardChoice, merge};
+use crate::commands::merge::merge;
+use crate::{Results, ShardChoice};
 
 const LIB: &str = "fn compares() { a > 1; a > 2; }
 fn calls() { g() }

@@ -10,7 +10,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use redden_audit::Error;
-use redden_runner::{Activity, Cancel};
+use redden_runner::Cancel;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
@@ -21,7 +21,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::calls::Call;
 use self::worker::Task;
+use crate::activity::Activity;
 use crate::flags::Flags;
+use crate::invocation::Watch;
 
 const TICK: Duration = Duration::from_millis(500);
 const INSTRUCTIONS: &str = "redden breaks the code on purpose, to see whether the tests notice. \
@@ -36,7 +38,7 @@ struct Server {
 pub(crate) fn serve(flags: Flags) -> Result<(), Error> {
     redden_runner::catch_interrupts()?;
     let (tasks, queue) = mpsc::channel();
-    let worker = std::thread::spawn(move || worker::work(flags, queue.iter().map_while(|it| it)));
+    let worker = std::thread::spawn(move || worker::work(&flags, queue.iter().map_while(|it| it)));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let server = Server { tasks: tasks.clone() };
     let served = runtime.block_on(async {
@@ -109,9 +111,12 @@ impl Server {
         call: Call,
         context: &RequestContext<RoleServer>,
     ) -> Result<String, String> {
-        let (activity, guard) = (Activity::default(), CancelOnDrop(Cancel::default()));
+        let activity = Activity::default();
+        let guard = CancelOnDrop(Cancel::default());
         let (reply, mut answer) = tokio::sync::oneshot::channel();
-        let task = Task { call, activity: activity.clone(), cancel: guard.0.clone(), reply };
+        let watch =
+            Watch { shows_survivors: false, activity: activity.clone(), cancel: guard.0.clone() };
+        let task = Task { call, watch, reply };
         // If the worker has ended, the task is dropped and its reply with it.
         let _ = self.tasks.send(Some(task));
         let mut ticks = 0.0;

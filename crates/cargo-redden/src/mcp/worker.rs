@@ -1,97 +1,110 @@
-//! Does an agent's calls one after another, in one session.
+//! Does an agent's calls one after another, in one workspace.
 
-use redden_audit::{Error, SettleRequest, files_matching, read_report};
-use redden_model::Report;
-use redden_report::{Format, Listing, render_listing, terminal, visible};
-use redden_runner::{Activity, Cancel, Session};
+use redden_audit::{Error, ReplayRequest, SettleRequest, files_matching, read_report};
+use redden_report::terminal::{self, Screen};
+use redden_report::{Listing, visible};
 
-use super::calls::{Call, Files, Ids, Inspect, Verify};
+use super::calls::{Call, Files, Ids, Inspect, Page, Verify};
 use super::pages::Pages;
 use crate::flags::Flags;
-use crate::invocation::{self, Invocation};
-use crate::progress::Progress;
-use crate::{settle, survivors, verify};
+use crate::invocation::{self, Opened, Watch};
+use crate::{settle, survivors};
 
 pub(super) struct Task {
     pub(super) call: Call,
-    pub(super) activity: Activity,
-    pub(super) cancel: Cancel,
+    pub(super) watch: Watch,
     pub(super) reply: tokio::sync::oneshot::Sender<Result<String, String>>,
 }
 
-pub(super) fn work(mut flags: Flags, tasks: impl Iterator<Item = Task>) {
-    let (mut session, mut pages) = (Session::default(), Pages::default());
-    let usual_files = flags.choice.file.clone();
-    for Task { call, activity, cancel, reply } in tasks.filter(|it| !it.cancel.is_cancelled()) {
-        flags.choice.file = match &call {
-            Call::Audit(Files { files }) if !files.is_empty() => files.clone(),
-            _ => usual_files.clone(),
-        };
-        let text = match call {
-            Call::Page(page) => {
-                let _ = reply.send(pages.page(page.number));
-                continue;
-            }
-            Call::Survivors(Files { files }) => list_survivors(&flags, &files),
-            // The project is read again for each call, since the agent edits it in between.
-            call => invocation::with_progress(
-                &flags,
-                &Progress::new(false, activity),
-                cancel,
-                |mut it| {
-                    it.audit.go_on_in(std::mem::take(&mut session));
-                    let text = audit(&mut it, call);
-                    session = it.audit.take_session();
-                    text
-                },
-            ),
-        };
-        let _ = reply.send(text.map_err(|it| visible(&it.to_string())).and_then(|text| {
-            pages = Pages::of(&text);
-            pages.page(1)
-        }));
+struct Worker<'a> {
+    flags: &'a Flags,
+    /// It is opened by the first call that needs it, so that an error reaches the agent.
+    opened: Option<Opened<'a>>,
+    pages: Pages,
+}
+
+pub(super) fn work(flags: &Flags, tasks: impl Iterator<Item = Task>) {
+    let mut worker = Worker { flags, opened: None, pages: Pages::default() };
+    for Task { call, watch, reply } in tasks.filter(|it| !it.watch.cancel.is_cancelled()) {
+        let _ = reply.send(worker.answer(call, watch));
     }
 }
 
-fn audit(invocation: &mut Invocation<'_>, call: Call) -> Result<String, Error> {
-    let (_, report) = match call {
-        Call::Verify(Verify { base }) => {
-            invocation.audit.widen_to_workspace();
-            let request = verify::request(base, false, true);
-            invocation.record(|audit, results| verify::run(audit, results, &request))?
+impl<'a> Worker<'a> {
+    fn answer(&mut self, call: Call, watch: Watch) -> Result<String, String> {
+        let text = match call {
+            Call::Page(Page { number }) => return self.pages.page(number),
+            Call::Survivors(Files { files }) => self.survivors(&files),
+            Call::Audit(Files { files }) => self.audit(watch, files),
+            Call::Verify(Verify { base }) => self.verify(watch, base),
+            Call::Inspect(Inspect { symbol }) => self.inspect(watch, &symbol),
+            Call::Replay(Ids { ids }) => self.replay(watch, ids),
+            Call::Settle(Ids { ids }) => self.settle(watch, ids),
+        };
+        self.pages = Pages::of(&text.map_err(|error| visible(&error.to_string()))?);
+        self.pages.page(1)
+    }
+
+    /// The project is read again for each call, since the agent edits it in between.
+    fn refreshed(&mut self) -> Result<&Opened<'a>, Error> {
+        match &mut self.opened {
+            Some(opened) => {
+                opened.refresh()?;
+                Ok(opened)
+            }
+            none => Ok(none.insert(Opened::open(self.flags)?)),
         }
-        Call::Inspect(Inspect { symbol }) => {
-            invocation.audit.widen_to_workspace();
-            invocation.record(|audit, _| audit.inspect(&symbol))?
+    }
+
+    fn survivors(&self, files: &[String]) -> Result<String, Error> {
+        let report = read_report(&invocation::output(&self.flags.place)?)?;
+        let files = (!files.is_empty()).then(|| files_matching(&report, files)).transpose()?;
+        Ok(for_an_agent(terminal::whole_report(&report, &Listing { top: None, files })))
+    }
+
+    fn audit(&mut self, watch: Watch, files: Vec<String>) -> Result<String, Error> {
+        let published = self.refreshed()?.invoke(watch, |workspace, mut invocation| {
+            if !files.is_empty() {
+                invocation.request.filters.files = files;
+            }
+            // An agent is given the missing tests, whatever score a nightly job asks for.
+            invocation.settings.min_score = None;
+            workspace.run(invocation, None)
+        })?;
+        Ok(for_an_agent(terminal::whole_report(&published.report, &Listing::default())))
+    }
+
+    fn verify(&mut self, watch: Watch, base: Option<String>) -> Result<String, Error> {
+        let published =
+            self.refreshed()?.invoke(watch, |workspace, it| workspace.verify(it, base, true))?;
+        Ok(for_an_agent(terminal::last_screen(&published.report)))
+    }
+
+    fn inspect(&mut self, watch: Watch, symbol: &str) -> Result<String, Error> {
+        let published =
+            self.refreshed()?.invoke(watch, |workspace, it| workspace.inspect(it, symbol))?;
+        Ok(for_an_agent(terminal::whole_report(&published.report, &Listing::default())))
+    }
+
+    fn replay(&mut self, watch: Watch, ids: Vec<String>) -> Result<String, Error> {
+        let request = ReplayRequest { takes_survivors: ids.is_empty(), ids };
+        let replayed =
+            self.refreshed()?.invoke(watch, |workspace, it| workspace.replay(it, &request))?;
+        Ok(survivors::replayed_text(&replayed))
+    }
+
+    fn settle(&mut self, watch: Watch, ids: Vec<String>) -> Result<String, Error> {
+        let request = SettleRequest { ids, ..SettleRequest::default() };
+        let opened = self.refreshed()?;
+        let report = opened.invoke(watch, |workspace, it| workspace.settle(it, &request))?;
+        if !report.complete {
+            return Ok("The audit was interrupted.".into());
         }
-        Call::Replay(Ids { ids }) => {
-            let takes_all = ids.is_empty();
-            return survivors::replay_in(invocation, ids, takes_all).map(|it| it.1);
-        }
-        Call::Settle(Ids { ids }) => {
-            let request = SettleRequest { ids, ..SettleRequest::default() };
-            return settle::settle(invocation, &request).map(|it| ending_first(&it.1));
-        }
-        _ => invocation.record(|audit, _| audit.run())?,
-    };
-    Ok(match report.gate {
-        Some(_) => ending_first(&terminal::last_screen(&report)),
-        None => listed(&report, &Listing::default()),
-    })
+        Ok(for_an_agent(settle::screen(&opened.workspace.output(), &report)))
+    }
 }
 
-fn list_survivors(flags: &Flags, files: &[String]) -> Result<String, Error> {
-    let (report, mut listing) =
-        (read_report(&invocation::output(&flags.place)?)?, Listing::default());
-    listing.files = (!files.is_empty()).then(|| files_matching(&report, files)).transpose()?;
-    Ok(listed(&report, &listing))
-}
-
-fn listed(report: &Report, listing: &Listing) -> String {
-    ending_first(&render_listing(report, Format::Terminal, listing))
-}
-
-/// A terminal shows the end of a text, and an agent the first page.
-fn ending_first(text: &str) -> String {
-    text.rsplit_once("\n\n").map_or(text.into(), |(rest, ending)| format!("{ending}\n{rest}"))
+/// An agent sees the first page of a text, so the ending comes first.
+fn for_an_agent(Screen { blocks, ending }: Screen) -> String {
+    format!("{ending}\n{}", blocks.join("\n"))
 }

@@ -6,6 +6,8 @@ mod settled;
 mod snippet;
 mod table;
 
+use std::fmt;
+
 use anstyle::{AnsiColor, Style};
 use redden_model::{Entry, Mutant, Report, Verdict, count};
 
@@ -22,6 +24,20 @@ const DIM: Style = Style::new().dimmed();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// A text in two parts. A terminal shows the end of a text, so there the ending comes last.
+pub struct Screen {
+    pub blocks: Vec<String>,
+    /// The counts, the verdict and the next step.
+    pub ending: String,
+}
+
+impl fmt::Display for Screen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.blocks.iter().try_for_each(|block| writeln!(f, "{block}"))?;
+        f.write_str(&self.ending)
+    }
+}
 
 /// How many entries of each list are shown.
 struct Limits {
@@ -43,7 +59,7 @@ pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
 
 /// What an audit prints when it ends: the most pressing survivors, the tables and findings, the
 /// counts, the verdict, and last the next step.
-pub fn last_screen(report: &Report) -> String {
+pub fn last_screen(report: &Report) -> Screen {
     // A gate's findings already pick out the survivors that decide it.
     let listing = Listing::top(if report.gate.is_some() { 0 } else { 10 });
     screen(
@@ -53,7 +69,7 @@ pub fn last_screen(report: &Report) -> String {
     )
 }
 
-pub(crate) fn whole_report(report: &Report, listing: &Listing) -> String {
+pub fn whole_report(report: &Report, listing: &Listing) -> Screen {
     let all = usize::MAX;
     screen(
         report,
@@ -62,7 +78,7 @@ pub(crate) fn whole_report(report: &Report, listing: &Listing) -> String {
     )
 }
 
-fn screen(report: &Report, listing: &Listing, limits: &Limits) -> String {
+fn screen(report: &Report, listing: &Listing, limits: &Limits) -> Screen {
     let evidence = Evidence::of(report);
     let (shown, hidden) = listing.split(&evidence.gaps);
     let mut blocks: Vec<_> =
@@ -95,8 +111,7 @@ fn screen(report: &Report, listing: &Listing, limits: &Limits) -> String {
     blocks.extend(left_out(report.findings.len().saturating_sub(limits.findings), "finding"));
     let headline = Headline::of(&evidence);
     blocks.splice(..0, headline.lead.iter().map(|it| format!("{BOLD}{it}{BOLD:#}\n")));
-    blocks.push(ending(&headline));
-    blocks.join("\n")
+    Screen { blocks, ending: ending(&headline) }
 }
 
 fn left_out(number: usize, noun: &str) -> Option<String> {
@@ -128,11 +143,6 @@ fn ending(headline: &Headline) -> String {
     text += &format!("{style}{}{style:#}\n", headline.verdict);
     text.extend(headline.next.iter().map(|step| format!("{BOLD}Next:{BOLD:#} {step}\n")));
     text
-}
-
-/// One mutant in its context, with the evidence in brief.
-pub fn verdict(report: &Report, entry: &Entry) -> String {
-    snippet::entry(&Evidence::of(report), entry)
 }
 
 /// All the evidence for one mutant, and last its patch, so that `git apply` takes the whole text.

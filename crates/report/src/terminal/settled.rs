@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use redden_model::{Entry, Report, Settlement, count};
 
-use super::{BAD, BOLD, DOUBTFUL, GOOD, left_out};
+use super::{BAD, BOLD, DOUBTFUL, GOOD, Screen, left_out};
 use crate::diagnosis::description;
 use crate::settled::{self, CAVEAT, SCOPE};
 use crate::text::{clip, one_line};
@@ -13,7 +13,7 @@ use crate::text::{clip, one_line};
 const MOST_SHOWN: usize = 5;
 
 /// `patch` is the path of `witnesses.patch`, as a shell takes it.
-pub fn settled(report: &Report, patch: &str) -> String {
+pub fn settled(report: &Report, patch: &str) -> Screen {
     let settlements = report.settlements();
     let mut blocks = Vec::new();
     for rank in 0..3 {
@@ -48,8 +48,7 @@ pub fn settled(report: &Report, patch: &str) -> String {
         (None, Some(next)) => ending += &format!("{BOLD}Next:{BOLD:#} {next}\n"),
         (None, None) => {}
     }
-    blocks.push(ending);
-    blocks.join("\n")
+    Screen { blocks, ending }
 }
 
 fn outcome(Entry { mutant, .. }: &Entry, settlement: &Settlement) -> String {

@@ -10,7 +10,7 @@ mod woven_suite;
 
 use std::time::Duration;
 
-use redden_model::{EngineKind, Mutant, Phase, SurvivalCause, Verdict};
+use redden_model::{EngineKind, Mutant, Phase, Stage, SurvivalCause, Verdict};
 
 pub(crate) use self::command::{CommandEngine, CommandSetup, CommandWorker};
 pub(crate) use self::environments::Environments;
@@ -19,7 +19,6 @@ pub(crate) use self::plain::{Plain, PlainBuilder, WovenFacts};
 pub(crate) use self::suite_tool::ToolCommand;
 pub(crate) use self::woven::{Woven, WovenSetup, build_until_it_compiles, weave, woven_files};
 pub(crate) use self::woven_suite::{SuiteSetup, Weaving, WovenSuite};
-use crate::activity::Stage;
 use crate::error::Result;
 use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
 use crate::store::Verdicts;

@@ -11,14 +11,13 @@ mod read_filter;
 use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
-use redden_model::MutantId;
+use redden_model::{MutantId, Stage};
 use redden_project::Mirror;
 use redden_weave::{Placement, Switch};
 
 pub use self::copy::{OwnCopy, Program, Refusal, RustcCall};
 pub use self::isolated::{Ending, IsolatedRun, IsolatedWorker};
 pub use self::read_filter::read_filter;
-use crate::activity::Stage;
 use crate::engines::{policy_of, weave, woven_files};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -76,10 +75,9 @@ impl<'a> Copies<'a> {
         self.progress.note(line);
     }
 
-    /// Starts a stage of so many `things`. With 0, `things` is all that is said of it.
-    pub fn begin(&self, verb: &'static str, things: &'static str, all: usize) {
-        tracing::debug!(verb, things, all, "a stage begins");
-        self.progress.activity.begin(Stage::Other(verb, things, all));
+    pub fn begin(&self, stage: Stage) {
+        tracing::debug!(?stage, "a stage begins");
+        self.progress.begin(stage);
     }
 
     pub fn is_over_budget(&self) -> bool {
@@ -95,7 +93,7 @@ impl<'a> Copies<'a> {
     ) -> Result<Vec<R>> {
         parallel::share(workers, items, |worker, item| {
             let result = work(worker, item);
-            self.progress.activity.advance();
+            self.progress.advance();
             result
         })
     }

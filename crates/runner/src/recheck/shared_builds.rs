@@ -66,7 +66,7 @@ impl<Reference: ReferenceEngine> SharedBuilds<'_, Reference> {
             contradicted = contradicted.len(),
             "recheck with one plain build"
         );
-        self.progress.activity.advance();
+        self.progress.advance();
         checked.standing.extend(standing);
         // Most often two harmless edits have failed together, which the halves will show.
         let can_wait = newly_red.is_some() && group.len() > 1;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{Judgement, Mutant, SurvivalCause, TestName, Verdict};
+use redden_model::{Event, Judgement, Mutant, SurvivalCause, TestName, Verdict};
 use tracing::{debug, debug_span};
 
 pub(crate) use self::tally::Tally;
@@ -200,8 +200,8 @@ impl<'a> Scheduler<'a> {
         let Some(reason) = engine.hand_over_after(&self.mutants[index], &verdict) else {
             return self.record(engine, index, verdict, scope, started);
         };
-        self.progress.activity.advance();
-        self.progress.activity.expect_one_more_build();
+        self.progress.advance();
+        self.progress.emit(Event::HandedOver(&self.mutants[index]));
         self.tally.hand_over(index, reason);
     }
 
@@ -214,7 +214,7 @@ impl<'a> Scheduler<'a> {
         scope: Option<Scope<'_>>,
         started: Option<Instant>,
     ) {
-        self.progress.activity.advance();
+        self.progress.advance();
         let keeps_reach = match verdict {
             Verdict::Survived { cause, .. } => cause != SurvivalCause::Unreached,
             _ => verdict.kills().is_empty() || self.options.detail >= Detail::Reach,

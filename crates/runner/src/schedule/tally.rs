@@ -26,7 +26,6 @@ struct Entry {
     handed_over: Option<HandOver>,
     time: Duration,
     is_reused: bool,
-    is_announced: bool,
 }
 
 impl<'a> Tally<'a> {
@@ -34,18 +33,21 @@ impl<'a> Tally<'a> {
         Self { mutants, progress, entries: Mutex::new(vec![Entry::default(); mutants.len()]) }
     }
 
+    fn tell(&self, event: Event<'_>) {
+        if let Some(progress) = self.progress {
+            progress.emit(event);
+        }
+    }
+
     pub(crate) fn record(&self, index: usize, mut judgement: Judgement, time: Duration) {
         debug!(verdict = ?judgement.verdict.words(), "judged");
-        if !std::mem::replace(&mut locked(&self.entries)[index].is_announced, true)
-            && let Some(progress) = self.progress
-        {
-            progress.emit(Event::Judged(&self.mutants[index], &judgement.verdict));
-        }
+        self.tell(Event::Judged(&self.mutants[index], &judgement.verdict));
         let entry = &mut locked(&self.entries)[index];
         if let (Some(reason), Some(_)) = (&entry.handed_over, judgement.engine) {
             judgement.handed_over = Some(reason.to_string());
         }
-        (entry.judgement, entry.is_reused) = (Some(judgement), false);
+        entry.judgement = Some(judgement);
+        entry.is_reused = false;
         entry.time += time;
     }
 
@@ -56,8 +58,10 @@ impl<'a> Tally<'a> {
 
     /// Puts another judgement in place of one that has been announced.
     pub(crate) fn overturn(&self, index: usize, judgement: Judgement) {
+        self.tell(Event::Overturned(&self.mutants[index], &judgement.verdict));
         let entry = &mut locked(&self.entries)[index];
-        (entry.judgement, entry.is_reused) = (Some(judgement), false);
+        entry.judgement = Some(judgement);
+        entry.is_reused = false;
     }
 
     pub(super) fn judgement(&self, index: usize) -> Option<Judgement> {
@@ -106,7 +110,8 @@ impl<'a> Tally<'a> {
         among: &[usize],
         is_distrusted: impl Fn(&TestName) -> bool,
     ) -> BTreeSet<usize> {
-        let (mut entries, mut withdrawn) = (locked(&self.entries), BTreeSet::new());
+        let mut entries = locked(&self.entries);
+        let mut withdrawn = BTreeSet::new();
         for &index in among {
             let mut kills = entries[index].judgement.iter().flat_map(|it| it.verdict.kills());
             if let Some(kill) = kills.find(|kill| is_distrusted(&kill.test)) {
@@ -114,6 +119,7 @@ impl<'a> Tally<'a> {
                 debug!(%id, test, "retry: its kill is withdrawn, since the test is red with no mutant");
                 entries[index].judgement = None;
                 withdrawn.insert(index);
+                self.tell(Event::Withdrawn(&self.mutants[index]));
             }
         }
         withdrawn

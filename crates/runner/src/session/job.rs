@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use redden_model::{
-    EngineKind, Finding, Phase, Recheck, Rechecked, SurvivalCause, Test, Verdict, count,
+    EngineKind, Event, Finding, Phase, Recheck, Rechecked, Stage, SurvivalCause, Test, Verdict,
+    count,
 };
 
-use crate::activity::Stage;
 use crate::engines::{Engine, ReferenceEngine, Route, Started, WovenEngine};
 use crate::error::Result;
 use crate::judge::TestHealth;
@@ -153,8 +153,9 @@ fn judge_woven<L: Language>(
     let switched = open.len() - handed_over;
     let rechecks = job.options.recheck.rounds().map_or(switched, |it| it.saturating_mul(2));
     let later_runs = handed_over + rechecks.min(switched);
-    progress.activity.expect_builds(later_runs, woven.engine.time_of_a_reference_run());
-    progress.activity.begin(Stage::Judging(switched));
+    let each = woven.engine.time_of_a_reference_run();
+    progress.emit(Event::RunsAhead { runs: later_runs, each });
+    progress.begin(Stage::Judging(switched));
 
     let health_before = scheduler.health.clone();
     progress.timed(Phase::Judge, || scheduler.run(&woven.engine, &mut woven.workers))?;
@@ -184,8 +185,8 @@ fn judge_the_rest<L: Language>(
     let start_and_judge = || -> Result<_> {
         let mut reference =
             language.start_reference(woven, open.len() + recheck_runs, scheduler)?;
-        progress.activity.expect_builds(recheck_runs, run_time);
-        progress.activity.begin(L::Reference::stage(open.len()));
+        progress.emit(Event::RunsAhead { runs: recheck_runs, each: run_time });
+        progress.begin(L::Reference::stage(open.len()));
         open.sort_by_key(|&index| !reference.engine.comes_first(&job.mutants[index]));
         scheduler.run_on(&reference.engine, &mut reference.workers, &open)?;
         Ok(reference)
@@ -201,7 +202,7 @@ fn judge_the_rest<L: Language>(
     if recheck_runs == 0 {
         return Ok(());
     }
-    progress.activity.begin(Stage::Rechecking);
+    progress.begin(Stage::Rechecking);
     let result = rechecker.run(&mut reference, scheduler, overturned, progress);
     outcome.findings.append(&mut rechecker.findings);
     let seconds = recheck_began.elapsed().as_secs_f64();

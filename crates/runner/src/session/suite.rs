@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use redden_model::{EngineKind, Phase};
+use redden_model::{EngineKind, Phase, Stage};
 use redden_project::{PlannedCopy, Suite};
 
 use super::job::{Baselines, Context, Language};
 use crate::Detail;
-use crate::activity::Stage;
 use crate::engines::{
     CommandEngine, CommandSetup, CommandWorker, Engine, Environments, Started, SuiteSetup,
     ToolCommand, Weaving, WovenSuite,
@@ -83,7 +82,7 @@ impl<'a> Scripts<'a> {
             verdicts: Verdicts::open(&journals, "command-journal", Pieces::default())?,
             last_killers: LastKillers::open(&cache_dir.folder, job.options.fresh)?,
         };
-        progress.activity.begin(Stage::Baseline(None));
+        progress.begin(Stage::Baseline(None));
         let engine = progress
             .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers[0], health))?;
         Ok(Started { engine, workers })

@@ -9,7 +9,7 @@ mod eligible;
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Mutant, MutantId, Settlement};
+use redden_model::{Mutant, MutantId, Settlement, Stage};
 use redden_project::Project;
 use redden_runner::{Copies, OwnCopy, RustcCall};
 use tracing::debug;
@@ -144,7 +144,7 @@ impl Comparison<'_> {
             );
             with_marks.entry(file).or_default().insert_str(*at, &mark);
         }
-        copies.begin("Compiling", "the original's optimised code", 0);
+        copies.begin(Stage::CompilingOriginal);
         let builds = [(&self.texts, false), (&self.texts, true), (&with_marks, true)];
         let built = copies.share(workers, &builds, |copy, (texts, has_checks)| {
             self.code(copy, texts, *has_checks)
@@ -158,7 +158,7 @@ impl Comparison<'_> {
             none if none.is_empty() => "no features".into(),
             some => format!("features {some}"),
         };
-        copies.begin("Compared the code of", "survivor", candidates.len());
+        copies.begin(Stage::ComparingCode(candidates.len()));
         copies.share(workers, candidates, |copy, Candidate { mutant, function }| {
             if let Some((name, at)) = function {
                 let mark =

@@ -39,7 +39,7 @@ const MEANING: &str =
     "PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.";
 
 #[derive(Debug, Clone, Default)]
-pub struct VerifyRequest {
+pub(crate) struct VerifyRequest {
     /// The branch or commit that the change will be merged into.
     pub base: String,
     /// The change is what git's index holds, and the audit's project is a checkout of that.
@@ -49,7 +49,7 @@ pub struct VerifyRequest {
 }
 
 #[derive(Debug, Clone)]
-pub struct Verified {
+pub(crate) struct Verified {
     pub report: Report,
     /// The text of `witnesses.patch`. Empty if there is none.
     pub witnesses: String,

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{
     CompilerCause, EngineKind, Finding, InconclusiveCause, Language, Mutant, Phase, RejectedCause,
-    Test, TestName, UntriedCause, Verdict,
+    Stage, Test, TestName, UntriedCause, Verdict,
 };
 use redden_project::{Project, Suite};
 use tracing::debug;
@@ -24,7 +24,6 @@ pub(crate) use self::test_runner::CommandWorker;
 pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};
 use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
-use crate::activity::Stage;
 use crate::error::Result;
 use crate::judge::{
     Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, RunOutcome, Scope, TestHealth,

@@ -118,7 +118,11 @@ impl<'a> PlainBuilder<'a> {
         files.seed(self.woven.as_ref().map_or(&first, |woven| &woven.target), project)?;
         let mut builder = self.sandbox.unconfined_launcher()?;
         // A later copy is made while mutants are counted.
-        let on_crate = || _ = (number == 0).then(|| self.progress.activity.advance());
+        let on_crate = || {
+            if number == 0 {
+                self.progress.advance();
+            }
+        };
         let build =
             cargo.build_first(&files, &mut builder, &on_crate)?.map_err(|it| it.into_red(cargo))?;
         files.snapshot()?;

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::Utf8PathBuf;
 use redden_model::{
-    EngineKind, InconclusiveCause, Mutant, MutantId, Phase, SurvivalCause, TestName, Verdict,
+    EngineKind, InconclusiveCause, Mutant, MutantId, Phase, Stage, SurvivalCause, TestName, Verdict,
 };
 use tracing::debug;
 
@@ -17,7 +17,6 @@ use self::built_copy::{BuildLimits, BuiltCopy, Checked, Unbuilt};
 use self::unread::{Reading, Reads, Trial};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, ReferenceEngine, Route, Started};
-use crate::activity::Stage;
 use crate::error::{Error, Result};
 use crate::judge::{self, Baseline, BinaryId, Cost, Limits, Policy, Scope, TestHealth, TestRunner};
 use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
@@ -68,15 +67,15 @@ impl<'a> Plain<'a> {
         policy: Policy,
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
-        builder.progress.activity.begin(Stage::PlainCopy);
+        builder.progress.begin(Stage::PlainCopy);
         let (mut copy, build) = builder.open_copy(0)?;
         let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot_for_baseline()?;
-        builder.progress.activity.begin(Stage::Baseline(Some(copy.binaries.len())));
+        builder.progress.begin(Stage::Baseline(Some(copy.binaries.len())));
         for index in 0..copy.binaries.len() {
             copy.binaries[index] = measure(&builder, &mut copy, BinaryId(index), health)?;
-            builder.progress.activity.advance();
+            builder.progress.advance();
         }
         let doctests = || builder.woven.iter().flat_map(|woven| woven.doctests.values());
         let cpu = build.cost.cpu.max(doctests().map(|it| it.cost.cpu).sum());

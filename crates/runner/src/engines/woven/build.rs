@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
-use redden_model::{Mutant, TestName};
+use redden_model::{Mutant, Stage, TestName};
 use redden_project::{Project, Role, TargetKind};
 use redden_weave::{File, Weave};
 use tracing::debug;
 
 use super::doctests::{self, DoctestFacts};
-use crate::activity::{Activity, Stage};
 use crate::error::Result;
 use crate::hints;
+use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
 use crate::store::{Journals, Refusals};
@@ -62,7 +62,7 @@ pub(super) fn build<'a>(
     mutants: &'a [Mutant],
     copy: &WorkCopy,
     launcher: &mut Launcher,
-    activity: &Activity,
+    progress: &Progress<'_>,
     journals: &Journals,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
@@ -79,9 +79,9 @@ pub(super) fn build<'a>(
             &mut |is_retry| {
                 round += 1;
                 let why = if is_retry { "the compiler refused some mutants" } else { why };
-                activity.begin(Stage::Weaving { round, why });
+                progress.begin(Stage::Weaving { round, why });
             },
-            &|| activity.advance(),
+            &|| progress.advance(),
         )?;
         let binaries = rust::list_binaries(cargo, copy, &build, launcher)?;
         let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
@@ -91,9 +91,9 @@ pub(super) fn build<'a>(
         let mut doctests = BTreeMap::new();
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
-        activity.begin(Stage::Doctests);
+        progress.begin(Stage::Doctests);
         for rustdoc in rustdocs {
-            let collected = doctests::collect(cargo, copy, launcher, &rustdoc, activity)?;
+            let collected = doctests::collect(cargo, copy, launcher, &rustdoc, progress)?;
             evaluated.extend(doctests::evaluated_switches(
                 &collected.output,
                 &weave,

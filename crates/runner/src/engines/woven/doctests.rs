@@ -4,9 +4,9 @@ use camino::Utf8Path;
 use redden_model::{Span, TestName};
 use redden_weave::{Diagnostic, Place, Weave};
 
-use crate::activity::Activity;
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
+use crate::progress::Progress;
 use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
 use crate::rust::{BinaryFacts, Cargo, Harness, ListedTest, TestBinary, in_project, libtest};
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
@@ -39,7 +39,7 @@ pub(super) fn collect(
     copy: &WorkCopy,
     launcher: &mut Launcher,
     rustdoc: &TestBinary,
-    activity: &Activity,
+    progress: &Progress<'_>,
 ) -> Result<Collected> {
     let folder = copy.folder.join("doctests").join(digest([rustdoc.target.as_str()]));
     crate::store::empty(&folder)?;
@@ -60,7 +60,7 @@ pub(super) fn collect(
         .set_on(&mut launch);
     let ended = launcher.run_and_tell(&launch, Limits::default(), &Reading::Live, &mut |line| {
         if line.starts_with("test ") && line.contains(" ... ") {
-            activity.advance();
+            progress.advance();
         }
     })?;
     let output = ended.output;

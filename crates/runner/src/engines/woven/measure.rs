@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8PathBuf;
+use redden_model::Stage;
 use redden_project::Project;
 use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, PATH_VARIABLE, SEEN, UNORDERED};
 use tracing::debug;
 
 use super::build::Built;
-use crate::activity::{Activity, Stage};
 use crate::error::Result;
 use crate::judge::{BinaryId, Cost, Limits, RunOptions, RunOutcome, SiteId, TestId, Unit};
 use crate::parallel;
+use crate::progress::Progress;
 use crate::rust::{
     self, Harness, LineMap, Measured, RustTestRunner, TestBinary, in_project, libtest,
 };
@@ -83,9 +84,9 @@ pub(super) fn all(
     copy: &WorkCopy,
     built: &mut Built<'_>,
     workers: &mut [Worker<'_>],
-    activity: &Activity,
+    progress: &Progress<'_>,
 ) -> Result<Vec<Measurement>> {
-    let measurements = once(project, copy, built, workers, activity)?;
+    let measurements = once(project, copy, built, workers, progress)?;
     let has_overflowed = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty() && rust::has_overflowed(&whole.output));
     let overflowed =
         Vec::from_iter(measurements.iter().filter(has_overflowed).map(|it| it.unit.binary));
@@ -101,7 +102,7 @@ pub(super) fn all(
         let usual = launch.variable("RUST_MIN_STACK").and_then(|it| it.parse().ok());
         launch.set("RUST_MIN_STACK", 4 * usual.unwrap_or(USUAL_STACK));
     }
-    once(project, copy, built, workers, activity)
+    once(project, copy, built, workers, progress)
 }
 
 /// Whether a binary that holds the runtime has run without ever finding the map, as on another machine.
@@ -122,19 +123,19 @@ fn once(
     copy: &WorkCopy,
     built: &Built<'_>,
     workers: &mut [Worker<'_>],
-    activity: &Activity,
+    progress: &Progress<'_>,
 ) -> Result<Vec<Measurement>> {
     let (root, binaries) = (copy.mirror.root(), &built.binaries[..]);
     let folders = built.weave.texts().filter_map(|(file, _)| Some(root.join(file.parent()?)));
     let watch = os::back_end().watch(&Vec::from_iter(BTreeSet::from_iter(folders)), Access::Read);
     let units = units(binaries);
-    activity.begin(Stage::Baseline(Some(units.len())));
+    progress.begin(Stage::Baseline(Some(units.len())));
     parallel::share(workers, &units, |worker, &unit| {
         worker.set_mode(Mode::Probing);
         let lines = LineMap::Woven(&built.weave);
         let mut runner = RustTestRunner::new(project, copy, binaries, lines, false, worker);
         let run = run(&mut runner, unit)?;
-        activity.advance();
+        progress.advance();
         let hits = worker.map.as_mut().map(Map::take_hits).unwrap_or_default();
         let opened = watch.as_ref().and_then(|watch| watch.touched());
         Ok(Measurement {

@@ -77,7 +77,7 @@ impl<'a> Woven<'a> {
                 mutants,
                 &copy,
                 &mut sandbox.unconfined_launcher()?,
-                &progress.activity,
+                progress,
                 &journals,
             )
         })?;
@@ -94,7 +94,7 @@ impl<'a> Woven<'a> {
         };
         let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
         let measurements = progress.timed(Phase::Baseline, || {
-            measure::all(project, &copy, &mut built, &mut workers, &progress.activity)
+            measure::all(project, &copy, &mut built, &mut workers, progress)
         })?;
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
             || measure::is_any_silent(&built.binaries, &measurements);

@@ -1,15 +1,13 @@
-//! What a job is doing now, for a caller that shows it while no event comes.
+//! Folds an audit's events into one line that says what it is doing now.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use redden_model::count;
+use redden_model::{Event, Stage, count};
 
-use crate::parallel::locked;
-
-/// A job keeps it up to date, and any thread may read a clone of it.
+/// The audit's threads keep it up to date, and any other may read a clone of it.
 #[derive(Debug, Clone, Default)]
-pub struct Activity(Arc<Mutex<State>>);
+pub(crate) struct Activity(Arc<Mutex<State>>);
 
 #[derive(Debug, Default)]
 struct State {
@@ -22,54 +20,34 @@ struct State {
     build_time: Duration,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Stage {
-    /// `why` is empty in the first round.
-    Weaving {
-        round: usize,
-        why: &'static str,
-    },
-    Doctests,
-    PlainCopy,
-    /// With so many runs, if that is known.
-    Baseline(Option<usize>),
-    /// So many mutants, with no build.
-    Judging(usize),
-    /// So many mutants, with a build each.
-    Rebuilding(usize),
-    Rechecking,
-    /// The caller's own work: its verb, what it counts, and how many of those there are.
-    Other(&'static str, &'static str, usize),
-}
-
 impl Activity {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("a thread that panics ends the audit")
+    }
+
     /// A verb and the rest of a line, such as "Building" and "round 1: 12 crates done".
     /// `None` between jobs.
-    pub fn describe(&self) -> Option<(&'static str, String)> {
-        let state = locked(&self.0);
+    pub(crate) fn describe(&self) -> Option<(&'static str, String)> {
+        let state = self.state();
         state.stage.map(|(stage, began)| state.describe(stage, began.elapsed()))
     }
 
-    pub(crate) fn begin(&self, stage: Stage) {
-        let state = &mut *locked(&self.0);
-        (state.stage, state.done) = (Some((stage, Instant::now())), 0);
-    }
-
-    pub(crate) fn advance(&self) {
-        locked(&self.0).done += 1;
-    }
-
-    pub(crate) fn expect_builds(&self, builds: usize, each: Duration) {
-        let state = &mut *locked(&self.0);
-        (state.later_builds, state.build_time) = (builds, each);
-    }
-
-    pub(crate) fn expect_one_more_build(&self) {
-        locked(&self.0).later_builds += 1;
-    }
-
-    pub(crate) fn end(&self) {
-        *locked(&self.0) = State::default();
+    pub(crate) fn follow(&self, event: Event<'_>) {
+        let mut state = self.state();
+        match event {
+            Event::Stage(stage) => {
+                state.stage = Some((stage, Instant::now()));
+                state.done = 0;
+            }
+            Event::Step => state.done += 1,
+            Event::RunsAhead { runs, each } => {
+                state.later_builds = runs;
+                state.build_time = each;
+            }
+            Event::HandedOver(_) => state.later_builds += 1,
+            Event::Ended => *state = State::default(),
+            _ => {}
+        }
     }
 }
 
@@ -77,6 +55,7 @@ impl State {
     fn describe(&self, stage: Stage, elapsed: Duration) -> (&'static str, String) {
         let done = self.done;
         let crates = count(done, "crate");
+        let of_survivors = |all| format!("{done} of {}", count(all, "survivor"));
         match stage {
             Stage::Weaving { round: 1, .. } => ("Building", format!("round 1: {crates} done")),
             Stage::Weaving { round, why } => {
@@ -93,8 +72,19 @@ impl State {
                 ("Rebuilt", self.estimate(all, elapsed, Some(self.build_time)))
             }
             Stage::Rechecking => ("Rechecking", format!("{} done", count(done, "build"))),
-            Stage::Other(verb, what, 0) => (verb, what.into()),
-            Stage::Other(verb, noun, all) => (verb, format!("{done} of {}", count(all, noun))),
+            Stage::BuildingLibrary => ("Building", "the library, woven and plain".into()),
+            Stage::BuildingCaller => ("Building", "a program that calls the library".into()),
+            Stage::BuildingUnswitched => ("Building", "the survivors that have no switch".into()),
+            Stage::Exploring => ("Exploring", "the original".into()),
+            Stage::Searching(all) => ("Searched", of_survivors(all)),
+            Stage::RepeatingCalls(all) => {
+                ("Repeated the calls in", format!("{done} of {}", count(all, "trial")))
+            }
+            Stage::CompilingOriginal => ("Compiling", "the original's optimised code".into()),
+            Stage::ComparingCode(all) => ("Compared the code of", of_survivors(all)),
+            Stage::ProvingGreen => ("Proving", "the tests green".into()),
+            Stage::Folding(all) => ("Folded", of_survivors(all)),
+            Stage::Proving(all) => ("Proved", of_survivors(all)),
         }
     }
 

@@ -1,0 +1,107 @@
+//! A project that stays open from one command to the next.
+
+mod commands;
+mod publish;
+mod replay;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::Report;
+use redden_mutators::Config;
+use redden_project::settings::Loaded;
+use redden_project::{Project, TempFolder};
+use redden_runner::Session;
+
+pub use self::publish::{Published, WITNESSES, merge_shards};
+use crate::open::{open, open_staged};
+use crate::{Audit, Error, Events, Request, Settings, SettingsFile, read_report};
+
+/// Where the user has said that things are.
+#[derive(Debug, Clone)]
+pub struct Location {
+    /// Any folder of the project.
+    pub folder: Utf8PathBuf,
+    pub settings_file: SettingsFile,
+    /// The folder of results, if it is not the one that the settings name.
+    pub output: Option<Utf8PathBuf>,
+    /// The project and its settings are those that git's index holds.
+    pub is_staged: bool,
+}
+
+/// What every command is given.
+pub struct Invocation<'a> {
+    /// The workspace's settings, as the user's flags have changed them.
+    pub settings: Settings,
+    pub request: Request,
+    pub events: Events<'a>,
+}
+
+/// Has one method for each command. Its session keeps the copies and builds of one for the next.
+pub struct Workspace {
+    location: Location,
+    snapshot: Snapshot,
+    session: RefCell<Session>,
+}
+
+/// The project and its settings, as they were last read.
+struct Snapshot {
+    project: Arc<Project>,
+    loaded: Loaded<Config>,
+    /// It holds the files of a staged project.
+    _checkout: Option<TempFolder>,
+}
+
+impl Snapshot {
+    fn read(location: &Location) -> Result<Self, Error> {
+        if !location.is_staged {
+            let (project, loaded) = open(&location.folder, &location.settings_file)?;
+            return Ok(Self { project: project.into(), loaded, _checkout: None });
+        }
+        // A signal must not leave the checkout behind.
+        redden_runner::catch_interrupts()?;
+        let (staged, loaded) = open_staged(&location.folder, &location.settings_file)?;
+        Ok(Self { project: staged.project.into(), loaded, _checkout: Some(staged.folder) })
+    }
+}
+
+impl Workspace {
+    pub fn open(location: Location) -> Result<Self, Error> {
+        Ok(Self { snapshot: Snapshot::read(&location)?, location, session: RefCell::default() })
+    }
+
+    /// Reads the project and its settings again, since the user may have edited them.
+    pub fn refresh(&mut self) -> Result<(), Error> {
+        self.snapshot = Snapshot::read(&self.location)?;
+        Ok(())
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.snapshot.project
+    }
+
+    /// The settings as their file has them.
+    pub fn settings(&self) -> &Loaded<Config> {
+        &self.snapshot.loaded
+    }
+
+    /// The folder of results.
+    pub fn output(&self) -> Utf8PathBuf {
+        let named = self.settings().settings.output.as_deref();
+        let usual = self.project().origin.join(named.unwrap_or(Utf8Path::new("redden.out")));
+        self.location.output.clone().unwrap_or(usual)
+    }
+
+    /// It is read for each command, since another process may have replaced it.
+    fn last_report(&self) -> Result<Option<Report>, Error> {
+        let output = self.output();
+        output.join("report.json").exists().then(|| read_report(&output)).transpose()
+    }
+
+    fn audit<'a>(&'a self, invocation: Invocation<'a>) -> Result<Audit<'a>, Error> {
+        redden_runner::remove_leftovers();
+        let Invocation { settings, request, events } = invocation;
+        Audit::new(self.snapshot.project.clone(), &self.session, settings, request, events)
+    }
+}

@@ -1,0 +1,105 @@
+//! Writes a command's report to the folder of results.
+
+use camino::Utf8PathBuf;
+use redden_model::{Report, Timings};
+use redden_project::settings::FailOn;
+use redden_report::{Format, render};
+
+use super::Workspace;
+use crate::commands::{merge, ratchet};
+use crate::store::earlier;
+use crate::store::results::{MutantsOut, Results};
+use crate::{Audit, Error, Status};
+
+/// The file of results that holds the tests which `settle` or `verify` has written.
+pub const WITNESSES: &str = "witnesses.patch";
+
+/// A report that has been written, and how its command ends.
+pub struct Published {
+    pub report: Report,
+    pub status: Status,
+}
+
+impl Workspace {
+    /// From here on an interruption ends in a partial report, and not at once.
+    pub(super) fn begin(&self) -> Result<Results, Error> {
+        redden_runner::catch_interrupts()?;
+        Results::create(self.output())
+    }
+
+    /// Sees that the results can be written, and only then has `make` do the work.
+    pub(super) fn publish(
+        &self,
+        audit: &Audit<'_>,
+        make: impl FnOnce(&Results) -> Result<Published, Error>,
+    ) -> Result<Published, Error> {
+        let mutants_out = audit.settings.mutants_out.then(|| self.mutants_out()).transpose()?;
+        let results = self.begin()?;
+        let published = make(&results)?;
+        replace_report(audit, &results, &published.report)?;
+        if let Some(mutants_out) = mutants_out {
+            mutants_out.write(redden_report::mutants_out(&published.report))?;
+        }
+        Ok(published)
+    }
+
+    /// cargo-mutants keeps that folder in the one that `-o` names, and else in the project's root.
+    fn mutants_out(&self) -> Result<MutantsOut, Error> {
+        let root = &self.project().origin;
+        let output = self.output();
+        let parent = if output == root.join("redden.out") { root } else { &output };
+        MutantsOut::check(parent.join("mutants.out"))
+    }
+}
+
+/// Joins the reports of shards into one, in `output`. That takes no project.
+pub fn merge_shards(
+    shards: &[Utf8PathBuf],
+    earlier: Option<&Report>,
+    least_score: Option<f64>,
+    output: Utf8PathBuf,
+) -> Result<Published, Error> {
+    let (mut report, timings) = merge::merge(shards)?;
+    if let Some(earlier) = earlier {
+        let is_whole = report.complete;
+        ratchet::ratchet(&mut report, earlier, |_| is_whole);
+    }
+    let published = hold_to_score(report, least_score);
+    write(&Results::create(output)?, &published.report, Some(timings))?;
+    Ok(published)
+}
+
+/// With a least score, a run's report says whether it was met.
+pub(super) fn hold_to_score(mut report: Report, least: Option<f64>) -> Published {
+    let Some(least) = least else {
+        return Published { status: Status::of(&report, FailOn::Block), report };
+    };
+    let (status, line) = Status::with_least_score(&report, least);
+    report.notes.extend(line);
+    Published { report, status }
+}
+
+pub(super) fn replace_report(
+    audit: &Audit<'_>,
+    results: &Results,
+    report: &Report,
+) -> Result<(), Error> {
+    earlier::keep(audit, results, report)?;
+    write(results, report, Some(audit.timings()))
+}
+
+pub(super) fn write(
+    results: &Results,
+    report: &Report,
+    timings: Option<Timings>,
+) -> Result<(), Error> {
+    let mut files = vec![
+        ("report.json".into(), report.to_json()),
+        ("index.html".into(), render(report, Format::Html)),
+    ];
+    if let Some(timings) = timings {
+        let text = serde_json::to_string_pretty(&timings).expect("every key is a string");
+        files.push(("timings.json".into(), text + "\n"));
+    }
+    results.write(files)
+}

@@ -1,0 +1,53 @@
+//! Has survivors judged again, and brings the stored reports up to date with their verdicts.
+
+use std::collections::HashSet;
+
+use redden_model::{Entry, Report};
+
+use super::publish::write;
+use super::{Invocation, Workspace};
+use crate::commands::replay::amend;
+use crate::{Error, ReplayRequest, Replayed, read_earlier, read_report};
+
+impl Workspace {
+    pub fn replay(
+        &self,
+        invocation: Invocation<'_>,
+        request: &ReplayRequest,
+    ) -> Result<Replayed, Error> {
+        let audit = self.audit(invocation)?;
+        let results = self.begin()?;
+        let last = if request.takes_survivors {
+            Some(read_report(results.folder())?)
+        } else {
+            self.last_report()?
+        };
+        let earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
+        let mut replayed = audit.replay(request, &Vec::from_iter(last.iter().chain(&earlier)))?;
+        if let Some(mut earlier) = earlier
+            && amend(&mut earlier, &replayed.report)
+        {
+            results.write_earlier(&earlier)?;
+        }
+        let Some(mut last) = last else {
+            write(&results, &replayed.report, Some(audit.timings()))?;
+            return Ok(replayed);
+        };
+        if amend(&mut last, &replayed.report) {
+            write(&results, &last, None)?;
+            // Advice goes by the verdicts round a survivor, which only the whole report has.
+            if holds_as_it_is(&last, &replayed.report) {
+                replayed.report = last;
+            }
+        }
+        Ok(replayed)
+    }
+}
+
+/// Whether a report has every replayed mutant, with its place and verdict of today.
+fn holds_as_it_is(report: &Report, replayed: &Report) -> bool {
+    let place =
+        |it: &'_ Entry| (it.mutant.id.clone(), it.mutant.line, it.judgement.verdict.words());
+    let known = HashSet::<_>::from_iter(report.mutants.iter().map(place));
+    replayed.mutants.iter().all(|it| known.contains(&place(it)))
+}
