@@ -136,6 +136,14 @@ impl Item {
         names.find(|it| !["fn", "mut", "ref"].contains(&&**it) && !QUALIFIERS.contains(&&**it))
     }
 
+    /// The variants of an enum, which an import lets code name without it.
+    pub(super) fn variants(&self) -> Vec<String> {
+        let body = self.body().filter(|_| is_word(self.tokens.first(), &["enum"]));
+        let tokens = Vec::from_iter(body.into_iter().flat_map(Group::stream));
+        let variants = tokens.split(|it| is_sign(Some(it), ','));
+        variants.filter_map(|variant| variant.iter().find_map(as_name)).collect()
+    }
+
     pub(super) fn has_attribute(&self, name: &str) -> bool {
         self.attributes.iter().any(|it| is_word(Some(it), &[name]))
     }

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use proc_macro2::TokenStream;
-use redden_project::Project;
+use redden_project::{Project, Role};
 use redden_runner::{CompilerInputs, OwnCopy};
 use redden_syntax::{Edition, on_big_stack};
 use redden_weave::RUNTIME_CRATE;
@@ -43,17 +43,28 @@ struct Input {
     name: Option<Utf8PathBuf>,
     file_name: String,
     text: String,
+    /// It is a file of the project that a build script may have written.
+    is_written: bool,
 }
 
 impl Input {
     fn read(project: &Project, copy_root: &Utf8Path, path: &Utf8Path) -> Self {
         let in_copy = real(path);
         let name = in_copy.strip_prefix(copy_root).ok().map(Utf8Path::to_owned);
+        let file_name = path.file_name().unwrap_or_default().to_owned();
+        let bytes = std::fs::read(path).ok();
+        let differs = |name: &Utf8PathBuf| std::fs::read(project.root.join(name)).ok() != bytes;
+        // The user's own build may have left the same bytes in their tree.
+        let is_named_by_script = !file_name.ends_with(".rs")
+            && project.sources.values().any(|source| {
+                source.role == Role::BuildScript && source.text.contains(&format!("{file_name}\""))
+            });
         Self {
+            is_written: name.as_ref().is_some_and(|it| is_named_by_script || differs(it)),
             real_path: name.as_ref().map_or(in_copy.clone(), |it| real(&project.root.join(it))),
             name,
-            file_name: path.file_name().unwrap_or_default().to_owned(),
-            text: std::fs::read_to_string(path).unwrap_or_default(),
+            file_name,
+            text: bytes.and_then(|it| String::from_utf8(it).ok()).unwrap_or_default(),
         }
     }
 
@@ -85,7 +96,8 @@ impl BuildValues {
             let mut untraced = None;
             let mut code = Vec::new();
             for file in &files {
-                let can_mark = file.name.is_some() && file.is_rust();
+                // The next build would write over a mark.
+                let can_mark = file.name.is_some() && file.is_rust() && !file.is_written;
                 let scope = Scope { is_affected: is_private(&file), can_mark, is_function: false };
                 match tokens(&file.text) {
                     Some(tokens) => code.push((tokens, scope)),
@@ -168,7 +180,10 @@ fn shared_files(
     files: &[Input],
 ) -> BTreeSet<Utf8PathBuf> {
     let sources = project.sources.keys().map(|name| real(&project.root.join(name)));
-    let paths = BTreeSet::from_iter(files.iter().map(|it| it.real_path.clone()).chain(sources));
+    let mut paths = BTreeSet::from_iter(files.iter().map(|it| it.real_path.clone()).chain(sources));
+    for written in files.iter().filter(|it| it.is_written) {
+        paths.remove(&written.real_path);
+    }
     let neighbours =
         inputs.packages.iter().map(|it| real(it)).filter(|it| !it.starts_with(copy_root));
     let folders = [real(&project.root)].into_iter().chain(neighbours);

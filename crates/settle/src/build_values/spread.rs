@@ -61,9 +61,10 @@ fn file_name(path: &str) -> &str {
 }
 
 impl Origins {
-    /// Cargo takes these from the manifest, which every checkout has.
+    /// Cargo takes these from the manifest, which every checkout has. The version does not last.
     fn is_of_manifest(&self, variable: &str) -> bool {
         (variable.starts_with("CARGO_PKG_") || variable == "CARGO_CRATE_NAME")
+            && !variable.starts_with("CARGO_PKG_VERSION")
             && !self.set_by_scripts.contains(variable)
     }
 
@@ -102,7 +103,9 @@ impl Origins {
 
 impl Spread {
     pub(super) fn over(origins: Origins, code: &[(TokenStream, Scope)]) -> Self {
-        let mut spread = Self { origins, names: BTreeSet::new(), fed_macros: BTreeSet::new() };
+        // The id of a type rests on the compiler and on the package's version.
+        let names = ["TypeId".into(), "type_id".into()].into();
+        let mut spread = Self { origins, names, fed_macros: BTreeSet::new() };
         loop {
             let mut found = Found::default();
             for (tokens, scope) in code {
@@ -148,6 +151,7 @@ impl Spread {
                 }
                 Kind::Constant | Kind::Static | Kind::Type | Kind::Alias if is_affected() => {
                     found.names.extend(item.name().filter(|it| it != "_"));
+                    found.names.extend(item.variants());
                 }
                 Kind::Import if is_affected() => {
                     found.names.extend(imported(&item, is_conditional))
@@ -302,6 +306,9 @@ mod tests {
             r#"fn f() { here; cfg!(has_key) }"#,
             r#"fn f() { here; today!() }"#,
             r#"fn f() { here; STAMP }"#,
+            r#"enum E { W, #[a] X = STAMP } use E::*; fn f() { here; X as u8 }"#,
+            r#"fn f() { here; env!("CARGO_PKG_VERSION_MINOR") }"#,
+            r#"fn f() { here; TypeId::of::<S>() }"#,
             r#"fn f(host: Host) { here }"#,
         ] {
             assert!(is_marked(text), "{text}");
@@ -313,6 +320,7 @@ mod tests {
         for text in [
             r#"fn a() -> u8 { let p: *const u8 = env!("A"); } fn f() -> u8 { here; a() }"#,
             r#"fn f() { here; env!("CARGO_PKG_NAME") }"#,
+            r#"enum E { X = STAMP as isize } fn f() -> isize { here }"#,
             r#"fn f() { here; include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/words.txt")) }"#,
             r#"#![doc = include_str!("../.env")] fn f() { here; cfg!(unix) }"#,
             r#"include!(concat!(env!("OUT_DIR"), "/a.rs")); fn f() { here; concat!("a") }"#,
