@@ -11,7 +11,7 @@ use crate::Result;
 use crate::build_values::BuildValues;
 use crate::driver_source::source;
 use crate::manifest::DRIVER;
-use crate::operations::Catalog;
+use crate::operations::{Catalog, Operation};
 use crate::trials::Obstacle;
 
 /// An operation is given up when it has ended so many processes, with modest arguments.
@@ -50,12 +50,49 @@ pub(crate) fn build(
         // The library may have an allocator of its own.
         let has_allocator =
             refusal.shown.contains("global_allocator") && std::mem::take(&mut caps_memory);
+        if !has_blamed && refusal.errors.iter().any(|it| it.evaluated_a_switch()) {
+            for index in users_of_woven_constants(copy, file, catalog, &refusal.shown)? {
+                catalog
+                    .leave_out(index, "it needs a generic constant that calls woven code".into());
+                has_blamed = true;
+            }
+        }
         if !has_blamed && !has_allocator {
             let first = refusal.errors.first().map_or(&refusal.shown, |it| &it.message);
             return Ok(Err(format!("no program that calls it can be built: {first}")));
         }
         catalog.drop_unusable();
     }
+}
+
+/// A generic constant is worked out where it is used, but the compiler's error points only at its
+/// definition. Gives the operations that `shown` names, or else the first one that does not build.
+fn users_of_woven_constants(
+    copy: &mut OwnCopy<'_>,
+    file: &Utf8Path,
+    catalog: &Catalog,
+    shown: &str,
+) -> Result<Vec<usize>> {
+    let operations = &catalog.operations;
+    let usable = Vec::from_iter((0..operations.len()).filter(|&at| operations[at].weight > 0));
+    let mut named = usable.clone();
+    named.retain(|&at| {
+        let Operation { owner, verb, inputs, .. } = &operations[at];
+        let is_its = |path: &str| {
+            path.contains(&format!("::{owner}::<")) && path.ends_with(&format!(">::{verb}"))
+        };
+        inputs.is_empty() && shown.split('`').any(is_its)
+    });
+    if !named.is_empty() {
+        return Ok(named);
+    }
+    let mut suspects = &usable[..];
+    while suspects.len() > 1 {
+        let (first, second) = suspects.split_at(suspects.len() / 2);
+        copy.write(file, &source(&operations[..second[0]], false))?;
+        suspects = if copy.build_test(DRIVER, file, true)?.is_ok() { second } else { first };
+    }
+    Ok(suspects.into())
 }
 
 #[derive(Default)]

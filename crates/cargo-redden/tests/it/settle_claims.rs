@@ -170,6 +170,7 @@ fn a_value_that_the_build_takes_from_the_machine_is_no_witness() {
         pub fn is_local(text: &str) -> bool { text == local::WORD }
         pub fn passed_on() -> String { env!("FROM_SCRIPT").into() }
         pub fn built_in() -> u64 { YEAR }
+        pub fn written() -> String { include_str!("written.txt").into() }
         pub fn was_set() -> bool { cfg!(was_set) }
         pub fn hidden() -> String { if SHOWN > 0 { key() } else { "-".into() } }
         pub fn words() -> String { include_str!("words.txt").into() }
@@ -179,20 +180,30 @@ fn a_value_that_the_build_takes_from_the_machine_is_no_witness() {
     );
     project.write(".gitignore", ".env\nlocal.rs\n").write(".env", SECRET);
     project.write("src/local.rs", &format!("pub const WORD: &str = {SECRET:?};\n"));
-    project.write("src/words.txt", "shared").write(
+    project.write("src/written.txt", "").write("src/words.txt", "shared").write(
         "build.rs",
         r#"fn main() {
             let year = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() / 31_557_600;
             let made = std::env::var("OUT_DIR").unwrap() + "/made.rs";
             std::fs::write(made, format!("const YEAR: u64 = {year};")).unwrap();
             let setting = std::env::var("MY_SETTING").unwrap_or_default();
+            std::fs::write(concat!("src/written", ".txt"), &setting).unwrap();
             println!("cargo:rustc-env=FROM_SCRIPT={setting}");
             if !setting.is_empty() { println!("cargo:rustc-cfg=was_set") }
         }"#,
     );
     settle(&project, "body,operator");
-    let functions =
-        ["folder", "has_setting", "key", "cached", "is_local", "passed_on", "built_in", "was_set"];
+    let functions = [
+        "folder",
+        "has_setting",
+        "key",
+        "cached",
+        "is_local",
+        "passed_on",
+        "built_in",
+        "written",
+        "was_set",
+    ];
     assert_open(
         &project,
         &functions.map(|it| (it, "a value that the build takes from this machine")),
@@ -200,6 +211,19 @@ fn a_value_that_the_build_takes_from_the_machine_is_no_witness() {
     assert_witnessed(&project, &["hidden", "words", "name"]);
     project.write(".env", "another key");
     assert_patch_is_green(&project);
+}
+
+#[test]
+fn a_generic_constant_that_calls_woven_code_costs_no_other_witness() {
+    let project = Project::with_lib(
+        "pub struct G<const N: u32>;
+        impl<const N: u32> G<N> { pub const V: u32 = scale(N); pub fn get() -> u32 { Self::V } }
+        const fn scale(n: u32) -> u32 { n / 2 }
+        pub fn plain(n: u32) -> u32 { n / 3 }
+        #[test] fn loads() {}",
+    );
+    settle(&project, "body");
+    assert_witnessed(&project, &["plain"]);
 }
 
 #[test]
