@@ -33,18 +33,13 @@ impl ChangedLines {
         let fits = project.root.ancestors().map(|it| (Self::files_that_fit(&diff, it), it));
         let base = fits.filter(|it| it.0 > 0).min_by_key(|it| std::cmp::Reverse(it.0));
         let find = |named: &Utf8Path| {
-            let mut folders =
-                project.root.ancestors().filter(|it| base.is_none_or(|base| base.1 == *it));
-            folders.find_map(|above| {
-                let file = above.join(named);
-                let file = file.strip_prefix(&project.root).ok()?;
-                let known = project
-                    .sources
-                    .keys()
-                    .chain(project.scripts.keys())
-                    .find(|known| *known == file)?;
-                Some((known.as_path(), project.text_of(known)?))
-            })
+            let is_meant = |known: &&Utf8PathBuf| match base {
+                Some((_, folder)) => folder.join(named) == project.root.join(known),
+                // It was made in some other folder, so only the ending of a path can be trusted.
+                None => shared_ending(named, known) > 0,
+            };
+            let known = project.sources.keys().chain(project.scripts.keys()).filter(is_meant);
+            Vec::from_iter(known.filter_map(|it| Some((it.as_path(), project.text_of(it)?))))
         };
         Self::parse(&diff, find).map_err(refusal)
     }
@@ -52,7 +47,8 @@ impl ChangedLines {
     /// How many files the diff describes if it was made in this folder; 0 if one contradicts it.
     fn files_that_fit(diff: &str, folder: &Utf8Path) -> usize {
         let headers = diff.lines().filter_map(|line| line.strip_prefix("+++ "));
-        let names = headers.flat_map(possible_names);
+        // A path that leaves its folder does not show which folder that was.
+        let names = headers.filter(|it| !it.contains("../")).flat_map(possible_names);
         let read = |name: Utf8PathBuf| {
             let bytes = std::fs::read(Some(folder.join(&name)).filter(|it| it.is_file())?).ok()?;
             Some((name, String::from_utf8_lossy(&bytes).into_owned()))
@@ -65,13 +61,12 @@ impl ChangedLines {
 
     /// diffy reads one header or hunk at a time. Its `PatchSet` would drop, without an error, every
     /// hunk that follows a line that it does not know.
-    fn parse<'a>(
+    fn parse<'a, Found: IntoIterator<Item = (&'a Utf8Path, &'a str)>>(
         diff: &str,
-        find: impl Fn(&Utf8Path) -> Option<(&'a Utf8Path, &'a str)>,
+        find: impl Fn(&Utf8Path) -> Found,
     ) -> Result<Self, String> {
         let diff = diff.trim_start_matches('\u{feff}');
-        let mut changed = BTreeMap::<_, BTreeSet<_>>::new();
-        let mut current: Option<(&Utf8Path, Vec<&str>)> = None;
+        let mut sections = Vec::<(&str, Vec<Hunk>)>::new();
         let mut is_diff = diff.trim().is_empty();
         let mut has_header = false;
         // `\ No newline at end of file` changes no line number, and some tools translate it.
@@ -83,8 +78,7 @@ impl ChangedLines {
             rest = after;
             if let Some(header) = line.strip_prefix("+++ ") {
                 has_header = true;
-                let found = possible_names(header).iter().find_map(|name| find(name));
-                current = found.map(|(file, text)| (file, text.lines().collect()));
+                sections.push((header, Vec::new()));
                 if rest
                     .iter()
                     .take_while(|it| !it.starts_with("+++ "))
@@ -108,26 +102,30 @@ impl ChangedLines {
                 let hunk = Hunk::read(line, rest).ok_or_else(|| {
                     format!("the hunk `{line}` is malformed or cut short; {REMAKE}")
                 })?;
-                if !has_header {
+                let Some((_, hunks)) = sections.last_mut().filter(|_| has_header) else {
                     return Err(format!(
                         "no `+++` line names the file of the hunk `{line}`; {REMAKE}"
                     ));
-                }
+                };
                 is_diff = true;
                 rest = &rest[hunk.length..];
-                let Some((file, source)) = &current else {
-                    continue;
-                };
-                if let Some(number) = hunk.first_difference(source) {
-                    return Err(format!(
-                        "it does not match {file}:{number}; make the diff again from these sources"
-                    ));
-                }
-                changed.entry(file.to_path_buf()).or_default().extend(hunk.touched);
+                hunks.push(hunk);
             }
         }
         if !is_diff {
             return Err(format!("it is not a unified diff; {REMAKE}"));
+        }
+        let mut changed = BTreeMap::<_, BTreeSet<_>>::new();
+        for (header, hunks) in sections {
+            let mut found = Vec::new();
+            for name in possible_names(header) {
+                let files = find(&name).into_iter();
+                found.extend(files.map(|(file, text)| (shared_ending(&name, file), file, text)));
+            }
+            if let Some(file) = file_of(header, &hunks, found)? {
+                let touched = hunks.into_iter().flat_map(|hunk| hunk.touched);
+                changed.entry(file.to_path_buf()).or_default().extend(touched);
+            }
         }
         Ok(Self(changed))
     }
@@ -141,6 +139,40 @@ impl ChangedLines {
         let changed = self.0.get(file);
         changed.is_some_and(|changed| changed.range(lines).next().is_some())
     }
+}
+
+/// How many parts two paths have in common at their ends.
+fn shared_ending(one: &Utf8Path, other: &Utf8Path) -> usize {
+    one.iter().rev().zip(other.iter().rev()).take_while(|(one, other)| one == other).count()
+}
+
+/// Chooses the file that fits the hunks and shares the longest ending with the header. Each of
+/// `found` is the length of that ending, a file and its text.
+fn file_of<'a>(
+    header: &str,
+    hunks: &[Hunk],
+    mut found: Vec<(usize, &'a Utf8Path, &str)>,
+) -> Result<Option<&'a Utf8Path>, String> {
+    let first_difference = |text: &str| {
+        let source = Vec::from_iter(text.lines());
+        hunks.iter().find_map(|hunk| hunk.first_difference(&source))
+    };
+    found.sort_by_cached_key(|it| (first_difference(it.2).is_some(), std::cmp::Reverse(it.0)));
+    let Some(&(length, file, text)) = found.first() else { return Ok(None) };
+    if let Some(number) = first_difference(text) {
+        return Err(format!(
+            "it does not match {file}:{number}; make the diff again from these sources"
+        ));
+    }
+    let mut rivals = found.iter().filter(|it| it.0 == length && it.1 != file);
+    if let Some((_, rival, _)) = rivals.find(|it| first_difference(it.2).is_none()) {
+        return Err(format!(
+            "`{}` may be {file} or {rival}; make the diff in the workspace's root, without \
+             `--relative`",
+            file_name(header)
+        ));
+    }
+    Ok(Some(file))
 }
 
 #[derive(Default)]

@@ -388,3 +388,29 @@ fn a_weakened_test_brings_up_only_old_mutants_in_selected_files() {
     fake.edit(LIB, "f() }", "}").edit("src/a.rs", "> 2", "> 3");
     assert_eq!(names(&fake.verify()), "src/lib.rs:1:12: replace > with >= in f\n");
 }
+
+#[test]
+fn a_diff_that_was_made_in_another_folder_finds_its_file_or_is_refused() {
+    let mut fake = FakeProject::new("boundary", "fn a() {}\n");
+    fake.write("other/src/lib.rs", "fn b() {}\n").write("third/src/lib.rs", "fn c() {}\n");
+    fake.write("fourth/src/lib.rs", "fn c() {}\n");
+    fake.with(|audit| {
+        let read = |name: &str, function: &str| {
+            let path = audit.project.root.join("it.diff");
+            let diff = format!("+++ {name}\n@@ -0,0 +1 @@\n+fn {function}() {{}}\n");
+            fs_err::write(&path, diff).unwrap();
+            match crate::select::in_diff::ChangedLines::read(&path, &audit.project) {
+                Ok(changed) => {
+                    let files =
+                        audit.project.sources.keys().filter(|it| changed.touch_lines(it, 1..=1));
+                    String::from_iter(files.map(|it| it.as_str()))
+                }
+                Err(error) => error.to_string(),
+            }
+        };
+        assert_eq!(read("b/src/lib.rs", "b"), "other/src/lib.rs");
+        assert_eq!(read("b/../after/third/src/lib.rs", "c"), "third/src/lib.rs");
+        assert!(read("b/src/lib.rs", "c").contains("may be fourth/src/lib.rs or third/src"));
+        assert!(read("../after/src/lib.rs", "d").contains("does not match"));
+    });
+}
