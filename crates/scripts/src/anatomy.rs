@@ -29,7 +29,9 @@ impl Script<'_> {
         let loose = self
             .statements(self.root())
             .into_iter()
-            .filter(|&it| !defined.contains(&span(it)) && !it.kind().contains("import"));
+            .filter(|&it| !defined.contains(&span(it)) && !it.kind().contains("import"))
+            // `export { a } from "b"` is compared as an import is.
+            .filter(|it| it.child_by_field_name("source").is_none());
         anatomy.items.extend(loose.map(|statement| self.loose_item(statement)));
         let by_position = |span: &Span| (span.start, std::cmp::Reverse(span.end));
         anatomy.items.sort_by_key(|item| by_position(&item.span));

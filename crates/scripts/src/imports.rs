@@ -41,7 +41,9 @@ impl Script<'_> {
                 (Language::Python, "import_from_statement") => {
                     all.extend(self.python_members(statement));
                 }
-                (_, "import_statement") => all.extend(self.ecmascript_import(statement)),
+                (_, "import_statement" | "export_statement") => {
+                    all.extend(self.ecmascript_import(statement));
+                }
                 _ => {}
             }
         }
@@ -89,7 +91,7 @@ impl Script<'_> {
         Some(Import { statement: span(statement), module, manner: String::new(), names })
     }
 
-    /// Reads `import a, * as b, { c as d } from "e"`.
+    /// Reads `import a, * as b, { c as d } from "e"`, and `export { c as d } from "e"`.
     fn ecmascript_import(&self, statement: Node<'_>) -> Option<Import> {
         let source = self.code(statement.child_by_field_name("source")?);
         let module = source.get(1..source.len() - 1)?.to_owned();
@@ -99,7 +101,15 @@ impl Script<'_> {
             let parent = node.parent().map_or("", |it| it.kind());
             match node.kind() {
                 "import_attribute" => manner += &self.without_spaces(node),
-                "import_specifier" => {
+                "export" => manner += "export",
+                "*" if parent == "export_statement" => {
+                    names.push(ImportedName { name: "*".into(), member: None });
+                }
+                "namespace_export" => {
+                    let name = self.code(*children(node).last()?).into();
+                    names.push(ImportedName { name, member: None });
+                }
+                "import_specifier" | "export_specifier" => {
                     let member = node.child_by_field_name("name")?;
                     let name = node.child_by_field_name("alias").unwrap_or(member);
                     let member = Some(self.code(member).into());
@@ -109,7 +119,11 @@ impl Script<'_> {
                     let member = (parent == "import_clause").then(|| "default".into());
                     names.push(ImportedName { name: self.code(node).into(), member });
                 }
-                "type" | "typeof" if parent == "import_statement" => manner += node.kind(),
+                "type" | "typeof"
+                    if parent.ends_with("_statement") || parent == "export_specifier" =>
+                {
+                    manner += node.kind()
+                }
                 _ => {}
             }
         }

@@ -16,6 +16,7 @@ mod script;
 mod test_items;
 mod weave;
 
+pub use self::exact::starts_statement;
 pub use edits::Edit;
 pub use imports::{Import, ImportedName};
 pub use pattern::Pattern;

@@ -4,8 +4,9 @@ use redden_model::Language;
 use tree_sitter::Node;
 
 use super::Walk;
+use crate::Script;
 use crate::grammars::has;
-use crate::script::{children, descendants};
+use crate::script::{children, descendants, role};
 
 /// Their children are members, which a line break can part as it does statements.
 const MEMBER_LISTS: &str = "class_body interface_body object_type";
@@ -14,6 +15,10 @@ const CLAUSES: &str = "elif_clause else_clause except_clause finally_clause deco
 /// The lists in Python that mean the same with one element, whether or not a comma follows it.
 const PYTHON_LISTS: &str = "argument_list parameters list set dictionary list_pattern \
                             import_from_statement";
+/// The places in Python that take any expression, so that parentheses round all of it do nothing.
+const PYTHON_SLOTS: &str = "return_statement assert_statement argument_list assignment.right \
+                            augmented_assignment.right keyword_argument.value for_statement.right \
+                            if_statement.condition elif_clause.condition while_statement.condition";
 /// In JavaScript, a line break after one of these words ends the statement.
 const RESTRICTED_WORDS: &str = "return yield break continue throw async";
 /// What a compiler of TypeScript or JSX looks for in a comment.
@@ -34,12 +39,33 @@ impl<'t> Walk<'_, 't> {
             "empty_statement" => has(script.grammar.blocks, self.kind_above(0)),
             ";" => !self.is_needed_semicolon(node),
             "," => self.is_optional_comma(node),
+            "(" | ")" => self.ancestors.last().is_some_and(|&it| self.has_idle_parentheses(it)),
             "expression_statement" if script.language == Language::Python => {
                 script.is_docstring(node)
                     && !self.names_docstrings
                     && descendants(node).all(|part| part.kind() != "interpolation")
             }
             _ => !node.is_named() && is_blank(script.language, script.code(node)),
+        }
+    }
+
+    fn has_idle_parentheses(&self, node: Node<'t>) -> bool {
+        let Some((parent, field)) = role(node) else { return false };
+        let is_code = |it: &Node<'_>| it.is_named() && it.kind() != "comment";
+        let [inner] = Vec::from_iter(children(node).into_iter().filter(is_code))[..] else {
+            return false;
+        };
+        match (self.script.language, node.kind()) {
+            (Language::Python, "parenthesized_expression") => {
+                let is_slot = has(PYTHON_SLOTS, parent.kind())
+                    || has(PYTHON_SLOTS, &format!("{}.{field}", parent.kind()));
+                is_slot && !has("yield named_expression list_splat", inner.kind())
+            }
+            (_, "formal_parameters") => {
+                let is_in_name = |sign: char| sign.is_alphanumeric() || "_$".contains(sign);
+                parent.kind() == "arrow_function" && self.script.code(inner).chars().all(is_in_name)
+            }
+            _ => false,
         }
     }
 
@@ -153,6 +179,31 @@ impl<'t> Walk<'_, 't> {
             self.mark(node, format!("{} at depth {}", node.kind(), self.ancestors.len()));
         }
     }
+}
+
+/// Whether a script may read its own text, as one does that prints its comments for `--help`.
+pub(super) fn may_read_itself(script: &Script<'_>) -> bool {
+    if script.language != Language::Shell {
+        let reads = ["open(__file__", "(__file__).read", "getsource", "readFileSync(__filename"];
+        return reads.iter().any(|it| script.text.contains(it));
+    }
+    let is_own_path = |node: &Node<'_>| {
+        let code = script.code(*node);
+        has("simple_expansion expansion", node.kind())
+            && (has("$0 ${0}", code) || code.contains("BASH_SOURCE") && !code.contains(['%', '#']))
+    };
+    let is_harmless = |node: Node<'_>| {
+        let around = std::iter::successors(node.parent(), Node::parent);
+        let users = around.filter(|it| has("command test_command file_redirect", it.kind()));
+        let names = Vec::from_iter(users.map(|user| match user.child_by_field_name("name") {
+            Some(name) => script.code(name),
+            None => user.kind(),
+        }));
+        // The path is only compared, printed or taken apart.
+        names.first().is_some_and(|it| has("test_command echo printf", it))
+            || names.iter().any(|it| has("basename dirname", it))
+    };
+    descendants(script.root()).filter(is_own_path).any(|node| !is_harmless(node))
 }
 
 /// Whether text that stands between two tokens only parts them.

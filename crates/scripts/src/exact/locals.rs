@@ -1,6 +1,6 @@
 //! The variables of a function that can be renamed with no effect.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use redden_model::{Language, Span};
 use tree_sitter::Node;
@@ -36,12 +36,15 @@ pub(super) struct Locals<'a> {
     function: Span,
     /// For each name, the parts of the function in which it is sure to be a local variable.
     scopes: HashMap<&'a str, Vec<Span>>,
+    /// The variables that give their name to a function or a class that has none.
+    naming: HashSet<&'a str>,
     is_reflective: bool,
 }
 
 impl<'a> Locals<'a> {
     pub(super) fn of(script: &Script<'a>, function: Node<'_>) -> Self {
         let mut scopes = HashMap::<_, Vec<Span>>::new();
+        let mut naming = HashSet::new();
         let mut is_reflective = false;
         for node in descendants(function) {
             is_reflective |= has(REFLECTION, node.kind());
@@ -50,12 +53,15 @@ impl<'a> Locals<'a> {
             }
             is_reflective |= has(REFLECTION, script.code(node));
             let Some((parent, field)) = role(node) else { continue };
+            if has("name left pattern", field) && assigns_anonymous(parent) {
+                naming.insert(script.code(node));
+            }
             let binders = script.grammar.binders;
             if has(binders, parent.kind()) || has(binders, &format!("{}.{field}", parent.kind())) {
                 scopes.entry(script.code(node)).or_default().extend(scope_of(script, parent));
             }
         }
-        Self { function: span(function), scopes, is_reflective }
+        Self { function: span(function), scopes, naming, is_reflective }
     }
 
     /// `ancestors` are the nodes that enclose the leaf, outermost first.
@@ -70,12 +76,26 @@ impl<'a> Locals<'a> {
         }
         let mut inside = ancestors.iter().filter(|it| self.function.contains(span(**it)));
         let is_exposed = self.is_reflective
+            || self.naming.contains(name)
             || field == "name" && has(NAMED, parent.kind())
             || inside.any(|it| has(EXPOSING, it.kind()));
         let is_variable = has("identifier shorthand_property_identifier", leaf.kind())
             && scopes.iter().any(|scope| scope.contains(span(leaf)));
         if is_variable && !is_exposed { Reading::Local } else { Reading::Both }
     }
+}
+
+/// Whether JavaScript names the value of this declaration or assignment after its variable.
+fn assigns_anonymous(binder: Node<'_>) -> bool {
+    let mut value = binder.child_by_field_name("value").or(binder.child_by_field_name("right"));
+    let wrappers = "parenthesized_expression as_expression satisfies_expression";
+    while let Some(wrapper) = value.filter(|it| has(wrappers, it.kind())) {
+        value = children(wrapper).into_iter().find(|it| it.is_named() && it.kind() != "comment");
+    }
+    value.is_some_and(|it| {
+        has("arrow_function function_expression generator_function class", it.kind())
+            && it.child_by_field_name("name").is_none()
+    })
 }
 
 /// Where the name that `binder` binds is sure to mean that variable.

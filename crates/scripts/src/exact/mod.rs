@@ -25,8 +25,14 @@ const LITERALS: &str = "string template_string template_literal_type regex hered
 const SUBSTITUTIONS: &str = "interpolation template_substitution template_type command_substitution \
                              arithmetic_expansion";
 
+/// Whether an exact token marks the start of a statement or a member, in any language but shell.
+pub fn starts_statement(token: &Token) -> bool {
+    token.text == "next statement" || token.text.starts_with("statement at depth")
+}
+
 impl Script<'_> {
-    /// Where the grammar cannot read all of a file, its comments and spaces are tokens too.
+    /// Where the grammar cannot read all of a file, or the file may read itself, its
+    /// comments and spaces are tokens too.
     pub fn exact_tokens(&self) -> Vec<Token> {
         let mut walk = Walk {
             script: self,
@@ -34,7 +40,7 @@ impl Script<'_> {
             ancestors: Vec::new(),
             locals: None,
             read_up_to: 0,
-            is_unreadable: self.root().has_error(),
+            is_unreadable: self.root().has_error() || layout::may_read_itself(self),
             names_docstrings: self.text.contains("__doc__") || self.text.contains("getdoc"),
         };
         walk.visit(self.root(), false);
@@ -52,6 +58,7 @@ struct Walk<'a, 't> {
     locals: Option<Locals<'a>>,
     /// All text before this offset has become tokens, or has been found to mean nothing.
     read_up_to: usize,
+    /// Every character of the file counts.
     is_unreadable: bool,
     /// The file may read its own docstrings, so they are literals like any other.
     names_docstrings: bool,

@@ -69,6 +69,9 @@ pub(super) struct Roles {
     pub(super) needed_commas: HashSet<usize>,
     /// The starts of the commas after an arm's block, and at the end of a `where` clause.
     pub(super) optional_commas: HashSet<usize>,
+    /// The starts of the blocks that hold only the expression of an arm or a closure. Each says
+    /// whether a comma would have to stand in the place of its closing brace.
+    pub(super) idle_blocks: HashMap<usize, bool>,
     /// The items whose doc comments a macro can read.
     pub(super) documented: Vec<Span>,
 }
@@ -190,6 +193,14 @@ impl Walk {
     }
 }
 
+/// The start of a block that holds one expression and nothing else.
+fn idle_block(body: &syn::Expr) -> Option<usize> {
+    let syn::Expr::Block(it) = body else { return None };
+    let [syn::Stmt::Expr(inner, None)] = &it.block.stmts[..] else { return None };
+    let is_plain = it.attrs.is_empty() && it.label.is_none();
+    (is_plain && !matches!(inner, syn::Expr::Block(_))).then(|| span(it).start)
+}
+
 fn last_comma<T>(list: &Punctuated<T, syn::Token![,]>) -> Option<usize> {
     Some(span(*list.pairs().next_back()?.punct()?).start)
 }
@@ -283,7 +294,18 @@ impl Visit<'_> for Walk {
     }
 
     fn visit_expr_closure(&mut self, closure: &syn::ExprClosure) {
+        if matches!(closure.output, syn::ReturnType::Default) {
+            self.roles.idle_blocks.extend(idle_block(&closure.body).map(|start| (start, false)));
+        }
         self.scoped(|this| visit::visit_expr_closure(this, closure));
+    }
+
+    fn visit_expr_match(&mut self, matching: &syn::ExprMatch) {
+        for (at, arm) in matching.arms.iter().enumerate() {
+            let is_followed = at + 1 < matching.arms.len();
+            self.roles.idle_blocks.extend(idle_block(&arm.body).map(|start| (start, is_followed)));
+        }
+        visit::visit_expr_match(self, matching);
     }
 
     fn visit_arm(&mut self, arm: &syn::Arm) {

@@ -72,6 +72,13 @@ impl Speller<'_> {
     fn group(&mut self, group: &Group, is_macro_input: bool) {
         let (open, close) = brackets(group.delimiter());
         let opening = place(group.span_open());
+        if let Some(&needs_comma) = self.roles.idle_blocks.get(&opening.start) {
+            self.spell(&listed(group.stream()), is_macro_input);
+            if needs_comma {
+                self.word(place(group.span_close()), ",");
+            }
+            return;
+        }
         self.word(opening, open);
         let is_input = is_macro_input || self.roles.macro_inputs.contains(&opening.start);
         self.spell(&listed(group.stream()), is_input);
