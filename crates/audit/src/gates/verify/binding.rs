@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Item, ItemKind, Span, Token};
+use redden_project::Source;
 
 use super::change::Sources;
 use super::compare::{Pair, Side, compared_sides, plain_words};
@@ -40,7 +41,15 @@ impl Bound {
     }
 
     fn of_item(names: &Names<'_>, side: Side<'_>) -> Self {
-        Self::of(names, side.file, &Vec::from_iter(side.tokens(side.item.span)))
+        let mut tokens = Vec::from_iter(side.tokens(side.item.span));
+        // The visibility is compared apart, and its keyword would be taken for a name.
+        let has_visibility = !side.visibility().is_empty();
+        let mut bound = Self::of(names, side.file, &tokens);
+        if let Some(at) = tokens.iter().position(|it| has_visibility && it.text == "pub") {
+            tokens.remove(at);
+            bound.targets = Self::of(names, side.file, &tokens).targets;
+        }
+        bound
     }
 }
 
@@ -141,13 +150,16 @@ fn compare_pair(
     if new.item.path.ends_with('!') {
         return None;
     }
-    if pair.is_changed && Bound::of_item(before, old) == Bound::of_item(now, new) {
-        pair.is_changed = false;
-    }
     let subject = match new.item.path.as_str() {
         "" => "a type".to_owned(),
         path => format!("`{path}`"),
     };
+    if pair.is_changed && Bound::of_item(before, old) == Bound::of_item(now, new) {
+        pair.is_changed = may_visibility_matter(sources, old, new);
+        if pair.is_changed && new.item.kind == ItemKind::Other {
+            return Some(format!("{subject} has another visibility, and a glob may import it"));
+        }
+    }
     let has_moved = before.module_at(old.file.path, old.item.span)
         != now.module_at(new.file.path, new.item.span);
     pair.rebound = rebound_names(&references(before, old), &references(now, new));
@@ -179,6 +191,30 @@ fn compare_pair(
         return Some(format!("{subject} has moved, and may depend on the module that it was in"));
     }
     None
+}
+
+/// Whether a name may stand for something else because the item's visibility differs.
+fn may_visibility_matter(sources: &Sources<'_>, old: Side<'_>, new: Side<'_>) -> bool {
+    let both = [old.visibility(), new.visibility()];
+    if both[0] == both[1] {
+        return false;
+    }
+    // A member that cannot be seen gives way to one of a trait, or to one behind `Deref`.
+    if !Context::of(&sources.new_names, new.file, new.item.span).heads.is_empty() {
+        return true;
+    }
+    // Globs are followed only within a crate, and only as far as an item is private or not.
+    let is_followed = both.iter().any(String::is_empty) && both.iter().all(|it| it != "pub");
+    let may_bring_it = |import: &redden_syntax::Import| {
+        let is_of_std = ["std::", "core::"].iter().any(|it| import.path.starts_with(it));
+        import.name == "*" && !is_of_std && import.path != "super::*"
+    };
+    let has_glob = |source: &Source| {
+        redden_syntax::on_big_stack(|| redden_syntax::imports(&source.text, source.edition))
+            .iter()
+            .any(may_bring_it)
+    };
+    !is_followed && sources.project.sources.values().any(has_glob)
 }
 
 fn references(names: &Names<'_>, side: Side<'_>) -> Vec<Reference> {

@@ -59,6 +59,11 @@ impl<'a> Side<'a> {
         Span::new(self.item.span.start, self.item.body.start)
     }
 
+    pub(super) fn visibility(&self) -> String {
+        let mut words = spell(self.file, self.tokens(self.item.span), |it| it.text.clone());
+        take_visibility(self.file, &mut words)
+    }
+
     pub(super) fn signature(&self) -> String {
         self.meaning(self.head())
     }
@@ -106,17 +111,23 @@ fn speller<'t>(tokens: &'t [Token], kept: &HashSet<&str>) -> impl Fn(&Token) -> 
     }
 }
 
-/// Some code as it is compared, with its locals numbered.
+/// Some code with its locals numbered, and without the visibility of a Rust item.
 pub(super) fn plain_words(file: &File<'_>, tokens: &[Token]) -> Vec<String> {
-    spell(file, tokens, speller(tokens, &HashSet::new()))
+    let mut words = spell(file, tokens, speller(tokens, &HashSet::new()));
+    take_visibility(file, &mut words);
+    words
 }
 
-/// Of Rust, the lint attributes are left out, and the visibility, which a move may change.
+/// Of Rust, the lint attributes are left out.
 fn spell(file: &File<'_>, tokens: &[Token], speller: impl Fn(&Token) -> String) -> Vec<String> {
     if file.path.extension() != Some("rs") {
         return tokens.iter().map(speller).collect();
     }
-    let mut words = Vec::from_iter(without_lints(tokens).map(speller));
+    without_lints(tokens).map(speller).collect()
+}
+
+/// Removes the visibility from the words of an item, and gives it. A private item's is empty.
+fn take_visibility(file: &File<'_>, words: &mut Vec<String>) -> String {
     let mut depth = 0;
     // The visibility stands after the attributes, and before all else.
     let start = words.iter().position(|word| {
@@ -124,12 +135,13 @@ fn spell(file: &File<'_>, tokens: &[Token], speller: impl Fn(&Token) -> String) 
         depth += i32::from(word == "[") - i32::from(word == "]");
         !was_inside && !word.starts_with(['#', '[', '/'])
     });
-    if let Some(at) = start.filter(|&at| words[at] == "pub") {
-        let is_restricted = words.get(at + 1).is_some_and(|word| word == "(");
-        let close = words[at..].iter().position(|word| word == ")").filter(|_| is_restricted);
-        words.drain(at..=at + close.unwrap_or(0));
-    }
-    words
+    let Some(at) = start.filter(|&at| words[at] == "pub" && file.path.extension() == Some("rs"))
+    else {
+        return String::new();
+    };
+    let is_restricted = words.get(at + 1).is_some_and(|word| word == "(");
+    let close = words[at..].iter().position(|word| word == ")").filter(|_| is_restricted);
+    words.drain(at..=at + close.unwrap_or(0)).collect()
 }
 
 /// Less the attributes that only speak to lints, the formatter and rustdoc.
@@ -304,7 +316,7 @@ mod tests {
             files("a.rs", "fn f(n: u8) -> S { let m = n.n + 1; print!(\"{m}\", n); S { m } }");
         let new = files(
             "b.rs",
-            "/// Doc.\npub(crate) fn f(\n x: u8,\n) -> S { let y = x.n+1; print!(\"{y}\", x); S { m: y } }",
+            "/// Doc.\nfn f(\n x: u8,\n) -> S { let y = x.n+1; print!(\"{y}\", x); S { m: y } }",
         );
         let pairs = pair_up(&old, &new);
         assert_eq!(
