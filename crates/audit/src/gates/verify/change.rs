@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Mutant, Span};
-use redden_project::{Project, Revision, Role, Source};
+use redden_project::{Project, Revision, Role, Source, Suite};
 
 use super::compare::{Pair, Side};
 use super::imports::{self, Bindings, ChangedImport};
@@ -80,7 +80,7 @@ impl<'a> Sources<'a> {
         for (file, before) in &self.revision.changed {
             let is_held = self.project.text_of(file).or(self.earlier.text_of(file)).is_some();
             if is_held
-                || self.is_test_of_a_suite(file)
+                || self.project.suites.iter().any(|suite| is_test_of(suite, file))
                 || self.what_is_affected_by(file) < Affects::Code
             {
                 continue;
@@ -116,13 +116,11 @@ impl<'a> Sources<'a> {
         };
         self.project.sources.values().any(|it| it.role == Role::Product && includes(it))
     }
+}
 
-    fn is_test_of_a_suite(&self, file: &Utf8Path) -> bool {
-        let is_its = |suite: &redden_project::Suite| {
-            suite.language.extensions().contains(&file.extension().unwrap_or_default())
-        };
-        redden_project::is_test_file(file) && self.project.suites.iter().any(is_its)
-    }
+pub(super) fn is_test_of(suite: &Suite, file: &Utf8Path) -> bool {
+    redden_project::is_test_file(file)
+        && suite.language.extensions().contains(&file.extension().unwrap_or_default())
 }
 
 pub(super) struct Change<'a> {

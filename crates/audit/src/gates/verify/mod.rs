@@ -2,6 +2,7 @@
 
 mod base;
 mod base_mutants;
+mod baseline;
 mod binding;
 mod change;
 mod compare;
@@ -97,9 +98,10 @@ pub(crate) fn run_against(
     });
 
     let (candidates, mut base) = select::select(audit, &change)?;
+    let is_interrupted = baseline::run(audit, &sources, &candidates)?;
     let (mut judged, reach) = judge(audit, candidates)?;
     let lost = base.compare(&mut judged.entries)?;
-    judged.interrupted |= base.is_interrupted;
+    judged.interrupted |= is_interrupted || base.is_interrupted;
     // Of the mutants that were judged only because tests changed, old survivors are no news.
     judged.entries.retain(|entry| !entry.old || change.puts_at_risk(&entry.mutant));
     let found = search::search(audit, &judged, search)?;
