@@ -99,6 +99,8 @@ fn what_means_something_else_in_python_is_a_change() {
             ("# Why.\ra = 1\r", "# Why.\ra = 2\r"),
             ("import a\nimport b", "import b\nimport a"),
             ("from a import b, c\nb()", "from a import b\nb()"),
+            ("def f(): return (a + b) * c", "def f(): return a + b * c"),
+            ("def f(): g((a, b))", "def f(): g(a, b)"),
             ("a = 1\na = 2", "a = 2\na = 1"),
             ("@a\n@b\ndef f(): pass", "@b\n@a\ndef f(): pass"),
             ("class C:\n  a: int\n  b: int", "class C:\n  b: int\n  a: int"),
@@ -134,6 +136,11 @@ fn what_means_something_else_in_javascript_is_a_change() {
             ("/** @jsx h */\nf(<a/>)", "/** @jsx i */\nf(<a/>)"),
             ("#!/bin/node\nf()", "#!/bin/deno\nf()"),
             ("'use strict'\nf()", "f()"),
+            ("function f() { let a = () => 1; g(a) }", "function f() { let b = () => 1; g(b) }"),
+            ("function f(a) { a = (class {}) }", "function f(b) { b = (class {}) }"),
+            ("export { a } from './b'", "import { a } from './b'"),
+            ("export { a } from './b'", "export { a } from './c'"),
+            ("export * from './b'", "export * as b from './b'"),
             ("class C { a = f(); b = g() }", "class C { b = g(); a = f() }"),
             ("class C { static\na() {} }", "class C { static;\na() {} }"),
         ],
@@ -170,6 +177,7 @@ fn what_means_something_else_in_shell_is_a_change() {
             ("#!/bin/sh -e\nf", "#!/bin/sh\nf"),
             ("f\ng\n", "f\r\ng\r\n"),
             ("IFS=,\nf", "f"),
+            ("## Usage.\ngrep '^##' \"$0\"", "grep '^##' \"$0\""),
             ("f() { a; }\nf\nf() { b; }", "f() { a; }\nf() { b; }\nf"),
         ],
     );
@@ -218,6 +226,15 @@ fn what_means_something_else_in_rust_is_a_change() {
                 "mod a { pub trait T { fn go(&self) {} } } fn f() { S.go() }",
             ),
             ("#[ctor] fn f() {}", ""),
+            ("impl S { fn go(&self) {} }", "impl S { pub fn go(&self) {} }"),
+            ("impl S { pub const N: u8 = 1; }", "impl S { const N: u8 = 1; }"),
+            ("use a::*; pub(crate) fn f() {}", "use a::*; pub fn f() {}"),
+            ("use a::*; struct S;", "use a::*; pub struct S;"),
+            ("fn f() { g(|| { a; }) }", "fn f() { g(|| a) }"),
+            (
+                "fn f() { match a { A => { b } (C) | D => 1 } }",
+                "fn f() { match a { A => b(C), | D => 1 } }",
+            ),
             ("a!(); b!();", "b!(); a!();"),
             (
                 "macro_rules! m { () => { 1 } } fn f() { m!() } macro_rules! m { () => { 2 } }",
@@ -238,6 +255,7 @@ fn what_a_formatter_or_a_renamed_local_does_is_no_change() {
             ),
             ("def f(): a = 1; return f'{a} b'", "def f():\r\n  b = 1\r\n  return f\"{b} b\"\r\n"),
             ("def f(): a = 1; return g(a=a).a", "def f(): b = 1; return g(a=b).a"),
+            ("def f(): return a + 1", "def f():\n  return (\n    a\n    + 1\n  )"),
             ("from a import (b, c,)", "from a import b, \\\n c"),
         ],
     );
@@ -248,13 +266,17 @@ fn what_a_formatter_or_a_renamed_local_does_is_no_change() {
                 "function f(a) { return { a, b: 'c', } };",
                 "function f(d) {\n return { a: d, b: \"c\" };\n}",
             ),
+            ("const f = a => a + 1", "const f = (a) => a + 1;"),
             ("import { a, b } from 'c'", "import { b, a } from \"c\";"),
             ("const a = <p>b c</p>", "const a = <p>\n  b\n  c\n</p>"),
         ],
     );
     assert_no_changes(
         "a.sh",
-        &[("if a; then b $((1+2)) >c; fi", "if a\nthen\n  b \\\n $((1 + 2)) > c # Why.\nfi\n")],
+        &[
+            ("cd $(dirname \"$0\")", "# Why.\ncd $(dirname \"$0\")"),
+            ("if a; then b $((1+2)) >c; fi", "if a\nthen\n  b \\\n $((1 + 2)) > c # Why.\nfi\n"),
+        ],
     );
     assert_no_changes(
         "src/lib.rs",
@@ -262,6 +284,14 @@ fn what_a_formatter_or_a_renamed_local_does_is_no_change() {
             (
                 r#"fn f(a: u8) { print!("{a:a$}", ); vec![a; 2] }"#,
                 r#"fn f(b: u8) { print!("{b:b$}"); vec![b; 2] }"#,
+            ),
+            (
+                "fn f() { match a { A => { g(|b| { b }) }, B => { 0 } } }",
+                "fn f() { match a { A => g(|b| b), B => 0, } }",
+            ),
+            (
+                "struct S; fn f() {} mod a { use super::*; }",
+                "pub struct S; pub fn f() {} mod a { use super::*; }",
             ),
             ("fn f() {} struct S; impl T for S {}", "impl T for S {} struct S; fn f() {}"),
             ("#[derive(Debug)] struct S;", "/// Why.\n#[derive(Debug)] struct S;"),
@@ -458,4 +488,85 @@ fn a_function_of_a_script_moves_with_no_change_only_if_its_names_do() {
         &[("b.py", module), ("c.py", "from b import C\nC()")],
     );
     assert!(is_no_change(&renamed), "{:#?}", renamed.findings);
+}
+
+#[test]
+fn only_whole_members_count_as_added() {
+    let alters = |file, before, after| {
+        let report = verify(&[(file, before)], &[(file, after)]);
+        report.findings.iter().any(|it| it.message.contains("where it has no mutants"))
+    };
+    let lib = "src/lib.rs";
+    for (file, before, after) in [
+        (lib, "enum E { A = 1 }", "enum E { A = -1 }"),
+        (lib, "enum E { A }", "enum E { B, A }"),
+        (lib, "struct S { a: u8 }", "struct S { #[serde(skip)] a: u8 }"),
+        (lib, "struct S { a: M<A> }", "struct S { a: M<A, B> }"),
+        (lib, "impl T for S { type N = u8; }", "impl T for S { type N = Option<u8>; }"),
+        (lib, "struct S;", "#![no_std] struct S;"),
+        ("a.py", "class C:\n  a = 1", "class C(B):\n  a = 1"),
+        ("a.py", "class C:\n  a = 1", "@d\nclass C:\n  a = 1"),
+        ("a.py", "class C:\n  a = 1", "class C:\n  a = -1"),
+        ("a.py", "class C:\n  a: int", "class C:\n  b: int\n  a: int"),
+        ("a.js", "class C { a = 1 }", "class C extends B { a = 1 }"),
+        ("a.ts", "class C { f() {} }", "class C { @d f() {} }"),
+        ("a.ts", "interface I { a: A }\nlet b: I", "interface I { a?: A }\nlet b: I"),
+    ] {
+        assert!(alters(file, before, after), "{after}");
+    }
+    for (file, before, after) in [
+        (lib, "struct S { a: u8 }", "struct S { a: u8, #[serde(skip)] b: u8 }"),
+        (lib, "trait T { type N; }", "trait T { type M; type N; }"),
+        ("a.py", "class C:\n  a = 1", "class B:\n  a = 2\nclass C:\n  a = 1\n  b = 2"),
+        ("a.js", "class C { a = 1 }", "class C { a = 1; b = 2 }"),
+        ("a.ts", "interface I { a: A }\nlet b: I", "interface I { a: A; c: C }\nlet b: I"),
+    ] {
+        assert!(!alters(file, before, after), "{after}");
+    }
+}
+
+#[test]
+fn a_script_that_is_still_named_has_not_only_moved() {
+    let python = ("a.py", "b.py", "def g(): return 1\n");
+    let javascript = ("a.js", "b.js", "export function g() { return 1 }\n");
+    for ((from, to, function), user) in [
+        (python, ("m.py", "import a\ndef f(): return a.g()")),
+        (python, ("m.py", "def f():\n  from a import g\n  return g()")),
+        (python, ("tests/test_m.py", "from a import g")),
+        (python, ("Makefile", "all:\n\tpython -m a")),
+        (javascript, ("m.js", "const { g } = require('./a.js')")),
+        (javascript, ("m.js", "async function f() { await import('./a') }")),
+        (javascript, ("m.js", "export * from './a.js'")),
+    ] {
+        let expected = format!("code has left it, and {} still names it", user.0);
+        assert_says(&verify(&[(from, function), user], &[(to, function), user]), &expected);
+        let before = [(from, function), (to, ""), user];
+        assert_says(&verify(&before, &[(from, ""), (to, function), user]), &expected);
+    }
+    let user = ("m.py", "from a import g");
+    let deeper = verify(&[("a.py", python.2), user], &[("deep/a.py", python.2), user]);
+    assert_says(&deeper, "m.py still names it");
+    let shell = "g() { echo 1; }";
+    assert_says(&verify(&[("a.sh", shell)], &[("b.sh", shell)]), "may know it by its place");
+    let renamed = verify(
+        &[("a.js", javascript.2), ("index.js", "export { g } from './a.js'")],
+        &[("b.js", javascript.2), ("index.js", "export { g } from './b.js'")],
+    );
+    assert!(is_no_change(&renamed), "{:#?}", renamed.findings);
+}
+
+#[test]
+fn the_tests_are_run_for_a_changed_code_file_that_has_nothing_to_judge() {
+    let probed = |file: &str, text: &str| {
+        let mut fake = FakeProject::new("boundary", "pub fn f() {}");
+        fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['true']");
+        let report = fake.write("a.py", "a = 1\n").commit().write(file, text).verify();
+        assert!(is_no_change(&report), "{file}");
+        let jobs = fake.jobs.borrow();
+        String::from_iter(jobs.iter().flat_map(|it| &it.mutants).map(|it| it.file.as_str()))
+    };
+    assert_eq!(probed("src/lib.rs", "fn f() {}"), "src/lib.rs");
+    assert_eq!(probed("a.py", "a = 1 # Why.\n"), "a.py");
+    assert_eq!(probed("test_a.py", "assert False"), "a.py");
+    assert_eq!(probed("README.md", "Words."), "");
 }

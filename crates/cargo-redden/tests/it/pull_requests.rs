@@ -25,6 +25,16 @@ fn an_untested_change_gets_a_witness_and_a_refactoring_no_warning() {
 }
 
 #[test]
+fn a_renamed_program_warns_and_a_change_with_nothing_to_judge_must_build() {
+    let project = Project::with_lib("pub fn one() -> u8 { 1 }");
+    project.write("src/bin/a.rs", "fn main() { tiny::one(); }");
+    project.git("init -qb main").git("add -A").git("commit -qm base");
+    project.git("mv src/bin/a.rs src/bin/b.rs");
+    project.redden("verify --base HEAD").exits(0).says("the program `a` is renamed or gone");
+    project.edit("src/lib.rs", "pub fn", "fn").redden("verify --base HEAD").exits(4);
+}
+
+#[test]
 fn a_hook_judges_what_is_staged_from_any_folder_of_a_linked_worktree() {
     let outer = Project::empty();
     let manifest = Project::with_lib("").read("Cargo.toml");

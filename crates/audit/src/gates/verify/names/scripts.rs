@@ -102,6 +102,34 @@ impl<'a> Scripts<'a> {
         matches!(self.module(file, module), Target::Own(place) if self.by_file[&*place.file].has_effects)
     }
 
+    pub(in crate::gates::verify) fn loads(
+        &self,
+        file: &Utf8Path,
+        module: &str,
+        script: &Utf8Path,
+    ) -> bool {
+        self.module(file, module) == Target::Own(Place::of_file(script))
+    }
+
+    /// Whether an import of `file` is seen to need nothing that has gone from the script `left`.
+    pub(in crate::gates::verify) fn does_without(
+        &self,
+        file: &Utf8Path,
+        import: &Import,
+        left: &Utf8Path,
+    ) -> bool {
+        let Target::Own(module) = self.module(file, &import.module) else { return false };
+        import.names.iter().all(|taken| match &taken.member {
+            // Python's `from shop import cart` may load the script `shop/cart.py`.
+            Some(member) if module.file == left || left.file_stem() == Some(member) => {
+                self.by_file[&*module.file].declared.contains(member)
+                    || module.file == left && !self.resolve(left, member).is_empty()
+            }
+            Some(_) => true,
+            None => module.file != left,
+        })
+    }
+
     pub(super) fn places(&self) -> impl Iterator<Item = Place> {
         self.by_file.iter().flat_map(|(file, script)| {
             let names = script.declared.iter().map(String::as_str).chain([""]);
@@ -112,7 +140,10 @@ impl<'a> Scripts<'a> {
     /// The script that an import of `file` loads, or else the name of what it loads.
     pub(super) fn module(&self, file: &Utf8Path, module: &str) -> Target {
         let folder = file.parent().unwrap_or(file);
-        let is_python = self.by_file[file].language == Language::Python;
+        let is_python = match self.by_file.get(file) {
+            Some(script) => script.language == Language::Python,
+            None => file.extension() == Some("py"),
+        };
         let is_relative = module.starts_with('.');
         let path = if is_python {
             let dots = module.len() - module.trim_start_matches('.').len();

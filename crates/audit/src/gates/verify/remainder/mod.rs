@@ -1,6 +1,7 @@
 //! Finds the changes that are in no function or constant, and so have no mutants: a type, the head
 //! of an impl or a class, an import that is there for its effect, the order of a script.
 
+mod moved;
 mod removed;
 mod rust;
 mod scripts;
@@ -32,6 +33,7 @@ impl<'a> Remainders<'a> {
         rust::compare(sources, pairs, &mut found);
         scripts::compare(sources, pairs, &mut found);
         removed::compare(sources, pairs, &mut found);
+        moved::compare(sources, pairs, &mut found);
         found
     }
 
@@ -87,8 +89,14 @@ fn parts<'f>(file: &'f File<'_>, imports: &BTreeSet<Span>) -> Vec<Part<'f>> {
     parts
 }
 
-/// Whether `now` is `before`, with nothing but insertions.
+/// Whether `now` is `before`, with nothing but insertions. Each element must be a whole member or
+/// statement, since an inserted token alters the one that it is in.
 fn is_within<T: PartialEq>(before: &[T], now: &[T]) -> bool {
     let mut rest = now.iter();
     before.iter().all(|wanted| rest.any(|it| it == wanted))
+}
+
+/// How a word changes the depth of brackets.
+fn nesting(word: &str) -> i32 {
+    i32::from(["(", "[", "{"].contains(&word)) - i32::from([")", "]", "}"].contains(&word))
 }

@@ -2,7 +2,7 @@
 
 use redden_model::{ItemKind, Span, Token};
 
-use super::{Remainder, Remainders, is_within};
+use super::{Remainder, Remainders, nesting};
 use crate::gates::verify::change::Sources;
 use crate::gates::verify::compare::{Pair, Side, plain_words};
 use crate::source::code::File;
@@ -84,7 +84,7 @@ fn of_removed_type(old: Side<'_>, now: &File<'_>, pairs: &[Pair<'_>]) -> Option<
     let before = words_outside_functions(old);
     let added = pairs.iter().filter(|pair| pair.old.is_none()).filter_map(|pair| pair.new);
     let mut added = added.filter(|it| it.file.path == now.path && it.item.kind == ItemKind::Other);
-    if added.any(|new| is_within(&before, &words_outside_functions(new))) {
+    if added.any(|new| only_appends_members(&before, &words_outside_functions(new))) {
         return Some(Remainder::Extended);
     }
     // The call of a macro may declare a type among other things.
@@ -95,6 +95,25 @@ fn of_removed_type(old: Side<'_>, now: &File<'_>, pairs: &[Pair<'_>]) -> Option<
         Some(name) => Some(Remainder::Altered(format!("the type `{name}` is different"))),
         None => Some(Remainder::Altered("a declaration is different or gone".into())),
     }
+}
+
+/// Whether `now` is `before` with whole members after its last. One that is put before others
+/// changes their numbers or their order.
+fn only_appends_members(before: &[String], now: &[String]) -> bool {
+    let same = before.iter().zip(now).take_while(|(old, new)| old == new).count();
+    let closing = &before[same..];
+    let Some(added) = now[same..].strip_suffix(closing) else { return false };
+    let Some(first) = added.first() else { return true };
+    let starts_member = [",", "next statement"].contains(&first.as_str())
+        || before[..same].last().is_some_and(|last| ["{", ",", ";"].contains(&last.as_str()));
+    let mut depth = 0;
+    let stays_inside = added.iter().all(|word| {
+        depth += nesting(word);
+        depth >= 0
+    });
+    let is_at_end = closing.first().is_some_and(|word| word == "}")
+        && closing.iter().all(|word| nesting(word) < 0 || word == ";");
+    starts_member && stays_inside && is_at_end
 }
 
 /// The call of a macro can hold functions, which are compared themselves.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use camino::Utf8Path;
 use redden_model::{Item, ItemKind, Span, Token};
 
-use super::{Part, Remainder, Remainders, is_within, parts};
+use super::{Part, Remainder, Remainders, is_within, nesting, parts};
 use crate::gates::verify::binding::{Bound, Context};
 use crate::gates::verify::change::Sources;
 use crate::gates::verify::compare::{Pair, Side};
@@ -41,7 +41,9 @@ pub(super) fn compare<'a>(
         for &file in files {
             let words = &frame.own.words;
             let has_grown = |(place, now): &(&Utf8Path, Vec<String>)| {
-                *place == file && now.len() > words.len() && is_within(words, now)
+                *place == file
+                    && now.len() > words.len()
+                    && is_within(&members(words), &members(now))
             };
             // With a whole file go its own types, and their impls no longer matter.
             let is_of_what_stays = || {
@@ -54,10 +56,29 @@ pub(super) fn compare<'a>(
             }
         }
     }
-    for (file, _) in gained {
+    for (file, words) in gained {
+        let attributes = |words: &[String]| words.windows(2).filter(|it| *it == ["#", "!"]).count();
+        let earlier = lost.iter().filter(|(_, files)| files.contains(&file));
+        let earlier = earlier.map(|(frame, _)| attributes(&frame.own.words)).sum();
+        if attributes(&words) > earlier && sources.earlier.sources.contains_key(file) {
+            found.alter(file, "a module has a new attribute");
+        }
         found.add(file, Remainder::Extended);
     }
     compare_order_of_macros(pairs, found);
+}
+
+/// Splits the words of a frame into its head, each of its members, and its closing brace.
+fn members(words: &[String]) -> Vec<&[String]> {
+    let mut depth = 0;
+    let ends_member = |word: &String| {
+        let is_brace = word == "{" || word == "}";
+        if !is_brace {
+            depth += nesting(word);
+        }
+        depth == 0 && (is_brace || word == ";")
+    };
+    words.split_inclusive(ends_member).collect()
 }
 
 /// Each frame, with the files that have it under the names that they have now.

@@ -16,7 +16,8 @@ enum Step<'f> {
     /// An item that both revisions have in this file, by the index of its pair.
     Item(usize),
     Load(Load),
-    Word(&'f str),
+    /// The head of a class, or one whole member that is no function, with the path of the class.
+    Words(&'f str, Vec<&'f str>),
 }
 
 /// One name that an import takes from a module, or the module alone if it takes none.
@@ -67,7 +68,7 @@ pub(super) fn compare<'a>(
             if file.anatomy.comments.is_empty() && !file.text.trim().is_empty() {
                 found.alter(file.path, "it is too large or too deep to be read");
             }
-        } else if !is_within(&old_steps, &new_steps) {
+        } else if !is_within(&old_steps, &new_steps) || !only_appends(&old_steps, &new_steps) {
             found.alter(
                 file.path,
                 "an import, a statement or a member has moved, is different or is gone",
@@ -76,6 +77,24 @@ pub(super) fn compare<'a>(
             found.add(file.path, Remainder::Extended);
         }
     }
+}
+
+/// Whether each class that was there has its new fields after its old ones, and no new decorator.
+fn only_appends<'f>(before: &[Step<'f>], now: &[Step<'f>]) -> bool {
+    let by_class = |steps: &[Step<'f>]| {
+        let mut classes = BTreeMap::<_, Vec<_>>::new();
+        for step in steps {
+            if let Step::Words(class, words) = step {
+                classes.entry(*class).or_default().push(words.clone());
+            }
+        }
+        classes
+    };
+    let now = by_class(now);
+    by_class(before).iter().all(|(class, old)| {
+        let added = now.get(class).and_then(|new| new.strip_prefix(&old[..]));
+        added.is_some_and(|added| added.iter().all(|words| words.get(1) != Some(&"@")))
+    })
 }
 
 impl<'f> Outline<'f> {
@@ -102,8 +121,10 @@ impl<'f> Outline<'f> {
             }
             let has_effects = self.names.scripts.loads_effects(file.path, &import.module);
             for name in taken {
-                let is_for_effect =
-                    has_effects || !used.contains(&*name.0) || import.manner == "package";
+                let is_for_effect = has_effects
+                    || !used.contains(&*name.0)
+                    || import.manner == "package"
+                    || import.manner.starts_with("export");
                 loads.push((import.statement, load(Some(name)), is_for_effect));
             }
         }
@@ -117,6 +138,7 @@ impl<'f> Outline<'f> {
         let mut loads = self.loads();
         loads.retain(|(_, load, is_for_effect)| *is_for_effect || other_loads.contains(load));
         let mut steps = Vec::new();
+        let mut last_place = None;
         for part in parts(file, &self.names.import_statements(file.path)) {
             match part {
                 Part::Item(item) => {
@@ -126,7 +148,25 @@ impl<'f> Outline<'f> {
                     let own = loads.iter().filter(|(statement, ..)| *statement == span);
                     steps.extend(own.map(|(_, load, _)| Step::Load(load.clone())));
                 }
-                Part::Token(token, _) => steps.push(Step::Word(&token.text)),
+                Part::Token(token, holder) => {
+                    let is_in_head = holder.is_some_and(|it| token.span.start < it.body.start);
+                    let place = Some((holder.map(|it| it.span), is_in_head));
+                    let starts_member = !is_in_head && redden_scripts::starts_statement(token);
+                    let ends_class = token.text == "}"
+                        && self.names.project.scripts[file.path].language != Language::Python
+                        && holder.is_some_and(|it| it.body.end == token.span.end);
+                    match steps.last_mut() {
+                        _ if ends_class => {}
+                        Some(Step::Words(_, words)) if place == last_place && !starts_member => {
+                            words.push(&token.text);
+                        }
+                        _ => {
+                            let class = holder.map_or("", |it| &it.path);
+                            steps.push(Step::Words(class, vec![&token.text]));
+                        }
+                    }
+                    last_place = place;
+                }
             }
         }
         steps
