@@ -16,7 +16,7 @@ fn changed(file: &str, before: &str, after: &str) -> FakeProject {
 
 fn put_back(file: &str, before: &str, after: &str) -> Vec<String> {
     let mutants = changed(file, before, after).verify().mutants.into_iter().map(|it| it.mutant);
-    let old = mutants.filter(|it| it.mutator == "old-body" && !it.name.contains("old file"));
+    let old = mutants.filter(|it| it.mutator == "old-body");
     old.map(|it| Vec::from_iter(it.replacement.split_whitespace()).join(" ")).collect()
 }
 

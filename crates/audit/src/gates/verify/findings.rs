@@ -11,7 +11,7 @@ use redden_project::Role;
 
 use super::change::Change;
 use super::compare::Side;
-use super::old_code::{OLD_BODY, is_of_a_file};
+use super::old_code::{is_of_a_file, is_old_code};
 use super::outcome::{self, Outcome, Settlements};
 use super::remainder::Remainder;
 use super::scope::Touched;
@@ -133,7 +133,7 @@ impl Rules<'_> {
             false => format!("`{}`", item.path),
         };
         let own = Vec::from_iter(self.entries.iter().filter(|entry| touched.holds(&entry.mutant)));
-        let mutants = || own.iter().copied().filter(|entry| entry.mutant.mutator != OLD_BODY);
+        let mutants = || own.iter().copied().filter(|entry| !is_old_code(&entry.mutant));
         let here = (item.path.as_str(), location.as_str());
         let not_entered = self.reach.not_entered(|probe| touched.holds(probe));
         let is_new = |entry: &&Entry| {

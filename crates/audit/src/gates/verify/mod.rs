@@ -31,7 +31,7 @@ use self::change::{Change, Sources};
 use self::compare::Side;
 pub(super) use self::findings::RULES;
 use self::findings::Verdicts;
-use self::old_code::OLD_BODY;
+use self::old_code::is_old_code;
 use self::outcome::Outcome;
 use crate::source::reach::Reach;
 use crate::{Audit, Error, Judged, SettleRequest};
@@ -128,8 +128,7 @@ pub(crate) fn run_against(
     // Old code that nothing tells from the new is no gap in the tests.
     judged.entries.retain(|entry| {
         let id = &entry.mutant.id;
-        let is_alike =
-            entry.mutant.mutator == OLD_BODY && entry.is_open() && !witnessed.contains(id);
+        let is_alike = is_old_code(&entry.mutant) && entry.is_open() && !witnessed.contains(id);
         !is_alike && seen.insert(id.clone())
     });
     tables.extend(found.table.filter(|_| !witnessed.is_empty()));

@@ -11,18 +11,37 @@ use super::compare::{Pair, Side};
 use super::scope::Touched;
 use crate::source::code::File;
 
-/// The mutator of these edits.
-pub(super) const OLD_BODY: &str = "old-body";
+/// What an edit puts back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OldCode {
+    Body,
+    Item,
+    Import,
+    File,
+}
 
-fn edit(span: Span, replacement: String, what: &str) -> CustomEdit {
-    let description = Some(format!("put the old {what} back"));
-    CustomEdit { mutator: OLD_BODY.into(), span, replacement, description }
+impl OldCode {
+    /// A whole file has a mutator of its own, by which its entry is known once it is judged.
+    fn mutator(self) -> &'static str {
+        if self == Self::File { "old-file" } else { "old-body" }
+    }
+}
+
+fn edit(span: Span, replacement: String, what: OldCode) -> CustomEdit {
+    let noun = match what {
+        OldCode::Body => "body",
+        OldCode::Item => "item",
+        OldCode::Import => "import",
+        OldCode::File => "file",
+    };
+    let description = Some(format!("put the old {noun} back"));
+    CustomEdit { mutator: what.mutator().into(), span, replacement, description }
 }
 
 pub(super) fn of_imports(change: &Change<'_>, file: &Utf8Path) -> Vec<CustomEdit> {
     let used = change.touched.iter().flat_map(|it| &it.through).filter(|it| it.file == file);
     let undoings = BTreeSet::from_iter(used.filter_map(|it| it.undo.clone()));
-    undoings.into_iter().map(|(span, text)| edit(span, text, "import")).collect()
+    undoings.into_iter().map(|(span, text)| edit(span, text, OldCode::Import)).collect()
 }
 
 /// All of a file's old code with its new tests, where an item put back alone would not show the
@@ -47,11 +66,15 @@ pub(super) fn of_file(change: &Change<'_>, path: &Utf8Path) -> Option<CustomEdit
     let (is_rust, kept) = (path.extension() == Some("rs"), tests(new));
     text.extend(kept.iter().flat_map(|it| ["\n", &new.text[it.range()], "\n"]));
     (is_needed && (is_rust || kept.is_empty()))
-        .then(|| edit(Span::new(0, new.text.len()), text, "file"))
+        .then(|| edit(Span::new(0, new.text.len()), text, OldCode::File))
 }
 
 pub(super) fn is_of_a_file(mutant: &Mutant) -> bool {
-    mutant.mutator == OLD_BODY && mutant.name.contains("put the old file back")
+    mutant.mutator == OldCode::File.mutator()
+}
+
+pub(super) fn is_old_code(mutant: &Mutant) -> bool {
+    is_of_a_file(mutant) || mutant.mutator == OldCode::Body.mutator()
 }
 
 /// The body, which a switch can hold, and the whole item if its head differs too.
@@ -76,13 +99,13 @@ pub(super) fn of_item(change: &Change<'_>, touched: &Touched<'_>) -> Vec<CustomE
         is_rust && has_same_names && old.meaning(old.item.body) != new.meaning(new.item.body);
     if has_same_head || may_fit {
         let body = Some(body(has_same_head)).filter(|it| *it != text(new, new.item.body));
-        edits.extend(body.map(|it| edit(new.item.body, it, "body")));
+        edits.extend(body.map(|it| edit(new.item.body, it, OldCode::Body)));
     }
     if !has_same_head || edits.is_empty() {
         let head = text(old, Span::new(old.item.span.start, old.item.body.start));
         let tail = text(old, Span::new(old.item.body.end, old.item.span.end));
         let item = Some(head + &body(false) + &tail).filter(|it| *it != text(new, new.item.span));
-        edits.extend(item.map(|it| edit(new.item.span, it, "item")));
+        edits.extend(item.map(|it| edit(new.item.span, it, OldCode::Item)));
     }
     edits
 }

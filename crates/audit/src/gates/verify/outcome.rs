@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use redden_model::{Entry, Kill, Mutant, MutantId, Settlement, Table, TestName, count};
 
-use super::old_code::{OLD_BODY, is_of_a_file};
+use super::old_code::{is_of_a_file, is_old_code};
 use super::scope::Touched;
 use crate::source::code;
 use crate::wording::{some_of, table};
@@ -47,8 +47,7 @@ pub(super) fn of<'a>(
     if touched.old.is_none() && (touched.is_new || touched.through.is_empty()) {
         return touched.is_new.then_some(Outcome::New);
     }
-    let (side, old_code) =
-        (touched.side, entries.iter().filter(|it| it.mutant.mutator == OLD_BODY));
+    let (side, old_code) = (touched.side, entries.iter().filter(|it| is_old_code(&it.mutant)));
     let of_those = |is_wanted: &dyn Fn(&Mutant) -> bool| {
         of_edits(&Vec::from_iter(old_code.clone().filter(|it| is_wanted(&it.mutant))), settled)
     };

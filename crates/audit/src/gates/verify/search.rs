@@ -2,7 +2,7 @@
 
 use redden_model::Table;
 
-use super::old_code::OLD_BODY;
+use super::old_code::is_old_code;
 use super::outcome::Settlements;
 use crate::commands::settle;
 use crate::{Audit, Error, Judged, SettleRequest};
@@ -21,7 +21,7 @@ pub(super) fn search(
     judged: &Judged,
     request: Option<&SettleRequest>,
 ) -> Result<Found, Error> {
-    let green = judged.entries.iter().filter(|it| it.is_open() && it.mutant.mutator == OLD_BODY);
+    let green = judged.entries.iter().filter(|it| it.is_open() && is_old_code(&it.mutant));
     let green = green.filter(|it| audit.project.sources.contains_key(&it.mutant.file));
     let ids = Vec::from_iter(green.map(|it| it.mutant.id.to_string()));
     let Some(request) = request.filter(|_| !ids.is_empty() && !judged.interrupted) else {

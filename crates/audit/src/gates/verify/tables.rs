@@ -6,7 +6,7 @@ use redden_model::{Entry, Finding, ItemKind, Table};
 
 use super::change::Change;
 use super::findings::{NOT_AUDITED, Verdicts};
-use super::old_code::OLD_BODY;
+use super::old_code::is_old_code;
 use super::scope::{Touched, Used};
 use crate::select::ways_in;
 use crate::source::code;
@@ -21,7 +21,7 @@ pub(super) fn tables(
     findings: &[Finding],
 ) -> Vec<Table> {
     let mutants =
-        Vec::from_iter(verdicts.entries.iter().filter(|entry| entry.mutant.mutator != OLD_BODY));
+        Vec::from_iter(verdicts.entries.iter().filter(|entry| !is_old_code(&entry.mutant)));
     let old = mutants
         .iter()
         .filter(|entry| entry.old)
@@ -98,7 +98,7 @@ fn tests_to_run(change: &Change<'_>, verdicts: &Verdicts<'_>) -> Vec<[String; 2]
         if !touched.is_covered_by(&Vec::from_iter(shown.iter().map(|it| &it.mutant))) {
             shown.clone_from(&own);
         }
-        let old_code = own.iter().filter(|it| it.mutant.mutator == OLD_BODY);
+        let old_code = own.iter().filter(|it| is_old_code(&it.mutant));
         let red = old_code.flat_map(|it| it.judgement.verdict.kills()).map(|it| &it.test);
         for test in shown.into_iter().flat_map(code::tests_of).chain(red) {
             reached.entry(test).or_default().insert(&touched.side.item.path);
