@@ -2,48 +2,41 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
 use super::Generics;
+use super::format::{
+    self, Argument, Arguments, Binding, Constraint, Crate, Id, Inner, Item, Parameter,
+    ParameterKind, Path, Predicate, Term, Type,
+};
 use crate::ty::{Bindings, Bound, RESULT, Ty};
 
 pub(super) struct Document<'a> {
-    pub(super) json: &'a Value,
+    pub(super) json: &'a Crate,
     /// The shortest public path of each of the library's items, by id.
-    pub(super) paths: HashMap<u64, String>,
-}
-
-pub(super) fn each(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The name and the content of an enum's variant.
-pub(super) fn variant(value: &Value) -> (&str, &Value) {
-    let content = value.as_object().and_then(|it| it.iter().next());
-    content.map_or((text(value), &Value::Null), |(name, content)| (name, content))
+    pub(super) paths: HashMap<Id, String>,
 }
 
 /// A name that may be a keyword, as code spells it.
-pub(super) fn identifier(name: &Value) -> String {
-    let name = text(name);
+pub(super) fn identifier(name: &str) -> String {
     let is_keyword = syn::parse_str::<syn::Ident>(name).is_err() || name == "gen";
     let is_word = name.starts_with(char::is_alphabetic);
     if is_keyword && is_word { format!("r#{name}") } else { name.into() }
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn item(&self, id: &Value) -> &'a Value {
-        &self.json["index"][id.to_string()]
+    /// `None` for an item that is private, or of another crate.
+    pub(super) fn item(&self, id: Id) -> Option<&'a Item> {
+        self.json.index.get(&id)
+    }
+
+    pub(super) fn items(&self, ids: &'a [Id]) -> impl Iterator<Item = &'a Item> {
+        ids.iter().filter_map(|&id| self.item(id))
     }
 
     /// The path by which a test can name the item, and its own name.
-    fn path(&self, id: &Value) -> (Option<String>, String) {
-        let names = Vec::from_iter(each(&self.json["paths"][id.to_string()]["path"]).map(text));
-        let own = id.as_u64().and_then(|id| self.paths.get(&id)).cloned();
+    fn path(&self, id: Id) -> (Option<String>, String) {
+        let names = self.json.paths.get(&id).into_iter().flat_map(|it| &it.path);
+        let names = Vec::from_iter(names.map(String::as_str));
+        let own = self.paths.get(&id).cloned();
         // Most items of the standard library are public in the top module that holds them.
         let of_std = match names[..] {
             ["std" | "core" | "alloc", module, .., name] => Some(format!("std::{module}::{name}")),
@@ -52,70 +45,77 @@ impl<'a> Document<'a> {
         (own.or(of_std), names.last().copied().unwrap_or("a private type").into())
     }
 
-    pub(super) fn ty(&self, value: &Value) -> Ty {
+    pub(super) fn ty(&self, value: &Type) -> Ty {
         let part = |value| Box::new(self.ty(value));
-        match variant(value) {
-            ("resolved_path", path) => self.named(path),
-            ("generic", name) => Ty::Parameter(text(name).into()),
-            ("primitive", name) => Ty::primitive(text(name)),
-            ("tuple", parts) => Ty::Tuple(each(parts).map(|it| self.ty(it)).collect()),
-            ("slice", item) => Ty::Slice(part(item)),
-            ("array", it) => Ty::Array(part(&it["type"]), constant(&it["len"]).into()),
-            ("borrowed_ref", it) => Ty::Ref(it["is_mutable"] == true, part(&it["type"])),
-            ("qualified_path", it) => {
-                Ty::Projection(part(&it["self_type"]), text(&it["name"]).into())
+        match value {
+            Type::ResolvedPath(path) => self.named(path),
+            Type::Generic(name) => Ty::Parameter(name.clone()),
+            Type::Primitive(name) => Ty::primitive(name),
+            Type::Tuple(parts) => Ty::Tuple(parts.iter().map(|it| self.ty(it)).collect()),
+            Type::Slice(item) => Ty::Slice(part(item)),
+            Type::Array { r#type, len } => Ty::Array(part(r#type), constant(len).into()),
+            Type::BorrowedRef { r#type, is_mutable } => Ty::Ref(*is_mutable, part(r#type)),
+            Type::QualifiedPath { self_type, name } => {
+                Ty::Projection(part(self_type), name.clone())
             }
-            ("impl_trait", bounds) => Ty::Opaque(self.bounds(bounds)),
-            ("dyn_trait", it) => {
-                Ty::Opaque(each(&it["traits"]).map(|it| self.bound(&it["trait"])).collect())
+            Type::ImplTrait(bounds) => Ty::Opaque(self.bounds(bounds)),
+            Type::DynTrait { traits } => {
+                Ty::Opaque(traits.iter().map(|it| self.bound(&it.r#trait)).collect())
             }
-            ("function_pointer", it) => {
-                let inputs = each(&it["sig"]["inputs"]).map(|input| self.ty(&input[1]));
-                Ty::Function(inputs.collect(), part(&it["sig"]["output"]))
+            Type::FunctionPointer { sig } => {
+                let inputs = sig.inputs.iter().map(|(_, input)| self.ty(input));
+                Ty::Function(inputs.collect(), self.ty_or_unit(sig.output.as_ref()).into())
             }
-            _ if value.is_null() => Ty::UNIT,
-            (other, _) => Ty::Unknown(other.replace('_', " ")),
+            Type::Infer => Ty::Unknown("infer".into()),
+            Type::Pat(_) => Ty::Unknown("pat".into()),
+            Type::RawPointer(_) => Ty::Unknown("raw pointer".into()),
         }
     }
 
-    fn arguments(&self, path: &Value) -> Vec<Ty> {
-        let argument = |it| match variant(it) {
-            ("type", ty) => Some(self.ty(ty)),
-            ("const", value) => Some(constant(&value["expr"])),
-            _ => None,
+    pub(super) fn ty_or_unit(&self, value: Option<&Type>) -> Ty {
+        value.map_or(Ty::UNIT, |it| self.ty(it))
+    }
+
+    fn arguments(&self, path: &Path) -> Vec<Ty> {
+        let Some(Arguments::AngleBracketed { args, .. }) = path.args.as_deref() else {
+            return Vec::new();
         };
-        each(&path["args"]["angle_bracketed"]["args"]).filter_map(argument).collect()
+        let argument = |it: &Argument| match it {
+            Argument::Type(ty) => Some(self.ty(ty)),
+            Argument::Const { expr } => Some(constant(expr)),
+            Argument::Infer | Argument::Lifetime(_) => None,
+        };
+        args.iter().filter_map(argument).collect()
     }
 
     /// Each parameter of a definition that is no lifetime, with its default.
-    pub(super) fn declared(&self, generics: &Value) -> Vec<(String, Option<Ty>)> {
-        let parameter = |it: &Value| {
-            let default = match variant(&it["kind"]) {
-                ("lifetime", _) => return None,
-                (_, kind) if kind["default"].is_null() => None,
-                ("type", kind) => Some(self.ty(&kind["default"])),
-                (_, kind) => Some(constant(&kind["default"])),
+    pub(super) fn declared(&self, generics: &format::Generics) -> Vec<(String, Option<Ty>)> {
+        let parameter = |it: &Parameter| {
+            let default = match &it.kind {
+                ParameterKind::Lifetime(_) => return None,
+                ParameterKind::Type { default, .. } => default.as_ref().map(|it| self.ty(it)),
+                ParameterKind::Const { default, .. } => default.as_deref().map(constant),
             };
-            Some((text(&it["name"]).into(), default))
+            Some((it.name.clone(), default))
         };
-        each(&generics["params"]).filter_map(parameter).collect()
+        generics.params.iter().filter_map(parameter).collect()
     }
 
-    fn named(&self, path: &Value) -> Ty {
-        let (mut args, (kind, definition)) =
-            (self.arguments(path), variant(&self.item(&path["id"])["inner"]));
-        if kind == "type_alias" {
+    fn named(&self, path: &Path) -> Ty {
+        let mut args = self.arguments(path);
+        if let Some(Inner::TypeAlias { r#type, generics }) = self.item(path.id).map(|it| &it.inner)
+        {
             let given = args.into_iter().map(Some).chain(std::iter::repeat(None));
-            let bound = self.declared(&definition["generics"]).into_iter().zip(given);
+            let bound = self.declared(generics).into_iter().zip(given);
             let bindings =
                 bound.filter_map(|((name, default), arg)| Some((name, arg.or(default)?)));
-            return self.ty(&definition["type"]).with(&bindings.collect());
+            return self.ty(r#type).with(&bindings.collect());
         }
         args.truncate(args.len() - self.defaults(path).len());
         let with_error = |value: Option<Ty>, error| {
             Ty::named(RESULT, [value.unwrap_or(Ty::UNIT), Ty::named(error, [])])
         };
-        match self.path(&path["id"]) {
+        match self.path(path.id) {
             (Some(path), _) if path == "std::io::Result" => {
                 with_error(args.pop(), "std::io::Error")
             }
@@ -126,9 +126,11 @@ impl<'a> Document<'a> {
     }
 
     /// A parameter that ends a type's arguments, where the type has a default, gets that default.
-    pub(super) fn defaults(&self, path: &Value) -> Bindings {
-        let declared = match variant(&self.item(&path["id"])["inner"]) {
-            ("struct" | "enum", definition) => self.declared(&definition["generics"]),
+    pub(super) fn defaults(&self, path: &Path) -> Bindings {
+        let declared = match self.item(path.id).map(|it| &it.inner) {
+            Some(Inner::Struct { generics, .. } | Inner::Enum { generics, .. }) => {
+                self.declared(generics)
+            }
             _ => Vec::new(),
         };
         let pairs = Vec::from_iter(self.arguments(path).into_iter().zip(declared));
@@ -142,45 +144,53 @@ impl<'a> Document<'a> {
         defaulted.collect()
     }
 
-    pub(super) fn bound(&self, of_trait: &Value) -> Bound {
-        let (path, name) = self.path(&of_trait["id"]);
-        let constraint = |it: &Value| {
-            let ty = it["binding"]["equality"].get("type")?;
-            Some((text(&it["name"]).into(), self.ty(ty)))
+    pub(super) fn bound(&self, of_trait: &Path) -> Bound {
+        let (path, name) = self.path(of_trait.id);
+        let constraint = |it: &Constraint| match &it.binding {
+            Binding::Equality(Term::Type(ty)) => Some((it.name.clone(), self.ty(ty))),
+            _ => None,
         };
-        let (args, associated) = match variant(&of_trait["args"]) {
-            ("parenthesized", it) => (
-                each(&it["inputs"]).map(|it| self.ty(it)).collect(),
-                [("Output".into(), self.ty(&it["output"]))].into(),
+        let (args, associated) = match of_trait.args.as_deref() {
+            Some(Arguments::Parenthesized { inputs, output }) => (
+                inputs.iter().map(|it| self.ty(it)).collect(),
+                [("Output".into(), self.ty_or_unit(output.as_ref()))].into(),
             ),
-            (_, it) => (
-                self.arguments(of_trait),
-                each(&it["constraints"]).filter_map(constraint).collect(),
-            ),
+            Some(Arguments::AngleBracketed { constraints, .. }) => {
+                (self.arguments(of_trait), constraints.iter().filter_map(constraint).collect())
+            }
+            Some(Arguments::ReturnTypeNotation) | None => Default::default(),
         };
         Bound { name, path, args, associated }
     }
 
-    fn bounds(&self, bounds: &Value) -> Vec<Bound> {
-        let traits = each(bounds).filter_map(|it| it.get("trait_bound"));
-        traits.filter(|it| it["modifier"] != "maybe").map(|it| self.bound(&it["trait"])).collect()
+    fn bounds(&self, bounds: &[format::Bound]) -> Vec<Bound> {
+        let of_trait = |bound: &format::Bound| match bound {
+            format::Bound::Trait { r#trait, modifier } if modifier != "maybe" => {
+                Some(self.bound(r#trait))
+            }
+            _ => None,
+        };
+        bounds.iter().filter_map(of_trait).collect()
     }
 
-    pub(super) fn generics(&self, value: &Value) -> Generics {
+    pub(super) fn generics(&self, value: &format::Generics) -> Generics {
         let mut generics = Generics::default();
-        for parameter in each(&value["params"]) {
-            let name = text(&parameter["name"]).to_owned();
-            match variant(&parameter["kind"]) {
-                ("const", kind) => generics.parameters.push((name, Some(self.ty(&kind["type"])))),
-                ("type", kind) if kind["is_synthetic"] != true => {
-                    generics.add(name, self.bounds(&kind["bounds"]));
+        for Parameter { name, kind } in &value.params {
+            match kind {
+                ParameterKind::Const { r#type, .. } => {
+                    generics.parameters.push((name.clone(), Some(self.ty(r#type))));
+                }
+                ParameterKind::Type { bounds, is_synthetic: false, .. } => {
+                    generics.add(name.clone(), self.bounds(bounds));
                 }
                 _ => {}
             }
         }
-        for it in each(&value["where_predicates"]).filter_map(|it| it.get("bound_predicate")) {
-            let bounds = self.bounds(&it["bounds"]).into_iter();
-            generics.bounds.extend(bounds.map(|bound| (self.ty(&it["type"]), bound)));
+        for predicate in &value.where_predicates {
+            if let Predicate::Bound { r#type, bounds } = predicate {
+                let bounds = self.bounds(bounds).into_iter();
+                generics.bounds.extend(bounds.map(|bound| (self.ty(r#type), bound)));
+            }
         }
         generics
     }
@@ -193,8 +203,8 @@ impl Generics {
     }
 }
 
-fn constant(code: &Value) -> Ty {
-    match text(code) {
+fn constant(code: &str) -> Ty {
+    match code {
         code if code.parse::<u64>().is_ok() || code.parse::<bool>().is_ok() => {
             Ty::Constant(code.into())
         }

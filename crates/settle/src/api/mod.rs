@@ -1,5 +1,6 @@
 //! A library's public items.
 
+mod format;
 mod json;
 mod read;
 
