@@ -2,6 +2,7 @@
 
 mod base;
 mod base_mutants;
+mod baseline;
 mod binding;
 mod change;
 mod compare;
@@ -30,7 +31,7 @@ use self::change::{Change, Sources};
 use self::compare::Side;
 pub(super) use self::findings::RULES;
 use self::findings::Verdicts;
-use self::old_code::OLD_BODY;
+use self::old_code::is_old_code;
 use self::outcome::Outcome;
 use crate::source::reach::Reach;
 use crate::{Audit, Error, Judged, SettleRequest};
@@ -85,9 +86,10 @@ pub(crate) fn run_against(
     });
 
     let (candidates, mut base) = select::select(audit, &change)?;
+    let is_interrupted = baseline::run(audit, &sources, &candidates)?;
     let (mut judged, reach) = judge(audit, candidates)?;
     let lost = base.compare(&mut judged.entries)?;
-    judged.interrupted |= base.is_interrupted;
+    judged.interrupted |= is_interrupted || base.is_interrupted;
     // Of the mutants that were judged only because tests changed, old survivors are no news.
     judged.entries.retain(|entry| !entry.old || change.puts_at_risk(&entry.mutant));
     let found = search::search(audit, &judged, search)?;
@@ -115,8 +117,7 @@ pub(crate) fn run_against(
     // Old code that nothing tells from the new is no gap in the tests.
     judged.entries.retain(|entry| {
         let id = &entry.mutant.id;
-        let is_alike =
-            entry.mutant.mutator == OLD_BODY && entry.is_open() && !witnessed.contains(id);
+        let is_alike = is_old_code(&entry.mutant) && entry.is_open() && !witnessed.contains(id);
         !is_alike && seen.insert(id.clone())
     });
     let mut report = Report { tables, lead, ..audit.report("verify", judged) };
