@@ -110,7 +110,7 @@ fn keys<'a>(
             keys.extend(wide_key(path, file, outer.unwrap_or(at)).filter(|it| !met.contains(it)));
         }
         Anchor::Failures(path, holder) => {
-            let owner = own.item(holder).and_then(|it| it.owner.clone());
+            let owner = own.item(holder).and_then(|it| it.scope.owner.clone());
             let is_of_self = own.cut(own.part(entry.mutant.span)).contains("self");
             keys.extend(owner.filter(|_| is_of_self).map(|it| Key::Failing(path, it)));
         }
@@ -137,7 +137,7 @@ fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Ve
     let lacks_input =
         matches!(cause(entry), Some(SurvivalCause::Unreached | SurvivalCause::Uninfected));
     let item = file.item(holder);
-    let scope = match item.and_then(|it| it.owner.clone()).filter(|_| !lacks_input) {
+    let scope = match item.and_then(|it| it.scope.owner.clone()).filter(|_| !lacks_input) {
         Some(owner) => Scope::Type(path, owner),
         None => Scope::Within(path, file.code.items.innermost(mutant.span), None),
     };
@@ -158,7 +158,7 @@ fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Ve
 /// A flag that is never given another value goes with the conditions that read it.
 fn keys_of_setter<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Vec<Key<'a>> {
     let field = entry.mutant.original.split_once(" = ").filter(|(it, _)| it.starts_with("self."));
-    let owner = file.item(file.holder(entry)).and_then(|it| it.owner.as_ref());
+    let owner = file.item(file.holder(entry)).and_then(|it| it.scope.owner.as_ref());
     let Some(((field, _), owner)) =
         field.zip(owner).filter(|_| cause(entry) == Some(SurvivalCause::Uninfected))
     else {
@@ -179,7 +179,7 @@ fn wide_key<'a>(path: &'a Utf8Path, file: &File<'_>, at: usize) -> Option<Key<'a
         }
         _ if field.is_some_and(is_name) => {
             let item = file.code.items.innermost(file.branch(at).head)?;
-            let scope = Scope::Type(path, file.code.items.all[item].owner.clone()?);
+            let scope = Scope::Type(path, file.code.items.all[item].scope.owner.clone()?);
             Some(Key::Condition(scope, condition.subject, condition.way))
         }
         _ => None,

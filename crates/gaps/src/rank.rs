@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 
 use redden_model::{SiteKind, SurvivalCause, WayIn};
+use redden_syntax::Item;
 
 use crate::anchors::Anchor;
-use crate::code::Item;
 use crate::fold::Folded;
 use crate::scene::{Scene, cause};
 use crate::{Gap, Missing};
@@ -47,7 +47,7 @@ pub(crate) fn cost(scene: &Scene<'_>, folded: &Folded<'_>, gap: &Gap<'_>) -> u64
 }
 
 fn weight(item: Option<&Item>, code: &str) -> u64 {
-    let implements = item.and_then(|it| it.implements.as_deref()).unwrap_or_default();
+    let implements = item.and_then(|it| it.scope.implements.as_deref()).unwrap_or_default();
     let is_minor = |text: &str| MINOR_WORDS.iter().any(|it| text.contains(it));
     let is_short = !code.contains('\n');
     match item {

@@ -7,9 +7,9 @@ use redden_model::{
     BytePlace, Entry, ItemAccess, KillCause, Lines, Report, Span, SurvivalCause, UntriedCause,
     Verdict, WayIn,
 };
-use redden_syntax::in_parallel;
+use redden_syntax::{Item, in_parallel};
 
-use crate::code::{Branch, Code, Item, Taken};
+use crate::code::{Branch, Code, Taken};
 
 pub(crate) struct Scene<'a> {
     pub(crate) report: &'a Report,

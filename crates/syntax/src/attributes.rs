@@ -19,6 +19,16 @@ const TESTS: [&str; 9] = [
     "gtest",
 ];
 
+/// Attributes that let nothing find their item but by its name.
+const INERT: [&str; 8] =
+    ["allow", "cfg", "deprecated", "doc", "expect", "inline", "must_use", "rustfmt"];
+
+/// Whether each of these attributes is inert, or is one of the `tolerated`.
+pub(crate) fn are_inert(attributes: &[Attribute], tolerated: &[&str]) -> bool {
+    let mut firsts = attributes.iter().filter_map(|it| it.path().segments.first());
+    firsts.all(|first| INERT.iter().chain(tolerated).any(|name| first.ident == name))
+}
+
 /// Whether these attributes make a function a test: `#[test]`, `#[tokio::test]` and the like.
 pub fn is_test(attributes: &[Attribute]) -> bool {
     let mut found = false;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use redden_model::Span;
+use syn::Item;
 use syn::visit::{self, Visit};
 
 use crate::{Edition, module_name, name, parse, span};
@@ -50,10 +51,20 @@ pub enum Declared {
 pub fn declarations(text: &str, edition: Edition) -> Declarations {
     let mut found = Declarations::default();
     if let Ok(file) = parse(text, edition) {
-        found.add_items(&file.items, "");
+        each_module_item(&file.items, "", &mut |item, scope| found.add_item(item, scope));
         found.visit_file(&file);
     }
     found
+}
+
+/// Calls `each` with these items and those of their inline modules, and with the scope of each.
+pub(crate) fn each_module_item(items: &[Item], scope: &str, each: &mut impl FnMut(&Item, &str)) {
+    for item in items {
+        each(item, scope);
+        if let Item::Mod(module @ syn::ItemMod { content: Some((_, inner)), .. }) = item {
+            each_module_item(inner, &format!("{scope}{}::", module_name(module)), each);
+        }
+    }
 }
 
 fn has_attribute(attributes: &[syn::Attribute], name: &str) -> bool {
@@ -61,44 +72,35 @@ fn has_attribute(attributes: &[syn::Attribute], name: &str) -> bool {
 }
 
 impl Declarations {
-    fn add_items(&mut self, items: &[syn::Item], scope: &str) {
-        for item in items {
-            self.add_item(item, scope);
-        }
-    }
-
-    fn add_item(&mut self, item: &syn::Item, scope: &str) {
+    fn add_item(&mut self, item: &Item, scope: &str) {
         let mut add = |name: String, visibility: &syn::Visibility, kind: Declared| {
             let is_public = !matches!(visibility, syn::Visibility::Inherited);
             let scope = scope.to_owned();
             self.items.push(Declaration { scope, name, span: span(item), is_public, kind });
         };
         match item {
-            syn::Item::Const(it) => add(name(&it.ident), &it.vis, Declared::Other),
-            syn::Item::Enum(it) => add(name(&it.ident), &it.vis, Declared::Other),
-            syn::Item::Fn(it) => add(name(&it.sig.ident), &it.vis, Declared::Other),
-            syn::Item::Static(it) => add(name(&it.ident), &it.vis, Declared::Other),
-            syn::Item::Struct(it) => add(name(&it.ident), &it.vis, Declared::Other),
-            syn::Item::Type(it) => add(name(&it.ident), &it.vis, Declared::Other),
-            syn::Item::Union(it) => add(name(&it.ident), &it.vis, Declared::Other),
-            syn::Item::Trait(it) => {
+            Item::Const(it) => add(name(&it.ident), &it.vis, Declared::Other),
+            Item::Enum(it) => add(name(&it.ident), &it.vis, Declared::Other),
+            Item::Fn(it) => add(name(&it.sig.ident), &it.vis, Declared::Other),
+            Item::Static(it) => add(name(&it.ident), &it.vis, Declared::Other),
+            Item::Struct(it) => add(name(&it.ident), &it.vis, Declared::Other),
+            Item::Type(it) => add(name(&it.ident), &it.vis, Declared::Other),
+            Item::Union(it) => add(name(&it.ident), &it.vis, Declared::Other),
+            Item::Trait(it) => {
                 let members = it.items.iter().filter_map(member_name).collect();
                 add(name(&it.ident), &it.vis, Declared::Trait { members });
             }
-            syn::Item::Macro(syn::ItemMacro { ident: Some(ident), attrs, .. }) => {
+            Item::Macro(syn::ItemMacro { ident: Some(ident), attrs, .. }) => {
                 let kind = Declared::Macro { is_exported: has_attribute(attrs, "macro_export") };
                 add(format!("{}!", name(ident)), &syn::Visibility::Inherited, kind);
             }
-            syn::Item::Macro(_) | syn::Item::ForeignMod(_) => {
+            Item::Macro(_) | Item::ForeignMod(_) => {
                 add(String::new(), &syn::Visibility::Inherited, Declared::MacroCall);
             }
-            syn::Item::Mod(it) => {
+            Item::Mod(it) => {
                 let is_inline = it.content.is_some();
                 let has_macro_use = has_attribute(&it.attrs, "macro_use");
                 add(module_name(it), &it.vis, Declared::Module { is_inline, has_macro_use });
-                if let Some((_, inner)) = &it.content {
-                    self.add_items(inner, &format!("{scope}{}::", module_name(it)));
-                }
             }
             _ => {}
         }

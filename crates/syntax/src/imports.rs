@@ -3,7 +3,8 @@
 use redden_model::Span;
 use syn::UseTree;
 
-use crate::{Edition, compact, module_name, name, parse, span};
+use crate::declarations::each_module_item;
+use crate::{Edition, compact, name, parse, span};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Import {
@@ -22,40 +23,28 @@ pub struct Import {
 
 /// Those inside a function are left out. A file that does not parse has none.
 pub fn imports(text: &str, edition: Edition) -> Vec<Import> {
+    let Ok(file) = parse(text, edition) else { return Vec::new() };
     let mut all = Vec::new();
-    if let Ok(file) = parse(text, edition) {
-        add_items(text, &file.items, "", &mut all);
-    }
-    all
-}
-
-fn add_items(text: &str, items: &[syn::Item], scope: &str, all: &mut Vec<Import>) {
-    for item in items {
-        match item {
-            syn::Item::Mod(module) if let Some((_, inner)) = &module.content => {
-                add_items(text, inner, &format!("{scope}{}::", module_name(module)), all);
-            }
-            syn::Item::Use(statement) => {
-                let conditions = statement.attrs.iter().filter(|it| it.path().is_ident("cfg"));
-                let conditions = String::from_iter(conditions.map(|it| &text[span(it).range()]));
-                let root = if statement.leading_colon.is_some() { "::" } else { "" };
-                let visibility = compact(&statement.vis);
-                for (path, name) in leaves(&statement.tree, root) {
-                    let rest = if name == "*" { String::new() } else { format!(" as {name}") };
-                    all.push(Import {
-                        code: format!("{conditions}{visibility} use {path}{rest};").trim().into(),
-                        scope: scope.into(),
-                        conditions: conditions.split_whitespace().collect(),
-                        statement: span(statement),
-                        is_public: !visibility.is_empty(),
-                        name,
-                        path,
-                    });
-                }
-            }
-            _ => {}
+    each_module_item(&file.items, "", &mut |item, scope| {
+        let syn::Item::Use(statement) = item else { return };
+        let conditions = statement.attrs.iter().filter(|it| it.path().is_ident("cfg"));
+        let conditions = String::from_iter(conditions.map(|it| &text[span(it).range()]));
+        let root = if statement.leading_colon.is_some() { "::" } else { "" };
+        let visibility = compact(&statement.vis);
+        for (path, name) in leaves(&statement.tree, root) {
+            let rest = if name == "*" { String::new() } else { format!(" as {name}") };
+            all.push(Import {
+                code: format!("{conditions}{visibility} use {path}{rest};").trim().into(),
+                scope: scope.into(),
+                conditions: conditions.split_whitespace().collect(),
+                statement: span(statement),
+                is_public: !visibility.is_empty(),
+                name,
+                path,
+            });
         }
-    }
+    });
+    all
 }
 
 /// Each path with the name that it gets.

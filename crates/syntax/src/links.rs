@@ -15,6 +15,8 @@ pub struct Link {
     /// The inline modules that enclose it, outermost first.
     pub within: Vec<Module>,
     pub target: LinkTarget,
+    /// It is a `mod` that is not plainly `pub`.
+    pub is_private: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

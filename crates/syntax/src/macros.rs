@@ -78,7 +78,7 @@ fn unrepeated(stream: TokenStream) -> TokenStream {
 
 /// The last name of the macro that is called.
 pub(crate) fn macro_name(call: &syn::Macro) -> String {
-    call.path.segments.last().map(|last| crate::name(&last.ident)).unwrap_or_default()
+    crate::names::last_name(&call.path)
 }
 
 /// Code that a macro passes on as it is.

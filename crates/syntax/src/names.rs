@@ -26,6 +26,10 @@ pub fn module_name(item: &syn::ItemMod) -> String {
     name(&item.ident.unraw())
 }
 
+pub(crate) fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|last| name(&last.ident)).unwrap_or_default()
+}
+
 /// An identifier as it is written, whatever the parser had to make of it.
 pub fn name(ident: &Ident) -> String {
     let text = ident.to_string();

@@ -6,18 +6,15 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
 use redden_model::Span;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
+use crate::attributes::are_inert;
 use crate::macros::macro_name;
 use crate::parse::lex;
-use crate::{Edition, parse, span};
+use crate::{Attributed, Outline, expr_span, name, span};
 
-/// Attributes that let nothing find their item but by its name.
-const INERT_ATTRIBUTES: [&str; 8] =
-    ["allow", "cfg", "deprecated", "doc", "expect", "inline", "must_use", "rustfmt"];
 /// Macros that make no type of their arguments.
 const PLAIN_MACROS: [&str; 8] =
     ["assert", "cfg", "concat", "debug_assert", "matches", "panic", "stringify", "unreachable"];
@@ -37,17 +34,77 @@ pub struct Stubbed {
     pub stub: String,
 }
 
-/// The items that are in no other such item, by position. None in a file that does not parse.
-/// `marker` is the path of the file that their stubs make.
-pub fn stubs(text: &str, edition: Edition, marker: &str) -> Vec<Stubbed> {
+/// Where a stub can go, if the words of the code allow it too.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct StubSite {
+    name: String,
+    /// From the item's `const` or `static` to its end.
+    replaced: Span,
+    /// The type of a constant or a static; `None` for a function.
+    written_type: Option<Span>,
+    /// The value or the body.
+    code: Span,
+}
+
+impl StubSite {
+    /// The site of a constant or a static that stands at `place`.
+    pub(crate) fn of_value(item: &syn::Item, place: Span) -> Option<Self> {
+        let (keyword, ident, written_type, value) = match item {
+            syn::Item::Const(it) => (span(&it.const_token), &it.ident, &it.ty, &it.expr),
+            syn::Item::Static(it) if matches!(it.mutability, syn::StaticMutability::None) => {
+                (span(&it.static_token), &it.ident, &it.ty, &it.expr)
+            }
+            _ => return None,
+        };
+        if !are_inert(item.attributes(), &[]) || computes_types(&[], |it| it.visit_expr(value)) {
+            return None;
+        }
+        let replaced = Span::new(keyword.start, place.end);
+        let written_type = Some(span(written_type));
+        Some(Self { name: name(ident), replaced, written_type, code: expr_span(value) })
+    }
+
+    /// The site of a `const fn`.
+    pub(crate) fn of_function(signature: &syn::Signature, body: &syn::Block) -> Option<Self> {
+        let parameters = Vec::from_iter(signature.generics.const_params().map(|it| &it.ident));
+        if computes_types(&parameters, |scan| scan.visit_block(body)) {
+            return None;
+        }
+        let code = Span::from(body.brace_token.span.join().byte_range());
+        let replaced = Span::new(span(&signature.constness?).start, code.end);
+        Some(Self { name: name(&signature.ident), replaced, written_type: None, code })
+    }
+}
+
+/// The stubs of a file, by position. `marker` is the path of the file that they make.
+pub fn stubs(text: &str, outline: &Outline, marker: &str) -> Vec<Stubbed> {
     let body = format!(
         "{{ extern crate std as s; let _ = s::fs::write({marker:?}, []); s::process::abort() }}"
     );
-    let mut scan = Scan { text, body, found: Vec::new() };
-    if let Ok(file) = parse(text, edition) {
-        scan.visit_file(&file);
+    let mut found = Vec::new();
+    for StubSite { name, replaced, written_type, code } in outline.stub_sites.iter().cloned() {
+        let words = text[code.range()].split(|it: char| !it.is_alphanumeric() && it != '_');
+        let mentions = BTreeSet::from_iter(words.filter(|it| !it.is_empty()).map(String::from));
+        // An item or an inline `const` in it may be compiled, or run, without it.
+        if ["const", "fn", "impl", "static"].iter().any(|&it| mentions.contains(it)) {
+            continue;
+        }
+        let mut stub = match written_type {
+            None => format!("{}{body}", &text[replaced.start + "const".len()..code.start]),
+            Some(_) if name == "_" => "const _: () = ();".into(),
+            Some(it) => {
+                // The parameter gives `'static` to the lifetimes that the type may leave out.
+                let call = format!("Fn(&'static ()) -> &'static [{}; 1]", &text[it.range()]);
+                // Unlike a `fn`, this cannot be cast or be a pattern, so a missed use is an error.
+                format!("static {name}: &(dyn Sync + {call}) = &|_| {body};")
+            }
+        };
+        let breaks = |text: &str| text.matches('\n').count();
+        stub += &"\n".repeat(breaks(&text[replaced.range()]).saturating_sub(breaks(&stub)));
+        let is_function = written_type.is_none();
+        found.push(Stubbed { name, is_function, code, mentions, replaced, stub });
     }
-    scan.found
+    found
 }
 
 /// The end of each of these names in the code, other than in `use` items.
@@ -70,63 +127,6 @@ pub fn name_ends(text: &str, names: &BTreeSet<&str>) -> Vec<usize> {
     let mut ends = Vec::new();
     walk(lex(text).unwrap_or_default(), names, &mut ends);
     ends
-}
-
-struct Scan<'a> {
-    text: &'a str,
-    /// Of each stub.
-    body: String,
-    found: Vec<Stubbed>,
-}
-
-impl Scan<'_> {
-    fn constant(&mut self, replaced: Span, name: &syn::Ident, kind: &syn::Type, value: &syn::Expr) {
-        if computes_types(&[], |scan| scan.visit_expr(value)) {
-            return;
-        }
-        let kind = kind.to_token_stream();
-        // The parameter gives `'static` to the lifetimes that a constant's type may leave out.
-        let call = format!("Fn(&'static ()) -> &'static [{kind}; 1]");
-        // Unlike a `fn`, this cannot be cast or be a pattern, so a use that was missed is an error.
-        let stub = format!("static {name}: &(dyn Sync + {call}) = &|_| {};", self.body);
-        self.add(
-            name,
-            false,
-            value,
-            replaced,
-            if name == "_" { "const _: () = ();".into() } else { stub },
-        );
-    }
-
-    fn function(&mut self, keyword: Span, signature: &syn::Signature, body: &syn::Block) {
-        let parameters = Vec::from_iter(signature.generics.const_params().map(|it| &it.ident));
-        if computes_types(&parameters, |scan| scan.visit_block(body)) {
-            return;
-        }
-        let stub = format!("{}{}", &self.text[keyword.end..span(body).start], self.body);
-        self.add(&signature.ident, true, body, Span::new(keyword.start, span(body).end), stub);
-    }
-
-    fn add(
-        &mut self,
-        name: &syn::Ident,
-        is_function: bool,
-        code: &impl ToTokens,
-        replaced: Span,
-        mut stub: String,
-    ) {
-        let code = span(code);
-        let words = self.text[code.range()].split(|it: char| !it.is_alphanumeric() && it != '_');
-        let mentions = BTreeSet::from_iter(words.filter(|it| !it.is_empty()).map(String::from));
-        // An item or an inline `const` in it may be compiled, or run, without it.
-        if ["const", "fn", "impl", "static"].iter().any(|&it| mentions.contains(it)) {
-            return;
-        }
-        let breaks = |text: &str| text.matches('\n').count();
-        stub += &"\n".repeat(breaks(&self.text[replaced.range()]).saturating_sub(breaks(&stub)));
-        let name = name.to_string();
-        self.found.push(Stubbed { name, is_function, code, mentions, replaced, stub });
-    }
 }
 
 /// Whether a value in some code can become part of a type. That can make an error in code that is
@@ -179,48 +179,15 @@ impl Visit<'_> for TypeScan<'_> {
     }
 }
 
-fn are_inert(attributes: &[syn::Attribute]) -> bool {
-    let mut firsts = attributes.iter().filter_map(|it| it.path().segments.first());
-    firsts.all(|first| INERT_ATTRIBUTES.iter().any(|name| first.ident == name))
-}
-
-impl Visit<'_> for Scan<'_> {
-    fn visit_item_const(&mut self, item: &syn::ItemConst) {
-        if are_inert(&item.attrs) {
-            let replaced = Span::new(span(&item.const_token).start, span(&item.semi_token).end);
-            self.constant(replaced, &item.ident, &item.ty, &item.expr);
-        }
-    }
-
-    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
-        if are_inert(&item.attrs) && matches!(item.mutability, syn::StaticMutability::None) {
-            let replaced = Span::new(span(&item.static_token).start, span(&item.semi_token).end);
-            self.constant(replaced, &item.ident, &item.ty, &item.expr);
-        }
-    }
-
-    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
-        match item.sig.constness.filter(|_| are_inert(&item.attrs)) {
-            Some(keyword) => self.function(span(&keyword), &item.sig, &item.block),
-            None => visit::visit_item_fn(self, item),
-        }
-    }
-
-    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
-        match item.sig.constness.filter(|_| are_inert(&item.attrs)) {
-            Some(keyword) => self.function(span(&keyword), &item.sig, &item.block),
-            None => visit::visit_impl_item_fn(self, item),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Edition;
 
     fn stubbed(text: &str) -> String {
         let mut text = text.to_owned();
-        for item in stubs(&text, Edition::E2021, "m").into_iter().rev() {
+        let outline = Outline::of(&text, Edition::E2021).unwrap();
+        for item in stubs(&text, &outline, "m").into_iter().rev() {
             text.replace_range(item.replaced.range(), &item.stub);
         }
         text.replace(
@@ -256,6 +223,12 @@ mod tests {
             "const _: () = { impl S {} };",
             "const fn f<T>() { const { assert!(T::FITS) } }",
             "impl Limit for S { const A: u8 = 1; }",
+            "wrap! { const A: u8 = 1; }",
+            "cfg_if! { if #[cfg(a)] { const fn f() {} } }",
+            "fn f() { cfg_if! { if #[cfg(a)] { const A: u8 = 1; } } }",
+            "impl S { wrap! { const fn f() {} } }",
+            "macro_rules! m { () => { const A: u8 = 1; } }",
+            "{ const A: u8 = 1; A }",
         ] {
             assert_eq!(stubbed(text), text);
         }

@@ -12,16 +12,14 @@ pub(crate) fn source_files(project: &Project) -> Vec<SourceFile<'_>> {
     let mut private = BTreeSet::new();
     for (file, source) in project.sources.iter().filter(|(_, it)| it.role == Role::Product) {
         let mut links = source.outline.links.clone();
-        links.retain(|it| {
-            let text = &source.text[it.span.range()];
-            text.contains("mod ") && !text.contains("pub mod ")
-        });
+        links.retain(|link| link.is_private);
         private.extend(project.files_under(file, &links));
     }
     let files = project.sources.iter().map(|(path, source)| SourceFile {
         path,
         text: &source.text,
         edition: source.edition,
+        outline: &source.outline,
         is_in_library: source.roots.iter().any(|it| libraries.contains(it)),
         is_public_module: !private.contains(path),
         is_test_code: source.role != Role::Product,

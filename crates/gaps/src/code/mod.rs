@@ -1,13 +1,11 @@
 //! What one Rust file holds, as plain data: its items, its branches and its statements.
 
 mod branches;
-mod items;
 
 use redden_model::Span;
-use redden_syntax::{Edition, parse};
+use redden_syntax::{Edition, Item, Outline, parse};
 
 pub(crate) use self::branches::{Branch, Local, Taken, Write};
-pub(crate) use self::items::{Item, ItemKind, items};
 use crate::nested::Nested;
 
 #[derive(Default)]
@@ -31,7 +29,7 @@ impl Code {
         let mut found = branches::find(&file);
         found.locals.sort_by_key(|it| it.scope.start);
         Self {
-            items: items(&file),
+            items: Nested::new(Outline::items_of(&file), |it| it.span),
             branches: Nested::new(found.branches, |it| it.body),
             parts: Nested::new(found.parts, |&it| it),
             writes: Nested::new(found.writes, |it| it.statement),

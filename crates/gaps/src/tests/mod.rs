@@ -7,7 +7,7 @@ use redden_model::{
     Entry, Judgement, Kill, KillCause, Lines, Mutant, MutantId, Report, Span, SurvivalCause,
     UntriedCause, Verdict,
 };
-use redden_syntax::Edition;
+use redden_syntax::{Edition, Outline};
 
 use crate::SourceFile;
 
@@ -53,15 +53,20 @@ fn report(text: &str, verdicts: &str) -> Report {
     }
     let mut report =
         Report { mutants, sources: [(FILE.into(), text.into())].into(), ..Report::default() };
-    crate::add_ways_in(&mut report, &[public_module(FILE, text)]);
+    crate::add_ways_in(&mut report, &[public_module(FILE, text, &outline(text))]);
     report
 }
 
-fn public_module<'a>(path: &'a str, text: &'a str) -> SourceFile<'a> {
+fn outline(text: &str) -> Outline {
+    Outline::of(text, Edition::E2021).unwrap_or_default()
+}
+
+fn public_module<'a>(path: &'a str, text: &'a str, outline: &'a Outline) -> SourceFile<'a> {
     SourceFile {
         path: path.into(),
         text,
         edition: Edition::E2021,
+        outline,
         is_in_library: true,
         is_public_module: true,
         is_test_code: false,

@@ -3,17 +3,19 @@
 use expect_test::expect;
 use redden_model::Report;
 
-use super::{public_module, report};
+use super::{outline, public_module, report};
 use crate::{SourceFile, add_ways_in, gaps};
 
 /// Each item that is to be listed holds a `0`. The first file is the root, and `private.rs` is private.
 fn ways(texts: &[(&str, &str)]) -> String {
-    let files = Vec::from_iter(texts.iter().map(|&(path, text)| SourceFile {
-        is_public_module: !path.contains("private"),
-        is_in_library: path != "main.rs",
-        is_test_code: path.starts_with("tests"),
-        ..public_module(path, text)
-    }));
+    let outlines = Vec::from_iter(texts.iter().map(|(_, text)| outline(text)));
+    let files =
+        Vec::from_iter(texts.iter().zip(&outlines).map(|(&(path, text), outline)| SourceFile {
+            is_public_module: !path.contains("private"),
+            is_in_library: path != "main.rs",
+            is_test_code: path.starts_with("tests"),
+            ..public_module(path, text, outline)
+        }));
     let mut all = Report::default();
     for &(path, text) in texts {
         for mut judged in report(text, &"killed 0 → 1\n".repeat(text.matches('0').count())).mutants

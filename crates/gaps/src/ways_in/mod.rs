@@ -3,7 +3,6 @@
 //! This takes the whole project, and a report holds only the files that have mutants. So a run
 //! writes it into the report.
 
-mod mentions;
 mod search;
 mod settings;
 
@@ -11,12 +10,10 @@ use std::collections::HashMap;
 
 use camino::Utf8Path;
 use redden_model::{BytePlace, ItemAccess, Report, Span};
-use redden_syntax::{Edition, in_parallel, parse};
+use redden_syntax::{Edition, Item, Mentions, Outline, in_parallel, parse};
 
-use self::mentions::Mentions;
 use self::search::Search;
 use self::settings::Settings;
-use crate::code::{Item, items};
 use crate::nested::Nested;
 
 /// One Rust file of a project.
@@ -25,6 +22,7 @@ pub struct SourceFile<'a> {
     pub path: &'a Utf8Path,
     pub text: &'a str,
     pub edition: Edition,
+    pub outline: &'a Outline,
     /// It is part of a library, and not only of a program.
     pub is_in_library: bool,
     /// Each `mod` on the way to it from its root is `pub`.
@@ -43,10 +41,12 @@ struct Parsed {
 fn parse_all(files: &[SourceFile<'_>]) -> Vec<Parsed> {
     in_parallel(files, |file| {
         let mentions = Mentions::of(file.text, file.edition);
-        match (!file.is_test_code).then(|| parse(file.text, file.edition)) {
-            Some(Ok(it)) => Parsed { items: items(&it), settings: Settings::of(&it), mentions },
-            _ => Parsed { mentions, ..Parsed::default() },
+        if file.is_test_code {
+            return Parsed { mentions, ..Parsed::default() };
         }
+        let items = Nested::new(file.outline.items.clone(), |it| it.span);
+        let settings = parse(file.text, file.edition).map(|it| Settings::of(&it));
+        Parsed { items, mentions, settings: settings.unwrap_or_default() }
     })
 }
 

@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use redden_model::{Span, WayIn};
+use redden_syntax::{Form, Item, ItemKind, Mention};
 
-use super::mentions::{Form, Mention};
 use super::{Parsed, SourceFile};
-use crate::code::{Item, ItemKind};
 
 /// A name that fits more items tells nothing.
 const MOST_NAMESAKES: usize = 4;
@@ -57,7 +56,7 @@ impl<'a> Search<'a> {
         };
         for id @ (file, _) in search.ids() {
             let item = search.item(id);
-            let scopes = match &item.owner {
+            let scopes = match &item.scope.owner {
                 Some(it) => {
                     vec![Scope::Owner(it), Scope::Methods(Some(file)), Scope::Methods(None)]
                 }
@@ -98,7 +97,8 @@ impl<'a> Search<'a> {
         let user = self.holder((file, *at));
         let holder = user.map(|it| self.item(it));
         let is_own_name = holder.is_some_and(|it| {
-            it.name == *name && (it.span.start == *at || it.owner.is_none() && *form == Form::Free)
+            it.name == *name
+                && (it.span.start == *at || it.scope.owner.is_none() && *form == Form::Free)
         });
         if is_own_name {
             return;
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
         let near = |scope: fn(Option<usize>) -> Scope<'a>| {
             self.find(name, scope(Some(file))).or(self.find(name, scope(None)))
         };
-        let owner = holder.and_then(|it| it.owner.as_deref());
+        let owner = holder.and_then(|it| it.scope.owner.as_deref());
         let (found, is_sure) = match form {
             Form::OfSelf => match owner.and_then(|it| self.find(name, Scope::Owner(it))) {
                 Some(own) => (Some(own), true),
@@ -133,19 +133,20 @@ impl<'a> Search<'a> {
     /// Whether a test in another crate can name it.
     pub(super) fn is_public(&self, id: Id) -> bool {
         let (item, file) = (self.item(id), &self.files[id.0]);
-        if !item.is_pub || item.is_in_function || !file.is_in_library {
+        if !item.is_pub || item.scope.is_in_function || !file.is_in_library {
             return false;
         }
-        if let Some(owner) = &item.owner {
+        if let Some(owner) = &item.scope.owner {
             let is_public_type = |name| {
                 Some(self.find(name, Scope::Free(None))?.iter().any(|&it| self.is_public(it)))
             };
-            let of_trait = item.implements.as_deref().and_then(is_public_type);
+            let of_trait = item.scope.implements.as_deref().and_then(is_public_type);
             return is_public_type(owner).unwrap_or(true) && of_trait.unwrap_or(true);
         }
         let stem = file.path.file_stem().filter(|&it| it != "mod");
-        let module = item.private_module.as_deref().or(stem).or(file.path.iter().rev().nth(1));
-        file.is_public_module && item.private_module.is_none()
+        let module =
+            item.scope.private_module.as_deref().or(stem).or(file.path.iter().rev().nth(1));
+        file.is_public_module && item.scope.private_module.is_none()
             || item.kind == ItemKind::Macro
             || self.exported.contains(&*item.name)
             || module.is_some_and(|it| self.exported_whole.contains(it))
@@ -176,9 +177,9 @@ impl<'a> Search<'a> {
         for &id in &ids {
             let item = self.item(id);
             let by_trait = |on_type: &str| {
-                Some(WayIn::Trait { name: item.implements.clone()?, on_type: on_type.into() })
+                Some(WayIn::Trait { name: item.scope.implements.clone()?, on_type: on_type.into() })
             };
-            let owner = item.owner.as_deref().unwrap_or_default();
+            let owner = item.scope.owner.as_deref().unwrap_or_default();
             let is_main = item.label() == "main" && !self.files[id.0].is_in_library;
             match (item.kind, self.is_public(id)) {
                 (ItemKind::Type, _) => {}
@@ -208,10 +209,10 @@ impl<'a> Search<'a> {
         // The language calls a trait's methods wherever the type is used.
         for &id in &ids {
             let item = self.item(id);
-            let types = item.owner.as_deref().and_then(|it| self.find(it, Scope::Free(None)));
+            let types = item.scope.owner.as_deref().and_then(|it| self.find(it, Scope::Free(None)));
             let way = types.and_then(|it| self.ways.get(it.first()?)).cloned();
             if let Some(way) =
-                way.filter(|_| item.implements.is_some() && !self.ways.contains_key(&id))
+                way.filter(|_| item.scope.implements.is_some() && !self.ways.contains_key(&id))
             {
                 others.push((id, way));
             }
@@ -244,7 +245,7 @@ impl<'a> Search<'a> {
     pub(super) fn way_in(&self, id: Id) -> WayIn {
         let item = self.item(id);
         let is_unused = !self.named.contains(&*item.name)
-            && item.implements.is_none()
+            && item.scope.implements.is_none()
             && !item.is_called_from_outside
             && item.name != "_";
         let otherwise = if is_unused { WayIn::Unused } else { WayIn::Unknown };
@@ -287,11 +288,11 @@ impl<'a> Search<'a> {
 /// A type that holds another passes these traits on to it.
 fn is_derivable(item: &Item) -> bool {
     let traits = ["Clone", "Debug", "Default", "Drop", "Hash", "Ord", "PartialEq", "PartialOrd"];
-    item.implements.as_deref().is_some_and(|it| traits.contains(&it))
+    item.scope.implements.as_deref().is_some_and(|it| traits.contains(&it))
 }
 
 /// Tests do not call its trait's methods by their names.
 fn is_unnamed(item: &Item) -> bool {
-    let is_formatting = item.name == "fmt" && item.implements.is_some();
+    let is_formatting = item.name == "fmt" && item.scope.implements.is_some();
     is_formatting || is_derivable(item) && item.name != "default"
 }

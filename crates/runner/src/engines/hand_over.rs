@@ -143,13 +143,6 @@ impl HandOverRules<'_> {
 }
 
 fn is_in_const_fn(source: &Source, mutant: &Mutant) -> bool {
-    let mut around =
-        source.outline.functions.iter().filter(|it| it.body.range().contains(&mutant.span.start));
-    around.any(|function| {
-        let head = source.text[function.span.start..function.body.start].lines();
-        let words = head
-            .filter(|line| !line.trim_start().starts_with("//"))
-            .flat_map(str::split_whitespace);
-        words.take_while(|word| *word != "fn").any(|word| word == "const")
-    })
+    let mut functions = source.outline.functions.iter();
+    functions.any(|it| it.is_const && it.body.range().contains(&mutant.span.start))
 }

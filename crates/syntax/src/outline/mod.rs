@@ -1,20 +1,30 @@
 //! What the other crates need to know of a file, as plain data that can cross threads.
 
+mod items;
+mod mentions;
 mod walk;
 
 use redden_model::Span;
 use syn::visit::Visit;
 
+pub use self::items::{Item, ItemKind, Scope};
+pub use self::mentions::{Form, Mention, Mentions};
 use self::walk::Walk;
 use crate::definitions::InScope;
 use crate::links::find_included_text;
 use crate::parse::{lex, parse_tokens};
-use crate::{Cfg, Edition, Link, MacroItem, Macros, SyntaxError};
+use crate::{Cfg, Edition, Link, MacroItem, Macros, StubSite, SyntaxError};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outline {
     /// Every function with a body, nested ones too, by position.
     pub functions: Vec<Function>,
+    /// The named items. Those in a macro are left out, unless it is a `cfg_if!` among items.
+    pub items: Vec<Item>,
+    /// The constants and statics of modules, and not of types, functions or macros.
+    pub free_constants: Vec<Span>,
+    /// The constants, statics and `const fn`s that are in no macro and in no other such item.
+    pub stub_sites: Vec<StubSite>,
     /// Code that is compiled only for tests.
     pub test_only: Vec<Span>,
     /// Every item, statement, arm, field or expression under a `cfg`, nested ones too.
@@ -36,6 +46,7 @@ pub struct Function {
     pub body: Span,
     /// It has `#[test]`, or an attribute like `#[tokio::test]`.
     pub is_test: bool,
+    pub is_const: bool,
     /// Changes with its tokens, and not with comments, doc comments or formatting.
     pub digest: String,
 }
@@ -65,10 +76,21 @@ impl Outline {
                 walk.note(&file.attrs, || Span::new(0, text.len()));
                 walk.visit_file(&file);
             }
-            Err(error) => walk.visit_expr(&parse_tokens(tokens, edition).or(Err(error))?),
+            Err(error) => {
+                let expression = parse_tokens(tokens, edition).or(Err(error))?;
+                walk.inside(Scope::hidden(), |walk| walk.visit_expr(&expression));
+            }
         }
         walk.items.sort_by_key(|item| item.span.start);
         Ok((walk.outline, walk.items))
+    }
+
+    /// The [`Self::items`] of a file that is already parsed.
+    pub fn items_of(file: &syn::File) -> Vec<Item> {
+        let none = Macros::default();
+        let mut walk = Walk::new(InScope { file: &none, package: &none });
+        walk.visit_file(file);
+        walk.outline.items
     }
 
     /// The innermost function that holds `place`.
@@ -112,6 +134,28 @@ mod tests {
         assert_eq!(&text[inner.body.range()], "{ 1 }");
         assert_eq!(outline.function_at(inner.body), Some(inner));
         assert_eq!(outline.function_at(Span::new(0, 3)), None);
+    }
+
+    #[test]
+    fn what_a_macro_may_change_is_no_item_and_no_free_constant() {
+        let text = "const A: u8 = 1; mod m { static B: u8 = 2; }
+            impl<T> S<T> { const C: u8 = 3; } fn f() { const D: u8 = 4; }
+            cfg_if! { if #[cfg(a)] { const E: u8 = 5; } }
+            wrap! { const F: u8 = 6; } macro_rules! make { () => { const G: u8 = 7; } }";
+        let outline = Outline::of(text, Edition::E2021).unwrap();
+        let labels = Vec::from_iter(outline.items.iter().map(Item::label));
+        assert_eq!(labels, ["A", "B", "S::C", "f", "D", "E", "make!"]);
+        let free = Vec::from_iter(outline.free_constants.iter().map(|it| &text[it.range()]));
+        assert_eq!(free, ["const A: u8 = 1;", "static B: u8 = 2;"]);
+    }
+
+    #[test]
+    fn only_a_written_pub_makes_a_module_public() {
+        let text = r#"pub mod a; pub(crate) mod b; mod c; include!("d.rs");
+            macro_rules! m { ($v:vis) => { $v mod e; pub mod f; } }"#;
+        let links = Outline::of(text, Edition::E2021).unwrap().links;
+        let private = Vec::from_iter(links.iter().map(|link| link.is_private));
+        assert_eq!(private, [false, true, true, false, true, false]);
     }
 
     #[test]

@@ -1,12 +1,15 @@
 //! The walk over a file that fills its outline.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use redden_model::Span;
 use syn::visit::{self, Visit};
 
+use super::items::{Item, ItemKind, Scope, is_pub};
+use crate::attributes::are_inert;
 use crate::definitions::InScope;
 use crate::digest::digest;
 use crate::landings::Landings;
@@ -14,15 +17,20 @@ use crate::macros::{macro_name, transcribers};
 use crate::written::{lookalikes, mentions_test};
 use crate::{
     Attributed, Branch, Cfg, Function, Link, LinkTarget, MacroItem, Module, Obstacle, Outline,
-    branches, condition, function_path, impl_name, is_test, is_test_only, item_bodies, module_name,
-    name, rule_bodies, span, written_items,
+    StubSite, branches, condition, function_path, impl_name, is_test, is_test_only, item_bodies,
+    module_name, name, rule_bodies, span, written_items,
 };
+
+/// These attributes rule out a stub, but are not taken to make their item an entry point.
+const CALLING_NOTHING: [&str; 3] = ["cfg_attr", "cold", "track_caller"];
 
 pub(super) struct Walk<'a> {
     macros: InScope<'a>,
     pub(super) outline: Outline,
     pub(super) items: Vec<MacroItem>,
-    scopes: Vec<String>,
+    scope: Arc<Scope>,
+    /// The parts of a function's path so far.
+    path: Vec<String>,
     modules: Vec<Module>,
     /// The outermost call whose arguments are being walked, and the macro's name.
     wrapper: Option<(String, Landings)>,
@@ -32,8 +40,62 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(macros: InScope<'a>) -> Self {
-        let (outline, items, scopes, modules) = Default::default();
-        Self { macros, outline, items, scopes, modules, wrapper: None, is_nested: false }
+        let (outline, items, scope, path, modules) = Default::default();
+        Self { macros, outline, items, scope, path, modules, wrapper: None, is_nested: false }
+    }
+
+    pub(super) fn inside(&mut self, scope: Scope, walk: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.scope, Arc::new(scope));
+        walk(self);
+        self.scope = outer;
+    }
+
+    /// Lists an item that ends at `end`, unless its scope hides it.
+    fn declare(
+        &mut self,
+        kind: ItemKind,
+        ident: &syn::Ident,
+        end: usize,
+        attributes: &[syn::Attribute],
+        is_pub: bool,
+    ) -> Option<&mut Item> {
+        if self.scope.hides_items {
+            return None;
+        }
+        Some(self.outline.items.push_mut(Item {
+            kind,
+            name: name(ident),
+            span: Span::new(span(ident).start, end),
+            scope: self.scope.clone(),
+            is_pub: is_pub || self.scope.implements.is_some(),
+            is_test_code: self.scope.is_test_code || is_test_only(attributes),
+            is_unsafe: false,
+            is_called_from_outside: !are_inert(attributes, &CALLING_NOTHING),
+        }))
+    }
+
+    /// Lists a constant, a static, a type or a macro.
+    fn item(&mut self, item: &syn::Item) {
+        let (kind, ident, is_pub) = match item {
+            syn::Item::Const(it) => (ItemKind::Value, &it.ident, is_pub(&it.vis)),
+            syn::Item::Static(it) => (ItemKind::Value, &it.ident, is_pub(&it.vis)),
+            syn::Item::Struct(it) => (ItemKind::Type, &it.ident, is_pub(&it.vis)),
+            syn::Item::Enum(it) => (ItemKind::Type, &it.ident, is_pub(&it.vis)),
+            syn::Item::Union(it) => (ItemKind::Type, &it.ident, is_pub(&it.vis)),
+            syn::Item::Trait(it) => (ItemKind::Type, &it.ident, is_pub(&it.vis)),
+            syn::Item::Macro(syn::ItemMacro { ident: Some(ident), attrs, .. }) => {
+                (ItemKind::Macro, ident, attrs.iter().any(|it| it.path().is_ident("macro_export")))
+            }
+            _ => return,
+        };
+        let place = if matches!(item, syn::Item::Trait(_)) { span(ident) } else { span(item) };
+        self.declare(kind, ident, place.end, item.attributes(), is_pub);
+        if kind == ItemKind::Value && !self.scope.is_below_modules {
+            self.outline.free_constants.push(place);
+        }
+        if !self.scope.forbids_stubs {
+            self.outline.stub_sites.extend(StubSite::of_value(item, place));
+        }
     }
 
     fn nested(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -65,10 +127,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn constant(&mut self, whole: &impl ToTokens, ident: &syn::Ident, value: &syn::Expr) {
+    fn constant(
+        &mut self,
+        whole: &impl ToTokens,
+        ident: &syn::Ident,
+        value: &syn::Expr,
+        children: impl FnOnce(&mut Self),
+    ) {
         if self.wrapper.is_some() {
             self.wrapped(name(ident), span(whole), span(value));
         }
+        self.nested(children);
     }
 
     pub(super) fn note(&mut self, attributes: &[syn::Attribute], place: impl Fn() -> Span) {
@@ -80,40 +149,56 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn within(&mut self, scope: String, walk: impl FnOnce(&mut Self)) {
-        self.scopes.push(scope);
+    fn within(&mut self, part: String, walk: impl FnOnce(&mut Self)) {
+        self.path.push(part);
         walk(self);
-        self.scopes.pop();
+        self.path.pop();
     }
 
     fn function(
         &mut self,
         whole: &impl ToTokens,
         attributes: &[syn::Attribute],
+        is_pub: bool,
         signature: &syn::Signature,
         body: &syn::Block,
     ) {
         let tokens = whole.to_token_stream();
         let function = Function {
-            path: function_path(&self.scopes, &signature.ident),
+            path: function_path(&self.path, &signature.ident),
             span: span(&tokens),
             body: body.brace_token.span.join().byte_range().into(),
             is_test: is_test(attributes),
+            is_const: signature.constness.is_some(),
             digest: digest(&tokens),
         };
         self.wrapped(function.path.clone(), function.span, function.body);
+        let end = function.body.end;
+        if let Some(item) =
+            self.declare(ItemKind::Function, &signature.ident, end, attributes, is_pub)
+        {
+            item.is_unsafe = signature.unsafety.is_some();
+            item.is_called_from_outside |= signature.abi.is_some();
+        }
+        let mut inner = self.scope.inside_function(attributes);
+        if function.is_const && are_inert(attributes, &[]) && !inner.forbids_stubs {
+            self.outline.stub_sites.extend(StubSite::of_function(signature, body));
+            inner.forbids_stubs = true;
+        }
         self.outline.functions.push(function);
-        self.within(name(&signature.ident), |walk| walk.nested(|walk| walk.visit_block(body)));
+        self.within(name(&signature.ident), |walk| {
+            walk.inside(inner, |walk| walk.nested(|walk| walk.visit_block(body)));
+        });
     }
 
-    fn link(&mut self, span: Span, target: LinkTarget) {
+    fn link(&mut self, span: Span, target: LinkTarget, is_private: bool) {
         let within = self.modules.clone();
-        self.outline.links.push(Link { span, within, target });
+        self.outline.links.push(Link { span, within, target, is_private });
     }
 
     fn macro_call(&mut self, call: &syn::Macro, bodies: Vec<Branch>) {
         if let Some(target) = LinkTarget::included_by(call) {
-            self.link(span(call), target);
+            self.link(span(call), target, false);
         }
         for branch in bodies {
             if let Some(cfg) = branch.cfg {
@@ -137,6 +222,11 @@ impl<'a> Walk<'a> {
             self.arguments(call);
         }
         self.unread(&name, call.tokens.clone(), functions, items);
+    }
+
+    /// A call that stands in an impl, in a trait or among statements.
+    fn inner_call(&mut self, call: &syn::Macro) {
+        self.inside(Scope::hidden(), |walk| walk.item_call(call));
     }
 
     /// `None` if an outer call has been followed, or if the call's branches are all that is known.
@@ -186,14 +276,32 @@ impl<'a> Walk<'a> {
 impl Visit<'_> for Walk<'_> {
     fn visit_item(&mut self, item: &syn::Item) {
         self.note(item.attributes(), || span(item));
-        visit::visit_item(self, item);
+        self.item(item);
+        let children = |walk: &mut Self| visit::visit_item(walk, item);
+        self.inside(self.scope.inside(item), |walk| match item {
+            syn::Item::Fn(it) => walk.function(it, &it.attrs, is_pub(&it.vis), &it.sig, &it.block),
+            syn::Item::Const(it) => walk.constant(it, &it.ident, &it.expr, children),
+            syn::Item::Static(it) => walk.constant(it, &it.ident, &it.expr, children),
+            syn::Item::Impl(it) => walk.within(impl_name(it), children),
+            syn::Item::Trait(it) => walk.within(name(&it.ident), children),
+            _ => children(walk),
+        });
     }
 
     fn visit_impl_item(&mut self, item: &syn::ImplItem) {
         self.note(item.attributes(), || span(item));
         match item {
-            syn::ImplItem::Fn(own) => self.function(own, &own.attrs, &own.sig, &own.block),
-            syn::ImplItem::Macro(call) => self.item_call(&call.mac),
+            syn::ImplItem::Fn(it) => {
+                self.function(it, &it.attrs, is_pub(&it.vis), &it.sig, &it.block)
+            }
+            syn::ImplItem::Const(it) => {
+                let end = span(&it.semi_token).end;
+                self.declare(ItemKind::Value, &it.ident, end, &it.attrs, is_pub(&it.vis));
+                self.inside(Scope { hides_items: true, ..Scope::clone(&self.scope) }, |walk| {
+                    walk.constant(it, &it.ident, &it.expr, |walk| walk.visit_impl_item_const(it));
+                });
+            }
+            syn::ImplItem::Macro(call) => self.inner_call(&call.mac),
             _ => visit::visit_impl_item(self, item),
         }
     }
@@ -202,9 +310,9 @@ impl Visit<'_> for Walk<'_> {
         self.note(item.attributes(), || span(item));
         match item {
             syn::TraitItem::Fn(own @ syn::TraitItemFn { default: Some(body), .. }) => {
-                self.function(own, &own.attrs, &own.sig, body);
+                self.function(own, &own.attrs, true, &own.sig, body);
             }
-            syn::TraitItem::Macro(call) => self.item_call(&call.mac),
+            syn::TraitItem::Macro(call) => self.inner_call(&call.mac),
             _ => visit::visit_trait_item(self, item),
         }
     }
@@ -218,7 +326,7 @@ impl Visit<'_> for Walk<'_> {
             syn::Stmt::Expr(expression, _) => visit::visit_expr(self, expression),
             // Another crate's macro, such as `quote!`, may hold code that is only data.
             syn::Stmt::Macro(call) if !self.macros.meanings(&macro_name(&call.mac)).is_empty() => {
-                self.item_call(&call.mac);
+                self.inner_call(&call.mac);
             }
             _ => visit::visit_stmt(self, statement),
         }
@@ -249,36 +357,9 @@ impl Visit<'_> for Walk<'_> {
         visit::visit_variant(self, variant);
     }
 
-    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
-        self.function(item, &item.attrs, &item.sig, &item.block);
-    }
-
-    fn visit_item_const(&mut self, item: &syn::ItemConst) {
-        self.constant(item, &item.ident, &item.expr);
-        self.nested(|walk| visit::visit_item_const(walk, item));
-    }
-
-    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
-        self.constant(item, &item.ident, &item.expr);
-        self.nested(|walk| visit::visit_item_static(walk, item));
-    }
-
-    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
-        self.constant(item, &item.ident, &item.expr);
-        self.nested(|walk| visit::visit_impl_item_const(walk, item));
-    }
-
-    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
-        self.within(impl_name(item), |walk| visit::visit_item_impl(walk, item));
-    }
-
-    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
-        self.within(name(&item.ident), |walk| visit::visit_item_trait(walk, item));
-    }
-
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
         if item.content.is_none() {
-            return self.link(span(item), LinkTarget::Module(Module::of(item)));
+            return self.link(span(item), LinkTarget::Module(Module::of(item)), !is_pub(&item.vis));
         }
         self.modules.push(Module::of(item));
         self.within(module_name(item), |walk| visit::visit_item_mod(walk, item));
@@ -299,6 +380,6 @@ impl Visit<'_> for Walk<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        self.macro_call(call, branches(call));
+        self.inside(Scope::hidden(), |walk| walk.macro_call(call, branches(call)));
     }
 }

@@ -2,6 +2,7 @@
 
 use redden_model::{CompilerCause, InconclusiveCause, Mutant, Verdict};
 use redden_project::Project;
+use redden_syntax::{Outline, on_big_stack};
 use redden_weave::Place;
 
 use super::built_copy::edited_texts;
@@ -71,9 +72,13 @@ pub(super) fn is_in_a_free_constant(failure: &Failure, project: &Project, mutant
     let edited = edited_texts(project, &[mutant]);
     let is_in_one = |place: &Place| {
         let Some(source) = project.sources.get(&place.file) else { return false };
-        let text = edited.iter().find(|it| it.0 == place.file).map_or(&source.text, |it| &it.1);
-        let constants = redden_syntax::free_constants(text, source.edition);
-        constants.iter().any(|constant| constant.contains(place.span))
+        let holds = |it: &Outline| it.free_constants.iter().any(|span| span.contains(place.span));
+        match edited.iter().find(|it| it.0 == place.file) {
+            Some((_, text)) => {
+                on_big_stack(|| Outline::of(text, source.edition)).is_ok_and(|it| holds(&it))
+            }
+            None => holds(&source.outline),
+        }
     };
     !project.sources[&mutant.file].runs_at_build_time && places.last().is_some_and(is_in_one)
 }

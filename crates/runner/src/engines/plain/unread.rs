@@ -122,11 +122,9 @@ pub(super) fn trials(project: &Project, mutants: &[&Mutant]) -> (Vec<Trial>, Vec
     }
     let (mut together, mut alone) = (Vec::new(), Vec::new());
     for (roots, mutants) in by_targets {
-        let files = Vec::from_iter(project.sources.iter().filter(|(_, it)| it.roots == *roots));
-        let found = in_parallel(&files, |(_, source)| stubs(&source.text, source.edition, MARKER));
         let mut items = Vec::new();
-        for ((file, _), found) in files.into_iter().zip(found) {
-            items.extend(found.into_iter().map(|stubbed| {
+        for (file, source) in project.sources.iter().filter(|(_, it)| it.roots == *roots) {
+            items.extend(stubs(&source.text, &source.outline, MARKER).into_iter().map(|stubbed| {
                 let holds = |it: &&Mutant| it.file == *file && stubbed.code.contains(it.span);
                 Item { file, mutants: mutants.iter().copied().filter(holds).collect(), stubbed }
             }));
