@@ -74,15 +74,16 @@ class Server:
         for file, name, test in tests:
             files.setdefault(os.path.relpath(file, self.root), []).append((name, test))
         gc.freeze()
-        request, is_cold = self.request, self.request is not None
-        for file in [] if is_cold else files:
-            tell({"file": file})
+        request = self.request
+        is_warm = request is None
+        if is_warm:
+            for file in files:
+                tell({"file": file})
         while True:
-            if request and request["is_cold"] and not is_cold:
+            if request and request["is_cold"] and is_warm:
                 self._pass_on(request)
             elif request and self._fork(request):
-                wanted = None if request["tests"] is None else set(request["tests"])
-                run([test for name, test in files.get(request["file"], []) if wanted is None or name in wanted])
+                run(requested(request, files.get(request["file"], [])))
                 self.finish()
             os.write(self.replies, self.ready)
             request = self._next_request()
@@ -100,9 +101,12 @@ class Server:
     def _pass_on(self, request: Request) -> None:
         """A cold fork serves for as long as the file and the edit stay the same."""
         wanted = request["file"], redden_switch.setting()
-        for line in [""] * (self.loaded not in (None, wanted)) + [json.dumps(request)]:
-            os.write(self.orders, f"{line}\n".encode())
-            self.loaded = wanted if os.read(self.answers, 1) == WAITING else None
+        if self.loaded not in (None, wanted):
+            # An empty line ends the fork that has loaded something else.
+            os.write(self.orders, b"\n")
+            os.read(self.answers, 1)
+        os.write(self.orders, f"{json.dumps(request)}\n".encode())
+        self.loaded = wanted if os.read(self.answers, 1) == WAITING else None
 
     def _fork(self, request: Request) -> bool:
         """True in the fork. The parent waits for it, and undoes what it has left."""
@@ -147,6 +151,11 @@ class Server:
     def finish(self) -> NoReturn:
         tell("done")
         os._exit(0)
+
+
+def requested(request: Request, tests: list[tuple[str, Test]]) -> list[Test]:
+    wanted = None if request["tests"] is None else set(request["tests"])
+    return [test for name, test in tests if wanted is None or name in wanted]
 
 
 def describe(error: BaseException) -> str:

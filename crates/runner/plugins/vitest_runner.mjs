@@ -90,16 +90,24 @@ export default class extends Base {
     await serve(runFile, socket, (text) => socket.write(text));
   }
 
+  // Names each test in a task, skips those that are not wanted, and says whether any is to run.
+  #choose(task, titles) {
+    let isChosen = false;
+    if (task.tasks) {
+      for (const child of task.tasks) {
+        if (this.#choose(child, [...titles, child.name])) isChosen = true;
+      }
+    } else {
+      this.#names.set(task, this.#run.name(titles));
+      isChosen = this.#run.wants(this.#names.get(task));
+    }
+    if (!isChosen && titles.length > 0) task.mode = "skip";
+    return isChosen;
+  }
+
   onBeforeRunFiles(files) {
-    // Says whether any test in it is to run.
-    const choose = (task, titles) => {
-      if (!task.tasks) this.#names.set(task, this.#run.name(titles));
-      const chosen = task.tasks?.map((it) => choose(it, [...titles, it.name])) ?? [this.#run.wants(this.#names.get(task))];
-      if (!chosen.includes(true) && titles.length > 0) task.mode = "skip";
-      return chosen.includes(true);
-    };
     this.#files = files;
-    for (const file of files) choose(file, []);
+    for (const file of files) this.#choose(file, []);
     return super.onBeforeRunFiles?.(files);
   }
 

@@ -78,23 +78,20 @@ impl Compilation {
     /// Whether it has made the artifact. Cargo gives some outputs a second name, one folder up.
     pub(super) fn made(&self, artifact: &Artifact) -> bool {
         let Some(output) = self.output() else { return false };
+        if self.values("--crate-name").next() != Some(&artifact.target.name.replace('-', "_")) {
+            return false;
+        }
         let stem = output.file_name().unwrap_or_default();
-        let length = |file: &Utf8Path| file.metadata().ok().map(|it| it.len());
-        let is_output = |file: &Utf8PathBuf| {
-            let named = |prefix| {
-                let extension = file.extension().map(|it| format!(".{it}")).unwrap_or_default();
-                output.with_file_name(format!("{prefix}{stem}{extension}"))
-            };
-            ["", "lib"].map(named).iter().any(|own| {
-                own == file
-                    || !artifact.profile.test
-                        && length(own) == length(file)
-                        && std::fs::read(own)
-                            .is_ok_and(|own| std::fs::read(file).is_ok_and(|it| it == own))
-            })
-        };
-        self.values("--crate-name").next() == Some(&artifact.target.name.replace('-', "_"))
-            && artifact.filenames.iter().any(is_output)
+        for file in &artifact.filenames {
+            let extension = file.extension().map(|it| format!(".{it}")).unwrap_or_default();
+            for prefix in ["", "lib"] {
+                let own = output.with_file_name(format!("{prefix}{stem}{extension}"));
+                if own == *file || !artifact.profile.test && have_same_bytes(&own, file) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Every cfg option that was on, as `name` or `name="value"`. rustc is asked once for each
@@ -147,6 +144,12 @@ impl DepInfo {
         }
         found
     }
+}
+
+fn have_same_bytes(one: &Utf8Path, other: &Utf8Path) -> bool {
+    let length = |file: &Utf8Path| file.metadata().ok().map(|it| it.len());
+    length(one) == length(other)
+        && matches!((std::fs::read(one), std::fs::read(other)), (Ok(one), Ok(other)) if one == other)
 }
 
 #[cfg(test)]

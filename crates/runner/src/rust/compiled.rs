@@ -9,6 +9,7 @@ use redden_syntax::CfgSet;
 
 use super::cargo::{Build, in_project};
 use super::compilation::Compilation;
+use super::compiler_inputs::script_orders;
 use crate::error::{Error, Result};
 use crate::sandbox::WorkCopy;
 use crate::store::Inputs;
@@ -29,39 +30,34 @@ struct Unit {
 
 impl Compiled {
     pub(crate) fn of(build: &Build, copy: &WorkCopy, project: &Project) -> Result<Self> {
-        let (root, records) = (copy.mirror.root(), Compilation::load_all(&copy.compilations()));
-        let (mut compiled, mut answers) = (Self::default(), HashMap::new());
+        let root = copy.mirror.root();
+        let records = Compilation::load_all(&copy.compilations());
+        let mut compiled = Self::default();
+        let mut known_cfgs = HashMap::new();
         for folder in &build.script_folders {
             add_script_inputs(folder, &mut compiled.inputs);
         }
         for artifact in &build.artifacts {
-            // The files of any other package cannot change.
-            let is_local = artifact.package_id.repr.starts_with("path+");
-            let folder = artifact.manifest_path.parent().filter(|_| is_local);
-            compiled.inputs.paths.extend(folder.map(Utf8Path::to_owned));
             let root_file = in_project(root, &artifact.target.src_path);
-            let is_audited = project.sources.contains_key(&root_file);
-            let Some(compilation) = records.iter().find(|it| it.made(artifact)) else {
-                if is_audited {
-                    return Err(Error::Setup(format!(
-                        "cargo has built {root_file} out of redden's sight, so which code it holds is \
-                         unknown\nRun `cargo redden clean`, and then run redden again."
-                    )));
-                }
-                continue;
-            };
-            let read = compilation.dep_info();
-            if is_audited {
+            let compilation = records.iter().find(|it| it.made(artifact));
+            let read = compilation.and_then(Compilation::dep_info);
+            if project.sources.contains_key(&root_file) {
+                let compilation = compilation.ok_or_else(|| out_of_sight(&root_file))?;
                 let cfgs =
-                    compilation.cfgs(&mut answers)?.iter().map(|it| cfg_option(it)).collect();
-                let files = read
-                    .as_ref()
-                    .map(|it| it.files.iter().flat_map(|it| names(root, it)).collect());
+                    compilation.cfgs(&mut known_cfgs)?.iter().map(|it| cfg_option(it)).collect();
+                let files = read.as_ref().map(|it| names(root, &it.files));
                 compiled.units.entry(root_file).or_default().push(Unit { cfgs, files });
             }
             let read = read.unwrap_or_default();
-            compiled.inputs.paths.extend(read.files.into_iter().filter(|_| is_local));
             compiled.inputs.variables.extend(read.variables);
+            // The files of any other package cannot change.
+            if artifact.package_id.repr.starts_with("path+") {
+                compiled
+                    .inputs
+                    .paths
+                    .extend(artifact.manifest_path.parent().map(Utf8Path::to_owned));
+                compiled.inputs.paths.extend(read.files);
+            }
         }
         Ok(compiled)
     }
@@ -88,14 +84,10 @@ impl Compiled {
     }
 }
 
-/// What a build script has told cargo that it reads. Cargo keeps that beside the script's `OUT_DIR`,
-/// under the first name in its old layout and the second in its new one.
+/// Adds what a build script has told cargo that it reads.
 fn add_script_inputs(out_dir: &Utf8Path, inputs: &mut Inputs) {
-    let kept = ["output", "run/stdout"].map(|name| std::fs::read(out_dir.with_file_name(name)));
-    let printed = Vec::from_iter(kept.into_iter().flatten().flatten());
-    for line in String::from_utf8_lossy(&printed).lines() {
-        let said = line.trim().strip_prefix("cargo:").map(|it| it.trim_start_matches(':'));
-        match said.and_then(|it| it.split_once('=')) {
+    for order in script_orders(out_dir) {
+        match order.split_once('=') {
             Some(("rerun-if-env-changed", name)) => _ = inputs.variables.insert(name.into()),
             // A relative path is in the script's own package.
             Some(("rerun-if-changed", path)) if Utf8Path::new(path).is_absolute() => {
@@ -106,10 +98,17 @@ fn add_script_inputs(out_dir: &Utf8Path, inputs: &mut Inputs) {
     }
 }
 
-/// A link or a `..` can give one file two names.
-fn names(root: &Utf8Path, path: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
-    let real = path.canonicalize_utf8().ok().map(|real| in_project(root, real));
-    real.into_iter().chain([in_project(root, path)])
+fn out_of_sight(root_file: &Utf8Path) -> Error {
+    Error::Setup(format!(
+        "cargo has built {root_file} out of redden's sight, so which code it holds is unknown\n\
+         Run `cargo redden clean`, and then run redden again."
+    ))
+}
+
+/// The names of these files in the project. A link or a `..` can give one file two.
+fn names(root: &Utf8Path, files: &[Utf8PathBuf]) -> BTreeSet<Utf8PathBuf> {
+    let real = files.iter().filter_map(|file| file.canonicalize_utf8().ok());
+    real.chain(files.iter().cloned()).map(|file| in_project(root, file)).collect()
 }
 
 /// Reads `name` or `name="value"`.

@@ -28,12 +28,8 @@ pub struct CompilerInputs {
 impl CompilerInputs {
     pub(crate) fn of(build: &Build, copy: &WorkCopy) -> Self {
         let compilations = Compilation::load_all(&copy.compilations());
-        let printed =
-            String::from_iter(build.script_folders.iter().map(|it| printed_by_script(it)));
-        let said = |key: &'static str| {
-            let lines = printed.lines().filter_map(|line| line.trim().strip_prefix("cargo:"));
-            lines.filter_map(move |it| it.trim_start_matches(':').strip_prefix(key))
-        };
+        let orders = Vec::from_iter(build.script_folders.iter().flat_map(|it| script_orders(it)));
+        let said = |key: &'static str| orders.iter().filter_map(move |it| it.strip_prefix(key));
         let name = |setting: &str| setting.split('=').next().unwrap_or(setting).trim().to_owned();
         let mut inputs = Self { target_folder: copy.target(), ..Self::default() };
         inputs.set_by_scripts.extend(said("rustc-env=").map(name));
@@ -59,10 +55,12 @@ impl CompilerInputs {
     }
 }
 
-/// Cargo keeps what a script has printed beside its `OUT_DIR`, under the first name in its old layout
-/// and the second in its new one.
-fn printed_by_script(out_dir: &Utf8Path) -> String {
+/// What a build script has told cargo, such as `rustc-cfg=unix`. Cargo keeps that beside the script's
+/// `OUT_DIR`, under the first name in its old layout and the second in its new one.
+pub(super) fn script_orders(out_dir: &Utf8Path) -> Vec<String> {
     let kept = ["output", "run/stdout"].map(|name| std::fs::read(out_dir.with_file_name(name)));
     let printed = Vec::from_iter(kept.into_iter().flatten().flatten());
-    String::from_utf8_lossy(&printed).into_owned() + "\n"
+    let printed = String::from_utf8_lossy(&printed);
+    let orders = printed.lines().filter_map(|line| line.trim().strip_prefix("cargo:"));
+    orders.map(|it| it.trim_start_matches(':').to_owned()).collect()
 }

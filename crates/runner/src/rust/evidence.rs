@@ -15,6 +15,9 @@ const MESSAGE_CHARS: usize = 2000;
 /// How libraries that check on a test's behalf open their panics.
 const CHECKERS: [&str; 3] = ["[quickcheck] TEST FAILED. ", "Test failed: ", "snapshot assertion"];
 
+/// The cause, message and location of one red test.
+type Reason = (KillCause, String, String);
+
 pub(super) struct Reader<'a> {
     pub(super) project: &'a Project,
     /// The project's root in the copy.
@@ -25,109 +28,107 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub(super) fn read(
+    pub(super) fn read(&self, binary: &TestBinary, ended: &Ended) -> RunOutcome {
+        use KillCause::{Assertion, Hang, Memory};
+        let should_panic = binary.harness == Harness::Doctest { should_panic: true };
+        let is_libtest = binary.harness == Harness::Libtest;
+        let (cause, message) = match &ended.end {
+            End::Unstarted(why) => return RunOutcome::Unjudged(self.tidy(why)),
+            End::Signal(SIGKILL) => return RunOutcome::Unjudged(KILLED_FROM_OUTSIDE.into()),
+            End::Exit(0) if should_panic => (Assertion, "it did not panic, as it should"),
+            End::Exit(0) if is_libtest && !libtest::is_finished(&ended.output) => {
+                let test = binary.name_of(running(binary, ended));
+                let why = format!("{test} ended its process with status 0 before any result");
+                return RunOutcome::Unjudged(why);
+            }
+            End::Exit(0) => return RunOutcome::Green,
+            End::Exit(_) | End::Signal(_) if should_panic => return RunOutcome::Green,
+            End::Exit(_) | End::Signal(_) => return self.failed(binary, ended),
+            End::Stopped => (Assertion, "it was red"),
+            End::Exceeded(limit) => match limit {
+                Limit::Early => {
+                    let test = running(binary, ended).and_then(|name| binary.index_of(name));
+                    return RunOutcome::SetAside(test);
+                }
+                Limit::Steps | Limit::Cpu => {
+                    (Hang, "it runs on far past the work that it takes unmutated")
+                }
+                Limit::Waiting => (Hang, "it waits far past the time that it takes unmutated"),
+                Limit::Deadlock => (Hang, "all its threads wait for each other"),
+                Limit::Memory => (Memory, "it passed the limit on memory"),
+                Limit::Writes | Limit::Room => {
+                    (Memory, "it writes far more to the disk than it does unmutated")
+                }
+            },
+        };
+        self.aborted(binary, ended, cause, message)
+    }
+
+    /// The outcome of a launch that has ended by itself, and not with status 0.
+    fn failed(&self, binary: &TestBinary, ended: &Ended) -> RunOutcome {
+        let output = &ended.output;
+        let explain = |name, printed| {
+            self.red(binary, ended, name, printed, self.failure(binary, name, printed))
+        };
+        let has_results = binary.harness == Harness::Doctests
+            || binary.harness == Harness::Libtest && libtest::is_finished(output);
+        let failures = if has_results { libtest::failures(output) } else { Vec::new() };
+        if !failures.is_empty() {
+            let reds = failures.into_iter().map(|(name, printed)| explain(Some(name), printed));
+            return RunOutcome::Red(reds.collect());
+        }
+        if let Some((cause, message)) = crash(output) {
+            return self.aborted(binary, ended, cause, message);
+        }
+        let message = match (&ended.end, binary.harness) {
+            (End::Signal(signal), _) => format!("its process was ended by signal {signal}"),
+            (End::Exit(code), Harness::Libtest | Harness::Doctests) => {
+                format!("its process exited with status {code}")
+            }
+            _ => return RunOutcome::Red(vec![explain(None, output)]),
+        };
+        self.aborted(binary, ended, KillCause::Crash, &message)
+    }
+
+    /// The outcome of a launch that was cut short, which blames the test that was running.
+    fn aborted(
         &self,
         binary: &TestBinary,
-        Ended { end, output, .. }: &Ended,
+        ended: &Ended,
+        cause: KillCause,
+        message: &str,
     ) -> RunOutcome {
-        let has_harness = matches!(binary.harness, Harness::Libtest | Harness::Doctests);
-        let should_panic = binary.harness == Harness::Doctest { should_panic: true };
-        let red = |name: Option<&str>,
-                   printed: &str,
-                   (cause, message, location): (KillCause, String, String)| Red {
+        let reason = (cause, message.into(), String::new());
+        let mut red = self.red(binary, ended, running(binary, ended), "", reason);
+        red.is_denied = ended.end != End::Stopped
+            && self.launcher.may_have_denied(libtest::since_last_begun(&ended.output));
+        RunOutcome::Aborted(red)
+    }
+
+    fn red(
+        &self,
+        binary: &TestBinary,
+        ended: &Ended,
+        name: Option<&str>,
+        printed: &str,
+        reason: Reason,
+    ) -> Red {
+        let (cause, message, location) = reason;
+        let output =
+            if self.keeps_output { self.project.secrets().mask(printed) } else { String::new() };
+        let test = binary.name_of(name);
+        Red {
             test: name.and_then(|name| binary.index_of(name)),
-            kill: Kill {
-                test: binary.name_of(name),
-                cause,
-                message: self.tidy(&message),
-                location,
-                output: if self.keeps_output {
-                    self.project.secrets().mask(printed)
-                } else {
-                    String::new()
-                },
-            },
-            limit: end.limit(),
-            is_certain: matches!(end, End::Exceeded(Limit::Steps | Limit::Cpu)),
+            kill: Kill { test, cause, message: self.tidy(&message), location, output },
+            limit: ended.end.limit(),
+            is_certain: matches!(ended.end, End::Exceeded(Limit::Steps | Limit::Cpu)),
             is_denied: self.launcher.may_have_denied(printed)
                 || self.launcher.may_have_denied(&message),
-        };
-        let running = libtest::last_begun(output)
-            .filter(|_| binary.harness == Harness::Libtest && !binary.facts.needs_threads);
-        let aborted = |cause, message: &str| {
-            RunOutcome::Aborted(Red {
-                is_denied: *end != End::Stopped
-                    && self.launcher.may_have_denied(libtest::since_last_begun(output)),
-                ..red(running, "", (cause, message.into(), String::new()))
-            })
-        };
-        match end {
-            End::Unstarted(why) => RunOutcome::Unjudged(self.tidy(why)),
-            End::Signal(SIGKILL) => RunOutcome::Unjudged(KILLED_FROM_OUTSIDE.into()),
-            End::Exit(0) if should_panic => {
-                aborted(KillCause::Assertion, "it did not panic, as it should")
-            }
-            End::Exit(0) if binary.harness == Harness::Libtest && !libtest::is_finished(output) => {
-                RunOutcome::Unjudged(format!(
-                    "{} ended its process with status 0 before any result",
-                    binary.name_of(running)
-                ))
-            }
-            End::Exit(0) => RunOutcome::Green,
-            End::Exit(_) | End::Signal(_) if should_panic => RunOutcome::Green,
-            End::Stopped => aborted(KillCause::Assertion, "it was red"),
-            End::Exceeded(Limit::Steps | Limit::Cpu) => {
-                aborted(KillCause::Hang, "it runs on far past the work that it takes unmutated")
-            }
-            End::Exceeded(Limit::Early) => {
-                RunOutcome::SetAside(running.and_then(|name| binary.index_of(name)))
-            }
-            End::Exceeded(Limit::Waiting) => {
-                aborted(KillCause::Hang, "it waits far past the time that it takes unmutated")
-            }
-            End::Exceeded(Limit::Deadlock) => {
-                aborted(KillCause::Hang, "all its threads wait for each other")
-            }
-            End::Exceeded(Limit::Memory) => {
-                aborted(KillCause::Memory, "it passed the limit on memory")
-            }
-            End::Exceeded(Limit::Writes | Limit::Room) => {
-                aborted(KillCause::Memory, "it writes far more to the disk than it does unmutated")
-            }
-            End::Exit(_) | End::Signal(_) => {
-                let failures = if has_harness { libtest::failures(output) } else { Vec::new() };
-                if !failures.is_empty()
-                    && (binary.harness == Harness::Doctests || libtest::is_finished(output))
-                {
-                    let explain = |(name, printed)| {
-                        red(Some(name), printed, self.failure(binary, Some(name), printed))
-                    };
-                    return RunOutcome::Red(failures.into_iter().map(explain).collect());
-                }
-                match (end, crash(output)) {
-                    (_, Some((cause, message))) => aborted(cause, message),
-                    (End::Signal(signal), _) => aborted(
-                        KillCause::Crash,
-                        &format!("its process was ended by signal {signal}"),
-                    ),
-                    (End::Exit(code), _) if has_harness => {
-                        aborted(KillCause::Crash, &format!("its process exited with status {code}"))
-                    }
-                    _ => {
-                        RunOutcome::Red(vec![red(None, output, self.failure(binary, None, output))])
-                    }
-                }
-            }
         }
     }
 
-    /// The cause, message and location of one red test, from what it printed.
-    fn failure(
-        &self,
-        binary: &TestBinary,
-        name: Option<&str>,
-        printed: &str,
-    ) -> (KillCause, String, String) {
+    /// Why a test is red, from what it printed.
+    fn failure(&self, binary: &TestBinary, name: Option<&str>, printed: &str) -> Reason {
         let own_check =
             |message: &str, location| (KillCause::Assertion, message.to_owned(), location);
         if let Some((_, rest)) = printed.split_once("note: test did not panic as expected") {
@@ -213,6 +214,12 @@ impl Reader<'_> {
         let message = message.replace(&self.launcher.temp, "$TMPDIR");
         self.project.secrets().mask(&message).trim().chars().take(MESSAGE_CHARS).collect()
     }
+}
+
+/// The test that was running when the launch ended, where the output can tell.
+fn running<'a>(binary: &TestBinary, ended: &'a Ended) -> Option<&'a str> {
+    let is_one_by_one = binary.harness == Harness::Libtest && !binary.facts.needs_threads;
+    if is_one_by_one { libtest::last_begun(&ended.output) } else { None }
 }
 
 /// A `#[track_caller]` function that is passed as a value, as in `unwrap_or_else(Failed::panic)`,

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::judge::{Cost, Limits};
 use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
 use crate::rust::{BinaryFacts, Cargo, Harness, ListedTest, TestBinary, in_project, libtest};
-use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
+use crate::sandbox::{End, Launcher, Reading, WorkCopy};
 use crate::store::digest;
 
 /// Tells merged doctests where their own binary is, so that each runs in a process of its own.
@@ -18,6 +18,7 @@ const MERGED_PATH: &str = "RUSTDOC_DOCTEST_BIN_PATH";
 /// Follows the name of a doctest that must not compile.
 const COMPILE_FAIL: &str = " - compile fail";
 
+#[derive(Default)]
 pub(super) struct Collected {
     pub(super) binaries: Vec<TestBinary>,
     pub(super) red_when_woven: Vec<TestName>,
@@ -47,12 +48,7 @@ pub(super) fn collect(
     if !launch.args.iter().any(|arg| arg.contains(shim::RUNNER)) {
         // Before Rust 1.89 cargo gives doctests no runner, so only the plain engine can run them.
         let red_when_woven = vec![rustdoc.target.as_str().into()];
-        return Ok(Collected {
-            binaries: Vec::new(),
-            red_when_woven,
-            output: String::new(),
-            facts: DoctestFacts::default(),
-        });
+        return Ok(Collected { red_when_woven, ..Collected::default() });
     }
     launch.args.push("-Cstrip=debuginfo".into());
     launch.set("RUST_TEST_THREADS", cargo.options.jobs);
@@ -67,58 +63,55 @@ pub(super) fn collect(
 
     let launches = shim::take_recorded(&folder.join("launches"))?;
     let mut launches = Vec::from_iter(launches.into_iter().map(|launch| cargo.for_tests(launch)));
-    let binary = |launch: Launch, harness, name: Option<&str>| {
-        let tests = Vec::from_iter(name.map(ListedTest::new));
-        TestBinary {
-            launch,
-            runner: cargo.toolchain.runner().to_vec(),
-            harness,
-            tests,
-            facts: BinaryFacts::default(),
-            ..rustdoc.clone()
-        }
+    let binary = |launch, harness, name: Option<&str>| TestBinary {
+        launch,
+        runner: cargo.toolchain.runner().to_vec(),
+        harness,
+        tests: Vec::from_iter(name.map(ListedTest::new)),
+        facts: BinaryFacts::default(),
+        ..rustdoc.clone()
     };
-    let (mut binaries, mut red_when_woven) = (Vec::new(), Vec::new());
+    let mut binaries = Vec::new();
+    let mut red_when_woven = Vec::new();
     for (name, printed) in libtest::failures(&output) {
-        let named = printed.lines().find_map(|line| line.strip_prefix(COLLECTED));
-        match launches.iter().position(|launch| Some(&*launch.program) == named) {
-            Some(at) => binaries.push(binary(
-                launches.swap_remove(at),
-                Harness::Doctest { should_panic: false },
-                Some(name),
-            )),
-            None => red_when_woven.push(name.into()),
-        }
+        let program = printed.lines().find_map(|line| line.strip_prefix(COLLECTED));
+        let Some(at) = launches.iter().position(|it| Some(&*it.program) == program) else {
+            red_when_woven.push(name.into());
+            continue;
+        };
+        let harness = Harness::Doctest { should_panic: false };
+        binaries.push(binary(launches.swap_remove(at), harness, Some(name)));
     }
     // What is left was merged, or passed by failing.
-    let mut panicking: Vec<_> =
-        libtest::with_result(&output, "ok").filter(|name| name.ends_with(')')).collect();
-    panicking.sort_unstable();
-    let is_only_one = panicking.len() == 1;
+    let passed = Vec::from_iter(libtest::with_result(&output, "ok"));
+    let unknown = format!("{} - a doctest that should panic", rustdoc.target);
     for mut launch in launches {
-        let path = launch.program.clone();
-        let bytes = String::from_utf8_lossy(&fs_err::read(&path)?).into_owned();
+        let bytes = String::from_utf8_lossy(&fs_err::read(&launch.program)?).into_owned();
         if bytes.contains(MERGED_PATH) {
-            launch.set(MERGED_PATH, path);
+            launch.set(MERGED_PATH, launch.program.clone());
             binaries.push(binary(launch, Harness::Doctests, None));
-            continue;
+        } else {
+            let name = panicking_test(&passed, &bytes).unwrap_or(&unknown);
+            binaries.push(binary(launch, Harness::Doctest { should_panic: true }, Some(name)));
         }
-        let name = panicking.iter().find(|name| is_only_one || bytes.contains(&main_of(name)));
-        let unknown = format!("{} - a doctest that should panic", rustdoc.target);
-        binaries.push(binary(
-            launch,
-            Harness::Doctest { should_panic: true },
-            Some(name.copied().unwrap_or(&unknown)),
-        ));
     }
     if binaries.is_empty() && red_when_woven.is_empty() && ended.end != End::Exit(0) {
         red_when_woven.push(rustdoc.target.as_str().into());
     }
     binaries.sort_by_key(|binary| binary.tests.first().map(|test| test.name.clone()));
-    let names = libtest::with_result(&output, "ok").filter_map(|it| it.strip_suffix(COMPILE_FAIL));
+    let names = passed.iter().filter_map(|it| it.strip_suffix(COMPILE_FAIL));
     let facts =
         DoctestFacts { cost: ended.cost, compile_fail: names.map(ListedTest::new).collect() };
     Ok(Collected { binaries, red_when_woven, output, facts })
+}
+
+/// Which of the doctests that have `passed` by panicking is in the binary with these `bytes`.
+fn panicking_test<'a>(passed: &[&'a str], bytes: &str) -> Option<&'a str> {
+    let panicking = Vec::from_iter(passed.iter().copied().filter(|name| name.ends_with(')')));
+    match panicking[..] {
+        [only] => Some(only),
+        _ => panicking.into_iter().filter(|name| bytes.contains(&main_of(name))).min(),
+    }
 }
 
 /// The start of the name that rustdoc gives the `main` of `src/a.rs - f (line 3)`.
