@@ -1,14 +1,12 @@
-import subprocess
-import sys
+"""Suites that pytest runs. Those of unittest need no install, so `cargo test` has them, in woven_suites.rs."""
 
 import pytest
 
-PYTEST, UNITTEST = "python3 -m pytest -q", "python3 -m unittest"
+PYTEST = "python3 -m pytest -q"
 
 
-@pytest.mark.parametrize("command", [PYTEST, UNITTEST])
-def test_woven_verdicts_are_those_of_the_command(project, command):
-    project.suite("python", "lib.py", command)
+def test_woven_verdicts_are_those_of_the_command(project):
+    project.suite("python", "lib.py", PYTEST)
     project.write("lib.py", '''
         import functools
         SEATS = 2 + 3
@@ -64,43 +62,14 @@ def test_the_recheck_overturns_what_weaving_hides(project):
     assert project.verdict("+ with -") == "command killed-by-test/assertion"
 
 
-def test_a_suite_that_is_red_when_woven_gets_its_command(project):
-    project.suite("python", "lib.py", UNITTEST)
-    project.write("lib.py", "def a(n):\n    return n + 1\n")
-    project.write("test_a.py", """
-        import unittest, lib
-        class T(unittest.TestCase):
-            def test_a(self): self.assertEqual((lib.a(1), lib.a.__code__.co_names), (2, ()))
-    """)
-    assert "test_a.py is green only unwoven" in project.redden("--mutators operator", 0)
-    assert project.mutant("+ with -")["killed_by"][0]["test"] == "test_a.T.test_a"
-    assert "`tests` needs to know which test reaches" in project.redden("tests --mutators operator", 1)
-
-
-def test_init_finds_the_command_that_works_under_an_editable_install(project):
-    project.write("src/pkg/__init__.py", "def double(n):\n    return n * 2\n")
-    project.write(".devcontainer/setup.sh", "exit 0\n")
-    project.write("tests/test_pkg.py", """
-        import unittest, pkg
-        class T(unittest.TestCase):
-            def test_it(self): self.assertEqual(pkg.double(3), 6)
-    """)
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
-    next(project.root.glob(".venv/lib/*/site-packages")).joinpath("pkg.pth").write_text(str(project.root / "src"))
-    project.redden("init", 0)
-    assert '"unittest", "discover", "-s", "tests"]' in (project.root / "redden.toml").read_text()
-    project.redden("", 0)
-
-
 def test_the_example_keeps_the_names_of_its_results_file(project):
     project.copy_example("python-fares")
     project.redden("", 2)
     assert "tests.test_fares::test_a_child_pays_half" in [it["name"] for it in project.report()["tests"]]
 
 
-@pytest.mark.parametrize("command", [PYTEST, UNITTEST])
-def test_no_run_finds_the_files_of_another_and_an_edit_may_bring_tests(project, command):
-    project.suite("python", "lib.py", command)
+def test_no_run_finds_the_files_of_another_and_an_edit_may_bring_tests(project):
+    project.suite("python", "lib.py", PYTEST)
     project.write("lib.py", "LEGACY = False\ndef save(path):\n    path.touch()\n")
     project.write("test_a.py", """
         import pathlib, tempfile, unittest, lib

@@ -26,3 +26,4 @@ mod suites;
 mod survivors;
 mod transparency;
 mod verdicts;
+mod woven_suites;
