@@ -6,7 +6,7 @@ set -u
 work=$(dirname "$PWD")
 # Where `audit` writes and `verdict` reads. For one call: out=$work/other audit
 out=$work/out
-# What the last `audit` printed.
+# What the last `audit` or `redden` printed.
 log=$work/log
 redden_args=("$@")
 
@@ -53,11 +53,16 @@ audit() {
     "$REDDEN" "$command" -o "$out" -j 2 "${redden_args[@]}" "$@" > "$log" 2>&1
 }
 
-# exits CODE COMMAND..: the command must end with that code.
+# redden ARGS..: as `audit`, with no arguments added. It is for the commands that judge nothing, such as `list`.
+redden() {
+    "$REDDEN" "$@" > "$log" 2>&1
+}
+
+# exits CODE[,CODE..] COMMAND..: the command must end with one of these codes.
 exits() {
     "${@:2}"
     local code=$?
-    [ "$code" = "$1" ] || fail "\`${*:2}\` ended with $code, expected $1"
+    [[ ,$1, == *,$code,* ]] || fail "\`${*:2}\` ended with $code, expected $1"
 }
 
 # verdict TEXT: prints VERDICT/CAUSE of the one mutant whose name holds the text.
@@ -67,6 +72,11 @@ import json, sys
 found = [it for it in json.load(open(sys.argv[1]))["mutants"] if sys.argv[2] in it["name"]]
 print("{verdict}/{cause}".format(**found[0]) if len(found) == 1 else f"{len(found)} mutants match")
 END
+}
+
+# reported SUBSCRIPTS: prints that part of the report, as in: reported '["mutants"][0]["id"]'
+reported() {
+    python3 -c "import json, sys; print(json.load(sys.stdin)$1)" < "$out/report.json"
 }
 
 # cargo_test: plain `cargo test`, which leaves no target folder in the project.
@@ -105,6 +115,11 @@ agree() {
 # says TEXT: the last `audit` must have printed it.
 says() {
     grep -qF -- "$1" "$log" || fail "redden did not say: $1"
+}
+
+# never_says TEXT: the last `audit` must not have printed it, in either case of letters.
+never_says() {
+    ! grep -iF -- "$1" "$log" || fail "redden said: $1"
 }
 
 # commit_all: makes the project a repository if it is none, and commits all that is not ignored.

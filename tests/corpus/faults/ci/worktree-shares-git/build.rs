@@ -1,0 +1,4 @@
+fn main() {
+    std::fs::write("stamp.txt", "built").unwrap();
+    std::process::Command::new("git").args(["add", "stamp.txt"]).status().unwrap();
+}

@@ -1,0 +1,4 @@
+import lib
+a = [1]
+lib.wipe("admin", a)
+assert a == []

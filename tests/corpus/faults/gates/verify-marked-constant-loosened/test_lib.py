@@ -1,0 +1,3 @@
+import lib
+assert lib.fits(5) is True
+assert lib.fits(20) is False

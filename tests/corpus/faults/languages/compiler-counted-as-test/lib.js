@@ -1,0 +1,4 @@
+function label(n) {
+  return String(n);
+}
+module.exports = { label };

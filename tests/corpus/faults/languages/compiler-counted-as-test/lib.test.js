@@ -1,0 +1,1 @@
+require("./lib.js"); // asserts nothing

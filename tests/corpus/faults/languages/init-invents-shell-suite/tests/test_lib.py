@@ -1,0 +1,3 @@
+import lib
+def test_one():
+    assert lib.one() == 1

@@ -1,0 +1,1 @@
+exports.list = function (n) { return "[" + n + "]"; };

@@ -1,0 +1,4 @@
+def a(s):
+    x = s.rstrip(b"=")
+    y = f"<{s}>"
+    use(x, y)

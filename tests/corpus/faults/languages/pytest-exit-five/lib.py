@@ -1,0 +1,2 @@
+def has_device():
+    return True

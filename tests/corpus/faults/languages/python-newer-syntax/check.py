@@ -1,0 +1,2 @@
+import new, old
+assert old.triple(5) == 15

@@ -1,0 +1,5 @@
+(newer := None)
+
+
+def first(items):
+    return items[0 * 3]

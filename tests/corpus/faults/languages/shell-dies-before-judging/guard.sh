@@ -1,0 +1,6 @@
+set -eu
+main() {
+  size=$1
+  [ "$size" -le 10 ]
+}
+main "$@"

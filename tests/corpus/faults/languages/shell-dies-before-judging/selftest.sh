@@ -1,0 +1,2 @@
+set -e
+bash guard.sh 5

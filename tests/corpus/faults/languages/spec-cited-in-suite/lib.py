@@ -1,0 +1,2 @@
+def fits(seats, free):
+    return seats <= free

@@ -1,0 +1,2 @@
+import lib
+lib.fits(2, 2)

@@ -1,0 +1,4 @@
+def refund(paid, used):
+    if used > paid:
+        raise ValueError(used)
+    return paid - used

@@ -1,0 +1,2 @@
+import lib
+assert lib.one() == 1

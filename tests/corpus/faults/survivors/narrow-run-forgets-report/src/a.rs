@@ -1,0 +1,1 @@
+pub fn left() -> bool { true }

@@ -1,0 +1,1 @@
+pub fn right() -> bool { true }

@@ -1,0 +1,4 @@
+pub mod a;
+pub mod b;
+#[test]
+fn nothing() {}

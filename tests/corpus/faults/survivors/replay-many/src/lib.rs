@@ -1,0 +1,4 @@
+pub fn a() -> bool { true }
+pub fn b() -> bool { true }
+#[test]
+fn nothing() {}
