@@ -101,6 +101,15 @@ class Harness(unittest.TestCase):
         self.fails("redden says: 0 mutants match", script('audit; agree "$(verdict "with *")" survived'))
         self.fails("ended with 2, expected 0", script("exits 0 audit"))
 
+    def test_script_that_forbids_a_text_or_allows_several_codes(self) -> None:
+        self.passes(script("exits 1,2 audit; never_says survived"))
+        self.fails("ended with 2, expected 0,12", script("exits 0,12 audit"))
+        self.fails("redden said: warn", script("audit; never_says warn"), "echo WARN")
+
+    def test_a_case_is_in_one_shard(self) -> None:
+        self.assertIn("1 passed", run(expecting(), flags=("--shard", "0/2")).stdout)
+        self.assertIn("0 passed", run(expecting(), flags=("--shard", "1/2")).stdout)
+
     def test_slow_case_is_named_when_left_out(self) -> None:
         ran = run({"slow": "", **expecting()}, flags=("--skip-slow",))
         self.assertIn("case was left out\n0 passed, 0 failed", ran.stdout)

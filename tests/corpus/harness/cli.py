@@ -15,16 +15,17 @@ TOOLS = ["bash", "cargo", "git"]
 def main(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="tests/corpus/run",
-        usage="%(prog)s [--skip-slow] [CASE|FOLDER ...] [-- REDDEN ARGS]",
+        usage="%(prog)s [--skip-slow] [--shard K/N] [CASE|FOLDER ...] [-- REDDEN ARGS]",
         description="Runs the binary that REDDEN names, or else a debug build, on the cases of the corpus.",
     )
     parser.add_argument("folders", nargs="*", metavar="CASE|FOLDER", help="by default, the whole corpus")
     parser.add_argument("--skip-slow", action="store_true", help="leave out the cases that hold a file named `slow`")
+    parser.add_argument("--shard", type=shard, default="0/1", metavar="K/N", help="every Nth case, from case K")
     divider = words.index("--") if "--" in words else len(words)
     options = parser.parse_args(words[:divider])
     try:
         require_tools(TOOLS)
-        chosen = cases.choose(options.folders)
+        chosen = cases.choose(options.folders)[options.shard]
         redden = Redden(find_binary(), words[divider + 1 :])
         process.contain_descendants()
     except CannotRun as error:
@@ -40,6 +41,13 @@ def main(words: list[str]) -> int:
             failed += 1
     print(f"{passed} passed, {failed} failed")
     return 0 if passed and not failed else 1
+
+
+def shard(text: str) -> slice:
+    index, count = map(int, text.split("/"))
+    if not 0 <= index < count:
+        raise argparse.ArgumentTypeError("K counts from 0, and must be less than N")
+    return slice(index, None, count)
 
 
 def run_and_print(case: Path, redden: Redden) -> bool:
