@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+INSTALLED = ROOT / "target/ci"
 
 
 class Project:
@@ -29,9 +30,10 @@ class Project:
     def suite(self, language, files, command):
         self.write("redden.toml", f"[[suite]]\n{language=}\nfiles = [{files!r}]\ncommand = {command.split()}\n")
 
-    def link_packages(self, folder):
+    def link_packages(self, name):
+        """The npm packages of `.ci/pins/NAME`."""
         (self.root / "node_modules").mkdir()
-        for package in (ROOT / folder / "node_modules").iterdir():
+        for package in (INSTALLED / name / "node_modules").iterdir():
             if not package.name.startswith(".vite"):
                 (self.root / "node_modules" / package.name).symlink_to(package)
 
@@ -63,3 +65,14 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: `.ci/slow` runs it, and `.ci/suites` does not")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.option.markexpr == "not slow":
+        for test in terminalreporter.stats.get("deselected", []):
+            if test.get_closest_marker("slow"):
+                terminalreporter.write_line(f"{test.nodeid} was left out; .ci/slow runs it")

@@ -3,9 +3,9 @@ import subprocess
 import pytest
 
 TOOLS = {
-    "jest": ("node_modules/.bin/jest", "", "tests/suites"),
-    "node": ("node --test", 'const { test } = require("node:test");', "tests/suites"),
-    "vitest": ("node_modules/.bin/vitest run --globals", "", "examples/typescript-booking"),
+    "jest": ("node_modules/.bin/jest", "", "jest"),
+    "node": ("node --test", 'const { test } = require("node:test");', "jest"),
+    "vitest": ("node_modules/.bin/vitest run --globals", "", "booking"),
 }
 
 
@@ -79,7 +79,7 @@ def test_a_test_that_is_only_to_do_kills_nothing(project):
 @pytest.fixture
 def booking(project):
     project.copy_example("typescript-booking")
-    project.link_packages("examples/typescript-booking")
+    project.link_packages("booking")
     return project
 
 

@@ -4,15 +4,18 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+PINS = Path(__file__).resolve().parents[2] / ".ci/pins/backends/requirements.txt"
+PINNED = {line.partition("==")[0]: line for line in PINS.read_text().split()}
 BACKENDS = {
-    "uv": ("uv_build", "uv_build"),
+    "uv": ("uv-build", "uv_build"),
     "poetry": ("poetry-core", "poetry.core.masonry.api"),
     "pdm": ("pdm-backend", "pdm.backend"),
     "hatch": ("hatchling", "hatchling.build"),
-    "pip": ("flit_core", "flit_core.buildapi"),
+    "pip": ("flit-core", "flit_core.buildapi"),
 }
 UNITTEST = "python -m unittest discover -s tests"
 
@@ -39,7 +42,7 @@ def write_package(project, tool, settings=""):
         description = "Two functions."
         requires-python = ">={sys.version_info.major}.{sys.version_info.minor}"
         [build-system]
-        requires = ["{requirement}"]
+        requires = ["{PINNED[requirement]}"]
         build-backend = "{backend}"
         {settings}
     """)
@@ -82,7 +85,7 @@ def audit(project, command, engine, flags=""):
 
 
 def test_uv_installs_what_a_fresh_checkout_needs(project):
-    write_package(project, "uv", '[dependency-groups]\ntest = ["pytest"]')
+    write_package(project, "uv", f'[dependency-groups]\ntest = ["{PINNED["pytest"]}"]')
     audit(project, "uv run --group test pytest -q", "woven")
 
 
@@ -96,7 +99,7 @@ def test_init_finds_uv_by_its_lock_file(project):
 def test_uv_adds_a_package_for_one_run(project):
     write_package(project, "uv")
     as_user(project, "uv sync")
-    audit(project, "uv run --with pytest pytest -q", "woven")
+    audit(project, f"uv run --with {PINNED['pytest']} pytest -q", "woven")
 
 
 @pytest.mark.parametrize("variable, option", [("UV_PROJECT_ENVIRONMENT", ""), ("VIRTUAL_ENV", "--active")])
@@ -136,6 +139,7 @@ def test_a_file_that_the_build_writes_is_in_every_copy(project):
     audit(project, f"uv run {UNITTEST}", "woven")
 
 
+@pytest.mark.slow
 def test_poetry_finds_the_environment_that_it_keeps_for_the_project(project, data_folder):
     write_package(project, "poetry")
     as_user(project, "poetry install")
@@ -143,6 +147,7 @@ def test_poetry_finds_the_environment_that_it_keeps_for_the_project(project, dat
     audit(project, f"poetry run {UNITTEST}", "woven")
 
 
+@pytest.mark.slow
 def test_pdm_does_not_install_into_the_python_that_it_has_saved(project):
     write_package(project, "pdm", "[tool.pdm]\ndistribution = true")
     as_user(project, "pdm install")
@@ -152,6 +157,7 @@ def test_pdm_does_not_install_into_the_python_that_it_has_saved(project):
     audit(project, "sh test.sh", "command", "--no-confine")
 
 
+@pytest.mark.slow
 def test_hatch_runs_in_the_environment_that_the_user_has(project, data_folder, monkeypatch):
     write_package(project, "hatch", '[tool.hatch.envs.unit]\ninstaller = "uv"')
     as_user(project, "hatch env create unit")
@@ -160,6 +166,7 @@ def test_hatch_runs_in_the_environment_that_the_user_has(project, data_folder, m
     audit(project, f"hatch run unit:{UNITTEST}", "woven")
 
 
+@pytest.mark.slow
 def test_hatch_test_installs_what_a_fresh_checkout_needs(project):
     write_package(project, "hatch")
     audit(project, "hatch test", "woven")
@@ -168,7 +175,8 @@ def test_hatch_test_installs_what_a_fresh_checkout_needs(project):
 def test_pip_in_a_script_installs_into_the_copy(project, monkeypatch):
     write_package(project, "pip")
     environment = project.scratch / "outside"
-    as_user(project, f"uv venv {environment} && uv pip install --python {environment} --compile-bytecode pip flit_core")
+    packages = f"{PINNED['pip']} {PINNED['flit-core']}"
+    as_user(project, f"uv venv {environment} && uv pip install --python {environment} --compile-bytecode {packages}")
     monkeypatch.setenv("PATH", f"{environment}/bin{os.pathsep}{os.environ['PATH']}")
     assert shutil.which("pip") == f"{environment}/bin/pip"
     project.write("test.sh", f"pip install --no-build-isolation -e . && {UNITTEST}\n")
