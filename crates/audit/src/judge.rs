@@ -1,6 +1,6 @@
 //! From candidates to verdicts.
 
-use redden_model::{Entry, Finding, Judgement, Mutant, Test};
+use redden_model::{Finding, JudgedMutant, Judgement, Mutant, Test};
 use redden_mutators::Candidate;
 use redden_project::Project;
 use redden_runner::{Detail, Job, Options, Survey};
@@ -12,7 +12,7 @@ use crate::{Audit, Error};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Judged {
     /// One for each candidate, in their order.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<JudgedMutant>,
     /// The tests that are green in the baseline, sorted.
     pub tests: Vec<Test>,
     pub findings: Vec<Finding>,
@@ -84,6 +84,6 @@ pub(crate) fn options_for(audit: &Audit<'_>, detail: Detail) -> Options {
     }
 }
 
-pub(crate) fn entry(mutant: Mutant, judgement: Judgement) -> Entry {
-    Entry { mutant, judgement, accepted: None, old: false }
+pub(crate) fn entry(mutant: Mutant, judgement: Judgement) -> JudgedMutant {
+    JudgedMutant { mutant, judgement, accepted: None, old: false }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{EngineKind, Entry, PackageVersion, Report, Summary};
+use redden_model::{EngineKind, JudgedMutant, PackageVersion, Report, Summary};
 use redden_project::Package;
 
 use crate::select::sample;
@@ -30,7 +30,7 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
         tests: judged.tests,
         ..Report::default()
     };
-    let is_unwoven = |it: &Entry| {
+    let is_unwoven = |it: &JudgedMutant| {
         audit.project.scripts.contains_key(&it.mutant.file)
             && is_tested(it)
             && it.judgement.engine != Some(EngineKind::Woven)

@@ -1,6 +1,6 @@
 //! Small pieces of the sentences and tables that the gates write.
 
-use redden_model::{Entry, Finding, Mutant, Severity, Table};
+use redden_model::{Finding, JudgedMutant, Mutant, Severity};
 
 /// A rule that fired, before its place and its sentences are known.
 pub(crate) struct Rule {
@@ -44,7 +44,7 @@ pub(crate) fn place(mutant: &Mutant) -> String {
 }
 
 /// Such as `src/a.rs:8:7: replace > with >= in confirm [3fa9..]`.
-pub(crate) fn cited(Entry { mutant, .. }: &Entry) -> String {
+pub(crate) fn cited(JudgedMutant { mutant, .. }: &JudgedMutant) -> String {
     format!("{} [{}]", mutant.name, mutant.id)
 }
 
@@ -57,20 +57,6 @@ pub(crate) fn some_of<T: ToString>(all: impl IntoIterator<Item = T>, separator: 
         words.push(format!("and {more} more"));
     }
     words.join(separator)
-}
-
-/// `None` if there are no rows.
-pub(crate) fn table<const N: usize>(
-    title: &str,
-    columns: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> Option<Table> {
-    let rows: Vec<Vec<String>> = rows.into_iter().map(Vec::from).collect();
-    (!rows.is_empty()).then(|| Table {
-        title: title.into(),
-        columns: columns.map(String::from).into(),
-        rows,
-    })
 }
 
 #[cfg(test)]

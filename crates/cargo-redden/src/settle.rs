@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use redden_audit::{Error, SettleRequest, WITNESSES};
-use redden_model::{Entry, MutantId, Report, Settlement};
+use redden_model::{JudgedMutant, MutantId, Report, Settlement};
 use redden_report::terminal::{self, Screen};
 
 use crate::args::Settle;
@@ -27,7 +27,7 @@ pub(crate) fn run(
     } else {
         say(&format!("\n{}", screen(&opened.workspace.output(), &report)));
     }
-    Ok(if report.mutants.iter().any(Entry::is_open) { Exit::Survivors } else { Exit::Clean })
+    Ok(if report.mutants.iter().any(JudgedMutant::is_open) { Exit::Survivors } else { Exit::Clean })
 }
 
 pub(crate) fn screen(output: &Utf8Path, report: &Report) -> Screen {

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Span, SurvivalCause};
+use redden_model::{JudgedMutant, Span, SurvivalCause};
 
-use crate::scene::{File, Holder, Scene, cause};
+use crate::judged_code::{File, Holder, JudgedCode, cause};
 
 /// Uses are followed from item to item no further than this.
 const MOST_USERS: usize = 16;
@@ -25,21 +25,21 @@ pub(crate) enum Anchor<'a> {
 }
 
 /// The open survivors, by file and position.
-pub(crate) fn anchors<'a>(scene: &Scene<'a>) -> Vec<(&'a Entry, Anchor<'a>)> {
-    let (mut finder, mut members) = (Finder { scene, of_items: HashMap::new() }, Vec::new());
-    for (&path, file) in &scene.files {
+pub(crate) fn anchors<'a>(judged_code: &JudgedCode<'a>) -> Vec<(&'a JudgedMutant, Anchor<'a>)> {
+    let (mut finder, mut members) = (Finder { judged_code, of_items: HashMap::new() }, Vec::new());
+    for (&path, file) in &judged_code.files {
         let open = file.entries.iter().filter(|it| it.is_open());
         members.extend(open.map(|&entry| (entry, finder.anchor(path, entry))));
     }
     let mut untaken = Untaken::default();
     for &(_, anchor) in &members {
         if let Anchor::Branch(path, at) = anchor {
-            untaken.add(path, &scene.files[path], at);
+            untaken.add(path, &judged_code.files[path], at);
         }
     }
     for (entry, anchor) in &mut members {
         if let Anchor::Part(path, part) = *anchor
-            && let Some(at) = untaken.explaining(path, &scene.files[path], entry, part)
+            && let Some(at) = untaken.explaining(path, &judged_code.files[path], entry, part)
         {
             *anchor = Anchor::Branch(path, at);
         }
@@ -48,13 +48,13 @@ pub(crate) fn anchors<'a>(scene: &Scene<'a>) -> Vec<(&'a Entry, Anchor<'a>)> {
 }
 
 struct Finder<'s, 'a> {
-    scene: &'s Scene<'a>,
+    judged_code: &'s JudgedCode<'a>,
     of_items: HashMap<(&'a Utf8Path, Holder<'a>), Anchor<'a>>,
 }
 
 impl<'a> Finder<'_, 'a> {
-    fn anchor(&mut self, path: &'a Utf8Path, entry: &'a Entry) -> Anchor<'a> {
-        let (file, span) = (&self.scene.files[path], entry.mutant.span);
+    fn anchor(&mut self, path: &'a Utf8Path, entry: &'a JudgedMutant) -> Anchor<'a> {
+        let (file, span) = (&self.judged_code.files[path], entry.mutant.span);
         let holder = file.holder(entry);
         let seen = file.holders[&holder];
         let is_named = holder != Holder::Named("");
@@ -93,8 +93,8 @@ impl<'a> Finder<'_, 'a> {
         }
         // Items may use each other in a circle.
         self.of_items.insert((path, holder), own);
-        let scene = self.scene;
-        let uses = scene.uses(path, holder).iter().filter(|_| depth < MOST_USERS);
+        let judged_code = self.judged_code;
+        let uses = judged_code.uses(path, holder).iter().filter(|_| depth < MOST_USERS);
         let anchors: Option<Vec<_>> = uses
             .map(|it| self.of_use(&it.file, Span::new(it.offset, it.offset + 1), depth))
             .collect();
@@ -107,7 +107,7 @@ impl<'a> Finder<'_, 'a> {
 
     /// `None` where tests may run that use, so that the name must mean something else there.
     fn of_use(&mut self, path: &'a Utf8Path, at: Span, depth: usize) -> Option<Anchor<'a>> {
-        let (&path, file) = self.scene.files.get_key_value(path)?;
+        let (&path, file) = self.judged_code.files.get_key_value(path)?;
         let holder = Holder::Item(file.code.items.innermost(at)?);
         match file.holders.get(&holder) {
             Some(seen) if seen.is_run || !seen.has_unreached_start => {
@@ -157,7 +157,7 @@ impl<'a> Untaken<'a> {
         &self,
         path: &'a Utf8Path,
         file: &File<'a>,
-        entry: &Entry,
+        entry: &JudgedMutant,
         part: Span,
     ) -> Option<usize> {
         let span = entry.mutant.span;

@@ -1,12 +1,12 @@
 //! Describes a gap: what is missing, which conditions lead to it, and what sets those.
 
 use camino::Utf8Path;
-use redden_model::{Entry, Span, SurvivalCause};
+use redden_model::{JudgedMutant, Span, SurvivalCause};
 
 use crate::anchors::Anchor;
 use crate::code::Taken;
 use crate::fold::Folded;
-use crate::scene::{File, Holder, Scene, cause, is_unreached};
+use crate::judged_code::{File, Holder, JudgedCode, cause, is_unreached};
 use crate::{Condition, Gap, Missing, Way};
 
 /// Further out, a condition is met by most tests anyway.
@@ -36,15 +36,15 @@ fn one_line(code: &str) -> String {
     lines.fold(first, |all, it| all + if it.starts_with('.') { "" } else { " " } + it)
 }
 
-pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
-    let lead = lead(scene, folded);
+pub(crate) fn describe<'a>(judged_code: &JudgedCode<'a>, folded: &Folded<'a>) -> Gap<'a> {
+    let lead = lead(judged_code, folded);
     let others = folded.members.iter().map(|&(it, _)| it).filter(|&it| !std::ptr::eq(it, lead));
     let (Anchor::Item(path, _)
     | Anchor::Body(path, _)
     | Anchor::Branch(path, _)
     | Anchor::Failures(path, _)
     | Anchor::Part(path, _)) = folded.anchor;
-    let file = &scene.files[path];
+    let file = &judged_code.files[path];
     let (holder, place, missing) = match folded.anchor {
         Anchor::Item(_, holder) => (holder, None, Missing::Use),
         Anchor::Body(_, holder) => (holder, None, Missing::Check),
@@ -52,7 +52,7 @@ pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
         Anchor::Branch(_, at) => {
             let head = file.branch(at).head;
             let holder = file.code.items.innermost(head).map_or(file.holder(lead), Holder::Item);
-            (holder, Some(head), Missing::Branches(branches(scene, folded, path, at)))
+            (holder, Some(head), Missing::Branches(branches(judged_code, folded, path, at)))
         }
         Anchor::Part(_, span) => {
             let missing = match branches_of_alternatives(file, folded) {
@@ -78,7 +78,7 @@ pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
     let mut gap = Gap {
         entries: std::iter::once(lead).chain(others).collect(),
         item: file.item(holder).map_or(lead.mutant.function.clone(), |it| it.label()),
-        way_in: scene.way_in(path, holder),
+        way_in: judged_code.way_in(path, holder),
         set_by: Vec::new(),
         variables: Vec::new(),
         missing,
@@ -86,15 +86,15 @@ pub(crate) fn describe<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> Gap<'a> {
     };
     if let Some(place) = place {
         let from = file.item(holder).map_or(place.start, |it| it.span.start);
-        add_settings(scene, file, Span::new(from, place.start), &mut gap);
+        add_settings(judged_code, file, Span::new(from, place.start), &mut gap);
     }
     gap
 }
 
 /// The member that shows the anchor best.
-fn lead<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> &'a Entry {
-    let rank = |&&(entry, anchor): &&(&'a Entry, Anchor<'a>)| {
-        let (own, mutant) = (&scene.files[&*entry.mutant.file], &entry.mutant);
+fn lead<'a>(judged_code: &JudgedCode<'a>, folded: &Folded<'a>) -> &'a JudgedMutant {
+    let rank = |&&(entry, anchor): &&(&'a JudgedMutant, Anchor<'a>)| {
+        let (own, mutant) = (&judged_code.files[&*entry.mutant.file], &entry.mutant);
         let is_here = |path: &Utf8Path, holder| mutant.file == path && own.holder(entry) == holder;
         let nearness = match anchor {
             _ if anchor != folded.anchor => 9,
@@ -126,12 +126,12 @@ fn lead<'a>(scene: &Scene<'a>, folded: &Folded<'a>) -> &'a Entry {
 
 /// The anchor's condition, and those of the other arms that are folded with it.
 fn branches<'a>(
-    scene: &Scene<'a>,
+    judged_code: &JudgedCode<'a>,
     folded: &Folded<'a>,
     path: &Utf8Path,
     at: usize,
 ) -> Vec<Condition> {
-    let file = &scene.files[path];
+    let file = &judged_code.files[path];
     let sibling = |&(_, anchor): &(_, Anchor<'_>)| match anchor {
         Anchor::Branch(other, arm) if other == path => {
             (file.branch(arm).subject == file.branch(at).subject).then_some(arm)
@@ -151,7 +151,7 @@ fn branches<'a>(
 
 /// A condition for each alternative that no test matches, in arms that tests do take.
 fn branches_of_alternatives(file: &File<'_>, folded: &Folded<'_>) -> Vec<Condition> {
-    let of_member = |&(entry, anchor): &(&Entry, Anchor<'_>)| {
+    let of_member = |&(entry, anchor): &(&JudgedMutant, Anchor<'_>)| {
         let mutant = &entry.mutant;
         let is_dropped = matches!(anchor, Anchor::Part(..)) && is_unreached(entry);
         let is_here = is_dropped && file.cut(mutant.span) == mutant.original;
@@ -164,7 +164,7 @@ fn branches_of_alternatives(file: &File<'_>, folded: &Folded<'_>) -> Vec<Conditi
     folded.members.iter().filter_map(of_member).collect()
 }
 
-fn difference(file: &File<'_>, entry: &Entry) -> Missing {
+fn difference(file: &File<'_>, entry: &JudgedMutant) -> Missing {
     let (whole, edit) = (file.part(entry.mutant.span), entry.mutant.span);
     let [before, after] = [(whole.start, edit.start), (edit.end, whole.end)]
         .map(|(start, end)| file.cut(Span::new(start, end)));
@@ -173,7 +173,7 @@ fn difference(file: &File<'_>, entry: &Entry) -> Missing {
 }
 
 /// `before` is the item's code before the gap, where its variables are bound.
-fn add_settings(scene: &Scene<'_>, file: &File<'_>, before: Span, gap: &mut Gap<'_>) {
+fn add_settings(judged_code: &JudgedCode<'_>, file: &File<'_>, before: Span, gap: &mut Gap<'_>) {
     let spell = |it: &Condition| match &it.way {
         Way::Matches(pattern) => format!("{pattern} {}", it.subject),
         _ => it.subject.clone(),
@@ -193,7 +193,7 @@ fn add_settings(scene: &Scene<'_>, file: &File<'_>, before: Span, gap: &mut Gap<
     let (mut next, mut followed) = (0, Vec::new());
     while let Some((text, last, depth)) = texts.get(next).cloned() {
         for path in text.split(|it: char| !it.is_alphanumeric() && !"_.:".contains(it)) {
-            if let Some(by) = set_by(scene, path) {
+            if let Some(by) = set_by(judged_code, path) {
                 // A flag with its value says more than the flag alone.
                 if !gap.set_by.iter().any(|it| it.split(' ').next() == Some(by) || it == by) {
                     gap.set_by.push(by.into());
@@ -219,8 +219,8 @@ fn add_settings(scene: &Scene<'_>, file: &File<'_>, before: Span, gap: &mut Gap<
 }
 
 /// `path` is such as `opt.base.as_str`, `self.is_quiet` or `Mode::Quiet`.
-fn set_by<'a>(scene: &Scene<'a>, path: &str) -> Option<&'a str> {
-    let find = |name: &str| scene.report.setters.get(name).map(String::as_str);
+fn set_by<'a>(judged_code: &JudgedCode<'a>, path: &str) -> Option<&'a str> {
+    let find = |name: &str| judged_code.report.setters.get(name).map(String::as_str);
     let (value, rest) = path.split_once('.').unwrap_or((path, ""));
     let field = rest.split('.').next().unwrap_or_default();
     let variant = path.rmatch_indices("::").nth(1).map_or(path, |(at, _)| &path[at + 2..]);

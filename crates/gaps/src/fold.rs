@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Settlement, SurvivalCause};
+use redden_model::{JudgedMutant, Settlement, SurvivalCause};
 
 use crate::Way;
 use crate::anchors::{Anchor, anchors};
 use crate::conditions::condition;
-use crate::scene::{File, Holder, Scene, cause, is_unreached};
+use crate::judged_code::{File, Holder, JudgedCode, cause, is_unreached};
 
 /// Whatever goes wrong in a function of no more lines shows in one result.
 const SHORT_FUNCTION: usize = 12;
@@ -19,7 +19,7 @@ pub(crate) type Class = (bool, u8);
 pub(crate) struct Folded<'a> {
     pub(crate) class: Class,
     /// By position, each with its anchor.
-    pub(crate) members: Vec<(&'a Entry, Anchor<'a>)>,
+    pub(crate) members: Vec<(&'a JudgedMutant, Anchor<'a>)>,
     /// That of most members, or the first of those. A mere part counts only if all are.
     pub(crate) anchor: Anchor<'a>,
 }
@@ -48,21 +48,21 @@ enum Scope<'a> {
     Within(&'a Utf8Path, Option<usize>, Option<usize>),
 }
 
-pub(crate) fn fold<'a>(scene: &Scene<'a>) -> Vec<Folded<'a>> {
-    let (settlements, members) = (scene.report.settlements(), anchors(scene));
+pub(crate) fn fold<'a>(judged_code: &JudgedCode<'a>) -> Vec<Folded<'a>> {
+    let (settlements, members) = (judged_code.report.settlements(), anchors(judged_code));
     let mut met = HashSet::new();
-    for (&path, file) in &scene.files {
+    for (&path, file) in &judged_code.files {
         let taken = (0..file.code.branches.all.len()).filter(|&at| file.may_run(at));
         met.extend(taken.filter_map(|at| wide_key(path, file, at)));
     }
     let (mut sets, mut firsts) = (Sets((0..members.len()).collect()), HashMap::new());
-    let class = |entry: &Entry| match settlements.get(&entry.mutant.id) {
+    let class = |entry: &JudgedMutant| match settlements.get(&entry.mutant.id) {
         Some(Settlement::Witness { .. }) => (entry.old, 0),
         Some(Settlement::SameCode { .. }) => (entry.old, 2),
         _ => (entry.old, 1),
     };
     for (at, &(entry, anchor)) in members.iter().enumerate() {
-        let mut keys = keys(scene, &met, entry, anchor);
+        let mut keys = keys(judged_code, &met, entry, anchor);
         if let Some(Settlement::Witness { test, .. }) = settlements.get(&entry.mutant.id) {
             keys.push(Key::Witness(test.clone()));
         }
@@ -74,7 +74,7 @@ pub(crate) fn fold<'a>(scene: &Scene<'a>) -> Vec<Folded<'a>> {
     for (at, member) in members.into_iter().enumerate() {
         groups.entry(sets.first(at)).or_default().push(member);
     }
-    let folded = |members: Vec<(&'a Entry, Anchor<'a>)>| {
+    let folded = |members: Vec<(&'a JudgedMutant, Anchor<'a>)>| {
         let mut counts = HashMap::<_, usize>::new();
         for (_, anchor) in &members {
             *counts.entry(*anchor).or_default() += 1;
@@ -88,15 +88,15 @@ pub(crate) fn fold<'a>(scene: &Scene<'a>) -> Vec<Folded<'a>> {
 
 /// `met` has the conditions that some test meets somewhere.
 fn keys<'a>(
-    scene: &Scene<'a>,
+    judged_code: &JudgedCode<'a>,
     met: &HashSet<Key<'a>>,
-    entry: &'a Entry,
+    entry: &'a JudgedMutant,
     anchor: Anchor<'a>,
 ) -> Vec<Key<'a>> {
-    let (own, mut keys) = (&scene.files[&*entry.mutant.file], vec![Key::Anchor(anchor)]);
+    let (own, mut keys) = (&judged_code.files[&*entry.mutant.file], vec![Key::Anchor(anchor)]);
     match anchor {
         Anchor::Branch(path, at) => {
-            let file = &scene.files[path];
+            let file = &judged_code.files[path];
             let branch = file.branch(at);
             let (item, own) = (file.code.items.innermost(branch.head), condition(file, at));
             let scope = Scope::Within(path, item, file.branch_round(branch.head));
@@ -125,7 +125,7 @@ fn keys<'a>(
     keys
 }
 
-fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Vec<Key<'a>> {
+fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a JudgedMutant) -> Vec<Key<'a>> {
     let (mutant, holder, mut keys) = (&entry.mutant, file.holder(entry), Vec::new());
     if is_unreached(entry) {
         let arm = file.heads_round(mutant.span).find(|&at| file.branch(at).is_arm);
@@ -156,7 +156,11 @@ fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Ve
 }
 
 /// A flag that is never given another value goes with the conditions that read it.
-fn keys_of_setter<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a Entry) -> Vec<Key<'a>> {
+fn keys_of_setter<'a>(
+    path: &'a Utf8Path,
+    file: &File<'a>,
+    entry: &'a JudgedMutant,
+) -> Vec<Key<'a>> {
     let field = entry.mutant.original.split_once(" = ").filter(|(it, _)| it.starts_with("self."));
     let owner = file.item(file.holder(entry)).and_then(|it| it.scope.owner.as_ref());
     let Some(((field, _), owner)) =

@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use redden_model::{Entry, Report, WayIn};
+use redden_model::{JudgedMutant, Report, WayIn};
 
-use crate::scene::Scene;
+use crate::judged_code::JudgedCode;
 use crate::{conditions, fold, rank};
 
 #[derive(Debug, Clone)]
 pub struct Gap<'a> {
     /// Never empty. The first stands for all.
-    pub entries: Vec<&'a Entry>,
+    pub entries: Vec<&'a JudgedMutant>,
     pub missing: Missing,
     /// The item in which the test makes its difference; empty if it is in none.
     pub item: String,
@@ -64,18 +64,18 @@ pub enum Way {
 }
 
 impl<'a> Gap<'a> {
-    pub fn lead(&self) -> &'a Entry {
+    pub fn lead(&self) -> &'a JudgedMutant {
         self.entries[0]
     }
 }
 
 /// The gaps of the survivors that nobody has accepted, the most pressing first.
 pub fn gaps(report: &Report) -> Vec<Gap<'_>> {
-    let scene = Scene::of(report);
+    let judged_code = JudgedCode::of(report);
     let mut ranked = Vec::new();
-    for folded in fold::fold(&scene) {
-        let gap = conditions::describe(&scene, &folded);
-        ranked.push(((folded.class, Reverse(rank::cost(&scene, &folded, &gap))), gap));
+    for folded in fold::fold(&judged_code) {
+        let gap = conditions::describe(&judged_code, &folded);
+        ranked.push(((folded.class, Reverse(rank::cost(&judged_code, &folded, &gap))), gap));
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, gap)| gap).collect()

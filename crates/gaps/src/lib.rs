@@ -9,9 +9,9 @@ mod code;
 mod conditions;
 mod fold;
 mod gap;
+mod judged_code;
 mod nested;
 mod rank;
-mod scene;
 #[cfg(test)]
 mod tests;
 mod ways_in;

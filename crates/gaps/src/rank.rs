@@ -8,7 +8,7 @@ use redden_syntax::Item;
 
 use crate::anchors::Anchor;
 use crate::fold::Folded;
-use crate::scene::{Scene, cause};
+use crate::judged_code::{JudgedCode, cause};
 use crate::{Gap, Missing};
 
 /// A fault there changes no result, or only one that users are told not to rely on.
@@ -17,7 +17,7 @@ const MINOR_WORDS: [&str; 5] = ["capacity", "size_hint", "reserve", "shrink", "f
 /// With one of these, code refuses bad input.
 const REFUSING: [&str; 6] = ["Err(", "bail!", "ensure!", "assert!", "panic!", "return None"];
 
-pub(crate) fn cost(scene: &Scene<'_>, folded: &Folded<'_>, gap: &Gap<'_>) -> u64 {
+pub(crate) fn cost(judged_code: &JudgedCode<'_>, folded: &Folded<'_>, gap: &Gap<'_>) -> u64 {
     let lead = gap.lead();
     let sureness = match (&gap.missing, cause(lead)) {
         _ if SiteKind::of(&lead.judgement) == SiteKind::EqualConstant => 1,
@@ -31,16 +31,16 @@ pub(crate) fn cost(scene: &Scene<'_>, folded: &Folded<'_>, gap: &Gap<'_>) -> u64
     };
     let lines = BTreeSet::from_iter(gap.entries.iter().map(|it| (&it.mutant.file, it.mutant.line)));
     let size = 2 + u64::from(lines.len().ilog2());
-    let own = &scene.files[&*lead.mutant.file];
+    let own = &judged_code.files[&*lead.mutant.file];
     let (item, code) = match folded.anchor {
         Anchor::Branch(path, at) => {
-            let file = &scene.files[path];
+            let file = &judged_code.files[path];
             let branch = file.branch(at);
             let item = file.code.items.innermost(branch.head).map(|at| &file.code.items.all[at]);
             (item, if branch.is_rest { "" } else { file.cut(branch.body) })
         }
         Anchor::Part(_, span) => (own.item(own.holder(lead)), own.cut(span)),
-        Anchor::Item(path, holder) => (scene.files[path].item(holder), ""),
+        Anchor::Item(path, holder) => (judged_code.files[path].item(holder), ""),
         _ => (own.item(own.holder(lead)), ""),
     };
     sureness * size * weight(item, code)

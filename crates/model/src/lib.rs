@@ -28,7 +28,9 @@ pub use kind::{SiteKind, TestKind};
 pub use language::Language;
 pub use mutant::{Mutant, MutantId};
 pub use recheck::{Recheck, Rechecked};
-pub use report::{Acceptance, AcceptanceKind, Entry, Ratchet, Report, Shard, Summary, Table};
+pub use report::{
+    Acceptance, AcceptanceKind, JudgedMutant, Ratchet, Report, Shard, Summary, Table,
+};
 pub use report_json::ReportError;
 pub use settlement::{PossibleBug, Settlement, UncalledFunction};
 pub use span::{Lines, Span};

@@ -24,7 +24,7 @@ pub struct Report {
     /// How many verdicts were taken from an earlier run. A gate does not say.
     pub reused: Option<usize>,
     /// Sorted by file and position.
-    pub mutants: Vec<Entry>,
+    pub mutants: Vec<JudgedMutant>,
     /// Worst first.
     pub findings: Vec<Finding>,
     /// What a gate has to show besides its findings.
@@ -75,7 +75,7 @@ impl Report {
 /// A mutant and what became of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Entry")]
-pub struct Entry {
+pub struct JudgedMutant {
     #[serde(flatten)]
     pub mutant: Mutant,
     #[serde(flatten)]
@@ -87,7 +87,7 @@ pub struct Entry {
     pub old: bool,
 }
 
-impl Entry {
+impl JudgedMutant {
     /// A survivor that nobody has accepted, old or new.
     pub fn is_open(&self) -> bool {
         self.judgement.verdict.is_survivor() && self.accepted.is_none()

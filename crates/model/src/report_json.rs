@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Finding, Gate, MutantId, Ratchet, Report, Shard, Summary, Table, Test};
+use crate::{Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary, Table, Test};
 
 /// The version of the report's format.
 const FORMAT: u32 = 1;
@@ -31,7 +31,7 @@ struct Stored<'a> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     reused: Option<usize>,
     /// Sorted by file and position.
-    mutants: Cow<'a, [Entry]>,
+    mutants: Cow<'a, [JudgedMutant]>,
     /// Worst first.
     findings: Vec<Finding>,
     /// What a gate has to show besides its findings, the code that a run gave no mutant, the ways
@@ -160,7 +160,7 @@ impl Report {
         pretty(&generator.into_root_schema_for::<Stored<'_>>())
     }
 
-    fn misplaces(&self, Entry { mutant, .. }: &Entry) -> bool {
+    fn misplaces(&self, JudgedMutant { mutant, .. }: &JudgedMutant) -> bool {
         let source = self.sources.get(&mutant.file);
         source.is_some_and(|text| text.get(mutant.span.range()) != Some(&mutant.original))
     }

@@ -145,7 +145,8 @@ fn only_a_red_test_kills() {
 #[test]
 fn a_survivor_is_open_until_it_is_accepted() {
     let is_open = |verdict: Verdict, accepted| {
-        Entry { mutant: mutant("a"), judgement: verdict.into(), accepted, old: true }.is_open()
+        JudgedMutant { mutant: mutant("a"), judgement: verdict.into(), accepted, old: true }
+            .is_open()
     };
     assert_eq!(verdicts().map(|it| is_open(it, None)), [false, false, true, false, false, false]);
     let accepted = Acceptance { kind: AcceptanceKind::KnownGap, reason: "r".into(), guard: None };
@@ -220,7 +221,7 @@ fn a_settlement_stands_for_as_long_as_its_mutant_survives() {
     ];
     for (name, verdict) in ["a", "b"].into_iter().zip(verdicts) {
         report.settled.push((mutant(name).id, open.clone()));
-        report.mutants.push(Entry {
+        report.mutants.push(JudgedMutant {
             mutant: mutant(name),
             judgement: verdict.into(),
             accepted: None,

@@ -1,7 +1,7 @@
 //! The words for a gap: its title, and the test to write.
 
 use redden_gaps::{Condition, Gap, Missing, Way};
-use redden_model::{Entry, Report, SiteKind, SurvivalCause, WayIn, count};
+use redden_model::{JudgedMutant, Report, SiteKind, SurvivalCause, WayIn, count};
 
 use crate::diagnosis::{cause, description};
 use crate::text::{one_line, quoted};
@@ -33,7 +33,7 @@ pub(crate) fn title(gap: &Gap<'_>) -> String {
 }
 
 /// The test to write for one of a gap's survivors.
-pub(crate) fn step(report: &Report, gap: &Gap<'_>, entry: &Entry) -> String {
+pub(crate) fn step(report: &Report, gap: &Gap<'_>, entry: &JudgedMutant) -> String {
     let item = quoted(&gap.item);
     if gap.way_in == WayIn::Unused && gap.missing == Missing::Use {
         return format!("No code names {item}. Can it be deleted?");
@@ -79,7 +79,7 @@ pub(crate) fn step(report: &Report, gap: &Gap<'_>, entry: &Entry) -> String {
 
 /// A green run does not show whether a changed value is lost on its way or only not looked at, so
 /// an assertion alone is never asked for.
-fn difference(report: &Report, gap: &Gap<'_>, entry: &Entry) -> String {
+fn difference(report: &Report, gap: &Gap<'_>, entry: &JudgedMutant) -> String {
     let advice = report.advice.get(&entry.mutant.mutator).map(|it| one_line(it));
     let sides = match &gap.missing {
         Missing::Difference { original, edited } if std::ptr::eq(entry, gap.lead()) => {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use camino::Utf8Path;
 use redden_gaps::{Gap, Missing};
 use redden_model::{
-    Entry, Judgement, Kill, Mutant, MutantId, Report, SiteKind, SurvivalCause, TestKind, TestName,
-    Verdict,
+    JudgedMutant, Judgement, Kill, Mutant, MutantId, Report, SiteKind, SurvivalCause, TestKind,
+    TestName, Verdict,
 };
 
 use crate::advice;
@@ -59,7 +59,7 @@ impl<'a> Evidence<'a> {
         Self { report, gaps, settlements, gap_of, neighbours, targets: targets.collect() }
     }
 
-    pub(crate) fn gap_of(&self, entry: &Entry) -> Option<&Gap<'a>> {
+    pub(crate) fn gap_of(&self, entry: &JudgedMutant) -> Option<&Gap<'a>> {
         self.gap_of.get(&entry.mutant.id).map(|&at| &self.gaps[at])
     }
 
@@ -76,15 +76,15 @@ impl<'a> Evidence<'a> {
         diagnosis
     }
 
-    fn settled_step(&self, Entry { mutant, .. }: &Entry) -> Option<String> {
+    fn settled_step(&self, JudgedMutant { mutant, .. }: &JudgedMutant) -> Option<String> {
         settled::step(&mutant.id, self.settlements.get(&mutant.id)?)
     }
 
-    pub(crate) fn settlement(&self, entry: &Entry) -> Option<String> {
+    pub(crate) fn settlement(&self, entry: &JudgedMutant) -> Option<String> {
         self.settlements.get(&entry.mutant.id).map(settled::sentence)
     }
 
-    pub(crate) fn survivor(&self, entry: &Entry) -> Diagnosis {
+    pub(crate) fn survivor(&self, entry: &JudgedMutant) -> Diagnosis {
         Diagnosis {
             evidence: evidence(entry),
             neighbour: self.neighbour(&entry.mutant),
@@ -97,7 +97,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// All there is to say about any mutant, as one paragraph.
-    pub(crate) fn explain(&self, entry: &Entry) -> String {
+    pub(crate) fn explain(&self, entry: &JudgedMutant) -> String {
         match (cause(entry), acceptance(entry)) {
             (Some(_), None) => self.survivor(entry).sentences(),
             (_, Some(acceptance)) => {
@@ -127,7 +127,7 @@ impl<'a> Evidence<'a> {
     }
 }
 
-pub(crate) fn cause(entry: &Entry) -> Option<SurvivalCause> {
+pub(crate) fn cause(entry: &JudgedMutant) -> Option<SurvivalCause> {
     match entry.judgement.verdict {
         Verdict::Survived { cause, .. } => Some(cause),
         _ => None,
@@ -135,7 +135,7 @@ pub(crate) fn cause(entry: &Entry) -> Option<SurvivalCause> {
 }
 
 /// What was seen, for any verdict.
-pub(crate) fn evidence(entry: &Entry) -> String {
+pub(crate) fn evidence(entry: &JudgedMutant) -> String {
     let said = |message: &str| clip(&one_line(message), 300);
     match &entry.judgement.verdict {
         Verdict::Survived { cause, closest, slow_tests_left_out } => {
@@ -213,7 +213,7 @@ pub(crate) fn failure(kill: &Kill) -> String {
     }
 }
 
-pub(crate) fn acceptance(entry: &Entry) -> Option<String> {
+pub(crate) fn acceptance(entry: &JudgedMutant) -> Option<String> {
     let accepted = entry.accepted.as_ref()?;
     let guard = accepted.guard.as_ref();
     let guard = guard.map(|test| format!(", guarded by {}", quoted(test.as_str())));
@@ -222,7 +222,7 @@ pub(crate) fn acceptance(entry: &Entry) -> Option<String> {
 }
 
 /// The engine that gave the verdict, and why it was not the woven one.
-pub(crate) fn engine(Entry { judgement, .. }: &Entry) -> Option<String> {
+pub(crate) fn engine(JudgedMutant { judgement, .. }: &JudgedMutant) -> Option<String> {
     let engine = judgement.engine?;
     Some(match &judgement.handed_over {
         Some(reason) => format!("{engine} ({})", one_line(reason)),

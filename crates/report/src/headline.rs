@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Finding, Report, Severity, Verdict, count};
+use redden_model::{Finding, JudgedMutant, Report, Severity, Verdict, count};
 use serde::Serialize;
 
 use crate::diagnosis::Evidence;
@@ -71,7 +71,7 @@ fn score(report: &Report) -> String {
     }
 }
 
-fn how_many(report: &Report, wanted: impl Fn(&Entry) -> bool) -> usize {
+fn how_many(report: &Report, wanted: impl Fn(&JudgedMutant) -> bool) -> usize {
     report.mutants.iter().filter(|entry| wanted(entry)).count()
 }
 
@@ -198,7 +198,7 @@ fn next(evidence: &Evidence<'_>) -> Option<String> {
     });
     let doubt = || {
         let inconclusive =
-            |it: &&Entry| matches!(it.judgement.verdict, Verdict::Inconclusive { .. });
+            |it: &&JudgedMutant| matches!(it.judgement.verdict, Verdict::Inconclusive { .. });
         let id = &report.mutants.iter().find(inconclusive)?.mutant.id;
         Some(format!("See why a verdict is inconclusive with `cargo redden show {id}`."))
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use redden_model::{Entry, Finding, Gate, Report, Severity, Verdict};
+use redden_model::{Finding, Gate, JudgedMutant, Report, Severity, Verdict};
 
 use crate::diagnosis::Evidence;
 use crate::headline::Headline;
@@ -58,7 +58,7 @@ fn overall(evidence: &Evidence<'_>) -> Case {
     Case { name, status, kind, detail: lines.join("\n") }
 }
 
-fn mutant(evidence: &Evidence<'_>, entry: &Entry) -> Case {
+fn mutant(evidence: &Evidence<'_>, entry: &JudgedMutant) -> Case {
     let (word, cause) = entry.judgement.verdict.words();
     let status = match entry.judgement.verdict {
         Verdict::KilledByTest { .. } => Status::Passed,

@@ -1,7 +1,7 @@
 //! GitHub-flavoured Markdown that fits in a pull-request comment, and so in a job summary.
 
 use redden_gaps::Gap;
-use redden_model::{Entry, Finding, Report, Table, count};
+use redden_model::{Finding, JudgedMutant, Report, Table, count};
 
 use crate::diagnosis::{self, Evidence};
 use crate::headline::Headline;
@@ -136,7 +136,7 @@ fn table(table: &Table) -> Section {
 }
 
 fn survivors(evidence: &Evidence<'_>, gap: &Gap<'_>) -> String {
-    let Entry { mutant, judgement, old, .. } = gap.lead();
+    let JudgedMutant { mutant, judgement, old, .. } = gap.lead();
     let place = code(&format!("{}:{}", mutant.file, mutant.line));
     let (title, cause) = (prose(&advice::title(gap)), judgement.verdict.words().1);
     let (id, age) = (quoted(mutant.id.as_str()), if *old { ", old" } else { "" });
@@ -162,7 +162,7 @@ fn diff(hunk: &str) -> String {
     format!("{fence}diff\n{body}\n{fence}\n\n")
 }
 
-fn accepted(entry: &Entry) -> Option<String> {
+fn accepted(entry: &JudgedMutant) -> Option<String> {
     let why = diagnosis::acceptance(entry)?;
     Some(format!("- {}. {}\n", code(&entry.mutant.name), prose(&why)))
 }

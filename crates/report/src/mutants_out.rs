@@ -1,7 +1,7 @@
 //! The files of cargo-mutants' `mutants.out/`, for scripts that read them.
 
 use camino::Utf8PathBuf;
-use redden_model::{Entry, KillCause, Mutant, Report, Verdict};
+use redden_model::{JudgedMutant, KillCause, Mutant, Report, Verdict};
 use serde_json::{Value, json};
 
 use crate::diagnosis::{self, Evidence};
@@ -23,7 +23,9 @@ const UNVIABLE: Outcome = ("unviable", "Unviable");
 pub fn mutants_out(report: &Report) -> Vec<(Utf8PathBuf, String)> {
     let evidence = Evidence::of(report);
     let judged: Vec<_> = (report.mutants.iter())
-        .filter_map(|Entry { mutant, judgement, .. }| Some((mutant, outcome(&judgement.verdict)?)))
+        .filter_map(|JudgedMutant { mutant, judgement, .. }| {
+            Some((mutant, outcome(&judgement.verdict)?))
+        })
         .collect();
     let mut files = Vec::new();
     let mut outcomes = Vec::new();

@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, HashMap};
 
 use camino::Utf8Path;
-use redden_model::{Entry, Kill, Mutant, Report, TestName};
+use redden_model::{JudgedMutant, Kill, Mutant, Report, TestName};
 
 /// By file and function, the mutants that a test of their own has killed, in the order of the source.
-pub(crate) struct Neighbours<'a>(BTreeMap<(&'a Utf8Path, &'a str), Vec<(&'a Entry, &'a Kill)>>);
+pub(crate) struct Neighbours<'a>(
+    BTreeMap<(&'a Utf8Path, &'a str), Vec<(&'a JudgedMutant, &'a Kill)>>,
+);
 
 impl<'a> Neighbours<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
-        let first_kill = |it: &'a Entry| Some((it, it.judgement.verdict.kills().first()?));
+        let first_kill = |it: &'a JudgedMutant| Some((it, it.judgement.verdict.kills().first()?));
         let killed = Vec::from_iter(report.mutants.iter().filter_map(first_kill));
         let mut kills = HashMap::<&TestName, usize>::new();
         for (_, kill) in &killed {
@@ -29,7 +31,7 @@ impl<'a> Neighbours<'a> {
         Self(functions)
     }
 
-    pub(crate) fn nearest(&self, mutant: &'a Mutant) -> Option<(&'a Entry, &'a Kill)> {
+    pub(crate) fn nearest(&self, mutant: &'a Mutant) -> Option<(&'a JudgedMutant, &'a Kill)> {
         let killed = self.0.get(&(&*mutant.file, &*mutant.function))?;
         let at = killed.partition_point(|(it, _)| it.mutant.span.start < mutant.span.start);
         let either_side = killed.iter().skip(at.saturating_sub(1)).take(2);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Finding, MutantId, Report, Severity};
+use redden_model::{Finding, JudgedMutant, MutantId, Report, Severity};
 use serde_json::{Value, json};
 
 use crate::diagnosis::{self, Evidence};
@@ -70,7 +70,7 @@ fn rule(id: &str, summary: &str, help: &str) -> Value {
     json!({ "id": id, "shortDescription": message(summary), "help": message(help) })
 }
 
-fn survivor(evidence: &Evidence<'_>, entry: &Entry, rule: &str) -> Value {
+fn survivor(evidence: &Evidence<'_>, entry: &JudgedMutant, rule: &str) -> Value {
     let mutant = &entry.mutant;
     let Region { start, end } = Region::of(mutant);
     let text = format!("{}. {}", diagnosis::description(mutant), evidence.explain(entry));

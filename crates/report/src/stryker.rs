@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use redden_model::{Entry, KillCause, Report, SurvivalCause, TestName, Verdict};
+use redden_model::{JudgedMutant, KillCause, Report, SurvivalCause, TestName, Verdict};
 use serde::Serialize;
 use serde_json::json;
 
@@ -69,8 +69,8 @@ pub(crate) fn render(report: &Report) -> String {
     }))
 }
 
-fn mutant<'a>(evidence: &Evidence<'_>, entry: &'a Entry) -> Mutant<'a> {
-    let Entry { mutant, judgement, .. } = entry;
+fn mutant<'a>(evidence: &Evidence<'_>, entry: &'a JudgedMutant) -> Mutant<'a> {
+    let JudgedMutant { mutant, judgement, .. } = entry;
     Mutant {
         id: mutant.id.as_str(),
         mutator_name: &mutant.mutator,

@@ -7,7 +7,7 @@
 
 mod session;
 
-mod own_copies;
+mod lent_copies;
 
 mod recheck;
 
@@ -38,8 +38,8 @@ mod error;
 pub use cancel::{Cancel, catch_interrupts, interrupted};
 pub use error::Error;
 pub use job::{Detail, Job, Options, Outcome, Survey};
-pub use own_copies::{
-    CompilerInputs, Copies, Ending, IsolatedRun, IsolatedWorker, OwnCopy, Program, Refusal,
+pub use lent_copies::{
+    CompilerInputs, Copies, Ending, IsolatedRun, IsolatedWorker, LentCopy, Program, Refusal,
     RustcCall, read_filter,
 };
 pub use rust::serve_if_helper;

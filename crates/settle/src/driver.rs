@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use redden_driver::{Kind, Message, Note, Outcome, Outside, Request, Table, Task, Wire};
-use redden_runner::{Ending, IsolatedWorker, OwnCopy, Program};
+use redden_runner::{Ending, IsolatedWorker, LentCopy, Program};
 use tracing::debug;
 
 use crate::Result;
@@ -21,7 +21,7 @@ const SECONDS_PER_WORK: f64 = 2e-6;
 
 /// Leaves out each operation that the compiler refuses. `Err` says why no driver can be built.
 pub(crate) fn build(
-    copy: &mut OwnCopy<'_>,
+    copy: &mut LentCopy<'_>,
     file: &Utf8Path,
     catalog: &mut Catalog,
     build_values: &BuildValues,
@@ -68,7 +68,7 @@ pub(crate) fn build(
 /// A generic constant is worked out where it is used, but the compiler's error points only at its
 /// definition. Gives the operations that `shown` names, or else the first one that does not build.
 fn users_of_woven_constants(
-    copy: &mut OwnCopy<'_>,
+    copy: &mut LentCopy<'_>,
     file: &Utf8Path,
     catalog: &Catalog,
     shown: &str,

@@ -35,11 +35,11 @@ use camino::Utf8PathBuf;
 use redden_driver::Outcome;
 use redden_model::{Mutant, MutantId, Settlement, Stage};
 use redden_project::{Package, Project, TargetKind};
-use redden_runner::{Copies, Error, Job, OwnCopy, RustcCall, Session};
+use redden_runner::{Copies, Error, Job, LentCopy, RustcCall, Session};
 use regex::RegexSet;
 
 use self::build_values::BuildValues;
-use self::library::{Facilities, Library};
+use self::library::{Library, SharedCopies};
 use self::manifest::{DRIVER, Manifest};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -176,13 +176,13 @@ impl<'a> Packages<'a> {
     }
 
     /// The copy must have our own targets, which [`Self::record_calls`] gives it.
-    fn build_values(&self, plain: &mut OwnCopy<'_>) -> Result<BuildValues> {
+    fn build_values(&self, plain: &mut LentCopy<'_>) -> Result<BuildValues> {
         let inputs = plain.compiler_inputs(DRIVER)?;
         Ok(BuildValues::find(self.project, plain.root(), &inputs))
     }
 
     /// How cargo compiles their libraries and binaries for an integration test.
-    fn record_calls(&self, plain: &mut OwnCopy<'_>) -> Result<BTreeMap<Utf8PathBuf, RustcCall>> {
+    fn record_calls(&self, plain: &mut LentCopy<'_>) -> Result<BTreeMap<Utf8PathBuf, RustcCall>> {
         for (file, text) in self.own_targets() {
             plain.write(&file, &text)?;
         }
@@ -200,7 +200,7 @@ fn library_of(package: &Package) -> Option<&redden_project::Target> {
 
 fn find_witnesses<'a>(
     copies: &Copies<'a>,
-    plain: &mut OwnCopy<'a>,
+    plain: &mut LentCopy<'a>,
     packages: &Packages<'a>,
     survivors: &[&'a Mutant],
     options: &'a Options,
@@ -253,7 +253,7 @@ fn find_witnesses<'a>(
     let (woven, switches) = woven?;
     build_values.mark(&woven)?;
     let workers = copies.isolated_workers(&woven)?;
-    let mut facilities = Facilities {
+    let mut facilities = SharedCopies {
         project,
         options,
         copies,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use redden_driver::Outcome;
 use redden_model::{Mutant, MutantId, PossibleBug, Settlement, Stage};
 use redden_project::{Package, Project, Target};
-use redden_runner::{Copies, IsolatedWorker, OwnCopy, Program, RustcCall};
+use redden_runner::{Copies, IsolatedWorker, LentCopy, Program, RustcCall};
 use redden_runtime::layout::NONE;
 use redden_weave::Switch;
 
@@ -22,13 +22,13 @@ use crate::{Options, Result, Settled, api, dictionary, driver, outcome_words, te
 const MOST_UNSWITCHED: usize = 12;
 const MOST_POSSIBLE_BUGS: usize = 20;
 
-/// What all libraries share.
-pub(crate) struct Facilities<'f, 'a> {
+/// The copies of the project, and the workers, that the searches in all libraries share.
+pub(crate) struct SharedCopies<'f, 'a> {
     pub(crate) project: &'a Project,
     pub(crate) options: &'a Options,
     pub(crate) copies: &'f Copies<'a>,
-    pub(crate) plain: &'f mut OwnCopy<'a>,
-    pub(crate) woven: OwnCopy<'a>,
+    pub(crate) plain: &'f mut LentCopy<'a>,
+    pub(crate) woven: LentCopy<'a>,
     pub(crate) build_values: &'f BuildValues,
     pub(crate) switches: HashMap<MutantId, Switch>,
     pub(crate) workers: Vec<IsolatedWorker>,
@@ -57,7 +57,7 @@ impl<'a> Library<'a> {
     /// Adds to `settled` what it finds. `Err` says why it could not search at all.
     pub(crate) fn settle(
         &self,
-        with: &mut Facilities<'_, 'a>,
+        with: &mut SharedCopies<'_, 'a>,
         settled: &mut Settled,
     ) -> Result<std::result::Result<(), String>> {
         if let Some(input) = &with.build_values.untraced {
@@ -87,7 +87,7 @@ impl<'a> Library<'a> {
 
     fn with_driver(
         &self,
-        with: &mut Facilities<'_, 'a>,
+        with: &mut SharedCopies<'_, 'a>,
         catalog: &mut Catalog,
         (program, source): (&Program, &str),
         settled: &mut Settled,
@@ -145,7 +145,7 @@ impl<'a> Library<'a> {
     /// Builds the driver on each plain edit, and gives it the cases that the others have led to.
     fn search_unswitched(
         &self,
-        with: &mut Facilities<'_, 'a>,
+        with: &mut SharedCopies<'_, 'a>,
         searcher: &Searcher<'_>,
         source: &str,
         survivors: &mut [Survivor<'_>],
@@ -220,7 +220,7 @@ impl Survivor<'_> {
 /// Takes away each witness whose result does not hold beside the others. Says whether the tests of
 /// the rest must run one at a time.
 fn keep_steady(
-    with: &mut Facilities<'_, '_>,
+    with: &mut SharedCopies<'_, '_>,
     searcher: &Searcher<'_>,
     survivors: &mut [Survivor<'_>],
 ) -> Result<bool> {

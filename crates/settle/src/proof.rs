@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use redden_model::Mutant;
 use redden_project::Project;
-use redden_runner::{Ending, IsolatedWorker, OwnCopy, Program};
+use redden_runner::{Ending, IsolatedWorker, LentCopy, Program};
 use redden_syntax::Edition;
 use redden_weave::{Diagnostic, Switch};
 use tracing::debug;
@@ -14,7 +14,7 @@ use crate::write::{Entry, Test, Writer};
 
 /// A test target in one copy.
 pub(crate) struct TestTarget<'t, 'a> {
-    pub(crate) copy: &'t mut OwnCopy<'a>,
+    pub(crate) copy: &'t mut LentCopy<'a>,
     pub(crate) name: &'t str,
     pub(crate) file: &'t Utf8Path,
 }

@@ -9,7 +9,7 @@ use redden_runner::{IsolatedWorker, Program};
 use redden_weave::{Infection, Switch};
 
 use crate::driver::ask;
-use crate::library::Facilities;
+use crate::library::SharedCopies;
 use crate::operations::Catalog;
 use crate::trials::Obstacle;
 use crate::{Result, dictionary};
@@ -68,7 +68,7 @@ pub(crate) struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     /// `Err` says why the driver does not run.
     pub(crate) fn explore(
-        Facilities { copies, workers, options, woven, .. }: &mut Facilities<'_, '_>,
+        SharedCopies { copies, workers, options, woven, .. }: &mut SharedCopies<'_, '_>,
         program: &'a Program,
         catalog: &mut Catalog,
         dictionary: Dictionary,

@@ -7,7 +7,7 @@ use redden_model::{Mutant, Settlement, Stage};
 use redden_runner::{IsolatedWorker, Program};
 use redden_syntax::Edition;
 
-use crate::library::{Facilities, Library, Survivor};
+use crate::library::{Library, SharedCopies, Survivor};
 use crate::manifest::{CANDIDATES, patch};
 use crate::operations::Catalog;
 use crate::proof::{self, TestTarget};
@@ -33,7 +33,7 @@ type Kills = BTreeMap<usize, Outcome>;
 /// Adds the file to the patch, and a witness for each survivor that one of its tests kills.
 pub(crate) fn write(
     library: &Library<'_>,
-    with: &mut Facilities<'_, '_>,
+    with: &mut SharedCopies<'_, '_>,
     catalog: &Catalog,
     searcher: &Searcher<'_>,
     survivors: &[Survivor<'_>],

@@ -1,7 +1,7 @@
 //! `accept`: records that a survivor may stand.
 
 use camino::Utf8PathBuf;
-use redden_model::{AcceptanceKind, Entry, Mutant, Report, Test};
+use redden_model::{AcceptanceKind, JudgedMutant, Mutant, Report, Test};
 use redden_project::settings::did_you_mean;
 
 use super::replay::judge_again;
@@ -39,7 +39,7 @@ pub(crate) fn accept_same_code(
 ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
     let judged = survivors(audit, prefixes, last)?;
     let (entries, mut accepted) = (Vec::from_iter(&judged.entries), Vec::new());
-    for (Entry { mutant, .. }, scope) in entries.iter().zip(same_code(audit, &entries)?) {
+    for (JudgedMutant { mutant, .. }, scope) in entries.iter().zip(same_code(audit, &entries)?) {
         let scope = scope.map_err(|why| {
             Error::Usage(format!(
                 "{} is not shown to have the same code: {why}\nKill it, or accept it with --reason.",
@@ -59,7 +59,7 @@ fn survivors(
 ) -> Result<Judged, Error> {
     let judged = judge_again(audit, prefixes, last)?;
     let other = judged.entries.iter().find(|entry| !entry.judgement.verdict.is_survivor());
-    if let Some(Entry { mutant, judgement, .. }) = other {
+    if let Some(JudgedMutant { mutant, judgement, .. }) = other {
         let (verdict, cause) = judgement.verdict.words();
         return Err(Error::Usage(format!(
             "only a survivor can be accepted, and {} is {verdict}/{cause}",

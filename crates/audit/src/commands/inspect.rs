@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::Report;
+use redden_model::{Report, Table};
 use redden_project::settings::did_you_mean;
 use redden_runner::Detail;
 
@@ -11,7 +11,6 @@ use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::reach::{self, Reach};
 use crate::source::symbol::is_named;
-use crate::wording::table;
 use crate::{Audit, Error};
 
 pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> {
@@ -61,15 +60,15 @@ pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> 
         [mutant.id.to_string(), format!("{verdict}/{cause}"), mutant.name.clone()]
     });
     let tables = [
-        table(
+        Table::of(
             "Functions",
             ["function", "where"],
             found.iter().map(|(file, item)| [item.path.clone(), file.place_of(item)]),
         ),
-        table("Invariants", ["id", "status", "statement", "where"], invariants),
-        table("Risks", ["risk", "where"], BTreeSet::from_iter(risks)),
-        table("Reached by", ["test"], tests),
-        table("Verdicts", ["id", "verdict", "mutant"], verdicts),
+        Table::of("Invariants", ["id", "status", "statement", "where"], invariants),
+        Table::of("Risks", ["risk", "where"], BTreeSet::from_iter(risks)),
+        Table::of("Reached by", ["test"], tests),
+        Table::of("Verdicts", ["id", "verdict", "mutant"], verdicts),
     ];
     judged.findings.extend(
         markers

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use redden_model::{Entry, Mutant, Report, UntriedCause, Verdict};
+use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 use redden_runner::{Detail, Options};
 
@@ -17,12 +17,12 @@ pub(super) fn gone() -> Verdict {
 }
 
 /// It survived a run, and a replay has not found its code.
-pub(super) fn is_gone(entry: &Entry) -> bool {
+pub(super) fn is_gone(entry: &JudgedMutant) -> bool {
     entry.judgement.verdict == gone()
 }
 
 /// The mutant of a report whose id starts with `prefix`.
-pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a Entry, Error> {
+pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a JudgedMutant, Error> {
     find(&report.mutants, prefix, |entry| &entry.mutant)?.ok_or_else(|| {
         Error::Usage(format!(
             "the report has no mutant whose id starts with `{prefix}`; \
@@ -58,8 +58,9 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
         return false;
     }
     // That a replay has not built a mutant, or has run out of time, says nothing against its verdict.
-    let is_news =
-        |it: &&Entry| !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it);
+    let is_news = |it: &&JudgedMutant| {
+        !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it)
+    };
     let renewed = replayed.mutants.iter().filter(is_news).map(|it| (&it.mutant.id, it));
     let renewed = HashMap::<_, _>::from_iter(renewed);
     let mut has_any = false;
@@ -131,7 +132,7 @@ pub(super) fn locate(
         let verdict = candidate.verdict.clone().filter(|it| !matches!(it, Verdict::Untried { .. }));
         return Ok(Candidate { mutant: candidate.mutant.clone(), verdict });
     }
-    let Some((Entry { mutant, judgement, .. }, last)) = known.zip(last) else {
+    let Some((JudgedMutant { mutant, judgement, .. }, last)) = known.zip(last) else {
         return Err(Error::Usage(format!(
             "no mutant's id starts with `{prefix}`; `cargo redden list` shows them"
         )));

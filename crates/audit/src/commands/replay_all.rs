@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
 use redden_model::{
-    EngineKind, Entry, KillCause, Mutant, MutantId, Report, Summary, SurvivalCause, Verdict,
+    EngineKind, JudgedMutant, KillCause, Mutant, MutantId, Report, Summary, SurvivalCause, Verdict,
 };
 use redden_mutators::Candidate;
 use redden_project::settings::Engine;
@@ -71,8 +71,9 @@ pub(crate) fn replay_all(
     let is_woven = audit.settings.engine == Engine::Woven;
     let mut related = if is_woven { rest_of_entries(reports, &by_id) } else { BTreeSet::new() };
     // Any new test may reach these, and they cost nothing to judge while none does.
-    let is_cheap = |it: &Entry| is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven);
-    let is_wanted = |it: &&Entry| {
+    let is_cheap =
+        |it: &JudgedMutant| is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven);
+    let is_wanted = |it: &&JudgedMutant| {
         let id = &it.mutant.id;
         is_woven && is_cheap(it) || named.contains(id) || related.contains(id)
     };
@@ -98,7 +99,7 @@ pub(crate) fn replay_all(
         _ => true,
     });
     report.count_verdicts();
-    let counts = |it: &&Entry| it.accepted.is_none() && named.contains(&it.mutant.id);
+    let counts = |it: &&JudgedMutant| it.accepted.is_none() && named.contains(&it.mutant.id);
     let named = report.mutants.iter().filter(counts).map(|it| it.mutant.id.clone());
     let named = BTreeSet::from_iter(named.chain(by_id));
     let changed = report.mutants.iter().filter(|it| !is_unreached(it));
@@ -106,7 +107,7 @@ pub(crate) fn replay_all(
     Ok(Replayed { related: &related - &named, named, report })
 }
 
-fn is_unreached(entry: &Entry) -> bool {
+fn is_unreached(entry: &JudgedMutant) -> bool {
     matches!(entry.judgement.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
 }
 
@@ -126,7 +127,7 @@ fn check_emptiness(audit: &Audit<'_>, reports: &[&Report]) -> Result<(), Error> 
 fn judge_constants_now_read(
     audit: &Audit<'_>,
     reports: &[&Report],
-    constants: &[&Entry],
+    constants: &[&JudgedMutant],
     judged: &mut Judged,
 ) -> Result<(), Error> {
     let mut waiting = BTreeMap::new();
@@ -160,11 +161,12 @@ fn amendable<'r>(reports: &[&'r Report]) -> impl Iterator<Item = &'r Report> {
     reports.iter().copied().filter(|it| it.gate.is_none())
 }
 
-fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r Entry> {
+fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r JudgedMutant> {
     let (mut seen, mut all) = (HashSet::new(), Vec::new());
     // Code that was gone at the last replay may be back.
-    let tried =
-        |it: &&Entry| !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it);
+    let tried = |it: &&JudgedMutant| {
+        !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it)
+    };
     for entry in amendable(reports).flat_map(|it| &it.mutants).filter(tried) {
         if seen.insert(&entry.mutant.id) && (entry.is_open() || is_gone(entry)) {
             all.push(entry);
@@ -174,7 +176,7 @@ fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r Entry> {
 }
 
 fn rest_of_entries(reports: &[&Report], ids: &BTreeSet<MutantId>) -> BTreeSet<MutantId> {
-    let is_named = |it: &Entry| it.is_open() && ids.contains(&it.mutant.id);
+    let is_named = |it: &JudgedMutant| it.is_open() && ids.contains(&it.mutant.id);
     let reports = amendable(reports).filter(|it| it.mutants.iter().any(is_named));
     let gaps =
         reports.flat_map(redden_gaps::gaps).filter(|it| it.entries.iter().any(|it| is_named(it)));
@@ -184,15 +186,15 @@ fn rest_of_entries(reports: &[&Report], ids: &BTreeSet<MutantId>) -> BTreeSet<Mu
 /// Adds each as it is in today's sources, and gives an entry for those that are gone.
 fn find_again(
     audit: &Audit<'_>,
-    survivors: &[&Entry],
+    survivors: &[&JudgedMutant],
     candidates: &mut BTreeMap<MutantId, Candidate>,
-) -> Result<Vec<Entry>, Error> {
+) -> Result<Vec<JudgedMutant>, Error> {
     let files = BTreeSet::<&Utf8Path>::from_iter(survivors.iter().map(|it| &*it.mutant.file));
     let today = propose_everything(audit, &Vec::from_iter(files))?.candidates;
     let mut today =
         HashMap::<_, _>::from_iter(today.into_iter().map(|it| (it.mutant.id.clone(), it)));
     let mut gone = Vec::new();
-    for Entry { mutant, .. } in survivors {
+    for JudgedMutant { mutant, .. } in survivors {
         match today.remove(&mutant.id) {
             Some(candidate) => _ = candidates.insert(mutant.id.clone(), candidate),
             None => gone.push(entry(mutant.clone(), super::replay::gone().into())),
@@ -223,7 +225,7 @@ fn wait_longer_for_hangs(
     ids: &BTreeSet<MutantId>,
     judged: &mut Judged,
 ) -> Result<(), Error> {
-    let hangs = |it: &mut Entry| {
+    let hangs = |it: &mut JudgedMutant| {
         let is_hang =
             matches!(it.judgement.verdict, Verdict::KilledByTest { cause: KillCause::Hang, .. });
         is_hang && ids.contains(&it.mutant.id)

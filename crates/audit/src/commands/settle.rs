@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use redden_model::{
-    EngineKind, Entry, Mutant, MutantId, Report, Settlement, SiteKind, UncalledFunction, count,
+    EngineKind, JudgedMutant, Mutant, MutantId, Report, Settlement, SiteKind, UncalledFunction,
+    count,
 };
 use redden_mutators::Candidate;
 use redden_project::TargetKind;
@@ -56,7 +57,7 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
     if judged.interrupted {
         return Err(redden_runner::Error::Interrupted.into());
     }
-    let word = |entry: &Entry| entry.judgement.verdict.words().0;
+    let word = |entry: &JudgedMutant| entry.judgement.verdict.words().0;
     if tested.is_empty() || !tested.into_iter().map(word).eq(judged.entries.iter().map(word)) {
         return Ok(false);
     }
@@ -71,7 +72,7 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
     Ok(true)
 }
 
-fn was_tested(entry: &Entry) -> bool {
+fn was_tested(entry: &JudgedMutant) -> bool {
     entry.judgement.verdict.is_survivor() || !entry.judgement.verdict.kills().is_empty()
 }
 
@@ -82,7 +83,7 @@ pub(crate) fn settle(
     request: &SettleRequest,
 ) -> Result<String, Error> {
     let entries = chosen(audit, report, &request.ids)?;
-    let (of_rust, others): (Vec<&Entry>, Vec<_>) =
+    let (of_rust, others): (Vec<&JudgedMutant>, Vec<_>) =
         entries.into_iter().partition(|it| audit.project.sources.contains_key(&it.mutant.file));
     let options = redden_settle::Options {
         seed: audit.settings.seed,
@@ -136,10 +137,10 @@ fn chosen<'r>(
     audit: &Audit<'_>,
     report: &'r Report,
     prefixes: &[String],
-) -> Result<Vec<&'r Entry>, Error> {
+) -> Result<Vec<&'r JudgedMutant>, Error> {
     let mut named = BTreeSet::new();
     for prefix in prefixes {
-        let Entry { mutant, judgement, .. } = find_entry(report, prefix)?;
+        let JudgedMutant { mutant, judgement, .. } = find_entry(report, prefix)?;
         if !judgement.verdict.is_survivor() {
             let (verdict, cause) = judgement.verdict.words();
             return Err(Error::Usage(format!(
@@ -149,7 +150,7 @@ fn chosen<'r>(
         }
         named.insert(&mutant.id);
     }
-    let is_wanted = |it: &&Entry| match named.is_empty() {
+    let is_wanted = |it: &&JudgedMutant| match named.is_empty() {
         // Without `-p`, all that the last run has covered.
         true if audit.settings.packages.is_empty() => passes_filters(audit, &it.mutant),
         true => audit.selects(&it.mutant),
@@ -169,7 +170,8 @@ fn with_guides(audit: &Audit<'_>, report: &Report, survivors: &[&Mutant]) -> Vec
     let package = |it: &Mutant| audit.project.sources.get(&it.file).map(|source| &source.package);
     let packages = BTreeSet::from_iter(survivors.iter().map(|it| package(it)));
     let mut sites = BTreeSet::from_iter(survivors.iter().map(|it| (&it.file, it.span)));
-    let has_run = |it: &&Entry| it.judgement.engine == Some(EngineKind::Woven) && was_tested(it);
+    let has_run =
+        |it: &&JudgedMutant| it.judgement.engine == Some(EngineKind::Woven) && was_tested(it);
     let others = report.mutants.iter().filter(has_run).map(|it| &it.mutant);
     let guides = others.filter(|it| {
         !it.replaces_body() && packages.contains(&package(it)) && sites.insert((&it.file, it.span))
@@ -177,7 +179,7 @@ fn with_guides(audit: &Audit<'_>, report: &Report, survivors: &[&Mutant]) -> Vec
     guides.chain(survivors.iter().copied()).cloned().collect()
 }
 
-fn equal_constants<'e>(entries: impl Iterator<Item = &'e Entry>) -> BTreeSet<MutantId> {
+fn equal_constants<'e>(entries: impl Iterator<Item = &'e JudgedMutant>) -> BTreeSet<MutantId> {
     let equal = entries.filter(|it| SiteKind::of(&it.judgement) == SiteKind::EqualConstant);
     equal.map(|it| it.mutant.id.clone()).collect()
 }
@@ -185,9 +187,9 @@ fn equal_constants<'e>(entries: impl Iterator<Item = &'e Entry>) -> BTreeSet<Mut
 /// For each survivor, the scope within which its code is the same, or else why it is not shown to be.
 pub(crate) fn same_code(
     audit: &Audit<'_>,
-    entries: &[&Entry],
+    entries: &[&JudgedMutant],
 ) -> Result<Vec<Result<String, String>>, Error> {
-    let is_rust = |it: &&Entry| audit.project.sources.contains_key(&it.mutant.file);
+    let is_rust = |it: &&JudgedMutant| audit.project.sources.contains_key(&it.mutant.file);
     let mutants =
         Vec::from_iter(entries.iter().copied().filter(is_rust).map(|it| it.mutant.clone()));
     let options = redden_runner::Options { budget: None, ..audit.options.clone() };
@@ -198,7 +200,7 @@ pub(crate) fn same_code(
         let equal = equal_constants(entries.iter().copied());
         found = redden_settle::same_code(&mut audit.session.borrow_mut(), job, &equal)?.into_iter();
     }
-    let answer = |entry: &&Entry| match is_rust(entry).then(|| found.next()).flatten() {
+    let answer = |entry: &&JudgedMutant| match is_rust(entry).then(|| found.next()).flatten() {
         Some(Settlement::SameCode { scope }) => Ok(scope),
         Some(Settlement::Open { reason }) => Err(reason),
         _ => Err("only the code of Rust is compared".into()),

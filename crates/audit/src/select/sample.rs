@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
-use redden_model::{Entry, UntriedCause, Verdict};
+use redden_model::{JudgedMutant, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 
 use crate::store::digest::digest;
@@ -41,15 +41,15 @@ pub(crate) fn draw(
 }
 
 /// The line that says that a report is of a sample, if it is.
-pub(crate) fn note(entries: &[Entry], seed: u64) -> Option<String> {
-    let is_left_out = |it: &&Entry| is_untried(it, UntriedCause::SampledOut);
+pub(crate) fn note(entries: &[JudgedMutant], seed: u64) -> Option<String> {
+    let is_left_out = |it: &&JudgedMutant| is_untried(it, UntriedCause::SampledOut);
     let (left_out, all) = (entries.iter().filter(is_left_out).count(), entries.len());
     (left_out > 0).then(|| {
         format!("This is a sample, drawn with seed {seed}: {left_out} of {all} were not tried.")
     })
 }
 
-pub(crate) fn is_untried(entry: &Entry, wanted: UntriedCause) -> bool {
+pub(crate) fn is_untried(entry: &JudgedMutant, wanted: UntriedCause) -> bool {
     matches!(entry.judgement.verdict, Verdict::Untried { cause, .. } if cause == wanted)
 }
 

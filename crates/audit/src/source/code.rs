@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use redden_model::{Anatomy, Entry, Item, Lines, Span, Test, TestName, UntriedCause, Verdict};
+use redden_model::{
+    Anatomy, Item, JudgedMutant, Lines, Span, Test, TestName, UntriedCause, Verdict,
+};
 use redden_mutators::{Candidate, CustomEdit};
 use redden_project::{Project, Role};
 use redden_scripts::Script;
@@ -136,7 +138,7 @@ pub(crate) fn candidates(
 }
 
 /// The tests that reach a mutant or kill it.
-pub(crate) fn tests_of(entry: &Entry) -> impl Iterator<Item = &TestName> {
+pub(crate) fn tests_of(entry: &JudgedMutant) -> impl Iterator<Item = &TestName> {
     entry
         .judgement
         .reached_by
@@ -145,12 +147,12 @@ pub(crate) fn tests_of(entry: &Entry) -> impl Iterator<Item = &TestName> {
 }
 
 /// The tests have judged it.
-pub(crate) fn is_tested(entry: &Entry) -> bool {
+pub(crate) fn is_tested(entry: &JudgedMutant) -> bool {
     matches!(entry.judgement.verdict, Verdict::KilledByTest { .. } | Verdict::Survived { .. })
 }
 
 /// It should have had a verdict, and has none.
-pub(crate) fn is_unjudged(entry: &Entry) -> bool {
+pub(crate) fn is_unjudged(entry: &JudgedMutant) -> bool {
     use UntriedCause::{NotBuilt, Skipped};
     match entry.judgement.verdict {
         Verdict::Untried { cause, .. } => !matches!(cause, NotBuilt | Skipped),
@@ -159,7 +161,7 @@ pub(crate) fn is_unjudged(entry: &Entry) -> bool {
     }
 }
 
-pub(crate) fn is_untried(entry: &Entry) -> bool {
+pub(crate) fn is_untried(entry: &JudgedMutant) -> bool {
     matches!(entry.judgement.verdict, Verdict::Untried { .. })
 }
 

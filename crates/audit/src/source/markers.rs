@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{
-    Entry, Finding, ItemKind, Mutant, Severity, Span, SurvivalCause, Token, Verdict,
+    Finding, ItemKind, JudgedMutant, Mutant, Severity, Span, SurvivalCause, Token, Verdict,
 };
 use redden_project::Project;
 
@@ -124,14 +124,14 @@ impl Markers {
     }
 
     /// A row for each statement of these invariants: id, status, statement and place.
-    pub(crate) fn rows(&self, ids: &BTreeSet<&str>, entries: &[&Entry]) -> Vec<[String; 4]> {
+    pub(crate) fn rows(&self, ids: &BTreeSet<&str>, entries: &[&JudgedMutant]) -> Vec<[String; 4]> {
         let mut rows = Vec::new();
         for (id, statements) in self.invariants().into_iter().filter(|(id, _)| ids.contains(id)) {
-            let is_under = |entry: &&Entry| {
+            let is_under = |entry: &&JudgedMutant| {
                 self.invariants_on(&entry.mutant.file, entry.mutant.span).contains(id)
             };
-            let own: Vec<&Entry> = entries.iter().copied().filter(is_under).collect();
-            let is_reached = |entry: &&Entry| match entry.judgement.verdict {
+            let own: Vec<&JudgedMutant> = entries.iter().copied().filter(is_under).collect();
+            let is_reached = |entry: &&JudgedMutant| match entry.judgement.verdict {
                 Verdict::Survived { cause, .. } => cause != SurvivalCause::Unreached,
                 _ => code::tests_of(entry).next().is_some(),
             };

@@ -3,7 +3,7 @@
 //! The runner answers only about mutants, so the question is a *probe*: an edit that replaces the
 //! body with a panic. Probes are judged with the mutants, to share their build, and are in no report.
 
-use redden_model::{Entry, Item, ItemKind, Mutant, UntriedCause, Verdict};
+use redden_model::{Item, ItemKind, JudgedMutant, Mutant, UntriedCause, Verdict};
 use redden_mutators::CustomEdit;
 
 use super::code::File;
@@ -22,7 +22,7 @@ pub(crate) fn probe(file: &File<'_>, item: &Item) -> Option<CustomEdit> {
 }
 
 /// The judged probes.
-pub(crate) struct Reach(Vec<Entry>);
+pub(crate) struct Reach(Vec<JudgedMutant>);
 
 /// Why no test enters a function.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,11 +33,11 @@ pub(crate) enum NotEntered {
 
 impl Reach {
     /// Takes the probes out, so that only mutants are left.
-    pub(crate) fn take_from(entries: &mut Vec<Entry>) -> Self {
+    pub(crate) fn take_from(entries: &mut Vec<JudgedMutant>) -> Self {
         Self(entries.extract_if(.., |entry| entry.mutant.mutator == PROBE).collect())
     }
 
-    pub(crate) fn probes(&self) -> &[Entry] {
+    pub(crate) fn probes(&self) -> &[JudgedMutant] {
         &self.0
     }
 

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Entry, Report, Verdict};
+use redden_model::{JudgedMutant, Report, Verdict};
 
 use super::ownership::{EARLIER, EARLIER_COMMAND};
 use crate::{Audit, Error, Results, read_report};
@@ -29,12 +29,12 @@ pub(crate) fn keep(audit: &Audit<'_>, results: &Results, new: &Report) -> Result
     };
     let unchanged = BTreeMap::from_iter(kept.sources.keys().map(|it| (it, is_unchanged(it))));
     // A run that selects a mutant of a changed file, and does not have it, shows that it is gone.
-    let may_be_there = |entry: &Entry| {
+    let may_be_there = |entry: &JudgedMutant| {
         let is_unchanged = unchanged.get(&entry.mutant.file).copied().flatten();
         is_unchanged.is_some_and(|it| it || new.command != "run" || !audit.selects(&entry.mutant))
     };
     let mut is_there = Vec::from_iter(kept.mutants.iter().map(may_be_there)).into_iter();
-    let is_needed = |(at, entry): &(usize, &Entry)| {
+    let is_needed = |(at, entry): &(usize, &JudgedMutant)| {
         // `replay` takes no survivors from a gate's report.
         let is_covered = judged.contains(at) && new.gate.is_none();
         entry.judgement.verdict.is_survivor() && !is_covered && may_be_there(entry)

@@ -4,7 +4,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use redden_model::{
-    Acceptance, Entry, Finding, Mutant, MutantId, Severity, Test, TestKind, TestName, Verdict,
+    Acceptance, Finding, JudgedMutant, Mutant, MutantId, Severity, Test, TestKind, TestName,
+    Verdict,
 };
 use redden_project::Project;
 
@@ -52,7 +53,7 @@ pub(crate) fn mark_accepted(audit: &Audit<'_>, judged: &mut Judged) {
 /// For each survivor that was accepted for its code, the scope in which that is still the same, or
 /// why it is not. Nothing is known after an interruption.
 fn compare_code(audit: &Audit<'_>, judged: &Judged) -> HashMap<MutantId, Result<String, String>> {
-    let is_wanted = |it: &&Entry| {
+    let is_wanted = |it: &&JudgedMutant| {
         let record = audit.accepted.records.get(&it.mutant.id);
         it.judgement.verdict.is_survivor() && record.is_some_and(Record::rests_on_same_code)
     };
@@ -84,7 +85,7 @@ fn change(project: &Project, record: &Record, mutant: &Mutant, tests: &[Test]) -
 /// A finding for each record whose mutant no mutator proposes any more, whatever the filters.
 pub(crate) fn vanished_acceptances(
     audit: &Audit<'_>,
-    entries: &[Entry],
+    entries: &[JudgedMutant],
 ) -> Result<Vec<Finding>, Error> {
     let audited: HashSet<_> = entries.iter().map(|it| &it.mutant.id).collect();
     let mut unseen: Vec<_> = audit.accepted.records.values().collect();

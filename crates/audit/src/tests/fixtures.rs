@@ -1,7 +1,7 @@
 //! Small mutants and reports for unit tests.
 
 use redden_model::{
-    Entry, Finding, Kill, KillCause, Mutant, MutantId, Report, Severity, Span, Summary,
+    Finding, JudgedMutant, Kill, KillCause, Mutant, MutantId, Report, Severity, Span, Summary,
     SurvivalCause, Verdict,
 };
 use redden_mutators::Candidate;
@@ -59,7 +59,7 @@ pub(crate) fn finding(rule: &str, severity: Severity) -> Finding {
 pub(crate) fn report(verdicts: impl IntoIterator<Item = Verdict>) -> Report {
     let entry =
         |(verdict, line): (Verdict, _)| crate::judge::entry(mutant("a.rs", line), verdict.into());
-    let mutants: Vec<Entry> = verdicts.into_iter().zip(1..).map(entry).collect();
+    let mutants: Vec<JudgedMutant> = verdicts.into_iter().zip(1..).map(entry).collect();
     Report {
         complete: true,
         command: "run".into(),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use redden_model::{Entry, Report};
+use redden_model::{JudgedMutant, Report};
 
 use super::publish::write;
 use super::{Invocation, Workspace};
@@ -47,7 +47,7 @@ impl Workspace {
 /// Whether a report has every replayed mutant, with its place and verdict of today.
 fn holds_as_it_is(report: &Report, replayed: &Report) -> bool {
     let place =
-        |it: &'_ Entry| (it.mutant.id.clone(), it.mutant.line, it.judgement.verdict.words());
+        |it: &'_ JudgedMutant| (it.mutant.id.clone(), it.mutant.line, it.judgement.verdict.words());
     let known = HashSet::<_>::from_iter(report.mutants.iter().map(place));
     replayed.mutants.iter().all(|it| known.contains(&place(it)))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use redden_model::{Entry, Report};
+use redden_model::{JudgedMutant, Report};
 
 pub(crate) const REDDEN: &str = env!("CARGO_BIN_EXE_cargo-redden");
 const MANIFEST: &str =
@@ -116,7 +116,7 @@ impl Project {
     }
 
     /// The only mutant of the last report whose name holds `text`.
-    pub(crate) fn entry(&self, text: &str) -> Entry {
+    pub(crate) fn entry(&self, text: &str) -> JudgedMutant {
         let mut found = self.report().mutants;
         found.retain(|entry| entry.mutant.name.contains(text));
         assert_eq!(found.len(), 1, "mutants named {text}: {found:#?}");

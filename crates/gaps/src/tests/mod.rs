@@ -4,7 +4,7 @@ mod fold;
 mod ways_in;
 
 use redden_model::{
-    Entry, Judgement, Kill, KillCause, Lines, Mutant, MutantId, Report, Span, SurvivalCause,
+    JudgedMutant, Judgement, Kill, KillCause, Lines, Mutant, MutantId, Report, Span, SurvivalCause,
     UntriedCause, Verdict,
 };
 use redden_syntax::{Edition, Outline};
@@ -28,7 +28,7 @@ fn verdict(word: &str) -> Verdict {
 /// original is the first such text that no earlier line has edited in that way. `body` is a
 /// replacement that stands for any of a whole body.
 fn report(text: &str, verdicts: &str) -> Report {
-    let (lines, mut mutants) = (Lines::new(text), Vec::<Entry>::new());
+    let (lines, mut mutants) = (Lines::new(text), Vec::<JudgedMutant>::new());
     for line in verdicts.lines().map(str::trim).filter(|it| !it.is_empty()) {
         let (word, edit) = line.split_once(' ').unwrap();
         let (original, replacement) = edit.split_once(" →").unwrap();
@@ -49,7 +49,7 @@ fn report(text: &str, verdicts: &str) -> Report {
             replacement: replacement.trim().into(),
         };
         let judgement = Judgement { reached_by: vec!["t".into()], ..verdict(word).into() };
-        mutants.push(Entry { mutant, judgement, accepted: None, old: false });
+        mutants.push(JudgedMutant { mutant, judgement, accepted: None, old: false });
     }
     let mut report =
         Report { mutants, sources: [(FILE.into(), text.into())].into(), ..Report::default() };

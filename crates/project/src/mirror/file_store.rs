@@ -34,13 +34,13 @@ struct State {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Remembered {
-    files: BTreeMap<String, Known>,
+    files: BTreeMap<String, StoredFile>,
     /// The files that a build or a test has written into. Each copy needs its own of these.
     written_into: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Known {
+pub(super) struct StoredFile {
     /// The stamp that the user's file had when it was read, if that can prove it unchanged.
     original: Option<Stamp>,
     pub(super) hash: String,
@@ -63,7 +63,7 @@ impl FileStore {
     }
 
     /// The content of the file that is copied from `from` under this name, if it can be read.
-    pub(super) fn examine(&self, name: &str, from: &Path, found: &Metadata) -> Option<Known> {
+    pub(super) fn examine(&self, name: &str, from: &Path, found: &Metadata) -> Option<StoredFile> {
         let stamp = Stamp::of(found);
         let mut state = self.state();
         state.asked.insert(name.to_owned());
@@ -73,7 +73,7 @@ impl FileStore {
         }
         let hash = disk::hash(from).ok()?;
         let unchanged = earlier.filter(|known| known.hash == hash);
-        let known = Known {
+        let known = StoredFile {
             original: stamp.is_old_enough().then_some(stamp),
             date: unchanged.map_or_else(SystemTime::now, |known| known.date),
             hash,
@@ -88,7 +88,7 @@ impl FileStore {
         name: &str,
         from: &Path,
         found: &Metadata,
-        known: &Known,
+        known: &StoredFile,
         path: &Path,
     ) -> io::Result<()> {
         let copy_to = |path: &Path| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Finding, KillCause, Report, Settlement, Table, TestName};
+use redden_model::{Finding, JudgedMutant, KillCause, Report, Settlement, Table, TestName};
 use serde::Serialize;
 
 use crate::advice;
@@ -154,11 +154,11 @@ fn numbered<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
 
 fn mutant<'a>(
     all: &Evidence<'_>,
-    entry: &'a Entry,
+    entry: &'a JudgedMutant,
     file: usize,
     tests: &BTreeMap<&TestName, usize>,
 ) -> Mutant<'a> {
-    let Entry { mutant, judgement, .. } = entry;
+    let JudgedMutant { mutant, judgement, .. } = entry;
     let (verdict, cause) = judgement.verdict.words();
     let kills = judgement.verdict.kills();
     let (evidence, step) = if entry.is_open() {

@@ -9,7 +9,7 @@ mod table;
 use std::fmt;
 
 use anstyle::{AnsiColor, Style};
-use redden_model::{Entry, Mutant, Report, Verdict, count};
+use redden_model::{JudgedMutant, Mutant, Report, Verdict, count};
 
 pub use self::replayed::replayed;
 pub use self::settled::settled;
@@ -146,9 +146,9 @@ fn ending(headline: &Headline) -> String {
 }
 
 /// All the evidence for one mutant, and last its patch, so that `git apply` takes the whole text.
-pub fn show(report: &Report, entry: &Entry) -> String {
+pub fn show(report: &Report, entry: &JudgedMutant) -> String {
     let evidence = Evidence::of(report);
-    let Entry { mutant, judgement, .. } = entry;
+    let JudgedMutant { mutant, judgement, .. } = entry;
     let mut blocks = vec![snippet::entry(&evidence, entry)];
     for kill in judgement.verdict.kills() {
         let title = format!("Red: {}", one_line(kill.test.as_str()));

@@ -1,6 +1,6 @@
 //! What `replay` prints.
 
-use redden_model::{Entry, Report, Summary, count};
+use redden_model::{JudgedMutant, Report, Summary, count};
 
 use super::{list, snippet, verdict_line};
 use crate::diagnosis::Evidence;
@@ -9,7 +9,7 @@ const MOST_IN_FULL: usize = 10;
 const MOST_LINES: usize = 10;
 
 /// `named` were asked for, and `others` were judged with them. All are entries of `report`.
-pub fn replayed(report: &Report, named: &[&Entry], others: &[&Entry]) -> String {
+pub fn replayed(report: &Report, named: &[&JudgedMutant], others: &[&JudgedMutant]) -> String {
     let (evidence, mut blocks) = (Evidence::of(report), Vec::new());
     let in_full = if named.len() <= MOST_IN_FULL { named } else { &[] };
     blocks.extend(in_full.iter().map(|it| snippet::entry(&evidence, it)));
@@ -30,7 +30,7 @@ pub fn replayed(report: &Report, named: &[&Entry], others: &[&Entry]) -> String 
     blocks.join("\n")
 }
 
-fn tally(title: &str, entries: &[&Entry], lists_rest: bool) -> String {
+fn tally(title: &str, entries: &[&JudgedMutant], lists_rest: bool) -> String {
     let counts = Summary::of(entries.iter().map(|it| &it.judgement.verdict)).counts();
     let counts = counts.iter().filter(|(_, n)| *n > 0).map(|(word, n)| format!("{n} {word}"));
     let title = format!("{title}: {}", Vec::from_iter(counts).join(", "));

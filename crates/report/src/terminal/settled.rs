@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{Entry, Report, Settlement, count};
+use redden_model::{JudgedMutant, Report, Settlement, count};
 
 use super::{BAD, BOLD, DOUBTFUL, GOOD, Screen, left_out};
 use crate::diagnosis::description;
@@ -51,7 +51,7 @@ pub fn settled(report: &Report, patch: &str) -> Screen {
     Screen { blocks, ending }
 }
 
-fn outcome(Entry { mutant, .. }: &Entry, settlement: &Settlement) -> String {
+fn outcome(JudgedMutant { mutant, .. }: &JudgedMutant, settlement: &Settlement) -> String {
     let (style, word, evidence) = match settlement {
         Settlement::Witness { code, original, mutant, .. } => (
             BAD,

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use redden_gaps::Gap;
-use redden_model::{Entry, Mutant, Verdict};
+use redden_model::{JudgedMutant, Mutant, Verdict};
 
 use crate::advice;
 use crate::diagnosis::{self, Diagnosis, Evidence};
@@ -16,7 +16,7 @@ const UNFOLDED_LINES: usize = 6;
 pub(super) fn gap(evidence: &Evidence<'_>, gap: &Gap<'_>, limit: usize) -> String {
     let (mut notes, lead) = (notes(evidence.diagnose(gap)), &gap.lead().mutant);
     let others = &gap.entries[1..];
-    notes.extend(others.iter().take(limit).map(|Entry { mutant, .. }| {
+    notes.extend(others.iter().take(limit).map(|JudgedMutant { mutant, .. }| {
         let file = if mutant.file == lead.file { "line " } else { &format!("{}:", mutant.file) };
         (
             "also",
@@ -30,7 +30,7 @@ pub(super) fn gap(evidence: &Evidence<'_>, gap: &Gap<'_>, limit: usize) -> Strin
     diagnostic(evidence, gap.lead(), &advice::title(gap), notes)
 }
 
-pub(super) fn entry(evidence: &Evidence<'_>, entry: &Entry) -> String {
+pub(super) fn entry(evidence: &Evidence<'_>, entry: &JudgedMutant) -> String {
     let mutant = &entry.mutant;
     let mut notes = match entry.is_open() {
         true => notes(evidence.survivor(entry)),
@@ -52,7 +52,7 @@ fn notes(diagnosis: Diagnosis) -> Vec<(&'static str, String)> {
 
 fn diagnostic(
     evidence: &Evidence<'_>,
-    entry: &Entry,
+    entry: &JudgedMutant,
     title: &str,
     notes: Vec<(&str, String)>,
 ) -> String {

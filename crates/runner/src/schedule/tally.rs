@@ -17,11 +17,11 @@ pub(crate) struct Tally<'a> {
     mutants: &'a [Mutant],
     /// Who is told of each verdict.
     progress: Option<&'a Progress<'a>>,
-    entries: Mutex<Vec<Entry>>,
+    entries: Mutex<Vec<Standing>>,
 }
 
 #[derive(Clone, Default)]
-struct Entry {
+struct Standing {
     judgement: Option<Judgement>,
     handed_over: Option<HandOver>,
     time: Duration,
@@ -30,7 +30,7 @@ struct Entry {
 
 impl<'a> Tally<'a> {
     pub(super) fn new(mutants: &'a [Mutant], progress: Option<&'a Progress<'a>>) -> Self {
-        Self { mutants, progress, entries: Mutex::new(vec![Entry::default(); mutants.len()]) }
+        Self { mutants, progress, entries: Mutex::new(vec![Standing::default(); mutants.len()]) }
     }
 
     fn tell(&self, event: Event<'_>) {

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use proc_macro2::TokenStream;
 use redden_project::{Project, Role};
-use redden_runner::{CompilerInputs, OwnCopy};
+use redden_runner::{CompilerInputs, LentCopy};
 use redden_syntax::{Edition, on_big_stack};
 use redden_weave::RUNTIME_CRATE;
 
@@ -149,7 +149,7 @@ impl BuildValues {
     }
 
     /// Marks the libraries of a copy as they are now. Gives the files that this changes, as they were.
-    pub(crate) fn mark(&self, copy: &OwnCopy<'_>) -> Result<Vec<(&Utf8Path, String)>> {
+    pub(crate) fn mark(&self, copy: &LentCopy<'_>) -> Result<Vec<(&Utf8Path, String)>> {
         let mut changed = Vec::new();
         for file in &self.modules {
             // What a build script writes into the tree need not be in every copy.

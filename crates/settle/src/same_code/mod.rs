@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Mutant, MutantId, Settlement, Stage};
 use redden_project::Project;
-use redden_runner::{Copies, OwnCopy, RustcCall};
+use redden_runner::{Copies, LentCopy, RustcCall};
 use tracing::debug;
 
 use self::eligible::{OUTSIDE, Survey};
@@ -38,7 +38,7 @@ struct Comparison<'a> {
 
 /// For each mutant, `SameCode`, or else `Open` with the reason. `calls` are by the root of a target.
 pub(crate) fn compare<'a>(
-    (copies, first): (&Copies<'a>, &mut OwnCopy<'a>),
+    (copies, first): (&Copies<'a>, &mut LentCopy<'a>),
     project: &Project,
     calls: &BTreeMap<Utf8PathBuf, RustcCall>,
     mutants: &[&Mutant],
@@ -130,7 +130,7 @@ impl Comparison<'_> {
     fn run(
         &self,
         copies: &Copies<'_>,
-        workers: &mut [&mut OwnCopy<'_>],
+        workers: &mut [&mut LentCopy<'_>],
         candidates: &[Candidate<'_>],
     ) -> Result<Vec<Settlement>> {
         let marked = Vec::from_iter(BTreeSet::from_iter(
@@ -184,7 +184,7 @@ impl Comparison<'_> {
     /// Of all the targets, with these texts in place. `None` if one does not compile.
     fn code(
         &self,
-        copy: &mut OwnCopy<'_>,
+        copy: &mut LentCopy<'_>,
         texts: &BTreeMap<&Utf8Path, String>,
         has_checks: bool,
     ) -> Result<Option<String>> {

@@ -1,6 +1,6 @@
 //! The rules of `cases`.
 
-use redden_model::{Entry, Finding, InconclusiveCause, Kill, Severity, Verdict};
+use redden_model::{Finding, InconclusiveCause, JudgedMutant, Kill, Severity, Verdict};
 
 use super::case::{Case, FILE};
 use super::select::Selected;
@@ -39,7 +39,7 @@ pub(crate) const RULES: &[&str] = &[
 pub(super) fn findings(
     all: &[Case],
     selected: &Selected<'_>,
-    entries: &[Entry],
+    entries: &[JudgedMutant],
     markers: &Markers,
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -57,7 +57,7 @@ pub(super) fn findings(
     findings
 }
 
-fn of_case(case: &Case, entry: &Entry, all: &[Case], is_marked: bool) -> Option<Finding> {
+fn of_case(case: &Case, entry: &JudgedMutant, all: &[Case], is_marked: bool) -> Option<Finding> {
     let location = place(&entry.mutant);
     let (here, expect) = ((case.name.as_str(), location.as_str()), &case.expect);
     let blocker = |rule: Rule, message: String, remedy: &str| {

@@ -5,13 +5,13 @@ mod findings;
 mod select;
 
 use camino::Utf8Path;
-use redden_model::{Entry, Report, Table};
+use redden_model::{JudgedMutant, Report, Table};
 use redden_runner::Detail;
 
 pub(super) use self::findings::RULES;
 use self::select::Selected;
 use crate::source::markers::Markers;
-use crate::wording::{some_of, table};
+use crate::wording::some_of;
 use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>, path: Option<&Utf8Path>) -> Result<Report, Error> {
@@ -32,7 +32,7 @@ pub(crate) fn run(audit: &Audit<'_>, path: Option<&Utf8Path>) -> Result<Report, 
     Ok(report)
 }
 
-fn table_of_cases(selected: &Selected<'_>, entries: &[Entry]) -> Option<Table> {
+fn table_of_cases(selected: &Selected<'_>, entries: &[JudgedMutant]) -> Option<Table> {
     let mut rows = Vec::new();
     for (case, _) in &selected.stale {
         rows.push([case.name.clone(), "stale".into(), String::new()]);
@@ -42,5 +42,5 @@ fn table_of_cases(selected: &Selected<'_>, entries: &[Entry]) -> Option<Table> {
         let tests = some_of(entry.judgement.verdict.kills().iter().map(|kill| &kill.test), ", ");
         rows.push([case.name.clone(), format!("{verdict}/{cause}"), tests]);
     }
-    table("Cases", ["case", "verdict", "red"], rows)
+    Table::of("Cases", ["case", "verdict", "red"], rows)
 }

@@ -11,7 +11,7 @@ mod trace;
 mod values;
 
 use camino::Utf8PathBuf;
-use redden_model::Report;
+use redden_model::{Report, Table};
 use redden_runner::Detail;
 
 pub(super) use self::findings::RULES;
@@ -21,7 +21,6 @@ use crate::select::discover;
 use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::suite_tests::SuiteTests;
-use crate::wording::table;
 use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
@@ -59,7 +58,7 @@ pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Er
     ]
     .concat();
     let columns = ["id", "statement", "tests", "code", "status"];
-    let tables = Vec::from_iter(table("Traceability", columns, traces.iter().map(Trace::row)));
+    let tables = Vec::from_iter(Table::of("Traceability", columns, traces.iter().map(Trace::row)));
     judged.findings.extend(findings);
     let mut report = Report { tables, ..audit.report("spec", judged) };
     report.notes.push(

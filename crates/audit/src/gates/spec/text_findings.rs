@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use redden_model::{Entry, Finding, Severity};
+use redden_model::{Finding, JudgedMutant, Severity};
 use redden_project::settings::did_you_mean;
 use regex::Regex;
 
@@ -63,7 +63,7 @@ pub(super) fn conflicts(parameters: &[Parameter<'_>]) -> Vec<Finding> {
 }
 
 /// A value is pinned if, in some place, every edit of it is killed.
-pub(super) fn unpinned(values: &[Value<'_>], entries: &[Entry]) -> Vec<Finding> {
+pub(super) fn unpinned(values: &[Value<'_>], entries: &[JudgedMutant]) -> Vec<Finding> {
     let finding = |value: &Value<'_>| {
         let mut is_pinned_at = BTreeMap::new();
         let edits = entries

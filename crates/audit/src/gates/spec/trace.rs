@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{Entry, TestName};
+use redden_model::{JudgedMutant, TestName};
 use redden_mutators::DELETE_GUARD;
 use redden_project::Project;
 
@@ -23,14 +23,14 @@ pub(super) struct Trace<'a> {
     pub(super) tests: BTreeSet<&'a TestName>,
     pub(super) ties: &'a [Tie<'a>],
     /// The mutants of the tied code.
-    tied: Vec<&'a Entry>,
+    tied: Vec<&'a JudgedMutant>,
     pub(super) is_marked: bool,
 }
 
 pub(super) enum Status<'a> {
     Uncited,
     /// With the most telling edit that no citing test objects to.
-    Unpinned(&'a Entry),
+    Unpinned(&'a JudgedMutant),
     Untied,
     PartlyJudged,
     Pinned,
@@ -47,7 +47,7 @@ pub(super) fn traces<'a>(
     let mut traces = Vec::new();
     for (id, definitions) in definitions {
         let ties = &ties[id.as_str()];
-        let is_tied = |entry: &&Entry| ties.iter().any(|tie| tie.holds(&entry.mutant));
+        let is_tied = |entry: &&JudgedMutant| ties.iter().any(|tie| tie.holds(&entry.mutant));
         let tied = Vec::from_iter(judged.entries.iter().filter(is_tied));
         let is_marked = ties.iter().any(|tie| matches!(tie, Tie::Marker(_)))
             || tied.iter().any(|it| markers.is_marked(&it.mutant));
@@ -100,7 +100,7 @@ impl Trace<'_> {
         [self.id.into(), statement, tests, some_of(code, ", "), status.into()]
     }
 
-    fn is_broken_by(&self, entry: &Entry) -> bool {
+    fn is_broken_by(&self, entry: &JudgedMutant) -> bool {
         let is_missed =
             entry.judgement.verdict.kills().iter().all(|kill| !self.tests.contains(&kill.test));
         // An edit that makes a guard fire more often leaves its requirement standing, and other

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8Path;
-use redden_model::{Entry, MutantId, UntriedCause, Verdict};
+use redden_model::{JudgedMutant, MutantId, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 use redden_project::Project;
 use redden_runner::Detail;
@@ -119,7 +119,7 @@ impl<'a> Base<'a> {
     /// Marks the survivors that are old, and gives those that a test used to kill, with that test.
     pub(super) fn compare(
         &mut self,
-        entries: &mut [Entry],
+        entries: &mut [JudgedMutant],
     ) -> Result<BTreeMap<MutantId, String>, Error> {
         let open = entries.iter().filter(|entry| is_missed(entry)).map(|entry| &entry.mutant.id);
         let verdicts = self.judge(open, &BTreeSet::new())?;
@@ -135,7 +135,7 @@ impl<'a> Base<'a> {
 }
 
 /// It survives, or its suite no longer loads its file at all.
-fn is_missed(entry: &Entry) -> bool {
+fn is_missed(entry: &JudgedMutant) -> bool {
     entry.is_open()
         || matches!(
             entry.judgement.verdict,

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{
-    Entry, Finding, MutantId, Settlement, Severity, SurvivalCause, UntriedCause, Verdict, count,
+    Finding, JudgedMutant, MutantId, Settlement, Severity, SurvivalCause, UntriedCause, Verdict,
+    count,
 };
 use redden_mutators::Catalog;
 use redden_project::Role;
@@ -63,7 +64,7 @@ pub(crate) const RULES: &[&str] = &[
 
 /// What was learnt by judging.
 pub(super) struct Verdicts<'a> {
-    pub(super) entries: &'a [Entry],
+    pub(super) entries: &'a [JudgedMutant],
     pub(super) reach: &'a Reach,
     /// The survivors that a test killed on the base, and that test.
     pub(super) lost: &'a BTreeMap<MutantId, String>,
@@ -95,18 +96,18 @@ pub(super) struct Rules<'a> {
     pub(super) before: &'a Markers,
     pub(super) now: &'a Markers,
     catalog: &'a Catalog,
-    entries: &'a [Entry],
+    entries: &'a [JudgedMutant],
     reach: &'a Reach,
     lost: &'a BTreeMap<MutantId, String>,
     settled: &'a Settlements,
 }
 
-fn is_unreached(entry: &Entry) -> bool {
+fn is_unreached(entry: &JudgedMutant) -> bool {
     matches!(entry.judgement.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
 }
 
 impl Rules<'_> {
-    fn remedy(&self, lead: &Entry) -> String {
+    fn remedy(&self, lead: &JudgedMutant) -> String {
         let advice = self.catalog.advice(&lead.mutant.mutator).unwrap_or_default();
         let advice = match is_unreached(lead) {
             true => {
@@ -136,7 +137,7 @@ impl Rules<'_> {
         let mutants = || own.iter().copied().filter(|entry| !is_old_code(&entry.mutant));
         let here = (item.path.as_str(), location.as_str());
         let not_entered = self.reach.not_entered(|probe| touched.holds(probe));
-        let is_new = |entry: &&Entry| {
+        let is_new = |entry: &&JudgedMutant| {
             entry.is_open() && !entry.old && !self.lost.contains_key(&entry.mutant.id)
         };
         let mut new = Vec::from_iter(mutants().filter(is_new));
@@ -170,7 +171,7 @@ impl Rules<'_> {
             )];
         }
         let mut findings = Vec::new();
-        let is_off = |it: &&Entry| {
+        let is_off = |it: &&JudgedMutant| {
             matches!(it.judgement.verdict, Verdict::Untried { cause: UntriedCause::NotBuilt, .. })
         };
         if let Some(off) = mutants().find(is_off) {
@@ -228,7 +229,7 @@ impl Rules<'_> {
     /// One for each piece of old code that gives another result, with every test green.
     fn of_witnesses(&self) -> Vec<Finding> {
         let mut found = outcome::witnessed(&self.change.touched, self.entries, self.settled);
-        let is_marked = |(entry, touched): &(&Entry, Option<&Touched<'_>>)| {
+        let is_marked = |(entry, touched): &(&JudgedMutant, Option<&Touched<'_>>)| {
             let in_file =
                 self.change.touched.iter().filter(|it| it.side.file.path == entry.mutant.file);
             let mut spoken_for =
@@ -307,14 +308,14 @@ impl Rules<'_> {
 
     /// One for each function that has lost a kill.
     fn of_lost_kills(&self) -> Vec<Finding> {
-        let mut by_function = BTreeMap::<_, Vec<&Entry>>::new();
+        let mut by_function = BTreeMap::<_, Vec<&JudgedMutant>>::new();
         for entry in self.entries.iter().filter(|entry| self.lost.contains_key(&entry.mutant.id)) {
             by_function
                 .entry((&entry.mutant.file, &entry.mutant.function))
                 .or_default()
                 .push(entry);
         }
-        let finding = |entries: Vec<&Entry>| {
+        let finding = |entries: Vec<&JudgedMutant>| {
             let (lead, killer) = (&entries[0].mutant, &self.lost[&entries[0].mutant.id]);
             let message = format!(
                 "Killed on the base by `{killer}`, and surviving now: {}.",

@@ -21,7 +21,7 @@ mod tables;
 
 use std::collections::BTreeSet;
 
-use redden_model::{Entry, Report};
+use redden_model::{JudgedMutant, Report};
 use redden_mutators::Candidate;
 use redden_project::{Project, ProjectError, Revision};
 use redden_runner::Detail;
@@ -97,8 +97,9 @@ pub(crate) fn run_against(
     for touched in &change.touched {
         // What the tests miss in the same code, they missed before.
         if let Some(Outcome::SameCode) = outcome::of(touched, &judged.entries, settled) {
-            let is_own =
-                |it: &&mut Entry| touched.holds(&it.mutant) && !lost.contains_key(&it.mutant.id);
+            let is_own = |it: &&mut JudgedMutant| {
+                touched.holds(&it.mutant) && !lost.contains_key(&it.mutant.id)
+            };
             judged.entries.iter_mut().filter(is_own).for_each(|it| it.old = it.is_open());
         }
     }

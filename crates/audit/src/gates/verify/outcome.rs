@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Entry, Kill, Mutant, MutantId, Report, Settlement, Table, TestName, count};
+use redden_model::{
+    JudgedMutant, Kill, Mutant, MutantId, Report, Settlement, Table, TestName, count,
+};
 
 use super::old_code::{is_of_a_file, is_old_code};
 use super::scope::Touched;
 use crate::source::code;
-use crate::wording::{some_of, table};
+use crate::wording::some_of;
 
 /// How a script fails where a compiler would refuse: the old code does not fit the new.
 const MISFIT: [&str; 8] = [
@@ -28,7 +30,7 @@ pub(super) type Settlements = BTreeMap<MutantId, Settlement>;
 pub(super) enum Outcome<'a> {
     Red(&'a TestName),
     /// Every test is green, and an input gives another result.
-    Differs(&'a Entry),
+    Differs(&'a JudgedMutant),
     SameCode,
     Green,
     /// It does not build among the new code.
@@ -41,7 +43,7 @@ pub(super) enum Outcome<'a> {
 /// `None` for one that is touched only by a new marker.
 pub(super) fn of<'a>(
     touched: &Touched<'_>,
-    entries: &'a [Entry],
+    entries: &'a [JudgedMutant],
     settled: &Settlements,
 ) -> Option<Outcome<'a>> {
     if touched.old.is_none() && (touched.is_new || touched.through.is_empty()) {
@@ -79,10 +81,11 @@ pub(super) fn of<'a>(
     })
 }
 
-pub(super) fn of_edits<'a>(edits: &[&'a Entry], settled: &Settlements) -> Outcome<'a> {
-    let settlement = |it: &Entry| settled.get(&it.mutant.id);
-    let is_witnessed = |it: &&&Entry| matches!(settlement(it), Some(Settlement::Witness { .. }));
-    let is_same = |it: &&Entry| matches!(settlement(it), Some(Settlement::SameCode { .. }));
+pub(super) fn of_edits<'a>(edits: &[&'a JudgedMutant], settled: &Settlements) -> Outcome<'a> {
+    let settlement = |it: &JudgedMutant| settled.get(&it.mutant.id);
+    let is_witnessed =
+        |it: &&&JudgedMutant| matches!(settlement(it), Some(Settlement::Witness { .. }));
+    let is_same = |it: &&JudgedMutant| matches!(settlement(it), Some(Settlement::SameCode { .. }));
     let mut kills = edits.iter().flat_map(|it| it.judgement.verdict.kills());
     let is_of_behaviour = |kill: &&Kill| !MISFIT.iter().any(|it| kill.message.contains(it));
     if let Some(kill) = kills.find(is_of_behaviour) {
@@ -105,10 +108,10 @@ pub(super) fn of_edits<'a>(edits: &[&'a Entry], settled: &Settlements) -> Outcom
 /// The old code whose witness is one of the change, each with a function that it speaks for, if any.
 pub(super) fn witnessed<'t, 'a>(
     touched: &'t [Touched<'t>],
-    entries: &'a [Entry],
+    entries: &'a [JudgedMutant],
     settled: &Settlements,
-) -> Vec<(&'a Entry, Option<&'t Touched<'t>>)> {
-    let mut found = Vec::<(&Entry, _)>::new();
+) -> Vec<(&'a JudgedMutant, Option<&'t Touched<'t>>)> {
+    let mut found = Vec::<(&JudgedMutant, _)>::new();
     for it in touched {
         if let Some(Outcome::Differs(entry)) = of(it, entries, settled) {
             found.push((entry, Some(it)));
@@ -126,7 +129,7 @@ pub(super) fn witnessed<'t, 'a>(
 /// The functions that a reader counts: a constant goes with those that use it.
 pub(super) fn of_all<'t, 'a>(
     touched: &'t [Touched<'t>],
-    entries: &'a [Entry],
+    entries: &'a [JudgedMutant],
     settled: &Settlements,
 ) -> Vec<(&'t Touched<'t>, Outcome<'a>)> {
     let is_used = |value: &Touched<'_>| touched.iter().any(|it| it.uses(value));
@@ -148,7 +151,7 @@ pub(super) fn as_table(all: &[(&Touched<'_>, Outcome<'_>)]) -> Option<Table> {
         };
         [side.item.path.clone(), side.file.place_of(side.item), word.into(), test]
     };
-    table(Report::OLD_CODE, ["function", "where", "old code", "red test"], all.iter().map(row))
+    Table::of(Report::OLD_CODE, ["function", "where", "old code", "red test"], all.iter().map(row))
 }
 
 fn names_of(

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use redden_model::{Entry, Finding, ItemKind, Table};
+use redden_model::{Finding, ItemKind, JudgedMutant, Table};
 
 use super::change::Change;
 use super::findings::{NOT_AUDITED, Verdicts};
@@ -11,7 +11,7 @@ use super::scope::{Touched, Used};
 use crate::select::ways_in;
 use crate::source::code;
 use crate::source::markers::Marker;
-use crate::wording::{some_of, table};
+use crate::wording::some_of;
 
 const MOST_CALLERS: usize = 12;
 
@@ -27,15 +27,15 @@ pub(super) fn tables(
         .filter(|entry| entry.old)
         .map(|entry| [entry.mutant.id.to_string(), entry.mutant.name.clone()]);
     let tables = [
-        table("Changed", ["file", "item", "change"], changes(change)),
-        table(
+        Table::of("Changed", ["file", "item", "change"], changes(change)),
+        Table::of(
             "Invariants, by the code that was judged",
             ["id", "status", "statement", "where"],
             invariants(change, &mutants, verdicts.reach.probes()),
         ),
-        table("Tests to run", ["test", "reaches"], tests_to_run(change, verdicts)),
-        table("Unknowns", ["where", "what"], unknowns(change, &mutants, findings)),
-        table("Old survivors, which decide nothing", ["id", "mutant"], old),
+        Table::of("Tests to run", ["test", "reaches"], tests_to_run(change, verdicts)),
+        Table::of("Unknowns", ["where", "what"], unknowns(change, &mutants, findings)),
+        Table::of("Old survivors, which decide nothing", ["id", "mutant"], old),
     ];
     tables.into_iter().flatten().collect()
 }
@@ -73,7 +73,11 @@ fn touched_markers<'a>(change: &'a Change<'_>) -> impl Iterator<Item = &'a Marke
 }
 
 /// Those on touched code, and those on code that has a new survivor.
-fn invariants(change: &Change<'_>, mutants: &[&Entry], probes: &[Entry]) -> Vec<[String; 4]> {
+fn invariants(
+    change: &Change<'_>,
+    mutants: &[&JudgedMutant],
+    probes: &[JudgedMutant],
+) -> Vec<[String; 4]> {
     let markers = &change.sources.new_markers;
     let weakened = mutants
         .iter()
@@ -89,7 +93,7 @@ fn tests_to_run(change: &Change<'_>, verdicts: &Verdicts<'_>) -> Vec<[String; 2]
     for touched in &change.touched {
         let all = verdicts.entries.iter().chain(verdicts.reach.probes());
         let own = Vec::from_iter(all.filter(|it| touched.holds(&it.mutant)));
-        let is_on_line = |it: &&Entry| {
+        let is_on_line = |it: &&JudgedMutant| {
             let is_whole =
                 it.mutant.replaces_body() || it.mutant.span.contains(touched.side.item.body);
             !is_whole && code::is_tested(it) && touched.puts_at_risk(&it.mutant)
@@ -112,7 +116,7 @@ fn tests_to_run(change: &Change<'_>, verdicts: &Verdicts<'_>) -> Vec<[String; 2]
 
 fn unknowns(
     change: &Change<'_>,
-    mutants: &[&Entry],
+    mutants: &[&JudgedMutant],
     findings: &[Finding],
 ) -> BTreeSet<[String; 2]> {
     let risks = touched_markers(change)
@@ -146,5 +150,5 @@ pub(super) fn callers(change: &Change<'_>) -> Option<Table> {
     let rows = changed.iter().zip(all).filter(|(_, it)| !it.direct.is_empty());
     let rows =
         rows.map(|(side, it)| [side.item.path.clone(), listed(&it.direct), listed(&it.indirect)]);
-    table("Callers, by name", ["changed", "used by", "and through those, by"], rows)
+    Table::of("Callers, by name", ["changed", "used by", "and through those, by"], rows)
 }

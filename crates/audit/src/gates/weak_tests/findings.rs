@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use redden_model::{Entry, Finding, KillCause, Severity, SurvivalCause, TestName, Verdict, count};
+use redden_model::{
+    Finding, JudgedMutant, KillCause, Severity, SurvivalCause, TestName, Verdict, count,
+};
 
 use super::pairs::Masking;
 use crate::source::code;
@@ -35,7 +37,7 @@ pub(crate) const RULES: &[&str] =
 
 /// `places` says where each test is written.
 pub(super) fn findings(
-    entries: &[Entry],
+    entries: &[JudgedMutant],
     masking: &[Masking<'_>],
     markers: &Markers,
     places: &BTreeMap<TestName, String>,
@@ -52,13 +54,13 @@ pub(super) fn findings(
 #[derive(Default)]
 struct Row<'a> {
     /// The mutants that it reaches and is green on.
-    missed: Vec<&'a Entry>,
-    killed: Vec<&'a Entry>,
+    missed: Vec<&'a JudgedMutant>,
+    killed: Vec<&'a JudgedMutant>,
     has_own_check: bool,
 }
 
 fn of_tests(
-    entries: &[Entry],
+    entries: &[JudgedMutant],
     markers: &Markers,
     places: &BTreeMap<TestName, String>,
 ) -> Vec<Finding> {
@@ -117,9 +119,9 @@ fn of_tests(
     rows.into_iter().filter_map(finding).collect()
 }
 
-fn pseudo_tested(entries: &[Entry], markers: &Markers) -> Vec<Finding> {
-    let mut bodies = BTreeMap::<_, Vec<&Entry>>::new();
-    let is_reached = |entry: &Entry| {
+fn pseudo_tested(entries: &[JudgedMutant], markers: &Markers) -> Vec<Finding> {
+    let mut bodies = BTreeMap::<_, Vec<&JudgedMutant>>::new();
+    let is_reached = |entry: &JudgedMutant| {
         !matches!(
             entry.judgement.verdict,
             Verdict::Survived { cause: SurvivalCause::Unreached, .. }
@@ -133,7 +135,7 @@ fn pseudo_tested(entries: &[Entry], markers: &Markers) -> Vec<Finding> {
     }) {
         bodies.entry((&entry.mutant.file, entry.mutant.span)).or_default().push(entry);
     }
-    let finding = |survivors: Vec<&Entry>| {
+    let finding = |survivors: Vec<&JudgedMutant>| {
         let lead = survivors[0];
         let tests = some_of(
             BTreeSet::from_iter(code::tests_of(lead).map(|test| format!("`{test}`"))),

@@ -1,15 +1,15 @@
 //! Guards deleted two at a time. A test that is green without either guard, and red without both,
 //! trips both: had it not tripped one, deleting that one too could have made no difference.
 
-use redden_model::{Entry, Mutant, Table, TestName};
+use redden_model::{JudgedMutant, Mutant, Table, TestName};
 
-use crate::wording::{place, some_of, table};
+use crate::wording::{place, some_of};
 
 /// A guard, and the verdict on its deletion.
 #[derive(Clone, Copy)]
 pub(super) struct JudgedGuard<'a> {
     pub(super) condition: &'a str,
-    pub(super) entry: &'a Entry,
+    pub(super) entry: &'a JudgedMutant,
 }
 
 impl JudgedGuard<'_> {
@@ -40,7 +40,10 @@ pub(super) struct Masking<'a> {
 }
 
 /// `both_deleted` holds a verdict for each pair.
-pub(super) fn masking<'a>(pairs: &[Pair<'a>], both_deleted: &'a [Entry]) -> Vec<Masking<'a>> {
+pub(super) fn masking<'a>(
+    pairs: &[Pair<'a>],
+    both_deleted: &'a [JudgedMutant],
+) -> Vec<Masking<'a>> {
     let mut masking = Vec::new();
     for (&(first, second), both) in pairs.iter().zip(both_deleted) {
         let red = both.judgement.verdict.kills().iter().map(|kill| &kill.test);
@@ -56,5 +59,5 @@ pub(super) fn masking<'a>(pairs: &[Pair<'a>], both_deleted: &'a [Entry]) -> Vec<
 pub(super) fn table_of(masking: &[Masking<'_>]) -> Option<Table> {
     let row = |it: &Masking<'_>| [it.first.words(), it.second.words(), some_of(&it.tests, ", ")];
     let columns = ["guard", "guard", "red only without both"];
-    table("Guards that mask each other", columns, masking.iter().map(row))
+    Table::of("Guards that mask each other", columns, masking.iter().map(row))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use redden_model::{Entry, Mutant, Span};
+use redden_model::{JudgedMutant, Mutant, Span};
 use redden_mutators::{Candidate, CustomEdit, Guard, Proposals};
 use redden_project::Project;
 
@@ -55,7 +55,7 @@ impl ChosenPairs<'_> {
 pub(super) fn pairs<'a>(
     project: &'a Project,
     guards: &[Guard],
-    entries: &'a [Entry],
+    entries: &'a [JudgedMutant],
 ) -> ChosenPairs<'a> {
     let guards = judged_guards(project, guards, entries);
     let (mut within, mut across) = (Vec::new(), Vec::new());
@@ -91,7 +91,7 @@ pub(super) fn pairs<'a>(
 fn judged_guards<'a>(
     project: &'a Project,
     guards: &[Guard],
-    entries: &'a [Entry],
+    entries: &'a [JudgedMutant],
 ) -> Vec<JudgedGuard<'a>> {
     let by_id: HashMap<_, _> =
         entries.iter().filter(|it| code::is_tested(it)).map(|it| (&it.mutant.id, it)).collect();

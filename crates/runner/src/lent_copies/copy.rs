@@ -13,7 +13,7 @@ use crate::sandbox::{End, Launch, Launcher, Reading, Sandbox, WorkCopy};
 use crate::{Options, store};
 use redden_model::TestTool;
 
-pub struct OwnCopy<'a> {
+pub struct LentCopy<'a> {
     pub(super) cargo: Cargo<'a>,
     pub(super) files: WorkCopy,
     pub(super) slots: u32,
@@ -43,7 +43,7 @@ impl RustcCall {
     }
 }
 
-impl<'a> OwnCopy<'a> {
+impl<'a> LentCopy<'a> {
     pub(super) fn new(cargo: Cargo<'a>, files: WorkCopy, sandbox: &'a Sandbox) -> Result<Self> {
         Ok(Self { cargo, files, slots: 0, sandbox, builder: sandbox.unconfined_launcher()? })
     }

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8Path;
 use redden_model::{
-    BytePlace, Entry, ItemAccess, KillCause, Lines, Report, Span, SurvivalCause, UntriedCause,
-    Verdict, WayIn,
+    BytePlace, ItemAccess, JudgedMutant, KillCause, Lines, Report, Span, SurvivalCause,
+    UntriedCause, Verdict, WayIn,
 };
 use redden_syntax::{Item, in_parallel};
 
 use crate::code::{Branch, Code, Taken};
 
-pub(crate) struct Scene<'a> {
+pub(crate) struct JudgedCode<'a> {
     pub(crate) report: &'a Report,
     /// By file and the start of an item's name.
     ways_in: HashMap<(&'a Utf8Path, usize), &'a ItemAccess>,
@@ -24,7 +24,7 @@ pub(crate) struct File<'a> {
     pub(crate) lines: Lines<'a>,
     pub(crate) code: Code,
     /// By position.
-    pub(crate) entries: Vec<&'a Entry>,
+    pub(crate) entries: Vec<&'a JudgedMutant>,
     pub(crate) holders: HashMap<Holder<'a>, Seen>,
     /// For each branch, whether it is known to run, or has mutants that might have shown it.
     may_run: Vec<bool>,
@@ -55,26 +55,26 @@ pub(crate) struct Seen {
     pub(crate) lacks_input: bool,
 }
 
-pub(crate) fn cause(entry: &Entry) -> Option<SurvivalCause> {
+pub(crate) fn cause(entry: &JudgedMutant) -> Option<SurvivalCause> {
     match entry.judgement.verdict {
         Verdict::Survived { cause, .. } => Some(cause),
         _ => None,
     }
 }
 
-pub(crate) fn is_unreached(entry: &Entry) -> bool {
+pub(crate) fn is_unreached(entry: &JudgedMutant) -> bool {
     cause(entry) == Some(SurvivalCause::Unreached)
 }
 
-fn is_killed(entry: &Entry) -> bool {
+fn is_killed(entry: &JudgedMutant) -> bool {
     matches!(entry.judgement.verdict, Verdict::KilledByTest { .. })
 }
 
-fn was_run(entry: &Entry) -> bool {
+fn was_run(entry: &JudgedMutant) -> bool {
     is_killed(entry) || cause(entry).is_some_and(|it| it != SurvivalCause::Unreached)
 }
 
-fn is_unjudged(entry: &Entry) -> bool {
+fn is_unjudged(entry: &JudgedMutant) -> bool {
     use UntriedCause::{Budget, Interrupted, OtherShard, SampledOut};
     matches!(
         entry.judgement.verdict,
@@ -82,7 +82,7 @@ fn is_unjudged(entry: &Entry) -> bool {
     )
 }
 
-impl<'a> Scene<'a> {
+impl<'a> JudgedCode<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
         let open = report.mutants.iter().filter(|it| it.is_open());
         let mut paths = BTreeSet::from_iter(open.map(|it| it.mutant.file.as_path()));
@@ -122,7 +122,7 @@ impl<'a> Scene<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(text: &'a str, code: Code, mut entries: Vec<&'a Entry>) -> Self {
+    fn new(text: &'a str, code: Code, mut entries: Vec<&'a JudgedMutant>) -> Self {
         entries.sort_by_key(|it| it.mutant.span.start);
         let mut by_head = BTreeMap::<_, Vec<_>>::new();
         for (at, branch) in code.branches.all.iter().enumerate() {
@@ -142,7 +142,7 @@ impl<'a> File<'a> {
         Self { entries, ..file }
     }
 
-    fn take_note(&mut self, entry: &'a Entry) {
+    fn take_note(&mut self, entry: &'a JudgedMutant) {
         let (holder, is_body) = (self.holder(entry), entry.mutant.replaces_body());
         let around = self.branch_round(entry.mutant.span);
         // An arm's pattern and the right side of an `&&` may be unreached where the code round them runs.
@@ -210,7 +210,7 @@ impl<'a> File<'a> {
         Span::new(start, span.end + after.find('\n').unwrap_or(after.len()))
     }
 
-    pub(crate) fn holder(&self, entry: &'a Entry) -> Holder<'a> {
+    pub(crate) fn holder(&self, entry: &'a JudgedMutant) -> Holder<'a> {
         let item = self.code.items.innermost(entry.mutant.span);
         item.map_or(Holder::Named(&entry.mutant.function), Holder::Item)
     }
@@ -251,7 +251,10 @@ impl<'a> File<'a> {
     }
 
     /// The branch that an edit keeps from ever being taken.
-    pub(crate) fn branch_skipped_by(&self, Entry { mutant, .. }: &Entry) -> Option<usize> {
+    pub(crate) fn branch_skipped_by(
+        &self,
+        JudgedMutant { mutant, .. }: &JudgedMutant,
+    ) -> Option<usize> {
         self.heads_round(mutant.span).find(|&at| {
             let Branch { head, taken, is_arm, .. } = self.branch(at);
             match (&*mutant.replacement, taken) {

@@ -1,8 +1,4 @@
 //! Copies of a project in which a caller builds and runs programs of its own, as `settle` does.
-//!
-//! These items are an agreement between two crates of one release, and no interface for others.
-
-#![doc(hidden)]
 
 mod copy;
 mod isolated;
@@ -15,7 +11,7 @@ use redden_model::{MutantId, Stage};
 use redden_project::Mirror;
 use redden_weave::{Placement, Switch};
 
-pub use self::copy::{OwnCopy, Program, Refusal, RustcCall};
+pub use self::copy::{LentCopy, Program, Refusal, RustcCall};
 pub use self::isolated::{Ending, IsolatedRun, IsolatedWorker};
 pub use self::read_filter::read_filter;
 use crate::engines::{policy_of, weave, woven_files};
@@ -99,7 +95,7 @@ impl<'a> Copies<'a> {
     }
 
     /// A copy of the project as it is. Each `number` is another, and only 0 is for cargo.
-    pub fn plain(&self, number: usize) -> Result<OwnCopy<'a>> {
+    pub fn plain(&self, number: usize) -> Result<LentCopy<'a>> {
         self.open(&format!("own-plain-{number}"), &BTreeSet::new(), number == 0)
     }
 
@@ -110,7 +106,7 @@ impl<'a> Copies<'a> {
         library: (&str, &[(&str, &str)]),
         added: &[(Utf8PathBuf, String)],
         target: &str,
-    ) -> Result<(OwnCopy<'a>, HashMap<MutantId, Switch>)> {
+    ) -> Result<(LentCopy<'a>, HashMap<MutantId, Switch>)> {
         let Job { project, mutants, .. } = self.job;
         let mut copy = self.open("own-woven", &woven_files(project), true)?;
         let folder = self.cache_dir.folder.join("runtime-driven");
@@ -134,17 +130,17 @@ impl<'a> Copies<'a> {
         name: &str,
         keep: &BTreeSet<Utf8PathBuf>,
         is_built: bool,
-    ) -> Result<OwnCopy<'a>> {
+    ) -> Result<LentCopy<'a>> {
         let project = self.job.project;
         let files = WorkCopy::open(project, self.cache_dir, name, keep)?;
         for audited in ["woven", "plain-0"].iter().filter(|_| is_built) {
             files.seed(&self.cache_dir.folder.join(audited).join("target"), project)?;
         }
-        OwnCopy::new(self.cargo.clone(), files, self.sandbox)
+        LentCopy::new(self.cargo.clone(), files, self.sandbox)
     }
 
     /// A worker for each job, which can run the programs of any copy.
-    pub fn isolated_workers(&self, woven: &OwnCopy<'_>) -> Result<Vec<IsolatedWorker>> {
+    pub fn isolated_workers(&self, woven: &LentCopy<'_>) -> Result<Vec<IsolatedWorker>> {
         let (folder, rules) = (&woven.files.folder, policy_of(self.job.options).limits);
         let start = |number| {
             let (path, unused) = (folder.join(format!("map-{number}")), Utf8PathBuf::new());
@@ -157,9 +153,9 @@ impl<'a> Copies<'a> {
     /// The answers to `keys`, as an earlier call with the same inputs got them, or else from `find`.
     pub fn remembered(
         &self,
-        copy: &mut OwnCopy<'a>,
+        copy: &mut LentCopy<'a>,
         keys: &[String],
-        find: impl FnOnce(&mut OwnCopy<'a>) -> Result<Vec<String>>,
+        find: impl FnOnce(&mut LentCopy<'a>) -> Result<Vec<String>>,
     ) -> Result<Vec<String>> {
         let (Cargo { toolchain, packages, .. }, own) =
             (&self.cargo, (self.inputs)(&copy.files.mirror));
