@@ -172,6 +172,7 @@ def test_hatch_test_installs_what_a_fresh_checkout_needs(project):
     audit(project, "hatch test", "woven")
 
 
+@pytest.mark.slow
 def test_pip_in_a_script_installs_into_the_copy(project, monkeypatch):
     write_package(project, "pip")
     environment = project.scratch / "outside"
