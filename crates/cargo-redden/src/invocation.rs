@@ -41,7 +41,9 @@ impl<'a> Opened<'a> {
 
     pub(crate) fn refresh(&mut self) -> Result<(), Error> {
         self.started = Instant::now();
-        self.workspace.refresh()
+        self.workspace.refresh()?;
+        show_notes(&self.workspace);
+        Ok(())
     }
 
     /// Shows progress for as long as `command` runs.
@@ -79,10 +81,14 @@ impl<'a> Opened<'a> {
 
 pub(crate) fn open(location: Location) -> Result<Workspace, Error> {
     let workspace = Workspace::open(location)?;
+    show_notes(&workspace);
+    Ok(workspace)
+}
+
+fn show_notes(workspace: &Workspace) {
     for line in &workspace.settings().notes {
         console::note(line);
     }
-    Ok(workspace)
 }
 
 /// The folder of results. Where the user names it, no project is needed.

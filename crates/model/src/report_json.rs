@@ -102,26 +102,54 @@ impl Report {
     }
 
     pub fn to_json(&self) -> String {
-        let mut notes = Vec::from_iter(self.lead.iter().chain(&self.notes).cloned());
-        if self.is_diff_empty {
+        // Every field is named, so that a new one cannot be left unstored. Those that are passed
+        // over are rows of `stored_tables`.
+        let Self {
+            complete,
+            gate,
+            command,
+            summary,
+            reused,
+            mutants,
+            findings,
+            lead,
+            notes,
+            is_diff_empty,
+            ratchet,
+            shard,
+            tests,
+            advice,
+            sources,
+            tables: _,
+            unmutated: _,
+            ways_in: _,
+            setters: _,
+            repository_folder: _,
+            packages: _,
+            settled: _,
+            possible_bugs: _,
+            uncalled: _,
+        } = self;
+        let mut notes = Vec::from_iter(lead.iter().chain(notes).cloned());
+        if *is_diff_empty {
             notes.push(Self::EMPTY_DIFF.into());
         }
         pretty(&Stored {
             format: FORMAT,
-            complete: self.complete,
-            gate: self.gate,
-            command: self.command.clone(),
-            summary: self.summary.clone(),
-            reused: self.reused,
-            mutants: Cow::Borrowed(&self.mutants),
-            findings: self.findings.clone(),
+            complete: *complete,
+            gate: *gate,
+            command: command.clone(),
+            summary: summary.clone(),
+            reused: *reused,
+            mutants: Cow::Borrowed(mutants),
+            findings: findings.clone(),
             tables: self.stored_tables(),
             notes,
-            ratchet: self.ratchet.clone(),
-            shard: self.shard.clone(),
-            tests: self.tests.clone(),
-            advice: self.advice.clone(),
-            sources: Cow::Borrowed(&self.sources),
+            ratchet: ratchet.clone(),
+            shard: shard.clone(),
+            tests: tests.clone(),
+            advice: advice.clone(),
+            sources: Cow::Borrowed(sources),
         })
     }
 

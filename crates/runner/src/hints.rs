@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
+use redden_model::Language;
 use redden_project::{Project, Source, relative};
 use tracing::debug;
 
@@ -95,11 +96,25 @@ fn checking_constants(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub(crate) fn reads_variable(project: &Project, name: &str) -> bool {
+/// The text of every file of code, tests included, in any language.
+pub(crate) fn all_code(project: &Project) -> Vec<String> {
+    let mut texts = Vec::from_iter(project.sources.values().map(|source| source.text.clone()));
+    texts.extend(project.scripts.values().map(|script| script.text.clone()));
+    let endings = Vec::from_iter(Language::ALL.iter().flat_map(|it| it.extensions()).copied());
+    let files = if project.suites.is_empty() { Vec::new() } else { project.own_files() };
+    for file in files.iter().filter(|it| it.extension().is_some_and(|it| endings.contains(&it))) {
+        texts.extend(std::fs::read_to_string(project.root.join(file)));
+    }
+    texts
+}
+
+pub(crate) fn names_variable(code: &[String], name: &str) -> bool {
     let spellings = ["\"@\"", "'@'", "$@", "${@", "env.@"].map(|form| form.replace('@', name));
-    guess(project, &format!("the code reads the variable {name:?}"), |text| {
-        spellings.iter().any(|spelling| text.contains(spelling))
-    })
+    let is_named = code.iter().any(|text| spellings.iter().any(|it| text.contains(it)));
+    if is_named {
+        debug!("guess: the code reads the variable {name:?}");
+    }
+    is_named
 }
 
 /// Under vitest, packages and globals outlast a run, and so does what a mutant has done to them.

@@ -107,3 +107,45 @@ fn a_hang_stands_until_its_killer_or_what_that_ran_changes() {
     project.edit("src/lib.rs", "count(5), 5", "count(0), 0");
     assert!(!waits("survived/unreached"));
 }
+
+#[test]
+fn a_kill_does_not_outlast_a_new_test_that_leaves_state_for_its_killer() {
+    let code = "use std::sync::atomic::{AtomicU32, Ordering};\n\
+        static LAST: AtomicU32 = AtomicU32::new(0);\n\
+        pub fn next_id() -> u32 {\n    LAST.fetch_add(1, Ordering::SeqCst) + 1\n}\n\
+        #[test]\nfn a() {\n    let _ = 0;\n}\n#[test]\nfn b() {\n    assert!(next_id() > 0);\n}\n";
+    let project = Project::with_lib(code);
+    let audit = "--recheck 0 --mutators classic -- -- --test-threads=1";
+    project.redden(audit);
+    assert_eq!(project.verdict("+ with *"), "killed-by-test/assertion");
+    project.edit("src/lib.rs", "let _ = 0;", "next_id();").redden(audit);
+    assert!(project.verdict("+ with *").starts_with("survived"));
+}
+
+/// A shell suite whose test has this text.
+fn shell_suite(test: &str) -> Project {
+    let project = Project::empty();
+    project.write("adult.sh", "is_adult() {\n    [ \"$1\" -gt 17 ]\n}\n").write("test.sh", test);
+    let suite =
+        "[[suite]]\nlanguage = 'shell'\nfiles = ['adult.sh']\ncommand = ['bash', 'test.sh']\n";
+    project.write("redden.toml", &format!("mutators = ['boundary']\n{suite}"));
+    project
+}
+
+#[test]
+fn a_suite_that_has_turned_red_with_no_change_of_its_own_is_refused() {
+    let outside = tempfile::NamedTempFile::new().unwrap();
+    let path = outside.path().display();
+    let project = shell_suite(&format!(". ./adult.sh\n[ -e '{path}' ] && ! is_adult 17\n"));
+    project.redden("").exits(0);
+    drop(outside);
+    project.redden("").exits(4);
+}
+
+#[test]
+fn a_variable_of_a_ci_runner_counts_if_only_a_test_names_it() {
+    let project =
+        shell_suite(". ./adult.sh\nis_adult 30 && { [ -z \"$CI_FULL\" ] || ! is_adult 17; }\n");
+    Ran::from(project.command(REDDEN).env("CI_FULL", "1").output().unwrap()).exits(0);
+    project.redden("").exits(2).says("since the variable CI_FULL changed");
+}

@@ -102,7 +102,8 @@ impl<Reference: ReferenceEngine> SharedBuilds<'_, Reference> {
         let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
         let red = judge::red_among(tests, &killers, self.health, policy, &mut *runner)?;
         // With one edit in place, any red is its doing, whichever test the command comes to first.
-        let is_any_red_its_own = group.len() == 1 && !red.is_empty();
+        let is_any_red_its_own =
+            group.len() == 1 && red.iter().any(|test| !self.health.is_flaky(test));
         let holds = |claim: &Claim<'a>| {
             is_any_red_its_own || claim.killer.as_ref().is_some_and(|killer| red.contains(killer))
         };

@@ -76,8 +76,10 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         given: &[usize],
     ) -> Result<()> {
-        let (mut open, mut checked, mut ever_withdrawn) =
-            (given.to_vec(), BTreeSet::new(), BTreeSet::new());
+        let tests = &engine.baseline().tests;
+        let mut open = given.to_vec();
+        let mut checked = BTreeSet::new();
+        let mut ever_withdrawn = BTreeSet::new();
         while !open.is_empty() {
             let steps = self.judge_round(engine, workers, &open, &ever_withdrawn)?;
             let killers = &self.tally.new_killers(given) - &checked;
@@ -91,7 +93,7 @@ impl<'a> Scheduler<'a> {
                 match step {
                     Step::Postponed => postponed.push(index),
                     Step::Killed(decision) if !withdrawn.contains(&index) => {
-                        engine.verdicts().remember(&self.mutants[index], &decision)?
+                        engine.verdicts().remember(&self.mutants[index], tests, &decision)?
                     }
                     Step::Killed(_) | Step::Done => {}
                 }
@@ -117,7 +119,9 @@ impl<'a> Scheduler<'a> {
         indices: &[usize],
         withdrawn: &BTreeSet<usize>,
     ) -> Result<Vec<Step>> {
-        let (began, suspects) = (Instant::now(), Mutex::new(BTreeSet::new()));
+        let tests = &engine.baseline().tests;
+        let began = Instant::now();
+        let suspects = Mutex::new(BTreeSet::new());
         let steps = parallel::share(workers, indices, |worker, &index| {
             if self.progress.is_over_budget() {
                 return Ok(Step::Done);
@@ -133,7 +137,7 @@ impl<'a> Scheduler<'a> {
             };
             locked(&suspects).append(&mut decision.suspects);
             match decision.verdict.kills() {
-                [] => engine.verdicts().remember(mutant, &decision).map(|()| Step::Done),
+                [] => engine.verdicts().remember(mutant, tests, &decision).map(|()| Step::Done),
                 _ => Ok(Step::Killed(Box::new(decision))),
             }
         })?;

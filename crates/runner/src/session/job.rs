@@ -32,6 +32,10 @@ pub(super) trait Language {
     type Woven: WovenEngine;
     type Reference: ReferenceEngine;
 
+    /// Whether the inputs name the programs that run the tests. If not, only a baseline shows that
+    /// the tests are still green, so none is ever left out.
+    const NAMES_ITS_TOOLCHAIN: bool;
+
     fn inputs(&self) -> &NamedInputs;
 
     /// What the job's own mutants decide about its baseline, such as the packages that are tested.
@@ -70,7 +74,9 @@ pub(super) fn judge<L: Language>(
     let changed = changes_since_last_run(language.inputs(), context)?;
     let all_inputs = digest([language.inputs().digest_of_all(), language.extent()]);
     let finished = FinishedRunCache::open(&cache_dir.folder, &all_inputs, job.options.fresh)?;
-    reuse_finished_run(&finished, context, scheduler, outcome);
+    if L::NAMES_ITS_TOOLCHAIN {
+        reuse_finished_run(&finished, context, scheduler, outcome);
+    }
     if scheduler.tally.open().is_empty() {
         return Ok(());
     }
@@ -182,6 +188,7 @@ fn judge_the_rest<L: Language>(
     }
     let run_time = woven.as_ref().map_or(Duration::ZERO, |it| it.engine.time_of_a_reference_run());
     let is_only_for_the_recheck = open.is_empty();
+    let has_told_its_phase = woven.is_some() && L::Reference::PHASE == Phase::Judge;
     let start_and_judge = || -> Result<_> {
         let mut reference =
             language.start_reference(woven, open.len() + recheck_runs, scheduler)?;
@@ -195,7 +202,11 @@ fn judge_the_rest<L: Language>(
     let mut reference = if is_only_for_the_recheck {
         start_and_judge()?
     } else {
-        let reference = progress.timed(L::Reference::PHASE, start_and_judge)?;
+        let reference = if has_told_its_phase {
+            progress.timed_again(Phase::Plain, start_and_judge)?
+        } else {
+            progress.timed(L::Reference::PHASE, start_and_judge)?
+        };
         recheck_began = Instant::now();
         reference
     };

@@ -115,6 +115,8 @@ impl<'a> Language for Rust<'a> {
     type Woven = Woven<'a>;
     type Reference = Plain<'a>;
 
+    const NAMES_ITS_TOOLCHAIN: bool = true;
+
     fn inputs(&self) -> &NamedInputs {
         &self.inputs
     }

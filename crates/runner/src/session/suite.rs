@@ -109,6 +109,8 @@ impl<'a> Language for Scripts<'a> {
     type Woven = WovenSuite<'a>;
     type Reference = CommandEngine<'a>;
 
+    const NAMES_ITS_TOOLCHAIN: bool = false;
+
     fn inputs(&self) -> &NamedInputs {
         &self.inputs
     }

@@ -12,6 +12,7 @@ use super::{CacheDir, digest};
 use crate::{Job, Options, hints};
 
 const MOST_NAMES: usize = 3;
+const NOTED_DIGITS: usize = 3;
 
 /// Which variables a test reads cannot be seen, so all are inputs but these. They differ from one
 /// shell or CI job to the next, and count only where the code names them. `*` ends a prefix.
@@ -29,7 +30,7 @@ const PASSING_VARIABLES: [&str; 50] = [
 /// A digest of each input, by the name that the user knows it by.
 pub(crate) type Digests = BTreeMap<String, String>;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct NamedInputs {
     /// Tells Rust and each suite apart.
     #[serde(skip)]
@@ -56,11 +57,11 @@ impl NamedInputs {
         // Another build of redden may judge otherwise.
         let size = std::env::current_exe().and_then(|path| path.metadata()).map(|file| file.len());
         inputs.add("redden itself", &format!("{} {:?}", env!("CARGO_PKG_VERSION"), size.ok()));
+        let code = hints::all_code(job.project);
         for (name, value) in std::env::vars_os() {
             let name = name.to_string_lossy();
             // A shell keeps its last command in `_`, and code is full of that name.
-            let counts =
-                name != "_" && (!is_passing(&name) || hints::reads_variable(job.project, &name));
+            let counts = name != "_" && (!is_passing(&name) || hints::names_variable(&code, &name));
             if counts {
                 inputs.add(&format!("the variable {name}"), &value.to_string_lossy());
             }
@@ -93,8 +94,12 @@ impl NamedInputs {
         // Another toolchain has another folder.
         let last = read(&cache_dir.folder)
             .or_else(|| others_of_its_project(&cache_dir.folder).iter().find_map(|it| read(it)));
-        fs_err::write(cache_dir.folder.join(&name), serde_json::to_vec(self)?)?;
-        Ok(last.map(|last| self.since(&last)).unwrap_or_default())
+        let mut now = self.clone();
+        // A whole digest would let whoever gets the cache try guesses of a password. These serve
+        // only a note, and decide no reuse.
+        now.others.values_mut().for_each(|digest| digest.truncate(NOTED_DIGITS));
+        fs_err::write(cache_dir.folder.join(&name), serde_json::to_vec(&now)?)?;
+        Ok(last.map(|last| now.since(&last)).unwrap_or_default())
     }
 
     fn since(&self, last: &Self) -> ChangedInputs {

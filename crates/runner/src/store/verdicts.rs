@@ -1,19 +1,19 @@
 //! The one rule of reuse, for every engine: a verdict stands while all that it rests on is unchanged.
 //!
 //! A change to any input but functions and tests starts a new journal. Within one, a kill rests on
-//! its killer and on the functions that it entered. Any other verdict rests on every test of the
-//! mutant's plan, and on the functions that they entered.
+//! the runs that held its killer: on their tests, and on the functions that those entered. Any
+//! other verdict rests on every test of the mutant's plan, and on the functions that they entered.
 
 use std::collections::{BTreeSet, HashSet};
 
-use redden_model::{Kill, Mutant, Verdict};
+use redden_model::{Kill, KillCause, Mutant, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::digest;
 use super::journal::{self, Journal, Journals};
 use super::pieces::{Anchor, PieceKey, Pieces, TestKey};
 use crate::error::Result;
-use crate::judge::{Decision, Plan, Run};
+use crate::judge::{Batch, Decision, Plan, Run, TestList};
 
 pub(crate) struct Verdicts {
     journal: Journal<Record>,
@@ -111,6 +111,11 @@ impl Verdicts {
             Verdict::KilledByTest { .. } if self.wants_all_killers => {
                 &plan.batches[..plan.reaching]
             }
+            // A new test before the killer, in the same process, may leave state that makes it green.
+            Verdict::KilledByTest { .. } if !is_slow_to_repeat(&record.verdict) => {
+                let first = plan.batches.iter().position(|it| holds_killer(plan.tests, it, kills));
+                first.map_or(&[][..], |at| &plan.batches[at..=at])
+            }
             _ => &[],
         };
         let has_run = |batch| {
@@ -129,13 +134,18 @@ impl Verdicts {
         kill
     }
 
-    pub(crate) fn remember(&self, mutant: &Mutant, decision: &Decision) -> Result<()> {
+    pub(crate) fn remember(
+        &self,
+        mutant: &Mutant,
+        tests: &TestList,
+        decision: &Decision,
+    ) -> Result<()> {
         let anchor = |kill: &Kill| {
             let (file, line) = kill.location.rsplit_once(':')?;
             self.pieces.anchor(file.into(), line.parse().ok()?)
         };
         let anchors = Vec::from_iter(decision.verdict.kills().iter().map(anchor));
-        let bases = self.bases_of(mutant, decision, &anchors).unwrap_or_default();
+        let bases = self.bases_of(mutant, tests, decision, &anchors).unwrap_or_default();
         let record = Record { verdict: decision.verdict.clone(), bases, anchors };
         Ok(self.journal.put(&journal::key(mutant), &record)?)
     }
@@ -144,16 +154,21 @@ impl Verdicts {
     fn bases_of(
         &self,
         mutant: &Mutant,
+        tests: &TestList,
         decision: &Decision,
         anchors: &[Option<Anchor>],
     ) -> Option<Vec<Basis>> {
         if decision.ran_all_binaries {
             return None;
         }
-        let mut runs = &decision.runs[..];
-        // The last run is the one that has confirmed the kill.
-        if !decision.verdict.kills().is_empty() && !self.wants_all_killers {
-            runs = std::slice::from_ref(runs.last()?);
+        let kills = decision.verdict.kills();
+        let mut runs = Vec::from_iter(&decision.runs);
+        if !kills.is_empty() && !self.wants_all_killers {
+            // The last run is the one that has confirmed the kill.
+            let last = runs.pop()?;
+            let is_slow = is_slow_to_repeat(&decision.verdict);
+            runs.retain(|run| !is_slow && holds_killer(tests, &run.batch, kills));
+            runs.push(last);
         }
         let places = anchors.iter().flatten().map(|anchor| anchor.piece);
         let own = places.chain([self.pieces.holder_of(mutant)?]).collect();
@@ -179,6 +194,15 @@ impl Verdicts {
     }
 }
 
+fn holds_killer(tests: &TestList, batch: &Batch, kills: &[Kill]) -> bool {
+    tests.names(batch).any(|name| kills.iter().any(|kill| kill.test == *name))
+}
+
+/// Such a kill is proved with its killer alone, and so rests on no other test.
+fn is_slow_to_repeat(verdict: &Verdict) -> bool {
+    verdict.kills().iter().any(|kill| matches!(kill.cause, KillCause::Hang | KillCause::Memory))
+}
+
 #[cfg(test)]
 mod tests {
     use camino::Utf8Path;
@@ -186,7 +210,7 @@ mod tests {
 
     use super::*;
     use crate::judge::fake::{binary, kill, mutant};
-    use crate::judge::{Batch, BinaryId, SiteId, TestId, TestList, Unit};
+    use crate::judge::{BinaryId, SiteId, TestId, Unit};
 
     /// Each letter of `functions` is a function, and each word of `tests` a test. The letter case
     /// is its code. The mutant is in `m`, and test number n enters function number n.
@@ -230,7 +254,7 @@ mod tests {
         for (site, batch) in (0..).zip(one_by_one(&list)) {
             decision.runs.push(Run { batch, sites: vec![SiteId(site)] });
         }
-        verdicts.remember(&mutant(""), &decision).unwrap();
+        verdicts.remember(&mutant(""), &list, &decision).unwrap();
 
         let (verdicts, list) = open(folder, &now, wants_all_killers);
         let batches = one_by_one(&list);
