@@ -21,8 +21,9 @@ pub use data_files::data_files;
 pub use git::{GIT_VARIABLES, GitError};
 pub use local_files::Confidential;
 pub use mirror::{
-    CACHE_TAG, FileStore, Mirror, MirrorError, PlannedCopy, Relocation, is_virtual_environment,
-    lay_overlay, make_private_folder, remove, size_of, stamp,
+    CACHE_TAG, DataFile, FileStore, Mirror, MirrorError, PlannedCopy, Relocation,
+    content_of_packages, is_in_packages, is_virtual_environment, lay_overlay, make_private_folder,
+    remove, size_of, stamp,
 };
 pub use paths::relative;
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};

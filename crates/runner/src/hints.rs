@@ -1,11 +1,14 @@
 //! Every guess that the runner makes from source text. Each one that holds is logged.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use camino::Utf8Path;
 use redden_model::Language;
 use redden_project::{Project, Source, relative};
 use tracing::debug;
+
+const MOST_BYTES_OF_TEXT: u64 = 1 << 20;
 
 const SHARED_STATE: [&str; 8] = [
     "static mut",
@@ -115,6 +118,46 @@ pub(crate) fn names_variable(code: &[String], name: &str) -> bool {
         debug!("guess: the code reads the variable {name:?}");
     }
     is_named
+}
+
+/// Of the `files` that nothing has opened in a copy, those that a test may notice all the same. It
+/// may ask for the size or date of one that it names, or open the user's own by an absolute path.
+pub(crate) fn may_be_read_unseen<'a>(
+    project: &Project,
+    opened: impl Iterator<Item = &'a Path>,
+    mut files: BTreeSet<&'a Path>,
+) -> BTreeSet<&'a Path> {
+    if files.is_empty() {
+        return files;
+    }
+    let mut naming = all_code(project);
+    let mut describing = Vec::new();
+    for file in opened.filter(|it| it.metadata().is_ok_and(|it| it.len() <= MOST_BYTES_OF_TEXT)) {
+        // Manifests and manuals name a changelog, and do nothing with it.
+        let describes =
+            file.extension().is_some_and(|it| it == "toml" || it == "json" || it == "md");
+        let texts = if describes { &mut describing } else { &mut naming };
+        texts.extend(std::fs::read_to_string(file));
+    }
+    naming.extend(project.suites.iter().map(|suite| format!("{suite:?}")));
+    let origin = project.origin.as_str();
+    if naming.iter().chain(&describing).any(|text| text.contains(origin)) {
+        debug!("guess: tests may read the project by its absolute path");
+        return files;
+    }
+    let variables = std::env::vars_os().filter(|(name, _)| name != "PWD" && name != "OLDPWD");
+    let mut places = Vec::new();
+    for (_, value) in variables {
+        places.extend(std::env::split_paths(&value).filter(|path| path.starts_with(origin)));
+    }
+    files.retain(|file| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let within = file.strip_prefix(&project.root).unwrap_or(file);
+        let users_own = project.origin.as_std_path().join(within);
+        places.iter().any(|place| users_own.starts_with(place))
+            || naming.iter().any(|text| text.contains(&*name))
+    });
+    files
 }
 
 /// Under vitest, packages and globals outlast a run, and so does what a mutant has done to them.

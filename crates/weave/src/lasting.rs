@@ -51,6 +51,18 @@ impl<'a> Weave<'a> {
         })
     }
 
+    /// The function bodies that other code can notice without running them: they hold an item such
+    /// as an `impl`, or decide the type behind `impl Trait`.
+    pub fn exporting_bodies(&self) -> impl Iterator<Item = (&'a Utf8Path, Span)> {
+        self.plans.iter().flat_map(|plan| {
+            plan.tree.owners.iter().filter_map(|owner| {
+                let function = owner.function?;
+                let exports = function.opaque.is_some() || owner.exports.any_in(function.body);
+                exports.then_some((plan.file.path, function.body))
+            })
+        })
+    }
+
     /// What [`Self::blame`] has done, each under the texts that name its piece.
     pub fn lasting_blame(&self) -> impl Iterator<Item = (Vec<&'a str>, Blamed)> {
         let plans = self.plans.iter().filter(|plan| !self.has_guessed && !plan.blamed.is_empty());

@@ -54,10 +54,7 @@ fn a_log_of_redden_s_own_spoils_no_reuse_until_it_holds_something_else() {
     let appended = project.command(REDDEN).stdout(log("notes.md")).output().unwrap();
     Ran::from(appended).exits(2).says("since \"notes.md\" changed");
     project.write("first.log", "now a fixture").redden("doctor").exits(0);
-    project
-        .redden("")
-        .exits(2)
-        .says("no verdict is reused, since \"first.log\" and \"notes.md\" changed");
+    project.redden("").exits(2).says("no verdict is reused, since \"first.log\" changed");
 }
 
 #[test]
@@ -148,4 +145,132 @@ fn a_variable_of_a_ci_runner_counts_if_only_a_test_names_it() {
         shell_suite(". ./adult.sh\nis_adult 30 && { [ -z \"$CI_FULL\" ] || ! is_adult 17; }\n");
     Ran::from(project.command(REDDEN).env("CI_FULL", "1").output().unwrap()).exits(0);
     project.redden("").exits(2).says("since the variable CI_FULL changed");
+}
+
+#[test]
+fn a_file_counts_from_the_first_time_that_it_is_opened() {
+    let test = ". ./adult.sh\nname=$(cat which)\n! is_adult \"$(cat \"$name.txt\")\"\n";
+    let project = shell_suite(test);
+    project.write("which", "a").write("a.txt", "17").write("b.txt", "17");
+    project.redden("").exits(0);
+    project.write("b.txt", "3").redden("").exits(0);
+    assert_eq!(project.report().reused, Some(1));
+    project.write("which", "b").redden("").exits(2);
+    // Its first text comes back, and the verdict that rested on the second must not.
+    project.write("b.txt", "17").redden("").exits(0);
+}
+
+#[test]
+fn a_file_that_is_only_measured_or_is_read_by_its_absolute_path_counts() {
+    let by_size = shell_suite(". ./adult.sh\n! is_adult \"$(stat -c %s age)\"\n");
+    by_size.write("age", &"1".repeat(17)).redden("").exits(0);
+    by_size.write("age", "111").redden("").exits(2);
+
+    let by_path = shell_suite(". ./adult.sh\n! is_adult \"$(cat \"$(cat place)\"/*.txt)\"\n");
+    by_path.write("place", by_path.root.canonicalize().unwrap().to_str().unwrap());
+    by_path.write("a.txt", "17").redden("").exits(0);
+    by_path.write("a.txt", "3").redden("").exits(2);
+}
+
+#[test]
+fn a_package_that_is_installed_again_discards_verdicts_only_if_it_differs() {
+    let project =
+        shell_suite(". ./adult.sh\n. node_modules/ages/index.sh\n! is_adult \"$CHILD\"\n");
+    let audit = || Ran::from(project.command(REDDEN).env("CI", "true").output().unwrap());
+    project.write("node_modules/ages/index.sh", "CHILD=17\n");
+    audit().exits(0);
+    project.write("node_modules/ages/index.sh", "CHILD=17\n");
+    audit().exits(0);
+    assert_eq!(project.report().reused, Some(1));
+    project.write("node_modules/ages/index.sh", "CHILD=12\n");
+    audit().exits(2).says("since an installed package");
+}
+
+/// Makes each edit in a seeded order, with a variable that one of them turns on. After each, the
+/// verdicts must be those of `--fresh`, and must differ from those before it.
+fn reuse_ends_at_fresh_verdicts(project: &Project, edits: &mut [(&str, &str, &str)]) {
+    fastrand::Rng::with_seed(26).shuffle(edits);
+    let verdicts = |arguments: &[&str], variable: &str| {
+        let mut command = project.command(REDDEN);
+        command.args(["--recheck", "0"]).args(arguments).env("THOROUGH_4", variable);
+        assert!(matches!(command.output().unwrap().status.code(), Some(0 | 2)));
+        Vec::from_iter(project.report().mutants.iter().map(|it| it.judgement.verdict.words()))
+    };
+    let mut variable = "";
+    let mut before = verdicts(&[], variable);
+    for &(file, old, new) in edits.iter() {
+        if file.is_empty() {
+            variable = new;
+        } else {
+            project.edit(file, old, new);
+        }
+        let reusing = verdicts(&[], variable);
+        assert_eq!(reusing, verdicts(&["--fresh"], variable), "{file}: {new}");
+        assert_ne!(reusing, before, "{file}: {new}");
+        before = reusing;
+    }
+}
+
+#[test]
+fn in_a_suite_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
+    let project = Project::empty();
+    let limit = |number| format!("def over{number}(n):\n    return n > 10\n");
+    project
+        .write("lib.py", &(String::from_iter((1..=5).map(limit)) + "def age():\n    return 3\n"));
+    project.write(
+        "test_lib.py",
+        "import os, sys, unittest, lib\nsys.path.append('node_modules/ages')\nimport ages\n\
+         class T(unittest.TestCase):\n\
+         \x20   def test_1(self): self.assertFalse(lib.over1(lib.age()))\n\
+         \x20   def test_2(self): self.assertFalse(lib.over2(2))\n\
+         \x20   def test_3(self): self.assertFalse(lib.over3(int(open('n' + '.txt').read())))\n\
+         \x20   def test_4(self): self.assertFalse(lib.over4(int(os.getenv(f'THOROUGH_{4}') or 3)))\n\
+         \x20   def test_5(self): self.assertFalse(lib.over5(ages.CHILD))\n",
+    );
+    project.write("n.txt", "3").write("node_modules/ages/ages.py", "CHILD = 3\n");
+    let suite = "language = 'python'\nfiles = ['lib.py']\ncommand = ['python3', '-m', 'unittest']";
+    project.write("redden.toml", &format!("mutators = ['boundary']\n[[suite]]\n{suite}\n"));
+    reuse_ends_at_fresh_verdicts(
+        &project,
+        &mut [
+            ("lib.py", "return 3", "return 10"),
+            ("test_lib.py", "over2(2)", "over2(10)"),
+            ("n.txt", "3", "10"),
+            ("", "", "10"),
+            ("node_modules/ages/ages.py", "3", "10"),
+        ],
+    );
+}
+
+#[test]
+fn in_rust_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
+    let limit = |number| format!("pub fn over{number}(n: u32) -> bool {{\n    n > 10\n}}\n");
+    let rest = "pub fn age() -> u32 {\n    3\n}\n\
+        pub trait Aged {\n    const AGE: u32;\n}\n\
+        pub fn never_called() {\n    impl Aged for () {\n        const AGE: u32 = 6;\n    }\n}\n\
+        #[test]\nfn t1() {\n    assert!(!over1(age()));\n}\n\
+        #[test]\nfn t2() {\n    assert!(!over2(2));\n}\n\
+        #[test]\nfn t3() {\n    let text = std::fs::read_to_string(format!(\"{}.txt\", 'n')).unwrap();\n    assert!(!over3(text.parse().unwrap()));\n}\n\
+        #[test]\nfn t4() {\n    let text = std::env::var(format!(\"THOROUGH_{}\", 4)).unwrap();\n    assert!(!over4(text.parse().unwrap_or(3)));\n}\n\
+        #[test]\nfn t5() {\n    assert!(!over5(ages::CHILD));\n}\n\
+        #[test]\nfn t6() {\n    assert!(!over6(<()>::AGE));\n}\n";
+    let project = Project::with_lib(&(String::from_iter((1..=6).map(limit)) + rest));
+    let outside = tempfile::tempdir().unwrap();
+    let package = |file| outside.path().join(file).to_str().unwrap().to_owned();
+    project.write(&package("Cargo.toml"), "[package]\nname = 'ages'\nedition = '2021'\n");
+    project.write(&package("src/lib.rs"), "pub const CHILD: u32 = 3;\n");
+    let dependency = format!("\n[dependencies]\nages = {{ path = '{}' }}\n", package(""));
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + &dependency));
+    project.write("n.txt", "3").write("redden.toml", "mutators = ['boundary']\n");
+    reuse_ends_at_fresh_verdicts(
+        &project,
+        &mut [
+            ("src/lib.rs", "    3\n", "    10\n"),
+            ("src/lib.rs", "over2(2)", "over2(10)"),
+            ("src/lib.rs", "u32 = 6", "u32 = 10"),
+            ("n.txt", "3", "10"),
+            ("", "", "10"),
+            (&package("src/lib.rs"), "= 3", "= 10"),
+        ],
+    );
 }

@@ -4,9 +4,11 @@ mod disk;
 mod editable;
 mod file_store;
 mod installs;
+mod link_names;
 mod outside;
 mod overlay;
 mod own_logs;
+mod packages;
 mod plan;
 mod planned;
 mod relocation;
@@ -25,8 +27,9 @@ pub use self::disk::{make_private_folder, remove, size_of};
 pub use self::file_store::FileStore;
 pub use self::outside::stamp;
 pub use self::overlay::{is_virtual_environment, lay_overlay};
+pub use self::packages::{content_of_packages, is_in_packages};
 pub(crate) use self::plan::{is_installed, is_output};
-pub use self::planned::PlannedCopy;
+pub use self::planned::{DataFile, PlannedCopy};
 pub use self::relocation::Relocation;
 use self::snapshot::Snapshot;
 use self::sync::Index;
@@ -146,13 +149,20 @@ impl Mirror {
 
     /// Makes the links that lead out of the copy anew, so that [`Self::followed_links`] starts afresh.
     pub fn renew_links(&self) -> Result<(), MirrorError> {
+        link_names::lay_probe(self.folder.as_ref())?;
         Ok(self.state().snapshot.renew_links(self.folder.as_ref())?)
     }
 
-    /// Where the links lead that were followed since they were renewed. A file system that keeps no
-    /// times of access shows none.
+    /// Where the links lead that were followed since they were renewed. Where the file system does
+    /// not show that, these are the links that any file of the project or any variable names.
     pub fn followed_links(&self) -> Vec<Utf8PathBuf> {
-        let targets = self.state().snapshot.followed_links(self.folder.as_ref());
+        let snapshot = &self.state().snapshot;
+        let targets = if link_names::can_see_following(self.folder.as_ref()) {
+            snapshot.followed_links(self.folder.as_ref())
+        } else {
+            let links = snapshot.links_out_of(self.folder.as_ref());
+            link_names::named(self.root.as_ref(), links, snapshot.texts())
+        };
         targets.into_iter().filter_map(|target| target.try_into().ok()).collect()
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::disk::Stamp;
+use super::packages::{is_in_packages, stamp_of_packages};
 use super::plan::{Entry, INHERITED, is_installed, is_output};
 use crate::paths::normal;
 use crate::{Project, git};
@@ -84,6 +85,9 @@ pub(super) fn digest(project: &Project, inputs: &BTreeSet<PathBuf>, hasher: &mut
 
 /// A digest of the sizes and dates of a file, or of those in a folder, less build output.
 pub fn stamp(path: &camino::Utf8Path) -> String {
+    if is_in_packages(path) {
+        return stamp_of_packages(path);
+    }
     let mut hasher = blake3::Hasher::new();
     for file in files_in(path.as_ref(), Path::new("")) {
         hash_stamp(&file, &mut hasher);

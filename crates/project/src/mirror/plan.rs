@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use super::installs::may_install_packages;
 use super::outside;
 use super::overlay::{self, is_virtual_environment};
+use super::packages::is_name_of_a_cache;
 use super::relocation::Relocation;
 use crate::paths::{normal, way};
 use crate::{Project, Role};
@@ -43,6 +44,8 @@ pub(super) struct Plan<'a> {
     pub(super) entries: BTreeMap<PathBuf, Entry>,
     /// What the project reads through links.
     pub(super) outside: BTreeSet<PathBuf>,
+    /// The user's folders of installed packages.
+    pub(super) installed: BTreeSet<PathBuf>,
 }
 
 impl<'a> Plan<'a> {
@@ -56,9 +59,15 @@ impl<'a> Plan<'a> {
                 copied.insert(real);
             }
         }
-        let (entries, outside) = Default::default();
-        let copies_packages = may_install_packages(project);
-        let mut plan = Self { project, top, copied, copies_packages, entries, outside };
+        let mut plan = Self {
+            project,
+            top,
+            copied,
+            copies_packages: may_install_packages(project),
+            entries: BTreeMap::new(),
+            outside: BTreeSet::new(),
+            installed: BTreeSet::new(),
+        };
         for place in plan.copied.clone() {
             plan.add(&place, plan.in_copy(&place))?;
         }
@@ -115,6 +124,9 @@ impl<'a> Plan<'a> {
         let Ok(found) = from.symlink_metadata() else {
             return Ok(());
         };
+        if is_installed(from) && !self.holds_sources(from) {
+            self.installed.insert(from.to_owned());
+        }
         let entry = if is_virtual_environment(from) && !self.holds_sources(from) {
             self.entries.extend(overlay::entries(from, &to, &self.relocation()));
             Entry::Folder
@@ -147,7 +159,7 @@ impl<'a> Plan<'a> {
             let child = child?;
             let name = child.file_name().to_string_lossy().into_owned();
             let place = to.join(&name);
-            if name.starts_with(".vite") || name == ".cache" || name == ".tmp" {
+            if is_name_of_a_cache(&name) {
                 continue;
             }
             let holds_packages =

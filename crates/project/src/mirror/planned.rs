@@ -17,6 +17,14 @@ pub struct PlannedCopy {
     wanted: Wanted,
     index: Index,
     data_digests: BTreeMap<String, String>,
+    installed: BTreeSet<PathBuf>,
+}
+
+pub struct DataFile {
+    pub name: String,
+    pub digest: String,
+    pub original: PathBuf,
+    pub in_copy: Utf8PathBuf,
 }
 
 impl PlannedCopy {
@@ -45,7 +53,8 @@ impl PlannedCopy {
             local: plan.local_files(),
             entries: plan.entries,
         };
-        Ok(Self { folder, root, wanted, index, data_digests })
+        let installed = plan.installed;
+        Ok(Self { folder, root, wanted, index, data_digests, installed })
     }
 
     /// The folder that holds the copy, and what is kept beside it.
@@ -57,6 +66,27 @@ impl PlannedCopy {
     /// a name for the user.
     pub fn data_digests(&self) -> &BTreeMap<String, String> {
         &self.data_digests
+    }
+
+    /// Those of the [`Self::data_digests`] that are plain copies of files.
+    pub fn data_files(&self) -> Vec<DataFile> {
+        let mut files = Vec::new();
+        for (path, entry) in &self.wanted.entries {
+            let name = format!("{:?}", way(self.root.as_ref(), path));
+            if let Entry::File(original, _) = entry
+                && let Some(digest) = self.data_digests.get(&name)
+                && let Ok(in_copy) = path.clone().try_into()
+            {
+                let original = original.clone();
+                files.push(DataFile { name, digest: digest.clone(), original, in_copy });
+            }
+        }
+        files
+    }
+
+    /// The user's virtual environments and `node_modules` folders that the copy leads to.
+    pub fn installed(&self) -> impl Iterator<Item = &Utf8Path> {
+        self.installed.iter().filter_map(|path| Utf8Path::from_path(path))
     }
 
     /// Brings the copy up to date, touching only what differs.

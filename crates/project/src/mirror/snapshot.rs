@@ -9,7 +9,10 @@ use std::time::UNIX_EPOCH;
 use walkdir::WalkDir;
 
 use super::disk::{self, Stamp};
+use super::link_names::was_followed;
 use super::sync::Index;
+
+const MOST_BYTES_OF_TEXT: u64 = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Snapshot(BTreeMap<PathBuf, Saved>);
@@ -72,7 +75,7 @@ impl Snapshot {
     }
 
     /// Each link that leads out of `top`, with its target.
-    fn links_out_of<'a>(
+    pub(super) fn links_out_of<'a>(
         &'a self,
         top: &'a Path,
     ) -> impl Iterator<Item = (&'a PathBuf, &'a PathBuf)> {
@@ -101,13 +104,22 @@ impl Snapshot {
     }
 
     pub(super) fn followed_links(&self, top: &Path) -> Vec<PathBuf> {
-        let was_followed = |path: &Path| {
-            path.symlink_metadata().is_ok_and(|it| it.accessed().ok() > it.modified().ok())
-        };
         self.links_out_of(top)
             .filter(|(path, _)| was_followed(path))
             .map(|(_, target)| target.clone())
             .collect()
+    }
+
+    /// The texts of its files, but for large ones. The copies themselves are not opened.
+    pub(super) fn texts(&self) -> impl Iterator<Item = String> {
+        let small = self.0.iter().filter(|(path, saved)| {
+            saved.stamp.length <= MOST_BYTES_OF_TEXT && !path.iter().any(|part| part == ".git")
+        });
+        small.filter_map(|(_, saved)| match &saved.content {
+            Content::Bytes(bytes) => String::from_utf8(bytes.clone()).ok(),
+            Content::Original(from, _) => std::fs::read_to_string(from).ok(),
+            Content::Folder | Content::Link(_) => None,
+        })
     }
 
     /// The files that are not plain copies of the user's.

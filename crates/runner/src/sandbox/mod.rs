@@ -1,6 +1,7 @@
 //! Where builds and tests run: a copy of the project, and processes that are held to limits.
 
 mod map;
+mod open_watch;
 pub(crate) mod os;
 mod process;
 mod protections;

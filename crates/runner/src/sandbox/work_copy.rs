@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{Mirror, PlannedCopy, Project, Secrets};
 use walkdir::WalkDir;
 
+use super::open_watch::OpenWatch;
 use super::os::{self, Access, Watch};
 use crate::error::Result;
 use crate::parallel::locked;
@@ -23,6 +24,7 @@ pub(crate) struct WorkCopy {
     /// A folder outside the copy that its tests may write to, for the caches of their tools.
     pub(crate) tool_caches: Option<Utf8PathBuf>,
     changes: Mutex<Changes>,
+    _open_watch: OpenWatch,
     /// The files that differ from the user's.
     edited: Vec<Utf8PathBuf>,
 }
@@ -59,9 +61,13 @@ impl WorkCopy {
         cache_dir: &CacheDir,
         planned: PlannedCopy,
     ) -> Result<Self> {
+        let folder = planned.place().to_owned();
+        let unopened = cache_dir.opened.to_watch(&planned)?;
+        let mirror = cache_dir.make_copy(planned)?;
         Ok(Self {
-            folder: planned.place().to_owned(),
-            mirror: cache_dir.make_copy(planned)?,
+            folder,
+            mirror,
+            _open_watch: OpenWatch::start(unopened, cache_dir.opened.clone()),
             secrets: project.secrets().clone(),
             tool_caches: None,
             changes: Mutex::default(),

@@ -54,7 +54,8 @@ impl<'a> Rust<'a> {
         let copy =
             progress.timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &keep))?;
         let observed = ObservedInputs::open(&cache_dir.folder, &job.project.origin)?;
-        let mut inputs = NamedInputs::of("Rust", job, copy.data_digests());
+        let mut inputs =
+            NamedInputs::of("Rust", job, &cache_dir.opened.digests(job.project, &copy));
         inputs.add("an input that an earlier run was seen to read", observed.generation());
         inputs.add("the toolchain or cargo's settings", &toolchain.identity());
         inputs.add("the packages that are built", &format!("{:?}", cargo.packages.built));

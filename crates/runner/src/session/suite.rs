@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{Journals, LastKillers, NamedInputs, Pieces, Verdicts};
+use crate::store::{Inputs, Journals, LastKillers, NamedInputs, ObservedInputs, Pieces, Verdicts};
 
 /// Whether the suite's command starts a test tool that can tell which test reaches what.
 pub fn can_weave(suite: &Suite) -> bool {
@@ -27,6 +27,7 @@ pub(super) struct Scripts<'a> {
     context: Context<'a>,
     suite: &'a Suite,
     inputs: NamedInputs,
+    observed: ObservedInputs,
     /// The copy is made only if some mutant has to be judged.
     first_copy: Option<PlannedCopy>,
     /// The command engine, unless the woven one holds it.
@@ -39,9 +40,15 @@ impl<'a> Scripts<'a> {
         let copy = progress.timed(Phase::Copy, || {
             cache_dir.plan_copy(job.project, "command-0", &BTreeSet::new())
         })?;
-        let mut inputs = NamedInputs::of(&format!("{:?}", suite.files), job, copy.data_digests());
+        let observed = ObservedInputs::open(&cache_dir.folder, &job.project.origin)?;
+        let data_digests = cache_dir.opened.digests(job.project, &copy);
+        let mut inputs = NamedInputs::of(&format!("{:?}", suite.files), job, &data_digests);
+        inputs.add(
+            "an installed package, or another input outside the project",
+            observed.generation(),
+        );
         inputs.add("the suite's settings", &format!("{suite:?}"));
-        Ok(Self { context, suite, inputs, first_copy: Some(copy), command: None })
+        Ok(Self { context, suite, inputs, observed, first_copy: Some(copy), command: None })
     }
 
     fn mutated_files(&self) -> BTreeSet<&'a Utf8Path> {
@@ -61,7 +68,7 @@ impl<'a> Scripts<'a> {
                 None => self.open_copy(&format!("command-{number}"))?,
             };
             environments.furnish(&mut copy)?;
-            copy.snapshot()?;
+            copy.snapshot_for_baseline()?;
             workers.push(CommandWorker { worker: Worker::start(sandbox, &copy, None)?, copy });
         }
         Ok(workers)
@@ -72,6 +79,9 @@ impl<'a> Scripts<'a> {
         let environments = progress.timed_again(Phase::Copy, || {
             Environments::prepare(job.project, self.suite, cache_dir, sandbox, progress)
         })?;
+        let mut read = Inputs::default();
+        read.paths.extend(self.first_copy.iter().flat_map(PlannedCopy::installed).map(Into::into));
+        read.paths.extend(environments.packages(self.suite, sandbox)?);
         let mut workers =
             progress.timed_again(Phase::Copy, || self.start_workers(&environments))?;
         let journals = Journals::of(cache_dir, self.inputs.digest_of_all(), job.options);
@@ -85,6 +95,8 @@ impl<'a> Scripts<'a> {
         progress.begin(Stage::Baseline(None));
         let engine = progress
             .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers[0], health))?;
+        read.paths.extend(workers[0].copy.mirror.followed_links());
+        self.observed.add(&read)?;
         Ok(Started { engine, workers })
     }
 

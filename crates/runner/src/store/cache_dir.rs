@@ -12,6 +12,7 @@ use redden_project::{FileStore, Mirror, PlannedCopy, Project, Secrets, relative,
 use tracing::debug;
 use walkdir::WalkDir;
 
+use super::OpenedFiles;
 use super::cache_folders::{HeldFolder, State};
 use crate::error::Result;
 use crate::parallel::locked;
@@ -22,6 +23,7 @@ const LASTING_IN_A_COPY: [&str; 3] = ["tree", "tree.json", "target"];
 pub(crate) struct CacheDir {
     pub(crate) folder: Utf8PathBuf,
     pub(crate) files: Arc<FileStore>,
+    pub(crate) opened: Arc<OpenedFiles>,
     secrets: Secrets,
     /// By the clock of the file system.
     began: SystemTime,
@@ -37,6 +39,7 @@ impl CacheDir {
         Ok(Self {
             folder: held.folder.clone(),
             files: Arc::new(FileStore::open(&held.folder)),
+            opened: Arc::new(OpenedFiles::open(&held.folder)?),
             secrets: project.secrets().clone(),
             copies: Mutex::default(),
             began,
@@ -71,6 +74,7 @@ impl CacheDir {
             self.put_away(copy, project)?;
         }
         self.files.close()?;
+        self.opened.save()?;
         if !self.secrets.is_empty() && !copies.is_empty() {
             self.remove_other_secrets()?;
         }

@@ -15,6 +15,8 @@ use crate::judge::{Batch, BinaryId, SiteId, TestList, Unit};
 /// What the woven build and its baseline have shown.
 pub(crate) struct Observed<'a> {
     pub(crate) woven_files: BTreeSet<&'a Utf8Path>,
+    /// The bodies that other code can notice without running them. They belong to the rest.
+    pub(crate) exporting: HashSet<(&'a Utf8Path, Span)>,
     /// By file and body, the site that records a function's entry.
     pub(crate) entries: HashMap<(&'a Utf8Path, Span), SiteId>,
     pub(crate) tests: &'a TestList,
@@ -113,13 +115,18 @@ fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a
         let is_woven = observed.woven_files.contains(file.as_path());
         let part = |function: &'a Function| {
             if function.is_test {
-                // A macro's test cannot be found by its name, and other tests may run this one.
+                // A macro's test cannot be found by its name, other tests may run this one, and
+                // an `impl` in it holds for them too.
                 let name = last_name(function);
-                return (!name.starts_with('$') && !called.contains(name))
-                    .then_some((function, function.span));
+                let is_apart = !name.starts_with('$')
+                    && !called.contains(name)
+                    && !names_used(&source.text[function.body.range()]).any(|it| it == "impl");
+                return is_apart.then_some((function, function.span));
             }
-            (is_woven && !source.outline.is_test_only(function.span))
-                .then_some((function, function.body))
+            let is_apart = is_woven
+                && !source.outline.is_test_only(function.span)
+                && !observed.exporting.contains(&(file.as_path(), function.body));
+            is_apart.then_some((function, function.body))
         };
         parts.insert(file, source.outline.functions.iter().filter_map(part).collect());
     }

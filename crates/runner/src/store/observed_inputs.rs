@@ -1,9 +1,10 @@
-//! What builds and tests were seen to read outside the project. A change there ends all reuse.
+//! What builds and tests read outside the project, and its installed packages. A change there ends all reuse.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use redden_project::{content_of_packages, is_in_packages};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
@@ -31,10 +32,21 @@ struct State {
     generation: String,
     paths: BTreeMap<Utf8PathBuf, String>,
     variables: BTreeMap<String, String>,
+    /// For folders of packages. CI installs the same ones again for each run, with new dates.
+    contents: BTreeMap<Utf8PathBuf, String>,
 }
 
 fn stamp_of_variable(name: &str) -> String {
     digest([format!("{:?}", std::env::var_os(name))])
+}
+
+/// Also notes what the folder holds now.
+fn has_same_packages(path: &Utf8Path, contents: &mut BTreeMap<Utf8PathBuf, String>) -> bool {
+    if !is_in_packages(path) {
+        return false;
+    }
+    let now = content_of_packages(path);
+    contents.insert(path.to_owned(), now.clone()) == Some(now)
 }
 
 impl ObservedInputs {
@@ -47,16 +59,21 @@ impl ObservedInputs {
             ..State::default()
         };
         let mut state: State = serde_json::from_slice(&bytes).unwrap_or_else(unknown);
-        let paths =
-            state.paths.iter_mut().map(|(it, then)| (it.as_str(), then, redden_project::stamp(it)));
-        let variables =
-            state.variables.iter_mut().map(|(it, then)| (it.as_str(), then, stamp_of_variable(it)));
-        for (input, then, now) in paths.chain(variables) {
-            if *then != now {
-                debug!(input, "cache miss for every mutant: this input has changed");
+        for (path, then) in &mut state.paths {
+            let now = redden_project::stamp(path);
+            if *then != now && !has_same_packages(path, &mut state.contents) {
+                debug!(%path, "cache miss for every mutant: this input has changed");
                 state.generation = digest([&state.generation, &now]);
-                *then = now;
             }
+            *then = now;
+        }
+        for (name, then) in &mut state.variables {
+            let now = stamp_of_variable(name);
+            if *then != now {
+                debug!(name, "cache miss for every mutant: this variable has changed");
+                state.generation = digest([&state.generation, &now]);
+            }
+            *then = now;
         }
         let observed = Self { file, tracked: [origin.to_owned(), cache_folder.to_owned()], state };
         observed.save().map(|()| observed)
@@ -68,11 +85,20 @@ impl ObservedInputs {
 
     pub(crate) fn add(&mut self, inputs: &Inputs) -> io::Result<()> {
         for path in inputs.paths.iter().filter_map(|path| path.canonicalize_utf8().ok()) {
-            let is_known = path.ancestors().any(|it| {
-                self.state.paths.contains_key(it) || self.tracked.iter().any(|own| own == it)
-            });
-            if !is_known && !self.tracked[0].starts_with(&path) {
-                self.state.paths.insert(path.clone(), redden_project::stamp(&path));
+            let [origin, cache] = &self.tracked;
+            let holds_packages = is_in_packages(&path);
+            let is_tracked = path.starts_with(cache) || path.starts_with(origin) && !holds_packages;
+            // The stamp of any other folder passes over the packages in it.
+            let covers = |above: &Utf8Path| {
+                self.state.paths.contains_key(above) && is_in_packages(above) == holds_packages
+            };
+            if is_tracked || path.ancestors().any(covers) || origin.starts_with(&path) {
+                continue;
+            }
+            self.state.paths.insert(path.clone(), redden_project::stamp(&path));
+            // Reading them all takes seconds, so elsewhere it waits until their dates have moved.
+            if holds_packages && std::env::var_os("CI").is_some() {
+                self.state.contents.insert(path.clone(), content_of_packages(&path));
             }
         }
         // Cargo sets these itself, for each compilation.

@@ -72,6 +72,18 @@ impl<'a> Environments<'a> {
         Ok(environments)
     }
 
+    /// The folders outside the project that the suite's Python may import from.
+    pub(crate) fn packages(&self, suite: &Suite, sandbox: &Sandbox) -> Result<Vec<Utf8PathBuf>> {
+        let mut folders = Vec::from_iter(self.named.iter().cloned());
+        if let Some(managed) = &self.managed {
+            folders.extend(managed.of_poetry.iter().chain(&managed.of_hatch).cloned());
+        }
+        if suite.language == Language::Python {
+            folders.extend(users::import_path(&self.project.origin, suite, sandbox)?);
+        }
+        Ok(folders)
+    }
+
     /// Gives a copy its environments. Call it before the copy's snapshot, which then guards them.
     pub(crate) fn furnish(&self, copy: &mut WorkCopy) -> Result<()> {
         store::empty(&copy.mirror.folder().join(OUTSIDE))?;

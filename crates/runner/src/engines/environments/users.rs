@@ -7,7 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{Suite, is_virtual_environment};
 
 use super::manager::{Manager, hatch_environment, pdm_python};
-use crate::error::Result;
+use crate::engines::suite_tool::program_name;
+use crate::error::{Error, Result};
 use crate::judge::Limits;
 use crate::sandbox::{Reading, Sandbox};
 
@@ -62,6 +63,28 @@ pub(super) fn of_hatch(
     let usual = std::env::var("HATCH_ENV").unwrap_or_else(|_| "default".into());
     let name = hatch_environment(&suite.command[start.len()..]).unwrap_or(&usual);
     ask(origin, start, &["env", "find", name], sandbox)
+}
+
+/// Where the command's Python, or else the one on the `PATH`, finds packages. Its own library is
+/// left out, and the interpreter stands for that.
+pub(super) fn import_path(
+    origin: &Utf8Path,
+    suite: &Suite,
+    sandbox: &Sandbox,
+) -> Result<Vec<Utf8PathBuf>> {
+    const PRINT: &str = "import os, sys; own = os.path.dirname(os.__file__); \
+        print(sys.executable, *(it for it in sys.path if it != own), sep='\\n')";
+    let first = &suite.command[0];
+    let python = if program_name(first).starts_with("python") { first } else { "python3" };
+    let launch = super::plain_launch(origin, &[python, "-c", PRINT].map(String::from));
+    let mut launcher = sandbox.confined_launcher(&[], None)?;
+    let printed = match launcher.run(&launch, Limits::default(), &Reading::Bounded) {
+        Ok(ended) => ended.output,
+        Err(Error::Interrupted) => return Err(Error::Interrupted),
+        // A manager may bring a Python of its own, and the baseline tells of any other cause.
+        Err(_) => String::new(),
+    };
+    Ok(printed.lines().map(Utf8PathBuf::from).filter(|path| path.is_absolute()).collect())
 }
 
 /// The environment that a tool prints in the user's own folder. Among several we cannot choose.

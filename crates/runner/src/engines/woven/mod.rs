@@ -175,6 +175,7 @@ fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -
     let opaque = binaries.filter(|(_, binary)| binary.harness == Harness::Opaque);
     Observed {
         woven_files: weave.texts().map(|(file, _): (&Utf8Path, _)| file).collect(),
+        exporting: weave.exporting_bodies().collect(),
         entries: weave.entries().map(|(file, body, slot)| ((file, body), SiteId(slot))).collect(),
         targets: merged.binaries.iter().map(|binary| binary.target.as_path()).collect(),
         opaque: opaque.map(|(index, _)| BinaryId(index)).collect(),

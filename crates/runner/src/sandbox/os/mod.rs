@@ -125,6 +125,8 @@ pub(crate) trait Watch: Send + Sync {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Access {
+    /// The paths are files, and each is told of once: when it is opened, or replaced.
+    FirstRead,
     Read,
     Write,
 }

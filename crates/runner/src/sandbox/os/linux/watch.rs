@@ -20,6 +20,7 @@ impl Inotify {
     pub(super) fn new(folders: &[Utf8PathBuf], access: Access) -> Option<Self> {
         let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
         let flags = match access {
+            Access::FirstRead => WatchFlags::OPEN | WatchFlags::ONESHOT,
             Access::Read => WatchFlags::OPEN,
             Access::Write => {
                 let entries = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE;
