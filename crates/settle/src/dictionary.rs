@@ -63,8 +63,10 @@ pub(crate) fn of_package(
 pub(crate) fn favouring(dictionary: &Dictionary, mutant: &Mutant) -> Dictionary {
     let (mut found, mut favoured) = (Found::default(), dictionary.clone());
     for code in [&mutant.original, &mutant.replacement].into_iter().filter(|it| it.len() < 200) {
-        for token in code.parse::<TokenStream>().map(literals).unwrap_or_default() {
-            found.add(&token, false);
+        for token in redden_syntax::flattened(code.parse::<TokenStream>().unwrap_or_default()) {
+            if let TokenTree::Literal(literal) = token {
+                found.add(&Lit::new(literal), false);
+            }
         }
     }
     let (words, numbers) =
@@ -72,15 +74,6 @@ pub(crate) fn favouring(dictionary: &Dictionary, mutant: &Mutant) -> Dictionary 
     favoured.words.extend(words.into_iter().cycle().take(dictionary.words.len() + 1));
     favoured.numbers.extend(numbers.into_iter().cycle().take(dictionary.numbers.len() + 1));
     favoured
-}
-
-fn literals(tokens: TokenStream) -> Vec<Lit> {
-    let of_token = |token| match token {
-        TokenTree::Group(group) => literals(group.stream()),
-        TokenTree::Literal(literal) => vec![Lit::new(literal)],
-        _ => Vec::new(),
-    };
-    tokens.into_iter().flat_map(of_token).collect()
 }
 
 impl Found {

@@ -2,7 +2,6 @@
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
-use redden_model::Span;
 
 use crate::names::brackets;
 use crate::tokens::{before, is_group, is_ident, is_punct, is_word, listed};
@@ -12,27 +11,23 @@ pub(crate) const OPERATORS: [&str; 7] = ["&&", "||", "<<", "..", "::", "<=", "->
 
 pub(crate) fn digest(node: &impl ToTokens) -> String {
     let mut hasher = blake3::Hasher::new();
-    for (_, word) in spelled(node.to_token_stream()) {
+    let mut words = Vec::new();
+    spell(&listed(node.to_token_stream()), &mut words);
+    for word in words {
         hasher.update(word.as_bytes()).update(b" ");
     }
     hasher.finalize().to_hex()[..32].to_owned()
 }
 
-/// Each token and bracket that has a meaning, with its place.
-fn spelled(stream: TokenStream) -> Vec<(Span, String)> {
-    let mut words = Vec::new();
-    spell(&listed(stream), &mut words);
-    words
-}
-
-fn spell(tokens: &[TokenTree], words: &mut Vec<(Span, String)>) {
+/// Adds each token and bracket that has a meaning.
+fn spell(tokens: &[TokenTree], words: &mut Vec<String>) {
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         if let Some(length) = doc_comment(&tokens[at..]) {
             at += length;
             continue;
         }
-        let place = token.span().byte_range().into();
+
         match token {
             TokenTree::Group(group) => {
                 let (open, close) = brackets(group.delimiter());
@@ -40,19 +35,19 @@ fn spell(tokens: &[TokenTree], words: &mut Vec<(Span, String)>) {
                 if !is_tuple_of_one(tokens, at, &inner) {
                     inner.pop_if(|last| is_punct(Some(last), ','));
                 }
-                words.push((group.span_open().byte_range().into(), open.into()));
+                words.push(open.into());
                 spell(&inner, words);
-                words.push((group.span_close().byte_range().into(), close.into()));
+                words.push(close.into());
             }
             TokenTree::Punct(_) if is_optional_comma(tokens, at) => {}
             TokenTree::Punct(sign) => {
                 let joins = matches!(tokens.get(at + 1), Some(TokenTree::Punct(next))
                     if OPERATORS.contains(&format!("{sign}{next}").as_str()));
                 let tie = if joins && sign.spacing() == Spacing::Joint { "_" } else { "" };
-                words.push((place, format!("{sign}{tie}")));
+                words.push(format!("{sign}{tie}"));
             }
             // rustc reads a line break in a string as `\n`, whichever the file has.
-            leaf => words.push((place, leaf.to_string().replace("\r\n", "\n"))),
+            leaf => words.push(leaf.to_string().replace("\r\n", "\n")),
         }
         at += 1;
     }

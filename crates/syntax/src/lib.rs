@@ -43,4 +43,5 @@ pub use outline::{Form, Function, Item, ItemKind, Mention, Mentions, Outline, Sc
 pub use parse::{Edition, SyntaxError, parse, parse_fragment, span};
 pub use stubs::{STUB_CALL, StubSite, Stubbed, name_ends, stubs};
 pub use threads::{in_parallel, on_big_stack};
+pub use tokens::{flattened, is_punct, is_word};
 pub use written::written_items;

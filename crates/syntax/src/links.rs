@@ -5,7 +5,7 @@ use redden_model::Span;
 use syn::{Expr, ExprLit, Lit, LitStr, Meta};
 
 use crate::attributes::each_applied;
-use crate::tokens::{before, is_punct, is_word, listed};
+use crate::tokens::{before, flattened, is_punct, is_word, listed};
 use crate::{Cfg, module_name};
 
 /// A `mod name;` or an `include!`.
@@ -107,11 +107,8 @@ fn is_string(arguments: &TokenStream) -> bool {
 }
 
 fn strings(stream: TokenStream) -> Vec<String> {
-    let of_token = |token: TokenTree| match token {
-        TokenTree::Group(group) => strings(group.stream()),
-        leaf => Vec::from_iter(syn::parse2::<LitStr>(leaf.into()).map(|text| text.value())),
-    };
-    stream.into_iter().flat_map(of_token).collect()
+    let literals = flattened(stream).into_iter().map(|leaf| syn::parse2::<LitStr>(leaf.into()));
+    literals.flatten().map(|text| text.value()).collect()
 }
 
 #[cfg(test)]

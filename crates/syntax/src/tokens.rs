@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 
-pub(crate) fn is_punct(token: Option<&TokenTree>, sign: char) -> bool {
+pub fn is_punct(token: Option<&TokenTree>, sign: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == sign)
 }
 
@@ -12,7 +12,7 @@ pub(crate) fn is_joint(token: Option<&TokenTree>, sign: char) -> bool {
         if punct.as_char() == sign && punct.spacing() == Spacing::Joint)
 }
 
-pub(crate) fn is_word(token: Option<&TokenTree>, words: &[&str]) -> bool {
+pub fn is_word(token: Option<&TokenTree>, words: &[&str]) -> bool {
     matches!(token, Some(TokenTree::Ident(ident)) if words.iter().any(|word| ident == word))
 }
 
@@ -41,6 +41,15 @@ pub(crate) fn word(text: &str, span: Span) -> TokenTree {
 
 pub(crate) fn listed(stream: TokenStream) -> Vec<TokenTree> {
     stream.into_iter().collect()
+}
+
+/// All the tokens, with each group replaced by its inside.
+pub fn flattened(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
+    let leaves = |token| match token {
+        TokenTree::Group(group) => flattened(group.stream()),
+        leaf => vec![leaf],
+    };
+    tokens.into_iter().flat_map(leaves).collect()
 }
 
 /// The same brackets at the same place, round other tokens.

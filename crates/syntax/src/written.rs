@@ -29,14 +29,9 @@ fn items_in(tokens: TokenStream) -> Vec<syn::Item> {
     search.parse2(tokens).unwrap_or_default()
 }
 
-/// Tokens that look like a function with a body, whether or not they parse.
-pub(crate) struct Lookalike {
-    pub(crate) name: String,
-    /// From `fn` to the end of the body.
-    pub(crate) span: Span,
-}
-
-pub(crate) fn lookalikes(stream: TokenStream) -> Vec<Lookalike> {
+/// What looks like a function with a body, whether or not it parses: its name, and its span from
+/// `fn` to the end of the body.
+pub(crate) fn lookalikes(stream: TokenStream) -> Vec<(String, Span)> {
     let (tokens, mut found) = (listed(stream), Vec::new());
     let mut open: Option<(String, usize)> = None;
     for (at, token) in tokens.iter().enumerate() {
@@ -52,8 +47,7 @@ pub(crate) fn lookalikes(stream: TokenStream) -> Vec<Lookalike> {
             TokenTree::Group(group) => {
                 match open.take_if(|_| group.delimiter() == Delimiter::Brace) {
                     Some((name, start)) => {
-                        let span = Span::new(start, group.span().byte_range().end);
-                        found.push(Lookalike { name, span });
+                        found.push((name, Span::new(start, group.span().byte_range().end)));
                     }
                     None => found.extend(lookalikes(group.stream())),
                 }

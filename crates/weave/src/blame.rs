@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::file_plan::State;
+use crate::file_plan::{FilePlan, State};
 use crate::render::{EditedCode, Region};
 use crate::tree::Kind;
 use crate::{Diagnostic, Obstacle, Place, Weave};
@@ -182,42 +182,11 @@ impl Weave<'_> {
         if !may_follow && widened.insert((file, region)) {
             match region {
                 Region::Probe(node) | Region::CauseProbe(node) => _ = plan.unprobed.insert(node),
-                Region::Host(node) => _ = self.move_to_twins(file, owner, |host, _| host == node),
-                Region::Owner(_) => self.widen(file, owner),
+                Region::Host(node) => _ = plan.move_to_twins(owner, |host, _| host == node),
+                Region::Owner(_) => plan.widen(owner),
             }
         }
         vec![(file, owner)]
-    }
-
-    /// For an error that is in no switch, such as a use of what a deleted statement assigned.
-    fn widen(&mut self, file: usize, owner: usize) {
-        let changes_flow =
-            |_, kind| !matches!(kind, Kind::Expression(shape, _) if shape.operator.is_some());
-        let is_statement = |_, kind| matches!(kind, Kind::Statement);
-        let _ = self.plans[file].drop_opaque_twins(owner)
-            || self.move_to_twins(file, owner, is_statement)
-            || self.move_to_twins(file, owner, changes_flow)
-            || self.move_to_twins(file, owner, |_, _| true)
-            || self.plans[file].drop_cause_probes(owner)
-            || self.plans[file].give_up(owner, Obstacle::Refused);
-    }
-
-    fn move_to_twins(
-        &mut self,
-        file: usize,
-        owner: usize,
-        picks: impl Fn(usize, Kind) -> bool,
-    ) -> bool {
-        let plan = &mut self.plans[file];
-        let is_picked = |&mutant: &usize| match plan.states[mutant] {
-            State::Switched { host } => picks(host, plan.tree.nodes[host].kind),
-            _ => false,
-        };
-        let picked = Vec::from_iter(plan.owned[owner].iter().flatten().copied().filter(is_picked));
-        for &mutant in &picked {
-            plan.move_to_twin(owner, mutant);
-        }
-        !picked.is_empty()
     }
 
     /// For errors that point at nothing woven. Weaving reaches beyond a function only if that runs
@@ -240,5 +209,31 @@ impl Weave<'_> {
             }
         }
         changed
+    }
+}
+
+impl FilePlan<'_> {
+    /// For an error that is in no switch, such as a use of what a deleted statement assigned.
+    fn widen(&mut self, owner: usize) {
+        let changes_flow =
+            |_, kind| !matches!(kind, Kind::Expression(shape, _) if shape.operator.is_some());
+        let _ = self.drop_opaque_twins(owner)
+            || self.move_to_twins(owner, |_, kind| matches!(kind, Kind::Statement))
+            || self.move_to_twins(owner, changes_flow)
+            || self.move_to_twins(owner, |_, _| true)
+            || self.drop_cause_probes(owner)
+            || self.give_up(owner, Obstacle::Refused);
+    }
+
+    fn move_to_twins(&mut self, owner: usize, picks: impl Fn(usize, Kind) -> bool) -> bool {
+        let is_picked = |&mutant: &usize| match self.states[mutant] {
+            State::Switched { host } => picks(host, self.tree.nodes[host].kind),
+            _ => false,
+        };
+        let picked = Vec::from_iter(self.owned[owner].iter().flatten().copied().filter(is_picked));
+        for &mutant in &picked {
+            self.move_to_twin(owner, mutant);
+        }
+        !picked.is_empty()
     }
 }

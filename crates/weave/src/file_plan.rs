@@ -58,7 +58,7 @@ impl fmt::Display for Obstacle {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum State {
     /// In a switch round this node.
     Switched {
@@ -145,7 +145,7 @@ impl<'a> FilePlan<'a> {
         };
         self.sites.insert(mutant, site);
         // A probe moves the rest of its line.
-        if !site.infection.needs_probe() && !self.locations.has_columns() {
+        if !site.infection.needs_probe() && !self.locations.has_columns {
             let probes = CauseProbes::of(&edit, &self.tree, holder, &self.tree.owners[owner]);
             self.cause_probes.extend(probes.map(|it| (mutant, it)));
         }

@@ -10,7 +10,7 @@ use syn::{Expr, Stmt};
 
 use crate::host::Edit;
 use crate::open_types::Typing;
-use crate::pins::overlap;
+
 use crate::shape::Position;
 use crate::tree::{Kind, Node, Owner, Tree};
 use crate::words::{after_word, lost_words, words};
@@ -75,7 +75,7 @@ pub(crate) fn may_change_a_type(edit: &Edit<'_>, tree: &Tree, site: usize, owner
     let adds_open_value = added.iter().any(|word| OPEN.contains(word));
     lost.iter().any(|&word| owner.loose_names.contains(word))
         || !is_typed && (adds_open_value || changes_own_type())
-        || owner.pins.deciding_exits.iter().any(|&exit| overlap(exit, edit.mutant.span))
+        || owner.pins.deciding_exits.iter().any(|&exit| exit.overlaps(edit.mutant.span))
         || lost.iter().any(|name| may_unpin_a_result(edit, node, owner, name))
         || may_unpin_a_variable(edit, node, owner, [before, after])
 }

@@ -16,18 +16,11 @@ use crate::{Obstacle, Weave};
 /// What errors have taken back in one piece of a file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Blamed {
-    /// One for each of its mutants.
-    moves: Vec<Option<Move>>,
+    /// For each of its mutants, the state that it has, if errors can lead to that.
+    moves: Vec<Option<State>>,
     /// Counted from its first node, and from its first owner.
     unprobed: Vec<usize>,
     given_up: Vec<usize>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-enum Move {
-    Twin,
-    Killed(Verdict),
-    Plain(Obstacle),
 }
 
 struct Piece {
@@ -121,10 +114,8 @@ impl Piece {
                 {
                     return None;
                 }
-                State::Killed(verdict) => Some(Move::Killed(verdict.clone())),
-                State::Twin => Some(Move::Twin),
-                State::Plain(obstacle) => Some(Move::Plain(*obstacle)),
                 State::Switched { .. } | State::ConstCompared(_) => None,
+                moved => Some(moved.clone()),
             });
         }
         let unprobed = plan.unprobed.range(self.nodes.clone());
@@ -141,16 +132,14 @@ impl Piece {
         for (&mutant, moved) in self.mutants.iter().zip(&blamed.moves) {
             match (moved, &plan.states[mutant]) {
                 (None, _) | (_, State::Plain(_)) => {}
-                (Some(Move::Killed(verdict)), _) => {
-                    plan.states[mutant] = State::Killed(verdict.clone());
-                }
-                (Some(Move::Plain(obstacle)), _) => plan.states[mutant] = State::Plain(*obstacle),
-                (Some(Move::Twin), &State::Switched { host }) => {
+
+                (Some(State::Twin), &State::Switched { host }) => {
                     if let Some(owner) = plan.tree.nodes[host].owner {
                         plan.move_to_twin(owner, mutant);
                     }
                 }
-                (Some(Move::Twin), _) => {}
+                (Some(State::Twin), _) => {}
+                (Some(moved), _) => plan.states[mutant] = moved.clone(),
             }
         }
         plan.unprobed.extend(blamed.unprobed.iter().map(|node| self.nodes.start + node));

@@ -110,14 +110,10 @@ fn reads_column(tokens: &[Token], at: usize) -> bool {
 pub(crate) struct Locations {
     /// In order.
     offsets: Vec<usize>,
-    has_columns: bool,
+    pub(crate) has_columns: bool,
 }
 
 impl Locations {
-    pub(crate) fn has_columns(&self) -> bool {
-        self.has_columns
-    }
-
     fn within(&self, start: usize, end: usize) -> &[usize] {
         let before = |limit| self.offsets.partition_point(|&offset| offset < limit);
         &self.offsets[before(start)..before(end)]

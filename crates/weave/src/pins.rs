@@ -93,7 +93,7 @@ impl Pins {
     pub(crate) fn is_pinned_outside(&self, variable: usize, edited: Span) -> bool {
         let needed_by = self.open_receivers.iter().copied().filter(|&at| at >= edited.start).min();
         let holds = |pin: &&Pin| {
-            !overlap(pin.span, edited) && needed_by.is_none_or(|needed| pin.span.end <= needed)
+            !pin.span.overlaps(edited) && needed_by.is_none_or(|needed| pin.span.end <= needed)
         };
         let is_undecided =
             |it| self.is_open[it] || self.call_results.contains(&it) && !self.is_open[variable];
@@ -110,10 +110,6 @@ impl Pins {
         }
         false
     }
-}
-
-pub(crate) fn overlap(one: Span, other: Span) -> bool {
-    one.start < other.end && other.start < one.end
 }
 
 /// What decides the type of a `return`'s value.

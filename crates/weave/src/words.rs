@@ -48,11 +48,7 @@ pub(crate) fn tokens(stream: TokenStream) -> Vec<Token> {
         let text = match &token {
             TokenTree::Group(group) => {
                 open.push(group.stream().into_iter());
-                match group.delimiter() {
-                    proc_macro2::Delimiter::Brace => "{".into(),
-                    proc_macro2::Delimiter::Bracket => "[".into(),
-                    _ => "(".into(),
-                }
+                redden_syntax::brackets(group.delimiter()).0.into()
             }
             other => other.to_string(),
         };

@@ -1,6 +1,7 @@
 //! Splits tokens into items. Unlike a parser, this also finds those in a macro's rules and arguments.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use redden_syntax::{flattened, is_punct, is_word};
 
 const QUALIFIERS: [&str; 6] = ["async", "default", "extern", "pub", "safe", "unsafe"];
 /// A static of these types alone cannot change, unless it is `mut`.
@@ -35,14 +36,6 @@ pub(super) struct Item {
     pub(super) tokens: Vec<TokenTree>,
 }
 
-pub(super) fn is_word(token: Option<&TokenTree>, words: &[&str]) -> bool {
-    matches!(token, Some(TokenTree::Ident(ident)) if words.iter().any(|word| ident == word))
-}
-
-pub(super) fn is_sign(token: Option<&TokenTree>, sign: char) -> bool {
-    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == sign)
-}
-
 pub(super) fn as_group(token: &TokenTree) -> Option<&Group> {
     if let TokenTree::Group(group) = token { Some(group) } else { None }
 }
@@ -51,25 +44,13 @@ pub(super) fn as_name(token: &TokenTree) -> Option<String> {
     if let TokenTree::Ident(ident) = token { Some(redden_syntax::name(ident)) } else { None }
 }
 
-/// All the tokens, with each group replaced by its inside.
-pub(super) fn flattened(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
-    let mut flat = Vec::new();
-    for token in tokens {
-        match token {
-            TokenTree::Group(group) => flat.extend(flattened(group.stream())),
-            other => flat.push(other),
-        }
-    }
-    flat
-}
-
 pub(super) fn split(stream: TokenStream) -> Vec<Item> {
     let mut items = Vec::new();
     let mut item = Item::default();
     let mut is_in_attribute = false;
     for token in stream {
         if item.tokens.is_empty() {
-            let is_opening = is_sign(Some(&token), '#') || is_sign(Some(&token), '!');
+            let is_opening = is_punct(Some(&token), '#') || is_punct(Some(&token), '!');
             let follows_opening = std::mem::replace(&mut is_in_attribute, is_opening);
             match &token {
                 _ if is_opening || is_word(Some(&token), &QUALIFIERS) => continue,
@@ -86,14 +67,14 @@ pub(super) fn split(stream: TokenStream) -> Vec<Item> {
             }
         }
         let is_block = as_group(&token).is_some_and(|it| it.delimiter() == Delimiter::Brace);
-        let is_semicolon = is_sign(Some(&token), ';');
+        let is_semicolon = is_punct(Some(&token), ';');
         item.tokens.push(token);
         let needs_semicolon =
             matches!(item.kind(), Kind::Constant | Kind::Static | Kind::Alias | Kind::Import);
         // In a macro's rule, an item may follow a repetition such as `$(#[$attribute])*`.
-        let ends_repetition = is_sign(item.tokens.first(), '$')
+        let ends_repetition = is_punct(item.tokens.first(), '$')
             && item.tokens.len() <= 4
-            && "*+?".chars().any(|sign| is_sign(item.tokens.last(), sign));
+            && "*+?".chars().any(|sign| is_punct(item.tokens.last(), sign));
         if is_semicolon || ends_repetition || is_block && !needs_semicolon {
             items.push(std::mem::take(&mut item));
         }
@@ -140,7 +121,7 @@ impl Item {
     pub(super) fn variants(&self) -> Vec<String> {
         let body = self.body().filter(|_| is_word(self.tokens.first(), &["enum"]));
         let tokens = Vec::from_iter(body.into_iter().flat_map(Group::stream));
-        let variants = tokens.split(|it| is_sign(Some(it), ','));
+        let variants = tokens.split(|it| is_punct(Some(it), ','));
         variants.filter_map(|variant| variant.iter().find_map(as_name)).collect()
     }
 
@@ -165,7 +146,7 @@ impl Item {
 /// The offset at which a first statement may go in a function's body: after its inner attributes.
 pub(super) fn start_of(body: &Group) -> usize {
     let tokens = Vec::from_iter(body.stream());
-    let is_attribute = |it: &&[TokenTree]| is_sign(it.first(), '#') && is_sign(it.get(1), '!');
+    let is_attribute = |it: &&[TokenTree]| is_punct(it.first(), '#') && is_punct(it.get(1), '!');
     let attributes = tokens.chunks(3).take_while(is_attribute).count();
     let first = tokens.get(3 * attributes).map_or(body.span_close(), TokenTree::span);
     first.byte_range().start
@@ -174,7 +155,7 @@ pub(super) fn start_of(body: &Group) -> usize {
 /// Whether any static among these tokens is more than a table of plain values.
 pub(super) fn declares_state(stream: TokenStream) -> bool {
     split(stream).iter().any(|item| {
-        let declaration = item.tokens.iter().take_while(|it| !is_sign(Some(it), '='));
+        let declaration = item.tokens.iter().take_while(|it| !is_punct(Some(it), '='));
         let ty = flattened(declaration.skip(2).cloned());
         let is_plain = !is_word(item.tokens.get(1), &["mut"])
             && ty.iter().filter_map(as_name).all(|it| PLAIN_TYPES.contains(&&*it));

@@ -130,7 +130,8 @@ impl BuildValues {
     pub(crate) fn may_shape(&self, code: &str) -> bool {
         self.untraced.is_some()
             || on_big_stack(|| {
-                tokens(code).is_some_and(|it| self.spread_to_callers.is_code_affected(it))
+                tokens(code)
+                    .is_some_and(|it| self.spread_to_callers.is_affected(&Vec::from_iter(it)))
             })
     }
 

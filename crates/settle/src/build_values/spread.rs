@@ -6,9 +6,10 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{TokenStream, TokenTree};
+use redden_syntax::{flattened, is_punct, is_word};
 use syn::Lit;
 
-use super::items::{Item, Kind, as_group, as_name, flattened, is_sign, is_word, split, start_of};
+use super::items::{Item, Kind, as_group, as_name, split, start_of};
 
 /// Where values enter.
 #[derive(Clone)]
@@ -128,10 +129,6 @@ impl Spread {
         found.places
     }
 
-    pub(super) fn is_code_affected(&self, tokens: TokenStream) -> bool {
-        self.is_affected(&Vec::from_iter(tokens))
-    }
-
     fn visit(&self, tokens: TokenStream, scope: Scope, found: &mut Found) {
         for item in split(tokens) {
             let is_conditional = self.is_affected(&item.attributes);
@@ -163,7 +160,7 @@ impl Spread {
                     if !scope.can_mark && is_affected() {
                         let after_for =
                             item.head().iter().skip_while(|it| !is_word(Some(it), &["for"]));
-                        let path = after_for.skip(1).take_while(|it| !is_sign(Some(it), '<'));
+                        let path = after_for.skip(1).take_while(|it| !is_punct(Some(it), '<'));
                         found.names.extend(path.filter_map(as_name).last());
                     }
                 }
@@ -187,7 +184,7 @@ impl Spread {
     /// A macro that is called among items may declare anything that its arguments name. Says whether
     /// the macro itself is affected, and so all the items in its arguments.
     fn note_macro_call(&self, item: &Item, found: &mut Found) -> bool {
-        let is_call = |it: &&[TokenTree]| is_sign(it.get(1), '!') && as_group(&it[2]).is_some();
+        let is_call = |it: &&[TokenTree]| is_punct(it.get(1), '!') && as_group(&it[2]).is_some();
         let Some(call) = item.tokens.windows(3).find(is_call) else { return false };
         let (Some(name), Some(arguments)) = (as_name(&call[0]), as_group(&call[2])) else {
             return false;
@@ -195,7 +192,7 @@ impl Spread {
         if split(arguments.stream()).iter().all(|it| it.kind() == Kind::Other) {
             let tokens = Vec::from_iter(arguments.stream());
             let plain =
-                tokens.iter().enumerate().filter(|(at, _)| !is_sign(tokens.get(at + 1), '!'));
+                tokens.iter().enumerate().filter(|(at, _)| !is_punct(tokens.get(at + 1), '!'));
             let names = plain.filter_map(|(_, it)| as_name(it));
             found.names.extend(names.filter(|it| syn::parse_str::<syn::Ident>(it).is_ok()));
         }
@@ -204,7 +201,7 @@ impl Spread {
         is_affected
     }
 
-    fn is_affected(&self, tokens: &[TokenTree]) -> bool {
+    pub(super) fn is_affected(&self, tokens: &[TokenTree]) -> bool {
         let mut rest = tokens;
         while let Some((token, after)) = rest.split_first() {
             rest = after;
@@ -216,7 +213,7 @@ impl Spread {
                 TokenTree::Punct(_) => false,
                 TokenTree::Ident(ident) => {
                     let name = redden_syntax::name(ident);
-                    let is_macro = is_sign(after.first(), '!');
+                    let is_macro = is_punct(after.first(), '!');
                     let arguments = after.get(usize::from(is_macro)).and_then(as_group);
                     let brought = arguments
                         .filter(|_| is_macro)
@@ -256,7 +253,7 @@ impl Spread {
 fn imported(item: &Item, is_conditional: bool) -> Vec<String> {
     let tokens = flattened(item.tokens.iter().cloned());
     let is_new = |at: usize| {
-        let ends_path = !is_sign(tokens.get(at + 1), ':');
+        let ends_path = !is_punct(tokens.get(at + 1), ':');
         is_word(tokens.get(at - 1), &["as"]) || is_conditional && ends_path
     };
     let names = (1..tokens.len()).filter(|&at| is_new(at)).filter_map(|at| as_name(&tokens[at]));

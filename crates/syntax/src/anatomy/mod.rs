@@ -22,20 +22,14 @@ pub fn anatomy(text: &str, edition: Edition, outline: &Outline) -> Anatomy {
         }
         Err(_) => Roles::unknown(),
     };
+    for function in &outline.functions {
+        let kind = if function.is_test { ItemKind::Test } else { ItemKind::Function };
+        walk.item(kind, function.path.clone(), function.span, function.body);
+    }
     let mut anatomy = walk.anatomy;
     if let Ok(stream) = lex(text) {
         anatomy.tokens = spelling::tokens(text, stream, &roles);
     }
-    anatomy.items.extend(outline.functions.iter().map(|function| {
-        let kind = if function.is_test { ItemKind::Test } else { ItemKind::Function };
-        Item {
-            kind,
-            path: function.path.clone(),
-            span: function.span,
-            body: function.body,
-            is_test_code: false,
-        }
-    }));
     anatomy.items.iter_mut().for_each(|item| item.is_test_code = outline.is_test_only(item.span));
     anatomy.items.sort_by_key(|item| (item.span.start, Reverse(item.span.end)));
     anatomy
@@ -54,30 +48,24 @@ impl Walk {
 impl Visit<'_> for Walk {
     fn visit_item(&mut self, item: &syn::Item) {
         let whole = span(item);
-        match item {
-            syn::Item::Const(it) => {
-                self.item(ItemKind::Value, name(&it.ident), whole, span(&it.expr))
-            }
-            syn::Item::Static(it) => {
-                self.item(ItemKind::Value, name(&it.ident), whole, span(&it.expr))
-            }
+        let (kind, path, body) = match item {
+            syn::Item::Const(it) => (ItemKind::Value, name(&it.ident), span(&it.expr)),
+            syn::Item::Static(it) => (ItemKind::Value, name(&it.ident), span(&it.expr)),
             syn::Item::Macro(syn::ItemMacro { ident: Some(ident), mac, .. }) => {
-                self.item(
-                    ItemKind::Value,
-                    format!("{}!", name(ident)),
-                    whole,
-                    span(&mac.delimiter.span().join()),
-                );
+                (ItemKind::Value, format!("{}!", name(ident)), span(&mac.delimiter.span().join()))
             }
-            syn::Item::Impl(it) => self.item(ItemKind::Container, impl_name(it), whole, whole),
-            syn::Item::Trait(it) => self.item(ItemKind::Container, name(&it.ident), whole, whole),
+            syn::Item::Impl(it) => (ItemKind::Container, impl_name(it), whole),
+            syn::Item::Trait(it) => (ItemKind::Container, name(&it.ident), whole),
             syn::Item::Mod(it) if it.content.is_some() => {
-                self.item(ItemKind::Container, module_name(it), whole, whole)
+                (ItemKind::Container, module_name(it), whole)
             }
-            syn::Item::Mod(it) => self.item(ItemKind::Link, module_name(it), whole, whole),
-            syn::Item::Fn(_) | syn::Item::Use(_) | syn::Item::ExternCrate(_) => {}
-            _ => self.item(ItemKind::Other, String::new(), whole, whole),
-        }
+            syn::Item::Mod(it) => (ItemKind::Link, module_name(it), whole),
+            syn::Item::Fn(_) | syn::Item::Use(_) | syn::Item::ExternCrate(_) => {
+                return visit::visit_item(self, item);
+            }
+            _ => (ItemKind::Other, String::new(), whole),
+        };
+        self.item(kind, path, whole, body);
         visit::visit_item(self, item);
     }
 

@@ -260,16 +260,14 @@ impl<'a> Walk<'a> {
         let found: HashSet<_> =
             found.chain(self.items[items..].iter().map(|it| it.span.end)).collect();
         let mut unread = lookalikes(tokens.clone());
-        unread.retain(|it| !found.contains(&it.span.end));
+        unread.retain(|(_, span)| !found.contains(&span.end));
         if unread.is_empty() || mentions_test(tokens) {
             return;
         }
-        self.items.extend(unread.into_iter().map(|it| MacroItem {
-            path: it.name,
-            span: it.span,
-            code: it.span,
-            obstacle: Some(Obstacle::NotRust(name.to_owned())),
-        }));
+        for (path, span) in unread {
+            let obstacle = Some(Obstacle::NotRust(name.to_owned()));
+            self.items.push(MacroItem { path, span, code: span, obstacle });
+        }
     }
 }
 

@@ -42,17 +42,12 @@ pub(super) fn narrowed(site: &Site<'_>) -> Option<CauseProbes> {
 }
 
 /// Cuts a pattern down to the alternative that the edit drops, or the end that it takes off a range.
+#[derive(Default)]
 struct Lost {
     edit: Span,
     cuts: Vec<Span>,
     /// `None` until the edit is found.
     if_silent: Option<SurvivalCause>,
-}
-
-impl Default for Lost {
-    fn default() -> Self {
-        Self { edit: Span::new(0, 0), cuts: Vec::new(), if_silent: None }
-    }
 }
 
 impl Lost {
