@@ -220,7 +220,8 @@ impl Found<'_> {
         }
         let whole = Span::new(0, self.text.len());
         let (role, mut outline) = match self.outline {
-            Ok(outline) if first.role == Role::Product && is_all_tests(&outline, whole) => {
+            // The file opens with `#![cfg(test)]` or the like.
+            Ok(outline) if first.role == Role::Product && outline.test_only.contains(&whole) => {
                 (Role::Test, outline)
             }
             Ok(outline) => (first.role, outline),
@@ -253,11 +254,6 @@ impl Found<'_> {
         };
         (name, source)
     }
-}
-
-/// Whether the file opens with `#![cfg(test)]` or the like.
-fn is_all_tests(outline: &Outline, whole: Span) -> bool {
-    outline.test_only.contains(&whole)
 }
 
 fn unparsed(name: &Utf8Path, error: &SyntaxError, role: Role) -> Finding {

@@ -8,7 +8,7 @@ use redden_syntax::{Edition, Outline};
 
 use crate::{Confidential, modules, packages};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Project {
     /// The workspace's root. Every other path here is relative to it, with `/` between folders.
     pub root: Utf8PathBuf,
@@ -138,18 +138,7 @@ impl Project {
         let root = metadata.workspace_root;
         let (sources, findings) = modules::walk(&root, &packages);
         let (origin, target_folder) = (root.clone(), metadata.target_directory);
-        Ok(Self {
-            root,
-            origin,
-            packages,
-            sources,
-            scripts: BTreeMap::new(),
-            suites: Vec::new(),
-            findings,
-            target_folder,
-            confidential: Confidential::default(),
-            own_neighbours: BTreeSet::new(),
-        })
+        Ok(Self { root, origin, packages, sources, findings, target_folder, ..Self::default() })
     }
 
     /// A folder as a project with no packages and no Rust, for other languages.
@@ -157,15 +146,9 @@ impl Project {
         let root = real(folder.as_ref())?;
         Ok(Self {
             origin: root.clone(),
-            packages: Vec::new(),
-            sources: BTreeMap::new(),
-            scripts: BTreeMap::new(),
-            suites: Vec::new(),
-            findings: Vec::new(),
             target_folder: root.join("target"),
-            confidential: Confidential::default(),
-            own_neighbours: BTreeSet::new(),
             root,
+            ..Self::default()
         })
     }
 

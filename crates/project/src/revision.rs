@@ -47,7 +47,7 @@ impl Revision {
         base: impl FnOnce(&Utf8Path) -> Result<String, GitError>,
         now: Tree,
     ) -> Result<Self, GitError> {
-        let top = Utf8PathBuf::from(line(root, &["rev-parse", "--show-toplevel"])?);
+        let top = Utf8PathBuf::from(line(git, root, &["rev-parse", "--show-toplevel"])?);
         let changed = differences(git, &top, &base(&top)?, now)?.into_iter();
         Ok(Self {
             changed: changed.map(|(path, before)| (relative(root, &path), before)).collect(),
@@ -109,15 +109,8 @@ fn differences(
         names.extend(ignored_tests(git, top)?);
     }
     let stored = |tree: &str, name: &str| {
-        git(
-            top,
-            &[
-                "cat-file",
-                "--filters",
-                &format!("{}:{name}", if tree.is_empty() { ":0" } else { tree }),
-            ],
-        )
-        .ok()
+        let tree = if tree.is_empty() { ":0" } else { tree };
+        git(top, &["cat-file", "--filters", &format!("{tree}:{name}")]).ok()
     };
     let mut changed = BTreeMap::new();
     for name in BTreeSet::from_iter(names) {
@@ -136,10 +129,8 @@ fn differences(
         if !folder.join(".git").exists() {
             continue;
         }
-        let commit = match git(top, &["rev-parse", "--verify", &format!("{base}:{name}")]) {
-            Ok(commit) => String::from_utf8_lossy(&commit).trim_end().to_owned(),
-            Err(_) => empty_tree(git_in_submodule, &folder)?,
-        };
+        let commit = line(git, top, &["rev-parse", "--verify", &format!("{base}:{name}")])
+            .or_else(|_| empty_tree(git_in_submodule, &folder))?;
         git_in_submodule(&folder, &["rev-parse", "--verify", &format!("{commit}^{{tree}}")])
             .map_err(|_| {
                 GitError::Revision(format!(
@@ -170,19 +161,18 @@ fn ignored_tests(git: Git, top: &Utf8Path) -> Result<Vec<String>, GitError> {
 }
 
 fn empty_tree(git: Git, top: &Utf8Path) -> Result<String, GitError> {
-    let id = git(top, &["hash-object", "-t", "tree", "--stdin"])?;
-    Ok(String::from_utf8_lossy(&id).trim_end().to_owned())
+    line(git, top, &["hash-object", "-t", "tree", "--stdin"])
 }
 
-fn line(folder: &Utf8Path, arguments: &[&str]) -> Result<String, GitError> {
+fn line(git: Git, folder: &Utf8Path, arguments: &[&str]) -> Result<String, GitError> {
     git(folder, arguments).map(|out| String::from_utf8_lossy(&out).trim_end().to_owned())
 }
 
 fn common_commit(top: &Utf8Path, named: &str) -> Result<String, GitError> {
-    let is_shallow = line(top, &["rev-parse", "--is-shallow-repository"])? == "true";
+    let is_shallow = line(git, top, &["rev-parse", "--is-shallow-repository"])? == "true";
     let peeled = format!("{named}^{{commit}}");
     let commit =
-        line(top, &["rev-parse", "--verify", "--end-of-options", &peeled]).map_err(|_| {
+        line(git, top, &["rev-parse", "--verify", "--end-of-options", &peeled]).map_err(|_| {
             let branch = named.strip_prefix("origin/").unwrap_or(named);
             let deepen = if is_shallow { " --unshallow" } else { "" };
             GitError::Revision(format!(
@@ -191,7 +181,7 @@ fn common_commit(top: &Utf8Path, named: &str) -> Result<String, GitError> {
                  and pass `--base origin/{branch}`."
             ))
         })?;
-    line(top, &["merge-base", &commit, "HEAD"]).map_err(|_| {
+    line(git, top, &["merge-base", &commit, "HEAD"]).map_err(|_| {
         GitError::Revision(match is_shallow {
             true => format!(
                 "this clone is too shallow to hold the merge base with `{named}`\n\

@@ -6,11 +6,12 @@ mod units;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::str::FromStr;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Recheck, TestTool};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use toml_file::{TomlError, did_you_mean, parse_toml, parse_word, read_text, read_toml};
 pub use units::{Bytes, Time};
@@ -36,6 +37,7 @@ pub struct Settings<C> {
     pub sample: Option<NonZeroUsize>,
     pub per_file: Option<NonZeroUsize>,
     pub seed: u64,
+    #[serde(deserialize_with = "like_flag")]
     pub budget: Option<Time>,
 
     pub features: Vec<String>,
@@ -51,12 +53,16 @@ pub struct Settings<C> {
 
     pub engine: Engine,
     /// Unless this is set, `run` rechecks one round, and no other command any.
-    #[serde(deserialize_with = "number_or_word")]
+    #[serde(deserialize_with = "like_flag")]
     pub recheck: Option<Recheck>,
     pub jobs: Option<NonZeroUsize>,
+    #[serde(deserialize_with = "like_flag")]
     pub timeout: Option<Time>,
+    #[serde(deserialize_with = "like_flag")]
     pub memory_limit: Option<Bytes>,
+    #[serde(deserialize_with = "like_flag")]
     pub write_limit: Option<Bytes>,
+    #[serde(deserialize_with = "like_flag")]
     pub cache_limit: Option<Bytes>,
     /// Relative to the project's root; `~/` is the home folder.
     pub writable: Vec<Utf8PathBuf>,
@@ -160,20 +166,20 @@ pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
     }
 }
 
-fn percent<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
-    let value = toml::Value::deserialize(from)?;
-    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-    parse_percent(&text).map(Some).map_err(serde::de::Error::custom)
+/// Reads a setting as the flag of the same name is read, whether it is a string or a number.
+fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    as_written(from)?.parse().map(Some).map_err(D::Error::custom)
 }
 
-fn number_or_word<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Recheck>, D::Error> {
+fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    parse_percent(&as_written(from)?).map(Some).map_err(D::Error::custom)
+}
+
+fn as_written<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
     let value = toml::Value::deserialize(from)?;
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), String::from)
-        .parse()
-        .map(Some)
-        .map_err(serde::de::Error::custom)
+    Ok(value.as_str().map_or_else(|| value.to_string(), String::from))
 }
 
 /// The text of a `redden.toml` that says what cargo-mutants' file does, if the project has one.

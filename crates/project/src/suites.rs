@@ -72,34 +72,23 @@ impl Project {
             if suite.command.is_empty() || suite.check.as_ref().is_some_and(Vec::is_empty) {
                 return Err(refuse("a command is empty; write it as a list of words".into()));
             }
-            let (names, mut globs) = (
-                Vec::from_iter(suite.files.iter().map(|it| it.trim_start_matches("./"))),
-                GlobSetBuilder::new(),
-            );
+            let names = Vec::from_iter(suite.files.iter().map(|it| it.trim_start_matches("./")));
+            let mut globs = GlobSetBuilder::new();
             for name in &names {
-                globs.add(
-                    GlobBuilder::new(name)
-                        .literal_separator(true)
-                        .build()
-                        .map_err(|error| refuse(error.to_string()))?,
-                );
+                let glob = GlobBuilder::new(name).literal_separator(true).build();
+                globs.add(glob.map_err(|error| refuse(error.to_string()))?);
             }
             let globs = globs.build().map_err(|error| refuse(error.to_string()))?;
             for file in files.iter().filter(|file| {
                 globs.is_match(file) && (!is_test_file(file) || names.contains(&file.as_str()))
             }) {
-                let text = match crate::settings::read_text(&self.root.join(file)) {
-                    Ok(text) => text,
-                    Err(error) => {
-                        self.findings.push(unread(file, &error.message));
-                        continue;
+                match crate::settings::read_text(&self.root.join(file)) {
+                    Ok(text) => {
+                        let script = ScriptFile { text, language: suite.language, suite: index };
+                        self.scripts.entry(file.clone()).or_insert(script);
                     }
-                };
-                self.scripts.entry(file.clone()).or_insert(ScriptFile {
-                    text,
-                    language: suite.language,
-                    suite: index,
-                });
+                    Err(error) => self.findings.push(unread(file, &error.message)),
+                }
             }
         }
         self.suites = suites.to_vec();

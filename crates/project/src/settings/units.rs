@@ -3,16 +3,12 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::Deserialize;
-
 /// `90s`, `5m` or `1h 30m`; a bare number counts seconds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "toml::Value")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Time(pub Duration);
 
 /// `512 MiB` or `2GB`. The unit is required.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "toml::Value")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Bytes(pub u64);
 
 /// Keeps every deadline far from the end of the clock.
@@ -58,29 +54,6 @@ impl FromStr for Bytes {
     }
 }
 
-fn as_written(value: toml::Value) -> String {
-    match value {
-        toml::Value::String(text) => text,
-        other => other.to_string(),
-    }
-}
-
-impl TryFrom<toml::Value> for Time {
-    type Error = String;
-
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        as_written(value).parse()
-    }
-}
-
-impl TryFrom<toml::Value> for Bytes {
-    type Error = String;
-
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        as_written(value).parse()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -90,7 +63,10 @@ mod tests {
         for (text, millis) in [("5m", 300_000), ("1h 1s", 3_601_000), ("2.5", 2_500)] {
             assert_eq!(text.parse(), Ok(Time(Duration::from_millis(millis))));
         }
-        assert_eq!(Time::try_from(toml::Value::Integer(3)), "3s".parse());
+        assert_eq!(
+            crate::settings::like_flag(toml::Value::Integer(3)).unwrap(),
+            "3s".parse::<Time>().ok()
+        );
         for text in ["0", "-1", "soon", "5M", "1e18", ""] {
             let message = text.parse::<Time>().unwrap_err();
             assert!(message.starts_with(&format!("`{text}` is not a time")));
