@@ -20,6 +20,17 @@ pub(crate) struct Judged {
     pub interrupted: bool,
 }
 
+impl Audit<'_> {
+    /// Judges the candidates that have no verdict yet. They may come from anywhere.
+    pub(crate) fn judge(
+        &self,
+        candidates: Vec<Candidate>,
+        detail: Detail,
+    ) -> Result<Judged, Error> {
+        judge_in(self, self.project, candidates, options_for(self, detail))
+    }
+}
+
 /// `project` is the audit's own, or another revision of it. All calls share one budget.
 pub(crate) fn judge_in(
     audit: &Audit<'_>,
@@ -28,18 +39,14 @@ pub(crate) fn judge_in(
     options: Options,
 ) -> Result<Judged, Error> {
     let mut entries = Vec::with_capacity(candidates.len());
-    let (mut places, mut open) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
     for (place, Candidate { mutant, verdict }) in candidates.into_iter().enumerate() {
         match verdict {
             Some(verdict) => entries.push((place, entry(mutant, verdict.into()))),
             None => open.push((place, mutant)),
         }
     }
-    let mut mutants = Vec::with_capacity(open.len());
-    for (place, mutant) in most_informative_first(open) {
-        places.push(place);
-        mutants.push(mutant);
-    }
+    let (places, mutants): (Vec<_>, Vec<_>) = most_informative_first(open).into_iter().unzip();
     let outcome = (audit.runner)(
         &mut audit.session.borrow_mut(),
         Job { project, mutants: &mutants, options: &options, events: audit.events },
@@ -60,12 +67,11 @@ pub(crate) fn judge_in(
 }
 
 pub(crate) fn survey(audit: &Audit<'_>) -> Result<(Survey, usize), Error> {
-    let proposals = audit.discover()?;
-    let candidates = proposals.candidates.into_iter();
-    let open = candidates.filter(|it| it.verdict.is_none());
+    let proposals = audit.discover()?.proposals;
+    let open = proposals.candidates.into_iter().filter(|it| it.verdict.is_none());
     let mutants: Vec<_> = open.map(|it| it.mutant).collect();
     let mut survey = audit.session.borrow_mut().survey(Job {
-        project: &audit.project,
+        project: audit.project,
         mutants: &mutants,
         options: &audit.options,
         events: audit.events,

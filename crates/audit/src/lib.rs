@@ -8,8 +8,6 @@
 //! 3. [`Audit::judge`] gives each its verdict.
 //! 4. [`Audit::report`] assembles the report, which a gate adds to and [`Audit::conclude`]s.
 //!
-//! `audit.rs` lists all that an [`Audit`] can do, and each method names the module that does it.
-//!
 //! | folder | job |
 //! |---|---|
 //! | `commands/` | the commands that are no gate, a file for each |
@@ -55,6 +53,6 @@ pub use store::results::{read_report, read_timings};
 pub use workspace::{Invocation, Location, Published, WITNESSES, Workspace, merge_shards};
 
 use self::audit::Audit;
-use self::gates::verify::{Verified, VerifyRequest};
+
 use self::judge::Judged;
 use self::store::results::Results;

@@ -1,17 +1,35 @@
-//! From a report to how its command ends.
+//! The one place where reports and errors become exit codes.
 
 use redden_model::{Gate, Report, Summary};
 use redden_project::settings::FailOn;
+use redden_runner::Error as RunnerError;
 
-/// How a command that wrote a report ends.
+use crate::Error;
+
+/// How a command ends. Each number is an exit code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
-    Clean,
+    Clean = 0,
+    Usage = 1,
     /// Survivors that nobody has accepted; under a ratchet, new ones.
-    Survivors,
-    Blocked,
+    Survivors = 2,
+    Blocked = 3,
+    Red = 4,
     /// Nothing was judged, a verdict is inconclusive, results are missing, or no test loads a file.
-    Unclear,
+    Unclear = 5,
+    Bug = 70,
+    Interrupted = 130,
+}
+
+impl From<&Error> for Status {
+    fn from(error: &Error) -> Self {
+        match error {
+            Error::Runner(RunnerError::Red(_)) => Self::Red,
+            Error::Runner(RunnerError::Bug(_)) => Self::Bug,
+            Error::Runner(RunnerError::Interrupted) => Self::Interrupted,
+            _ => Self::Usage,
+        }
+    }
 }
 
 impl Status {

@@ -200,8 +200,8 @@ pub(crate) struct Print {
     #[arg(long, default_value = "terminal")]
     pub(crate) format: Format,
     /// Only the first N entries of survivors [default: 10 in a terminal, otherwise all]
-    #[arg(long, value_name = "N|all", value_parser = Top::parse)]
-    pub(crate) top: Option<Top>,
+    #[arg(long, value_name = "N|all", value_parser = parse_top)]
+    pub(crate) top: Option<usize>,
     /// Only entries with a survivor in a file that matches
     #[arg(short, long, value_name = "GLOB")]
     pub(crate) file: Vec<String>,
@@ -212,19 +212,12 @@ pub(crate) struct Print {
     pub(crate) place: Place,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Top {
-    First(usize),
-    All,
-}
-
-impl Top {
-    fn parse(text: &str) -> Result<Self, &'static str> {
-        match text.parse() {
-            Ok(count @ 1..) => Ok(Self::First(count)),
-            _ if text.eq_ignore_ascii_case("all") => Ok(Self::All),
-            _ => Err("give a number from 1, or `all`"),
-        }
+/// Reads the value of `--top`, where `all` is no limit.
+fn parse_top(text: &str) -> Result<usize, &'static str> {
+    match text.parse() {
+        Ok(count @ 1..) => Ok(count),
+        _ if text.eq_ignore_ascii_case("all") => Ok(usize::MAX),
+        _ => Err("give a number from 1, or `all`"),
     }
 }
 

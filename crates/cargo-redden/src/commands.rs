@@ -2,18 +2,19 @@
 
 use clap::CommandFactory;
 use indicatif::HumanBytes;
-use redden_audit::{AcceptRequest, Error, Invocation, Location, Published, Workspace, read_report};
+use redden_audit::{
+    AcceptRequest, Error, Invocation, Location, Published, Status, Workspace, read_report,
+};
 use redden_model::{Event, Report};
 use redden_project::settings::FailOn;
 use redden_report::visible;
 
 use crate::args::{Accept, Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
-use crate::exit::Exit;
 use crate::invocation::{Opened, Watch};
 use crate::{doctor, invocation, listing, mcp, settle, survivors};
 
-pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
+pub(crate) fn dispatch(cli: Cli) -> Result<Status, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(Run { list, list_files, json, diff, flags, .. }) if list || list_files => {
             listing::mutants(&List { json, diff, files: list_files, ids: false, flags })?;
@@ -32,9 +33,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
             });
         }
         Command::Tests(Gate { fail_on, flags }) => {
-            return gate(&Opened::open(&flags)?, fail_on, |workspace, invocation| {
-                workspace.weak_tests(invocation)
-            });
+            return gate(&Opened::open(&flags)?, fail_on, Workspace::weak_tests);
         }
         Command::Cases { file, gate: Gate { fail_on, flags } } => {
             return gate(&Opened::open(&flags)?, fail_on, |workspace, invocation| {
@@ -81,10 +80,10 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Exit, Error> {
             emit(&String::from_utf8_lossy(&script));
         }
     }
-    Ok(Exit::Clean)
+    Ok(Status::Clean)
 }
 
-fn run(run: &Run) -> Result<Exit, Error> {
+fn run(run: &Run) -> Result<Status, Error> {
     if run.json || run.diff {
         return Err(Error::Usage(
             "--json and --diff go with `list`; a run writes its JSON to report.json".into(),
@@ -104,7 +103,7 @@ fn gate(
     opened: &Opened<'_>,
     fail_on: Option<FailOn>,
     command: impl FnOnce(&Workspace, Invocation<'_>) -> Result<Published, Error>,
-) -> Result<Exit, Error> {
+) -> Result<Status, Error> {
     let published = opened.invoke(Watch::default(), |workspace, mut invocation| {
         invocation.settings.fail_on = fail_on.unwrap_or(invocation.settings.fail_on);
         command(workspace, invocation)

@@ -35,17 +35,13 @@ impl Place {
     pub(crate) fn location(&self) -> Location {
         Location {
             folder: self.start().clone(),
-            settings_file: self.settings_file(),
+            settings_file: match &self.config {
+                _ if self.no_config => SettingsFile::None,
+                Some(file) => SettingsFile::Named(file.clone()),
+                None => SettingsFile::Found,
+            },
             output: self.output.clone(),
             is_staged: false,
-        }
-    }
-
-    fn settings_file(&self) -> SettingsFile {
-        match &self.config {
-            _ if self.no_config => SettingsFile::None,
-            Some(file) => SettingsFile::Named(file.clone()),
-            None => SettingsFile::Found,
         }
     }
 }

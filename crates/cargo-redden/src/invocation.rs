@@ -3,13 +3,14 @@
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_audit::{Error, Invocation, Location, Published, Request, Workspace, read_timings};
+use redden_audit::{
+    Error, Invocation, Location, Published, Request, Status, Workspace, read_timings,
+};
 use redden_report::terminal;
 use redden_runner::Cancel;
 
 use crate::activity::Activity;
 use crate::console;
-use crate::exit::Exit;
 use crate::flags::{Flags, Place};
 use crate::progress::Progress;
 
@@ -99,8 +100,8 @@ pub(crate) fn shown_path(output: &Utf8Path, name: &str) -> Utf8PathBuf {
     output.strip_prefix(here).unwrap_or(output).join(name)
 }
 
-pub(crate) fn show(output: &Utf8Path, published: &Published) -> Exit {
+pub(crate) fn show(output: &Utf8Path, published: &Published) -> Status {
     console::note(&format!("the full report is {}", shown_path(output, "index.html")));
     console::say(&format!("\n{}", terminal::last_screen(&published.report)));
-    published.status.into()
+    published.status
 }

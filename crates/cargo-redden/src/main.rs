@@ -1,11 +1,10 @@
-//! `cargo redden`: arguments, wiring and exit codes. It decides nothing about a mutant.
+//! `cargo redden`: arguments, wiring and printing. It decides nothing about a mutant.
 
 mod activity;
 mod args;
 mod commands;
 mod console;
 mod doctor;
-mod exit;
 mod flags;
 mod foreign;
 mod invocation;
@@ -20,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::exit::Exit;
+use redden_audit::Status;
 
 fn main() -> ExitCode {
     if let Some(code) = redden_runner::serve_if_helper() {
@@ -30,15 +29,15 @@ fn main() -> ExitCode {
         console::error(
             "that is a bug in redden, not in your project; `--engine plain` may get round it",
         );
-        Exit::Bug
+        Status::Bug
     });
-    ExitCode::from(if redden_runner::interrupted() { Exit::Interrupted } else { exit } as u8)
+    ExitCode::from(if redden_runner::interrupted() { Status::Interrupted } else { exit } as u8)
 }
 
-fn run() -> Exit {
+fn run() -> Status {
     if let Err(message) = log::start() {
         console::error(&message);
-        return Exit::Usage;
+        return Status::Usage;
     }
     let mut words: Vec<_> = std::env::args_os().collect();
     // Cargo passes the subcommand's own name first.
@@ -48,11 +47,11 @@ fn run() -> Exit {
     match args::Cli::try_parse_from(words) {
         Ok(cli) => commands::dispatch(cli).unwrap_or_else(|error| {
             console::error(&error.to_string());
-            Exit::from(&error)
+            Status::from(&error)
         }),
         Err(refusal) => {
             let _ = refusal.print();
-            if refusal.use_stderr() { Exit::Usage } else { Exit::Clean }
+            if refusal.use_stderr() { Status::Usage } else { Status::Clean }
         }
     }
 }

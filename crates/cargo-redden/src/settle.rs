@@ -1,18 +1,17 @@
 //! `settle`, and what is printed of its outcomes.
 
 use camino::Utf8Path;
-use redden_audit::{Error, SettleRequest, WITNESSES};
+use redden_audit::{Error, SettleRequest, Status, WITNESSES};
 use redden_model::{JudgedMutant, MutantId, Report, Settlement};
 use redden_report::terminal::{self, Screen};
 
 use crate::args::Settle;
 use crate::console::{emit, say};
-use crate::exit::Exit;
 use crate::invocation::{self, Opened, Watch};
 
 pub(crate) fn run(
     Settle { ids, json, effort, never_call, allow_unconfined, flags }: Settle,
-) -> Result<Exit, Error> {
+) -> Result<Status, Error> {
     let request = SettleRequest { ids, effort, allows_unconfined: allow_unconfined };
     let opened = Opened::open(&flags)?;
     let report = opened.invoke(Watch::default(), |workspace, mut invocation| {
@@ -20,14 +19,18 @@ pub(crate) fn run(
         workspace.settle(invocation, &request)
     })?;
     if !report.complete {
-        return Ok(Exit::Interrupted);
+        return Ok(Status::Interrupted);
     }
     if json {
         emit(&as_json(&report));
     } else {
         say(&format!("\n{}", screen(&opened.workspace.output(), &report)));
     }
-    Ok(if report.mutants.iter().any(JudgedMutant::is_open) { Exit::Survivors } else { Exit::Clean })
+    Ok(if report.mutants.iter().any(JudgedMutant::is_open) {
+        Status::Survivors
+    } else {
+        Status::Clean
+    })
 }
 
 pub(crate) fn screen(output: &Utf8Path, report: &Report) -> Screen {

@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use redden_audit::{
     Error, ReplayRequest, Replayed, Status, files_matching, find_entry, read_earlier, read_report,
 };
-use redden_model::{MutantId, Report, Verdict};
+use redden_model::{MutantId, Report};
 use redden_report::{Format, Listing, patch, render_listing, terminal};
 
-use crate::args::{Print, Replay, Top};
+use crate::args::{Print, Replay};
 use crate::console::{emit, note, say};
-use crate::exit::Exit;
 use crate::flags::Place;
 use crate::invocation::{self, Opened, Watch};
 
@@ -24,11 +23,7 @@ pub(crate) fn report(Print { format, top, file, place, .. }: &Print) -> Result<(
         )));
     }
     let report = read_report(&invocation::output(place)?)?;
-    let top = match top {
-        Some(Top::First(count)) => Some(*count),
-        Some(Top::All) => None,
-        None => (*format == Format::Terminal).then_some(USUAL_TOP),
-    };
+    let top = top.or((*format == Format::Terminal).then_some(USUAL_TOP));
     let files = (!file.is_empty()).then(|| files_matching(&report, file)).transpose()?;
     let text = render_listing(&report, *format, &Listing { top, files });
     if *format == Format::Terminal {
@@ -42,10 +37,7 @@ pub(crate) fn report(Print { format, top, file, place, .. }: &Print) -> Result<(
 pub(crate) fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
     let folder = invocation::output(place)?;
     let mut report = read_report(&folder)?;
-    let is_tried = |report: &Report| {
-        find_entry(report, id)
-            .is_ok_and(|it| !matches!(it.judgement.verdict, Verdict::Untried { .. }))
-    };
+    let is_tried = |report: &Report| find_entry(report, id).is_ok_and(|it| !it.is_untried());
     let start = id.trim().to_ascii_lowercase();
     let is_ambiguous =
         report.mutants.iter().filter(|it| it.mutant.id.as_str().starts_with(&start)).count() > 1;
@@ -64,12 +56,12 @@ pub(crate) fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Erro
     Ok(())
 }
 
-pub(crate) fn replay(Replay { ids, survivors, flags }: Replay) -> Result<Exit, Error> {
+pub(crate) fn replay(Replay { ids, survivors, flags }: Replay) -> Result<Status, Error> {
     let request = ReplayRequest { ids, takes_survivors: survivors };
     let replayed = Opened::open(&flags)?
         .invoke(Watch::default(), |workspace, invocation| workspace.replay(invocation, &request))?;
     say(&replayed_text(&replayed));
-    Ok(if replayed.named.is_empty() { Status::Clean } else { replayed.status() }.into())
+    Ok(if replayed.named.is_empty() { Status::Clean } else { replayed.status() })
 }
 
 pub(crate) fn replayed_text(Replayed { report, named, related }: &Replayed) -> String {

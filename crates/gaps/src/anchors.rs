@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use camino::Utf8Path;
 use redden_model::{JudgedMutant, Span, SurvivalCause};
 
-use crate::judged_code::{File, Holder, JudgedCode, cause};
+use crate::judged_code::{File, Holder, JudgedCode};
 
 /// Uses are followed from item to item no further than this.
 const MOST_USERS: usize = 16;
@@ -72,7 +72,7 @@ impl<'a> Finder<'_, 'a> {
         }
         let own_arm =
             || file.heads_round(span).find(|&at| file.branch(at).is_arm && file.is_untaken(at));
-        let untaken = match cause(entry) {
+        let untaken = match entry.survival_cause() {
             Some(SurvivalCause::Unreached) => outermost_untaken(file, span).or_else(own_arm),
             Some(SurvivalCause::Uninfected) => file.branch_skipped_by(entry),
             _ => None,
@@ -170,7 +170,7 @@ impl<'a> Untaken<'a> {
         let of_variable = || {
             let parent = file
                 .branch_round(span)
-                .filter(|_| cause(entry) == Some(SurvivalCause::Uninfected))?;
+                .filter(|_| entry.survival_cause() == Some(SurvivalCause::Uninfected))?;
             variables(file.cut(part)).find_map(|name| self.by_variable.get(&(path, parent, name)))
         };
         of_condition.or_else(of_variable).copied()

@@ -4,9 +4,9 @@ use camino::Utf8Path;
 use redden_model::{JudgedMutant, Span, SurvivalCause};
 
 use crate::anchors::Anchor;
-use crate::code::Taken;
+
 use crate::fold::Folded;
-use crate::judged_code::{File, Holder, JudgedCode, cause, is_unreached};
+use crate::judged_code::{File, Holder, JudgedCode};
 use crate::{Condition, Gap, Missing, Way};
 
 /// Further out, a condition is met by most tests anyway.
@@ -15,22 +15,14 @@ const MOST_CONDITIONS: usize = 3;
 const MOST_VARIABLES_DEEP: usize = 3;
 
 pub(crate) fn condition(file: &File<'_>, at: usize) -> Condition {
-    let (branch, text) = (file.branch(at), |span| one_line(file.cut(span)));
-    let way = match branch.taken {
-        Taken::IfTrue => Way::True,
-        Taken::IfFalse => Way::False,
-        Taken::IfMatches(pattern) => Way::Matches(text(pattern)),
-        Taken::UnlessMatches(pattern) => Way::DoesNotMatch(text(pattern)),
-        Taken::IfNotEmpty => Way::NotEmpty,
-        Taken::IfFails => Way::Fails,
-        Taken::IfCalled => Way::Calls,
-    };
+    let branch = file.branch(at);
+    let subject = one_line(file.cut(branch.subject));
     let line = file.lines.line(branch.head.start);
-    Condition { subject: text(branch.subject), way, line, is_met: file.may_run(at) }
+    Condition { subject, way: branch.taken.clone(), line, is_met: file.may_run(at) }
 }
 
 /// Only the breaks go, so that the spaces in a string stay as they are.
-fn one_line(code: &str) -> String {
+pub(crate) fn one_line(code: &str) -> String {
     let mut lines = code.lines().map(str::trim).filter(|it| !it.is_empty());
     let first = lines.next().unwrap_or_default().to_owned();
     lines.fold(first, |all, it| all + if it.starts_with('.') { "" } else { " " } + it)
@@ -64,8 +56,7 @@ pub(crate) fn describe<'a>(judged_code: &JudgedCode<'a>, folded: &Folded<'a>) ->
     };
     let is_worth_naming = |&at: &usize| {
         let branch = file.branch(at);
-        let is_usual =
-            branch.is_rest || matches!(branch.taken, Taken::IfNotEmpty | Taken::IfCalled);
+        let is_usual = branch.is_rest || matches!(branch.taken, Way::NotEmpty | Way::Calls);
         !is_usual || !file.may_run(at)
     };
     let outer = place.into_iter().flat_map(|it| file.branches_round(it)).filter(is_worth_naming);
@@ -109,9 +100,9 @@ fn lead<'a>(judged_code: &JudgedCode<'a>, folded: &Folded<'a>) -> &'a JudgedMuta
                     false => 3 - 2 * u8::from(branch.body.contains(mutant.span)),
                 }
             }
-            Anchor::Failures(..) => u8::from(is_unreached(entry)),
+            Anchor::Failures(..) => u8::from(entry.is_unreached()),
             // An input that is known to be missing is the surest thing to ask for.
-            Anchor::Part(..) => match cause(entry) {
+            Anchor::Part(..) => match entry.survival_cause() {
                 Some(SurvivalCause::Uninfected) => 0,
                 Some(SurvivalCause::Unreached) => 1,
                 Some(SurvivalCause::Unnoticed) => 2,
@@ -153,7 +144,7 @@ fn branches<'a>(
 fn branches_of_alternatives(file: &File<'_>, folded: &Folded<'_>) -> Vec<Condition> {
     let of_member = |&(entry, anchor): &(&JudgedMutant, Anchor<'_>)| {
         let mutant = &entry.mutant;
-        let is_dropped = matches!(anchor, Anchor::Part(..)) && is_unreached(entry);
+        let is_dropped = matches!(anchor, Anchor::Part(..)) && entry.is_unreached();
         let is_here = is_dropped && file.cut(mutant.span) == mutant.original;
         let alternative = mutant.original.trim().strip_suffix('|');
         let alternative = alternative.or(mutant.original.trim().strip_prefix('|'))?;

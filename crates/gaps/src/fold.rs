@@ -8,7 +8,7 @@ use redden_model::{JudgedMutant, Settlement, SurvivalCause};
 use crate::Way;
 use crate::anchors::{Anchor, anchors};
 use crate::conditions::condition;
-use crate::judged_code::{File, Holder, JudgedCode, cause, is_unreached};
+use crate::judged_code::{File, Holder, JudgedCode};
 
 /// Whatever goes wrong in a function of no more lines shows in one result.
 const SHORT_FUNCTION: usize = 12;
@@ -56,11 +56,7 @@ pub(crate) fn fold<'a>(judged_code: &JudgedCode<'a>) -> Vec<Folded<'a>> {
         met.extend(taken.filter_map(|at| wide_key(path, file, at)));
     }
     let (mut sets, mut firsts) = (Sets((0..members.len()).collect()), HashMap::new());
-    let class = |entry: &JudgedMutant| match settlements.get(&entry.mutant.id) {
-        Some(Settlement::Witness { .. }) => (entry.old, 0),
-        Some(Settlement::SameCode { .. }) => (entry.old, 2),
-        _ => (entry.old, 1),
-    };
+    let class = |it: &JudgedMutant| (it.old, Settlement::rank(settlements.get(&it.mutant.id)));
     for (at, &(entry, anchor)) in members.iter().enumerate() {
         let mut keys = keys(judged_code, &met, entry, anchor);
         if let Some(Settlement::Witness { test, .. }) = settlements.get(&entry.mutant.id) {
@@ -127,15 +123,17 @@ fn keys<'a>(
 
 fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a JudgedMutant) -> Vec<Key<'a>> {
     let (mutant, holder, mut keys) = (&entry.mutant, file.holder(entry), Vec::new());
-    if is_unreached(entry) {
+    if entry.is_unreached() {
         let arm = file.heads_round(mutant.span).find(|&at| file.branch(at).is_arm);
         keys.extend(arm.map(|at| Key::Table(path, file.branch(at).subject.start)));
         let outer = file.branches_round(mutant.span).take_while(|&it| !file.may_run(it)).last();
         keys.extend(outer.map(|it| Key::Anchor(Anchor::Branch(path, it))));
     }
     // An input for one function is none for another, but one check can serve both.
-    let lacks_input =
-        matches!(cause(entry), Some(SurvivalCause::Unreached | SurvivalCause::Uninfected));
+    let lacks_input = matches!(
+        entry.survival_cause(),
+        Some(SurvivalCause::Unreached | SurvivalCause::Uninfected)
+    );
     let item = file.item(holder);
     let scope = match item.and_then(|it| it.scope.owner.clone()).filter(|_| !lacks_input) {
         Some(owner) => Scope::Type(path, owner),
@@ -164,7 +162,7 @@ fn keys_of_setter<'a>(
     let field = entry.mutant.original.split_once(" = ").filter(|(it, _)| it.starts_with("self."));
     let owner = file.item(file.holder(entry)).and_then(|it| it.scope.owner.as_ref());
     let Some(((field, _), owner)) =
-        field.zip(owner).filter(|_| cause(entry) == Some(SurvivalCause::Uninfected))
+        field.zip(owner).filter(|_| entry.survival_cause() == Some(SurvivalCause::Uninfected))
     else {
         return Vec::new();
     };

@@ -9,7 +9,8 @@ use redden_model::{
 };
 use redden_syntax::{Item, in_parallel};
 
-use crate::code::{Branch, Code, Taken};
+use crate::Way;
+use crate::code::{Branch, Code};
 
 pub(crate) struct JudgedCode<'a> {
     pub(crate) report: &'a Report,
@@ -55,23 +56,12 @@ pub(crate) struct Seen {
     pub(crate) lacks_input: bool,
 }
 
-pub(crate) fn cause(entry: &JudgedMutant) -> Option<SurvivalCause> {
-    match entry.judgement.verdict {
-        Verdict::Survived { cause, .. } => Some(cause),
-        _ => None,
-    }
-}
-
-pub(crate) fn is_unreached(entry: &JudgedMutant) -> bool {
-    cause(entry) == Some(SurvivalCause::Unreached)
-}
-
 fn is_killed(entry: &JudgedMutant) -> bool {
     matches!(entry.judgement.verdict, Verdict::KilledByTest { .. })
 }
 
 fn was_run(entry: &JudgedMutant) -> bool {
-    is_killed(entry) || cause(entry).is_some_and(|it| it != SurvivalCause::Unreached)
+    is_killed(entry) || entry.survival_cause().is_some_and(|it| it != SurvivalCause::Unreached)
 }
 
 fn is_unjudged(entry: &JudgedMutant) -> bool {
@@ -86,7 +76,7 @@ impl<'a> JudgedCode<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
         let open = report.mutants.iter().filter(|it| it.is_open());
         let mut paths = BTreeSet::from_iter(open.map(|it| it.mutant.file.as_path()));
-        let unreached = report.mutants.iter().filter(|it| is_unreached(it));
+        let unreached = report.mutants.iter().filter(|it| it.is_unreached());
         let unreached = BTreeSet::from_iter(unreached.map(|it| it.mutant.file.as_path()));
         let used = report.ways_in.iter().filter(|item| unreached.contains(&*item.place.file));
         let users = used.flat_map(|item| &item.uses).map(|place| &*place.file);
@@ -151,8 +141,9 @@ impl<'a> File<'a> {
             !is_arm && entry.mutant.span.contains(*head)
         };
         let shows_unrun =
-            is_unreached(entry) && self.heads_round(entry.mutant.span).all(is_always_run);
-        let is_unchanged = is_unreached(entry) || cause(entry) == Some(SurvivalCause::Uninfected);
+            entry.is_unreached() && self.heads_round(entry.mutant.span).all(is_always_run);
+        let is_unchanged =
+            entry.is_unreached() || entry.survival_cause() == Some(SurvivalCause::Uninfected);
         let untaken = [
             around.filter(|_| shows_unrun),
             self.branch_skipped_by(entry).filter(|_| is_unchanged),
@@ -163,13 +154,14 @@ impl<'a> File<'a> {
         let seen = self.holders.entry(holder).or_default();
         seen.is_run |= was_run(entry);
         seen.has_unreached_start |=
-            shows_unrun && around.is_none() || is_body && is_unreached(entry);
+            shows_unrun && around.is_none() || is_body && entry.is_unreached();
         seen.has_killed_body |= is_body && is_killed(entry);
         seen.has_surviving_body |= is_body && was_run(entry) && entry.is_open();
         let kills = entry.judgement.verdict.kills();
         seen.is_checked |= kills.iter().any(|it| it.cause == KillCause::Assertion);
         seen.lacks_input |= is_unchanged && !is_body;
-        let has_differed = is_killed(entry) || cause(entry) == Some(SurvivalCause::Unnoticed);
+        let has_differed =
+            is_killed(entry) || entry.survival_cause() == Some(SurvivalCause::Unnoticed);
         let skipped = self.branch_skipped_by(entry).filter(|_| has_differed);
         let mut next = skipped.or(around.filter(|_| was_run(entry) || is_unjudged(entry)));
         while let Some(at) = next.filter(|&at| !self.may_run[at]) {
@@ -260,7 +252,7 @@ impl<'a> File<'a> {
             match (&*mutant.replacement, taken) {
                 ("", _) => !head.contains(mutant.span),
                 ("false", _) if *is_arm => mutant.span.end == head.end,
-                ("false", Taken::IfTrue) | ("true", Taken::IfFalse) => mutant.span == *head,
+                ("false", Way::True) | ("true", Way::False) => mutant.span == *head,
                 _ => false,
             }
         })

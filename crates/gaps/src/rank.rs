@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{SiteKind, SurvivalCause, WayIn};
+use redden_model::{SurvivalCause, WayIn};
 use redden_syntax::Item;
 
 use crate::anchors::Anchor;
 use crate::fold::Folded;
-use crate::judged_code::{JudgedCode, cause};
+use crate::judged_code::JudgedCode;
 use crate::{Gap, Missing};
 
 /// A fault there changes no result, or only one that users are told not to rely on.
@@ -19,8 +19,8 @@ const REFUSING: [&str; 6] = ["Err(", "bail!", "ensure!", "assert!", "panic!", "r
 
 pub(crate) fn cost(judged_code: &JudgedCode<'_>, folded: &Folded<'_>, gap: &Gap<'_>) -> u64 {
     let lead = gap.lead();
-    let sureness = match (&gap.missing, cause(lead)) {
-        _ if SiteKind::of(&lead.judgement) == SiteKind::EqualConstant => 1,
+    let sureness = match (&gap.missing, lead.survival_cause()) {
+        _ if lead.is_equal_constant() => 1,
         _ if gap.way_in == WayIn::Unused => 2,
         (Missing::Use | Missing::Branches(_) | Missing::Check, _) => 10,
         (_, Some(SurvivalCause::Unreached | SurvivalCause::Uninfected)) => {

@@ -1,8 +1,8 @@
-//! Kinds of tests and of sites. A report does not store them, so they are derived, and only here.
+//! Kinds of tests. A report does not store them, so they are derived, and only here.
 
 use camino::Utf8Path;
 
-use crate::{Judgement, SurvivalCause, TestName, Verdict};
+use crate::TestName;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TestKind {
@@ -23,27 +23,6 @@ impl TestKind {
             Self::Doctest
         } else {
             Self::Function
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SiteKind {
-    /// A constant that the compiler found to have the same value with the edit.
-    EqualConstant,
-    Other,
-}
-
-impl SiteKind {
-    /// Any other uninfected site was measured by the tests that reach it.
-    pub fn of(judgement: &Judgement) -> Self {
-        match judgement.verdict {
-            Verdict::Survived { cause: SurvivalCause::Uninfected, .. }
-                if judgement.reached_by.is_empty() =>
-            {
-                Self::EqualConstant
-            }
-            _ => Self::Other,
         }
     }
 }

@@ -10,8 +10,6 @@ words!(Language {
 });
 
 impl Language {
-    pub const ALL: [Self; 4] = [Self::Shell, Self::Python, Self::TypeScript, Self::JavaScript];
-
     /// The usual one first.
     pub fn extensions(self) -> &'static [&'static str] {
         match self {

@@ -7,6 +7,7 @@ mod code_facts;
 mod count;
 mod event;
 mod finding;
+mod format;
 mod kind;
 mod language;
 mod mutant;
@@ -24,7 +25,8 @@ pub use code_facts::{BytePlace, ItemAccess, PackageVersion, UnmutatedCode, WayIn
 pub use count::count;
 pub use event::{Event, Phase, Stage};
 pub use finding::{Finding, Gate, Severity};
-pub use kind::{SiteKind, TestKind};
+pub use format::Format;
+pub use kind::TestKind;
 pub use language::Language;
 pub use mutant::{Mutant, MutantId};
 pub use recheck::{Recheck, Rechecked};

@@ -1,6 +1,7 @@
 //! One edit of one file.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use camino::Utf8PathBuf;
 use schemars::JsonSchema;
@@ -62,6 +63,10 @@ impl Mutant {
 
     pub fn replaces_body(&self) -> bool {
         self.mutator == Self::BODY
+    }
+
+    pub fn lines(&self) -> RangeInclusive<usize> {
+        self.line..=self.line + self.original.matches('\n').count()
     }
 
     /// The text of the mutant's file with the edit applied.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::verdict::words;
 use crate::{
     Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion, PossibleBug,
-    Settlement, Test, TestName, UncalledFunction, UnmutatedCode, Verdict,
+    Settlement, SurvivalCause, Test, TestName, UncalledFunction, UnmutatedCode, Verdict,
 };
 
 /// `report_json.rs` says how each field is stored.
@@ -91,6 +91,34 @@ impl JudgedMutant {
     /// A survivor that nobody has accepted, old or new.
     pub fn is_open(&self) -> bool {
         self.judgement.verdict.is_survivor() && self.accepted.is_none()
+    }
+
+    /// `None` unless it has survived.
+    pub fn survival_cause(&self) -> Option<SurvivalCause> {
+        match self.judgement.verdict {
+            Verdict::Survived { cause, .. } => Some(cause),
+            _ => None,
+        }
+    }
+
+    pub fn is_unreached(&self) -> bool {
+        self.survival_cause() == Some(SurvivalCause::Unreached)
+    }
+
+    /// It edits a constant that the compiler found to keep its value. Any other uninfected site
+    /// was measured by the tests that reach it.
+    pub fn is_equal_constant(&self) -> bool {
+        self.survival_cause() == Some(SurvivalCause::Uninfected)
+            && self.judgement.reached_by.is_empty()
+    }
+
+    /// The tests have judged it.
+    pub fn is_tested(&self) -> bool {
+        matches!(self.judgement.verdict, Verdict::KilledByTest { .. } | Verdict::Survived { .. })
+    }
+
+    pub fn is_untried(&self) -> bool {
+        matches!(self.judgement.verdict, Verdict::Untried { .. })
     }
 }
 

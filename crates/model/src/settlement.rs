@@ -22,6 +22,15 @@ pub enum Settlement {
 }
 
 impl Settlement {
+    /// Proved gaps come first, and the same code last.
+    pub fn rank(settlement: Option<&Self>) -> u8 {
+        match settlement {
+            Some(Self::Witness { .. }) => 0,
+            Some(Self::SameCode { .. }) => 2,
+            _ => 1,
+        }
+    }
+
     pub fn word(&self) -> &'static str {
         match self {
             Self::Witness { .. } => "witness",

@@ -20,6 +20,8 @@ macro_rules! words {
         }
 
         impl $name {
+            pub const ALL: [Self; [$($word),*].len()] = [$(Self::$variant),*];
+
             pub fn word(self) -> &'static str {
                 match self {
                     $(Self::$variant => $word,)*

@@ -203,12 +203,14 @@ fn a_test_s_kind_follows_from_its_name_and_its_target() {
 
 #[test]
 fn only_an_uninfected_site_that_no_test_reaches_is_an_equal_constant() {
-    let kind = |cause, reached_by| {
-        SiteKind::of(&Judgement { reached_by, ..Verdict::survived(cause).into() })
+    let is_equal = |cause, reached_by| {
+        let judgement = Judgement { reached_by, ..Verdict::survived(cause).into() };
+        JudgedMutant { mutant: mutant("a"), judgement, accepted: None, old: false }
+            .is_equal_constant()
     };
-    assert_eq!(kind(SurvivalCause::Uninfected, vec![]), SiteKind::EqualConstant);
-    assert_eq!(kind(SurvivalCause::Uninfected, vec!["t".into()]), SiteKind::Other);
-    assert_eq!(kind(SurvivalCause::Unreached, vec![]), SiteKind::Other);
+    assert!(is_equal(SurvivalCause::Uninfected, vec![]));
+    assert!(!is_equal(SurvivalCause::Uninfected, vec!["t".into()]));
+    assert!(!is_equal(SurvivalCause::Unreached, vec![]));
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub use mirror::{
     CACHE_TAG, FileStore, Mirror, MirrorError, PlannedCopy, Relocation, is_virtual_environment,
     lay_overlay, make_private_folder, remove, size_of, stamp,
 };
-pub use paths::relative;
+pub use paths::{relative, without_dots};
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
 pub use revision::{Checkout, Revision};
 pub use secrets::Secrets;

@@ -17,6 +17,11 @@ pub(crate) fn normal(path: &Path) -> PathBuf {
     normal
 }
 
+/// As [`normal`], for a path in UTF-8.
+pub fn without_dots(path: &Utf8Path) -> Utf8PathBuf {
+    normal(path.as_ref()).to_string_lossy().into_owned().into()
+}
+
 /// The way from the folder `from` to `to`; both are absolute.
 pub(crate) fn way(from: &Path, to: &Path) -> PathBuf {
     let to = normal(to);

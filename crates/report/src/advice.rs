@@ -1,9 +1,9 @@
 //! The words for a gap: its title, and the test to write.
 
 use redden_gaps::{Condition, Gap, Missing, Way};
-use redden_model::{JudgedMutant, Report, SiteKind, SurvivalCause, WayIn, count};
+use redden_model::{JudgedMutant, Report, SurvivalCause, WayIn, count};
 
-use crate::diagnosis::{cause, description};
+use crate::diagnosis::description;
 use crate::text::{one_line, quoted};
 
 const MOST_ARMS: usize = 16;
@@ -38,7 +38,7 @@ pub(crate) fn step(report: &Report, gap: &Gap<'_>, entry: &JudgedMutant) -> Stri
     if gap.way_in == WayIn::Unused && gap.missing == Missing::Use {
         return format!("No code names {item}. Can it be deleted?");
     }
-    if SiteKind::of(&entry.judgement) == SiteKind::EqualConstant {
+    if entry.is_equal_constant() {
         return "Test a build in which it differs, or accept it if there is none.".into();
     }
     let outer = Vec::from_iter(gap.conditions.iter().map(clause));
@@ -92,7 +92,7 @@ fn difference(report: &Report, gap: &Gap<'_>, entry: &JudgedMutant) -> String {
     };
     // A test has already brought the input that a mutator's advice asks for, unless that is a text.
     let is_text = entry.mutant.original.starts_with('"');
-    let (ask, advice) = match (cause(entry), sides) {
+    let (ask, advice) = match (entry.survival_cause(), sides) {
         (Some(SurvivalCause::Unnoticed), _) => (
             "Check a result that this value decides; if the tests have none, it takes a new input."
                 .into(),

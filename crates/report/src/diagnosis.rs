@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use camino::Utf8Path;
 use redden_gaps::{Gap, Missing};
 use redden_model::{
-    JudgedMutant, Judgement, Kill, Mutant, MutantId, Report, SiteKind, SurvivalCause, TestKind,
-    TestName, Verdict,
+    JudgedMutant, Kill, Mutant, MutantId, Report, SurvivalCause, TestKind, TestName, Verdict,
 };
 
 use crate::advice;
@@ -26,14 +25,8 @@ pub(crate) struct Diagnosis {
 
 impl Diagnosis {
     pub(crate) fn sentences(&self) -> String {
-        let parts = [
-            Some(&self.evidence),
-            self.neighbour.as_ref(),
-            self.settlement.as_ref(),
-            Some(&self.step),
-        ];
-        let parts: Vec<_> = parts.into_iter().flatten().map(String::as_str).collect();
-        parts.join(" ")
+        let parts = [&self.evidence].into_iter().chain(&self.neighbour).chain(&self.settlement);
+        Vec::from_iter(parts.chain([&self.step]).map(String::as_str)).join(" ")
     }
 }
 
@@ -76,20 +69,18 @@ impl<'a> Evidence<'a> {
         diagnosis
     }
 
-    fn settled_step(&self, JudgedMutant { mutant, .. }: &JudgedMutant) -> Option<String> {
-        settled::step(&mutant.id, self.settlements.get(&mutant.id)?)
-    }
-
     pub(crate) fn settlement(&self, entry: &JudgedMutant) -> Option<String> {
         self.settlements.get(&entry.mutant.id).map(settled::sentence)
     }
 
     pub(crate) fn survivor(&self, entry: &JudgedMutant) -> Diagnosis {
+        let id = &entry.mutant.id;
+        let settled_step = self.settlements.get(id).and_then(|it| settled::step(id, it));
         Diagnosis {
             evidence: evidence(entry),
             neighbour: self.neighbour(&entry.mutant),
             settlement: self.settlement(entry),
-            step: self.settled_step(entry).unwrap_or_else(|| match self.gap_of(entry) {
+            step: settled_step.unwrap_or_else(|| match self.gap_of(entry) {
                 Some(gap) => advice::step(self.report, gap, entry),
                 None => "Add a test that tells the edit from the original.".into(),
             }),
@@ -98,7 +89,7 @@ impl<'a> Evidence<'a> {
 
     /// All there is to say about any mutant, as one paragraph.
     pub(crate) fn explain(&self, entry: &JudgedMutant) -> String {
-        match (cause(entry), acceptance(entry)) {
+        match (entry.survival_cause(), acceptance(entry)) {
             (Some(_), None) => self.survivor(entry).sentences(),
             (_, Some(acceptance)) => {
                 let parts = [Some(evidence(entry)), self.settlement(entry), Some(acceptance)];
@@ -127,19 +118,12 @@ impl<'a> Evidence<'a> {
     }
 }
 
-pub(crate) fn cause(entry: &JudgedMutant) -> Option<SurvivalCause> {
-    match entry.judgement.verdict {
-        Verdict::Survived { cause, .. } => Some(cause),
-        _ => None,
-    }
-}
-
 /// What was seen, for any verdict.
 pub(crate) fn evidence(entry: &JudgedMutant) -> String {
     let said = |message: &str| clip(&one_line(message), 300);
     match &entry.judgement.verdict {
         Verdict::Survived { cause, closest, slow_tests_left_out } => {
-            let mut text = survival(*cause, &entry.judgement, closest.as_deref());
+            let mut text = survival(*cause, entry, closest.as_deref());
             if *slow_tests_left_out {
                 text += " Slow tests that do not reach it were left out.";
             }
@@ -159,8 +143,8 @@ pub(crate) fn evidence(entry: &JudgedMutant) -> String {
     }
 }
 
-fn survival(cause: SurvivalCause, judgement: &Judgement, closest: Option<&str>) -> String {
-    let tests = judgement.reached_by.as_slice();
+fn survival(cause: SurvivalCause, entry: &JudgedMutant, closest: Option<&str>) -> String {
+    let tests = entry.judgement.reached_by.as_slice();
     let closest = closest.map(|values| format!(", closest at {}", one_line(values)));
     // A doctest is seldom the place for one more case.
     let (doctests, others): (Vec<_>, Vec<_>) =
@@ -175,7 +159,7 @@ fn survival(cause: SurvivalCause, judgement: &Judgement, closest: Option<&str>) 
     };
     match cause {
         SurvivalCause::Unreached => "No test reaches it.".to_owned(),
-        _ if SiteKind::of(judgement) == SiteKind::EqualConstant => {
+        _ if entry.is_equal_constant() => {
             "The constant has the same value with the edit, on this target and with these features."
                 .to_owned()
         }

@@ -2,23 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::NonSuccessKind::{Error, Failure};
+use quick_junit::{TestCase, TestCaseStatus, TestSuite};
 use redden_model::{Finding, Gate, JudgedMutant, Report, Severity, Verdict};
 
 use crate::diagnosis::Evidence;
 use crate::headline::Headline;
 use crate::text::{finding_line, one_line, table_lines, visible};
 
-enum Status {
-    Passed,
-    Failure,
-    Error,
-    Skipped,
-}
-
 struct Case {
     name: String,
-    status: Status,
+    status: TestCaseStatus,
     /// The cause or the rule.
     kind: String,
     detail: String,
@@ -49,10 +43,10 @@ fn overall(evidence: &Evidence<'_>) -> Case {
     let mut lines = Headline::of(evidence).lines();
     lines.extend(report.tables.iter().chain(&report.unmutated_table()).flat_map(table_lines));
     let status = match report.gate {
-        Some(Gate::Block) => Status::Failure,
-        _ if !report.complete => Status::Error,
-        None if report.summary.score.is_none() => Status::Error,
-        _ => Status::Passed,
+        Some(Gate::Block) => TestCaseStatus::non_success(Failure),
+        _ if !report.complete => TestCaseStatus::non_success(Error),
+        None if report.summary.score.is_none() => TestCaseStatus::non_success(Error),
+        _ => TestCaseStatus::success(),
     };
     let (name, kind) = (report.command.clone(), "audit".to_owned());
     Case { name, status, kind, detail: lines.join("\n") }
@@ -61,10 +55,12 @@ fn overall(evidence: &Evidence<'_>) -> Case {
 fn mutant(evidence: &Evidence<'_>, entry: &JudgedMutant) -> Case {
     let (word, cause) = entry.judgement.verdict.words();
     let status = match entry.judgement.verdict {
-        Verdict::KilledByTest { .. } => Status::Passed,
-        Verdict::Survived { .. } if entry.is_open() && !entry.old => Status::Failure,
-        Verdict::Inconclusive { .. } => Status::Error,
-        _ => Status::Skipped,
+        Verdict::KilledByTest { .. } => TestCaseStatus::success(),
+        Verdict::Survived { .. } if entry.is_open() && !entry.old => {
+            TestCaseStatus::non_success(Failure)
+        }
+        Verdict::Inconclusive { .. } => TestCaseStatus::non_success(Error),
+        _ => TestCaseStatus::skipped(),
     };
     let age = if entry.old { "Old survivor. " } else { "" };
     Case {
@@ -80,8 +76,8 @@ fn finding(finding: &Finding) -> Case {
     Case {
         name: format!("{rule}: {reference} {location}"),
         status: match severity {
-            Severity::Blocker => Status::Failure,
-            Severity::Major | Severity::Minor => Status::Skipped,
+            Severity::Blocker => TestCaseStatus::non_success(Failure),
+            Severity::Major | Severity::Minor => TestCaseStatus::skipped(),
         },
         kind: rule.clone(),
         detail: format!("{severity}: {}", finding_line(finding)),
@@ -92,18 +88,12 @@ impl Case {
     /// quick-junit drops control characters, so they become pictures first, and a tab a space.
     fn to_junit(&self, class: &str) -> TestCase {
         let detail = visible(&self.detail).replace('\t', " ");
-        let red = |kind| {
-            let mut status = TestCaseStatus::non_success(kind);
-            status.set_type(one_line(&self.kind)).set_description(&detail);
-            status
-        };
-        let mut case = TestCase::new(one_line(&self.name), TestCaseStatus::success());
+        let mut case = TestCase::new(one_line(&self.name), self.status.clone());
         case.set_classname(class);
-        match self.status {
-            Status::Passed => case.system_out = Some(detail.as_str().into()),
-            Status::Skipped => case.status = TestCaseStatus::skipped(),
-            Status::Failure => case.status = red(NonSuccessKind::Failure),
-            Status::Error => case.status = red(NonSuccessKind::Error),
+        if let TestCaseStatus::Success { .. } = self.status {
+            case.system_out = Some(detail.as_str().into());
+        } else if let TestCaseStatus::NonSuccess { .. } = self.status {
+            case.status.set_type(one_line(&self.kind)).set_description(&detail);
         }
         // A case that passed has no message, and ignores this.
         case.status.set_message(one_line(detail.lines().next().unwrap_or_default()));

@@ -22,8 +22,9 @@ mod stryker;
 pub mod terminal;
 mod text;
 
-pub use format::{Format, UnknownFormat, render, render_listing};
+pub use format::{render, render_listing};
 pub use listing::Listing;
 pub use mutants_out::mutants_out;
 pub use patch::patch;
+pub use redden_model::Format;
 pub use text::visible;

@@ -15,10 +15,6 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn top(top: usize) -> Self {
-        Self { top: Some(top), files: None }
-    }
-
     /// Those that are printed, and those that only `top` leaves out.
     pub(crate) fn split<'g, 'a>(
         &self,

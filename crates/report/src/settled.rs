@@ -11,15 +11,6 @@ pub(crate) type Settlements<'a> = BTreeMap<&'a MutantId, Settlement>;
 pub(crate) const SCOPE: &str = "for this target, features and compiler";
 pub(crate) const CAVEAT: &str = "A witness pins what the code does, not what it should do.";
 
-/// Proved gaps come first, and the same code last.
-pub(crate) fn rank(settlement: Option<&Settlement>) -> u8 {
-    match settlement {
-        Some(Settlement::Witness { .. }) => 0,
-        Some(Settlement::SameCode { .. }) => 2,
-        _ => 1,
-    }
-}
-
 pub(crate) fn sentence(settlement: &Settlement) -> String {
     let code = |text: &str| code_span(&clip(&one_line(text), 400));
     match settlement {
@@ -53,8 +44,9 @@ pub(crate) fn step(id: &MutantId, settlement: &Settlement) -> Option<String> {
 
 /// Such as `124 survivors: 92 have a witness, 10 the same code, 22 are open`.
 pub(crate) fn tally(settlements: &Settlements<'_>) -> String {
-    let [witnesses, open, same] =
-        [0, 1, 2].map(|wanted| settlements.values().filter(|it| rank(Some(it)) == wanted).count());
+    let [witnesses, open, same] = [0, 1, 2].map(|wanted| {
+        settlements.values().filter(|it| Settlement::rank(Some(it)) == wanted).count()
+    });
     let (have, are) =
         (if witnesses == 1 { "has" } else { "have" }, if open == 1 { "is" } else { "are" });
     format!(

@@ -64,7 +64,7 @@ pub struct Settled {
     /// Adds the witnesses' tests. Empty if there is none.
     pub patch: String,
     /// Each public function that was not called, and why.
-    pub uncalled: Vec<(String, String)>,
+    pub uncalled: Vec<redden_model::UncalledFunction>,
     /// Code on which the original panics or hangs, and what it does.
     pub possible_bugs: Vec<redden_model::PossibleBug>,
     /// Why a package was not searched.
@@ -80,9 +80,9 @@ pub fn settle(
     options: &Options,
 ) -> Result<Settled> {
     session.with_copies(job, |copies| {
-        let (project, mut settled) = (job.project, Settled::default());
+        let mut settled = Settled::default();
         let mut plain = copies.plain(0)?;
-        let packages = Packages::of(project, survivors)?;
+        let packages = Packages::of(job.project, survivors)?;
         for (package, _) in packages.all.iter().filter(|(it, _)| library_of(it).is_none()) {
             settled.notes.push(format!(
                 "`{}` has no library that a test can call, so no witness is searched for there. \
@@ -95,16 +95,9 @@ pub fn settle(
             !matches!(settled.settlements.get(&it.id), Some(Settlement::Witness { .. }))
         };
         let open = Vec::from_iter(survivors.iter().copied().filter(is_open));
-        let calls = packages.record_calls(&mut plain)?;
-        let build_values = packages.build_values(&mut plain)?;
-        for (id, compared) in same_code::compare(
-            (copies, &mut plain),
-            project,
-            &calls,
-            &open,
-            &options.equal_constants,
-            &build_values,
-        )? {
+        for (id, compared) in
+            same_code::compare(copies, &mut plain, &packages, &open, &options.equal_constants)?
+        {
             let searched = match settled.settlements.get(&id) {
                 Some(Settlement::Open { reason }) => reason.as_str(),
                 _ => "it is in no library that a test can call",
@@ -135,16 +128,7 @@ pub fn same_code(
         );
         let answers = copies.remembered(&mut plain, &keys, |plain| {
             let packages = Packages::of(job.project, &mutants)?;
-            let calls = packages.record_calls(plain)?;
-            let build_values = packages.build_values(plain)?;
-            let found = same_code::compare(
-                (copies, plain),
-                job.project,
-                &calls,
-                &mutants,
-                equal_constants,
-                &build_values,
-            )?;
+            let found = same_code::compare(copies, plain, &packages, &mutants, equal_constants)?;
             Ok(mutants.iter().map(|it| serde_json::json!(found[&it.id]).to_string()).collect())
         })?;
         let read = |it: &String| {

@@ -14,7 +14,6 @@ use crate::manifest::{DRIVER, EMPTY_DRIVER, Manifest};
 use crate::operations::{Catalog, Focus};
 use crate::proof::TestTarget;
 use crate::search::{Found, Searcher, Witness, tells_apart};
-use crate::trials::Obstacle;
 use crate::write::evidence;
 use crate::{Options, Result, Settled, api, dictionary, driver, outcome_words, test_file};
 
@@ -47,10 +46,8 @@ pub(crate) struct Library<'a> {
 pub(crate) struct Survivor<'a> {
     pub(crate) mutant: &'a Mutant,
     pub(crate) switch: Option<Switch>,
-    /// As the driver has proposed it.
-    pub(crate) witness: Option<Witness>,
-    /// Why some case that reaches it was of no use.
-    obstacle: Option<Obstacle>,
+    /// What the driver has proposed for it.
+    pub(crate) found: Found,
 }
 
 impl<'a> Library<'a> {
@@ -95,20 +92,14 @@ impl<'a> Library<'a> {
         let survivor = |&mutant: &&'a Mutant| Survivor {
             mutant,
             switch: with.switches.get(&mutant.id).copied(),
-            witness: None,
-            obstacle: None,
+            found: Found::default(),
         };
         let mut survivors = Vec::from_iter(self.survivors.iter().map(survivor));
         let sites = BTreeSet::from_iter(survivors.iter().filter_map(|it| Some(it.switch?.site)));
         let dictionary =
             dictionary::of_package(with.project, &self.package.name, with.build_values);
-        let searcher = match Searcher::explore(
-            with,
-            program,
-            catalog,
-            dictionary,
-            sites.into_iter().collect(),
-        )? {
+        let sites = sites.into_iter().collect();
+        let searcher = match Searcher::explore(with, program, catalog, dictionary, sites)? {
             Ok(searcher) => searcher,
             Err(why) => return Ok(Err(why)),
         };
@@ -128,7 +119,7 @@ impl<'a> Library<'a> {
             _ => Ok(Found::default()),
         })?;
         for (survivor, found) in survivors.iter_mut().zip(found) {
-            survivor.take(found);
+            survivor.found = found;
         }
         self.search_unswitched(with, &searcher, source, &mut survivors)?;
         let takes_turns = keep_steady(with, &searcher, &mut survivors)?;
@@ -136,7 +127,7 @@ impl<'a> Library<'a> {
             let reason = survivor.why_open(&searcher, copies.is_over_budget());
             settled.settlements.insert(survivor.mutant.id.clone(), Settlement::Open { reason });
         }
-        if survivors.iter().any(|it| it.witness.is_some()) {
+        if survivors.iter().any(|it| it.found.witness.is_some()) {
             test_file::write(self, with, catalog, &searcher, &survivors, takes_turns, settled)?;
         }
         Ok(Ok(()))
@@ -150,7 +141,7 @@ impl<'a> Library<'a> {
         source: &str,
         survivors: &mut [Survivor<'_>],
     ) -> Result<()> {
-        let witnesses = survivors.iter().filter_map(|it| Some(&it.witness.as_ref()?.case));
+        let witnesses = survivors.iter().filter_map(|it| Some(&it.found.witness.as_ref()?.case));
         let mut cases = Vec::from_iter(witnesses.chain(searcher.cases()).cloned());
         let Options { equal_constants, effort, .. } = with.options;
         let wanted = survivors
@@ -183,24 +174,19 @@ impl<'a> Library<'a> {
                     mutant,
                 })
             });
-            survivor.take(searcher.first_confirmed(worker, (&program, NONE), proposals, None)?);
+            survivor.found = searcher.first_confirmed(worker, (&program, NONE), proposals, None)?;
         }
         with.plain.write(&file, EMPTY_DRIVER)
     }
 }
 
 impl Survivor<'_> {
-    fn take(&mut self, found: Found) {
-        self.witness = found.witness;
-        self.obstacle = found.obstacle;
-    }
-
     /// The reason that stands unless a test of it is proved.
     fn why_open(&self, searcher: &Searcher<'_>, is_over_budget: bool) -> String {
-        if self.witness.is_some() {
+        if self.found.witness.is_some() {
             return "a call gave another result, but no test of it could be proved".into();
         }
-        if let Some(obstacle) = self.obstacle {
+        if let Some(obstacle) = self.found.obstacle {
             return format!(
                 "a call that reaches it {}, so its test could fail on another day or machine, and \
                  no other call that was tried gives another result",
@@ -224,7 +210,7 @@ fn keep_steady(
     searcher: &Searcher<'_>,
     survivors: &mut [Survivor<'_>],
 ) -> Result<bool> {
-    let witnesses = survivors.iter().filter_map(|it| it.witness.as_ref());
+    let witnesses = survivors.iter().filter_map(|it| it.found.witness.as_ref());
     let expected = BTreeMap::from_iter(witnesses.map(|it| (it.case.clone(), it.original.clone())));
     if expected.is_empty() {
         return Ok(false);
@@ -233,9 +219,10 @@ fn keep_steady(
     let together = searcher.together(with.copies, &mut with.workers, &expected, declares_state)?;
     let cases = Vec::from_iter(expected.keys());
     for survivor in survivors {
-        let place = survivor.witness.as_ref().and_then(|it| cases.binary_search(&&it.case).ok());
+        let place =
+            survivor.found.witness.as_ref().and_then(|it| cases.binary_search(&&it.case).ok());
         if let Some(&obstacle) = place.and_then(|it| together.obstacles.get(&it)) {
-            survivor.take(Found { witness: None, obstacle: Some(obstacle) });
+            survivor.found = Found { witness: None, obstacle: Some(obstacle) };
         }
     }
     Ok(together.shares_state)

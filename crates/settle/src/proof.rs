@@ -58,15 +58,10 @@ impl TestTarget<'_, '_> {
         self.copy.write(&mutant.file, source).map(|()| program)
     }
 
-    /// `Err` has the text as it was.
-    pub(crate) fn format(
-        &mut self,
-        text: &str,
-        edition: Edition,
-    ) -> Result<std::result::Result<String, String>> {
+    /// `None` if rustfmt is missing or fails.
+    pub(crate) fn format(&mut self, text: &str, edition: Edition) -> Result<Option<String>> {
         self.copy.write(self.file, text)?;
-        let year = format!("{edition:?}");
-        Ok(self.copy.format(self.file, year.trim_start_matches('E'))?.ok_or_else(|| text.into()))
+        self.copy.format(self.file, format!("{edition:?}").trim_start_matches('E'))
     }
 
     /// Writes each test more explicitly until it compiles under the project's lints and is green

@@ -95,11 +95,8 @@ pub(crate) fn write(
 
     let (chosen, on_mutants): (Vec<_>, Vec<_>) = chosen.into_iter().map(Option::unzip).unzip();
     let entries = candidates.entries(&chosen);
-    let formatted = plain.format(
-        &writer.file(&Vec::from_iter(entries.iter().map(|it| it.1.clone()))).0,
-        target.edition,
-    )?;
-    let text = formatted.unwrap_or_else(|text| {
+    let (text, _) = writer.file(&Vec::from_iter(entries.iter().map(|it| it.1.clone())));
+    let text = plain.format(&text, target.edition)?.unwrap_or_else(|| {
         with.copies.note("rustfmt is missing or has failed, so the new tests are not formatted");
         text
     });
@@ -131,7 +128,7 @@ pub(crate) fn write(
 
 impl<'c> Candidates<'c> {
     fn of(survivors: &'c [Survivor<'c>], searcher: &'c Searcher<'c>, catalog: &'c Catalog) -> Self {
-        let witnesses = survivors.iter().filter_map(|it| it.witness.as_ref());
+        let witnesses = survivors.iter().filter_map(|it| it.found.witness.as_ref());
         let distinct =
             BTreeMap::from_iter(witnesses.map(|it| (it.case.clone(), it.original.clone())));
         let cases = distinct.keys().cloned().collect();
@@ -143,7 +140,7 @@ impl<'c> Candidates<'c> {
 
     /// The number of a survivor's own witness, if that has made a green test.
     fn own(&self, survivor: &Survivor<'_>) -> Option<usize> {
-        let number = self.cases.binary_search(&survivor.witness.as_ref()?.case).ok()?;
+        let number = self.cases.binary_search(&survivor.found.witness.as_ref()?.case).ok()?;
         self.tests[number].is_some().then_some(number)
     }
 
@@ -156,7 +153,7 @@ impl<'c> Candidates<'c> {
         kills.retain(|&number, mutant| {
             self.tests[number].as_ref().is_some_and(|it| tells_apart(&it.original, mutant))
         });
-        let Some((own, witness)) = self.own(survivor).zip(survivor.witness.as_ref()) else {
+        let Some((own, witness)) = self.own(survivor).zip(survivor.found.witness.as_ref()) else {
             return Ok(kills);
         };
         let poorness = |number: usize| {
@@ -216,7 +213,7 @@ impl<'c> Candidates<'c> {
         test: usize,
     ) -> Result<Option<Outcome>> {
         let case = &self.cases[test];
-        match (&survivor.witness, survivor.switch) {
+        match (&survivor.found.witness, survivor.switch) {
             (Some(own), _) if own.case == *case => Ok(Some(own.mutant.clone())),
             (_, Some(switch)) => {
                 Ok(self.searcher.alone(worker, self.searcher.program, case, switch.slot)?.ok())

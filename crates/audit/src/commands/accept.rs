@@ -1,11 +1,15 @@
 //! `accept`: records that a survivor may stand.
 
+use std::collections::BTreeMap;
+
 use camino::Utf8PathBuf;
 use redden_model::{AcceptanceKind, JudgedMutant, Mutant, Report, Test};
 use redden_project::settings::did_you_mean;
+use redden_runner::Detail;
 
-use super::replay::judge_again;
+use super::replay::{locate, options_after};
 use super::settle::same_code;
+use crate::judge::judge_in;
 use crate::store::accepted::{AcceptedSurvivors, Record, same_code_reason};
 use crate::store::lapse::{function_digest, guard_digest, last_part};
 use crate::{Audit, Error, Judged};
@@ -19,45 +23,60 @@ pub struct AcceptRequest {
     pub guard: Option<String>,
 }
 
-pub(crate) fn accept_all(
+/// Judges the mutants again, which also shows that the guard is green. Unless all survive, none
+/// is recorded. With no `request`, they need no guard, since every audit compares their code again.
+pub(crate) fn accept(
     audit: &Audit<'_>,
-    prefixes: &[impl AsRef<str>],
+    prefixes: &[String],
     last: Option<&Report>,
-    request: AcceptRequest,
+    request: Option<AcceptRequest>,
 ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
-    Record::check(request.kind, &request.reason, request.guard.is_some()).map_err(Error::Usage)?;
-    let judged = survivors(audit, prefixes, last)?;
-    let guard = request.guard.map(|name| find_test(&judged.tests, &name)).transpose()?;
-    let accepted = judged.entries.iter().map(|entry| (&entry.mutant, request.reason.clone()));
-    write(audit, accepted.collect(), request.kind, guard)
+    if let Some(AcceptRequest { kind, reason, guard }) = &request {
+        Record::check(*kind, reason, guard.is_some()).map_err(Error::Usage)?;
+    }
+    let Judged { entries, tests, .. } = survivors(audit, prefixes, last)?;
+    let (kind, reasons, guard) = match request {
+        Some(AcceptRequest { kind, reason, guard }) => (kind, vec![reason; entries.len()], guard),
+        None => (AcceptanceKind::Equivalent, same_code_reasons(audit, &entries)?, None),
+    };
+    let guard = guard.map(|name| find_test(&tests, &name)).transpose()?;
+    let mutants = Vec::from_iter(entries.into_iter().map(|entry| entry.mutant));
+    let record = |(mutant, reason): (&Mutant, String)| Record {
+        id: mutant.id.clone(),
+        name: mutant.name.clone(),
+        file: mutant.file.clone(),
+        kind,
+        reason,
+        function_digest: function_digest(audit.project, mutant),
+        guard_digest: guard.map(|test| guard_digest(audit.project, test)),
+        guard: guard.map(|test| test.name.clone()),
+    };
+    let records = Vec::from_iter(mutants.iter().zip(reasons).map(record));
+    Ok((mutants, AcceptedSurvivors::write(&audit.project.root, &records)?))
 }
 
-pub(crate) fn accept_same_code(
-    audit: &Audit<'_>,
-    prefixes: &[impl AsRef<str>],
-    last: Option<&Report>,
-) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
-    let judged = survivors(audit, prefixes, last)?;
-    let (entries, mut accepted) = (Vec::from_iter(&judged.entries), Vec::new());
-    for (JudgedMutant { mutant, .. }, scope) in entries.iter().zip(same_code(audit, &entries)?) {
-        let scope = scope.map_err(|why| {
-            Error::Usage(format!(
-                "{} is not shown to have the same code: {why}\nKill it, or accept it with --reason.",
-                mutant.id
-            ))
-        })?;
-        accepted.push((mutant, same_code_reason(&scope)));
-    }
-    write(audit, accepted, AcceptanceKind::Equivalent, None)
+/// Refuses unless all compile to the original's code.
+fn same_code_reasons(audit: &Audit<'_>, entries: &[JudgedMutant]) -> Result<Vec<String>, Error> {
+    let reason = |(entry, scope): (&JudgedMutant, Result<String, String>)| match scope {
+        Ok(scope) => Ok(same_code_reason(&scope)),
+        Err(why) => Err(Error::Usage(format!(
+            "{} is not shown to have the same code: {why}\nKill it, or accept it with --reason.",
+            entry.mutant.id
+        ))),
+    };
+    entries.iter().zip(same_code(audit, &Vec::from_iter(entries))?).map(reason).collect()
 }
 
 /// Judges them again, and refuses unless all survive.
-fn survivors(
-    audit: &Audit<'_>,
-    prefixes: &[impl AsRef<str>],
-    last: Option<&Report>,
-) -> Result<Judged, Error> {
-    let judged = judge_again(audit, prefixes, last)?;
+fn survivors(audit: &Audit<'_>, ids: &[String], last: Option<&Report>) -> Result<Judged, Error> {
+    let mut candidates = BTreeMap::new();
+    for prefix in ids {
+        let candidate = locate(audit, prefix, last)?;
+        let Mutant { file, span, id, .. } = &candidate.mutant;
+        candidates.insert((file.clone(), *span, id.clone()), candidate);
+    }
+    let options = options_after(audit, last, Detail::Reach);
+    let judged = judge_in(audit, audit.project, candidates.into_values().collect(), options)?;
     let other = judged.entries.iter().find(|entry| !entry.judgement.verdict.is_survivor());
     if let Some(JudgedMutant { mutant, judgement, .. }) = other {
         let (verdict, cause) = judgement.verdict.words();
@@ -67,28 +86,6 @@ fn survivors(
         )));
     }
     Ok(judged)
-}
-
-/// Each mutant comes with its reason.
-fn write(
-    audit: &Audit<'_>,
-    accepted: Vec<(&Mutant, String)>,
-    kind: AcceptanceKind,
-    guard: Option<&Test>,
-) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
-    let record = |(mutant, reason): &(&Mutant, String)| Record {
-        id: mutant.id.clone(),
-        name: mutant.name.clone(),
-        file: mutant.file.clone(),
-        kind,
-        reason: reason.clone(),
-        function_digest: function_digest(&audit.project, mutant),
-        guard_digest: guard.map(|test| guard_digest(&audit.project, test)),
-        guard: guard.map(|test| test.name.clone()),
-    };
-    let records = Vec::from_iter(accepted.iter().map(record));
-    let file = AcceptedSurvivors::write(&audit.project.root, &records)?;
-    Ok((accepted.into_iter().map(|(mutant, _)| mutant.clone()).collect(), file))
 }
 
 /// The green test of that name, or the only one whose name ends so.

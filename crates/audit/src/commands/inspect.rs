@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{Report, Table};
+use redden_model::{Finding, Report, Table};
 use redden_project::settings::did_you_mean;
 use redden_runner::Detail;
 
@@ -11,10 +11,12 @@ use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::reach::{self, Reach};
 use crate::source::symbol::is_named;
+use crate::store::lapse::mark_accepted;
 use crate::{Audit, Error};
 
+/// `symbol` is a function's path, or the end of one. Every function that it names is judged.
 pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> {
-    let files = code::read(&audit.project, |file, _| audit.selects_file(file));
+    let files = code::read(audit.project, |file, _| audit.selects_file(file));
     let all =
         Vec::from_iter(files.values().flat_map(|file| file.code().map(move |item| (file, item))));
     let mut found = all.clone();
@@ -26,10 +28,9 @@ pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> 
             did_you_mean(symbol, all.iter().flat_map(|(_, item)| [&*item.path, item.name()]));
         return Err(Error::Usage(format!("no audited function is called `{symbol}`{hint}")));
     }
-    let (markers, mut candidates) = (Markers::of(&audit.project), Vec::new());
+    let (markers, mut candidates) = (Markers::of(audit.project), Vec::new());
     for (file, item) in &found {
-        let proposed =
-            propose(&audit.catalog, &audit.project, &[file.path])?.candidates.into_iter();
+        let proposed = propose(&audit.catalog, audit.project, &[file.path])?.candidates.into_iter();
         candidates.extend(
             proposed.filter(|it| item.span.contains(it.mutant.span) && audit.selects(&it.mutant)),
         );
@@ -39,14 +40,14 @@ pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> 
     audit.bound(&mut candidates)?;
     for (file, item) in &found {
         candidates.extend(code::candidates(
-            &audit.project,
+            audit.project,
             file.path,
             Vec::from_iter(reach::probe(file, item)),
         )?);
     }
     let mut judged = audit.judge(candidates, Detail::Reach)?;
     let reach = Reach::take_from(&mut judged.entries);
-    audit.mark_accepted(&mut judged);
+    mark_accepted(audit, &mut judged);
     let measured = Vec::from_iter(judged.entries.iter().chain(reach.probes()));
     let on = || found.iter().flat_map(|(file, item)| markers.on(file.path, item.span));
     let invariants = markers.rows(&on().filter_map(|it| it.id.as_deref()).collect(), &measured);
@@ -70,12 +71,10 @@ pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> 
         Table::of("Reached by", ["test"], tests),
         Table::of("Verdicts", ["id", "verdict", "mutant"], verdicts),
     ];
-    judged.findings.extend(
-        markers
-            .malformed
-            .iter()
-            .filter(|it| found.iter().any(|(file, _)| file.path == it.reference))
-            .cloned(),
-    );
-    Ok(Report { tables: tables.into_iter().flatten().collect(), ..audit.report("inspect", judged) })
+    let is_here = |it: &&Finding| found.iter().any(|(file, _)| file.path == it.reference);
+    judged.findings.extend(markers.malformed.iter().filter(is_here).cloned());
+    let mut report = audit.report("inspect", judged);
+    report.tables = tables.into_iter().flatten().collect();
+    audit.name_project(&mut report);
+    Ok(report)
 }

@@ -1,6 +1,6 @@
 //! Finds one mutant by its id, and judges it again.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
 use redden_mutators::Candidate;
@@ -8,7 +8,7 @@ use redden_runner::{Detail, Options};
 
 use crate::judge::options_for;
 use crate::select::discover::{product_files, propose_everything};
-use crate::{Audit, Error, Judged};
+use crate::{Audit, Error};
 
 const MOST_LISTED: usize = 5;
 
@@ -58,9 +58,7 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
         return false;
     }
     // That a replay has not built a mutant, or has run out of time, says nothing against its verdict.
-    let is_news = |it: &&JudgedMutant| {
-        !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it)
-    };
+    let is_news = |it: &&JudgedMutant| !it.is_untried() || is_gone(it);
     let renewed = replayed.mutants.iter().filter(is_news).map(|it| (&it.mutant.id, it));
     let renewed = HashMap::<_, _>::from_iter(renewed);
     let mut has_any = false;
@@ -81,20 +79,6 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
         last.notes.push(NOTE.into());
     }
     true
-}
-
-pub(crate) fn judge_again(
-    audit: &Audit<'_>,
-    prefixes: &[impl AsRef<str>],
-    last: Option<&Report>,
-) -> Result<Judged, Error> {
-    let mut candidates = BTreeMap::new();
-    for prefix in prefixes {
-        let candidate = locate(audit, prefix.as_ref(), last)?;
-        let Mutant { file, span, id, .. } = &candidate.mutant;
-        candidates.insert((file.clone(), *span, id.clone()), candidate);
-    }
-    audit.judge_with(candidates.into_values().collect(), options_after(audit, last, Detail::Reach))
 }
 
 /// Unless the user names packages again, the tests of all that these reports covered count.
@@ -124,7 +108,7 @@ pub(super) fn locate(
     let known = find(entries, prefix, |entry| &entry.mutant)?;
     let (id, files) = match known.map(|entry| &entry.mutant) {
         Some(mutant) => (mutant.id.as_str(), vec![mutant.file.as_path()]),
-        None => (prefix, product_files(&audit.project)),
+        None => (prefix, product_files(audit.project)),
     };
     let candidates = propose_everything(audit, &files)?.candidates;
     if let Some(candidate) = find(&candidates, id, |it| &it.mutant)? {

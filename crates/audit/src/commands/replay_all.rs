@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
 use redden_model::{
-    EngineKind, JudgedMutant, KillCause, Mutant, MutantId, Report, Summary, SurvivalCause, Verdict,
+    EngineKind, JudgedMutant, KillCause, Mutant, MutantId, Report, Summary, Verdict,
 };
 use redden_mutators::Candidate;
 use redden_project::settings::Engine;
 use redden_runner::Detail;
 
 use super::replay::{find, is_gone, locate, options_after};
-use crate::judge::entry;
-use crate::select::discover::{passes_filters, propose_everything};
-use crate::source::code::{self, is_tested};
+use crate::judge::{entry, judge_in};
+use crate::select::discover::propose_everything;
+use crate::source::code::{self};
 use crate::{Audit, Error, Judged, Status};
 
 /// A replay waits so many times longer than a run, to tell a slow mutant from one that hangs.
@@ -45,7 +45,8 @@ impl Replayed {
     }
 }
 
-/// `reports` has the last one first.
+/// Judges these mutants now, with the rest of their entries and the survivors that no test had
+/// reached. `reports` has the last one first.
 pub(crate) fn replay_all(
     audit: &Audit<'_>,
     request: &ReplayRequest,
@@ -62,7 +63,7 @@ pub(crate) fn replay_all(
     let survivors = open_survivors(reports);
     let mut named = by_id.clone();
     let selected =
-        survivors.iter().filter(|it| request.takes_survivors && passes_filters(audit, &it.mutant));
+        survivors.iter().filter(|it| request.takes_survivors && audit.passes_filters(&it.mutant));
     named.extend(selected.map(|it| it.mutant.id.clone()));
     if request.takes_survivors && named == by_id {
         check_emptiness(audit, reports)?;
@@ -72,14 +73,14 @@ pub(crate) fn replay_all(
     let mut related = if is_woven { rest_of_entries(reports, &by_id) } else { BTreeSet::new() };
     // Any new test may reach these, and they cost nothing to judge while none does.
     let is_cheap =
-        |it: &JudgedMutant| is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven);
+        |it: &JudgedMutant| it.is_unreached() && it.judgement.engine == Some(EngineKind::Woven);
     let is_wanted = |it: &&JudgedMutant| {
         let id = &it.mutant.id;
         is_woven && is_cheap(it) || named.contains(id) || related.contains(id)
     };
     let (others, mut constants): (Vec<_>, Vec<_>) =
         survivors.into_iter().filter(|it| !by_id.contains(&it.mutant.id)).partition(is_wanted);
-    constants.retain(|it| is_woven && is_unreached(it));
+    constants.retain(|it| is_woven && it.is_unreached());
     let gone = find_again(audit, &others, &mut candidates)?;
 
     let waits_long = candidates.len() == by_id.len();
@@ -102,13 +103,9 @@ pub(crate) fn replay_all(
     let counts = |it: &&JudgedMutant| it.accepted.is_none() && named.contains(&it.mutant.id);
     let named = report.mutants.iter().filter(counts).map(|it| it.mutant.id.clone());
     let named = BTreeSet::from_iter(named.chain(by_id));
-    let changed = report.mutants.iter().filter(|it| !is_unreached(it));
+    let changed = report.mutants.iter().filter(|it| !it.is_unreached());
     related.extend(changed.map(|it| it.mutant.id.clone()));
     Ok(Replayed { related: &related - &named, named, report })
-}
-
-fn is_unreached(entry: &JudgedMutant) -> bool {
-    matches!(entry.judgement.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
 }
 
 /// To have no survivor to replay is good news, unless it comes from a mistake.
@@ -133,13 +130,13 @@ fn judge_constants_now_read(
     let mut waiting = BTreeMap::new();
     find_again(audit, constants, &mut waiting)?;
     let mut waiting = Vec::from_iter(waiting.into_values());
-    let files = code::read(&audit.project, |_, _| !waiting.is_empty());
+    let files = code::read(audit.project, |_, _| !waiting.is_empty());
     let holder = |mutant: &Mutant| {
         let anatomy = &files.get(&*mutant.file)?.anatomy;
         Some((anatomy, anatomy.item_at(mutant.span)?))
     };
     while !judged.interrupted {
-        let run = judged.entries.iter().filter(|it| is_tested(it) && !is_unreached(it));
+        let run = judged.entries.iter().filter(|it| it.is_tested() && !it.is_unreached());
         let tokens =
             run.filter_map(|it| holder(&it.mutant)).flat_map(|(it, item)| it.tokens_in(item.body));
         let words = HashSet::<&str>::from_iter(tokens.map(|it| &*it.text));
@@ -164,9 +161,7 @@ fn amendable<'r>(reports: &[&'r Report]) -> impl Iterator<Item = &'r Report> {
 fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r JudgedMutant> {
     let (mut seen, mut all) = (HashSet::new(), Vec::new());
     // Code that was gone at the last replay may be back.
-    let tried = |it: &&JudgedMutant| {
-        !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it)
-    };
+    let tried = |it: &&JudgedMutant| !it.is_untried() || is_gone(it);
     for entry in amendable(reports).flat_map(|it| &it.mutants).filter(tried) {
         if seen.insert(&entry.mutant.id) && (entry.is_open() || is_gone(entry)) {
             all.push(entry);
@@ -215,7 +210,7 @@ fn judge(
     if waits_long {
         options.time_factor = TIME_FACTOR;
     }
-    audit.judge_with(candidates, options)
+    judge_in(audit, audit.project, candidates, options)
 }
 
 /// Only a mutant that is named by its id is worth that wait.

@@ -4,31 +4,32 @@ use redden_model::{Recheck, Report};
 use redden_mutators::{Candidate, Examined};
 use redden_runner::Detail;
 
-use crate::judge::options_for;
-use crate::select::bound::bound_and_shard;
+use crate::judge::{judge_in, options_for};
+
 use crate::select::{unmutated, ways_in};
 use crate::store::lapse;
-use crate::{Audit, Error, report};
+use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
-    let Examined { mut proposals, unmutated, .. } = audit.examine()?;
-    let shard = bound_and_shard(audit, &mut proposals.candidates)?;
+    let Examined { mut proposals, unmutated, .. } = audit.discover()?;
+    let shard = audit.bound_and_shard(&mut proposals.candidates)?;
     let mut options = options_for(audit, Detail::Verdict);
     options.recheck = audit.settings.recheck.unwrap_or(Recheck::Rounds(1));
-    let mut judged = audit.judge_with(proposals.candidates, options)?;
+    let mut judged = judge_in(audit, audit.project, proposals.candidates, options)?;
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
     let mut report = Report { shard, ..audit.report("run", judged) };
     unmutated::add_to(&mut report, &unmutated);
     report.is_diff_empty = audit.changed_lines.is_some() && report.mutants.is_empty();
-    redden_gaps::add_ways_in(&mut report, &ways_in::source_files(&audit.project));
-    report::name_project(audit, &mut report);
+    redden_gaps::add_ways_in(&mut report, &ways_in::source_files(audit.project));
+    audit.name_project(&mut report);
     Ok(report)
 }
 
+/// What a run would be given to judge.
 pub(crate) fn list(audit: &Audit<'_>) -> Result<Vec<Candidate>, Error> {
-    let mut proposals = audit.discover()?;
-    bound_and_shard(audit, &mut proposals.candidates)?;
+    let mut proposals = audit.discover()?.proposals;
+    audit.bound_and_shard(&mut proposals.candidates)?;
     for finding in proposals.findings {
         audit.note(&format!("{}: {}", finding.location, finding.message));
     }

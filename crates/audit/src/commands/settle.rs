@@ -2,17 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{
-    EngineKind, JudgedMutant, Mutant, MutantId, Report, Settlement, SiteKind, UncalledFunction,
-    count,
-};
+use redden_model::{EngineKind, JudgedMutant, Mutant, MutantId, Report, Settlement, count};
 use redden_mutators::Candidate;
 use redden_project::TargetKind;
 use redden_runner::{Detail, Job};
 use regex::RegexSet;
 
 use super::replay::{find_entry, options_after};
-use crate::select::discover::passes_filters;
+use crate::judge::judge_in;
 use crate::store::ownership::WITNESSES_HEAD;
 use crate::{Audit, Error};
 
@@ -50,10 +47,14 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
     if last.command != "run" || !last.complete || !is_unchanged {
         return Ok(false);
     }
-    let tested = Vec::from_iter(last.mutants.iter().filter(|it| was_tested(it)));
+    let tested = Vec::from_iter(last.mutants.iter().filter(|it| it.is_tested()));
     let again = tested.iter().map(|it| Candidate { mutant: it.mutant.clone(), verdict: None });
-    let judged =
-        audit.judge_with(again.collect(), options_after(audit, [last], Detail::Verdict))?;
+    let judged = judge_in(
+        audit,
+        audit.project,
+        again.collect(),
+        options_after(audit, [last], Detail::Verdict),
+    )?;
     if judged.interrupted {
         return Err(redden_runner::Error::Interrupted.into());
     }
@@ -62,7 +63,7 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
         return Ok(false);
     }
     let known = BTreeSet::from_iter(last.mutants.iter().map(|it| &it.mutant.id));
-    let candidates = audit.discover()?.candidates;
+    let candidates = audit.discover()?.proposals.candidates;
     if let missing @ 1.. = candidates.iter().filter(|it| !known.contains(&it.mutant.id)).count() {
         audit.note(&format!(
             "the last report lacks {} that a run would now have; to settle those too, run `cargo redden` first",
@@ -70,10 +71,6 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
         ));
     }
     Ok(true)
-}
-
-fn was_tested(entry: &JudgedMutant) -> bool {
-    entry.judgement.verdict.is_survivor() || !entry.judgement.verdict.kills().is_empty()
 }
 
 /// Puts the outcomes into the report, in place of earlier ones, and gives the patch.
@@ -98,7 +95,7 @@ pub(crate) fn settle(
         let mutants = with_guides(audit, report, &survivors);
         let runner = options_after(audit, [&*report], Detail::Verdict);
         let job = Job {
-            project: &audit.project,
+            project: audit.project,
             mutants: &mutants,
             options: &runner,
             events: audit.events,
@@ -124,13 +121,9 @@ pub(crate) fn settle(
     let ids = report.mutants.iter().map(|it| &it.mutant.id);
     report.settled = ids.filter_map(|id| settled.settlements.remove_entry(id)).collect();
     report.possible_bugs = settled.possible_bugs;
-    let uncalled = settled.uncalled.into_iter();
-    report.uncalled = uncalled.map(|(path, reason)| UncalledFunction { path, reason }).collect();
-    Ok(if settled.patch.is_empty() {
-        settled.patch
-    } else {
-        format!("{WITNESSES_HEAD}{}", settled.patch)
-    })
+    report.uncalled = settled.uncalled;
+    let head = if settled.patch.is_empty() { "" } else { WITNESSES_HEAD };
+    Ok(format!("{head}{}", settled.patch))
 }
 
 fn chosen<'r>(
@@ -152,16 +145,12 @@ fn chosen<'r>(
     }
     let is_wanted = |it: &&JudgedMutant| match named.is_empty() {
         // Without `-p`, all that the last run has covered.
-        true if audit.settings.packages.is_empty() => passes_filters(audit, &it.mutant),
+        true if audit.settings.packages.is_empty() => audit.passes_filters(&it.mutant),
         true => audit.selects(&it.mutant),
         false => named.contains(&it.mutant.id),
     };
-    Ok(report
-        .mutants
-        .iter()
-        .filter(|it| it.judgement.verdict.is_survivor())
-        .filter(is_wanted)
-        .collect())
+    let survivors = report.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
+    Ok(survivors.filter(is_wanted).collect())
 }
 
 /// The survivors, and a killed mutant for each other site of their packages, whose probe shows the
@@ -171,7 +160,7 @@ fn with_guides(audit: &Audit<'_>, report: &Report, survivors: &[&Mutant]) -> Vec
     let packages = BTreeSet::from_iter(survivors.iter().map(|it| package(it)));
     let mut sites = BTreeSet::from_iter(survivors.iter().map(|it| (&it.file, it.span)));
     let has_run =
-        |it: &&JudgedMutant| it.judgement.engine == Some(EngineKind::Woven) && was_tested(it);
+        |it: &&JudgedMutant| it.judgement.engine == Some(EngineKind::Woven) && it.is_tested();
     let others = report.mutants.iter().filter(has_run).map(|it| &it.mutant);
     let guides = others.filter(|it| {
         !it.replaces_body() && packages.contains(&package(it)) && sites.insert((&it.file, it.span))
@@ -180,7 +169,7 @@ fn with_guides(audit: &Audit<'_>, report: &Report, survivors: &[&Mutant]) -> Vec
 }
 
 fn equal_constants<'e>(entries: impl Iterator<Item = &'e JudgedMutant>) -> BTreeSet<MutantId> {
-    let equal = entries.filter(|it| SiteKind::of(&it.judgement) == SiteKind::EqualConstant);
+    let equal = entries.filter(|it| it.is_equal_constant());
     equal.map(|it| it.mutant.id.clone()).collect()
 }
 
@@ -194,7 +183,7 @@ pub(crate) fn same_code(
         Vec::from_iter(entries.iter().copied().filter(is_rust).map(|it| it.mutant.clone()));
     let options = redden_runner::Options { budget: None, ..audit.options.clone() };
     let job =
-        Job { project: &audit.project, mutants: &mutants, options: &options, events: audit.events };
+        Job { project: audit.project, mutants: &mutants, options: &options, events: audit.events };
     let mut found = Vec::new().into_iter();
     if !mutants.is_empty() {
         let equal = equal_constants(entries.iter().copied());

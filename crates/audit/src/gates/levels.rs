@@ -30,11 +30,15 @@ pub(crate) fn check_levels(levels: &BTreeMap<String, Level>) -> Result<(), Strin
     }
 }
 
-pub(crate) fn conclude(audit: &Audit<'_>, report: &mut Report) {
-    if let Some(reused @ 1..) = report.reused.take() {
-        audit.note(&format!("reused {} from earlier runs", count(reused, "verdict")));
+impl Audit<'_> {
+    /// A gate's last step: applies the user's levels to the findings, and lets the worst decide.
+    pub(crate) fn conclude(&self, report: &mut Report) {
+        if let Some(reused @ 1..) = report.reused.take() {
+            self.note(&format!("reused {} from earlier runs", count(reused, "verdict")));
+        }
+        apply_levels(report, &self.settings.levels);
+        self.name_project(report);
     }
-    apply_levels(report, &audit.settings.levels);
 }
 
 fn apply_levels(report: &mut Report, levels: &BTreeMap<String, Level>) {

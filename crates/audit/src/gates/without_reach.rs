@@ -49,7 +49,7 @@ fn findings(
     gate: &str,
     has_reach: impl Fn(usize, &Suite) -> bool,
 ) -> Result<Vec<Finding>, Error> {
-    let project = &audit.project;
+    let project = audit.project;
     let owners = BTreeSet::from_iter(
         audit.files()?.iter().map(|file| project.scripts.get(*file).map(|it| it.suite)),
     );

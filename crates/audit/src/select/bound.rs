@@ -7,22 +7,25 @@ use super::sample;
 use super::shard::keep_shard;
 use crate::{Audit, Error};
 
-pub(crate) fn bound(audit: &Audit<'_>, candidates: &mut [Candidate]) -> Result<(), Error> {
-    if audit.request.shard.is_some() {
-        return Err(Error::Usage(
+impl Audit<'_> {
+    /// Marks the candidates that a sample leaves out. A gate needs all its verdicts in one place,
+    /// so a shard is refused.
+    pub(crate) fn bound(&self, candidates: &mut [Candidate]) -> Result<(), Error> {
+        if self.request.shard.is_some() {
+            return Err(Error::Usage(
             "only `run` and `list` can be sharded; bound this command with --budget or --sample"
                 .into(),
         ));
+        }
+        self.bound_and_shard(candidates).map(drop)
     }
-    bound_and_shard(audit, candidates).map(drop)
-}
 
-pub(crate) fn bound_and_shard(
-    audit: &Audit<'_>,
-    candidates: &mut [Candidate],
-) -> Result<Option<Shard>, Error> {
-    let settings = &audit.settings;
-    sample::draw(candidates, settings.sample, settings.per_file, settings.seed);
-    let keep = |choice| keep_shard(audit, candidates, choice);
-    audit.request.shard.map(keep).transpose()
+    pub(crate) fn bound_and_shard(
+        &self,
+        candidates: &mut [Candidate],
+    ) -> Result<Option<Shard>, Error> {
+        let settings = &self.settings;
+        sample::draw(candidates, settings.sample, settings.per_file, settings.seed);
+        self.request.shard.map(|choice| keep_shard(self, candidates, choice)).transpose()
+    }
 }

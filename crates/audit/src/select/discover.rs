@@ -1,9 +1,10 @@
 //! From a project to its candidates.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Mutant, Severity};
+use redden_model::{Event, Mutant, Phase, Severity};
 use redden_mutators::{Catalog, Examined, Guard, Proposals, Surroundings, skipped_links};
 use redden_project::{Project, Role, ScriptFile, Source};
 
@@ -19,79 +20,91 @@ const IGNORED: Rule = Rule {
     impact: "It is not mutated, since the report would then hold its text.",
 };
 
-pub(crate) fn discover(audit: &Audit<'_>) -> Result<Examined, Error> {
-    let mut examined = examine(&audit.catalog, &audit.project, &audit.files()?)?;
-    examined.unmutated.retain(|it| unmutated::is_selected(audit, it));
-    let candidates = &mut examined.proposals.candidates;
-    let names: Vec<_> = candidates.iter().map(|it| &*it.mutant.name).collect();
-    audit.selection.names.check(&names)?;
-    candidates.retain(|it| audit.selection.names.keeps(&it.mutant.name));
-    let count = candidates.len();
-    candidates.retain(|it| audit.selection.files.keeps_lines_of(&it.mutant));
-    if candidates.is_empty() && count > 0 {
-        return Err(Error::Usage(
+impl Audit<'_> {
+    /// The candidates that the user's filters select, by file and position, and the selected code
+    /// that gets no mutant.
+    pub(crate) fn discover(&self) -> Result<Examined, Error> {
+        (self.events)(Event::Phase(Phase::Discover));
+        let started = Instant::now();
+        let mut examined = examine(&self.catalog, self.project, &self.files()?)?;
+        examined.unmutated.retain(|it| unmutated::is_selected(self, it));
+        let candidates = &mut examined.proposals.candidates;
+        let names: Vec<_> = candidates.iter().map(|it| &*it.mutant.name).collect();
+        self.selection.names.check(&names)?;
+        candidates.retain(|it| self.selection.names.keeps(&it.mutant.name));
+        let count = candidates.len();
+        candidates
+            .retain(|it| self.selection.files.keeps_lines(&it.mutant.file, it.mutant.lines()));
+        if candidates.is_empty() && count > 0 {
+            return Err(Error::Usage(
             "the lines that --file names hold no mutant; `cargo redden list` shows where they are"
                 .into(),
         ));
-    }
-    if let Some(changed) = &audit.changed_lines {
-        candidates.retain(|it| changed.touch(&it.mutant));
-    }
-    // A file that could not be read matters unless the user left it out.
-    let unread = audit.project.findings.iter().filter(|finding| {
-        let file = Utf8Path::new(&finding.reference);
-        !audit.project.sources.contains_key(file) || audit.selects_file(file)
-    });
-    examined.proposals.findings.extend(unread.cloned());
-    for file in code_files(&audit.project) {
-        if audit.project.is_ignored(file) && audit.selects_file(file) {
-            examined.proposals.findings.push(IGNORED.finding(
+        }
+        if let Some(changed) = &self.changed_lines {
+            candidates.retain(|it| changed.touch(&it.mutant));
+        }
+        // A file that could not be read matters unless the user left it out.
+        let unread = self.project.findings.iter().filter(|finding| {
+            let file = Utf8Path::new(&finding.reference);
+            !self.project.sources.contains_key(file) || self.selects_file(file)
+        });
+        examined.proposals.findings.extend(unread.cloned());
+        for file in code_files(self.project) {
+            if self.project.is_ignored(file) && self.selects_file(file) {
+                examined.proposals.findings.push(IGNORED.finding(
                 Severity::Minor,
                 (file.as_str(), file.as_str()),
                 format!("{file} is left out, since git ignores it."),
                 "To audit it, let git track it. To hide this finding, name it in `exclude-files`.",
             ));
+            }
         }
+        let seconds = started.elapsed().as_secs_f64();
+        *self.timings.borrow_mut().phase_seconds.entry(Phase::Discover).or_default() += seconds;
+        Ok(examined)
     }
-    Ok(examined)
-}
 
-pub(crate) fn files<'a>(audit: &'a Audit<'_>) -> Result<Vec<&'a Utf8Path>, Error> {
-    let mut files = code_files(&audit.project);
-    let everywhere: Vec<_> = files.iter().map(|file| file.as_str()).collect();
-    files.retain(|file| is_in_selected_package(audit, file));
-    let paths: Vec<_> = files.iter().map(|file| file.as_str()).collect();
-    audit.selection.files.check(&paths)?;
-    if let Some(label) = audit.selection.files.idle_includes(&everywhere).first() {
-        return Err(Error::Usage(format!(
-            "the setting {label} matches no audited file; correct it or remove it"
-        )));
+    /// The files that the user's filters select.
+    pub(crate) fn files(&self) -> Result<Vec<&Utf8Path>, Error> {
+        let mut files = code_files(self.project);
+        let everywhere: Vec<_> = files.iter().map(|file| file.as_str()).collect();
+        files.retain(|file| self.is_in_selected_package(file));
+        let paths: Vec<_> = files.iter().map(|file| file.as_str()).collect();
+        self.selection.files.check(&paths)?;
+        if let Some(label) = self.selection.files.idle_include(&everywhere) {
+            return Err(Error::Usage(format!(
+                "the setting {label} matches no audited file; correct it or remove it"
+            )));
+        }
+        files.retain(|file| self.selection.files.keeps(file.as_str()));
+        files.retain(|file| !self.project.is_ignored(file));
+        Ok(files)
     }
-    files.retain(|file| audit.selection.files.keeps(file.as_str()));
-    files.retain(|file| !audit.project.is_ignored(file));
-    Ok(files)
-}
 
-pub(crate) fn selects_file(audit: &Audit<'_>, file: &Utf8Path) -> bool {
-    is_in_selected_package(audit, file) && audit.selection.files.keeps(file.as_str())
-}
+    /// Whether the user's packages and file filters cover this file.
+    pub(crate) fn selects_file(&self, file: &Utf8Path) -> bool {
+        self.is_in_selected_package(file) && self.selection.files.keeps(file.as_str())
+    }
 
-pub(crate) fn selects(audit: &Audit<'_>, mutant: &Mutant) -> bool {
-    is_in_selected_package(audit, &mutant.file) && passes_filters(audit, mutant)
-}
+    /// Whether the user's packages and filters cover this mutant, whoever proposed it.
+    pub(crate) fn selects(&self, mutant: &Mutant) -> bool {
+        self.is_in_selected_package(&mutant.file) && self.passes_filters(mutant)
+    }
 
-/// In whatever package it is.
-pub(crate) fn passes_filters(audit: &Audit<'_>, mutant: &Mutant) -> bool {
-    audit.selection.files.keeps(mutant.file.as_str())
-        && audit.selection.files.keeps_lines_of(mutant)
-        && audit.selection.names.keeps(&mutant.name)
-        && (audit.changed_lines.as_ref()).is_none_or(|changed| changed.touch(mutant))
-}
+    /// In whatever package it is.
+    pub(crate) fn passes_filters(&self, mutant: &Mutant) -> bool {
+        self.selection.files.keeps(mutant.file.as_str())
+            && self.selection.files.keeps_lines(&mutant.file, mutant.lines())
+            && self.selection.names.keeps(&mutant.name)
+            && (self.changed_lines.as_ref()).is_none_or(|changed| changed.touch(mutant))
+    }
 
-/// True also of a file that no package has, such as a deleted one.
-fn is_in_selected_package(audit: &Audit<'_>, file: &Utf8Path) -> bool {
-    let source = audit.project.sources.get(file);
-    source.is_none_or(|source| audit.selection.packages.contains(&source.package))
+    /// True also of a file that no package has, such as a deleted one.
+    fn is_in_selected_package(&self, file: &Utf8Path) -> bool {
+        let source = self.project.sources.get(file);
+        source.is_none_or(|source| self.selection.packages.contains(&source.package))
+    }
 }
 
 /// The candidates of every mutator, selected or not: where a stored id is looked for.
@@ -100,12 +113,12 @@ pub(crate) fn propose_everything(
     files: &[&Utf8Path],
 ) -> Result<Proposals, Error> {
     let catalog = Catalog::new(&["all".to_owned()], audit.settings.catalog.clone())?;
-    propose(&catalog, &audit.project, files)
+    propose(&catalog, audit.project, files)
 }
 
 /// The guards whose deletion the user's filters select.
 pub(crate) fn guards(audit: &Audit<'_>) -> Result<Vec<Guard>, Error> {
-    let project = &audit.project;
+    let project = audit.project;
     let guards = redden_syntax::in_parallel(&audit.files()?, |&file| {
         let text = project.text_of(file).unwrap_or_default();
         match project.scripts.get(file) {
@@ -113,12 +126,8 @@ pub(crate) fn guards(audit: &Audit<'_>) -> Result<Vec<Guard>, Error> {
             None => redden_mutators::guards(file, text, project.sources[file].edition),
         }
     });
-    Ok(guards
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|guard| audit.selects(&guard.deletion))
-        .collect())
+    let guards = guards.into_iter().flatten().flatten();
+    Ok(guards.filter(|guard| audit.selects(&guard.deletion)).collect())
 }
 
 /// The files that can be mutated, in every package.
@@ -159,11 +168,10 @@ fn examine(catalog: &Catalog, project: &Project, files: &[&Utf8Path]) -> Result<
                 redden_runner::Error::Bug(format!("{file} parsed only once: {error}"))
             })
         }
-        _ => Ok(project
-            .scripts
-            .get(*file)
-            .map(|script| examine_script(catalog, file, script))
-            .unwrap_or_default()),
+        _ if let Some(script) = project.scripts.get(*file) => {
+            Ok(examine_script(catalog, file, script))
+        }
+        _ => Ok(Examined::default()),
     });
     let mut all = Examined::default();
     for examined in per_file {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
-use redden_model::{Mutant, Report};
+use redden_model::Report;
 use regex::Regex;
 
 use crate::{Error, Settings};
@@ -89,14 +89,7 @@ fn split_lines(text: &str) -> Result<(&str, Option<RangeInclusive<usize>>), Stri
 }
 
 impl FilterSet<FileGlob> {
-    /// Whether a mutant of a file that is kept is on a line that is.
-    pub(crate) fn keeps_lines_of(&self, mutant: &Mutant) -> bool {
-        self.keeps_lines(
-            &mutant.file,
-            mutant.line..=mutant.line + mutant.original.matches('\n').count(),
-        )
-    }
-
+    /// Whether any of these lines of a file that is kept is kept too.
     pub(crate) fn keeps_lines(&self, file: &Utf8Path, lines: RangeInclusive<usize>) -> bool {
         let holds = |Filter { pattern, .. }: &Filter<FileGlob>| {
             pattern
@@ -216,11 +209,10 @@ impl<P: Pattern> FilterSet<P> {
         Ok(())
     }
 
-    /// The labels of the including filters that match nothing.
-    pub(crate) fn idle_includes(&self, subjects: &[&str]) -> Vec<&str> {
+    /// The label of the first including filter that matches nothing.
+    pub(crate) fn idle_include(&self, subjects: &[&str]) -> Option<&str> {
         let idle = |filter: &&Filter<P>| !subjects.iter().any(|it| filter.pattern.matches(it));
-        let filters = self.include.iter().filter(idle);
-        filters.map(|filter| filter.label.as_str()).collect()
+        self.include.iter().find(idle).map(|filter| filter.label.as_str())
     }
 }
 
@@ -248,8 +240,10 @@ mod tests {
     #[test]
     fn lines_narrow_only_the_file_that_they_follow() {
         let filters = filter_set::<FileGlob>(["a.rs:10-20 a.rs:30 b.rs", "", "", ""]).unwrap();
-        let keeps =
-            |(file, line)| filters.keeps_lines_of(&crate::tests::fixtures::mutant(file, line));
+        let keeps = |(file, line)| {
+            let mutant = crate::tests::fixtures::mutant(file, line);
+            filters.keeps_lines(&mutant.file, mutant.lines())
+        };
         assert_eq!([("a.rs", 10), ("a.rs", 20), ("a.rs", 30), ("b.rs", 1)].map(keeps), [true; 4]);
         assert_eq!([("a.rs", 9), ("a.rs", 21), ("a.rs", 31)].map(keeps), [false; 3]);
         for glob in ["a.rs:0", "a.rs:9-3", "a.rs:3-"] {

@@ -131,8 +131,7 @@ impl ChangedLines {
     }
 
     pub(crate) fn touch(&self, mutant: &Mutant) -> bool {
-        let lines = mutant.line..=mutant.line + mutant.original.matches('\n').count();
-        self.touch_lines(&mutant.file, lines)
+        self.touch_lines(&mutant.file, mutant.lines())
     }
 
     pub(crate) fn touch_lines(&self, file: &Utf8Path, lines: RangeInclusive<usize>) -> bool {

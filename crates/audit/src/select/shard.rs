@@ -114,7 +114,7 @@ pub(crate) fn keep_shard(
 
 /// Of the sources, the manifests and the data files.
 fn sources_digest(audit: &Audit<'_>) -> Result<String, Error> {
-    let project = &audit.project;
+    let project = audit.project;
     let folders = project.packages.iter().map(|it| project.root.join(&it.folder));
     let folders: BTreeSet<_> = folders.collect();
     let read = |folder: &camino::Utf8PathBuf| fs_err::read_to_string(folder.join("Cargo.toml"));

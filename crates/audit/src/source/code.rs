@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use redden_model::{
     Anatomy, Item, JudgedMutant, Lines, Span, Test, TestName, UntriedCause, Verdict,
 };
-use redden_mutators::{Candidate, CustomEdit};
+use redden_mutators::{Candidate, CustomEdit, script_anatomy};
 use redden_project::{Project, Role};
 use redden_scripts::Script;
 
@@ -26,27 +26,21 @@ pub(crate) fn read<'a>(
     project: &'a Project,
     is_wanted: impl Fn(&Utf8Path, &str) -> bool,
 ) -> Files<'a> {
-    let wanted = Vec::from_iter(
-        project.sources.iter().filter(|(path, source)| is_wanted(path, &source.text)),
-    );
-    let files = redden_syntax::in_parallel(&wanted, |&(path, source)| {
-        let mut anatomy = redden_syntax::anatomy(&source.text, source.edition, &source.outline);
+    let of_rust = project.sources.iter().map(|(path, source)| (path, &source.text));
+    let all = of_rust.chain(project.scripts.iter().map(|(path, script)| (path, &script.text)));
+    let wanted = Vec::from_iter(all.filter(|(path, text)| is_wanted(path, text)));
+    let files = redden_syntax::in_parallel(&wanted, |&(path, text)| {
+        if let Some(script) = project.scripts.get(path) {
+            return File::new(path, text, script_anatomy(path, text, script.language));
+        }
+        let source = &project.sources[path];
+        let mut anatomy = redden_syntax::anatomy(text, source.edition, &source.outline);
         for item in &mut anatomy.items {
             item.is_test_code |= source.role == Role::Test;
         }
-        File::new(path, &source.text, anatomy)
+        File::new(path, text, anatomy)
     });
-    let wanted = Vec::from_iter(
-        project.scripts.iter().filter(|(path, script)| is_wanted(path, &script.text)),
-    );
-    let scripts = redden_syntax::in_parallel(&wanted, |&(path, script)| {
-        File::new(
-            path,
-            &script.text,
-            redden_mutators::script_anatomy(path, &script.text, script.language),
-        )
-    });
-    files.into_iter().chain(scripts).map(|file| (file.path, file)).collect()
+    files.into_iter().map(|file| (file.path, file)).collect()
 }
 
 /// As [`read`], but two scripts have the same tokens only if they mean the same.
@@ -127,28 +121,18 @@ pub(crate) fn candidates(
         Some(script) => {
             redden_mutators::script_candidates_from(file, &script.text, script.language, edits)
         }
-        None => redden_mutators::candidates_from(
-            file,
-            &project.sources[file].text,
-            project.sources[file].edition,
-            edits,
-        ),
+        None => {
+            let source = &project.sources[file];
+            redden_mutators::candidates_from(file, &source.text, source.edition, edits)
+        }
     });
     named.map_err(|error| Error::Usage(format!("{file} cannot be mutated: {error}")))
 }
 
 /// The tests that reach a mutant or kill it.
 pub(crate) fn tests_of(entry: &JudgedMutant) -> impl Iterator<Item = &TestName> {
-    entry
-        .judgement
-        .reached_by
-        .iter()
-        .chain(entry.judgement.verdict.kills().iter().map(|kill| &kill.test))
-}
-
-/// The tests have judged it.
-pub(crate) fn is_tested(entry: &JudgedMutant) -> bool {
-    matches!(entry.judgement.verdict, Verdict::KilledByTest { .. } | Verdict::Survived { .. })
+    let killers = entry.judgement.verdict.kills().iter().map(|kill| &kill.test);
+    entry.judgement.reached_by.iter().chain(killers)
 }
 
 /// It should have had a verdict, and has none.
@@ -159,10 +143,6 @@ pub(crate) fn is_unjudged(entry: &JudgedMutant) -> bool {
         Verdict::Inconclusive { .. } => true,
         _ => false,
     }
-}
-
-pub(crate) fn is_untried(entry: &JudgedMutant) -> bool {
-    matches!(entry.judgement.verdict, Verdict::Untried { .. })
 }
 
 /// The tests that a test function gives rise to: itself, or the cases of a parameterised one.

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{
-    Finding, ItemKind, JudgedMutant, Mutant, Severity, Span, SurvivalCause, Token, Verdict,
-};
+use redden_model::{Finding, ItemKind, JudgedMutant, Mutant, Severity, Span, SurvivalCause, Token};
 use redden_project::Project;
 
 use crate::source::code::{self, File};
@@ -131,9 +129,9 @@ impl Markers {
                 self.invariants_on(&entry.mutant.file, entry.mutant.span).contains(id)
             };
             let own: Vec<&JudgedMutant> = entries.iter().copied().filter(is_under).collect();
-            let is_reached = |entry: &&JudgedMutant| match entry.judgement.verdict {
-                Verdict::Survived { cause, .. } => cause != SurvivalCause::Unreached,
-                _ => code::tests_of(entry).next().is_some(),
+            let is_reached = |entry: &&JudgedMutant| match entry.survival_cause() {
+                Some(cause) => cause != SurvivalCause::Unreached,
+                None => code::tests_of(entry).next().is_some(),
             };
             let status = if statements.len() > 1 {
                 "contradicted"

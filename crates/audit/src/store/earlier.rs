@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{JudgedMutant, Report, Verdict};
+use redden_model::{JudgedMutant, Report};
 
 use super::ownership::{EARLIER, EARLIER_COMMAND};
 use crate::{Audit, Error, Results, read_report};
@@ -54,8 +54,7 @@ pub(crate) fn keep(audit: &Audit<'_>, results: &Results, new: &Report) -> Result
 
 /// Takes over the verdicts that `newer` has, and gives the places of those mutants.
 fn renew(older: &mut Report, newer: &Report) -> BTreeSet<usize> {
-    let tried =
-        newer.mutants.iter().filter(|it| !matches!(it.judgement.verdict, Verdict::Untried { .. }));
+    let tried = newer.mutants.iter().filter(|it| !it.is_untried());
     let tried = HashMap::<_, _>::from_iter(tried.map(|it| (&it.mutant.id, it)));
     let mut renewed = BTreeSet::new();
     for (at, entry) in older.mutants.iter_mut().enumerate() {
@@ -72,10 +71,7 @@ fn lay_over(mut older: Report, mut newer: Report) -> Report {
     renew(&mut older, &newer);
     let mut lead = BTreeMap::<Utf8PathBuf, isize>::new();
     for (report, step) in [(&older, 1), (&newer, -1)] {
-        let tried = report
-            .mutants
-            .iter()
-            .filter(|it| !matches!(it.judgement.verdict, Verdict::Untried { .. }));
+        let tried = report.mutants.iter().filter(|it| !it.is_untried());
         for entry in tried {
             *lead.entry(entry.mutant.file.clone()).or_default() += step;
         }

@@ -13,9 +13,12 @@ use super::accepted::{Record, same_code_reason};
 use super::digest::digest;
 use crate::commands::settle::same_code;
 use crate::select::discover::propose_everything;
+use crate::source::code;
 use crate::source::suite_tests::SuiteTests;
 use crate::{Audit, Error, Judged};
 
+/// Marks the survivors whose acceptance holds, and adds a finding for each that has lapsed.
+/// [`Audit::report`] does this; a gate calls it to know sooner.
 pub(crate) fn mark_accepted(audit: &Audit<'_>, judged: &mut Judged) {
     let mut compared = compare_code(audit, judged);
     for entry in &mut judged.entries {
@@ -33,7 +36,7 @@ pub(crate) fn mark_accepted(audit: &Audit<'_>, judged: &mut Judged) {
                     .map_err(|why| record.lapse(Severity::Major, &why))
             }
             Verdict::Survived { .. } => {
-                match change(&audit.project, record, &entry.mutant, &judged.tests) {
+                match change(audit.project, record, &entry.mutant, &judged.tests) {
                     Some(why) => Err(record.lapse(Severity::Major, &why)),
                     None => Ok(record.reason.clone()),
                 }
@@ -75,11 +78,9 @@ fn change(project: &Project, record: &Record, mutant: &Mutant, tests: &[Test]) -
         return Some(format!("its guard `{guard}` is gone, or no longer runs"));
     };
     // Records of format 1 hold a suite's guard by its name alone, which this digest says.
-    let by_name = is_of_suite(project, test).then(|| digest([""; 0]));
-    (![Some(guard_digest(project, test)), by_name]
-        .iter()
-        .any(|it| it.is_some() && *it == record.guard_digest))
-    .then(|| format!("its guard `{guard}` has changed"))
+    let is_by_name = is_of_suite(project, test) && record.guard_digest == Some(digest([""; 0]));
+    let holds = is_by_name || record.guard_digest == Some(guard_digest(project, test));
+    (!holds).then(|| format!("its guard `{guard}` has changed"))
 }
 
 /// A finding for each record whose mutant no mutator proposes any more, whatever the filters.
@@ -106,9 +107,8 @@ pub(crate) fn last_part(test: &TestName) -> &str {
 /// Of the innermost function round the mutant; outside any, its id alone stands for the code.
 pub(crate) fn function_digest(project: &Project, mutant: &Mutant) -> String {
     if project.scripts.contains_key(&mutant.file) {
-        let anatomy = &crate::source::code::read(project, |file, _| file == mutant.file)
-            [&*mutant.file]
-            .anatomy;
+        let files = code::read(project, |file, _| file == mutant.file);
+        let anatomy = &files[&*mutant.file].anatomy;
         let tokens =
             anatomy.item_at(mutant.span).map_or(&[][..], |item| anatomy.tokens_in(item.span));
         return digest(tokens.iter().map(|token| &*token.text));

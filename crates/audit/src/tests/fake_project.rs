@@ -125,7 +125,7 @@ impl FakeProject {
         let project = self.project(self.root(), &self.files);
         let session = RefCell::default();
         let request = self.request.clone();
-        let mut audit = Audit::new(project.into(), &session, self.settings(), request, &events)?;
+        let mut audit = Audit::new(&project, &session, self.settings(), request, &events)?;
         audit.runner = &runner;
         self.jobs.borrow_mut().clear();
         self.notes.lock().unwrap().clear();
@@ -166,7 +166,7 @@ impl FakeProject {
             write(&root.join(file), text);
         }
         let base = self.project(root, &self.committed);
-        self.audit(|audit| crate::gates::verify::run_against(audit, &revision, &base, None))
+        self.audit(|audit| crate::gates::verify::run(audit, &revision, &base, false))
             .unwrap()
             .report
     }

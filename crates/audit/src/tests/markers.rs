@@ -18,8 +18,7 @@ fn read(row: &str) -> String {
     fake.write("src/a/b.rs", "fn far() {}").write(file, &text.replace('¶', "\n"));
     let mut said = Vec::new();
     fake.with(|audit| {
-        let (markers, files) =
-            (Markers::of(&audit.project), code::read(&audit.project, |_, _| true));
+        let (markers, files) = (Markers::of(audit.project), code::read(audit.project, |_, _| true));
         for marker in &markers.all {
             let items = files.values().flat_map(|file| file.code().map(move |item| (file, item)));
             let covered = items.filter(|(file, item)| marker.covers(file.path, item.span));
@@ -116,5 +115,5 @@ fn a_risk_does_not_hide_an_invariant_nor_a_kill_a_survivor() {
     fake.script = vec![("rs:4:", green("t"))];
     let report = fake.audit(|audit| audit.inspect("f")).unwrap();
     assert_eq!(table(&report, "Invariants"), ["a | weak | one | src/lib.rs:2"]);
-    fake.with(|audit| assert!(Markers::of(&audit.project).is_marked(&report.mutants[0].mutant)));
+    fake.with(|audit| assert!(Markers::of(audit.project).is_marked(&report.mutants[0].mutant)));
 }

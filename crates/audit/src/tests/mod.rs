@@ -2,6 +2,7 @@
 
 mod accept;
 mod cases;
+mod commands;
 mod fake_project;
 pub(crate) mod fixtures;
 mod inspect;

@@ -4,7 +4,7 @@ use expect_test::expect;
 
 use super::fake_project::FakeProject;
 use crate::SettingsFile;
-use crate::commands::init::init_untried;
+use crate::commands::init::tests::init_untried;
 use crate::open::open;
 
 const MANIFEST: &str = "[package]\nname = 'tiny'\nedition = '2021'\n[workspace]";

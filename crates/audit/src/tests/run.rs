@@ -139,12 +139,12 @@ fn a_file_that_cannot_be_read_matters_unless_it_is_left_out() {
     let mut fake = fake_project();
     fake.set("exclude-files = ['a.rs', 'missing.rs']");
     let report = fake.audit(|audit| {
+        let mut project = audit.project.clone();
         for file in ["src/lib.rs", "src/a.rs", "src/missing.rs", "src/lib.rs"] {
             let finding = crate::tests::fixtures::finding("unread", redden_model::Severity::Major);
-            std::sync::Arc::make_mut(&mut audit.project)
-                .findings
-                .push(redden_model::Finding { reference: file.into(), ..finding });
+            project.findings.push(redden_model::Finding { reference: file.into(), ..finding });
         }
+        audit.project = Box::leak(Box::new(project));
         audit.run()
     });
     assert_eq!(rules(&report.unwrap()), ["major unread src/lib.rs", "major unread src/missing.rs"]);

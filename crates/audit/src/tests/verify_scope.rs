@@ -399,7 +399,7 @@ fn a_diff_that_was_made_in_another_folder_finds_its_file_or_is_refused() {
             let path = audit.project.root.join("it.diff");
             let diff = format!("+++ {name}\n@@ -0,0 +1 @@\n+fn {function}() {{}}\n");
             fs_err::write(&path, diff).unwrap();
-            match crate::select::in_diff::ChangedLines::read(&path, &audit.project) {
+            match crate::select::in_diff::ChangedLines::read(&path, audit.project) {
                 Ok(changed) => {
                     let files =
                         audit.project.sources.keys().filter(|it| changed.touch_lines(it, 1..=1));

@@ -237,9 +237,9 @@ fn a_test_function_s_instances_are_in_its_own_target_and_module() {
     ];
     let tests = tests.map(|(name, target)| Test { name: name.into(), target: target.into() });
     fake.with(|audit| {
-        let files = code::read(&audit.project, |file, _| file == "src/a/mod.rs");
+        let files = code::read(audit.project, |file, _| file == "src/a/mod.rs");
         let [file] = Vec::from_iter(files.values())[..] else { panic!("one file was asked for") };
-        let found = code::instances(&audit.project, file.path, &file.anatomy.items[0], &tests);
+        let found = code::instances(audit.project, file.path, &file.anatomy.items[0], &tests);
         assert_eq!(Vec::from_iter(found.iter().map(|it| it.as_str())), ["a::it", "a::it::case_1"]);
     });
 }

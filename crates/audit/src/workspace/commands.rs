@@ -3,12 +3,15 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Mutant, Report};
 use redden_mutators::Candidate;
+use redden_project::{ProjectError, Revision};
 use redden_runner::Survey;
 
 use super::publish::{Published, WITNESSES, hold_to_score, replace_report, write};
 use super::{Invocation, Workspace};
+use crate::commands::{accept, inspect, ratchet, run, settle};
+use crate::gates::{cases, spec, verify, weak_tests};
 use crate::store::results::Results;
-use crate::{AcceptRequest, Audit, Error, SettleRequest, Status, VerifyRequest};
+use crate::{AcceptRequest, Audit, Error, SettleRequest, Status, judge};
 
 impl Workspace {
     /// With an `earlier` report, only a survivor that it lacks fails the run.
@@ -19,9 +22,9 @@ impl Workspace {
     ) -> Result<Published, Error> {
         let audit = self.audit(invocation)?;
         self.publish(&audit, |_| {
-            let mut report = audit.run()?;
+            let mut report = run::run(&audit)?;
             if let Some(earlier) = earlier {
-                audit.ratchet(&mut report, earlier);
+                ratchet::ratchet_selected(&audit, &mut report, earlier);
             }
             Ok(hold_to_score(report, audit.settings.min_score))
         })
@@ -29,7 +32,7 @@ impl Workspace {
 
     /// What a run would be given to judge.
     pub fn list(&self, invocation: Invocation<'_>) -> Result<Vec<Candidate>, Error> {
-        self.audit(invocation)?.list()
+        run::list(&self.audit(invocation)?)
     }
 
     /// The files that the user's filters select.
@@ -42,7 +45,7 @@ impl Workspace {
     pub fn survey(&self, invocation: Invocation<'_>) -> Result<(Survey, usize), Error> {
         let audit = self.audit(invocation)?;
         redden_runner::catch_interrupts()?;
-        audit.survey()
+        judge::survey(&audit)
     }
 
     /// Gives the mutants and the file that was written. With no `request`, they are accepted since
@@ -55,11 +58,7 @@ impl Workspace {
     ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
         let audit = self.audit(invocation)?;
         redden_runner::catch_interrupts()?;
-        let last = self.last_report()?;
-        match request {
-            Some(request) => audit.accept(ids, last.as_ref(), request),
-            None => audit.accept_same_code(ids, last.as_ref()),
-        }
+        accept::accept(&audit, ids, self.last_report()?.as_ref(), request)
     }
 
     /// Audits first, unless the last report is of today's code. If that audit is interrupted, its
@@ -73,18 +72,18 @@ impl Workspace {
         let results = self.begin()?;
         results.check(WITNESSES)?;
         let last = self.last_report()?;
-        let can_settle = audit.can_settle(last.as_ref(), request)?;
+        settle::check(&audit, request)?;
         let mut report = match last {
-            Some(last) if can_settle => last,
+            Some(last) if settle::is_current(&audit, &last)? => last,
             _ => {
                 audit.note("there is no report of today's code and tests, so an audit comes first");
-                let report = audit.run()?;
+                let report = run::run(&audit)?;
                 replace_report(&audit, &results, &report)?;
                 report
             }
         };
         if report.complete {
-            let patch = audit.settle(&mut report, request)?;
+            let patch = settle::settle(&audit, &mut report, request)?;
             results.write([(WITNESSES.into(), patch)])?;
             write(&results, &report, None)?;
         }
@@ -99,13 +98,17 @@ impl Workspace {
         base: Option<String>,
         searches: bool,
     ) -> Result<Published, Error> {
-        let request = VerifyRequest {
-            base: base.unwrap_or("HEAD".into()),
-            is_staged: self.location.is_staged,
-            search: searches.then(SettleRequest::default),
-        };
+        let base = base.as_deref().unwrap_or("HEAD");
         self.gate(invocation, |audit, results| {
-            let verified = audit.verify(&request)?;
+            let project = audit.project;
+            let revision = if self.location.is_staged {
+                Revision::merge_base_of_index(&project.origin, base)
+            } else {
+                Revision::merge_base(&project.root, base)
+            };
+            let revision = revision.map_err(ProjectError::from)?;
+            let earlier = revision.check_out(project)?;
+            let verified = verify::run(audit, &revision, &earlier.project, searches)?;
             if !verified.witnesses.is_empty() {
                 results.write([(WITNESSES.into(), verified.witnesses)])?;
             }
@@ -113,28 +116,31 @@ impl Workspace {
         })
     }
 
+    /// Gates the tests by what each of them kills.
     pub fn weak_tests(&self, invocation: Invocation<'_>) -> Result<Published, Error> {
-        self.gate(invocation, |audit, _| audit.weak_tests())
+        self.gate(invocation, |audit, _| weak_tests::run(audit))
     }
 
+    /// Gates the user's own mutations, which are in `path` or else in `redden-cases.toml`.
     pub fn cases(
         &self,
         invocation: Invocation<'_>,
         path: Option<&Utf8Path>,
     ) -> Result<Published, Error> {
-        self.gate(invocation, |audit, _| audit.cases(path))
+        self.gate(invocation, |audit, _| cases::run(audit, path))
     }
 
+    /// Gates the requirements that these Markdown files define.
     pub fn spec(
         &self,
         invocation: Invocation<'_>,
         paths: &[Utf8PathBuf],
     ) -> Result<Published, Error> {
-        self.gate(invocation, |audit, _| audit.spec(paths))
+        self.gate(invocation, |audit, _| spec::run(audit, paths))
     }
 
     pub fn inspect(&self, invocation: Invocation<'_>, symbol: &str) -> Result<Published, Error> {
-        self.gate(invocation, |audit, _| audit.inspect(symbol))
+        self.gate(invocation, |audit, _| inspect::inspect(audit, symbol))
     }
 
     fn gate(

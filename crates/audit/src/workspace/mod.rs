@@ -5,7 +5,6 @@ mod publish;
 mod replay;
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Report;
@@ -47,7 +46,7 @@ pub struct Workspace {
 
 /// The project and its settings, as they were last read.
 struct Snapshot {
-    project: Arc<Project>,
+    project: Project,
     loaded: Loaded<Config>,
     /// It holds the files of a staged project.
     _checkout: Option<TempFolder>,
@@ -57,12 +56,12 @@ impl Snapshot {
     fn read(location: &Location) -> Result<Self, Error> {
         if !location.is_staged {
             let (project, loaded) = open(&location.folder, &location.settings_file)?;
-            return Ok(Self { project: project.into(), loaded, _checkout: None });
+            return Ok(Self { project, loaded, _checkout: None });
         }
         // A signal must not leave the checkout behind.
         redden_runner::catch_interrupts()?;
         let (staged, loaded) = open_staged(&location.folder, &location.settings_file)?;
-        Ok(Self { project: staged.project.into(), loaded, _checkout: Some(staged.folder) })
+        Ok(Self { project: staged.project, loaded, _checkout: Some(staged.folder) })
     }
 }
 
@@ -102,6 +101,6 @@ impl Workspace {
     fn audit<'a>(&'a self, invocation: Invocation<'a>) -> Result<Audit<'a>, Error> {
         redden_runner::remove_leftovers();
         let Invocation { settings, request, events } = invocation;
-        Audit::new(self.snapshot.project.clone(), &self.session, settings, request, events)
+        Audit::new(self.project(), &self.session, settings, request, events)
     }
 }

@@ -7,6 +7,7 @@ use redden_model::{JudgedMutant, Report};
 use super::publish::write;
 use super::{Invocation, Workspace};
 use crate::commands::replay::amend;
+use crate::commands::replay_all::replay_all;
 use crate::{Error, ReplayRequest, Replayed, read_earlier, read_report};
 
 impl Workspace {
@@ -23,7 +24,8 @@ impl Workspace {
             self.last_report()?
         };
         let earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
-        let mut replayed = audit.replay(request, &Vec::from_iter(last.iter().chain(&earlier)))?;
+        let mut replayed =
+            replay_all(&audit, request, &Vec::from_iter(last.iter().chain(&earlier)))?;
         if let Some(mut earlier) = earlier
             && amend(&mut earlier, &replayed.report)
         {

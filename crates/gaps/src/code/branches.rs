@@ -5,6 +5,9 @@ use redden_syntax::{branches, expr_span, name, rule_bodies, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
+use crate::Way;
+use crate::conditions::one_line;
+
 /// Methods that call their closure only for an `Err` or a `None`.
 const ON_FAILURE: [&str; 6] =
     ["map_err", "ok_or_else", "or_else", "unwrap_or_else", "with_context", "inspect_err"];
@@ -18,25 +21,12 @@ pub(crate) struct Branch {
     pub(crate) head: Span,
     /// What `taken` is said of.
     pub(crate) subject: Span,
-    pub(crate) taken: Taken,
+    pub(crate) taken: Way,
     /// The statement or arm without which the body would be gone.
     pub(crate) whole: Option<Span>,
     pub(crate) is_arm: bool,
     /// It is all that follows a guard.
     pub(crate) is_rest: bool,
-}
-
-/// When a branch is taken.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Taken {
-    IfTrue,
-    IfFalse,
-    IfMatches(Span),
-    UnlessMatches(Span),
-    IfNotEmpty,
-    IfFails,
-    /// The subject is the name of a method that is given the closure.
-    IfCalled,
 }
 
 /// A variable, and the value that it is bound to or taken from.
@@ -58,19 +48,14 @@ pub(crate) struct Write {
 }
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct Found<'a> {
+    text: &'a str,
     pub(super) branches: Vec<Branch>,
     pub(super) parts: Vec<Span>,
     pub(super) locals: Vec<Local>,
     pub(super) writes: Vec<Write>,
     /// What follows the statement that is about to be visited, if that is a guard.
     rest: Option<Span>,
-}
-
-pub(super) fn find(file: &syn::File) -> Found {
-    let mut found = Found::default();
-    found.visit_file(file);
-    found
 }
 
 fn braces(block: &syn::Block) -> Span {
@@ -95,22 +80,36 @@ fn leaves(block: &syn::Block) -> bool {
     }
 }
 
-impl Found {
-    fn add(&mut self, body: Span, head: Span, subject: Span, taken: Taken) -> &mut Branch {
+impl<'a> Found<'a> {
+    pub(super) fn of(text: &'a str, file: &syn::File) -> Self {
+        let mut found = Self { text, ..Self::default() };
+        found.visit_file(file);
+        found
+    }
+
+    fn one_line(&self, code: Span) -> String {
+        one_line(self.text.get(code.range()).unwrap_or_default())
+    }
+
+    fn add(&mut self, body: Span, head: Span, subject: Span, taken: Way) -> &mut Branch {
         let (whole, is_arm, is_rest) = (None, false, false);
         self.branches.push_mut(Branch { body, head, subject, taken, whole, is_arm, is_rest })
     }
 
     /// Its head, its subject, and when each of its two sides is taken.
-    fn condition(&mut self, condition: &Expr, body: Span) -> (Span, Span, [Taken; 2]) {
+    fn condition(&mut self, condition: &Expr, body: Span) -> (Span, Span, [Way; 2]) {
         let head = expr_span(condition);
         self.parts.push(head);
         let Expr::Let(binding) = condition else {
-            return (head, head, [Taken::IfTrue, Taken::IfFalse]);
+            return (head, head, [Way::True, Way::False]);
         };
         let (pattern, subject) = (span(&binding.pat), expr_span(&binding.expr));
         self.bind(&binding.pat, subject, body);
-        (head, subject, [Taken::IfMatches(pattern), Taken::UnlessMatches(pattern)])
+        (
+            head,
+            subject,
+            [Way::Matches(self.one_line(pattern)), Way::DoesNotMatch(self.one_line(pattern))],
+        )
     }
 
     fn bind(&mut self, pattern: &syn::Pat, value: Span, scope: Span) {
@@ -153,8 +152,14 @@ impl Found {
                 }
                 if let Some((_, block)) = &init.diverge {
                     let head = Span::new(pattern.start, value.end);
-                    self.add(expr_span(block), head, value, Taken::UnlessMatches(pattern));
-                    self.add(rest, head, value, Taken::IfMatches(pattern)).is_rest = true;
+                    self.add(
+                        expr_span(block),
+                        head,
+                        value,
+                        Way::DoesNotMatch(self.one_line(pattern)),
+                    );
+                    self.add(rest, head, value, Way::Matches(self.one_line(pattern))).is_rest =
+                        true;
                 }
             }
             Stmt::Expr(Expr::Assign(it), _) => {
@@ -170,7 +175,7 @@ impl Found {
     }
 }
 
-impl Visit<'_> for Found {
+impl Visit<'_> for Found<'_> {
     fn visit_block(&mut self, block: &syn::Block) {
         for statement in &block.stmts {
             self.statement(statement, braces(block).end);
@@ -199,7 +204,7 @@ impl Visit<'_> for Found {
         let items = expr_span(&looping.expr);
         self.parts.push(items);
         self.bind_parts(&looping.pat, items, braces(&looping.body));
-        self.add(braces(&looping.body), items, items, Taken::IfNotEmpty);
+        self.add(braces(&looping.body), items, items, Way::NotEmpty);
         visit::visit_expr_for_loop(self, looping);
     }
 
@@ -213,7 +218,7 @@ impl Visit<'_> for Found {
             let whole = Span::new(head.start, arm.comma.map_or(body.end, |it| span(&it).end));
             self.parts.extend([head, body]);
             self.bind(&arm.pat, subject, Span::new(pattern.end, whole.end));
-            let branch = self.add(body, head, subject, Taken::IfMatches(head));
+            let branch = self.add(body, head, subject, Way::Matches(self.one_line(head)));
             (branch.whole, branch.is_arm) = (Some(whole), true);
         }
         visit::visit_expr_match(self, choice);
@@ -223,8 +228,8 @@ impl Visit<'_> for Found {
         if let Some(Expr::Closure(closure)) = call.args.last() {
             let (body, method) = (expr_span(&closure.body), span(&call.method));
             match ON_FAILURE.iter().any(|it| call.method == it) {
-                true => self.add(body, method, expr_span(&call.receiver), Taken::IfFails),
-                false => self.add(body, method, method, Taken::IfCalled),
+                true => self.add(body, method, expr_span(&call.receiver), Way::Fails),
+                false => self.add(body, method, method, Way::Calls),
             };
         }
         visit::visit_expr_method_call(self, call);

@@ -5,7 +5,7 @@ mod branches;
 use redden_model::Span;
 use redden_syntax::{Edition, Item, Outline, parse};
 
-pub(crate) use self::branches::{Branch, Local, Taken, Write};
+pub(crate) use self::branches::{Branch, Local, Write};
 use crate::nested::Nested;
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Code {
         let Ok(file) = parse(text, Edition::E2024).or_else(|_| parse(text, Edition::E2015)) else {
             return Self::default();
         };
-        let mut found = branches::find(&file);
+        let mut found = branches::Found::of(text, &file);
         found.locals.sort_by_key(|it| it.scope.start);
         Self {
             items: Nested::new(Outline::items_of(&file), |it| it.span),

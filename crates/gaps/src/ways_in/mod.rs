@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use camino::Utf8Path;
 use redden_model::{BytePlace, ItemAccess, Report, Span};
 use redden_syntax::{Edition, Item, Mentions, Outline, in_parallel, parse};
+use syn::visit::Visit;
 
 use self::search::Search;
 use self::settings::Settings;
@@ -45,8 +46,11 @@ fn parse_all(files: &[SourceFile<'_>]) -> Vec<Parsed> {
             return Parsed { mentions, ..Parsed::default() };
         }
         let items = Nested::new(file.outline.items.clone(), |it| it.span);
-        let settings = parse(file.text, file.edition).map(|it| Settings::of(&it));
-        Parsed { items, mentions, settings: settings.unwrap_or_default() }
+        let mut settings = Settings::default();
+        if let Ok(parsed) = parse(file.text, file.edition) {
+            settings.visit_file(&parsed);
+        }
+        Parsed { items, mentions, settings }
     })
 }
 

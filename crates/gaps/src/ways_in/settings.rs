@@ -22,14 +22,6 @@ pub(super) struct Settings {
     parameters: Vec<String>,
 }
 
-impl Settings {
-    pub(super) fn of(file: &syn::File) -> Self {
-        let mut found = Self::default();
-        found.visit_file(file);
-        found
-    }
-}
-
 /// Each row is a name as a condition would spell it, and what sets it. `.field` is of any value.
 pub(super) fn setters(
     parsed: &[Parsed],

@@ -1,6 +1,6 @@
 //! What the page's scripts are given. Files and tests are named once and then numbered.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::{Finding, JudgedMutant, KillCause, Report, Settlement, Table, TestName};
 use serde::Serialize;
@@ -77,12 +77,10 @@ impl<'a> Page<'a> {
         let evidence = Evidence::of(report);
         let entries = report.mutants.iter();
         let files = numbered(entries.clone().map(|entry| &entry.mutant.file));
-        let tests = numbered(report.tests.iter().map(|test| &test.name).chain(
-            entries.clone().flat_map(|entry| {
-                let killers = entry.judgement.verdict.kills().iter().map(|kill| &kill.test);
-                killers.chain(&entry.judgement.reached_by)
-            }),
-        ));
+        let reaching = entries.clone().flat_map(|it| &it.judgement.reached_by);
+        let kills = entries.clone().flat_map(|it| it.judgement.verdict.kills());
+        let in_baseline = report.tests.iter().map(|test| &test.name);
+        let tests = numbered(in_baseline.chain(reaching).chain(kills.map(|kill| &kill.test)));
         let places: BTreeMap<_, _> =
             entries.clone().map(|entry| &entry.mutant.id).zip(0..).collect();
         let gaps = evidence.gaps.iter().map(|gap| {
@@ -105,15 +103,9 @@ impl<'a> Page<'a> {
                 .map(|it| visible(it.trim_start_matches('\u{feff}')))
                 .unwrap_or_default(),
         });
-        let fixed = report.ratchet.iter().filter(|it| !it.fixed.is_empty()).map(|ratchet| Table {
-            title: "Fixed since the earlier report".to_owned(),
-            columns: vec!["id".to_owned(), "mutant".to_owned()],
-            rows: ratchet
-                .fixed
-                .iter()
-                .map(|(id, name)| vec![id.to_string(), name.clone()])
-                .collect(),
-        });
+        let fixed = report.ratchet.iter().flat_map(|ratchet| &ratchet.fixed);
+        let fixed = fixed.map(|(id, name)| [id.as_str(), name]);
+        let fixed = Table::of("Fixed since the earlier report", ["id", "mutant"], fixed);
         Self {
             command: one_line(&report.command),
             project: project(report),
@@ -145,11 +137,7 @@ fn project(report: &Report) -> String {
 
 /// The distinct keys, each with its place in their order.
 fn numbered<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
-    let mut numbers = BTreeMap::new();
-    for key in keys {
-        numbers.insert(key, 0);
-    }
-    numbers.into_keys().zip(0..).collect()
+    BTreeSet::from_iter(keys).into_iter().zip(0..).collect()
 }
 
 fn mutant<'a>(

@@ -61,21 +61,15 @@ pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
 /// counts, the verdict, and last the next step.
 pub fn last_screen(report: &Report) -> Screen {
     // A gate's findings already pick out the survivors that decide it.
-    let listing = Listing::top(if report.gate.is_some() { 0 } else { 10 });
-    screen(
-        report,
-        &listing,
-        &Limits { members: 2, findings: 30, lines: 10, lists_unmutated: false },
-    )
+    let top = Some(if report.gate.is_some() { 0 } else { 10 });
+    let limits = Limits { members: 2, findings: 30, lines: 10, lists_unmutated: false };
+    screen(report, &Listing { top, files: None }, &limits)
 }
 
 pub fn whole_report(report: &Report, listing: &Listing) -> Screen {
     let all = usize::MAX;
-    screen(
-        report,
-        listing,
-        &Limits { members: 5, findings: all, lines: all, lists_unmutated: true },
-    )
+    let limits = Limits { members: 5, findings: all, lines: all, lists_unmutated: true };
+    screen(report, listing, &limits)
 }
 
 fn screen(report: &Report, listing: &Listing, limits: &Limits) -> Screen {

@@ -19,7 +19,7 @@ pub fn settled(report: &Report, patch: &str) -> Screen {
     for rank in 0..3 {
         let all =
             report.mutants.iter().filter_map(|it| Some((it, settlements.get(&it.mutant.id)?)));
-        let all = Vec::from_iter(all.filter(|(_, it)| settled::rank(Some(it)) == rank));
+        let all = Vec::from_iter(all.filter(|(_, it)| Settlement::rank(Some(it)) == rank));
         // One survivor stands for all that the same test kills.
         let mut tests = BTreeSet::new();
         let distinct = all.iter().filter(|(_, it)| match it {

@@ -12,7 +12,7 @@ fn assert_formats_of(name: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name);
     let stored = std::fs::read_to_string(folder.join("report.json")).unwrap();
     let report = Report::from_json(&stored).unwrap();
-    for &format in Format::ALL {
+    for format in Format::ALL {
         let text = render(&report, format);
         let pinned = expect_file![folder.join(format!("{format}.txt"))];
         match format {

@@ -182,7 +182,7 @@ impl Builder<'_> {
         bindings: &Bindings,
     ) -> Result<Vec<Operation>, String> {
         let function = callee.function;
-        let concrete = |ty| self.api.concrete(ty, bindings);
+        let concrete = |ty: &Ty| self.api.concrete(ty, bindings);
         let unnameable_in_impl =
             callee.target.into_iter().chain(callee.of_trait.iter().flat_map(|it| &it.args));
         if let Some(ty) = unnameable_in_impl.filter_map(Ty::unnameable).next() {
@@ -197,7 +197,7 @@ impl Builder<'_> {
             return Err(no_way_to_make(ty));
         }
         let (shown, explicit) =
-            calls::templates(callee, &|name| concrete_parameter(self, name, bindings));
+            calls::templates(callee, &|name| concrete(&Ty::Parameter(name.into())));
         let is_generic = |ty: &Ty| ty.find(&|it| matches!(it, Ty::Parameter(_))).is_some();
         let is_overloaded =
             callee.of_trait.is_some_and(|it| !it.args.is_empty() && !it.name.starts_with("Index"));
@@ -236,10 +236,6 @@ fn cost_of(callee: &Callee<'_>) -> u32 {
         _ => 0,
     };
     18 + unusual + last_name(name).len() as u32 / 3 + u32::from(callee.of_trait.is_some())
-}
-
-fn concrete_parameter(builder: &Builder<'_>, name: &str, bindings: &Bindings) -> Ty {
-    builder.api.concrete(&Ty::Parameter(name.into()), bindings)
 }
 
 /// A result that no code can name is at once turned into one that it can.

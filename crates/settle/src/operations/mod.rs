@@ -13,6 +13,7 @@ mod views;
 use std::collections::{BTreeMap, BTreeSet};
 
 use redden_driver::{Kind, Table};
+use redden_model::UncalledFunction;
 use regex::RegexSet;
 
 pub(crate) use self::calls::HASH_HELPER;
@@ -209,10 +210,12 @@ impl Catalog {
     }
 
     /// Each public function that is called at no type, with the reason.
-    pub(crate) fn uncalled(&self) -> Vec<(String, String)> {
+    pub(crate) fn uncalled(&self) -> Vec<UncalledFunction> {
         let usable = self.operations.iter().filter(|it| it.weight > 0);
         let called = BTreeSet::from_iter(usable.filter_map(|it| it.function.as_ref()));
-        self.obstacles.clone().into_iter().filter(|(path, _)| !called.contains(path)).collect()
+        let uncalled =
+            self.obstacles.clone().into_iter().filter(|(path, _)| !called.contains(path));
+        uncalled.map(|(path, reason)| UncalledFunction { path, reason }).collect()
     }
 }
 

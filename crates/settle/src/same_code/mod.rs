@@ -8,15 +8,14 @@ mod eligible;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use redden_model::{Mutant, MutantId, Settlement, Stage};
 use redden_project::Project;
 use redden_runner::{Copies, LentCopy, RustcCall};
 use tracing::debug;
 
 use self::eligible::{OUTSIDE, Survey};
-use crate::Result;
-use crate::build_values::BuildValues;
+use crate::{Packages, Result};
 
 /// The marks are this number and those after it, which no code is likely to hold.
 const FIRST_MARK: u64 = 0x5eed_c0de_0000_0000;
@@ -36,15 +35,17 @@ struct Comparison<'a> {
     project: &'a Project,
 }
 
-/// For each mutant, `SameCode`, or else `Open` with the reason. `calls` are by the root of a target.
+/// For each mutant, `SameCode`, or else `Open` with the reason.
 pub(crate) fn compare<'a>(
-    (copies, first): (&Copies<'a>, &mut LentCopy<'a>),
-    project: &Project,
-    calls: &BTreeMap<Utf8PathBuf, RustcCall>,
+    copies: &Copies<'a>,
+    first: &mut LentCopy<'a>,
+    packages: &Packages<'_>,
     mutants: &[&Mutant],
     equal_constants: &BTreeSet<MutantId>,
-    build_values: &BuildValues,
 ) -> Result<BTreeMap<MutantId, Settlement>> {
+    let project = packages.project;
+    let calls = packages.record_calls(first)?;
+    let build_values = packages.build_values(first)?;
     let files = Vec::from_iter(BTreeSet::from_iter(mutants.iter().map(|it| it.file.as_path())));
     let surveys = redden_syntax::in_parallel(&files, |&file| {
         Survey::of(&project.sources[file].text, project.sources[file].edition)
@@ -54,37 +55,35 @@ pub(crate) fn compare<'a>(
     let varying = BTreeSet::from_iter(varying.flat_map(|it| &it.roots));
     let (mut found, mut groups) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
     for &mutant in mutants {
-        let roots = Vec::from_iter(
-            project.sources[&mutant.file].roots.iter().filter(|it| calls.contains_key(*it)),
-        );
-        match surveys[&*mutant.file].function_at(mutant.span) {
-            _ if roots.is_empty() => {
-                _ = found
-                    .insert(mutant.id.clone(), open("no library or binary was seen to compile it"))
-            }
+        let source = &project.sources[&mutant.file];
+        let survey = &surveys[&*mutant.file];
+        let roots = Vec::from_iter(source.roots.iter().filter(|it| calls.contains_key(*it)));
+        let function = survey.function_at(mutant.span);
+        // Equal code would then hold only here. A constant is judged by its whole file.
+        let around = function.as_ref().map_or(&source.text, |(name, _)| name);
+        let rests_on_build =
+            || build_values.may_shape(around) || build_values.may_shape(&mutant.replacement);
+        let why = match function {
+            _ if roots.is_empty() => "no library or binary was seen to compile it",
             _ if roots.iter().any(|it| varying.contains(it)) => {
-                _ = found.insert(
-                    mutant.id.clone(),
-                    open("its crate is compiled otherwise for unit tests"),
-                )
+                "its crate is compiled otherwise for unit tests"
             }
-            Err(why) if why != OUTSIDE || !equal_constants.contains(&mutant.id) => {
-                _ = found.insert(mutant.id.clone(), open(why))
+            Err(why) if why != OUTSIDE || !equal_constants.contains(&mutant.id) => why,
+            _ if survey.disturbs_unseen_code(source, mutant) => {
+                "it moves or removes other code that cannot be compared, such as a generic function, which may report its own line"
             }
-            _ if surveys[&*mutant.file]
-                .disturbs_unseen_code(&project.sources[&mutant.file], mutant) =>
-            {
-                let why = "it moves or removes other code that cannot be compared, such as a generic function, which may report its own line";
-                found.insert(mutant.id.clone(), open(why));
+            _ if rests_on_build() => {
+                "it may rest on a value that the build takes from this machine"
             }
-            function if rests_on_build(build_values, project, mutant, &function) => {
-                let why = "it may rest on a value that the build takes from this machine";
-                found.insert(mutant.id.clone(), open(why));
+            _ => {
+                groups
+                    .entry(roots)
+                    .or_default()
+                    .push(Candidate { mutant, function: function.ok() });
+                continue;
             }
-            function => {
-                groups.entry(roots).or_default().push(Candidate { mutant, function: function.ok() })
-            }
-        }
+        };
+        found.insert(mutant.id.clone(), open(why));
     }
     let wanted = groups.values().map(|it| it.len() + 2).max().unwrap_or(0);
     let mut others = (1..copies.jobs().min(wanted))
@@ -109,17 +108,6 @@ pub(crate) fn compare<'a>(
         found.extend(candidates.iter().map(|it| it.mutant.id.clone()).zip(settlements));
     }
     Ok(found)
-}
-
-/// Equal code would then hold only here. A constant is judged by its whole file.
-fn rests_on_build(
-    build_values: &BuildValues,
-    project: &Project,
-    mutant: &Mutant,
-    function: &std::result::Result<(String, usize), &str>,
-) -> bool {
-    let around = function.as_ref().map_or(&project.sources[&mutant.file].text, |(name, _)| name);
-    build_values.may_shape(around) || build_values.may_shape(&mutant.replacement)
 }
 
 fn open(why: &str) -> Settlement {

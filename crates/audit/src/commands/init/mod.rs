@@ -2,6 +2,8 @@
 
 mod guesses;
 mod package_json;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Event;
@@ -48,12 +50,6 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
         ));
         Ok(text_of(&suite(guess, 0), "# "))
     })
-}
-
-/// As [`init`], with the first guess at each suite, and nothing run.
-#[cfg(test)]
-pub(crate) fn init_untried(start: &Utf8Path) -> Result<Utf8PathBuf, Error> {
-    write(start, |_, guess| Ok(text_of(&suite(guess, 0), "")))
 }
 
 fn write(
@@ -139,26 +135,5 @@ fn fault_of(project: &Project, suite: &Suite, events: Events<'_>) -> Result<Opti
         }
         Err(redden_runner::Error::Red(why) | redden_runner::Error::Setup(why)) => Ok(Some(why)),
         Err(other) => Err(other.into()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Settings;
-
-    #[test]
-    fn the_template_changes_nothing_and_each_of_its_suggestions_is_valid() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = Utf8Path::from_path(folder.path()).unwrap().join("redden.toml");
-        let parse = |text: &str| {
-            fs_err::write(&file, text).unwrap();
-            Settings::read(&file).unwrap().settings
-        };
-        assert_eq!(parse(TEMPLATE), Settings::default());
-        let all = parse(&TEMPLATE.replace("\n# ", "\n"));
-        assert_eq!(all.exclude_files, ["src/generated"]);
-        assert_eq!(all.never_call, ["Store::wipe$"]);
-        redden_mutators::Catalog::new(&all.mutators, all.catalog).unwrap();
     }
 }

@@ -19,7 +19,7 @@ pub(crate) fn run(audit: &Audit<'_>, path: Option<&Utf8Path>) -> Result<Report, 
     let cases = case::read(path.unwrap_or(&default))?;
     let (selected, candidates) = select::select(audit, &cases)?;
     let mut judged = audit.judge(candidates, Detail::Transcript)?;
-    let markers = Markers::of(&audit.project);
+    let markers = Markers::of(audit.project);
     judged.findings.extend(findings::findings(&cases, &selected, &judged.entries, &markers));
     for (case, entry) in selected.live.iter().zip(&mut judged.entries) {
         case.hold_to_expectation(&mut entry.judgement.verdict);

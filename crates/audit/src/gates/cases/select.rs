@@ -27,10 +27,10 @@ pub(super) fn select<'a>(
     audit: &Audit<'_>,
     cases: &'a [Case],
 ) -> Result<(Selected<'a>, Vec<Candidate>), Error> {
-    let files = code::read(&audit.project, |file, _| cases.iter().any(|case| file == case.file));
+    let files = code::read(audit.project, |file, _| cases.iter().any(|case| file == case.file));
     let (mut selected, mut candidates) = (Selected::default(), Vec::new());
     for case in cases.iter().filter(|case| audit.selects_file(case.file.as_str().into())) {
-        match candidate(&audit.project, case, &files) {
+        match candidate(audit.project, case, &files) {
             Ok(candidate) if !audit.selects(&candidate.mutant) => {}
             Ok(candidate) => {
                 selected.live.push(case);

@@ -21,10 +21,11 @@ use crate::select::discover;
 use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::suite_tests::SuiteTests;
+use crate::store::lapse::mark_accepted;
 use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Error> {
-    let project = &audit.project;
+    let project = audit.project;
     let pattern = definitions::id_pattern(&audit.settings)?;
     let (definitions, passages) = definitions::read(&project.root, paths, &pattern)?;
     without_reach::refuse_early(audit, "spec")?;
@@ -41,7 +42,7 @@ pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Er
     let candidates = select::select(audit, &citations, &ties, &values)?;
     let mut judged = audit.judge(candidates, Detail::Matrix)?;
     judged.findings.extend(without_reach::of_judged(audit, "spec", &judged)?);
-    audit.mark_accepted(&mut judged);
+    mark_accepted(audit, &mut judged);
 
     let traces = trace::traces(project, &definitions, &citations, &ties, &markers, &judged);
     let words = audit

@@ -15,7 +15,7 @@ pub(super) fn select(
     ties: &Ties<'_>,
     values: &[Value<'_>],
 ) -> Result<Vec<Candidate>, Error> {
-    let mut candidates = audit.discover()?.candidates;
+    let mut candidates = audit.discover()?.proposals.candidates;
     let cited = ties.iter().filter(|(id, _)| citations.contains_key(**id));
     let measured = Vec::from_iter(cited.flat_map(|(_, ties)| ties));
     candidates.retain(|it| {
@@ -25,7 +25,7 @@ pub(super) fn select(
     let mut seen = BTreeSet::new();
     for (file, edit) in values.iter().flat_map(Value::edits) {
         if seen.insert((file, edit.span)) && audit.selects_file(file) {
-            candidates.extend(code::candidates(&audit.project, file, vec![edit])?);
+            candidates.extend(code::candidates(audit.project, file, vec![edit])?);
         }
     }
     audit.bound(&mut candidates)?;

@@ -66,9 +66,7 @@ pub(super) fn conflicts(parameters: &[Parameter<'_>]) -> Vec<Finding> {
 pub(super) fn unpinned(values: &[Value<'_>], entries: &[JudgedMutant]) -> Vec<Finding> {
     let finding = |value: &Value<'_>| {
         let mut is_pinned_at = BTreeMap::new();
-        let edits = entries
-            .iter()
-            .filter(|it| crate::source::code::is_tested(it) && value.is_edited_by(&it.mutant));
+        let edits = entries.iter().filter(|it| it.is_tested() && value.is_edited_by(&it.mutant));
         for entry in edits.clone() {
             *is_pinned_at.entry((&entry.mutant.file, entry.mutant.span)).or_insert(true) &=
                 !entry.is_open();

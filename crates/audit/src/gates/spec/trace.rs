@@ -63,7 +63,7 @@ pub(super) fn traces<'a>(
 
 impl Trace<'_> {
     pub(super) fn status(&self) -> Status<'_> {
-        let is_measured = self.tied.iter().any(|entry| code::is_tested(entry));
+        let is_measured = self.tied.iter().any(|entry| entry.is_tested());
         if self.citing.is_empty() || is_measured && self.tests.is_empty() {
             return Status::Uncited;
         }
@@ -111,6 +111,6 @@ impl Trace<'_> {
                 .ties
                 .iter()
                 .any(|tie| !matches!(tie, Tie::Guard(_)) && tie.holds(&entry.mutant));
-        code::is_tested(entry) && entry.accepted.is_none() && is_missed && counts
+        entry.is_tested() && entry.accepted.is_none() && is_missed && counts
     }
 }

@@ -13,6 +13,7 @@ use super::compare::Pair;
 use super::scope::Weakened;
 use crate::judge::{judge_in, options_for};
 use crate::select::discover::{product_files, propose};
+use crate::select::sample::is_untried;
 use crate::{Audit, Error};
 
 pub(super) struct Base<'a> {
@@ -100,15 +101,11 @@ impl<'a> Base<'a> {
             Weakened::None => Ok(BTreeSet::new()),
             Weakened::Named(names) if can_filter => {
                 // What a budget has left unjudged may have been killed too.
-                let may_be_a_kill = |verdict: &Verdict| {
-                    !matches!(verdict, Verdict::Survived { .. } | Verdict::KilledByCompiler { .. })
-                };
-                Ok(self
-                    .judge(ids, names)?
-                    .into_iter()
-                    .filter(|(_, verdict)| may_be_a_kill(verdict))
-                    .map(|(id, _)| id)
-                    .collect())
+                let mut verdicts = self.judge(ids, names)?;
+                verdicts.retain(|_, it| {
+                    !matches!(it, Verdict::Survived { .. } | Verdict::KilledByCompiler { .. })
+                });
+                Ok(verdicts.into_keys().collect())
             }
             Weakened::Named(_) | Weakened::Any => {
                 Ok(ids.filter(|id| self.mutants.contains_key(id)).cloned().collect())
@@ -121,7 +118,10 @@ impl<'a> Base<'a> {
         &mut self,
         entries: &mut [JudgedMutant],
     ) -> Result<BTreeMap<MutantId, String>, Error> {
-        let open = entries.iter().filter(|entry| is_missed(entry)).map(|entry| &entry.mutant.id);
+        // It survives, or its suite no longer loads its file at all.
+        let is_missed =
+            |it: &&JudgedMutant| it.is_open() || is_untried(it, UntriedCause::Unsupported);
+        let open = entries.iter().filter(is_missed).map(|entry| &entry.mutant.id);
         let verdicts = self.judge(open, &BTreeSet::new())?;
         for entry in entries {
             entry.old =
@@ -132,13 +132,4 @@ impl<'a> Base<'a> {
             .filter_map(|(id, verdict)| Some((id, verdict.kills().first()?.test.to_string())))
             .collect())
     }
-}
-
-/// It survives, or its suite no longer loads its file at all.
-fn is_missed(entry: &JudgedMutant) -> bool {
-    entry.is_open()
-        || matches!(
-            entry.judgement.verdict,
-            Verdict::Untried { cause: UntriedCause::Unsupported, .. }
-        )
 }

@@ -33,12 +33,13 @@ impl<'a> Side<'a> {
         self.file.anatomy.tokens_in(span)
     }
 
+    pub(super) fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.tokens(self.item.span).iter().map(|token| token.text.as_str())
+    }
+
     pub(super) fn locals(&self) -> HashSet<&'a str> {
-        self.tokens(self.item.span)
-            .iter()
-            .filter(|token| token.is_local)
-            .map(|token| &*token.text)
-            .collect()
+        let locals = self.tokens(self.item.span).iter().filter(|token| token.is_local);
+        locals.map(|token| &*token.text).collect()
     }
 
     /// Of the tokens in a part of the item.
@@ -195,9 +196,7 @@ impl<'a> Pair<'a> {
     /// What became of it, in a few words; `None` if nothing did.
     pub(super) fn description(&self) -> Option<String> {
         let text = |side: Side<'_>| side.file.text[side.item.span.range()].to_owned();
-        let words = |side: Side<'_>| {
-            Vec::from_iter(side.tokens(side.item.span).iter().map(|token| token.text.clone()))
-        };
+
         Some(match (self.old, self.new) {
             (None, _) => "new".into(),
             (_, None) => "removed".into(),
@@ -205,7 +204,7 @@ impl<'a> Pair<'a> {
             (Some(old), Some(new)) if old.file.path != new.file.path => {
                 format!("only moved, from {}", old.file.path)
             }
-            (Some(old), Some(new)) if words(old) != words(new) => {
+            (Some(old), Some(new)) if !old.words().eq(new.words()) => {
                 "only names, visibility or lints".into()
             }
             (Some(old), Some(new)) if text(old) != text(new) => {

@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::{
-    Finding, JudgedMutant, MutantId, Settlement, Severity, SurvivalCause, UntriedCause, Verdict,
-    count,
-};
+use redden_model::{Finding, JudgedMutant, MutantId, Settlement, Severity, UntriedCause, count};
 use redden_mutators::Catalog;
 use redden_project::Role;
 
@@ -16,6 +13,7 @@ use super::old_code::{is_of_a_file, is_old_code};
 use super::outcome::{self, Outcome, Settlements};
 use super::remainder::Remainder;
 use super::scope::Touched;
+use crate::select::sample;
 use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::reach::{NotEntered, Reach};
@@ -49,6 +47,8 @@ pub(super) const EDITED: Rule =
 pub(super) const NOT_AUDITED: Rule =
     Rule { name: "not-audited", impact: "The verdict says nothing about this change." };
 
+const BUILD_IT: &str = "Run `verify` with the features that build it.";
+
 pub(crate) const RULES: &[&str] = &[
     UNREACHED.name,
     UNPINNED.name,
@@ -62,8 +62,12 @@ pub(crate) const RULES: &[&str] = &[
     NOT_AUDITED.name,
 ];
 
-/// What was learnt by judging.
-pub(super) struct Verdicts<'a> {
+/// All that a rule may look at.
+pub(super) struct Rules<'a> {
+    pub(super) change: &'a Change<'a>,
+    pub(super) before: &'a Markers,
+    pub(super) now: &'a Markers,
+    pub(super) catalog: &'a Catalog,
     pub(super) entries: &'a [JudgedMutant],
     pub(super) reach: &'a Reach,
     /// The survivors that a test killed on the base, and that test.
@@ -71,45 +75,20 @@ pub(super) struct Verdicts<'a> {
     pub(super) settled: &'a Settlements,
 }
 
-pub(super) fn findings(
-    change: &Change<'_>,
-    verdicts: &Verdicts<'_>,
-    catalog: &Catalog,
-) -> Vec<Finding> {
-    let Verdicts { entries, reach, lost, settled } = *verdicts;
-    let (before, now) = (&change.sources.old_markers, &change.sources.new_markers);
-    let rules = Rules { change, before, now, catalog, entries, reach, lost, settled };
-    let mut findings = Vec::new();
-    for touched in &change.touched {
-        findings.extend(rules.of_function(touched));
-    }
-    findings.extend(rules.of_witnesses());
-    findings.extend(rules.of_lost_kills());
-    findings.extend(rules.of_markers());
-    findings.extend(rules.of_unaudited_files());
-    findings
-}
-
-/// All that a rule may look at.
-pub(super) struct Rules<'a> {
-    pub(super) change: &'a Change<'a>,
-    pub(super) before: &'a Markers,
-    pub(super) now: &'a Markers,
-    catalog: &'a Catalog,
-    entries: &'a [JudgedMutant],
-    reach: &'a Reach,
-    lost: &'a BTreeMap<MutantId, String>,
-    settled: &'a Settlements,
-}
-
-fn is_unreached(entry: &JudgedMutant) -> bool {
-    matches!(entry.judgement.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
-}
-
 impl Rules<'_> {
+    pub(super) fn findings(&self) -> Vec<Finding> {
+        let mut findings =
+            Vec::from_iter(self.change.touched.iter().flat_map(|it| self.of_function(it)));
+        findings.extend(self.of_witnesses());
+        findings.extend(self.of_lost_kills());
+        findings.extend(self.of_markers());
+        findings.extend(self.of_unaudited_files());
+        findings
+    }
+
     fn remedy(&self, lead: &JudgedMutant) -> String {
         let advice = self.catalog.advice(&lead.mutant.mutator).unwrap_or_default();
-        let advice = match is_unreached(lead) {
+        let advice = match lead.is_unreached() {
             true => {
                 format!("Add a test that gets to line {}, and check the result.", lead.mutant.line)
             }
@@ -142,19 +121,14 @@ impl Rules<'_> {
         };
         let mut new = Vec::from_iter(mutants().filter(is_new));
         // The most telling first: a survivor that tests do reach.
-        new.sort_by_key(|entry| is_unreached(entry));
+        new.sort_by_key(|entry| entry.is_unreached());
 
         if not_entered == Some(NotEntered::NotBuilt) {
             let message = format!(
                 "{subject} is not compiled with these features and cfgs, so no test reaches it."
             );
             let rule = if is_marked { UNREACHED } else { NOT_AUDITED };
-            return vec![rule.finding(
-                severity(is_marked),
-                here,
-                message,
-                "Run `verify` with the features that build it.",
-            )];
+            return vec![rule.finding(severity(is_marked), here, message, BUILD_IT)];
         }
         let is_accepted = mutants().any(|entry| entry.accepted.is_some()) && new.is_empty();
         if not_entered == Some(NotEntered::NotCalled)
@@ -171,9 +145,7 @@ impl Rules<'_> {
             )];
         }
         let mut findings = Vec::new();
-        let is_off = |it: &&JudgedMutant| {
-            matches!(it.judgement.verdict, Verdict::Untried { cause: UntriedCause::NotBuilt, .. })
-        };
+        let is_off = |it: &&JudgedMutant| sample::is_untried(it, UntriedCause::NotBuilt);
         if let Some(off) = mutants().find(is_off) {
             findings.push(NOT_AUDITED.finding(
                 Severity::Major,
@@ -181,11 +153,11 @@ impl Rules<'_> {
                 format!(
                     "A changed part of {subject} is not compiled with these features and cfgs."
                 ),
-                "Run `verify` with the features that build it.",
+                BUILD_IT,
             ));
         }
         if let Some(lead) = new.first() {
-            let (rule, what) = match (is_marked, is_unreached(lead)) {
+            let (rule, what) = match (is_marked, lead.is_unreached()) {
                 (true, true) => (UNREACHED, "No test reaches the changed lines of"),
                 (true, false) => (UNPINNED, "New survivors in"),
                 (false, true) => (CHANGE_UNPINNED, "No test reaches the changed lines of"),
@@ -336,37 +308,37 @@ impl Rules<'_> {
     /// One for each changed file of code in which nothing was judged.
     fn of_unaudited_files(&self) -> Vec<Finding> {
         let Change { sources, stray_code, changed_code: changed, .. } = self.change;
-        let tested =
-            self.entries.iter().chain(self.reach.probes()).filter(|it| code::is_tested(it));
+        let tested = self.entries.iter().chain(self.reach.probes()).filter(|it| it.is_tested());
         // That a whole old file is green shows nothing.
         let tested = tested.filter(|it| !is_of_a_file(&it.mutant) || !it.is_open());
         let judged: BTreeSet<&Utf8Path> = tested.map(|it| &*it.mutant.file).collect();
         let check = |file: &Utf8Path| {
+            let here = (file.as_str(), file.as_str());
+            let unaudited = |severity, message: String, remedy: &str| {
+                Some(NOT_AUDITED.finding(severity, here, message, remedy))
+            };
             let source = sources.project.sources.get(file);
             let remainder = self.change.beyond_functions.get(file);
             if let Some(Remainder::Altered(what)) = remainder
                 && source.is_none_or(|it| it.role == Role::Product)
                 && !self.is_red_for_its_remainder(file)
             {
-                return Some(NOT_AUDITED.finding(
-                    Severity::Major,
-                    (file.as_str(), file.as_str()),
-                    format!("{file} has changed where it has no mutants: {what}."),
-                    "Review that part by hand, or commit it apart with a test that is red on the old file.",
-                ));
+                let remedy = "Review that part by hand, or commit it apart with a test that is red on the old file.";
+                let message = format!("{file} has changed where it has no mutants: {what}.");
+                return unaudited(Severity::Major, message, remedy);
             }
             let why = match source.map(|source| source.role) {
                 _ if judged.contains(file) && remainder.is_some() => {
-                    return Some(NOT_AUDITED.finding(
-                        Severity::Minor,
-                        (file.as_str(), file.as_str()),
-                        format!("A type, an impl or another part of {file} that has no mutants has changed."),
-                        "Review that part by hand.",
-                    ));
+                    let message = format!(
+                        "A type, an impl or another part of {file} that has no mutants has changed."
+                    );
+                    return unaudited(Severity::Minor, message, "Review that part by hand.");
                 }
                 _ if judged.contains(file) => return None,
                 Some(Role::Unparsed) if source.is_some_and(|it| it.text.contains("@invariant")) => {
-                    return Some(unparsed(file.as_str()));
+                    let message = format!("{file} declares an invariant, and it cannot be parsed.");
+                    let remedy = "Make it valid, or split it if it is past a limit.";
+                    return Some(UNJUDGED.finding(Severity::Blocker, here, message, remedy));
                 }
                 Some(Role::Unparsed) => "it cannot be parsed",
                 Some(Role::BuildScript) if changed.contains(file) => {
@@ -383,12 +355,7 @@ impl Rules<'_> {
                 }
                 _ => "Review it by hand.",
             };
-            Some(NOT_AUDITED.finding(
-                Severity::Major,
-                (file.as_str(), file.as_str()),
-                format!("{file} has changed, and {why}."),
-                remedy,
-            ))
+            unaudited(Severity::Major, format!("{file} has changed, and {why}."), remedy)
         };
         let differing = sources.revision.changed.keys().map(|file| file.as_path());
         let files = differing.chain(self.change.beyond_functions.keys().copied());
@@ -404,15 +371,4 @@ impl Rules<'_> {
         !has_changed_code
             && old_file.any(|it| matches!(outcome::of_edits(&[it], self.settled), Outcome::Red(_)))
     }
-}
-
-/// For a changed file that does not parse, and that declares an invariant.
-fn unparsed(file: &str) -> Finding {
-    let message = format!("{file} declares an invariant, and it cannot be parsed.");
-    UNJUDGED.finding(
-        Severity::Blocker,
-        (file, file),
-        message,
-        "Make it valid, or split it if it is past a limit.",
-    )
 }

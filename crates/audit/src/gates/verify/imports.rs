@@ -75,11 +75,14 @@ pub(super) fn bindings<'a>(names: &Names<'a>, files: &Files<'a>) -> Bindings<'a>
     files.values().map(|file| (file.path, of_file(file))).collect()
 }
 
+/// The standard library has each item of `core` and `alloc` under the same path.
+pub(super) fn by_std(path: &str) -> String {
+    let inside = path.strip_prefix("core::").or(path.strip_prefix("alloc::"));
+    inside.map_or(path.into(), |rest| format!("std::{rest}"))
+}
+
 fn of_rust(import: redden_syntax::Import) -> Binding {
-    let path = import.path.trim_start_matches("::");
-    // The standard library has each item of these two under the same path.
-    let of_std = path.strip_prefix("core::").or(path.strip_prefix("alloc::"));
-    let path = of_std.map_or(path.into(), |it| format!("std::{it}"));
+    let path = by_std(import.path.trim_start_matches("::"));
     let is_unnamed = ["*", "_"].contains(&&*import.name);
     Binding {
         // A glob or a trait with no name is told from others by its path.

@@ -45,15 +45,6 @@ impl Rules<'_> {
                 "Have someone who relies on the invariant agree to this.",
             ));
         }
-        let risks = |markers: &Markers| {
-            BTreeMap::from_iter(
-                markers
-                    .all
-                    .iter()
-                    .filter(|it| it.id.is_none())
-                    .map(|it| (it.statement.clone(), it.location.clone())),
-            )
-        };
         let kept = risks(self.now);
         for (risk, location) in
             risks(self.before).into_iter().filter(|(risk, _)| !kept.contains_key(risk))
@@ -61,7 +52,7 @@ impl Rules<'_> {
             let message = format!("The risk \"{risk}\" is removed or reworded.");
             findings.push(EDITED.finding(
                 Severity::Major,
-                ("@risk", &location),
+                ("@risk", location),
                 message,
                 "Have someone confirm that the risk is gone.",
             ));
@@ -93,4 +84,10 @@ impl Rules<'_> {
         }
         unmarked
     }
+}
+
+/// Each risk, with a place at which it is stated.
+fn risks(markers: &Markers) -> BTreeMap<&str, &str> {
+    let risks = markers.all.iter().filter(|it| it.id.is_none());
+    risks.map(|it| (&*it.statement, &*it.location)).collect()
 }

@@ -22,32 +22,22 @@ mod tables;
 use std::collections::BTreeSet;
 
 use redden_model::{JudgedMutant, Report};
-use redden_mutators::Candidate;
-use redden_project::{Project, ProjectError, Revision};
+use redden_project::{Project, Revision};
 use redden_runner::Detail;
 
 use self::base::Base;
 use self::change::{Change, Sources};
 use self::compare::Side;
 pub(super) use self::findings::RULES;
-use self::findings::Verdicts;
+use self::findings::Rules;
 use self::old_code::is_old_code;
-use self::outcome::Outcome;
+use self::outcome::{Outcome, Settlements};
 use crate::source::reach::Reach;
-use crate::{Audit, Error, Judged, SettleRequest};
+use crate::store::lapse::mark_accepted;
+use crate::{Audit, Error};
 
 const MEANING: &str =
     "PASS is no proof that the change is correct, and BLOCK means unverified, not wrong.";
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct VerifyRequest {
-    /// The branch or commit that the change will be merged into.
-    pub base: String,
-    /// The change is what git's index holds, and the audit's project is a checkout of that.
-    pub is_staged: bool,
-    /// How to look for an input that tells old code from new; with `None`, that is not done.
-    pub search: Option<SettleRequest>,
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Verified {
@@ -56,25 +46,14 @@ pub(crate) struct Verified {
     pub witnesses: String,
 }
 
-pub(crate) fn run(audit: &Audit<'_>, request: &VerifyRequest) -> Result<Verified, Error> {
-    let project = &audit.project;
-    let revision = if request.is_staged {
-        Revision::merge_base_of_index(&project.origin, &request.base)
-    } else {
-        Revision::merge_base(&project.root, &request.base)
-    };
-    let revision = revision.map_err(ProjectError::from)?;
-    run_against(audit, &revision, &revision.check_out(project)?.project, request.search.as_ref())
-}
-
-/// `earlier` is the project as it was at `revision`.
-pub(crate) fn run_against(
+/// Gates all that differs from `earlier`, the project as it was at `revision`.
+pub(crate) fn run(
     audit: &Audit<'_>,
     revision: &Revision,
     earlier: &Project,
-    search: Option<&SettleRequest>,
+    searches: bool,
 ) -> Result<Verified, Error> {
-    let sources = Sources::read(&audit.project, earlier, revision);
+    let sources = Sources::read(audit.project, earlier, revision);
     let imports = imports::changed(&sources);
     let mut pairs = compare::pair_up(&sources.old_files, &sources.new_files);
     let rebound = binding::compare(&sources, &mut pairs, &imports);
@@ -87,13 +66,15 @@ pub(crate) fn run_against(
 
     let (candidates, mut base) = select::select(audit, &change)?;
     let is_interrupted = baseline::run(audit, &sources, &candidates)?;
-    let (mut judged, reach) = judge(audit, candidates)?;
+    let mut judged = audit.judge(candidates, Detail::Reach)?;
+    let reach = Reach::take_from(&mut judged.entries);
+    mark_accepted(audit, &mut judged);
     let lost = base.compare(&mut judged.entries)?;
     judged.interrupted |= is_interrupted || base.is_interrupted;
     // Of the mutants that were judged only because tests changed, old survivors are no news.
     judged.entries.retain(|entry| !entry.old || change.puts_at_risk(&entry.mutant));
-    let found = search::search(audit, &judged, search)?;
-    let settled = &found.settlements;
+    let found = search::search(audit, &judged, searches)?;
+    let settled = &Settlements::from_iter(found.settled.iter().cloned());
     for touched in &change.touched {
         // What the tests miss in the same code, they missed before.
         if let Some(Outcome::SameCode) = outcome::of(touched, &judged.entries, settled) {
@@ -104,10 +85,19 @@ pub(crate) fn run_against(
         }
     }
 
-    let verdicts = Verdicts { entries: &judged.entries, reach: &reach, lost: &lost, settled };
-    let findings = findings::findings(&change, &verdicts, &audit.catalog);
+    let rules = Rules {
+        change: &change,
+        before: &sources.old_markers,
+        now: &sources.new_markers,
+        catalog: &audit.catalog,
+        entries: &judged.entries,
+        reach: &reach,
+        lost: &lost,
+        settled,
+    };
+    let findings = rules.findings();
     let outcomes = outcome::of_all(&change.touched, &judged.entries, settled);
-    let mut tables = tables::tables(&change, &verdicts, &findings);
+    let mut tables = tables::tables(&change, &judged.entries, reach.probes(), &findings);
     tables.extend([outcome::as_table(&outcomes), tables::callers(&change)].into_iter().flatten());
     let lead = outcome::lead(&outcomes);
     let refactorings = outcome::note_on_refactorings(&outcomes);
@@ -123,7 +113,7 @@ pub(crate) fn run_against(
     });
     let mut report = Report { tables, lead, ..audit.report("verify", judged) };
     if !witnessed.is_empty() {
-        report.settled = found.in_order;
+        report.settled = found.settled;
     }
     report.notes.splice(..0, refactorings);
     report.notes.extend(found.failure.into_iter().chain(notes(revision, &base)));
@@ -132,13 +122,6 @@ pub(crate) fn run_against(
         report,
         witnesses: if witnessed.is_empty() { String::new() } else { found.patch },
     })
-}
-
-fn judge(audit: &Audit<'_>, candidates: Vec<Candidate>) -> Result<(Judged, Reach), Error> {
-    let mut judged = audit.judge(candidates, Detail::Reach)?;
-    let reach = Reach::take_from(&mut judged.entries);
-    audit.mark_accepted(&mut judged);
-    Ok((judged, reach))
 }
 
 fn notes(revision: &Revision, base: &Base<'_>) -> Vec<String> {

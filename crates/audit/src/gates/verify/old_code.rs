@@ -123,9 +123,7 @@ fn old_parameters(old: Side<'_>, new: Side<'_>) -> String {
 /// removed or put something else in the place of.
 fn what_is_gone(change: &Change<'_>, old: Side<'_>, touched: &Touched<'_>) -> String {
     let new = touched.side;
-    let words = |side: Side<'_>| {
-        Vec::from_iter(side.tokens(side.item.span).iter().map(|it| it.text.clone()))
-    };
+
     let is_hidden =
         |pair: &Pair<'_>| pair.old.is_some_and(|it| touched.rebound.contains(&it.item.path));
     let removed = change.pairs.iter().filter(|it| it.new.is_none() || is_hidden(it));
@@ -134,12 +132,12 @@ fn what_is_gone(change: &Change<'_>, old: Side<'_>, touched: &Touched<'_>) -> St
         let is_free = !it.item.path.contains("::") && !old.item.span.contains(it.item.span);
         it.item.is_code() && it.file.path == old.file.path && is_free
     }));
-    let (mut named, mut code) = (BTreeSet::from_iter(words(old)), String::new());
+    let (mut named, mut code) = (BTreeSet::from_iter(old.words()), String::new());
     while let Some(at) =
         removed.iter().position(|it| named.contains(it.item.name().trim_end_matches('!')))
     {
         let helper = removed.swap_remove(at);
-        named.extend(words(helper));
+        named.extend(helper.words());
         code += &format!("\n{}\n", &helper.file.text[helper.item.span.range()]);
     }
     let sources = change.sources;
@@ -149,7 +147,7 @@ fn what_is_gone(change: &Change<'_>, old: Side<'_>, touched: &Touched<'_>) -> St
         let is_defined = new.file.anatomy.items.iter().any(|it| it.path == import.name);
         let is_needed = is_gone && !is_defined || touched.rebound.contains(&import.name);
         if let Some(statement) = import.code.as_ref().filter(|_| is_needed)
-            && named.contains(&import.name)
+            && named.contains(&*import.name)
         {
             code += &format!(" {}", statement.trim_start_matches("pub "));
         }

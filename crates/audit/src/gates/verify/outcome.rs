@@ -98,7 +98,7 @@ pub(super) fn of_edits<'a>(edits: &[&'a JudgedMutant], settled: &Settlements) ->
         Outcome::SameCode
     } else if edits.iter().any(|it| it.judgement.verdict.is_survivor()) {
         Outcome::Green
-    } else if edits.iter().all(|it| code::is_unjudged(it) || code::is_untried(it)) {
+    } else if edits.iter().all(|it| code::is_unjudged(it) || it.is_untried()) {
         Outcome::Unjudged
     } else {
         Outcome::Unusable

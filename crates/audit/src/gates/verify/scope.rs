@@ -131,31 +131,27 @@ pub(super) fn touched<'a>(
             .map_or(Some(BTreeSet::new()), |pair| pair.changed_statements())
             .filter(|_| !is_newly_marked);
         let mut through = Vec::new();
-        for &value in values
-            .iter()
-            .filter(|value| !side.item.span.contains(value.item.span) || value.file.path != path)
-        {
-            let uses = side
-                .tokens(side.item.span)
-                .iter()
-                .filter(|token| token.text == value.item.name().trim_end_matches('!'));
-            let uses = Vec::from_iter(uses.map(|token| side.file.anatomy.statement_at(token.span)));
-            let Side { file, item } = value;
+        let mut note_uses = |used: Used<'a>, tokens: Vec<&Token>| {
+            through.extend(tokens.first().map(|_| used));
+            if let Some(statements) = &mut statements {
+                statements
+                    .extend(tokens.iter().filter_map(|it| side.file.anatomy.statement_at(it.span)));
+            }
+        };
+        let is_outside = |it: &&Side<'_>| !span.contains(it.item.span) || it.file.path != path;
+        for &Side { file, item } in values.iter().filter(is_outside) {
+            let name = item.name().trim_end_matches('!');
             let used = Used { name: &item.path, file: file.path, span: item.span, undo: None };
-            through.extend(uses.first().map(|_| used));
-            statements.iter_mut().for_each(|it| it.extend(uses.iter().flatten()));
+            note_uses(used, side.tokens(span).iter().filter(|it| it.text == name).collect());
         }
         // An import that comes or goes with a change of the item is part of that change.
         let relevant = imports.iter().filter(|it| it.is_replaced || changed.is_none());
         // The names of an item from another file have been compared with those that it had there.
         let has_stayed = pair.and_then(|it| it.old).is_none_or(|old| old.file.path == path);
         for import in relevant.filter(|it| has_stayed && it.reaches(path, side.file.text)) {
-            let uses = import.uses(side).into_iter();
-            let uses = Vec::from_iter(uses.map(|token| side.file.anatomy.statement_at(token.span)));
             let (undo, file) = (import.undo.clone(), import.file);
             let span = undo.as_ref().map_or(Span::new(0, 0), |it| it.0);
-            through.extend(uses.first().map(|_| Used { name: import.name, file, span, undo }));
-            statements.iter_mut().for_each(|it| it.extend(uses.iter().flatten()));
+            note_uses(Used { name: import.name, file, span, undo }, import.uses(side));
         }
         let is_touched = changed.is_some() || is_newly_marked || !through.is_empty();
         is_touched.then(|| Touched {

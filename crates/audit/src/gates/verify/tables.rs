@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_model::{Finding, ItemKind, JudgedMutant, Table};
 
 use super::change::Change;
-use super::findings::{NOT_AUDITED, Verdicts};
+use super::findings::NOT_AUDITED;
 use super::old_code::is_old_code;
 use super::scope::{Touched, Used};
 use crate::select::ways_in;
@@ -17,11 +17,11 @@ const MOST_CALLERS: usize = 12;
 
 pub(super) fn tables(
     change: &Change<'_>,
-    verdicts: &Verdicts<'_>,
+    entries: &[JudgedMutant],
+    probes: &[JudgedMutant],
     findings: &[Finding],
 ) -> Vec<Table> {
-    let mutants =
-        Vec::from_iter(verdicts.entries.iter().filter(|entry| !is_old_code(&entry.mutant)));
+    let mutants = Vec::from_iter(entries.iter().filter(|entry| !is_old_code(&entry.mutant)));
     let old = mutants
         .iter()
         .filter(|entry| entry.old)
@@ -31,9 +31,9 @@ pub(super) fn tables(
         Table::of(
             "Invariants, by the code that was judged",
             ["id", "status", "statement", "where"],
-            invariants(change, &mutants, verdicts.reach.probes()),
+            invariants(change, &mutants, probes),
         ),
-        Table::of("Tests to run", ["test", "reaches"], tests_to_run(change, verdicts)),
+        Table::of("Tests to run", ["test", "reaches"], tests_to_run(change, entries, probes)),
         Table::of("Unknowns", ["where", "what"], unknowns(change, &mutants, findings)),
         Table::of("Old survivors, which decide nothing", ["id", "mutant"], old),
     ];
@@ -88,15 +88,19 @@ fn invariants(
 }
 
 /// Those that reach the changed statements, or where that is not known, the function.
-fn tests_to_run(change: &Change<'_>, verdicts: &Verdicts<'_>) -> Vec<[String; 2]> {
+fn tests_to_run(
+    change: &Change<'_>,
+    entries: &[JudgedMutant],
+    probes: &[JudgedMutant],
+) -> Vec<[String; 2]> {
     let mut reached = BTreeMap::<_, BTreeSet<&str>>::new();
     for touched in &change.touched {
-        let all = verdicts.entries.iter().chain(verdicts.reach.probes());
+        let all = entries.iter().chain(probes);
         let own = Vec::from_iter(all.filter(|it| touched.holds(&it.mutant)));
         let is_on_line = |it: &&JudgedMutant| {
             let is_whole =
                 it.mutant.replaces_body() || it.mutant.span.contains(touched.side.item.body);
-            !is_whole && code::is_tested(it) && touched.puts_at_risk(&it.mutant)
+            !is_whole && it.is_tested() && touched.puts_at_risk(&it.mutant)
         };
         let mut shown = Vec::from_iter(own.iter().copied().filter(is_on_line));
         if !touched.is_covered_by(&Vec::from_iter(shown.iter().map(|it| &it.mutant))) {

@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use redden_model::{
-    Finding, JudgedMutant, KillCause, Severity, SurvivalCause, TestName, Verdict, count,
-};
+use redden_model::{Finding, JudgedMutant, KillCause, Severity, TestName, count};
 
 use super::pairs::Masking;
 use crate::source::code;
@@ -66,7 +64,7 @@ fn of_tests(
 ) -> Vec<Finding> {
     let mut rows = BTreeMap::<&TestName, Row<'_>>::new();
     for entry in entries.iter().filter(|entry| {
-        code::is_tested(entry)
+        entry.is_tested()
             && entry.accepted.is_none()
             && entry.judgement.engine != Some(redden_model::EngineKind::Command)
     }) {
@@ -121,16 +119,11 @@ fn of_tests(
 
 fn pseudo_tested(entries: &[JudgedMutant], markers: &Markers) -> Vec<Finding> {
     let mut bodies = BTreeMap::<_, Vec<&JudgedMutant>>::new();
-    let is_reached = |entry: &JudgedMutant| {
-        !matches!(
-            entry.judgement.verdict,
-            Verdict::Survived { cause: SurvivalCause::Unreached, .. }
-        )
-    };
+
     for entry in entries.iter().filter(|it| {
         it.mutant.replaces_body()
             && it.is_open()
-            && is_reached(it)
+            && !it.is_unreached()
             && !it.judgement.reached_by.is_empty()
     }) {
         bodies.entry((&entry.mutant.file, entry.mutant.span)).or_default().push(entry);

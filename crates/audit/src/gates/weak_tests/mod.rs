@@ -15,24 +15,25 @@ use super::without_reach;
 use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::suite_tests::SuiteTests;
+use crate::store::lapse::mark_accepted;
 use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
-    let project = &audit.project;
+    let project = audit.project;
     without_reach::refuse_early(audit, "tests")?;
     let (proposals, guards) = select::select(audit)?;
     let mut judged = audit.judge(proposals.candidates, Detail::Matrix)?;
     judged.findings.extend(without_reach::of_judged(audit, "tests", &judged)?);
-    audit.mark_accepted(&mut judged);
+    mark_accepted(audit, &mut judged);
 
     // Which pairs are worth a run follows from the verdicts on single guards.
-    let chosen = select::pairs(project, &guards, &judged.entries);
-    let both_deleted = audit.judge(select::deletions(project, &chosen.pairs)?, Detail::Matrix)?;
-    let masking = pairs::masking(&chosen.pairs, &both_deleted.entries);
+    let (chosen, notes) = select::pairs(project, &guards, &judged.entries);
+    let both_deleted = audit.judge(select::deletions(project, &chosen)?, Detail::Matrix)?;
+    let masking = pairs::masking(&chosen, &both_deleted.entries);
 
     let (markers, places) = (Markers::of(project), places_of(project, &judged.tests));
     let findings = findings::findings(&judged.entries, &masking, &markers, &places);
-    let (tables, notes) = (Vec::from_iter(pairs::table_of(&masking)), chosen.notes());
+    let tables = Vec::from_iter(pairs::table_of(&masking));
     judged.findings.extend(findings.into_iter().chain(proposals.findings));
     judged.interrupted |= both_deleted.interrupted;
     let mut report = Report { tables, ..audit.report("tests", judged) };

@@ -18,7 +18,7 @@ const MOST_ACROSS: usize = 8;
 
 /// Whatever the mutators, the rules on guards need each guard's deletion, so those are added.
 pub(super) fn select(audit: &Audit<'_>) -> Result<(Proposals, Vec<Guard>), Error> {
-    let mut proposals = audit.discover()?;
+    let mut proposals = audit.discover()?.proposals;
     let guards = discover::guards(audit)?;
     let known: HashSet<_> = proposals.candidates.iter().map(|it| it.mutant.id.clone()).collect();
     let missing = guards.iter().filter(|guard| !known.contains(&guard.deletion.id));
@@ -29,34 +29,12 @@ pub(super) fn select(audit: &Audit<'_>) -> Result<(Proposals, Vec<Guard>), Error
     Ok((proposals, guards))
 }
 
-pub(super) struct ChosenPairs<'a> {
-    /// By file.
-    pub(super) pairs: Vec<Pair<'a>>,
-    /// How many pairs across two functions are left out.
-    untried: usize,
-}
-
-impl ChosenPairs<'_> {
-    pub(super) fn notes(&self) -> Vec<String> {
-        let (tried, untried) = (self.pairs.len(), self.untried);
-        let mut notes = vec![format!(
-            "Pairs of guards deleted together, and counted apart from the score: {tried}."
-        )];
-        if untried > 0 {
-            notes.push(format!(
-                "Pairs across two functions that were not tried: {untried}. Narrow the run with -f."
-            ));
-        }
-        notes
-    }
-}
-
-/// The pairs that some test reaches and is green on.
+/// The pairs that some test reaches and is green on, by file, and the notes that count them.
 pub(super) fn pairs<'a>(
     project: &'a Project,
     guards: &[Guard],
     entries: &'a [JudgedMutant],
-) -> ChosenPairs<'a> {
+) -> (Vec<Pair<'a>>, Vec<String>) {
     let guards = judged_guards(project, guards, entries);
     let (mut within, mut across) = (Vec::new(), Vec::new());
     for (index, &first) in guards.iter().enumerate() {
@@ -85,7 +63,16 @@ pub(super) fn pairs<'a>(
     let untried = across.split_off(across.len().min(MOST_ACROSS)).len();
     let mut pairs = [within, across].concat();
     pairs.sort_by_key(|(first, _)| &first.entry.mutant.file);
-    ChosenPairs { pairs, untried }
+    let tried = pairs.len();
+    let mut notes = vec![format!(
+        "Pairs of guards deleted together, and counted apart from the score: {tried}."
+    )];
+    if untried > 0 {
+        notes.push(format!(
+            "Pairs across two functions that were not tried: {untried}. Narrow the run with -f."
+        ));
+    }
+    (pairs, notes)
 }
 
 fn judged_guards<'a>(
@@ -94,7 +81,7 @@ fn judged_guards<'a>(
     entries: &'a [JudgedMutant],
 ) -> Vec<JudgedGuard<'a>> {
     let by_id: HashMap<_, _> =
-        entries.iter().filter(|it| code::is_tested(it)).map(|it| (&it.mutant.id, it)).collect();
+        entries.iter().filter(|it| it.is_tested()).map(|it| (&it.mutant.id, it)).collect();
     let judged = guards.iter().filter_map(|guard| {
         let condition = &project.text_of(&guard.deletion.file)?[guard.condition.range()];
         Some(JudgedGuard { condition, entry: by_id.get(&guard.deletion.id)? })

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Item, ItemKind, Language, Token};
 use redden_project::Project;
 use redden_scripts::Import;
@@ -152,7 +152,8 @@ impl<'a> Scripts<'a> {
         } else {
             Utf8PathBuf::from(module)
         };
-        let path = if is_relative { without_dots(&folder.join(path)) } else { path };
+        let path =
+            if is_relative { redden_project::without_dots(&folder.join(path)) } else { path };
         let mut meant = BTreeSet::new();
         // TypeScript imports `cart.ts` as `cart.js`.
         for wanted in [path.clone(), path.with_extension("")] {
@@ -309,16 +310,4 @@ fn parameters<'t>(tokens: &[&'t Token]) -> Vec<(&'t str, usize)> {
         |name: &str, at: usize| word(tokens, at, 1) == "=" && word(tokens, at, 2) == name;
     found.retain(|&(name, _)| !(0..tokens.len()).any(|at| is_default(name, at)));
     found
-}
-
-fn without_dots(path: &Utf8Path) -> Utf8PathBuf {
-    let mut plain = Utf8PathBuf::new();
-    for part in path.components() {
-        match part {
-            Utf8Component::CurDir => {}
-            Utf8Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
-            _ => plain.push(part),
-        }
-    }
-    plain
 }

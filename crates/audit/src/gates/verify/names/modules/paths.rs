@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use redden_syntax::{Declared, Edition, Import};
 
 use super::{Member, Module, ModuleId, Modules};
+use crate::gates::verify::imports::by_std;
 use crate::gates::verify::names::{Place, Target, Targets};
 
 /// The imports that are being followed, which a cycle would come back to.
@@ -240,10 +241,4 @@ impl<'a> Modules<'a> {
         self.traits.borrow_mut().insert(module, visible.clone());
         visible
     }
-}
-
-/// The standard library has each item of `core` and `alloc` under the same path.
-fn by_std(path: &str) -> String {
-    let inside = path.strip_prefix("core::").or(path.strip_prefix("alloc::"));
-    inside.map_or(path.into(), |rest| format!("std::{rest}"))
 }
