@@ -7,7 +7,6 @@ use redden_project::Package;
 
 use crate::select::sample;
 use crate::store::lapse::mark_accepted;
-
 use crate::{Audit, Judged};
 
 impl Audit<'_> {

@@ -18,7 +18,6 @@ mod survivors;
 use std::process::ExitCode;
 
 use clap::Parser;
-
 use redden_audit::Status;
 
 fn main() -> ExitCode {

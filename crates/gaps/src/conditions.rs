@@ -4,7 +4,6 @@ use camino::Utf8Path;
 use redden_model::{JudgedMutant, Span, SurvivalCause};
 
 use crate::anchors::Anchor;
-
 use crate::fold::Folded;
 use crate::judged_code::{File, Holder, JudgedCode};
 use crate::{Condition, Gap, Missing, Way};

@@ -10,7 +10,6 @@ use syn::{Expr, Stmt};
 
 use crate::host::Edit;
 use crate::open_types::Typing;
-
 use crate::shape::Position;
 use crate::tree::{Kind, Node, Owner, Tree};
 use crate::words::{after_word, lost_words, words};

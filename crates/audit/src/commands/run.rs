@@ -5,7 +5,6 @@ use redden_mutators::{Candidate, Examined};
 use redden_runner::Detail;
 
 use crate::judge::{judge_in, options_for};
-
 use crate::select::{unmutated, ways_in};
 use crate::store::lapse;
 use crate::{Audit, Error};
