@@ -25,7 +25,7 @@ pub use mirror::{
     content_of_packages, is_in_packages, is_virtual_environment, lay_overlay, make_private_folder,
     remove, size_of, stamp,
 };
-pub use paths::relative;
+pub use paths::{relative, without_dots};
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
 pub use revision::{Checkout, Revision};
 pub use secrets::Secrets;
