@@ -116,6 +116,8 @@ def test_a_step_back_and_a_reload_come_to_the_same_place(page, large):
 def test_in_a_file_j_goes_by_line_and_page_down_scrolls(page, run):
     own = run.having(file="src/jobs.rs", verdict="survived")
     page.goto(f"{run.address}#file/src%2Fjobs.rs")
+    # The browser drops a key that would scroll what it has not drawn yet.
+    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
     page.keyboard.press("PageDown")
     page.wait_for_function("() => document.getElementById('listing').scrollTop > 100")
     for survivor in own:

@@ -158,11 +158,12 @@ def test_pdm_does_not_install_into_the_python_that_it_has_saved(project):
 
 
 @pytest.mark.slow
-def test_hatch_runs_in_the_environment_that_the_user_has(project, data_folder, monkeypatch):
+def test_hatch_runs_in_the_environment_that_the_user_has(project, data_folder):
     write_package(project, "hatch", '[tool.hatch.envs.unit]\ninstaller = "uv"')
     as_user(project, "hatch env create unit")
-    assert list(data_folder.glob("hatch/env/virtual/tiny/*/unit"))
-    monkeypatch.setenv("UV_OFFLINE", "1")
+    [packages] = data_folder.glob("hatch/env/virtual/tiny/*/unit/lib/*/site-packages")
+    (packages / "only_the_user_has.py").touch()
+    project.write("tests/test_environment.py", "import only_the_user_has\n")
     audit(project, f"hatch run unit:{UNITTEST}", "woven")
 
 
