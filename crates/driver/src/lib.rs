@@ -3,10 +3,6 @@
 //! `settle` compiles [`FILES`] with the user's rustc, and links the result to the woven library and
 //! to a generated function for each [`Operation`]. So this crate needs only the standard library of
 //! Rust 1.85 and the runtime. It knows types and operations by number, and never reads a clock.
-//!
-//! Its items are an agreement between two crates of one release, and no interface for others.
-
-#![doc(hidden)]
 
 mod compose;
 mod coverage;

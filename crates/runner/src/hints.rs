@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Language;
 use redden_project::{Project, Source, relative};
 use tracing::debug;
@@ -100,12 +100,17 @@ fn checking_constants(text: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn all_code(project: &Project) -> Vec<String> {
     let mut texts = Vec::from_iter(project.sources.values().map(|source| source.text.clone()));
     texts.extend(project.scripts.values().map(|script| script.text.clone()));
-    let endings = Vec::from_iter(Language::ALL.iter().flat_map(|it| it.extensions()).copied());
-    let files = if project.suites.is_empty() { Vec::new() } else { project.own_files() };
-    for file in files.iter().filter(|it| it.extension().is_some_and(|it| endings.contains(&it))) {
-        texts.extend(std::fs::read_to_string(project.root.join(file)));
-    }
+    texts.extend(script_files(project).into_iter().map(|(_, text)| text));
     texts
+}
+
+/// Every file that is in a language of suites, with its text. There are none without a suite.
+pub(crate) fn script_files(project: &Project) -> Vec<(Utf8PathBuf, String)> {
+    let endings = Vec::from_iter(Language::ALL.iter().flat_map(|it| it.extensions()).copied());
+    let mut files = if project.suites.is_empty() { Vec::new() } else { project.own_files() };
+    files.retain(|file| file.extension().is_some_and(|ending| endings.contains(&ending)));
+    let read = |file| std::fs::read_to_string(project.root.join(&file)).ok().map(|it| (file, it));
+    files.into_iter().filter_map(read).collect()
 }
 
 pub(crate) fn names_variable(code: &[String], name: &str) -> bool {

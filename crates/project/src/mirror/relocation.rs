@@ -10,7 +10,6 @@ pub struct Relocation {
 
 impl Relocation {
     /// Adds a move. Of two folders that both hold a path, the inner one decides.
-    #[must_use]
     pub fn with(mut self, from: impl AsRef<Path>, to: impl AsRef<Path>) -> Self {
         let text_of = |path: &Path| {
             let without_last_slash: PathBuf = path.components().collect();

@@ -9,6 +9,7 @@ use cargo_metadata::cargo_platform::{Cfg, Platform};
 use redden_project::Project;
 
 use super::config::{self, Config};
+use crate::Job;
 use crate::error::{Error, Result};
 
 /// What makes cargo or rustup behave otherwise in a folder than in the one above it.
@@ -34,13 +35,9 @@ pub(crate) struct Toolchain {
 }
 
 impl Toolchain {
-    /// `user_folder` is where the user has started redden.
-    pub(crate) fn find(
-        project: &Project,
-        user_folder: Option<&Utf8Path>,
-        cargo_args: &[String],
-    ) -> Result<Self> {
-        let start = start_folder(project, user_folder);
+    pub(crate) fn find(Job { project, options, .. }: Job<'_>) -> Result<Self> {
+        let cargo_args = &options.cargo_args;
+        let start = start_folder(project, options.folder.as_deref());
         let folder = project.origin.join(&start);
         let cargo = std::env::var("CARGO").unwrap_or_else(|_| "cargo".into());
         let mut list = Command::new(&cargo);

@@ -145,7 +145,7 @@ impl Session {
         progress: &Progress<'_>,
         work: impl for<'a> FnOnce(Opened<'a>, Context<'a>) -> Result<()>,
     ) -> Result<()> {
-        let toolchain = (part == Part::Rust).then(|| toolchain_of(job)).transpose()?;
+        let toolchain = (part == Part::Rust).then(|| Toolchain::find(job)).transpose()?;
         self.in_cache(job.project, toolchain.as_ref(), |cache_dir| {
             let sandbox = &Sandbox::new(job.options, cache_dir);
             // A refusal must not wait behind a build.
@@ -174,7 +174,7 @@ impl Session {
     ) -> Result<T> {
         let progress = Progress::new(job.events, job.options);
         self.trim_to = Some(job.options.cache_limit);
-        let toolchain = toolchain_of(job)?;
+        let toolchain = Toolchain::find(job)?;
         let inputs =
             |mirror: &Mirror| NamedInputs::of("Rust", job, mirror.data_digests()).digest_of_all();
         self.in_cache(job.project, Some(&toolchain), |cache_dir| {
@@ -220,10 +220,6 @@ impl Session {
         }
         result
     }
-}
-
-fn toolchain_of(job: Job<'_>) -> Result<Toolchain> {
-    Toolchain::find(job.project, job.options.folder.as_deref(), &job.options.cargo_args)
 }
 
 /// Each try shares fewer files among the copies than the last, so there is an end to them.

@@ -10,6 +10,7 @@ use redden_scripts::Script;
 use super::inputs::{Digests, digest_of_named};
 use super::pieces::{PieceKey, Pieces, TestKey};
 use super::{NamedInputs, digest};
+use crate::hints;
 use crate::judge::{SiteId, TestList, Unit};
 
 /// An outermost function of a woven file.
@@ -101,7 +102,7 @@ fn cut_off_tests(
     let mentions = mentions_of_test_files(project);
     for (id, binary) in tests.binaries() {
         let file = Utf8Path::new(binary.name.as_str());
-        let text = read(project, file);
+        let text = std::fs::read_to_string(project.root.join(file)).unwrap_or_default();
         let whole = digest([file.as_str(), &text]);
         pieces.tests.insert(Unit { binary: id, test: None }, TestKey::new([&whole]));
         for test in binary.test_ids() {
@@ -136,13 +137,8 @@ fn run_on_import(text: &str) -> String {
 
 /// For each word that may be the name of a file of tests, the files of code that hold it.
 fn mentions_of_test_files(project: &Project) -> HashMap<String, BTreeSet<Utf8PathBuf>> {
-    let endings = Vec::from_iter(Language::ALL.iter().flat_map(|it| it.extensions()).copied());
     let mut mentions = HashMap::<String, BTreeSet<Utf8PathBuf>>::new();
-    for file in project.own_files() {
-        if !file.extension().is_some_and(|ending| endings.contains(&ending)) {
-            continue;
-        }
-        let text = read(project, &file);
+    for (file, text) in hints::script_files(project) {
         let words = text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it));
         let parts_of_paths = text.split(['/', '"', '\'']);
         for name in words.chain(parts_of_paths).filter(|name| is_named_as_a_test(name)) {
@@ -155,8 +151,4 @@ fn mentions_of_test_files(project: &Project) -> HashMap<String, BTreeSet<Utf8Pat
 
 fn is_named_as_a_test(name: &str) -> bool {
     name.contains("test") || name.contains("spec")
-}
-
-fn read(project: &Project, file: &Utf8Path) -> String {
-    std::fs::read_to_string(project.root.join(file)).unwrap_or_default()
 }
