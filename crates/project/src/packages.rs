@@ -44,11 +44,22 @@ pub(crate) fn members(metadata: &Metadata) -> Vec<Package> {
             folder: relative(root, folder(member)),
             targets: member.targets.iter().map(|own| target(root, own, &manifest)).collect(),
             tested_by: testers.map(|(tester, _)| tester.name.to_string()).collect(),
+            libraries: libraries(member),
             runs_at_build_time: built_first.contains(&index),
             is_default: defaults.is_missing() || defaults.contains(&member.id),
         }
     };
     graph.members.iter().enumerate().map(describe).collect()
+}
+
+/// An optional dependency that the tests have too is most often a checker, for which a feature
+/// implements its traits. The package's code is then not what calls it.
+fn libraries(member: &cargo_metadata::Package) -> Vec<String> {
+    let of_kind = |kind| member.dependencies.iter().filter(move |it| it.kind == kind);
+    let is_for_tests = |name: &str| of_kind(DependencyKind::Development).any(|it| it.name == name);
+    let linked =
+        of_kind(DependencyKind::Normal).filter(|it| !(it.optional && is_for_tests(&it.name)));
+    linked.map(|it| it.name.clone()).collect()
 }
 
 fn folder(member: &cargo_metadata::Package) -> &Utf8Path {

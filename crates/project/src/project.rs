@@ -38,6 +38,8 @@ pub struct Package {
     pub targets: Vec<Target>,
     /// The members whose tests can run this package's code, itself included.
     pub tested_by: Vec<String>,
+    /// The names of the packages that it depends on when no test is built.
+    pub libraries: Vec<String>,
     /// It is a proc macro, or a member's proc macro or build script depends on it.
     pub runs_at_build_time: bool,
     /// Cargo would pick it, with no flag, in the folder that the project was opened from.

@@ -6,17 +6,6 @@ use camino::Utf8Path;
 use redden_project::{Project, Source, relative};
 use tracing::debug;
 
-const SHARED_STATE: [&str; 8] = [
-    "static mut",
-    "thread_local!",
-    "lazy_static!",
-    "Mutex<",
-    "RwLock<",
-    "Atomic",
-    "set_var(",
-    "OnceLock<",
-];
-
 /// Whether any audited file shows a sign.
 fn guess(project: &Project, what: &str, is_sign: impl Fn(&str) -> bool) -> bool {
     let sources = project.sources.iter().map(|(file, source)| (file, &source.text));
@@ -36,24 +25,6 @@ pub(crate) fn uses_ports(project: &Project) -> bool {
 
 fn names_a_port(text: &str) -> bool {
     text.contains("bind(") || text.contains("connect(")
-}
-
-/// A mutant may then spoil in one test what another test reads.
-pub(crate) fn shares_state(project: &Project) -> bool {
-    guess(
-        project,
-        "state outlives a test, so a survivor's last run is longer",
-        declares_shared_state,
-    )
-}
-
-fn declares_shared_state(text: &str) -> bool {
-    let is_global = |line: &&str| {
-        line.contains("static ") && !line.contains("'static ")
-            || line.contains("! {")
-            || line.contains("set_var(")
-    };
-    text.lines().filter(is_global).any(|line| SHARED_STATE.iter().any(|sign| line.contains(sign)))
 }
 
 /// For systems on which reads cannot be watched.
@@ -149,20 +120,6 @@ mod tests {
         let texts =
             ["TcpListener::bind(address)", "TcpStream::connect(address)", "let binding = 1;"];
         assert_eq!(texts.map(names_a_port), [true, true, false]);
-    }
-
-    #[test]
-    fn only_a_global_that_can_change_is_shared_state() {
-        for (text, is_shared) in [
-            ("static COUNT: AtomicU8 = AtomicU8::new(0);", true),
-            ("thread_local! {", true),
-            ("std::env::set_var(\"A\", \"b\");", true),
-            ("static NAME: &str = \"a\";", false),
-            ("fn lock(it: &'static Mutex<u8>) {}", false),
-            ("struct Local(Mutex<u8>);", false),
-        ] {
-            assert_eq!(declares_shared_state(text), is_shared, "{text}");
-        }
     }
 
     #[test]

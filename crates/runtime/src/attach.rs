@@ -1,5 +1,7 @@
 //! Finds the map before `main` runs, and says whether it has. Without one, every switch stays off.
 
+use core::ptr::null_mut;
+
 use crate::layout::{Header, Offsets};
 use crate::switch::{AWAKE, STATE, State};
 use crate::system::{mark_unattached, open_map};
@@ -19,9 +21,15 @@ extern "C" fn attach() {
         };
         let header = base.cast::<Header>().read();
         let offsets = Offsets::of(header.slots);
-        AWAKE = if header.probing == 0 { 1u64.wrapping_shl(header.site) } else { u64::MAX };
+        let has_several = header.several_sites != 0;
+        AWAKE = match header.probing {
+            0 if has_several => header.several_sites,
+            0 => 1u64.wrapping_shl(header.site),
+            _ => u64::MAX,
+        };
         STATE = State {
             active: header.active,
+            switches: if has_several { base.add(offsets.switches).cast() } else { null_mut() },
             slots: header.slots,
             probed_slots: if header.probing == 0 { 0 } else { header.slots },
             steps: &raw mut (*base.cast::<Header>()).steps,
@@ -30,5 +38,7 @@ extern "C" fn attach() {
             closest: base.add(offsets.closest).cast(),
         };
         (&raw mut (*base.cast::<Header>()).attached).write(1);
+        #[cfg(all(unix, not(redden_driven)))]
+        crate::overflow::report_to(&raw mut (*base.cast::<Header>()).overflowed);
     }
 }

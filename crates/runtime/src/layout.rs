@@ -1,4 +1,4 @@
-//! The map that a test process shares with the runner: a header, three arrays by slot, and a note.
+//! The map that a test process shares with the runner: a header, four arrays by slot, and a note.
 //!
 //! A slot is the number of a switch or of a function's entry. The map is a file, so child
 //! processes write to it too, and a crash loses nothing.
@@ -25,6 +25,11 @@ pub struct Header {
     pub slots: u32,
     /// Each process sets this once it has the map.
     pub attached: u8,
+    /// A process sets this as it dies of an overflow of its stack.
+    pub overflowed: u8,
+    /// If several switches are on, a bit for each of their sites, modulo 64. The array `switches`
+    /// then stands in for `active` and `site`.
+    pub several_sites: u64,
 }
 
 /// The operands of a comparison that came nearest to being equal.
@@ -74,6 +79,8 @@ pub const NOTE_BYTES: usize = 1 << 15;
 #[derive(Debug, Clone, Copy)]
 pub struct Offsets {
     pub closest: usize,
+    /// For each switch that is on, its site plus one. The others have zero.
+    pub switches: usize,
     pub marks: usize,
     pub hits: usize,
     pub end: usize,
@@ -83,9 +90,10 @@ impl Offsets {
     pub const fn of(slots: u32) -> Self {
         let slots = slots as usize;
         let closest = size_of::<Header>();
-        let marks = closest + slots * size_of::<Closest>();
+        let switches = closest + slots * size_of::<Closest>();
+        let marks = switches + slots * size_of::<u32>();
         let hits = marks + slots * size_of::<u16>();
-        Self { closest, marks, hits, end: hits + slots + NOTE_BYTES }
+        Self { closest, switches, marks, hits, end: hits + slots + NOTE_BYTES }
     }
 
     pub const fn note(self) -> usize {

@@ -14,6 +14,8 @@ mod either;
 pub mod layout;
 mod number;
 pub mod outside;
+#[cfg(all(redden_linked, unix, not(redden_driven)))]
+mod overflow;
 mod probe;
 mod switch;
 #[cfg(all(redden_linked, any(unix, windows)))]
@@ -37,6 +39,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("either.rs", include_str!("either.rs")),
     ("layout.rs", include_str!("layout.rs")),
     ("number.rs", include_str!("number.rs")),
+    ("overflow.rs", include_str!("overflow.rs")),
     ("probe.rs", include_str!("probe.rs")),
     ("switch.rs", include_str!("switch.rs")),
     ("unix.rs", include_str!("unix.rs")),

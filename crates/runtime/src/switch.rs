@@ -7,6 +7,8 @@ use crate::layout::{Closest, NONE};
 /// This process's view of the map. Written once, before `main`.
 pub(crate) struct State {
     pub(crate) active: u32,
+    /// Null unless several switches are on.
+    pub(crate) switches: *mut u32,
     /// Zero without a map, so that no array below is touched.
     pub(crate) slots: u32,
     /// Zero unless probes record.
@@ -21,6 +23,7 @@ static mut UNSHARED_STEPS: u64 = 0;
 
 pub(crate) static mut STATE: State = State {
     active: NONE,
+    switches: null_mut(),
     slots: 0,
     probed_slots: 0,
     steps: &raw mut UNSHARED_STEPS,
@@ -30,7 +33,7 @@ pub(crate) static mut STATE: State = State {
 };
 
 /// A bit for each site, modulo 64, that has anything to do: all of them in the baseline, and
-/// otherwise that of the mutant. The others cost one test and no call.
+/// otherwise those of the mutants. The others cost one test and no call.
 pub(crate) static mut AWAKE: u64 = 0;
 
 /// Says which of a site's `count` mutants is on, from 1; 0 for none. The baseline records the hit.
@@ -56,13 +59,31 @@ pub const fn enter(first: u32, count: u32) -> u32 {
         if *hit == 0 || cfg!(redden_driven) && *hit < u8::MAX {
             *hit = (*hit).saturating_add(1);
         }
-        let offset = STATE.active.wrapping_sub(first);
+        let active =
+            if STATE.switches.is_null() { STATE.active } else { one_of_several(first, count) };
+        let offset = active.wrapping_sub(first);
         // The baseline counts every site, which gives each test a cost that repeats.
         if offset < count || STATE.probed_slots > 0 {
             step();
         }
         if offset < count { offset + 1 } else { 0 }
     }
+}
+
+/// The slot that is on among these, if any. Its site is marked, so the runner knows that it has run.
+const unsafe fn one_of_several(first: u32, count: u32) -> u32 {
+    let mut slot = first;
+    while slot - first < count {
+        // SAFETY: the caller has checked the slots, and the runner writes only sites of this map.
+        unsafe {
+            if let Some(site) = (*STATE.switches.add(slot as usize)).checked_sub(1) {
+                *STATE.hits.add(site as usize) = 1;
+                return slot;
+            }
+        }
+        slot += 1;
+    }
+    NONE
 }
 
 /// Counts one turn of a loop. Not atomic: that costs four times as much, and a lost step is harmless.

@@ -40,10 +40,9 @@ pub(crate) unsafe fn open_map() -> Option<*mut u8> {
 }
 
 unsafe fn map(file: c_int) -> Option<*mut u8> {
-    let mut header =
-        Header { magic: 0, steps: 0, active: 0, site: 0, probing: 0, slots: 0, attached: 0 };
     // SAFETY: any bytes make a `Header`, and a file with the magic number has the size it states.
     unsafe {
+        let mut header: Header = core::mem::zeroed();
         pread(file, (&raw mut header).cast(), size_of::<Header>(), 0);
         if header.magic != MAGIC {
             return None;

@@ -44,6 +44,15 @@ pub fn is_test_only(attributes: &[Attribute]) -> bool {
     is_test(attributes) || condition(attributes).is_some_and(|cfg| cfg.needs_test())
 }
 
+/// Whether the attribute is a `cfg_attr` that applies only when tests are built.
+pub(crate) fn applies_only_in_tests(attribute: &Attribute) -> bool {
+    let mut found = false;
+    apply(&attribute.meta, &mut Vec::new(), &mut |guards, _| {
+        found |= guards.iter().any(Cfg::needs_test);
+    });
+    found
+}
+
 /// When code with these attributes is compiled; `None` if always, or if that cannot be read.
 pub fn condition(attributes: &[Attribute]) -> Option<Cfg> {
     let mut parts = Vec::new();

@@ -186,6 +186,7 @@ impl FakeProject {
                 doctest: true,
             };
             Package {
+                libraries: Vec::new(),
                 name: name.into(),
                 version: "0.1.0".into(),
                 folder: folder.into(),

@@ -69,6 +69,20 @@ pub(crate) trait Engine: Sync {
         worker: &'w mut Self::Worker,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>>;
+
+    /// Whether [`Self::activate_several`] works, so that survivors can share their last runs.
+    fn shares_last_runs(&self) -> bool {
+        false
+    }
+
+    /// Puts in place, with no build, mutants of different functions whose routes are [`Route::Test`].
+    fn activate_several<'w>(
+        &'w self,
+        _worker: &'w mut Self::Worker,
+        _mutants: &[&Mutant],
+    ) -> Option<Box<dyn TestRunner + 'w>> {
+        None
+    }
 }
 
 /// An engine that holds every mutant at once, behind switches.

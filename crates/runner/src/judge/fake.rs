@@ -28,6 +28,7 @@ pub(crate) fn binary(name: &str, tests: &str) -> Binary {
         is_divisible: true,
         overhead: Cost::default(),
         is_doc: false,
+        has_threads: false,
         has_unlisted_tests: false,
     }
 }

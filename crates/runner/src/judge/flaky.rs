@@ -13,14 +13,14 @@ use super::verdict::Policy;
 use crate::error::Result;
 
 /// A test that is red in one run of three is seen to be so in 8 runs, 24 times in 25.
-const UNMUTATED_RUNS: usize = 8;
+pub(super) const UNMUTATED_RUNS: usize = 8;
 /// The most that a worker spends on runs beyond the least that its policy asks for.
-const EXTRA_SECONDS: f64 = 5.0;
+pub(super) const EXTRA_SECONDS: f64 = 5.0;
 /// A killer that takes longer gets a batch of its own, so that it does not use up the others' time.
 const QUICK_SECONDS: f64 = 0.1;
 
 /// How many runs of this length fit in the time, within bounds.
-fn repeats(seconds: f64, each: f64, bounds: RangeInclusive<usize>) -> usize {
+pub(super) fn repeats(seconds: f64, each: f64, bounds: RangeInclusive<usize>) -> usize {
     ((seconds / each) as usize).clamp(*bounds.start(), *bounds.end())
 }
 

@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_model::{Finding, Kill, Severity, TestName};
 use tracing::debug;
 
+use super::test_list::Binary;
+use super::test_runner::Threads;
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TestHealth {
     /// Red and green with no mutant at all, and one such red of each.
@@ -13,6 +16,8 @@ pub(crate) struct TestHealth {
     exclusive: BTreeSet<TestName>,
     /// Red once and then not again, and not yet tried for flakiness.
     suspects: BTreeSet<TestName>,
+    /// The binaries that can be red with no mutant when their tests run side by side.
+    unsteady_with_threads: BTreeSet<TestName>,
 }
 
 impl TestHealth {
@@ -22,6 +27,21 @@ impl TestHealth {
 
     pub(crate) fn is_exclusive(&self, test: &TestName) -> bool {
         self.exclusive.contains(test)
+    }
+
+    /// The threads with which the binary has the last word.
+    pub(crate) fn threads_of(&self, binary: &Binary) -> Threads {
+        let is_steady = !self.unsteady_with_threads.contains(&binary.name);
+        if binary.has_threads && is_steady { Threads::Usual } else { Threads::One }
+    }
+
+    /// The threads for a run of all binaries in order.
+    pub(crate) fn threads_of_all(&self) -> Threads {
+        if self.unsteady_with_threads.is_empty() { Threads::Usual } else { Threads::One }
+    }
+
+    pub(crate) fn mark_unsteady_with_threads(&mut self, binary: &Binary) {
+        self.unsteady_with_threads.insert(binary.name.clone());
     }
 
     pub(crate) fn mark_flaky(&mut self, red: Kill) {

@@ -11,11 +11,11 @@ const OWN_RUN: u32 = 3;
 
 /// Steps repeat from run to run and times do not, so time counts only where it is out of all
 /// proportion to the steps.
-pub(super) fn weight(cost: Cost) -> u64 {
+fn weight(cost: Cost) -> u64 {
     STEPS_PER_TEST + if cost.seconds() > 0.5 { cost.steps.max(1 << 25) } else { cost.steps }
 }
 
-pub(super) fn tier(weight: u64) -> u32 {
+fn tier(weight: u64) -> u32 {
     (weight / 2048).ilog(8)
 }
 
@@ -35,7 +35,6 @@ pub(super) struct Batches {
     pub(super) first: Vec<Batch>,
     /// The runs in which other tests may notice what those have left.
     pub(super) last: Vec<Batch>,
-    pub(super) slow_tests_left_out: bool,
 }
 
 /// By tier, doctests last, then by binary and test.

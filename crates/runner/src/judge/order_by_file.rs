@@ -64,6 +64,6 @@ impl Focus {
                 last.push(Batch::whole(id));
             }
         }
-        Batches { first: [quick, loading, slow].concat(), last, slow_tests_left_out: false }
+        Batches { first: [quick, loading, slow].concat(), last }
     }
 }

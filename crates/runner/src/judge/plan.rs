@@ -5,14 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use redden_model::{SurvivalCause, TestName, Verdict};
 use redden_weave::{CauseRule, Infection};
 
-use super::order::{Batches, Order, tier, weight};
+use super::order::{Batches, Order};
 use super::order_by_file::Focus;
 use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList, Unit};
-
-/// The most steps that a survivor's last run of one binary may take.
-const LAST_RUN_STEPS: u64 = 600_000;
-/// State that outlives a test makes a longer last run worth its time.
-const LAST_RUN_STEPS_WITH_SHARED_STATE: u64 = 60_000_000;
 
 /// What is known of the tests with no mutant.
 pub(crate) struct Baseline {
@@ -30,9 +25,8 @@ pub(crate) struct Reach {
 
 /// How the tests that reach a site are put into batches.
 enum OrderRule {
-    /// The cheapest first. For each binary that is too slow to run whole, this has the tests of a
-    /// survivor's last run.
-    ByCost(HashMap<BinaryId, Vec<TestId>>),
+    /// The cheapest first.
+    ByCost,
     /// Each binary is a file of tests, and the one that is most about the code comes first.
     ByFile(Focus),
 }
@@ -58,7 +52,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) tests: &'a TestList,
     pub(crate) batches: Vec<Batch>,
     /// How many batches are of tests that may reach the mutant. The rest are the last, whole runs,
-    /// in which a test may notice state that the mutant left in another.
+    /// in which a test may notice what the mutant does in another, before it or beside it.
     pub(crate) reaching: usize,
     /// The verdict if no test objects.
     pub(crate) survival: Verdict,
@@ -67,10 +61,8 @@ pub(crate) struct Plan<'a> {
 impl Reach {
     /// `traces` has the sites that each unit reached, with their marks.
     pub(crate) fn new(
-        tests: &TestList,
         traces: &[(Unit, Vec<(SiteId, u16)>)],
         closest: HashMap<SiteId, String>,
-        shares_state: bool,
     ) -> Self {
         let mut units = HashMap::<_, Vec<_>>::new();
         for (unit, hits) in traces {
@@ -78,10 +70,7 @@ impl Reach {
                 units.entry(site).or_default().push((*unit, marks));
             }
         }
-        let steps = if shares_state { LAST_RUN_STEPS_WITH_SHARED_STATE } else { LAST_RUN_STEPS };
-        let quick_tests =
-            tests.binaries().filter_map(|(id, binary)| Some((id, quick_tests(binary, steps)?)));
-        Self { units, closest, rule: OrderRule::ByCost(quick_tests.collect()) }
+        Self { units, closest, rule: OrderRule::ByCost }
     }
 
     /// For a suite. A unit with no test is a file that reaches the site, if only by being loaded.
@@ -98,18 +87,6 @@ impl Reach {
     fn marks(&self, site: SiteId) -> u16 {
         self.units(site).iter().fold(0, |all, (_, marks)| all | marks)
     }
-}
-
-/// The cheapest tests that fit in so many steps; `None` if all do.
-fn quick_tests(binary: &Binary, steps: u64) -> Option<Vec<TestId>> {
-    // Whole tiers, so that a few steps more or less change nothing.
-    let weights = || binary.tests.iter().map(|case| weight(case.cost));
-    let total = |top| weights().filter(|&it| tier(it) <= top).sum::<u64>();
-    let tiers = BTreeSet::from_iter(weights().map(tier));
-    let top = tiers.into_iter().rfind(|&top| total(top) <= steps).unwrap_or(0);
-    let mut tests = binary.test_ids();
-    tests.retain(|&test| tier(weight(binary[test].cost)) <= top);
-    (tests.len() < binary.tests.len()).then_some(tests)
 }
 
 impl Baseline {
@@ -138,7 +115,7 @@ impl Baseline {
         for (binary, tests) in by_binary {
             let batch = match reach.rule {
                 // Where only the whole binary reaches it, any of its tests may.
-                OrderRule::ByCost(_) if tests.is_empty() => Batch::whole(binary),
+                OrderRule::ByCost if tests.is_empty() => Batch::whole(binary),
                 _ => Batch::only(binary, tests),
             };
             names.extend(self.tests.names(&batch).cloned());
@@ -171,29 +148,34 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
         (Scope::FewerDoctests(picked), _) => {
             let can_pick = |binary: &Binary| binary.is_doc && binary.is_divisible;
             let mut plan = all_of(tests, |binary| !can_pick(binary));
+            let last = plan.batches.split_off(plan.reaching);
             for (id, binary) in tests.binaries().filter(|(_, binary)| can_pick(binary)) {
                 let mut held = binary.test_ids();
                 held.retain(|&test| picked.contains(&binary[test].name));
                 plan.batches.extend((!held.is_empty()).then(|| Batch::only(id, held)));
             }
-            Plan { reaching: plan.batches.len(), ..plan }
+            Plan { reaching: plan.batches.len(), batches: [plan.batches, last].concat(), ..plan }
         }
     }
 }
 
 fn all_of(tests: &TestList, is_in_scope: impl Fn(&Binary) -> bool) -> Plan<'_> {
     let (mut order, mut last_runs, mut doctests) = (Order::default(), Vec::new(), Vec::new());
+    let mut with_threads = Vec::new();
     for (id, binary) in tests.binaries().filter(|(_, binary)| is_in_scope(binary)) {
+        if binary.has_threads {
+            with_threads.push(Batch::whole(id));
+        }
         // They have yet to be compiled, which makes them the slowest of all.
         if binary.is_doc {
             doctests.push(Batch::whole(id));
-        } else if order.add(id, binary, &binary.test_ids()) > Some(1) {
+        } else if order.add(id, binary, &binary.test_ids()) > Some(1) && !binary.has_threads {
             last_runs.push(Batch::whole(id));
         }
     }
     let batches = [order.batches(), last_runs, doctests].concat();
     let survival = Verdict::survived(SurvivalCause::Reached);
-    Plan { tests, reaching: batches.len(), batches, survival }
+    Plan { tests, reaching: batches.len(), batches: [batches, with_threads].concat(), survival }
 }
 
 fn by_reach<'a>(
@@ -216,8 +198,8 @@ fn by_reach<'a>(
     } else {
         SurvivalCause::Reached
     };
-    let Batches { first, last, slow_tests_left_out } = match &reach.rule {
-        OrderRule::ByCost(quick_tests) => by_cost(tests, quick_tests, &infecting),
+    let Batches { first, last } = match &reach.rule {
+        OrderRule::ByCost => by_cost(tests, &infecting),
         OrderRule::ByFile(focus) => focus.batches(tests, site, infecting),
     };
     let closest = match infection {
@@ -228,31 +210,20 @@ fn by_reach<'a>(
         tests,
         reaching: first.len(),
         batches: [first, last].concat(),
-        survival: Verdict::Survived { cause, closest, slow_tests_left_out },
+        survival: Verdict::Survived { cause, closest, slow_tests_left_out: false },
     }
 }
 
-fn by_cost(
-    tests: &TestList,
-    quick_tests: &HashMap<BinaryId, Vec<TestId>>,
-    infecting: &BTreeMap<BinaryId, Vec<TestId>>,
-) -> Batches {
+fn by_cost(tests: &TestList, infecting: &BTreeMap<BinaryId, Vec<TestId>>) -> Batches {
     let mut order = Order::default();
     let mut last = Vec::new();
-    let mut slow_tests_left_out = false;
     for (&id, chosen) in infecting {
-        let Some(runs) = order.add(id, &tests[id], chosen) else { continue };
-        let is_all_run = chosen.len() == tests[id].tests.len();
-        match quick_tests.get(&id) {
-            None if is_all_run && runs == 1 => {}
-            None => last.push(Batch::whole(id)),
-            Some(quick) => {
-                if chosen.iter().any(|test| quick.binary_search(test).is_ok()) {
-                    last.push(Batch::only(id, quick.clone()));
-                }
-                slow_tests_left_out |= !is_all_run;
-            }
+        let binary = &tests[id];
+        let runs = order.add(id, binary, chosen);
+        let is_run_whole = runs.is_none() || runs == Some(1) && chosen.len() == binary.tests.len();
+        if binary.has_threads || !is_run_whole {
+            last.push(Batch::whole(id));
         }
     }
-    Batches { first: order.batches(), last, slow_tests_left_out }
+    Batches { first: order.batches(), last }
 }

@@ -87,6 +87,8 @@ pub(crate) struct Binary {
     /// Its tests can be picked, and each is known to be green alone.
     pub(crate) is_divisible: bool,
     pub(crate) is_doc: bool,
+    /// The user's own command runs its tests side by side, and our runs do so only when asked to.
+    pub(crate) has_threads: bool,
     /// A red of it may name a test that is not in `tests`.
     pub(crate) has_unlisted_tests: bool,
 }

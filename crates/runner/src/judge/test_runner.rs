@@ -22,6 +22,18 @@ pub(crate) trait TestRunner {
         };
         binaries.iter().map(run).collect()
     }
+
+    /// Holds for the runs that follow. At first it is [`Threads::One`].
+    fn set_threads(&mut self, _threads: Threads) {}
+}
+
+/// How the tests of a binary that has threads are run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Threads {
+    /// Then the order repeats, and a crash or a hang names its test.
+    One,
+    /// As many as under the user's own command.
+    Usual,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -7,7 +7,7 @@ use redden_model::TestName;
 use super::flaky::batches_of;
 use super::health::TestHealth;
 use super::test_list::{Batch, TestList};
-use super::test_runner::{RunOptions, RunOutcome, TestRunner};
+use super::test_runner::{RunOptions, RunOutcome, TestRunner, Threads};
 use super::verdict::Policy;
 use crate::error::Result;
 
@@ -20,7 +20,7 @@ pub(crate) enum Said {
     NotGreen,
 }
 
-/// Runs all binaries in order, as `cargo test` does.
+/// Runs all binaries in order, and with the threads that `cargo test` has.
 pub(crate) fn run_all(
     tests: &TestList,
     health: &TestHealth,
@@ -31,7 +31,10 @@ pub(crate) fn run_all(
         Vec::from_iter(tests.binaries().map(|(id, it)| (id, policy.limits.for_tests(it.cost))));
     let mut names = tests.0.iter().flat_map(|binary| &binary.tests).map(|case| &case.name);
     let mut reds = BTreeSet::new();
-    for outcome in runner.run_in_order(&binaries, names.any(|test| health.is_exclusive(test)))? {
+    runner.set_threads(health.threads_of_all());
+    let outcomes = runner.run_in_order(&binaries, names.any(|test| health.is_exclusive(test)))?;
+    runner.set_threads(Threads::One);
+    for outcome in outcomes {
         if !matches!(outcome, RunOutcome::Green | RunOutcome::Red(_)) {
             return Ok(Said::NotGreen);
         }

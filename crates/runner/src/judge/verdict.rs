@@ -9,8 +9,8 @@ use super::health::TestHealth;
 use super::limits::{Limit, LimitRules};
 use super::order::is_quick;
 use super::plan::Plan;
-use super::test_list::{Batch, Binary, SiteId, TestId, TestList};
-use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner};
+use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList};
+use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner, Threads};
 use crate::error::Result;
 
 /// How often a red that did not come again at once is asked for: a test of random inputs may
@@ -41,6 +41,8 @@ pub(crate) struct Decision {
     pub(crate) fails_to_load: bool,
     /// The mutant left files behind, so every binary was run after the plan.
     pub(crate) ran_all_binaries: bool,
+    /// This binary was red only with threads, which counts if it is steady so with no mutant.
+    pub(crate) red_with_threads: Option<BinaryId>,
 }
 
 #[derive(Debug)]
@@ -58,7 +60,17 @@ impl Decision {
             runs: Vec::new(),
             fails_to_load: false,
             ran_all_binaries: false,
+            red_with_threads: None,
         }
+    }
+
+    /// Takes in a later part of the plan, which had this verdict as its `survival`.
+    pub(crate) fn extend(&mut self, mut later: Self) {
+        self.verdict = later.verdict;
+        self.suspects.append(&mut later.suspects);
+        self.runs.append(&mut later.runs);
+        self.ran_all_binaries |= later.ran_all_binaries;
+        self.red_with_threads = self.red_with_threads.or(later.red_with_threads);
     }
 }
 
@@ -78,7 +90,9 @@ pub(crate) fn judge(
         }
         let Some(batch) = judge.without_flaky_tests(batch, may_reach) else { continue };
         let later = plan.batches.get(at + 1..plan.reaching).unwrap_or_default();
-        if !judge.may_set_aside(&batch, later) {
+        if !may_reach && health.threads_of(&plan.tests[batch.binary]) == Threads::Usual {
+            judge.try_with_threads(&batch)?;
+        } else if !judge.may_set_aside(&batch, later) {
             judge.try_batch(&batch, Ending::Late)?;
         } else if let Some(SetAside { suspect, rest }) = judge.try_batch(&batch, Ending::Early)? {
             judge.try_others_first(rest, later)?;
@@ -91,10 +105,10 @@ pub(crate) fn judge(
     if ran_all_binaries {
         judge.try_all_in_order()?;
     }
-    let Found { kills, doubt, suspects, runs, fails_to_load, .. } = judge.found;
+    let Found { kills, doubt, suspects, runs, fails_to_load, red_with_threads, .. } = judge.found;
     let fails_to_load = fails_to_load && kills.is_empty();
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
-    Ok(Decision { verdict, suspects, runs, fails_to_load, ran_all_binaries })
+    Ok(Decision { verdict, suspects, runs, fails_to_load, ran_all_binaries, red_with_threads })
 }
 
 struct Judge<'a> {
@@ -116,6 +130,7 @@ struct Found {
     fails_to_load: bool,
     leaves_files: bool,
     has_set_aside: bool,
+    red_with_threads: Option<BinaryId>,
 }
 
 /// When a run that seems to hang is ended.
@@ -275,6 +290,44 @@ impl Judge<'_> {
             red.kill.message += &format!("; the limit is {limit}");
         }
         Some(red)
+    }
+
+    /// Runs a binary as the user does, so that its tests can meet each other.
+    fn try_with_threads(&mut self, batch: &Batch) -> Result<()> {
+        let first = self.reds_with_threads(batch, false)?;
+        let Some(first) = first.first() else { return Ok(()) };
+        // A red that needs no threads has a killer that is the same in every run.
+        self.try_batch(batch, Ending::Late)?;
+        if !self.found.kills.is_empty() {
+            return Ok(());
+        }
+        self.found.red_with_threads = Some(batch.binary);
+        for _ in 0..=RETRIES {
+            debug!(test = ?first.test.as_str(), "retry with threads: a red must come again");
+            // Any test may be the one that loses a race.
+            let mut kills = self.reds_with_threads(batch, true)?;
+            for kill in &mut kills {
+                kill.message += "; it is red only when tests run side by side";
+            }
+            if !kills.is_empty() {
+                self.keep(kills);
+                return Ok(());
+            }
+        }
+        if first.cause != KillCause::Hang {
+            self.doubt_red_once(&first.test);
+        }
+        Ok(())
+    }
+
+    fn reds_with_threads(&mut self, batch: &Batch, exclusive: bool) -> Result<Vec<Kill>> {
+        self.runner.set_threads(Threads::Usual);
+        let outcome = self.run(batch, exclusive, false)?;
+        self.runner.set_threads(Threads::One);
+        if let RunOutcome::Unjudged(why) = &outcome {
+            self.doubt(InconclusiveCause::Harness, why.clone());
+        }
+        Ok(outcome.into_kills())
     }
 
     /// A later binary may notice a file that the mutant has left, without reaching the mutant.

@@ -18,6 +18,7 @@ pub(crate) struct Measured {
     /// The tests that were red in every run.
     pub(crate) reds: Vec<Kill>,
     pub(crate) has_written: bool,
+    pub(crate) has_overflowed: bool,
     pub(crate) output: String,
     flaky: Vec<Kill>,
     /// The tests that were red in the first run, when others may have been running.
@@ -41,7 +42,7 @@ pub(crate) fn measure_whole(
     limits: Limits,
 ) -> Result<Measured> {
     let mut binary = runner.binaries[id.0].clone();
-    let Ran { outcome, ended, writes } =
+    let Ran { outcome, ended, writes, has_overflowed } =
         runner.launch(&binary, None, RunOptions { limits, ..RunOptions::default() })?;
     let mut first = outcome.into_kills();
     let mut reruns = Reruns { always_red: Vec::new(), flaky: Vec::new(), cost: ended.cost };
@@ -61,6 +62,7 @@ pub(crate) fn measure_whole(
         binary,
         reds: reruns.always_red,
         has_written: writes.any,
+        has_overflowed,
         output: ended.output,
         flaky: reruns.flaky,
         red_at_first: first.into_iter().map(|red| red.test).collect(),

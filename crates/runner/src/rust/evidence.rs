@@ -12,8 +12,6 @@ use crate::judge::{Limit, Red, RunOutcome};
 use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Launcher, SIGKILL};
 
 const MESSAGE_CHARS: usize = 2000;
-/// How libraries that check on a test's behalf open their panics.
-const CHECKERS: [&str; 3] = ["[quickcheck] TEST FAILED. ", "Test failed: ", "snapshot assertion"];
 
 /// The cause, message and location of one red test.
 type Reason = (KillCause, String, String);
@@ -25,6 +23,8 @@ pub(super) struct Reader<'a> {
     pub(super) launcher: &'a Launcher,
     pub(super) lines: &'a LineMap<'a>,
     pub(super) keeps_output: bool,
+    /// The package of the mutant, if one is in place.
+    pub(super) mutated_package: Option<&'a str>,
 }
 
 impl Reader<'_> {
@@ -101,7 +101,7 @@ impl Reader<'_> {
         let reason = (cause, message.into(), String::new());
         let mut red = self.red(binary, ended, running(binary, ended), "", reason);
         red.is_denied = ended.end != End::Stopped
-            && self.launcher.may_have_denied(libtest::since_last_begun(&ended.output));
+            && ended.denials.may_explain(libtest::since_last_begun(&ended.output));
         RunOutcome::Aborted(red)
     }
 
@@ -122,8 +122,7 @@ impl Reader<'_> {
             kill: Kill { test, cause, message: self.tidy(&message), location, output },
             limit: ended.end.limit(),
             is_certain: matches!(ended.end, End::Exceeded(Limit::Steps | Limit::Cpu)),
-            is_denied: self.launcher.may_have_denied(printed)
-                || self.launcher.may_have_denied(&message),
+            is_denied: ended.denials.may_explain(printed) || ended.denials.may_explain(&message),
         }
     }
 
@@ -131,6 +130,9 @@ impl Reader<'_> {
     fn failure(&self, binary: &TestBinary, name: Option<&str>, printed: &str) -> Reason {
         let own_check =
             |message: &str, location| (KillCause::Assertion, message.to_owned(), location);
+        // A hook may colour a panic, and a checker its message.
+        let plain = anstream::adapter::strip_str(printed).to_string();
+        let printed = plain.as_str();
         if let Some((_, rest)) = printed.split_once("note: test did not panic as expected") {
             let place =
                 rest.strip_prefix(" at ").and_then(|rest| libtest::place(rest.lines().next()?));
@@ -161,7 +163,7 @@ impl Reader<'_> {
         }
         let is_check = is_test
             || is_called_as_a_value(panic.file)
-            || CHECKERS.iter().any(|opening| panic.message.starts_with(opening));
+            || self.is_in_a_package_for_tests(binary, panic.file);
         (
             if is_check { KillCause::Assertion } else { KillCause::Panic },
             panic.message.into(),
@@ -186,9 +188,21 @@ impl Reader<'_> {
         let line = self.lines.original_line(&name, line, column);
         let start = Lines::new(&source.text).offset(line, 1).unwrap_or(0);
         let code = source.text.len() - source.text[start..].trim_start().len();
-        let is_test =
-            source.role == Role::Test || source.outline.is_test_only(Span::new(code, code));
+        let end = source.text[code..].find('\n').map_or(source.text.len(), |length| code + length);
+        let is_on_line = |attribute: &Span| attribute.start < end && code < attribute.end;
+        let is_test = source.role == Role::Test
+            || source.outline.is_test_only(Span::new(code, code))
+            || source.outline.stand_in_attributes.iter().any(is_on_line);
         (format!("{name}:{line}"), is_test)
+    }
+
+    /// The code under test cannot call such a package, so it has checked something for a test.
+    fn is_in_a_package_for_tests(&self, binary: &TestBinary, file: &str) -> bool {
+        let file = in_project(self.root, file);
+        let member = self.project.sources.get(&file).map(|source| source.package.as_str());
+        let tested = Vec::from_iter(self.mutated_package.into_iter().chain([&*binary.package]));
+        let package = member.or_else(|| binary.dependencies.package_of(&file));
+        package.is_some_and(|package| binary.dependencies.is_only_for_tests(package, &tested))
     }
 
     /// A doctest's panic bears the name of the documented file, with a line and column of its own.
@@ -228,7 +242,8 @@ fn is_called_as_a_value(file: &str) -> bool {
     file.replace('\\', "/").ends_with("library/core/src/ops/function.rs")
 }
 
-pub(crate) fn has_overflowed(output: &str) -> bool {
+/// Whether Rust's own message about an overflow is among what was printed.
+pub(super) fn tells_of_overflow(output: &str) -> bool {
     output.contains("fatal runtime error: stack overflow")
         || output.contains("has overflowed its stack")
 }
@@ -239,7 +254,7 @@ fn crash(output: &str) -> Option<(KillCause, &'static str)> {
     if output.lines().any(is_refusal) {
         Some((KillCause::Memory, "it asked for more memory than there is"))
     } else {
-        has_overflowed(output).then_some((KillCause::Crash, "it overflowed its stack"))
+        tells_of_overflow(output).then_some((KillCause::Crash, "it overflowed its stack"))
     }
 }
 

@@ -2,20 +2,49 @@
 
 /// Ends the line of a red test.
 pub(crate) const FAILED: &str = " ... FAILED\n";
+/// rustdoc passes the word after this one to its test harness.
+const FOR_TESTS: &str = "--test-args";
 
-/// The arguments of a test binary or of rustdoc, less those that would leave the tests' names out.
-pub(crate) fn without_terse_output(args: Vec<String>) -> Vec<String> {
-    let mut kept = Vec::<String>::new();
-    for arg in args {
-        if ["-q", "--quiet", "--format=terse"].contains(&&*arg) {
-            kept.pop_if(|last| last == "--test-args");
-        } else if arg == "terse" && kept.iter().rev().take(2).any(|it| it == "--format") {
-            kept.push("pretty".into());
-        } else {
-            kept.push(arg);
+/// The arguments of a test binary or of rustdoc, less those that change how the harness prints.
+/// Only its usual, uncoloured report names each test and says which of them printed what.
+pub(crate) fn with_usual_output(args: Vec<String>) -> Vec<String> {
+    let mut kept = args;
+    take_option(&mut kept, "--format");
+    // rustdoc has a `--color` of its own, for diagnostics, and needs it no more than the tests do.
+    take_option(&mut kept, "--color");
+    for flag in ["-q", "--quiet", "--nocapture", "--no-capture"] {
+        while let Some(at) = kept.iter().position(|arg| arg == flag) {
+            take_word(&mut kept, at);
         }
     }
     kept
+}
+
+/// Takes out each `name VALUE` and `name=VALUE`, and gives the last value.
+pub(crate) fn take_option(args: &mut Vec<String>, name: &str) -> Option<String> {
+    let mut value = None;
+    while let Some(at) = args.iter().position(|arg| arg.split('=').next() == Some(name)) {
+        let (word, next) = take_word(args, at);
+        if let Some((_, joined)) = word.split_once('=') {
+            value = Some(joined.to_owned());
+            continue;
+        }
+        let value_at = next + usize::from(args.get(next).is_some_and(|it| it == FOR_TESTS));
+        if value_at < args.len() {
+            value = Some(take_word(args, value_at).0);
+        }
+    }
+    value
+}
+
+/// Takes out a word with the flag by which rustdoc passes it on. Also says where the next one is.
+fn take_word(args: &mut Vec<String>, at: usize) -> (String, usize) {
+    let word = args.remove(at);
+    if at == 0 || args[at - 1] != FOR_TESTS {
+        return (word, at);
+    }
+    args.remove(at - 1);
+    (word, at - 1)
 }
 
 /// One test's line: its name, and what follows the dots.
@@ -123,15 +152,17 @@ mod tests {
     }
 
     #[test]
-    fn terse_output_is_never_asked_for() {
+    fn no_other_form_of_output_is_asked_for() {
         for (given, left) in [
             ("-q terse", "terse"),
             ("--test-args --quiet --test-args a", "--test-args a"),
-            ("--format terse --format=terse", "--format pretty"),
-            ("--test-args --format --test-args terse", "--test-args --format --test-args pretty"),
+            ("--format terse a --format=json", "a"),
+            ("--test-args --format --test-args terse b", "b"),
+            ("--color always --exact --color=always --nocapture a", "--exact a"),
+            ("--test-args --color --test-args always --test-args a", "--test-args a"),
         ] {
             let args = given.split(' ').map(String::from).collect();
-            assert_eq!(without_terse_output(args).join(" "), left);
+            assert_eq!(with_usual_output(args).join(" "), left);
         }
     }
 

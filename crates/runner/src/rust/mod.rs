@@ -8,6 +8,7 @@ mod compilation;
 mod compiled;
 mod compiler_inputs;
 mod config;
+mod dependencies;
 mod diagnostics;
 mod evidence;
 pub(crate) mod libtest;
@@ -27,7 +28,6 @@ pub(crate) use self::cargo::{Build, BuildResult, Cargo, Failure, in_project, is_
 pub(crate) use self::check::Checks;
 pub(crate) use self::compiled::Compiled;
 pub use self::compiler_inputs::CompilerInputs;
-pub(crate) use self::evidence::has_overflowed;
 pub(crate) use self::line_map::LineMap;
 pub(crate) use self::packages::Packages;
 pub(crate) use self::reissue::{as_optimised_code, as_rustdoc, compiles};

@@ -2,17 +2,21 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use redden_model::{Test, TestName};
 use redden_project::TargetKind;
 
 use super::cargo::{Build, Cargo, in_project};
+use super::dependencies::Dependencies;
 use super::libtest;
 use super::line_map::LineMap;
 use crate::error::{Error, Result};
-use crate::judge::{self, Cost, TestId, TestList};
+use crate::judge::{self, Cost, TestId, TestList, Threads};
 use crate::sandbox::{Launch, WorkCopy};
+
+const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Harness {
@@ -38,6 +42,8 @@ pub(crate) struct TestBinary {
     /// The root file of its target.
     pub(crate) target: Utf8PathBuf,
     pub(crate) package: String,
+    /// Those of the whole build.
+    pub(crate) dependencies: Arc<Dependencies>,
     /// Sorted, as libtest runs them.
     pub(crate) tests: Vec<ListedTest>,
     pub(crate) facts: BinaryFacts,
@@ -50,7 +56,7 @@ pub(crate) struct BinaryFacts {
     pub(crate) cost: Cost,
     /// Each of its tests is known to be green alone.
     pub(crate) is_divisible: bool,
-    /// It is green only when its tests run side by side.
+    /// Its tests get the user's threads in every run, since it is green only so.
     pub(crate) needs_threads: bool,
     /// It prints what looks like a red test even when it is green.
     pub(crate) prints_failed_when_green: bool,
@@ -78,6 +84,7 @@ impl ListedTest {
 impl TestBinary {
     /// The binaries that cargo would run, with their tests not yet listed.
     pub(crate) fn all_of(build: &Build, copy: &WorkCopy, cargo: &Cargo<'_>) -> Result<Vec<Self>> {
+        let dependencies = Arc::new(Dependencies::of(build, copy.mirror.root(), cargo.project));
         let of = |launch: &Launch| {
             let package = cargo.project.package(&launch.variable("CARGO_PKG_NAME")?)?;
             let artifact = build
@@ -98,7 +105,13 @@ impl TestBinary {
             };
             let mut launch = launch.clone();
             if harness != Harness::Opaque {
-                launch.args = libtest::without_terse_output(launch.args);
+                launch.args = libtest::with_usual_output(launch.args);
+            }
+            // The flag would win over the variable, by which most runs get one thread.
+            if harness == Harness::Libtest
+                && let Some(threads) = libtest::take_option(&mut launch.args, "--test-threads")
+            {
+                launch.set(THREADS_VARIABLE, threads);
             }
             Some(Self {
                 launch,
@@ -106,6 +119,7 @@ impl TestBinary {
                 runner: artifact.map_or(Vec::new(), |_| cargo.toolchain.runner().to_vec()),
                 target: target.root_file.clone(),
                 package: package.name.clone(),
+                dependencies: Arc::clone(&dependencies),
                 facts: BinaryFacts::default(),
                 harness,
                 tests,
@@ -161,11 +175,29 @@ impl TestBinary {
         binary
     }
 
+    /// Whether the user's own command runs its tests side by side, and [`Self::launch_of`] does not.
+    fn has_threads(&self) -> bool {
+        let asked_for = self.launch.variable(THREADS_VARIABLE).and_then(|it| it.parse().ok());
+        let threads = asked_for.or_else(|| std::thread::available_parallelism().ok());
+        self.harness == Harness::Libtest
+            && self.tests.len() > 1
+            && !self.facts.needs_threads
+            && threads.is_some_and(|threads| threads.get() > 1)
+    }
+
+    pub(super) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
+        let mut binary = Cow::Borrowed(self);
+        if threads == Threads::Usual && self.has_threads() {
+            binary.to_mut().facts.needs_threads = true;
+        }
+        binary
+    }
+
     pub(crate) fn launch_of(&self, tests: Option<&[TestId]>) -> Launch {
         let mut launch = self.launch.clone();
         if self.harness == Harness::Libtest && !self.facts.needs_threads {
             // Then the last test that it names is the one that crashed or hangs.
-            launch.set("RUST_TEST_THREADS", 1);
+            launch.set(THREADS_VARIABLE, 1);
         }
         let all = self.facts.is_narrowed.then(|| Vec::from_iter((0..self.tests.len()).map(TestId)));
         if let Some(tests) = tests.or(all.as_deref()).filter(|_| self.harness == Harness::Libtest) {
@@ -245,6 +277,7 @@ pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
         cost: binary.facts.cost,
         is_divisible: binary.facts.is_divisible,
         is_doc: binary.is_doc(),
+        has_threads: binary.has_threads(),
         // Doctests whose baseline was left to the other engine.
         has_unlisted_tests: binary.is_doc()
             && (binary.tests.is_empty() || binary.facts.is_divisible),

@@ -1,22 +1,26 @@
 //! Runs batches of Rust test binaries in a copy.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use redden_model::Mutant;
 use redden_project::Project;
 use tracing::debug;
 
-use super::evidence::{Reader, has_overflowed};
+use super::evidence::{Reader, tells_of_overflow};
 use super::libtest;
 use super::line_map::LineMap;
 use super::test_binary::{Harness, TestBinary};
 use crate::error::Result;
 use crate::judge::{
-    Batch, BinaryId, Limits, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Trace,
+    Batch, BinaryId, Limits, Red, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Threads,
+    Trace,
 };
-use crate::sandbox::{Ended, Mode, Reading, WorkCopy, Worker, Writes};
+use crate::sandbox::{Ended, Map, Mode, Reading, WorkCopy, Worker, Writes};
 
 /// No woven frame is so many times a plain one, so what overflows this would overflow a plain build.
 const HUGE_STACK: u64 = 128 << 20;
+const MAY_FIT: &str = "its woven frames overflow a stack that plain ones may fit";
 
 pub(crate) struct RustTestRunner<'a, 's> {
     project: &'a Project,
@@ -26,6 +30,8 @@ pub(crate) struct RustTestRunner<'a, 's> {
     /// Each kill keeps all that its test printed.
     keeps_output: bool,
     worker: &'a mut Worker<'s>,
+    mutated_package: Option<&'a str>,
+    threads: Threads,
     /// Known once the mutant has overflowed the stack.
     is_recursion_endless: Option<bool>,
 }
@@ -34,6 +40,8 @@ pub(crate) struct Ran {
     pub(crate) outcome: RunOutcome,
     pub(crate) ended: Ended,
     pub(crate) writes: Writes,
+    /// Some woven process of it has died of a stack overflow.
+    pub(crate) has_overflowed: bool,
 }
 
 impl<'a, 's> RustTestRunner<'a, 's> {
@@ -45,7 +53,23 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         keeps_output: bool,
         worker: &'a mut Worker<'s>,
     ) -> Self {
-        Self { project, copy, binaries, lines, keeps_output, worker, is_recursion_endless: None }
+        Self {
+            project,
+            copy,
+            binaries,
+            lines,
+            keeps_output,
+            worker,
+            mutated_package: None,
+            threads: Threads::One,
+            is_recursion_endless: None,
+        }
+    }
+
+    /// Says which mutant is in place, since a panic in its package is never a test's own check.
+    pub(crate) fn with_mutant(self, mutant: Option<&Mutant>) -> Self {
+        let source = mutant.map(|mutant| &self.project.sources[&mutant.file]);
+        Self { mutated_package: source.map(|source| source.package.as_str()), ..self }
     }
 
     /// As [`TestRunner::run`], with all that the baseline needs to know.
@@ -55,7 +79,8 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         tests: Option<&[TestId]>,
         how: RunOptions,
     ) -> Result<Ran> {
-        let binary = &*binary.with_moved_doctests(&self.lines);
+        let threaded = binary.with_threads(self.threads);
+        let binary = &*threaded.with_moved_doctests(&self.lines);
         let can_stop = binary.harness == Harness::Libtest && !binary.facts.prints_failed_when_green;
         let reading = match how.stops_at_red && can_stop {
             true => Reading::Until(libtest::FAILED.into()),
@@ -72,7 +97,14 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         {
             outcome = RunOutcome::Unjudged("a doctest is no longer on its line".into());
         }
-        Ok(Ran { outcome, ended, writes })
+        // The runtime cannot see an overflow on Windows.
+        let has_overflowed =
+            self.take_overflowed() || cfg!(windows) && tells_of_overflow(&ended.output);
+        Ok(Ran { outcome, ended, writes, has_overflowed })
+    }
+
+    fn take_overflowed(&mut self) -> bool {
+        self.worker.map.as_mut().is_some_and(Map::take_overflowed)
     }
 
     fn read(&self, binary: &TestBinary, ended: &Ended) -> RunOutcome {
@@ -82,12 +114,13 @@ impl<'a, 's> RustTestRunner<'a, 's> {
             launcher: &self.worker.launcher,
             lines: &self.lines,
             keeps_output: self.keeps_output,
+            mutated_package: self.mutated_package,
         };
         reader.read(binary, ended)
     }
 
     fn is_switched_on(&self) -> bool {
-        self.worker.map.as_ref().is_some_and(|map| matches!(map.mode, Mode::On(_)))
+        self.worker.map.as_ref().is_some_and(|map| matches!(map.mode, Mode::On(_) | Mode::Several))
     }
 
     /// Woven frames are larger than plain ones, so an overflow counts only if no stack is enough.
@@ -103,11 +136,29 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         debug!("retry with a huge stack: woven code has overflowed the usual one");
         let mut binary = self.binaries[batch.binary.0].clone();
         binary.launch.set("RUST_MIN_STACK", HUGE_STACK);
-        let again = self.launch(&binary, batch.tests.as_deref(), how)?.ended;
+        let again = self.launch(&binary, batch.tests.as_deref(), how)?;
+        let cost = again.ended.cost;
         // The main thread, and one with a size of its own, get no more room from the variable.
-        let went_deeper =
-            again.cost.steps > 2 * first.cost.steps || again.cost.peak > HUGE_STACK / 4;
-        Ok(*self.is_recursion_endless.insert(has_overflowed(&again.output) && went_deeper))
+        let went_deeper = cost.steps > 2 * first.cost.steps
+            || cost.peak > (HUGE_STACK / 4).max(2 * first.cost.peak);
+        Ok(*self.is_recursion_endless.insert(again.has_overflowed && went_deeper))
+    }
+
+    /// A denial is known of a whole launch. A test that is red by itself with none is not red for it.
+    fn clear_of_denials(&mut self, batch: &Batch, how: RunOptions, reds: &mut [Red]) -> Result<()> {
+        let binary = &self.binaries[batch.binary.0];
+        if !binary.facts.is_divisible || batch.tests.as_ref().is_some_and(|it| it.len() == 1) {
+            return Ok(());
+        }
+        for red in reds.iter_mut().filter(|red| red.is_denied) {
+            let Some(test) = red.test else { continue };
+            debug!("retry the red test by itself: confinement may have refused another");
+            let how = RunOptions { stops_at_red: false, ..how };
+            if let RunOutcome::Red(alone) = self.launch(binary, Some(&[test]), how)?.outcome {
+                red.is_denied = alone.iter().any(|it| it.is_denied);
+            }
+        }
+        Ok(())
     }
 
     /// Whether a green run has left files that no unmutated run leaves, under names that repeat.
@@ -130,19 +181,21 @@ impl<'a, 's> RustTestRunner<'a, 's> {
 
 impl TestRunner for RustTestRunner<'_, '_> {
     fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
-        let Ran { mut outcome, ended, writes } =
+        let Ran { mut outcome, ended, writes, has_overflowed } =
             self.launch(&self.binaries[batch.binary.0], batch.tests.as_deref(), how)?;
         // The retries below must come to their end.
         let how = RunOptions { limits: Limits { early: None, ..how.limits }, ..how };
         let is_green = matches!(outcome, RunOutcome::Green);
         if !is_green
             && self.is_switched_on()
-            && has_overflowed(&ended.output)
+            // A handler of the program's own can hide an overflow from the runtime.
+            && (has_overflowed || tells_of_overflow(&ended.output))
             && !self.overflows_any_stack(batch, how, &ended)?
         {
-            outcome = RunOutcome::Unjudged(
-                "its woven frames overflow a stack that plain ones may fit".into(),
-            );
+            outcome = RunOutcome::Unjudged(MAY_FIT.into());
+        }
+        if let RunOutcome::Red(reds) = &mut outcome {
+            self.clear_of_denials(batch, how, reds)?;
         }
         let leaves_files = is_green && self.leaves_new_files(batch, how, &writes)?;
         // The baseline reads the map itself, with the probes' marks.
@@ -156,15 +209,28 @@ impl TestRunner for RustTestRunner<'_, '_> {
         binaries: &[(BinaryId, Limits)],
         exclusive: bool,
     ) -> Result<Vec<RunOutcome>> {
+        let each = Vec::from_iter(
+            binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(self.threads)),
+        );
         let launches =
-            binaries.iter().map(|&(id, limits)| (self.binaries[id.0].launch_of(None), limits));
+            each.iter().zip(binaries).map(|(it, &(_, limits))| (it.launch_of(None), limits));
         let ends = self.worker.launch_in_order(self.copy, launches.collect(), exclusive)?;
         if let Some(map) = &mut self.worker.map {
             map.take_sites();
         }
-        let read = |((id, _), ended): (&(BinaryId, _), _)| {
-            self.read(&self.binaries[id.0].with_moved_doctests(&self.lines), ended)
+        let has_overflowed = self.take_overflowed();
+        let read = |(binary, ended): (&Cow<'_, TestBinary>, _)| match self
+            .read(&binary.with_moved_doctests(&self.lines), ended)
+        {
+            RunOutcome::Red(_) | RunOutcome::Aborted(_) if has_overflowed => {
+                RunOutcome::Unjudged(MAY_FIT.into())
+            }
+            outcome => outcome,
         };
-        Ok(binaries.iter().zip(&ends).map(read).collect())
+        Ok(each.iter().zip(&ends).map(read).collect())
+    }
+
+    fn set_threads(&mut self, threads: Threads) {
+        self.threads = threads;
     }
 }

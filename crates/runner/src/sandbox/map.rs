@@ -6,6 +6,7 @@ use std::mem::offset_of;
 use camino::Utf8PathBuf;
 use memmap2::MmapMut;
 use redden_runtime::layout::{Closest, Header, MAGIC, NONE, Offsets};
+use redden_weave::Switch;
 
 use crate::judge::SiteId;
 
@@ -16,6 +17,8 @@ pub(crate) struct Map {
     bytes: MmapMut,
     offsets: Offsets,
     pub(crate) mode: Mode,
+    /// The header's field of this name, for [`Mode::Several`].
+    several_sites: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +26,9 @@ pub(crate) enum Mode {
     Off,
     /// Every switch is off, and the probes record.
     Probing,
-    On(redden_weave::Switch),
+    On(Switch),
+    /// Those of the last call of [`Map::turn_on_several`] are on.
+    Several,
 }
 
 /// A site that was reached, and what its probe saw.
@@ -48,7 +53,7 @@ impl Map {
         let file = fs_err::File::options().read(true).write(true).open(&path)?;
         // SAFETY: the file is ours, and other processes write to it only while we do not look.
         let bytes = unsafe { MmapMut::map_mut(file.file())? };
-        let mut map = Self { path, unattached, bytes, offsets, mode: Mode::Off };
+        let mut map = Self { path, unattached, bytes, offsets, mode: Mode::Off, several_sites: 0 };
         map.put(offset_of!(Header, magic), &MAGIC.to_ne_bytes());
         map.put(offset_of!(Header, slots), &slots.to_ne_bytes());
         map.arm();
@@ -65,10 +70,24 @@ impl Map {
         taken
     }
 
+    /// No two of the switches may be of one site.
+    pub(crate) fn turn_on_several(&mut self, switches: &[Switch]) {
+        self.mode = Mode::Several;
+        self.several_sites = 0;
+        self.bytes[self.offsets.switches..self.offsets.marks].fill(0);
+        for switch in switches {
+            let at = self.offsets.switches + switch.slot as usize * size_of::<u32>();
+            self.put(at, &(switch.site + 1).to_ne_bytes());
+            self.several_sites |= 1_u64.wrapping_shl(switch.site);
+        }
+    }
+
     /// Readies it for a launch. Hits add up until they are taken.
     pub(crate) fn arm(&mut self) {
         let (active, site) =
             if let Mode::On(on) = self.mode { (on.slot, on.site) } else { (NONE, 0) };
+        let several_sites = if self.mode == Mode::Several { self.several_sites } else { 0 };
+        self.put(offset_of!(Header, several_sites), &several_sites.to_ne_bytes());
         self.put(offset_of!(Header, site), &site.to_ne_bytes());
         self.put(offset_of!(Header, steps), &0_u64.to_ne_bytes());
         self.put(offset_of!(Header, active), &active.to_ne_bytes());
@@ -78,6 +97,11 @@ impl Map {
     /// Whether any process has found the map since the last call.
     pub(crate) fn take_attached(&mut self) -> bool {
         self.take(offset_of!(Header, attached)) != [0]
+    }
+
+    /// Whether any process has died of a stack overflow since the last call.
+    pub(crate) fn take_overflowed(&mut self) -> bool {
+        self.take(offset_of!(Header, overflowed)) != [0]
     }
 
     /// What a driver has last said that it would call.

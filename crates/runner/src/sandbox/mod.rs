@@ -9,7 +9,7 @@ mod work_copy;
 mod worker;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 
 use camino::Utf8PathBuf;
 use redden_project::FileStore;
@@ -17,7 +17,8 @@ use redden_project::FileStore;
 pub(crate) use self::map::{Hit, Map, Mode};
 use self::process::{Confined, Setup};
 pub(crate) use self::process::{
-    End, Ended, KILLED_FROM_OUTSIDE, LAUNCHER, Launch, Launcher, Reading, Room, SIGKILL, serve,
+    Denial, Denials, End, Ended, KILLED_FROM_OUTSIDE, LAUNCHER, Launch, Launcher, Reading, Room,
+    SIGKILL, serve,
 };
 pub use self::protections::{can_isolate, protections};
 use self::trial::find_confinement;
@@ -25,6 +26,7 @@ pub(crate) use self::trial::{TRY_WRITES, try_writes};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
 pub(crate) use self::worker::Worker;
 use crate::error::{Error, Result};
+use crate::parallel::locked;
 use crate::store::CacheDir;
 use crate::{Cancel, Options};
 
@@ -35,6 +37,9 @@ pub(crate) struct Sandbox {
     writable: Vec<Utf8PathBuf>,
     /// Once this is set, a `writable` path that does not exist grants nothing.
     runs_mutants: AtomicBool,
+    has_ended_baseline: AtomicBool,
+    /// What confinement has refused the baseline.
+    usual_denials: Mutex<Denials>,
     files: Arc<FileStore>,
     /// Shared while a test runs, and held alone by a test that must have the machine to itself.
     turn: RwLock<()>,
@@ -52,6 +57,8 @@ impl Sandbox {
             cancel: options.cancel.clone(),
             writable: options.writable.clone(),
             runs_mutants: AtomicBool::default(),
+            has_ended_baseline: AtomicBool::default(),
+            usual_denials: Mutex::default(),
             files: Arc::clone(&cache_dir.files),
             turn: RwLock::default(),
             launches: AtomicU64::default(),
@@ -82,7 +89,22 @@ impl Sandbox {
 
     /// Call it before the first mutant runs.
     pub(crate) fn end_baseline(&self) {
+        self.grant_only_existing_paths();
+        self.has_ended_baseline.store(true, Ordering::Relaxed);
+    }
+
+    /// Call it before any code runs that is not the user's own.
+    pub(crate) fn grant_only_existing_paths(&self) {
         self.runs_mutants.store(true, Ordering::Relaxed);
+    }
+
+    /// Learns the denials of the baseline, and sets those aside in every launch.
+    fn set_usual_denials_aside(&self, denials: &mut Denials) {
+        let usual = &mut *locked(&self.usual_denials);
+        if !self.has_ended_baseline.load(Ordering::Relaxed) {
+            usual.new.extend(denials.new.iter().cloned());
+        }
+        denials.set_aside(usual);
     }
 
     /// For the user's own code, which may write wherever it always does.

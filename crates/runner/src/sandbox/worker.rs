@@ -112,6 +112,12 @@ impl<'a> Worker<'a> {
             map.arm();
         }
         self.sandbox.launches.fetch_add(1, Ordering::Relaxed);
-        self.launcher.run(launch, limits, reading)
+        let mut ended = self.launcher.run(launch, limits, reading)?;
+        self.sandbox.set_usual_denials_aside(&mut ended.denials);
+        if !ended.denials.new.is_empty() {
+            debug!(denials = ?ended.denials.new, "confinement has refused what the baseline never asks");
+        }
+        self.launcher.denials = ended.denials.clone();
+        Ok(ended)
     }
 }

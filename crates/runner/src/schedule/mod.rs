@@ -1,5 +1,6 @@
 //! Shares a job's mutants out among an engine's workers, until every kill can be trusted.
 
+mod last_runs;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -8,13 +9,14 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{Event, Judgement, Mutant, SurvivalCause, TestName, Verdict};
+use redden_model::{Event, InconclusiveCause, Judgement, Mutant, SurvivalCause, TestName, Verdict};
 use tracing::{debug, debug_span};
 
+use self::last_runs::Awaiting;
 pub(crate) use self::tally::Tally;
 use crate::engines::{Activation, Engine, Route};
 use crate::error::{Error, Result};
-use crate::judge::{self, Decision, Plan, Scope, TestHealth, TestRunner};
+use crate::judge::{self, BinaryId, Decision, Plan, Scope, TestHealth, TestRunner, Threads};
 use crate::parallel::locked;
 use crate::progress::Progress;
 use crate::store::Recalled;
@@ -30,15 +32,18 @@ pub(crate) struct Scheduler<'a> {
 
 /// How long mutants are begun before their killers are checked. An interruption loses no more.
 const ROUND: Duration = Duration::from_secs(60);
+/// Last runs that take more seconds wait for later rounds, whose survivors can then share them.
+const LAST_RUN_SECONDS: f64 = 6.0;
 
 /// What a round has made of one mutant.
-enum Step {
+enum Step<'a> {
     /// The round was over before its turn.
     Postponed,
     /// It has a verdict, or is handed over, or the budget is spent.
     Done,
-    /// It is killed, which is stored only once the killer has been checked.
-    Killed(Box<Decision>),
+    /// It has a verdict that rests on a red, which is stored only once that has been checked.
+    Unchecked(Box<Decision>),
+    Awaiting(Box<Awaiting<'a>>),
 }
 
 impl<'a> Scheduler<'a> {
@@ -78,28 +83,93 @@ impl<'a> Scheduler<'a> {
     ) -> Result<()> {
         let (mut open, mut checked, mut ever_withdrawn) =
             (given.to_vec(), BTreeSet::new(), BTreeSet::new());
+        let mut awaiting = Vec::new();
+        let mut controlled = BTreeSet::new();
         while !open.is_empty() {
             let steps = self.judge_round(engine, workers, &open, &ever_withdrawn)?;
-            let killers = &self.tally.new_killers(given) - &checked;
-            let newly_exclusive = self.check_killers(engine, workers, &killers)?;
-            checked.extend(killers);
-            let withdrawn = self.tally.withdraw(given, |test| {
-                newly_exclusive.contains(test) || self.health.is_flaky(test)
-            });
             let mut postponed = Vec::new();
+            let mut unchecked = Vec::new();
             for (&index, step) in open.iter().zip(steps) {
                 match step {
                     Step::Postponed => postponed.push(index),
-                    Step::Killed(decision) if !withdrawn.contains(&index) => {
-                        engine.verdicts().remember(&self.mutants[index], &decision)?
-                    }
-                    Step::Killed(_) | Step::Done => {}
+                    Step::Unchecked(decision) => unchecked.push((index, *decision)),
+                    Step::Awaiting(mutant) => awaiting.push(*mutant),
+                    Step::Done => {}
                 }
+            }
+            if postponed.is_empty() || last_runs::seconds_for(engine, &awaiting) < LAST_RUN_SECONDS
+            {
+                unchecked.extend(self.run_last(engine, workers, std::mem::take(&mut awaiting))?);
+            }
+            let mut withdrawn = self.check_threads(engine, workers, &unchecked, &mut controlled)?;
+            let killers = &self.tally.new_killers(given) - &checked;
+            let newly_exclusive = self.check_killers(engine, workers, &killers)?;
+            checked.extend(killers);
+            withdrawn.extend(self.tally.withdraw(given, |test| {
+                newly_exclusive.contains(test) || self.health.is_flaky(test)
+            }));
+            for (index, decision) in
+                unchecked.iter().filter(|(index, _)| !withdrawn.contains(index))
+            {
+                engine.verdicts().remember(&self.mutants[*index], decision)?;
             }
             open = withdrawn.iter().copied().chain(postponed).collect();
             ever_withdrawn.extend(withdrawn);
         }
         Ok(())
+    }
+
+    /// Gives these mutants their last runs and their verdicts, even once the budget is spent: they
+    /// were begun before. Gives the decisions, which have yet to be stored.
+    fn run_last<E: Engine>(
+        &mut self,
+        engine: &E,
+        workers: &mut [E::Worker],
+        mut awaiting: Vec<Awaiting<'a>>,
+    ) -> Result<Vec<(usize, Decision)>> {
+        last_runs::run(engine, workers, &self.health, &mut awaiting)?;
+        let mut decisions = Vec::new();
+        for Awaiting { index, mutant, mut decision, time, .. } in awaiting {
+            self.health.add_suspects(std::mem::take(&mut decision.suspects));
+            if let Route::Test(scope) = engine.route(mutant) {
+                self.announce(engine, &mut workers[0], index, &mut decision, scope, time)?;
+            }
+            decisions.push((index, decision));
+        }
+        Ok(decisions)
+    }
+
+    /// Runs with no mutant each binary that was red only with threads, unless it is `controlled`
+    /// already. Takes back the verdicts that rest on one that is then red too, and gives their mutants.
+    fn check_threads<E: Engine>(
+        &mut self,
+        engine: &E,
+        workers: &mut [E::Worker],
+        decisions: &[(usize, Decision)],
+        controlled: &mut BTreeSet<BinaryId>,
+    ) -> Result<BTreeSet<usize>> {
+        let tests = &engine.baseline().tests;
+        let mut withdrawn = BTreeSet::new();
+        for (index, decision) in decisions {
+            let Some(id) = decision.red_with_threads else { continue };
+            if controlled.insert(id) {
+                let runner = &mut *unmutated(engine, &mut workers[0])?;
+                if !judge::is_steady_with_threads(tests, id, &self.health, engine.policy(), runner)?
+                {
+                    self.health.mark_unsteady_with_threads(&tests[id]);
+                    self.progress.note(&format!(
+                        "the tests of {} can fail with no mutant when they run side by side, so they \
+                         run on one thread; if you run them so too, pass `-- -- --test-threads=1`",
+                        tests[id].name
+                    ));
+                }
+            }
+            if self.health.threads_of(&tests[id]) == Threads::One {
+                self.tally.reopen(*index);
+                withdrawn.insert(*index);
+            }
+        }
+        Ok(withdrawn)
     }
 
     /// Gives the outcome a finding for each flaky test, and takes those out of its green tests.
@@ -116,7 +186,7 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         indices: &[usize],
         withdrawn: &BTreeSet<usize>,
-    ) -> Result<Vec<Step>> {
+    ) -> Result<Vec<Step<'a>>> {
         let (began, suspects) = (Instant::now(), Mutex::new(BTreeSet::new()));
         let steps = parallel::share(workers, indices, |worker, &index| {
             if self.progress.is_over_budget() {
@@ -128,43 +198,47 @@ impl<'a> Scheduler<'a> {
             let mutant = &self.mutants[index];
             let _span = debug_span!("mutant", id = %mutant.id, engine = %E::KIND).entered();
             let may_reuse = !self.options.fresh && !withdrawn.contains(&index);
-            let Some(mut decision) = self.judge_one(engine, worker, index, may_reuse)? else {
-                return Ok(Step::Done);
-            };
-            locked(&suspects).append(&mut decision.suspects);
-            match decision.verdict.kills() {
-                [] => engine.verdicts().remember(mutant, &decision).map(|()| Step::Done),
-                _ => Ok(Step::Killed(Box::new(decision))),
+            let mut step = self.judge_one(engine, worker, index, may_reuse)?;
+            if let Step::Unchecked(decision) = &mut step {
+                locked(&suspects).append(&mut decision.suspects);
+                if decision.verdict.kills().is_empty() && decision.red_with_threads.is_none() {
+                    return engine.verdicts().remember(mutant, decision).map(|()| Step::Done);
+                }
             }
+            Ok(step)
         })?;
         self.health.add_suspects(std::mem::take(&mut *locked(&suspects)));
         Ok(steps)
     }
 
-    /// Tells the tally. Gives the decision if it is new, and so has yet to be stored.
+    /// Tells the tally, unless the mutant awaits a last run. Any new decision is [`Step::Unchecked`].
     fn judge_one<E: Engine>(
         &self,
         engine: &E,
         worker: &mut E::Worker,
         index: usize,
         may_reuse: bool,
-    ) -> Result<Option<Decision>> {
+    ) -> Result<Step<'a>> {
         let (mutant, started) = (&self.mutants[index], Instant::now());
         let scope = match engine.route(mutant) {
             Route::Test(scope) => scope,
             Route::HandOver(reason) => {
                 self.tally.hand_over(index, reason);
-                return Ok(None);
+                return Ok(Step::Done);
             }
             Route::Decided(verdict) => {
-                self.conclude(engine, index, verdict, None, Some(started));
-                return Ok(None);
+                self.conclude(engine, index, verdict, None, Some(started.elapsed()));
+                return Ok(Step::Done);
             }
         };
-        let plan = judge::plan(engine.baseline(), scope);
+        let mut plan = judge::plan(engine.baseline(), scope);
         if let Some(verdict) = recall(engine, mutant, &plan, may_reuse) {
             self.conclude(engine, index, verdict, Some(scope), None);
-            return Ok(None);
+            return Ok(Step::Done);
+        }
+        let mut binaries = BTreeSet::new();
+        if engine.shares_last_runs() {
+            binaries.extend(plan.batches.drain(plan.reaching..).map(|batch| batch.binary));
         }
         let mut decision = match engine.activate(worker, Some(mutant))? {
             Activation::Ready(mut runner) => {
@@ -172,7 +246,41 @@ impl<'a> Scheduler<'a> {
             }
             Activation::Decided(verdict) => Decision::without_tests(verdict),
         };
-        decision.verdict = engine.reread(decision.verdict);
+        let is_open = matches!(
+            decision.verdict,
+            Verdict::Survived { .. }
+                | Verdict::Inconclusive {
+                    cause: InconclusiveCause::Flaky | InconclusiveCause::WrongReason,
+                    ..
+                }
+        );
+        let time = started.elapsed();
+        if is_open && !binaries.is_empty() {
+            return Ok(Step::Awaiting(Box::new(Awaiting {
+                index,
+                mutant,
+                decision,
+                binaries,
+                time,
+            })));
+        }
+        self.announce(engine, worker, index, &mut decision, scope, time)?;
+        Ok(if plan.batches.is_empty() { Step::Done } else { Step::Unchecked(Box::new(decision)) })
+    }
+
+    /// Lets the engine add what it knows to a decision, and tells the tally.
+    fn announce<E: Engine>(
+        &self,
+        engine: &E,
+        worker: &mut E::Worker,
+        index: usize,
+        decision: &mut Decision,
+        scope: Scope<'_>,
+        time: Duration,
+    ) -> Result<()> {
+        let mutant = &self.mutants[index];
+        let began = Instant::now();
+        decision.verdict = engine.reread(decision.verdict.clone());
         match &mut decision.verdict {
             Verdict::Survived { cause, .. } => {
                 *cause = engine.cause_of_survival(worker, mutant)?.unwrap_or(*cause);
@@ -180,12 +288,13 @@ impl<'a> Scheduler<'a> {
             Verdict::KilledByTest { .. } => engine.note_kill(mutant),
             _ => {}
         }
+        let time = Some(time + began.elapsed());
         if decision.fails_to_load {
-            self.record(engine, index, decision.verdict.clone(), Some(scope), Some(started));
+            self.record(engine, index, decision.verdict.clone(), Some(scope), time);
         } else {
-            self.conclude(engine, index, decision.verdict.clone(), Some(scope), Some(started));
+            self.conclude(engine, index, decision.verdict.clone(), Some(scope), time);
         }
-        Ok((!plan.batches.is_empty()).then_some(decision))
+        Ok(())
     }
 
     /// Records the verdict, unless the engine leaves it to the next.
@@ -195,24 +304,24 @@ impl<'a> Scheduler<'a> {
         index: usize,
         verdict: Verdict,
         scope: Option<Scope<'_>>,
-        started: Option<Instant>,
+        time: Option<Duration>,
     ) {
         let Some(reason) = engine.hand_over_after(&self.mutants[index], &verdict) else {
-            return self.record(engine, index, verdict, scope, started);
+            return self.record(engine, index, verdict, scope, time);
         };
         self.progress.advance();
         self.progress.emit(Event::HandedOver(&self.mutants[index]));
         self.tally.hand_over(index, reason);
     }
 
-    /// `started` is `None` for a verdict that is reused.
+    /// `time` is `None` for a verdict that is reused.
     fn record<E: Engine>(
         &self,
         engine: &E,
         index: usize,
         verdict: Verdict,
         scope: Option<Scope<'_>>,
-        started: Option<Instant>,
+        time: Option<Duration>,
     ) {
         self.progress.advance();
         let keeps_reach = match verdict {
@@ -228,8 +337,8 @@ impl<'a> Scheduler<'a> {
                 .unwrap_or_default(),
             verdict,
         };
-        match started {
-            Some(started) => self.tally.record(index, judgement, started.elapsed()),
+        match time {
+            Some(time) => self.tally.record(index, judgement, time),
             None => self.tally.reuse(index, judgement),
         }
     }

@@ -125,6 +125,13 @@ impl<'a> Tally<'a> {
         withdrawn
     }
 
+    /// Takes back a verdict of any kind, since it rests on a red that proves nothing.
+    pub(super) fn reopen(&self, index: usize) {
+        if locked(&self.entries)[index].judgement.take().is_some() {
+            self.tell(Event::Withdrawn(&self.mutants[index]));
+        }
+    }
+
     /// Gives the outcome each mutant's judgement and time, and the number that were reused.
     pub(crate) fn close(self, outcome: &mut Outcome) {
         let untried = match outcome.interrupted {

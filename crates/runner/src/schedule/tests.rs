@@ -19,6 +19,7 @@ struct Run<'a> {
     test: &'a str,
     mutant: &'a str,
     is_alone: bool,
+    has_threads: bool,
     unmutated_before: usize,
 }
 
@@ -26,21 +27,31 @@ struct FakeEngine {
     baseline: Baseline,
     is_red: fn(&Run<'_>) -> bool,
     unmutated_runs: AtomicUsize,
+    runs_with_threads: AtomicUsize,
     cache: TempDir,
     verdicts: Verdicts,
 }
 
-struct FakeRunner<'a>(&'a FakeEngine, &'a str);
+/// Its text has the names of the mutants that are in place.
+struct FakeRunner<'a>(&'a FakeEngine, String, Threads);
 
 impl TestRunner for FakeRunner<'_> {
     fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
-        let Self(engine, mutant) = *self;
+        let Self(engine, ref mutant, threads) = *self;
+        let has_threads = threads == Threads::Usual;
+        engine.runs_with_threads.fetch_add(has_threads.into(), Ordering::Relaxed);
         let unmutated_before =
             engine.unmutated_runs.fetch_add(mutant.is_empty().into(), Ordering::Relaxed);
         let tests = &engine.baseline.tests;
         let mut red = Vec::from_iter(tests.names(batch).map(TestName::as_str));
         red.retain(|test| {
-            (engine.is_red)(&Run { test, mutant, is_alone: how.exclusive, unmutated_before })
+            (engine.is_red)(&Run {
+                test,
+                mutant,
+                is_alone: how.exclusive,
+                has_threads,
+                unmutated_before,
+            })
         });
         let reply = if red.is_empty() { "green".into() } else { format!("red {}", red.join(" ")) };
         Ok(RunResult {
@@ -49,6 +60,10 @@ impl TestRunner for FakeRunner<'_> {
             trace: None,
             leaves_files: false,
         })
+    }
+
+    fn set_threads(&mut self, threads: Threads) {
+        self.2 = threads;
     }
 }
 
@@ -84,7 +99,21 @@ impl Engine for FakeEngine {
         (): &'w mut (),
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
-        Ok(Activation::Ready(Box::new(FakeRunner(self, mutant.map_or("", |it| &it.name)))))
+        let name = mutant.map(|it| it.name.clone()).unwrap_or_default();
+        Ok(Activation::Ready(Box::new(FakeRunner(self, name, Threads::One))))
+    }
+
+    fn shares_last_runs(&self) -> bool {
+        true
+    }
+
+    fn activate_several<'w>(
+        &'w self,
+        (): &'w mut (),
+        mutants: &[&Mutant],
+    ) -> Option<Box<dyn TestRunner + 'w>> {
+        let names = Vec::from_iter(mutants.iter().map(|it| it.name.as_str()));
+        Some(Box::new(FakeRunner(self, names.join(" "), Threads::One)))
     }
 }
 
@@ -101,15 +130,25 @@ fn open_verdicts(cache: &TempDir) -> Verdicts {
 impl FakeEngine {
     /// Its tests are a and b.
     fn new(is_red: fn(&Run<'_>) -> bool) -> Self {
-        let baseline = Baseline { tests: TestList(vec![fake::binary("lib", "a b")]), reach: None };
+        let binary = judge::Binary { has_threads: true, ..fake::binary("lib", "a b") };
+        let baseline = Baseline { tests: TestList(vec![binary]), reach: None };
         let cache = TempDir::new().unwrap();
         let verdicts = open_verdicts(&cache);
-        Self { baseline, is_red, unmutated_runs: AtomicUsize::default(), cache, verdicts }
+        Self {
+            baseline,
+            is_red,
+            unmutated_runs: AtomicUsize::default(),
+            runs_with_threads: AtomicUsize::default(),
+            cache,
+            verdicts,
+        }
     }
 
     fn judge(&mut self, names: &[&str], budget: Option<Duration>) -> Outcome {
         self.verdicts = open_verdicts(&self.cache);
-        let mutants = Vec::from_iter(names.iter().map(|name| mutant(name)));
+        // A name's first letter is its function.
+        let named = |name: &&str| Mutant { function: name[..1].into(), ..mutant(name) };
+        let mutants = Vec::from_iter(names.iter().map(named));
         let options = Options { budget, ..Options::default() };
         let progress = Progress::new(&|_| {}, &options);
         let mut scheduler = Scheduler::new(&mutants, &options, &progress);
@@ -158,7 +197,7 @@ fn a_flaky_killer_is_named_and_its_kills_go_to_a_steady_test_or_to_nobody() {
     assert_eq!(Vec::from_iter(outcome.findings.iter().map(|it| &it.reference)), ["a"]);
     assert_eq!(
         engine.stored(),
-        [flaky, "killed-by-test/assertion by b"],
+        ["killed-by-test/assertion by b", flaky],
         "a withdrawn kill is never stored"
     );
 }
@@ -179,6 +218,31 @@ fn only_a_survivor_is_handed_over_for_a_blind_spot() {
     let mut engine = FakeEngine::new(|run| run.mutant == "read and bad");
     let outcome = engine.judge(&["read and bad", "read"], None);
     assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by a", "untried/budget"]);
+}
+
+#[test]
+fn survivors_of_different_functions_share_their_last_run() {
+    let mut engine = FakeEngine::new(|_| false);
+    let outcome = engine.judge(&["f1", "f2", "g1", "g2", "h1"], None);
+    assert_eq!(verdicts(&outcome), ["survived/reached"; 5]);
+    assert_eq!(engine.runs_with_threads.into_inner(), 2);
+}
+
+#[test]
+fn only_a_mutant_that_is_red_with_threads_by_itself_is_killed() {
+    let mut engine = FakeEngine::new(|run| {
+        run.test == "b" && run.has_threads && (run.mutant.contains("unlock") || run.mutant == "f g")
+    });
+    let found = verdicts(&engine.judge(&["f", "g", "unlock", "h"], None));
+    let survived = "survived/reached";
+    assert_eq!(found, [survived, survived, "killed-by-test/assertion by b", survived]);
+}
+
+#[test]
+fn a_binary_that_is_red_with_threads_and_no_mutant_kills_nothing_by_them() {
+    let mut engine = FakeEngine::new(|run| run.has_threads);
+    assert_eq!(verdicts(&engine.judge(&["f", "g"], None)), ["survived/reached"; 2]);
+    assert_eq!(engine.stored(), ["survived/reached"; 2]);
 }
 
 #[test]

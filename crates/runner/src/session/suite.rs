@@ -121,7 +121,7 @@ impl<'a> Language for Scripts<'a> {
         let progress = self.context.progress;
         let command = self.start_command(health)?;
         // What runs from here on is woven, or broken on purpose.
-        self.context.sandbox.end_baseline();
+        self.context.sandbox.grant_only_existing_paths();
         match self.weave(command)? {
             Weaving::Woven(woven) => {
                 if let Some(why) = woven.engine.red_file() {

@@ -27,6 +27,9 @@ pub struct Outline {
     pub stub_sites: Vec<StubSite>,
     /// Code that is compiled only for tests.
     pub test_only: Vec<Span>,
+    /// The attributes that apply only in tests, and the macros on traits. What they generate, such as
+    /// a mock, has their place and is not the code under test.
+    pub stand_in_attributes: Vec<Span>,
     /// Every item, statement, arm, field or expression under a `cfg`, nested ones too.
     pub conditional: Vec<(Span, Cfg)>,
     /// The paths that `include_str!` and `include_bytes!` read: `/name` where only the file's
@@ -147,6 +150,16 @@ mod tests {
         assert_eq!(labels, ["A", "B", "S::C", "f", "D", "E", "make!"]);
         let free = Vec::from_iter(outline.free_constants.iter().map(|it| &text[it.range()]));
         assert_eq!(free, ["const A: u8 = 1;", "static B: u8 = 2;"]);
+    }
+
+    #[test]
+    fn a_stand_in_comes_of_an_attribute_for_tests_or_on_a_trait() {
+        let text = "#[cfg_attr(test, mock)] #[derive(Eq)] struct S; #[cfg_attr(unix, a)] impl S {}
+            /// Text.
+            #[double] trait T {}";
+        let spans = Outline::of(text, Edition::E2021).unwrap().stand_in_attributes;
+        let found = Vec::from_iter(spans.iter().map(|span| &text[span.range()]));
+        assert_eq!(found, ["#[cfg_attr(test, mock)]", "#[double]"]);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use redden_model::Span;
 use syn::visit::{self, Visit};
 
 use super::items::{Item, ItemKind, Scope, is_pub};
-use crate::attributes::are_inert;
+use crate::attributes::{applies_only_in_tests, are_inert};
 use crate::definitions::InScope;
 use crate::digest::digest;
 use crate::landings::Landings;
@@ -276,6 +276,12 @@ impl<'a> Walk<'a> {
 impl Visit<'_> for Walk<'_> {
     fn visit_item(&mut self, item: &syn::Item) {
         self.note(item.attributes(), || span(item));
+        // A trait has no code of its own for an attribute to add to, so what that makes is a stand-in.
+        let is_trait = matches!(item, syn::Item::Trait(_));
+        let makers = item.attributes().iter().filter(|it| {
+            applies_only_in_tests(it) || is_trait && !are_inert(std::slice::from_ref(it), &[])
+        });
+        self.outline.stand_in_attributes.extend(makers.map(span));
         self.item(item);
         let children = |walk: &mut Self| visit::visit_item(walk, item);
         self.inside(self.scope.inside(item), |walk| match item {

@@ -96,6 +96,7 @@ impl<'a> CommandEngine<'a> {
             overhead: Cost::default(),
             is_divisible: false,
             is_doc: false,
+            has_threads: false,
             has_unlisted_tests: true,
         };
         Ok(Self {

@@ -72,17 +72,20 @@ pub(super) struct CommandTestRunner<'w, 'a> {
 }
 
 impl CommandTestRunner<'_, '_> {
-    fn read(&self, Ran { ended: Ended { end, output, .. }, mut results }: Ran) -> RunOutcome {
+    fn read(
+        &self,
+        Ran { ended: Ended { end, output, denials, .. }, mut results }: Ran,
+    ) -> RunOutcome {
         let CommandEngine { launches, green_output, keeps_output, baseline, .. } = self.engine;
         let name = launches.suite.command.join(" ");
-        let may_be_denied = |text: &str| self.worker.worker.launcher.may_have_denied(text);
         // What a green run prints too is no sign of why this one is red.
         let usual = HashSet::<_>::from_iter(green_output.lines().filter(|_| *keeps_output));
         let news = String::from_iter(
             output.lines().filter(|it| !usual.contains(it)).flat_map(|it| [it, "\n"]),
         );
         let red = |kill: Kill| Red {
-            is_denied: may_be_denied(&kill.message) && !may_be_denied(green_output),
+            is_denied: denials.are_new()
+                || denials.may_explain(&kill.message) && !denials.may_explain(green_output),
             test: None,
             kill: Kill { output: if *keeps_output { news.clone() } else { String::new() }, ..kill },
             limit: end.limit(),

@@ -18,7 +18,7 @@ use crate::progress::Progress;
 use crate::rust::{
     self, Build, BuildResult, Cargo, Checks, Failure, LineMap, RustTestRunner, TestBinary,
 };
-use crate::sandbox::{Launcher, Sandbox, WorkCopy, Worker};
+use crate::sandbox::{Denials, Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
 use redden_model::TestTool;
 
@@ -52,8 +52,9 @@ pub(super) enum Checked {
 /// Builds the mutants of code that runs while building.
 struct ConfinedBuilder {
     launcher: Launcher,
-    /// By file, whether what depends on it builds here with no mutant, once that has been tried.
-    builds_unmutated: BTreeMap<Utf8PathBuf, bool>,
+    /// By file, what a build with no mutant is refused here, once that has been tried. It is `None`
+    /// if that build fails.
+    builds_unmutated: BTreeMap<Utf8PathBuf, Option<Denials>>,
 }
 
 /// Why edits have not been built.
@@ -245,20 +246,30 @@ impl<'a> PlainBuilder<'a> {
         failure: &Failure,
     ) -> Result<bool> {
         let Some(confined) = &copy.confined_builder else { return Ok(false) };
-        if confined.launcher.may_have_denied(&failure.shown) {
-            return Ok(true);
-        }
-        if let Some(builds) = confined.builds_unmutated.get(file) {
-            return Ok(!builds);
-        }
+        let mut denials = confined.launcher.denials.clone();
+        let usual = match confined.builds_unmutated.get(file) {
+            Some(usual) => usual.clone(),
+            None => self.try_confined_build(copy, file)?,
+        };
+        let Some(usual) = usual else { return Ok(true) };
+        denials.set_aside(&usual);
+        Ok(denials.may_explain(&failure.shown))
+    }
+
+    /// Fills in the entry of `file` in [`ConfinedBuilder::builds_unmutated`], and gives it.
+    fn try_confined_build(
+        &self,
+        copy: &mut BuiltCopy<'a>,
+        file: &Utf8Path,
+    ) -> Result<Option<Denials>> {
         let builds = self.build(copy, &[], true, Limits::default())?.is_ok();
         if !builds {
             self.rebuild_unmutated(copy)?;
         }
-        if let Some(confined) = &mut copy.confined_builder {
-            confined.builds_unmutated.insert(file.to_owned(), builds);
-        }
-        Ok(!builds)
+        let Some(confined) = &mut copy.confined_builder else { return Ok(None) };
+        let usual = builds.then(|| confined.launcher.denials.clone());
+        confined.builds_unmutated.insert(file.to_owned(), usual.clone());
+        Ok(usual)
     }
 
     fn build(

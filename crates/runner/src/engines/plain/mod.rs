@@ -336,6 +336,6 @@ impl<'a> Engine for Plain<'a> {
             }
             None => self.builder.build_unmutated(copy).map(|_| LineMap::UNEDITED)?,
         };
-        Ok(Activation::Ready(Box::new(copy.runner(&self.builder.cargo, lines))))
+        Ok(Activation::Ready(Box::new(copy.runner(&self.builder.cargo, lines).with_mutant(mutant))))
     }
 }

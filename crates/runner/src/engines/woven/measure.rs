@@ -87,7 +87,7 @@ pub(super) fn all(
     progress: &Progress<'_>,
 ) -> Result<Vec<Measurement>> {
     let measurements = once(project, copy, built, workers, progress)?;
-    let has_overflowed = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty() && rust::has_overflowed(&whole.output));
+    let has_overflowed = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty() && whole.has_overflowed);
     let overflowed =
         Vec::from_iter(measurements.iter().filter(has_overflowed).map(|it| it.unit.binary));
     if overflowed.is_empty() {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{EngineKind, Mutant, MutantId, Phase, SurvivalCause, TestName, Verdict};
 use redden_project::Project;
-use redden_weave::{Placement, Weave};
+use redden_weave::{Placement, Switch, Weave};
 
 pub(crate) use self::build::{build_until_it_compiles, weave, woven_files};
 pub(super) use self::doctests::DoctestFacts;
@@ -21,7 +21,9 @@ use super::{Activation, Engine, Route, Started, WovenEngine, WovenFacts};
 use crate::Detail;
 use crate::error::Result;
 use crate::hints;
-use crate::judge::{Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestList};
+use crate::judge::{
+    Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestList, TestRunner,
+};
 use crate::progress::Progress;
 use crate::rust::{self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary};
 use crate::sandbox::{Map, Mode, Sandbox, WorkCopy, Worker};
@@ -111,7 +113,7 @@ impl<'a> Woven<'a> {
         let pieces = cut_rust(project, &observed(&built.weave, &tests, &merged));
         let verdicts = Verdicts::open(&journals, "woven-journal", pieces)?;
         let closest = std::mem::take(&mut merged.closest);
-        let reach = Reach::new(&tests, &merged.traces, closest, hints::shares_state(project));
+        let reach = Reach::new(&merged.traces, closest);
         let read_files =
             merged.read_files.unwrap_or_else(|| match hints::may_read_sources(project) {
                 true => woven_files(project),
@@ -146,6 +148,25 @@ impl<'a> Woven<'a> {
             copy,
         };
         Ok(Started { engine: woven, workers })
+    }
+
+    fn runner<'w>(&'w self, worker: &'w mut Worker<'a>) -> RustTestRunner<'w, 'a> {
+        let lines = LineMap::Woven(&self.weave);
+        RustTestRunner::new(
+            self.project,
+            &self.copy,
+            &self.binaries,
+            lines,
+            self.keeps_output,
+            worker,
+        )
+    }
+
+    fn switch_of(&self, mutant: &Mutant) -> Option<Switch> {
+        match self.placements.get(&mutant.id)? {
+            Placement::Switch(switch) => Some(*switch),
+            _ => None,
+        }
     }
 
     pub(crate) fn red_when_woven(&self) -> &[TestName] {
@@ -245,19 +266,26 @@ impl<'a> Engine for Woven<'a> {
         worker: &'w mut Worker<'a>,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
-        worker.set_mode(match mutant.and_then(|mutant| self.placements.get(&mutant.id)) {
-            Some(Placement::Switch(switch)) => Mode::On(*switch),
-            _ => Mode::Off,
-        });
-        let lines = LineMap::Woven(&self.weave);
-        let runner = RustTestRunner::new(
-            self.project,
-            &self.copy,
-            &self.binaries,
-            lines,
-            self.keeps_output,
-            worker,
-        );
-        Ok(Activation::Ready(Box::new(runner)))
+        worker.set_mode(mutant.and_then(|it| self.switch_of(it)).map_or(Mode::Off, Mode::On));
+        Ok(Activation::Ready(Box::new(self.runner(worker).with_mutant(mutant))))
+    }
+
+    fn shares_last_runs(&self) -> bool {
+        true
+    }
+
+    fn activate_several<'w>(
+        &'w self,
+        worker: &'w mut Worker<'a>,
+        mutants: &[&Mutant],
+    ) -> Option<Box<dyn TestRunner + 'w>> {
+        let switches: Vec<_> =
+            mutants.iter().map(|it| self.switch_of(it)).collect::<Option<_>>()?;
+        // The site of a function may hold the edits of one that is nested in it.
+        if HashSet::<_>::from_iter(switches.iter().map(|it| it.site)).len() < switches.len() {
+            return None;
+        }
+        worker.map.as_mut()?.turn_on_several(&switches);
+        Some(Box::new(self.runner(worker)))
     }
 }

@@ -145,6 +145,7 @@ impl Measured {
             overhead,
             is_divisible: !log.has_overlap && tool != Tool::Node,
             is_doc: false,
+            has_threads: false,
             has_unlisted_tests: false,
         });
         self.own_names.push(green.iter().map(|it| it.name.clone()).collect());

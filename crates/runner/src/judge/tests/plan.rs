@@ -23,7 +23,7 @@ fn lib(steps: &[u64]) -> Binary {
 }
 
 /// `reaching` names tests, or binaries as a whole, with the marks that they leave.
-fn baseline(binaries: Vec<Binary>, reaching: &[(&str, u16)], shares_state: bool) -> Baseline {
+fn baseline(binaries: Vec<Binary>, reaching: &[(&str, u16)]) -> Baseline {
     let (tests, mut traces) = (TestList(binaries), Vec::new());
     for (id, binary) in tests.binaries() {
         let alone = binary.test_ids().into_iter().map(|test| (Some(test), &binary[test].name));
@@ -32,7 +32,7 @@ fn baseline(binaries: Vec<Binary>, reaching: &[(&str, u16)], shares_state: bool)
             traces.push((Unit { binary: id, test }, marks.map(|&(_, it)| (SITE, it)).collect()));
         }
     }
-    let reach = Reach::new(&tests, &traces, HashMap::from([(SITE, "6 > 2".into())]), shares_state);
+    let reach = Reach::new(&traces, HashMap::from([(SITE, "6 > 2".into())]));
     Baseline { tests, reach: Some(reach) }
 }
 
@@ -46,12 +46,10 @@ fn at_site(baseline: &Baseline, infection: Infection) -> Plan<'_> {
     plan(baseline, Scope::Site { site: SITE, own_site: SITE, infection, cause_rule: None })
 }
 
-/// The batches, and whether slow tests were left out, if these tests of `lib` reach the site.
-fn planned(steps: &[u64], reaching: &str, shares_state: bool) -> (String, bool) {
+/// The batches, if these tests of the binary reach the site.
+fn planned(binary: Binary, reaching: &str) -> String {
     let reaching = Vec::from_iter(reaching.split(' ').map(|name| (name, INFECTED)));
-    let baseline = baseline(vec![lib(steps)], &reaching, shares_state);
-    let plan = at_site(&baseline, COMPARISON);
-    (batches(&plan), matches!(plan.survival, Verdict::Survived { slow_tests_left_out: true, .. }))
+    batches(&at_site(&baseline(vec![binary], &reaching), COMPARISON))
 }
 
 #[test]
@@ -64,7 +62,7 @@ fn reach_and_infection_choose_the_tests_and_the_cause() {
         (&[("a", 0), ("b", 0)], Infection::Unmeasured, "a b; ", "reached"),
         (&[("lib", INFECTED)], COMPARISON, "lib; ", "unnoticed"),
     ] {
-        let baseline = baseline(vec![lib(&[0, 0])], reaching, false);
+        let baseline = baseline(vec![lib(&[0, 0])], reaching);
         let plan = at_site(&baseline, infection);
         assert_eq!((&*batches(&plan), plan.survival.words().1), (expected, cause));
         let Verdict::Survived { closest, slow_tests_left_out, .. } = plan.survival else {
@@ -78,9 +76,9 @@ fn reach_and_infection_choose_the_tests_and_the_cause() {
 #[test]
 fn cheap_tests_come_first_and_costly_ones_run_by_themselves() {
     // A tier starts at 2,048 times a power of 8, less the 3,000 steps of starting a test.
-    assert_eq!(planned(&[13_384, 13_383, 0], "a b c", false).0, "b c, a; lib");
-    assert_eq!(planned(&[1_045_575, 1_045_575], "a b", true).0, "a b; ");
-    assert_eq!(planned(&[1_045_576, 1_045_576], "a b", true).0, "a, b; lib");
+    assert_eq!(planned(lib(&[13_384, 13_383, 0]), "a b c"), "b c, a; lib");
+    assert_eq!(planned(lib(&[1_045_575, 1_045_575]), "a b"), "a b; ");
+    assert_eq!(planned(lib(&[1_045_576, 1_045_576]), "a b"), "a, b; lib");
 }
 
 #[test]
@@ -88,7 +86,7 @@ fn a_test_of_over_half_a_second_is_costly_whatever_its_steps() {
     let order = |seconds, steps| {
         let mut lib = lib(&[0, steps]);
         lib.tests[0].cost.asleep = seconds;
-        batches(&plan(&baseline(vec![lib], &[], false), Scope::All))
+        batches(&plan(&baseline(vec![lib], &[]), Scope::All))
     };
     assert_eq!(order(0.5, 0), "a b; ");
     assert_eq!(order(0.51, 8_000_000), "b, a, lib; ");
@@ -96,27 +94,18 @@ fn a_test_of_over_half_a_second_is_costly_whatever_its_steps() {
 }
 
 #[test]
-fn the_last_run_leaves_out_slow_tests_and_says_so() {
-    assert_eq!(planned(&[0, 594_000], "a", false), ("a; lib".into(), false));
-    assert_eq!(planned(&[0, 0, 594_000], "a", false), ("a; a b".into(), true));
-    assert_eq!(planned(&[0, 594_001], "b", false), ("b; ".into(), true));
-    assert_eq!(planned(&[0, 594_001], "a b", false), ("a, b; a".into(), false));
-    assert_eq!(planned(&[594_001, 0, 0], "a b", false), ("b, a; b c".into(), true));
-    assert_eq!(planned(&[0, 20_000, 594_000], "a", false), ("a; a b".into(), true));
+fn the_last_run_leaves_out_no_test_however_slow() {
+    assert_eq!(planned(lib(&[0, 900_000_000]), "a"), "a; lib");
 }
 
 #[test]
-fn shared_state_buys_a_longer_last_run() {
-    assert_eq!(planned(&[0, 59_994_000], "a", true), ("a; lib".into(), false));
-    assert_eq!(planned(&[0, 59_994_001], "a", true), ("a; a".into(), true));
-}
-
-#[test]
-fn the_cheapest_tier_is_always_in_the_last_run() {
-    let mut steps = [13_000; 40];
-    steps[1] = 14_000;
-    let (batches, is_cut) = planned(&steps, "a", false);
-    assert!(batches.starts_with("a; a c d ") && is_cut, "{batches}");
+fn a_binary_with_threads_has_a_last_run_even_if_all_its_tests_have_run() {
+    let threaded = Binary { has_threads: true, ..lib(&[0, 0]) };
+    let indivisible = Binary { is_divisible: false, ..threaded.clone() };
+    assert_eq!(planned(threaded.clone(), "a b"), "a b; lib");
+    assert_eq!(planned(indivisible, "a"), "lib; lib");
+    let without_reach = Baseline { tests: TestList(vec![threaded]), reach: None };
+    assert_eq!(batches(&plan(&without_reach, Scope::All)), "a b; lib");
 }
 
 fn mixed() -> Vec<Binary> {
@@ -126,7 +115,7 @@ fn mixed() -> Vec<Binary> {
 
 #[test]
 fn a_doctest_follows_the_tests_of_the_second_tier() {
-    let baseline = baseline(mixed(), &[("doc", 0), ("a", 0), ("b", 0), ("custom", 0)], false);
+    let baseline = baseline(mixed(), &[("doc", 0), ("a", 0), ("b", 0), ("custom", 0)]);
     assert_eq!(batches(&at_site(&baseline, Infection::Certain)), "a, custom, b, doc; lib");
 }
 
@@ -150,7 +139,7 @@ fn a_binary_that_runs_in_one_piece_gets_no_last_run() {
 #[test]
 fn a_binary_s_tests_are_all_named_only_if_none_of_them_reaches_alone() {
     let reached_by = |reaching: &[(&str, u16)], scope| {
-        let names = baseline(vec![lib(&[0, 0])], reaching, false).reached_by(scope);
+        let names = baseline(vec![lib(&[0, 0])], reaching).reached_by(scope);
         Vec::from_iter(names.iter().map(|name| name.as_str())).join(" ")
     };
     let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON, cause_rule: None };
@@ -172,7 +161,7 @@ fn a_batch_costs_what_its_tests_do_only_if_they_can_be_picked() {
 
 #[test]
 fn tests_run_for_a_wide_switch_whose_edited_code_is_unreached() {
-    let baseline = baseline(vec![lib(&[0, 0])], &[("a", 0)], false);
+    let baseline = baseline(vec![lib(&[0, 0])], &[("a", 0)]);
     let scope = Scope::Site {
         site: SITE,
         own_site: SiteId(8),
@@ -187,8 +176,7 @@ fn tests_run_for_a_wide_switch_whose_edited_code_is_unreached() {
 fn a_wide_switch_whose_edited_code_runs_too_is_reached() {
     let (tests, own_site) = (TestList(vec![lib(&[0])]), SiteId(8));
     let traces = [(Unit { binary: BinaryId(0), test: None }, vec![(SITE, 0), (own_site, 0)])];
-    let baseline =
-        Baseline { reach: Some(Reach::new(&tests, &traces, HashMap::new(), false)), tests };
+    let baseline = Baseline { reach: Some(Reach::new(&traces, HashMap::new())), tests };
     let scope =
         Scope::Site { site: SITE, own_site, infection: Infection::Unmeasured, cause_rule: None };
     assert_eq!(plan(&baseline, scope).survival.words().1, "reached");
@@ -198,7 +186,7 @@ fn a_wide_switch_whose_edited_code_runs_too_is_reached() {
 fn a_mutant_may_affect_all_tests_that_cannot_be_parted_from_one_that_reaches_it() {
     let whole = |name, tests| Binary { is_divisible: false, ..binary(name, tests) };
     let binaries = vec![lib(&[0, 0]), whole("far", "y z"), whole("near", "m n")];
-    let baseline = baseline(binaries, &[("a", 0), ("n", 0)], false);
+    let baseline = baseline(binaries, &[("a", 0), ("n", 0)]);
     let scope = Scope::Site { site: SITE, own_site: SITE, infection: COMPARISON, cause_rule: None };
     assert_eq!(Vec::from_iter(baseline.may_be_affected(scope)), ["a", "m", "n"].map(From::from));
 }
@@ -208,7 +196,7 @@ fn of_doctests_that_can_be_picked_only_the_named_ones_need_run() {
     let docs = |name, tests| Binary { is_doc: true, ..binary(name, tests) };
     let whole = Binary { is_divisible: false, ..docs("whole", "w") };
     let binaries = vec![docs("one", "x y"), docs("other", "z"), whole, lib(&[0, 0])];
-    let (baseline, picked) = (baseline(binaries, &[], false), ["y".into()].into());
+    let (baseline, picked) = (baseline(binaries, &[]), ["y".into()].into());
     assert_eq!(batches(&plan(&baseline, Scope::FewerDoctests(&picked))), "a b, whole, y; ");
 }
 

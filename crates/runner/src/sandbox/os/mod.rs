@@ -25,6 +25,7 @@ pub(crate) use self::confinement::Confinement;
 pub(crate) use self::unix::*;
 #[cfg(windows)]
 pub(crate) use self::windows::*;
+use super::Denials;
 
 /// The methods with a body are abilities that a back end may lack.
 pub(crate) trait BackEnd: Sync {
@@ -50,6 +51,15 @@ pub(crate) trait BackEnd: Sync {
     /// What this thread starts gets the same addresses every time, as under a debugger, so that a
     /// mutant that exposes one fails with the same message.
     fn fix_addresses(&self) {}
+
+    /// Watches what this thread and all that it starts are refused. It must be confined already.
+    fn watch_denials(
+        &self,
+        _by: Confinement,
+        _writable: &[Utf8PathBuf],
+    ) -> Option<Box<dyn DenialWatch>> {
+        None
+    }
 
     fn watch(&self, _folders: &[Utf8PathBuf], _access: Access) -> Option<Box<dyn Watch>> {
         None
@@ -112,6 +122,15 @@ impl Sample {
             ..self
         }
     }
+}
+
+/// Notices what confinement refuses.
+pub(crate) trait DenialWatch: Send {
+    /// Call it once, on a thread that is not confined. Until then the watched calls wait.
+    fn start(&mut self);
+
+    /// The denials since the last call.
+    fn take(&self) -> Denials;
 }
 
 /// Notices access to the files directly inside some folders.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::capture::Capture;
-use super::{End, Ended, Reading, Room};
+use super::{Denials, End, Ended, Reading, Room};
 use crate::judge::{Cost, Limits, Usage, exceeded};
 use crate::sandbox::os::Sample;
 
@@ -37,6 +37,7 @@ pub(super) struct LaunchState<'a> {
     interval: Duration,
     pub(super) capture: Capture,
     pub(super) room: Room,
+    pub(super) denials: Denials,
     cost: Cost,
     end: Option<End>,
     exited_at: Option<Duration>,
@@ -56,6 +57,7 @@ impl<'a> LaunchState<'a> {
             interval,
             capture: Capture::new(!matches!(reading, Reading::All | Reading::Live)),
             room: Room::default(),
+            denials: Denials::default(),
             cost: Cost::default(),
             end: None,
             exited_at: None,
@@ -138,6 +140,7 @@ impl<'a> LaunchState<'a> {
             end,
             left_in_temp,
             room: self.room,
+            denials: self.denials,
             output: self.capture.text(),
             cost: Cost { cpu, steps, ..self.cost },
         })

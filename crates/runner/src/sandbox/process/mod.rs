@@ -2,6 +2,7 @@
 //! it to its limits, and that ends all it started when the audit goes away, even by SIGKILL.
 
 mod capture;
+mod denials;
 mod launch_state;
 mod room;
 mod serve;
@@ -18,6 +19,7 @@ use redden_project::FileStore;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
+pub(crate) use self::denials::{Denial, Denials};
 pub(crate) use self::room::Room;
 pub(crate) use self::serve::serve;
 use super::os::{self, Confinement};
@@ -32,26 +34,6 @@ pub(crate) const LAUNCHER: &str = "--be-launcher";
 pub(crate) const SIGKILL: i32 = 9;
 pub(crate) const KILLED_FROM_OUTSIDE: &str =
     "something killed its tests from outside, as the system does when memory runs short";
-
-/// How Rust, shells, Python and Node print EACCES, EPERM, EXDEV and EROFS, the errors of confinement.
-/// The bare words are not enough, since a program may use them for an error of its own.
-const DENIALS: [&str; 15] = [
-    "Os { code: 13,",
-    "Os { code: 1,",
-    "(os error 13)",
-    "(os error 1)",
-    ": Permission denied",
-    ": Operation not permitted",
-    "[Errno 13]",
-    "[Errno 1]",
-    "cross-device link",
-    "EACCES",
-    "EPERM",
-    "EXDEV",
-    "EROFS",
-    "Read-only file system",
-    "Cross-device link",
-];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Launch {
@@ -116,6 +98,7 @@ pub(crate) struct Ended {
     /// The names in the temp folder when it ended.
     pub(crate) left_in_temp: Vec<String>,
     pub(crate) room: Room,
+    pub(crate) denials: Denials,
 }
 
 /// What a launcher sends back: any number of lines, and then the answer.
@@ -147,7 +130,8 @@ pub(crate) struct Launcher {
     child: Child,
     replies: Receiver<String>,
     cancel: Cancel,
-    is_confined: bool,
+    /// Those of its last launch.
+    pub(crate) denials: Denials,
     /// It knows the files that the job's copies share, if the launches run in a copy.
     files: Option<Arc<FileStore>>,
     /// Its private temp folder, which it empties after each launch.
@@ -173,8 +157,8 @@ impl Launcher {
         std::thread::spawn(move || {
             lines.map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
         });
-        let is_confined = setup.confined.is_some();
-        let mut launcher = Self { child, replies, cancel, is_confined, files, temp: String::new() };
+        let denials = Denials::default();
+        let mut launcher = Self { child, replies, cancel, denials, files, temp: String::new() };
         let ready: std::result::Result<String, String> = launcher.ask(setup, &mut |_| {})?;
         launcher.temp = ready.map_err(Error::Setup)?;
         Ok(launcher)
@@ -203,6 +187,7 @@ impl Launcher {
         if self.files.as_ref().is_some_and(|files| files.is_spoilt()) {
             return Err(Error::SharedFileWritten);
         }
+        self.denials = ended.denials.clone();
         let speaks_for_itself = matches!(ended.end, End::Exit(0) | End::Exceeded(Limit::Writes));
         if !speaks_for_itself && let Some(error) = ended.room.full_disk(&ended.output) {
             // One mutant that fills a small disk need not end the audit.
@@ -214,9 +199,9 @@ impl Launcher {
         Ok(ended)
     }
 
-    /// Whether a failure that printed this may be the doing of confinement, which leaves no other sign.
+    /// Whether a failure of its last launch that printed this may be the doing of confinement.
     pub(crate) fn may_have_denied(&self, printed: &str) -> bool {
-        self.is_confined && DENIALS.iter().any(|denial| printed.contains(denial))
+        self.denials.may_explain(printed)
     }
 
     fn ask<T: serde::de::DeserializeOwned>(

@@ -12,9 +12,9 @@ use redden_project::TempFolder;
 use redden_runtime::layout::{Header, PATH_VARIABLE};
 
 use super::launch_state::{Event, LaunchState, Next};
-use super::{Confined, End, Ended, Launch, Reading, Reply, Room, Setup};
+use super::{Confined, Denials, End, Ended, Launch, Reading, Reply, Room, Setup};
 use crate::judge::Limits;
-use crate::sandbox::os::{self, ProcessTree, Sample};
+use crate::sandbox::os::{self, DenialWatch, ProcessTree, Sample};
 
 /// What the launcher's threads tell its main one.
 enum Message {
@@ -29,6 +29,8 @@ struct Server {
     spawner: Sender<Command>,
     /// Its paths include the temp folder.
     confined: Option<Confined>,
+    /// `None` where denials cannot be seen.
+    denial_watch: Option<Box<dyn DenialWatch>>,
     isolates: bool,
     temp: TempFolder,
     map: Option<(Utf8PathBuf, std::fs::File)>,
@@ -119,16 +121,27 @@ impl Server {
             if setup.fixes_addresses {
                 os::back_end().fix_addresses();
             }
-            let result = for_spawner.map_or(Ok(()), |it| it.by.confine_thread(&it.writable));
+            let result = for_spawner.map_or(Ok(None), |Confined { by, writable }| {
+                by.confine_thread(&writable)?;
+                // An isolated process is ended at the calls that would be watched.
+                let may_watch = !setup.isolates;
+                io::Result::Ok(
+                    may_watch.then(|| os::back_end().watch_denials(by, &writable)).flatten(),
+                )
+            });
             let _ = tell_if_confined.send(result);
             spawn_each(commands, &from_spawner)
         });
-        is_confined.recv().map_err(io::Error::other)??;
+        let mut denial_watch = is_confined.recv().map_err(io::Error::other)??;
+        if let Some(watch) = &mut denial_watch {
+            watch.start();
+        }
         Ok(Self {
             messages,
             sender,
             spawner,
             confined,
+            denial_watch,
             isolates: setup.isolates,
             temp,
             map,
@@ -212,6 +225,10 @@ impl Server {
         }
         let cpu = self.watch(&mut state, launch, reading);
         state.room.look_again();
+        state.denials = match &self.denial_watch {
+            Some(watch) => watch.take(),
+            None => Denials { has_others: self.confined.is_some(), ..Denials::default() },
+        };
         let left_in_temp =
             if self.input.is_some() { Vec::new() } else { self.clear_temp(launch.keeps_temp)? };
         Ok(state.finish(cpu, self.steps(), left_in_temp))

@@ -1,5 +1,7 @@
 //! The back end of Linux: a subreaper, `/proc`, Landlock or a mount namespace, seccomp and inotify.
 
+mod denial_rules;
+mod denial_watch;
 mod isolation;
 pub(super) mod landlock;
 pub(super) mod mounts;
@@ -13,7 +15,7 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 
-use super::{Access, BackEnd, Confinement, ProcessTree, Watch};
+use super::{Access, BackEnd, Confinement, DenialWatch, ProcessTree, Watch};
 
 pub(super) struct Linux;
 
@@ -76,6 +78,14 @@ impl BackEnd for Linux {
         unsafe {
             libc::personality((libc::personality(QUERY) | libc::ADDR_NO_RANDOMIZE) as libc::c_ulong)
         };
+    }
+
+    fn watch_denials(
+        &self,
+        by: Confinement,
+        writable: &[Utf8PathBuf],
+    ) -> Option<Box<dyn DenialWatch>> {
+        Some(Box::new(denial_watch::Listener::install(denial_rules::Rules::new(by, writable))?))
     }
 
     fn watch(&self, folders: &[Utf8PathBuf], access: Access) -> Option<Box<dyn Watch>> {

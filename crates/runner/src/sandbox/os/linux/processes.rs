@@ -110,8 +110,8 @@ fn descendants(lists_children: bool) -> Vec<Process> {
 /// How often a thread has stopped, if it waits on a futex with no time limit, and no handler of a
 /// signal could end that wait.
 fn stops_if_stalled(thread: &Task) -> Option<u64> {
-    // Rust catches SIGBUS and SIGSEGV, and glibc two signals of its own.
-    const ALWAYS_CAUGHT: u64 = 1 << 6 | 1 << 10 | 1 << 31 | 1 << 32;
+    // Our runtime catches SIGABRT, Rust SIGBUS and SIGSEGV, and glibc two signals of its own.
+    const ALWAYS_CAUGHT: u64 = 1 << 5 | 1 << 6 | 1 << 10 | 1 << 31 | 1 << 32;
     let Syscall::Blocked { syscall_number, argument_registers: [_, _, _, 0, ..], .. } =
         thread.syscall().ok()?
     else {

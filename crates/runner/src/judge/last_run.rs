@@ -1,0 +1,79 @@
+//! The last run of would-be survivors: a binary whole, as the user runs it, with many of them on.
+
+use std::collections::HashMap;
+
+use redden_model::Mutant;
+
+use super::flaky::{EXTRA_SECONDS, UNMUTATED_RUNS, repeats};
+use super::health::TestHealth;
+use super::test_list::{Batch, BinaryId, SiteId, TestList};
+use super::test_runner::{RunOptions, RunOutcome, TestRunner, Threads};
+use super::verdict::Policy;
+use crate::error::Result;
+
+/// Parts items into the fewest groups in which no two mutants are of one function, since two edits
+/// of one function may undo each other.
+pub(crate) fn group_by_function<'m, T>(
+    items: impl IntoIterator<Item = (T, &'m Mutant)>,
+) -> Vec<Vec<T>> {
+    let mut groups = Vec::<Vec<T>>::new();
+    let mut counts = HashMap::<_, usize>::new();
+    for (item, mutant) in items {
+        let count = counts.entry((&mutant.file, &mutant.function)).or_default();
+        if *count == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[*count].push(item);
+        *count += 1;
+    }
+    groups
+}
+
+/// Runs a binary with several mutants in place. If it is green, gives the sites that were reached.
+/// Anything else proves nothing about any one of them, so the first sign of it ends the run.
+pub(crate) fn run_shared(
+    tests: &TestList,
+    id: BinaryId,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<Option<Vec<SiteId>>> {
+    let batch = Batch::whole(id);
+    let has_flaky_tests = tests.names(&batch).any(|test| health.is_flaky(test));
+    let how = RunOptions {
+        exclusive: tests.names(&batch).any(|test| health.is_exclusive(test)),
+        stops_at_red: !has_flaky_tests,
+        limits: policy.limits.for_tests(tests.cost(&batch)),
+    };
+    runner.set_threads(health.threads_of(&tests[id]));
+    let ran = runner.run(&batch, how)?;
+    let is_green = is_green_but_for_flakes(&ran.outcome, health) && !ran.leaves_files;
+    Ok(is_green.then(|| ran.trace.map(|trace| trace.sites).unwrap_or_default()))
+}
+
+/// The control of a red that needs threads: the same run, several times, with no mutant.
+pub(crate) fn is_steady_with_threads(
+    tests: &TestList,
+    id: BinaryId,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<bool> {
+    let cost = tests[id].cost;
+    let limits = policy.limits.for_tests(cost);
+    let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+    runner.set_threads(Threads::Usual);
+    for _ in 0..repeats(EXTRA_SECONDS, cost.seconds(), 3..=4 * UNMUTATED_RUNS) {
+        if !is_green_but_for_flakes(&runner.run(&Batch::whole(id), how)?.outcome, health) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn is_green_but_for_flakes(outcome: &RunOutcome, health: &TestHealth) -> bool {
+    match outcome {
+        RunOutcome::Red(reds) => reds.iter().all(|red| health.is_flaky(&red.kill.test)),
+        other => matches!(other, RunOutcome::Green),
+    }
+}

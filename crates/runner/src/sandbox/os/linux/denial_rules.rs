@@ -1,0 +1,197 @@
+//! Whether confinement refuses a call that would otherwise succeed.
+//!
+//! This only mirrors what the kernel enforces. A mistake here can cost a verdict, and opens nothing.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use camino::Utf8PathBuf;
+use procfs::process::Process;
+use rustix::fs::Access;
+
+use super::landlock;
+use crate::sandbox::Denial;
+use crate::sandbox::os::Confinement;
+
+/// What a path under these names depends on who asks, and both confinements let it be written.
+const SPECIAL_FOLDERS: [&str; 2] = ["/dev", "/proc"];
+/// The kernel follows no longer chain of links.
+const MOST_LINKS: usize = 40;
+
+/// What a process asks for. The paths are absolute.
+#[derive(Debug)]
+pub(super) enum Request {
+    /// Writes to a file, which it may have to create.
+    Write {
+        path: PathBuf,
+        may_create: bool,
+    },
+    /// Makes an entry that must not exist yet.
+    Create(PathBuf),
+    Remove(PathBuf),
+    Rename {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    Link {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// Changes a file's mode, owner or dates.
+    Describe(PathBuf),
+    Signal {
+        process: i32,
+    },
+    Mount,
+}
+
+pub(super) struct Rules {
+    by: Confinement,
+    /// Real paths, none of which is inside another.
+    writable: Vec<PathBuf>,
+}
+
+impl Rules {
+    pub(super) fn new(by: Confinement, writable: &[Utf8PathBuf]) -> Self {
+        let mut writable = Vec::from_iter(writable.iter().filter_map(|it| it.canonicalize().ok()));
+        writable.sort();
+        writable.dedup_by(|inner, outer| inner.starts_with(outer));
+        Self { by, writable }
+    }
+
+    pub(super) fn denial_of(&self, request: &Request) -> Option<Denial> {
+        let uses_mounts = self.by == Confinement::MountNamespace;
+        match request {
+            Request::Write { path, may_create } => {
+                let path = followed(path)?;
+                let is_possible = match path.metadata() {
+                    Ok(file) => !file.is_dir() && is_open_to_user(&path),
+                    Err(_) => *may_create && path.parent().is_some_and(is_open_to_user),
+                };
+                (is_possible && self.root_of(&path).is_none()).then(|| lasting_name(&path))
+            }
+            // Such a name is often random, so only its folder is kept.
+            Request::Create(path) if !exists(path) => self.change_in_folder(path),
+            Request::Remove(path) if exists(path) => self.change_in_folder(path),
+            Request::Rename { from, to } if exists(from) => (self.change_in_folder(from))
+                .or_else(|| self.change_in_folder(to))
+                .or_else(|| self.crossing(from, to).filter(|_| uses_mounts)),
+            Request::Link { from, to } if exists(from) && !exists(to) => {
+                let comes_from_outside = self.root_of(&entry(from)?).is_none();
+                self.change_in_folder(to).or_else(|| {
+                    self.crossing(from, to).filter(|_| uses_mounts || comes_from_outside)
+                })
+            }
+            Request::Describe(path) if uses_mounts => {
+                let path = followed(path)?;
+                (exists(&path) && self.root_of(&path).is_none()).then(|| lasting_name(&path))
+            }
+            Request::Signal { process } if !uses_mounts && landlock::confines_signals() => {
+                is_stranger(*process)?.then(|| "a signal to another process".into())
+            }
+            Request::Mount => Some("a mount".into()),
+            _ => None,
+        }
+    }
+
+    fn root_of(&self, path: &Path) -> Option<&PathBuf> {
+        self.writable.iter().find(|root| path.starts_with(root))
+    }
+
+    /// The denial of adding this entry to its folder, or of taking it away.
+    fn change_in_folder(&self, path: &Path) -> Option<Denial> {
+        let path = entry(path)?;
+        let folder = path.parent()?;
+        (self.root_of(folder).is_none() && is_open_to_user(folder)).then(|| lasting_name(folder))
+    }
+
+    /// The denial of moving a file between places that are on one disk, and confined apart.
+    fn crossing(&self, from: &Path, to: &Path) -> Option<Denial> {
+        let from = entry(from)?;
+        let to = entry(to)?;
+        let disk = |path: &Path| Some(path.parent()?.metadata().ok()?.dev());
+        let is_crossing = self.root_of(&from) != self.root_of(&to) && disk(&from)? == disk(&to)?;
+        is_crossing.then(|| "a move between two folders".into())
+    }
+}
+
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+fn is_open_to_user(path: &Path) -> bool {
+    rustix::fs::access(path, Access::WRITE_OK).is_ok()
+}
+
+/// The real place of a folder's entry, which may be a link itself. `None` if the folder is missing
+/// or special.
+fn entry(path: &Path) -> Option<PathBuf> {
+    let is_special = |path: &Path| SPECIAL_FOLDERS.iter().any(|folder| path.starts_with(folder));
+    let real = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+    (!is_special(path) && !is_special(&real)).then_some(real)
+}
+
+/// As [`entry`], at the end of any links. The file itself need not exist.
+fn followed(path: &Path) -> Option<PathBuf> {
+    let mut path = entry(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Some(path) };
+        path = entry(&path.with_file_name(target))?;
+    }
+    None
+}
+
+/// The path without its digits, which are often a process's id or the time.
+fn lasting_name(path: &Path) -> Denial {
+    path.to_string_lossy().replace(|it: char| it.is_ascii_digit(), "")
+}
+
+/// Whether the launcher has not started this process. `None` if there is no such process.
+fn is_stranger(process: i32) -> Option<bool> {
+    let launcher = std::process::id().cast_signed();
+    let mut parent = Process::new(process).ok()?.stat().ok()?.ppid;
+    while parent != launcher && parent != 0 {
+        parent = Process::new(parent).ok()?.stat().ok()?.ppid;
+    }
+    Some(parent != launcher)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_would_succeed_outside_the_writable_folders_is_a_denial() {
+        let scratch = tempfile::tempdir().unwrap();
+        let at = |name: &str| scratch.path().join(name);
+        for folder in ["copy", "temp", "home"] {
+            fs_err::create_dir(at(folder)).unwrap();
+            fs_err::write(at(folder).join("old"), "").unwrap();
+        }
+        std::os::unix::fs::symlink("../home/new", at("copy/link")).unwrap();
+        let writable = ["copy", "temp"].map(|it| Utf8PathBuf::try_from(at(it)).unwrap());
+        let write = |name, may_create| Request::Write { path: at(name), may_create };
+        let rename = |from, to| Request::Rename { from: at(from), to: at(to) };
+        for (request, by_landlock, by_mounts) in [
+            (write("copy/new", true), false, false),
+            (write("/dev/stdout", true), false, false),
+            (write("home/old", false), true, true),
+            (write("copy/../home/new", true), true, true),
+            (write("copy/link", true), true, true),
+            (write("home/new", false), false, false),
+            (write("home/missing/new", true), false, false),
+            (Request::Create(at("home")), false, false),
+            (Request::Create(at("home/new")), true, true),
+            (Request::Remove(at("copy/link")), false, false),
+            (Request::Remove(at("home/new")), false, false),
+            (Request::Remove(at("home/old")), true, true),
+            (rename("copy/old", "home/new"), true, true),
+            (rename("temp/old", "copy/new"), false, true),
+            (Request::Describe(at("home/old")), false, true),
+        ] {
+            let is_denied = |by| Rules::new(by, &writable).denial_of(&request).is_some();
+            let found = [Confinement::Landlock, Confinement::MountNamespace].map(is_denied);
+            assert_eq!(found, [by_landlock, by_mounts], "{request:?}");
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What confinement has refused a launch, and whether that may be why it failed.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+/// How Rust, shells, Python and Node print EACCES, EPERM, EXDEV and EROFS, the errors of confinement.
+/// The bare words are not enough, since a program may use them for an error of its own.
+const ERRORS: [&str; 15] = [
+    "Os { code: 13,",
+    "Os { code: 1,",
+    "(os error 13)",
+    "(os error 1)",
+    ": Permission denied",
+    ": Operation not permitted",
+    "[Errno 13]",
+    "[Errno 1]",
+    "cross-device link",
+    "EACCES",
+    "EPERM",
+    "EXDEV",
+    "EROFS",
+    "Read-only file system",
+    "Cross-device link",
+];
+
+/// One thing that was refused, in words that repeat from run to run.
+pub(crate) type Denial = String;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Denials {
+    /// Those that were seen, and that the same code does not meet with no mutant.
+    pub(in crate::sandbox) new: BTreeSet<Denial>,
+    /// It has met others, or may have where they cannot be seen. Green runs do so too.
+    pub(in crate::sandbox) has_others: bool,
+}
+
+impl Denials {
+    pub(crate) fn are_new(&self) -> bool {
+        !self.new.is_empty()
+    }
+
+    /// Whether a failure that printed this may be the doing of confinement.
+    pub(crate) fn may_explain(&self, printed: &str) -> bool {
+        self.are_new() || self.has_others && ERRORS.iter().any(|it| printed.contains(it))
+    }
+
+    /// Sets aside those that a run with no mutant has met too.
+    pub(crate) fn set_aside(&mut self, usual: &Self) {
+        self.has_others |= !self.new.is_disjoint(&usual.new);
+        self.new.retain(|denial| !usual.new.contains(denial));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(denials: &[&str]) -> Denials {
+        Denials { new: denials.iter().map(|&it| it.into()).collect(), has_others: false }
+    }
+
+    #[test]
+    fn a_new_denial_explains_any_failure_and_a_usual_one_only_its_own_error() {
+        for (met, is_silent_explained, is_error_explained) in
+            [(&[][..], false, false), (&["cache"], false, true), (&["cache", "log"], true, true)]
+        {
+            let mut denials = of(met);
+            denials.set_aside(&of(&["cache"]));
+            assert_eq!(denials.may_explain("assertion failed"), is_silent_explained);
+            assert_eq!(denials.may_explain("(os error 13)"), is_error_explained);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+pub fn expect_seven(n: u32) {
+    if n != 7 {
+        panic!("not seven");
+    }
+}

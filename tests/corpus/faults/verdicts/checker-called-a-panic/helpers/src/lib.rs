@@ -1,0 +1,5 @@
+pub fn expect_nine(n: u32) {
+    if n != 9 {
+        panic!("not nine");
+    }
+}
