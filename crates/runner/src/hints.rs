@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::Language;
 use redden_project::{Project, Source, relative};
 use tracing::debug;
 
@@ -66,11 +67,30 @@ fn checking_constants(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub(crate) fn reads_variable(project: &Project, name: &str) -> bool {
+/// The text of every file of code, tests included, in any language.
+pub(crate) fn all_code(project: &Project) -> Vec<String> {
+    let mut texts = Vec::from_iter(project.sources.values().map(|source| source.text.clone()));
+    texts.extend(project.scripts.values().map(|script| script.text.clone()));
+    texts.extend(script_files(project).into_iter().map(|(_, text)| text));
+    texts
+}
+
+/// Every file that is in a language of suites, with its text. There are none without a suite.
+pub(crate) fn script_files(project: &Project) -> Vec<(Utf8PathBuf, String)> {
+    let endings = Vec::from_iter(Language::ALL.iter().flat_map(|it| it.extensions()).copied());
+    let mut files = if project.suites.is_empty() { Vec::new() } else { project.own_files() };
+    files.retain(|file| file.extension().is_some_and(|ending| endings.contains(&ending)));
+    let read = |file| std::fs::read_to_string(project.root.join(&file)).ok().map(|it| (file, it));
+    files.into_iter().filter_map(read).collect()
+}
+
+pub(crate) fn names_variable(code: &[String], name: &str) -> bool {
     let spellings = ["\"@\"", "'@'", "$@", "${@", "env.@"].map(|form| form.replace('@', name));
-    guess(project, &format!("the code reads the variable {name:?}"), |text| {
-        spellings.iter().any(|spelling| text.contains(spelling))
-    })
+    let is_named = code.iter().any(|text| spellings.iter().any(|it| text.contains(it)));
+    if is_named {
+        debug!("guess: the code reads the variable {name:?}");
+    }
+    is_named
 }
 
 /// Under vitest, packages and globals outlast a run, and so does what a mutant has done to them.

@@ -81,8 +81,10 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         given: &[usize],
     ) -> Result<()> {
-        let (mut open, mut checked, mut ever_withdrawn) =
-            (given.to_vec(), BTreeSet::new(), BTreeSet::new());
+        let tests = &engine.baseline().tests;
+        let mut open = given.to_vec();
+        let mut checked = BTreeSet::new();
+        let mut ever_withdrawn = BTreeSet::new();
         let mut awaiting = Vec::new();
         let mut controlled = BTreeSet::new();
         while !open.is_empty() {
@@ -111,7 +113,7 @@ impl<'a> Scheduler<'a> {
             for (index, decision) in
                 unchecked.iter().filter(|(index, _)| !withdrawn.contains(index))
             {
-                engine.verdicts().remember(&self.mutants[*index], decision)?;
+                engine.verdicts().remember(&self.mutants[*index], tests, decision)?;
             }
             open = withdrawn.iter().copied().chain(postponed).collect();
             ever_withdrawn.extend(withdrawn);
@@ -187,7 +189,9 @@ impl<'a> Scheduler<'a> {
         indices: &[usize],
         withdrawn: &BTreeSet<usize>,
     ) -> Result<Vec<Step<'a>>> {
-        let (began, suspects) = (Instant::now(), Mutex::new(BTreeSet::new()));
+        let tests = &engine.baseline().tests;
+        let began = Instant::now();
+        let suspects = Mutex::new(BTreeSet::new());
         let steps = parallel::share(workers, indices, |worker, &index| {
             if self.progress.is_over_budget() {
                 return Ok(Step::Done);
@@ -202,7 +206,10 @@ impl<'a> Scheduler<'a> {
             if let Step::Unchecked(decision) = &mut step {
                 locked(&suspects).append(&mut decision.suspects);
                 if decision.verdict.kills().is_empty() && decision.red_with_threads.is_none() {
-                    return engine.verdicts().remember(mutant, decision).map(|()| Step::Done);
+                    return engine
+                        .verdicts()
+                        .remember(mutant, tests, decision)
+                        .map(|()| Step::Done);
                 }
             }
             Ok(step)
