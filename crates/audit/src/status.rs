@@ -10,7 +10,7 @@ pub enum Status {
     /// Survivors that nobody has accepted; under a ratchet, new ones.
     Survivors,
     Blocked,
-    /// Nothing was judged, a verdict is inconclusive, results are missing, or no test loads a file.
+    /// Nothing was judged, a verdict is in doubt, results are missing, or no test loads a file.
     Unclear,
 }
 
@@ -62,7 +62,8 @@ impl Status {
 
 fn is_in_doubt(report: &Report) -> bool {
     let is_unloaded = report.findings.iter().any(|it| it.rule == "file-not-under-test");
-    !report.complete || report.summary.inconclusive > 0 || is_unloaded
+    let has_doubt = report.mutants.iter().any(|it| it.judgement.verdict.is_in_doubt());
+    !report.complete || has_doubt || is_unloaded
 }
 
 #[cfg(test)]
@@ -91,6 +92,16 @@ mod tests {
         assert_eq!([75.0, 75.1].map(|it| status(&report, it)), [Status::Clean, Status::Survivors]);
         report.complete = false;
         assert_eq!(status(&report, 75.0), Status::Unclear);
+    }
+
+    #[test]
+    fn a_failure_on_import_keeps_a_run_from_being_clean_only_if_it_does_not_repeat() {
+        let status = |repeats| {
+            let cause = InconclusiveCause::Harness;
+            let verdict = Verdict::Inconclusive { cause, message: String::new(), repeats };
+            Status::of(&report([killed(), verdict]), FailOn::Block)
+        };
+        assert_eq!([true, false].map(status), [Status::Clean, Status::Unclear]);
     }
 
     #[test]

@@ -71,6 +71,12 @@ impl State {
             Stage::Rebuilding(all) => {
                 ("Rebuilt", self.estimate(all, elapsed, Some(self.build_time)))
             }
+            Stage::RunningKillersInOrder(all) => {
+                ("Confirming", format!("{done} of {} in the tests' own order", count(all, "kill")))
+            }
+            Stage::RunningSurvivors(all) => {
+                ("Confirming", format!("{done} of {} of survivors", count(all, "group")))
+            }
             Stage::Rechecking => ("Rechecking", format!("{} done", count(done, "build"))),
             Stage::BuildingLibrary => ("Building", "the library, woven and plain".into()),
             Stage::BuildingCaller => ("Building", "a program that calls the library".into()),

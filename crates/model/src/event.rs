@@ -36,6 +36,10 @@ pub enum Stage {
     Judging(usize),
     /// Mutants are judged with a build each.
     Rebuilding(usize),
+    /// A step is a kill, whose killer is run after the tests before it.
+    RunningKillersInOrder(usize),
+    /// A step is a group of survivors, which share a run of the user's own command.
+    RunningSurvivors(usize),
     Rechecking,
     BuildingLibrary,
     BuildingCaller,

@@ -182,6 +182,9 @@ pub enum Verdict {
         cause: InconclusiveCause,
         /// What was seen.
         message: String,
+        /// The user's own command fails each time, before any test judges. That is no kill, and no gap.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        repeats: bool,
     },
     Untried {
         cause: UntriedCause,
@@ -201,7 +204,7 @@ impl Verdict {
     }
 
     pub fn inconclusive(cause: InconclusiveCause, message: impl Into<String>) -> Self {
-        Self::Inconclusive { cause, message: message.into() }
+        Self::Inconclusive { cause, message: message.into(), repeats: false }
     }
 
     pub fn untried(cause: UntriedCause, message: impl Into<String>) -> Self {
@@ -210,6 +213,11 @@ impl Verdict {
 
     pub fn is_survivor(&self) -> bool {
         matches!(self, Self::Survived { .. })
+    }
+
+    /// Whether it is inconclusive in a way that may hide a survivor.
+    pub fn is_in_doubt(&self) -> bool {
+        matches!(self, Self::Inconclusive { repeats: false, .. })
     }
 
     pub fn kills(&self) -> &[Kill] {

@@ -80,6 +80,7 @@ fn verdict(report: &Report) -> (String, Tone) {
     let summary = &report.summary;
     let new = how_many(report, |entry| entry.is_open() && !entry.old);
     let not_clean = |why: &str| (format!("Not shown to be clean: {why}"), Tone::Doubtful);
+    let in_doubt = how_many(report, |it| it.judgement.verdict.is_in_doubt());
     match report.gate {
         Some(gate) => {
             let tone = match gate {
@@ -94,9 +95,7 @@ fn verdict(report: &Report) -> (String, Tone) {
             (format!("{} that nobody has accepted", count(new, noun)), Tone::Bad)
         }
         None if !report.complete => not_clean("results are missing"),
-        None if summary.inconclusive > 0 => {
-            not_clean(&count(summary.inconclusive, "inconclusive verdict"))
-        }
+        None if in_doubt > 0 => not_clean(&count(in_doubt, "inconclusive verdict")),
         None if report.is_diff_empty => ("Nothing to judge".to_owned(), Tone::Good),
         None if summary.score.is_none() => not_clean("the tests judged no mutant"),
         None if summary.survived == 0 => ("No survivors".to_owned(), Tone::Good),
@@ -197,9 +196,7 @@ fn next(evidence: &Evidence<'_>) -> Option<String> {
         format!("{place}: {step} Then run `cargo redden replay {}`.", mutant.id)
     });
     let doubt = || {
-        let inconclusive =
-            |it: &&JudgedMutant| matches!(it.judgement.verdict, Verdict::Inconclusive { .. });
-        let id = &report.mutants.iter().find(inconclusive)?.mutant.id;
+        let id = &report.mutants.iter().find(|it| it.judgement.verdict.is_in_doubt())?.mutant.id;
         Some(format!("See why a verdict is inconclusive with `cargo redden show {id}`."))
     };
     settled::next(&evidence.settlements, "witnesses.patch").or(survivor).or(remedy).or_else(doubt)

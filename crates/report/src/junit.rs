@@ -63,7 +63,7 @@ fn mutant(evidence: &Evidence<'_>, entry: &JudgedMutant) -> Case {
     let status = match entry.judgement.verdict {
         Verdict::KilledByTest { .. } => Status::Passed,
         Verdict::Survived { .. } if entry.is_open() && !entry.old => Status::Failure,
-        Verdict::Inconclusive { .. } => Status::Error,
+        Verdict::Inconclusive { repeats: false, .. } => Status::Error,
         _ => Status::Skipped,
     };
     let age = if entry.old { "Old survivor. " } else { "" };

@@ -39,8 +39,9 @@ def pytest_collection(session: pytest.Session) -> None:
     config = session.config
     server.before_loading()
     # To name a whole file would bring in tests that the user's command leaves out.
-    if server.request and not any("::" in it for it in config.args):
-        config.args, config.option.pyargs = [server.request["file"]], False
+    file = server.request and server.request["file"]
+    if file and not any("::" in it for it in config.args):
+        config.args, config.option.pyargs = [file], False
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
@@ -71,7 +72,9 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     def run(items: list[pytest.Item]) -> None:
         for at, item in enumerate(items, 1):
             server.start(item.nodeid)
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=items[at] if at < len(items) else None)
+            following = items[at] if at < len(items) else None
+            # A trial must not tear down the fixtures that it shares with the run that it was forked from.
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent if server.trials.is_in_fork() else following)
             server.stop(item.nodeid)
             if server.is_over():
                 break

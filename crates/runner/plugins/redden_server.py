@@ -22,6 +22,7 @@ from typing import NoReturn, TypedDict, TypeVar
 
 import redden_switch
 from redden_switch import tell
+from redden_trials import Trial, Trials
 
 READY = b"\n@redden is ready@"
 # What the warm process hears of a cold fork.
@@ -30,10 +31,12 @@ Test = TypeVar("Test")
 
 
 class Request(TypedDict):
-    file: str
+    # None is the whole suite in its own order, until all of `tests` have run.
+    file: str | None
     tests: list[str] | None
     stops_at_red: bool
     is_cold: bool
+    trials: list[Trial]
 
 
 class Server:
@@ -44,9 +47,10 @@ class Server:
         # In a fork: what it has to run.
         self.request: Request | None = None
         self.has_red = False
+        self.trials = Trials([])
         self.orders = 0
         # In the warm process: the file and the switch that a waiting cold fork has loaded.
-        self.loaded: tuple[str, list[int]] | None = None
+        self.loaded: tuple[str | None, list[int]] | None = None
 
     def before_loading(self) -> None:
         """Returns once in the warm process, and once in each cold fork.
@@ -71,7 +75,9 @@ class Server:
     def serve(self, modules: Iterable[str], tests: Iterable[tuple[str, str, Test]], run: Callable[[list[Test]], None]) -> NoReturn:
         """Each test comes with its file and its name. A module with no test may get some from an edit."""
         files: dict[str, list[tuple[str, Test]]] = {os.path.relpath(it, self.root): [] for it in modules}
+        in_order = []
         for file, name, test in tests:
+            in_order.append((name, test))
             files.setdefault(os.path.relpath(file, self.root), []).append((name, test))
         gc.freeze()
         request = self.request
@@ -83,7 +89,8 @@ class Server:
             if request and request["is_cold"] and is_warm:
                 self._pass_on(request)
             elif request and self._fork(request):
-                run(requested(request, files.get(request["file"], [])))
+                wanted = request["file"]
+                run(as_far_as(request, in_order) if wanted is None else requested(request, files.get(wanted, [])))
                 self.finish()
             os.write(self.replies, self.ready)
             request = self._next_request()
@@ -118,6 +125,7 @@ class Server:
             random.setstate(seed)
             redden_switch.read_switch()
             self.request = request
+            self.trials = Trials(request["trials"])
             return True
         os.waitpid(child, 0)
         with contextlib.suppress(OSError):
@@ -126,11 +134,16 @@ class Server:
         return False
 
     def start(self, name: str) -> None:
+        self.trials.fork_at(name)
+        if self.trials.is_in_fork():
+            self.has_red = False
         tell({"start": name})
         redden_switch.forget_hits()
         self.started = perf_counter(), redden_switch.steps
 
     def stop(self, name: str) -> None:
+        if self.trials.is_in_fork():
+            self.trials.end_fork(self.has_red)
         seconds, steps = self.started
         tell({"stop": [name, perf_counter() - seconds, redden_switch.steps - steps]})
         redden_switch.forget_hits()
@@ -156,6 +169,13 @@ class Server:
 def requested(request: Request, tests: list[tuple[str, Test]]) -> list[Test]:
     wanted = None if request["tests"] is None else set(request["tests"])
     return [test for name, test in tests if wanted is None or name in wanted]
+
+
+def as_far_as(request: Request, tests: list[tuple[str, Test]]) -> list[Test]:
+    """Every test up to the last one that is asked for."""
+    wanted = set(request["tests"] or [])
+    last = max((at for at, (name, _) in enumerate(tests) if name in wanted), default=len(tests))
+    return [test for _, test in tests[: last + 1]]
 
 
 def describe(error: BaseException) -> str:

@@ -30,6 +30,13 @@ def setting() -> list[int]:
         return [int(it) for it in file.read().split()]
 
 
+def write_switch(site: int, number: int) -> None:
+    """In the file, so that a process which a test starts has the same edit on."""
+    with open(path.join(FOLDER, "switch"), "r+b") as file:
+        file.write(b"%d %d %d 0" % (len(_quiet), site, number))
+        file.truncate()
+
+
 def read_switch() -> None:
     global _site, _number, _is_counting, steps
     count, _site, _number, _is_counting = setting()

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, root, serve } from "./server.cjs";
 import shared from "./switch.cjs";
+import { keepHooksOfPackages } from "./vitest_hooks.mjs";
 
 const require = createRequire(join(root, "package.json"));
 const manifest = require.resolve("vitest/package.json");
@@ -65,6 +66,8 @@ export default class extends Base {
   #run;
   #names;
   #files;
+  #hasImported;
+  #registerHooksOfPackages;
 
   async onBeforeCollect() {
     if (this.#run) return;
@@ -75,9 +78,11 @@ export default class extends Base {
     globalThis.__reddenShared = shared;
     process.env.TMPDIR = dirname(process.env.REDDEN_SOCKET);
     const [state, socket] = [globalThis.__vitest_worker__, connect(process.env.REDDEN_SOCKET)];
+    this.#registerHooksOfPackages = keepHooksOfPackages();
     let restore;
     const runFile = async (run) => {
       [this.#run, this.#names, this.cancelRun] = [run, new Map(), false];
+      this.#hasImported = false;
       restore ??= remember();
       forgetModules(state);
       state.filepath = join(root, run.request.file);
@@ -88,6 +93,13 @@ export default class extends Base {
       restore();
     };
     await serve(runFile, socket, (text) => socket.write(text));
+  }
+
+  // The first file of a run is a setup file, or else the file of tests.
+  importFile(...args) {
+    if (!this.#hasImported) this.#registerHooksOfPackages?.();
+    this.#hasImported = true;
+    return super.importFile(...args);
   }
 
   // Names each test in a task, skips those that are not wanted, and says whether any is to run.

@@ -102,23 +102,6 @@ pub(crate) fn reads_variable(project: &Project, name: &str) -> bool {
     })
 }
 
-/// Under vitest, packages and globals outlast a run, and so does what a mutant has done to them.
-pub(crate) fn touches_what_outlasts_a_run(project: &Project) -> bool {
-    project.scripts.values().any(|script| names_a_package_or_a_global(&script.text))
-}
-
-fn names_a_package_or_a_global(text: &str) -> bool {
-    const GLOBALS: [&str; 7] =
-        ["process.", "globalThis", "window", "document", "prototype", "Storage", "Object.define"];
-    let imports_a_package = |opener| {
-        let mut names =
-            text.split(opener).skip(1).filter_map(|it: &str| it.strip_prefix(['"', '\'']));
-        names.any(|name| !name.starts_with('.'))
-    };
-    GLOBALS.iter().any(|global| text.contains(global))
-        || ["from ", "import ", "import(", "require("].into_iter().any(imports_a_package)
-}
-
 /// Whether `includer` compiles in the text of `file`, with `include_str!` or the like.
 pub(crate) fn includes_as_text(project: &Project, includer: &Utf8Path, file: &Utf8Path) -> bool {
     let (Source { outline, text, .. }, name) =

@@ -156,7 +156,7 @@ pub(crate) fn is_unjudged(entry: &JudgedMutant) -> bool {
     use UntriedCause::{NotBuilt, Skipped};
     match entry.judgement.verdict {
         Verdict::Untried { cause, .. } => !matches!(cause, NotBuilt | Skipped),
-        Verdict::Inconclusive { .. } => true,
+        Verdict::Inconclusive { repeats, .. } => !repeats,
         _ => false,
     }
 }

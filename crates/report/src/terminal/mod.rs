@@ -96,7 +96,7 @@ fn screen(report: &Report, listing: &Listing, limits: &Limits) -> Screen {
     let fixed = report.ratchet.iter().flat_map(|ratchet| ratchet.fixed.values().cloned());
     blocks.extend(list_of_any("Fixed", fixed.collect(), limits.lines));
     let inconclusive = report.mutants.iter().filter_map(|entry| {
-        let Verdict::Inconclusive { cause, message } = &entry.judgement.verdict else {
+        let Verdict::Inconclusive { cause, message, .. } = &entry.judgement.verdict else {
             return None;
         };
         Some(format!("{} [{cause}, {}] {}", entry.mutant.name, entry.mutant.id, clip(message, 200)))

@@ -34,6 +34,10 @@ pub(crate) enum HandOver {
         /// Every other test is known to be green.
         has_survived: bool,
     },
+    /// It has survived woven, and the suite's command is not green with its plain edit.
+    RedUnderTheCommand,
+    /// Its red was not seen again with the suite's earlier tests run first.
+    NotRedInOrder,
     /// The woven run ended before any test judged, for this reason.
     Unjudged(String),
 }
@@ -57,6 +61,8 @@ impl fmt::Display for HandOver {
             Self::MayBeEvaluatedByATest { .. } => {
                 f.write_str("a test of what must not compile may evaluate it")
             }
+            Self::RedUnderTheCommand => f.write_str("it survives woven, and the command is red"),
+            Self::NotRedInOrder => f.write_str("its killer is not red after the tests before it"),
             Self::Unjudged(why) => f.write_str(why),
         }
     }
@@ -101,7 +107,7 @@ impl HandOverRules<'_> {
     /// Once the woven engine has come to this verdict.
     pub(super) fn after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
         match verdict {
-            Verdict::Inconclusive { cause: InconclusiveCause::Harness, message } => {
+            Verdict::Inconclusive { cause: InconclusiveCause::Harness, message, .. } => {
                 Some(HandOver::Unjudged(message.clone()))
             }
             Verdict::Inconclusive { .. } => self.unless_killed(mutant, false),

@@ -20,7 +20,8 @@ pub(crate) use self::suite_tool::ToolCommand;
 pub(crate) use self::woven::{Woven, WovenSetup, build_until_it_compiles, weave, woven_files};
 pub(crate) use self::woven_suite::{SuiteSetup, Weaving, WovenSuite};
 use crate::error::Result;
-use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
+use crate::judge::{Baseline, LimitRules, Policy, Scope, TestHealth, TestRunner};
+use crate::progress::Progress;
 use crate::store::Verdicts;
 use crate::{Detail, Options};
 
@@ -78,6 +79,26 @@ pub(crate) trait WovenEngine: Engine {
 
     /// A guess at what one mutant costs the reference engine.
     fn time_of_a_reference_run(&self) -> Duration;
+
+    /// Holds the engine's verdicts against the tests as the user runs them, once all are in. Gives
+    /// the index of each that does not stand, and why.
+    fn last_word(
+        &self,
+        _: &mut [Self::Worker],
+        _: &[LikelyVerdict<'_>],
+        _: &TestHealth,
+        _: &Progress<'_>,
+    ) -> Result<Vec<(usize, HandOver)>> {
+        Ok(Vec::new())
+    }
+}
+
+/// A verdict that a woven engine has come to by its short cuts.
+pub(crate) struct LikelyVerdict<'a> {
+    /// In the job.
+    pub(crate) index: usize,
+    pub(crate) mutant: &'a Mutant,
+    pub(crate) verdict: &'a Verdict,
 }
 
 /// An engine that makes plain edits. Where the woven engine disagrees with it, it is right.

@@ -15,6 +15,13 @@ pub(crate) enum Tool {
     Bats,
 }
 
+impl Tool {
+    /// Whether a test finds in memory what the tests of earlier files have left there.
+    pub(super) fn runs_files_in_one_process(self) -> bool {
+        matches!(self, Self::Pytest | Self::Unittest)
+    }
+}
+
 /// A command, cut at the word that names its tool.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ToolCommand<'a> {

@@ -1,6 +1,6 @@
 //! In a process that stays warm, a red counts only if the same run is green with no mutant.
 
-use super::test_list::{Batch, TestList};
+use super::test_list::{Batch, TestId, TestList};
 use super::test_runner::RunOutcome;
 use crate::error::Result;
 
@@ -28,28 +28,39 @@ pub(crate) fn is_borne_out(
         RunOutcome::FailsToLoad(_) => &[],
         RunOutcome::Green | RunOutcome::Unjudged(_) | RunOutcome::SetAside(_) => return Ok(true),
     };
-    let is_whole = batch.tests.is_none();
     // With no mutant, a few tests may be red only for want of the others.
-    let Some(start) = mutant else { return Ok(is_whole) };
-    let whole = Batch::whole(batch.binary);
-    if start == Start::Cold && !is_green(&whole, Start::Cold)? {
-        return Ok(false);
-    }
+    let Some(start) = mutant else { return Ok(batch.tests.is_none()) };
     let red_tests: Option<Vec<_>> = reds.iter().map(|red| red.test).collect();
-    if let Some(red_tests) = red_tests
-        && tests[batch.binary].is_divisible
-        && is_green(&Batch::only(batch.binary, red_tests), Start::Warm)?
-    {
+    let last_red = red_tests.and_then(|tests| tests.into_iter().max());
+    // The control differs by the mutant alone, and need not go on after the last red.
+    let control = match last_red {
+        Some(last) if tests[batch.binary].is_divisible && start == Start::Warm => {
+            let mut ran = tests.test_ids(batch);
+            ran.retain(|&test| test <= last);
+            Batch::only(batch.binary, ran)
+        }
+        _ => batch.clone(),
+    };
+    if is_green(&control, start)? {
         return Ok(true);
     }
-    Ok(is_whole && is_green(&whole, Start::Warm)?)
+    // A whole file also has tests that are in no list, such as those that are expected to fail.
+    Ok(batch.tests.is_none() && control != *batch && is_green(batch, start)?)
+}
+
+/// The batch with every test that its file runs before one of its own.
+pub(crate) fn with_earlier_tests(batch: &Batch) -> Batch {
+    match batch.tests.as_ref().and_then(|tests| tests.last()) {
+        Some(last) => Batch::only(batch.binary, (0..=last.0).map(TestId).collect()),
+        None => batch.clone(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::judge::BinaryId;
     use crate::judge::fake::{binary, outcome, spell};
-    use crate::judge::{BinaryId, TestId};
 
     /// `run` is `lib` for the whole file, or `a`. Each line of `controls` is a control that must be
     /// asked for, in this order, and whether it is green.
@@ -75,11 +86,12 @@ mod tests {
     }
 
     #[test]
-    fn a_red_test_must_be_green_alone_or_else_its_whole_run_must() {
+    fn a_control_has_the_same_tests_as_far_as_the_red_one() {
         let warm = Some(Start::Warm);
-        assert!(is_believed("lib", "red b", warm, "Warm b -> green"));
-        assert!(is_believed("lib", "spin b", warm, "Warm b -> red\nWarm lib -> green"));
-        assert!(!is_believed("lib", "red b", warm, "Warm b -> red\nWarm lib -> red"));
+        assert!(is_believed("lib", "red a", warm, "Warm a -> green"));
+        assert!(is_believed("lib", "red b", warm, "Warm a b -> green"));
+        assert!(is_believed("lib", "spin b", warm, "Warm a b -> red\nWarm lib -> green"));
+        assert!(!is_believed("lib", "red b", warm, "Warm a b -> red\nWarm lib -> red"));
         assert!(!is_believed("a", "red a", warm, "Warm a -> red"));
     }
 
@@ -89,10 +101,17 @@ mod tests {
     }
 
     #[test]
-    fn a_cold_run_has_a_cold_control_first() {
+    fn a_cold_run_has_a_cold_control() {
         let cold = Some(Start::Cold);
         assert!(!is_believed("lib", "red a", cold, "Cold lib -> red"));
-        assert!(is_believed("lib", "red a", cold, "Cold lib -> green\nWarm a -> green"));
+        assert!(is_believed("lib", "red a", cold, "Cold lib -> green"));
+    }
+
+    #[test]
+    fn a_killer_can_be_run_after_the_tests_before_it() {
+        let tests = TestList(vec![binary("lib", "a b c d")]);
+        let killer = Batch::only(BinaryId(0), vec![TestId(2)]);
+        assert_eq!(spell(&tests, &with_earlier_tests(&killer)), "a b c");
     }
 
     #[test]

@@ -12,6 +12,7 @@ mod limits;
 mod order;
 mod order_by_file;
 mod plan;
+mod shared_runs;
 mod test_list;
 mod test_runner;
 #[cfg(test)]
@@ -19,12 +20,13 @@ mod tests;
 mod together;
 mod verdict;
 
-pub(crate) use self::control::{Start, is_borne_out};
+pub(crate) use self::control::{Start, is_borne_out, with_earlier_tests};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::limits::{Limit, LimitRules, Limits, Usage, exceeded};
 pub(crate) use self::order_by_file::Focus;
 pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
+pub(crate) use self::shared_runs::{Survivor, groups_of_survivors, red_by_themselves};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
 };

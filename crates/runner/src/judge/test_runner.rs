@@ -58,7 +58,7 @@ pub(crate) enum RunOutcome {
     Aborted(Red),
     /// It ended before any test judged, for this reason.
     Unjudged(String),
-    /// The files of tests do not load, for this reason. The user's own command would say the same.
+    /// The user's own command fails before any test judges, as on import, for this reason.
     FailsToLoad(String),
     /// It was ended at its early limit, in this test if that is known.
     SetAside(Option<TestId>),

@@ -319,10 +319,7 @@ impl Judge<'_> {
             }
             RunOutcome::Green => {}
             RunOutcome::Unjudged(why) => self.doubt(InconclusiveCause::Harness, why),
-            RunOutcome::FailsToLoad(why) => {
-                self.found.fails_to_load |= self.found.doubt.is_none();
-                self.doubt(InconclusiveCause::Harness, format!("the tests fail to load: {why}"));
-            }
+            RunOutcome::FailsToLoad(why) => self.confirm_load_failure(batch, why)?,
             RunOutcome::Red(reds) => self.confirm(batch, reds)?,
             RunOutcome::Aborted(red) => {
                 let aborted_at = red.test;
@@ -338,6 +335,19 @@ impl Judge<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// A failure that comes again is the edit's doing, and so hides no survivor.
+    fn confirm_load_failure(&mut self, batch: &Batch, message: String) -> Result<()> {
+        if self.found.doubt.is_some() {
+            return Ok(());
+        }
+        debug!("retry: a failure before any test must come again");
+        let repeats = matches!(self.run(batch, false, false)?, RunOutcome::FailsToLoad(_));
+        let cause = InconclusiveCause::Harness;
+        self.found.doubt = Some(Verdict::Inconclusive { cause, message, repeats });
+        self.found.fails_to_load = repeats;
+        Ok(())
     }
 
     /// Keeps as kills those of the reds that come again.

@@ -33,6 +33,12 @@ impl<'a> Worker<'a> {
         }
     }
 
+    /// Ends the process that has stayed, with all that it has started.
+    pub(crate) fn restart_launcher(&mut self) -> Result<()> {
+        self.launcher = self.sandbox.confined_launcher(&self.own_folders, self.map.as_ref())?;
+        Ok(())
+    }
+
     /// Leaves the copy as the launch left it.
     pub(crate) fn launch(
         &mut self,
@@ -106,7 +112,7 @@ impl<'a> Worker<'a> {
         if granted_paths != self.granted_paths && launch.input.is_none() {
             debug!(?granted_paths, "start the launcher again: other paths are writable now");
             self.granted_paths = granted_paths;
-            self.launcher = self.sandbox.confined_launcher(&self.own_folders, self.map.as_ref())?;
+            self.restart_launcher()?;
         }
         if let Some(map) = &mut self.map {
             map.arm();

@@ -74,6 +74,14 @@ impl<'a> Tally<'a> {
         locked(&self.entries)[index].handed_over = Some(reason);
     }
 
+    /// Takes back a verdict that has been announced, and leaves the mutant to the next engine.
+    pub(crate) fn reopen(&self, index: usize, reason: HandOver) {
+        locked(&self.entries)[index].judgement = None;
+        self.tell(Event::Withdrawn(&self.mutants[index]));
+        self.tell(Event::HandedOver(&self.mutants[index]));
+        self.hand_over(index, reason);
+    }
+
     pub(crate) fn handed_over_for(&self, reason: &HandOver) -> HashSet<MutantId> {
         let entries = locked(&self.entries);
         let all = entries.iter().zip(self.mutants);

@@ -7,7 +7,7 @@ use redden_model::{
     count,
 };
 
-use crate::engines::{Engine, ReferenceEngine, Route, Started, WovenEngine};
+use crate::engines::{Engine, LikelyVerdict, ReferenceEngine, Route, Started, WovenEngine};
 use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::progress::Progress;
@@ -161,6 +161,29 @@ fn judge_woven<L: Language>(
     progress.timed(Phase::Judge, || scheduler.run(&woven.engine, &mut woven.workers))?;
     if !L::Woven::DECIDES_WHAT_IS_FLAKY {
         scheduler.health = health_before;
+    }
+    progress.timed_again(Phase::Judge, || give_last_word(woven, &open, context, scheduler))
+}
+
+/// Opens again those of the `judged` mutants whose verdicts do not stand as the user runs the tests.
+/// A recalled verdict is tried too, since tests that it does not rest on may have changed.
+fn give_last_word<Woven: WovenEngine>(
+    woven: &mut Started<Woven>,
+    judged: &[usize],
+    context: Context<'_>,
+    scheduler: &mut Scheduler<'_>,
+) -> Result<()> {
+    let mut verdicts = Vec::new();
+    for (index, judgement, _) in scheduler.tally.judged() {
+        if judged.binary_search(&index).is_ok() {
+            let mutant = &context.job.mutants[index];
+            verdicts.push(LikelyVerdict { index, mutant, verdict: &judgement.verdict });
+        }
+    }
+    let Started { engine, workers } = woven;
+    let doubted = engine.last_word(workers, &verdicts, &scheduler.health, context.progress)?;
+    for (index, reason) in doubted {
+        scheduler.tally.reopen(index, reason);
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{Journals, LastKillers, NamedInputs, Pieces, Verdicts};
+use crate::store::{Journals, NamedInputs, Pieces, Verdicts};
 
 /// Whether the suite's command starts a test tool that can tell which test reaches what.
 pub fn can_weave(suite: &Suite) -> bool {
@@ -80,7 +80,6 @@ impl<'a> Scripts<'a> {
             suite: self.suite,
             environments,
             verdicts: Verdicts::open(&journals, "command-journal", Pieces::default())?,
-            last_killers: LastKillers::open(&cache_dir.folder, job.options.fresh)?,
         };
         progress.begin(Stage::Baseline(None));
         let engine = progress

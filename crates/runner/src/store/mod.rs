@@ -10,7 +10,6 @@ mod cut_scripts;
 mod finished_runs;
 mod inputs;
 mod journal;
-mod last_killers;
 mod observed_inputs;
 mod overturned;
 mod parts;
@@ -26,7 +25,6 @@ pub(crate) use self::cut_scripts::{ObservedScripts, ScriptFunction, cut_scripts,
 pub(crate) use self::finished_runs::FinishedRunCache;
 pub(crate) use self::inputs::{ChangedInputs, NamedInputs};
 pub(crate) use self::journal::{Journal, Journals};
-pub(crate) use self::last_killers::LastKillers;
 pub(crate) use self::observed_inputs::{Inputs, ObservedInputs};
 pub(crate) use self::overturned::Overturned;
 pub(crate) use self::pieces::Pieces;

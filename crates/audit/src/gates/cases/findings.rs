@@ -86,7 +86,7 @@ fn of_case(case: &Case, entry: &JudgedMutant, all: &[Case], is_marked: bool) -> 
                 "Make `replacement` compile.",
             );
         }
-        Verdict::Inconclusive { cause: InconclusiveCause::Harness, message } => {
+        Verdict::Inconclusive { cause: InconclusiveCause::Harness, message, .. } => {
             return blocker(
                 WRONG_REASON,
                 format!("It ended before any test judged: {message}"),

@@ -8,14 +8,10 @@ use redden_project::{Project, Suite};
 
 use super::CommandWorker;
 use crate::engines::Environments;
-use crate::engines::suite_tool::python_of;
+use crate::engines::suite_tool::{args_of, python_of};
 use crate::error::Result;
 use crate::judge::RunOptions;
 use crate::sandbox::{Launch, Reading, WorkCopy};
-
-/// With another hash seed, tests made from a set come in another order, and another is the first
-/// to be red.
-const ENV: [(&str, &str); 3] = [("PYTHONHASHSEED", "0"), ("NO_COLOR", "1"), ("CI", "true")];
 
 /// Prints the folder from which Python would import each of the named modules.
 const FIND_MODULES: &str = "import importlib.util, os, sys
@@ -67,9 +63,17 @@ impl<'a> SuiteLaunches<'a> {
 
     pub(crate) fn launch(&self, copy: &WorkCopy, words: &[String]) -> Launch {
         let root = copy.mirror.root();
-        let mut launch = self.environments.launch(copy, words);
-        for (name, value) in ENV {
-            launch.set(name, value);
+        let mut words = words.to_vec();
+        // Older releases of vitest wait for changes even where there is no terminal.
+        let is_run = |word: &String| word == "run" || word == "--run";
+        if args_of(&words, "vitest").is_some_and(|args| !args.iter().any(is_run)) {
+            words.push("--run".into());
+        }
+        let mut launch = self.environments.launch(copy, &words);
+        // Unset, Python draws a seed, so any run of the user's may have this one. With another each
+        // time, tests made from a set come in another order, and another is the first to be red.
+        if launch.variable("PYTHONHASHSEED").is_none_or(|seed| seed.is_empty()) {
+            launch.set("PYTHONHASHSEED", 0);
         }
         if !self.import_folders.is_empty() {
             let own = self.import_folders.iter().map(|it| root.join(it).into_string());

@@ -6,13 +6,13 @@ mod printed;
 mod results;
 mod test_runner;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{
     CompilerCause, EngineKind, Finding, InconclusiveCause, Language, Mutant, Phase, RejectedCause,
-    Stage, Test, TestName, UntriedCause, Verdict,
+    Stage, Test, UntriedCause, Verdict,
 };
 use redden_project::{Project, Suite};
 use tracing::debug;
@@ -26,12 +26,12 @@ use self::test_runner::{CommandTestRunner, Ran};
 use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
 use crate::error::Result;
 use crate::judge::{
-    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, RunOutcome, Scope, TestHealth,
-    TestList, TestRunner,
+    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, Scope, TestHealth, TestList,
+    TestRunner,
 };
 use crate::parallel::{self, locked};
 use crate::sandbox::{End, Ended};
-use crate::store::{LastKillers, Verdicts};
+use crate::store::Verdicts;
 use crate::{Detail, Job};
 
 /// No language runs this, and a shell that sources it ends at once.
@@ -50,10 +50,8 @@ pub(crate) struct CommandEngine<'a> {
     test_limits: Limits,
     pub(super) check_limits: Limits,
     verdicts: Verdicts,
-    last_killers: LastKillers,
     /// The files with which the suite stays green when they are broken outright.
     unloaded: BTreeSet<&'a Utf8Path>,
-    is_green_alone: Mutex<HashMap<TestName, bool>>,
     /// Whether the language's parser takes a file as it is. It may be older than the tests' own.
     parses_unedited: Mutex<HashMap<Utf8PathBuf, bool>>,
 }
@@ -64,7 +62,6 @@ pub(crate) struct CommandSetup<'a> {
     pub(crate) suite: &'a Suite,
     pub(crate) environments: Environments<'a>,
     pub(crate) verdicts: Verdicts,
-    pub(crate) last_killers: LastKillers,
 }
 
 impl<'a> CommandEngine<'a> {
@@ -74,7 +71,7 @@ impl<'a> CommandEngine<'a> {
         worker: &mut CommandWorker<'a>,
         health: &mut TestHealth,
     ) -> Result<Self> {
-        let CommandSetup { job, suite, environments, verdicts, last_killers } = setup;
+        let CommandSetup { job, suite, environments, verdicts } = setup;
         let Job { project, options, .. } = job;
         let policy = policy_of(options);
         let launches = SuiteLaunches::new(project, suite, environments, worker)?;
@@ -104,14 +101,12 @@ impl<'a> CommandEngine<'a> {
             check_limits: policy.limits.for_tests(check_cost),
             green_output: ended.output,
             keeps_output: options.detail == Detail::Transcript,
-            is_green_alone: Mutex::default(),
             parses_unedited: Mutex::default(),
             project,
             launches,
             policy,
             verdicts,
             unloaded: BTreeSet::new(),
-            last_killers,
         })
     }
 
@@ -163,29 +158,32 @@ impl<'a> CommandEngine<'a> {
     }
 
     fn edit(&self, worker: &mut CommandWorker<'a>, mutant: &Mutant) -> Result<()> {
-        let text = mutant.apply(&self.project.scripts[&mutant.file].text);
-        worker.copy.set_edits(self.project, &[(&mutant.file, text)])
+        self.edit_all(worker, &[mutant])
     }
 
-    fn apply<'w>(
+    /// No two of the edits may overlap.
+    fn edit_all(&self, worker: &mut CommandWorker<'a>, mutants: &[&Mutant]) -> Result<()> {
+        // From the end of each file, so that no edit moves one that is still to be made.
+        let mut mutants = mutants.to_vec();
+        mutants.sort_by_key(|mutant| std::cmp::Reverse(mutant.span.start));
+        let mut texts = BTreeMap::<&Utf8Path, String>::new();
+        for mutant in mutants {
+            let unedited = || self.project.scripts[&mutant.file].text.to_string();
+            let text = texts.entry(&mutant.file).or_insert_with(unedited);
+            *text = mutant.apply(text);
+        }
+        worker.copy.set_edits(self.project, &Vec::from_iter(texts))
+    }
+
+    /// Makes these edits, which neither the parser nor the suite's check is asked about.
+    pub(super) fn runner_with<'w>(
         &'w self,
         worker: &'w mut CommandWorker<'a>,
-        mutant: &'w Mutant,
-        suspect: Option<TestName>,
-    ) -> Result<Activation<'w>> {
-        let refused = match self.syntax_fault(worker, mutant)? {
-            None => self.check(worker, mutant)?,
-            fault => fault,
-        };
-        Ok(match refused {
-            Some(verdict) => Activation::Decided(verdict),
-            None => Activation::Ready(Box::new(CommandTestRunner {
-                engine: self,
-                worker,
-                mutant: Some(mutant),
-                suspect,
-            })),
-        })
+        mutants: &[&Mutant],
+    ) -> Result<Box<dyn TestRunner + 'w>> {
+        self.edit_all(worker, mutants)?;
+        let is_edited = !mutants.is_empty();
+        Ok(Box::new(CommandTestRunner { engine: self, worker, is_edited, suspect: None }))
     }
 
     /// How a command has ended, if it fails.
@@ -223,27 +221,6 @@ impl<'a> CommandEngine<'a> {
             message: line.unwrap_or(&said).trim().into(),
         };
         Ok(locked(&self.parses_unedited)[&mutant.file].then_some(verdict))
-    }
-
-    /// The mutant's last killer, if that is green by itself with no mutant.
-    fn last_killer(
-        &self,
-        worker: &mut CommandWorker<'a>,
-        mutant: &Mutant,
-    ) -> Result<Option<TestName>> {
-        let Some(test) = self.last_killers.get(mutant).filter(|_| !self.policy.wants_all_killers)
-        else {
-            return Ok(None);
-        };
-        if !locked(&self.is_green_alone).contains_key(test) {
-            worker.copy.set_edits(self.project, &[])?;
-            let how = RunOptions { limits: self.test_limits, ..RunOptions::default() };
-            let ran = CommandTestRunner { engine: self, worker, mutant: None, suspect: None }
-                .run_alone(test, how)?;
-            let is_green = ran.is_some_and(|it| matches!(it.outcome, RunOutcome::Green));
-            locked(&self.is_green_alone).insert(test.clone(), is_green);
-        }
-        Ok(locked(&self.is_green_alone)[test].then(|| test.clone()))
     }
 }
 
@@ -321,7 +298,7 @@ impl<'a> ReferenceEngine for CommandEngine<'a> {
     ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
         let activation = match mutants {
             [] => self.activate(worker, None)?,
-            [mutant] => self.apply(worker, mutant, None)?,
+            [mutant] => self.activate(worker, Some(mutant))?,
             _ => unreachable!("a group holds one edit"),
         };
         Ok(match activation {
@@ -360,7 +337,7 @@ impl<'a> Engine for CommandEngine<'a> {
     /// A test command may compile first, as `tsc && node test.js` and ts-jest do.
     fn reread(&self, verdict: Verdict) -> Verdict {
         match verdict {
-            Verdict::Inconclusive { cause: InconclusiveCause::Harness, message }
+            Verdict::Inconclusive { cause: InconclusiveCause::Harness, message, .. }
                 if results::typescript_code(&message).is_some() =>
             {
                 refused_by_check(&message)
@@ -374,16 +351,15 @@ impl<'a> Engine for CommandEngine<'a> {
         worker: &'w mut CommandWorker<'a>,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
-        let Some(mutant) = mutant else {
-            worker.copy.set_edits(self.project, &[])?;
-            return Ok(Activation::Ready(Box::new(CommandTestRunner {
-                engine: self,
-                worker,
-                mutant,
-                suspect: None,
-            })));
-        };
-        let suspect = self.last_killer(worker, mutant)?;
-        self.apply(worker, mutant, suspect)
+        if let Some(mutant) = mutant {
+            let refused = match self.syntax_fault(worker, mutant)? {
+                None => self.check(worker, mutant)?,
+                fault => fault,
+            };
+            if let Some(verdict) = refused {
+                return Ok(Activation::Decided(verdict));
+            }
+        }
+        Ok(Activation::Ready(self.runner_with(worker, mutant.as_slice())?))
     }
 }

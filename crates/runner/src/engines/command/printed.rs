@@ -22,8 +22,7 @@ pub(super) fn read(output: &str) -> Results {
         } else if let Some(rest) = line.strip_prefix("not ok ") {
             Some(of_tap(line, rest, later))
         } else if let Some(rest) = line.strip_prefix("FAILED ").or(line.strip_prefix("ERROR ")) {
-            let (test, message) = rest.split_once(" - ").unwrap_or((rest, "it failed"));
-            test.contains("::").then(|| kill(test, message))
+            of_pytest(rest, &lines[..at])
         } else if let Some(rest) = line.strip_prefix("FAIL: ").or(line.strip_prefix("ERROR: ")) {
             of_unittest(rest, line.starts_with("ERROR"), later)
         } else if let Some(rest) = line.strip_prefix("FAIL ").map(str::trim) {
@@ -63,6 +62,25 @@ fn of_tap(line: &str, rest: &str, later: &[&str]) -> Kill {
     Kill { cause: kill("", name.trim_matches('\'')).cause, ..red }
 }
 
+/// `rest` is like `a.py::T::test_a - KeyError: 3`. pytest cuts the message to the width of a
+/// terminal, or leaves it out, and then the test's own section among the `earlier` lines has it.
+fn of_pytest(rest: &str, earlier: &[&str]) -> Option<Kill> {
+    let (test, summary) = rest.split_once(" - ").unwrap_or((rest, ""));
+    let title = format!(" {} ", test.split_once("::")?.1.replace("::", "."));
+    if !summary.is_empty() && !summary.ends_with("...") {
+        return Some(kill(test, summary));
+    }
+    let is_heading =
+        |line: &str| line.starts_with('_') && !line.trim_matches(['_', ' ']).is_empty();
+    let is_own = |line: &str| is_heading(line) && line.trim_end_matches('_').ends_with(&title);
+    let section = earlier.iter().skip_while(|line| !is_own(line)).skip(1);
+    let section = Vec::from_iter(section.take_while(|line| !is_heading(line)));
+    // Of a chain of exceptions, the last has ended the test.
+    let mut errors = section.split(|line| **line != "E" && !line.starts_with("E  "));
+    let last = errors.rfind(|lines| !lines.is_empty()).map(|lines| lines[0][1..].trim());
+    Some(kill(test, last.unwrap_or(if summary.is_empty() { "it failed" } else { summary })))
+}
+
 /// `rest` is like `test_a (module.Class.test_a)`; before Python 3.11 the last part is missing.
 fn of_unittest(rest: &str, is_error: bool, later: &[&str]) -> Option<Kill> {
     let (name, id) = rest.split_once(" (")?;
@@ -94,6 +112,11 @@ mod tests {
         use KillCause::{Assertion, Panic};
         for (output, test, cause) in [
             ("FAILED t.py::a - assert 1 == 2", "t.py::a", Assertion),
+            (
+                "__ T.a __\nE   KeyError: 3\n__ b __\nE   no\nFAILED t.py::T::a - Ke...",
+                "t.py::T::a",
+                Panic,
+            ),
             ("ERROR: a (t.T)\n-------\nTraceback\nTypeError: no", "t.T.a", Panic),
             ("FAIL: a (t.T.a) (n=1)\n-------\nAssertionError: no", "t.T.a", Assertion),
             (" FAIL  t.ts > s > a\nTypeError: no", "t.ts::s > a", Panic),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use redden_model::{Kill, KillCause, Language, Mutant, TestName};
+use redden_model::{Kill, KillCause, Language, TestName};
 
 use super::results::{self, Results};
 use super::{CommandEngine, SuiteLaunches, printed};
@@ -66,8 +66,9 @@ impl CommandWorker<'_> {
 pub(super) struct CommandTestRunner<'w, 'a> {
     pub(super) engine: &'w CommandEngine<'a>,
     pub(super) worker: &'w mut CommandWorker<'a>,
-    pub(super) mutant: Option<&'w Mutant>,
-    /// The test to try by itself first: it has just been red, or has killed this mutant before.
+    /// With no edit, a test that is red is no suspect: the whole command is what is being tried.
+    pub(super) is_edited: bool,
+    /// The test to try by itself first: it has just been red under the whole command.
     pub(super) suspect: Option<TestName>,
 }
 
@@ -113,11 +114,13 @@ impl CommandTestRunner<'_, '_> {
                 RunOutcome::Aborted(red(Kill { cause: KillCause::Crash, ..kill }))
             }
             _ => match (results::harness_fault(&output, green_output), unloaded.first()) {
-                (Some(line), _) => RunOutcome::Unjudged(line.into()),
-                (None, Some(file)) => RunOutcome::Unjudged(format!("{} fails to load", file.test)),
+                (Some(line), _) => RunOutcome::FailsToLoad(line.into()),
+                (None, Some(file)) => {
+                    RunOutcome::FailsToLoad(format!("{} fails to load", file.test))
+                }
                 // Only with 1 does pytest say that a test is red.
                 _ if matches!(end, End::Exit(2..=5)) && name.contains("pytest") => {
-                    RunOutcome::Unjudged("pytest ended before any test was red".into())
+                    RunOutcome::FailsToLoad("pytest ended before any test was red".into())
                 }
                 _ => {
                     let kill = results::kill(&name, &results::end_of_output(&news));
@@ -140,11 +143,7 @@ impl CommandTestRunner<'_, '_> {
     }
 
     /// `None` if the tool cannot be asked for one test.
-    pub(super) fn run_alone(
-        &mut self,
-        test: &TestName,
-        how: RunOptions,
-    ) -> Result<Option<RunResult>> {
+    fn run_alone(&mut self, test: &TestName, how: RunOptions) -> Result<Option<RunResult>> {
         let words =
             ToolCommand::of(self.engine.launches.suite).and_then(|it| it.only(test.as_str()));
         words.map(|words| self.run_words(&words, how)).transpose()
@@ -164,11 +163,11 @@ impl TestRunner for CommandTestRunner<'_, '_> {
         }
         let ran = self.run_words(&self.engine.launches.suite.command, how)?;
         self.suspect = None;
-        if let (RunOutcome::Red(reds), Some(mutant)) = (&ran.outcome, self.mutant)
+        if let RunOutcome::Red(reds) = &ran.outcome
+            && self.is_edited
             && !self.engine.policy.wants_all_killers
             && reds[0].kill.test != self.engine.baseline.tests.0[0].name
         {
-            self.engine.last_killers.put(mutant, &reds[0].kill.test)?;
             self.suspect = Some(reds[0].kill.test.clone());
         }
         Ok(ran)

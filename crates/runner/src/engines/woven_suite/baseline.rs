@@ -54,7 +54,7 @@ pub(super) fn measure(
     }
     let files = Vec::from_iter(&start.log.files);
     let answers = parallel::share(workers, &files, |worker, file| {
-        let request = Request { file, tests: None, stops_at_red: true, is_cold: false };
+        let request = Request { file: Some(file), stops_at_red: true, ..Request::default() };
         let how = |exclusive| RunOptions { exclusive, limits, ..RunOptions::default() };
         let answer = worker.woven.run(&request, Mode::Measuring, how(false))?;
         if answer.log.is_green() {

@@ -21,6 +21,8 @@ enum Event {
     Red(Failure),
     Fault(String),
     Doubt(String),
+    /// The trial with this index is red, and its control is green.
+    Stands(usize),
     Done,
 }
 
@@ -30,6 +32,15 @@ pub(super) struct Failure {
     pub(super) message: String,
     /// Holds `file:line` for each frame, the innermost first.
     pub(super) stack: String,
+}
+
+impl Failure {
+    /// The frame that has raised it, if that is in a JavaScript package and is no failed assertion.
+    pub(super) fn origin_in_a_package(&self) -> Option<&str> {
+        let innermost = self.stack.lines().map(str::trim).find(|line| line.starts_with("at "))?;
+        let (_, place) = innermost.rsplit_once("node_modules/")?;
+        (!self.message.starts_with("AssertionError")).then_some(place)
+    }
 }
 
 /// Of the start of a warm process, or of one run in it.
@@ -50,6 +61,8 @@ pub(super) struct Log {
     pub(super) fault: Option<String>,
     /// Why the plugin cannot speak for its tool.
     pub(super) doubt: Option<String>,
+    /// The indices of the trials whose kills stand.
+    pub(super) standing: BTreeSet<usize>,
     pub(super) is_done: bool,
 }
 
@@ -99,6 +112,7 @@ impl Log {
                 Event::Red(failure) => log.reds.push(failure),
                 Event::Fault(why) => _ = log.fault.get_or_insert(why),
                 Event::Doubt(why) | Event::Refusal(why) => _ = log.doubt.get_or_insert(why),
+                Event::Stands(index) => _ = log.standing.insert(index),
                 Event::Done => log.is_done = true,
             }
         }

@@ -2,6 +2,8 @@
 
 mod baseline;
 mod check;
+mod in_order;
+mod last_word;
 mod log;
 mod plugins;
 mod process;
@@ -24,15 +26,16 @@ use self::test_runner::{Controls, WarmTestRunner};
 use self::woven_files::WovenFiles;
 use super::command::{CommandEngine, CommandWorker};
 use super::suite_tool::{Tool, ToolCommand};
-use super::{Activation, Engine, HandOver, Route, Started, WovenEngine};
+use super::{Activation, Engine, HandOver, LikelyVerdict, Route, Started, WovenEngine};
+use crate::Job;
 use crate::error::Result;
-use crate::judge::{self, Baseline, Cost, Focus, Policy, Reach, Scope, SiteId, Unit};
+use crate::judge::{Baseline, Cost, Focus, Policy, Reach, Scope, SiteId, Start, TestHealth, Unit};
+use crate::progress::Progress;
 use crate::sandbox::{Sandbox, WorkCopy};
 use crate::store::{
     CacheDir, Journals, NamedInputs, ObservedScripts, Overturned, Verdicts, cut_scripts,
     function_at,
 };
-use crate::{Job, hints};
 
 /// Woven code that counts its steps may take so many times longer.
 const MEASURING_COST: f64 = 4.0;
@@ -43,8 +46,6 @@ pub(crate) struct WovenSuite<'a> {
     command: CommandEngine<'a>,
     overturned: &'a Overturned,
     tool: Tool,
-    /// Runs share a worker, and the code may change what is not loaded anew for each.
-    may_leave_state: bool,
     policy: Policy,
     baseline: Baseline,
     own_names: Vec<Vec<String>>,
@@ -55,6 +56,8 @@ pub(crate) struct WovenSuite<'a> {
     red_file: Option<String>,
     placed: HashMap<&'a MutantId, Placed<'a>>,
     controls: Mutex<Controls>,
+    /// For each place in a package that has raised an error, whether it did so in a new worker too.
+    raises_when_new: Mutex<HashMap<String, bool>>,
     verdicts: Verdicts,
 }
 
@@ -141,8 +144,6 @@ impl<'a> WovenSuite<'a> {
         let engine = Self {
             verdicts: Verdicts::open(&journals, "suite-journal", pieces)?,
             tool: tool.tool,
-            may_leave_state: tool.tool == Tool::Vitest
-                && hints::touches_what_outlasts_a_run(project),
             baseline: Baseline { tests: measured.tests, reach: Some(reach) },
             own_names: measured.own_names,
             is_always_cold: measured.is_always_cold,
@@ -151,6 +152,7 @@ impl<'a> WovenSuite<'a> {
             cold_seconds: measured.cold_seconds,
             red_file: measured.red_file,
             controls: Mutex::default(),
+            raises_when_new: Mutex::default(),
             project,
             command,
             overturned,
@@ -173,6 +175,11 @@ impl<'a> WovenSuite<'a> {
                 .map(|case| Test { name: case.name.clone(), target: file.name.as_str().into() })
         });
         of_each.collect()
+    }
+
+    /// Where a run must begin for this switch to have its whole effect.
+    fn start_for(&self, switch: Switch) -> Start {
+        if self.import_sites.contains(&SiteId(switch.site)) { Start::Cold } else { Start::Warm }
     }
 
     /// Why survivors cannot be left to this engine, if they cannot.
@@ -235,6 +242,20 @@ impl WovenEngine for WovenSuite<'_> {
     fn time_of_a_reference_run(&self) -> Duration {
         Duration::from_secs_f64(self.command.baseline().tests.0[0].cost.seconds())
     }
+
+    fn last_word(
+        &self,
+        workers: &mut [Self::Worker],
+        verdicts: &[LikelyVerdict<'_>],
+        health: &TestHealth,
+        progress: &Progress<'_>,
+    ) -> Result<Vec<(usize, HandOver)>> {
+        let reds = in_order::doubted_reds(self, workers, verdicts, progress)?;
+        let survivors = last_word::doubted_survivors(self, workers, verdicts, health, progress)?;
+        let reds = reds.into_iter().map(|index| (index, HandOver::NotRedInOrder));
+        let survivors = survivors.into_iter().map(|index| (index, HandOver::RedUnderTheCommand));
+        Ok(reds.chain(survivors).collect())
+    }
 }
 
 impl<'a> Engine for WovenSuite<'a> {
@@ -280,7 +301,6 @@ impl<'a> Engine for WovenSuite<'a> {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
         let placed = mutant.map(|mutant| &self.placed[&mutant.id]);
-        let mut plan = Vec::new();
         if let Some(placed) = placed {
             let SuiteWorker { check, plain, .. } = worker;
             if let Some(verdict) =
@@ -288,17 +308,14 @@ impl<'a> Engine for WovenSuite<'a> {
             {
                 return Ok(Activation::Decided(verdict));
             }
-            if self.may_leave_state {
-                plan = judge::plan(&self.baseline, placed.scope()).batches;
-            }
         }
         Ok(Activation::Ready(Box::new(WarmTestRunner {
             engine: self,
             process: &mut worker.woven,
             switch: placed.map(|placed| placed.switch),
             controls: Controls::new(),
-            load_failure: None,
-            plan_to_repeat: plan,
+            load_failures: Vec::new(),
+            has_been_red: false,
         })))
     }
 }

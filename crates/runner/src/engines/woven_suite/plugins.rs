@@ -13,15 +13,17 @@ macro_rules! plugins {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../plugins/", $name)))),*] };
 }
 
-const PLUGINS: [(&str, &str); 13] = plugins![
+const PLUGINS: [(&str, &str); 15] = plugins![
     "redden_switch.py",
     "redden_server.py",
+    "redden_trials.py",
     "redden_pytest.py",
     "redden_unittest.py",
     "switch.cjs",
     "server.cjs",
     "vitest.mjs",
     "vitest_runner.mjs",
+    "vitest_hooks.mjs",
     "jest.cjs",
     "jest_adapter.cjs",
     "node.cjs",

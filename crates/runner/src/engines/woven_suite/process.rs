@@ -31,13 +31,29 @@ pub(crate) struct WarmProcess<'a> {
     state: Option<(u64, HashSet<String>)>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Request<'r> {
-    pub(super) file: &'r str,
+    /// `None` asks Python for the whole suite in its own order, until all of `tests` have run.
+    pub(super) file: Option<&'r str>,
     pub(super) tests: Option<Vec<&'r str>>,
     pub(super) stops_at_red: bool,
     /// Python must load the project anew, and node must start a process.
     pub(super) is_cold: bool,
+    pub(super) trials: Vec<Trial<'r>>,
+}
+
+/// When Python comes to this test, it forks and runs it with this switch on.
+#[derive(Serialize)]
+pub(super) struct Trial<'r> {
+    /// The mutant's index in the job.
+    pub(super) index: usize,
+    pub(super) test: &'r str,
+    pub(super) site: u32,
+    pub(super) number: u32,
+    /// How long the fork is waited for.
+    pub(super) seconds: f64,
+    /// The test is known to hang when it runs alone.
+    pub(super) hangs: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -113,6 +129,12 @@ impl<'a> WarmProcess<'a> {
         self.state = None;
     }
 
+    /// Frees what the tool holds, such as a port.
+    pub(super) fn end(&mut self) -> Result<()> {
+        self.state = None;
+        self.worker.restart_launcher()
+    }
+
     /// Whether a run of this file has no caches to fill.
     pub(super) fn has_run(&self, file: &str) -> bool {
         self.state.as_ref().is_some_and(|(_, files)| files.contains(file))
@@ -136,7 +158,7 @@ impl<'a> WarmProcess<'a> {
         let answer = self.exchange(Some(line), mode, how)?;
         let Ended { end, cost, .. } = &answer.ended;
         self.state.take_if(|(size, files)| {
-            files.insert(request.file.into());
+            files.extend(request.file.map(String::from));
             *end != End::Stopped || cost.peak > *size + MOST_GROWTH
         });
         Ok(answer)

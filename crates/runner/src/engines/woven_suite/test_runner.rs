@@ -1,6 +1,6 @@
 //! Runs tests in a warm process, and reads how they went.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use redden_model::{Kill, KillCause};
 use redden_scripts::Switch;
@@ -27,10 +27,10 @@ pub(super) struct WarmTestRunner<'w, 'a> {
     pub(super) switch: Option<Switch>,
     /// The controls of this mutant alone, for a tool whose runs may leave something in the process.
     pub(super) controls: Controls,
-    /// pytest and unittest run no test once a file has failed to load.
-    pub(super) load_failure: Option<String>,
-    /// The mutant's plan, while it may survive only by what earlier runs have left in the process.
-    pub(super) plan_to_repeat: Vec<Batch>,
+    /// Why cold runs have failed to load. pytest and unittest then run no test of any file.
+    pub(super) load_failures: Vec<String>,
+    /// From then on, a run is to confirm that red.
+    pub(super) has_been_red: bool,
 }
 
 impl TestRunner for WarmTestRunner<'_, '_> {
@@ -41,11 +41,21 @@ impl TestRunner for WarmTestRunner<'_, '_> {
             trace: Some(Trace { sites }),
             leaves_files: false,
         };
-        if let Some(why) = &self.load_failure {
+        // The judge has seen it come again.
+        if let [_, why] = &self.load_failures[..] {
             return Ok(result(RunOutcome::FailsToLoad(why.clone()), Vec::new()));
         }
+        // Where each file starts anew, those of its own are all the tests that a killer comes after.
+        let in_order = judge::with_earlier_tests(batch);
+        if self.has_been_red && !self.engine.tool.runs_files_in_one_process() && in_order != *batch
+        {
+            return self.run(&in_order, self.with_limits_of(&in_order, how));
+        }
         let answer = self.ask(batch, self.mode(), self.start(), how)?;
-        let mut outcome = match self.believed(batch, &answer, how)? {
+        let outcome = match self.believed(batch, &answer, how)? {
+            Some(RunOutcome::Red(_)) if self.is_red_only_when_warm(batch, &answer, how)? => {
+                RunOutcome::Unjudged("it is red only in a worker that has run before".into())
+            }
             Some(outcome) => outcome,
             // These tests need others of their file.
             None if batch.tests.is_some() => {
@@ -56,16 +66,14 @@ impl TestRunner for WarmTestRunner<'_, '_> {
                 "its tests are not green in a warm process with no mutant".into(),
             ),
         };
-        if !matches!(outcome, RunOutcome::Green) {
-            self.plan_to_repeat.clear();
-        } else if self.plan_to_repeat.last() == Some(batch) {
-            outcome = self.repeat_in_a_new_worker(how)?;
-        }
         match &outcome {
             RunOutcome::Red(_) if self.switch.is_none() => self.process.distrust(),
+            RunOutcome::Red(_) | RunOutcome::Aborted(_) => {
+                self.has_been_red = self.switch.is_some()
+            }
             RunOutcome::Unjudged(_) => self.process.distrust(),
             RunOutcome::FailsToLoad(why) if self.start() == Start::Cold => {
-                self.load_failure = Some(why.clone());
+                self.load_failures.push(why.clone());
             }
             _ => {}
         }
@@ -79,9 +87,7 @@ impl WarmTestRunner<'_, '_> {
     }
 
     fn start(&self) -> Start {
-        let runs_on_import =
-            self.switch.is_some_and(|it| self.engine.import_sites.contains(&SiteId(it.site)));
-        if runs_on_import { Start::Cold } else { Start::Warm }
+        self.switch.map_or(Start::Warm, |switch| self.engine.start_for(switch))
     }
 
     /// The outcome of a run, unless a test is missing from it or its controls are not green.
@@ -108,16 +114,18 @@ impl WarmTestRunner<'_, '_> {
         let is_cold = start == Start::Cold;
         let engine = self.engine;
         let names = &engine.own_names[batch.binary.0];
+        let file = engine.baseline.tests[batch.binary].name.as_str();
         let request = Request {
-            file: engine.baseline.tests[batch.binary].name.as_str(),
+            file: Some(file),
             tests: batch
                 .tests
                 .as_ref()
                 .map(|all| all.iter().map(|it| names[it.0].as_str()).collect()),
             stops_at_red: self.switch.is_some() && !engine.policy.wants_all_killers,
             is_cold: is_cold || engine.is_always_cold[batch.binary.0],
+            trials: Vec::new(),
         };
-        let is_warm = !is_cold && self.process.has_run(request.file);
+        let is_warm = !is_cold && self.process.has_run(file);
         let mut limits =
             how.limits.longer_by(if is_warm { 0.0 } else { 2.0 * engine.cold_seconds });
         // To end a run early would cost a new process.
@@ -125,18 +133,27 @@ impl WarmTestRunner<'_, '_> {
         self.process.run(&request, mode, RunOptions { limits, ..how })
     }
 
-    /// A package keeps what the unedited code has done to it, as after `dayjs.extend(..)`.
-    fn repeat_in_a_new_worker(&mut self, how: RunOptions) -> Result<RunOutcome> {
-        let files = BTreeSet::from_iter(self.plan_to_repeat.drain(..).map(|batch| batch.binary));
-        self.process.distrust();
-        for batch in files.into_iter().map(Batch::whole) {
-            let how = self.with_limits_of(&batch, how);
-            if !self.ask(&batch, self.mode(), Start::Warm, how)?.log.is_green() {
-                let why = "it survives only in a worker that has run before";
-                return Ok(RunOutcome::Unjudged(why.into()));
-            }
+    /// Under vitest a package keeps what earlier runs have given it, and may refuse to take that
+    /// twice. So each place in a package that raises an error is first tried in a new worker.
+    fn is_red_only_when_warm(
+        &mut self,
+        batch: &Batch,
+        answer: &Answer,
+        how: RunOptions,
+    ) -> Result<bool> {
+        if self.engine.tool != Tool::Vitest || self.switch.is_none() {
+            return Ok(false);
         }
-        Ok(RunOutcome::Green)
+        let Some(origin) = answer.log.reds.first().and_then(Failure::origin_in_a_package) else {
+            return Ok(false);
+        };
+        if locked(&self.engine.raises_when_new).get(origin) == Some(&true) {
+            return Ok(false);
+        }
+        self.process.distrust();
+        let is_red = !self.ask(batch, self.mode(), Start::Warm, how)?.log.reds.is_empty();
+        *locked(&self.engine.raises_when_new).entry(origin.into()).or_insert(true) &= is_red;
+        Ok(!is_red)
     }
 
     /// `None` if a test that was asked for did not run.
@@ -162,7 +179,7 @@ impl WarmTestRunner<'_, '_> {
         let has_tests = !self.engine.own_names[batch.binary.0].is_empty();
         if has_tests && let Some(why) = &log.fault {
             let first_line = self.tidy(why).lines().next().unwrap_or_default().to_owned();
-            return Some(RunOutcome::FailsToLoad(first_line));
+            return Some(RunOutcome::FailsToLoad(format!("the tests fail to load: {first_line}")));
         }
         if !log.is_green() {
             return Some(RunOutcome::Unjudged(self.tidy(&trouble(answer))));

@@ -377,9 +377,13 @@ fn files_that_a_mutant_leaves_are_shown_to_every_binary_in_order() {
 
 #[test]
 fn tests_that_fail_to_load_are_told_from_other_doubts() {
-    let script = format!("a b c, to first red -> unloaded{REST_IS_GREEN}");
-    let verdict = "inconclusive/harness: the tests fail to load: no such module";
-    assert!(Setup::new().check(&script, verdict).fails_to_load);
+    let play = |again: &str| {
+        let script = format!("a b c, to first red -> unloaded\na b c -> {again}{REST_IS_GREEN}");
+        let decision = Setup::new().check(&script, "inconclusive/harness: no such module");
+        (decision.fails_to_load, decision.verdict.is_in_doubt())
+    };
+    assert_eq!(play("unloaded"), (true, false));
+    assert_eq!(play("green"), (false, true));
 
     let script = "a b c, to first red -> unjudged\nz -> unloaded\nlib, to first red -> green";
     assert!(!Setup::new().check(script, "inconclusive/harness: it did not start").fails_to_load);
