@@ -59,7 +59,7 @@ def test_vitest_is_not_misled_by_a_package_a_temporary_file_or_a_hook(project):
         test("installs", () => { lib.install(); expect(plugins.size).toBe(1) })
         test("saves", () => { lib.save(tmpdir() + "/a"); expect(existsSync(tmpdir() + "/a")).toBe(true) })
     """)
-    project.redden("--mutators delete-call --recheck 0", 5)
+    project.redden("--mutators delete-call --recheck 0", 0)
     assert project.verdict("in install") == "command killed-by-test/assertion"
     assert project.verdict("in save") == "woven killed-by-test/assertion"
     assert project.mutant("in fill")["engine"] == "command"

@@ -54,12 +54,20 @@ def test_an_edit_keeps_the_verdicts_that_do_not_rest_on_it(project):
     assert project.report()["reused"] == 1
 
 
-def test_the_recheck_overturns_what_weaving_hides(project):
+def test_the_command_finds_what_weaving_hides(project):
     project.suite("python", "lib.py", PYTEST)
     project.write("lib.py", "def a(n):\n    return n + 1\n")
     project.write("test_a.py", "import lib\ndef test_a():\n    lib.a(1)\n    assert '+' in open('lib.py').read()\n")
-    assert "1 verdict overturned" in project.redden("--mutators operator", 0)
+    project.redden("--mutators operator --recheck 0", 0)
     assert project.verdict("+ with -") == "command killed-by-test/assertion"
+
+
+def test_tests_see_the_users_hash_seed(project, monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
+    project.suite("python", "lib.py", PYTEST)
+    project.write("lib.py", "def a(n):\n    return n + 1\n")
+    project.write("test_a.py", "import os, lib\ndef test_a(): assert lib.a(int(os.environ['PYTHONHASHSEED'])) == 8\n")
+    project.redden("--mutators operator --recheck 0", 0)
 
 
 def test_the_example_keeps_the_names_of_its_results_file(project):

@@ -4,7 +4,8 @@ const HOOKS = ["beforeAll", "beforeEach", "afterEach", "afterAll"];
 
 // Whether node is loading a package, and no code of the project has asked for the hook.
 function isPackageLoading() {
-  const frames = new Error().stack.split("\n").filter((line) => /:\d+:\d+/.test(line));
+  // The file that awaits the import is in the stack too.
+  const frames = new Error().stack.split("\n").filter((line) => /:\d+:\d+/.test(line) && !line.includes("at async "));
   const isOfAPackage = (frame) => frame.includes("node_modules") || frame.includes("node:");
   return frames.some((frame) => frame.includes("node:internal/modules")) && frames.every(isOfAPackage);
 }

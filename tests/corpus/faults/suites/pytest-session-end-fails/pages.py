@@ -1,0 +1,2 @@
+def titles(last):
+    return [f"page {number}" for number in range(last + 1)]

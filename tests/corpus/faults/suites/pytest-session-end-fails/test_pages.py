@@ -1,0 +1,6 @@
+from pages import titles
+
+
+def test_titles(matches):
+    for title in titles(2):
+        matches(title)

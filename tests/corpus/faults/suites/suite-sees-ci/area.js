@@ -1,0 +1,2 @@
+exports.square = (side) => side * side;
+exports.border = (side) => side * 4;

@@ -1,0 +1,3 @@
+export function install(checker) {
+  checker.define("even", (it) => it % 2 === 0, true);
+}
