@@ -3,6 +3,7 @@
 //! Each worker runs the suite once with no mutant, and forks at each killer to try its kills. A red
 //! that this does not show gets a run of its own, with the mutant on from the first test.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 
@@ -165,12 +166,13 @@ fn is_red_from_the_first_test(
     debug!(claim.index, "retry in the suite's order, with the mutant on from the first test");
     let is_cold = claim.start == Start::Cold;
     let how = RunOptions { limits: limits(suite), ..RunOptions::default() };
-    if !locked(controls).contains_key(&claim.start) {
+    // The other workers wait for the control, which they need too.
+    if let Entry::Vacant(control) = locked(controls).entry(claim.start) {
         let request = Request { is_cold, ..Request::default() };
         let log = process.run(&request, Mode::Off, how)?.log;
         let has_ended = log.is_done && log.fault.is_none();
         let reds = has_ended.then(|| log.reds.into_iter().map(|red| red.test).collect());
-        locked(controls).insert(claim.start, reds);
+        control.insert(reds);
     }
     let Some(red_anyway) = locked(controls)[&claim.start].clone() else { return Ok(false) };
     let request = Request {
