@@ -59,7 +59,7 @@ fn mutant(evidence: &Evidence<'_>, entry: &JudgedMutant) -> Case {
         Verdict::Survived { .. } if entry.is_open() && !entry.old => {
             TestCaseStatus::non_success(Failure)
         }
-        Verdict::Inconclusive { .. } => TestCaseStatus::non_success(Error),
+        Verdict::Inconclusive { repeats: false, .. } => TestCaseStatus::non_success(Error),
         _ => TestCaseStatus::skipped(),
     };
     let age = if entry.old { "Old survivor. " } else { "" };
