@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Event, Mutant, Phase, Report, Timings};
+use redden_model::{BuildSettings, Event, Mutant, Phase, Report, Timings};
 use redden_mutators::{Candidate, Catalog, Config, Examined, Proposals};
 use redden_project::{Project, settings};
 use redden_runner::{Cancel, Detail, Job, Options, Outcome, Session, Survey};
 
-use crate::options::{names, options};
+use crate::options::{build_settings, names, options};
 use crate::select::filter::Selection;
 use crate::select::in_diff::ChangedLines;
 use crate::select::{bound, discover};
@@ -51,6 +51,9 @@ pub(crate) struct Audit<'a> {
     pub(crate) selection: Selection,
     pub(crate) changed_lines: Option<ChangedLines>,
     pub(crate) accepted: AcceptedSurvivors,
+    pub(crate) build: BuildSettings,
+    /// What `build` would be with no flags. Where the two differ, the user has given one.
+    pub(crate) build_without_flags: BuildSettings,
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
     pub(crate) runner: Runner<'a>,
@@ -67,16 +70,18 @@ impl<'a> Audit<'a> {
         request: Request,
         events: Events<'a>,
     ) -> Result<Self, Error> {
-        let packages = names(project.select(&settings.packages, settings.workspace)?);
-        let options = options(&project, &settings, &packages, &request)?;
+        let build = build_settings(&project, &settings, &request)?;
+        let options = options(&project, &settings, &build, &request);
         let read_diff = |path| ChangedLines::read(path, &project);
         Ok(Self {
             catalog: Catalog::new(&settings.mutators, settings.catalog.clone())?,
-            selection: Selection::new(packages, &settings, &request.filters)?,
+            selection: Selection::new(build.packages.clone(), &settings, &request.filters)?,
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
             runner: &Session::judge,
+            build_without_flags: build.clone(),
+            build,
             session,
             project,
             settings,

@@ -25,6 +25,7 @@
 mod audit;
 mod commands;
 mod error;
+mod follow_up;
 mod gates;
 mod judge;
 mod open;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use redden_model::{EngineKind, JudgedMutant, PackageVersion, Report, Summary};
 use redden_project::Package;
 
+use crate::follow_up::recorded_build;
 use crate::select::sample;
 use crate::source::code::is_tested;
 use crate::{Audit, Judged};
@@ -22,6 +23,7 @@ pub(crate) fn assemble(audit: &Audit<'_>, command: &str, mut judged: Judged) -> 
     let mut report = Report {
         complete: !judged.interrupted,
         command: command.to_owned(),
+        build: Some(recorded_build(audit, &mutants)),
         summary: Summary::of(mutants.iter().map(|it| &it.judgement.verdict)),
         reused: Some(judged.reused),
         notes: Vec::from_iter(sample::note(&mutants, audit.settings.seed)),

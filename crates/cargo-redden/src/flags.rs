@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use clap::Args;
 use redden_audit::{Filters, Location, Settings, SettingsFile, ShardChoice};
 use redden_model::{Recheck, TestTool};
-use redden_project::settings::{Bytes, Engine, Time, parse_word};
+use redden_project::settings::{Bytes, Engine, Floor, Time, parse_word};
 
 #[derive(Args)]
 #[command(next_help_heading = "Project")]
@@ -165,6 +165,10 @@ struct Build {
     /// Call a test hung after this long, in place of limits from the baseline
     #[arg(short, long, value_name = "TIME", hide_short_help = true)]
     timeout: Option<Time>,
+    /// Give each test at least this long before it is called hung
+    #[arg(long, value_name = "TIME", alias = "minimum-test-timeout", hide_short_help = true)]
+    #[arg(env = "CARGO_MUTANTS_MINIMUM_TEST_TIMEOUT", hide_env = true)]
+    min_timeout: Option<Floor>,
     /// The most memory for one test process, such as 2GiB
     #[arg(long, value_name = "SIZE", hide_short_help = true)]
     memory_limit: Option<Bytes>,
@@ -245,6 +249,7 @@ impl Flags {
             .test_workspace
             .or(settings.test_workspace.filter(|_| build.test_package.is_empty()));
         settings.timeout = build.timeout.or(settings.timeout);
+        settings.min_timeout = build.min_timeout.or(settings.min_timeout);
         settings.memory_limit = build.memory_limit.or(settings.memory_limit);
         settings.write_limit = build.write_limit.or(settings.write_limit);
         settings.writable.extend(build.no_confine.then(|| "/".into()));

@@ -14,13 +14,8 @@ const UNUSED: [(&[&str], &str); 11] = [
     (&["--annotations WHEN"], "`cargo redden report --format github` prints them"),
     (&["--jobserver BOOL", "--jobserver-tasks N"], "-j bounds the builds too"),
     (
-        &[
-            "--timeout-multiplier N",
-            "--minimum-test-timeout N",
-            "--build-timeout N",
-            "--build-timeout-multiplier N",
-        ],
-        "limits come from the baseline, or from --timeout alone",
+        &["--timeout-multiplier N", "--build-timeout N", "--build-timeout-multiplier N"],
+        "limits come from the baseline, or from --timeout and --min-timeout",
     ),
     (
         &["--copy-target BOOL", "--copy-vcs BOOL", "--gitignore BOOL", "--leak-dirs"],

@@ -3,6 +3,7 @@
 //! Nothing here touches a file, starts a process or parses source code.
 
 mod anatomy;
+mod build_settings;
 mod code_facts;
 mod count;
 mod event;
@@ -20,6 +21,7 @@ mod timings;
 mod verdict;
 
 pub use anatomy::{Anatomy, Item, ItemKind, Token};
+pub use build_settings::{BuildSettings, UserLimits};
 pub use code_facts::{BytePlace, ItemAccess, PackageVersion, UnmutatedCode, WayIn};
 pub use count::count;
 pub use event::{Event, Phase, Stage};

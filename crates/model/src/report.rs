@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::verdict::words;
 use crate::{
-    Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion, PossibleBug,
-    Settlement, Test, TestName, UncalledFunction, UnmutatedCode, Verdict,
+    BuildSettings, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion,
+    PossibleBug, Settlement, Test, TestName, UncalledFunction, UnmutatedCode, Verdict,
 };
 
 /// `report_json.rs` says how each field is stored.
@@ -20,6 +20,10 @@ pub struct Report {
     pub gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     pub command: String,
+    /// `None` in the report of a release that did not record it.
+    pub build: Option<BuildSettings>,
+    /// For each mutant whose verdict is of another build than `build`, that one.
+    pub other_builds: BTreeMap<MutantId, BuildSettings>,
     pub summary: Summary,
     /// How many verdicts were taken from an earlier run. A gate does not say.
     pub reused: Option<usize>,
@@ -65,6 +69,18 @@ impl Report {
         let survivors = self.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
         let ids = survivors.map(|it| &it.mutant.id);
         ids.filter_map(|id| Some((id, (*settled.get(id)?).clone()))).collect()
+    }
+
+    /// The build that this mutant's verdict is of.
+    pub fn build_of(&self, id: &MutantId) -> Option<&BuildSettings> {
+        self.other_builds.get(id).or(self.build.as_ref())
+    }
+
+    pub fn set_build_of(&mut self, id: &MutantId, build: Option<&BuildSettings>) {
+        match build.filter(|&build| Some(build) != self.build.as_ref()) {
+            Some(build) => self.other_builds.insert(id.clone(), build.clone()),
+            None => self.other_builds.remove(id),
+        };
     }
 
     pub fn count_verdicts(&mut self) {

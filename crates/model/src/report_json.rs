@@ -8,7 +8,10 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary, Table, Test};
+use crate::{
+    BuildSettings, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary, Table,
+    Test,
+};
 
 /// The version of the report's format.
 const FORMAT: u32 = 1;
@@ -25,6 +28,13 @@ struct Stored<'a> {
     gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     command: String,
+    /// How the tests were built and run. `replay`, `accept` and `settle` do the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    build: Option<BuildSettings>,
+    /// By id, the build of each verdict that is of another one. Only the survivors of earlier runs
+    /// have any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    other_builds: BTreeMap<MutantId, BuildSettings>,
     summary: Summary,
     /// How many verdicts were taken from an earlier run. A gate leaves it out, so that its report
     /// is the same every time.
@@ -111,6 +121,8 @@ impl Report {
             complete: self.complete,
             gate: self.gate,
             command: self.command.clone(),
+            build: self.build.clone(),
+            other_builds: self.other_builds.clone(),
             summary: self.summary.clone(),
             reused: self.reused,
             mutants: Cow::Borrowed(&self.mutants),
@@ -133,6 +145,8 @@ impl Report {
             complete: stored.complete,
             gate: stored.gate,
             command: stored.command,
+            build: stored.build,
+            other_builds: stored.other_builds,
             summary: stored.summary,
             reused: stored.reused,
             mutants: stored.mutants.into_owned(),

@@ -8,6 +8,9 @@ use redden_syntax::{Edition, Outline};
 
 use crate::{Confidential, modules, packages};
 
+/// What makes cargo or rustup behave otherwise in a folder than in the one above it.
+const FOLDER_SETTINGS: [&str; 3] = [".cargo", "rust-toolchain", "rust-toolchain.toml"];
+
 #[derive(Debug, Clone)]
 pub struct Project {
     /// The workspace's root. Every other path here is relative to it, with `/` between folders.
@@ -192,6 +195,18 @@ impl Project {
 
     pub fn package(&self, name: &str) -> Option<&Package> {
         self.packages.iter().find(|package| package.name == name)
+    }
+
+    /// The highest folder in which cargo behaves as in the user's, which is an absolute path. A
+    /// package's folder counts, since resolver 1 gives the flags for features to that package alone.
+    pub fn cargo_folder(&self, user_folder: Option<&Utf8Path>) -> Utf8PathBuf {
+        let within = user_folder.and_then(|it| it.strip_prefix(&self.origin).ok());
+        let matters = |folder: &&Utf8Path| {
+            self.packages.iter().any(|package| package.folder == *folder)
+                || FOLDER_SETTINGS.iter().any(|name| self.root.join(folder).join(name).exists())
+        };
+        let found = within.into_iter().flat_map(Utf8Path::ancestors).find(matters);
+        crate::relative(&self.root, &self.root.join(found.unwrap_or("".into())))
     }
 
     /// The names of the workspace's `default-members`, if it has that key.

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use toml_file::{TomlError, did_you_mean, parse_toml, parse_word, read_text, read_toml};
-pub use units::{Bytes, Time};
+pub use units::{Bytes, Floor, Time};
 
 /// The name of the settings file, at the project's root.
 pub const FILE: &str = "redden.toml";
@@ -55,6 +55,8 @@ pub struct Settings<C> {
     pub recheck: Option<Recheck>,
     pub jobs: Option<NonZeroUsize>,
     pub timeout: Option<Time>,
+    /// No limit on a test's time is lower.
+    pub min_timeout: Option<Floor>,
     pub memory_limit: Option<Bytes>,
     pub write_limit: Option<Bytes>,
     pub cache_limit: Option<Bytes>,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redden_model::{Finding, JudgedMutant, Report, Severity, Verdict, count};
+use redden_model::{Finding, JudgedMutant, KillCause, Report, Severity, Verdict, count};
 use serde::Serialize;
 
 use crate::diagnosis::Evidence;
@@ -137,6 +137,15 @@ fn notes(evidence: &Evidence<'_>) -> Vec<String> {
     let mut notes = Vec::new();
     if !report.complete {
         notes.push("Incomplete: the run was interrupted, or a shard is missing.".to_owned());
+    }
+    let is_hang = |entry: &JudgedMutant| {
+        matches!(entry.judgement.verdict, Verdict::KilledByTest { cause: KillCause::Hang, .. })
+    };
+    if let hangs @ 1.. = how_many(report, is_hang) {
+        notes.push(format!(
+            "Hangs: {hangs} of {} by a test. If tests may only be slow, raise --min-timeout.",
+            count(report.summary.killed_by_test, "kill")
+        ));
     }
     if let Some(causes) = causes(Verdict::is_survivor) {
         notes.push(format!("Survived: {causes}."));

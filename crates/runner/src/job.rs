@@ -44,6 +44,8 @@ pub struct Options {
     pub test_tool: TestTool,
     /// Replaces the limits on a test's time that are otherwise derived from the baseline.
     pub timeout: Option<Duration>,
+    /// No limit on a test's time is lower.
+    pub min_timeout: Duration,
     /// Every limit on a test's time is so many times longer.
     pub time_factor: f64,
     /// Bytes per test process. By default a multiple of the baseline's peak, and at least 1 GiB.
@@ -74,6 +76,7 @@ impl Default for Options {
             test_packages: Vec::new(),
             test_tool: TestTool::Cargo,
             timeout: None,
+            min_timeout: Duration::ZERO,
             time_factor: 1.0,
             memory_limit: None,
             write_limit: None,

@@ -3,9 +3,11 @@
 use camino::Utf8PathBuf;
 use redden_model::{AcceptanceKind, JudgedMutant, Mutant, Report, Test};
 use redden_project::settings::did_you_mean;
+use redden_runner::Detail;
 
 use super::replay::judge_again;
 use super::settle::same_code;
+use crate::follow_up::FollowUp;
 use crate::store::accepted::{AcceptedSurvivors, Record, same_code_reason};
 use crate::store::lapse::{function_digest, guard_digest, last_part};
 use crate::{Audit, Error, Judged};
@@ -39,7 +41,10 @@ pub(crate) fn accept_same_code(
 ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
     let judged = survivors(audit, prefixes, last)?;
     let (entries, mut accepted) = (Vec::from_iter(&judged.entries), Vec::new());
-    for (JudgedMutant { mutant, .. }, scope) in entries.iter().zip(same_code(audit, &entries)?) {
+    let follow_up = FollowUp::new(audit, last.as_slice());
+    let options = follow_up.options(&follow_up.build_for_last_report()?, Detail::Verdict);
+    let scopes = same_code(audit, &entries, &options)?;
+    for (JudgedMutant { mutant, .. }, scope) in entries.iter().zip(scopes) {
         let scope = scope.map_err(|why| {
             Error::Usage(format!(
                 "{} is not shown to have the same code: {why}\nKill it, or accept it with --reason.",

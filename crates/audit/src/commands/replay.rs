@@ -1,12 +1,11 @@
 //! Finds one mutant by its id, and judges it again.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
 use redden_mutators::Candidate;
-use redden_runner::{Detail, Options};
 
-use crate::judge::options_for;
+use crate::follow_up::FollowUp;
 use crate::select::discover::{product_files, propose_everything};
 use crate::{Audit, Error, Judged};
 
@@ -61,7 +60,13 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
     let is_news = |it: &&JudgedMutant| {
         !matches!(it.judgement.verdict, Verdict::Untried { .. }) || is_gone(it)
     };
-    let renewed = replayed.mutants.iter().filter(is_news).map(|it| (&it.mutant.id, it));
+    // Nor does the verdict of another build.
+    let is_of_same_build = |it: &&JudgedMutant| {
+        let builds = last.build_of(&it.mutant.id).zip(replayed.build_of(&it.mutant.id));
+        builds.is_none_or(|(old, new)| old.has_same_tests(new))
+    };
+    let renewed = replayed.mutants.iter().filter(is_news).filter(is_of_same_build);
+    let renewed = renewed.map(|it| (&it.mutant.id, it));
     let renewed = HashMap::<_, _>::from_iter(renewed);
     let mut has_any = false;
     for old in &mut last.mutants {
@@ -94,24 +99,7 @@ pub(crate) fn judge_again(
         let Mutant { file, span, id, .. } = &candidate.mutant;
         candidates.insert((file.clone(), *span, id.clone()), candidate);
     }
-    audit.judge_with(candidates.into_values().collect(), options_after(audit, last, Detail::Reach))
-}
-
-/// Unless the user names packages again, the tests of all that these reports covered count.
-pub(super) fn options_after<'r>(
-    audit: &Audit<'_>,
-    reports: impl IntoIterator<Item = &'r Report>,
-    detail: Detail,
-) -> Options {
-    let mut options = options_for(audit, detail);
-    if audit.settings.packages.is_empty() {
-        for report in reports {
-            let files = report.sources.keys().chain(report.tests.iter().map(|test| &test.target));
-            let sources = files.filter_map(|file| audit.project.sources.get(file));
-            options.packages.extend(BTreeSet::from_iter(sources.map(|it| it.package.clone())));
-        }
-    }
-    options
+    FollowUp::new(audit, last.as_slice()).judge(candidates.into_values().collect(), 1.0)
 }
 
 /// The mutant as it is in today's sources, where it may have moved.

@@ -8,9 +8,9 @@ use redden_model::{
 };
 use redden_mutators::Candidate;
 use redden_project::settings::Engine;
-use redden_runner::Detail;
 
-use super::replay::{find, is_gone, locate, options_after};
+use super::replay::{find, is_gone, locate};
+use crate::follow_up::FollowUp;
 use crate::judge::entry;
 use crate::select::discover::{passes_filters, propose_everything};
 use crate::source::code::{self, is_tested};
@@ -70,24 +70,36 @@ pub(crate) fn replay_all(
     // The plain engine builds for each mutant, and knows no causes.
     let is_woven = audit.settings.engine == Engine::Woven;
     let mut related = if is_woven { rest_of_entries(reports, &by_id) } else { BTreeSet::new() };
+    let follow_up = &FollowUp::new(audit, reports);
+    let named_survivors = survivors.iter().map(|it| &it.mutant).filter(|it| named.contains(&it.id));
+    let mut builds = Vec::new();
+    for mutant in candidates.values().map(|it| &it.mutant).chain(named_survivors) {
+        let build = follow_up.build_for(mutant)?;
+        if !builds.contains(&build) {
+            builds.push(build);
+        }
+    }
+    let is_built =
+        |it: &JudgedMutant| follow_up.build_for(&it.mutant).is_ok_and(|it| builds.contains(&it));
     // Any new test may reach these, and they cost nothing to judge while none does.
-    let is_cheap =
-        |it: &JudgedMutant| is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven);
+    let is_cheap = |it: &JudgedMutant| {
+        is_unreached(it) && it.judgement.engine == Some(EngineKind::Woven) && is_built(it)
+    };
     let is_wanted = |it: &&JudgedMutant| {
         let id = &it.mutant.id;
         is_woven && is_cheap(it) || named.contains(id) || related.contains(id)
     };
     let (others, mut constants): (Vec<_>, Vec<_>) =
         survivors.into_iter().filter(|it| !by_id.contains(&it.mutant.id)).partition(is_wanted);
-    constants.retain(|it| is_woven && is_unreached(it));
+    constants.retain(|it| is_woven && is_unreached(it) && is_built(it));
     let gone = find_again(audit, &others, &mut candidates)?;
 
     let waits_long = candidates.len() == by_id.len();
-    let mut judged = judge(audit, reports, candidates.into_values().collect(), waits_long)?;
+    let mut judged = judge(follow_up, candidates.into_values().collect(), waits_long)?;
     if !waits_long {
-        wait_longer_for_hangs(audit, reports, &by_id, &mut judged)?;
+        wait_longer_for_hangs(follow_up, &by_id, &mut judged)?;
     }
-    judge_constants_now_read(audit, reports, &constants, &mut judged)?;
+    judge_constants_now_read(audit, follow_up, &constants, &mut judged)?;
     let mut report = audit.report("replay", judged);
     report.mutants.extend(gone);
     let was_gone =
@@ -99,6 +111,7 @@ pub(crate) fn replay_all(
         _ => true,
     });
     report.count_verdicts();
+    follow_up.record_builds(&mut report)?;
     let counts = |it: &&JudgedMutant| it.accepted.is_none() && named.contains(&it.mutant.id);
     let named = report.mutants.iter().filter(counts).map(|it| it.mutant.id.clone());
     let named = BTreeSet::from_iter(named.chain(by_id));
@@ -126,7 +139,7 @@ fn check_emptiness(audit: &Audit<'_>, reports: &[&Report]) -> Result<(), Error> 
 /// An unread constant takes a build to judge, so it waits until code that names it is reached.
 fn judge_constants_now_read(
     audit: &Audit<'_>,
-    reports: &[&Report],
+    follow_up: &FollowUp<'_>,
     constants: &[&JudgedMutant],
     judged: &mut Judged,
 ) -> Result<(), Error> {
@@ -149,7 +162,7 @@ fn judge_constants_now_read(
         if read.is_empty() {
             break;
         }
-        let more = judge(audit, reports, read, false)?;
+        let more = judge(follow_up, read, false)?;
         judged.entries.extend(more.entries);
         judged.interrupted |= more.interrupted;
     }
@@ -204,24 +217,18 @@ fn find_again(
 }
 
 fn judge(
-    audit: &Audit<'_>,
-    reports: &[&Report],
+    follow_up: &FollowUp<'_>,
     mut candidates: Vec<Candidate>,
     waits_long: bool,
 ) -> Result<Judged, Error> {
     candidates
         .sort_by(|a, b| (&a.mutant.file, a.mutant.span).cmp(&(&b.mutant.file, b.mutant.span)));
-    let mut options = options_after(audit, reports.iter().copied(), Detail::Reach);
-    if waits_long {
-        options.time_factor = TIME_FACTOR;
-    }
-    audit.judge_with(candidates, options)
+    follow_up.judge(candidates, if waits_long { TIME_FACTOR } else { 1.0 })
 }
 
 /// Only a mutant that is named by its id is worth that wait.
 fn wait_longer_for_hangs(
-    audit: &Audit<'_>,
-    reports: &[&Report],
+    follow_up: &FollowUp<'_>,
     ids: &BTreeSet<MutantId>,
     judged: &mut Judged,
 ) -> Result<(), Error> {
@@ -236,7 +243,7 @@ fn wait_longer_for_hangs(
         .map(|it| Candidate { mutant: it.mutant, verdict: None });
     let again = Vec::from_iter(again);
     if !again.is_empty() {
-        let second = judge(audit, reports, again, true)?;
+        let second = judge(follow_up, again, true)?;
         judged.entries.extend(second.entries);
         judged.interrupted |= second.interrupted;
     }

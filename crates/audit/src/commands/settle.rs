@@ -8,10 +8,11 @@ use redden_model::{
 };
 use redden_mutators::Candidate;
 use redden_project::TargetKind;
-use redden_runner::{Detail, Job};
+use redden_runner::{Detail, Job, Options};
 use regex::RegexSet;
 
-use super::replay::{find_entry, options_after};
+use super::replay::find_entry;
+use crate::follow_up::{FollowUp, masked};
 use crate::select::discover::passes_filters;
 use crate::store::ownership::WITNESSES_HEAD;
 use crate::{Audit, Error};
@@ -50,10 +51,15 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
     if last.command != "run" || !last.complete || !is_unchanged {
         return Ok(false);
     }
+    let follow_up = FollowUp::new(audit, &[last]);
+    let build = follow_up.build_for_last_report()?;
+    let recorded = masked(build.clone(), &audit.project);
+    if last.build.as_ref().is_some_and(|it| !it.has_same_tests(&recorded)) {
+        return Ok(false);
+    }
     let tested = Vec::from_iter(last.mutants.iter().filter(|it| was_tested(it)));
     let again = tested.iter().map(|it| Candidate { mutant: it.mutant.clone(), verdict: None });
-    let judged =
-        audit.judge_with(again.collect(), options_after(audit, [last], Detail::Verdict))?;
+    let judged = audit.judge_with(again.collect(), follow_up.options(&build, Detail::Verdict))?;
     if judged.interrupted {
         return Err(redden_runner::Error::Interrupted.into());
     }
@@ -96,7 +102,8 @@ pub(crate) fn settle(
     let mut settled = redden_settle::Settled::default();
     if !survivors.is_empty() {
         let mutants = with_guides(audit, report, &survivors);
-        let runner = options_after(audit, [&*report], Detail::Verdict);
+        let follow_up = FollowUp::new(audit, &[&*report]);
+        let runner = follow_up.options(&follow_up.build_for_last_report()?, Detail::Verdict);
         let job = Job {
             project: &audit.project,
             mutants: &mutants,
@@ -188,11 +195,12 @@ fn equal_constants<'e>(entries: impl Iterator<Item = &'e JudgedMutant>) -> BTree
 pub(crate) fn same_code(
     audit: &Audit<'_>,
     entries: &[&JudgedMutant],
+    options: &Options,
 ) -> Result<Vec<Result<String, String>>, Error> {
     let is_rust = |it: &&JudgedMutant| audit.project.sources.contains_key(&it.mutant.file);
     let mutants =
         Vec::from_iter(entries.iter().copied().filter(is_rust).map(|it| it.mutant.clone()));
-    let options = redden_runner::Options { budget: None, ..audit.options.clone() };
+    let options = Options { budget: None, ..options.clone() };
     let job =
         Job { project: &audit.project, mutants: &mutants, options: &options, events: audit.events };
     let mut found = Vec::new().into_iter();

@@ -137,7 +137,7 @@ fn settings_digest(audit: &Audit<'_>) -> String {
     let all = serde_json::json!([
         [&options.cargo_args, &options.test_args, &options.test_packages],
         [options.memory_limit, options.write_limit],
-        options.timeout,
+        (options.timeout, options.min_timeout),
         options.engine,
         options.test_tool,
         audit.settings.catalog,

@@ -43,6 +43,8 @@ pub(crate) fn keep(audit: &Audit<'_>, results: &Results, new: &Report) -> Result
     let files = BTreeSet::from_iter(needed.map(|(_, it)| it.mutant.file.clone()));
     kept.mutants.retain(|it| is_there.next() == Some(true) && files.contains(&it.mutant.file));
     kept.sources.retain(|file, _| files.contains(file));
+    let ids = BTreeSet::from_iter(kept.mutants.iter().map(|it| &it.mutant.id));
+    kept.other_builds.retain(|id, _| ids.contains(id));
     kept.count_verdicts();
     (kept.findings, kept.notes, kept.ratchet, kept.shard) = (Vec::new(), Vec::new(), None, None);
     kept.command = EARLIER_COMMAND.into();
@@ -63,6 +65,10 @@ fn renew(older: &mut Report, newer: &Report) -> BTreeSet<usize> {
             (entry.judgement, entry.accepted) = (new.judgement.clone(), new.accepted.clone());
             renewed.insert(at);
         }
+    }
+    for &at in &renewed {
+        let id = older.mutants[at].mutant.id.clone();
+        older.set_build_of(&id, newer.build_of(&id));
     }
     renewed
 }
@@ -89,6 +95,9 @@ fn lay_over(mut older: Report, mut newer: Report) -> Report {
         true => !known.contains(&it.mutant.id),
         false => !is_older(&it.mutant.file),
     });
+    for id in older.mutants.iter().map(|it| &it.mutant.id) {
+        newer.set_build_of(id, older.build_of(id));
+    }
     newer.mutants.extend(older.mutants);
     newer
         .mutants

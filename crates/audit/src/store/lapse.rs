@@ -59,7 +59,7 @@ fn compare_code(audit: &Audit<'_>, judged: &Judged) -> HashMap<MutantId, Result<
     };
     let entries =
         Vec::from_iter(judged.entries.iter().filter(is_wanted).filter(|_| !judged.interrupted));
-    let answers = same_code(audit, &entries).unwrap_or_else(|error| {
+    let answers = same_code(audit, &entries, &audit.options).unwrap_or_else(|error| {
         vec![Err(format!("its code could not be compared: {error}")); entries.len()]
     });
     entries.iter().map(|it| it.mutant.id.clone()).zip(answers).collect()

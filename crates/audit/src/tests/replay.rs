@@ -102,3 +102,24 @@ fn a_replay_waits_ten_times_longer_than_the_run_after_it() {
     let factors = Vec::from_iter(fake.jobs.borrow().iter().map(|it| it.options.time_factor));
     assert_eq!(factors, [10.0, 1.0]);
 }
+
+#[test]
+fn a_replay_builds_as_the_run_did() {
+    let (mut fake, _, id) = fake_project();
+    let settings = "no-default-features = true\nmin-timeout = '1m'";
+    let mut last = fake.set(settings).run();
+    fake.edit("redden.toml", settings, "");
+    let replayed = fake.audit(|audit| replay_one(audit, &id, Some(&last))).unwrap();
+    let options = fake.jobs.borrow().last().unwrap().options.clone();
+    assert_eq!(options.cargo_args, ["--no-default-features"]);
+    assert_eq!(options.min_timeout.as_secs(), 60);
+    assert!(amend(&mut last, &replayed));
+}
+
+#[test]
+fn the_verdict_of_another_build_does_not_go_into_the_run_s_report() {
+    let (mut fake, mut last, id) = fake_project();
+    fake.set("all-features = true");
+    let replayed = fake.audit(|audit| replay_one(audit, &id, None)).unwrap();
+    assert!(!amend(&mut last, &replayed));
+}

@@ -272,6 +272,6 @@ fn the_runner_is_told_the_user_s_folder_and_packages() {
     fake.request.folder = folder.join("src/..");
     fake.run();
     let options = &fake.jobs.borrow()[0].options;
-    assert_eq!(options.folder, folder.canonicalize_utf8().ok());
+    assert_eq!(options.folder, Some(folder));
     assert_eq!(options.packages, ["other"]);
 }

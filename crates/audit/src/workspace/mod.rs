@@ -16,6 +16,7 @@ use redden_runner::Session;
 
 pub use self::publish::{Published, WITNESSES, merge_shards};
 use crate::open::{open, open_staged};
+use crate::options::build_settings;
 use crate::{Audit, Error, Events, Request, Settings, SettingsFile, read_report};
 
 /// Where the user has said that things are.
@@ -102,6 +103,11 @@ impl Workspace {
     fn audit<'a>(&'a self, invocation: Invocation<'a>) -> Result<Audit<'a>, Error> {
         redden_runner::remove_leftovers();
         let Invocation { settings, request, events } = invocation;
-        Audit::new(self.snapshot.project.clone(), &self.session, settings, request, events)
+        // The file may name packages that are gone, if flags replace them.
+        let build_without_flags =
+            build_settings(self.project(), &self.settings().settings, &request).unwrap_or_default();
+        let audit =
+            Audit::new(self.snapshot.project.clone(), &self.session, settings, request, events)?;
+        Ok(Audit { build_without_flags, ..audit })
     }
 }

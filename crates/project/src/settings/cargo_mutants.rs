@@ -17,7 +17,7 @@ enum Meaning {
 
 use Meaning::{CatalogKey, Key, Unused};
 
-const LIMITS: &str = "limits come from the baseline, or from `timeout`";
+const LIMITS: &str = "limits come from the baseline, or from `timeout` and `min-timeout`";
 const COPY: &str = "the copy holds everything except build output";
 
 const KEYS: [(&str, Meaning); 25] = [
@@ -35,7 +35,7 @@ const KEYS: [(&str, Meaning); 25] = [
     ("exclude_re", Key("exclude-names")),
     ("features", Key("features")),
     ("gitignore", Unused(COPY)),
-    ("minimum_test_timeout", Unused(LIMITS)),
+    ("minimum_test_timeout", Key("min-timeout")),
     ("no_default_features", Key("no-default-features")),
     ("output", Key("output")),
     ("profile", Key("profile")),
@@ -115,6 +115,14 @@ mod tests {
         let catalog = "skip-calls = ['f']\nerror-values = ['E']";
         assert_eq!(settings.catalog, catalog.parse().unwrap());
         assert_eq!(notes, ["m.toml: `cap_lints` is not used: lints are always capped"]);
+    }
+
+    #[test]
+    fn the_least_timeout_is_any_number_of_seconds() {
+        for (seconds, millis) in [("60", 60_000), ("2.5", 2_500), ("0.0", 0)] {
+            let (settings, notes) = read(&format!("minimum_test_timeout = {seconds}")).unwrap();
+            assert_eq!((settings.min_timeout.unwrap().0.as_millis(), notes.len()), (millis, 0));
+        }
     }
 
     #[test]

@@ -10,6 +10,11 @@ use serde::Deserialize;
 #[serde(try_from = "toml::Value")]
 pub struct Time(pub Duration);
 
+/// A least time, which unlike a [`Time`] may be 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Floor(pub Duration);
+
 /// `512 MiB` or `2GB`. The unit is required.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "toml::Value")]
@@ -30,6 +35,17 @@ impl FromStr for Time {
         time.filter(|time| !time.is_zero() && *time <= LONGEST && !text.contains('M'))
             .map(Self)
             .ok_or_else(|| format!("`{text}` is not a time above zero, such as 90s, 5m or 2h"))
+    }
+}
+
+impl FromStr for Floor {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.trim().trim_end_matches('s').parse() == Ok(0.0) {
+            return Ok(Self(Duration::ZERO));
+        }
+        text.parse().map(|Time(time)| Self(time))
     }
 }
 
@@ -66,6 +82,14 @@ fn as_written(value: toml::Value) -> String {
 }
 
 impl TryFrom<toml::Value> for Time {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        as_written(value).parse()
+    }
+}
+
+impl TryFrom<toml::Value> for Floor {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {

@@ -133,6 +133,7 @@ pub(crate) fn policy_of(options: &Options) -> Policy {
         least_unmutated_runs: 1,
         limits: LimitRules {
             timeout: options.timeout,
+            min_timeout: options.min_timeout,
             memory: options.memory_limit,
             written: options.write_limit,
             time_factor: options.time_factor,

@@ -14,7 +14,13 @@ pub(crate) const POLICY: Policy = Policy {
     wants_all_killers: false,
     confirms_exclusively: false,
     least_unmutated_runs: 1,
-    limits: LimitRules { timeout: None, memory: None, written: None, time_factor: 1.0 },
+    limits: LimitRules {
+        timeout: None,
+        min_timeout: std::time::Duration::ZERO,
+        memory: None,
+        written: None,
+        time_factor: 1.0,
+    },
 };
 
 /// A divisible binary whose tests take no time.

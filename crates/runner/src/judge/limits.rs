@@ -10,6 +10,8 @@ const LEAST_MEMORY: u64 = 1 << 30;
 const LEAST_BUILD_MEMORY: u64 = 3 << 30;
 const LEAST_WRITES: u64 = 1 << 30;
 const LEAST_BUILD_WRITES: u64 = 4 << 30;
+/// A test that is only asleep may be waiting out a timeout of its own, so it gets so many seconds.
+const LEAST_SLEEP: f64 = 20.0;
 
 /// Times are in seconds. What is `None` is not limited.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,26 @@ pub(crate) struct Limits {
     pub(crate) written: Option<u64>,
     /// So many steps, or so much processor time. Passing either proves nothing.
     pub(crate) early: Option<(u64, f64)>,
+    pub(crate) floor: Floor,
+}
+
+/// The seconds on the clock that each test of a run gets, whatever the limits on time say.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Floor {
+    pub(crate) working: f64,
+    pub(crate) asleep: f64,
+    /// How many tests the run has. 0 counts as 1.
+    pub(crate) tests: usize,
+}
+
+impl Floor {
+    pub(crate) const NONE: Self = Self { working: 0.0, asleep: 0.0, tests: 0 };
+
+    /// A harness prints as each test begins or ends, so one test has had all the time since the last
+    /// output. A run that hangs and goes on printing gets the time of all its tests.
+    fn is_passed(self, seconds: f64, usage: &Usage) -> bool {
+        usage.silent >= seconds || usage.wall >= seconds * self.tests.max(1) as f64
+    }
 }
 
 /// A limit on time: so many times what the same tests take with no mutant, plus so many seconds.
@@ -43,6 +65,8 @@ const WAITING: Allowance = Allowance { times: 5.0, plus: 5.0 };
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LimitRules {
     pub(crate) timeout: Option<Duration>,
+    /// No limit on a test's time is lower.
+    pub(crate) min_timeout: Duration,
     pub(crate) memory: Option<u64>,
     pub(crate) written: Option<u64>,
     /// Every limit on time is so many times longer.
@@ -52,20 +76,37 @@ pub(crate) struct LimitRules {
 impl LimitRules {
     /// For tests that unmutated have the `usual` cost.
     pub(crate) fn for_tests(self, usual: Cost) -> Limits {
+        self.with_least_sleep(LEAST_SLEEP, usual)
+    }
+
+    /// For tests that have been waited for in full. All others stand still meanwhile, so this run
+    /// shows only that it was none of them that held the tests up.
+    pub(crate) fn for_a_second_wait(self, usual: Cost) -> Limits {
+        self.with_least_sleep(0.0, usual)
+    }
+
+    fn with_least_sleep(self, least_sleep: f64, usual: Cost) -> Limits {
+        let floor = Floor { working: self.floor(), asleep: self.floor(), tests: 0 };
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
         let written = Some(self.written.unwrap_or(LEAST_WRITES.max(4 * usual.written)));
         if self.timeout.is_some() {
-            return Limits { memory, written, wall: self.wall(), ..Limits::default() };
+            return Limits { memory, written, wall: self.wall(), floor, ..Limits::default() };
         }
         let allow = |it: Allowance, usual: f64| self.time_factor * (it.plus + it.times * usual);
+        let floor = Floor { asleep: floor.asleep.max(least_sleep), ..floor };
+        // On a busy machine the clock alone would give a test less than the floor.
         Limits {
             memory,
             written,
-            spin: Some((1_000_000 + 10 * usual.steps, allow(SPINNING, usual.cpu))),
-            cpu: Some(allow(WORKING, usual.cpu)),
-            asleep: Some(allow(WAITING, usual.asleep) + usual.cpu),
+            spin: Some((
+                1_000_000 + 10 * usual.steps,
+                allow(SPINNING, usual.cpu).max(floor.working),
+            )),
+            cpu: Some(allow(WORKING, usual.cpu).max(floor.working)),
+            asleep: Some((allow(WAITING, usual.asleep) + usual.cpu).max(floor.asleep)),
             wall: None,
             early: None,
+            floor,
         }
     }
 
@@ -77,7 +118,11 @@ impl LimitRules {
     }
 
     fn wall(self) -> Option<f64> {
-        self.timeout.map(|timeout| self.time_factor * timeout.as_secs_f64())
+        self.timeout.map(|timeout| self.time_factor * timeout.max(self.min_timeout).as_secs_f64())
+    }
+
+    fn floor(self) -> f64 {
+        self.time_factor * self.min_timeout.as_secs_f64()
     }
 
     /// A limit, for the evidence of a kill. It has no measured figure, so that reports repeat.
@@ -89,6 +134,9 @@ impl LimitRules {
                 self.time_factor * it.plus
             )
         };
+        let at_least = |seconds: f64| {
+            if seconds > 0.0 { format!(", and at least {seconds} s") } else { String::new() }
+        };
         Some(match (limit, self.wall()) {
             (Limit::Memory | Limit::Room | Limit::Deadlock | Limit::Early, _) => return None,
             (Limit::Writes, _) => match self.written {
@@ -96,13 +144,18 @@ impl LimitRules {
                 None => "4 times what it writes in the baseline, and at least 1 GiB".into(),
             },
             (_, Some(wall)) => format!("{wall} s on the clock"),
-            (Limit::Waiting, None) => spell(WAITING, "wait") + ", plus its processor time there",
+            (Limit::Waiting, None) => format!(
+                "{}, plus its processor time there{}",
+                spell(WAITING, "wait"),
+                at_least(self.floor().max(LEAST_SLEEP))
+            ),
             // Which of the two it comes to first can depend on the machine.
             (Limit::Steps | Limit::Cpu, None) => {
                 format!(
-                    "{} (if it takes few steps, {})",
+                    "{} (if it takes few steps, {}){}",
                     spell(SPINNING, "processor time"),
-                    spell(WORKING, "time")
+                    spell(WORKING, "time"),
+                    at_least(self.floor())
                 )
             }
         })
@@ -133,6 +186,11 @@ impl Limits {
         }
     }
 
+    /// For a run of so many tests, each of which gets the floor.
+    pub(crate) fn shared_by(self, tests: usize) -> Self {
+        Self { floor: Floor { tests, ..self.floor }, ..self }
+    }
+
     /// For a mutant that is known to hang, so that steps alone show that it does so again.
     pub(crate) fn after_a_hang(self) -> Self {
         Self { spin: self.spin.map(|(steps, _)| (steps, 0.0)), ..self }
@@ -144,6 +202,8 @@ impl Limits {
 pub(crate) struct Usage {
     pub(crate) cost: Cost,
     pub(crate) wall: f64,
+    /// The seconds since it last printed anything.
+    pub(crate) silent: f64,
     /// The processor time that is known to be spent outside the kernel.
     pub(crate) user_cpu: f64,
     /// Resident bytes of its largest process now, and of all together.
@@ -186,9 +246,12 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
     let is_too_large =
         limits.memory.is_some_and(|limit| usage.largest.max(usage.total / 4) > limit);
     let writes_too_much = limits.written.is_some_and(|limit| cost.written > limit);
+    let has_worked_enough = limits.floor.is_passed(limits.floor.working, usage);
+    let has_waited_enough = limits.floor.is_passed(limits.floor.asleep, usage);
     // An endless loop that also allocates or writes is a hang, whichever limit it comes to first.
     let is_spinning = limits.spin.is_some_and(|(steps, cpu)| {
-        cost.steps > steps && (cost.cpu > cpu || is_too_large || writes_too_much)
+        cost.steps > steps
+            && (cost.cpu > cpu && has_worked_enough || is_too_large || writes_too_much)
     });
     if is_spinning {
         Some(Limit::Steps)
@@ -196,11 +259,14 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
         Some(Limit::Memory)
     } else if writes_too_much {
         Some(Limit::Writes)
-    } else if passed(limits.cpu, cost.cpu) && !is_filling_memory(usage, limits) {
+    } else if passed(limits.cpu, cost.cpu) && has_worked_enough && !is_filling_memory(usage, limits)
+    {
         Some(Limit::Cpu)
     } else if usage.is_deadlocked && limits.asleep.is_some() {
         Some(Limit::Deadlock)
-    } else if passed(limits.asleep, cost.asleep) || passed(limits.wall, usage.wall) {
+    } else if has_waited_enough
+        && (passed(limits.asleep, cost.asleep) || passed(limits.wall, usage.wall))
+    {
         Some(Limit::Waiting)
     } else if limits.early.is_some_and(|(steps, cpu)| cost.steps > steps || cost.cpu > cpu) {
         Some(Limit::Early)

@@ -22,12 +22,14 @@ mod verdict;
 pub(crate) use self::control::{Start, is_borne_out};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
-pub(crate) use self::limits::{Limit, LimitRules, Limits, Usage, exceeded};
+pub(crate) use self::limits::{Floor, Limit, LimitRules, Limits, Usage, exceeded};
 pub(crate) use self::order_by_file::Focus;
 pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
 };
 pub(crate) use self::test_runner::{Red, RunOptions, RunOutcome, RunResult, TestRunner, Trace};
-pub(crate) use self::together::{Said, are_green, is_all_green, red_among, run_all};
+pub(crate) use self::together::{
+    Said, are_green, is_all_green, is_red_by_chance, red_among, run_all,
+};
 pub(crate) use self::verdict::{Decision, Policy, Run, judge};

@@ -1,4 +1,4 @@
-//! Runs for a build that holds several edits at once.
+//! Runs for the recheck, whose builds can hold several edits at once.
 
 use std::collections::BTreeSet;
 
@@ -6,10 +6,16 @@ use redden_model::TestName;
 
 use super::flaky::batches_of;
 use super::health::TestHealth;
-use super::test_list::{Batch, TestList};
+use super::test_list::{Batch, Binary, TestList};
 use super::test_runner::{RunOptions, RunOutcome, TestRunner};
 use super::verdict::Policy;
 use crate::error::Result;
+
+/// A test that is red in one run of ten is seen to be so in 60 runs, 499 times in 500.
+const MOST_CHANCES: usize = 60;
+/// A slow test gets fewer runs: those that fit in so many seconds, or else this least number.
+const SECONDS_FOR_CHANCES: f64 = 20.0;
+const LEAST_CHANCES: usize = 6;
 
 /// What a build's steady tests have said.
 #[derive(Debug, PartialEq, Eq)]
@@ -27,8 +33,8 @@ pub(crate) fn run_all(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<Said> {
-    let binaries =
-        Vec::from_iter(tests.binaries().map(|(id, it)| (id, policy.limits.for_tests(it.cost))));
+    let limits = |it: &Binary| policy.limits.for_tests(it.cost).shared_by(it.tests.len());
+    let binaries = Vec::from_iter(tests.binaries().map(|(id, it)| (id, limits(it))));
     let mut names = tests.0.iter().flat_map(|binary| &binary.tests).map(|case| &case.name);
     let mut reds = BTreeSet::new();
     for outcome in runner.run_in_order(&binaries, names.any(|test| health.is_exclusive(test)))? {
@@ -88,6 +94,39 @@ pub(crate) fn red_among(
 ) -> Result<BTreeSet<TestName>> {
     let outcomes = run_each(tests, killers, health, policy, runner)?;
     Ok(outcomes.into_iter().flat_map(RunOutcome::into_kills).map(|kill| kill.test).collect())
+}
+
+/// Whether the very same run of this test is now red and now green, by itself or in its binary.
+pub(crate) fn is_red_by_chance(
+    tests: &TestList,
+    test: &TestName,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<bool> {
+    let mut batches = batches_of(tests, &BTreeSet::from([test.clone()]));
+    let parts = batches.iter().filter(|it| it.tests.is_some() && tests[it.binary].tests.len() > 1);
+    batches.extend(Vec::from_iter(parts.map(|it| Batch::whole(it.binary))));
+    for batch in batches {
+        let limits = policy.limits.for_tests(tests.cost(&batch));
+        let limits = limits.shared_by(tests.test_ids(&batch).len());
+        let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+        let mut was_green = false;
+        let mut was_red = false;
+        let mut seconds = 0.0;
+        for runs in 1..=MOST_CHANCES {
+            let ran = runner.run(&batch, how)?;
+            seconds += ran.cost.seconds();
+            was_green |= matches!(ran.outcome, RunOutcome::Green);
+            was_red |= ran.outcome.into_kills().iter().any(|kill| kill.test == *test);
+            if was_green && was_red {
+                return Ok(true);
+            }
+            if runs >= LEAST_CHANCES && seconds > SECONDS_FOR_CHANCES {
+                break;
+            }
+        }
+    }
+    Ok(false)
 }
 
 fn run_each(

@@ -229,6 +229,7 @@ impl Judge<'_> {
         if self.found.kills.iter().any(|kill| kill.cause == KillCause::Hang) {
             how.limits = how.limits.after_a_hang();
         }
+        how.limits = how.limits.shared_by(self.tests.test_ids(batch).len());
         how.exclusive |= self.tests.names(batch).any(|it| self.health.is_exclusive(it));
         let ran = self.runner.run(batch, how)?;
         let sites = ran.trace.map(|trace| trace.sites).unwrap_or_default();
@@ -280,7 +281,9 @@ impl Judge<'_> {
     /// A later binary may notice a file that the mutant has left, without reaching the mutant.
     fn try_all_in_order(&mut self) -> Result<()> {
         debug!("retry with every binary in order: the mutant leaves files behind");
-        let limits = |(id, binary): (_, &Binary)| (id, self.policy.limits.for_tests(binary.cost));
+        let limits = |(id, binary): (_, &Binary)| {
+            (id, self.policy.limits.for_tests(binary.cost).shared_by(binary.tests.len()))
+        };
         let binaries = Vec::from_iter(self.tests.binaries().map(limits));
         let mut run = || {
             let outcomes = self.runner.run_in_order(&binaries, true)?;
@@ -351,6 +354,7 @@ impl Judge<'_> {
             return Ok(());
         }
         let is_wait = first.kill.cause == KillCause::Hang;
+        let has_waited = first.limit == Some(Limit::Waiting);
         let names: Vec<_> = reds.iter().map(|red| red.kill.test.clone()).collect();
         let red_tests = match reds.iter().map(|red| red.test).collect() {
             Some(tests) if self.tests[batch.binary].is_divisible => {
@@ -367,6 +371,7 @@ impl Judge<'_> {
         for attempt in attempts {
             debug!(test = ?names[0].as_str(), ?attempt, "retry: a red must come again");
             let kills = match attempt {
+                Attempt::RedTests { .. } if has_waited => self.waits_again(&red_tests, &names)?,
                 Attempt::RedTests { exclusive } => self.red_again(&red_tests, &names, exclusive)?,
                 Attempt::WholeBinary => self.red_twice(&Batch::whole(batch.binary))?,
             };
@@ -390,6 +395,14 @@ impl Judge<'_> {
         exclusive: bool,
     ) -> Result<Vec<Kill>> {
         let mut kills = self.run(batch, exclusive, false)?.into_kills();
+        kills.retain(|kill| tests.contains(&kill.test));
+        Ok(kills)
+    }
+
+    fn waits_again(&mut self, batch: &Batch, tests: &[TestName]) -> Result<Vec<Kill>> {
+        let limits = self.policy.limits.for_a_second_wait(self.tests.cost(batch));
+        let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+        let mut kills = self.run_within(batch, how)?.into_kills();
         kills.retain(|kill| tests.contains(&kill.test));
         Ok(kills)
     }

@@ -159,7 +159,7 @@ impl<'a> Copies<'a> {
     ) -> Result<Vec<String>> {
         let (Cargo { toolchain, packages, .. }, own) =
             (&self.cargo, (self.inputs)(&copy.files.mirror));
-        let inputs = digest([own, toolchain.identity(), format!("{:?}", packages.built)]);
+        let inputs = digest([own, toolchain.identity(), packages.identity()]);
         let folder = self.cache_dir.folder.join("own-answers");
         let journal = Journal::<String>::open(&folder, &inputs, self.job.options.fresh)?;
         if let Some(answers) = keys.iter().map(|key| journal.get(key).cloned()).collect() {

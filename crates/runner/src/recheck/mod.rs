@@ -3,6 +3,7 @@
 //! Many edits share a build. Where the tests then say something else than the woven engine did,
 //! the group is halved: only a mutant that is judged alone can overturn a verdict.
 
+mod chance;
 mod groups;
 mod shared_builds;
 
@@ -30,6 +31,8 @@ pub(crate) struct Rechecker<'a> {
     open: Vec<Claim<'a>>,
     rounds: usize,
     covers_all: bool,
+    /// How many mutants a test has turned out to kill only by chance.
+    kills_by_chance: usize,
     pub(crate) counts: Rechecked,
     pub(crate) findings: Vec<Finding>,
 }
@@ -104,12 +107,12 @@ impl<'a> Rechecker<'a> {
                 "survivors could not be rechecked, since {by} was red with no mutant"
             ));
         }
-        progress.note(&summary(self.counts, by, progress.is_over_budget()));
+        progress.note(&summary(self.counts, self.kills_by_chance, by, progress.is_over_budget()));
         Ok(())
     }
 
     /// Gives each doubted mutant the reference engine's full judgement. One of another kind takes the
-    /// woven verdict's place, with a finding. Gives the claims that are overturned.
+    /// woven verdict's place, with a finding, unless chance explains it. Gives the claims that are overturned.
     fn judge_alone<Reference: ReferenceEngine>(
         &mut self,
         doubted: Vec<Claim<'a>>,
@@ -119,9 +122,23 @@ impl<'a> Rechecker<'a> {
         let indices = Vec::from_iter(doubted.iter().map(|claim| claim.index));
         let judgements =
             scheduler.second_opinions(&reference.engine, &mut reference.workers, &indices)?;
+        let judged = doubted.into_iter().zip(judgements);
+        let judged = Vec::from_iter(judged.filter_map(|(claim, it)| Some((claim, it?))));
+        let lucky_killers =
+            parallel::share(&mut reference.workers, &judged, |worker, (claim, it)| {
+                chance::lucky_killer(&reference.engine, worker, claim, &it.verdict)
+            })?;
         let mut overturned = Vec::new();
-        for (claim, judgement) in doubted.into_iter().zip(judgements) {
-            let Some(judgement) = judgement else { continue };
+        for ((claim, judgement), lucky_killer) in judged.into_iter().zip(lucky_killers) {
+            if let Some(killer) = lucky_killer.filter(|it| !scheduler.health.is_flaky(it)) {
+                count_in(&mut self.counts, claim.kind);
+                self.kills_by_chance += 1;
+                self.findings.push(chance::finding(claim.mutant, &killer));
+                if claim.kind == Kind::Survived {
+                    scheduler.tally.overturn(claim.index, judgement);
+                }
+                continue;
+            }
             // An inconclusive plain run says nothing against the woven one.
             let Some(kind) = Kind::of(&judgement.verdict) else { continue };
             count_in(&mut self.counts, claim.kind);
@@ -145,11 +162,15 @@ fn count_in(counts: &mut Rechecked, kind: Kind) {
     } += 1;
 }
 
-fn summary(counts: Rechecked, by: &str, is_cut_short: bool) -> String {
+fn summary(counts: Rechecked, kills_by_chance: usize, by: &str, is_cut_short: bool) -> String {
     let Rechecked { survivors, kills, overturned, .. } = counts;
-    let result = match overturned {
-        0 => "all stand".into(),
-        _ => format!("{} overturned", count(overturned, "verdict")),
+    let by_chance = format!("{} killed only by chance", count(kills_by_chance, "mutant"));
+    let overturning = format!("{} overturned", count(overturned, "verdict"));
+    let result = match (overturned, kills_by_chance) {
+        (0, 0) => "all stand".into(),
+        (0, _) => format!("{by_chance}, and the rest stand"),
+        (_, 0) => overturning,
+        _ => format!("{overturning}, and {by_chance}"),
     };
     let rest = if is_cut_short { "; then the budget was spent" } else { "" };
     let survivors = count(survivors, "survivor");

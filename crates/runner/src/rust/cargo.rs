@@ -1,6 +1,6 @@
 //! One `cargo test` that builds everything and, in place of running the tests, says how it would.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -14,6 +14,7 @@ use super::packages::Packages;
 use super::runtime::Runtime;
 use super::shim::{self, ShimSettings, Task};
 use super::toolchain::Toolchain;
+use super::unit_graph::UnitGraph;
 use super::{artifact_sizes, test_tool};
 use crate::Options;
 use crate::error::{Error, Result};
@@ -129,6 +130,7 @@ impl Cargo<'_> {
         limits: Limits,
         on_crate: &dyn Fn(),
     ) -> Result<BuildResult> {
+        self.packages.keep_features(|packages| self.unit_graph(packages, copy, launcher))?;
         let records = copy.folder.join("launches");
         redden_project::remove(records.as_ref())?;
         redden_project::remove(shim::rustc_records(&records).as_ref())?;
@@ -231,16 +233,38 @@ impl Cargo<'_> {
         launch
     }
 
-    /// Packages and features. `-p` would be ambiguous where a member depends on its own release.
+    /// Packages and features.
     pub(super) fn selection(&self) -> Vec<String> {
-        let others =
-            self.project.packages.iter().filter(|it| !self.packages.built.contains(&*it.name));
+        self.selection_of(&self.packages.for_cargo())
+    }
+
+    /// `-p` would be ambiguous where a member depends on its own release.
+    fn selection_of(&self, packages: &BTreeSet<&str>) -> Vec<String> {
+        let others = self.project.packages.iter().filter(|it| !packages.contains(&*it.name));
         let excluded = others.map(|package| format!("--exclude={}", package.name));
         ["--workspace".into()]
             .into_iter()
             .chain(excluded)
             .chain(self.options.cargo_args.clone())
             .collect()
+    }
+
+    /// Asks cargo what it would compile to test these packages. It compiles nothing.
+    fn unit_graph(
+        &self,
+        packages: &BTreeSet<&str>,
+        copy: &WorkCopy,
+        launcher: &mut Launcher,
+    ) -> Result<Option<UnitGraph>> {
+        let mut launch = self.launch_in(copy);
+        launch.args = ["test", "--unit-graph", "-Zunstable-options"].map(String::from).into();
+        launch.args.extend(self.selection_of(packages));
+        launch.args.extend(test_tool::cargo_test_args(self.options));
+        launch.set("RUSTC_BOOTSTRAP", 1);
+        // With that variable rustc lists unstable cfgs too, which cargo must not keep for the build.
+        launch.set("CARGO_CACHE_RUSTC_INFO", 0);
+        let ended = launcher.run(&launch, Limits::default(), &Reading::All)?;
+        Ok(UnitGraph::find_in(&ended.output))
     }
 }
 

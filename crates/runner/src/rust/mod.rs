@@ -21,6 +21,7 @@ mod test_binary;
 mod test_runner;
 mod test_tool;
 mod toolchain;
+mod unit_graph;
 
 pub(crate) use self::baseline::{Measured, measure_whole, refusal};
 pub(crate) use self::cargo::{Build, BuildResult, Cargo, Failure, in_project, is_killed};
@@ -29,6 +30,7 @@ pub(crate) use self::compiled::Compiled;
 pub use self::compiler_inputs::CompilerInputs;
 pub(crate) use self::evidence::has_overflowed;
 pub(crate) use self::line_map::LineMap;
+pub use self::nextest::split_nextest_args;
 pub(crate) use self::packages::Packages;
 pub(crate) use self::reissue::{as_optimised_code, as_rustdoc, compiles};
 pub(crate) use self::runtime::Runtime;

@@ -13,13 +13,14 @@ const NO_TESTS: i32 = 4;
 /// What nextest takes only after `--`, as libtest would.
 const LIBTEST_FLAGS: [&str; 4] = ["--skip", "--exact", "--ignored", "--include-ignored"];
 /// nextest's arguments that decide what cargo builds: those with no value, and those with one.
-const BUILD_SWITCHES: [&str; 13] = [
+const BUILD_SWITCHES: [&str; 14] = [
     "--all-features",
     "--all-targets",
     "--benches",
     "--bins",
     "--examples",
     "--frozen",
+    "--ignore-rust-version",
     "--lib",
     "--locked",
     "--no-default-features",
@@ -28,22 +29,48 @@ const BUILD_SWITCHES: [&str; 13] = [
     "--tests",
     "-r",
 ];
-const BUILD_OPTIONS: [&str; 8] =
-    ["--bench", "--bin", "--cargo-profile", "--config", "--example", "--features", "--test", "-F"];
+const BUILD_OPTIONS: [&str; 13] = [
+    "--bench",
+    "--bin",
+    "--cargo-profile",
+    "--config",
+    "--example",
+    "--exclude",
+    "--features",
+    "--package",
+    "--target",
+    "--test",
+    "-F",
+    "-Z",
+    "-p",
+];
 
-/// Those of the user's arguments for nextest that it would pass on to `cargo test`.
-pub(super) fn build_args(given: &[String]) -> Vec<String> {
-    let (mut args, mut kept) = (given.iter().take_while(|arg| *arg != "--"), Vec::new());
+/// Parts arguments for nextest into those that it would pass on to `cargo test`, as cargo spells
+/// them, and its own. Its own `--profile` is no profile of cargo's.
+pub fn split_nextest_args(given: &[String]) -> (Vec<String>, Vec<String>) {
+    let mut for_cargo = Vec::new();
+    let mut own = Vec::new();
+    let mut args = given.iter();
     while let Some(arg) = args.next() {
-        let name = arg.split('=').next().unwrap_or(arg);
-        if BUILD_SWITCHES.contains(&name) || BUILD_OPTIONS.contains(&name) {
-            kept.push(arg.replacen("--cargo-profile", "--profile", 1));
-        }
-        if BUILD_OPTIONS.contains(&arg.as_str()) {
-            kept.extend(args.next().cloned());
+        let name = match arg.split_once('=') {
+            // A short option can have its value attached, as in `-Fstd`.
+            _ if !arg.starts_with("--") => arg.get(..2).unwrap_or(arg),
+            Some((name, _)) => name,
+            None => arg,
+        };
+        if arg == "--" {
+            own.extend([arg].into_iter().chain(&mut args).cloned());
+        } else if arg == "--cargo-profile" {
+            for_cargo.extend(args.next().map(|name| format!("--profile={name}")));
+        } else if BUILD_OPTIONS.contains(&arg.as_str()) {
+            for_cargo.extend([arg].into_iter().chain(args.next()).cloned());
+        } else if BUILD_SWITCHES.contains(&name) || BUILD_OPTIONS.contains(&name) {
+            for_cargo.push(arg.replacen("--cargo-profile=", "--profile=", 1));
+        } else {
+            own.push(arg.clone());
         }
     }
-    kept
+    (for_cargo, own)
 }
 
 /// The tests that nextest would run, each as a binary of its own.
@@ -106,8 +133,18 @@ mod tests {
 
     #[test]
     fn only_arguments_that_change_the_build_go_to_cargo() {
-        let given = "-E all() --features a --lib --cargo-profile=fast --retries 2 name -- --test x";
-        let given = Vec::from_iter(given.split(' ').map(String::from));
-        assert_eq!(build_args(&given), ["--features", "a", "--lib", "--profile=fast"]);
+        for (given, for_cargo, own) in [
+            (
+                "-E all() --features a --lib name -- --test x",
+                "--features a --lib",
+                "-E all() name -- --test x",
+            ),
+            ("--profile=ci --cargo-profile=fast", "--profile=fast", "--profile=ci"),
+            ("--cargo-profile fast --profile ci -Pci", "--profile=fast", "--profile ci -Pci"),
+            ("-Fstd --config-file f --target t -j 1", "-Fstd --target t", "--config-file f -j 1"),
+        ] {
+            let split = split_nextest_args(&Vec::from_iter(given.split(' ').map(String::from)));
+            assert_eq!([split.0.join(" "), split.1.join(" ")], [for_cargo, own]);
+        }
     }
 }

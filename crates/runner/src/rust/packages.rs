@@ -1,12 +1,15 @@
 //! Which members of the workspace are built, and whose tests are run.
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use redden_project::{Package, Project, Source, TargetKind};
 
+use super::unit_graph::UnitGraph;
 use crate::Job;
+use crate::error::Result;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Packages<'a> {
     /// Cargo joins the features of all that it builds, so this follows from the user's selection,
     /// and not from the mutants that a filter or a shard has left.
@@ -15,6 +18,9 @@ pub(crate) struct Packages<'a> {
     pub(crate) tested: BTreeSet<&'a str>,
     /// Those of them that are built only because they depend on a selected one.
     pub(crate) dependents: BTreeSet<&'a str>,
+    /// The dependents that are not built after all, since they would change a feature. Cargo can
+    /// tell only in a copy, so the job's first build finds them for all its builds.
+    left_out: Arc<OnceLock<BTreeSet<String>>>,
 }
 
 impl<'a> Packages<'a> {
@@ -22,7 +28,7 @@ impl<'a> Packages<'a> {
         let selection = &options.packages;
         if !options.test_packages.is_empty() {
             let named: BTreeSet<_> = options.test_packages.iter().map(String::as_str).collect();
-            return Self { built: named.clone(), tested: named, dependents: BTreeSet::new() };
+            return Self { built: named.clone(), tested: named, ..Self::default() };
         }
         let files: BTreeSet<_> = mutants.iter().map(|mutant| &mutant.file).collect();
         let sources =
@@ -48,7 +54,7 @@ impl<'a> Packages<'a> {
         let built = &selected | &dependents;
         let testers: BTreeSet<_> =
             sources.iter().flat_map(|it| &it.tested_by).map(String::as_str).collect();
-        let mut packages = Self { tested: &built & &testers, built, dependents };
+        let mut packages = Self { tested: &built & &testers, built, dependents, ..Self::default() };
         if sources.iter().any(|source| packages.is_in_a_program(project, source)) {
             packages.tested.clone_from(&packages.built);
         }
@@ -63,13 +69,54 @@ impl<'a> Packages<'a> {
         targets.any(|target| target.kind == TargetKind::Bin)
     }
 
-    /// A warning that these flags may not have the effect that they have under `cargo test`.
-    pub(crate) fn note_on_features(&self, cargo_args: &[String]) -> Option<String> {
-        let name = self.dependents.first()?;
-        cargo_args.iter().any(|arg| arg == "--no-default-features").then(|| {
+    /// All of it that decides the build, given the manifests.
+    pub(crate) fn identity(&self) -> String {
+        format!("{:?}", (&self.built, &self.dependents))
+    }
+
+    /// The packages that cargo is asked to test.
+    pub(super) fn for_cargo(&self) -> BTreeSet<&'a str> {
+        let is_left_out = |name: &str| self.left_out.get().is_some_and(|it| it.contains(name));
+        self.built.iter().copied().filter(|name| !is_left_out(name)).collect()
+    }
+
+    /// Leaves out each dependent with which cargo would give any package of the user's own command
+    /// other features. `graph_of` gives `None` for packages that cargo refuses.
+    pub(super) fn keep_features(
+        &self,
+        mut graph_of: impl FnMut(&BTreeSet<&str>) -> Result<Option<UnitGraph>>,
+    ) -> Result<()> {
+        if self.dependents.is_empty() || self.left_out.get().is_some() {
+            return Ok(());
+        }
+        let mut kept = &self.built - &self.dependents;
+        let mut left_out = BTreeSet::new();
+        // Arguments that cargo takes only with a dependent, such as its feature, ask for that one.
+        if let Some(own) = graph_of(&kept)? {
+            let mut changes_features = |packages: &BTreeSet<&str>| -> Result<bool> {
+                Ok(graph_of(packages)?.is_none_or(|larger| !own.has_same_features_in(&larger)))
+            };
+            if changes_features(&self.built)? {
+                for &name in &self.dependents {
+                    kept.insert(name);
+                    if kept == self.built || changes_features(&kept)? {
+                        kept.remove(name);
+                        left_out.insert(name.to_owned());
+                    }
+                }
+            }
+        }
+        self.left_out.get_or_init(|| left_out);
+        Ok(())
+    }
+
+    pub(crate) fn note_on_left_out(&self) -> Option<String> {
+        let names = Vec::from_iter(self.left_out.get()?.iter().map(|name| format!("`{name}`")));
+        (!names.is_empty()).then(|| {
             format!(
-                "`{name}` is built too, since it depends on the audited packages, and it may turn on \
-                 features that --no-default-features turns off; pass --test-workspace=false to leave it out"
+                "the tests of {} do not count, since building them would change the features of \
+                 your `cargo test`; to count them with those features, pass --test-workspace",
+                names.join(", ")
             )
         })
     }

@@ -27,7 +27,7 @@ const LIBTEST_FLAGS: [&str; 8] = [
 pub(super) fn cargo_test_args(options: &Options) -> Vec<String> {
     match options.test_tool {
         TestTool::Cargo => with_separator(&options.test_args, &LIBTEST_FLAGS),
-        TestTool::Nextest => nextest::build_args(&options.test_args),
+        TestTool::Nextest => nextest::split_nextest_args(&options.test_args).0,
     }
 }
 

@@ -11,9 +11,6 @@ use redden_project::Project;
 use super::config::{self, Config};
 use crate::error::{Error, Result};
 
-/// What makes cargo or rustup behave otherwise in a folder than in the one above it.
-const FOLDER_SETTINGS: [&str; 3] = [".cargo", "rust-toolchain", "rust-toolchain.toml"];
-
 pub(crate) struct Toolchain {
     /// Where cargo is started, from the project's root.
     pub(super) start: Utf8PathBuf,
@@ -40,7 +37,7 @@ impl Toolchain {
         user_folder: Option<&Utf8Path>,
         cargo_args: &[String],
     ) -> Result<Self> {
-        let start = start_folder(project, user_folder);
+        let start = project.cargo_folder(user_folder);
         let folder = project.origin.join(&start);
         let cargo = std::env::var("CARGO").unwrap_or_else(|_| "cargo".into());
         let mut list = Command::new(&cargo);
@@ -121,20 +118,6 @@ impl Toolchain {
         self.runner.get_or_init(|| chosen.map(|it| it.command()).unwrap_or_default());
         Ok(())
     }
-}
-
-/// The highest folder in which cargo reads the same settings as in the user's.
-fn start_folder(project: &Project, user_folder: Option<&Utf8Path>) -> Utf8PathBuf {
-    let within = user_folder.and_then(|it| it.strip_prefix(&project.origin).ok());
-    let has_settings = |folder: &&Utf8Path| {
-        FOLDER_SETTINGS.iter().any(|name| project.root.join(folder).join(name).exists())
-    };
-    within
-        .into_iter()
-        .flat_map(Utf8Path::ancestors)
-        .find(has_settings)
-        .unwrap_or("".into())
-        .to_owned()
 }
 
 /// The values of `--flag value` and `--flag=value`.

@@ -46,9 +46,6 @@ impl<'a> Rust<'a> {
             options: job.options,
             toolchain,
         };
-        if let Some(note) = cargo.packages.note_on_features(&job.options.cargo_args) {
-            progress.note(&note);
-        }
         let name = cargo.copy_name(if is_woven { "woven" } else { "plain-0" });
         let keep = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
         let copy =
@@ -57,7 +54,7 @@ impl<'a> Rust<'a> {
         let mut inputs = NamedInputs::of("Rust", job, copy.data_digests());
         inputs.add("an input that an earlier run was seen to read", observed.generation());
         inputs.add("the toolchain or cargo's settings", &toolchain.identity());
-        inputs.add("the packages that are built", &format!("{:?}", cargo.packages.built));
+        inputs.add("the packages that are built", &cargo.packages.identity());
         let woven_copy = is_woven.then_some(copy);
         Ok(Self { context, cargo, inputs, observed, woven_copy, plain: None })
     }
@@ -131,6 +128,9 @@ impl<'a> Language for Rust<'a> {
         let red_when_woven = woven.as_ref().and_then(|it| it.engine.red_when_woven().first());
         if woven.is_none() || red_when_woven.is_some() {
             self.plain = Some(progress.timed(Phase::Baseline, || self.start_plain(None, health))?);
+        }
+        if let Some(note) = self.cargo.packages.note_on_left_out() {
+            progress.note(&note);
         }
         if let Some(test) = red_when_woven {
             progress.note(&format!(

@@ -115,7 +115,13 @@ fn is_passing(variable: &str) -> bool {
 /// The options that can change a verdict.
 fn deciding_options(options: &Options) -> String {
     let Options { engine, detail, test_tool, cargo_args, test_args, writable, .. } = options;
-    let limits = (options.timeout, options.time_factor, options.memory_limit, options.write_limit);
+    let limits = (
+        options.timeout,
+        options.min_timeout,
+        options.time_factor,
+        options.memory_limit,
+        options.write_limit,
+    );
     format!("{:?}", (engine, detail, test_tool, cargo_args, test_args, writable, limits))
 }
 

@@ -9,7 +9,7 @@ use crate::judge::{Cost, Limits};
 use crate::progress::Progress;
 use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
 use crate::rust::{BinaryFacts, Cargo, Harness, ListedTest, TestBinary, in_project, libtest};
-use crate::sandbox::{End, Launcher, Reading, WorkCopy};
+use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
 use crate::store::digest;
 
 /// Tells merged doctests where their own binary is, so that each runs in a process of its own.
@@ -47,7 +47,8 @@ pub(super) fn collect(
     let mut launch = rustdoc.launch.clone();
     if !launch.args.iter().any(|arg| arg.contains(shim::RUNNER)) {
         // Before Rust 1.89 cargo gives doctests no runner, so only the plain engine can run them.
-        let red_when_woven = vec![rustdoc.target.as_str().into()];
+        let has_any = has_doctests(&launch, launcher)?;
+        let red_when_woven = Vec::from_iter(has_any.then(|| rustdoc.target.as_str().into()));
         return Ok(Collected { red_when_woven, ..Collected::default() });
     }
     launch.args.push("-Cstrip=debuginfo".into());
@@ -103,6 +104,23 @@ pub(super) fn collect(
     let facts =
         DoctestFacts { cost: ended.cost, compile_fail: names.map(ListedTest::new).collect() };
     Ok(Collected { binaries, red_when_woven, output, facts })
+}
+
+/// Whether this launch of rustdoc has a doctest that it does not ignore, or will not say.
+fn has_doctests(rustdoc: &Launch, launcher: &mut Launcher) -> Result<bool> {
+    let mut count = |flags: &str| -> Result<Option<usize>> {
+        let mut launch = rustdoc.clone();
+        launch.args.extend(["--test-args".into(), flags.into()]);
+        let ended = launcher.run(&launch, Limits::default(), &Reading::All)?;
+        let listed = ended.output.lines().filter(|line| line.ends_with(": test"));
+        Ok((ended.end == End::Exit(0)).then(|| listed.count()))
+    };
+    let runs_ignored = rustdoc.args.iter().any(|arg| arg.ends_with("-ignored"));
+    Ok(match count("--list")? {
+        Some(0) => false,
+        Some(all) if !runs_ignored => count("--list --ignored")? != Some(all),
+        _ => true,
+    })
 }
 
 /// Which of the doctests that have `passed` by panicking is in the binary with these `bytes`.

@@ -10,7 +10,7 @@ use tracing::debug;
 
 use super::build::Built;
 use crate::error::Result;
-use crate::judge::{BinaryId, Cost, Limits, RunOptions, RunOutcome, SiteId, TestId, Unit};
+use crate::judge::{BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Unit};
 use crate::parallel;
 use crate::progress::Progress;
 use crate::rust::{
@@ -28,6 +28,7 @@ const LIMITS: Limits = Limits {
     memory: None,
     written: None,
     early: None,
+    floor: Floor::NONE,
 };
 
 /// Of a test's thread, in bytes.

@@ -16,6 +16,7 @@ fn limits_grow_with_the_usual_cost() {
         memory: Some(4 * GIB),
         written: Some(4 * GIB),
         early: None,
+        floor: Floor { asleep: 20.0, ..Floor::NONE },
     };
     let early = |time_factor| LimitRules { time_factor, ..POLICY.limits }.with_early_end(USUAL);
     assert_eq!(early(1.0), Limits { early: Some((1_000_070, 6.1)), ..limits });
@@ -23,7 +24,8 @@ fn limits_grow_with_the_usual_cost() {
     assert_eq!(POLICY.limits.for_tests(USUAL), limits);
     assert_eq!(POLICY.limits.for_tests(Cost::default()).memory, Some(GIB));
     assert_eq!(POLICY.limits.for_tests(Cost::default()).written, Some(GIB));
-    let of_build = Limits { spin: None, cpu: Some(35.0), asleep: Some(300.0), ..limits };
+    let of_build =
+        Limits { spin: None, cpu: Some(35.0), asleep: Some(300.0), floor: Floor::NONE, ..limits };
     assert_eq!(Limits::for_build(USUAL), of_build);
     assert_eq!(Limits::for_build(Cost::default()).memory, Some(3 * GIB));
 }
@@ -32,6 +34,7 @@ fn limits_grow_with_the_usual_cost() {
 fn the_user_s_limits_replace_the_derived_ones() {
     let rules = LimitRules {
         timeout: Some(Duration::from_secs(2)),
+        min_timeout: Duration::ZERO,
         memory: Some(5),
         written: Some(6),
         time_factor: 1.0,
@@ -60,6 +63,7 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         wall: Some(9.0),
         memory: Some(1000),
         early: None,
+        floor: Floor::NONE,
     };
     let idle = Usage::default();
     let used =
@@ -112,7 +116,9 @@ fn a_limit_on_time_is_described_by_its_multiple_of_the_baseline() {
         (Limit::Cpu, Some(working)),
         (
             Limit::Waiting,
-            Some("50 times its wait in the baseline plus 50 s, plus its processor time there"),
+            Some(
+                "50 times its wait in the baseline plus 50 s, plus its processor time there, and at least 20 s",
+            ),
         ),
         (Limit::Memory, None),
         (Limit::Deadlock, None),
@@ -131,4 +137,40 @@ fn either_steps_or_time_pass_the_early_limit_and_any_other_limit_comes_first() {
         )
     });
     assert_eq!(passed, [None, Some(Limit::Early), Some(Limit::Early), Some(Limit::Steps)]);
+}
+
+/// What a run with so many seconds on the clock, all of them silent, has used.
+fn after(wall: f64, cost: Cost) -> Usage {
+    Usage { cost, wall, silent: wall, ..Usage::default() }
+}
+
+#[test]
+fn no_limit_is_below_the_user_s_floor() {
+    let rules = LimitRules { min_timeout: Duration::from_secs(60), ..POLICY.limits };
+    let idle = Cost::default();
+    for limits in [rules.for_tests(idle), rules.for_a_second_wait(idle)] {
+        for (usage, limit) in [
+            (after(59.0, Cost { asleep: 59.0, ..idle }), None),
+            (after(61.0, Cost { asleep: 61.0, ..idle }), Some(Limit::Waiting)),
+            // Four threads use up the processor time long before the clock shows it.
+            (after(59.0, Cost { cpu: 236.0, steps: u64::MAX, ..idle }), None),
+            (after(99.0, Cost { cpu: 59.0, steps: u64::MAX, ..idle }), None),
+            (after(61.0, Cost { cpu: 61.0, ..idle }), Some(Limit::Cpu)),
+            (Usage { is_deadlocked: true, ..after(1.0, idle) }, Some(Limit::Deadlock)),
+        ] {
+            assert_eq!(exceeded(&usage, &limits), limit, "{usage:?}");
+        }
+    }
+    assert!(rules.describe(Limit::Cpu).unwrap().ends_with(", and at least 60 s"));
+    let rules = LimitRules { timeout: Some(Duration::from_secs(2)), ..rules };
+    assert_eq!(rules.for_tests(idle).wall, Some(60.0));
+}
+
+#[test]
+fn each_sleeping_test_of_a_run_gets_twenty_seconds() {
+    let limits = POLICY.limits.for_tests(Cost::default()).shared_by(3);
+    let passed = [(19.0, 19.0), (24.0, 8.0), (29.0, 21.0), (61.0, 0.0)].map(|(asleep, silent)| {
+        exceeded(&Usage { silent, ..after(asleep, Cost { asleep, ..Cost::default() }) }, &limits)
+    });
+    assert_eq!(passed, [None, None, Some(Limit::Waiting), Some(Limit::Waiting)]);
 }

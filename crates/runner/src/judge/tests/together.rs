@@ -81,3 +81,22 @@ fn the_first_binary_that_is_not_green_ends_a_trial() {
         runner.assert_done();
     }
 }
+
+#[test]
+fn a_red_is_by_chance_only_if_the_same_run_is_also_green() {
+    // In a script six runs take over 20 s.
+    let six = |run: &str| format!("{run}\n").repeat(6);
+    let green_alone = six("a, alone -> green");
+    for (script, is_by_chance) in [
+        ("a, alone -> green\n a, alone -> green\n a, alone -> red a".into(), true),
+        (format!("{green_alone}lib, alone -> red a\n lib, alone -> green"), true),
+        (format!("{green_alone}{}", six("lib, alone -> red a")), false),
+        (format!("{green_alone}{}", six("lib, alone -> green")), false),
+    ] {
+        let (tests, _) = setup("");
+        let mut runner = Script::new(&tests, &script);
+        let said = is_red_by_chance(&tests, &"a".into(), POLICY, &mut runner).unwrap();
+        assert_eq!(said, is_by_chance, "{script}");
+        runner.assert_done();
+    }
+}

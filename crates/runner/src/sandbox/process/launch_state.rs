@@ -40,6 +40,7 @@ pub(super) struct LaunchState<'a> {
     cost: Cost,
     end: Option<End>,
     exited_at: Option<Duration>,
+    last_output_at: Duration,
     is_output_closed: bool,
     is_abandoned: bool,
     /// Its size and processor time at the last leap in memory.
@@ -59,6 +60,7 @@ impl<'a> LaunchState<'a> {
             cost: Cost::default(),
             end: None,
             exited_at: None,
+            last_output_at: Duration::ZERO,
             is_output_closed: false,
             is_abandoned: false,
             last_growth: (0, 0.0),
@@ -81,6 +83,7 @@ impl<'a> LaunchState<'a> {
         match event {
             Event::Output(_) if self.end == Some(End::Stopped) => {}
             Event::Output(chunk) => {
+                self.last_output_at = now;
                 // Even after it has exited, so that the outcome does not depend on a race.
                 if self.capture.push(&chunk, self.stop_on) {
                     self.end = Some(End::Stopped);
@@ -123,6 +126,7 @@ impl<'a> LaunchState<'a> {
         Usage {
             cost: *cost,
             wall: now.as_secs_f64(),
+            silent: now.saturating_sub(self.last_output_at).as_secs_f64(),
             user_cpu: sample.user_seconds,
             largest: sample.largest,
             total: sample.total,

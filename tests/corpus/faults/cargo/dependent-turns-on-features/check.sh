@@ -1,7 +1,8 @@
-# Member `b` turns on the feature that the user turns off. redden says so, and its remedy works.
+# Member `b` turns on the feature that the user turns off. It is left out, unless the user asks for its tests.
 . "$CORPUS/lib.sh"
 
 audit -p a --no-default-features --mutators operator
-grep -q -- '`b` is built too.*--test-workspace=false' "$log" || fail "no note names the dependent"
-audit -p a --no-default-features --mutators operator --test-workspace=false
+says 'the tests of `b` do not count'
 agree "$(verdict '+ with -')" killed-by-test
+audit -p a --no-default-features --mutators operator --test-workspace
+agree "$(verdict '+ with -')" survived

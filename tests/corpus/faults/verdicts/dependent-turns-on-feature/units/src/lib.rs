@@ -1,0 +1,1 @@
+pub const IS_STRICT: bool = cfg!(feature = "strict");
