@@ -344,8 +344,7 @@ fn a_red_is_confirmed_alone_if_the_policy_or_its_test_asks_for_that() {
 #[test]
 fn a_hang_s_evidence_has_its_limit() {
     let (decision, _) = Setup::new().play("a b c, to first red -> wait b\n b, alone -> wait b");
-    let expected =
-        "; the limit is 5 times its wait in the baseline plus 5 s, plus its processor time there";
+    let expected = "; the limit is 5 times its wait in the baseline plus 5 s, plus its processor time there, and at least 20 s";
     assert_eq!(decision.verdict.kills()[0].message, expected);
 }
 
