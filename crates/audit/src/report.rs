@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use redden_model::{EngineKind, JudgedMutant, PackageVersion, Report, Summary};
 use redden_project::Package;
 
+use crate::follow_up::recorded_build;
 use crate::select::sample;
 use crate::store::lapse::mark_accepted;
 use crate::{Audit, Judged};
@@ -24,6 +25,7 @@ impl Audit<'_> {
         let mut report = Report {
             complete: !judged.interrupted,
             command: command.to_owned(),
+            build: Some(recorded_build(self, &mutants)),
             summary: Summary::of(mutants.iter().map(|it| &it.judgement.verdict)),
             reused: Some(judged.reused),
             notes: Vec::from_iter(sample::note(&mutants, self.settings.seed)),

@@ -14,7 +14,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use toml_file::{TomlError, did_you_mean, parse_toml, parse_word, read_text, read_toml};
-pub use units::{Bytes, Time};
+pub use units::{Bytes, Floor, Time};
 
 /// The name of the settings file, at the project's root.
 pub const FILE: &str = "redden.toml";
@@ -58,6 +58,9 @@ pub struct Settings<C> {
     pub jobs: Option<NonZeroUsize>,
     #[serde(deserialize_with = "like_flag")]
     pub timeout: Option<Time>,
+    /// No limit on a test's time is lower.
+    #[serde(deserialize_with = "like_flag")]
+    pub min_timeout: Option<Floor>,
     #[serde(deserialize_with = "like_flag")]
     pub memory_limit: Option<Bytes>,
     #[serde(deserialize_with = "like_flag")]

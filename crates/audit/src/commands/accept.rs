@@ -7,9 +7,9 @@ use redden_model::{AcceptanceKind, JudgedMutant, Mutant, Report, Test};
 use redden_project::settings::did_you_mean;
 use redden_runner::Detail;
 
-use super::replay::{locate, options_after};
+use super::replay::locate;
 use super::settle::same_code;
-use crate::judge::judge_in;
+use crate::follow_up::FollowUp;
 use crate::store::accepted::{AcceptedSurvivors, Record, same_code_reason};
 use crate::store::lapse::{function_digest, guard_digest, last_part};
 use crate::{Audit, Error, Judged};
@@ -37,7 +37,7 @@ pub(crate) fn accept(
     let Judged { entries, tests, .. } = survivors(audit, prefixes, last)?;
     let (kind, reasons, guard) = match request {
         Some(AcceptRequest { kind, reason, guard }) => (kind, vec![reason; entries.len()], guard),
-        None => (AcceptanceKind::Equivalent, same_code_reasons(audit, &entries)?, None),
+        None => (AcceptanceKind::Equivalent, same_code_reasons(audit, &entries, last)?, None),
     };
     let guard = guard.map(|name| find_test(&tests, &name)).transpose()?;
     let mutants = Vec::from_iter(entries.into_iter().map(|entry| entry.mutant));
@@ -56,7 +56,7 @@ pub(crate) fn accept(
 }
 
 /// Refuses unless all compile to the original's code.
-fn same_code_reasons(audit: &Audit<'_>, entries: &[JudgedMutant]) -> Result<Vec<String>, Error> {
+fn same_code_reasons(audit: &Audit<'_>, entries: &[JudgedMutant], last: Option<&Report>) -> Result<Vec<String>, Error> {
     let reason = |(entry, scope): (&JudgedMutant, Result<String, String>)| match scope {
         Ok(scope) => Ok(same_code_reason(&scope)),
         Err(why) => Err(Error::Usage(format!(
@@ -64,7 +64,9 @@ fn same_code_reasons(audit: &Audit<'_>, entries: &[JudgedMutant]) -> Result<Vec<
             entry.mutant.id
         ))),
     };
-    entries.iter().zip(same_code(audit, &Vec::from_iter(entries))?).map(reason).collect()
+    let follow_up = FollowUp::new(audit, last.as_slice());
+    let options = follow_up.options(&follow_up.build_for_last_report()?, Detail::Verdict);
+    entries.iter().zip(same_code(audit, &Vec::from_iter(entries), &options)?).map(reason).collect()
 }
 
 /// Judges them again, and refuses unless all survive.
@@ -75,8 +77,7 @@ fn survivors(audit: &Audit<'_>, ids: &[String], last: Option<&Report>) -> Result
         let Mutant { file, span, id, .. } = &candidate.mutant;
         candidates.insert((file.clone(), *span, id.clone()), candidate);
     }
-    let options = options_after(audit, last, Detail::Reach);
-    let judged = judge_in(audit, audit.project, candidates.into_values().collect(), options)?;
+    let judged = FollowUp::new(audit, last.as_slice()).judge(candidates.into_values().collect(), 1.0)?;
     let other = judged.entries.iter().find(|entry| !entry.judgement.verdict.is_survivor());
     if let Some(JudgedMutant { mutant, judgement, .. }) = other {
         let (verdict, cause) = judgement.verdict.words();

@@ -1,12 +1,10 @@
 //! Finds one mutant by its id, and judges it again.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
 use redden_mutators::Candidate;
-use redden_runner::{Detail, Options};
 
-use crate::judge::options_for;
 use crate::select::discover::{product_files, propose_everything};
 use crate::{Audit, Error};
 
@@ -59,7 +57,13 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
     }
     // That a replay has not built a mutant, or has run out of time, says nothing against its verdict.
     let is_news = |it: &&JudgedMutant| !it.is_untried() || is_gone(it);
-    let renewed = replayed.mutants.iter().filter(is_news).map(|it| (&it.mutant.id, it));
+    // Nor does the verdict of another build.
+    let is_of_same_build = |it: &&JudgedMutant| {
+        let builds = last.build_of(&it.mutant.id).zip(replayed.build_of(&it.mutant.id));
+        builds.is_none_or(|(old, new)| old.has_same_tests(new))
+    };
+    let renewed = replayed.mutants.iter().filter(is_news).filter(is_of_same_build);
+    let renewed = renewed.map(|it| (&it.mutant.id, it));
     let renewed = HashMap::<_, _>::from_iter(renewed);
     let mut has_any = false;
     for old in &mut last.mutants {
@@ -79,23 +83,6 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
         last.notes.push(NOTE.into());
     }
     true
-}
-
-/// Unless the user names packages again, the tests of all that these reports covered count.
-pub(super) fn options_after<'r>(
-    audit: &Audit<'_>,
-    reports: impl IntoIterator<Item = &'r Report>,
-    detail: Detail,
-) -> Options {
-    let mut options = options_for(audit, detail);
-    if audit.settings.packages.is_empty() {
-        for report in reports {
-            let files = report.sources.keys().chain(report.tests.iter().map(|test| &test.target));
-            let sources = files.filter_map(|file| audit.project.sources.get(file));
-            options.packages.extend(BTreeSet::from_iter(sources.map(|it| it.package.clone())));
-        }
-    }
-    options
 }
 
 /// The mutant as it is in today's sources, where it may have moved.

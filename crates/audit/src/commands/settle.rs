@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use redden_model::{EngineKind, JudgedMutant, Mutant, MutantId, Report, Settlement, count};
 use redden_mutators::Candidate;
 use redden_project::TargetKind;
-use redden_runner::{Detail, Job};
+use redden_runner::{Detail, Job, Options};
 use regex::RegexSet;
 
-use super::replay::{find_entry, options_after};
+use super::replay::find_entry;
+use crate::follow_up::{FollowUp, masked};
 use crate::judge::judge_in;
 use crate::store::ownership::WITNESSES_HEAD;
 use crate::{Audit, Error};
@@ -47,14 +48,16 @@ pub(crate) fn is_current(audit: &Audit<'_>, last: &Report) -> Result<bool, Error
     if last.command != "run" || !last.complete || !is_unchanged {
         return Ok(false);
     }
+    let follow_up = FollowUp::new(audit, &[last]);
+    let build = follow_up.build_for_last_report()?;
+    let recorded = masked(build.clone(), audit.project);
+    if last.build.as_ref().is_some_and(|it| !it.has_same_tests(&recorded)) {
+        return Ok(false);
+    }
     let tested = Vec::from_iter(last.mutants.iter().filter(|it| it.is_tested()));
     let again = tested.iter().map(|it| Candidate { mutant: it.mutant.clone(), verdict: None });
-    let judged = judge_in(
-        audit,
-        audit.project,
-        again.collect(),
-        options_after(audit, [last], Detail::Verdict),
-    )?;
+    let options = follow_up.options(&build, Detail::Verdict);
+    let judged = judge_in(audit, audit.project, again.collect(), options)?;
     if judged.interrupted {
         return Err(redden_runner::Error::Interrupted.into());
     }
@@ -93,7 +96,8 @@ pub(crate) fn settle(
     let mut settled = redden_settle::Settled::default();
     if !survivors.is_empty() {
         let mutants = with_guides(audit, report, &survivors);
-        let runner = options_after(audit, [&*report], Detail::Verdict);
+        let follow_up = FollowUp::new(audit, &[&*report]);
+        let runner = follow_up.options(&follow_up.build_for_last_report()?, Detail::Verdict);
         let job = Job {
             project: audit.project,
             mutants: &mutants,
@@ -177,11 +181,12 @@ fn equal_constants<'e>(entries: impl Iterator<Item = &'e JudgedMutant>) -> BTree
 pub(crate) fn same_code(
     audit: &Audit<'_>,
     entries: &[&JudgedMutant],
+    options: &Options,
 ) -> Result<Vec<Result<String, String>>, Error> {
     let is_rust = |it: &&JudgedMutant| audit.project.sources.contains_key(&it.mutant.file);
     let mutants =
         Vec::from_iter(entries.iter().copied().filter(is_rust).map(|it| it.mutant.clone()));
-    let options = redden_runner::Options { budget: None, ..audit.options.clone() };
+    let options = Options { budget: None, ..options.clone() };
     let job =
         Job { project: audit.project, mutants: &mutants, options: &options, events: audit.events };
     let mut found = Vec::new().into_iter();
