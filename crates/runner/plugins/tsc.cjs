@@ -1,5 +1,5 @@
-// Takes the place of `tsc`, with the same arguments. Each request is an edit and those that may follow, and the
-// answer is the errors that the first causes.
+// Takes the place of `tsc`, with the codes of its lints and then the same arguments. Each request is an edit and those
+// that may follow, and the answer is the errors that the first causes.
 "use strict";
 const { createRequire } = require("node:module");
 const { join, resolve } = require("node:path");
@@ -8,7 +8,9 @@ const { createInterface } = require("node:readline");
 const READY = "\n@redden is ready@";
 const ts = createRequire(join(process.cwd(), "package.json"))("typescript");
 
-const asked = ts.parseCommandLine(process.argv.slice(2));
+const lints = new Set(process.argv[2].split(","));
+const isError = ({ code }) => !lints.has(`TS${code}`);
+const asked = ts.parseCommandLine(process.argv.slice(3));
 const project = asked.options.project ?? ".";
 const settings = ts.sys.directoryExists(project) ? ts.findConfigFile(resolve(project), ts.sys.fileExists) : project;
 const { options, fileNames, projectReferences } = asked.fileNames.length
@@ -76,7 +78,7 @@ function errors(edit, upcoming) {
   const inPlace = () => create(new Map([[file, apply(edit)]]), unedited);
   const [program, name] = canBeCopied(edit) ? [withCopy(edit, upcoming), nameOfCopy(edit)] : [inPlace(), file];
   const edited = program.getSourceFile(name);
-  const own = [...program.getSyntacticDiagnostics(edited), ...program.getSemanticDiagnostics(edited)];
+  const own = [...program.getSyntacticDiagnostics(edited), ...program.getSemanticDiagnostics(edited)].filter(isError);
   if (own.length > 0 || isHidden(unedited.getSourceFile(file), start, end)) return own;
   if (!before.has(file)) before.set(file, declarations(unedited, file));
   const now = declarations(program, name);
@@ -84,7 +86,7 @@ function errors(edit, upcoming) {
   // Libraries do not import the project, and passed with no edit.
   const whole = name === file ? program : inPlace();
   const others = whole.getSourceFiles().filter((it) => !it.fileName.includes("/node_modules/"));
-  return others.flatMap((it) => ts.getPreEmitDiagnostics(whole, it));
+  return others.flatMap((it) => ts.getPreEmitDiagnostics(whole, it)).filter(isError);
 }
 
 process.stdout.write(READY);

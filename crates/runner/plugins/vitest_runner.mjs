@@ -11,7 +11,11 @@ const manifest = require.resolve("vitest/package.json");
 const load = (file) => import(pathToFileURL(file));
 const { TestRunner, vi } = await load(join(dirname(manifest), "dist/index.js"));
 const Base = TestRunner ?? (await load(require.resolve("vitest/runners"))).VitestTestRunner;
-const { startTests } = await load(createRequire(manifest).resolve("@vitest/runner"));
+// From version 5 on, vitest holds its runner itself. A package of that name would then be another copy.
+const hasOwnRunner = !require(manifest).dependencies?.["@vitest/runner"];
+const { startTests } = await load(
+  hasOwnRunner ? require.resolve("vitest/internal/browser") : createRequire(manifest).resolve("@vitest/runner"),
+);
 
 // Gives a function that undoes what a run has done to the worker, as the end of a process would.
 function remember() {

@@ -114,6 +114,8 @@ pub struct Survey {
     pub toolchain: String,
     /// How many are green in the baseline.
     pub tests: usize,
+    /// The names of those tests.
+    pub test_names: Vec<redden_model::TestName>,
     /// By reason, how many mutants would go to the plain engine.
     pub handed_over: std::collections::BTreeMap<String, usize>,
     pub findings: Vec<Finding>,

@@ -219,6 +219,7 @@ pub(super) fn survey<L: Language>(
     let mut health = TestHealth::default();
     let baselines = language.run_baselines(&mut health)?;
     survey.tests += baselines.tests.len();
+    survey.test_names.extend(baselines.tests.iter().map(|test| test.name.clone()));
     survey.findings.extend(baselines.findings.into_iter().chain(health.findings()));
     let Some(Started { engine: woven, .. }) = baselines.woven else { return Ok(()) };
     for mutant in context.job.mutants {

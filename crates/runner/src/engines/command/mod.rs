@@ -2,6 +2,7 @@
 
 mod faults;
 mod launches;
+pub(super) mod lints;
 mod printed;
 mod results;
 mod test_runner;
@@ -144,7 +145,10 @@ impl<'a> CommandEngine<'a> {
     ) -> Result<Option<Verdict>> {
         self.edit(worker, mutant)?;
         let Some(check) = &self.launches.suite.check else { return Ok(None) };
-        let run = |worker: &mut CommandWorker<'a>| self.failure(worker, check, self.check_limits);
+        let run = |worker: &mut CommandWorker<'a>| -> Result<Option<Ended>> {
+            let failure = self.failure(worker, check, self.check_limits)?;
+            Ok(failure.filter(|ended| !lints::are_all_errors_in(&ended.output)))
+        };
         let Some(first) = run(worker)? else { return Ok(None) };
         let name = mutant.file.file_name().unwrap_or_default();
         if is_a_refusal(&first) && first.output.contains(name) {
@@ -254,6 +258,7 @@ fn is_a_refusal(ended: &Ended) -> bool {
 }
 
 pub(super) fn refused_by_check(said: &str) -> Verdict {
+    let said = &lints::without(said);
     let message = end_of_output(said).trim().into();
     let code = results::typescript_code(said).unwrap_or_default().into();
     Verdict::KilledByCompiler { cause: CompilerCause::Type, code, message }
@@ -361,7 +366,7 @@ impl<'a> Engine for CommandEngine<'a> {
     fn reread(&self, verdict: Verdict) -> Verdict {
         match verdict {
             Verdict::Inconclusive { cause: InconclusiveCause::Harness, message }
-                if results::typescript_code(&message).is_some() =>
+                if results::typescript_code(&lints::without(&message)).is_some() =>
             {
                 refused_by_check(&message)
             }

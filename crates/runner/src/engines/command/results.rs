@@ -2,6 +2,7 @@
 
 use redden_model::{Kill, KillCause};
 
+use super::lints::is_lint;
 use crate::judge::Limit;
 
 pub(crate) const MESSAGE_LINES: usize = 12;
@@ -108,8 +109,8 @@ pub(super) fn harness_fault<'a>(output: &'a str, when_green: &str) -> Option<&'a
     let is_python_source = output.contains("File \"") && !output.contains("File \"<");
     let signs = HARNESS_SIGNS.iter().chain(is_python_source.then_some(&"SyntaxError"));
     let signs = Vec::from_iter(signs.filter(|sign| !when_green.contains(**sign)));
-    let compiler =
-        output.lines().find(|it| typescript_code(it).is_some() && !when_green.contains(it));
+    let errors = output.lines().filter(|it| typescript_code(it).is_some());
+    let compiler = errors.filter(|it| !when_green.contains(it)).min_by_key(|it| is_lint(it));
     let line = compiler
         .or_else(|| output.lines().find(|line| signs.iter().any(|sign| line.contains(**sign))));
     line.map(|line| without_time(line.trim_matches([' ', '_', '!', '=', '⎯'])))

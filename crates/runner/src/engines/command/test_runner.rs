@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use redden_model::{Kill, KillCause, Language, Mutant, TestName};
 
 use super::results::{self, Results};
-use super::{CommandEngine, SuiteLaunches, printed};
+use super::{CommandEngine, SuiteLaunches, lints, printed};
 use crate::engines::suite_tool::ToolCommand;
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
@@ -130,7 +130,19 @@ impl CommandTestRunner<'_, '_> {
     }
 
     fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {
-        let ran = self.worker.run(&self.engine.launches, words, how)?;
+        let CommandEngine { project, launches, .. } = self.engine;
+        let mut ran = self.worker.run(launches, words, how)?;
+        // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
+        if let Some(mutant) = self.mutant
+            && ran.ended.end != End::Exit(0)
+            && results::typescript_code(&ran.ended.output).is_some()
+            && lints::are_all_errors_in(&ran.ended.output)
+        {
+            tracing::debug!("retry with the edited file unchecked: only lints have refused it");
+            let text = lints::unchecked(&mutant.apply(&project.scripts[&mutant.file].text));
+            self.worker.copy.set_edits(project, &[(&mutant.file, text)])?;
+            ran = self.worker.run(launches, words, how)?;
+        }
         Ok(RunResult {
             cost: ran.ended.cost,
             outcome: self.read(ran),

@@ -5,7 +5,7 @@ use redden_project::Project;
 use serde_json::{Value, json};
 
 use super::plugins::{self, READY};
-use crate::engines::command::{CommandEngine, CommandWorker, refused_by_check};
+use crate::engines::command::{CommandEngine, CommandWorker, lints, refused_by_check};
 use crate::engines::suite_tool::args_of;
 use crate::error::Result;
 use crate::judge::RunOptions;
@@ -38,7 +38,8 @@ impl WarmCheck {
         let args = args_of(check, "tsc").filter(|args| !builds(args) && *self != Self::GivenUp);
         let Some(args) = args else { return command.check(worker, mutant) };
         let folder = plugins::folder(&worker.copy);
-        let words = [&["node".into(), folder.join("tsc.cjs").into()], args].concat();
+        let lints = lints::OF_TYPESCRIPT.join(",");
+        let words = [&["node".into(), folder.join("tsc.cjs").into(), lints], args].concat();
         let launch = Launch { stays: true, ..command.launches.launch(&worker.copy, &words) };
         let edit = |it: &Mutant| {
             // TypeScript counts in UTF-16, and drops a byte-order mark.

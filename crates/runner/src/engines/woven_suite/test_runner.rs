@@ -216,7 +216,10 @@ impl WarmTestRunner<'_, '_> {
         let is_woven =
             |file: &str| self.engine.project.scripts.contains_key(camino::Utf8Path::new(file));
         let by_name = kill(name, &message);
-        let is_raised = frames.clone().next().is_some_and(|(file, _)| is_woven(file));
+        // A test may stand in a file of the product, and its own check is then raised there too.
+        let holds_test = |file: &str| name.split("::").next() == Some(file);
+        let is_raised =
+            frames.clone().next().is_some_and(|(file, _)| is_woven(file) && !holds_test(file));
         // Lines move in a woven file.
         let place = frames.into_iter().find(|(file, _)| !is_woven(file));
         let kill = Kill {
