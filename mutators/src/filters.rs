@@ -51,7 +51,7 @@ pub(crate) const FILTERS: &[Filter] = &[
     },
     of_scripts(
         "types",
-        "`if TYPE_CHECKING:`, and the types that are given to `cast`, `TypeVar` and their kin",
+        "`if TYPE_CHECKING:`, aliases such as `Literal[..]` and `Optional[..]`, and the types that are given to `cast`, `TypeVar` and their kin",
     ),
     of_scripts("main-block", "`if __name__ == \"__main__\":` and `if (require.main === module)`"),
     of_scripts(

@@ -2,7 +2,9 @@
 
 use camino::Utf8Path;
 use redden_model::Span;
-use redden_syntax::{Edition, Link, MacroItem, Macros, Outline, SyntaxError, parse, span};
+use redden_syntax::{
+    Edition, Link, MacroItem, Macros, Obstacle, Outline, SyntaxError, parse, span,
+};
 
 use crate::attributes::{self, Marking, Order};
 use crate::catalog::MUTATORS;
@@ -104,20 +106,32 @@ impl Catalog {
 
         let test_only: Nest<()> = file.outline.test_only.iter().map(|&span| (span, ())).collect();
         let is_product = |place: Span| test_only.innermost(place).is_none();
-        let (compiled, hidden): (Vec<_>, Vec<_>) = file
+        let (arguments, items): (Vec<_>, Vec<_>) = file
             .macro_items
             .iter()
             .filter(|it| is_product(it.code))
-            .partition(|it| it.obstacle.is_none());
+            .partition(|it| it.obstacle.as_ref().is_some_and(Obstacle::is_of_argument));
+        let (compiled, mut hidden): (Vec<_>, Vec<_>) =
+            items.into_iter().partition(|it| it.obstacle.is_none());
+        let dropped: Nest<()> = file.outline.dropped_arguments.iter().map(|&it| (it, ())).collect();
         let compiled: Nest<()> = compiled.iter().map(|item| (item.code, ())).collect();
         let obstructed: Nest<()> = hidden.iter().map(|item| (item.code, ())).collect();
         gathered.proposals.retain(|it| {
             let is_compiled = match it.passed {
-                Passed::ByWrapper => compiled.innermost(it.edit.span).is_some(),
+                Passed::ByWrapper | Passed::AsArgumentInWrapper => {
+                    compiled.innermost(it.edit.span).is_some()
+                }
                 _ => obstructed.innermost(it.edit.span).is_none(),
             };
-            is_compiled && is_product(it.edit.span)
+            let is_dropped =
+                it.passed >= Passed::AsArgument && dropped.innermost(it.edit.span).is_some();
+            is_compiled && !is_dropped && is_product(it.edit.span)
         });
+        // What a filter leaves alone, such as the fields of a log line, is not missed.
+        let filtered: Nest<()> = gathered.filtered.iter().map(|&(span, _)| (span, ())).collect();
+        hidden.extend(arguments.into_iter().filter(|it| {
+            filtered.innermost(it.code).is_none() && obstructed.innermost(it.code).is_none()
+        }));
         let (proposals, unwanted) = self.sift(path, namer, gathered);
 
         let functions = file.outline.functions.iter().filter(|it| is_product(it.body));

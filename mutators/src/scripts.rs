@@ -183,13 +183,7 @@ impl Catalog {
             let (mutator, _) = self.selected.get_key_value(&edit.mutator)?;
             let plain = Edit::replace(text, edit.span, edit.replacement);
             let edit = Edit { description: edit.description.unwrap_or(plain.description), ..plain };
-            let is_test_code = anatomy.item_at(edit.span).is_some_and(|item| item.is_test_code);
-            (!is_test_code).then_some(Proposal {
-                mutator,
-                edit,
-                is_beyond_classic: false,
-                passed: Passed::Directly,
-            })
+            Some(Proposal { mutator, edit, is_beyond_classic: false, passed: Passed::Directly })
         };
         let mut filtered = script.noise();
         let whole = Span::new(0, text.len());
@@ -206,6 +200,12 @@ impl Catalog {
             ..Gathered::default()
         };
         let (mut proposals, unwanted) = self.sift(path, namer(path, text, &anatomy), gathered);
+        // Test code is dropped once the ids are made, so that what counts as a test changes no id.
+        let tests = script.in_source_tests();
+        proposals.candidates.retain(|Candidate { mutant, .. }| {
+            !anatomy.item_at(mutant.span).is_some_and(|item| item.is_test_code)
+                && !tests.iter().any(|test| test.contains(mutant.span))
+        });
         pre_check(&script, language, &mut proposals.candidates);
         let functions = anatomy.items.iter().filter(|it| is_named_function(it) && !it.is_test_code);
         let functions = functions

@@ -76,6 +76,10 @@ pub(crate) enum Passed {
     ByInnerBranch,
     /// By another macro, if at all.
     ByWrapper,
+    /// Among the arguments of a macro whose grammar is unknown.
+    AsArgument,
+    /// As both of the last two.
+    AsArgumentInWrapper,
 }
 
 pub(crate) struct Parent<'a> {

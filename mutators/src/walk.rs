@@ -1,7 +1,7 @@
 //! Visits every site of a file once, and notes the pieces that can be parsed alone.
 
 use redden_model::Span;
-use redden_syntax::span;
+use redden_syntax::{Argument, Arguments, span};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Pat, Signature, Stmt};
 
@@ -195,6 +195,27 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Whatever reads as Rust in the call of a macro such as `select!`.
+    fn unknown_arguments(&mut self, call: &syn::Macro) {
+        let passed = match self.scope.passed {
+            Passed::ByWrapper => Passed::AsArgumentInWrapper,
+            _ => Passed::AsArgument,
+        };
+        let mut walker = self.passed(passed);
+        // The macro may put the code anywhere, so what surrounds the call says nothing of it.
+        let mut inside = walker.within(Scope { parent: None, condition: None, ..walker.scope });
+        for argument in &Arguments::of(call).code {
+            match argument {
+                Argument::Statements(statements) => inside.statements(statements),
+                Argument::Expression(value) => {
+                    // It stands for a statement in ids, so that they outlive edits of other arms.
+                    inside.piece(value, Grammar::Statements { more: false });
+                    inside.visit_expr(value);
+                }
+            }
+        }
+    }
+
     /// The branches of a `cfg_if!` or a `cfg_select!` in a function.
     fn inner_branches(&mut self, call: &syn::Macro) {
         let branches = redden_syntax::branches(call);
@@ -294,9 +315,13 @@ impl Visit<'_> for Walker<'_> {
         self.within(Scope { parent: Some(&parent), ..scope }).children(expr);
     }
 
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        self.inner_branches(call);
-        let call = MacroCall::read(call, &self.source.config.macros);
+    fn visit_macro(&mut self, written: &syn::Macro) {
+        self.inner_branches(written);
+        let call = MacroCall::read(written, &self.source.config.macros);
+        // Each edit of a constant needs a build, and a type holds nothing to test.
+        if self.source.opens_calls && call.arguments.is_empty() && !self.scope.constant {
+            self.unknown_arguments(written);
+        }
         let mut inside = self.within(self.beyond_classic_if(true));
         inside.site(Node::Macro(&call));
         if let Some(pattern) = &call.pattern {

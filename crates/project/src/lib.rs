@@ -16,6 +16,8 @@ mod secrets;
 pub mod settings;
 mod suites;
 mod temp_folder;
+mod test_support;
+mod unlinked;
 
 pub use data_files::data_files;
 pub use git::{GIT_VARIABLES, GitError};
@@ -30,3 +32,4 @@ pub use revision::{Checkout, Revision};
 pub use secrets::Secrets;
 pub use suites::{ScriptFile, Suite, is_test_file};
 pub use temp_folder::TempFolder;
+pub use test_support::TestSupport;

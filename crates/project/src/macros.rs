@@ -37,24 +37,32 @@ fn by_package(sources: &BTreeMap<Utf8PathBuf, Source>) -> BTreeMap<String, Macro
 }
 
 /// Outlines again each file that may call a macro of its package, now that all files are known.
-pub(crate) fn complete_outlines(sources: &mut BTreeMap<Utf8PathBuf, Source>) {
+/// Gives the outlines that have gained links, by file, since the files behind those are not yet known.
+pub(crate) fn complete_outlines(
+    sources: &mut BTreeMap<Utf8PathBuf, Source>,
+) -> Vec<(Utf8PathBuf, Outline)> {
     let macros = by_package(sources);
     let calls = |source: &Source| {
         source.role == Role::Product
             && macros.get(&source.package).is_some_and(|it| it.may_be_called_in(&source.text))
     };
-    let mut callers = Vec::from_iter(sources.values_mut().filter(|source| calls(source)));
-    let outlines = in_parallel(&callers, |source| {
+    let mut callers = Vec::from_iter(sources.iter_mut().filter(|(_, source)| calls(source)));
+    let outlines = in_parallel(&callers, |(_, source)| {
         Outline::with_macros(&source.text, source.edition, &macros[&source.package])
     });
-    for (source, outlined) in callers.iter_mut().zip(outlines) {
+    let mut grown = Vec::new();
+    for ((file, source), outlined) in callers.iter_mut().zip(outlines) {
         let Ok((mut outline, _)) = outlined else { continue };
+        if outline.links.len() > source.outline.links.len() {
+            grown.push((file.to_path_buf(), outline.clone()));
+        }
         // The cfg of the file as a whole comes from the `mod` that leads to it.
         if let Some(cfg) = source.outline.condition_at(whole(source)) {
             outline.conditional.insert(0, (whole(source), cfg));
         }
         source.outline = outline;
     }
+    grown
 }
 
 fn whole(source: &Source) -> Span {

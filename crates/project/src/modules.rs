@@ -33,9 +33,33 @@ struct Found<'a> {
     routes: Vec<Route<'a>>,
 }
 
+/// One file's macro may declare the modules of another, so the walk is made again until it finds no
+/// more links.
 pub(crate) fn walk(
     root: &Utf8Path,
     packages: &[Package],
+) -> (BTreeMap<Utf8PathBuf, Source>, Vec<Finding>) {
+    let mut completed = BTreeMap::new();
+    loop {
+        let (mut sources, mut findings) = follow_links(root, packages, &completed);
+        let mut has_grown = false;
+        for (file, outline) in crate::macros::complete_outlines(&mut sources) {
+            let Ok(real) = root.join(file).canonicalize_utf8() else { continue };
+            let links = outline.links.len();
+            has_grown |= completed.insert(real, outline).is_none_or(|it| it.links.len() < links);
+        }
+        if !has_grown {
+            findings.extend(crate::unlinked::findings(root, &sources));
+            return (sources, findings);
+        }
+    }
+}
+
+/// `completed` has, by real path, the outlines that were made with the macros of other files.
+fn follow_links(
+    root: &Utf8Path,
+    packages: &[Package],
+    completed: &BTreeMap<Utf8PathBuf, Outline>,
 ) -> (BTreeMap<Utf8PathBuf, Source>, Vec<Finding>) {
     let mut found: BTreeMap<Utf8PathBuf, Found<'_>> = BTreeMap::new();
     let mut wave = Vec::new();
@@ -51,6 +75,7 @@ pub(crate) fn walk(
         let new: Vec<_> = new.filter(|(real, _)| is_new(*real)).collect();
         let files = in_parallel(&new, |&(real, edition)| (real.clone(), read(real, edition)));
         for (real, (text, outline)) in files {
+            let outline = completed.get(&real).cloned().map_or(outline, Ok);
             found.insert(real, Found { text, outline, routes: Vec::new() });
         }
         for (real, mut route) in arrivals {
@@ -64,9 +89,7 @@ pub(crate) fn walk(
     }
     let mut findings = Vec::new();
     let sources = found.into_iter().map(|(real, file)| file.source(root, &real, &mut findings));
-    let mut sources = sources.collect();
-    crate::macros::complete_outlines(&mut sources);
-    (sources, findings)
+    (sources.collect(), findings)
 }
 
 impl Project {

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use crate::mirror::{is_installed, is_output};
 use crate::paths::relative;
-use crate::{Project, ProjectError};
+use crate::{Project, ProjectError, TestSupport};
 
 /// A `[[suite]]` of the settings. Its paths and commands start at the project's root.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,9 +64,11 @@ impl Project {
         own_files_under(&self.root)
     }
 
-    /// Reads the files of these suites. A glob passes over test files; a plain name does not.
+    /// Reads the files of these suites. A glob passes over tests and their support; a plain name
+    /// does not.
     pub fn add_suites(&mut self, suites: &[Suite]) -> Result<(), ProjectError> {
         let files = if suites.is_empty() { Vec::new() } else { self.own_files() };
+        let support = TestSupport::read(&self.root, &files, suites);
         for (index, suite) in suites.iter().enumerate() {
             let refuse = |cause: String| ProjectError::Suite { number: index + 1, cause };
             if suite.command.is_empty() || suite.check.as_ref().is_some_and(Vec::is_empty) {
@@ -95,6 +97,9 @@ impl Project {
                         continue;
                     }
                 };
+                if !names.contains(&file.as_str()) && support.holds(file, &text) {
+                    continue;
+                }
                 self.scripts.entry(file.clone()).or_insert(ScriptFile {
                     text,
                     language: suite.language,

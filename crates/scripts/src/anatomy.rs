@@ -33,6 +33,10 @@ impl Script<'_> {
             // `export { a } from "b"` is compared as an import is.
             .filter(|it| it.child_by_field_name("source").is_none());
         anatomy.items.extend(loose.map(|statement| self.loose_item(statement)));
+        let tests = self.in_source_tests();
+        for item in &mut anatomy.items {
+            item.is_test_code |= tests.iter().any(|test| test.contains(item.span));
+        }
         let by_position = |span: &Span| (span.start, std::cmp::Reverse(span.end));
         anatomy.items.sort_by_key(|item| by_position(&item.span));
         anatomy.statements.sort_by_key(by_position);

@@ -11,7 +11,6 @@ const LEVELS: &str = "trace debug verbose info warn warning error exception crit
                       getLogger basicConfig";
 /// `console.log` and `console.error` are how a program speaks to its user.
 const OTHER_LOGGING: &str = "console.debug console.trace console.info console.warn debug debuglog";
-const TYPE_MAKERS: &str = "TypeVar NewType ParamSpec TypeVarTuple ForwardRef";
 const IMPORTERS: &str =
     "require require.resolve import __import__ importlib.import_module import_module";
 const MAIN_CHECKS: [&str; 5] = [
@@ -25,10 +24,11 @@ const MAIN_CHECKS: [&str; 5] = [
 impl Script<'_> {
     /// Each stretch of such code, and its filter's name.
     pub fn noise(&self) -> Vec<(Span, &'static str)> {
-        match self.language {
-            Language::Shell => Vec::new(),
-            _ => descendants(self.root()).filter_map(|node| self.noise_at(node)).collect(),
+        if self.language == Language::Shell {
+            return Vec::new();
         }
+        let types = self.python_types().into_iter().map(|span| (span, "types"));
+        descendants(self.root()).filter_map(|node| self.noise_at(node)).chain(types).collect()
     }
 
     fn noise_at(&self, node: Node<'_>) -> Option<(Span, &'static str)> {
@@ -37,8 +37,6 @@ impl Script<'_> {
         let callee = self.callee(node).unwrap_or_default();
         if self.is_logging(node) {
             Some((span(node), "logging"))
-        } else if has(TYPE_MAKERS, last_name(callee)) {
-            Some((span(node), "types"))
         } else if self.is_cast(node) {
             Some((first_argument()?, "types"))
         } else if has(IMPORTERS, callee) {

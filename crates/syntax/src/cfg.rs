@@ -33,6 +33,15 @@ impl Cfg {
         if parts.len() > 1 { Some(Self::All(parts)) } else { parts.pop() }
     }
 
+    /// True only if it holds whichever options are on.
+    pub(crate) fn is_always_on(&self) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().all(Self::is_always_on),
+            Self::Any(parts) => parts.iter().any(Self::is_always_on),
+            _ => false,
+        }
+    }
+
     pub fn negated(self) -> Self {
         Self::Not(Box::new(self))
     }

@@ -75,6 +75,14 @@ pub(crate) struct InScope<'a> {
 }
 
 impl InScope<'_> {
+    /// False only if no rule can declare a module that its call does not spell out.
+    pub(crate) fn may_declare_modules(&self) -> bool {
+        let definitions = self.file.0.values().chain(self.package.0.values()).flatten();
+        definitions
+            .flat_map(|it| it.rules.split(|it: char| !it.is_alphanumeric()))
+            .any(|it| it == "mod")
+    }
+
     /// Each text of rules that `name` can have, and when it is sure to have that one.
     /// Empty if there is none, or if only the order of modules could tell.
     pub(crate) fn meanings(&self, name: &str) -> Vec<(&str, Option<Cfg>)> {

@@ -1,6 +1,6 @@
 //! Where the code that is given to a macro ends up: under which cfgs, how often, or nowhere.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use proc_macro2::{TokenStream, TokenTree};
 use redden_model::Span;
@@ -12,7 +12,7 @@ use crate::definitions::InScope;
 use crate::expansion::expand;
 use crate::limits::check_depth;
 use crate::macros::macro_name;
-use crate::{Attributed, Cfg, branches, condition, is_test};
+use crate::{Attributed, Cfg, Module, branches, condition, is_test};
 
 /// rustc's own default limit.
 const MAX_DEPTH: usize = 128;
@@ -23,14 +23,40 @@ const MAX_TOKENS: usize = 2_000_000;
 pub(crate) struct Landings {
     /// By a block or a constant's value as it is written in the call, when each copy is compiled.
     copies: HashMap<Span, Vec<Cfg>>,
+    /// By the offset of a name or a literal of the call, when each copy of it is compiled. A macro
+    /// that cannot be expanded is taken to compile all that it is given.
+    tokens: BTreeMap<usize, Vec<Cfg>>,
+    pub(crate) modules: Vec<DeclaredModule>,
     /// The first macro that got some of the code and could not be expanded.
     pub(crate) dead_end: Option<String>,
 }
 
+/// A `mod name;` in an expansion.
+pub(crate) struct DeclaredModule {
+    pub(crate) module: Module,
+    /// The inline modules of the expansion that enclose it, outermost first.
+    pub(crate) within: Vec<Module>,
+    /// Its name, if that is written in the call.
+    pub(crate) name: Option<Span>,
+    pub(crate) cfg: Option<Cfg>,
+    pub(crate) is_public: bool,
+}
+
 impl Landings {
     pub(crate) fn of(call: &syn::Macro, macros: InScope<'_>) -> Self {
+        Self::search(call, macros, false)
+    }
+
+    /// As [`Self::of`], and also expands the calls that hold nothing of this one.
+    pub(crate) fn of_whole_expansion(call: &syn::Macro, macros: InScope<'_>) -> Self {
+        Self::search(call, macros, true)
+    }
+
+    fn search(call: &syn::Macro, macros: InScope<'_>, expands_all: bool) -> Self {
         let mut search = Search {
             macros,
+            expands_all,
+            modules: Vec::new(),
             call: call.delimiter.span().join(),
             cfgs: Vec::new(),
             depth: 0,
@@ -46,10 +72,18 @@ impl Landings {
     pub(crate) fn condition(&self, code: Span) -> Option<Cfg> {
         self.copies.get(&code).map(|copies| Cfg::Any(copies.clone()))
     }
+
+    /// As [`Self::condition`], for any stretch of the call.
+    pub(crate) fn condition_of_tokens(&self, code: Span) -> Option<Cfg> {
+        self.tokens.range(code.range()).next().map(|(_, copies)| Cfg::Any(copies.clone()))
+    }
 }
 
 struct Search<'a> {
     macros: InScope<'a>,
+    expands_all: bool,
+    /// The inline modules that the search is in.
+    modules: Vec<Module>,
     /// The brackets of the outermost call.
     call: proc_macro2::Span,
     cfgs: Vec<Cfg>,
@@ -80,6 +114,7 @@ impl Search<'_> {
         let outer = self.is_in_landed_code;
         if let Some(code) = place.and_then(|place| self.in_call(place)) {
             self.found.copies.entry(code).or_default().push(Cfg::All(self.cfgs.clone()));
+            self.found.tokens.entry(code.start).or_default().push(Cfg::All(self.cfgs.clone()));
             self.is_in_landed_code = true;
         }
         search(self);
@@ -116,9 +151,25 @@ impl Search<'_> {
         syn::Block::parse_within.parse2(tokens).ok()
     }
 
-    fn give_up(&mut self, name: &str) {
+    fn give_up(&mut self, name: &str, call: &syn::Macro) {
         if !["stringify", "compile_error"].contains(&name) {
             self.found.dead_end.get_or_insert_with(|| name.to_owned());
+            self.land_tokens(call.tokens.clone());
+        }
+    }
+
+    fn land_tokens(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            self.land_token(token.span());
+            if let TokenTree::Group(group) = token {
+                self.land_tokens(group.stream());
+            }
+        }
+    }
+
+    fn land_token(&mut self, place: proc_macro2::Span) {
+        if let Some(token) = self.in_call(place) {
+            self.found.tokens.entry(token.start).or_default().push(Cfg::All(self.cfgs.clone()));
         }
     }
 }
@@ -133,7 +184,10 @@ fn count(tokens: TokenStream) -> usize {
 
 impl Visit<'_> for Search<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
-        if self.is_in_landed_code || !self.holds_written_code(call.tokens.clone()) {
+        self.visit_path(&call.path);
+        if self.is_in_landed_code
+            || !self.expands_all && !self.holds_written_code(call.tokens.clone())
+        {
             return;
         }
         let (name, macros) = (macro_name(call), self.macros);
@@ -141,7 +195,7 @@ impl Visit<'_> for Search<'_> {
         if meanings.is_empty() {
             let known = branches(call);
             if known.is_empty() {
-                self.give_up(&name);
+                self.give_up(&name, call);
             }
             for branch in known {
                 self.statements(branch.cfg, &branch.statements);
@@ -149,13 +203,38 @@ impl Visit<'_> for Search<'_> {
         }
         for (rules, cfg) in meanings {
             let Some(statements) = self.expansion(rules, call) else {
-                self.give_up(&name);
+                self.give_up(&name, call);
                 continue;
             };
             self.depth += 1;
             self.statements(cfg, &statements);
             self.depth -= 1;
         }
+    }
+
+    fn visit_ident(&mut self, name: &syn::Ident) {
+        self.land_token(name.span());
+    }
+
+    fn visit_lit(&mut self, literal: &syn::Lit) {
+        self.land_token(literal.span());
+    }
+
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        let module = Module::of(item);
+        if item.content.is_some() {
+            self.modules.push(module);
+            visit::visit_item_mod(self, item);
+            self.modules.pop();
+            return;
+        }
+        self.found.modules.push(DeclaredModule {
+            module,
+            within: self.modules.clone(),
+            name: self.in_call(item.ident.span()),
+            cfg: Cfg::all(self.cfgs.iter().cloned()),
+            is_public: matches!(item.vis, syn::Visibility::Public(_)),
+        });
     }
 
     fn visit_block(&mut self, block: &syn::Block) {

@@ -3,6 +3,7 @@
 //! Text in, trees and outlines out. This crate touches no file and knows nothing of mutators.
 
 mod anatomy;
+mod arguments;
 mod attributes;
 mod cfg;
 mod comments;
@@ -27,6 +28,7 @@ mod tokens;
 mod written;
 
 pub use anatomy::anatomy;
+pub use arguments::{Argument, Arguments};
 pub use attributes::{Attributed, applied, condition, is_test, is_test_only};
 pub use cfg::{Cfg, CfgSet};
 pub use comments::comments;

@@ -25,6 +25,22 @@ pub enum Obstacle {
     /// The call is itself part of a function or of a macro's rule.
     Nested(String),
     NotRust(String),
+    /// It is no item, but a part of the arguments that does not parse, or is only quoted.
+    UnreadArgument(String),
+    /// It is no item, but an expression that the macro does not compile.
+    DroppedArgument(String),
+    /// It is no item, but the expressions of a call that stands where an item does.
+    OutsideFunction(String),
+}
+
+impl Obstacle {
+    /// Whether it hides some expressions, and not a whole item.
+    pub fn is_of_argument(&self) -> bool {
+        matches!(
+            self,
+            Self::UnreadArgument(_) | Self::DroppedArgument(_) | Self::OutsideFunction(_)
+        )
+    }
 }
 
 impl fmt::Display for Obstacle {
@@ -36,6 +52,15 @@ impl fmt::Display for Obstacle {
             Self::NotPassedOn(name) => write!(f, "{name}! does not pass it on whole, as code"),
             Self::Nested(name) => write!(f, "it is given to {name}! inside a function or a macro"),
             Self::NotRust(name) => write!(f, "it is not plain Rust inside {name}!"),
+            Self::UnreadArgument(name) => {
+                write!(f, "part of what it gives to {name}! is quoted, or is not plain Rust")
+            }
+            Self::OutsideFunction(name) => {
+                write!(f, "its expressions are given to {name}! outside any function")
+            }
+            Self::DroppedArgument(name) => {
+                write!(f, "{name}! is not seen to compile an expression that it is given")
+            }
         }
     }
 }

@@ -32,7 +32,30 @@ fn the_branches_of_cfg_if_are_mutated_wherever_it_stands() {
         &["delete ! in f", "delete - in f"],
     );
     check("fn f() { cfg_if! { if #[cfg(a)] { let b = !a; } } }", &[]);
-    check("fn f() { other!(if (a) { !a }) }", &[]);
+}
+
+#[test]
+fn expressions_are_mutated_in_any_macro_that_may_compile_them() {
+    check("fn f() { select! { a = b(!c), if !d => { !e } } }", &["delete ! in f"; 3]);
+    check(r#"fn f() { json!({"a": [{"b": vec![-c]}]}) }"#, &["delete - in f"]);
+    check("fn f() { select! { _ = a => { #[cfg(test)] g(!a); } } }", &[]);
+    check("fn f() { stringify!(!a); quote!(!a); cfg!(not(a)) }", &[]);
+    let own = "macro_rules! m { ($a:expr, $b:expr, $c:expr) => { g($a); #[cfg(test)] g($b); } }";
+    check(&format!("{own} fn f() {{ m!(-a, !b, !c); }}"), &["delete - in f"]);
+    let for_tests = "#[cfg(test)] macro_rules! vec { ($a:expr) => { g($a) } }";
+    check(&format!("{for_tests} fn f() {{ vec![!a] }}"), &["delete ! in f"]);
+    assert_eq!(names("classic", "fn f() { other!(!a) }"), ["replace f with ()"]);
+}
+
+#[test]
+fn an_argument_does_not_change_an_id() {
+    let ids = |call: &str| {
+        let text = format!("fn f() {{ {call} g(!a); }}");
+        Vec::from_iter(
+            propose("unary", Config::default(), &text).into_iter().map(|it| it.mutant.id),
+        )
+    };
+    assert_eq!(ids("other! { g(!a); }")[1..], ids(""));
 }
 
 #[test]

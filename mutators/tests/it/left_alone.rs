@@ -41,13 +41,14 @@ fn only_classic_mutators_edit_what_the_compiler_evaluates() {
 }
 
 #[test]
-fn the_arguments_of_known_macros_are_walked() {
+fn the_arguments_of_macros_are_walked() {
     let expected = expect![[r#"
         integer: vec![1; 2]; r#try!(3); own!(4,); other!(5); vec![6 7]
             ⇒ replace 1 with 2
             ¦ replace 2 with 3
             ¦ replace 3 with 4
             ¦ replace 4 with 5
+            ¦ replace 5 with 6
         integer: matches!(g(1), 2 if a == 3,); matches!(4) ⇒ replace 1 with 2 ¦ replace 3 with 4
         text: format!("{}", a = "b"); own!("c", "{}") ⇒ replace "b" with "" ¦ replace "c" with ""
         boolean: cfg_if! { if #[cfg(a)] { fn f() { true } } } ⇒ replace true with false

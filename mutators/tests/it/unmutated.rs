@@ -34,6 +34,23 @@ fn each_function_without_a_mutant_is_listed_with_its_reason() {
 }
 
 #[test]
+fn logic_that_a_macro_hides_is_listed() {
+    let text = "macro_rules! off { ($e:expr) => {} }
+        fn query() -> u8 { sql!(SELECT a + 1 FROM b) }
+        fn checked() { off!(a > 1); info!(%a, b = ?c.len() + 1 2); }
+        other!(limit, a * 2);
+        other!(Plain, \"names\");";
+    let catalog = Catalog::new(&[], Config::default()).unwrap();
+    let examined = catalog.examine("a.rs".into(), text, Edition::E2024, Surroundings::default());
+    expect![[r#"
+        2..=2 query: part of what it gives to sql! is quoted, or is not plain Rust
+        3..=3 checked: off! is not seen to compile an expression that it is given
+        4..=4 other!: its expressions are given to other! outside any function
+    "#]]
+    .assert_eq(&listed(examined.unwrap()));
+}
+
+#[test]
 fn a_script_s_functions_are_listed_too() {
     let text = "def adds(a):\n    return a + 1\ndef calls():\n    g()\n";
     let catalog = Catalog::new(&["operator".into()], Config::default()).unwrap();

@@ -1,5 +1,6 @@
 //! What the other crates need to know of a file, as plain data that can cross threads.
 
+mod in_arguments;
 mod items;
 mod mentions;
 mod walk;
@@ -34,6 +35,10 @@ pub struct Outline {
     pub included_text: Vec<Option<String>>,
     /// The files that are compiled as part of this one, whether or not their cfg is on.
     pub links: Vec<Link>,
+    /// The calls among a module's items that cannot be expanded, and so may declare modules.
+    pub unexpanded: Vec<Span>,
+    /// The code that is given to one of the package's macros, and is not seen to be compiled.
+    pub dropped_arguments: Vec<Span>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -156,6 +161,37 @@ mod tests {
         let links = Outline::of(text, Edition::E2021).unwrap().links;
         let private = Vec::from_iter(links.iter().map(|link| link.is_private));
         assert_eq!(private, [false, true, true, false, true, false]);
+    }
+
+    #[test]
+    fn a_module_that_a_macro_declares_is_linked_under_its_cfg() {
+        let text = "macro_rules! one { ($n:ident) => { pub mod inner { #[cfg(a)] mod $n; } } }
+            macro_rules! all { ($($n:ident),*) => { $(one!($n);)* } }
+            macro_rules! fixed { () => { all!(z); } }
+            macro_rules! tests { ($n:ident) => { #[cfg(test)] mod $n; } }
+            all!(x, y); fixed!(); tests!(t); other!(w);";
+        let outline = Outline::of(text, Edition::E2021).unwrap();
+        let on = crate::CfgSet::from_iter([("a".into(), None)]);
+        let mut found = Vec::new();
+        for link in &outline.links {
+            if let crate::LinkTarget::Module(module) = &link.target
+                && module.name.len() == 1
+            {
+                let cfg = module.paths[0].1.as_ref().unwrap();
+                assert!(!cfg.holds(&crate::CfgSet::new()));
+                let is_test = outline.is_test_only(link.span);
+                found.push((&*module.name, link.within.len(), cfg.holds(&on), is_test));
+            }
+        }
+        let in_product = |name| (name, 1, true, false);
+        assert_eq!(
+            found,
+            [in_product("x"), in_product("y"), in_product("z"), ("t", 0, false, true)]
+        );
+        assert_eq!(
+            Vec::from_iter(outline.unexpanded.iter().map(|it| &text[it.range()])),
+            ["other!(w)"]
+        );
     }
 
     #[test]

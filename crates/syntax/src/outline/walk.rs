@@ -12,23 +12,25 @@ use super::items::{Item, ItemKind, Scope, is_pub};
 use crate::attributes::are_inert;
 use crate::definitions::InScope;
 use crate::digest::digest;
-use crate::landings::Landings;
+use crate::landings::{DeclaredModule, Landings};
 use crate::macros::{macro_name, transcribers};
 use crate::written::{lookalikes, mentions_test};
 use crate::{
-    Attributed, Branch, Cfg, Function, Link, LinkTarget, MacroItem, Module, Obstacle, Outline,
-    StubSite, branches, condition, function_path, impl_name, is_test, is_test_only, item_bodies,
-    module_name, name, rule_bodies, span, written_items,
+    Arguments, Attributed, Branch, Cfg, Function, Link, LinkTarget, MacroItem, Module, Obstacle,
+    Outline, StubSite, branches, condition, function_path, impl_name, is_test, is_test_only,
+    item_bodies, module_name, name, rule_bodies, span, written_items,
 };
 
 /// These attributes rule out a stub, but are not taken to make their item an entry point.
 const CALLING_NOTHING: [&str; 3] = ["cfg_attr", "cold", "track_caller"];
 
 pub(super) struct Walk<'a> {
-    macros: InScope<'a>,
+    pub(super) macros: InScope<'a>,
+    /// Only then is each call among a module's items expanded, to find the files that it links.
+    macros_declare_modules: bool,
     pub(super) outline: Outline,
     pub(super) items: Vec<MacroItem>,
-    scope: Arc<Scope>,
+    pub(super) scope: Arc<Scope>,
     /// The parts of a function's path so far.
     path: Vec<String>,
     modules: Vec<Module>,
@@ -41,7 +43,18 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub(super) fn new(macros: InScope<'a>) -> Self {
         let (outline, items, scope, path, modules) = Default::default();
-        Self { macros, outline, items, scope, path, modules, wrapper: None, is_nested: false }
+        let macros_declare_modules = macros.may_declare_modules();
+        Self {
+            macros,
+            macros_declare_modules,
+            outline,
+            items,
+            scope,
+            path,
+            modules,
+            wrapper: None,
+            is_nested: false,
+        }
     }
 
     pub(super) fn inside(&mut self, scope: Scope, walk: impl FnOnce(&mut Self)) {
@@ -104,7 +117,7 @@ impl<'a> Walk<'a> {
         (self.wrapper, self.is_nested) = outer;
     }
 
-    fn conditional(&mut self, place: Span, cfg: Cfg) {
+    pub(super) fn conditional(&mut self, place: Span, cfg: Cfg) {
         if cfg.needs_test() {
             self.outline.test_only.push(place);
         }
@@ -125,6 +138,13 @@ impl<'a> Walk<'a> {
         if let Some(cfg) = cfg {
             self.conditional(span, cfg);
         }
+    }
+
+    /// Lists a part of a call's arguments under the name of its function, or else of the macro.
+    pub(super) fn hide_argument(&mut self, name: &str, code: Span, obstacle: Obstacle) {
+        let function = self.outline.functions.iter().rfind(|it| it.span.contains(code));
+        let path = function.map_or_else(|| format!("{name}!"), |it| it.path.clone());
+        self.items.push(MacroItem { path, span: code, code, obstacle: Some(obstacle) });
     }
 
     fn constant(
@@ -222,6 +242,55 @@ impl<'a> Walk<'a> {
             self.arguments(call);
         }
         self.unread(&name, call.tokens.clone(), functions, items);
+        let holds_no_item = (functions, items) == (self.outline.functions.len(), self.items.len());
+        if holds_no_item && !self.is_nested && !mentions_test(call.tokens.clone()) {
+            self.expressions_outside_functions(&name, call);
+        }
+    }
+
+    /// The macro may make a function or a constant of them, which no mutator sees.
+    fn expressions_outside_functions(&mut self, name: &str, call: &syn::Macro) {
+        let arguments = Arguments::of(call);
+        if written_items(call)
+            .iter()
+            .all(|it| !matches!(it, syn::Item::Enum(_) | syn::Item::Struct(_)))
+            && arguments.has_logic()
+        {
+            self.hide_argument(name, span(call), Obstacle::OutsideFunction(name.to_owned()));
+        }
+    }
+
+    /// Links the modules that a call declares, other than those that it spells out, which are the
+    /// links from `first_link` on.
+    fn declared_modules(&mut self, call: &syn::Macro, first_link: usize) {
+        let is_own = !self.macros.meanings(&macro_name(call)).is_empty();
+        if !is_own && branches(call).is_empty() && LinkTarget::included_by(call).is_none() {
+            self.outline.unexpanded.push(span(call));
+        }
+        if !is_own || !self.macros_declare_modules {
+            return;
+        }
+        let landings = Landings::of_whole_expansion(call, self.macros);
+        self.outline.unexpanded.extend(landings.dead_end.map(|_| span(call)));
+        let written = self.outline.links[first_link..].to_vec();
+        for DeclaredModule { mut module, within, name, cfg, is_public } in landings.modules {
+            let is_written = |link: &Link| name.is_some_and(|name| link.span.contains(name));
+            let is_test = cfg.as_ref().is_some_and(Cfg::needs_test);
+            // Only a name of the call's own can mark one of its modules as tests.
+            if written.iter().any(is_written) || is_test && name.is_none() {
+                continue;
+            }
+            self.outline.test_only.extend(name.filter(|_| is_test));
+            for (_, own) in &mut module.paths {
+                *own = Cfg::all(cfg.iter().cloned().chain(own.take()));
+            }
+            self.outline.links.push(Link {
+                span: name.unwrap_or_else(|| span(call)),
+                within: [self.modules.clone(), within].concat(),
+                target: LinkTarget::Module(module),
+                is_private: !is_public,
+            });
+        }
     }
 
     /// A call that stands in an impl, in a trait or among statements.
@@ -327,6 +396,9 @@ impl Visit<'_> for Walk<'_> {
             // Another crate's macro, such as `quote!`, may hold code that is only data.
             syn::Stmt::Macro(call) if !self.macros.meanings(&macro_name(&call.mac)).is_empty() => {
                 self.inner_call(&call.mac);
+                if self.is_nested && written_items(&call.mac).is_empty() {
+                    self.code_in_arguments(&call.mac);
+                }
             }
             _ => visit::visit_stmt(self, statement),
         }
@@ -367,7 +439,14 @@ impl Visit<'_> for Walk<'_> {
     }
 
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
-        let Some(defined) = &item.ident else { return self.item_call(&item.mac) };
+        let Some(defined) = &item.ident else {
+            let first_link = self.outline.links.len();
+            self.item_call(&item.mac);
+            if !self.is_nested && self.wrapper.is_none() {
+                self.declared_modules(&item.mac, first_link);
+            }
+            return;
+        };
         let (functions, items) = (self.outline.functions.len(), self.items.len());
         // A definition that is given to a macro may never be made.
         let outer = std::mem::replace(&mut self.is_nested, true);
@@ -381,5 +460,8 @@ impl Visit<'_> for Walk<'_> {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.inside(Scope::hidden(), |walk| walk.macro_call(call, branches(call)));
+        if self.is_nested {
+            self.code_in_arguments(call);
+        }
     }
 }

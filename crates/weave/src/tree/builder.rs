@@ -1,7 +1,7 @@
 //! Walks a parsed file, and records its nodes and owners.
 
 use redden_model::Span;
-use redden_syntax::{Edition, branches, rule_bodies, span};
+use redden_syntax::{Arguments, Edition, branches, rule_bodies, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
@@ -144,6 +144,9 @@ impl Builder<'_> {
             let is_tail = is_value && index + 1 == statements.len();
             let node = self.tree.nodes.len();
             self.statement(statement, !is_tail || tail_ends_temporaries);
+            if index + 1 < statements.len() && may_leave_a_guard(statement) {
+                self.tree.nodes[node].kind = Kind::FixedStatement;
+            }
             // Without the last statement, the one before it would be the block's last expression.
             if let [.., Stmt::Expr(before, None), _] = statements
                 && index + 1 == statements.len()
@@ -361,6 +364,16 @@ impl Visit<'_> for Children<'_, '_> {
     fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
     fn visit_pat(&mut self, _: &syn::Pat) {}
     fn visit_type(&mut self, _: &syn::Type) {}
+}
+
+/// A macro such as `defer!` keeps the code that it is given in a variable of its own, which the block
+/// of a switch would drop early. `bail!` and `ensure!` only leave the function.
+fn may_leave_a_guard(statement: &Stmt) -> bool {
+    let Stmt::Macro(call) = statement else { return false };
+    let name = call.mac.path.segments.last();
+    !is_standard_macro(&call.mac)
+        && name.is_some_and(|it| it.ident != "bail" && it.ident != "ensure")
+        && !Arguments::of(&call.mac).code.is_empty()
 }
 
 /// A macro that is given a bare name may declare it, and the block of a switch would hide that.
