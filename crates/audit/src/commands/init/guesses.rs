@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Language;
-use redden_project::{Project, is_test_file};
+use redden_project::{Project, TestSupport, is_test_file};
 
-use super::package_json;
+use super::python::PythonTests;
+use super::{package_json, shell};
 
 /// What is at the top of a project, and that its tests are not meant to pin.
 const NOT_THE_PRODUCT: [&str; 19] = [
@@ -34,14 +35,19 @@ const NOT_THE_PRODUCT: [&str; 19] = [
 pub(super) struct Guess {
     pub(super) language: Language,
     pub(super) files: Vec<String>,
-    /// At least one, the likeliest first.
+    /// At least one, the likeliest first. Each is meant to run all the tests, since the next is
+    /// tried when one is red, and code that only a test that is left out checks would survive.
     pub(super) commands: Vec<Vec<String>>,
     pub(super) check: Option<Vec<String>>,
+    /// There are none in any other language.
+    pub(super) python_tests: PythonTests,
 }
 
 /// One for each language that has both code and a way to test it.
 pub(super) fn guesses(project: &Project) -> Vec<Guess> {
     let mut files = project.own_files();
+    let support = TestSupport::read(&project.root, &files, &[]);
+    let is_support = |file: &Utf8Path| support.holds(file, &text_of(&project.root, file));
     files.retain(|file| {
         let is_setting = file.as_str().contains(".config.") || file.as_str().contains(".d.");
         !is_setting
@@ -53,18 +59,19 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
     });
     let guess = |language: Language| {
         let (tests, mut own): (Vec<_>, Vec<_>) =
-            files.iter().filter(|it| is_in(it, language)).partition(|it| is_test_file(it));
+            files.iter().filter(|it| is_in(it, language)).partition(|it| is_test(it));
+        own.retain(|it| !is_support(it));
         if own.iter().any(|it| it.starts_with("src")) {
             own.retain(|it| it.starts_with("src"));
         } else if language == Language::JavaScript && has_typescript_tests {
             return None;
         }
+        let in_python = if language == Language::Python { &tests[..] } else { &[] };
+        let python_tests = PythonTests::read(&project.root, in_python);
         let commands = match language {
-            Language::Shell => Vec::from_iter(tests.first().map(|it| {
-                words([if it.extension() == Some("bats") { "bats" } else { "bash" }, it.as_str()])
-            })),
+            Language::Shell => Vec::from_iter(shell::test_command(&project.root, &tests)),
             Language::Python if tests.is_empty() => Vec::new(),
-            Language::Python => python_commands(&project.root, &tests),
+            Language::Python => python_tests.commands(&project.root),
             Language::TypeScript | Language::JavaScript => {
                 package_json::test_commands(&project.root)
             }
@@ -81,9 +88,19 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
             files,
             commands,
             check,
+            python_tests,
         })
     };
     Language::ALL.into_iter().filter_map(guess).collect()
+}
+
+fn is_test(file: &Utf8Path) -> bool {
+    is_test_file(file) || file.extension() == Some("bats")
+}
+
+/// It is empty if the file cannot be read.
+pub(super) fn text_of(root: &Utf8Path, file: &Utf8Path) -> String {
+    String::from_utf8_lossy(&std::fs::read(root.join(file)).unwrap_or_default()).into_owned()
 }
 
 fn is_in(file: &Utf8Path, language: Language) -> bool {
@@ -97,46 +114,6 @@ fn glob(file: &Utf8PathBuf) -> String {
         }
         None => globset::escape(file.as_str()),
     }
-}
-
-fn python_commands(root: &Utf8Path, tests: &[&Utf8PathBuf]) -> Vec<Vec<String>> {
-    let first = tests
-        .iter()
-        .find(|it| !it.ends_with("conftest.py"))
-        .and_then(|it| it.iter().next())
-        .unwrap_or(".");
-    let folder =
-        if root.join(first).is_dir() { words(["discover", "-s", first]) } else { words([first]) };
-    let mut commands = Vec::new();
-    for python in pythons(root) {
-        let pytest = [python.clone(), words(["-m", "pytest", "-x", "-q"])].concat();
-        let unittest = [python, words(["-m", "unittest"])].concat();
-        commands.push(pytest.clone());
-        commands.push([pytest, words([first])].concat());
-        commands.push(unittest.clone());
-        commands.push([unittest, folder.clone()].concat());
-    }
-    let settings =
-        ["pyproject.toml", "hatch.toml"].map(|it| std::fs::read_to_string(root.join(it)));
-    if settings.iter().flatten().any(|text| text.contains("envs.hatch-test")) {
-        commands.insert(0, words(["hatch", "test"]));
-    }
-    commands
-}
-
-/// The ways to start the project's Python. Its manager comes first, since only that works in a
-/// fresh checkout too.
-fn pythons(root: &Utf8Path) -> Vec<Vec<String>> {
-    let mut pythons = Vec::new();
-    for manager in ["uv", "poetry", "pdm"] {
-        if root.join(format!("{manager}.lock")).exists() {
-            pythons.push(words([manager, "run", "python"]));
-        }
-    }
-    let own = [".venv", "venv", "env"].map(|it| format!("{it}/bin/python"));
-    let python = own.iter().find(|it| root.join(it).exists()).map_or("python3", String::as_str);
-    pythons.push(words([python]));
-    pythons
 }
 
 pub(super) fn words<'a>(all: impl IntoIterator<Item = &'a str>) -> Vec<String> {

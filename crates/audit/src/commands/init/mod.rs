@@ -2,6 +2,8 @@
 
 mod guesses;
 mod package_json;
+mod python;
+mod shell;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Event;
@@ -17,8 +19,8 @@ use crate::{Error, Events};
 const TEMPLATE: &str = include_str!("template.toml");
 
 /// Gives the file that was written. Settings for cargo-mutants are carried over, since the new
-/// file takes the place of theirs. Each suite is run in a copy first, and one that does not work is
-/// commented out.
+/// file takes the place of theirs. Each suite is run in a copy first, and one that does not work, or
+/// leaves tests out, is commented out.
 pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> {
     write(start, |project, guess| {
         let note = |line: String| events(Event::Note(&line));
@@ -26,7 +28,7 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
         for at in 0..guess.commands.len() {
             let mut suite = suite(guess, at);
             note(format!("trying `{}`", suite.command.join(" ")));
-            let mut fault = fault_of(project, &suite, events)?;
+            let mut fault = fault_of(project, guess, &suite, events)?;
             let is_check = |check: &mut Vec<String>| {
                 fault.as_ref().is_some_and(|it| it.contains(&check.join(" ")))
             };
@@ -35,7 +37,7 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
                     "the suite gets no `check`, since `{}` does not pass",
                     check.join(" ")
                 ));
-                fault = fault_of(project, &suite, events)?;
+                fault = fault_of(project, guess, &suite, events)?;
             }
             match fault {
                 None => return Ok(text_of(&suite, "")),
@@ -84,7 +86,7 @@ fn write(
 }
 
 fn suite(guess: &Guess, command: usize) -> Suite {
-    let Guess { language, files, commands, check } = guess;
+    let Guess { language, files, commands, check, .. } = guess;
     Suite {
         language: *language,
         files: files.clone(),
@@ -110,8 +112,13 @@ fn text_of(suite: &Suite, sign: &str) -> String {
     )
 }
 
-/// Why an audit of this suite would judge nothing.
-fn fault_of(project: &Project, suite: &Suite, events: Events<'_>) -> Result<Option<String>, Error> {
+/// Why an audit of this suite would judge nothing, or would do so with only some of the tests.
+fn fault_of(
+    project: &Project,
+    guess: &Guess,
+    suite: &Suite,
+    events: Events<'_>,
+) -> Result<Option<String>, Error> {
     let mut project = project.clone();
     project.add_suites(std::slice::from_ref(suite))?;
     let catalog = Catalog::new(&[], Default::default())?;
@@ -135,7 +142,11 @@ fn fault_of(project: &Project, suite: &Suite, events: Events<'_>) -> Result<Opti
         Ok(survey) => {
             let unloaded =
                 survey.findings.iter().filter(|it| it.rule == "file-not-under-test").count();
-            Ok((unloaded == files).then(|| "it runs none of the suite's code".into()))
+            if unloaded == files {
+                return Ok(Some("it runs none of the suite's code".into()));
+            }
+            let missed = guess.python_tests.missed_by(&suite.command, &survey.test_names);
+            Ok(missed.map(|test| format!("it does not run {test}")))
         }
         Err(redden_runner::Error::Red(why) | redden_runner::Error::Setup(why)) => Ok(Some(why)),
         Err(other) => Err(other.into()),

@@ -10,21 +10,95 @@ const TOOLS: [&str; 8] = ["vitest", "jest", "mocha", "ava", "tap", "tape", "uvu"
 const LEFT_OUT: [&str; 5] =
     ["--coverage", "--watch", "--typecheck", "--experimental-test-coverage", "--ui"];
 
-/// The likeliest first.
+/// Programs, and names of scripts, that check or build the code and run no test.
+const NO_TESTS: [&str; 24] = [
+    "attw",
+    "biome",
+    "build",
+    "check-types",
+    "clean",
+    "echo",
+    "eslint",
+    "format",
+    "jshint",
+    "knip",
+    "lint",
+    "oxlint",
+    "prettier",
+    "publint",
+    "rimraf",
+    "rollup",
+    "standard",
+    "stylelint",
+    "tsc",
+    "tsd",
+    "tsup",
+    "typecheck",
+    "vue-tsc",
+    "xo",
+];
+
+/// One command of a script.
+enum Step {
+    /// It starts a test tool, with these words.
+    Tool(Vec<String>),
+    /// It may run tests, and is kept as it is written.
+    Unknown(String),
+}
+
+/// Each runs all the tests that the script `test` does. The likeliest is first.
 pub(super) fn test_commands(root: &Utf8Path) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(root.join("package.json")).unwrap_or_default();
     let manifest: Value =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
-    let steps = steps_of(&manifest["scripts"], "test", 0);
-    let installed = TOOLS
-        .iter()
-        .filter(|it| manifest["devDependencies"][it].is_string())
-        .map(|it| words([*it]));
-    let mut commands =
-        Vec::from_iter(steps.into_iter().chain(installed).filter_map(|it| tool_command(root, &it)));
-    commands.extend(manifest["scripts"]["test"].is_string().then(|| words(["npm", "test"])));
-    commands.dedup();
-    commands
+    let scripts = &manifest["scripts"];
+    // `npm init` writes a script that only fails.
+    if scripts["test"].as_str().is_none_or(|it| it.contains("no test specified")) {
+        let installed = TOOLS.iter().filter(|it| manifest["devDependencies"][it].is_string());
+        let steps = installed.filter_map(|it| tool_command(root, &words([*it]))).map(Step::Tool);
+        return Vec::from_iter(joined(steps.collect()));
+    }
+    let lines = lines_of(scripts, "test", 0);
+    let steps = lines.iter().filter_map(|line| step(root, line)).collect();
+    joined(steps).into_iter().chain([words(["npm", "test"])]).collect()
+}
+
+/// One command for all the steps; `None` if no test tool is among them.
+fn joined(steps: Vec<Step>) -> Option<Vec<String>> {
+    if let [Step::Tool(only)] = &steps[..] {
+        return Some(only.clone());
+    }
+    let has_tool = steps.iter().any(|it| matches!(it, Step::Tool(_)));
+    let line = |step: Step| match step {
+        Step::Tool(words) => shlex::try_join(words.iter().map(String::as_str)).ok(),
+        Step::Unknown(line) => Some(line),
+    };
+    let lines: Vec<String> = steps.into_iter().map(line).collect::<Option<_>>()?;
+    let script = format!("PATH=\"$PWD/node_modules/.bin:$PATH\"; {}", lines.join(" && "));
+    has_tool.then(|| words(["sh", "-c", &script]))
+}
+
+/// `None` for a line that is known to run no test.
+fn step(root: &Utf8Path, line: &str) -> Option<Step> {
+    let unknown = Step::Unknown(line.to_owned());
+    let Some(words) = simple_command(line) else { return Some(unknown) };
+    let is_launcher = |word: &&String| {
+        ["npm", "npx", "pnpm", "yarn", "run", "exec"].contains(&word.as_str())
+            || word.starts_with('-')
+    };
+    let program = words.iter().find(|it| !is_launcher(it))?;
+    if NO_TESTS.contains(&program.split(':').next().unwrap_or_default()) {
+        return None;
+    }
+    Some(tool_command(root, &words).map_or(unknown, Step::Tool))
+}
+
+/// The words of a line, unless a shell would make more than one command of them.
+fn simple_command(line: &str) -> Option<Vec<String>> {
+    let unquoted = line.split(['"', '\'']).step_by(2);
+    let is_simple =
+        !unquoted.into_iter().any(|it| it.contains([';', '|', '&', '>', '<', '`', '$']));
+    shlex::split(line).filter(|_| is_simple)
 }
 
 /// The words that start a package's program.
@@ -33,20 +107,24 @@ pub(super) fn program(root: &Utf8Path, name: &str) -> Vec<String> {
     if root.join(&own).exists() { vec![own] } else { words(["npx", "--no-install", name]) }
 }
 
-/// The commands of a script, with those of the scripts that it runs in their place.
-fn steps_of(scripts: &Value, name: &str, depth: usize) -> Vec<Vec<String>> {
-    let steps = scripts[name].as_str().unwrap_or_default().split("&&").filter_map(shlex::split);
-    let expand = |step: Vec<String>| {
+/// The commands of a script and of the one that npm runs after it, with those of the scripts that
+/// they run in their place.
+fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
+    let texts = [name, &format!("post{name}")].map(|it| scripts[it].as_str());
+    let lines = texts.into_iter().flatten().flat_map(|it| it.split("&&")).map(str::trim);
+    let expand = |line: &str| {
+        let words = simple_command(line).unwrap_or_default();
         let runs_script =
-            step.first().is_some_and(|it| ["npm", "pnpm", "yarn"].contains(&it.as_str()));
-        match step.iter().skip(1).find(|it| *it != "run" && !it.starts_with('-')) {
+            words.first().is_some_and(|it| ["npm", "pnpm", "yarn"].contains(&it.as_str()));
+        match words.iter().skip(1).find(|it| *it != "run" && !it.starts_with('-')) {
             Some(other) if runs_script && depth < 4 && scripts[other].is_string() => {
-                steps_of(scripts, other, depth + 1)
+                let is_no_test = NO_TESTS.contains(&other.split(':').next().unwrap_or_default());
+                if is_no_test { Vec::new() } else { lines_of(scripts, other, depth + 1) }
             }
-            _ => vec![step],
+            _ => vec![line.to_owned()],
         }
     };
-    steps.flat_map(expand).collect()
+    lines.flat_map(expand).collect()
 }
 
 fn tool_command(root: &Utf8Path, step: &[String]) -> Option<Vec<String>> {
@@ -129,5 +207,11 @@ mod tests {
             "env TZ=UTC npx --no-install jest --coverage=false"
         );
         assert_eq!(first(r#"{"test": "make check"}"#), "npm test");
+        assert_eq!(first(r#"{"test": "jest a; jest b"}"#), "npm test");
+        assert_eq!(
+            first(r#"{"test": "xo && npm run a && node b.js", "a": "mocha", "posttest": "ava"}"#),
+            "sh -c PATH=\"$PWD/node_modules/.bin:$PATH\"; \
+             npx --no-install mocha && node b.js && npx --no-install ava"
+        );
     }
 }
