@@ -98,7 +98,10 @@ impl Report {
             UNMUTATED => self.unmutated = read_rows(table, unmutated_of_row)?,
             WAYS_IN => self.ways_in = read_rows(table, access_of_row)?,
             SET_BY => self.setters = read_rows(table, |[name, setter]| Some((name, setter)))?,
-            REPOSITORY => self.repository_folder = table.rows.first()?.first().cloned(),
+            REPOSITORY => {
+                let mut folders: Vec<_> = read_rows(table, |[folder]| Some(folder))?;
+                self.repository_folder = Some(folders.pop()?);
+            }
             PACKAGES => {
                 let package = |[name, version]: [_; 2]| Some(PackageVersion { name, version });
                 self.packages = read_rows(table, package)?;

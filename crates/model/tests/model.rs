@@ -234,3 +234,50 @@ fn a_settlement_stands_for_as_long_as_its_mutant_survives() {
     report.count_verdicts();
     assert_eq!(report.summary.score, Some(0.5));
 }
+
+#[test]
+fn a_format_is_read_in_any_letter_case_and_another_word_is_told_the_choices() {
+    assert_eq!("SARIF".parse(), Ok(Format::Sarif));
+    assert_eq!(
+        "pdf".parse::<Format>().unwrap_err(),
+        "there is no format `pdf`; choose one of terminal, json, html, markdown, github, sarif, junit, stryker"
+    );
+}
+
+#[test]
+fn settlements_rank_proved_gaps_first_and_the_same_code_last() {
+    let [test, code, original, mutant, scope, reason] = Default::default();
+    let witness = Settlement::Witness { test, code, original, mutant };
+    let settlements = [witness, Settlement::Open { reason }, Settlement::SameCode { scope }];
+    assert_eq!(settlements.each_ref().map(|it| Settlement::rank(Some(it))), [0, 1, 2]);
+    assert_eq!(Settlement::rank(None), 1);
+}
+
+#[test]
+fn added_timings_keep_what_was_rechecked() {
+    let rechecked = Some(Rechecked { kills: 2, ..Rechecked::default() });
+    let mut timings = Timings::default();
+    timings.add(Timings { rechecked, ..Timings::default() });
+    assert_eq!(timings.rechecked.map(|it| it.kills), Some(2));
+}
+
+#[test]
+fn a_judged_mutant_knows_its_lines_and_how_far_it_was_tried() {
+    let judged = |fields: serde_json::Value| {
+        let mut whole = serde_json::json!({
+            "id": "0123456789abcdef", "name": "", "mutator": "", "file": "a.rs", "function": "",
+            "line": 3, "column": 1, "start": 0, "end": 5, "original": "a\nb\nc", "replacement": "",
+        });
+        whole.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        serde_json::from_value::<JudgedMutant>(whole).unwrap()
+    };
+    let with = |verdict: Verdict| judged(serde_json::to_value(Judgement::from(verdict)).unwrap());
+    let facts = |it: JudgedMutant| [it.is_tested(), it.is_unreached(), it.is_untried()];
+    let unreached = with(Verdict::survived(SurvivalCause::Unreached));
+    assert_eq!(unreached.mutant.lines(), 3..=5);
+    assert_eq!(facts(unreached), [true, true, false]);
+    assert_eq!(facts(with(Verdict::survived(SurvivalCause::Reached))), [true, false, false]);
+    let killed = Verdict::KilledByTest { cause: KillCause::Panic, killed_by: Vec::new() };
+    assert_eq!(facts(with(killed)), [true, false, false]);
+    assert_eq!(facts(with(Verdict::untried(UntriedCause::Budget, ""))), [false, false, true]);
+}

@@ -7,7 +7,7 @@ fn full_report() -> Report {
     let place = |offset| BytePlace { file: "a@b.rs".into(), offset };
     let access =
         |way_in| ItemAccess { place: place(1), label: "f".into(), way_in, uses: Vec::new() };
-    let by_trait = WayIn::Trait { name: "Drop".into(), on_type: "Key".into() };
+    let by_trait = WayIn::Trait { name: "Drop".into(), on_type: "&dyn for <'a> Key".into() };
     let others =
         [WayIn::Through("g".into()), by_trait, WayIn::Program, WayIn::Unused, WayIn::Unknown];
     let mut ways_in =
@@ -51,6 +51,30 @@ fn every_field_is_read_back_as_it_was() {
 }
 
 #[test]
+fn the_fields_that_are_no_tables_are_read_back_too() {
+    let finding = serde_json::json!({
+        "severity": "major", "rule": "r", "reference": "f", "location": "a.rs:1",
+        "message": "m", "impact": "i", "remedy": "r",
+    });
+    let [sources, settings, division] = ["a", "b", "c"].map(String::from);
+    let build = BuildSettings { all_features: true, ..BuildSettings::default() };
+    let mut report = Report {
+        gate: Some(Gate::Warn),
+        reused: Some(3),
+        build: Some(build),
+        findings: vec![serde_json::from_value(finding).unwrap()],
+        ratchet: Some(Ratchet { fixed: [(MutantId::from_parts(["a"]), "a".into())].into() }),
+        shard: Some(Shard { index: 1, count: 2, sources, settings, division }),
+        tests: vec![Test { name: "t".into(), target: "src/lib.rs".into() }],
+        advice: [("body".into(), "Check the result.".into())].into(),
+        ..full_report()
+    };
+    report.tables.splice(..0, Table::of("Changed", ["file"], [["a.rs"]]));
+    report.set_build_of(&MutantId::from_parts(["a"]), Some(&BuildSettings::default()));
+    assert_eq!(Report::from_json(&report.to_json()).unwrap(), report);
+}
+
+#[test]
 fn a_first_note_is_the_lead_only_beside_the_table_of_old_code() {
     let with_no_note = Report { lead: None, notes: Vec::new(), ..full_report() };
     let with_no_table = Report { lead: None, tables: Vec::new(), ..full_report() };
@@ -74,7 +98,7 @@ fn the_rows_are_those_of_format_1() {
         Ways in: file@byte|item|way in|by|used at
           "a@b.rs@1|f|direct|f|a@b.rs@2\na@b.rs@3"
           "a@b.rs@1|f|through|g|"
-          "a@b.rs@1|f|trait|Drop for Key|"
+          "a@b.rs@1|f|trait|Drop for &dyn for <'a> Key|"
           "a@b.rs@1|f|program||"
           "a@b.rs@1|f|unused||"
           "a@b.rs@1|f|unknown||"

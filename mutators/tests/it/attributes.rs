@@ -71,8 +71,7 @@ fn a_skip_reaches_the_files_of_its_modules() {
     assert_eq!(skipped("#![cfg_attr(test, mutants::skip)] mod a;"), [0]);
     assert_eq!(skipped("#[mutants::exclude_re(\"a\")] mod a;"), [0; 0]);
 
-    let mut surroundings = Surroundings::default();
-    surroundings.is_skipped = true;
+    let surroundings = Surroundings { is_skipped: true, ..Surroundings::default() };
     let catalog = Catalog::new(&["unary".into()], Config::default()).unwrap();
     let examined = catalog.examine("a.rs".into(), "fn f() { !a }", Edition::E2024, surroundings);
     let names = examined.unwrap().proposals.candidates.into_iter().map(describe);
