@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::verdict::words;
 use crate::{
-    BuildSettings, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion, PossibleBug,
-    Settlement, SurvivalCause, Test, TestName, UncalledFunction, UnmutatedCode, Verdict,
+    BuildSettings, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion,
+    PossibleBug, Settlement, SurvivalCause, Test, TestName, UncalledFunction, UnmutatedCode,
+    Verdict,
 };
 
 /// `report_json.rs` says how each field is stored.

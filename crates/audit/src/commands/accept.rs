@@ -56,7 +56,11 @@ pub(crate) fn accept(
 }
 
 /// Refuses unless all compile to the original's code.
-fn same_code_reasons(audit: &Audit<'_>, entries: &[JudgedMutant], last: Option<&Report>) -> Result<Vec<String>, Error> {
+fn same_code_reasons(
+    audit: &Audit<'_>,
+    entries: &[JudgedMutant],
+    last: Option<&Report>,
+) -> Result<Vec<String>, Error> {
     let reason = |(entry, scope): (&JudgedMutant, Result<String, String>)| match scope {
         Ok(scope) => Ok(same_code_reason(&scope)),
         Err(why) => Err(Error::Usage(format!(
@@ -77,7 +81,8 @@ fn survivors(audit: &Audit<'_>, ids: &[String], last: Option<&Report>) -> Result
         let Mutant { file, span, id, .. } = &candidate.mutant;
         candidates.insert((file.clone(), *span, id.clone()), candidate);
     }
-    let judged = FollowUp::new(audit, last.as_slice()).judge(candidates.into_values().collect(), 1.0)?;
+    let judged =
+        FollowUp::new(audit, last.as_slice()).judge(candidates.into_values().collect(), 1.0)?;
     let other = judged.entries.iter().find(|entry| !entry.judgement.verdict.is_survivor());
     if let Some(JudgedMutant { mutant, judgement, .. }) = other {
         let (verdict, cause) = judgement.verdict.words();

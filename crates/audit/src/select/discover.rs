@@ -161,7 +161,10 @@ fn examine(catalog: &Catalog, project: &Project, files: &[&Utf8Path]) -> Result<
     let (macros, skipped) = (project.macros(), skipped_files(project));
     let per_file = redden_syntax::in_parallel(files, |file| match project.sources.get(*file) {
         Some(source) if source.role == Role::Product => {
-            let surroundings = Surroundings { macros: macros.get(&source.package), is_skipped: skipped.contains(*file) };
+            let surroundings = Surroundings {
+                macros: macros.get(&source.package),
+                is_skipped: skipped.contains(*file),
+            };
             catalog.examine(file, &source.text, source.edition, surroundings).map_err(|error| {
                 redden_runner::Error::Bug(format!("{file} parsed only once: {error}"))
             })

@@ -105,8 +105,7 @@ impl Workspace {
         // The file may name packages that are gone, if flags replace them.
         let build_without_flags =
             build_settings(self.project(), &self.settings().settings, &request).unwrap_or_default();
-        let audit =
-            Audit::new(self.project(), &self.session, settings, request, events)?;
+        let audit = Audit::new(self.project(), &self.session, settings, request, events)?;
         Ok(Audit { build_without_flags, ..audit })
     }
 }

@@ -35,5 +35,7 @@ pub(crate) use self::test_list::{
 pub(crate) use self::test_runner::{
     Red, RunOptions, RunOutcome, RunResult, TestRunner, Threads, Trace,
 };
-pub(crate) use self::together::{Said, are_green, is_all_green, is_red_by_chance, red_among, run_all};
+pub(crate) use self::together::{
+    Said, are_green, is_all_green, is_red_by_chance, red_among, run_all,
+};
 pub(crate) use self::verdict::{Decision, Policy, Run, judge};

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::cargo_platform::{Cfg, Platform};
-use redden_project::Project;
 
 use super::config::{self, Config};
 use crate::Job;

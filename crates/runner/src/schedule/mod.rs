@@ -167,7 +167,7 @@ impl<'a> Scheduler<'a> {
                 }
             }
             if self.health.threads_of(&tests[id]) == Threads::One {
-                self.tally.reopen(*index);
+                self.tally.take_back(*index);
                 withdrawn.insert(*index);
             }
         }

@@ -134,7 +134,7 @@ impl<'a> Tally<'a> {
     }
 
     /// Takes back a verdict of any kind, since it rests on a red that proves nothing.
-    pub(super) fn reopen(&self, index: usize) {
+    pub(super) fn take_back(&self, index: usize) {
         if locked(&self.entries)[index].judgement.take().is_some() {
             self.tell(Event::Withdrawn(&self.mutants[index]));
         }

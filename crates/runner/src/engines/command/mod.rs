@@ -187,8 +187,8 @@ impl<'a> CommandEngine<'a> {
         mutants: &[&Mutant],
     ) -> Result<Box<dyn TestRunner + 'w>> {
         self.edit_all(worker, mutants)?;
-        let is_edited = !mutants.is_empty();
-        Ok(Box::new(CommandTestRunner { engine: self, worker, is_edited, suspect: None }))
+        let mutants = mutants.iter().copied().cloned().collect();
+        Ok(Box::new(CommandTestRunner { engine: self, worker, mutants, suspect: None }))
     }
 
     /// How a command has ended, if it fails.

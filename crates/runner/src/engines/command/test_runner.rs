@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use redden_model::{Kill, KillCause, Language, TestName};
+use redden_model::{Kill, KillCause, Language, Mutant, TestName};
 
 use super::results::{self, Results};
 use super::{CommandEngine, SuiteLaunches, lints, printed};
@@ -66,8 +66,9 @@ impl CommandWorker<'_> {
 pub(super) struct CommandTestRunner<'w, 'a> {
     pub(super) engine: &'w CommandEngine<'a>,
     pub(super) worker: &'w mut CommandWorker<'a>,
-    /// With no edit, a test that is red is no suspect: the whole command is what is being tried.
-    pub(super) is_edited: bool,
+    /// The edits that are in place. With none, a test that is red is no suspect: the whole command is
+    /// what is being tried.
+    pub(super) mutants: Vec<Mutant>,
     /// The test to try by itself first: it has just been red under the whole command.
     pub(super) suspect: Option<TestName>,
 }
@@ -139,7 +140,7 @@ impl CommandTestRunner<'_, '_> {
         let CommandEngine { project, launches, .. } = self.engine;
         let mut ran = self.worker.run(launches, words, how)?;
         // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
-        if let Some(mutant) = self.mutant
+        if let [mutant] = &self.mutants[..]
             && ran.ended.end != End::Exit(0)
             && results::typescript_code(&ran.ended.output).is_some()
             && lints::are_all_errors_in(&ran.ended.output)
@@ -179,7 +180,7 @@ impl TestRunner for CommandTestRunner<'_, '_> {
         let ran = self.run_words(&self.engine.launches.suite.command, how)?;
         self.suspect = None;
         if let RunOutcome::Red(reds) = &ran.outcome
-            && self.is_edited
+            && !self.mutants.is_empty()
             && !self.engine.policy.wants_all_killers
             && reds[0].kill.test != self.engine.baseline.tests.0[0].name
         {
