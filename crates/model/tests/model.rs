@@ -281,3 +281,32 @@ fn a_judged_mutant_knows_its_lines_and_how_far_it_was_tried() {
     assert_eq!(facts(with(killed)), [true, false, false]);
     assert_eq!(facts(with(Verdict::untried(UntriedCause::Budget, ""))), [false, false, true]);
 }
+
+#[test]
+fn an_inconclusive_verdict_is_in_doubt_unless_it_repeats() {
+    let cause = InconclusiveCause::Harness;
+    assert!(Verdict::inconclusive(cause, "").is_in_doubt());
+    assert!(!Verdict::Inconclusive { cause, message: String::new(), repeats: true }.is_in_doubt());
+}
+
+#[test]
+fn builds_have_the_same_tests_whatever_their_limits_and_store_only_what_is_set() {
+    let usual = BuildSettings::default();
+    let limits = UserLimits { timeout: Some(5), ..UserLimits::default() };
+    let with_features = BuildSettings { all_features: true, ..BuildSettings::default() };
+    assert!(usual.has_same_tests(&BuildSettings { limits, ..BuildSettings::default() }));
+    assert!(!usual.has_same_tests(&with_features));
+    assert_eq!(serde_json::to_string(&with_features).unwrap(), r#"{"all-features":true}"#);
+}
+
+#[test]
+fn a_report_lists_only_the_builds_that_differ_from_its_own() {
+    let id = MutantId::from_parts(["a"]);
+    let usual = BuildSettings::default();
+    let other = BuildSettings { all_features: true, ..BuildSettings::default() };
+    let mut report = Report { build: Some(usual.clone()), ..Report::default() };
+    report.set_build_of(&id, Some(&other));
+    assert_eq!(report.build_of(&id), Some(&other));
+    report.set_build_of(&id, Some(&usual));
+    assert_eq!((report.build_of(&id), report.other_builds.len()), (Some(&usual), 0));
+}

@@ -28,6 +28,7 @@ fn they_agree_on_booking() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn they_agree_on_queue() {
     agree("queue");
 }

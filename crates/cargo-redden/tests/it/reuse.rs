@@ -12,6 +12,7 @@ const CODE: &str = "const LIMIT: u32 = 5 + 5;\n\
     #[test]\nfn rests() {\n    assert_eq!(rest(7), 3);\n}\n";
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn after_any_edit_reused_verdicts_equal_fresh_ones() {
     let project = Project::with_lib(CODE);
     project.write("n.txt", "20");

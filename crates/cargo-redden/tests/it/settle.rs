@@ -29,6 +29,7 @@ fn check_patch(project: &Project) {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn the_example_s_survivors_are_settled_the_same_way_every_time() {
     let project = Project::example("parking");
     project
@@ -60,6 +61,7 @@ fn the_example_s_survivors_are_settled_the_same_way_every_time() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn generics_traits_iterators_and_constants_get_tests_in_an_old_crlf_package() {
     let project = Project::with_lib(
         "pub const MOST: usize = 2 + 1;\n\
@@ -130,6 +132,7 @@ fn junk_reaches_no_file_no_socket_and_no_function_that_is_excluded() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn recursion_that_the_library_limits_is_no_crash_however_large_its_frames() {
     let project = Project::with_lib(
         "pub fn depth(n: u8) -> u8 { if n == 0 { 0 } else { down(300) + 1 } }\n\
@@ -251,6 +254,7 @@ fn a_weakened_test_makes_a_report_stale_and_a_narrow_report_is_named() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn what_depends_on_a_cfg_is_not_claimed_for_other_builds() {
     let project = Project::with_lib(
         "#[cfg(not(test))] const SCALE: u32 = 1;\n#[cfg(test)] const SCALE: u32 = 10;\n\

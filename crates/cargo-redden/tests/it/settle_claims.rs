@@ -122,6 +122,7 @@ fn a_call_that_reads_anything_besides_its_arguments_is_no_witness() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn a_result_that_does_not_repeat_is_no_witness_and_tests_that_share_state_take_turns() {
     let project = Project::with_lib(
         r#"
@@ -155,6 +156,7 @@ fn a_result_that_does_not_repeat_is_no_witness_and_tests_that_share_state_take_t
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn a_value_that_the_build_takes_from_the_machine_is_no_witness() {
     let project = Project::with_lib(
         r#"
@@ -214,6 +216,7 @@ fn a_value_that_the_build_takes_from_the_machine_is_no_witness() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn a_generic_constant_that_calls_woven_code_costs_no_other_witness() {
     let project = Project::with_lib(
         "pub struct G<const N: u32>;
