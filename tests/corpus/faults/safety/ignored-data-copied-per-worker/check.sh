@@ -20,7 +20,9 @@ class State(unittest.TestCase):
 END
 "$REDDEN" -o "$out" -j 8 --mutators operator --recheck 0 > "$log" 2>&1 &
 while kill -0 $! 2> /dev/null; do
-    du -sm "$XDG_CACHE_HOME" 2> /dev/null | cut -f1 >> "$work/sizes"
+    # du would count a file twice if it lost its other links during the walk.
+    find "$XDG_CACHE_HOME" -type f -printf '%i %k\n' 2> /dev/null | sort -u |
+        awk '{ sum += $2 } END { print int(sum / 1024) }' >> "$work/sizes"
     sleep 0.05
 done
 wait $!

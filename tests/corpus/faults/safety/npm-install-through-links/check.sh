@@ -24,6 +24,6 @@ cp -a node_modules "$work/before"
 
 for confinement in "" --no-confine; do
     exits 0 audit --mutators operator --fresh $confinement
-    agree "$(verdict 'in double')" killed-by-test
+    agree "$(verdict 'replace *')" killed-by-test
     diff -r --no-dereference "$work/before" node_modules || fail "the audit $confinement changed the user's node_modules"
 done
