@@ -26,6 +26,9 @@ def data_folder(project, monkeypatch):
     folder = project.scratch / "data"
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    # Hatch would write the first data folder that it meets into the developer's own settings.
+    (project.scratch / "hatch.toml").touch()
+    monkeypatch.setenv("HATCH_CONFIG", str(project.scratch / "hatch.toml"))
     monkeypatch.setenv("POETRY_VIRTUALENVS_PATH", str(folder / "poetry"))
     monkeypatch.setenv("POETRY_KEYRING_ENABLED", "false")
     monkeypatch.setenv("PDM_CHECK_UPDATE", "false")
