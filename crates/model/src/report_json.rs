@@ -189,7 +189,16 @@ impl Report {
             tests: stored.tests,
             advice: stored.advice,
             sources: stored.sources.into_owned(),
-            ..Self::default()
+            // The stored tables fill these.
+            tables: Vec::new(),
+            unmutated: Vec::new(),
+            ways_in: Vec::new(),
+            setters: BTreeMap::new(),
+            repository_folder: None,
+            packages: Vec::new(),
+            settled: Vec::new(),
+            possible_bugs: Vec::new(),
+            uncalled: Vec::new(),
         };
         for table in stored.tables {
             let title = table.title.clone();
