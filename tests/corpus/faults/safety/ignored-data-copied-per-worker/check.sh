@@ -18,16 +18,19 @@ class State(unittest.TestCase):
             state.write(b"x")
         self.assertEqual(os.path.getsize("data/state.bin"), (1 << 20) + 1)
 END
+# How much else the cache holds depends on the machine, so only the data's own files are counted.
 "$REDDEN" -o "$out" -j 8 --mutators operator --recheck 0 > "$log" 2>&1 &
 while kill -0 $! 2> /dev/null; do
-    # du would count a file twice if it lost its other links during the walk.
-    find "$XDG_CACHE_HOME" -type f -printf '%i %k\n' 2> /dev/null | sort -u |
-        awk '{ sum += $2 } END { print int(sum / 1024) }' >> "$work/sizes"
+    find "$XDG_CACHE_HOME" -type f -size +19M -printf '%i\n' 2> /dev/null | sort -u | wc -l >> "$work/counts"
     sleep 0.05
 done
 wait $!
 says " 0 inconclusive"
 ! grep -q '"test": "[^"]*test_finds' "$out/report.json" || fail "one worker's write has killed another's mutant"
-most=$(sort -n "$work/sizes" | tail -n 1)
-[ "$most" -ge 20 ] && [ "$most" -lt 70 ] || fail "21 MiB of ignored data took $most MiB"
-[ "$(du -sm "$XDG_CACHE_HOME" | cut -f1)" -lt 15 ] || fail "the data has stayed in the cache"
+# The test's write makes the job start again, and one walk may see the file of each start.
+most=$(sort -n "$work/counts" | tail -n 1)
+[ "$most" = 1 ] || [ "$most" = 2 ] || fail "the cache held $most copies of the large file at once"
+for file in data/*; do
+    left=$(find "$XDG_CACHE_HOME" -type f \( -name "${file#*/}" -o -size "$(wc -c < "$file")c" \))
+    [ -z "$left" ] || fail "$file has stayed in the cache, as $left"
+done
