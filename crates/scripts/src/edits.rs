@@ -244,6 +244,8 @@ impl Proposer<'_> {
         let is_top = statement.parent().is_some_and(|parent| parent.parent().is_none());
         let mutator = match inner.kind() {
             _ if self.is_guard(statement) => "delete-guard",
+            // Python's `self.a: int` only states a type, and assigns nothing.
+            "assignment" if inner.child_by_field_name("right").is_none() => return,
             // Without a name's first value, the code only crashes.
             kind if has(grammar.assignments, kind)
                 && !is_top

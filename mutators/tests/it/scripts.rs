@@ -31,3 +31,12 @@ fn generated_files_and_mocks_are_skipped_and_a_name_with_test_in_it_is_not() {
     assert_eq!(judged("src/__mocks__/a.js", JavaScript, "f(1)"), "");
     assert_eq!(judged("a.py", Python, "def test_link(): f(1)\ndef self_test(): f(2)\n"), "1");
 }
+
+#[test]
+fn an_annotation_with_no_value_is_no_assignment_to_delete() {
+    let text = "def f(self):\n  self.a: int\n  self.b: int = 1\n";
+    let catalog = Catalog::new(&["delete-assignment".into()], Config::default()).unwrap();
+    let (proposals, _) = catalog.propose_script("a.py".into(), text, Python).unwrap();
+    let deleted = Vec::from_iter(proposals.candidates.into_iter().map(|it| it.mutant.original));
+    assert_eq!(deleted, ["self.b: int = 1"]);
+}
