@@ -96,7 +96,12 @@ pub(super) fn trouble(Answer { log, ended, .. }: &Answer) -> String {
         let line = output.lines().rfind(|it| it.contains("Error")).or(output.lines().last());
         format!("the test tool ended early{}", line.map(|it| format!(": {it}")).unwrap_or_default())
     });
-    said.lines().next().unwrap_or_default().into()
+    first_line(&said)
+}
+
+/// It has no colours, which ts-jest puts into the messages of its errors.
+fn first_line(said: &str) -> String {
+    anstream::adapter::strip_str(said.lines().next().unwrap_or_default()).to_string()
 }
 
 impl Measured {
@@ -178,5 +183,10 @@ mod tests {
     fn a_test_keeps_the_name_that_its_results_file_gives_it() {
         assert_eq!(spellings("t/test_a.py::A::test_b[c::d]")[1], "t.test_a.A::test_b[c::d]");
         assert_eq!(spellings("a.test.js::sums > triples")[2], "sums triples::sums triples");
+    }
+
+    #[test]
+    fn a_reason_is_one_line_with_no_colours() {
+        assert_eq!(first_line("TSError: \x1b[96ma.ts\x1b[0m:1\nmore"), "TSError: a.ts:1");
     }
 }
