@@ -257,6 +257,11 @@ pub(super) fn survey<L: Language>(
     survey.findings.extend(baselines.findings.into_iter().chain(health.findings()));
     let Some(Started { engine: woven, .. }) = baselines.woven else { return Ok(()) };
     for mutant in context.job.mutants {
+        if let Route::Test(scope) = woven.route(mutant)
+            && !woven.baseline().reached_by(scope).is_empty()
+        {
+            survey.reached_files.insert(mutant.file.clone());
+        }
         let reason = match woven.route(mutant) {
             Route::HandOver(reason) => Some(reason.to_string()),
             Route::Decided(verdict) => {

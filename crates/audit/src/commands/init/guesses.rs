@@ -35,6 +35,9 @@ const NOT_THE_PRODUCT: [&str; 19] = [
 pub(super) struct Guess {
     pub(super) language: Language,
     pub(super) files: Vec<String>,
+    /// The code beside `src`, if that folder is there. It is the product if no test runs `src`,
+    /// which may hold only a site or a demo.
+    pub(super) other_files: Vec<String>,
     /// At least one, the likeliest first. Each is meant to run all the tests, since the next is
     /// tried when one is red, and code that only a test that is left out checks would survive.
     pub(super) commands: Vec<Vec<String>>,
@@ -61,8 +64,9 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
         let (tests, mut own): (Vec<_>, Vec<_>) =
             files.iter().filter(|it| is_in(it, language)).partition(|it| is_test(it));
         own.retain(|it| !is_support(it));
+        let mut others = Vec::new();
         if own.iter().any(|it| it.starts_with("src")) {
-            own.retain(|it| it.starts_with("src"));
+            (own, others) = own.into_iter().partition(|it| it.starts_with("src"));
         } else if language == Language::JavaScript && has_typescript_tests {
             return None;
         }
@@ -82,10 +86,11 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
             [package_json::program(&project.root, "tsc"), words(["--noEmit", "--skipLibCheck"])]
                 .concat()
         });
-        let files = Vec::from_iter(BTreeSet::from_iter(own.into_iter().map(glob)));
+        let files = globs(own);
         (!files.is_empty() && !commands.is_empty()).then_some(Guess {
             language,
             files,
+            other_files: globs(others),
             commands,
             check,
             python_tests,
@@ -105,6 +110,11 @@ pub(super) fn text_of(root: &Utf8Path, file: &Utf8Path) -> String {
 
 fn is_in(file: &Utf8Path, language: Language) -> bool {
     file.extension().is_some_and(|it| language.extensions().contains(&it))
+}
+
+/// The settings for these files: each takes in its whole folder at the top of the project.
+fn globs<'a>(files: impl IntoIterator<Item = &'a Utf8PathBuf>) -> Vec<String> {
+    Vec::from_iter(BTreeSet::from_iter(files.into_iter().map(glob)))
 }
 
 fn glob(file: &Utf8PathBuf) -> String {

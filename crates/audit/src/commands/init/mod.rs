@@ -7,6 +7,8 @@ mod shell;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::collections::BTreeSet;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Event;
 use redden_mutators::Catalog;
@@ -14,6 +16,7 @@ use redden_project::{Project, ProjectError, Suite, settings};
 use redden_runner::{Job, Options, Session};
 
 use self::guesses::{Guess, guesses};
+use self::package_json::missing_program;
 use crate::select::discover::{product_files, propose};
 use crate::store::results::write_atomically;
 use crate::{Error, Events};
@@ -30,21 +33,36 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
         for at in 0..guess.commands.len() {
             let mut suite = suite(guess, at);
             note(format!("trying `{}`", suite.command.join(" ")));
-            let mut fault = fault_of(project, guess, &suite, events)?;
-            let is_check = |check: &mut Vec<String>| {
-                fault.as_ref().is_some_and(|it| it.contains(&check.join(" ")))
-            };
+            let mut trial = try_suite(project, guess, &suite, events)?;
+            let is_check = |check: &mut Vec<String>| matches!(&trial, Trial::Faulty(why) if why.contains(&check.join(" ")));
             if let Some(check) = suite.check.take_if(is_check) {
                 note(format!(
                     "the suite gets no `check`, since `{}` does not pass",
                     check.join(" ")
                 ));
-                fault = fault_of(project, guess, &suite, events)?;
+                trial = try_suite(project, guess, &suite, events)?;
             }
-            match fault {
-                None => return Ok(text_of(&suite, "")),
-                Some(fault) => first_fault.get_or_insert(fault),
+            if matches!(trial, Trial::RunsNoCode) && !guess.other_files.is_empty() {
+                note("no test runs the code in src; trying the other folders".into());
+                suite.files.clone_from(&guess.other_files);
+                trial = try_suite(project, guess, &suite, events)?;
+                if let Trial::Works { tested_files } = &trial {
+                    let tested = tested_files.iter().filter_map(|it| it.iter().next());
+                    keep_folders(&mut suite.files, &tested.collect());
+                }
+            }
+            let fault = match trial {
+                Trial::Works { .. } => return Ok(text_of(&suite, "")),
+                Trial::RunsNoCode => "it runs none of the suite's code".into(),
+                Trial::Faulty(why) => match missing_program(&project.root, &suite.command) {
+                    Some(name) => format!(
+                        "`{name}` is not installed. Install the project's packages, delete \
+                         redden.toml, and run `cargo redden init` again."
+                    ),
+                    None => why,
+                },
             };
+            first_fault.get_or_insert(fault);
         }
         let (language, fault) = (guess.language, first_fault.unwrap_or_default());
         note(format!(
@@ -108,20 +126,36 @@ fn text_of(suite: &Suite, sign: &str) -> String {
     )
 }
 
-/// Why an audit of this suite would judge nothing, or would do so with only some of the tests.
-fn fault_of(
+/// Keeps the globs of these folders, or files, at the top of the project.
+fn keep_folders(globs: &mut Vec<String>, tops: &BTreeSet<&str>) {
+    let tops = BTreeSet::from_iter(tops.iter().map(|top| globset::escape(top)));
+    globs.retain(|glob| glob.split('/').next().is_some_and(|top| tops.contains(top)));
+}
+
+/// What a run of a suite with no mutant has shown.
+enum Trial {
+    Works {
+        /// There is at least one.
+        tested_files: BTreeSet<Utf8PathBuf>,
+    },
+    /// The command is green, and loads none of the suite's files.
+    RunsNoCode,
+    /// Why the command does not work, or runs only some of the tests.
+    Faulty(String),
+}
+
+fn try_suite(
     project: &Project,
     guess: &Guess,
     suite: &Suite,
     events: Events<'_>,
-) -> Result<Option<String>, Error> {
+) -> Result<Trial, Error> {
     let mut project = project.clone();
     project.add_suites(std::slice::from_ref(suite))?;
     let catalog = Catalog::new(&[], Default::default())?;
     let mut candidates = propose(&catalog, &project, &product_files(&project))?.candidates;
     candidates.retain(|it| it.verdict.is_none());
     let mutants = Vec::from_iter(candidates.into_iter().map(|it| it.mutant));
-    let files = mutants.chunk_by(|a, b| a.file == b.file).count();
     let notes = |event: Event<'_>| {
         if matches!(event, Event::Note(_)) {
             events(event);
@@ -136,15 +170,26 @@ fn fault_of(
         events: &notes,
     }) {
         Ok(survey) => {
-            let unloaded =
-                survey.findings.iter().filter(|it| it.rule == "file-not-under-test").count();
-            if unloaded == files {
-                return Ok(Some("it runs none of the suite's code".into()));
+            let mut tested_files = survey.reached_files;
+            if tested_files.is_empty() {
+                let is_unloaded = |file: &Utf8Path| {
+                    let mut findings = survey.findings.iter();
+                    findings.any(|it| it.rule == "file-not-under-test" && it.reference == *file)
+                };
+                let files = mutants.iter().map(|it| &it.file);
+                tested_files = files.filter(|it| !is_unloaded(it)).cloned().collect();
             }
-            let missed = guess.python_tests.missed_by(&suite.command, &survey.test_names);
-            Ok(missed.map(|test| format!("it does not run {test}")))
+            if tested_files.is_empty() {
+                return Ok(Trial::RunsNoCode);
+            }
+            Ok(match guess.python_tests.missed_by(&suite.command, &survey.test_names) {
+                Some(test) => Trial::Faulty(format!("it does not run {test}")),
+                None => Trial::Works { tested_files },
+            })
         }
-        Err(redden_runner::Error::Red(why) | redden_runner::Error::Setup(why)) => Ok(Some(why)),
+        Err(redden_runner::Error::Red(why) | redden_runner::Error::Setup(why)) => {
+            Ok(Trial::Faulty(why))
+        }
         Err(other) => Err(other.into()),
     }
 }

@@ -107,6 +107,19 @@ pub(super) fn program(root: &Utf8Path, name: &str) -> Vec<String> {
     if root.join(&own).exists() { vec![own] } else { words(["npx", "--no-install", name]) }
 }
 
+/// The program that a command leaves to npx, if the project has no package that brings it. What npx
+/// says then is about its own cache, and sends the user the wrong way.
+pub(super) fn missing_program(root: &Utf8Path, command: &[String]) -> Option<String> {
+    let line = command.join(" ");
+    let mut names = line.split("npx --no-install ").skip(1).filter_map(|it| it.split(' ').next());
+    let is_installed = |name: &str| {
+        let own = root.ancestors().map(|it| it.join("node_modules/.bin").into_std_path_buf());
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        own.chain(std::env::split_paths(&path)).any(|folder| folder.join(name).exists())
+    };
+    names.find(|name| !is_installed(name)).map(String::from)
+}
+
 /// The commands of a script and of the one that npm runs after it, with those of the scripts that
 /// they run in their place.
 fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
@@ -182,6 +195,18 @@ fn expanded(root: &Utf8Path, word: String) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_program_is_missing_unless_the_project_or_a_folder_above_it_has_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Utf8Path::from_path(folder.path()).unwrap();
+        let root = workspace.join("member");
+        let command = program(&root, "own-test-tool");
+        assert_eq!(missing_program(&root, &command).unwrap(), "own-test-tool");
+        fs_err::create_dir_all(workspace.join("node_modules/.bin")).unwrap();
+        fs_err::write(workspace.join("node_modules/.bin/own-test-tool"), "").unwrap();
+        assert_eq!(missing_program(&root, &command), None);
+    }
 
     #[test]
     fn the_tool_is_taken_out_of_a_script_that_also_lints() {

@@ -124,12 +124,23 @@ impl<'a> CommandEngine<'a> {
         workers: &mut [CommandWorker<'a>],
         files: BTreeSet<&'a Utf8Path>,
     ) -> Result<Vec<Finding>> {
-        let unloaded = parallel::share(workers, &Vec::from_iter(files), |worker, &file| {
-            worker.copy.set_edits(self.project, &[(file, BROKEN.into())])?;
-            let failure = self.failure(worker, &self.launches.suite.command, self.test_limits)?;
-            Ok(failure.is_none().then_some(file))
-        })?;
-        self.unloaded = unloaded.into_iter().flatten().collect();
+        let is_green_without =
+            |worker: &mut CommandWorker<'a>, files: &[&Utf8Path]| -> Result<bool> {
+                let edits = Vec::from_iter(files.iter().map(|&file| (file, BROKEN.into())));
+                worker.copy.set_edits(self.project, &edits)?;
+                Ok(self.failure(worker, &self.launches.suite.command, self.test_limits)?.is_none())
+            };
+        let files = Vec::from_iter(files);
+        // If the suite names the wrong folder, one run shows that for all of its files.
+        let unloaded = if files.len() > 4 && is_green_without(&mut workers[0], &files)? {
+            files
+        } else {
+            let found = parallel::share(workers, &files, |worker, &file| {
+                Ok(is_green_without(worker, &[file])?.then_some(file))
+            })?;
+            found.into_iter().flatten().collect()
+        };
+        self.unloaded = unloaded.into_iter().collect();
         Ok(self.unloaded.iter().map(|file| not_under_test(file)).collect())
     }
 
