@@ -29,7 +29,7 @@ fn of_the_code_beside_src_only_the_tested_folders_are_kept() {
         fs_err::create_dir_all(root.join(file).parent().unwrap()).unwrap();
         fs_err::write(root.join(file), "").unwrap();
     }
-    let mut guess = guesses(&Project::without_cargo(root.to_owned()).unwrap()).remove(0);
+    let mut guess = guesses(&Project::without_cargo(root).unwrap()).remove(0);
     assert_eq!(guess.files, ["src/**/*.py"]);
     keep_folders(&mut guess.other_files, &BTreeSet::from(["lib", "main.py"]));
     assert_eq!(guess.other_files, ["lib/**/*.py", "main.py"]);
