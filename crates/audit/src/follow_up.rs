@@ -5,9 +5,9 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
-use redden_model::{BuildSettings, JudgedMutant, Mutant, MutantId, Report};
+use redden_model::{BuildSettings, Mutant, MutantId, Report};
 use redden_mutators::Candidate;
-use redden_project::Project;
+use redden_project::{Project, Source};
 use redden_runner::{Detail, Options};
 
 use crate::judge::{judge_in, options_for};
@@ -45,7 +45,7 @@ impl<'a> FollowUp<'a> {
     pub(crate) fn build_for(&self, mutant: &Mutant) -> Result<BuildSettings, Error> {
         let earlier = self.recorded.get(&mutant.id).copied().or(self.of_last_report.as_ref());
         let build = self.follow(earlier)?;
-        Ok(with_packages_of(build, self.audit.project, [mutant]))
+        Ok(with_package_of(&build, self.audit.project, mutant).unwrap_or(build))
     }
 
     /// The build for work on the last report as a whole.
@@ -168,34 +168,33 @@ fn unrecorded(audit: &Audit<'_>, reports: &[&Report]) -> BuildSettings {
             report.sources.keys().chain(report.tests.iter().map(|test| &test.target))
         });
         let sources = files.filter_map(|file| audit.project.sources.get(file));
-        add_packages(&mut build, sources.map(|source| &source.package));
+        add_packages(&mut build, sources);
     }
     build
 }
 
-/// A mutant outside the selected packages adds its own to the build.
-fn with_packages_of<'m>(
-    mut build: BuildSettings,
+/// The build of a mutant outside the selected packages, which adds its own. `None` for any other.
+pub(crate) fn with_package_of(
+    build: &BuildSettings,
     project: &Project,
-    mutants: impl IntoIterator<Item = &'m Mutant>,
-) -> BuildSettings {
-    let sources = mutants.into_iter().filter_map(|mutant| project.sources.get(&mutant.file));
-    add_packages(&mut build, sources.map(|source| &source.package));
-    build
+    mutant: &Mutant,
+) -> Option<BuildSettings> {
+    let source = project.sources.get(&mutant.file)?;
+    if build.packages.contains(&source.package) {
+        return None;
+    }
+    let mut build = build.clone();
+    add_packages(&mut build, [source].into_iter());
+    Some(build)
 }
 
-fn add_packages<'n>(build: &mut BuildSettings, names: impl Iterator<Item = &'n String>) {
+fn add_packages<'s>(build: &mut BuildSettings, sources: impl Iterator<Item = &'s Source>) {
+    let names = sources.map(|source| &source.package);
     let new = BTreeSet::from_iter(names.filter(|name| !build.packages.contains(name)));
     if !new.is_empty() {
         build.packages.extend(new.into_iter().cloned());
         build.packages.sort();
     }
-}
-
-/// The build that gave these verdicts, as a report may hold it.
-pub(crate) fn recorded_build(audit: &Audit<'_>, entries: &[JudgedMutant]) -> BuildSettings {
-    let built = entries.iter().filter(|it| it.judgement.engine.is_some()).map(|it| &it.mutant);
-    masked(with_packages_of(audit.build.clone(), audit.project, built), audit.project)
 }
 
 pub(crate) fn masked(build: BuildSettings, project: &Project) -> BuildSettings {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use redden_model::{EngineKind, JudgedMutant, PackageVersion, Report, Summary};
 use redden_project::Package;
 
-use crate::follow_up::recorded_build;
+use crate::follow_up::{masked, with_package_of};
 use crate::select::sample;
 use crate::store::lapse::mark_accepted;
 use crate::{Audit, Judged};
@@ -22,10 +22,11 @@ impl Audit<'_> {
         });
         findings.sort();
         findings.dedup();
+        let build = masked(self.build.clone(), self.project);
         let mut report = Report {
             complete: !judged.interrupted,
             command: command.to_owned(),
-            build: Some(recorded_build(self, &mutants)),
+            build: Some(build.clone()),
             summary: Summary::of(mutants.iter().map(|it| &it.judgement.verdict)),
             reused: Some(judged.reused),
             notes: Vec::from_iter(sample::note(&mutants, self.settings.seed)),
@@ -34,6 +35,11 @@ impl Audit<'_> {
             tests: judged.tests,
             ..Report::default()
         };
+        for entry in report.mutants.iter().filter(|it| it.judgement.engine.is_some()) {
+            if let Some(own_build) = with_package_of(&build, self.project, &entry.mutant) {
+                report.other_builds.insert(entry.mutant.id.clone(), own_build);
+            }
+        }
         let is_unwoven = |it: &JudgedMutant| {
             self.project.scripts.contains_key(&it.mutant.file)
                 && it.is_tested()

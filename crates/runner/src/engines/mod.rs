@@ -38,11 +38,6 @@ pub(crate) trait Engine: Sync {
 
     fn verdicts(&self) -> &Verdicts;
 
-    /// A verdict of an earlier job that needs no test, and outlasts what [`Verdicts`] has.
-    fn recall_refusal(&self, _mutant: &Mutant) -> Option<Verdict> {
-        None
-    }
-
     /// What can be said of a mutant with no build and no test.
     fn route(&self, mutant: &Mutant) -> Route<'_>;
 

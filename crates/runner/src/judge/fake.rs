@@ -6,7 +6,7 @@ use redden_model::{Kill, KillCause, Mutant, MutantId, Span, Verdict};
 
 use super::{
     Batch, Binary, Case, Cost, Limit, LimitRules, Policy, Red, RunOptions, RunOutcome, RunResult,
-    SiteId, TestList, TestRunner, Trace,
+    SharedState, SiteId, TestList, TestRunner, Trace,
 };
 use crate::error::{Error, Result};
 
@@ -36,6 +36,7 @@ pub(crate) fn binary(name: &str, tests: &str) -> Binary {
         is_doc: false,
         has_threads: false,
         has_unlisted_tests: false,
+        shared_state: SharedState::Unseen,
     }
 }
 

@@ -1,33 +1,11 @@
 //! The last run of would-be survivors: a binary whole, as the user runs it, with many of them on.
 
-use std::collections::HashMap;
-
-use redden_model::Mutant;
-
 use super::flaky::{EXTRA_SECONDS, UNMUTATED_RUNS, repeats};
 use super::health::TestHealth;
 use super::test_list::{Batch, BinaryId, SiteId, TestList};
 use super::test_runner::{RunOptions, RunOutcome, TestRunner, Threads};
 use super::verdict::Policy;
 use crate::error::Result;
-
-/// Parts items into the fewest groups in which no two mutants are of one function, since two edits
-/// of one function may undo each other.
-pub(crate) fn group_by_function<'m, T>(
-    items: impl IntoIterator<Item = (T, &'m Mutant)>,
-) -> Vec<Vec<T>> {
-    let mut groups = Vec::<Vec<T>>::new();
-    let mut counts = HashMap::<_, usize>::new();
-    for (item, mutant) in items {
-        let count = counts.entry((&mutant.file, &mutant.function)).or_default();
-        if *count == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[*count].push(item);
-        *count += 1;
-    }
-    groups
-}
 
 /// Runs a binary with several mutants in place. If it is green, gives the sites that were reached.
 /// Anything else proves nothing about any one of them, so the first sign of it ends the run.

@@ -13,7 +13,7 @@ mod limits;
 mod order;
 mod order_by_file;
 mod plan;
-mod shared_runs;
+mod sharing;
 mod test_list;
 mod test_runner;
 #[cfg(test)]
@@ -21,21 +21,21 @@ mod tests;
 mod together;
 mod verdict;
 
-pub(crate) use self::control::{Start, is_borne_out, with_earlier_tests};
+pub(crate) use self::control::{Start, in_order_run, is_borne_out, with_earlier_tests};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
-pub(crate) use self::last_run::{group_by_function, is_steady_with_threads, run_shared};
+pub(crate) use self::last_run::{is_steady_with_threads, run_shared};
 pub(crate) use self::limits::{Floor, Limit, LimitRules, Limits, Usage, exceeded};
 pub(crate) use self::order_by_file::Focus;
 pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
-pub(crate) use self::shared_runs::{Survivor, groups_of_survivors, red_by_themselves};
+pub(crate) use self::sharing::{Edit, SharedEdits, groups_of, narrow_down};
 pub(crate) use self::test_list::{
-    Batch, Binary, BinaryId, Case, Cost, SiteId, TestId, TestList, Unit,
+    Batch, Binary, BinaryId, Case, Cost, SharedState, SiteId, TestId, TestList, Unit,
 };
 pub(crate) use self::test_runner::{
     Red, RunOptions, RunOutcome, RunResult, TestRunner, Threads, Trace,
 };
 pub(crate) use self::together::{
-    Said, are_green, is_all_green, is_red_by_chance, red_among, run_all,
+    Said, are_green, is_all_green, is_red_by_chance, killers_that_hold, run_all,
 };
 pub(crate) use self::verdict::{Decision, Policy, Run, judge};

@@ -1,8 +1,8 @@
-//! Puts tests into batches, the cheapest first.
+//! Puts the tests that a plan has chosen into batches, the cheapest first. It leaves none out.
 
 use std::collections::BTreeMap;
 
-use super::test_list::{Batch, Binary, BinaryId, Cost, TestId, TestList};
+use super::test_list::{Batch, Chosen, Cost, TestList};
 
 /// What a test costs before it takes a step.
 const STEPS_PER_TEST: u64 = 3000;
@@ -29,38 +29,22 @@ pub(super) fn is_quick(tests: &TestList, batch: &Batch) -> bool {
     }
 }
 
-/// The runs of a plan.
-pub(super) struct Batches {
-    /// The runs of the tests that reach the mutant.
-    pub(super) first: Vec<Batch>,
-    /// The runs in which other tests may notice what those have left.
-    pub(super) last: Vec<Batch>,
-}
-
 /// By tier, doctests last, then by binary and test.
-#[derive(Default)]
-pub(super) struct Order(BTreeMap<(u32, bool, BinaryId, Option<TestId>), Batch>);
-
-impl Order {
-    /// Adds some tests of a binary, and gives the number of runs that they take; `None` if it
-    /// has to be run whole.
-    pub(super) fn add(&mut self, id: BinaryId, binary: &Binary, tests: &[TestId]) -> Option<usize> {
-        if !binary.is_divisible || tests.is_empty() {
+pub(super) fn by_cost(tests: &TestList, chosen: &Chosen) -> Vec<Batch> {
+    let mut batches = BTreeMap::new();
+    for (&id, own) in chosen {
+        let binary = &tests[id];
+        if !binary.is_divisible || own.is_empty() {
             let tier = tier(weight(binary.cost)).max(u32::from(binary.is_doc));
-            self.0.insert((tier, binary.is_doc, id, None), Batch::whole(id));
-            return None;
+            batches.insert((tier, binary.is_doc, id, None), Batch::whole(id));
+            continue;
         }
-        let before = self.0.len();
-        for &test in tests {
+        for &test in own {
             let tier = tier(weight(binary[test].cost));
             let key = (tier, false, id, (tier >= OWN_RUN).then_some(test));
-            let batch = self.0.entry(key).or_insert_with(|| Batch::only(id, Vec::new()));
+            let batch = batches.entry(key).or_insert_with(|| Batch::only(id, Vec::new()));
             batch.tests.get_or_insert_default().push(test);
         }
-        Some(self.0.len() - before)
     }
-
-    pub(super) fn batches(self) -> Vec<Batch> {
-        self.0.into_values().collect()
-    }
+    batches.into_values().collect()
 }

@@ -1,10 +1,10 @@
-//! Puts tests into batches where each binary is a file of tests, and loading one has a cost of its own.
+//! Puts the tests that a plan has chosen into batches, where each binary is a file of tests, and
+//! loading one has a cost of its own. It leaves none out.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use super::order::Batches;
-use super::test_list::{Batch, BinaryId, SiteId, TestId, TestList};
+use super::test_list::{Batch, BinaryId, Chosen, SiteId, TestId, TestList};
 
 /// Tests that take longer come after all the others.
 const SLOW_SECONDS: f64 = 0.5;
@@ -32,17 +32,12 @@ impl Focus {
         1000 * here.unwrap_or(&0) / (self.entered_in_all.get(&binary).unwrap_or(&0) + 1)
     }
 
-    /// `reaching` has no test for a file that reaches the site only by being loaded.
-    pub(super) fn batches(
-        &self,
-        tests: &TestList,
-        site: SiteId,
-        reaching: BTreeMap<BinaryId, Vec<TestId>>,
-    ) -> Batches {
+    /// A file that reaches the site only by being loaded has no chosen test.
+    pub(super) fn batches(&self, tests: &TestList, site: SiteId, chosen: &Chosen) -> Vec<Batch> {
         // The file that is most about this code is the likeliest to hold a killer.
-        let mut reaching = Vec::from_iter(reaching);
+        let mut reaching = Vec::from_iter(chosen.clone());
         reaching.sort_by_key(|(id, _)| Reverse(self.share(*id, site)));
-        let [mut quick, mut loading, mut slow, mut last] = [const { Vec::new() }; 4];
+        let [mut quick, mut loading, mut slow] = [const { Vec::new() }; 3];
         for (id, own) in reaching {
             let binary = &tests[id];
             let is_slow = |&test: &TestId| binary[test].cost.seconds() > SLOW_SECONDS;
@@ -60,10 +55,8 @@ impl Focus {
                 let (later, first): (Vec<_>, Vec<_>) = own.into_iter().partition(is_slow);
                 quick.extend((!first.is_empty()).then(|| Batch::only(id, first)));
                 slow.extend((!later.is_empty()).then(|| Batch::only(id, later)));
-                // Another test may see what these leave in a cache or a fixture.
-                last.push(Batch::whole(id));
             }
         }
-        Batches { first: [quick, loading, slow].concat(), last }
+        [quick, loading, slow].concat()
     }
 }

@@ -1,13 +1,16 @@
-//! Which tests to run for a mutant, and in what order: a function of the baseline alone.
+//! Which tests a mutant gets, in every language and engine: a function of the baseline alone.
+//!
+//! It gets the tests that it may infect, or with no reach all in its scope. Then each binary that
+//! holds one of those has a last run as a whole. `order.rs` and `order_by_file.rs` only sort them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use redden_model::{SurvivalCause, TestName, Verdict};
 use redden_weave::{CauseRule, Infection};
 
-use super::order::{Batches, Order};
+use super::order::by_cost;
 use super::order_by_file::Focus;
-use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList, Unit};
+use super::test_list::{Batch, Binary, BinaryId, Chosen, SiteId, TestList, Unit};
 
 /// What is known of the tests with no mutant.
 pub(crate) struct Baseline {
@@ -107,7 +110,7 @@ impl Baseline {
         let (Some(reach), Scope::Site { site, .. }) = (&self.reach, scope) else {
             return Vec::new();
         };
-        let mut by_binary = BTreeMap::<BinaryId, Vec<TestId>>::new();
+        let mut by_binary = Chosen::new();
         for (unit, _) in reach.units(site) {
             by_binary.entry(unit.binary).or_default().extend(unit.test);
         }
@@ -160,22 +163,36 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
 }
 
 fn all_of(tests: &TestList, is_in_scope: impl Fn(&Binary) -> bool) -> Plan<'_> {
-    let (mut order, mut last_runs, mut doctests) = (Order::default(), Vec::new(), Vec::new());
-    let mut with_threads = Vec::new();
-    for (id, binary) in tests.binaries().filter(|(_, binary)| is_in_scope(binary)) {
-        if binary.has_threads {
-            with_threads.push(Batch::whole(id));
-        }
-        // They have yet to be compiled, which makes them the slowest of all.
-        if binary.is_doc {
-            doctests.push(Batch::whole(id));
-        } else if order.add(id, binary, &binary.test_ids()) > Some(1) && !binary.has_threads {
-            last_runs.push(Batch::whole(id));
-        }
-    }
-    let batches = [order.batches(), last_runs, doctests].concat();
+    let in_scope = tests.binaries().filter(|(_, binary)| is_in_scope(binary));
+    let (doctests, others): (Vec<_>, Vec<_>) = in_scope.partition(|(_, binary)| binary.is_doc);
+    let chosen = others.into_iter().map(|(id, binary)| (id, binary.test_ids())).collect();
+    let mut batches = by_cost(tests, &chosen);
+    let (with_threads, whole): (Vec<_>, Vec<_>) =
+        last_runs(tests, &batches).into_iter().partition(|it| tests[it.binary].has_threads);
+    batches.extend(whole);
+    // They have yet to be compiled, which makes them the slowest of all.
+    batches.extend(doctests.into_iter().map(|(id, _)| Batch::whole(id)));
     let survival = Verdict::survived(SurvivalCause::Reached);
     Plan { tests, reaching: batches.len(), batches: [batches, with_threads].concat(), survival }
+}
+
+/// A test may notice what the mutant does in another, before it or beside it. So each binary of
+/// these batches runs whole, as the user runs it, unless one of them is such a run.
+fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
+    let mut seen = BTreeSet::<BinaryId>::new();
+    for batch in batches {
+        let binary = &tests[batch.binary];
+        if !binary.has_threads && tests.test_ids(batch).len() == binary.tests.len() {
+            seen.insert(batch.binary);
+        }
+    }
+    let mut last = Vec::new();
+    for batch in batches {
+        if seen.insert(batch.binary) {
+            last.push(Batch::whole(batch.binary));
+        }
+    }
+    last
 }
 
 fn by_reach<'a>(
@@ -185,7 +202,7 @@ fn by_reach<'a>(
     infection: Infection,
 ) -> Plan<'a> {
     let units = reach.units(site);
-    let mut infecting = BTreeMap::<BinaryId, Vec<TestId>>::new();
+    let mut infecting = Chosen::new();
     for (unit, _) in units.iter().filter(|&&(_, marks)| infection.given(marks) != Some(false)) {
         infecting.entry(unit.binary).or_default().extend(unit.test);
     }
@@ -198,10 +215,11 @@ fn by_reach<'a>(
     } else {
         SurvivalCause::Reached
     };
-    let Batches { first, last } = match &reach.rule {
+    let first = match &reach.rule {
         OrderRule::ByCost => by_cost(tests, &infecting),
-        OrderRule::ByFile(focus) => focus.batches(tests, site, infecting),
+        OrderRule::ByFile(focus) => focus.batches(tests, site, &infecting),
     };
+    let last = last_runs(tests, &first);
     let closest = match infection {
         Infection::Comparison(_) => reach.closest.get(&site).cloned(),
         _ => None,
@@ -212,18 +230,4 @@ fn by_reach<'a>(
         batches: [first, last].concat(),
         survival: Verdict::Survived { cause, closest, slow_tests_left_out: false },
     }
-}
-
-fn by_cost(tests: &TestList, infecting: &BTreeMap<BinaryId, Vec<TestId>>) -> Batches {
-    let mut order = Order::default();
-    let mut last = Vec::new();
-    for (&id, chosen) in infecting {
-        let binary = &tests[id];
-        let runs = order.add(id, binary, chosen);
-        let is_run_whole = runs.is_none() || runs == Some(1) && chosen.len() == binary.tests.len();
-        if binary.has_threads || !is_run_whole {
-            last.push(Batch::whole(id));
-        }
-    }
-    Batches { first: order.batches(), last }
 }

@@ -1,5 +1,6 @@
 //! A project's tests as the judge knows them: by number, name and cost.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 use redden_model::TestName;
@@ -23,6 +24,9 @@ pub(crate) struct Unit {
     pub(crate) binary: BinaryId,
     pub(crate) test: Option<TestId>,
 }
+
+/// By binary, some of its tests. With none, only the binary as a whole is meant.
+pub(super) type Chosen = BTreeMap<BinaryId, Vec<TestId>>;
 
 /// The tests of one run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,6 +95,18 @@ pub(crate) struct Binary {
     pub(crate) has_threads: bool,
     /// A red of it may name a test that is not in `tests`.
     pub(crate) has_unlisted_tests: bool,
+    pub(crate) shared_state: SharedState,
+}
+
+/// What a test of a binary may find that those before it have left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SharedState {
+    /// There is no sign of any, or its engine runs the earlier tests by itself.
+    Unseen,
+    /// Its tests take other steps together than each does alone.
+    Seen,
+    /// The user's own command runs them one after another, so whatever they leave counts.
+    InFixedOrder,
 }
 
 #[derive(Debug, Clone)]

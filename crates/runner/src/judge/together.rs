@@ -87,8 +87,43 @@ pub(crate) fn are_green(
     }))
 }
 
+/// The tests that are red when each killer runs by itself, less those that are green in their binary
+/// as the user runs it. Another edit of the build may end that run, which then contradicts nothing.
+pub(crate) fn killers_that_hold(
+    tests: &TestList,
+    killers: &BTreeSet<TestName>,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<BTreeSet<TestName>> {
+    let mut red = red_among(tests, killers, health, policy, runner)?;
+    for part in batches_of(tests, &red) {
+        let binary = &tests[part.binary];
+        if part.tests.is_none() || binary.is_doc || binary.tests.len() == 1 {
+            continue;
+        }
+        let whole = Batch::whole(part.binary);
+        let how = RunOptions {
+            exclusive: tests.names(&whole).any(|test| health.is_exclusive(test)),
+            stops_at_red: false,
+            limits: policy.limits.with_early_end(binary.cost),
+        };
+        runner.set_threads(health.threads_of(binary));
+        let outcome = runner.run(&whole, how)?.outcome;
+        runner.set_threads(Threads::One);
+        if matches!(outcome, RunOutcome::Green | RunOutcome::Red(_)) {
+            let red_in_all =
+                BTreeSet::from_iter(outcome.into_kills().into_iter().map(|it| it.test));
+            for test in tests.names(&part).filter(|test| !red_in_all.contains(test)) {
+                red.remove(test);
+            }
+        }
+    }
+    Ok(red)
+}
+
 /// Runs each killer by itself where it can be picked, and gives the tests that are red.
-pub(crate) fn red_among(
+fn red_among(
     tests: &TestList,
     killers: &BTreeSet<TestName>,
     health: &TestHealth,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
 use tracing::debug;
 
+use super::control::in_order_run;
 use super::health::TestHealth;
 use super::limits::{Limit, LimitRules};
 use super::order::is_quick;
@@ -37,8 +38,6 @@ pub(crate) struct Decision {
     pub(crate) suspects: BTreeSet<TestName>,
     /// Every run that was made with the mutant, in order.
     pub(crate) runs: Vec<Run>,
-    /// It is inconclusive since the tests do not load, so no other engine could say more.
-    pub(crate) fails_to_load: bool,
     /// The mutant left files behind, so every binary was run after the plan.
     pub(crate) ran_all_binaries: bool,
     /// This binary was red only with threads, which counts if it is steady so with no mutant.
@@ -58,7 +57,6 @@ impl Decision {
             verdict,
             suspects: BTreeSet::new(),
             runs: Vec::new(),
-            fails_to_load: false,
             ran_all_binaries: false,
             red_with_threads: None,
         }
@@ -105,10 +103,9 @@ pub(crate) fn judge(
     if ran_all_binaries {
         judge.try_all_in_order()?;
     }
-    let Found { kills, doubt, suspects, runs, fails_to_load, red_with_threads, .. } = judge.found;
-    let fails_to_load = fails_to_load && kills.is_empty();
+    let Found { kills, doubt, suspects, runs, red_with_threads, .. } = judge.found;
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
-    Ok(Decision { verdict, suspects, runs, fails_to_load, ran_all_binaries, red_with_threads })
+    Ok(Decision { verdict, suspects, runs, ran_all_binaries, red_with_threads })
 }
 
 struct Judge<'a> {
@@ -126,8 +123,6 @@ struct Found {
     doubt: Option<Verdict>,
     suspects: BTreeSet<TestName>,
     runs: Vec<Run>,
-    /// The doubt is that the tests do not load.
-    fails_to_load: bool,
     leaves_files: bool,
     has_set_aside: bool,
     red_with_threads: Option<BinaryId>,
@@ -157,6 +152,15 @@ enum Attempt {
     RedTests { exclusive: bool },
     /// It may be red only after another test, and then the whole run is what the user would see.
     WholeBinary,
+}
+
+/// What becomes of a red when the tests before it have run.
+enum InOrder {
+    Red(Vec<Kill>),
+    /// It is green each time, and red each time without them.
+    Green,
+    /// The order does not explain it, or an earlier test is red too.
+    Unknown,
 }
 
 impl Judge<'_> {
@@ -402,7 +406,6 @@ impl Judge<'_> {
         let repeats = matches!(self.run(batch, false, false)?, RunOutcome::FailsToLoad(_));
         let cause = InconclusiveCause::Harness;
         self.found.doubt = Some(Verdict::Inconclusive { cause, message, repeats });
-        self.found.fails_to_load = repeats;
         Ok(())
     }
 
@@ -428,6 +431,20 @@ impl Judge<'_> {
         let exclusive = self.policy.confirms_exclusively
             || is_wait
             || names.iter().any(|test| self.health.is_exclusive(test));
+        let in_order = in_order_run(self.tests, batch, &red_tests).filter(|_| !is_wait);
+        if let Some(in_order) = in_order.and_then(|it| self.without_flaky_tests(&it, false)) {
+            match self.try_in_order(&in_order, &red_tests, &names, exclusive)? {
+                InOrder::Red(kills) => {
+                    self.keep(kills);
+                    return Ok(());
+                }
+                // The run may have stopped at that red, so the other tests have yet to be heard.
+                InOrder::Green => {
+                    return self.try_batch(&Batch::whole(batch.binary), Ending::Late).map(drop);
+                }
+                InOrder::Unknown => {}
+            }
+        }
         let attempts = [Attempt::RedTests { exclusive }, Attempt::WholeBinary]
             .into_iter()
             .chain([Attempt::RedTests { exclusive: true }; RETRIES]);
@@ -449,6 +466,30 @@ impl Judge<'_> {
             self.doubt_red_once(&names[0]);
         }
         Ok(())
+    }
+
+    /// Runs red tests after those before them, which may leave state that makes them green.
+    fn try_in_order(
+        &mut self,
+        in_order: &Batch,
+        red_tests: &Batch,
+        names: &[TestName],
+        exclusive: bool,
+    ) -> Result<InOrder> {
+        for _ in 0..RETRIES {
+            debug!(test = ?names[0].as_str(), "retry: a red must come again after the earlier tests");
+            let outcome = self.run(in_order, exclusive, false)?;
+            if !matches!(outcome, RunOutcome::Green) {
+                let mut kills = outcome.into_kills();
+                kills.retain(|kill| names.contains(&kill.test));
+                return Ok(if kills.is_empty() { InOrder::Unknown } else { InOrder::Red(kills) });
+            }
+            // A test of random inputs is green now and then, whatever has run before it.
+            if self.red_again(red_tests, names, exclusive)?.is_empty() {
+                return Ok(InOrder::Unknown);
+            }
+        }
+        Ok(InOrder::Green)
     }
 
     fn red_again(

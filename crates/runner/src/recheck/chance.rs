@@ -2,7 +2,7 @@
 
 use redden_model::{Finding, Mutant, Severity, TestName, Verdict};
 
-use super::groups::{Claim, Kind};
+use super::claim::{Claim, Kind};
 use crate::engines::ReferenceEngine;
 use crate::error::Result;
 use crate::judge;

@@ -4,33 +4,26 @@
 //! the group is halved: only a mutant that is judged alone can overturn a verdict.
 
 mod chance;
-mod groups;
+mod claim;
+mod sample;
 mod shared_builds;
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use redden_model::{EngineKind, Finding, Judgement, Rechecked, Severity, Verdict, count};
+use redden_model::{Finding, Judgement, Rechecked, Severity, Verdict, count};
 
-use self::groups::{Claim, Kind, take_rounds};
+use self::claim::{Claim, Kind};
+pub(crate) use self::sample::Sample;
 use self::shared_builds::{Checked, SharedBuilds};
-use crate::engines::{Engine, HandOver, ReferenceEngine, Started};
+use crate::engines::{HandOver, ReferenceEngine, Started};
 use crate::error::Result;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::schedule::Scheduler;
 use crate::store::Overturned;
-use crate::{Job, parallel};
 
-/// How many more rounds a disagreement buys for the verdicts of its kind.
-const WIDENING_ROUNDS: usize = 8;
-
-/// The default has nothing to recheck.
-#[derive(Default)]
 pub(crate) struct Rechecker<'a> {
-    /// The woven verdicts that have not been rechecked yet.
-    open: Vec<Claim<'a>>,
-    rounds: usize,
-    covers_all: bool,
+    sample: Sample<'a>,
     /// How many mutants a test has turned out to kill only by chance.
     kills_by_chance: usize,
     pub(crate) counts: Rechecked,
@@ -38,26 +31,8 @@ pub(crate) struct Rechecker<'a> {
 }
 
 impl<'a> Rechecker<'a> {
-    /// Picks the verdicts that may be sampled, and puts them in the order in which they are taken.
-    pub(crate) fn new(job: Job<'a>, woven: &impl Engine, scheduler: &mut Scheduler<'_>) -> Self {
-        let rounds = job.options.recheck.rounds();
-        let covers_all = rounds.is_none();
-        let mut open = Vec::new();
-        for (index, judgement, is_reused) in scheduler.tally.judged() {
-            let is_woven = judgement.engine == Some(EngineKind::Woven);
-            if rounds != Some(0) && is_woven && (covers_all || !is_reused) {
-                open.extend(Claim::new(index, &job.mutants[index], &judgement.verdict, woven));
-            }
-        }
-        // A refused edit cannot share a build.
-        open.retain(|claim| covers_all || claim.kind != Kind::Refused);
-        open.sort_by_key(|claim| (claim.is_slow, &claim.mutant.id));
-        Self { open, rounds: rounds.unwrap_or(usize::MAX), covers_all, ..Self::default() }
-    }
-
-    /// About how many runs of the reference engine it will take.
-    pub(crate) fn runs(&self) -> usize {
-        self.open.len().min(self.rounds.saturating_mul(2))
+    pub(crate) fn new(sample: Sample<'a>) -> Self {
+        Self { sample, kills_by_chance: 0, counts: Rechecked::default(), findings: Vec::new() }
     }
 
     pub(crate) fn run<Reference: ReferenceEngine>(
@@ -67,16 +42,14 @@ impl<'a> Rechecker<'a> {
         overturned: &Overturned,
         progress: &Progress<'_>,
     ) -> Result<()> {
-        let most = Reference::MOST_EDITS;
-        let mut groups = take_rounds(&mut self.open, self.rounds, most, self.covers_all, |_| true);
-        let mut widened = BTreeSet::new();
+        let mut groups = self.sample.first_groups(Reference::MOST_EDITS);
         let is_green_unmutated = OnceLock::new();
         while !groups.is_empty() {
             let builds = SharedBuilds {
                 plain: &reference.engine,
                 health: &scheduler.health,
                 progress,
-                runs_all_tests: self.covers_all,
+                runs_all_tests: self.sample.covers_all,
                 is_green_unmutated: &is_green_unmutated,
             };
             let checked = parallel::share(&mut reference.workers, &groups, |worker, group| {
@@ -90,16 +63,11 @@ impl<'a> Rechecker<'a> {
                 }
                 doubted.extend(checked.doubted);
             }
-            let mut kinds = BTreeSet::new();
-            for claim in self.judge_alone(doubted, reference, scheduler)? {
+            let wrong = self.judge_alone(doubted, reference, scheduler)?;
+            for claim in &wrong {
                 overturned.add(claim.mutant)?;
-                kinds.extend(claim.likenesses());
             }
-            kinds = &kinds - &widened;
-            let is_alike =
-                |claim: &Claim<'a>| claim.likenesses().iter().any(|it| kinds.contains(it));
-            groups = take_rounds(&mut self.open, WIDENING_ROUNDS, most, false, is_alike);
-            widened.extend(kinds);
+            groups = self.sample.widen(&wrong, Reference::MOST_EDITS);
         }
         let by = Reference::NAME;
         if is_green_unmutated.get() == Some(&false) {

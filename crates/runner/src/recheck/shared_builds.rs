@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use redden_model::{Mutant, TestName};
 use tracing::debug;
 
-use super::groups::{Claim, Group, Kind};
+use super::claim::{Claim, Group, Kind};
 use crate::engines::ReferenceEngine;
 use crate::error::Result;
 use crate::judge::{self, Said, TestHealth};
@@ -100,7 +100,7 @@ impl<Reference: ReferenceEngine> SharedBuilds<'_, Reference> {
         };
         let killers = group.iter().filter_map(|claim| claim.killer.clone()).collect();
         let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
-        let red = judge::red_among(tests, &killers, self.health, policy, &mut *runner)?;
+        let red = judge::killers_that_hold(tests, &killers, self.health, policy, &mut *runner)?;
         // With one edit in place, any red is its doing, whichever test the command comes to first.
         let is_any_red_its_own =
             group.len() == 1 && red.iter().any(|test| !self.health.is_flaky(test));

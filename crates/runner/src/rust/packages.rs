@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use redden_model::Mutant;
 use redden_project::{Package, Project, Source, TargetKind};
 
 use super::unit_graph::UnitGraph;
-use crate::Job;
 use crate::error::Result;
+use crate::{Job, Options};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Packages<'a> {
@@ -24,8 +25,14 @@ pub(crate) struct Packages<'a> {
 }
 
 impl<'a> Packages<'a> {
+    /// The mutant's package, if the job's build would not hold it but for such a mutant.
+    pub(crate) fn unselected(job: Job<'a>, mutant: &Mutant) -> Option<&'a str> {
+        let package = job.project.package(&job.project.sources.get(&mutant.file)?.package)?;
+        let is_added = job.options.test_packages.is_empty() && !is_named(package, job.options);
+        is_added.then_some(&package.name)
+    }
+
     pub(crate) fn of(Job { project, mutants, options, .. }: Job<'a>) -> Self {
-        let selection = &options.packages;
         if !options.test_packages.is_empty() {
             let named: BTreeSet<_> = options.test_packages.iter().map(String::as_str).collect();
             return Self { built: named.clone(), tested: named, ..Self::default() };
@@ -35,12 +42,7 @@ impl<'a> Packages<'a> {
             Vec::from_iter(files.into_iter().filter_map(|file| project.sources.get(file)));
         // A gate or a replay can name a mutant outside the selection.
         let is_selected = |package: &&Package| {
-            let is_named = if selection.is_empty() {
-                package.is_default
-            } else {
-                selection.contains(&package.name)
-            };
-            is_named || sources.iter().any(|source| source.package == package.name)
+            is_named(package, options) || sources.iter().any(|it| it.package == package.name)
         };
         let selected: BTreeSet<_> =
             project.packages.iter().filter(is_selected).map(|it| &*it.name).collect();
@@ -119,5 +121,13 @@ impl<'a> Packages<'a> {
                 names.join(", ")
             )
         })
+    }
+}
+
+fn is_named(package: &Package, options: &Options) -> bool {
+    if options.packages.is_empty() {
+        package.is_default
+    } else {
+        options.packages.contains(&package.name)
     }
 }

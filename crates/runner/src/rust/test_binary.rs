@@ -13,7 +13,7 @@ use super::dependencies::Dependencies;
 use super::libtest;
 use super::line_map::LineMap;
 use crate::error::{Error, Result};
-use crate::judge::{self, Cost, TestId, TestList, Threads};
+use crate::judge::{self, Cost, SharedState, TestId, TestList, Threads};
 use crate::sandbox::{Launch, WorkCopy};
 
 const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
@@ -185,6 +185,19 @@ impl TestBinary {
             && threads.is_some_and(|threads| threads.get() > 1)
     }
 
+    fn shared_state(&self) -> SharedState {
+        let steps_alone: u64 = self.tests.iter().map(|test| test.cost.steps).sum();
+        if self.harness != Harness::Libtest || self.facts.needs_threads {
+            SharedState::Unseen
+        } else if !self.has_threads() {
+            SharedState::InFixedOrder
+        } else if steps_alone != self.facts.cost.steps {
+            SharedState::Seen
+        } else {
+            SharedState::Unseen
+        }
+    }
+
     pub(super) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
         let mut binary = Cow::Borrowed(self);
         if threads == Threads::Usual && self.has_threads() {
@@ -278,6 +291,7 @@ pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
         is_divisible: binary.facts.is_divisible,
         is_doc: binary.is_doc(),
         has_threads: binary.has_threads(),
+        shared_state: binary.shared_state(),
         // Doctests whose baseline was left to the other engine.
         has_unlisted_tests: binary.is_doc()
             && (binary.tests.is_empty() || binary.facts.is_divisible),

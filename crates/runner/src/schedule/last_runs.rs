@@ -9,7 +9,7 @@ use tracing::debug;
 
 use crate::engines::{Activation, Engine, Route};
 use crate::error::Result;
-use crate::judge::{self, Batch, BinaryId, Decision, Plan, Run, Scope, TestHealth};
+use crate::judge::{self, Batch, BinaryId, Decision, Edit, Plan, Run, Scope, TestHealth};
 use crate::parallel;
 
 /// A mutant that the tests which reach it have not killed.
@@ -41,7 +41,8 @@ pub(super) fn run<E: Engine>(
         let last_run = LastRun { engine, health, binary, awaiting };
         let results = parallel::share(workers, &groups(awaiting, binary), |worker, group| {
             let began = Instant::now();
-            let decisions = last_run.bisect(worker, group)?;
+            let mut decisions = Vec::new();
+            judge::narrow_down(group, &mut |group| last_run.run(worker, group, &mut decisions))?;
             Ok((decisions, began.elapsed() / group.len() as u32))
         })?;
         for (decisions, time) in results {
@@ -60,7 +61,7 @@ fn groups(awaiting: &[Awaiting<'_>], binary: BinaryId) -> Vec<Vec<usize>> {
         it.binaries.contains(&binary) && it.decision.verdict.kills().is_empty()
     };
     let open = awaiting.iter().enumerate().filter(needs_it);
-    judge::group_by_function(open.map(|(at, it)| (at, it.mutant)))
+    judge::groups_of(open.map(|(at, it)| (at, Edit::of(it.mutant))))
 }
 
 struct LastRun<'s, E> {
@@ -71,12 +72,16 @@ struct LastRun<'s, E> {
 }
 
 impl<E: Engine> LastRun<'_, E> {
-    /// Gives what the binary says of each member of the group.
-    fn bisect(&self, worker: &mut E::Worker, group: &[usize]) -> Result<Vec<(usize, Decision)>> {
-        match group {
-            [] => return Ok(Vec::new()),
-            [only] => return Ok(vec![(*only, self.judge_alone(worker, &self.awaiting[*only])?)]),
-            _ => {}
+    /// Adds what the binary says of members of the group to `decisions`, and gives the others.
+    fn run(
+        &self,
+        worker: &mut E::Worker,
+        group: &[usize],
+        decisions: &mut Vec<(usize, Decision)>,
+    ) -> Result<Vec<usize>> {
+        if let [only] = *group {
+            decisions.push((only, self.judge_alone(worker, &self.awaiting[only])?));
+            return Ok(Vec::new());
         }
         let mutants = Vec::from_iter(group.iter().map(|&at| self.awaiting[at].mutant));
         let tests = &self.engine.baseline().tests;
@@ -87,7 +92,6 @@ impl<E: Engine> LastRun<'_, E> {
             }
             None => None,
         };
-        let mut decisions = Vec::new();
         let mut open = Vec::new();
         for (&at, mutant) in group.iter().zip(mutants) {
             // One mutant may keep the tests from the site of another, which has then not been tried.
@@ -104,11 +108,7 @@ impl<E: Engine> LastRun<'_, E> {
             decisions.push((at, decision));
         }
         debug!(mutants = group.len(), left = open.len(), "shared a last run");
-        let middle = if decisions.is_empty() { open.len() / 2 } else { 0 };
-        let (one_half, other_half) = open.split_at(middle);
-        decisions.extend(self.bisect(worker, one_half)?);
-        decisions.extend(self.bisect(worker, other_half)?);
-        Ok(decisions)
+        Ok(open)
     }
 
     fn judge_alone(&self, worker: &mut E::Worker, awaiting: &Awaiting<'_>) -> Result<Decision> {

@@ -16,7 +16,7 @@ use self::last_runs::Awaiting;
 pub(crate) use self::tally::Tally;
 use crate::engines::{Activation, Engine, Route};
 use crate::error::{Error, Result};
-use crate::judge::{self, BinaryId, Decision, Plan, Scope, TestHealth, TestRunner, Threads};
+use crate::judge::{self, BinaryId, Decision, Scope, TestHealth, TestRunner, Threads};
 use crate::parallel::locked;
 use crate::progress::Progress;
 use crate::store::Recalled;
@@ -201,7 +201,7 @@ impl<'a> Scheduler<'a> {
             }
             let mutant = &self.mutants[index];
             let _span = debug_span!("mutant", id = %mutant.id, engine = %E::KIND).entered();
-            let may_reuse = !self.options.fresh && !withdrawn.contains(&index);
+            let may_reuse = !withdrawn.contains(&index);
             let mut step = self.judge_one(engine, worker, index, may_reuse)?;
             if let Step::Unchecked(decision) = &mut step {
                 locked(&suspects).append(&mut decision.suspects);
@@ -239,9 +239,14 @@ impl<'a> Scheduler<'a> {
             }
         };
         let mut plan = judge::plan(engine.baseline(), scope);
-        if let Some(verdict) = recall(engine, mutant, &plan, may_reuse) {
-            self.conclude(engine, index, verdict, Some(scope), None);
-            return Ok(Step::Done);
+        if may_reuse {
+            match engine.verdicts().recall(mutant, &plan) {
+                Recalled::Verdict(verdict) => {
+                    self.conclude(engine, index, verdict, Some(scope), None);
+                    return Ok(Step::Done);
+                }
+                Recalled::Miss(reason) => debug!(reason, "cache miss"),
+            }
         }
         let mut binaries = BTreeSet::new();
         if engine.shares_last_runs() {
@@ -296,11 +301,7 @@ impl<'a> Scheduler<'a> {
             _ => {}
         }
         let time = Some(time + began.elapsed());
-        if decision.fails_to_load {
-            self.record(engine, index, decision.verdict.clone(), Some(scope), time);
-        } else {
-            self.conclude(engine, index, decision.verdict.clone(), Some(scope), time);
-        }
+        self.conclude(engine, index, decision.verdict.clone(), Some(scope), time);
         Ok(())
     }
 
@@ -387,28 +388,6 @@ impl<'a> Scheduler<'a> {
             self.health.mark_exclusive(test.clone(), "it is red beside others with no mutant");
         }
         Ok(red)
-    }
-}
-
-/// A mutant that no test is run for is not worth recalling.
-fn recall<E: Engine>(
-    engine: &E,
-    mutant: &Mutant,
-    plan: &Plan<'_>,
-    may_reuse: bool,
-) -> Option<Verdict> {
-    if !may_reuse || plan.batches.is_empty() {
-        return None;
-    }
-    if let Some(refusal) = engine.recall_refusal(mutant) {
-        return Some(refusal);
-    }
-    match engine.verdicts().recall(mutant, plan) {
-        Recalled::Verdict(verdict) => Some(verdict),
-        Recalled::Miss(reason) => {
-            debug!(reason, "cache miss");
-            None
-        }
     }
 }
 

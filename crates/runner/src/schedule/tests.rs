@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use redden_model::EngineKind;
+use redden_model::{EngineKind, Span};
 use tempfile::TempDir;
 
 use super::*;
 use crate::engines::HandOver;
 use crate::judge::fake::{self, POLICY, mutant, spell_verdict};
 use crate::judge::{Baseline, Batch, Cost, Policy, RunOptions, RunResult, Scope, TestList};
-use crate::store::{Journals, Pieces, Verdicts};
+use crate::store::{NamedInputs, Pieces, Reuse, Verdicts};
 
 /// One test's run: with this mutant or with "", whether nothing else runs, and how many runs with
 /// no mutant have come before.
@@ -118,13 +118,10 @@ impl Engine for FakeEngine {
 }
 
 fn open_verdicts(cache: &TempDir) -> Verdicts {
-    let journals = Journals {
-        folder: Utf8Path::from_path(cache.path()).unwrap().to_owned(),
-        inputs: String::new(),
-        is_fresh: false,
-        wants_all_killers: false,
-    };
-    Verdicts::open(&journals, "journal", Pieces::default()).unwrap()
+    let cache_folder = Utf8Path::from_path(cache.path()).unwrap();
+    let reuse =
+        Reuse { cache_folder, inputs: &NamedInputs::default(), options: &Options::default() };
+    reuse.verdicts("journal", Pieces::default()).unwrap()
 }
 
 impl FakeEngine {
@@ -147,8 +144,12 @@ impl FakeEngine {
     fn judge(&mut self, names: &[&str], budget: Option<Duration>) -> Outcome {
         self.verdicts = open_verdicts(&self.cache);
         // A name's first letter is its function.
-        let named = |name: &&str| Mutant { function: name[..1].into(), ..mutant(name) };
-        let mutants = Vec::from_iter(names.iter().map(named));
+        let named = |(at, name): (usize, &&str)| Mutant {
+            function: name[..1].into(),
+            span: Span::new(2 * at, 2 * at + 1),
+            ..mutant(name)
+        };
+        let mutants = Vec::from_iter(names.iter().enumerate().map(named));
         let options = Options { budget, ..Options::default() };
         let progress = Progress::new(&|_| {}, &options);
         let mut scheduler = Scheduler::new(&mutants, &options, &progress);

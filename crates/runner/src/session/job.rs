@@ -2,19 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use redden_model::{
-    EngineKind, Event, Finding, Phase, Recheck, Rechecked, Stage, SurvivalCause, Test, Verdict,
-    count,
-};
+use redden_model::{Event, Finding, Phase, Rechecked, Stage, SurvivalCause, Test, Verdict, count};
 
 use crate::engines::{Engine, LikelyVerdict, ReferenceEngine, Route, Started, WovenEngine};
 use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::progress::Progress;
-use crate::recheck::Rechecker;
+use crate::recheck::{Rechecker, Sample};
 use crate::sandbox::Sandbox;
 use crate::schedule::Scheduler;
-use crate::store::{CacheDir, ChangedInputs, FinishedRunCache, NamedInputs, Overturned, digest};
+use crate::store::{CacheDir, ChangedInputs, FinishedRun, NamedInputs, Overturned, Pieces, Reuse};
 use crate::{Job, Outcome, Survey};
 
 /// What a job on one language works with from start to end.
@@ -27,14 +24,16 @@ pub(super) struct Context<'a> {
     pub(super) overturned: &'a Overturned,
 }
 
+impl<'a> Context<'a> {
+    pub(super) fn reuse(&self, inputs: &'a NamedInputs) -> Reuse<'a> {
+        Reuse { cache_folder: &self.cache_dir.folder, inputs, options: self.job.options }
+    }
+}
+
 /// Rust, or one suite. It only names its inputs and starts its engines.
 pub(super) trait Language {
     type Woven: WovenEngine;
     type Reference: ReferenceEngine;
-
-    /// Whether the inputs name the programs that run the tests. If not, only a baseline shows that
-    /// the tests are still green, so none is ever left out.
-    const NAMES_ITS_TOOLCHAIN: bool;
 
     fn inputs(&self) -> &NamedInputs;
 
@@ -70,12 +69,12 @@ pub(super) fn judge<L: Language>(
     scheduler: &mut Scheduler<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    let Context { job, cache_dir, .. } = context;
+    let job = context.job;
     let changed = changes_since_last_run(language.inputs(), context)?;
-    let all_inputs = digest([language.inputs().digest_of_all(), language.extent()]);
-    let finished = FinishedRunCache::open(&cache_dir.folder, &all_inputs, job.options.fresh)?;
-    if L::NAMES_ITS_TOOLCHAIN {
-        reuse_finished_run(&finished, context, scheduler, outcome);
+    let uncut = Pieces::uncut(language.extent());
+    let finished = context.reuse(language.inputs()).finished_run(&uncut)?;
+    if let Some(finished) = &finished {
+        take_over(finished, context, scheduler, outcome);
     }
     if scheduler.tally.open().is_empty() {
         return Ok(());
@@ -91,14 +90,15 @@ pub(super) fn judge<L: Language>(
         context.progress.note(&note);
     }
 
-    let mut rechecker = Rechecker::default();
+    let mut sample = Sample::default();
     if let Some(woven) = &mut baselines.woven {
         judge_woven::<L>(woven, context, scheduler)?;
-        rechecker = Rechecker::new(job, &woven.engine, scheduler);
+        sample = Sample::new(job, &woven.engine, &mut scheduler.tally);
     }
-    judge_the_rest(language, baselines.woven, rechecker, context, scheduler, outcome)?;
+    judge_the_rest(language, baselines.woven, sample, context, scheduler, outcome)?;
 
     scheduler.report_health(outcome);
+    let Some(finished) = finished else { return Ok(()) };
     for (index, judgement, _) in scheduler.tally.judged() {
         finished.remember(&job.mutants[index], judgement)?;
     }
@@ -116,25 +116,17 @@ fn changes_since_last_run(inputs: &NamedInputs, context: Context<'_>) -> Result<
 }
 
 /// The short cut before any build, for a job whose inputs are all as they were.
-fn reuse_finished_run(
-    finished: &FinishedRunCache,
+fn take_over(
+    finished: &FinishedRun,
     context: Context<'_>,
     scheduler: &Scheduler<'_>,
     outcome: &mut Outcome,
 ) {
-    // To recheck a verdict takes the baseline that it came from.
-    if context.job.options.recheck == Recheck::All {
-        return;
-    }
     let Some((tests, findings)) = finished.baseline() else { return };
     outcome.tests = tests.to_vec();
     outcome.findings = findings.to_vec();
     for (index, mutant) in context.job.mutants.iter().enumerate() {
-        let Some(judgement) = finished.recall(mutant) else { continue };
-        // Another command, with a cache of its own, may have overturned it since.
-        let is_overturned =
-            judgement.engine == Some(EngineKind::Woven) && context.overturned.holds(mutant);
-        if !is_overturned {
+        if let Some(judgement) = finished.recall(mutant, context.overturned) {
             scheduler.tally.reuse(index, judgement.clone());
         }
     }
@@ -198,14 +190,14 @@ fn give_last_word<Woven: WovenEngine>(
 fn judge_the_rest<L: Language>(
     mut language: L,
     woven: Option<Started<L::Woven>>,
-    mut rechecker: Rechecker<'_>,
+    sample: Sample<'_>,
     context: Context<'_>,
     scheduler: &mut Scheduler<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let Context { job, progress, overturned, .. } = context;
     let mut open = scheduler.tally.open();
-    let recheck_runs = rechecker.runs();
+    let recheck_runs = sample.runs();
     if open.len() + recheck_runs == 0 || progress.is_over_budget() {
         return Ok(());
     }
@@ -237,6 +229,7 @@ fn judge_the_rest<L: Language>(
         return Ok(());
     }
     progress.begin(Stage::Rechecking);
+    let mut rechecker = Rechecker::new(sample);
     let result = rechecker.run(&mut reference, scheduler, overturned, progress);
     outcome.findings.append(&mut rechecker.findings);
     let seconds = recheck_began.elapsed().as_secs_f64();

@@ -4,8 +4,8 @@ mod job;
 mod rust;
 mod suite;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use redden_model::{Event, Mutant};
@@ -36,18 +36,23 @@ pub struct Session {
 
 /// Whose files a part of a job has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Part {
-    Rust,
+enum Part<'a> {
+    /// Cargo joins the features of all that it builds. So a package outside the user's selection,
+    /// as a gate may bring in, has a build of its own, and changes no other mutant's features.
+    Rust { unselected: Option<&'a str> },
     /// By its place in the settings.
     Suite(usize),
 }
 
 /// The places of a job's mutants, by the part that they belong to.
-fn parts_of(job: Job<'_>) -> BTreeMap<Part, Vec<usize>> {
-    let mut parts = BTreeMap::<Part, Vec<usize>>::new();
+fn parts_of(job: Job<'_>) -> BTreeMap<Part<'_>, Vec<usize>> {
+    let mut parts = BTreeMap::<_, Vec<usize>>::new();
     for (index, mutant) in job.mutants.iter().enumerate() {
-        let script = job.project.scripts.get(&mutant.file);
-        parts.entry(script.map_or(Part::Rust, |it| Part::Suite(it.suite))).or_default().push(index);
+        let part = match job.project.scripts.get(&mutant.file) {
+            Some(script) => Part::Suite(script.suite),
+            None => Part::Rust { unselected: Packages::unselected(job, mutant) },
+        };
+        parts.entry(part).or_default().push(index);
     }
     parts
 }
@@ -85,10 +90,13 @@ impl Session {
             whole.interrupted |= outcome.interrupted;
         }
         whole.tests.sort();
+        whole.tests.dedup();
+        whole.findings.sort();
+        whole.findings.dedup();
         Ok(Outcome { judgements: judgements.into_values().collect(), ..whole })
     }
 
-    fn judge_part(&mut self, job: Job<'_>, part: Part) -> Result<Outcome> {
+    fn judge_part(&mut self, job: Job<'_>, part: Part<'_>) -> Result<Outcome> {
         let progress = Progress::new(job.events, job.options);
         let mut scheduler = Scheduler::new(job.mutants, job.options, &progress);
         let mut outcome = Outcome::default();
@@ -141,11 +149,12 @@ impl Session {
     fn with_part(
         &mut self,
         job: Job<'_>,
-        part: Part,
+        part: Part<'_>,
         progress: &Progress<'_>,
         work: impl for<'a> FnOnce(Opened<'a>, Context<'a>) -> Result<()>,
     ) -> Result<()> {
-        let toolchain = (part == Part::Rust).then(|| Toolchain::find(job)).transpose()?;
+        let is_rust = matches!(part, Part::Rust { .. });
+        let toolchain = is_rust.then(|| Toolchain::find(job)).transpose()?;
         self.in_cache(job.project, toolchain.as_ref(), |cache_dir| {
             let sandbox = &Sandbox::new(job.options, cache_dir);
             // A refusal must not wait behind a build.
@@ -156,7 +165,7 @@ impl Session {
                 Part::Suite(at) => {
                     Opened::Suite(Scripts::open(context, &job.project.suites[at])?.into())
                 }
-                Part::Rust => {
+                Part::Rust { .. } => {
                     let toolchain = toolchain.as_ref().expect("a job on Rust has a toolchain");
                     Opened::Rust(Rust::open(context, toolchain)?.into())
                 }
@@ -175,8 +184,9 @@ impl Session {
         let progress = Progress::new(job.events, job.options);
         self.trim_to = Some(job.options.cache_limit);
         let toolchain = Toolchain::find(job)?;
-        let inputs =
-            |mirror: &Mirror| NamedInputs::of("Rust", job, mirror.data_digests()).digest_of_all();
+        let inputs = |mirror: &Mirror| {
+            NamedInputs::of("Rust", job, mirror.data_digests()).digest_without(&BTreeSet::new())
+        };
         self.in_cache(job.project, Some(&toolchain), |cache_dir| {
             let sandbox = Sandbox::new(job.options, cache_dir);
             sandbox.end_baseline();

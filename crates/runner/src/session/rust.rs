@@ -16,7 +16,7 @@ use crate::judge::TestHealth;
 use crate::rust::{Cargo, Packages, Runtime, Toolchain, shim, tests_of};
 use crate::sandbox::WorkCopy;
 use crate::schedule::Scheduler;
-use crate::store::{Journals, NamedInputs, ObservedInputs, Pieces, Verdicts, digest};
+use crate::store::{NamedInputs, ObservedInputs, Pieces};
 
 /// Each copy starts with a cold build, which takes about so many builds to earn back.
 const BUILDS_PER_COPY: usize = 6;
@@ -51,10 +51,10 @@ impl<'a> Rust<'a> {
         let copy =
             progress.timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &keep))?;
         let observed = ObservedInputs::open(&cache_dir.folder, &job.project.origin)?;
-        let mut inputs =
-            NamedInputs::of("Rust", job, &cache_dir.opened.digests(job.project, &copy));
+        let kind = format!("Rust {:?}", Packages::unselected(job, &job.mutants[0]));
+        let mut inputs = NamedInputs::of(&kind, job, &cache_dir.opened.digests(job.project, &copy));
         inputs.add("an input that an earlier run was seen to read", observed.generation());
-        inputs.add("the toolchain or cargo's settings", &toolchain.identity());
+        inputs.add_toolchain(&toolchain.identity());
         inputs.add("the packages that are built", &cargo.packages.identity());
         let woven_copy = is_woven.then_some(copy);
         Ok(Self { context, cargo, inputs, observed, woven_copy, plain: None })
@@ -80,7 +80,7 @@ impl<'a> Rust<'a> {
             cargo: self.cargo.clone(),
             policy: policy_of(job.options),
             runtime: Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?,
-            journals: Journals::of(cache_dir, self.inputs.digest_of_others(), job.options),
+            reuse: self.context.reuse(&self.inputs),
             copy,
             overturned,
             sandbox,
@@ -97,9 +97,11 @@ impl<'a> Rust<'a> {
         health: &mut TestHealth,
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
-        let all_inputs = digest([self.inputs.digest_of_all(), self.extent()]);
-        let journals = Journals::of(cache_dir, all_inputs, job.options);
-        let verdicts = Verdicts::open(&journals, "plain-journal", Pieces::default())?;
+        let reuse = self.context.reuse(&self.inputs);
+        let mut verdicts = reuse.verdicts("plain-journal", Pieces::uncut(self.extent()))?;
+        if let Some(woven) = &woven {
+            verdicts.keep_refusals_in(reuse.journal("plain-refusals", &woven.interfaces)?);
+        }
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
@@ -112,8 +114,6 @@ impl<'a> Rust<'a> {
 impl<'a> Language for Rust<'a> {
     type Woven = Woven<'a>;
     type Reference = Plain<'a>;
-
-    const NAMES_ITS_TOOLCHAIN: bool = true;
 
     fn inputs(&self) -> &NamedInputs {
         &self.inputs

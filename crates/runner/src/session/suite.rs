@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{Inputs, Journals, NamedInputs, ObservedInputs, Pieces, Verdicts};
+use crate::store::{Inputs, NamedInputs, ObservedInputs, Pieces};
 
 /// Whether the suite's command starts a test tool that can tell which test reaches what.
 pub fn can_weave(suite: &Suite) -> bool {
@@ -84,12 +84,12 @@ impl<'a> Scripts<'a> {
         read.paths.extend(environments.packages(self.suite, sandbox)?);
         let mut workers =
             progress.timed_again(Phase::Copy, || self.start_workers(&environments))?;
-        let journals = Journals::of(cache_dir, self.inputs.digest_of_all(), job.options);
+        let reuse = self.context.reuse(&self.inputs);
         let setup = CommandSetup {
             job,
             suite: self.suite,
             environments,
-            verdicts: Verdicts::open(&journals, "command-journal", Pieces::default())?,
+            verdicts: reuse.verdicts("command-journal", Pieces::default())?,
         };
         progress.begin(Stage::Baseline(None));
         let engine = progress
@@ -100,7 +100,7 @@ impl<'a> Scripts<'a> {
     }
 
     fn weave(&self, command: Started<CommandEngine<'a>>) -> Result<Weaving<'a>> {
-        let Context { job, cache_dir, sandbox, progress, overturned } = self.context;
+        let Context { job, sandbox, progress, overturned, .. } = self.context;
         // A case looks through all that the command prints.
         let is_wanted =
             job.options.engine == EngineKind::Woven && job.options.detail != Detail::Transcript;
@@ -111,7 +111,8 @@ impl<'a> Scripts<'a> {
         let open = |number| self.open_copy(&format!("woven-suite-{number}"));
         let copies = (0..command.workers.len()).map(open);
         let copies = progress.timed_again(Phase::Copy, || copies.collect::<Result<_>>())?;
-        let setup = SuiteSetup { job, tool, overturned, sandbox, cache_dir, inputs: &self.inputs };
+        let reuse = self.context.reuse(&self.inputs);
+        let setup = SuiteSetup { job, tool, overturned, sandbox, reuse };
         progress.timed_again(Phase::Baseline, || WovenSuite::start(setup, command, copies))
     }
 }
@@ -119,8 +120,6 @@ impl<'a> Scripts<'a> {
 impl<'a> Language for Scripts<'a> {
     type Woven = WovenSuite<'a>;
     type Reference = CommandEngine<'a>;
-
-    const NAMES_ITS_TOOLCHAIN: bool = false;
 
     fn inputs(&self) -> &NamedInputs {
         &self.inputs

@@ -8,7 +8,7 @@ use redden_project::{Project, Role};
 use redden_syntax::Function;
 
 use super::digest;
-use super::parts::{Parts, fingerprint_rest};
+use super::parts::{Parts, leave_rest};
 use super::pieces::{PieceKey, Pieces, TestKey};
 use crate::judge::{Batch, BinaryId, SiteId, TestList, Unit};
 
@@ -32,7 +32,7 @@ pub(crate) fn cut_rust(project: &Project, observed: &Observed<'_>) -> Pieces {
     add_functions(project, observed, &mut pieces);
     let parts = separate_parts(project, observed);
     pieces.tests = keys_of_tests(project, observed, &parts, &pieces);
-    pieces.rest = fingerprint_rest(project, &parts);
+    leave_rest(project, &parts, &mut pieces);
     pieces
 }
 

@@ -1,15 +1,14 @@
 //! Cuts a suite's code into function bodies, files of tests, and the rest.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Language, Mutant, Span};
 use redden_project::{Project, Suite};
 use redden_scripts::Script;
 
-use super::inputs::{Digests, digest_of_named};
+use super::digest;
 use super::pieces::{PieceKey, Pieces, TestKey};
-use super::{NamedInputs, digest};
 use crate::hints;
 use crate::judge::{SiteId, TestList, Unit};
 
@@ -44,15 +43,16 @@ pub(crate) fn function_at<'f, 'a>(
     functions.get(at).filter(|it| it.file == mutant.file && it.body.overlaps(mutant.span))
 }
 
-/// The rest stands for all of the `inputs` too, since a suite's files are among them.
+/// For each file that is cut, a digest of what is left of it, if anything is.
+type Rest<'a> = BTreeMap<&'a Utf8Path, Option<String>>;
+
 pub(crate) fn cut_scripts(
     project: &Project,
     suite: &Suite,
-    inputs: &NamedInputs,
     observed: &ObservedScripts<'_>,
 ) -> Pieces {
     let mut pieces = Pieces::of_tests(observed.tests);
-    let mut rest = inputs.all();
+    let mut rest = Rest::new();
     cut_off_tests(project, suite, observed.tests, &mut pieces, &mut rest);
     cut_off_functions(project, suite, observed, &mut pieces, &mut rest);
     // A copy of a host has no sites in it, so its text stands for what is in it.
@@ -61,16 +61,18 @@ pub(crate) fn cut_scripts(
         let body = function_at(observed.functions, mutant).map_or("", |it| &text[it.body.range()]);
         pieces.add_function(PieceKey::round(mutant), &[&text[host.range()], body]);
     }
-    pieces.rest = digest_of_named(&rest);
+    let left = rest.iter().filter_map(|(file, left)| Some([file.as_str(), left.as_ref()?]));
+    pieces.rest = digest(left.flatten());
+    pieces.files = rest.into_keys().map(Utf8Path::to_owned).collect();
     pieces
 }
 
-fn cut_off_functions(
+fn cut_off_functions<'a>(
     project: &Project,
     suite: &Suite,
-    observed: &ObservedScripts<'_>,
+    observed: &ObservedScripts<'a>,
     pieces: &mut Pieces,
-    rest: &mut Digests,
+    rest: &mut Rest<'a>,
 ) {
     for of_file in observed.functions.chunk_by(|a, b| a.file == b.file) {
         let file = of_file[0].file;
@@ -88,16 +90,16 @@ fn cut_off_functions(
             }
         }
         between_bodies.push(&text[done..]);
-        rest.insert(format!("{file:?}"), digest(between_bodies));
+        rest.insert(file, Some(digest(between_bodies)));
     }
 }
 
-fn cut_off_tests(
+fn cut_off_tests<'a>(
     project: &Project,
     suite: &Suite,
-    tests: &TestList,
+    tests: &'a TestList,
     pieces: &mut Pieces,
-    rest: &mut Digests,
+    rest: &mut Rest<'a>,
 ) {
     let mentions = mentions_of_test_files(project);
     for (id, binary) in tests.binaries() {
@@ -119,11 +121,7 @@ fn cut_off_tests(
         // Python's files of tests share the process that runs them.
         let on_import =
             if suite.language == Language::Python { run_on_import(&text) } else { String::new() };
-        if on_import.is_empty() {
-            rest.remove(&format!("{file:?}"));
-        } else {
-            rest.insert(format!("{file:?}"), digest([on_import]));
-        }
+        rest.insert(file, (!on_import.is_empty()).then(|| digest([on_import])));
     }
 }
 

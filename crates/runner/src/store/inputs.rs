@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::cache_folders::others_of_its_project;
@@ -13,6 +13,7 @@ use crate::{Job, Options, hints};
 
 const MOST_NAMES: usize = 3;
 const NOTED_DIGITS: usize = 3;
+const TOOLCHAIN: &str = "the toolchain or cargo's settings";
 
 /// Which variables a test reads cannot be seen, so all are inputs but these. They differ from one
 /// shell or CI job to the next, and count only where the code names them. `*` ends a prefix.
@@ -73,16 +74,21 @@ impl NamedInputs {
         self.others.insert(name.into(), digest([value]));
     }
 
-    pub(crate) fn digest_of_others(&self) -> String {
-        digest_of_named(&self.others)
+    /// `identity` names the programs that build and run the tests, and their settings.
+    pub(crate) fn add_toolchain(&mut self, identity: &str) {
+        self.add(TOOLCHAIN, identity);
     }
 
-    pub(crate) fn digest_of_all(&self) -> String {
-        digest_of_named(&self.all())
+    pub(super) fn names_the_toolchain(&self) -> bool {
+        self.others.contains_key(TOOLCHAIN)
     }
 
-    pub(super) fn all(&self) -> Digests {
-        self.sources.clone().into_iter().chain(self.others.clone()).collect()
+    /// A digest of all the inputs but these files.
+    pub(crate) fn digest_without(&self, files: &BTreeSet<Utf8PathBuf>) -> String {
+        let left_out = BTreeSet::from_iter(files.iter().map(|file| format!("{file:?}")));
+        let all = self.sources.iter().chain(&self.others);
+        let kept = all.filter(|(name, _)| !left_out.contains(*name));
+        digest(kept.flat_map(|(name, value)| [name, value]))
     }
 
     /// Takes the place of those of the last job of this kind.
@@ -128,10 +134,6 @@ fn deciding_options(options: &Options) -> String {
         options.write_limit,
     );
     format!("{:?}", (engine, detail, test_tool, cargo_args, test_args, writable, limits))
-}
-
-pub(super) fn digest_of_named(digests: &Digests) -> String {
-    digest(digests.iter().flat_map(|(name, value)| [name, value]))
 }
 
 fn differing(now: &Digests, then: &Digests) -> Option<String> {

@@ -4,46 +4,17 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use redden_model::Mutant;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tracing::debug;
 
-use super::{CacheDir, digest};
+use super::digest;
 use crate::parallel::locked;
-use crate::{Detail, Options};
 
 /// Enough to go back and forth between a few branches and commands.
 const KEPT_FILES: usize = 12;
-
-/// Where a job finds the records that rest on the same inputs as its own.
-pub(crate) struct Journals {
-    pub(crate) folder: Utf8PathBuf,
-    /// A digest of the inputs that every record rests on, besides code.
-    pub(crate) inputs: String,
-    pub(crate) is_fresh: bool,
-    pub(crate) wants_all_killers: bool,
-}
-
-impl Journals {
-    pub(crate) fn of(cache_dir: &CacheDir, inputs: String, options: &Options) -> Self {
-        Self {
-            folder: cache_dir.folder.clone(),
-            inputs,
-            is_fresh: options.fresh,
-            wants_all_killers: options.detail >= Detail::Matrix,
-        }
-    }
-
-    /// `code` is a digest of the code that every record rests on.
-    pub(super) fn open<T>(&self, name: &str, code: &str) -> io::Result<Journal<T>>
-    where
-        T: Serialize + DeserializeOwned,
-    {
-        Journal::open(&self.folder.join(name), &digest([&self.inputs, code]), self.is_fresh)
-    }
-}
 
 /// Records that hold for as long as one digest does. The last for a key counts.
 pub(crate) struct Journal<T> {
@@ -80,7 +51,7 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         Ok(Self { earlier, file: Mutex::new(file) })
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.earlier.is_empty()
     }
 

@@ -1,13 +1,12 @@
 //! What is kept between runs: the cache folder, and the verdicts that may be reused.
 //!
-//! [`FinishedRunCache`] answers before anything is built, if nothing at all has changed. After the
-//! baseline, each engine has its [`Verdicts`].
+//! `reuse.rs` decides what is reused. The other files only name inputs, cut code, or keep records.
 
 mod cache_dir;
 mod cache_folders;
+mod cut_interfaces;
 mod cut_rust;
 mod cut_scripts;
-mod finished_runs;
 mod inputs;
 mod journal;
 mod observed_inputs;
@@ -15,23 +14,21 @@ mod opened_files;
 mod overturned;
 mod parts;
 mod pieces;
-mod refusals;
-mod verdicts;
+mod reuse;
 
 pub(crate) use self::cache_dir::{CacheDir, empty};
 pub(crate) use self::cache_folders::{HeldFolder, trim_cache};
 pub use self::cache_folders::{cache_status, clean_cache, remove_leftovers};
+pub(crate) use self::cut_interfaces::cut_interfaces;
 pub(crate) use self::cut_rust::{Observed, cut_rust};
 pub(crate) use self::cut_scripts::{ObservedScripts, ScriptFunction, cut_scripts, function_at};
-pub(crate) use self::finished_runs::FinishedRunCache;
 pub(crate) use self::inputs::{ChangedInputs, NamedInputs};
-pub(crate) use self::journal::{Journal, Journals};
+pub(crate) use self::journal::Journal;
 pub(crate) use self::observed_inputs::{Inputs, ObservedInputs};
 pub(crate) use self::opened_files::OpenedFiles;
 pub(crate) use self::overturned::Overturned;
 pub(crate) use self::pieces::Pieces;
-pub(crate) use self::refusals::Refusals;
-pub(crate) use self::verdicts::{Recalled, Verdicts};
+pub(crate) use self::reuse::{FinishedRun, Recalled, Reuse, Verdicts};
 
 pub(crate) fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hasher = blake3::Hasher::new();

@@ -4,15 +4,20 @@ use std::collections::HashMap;
 
 use camino::Utf8Path;
 use redden_model::Span;
-use redden_project::Project;
+use redden_project::{Project, Role};
 use redden_syntax::Function;
 
 use super::digest;
+use super::pieces::Pieces;
 
-/// A digest of the code outside these parts.
-pub(super) fn fingerprint_rest(project: &Project, parts: &Parts<'_>) -> String {
+/// Makes the code outside these parts the rest of `pieces`.
+pub(super) fn leave_rest(project: &Project, parts: &Parts<'_>, pieces: &mut Pieces) {
     let mut rest = Vec::new();
     for (file, source) in &project.sources {
+        // The text that we have of a file that does not parse may not be all of it.
+        if source.role != Role::Unparsed {
+            pieces.files.insert(file.clone());
+        }
         rest.push(file.as_str());
         let mut done = 0;
         for (_, part) in &parts[file.as_path()] {
@@ -24,7 +29,7 @@ pub(super) fn fingerprint_rest(project: &Project, parts: &Parts<'_>) -> String {
         rest.push(source.text[done..].trim());
     }
     rest.retain(|text| !text.is_empty());
-    digest(rest)
+    pieces.rest = digest(rest);
 }
 
 /// By file, the parts that a verdict rests on only if they ran.

@@ -1,8 +1,8 @@
 //! The code, cut into the pieces that a verdict can rest on: functions, tests, and the rest.
 //!
-//! Each language only cuts its files. What is reused is decided in `verdicts.rs`.
+//! Each language only cuts its files. What is reused is decided in `reuse.rs`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -15,7 +15,9 @@ use crate::judge::{Batch, SiteId, TestList, Unit};
 /// The default has cut nothing off, which suits an engine whose runs leave no trace.
 #[derive(Default)]
 pub(crate) struct Pieces {
-    /// A digest of all the code outside functions and tests.
+    /// The files that are cut. Each of the others is an input as a whole.
+    pub(super) files: BTreeSet<Utf8PathBuf>,
+    /// A digest of what is left of those files outside the pieces.
     pub(super) rest: String,
     functions: HashMap<PieceKey, Function>,
     /// By file, the lines of its functions, outer ones first.
@@ -25,7 +27,7 @@ pub(crate) struct Pieces {
     /// For each test, and for each binary as a whole.
     pub(super) tests: HashMap<Unit, TestKey>,
     /// Every name that a killer can have.
-    pub(super) test_names: std::collections::HashSet<TestName>,
+    pub(super) test_names: HashSet<TestName>,
 }
 
 struct Function {
@@ -70,6 +72,11 @@ impl TestKey {
 }
 
 impl Pieces {
+    /// Cuts nothing off. `extent` is whatever else the verdicts rest on, such as the tested packages.
+    pub(crate) fn uncut(extent: String) -> Self {
+        Self { rest: extent, ..Self::default() }
+    }
+
     pub(super) fn of_tests(tests: &TestList) -> Self {
         let mut pieces = Self::default();
         for binary in &tests.0 {
@@ -77,10 +84,6 @@ impl Pieces {
             pieces.test_names.extend(binary.tests.iter().map(|case| case.name.clone()));
         }
         pieces
-    }
-
-    pub(super) fn is_cut(&self) -> bool {
-        !self.rest.is_empty()
     }
 
     pub(super) fn add_function(&mut self, key: PieceKey, texts: &[&str]) {

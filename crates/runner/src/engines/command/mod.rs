@@ -27,8 +27,8 @@ use self::test_runner::{CommandTestRunner, Ran};
 use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
 use crate::error::Result;
 use crate::judge::{
-    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, Scope, TestHealth, TestList,
-    TestRunner,
+    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, Scope, SharedState, TestHealth,
+    TestList, TestRunner,
 };
 use crate::parallel::{self, locked};
 use crate::sandbox::{End, Ended};
@@ -96,6 +96,7 @@ impl<'a> CommandEngine<'a> {
             is_doc: false,
             has_threads: false,
             has_unlisted_tests: true,
+            shared_state: SharedState::Unseen,
         };
         Ok(Self {
             baseline: Baseline { tests: TestList(vec![command]), reach: None },

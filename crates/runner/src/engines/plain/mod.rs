@@ -20,7 +20,7 @@ use super::{Activation, Engine, ReferenceEngine, Route, Started};
 use crate::error::{Error, Result};
 use crate::judge::{self, Baseline, BinaryId, Cost, Limits, Policy, Scope, TestHealth, TestRunner};
 use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
-use crate::store::{Inputs, Refusals, Verdicts};
+use crate::store::{Inputs, Pieces, Verdicts};
 
 pub(crate) struct Plain<'a> {
     builder: PlainBuilder<'a>,
@@ -42,7 +42,8 @@ pub(crate) struct WovenFacts {
     pub(super) binaries: Vec<TestBinary>,
     /// By library.
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
-    pub(super) refusals: Refusals,
+    /// The cut on which the compiler's refusals rest.
+    pub(crate) interfaces: Pieces,
     /// The mutants of code that runs while compiling, which a test can notice only by its values.
     pub(super) only_evaluated: HashSet<MutantId>,
     /// The mutants that give a constant another value.
@@ -107,8 +108,8 @@ impl<'a> Plain<'a> {
         mutants: impl Iterator<Item = &'a Mutant>,
     ) -> Result<()> {
         let Some(woven) = &self.builder.woven else { return Ok(()) };
-        let is_known = |it| self.verdicts.holds(it) || woven.refusals.recall_plain(it).is_some();
-        let is_open = |it: &&'a Mutant| woven.only_evaluated.contains(&it.id) && !is_known(it);
+        let is_open =
+            |it: &&'a Mutant| woven.only_evaluated.contains(&it.id) && !self.verdicts.holds(it);
         let mutants = Vec::from_iter(mutants.filter(is_open));
         let (together, alone) = unread::trials(self.builder.cargo.project, &mutants);
         self.reads = Reads::new(alone);
@@ -148,11 +149,10 @@ impl<'a> Plain<'a> {
     }
 
     fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Activation<'_>> {
-        let (project, woven) = (self.builder.cargo.project, self.builder.woven.as_ref());
-        let woven = woven.filter(|_| failure::is_in_a_free_constant(&failure, project, mutant));
+        let project = self.builder.cargo.project;
         let verdict = failure::verdict(&failure, project.sources[&mutant.file].runs_at_build_time);
-        if let Some(woven) = woven {
-            woven.refusals.remember_plain(mutant, &verdict)?;
+        if failure::is_in_a_free_constant(&failure, project, mutant) {
+            self.verdicts.remember_refusal(mutant, &verdict)?;
         }
         Ok(Activation::Decided(verdict))
     }
@@ -264,11 +264,6 @@ impl<'a> Engine for Plain<'a> {
 
     fn verdicts(&self) -> &Verdicts {
         &self.verdicts
-    }
-
-    /// A plain run leaves no trace of what it has entered, so after any edit only refusals can stand.
-    fn recall_refusal(&self, mutant: &Mutant) -> Option<Verdict> {
-        self.builder.woven.as_ref()?.refusals.recall_plain(mutant)
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {

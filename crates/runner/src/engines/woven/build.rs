@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8PathBuf;
 use redden_model::{Mutant, Stage, TestName};
 use redden_project::{Project, Role, TargetKind};
-use redden_weave::{File, Weave};
+use redden_weave::{Blamed, File, Weave};
 use tracing::debug;
 
 use super::doctests::{self, DoctestFacts};
@@ -14,7 +14,7 @@ use crate::hints;
 use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
-use crate::store::{Journals, Refusals};
+use crate::store::{Journal, Pieces, Reuse, cut_interfaces, digest};
 
 /// Crates with which tests check that some code does not compile.
 const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
@@ -22,7 +22,8 @@ const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
 pub(super) struct Built<'a> {
     pub(super) weave: Weave<'a>,
     pub(super) build: Build,
-    pub(super) refusals: Refusals,
+    /// The cut on which the compiler's refusals rest.
+    pub(super) interfaces: Pieces,
     pub(super) binaries: Vec<TestBinary>,
     /// Doctests that do not compile as they should.
     pub(super) red_when_woven: Vec<TestName>,
@@ -63,11 +64,14 @@ pub(super) fn build<'a>(
     copy: &WorkCopy,
     launcher: &mut Launcher,
     progress: &Progress<'_>,
-    journals: &Journals,
+    reuse: Reuse<'_>,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
-    let refusals = Refusals::open(journals, cargo.project, &weave)?;
-    refusals.recall_blame(&mut weave);
+    let interfaces = cut_interfaces(cargo.project, &weave);
+    let refusals: Journal<Blamed> = reuse.journal("woven-refusals", &interfaces)?;
+    if !refusals.is_empty() {
+        weave.recall_blame(|key| refusals.get(&digest(key)));
+    }
     let mut round = 0;
     let mut why = "";
     loop {
@@ -110,9 +114,11 @@ pub(super) fn build<'a>(
             continue;
         }
         rust::tell_names_apart(&mut binaries);
-        refusals.remember_blame(&weave)?;
+        for (key, blamed) in weave.lasting_blame() {
+            refusals.put(&digest(key), &blamed)?;
+        }
         return Ok(Built {
-            refusals,
+            interfaces,
             weave,
             build,
             binaries,

@@ -27,7 +27,7 @@ use crate::judge::{
 use crate::progress::Progress;
 use crate::rust::{self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary};
 use crate::sandbox::{Map, Mode, Sandbox, WorkCopy, Worker};
-use crate::store::{Inputs, Journals, Observed, Overturned, Refusals, Verdicts, cut_rust};
+use crate::store::{Inputs, Observed, Overturned, Pieces, Reuse, Verdicts, cut_rust};
 
 pub(crate) struct Woven<'a> {
     project: &'a Project,
@@ -45,31 +45,32 @@ pub(crate) struct Woven<'a> {
     keeps_output: bool,
     /// By library.
     doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
-    refusals: Refusals,
+    /// The cut on which the compiler's refusals rest.
+    interfaces: Pieces,
     /// Of the last round, less its dependencies.
     build_time: Duration,
 }
 
 /// What the woven engine works with.
-pub(crate) struct WovenSetup<'a> {
+pub(crate) struct WovenSetup<'s, 'a> {
     pub(crate) cargo: Cargo<'a>,
     pub(crate) runtime: Runtime,
     pub(crate) copy: WorkCopy,
     pub(crate) policy: Policy,
     pub(crate) overturned: &'a Overturned,
     pub(crate) sandbox: &'a Sandbox,
-    pub(crate) journals: Journals,
+    pub(crate) reuse: Reuse<'s>,
 }
 
 impl<'a> Woven<'a> {
     /// Builds, and runs the baseline.
     pub(crate) fn start(
-        setup: WovenSetup<'a>,
+        setup: WovenSetup<'_, 'a>,
         mutants: &'a [Mutant],
         progress: &Progress<'_>,
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
-        let WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox, journals } = setup;
+        let WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox, reuse } = setup;
         let Cargo { project, options, .. } = cargo;
         let unattached = runtime.unattached.clone();
         let cargo = Cargo { runtime: Some(runtime), ..cargo };
@@ -80,7 +81,7 @@ impl<'a> Woven<'a> {
                 &copy,
                 &mut sandbox.unconfined_launcher()?,
                 progress,
-                &journals,
+                reuse,
             )
         })?;
         let mut compiled = Compiled::of(&built.build, &copy, project)?;
@@ -111,7 +112,7 @@ impl<'a> Woven<'a> {
         let mut merged = reach::merge(&built.binaries, measurements, health);
         let tests = rust::test_list(&merged.binaries);
         let pieces = cut_rust(project, &observed(&built.weave, &tests, &merged));
-        let verdicts = Verdicts::open(&journals, "woven-journal", pieces)?;
+        let verdicts = reuse.verdicts("woven-journal", pieces)?;
         let closest = std::mem::take(&mut merged.closest);
         let reach = Reach::new(&merged.traces, closest);
         let read_files =
@@ -138,7 +139,7 @@ impl<'a> Woven<'a> {
             policy: Policy { confirms_exclusively: hints::uses_ports(project), ..policy },
             keeps_output: options.detail == Detail::Transcript,
             doctests: built.doctests,
-            refusals: built.refusals,
+            interfaces: built.interfaces,
             build_time: built.build.own_time,
             weave: built.weave,
             verdicts,
@@ -185,7 +186,7 @@ impl<'a> Woven<'a> {
             target: self.copy.target(),
             binaries: self.binaries,
             doctests: self.doctests,
-            refusals: self.refusals,
+            interfaces: self.interfaces,
             only_compile_fail,
         })
     }

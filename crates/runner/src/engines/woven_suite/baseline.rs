@@ -12,7 +12,7 @@ use crate::engines::command::end_of_output;
 use crate::engines::suite_tool::Tool;
 use crate::error::Result;
 use crate::judge::{
-    Binary, BinaryId, Case, Cost, Limits, RunOptions, SiteId, TestId, TestList, Unit,
+    Binary, BinaryId, Case, Cost, Limits, RunOptions, SharedState, SiteId, TestId, TestList, Unit,
 };
 use crate::parallel;
 use crate::sandbox::End;
@@ -147,6 +147,7 @@ impl Measured {
             is_doc: false,
             has_threads: false,
             has_unlisted_tests: false,
+            shared_state: SharedState::Unseen,
         });
         self.own_names.push(green.iter().map(|it| it.name.clone()).collect());
     }

@@ -5,13 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{Mutant, Stage};
+use redden_model::Stage;
 use tracing::debug;
 
 use super::{SuiteWorker, WovenSuite};
 use crate::engines::{Engine, LikelyVerdict};
 use crate::error::Result;
-use crate::judge::{self, Survivor, TestHealth};
+use crate::judge::{self, Edit, TestHealth};
 use crate::parallel;
 use crate::progress::Progress;
 
@@ -23,11 +23,15 @@ pub(super) fn doubted_survivors<'a>(
     health: &TestHealth,
     progress: &Progress<'_>,
 ) -> Result<Vec<usize>> {
-    let survivors = verdicts.iter().filter(|it| it.verdict.is_survivor()).map(|it| {
-        let reached_by = suite.baseline.reached_by(suite.placed[&it.mutant.id].scope());
-        Survivor { index: it.index, mutant: it.mutant, reached_by: BTreeSet::from_iter(reached_by) }
-    });
-    let groups = judge::groups_of_survivors(survivors.collect());
+    let mut survivors = Vec::new();
+    for likely in verdicts.iter().filter(|it| it.verdict.is_survivor()) {
+        let reached_by = suite.baseline.reached_by(suite.placed[&likely.mutant.id].scope());
+        survivors.push((likely, BTreeSet::from_iter(reached_by)));
+    }
+    let groups =
+        judge::groups_of(survivors.iter().map(|(likely, tests)| {
+            (*likely, Edit { mutant: likely.mutant, reached_by: Some(tests) })
+        }));
     if groups.is_empty() {
         return Ok(Vec::new());
     }
@@ -36,14 +40,16 @@ pub(super) fn doubted_survivors<'a>(
     let tests = &suite.command.baseline().tests;
     let whole_command = BTreeSet::from_iter(tests.0.iter().map(|command| command.name.clone()));
     let doubted = parallel::share(workers, &groups, |worker, group| {
-        let mut is_green = |edits: &[&Mutant]| {
-            debug!(edits = edits.len(), "the suite's command, with the edits of survivors");
-            let mut runner = suite.command.runner_with(&mut worker.plain, edits)?;
-            judge::are_green(tests, &whole_command, health, suite.command.policy(), &mut *runner)
-        };
-        let red = judge::red_by_themselves(group, &mut is_green);
+        let red = judge::narrow_down(group, &mut |group| {
+            debug!(edits = group.len(), "the suite's command, with the edits of survivors");
+            let edits = Vec::from_iter(group.iter().map(|it| it.mutant));
+            let mut runner = suite.command.runner_with(&mut worker.plain, &edits)?;
+            let policy = suite.command.policy();
+            let is_green = judge::are_green(tests, &whole_command, health, policy, &mut *runner)?;
+            Ok(if is_green { Vec::new() } else { group.to_vec() })
+        });
         progress.advance();
         red
     })?;
-    Ok(doubted.concat())
+    Ok(doubted.into_iter().flatten().map(|it| it.index).collect())
 }

@@ -7,6 +7,7 @@ mod last_word;
 mod log;
 mod plugins;
 mod process;
+mod reach;
 mod test_runner;
 mod woven_files;
 
@@ -17,11 +18,10 @@ use std::time::Duration;
 use redden_model::{EngineKind, Mutant, MutantId, Test, Verdict};
 use redden_project::Project;
 use redden_scripts::Switch;
-use redden_weave::Infection;
 
-use self::baseline::Measured;
 use self::check::WarmCheck;
 use self::process::WarmProcess;
+use self::reach::{Placed, place};
 use self::test_runner::{Controls, WarmTestRunner};
 use self::woven_files::WovenFiles;
 use super::command::{CommandEngine, CommandWorker};
@@ -29,13 +29,10 @@ use super::suite_tool::{Tool, ToolCommand};
 use super::{Activation, Engine, HandOver, LikelyVerdict, Route, Started, WovenEngine};
 use crate::Job;
 use crate::error::Result;
-use crate::judge::{Baseline, Cost, Focus, Policy, Reach, Scope, SiteId, Start, TestHealth, Unit};
+use crate::judge::{Baseline, Cost, Policy, SiteId, Start, TestHealth};
 use crate::progress::Progress;
 use crate::sandbox::{Sandbox, WorkCopy};
-use crate::store::{
-    CacheDir, Journals, NamedInputs, ObservedScripts, Overturned, Verdicts, cut_scripts,
-    function_at,
-};
+use crate::store::{ObservedScripts, Overturned, Reuse, Verdicts, cut_scripts};
 
 /// Woven code that counts its steps may take so many times longer.
 const MEASURING_COST: f64 = 4.0;
@@ -61,14 +58,6 @@ pub(crate) struct WovenSuite<'a> {
     verdicts: Verdicts,
 }
 
-struct Placed<'a> {
-    switch: Switch,
-    /// The site under which the baseline has the tests that reach it.
-    reached_at: SiteId,
-    /// The job's mutants from this one on.
-    upcoming: &'a [Mutant],
-}
-
 pub(crate) struct SuiteWorker<'a> {
     /// The suite's `check` is run here, on unwoven code.
     plain: CommandWorker<'a>,
@@ -81,8 +70,7 @@ pub(crate) struct SuiteSetup<'s, 'a> {
     pub(crate) tool: ToolCommand<'a>,
     pub(crate) overturned: &'a Overturned,
     pub(crate) sandbox: &'a Sandbox,
-    pub(crate) cache_dir: &'a CacheDir,
-    pub(crate) inputs: &'s NamedInputs,
+    pub(crate) reuse: Reuse<'s>,
 }
 
 /// How an attempt to weave a suite has ended.
@@ -103,8 +91,8 @@ impl<'a> WovenSuite<'a> {
         command: Started<CommandEngine<'a>>,
         copies: Vec<WorkCopy>,
     ) -> Result<Weaving<'a>> {
-        let SuiteSetup { job, tool, overturned, sandbox, cache_dir, inputs } = setup;
-        let Job { project, mutants, options, .. } = job;
+        let SuiteSetup { job, tool, overturned, sandbox, reuse } = setup;
+        let Job { project, mutants, .. } = job;
         let Started { engine: command, workers: plain_workers } = command;
         let launches = &command.launches;
         let policy = Policy { least_unmutated_runs: 1, ..command.policy() };
@@ -139,10 +127,9 @@ impl<'a> WovenSuite<'a> {
             loaded: &measured.early_sites | &measured.import_sites,
             tests: &measured.tests,
         };
-        let pieces = cut_scripts(project, launches.suite, inputs, &observed);
-        let journals = Journals::of(cache_dir, String::new(), options);
+        let pieces = cut_scripts(project, launches.suite, &observed);
         let engine = Self {
-            verdicts: Verdicts::open(&journals, "suite-journal", pieces)?,
+            verdicts: reuse.verdicts("suite-journal", pieces)?,
             tool: tool.tool,
             baseline: Baseline { tests: measured.tests, reach: Some(reach) },
             own_names: measured.own_names,
@@ -185,54 +172,6 @@ impl<'a> WovenSuite<'a> {
     /// Why survivors cannot be left to this engine, if they cannot.
     pub(crate) fn red_file(&self) -> Option<&str> {
         self.red_file.as_deref()
-    }
-}
-
-/// Gives each mutant that has a switch a site of its own, after those of the woven code, and says
-/// which tests reach it.
-fn place<'a>(
-    mutants: &'a [Mutant],
-    files: &WovenFiles<'a>,
-    measured: &Measured,
-) -> (HashMap<&'a MutantId, Placed<'a>>, Reach) {
-    let units_at = |site| measured.reach.get(&site).into_iter().flatten().copied();
-    let mut file_numbers = HashMap::new();
-    let mut number_of = |file| {
-        let next = file_numbers.len();
-        *file_numbers.entry(file).or_insert(next)
-    };
-    let mut focus = Focus::default();
-    for function in &files.functions {
-        for unit in units_at(function.entry).filter(|unit| unit.test.is_none()) {
-            focus.count(unit.binary, number_of(function.file));
-        }
-    }
-    let mut placed = HashMap::new();
-    let mut reach = HashMap::new();
-    for (at, mutant) in mutants.iter().enumerate() {
-        let Some(&switch) = files.switches.get(&mutant.id) else { continue };
-        let mut units = BTreeSet::from_iter(units_at(SiteId(switch.site)));
-        if measured.import_sites.contains(&SiteId(switch.site)) {
-            units.extend(measured.tests.binaries().map(|(binary, _)| Unit { binary, test: None }));
-        }
-        // A switch round a whole function is passed when that is defined, and not when it is called.
-        if let Some(function) = function_at(&files.functions, mutant)
-            && !function.body.contains(switch.host)
-        {
-            units.extend(units_at(function.entry));
-        }
-        let reached_at = SiteId(files.numbers + at as u32);
-        reach.insert(reached_at, units);
-        focus.files.insert(reached_at, number_of(&mutant.file));
-        placed.insert(&mutant.id, Placed { switch, reached_at, upcoming: &mutants[at..] });
-    }
-    (placed, Reach::by_file(reach, focus))
-}
-
-impl Placed<'_> {
-    fn scope(&self) -> Scope<'static> {
-        let site = self.reached_at;
-        Scope::Site { site, own_site: site, infection: Infection::Unmeasured, cause_rule: None }
     }
 }
 
@@ -289,6 +228,8 @@ impl<'a> Engine for WovenSuite<'a> {
 
     fn hand_over_after(&self, _: &Mutant, verdict: &Verdict) -> Option<HandOver> {
         match verdict {
+            // The tests fail to load time after time, so no other engine could say more.
+            Verdict::Inconclusive { repeats: true, .. } => None,
             Verdict::Inconclusive { message, .. } => Some(HandOver::Unjudged(message.clone())),
             Verdict::Survived { .. } => self.red_file.clone().map(HandOver::Unjudged),
             _ => None,

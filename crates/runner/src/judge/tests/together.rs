@@ -43,10 +43,26 @@ fn picked_tests_are_green_only_if_each_says_so() {
 #[test]
 fn each_killer_of_a_shared_build_runs_by_itself() {
     let ((tests, health), killers) = (setup("c"), ["a", "c", "x"].map(From::from).into());
-    let mut runner = Script::new(&tests, "a -> crash a\n c, alone -> green\n whole -> red x");
-    let red = red_among(&tests, &killers, &health, POLICY, &mut runner).unwrap();
+    let mut runner = Script::new(
+        &tests,
+        "a -> crash a\n c, alone -> green\n whole -> red x\n lib, alone -> crash a",
+    );
+    let red = killers_that_hold(&tests, &killers, &health, POLICY, &mut runner).unwrap();
     runner.assert_done();
     assert_eq!(Vec::from_iter(red), ["a", "x"].map(From::from));
+}
+
+#[test]
+fn a_killer_that_is_green_in_its_binary_does_not_hold() {
+    let (tests, health) = setup("");
+    let killers = ["a", "c"].map(From::from).into();
+    for (reply, holding) in [("red c", "c"), ("green", ""), ("aside b", "a c")] {
+        let script = format!("a -> red a\n c -> red c\n lib -> {reply}");
+        let mut runner = Script::new(&tests, &script);
+        let red = killers_that_hold(&tests, &killers, &health, POLICY, &mut runner).unwrap();
+        runner.assert_done();
+        assert_eq!(Vec::from_iter(red.iter().map(|it| it.as_str())).join(" "), holding);
+    }
 }
 
 #[test]
@@ -54,7 +70,9 @@ fn a_killer_that_cannot_be_parted_from_an_exclusive_test_runs_alone() {
     let (tests, health) = setup("y");
     let mut runner = Script::new(&tests, "whole, alone -> green");
     assert!(
-        red_among(&tests, &["x".into()].into(), &health, POLICY, &mut runner).unwrap().is_empty()
+        killers_that_hold(&tests, &["x".into()].into(), &health, POLICY, &mut runner)
+            .unwrap()
+            .is_empty()
     );
     runner.assert_done();
 }
@@ -64,7 +82,8 @@ fn picked_doctests_share_one_run() {
     let tests = TestList(vec![Binary { is_doc: true, ..binary("doc", "a b c") }]);
     let (mut runner, killers) =
         (Script::new(&tests, "a c -> red c"), ["a", "c"].map(From::from).into());
-    let red = red_among(&tests, &killers, &TestHealth::default(), POLICY, &mut runner).unwrap();
+    let red =
+        killers_that_hold(&tests, &killers, &TestHealth::default(), POLICY, &mut runner).unwrap();
     assert_eq!(Vec::from_iter(red), ["c".into()]);
 }
 

@@ -378,12 +378,59 @@ fn files_that_a_mutant_leaves_are_shown_to_every_binary_in_order() {
 fn tests_that_fail_to_load_are_told_from_other_doubts() {
     let play = |again: &str| {
         let script = format!("a b c, to first red -> unloaded\na b c -> {again}{REST_IS_GREEN}");
-        let decision = Setup::new().check(&script, "inconclusive/harness: no such module");
-        (decision.fails_to_load, decision.verdict.is_in_doubt())
+        Setup::new().check(&script, "inconclusive/harness: no such module").verdict.is_in_doubt()
     };
-    assert_eq!(play("unloaded"), (true, false));
-    assert_eq!(play("green"), (false, true));
+    assert!(!play("unloaded"));
+    assert!(play("green"));
 
     let script = "a b c, to first red -> unjudged\nz -> unloaded\nlib, to first red -> green";
-    assert!(!Setup::new().check(script, "inconclusive/harness: it did not start").fails_to_load);
+    assert!(
+        Setup::new().check(script, "inconclusive/harness: it did not start").verdict.is_in_doubt()
+    );
+}
+
+/// Plays a plan in which only c of `lib` reaches the mutant, and each test takes so many seconds.
+#[track_caller]
+fn check_c(shared_state: SharedState, seconds: f64, script: &str, verdict: &str) {
+    let mut lib = Binary { shared_state, ..binary("lib", "a b c d") };
+    for test in &mut lib.tests {
+        test.cost.cpu = seconds;
+    }
+    let tests = TestList(vec![lib]);
+    let batches = vec![Batch::only(BinaryId(0), vec![TestId(2)])];
+    let survival = Verdict::survived(SurvivalCause::Unnoticed);
+    let plan = Plan { tests: &tests, batches, reaching: 1, survival };
+    let mut script = Script::new(&tests, script);
+    let decision = judge(&plan, &TestHealth::default(), POLICY, &mut script).unwrap();
+    script.assert_done();
+    assert_eq!(spell_verdict(&decision.verdict), verdict);
+}
+
+#[test]
+fn where_tests_share_state_a_red_is_confirmed_after_the_earlier_ones() {
+    let killed = "killed-by-test/assertion by c";
+    check_c(SharedState::Unseen, 0.0, "c -> red c\n c -> red c", killed);
+    check_c(SharedState::Seen, 0.08, "c -> red c\n a b c -> red a c", killed);
+    check_c(SharedState::Seen, 0.09, "c -> red c\n c -> red c", killed);
+    check_c(SharedState::InFixedOrder, 9.0, "c -> red c\n a b c -> red c", killed);
+}
+
+#[test]
+fn a_test_that_is_red_only_without_the_earlier_ones_kills_nothing() {
+    let script = format!("c -> red c\n{}", "a b c -> green\n c -> red c\n".repeat(4));
+    let then = |rest: &str| format!("{script}lib, to first red -> {rest}");
+    check_c(SharedState::Seen, 0.0, &then("green"), "survived/unnoticed");
+    check_c(SharedState::Seen, 0.0, &then("red d\n d -> red d"), "killed-by-test/assertion by d");
+}
+
+#[test]
+fn a_red_that_the_order_does_not_explain_is_confirmed_as_any_other() {
+    let killed = "killed-by-test/assertion by c";
+    check_c(SharedState::Seen, 0.0, "c -> red c\n a b c -> crash a\n c -> red c", killed);
+    check_c(
+        SharedState::Seen,
+        0.0,
+        "c -> red c\n a b c -> green\n c -> green\n c -> red c",
+        killed,
+    );
 }

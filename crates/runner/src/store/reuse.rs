@@ -1,22 +1,135 @@
-//! The one rule of reuse, for every engine: a verdict stands while all that it rests on is unchanged.
+//! When a verdict is reused, in every language and engine: while all that it rests on is unchanged.
 //!
-//! A change to any input but functions and tests starts a new journal. Within one, a kill rests on
-//! the runs that held its killer: on their tests, and on the functions that those entered. Any
-//! other verdict rests on every test of the mutant's plan, and on the functions that they entered.
+//! Every record rests on all the inputs, less the pieces of code that a cut has set apart. A change
+//! to anything else starts a new journal. Of those pieces, it rests on these:
+//!
+//! | record | rests on |
+//! |---|---|
+//! | a woven kill | the runs that held its killer: their tests, and the functions that they entered |
+//! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
+//! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
+//! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
 
 use std::collections::{BTreeSet, HashSet};
 
-use redden_model::{Kill, KillCause, Mutant, Verdict};
+use camino::Utf8Path;
+use redden_model::{
+    EngineKind, Finding, Judgement, Kill, KillCause, Mutant, Recheck, Test, Verdict,
+};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::digest;
-use super::journal::{self, Journal, Journals};
+use super::journal::{self, Journal};
 use super::pieces::{Anchor, PieceKey, Pieces, TestKey};
+use super::{NamedInputs, Overturned, digest};
 use crate::error::Result;
-use crate::judge::{Batch, Decision, Plan, Run, TestList};
+use crate::judge::{Batch, Decision, Plan, Run, TestList, in_order_run};
+use crate::{Detail, Options};
+
+/// The key of a finished run's baseline, among those of its mutants.
+const BASELINE: &str = "baseline";
+
+/// A job's way to the records of earlier jobs that had the same inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Reuse<'a> {
+    pub(crate) cache_folder: &'a Utf8Path,
+    pub(crate) inputs: &'a NamedInputs,
+    pub(crate) options: &'a Options,
+}
+
+impl Reuse<'_> {
+    /// The records that rest on all but what the cut has set apart. With `--fresh` there are none.
+    pub(crate) fn journal<T>(&self, name: &str, cut: &Pieces) -> Result<Journal<T>>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        let rest = digest([&self.inputs.digest_without(&cut.files), &cut.rest]);
+        Ok(Journal::open(&self.cache_folder.join(name), &rest, self.options.fresh)?)
+    }
+
+    /// The verdicts of one engine, which answer once its baseline has run.
+    pub(crate) fn verdicts(&self, name: &str, pieces: Pieces) -> Result<Verdicts> {
+        Ok(Verdicts {
+            journal: self.journal(name, &pieces)?,
+            refusals: None,
+            tests: pieces.tests.values().copied().collect(),
+            wants_all_killers: self.options.detail >= Detail::Matrix,
+            pieces,
+        })
+    }
+
+    /// The verdicts that answer before any build. Unless the inputs name the programs that run the
+    /// tests there are none, since only a baseline then shows that the tests are still green.
+    pub(crate) fn finished_run(&self, uncut: &Pieces) -> Result<Option<FinishedRun>> {
+        if !self.inputs.names_the_toolchain() {
+            return Ok(None);
+        }
+        Ok(Some(FinishedRun {
+            journal: self.journal("finished-runs", uncut)?,
+            // To recheck a verdict takes the baseline that it came from.
+            needs_a_baseline: self.options.recheck == Recheck::All,
+        }))
+    }
+}
+
+/// Another try may settle an inconclusive mutant, so that verdict never stands.
+fn can_stand(verdict: &Verdict) -> bool {
+    !matches!(verdict, Verdict::Inconclusive { .. })
+}
+
+pub(crate) struct FinishedRun {
+    journal: Journal<Finished>,
+    needs_a_baseline: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Finished {
+    Mutant(Judgement),
+    Baseline(Vec<Test>, Vec<Finding>),
+}
+
+impl FinishedRun {
+    /// What the run has found with no mutant. Without that, none of its verdicts may be used.
+    pub(crate) fn baseline(&self) -> Option<(&[Test], &[Finding])> {
+        match self.journal.get(BASELINE)? {
+            Finished::Baseline(tests, findings) if !self.needs_a_baseline => {
+                Some((tests, findings))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn recall(&self, mutant: &Mutant, overturned: &Overturned) -> Option<&Judgement> {
+        let judgement = self.stored(mutant)?;
+        // Another command, with journals of its own, may have overturned it since.
+        let is_overturned = judgement.engine == Some(EngineKind::Woven) && overturned.holds(mutant);
+        (can_stand(&judgement.verdict) && !is_overturned).then_some(judgement)
+    }
+
+    fn stored(&self, mutant: &Mutant) -> Option<&Judgement> {
+        match self.journal.get(&journal::key(mutant))? {
+            Finished::Mutant(judgement) => Some(judgement),
+            Finished::Baseline(..) => None,
+        }
+    }
+
+    pub(crate) fn remember(&self, mutant: &Mutant, judgement: &Judgement) -> Result<()> {
+        if self.stored(mutant) != Some(judgement) {
+            self.journal.put(&journal::key(mutant), &Finished::Mutant(judgement.clone()))?;
+        }
+        Ok(())
+    }
+
+    /// Call it last: it marks the run as finished.
+    pub(crate) fn remember_baseline(&self, tests: &[Test], findings: &[Finding]) -> Result<()> {
+        Ok(self.journal.put(BASELINE, &Finished::Baseline(tests.to_vec(), findings.to_vec()))?)
+    }
+}
 
 pub(crate) struct Verdicts {
     journal: Journal<Record>,
+    /// The edits that the compiler refuses whatever tests and hidden bodies hold.
+    refusals: Option<Journal<Verdict>>,
     pieces: Pieces,
     /// The keys of today's tests.
     tests: HashSet<TestKey>,
@@ -50,13 +163,9 @@ struct Basis {
 }
 
 impl Verdicts {
-    pub(crate) fn open(journals: &Journals, name: &str, pieces: Pieces) -> Result<Self> {
-        Ok(Self {
-            journal: journals.open(name, &pieces.rest)?,
-            tests: pieces.tests.values().copied().collect(),
-            wants_all_killers: journals.wants_all_killers,
-            pieces,
-        })
+    /// Keeps refusals apart from the other verdicts, so that they outlast edits which those do not.
+    pub(crate) fn keep_refusals_in(&mut self, refusals: Journal<Verdict>) {
+        self.refusals = Some(refusals);
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -65,17 +174,27 @@ impl Verdicts {
 
     /// Whether it has any verdict on the mutant, standing or not.
     pub(crate) fn holds(&self, mutant: &Mutant) -> bool {
-        self.journal.get(&journal::key(mutant)).is_some()
+        self.refusal(mutant).is_some() || self.journal.get(&journal::key(mutant)).is_some()
+    }
+
+    fn refusal(&self, mutant: &Mutant) -> Option<&Verdict> {
+        self.refusals.as_ref()?.get(&journal::key(mutant))
     }
 
     pub(crate) fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled {
+        if plan.batches.is_empty() {
+            return Recalled::Miss("no test is run for it, so it costs nothing");
+        }
+        if let Some(refusal) = self.refusal(mutant) {
+            return Recalled::Verdict(refusal.clone());
+        }
         let Some(record) = self.journal.get(&journal::key(mutant)) else {
             return Recalled::Miss("it is new, or something outside function bodies has changed");
         };
-        if matches!(record.verdict, Verdict::Inconclusive { .. }) {
+        if !can_stand(&record.verdict) {
             return Recalled::Miss("it was inconclusive");
         }
-        if !self.pieces.is_cut() {
+        if self.pieces.files.is_empty() {
             return Recalled::Verdict(record.verdict.clone());
         }
         if let Some(reason) = self.what_has_changed(record, plan) {
@@ -107,16 +226,14 @@ impl Verdicts {
         }
         // A new test may kill a survivor, and belongs in a full list of killers.
         let must_have_run = match record.verdict {
-            Verdict::Survived { .. } => &plan.batches[..],
+            Verdict::Survived { .. } => plan.batches.clone(),
             Verdict::KilledByTest { .. } if self.wants_all_killers => {
-                &plan.batches[..plan.reaching]
+                plan.batches[..plan.reaching].to_vec()
             }
-            // A new test before the killer, in the same process, may leave state that makes it green.
             Verdict::KilledByTest { .. } if !is_slow_to_repeat(&record.verdict) => {
-                let first = plan.batches.iter().position(|it| holds_killer(plan.tests, it, kills));
-                first.map_or(&[][..], |at| &plan.batches[at..=at])
+                runs_up_to_killer(plan, kills)
             }
-            _ => &[],
+            _ => Vec::new(),
         };
         let has_run = |batch| {
             let tests = self.pieces.tests_of(batch);
@@ -148,6 +265,14 @@ impl Verdicts {
         let bases = self.bases_of(mutant, tests, decision, &anchors).unwrap_or_default();
         let record = Record { verdict: decision.verdict.clone(), bases, anchors };
         Ok(self.journal.put(&journal::key(mutant), &record)?)
+    }
+
+    /// For an edit that is refused whatever tests and hidden bodies hold.
+    pub(crate) fn remember_refusal(&self, mutant: &Mutant, verdict: &Verdict) -> Result<()> {
+        if let Some(refusals) = &self.refusals {
+            refusals.put(&journal::key(mutant), verdict)?;
+        }
+        Ok(())
     }
 
     /// `None` if the verdict rests on more than pieces can name.
@@ -194,6 +319,19 @@ impl Verdicts {
     }
 }
 
+/// The runs in which a kill would be found and confirmed today. A new test in one of them may leave
+/// state that makes the killer green.
+fn runs_up_to_killer(plan: &Plan<'_>, kills: &[Kill]) -> Vec<Batch> {
+    let Some(first) = plan.batches.iter().find(|it| holds_killer(plan.tests, it, kills)) else {
+        return Vec::new();
+    };
+    let binary = &plan.tests[first.binary];
+    let mut killers = plan.tests.test_ids(first);
+    killers.retain(|&test| kills.iter().any(|kill| kill.test == binary[test].name));
+    let in_order = in_order_run(plan.tests, first, &Batch::only(first.binary, killers));
+    [first.clone()].into_iter().chain(in_order).collect()
+}
+
 fn holds_killer(tests: &TestList, batch: &Batch, kills: &[Kill]) -> bool {
     tests.names(batch).any(|name| kills.iter().any(|kill| kill.test == *name))
 }
@@ -205,7 +343,6 @@ fn is_slow_to_repeat(verdict: &Verdict) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use camino::Utf8Path;
     use redden_model::SurvivalCause;
 
     use super::*;
@@ -219,7 +356,7 @@ mod tests {
     fn open(folder: &Utf8Path, Code(functions, tests): &Code, all: bool) -> (Verdicts, TestList) {
         let list = TestList(vec![binary("lib", &tests.to_lowercase())]);
         let mut pieces = Pieces::of_tests(&list);
-        pieces.rest = "rest".into();
+        pieces.files.insert("lib.rs".into());
         for (site, function) in (0..).zip(functions.split(' ')) {
             let key = match &*function.to_lowercase() {
                 "m" => PieceKey::round(&mutant("")),
@@ -232,13 +369,10 @@ mod tests {
             let unit = Unit { binary: BinaryId(0), test: Some(TestId(at)) };
             pieces.tests.insert(unit, TestKey::new([test]));
         }
-        let journals = Journals {
-            folder: folder.to_owned(),
-            inputs: String::new(),
-            is_fresh: false,
-            wants_all_killers: all,
-        };
-        (Verdicts::open(&journals, "journal", pieces).unwrap(), list)
+        let detail = if all { Detail::Matrix } else { Detail::Reach };
+        let options = &Options { detail, ..Options::default() };
+        let reuse = Reuse { cache_folder: folder, inputs: &NamedInputs::default(), options };
+        (reuse.verdicts("journal", pieces).unwrap(), list)
     }
 
     fn one_by_one(list: &TestList) -> Vec<Batch> {
