@@ -31,8 +31,8 @@ struct Stored<'a> {
     /// How the tests were built and run. `replay`, `accept` and `settle` do the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     build: Option<BuildSettings>,
-    /// By id, the build of each verdict that is of another one. Only the survivors of earlier runs
-    /// have any.
+    /// By id, the build of each verdict that is of another one: a survivor of an earlier run, or a
+    /// mutant that a gate has judged outside the selected packages.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     other_builds: BTreeMap<MutantId, BuildSettings>,
     summary: Summary,

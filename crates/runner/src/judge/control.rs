@@ -1,12 +1,8 @@
-//! The runs that a red is held against: the same tests with no mutant, where the process stays warm,
-//! and the tests before it, where those may leave state.
+//! In a process that stays warm, a red counts only if the same run is green with no mutant.
 
-use super::test_list::{Batch, SharedState, TestId, TestList};
+use super::test_list::{Batch, TestId, TestList};
 use super::test_runner::RunOutcome;
 use crate::error::Result;
-
-/// With threads no order is the user's, so the earlier tests are run only if they take no longer.
-const MOST_SECONDS_IN_ORDER: f64 = 0.25;
 
 /// Where a run begins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,22 +54,6 @@ pub(crate) fn with_earlier_tests(batch: &Batch) -> Batch {
         Some(last) => Batch::only(batch.binary, (0..=last.0).map(TestId).collect()),
         None => batch.clone(),
     }
-}
-
-/// The run that must confirm the `red_tests` of a batch, if that has left out earlier tests which
-/// may share state with them.
-pub(crate) fn in_order_run(tests: &TestList, batch: &Batch, red_tests: &Batch) -> Option<Batch> {
-    let in_order = with_earlier_tests(red_tests);
-    let were_run = batch.tests.as_ref()?;
-    if in_order.tests.as_ref()?.iter().all(|test| were_run.binary_search(test).is_ok()) {
-        return None;
-    }
-    let is_needed = match tests[batch.binary].shared_state {
-        SharedState::Unseen => false,
-        SharedState::Seen => tests.cost(&in_order).seconds() <= MOST_SECONDS_IN_ORDER,
-        SharedState::InFixedOrder => true,
-    };
-    is_needed.then_some(in_order)
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ mod tests;
 mod together;
 mod verdict;
 
-pub(crate) use self::control::{Start, in_order_run, is_borne_out, with_earlier_tests};
+pub(crate) use self::control::{Start, is_borne_out, with_earlier_tests};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::last_run::{is_steady_with_threads, run_shared};

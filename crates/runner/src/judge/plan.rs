@@ -1,7 +1,8 @@
 //! Which tests a mutant gets, in every language and engine: a function of the baseline alone.
 //!
 //! It gets the tests that it may infect, or with no reach all in its scope. Then each binary that
-//! holds one of those has a last run as a whole. `order.rs` and `order_by_file.rs` only sort them.
+//! holds one of those has a last run as a whole. `order.rs` and `order_by_file.rs` decide only which
+//! of these tests share a run, and which come first.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -10,7 +11,9 @@ use redden_weave::{CauseRule, Infection};
 
 use super::order::by_cost;
 use super::order_by_file::Focus;
-use super::test_list::{Batch, Binary, BinaryId, Chosen, SiteId, TestList, Unit};
+use super::test_list::{
+    Batch, Binary, BinaryId, Chosen, SharedState, SiteId, TestId, TestList, Unit,
+};
 
 /// What is known of the tests with no mutant.
 pub(crate) struct Baseline {
@@ -34,7 +37,7 @@ enum OrderRule {
     ByFile(Focus),
 }
 
-/// The tests that may notice a mutant.
+/// What an engine knows of where a mutant's code can run.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Scope<'a> {
     /// Those that reach the site. Without reach, all.
@@ -193,6 +196,33 @@ fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
         }
     }
     last
+}
+
+/// The run that must confirm the `red_tests` of a batch, if that has left out earlier tests which may
+/// share state with them. It takes as many of those as fit a time, since each kill pays for them.
+pub(super) fn in_order_run(tests: &TestList, batch: &Batch, red_tests: &Batch) -> Option<Batch> {
+    let binary = &tests[batch.binary];
+    let mut seconds_left = match binary.shared_state {
+        SharedState::Unseen => return None,
+        SharedState::Seen => 0.25,
+        SharedState::InFixedOrder => 1.0,
+        SharedState::Assumed => f64::INFINITY,
+    };
+    let were_run = batch.tests.as_ref()?;
+    let red_tests = red_tests.tests.as_ref()?;
+    let mut in_order = Vec::new();
+    let mut has_another = false;
+    for test in (0..=red_tests.iter().max()?.0).map(TestId) {
+        let seconds = binary[test].cost.seconds();
+        if were_run.binary_search(&test).is_ok() {
+            in_order.push(test);
+        } else if seconds <= seconds_left {
+            seconds_left -= seconds;
+            has_another = true;
+            in_order.push(test);
+        }
+    }
+    has_another.then(|| Batch::only(batch.binary, in_order))
 }
 
 fn by_reach<'a>(

@@ -1,5 +1,5 @@
 //! Which edits may be in place together, and how a group of them that is not green is narrowed down.
-//! The last run of Rust, the last word of a suite and the recheck all share runs in this way.
+//! The last run of Rust and the last word of a suite do both, and the recheck forms its groups so.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 

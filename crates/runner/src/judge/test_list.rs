@@ -107,6 +107,8 @@ pub(crate) enum SharedState {
     Seen,
     /// The user's own command runs them one after another, so whatever they leave counts.
     InFixedOrder,
+    /// The engine is the reference, and takes no short cut past it.
+    Assumed,
 }
 
 #[derive(Debug, Clone)]

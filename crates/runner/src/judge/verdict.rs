@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
 use tracing::debug;
 
-use super::control::in_order_run;
 use super::health::TestHealth;
 use super::limits::{Limit, LimitRules};
 use super::order::is_quick;
-use super::plan::Plan;
+use super::plan::{Plan, in_order_run};
 use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList};
 use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner, Threads};
 use crate::error::Result;
@@ -125,6 +124,8 @@ struct Found {
     runs: Vec<Run>,
     leaves_files: bool,
     has_set_aside: bool,
+    /// The binaries that have been run whole, since a red of theirs did not come in order.
+    run_in_order: BTreeSet<BinaryId>,
     red_with_threads: Option<BinaryId>,
 }
 
@@ -415,10 +416,6 @@ impl Judge<'_> {
             reds.truncate(1);
         }
         let Some(first) = reds.first() else { return Ok(()) };
-        if first.is_certain {
-            self.keep(reds.into_iter().map(|red| red.kill).collect());
-            return Ok(());
-        }
         let is_wait = first.kill.cause == KillCause::Hang;
         let has_waited = first.limit == Some(Limit::Waiting);
         let names: Vec<_> = reds.iter().map(|red| red.kill.test.clone()).collect();
@@ -431,19 +428,25 @@ impl Judge<'_> {
         let exclusive = self.policy.confirms_exclusively
             || is_wait
             || names.iter().any(|test| self.health.is_exclusive(test));
-        let in_order = in_order_run(self.tests, batch, &red_tests).filter(|_| !is_wait);
-        if let Some(in_order) = in_order.and_then(|it| self.without_flaky_tests(&it, false)) {
-            match self.try_in_order(&in_order, &red_tests, &names, exclusive)? {
-                InOrder::Red(kills) => {
-                    self.keep(kills);
-                    return Ok(());
-                }
-                // The run may have stopped at that red, so the other tests have yet to be heard.
-                InOrder::Green => {
-                    return self.try_batch(&Batch::whole(batch.binary), Ending::Late).map(drop);
-                }
-                InOrder::Unknown => {}
+        let in_order = in_order_run(self.tests, batch, &red_tests);
+        let in_order = match in_order.and_then(|it| self.without_flaky_tests(&it, false)) {
+            None => InOrder::Unknown,
+            Some(in_order) if is_wait || first.is_certain => {
+                self.try_hang_in_order(&in_order, has_waited)?
             }
+            Some(in_order) => self.try_in_order(&in_order, &red_tests, &names, exclusive)?,
+        };
+        match in_order {
+            InOrder::Red(kills) => {
+                self.keep(kills);
+                return Ok(());
+            }
+            InOrder::Green => return self.try_whole_once(batch.binary),
+            InOrder::Unknown if first.is_certain => {
+                self.keep(reds.into_iter().map(|red| red.kill).collect());
+                return Ok(());
+            }
+            InOrder::Unknown => {}
         }
         let attempts = [Attempt::RedTests { exclusive }, Attempt::WholeBinary]
             .into_iter()
@@ -490,6 +493,32 @@ impl Judge<'_> {
             }
         }
         Ok(InOrder::Green)
+    }
+
+    /// A hang is too slow to prove time after time, so one green run in order is believed.
+    fn try_hang_in_order(&mut self, in_order: &Batch, has_waited: bool) -> Result<InOrder> {
+        debug!("retry: a hang must show itself again after the earlier tests");
+        let cost = self.tests.cost(in_order);
+        let limits = if has_waited {
+            self.policy.limits.for_a_second_wait(cost)
+        } else {
+            self.policy.limits.with_early_end(cost)
+        };
+        let how = RunOptions { exclusive: false, stops_at_red: false, limits };
+        Ok(match self.run_within(in_order, how)? {
+            RunOutcome::Green => InOrder::Green,
+            _ => InOrder::Unknown,
+        })
+    }
+
+    /// A run may have stopped at a red that does not count, so the other tests have yet to be heard.
+    fn try_whole_once(&mut self, binary: BinaryId) -> Result<()> {
+        if self.found.run_in_order.insert(binary)
+            && let Some(whole) = self.without_flaky_tests(&Batch::whole(binary), false)
+        {
+            self.try_batch(&whole, Ending::Late)?;
+        }
+        Ok(())
     }
 
     fn red_again(

@@ -84,11 +84,10 @@ impl<'a> Scheduler<'a> {
         let tests = &engine.baseline().tests;
         let mut open = given.to_vec();
         let mut checked = BTreeSet::new();
-        let mut ever_withdrawn = BTreeSet::new();
         let mut awaiting = Vec::new();
         let mut controlled = BTreeSet::new();
         while !open.is_empty() {
-            let steps = self.judge_round(engine, workers, &open, &ever_withdrawn)?;
+            let steps = self.judge_round(engine, workers, &open)?;
             let mut postponed = Vec::new();
             let mut unchecked = Vec::new();
             for (&index, step) in open.iter().zip(steps) {
@@ -116,7 +115,9 @@ impl<'a> Scheduler<'a> {
                 engine.verdicts().remember(&self.mutants[*index], tests, decision)?;
             }
             open = withdrawn.iter().copied().chain(postponed).collect();
-            ever_withdrawn.extend(withdrawn);
+            for &index in &withdrawn {
+                engine.verdicts().withdraw(&self.mutants[index]);
+            }
         }
         Ok(())
     }
@@ -187,7 +188,6 @@ impl<'a> Scheduler<'a> {
         engine: &E,
         workers: &mut [E::Worker],
         indices: &[usize],
-        withdrawn: &BTreeSet<usize>,
     ) -> Result<Vec<Step<'a>>> {
         let tests = &engine.baseline().tests;
         let began = Instant::now();
@@ -201,8 +201,7 @@ impl<'a> Scheduler<'a> {
             }
             let mutant = &self.mutants[index];
             let _span = debug_span!("mutant", id = %mutant.id, engine = %E::KIND).entered();
-            let may_reuse = !withdrawn.contains(&index);
-            let mut step = self.judge_one(engine, worker, index, may_reuse)?;
+            let mut step = self.judge_one(engine, worker, index)?;
             if let Step::Unchecked(decision) = &mut step {
                 locked(&suspects).append(&mut decision.suspects);
                 if decision.verdict.kills().is_empty() && decision.red_with_threads.is_none() {
@@ -224,7 +223,6 @@ impl<'a> Scheduler<'a> {
         engine: &E,
         worker: &mut E::Worker,
         index: usize,
-        may_reuse: bool,
     ) -> Result<Step<'a>> {
         let (mutant, started) = (&self.mutants[index], Instant::now());
         let scope = match engine.route(mutant) {
@@ -239,14 +237,12 @@ impl<'a> Scheduler<'a> {
             }
         };
         let mut plan = judge::plan(engine.baseline(), scope);
-        if may_reuse {
-            match engine.verdicts().recall(mutant, &plan) {
-                Recalled::Verdict(verdict) => {
-                    self.conclude(engine, index, verdict, Some(scope), None);
-                    return Ok(Step::Done);
-                }
-                Recalled::Miss(reason) => debug!(reason, "cache miss"),
+        match engine.verdicts().recall(mutant, &plan) {
+            Recalled::Verdict(verdict) => {
+                self.conclude(engine, index, verdict, Some(scope), None);
+                return Ok(Step::Done);
             }
+            Recalled::Miss(reason) => debug!(reason, "cache miss"),
         }
         let mut binaries = BTreeSet::new();
         if engine.shares_last_runs() {

@@ -3,6 +3,7 @@
 mod job;
 mod rust;
 mod suite;
+mod test_names;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -73,15 +74,22 @@ impl Session {
         (job.events)(Event::Started { mutants: job.mutants.len() });
         let parts = parts_of(job);
         let started = Instant::now();
-        let mut whole = Outcome::default();
-        let mut judgements = BTreeMap::new();
+        let mut outcomes = Vec::new();
         for (done, (&part, indices)) in parts.iter().enumerate() {
             let share = |budget: Duration| {
                 budget.saturating_sub(started.elapsed()) / (parts.len() - done) as u32
             };
             let options = Options { budget: job.options.budget.map(share), ..job.options.clone() };
             let job = Job { mutants: &picked(job, indices), options: &options, ..job };
-            let outcome = until_nothing_shared_is_written(|| self.judge_part(job, part))?;
+            outcomes.push(until_nothing_shared_is_written(|| self.judge_part(job, part))?);
+        }
+        let rust_parts = parts.keys().filter(|part| matches!(part, Part::Rust { .. })).count();
+        if rust_parts > 1 {
+            test_names::tell_apart(&mut outcomes[..rust_parts]);
+        }
+        let mut whole = Outcome::default();
+        let mut judgements = BTreeMap::new();
+        for (indices, outcome) in parts.values().zip(outcomes) {
             judgements.extend(indices.iter().zip(outcome.judgements));
             whole.tests.extend(outcome.tests);
             whole.findings.extend(outcome.findings);

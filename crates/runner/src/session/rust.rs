@@ -98,10 +98,13 @@ impl<'a> Rust<'a> {
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
         let reuse = self.context.reuse(&self.inputs);
-        let mut verdicts = reuse.verdicts("plain-journal", Pieces::uncut(self.extent()))?;
-        if let Some(woven) = &woven {
-            verdicts.keep_refusals_in(reuse.journal("plain-refusals", &woven.interfaces)?);
-        }
+        let uncut = Pieces::uncut(self.extent());
+        let verdicts = match &woven {
+            Some(woven) => {
+                reuse.verdicts_and_refusals("plain-journal", uncut, &woven.interfaces)?
+            }
+            None => reuse.verdicts("plain-journal", uncut)?,
+        };
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };

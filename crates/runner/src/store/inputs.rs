@@ -83,6 +83,10 @@ impl NamedInputs {
         self.others.contains_key(TOOLCHAIN)
     }
 
+    pub(super) fn digest_of_kind(&self) -> String {
+        digest([&self.kind])
+    }
+
     /// A digest of all the inputs but these files.
     pub(crate) fn digest_without(&self, files: &BTreeSet<Utf8PathBuf>) -> String {
         let left_out = BTreeSet::from_iter(files.iter().map(|file| format!("{file:?}")));
@@ -93,7 +97,7 @@ impl NamedInputs {
 
     /// Takes the place of those of the last job of this kind.
     pub(crate) fn store(&self, cache_dir: &CacheDir) -> io::Result<ChangedInputs> {
-        let name = format!("last-inputs-{}.json", digest([&self.kind]));
+        let name = format!("last-inputs-{}.json", self.digest_of_kind());
         let read = |folder: &Utf8Path| {
             serde_json::from_slice::<Self>(&std::fs::read(folder.join(&name)).ok()?).ok()
         };

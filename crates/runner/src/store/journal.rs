@@ -51,7 +51,7 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         Ok(Self { earlier, file: Mutex::new(file) })
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.earlier.is_empty()
     }
 

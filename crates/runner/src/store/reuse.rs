@@ -5,17 +5,19 @@
 //!
 //! | record | rests on |
 //! |---|---|
-//! | a woven kill | the runs that held its killer: their tests, and the functions that they entered |
+//! | a woven kill | the runs that held its killer: their tests, and the functions that they entered. Where tests share state, also the tests before its killer |
 //! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
 //! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
 //! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Mutex;
 
 use camino::Utf8Path;
 use redden_model::{
-    EngineKind, Finding, Judgement, Kill, KillCause, Mutant, Recheck, Test, Verdict,
+    EngineKind, Finding, Judgement, Kill, KillCause, Mutant, MutantId, Recheck, Test, Verdict,
 };
+use redden_weave::{Blamed, Weave};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +25,8 @@ use super::journal::{self, Journal};
 use super::pieces::{Anchor, PieceKey, Pieces, TestKey};
 use super::{NamedInputs, Overturned, digest};
 use crate::error::Result;
-use crate::judge::{Batch, Decision, Plan, Run, TestList, in_order_run};
+use crate::judge::{Batch, Decision, Plan, Run, SharedState, TestList, with_earlier_tests};
+use crate::parallel::locked;
 use crate::{Detail, Options};
 
 /// The key of a finished run's baseline, among those of its mutants.
@@ -39,12 +42,14 @@ pub(crate) struct Reuse<'a> {
 
 impl Reuse<'_> {
     /// The records that rest on all but what the cut has set apart. With `--fresh` there are none.
-    pub(crate) fn journal<T>(&self, name: &str, cut: &Pieces) -> Result<Journal<T>>
+    fn journal<T>(&self, name: &str, cut: &Pieces) -> Result<Journal<T>>
     where
         T: Serialize + DeserializeOwned,
     {
         let rest = digest([&self.inputs.digest_without(&cut.files), &cut.rest]);
-        Ok(Journal::open(&self.cache_folder.join(name), &rest, self.options.fresh)?)
+        // Only the latest journals of a folder are kept, so the parts of one job must not share one.
+        let folder = self.cache_folder.join(name).join(self.inputs.digest_of_kind());
+        Ok(Journal::open(&folder, &rest, self.options.fresh)?)
     }
 
     /// The verdicts of one engine, which answer once its baseline has run.
@@ -52,10 +57,31 @@ impl Reuse<'_> {
         Ok(Verdicts {
             journal: self.journal(name, &pieces)?,
             refusals: None,
+            withdrawn: Mutex::default(),
             tests: pieces.tests.values().copied().collect(),
             wants_all_killers: self.options.detail >= Detail::Matrix,
             pieces,
         })
+    }
+
+    /// As [`Self::verdicts`] for an engine that cuts nothing, whose refusals outlast the rest.
+    pub(crate) fn verdicts_and_refusals(
+        &self,
+        name: &str,
+        uncut: Pieces,
+        interfaces: &Pieces,
+    ) -> Result<Verdicts> {
+        let refusals = Some(self.journal("plain-refusals", interfaces)?);
+        Ok(Verdicts { refusals, ..self.verdicts(name, uncut)? })
+    }
+
+    /// Takes out of a weave what the compiler has refused before, so that it costs no round again.
+    pub(crate) fn recall_blame(&self, weave: &mut Weave<'_>, interfaces: &Pieces) -> Result<Blame> {
+        let journal = self.journal("woven-refusals", interfaces)?;
+        if !journal.is_empty() {
+            weave.recall_blame(|key| journal.get(&digest(key)));
+        }
+        Ok(Blame(journal))
     }
 
     /// The verdicts that answer before any build. Unless the inputs name the programs that run the
@@ -75,6 +101,19 @@ impl Reuse<'_> {
 /// Another try may settle an inconclusive mutant, so that verdict never stands.
 fn can_stand(verdict: &Verdict) -> bool {
     !matches!(verdict, Verdict::Inconclusive { .. })
+}
+
+/// The switches that the compiler has refused.
+pub(crate) struct Blame(Journal<Blamed>);
+
+impl Blame {
+    /// Of a weave that has compiled.
+    pub(crate) fn remember(&self, weave: &Weave<'_>) -> Result<()> {
+        for (key, blamed) in weave.lasting_blame() {
+            self.0.put(&digest(key), &blamed)?;
+        }
+        Ok(())
+    }
 }
 
 pub(crate) struct FinishedRun {
@@ -130,6 +169,8 @@ pub(crate) struct Verdicts {
     journal: Journal<Record>,
     /// The edits that the compiler refuses whatever tests and hidden bodies hold.
     refusals: Option<Journal<Verdict>>,
+    /// The mutants whose verdicts this job has taken back.
+    withdrawn: Mutex<HashSet<MutantId>>,
     pieces: Pieces,
     /// The keys of today's tests.
     tests: HashSet<TestKey>,
@@ -163,9 +204,9 @@ struct Basis {
 }
 
 impl Verdicts {
-    /// Keeps refusals apart from the other verdicts, so that they outlast edits which those do not.
-    pub(crate) fn keep_refusals_in(&mut self, refusals: Journal<Verdict>) {
-        self.refusals = Some(refusals);
+    /// From now on the mutant's verdict is not recalled, since it rests on a red that proves nothing.
+    pub(crate) fn withdraw(&self, mutant: &Mutant) {
+        locked(&self.withdrawn).insert(mutant.id.clone());
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -184,6 +225,9 @@ impl Verdicts {
     pub(crate) fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled {
         if plan.batches.is_empty() {
             return Recalled::Miss("no test is run for it, so it costs nothing");
+        }
+        if locked(&self.withdrawn).contains(&mutant.id) {
+            return Recalled::Miss("it has been withdrawn");
         }
         if let Some(refusal) = self.refusal(mutant) {
             return Recalled::Verdict(refusal.clone());
@@ -226,20 +270,24 @@ impl Verdicts {
         }
         // A new test may kill a survivor, and belongs in a full list of killers.
         let must_have_run = match record.verdict {
-            Verdict::Survived { .. } => plan.batches.clone(),
+            Verdict::Survived { .. } => &plan.batches[..],
             Verdict::KilledByTest { .. } if self.wants_all_killers => {
-                plan.batches[..plan.reaching].to_vec()
+                &plan.batches[..plan.reaching]
             }
+            // A new test before the killer, in the same process, may leave state that makes it green.
             Verdict::KilledByTest { .. } if !is_slow_to_repeat(&record.verdict) => {
-                runs_up_to_killer(plan, kills)
+                let first = plan.batches.iter().position(|it| holds_killer(plan.tests, it, kills));
+                first.map_or(&[][..], |at| &plan.batches[at..=at])
             }
-            _ => Vec::new(),
+            _ => &[],
         };
+        let earlier = tests_up_to_killers(plan.tests, &plan.batches, kills);
         let has_run = |batch| {
             let tests = self.pieces.tests_of(batch);
             tests.is_some_and(|tests| tests.iter().all(|test| were_run.contains(test)))
         };
-        (!must_have_run.iter().all(has_run)).then_some("a test of its plan is new, or has changed")
+        let have_all_run = must_have_run.iter().chain(&earlier).all(has_run);
+        (!have_all_run).then_some("a test of its plan is new, or has changed")
     }
 
     /// The kill with the line that its location has today.
@@ -288,10 +336,11 @@ impl Verdicts {
         }
         let kills = decision.verdict.kills();
         let mut runs = Vec::from_iter(&decision.runs);
+        let earlier = tests_up_to_killers(tests, runs.iter().map(|run| &run.batch), kills);
         if !kills.is_empty() && !self.wants_all_killers {
             // The last run is the one that has confirmed the kill.
             let last = runs.pop()?;
-            let is_slow = is_slow_to_repeat(&decision.verdict);
+            let is_slow = is_slow_to_repeat(&decision.verdict) && earlier.is_empty();
             runs.retain(|run| !is_slow && holds_killer(tests, &run.batch, kills));
             runs.push(last);
         }
@@ -304,6 +353,9 @@ impl Verdicts {
             if !bases.contains(&basis) {
                 bases.push(basis);
             }
+        }
+        for batch in &earlier {
+            bases.push(self.basis(self.pieces.tests_of(batch)?, BTreeSet::new())?);
         }
         Some(bases)
     }
@@ -319,17 +371,25 @@ impl Verdicts {
     }
 }
 
-/// The runs in which a kill would be found and confirmed today. A new test in one of them may leave
-/// state that makes the killer green.
-fn runs_up_to_killer(plan: &Plan<'_>, kills: &[Kill]) -> Vec<Batch> {
-    let Some(first) = plan.batches.iter().find(|it| holds_killer(plan.tests, it, kills)) else {
-        return Vec::new();
-    };
-    let binary = &plan.tests[first.binary];
-    let mut killers = plan.tests.test_ids(first);
-    killers.retain(|&test| kills.iter().any(|kill| kill.test == binary[test].name));
-    let in_order = in_order_run(plan.tests, first, &Batch::only(first.binary, killers));
-    [first.clone()].into_iter().chain(in_order).collect()
+/// For each binary of these batches whose tests may share state, all its tests up to its last killer.
+fn tests_up_to_killers<'b>(
+    tests: &TestList,
+    batches: impl IntoIterator<Item = &'b Batch>,
+    kills: &[Kill],
+) -> Vec<Batch> {
+    let mut earlier = Vec::new();
+    for id in BTreeSet::from_iter(batches.into_iter().map(|batch| batch.binary)) {
+        let binary = &tests[id];
+        if binary.shared_state == SharedState::Unseen || !binary.is_divisible {
+            continue;
+        }
+        let mut killers = binary.test_ids();
+        killers.retain(|&test| kills.iter().any(|kill| kill.test == binary[test].name));
+        if !killers.is_empty() {
+            earlier.push(with_earlier_tests(&Batch::only(id, killers)));
+        }
+    }
+    earlier
 }
 
 fn holds_killer(tests: &TestList, batch: &Batch, kills: &[Kill]) -> bool {
@@ -347,14 +407,18 @@ mod tests {
 
     use super::*;
     use crate::judge::fake::{binary, kill, mutant};
-    use crate::judge::{BinaryId, SiteId, TestId, Unit};
+    use crate::judge::{Binary, BinaryId, SiteId, TestId, Unit};
 
     /// Each letter of `functions` is a function, and each word of `tests` a test. The letter case
     /// is its code. The mutant is in `m`, and test number n enters function number n.
+    /// A `~` after the tests says that they share state.
     struct Code(&'static str, &'static str);
 
     fn open(folder: &Utf8Path, Code(functions, tests): &Code, all: bool) -> (Verdicts, TestList) {
-        let list = TestList(vec![binary("lib", &tests.to_lowercase())]);
+        let shared_state =
+            if tests.contains('~') { SharedState::Seen } else { SharedState::Unseen };
+        let tests = tests.trim_end_matches('~');
+        let list = TestList(vec![Binary { shared_state, ..binary("lib", &tests.to_lowercase()) }]);
         let mut pieces = Pieces::of_tests(&list);
         pieces.files.insert("lib.rs".into());
         for (site, function) in (0..).zip(functions.split(' ')) {
@@ -426,6 +490,13 @@ mod tests {
         assert!(stands(Code("f g m", "a b")));
         assert!(!stands(Code("F g m", "a b")));
         assert!(!stands(Code("f g m", "a b new")));
+    }
+
+    #[test]
+    fn where_tests_share_state_a_kill_rests_on_those_before_its_killer() {
+        let stands = |now| stands(&Verdict::killed(vec![kill("b")]).unwrap(), false, now);
+        assert!(stands(Code("f g m", "b later~")));
+        assert!(!stands(Code("f g m", "new b~")));
     }
 
     #[test]

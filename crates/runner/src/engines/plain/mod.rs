@@ -18,7 +18,9 @@ use self::unread::{Reading, Reads, Trial};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, ReferenceEngine, Route, Started};
 use crate::error::{Error, Result};
-use crate::judge::{self, Baseline, BinaryId, Cost, Limits, Policy, Scope, TestHealth, TestRunner};
+use crate::judge::{
+    self, Baseline, BinaryId, Cost, Limits, Policy, Scope, SharedState, TestHealth, TestRunner,
+};
 use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
 use crate::store::{Inputs, Pieces, Verdicts};
 
@@ -86,8 +88,12 @@ impl<'a> Plain<'a> {
         inputs.paths.extend(copy.files.mirror.followed_links());
         let mut workers = vec![PlainWorker { number: 0, copy: Some(copy) }];
         workers.extend((1..cargo.options.jobs).map(|number| PlainWorker { number, copy: None }));
+        let mut tests = rust::test_list(&binaries);
+        for binary in tests.0.iter_mut().filter(|binary| !binary.is_doc) {
+            binary.shared_state = SharedState::Assumed;
+        }
         let plain = Self {
-            baseline: Baseline { tests: rust::test_list(&binaries), reach: None },
+            baseline: Baseline { tests, reach: None },
             build_limits: BuildLimits::new(Cost { cpu, ..build.cost }),
             compile_fail_doctests,
             binaries,

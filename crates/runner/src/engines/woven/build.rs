@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8PathBuf;
 use redden_model::{Mutant, Stage, TestName};
 use redden_project::{Project, Role, TargetKind};
-use redden_weave::{Blamed, File, Weave};
+use redden_weave::{File, Weave};
 use tracing::debug;
 
 use super::doctests::{self, DoctestFacts};
@@ -14,7 +14,7 @@ use crate::hints;
 use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
-use crate::store::{Journal, Pieces, Reuse, cut_interfaces, digest};
+use crate::store::{Pieces, Reuse, cut_interfaces};
 
 /// Crates with which tests check that some code does not compile.
 const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
@@ -68,10 +68,7 @@ pub(super) fn build<'a>(
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
     let interfaces = cut_interfaces(cargo.project, &weave);
-    let refusals: Journal<Blamed> = reuse.journal("woven-refusals", &interfaces)?;
-    if !refusals.is_empty() {
-        weave.recall_blame(|key| refusals.get(&digest(key)));
-    }
+    let blame = reuse.recall_blame(&mut weave, &interfaces)?;
     let mut round = 0;
     let mut why = "";
     loop {
@@ -114,9 +111,7 @@ pub(super) fn build<'a>(
             continue;
         }
         rust::tell_names_apart(&mut binaries);
-        for (key, blamed) in weave.lasting_blame() {
-            refusals.put(&digest(key), &blamed)?;
-        }
+        blame.remember(&weave)?;
         return Ok(Built {
             interfaces,
             weave,

@@ -410,9 +410,22 @@ fn check_c(shared_state: SharedState, seconds: f64, script: &str, verdict: &str)
 fn where_tests_share_state_a_red_is_confirmed_after_the_earlier_ones() {
     let killed = "killed-by-test/assertion by c";
     check_c(SharedState::Unseen, 0.0, "c -> red c\n c -> red c", killed);
-    check_c(SharedState::Seen, 0.08, "c -> red c\n a b c -> red a c", killed);
-    check_c(SharedState::Seen, 0.09, "c -> red c\n c -> red c", killed);
-    check_c(SharedState::InFixedOrder, 9.0, "c -> red c\n a b c -> red c", killed);
+    check_c(SharedState::Seen, 0.125, "c -> red c\n a b c -> red a c", killed);
+    check_c(SharedState::Seen, 0.25, "c -> red c\n a c -> red c", killed);
+    check_c(SharedState::Seen, 0.5, "c -> red c\n c -> red c", killed);
+    check_c(SharedState::InFixedOrder, 0.5, "c -> red c\n a b c -> red c", killed);
+    check_c(SharedState::InFixedOrder, 9.0, "c -> red c\n c -> red c", killed);
+    check_c(SharedState::Assumed, 9.0, "c -> red c\n a b c -> red c", killed);
+}
+
+#[test]
+fn a_hang_that_the_earlier_tests_prevent_kills_nothing() {
+    let hangs = "c -> spin c\n a b c -> aside c";
+    check_c(SharedState::Seen, 0.0, hangs, "killed-by-test/hang by c");
+    for hang in ["spin", "wait"] {
+        let script = format!("c -> {hang} c\n a b c -> green\n lib, to first red -> green");
+        check_c(SharedState::Seen, 0.0, &script, "survived/unnoticed");
+    }
 }
 
 #[test]
