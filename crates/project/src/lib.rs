@@ -23,7 +23,7 @@ pub use data_files::data_files;
 pub use git::{GIT_VARIABLES, GitError};
 pub use local_files::Confidential;
 pub use mirror::{
-    CACHE_TAG, DataFile, FileStore, Mirror, MirrorError, PlannedCopy, Relocation,
+    CACHE_TAG, DataFile, FileStore, Look, Mirror, MirrorError, PlannedCopy, Relocation, Sighting,
     content_of_packages, is_in_packages, is_virtual_environment, lay_overlay, make_private_folder,
     remove, size_of, stamp,
 };

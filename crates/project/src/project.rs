@@ -24,6 +24,8 @@ pub struct Project {
     /// The files of the suites, which are in other languages.
     pub scripts: BTreeMap<Utf8PathBuf, crate::ScriptFile>,
     pub suites: Vec<crate::Suite>,
+    /// The other files in the languages of suites, such as tests. There are none without a suite.
+    pub other_scripts: Vec<Utf8PathBuf>,
     /// One for each file that cannot be read or parsed.
     pub findings: Vec<Finding>,
     /// Where the user's own builds go, as an absolute path. It is never copied.

@@ -1,5 +1,7 @@
 //! Code in other languages, and the commands that test it.
 
+use std::borrow::Cow;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobSetBuilder};
 use redden_model::{Finding, Language, Severity};
@@ -95,7 +97,22 @@ impl Project {
             }
         }
         self.suites = suites.to_vec();
+        let is_other_script = |file: &Utf8PathBuf| {
+            let ending = file.extension().unwrap_or_default();
+            Language::ALL.iter().any(|language| language.extensions().contains(&ending))
+                && !self.scripts.contains_key(file)
+        };
+        self.other_scripts = files.into_iter().filter(is_other_script).collect();
         Ok(())
+    }
+
+    /// Each file in a language of suites, mutated or not, with its text.
+    pub fn script_texts(&self) -> impl Iterator<Item = (&Utf8Path, Cow<'_, str>)> {
+        let mutated = self.scripts.iter().map(|(file, it)| (file.as_path(), Cow::from(&it.text)));
+        let others = self.other_scripts.iter().filter_map(|file| {
+            Some((file.as_path(), std::fs::read_to_string(self.root.join(file)).ok()?.into()))
+        });
+        mutated.chain(others)
     }
 }
 

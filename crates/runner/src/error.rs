@@ -16,6 +16,9 @@ pub enum Error {
     /// The job can be begun again, and that file is then not shared.
     #[error("a build or a test wrote into an ignored file that the copies shared; run again")]
     SharedFileWritten,
+    /// The job can be begun again, and the reads of what is unconfined are then not watched.
+    #[error("a build or a test cannot run while its reads are watched; run again")]
+    WatchHindered,
 }
 
 impl Error {
@@ -34,7 +37,7 @@ impl Error {
             Self::Red(message) => Self::Red(secrets.mask(&message)),
             Self::Setup(message) => Self::Setup(secrets.mask(&message)),
             Self::Bug(message) => Self::Bug(secrets.mask(&message)),
-            Self::Interrupted | Self::SharedFileWritten => self,
+            Self::Interrupted | Self::SharedFileWritten | Self::WatchHindered => self,
         }
     }
 }

@@ -1,14 +1,11 @@
 //! Every guess that the runner makes from source text. Each one that holds is logged.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::Language;
+use camino::Utf8Path;
 use redden_project::{Project, Source, relative};
 use tracing::debug;
-
-const MOST_BYTES_OF_TEXT: u64 = 1 << 20;
 
 /// Whether any audited file shows a sign.
 fn guess(project: &Project, what: &str, is_sign: impl Fn(&str) -> bool) -> bool {
@@ -71,69 +68,18 @@ fn checking_constants(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The text of every file of code, tests included, in any language.
-pub(crate) fn all_code(project: &Project) -> Vec<String> {
-    let mut texts = Vec::from_iter(project.sources.values().map(|source| source.text.clone()));
-    texts.extend(project.scripts.values().map(|script| script.text.clone()));
-    texts.extend(script_files(project).into_iter().map(|(_, text)| text));
-    texts
+pub(crate) fn all_code(project: &Project) -> Vec<Cow<'_, str>> {
+    let sources = project.sources.values().map(|source| Cow::from(&source.text));
+    sources.chain(project.script_texts().map(|(_, text)| text)).collect()
 }
 
-/// Every file that is in a language of suites, with its text. There are none without a suite.
-pub(crate) fn script_files(project: &Project) -> Vec<(Utf8PathBuf, String)> {
-    let endings = Vec::from_iter(Language::ALL.iter().flat_map(|it| it.extensions()).copied());
-    let mut files = if project.suites.is_empty() { Vec::new() } else { project.own_files() };
-    files.retain(|file| file.extension().is_some_and(|ending| endings.contains(&ending)));
-    let read = |file| std::fs::read_to_string(project.root.join(&file)).ok().map(|it| (file, it));
-    files.into_iter().filter_map(read).collect()
-}
-
-pub(crate) fn names_variable(code: &[String], name: &str) -> bool {
+pub(crate) fn names_variable(code: &[Cow<'_, str>], name: &str) -> bool {
     let spellings = ["\"@\"", "'@'", "$@", "${@", "env.@"].map(|form| form.replace('@', name));
     let is_named = code.iter().any(|text| spellings.iter().any(|it| text.contains(it)));
     if is_named {
         debug!("guess: the code reads the variable {name:?}");
     }
     is_named
-}
-
-/// Of the `files` that nothing has opened in a copy, those that a test may notice all the same. It
-/// may ask for the size or date of one that it names, or open the user's own by an absolute path.
-pub(crate) fn may_be_read_unseen<'a>(
-    project: &Project,
-    opened: impl Iterator<Item = &'a Path>,
-    mut files: BTreeSet<&'a Path>,
-) -> BTreeSet<&'a Path> {
-    if files.is_empty() {
-        return files;
-    }
-    let mut naming = all_code(project);
-    let mut describing = Vec::new();
-    for file in opened.filter(|it| it.metadata().is_ok_and(|it| it.len() <= MOST_BYTES_OF_TEXT)) {
-        // Manifests and manuals name a changelog, and do nothing with it.
-        let describes =
-            file.extension().is_some_and(|it| it == "toml" || it == "json" || it == "md");
-        let texts = if describes { &mut describing } else { &mut naming };
-        texts.extend(std::fs::read_to_string(file));
-    }
-    naming.extend(project.suites.iter().map(|suite| format!("{suite:?}")));
-    let origin = project.origin.as_str();
-    if naming.iter().chain(&describing).any(|text| text.contains(origin)) {
-        debug!("guess: tests may read the project by its absolute path");
-        return files;
-    }
-    let variables = std::env::vars_os().filter(|(name, _)| name != "PWD" && name != "OLDPWD");
-    let mut places = Vec::new();
-    for (_, value) in variables {
-        places.extend(std::env::split_paths(&value).filter(|path| path.starts_with(origin)));
-    }
-    files.retain(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let within = file.strip_prefix(&project.root).unwrap_or(file);
-        let users_own = project.origin.as_std_path().join(within);
-        places.iter().any(|place| users_own.starts_with(place))
-            || naming.iter().any(|text| text.contains(&*name))
-    });
-    files
 }
 
 /// Whether `includer` compiles in the text of `file`, with `include_str!` or the like.

@@ -4,7 +4,6 @@ mod disk;
 mod editable;
 mod file_store;
 mod installs;
-mod link_names;
 mod outside;
 mod overlay;
 mod own_logs;
@@ -13,6 +12,7 @@ mod plan;
 mod planned;
 mod relocation;
 mod repository;
+mod sighting;
 mod snapshot;
 mod sync;
 
@@ -31,6 +31,7 @@ pub use self::packages::{content_of_packages, is_in_packages};
 pub(crate) use self::plan::{is_installed, is_output};
 pub use self::planned::{DataFile, PlannedCopy};
 pub use self::relocation::Relocation;
+pub use self::sighting::{Look, Sighting};
 use self::snapshot::Snapshot;
 use self::sync::Index;
 use crate::paths::normal;
@@ -145,25 +146,6 @@ impl Mirror {
             self.index.save(&index_file(&self.folder))?;
         }
         Ok(())
-    }
-
-    /// Makes the links that lead out of the copy anew, so that [`Self::followed_links`] starts afresh.
-    pub fn renew_links(&self) -> Result<(), MirrorError> {
-        link_names::lay_probe(self.folder.as_ref())?;
-        Ok(self.state().snapshot.renew_links(self.folder.as_ref())?)
-    }
-
-    /// Where the links lead that were followed since they were renewed. Where the file system does
-    /// not show that, these are the links that any file of the project or any variable names.
-    pub fn followed_links(&self) -> Vec<Utf8PathBuf> {
-        let snapshot = &self.state().snapshot;
-        let targets = if link_names::can_see_following(self.folder.as_ref()) {
-            snapshot.followed_links(self.folder.as_ref())
-        } else {
-            let links = snapshot.links_out_of(self.folder.as_ref());
-            link_names::named(self.root.as_ref(), links, snapshot.texts())
-        };
-        targets.into_iter().filter_map(|target| target.try_into().ok()).collect()
     }
 
     /// Undoes all that has happened since the last snapshot, dates included, and says whether

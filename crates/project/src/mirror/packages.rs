@@ -8,9 +8,6 @@ use walkdir::{DirEntry, WalkDir};
 use super::disk::{self, Stamp};
 use super::plan::is_installed;
 
-/// A larger file is compiled code or data, and another version of it comes with another manifest.
-const MOST_BYTES_READ: u64 = 256 << 10;
-
 /// Whether the path is a folder of installed packages, or is in one.
 pub fn is_in_packages(path: &Utf8Path) -> bool {
     let holds_packages = |folder: &Utf8Path| {
@@ -26,14 +23,9 @@ pub(super) fn stamp_of_packages(folder: &Utf8Path) -> String {
     digest(folder, |_, stamp| format!("{:?}", stamp.modified))
 }
 
-/// A digest of the files' names, sizes and texts, which is the same after they are installed again.
+/// A digest of the files' names, sizes and contents, which is the same after they are installed again.
 pub fn content_of_packages(folder: &Utf8Path) -> String {
-    digest(folder, |file, stamp| {
-        if stamp.length > MOST_BYTES_READ {
-            return String::new();
-        }
-        disk::hash(file).unwrap_or_default()
-    })
+    digest(folder, |file, _| disk::hash(file).unwrap_or_default())
 }
 
 fn digest(folder: &Utf8Path, describe: impl Fn(&Path, Stamp) -> String) -> String {
@@ -62,4 +54,21 @@ pub(super) fn is_name_of_a_cache(name: &str) -> bool {
 
 fn is_a_cache(entry: &DirEntry) -> bool {
     entry.depth() > 0 && is_name_of_a_cache(&entry.file_name().to_string_lossy())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_file_counts_by_its_content() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Utf8Path::from_path(scratch.path()).unwrap();
+        let [first, same, other] = [1, 1, 2].map(|byte| {
+            disk::make_file(folder.join("native.so").as_ref(), &vec![byte; 1 << 20], None).unwrap();
+            content_of_packages(folder)
+        });
+        assert_eq!(first, same);
+        assert_ne!(first, other);
+    }
 }

@@ -23,7 +23,6 @@ pub struct PlannedCopy {
 pub struct DataFile {
     pub name: String,
     pub digest: String,
-    pub original: PathBuf,
     pub in_copy: Utf8PathBuf,
 }
 
@@ -73,12 +72,11 @@ impl PlannedCopy {
         let mut files = Vec::new();
         for (path, entry) in &self.wanted.entries {
             let name = format!("{:?}", way(self.root.as_ref(), path));
-            if let Entry::File(original, _) = entry
+            if let Entry::File(..) = entry
                 && let Some(digest) = self.data_digests.get(&name)
                 && let Ok(in_copy) = path.clone().try_into()
             {
-                let original = original.clone();
-                files.push(DataFile { name, digest: digest.clone(), original, in_copy });
+                files.push(DataFile { name, digest: digest.clone(), in_copy });
             }
         }
         files

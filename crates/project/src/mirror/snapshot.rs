@@ -9,10 +9,7 @@ use std::time::UNIX_EPOCH;
 use walkdir::WalkDir;
 
 use super::disk::{self, Stamp};
-use super::link_names::was_followed;
 use super::sync::Index;
-
-const MOST_BYTES_OF_TEXT: u64 = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Snapshot(BTreeMap<PathBuf, Saved>);
@@ -72,54 +69,6 @@ impl Snapshot {
     pub(super) fn folders(&self) -> impl Iterator<Item = &PathBuf> {
         let folders = self.0.iter().filter(|(_, saved)| matches!(saved.content, Content::Folder));
         folders.map(|(path, _)| path)
-    }
-
-    /// Each link that leads out of `top`, with its target.
-    pub(super) fn links_out_of<'a>(
-        &'a self,
-        top: &'a Path,
-    ) -> impl Iterator<Item = (&'a PathBuf, &'a PathBuf)> {
-        self.0.iter().filter_map(move |(path, saved)| match &saved.content {
-            Content::Link(target) if target.is_absolute() && !target.starts_with(top) => {
-                Some((path, target))
-            }
-            _ => None,
-        })
-    }
-
-    /// Following a link moves its time of access, but only once after it is made.
-    pub(super) fn renew_links(&mut self, top: &Path) -> io::Result<()> {
-        let links = Vec::from_iter(
-            self.links_out_of(top).map(|(path, target)| (path.clone(), target.clone())),
-        );
-        for (path, target) in links {
-            disk::remove(&path)?;
-            disk::make_link(&path, &target)?;
-            self.save(&path, &fs_err::symlink_metadata(&path)?, Content::Link(target));
-            if let Some(folder) = path.parent() {
-                self.save(folder, &fs_err::symlink_metadata(folder)?, Content::Folder);
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn followed_links(&self, top: &Path) -> Vec<PathBuf> {
-        self.links_out_of(top)
-            .filter(|(path, _)| was_followed(path))
-            .map(|(_, target)| target.clone())
-            .collect()
-    }
-
-    /// The texts of its files, but for large ones. The copies themselves are not opened.
-    pub(super) fn texts(&self) -> impl Iterator<Item = String> {
-        let small = self.0.iter().filter(|(path, saved)| {
-            saved.stamp.length <= MOST_BYTES_OF_TEXT && !path.iter().any(|part| part == ".git")
-        });
-        small.filter_map(|(_, saved)| match &saved.content {
-            Content::Bytes(bytes) => String::from_utf8(bytes.clone()).ok(),
-            Content::Original(from, _) => std::fs::read_to_string(from).ok(),
-            Content::Folder | Content::Link(_) => None,
-        })
     }
 
     /// The files that are not plain copies of the user's.

@@ -70,6 +70,22 @@ impl Toolchain {
         format!("{:?}", (&self.version, &self.target, &self.start, self.config.text()))
     }
 
+    /// The real paths of what rustup and cargo fetch, and of their notes on it. The compiler's version
+    /// and the lock file stand for these, and a new machine lacks them until it has built.
+    pub(crate) fn downloads() -> Vec<Utf8PathBuf> {
+        let home = |variable, usual| {
+            let named = std::env::var_os(variable).map(std::path::PathBuf::from);
+            let folder = named.or_else(|| Some(std::env::home_dir()?.join(usual)))?;
+            Utf8PathBuf::try_from(folder).ok()
+        };
+        let mut paths = Vec::from_iter(home("RUSTUP_HOME", ".rustup"));
+        if let Some(cargo) = home("CARGO_HOME", ".cargo") {
+            let cargo = cargo.canonicalize_utf8().unwrap_or(cargo);
+            paths.extend(["registry", "git", ".global-cache"].map(|name| cargo.join(name)));
+        }
+        paths.into_iter().map(|path| path.canonicalize_utf8().unwrap_or(path)).collect()
+    }
+
     pub(super) fn rustc(&self) -> Command {
         let mut command = Command::new(&self.rustc);
         command.current_dir(&self.folder);

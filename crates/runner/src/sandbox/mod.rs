@@ -5,6 +5,7 @@ mod open_watch;
 pub(crate) mod os;
 mod process;
 mod protections;
+mod read_places;
 mod trial;
 mod work_copy;
 mod worker;
@@ -16,19 +17,20 @@ use camino::Utf8PathBuf;
 use redden_project::FileStore;
 
 pub(crate) use self::map::{Hit, Map, Mode};
-use self::process::{Confined, Setup};
+use self::process::{Confined, ReadSink, Setup, WatchedReads};
 pub(crate) use self::process::{
     Denial, Denials, End, Ended, KILLED_FROM_OUTSIDE, LAUNCHER, Launch, Launcher, Reading, Room,
     SIGKILL, serve,
 };
 pub use self::protections::{can_isolate, protections};
+pub(crate) use self::read_places::ReadPlaces;
 use self::trial::find_confinement;
 pub(crate) use self::trial::{TRY_WRITES, try_writes};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
 pub(crate) use self::worker::Worker;
 use crate::error::{Error, Result};
 use crate::parallel::locked;
-use crate::store::CacheDir;
+use crate::store::{CacheDir, ReadLog};
 use crate::{Cancel, Options};
 
 /// Starts the processes of one job, and keeps its tests out of each other's way.
@@ -36,12 +38,13 @@ pub(crate) struct Sandbox {
     cancel: Cancel,
     /// Where the user lets tests write, besides their copy.
     writable: Vec<Utf8PathBuf>,
-    /// Once this is set, a `writable` path that does not exist grants nothing.
-    runs_mutants: AtomicBool,
+    /// Once this is set, a `writable` path that does not exist grants nothing, and no read is watched.
+    runs_mutants: Arc<AtomicBool>,
     has_ended_baseline: AtomicBool,
     /// What confinement has refused the baseline.
     usual_denials: Mutex<Denials>,
     files: Arc<FileStore>,
+    reads: Arc<ReadLog>,
     /// Shared while a test runs, and held alone by a test that must have the machine to itself.
     turn: RwLock<()>,
     launches: AtomicU64,
@@ -57,10 +60,11 @@ impl Sandbox {
         Self {
             cancel: options.cancel.clone(),
             writable: options.writable.clone(),
-            runs_mutants: AtomicBool::default(),
+            runs_mutants: Arc::default(),
             has_ended_baseline: AtomicBool::default(),
             usual_denials: Mutex::default(),
             files: Arc::clone(&cache_dir.files),
+            reads: Arc::clone(&cache_dir.reads),
             turn: RwLock::default(),
             launches: AtomicU64::default(),
         }
@@ -113,19 +117,41 @@ impl Sandbox {
         self.launcher(&Setup::default())
     }
 
+    /// As [`Self::unconfined_launcher`], for cargo. Until mutants run, it sees what builds read.
+    pub(crate) fn build_launcher(&self) -> Result<Launcher> {
+        self.launcher(&Setup { reads: self.watched_reads(true), ..Setup::default() })
+    }
+
+    /// As [`Self::confined_launcher`]. Until mutants run, it sees what tests read.
+    fn test_launcher(&self, folders: &[Utf8PathBuf], map: Option<&Map>) -> Result<Launcher> {
+        self.launcher(&Setup { reads: self.watched_reads(false), ..self.confined(folders, map)? })
+    }
+
+    /// To watch a read takes longer than to make it, so no mutant's launch pays for that.
+    fn watched_reads(&self, are_of_builds: bool) -> Option<WatchedReads> {
+        let places = self.reads.places.clone();
+        (!self.runs_mutants.load(Ordering::Relaxed))
+            .then_some(WatchedReads { places, are_of_builds })
+    }
+
     /// Its processes can write only beneath `folders` and the paths that the user has named.
     pub(crate) fn confined_launcher(
         &self,
         folders: &[Utf8PathBuf],
         map: Option<&Map>,
     ) -> Result<Launcher> {
+        self.launcher(&self.confined(folders, map)?)
+    }
+
+    fn confined(&self, folders: &[Utf8PathBuf], map: Option<&Map>) -> Result<Setup> {
         let mut writable = [&self.granted_paths(), folders].concat();
         if let Some(map) = map {
             writable.extend([map.path.clone(), map.unattached.clone()]);
         }
-        self.launcher(&Setup {
+        Ok(Setup {
             confined: self.confinement()?.map(|by| Confined { by, writable }),
             fixes_addresses: true,
+            reads: None,
             isolates: false,
             map: map.map(|map| map.path.clone()),
         })
@@ -137,13 +163,18 @@ impl Sandbox {
         self.launcher(&Setup {
             confined: by.map(|by| Confined { by, writable: vec![map.path.clone()] }),
             fixes_addresses: true,
+            reads: None,
             isolates: true,
             map: Some(map.path.clone()),
         })
     }
 
     fn launcher(&self, setup: &Setup) -> Result<Launcher> {
-        Launcher::start(setup, self.cancel.clone(), Some(Arc::clone(&self.files)))
+        let sink = setup.reads.is_some().then(|| ReadSink {
+            log: Arc::clone(&self.reads),
+            is_closed: Arc::clone(&self.runs_mutants),
+        });
+        Launcher::start(setup, self.cancel.clone(), Some(Arc::clone(&self.files)), sink)
     }
 
     /// Only a path that exists can be granted. So that the baseline can make one that does not, it

@@ -51,7 +51,7 @@ fn fault_of(confinement: Confinement) -> Result<Option<String>> {
         confined: Some(Confined { by: confinement, writable: Vec::new() }),
         ..Setup::default()
     };
-    let mut launcher = match Launcher::start(&setup, Cancel::default(), None) {
+    let mut launcher = match Launcher::start(&setup, Cancel::default(), None, None) {
         Err(Error::Setup(why)) => return Ok(Some(why)),
         started => started?,
     };

@@ -134,13 +134,6 @@ impl WorkCopy {
         self.watch(&mut self.changes())
     }
 
-    /// As [`Self::snapshot`], and from now on [`Mirror::followed_links`] tells what tests read outside.
-    pub(crate) fn snapshot_for_baseline(&mut self) -> Result<()> {
-        self.mirror.snapshot()?;
-        self.mirror.renew_links()?;
-        self.watch(&mut self.changes())
-    }
-
     /// Whether anything was written since the last [`Self::snapshot`] or [`Self::restore`].
     pub(crate) fn is_changed(&self) -> bool {
         let mut changes = self.changes();

@@ -23,7 +23,7 @@ impl<'a> Worker<'a> {
     pub(crate) fn start(sandbox: &'a Sandbox, copy: &WorkCopy, map: Option<Map>) -> Result<Self> {
         let own_folders = copy.writable();
         let granted_paths = sandbox.granted_paths();
-        let launcher = sandbox.confined_launcher(&own_folders, map.as_ref())?;
+        let launcher = sandbox.test_launcher(&own_folders, map.as_ref())?;
         Ok(Self { sandbox, launcher, map, own_folders, granted_paths })
     }
 
@@ -35,7 +35,7 @@ impl<'a> Worker<'a> {
 
     /// Ends the process that has stayed, with all that it has started.
     pub(crate) fn restart_launcher(&mut self) -> Result<()> {
-        self.launcher = self.sandbox.confined_launcher(&self.own_folders, self.map.as_ref())?;
+        self.launcher = self.sandbox.test_launcher(&self.own_folders, self.map.as_ref())?;
         Ok(())
     }
 

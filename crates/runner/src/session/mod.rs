@@ -76,7 +76,7 @@ impl Session {
             };
             let options = Options { budget: job.options.budget.map(share), ..job.options.clone() };
             let job = Job { mutants: &picked(job, indices), options: &options, ..job };
-            let outcome = until_nothing_shared_is_written(|| self.judge_part(job, part))?;
+            let outcome = until_undisturbed(|| self.judge_part(job, part))?;
             judgements.extend(indices.iter().zip(outcome.judgements));
             whole.tests.extend(outcome.tests);
             whole.findings.extend(outcome.findings);
@@ -125,7 +125,7 @@ impl Session {
         for (part, indices) in parts_of(job) {
             let job = Job { mutants: &picked(job, &indices), options: &options, ..job };
             let progress = Progress::new(job.events, job.options);
-            until_nothing_shared_is_written(|| {
+            until_undisturbed(|| {
                 self.with_part(job, part, &progress, |opened, context| match opened {
                     Opened::Rust(rust) => {
                         survey.toolchain = rust.compiler().into();
@@ -222,12 +222,15 @@ impl Session {
     }
 }
 
-/// Each try shares fewer files among the copies than the last, so there is an end to them.
-fn until_nothing_shared_is_written<T>(mut work: impl FnMut() -> Result<T>) -> Result<T> {
+/// Each try shares fewer files among the copies than the last, or watches less, so there is an end to them.
+fn until_undisturbed<T>(mut work: impl FnMut() -> Result<T>) -> Result<T> {
     loop {
         match work() {
             Err(Error::SharedFileWritten) => {
                 debug!("retry the job: a shared file was written into")
+            }
+            Err(Error::WatchHindered) => {
+                debug!("retry the job: reads cannot be watched unconfined")
             }
             result => return result,
         }

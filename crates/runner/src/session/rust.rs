@@ -25,7 +25,7 @@ pub(super) struct Rust<'a> {
     context: Context<'a>,
     cargo: Cargo<'a>,
     inputs: NamedInputs,
-    observed: ObservedInputs,
+    observed: ObservedInputs<'a>,
     /// The copy is made only if some mutant has to be judged.
     woven_copy: Option<PlannedCopy>,
     /// The plain engine, if it has had to run a baseline of its own.
@@ -50,10 +50,10 @@ impl<'a> Rust<'a> {
         let keep = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
         let copy =
             progress.timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &keep))?;
-        let observed = ObservedInputs::open(&cache_dir.folder, &job.project.origin)?;
-        let mut inputs =
-            NamedInputs::of("Rust", job, &cache_dir.opened.digests(job.project, &copy));
-        inputs.add("an input that an earlier run was seen to read", observed.generation());
+        let mut observed = ObservedInputs::open(cache_dir)?;
+        observed.cover(Toolchain::downloads());
+        let mut inputs = NamedInputs::of("Rust", job, &cache_dir.opened.digests(&copy));
+        inputs.add_observed(&observed);
         inputs.add("the toolchain or cargo's settings", &toolchain.identity());
         inputs.add("the packages that are built", &cargo.packages.identity());
         let woven_copy = is_woven.then_some(copy);

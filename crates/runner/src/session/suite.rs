@@ -27,7 +27,7 @@ pub(super) struct Scripts<'a> {
     context: Context<'a>,
     suite: &'a Suite,
     inputs: NamedInputs,
-    observed: ObservedInputs,
+    observed: ObservedInputs<'a>,
     /// The copy is made only if some mutant has to be judged.
     first_copy: Option<PlannedCopy>,
     /// The command engine, unless the woven one holds it.
@@ -40,13 +40,10 @@ impl<'a> Scripts<'a> {
         let copy = progress.timed(Phase::Copy, || {
             cache_dir.plan_copy(job.project, "command-0", &BTreeSet::new())
         })?;
-        let observed = ObservedInputs::open(&cache_dir.folder, &job.project.origin)?;
-        let data_digests = cache_dir.opened.digests(job.project, &copy);
+        let observed = ObservedInputs::open(cache_dir)?;
+        let data_digests = cache_dir.opened.digests(&copy);
         let mut inputs = NamedInputs::of(&format!("{:?}", suite.files), job, &data_digests);
-        inputs.add(
-            "an installed package, or another input outside the project",
-            observed.generation(),
-        );
+        inputs.add_observed(&observed);
         inputs.add("the suite's settings", &format!("{suite:?}"));
         Ok(Self { context, suite, inputs, observed, first_copy: Some(copy), command: None })
     }
@@ -68,7 +65,7 @@ impl<'a> Scripts<'a> {
                 None => self.open_copy(&format!("command-{number}"))?,
             };
             environments.furnish(&mut copy)?;
-            copy.snapshot_for_baseline()?;
+            copy.snapshot()?;
             workers.push(CommandWorker { worker: Worker::start(sandbox, &copy, None)?, copy });
         }
         Ok(workers)
@@ -94,7 +91,6 @@ impl<'a> Scripts<'a> {
         progress.begin(Stage::Baseline(None));
         let engine = progress
             .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers[0], health))?;
-        read.paths.extend(workers[0].copy.mirror.followed_links());
         self.observed.add(&read)?;
         Ok(Started { engine, workers })
     }

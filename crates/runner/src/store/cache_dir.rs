@@ -12,8 +12,8 @@ use redden_project::{FileStore, Mirror, PlannedCopy, Project, Secrets, relative,
 use tracing::debug;
 use walkdir::WalkDir;
 
-use super::OpenedFiles;
 use super::cache_folders::{HeldFolder, State};
+use super::{OpenedFiles, ReadLog};
 use crate::error::Result;
 use crate::parallel::locked;
 
@@ -24,7 +24,8 @@ pub(crate) struct CacheDir {
     pub(crate) folder: Utf8PathBuf,
     pub(crate) files: Arc<FileStore>,
     pub(crate) opened: Arc<OpenedFiles>,
-    secrets: Secrets,
+    pub(crate) reads: Arc<ReadLog>,
+    pub(super) secrets: Secrets,
     /// By the clock of the file system.
     began: SystemTime,
     /// The folders of the copies that this job has planned.
@@ -40,6 +41,7 @@ impl CacheDir {
             folder: held.folder.clone(),
             files: Arc::new(FileStore::open(&held.folder)),
             opened: Arc::new(OpenedFiles::open(&held.folder)?),
+            reads: Arc::new(ReadLog::new(&held.folder, project)),
             secrets: project.secrets().clone(),
             copies: Mutex::default(),
             began,

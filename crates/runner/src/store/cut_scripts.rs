@@ -10,7 +10,6 @@ use redden_scripts::Script;
 use super::inputs::{Digests, digest_of_named};
 use super::pieces::{PieceKey, Pieces, TestKey};
 use super::{NamedInputs, digest};
-use crate::hints;
 use crate::judge::{SiteId, TestList, Unit};
 
 /// An outermost function of a woven file.
@@ -138,12 +137,12 @@ fn run_on_import(text: &str) -> String {
 /// For each word that may be the name of a file of tests, the files of code that hold it.
 fn mentions_of_test_files(project: &Project) -> HashMap<String, BTreeSet<Utf8PathBuf>> {
     let mut mentions = HashMap::<String, BTreeSet<Utf8PathBuf>>::new();
-    for (file, text) in hints::script_files(project) {
+    for (file, text) in project.script_texts() {
         let words = text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it));
         let parts_of_paths = text.split(['/', '"', '\'']);
         for name in words.chain(parts_of_paths).filter(|name| is_named_as_a_test(name)) {
             let stem = name.strip_suffix(".js").or(name.strip_suffix(".ts")).unwrap_or(name);
-            mentions.entry(stem.into()).or_default().insert(file.clone());
+            mentions.entry(stem.into()).or_default().insert(file.to_owned());
         }
     }
     mentions

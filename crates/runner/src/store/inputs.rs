@@ -8,11 +8,13 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 use super::cache_folders::others_of_its_project;
-use super::{CacheDir, digest};
+use super::{CacheDir, ObservedInputs, digest};
 use crate::{Job, Options, hints};
 
 const MOST_NAMES: usize = 3;
 const NOTED_DIGITS: usize = 3;
+/// The one input that stands for all of the [`ObservedInputs`].
+const OBSERVED: &str = "an input outside the project";
 
 /// Which variables a test reads cannot be seen, so all are inputs but these. They differ from one
 /// shell or CI job to the next, and count only where the code names them. `*` ends a prefix.
@@ -35,6 +37,9 @@ pub(crate) struct NamedInputs {
     /// Tells Rust and each suite apart.
     #[serde(skip)]
     kind: String,
+    /// Which of the observed inputs has changed, if that is known.
+    #[serde(skip)]
+    observed_change: Option<String>,
     sources: Digests,
     others: Digests,
 }
@@ -51,8 +56,12 @@ impl NamedInputs {
     pub(crate) fn of(kind: &str, job: Job<'_>, data_digests: &Digests) -> Self {
         let sources = job.project.sources.iter();
         let sources = sources.map(|(file, source)| (format!("{file:?}"), digest([&source.text])));
-        let mut inputs =
-            Self { kind: kind.into(), sources: sources.collect(), others: data_digests.clone() };
+        let mut inputs = Self {
+            kind: kind.into(),
+            observed_change: None,
+            sources: sources.collect(),
+            others: data_digests.clone(),
+        };
         inputs.add("the command or its settings", &deciding_options(job.options));
         // Another build of redden may judge otherwise.
         let size = std::env::current_exe().and_then(|path| path.metadata()).map(|file| file.len());
@@ -71,6 +80,11 @@ impl NamedInputs {
 
     pub(crate) fn add(&mut self, name: &str, value: &str) {
         self.others.insert(name.into(), digest([value]));
+    }
+
+    pub(crate) fn add_observed(&mut self, observed: &ObservedInputs<'_>) {
+        self.add(OBSERVED, observed.generation());
+        self.observed_change = observed.change().map(String::from);
     }
 
     pub(crate) fn digest_of_others(&self) -> String {
@@ -103,9 +117,14 @@ impl NamedInputs {
     }
 
     fn since(&self, last: &Self) -> ChangedInputs {
+        let mut others = differing(&self.others, &last.others);
+        if let Some(name) = &self.observed_change {
+            others.remove(OBSERVED);
+            others.insert(name);
+        }
         ChangedInputs {
-            sources: differing(&self.sources, &last.sources),
-            others: differing(&self.others, &last.others),
+            sources: spelled_out(differing(&self.sources, &last.sources)),
+            others: spelled_out(others),
         }
     }
 }
@@ -134,9 +153,13 @@ pub(super) fn digest_of_named(digests: &Digests) -> String {
     digest(digests.iter().flat_map(|(name, value)| [name, value]))
 }
 
-fn differing(now: &Digests, then: &Digests) -> Option<String> {
+fn differing<'a>(now: &'a Digests, then: &'a Digests) -> BTreeSet<&'a str> {
     let names = now.keys().chain(then.keys()).filter(|name| now.get(*name) != then.get(*name));
-    let names = Vec::from_iter(BTreeSet::from_iter(names.map(String::as_str)));
+    names.map(String::as_str).collect()
+}
+
+fn spelled_out(names: BTreeSet<&str>) -> Option<String> {
+    let names = Vec::from_iter(names);
     Some(match names.split_last()? {
         (only, []) => (*only).into(),
         (last, first) if first.len() < MOST_NAMES => format!("{} and {last}", first.join(", ")),
@@ -170,7 +193,7 @@ mod tests {
         let digests = |letters: &str| {
             letters.chars().map(|it| (it.to_lowercase().to_string(), it.to_string())).collect()
         };
-        NamedInputs { kind: String::new(), sources: digests(sources), others: digests(others) }
+        NamedInputs { sources: digests(sources), others: digests(others), ..NamedInputs::default() }
     }
 
     #[test]

@@ -15,7 +15,9 @@ mod opened_files;
 mod overturned;
 mod parts;
 mod pieces;
+mod reads;
 mod refusals;
+mod stale_builds;
 mod verdicts;
 
 pub(crate) use self::cache_dir::{CacheDir, empty};
@@ -30,6 +32,7 @@ pub(crate) use self::observed_inputs::{Inputs, ObservedInputs};
 pub(crate) use self::opened_files::OpenedFiles;
 pub(crate) use self::overturned::Overturned;
 pub(crate) use self::pieces::Pieces;
+pub(crate) use self::reads::{Places, Read, ReadLog, Reads};
 pub(crate) use self::refusals::Refusals;
 pub(crate) use self::verdicts::{Recalled, Verdicts};
 

@@ -4,12 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_project::{content_of_packages, is_in_packages};
+use redden_project::{Sighting, content_of_packages, is_in_packages};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
-use super::digest;
+use super::reads::Read;
+use super::{CacheDir, digest, stale_builds};
 
+const FILE: &str = "observed-inputs.json";
+/// Every program reads this index, and installing any library changes it. That is no reason to
+/// compile every package again, since the libraries that were loaded are inputs themselves.
+const INDEX_OF_LIBRARIES: &str = "/etc/ld.so.cache";
+
+/// What a compiler or a tool names as an input, whether or not a read of it is seen.
 #[derive(Debug, Default)]
 pub(crate) struct Inputs {
     /// Files and folders, by any of their names.
@@ -19,10 +26,14 @@ pub(crate) struct Inputs {
 
 /// Inputs are known only after a build, and reuse is decided before one. So each run checks those
 /// that earlier runs have seen.
-pub(crate) struct ObservedInputs {
-    file: Utf8PathBuf,
-    /// Folders whose files are tracked in other ways: the project, and the cache.
-    tracked: [Utf8PathBuf; 2],
+pub(crate) struct ObservedInputs<'a> {
+    cache_dir: &'a CacheDir,
+    /// A read beneath these is no input, since another input stands for it.
+    covered: Vec<Utf8PathBuf>,
+    /// What this job's own builds and tests have written outside the copies.
+    written: BTreeSet<Utf8PathBuf>,
+    /// The user's name for an input that has changed since the last job.
+    change: Option<String>,
     state: State,
 }
 
@@ -34,6 +45,16 @@ struct State {
     variables: BTreeMap<String, String>,
     /// For folders of packages. CI installs the same ones again for each run, with new dates.
     contents: BTreeMap<Utf8PathBuf, String>,
+    reads: BTreeMap<Utf8PathBuf, SeenRead>,
+    /// Then everything is an input, and nothing shows that everything is as it was.
+    has_unseen_reads: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SeenRead {
+    sighting: Sighting,
+    /// The packages whose builds have read it.
+    packages: BTreeSet<String>,
 }
 
 fn stamp_of_variable(name: &str) -> String {
@@ -42,64 +63,113 @@ fn stamp_of_variable(name: &str) -> String {
 
 /// Also notes what the folder holds now.
 fn has_same_packages(path: &Utf8Path, contents: &mut BTreeMap<Utf8PathBuf, String>) -> bool {
-    if !is_in_packages(path) {
-        return false;
-    }
     let now = content_of_packages(path);
     contents.insert(path.to_owned(), now.clone()) == Some(now)
 }
 
-impl ObservedInputs {
-    pub(crate) fn open(cache_folder: &Utf8Path, origin: &Utf8Path) -> io::Result<Self> {
-        let file = cache_folder.join("observed-inputs.json");
-        let bytes = std::fs::read(&file).unwrap_or_default();
-        // Without the record, nothing shows that an input is as it was.
-        let unknown = |_| State {
-            generation: format!("{:?}", std::time::SystemTime::now()),
-            ..State::default()
-        };
-        let mut state: State = serde_json::from_slice(&bytes).unwrap_or_else(unknown);
-        for (path, then) in &mut state.paths {
+impl State {
+    /// Looks at the inputs that were named, and gives those that have changed.
+    fn renew_named(&mut self) -> Vec<String> {
+        let mut changes = Vec::new();
+        for (path, then) in &mut self.paths {
             let now = redden_project::stamp(path);
-            if *then != now && !has_same_packages(path, &mut state.contents) {
-                debug!(%path, "cache miss for every mutant: this input has changed");
-                state.generation = digest([&state.generation, &now]);
+            if *then != now && !is_in_packages(path) {
+                changes.push(format!("{path:?}"));
+            } else if *then != now && !has_same_packages(path, &mut self.contents) {
+                changes.push(format!("an installed package in {path:?}"));
             }
             *then = now;
         }
-        for (name, then) in &mut state.variables {
+        for (name, then) in &mut self.variables {
             let now = stamp_of_variable(name);
             if *then != now {
-                debug!(name, "cache miss for every mutant: this variable has changed");
-                state.generation = digest([&state.generation, &now]);
+                changes.push(format!("the variable {name}"));
             }
             *then = now;
         }
-        let observed = Self { file, tracked: [origin.to_owned(), cache_folder.to_owned()], state };
+        changes
+    }
+
+    /// As [`Self::renew_named`], for the paths that were read. Also gives the packages to build again.
+    fn renew_reads(&mut self) -> (Vec<String>, BTreeSet<String>) {
+        let mut changes = Vec::new();
+        let mut stale = BTreeSet::new();
+        for (path, read) in &mut self.reads {
+            if read.sighting.renew(path.as_ref()) {
+                changes.push(format!("{path:?}"));
+                stale.append(&mut read.packages);
+            }
+        }
+        if std::mem::take(&mut self.has_unseen_reads) {
+            changes.insert(0, "what the tests read cannot be seen here, and may have".into());
+        }
+        (changes, stale)
+    }
+
+    /// No verdict is left, so only the reads of the builds that stay still matter.
+    fn begin_generation(&mut self, stale: &BTreeSet<String>) {
+        self.generation =
+            digest([&self.generation, &format!("{:?}", std::time::SystemTime::now())]);
+        self.reads.retain(|_, read| {
+            read.packages.retain(|package| !stale.contains(package));
+            !read.packages.is_empty()
+        });
+    }
+
+    fn add_read(&mut self, Read { path, look, package }: Read) {
+        let package = package.filter(|_| path != INDEX_OF_LIBRARIES);
+        let sight = || Sighting::of(path.as_ref(), look);
+        let first = || SeenRead { sighting: sight(), packages: BTreeSet::new() };
+        let read = self.reads.entry(path.clone()).or_insert_with(first);
+        if read.sighting.look < look {
+            read.sighting = sight();
+        }
+        read.packages.extend(package);
+    }
+}
+
+impl<'a> ObservedInputs<'a> {
+    pub(crate) fn open(cache_dir: &'a CacheDir) -> io::Result<Self> {
+        let bytes = std::fs::read(cache_dir.folder.join(FILE)).unwrap_or_default();
+        let mut state = State::default();
+        if let Ok(stored) = serde_json::from_slice(&bytes) {
+            state = stored;
+        } else {
+            // Without the record, nothing shows that an input is as it was.
+            stale_builds::remove_all(&cache_dir.folder)?;
+            state.begin_generation(&BTreeSet::new());
+        }
+        let mut changes = state.renew_named();
+        let (changed_reads, stale) = state.renew_reads();
+        changes.extend(changed_reads);
+        if !changes.is_empty() {
+            debug!(?changes, ?stale, "cache miss for every mutant: these inputs have changed");
+            stale_builds::remove_packages(&cache_dir.folder, &stale)?;
+            state.begin_generation(&stale);
+        }
+        let change = changes.into_iter().next();
+        let observed =
+            Self { cache_dir, covered: Vec::new(), written: BTreeSet::new(), change, state };
         observed.save().map(|()| observed)
     }
 
-    pub(crate) fn generation(&self) -> &str {
+    pub(super) fn generation(&self) -> &str {
         &self.state.generation
     }
 
+    pub(super) fn change(&self) -> Option<&str> {
+        self.change.as_deref()
+    }
+
+    /// The caller has other inputs that stand for all that is beneath these real paths.
+    pub(crate) fn cover(&mut self, paths: Vec<Utf8PathBuf>) {
+        self.covered.extend(paths);
+    }
+
+    /// Also takes in all that was seen to be read so far. Call it before a verdict is stored.
     pub(crate) fn add(&mut self, inputs: &Inputs) -> io::Result<()> {
         for path in inputs.paths.iter().filter_map(|path| path.canonicalize_utf8().ok()) {
-            let [origin, cache] = &self.tracked;
-            let holds_packages = is_in_packages(&path);
-            let is_tracked = path.starts_with(cache) || path.starts_with(origin) && !holds_packages;
-            // The stamp of any other folder passes over the packages in it.
-            let covers = |above: &Utf8Path| {
-                self.state.paths.contains_key(above) && is_in_packages(above) == holds_packages
-            };
-            if is_tracked || path.ancestors().any(covers) || origin.starts_with(&path) {
-                continue;
-            }
-            self.state.paths.insert(path.clone(), redden_project::stamp(&path));
-            // Reading them all takes seconds, so elsewhere it waits until their dates have moved.
-            if holds_packages && std::env::var_os("CI").is_some() {
-                self.state.contents.insert(path.clone(), content_of_packages(&path));
-            }
+            self.add_path(path);
         }
         // Cargo sets these itself, for each compilation.
         for name in
@@ -107,10 +177,73 @@ impl ObservedInputs {
         {
             self.state.variables.entry(name.clone()).or_insert_with(|| stamp_of_variable(name));
         }
+        self.add_reads();
         self.save()
     }
 
+    fn add_path(&mut self, path: Utf8PathBuf) {
+        let origin = &self.cache_dir.reads.places.origin;
+        let holds_packages = is_in_packages(&path);
+        let is_tracked =
+            path.starts_with(&self.cache_dir.folder) || path.starts_with(origin) && !holds_packages;
+        // The stamp of any other folder passes over the packages in it.
+        let covers = |above: &Utf8Path| {
+            self.state.paths.contains_key(above) && is_in_packages(above) == holds_packages
+        };
+        if is_tracked || path.ancestors().any(covers) || origin.starts_with(&path) {
+            return;
+        }
+        self.state.paths.insert(path.clone(), redden_project::stamp(&path));
+        // Reading them all takes seconds, so elsewhere it waits until their dates have moved.
+        if holds_packages && std::env::var_os("CI").is_some() {
+            self.state.contents.insert(path.clone(), content_of_packages(&path));
+        }
+    }
+
+    fn add_reads(&mut self) {
+        let CacheDir { reads: log, opened, secrets, .. } = self.cache_dir;
+        let reads = log.take();
+        for file in &reads.measured {
+            opened.add_measured(&redden_project::relative(&log.places.origin, file));
+        }
+        self.written.extend(reads.written);
+        self.state.has_unseen_reads |= reads.are_incomplete;
+        let packages = self.state.paths.keys().filter(|path| is_in_packages(path));
+        let covered = Vec::from_iter(packages.chain(&self.covered).cloned());
+        for read in reads.outside {
+            // What a build writes, as ccache does, is its own cache, which other builds change too.
+            let is_output = read.package.is_some() && self.written.contains(&read.path);
+            if is_output || covered.iter().any(|folder| read.path.starts_with(folder)) {
+                continue;
+            }
+            if self.state.reads.contains_key(&read.path)
+                || secrets.mask(read.path.as_str()) == read.path
+            {
+                self.state.add_read(read);
+            } else {
+                debug!("cache miss in the next run: a path that was read holds a secret");
+                self.state.has_unseen_reads = true;
+            }
+        }
+    }
+
     fn save(&self) -> io::Result<()> {
-        fs_err::write(&self.file, serde_json::to_vec(&self.state)?)
+        fs_err::write(self.cache_dir.folder.join(FILE), serde_json::to_vec(&self.state)?)
+    }
+}
+
+impl Drop for ObservedInputs<'_> {
+    /// A job that has failed leaves builds too, and they will not read their files again.
+    fn drop(&mut self) {
+        self.add_reads();
+        // Every mutant's tests have written there since, and that is no change of the user's.
+        for path in &self.written {
+            if let Some(read) = self.state.reads.get_mut(path) {
+                read.sighting.renew(path.as_ref());
+            }
+        }
+        if let Err(error) = self.save() {
+            debug!(%error, "cache miss in the next run: what was read could not be stored");
+        }
     }
 }

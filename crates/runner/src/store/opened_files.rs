@@ -1,5 +1,5 @@
-//! Which of the project's data files any build or test has ever opened. An edit to any other
-//! discards no verdict.
+//! Which of the project's data files any build or test has ever opened or measured. An edit to
+//! any other discards no verdict.
 //!
 //! A file that was never opened keeps, among the inputs, the digest that it had when it was first
 //! seen. The record spans all jobs, since a build that is fresh does not open its files again.
@@ -9,14 +9,13 @@ use std::io;
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_project::{DataFile, PlannedCopy, Project};
+use redden_project::{DataFile, PlannedCopy};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use super::cache_dir::is_a_copy;
 use super::digest;
 use super::inputs::Digests;
-use crate::hints;
 use crate::parallel::locked;
 
 /// Each file takes one of the user's watches in each copy. Those deepest in the tree go without.
@@ -81,21 +80,12 @@ impl OpenedFiles {
     }
 
     /// The copy's digests of data, as far as a verdict can rest on them.
-    pub(crate) fn digests(&self, project: &Project, copy: &PlannedCopy) -> Digests {
+    pub(crate) fn digests(&self, copy: &PlannedCopy) -> Digests {
         let mut state = locked(&self.state);
-        let files = copy.data_files();
-        let (unopened, opened): (Vec<_>, Vec<_>) = files.iter().partition(|it| state.meet(it));
-        let edited = Vec::from_iter(unopened.iter().filter(|it| state.edited.contains(&it.name)));
-        let opened = opened.iter().map(|file| file.original.as_path());
-        let paths = edited.iter().map(|file| file.original.as_path());
-        let may_be_read = hints::may_be_read_unseen(project, opened, paths.collect());
-        for file in edited.iter().filter(|file| may_be_read.contains(file.original.as_path())) {
-            state.count_as_opened(&file.name);
-        }
         let mut digests = copy.data_digests().clone();
-        for file in &files {
-            if let Some(first) = state.unopened.get(&file.name) {
-                digests.insert(file.name.clone(), first.clone());
+        for file in copy.data_files() {
+            if state.meet(&file) {
+                digests.insert(file.name.clone(), state.unopened[&file.name].clone());
             }
         }
         digests.insert(
@@ -127,6 +117,14 @@ impl OpenedFiles {
     pub(crate) fn add(&self, name: &str) {
         debug!(name, "this file is an input from now on: it may have been opened");
         locked(&self.state).count_as_opened(name);
+    }
+
+    /// A file whose size or date was asked for counts as opened. The path starts at the project's root.
+    pub(super) fn add_measured(&self, file: &Utf8Path) {
+        let name = format!("{:?}", file.as_std_path());
+        if locked(&self.state).unopened.contains_key(&name) {
+            self.add(&name);
+        }
     }
 
     /// No copy may still be watched.

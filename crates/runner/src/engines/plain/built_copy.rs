@@ -117,7 +117,7 @@ impl<'a> PlainBuilder<'a> {
         }
         let first = self.cache_dir.copy_folder(project, &name(0)).join("target");
         files.seed(self.woven.as_ref().map_or(&first, |woven| &woven.target), project)?;
-        let mut builder = self.sandbox.unconfined_launcher()?;
+        let mut builder = self.sandbox.build_launcher()?;
         // A later copy is made while mutants are counted.
         let on_crate = || {
             if number == 0 {

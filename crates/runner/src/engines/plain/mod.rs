@@ -71,7 +71,7 @@ impl<'a> Plain<'a> {
         let (mut copy, build) = builder.open_copy(0)?;
         let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
-        copy.files.snapshot_for_baseline()?;
+        copy.files.snapshot()?;
         builder.progress.begin(Stage::Baseline(Some(copy.binaries.len())));
         for index in 0..copy.binaries.len() {
             copy.binaries[index] = measure(&builder, &mut copy, BinaryId(index), health)?;
@@ -81,8 +81,8 @@ impl<'a> Plain<'a> {
         let cpu = build.cost.cpu.max(doctests().map(|it| it.cost.cpu).sum());
         let compile_fail_doctests =
             doctests().flat_map(|it| &it.compile_fail).map(|it| it.name.clone()).collect();
-        let (binaries, mut inputs) = (copy.binaries.clone(), std::mem::take(&mut compiled.inputs));
-        inputs.paths.extend(copy.files.mirror.followed_links());
+        let binaries = copy.binaries.clone();
+        let inputs = std::mem::take(&mut compiled.inputs);
         let mut workers = vec![PlainWorker { number: 0, copy: Some(copy) }];
         workers.extend((1..cargo.options.jobs).map(|number| PlainWorker { number, copy: None }));
         let plain = Self {

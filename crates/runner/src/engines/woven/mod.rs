@@ -78,13 +78,13 @@ impl<'a> Woven<'a> {
                 &cargo,
                 mutants,
                 &copy,
-                &mut sandbox.unconfined_launcher()?,
+                &mut sandbox.build_launcher()?,
                 progress,
                 &journals,
             )
         })?;
         let mut compiled = Compiled::of(&built.build, &copy, project)?;
-        copy.snapshot_for_baseline()?;
+        copy.snapshot()?;
         fs_err::write(&unattached, "")?;
         let start_worker = |number| {
             let path = copy.folder.join(format!("map-{number}"));
@@ -106,8 +106,7 @@ impl<'a> Woven<'a> {
                  docker, so each mutant gets a plain build",
             );
         }
-        let mut inputs = std::mem::take(&mut compiled.inputs);
-        inputs.paths.extend(copy.mirror.followed_links());
+        let inputs = std::mem::take(&mut compiled.inputs);
         let mut merged = reach::merge(&built.binaries, measurements, health);
         let tests = rust::test_list(&merged.binaries);
         let pieces = cut_rust(project, &observed(&built.weave, &tests, &merged));

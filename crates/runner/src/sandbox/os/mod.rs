@@ -25,7 +25,8 @@ pub(crate) use self::confinement::Confinement;
 pub(crate) use self::unix::*;
 #[cfg(windows)]
 pub(crate) use self::windows::*;
-use super::Denials;
+use super::{Denials, ReadPlaces};
+use crate::store::Reads;
 
 /// The methods with a body are abilities that a back end may lack.
 pub(crate) trait BackEnd: Sync {
@@ -52,12 +53,8 @@ pub(crate) trait BackEnd: Sync {
     /// mutant that exposes one fails with the same message.
     fn fix_addresses(&self) {}
 
-    /// Watches what this thread and all that it starts are refused. It must be confined already.
-    fn watch_denials(
-        &self,
-        _by: Confinement,
-        _writable: &[Utf8PathBuf],
-    ) -> Option<Box<dyn DenialWatch>> {
+    /// Watches this thread and all that it starts. If it is to be confined, it must be so already.
+    fn watch_calls(&self, _watched: WatchedCalls) -> Option<Box<dyn CallWatch>> {
         None
     }
 
@@ -124,13 +121,26 @@ impl Sample {
     }
 }
 
-/// Notices what confinement refuses.
-pub(crate) trait DenialWatch: Send {
+/// What a [`CallWatch`] looks for.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+pub(crate) struct WatchedCalls {
+    /// The confinement, and the folders that it leaves writable.
+    pub(crate) denials: Option<(Confinement, Vec<Utf8PathBuf>)>,
+    pub(crate) reads: Option<ReadPlaces>,
+    /// The processes are cargo's, so each read belongs to a package.
+    pub(crate) are_of_builds: bool,
+}
+
+/// Notices what confinement refuses, and what is read.
+pub(crate) trait CallWatch: Send {
     /// Call it once, on a thread that is not confined. Until then the watched calls wait.
     fn start(&mut self);
 
     /// The denials since the last call.
-    fn take(&self) -> Denials;
+    fn take_denials(&self) -> Denials;
+
+    /// The reads since the last call.
+    fn take_reads(&self) -> Reads;
 }
 
 /// Notices access to the files directly inside some folders.

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -26,9 +27,13 @@ use super::os::{self, Confinement};
 use crate::Cancel;
 use crate::error::{Error, Result};
 use crate::judge::{Cost, Limit, Limits};
+use crate::store::{Places, ReadLog, Reads};
 
 /// The first argument that makes this program a launcher.
 pub(crate) const LAUNCHER: &str = "--be-launcher";
+
+/// Set once the watch on reads has kept an unconfined process from something, such as `sudo`.
+static HAS_WATCH_HINDERED: AtomicBool = AtomicBool::new(false);
 
 /// No fault of a program raises this signal, and a launch that redden kills has another [`End`].
 pub(crate) const SIGKILL: i32 = 9;
@@ -101,10 +106,11 @@ pub(crate) struct Ended {
     pub(crate) denials: Denials,
 }
 
-/// What a launcher sends back: any number of lines, and then the answer.
+/// What a launcher sends back: any number of lines and reads, and then the answer.
 #[derive(Serialize, Deserialize)]
 enum Reply<T> {
     Lines(String),
+    Reads(Reads),
     Answer(T),
 }
 
@@ -117,6 +123,21 @@ pub(super) struct Setup {
     /// Where the system can, its processes get no network and change no file.
     pub(super) isolates: bool,
     pub(super) map: Option<Utf8PathBuf>,
+    pub(super) reads: Option<WatchedReads>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct WatchedReads {
+    pub(super) places: Places,
+    /// Its launches are cargo's, so each read belongs to a package.
+    pub(super) are_of_builds: bool,
+}
+
+/// Where a launcher's reads go.
+pub(super) struct ReadSink {
+    pub(super) log: Arc<ReadLog>,
+    /// Once this is set, no more are wanted.
+    pub(super) is_closed: Arc<AtomicBool>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -128,6 +149,9 @@ pub(super) struct Confined {
 
 pub(crate) struct Launcher {
     child: Child,
+    setup: Setup,
+    /// Only while it watches reads.
+    sink: Option<ReadSink>,
     replies: Receiver<String>,
     cancel: Cancel,
     /// Those of its last launch.
@@ -143,7 +167,15 @@ impl Launcher {
         setup: &Setup,
         cancel: Cancel,
         files: Option<Arc<FileStore>>,
+        sink: Option<ReadSink>,
     ) -> Result<Self> {
+        if let Some(sink) = &sink
+            && setup.confined.is_none()
+            && HAS_WATCH_HINDERED.load(Ordering::Relaxed)
+        {
+            sink.log.add(Reads { are_incomplete: true, ..Reads::default() });
+            return Self::start(&Setup { reads: None, ..setup.clone() }, cancel, files, None);
+        }
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(LAUNCHER).stdin(Stdio::piped()).stdout(Stdio::piped());
         // From a hook they would lead a test's git out of the copy, to the user's repository.
@@ -158,7 +190,16 @@ impl Launcher {
             lines.map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
         });
         let denials = Denials::default();
-        let mut launcher = Self { child, replies, cancel, denials, files, temp: String::new() };
+        let mut launcher = Self {
+            child,
+            setup: setup.clone(),
+            sink,
+            replies,
+            cancel,
+            denials,
+            files,
+            temp: String::new(),
+        };
         let ready: std::result::Result<String, String> = launcher.ask(setup, &mut |_| {})?;
         launcher.temp = ready.map_err(Error::Setup)?;
         Ok(launcher)
@@ -181,6 +222,12 @@ impl Launcher {
         reading: &Reading,
         on_line: &mut dyn FnMut(&str),
     ) -> Result<Ended> {
+        let is_closed = self.sink.as_ref().is_some_and(|it| it.is_closed.load(Ordering::Relaxed));
+        if is_closed && launch.input.is_none() {
+            debug!("start the launcher again: a filter on reads cannot be lifted");
+            let setup = Setup { reads: None, ..self.setup.clone() };
+            *self = Self::start(&setup, self.cancel.clone(), self.files.clone(), None)?;
+        }
         debug!(program = ?launch.program, args = ?launch.args, "launch");
         let mut ended: Ended = self.ask(&(launch, limits, reading), on_line)?;
         debug!(end = ?ended.end, seconds = ended.cost.seconds(), steps = ended.cost.steps, "ended");
@@ -224,6 +271,15 @@ impl Launcher {
                 _ if self.cancel.is_cancelled() => return Err(Error::Interrupted),
                 Ok(reply) => match serde_json::from_str(&reply).map_err(|_| lost())? {
                     Reply::Lines(lines) => lines.lines().for_each(&mut *on_line),
+                    Reply::Reads(reads) if reads.has_hindered => {
+                        HAS_WATCH_HINDERED.store(true, Ordering::Relaxed);
+                        return Err(Error::WatchHindered);
+                    }
+                    Reply::Reads(reads) => {
+                        if let Some(sink) = &self.sink {
+                            sink.log.add(reads);
+                        }
+                    }
                     Reply::Answer(answer) => return Ok(answer),
                 },
                 Err(RecvTimeoutError::Timeout) => {}

@@ -14,7 +14,9 @@ use redden_runtime::layout::{Header, PATH_VARIABLE};
 use super::launch_state::{Event, LaunchState, Next};
 use super::{Confined, Denials, End, Ended, Launch, Reading, Reply, Room, Setup};
 use crate::judge::Limits;
-use crate::sandbox::os::{self, DenialWatch, ProcessTree, Sample};
+use crate::sandbox::ReadPlaces;
+use crate::sandbox::os::{self, CallWatch, ProcessTree, Sample, WatchedCalls};
+use crate::store::Reads;
 
 /// What the launcher's threads tell its main one.
 enum Message {
@@ -29,8 +31,9 @@ struct Server {
     spawner: Sender<Command>,
     /// Its paths include the temp folder.
     confined: Option<Confined>,
-    /// `None` where denials cannot be seen.
-    denial_watch: Option<Box<dyn DenialWatch>>,
+    /// `None` where calls cannot be seen, or need not be.
+    call_watch: Option<Box<dyn CallWatch>>,
+    watches_reads: bool,
     isolates: bool,
     temp: TempFolder,
     map: Option<(Utf8PathBuf, std::fs::File)>,
@@ -116,24 +119,27 @@ impl Server {
         let (tell_if_confined, is_confined) = mpsc::channel();
         let from_spawner = sender.clone();
         let for_spawner = confined.clone();
+        let watches_reads = setup.reads.is_some();
+        let watched = WatchedCalls {
+            denials: confined.clone().map(|Confined { by, writable }| (by, writable)),
+            are_of_builds: setup.reads.as_ref().is_some_and(|reads| reads.are_of_builds),
+            reads: setup.reads.map(|reads| ReadPlaces::new(reads.places, temp.path().as_ref())),
+        };
+        // An isolated process is ended at the calls that would be watched.
+        let watches = !setup.isolates && (confined.is_some() || watches_reads);
         // Confinement holds for one thread, so the others can still clean up.
         std::thread::spawn(move || {
             if setup.fixes_addresses {
                 os::back_end().fix_addresses();
             }
-            let result = for_spawner.map_or(Ok(None), |Confined { by, writable }| {
-                by.confine_thread(&writable)?;
-                // An isolated process is ended at the calls that would be watched.
-                let may_watch = !setup.isolates;
-                io::Result::Ok(
-                    may_watch.then(|| os::back_end().watch_denials(by, &writable)).flatten(),
-                )
-            });
+            let result = for_spawner
+                .map_or(Ok(()), |Confined { by, writable }| by.confine_thread(&writable))
+                .map(|()| watches.then(|| os::back_end().watch_calls(watched)).flatten());
             let _ = tell_if_confined.send(result);
             spawn_each(commands, &from_spawner)
         });
-        let mut denial_watch = is_confined.recv().map_err(io::Error::other)??;
-        if let Some(watch) = &mut denial_watch {
+        let mut call_watch = is_confined.recv().map_err(io::Error::other)??;
+        if let Some(watch) = &mut call_watch {
             watch.start();
         }
         Ok(Self {
@@ -141,7 +147,8 @@ impl Server {
             sender,
             spawner,
             confined,
-            denial_watch,
+            call_watch,
+            watches_reads,
             isolates: setup.isolates,
             temp,
             map,
@@ -225,10 +232,11 @@ impl Server {
         }
         let cpu = self.watch(&mut state, launch, reading);
         state.room.look_again();
-        state.denials = match &self.denial_watch {
-            Some(watch) => watch.take(),
+        state.denials = match &self.call_watch {
+            Some(watch) => watch.take_denials(),
             None => Denials { has_others: self.confined.is_some(), ..Denials::default() },
         };
+        self.send_reads();
         let left_in_temp =
             if self.input.is_some() { Vec::new() } else { self.clear_temp(launch.keeps_temp)? };
         Ok(state.finish(cpu, self.steps(), left_in_temp))
@@ -284,12 +292,23 @@ impl Server {
             if *reading == Reading::Live
                 && let Some(lines) = state.capture.new_lines()
             {
+                // What an interrupted build has finished stays in the cache, and is not built again.
+                self.send_reads();
                 // If the audit has gone, its processes must still be ended.
                 let _ = send(&Reply::<()>::Lines(lines));
             }
         }
         self.input = None;
         cpu
+    }
+
+    fn send_reads(&self) {
+        if self.watches_reads {
+            let unseen = || Reads { are_incomplete: true, ..Reads::default() };
+            let reads = self.call_watch.as_ref().map_or_else(unseen, |watch| watch.take_reads());
+            // If the audit has gone, its processes must still be ended.
+            let _ = send(&Reply::<()>::Reads(reads));
+        }
     }
 
     /// Gives the names that were in it.

@@ -1,11 +1,13 @@
 //! The back end of Linux: a subreaper, `/proc`, Landlock or a mount namespace, seccomp and inotify.
 
+mod call;
+mod call_watch;
 mod denial_rules;
-mod denial_watch;
 mod isolation;
 pub(super) mod landlock;
 pub(super) mod mounts;
 mod processes;
+mod read_watch;
 mod watch;
 
 use std::io;
@@ -15,7 +17,7 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 
-use super::{Access, BackEnd, Confinement, DenialWatch, ProcessTree, Watch};
+use super::{Access, BackEnd, CallWatch, Confinement, ProcessTree, Watch, WatchedCalls};
 
 pub(super) struct Linux;
 
@@ -80,12 +82,8 @@ impl BackEnd for Linux {
         };
     }
 
-    fn watch_denials(
-        &self,
-        by: Confinement,
-        writable: &[Utf8PathBuf],
-    ) -> Option<Box<dyn DenialWatch>> {
-        Some(Box::new(denial_watch::Listener::install(denial_rules::Rules::new(by, writable))?))
+    fn watch_calls(&self, watched: WatchedCalls) -> Option<Box<dyn CallWatch>> {
+        Some(Box::new(call_watch::Listener::install(watched)?))
     }
 
     fn watch(&self, folders: &[Utf8PathBuf], access: Access) -> Option<Box<dyn Watch>> {

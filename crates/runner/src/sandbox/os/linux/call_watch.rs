@@ -1,0 +1,196 @@
+//! Sees the calls that confinement may refuse, and those that read, through a seccomp filter that
+//! tells a listener.
+//!
+//! Each call goes on unchanged. The kernel's own log of denials would need privileges.
+
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::sync::{Arc, Mutex};
+
+use libc::*;
+
+use super::call::{Call, RENAMEAT, WRITING};
+use super::denial_rules::Rules;
+use super::read_watch::ReadWatch;
+use crate::parallel::locked;
+use crate::sandbox::Denials;
+use crate::sandbox::os::{CallWatch, WatchedCalls};
+use crate::store::Reads;
+
+/// The kernel's `AUDIT_ARCH_` number of this processor, if its calls are known here.
+const PROCESSOR: Option<u32> = if cfg!(target_arch = "x86_64") {
+    Some(0xc000_003e)
+} else if cfg!(target_arch = "aarch64") {
+    Some(0xc000_00b7)
+} else {
+    None
+};
+/// The calls that are watched only if they may write, with the argument that holds their flags.
+const OPENING: &[(c_long, u32)] = &[
+    (SYS_openat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_open, 1),
+];
+#[rustfmt::skip]
+const WATCHED: &[c_long] = &[
+    SYS_openat2, SYS_truncate, SYS_mkdirat, SYS_mknodat, SYS_symlinkat, SYS_bind, SYS_unlinkat,
+    RENAMEAT, SYS_renameat2, SYS_linkat, SYS_fchmodat, SYS_fchownat, SYS_utimensat, SYS_kill,
+    SYS_mount, SYS_umount2, SYS_pivot_root, SYS_io_uring_setup,
+];
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+const OLDER: &[c_long] = &[
+    SYS_creat, SYS_mkdir, SYS_mknod, SYS_symlink, SYS_unlink, SYS_rmdir, SYS_rename, SYS_link,
+    SYS_chmod, SYS_chown,
+];
+#[cfg(not(target_arch = "x86_64"))]
+const OLDER: &[c_long] = &[];
+#[rustfmt::skip]
+const READING: &[c_long] = &[
+    SYS_openat, SYS_faccessat, SYS_faccessat2, SYS_readlinkat, SYS_chdir, SYS_getdents64, SYS_execve,
+    SYS_execveat,
+];
+#[cfg(target_arch = "x86_64")]
+const OLDER_READING: &[c_long] =
+    &[SYS_open, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents];
+#[cfg(not(target_arch = "x86_64"))]
+const OLDER_READING: &[c_long] = &[];
+/// These are watched unless they ask about a file that is open. Each has its flags in this argument.
+const MEASURING: [(c_long, u32); 2] = [(SYS_newfstatat, 3), (SYS_statx, 2)];
+/// From Linux 6.6, this has the listener and the caller take turns on one core, which is quicker.
+const NOTIF_SET_FLAGS: Ioctl = 0x4008_2104;
+const SYNC_WAKE_UP: c_ulong = 1;
+
+pub(super) struct Listener {
+    /// It goes to the thread that listens.
+    unstarted: Option<OwnedFd>,
+    seen: Arc<Mutex<Seen>>,
+}
+
+struct Seen {
+    /// `None` if nothing is confined.
+    rules: Option<Rules>,
+    denials: Denials,
+    reads: Option<ReadWatch>,
+}
+
+impl Listener {
+    /// `None` before Linux 5.19, or where another listener has this thread already.
+    #[allow(unsafe_code)]
+    pub(super) fn install(watched: WatchedCalls) -> Option<Self> {
+        let rules = watched.denials.map(|(by, writable)| Rules::new(by, &writable));
+        let watch = |places| ReadWatch::new(places, watched.are_of_builds, rules.is_some());
+        let reads = watched.reads.map(watch);
+        // The kernel takes a filter only from a thread that can gain no privileges.
+        rustix::thread::set_no_new_privs(true).ok()?;
+        let mut filter = filter(PROCESSOR?, reads.is_some());
+        let program = sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
+        // A call that is being looked at is then not interrupted by a signal. Nor does the kernel
+        // slow the tests down to guard them against speculation, as some do under any filter.
+        let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER
+            | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+            | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+        // SAFETY: the program outlives the call, whose result is a new descriptor or negative.
+        let descriptor = unsafe {
+            let result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program);
+            (result >= 0).then(|| OwnedFd::from_raw_fd(result as c_int))?
+        };
+        // SAFETY: the call takes no pointer. An older kernel refuses it, and nothing is lost.
+        unsafe { ioctl(descriptor.as_raw_fd(), NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+        let seen = Seen { rules, denials: Denials::default(), reads };
+        Some(Self { unstarted: Some(descriptor), seen: Arc::new(Mutex::new(seen)) })
+    }
+}
+
+impl CallWatch for Listener {
+    fn start(&mut self) {
+        let Some(descriptor) = self.unstarted.take() else { return };
+        let seen = Arc::clone(&self.seen);
+        std::thread::spawn(move || listen(&descriptor, &seen));
+    }
+
+    fn take_denials(&self) -> Denials {
+        std::mem::take(&mut locked(&self.seen).denials)
+    }
+
+    fn take_reads(&self) -> Reads {
+        locked(&self.seen).reads.as_mut().map(ReadWatch::take).unwrap_or_default()
+    }
+}
+
+impl Seen {
+    fn add(&mut self, call: &Call) {
+        match call.request() {
+            Ok(Some(request)) => {
+                let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(&request));
+                if let (None, Some(reads)) = (&denial, &mut self.reads) {
+                    reads.on_write(&request);
+                }
+                self.denials.new.extend(denial);
+            }
+            Ok(None) => {}
+            Err(_) => self.denials.has_others |= self.rules.is_some(),
+        }
+        let Some(reads) = &mut self.reads else { return };
+        match call.query() {
+            Ok(Some(query)) => reads.on_query(call.thread, query),
+            // The process keeps its memory from others.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => reads.miss_a_call(),
+            // After any other error the call fails too, or its thread is gone.
+            Ok(None) | Err(_) => {}
+        }
+    }
+}
+
+fn filter(processor: u32, watches_reads: bool) -> Vec<sock_filter> {
+    let jump = |test: u32, k: u32, jt, jf| sock_filter { code: (BPF_JMP | test) as u16, jt, jf, k };
+    let load = |k| sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k };
+    let give = |k| sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k };
+    let allow = give(SECCOMP_RET_ALLOW);
+    let tell = give(SECCOMP_RET_USER_NOTIF);
+    // The offsets are those of a `seccomp_data`, on a little-endian processor.
+    let mut filter = vec![load(4), jump(BPF_JEQ, processor, 1, 0), allow, load(0)];
+    if watches_reads {
+        for &call in READING.iter().chain(OLDER_READING) {
+            filter.extend([jump(BPF_JEQ, call as u32, 0, 1), tell]);
+        }
+        for (call, argument) in MEASURING {
+            filter.extend([jump(BPF_JEQ, call as u32, 0, 4), load(16 + 8 * argument)]);
+            filter.extend([jump(BPF_JSET, AT_EMPTY_PATH as u32, 0, 1), allow, tell]);
+        }
+        filter.extend([jump(BPF_JEQ, SYS_seccomp as u32, 0, 4), load(16 + 8)]);
+        filter.extend([jump(BPF_JSET, SECCOMP_FILTER_FLAG_NEW_LISTENER as u32, 0, 1), tell, allow]);
+    }
+    for &(call, argument) in OPENING {
+        filter.extend([jump(BPF_JEQ, call as u32, 0, 4), load(16 + 8 * argument)]);
+        filter.extend([jump(BPF_JSET, WRITING as u32, 0, 1), tell, allow]);
+    }
+    for &call in WATCHED.iter().chain(OLDER) {
+        filter.extend([jump(BPF_JEQ, call as u32, 0, 1), tell]);
+    }
+    filter.push(allow);
+    filter
+}
+
+#[allow(unsafe_code)]
+fn listen(descriptor: &OwnedFd, seen: &Mutex<Seen>) {
+    loop {
+        // SAFETY: zeroes make a valid notice, which the call only fills in.
+        let notice = unsafe {
+            let mut notice: seccomp_notif = std::mem::zeroed();
+            let result = ioctl(descriptor.as_raw_fd(), SECCOMP_IOCTL_NOTIF_RECV, &raw mut notice);
+            if result == 0 { Ok(notice) } else { Err(io::Error::last_os_error()) }
+        };
+        let notice = match notice {
+            Ok(notice) => notice,
+            // The caller has been killed meanwhile, or this thread has had a signal.
+            Err(error) if matches!(error.raw_os_error(), Some(ENOENT | EINTR)) => continue,
+            Err(_) => return,
+        };
+        locked(seen).add(&Call { thread: notice.pid, data: notice.data });
+        let flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+        let mut answer = seccomp_notif_resp { id: notice.id, val: 0, error: 0, flags };
+        // SAFETY: the call only reads the answer. It fails if the caller has been killed.
+        unsafe { ioctl(descriptor.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer) };
+    }
+}
