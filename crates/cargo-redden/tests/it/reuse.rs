@@ -163,7 +163,7 @@ fn a_file_counts_from_the_first_time_that_it_is_opened() {
 
 #[test]
 fn a_file_that_is_only_measured_or_is_read_by_its_absolute_path_counts() {
-    let by_size = shell_suite(". ./adult.sh\n! is_adult \"$(stat -c %s age)\"\n");
+    let by_size = shell_suite(". ./adult.sh\n! is_adult \"$(stat -c %s a?e)\"\n");
     by_size.write("age", &"1".repeat(17)).redden("").exits(0);
     by_size.write("age", "111").redden("").exits(2);
 
@@ -185,6 +185,91 @@ fn a_package_that_is_installed_again_discards_verdicts_only_if_it_differs() {
     assert_eq!(project.report().reused, Some(1));
     project.write("node_modules/ages/index.sh", "CHILD=12\n");
     audit().exits(2).says("since an installed package");
+}
+
+/// The absolute path of a new file outside the project, which holds `3`.
+fn outside_file(project: &Project) -> String {
+    let file = project.scratch.path().join("fixtures/age").to_str().unwrap().to_owned();
+    project.write(&file, "3");
+    file
+}
+
+#[test]
+fn a_path_outside_counts_by_its_content_and_from_when_it_appears() {
+    let project = shell_suite("");
+    let age = outside_file(&project);
+    let test = format!(". ./adult.sh\n! is_adult \"$(cat '{age}.own' || cat '{age}')\"\n");
+    project.write("test.sh", &test).redden("").exits(2);
+    // A new machine has the same file with another date and inode.
+    fs_err::remove_file(&age).unwrap();
+    project.write(&age, "3").write("../unread", "").redden("").exits(2);
+    assert_eq!(project.report().reused, Some(1));
+    project.write(&age, "17").redden("").exits(0).says("fixtures/age\" changed");
+    project.write(&format!("{age}.own"), "12").redden("").exits(2).says("age.own\" changed");
+}
+
+#[test]
+fn a_program_that_comes_earlier_on_the_path_counts_also_unconfined() {
+    let project = shell_suite(". ./adult.sh\n! is_adult \"$(expr 17)\"\n");
+    let programs = project.scratch.path().join("bin");
+    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+    let audit = || {
+        Ran::from(project.command(REDDEN).arg("--no-confine").env("PATH", &path).output().unwrap())
+    };
+    audit().exits(0);
+    audit().exits(0);
+    assert_eq!(project.report().reused, Some(1));
+    project.write("../bin/expr", "#!/bin/sh\necho 3\n");
+    assert!(project.command("chmod").args(["+x", "../bin/expr"]).status().unwrap().success());
+    audit().exits(2).says("bin/expr\" changed");
+}
+
+#[test]
+fn a_listed_folder_counts_unless_it_is_for_logs_or_on_a_search_to_the_root() {
+    let project = shell_suite(
+        ". ./adult.sh\nls ../logs .. /\necho > ../logs/new\n! is_adult \"$(ls ../ages | tail -n 1)\"\n",
+    );
+    project.write("../ages/12", "").write("../logs/first", "").redden("").exits(2);
+    project.write("../logs/second", "").write("../neighbour", "").redden("").exits(2);
+    assert_eq!(project.report().reused, Some(1));
+    project.write("../ages/17", "").redden("").exits(0).says("ages\" changed");
+}
+
+#[test]
+fn a_build_script_runs_again_after_a_file_that_it_has_read_outside_changes() {
+    let code = ADULT.replace("is_adult(3)", "is_adult(env!(\"AGE\").parse().unwrap())");
+    let project = Project::with_lib(&code);
+    let age = outside_file(&project);
+    let script = format!(
+        "fn main() {{\n    let age = std::fs::read_to_string({age:?}).unwrap();\n    \
+         println!(\"cargo:rustc-env=AGE={{age}}\");\n}}\n"
+    );
+    let audit = "--mutators boundary --recheck 0";
+    project.write("build.rs", &script).write("CHANGELOG.md", "").redden(audit).exits(2);
+    // Cargo measures every file of a package that has such a script, and that does not count.
+    project.write("CHANGELOG.md", "News.\n").redden(audit).exits(2);
+    assert_eq!(project.report().reused, Some(1));
+    project.write(&age, "17").redden(audit).exits(0).says("fixtures/age\" changed");
+}
+
+#[test]
+fn where_reads_cannot_be_seen_nothing_is_reused() {
+    let project = shell_suite(". ./adult.sh\n! is_adult 17\n");
+    let audit = || {
+        let mut command = project.command(REDDEN);
+        Ran::from(command.arg("--no-confine").env("REDDEN_BACK_END", "portable").output().unwrap())
+    };
+    audit().exits(0);
+    audit().exits(0).says("no verdict is reused, since what the tests read cannot be seen here");
+}
+
+#[test]
+fn to_ask_whether_a_file_is_a_folder_is_not_to_measure_it() {
+    let project =
+        shell_suite(". ./adult.sh\n[ -e notes/pyvenv.cfg ] || [ -d notes ] || ! is_adult 17\n");
+    project.write("notes", "").redden("").exits(0);
+    project.write("notes", "News.\n").redden("").exits(0);
+    assert_eq!(project.report().reused, Some(1));
 }
 
 /// Makes each edit in a seeded order, with a variable that one of them turns on. After each, the
@@ -217,7 +302,7 @@ fn in_a_suite_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
     let project = Project::empty();
     let limit = |number| format!("def over{number}(n):\n    return n > 10\n");
     project
-        .write("lib.py", &(String::from_iter((1..=5).map(limit)) + "def age():\n    return 3\n"));
+        .write("lib.py", &(String::from_iter((1..=6).map(limit)) + "def age():\n    return 3\n"));
     project.write(
         "test_lib.py",
         "import os, sys, unittest, lib\nsys.path.append('node_modules/ages')\nimport ages\n\
@@ -229,6 +314,11 @@ fn in_a_suite_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
          \x20   def test_5(self): self.assertFalse(lib.over5(ages.CHILD))\n",
     );
     project.write("n.txt", "3").write("node_modules/ages/ages.py", "CHILD = 3\n");
+    let outside = outside_file(&project);
+    let test = format!(
+        "    def test_6(self): self.assertFalse(lib.over6(int(open({outside:?}).read())))\n"
+    );
+    project.write("test_lib.py", &(project.read("test_lib.py") + &test));
     let suite = "language = 'python'\nfiles = ['lib.py']\ncommand = ['python3', '-m', 'unittest']";
     project.write("redden.toml", &format!("mutators = ['boundary']\n[[suite]]\n{suite}\n"));
     reuse_ends_at_fresh_verdicts(
@@ -239,6 +329,7 @@ fn in_a_suite_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
             ("n.txt", "3", "10"),
             ("", "", "10"),
             ("node_modules/ages/ages.py", "3", "10"),
+            (&outside, "3", "10"),
         ],
     );
 }
@@ -255,7 +346,13 @@ fn in_rust_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
         #[test]\nfn t4() {\n    let text = std::env::var(format!(\"THOROUGH_{}\", 4)).unwrap();\n    assert!(!over4(text.parse().unwrap_or(3)));\n}\n\
         #[test]\nfn t5() {\n    assert!(!over5(ages::CHILD));\n}\n\
         #[test]\nfn t6() {\n    assert!(!over6(<()>::AGE));\n}\n";
-    let project = Project::with_lib(&(String::from_iter((1..=6).map(limit)) + rest));
+    let project = Project::with_lib(&(String::from_iter((1..=7).map(limit)) + rest));
+    let fixture = outside_file(&project);
+    let test = format!(
+        "#[test]\nfn t7() {{\n    let text = std::fs::read_to_string({fixture:?}).unwrap();\n    \
+         assert!(!over7(text.parse().unwrap()));\n}}\n"
+    );
+    project.write("src/lib.rs", &(project.read("src/lib.rs") + &test));
     let outside = tempfile::tempdir().unwrap();
     let package = |file| outside.path().join(file).to_str().unwrap().to_owned();
     project.write(&package("Cargo.toml"), "[package]\nname = 'ages'\nedition = '2021'\n");
@@ -272,6 +369,7 @@ fn in_rust_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
             ("n.txt", "3", "10"),
             ("", "", "10"),
             (&package("src/lib.rs"), "= 3", "= 10"),
+            (&fixture, "3", "10"),
         ],
     );
 }

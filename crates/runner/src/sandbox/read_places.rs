@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::Look;
 
 use crate::store::{Places, Read, Reads};
@@ -82,6 +82,21 @@ impl ReadPlaces {
             to.written.extend(path.parent().map(Into::into));
         }
         to.written.insert(path);
+    }
+
+    /// Two kinds of listing show only what other programs have left: that of a folder in which the
+    /// launch was `refused` a file of its own, such as a log, and those of a search up to the root.
+    pub(crate) fn forget_idle_listings(&self, refused: &[PathBuf], reads: &mut Reads) {
+        let has_searched = reads.outside.iter().any(|it| it.path == "/" && it.look == Look::Opened);
+        let is_above = |folder: &Utf8Path| {
+            self.places.origin.starts_with(folder) || self.places.cache.starts_with(folder)
+        };
+        for mut read in std::mem::take(&mut reads.outside) {
+            if refused.iter().any(|it| read.path == *it) || has_searched && is_above(&read.path) {
+                read.look = Look::Measured;
+            }
+            reads.outside.insert(read);
+        }
     }
 
     fn is_own(&self, path: &Path) -> bool {

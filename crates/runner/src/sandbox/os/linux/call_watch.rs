@@ -123,8 +123,10 @@ impl Seen {
         match call.request() {
             Ok(Some(request)) => {
                 let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(&request));
-                if let (None, Some(reads)) = (&denial, &mut self.reads) {
-                    reads.on_write(&request);
+                match &mut self.reads {
+                    Some(reads) if denial.is_some() => reads.on_denial(&request),
+                    Some(reads) => reads.on_write(&request),
+                    None => {}
                 }
                 self.denials.new.extend(denial);
             }

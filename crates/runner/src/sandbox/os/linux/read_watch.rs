@@ -29,6 +29,8 @@ pub(super) struct ReadWatch {
     threads: HashMap<u32, Thread>,
     /// Each of these has been followed in this launch.
     known: HashSet<(PathBuf, Look, Option<String>)>,
+    /// The real folders in which confinement has refused a new file.
+    refused: Vec<PathBuf>,
     reads: Reads,
 }
 
@@ -46,6 +48,7 @@ impl ReadWatch {
             is_confined,
             threads: HashMap::new(),
             known: HashSet::new(),
+            refused: Vec::new(),
             reads: Reads::default(),
         }
     }
@@ -54,6 +57,7 @@ impl ReadWatch {
         // A link may lead elsewhere by the next launch, and the id of a thread is used again.
         self.known.clear();
         self.threads.clear();
+        self.places.forget_idle_listings(&std::mem::take(&mut self.refused), &mut self.reads);
         std::mem::take(&mut self.reads)
     }
 
@@ -86,6 +90,16 @@ impl ReadWatch {
                 self.add(path, Look::Opened, package);
             }
             Query::Listen => self.reads.has_hindered |= !self.is_confined,
+        }
+    }
+
+    pub(super) fn on_denial(&mut self, request: &Request) {
+        if let Request::Write { path, may_create: true } = request
+            && !path.exists()
+            && let Some(folder) = path.parent().and_then(|folder| folder.canonicalize().ok())
+            && !self.refused.contains(&folder)
+        {
+            self.refused.push(folder);
         }
     }
 
