@@ -227,10 +227,11 @@ fn a_program_that_comes_earlier_on_the_path_counts_also_unconfined() {
 #[test]
 fn a_listed_folder_counts_unless_it_is_for_logs_or_on_a_search_to_the_root() {
     let project = shell_suite(
-        ". ./adult.sh\nls ../logs .. /\necho > ../logs/new\n! is_adult \"$(ls ../ages | tail -n 1)\"\n",
+        ". ./adult.sh\nls ../logs .. /\necho > ../logs/new\nrm -f ../logs/first\n! is_adult \"$(ls ../ages | tail -n 1)\"\n",
     );
     project.write("../ages/12", "").write("../logs/first", "").redden("").exits(2);
-    project.write("../logs/second", "").write("../neighbour", "").redden("").exits(2);
+    project.write("../logs/first", "More.").write("../logs/second", "");
+    project.write("../neighbour", "").redden("").exits(2);
     assert_eq!(project.report().reused, Some(1));
     project.write("../ages/17", "").redden("").exits(0).says("ages\" changed");
 }

@@ -84,19 +84,19 @@ impl ReadPlaces {
         to.written.insert(path);
     }
 
-    /// Two kinds of listing show only what other programs have left: that of a folder in which the
-    /// launch was `refused` a file of its own, such as a log, and those of a search up to the root.
-    pub(crate) fn forget_idle_listings(&self, refused: &[PathBuf], reads: &mut Reads) {
+    /// Some looks show only what other programs have left. A tool that tidies its logs looks at the
+    /// paths that it is then `refused` to change, and one that seeks settings lists all up to the root.
+    pub(crate) fn forget_idle_looks(&self, refused: &[PathBuf], reads: &mut Reads) {
         let has_searched = reads.outside.iter().any(|it| it.path == "/" && it.look == Look::Opened);
         let is_above = |folder: &Utf8Path| {
             self.places.origin.starts_with(folder) || self.places.cache.starts_with(folder)
         };
-        for mut read in std::mem::take(&mut reads.outside) {
-            if refused.iter().any(|it| read.path == *it) || has_searched && is_above(&read.path) {
-                read.look = Look::Measured;
-            }
-            reads.outside.insert(read);
-        }
+        reads.outside.retain(|Read { path, look, .. }| {
+            let is_tidied =
+                refused.iter().any(|it| path == it) && (*look == Look::Measured || path.is_dir());
+            let is_searched = has_searched && is_above(path);
+            !is_tidied && !is_searched
+        });
     }
 
     fn is_own(&self, path: &Path) -> bool {

@@ -29,7 +29,7 @@ pub(super) struct ReadWatch {
     threads: HashMap<u32, Thread>,
     /// Each of these has been followed in this launch.
     known: HashSet<(PathBuf, Look, Option<String>)>,
-    /// The real folders in which confinement has refused a new file.
+    /// The real paths that confinement has refused to remove, or to make a file in.
     refused: Vec<PathBuf>,
     reads: Reads,
 }
@@ -57,7 +57,7 @@ impl ReadWatch {
         // A link may lead elsewhere by the next launch, and the id of a thread is used again.
         self.known.clear();
         self.threads.clear();
-        self.places.forget_idle_listings(&std::mem::take(&mut self.refused), &mut self.reads);
+        self.places.forget_idle_looks(&std::mem::take(&mut self.refused), &mut self.reads);
         std::mem::take(&mut self.reads)
     }
 
@@ -94,13 +94,12 @@ impl ReadWatch {
     }
 
     pub(super) fn on_denial(&mut self, request: &Request) {
-        if let Request::Write { path, may_create: true } = request
-            && !path.exists()
-            && let Some(folder) = path.parent().and_then(|folder| folder.canonicalize().ok())
-            && !self.refused.contains(&folder)
-        {
-            self.refused.push(folder);
-        }
+        let changed = match request {
+            Request::Write { path, may_create: true } if !path.exists() => path.parent(),
+            Request::Remove(path) => Some(path.as_path()),
+            _ => None,
+        };
+        self.refused.extend(changed.and_then(|path| path.canonicalize().ok()));
     }
 
     /// For a request that confinement lets through.
