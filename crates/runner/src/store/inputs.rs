@@ -5,15 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use redden_project::PlannedCopy;
 use serde::{Deserialize, Serialize};
 
 use super::cache_folders::others_of_its_project;
-use super::{CacheDir, digest};
+use super::{CacheDir, ObservedInputs, digest};
 use crate::{Job, Options, hints};
 
 const MOST_NAMES: usize = 3;
 const NOTED_DIGITS: usize = 3;
 const TOOLCHAIN: &str = "the toolchain or cargo's settings";
+/// The one input that stands for all of the [`ObservedInputs`].
+const OBSERVED: &str = "an input outside the project";
 
 /// Which variables a test reads cannot be seen, so all are inputs but these. They differ from one
 /// shell or CI job to the next, and count only where the code names them. `*` ends a prefix.
@@ -36,6 +39,9 @@ pub(crate) struct NamedInputs {
     /// Tells Rust and each suite apart.
     #[serde(skip)]
     kind: String,
+    /// Which of the observed inputs has changed, if that is known.
+    #[serde(skip)]
+    observed_change: Option<String>,
     sources: Digests,
     others: Digests,
 }
@@ -48,12 +54,31 @@ pub(crate) struct ChangedInputs {
 }
 
 impl NamedInputs {
-    /// The inputs of every language. `data_digests` are those of the project's other files.
+    /// The inputs of a verdict in every language: those of [`Self::of`], less the files that nothing
+    /// has read, and with all that was read outside the project.
+    pub(crate) fn as_read(
+        kind: &str,
+        job: Job<'_>,
+        cache_dir: &CacheDir,
+        copy: &PlannedCopy,
+        observed: &ObservedInputs<'_>,
+    ) -> Self {
+        let mut inputs = Self::of(kind, job, &cache_dir.opened.digests(copy));
+        inputs.add(OBSERVED, observed.generation());
+        inputs.observed_change = observed.change().map(String::from);
+        inputs
+    }
+
+    /// The code, the settings, redden itself and the variables. `data_digests` are those of the project's other files.
     pub(crate) fn of(kind: &str, job: Job<'_>, data_digests: &Digests) -> Self {
         let sources = job.project.sources.iter();
         let sources = sources.map(|(file, source)| (format!("{file:?}"), digest([&source.text])));
-        let mut inputs =
-            Self { kind: kind.into(), sources: sources.collect(), others: data_digests.clone() };
+        let mut inputs = Self {
+            kind: kind.into(),
+            observed_change: None,
+            sources: sources.collect(),
+            others: data_digests.clone(),
+        };
         inputs.add("the command or its settings", &deciding_options(job.options));
         // Another build of redden may judge otherwise.
         let size = std::env::current_exe().and_then(|path| path.metadata()).map(|file| file.len());
@@ -113,9 +138,14 @@ impl NamedInputs {
     }
 
     fn since(&self, last: &Self) -> ChangedInputs {
+        let mut others = differing(&self.others, &last.others);
+        if let Some(name) = &self.observed_change {
+            others.remove(OBSERVED);
+            others.insert(name);
+        }
         ChangedInputs {
-            sources: differing(&self.sources, &last.sources),
-            others: differing(&self.others, &last.others),
+            sources: spelled_out(differing(&self.sources, &last.sources)),
+            others: spelled_out(others),
         }
     }
 }
@@ -140,9 +170,13 @@ fn deciding_options(options: &Options) -> String {
     format!("{:?}", (engine, detail, test_tool, cargo_args, test_args, writable, limits))
 }
 
-fn differing(now: &Digests, then: &Digests) -> Option<String> {
+fn differing<'a>(now: &'a Digests, then: &'a Digests) -> BTreeSet<&'a str> {
     let names = now.keys().chain(then.keys()).filter(|name| now.get(*name) != then.get(*name));
-    let names = Vec::from_iter(BTreeSet::from_iter(names.map(String::as_str)));
+    names.map(String::as_str).collect()
+}
+
+fn spelled_out(names: BTreeSet<&str>) -> Option<String> {
+    let names = Vec::from_iter(names);
     Some(match names.split_last()? {
         (only, []) => (*only).into(),
         (last, first) if first.len() < MOST_NAMES => format!("{} and {last}", first.join(", ")),
@@ -176,7 +210,7 @@ mod tests {
         let digests = |letters: &str| {
             letters.chars().map(|it| (it.to_lowercase().to_string(), it.to_string())).collect()
         };
-        NamedInputs { kind: String::new(), sources: digests(sources), others: digests(others) }
+        NamedInputs { sources: digests(sources), others: digests(others), ..NamedInputs::default() }
     }
 
     #[test]

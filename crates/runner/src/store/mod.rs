@@ -14,7 +14,9 @@ mod opened_files;
 mod overturned;
 mod parts;
 mod pieces;
+mod reads;
 mod reuse;
+mod stale_builds;
 
 pub(crate) use self::cache_dir::{CacheDir, empty};
 pub(crate) use self::cache_folders::{HeldFolder, trim_cache};
@@ -28,6 +30,7 @@ pub(crate) use self::observed_inputs::{Inputs, ObservedInputs};
 pub(crate) use self::opened_files::OpenedFiles;
 pub(crate) use self::overturned::Overturned;
 pub(crate) use self::pieces::Pieces;
+pub(crate) use self::reads::{Places, Read, ReadLog, Reads};
 pub(crate) use self::reuse::{FinishedRun, Recalled, Reuse, Verdicts};
 
 pub(crate) fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
