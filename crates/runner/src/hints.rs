@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use redden_project::{Project, Source, relative};
+use redden_project::{Project, Source, TargetKind, relative};
 use tracing::debug;
 
 /// Whether any audited file shows a sign.
@@ -26,6 +26,36 @@ pub(crate) fn uses_ports(project: &Project) -> bool {
 
 fn names_a_port(text: &str) -> bool {
     text.contains("bind(") || text.contains("connect(")
+}
+
+/// Whether the code that the test binary of this target can hold has state which outlasts a test.
+pub(crate) fn shares_state(project: &Project, target: &Utf8Path) -> bool {
+    let targets = project.packages.iter().flat_map(|package| &package.targets);
+    let libraries = targets.filter(|it| it.kind == TargetKind::Lib).map(|it| &*it.root_file);
+    let roots = BTreeSet::from_iter(libraries.chain([target]));
+    let mut held = project
+        .sources
+        .iter()
+        .filter(|(_, source)| source.roots.iter().any(|root| roots.contains(root.as_path())));
+    let found = held.find(|(_, source)| has_global_state(&source.text));
+    if let Some((file, _)) = found {
+        debug!(?file, ?target, "guess: tests share state, so they also run beside each other");
+    }
+    found.is_some()
+}
+
+/// A `static` can change only if it is `mut`, or its type is more than numbers, text and their lists.
+fn has_global_state(text: &str) -> bool {
+    let mut statics = text.match_indices("static ").filter(|(at, _)| !text[..*at].ends_with('\''));
+    let can_change = |(at, word): (usize, &str)| {
+        let head = text[at + word.len()..].split(['=', '{']).next().unwrap_or_default();
+        let Some((name, of_type)) = head.split_once(':') else { return false };
+        let mut letters = of_type.chars().zip(of_type.chars().skip(1));
+        let names_a_type = letters.any(|(one, next)| one.is_uppercase() && next.is_lowercase());
+        name.starts_with("mut ") || name.split_whitespace().count() <= 2 && names_a_type
+    };
+    statics.any(can_change)
+        || ["set_var(", "remove_var(", "set_current_dir("].iter().any(|sign| text.contains(sign))
 }
 
 /// For systems on which reads cannot be watched.
@@ -106,6 +136,26 @@ pub(crate) fn includes_as_text(project: &Project, includer: &Utf8Path, file: &Ut
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_static_that_can_change_is_state() {
+        for state in [
+            "static N: AtomicU32 = AtomicU32::new(0);",
+            "pub static mut N: u8 = 0;",
+            "lazy_static! { static ref SEEN: Vec<u8> = load(); }",
+            "static ALL: [Mutex<u8>; 2] = new();",
+            "std::env::set_var(name, value)",
+        ] {
+            assert!(has_global_state(state), "{state}");
+        }
+        for constant in [
+            "static TABLE: [(u8, &str); SIZE] = [];",
+            "fn f(name: &'static str, to: Place) {}",
+            "// A static that has no type: None",
+        ] {
+            assert!(!has_global_state(constant), "{constant}");
+        }
+    }
 
     #[test]
     fn either_end_of_a_socket_is_a_port() {

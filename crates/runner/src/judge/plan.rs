@@ -11,9 +11,8 @@ use redden_weave::{CauseRule, Infection};
 
 use super::order::by_cost;
 use super::order_by_file::Focus;
-use super::test_list::{
-    Batch, Binary, BinaryId, Chosen, SharedState, SiteId, TestId, TestList, Unit,
-};
+use super::test_list::{Batch, Binary, BinaryId, Chosen, SharedState, SiteId, TestList, Unit};
+use super::test_runner::Threads;
 
 /// What is known of the tests with no mutant.
 pub(crate) struct Baseline {
@@ -198,9 +197,14 @@ fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
     last
 }
 
-/// The run that must confirm the `red_tests` of a batch, if that has left out earlier tests which may
-/// share state with them. It takes as many of those as fit a time, since each kill pays for them.
-pub(super) fn in_order_run(tests: &TestList, batch: &Batch, red_tests: &Batch) -> Option<Batch> {
+/// The run that must confirm the `red_tests` of a batch, where other tests may share state with them:
+/// those before them, or with threads any. It takes as many as fit a time, since each kill pays for them.
+pub(super) fn run_with_neighbours(
+    tests: &TestList,
+    batch: &Batch,
+    red_tests: &Batch,
+    threads: Threads,
+) -> Option<Batch> {
     let binary = &tests[batch.binary];
     let mut seconds_left = match binary.shared_state {
         SharedState::Unseen => return None,
@@ -210,19 +214,22 @@ pub(super) fn in_order_run(tests: &TestList, batch: &Batch, red_tests: &Batch) -
     };
     let were_run = batch.tests.as_ref()?;
     let red_tests = red_tests.tests.as_ref()?;
-    let mut in_order = Vec::new();
-    let mut has_another = false;
-    for test in (0..=red_tests.iter().max()?.0).map(TestId) {
+    let last_red = *red_tests.iter().max()?;
+    let mut chosen = Vec::new();
+    let mut is_another_run = threads == Threads::Usual;
+    for test in binary.test_ids() {
         let seconds = binary[test].cost.seconds();
-        if were_run.binary_search(&test).is_ok() {
-            in_order.push(test);
+        if test > last_red && threads == Threads::One {
+            break;
+        } else if were_run.binary_search(&test).is_ok() {
+            chosen.push(test);
         } else if seconds <= seconds_left {
             seconds_left -= seconds;
-            has_another = true;
-            in_order.push(test);
+            is_another_run = true;
+            chosen.push(test);
         }
     }
-    has_another.then(|| Batch::only(batch.binary, in_order))
+    (is_another_run && chosen != *red_tests).then(|| Batch::only(batch.binary, chosen))
 }
 
 fn by_reach<'a>(

@@ -103,7 +103,7 @@ pub(crate) struct Binary {
 pub(crate) enum SharedState {
     /// There is no sign of any, or its engine runs the earlier tests by itself.
     Unseen,
-    /// Its tests take other steps together than each does alone.
+    /// Its code shows some, and the user runs its tests side by side.
     Seen,
     /// The user's own command runs them one after another, so whatever they leave counts.
     InFixedOrder,

@@ -8,7 +8,7 @@ use tracing::debug;
 use super::health::TestHealth;
 use super::limits::{Limit, LimitRules};
 use super::order::is_quick;
-use super::plan::{Plan, in_order_run};
+use super::plan::{Plan, run_with_neighbours};
 use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList};
 use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner, Threads};
 use crate::error::Result;
@@ -124,8 +124,8 @@ struct Found {
     runs: Vec<Run>,
     leaves_files: bool,
     has_set_aside: bool,
-    /// The binaries that have been run whole, since a red of theirs did not come in order.
-    run_in_order: BTreeSet<BinaryId>,
+    /// The binaries that have been run whole, since a red of theirs did not come beside other tests.
+    run_whole: BTreeSet<BinaryId>,
     red_with_threads: Option<BinaryId>,
 }
 
@@ -155,12 +155,12 @@ enum Attempt {
     WholeBinary,
 }
 
-/// What becomes of a red when the tests before it have run.
-enum InOrder {
+/// What becomes of a red when the tests that may share state with it run too.
+enum WithNeighbours {
     Red(Vec<Kill>),
     /// It is green each time, and red each time without them.
     Green,
-    /// The order does not explain it, or an earlier test is red too.
+    /// They do not explain it, or one of them ends the run.
     Unknown,
 }
 
@@ -428,25 +428,30 @@ impl Judge<'_> {
         let exclusive = self.policy.confirms_exclusively
             || is_wait
             || names.iter().any(|test| self.health.is_exclusive(test));
-        let in_order = in_order_run(self.tests, batch, &red_tests);
-        let in_order = match in_order.and_then(|it| self.without_flaky_tests(&it, false)) {
-            None => InOrder::Unknown,
-            Some(in_order) if is_wait || first.is_certain => {
-                self.try_hang_in_order(&in_order, has_waited)?
+        let threads = self.health.threads_of(&self.tests[batch.binary]);
+        let neighbours = run_with_neighbours(self.tests, batch, &red_tests, threads);
+        let with_neighbours = match neighbours.and_then(|it| self.without_flaky_tests(&it, false)) {
+            None => WithNeighbours::Unknown,
+            // A hang is too slow to prove time after time, so one green run is believed.
+            Some(neighbours) if is_wait || first.is_certain => {
+                match self.run_as_the_user_does(&neighbours, false, has_waited)? {
+                    RunOutcome::Green => WithNeighbours::Green,
+                    _ => WithNeighbours::Unknown,
+                }
             }
-            Some(in_order) => self.try_in_order(&in_order, &red_tests, &names, exclusive)?,
+            Some(neighbours) => self.try_neighbours(&neighbours, &red_tests, &names, exclusive)?,
         };
-        match in_order {
-            InOrder::Red(kills) => {
+        match with_neighbours {
+            WithNeighbours::Red(kills) => {
                 self.keep(kills);
                 return Ok(());
             }
-            InOrder::Green => return self.try_whole_once(batch.binary),
-            InOrder::Unknown if first.is_certain => {
+            WithNeighbours::Green => return self.try_whole_once(batch.binary),
+            WithNeighbours::Unknown if first.is_certain => {
                 self.keep(reds.into_iter().map(|red| red.kill).collect());
                 return Ok(());
             }
-            InOrder::Unknown => {}
+            WithNeighbours::Unknown => {}
         }
         let attempts = [Attempt::RedTests { exclusive }, Attempt::WholeBinary]
             .into_iter()
@@ -471,54 +476,64 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Runs red tests after those before them, which may leave state that makes them green.
-    fn try_in_order(
+    /// Runs red tests together with others, which may leave state that makes them green.
+    fn try_neighbours(
         &mut self,
-        in_order: &Batch,
+        neighbours: &Batch,
         red_tests: &Batch,
         names: &[TestName],
         exclusive: bool,
-    ) -> Result<InOrder> {
+    ) -> Result<WithNeighbours> {
         for _ in 0..RETRIES {
-            debug!(test = ?names[0].as_str(), "retry: a red must come again after the earlier tests");
-            let outcome = self.run(in_order, exclusive, false)?;
+            let outcome = self.run_as_the_user_does(neighbours, exclusive, false)?;
             if !matches!(outcome, RunOutcome::Green) {
                 let mut kills = outcome.into_kills();
                 kills.retain(|kill| names.contains(&kill.test));
-                return Ok(if kills.is_empty() { InOrder::Unknown } else { InOrder::Red(kills) });
+                if kills.is_empty() {
+                    return Ok(WithNeighbours::Unknown);
+                }
+                return Ok(WithNeighbours::Red(kills));
             }
-            // A test of random inputs is green now and then, whatever has run before it.
+            // A test of random inputs is green now and then, whatever runs beside it.
             if self.red_again(red_tests, names, exclusive)?.is_empty() {
-                return Ok(InOrder::Unknown);
+                return Ok(WithNeighbours::Unknown);
             }
         }
-        Ok(InOrder::Green)
+        Ok(WithNeighbours::Green)
     }
 
-    /// A hang is too slow to prove time after time, so one green run in order is believed.
-    fn try_hang_in_order(&mut self, in_order: &Batch, has_waited: bool) -> Result<InOrder> {
-        debug!("retry: a hang must show itself again after the earlier tests");
-        let cost = self.tests.cost(in_order);
+    /// Only a green run, or a red of the same tests, counts. So the first sign of a hang ends it.
+    fn run_as_the_user_does(
+        &mut self,
+        batch: &Batch,
+        exclusive: bool,
+        has_waited: bool,
+    ) -> Result<RunOutcome> {
+        debug!("retry: a red must come again with the tests that may share state");
+        let cost = self.tests.cost(batch);
         let limits = if has_waited {
             self.policy.limits.for_a_second_wait(cost)
         } else {
             self.policy.limits.with_early_end(cost)
         };
-        let how = RunOptions { exclusive: false, stops_at_red: false, limits };
-        Ok(match self.run_within(in_order, how)? {
-            RunOutcome::Green => InOrder::Green,
-            _ => InOrder::Unknown,
-        })
+        self.runner.set_threads(self.health.threads_of(&self.tests[batch.binary]));
+        let outcome = self.run_within(batch, RunOptions { exclusive, stops_at_red: false, limits });
+        self.runner.set_threads(Threads::One);
+        outcome
     }
 
     /// A run may have stopped at a red that does not count, so the other tests have yet to be heard.
     fn try_whole_once(&mut self, binary: BinaryId) -> Result<()> {
-        if self.found.run_in_order.insert(binary)
-            && let Some(whole) = self.without_flaky_tests(&Batch::whole(binary), false)
-        {
-            self.try_batch(&whole, Ending::Late)?;
+        if !self.found.run_whole.insert(binary) {
+            return Ok(());
         }
-        Ok(())
+        let Some(whole) = self.without_flaky_tests(&Batch::whole(binary), false) else {
+            return Ok(());
+        };
+        match self.health.threads_of(&self.tests[binary]) {
+            Threads::Usual => self.try_with_threads(&whole),
+            Threads::One => self.try_batch(&whole, Ending::Late).map(drop),
+        }
     }
 
     fn red_again(

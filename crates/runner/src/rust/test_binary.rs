@@ -58,6 +58,8 @@ pub(crate) struct BinaryFacts {
     pub(crate) is_divisible: bool,
     /// Its tests get the user's threads in every run, since it is green only so.
     pub(crate) needs_threads: bool,
+    /// Its code shows state that outlasts a test.
+    pub(crate) shares_state: bool,
     /// It prints what looks like a red test even when it is green.
     pub(crate) prints_failed_when_green: bool,
     /// Some of its tests are left out, so that a whole run has to name the others.
@@ -176,7 +178,7 @@ impl TestBinary {
     }
 
     /// Whether the user's own command runs its tests side by side, and [`Self::launch_of`] does not.
-    fn has_threads(&self) -> bool {
+    pub(crate) fn has_threads(&self) -> bool {
         let asked_for = self.launch.variable(THREADS_VARIABLE).and_then(|it| it.parse().ok());
         let threads = asked_for.or_else(|| std::thread::available_parallelism().ok());
         self.harness == Harness::Libtest
@@ -186,19 +188,18 @@ impl TestBinary {
     }
 
     fn shared_state(&self) -> SharedState {
-        let steps_alone: u64 = self.tests.iter().map(|test| test.cost.steps).sum();
         if self.harness != Harness::Libtest || self.facts.needs_threads {
             SharedState::Unseen
         } else if !self.has_threads() {
             SharedState::InFixedOrder
-        } else if steps_alone != self.facts.cost.steps {
+        } else if self.facts.shares_state {
             SharedState::Seen
         } else {
             SharedState::Unseen
         }
     }
 
-    pub(super) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
+    pub(crate) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
         let mut binary = Cow::Borrowed(self);
         if threads == Threads::Usual && self.has_threads() {
             binary.to_mut().facts.needs_threads = true;

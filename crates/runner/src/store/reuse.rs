@@ -5,7 +5,7 @@
 //!
 //! | record | rests on |
 //! |---|---|
-//! | a woven kill | the runs that held its killer: their tests, and the functions that they entered. Where tests share state, also the tests before its killer |
+//! | a woven kill | the runs that held its killer: their tests, and the functions that they entered. Where tests share state, also those that can run before or beside its killer |
 //! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
 //! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
 //! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
@@ -372,6 +372,7 @@ impl Verdicts {
 }
 
 /// For each binary of these batches whose tests may share state, all its tests up to its last killer.
+/// With threads, any may come first.
 fn tests_up_to_killers<'b>(
     tests: &TestList,
     batches: impl IntoIterator<Item = &'b Batch>,
@@ -386,7 +387,8 @@ fn tests_up_to_killers<'b>(
         let mut killers = binary.test_ids();
         killers.retain(|&test| kills.iter().any(|kill| kill.test == binary[test].name));
         if !killers.is_empty() {
-            earlier.push(with_earlier_tests(&Batch::only(id, killers)));
+            let last = if binary.has_threads { binary.test_ids() } else { killers };
+            earlier.push(with_earlier_tests(&Batch::only(id, last)));
         }
     }
     earlier

@@ -111,6 +111,9 @@ pub(super) fn build<'a>(
             continue;
         }
         rust::tell_names_apart(&mut binaries);
+        for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
+            binary.facts.shares_state = hints::shares_state(cargo.project, &binary.target);
+        }
         blame.remember(&weave)?;
         return Ok(Built {
             interfaces,

@@ -10,7 +10,9 @@ use tracing::debug;
 
 use super::build::Built;
 use crate::error::Result;
-use crate::judge::{BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Unit};
+use crate::judge::{
+    BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Threads, Unit,
+};
 use crate::parallel;
 use crate::progress::Progress;
 use crate::rust::{
@@ -156,7 +158,13 @@ fn is_comparison(hit: &&Hit) -> bool {
 
 fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
     let Some(test) = unit.test else {
-        return Ok(Run::Whole(Box::new(rust::measure_whole(runner, unit.binary, LIMITS)?)));
+        let measured = rust::measure_whole(runner, unit.binary, LIMITS)?;
+        // Some code runs only when two tests meet, so the reach of such a run is added.
+        if measured.binary.facts.shares_state && measured.reds.is_empty() {
+            let how = RunOptions { limits: LIMITS, ..RunOptions::default() };
+            runner.launch(&measured.binary.with_threads(Threads::Usual), None, how)?;
+        }
+        return Ok(Run::Whole(Box::new(measured)));
     };
     let how = RunOptions { limits: LIMITS, ..RunOptions::default() };
     let ran = runner.launch(&runner.binaries[unit.binary.0], Some(&[test]), how)?;

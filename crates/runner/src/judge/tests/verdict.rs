@@ -392,7 +392,8 @@ fn tests_that_fail_to_load_are_told_from_other_doubts() {
 /// Plays a plan in which only c of `lib` reaches the mutant, and each test takes so many seconds.
 #[track_caller]
 fn check_c(shared_state: SharedState, seconds: f64, script: &str, verdict: &str) {
-    let mut lib = Binary { shared_state, ..binary("lib", "a b c d") };
+    let has_threads = shared_state == SharedState::Seen;
+    let mut lib = Binary { shared_state, has_threads, ..binary("lib", "a b c d") };
     for test in &mut lib.tests {
         test.cost.cpu = seconds;
     }
@@ -407,10 +408,11 @@ fn check_c(shared_state: SharedState, seconds: f64, script: &str, verdict: &str)
 }
 
 #[test]
-fn where_tests_share_state_a_red_is_confirmed_after_the_earlier_ones() {
+fn where_tests_share_state_a_red_is_confirmed_beside_the_others() {
     let killed = "killed-by-test/assertion by c";
     check_c(SharedState::Unseen, 0.0, "c -> red c\n c -> red c", killed);
-    check_c(SharedState::Seen, 0.125, "c -> red c\n a b c -> red a c", killed);
+    check_c(SharedState::Seen, 0.0, "c -> red c\n a b c d -> red a c", killed);
+    check_c(SharedState::Seen, 0.125, "c -> red c\n a b c -> red c", killed);
     check_c(SharedState::Seen, 0.25, "c -> red c\n a c -> red c", killed);
     check_c(SharedState::Seen, 0.5, "c -> red c\n c -> red c", killed);
     check_c(SharedState::InFixedOrder, 0.5, "c -> red c\n a b c -> red c", killed);
@@ -421,10 +423,10 @@ fn where_tests_share_state_a_red_is_confirmed_after_the_earlier_ones() {
 #[test]
 fn a_hang_that_the_earlier_tests_prevent_kills_nothing() {
     let hangs = "c -> spin c\n a b c -> aside c";
-    check_c(SharedState::Seen, 0.0, hangs, "killed-by-test/hang by c");
+    check_c(SharedState::InFixedOrder, 0.0, hangs, "killed-by-test/hang by c");
     for hang in ["spin", "wait"] {
         let script = format!("c -> {hang} c\n a b c -> green\n lib, to first red -> green");
-        check_c(SharedState::Seen, 0.0, &script, "survived/unnoticed");
+        check_c(SharedState::InFixedOrder, 0.0, &script, "survived/unnoticed");
     }
 }
 
@@ -432,18 +434,34 @@ fn a_hang_that_the_earlier_tests_prevent_kills_nothing() {
 fn a_test_that_is_red_only_without_the_earlier_ones_kills_nothing() {
     let script = format!("c -> red c\n{}", "a b c -> green\n c -> red c\n".repeat(4));
     let then = |rest: &str| format!("{script}lib, to first red -> {rest}");
-    check_c(SharedState::Seen, 0.0, &then("green"), "survived/unnoticed");
-    check_c(SharedState::Seen, 0.0, &then("red d\n d -> red d"), "killed-by-test/assertion by d");
+    check_c(SharedState::InFixedOrder, 0.0, &then("green"), "survived/unnoticed");
+    check_c(
+        SharedState::InFixedOrder,
+        0.0,
+        &then("red d\n d -> red d"),
+        "killed-by-test/assertion by d",
+    );
 }
 
 #[test]
 fn a_red_that_the_order_does_not_explain_is_confirmed_as_any_other() {
     let killed = "killed-by-test/assertion by c";
-    check_c(SharedState::Seen, 0.0, "c -> red c\n a b c -> crash a\n c -> red c", killed);
+    check_c(SharedState::InFixedOrder, 0.0, "c -> red c\n a b c -> crash a\n c -> red c", killed);
     check_c(
-        SharedState::Seen,
+        SharedState::InFixedOrder,
         0.0,
         "c -> red c\n a b c -> green\n c -> green\n c -> red c",
         killed,
+    );
+}
+
+#[test]
+fn with_threads_a_later_test_can_make_a_red_one_green() {
+    let again = "a b c d -> green\n c -> red c\n".repeat(4);
+    check_c(
+        SharedState::Seen,
+        0.0,
+        &format!("c -> red c\n{again}lib -> green"),
+        "survived/unnoticed",
     );
 }
