@@ -102,3 +102,82 @@ def test_verify_names_the_tests_of_a_change_and_the_checker_refuses_its_share(bo
     said = booking.redden("verify --base HEAD", 3)
     assert "invariant-unpinned" in said and "a booking that does not fit is refused" in str(booking.report()["tables"])
     assert booking.verdict("empty the body in book") == "woven killed-by-compiler/type"
+
+
+# For each, the tool, and the first line of a file of tests. That finds a list that outlives a run in a warm process.
+KEPT_LISTS = {
+    "vitest-package": ("vitest", 'const list = require("kept")'),
+    "vitest-prototype": ("vitest", "const list = (Object.getPrototypeOf(performance).kept ??= [])"),
+    "jest-module-of-node": ("jest", 'const list = (require("node:os").kept ??= [])'),
+    "node-package": ("node", 'const list = require("kept")'),
+}
+
+
+@pytest.mark.parametrize(
+    "keeper", [it if it == "vitest-package" else pytest.param(it, marks=pytest.mark.slow) for it in KEPT_LISTS]
+)
+def test_what_an_earlier_run_has_left_kills_nothing(project, keeper):
+    tool, finds_list = KEPT_LISTS[keeper]
+    command, head, packages = TOOLS[tool]
+    project.suite("javascript", "lib.js", command)
+    project.link_packages(packages)
+    project.write("package.json", "{}")
+    project.write("node_modules/kept/index.js", "module.exports = []")
+    project.write("lib.js", "exports.fill = (list) => {\n  list.splice(0)\n  list.push(1)\n}\n")
+    project.write("lib.test.js", f"""
+        {head}{finds_list}
+        test("fills", () => {{ require("./lib.js").fill(list); require("node:assert").equal(list.length, 1) }})
+    """)
+    project.redden("-j 1 --mutators delete-call --recheck 0", 2)
+    assert project.verdict("splice") == "woven survived/reached"
+    assert project.verdict("push") == "woven killed-by-test/assertion"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tool", ["jest", "vitest"])
+def test_what_a_global_setup_holds_kills_nothing(project, tool):
+    command, _, packages = TOOLS[tool]
+    project.suite("javascript", "lib.js", command)
+    project.link_packages(packages)
+    project.write("package.json", '{"jest": {"globalSetup": "./setup.cjs"}}')
+    project.write("vitest.config.mjs", 'export default { test: { globalSetup: "./setup.cjs" } }')
+    project.write("setup.cjs", """
+        const [fs, os] = [require("node:fs"), require("node:os")]
+        module.exports = () => {
+          process.env.LIST = `${fs.mkdtempSync(`${os.tmpdir()}/list`)}/file`
+          fs.writeFileSync(process.env.LIST, "")
+        }
+    """)
+    project.write("lib.js", """
+        const fs = require("node:fs")
+        exports.fill = (file) => {
+          fs.truncateSync(file)
+          fs.appendFileSync(file, "a")
+        }
+    """)
+    project.write("lib.test.js", """
+        test("fills", () => {
+          require("./lib.js").fill(process.env.LIST)
+          expect(require("node:fs").readFileSync(process.env.LIST, "utf8")).toBe("a")
+        })
+    """)
+    project.redden("-j 1 --mutators delete-call --recheck 0", 2)
+    assert project.verdict("truncateSync") == "woven survived/reached"
+
+
+@pytest.mark.slow
+def test_a_kill_is_red_after_the_files_that_share_its_worker(project):
+    command, _, packages = TOOLS["vitest"]
+    project.suite("javascript", "lib.js", f"{command} --no-isolate --no-file-parallelism")
+    project.link_packages(packages)
+    project.write("package.json", "{}")
+    project.write("node_modules/kept/index.js", "module.exports = new Set()")
+    project.write("lib.js", "exports.install = (plugins) => {\n  plugins.add(1)\n}\n")
+    # vitest begins with the largest file.
+    project.write("a.test.js", 'test("installs", () => { require("kept").add(1) })' + "\n" * 200)
+    project.write("b.test.js", """
+        const plugins = require("kept")
+        test("has it", () => { require("./lib.js").install(plugins); expect(plugins.size).toBe(1) })
+    """)
+    project.redden("--mutators delete-call --recheck 0", 2)
+    assert project.verdict("plugins.add") == "command survived/reached"

@@ -1,12 +1,14 @@
-"""Suites that pytest runs. Those of unittest need no install, so `cargo test` has them, in woven_suites.rs."""
+"""Suites that pytest runs, and some under unittest too. woven_suites.rs has those for unittest alone."""
 
 import pytest
 
 PYTEST = "python3 -m pytest -q"
+with_each_tool = pytest.mark.parametrize("command", [PYTEST, "python3 -m unittest"], ids=["pytest", "unittest"])
 
 
-def test_woven_verdicts_are_those_of_the_command(project):
-    project.suite("python", "lib.py", PYTEST)
+@with_each_tool
+def test_woven_verdicts_are_those_of_the_command(project, command):
+    project.suite("python", "lib.py", command)
     project.write("lib.py", '''
         import functools
         SEATS = 2 + 3
@@ -76,8 +78,9 @@ def test_the_example_keeps_the_names_of_its_results_file(project):
     assert "tests.test_fares::test_a_child_pays_half" in [it["name"] for it in project.report()["tests"]]
 
 
-def test_no_run_finds_the_files_of_another_and_an_edit_may_bring_tests(project):
-    project.suite("python", "lib.py", PYTEST)
+@with_each_tool
+def test_no_run_finds_the_files_of_another_and_an_edit_may_bring_tests(project, command):
+    project.suite("python", "lib.py", command)
     project.write("lib.py", "LEGACY = False\ndef save(path):\n    path.touch()\n")
     project.write("test_a.py", """
         import pathlib, tempfile, unittest, lib

@@ -3,6 +3,7 @@
 const { createRequire } = require("node:module");
 const { join } = require("node:path");
 const adapter = require("./jest_adapter.cjs");
+const { hasLeaked } = require("./jest_leaks.cjs");
 const { describe, list, refuse, root, serve } = require("./server.cjs");
 const { tell } = require("./switch.cjs");
 
@@ -41,9 +42,11 @@ module.exports = class {
     });
     adapter.circus = require(config.testRunner).default ?? require(config.testRunner);
     list(tests.map((it) => it.path));
-    await serve((run) => {
+    if (config.globalSetup || this.settings[0].globalSetup) tell({ keeps: "process" });
+    await serve(async (run) => {
       adapter.run = run;
-      return runner.runTests([{ context, path: join(root, run.request.file) }], watcher, { serial: true });
+      await runner.runTests([{ context, path: join(root, run.request.file) }], watcher, { serial: true });
+      if (hasLeaked()) tell({ keeps: "process" });
     });
   }
 };

@@ -1,5 +1,6 @@
 // jest's `testRunner`: jest-circus, with only the requested tests. `jest.cjs` sets `run` and `circus`.
 "use strict";
+const { watchRun } = require("./jest_leaks.cjs");
 const shared = require("./switch.cjs");
 
 function follow(run) {
@@ -33,6 +34,7 @@ function adapter(globalConfig, config, environment, runtime, path) {
     ours(event, state);
     return own?.(event, state);
   };
+  watchRun(runtime);
   return adapter.circus(globalConfig, config, environment, runtime, path);
 }
 

@@ -73,14 +73,20 @@ function refuse(why) {
   process.exit(1);
 }
 
+// Returns at an empty line.
 async function serve(runFile, input = process.stdin, reply = (text) => writeSync(1, text)) {
+  let isServing = true;
   for (const kind of ["uncaughtException", "unhandledRejection"]) {
-    process.on(kind, (error) => tell({ doubt: `an error belongs to no test: ${describe(error)}` }));
+    process.on(kind, (error) => isServing && tell({ doubt: `an error belongs to no test: ${describe(error)}` }));
   }
   const temp = tmpdir();
   const kept = new Set(readdirSync(temp));
   reply(READY);
   for await (const line of require("node:readline").createInterface({ input })) {
+    if (line === "") {
+      isServing = false;
+      return;
+    }
     shared.readSwitch();
     await runFile(new Run(JSON.parse(line)));
     // A rejection that nothing handles is known only a turn later.
@@ -92,4 +98,4 @@ async function serve(runFile, input = process.stdin, reply = (text) => writeSync
   process.exit(0);
 }
 
-module.exports = { Run, describe, list, refuse, root, serve };
+module.exports = { READY, Run, describe, list, refuse, root, serve };

@@ -1,11 +1,15 @@
-// Takes the place of `vitest`, with the same arguments. One worker is started, and passed every request.
+// Takes the place of `vitest`, with the same arguments. One worker at a time is passed every request, and a cold
+// request gets a worker that has run nothing.
+import { once } from "node:events";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { list, refuse, root } from "./server.cjs";
+import { READY, list, refuse, root } from "./server.cjs";
+import shared from "./switch.cjs";
 
 const { resolve } = createRequire(join(root, "package.json"));
 const { parseCLI, startVitest } = await import(pathToFileURL(resolve("vitest/node")));
@@ -23,8 +27,57 @@ function obstacle({ config, projects }, files) {
   }
 }
 
-// vitest hands its sequencer all the files that it would run.
-class FirstFileOnly {
+// Whether the user's command runs one file after another in the same worker.
+function sharesWorkers({ pool, poolOptions, isolate }) {
+  const own = poolOptions?.[pool] ?? {};
+  return !(own.isolate ?? isolate ?? true) || own.singleFork || own.singleThread;
+}
+
+// Without this, vitest would answer a call for a new worker with the old one.
+function isolateWorkers({ config, projects }) {
+  for (const settings of [config, projects[0].config]) {
+    settings.isolate = true;
+    for (const pool of Object.values(settings.poolOptions ?? {})) if (pool) pool.isolate = true;
+  }
+}
+
+// Has vitest start a worker for this file, and waits until that is ready for requests.
+async function startWorker(vitest, specification) {
+  const connection = once(workers, "connection");
+  const ended = vitest.pool.runTests([specification], []).catch((error) => {
+    console.error(error);
+    process.exit(1);
+  });
+  const [socket] = await connection;
+  const closed = new Promise((resolve) => socket.on("close", resolve));
+  await once(socket, "data");
+  socket.on("data", (text) => process.stdout.write(text));
+  return {
+    hasRun: false,
+    ask: (line) => socket.write(`${line}\n`),
+    // The socket closes with the worker, so by then a port that a test has left open is free too.
+    end: () => Promise.all([socket.write("\n"), ended, closed]),
+  };
+}
+
+async function passRequests(vitest, specification) {
+  let worker = await startWorker(vitest, specification);
+  process.stdout.write(READY);
+  for await (const line of createInterface({ input: process.stdin })) {
+    if (worker.hasRun && JSON.parse(line).is_cold) {
+      await worker.end();
+      worker = await startWorker(vitest, specification);
+    }
+    worker.hasRun = true;
+    worker.ask(line);
+  }
+  process.exit(0);
+}
+
+let isServing = false;
+
+// vitest hands its sequencer all the files that it would run. It is asked again for each worker that we start.
+class Sequencer {
   constructor(vitest) {
     this.vitest = vitest;
   }
@@ -34,16 +87,23 @@ class FirstFileOnly {
   }
 
   sort(specifications) {
+    if (isServing) return specifications;
+    isServing = true;
     const files = specifications.map((it) => it.moduleId ?? it[1]);
     const why = obstacle(this.vitest, files);
     if (why) refuse(why);
     list(files);
-    return specifications.slice(0, 1);
+    // A worker keeps its packages and its environment, such as jsdom. A global setup runs in this process.
+    const hasGlobalSetup = [this.vitest.projects[0].config.globalSetup ?? []].flat().length > 0;
+    shared.tell({ keeps: hasGlobalSetup ? "process" : "worker" });
+    if (files.length > 1 && sharesWorkers(this.vitest.projects[0].config)) shared.tell("joined");
+    isolateWorkers(this.vitest);
+    return passRequests(this.vitest, specifications[0]);
   }
 }
 
 process.env.REDDEN_SOCKET = join(tmpdir(), "requests");
-createServer((worker) => process.stdin.pipe(worker).pipe(process.stdout)).listen(process.env.REDDEN_SOCKET);
+const workers = createServer().listen(process.env.REDDEN_SOCKET);
 
 // What vitest keeps there must outlive a run, and what tests keep there must not.
 process.env.TMPDIR = mkdtempSync(join(tmpdir(), "vitest-"));
@@ -58,6 +118,6 @@ await startVitest("test", filter, {
   silent: true,
   coverage: { enabled: false },
   runner,
-  sequence: { ...options.sequence, sequencer: FirstFileOnly },
+  sequence: { ...options.sequence, sequencer: Sequencer },
 });
 process.exit(1);

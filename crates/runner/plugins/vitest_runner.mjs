@@ -71,10 +71,11 @@ export default class extends Base {
   #names;
   #files;
   #hasImported;
+  #isDone;
   #registerHooksOfPackages;
 
   async onBeforeCollect() {
-    if (this.#run) return;
+    if (this.#run || this.#isDone) return;
     // vitest has wrapped these to tell its main process, which has no use for the news.
     for (const hook of ["onTaskUpdate", "onCollectStart", "onCollected", "onAfterRunFiles", "onAfterRunTask"]) {
       delete this[hook];
@@ -97,10 +98,13 @@ export default class extends Base {
       restore();
     };
     await serve(runFile, socket, (text) => socket.write(text));
+    this.#isDone = true;
   }
 
   // The first file of a run is a setup file, or else the file of tests.
   importFile(...args) {
+    // vitest now comes to the file for which it has started this worker, finds no test, and ends the worker.
+    if (this.#isDone) return;
     if (!this.#hasImported) this.#registerHooksOfPackages?.();
     this.#hasImported = true;
     return super.importFile(...args);

@@ -1,49 +1,7 @@
-//! Woven suites that need only `python3`. `.ci/suites` tries pytest and the tools for JavaScript.
-
-use redden_model::EngineKind;
+//! Woven suites that need only `python3`. `.ci/suites` tries pytest, the tools for JavaScript, and
+//! the projects that pytest and unittest share.
 
 use crate::project::{Project, Ran};
-
-#[test]
-fn woven_verdicts_are_those_of_the_command() {
-    let project = with_lib(
-        r#"import functools
-SEATS = 2 + 3
-@functools.cache
-def price(): return 4 + 3
-def drain(n):
-    note = """a
-  b"""
-    while n: n -= 1
-    return note
-def spare(n):
-    return n + 1
-if __name__ == "__main__":
-    print(spare(1 + 1))
-def child(): return 8 + 1
-"#,
-    );
-    project.write(
-        "test_lib.py",
-        r#"import subprocess, sys, unittest, lib
-state = []
-class T(unittest.TestCase):
-    def test_a_fills_the_cache(self): state.append(lib.price())
-    def test_b_reads_it(self): self.assertEqual(state, [7])
-    def test_import(self): self.assertEqual(lib.SEATS, 5)
-    def test_loop(self): self.assertEqual(lib.drain(3), "a\n  b")
-    def test_process(self):
-        subprocess.run([sys.executable, "-c", "import lib; assert lib.child() == 9"], env={}, check=True)
-"#,
-    );
-    project.redden("--mutators operator --recheck 0").exits(2);
-    assert_eq!(woven_verdict(&project, "2:11"), "killed-by-test/assertion");
-    assert_eq!(killer(&project, "in price"), "test_lib.T.test_b_reads_it");
-    assert_eq!(woven_verdict(&project, "in drain"), "killed-by-test/hang");
-    assert_eq!(woven_verdict(&project, "in spare"), "survived/unreached");
-    assert!(woven_verdict(&project, "in child").starts_with("killed-by-test"));
-    assert_eq!(serde_json::to_value(project.entry("13:19")).unwrap()["message"], "main-block");
-}
 
 #[test]
 fn a_suite_that_is_red_when_woven_gets_its_command() {
@@ -83,31 +41,6 @@ class T(unittest.TestCase):
     project.redden("").exits(0);
 }
 
-#[test]
-fn no_run_finds_the_files_of_another_and_an_edit_may_bring_tests() {
-    let project = with_lib("LEGACY = False\ndef save(path):\n    path.touch()\n");
-    project.write(
-        "test_a.py",
-        r#"import pathlib, tempfile, unittest, lib
-FILE = pathlib.Path(tempfile.mkdtemp(), "a")
-class T(unittest.TestCase):
-    def test_a(self): self.assertEqual((lib.save(FILE), FILE.exists()), (None, True))
-"#,
-    );
-    project.write(
-        "test_b.py",
-        "import unittest, lib
-if lib.LEGACY:
-    class T(unittest.TestCase):
-        def test_b(self): self.fail()
-",
-    );
-    project.redden("--mutators boolean,delete-call --recheck 0").exits(0);
-    for mutant in ["False", "touch"] {
-        assert_eq!(woven_verdict(&project, mutant), "killed-by-test/assertion");
-    }
-}
-
 /// This `lib.py`, in a suite that unittest runs.
 fn with_lib(text: &str) -> Project {
     let project = Project::empty();
@@ -115,13 +48,6 @@ fn with_lib(text: &str) -> Project {
         command = ['python3', '-m', 'unittest']";
     project.write("redden.toml", suite).write("lib.py", text);
     project
-}
-
-/// The verdict of a mutant, which must come from the woven engine.
-#[track_caller]
-fn woven_verdict(project: &Project, mutant: &str) -> String {
-    assert_eq!(project.entry(mutant).judgement.engine, Some(EngineKind::Woven), "{mutant}");
-    project.verdict(mutant)
 }
 
 fn killer(project: &Project, mutant: &str) -> String {

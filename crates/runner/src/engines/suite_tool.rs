@@ -104,6 +104,15 @@ pub(super) fn args_of<'w>(words: &'w [String], program: &str) -> Option<&'w [Str
     (program_name(&words[at]) == program).then(|| &words[at + 1..])
 }
 
+/// A `check` that prints the code of each error. A project's settings may tell mypy to hide them.
+pub(super) fn with_error_codes(check: &[String]) -> Vec<String> {
+    let mut words = check.to_vec();
+    if let Some((at, _)) = programs(check).find(|(_, word)| program_name(word) == "mypy") {
+        words.insert(at + 1, "--show-error-codes".into());
+    }
+    words
+}
+
 /// Whether these words are `hatch test`, with no option that makes it start pytest more than once.
 fn is_hatch_test(before: &[String], name: &str, args: &[String]) -> bool {
     const OF_A_MATRIX: [&str; 6] = ["-a", "--all", "-i", "--include", "-x", "--exclude"];

@@ -12,6 +12,9 @@ const LEAST_WRITES: u64 = 1 << 30;
 const LEAST_BUILD_WRITES: u64 = 4 << 30;
 /// A test that is only asleep may be waiting out a timeout of its own, so it gets so many seconds.
 const LEAST_SLEEP: f64 = 20.0;
+/// The seconds for which a command that has never been measured may be idle, and may run.
+const FIRST_IDLE: f64 = 120.0;
+const FIRST_WALL: f64 = 3600.0;
 
 /// Times are in seconds. What is `None` is not limited.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +24,10 @@ pub(crate) struct Limits {
     pub(crate) cpu: Option<f64>,
     pub(crate) asleep: Option<f64>,
     pub(crate) wall: Option<f64>,
+    /// Asleep, with no output and next to no work in between.
+    pub(crate) idle: Option<f64>,
+    /// As `idle`, while it watches files for changes.
+    pub(crate) watching: Option<f64>,
     pub(crate) memory: Option<u64>,
     /// Bytes put on a disk.
     pub(crate) written: Option<u64>,
@@ -85,6 +92,18 @@ impl LimitRules {
         self.with_least_sleep(0.0, usual)
     }
 
+    /// For a suite's command with no mutant. It may be slow, but it has to end.
+    pub(crate) fn for_a_first_run(self) -> Limits {
+        let asked = self.timeout.unwrap_or_default().max(self.min_timeout).as_secs_f64();
+        let at_least = |seconds: f64| Some(seconds.max(asked));
+        Limits {
+            watching: at_least(LEAST_SLEEP),
+            idle: at_least(FIRST_IDLE),
+            wall: at_least(FIRST_WALL),
+            ..Limits::default()
+        }
+    }
+
     fn with_least_sleep(self, least_sleep: f64, usual: Cost) -> Limits {
         let floor = Floor { working: self.floor(), asleep: self.floor(), tests: 0 };
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
@@ -105,6 +124,8 @@ impl LimitRules {
             cpu: Some(allow(WORKING, usual.cpu).max(floor.working)),
             asleep: Some((allow(WAITING, usual.asleep) + usual.cpu).max(floor.asleep)),
             wall: None,
+            idle: None,
+            watching: None,
             early: None,
             floor,
         }
@@ -139,6 +160,7 @@ impl LimitRules {
         };
         Some(match (limit, self.wall()) {
             (Limit::Memory | Limit::Room | Limit::Deadlock | Limit::Early, _) => return None,
+            (Limit::Idle | Limit::Watching, _) => return None,
             (Limit::Writes, _) => match self.written {
                 Some(bytes) => format!("{bytes} bytes, as `write-limit` says"),
                 None => "4 times what it writes in the baseline, and at least 1 GiB".into(),
@@ -204,6 +226,9 @@ pub(crate) struct Usage {
     pub(crate) wall: f64,
     /// The seconds since it last printed anything.
     pub(crate) silent: f64,
+    /// The seconds that it has slept since it last printed anything, or did a second of work.
+    pub(crate) idle: f64,
+    pub(crate) watches_files: bool,
     /// The processor time that is known to be spent outside the kernel.
     pub(crate) user_cpu: f64,
     /// Resident bytes of its largest process now, and of all together.
@@ -223,6 +248,9 @@ pub(crate) enum Limit {
     Waiting,
     /// Only a run with a limit on sleep ends so.
     Deadlock,
+    Idle,
+    /// It is idle, and watches files for changes.
+    Watching,
     Memory,
     /// It has written more than it may.
     Writes,
@@ -264,6 +292,10 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
         Some(Limit::Cpu)
     } else if usage.is_deadlocked && limits.asleep.is_some() {
         Some(Limit::Deadlock)
+    } else if usage.watches_files && passed(limits.watching, usage.idle) {
+        Some(Limit::Watching)
+    } else if passed(limits.idle, usage.idle) {
+        Some(Limit::Idle)
     } else if has_waited_enough
         && (passed(limits.asleep, cost.asleep) || passed(limits.wall, usage.wall))
     {

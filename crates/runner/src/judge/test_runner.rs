@@ -84,7 +84,8 @@ pub(crate) struct Red {
     pub(crate) limit: Option<Limit>,
     /// It failed with an error that confinement may have caused.
     pub(crate) is_denied: bool,
-    /// It passed a limit on steps or processor time, which other work on the machine cannot cause.
+    /// It passed a limit on steps or processor time, which other work on the machine cannot cause;
+    /// or the runner has already seen it come again.
     pub(crate) is_certain: bool,
 }
 

@@ -53,7 +53,9 @@ impl Reader<'_> {
                 Limit::Steps | Limit::Cpu => {
                     (Hang, "it runs on far past the work that it takes unmutated")
                 }
-                Limit::Waiting => (Hang, "it waits far past the time that it takes unmutated"),
+                Limit::Waiting | Limit::Idle | Limit::Watching => {
+                    (Hang, "it waits far past the time that it takes unmutated")
+                }
                 Limit::Deadlock => (Hang, "all its threads wait for each other"),
                 Limit::Memory => (Memory, "it passed the limit on memory"),
                 Limit::Writes | Limit::Room => {

@@ -77,7 +77,7 @@ impl<'a> Scripts<'a> {
     fn start_command(&mut self, health: &mut TestHealth) -> Result<Started<CommandEngine<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
         let environments = progress.timed_again(Phase::Copy, || {
-            Environments::prepare(job.project, self.suite, cache_dir, sandbox, progress)
+            Environments::prepare(job, self.suite, cache_dir, sandbox, progress)
         })?;
         let mut read = Inputs::default();
         read.paths.extend(self.first_copy.iter().flat_map(PlannedCopy::installed).map(Into::into));

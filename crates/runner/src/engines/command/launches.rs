@@ -63,13 +63,7 @@ impl<'a> SuiteLaunches<'a> {
 
     pub(crate) fn launch(&self, copy: &WorkCopy, words: &[String]) -> Launch {
         let root = copy.mirror.root();
-        let mut words = words.to_vec();
-        // Older releases of vitest wait for changes even where there is no terminal.
-        let is_run = |word: &String| word == "run" || word == "--run";
-        if args_of(&words, "vitest").is_some_and(|args| !args.iter().any(is_run)) {
-            words.push("--run".into());
-        }
-        let mut launch = self.environments.launch(copy, &words);
+        let mut launch = self.environments.launch(copy, &for_one_run(words));
         // Unset, Python draws a seed, so any run of the user's may have this one. With another each
         // time, tests made from a set come in another order, and another is the first to be red.
         if launch.variable("PYTHONHASHSEED").is_none_or(|seed| seed.is_empty()) {
@@ -83,5 +77,46 @@ impl<'a> SuiteLaunches<'a> {
             launch.set("PYTHONPATH", all.join(if cfg!(windows) { ";" } else { ":" }));
         }
         launch
+    }
+}
+
+/// A command that starts a tool which would watch for changes, told to run its tests once. Tests
+/// cannot see these flags, as they would see the variable `CI`.
+fn for_one_run(words: &[String]) -> Vec<String> {
+    let mut words = words.to_vec();
+    let is_run = |word: &String| word == "run" || word == "--run";
+    let is_test = |args: &[String]| args.first().is_some_and(|it| it == "test");
+    let is_react = args_of(&words, "react-scripts").is_some_and(is_test);
+    // Older releases of vitest wait for changes even where there is no terminal.
+    if args_of(&words, "vitest").is_some_and(|args| !args.iter().any(is_run)) {
+        words.push("--run".into());
+    } else if is_react || args_of(&words, "jest").is_some() {
+        let watches =
+            |word: &String| ["--watch", "--watchAll"].contains(&word.trim_end_matches("=true"));
+        words.retain(|word| !watches(word));
+        let once = String::from("--watchAll=false");
+        if is_react && !words.contains(&once) {
+            words.push(once);
+        }
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_that_would_watch_is_told_to_run_once() {
+        for (command, launched) in [
+            ("npx vitest", "npx vitest --run"),
+            ("npx vitest run", "npx vitest run"),
+            ("node_modules/.bin/jest --watch src", "node_modules/.bin/jest src"),
+            ("npx react-scripts test --watchAll", "npx react-scripts test --watchAll=false"),
+            ("npm test -- --watch", "npm test -- --watch"),
+        ] {
+            let words = Vec::from_iter(command.split(' ').map(String::from));
+            assert_eq!(for_one_run(&words).join(" "), launched);
+        }
     }
 }

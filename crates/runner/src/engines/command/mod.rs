@@ -1,6 +1,7 @@
 //! The command engine: one edit in a copy, and the project's own test command.
 
 mod faults;
+mod first_run;
 mod launches;
 pub(super) mod lints;
 mod printed;
@@ -19,11 +20,13 @@ use redden_project::{Project, Suite};
 use tracing::debug;
 
 use self::faults::{not_under_test, refusal};
+use self::first_run::first_run;
 pub(super) use self::launches::SuiteLaunches;
 pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
 pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};
+use super::suite_tool::with_error_codes;
 use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
 use crate::error::Result;
 use crate::judge::{
@@ -78,13 +81,13 @@ impl<'a> CommandEngine<'a> {
         let launches = SuiteLaunches::new(project, suite, environments, worker)?;
         let mut check_cost = Cost::default();
         if let Some(check) = &suite.check {
-            let ended = worker.run(&launches, check, RunOptions::default())?.ended;
+            let ended = first_run(job, &launches, worker, check)?.ended;
             if ended.end != End::Exit(0) {
                 return Err(refusal(check, &ended));
             }
             check_cost = ended.cost;
         }
-        let Ran { ended, results } = green_run(&launches, worker, health)?;
+        let Ran { ended, results } = green_run(job, &launches, worker, health)?;
         let case = |name: &String| Case { name: name.as_str().into(), cost: Cost::default() };
         let command = Binary {
             name: suite.command.join(" ").as_str().into(),
@@ -142,7 +145,7 @@ impl<'a> CommandEngine<'a> {
         self.edit(worker, mutant)?;
         let Some(check) = &self.launches.suite.check else { return Ok(None) };
         let run = |worker: &mut CommandWorker<'a>| -> Result<Option<Ended>> {
-            let failure = self.failure(worker, check, self.check_limits)?;
+            let failure = self.failure(worker, &with_error_codes(check), self.check_limits)?;
             Ok(failure.filter(|ended| !lints::are_all_errors_in(&ended.output)))
         };
         let Some(first) = run(worker)? else { return Ok(None) };
@@ -166,8 +169,12 @@ impl<'a> CommandEngine<'a> {
         self.edit_all(worker, &[mutant])
     }
 
-    /// No two of the edits may overlap.
     fn edit_all(&self, worker: &mut CommandWorker<'a>, mutants: &[&Mutant]) -> Result<()> {
+        worker.copy.set_edits(self.project, &self.edited_texts(mutants))
+    }
+
+    /// No two of the edits may overlap.
+    fn edited_texts<'m>(&self, mutants: &[&'m Mutant]) -> Vec<(&'m Utf8Path, String)> {
         // From the end of each file, so that no edit moves one that is still to be made.
         let mut mutants = mutants.to_vec();
         mutants.sort_by_key(|mutant| std::cmp::Reverse(mutant.span.start));
@@ -177,7 +184,7 @@ impl<'a> CommandEngine<'a> {
             let text = texts.entry(&mutant.file).or_insert_with(unedited);
             *text = mutant.apply(text);
         }
-        worker.copy.set_edits(self.project, &Vec::from_iter(texts))
+        Vec::from_iter(texts)
     }
 
     /// Makes these edits, which neither the parser nor the suite's check is asked about.
@@ -244,6 +251,7 @@ pub(super) fn refused_by_check(said: &str) -> Verdict {
 
 /// A green run with no mutant. The tests that were red before it are flaky.
 fn green_run(
+    job: Job<'_>,
     launches: &SuiteLaunches<'_>,
     worker: &mut CommandWorker<'_>,
     health: &mut TestHealth,
@@ -252,7 +260,7 @@ fn green_run(
     let mut reds = Vec::new();
     let mut retries = 0..BASELINE_RETRIES;
     let green = loop {
-        let Ran { ended, results } = worker.run(launches, command, RunOptions::default())?;
+        let Ran { ended, results } = first_run(job, launches, worker, command)?;
         if ended.end == End::Exit(0) {
             break Ran { ended, results };
         }

@@ -103,6 +103,20 @@ pub(super) fn typescript_code(text: &str) -> Option<&str> {
     rest.split_once(':').map(|(code, _)| code).filter(|code| code[2..].parse::<u32>().is_ok())
 }
 
+/// The line in which TypeScript's compiler refuses the file of this name, for more than a lint.
+pub(super) fn type_error_in<'a>(name: &str, output: &'a str, when_green: &str) -> Option<&'a str> {
+    let is_about_the_file = |line: &str| {
+        let place = line.split([':', '(']).next().unwrap_or_default();
+        place.rsplit(['/', '\\']).next() == Some(name)
+    };
+    output.lines().map(str::trim).find(|line| {
+        typescript_code(line).is_some()
+            && is_about_the_file(line)
+            && !is_lint(line)
+            && !when_green.contains(line)
+    })
+}
+
 /// The line that shows that the suite died early, unless a green run prints the like too.
 pub(super) fn harness_fault<'a>(output: &'a str, when_green: &str) -> Option<&'a str> {
     // Python names a file in angle brackets where running code has compiled some text.
@@ -180,6 +194,15 @@ mod tests {
         ] {
             assert_eq!(harness_fault(output, "").is_some(), is_fault, "{output}");
         }
+    }
+
+    #[test]
+    fn a_type_error_is_found_in_the_message_of_a_red_test() {
+        let error = "src/a.ts:2:3 - error TS2322: no";
+        let output = format!("● loads\n    src/a.ts:1:7 - error TS6133: unused\n    {error}\n");
+        assert_eq!(type_error_in("a.ts", &output, ""), Some(error));
+        assert_eq!(type_error_in("a.ts", &output, error), None);
+        assert_eq!(type_error_in("b.ts", &output, ""), None);
     }
 
     #[test]

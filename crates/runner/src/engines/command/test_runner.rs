@@ -103,6 +103,12 @@ impl CommandTestRunner<'_, '_> {
         };
         let unloaded = Vec::from_iter(results.red.extract_if(.., |it| is_unloaded(it)));
         results.red.sort_by(|a, b| a.test.cmp(&b.test));
+        // A test that imports the edited file as it runs is red with the compiler's refusal.
+        let mut edited = self.mutants.iter().filter_map(|mutant| mutant.file.file_name());
+        let refusal = edited.find_map(|name| results::type_error_in(name, &output, green_output));
+        if let (End::Exit(1..), Some(line)) = (&end, refusal) {
+            return RunOutcome::FailsToLoad(line.into());
+        }
         match end {
             End::Exit(0) => RunOutcome::Green,
             End::Exceeded(limit) => RunOutcome::Aborted(red(results::limit_kill(&name, limit))),
@@ -140,14 +146,17 @@ impl CommandTestRunner<'_, '_> {
         let CommandEngine { project, launches, .. } = self.engine;
         let mut ran = self.worker.run(launches, words, how)?;
         // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
-        if let [mutant] = &self.mutants[..]
+        if !self.mutants.is_empty()
             && ran.ended.end != End::Exit(0)
             && results::typescript_code(&ran.ended.output).is_some()
             && lints::are_all_errors_in(&ran.ended.output)
         {
-            tracing::debug!("retry with the edited file unchecked: only lints have refused it");
-            let text = lints::unchecked(&mutant.apply(&project.scripts[&mutant.file].text));
-            self.worker.copy.set_edits(project, &[(&mutant.file, text)])?;
+            tracing::debug!("retry with the edited files unchecked: only lints have refused them");
+            let mut texts = self.engine.edited_texts(&Vec::from_iter(&self.mutants));
+            for (_, text) in &mut texts {
+                *text = lints::unchecked(text);
+            }
+            self.worker.copy.set_edits(project, &texts)?;
             ran = self.worker.run(launches, words, how)?;
         }
         Ok(RunResult {

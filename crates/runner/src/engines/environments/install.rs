@@ -38,6 +38,7 @@ impl Installed {
         cache_dir: &CacheDir,
         sandbox: &Sandbox,
         progress: &Progress<'_>,
+        limits: Limits,
     ) -> Result<Option<Self>> {
         let open = || -> Result<WorkCopy> {
             let mut copy = WorkCopy::open(environments.project, cache_dir, COPY, &BTreeSet::new())?;
@@ -54,7 +55,7 @@ impl Installed {
             None => suite.command.clone(),
         });
         let names_manager = commands.iter().any(|words| Manager::named_in(words).is_some());
-        if !names_manager && !starts_manager(environments, &open()?, &commands, sandbox)? {
+        if !names_manager && !starts_manager(environments, &open()?, &commands, sandbox, limits)? {
             return Ok(None);
         }
 
@@ -77,9 +78,9 @@ impl Installed {
                 // Each mutant may start Python anew, and cannot keep the packages' bytecode itself.
                 launch.set("UV_COMPILE_BYTECODE", 1);
             }
-            let ended = launcher.run(&launch, Limits::default(), &Reading::Bounded)?;
-            // If the program is missing, the baseline says so.
-            if !matches!(ended.end, End::Exit(0) | End::Unstarted(_)) {
+            let ended = launcher.run(&launch, limits, &Reading::Bounded)?;
+            // If the program is missing or never ends, the baseline says so.
+            if !matches!(ended.end, End::Exit(0) | End::Unstarted(_) | End::Exceeded(_)) {
                 progress.note(&format!(
                     "`{}` failed when it was free to install, so the tests get the packages that \
                      are already there:\n{}",
@@ -154,11 +155,16 @@ fn starts_manager(
     copy: &WorkCopy,
     commands: &[Vec<String>],
     sandbox: &Sandbox,
+    limits: Limits,
 ) -> Result<bool> {
     let mut worker = Worker::start(sandbox, copy, None)?;
     for words in commands {
         let launch = environments.launch(copy, words);
-        worker.launch(&launch, RunOptions::default(), &Reading::Bounded)?;
+        worker.launch(
+            &launch,
+            RunOptions { limits, ..RunOptions::default() },
+            &Reading::Bounded,
+        )?;
     }
     let has_run = |manager: &Manager| {
         copy.tool_caches.as_ref().is_some_and(|folder| manager.has_run_with(folder))

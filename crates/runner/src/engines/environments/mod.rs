@@ -13,7 +13,9 @@ use redden_project::{Project, Relocation, Suite, is_virtual_environment, lay_ove
 
 use self::install::Installed;
 pub(crate) use self::manager::Manager;
+use super::policy_of;
 use super::suite_tool::{ToolCommand, program_name};
+use crate::Job;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::sandbox::{Launch, Sandbox, WorkCopy};
@@ -45,7 +47,7 @@ struct Managed {
 impl<'a> Environments<'a> {
     /// If the suite goes through a manager, that installs into a copy of its own.
     pub(crate) fn prepare(
-        project: &'a Project,
+        Job { project, options, .. }: Job<'a>,
         suite: &Suite,
         cache_dir: &CacheDir,
         sandbox: &Sandbox,
@@ -65,7 +67,9 @@ impl<'a> Environments<'a> {
             of_hatch: users::of_hatch(&project.origin, suite, sandbox)?,
             installed: None,
         });
-        let installed = Installed::make(&environments, suite, cache_dir, sandbox, progress)?;
+        let limits = policy_of(options).limits.for_a_first_run();
+        let installed =
+            Installed::make(&environments, suite, cache_dir, sandbox, progress, limits)?;
         if let Some(managed) = &mut environments.managed {
             managed.installed = installed;
         }

@@ -21,6 +21,8 @@ use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker, Writes};
 
 /// A deadlock of the weave's making must not stall the audit.
 const LIMITS: Limits = Limits {
+    idle: None,
+    watching: None,
     asleep: Some(300.0),
     spin: None,
     cpu: None,

@@ -37,6 +37,8 @@ pub(super) struct Measured {
     pub(super) cold_seconds: f64,
     /// The first file that is not green when woven and alone. Such files are in no list here.
     pub(super) red_file: Option<String>,
+    /// Whether a file may find what another has left, in a way that only the command shows.
+    pub(super) are_files_joined: bool,
 }
 
 /// `known` has the green tests as the suite's own command spells them. The inner error says why
@@ -67,7 +69,8 @@ pub(super) fn measure(
         worker.woven.distrust();
         Ok((again, request.is_cold))
     })?;
-    let mut measured = Measured::default();
+    let mut measured =
+        Measured { are_files_joined: start.log.are_files_joined, ..Measured::default() };
     for (file, (answer, is_cold)) in files.iter().zip(&answers) {
         if answer.log.is_green() {
             measured.add(file, answer, tool, known, &secrets);

@@ -23,6 +23,8 @@ enum Event {
     Doubt(String),
     /// The trial with this index is red, and its control is green.
     Stands(usize),
+    Keeps(Keeper),
+    Joined,
     Done,
 }
 
@@ -34,13 +36,13 @@ pub(super) struct Failure {
     pub(super) stack: String,
 }
 
-impl Failure {
-    /// The frame that has raised it, if that is in a JavaScript package and is no failed assertion.
-    pub(super) fn origin_in_a_package(&self) -> Option<&str> {
-        let innermost = self.stack.lines().map(str::trim).find(|line| line.starts_with("at "))?;
-        let (_, place) = innermost.rsplit_once("node_modules/")?;
-        (!self.message.starts_with("AssertionError")).then_some(place)
-    }
+/// What holds on to state from one run to the next, and so has to be new for a red to count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Keeper {
+    /// The plugin replaces it for a cold request.
+    Worker,
+    Process,
 }
 
 /// Of the start of a warm process, or of one run in it.
@@ -63,6 +65,9 @@ pub(super) struct Log {
     pub(super) doubt: Option<String>,
     /// The indices of the trials whose kills stand.
     pub(super) standing: BTreeSet<usize>,
+    pub(super) keeper: Option<Keeper>,
+    /// The user's command lets state pass between files, in an order that no woven run can repeat.
+    pub(super) are_files_joined: bool,
     pub(super) is_done: bool,
 }
 
@@ -113,6 +118,8 @@ impl Log {
                 Event::Fault(why) => _ = log.fault.get_or_insert(why),
                 Event::Doubt(why) | Event::Refusal(why) => _ = log.doubt.get_or_insert(why),
                 Event::Stands(index) => _ = log.standing.insert(index),
+                Event::Keeps(keeper) => log.keeper = Some(keeper),
+                Event::Joined => log.are_files_joined = true,
                 Event::Done => log.is_done = true,
             }
         }

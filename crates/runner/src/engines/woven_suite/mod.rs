@@ -54,10 +54,9 @@ pub(crate) struct WovenSuite<'a> {
     import_sites: BTreeSet<SiteId>,
     cold_seconds: f64,
     red_file: Option<String>,
+    are_files_joined: bool,
     placed: HashMap<&'a MutantId, Placed<'a>>,
     controls: Mutex<Controls>,
-    /// For each place in a package that has raised an error, whether it did so in a new worker too.
-    raises_when_new: Mutex<HashMap<String, bool>>,
     verdicts: Verdicts,
 }
 
@@ -151,8 +150,8 @@ impl<'a> WovenSuite<'a> {
             import_sites: measured.import_sites,
             cold_seconds: measured.cold_seconds,
             red_file: measured.red_file,
+            are_files_joined: measured.are_files_joined,
             controls: Mutex::default(),
-            raises_when_new: Mutex::default(),
             project,
             command,
             overturned,
@@ -291,6 +290,9 @@ impl<'a> Engine for WovenSuite<'a> {
         match verdict {
             Verdict::Inconclusive { message, .. } => Some(HandOver::Unjudged(message.clone())),
             Verdict::Survived { .. } => self.red_file.clone().map(HandOver::Unjudged),
+            Verdict::KilledByTest { .. } if self.are_files_joined => {
+                Some(HandOver::Unjudged("its files of tests share a worker".into()))
+            }
             _ => None,
         }
     }
@@ -313,7 +315,6 @@ impl<'a> Engine for WovenSuite<'a> {
             engine: self,
             process: &mut worker.woven,
             switch: placed.map(|placed| placed.switch),
-            controls: Controls::new(),
             load_failures: Vec::new(),
             has_been_red: false,
         })))

@@ -13,7 +13,7 @@ macro_rules! plugins {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../plugins/", $name)))),*] };
 }
 
-const PLUGINS: [(&str, &str); 15] = plugins![
+const PLUGINS: [(&str, &str); 16] = plugins![
     "redden_switch.py",
     "redden_server.py",
     "redden_trials.py",
@@ -26,6 +26,7 @@ const PLUGINS: [(&str, &str); 15] = plugins![
     "vitest_hooks.mjs",
     "jest.cjs",
     "jest_adapter.cjs",
+    "jest_leaks.cjs",
     "node.cjs",
     "node_hooks.cjs",
     "tsc.cjs"

@@ -8,7 +8,7 @@ use redden_project::Project;
 use redden_scripts::Switch;
 use serde::Serialize;
 
-use super::log::Log;
+use super::log::{Keeper, Log};
 use super::plugins::{self, READY};
 use super::woven_files::WovenFiles;
 use crate::engines::command::SuiteLaunches;
@@ -29,6 +29,8 @@ pub(crate) struct WarmProcess<'a> {
     start_limits: Limits,
     /// While it is running: its size, and the files that it has run.
     state: Option<(u64, HashSet<String>)>,
+    /// What its plugin has said to keep state, since it was last started.
+    keeper: Option<Keeper>,
 }
 
 #[derive(Default, Serialize)]
@@ -37,7 +39,7 @@ pub(super) struct Request<'r> {
     pub(super) file: Option<&'r str>,
     pub(super) tests: Option<Vec<&'r str>>,
     pub(super) stops_at_red: bool,
-    /// Python must load the project anew, and node must start a process.
+    /// Python must load the project anew, node must start a process, and a [`Keeper`] must be new.
     pub(super) is_cold: bool,
     pub(super) trials: Vec<Trial<'r>>,
 }
@@ -109,6 +111,7 @@ impl<'a> WarmProcess<'a> {
             launch: Launch { stays: true, ..launch },
             numbers: files.numbers,
             state: None,
+            keeper: None,
             copy,
             plugins,
             start_limits,
@@ -118,6 +121,7 @@ impl<'a> WarmProcess<'a> {
     /// Ends the one that is running, if any is.
     pub(super) fn start(&mut self) -> Result<Answer> {
         let how = RunOptions { limits: self.start_limits, ..RunOptions::default() };
+        self.keeper = None;
         let answer = self.exchange(None, Mode::Off, how)?;
         let is_running = answer.ended.end == End::Stopped;
         self.state = is_running.then(|| (answer.ended.cost.peak, HashSet::new()));
@@ -135,6 +139,11 @@ impl<'a> WarmProcess<'a> {
         self.worker.restart_launcher()
     }
 
+    /// Whether a run that is not cold may find what an earlier one has left.
+    pub(super) fn keeps_state(&self) -> bool {
+        self.keeper.is_some()
+    }
+
     /// Whether a run of this file has no caches to fill.
     pub(super) fn has_run(&self, file: &str) -> bool {
         self.state.as_ref().is_some_and(|(_, files)| files.contains(file))
@@ -146,6 +155,15 @@ impl<'a> WarmProcess<'a> {
         mode: Mode,
         how: RunOptions,
     ) -> Result<Answer> {
+        if request.is_cold
+            && let Some((_, files)) = &mut self.state
+        {
+            match self.keeper {
+                Some(Keeper::Process) if !files.is_empty() => self.state = None,
+                Some(Keeper::Worker) => files.clear(),
+                Some(Keeper::Process) | None => {}
+            }
+        }
         if self.state.is_none() {
             let mut answer = self.start()?;
             if self.state.is_none() {
@@ -177,6 +195,7 @@ impl<'a> WarmProcess<'a> {
         let seconds = started.elapsed().as_secs_f64();
         self.copy.restore()?;
         let log = Log::read(&fs_err::read(self.plugins.join("log"))?);
+        self.keeper = log.keeper.or(self.keeper);
         Ok(Answer { log, ended, seconds })
     }
 }

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use redden_model::{Kill, KillCause};
 use redden_scripts::Switch;
+use tracing::debug;
 
 use super::WovenSuite;
 use super::baseline::trouble;
 use super::log::Failure;
 use super::process::{Answer, Mode, Request, WarmProcess};
 use crate::engines::command::{MESSAGE_LINES, kill, limit_kill};
-use crate::engines::suite_tool::Tool;
 use crate::error::Result;
 use crate::judge::{
     self, Batch, BinaryId, Cost, Limit, Red, RunOptions, RunOutcome, RunResult, SiteId, Start,
@@ -25,8 +25,6 @@ pub(super) struct WarmTestRunner<'w, 'a> {
     pub(super) engine: &'w WovenSuite<'a>,
     pub(super) process: &'w mut WarmProcess<'a>,
     pub(super) switch: Option<Switch>,
-    /// The controls of this mutant alone, for a tool whose runs may leave something in the process.
-    pub(super) controls: Controls,
     /// Why cold runs have failed to load. pytest and unittest then run no test of any file.
     pub(super) load_failures: Vec<String>,
     /// From then on, a run is to confirm that red.
@@ -45,26 +43,10 @@ impl TestRunner for WarmTestRunner<'_, '_> {
         if let [_, why] = &self.load_failures[..] {
             return Ok(result(RunOutcome::FailsToLoad(why.clone()), Vec::new()));
         }
-        // Where each file starts anew, those of its own are all the tests that a killer comes after.
-        let in_order = judge::with_earlier_tests(batch);
-        if self.has_been_red && !self.engine.tool.runs_files_in_one_process() && in_order != *batch
-        {
-            return self.run(&in_order, self.with_limits_of(&in_order, how));
-        }
-        let answer = self.ask(batch, self.mode(), self.start(), how)?;
-        let outcome = match self.believed(batch, &answer, how)? {
-            Some(RunOutcome::Red(_)) if self.is_red_only_when_warm(batch, &answer, how)? => {
-                RunOutcome::Unjudged("it is red only in a worker that has run before".into())
-            }
-            Some(outcome) => outcome,
-            // These tests need others of their file.
-            None if batch.tests.is_some() => {
-                let whole = Batch::whole(batch.binary);
-                return self.run(&whole, self.with_limits_of(&whole, how));
-            }
-            None => RunOutcome::Unjudged(
-                "its tests are not green in a warm process with no mutant".into(),
-            ),
+        let (outcome, sites) = if self.has_been_red && self.process.keeps_state() {
+            self.run_with_no_history(batch.binary, how)?
+        } else {
+            self.run_warm(batch, how)?
         };
         match &outcome {
             RunOutcome::Red(_) if self.switch.is_none() => self.process.distrust(),
@@ -77,11 +59,85 @@ impl TestRunner for WarmTestRunner<'_, '_> {
             }
             _ => {}
         }
-        Ok(result(outcome, Vec::from_iter(answer.log.sites())))
+        Ok(result(outcome, sites))
     }
 }
 
+/// How a run went, and the sites that it reached.
+type Observed = (RunOutcome, Vec<SiteId>);
+
+const NO_CONTROL: &str = "its tests are not green in a warm process with no mutant";
+
 impl WarmTestRunner<'_, '_> {
+    fn run_warm(&mut self, batch: &Batch, how: RunOptions) -> Result<Observed> {
+        // Where each file starts anew, those of its own are all the tests that a killer comes after.
+        let in_order = judge::with_earlier_tests(batch);
+        if self.has_been_red && !self.engine.tool.runs_files_in_one_process() && in_order != *batch
+        {
+            return self.run_warm(&in_order, self.with_limits_of(&in_order, how));
+        }
+        // With no mutant, a whole file that is red only now and then must be seen to be so.
+        let is_tentative = self.switch.is_some() || batch.tests.is_some();
+        // Only the run with no history can prove a hang, so this one ends at the first sign.
+        let limits = if is_tentative && self.process.keeps_state() {
+            how.limits.after_a_hang()
+        } else {
+            how.limits
+        };
+        let answer = self.ask(batch, self.mode(), self.start(), RunOptions { limits, ..how })?;
+        let sites = Vec::from_iter(answer.log.sites());
+        if is_tentative && self.process.keeps_state() {
+            match self.read(batch, &answer) {
+                // The judge asks for each long wait again, and that run has no history.
+                Some(RunOutcome::Aborted(red))
+                    if red.limit == Some(Limit::Waiting) && self.switch.is_some() =>
+                {
+                    return Ok((RunOutcome::Aborted(red), sites));
+                }
+                Some(RunOutcome::Red(reds)) => return self.repeat(batch.binary, &reds, how),
+                Some(RunOutcome::Aborted(_) | RunOutcome::FailsToLoad(_)) => {
+                    return self.repeat(batch.binary, &[], how);
+                }
+                _ => {}
+            }
+        }
+        match self.believed(batch, &answer, self.start(), how)? {
+            Some(outcome) => Ok((outcome, sites)),
+            // These tests need others of their file.
+            None if batch.tests.is_some() => {
+                let whole = Batch::whole(batch.binary);
+                self.run_warm(&whole, self.with_limits_of(&whole, how))
+            }
+            None => Ok((RunOutcome::Unjudged(NO_CONTROL.into()), sites)),
+        }
+    }
+
+    /// Takes the place of a run that was not green in a process that keeps state. No control in that
+    /// process would do: with a call of `clear()` deleted, only the mutant finds what was left.
+    fn repeat(&mut self, file: BinaryId, earlier: &[Red], how: RunOptions) -> Result<Observed> {
+        debug!("retry with no history: an earlier run may have left the cause of this red");
+        let (mut outcome, sites) = self.run_with_no_history(file, how)?;
+        if let RunOutcome::Red(reds) = &mut outcome {
+            let has_come_again = |red: &Red| earlier.iter().any(|it| it.kill.test == red.kill.test);
+            let is_certain = reds.iter().all(has_come_again);
+            for red in reds {
+                red.is_certain = is_certain;
+            }
+        }
+        Ok((outcome, sites))
+    }
+
+    /// Runs a whole file as the user's command does: where no test has run before. Its control is
+    /// run so too, and thus serves every mutant.
+    fn run_with_no_history(&mut self, file: BinaryId, how: RunOptions) -> Result<Observed> {
+        let whole = Batch::whole(file);
+        let how = self.with_limits_of(&whole, how);
+        let answer = self.ask(&whole, self.mode(), Start::Cold, how)?;
+        let outcome = self.believed(&whole, &answer, Start::Cold, how)?;
+        let outcome = outcome.unwrap_or_else(|| RunOutcome::Unjudged(NO_CONTROL.into()));
+        Ok((outcome, Vec::from_iter(answer.log.sites())))
+    }
+
     fn mode(&self) -> Mode {
         self.switch.map_or(Mode::Off, Mode::On)
     }
@@ -95,11 +151,12 @@ impl WarmTestRunner<'_, '_> {
         &mut self,
         batch: &Batch,
         answer: &Answer,
+        start: Start,
         how: RunOptions,
     ) -> Result<Option<RunOutcome>> {
         let Some(outcome) = self.read(batch, answer) else { return Ok(None) };
         let tests = &self.engine.baseline.tests;
-        let mutant = self.switch.is_some().then(|| self.start());
+        let mutant = self.switch.is_some().then_some(start);
         let is_green = |control: &Batch, start| self.is_green_unmutated(control, start, how);
         Ok(judge::is_borne_out(tests, batch, &outcome, mutant, is_green)?.then_some(outcome))
     }
@@ -131,29 +188,6 @@ impl WarmTestRunner<'_, '_> {
         // To end a run early would cost a new process.
         limits.early = None;
         self.process.run(&request, mode, RunOptions { limits, ..how })
-    }
-
-    /// Under vitest a package keeps what earlier runs have given it, and may refuse to take that
-    /// twice. So each place in a package that raises an error is first tried in a new worker.
-    fn is_red_only_when_warm(
-        &mut self,
-        batch: &Batch,
-        answer: &Answer,
-        how: RunOptions,
-    ) -> Result<bool> {
-        if self.engine.tool != Tool::Vitest || self.switch.is_none() {
-            return Ok(false);
-        }
-        let Some(origin) = answer.log.reds.first().and_then(Failure::origin_in_a_package) else {
-            return Ok(false);
-        };
-        if locked(&self.engine.raises_when_new).get(origin) == Some(&true) {
-            return Ok(false);
-        }
-        self.process.distrust();
-        let is_red = !self.ask(batch, self.mode(), Start::Warm, how)?.log.reds.is_empty();
-        *locked(&self.engine.raises_when_new).entry(origin.into()).or_insert(true) &= is_red;
-        Ok(!is_red)
     }
 
     /// `None` if a test that was asked for did not run.
@@ -197,14 +231,12 @@ impl WarmTestRunner<'_, '_> {
 
     fn is_green_unmutated(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<bool> {
         let key = (batch.binary, batch.tests.clone(), start);
-        if self.controls.contains(&key) || locked(&self.engine.controls).contains(&key) {
+        if locked(&self.engine.controls).contains(&key) {
             return Ok(true);
         }
         let how = self.with_limits_of(batch, how);
         let is_green = self.ask(batch, Mode::Off, start, how)?.log.is_green();
-        if is_green && self.engine.tool == Tool::Vitest {
-            self.controls.insert(key);
-        } else if is_green {
+        if is_green {
             locked(&self.engine.controls).insert(key);
         }
         Ok(is_green)

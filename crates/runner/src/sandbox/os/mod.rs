@@ -106,6 +106,8 @@ pub(crate) struct Sample {
     pub(crate) sent: u64,
     /// No thread is running or waiting for a core, so load on the machine does not count.
     pub(crate) is_asleep: bool,
+    /// They are asleep, and one has asked the system to tell it when a file changes.
+    pub(crate) watches_files: bool,
     /// If there is one process, and only its own threads could wake each other: how often they
     /// have stopped. The same number twice in a row is a deadlock.
     pub(crate) stalled_at: Option<u64>,

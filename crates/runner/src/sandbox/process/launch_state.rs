@@ -42,6 +42,8 @@ pub(super) struct LaunchState<'a> {
     end: Option<End>,
     exited_at: Option<Duration>,
     last_output_at: Duration,
+    /// Its cost when it last printed anything, or had done another second of work.
+    last_active: Cost,
     is_output_closed: bool,
     is_abandoned: bool,
     /// Its size and processor time at the last leap in memory.
@@ -63,6 +65,7 @@ impl<'a> LaunchState<'a> {
             end: None,
             exited_at: None,
             last_output_at: Duration::ZERO,
+            last_active: Cost::default(),
             is_output_closed: false,
             is_abandoned: false,
             last_growth: (0, 0.0),
@@ -86,6 +89,7 @@ impl<'a> LaunchState<'a> {
             Event::Output(_) if self.end == Some(End::Stopped) => {}
             Event::Output(chunk) => {
                 self.last_output_at = now;
+                self.last_active = self.cost;
                 // Even after it has exited, so that the outcome does not depend on a race.
                 if self.capture.push(&chunk, self.stop_on) {
                     self.end = Some(End::Stopped);
@@ -121,6 +125,9 @@ impl<'a> LaunchState<'a> {
         if sample.is_asleep {
             cost.asleep += self.interval.as_secs_f64();
         }
+        if cost.cpu > self.last_active.cpu + 1.0 {
+            self.last_active = *cost;
+        }
         if sample.largest > self.last_growth.0 + FAST_GROWTH {
             self.last_growth = (sample.largest, sample.cpu_seconds);
         }
@@ -129,6 +136,8 @@ impl<'a> LaunchState<'a> {
             cost: *cost,
             wall: now.as_secs_f64(),
             silent: now.saturating_sub(self.last_output_at).as_secs_f64(),
+            idle: cost.asleep - self.last_active.asleep,
+            watches_files: sample.watches_files,
             user_cpu: sample.user_seconds,
             largest: sample.largest,
             total: sample.total,
@@ -187,6 +196,24 @@ mod tests {
         let (answers, end) = play(limits, Reading::All, events);
         assert_eq!(answers, [Next::Wait, Next::Kill, Next::Wait, Next::Done]);
         assert_eq!(end, Some(End::Exceeded(Limit::Waiting)));
+    }
+
+    #[test]
+    fn output_or_work_shows_that_a_launch_is_not_idle() {
+        let limits = Limits { idle: Some(2.5), watching: Some(1.5), ..Limits::default() };
+        let rest = |cpu_seconds, watches_files| {
+            let sample =
+                Sample { is_asleep: true, cpu_seconds, watches_files, ..Sample::default() };
+            Event::Sampled(sample, 0)
+        };
+        let end = |events: [Event; 4]| play(limits, Reading::All, events).1;
+        let print = || Event::Output(b".".into());
+        let idle = end([rest(0.0, false), rest(0.1, false), rest(0.2, false), print()]);
+        assert_eq!(idle, Some(End::Exceeded(Limit::Idle)));
+        let watching = end([print(), rest(0.0, true), rest(0.0, true), print()]);
+        assert_eq!(watching, Some(End::Exceeded(Limit::Watching)));
+        assert_eq!(end([rest(0.0, false), rest(0.0, false), print(), rest(0.0, true)]), None);
+        assert_eq!(end([rest(0.0, true), rest(2.0, true), rest(4.0, true), rest(4.0, true)]), None);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::io;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::{LazyLock, Mutex};
 
-use procfs::process::{Process, Syscall, Task};
+use procfs::process::{FDTarget, Process, Syscall, Task};
 use rustix::process::{Pid, Signal, WaitOptions};
 
 use crate::parallel::locked;
@@ -56,6 +56,7 @@ impl ProcessTree for Descendants {
                 |thread: Task| thread.stat().is_ok_and(|it| matches!(it.state, 'R' | 'D'));
             sample.is_asleep = sample.is_asleep && !threads(process).any(is_busy);
         }
+        sample.watches_files = sample.is_asleep && processes.iter().any(watches_files);
         if let ([only], true) = (&processes[..], sample.is_asleep) {
             sample.stalled_at = threads(only).map(|thread| stops_if_stalled(&thread)).sum();
         }
@@ -82,6 +83,11 @@ impl ProcessTree for Descendants {
 
 fn threads(process: &Process) -> impl Iterator<Item = Task> + use<> {
     process.tasks().into_iter().flatten().flatten()
+}
+
+fn watches_files(process: &Process) -> bool {
+    let mut open = process.fd().into_iter().flatten().flatten();
+    open.any(|it| matches!(it.target, FDTarget::AnonInode(kind) if kind == "inotify"))
 }
 
 /// Without `lists_children`, every process of the machine is asked for its parent.
