@@ -177,6 +177,7 @@ def test_a_kill_is_red_after_the_files_that_share_its_worker(project):
     project.write("a.test.js", 'test("installs", () => { require("kept").add(1) })' + "\n" * 200)
     project.write("b.test.js", """
         const plugins = require("kept")
+        afterAll(() => plugins.clear())
         test("has it", () => { require("./lib.js").install(plugins); expect(plugins.size).toBe(1) })
     """)
     project.redden("--mutators delete-call --recheck 0", 2)

@@ -2,8 +2,9 @@
 "use strict";
 const { createRequire } = require("node:module");
 const { join } = require("node:path");
+const { runInNewContext } = require("node:vm");
 const adapter = require("./jest_adapter.cjs");
-const { hasLeaked } = require("./jest_leaks.cjs");
+const { hasLeaked, watchNode } = require("./leaks.cjs");
 const { describe, list, refuse, root, serve } = require("./server.cjs");
 const { tell } = require("./switch.cjs");
 
@@ -15,6 +16,16 @@ function obstacle(tests) {
   if (!process.env.REDDEN_HAS_CHECK && config.transform.some(([, tool]) => tool.includes("ts-jest"))) {
     return 'ts-jest may refuse an edit for its types; give the suite a `check`, such as ["npx", "tsc", "--noEmit"]';
   }
+}
+
+let isWatching = false;
+
+// Not before jest has set up its first run, for which it patches node itself.
+function watchOnce() {
+  if (isWatching) return;
+  isWatching = true;
+  const ownToARun = new Set(runInNewContext("Object.getOwnPropertyNames(globalThis)"));
+  watchNode(Object.getOwnPropertyNames(globalThis).filter((name) => !ownToARun.has(name)));
 }
 
 module.exports = class {
@@ -41,12 +52,13 @@ module.exports = class {
       else if (result.numFailingTests && !adapter.run.hasRed) tell({ doubt: "jest counts a failure that no test told of" });
     });
     adapter.circus = require(config.testRunner).default ?? require(config.testRunner);
+    adapter.beforeRun = watchOnce;
     list(tests.map((it) => it.path));
     if (config.globalSetup || this.settings[0].globalSetup) tell({ keeps: "process" });
     await serve(async (run) => {
       adapter.run = run;
       await runner.runTests([{ context, path: join(root, run.request.file) }], watcher, { serial: true });
-      if (hasLeaked()) tell({ keeps: "process" });
+      if (isWatching && hasLeaked()) tell({ keeps: "process" });
     });
   }
 };

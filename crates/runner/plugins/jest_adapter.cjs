@@ -1,6 +1,5 @@
-// jest's `testRunner`: jest-circus, with only the requested tests. `jest.cjs` sets `run` and `circus`.
+// jest's `testRunner`: jest-circus, with only the requested tests. `jest.cjs` sets `run`, `beforeRun` and `circus`.
 "use strict";
-const { watchRun } = require("./jest_leaks.cjs");
 const shared = require("./switch.cjs");
 
 function follow(run) {
@@ -34,7 +33,7 @@ function adapter(globalConfig, config, environment, runtime, path) {
     ours(event, state);
     return own?.(event, state);
   };
-  watchRun(runtime);
+  adapter.beforeRun();
   return adapter.circus(globalConfig, config, environment, runtime, path);
 }
 

@@ -93,10 +93,11 @@ class Sequencer {
     const why = obstacle(this.vitest, files);
     if (why) refuse(why);
     list(files);
-    // A worker keeps its packages and its environment, such as jsdom. A global setup runs in this process.
-    const hasGlobalSetup = [this.vitest.projects[0].config.globalSetup ?? []].flat().length > 0;
-    shared.tell({ keeps: hasGlobalSetup ? "process" : "worker" });
-    if (files.length > 1 && sharesWorkers(this.vitest.projects[0].config)) shared.tell("joined");
+    const { config } = this.vitest.projects[0];
+    // An environment such as jsdom lasts as long as its worker, and a global setup as long as this process.
+    if (config.environment !== "node") shared.tell({ keeps: "worker" });
+    if ([config.globalSetup ?? []].flat().length > 0) shared.tell({ keeps: "process" });
+    if (files.length > 1 && sharesWorkers(config)) shared.tell("joined");
     isolateWorkers(this.vitest);
     return passRequests(this.vitest, specifications[0]);
   }

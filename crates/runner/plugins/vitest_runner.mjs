@@ -1,8 +1,9 @@
 // Runs in vitest's worker, and never lets its first file start: it runs the requested ones in its place.
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { hasLeaked, watchNode } from "./leaks.cjs";
 import { describe, root, serve } from "./server.cjs";
 import shared from "./switch.cjs";
 import { keepHooksOfPackages } from "./vitest_hooks.mjs";
@@ -10,7 +11,8 @@ import { keepHooksOfPackages } from "./vitest_hooks.mjs";
 const require = createRequire(join(root, "package.json"));
 const manifest = require.resolve("vitest/package.json");
 const load = (file) => import(pathToFileURL(file));
-const { TestRunner, vi } = await load(join(dirname(manifest), "dist/index.js"));
+const api = await load(join(dirname(manifest), "dist/index.js"));
+const { TestRunner, vi } = api;
 const Base = TestRunner ?? (await load(require.resolve("vitest/runners"))).VitestTestRunner;
 // From version 5 on, vitest holds its runner itself. A package of that name would then be another copy.
 const hasOwnRunner = !require(manifest).dependencies?.["@vitest/runner"];
@@ -51,16 +53,45 @@ function remember() {
   };
 }
 
+const modulesOf = (state) => state.evaluatedModules?.idToModuleMap ?? state.moduleCache;
+const isOfTheProject = (file) => file.startsWith(root) && !file.includes("node_modules");
+
+// Gives a function that tells whether the runs so far may have left anything that the next would find.
+function watchForState(state) {
+  watchNode(Object.getOwnPropertyNames(globalThis).filter((name) => !(name in api) && !name.startsWith("__")));
+  const countSymbols = () => Object.getOwnPropertySymbols(globalThis).length;
+  const usualSymbols = countSymbols();
+  const known = new Set([...modulesOf(state).keys(), ...Object.keys(require.cache)]);
+  const isOwn = (id) => known.has(id) || isBuiltin(id) || id.includes(join(dirname(manifest), "dist"));
+  // vitest holds the code of each module that it runs itself, and so can run anew. node loads the others, once.
+  const isRunAnew = (id, module) => id.startsWith("mock:") || module.code || module.meta?.code;
+  const isKept = ([id, module]) => (module.promise || module.evaluated) && !isOwn(id) && !isRunAnew(id, module);
+  let hasPackage = false;
+  const findPackage = () => (hasPackage ||= [...modulesOf(state)].some(isKept));
+  // A test that resets the modules wipes the record of those that it has loaded.
+  vi.resetModules = new Proxy(vi.resetModules, {
+    apply(...call) {
+      findPackage();
+      return Reflect.apply(...call);
+    },
+  });
+  return () =>
+    findPackage() ||
+    Object.keys(require.cache).some((file) => !known.has(file) && !isOfTheProject(file)) ||
+    countSymbols() > usualSymbols ||
+    hasLeaked();
+}
+
 // So that each run loads the project anew, with its own edit on. Where these are kept depends on vitest's version.
 function forgetModules(state) {
   globalThis.__vitest_mocker__?.reset?.();
   state.mockMap?.clear();
-  for (const [id, module] of state.evaluatedModules?.idToModuleMap ?? state.moduleCache) {
+  for (const [id, module] of modulesOf(state)) {
     if (id.startsWith("mock:")) Object.assign(module, { promise: undefined, exports: undefined, evaluated: false });
   }
   vi.resetModules();
   for (const file of Object.keys(require.cache)) {
-    if (file.startsWith(root) && !file.includes("node_modules")) delete require.cache[file];
+    if (isOfTheProject(file)) delete require.cache[file];
   }
 }
 
@@ -85,9 +116,12 @@ export default class extends Base {
     const [state, socket] = [globalThis.__vitest_worker__, connect(process.env.REDDEN_SOCKET)];
     this.#registerHooksOfPackages = keepHooksOfPackages();
     let restore;
+    let keepsState;
     const runFile = async (run) => {
       [this.#run, this.#names, this.cancelRun] = [run, new Map(), false];
       this.#hasImported = false;
+      // A cold request mostly comes of a worker that has kept state, so this one would be watched for nothing.
+      keepsState ??= run.request.is_cold ? () => true : watchForState(state);
       restore ??= remember();
       forgetModules(state);
       state.filepath = join(root, run.request.file);
@@ -96,6 +130,7 @@ export default class extends Base {
       // Once tests are collected, it is the error of a hook, which the command may count as a red test.
       if (error) shared.tell({ [this.#names.size === 0 ? "fault" : "doubt"]: describe(error) });
       restore();
+      if (keepsState()) shared.tell({ keeps: "worker" });
     };
     await serve(runFile, socket, (text) => socket.write(text));
     this.#isDone = true;

@@ -132,7 +132,7 @@ fn tool_command(root: &Utf8Path, step: &[String]) -> Option<Vec<String>> {
         ("node", args) => args
             .iter()
             .any(|it| it == "--test" || it.ends_with("/jest.js") || it.ends_with("/jest")),
-        ("bun", args) => args.first().is_some_and(|it| it == "test"),
+        ("bun" | "react-scripts", args) => args.first().is_some_and(|it| it == "test"),
         (name, _) => TOOLS.contains(&name),
     };
     let at = (0..step.len()).find(|&at| is_tool(at))?;
@@ -152,6 +152,11 @@ fn tool_command(root: &Utf8Path, step: &[String]) -> Option<Vec<String>> {
         "jest" => {
             args.push("--coverage=false".into());
             program(root, "jest")
+        }
+        name @ "react-scripts" => {
+            args.retain(|it| !it.starts_with("--watchAll"));
+            args.push("--watchAll=false".into());
+            program(root, name)
         }
         name => program(root, name),
     };

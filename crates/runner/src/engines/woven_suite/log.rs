@@ -37,7 +37,7 @@ pub(super) struct Failure {
 }
 
 /// What holds on to state from one run to the next, and so has to be new for a red to count.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Keeper {
     /// The plugin replaces it for a cold request.
@@ -118,7 +118,7 @@ impl Log {
                 Event::Fault(why) => _ = log.fault.get_or_insert(why),
                 Event::Doubt(why) | Event::Refusal(why) => _ = log.doubt.get_or_insert(why),
                 Event::Stands(index) => _ = log.standing.insert(index),
-                Event::Keeps(keeper) => log.keeper = Some(keeper),
+                Event::Keeps(keeper) => log.keeper = log.keeper.max(Some(keeper)),
                 Event::Joined => log.are_files_joined = true,
                 Event::Done => log.is_done = true,
             }

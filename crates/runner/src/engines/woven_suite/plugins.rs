@@ -26,7 +26,7 @@ const PLUGINS: [(&str, &str); 16] = plugins![
     "vitest_hooks.mjs",
     "jest.cjs",
     "jest_adapter.cjs",
-    "jest_leaks.cjs",
+    "leaks.cjs",
     "node.cjs",
     "node_hooks.cjs",
     "tsc.cjs"

@@ -195,7 +195,7 @@ impl<'a> WarmProcess<'a> {
         let seconds = started.elapsed().as_secs_f64();
         self.copy.restore()?;
         let log = Log::read(&fs_err::read(self.plugins.join("log"))?);
-        self.keeper = log.keeper.or(self.keeper);
+        self.keeper = self.keeper.max(log.keeper);
         Ok(Answer { log, ended, seconds })
     }
 }
