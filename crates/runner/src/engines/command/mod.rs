@@ -7,6 +7,7 @@ pub(super) mod lints;
 mod printed;
 mod results;
 mod test_runner;
+mod ts_jest;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;

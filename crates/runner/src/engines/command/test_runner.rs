@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use redden_model::{Kill, KillCause, Language, Mutant, TestName};
 
 use super::results::{self, Results};
-use super::{CommandEngine, SuiteLaunches, lints, printed};
+use super::{CommandEngine, SuiteLaunches, lints, printed, ts_jest};
 use crate::engines::suite_tool::ToolCommand;
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
-use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Reading, SIGKILL, WorkCopy, Worker};
+use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Launch, Reading, SIGKILL, WorkCopy, Worker};
 
 pub(crate) struct CommandWorker<'a> {
     pub(crate) copy: WorkCopy,
@@ -40,18 +40,26 @@ impl CommandWorker<'_> {
         words: &[String],
         how: RunOptions,
     ) -> Result<Ran> {
+        self.launch(launches, &launches.launch(&self.copy, words), how)
+    }
+
+    fn launch(
+        &mut self,
+        launches: &SuiteLaunches<'_>,
+        launch: &Launch,
+        how: RunOptions,
+    ) -> Result<Ran> {
         let root = self.copy.mirror.root();
         let junit =
             launches.suite.junit.as_ref().map(|it| root.join(it)).filter(|it| it.starts_with(root));
         if let Some(stale) = &junit {
             redden_project::remove(stale.as_ref())?;
         }
-        let mut ended =
-            self.worker.launch(&launches.launch(&self.copy, words), how, &Reading::Bounded)?;
+        let mut ended = self.worker.launch(launch, how, &Reading::Bounded)?;
         if let End::Unstarted(_) = ended.end {
             return Err(Error::Setup(format!(
                 "cannot start `{}`\nInstall it, or correct the [[suite]] in redden.toml.",
-                words[0]
+                launch.program
             )));
         }
         let tidy = |text: &str| tidy(text, &self.copy, &self.worker);
@@ -142,9 +150,26 @@ impl CommandTestRunner<'_, '_> {
         }
     }
 
+    /// A run whose output holds any error of TypeScript's compiler that has made a test red.
+    fn run_with_refusals(&mut self, words: &[String], how: RunOptions) -> Result<Ran> {
+        let launches = &self.engine.launches;
+        let ran = self.worker.run(launches, words, how)?;
+        if self.mutants.is_empty()
+            || ran.ended.end == End::Exit(0)
+            || !ts_jest::has_silent_red(&ran.ended.output)
+        {
+            return Ok(ran);
+        }
+        tracing::debug!("retry with ts-jest's errors printed: a test is red with no message");
+        let mut launch = launches.launch(&self.worker.copy, words);
+        ts_jest::print_errors(&mut launch, &self.worker.copy)?;
+        let again = self.worker.launch(launches, &launch, how)?;
+        Ok(if results::typescript_code(&again.ended.output).is_some() { again } else { ran })
+    }
+
     fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {
-        let CommandEngine { project, launches, .. } = self.engine;
-        let mut ran = self.worker.run(launches, words, how)?;
+        let project = self.engine.project;
+        let mut ran = self.run_with_refusals(words, how)?;
         // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
         if !self.mutants.is_empty()
             && ran.ended.end != End::Exit(0)
@@ -157,7 +182,7 @@ impl CommandTestRunner<'_, '_> {
                 *text = lints::unchecked(text);
             }
             self.worker.copy.set_edits(project, &texts)?;
-            ran = self.worker.run(launches, words, how)?;
+            ran = self.run_with_refusals(words, how)?;
         }
         Ok(RunResult {
             cost: ran.ended.cost,

@@ -23,6 +23,10 @@ export function named(): string {
   name = "a";
   return name;
 }
+export function note(log: number[]): void {
+  const late = 1;
+  log.push(late);
+}
 END
 put all.test.ts << 'END'
 import { fill } from "./fill";
@@ -39,6 +43,7 @@ END
 has_true_verdicts() {
     exits 2 audit --mutators delete-call,delete-assignment --recheck 0
     agree "$(verdict 'push(unseen)')" survived
+    agree "$(verdict 'push(late)')" survived
     agree "$(verdict 'push(seen)')" killed-by-test/assertion
     agree "$(verdict 'in named')" killed-by-compiler/type
 }
