@@ -9,6 +9,8 @@ const USUAL: Cost = Cost { steps: 7, cpu: 3.0, asleep: 10.0, peak: GIB, written:
 #[test]
 fn limits_grow_with_the_usual_cost() {
     let limits = Limits {
+        idle: None,
+        watching: None,
         spin: Some((1_000_070, 13.25)),
         cpu: Some(27.0),
         asleep: Some(58.0),
@@ -56,6 +58,8 @@ fn costs_add_up_but_for_the_peak() {
 #[test]
 fn a_limit_is_exceeded_only_when_it_is_passed() {
     let limits = Limits {
+        idle: None,
+        watching: None,
         written: None,
         spin: Some((100, 1.0)),
         cpu: Some(3.0),
