@@ -60,7 +60,8 @@ def test_vitest_is_not_misled_by_a_package_a_temporary_file_or_a_hook(project):
         test("saves", () => { lib.save(tmpdir() + "/a"); expect(existsSync(tmpdir() + "/a")).toBe(true) })
     """)
     project.redden("--mutators delete-call --recheck 0", 0)
-    assert project.verdict("in install") == "command killed-by-test/assertion"
+    # A worker that has run before finds the plugin, and the command then overturns the survivor.
+    assert project.verdict("in install").endswith(" killed-by-test/assertion")
     assert project.verdict("in save") == "woven killed-by-test/assertion"
     assert project.mutant("in fill")["engine"] == "command"
 
