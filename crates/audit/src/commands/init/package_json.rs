@@ -120,10 +120,11 @@ pub(super) fn missing_program(root: &Utf8Path, command: &[String]) -> Option<Str
     names.find(|name| !is_installed(name)).map(String::from)
 }
 
-/// The commands of a script and of the one that npm runs after it, with those of the scripts that
+/// The commands of a script and of those that npm runs before and after it, with those of the scripts that
 /// they run in their place.
 fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
-    let texts = [name, &format!("post{name}")].map(|it| scripts[it].as_str());
+    let texts =
+        [&format!("pre{name}"), name, &format!("post{name}")].map(|it| scripts[it].as_str());
     let lines = texts.into_iter().flatten().flat_map(|it| it.split("&&")).map(str::trim);
     let expand = |line: &str| {
         let words = simple_command(line).unwrap_or_default();
@@ -235,6 +236,11 @@ mod tests {
         assert_eq!(
             first(r#"{"test": "TZ=UTC jest"}"#),
             "env TZ=UTC npx --no-install jest --coverage=false"
+        );
+        assert_eq!(first(r#"{"pretest": "tsc", "test": "mocha"}"#), "npx --no-install mocha");
+        assert!(
+            first(r#"{"pretest": "ava", "test": "mocha"}"#)
+                .ends_with("ava && npx --no-install mocha")
         );
         assert_eq!(first(r#"{"test": "make check"}"#), "npm test");
         assert_eq!(first(r#"{"test": "jest a; jest b"}"#), "npm test");
