@@ -1,4 +1,4 @@
-// jest's `testRunner`: jest-circus, with only the requested tests. `jest.cjs` sets `run` and `circus`.
+// jest's `testRunner`: jest-circus, with only the requested tests. `jest.cjs` sets `run`, `beforeRun` and `circus`.
 "use strict";
 const shared = require("./switch.cjs");
 
@@ -33,6 +33,7 @@ function adapter(globalConfig, config, environment, runtime, path) {
     ours(event, state);
     return own?.(event, state);
   };
+  adapter.beforeRun();
   return adapter.circus(globalConfig, config, environment, runtime, path);
 }
 

@@ -1,14 +1,11 @@
 //! Every guess that the runner makes from source text. Each one that holds is logged.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::Language;
-use redden_project::{Project, Source, relative};
+use camino::Utf8Path;
+use redden_project::{Project, Source, TargetKind, relative};
 use tracing::debug;
-
-const MOST_BYTES_OF_TEXT: u64 = 1 << 20;
 
 /// Whether any audited file shows a sign.
 fn guess(project: &Project, what: &str, is_sign: impl Fn(&str) -> bool) -> bool {
@@ -29,6 +26,36 @@ pub(crate) fn uses_ports(project: &Project) -> bool {
 
 fn names_a_port(text: &str) -> bool {
     text.contains("bind(") || text.contains("connect(")
+}
+
+/// Whether the code that the test binary of this target can hold has state which outlasts a test.
+pub(crate) fn shares_state(project: &Project, target: &Utf8Path) -> bool {
+    let targets = project.packages.iter().flat_map(|package| &package.targets);
+    let libraries = targets.filter(|it| it.kind == TargetKind::Lib).map(|it| &*it.root_file);
+    let roots = BTreeSet::from_iter(libraries.chain([target]));
+    let mut held = project
+        .sources
+        .iter()
+        .filter(|(_, source)| source.roots.iter().any(|root| roots.contains(root.as_path())));
+    let found = held.find(|(_, source)| has_global_state(&source.text));
+    if let Some((file, _)) = found {
+        debug!(?file, ?target, "guess: tests share state, so they also run beside each other");
+    }
+    found.is_some()
+}
+
+/// A `static` can change only if it is `mut`, or its type is more than numbers, text and their lists.
+fn has_global_state(text: &str) -> bool {
+    let mut statics = text.match_indices("static ").filter(|(at, _)| !text[..*at].ends_with('\''));
+    let can_change = |(at, word): (usize, &str)| {
+        let head = text[at + word.len()..].split(['=', '{']).next().unwrap_or_default();
+        let Some((name, of_type)) = head.split_once(':') else { return false };
+        let mut letters = of_type.chars().zip(of_type.chars().skip(1));
+        let names_a_type = letters.any(|(one, next)| one.is_uppercase() && next.is_lowercase());
+        name.starts_with("mut ") || name.split_whitespace().count() <= 2 && names_a_type
+    };
+    statics.any(can_change)
+        || ["set_var(", "remove_var(", "set_current_dir("].iter().any(|sign| text.contains(sign))
 }
 
 /// For systems on which reads cannot be watched.
@@ -71,69 +98,18 @@ fn checking_constants(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The text of every file of code, tests included, in any language.
-pub(crate) fn all_code(project: &Project) -> Vec<String> {
-    let mut texts = Vec::from_iter(project.sources.values().map(|source| source.text.clone()));
-    texts.extend(project.scripts.values().map(|script| script.text.clone()));
-    texts.extend(script_files(project).into_iter().map(|(_, text)| text));
-    texts
+pub(crate) fn all_code(project: &Project) -> Vec<Cow<'_, str>> {
+    let sources = project.sources.values().map(|source| Cow::from(&source.text));
+    sources.chain(project.script_texts().map(|(_, text)| text)).collect()
 }
 
-/// Every file that is in a language of suites, with its text. There are none without a suite.
-pub(crate) fn script_files(project: &Project) -> Vec<(Utf8PathBuf, String)> {
-    let endings = Vec::from_iter(Language::ALL.iter().flat_map(|it| it.extensions()).copied());
-    let mut files = if project.suites.is_empty() { Vec::new() } else { project.own_files() };
-    files.retain(|file| file.extension().is_some_and(|ending| endings.contains(&ending)));
-    let read = |file| std::fs::read_to_string(project.root.join(&file)).ok().map(|it| (file, it));
-    files.into_iter().filter_map(read).collect()
-}
-
-pub(crate) fn names_variable(code: &[String], name: &str) -> bool {
+pub(crate) fn names_variable(code: &[Cow<'_, str>], name: &str) -> bool {
     let spellings = ["\"@\"", "'@'", "$@", "${@", "env.@"].map(|form| form.replace('@', name));
     let is_named = code.iter().any(|text| spellings.iter().any(|it| text.contains(it)));
     if is_named {
         debug!("guess: the code reads the variable {name:?}");
     }
     is_named
-}
-
-/// Of the `files` that nothing has opened in a copy, those that a test may notice all the same. It
-/// may ask for the size or date of one that it names, or open the user's own by an absolute path.
-pub(crate) fn may_be_read_unseen<'a>(
-    project: &Project,
-    opened: impl Iterator<Item = &'a Path>,
-    mut files: BTreeSet<&'a Path>,
-) -> BTreeSet<&'a Path> {
-    if files.is_empty() {
-        return files;
-    }
-    let mut naming = all_code(project);
-    let mut describing = Vec::new();
-    for file in opened.filter(|it| it.metadata().is_ok_and(|it| it.len() <= MOST_BYTES_OF_TEXT)) {
-        // Manifests and manuals name a changelog, and do nothing with it.
-        let describes =
-            file.extension().is_some_and(|it| it == "toml" || it == "json" || it == "md");
-        let texts = if describes { &mut describing } else { &mut naming };
-        texts.extend(std::fs::read_to_string(file));
-    }
-    naming.extend(project.suites.iter().map(|suite| format!("{suite:?}")));
-    let origin = project.origin.as_str();
-    if naming.iter().chain(&describing).any(|text| text.contains(origin)) {
-        debug!("guess: tests may read the project by its absolute path");
-        return files;
-    }
-    let variables = std::env::vars_os().filter(|(name, _)| name != "PWD" && name != "OLDPWD");
-    let mut places = Vec::new();
-    for (_, value) in variables {
-        places.extend(std::env::split_paths(&value).filter(|path| path.starts_with(origin)));
-    }
-    files.retain(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let within = file.strip_prefix(&project.root).unwrap_or(file);
-        let users_own = project.origin.as_std_path().join(within);
-        places.iter().any(|place| users_own.starts_with(place))
-            || naming.iter().any(|text| text.contains(&*name))
-    });
-    files
 }
 
 /// Whether `includer` compiles in the text of `file`, with `include_str!` or the like.
@@ -160,6 +136,26 @@ pub(crate) fn includes_as_text(project: &Project, includer: &Utf8Path, file: &Ut
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_static_that_can_change_is_state() {
+        for state in [
+            "static N: AtomicU32 = AtomicU32::new(0);",
+            "pub static mut N: u8 = 0;",
+            "lazy_static! { static ref SEEN: Vec<u8> = load(); }",
+            "static ALL: [Mutex<u8>; 2] = new();",
+            "std::env::set_var(name, value)",
+        ] {
+            assert!(has_global_state(state), "{state}");
+        }
+        for constant in [
+            "static TABLE: [(u8, &str); SIZE] = [];",
+            "fn f(name: &'static str, to: Place) {}",
+            "// A static that has no type: None",
+        ] {
+            assert!(!has_global_state(constant), "{constant}");
+        }
+    }
 
     #[test]
     fn either_end_of_a_socket_is_a_port() {

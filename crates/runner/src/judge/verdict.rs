@@ -8,7 +8,7 @@ use tracing::debug;
 use super::health::TestHealth;
 use super::limits::{Limit, LimitRules};
 use super::order::is_quick;
-use super::plan::Plan;
+use super::plan::{Plan, run_with_neighbours};
 use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList};
 use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner, Threads};
 use crate::error::Result;
@@ -37,8 +37,6 @@ pub(crate) struct Decision {
     pub(crate) suspects: BTreeSet<TestName>,
     /// Every run that was made with the mutant, in order.
     pub(crate) runs: Vec<Run>,
-    /// It is inconclusive since the tests do not load, so no other engine could say more.
-    pub(crate) fails_to_load: bool,
     /// The mutant left files behind, so every binary was run after the plan.
     pub(crate) ran_all_binaries: bool,
     /// This binary was red only with threads, which counts if it is steady so with no mutant.
@@ -58,7 +56,6 @@ impl Decision {
             verdict,
             suspects: BTreeSet::new(),
             runs: Vec::new(),
-            fails_to_load: false,
             ran_all_binaries: false,
             red_with_threads: None,
         }
@@ -105,10 +102,9 @@ pub(crate) fn judge(
     if ran_all_binaries {
         judge.try_all_in_order()?;
     }
-    let Found { kills, doubt, suspects, runs, fails_to_load, red_with_threads, .. } = judge.found;
-    let fails_to_load = fails_to_load && kills.is_empty();
+    let Found { kills, doubt, suspects, runs, red_with_threads, .. } = judge.found;
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
-    Ok(Decision { verdict, suspects, runs, fails_to_load, ran_all_binaries, red_with_threads })
+    Ok(Decision { verdict, suspects, runs, ran_all_binaries, red_with_threads })
 }
 
 struct Judge<'a> {
@@ -126,10 +122,10 @@ struct Found {
     doubt: Option<Verdict>,
     suspects: BTreeSet<TestName>,
     runs: Vec<Run>,
-    /// The doubt is that the tests do not load.
-    fails_to_load: bool,
     leaves_files: bool,
     has_set_aside: bool,
+    /// The binaries that have been run whole, since a red of theirs did not come beside other tests.
+    run_whole: BTreeSet<BinaryId>,
     red_with_threads: Option<BinaryId>,
 }
 
@@ -157,6 +153,15 @@ enum Attempt {
     RedTests { exclusive: bool },
     /// It may be red only after another test, and then the whole run is what the user would see.
     WholeBinary,
+}
+
+/// What becomes of a red when the tests that may share state with it run too.
+enum WithNeighbours {
+    Red(Vec<Kill>),
+    /// It is green each time, and red each time without them.
+    Green,
+    /// They do not explain it, or one of them ends the run.
+    Unknown,
 }
 
 impl Judge<'_> {
@@ -402,7 +407,6 @@ impl Judge<'_> {
         let repeats = matches!(self.run(batch, false, false)?, RunOutcome::FailsToLoad(_));
         let cause = InconclusiveCause::Harness;
         self.found.doubt = Some(Verdict::Inconclusive { cause, message, repeats });
-        self.found.fails_to_load = repeats;
         Ok(())
     }
 
@@ -412,10 +416,6 @@ impl Judge<'_> {
             reds.truncate(1);
         }
         let Some(first) = reds.first() else { return Ok(()) };
-        if first.is_certain {
-            self.keep(reds.into_iter().map(|red| red.kill).collect());
-            return Ok(());
-        }
         let is_wait = first.kill.cause == KillCause::Hang;
         let has_waited = first.limit == Some(Limit::Waiting);
         let names: Vec<_> = reds.iter().map(|red| red.kill.test.clone()).collect();
@@ -428,6 +428,31 @@ impl Judge<'_> {
         let exclusive = self.policy.confirms_exclusively
             || is_wait
             || names.iter().any(|test| self.health.is_exclusive(test));
+        let threads = self.health.threads_of(&self.tests[batch.binary]);
+        let neighbours = run_with_neighbours(self.tests, batch, &red_tests, threads);
+        let with_neighbours = match neighbours.and_then(|it| self.without_flaky_tests(&it, false)) {
+            None => WithNeighbours::Unknown,
+            // A hang is too slow to prove time after time, so one green run is believed.
+            Some(neighbours) if is_wait || first.is_certain => {
+                match self.run_as_the_user_does(&neighbours, false, has_waited)? {
+                    RunOutcome::Green => WithNeighbours::Green,
+                    _ => WithNeighbours::Unknown,
+                }
+            }
+            Some(neighbours) => self.try_neighbours(&neighbours, &red_tests, &names, exclusive)?,
+        };
+        match with_neighbours {
+            WithNeighbours::Red(kills) => {
+                self.keep(kills);
+                return Ok(());
+            }
+            WithNeighbours::Green => return self.try_whole_once(batch.binary),
+            WithNeighbours::Unknown if first.is_certain => {
+                self.keep(reds.into_iter().map(|red| red.kill).collect());
+                return Ok(());
+            }
+            WithNeighbours::Unknown => {}
+        }
         let attempts = [Attempt::RedTests { exclusive }, Attempt::WholeBinary]
             .into_iter()
             .chain([Attempt::RedTests { exclusive: true }; RETRIES]);
@@ -449,6 +474,66 @@ impl Judge<'_> {
             self.doubt_red_once(&names[0]);
         }
         Ok(())
+    }
+
+    /// Runs red tests together with others, which may leave state that makes them green.
+    fn try_neighbours(
+        &mut self,
+        neighbours: &Batch,
+        red_tests: &Batch,
+        names: &[TestName],
+        exclusive: bool,
+    ) -> Result<WithNeighbours> {
+        for _ in 0..RETRIES {
+            let outcome = self.run_as_the_user_does(neighbours, exclusive, false)?;
+            if !matches!(outcome, RunOutcome::Green) {
+                let mut kills = outcome.into_kills();
+                kills.retain(|kill| names.contains(&kill.test));
+                if kills.is_empty() {
+                    return Ok(WithNeighbours::Unknown);
+                }
+                return Ok(WithNeighbours::Red(kills));
+            }
+            // A test of random inputs is green now and then, whatever runs beside it.
+            if self.red_again(red_tests, names, exclusive)?.is_empty() {
+                return Ok(WithNeighbours::Unknown);
+            }
+        }
+        Ok(WithNeighbours::Green)
+    }
+
+    /// Only a green run, or a red of the same tests, counts. So the first sign of a hang ends it.
+    fn run_as_the_user_does(
+        &mut self,
+        batch: &Batch,
+        exclusive: bool,
+        has_waited: bool,
+    ) -> Result<RunOutcome> {
+        debug!("retry: a red must come again with the tests that may share state");
+        let cost = self.tests.cost(batch);
+        let limits = if has_waited {
+            self.policy.limits.for_a_second_wait(cost)
+        } else {
+            self.policy.limits.with_early_end(cost)
+        };
+        self.runner.set_threads(self.health.threads_of(&self.tests[batch.binary]));
+        let outcome = self.run_within(batch, RunOptions { exclusive, stops_at_red: false, limits });
+        self.runner.set_threads(Threads::One);
+        outcome
+    }
+
+    /// A run may have stopped at a red that does not count, so the other tests have yet to be heard.
+    fn try_whole_once(&mut self, binary: BinaryId) -> Result<()> {
+        if !self.found.run_whole.insert(binary) {
+            return Ok(());
+        }
+        let Some(whole) = self.without_flaky_tests(&Batch::whole(binary), false) else {
+            return Ok(());
+        };
+        match self.health.threads_of(&self.tests[binary]) {
+            Threads::Usual => self.try_with_threads(&whole),
+            Threads::One => self.try_batch(&whole, Ending::Late).map(drop),
+        }
     }
 
     fn red_again(

@@ -13,7 +13,7 @@ use super::dependencies::Dependencies;
 use super::libtest;
 use super::line_map::LineMap;
 use crate::error::{Error, Result};
-use crate::judge::{self, Cost, TestId, TestList, Threads};
+use crate::judge::{self, Cost, SharedState, TestId, TestList, Threads};
 use crate::sandbox::{Launch, WorkCopy};
 
 const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
@@ -58,6 +58,8 @@ pub(crate) struct BinaryFacts {
     pub(crate) is_divisible: bool,
     /// Its tests get the user's threads in every run, since it is green only so.
     pub(crate) needs_threads: bool,
+    /// Its code shows state that outlasts a test.
+    pub(crate) shares_state: bool,
     /// It prints what looks like a red test even when it is green.
     pub(crate) prints_failed_when_green: bool,
     /// Some of its tests are left out, so that a whole run has to name the others.
@@ -176,7 +178,7 @@ impl TestBinary {
     }
 
     /// Whether the user's own command runs its tests side by side, and [`Self::launch_of`] does not.
-    fn has_threads(&self) -> bool {
+    pub(crate) fn has_threads(&self) -> bool {
         let asked_for = self.launch.variable(THREADS_VARIABLE).and_then(|it| it.parse().ok());
         let threads = asked_for.or_else(|| std::thread::available_parallelism().ok());
         self.harness == Harness::Libtest
@@ -185,7 +187,19 @@ impl TestBinary {
             && threads.is_some_and(|threads| threads.get() > 1)
     }
 
-    pub(super) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
+    fn shared_state(&self) -> SharedState {
+        if self.harness != Harness::Libtest || self.facts.needs_threads {
+            SharedState::Unseen
+        } else if !self.has_threads() {
+            SharedState::InFixedOrder
+        } else if self.facts.shares_state {
+            SharedState::Seen
+        } else {
+            SharedState::Unseen
+        }
+    }
+
+    pub(crate) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
         let mut binary = Cow::Borrowed(self);
         if threads == Threads::Usual && self.has_threads() {
             binary.to_mut().facts.needs_threads = true;
@@ -278,6 +292,7 @@ pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
         is_divisible: binary.facts.is_divisible,
         is_doc: binary.is_doc(),
         has_threads: binary.has_threads(),
+        shared_state: binary.shared_state(),
         // Doctests whose baseline was left to the other engine.
         has_unlisted_tests: binary.is_doc()
             && (binary.tests.is_empty() || binary.facts.is_divisible),

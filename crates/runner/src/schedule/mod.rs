@@ -16,7 +16,7 @@ use self::last_runs::Awaiting;
 pub(crate) use self::tally::Tally;
 use crate::engines::{Activation, Engine, Route};
 use crate::error::{Error, Result};
-use crate::judge::{self, BinaryId, Decision, Plan, Scope, TestHealth, TestRunner, Threads};
+use crate::judge::{self, BinaryId, Decision, Scope, TestHealth, TestRunner, Threads};
 use crate::parallel::locked;
 use crate::progress::Progress;
 use crate::store::Recalled;
@@ -84,11 +84,10 @@ impl<'a> Scheduler<'a> {
         let tests = &engine.baseline().tests;
         let mut open = given.to_vec();
         let mut checked = BTreeSet::new();
-        let mut ever_withdrawn = BTreeSet::new();
         let mut awaiting = Vec::new();
         let mut controlled = BTreeSet::new();
         while !open.is_empty() {
-            let steps = self.judge_round(engine, workers, &open, &ever_withdrawn)?;
+            let steps = self.judge_round(engine, workers, &open)?;
             let mut postponed = Vec::new();
             let mut unchecked = Vec::new();
             for (&index, step) in open.iter().zip(steps) {
@@ -116,7 +115,9 @@ impl<'a> Scheduler<'a> {
                 engine.verdicts().remember(&self.mutants[*index], tests, decision)?;
             }
             open = withdrawn.iter().copied().chain(postponed).collect();
-            ever_withdrawn.extend(withdrawn);
+            for &index in &withdrawn {
+                engine.verdicts().withdraw(&self.mutants[index]);
+            }
         }
         Ok(())
     }
@@ -187,7 +188,6 @@ impl<'a> Scheduler<'a> {
         engine: &E,
         workers: &mut [E::Worker],
         indices: &[usize],
-        withdrawn: &BTreeSet<usize>,
     ) -> Result<Vec<Step<'a>>> {
         let tests = &engine.baseline().tests;
         let began = Instant::now();
@@ -201,8 +201,7 @@ impl<'a> Scheduler<'a> {
             }
             let mutant = &self.mutants[index];
             let _span = debug_span!("mutant", id = %mutant.id, engine = %E::KIND).entered();
-            let may_reuse = !self.options.fresh && !withdrawn.contains(&index);
-            let mut step = self.judge_one(engine, worker, index, may_reuse)?;
+            let mut step = self.judge_one(engine, worker, index)?;
             if let Step::Unchecked(decision) = &mut step {
                 locked(&suspects).append(&mut decision.suspects);
                 if decision.verdict.kills().is_empty() && decision.red_with_threads.is_none() {
@@ -224,7 +223,6 @@ impl<'a> Scheduler<'a> {
         engine: &E,
         worker: &mut E::Worker,
         index: usize,
-        may_reuse: bool,
     ) -> Result<Step<'a>> {
         let (mutant, started) = (&self.mutants[index], Instant::now());
         let scope = match engine.route(mutant) {
@@ -239,9 +237,12 @@ impl<'a> Scheduler<'a> {
             }
         };
         let mut plan = judge::plan(engine.baseline(), scope);
-        if let Some(verdict) = recall(engine, mutant, &plan, may_reuse) {
-            self.conclude(engine, index, verdict, Some(scope), None);
-            return Ok(Step::Done);
+        match engine.verdicts().recall(mutant, &plan) {
+            Recalled::Verdict(verdict) => {
+                self.conclude(engine, index, verdict, Some(scope), None);
+                return Ok(Step::Done);
+            }
+            Recalled::Miss(reason) => debug!(reason, "cache miss"),
         }
         let mut binaries = BTreeSet::new();
         if engine.shares_last_runs() {
@@ -296,11 +297,7 @@ impl<'a> Scheduler<'a> {
             _ => {}
         }
         let time = Some(time + began.elapsed());
-        if decision.fails_to_load {
-            self.record(engine, index, decision.verdict.clone(), Some(scope), time);
-        } else {
-            self.conclude(engine, index, decision.verdict.clone(), Some(scope), time);
-        }
+        self.conclude(engine, index, decision.verdict.clone(), Some(scope), time);
         Ok(())
     }
 
@@ -387,28 +384,6 @@ impl<'a> Scheduler<'a> {
             self.health.mark_exclusive(test.clone(), "it is red beside others with no mutant");
         }
         Ok(red)
-    }
-}
-
-/// A mutant that no test is run for is not worth recalling.
-fn recall<E: Engine>(
-    engine: &E,
-    mutant: &Mutant,
-    plan: &Plan<'_>,
-    may_reuse: bool,
-) -> Option<Verdict> {
-    if !may_reuse || plan.batches.is_empty() {
-        return None;
-    }
-    if let Some(refusal) = engine.recall_refusal(mutant) {
-        return Some(refusal);
-    }
-    match engine.verdicts().recall(mutant, plan) {
-        Recalled::Verdict(verdict) => Some(verdict),
-        Recalled::Miss(reason) => {
-            debug!(reason, "cache miss");
-            None
-        }
     }
 }
 

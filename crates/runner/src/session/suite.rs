@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{Inputs, Journals, NamedInputs, ObservedInputs, Pieces, Verdicts};
+use crate::store::{Inputs, NamedInputs, ObservedInputs, Pieces};
 
 /// Whether the suite's command starts a test tool that can tell which test reaches what.
 pub fn can_weave(suite: &Suite) -> bool {
@@ -27,7 +27,7 @@ pub(super) struct Scripts<'a> {
     context: Context<'a>,
     suite: &'a Suite,
     inputs: NamedInputs,
-    observed: ObservedInputs,
+    observed: ObservedInputs<'a>,
     /// The copy is made only if some mutant has to be judged.
     first_copy: Option<PlannedCopy>,
     /// The command engine, unless the woven one holds it.
@@ -40,13 +40,9 @@ impl<'a> Scripts<'a> {
         let copy = progress.timed(Phase::Copy, || {
             cache_dir.plan_copy(job.project, "command-0", &BTreeSet::new())
         })?;
-        let observed = ObservedInputs::open(&cache_dir.folder, &job.project.origin)?;
-        let data_digests = cache_dir.opened.digests(job.project, &copy);
-        let mut inputs = NamedInputs::of(&format!("{:?}", suite.files), job, &data_digests);
-        inputs.add(
-            "an installed package, or another input outside the project",
-            observed.generation(),
-        );
+        let observed = ObservedInputs::open(cache_dir)?;
+        let kind = format!("{:?}", suite.files);
+        let mut inputs = NamedInputs::as_read(&kind, job, cache_dir, &copy, &observed);
         inputs.add("the suite's settings", &format!("{suite:?}"));
         Ok(Self { context, suite, inputs, observed, first_copy: Some(copy), command: None })
     }
@@ -68,7 +64,7 @@ impl<'a> Scripts<'a> {
                 None => self.open_copy(&format!("command-{number}"))?,
             };
             environments.furnish(&mut copy)?;
-            copy.snapshot_for_baseline()?;
+            copy.snapshot()?;
             workers.push(CommandWorker { worker: Worker::start(sandbox, &copy, None)?, copy });
         }
         Ok(workers)
@@ -77,30 +73,29 @@ impl<'a> Scripts<'a> {
     fn start_command(&mut self, health: &mut TestHealth) -> Result<Started<CommandEngine<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
         let environments = progress.timed_again(Phase::Copy, || {
-            Environments::prepare(job.project, self.suite, cache_dir, sandbox, progress)
+            Environments::prepare(job, self.suite, cache_dir, sandbox, progress)
         })?;
         let mut read = Inputs::default();
         read.paths.extend(self.first_copy.iter().flat_map(PlannedCopy::installed).map(Into::into));
         read.paths.extend(environments.packages(self.suite, sandbox)?);
         let mut workers =
             progress.timed_again(Phase::Copy, || self.start_workers(&environments))?;
-        let journals = Journals::of(cache_dir, self.inputs.digest_of_all(), job.options);
+        let reuse = self.context.reuse(&self.inputs);
         let setup = CommandSetup {
             job,
             suite: self.suite,
             environments,
-            verdicts: Verdicts::open(&journals, "command-journal", Pieces::default())?,
+            verdicts: reuse.verdicts("command-journal", Pieces::default())?,
         };
         progress.begin(Stage::Baseline(None));
         let engine = progress
             .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers[0], health))?;
-        read.paths.extend(workers[0].copy.mirror.followed_links());
         self.observed.add(&read)?;
         Ok(Started { engine, workers })
     }
 
     fn weave(&self, command: Started<CommandEngine<'a>>) -> Result<Weaving<'a>> {
-        let Context { job, cache_dir, sandbox, progress, overturned } = self.context;
+        let Context { job, sandbox, progress, overturned, .. } = self.context;
         // A case looks through all that the command prints.
         let is_wanted =
             job.options.engine == EngineKind::Woven && job.options.detail != Detail::Transcript;
@@ -111,7 +106,8 @@ impl<'a> Scripts<'a> {
         let open = |number| self.open_copy(&format!("woven-suite-{number}"));
         let copies = (0..command.workers.len()).map(open);
         let copies = progress.timed_again(Phase::Copy, || copies.collect::<Result<_>>())?;
-        let setup = SuiteSetup { job, tool, overturned, sandbox, cache_dir, inputs: &self.inputs };
+        let reuse = self.context.reuse(&self.inputs);
+        let setup = SuiteSetup { job, tool, overturned, sandbox, reuse };
         progress.timed_again(Phase::Baseline, || WovenSuite::start(setup, command, copies))
     }
 }
@@ -119,8 +115,6 @@ impl<'a> Scripts<'a> {
 impl<'a> Language for Scripts<'a> {
     type Woven = WovenSuite<'a>;
     type Reference = CommandEngine<'a>;
-
-    const NAMES_ITS_TOOLCHAIN: bool = false;
 
     fn inputs(&self) -> &NamedInputs {
         &self.inputs

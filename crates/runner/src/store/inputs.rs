@@ -4,15 +4,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_project::PlannedCopy;
 use serde::{Deserialize, Serialize};
 
 use super::cache_folders::others_of_its_project;
-use super::{CacheDir, digest};
+use super::{CacheDir, ObservedInputs, digest};
 use crate::{Job, Options, hints};
 
 const MOST_NAMES: usize = 3;
 const NOTED_DIGITS: usize = 3;
+const TOOLCHAIN: &str = "the toolchain or cargo's settings";
+/// The one input that stands for all of the [`ObservedInputs`].
+const OBSERVED: &str = "an input outside the project";
 
 /// Which variables a test reads cannot be seen, so all are inputs but these. They differ from one
 /// shell or CI job to the next, and count only where the code names them. `*` ends a prefix.
@@ -35,6 +39,9 @@ pub(crate) struct NamedInputs {
     /// Tells Rust and each suite apart.
     #[serde(skip)]
     kind: String,
+    /// Which of the observed inputs has changed, if that is known.
+    #[serde(skip)]
+    observed_change: Option<String>,
     sources: Digests,
     others: Digests,
 }
@@ -47,12 +54,31 @@ pub(crate) struct ChangedInputs {
 }
 
 impl NamedInputs {
-    /// The inputs of every language. `data_digests` are those of the project's other files.
+    /// The inputs of a verdict in every language: those of [`Self::of`], less the files that nothing
+    /// has read, and with all that was read outside the project.
+    pub(crate) fn as_read(
+        kind: &str,
+        job: Job<'_>,
+        cache_dir: &CacheDir,
+        copy: &PlannedCopy,
+        observed: &ObservedInputs<'_>,
+    ) -> Self {
+        let mut inputs = Self::of(kind, job, &cache_dir.opened.digests(copy));
+        inputs.add(OBSERVED, observed.generation());
+        inputs.observed_change = observed.change().map(String::from);
+        inputs
+    }
+
+    /// The code, the settings, redden itself and the variables. `data_digests` are those of the project's other files.
     pub(crate) fn of(kind: &str, job: Job<'_>, data_digests: &Digests) -> Self {
         let sources = job.project.sources.iter();
         let sources = sources.map(|(file, source)| (format!("{file:?}"), digest([&source.text])));
-        let mut inputs =
-            Self { kind: kind.into(), sources: sources.collect(), others: data_digests.clone() };
+        let mut inputs = Self {
+            kind: kind.into(),
+            observed_change: None,
+            sources: sources.collect(),
+            others: data_digests.clone(),
+        };
         inputs.add("the command or its settings", &deciding_options(job.options));
         // Another build of redden may judge otherwise.
         let size = std::env::current_exe().and_then(|path| path.metadata()).map(|file| file.len());
@@ -73,21 +99,30 @@ impl NamedInputs {
         self.others.insert(name.into(), digest([value]));
     }
 
-    pub(crate) fn digest_of_others(&self) -> String {
-        digest_of_named(&self.others)
+    /// `identity` names the programs that build and run the tests, and their settings.
+    pub(crate) fn add_toolchain(&mut self, identity: &str) {
+        self.add(TOOLCHAIN, identity);
     }
 
-    pub(crate) fn digest_of_all(&self) -> String {
-        digest_of_named(&self.all())
+    pub(super) fn names_the_toolchain(&self) -> bool {
+        self.others.contains_key(TOOLCHAIN)
     }
 
-    pub(super) fn all(&self) -> Digests {
-        self.sources.clone().into_iter().chain(self.others.clone()).collect()
+    pub(super) fn digest_of_kind(&self) -> String {
+        digest([&self.kind])
+    }
+
+    /// A digest of all the inputs but these files.
+    pub(crate) fn digest_without(&self, files: &BTreeSet<Utf8PathBuf>) -> String {
+        let left_out = BTreeSet::from_iter(files.iter().map(|file| format!("{file:?}")));
+        let all = self.sources.iter().chain(&self.others);
+        let kept = all.filter(|(name, _)| !left_out.contains(*name));
+        digest(kept.flat_map(|(name, value)| [name, value]))
     }
 
     /// Takes the place of those of the last job of this kind.
     pub(crate) fn store(&self, cache_dir: &CacheDir) -> io::Result<ChangedInputs> {
-        let name = format!("last-inputs-{}.json", digest([&self.kind]));
+        let name = format!("last-inputs-{}.json", self.digest_of_kind());
         let read = |folder: &Utf8Path| {
             serde_json::from_slice::<Self>(&std::fs::read(folder.join(&name)).ok()?).ok()
         };
@@ -103,9 +138,14 @@ impl NamedInputs {
     }
 
     fn since(&self, last: &Self) -> ChangedInputs {
+        let mut others = differing(&self.others, &last.others);
+        if let Some(name) = &self.observed_change {
+            others.remove(OBSERVED);
+            others.insert(name);
+        }
         ChangedInputs {
-            sources: differing(&self.sources, &last.sources),
-            others: differing(&self.others, &last.others),
+            sources: spelled_out(differing(&self.sources, &last.sources)),
+            others: spelled_out(others),
         }
     }
 }
@@ -130,13 +170,13 @@ fn deciding_options(options: &Options) -> String {
     format!("{:?}", (engine, detail, test_tool, cargo_args, test_args, writable, limits))
 }
 
-pub(super) fn digest_of_named(digests: &Digests) -> String {
-    digest(digests.iter().flat_map(|(name, value)| [name, value]))
+fn differing<'a>(now: &'a Digests, then: &'a Digests) -> BTreeSet<&'a str> {
+    let names = now.keys().chain(then.keys()).filter(|name| now.get(*name) != then.get(*name));
+    names.map(String::as_str).collect()
 }
 
-fn differing(now: &Digests, then: &Digests) -> Option<String> {
-    let names = now.keys().chain(then.keys()).filter(|name| now.get(*name) != then.get(*name));
-    let names = Vec::from_iter(BTreeSet::from_iter(names.map(String::as_str)));
+fn spelled_out(names: BTreeSet<&str>) -> Option<String> {
+    let names = Vec::from_iter(names);
     Some(match names.split_last()? {
         (only, []) => (*only).into(),
         (last, first) if first.len() < MOST_NAMES => format!("{} and {last}", first.join(", ")),
@@ -170,7 +210,7 @@ mod tests {
         let digests = |letters: &str| {
             letters.chars().map(|it| (it.to_lowercase().to_string(), it.to_string())).collect()
         };
-        NamedInputs { kind: String::new(), sources: digests(sources), others: digests(others) }
+        NamedInputs { sources: digests(sources), others: digests(others), ..NamedInputs::default() }
     }
 
     #[test]

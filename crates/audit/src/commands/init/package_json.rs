@@ -120,10 +120,11 @@ pub(super) fn missing_program(root: &Utf8Path, command: &[String]) -> Option<Str
     names.find(|name| !is_installed(name)).map(String::from)
 }
 
-/// The commands of a script and of the one that npm runs after it, with those of the scripts that
+/// The commands of a script and of those that npm runs before and after it, with those of the scripts that
 /// they run in their place.
 fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
-    let texts = [name, &format!("post{name}")].map(|it| scripts[it].as_str());
+    let texts =
+        [&format!("pre{name}"), name, &format!("post{name}")].map(|it| scripts[it].as_str());
     let lines = texts.into_iter().flatten().flat_map(|it| it.split("&&")).map(str::trim);
     let expand = |line: &str| {
         let words = simple_command(line).unwrap_or_default();
@@ -145,7 +146,7 @@ fn tool_command(root: &Utf8Path, step: &[String]) -> Option<Vec<String>> {
         ("node", args) => args
             .iter()
             .any(|it| it == "--test" || it.ends_with("/jest.js") || it.ends_with("/jest")),
-        ("bun", args) => args.first().is_some_and(|it| it == "test"),
+        ("bun" | "react-scripts", args) => args.first().is_some_and(|it| it == "test"),
         (name, _) => TOOLS.contains(&name),
     };
     let at = (0..step.len()).find(|&at| is_tool(at))?;
@@ -165,6 +166,11 @@ fn tool_command(root: &Utf8Path, step: &[String]) -> Option<Vec<String>> {
         "jest" => {
             args.push("--coverage=false".into());
             program(root, "jest")
+        }
+        name @ "react-scripts" => {
+            args.retain(|it| !it.starts_with("--watchAll"));
+            args.push("--watchAll=false".into());
+            program(root, name)
         }
         name => program(root, name),
     };
@@ -230,6 +236,11 @@ mod tests {
         assert_eq!(
             first(r#"{"test": "TZ=UTC jest"}"#),
             "env TZ=UTC npx --no-install jest --coverage=false"
+        );
+        assert_eq!(first(r#"{"pretest": "tsc", "test": "mocha"}"#), "npx --no-install mocha");
+        assert!(
+            first(r#"{"pretest": "ava", "test": "mocha"}"#)
+                .ends_with("ava && npx --no-install mocha")
         );
         assert_eq!(first(r#"{"test": "make check"}"#), "npm test");
         assert_eq!(first(r#"{"test": "jest a; jest b"}"#), "npm test");

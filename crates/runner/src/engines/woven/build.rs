@@ -14,7 +14,7 @@ use crate::hints;
 use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
-use crate::store::{Journals, Refusals};
+use crate::store::{Pieces, Reuse, cut_interfaces};
 
 /// Crates with which tests check that some code does not compile.
 const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
@@ -22,7 +22,8 @@ const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
 pub(super) struct Built<'a> {
     pub(super) weave: Weave<'a>,
     pub(super) build: Build,
-    pub(super) refusals: Refusals,
+    /// The cut on which the compiler's refusals rest.
+    pub(super) interfaces: Pieces,
     pub(super) binaries: Vec<TestBinary>,
     /// Doctests that do not compile as they should.
     pub(super) red_when_woven: Vec<TestName>,
@@ -63,11 +64,11 @@ pub(super) fn build<'a>(
     copy: &WorkCopy,
     launcher: &mut Launcher,
     progress: &Progress<'_>,
-    journals: &Journals,
+    reuse: Reuse<'_>,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
-    let refusals = Refusals::open(journals, cargo.project, &weave)?;
-    refusals.recall_blame(&mut weave);
+    let interfaces = cut_interfaces(cargo.project, &weave);
+    let blame = reuse.recall_blame(&mut weave, &interfaces)?;
     let mut round = 0;
     let mut why = "";
     loop {
@@ -110,9 +111,12 @@ pub(super) fn build<'a>(
             continue;
         }
         rust::tell_names_apart(&mut binaries);
-        refusals.remember_blame(&weave)?;
+        for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
+            binary.facts.shares_state = hints::shares_state(cargo.project, &binary.target);
+        }
+        blame.remember(&weave)?;
         return Ok(Built {
-            refusals,
+            interfaces,
             weave,
             build,
             binaries,

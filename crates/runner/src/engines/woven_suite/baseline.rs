@@ -12,7 +12,7 @@ use crate::engines::command::end_of_output;
 use crate::engines::suite_tool::Tool;
 use crate::error::Result;
 use crate::judge::{
-    Binary, BinaryId, Case, Cost, Limits, RunOptions, SiteId, TestId, TestList, Unit,
+    Binary, BinaryId, Case, Cost, Limits, RunOptions, SharedState, SiteId, TestId, TestList, Unit,
 };
 use crate::parallel;
 use crate::sandbox::End;
@@ -37,6 +37,8 @@ pub(super) struct Measured {
     pub(super) cold_seconds: f64,
     /// The first file that is not green when woven and alone. Such files are in no list here.
     pub(super) red_file: Option<String>,
+    /// Whether a file may find what another has left, in a way that only the command shows.
+    pub(super) are_files_joined: bool,
 }
 
 /// `known` has the green tests as the suite's own command spells them. The inner error says why
@@ -67,7 +69,8 @@ pub(super) fn measure(
         worker.woven.distrust();
         Ok((again, request.is_cold))
     })?;
-    let mut measured = Measured::default();
+    let mut measured =
+        Measured { are_files_joined: start.log.are_files_joined, ..Measured::default() };
     for (file, (answer, is_cold)) in files.iter().zip(&answers) {
         if answer.log.is_green() {
             measured.add(file, answer, tool, known, &secrets);
@@ -152,6 +155,7 @@ impl Measured {
             is_doc: false,
             has_threads: false,
             has_unlisted_tests: false,
+            shared_state: SharedState::Unseen,
         });
         self.own_names.push(green.iter().map(|it| it.name.clone()).collect());
     }

@@ -1,22 +1,176 @@
-//! The one rule of reuse, for every engine: a verdict stands while all that it rests on is unchanged.
+//! When a verdict is reused, in every language and engine: while all that it rests on is unchanged.
 //!
-//! A change to any input but functions and tests starts a new journal. Within one, a kill rests on
-//! the runs that held its killer: on their tests, and on the functions that those entered. Any
-//! other verdict rests on every test of the mutant's plan, and on the functions that they entered.
+//! Every record rests on all the inputs, less the pieces of code that a cut has set apart. A change
+//! to anything else starts a new journal. Of those pieces, it rests on these:
+//!
+//! | record | rests on |
+//! |---|---|
+//! | a woven kill | the runs that held its killer: their tests, and the functions that they entered. Where tests share state, also those that can run before or beside its killer |
+//! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
+//! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
+//! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Mutex;
 
-use redden_model::{Kill, KillCause, Mutant, Verdict};
+use camino::Utf8Path;
+use redden_model::{
+    EngineKind, Finding, Judgement, Kill, KillCause, Mutant, MutantId, Recheck, Test, Verdict,
+};
+use redden_weave::{Blamed, Weave};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::digest;
-use super::journal::{self, Journal, Journals};
+use super::journal::{self, Journal};
 use super::pieces::{Anchor, PieceKey, Pieces, TestKey};
+use super::{NamedInputs, Overturned, digest};
 use crate::error::Result;
-use crate::judge::{Batch, Decision, Plan, Run, TestList};
+use crate::judge::{Batch, Decision, Plan, Run, SharedState, TestList, with_earlier_tests};
+use crate::parallel::locked;
+use crate::{Detail, Options};
+
+/// The key of a finished run's baseline, among those of its mutants.
+const BASELINE: &str = "baseline";
+
+/// A job's way to the records of earlier jobs that had the same inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Reuse<'a> {
+    pub(crate) cache_folder: &'a Utf8Path,
+    pub(crate) inputs: &'a NamedInputs,
+    pub(crate) options: &'a Options,
+}
+
+impl Reuse<'_> {
+    /// The records that rest on all but what the cut has set apart. With `--fresh` there are none.
+    fn journal<T>(&self, name: &str, cut: &Pieces) -> Result<Journal<T>>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        let rest = digest([&self.inputs.digest_without(&cut.files), &cut.rest]);
+        // Only the latest journals of a folder are kept, so the parts of one job must not share one.
+        let folder = self.cache_folder.join(name).join(self.inputs.digest_of_kind());
+        Ok(Journal::open(&folder, &rest, self.options.fresh)?)
+    }
+
+    /// The verdicts of one engine, which answer once its baseline has run.
+    pub(crate) fn verdicts(&self, name: &str, pieces: Pieces) -> Result<Verdicts> {
+        Ok(Verdicts {
+            journal: self.journal(name, &pieces)?,
+            refusals: None,
+            withdrawn: Mutex::default(),
+            tests: pieces.tests.values().copied().collect(),
+            wants_all_killers: self.options.detail >= Detail::Matrix,
+            pieces,
+        })
+    }
+
+    /// As [`Self::verdicts`] for an engine that cuts nothing, whose refusals outlast the rest.
+    pub(crate) fn verdicts_and_refusals(
+        &self,
+        name: &str,
+        uncut: Pieces,
+        interfaces: &Pieces,
+    ) -> Result<Verdicts> {
+        let refusals = Some(self.journal("plain-refusals", interfaces)?);
+        Ok(Verdicts { refusals, ..self.verdicts(name, uncut)? })
+    }
+
+    /// Takes out of a weave what the compiler has refused before, so that it costs no round again.
+    pub(crate) fn recall_blame(&self, weave: &mut Weave<'_>, interfaces: &Pieces) -> Result<Blame> {
+        let journal = self.journal("woven-refusals", interfaces)?;
+        if !journal.is_empty() {
+            weave.recall_blame(|key| journal.get(&digest(key)));
+        }
+        Ok(Blame(journal))
+    }
+
+    /// The verdicts that answer before any build. Unless the inputs name the programs that run the
+    /// tests there are none, since only a baseline then shows that the tests are still green.
+    pub(crate) fn finished_run(&self, uncut: &Pieces) -> Result<Option<FinishedRun>> {
+        if !self.inputs.names_the_toolchain() {
+            return Ok(None);
+        }
+        Ok(Some(FinishedRun {
+            journal: self.journal("finished-runs", uncut)?,
+            // To recheck a verdict takes the baseline that it came from.
+            needs_a_baseline: self.options.recheck == Recheck::All,
+        }))
+    }
+}
+
+/// Another try may settle an inconclusive mutant, so that verdict never stands.
+fn can_stand(verdict: &Verdict) -> bool {
+    !matches!(verdict, Verdict::Inconclusive { .. })
+}
+
+/// The switches that the compiler has refused.
+pub(crate) struct Blame(Journal<Blamed>);
+
+impl Blame {
+    /// Of a weave that has compiled.
+    pub(crate) fn remember(&self, weave: &Weave<'_>) -> Result<()> {
+        for (key, blamed) in weave.lasting_blame() {
+            self.0.put(&digest(key), &blamed)?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) struct FinishedRun {
+    journal: Journal<Finished>,
+    needs_a_baseline: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Finished {
+    Mutant(Judgement),
+    Baseline(Vec<Test>, Vec<Finding>),
+}
+
+impl FinishedRun {
+    /// What the run has found with no mutant. Without that, none of its verdicts may be used.
+    pub(crate) fn baseline(&self) -> Option<(&[Test], &[Finding])> {
+        match self.journal.get(BASELINE)? {
+            Finished::Baseline(tests, findings) if !self.needs_a_baseline => {
+                Some((tests, findings))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn recall(&self, mutant: &Mutant, overturned: &Overturned) -> Option<&Judgement> {
+        let judgement = self.stored(mutant)?;
+        // Another command, with journals of its own, may have overturned it since.
+        let is_overturned = judgement.engine == Some(EngineKind::Woven) && overturned.holds(mutant);
+        (can_stand(&judgement.verdict) && !is_overturned).then_some(judgement)
+    }
+
+    fn stored(&self, mutant: &Mutant) -> Option<&Judgement> {
+        match self.journal.get(&journal::key(mutant))? {
+            Finished::Mutant(judgement) => Some(judgement),
+            Finished::Baseline(..) => None,
+        }
+    }
+
+    pub(crate) fn remember(&self, mutant: &Mutant, judgement: &Judgement) -> Result<()> {
+        if self.stored(mutant) != Some(judgement) {
+            self.journal.put(&journal::key(mutant), &Finished::Mutant(judgement.clone()))?;
+        }
+        Ok(())
+    }
+
+    /// Call it last: it marks the run as finished.
+    pub(crate) fn remember_baseline(&self, tests: &[Test], findings: &[Finding]) -> Result<()> {
+        Ok(self.journal.put(BASELINE, &Finished::Baseline(tests.to_vec(), findings.to_vec()))?)
+    }
+}
 
 pub(crate) struct Verdicts {
     journal: Journal<Record>,
+    /// The edits that the compiler refuses whatever tests and hidden bodies hold.
+    refusals: Option<Journal<Verdict>>,
+    /// The mutants whose verdicts this job has taken back.
+    withdrawn: Mutex<HashSet<MutantId>>,
     pieces: Pieces,
     /// The keys of today's tests.
     tests: HashSet<TestKey>,
@@ -50,13 +204,9 @@ struct Basis {
 }
 
 impl Verdicts {
-    pub(crate) fn open(journals: &Journals, name: &str, pieces: Pieces) -> Result<Self> {
-        Ok(Self {
-            journal: journals.open(name, &pieces.rest)?,
-            tests: pieces.tests.values().copied().collect(),
-            wants_all_killers: journals.wants_all_killers,
-            pieces,
-        })
+    /// From now on the mutant's verdict is not recalled, since it rests on a red that proves nothing.
+    pub(crate) fn withdraw(&self, mutant: &Mutant) {
+        locked(&self.withdrawn).insert(mutant.id.clone());
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -65,17 +215,30 @@ impl Verdicts {
 
     /// Whether it has any verdict on the mutant, standing or not.
     pub(crate) fn holds(&self, mutant: &Mutant) -> bool {
-        self.journal.get(&journal::key(mutant)).is_some()
+        self.refusal(mutant).is_some() || self.journal.get(&journal::key(mutant)).is_some()
+    }
+
+    fn refusal(&self, mutant: &Mutant) -> Option<&Verdict> {
+        self.refusals.as_ref()?.get(&journal::key(mutant))
     }
 
     pub(crate) fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled {
+        if plan.batches.is_empty() {
+            return Recalled::Miss("no test is run for it, so it costs nothing");
+        }
+        if locked(&self.withdrawn).contains(&mutant.id) {
+            return Recalled::Miss("it has been withdrawn");
+        }
+        if let Some(refusal) = self.refusal(mutant) {
+            return Recalled::Verdict(refusal.clone());
+        }
         let Some(record) = self.journal.get(&journal::key(mutant)) else {
             return Recalled::Miss("it is new, or something outside function bodies has changed");
         };
-        if matches!(record.verdict, Verdict::Inconclusive { .. }) {
+        if !can_stand(&record.verdict) {
             return Recalled::Miss("it was inconclusive");
         }
-        if !self.pieces.is_cut() {
+        if self.pieces.files.is_empty() {
             return Recalled::Verdict(record.verdict.clone());
         }
         if let Some(reason) = self.what_has_changed(record, plan) {
@@ -118,11 +281,13 @@ impl Verdicts {
             }
             _ => &[],
         };
+        let earlier = tests_up_to_killers(plan.tests, &plan.batches, kills);
         let has_run = |batch| {
             let tests = self.pieces.tests_of(batch);
             tests.is_some_and(|tests| tests.iter().all(|test| were_run.contains(test)))
         };
-        (!must_have_run.iter().all(has_run)).then_some("a test of its plan is new, or has changed")
+        let have_all_run = must_have_run.iter().chain(&earlier).all(has_run);
+        (!have_all_run).then_some("a test of its plan is new, or has changed")
     }
 
     /// The kill with the line that its location has today.
@@ -150,6 +315,14 @@ impl Verdicts {
         Ok(self.journal.put(&journal::key(mutant), &record)?)
     }
 
+    /// For an edit that is refused whatever tests and hidden bodies hold.
+    pub(crate) fn remember_refusal(&self, mutant: &Mutant, verdict: &Verdict) -> Result<()> {
+        if let Some(refusals) = &self.refusals {
+            refusals.put(&journal::key(mutant), verdict)?;
+        }
+        Ok(())
+    }
+
     /// `None` if the verdict rests on more than pieces can name.
     fn bases_of(
         &self,
@@ -163,10 +336,11 @@ impl Verdicts {
         }
         let kills = decision.verdict.kills();
         let mut runs = Vec::from_iter(&decision.runs);
+        let earlier = tests_up_to_killers(tests, runs.iter().map(|run| &run.batch), kills);
         if !kills.is_empty() && !self.wants_all_killers {
             // The last run is the one that has confirmed the kill.
             let last = runs.pop()?;
-            let is_slow = is_slow_to_repeat(&decision.verdict);
+            let is_slow = is_slow_to_repeat(&decision.verdict) && earlier.is_empty();
             runs.retain(|run| !is_slow && holds_killer(tests, &run.batch, kills));
             runs.push(last);
         }
@@ -179,6 +353,9 @@ impl Verdicts {
             if !bases.contains(&basis) {
                 bases.push(basis);
             }
+        }
+        for batch in &earlier {
+            bases.push(self.basis(self.pieces.tests_of(batch)?, BTreeSet::new())?);
         }
         Some(bases)
     }
@@ -194,6 +371,29 @@ impl Verdicts {
     }
 }
 
+/// For each binary of these batches whose tests may share state, all its tests up to its last killer.
+/// With threads, any may come first.
+fn tests_up_to_killers<'b>(
+    tests: &TestList,
+    batches: impl IntoIterator<Item = &'b Batch>,
+    kills: &[Kill],
+) -> Vec<Batch> {
+    let mut earlier = Vec::new();
+    for id in BTreeSet::from_iter(batches.into_iter().map(|batch| batch.binary)) {
+        let binary = &tests[id];
+        if binary.shared_state == SharedState::Unseen || !binary.is_divisible {
+            continue;
+        }
+        let mut killers = binary.test_ids();
+        killers.retain(|&test| kills.iter().any(|kill| kill.test == binary[test].name));
+        if !killers.is_empty() {
+            let last = if binary.has_threads { binary.test_ids() } else { killers };
+            earlier.push(with_earlier_tests(&Batch::only(id, last)));
+        }
+    }
+    earlier
+}
+
 fn holds_killer(tests: &TestList, batch: &Batch, kills: &[Kill]) -> bool {
     tests.names(batch).any(|name| kills.iter().any(|kill| kill.test == *name))
 }
@@ -205,21 +405,24 @@ fn is_slow_to_repeat(verdict: &Verdict) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use camino::Utf8Path;
     use redden_model::SurvivalCause;
 
     use super::*;
     use crate::judge::fake::{binary, kill, mutant};
-    use crate::judge::{BinaryId, SiteId, TestId, Unit};
+    use crate::judge::{Binary, BinaryId, SiteId, TestId, Unit};
 
     /// Each letter of `functions` is a function, and each word of `tests` a test. The letter case
     /// is its code. The mutant is in `m`, and test number n enters function number n.
+    /// A `~` after the tests says that they share state.
     struct Code(&'static str, &'static str);
 
     fn open(folder: &Utf8Path, Code(functions, tests): &Code, all: bool) -> (Verdicts, TestList) {
-        let list = TestList(vec![binary("lib", &tests.to_lowercase())]);
+        let shared_state =
+            if tests.contains('~') { SharedState::Seen } else { SharedState::Unseen };
+        let tests = tests.trim_end_matches('~');
+        let list = TestList(vec![Binary { shared_state, ..binary("lib", &tests.to_lowercase()) }]);
         let mut pieces = Pieces::of_tests(&list);
-        pieces.rest = "rest".into();
+        pieces.files.insert("lib.rs".into());
         for (site, function) in (0..).zip(functions.split(' ')) {
             let key = match &*function.to_lowercase() {
                 "m" => PieceKey::round(&mutant("")),
@@ -232,13 +435,10 @@ mod tests {
             let unit = Unit { binary: BinaryId(0), test: Some(TestId(at)) };
             pieces.tests.insert(unit, TestKey::new([test]));
         }
-        let journals = Journals {
-            folder: folder.to_owned(),
-            inputs: String::new(),
-            is_fresh: false,
-            wants_all_killers: all,
-        };
-        (Verdicts::open(&journals, "journal", pieces).unwrap(), list)
+        let detail = if all { Detail::Matrix } else { Detail::Reach };
+        let options = &Options { detail, ..Options::default() };
+        let reuse = Reuse { cache_folder: folder, inputs: &NamedInputs::default(), options };
+        (reuse.verdicts("journal", pieces).unwrap(), list)
     }
 
     fn one_by_one(list: &TestList) -> Vec<Batch> {
@@ -292,6 +492,13 @@ mod tests {
         assert!(stands(Code("f g m", "a b")));
         assert!(!stands(Code("F g m", "a b")));
         assert!(!stands(Code("f g m", "a b new")));
+    }
+
+    #[test]
+    fn where_tests_share_state_a_kill_rests_on_those_before_its_killer() {
+        let stands = |now| stands(&Verdict::killed(vec![kill("b")]).unwrap(), false, now);
+        assert!(stands(Code("f g m", "b later~")));
+        assert!(!stands(Code("f g m", "new b~")));
     }
 
     #[test]
