@@ -30,11 +30,12 @@ const RECIPES: [&str; 4] = ["package.json", "Makefile", "makefile", "justfile"];
 pub(super) fn may_install_packages(project: &Project) -> bool {
     let mut waiting = Vec::new();
     for suite in &project.suites {
-        waiting.push(suite.command.join(" "));
-        waiting.extend(suite.check.iter().map(|check| check.join(" ")));
-    }
-    if !waiting.is_empty() {
-        waiting.push(RECIPES.join(" "));
+        for command in [&suite.command].into_iter().chain(&suite.check) {
+            waiting.push(command.join(" "));
+            if !runs_no_recipe(command) {
+                waiting.push(RECIPES.join(" "));
+            }
+        }
     }
     let mut read_files = BTreeSet::new();
     while let Some(text) = waiting.pop() {
@@ -57,6 +58,15 @@ pub(super) fn may_install_packages(project: &Project) -> bool {
     false
 }
 
+/// Whether the command starts a test tool or a checker itself, and so none of the project's scripts.
+fn runs_no_recipe(command: &[String]) -> bool {
+    let Some((program, args)) = command.split_first() else { return false };
+    match program.rsplit('/').next().unwrap_or(program) {
+        "node" => args.iter().any(|arg| arg == "--test"),
+        name => ["jest", "pytest", "tsc", "vitest"].contains(&name),
+    }
+}
+
 fn is_install(command: &str) -> bool {
     let names = words(command).map(|word| word.rsplit('/').next().unwrap_or(word));
     let mut from_manager = names.skip_while(|name| !MANAGERS.contains(name));
@@ -73,6 +83,14 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_tool_that_is_started_directly_runs_no_recipe() {
+        let runs_none =
+            |line: &str| runs_no_recipe(&Vec::from_iter(line.split(' ').map(Into::into)));
+        assert!(runs_none("node_modules/.bin/vitest run") && runs_none("node --test"));
+        assert!(!runs_none("node --run test") && !runs_none("npm test") && !runs_none("./check"));
+    }
 
     #[test]
     fn a_command_installs_if_a_verb_follows_a_package_manager() {
