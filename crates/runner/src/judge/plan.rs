@@ -212,7 +212,10 @@ pub(super) fn run_with_neighbours(
         SharedState::InFixedOrder => 1.0,
         SharedState::Assumed => f64::INFINITY,
     };
-    let were_run = batch.tests.as_ref()?;
+    let Some(were_run) = &batch.tests else {
+        // All its tests have run in order, so only threads can make a difference.
+        return (threads == Threads::Usual).then(|| batch.clone());
+    };
     let red_tests = red_tests.tests.as_ref()?;
     let last_red = *red_tests.iter().max()?;
     let mut chosen = Vec::new();

@@ -486,13 +486,14 @@ impl Judge<'_> {
     ) -> Result<WithNeighbours> {
         for _ in 0..RETRIES {
             let outcome = self.run_as_the_user_does(neighbours, exclusive, false)?;
-            if !matches!(outcome, RunOutcome::Green) {
-                let mut kills = outcome.into_kills();
-                kills.retain(|kill| names.contains(&kill.test));
-                if kills.is_empty() {
-                    return Ok(WithNeighbours::Unknown);
-                }
+            let has_ended = matches!(outcome, RunOutcome::Green | RunOutcome::Red(_));
+            let mut kills = outcome.into_kills();
+            kills.retain(|kill| names.contains(&kill.test));
+            if !kills.is_empty() {
                 return Ok(WithNeighbours::Red(kills));
+            }
+            if !has_ended {
+                return Ok(WithNeighbours::Unknown);
             }
             // A test of random inputs is green now and then, whatever runs beside it.
             if self.red_again(red_tests, names, exclusive)?.is_empty() {

@@ -381,12 +381,14 @@ fn tests_up_to_killers<'b>(
     let mut earlier = Vec::new();
     for id in BTreeSet::from_iter(batches.into_iter().map(|batch| batch.binary)) {
         let binary = &tests[id];
-        if binary.shared_state == SharedState::Unseen || !binary.is_divisible {
+        if binary.shared_state == SharedState::Unseen {
             continue;
         }
         let mut killers = binary.test_ids();
         killers.retain(|&test| kills.iter().any(|kill| kill.test == binary[test].name));
-        if !killers.is_empty() {
+        if !killers.is_empty() && !binary.is_divisible {
+            earlier.push(Batch::whole(id));
+        } else if !killers.is_empty() {
             let last = if binary.has_threads { binary.test_ids() } else { killers };
             earlier.push(with_earlier_tests(&Batch::only(id, last)));
         }
@@ -398,7 +400,7 @@ fn holds_killer(tests: &TestList, batch: &Batch, kills: &[Kill]) -> bool {
     tests.names(batch).any(|name| kills.iter().any(|kill| kill.test == *name))
 }
 
-/// Such a kill is proved with its killer alone, and so rests on no other test.
+/// Such a kill is proved with its killer alone, and so rests on no other test, unless they share state.
 fn is_slow_to_repeat(verdict: &Verdict) -> bool {
     verdict.kills().iter().any(|kill| matches!(kill.cause, KillCause::Hang | KillCause::Memory))
 }

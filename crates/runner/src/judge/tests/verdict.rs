@@ -465,3 +465,24 @@ fn with_threads_a_later_test_can_make_a_red_one_green() {
         "survived/unnoticed",
     );
 }
+
+#[test]
+fn another_test_s_red_does_not_hide_that_the_first_was_green() {
+    let again = "a b c -> red a\n c -> red c\n".repeat(4);
+    let script = format!("c -> red c\n{again}lib, to first red -> red a\n a -> red a");
+    check_c(SharedState::InFixedOrder, 0.0, &script, "killed-by-test/assertion by a");
+}
+
+#[test]
+fn a_binary_that_runs_whole_is_confirmed_with_its_threads() {
+    let lib = Binary { is_divisible: false, has_threads: true, ..binary("lib", "a b") };
+    let tests = TestList(vec![Binary { shared_state: SharedState::Assumed, ..lib }]);
+    let survival = Verdict::survived(SurvivalCause::Reached);
+    let plan =
+        Plan { tests: &tests, batches: vec![Batch::whole(BinaryId(0))], reaching: 1, survival };
+    let script = format!("lib -> red a\n{}lib -> green", "lib -> green\nlib -> red a\n".repeat(4));
+    let mut script = Script::new(&tests, &script);
+    let decision = judge(&plan, &TestHealth::default(), POLICY, &mut script).unwrap();
+    script.assert_done();
+    assert_eq!(spell_verdict(&decision.verdict), "survived/reached");
+}
