@@ -154,6 +154,7 @@ fn run_and_search(project: &Project, args: &str, code: i32) {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn no_command_leaves_a_secret_however_it_ends() {
     let project = planted();
     run_and_search(&project, "run --mutants-out", 2);
