@@ -183,3 +183,64 @@ def test_a_kill_is_red_after_the_files_that_share_its_worker(project):
     """)
     project.redden("--mutators delete-call --recheck 0", 2)
     assert project.verdict("plugins.add") == "command survived/reached"
+
+
+@pytest.mark.slow
+def test_a_hang_comes_after_the_earlier_tests_of_its_file(project):
+    command, _, packages = TOOLS["jest"]
+    project.suite("javascript", "lib.js", command)
+    project.link_packages(packages)
+    project.write("package.json", "{}")
+    project.write("lib.js", "exports.wait = (state) => {\n  state.open()\n  while (!state.isOpen) state.look()\n}\n")
+    project.write("lib.test.js", """
+        const state = { open() { this.isOpen = true }, look() {} }
+        test("opens", () => state.open())
+        test("is open", () => expect(state.isOpen).toBe(true))
+        test("waits", () => require("./lib.js").wait(state))
+    """)
+    project.redden("--mutators delete-call -F open --recheck 0", 2)
+    assert project.verdict("state.open") == "woven survived/reached"
+
+
+@pytest.mark.slow
+def test_a_linter_in_the_script_of_npm_kills_nothing(project):
+    project.suite("javascript", "lib.js", "npm test -- lib.test.js")
+    project.link_packages("booking")
+    project.write("package.json", '{"scripts": {"lint": "oxlint -D no-unused-vars lib.js", "test": "npm run lint && node"}}')
+    project.write("lib.js", "exports.add = (list, log) => {\n  log(1)\n  list.push(1)\n}\n")
+    project.write("lib.test.js", 'const list = []; require("./lib.js").add(list, () => {}); process.exitCode = 1 - list.length')
+    project.redden("--mutators delete-call", 2)
+    assert project.verdict("log(1)") == "command survived/reached"
+    assert project.verdict("push").startswith("command killed-by-test")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tool, engine", [("jest", "plain"), ("vitest", "woven")])
+def test_a_setup_file_is_one_that_the_tool_has_resolved(project, tool, engine):
+    command, _, packages = TOOLS[tool]
+    project.suite("javascript", "src/*.js", command)
+    project.link_packages(packages)
+    project.write("package.json", "{}")
+    settings = '{ setupFiles: ["boot"].map((name) => `./src/${name}.js`) }'
+    project.write("jest.config.js", f"module.exports = {settings}")
+    project.write("vitest.config.mjs", f"export default {{ test: {settings} }}")
+    project.write("src/boot.js", "globalThis.two = 1 + 1")
+    project.write("src/lib.js", "exports.next = (n) => n + 1")
+    project.write("lib.test.js", 'test("next", () => expect(require("./src/lib.js").next(1)).toBe(two))')
+    project.redden(f"--mutators operator --recheck 0 --engine {engine}", 0)
+    assert project.mutant("boot.js")["message"] == "test-setup"
+    assert project.mutant("lib.js")["verdict"] == "killed-by-test"
+
+
+@pytest.mark.slow
+def test_the_first_step_of_a_shell_is_woven_and_the_others_judge_its_survivors(project):
+    command = ["sh", "-c", "STEP=1 node --test a.test.js && node --test b.test.js"]
+    project.write("redden.toml", f'[[suite]]\nlanguage = "javascript"\nfiles = ["lib.js"]\n{command=}\n')
+    project.write("lib.js", "".join(f"exports.{name} = (n) => n + 1\n" for name in "abcd"))
+    head = 'const [test, assert, lib] = ["node:test", "node:assert", "./lib.js"].map(require)\n'
+    project.write("a.test.js", head + 'test("a", () => { lib.b(1); assert.equal(lib.a(+process.env.STEP), 2) })')
+    project.write("b.test.js", head + 'test("b", () => { lib.d(1); assert.equal(lib.b(1) + lib.c(1), 4) })')
+    project.redden("--mutators operator --recheck 0", 2)
+    assert project.verdict("lib.js:1:") == "woven killed-by-test/assertion"
+    assert project.verdict("lib.js:2:") == project.verdict("lib.js:3:") == "command killed-by-test/assertion"
+    assert project.verdict("lib.js:4:") == "command survived/reached"

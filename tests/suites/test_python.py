@@ -115,3 +115,22 @@ def test_a_kill_is_not_reused_once_another_file_of_tests_has_changed_its_ground(
     project.redden("--mutators operator --recheck 0", 0)
     project.edit("test_base.py" if new else "test_c.py", old, new)
     project.redden("--mutators operator --recheck 0", 2)
+
+
+def test_a_kill_is_red_after_earlier_tests_that_have_its_edit_too(project):
+    project.suite("python", "lib.py", PYTEST)
+    project.write("lib.py", "made = []\ndef make():\n    made.append(2)\ndef size():\n    return 4\n")
+    project.write("test_a.py", """
+        import pytest, lib
+        @pytest.fixture(scope="module", autouse=True)
+        def undone(): yield; lib.made.append(0)
+        def test_a(): lib.make(); lib.size()
+    """)
+    project.write("test_b.py", """
+        import lib
+        def test_even(): lib.make(); assert sum(lib.made) % 2 == 0
+        def test_size(): assert lib.size() == 4
+    """)
+    project.redden("--mutators integer --recheck 0", 2)
+    assert project.verdict("2 with 3") == "command survived/reached"
+    assert project.verdict("4 with 5") == "woven killed-by-test/assertion"

@@ -5,15 +5,23 @@ const { join } = require("node:path");
 const { runInNewContext } = require("node:vm");
 const adapter = require("./jest_adapter.cjs");
 const { hasLeaked, watchNode } = require("./leaks.cjs");
-const { describe, list, refuse, root, serve } = require("./server.cjs");
+const { describe, list, listSetupFiles, refuse, root, serve } = require("./server.cjs");
 const { tell } = require("./switch.cjs");
+
+const isTsJest = ([, tool]) => tool.includes("ts-jest");
+
+// A switch widens the types that are inferred through it, so even a file that is not woven may fail ts-jest's check.
+function withoutTypeCheck(transform) {
+  const [pattern, tool, options] = transform;
+  return isTsJest(transform) ? [pattern, tool, { ...options, diagnostics: false }] : transform;
+}
 
 function obstacle(tests) {
   const { config } = tests[0].context;
   if (tests.some((it) => it.context !== tests[0].context)) return "jest has several projects";
   if (!config.testRunner.includes("jest-circus")) return "jest does not use jest-circus";
   // Woven code is not checked, so nothing else would tell which edits ts-jest refuses.
-  if (!process.env.REDDEN_HAS_CHECK && config.transform.some(([, tool]) => tool.includes("ts-jest"))) {
+  if (!process.env.REDDEN_HAS_CHECK && config.transform.some(isTsJest)) {
     return 'ts-jest may refuse an edit for its types; give the suite a `check`, such as ["npx", "tsc", "--noEmit"]';
   }
 }
@@ -40,10 +48,12 @@ module.exports = class {
   }
 
   async runTests(tests, watcher) {
+    listSetupFiles([this.settings[0], ...new Set(tests.map((it) => it.context.config))]);
     const why = obstacle(tests);
     if (why) refuse(why);
     const { config } = tests[0].context;
-    const context = { ...tests[0].context, config: { ...config, testRunner: require.resolve("./jest_adapter.cjs") } };
+    const ours = { testRunner: require.resolve("./jest_adapter.cjs"), transform: config.transform.map(withoutTypeCheck) };
+    const context = { ...tests[0].context, config: { ...config, ...ours } };
     const Runner = createRequire(config.testRunner)("jest-runner").default;
     const runner = new Runner(...this.settings);
     runner.on("test-file-failure", ([, error]) => tell({ fault: describe(error) }));

@@ -73,8 +73,9 @@ def pytest_runtestloop(session: pytest.Session) -> None:
         for at, item in enumerate(items, 1):
             server.start(item.nodeid)
             following = items[at] if at < len(items) else None
-            # A trial must not tear down the fixtures that it shares with the run that it was forked from.
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent if server.trials.is_in_fork() else following)
+            # At its end, a trial leaves up the fixtures that it may share with the run that it was forked from.
+            ends_trial = item.nodeid == server.trials.last_test
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent if ends_trial else following)
             server.stop(item.nodeid)
             if server.is_over():
                 break

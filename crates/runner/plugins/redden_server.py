@@ -35,6 +35,8 @@ class Request(TypedDict):
     file: str | None
     tests: list[str] | None
     stops_at_red: bool
+    # The tests whose red stops nothing, since they are red with no mutant too.
+    red_anyway: list[str]
     is_cold: bool
     trials: list[Trial]
 
@@ -134,15 +136,15 @@ class Server:
         return False
 
     def start(self, name: str) -> None:
-        self.trials.fork_at(name)
-        if self.trials.is_in_fork():
-            self.has_red = False
+        # After a red that no mutant has caused, this is no longer the run that the user has.
+        if not self.has_red:
+            self.trials.fork_at(name)
         tell({"start": name})
         redden_switch.forget_hits()
         self.started = perf_counter(), redden_switch.steps
 
     def stop(self, name: str) -> None:
-        if self.trials.is_in_fork():
+        if self.trials.is_in_fork() and (self.has_red or name == self.trials.last_test):
             self.trials.end_fork(self.has_red)
         seconds, steps = self.started
         tell({"stop": [name, perf_counter() - seconds, redden_switch.steps - steps]})
@@ -152,10 +154,10 @@ class Server:
         frames = reversed(list(traceback.walk_tb(error.__traceback__)))
         stack = "\n".join(f"{frame.f_code.co_filename}:{line}" for frame, line in frames)
         tell({"red": {"test": name, "message": describe(error), "stack": stack}})
-        self.has_red = True
+        self.has_red |= self.request is None or name not in self.request["red_anyway"]
 
     def is_over(self) -> bool:
-        return self.has_red and self.request is not None and self.request["stops_at_red"]
+        return self.trials.are_over() or self.has_red and self.request is not None and self.request["stops_at_red"]
 
     def fail_to_load(self, message: str) -> NoReturn:
         tell({"fault": message})

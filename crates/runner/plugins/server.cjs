@@ -68,6 +68,15 @@ function list(files) {
   for (const file of files) tell({ file: relative(root, file) });
 }
 
+// The settings with which vitest and jest load a file round the tests.
+const SETUP_KEYS = ["setupFiles", "setupFilesAfterEnv", "globalSetup", "globalTeardown", "snapshotSerializers"];
+
+// Each of the settings is as the tool has resolved it.
+function listSetupFiles(settings) {
+  const files = settings.flatMap((config) => SETUP_KEYS.flatMap((key) => config[key] ?? []));
+  for (const file of new Set(files)) tell({ setup: relative(root, file) });
+}
+
 function refuse(why) {
   tell({ refusal: why });
   process.exit(1);
@@ -98,4 +107,4 @@ async function serve(runFile, input = process.stdin, reply = (text) => writeSync
   process.exit(0);
 }
 
-module.exports = { READY, Run, describe, list, refuse, root, serve };
+module.exports = { READY, Run, describe, list, listSetupFiles, refuse, root, serve };

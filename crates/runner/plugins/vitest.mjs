@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { READY, list, refuse, root } from "./server.cjs";
+import { READY, list, listSetupFiles, refuse, root } from "./server.cjs";
 import shared from "./switch.cjs";
 
 const { resolve } = createRequire(join(root, "package.json"));
@@ -90,6 +90,7 @@ class Sequencer {
     if (isServing) return specifications;
     isServing = true;
     const files = specifications.map((it) => it.moduleId ?? it[1]);
+    listSetupFiles([this.vitest, ...this.vitest.projects].map((it) => it.config));
     const why = obstacle(this.vitest, files);
     if (why) refuse(why);
     list(files);

@@ -5,7 +5,11 @@ use tree_sitter::Node;
 
 use crate::Script;
 use crate::grammars::has;
-use crate::script::{children, descendants, span, unwrapped};
+use crate::script::{children, descendants, role, span, unwrapped};
+
+/// A name directly in one of these is read, and not declared.
+const READERS: &str = "member_expression call_expression arguments parenthesized_expression \
+                       unary_expression binary_expression as_expression non_null_expression";
 
 impl Script<'_> {
     /// The code that runs only while a tool runs this file for its tests.
@@ -43,9 +47,10 @@ impl Script<'_> {
                 Some(Span::new(statement.start_byte(), field("consequence")?.end_byte()))
             }
             "expression_statement" => {
-                let callee = self.callee(statement).unwrap_or_default();
-                let owner = callee.rsplit_once('.').map_or("", |it| it.0.trim_end_matches('?'));
-                let is_test = callee == "Deno.test" || is_tool(owner) || self.needs_tool(statement);
+                let callee = unwrapped(statement).child_by_field_name("function");
+                let is_test = self.callee(statement) == Some("Deno.test")
+                    || callee.is_some_and(|it| self.needs_tool(it))
+                    || self.needs_tool(statement);
                 is_test.then(|| span(statement))
             }
             _ => None,
@@ -59,19 +64,57 @@ impl Script<'_> {
             return self.needs_tool(inner);
         }
         let field = |name| inner.child_by_field_name(name);
-        let (Some(left), Some(operator), Some(right)) =
-            (field("left"), field("operator"), field("right"))
-        else {
-            return is_tool(self.code(inner).trim_start_matches("!!"));
-        };
-        match self.code(operator) {
-            "&&" => self.needs_tool(left) || self.needs_tool(right),
-            "!=" | "!==" => {
-                is_tool(self.code(left).trim_start_matches("typeof "))
-                    && has("undefined null", self.code(right).trim_matches(['"', '\'']))
+        match inner.kind() {
+            "identifier" => self.constant_value(inner).is_some_and(|it| self.needs_tool(it)),
+            "member_expression" => {
+                is_tool(self.code(inner)) || field("object").is_some_and(|it| self.needs_tool(it))
             }
+            "as_expression" | "non_null_expression" => {
+                inner.named_child(0).is_some_and(|it| self.needs_tool(it))
+            }
+            "unary_expression" if self.code(inner).starts_with("!!") => field("argument")
+                .and_then(|negation| negation.child_by_field_name("argument"))
+                .is_some_and(|it| self.needs_tool(it)),
+            "binary_expression" => self.operation_needs_tool(inner) == Some(true),
             _ => false,
         }
+    }
+
+    fn operation_needs_tool(&self, operation: Node<'_>) -> Option<bool> {
+        let left = operation.child_by_field_name("left")?;
+        let right = operation.child_by_field_name("right")?;
+        Some(match self.code(operation.child_by_field_name("operator")?) {
+            "&&" => self.needs_tool(left) || self.needs_tool(right),
+            operator @ ("!=" | "!==") => {
+                let is_type = self.code(left).starts_with("typeof ");
+                let value = if is_type { left.child_by_field_name("argument")? } else { left };
+                let other = self.code(right).trim_matches(['"', '\'']);
+                self.needs_tool(value)
+                    && (other == "undefined" || other == "null" && operator == "!=")
+            }
+            _ => false,
+        })
+    }
+
+    /// The value of the earlier `const` at the top of the file that this name stands for.
+    fn constant_value<'t>(&'t self, name: Node<'_>) -> Option<Node<'t>> {
+        let is_same = |it: &Node<'_>| self.code(*it) == self.code(name);
+        let statements = children(self.root());
+        let around = statements.iter().find(|it| span(**it).contains(span(name)))?;
+        // Where it is not plainly read, the name may be bound anew.
+        let is_read = |it: Node<'_>| {
+            role(it).is_some_and(|(parent, field)| field == "value" || has(READERS, parent.kind()))
+        };
+        let mut namesakes = descendants(*around).filter(|it| *it != name).filter(is_same);
+        if namesakes.any(|it| it.child_count() == 0 && !is_read(it)) {
+            return None;
+        }
+        let earlier = statements.iter().take_while(|it| *it != around);
+        let constants = earlier.filter(|it| it.child(0).is_some_and(|it| it.kind() == "const"));
+        let mut declarators = constants.flat_map(|it| children(*it));
+        let own =
+            declarators.find(|it| it.child_by_field_name("name").as_ref().is_some_and(is_same));
+        own?.child_by_field_name("value")
     }
 }
 
@@ -104,6 +147,18 @@ mod tests {
         let text = "if (import.meta.vitest) a(); else b(); if (!import.meta.vitest) c();
             if (import.meta.vitest || d) e(); if (import.meta.hot) f();";
         assert_eq!(tests(Language::JavaScript, text), ["if (import.meta.vitest) a();"]);
+    }
+
+    #[test]
+    fn a_constant_that_holds_the_tool_stands_for_it_unless_its_name_is_bound_anew() {
+        let head = "const v = import.meta.vitest, isOn = !!v, other = 1;";
+        for test in ["if (v) { const { it } = v; v.it(a); }", "v?.it(a);", "if (isOn) a();"] {
+            assert_eq!(tests(Language::TypeScript, &format!("{head} {test}")), [test]);
+        }
+        let product =
+            "if (other) a(); if (!v) a(); if (v !== null) a(); function f(v) { if (v) a(); }
+            { let v = b; if (v) a(); } for (const { v } of b) v.c();";
+        assert_eq!(tests(Language::JavaScript, &format!("{head} {product}")), [""; 0]);
     }
 
     #[test]

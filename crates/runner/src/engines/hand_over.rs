@@ -38,6 +38,8 @@ pub(crate) enum HandOver {
     RedUnderTheCommand,
     /// Its red was not seen again with the suite's earlier tests run first.
     NotRedInOrder,
+    /// Only the first step of the suite's command is woven, and no test of that step reaches it.
+    UnreachedByFirstStep,
     /// The woven run ended before any test judged, for this reason.
     Unjudged(String),
 }
@@ -63,6 +65,7 @@ impl fmt::Display for HandOver {
             }
             Self::RedUnderTheCommand => f.write_str("it survives woven, and the command is red"),
             Self::NotRedInOrder => f.write_str("its killer is not red after the tests before it"),
+            Self::UnreachedByFirstStep => f.write_str("the command's first step does not reach it"),
             Self::Unjudged(why) => f.write_str(why),
         }
     }

@@ -16,7 +16,7 @@ pub(crate) use self::command::{CommandEngine, CommandSetup, CommandWorker};
 pub(crate) use self::environments::Environments;
 pub(crate) use self::hand_over::HandOver;
 pub(crate) use self::plain::{Plain, PlainBuilder, WovenFacts};
-pub(crate) use self::suite_tool::ToolCommand;
+pub(crate) use self::suite_tool::{FirstStep, ToolCommand};
 pub(crate) use self::woven::{Woven, WovenSetup, build_until_it_compiles, weave, woven_files};
 pub(crate) use self::woven_suite::{SuiteSetup, Weaving, WovenSuite};
 use crate::error::Result;

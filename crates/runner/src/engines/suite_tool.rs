@@ -1,6 +1,8 @@
 //! The test tool that a suite's command starts, where it is one that we know.
 
+use redden_model::Language;
 use redden_project::Suite;
+use redden_scripts::Script;
 
 use super::environments::Manager;
 
@@ -26,9 +28,45 @@ impl Tool {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ToolCommand<'a> {
     pub(crate) tool: Tool,
+    /// If it is the first step of a shell's text, the words that start it as that text does.
+    pub(super) shell: &'a [String],
     pub(super) before: &'a [String],
     pub(super) name: &'a str,
     pub(super) args: &'a [String],
+}
+
+/// The first step of a command like `sh -c 'jest && mocha'`. A red of that step is one of the command.
+pub(crate) struct FirstStep {
+    shell: Vec<String>,
+    words: Vec<String>,
+}
+
+impl FirstStep {
+    pub(crate) fn of(suite: &Suite) -> Option<Self> {
+        let (text, start) = suite.command.split_last()?;
+        shell_text(&suite.command).filter(|&at| at == start.len())?;
+        let step = Script::parse(Language::Shell, "", text).ok()?.first_step()?;
+        let runs_its_arguments = format!("{}\"$@\"", &text[..step.start]);
+        let shell = [start, &[runs_its_arguments, "sh".into()]].concat();
+        Some(Self { shell, words: shlex::split(&text[step.range()])? })
+    }
+
+    pub(crate) fn tool(&self) -> Option<ToolCommand<'_>> {
+        Some(ToolCommand { shell: &self.shell, ..ToolCommand::in_words(&self.words)? })
+    }
+}
+
+pub(super) fn is_shell(word: &str) -> bool {
+    ["sh", "bash", "dash", "zsh"].contains(&program_name(word))
+}
+
+/// The place of the word that a command gives to a shell as its text, as `sh -c` has one.
+pub(super) fn shell_text(words: &[String]) -> Option<usize> {
+    let shell = words.iter().position(|word| is_shell(word))?;
+    let is_flag =
+        |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+    let flag = shell + words[shell..].iter().position(is_flag)?;
+    Some(flag + 1).filter(|&at| at < words.len())
 }
 
 /// What only finds a package's program, and changes nothing for it.
@@ -59,7 +97,8 @@ fn programs(words: &[String]) -> impl Iterator<Item = (usize, &String)> {
         option.is_some_and(|it| OPTIONS_WITH_A_NAME.contains(&it.as_str()))
             && Manager::named_in(&words[..at]).is_some()
     };
-    words.iter().enumerate().filter(move |&(at, _)| !is_value(at))
+    let text = shell_text(words);
+    words.iter().enumerate().filter(move |&(at, _)| !is_value(at) && Some(at) != text)
 }
 
 /// The words that start the Python of a suite's command, if the command shows them.
@@ -125,7 +164,10 @@ fn is_hatch_test(before: &[String], name: &str, args: &[String]) -> bool {
 
 impl<'a> ToolCommand<'a> {
     pub(crate) fn of(suite: &'a Suite) -> Option<Self> {
-        let words = &suite.command;
+        Self::in_words(&suite.command)
+    }
+
+    fn in_words(words: &'a [String]) -> Option<Self> {
         programs(words).find_map(|(at, name)| {
             let (before, args) = (&words[..at], &words[at + 1..]);
             // `npm run test:jest` names a script, which may do anything.
@@ -145,12 +187,17 @@ impl<'a> ToolCommand<'a> {
                 "bats" => Tool::Bats,
                 _ => return None,
             };
-            Some(Self { tool, before, name, args })
+            Some(Self { tool, shell: &[], before, name, args })
         })
     }
 
     pub(crate) fn can_be_woven(self) -> bool {
         cfg!(unix) && !matches!(self.tool, Tool::Bun | Tool::Bats)
+    }
+
+    /// Whether its settings may name files that it loads round the tests.
+    pub(crate) fn has_setup_files(self) -> bool {
+        matches!(self.tool, Tool::Vitest | Tool::Jest)
     }
 
     /// `hatch test` reads options such as `-p` itself, and any that it passes on to pytest replace
@@ -193,7 +240,7 @@ mod tests {
     fn the_python_of_a_command_is_started_in_the_same_way_as_its_tests() {
         let python = |command: &str| {
             let command = command.split(' ').map(String::from).collect();
-            let language = redden_model::Language::Python;
+            let language = Language::Python;
             let suite = Suite { language, files: Vec::new(), command, check: None, junit: None };
             python_of(&suite).join(" ")
         };
@@ -206,10 +253,23 @@ mod tests {
     }
 
     #[test]
+    fn the_first_step_of_a_shell_is_started_with_the_variables_that_it_sets() {
+        let text = "A=1; B=2 npx jest --env 'a b' && node_modules/.bin/jest";
+        let command = ["sh", "-c", text].map(String::from).into();
+        let language = Language::JavaScript;
+        let suite = Suite { language, files: Vec::new(), command, check: None, junit: None };
+        assert!(ToolCommand::of(&suite).is_none());
+        let step = FirstStep::of(&suite).unwrap();
+        let tool = step.tool().unwrap();
+        assert_eq!(tool.shell, ["sh", "-c", "A=1; B=2 \"$@\"", "sh"]);
+        assert_eq!((tool.tool, tool.args.join("|")), (Tool::Jest, "--env|a b".into()));
+    }
+
+    #[test]
     fn a_test_is_picked_only_where_the_tool_is_known_and_has_no_filter() {
         let only = |command: &str, test| {
             let command = command.split(' ').map(String::from).collect();
-            let language = redden_model::Language::Python;
+            let language = Language::Python;
             let suite = Suite { language, files: Vec::new(), command, check: None, junit: None };
             Some(ToolCommand::of(&suite)?.only(test)?.join(" "))
         };

@@ -9,8 +9,8 @@ use redden_project::{PlannedCopy, Suite};
 use super::job::{Baselines, Context, Language};
 use crate::Detail;
 use crate::engines::{
-    CommandEngine, CommandSetup, CommandWorker, Engine, Environments, Started, SuiteSetup,
-    ToolCommand, Weaving, WovenSuite,
+    CommandEngine, CommandSetup, CommandWorker, Engine, Environments, FirstStep, Started,
+    SuiteSetup, ToolCommand, Weaving, WovenSuite,
 };
 use crate::error::Result;
 use crate::judge::TestHealth;
@@ -89,25 +89,38 @@ impl<'a> Scripts<'a> {
         };
         progress.begin(Stage::Baseline(None));
         let engine = progress
-            .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers[0], health))?;
+            .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers, health))?;
         self.observed.add(&read)?;
         Ok(Started { engine, workers })
     }
 
-    fn weave(&self, command: Started<CommandEngine<'a>>) -> Result<Weaving<'a>> {
+    fn weave(&self, mut command: Started<CommandEngine<'a>>) -> Result<Weaving<'a>> {
         let Context { job, sandbox, progress, overturned, .. } = self.context;
-        // A case looks through all that the command prints.
-        let is_wanted =
-            job.options.engine == EngineKind::Woven && job.options.detail != Detail::Transcript;
-        let tool = ToolCommand::of(self.suite).filter(|tool| tool.can_be_woven());
-        let (true, Some(tool)) = (is_wanted, tool) else {
+        let first_step = FirstStep::of(self.suite);
+        let whole = ToolCommand::of(self.suite);
+        let tool = whole.or_else(|| first_step.as_ref()?.tool());
+        let Some(tool) = tool.filter(|tool| tool.can_be_woven()) else {
             return Ok(Weaving::Unwoven { command, why: None });
         };
-        let open = |number| self.open_copy(&format!("woven-suite-{number}"));
-        let copies = (0..command.workers.len()).map(open);
-        let copies = progress.timed_again(Phase::Copy, || copies.collect::<Result<_>>())?;
+        let is_wanted = match job.options.detail {
+            _ if job.options.engine != EngineKind::Woven => false,
+            Detail::Verdict => true,
+            // One step cannot tell of all the tests that reach a site.
+            Detail::Reach | Detail::Matrix => whole.is_some(),
+            // A case looks through all that the command prints.
+            Detail::Transcript => false,
+        };
         let reuse = self.context.reuse(&self.inputs);
         let setup = SuiteSetup { job, tool, overturned, sandbox, reuse };
+        let open = |number| self.open_copy(&format!("woven-suite-{number}"));
+        if !is_wanted {
+            if tool.has_setup_files() {
+                WovenSuite::find_setup_files(&setup, &mut command.engine, open(0)?)?;
+            }
+            return Ok(Weaving::Unwoven { command, why: None });
+        }
+        let copies = (0..command.workers.len()).map(open);
+        let copies = progress.timed_again(Phase::Copy, || copies.collect::<Result<_>>())?;
         progress.timed_again(Phase::Baseline, || WovenSuite::start(setup, command, copies))
     }
 }

@@ -13,7 +13,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Event;
 use redden_mutators::Catalog;
 use redden_project::{Project, ProjectError, Suite, settings};
-use redden_runner::{Job, Options, Session};
+use redden_runner::{Detail, Job, Options, Session};
 
 use self::guesses::{Guess, guesses};
 use self::package_json::missing_program;
@@ -161,8 +161,8 @@ fn try_suite(
             events(event);
         }
     };
-    let options =
-        Options { jobs: Options::default().jobs.min(4), fresh: true, ..Options::default() };
+    let jobs = Options::default().jobs.min(4);
+    let options = Options { jobs, fresh: true, detail: Detail::Reach, ..Options::default() };
     match Session::default().survey(Job {
         project: &project,
         mutants: &mutants,

@@ -3,9 +3,11 @@
 mod faults;
 mod first_run;
 mod launches;
+mod lint_steps;
 pub(super) mod lints;
 mod printed;
 mod results;
+mod steps;
 mod test_runner;
 mod ts_jest;
 
@@ -23,6 +25,7 @@ use tracing::debug;
 use self::faults::{not_under_test, refusal};
 use self::first_run::first_run;
 pub(super) use self::launches::SuiteLaunches;
+use self::lint_steps::Marked;
 pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
 pub(super) use self::test_runner::tidy;
@@ -44,6 +47,9 @@ const BROKEN: &str = "exit 97\n)(\n";
 /// How often a red baseline is run again before it is refused.
 const BASELINE_RETRIES: usize = 2;
 
+/// Files, each with the text that it is to have.
+type Texts<'a> = Vec<(&'a Utf8Path, String)>;
+
 pub(crate) struct CommandEngine<'a> {
     project: &'a Project,
     pub(super) launches: SuiteLaunches<'a>,
@@ -59,6 +65,10 @@ pub(crate) struct CommandEngine<'a> {
     unloaded: BTreeSet<&'a Utf8Path>,
     /// Whether the language's parser takes a file as it is. It may be older than the tests' own.
     parses_unedited: Mutex<HashMap<Utf8PathBuf, bool>>,
+    /// How the command runs with these files marked, and no edit.
+    marked_controls: Mutex<HashMap<Vec<Utf8PathBuf>, Marked>>,
+    /// The files that the test tool has said it loads round the tests.
+    setup_files: BTreeSet<Utf8PathBuf>,
 }
 
 /// What the command engine works with.
@@ -73,22 +83,26 @@ impl<'a> CommandEngine<'a> {
     /// Sees that the suite's check and its tests are green with no mutant.
     pub(crate) fn start(
         setup: CommandSetup<'a>,
-        worker: &mut CommandWorker<'a>,
+        workers: &mut [CommandWorker<'a>],
         health: &mut TestHealth,
     ) -> Result<Self> {
         let CommandSetup { job, suite, environments, verdicts } = setup;
         let Job { project, options, .. } = job;
         let policy = policy_of(options);
-        let launches = SuiteLaunches::new(project, suite, environments, worker)?;
-        let mut check_cost = Cost::default();
-        if let Some(check) = &suite.check {
-            let ended = first_run(job, &launches, worker, check)?.ended;
-            if ended.end != End::Exit(0) {
-                return Err(refusal(check, &ended));
+        let launches = SuiteLaunches::new(project, suite, environments, &mut workers[0])?;
+        let (check_cost, green) = match workers {
+            [first, second, ..] => std::thread::scope(|scope| {
+                let check = scope.spawn(|| green_check(job, &launches, second));
+                let green = green_run(job, &launches, first, health);
+                (check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), green)
+            }),
+            _ => {
+                let cost = green_check(job, &launches, &mut workers[0])?;
+                (Ok(cost), green_run(job, &launches, &mut workers[0], health))
             }
-            check_cost = ended.cost;
-        }
-        let Ran { ended, results } = green_run(job, &launches, worker, health)?;
+        };
+        let check_cost = check_cost?;
+        let Ran { ended, results } = green?;
         let case = |name: &String| Case { name: name.as_str().into(), cost: Cost::default() };
         let command = Binary {
             name: suite.command.join(" ").as_str().into(),
@@ -109,6 +123,8 @@ impl<'a> CommandEngine<'a> {
             green_output: ended.output,
             keeps_output: options.detail == Detail::Transcript,
             parses_unedited: Mutex::default(),
+            marked_controls: Mutex::default(),
+            setup_files: BTreeSet::new(),
             project,
             launches,
             policy,
@@ -120,6 +136,24 @@ impl<'a> CommandEngine<'a> {
     pub(crate) fn tests(&self) -> Vec<Test> {
         let cases = self.baseline.tests.0.iter().flat_map(|command| &command.tests);
         cases.map(|case| Test { name: case.name.clone(), target: "redden.toml".into() }).collect()
+    }
+
+    /// Takes note of the tool's setup files, but for those that the suite names outright.
+    pub(super) fn add_setup_files(&mut self, files: &BTreeSet<String>) {
+        let named = &self.launches.suite.files;
+        let is_named = |file: &Utf8Path| named.iter().any(|it| it.trim_start_matches("./") == file);
+        // A tool may leave it to its loader to find the ending.
+        let is_setup = |file: &Utf8Path| {
+            files.contains(file.as_str()) || files.contains(file.with_extension("").as_str())
+        };
+        let own = self.project.scripts.keys().filter(|file| is_setup(file) && !is_named(file));
+        self.setup_files.extend(own.cloned());
+    }
+
+    /// The verdict on a mutant in a setup file, which is test code.
+    pub(super) fn skip_in_setup(&self, mutant: &Mutant) -> Option<Verdict> {
+        let is_setup = self.setup_files.contains(&mutant.file);
+        is_setup.then(|| Verdict::untried(UntriedCause::Skipped, "test-setup"))
     }
 
     /// With no reach, only breaking a file outright shows that the command loads it. The mutants of
@@ -135,7 +169,7 @@ impl<'a> CommandEngine<'a> {
                 worker.copy.set_edits(self.project, &edits)?;
                 Ok(self.failure(worker, &self.launches.suite.command, self.test_limits)?.is_none())
             };
-        let files = Vec::from_iter(files);
+        let files = Vec::from_iter(files.into_iter().filter(|it| !self.setup_files.contains(*it)));
         // If the suite names the wrong folder, one run shows that for all of its files.
         let unloaded = if files.len() > 4 && is_green_without(&mut workers[0], &files)? {
             files
@@ -179,22 +213,19 @@ impl<'a> CommandEngine<'a> {
     }
 
     fn edit(&self, worker: &mut CommandWorker<'a>, mutant: &Mutant) -> Result<()> {
-        self.edit_all(worker, &[mutant])
-    }
-
-    fn edit_all(&self, worker: &mut CommandWorker<'a>, mutants: &[&Mutant]) -> Result<()> {
-        worker.copy.set_edits(self.project, &self.edited_texts(mutants))
+        worker.copy.set_edits(self.project, &self.edited_texts(&[mutant]))
     }
 
     /// No two of the edits may overlap.
-    fn edited_texts<'m>(&self, mutants: &[&'m Mutant]) -> Vec<(&'m Utf8Path, String)> {
+    fn edited_texts(&self, mutants: &[&Mutant]) -> Texts<'a> {
         // From the end of each file, so that no edit moves one that is still to be made.
         let mut mutants = mutants.to_vec();
         mutants.sort_by_key(|mutant| std::cmp::Reverse(mutant.span.start));
         let mut texts = BTreeMap::<&Utf8Path, String>::new();
         for mutant in mutants {
-            let unedited = || self.project.scripts[&mutant.file].text.to_string();
-            let text = texts.entry(&mutant.file).or_insert_with(unedited);
+            let script = self.project.scripts.get_key_value(&mutant.file);
+            let (file, script) = script.expect("a suite's mutant is in one of its files");
+            let text = texts.entry(file).or_insert_with(|| script.text.clone());
             *text = mutant.apply(text);
         }
         Vec::from_iter(texts)
@@ -206,9 +237,7 @@ impl<'a> CommandEngine<'a> {
         worker: &'w mut CommandWorker<'a>,
         mutants: &[&Mutant],
     ) -> Result<Box<dyn TestRunner + 'w>> {
-        self.edit_all(worker, mutants)?;
-        let mutants = mutants.iter().copied().cloned().collect();
-        Ok(Box::new(CommandTestRunner { engine: self, worker, mutants, suspect: None }))
+        Ok(Box::new(CommandTestRunner::new(self, worker, mutants)?))
     }
 
     /// How a command has ended, if it fails.
@@ -260,6 +289,17 @@ pub(super) fn refused_by_check(said: &str) -> Verdict {
     let message = end_of_output(said).trim().into();
     let code = results::typescript_code(said).unwrap_or_default().into();
     Verdict::KilledByCompiler { cause: CompilerCause::Type, code, message }
+}
+
+/// What the suite's check costs, which must pass with no mutant.
+fn green_check(
+    job: Job<'_>,
+    launches: &SuiteLaunches<'_>,
+    worker: &mut CommandWorker<'_>,
+) -> Result<Cost> {
+    let Some(check) = &launches.suite.check else { return Ok(Cost::default()) };
+    let ended = first_run(job, launches, worker, check)?.ended;
+    if ended.end == End::Exit(0) { Ok(ended.cost) } else { Err(refusal(check, &ended)) }
 }
 
 /// A green run with no mutant. The tests that were red before it are flaky.
@@ -354,6 +394,9 @@ impl<'a> Engine for CommandEngine<'a> {
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {
+        if let Some(skipped) = self.skip_in_setup(mutant) {
+            return Route::Decided(skipped);
+        }
         if self.unloaded.contains(mutant.file.as_path()) {
             let why = "the suite stays green with its file broken outright";
             return Route::Decided(Verdict::untried(UntriedCause::Unsupported, why));

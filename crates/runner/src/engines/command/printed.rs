@@ -90,8 +90,13 @@ fn of_unittest(rest: &str, is_error: bool, later: &[&str]) -> Option<Kill> {
         return None;
     }
     let test = if id.ends_with(&format!(".{name}")) { id.into() } else { format!("{id}.{name}") };
-    let told = raised_in(later.iter().copied().take_while(|it| !it.starts_with("=====")));
-    let cause = if is_error { KillCause::Panic } else { KillCause::Assertion };
+    let section = later.split(|it| it.starts_with("=====")).next()?;
+    // Of a chain of exceptions, the last has ended the test.
+    let last_traceback = section.rsplit(|it| it.starts_with("Traceback (")).next()?;
+    let told = raised_in(last_traceback.iter().copied());
+    // unittest counts a check that fails in the set-up or tear-down of a class or module as an error.
+    let is_check = !is_error || told.is_some_and(|it| it.starts_with("AssertionError"));
+    let cause = if is_check { KillCause::Assertion } else { KillCause::Panic };
     Some(Kill { cause, ..kill(&test, told.unwrap_or("it failed")) })
 }
 
@@ -119,6 +124,8 @@ mod tests {
             ),
             ("ERROR: a (t.T)\n-------\nTraceback\nTypeError: no", "t.T.a", Panic),
             ("FAIL: a (t.T.a) (n=1)\n-------\nAssertionError: no", "t.T.a", Assertion),
+            ("ERROR: tearDownModule (t)\n-------\nAssertionError", "t.tearDownModule", Assertion),
+            ("ERROR: a (t.T)\n-------\nAssertionError\nTraceback (\nKeyError: 3", "t.T.a", Panic),
             (" FAIL  t.ts > s > a\nTypeError: no", "t.ts::s > a", Panic),
             ("FAIL t.js (5.1 s)\n  ● s › a\n\n  expect(x).toBe(y)", "t.js::s > a", Assertion),
             ("RangeError: no\n(fail) s > a [0.31ms]", "s > a", Panic),

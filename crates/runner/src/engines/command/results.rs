@@ -34,7 +34,7 @@ const HARNESS_SIGNS: [&str; 23] = [
     "does not provide an export named",
 ];
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Results {
     pub(super) green: Vec<String>,
     pub(super) red: Vec<Kill>,
@@ -125,8 +125,12 @@ pub(super) fn harness_fault<'a>(output: &'a str, when_green: &str) -> Option<&'a
     let signs = Vec::from_iter(signs.filter(|sign| !when_green.contains(**sign)));
     let errors = output.lines().filter(|it| typescript_code(it).is_some());
     let compiler = errors.filter(|it| !when_green.contains(it)).min_by_key(|it| is_lint(it));
-    let line = compiler
-        .or_else(|| output.lines().find(|line| signs.iter().any(|sign| line.contains(**sign))));
+    let line = compiler.or_else(|| {
+        let mut lines = output.lines().filter(|line| !line.trim().is_empty());
+        let sign = lines.find(|line| signs.iter().any(|sign| line.contains(**sign)))?;
+        // jest's sign is a heading, under which it gives the reason.
+        Some(lines.next().filter(|_| sign.trim_start().starts_with('●')).unwrap_or(sign))
+    });
     line.map(|line| without_time(line.trim_matches([' ', '_', '!', '=', '⎯'])))
 }
 
@@ -194,6 +198,12 @@ mod tests {
         ] {
             assert_eq!(harness_fault(output, "").is_some(), is_fault, "{output}");
         }
+    }
+
+    #[test]
+    fn the_fault_of_a_file_that_jest_cannot_run_is_the_reason_under_its_heading() {
+        let output = "FAIL a.test.js\n  ● Test suite failed to run\n\n    TypeError: no\n";
+        assert_eq!(harness_fault(output, ""), Some("TypeError: no"));
     }
 
     #[test]

@@ -1,11 +1,12 @@
 //! Runs a suite's commands in a copy, and reads how its tests went.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use redden_model::{Kill, KillCause, Language, Mutant, TestName};
 
+use super::lint_steps::{Culprit, StepRunner};
 use super::results::{self, Results};
-use super::{CommandEngine, SuiteLaunches, lints, printed, ts_jest};
+use super::{CommandEngine, SuiteLaunches, Texts, lints, printed, ts_jest};
 use crate::engines::suite_tool::ToolCommand;
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
@@ -16,6 +17,7 @@ pub(crate) struct CommandWorker<'a> {
     pub(crate) worker: Worker<'a>,
 }
 
+#[derive(Clone)]
 pub(super) struct Ran {
     pub(super) ended: Ended,
     pub(super) results: Results,
@@ -72,13 +74,35 @@ impl CommandWorker<'_> {
 }
 
 pub(super) struct CommandTestRunner<'w, 'a> {
-    pub(super) engine: &'w CommandEngine<'a>,
-    pub(super) worker: &'w mut CommandWorker<'a>,
+    engine: &'w CommandEngine<'a>,
+    worker: &'w mut CommandWorker<'a>,
     /// The edits that are in place. With none, a test that is red is no suspect: the whole command is
     /// what is being tried.
-    pub(super) mutants: Vec<Mutant>,
+    mutants: Vec<Mutant>,
+    /// What the edited files hold.
+    texts: Texts<'a>,
     /// The test to try by itself first: it has just been red under the whole command.
-    pub(super) suspect: Option<TestName>,
+    suspect: Option<TestName>,
+    /// What has made the command red, once it has been so without naming a test.
+    culprit: Option<Culprit>,
+    /// A red that has come again while its culprit was sought, and so answers for the next run.
+    spare_red: Option<Ran>,
+}
+
+const UNREACHED: &str = "the command fails before it runs the edited code, as it does for a lint";
+
+impl<'w, 'a> CommandTestRunner<'w, 'a> {
+    /// Makes the edits, no two of which may overlap.
+    pub(super) fn new(
+        engine: &'w CommandEngine<'a>,
+        worker: &'w mut CommandWorker<'a>,
+        mutants: &[&Mutant],
+    ) -> Result<Self> {
+        let texts = engine.edited_texts(mutants);
+        worker.copy.set_edits(engine.project, &texts)?;
+        let mutants = mutants.iter().copied().cloned().collect();
+        Ok(Self { engine, worker, mutants, texts, suspect: None, culprit: None, spare_red: None })
+    }
 }
 
 impl CommandTestRunner<'_, '_> {
@@ -140,6 +164,9 @@ impl CommandTestRunner<'_, '_> {
                 _ if matches!(end, End::Exit(2..=5)) && name.contains("pytest") => {
                     RunOutcome::FailsToLoad("pytest ended before any test was red".into())
                 }
+                _ if self.culprit == Some(Culprit::Unreached) => {
+                    RunOutcome::FailsToLoad(UNREACHED.into())
+                }
                 _ => {
                     let kill = results::kill(&name, &results::end_of_output(&news));
                     let raised = results::raised_in(news.lines().rev())
@@ -167,8 +194,40 @@ impl CommandTestRunner<'_, '_> {
         Ok(if results::typescript_code(&again.ended.output).is_some() { again } else { ran })
     }
 
-    fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {
-        let project = self.engine.project;
+    /// The suite's command, in which these steps may be excused.
+    fn run_excusing(&mut self, steps: &BTreeSet<usize>, how: RunOptions) -> Result<Ran> {
+        let mut runner = StepRunner { engine: self.engine, worker: self.worker, how };
+        let (mut ran, _) = runner.run_excusing(&self.texts, &|step| steps.contains(&step))?;
+        // A compiler runs no code either, and its refusal is not to be excused.
+        if self.has_type_error(&ran) && ran.ended.end == End::Exit(0) {
+            ran.ended.end = End::Exit(1);
+        }
+        Ok(ran)
+    }
+
+    fn has_type_error(&self, ran: &Ran) -> bool {
+        let errors = lints::without(&ran.ended.output);
+        let mut news = errors.lines().filter(|line| !self.engine.green_output.contains(line));
+        news.any(|line| results::typescript_code(line).is_some())
+    }
+
+    /// Whether a failure may be that of a linter, which a test tool that is started directly never is.
+    fn may_be_a_lint(&self, ran: &Ran) -> bool {
+        matches!(ran.ended.end, End::Exit(1..=125))
+            && ran.results.red.is_empty()
+            && !self.mutants.is_empty()
+            && !self.has_type_error(ran)
+            && ToolCommand::of(self.engine.launches.suite).is_none()
+    }
+
+    /// Runs the words with the edits in place, and lets the tests judge where a lint comes between.
+    fn run_past_lints(&mut self, words: &[String], how: RunOptions) -> Result<Ran> {
+        if let Some(red) = self.spare_red.take().filter(|_| !how.exclusive) {
+            return Ok(red);
+        }
+        if let Some(Culprit::LintSteps(steps)) = self.culprit.clone() {
+            return self.run_excusing(&steps, how);
+        }
         let mut ran = self.run_with_refusals(words, how)?;
         // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
         if !self.mutants.is_empty()
@@ -177,13 +236,29 @@ impl CommandTestRunner<'_, '_> {
             && lints::are_all_errors_in(&ran.ended.output)
         {
             tracing::debug!("retry with the edited files unchecked: only lints have refused them");
-            let mut texts = self.engine.edited_texts(&Vec::from_iter(&self.mutants));
-            for (_, text) in &mut texts {
+            for (_, text) in &mut self.texts {
                 *text = lints::unchecked(text);
             }
-            self.worker.copy.set_edits(project, &texts)?;
+            self.worker.copy.set_edits(self.engine.project, &self.texts)?;
             ran = self.run_with_refusals(words, how)?;
         }
+        if self.culprit.is_some() || !self.may_be_a_lint(&ran) {
+            return Ok(ran);
+        }
+        let mut runner = StepRunner { engine: self.engine, worker: self.worker, how };
+        let culprit = runner.find_culprit(&self.texts, &ran.ended.output)?;
+        match self.culprit.insert(culprit).clone() {
+            Culprit::Test { has_come_again } => {
+                self.spare_red = has_come_again.then(|| ran.clone());
+                Ok(ran)
+            }
+            Culprit::Unreached => Ok(ran),
+            Culprit::LintSteps(steps) => self.run_excusing(&steps, how),
+        }
+    }
+
+    fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {
+        let ran = self.run_past_lints(words, how)?;
         Ok(RunResult {
             cost: ran.ended.cost,
             outcome: self.read(ran),

@@ -41,15 +41,17 @@ pub(super) struct Measured {
     pub(super) are_files_joined: bool,
 }
 
+/// `start` is how the first worker's tool has started.
+///
 /// `known` has the green tests as the suite's own command spells them. The inner error says why
 /// the suite cannot be woven.
 pub(super) fn measure(
     workers: &mut [SuiteWorker<'_>],
+    start: Answer,
     tool: Tool,
     known: &HashSet<&str>,
     limits: Limits,
 ) -> Result<std::result::Result<Measured, String>> {
-    let start = parallel::each(workers, |worker| worker.woven.start())?.swap_remove(0);
     let secrets = workers[0].woven.copy.secrets.clone();
     if start.ended.end != End::Stopped {
         return Ok(Err(secrets.mask(&trouble(&start))));

@@ -1,25 +1,27 @@
 //! Python runs all its tests in one process, so a kill must be red after the tests before it.
 //!
-//! Each worker runs the suite once with no mutant, and forks at each killer to try its kills. A red
-//! that this does not show gets a run of its own, with the mutant on from the first test.
+//! Until a test reaches an edit's site, a run with that edit is the run with none. So each worker runs
+//! the suite once with no mutant, and forks before the first test that reaches each site. A red that
+//! this does not show gets a run of its own, with the mutant on from the first test.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use redden_model::{KillCause, Stage, TestName, Verdict};
 use redden_scripts::Switch;
 use tracing::debug;
 
+use super::log::Log;
 use super::process::{Answer, Mode, Request, Trial, WarmProcess};
 use super::{SuiteWorker, WovenSuite};
 use crate::engines::{Engine, LikelyVerdict};
 use crate::error::Result;
-use crate::judge::{Cost, Limits, RunOptions, Start};
+use crate::judge::{Cost, Limits, RunOptions, SiteId, Start};
 use crate::parallel::{self, locked};
 use crate::progress::Progress;
 
-/// A fork is waited for so many times as long as its test takes with no mutant, and then some more.
+/// A fork is waited for so many times as long as its tests take with no mutant, and then some more.
 const WAIT_FACTOR: f64 = 4.0;
 const MORE_SECONDS: f64 = 5.0;
 /// A hang has been proved already, and has only to show itself again.
@@ -30,21 +32,13 @@ struct Claim<'s> {
     index: usize,
     switch: Switch,
     start: Start,
-    /// `None` if the red names no test.
-    killer: Option<Killer<'s>>,
+    /// As the plugin knows it. `None` if the red names no test.
+    killer: Option<&'s str>,
     cause: Option<KillCause>,
 }
 
-#[derive(Clone, Copy)]
-struct Killer<'s> {
-    /// As the plugin knows it.
-    name: &'s str,
-    seconds: f64,
-}
-
-/// By how a run in order begins, the tests that are red in it with no mutant. `None` if it does not
-/// come to its end.
-type Controls = HashMap<Start, Option<BTreeSet<String>>>;
+/// By how it begins, the log of a run in order with no mutant. `None` if it does not come to its end.
+type Controls = Mutex<HashMap<Start, Option<Arc<Log>>>>;
 
 /// The indices of the mutants whose red is not seen in the suite's own order.
 pub(super) fn doubted_reds<'a>(
@@ -53,21 +47,15 @@ pub(super) fn doubted_reds<'a>(
     verdicts: &[LikelyVerdict<'_>],
     progress: &Progress<'_>,
 ) -> Result<Vec<usize>> {
-    let mut claims = claims(suite, verdicts);
+    let claims = claims(suite, verdicts);
     if claims.is_empty() {
         return Ok(Vec::new());
     }
     progress.begin(Stage::RunningKillersInOrder(claims.len()));
-    // So that few killers, each of which needs a control, go to more than one worker.
-    claims.sort_by_key(|claim| claim.killer.map(|killer| killer.name));
-    let forked = Vec::from_iter(claims.iter().filter(|claim| claim.trial().is_some()));
-    let shares = Vec::from_iter(forked.chunks(forked.len().div_ceil(workers.len()).max(1)));
-    let standing = parallel::share(workers, &shares, |worker, share| {
-        standing_in_forks(suite, &mut worker.woven, share)
-    })?;
-    let controls = Mutex::default();
+    let controls = Controls::default();
+    let standing = standing_in_forks(suite, workers, &claims, &controls)?;
     let doubted = parallel::share(workers, &claims, |worker, claim| {
-        let stands = standing.iter().any(|indices| indices.contains(&claim.index))
+        let stands = standing.contains(&claim.index)
             || is_red_from_the_first_test(suite, &mut worker.woven, claim, &controls)?;
         progress.advance();
         Ok((!stands).then_some(claim.index))
@@ -79,10 +67,10 @@ fn claims<'s>(suite: &'s WovenSuite<'_>, verdicts: &[LikelyVerdict<'_>]) -> Vec<
     if !suite.tool.runs_files_in_one_process() {
         return Vec::new();
     }
-    let mut killers = HashMap::<&TestName, Killer<'s>>::new();
+    let mut killers = HashMap::<&TestName, &str>::new();
     for (file, own_names) in suite.baseline.tests.0.iter().zip(&suite.own_names) {
         for (case, name) in file.tests.iter().zip(own_names) {
-            killers.insert(&case.name, Killer { name, seconds: case.cost.seconds() });
+            killers.insert(&case.name, name);
         }
     }
     let is_one_file = suite.own_names.len() == 1 && suite.red_file.is_none();
@@ -112,24 +100,38 @@ fn claims<'s>(suite: &'s WovenSuite<'_>, verdicts: &[LikelyVerdict<'_>]) -> Vec<
     claims
 }
 
-impl<'s> Claim<'s> {
-    /// `None` if a fork at its killer comes too late for it, or would end the run for the others.
-    fn trial(&self) -> Option<Trial<'s>> {
-        if self.start == Start::Cold || self.cause == Some(KillCause::Memory) {
-            return None;
-        }
-        let killer = self.killer?;
-        let hangs = self.cause == Some(KillCause::Hang);
+impl Claim<'_> {
+    /// Not if a fork comes too late for it, or it would end the run for the others.
+    fn may_be_forked(&self) -> bool {
+        self.start == Start::Warm && self.killer.is_some() && self.cause != Some(KillCause::Memory)
+    }
+}
+
+/// The trials of those claims that `control` shows a place to fork for, in the order of the run.
+fn trials<'c>(claims: &[Claim<'_>], control: &'c Log) -> Vec<Trial<'c>> {
+    let tests = &control.tests;
+    let places: HashMap<&str, usize> = tests.iter().map(|it| &*it.name).zip(0..).collect();
+    let trial = |claim: &Claim<'_>| {
+        // A site that is reached between two tests goes with the earlier one.
+        let first = control.tests_begun.get(&SiteId(claim.switch.site))?.checked_sub(1)?;
+        let last = *places.get(claim.killer?).filter(|&&last| first <= last)?;
+        let usual_seconds: f64 = tests[first..=last].iter().map(|it| it.cost.seconds()).sum();
+        let hangs = claim.cause == Some(KillCause::Hang);
         let more_seconds = if hangs { MORE_SECONDS_FOR_A_HANG } else { MORE_SECONDS };
         Some(Trial {
-            index: self.index,
-            test: killer.name,
-            site: self.switch.site,
-            number: self.switch.number,
-            seconds: WAIT_FACTOR * killer.seconds + more_seconds,
+            index: claim.index,
+            first_test: &tests[first].name,
+            killer: &tests[last].name,
+            site: claim.switch.site,
+            number: claim.switch.number,
+            seconds: WAIT_FACTOR * usual_seconds + more_seconds,
             hangs,
         })
-    }
+    };
+    let mut trials =
+        Vec::from_iter(claims.iter().filter(|it| it.may_be_forked()).filter_map(trial));
+    trials.sort_by_key(|trial| (places[trial.first_test], places[trial.killer]));
+    trials
 }
 
 /// For one woven run of the whole suite.
@@ -140,54 +142,104 @@ fn limits(suite: &WovenSuite<'_>) -> Limits {
     suite.policy.limits.for_tests(usual)
 }
 
-/// The indices of the claims whose killers are red in a fork of one run with no mutant.
-fn standing_in_forks(
+fn control(
     suite: &WovenSuite<'_>,
     process: &mut WarmProcess<'_>,
-    claims: &[&Claim<'_>],
+    start: Start,
+    controls: &Controls,
+) -> Result<Option<Arc<Log>>> {
+    // The other workers wait for it, since they need it too.
+    match locked(controls).entry(start) {
+        Entry::Occupied(known) => Ok(known.get().clone()),
+        Entry::Vacant(unknown) => {
+            let request = Request { is_cold: start == Start::Cold, ..Request::default() };
+            let how = RunOptions { limits: limits(suite), ..RunOptions::default() };
+            let log = process.run(&request, Mode::Off, how)?.log;
+            let has_ended = log.is_done && log.fault.is_none();
+            Ok(unknown.insert(has_ended.then(|| Arc::new(log))).clone())
+        }
+    }
+}
+
+/// A run in order that ends at the last of the `killers`, or at a red that `control` does not have.
+fn request<'r>(killers: Option<Vec<&'r str>>, control: &'r Log) -> Request<'r> {
+    let red_anyway = control.reds.iter().map(|red| &*red.test).collect();
+    Request { tests: killers, stops_at_red: true, red_anyway, ..Request::default() }
+}
+
+/// The indices of the claims that are red in a fork of a run with no mutant.
+fn standing_in_forks<'a>(
+    suite: &WovenSuite<'a>,
+    workers: &mut [SuiteWorker<'a>],
+    claims: &[Claim<'_>],
+    controls: &Controls,
 ) -> Result<BTreeSet<usize>> {
-    let trials = Vec::from_iter(claims.iter().filter_map(|claim| claim.trial()));
-    // Each trial may have a control of its own.
-    let waits: f64 = trials.iter().map(|trial| 2.0 * trial.seconds).sum();
-    let limits = Limits { spin: None, ..limits(suite).longer_by(waits) };
-    let tests = Some(trials.iter().map(|trial| trial.test).collect());
-    let request = Request { tests, trials, ..Request::default() };
-    let answer =
-        process.run(&request, Mode::Off, RunOptions { limits, ..RunOptions::default() })?;
-    Ok(answer.log.standing)
+    if !claims.iter().any(Claim::may_be_forked) {
+        return Ok(BTreeSet::new());
+    }
+    // The baseline has run each file by itself, and in order other tests may reach a site.
+    let Some(control) = control(suite, &mut workers[0].woven, Start::Warm, controls)? else {
+        return Ok(BTreeSet::new());
+    };
+    let trials = trials(claims, &control);
+    // So that few first tests, each of which needs a control, go to more than one worker.
+    let shares = Vec::from_iter(trials.chunks(trials.len().div_ceil(workers.len()).max(1)));
+    let standing = parallel::share(workers, &shares, |worker, trials| {
+        // Each trial may have a control of its own.
+        let waits: f64 = trials.iter().map(|trial| 2.0 * trial.seconds).sum();
+        let limits = Limits { spin: None, ..limits(suite).longer_by(waits) };
+        let killers = trials.iter().map(|trial| trial.killer).collect();
+        let request = Request { trials: trials.to_vec(), ..request(Some(killers), &control) };
+        let how = RunOptions { limits, ..RunOptions::default() };
+        Ok(worker.woven.run(&request, Mode::Off, how)?.log.standing)
+    })?;
+    Ok(standing.into_iter().flatten().collect())
 }
 
 fn is_red_from_the_first_test(
     suite: &WovenSuite<'_>,
     process: &mut WarmProcess<'_>,
     claim: &Claim<'_>,
-    controls: &Mutex<Controls>,
+    controls: &Controls,
 ) -> Result<bool> {
     debug!(claim.index, "retry in the suite's order, with the mutant on from the first test");
+    let Some(control) = control(suite, process, claim.start, controls)? else { return Ok(false) };
     let is_cold = claim.start == Start::Cold;
+    let request = Request { is_cold, ..request(claim.killer.map(|it| vec![it]), &control) };
     let how = RunOptions { limits: limits(suite), ..RunOptions::default() };
-    // The other workers wait for the control, which they need too.
-    if let Entry::Vacant(control) = locked(controls).entry(claim.start) {
-        let request = Request { is_cold, ..Request::default() };
-        let log = process.run(&request, Mode::Off, how)?.log;
-        let has_ended = log.is_done && log.fault.is_none();
-        let reds = has_ended.then(|| log.reds.into_iter().map(|red| red.test).collect());
-        control.insert(reds);
-    }
-    let Some(red_anyway) = locked(controls)[&claim.start].clone() else { return Ok(false) };
-    let request = Request {
-        tests: claim.killer.map(|killer| vec![killer.name]),
-        stops_at_red: red_anyway.is_empty(),
-        is_cold,
-        ..Request::default()
-    };
     let Answer { log, ended, .. } = process.run(&request, Mode::On(claim.switch), how)?;
     Ok(match claim.cause {
         None => log.fault.is_some(),
         Some(cause) => {
             let is_by_limit = matches!(cause, KillCause::Hang | KillCause::Memory);
-            log.reds.iter().any(|red| !red_anyway.contains(&red.test))
+            log.reds.iter().any(|red| !request.red_anyway.contains(&&*red.test))
                 || is_by_limit && ended.end.limit().is_some()
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use redden_model::Span;
+
+    use super::*;
+
+    #[test]
+    fn a_trial_begins_with_the_first_test_that_reaches_its_site() {
+        let events = r#"{"hit":1} {"start":"a"} {"stop":["a",0,0]} {"hit":2} {"start":"b"} {"hit":3}
+            {"stop":["b",0,0]} {"start":"c"} {"hit":3} {"hit":4} {"stop":["c",0,0]}"#;
+        let control = Log::read(Vec::from_iter(events.split_whitespace()).join("\n").as_bytes());
+        let claim = |(site, killer)| Claim {
+            index: site as usize,
+            switch: Switch { site, number: 0, host: Span::new(0, 0) },
+            start: Start::Warm,
+            killer: Some(killer),
+            cause: Some(KillCause::Assertion),
+        };
+        // No fork comes before the first site, and the last two are not reached before their killers.
+        let claims = [(1, "c"), (3, "c"), (2, "b"), (4, "b"), (5, "c")].map(claim);
+        let trials = trials(&claims, &control);
+        let runs = Vec::from_iter(trials.iter().map(|it| (it.index, it.first_test, it.killer)));
+        assert_eq!(runs, [(2, "a", "b"), (3, "b", "c")]);
+    }
 }

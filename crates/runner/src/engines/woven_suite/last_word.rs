@@ -28,10 +28,10 @@ pub(super) fn doubted_survivors<'a>(
         let reached_by = suite.baseline.reached_by(suite.placed[&likely.mutant.id].scope());
         survivors.push((likely, BTreeSet::from_iter(reached_by)));
     }
-    let groups =
-        judge::groups_of(survivors.iter().map(|(likely, tests)| {
-            (*likely, Edit { mutant: likely.mutant, reached_by: Some(tests) })
-        }));
+    let groups = judge::groups_of(survivors.iter().map(|(likely, tests)| {
+        let reached_by = (!suite.is_first_step).then_some(tests);
+        (*likely, Edit { mutant: likely.mutant, reached_by })
+    }));
     if groups.is_empty() {
         return Ok(Vec::new());
     }

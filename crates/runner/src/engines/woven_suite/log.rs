@@ -13,6 +13,8 @@ enum Event {
     /// From here on the project is loaded in a way that can be repeated with an edit on.
     Loading,
     File(String),
+    /// The tool's settings have it load this file round the tests.
+    Setup(String),
     Refusal(String),
     Start(String),
     /// With its seconds and steps.
@@ -49,10 +51,13 @@ pub(super) enum Keeper {
 #[derive(Debug, Default)]
 pub(super) struct Log {
     pub(super) files: BTreeSet<String>,
+    pub(super) setup_files: BTreeSet<String>,
     /// The sites that were reached before the project was loaded for its tests.
     pub(super) early_sites: BTreeSet<SiteId>,
     /// Those that were reached while no test ran.
     pub(super) other_sites: BTreeSet<SiteId>,
+    /// For each site, how many tests had begun when it was first reached.
+    pub(super) tests_begun: BTreeMap<SiteId, usize>,
     /// In the order of their starts.
     pub(super) tests: Vec<Ran>,
     /// The places in `tests` of those that have not stopped.
@@ -85,16 +90,18 @@ impl Log {
         for line in text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
             let unread = || Event::Doubt("a line of the plugin's log cannot be read".into());
             match serde_json::from_slice(line).unwrap_or_else(|_| unread()) {
-                Event::Hit(site) if log.running.is_empty() => {
-                    _ = log.other_sites.insert(SiteId(site))
-                }
                 Event::Hit(site) => {
+                    log.tests_begun.entry(SiteId(site)).or_insert(log.tests.len());
+                    if log.running.is_empty() {
+                        log.other_sites.insert(SiteId(site));
+                    }
                     for &at in &log.running {
                         log.tests[at].sites.insert(SiteId(site));
                     }
                 }
                 Event::Loading => log.early_sites.append(&mut log.other_sites),
                 Event::File(file) => _ = log.files.insert(file),
+                Event::Setup(file) => _ = log.setup_files.insert(file),
                 Event::Start(name) => {
                     // A test that is tried again starts twice.
                     let at = *places.entry(name.clone()).or_insert_with(|| {

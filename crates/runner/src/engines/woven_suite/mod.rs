@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use redden_model::{EngineKind, Mutant, MutantId, Test, Verdict};
+use redden_model::{EngineKind, Mutant, MutantId, SurvivalCause, Test, Verdict};
 use redden_project::Project;
 use redden_scripts::Switch;
 
@@ -29,7 +29,8 @@ use super::suite_tool::{Tool, ToolCommand};
 use super::{Activation, Engine, HandOver, LikelyVerdict, Route, Started, WovenEngine};
 use crate::Job;
 use crate::error::Result;
-use crate::judge::{Baseline, Cost, Policy, SiteId, Start, TestHealth};
+use crate::judge::{Baseline, Cost, Limits, Policy, SiteId, Start, TestHealth};
+use crate::parallel;
 use crate::progress::Progress;
 use crate::sandbox::{Sandbox, WorkCopy};
 use crate::store::{ObservedScripts, Overturned, Reuse, Verdicts, cut_scripts};
@@ -43,6 +44,8 @@ pub(crate) struct WovenSuite<'a> {
     command: CommandEngine<'a>,
     overturned: &'a Overturned,
     tool: Tool,
+    /// The command has other steps, which may run any code and are seen only in the last word.
+    is_first_step: bool,
     policy: Policy,
     baseline: Baseline,
     own_names: Vec<Vec<String>>,
@@ -66,7 +69,7 @@ pub(crate) struct SuiteWorker<'a> {
 
 pub(crate) struct SuiteSetup<'s, 'a> {
     pub(crate) job: Job<'a>,
-    pub(crate) tool: ToolCommand<'a>,
+    pub(crate) tool: ToolCommand<'s>,
     pub(crate) overturned: &'a Overturned,
     pub(crate) sandbox: &'a Sandbox,
     pub(crate) reuse: Reuse<'s>,
@@ -92,15 +95,10 @@ impl<'a> WovenSuite<'a> {
     ) -> Result<Weaving<'a>> {
         let SuiteSetup { job, tool, overturned, sandbox, reuse } = setup;
         let Job { project, mutants, .. } = job;
-        let Started { engine: command, workers: plain_workers } = command;
+        let Started { engine: mut command, workers: plain_workers } = command;
         let launches = &command.launches;
         let policy = Policy { least_unmutated_runs: 1, ..command.policy() };
-        let unwoven = &command.baseline().tests.0[0];
-        let limits = policy.limits.for_tests(Cost {
-            cpu: MEASURING_COST * unwoven.cost.cpu,
-            steps: u64::MAX >> 8,
-            ..unwoven.cost
-        });
+        let limits = start_limits(&command);
         let files = WovenFiles::new(project, launches.suite, mutants);
         let mut workers = Vec::new();
         for (plain, mut copy) in plain_workers.into_iter().zip(copies) {
@@ -108,8 +106,11 @@ impl<'a> WovenSuite<'a> {
             let woven = WarmProcess::open(project, tool, launches, copy, &files, sandbox, limits)?;
             workers.push(SuiteWorker { plain, woven, check: WarmCheck::default() });
         }
+        let start = parallel::each(&mut workers, |worker| worker.woven.start())?.swap_remove(0);
+        command.add_setup_files(&start.log.setup_files);
+        let unwoven = &command.baseline().tests.0[0];
         let known = unwoven.tests.iter().map(|case| case.name.as_str()).collect();
-        let measured = match baseline::measure(&mut workers, tool.tool, &known, limits)? {
+        let measured = match baseline::measure(&mut workers, start, tool.tool, &known, limits)? {
             Ok(measured) => measured,
             Err(why) => {
                 let workers = workers.into_iter().map(|worker| worker.plain).collect();
@@ -126,10 +127,11 @@ impl<'a> WovenSuite<'a> {
             loaded: &measured.early_sites | &measured.import_sites,
             tests: &measured.tests,
         };
-        let pieces = cut_scripts(project, launches.suite, &observed);
+        let pieces = cut_scripts(project, command.launches.suite, &observed);
         let engine = Self {
             verdicts: reuse.verdicts("suite-journal", pieces)?,
             tool: tool.tool,
+            is_first_step: !tool.shell.is_empty(),
             baseline: Baseline { tests: measured.tests, reach: Some(reach) },
             own_names: measured.own_names,
             is_always_cold: measured.is_always_cold,
@@ -148,6 +150,23 @@ impl<'a> WovenSuite<'a> {
         Ok(Weaving::Woven(Started { engine, workers }))
     }
 
+    /// Starts the tool in an unwoven `copy`, only to tell the command engine of its setup files.
+    pub(crate) fn find_setup_files(
+        setup: &SuiteSetup<'_, 'a>,
+        command: &mut CommandEngine<'a>,
+        mut copy: WorkCopy,
+    ) -> Result<()> {
+        let SuiteSetup { job, tool, sandbox, .. } = *setup;
+        let launches = &command.launches;
+        launches.environments.furnish(&mut copy)?;
+        let files = WovenFiles::default();
+        let limits = start_limits(command);
+        let mut tool =
+            WarmProcess::open(job.project, tool, launches, copy, &files, sandbox, limits)?;
+        command.add_setup_files(&tool.start()?.log.setup_files);
+        Ok(())
+    }
+
     /// Ends the test tools, and leaves the command engine with its workers.
     pub(crate) fn into_command(woven: Started<Self>) -> Started<CommandEngine<'a>> {
         let workers = woven.workers.into_iter().map(|worker| worker.plain).collect();
@@ -155,6 +174,9 @@ impl<'a> WovenSuite<'a> {
     }
 
     pub(crate) fn tests(&self) -> Vec<Test> {
+        if self.is_first_step {
+            return self.command.tests();
+        }
         let of_each = self.baseline.tests.0.iter().flat_map(|file| {
             file.tests
                 .iter()
@@ -172,6 +194,13 @@ impl<'a> WovenSuite<'a> {
     pub(crate) fn red_file(&self) -> Option<&str> {
         self.red_file.as_deref()
     }
+}
+
+/// For the start of a test tool, and for the runs that measure its files.
+fn start_limits(command: &CommandEngine<'_>) -> Limits {
+    let unwoven = command.baseline().tests.0[0].cost;
+    let usual = Cost { cpu: MEASURING_COST * unwoven.cpu, steps: u64::MAX >> 8, ..unwoven };
+    command.policy().limits.for_tests(usual)
 }
 
 impl WovenEngine for WovenSuite<'_> {
@@ -215,6 +244,9 @@ impl<'a> Engine for WovenSuite<'a> {
     }
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {
+        if let Some(skipped) = self.command.skip_in_setup(mutant) {
+            return Route::Decided(skipped);
+        }
         match self.placed.get(&mutant.id) {
             None => Route::HandOver(HandOver::NoHost),
             Some(_) if self.overturned.holds(mutant) => Route::HandOver(HandOver::Overturned),
@@ -230,6 +262,9 @@ impl<'a> Engine for WovenSuite<'a> {
             // The tests fail to load time after time, so no other engine could say more.
             Verdict::Inconclusive { repeats: true, .. } => None,
             Verdict::Inconclusive { message, .. } => Some(HandOver::Unjudged(message.clone())),
+            Verdict::Survived { cause: SurvivalCause::Unreached, .. } if self.is_first_step => {
+                Some(HandOver::UnreachedByFirstStep)
+            }
             Verdict::Survived { .. } => self.red_file.clone().map(HandOver::Unjudged),
             Verdict::KilledByTest { .. } if self.are_files_joined => {
                 Some(HandOver::Unjudged("its files of tests share a worker".into()))

@@ -59,5 +59,5 @@ pub(super) fn command(own: ToolCommand<'_>, folder: &Utf8Path) -> Vec<String> {
         Tool::Vitest => (&[][..], vec!["node".into(), file("vitest.mjs")]),
         Tool::Node | Tool::Bun | Tool::Bats => (own.before, vec![name, file("node.cjs")]),
     };
-    [before, &ours, own.args].concat()
+    [own.shell, before, &ours, own.args].concat()
 }

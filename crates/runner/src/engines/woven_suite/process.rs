@@ -39,22 +39,25 @@ pub(super) struct Request<'r> {
     pub(super) file: Option<&'r str>,
     pub(super) tests: Option<Vec<&'r str>>,
     pub(super) stops_at_red: bool,
+    /// Python goes on after a red of these, which they have with no mutant too.
+    pub(super) red_anyway: Vec<&'r str>,
     /// Python must load the project anew, node must start a process, and a [`Keeper`] must be new.
     pub(super) is_cold: bool,
     pub(super) trials: Vec<Trial<'r>>,
 }
 
-/// When Python comes to this test, it forks and runs it with this switch on.
-#[derive(Serialize)]
+/// When Python comes to the first test, it forks, and goes on as far as the killer with this switch on.
+#[derive(Clone, Serialize)]
 pub(super) struct Trial<'r> {
     /// The mutant's index in the job.
     pub(super) index: usize,
-    pub(super) test: &'r str,
+    pub(super) first_test: &'r str,
+    pub(super) killer: &'r str,
     pub(super) site: u32,
     pub(super) number: u32,
     /// How long the fork is waited for.
     pub(super) seconds: f64,
-    /// The test is known to hang when it runs alone.
+    /// The killer is known to hang when it runs alone.
     pub(super) hangs: bool,
 }
 

@@ -72,8 +72,9 @@ impl WarmTestRunner<'_, '_> {
     fn run_warm(&mut self, batch: &Batch, how: RunOptions) -> Result<Observed> {
         // Where each file starts anew, those of its own are all the tests that a killer comes after.
         let in_order = judge::with_earlier_tests(batch);
-        if self.has_been_red && !self.engine.tool.runs_files_in_one_process() && in_order != *batch
-        {
+        let leaves_out_earlier =
+            !self.engine.tool.runs_files_in_one_process() && in_order != *batch;
+        if self.has_been_red && leaves_out_earlier {
             return self.run_warm(&in_order, self.with_limits_of(&in_order, how));
         }
         // With no mutant, a whole file that is red only now and then must be seen to be so.
@@ -102,6 +103,11 @@ impl WarmTestRunner<'_, '_> {
             }
         }
         match self.believed(batch, &answer, self.start(), how)? {
+            // The judge does not ask for a proved hang again, which has only to show itself once more.
+            Some(RunOutcome::Aborted(red)) if red.is_certain && leaves_out_earlier => {
+                let how = self.with_limits_of(&in_order, how);
+                self.run_warm(&in_order, RunOptions { limits: how.limits.after_a_hang(), ..how })
+            }
             Some(outcome) => Ok((outcome, sites)),
             // These tests need others of their file.
             None if batch.tests.is_some() => {
@@ -180,7 +186,7 @@ impl WarmTestRunner<'_, '_> {
                 .map(|all| all.iter().map(|it| names[it.0].as_str()).collect()),
             stops_at_red: self.switch.is_some() && !engine.policy.wants_all_killers,
             is_cold: is_cold || engine.is_always_cold[batch.binary.0],
-            trials: Vec::new(),
+            ..Request::default()
         };
         let is_warm = !is_cold && self.process.has_run(file);
         let mut limits =
