@@ -29,6 +29,8 @@ pub(crate) struct WarmProcess<'a> {
     start_limits: Limits,
     /// While it is running: its size, and the files that it has run.
     state: Option<(u64, HashSet<String>)>,
+    /// Whether it has had a request since it was last started.
+    has_served: bool,
     /// What its plugin has said to keep state, since it was last started.
     keeper: Option<Keeper>,
 }
@@ -114,6 +116,7 @@ impl<'a> WarmProcess<'a> {
             launch: Launch { stays: true, ..launch },
             numbers: files.numbers,
             state: None,
+            has_served: false,
             keeper: None,
             copy,
             plugins,
@@ -124,6 +127,7 @@ impl<'a> WarmProcess<'a> {
     /// Ends the one that is running, if any is.
     pub(super) fn start(&mut self) -> Result<Answer> {
         let how = RunOptions { limits: self.start_limits, ..RunOptions::default() };
+        self.has_served = false;
         self.keeper = None;
         let answer = self.exchange(None, Mode::Off, how)?;
         let is_running = answer.ended.end == End::Stopped;
@@ -175,10 +179,15 @@ impl<'a> WarmProcess<'a> {
                 return Ok(answer);
             }
         }
+        let is_new = !std::mem::replace(&mut self.has_served, true);
         let line = serde_json::to_string(request).expect("it has no map");
         let answer = self.exchange(Some(line), mode, how)?;
         let Ended { end, cost, .. } = &answer.ended;
         self.state.take_if(|(size, files)| {
+            // What a first run loads, such as a compiler and a DOM, is no leak.
+            if is_new {
+                *size = cost.peak;
+            }
             files.extend(request.file.map(String::from));
             *end != End::Stopped || cost.peak > *size + MOST_GROWTH
         });
