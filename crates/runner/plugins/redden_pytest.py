@@ -44,7 +44,13 @@ def pytest_collection(session: pytest.Session) -> None:
         config.args, config.option.pyargs = [file], False
 
 
+def skip_account_of_failure(node: pytest.Item | pytest.Collector) -> None:
+    """pytest's own account of a failure takes longer than most tests."""
+    vars(node).update(dict.fromkeys(["repr_failure", "_repr_failure_py"], lambda *_, **__: "it failed"))
+
+
 def pytest_collectstart(collector: pytest.Collector) -> None:
+    skip_account_of_failure(collector)
     if type(collector) is pytest.Module:
         modules.append(str(collector.path))
 
@@ -58,8 +64,7 @@ def pytest_exception_interact(node: object, call: pytest.CallInfo[Any]) -> None:
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[Any]) -> Generator[None, Any, None]:
     if call.excinfo:
-        # pytest's own account of a failure takes longer than most tests.
-        vars(item).update(dict.fromkeys(["repr_failure", "_repr_failure_py"], lambda *_, **__: "it failed"))
+        skip_account_of_failure(item)
     report = (yield).get_result()
     if report.failed:
         server.red(item.nodeid, call.excinfo.value if call.excinfo else AssertionError(report.longrepr))

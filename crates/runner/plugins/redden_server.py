@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import itertools
 import json
 import os
 import random
@@ -78,9 +79,10 @@ class Server:
         """Each test comes with its file and its name. A module with no test may get some from an edit."""
         files: dict[str, list[tuple[str, Test]]] = {os.path.relpath(it, self.root): [] for it in modules}
         in_order = []
-        for file, name, test in tests:
-            in_order.append((name, test))
-            files.setdefault(os.path.relpath(file, self.root), []).append((name, test))
+        for file, of_file in itertools.groupby(tests, key=lambda it: it[0]):
+            named = [(name, test) for _, name, test in of_file]
+            in_order += named
+            files.setdefault(os.path.relpath(file, self.root), []).extend(named)
         gc.freeze()
         request = self.request
         is_warm = request is None
