@@ -28,20 +28,20 @@ fn names_a_port(text: &str) -> bool {
     text.contains("bind(") || text.contains("connect(")
 }
 
-/// Whether the code that the test binary of this target can hold has state which outlasts a test.
-pub(crate) fn shares_state(project: &Project, target: &Utf8Path) -> bool {
-    let targets = project.packages.iter().flat_map(|package| &package.targets);
-    let libraries = targets.filter(|it| it.kind == TargetKind::Lib).map(|it| &*it.root_file);
-    let roots = BTreeSet::from_iter(libraries.chain([target]));
-    let mut held = project
-        .sources
-        .iter()
-        .filter(|(_, source)| source.roots.iter().any(|root| roots.contains(root.as_path())));
-    let found = held.find(|(_, source)| has_global_state(&source.text));
-    if let Some((file, _)) = found {
-        debug!(?file, ?target, "guess: tests share state, so they also run beside each other");
+/// The root files of the targets whose test binaries can hold state that outlasts a test.
+pub(crate) fn targets_with_state(project: &Project) -> BTreeSet<&Utf8Path> {
+    let mut roots = BTreeSet::new();
+    for (file, source) in project.sources.iter().filter(|(_, it)| has_global_state(&it.text)) {
+        debug!(?file, "guess: tests share state, so they also run beside each other");
+        roots.extend(source.roots.iter().map(|root| root.as_path()));
     }
-    found.is_some()
+    let targets = project.packages.iter().flat_map(|package| &package.targets);
+    let mut libraries = targets.clone().filter(|target| target.kind == TargetKind::Lib);
+    // Any target may link to a library.
+    if libraries.any(|library| roots.contains(library.root_file.as_path())) {
+        roots.extend(targets.map(|target| target.root_file.as_path()));
+    }
+    roots
 }
 
 /// A `static` can change only if it is `mut`, or its type is more than numbers, text and their lists.

@@ -39,6 +39,13 @@ pub fn is_test(attributes: &[Attribute]) -> bool {
     found
 }
 
+/// Whether these attributes give a function's panics the place of its caller.
+pub(crate) fn tracks_caller(attributes: &[Attribute]) -> bool {
+    let mut found = false;
+    each_applied(attributes, &mut |_, meta| found |= meta.path().is_ident("track_caller"));
+    found
+}
+
 /// Whether code with these attributes is a test, or is compiled only for tests.
 pub fn is_test_only(attributes: &[Attribute]) -> bool {
     is_test(attributes) || condition(attributes).is_some_and(|cfg| cfg.needs_test())

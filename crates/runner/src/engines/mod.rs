@@ -20,7 +20,7 @@ pub(crate) use self::suite_tool::ToolCommand;
 pub(crate) use self::woven::{Woven, WovenSetup, build_until_it_compiles, weave, woven_files};
 pub(crate) use self::woven_suite::{SuiteSetup, Weaving, WovenSuite};
 use crate::error::Result;
-use crate::judge::{Baseline, LimitRules, Policy, Scope, TestHealth, TestRunner};
+use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
 use crate::progress::Progress;
 use crate::store::Verdicts;
 use crate::{Detail, Options};
@@ -66,18 +66,18 @@ pub(crate) trait Engine: Sync {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>>;
 
-    /// Whether [`Self::activate_several`] works, so that survivors can share their last runs.
+    /// Whether the last runs of its own plans are shared, through [`Self::activate_several`].
     fn shares_last_runs(&self) -> bool {
         false
     }
 
-    /// Puts in place, with no build, mutants of different functions whose routes are [`Route::Test`].
+    /// Puts in place, with no build, survivors whose routes are [`Route::Test`]. `None` if it cannot.
     fn activate_several<'w>(
         &'w self,
         _worker: &'w mut Self::Worker,
         _mutants: &[&Mutant],
-    ) -> Option<Box<dyn TestRunner + 'w>> {
-        None
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
+        Ok(None)
     }
 }
 
@@ -85,19 +85,21 @@ pub(crate) trait Engine: Sync {
 pub(crate) trait WovenEngine: Engine {
     /// A test that is unsteady in a warm process may be steady under its own command.
     const DECIDES_WHAT_IS_FLAKY: bool;
+    /// Whether it can run the tests as the user does. If not, its survivors get their last runs
+    /// from the reference engine.
+    const HAS_THE_LAST_RUNS: bool;
 
     /// A guess at what one mutant costs the reference engine.
     fn time_of_a_reference_run(&self) -> Duration;
 
-    /// Holds the engine's verdicts against the tests as the user runs them, once all are in. Gives
-    /// the index of each that does not stand, and why.
-    fn last_word(
+    /// Holds the engine's reds against the order in which the user runs the tests, once all verdicts
+    /// are in. Gives the index of each that does not stand.
+    fn doubted_reds(
         &self,
         _: &mut [Self::Worker],
         _: &[LikelyVerdict<'_>],
-        _: &TestHealth,
         _: &Progress<'_>,
-    ) -> Result<Vec<(usize, HandOver)>> {
+    ) -> Result<Vec<usize>> {
         Ok(Vec::new())
     }
 }

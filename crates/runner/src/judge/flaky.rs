@@ -84,8 +84,7 @@ pub(crate) fn red_unmutated(
             }
             let how = RunOptions {
                 exclusive: list.names(batch).any(|test| health.is_exclusive(test)),
-                stops_at_red: false,
-                limits: policy.limits.for_tests(list.cost(batch)),
+                ..RunOptions::within(policy.limits.for_tests(list.cost(batch)))
             };
             red.extend(runner.run(batch, how)?.outcome.into_kills().into_iter().map(|it| it.test));
         }
@@ -104,7 +103,7 @@ pub(crate) fn find_flaky(
     for batch in batches_of(list, suspects).into_iter().flat_map(|it| list.one_by_one(it)) {
         let cost = list.cost(&batch);
         let limits = policy.limits.for_tests(cost);
-        let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+        let how = RunOptions::exclusive(limits);
         let seconds = if batch.tests.is_some() { 1.0 } else { 4.0 };
         for _ in 0..repeats(seconds, cost.seconds(), 3..=60) {
             reds.extend(runner.run(&batch, how)?.outcome.into_kills());
@@ -132,7 +131,7 @@ pub(crate) fn rerun_red_baseline(
 ) -> Result<Reruns> {
     let mut reruns = Reruns { always_red: reds.to_vec(), flaky: Vec::new(), cost };
     for _ in 0..repeats(2.0, cost.seconds(), 1..=16) {
-        let ran = runner.run(batch, RunOptions { exclusive: true, stops_at_red: false, limits })?;
+        let ran = runner.run(batch, RunOptions::exclusive(limits))?;
         let again = ran.outcome.into_kills();
         reruns.always_red.retain(|red| again.iter().any(|it| it.test == red.test));
         reruns.flaky.extend(again);

@@ -7,7 +7,7 @@ use super::test_runner::{RunOptions, RunOutcome, TestRunner, Threads};
 use super::verdict::Policy;
 use crate::error::Result;
 
-/// Runs a binary with several mutants in place. If it is green, gives the sites that were reached.
+/// Runs a binary with one or more mutants in place. If it is green, gives the sites that were reached.
 /// Anything else proves nothing about any one of them, so the first sign of it ends the run.
 pub(crate) fn run_shared(
     tests: &TestList,
@@ -21,9 +21,9 @@ pub(crate) fn run_shared(
     let how = RunOptions {
         exclusive: tests.names(&batch).any(|test| health.is_exclusive(test)),
         stops_at_red: !has_flaky_tests,
+        threads: health.threads_of(&tests[id]),
         limits: policy.limits.for_tests(tests.cost(&batch)),
     };
-    runner.set_threads(health.threads_of(&tests[id]));
     let ran = runner.run(&batch, how)?;
     let is_green = is_green_but_for_flakes(&ran.outcome, health) && !ran.leaves_files;
     Ok(is_green.then(|| ran.trace.map(|trace| trace.sites).unwrap_or_default()))
@@ -39,8 +39,7 @@ pub(crate) fn is_steady_with_threads(
 ) -> Result<bool> {
     let cost = tests[id].cost;
     let limits = policy.limits.for_tests(cost);
-    let how = RunOptions { exclusive: true, stops_at_red: false, limits };
-    runner.set_threads(Threads::Usual);
+    let how = RunOptions { threads: Threads::Usual, ..RunOptions::exclusive(limits) };
     for _ in 0..repeats(EXTRA_SECONDS, cost.seconds(), 3..=4 * UNMUTATED_RUNS) {
         if !is_green_but_for_flakes(&runner.run(&Batch::whole(id), how)?.outcome, health) {
             return Ok(false);

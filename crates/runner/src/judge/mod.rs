@@ -27,8 +27,10 @@ pub(crate) use self::health::TestHealth;
 pub(crate) use self::last_run::{is_steady_with_threads, run_shared};
 pub(crate) use self::limits::{Floor, Limit, LimitRules, Limits, Usage, exceeded};
 pub(crate) use self::order_by_file::Focus;
-pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
-pub(crate) use self::sharing::{Edit, SharedEdits, groups_of, narrow_down};
+pub(crate) use self::plan::{
+    Baseline, Plan, Reach, Scope, last_runs_of_a_plain_edit, needs_two_last_runs, plan,
+};
+pub(crate) use self::sharing::{Edit, Member, SharedEdits, groups_of, narrow_down};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SharedState, SiteId, TestId, TestList, Unit,
 };

@@ -9,10 +9,14 @@ use std::collections::{BTreeSet, HashMap};
 use redden_model::{SurvivalCause, TestName, Verdict};
 use redden_weave::{CauseRule, Infection};
 
-use super::order::by_cost;
+use super::order::{by_cost, is_quick};
 use super::order_by_file::Focus;
 use super::test_list::{Batch, Binary, BinaryId, Chosen, SharedState, SiteId, TestList, Unit};
 use super::test_runner::Threads;
+
+/// Each kill pays for the tests that run beside its killer. With threads the user's own command
+/// promises no order, so a slow test cannot be counted on to have left its state either.
+const SECONDS_OF_NEIGHBOURS: f64 = 0.25;
 
 /// What is known of the tests with no mutant.
 pub(crate) struct Baseline {
@@ -61,6 +65,13 @@ pub(crate) struct Plan<'a> {
     pub(crate) reaching: usize,
     /// The verdict if no test objects.
     pub(crate) survival: Verdict,
+}
+
+impl Plan<'_> {
+    /// Takes its last runs out, so that survivors can share them.
+    pub(crate) fn take_last_runs(&mut self) -> BTreeSet<BinaryId> {
+        self.batches.drain(self.reaching..).map(|batch| batch.binary).collect()
+    }
 }
 
 impl Reach {
@@ -197,8 +208,23 @@ fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
     last
 }
 
+/// The last runs of a survivor that another engine has found. The user's own command has yet to see
+/// its edit, so it gets every binary, even where no test reaches it: one may read the source.
+pub(crate) fn last_runs_of_a_plain_edit(tests: &TestList) -> BTreeSet<BinaryId> {
+    tests.binaries().map(|(id, _)| id).collect()
+}
+
+/// Whether a survivor gets the last run of this binary twice, in other company each time. One edit
+/// can hide another from a test that reaches neither, as an emptied `give` hides an emptied `take`.
+/// That takes state which tests share, and a quick binary is not searched for signs of it.
+pub(crate) fn needs_two_last_runs(tests: &TestList, id: BinaryId, verdict: &Verdict) -> bool {
+    let is_unreached = matches!(verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. });
+    let may_share_state = tests[id].shared_state != SharedState::Unseen;
+    !is_unreached && (may_share_state || is_quick(tests, &Batch::whole(id)))
+}
+
 /// The run that must confirm the `red_tests` of a batch, where other tests may share state with them:
-/// those before them, or with threads any. It takes as many as fit a time, since each kill pays for them.
+/// all those before them, or with threads any that fit [`SECONDS_OF_NEIGHBOURS`].
 pub(super) fn run_with_neighbours(
     tests: &TestList,
     batch: &Batch,
@@ -208,8 +234,7 @@ pub(super) fn run_with_neighbours(
     let binary = &tests[batch.binary];
     let mut seconds_left = match binary.shared_state {
         SharedState::Unseen => return None,
-        SharedState::Seen => 0.25,
-        SharedState::InFixedOrder => 1.0,
+        SharedState::Seen => SECONDS_OF_NEIGHBOURS,
         SharedState::Assumed => f64::INFINITY,
     };
     let Some(were_run) = &batch.tests else {

@@ -105,9 +105,8 @@ pub(crate) enum SharedState {
     Unseen,
     /// Its code shows some, and the user runs its tests side by side.
     Seen,
-    /// The user's own command runs them one after another, so whatever they leave counts.
-    InFixedOrder,
-    /// The engine is the reference, and takes no short cut past it.
+    /// Whatever they leave counts: the user's own command runs them one after another, or the engine
+    /// is the reference and takes no short cut.
     Assumed,
 }
 

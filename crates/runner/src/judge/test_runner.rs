@@ -15,22 +15,21 @@ pub(crate) trait TestRunner {
         &mut self,
         binaries: &[(BinaryId, Limits)],
         exclusive: bool,
+        threads: Threads,
     ) -> Result<Vec<RunOutcome>> {
         let run = |&(binary, limits): &(BinaryId, Limits)| {
-            let how = RunOptions { exclusive, stops_at_red: false, limits };
+            let how = RunOptions { exclusive, stops_at_red: false, threads, limits };
             Ok(self.run(&Batch::whole(binary), how)?.outcome)
         };
         binaries.iter().map(run).collect()
     }
-
-    /// Holds for the runs that follow. At first it is [`Threads::One`].
-    fn set_threads(&mut self, _threads: Threads) {}
 }
 
 /// How the tests of a binary that has threads are run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Threads {
     /// Then the order repeats, and a crash or a hang names its test.
+    #[default]
     One,
     /// As many as under the user's own command.
     Usual,
@@ -42,7 +41,20 @@ pub(crate) struct RunOptions {
     pub(crate) exclusive: bool,
     /// The run may be aborted at its first red test.
     pub(crate) stops_at_red: bool,
+    pub(crate) threads: Threads,
     pub(crate) limits: Limits,
+}
+
+impl RunOptions {
+    /// A run to its end, on one thread, while other workers go on.
+    pub(crate) fn within(limits: Limits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
+    /// A run to its end, on one thread, with no other test running.
+    pub(crate) fn exclusive(limits: Limits) -> Self {
+        Self { exclusive: true, ..Self::within(limits) }
+    }
 }
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use redden_model::TestName;
 use super::flaky::batches_of;
 use super::health::TestHealth;
 use super::test_list::{Batch, Binary, TestList};
-use super::test_runner::{RunOptions, RunOutcome, TestRunner, Threads};
+use super::test_runner::{RunOptions, RunOutcome, TestRunner};
 use super::verdict::Policy;
 use crate::error::Result;
 
@@ -37,10 +37,8 @@ pub(crate) fn run_all(
     let binaries = Vec::from_iter(tests.binaries().map(|(id, it)| (id, limits(it))));
     let mut names = tests.0.iter().flat_map(|binary| &binary.tests).map(|case| &case.name);
     let mut reds = BTreeSet::new();
-    runner.set_threads(health.threads_of_all());
-    let outcomes = runner.run_in_order(&binaries, names.any(|test| health.is_exclusive(test)))?;
-    runner.set_threads(Threads::One);
-    for outcome in outcomes {
+    let exclusive = names.any(|test| health.is_exclusive(test));
+    for outcome in runner.run_in_order(&binaries, exclusive, health.threads_of_all())? {
         if !matches!(outcome, RunOutcome::Green | RunOutcome::Red(_)) {
             return Ok(Said::NotGreen);
         }
@@ -64,7 +62,7 @@ pub(crate) fn is_all_green(
 ) -> Result<bool> {
     for (id, binary) in tests.binaries() {
         let limits = policy.limits.with_early_end(binary.cost);
-        let how = RunOptions { exclusive: true, stops_at_red: true, limits };
+        let how = RunOptions { stops_at_red: true, ..RunOptions::exclusive(limits) };
         if !matches!(runner.run(&Batch::whole(id), how)?.outcome, RunOutcome::Green) {
             return Ok(false);
         }
@@ -105,12 +103,10 @@ pub(crate) fn killers_that_hold(
         let whole = Batch::whole(part.binary);
         let how = RunOptions {
             exclusive: tests.names(&whole).any(|test| health.is_exclusive(test)),
-            stops_at_red: false,
-            limits: policy.limits.with_early_end(binary.cost),
+            threads: health.threads_of(binary),
+            ..RunOptions::within(policy.limits.with_early_end(binary.cost))
         };
-        runner.set_threads(health.threads_of(binary));
         let outcome = runner.run(&whole, how)?.outcome;
-        runner.set_threads(Threads::One);
         if matches!(outcome, RunOutcome::Green | RunOutcome::Red(_)) {
             let red_in_all =
                 BTreeSet::from_iter(outcome.into_kills().into_iter().map(|it| it.test));
@@ -147,7 +143,7 @@ pub(crate) fn is_red_by_chance(
     for batch in batches {
         let limits = policy.limits.for_tests(tests.cost(&batch));
         let limits = limits.shared_by(tests.test_ids(&batch).len());
-        let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+        let how = RunOptions::exclusive(limits);
         let mut was_green = false;
         let mut was_red = false;
         let mut seconds = 0.0;
@@ -178,8 +174,7 @@ fn run_each(
     for batch in batches_of(tests, picked).into_iter().flat_map(|it| tests.one_by_one(it)) {
         let how = RunOptions {
             exclusive: tests.names(&batch).any(|test| health.is_exclusive(test)),
-            stops_at_red: false,
-            limits: policy.limits.for_tests(tests.cost(&batch)),
+            ..RunOptions::within(policy.limits.for_tests(tests.cost(&batch)))
         };
         outcomes.push(runner.run(&batch, how)?.outcome);
     }

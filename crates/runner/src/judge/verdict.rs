@@ -240,9 +240,9 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn run(&mut self, batch: &Batch, exclusive: bool, stops_at_red: bool) -> Result<RunOutcome> {
+    fn run(&mut self, batch: &Batch, exclusive: bool, threads: Threads) -> Result<RunOutcome> {
         let limits = self.policy.limits.for_tests(self.tests.cost(batch));
-        self.run_within(batch, RunOptions { exclusive, stops_at_red, limits })
+        self.run_within(batch, RunOptions { exclusive, stops_at_red: false, threads, limits })
     }
 
     fn run_within(&mut self, batch: &Batch, mut how: RunOptions) -> Result<RunOutcome> {
@@ -327,9 +327,7 @@ impl Judge<'_> {
     }
 
     fn reds_with_threads(&mut self, batch: &Batch, exclusive: bool) -> Result<Vec<Kill>> {
-        self.runner.set_threads(Threads::Usual);
-        let outcome = self.run(batch, exclusive, false)?;
-        self.runner.set_threads(Threads::One);
+        let outcome = self.run(batch, exclusive, Threads::Usual)?;
         if let RunOutcome::Unjudged(why) = &outcome {
             self.doubt(InconclusiveCause::Harness, why.clone());
         }
@@ -344,7 +342,7 @@ impl Judge<'_> {
         };
         let binaries = Vec::from_iter(self.tests.binaries().map(limits));
         let mut run = || {
-            let outcomes = self.runner.run_in_order(&binaries, true)?;
+            let outcomes = self.runner.run_in_order(&binaries, true, Threads::One)?;
             Result::Ok(Vec::from_iter(
                 outcomes.into_iter().flat_map(|it| self.believed(it).into_kills()),
             ))
@@ -369,7 +367,7 @@ impl Judge<'_> {
             Ending::Early => self.policy.limits.with_early_end(self.tests.cost(batch)),
             Ending::Late => self.policy.limits.for_tests(self.tests.cost(batch)),
         };
-        match self.run_within(batch, RunOptions { exclusive: false, stops_at_red, limits })? {
+        match self.run_within(batch, RunOptions { stops_at_red, ..RunOptions::within(limits) })? {
             RunOutcome::SetAside(at) => {
                 let at = at.filter(|_| is_divisible);
                 let rest = tests.into_iter().filter(|&test| at.is_some_and(|at| test > at));
@@ -404,7 +402,7 @@ impl Judge<'_> {
             return Ok(());
         }
         debug!("retry: a failure before any test must come again");
-        let repeats = matches!(self.run(batch, false, false)?, RunOutcome::FailsToLoad(_));
+        let repeats = matches!(self.run(batch, false, Threads::One)?, RunOutcome::FailsToLoad(_));
         let cause = InconclusiveCause::Harness;
         self.found.doubt = Some(Verdict::Inconclusive { cause, message, repeats });
         Ok(())
@@ -517,10 +515,8 @@ impl Judge<'_> {
         } else {
             self.policy.limits.with_early_end(cost)
         };
-        self.runner.set_threads(self.health.threads_of(&self.tests[batch.binary]));
-        let outcome = self.run_within(batch, RunOptions { exclusive, stops_at_red: false, limits });
-        self.runner.set_threads(Threads::One);
-        outcome
+        let threads = self.health.threads_of(&self.tests[batch.binary]);
+        self.run_within(batch, RunOptions { exclusive, stops_at_red: false, threads, limits })
     }
 
     /// A run may have stopped at a red that does not count, so the other tests have yet to be heard.
@@ -543,21 +539,21 @@ impl Judge<'_> {
         tests: &[TestName],
         exclusive: bool,
     ) -> Result<Vec<Kill>> {
-        let mut kills = self.run(batch, exclusive, false)?.into_kills();
+        let mut kills = self.run(batch, exclusive, Threads::One)?.into_kills();
         kills.retain(|kill| tests.contains(&kill.test));
         Ok(kills)
     }
 
     fn waits_again(&mut self, batch: &Batch, tests: &[TestName]) -> Result<Vec<Kill>> {
         let limits = self.policy.limits.for_a_second_wait(self.tests.cost(batch));
-        let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+        let how = RunOptions::exclusive(limits);
         let mut kills = self.run_within(batch, how)?.into_kills();
         kills.retain(|kill| tests.contains(&kill.test));
         Ok(kills)
     }
 
     fn red_twice(&mut self, batch: &Batch) -> Result<Vec<Kill>> {
-        let first = self.run(batch, true, false)?.into_kills();
+        let first = self.run(batch, true, Threads::One)?.into_kills();
         let tests: Vec<_> = first.into_iter().map(|kill| kill.test).collect();
         if tests.is_empty() { Ok(Vec::new()) } else { self.red_again(batch, &tests, true) }
     }

@@ -62,6 +62,11 @@ impl<'a> Sample<'a> {
         self.open.len().min(self.rounds.saturating_mul(2))
     }
 
+    /// For mutants that have lost their woven verdicts since.
+    pub(crate) fn leave_out(&mut self, indices: &[usize]) {
+        self.open.retain(|claim| !indices.contains(&claim.index));
+    }
+
     /// The groups that the user has asked for. None holds more than `most_edits`.
     pub(super) fn first_groups(&mut self, most_edits: usize) -> Vec<Group<'a>> {
         self.take_rounds(self.rounds, most_edits, self.covers_all, |_| true)

@@ -43,7 +43,7 @@ pub(crate) fn measure_whole(
 ) -> Result<Measured> {
     let mut binary = runner.binaries[id.0].clone();
     let Ran { outcome, ended, writes, has_overflowed } =
-        runner.launch(&binary, None, RunOptions { limits, ..RunOptions::default() })?;
+        runner.launch(&binary, None, RunOptions::within(limits))?;
     let mut first = outcome.into_kills();
     let mut reruns = Reruns { always_red: Vec::new(), flaky: Vec::new(), cost: ended.cost };
     if !first.is_empty() {
@@ -76,7 +76,7 @@ fn is_green_with_threads(
 ) -> Result<bool> {
     let mut threaded = binary.clone();
     threaded.facts.needs_threads = true;
-    let how = RunOptions { exclusive: true, stops_at_red: false, limits };
+    let how = RunOptions::exclusive(limits);
     let mut is_green =
         || Result::Ok(runner.launch(&threaded, None, how)?.outcome.into_kills().is_empty());
     Ok(binary.harness == Harness::Libtest && is_green()? && is_green()?)

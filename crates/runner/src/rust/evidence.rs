@@ -163,7 +163,7 @@ impl Reader<'_> {
             // rustdoc counts the lines of its own wrapping, so the doctest's start is the truer place.
             return own_check(panic.message, doctest_location(binary.name_of(name).as_str()));
         }
-        let is_check = is_test
+        let is_check = is_test && !self.is_raised_in_a_callee(binary, panic)
             || is_called_as_a_value(panic.file)
             || self.is_in_a_package_for_tests(binary, panic.file);
         (
@@ -196,6 +196,29 @@ impl Reader<'_> {
             || source.outline.is_test_only(Span::new(code, code))
             || source.outline.stand_in_attributes.iter().any(is_on_line);
         (format!("{name}:{line}"), is_test)
+    }
+
+    /// A function with `#[track_caller]` gives its panics the place of the call. So a place in a test
+    /// may be that of a call of the code under test.
+    fn is_raised_in_a_callee(&self, binary: &TestBinary, panic: &Panic<'_>) -> bool {
+        let mut names = Vec::new();
+        for (file, source) in self.project.sources.iter().filter(|(_, it)| it.role != Role::Test) {
+            for function in source.outline.functions.iter().filter(|it| it.tracks_caller) {
+                if !source.outline.is_test_only(function.span)
+                    && !self.is_in_a_package_for_tests(binary, file.as_str())
+                {
+                    names.extend(function.path.rsplit("::").next());
+                }
+            }
+        }
+        if names.is_empty() {
+            return false;
+        }
+        // The column is one of the text that was compiled, which is in the copy.
+        let path = self.root.join(in_project(self.root, panic.file));
+        let text = fs_err::read_to_string(path).unwrap_or_default();
+        let place = Lines::new(&text).offset(panic.line, panic.column);
+        place.and_then(|at| callee(&text[at..])).is_some_and(|name| names.contains(&name))
     }
 
     /// The code under test cannot call such a package, so it has checked something for a test.
@@ -244,6 +267,27 @@ fn is_called_as_a_value(file: &str) -> bool {
     file.replace('\\', "/").ends_with("library/core/src/ops/function.rs")
 }
 
+/// The last name of the path that this code begins with, if it calls that as a function or a method.
+fn callee(code: &str) -> Option<&str> {
+    let mut depth = 0;
+    let mut name = "";
+    for piece in code.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_') {
+        let (end, sign) = piece.char_indices().next_back()?;
+        if depth == 0 && end > 0 {
+            name = &piece[..end];
+        }
+        match sign {
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            '(' if depth == 0 => return Some(name),
+            ':' => {}
+            _ if depth > 0 => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
 /// Whether Rust's own message about an overflow is among what was printed.
 pub(super) fn tells_of_overflow(output: &str) -> bool {
     output.contains("fatal runtime error: stack overflow")
@@ -263,4 +307,19 @@ fn crash(output: &str) -> Option<(KillCause, &'static str)> {
 /// `src/a.rs - f (line 3)` is at `src/a.rs:3`.
 fn doctest_location(name: &str) -> String {
     libtest::doctest_place(name).map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_callee_is_the_last_name_of_a_path_that_is_called() {
+        for call in ["get(1)", "shop::Cart::<Vec<u8>>::get::<u8>(1)", "<Cart as Items>::get(a)"] {
+            assert_eq!(callee(call), Some("get"), "{call}");
+        }
+        for other in ["assert!(get(1))", "items[get(1)]", "a + get(1)", "get"] {
+            assert_eq!(callee(other), None, "{other}");
+        }
+    }
 }

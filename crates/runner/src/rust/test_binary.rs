@@ -191,7 +191,7 @@ impl TestBinary {
         if self.harness != Harness::Libtest || self.facts.needs_threads {
             SharedState::Unseen
         } else if !self.has_threads() {
-            SharedState::InFixedOrder
+            SharedState::Assumed
         } else if self.facts.shares_state {
             SharedState::Seen
         } else {
@@ -199,7 +199,7 @@ impl TestBinary {
         }
     }
 
-    pub(crate) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
+    pub(super) fn with_threads(&self, threads: Threads) -> Cow<'_, Self> {
         let mut binary = Cow::Borrowed(self);
         if threads == Threads::Usual && self.has_threads() {
             binary.to_mut().facts.needs_threads = true;

@@ -31,7 +31,6 @@ pub(crate) struct RustTestRunner<'a, 's> {
     keeps_output: bool,
     worker: &'a mut Worker<'s>,
     mutated_package: Option<&'a str>,
-    threads: Threads,
     /// Known once the mutant has overflowed the stack.
     is_recursion_endless: Option<bool>,
 }
@@ -61,7 +60,6 @@ impl<'a, 's> RustTestRunner<'a, 's> {
             keeps_output,
             worker,
             mutated_package: None,
-            threads: Threads::One,
             is_recursion_endless: None,
         }
     }
@@ -79,7 +77,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         tests: Option<&[TestId]>,
         how: RunOptions,
     ) -> Result<Ran> {
-        let threaded = binary.with_threads(self.threads);
+        let threaded = binary.with_threads(how.threads);
         let binary = &*threaded.with_moved_doctests(&self.lines);
         let can_stop = binary.harness == Harness::Libtest && !binary.facts.prints_failed_when_green;
         let reading = match how.stops_at_red && can_stop {
@@ -208,9 +206,10 @@ impl TestRunner for RustTestRunner<'_, '_> {
         &mut self,
         binaries: &[(BinaryId, Limits)],
         exclusive: bool,
+        threads: Threads,
     ) -> Result<Vec<RunOutcome>> {
         let each = Vec::from_iter(
-            binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(self.threads)),
+            binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(threads)),
         );
         let launches =
             each.iter().zip(binaries).map(|(it, &(_, limits))| (it.launch_of(None), limits));
@@ -228,9 +227,5 @@ impl TestRunner for RustTestRunner<'_, '_> {
             outcome => outcome,
         };
         Ok(each.iter().zip(&ends).map(read).collect())
-    }
-
-    fn set_threads(&mut self, threads: Threads) {
-        self.threads = threads;
     }
 }

@@ -34,7 +34,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Ends the process that has stayed, with all that it has started.
-    pub(crate) fn restart_launcher(&mut self) -> Result<()> {
+    fn restart_launcher(&mut self) -> Result<()> {
         self.launcher = self.sandbox.test_launcher(&self.own_folders, self.map.as_ref())?;
         Ok(())
     }

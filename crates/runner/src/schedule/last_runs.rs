@@ -1,15 +1,15 @@
-//! Gives would-be survivors their last runs. Those of different functions share one, and a group
-//! that is not green is halved, so only a mutant that is on by itself can be killed.
+//! Gives would-be survivors their last runs, in every language. Several share each run, and a group
+//! that is not green is halved, so only a mutant that is in place by itself can be killed.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use redden_model::Mutant;
+use redden_model::{Mutant, TestName};
 use tracing::debug;
 
 use crate::engines::{Activation, Engine, Route};
 use crate::error::Result;
-use crate::judge::{self, Batch, BinaryId, Decision, Edit, Plan, Run, Scope, TestHealth};
+use crate::judge::{self, Batch, BinaryId, Decision, Edit, Member, Plan, Run, Scope, TestHealth};
 use crate::parallel;
 
 /// A mutant that the tests which reach it have not killed.
@@ -17,6 +17,7 @@ pub(super) struct Awaiting<'a> {
     /// In the job.
     pub(super) index: usize,
     pub(super) mutant: &'a Mutant,
+    pub(super) reached_by: BTreeSet<TestName>,
     pub(super) decision: Decision,
     /// Those that have yet to run whole.
     pub(super) binaries: BTreeSet<BinaryId>,
@@ -24,44 +25,76 @@ pub(super) struct Awaiting<'a> {
     pub(super) time: Duration,
 }
 
-/// About how many seconds their last runs take, if all are green.
-pub(super) fn seconds_for(engine: &impl Engine, awaiting: &[Awaiting<'_>]) -> f64 {
-    let binaries = engine.baseline().tests.binaries();
-    binaries.map(|(id, binary)| groups(awaiting, id).len() as f64 * binary.cost.seconds()).sum()
+/// What their last runs take, if all are green.
+#[derive(Default)]
+pub(super) struct Estimate {
+    pub(super) runs: usize,
+    pub(super) seconds: f64,
 }
 
-/// Completes each decision.
+pub(super) fn estimate(engine: &impl Engine, awaiting: &[Awaiting<'_>]) -> Estimate {
+    let mut estimate = Estimate::default();
+    for (id, binary) in engine.baseline().tests.binaries() {
+        let runs = groups(engine, awaiting, id).len();
+        estimate.runs += runs;
+        estimate.seconds += runs as f64 * binary.cost.seconds();
+    }
+    estimate
+}
+
+/// Completes each decision, and calls `on_group` as each group is done.
 pub(super) fn run<E: Engine>(
     engine: &E,
     workers: &mut [E::Worker],
     health: &TestHealth,
     awaiting: &mut [Awaiting<'_>],
+    on_group: &(dyn Fn() + Sync),
 ) -> Result<()> {
     for (binary, _) in engine.baseline().tests.binaries() {
         let last_run = LastRun { engine, health, binary, awaiting };
-        let results = parallel::share(workers, &groups(awaiting, binary), |worker, group| {
-            let began = Instant::now();
-            let mut decisions = Vec::new();
-            judge::narrow_down(group, &mut |group| last_run.run(worker, group, &mut decisions))?;
-            Ok((decisions, began.elapsed() / group.len() as u32))
+        let groups = groups(engine, awaiting, binary);
+        let findings = parallel::share(workers, &groups, |worker, group| {
+            let found = last_run.narrow_down(worker, group);
+            on_group();
+            found
         })?;
-        for (decisions, time) in results {
-            for (at, decision) in decisions {
-                awaiting[at].decision.extend(decision);
-                awaiting[at].time += time;
+        let doubted = BTreeSet::from_iter(findings.iter().flat_map(|it| &it.doubted).copied());
+        let doubted = Vec::from_iter(doubted);
+        let decisions = parallel::share(workers, &doubted, |worker, &at| {
+            let began = Instant::now();
+            Ok((last_run.judge_alone(worker, &awaiting[at])?, began.elapsed()))
+        })?;
+        for (group, found) in groups.iter().zip(findings) {
+            for &at in group {
+                awaiting[at].time += found.time / group.len() as u32;
             }
+            for (at, run) in found.green_runs {
+                awaiting[at].decision.runs.push(run);
+            }
+        }
+        for (at, (decision, time)) in doubted.into_iter().zip(decisions) {
+            awaiting[at].decision.extend(decision);
+            awaiting[at].time += time;
         }
     }
     Ok(())
 }
 
 /// Each group has places in `awaiting`.
-fn groups(awaiting: &[Awaiting<'_>], binary: BinaryId) -> Vec<Vec<usize>> {
-    let needs_it = |(_, it): &(usize, &Awaiting<'_>)| {
-        it.binaries.contains(&binary) && it.decision.verdict.kills().is_empty()
-    };
-    let open = awaiting.iter().enumerate().filter(needs_it);
-    judge::groups_of(open.map(|(at, it)| (at, Edit::of(it.mutant))))
+fn groups(engine: &impl Engine, awaiting: &[Awaiting<'_>], binary: BinaryId) -> Vec<Vec<usize>> {
+    let tests = &engine.baseline().tests;
+    let mut members = Vec::new();
+    for (number, survivor) in awaiting.iter().enumerate() {
+        let verdict = &survivor.decision.verdict;
+        if survivor.binaries.contains(&binary) && verdict.kills().is_empty() {
+            members.push(Member {
+                number,
+                edit: Edit { mutant: survivor.mutant, reached_by: Some(&survivor.reached_by) },
+                needs_two_runs: judge::needs_two_last_runs(tests, binary, verdict),
+            });
+        }
+    }
+    judge::groups_of(members)
 }
 
 struct LastRun<'s, E> {
@@ -71,41 +104,53 @@ struct LastRun<'s, E> {
     awaiting: &'s [Awaiting<'s>],
 }
 
+/// What has come of one group. Its members go by their places in `awaiting`.
+struct Found {
+    green_runs: Vec<(usize, Run)>,
+    /// Those that no run has cleared, not even one with no other mutant.
+    doubted: Vec<usize>,
+    time: Duration,
+}
+
 impl<E: Engine> LastRun<'_, E> {
-    /// Adds what the binary says of members of the group to `decisions`, and gives the others.
+    fn narrow_down(&self, worker: &mut E::Worker, group: &[usize]) -> Result<Found> {
+        let began = Instant::now();
+        let mut green_runs = Vec::new();
+        let doubted =
+            judge::narrow_down(group, &mut |group| self.run(worker, group, &mut green_runs))?;
+        Ok(Found { green_runs, doubted, time: began.elapsed() })
+    }
+
+    /// Adds the run to `green_runs` for each member that it clears, and gives the others.
     fn run(
         &self,
         worker: &mut E::Worker,
         group: &[usize],
-        decisions: &mut Vec<(usize, Decision)>,
+        green_runs: &mut Vec<(usize, Run)>,
     ) -> Result<Vec<usize>> {
-        if let [only] = *group {
-            decisions.push((only, self.judge_alone(worker, &self.awaiting[only])?));
-            return Ok(Vec::new());
-        }
         let mutants = Vec::from_iter(group.iter().map(|&at| self.awaiting[at].mutant));
         let tests = &self.engine.baseline().tests;
         let policy = self.engine.policy();
-        let sites = match self.engine.activate_several(worker, &mutants) {
-            Some(mut runner) => {
-                judge::run_shared(tests, self.binary, self.health, policy, &mut *runner)?
-            }
-            None => None,
+        let Some(mut runner) = self.engine.activate_several(worker, &mutants)? else {
+            return Ok(group.to_vec());
+        };
+        let Some(sites) = judge::run_shared(tests, self.binary, self.health, policy, &mut *runner)?
+        else {
+            return Ok(group.to_vec());
         };
         let mut open = Vec::new();
         for (&at, mutant) in group.iter().zip(mutants) {
             // One mutant may keep the tests from the site of another, which has then not been tried.
-            let is_tried = |sites: &&Vec<_>| match self.engine.route(mutant) {
-                Route::Test(Scope::Site { site, .. }) => sites.contains(&site),
+            let is_tried = match self.engine.route(mutant) {
+                Route::Test(Scope::Site { site, .. }) => group.len() == 1 || sites.contains(&site),
                 _ => true,
             };
-            let Some(sites) = sites.as_ref().filter(is_tried) else {
+            if is_tried {
+                green_runs
+                    .push((at, Run { batch: Batch::whole(self.binary), sites: sites.clone() }));
+            } else {
                 open.push(at);
-                continue;
-            };
-            let mut decision = Decision::without_tests(self.awaiting[at].decision.verdict.clone());
-            decision.runs.push(Run { batch: Batch::whole(self.binary), sites: sites.clone() });
-            decisions.push((at, decision));
+            }
         }
         debug!(mutants = group.len(), left = open.len(), "shared a last run");
         Ok(open)

@@ -9,12 +9,14 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{Event, InconclusiveCause, Judgement, Mutant, SurvivalCause, TestName, Verdict};
+use redden_model::{
+    Event, InconclusiveCause, Judgement, Mutant, Stage, SurvivalCause, TestName, Verdict,
+};
 use tracing::{debug, debug_span};
 
 use self::last_runs::Awaiting;
 pub(crate) use self::tally::Tally;
-use crate::engines::{Activation, Engine, Route};
+use crate::engines::{Activation, Engine, HandOver, Route};
 use crate::error::{Error, Result};
 use crate::judge::{self, BinaryId, Decision, Scope, TestHealth, TestRunner, Threads};
 use crate::parallel::locked;
@@ -98,8 +100,8 @@ impl<'a> Scheduler<'a> {
                     Step::Done => {}
                 }
             }
-            if postponed.is_empty() || last_runs::seconds_for(engine, &awaiting) < LAST_RUN_SECONDS
-            {
+            let are_quick = last_runs::estimate(engine, &awaiting).seconds < LAST_RUN_SECONDS;
+            if postponed.is_empty() || are_quick {
                 unchecked.extend(self.run_last(engine, workers, std::mem::take(&mut awaiting))?);
             }
             let mut withdrawn = self.check_threads(engine, workers, &unchecked, &mut controlled)?;
@@ -130,7 +132,7 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         mut awaiting: Vec<Awaiting<'a>>,
     ) -> Result<Vec<(usize, Decision)>> {
-        last_runs::run(engine, workers, &self.health, &mut awaiting)?;
+        last_runs::run(engine, workers, &self.health, &mut awaiting, &|| {})?;
         let mut decisions = Vec::new();
         for Awaiting { index, mutant, mut decision, time, .. } in awaiting {
             self.health.add_suspects(std::mem::take(&mut decision.suspects));
@@ -140,6 +142,37 @@ impl<'a> Scheduler<'a> {
             decisions.push((index, decision));
         }
         Ok(decisions)
+    }
+
+    /// Gives their last runs to survivors of a woven engine that cannot run the tests as the user
+    /// does. Opens again those that do not stand, and gives them.
+    pub(crate) fn run_last_as_plain_edits<E: Engine>(
+        &mut self,
+        reference: &E,
+        workers: &mut [E::Worker],
+        survivors: &[usize],
+    ) -> Result<Vec<usize>> {
+        let mut awaiting = Vec::new();
+        for &index in survivors {
+            let judgement = self.tally.judgement(index).expect("a survivor has a verdict");
+            awaiting.push(Awaiting {
+                index,
+                mutant: &self.mutants[index],
+                reached_by: judgement.reached_by.into_iter().collect(),
+                decision: Decision::without_tests(judgement.verdict),
+                binaries: judge::last_runs_of_a_plain_edit(&reference.baseline().tests),
+                time: Duration::ZERO,
+            });
+        }
+        let runs = last_runs::estimate(reference, &awaiting).runs;
+        self.progress.begin(Stage::RunningSurvivors(runs));
+        let progress = self.progress;
+        last_runs::run(reference, workers, &self.health, &mut awaiting, &|| progress.advance())?;
+        awaiting.retain(|it| !it.decision.verdict.is_survivor());
+        for doubted in &awaiting {
+            self.tally.reopen(doubted.index, HandOver::RedUnderTheCommand);
+        }
+        Ok(awaiting.iter().map(|doubted| doubted.index).collect())
     }
 
     /// Runs with no mutant each binary that was red only with threads, unless it is `controlled`
@@ -244,10 +277,8 @@ impl<'a> Scheduler<'a> {
             }
             Recalled::Miss(reason) => debug!(reason, "cache miss"),
         }
-        let mut binaries = BTreeSet::new();
-        if engine.shares_last_runs() {
-            binaries.extend(plan.batches.drain(plan.reaching..).map(|batch| batch.binary));
-        }
+        let binaries =
+            if engine.shares_last_runs() { plan.take_last_runs() } else { BTreeSet::new() };
         let mut decision = match engine.activate(worker, Some(mutant))? {
             Activation::Ready(mut runner) => {
                 judge::judge(&plan, &self.health, engine.policy(), &mut *runner)?
@@ -267,6 +298,7 @@ impl<'a> Scheduler<'a> {
             return Ok(Step::Awaiting(Box::new(Awaiting {
                 index,
                 mutant,
+                reached_by: engine.baseline().reached_by(scope).into_iter().collect(),
                 decision,
                 binaries,
                 time,

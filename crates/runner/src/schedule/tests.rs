@@ -8,7 +8,6 @@ use redden_model::{EngineKind, Span};
 use tempfile::TempDir;
 
 use super::*;
-use crate::engines::HandOver;
 use crate::judge::fake::{self, POLICY, mutant, spell_verdict};
 use crate::judge::{Baseline, Batch, Cost, Policy, RunOptions, RunResult, Scope, TestList};
 use crate::store::{NamedInputs, Pieces, Reuse, Verdicts};
@@ -33,12 +32,12 @@ struct FakeEngine {
 }
 
 /// Its text has the names of the mutants that are in place.
-struct FakeRunner<'a>(&'a FakeEngine, String, Threads);
+struct FakeRunner<'a>(&'a FakeEngine, String);
 
 impl TestRunner for FakeRunner<'_> {
     fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
-        let Self(engine, ref mutant, threads) = *self;
-        let has_threads = threads == Threads::Usual;
+        let Self(engine, ref mutant) = *self;
+        let has_threads = how.threads == Threads::Usual;
         engine.runs_with_threads.fetch_add(has_threads.into(), Ordering::Relaxed);
         let unmutated_before =
             engine.unmutated_runs.fetch_add(mutant.is_empty().into(), Ordering::Relaxed);
@@ -60,10 +59,6 @@ impl TestRunner for FakeRunner<'_> {
             trace: None,
             leaves_files: false,
         })
-    }
-
-    fn set_threads(&mut self, threads: Threads) {
-        self.2 = threads;
     }
 }
 
@@ -100,7 +95,7 @@ impl Engine for FakeEngine {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
         let name = mutant.map(|it| it.name.clone()).unwrap_or_default();
-        Ok(Activation::Ready(Box::new(FakeRunner(self, name, Threads::One))))
+        Ok(Activation::Ready(Box::new(FakeRunner(self, name))))
     }
 
     fn shares_last_runs(&self) -> bool {
@@ -111,9 +106,9 @@ impl Engine for FakeEngine {
         &'w self,
         (): &'w mut (),
         mutants: &[&Mutant],
-    ) -> Option<Box<dyn TestRunner + 'w>> {
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
         let names = Vec::from_iter(mutants.iter().map(|it| it.name.as_str()));
-        Some(Box::new(FakeRunner(self, names.join(" "), Threads::One)))
+        Ok(Some(Box::new(FakeRunner(self, names.join(" ")))))
     }
 }
 
@@ -224,9 +219,21 @@ fn only_a_survivor_is_handed_over_for_a_blind_spot() {
 #[test]
 fn survivors_of_different_functions_share_their_last_run() {
     let mut engine = FakeEngine::new(|_| false);
-    let outcome = engine.judge(&["f1", "f2", "g1", "g2", "h1"], None);
-    assert_eq!(verdicts(&outcome), ["survived/reached"; 5]);
-    assert_eq!(engine.runs_with_threads.into_inner(), 2);
+    let outcome = engine.judge(&["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"], None);
+    assert_eq!(verdicts(&outcome), ["survived/reached"; 10]);
+    assert_eq!(engine.runs_with_threads.into_inner(), 5);
+}
+
+#[test]
+fn two_mutants_that_hide_each_other_are_both_killed() {
+    let mut engine = FakeEngine::new(|run| {
+        run.has_threads
+            && run.test == "b"
+            && run.mutant.contains("take") != run.mutant.contains("give")
+    });
+    let found = verdicts(&engine.judge(&["take", "give", "a", "b", "c", "d"], None));
+    assert_eq!(found[..2], ["killed-by-test/assertion by b"; 2]);
+    assert_eq!(found[2..], ["survived/reached"; 4]);
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use redden_model::{Event, Finding, Phase, Rechecked, Stage, SurvivalCause, Test, Verdict, count};
 
-use crate::engines::{Engine, LikelyVerdict, ReferenceEngine, Route, Started, WovenEngine};
+use crate::engines::{
+    Engine, HandOver, LikelyVerdict, ReferenceEngine, Route, Started, WovenEngine,
+};
 use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::progress::Progress;
@@ -62,6 +64,14 @@ pub(super) struct Baselines<Woven: Engine> {
     pub(super) has_earlier_verdicts: bool,
 }
 
+/// The woven verdicts on which the reference engine has yet to be heard.
+#[derive(Default)]
+struct LeftOver<'a> {
+    /// Those that have had no last run.
+    survivors: Vec<usize>,
+    sample: Sample<'a>,
+}
+
 /// Adds the green tests and the findings to `outcome` as soon as they are known.
 pub(super) fn judge<L: Language>(
     mut language: L,
@@ -90,12 +100,12 @@ pub(super) fn judge<L: Language>(
         context.progress.note(&note);
     }
 
-    let mut sample = Sample::default();
+    let mut left = LeftOver::default();
     if let Some(woven) = &mut baselines.woven {
-        judge_woven::<L>(woven, context, scheduler)?;
-        sample = Sample::new(job, &woven.engine, &mut scheduler.tally);
+        left.survivors = judge_woven::<L>(woven, context, scheduler)?;
+        left.sample = Sample::new(job, &woven.engine, &mut scheduler.tally);
     }
-    judge_the_rest(language, baselines.woven, sample, context, scheduler, outcome)?;
+    judge_the_rest(language, baselines.woven, left, context, scheduler, outcome)?;
 
     scheduler.report_health(outcome);
     let Some(finished) = finished else { return Ok(()) };
@@ -132,11 +142,12 @@ fn take_over(
     }
 }
 
+/// Gives the survivors that have had no last run.
 fn judge_woven<L: Language>(
     woven: &mut Started<L::Woven>,
     context: Context<'_>,
     scheduler: &mut Scheduler<'_>,
-) -> Result<()> {
+) -> Result<Vec<usize>> {
     let Context { job, progress, .. } = context;
     let open = scheduler.tally.open();
     let routes = open.iter().map(|&index| woven.engine.route(&job.mutants[index]));
@@ -160,57 +171,55 @@ fn judge_woven<L: Language>(
     if !L::Woven::DECIDES_WHAT_IS_FLAKY {
         scheduler.health = health_before;
     }
-    progress.timed_again(Phase::Judge, || give_last_word(woven, &open, context, scheduler))
-}
-
-/// Opens again those of the `judged` mutants whose verdicts do not stand as the user runs the tests.
-/// A recalled verdict is tried too, since tests that it does not rest on may have changed.
-fn give_last_word<Woven: WovenEngine>(
-    woven: &mut Started<Woven>,
-    judged: &[usize],
-    context: Context<'_>,
-    scheduler: &mut Scheduler<'_>,
-) -> Result<()> {
+    // A recalled verdict is among these, since tests that it does not rest on may have changed.
     let mut verdicts = Vec::new();
     for (index, judgement, _) in scheduler.tally.judged() {
-        if judged.binary_search(&index).is_ok() {
-            let mutant = &context.job.mutants[index];
+        if open.binary_search(&index).is_ok() {
+            let mutant = &job.mutants[index];
             verdicts.push(LikelyVerdict { index, mutant, verdict: &judgement.verdict });
         }
     }
-    let Started { engine, workers } = woven;
-    let doubted = engine.last_word(workers, &verdicts, &scheduler.health, context.progress)?;
-    for (index, reason) in doubted {
-        scheduler.tally.reopen(index, reason);
+    let survivors = verdicts.iter().filter(|it| it.verdict.is_survivor()).map(|it| it.index);
+    let survivors = if L::Woven::HAS_THE_LAST_RUNS { Vec::new() } else { survivors.collect() };
+    let doubted = progress.timed_again(Phase::Judge, || {
+        woven.engine.doubted_reds(&mut woven.workers, &verdicts, progress)
+    })?;
+    for index in doubted {
+        scheduler.tally.reopen(index, HandOver::NotRedInOrder);
     }
-    Ok(())
+    Ok(survivors)
 }
 
-/// Has the reference engine judge the mutants that are still open, and then recheck.
+/// Has the reference engine give survivors their last runs, judge what is still open, and recheck.
 fn judge_the_rest<L: Language>(
     mut language: L,
     woven: Option<Started<L::Woven>>,
-    sample: Sample<'_>,
+    left: LeftOver<'_>,
     context: Context<'_>,
     scheduler: &mut Scheduler<'_>,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let Context { job, progress, overturned, .. } = context;
-    let mut open = scheduler.tally.open();
-    let recheck_runs = sample.runs();
-    if open.len() + recheck_runs == 0 || progress.is_over_budget() {
+    let LeftOver { survivors, mut sample } = left;
+    let runs = scheduler.tally.open().len() + sample.runs();
+    // Survivors were begun within the budget, and are no survivors without their last runs.
+    if survivors.is_empty() && (runs == 0 || progress.is_over_budget()) {
         return Ok(());
     }
     let run_time = woven.as_ref().map_or(Duration::ZERO, |it| it.engine.time_of_a_reference_run());
-    let is_only_for_the_recheck = open.is_empty();
+    let is_only_for_the_recheck = survivors.is_empty() && scheduler.tally.open().is_empty();
     let has_told_its_phase = woven.is_some() && L::Reference::PHASE == Phase::Judge;
     let start_and_judge = || -> Result<_> {
-        let mut reference =
-            language.start_reference(woven, open.len() + recheck_runs, scheduler)?;
-        progress.emit(Event::RunsAhead { runs: recheck_runs, each: run_time });
+        let mut reference = language.start_reference(woven, runs, scheduler)?;
+        let Started { engine, workers } = &mut reference;
+        if !survivors.is_empty() {
+            sample.leave_out(&scheduler.run_last_as_plain_edits(engine, workers, &survivors)?);
+        }
+        let mut open = scheduler.tally.open();
+        progress.emit(Event::RunsAhead { runs: sample.runs(), each: run_time });
         progress.begin(L::Reference::stage(open.len()));
-        open.sort_by_key(|&index| !reference.engine.comes_first(&job.mutants[index]));
-        scheduler.run_on(&reference.engine, &mut reference.workers, &open)?;
+        open.sort_by_key(|&index| !engine.comes_first(&job.mutants[index]));
+        scheduler.run_on(engine, workers, &open)?;
         Ok(reference)
     };
     let mut recheck_began = Instant::now();
@@ -225,7 +234,7 @@ fn judge_the_rest<L: Language>(
         recheck_began = Instant::now();
         reference
     };
-    if recheck_runs == 0 {
+    if sample.runs() == 0 {
         return Ok(());
     }
     progress.begin(Stage::Rechecking);

@@ -55,6 +55,8 @@ pub struct Function {
     /// It has `#[test]`, or an attribute like `#[tokio::test]`.
     pub is_test: bool,
     pub is_const: bool,
+    /// It has `#[track_caller]`.
+    pub tracks_caller: bool,
     /// Changes with its tokens, and not with comments, doc comments or formatting.
     pub digest: String,
 }

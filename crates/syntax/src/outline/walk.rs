@@ -9,7 +9,7 @@ use redden_model::Span;
 use syn::visit::{self, Visit};
 
 use super::items::{Item, ItemKind, Scope, is_pub};
-use crate::attributes::{applies_only_in_tests, are_inert};
+use crate::attributes::{applies_only_in_tests, are_inert, tracks_caller};
 use crate::definitions::InScope;
 use crate::digest::digest;
 use crate::landings::{DeclaredModule, Landings};
@@ -190,6 +190,7 @@ impl<'a> Walk<'a> {
             body: body.brace_token.span.join().byte_range().into(),
             is_test: is_test(attributes),
             is_const: signature.constness.is_some(),
+            tracks_caller: tracks_caller(attributes),
             digest: digest(&tokens),
         };
         self.wrapped(function.path.clone(), function.span, function.body);

@@ -117,6 +117,11 @@ impl<'a> CommandEngine<'a> {
         })
     }
 
+    /// For a tool that is known to run several files of tests in one process.
+    pub(super) fn assume_shared_state(&mut self) {
+        self.baseline.tests.0[0].shared_state = SharedState::Assumed;
+    }
+
     pub(crate) fn tests(&self) -> Vec<Test> {
         let cases = self.baseline.tests.0.iter().flat_map(|command| &command.tests);
         cases.map(|case| Test { name: case.name.clone(), target: "redden.toml".into() }).collect()
@@ -201,7 +206,7 @@ impl<'a> CommandEngine<'a> {
     }
 
     /// Makes these edits, which neither the parser nor the suite's check is asked about.
-    pub(super) fn runner_with<'w>(
+    fn runner_with<'w>(
         &'w self,
         worker: &'w mut CommandWorker<'a>,
         mutants: &[&Mutant],
@@ -388,5 +393,13 @@ impl<'a> Engine for CommandEngine<'a> {
             }
         }
         Ok(Activation::Ready(self.runner_with(worker, mutant.as_slice())?))
+    }
+
+    fn activate_several<'w>(
+        &'w self,
+        worker: &'w mut CommandWorker<'a>,
+        mutants: &[&Mutant],
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
+        self.runner_with(worker, mutants).map(Some)
     }
 }

@@ -111,8 +111,9 @@ pub(super) fn build<'a>(
             continue;
         }
         rust::tell_names_apart(&mut binaries);
+        let with_state = hints::targets_with_state(cargo.project);
         for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
-            binary.facts.shares_state = hints::shares_state(cargo.project, &binary.target);
+            binary.facts.shares_state = with_state.contains(binary.target.as_path());
         }
         blame.remember(&weave)?;
         return Ok(Built {

@@ -163,12 +163,12 @@ fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
         let measured = rust::measure_whole(runner, unit.binary, LIMITS)?;
         // Some code runs only when two tests meet, so the reach of such a run is added.
         if measured.binary.facts.shares_state && measured.reds.is_empty() {
-            let how = RunOptions { limits: LIMITS, ..RunOptions::default() };
-            runner.launch(&measured.binary.with_threads(Threads::Usual), None, how)?;
+            let how = RunOptions { threads: Threads::Usual, ..RunOptions::within(LIMITS) };
+            runner.launch(&measured.binary, None, how)?;
         }
         return Ok(Run::Whole(Box::new(measured)));
     };
-    let how = RunOptions { limits: LIMITS, ..RunOptions::default() };
+    let how = RunOptions::within(LIMITS);
     let ran = runner.launch(&runner.binaries[unit.binary.0], Some(&[test]), how)?;
     // A name that matches nothing also exits with 0.
     let is_green =

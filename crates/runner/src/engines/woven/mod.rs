@@ -200,6 +200,7 @@ fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -
 
 impl WovenEngine for Woven<'_> {
     const DECIDES_WHAT_IS_FLAKY: bool = true;
+    const HAS_THE_LAST_RUNS: bool = true;
 
     /// A woven build is larger and seldom incremental, and most mutants are killed before the last test.
     fn time_of_a_reference_run(&self) -> Duration {
@@ -272,14 +273,15 @@ impl<'a> Engine for Woven<'a> {
         &'w self,
         worker: &'w mut Worker<'a>,
         mutants: &[&Mutant],
-    ) -> Option<Box<dyn TestRunner + 'w>> {
-        let switches: Vec<_> =
-            mutants.iter().map(|it| self.switch_of(it)).collect::<Option<_>>()?;
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
+        let switches = Vec::from_iter(mutants.iter().filter_map(|it| self.switch_of(it)));
         // The site of a function may hold the edits of one that is nested in it.
-        if HashSet::<_>::from_iter(switches.iter().map(|it| it.site)).len() < switches.len() {
-            return None;
+        let sites = HashSet::<_>::from_iter(switches.iter().map(|it| it.site));
+        let Some(map) = &mut worker.map else { return Ok(None) };
+        if sites.len() < mutants.len() {
+            return Ok(None);
         }
-        worker.map.as_mut()?.turn_on_several(&switches);
-        Some(Box::new(self.runner(worker)))
+        map.turn_on_several(&switches);
+        Ok(Some(Box::new(self.runner(worker))))
     }
 }

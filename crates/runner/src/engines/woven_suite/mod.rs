@@ -3,7 +3,6 @@
 mod baseline;
 mod check;
 mod in_order;
-mod last_word;
 mod log;
 mod plugins;
 mod process;
@@ -29,7 +28,7 @@ use super::suite_tool::{Tool, ToolCommand};
 use super::{Activation, Engine, HandOver, LikelyVerdict, Route, Started, WovenEngine};
 use crate::Job;
 use crate::error::Result;
-use crate::judge::{Baseline, Cost, Policy, SiteId, Start, TestHealth};
+use crate::judge::{Baseline, Cost, Policy, SiteId, Start};
 use crate::progress::Progress;
 use crate::sandbox::{Sandbox, WorkCopy};
 use crate::store::{ObservedScripts, Overturned, Reuse, Verdicts, cut_scripts};
@@ -151,7 +150,12 @@ impl<'a> WovenSuite<'a> {
     /// Ends the test tools, and leaves the command engine with its workers.
     pub(crate) fn into_command(woven: Started<Self>) -> Started<CommandEngine<'a>> {
         let workers = woven.workers.into_iter().map(|worker| worker.plain).collect();
-        Started { engine: woven.engine.command, workers }
+        let Self { mut command, tool, are_files_joined, baseline, .. } = woven.engine;
+        // Within one file, each survivor has had all the tests to itself.
+        if baseline.tests.0.len() > 1 && (tool.runs_files_in_one_process() || are_files_joined) {
+            command.assume_shared_state();
+        }
+        Started { engine: command, workers }
     }
 
     pub(crate) fn tests(&self) -> Vec<Test> {
@@ -176,23 +180,19 @@ impl<'a> WovenSuite<'a> {
 
 impl WovenEngine for WovenSuite<'_> {
     const DECIDES_WHAT_IS_FLAKY: bool = false;
+    const HAS_THE_LAST_RUNS: bool = false;
 
     fn time_of_a_reference_run(&self) -> Duration {
         Duration::from_secs_f64(self.command.baseline().tests.0[0].cost.seconds())
     }
 
-    fn last_word(
+    fn doubted_reds(
         &self,
         workers: &mut [Self::Worker],
         verdicts: &[LikelyVerdict<'_>],
-        health: &TestHealth,
         progress: &Progress<'_>,
-    ) -> Result<Vec<(usize, HandOver)>> {
-        let reds = in_order::doubted_reds(self, workers, verdicts, progress)?;
-        let survivors = last_word::doubted_survivors(self, workers, verdicts, health, progress)?;
-        let reds = reds.into_iter().map(|index| (index, HandOver::NotRedInOrder));
-        let survivors = survivors.into_iter().map(|index| (index, HandOver::RedUnderTheCommand));
-        Ok(reds.chain(survivors).collect())
+    ) -> Result<Vec<usize>> {
+        in_order::doubted_reds(self, workers, verdicts, progress)
     }
 }
 

@@ -133,12 +133,6 @@ impl<'a> WarmProcess<'a> {
         self.state = None;
     }
 
-    /// Frees what the tool holds, such as a port.
-    pub(super) fn end(&mut self) -> Result<()> {
-        self.state = None;
-        self.worker.restart_launcher()
-    }
-
     /// Whether a run that is not cold may find what an earlier one has left.
     pub(super) fn keeps_state(&self) -> bool {
         self.keeper.is_some()

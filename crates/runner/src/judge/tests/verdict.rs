@@ -415,18 +415,16 @@ fn where_tests_share_state_a_red_is_confirmed_beside_the_others() {
     check_c(SharedState::Seen, 0.125, "c -> red c\n a b c -> red c", killed);
     check_c(SharedState::Seen, 0.25, "c -> red c\n a c -> red c", killed);
     check_c(SharedState::Seen, 0.5, "c -> red c\n c -> red c", killed);
-    check_c(SharedState::InFixedOrder, 0.5, "c -> red c\n a b c -> red c", killed);
-    check_c(SharedState::InFixedOrder, 9.0, "c -> red c\n c -> red c", killed);
     check_c(SharedState::Assumed, 9.0, "c -> red c\n a b c -> red c", killed);
 }
 
 #[test]
 fn a_hang_that_the_earlier_tests_prevent_kills_nothing() {
     let hangs = "c -> spin c\n a b c -> aside c";
-    check_c(SharedState::InFixedOrder, 0.0, hangs, "killed-by-test/hang by c");
+    check_c(SharedState::Assumed, 0.0, hangs, "killed-by-test/hang by c");
     for hang in ["spin", "wait"] {
         let script = format!("c -> {hang} c\n a b c -> green\n lib, to first red -> green");
-        check_c(SharedState::InFixedOrder, 0.0, &script, "survived/unnoticed");
+        check_c(SharedState::Assumed, 0.0, &script, "survived/unnoticed");
     }
 }
 
@@ -434,9 +432,9 @@ fn a_hang_that_the_earlier_tests_prevent_kills_nothing() {
 fn a_test_that_is_red_only_without_the_earlier_ones_kills_nothing() {
     let script = format!("c -> red c\n{}", "a b c -> green\n c -> red c\n".repeat(4));
     let then = |rest: &str| format!("{script}lib, to first red -> {rest}");
-    check_c(SharedState::InFixedOrder, 0.0, &then("green"), "survived/unnoticed");
+    check_c(SharedState::Assumed, 0.0, &then("green"), "survived/unnoticed");
     check_c(
-        SharedState::InFixedOrder,
+        SharedState::Assumed,
         0.0,
         &then("red d\n d -> red d"),
         "killed-by-test/assertion by d",
@@ -446,9 +444,9 @@ fn a_test_that_is_red_only_without_the_earlier_ones_kills_nothing() {
 #[test]
 fn a_red_that_the_order_does_not_explain_is_confirmed_as_any_other() {
     let killed = "killed-by-test/assertion by c";
-    check_c(SharedState::InFixedOrder, 0.0, "c -> red c\n a b c -> crash a\n c -> red c", killed);
+    check_c(SharedState::Assumed, 0.0, "c -> red c\n a b c -> crash a\n c -> red c", killed);
     check_c(
-        SharedState::InFixedOrder,
+        SharedState::Assumed,
         0.0,
         "c -> red c\n a b c -> green\n c -> green\n c -> red c",
         killed,
@@ -470,7 +468,7 @@ fn with_threads_a_later_test_can_make_a_red_one_green() {
 fn another_test_s_red_does_not_hide_that_the_first_was_green() {
     let again = "a b c -> red a\n c -> red c\n".repeat(4);
     let script = format!("c -> red c\n{again}lib, to first red -> red a\n a -> red a");
-    check_c(SharedState::InFixedOrder, 0.0, &script, "killed-by-test/assertion by a");
+    check_c(SharedState::Assumed, 0.0, &script, "killed-by-test/assertion by a");
 }
 
 #[test]
