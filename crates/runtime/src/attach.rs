@@ -2,7 +2,8 @@
 
 use core::ptr::null_mut;
 
-use crate::layout::{Header, Offsets};
+use crate::layout::{Header, NONE, Offsets};
+use crate::streak::STREAKS_IN_MAP;
 use crate::switch::{AWAKE, STATE, State};
 use crate::system::{mark_unattached, open_map};
 
@@ -37,6 +38,9 @@ extern "C" fn attach() {
             marks: base.add(offsets.marks).cast(),
             closest: base.add(offsets.closest).cast(),
         };
+        if header.active != NONE && !cfg!(redden_driven) {
+            STREAKS_IN_MAP = (&raw mut (*base.cast::<Header>()).streaks).cast();
+        }
         (&raw mut (*base.cast::<Header>()).attached).write(1);
         #[cfg(all(unix, not(redden_driven)))]
         crate::overflow::report_to(&raw mut (*base.cast::<Header>()).overflowed);

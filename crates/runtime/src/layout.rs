@@ -30,6 +30,24 @@ pub struct Header {
     /// If several switches are on, a bit for each of their sites, modulo 64. The array `switches`
     /// then stands in for `active` and `site`.
     pub several_sites: u64,
+    /// By the slot of an iterator's `next`, modulo their number.
+    pub streaks: [Streak; STREAKS],
+}
+
+pub const STREAKS: usize = 16;
+/// A prime, so that items which go round a short cycle do not look the same in each sample.
+pub const CALLS_PER_SAMPLE: u64 = 1021;
+
+/// How long an iterator has been giving the same item from the same state.
+#[repr(C)]
+#[derive(Debug, Clone, Copy)]
+pub struct Streak {
+    pub calls: u64,
+    /// Of the state and the item in the last sample.
+    pub digest: u64,
+    pub equal_samples: u64,
+    /// Of the memory that the state points to, when that was last looked at.
+    pub deep_digest: u64,
 }
 
 /// The operands of a comparison that came nearest to being equal.

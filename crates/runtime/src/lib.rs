@@ -2,7 +2,7 @@
 //!
 //! The runner compiles [`FILES`] with the user's rustc and links the result into their tests, so
 //! this crate has no dependencies, never allocates and, but for [`driven`], never panics. No probe
-//! calls the user's code.
+//! calls the user's code, but for an iterator's `next` in place of the call that is under way.
 
 #![no_std]
 
@@ -17,6 +17,7 @@ pub mod outside;
 #[cfg(all(redden_linked, unix, not(redden_driven)))]
 mod overflow;
 mod probe;
+mod streak;
 mod switch;
 #[cfg(all(redden_linked, any(unix, windows)))]
 #[cfg_attr(unix, path = "unix.rs")]
@@ -28,6 +29,7 @@ pub use cause_probe::{
 };
 pub use either::Either;
 pub use probe::{arithmetic, compare};
+pub use streak::{is_sampled, sample_next, sample_next_back};
 pub use switch::{at, enter, step};
 
 /// This crate's source, root first. It is compiled with `--cfg redden_linked`, and with the
@@ -41,6 +43,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("number.rs", include_str!("number.rs")),
     ("overflow.rs", include_str!("overflow.rs")),
     ("probe.rs", include_str!("probe.rs")),
+    ("streak.rs", include_str!("streak.rs")),
     ("switch.rs", include_str!("switch.rs")),
     ("unix.rs", include_str!("unix.rs")),
     ("windows.rs", include_str!("windows.rs")),

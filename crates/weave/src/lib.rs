@@ -17,6 +17,7 @@ mod host;
 mod infection;
 mod inference;
 mod items;
+mod iterators;
 mod lasting;
 mod locations;
 mod opaque;

@@ -21,6 +21,8 @@ const FIRST_WALL: f64 = 3600.0;
 pub(crate) struct Limits {
     /// So many steps, together with so much processor time.
     pub(crate) spin: Option<(u64, f64)>,
+    /// So many calls in which an iterator gives the same item from the same state.
+    pub(crate) repeats: Option<u64>,
     pub(crate) cpu: Option<f64>,
     pub(crate) asleep: Option<f64>,
     pub(crate) wall: Option<f64>,
@@ -113,14 +115,15 @@ impl LimitRules {
         }
         let allow = |it: Allowance, usual: f64| self.time_factor * (it.plus + it.times * usual);
         let floor = Floor { asleep: floor.asleep.max(least_sleep), ..floor };
+        let steps = 1_000_000 + 10 * usual.steps;
+        // An iterator's state may lie behind a pointer, so a user who has asked for patience gets it.
+        let waits_in_full = floor.working > 0.0 || self.time_factor > 1.0;
         // On a busy machine the clock alone would give a test less than the floor.
         Limits {
             memory,
             written,
-            spin: Some((
-                1_000_000 + 10 * usual.steps,
-                allow(SPINNING, usual.cpu).max(floor.working),
-            )),
+            spin: Some((steps, allow(SPINNING, usual.cpu).max(floor.working))),
+            repeats: (!waits_in_full).then_some(steps),
             cpu: Some(allow(WORKING, usual.cpu).max(floor.working)),
             asleep: Some((allow(WAITING, usual.asleep) + usual.cpu).max(floor.asleep)),
             wall: None,
@@ -135,7 +138,7 @@ impl LimitRules {
     pub(crate) fn with_early_end(self, usual: Cost) -> Limits {
         let limits = self.for_tests(usual);
         let cpu = self.time_factor * (EARLY.plus + EARLY.times * usual.cpu);
-        Limits { early: limits.spin.map(|(steps, _)| (steps, cpu)), ..limits }
+        Limits { early: limits.spin.map(|(steps, _)| (steps, cpu)), repeats: None, ..limits }
     }
 
     fn wall(self) -> Option<f64> {
@@ -161,6 +164,7 @@ impl LimitRules {
         Some(match (limit, self.wall()) {
             (Limit::Memory | Limit::Room | Limit::Deadlock | Limit::Early, _) => return None,
             (Limit::Idle | Limit::Watching, _) => return None,
+            (Limit::Repeats, _) => "a million calls plus 10 times its steps in the baseline".into(),
             (Limit::Writes, _) => match self.written {
                 Some(bytes) => format!("{bytes} bytes, as `write-limit` says"),
                 None => "4 times what it writes in the baseline, and at least 1 GiB".into(),
@@ -172,7 +176,7 @@ impl LimitRules {
                 at_least(self.floor().max(LEAST_SLEEP))
             ),
             // Which of the two it comes to first can depend on the machine.
-            (Limit::Steps | Limit::Cpu, None) => {
+            (Limit::Steps | Limit::Endless | Limit::Cpu, None) => {
                 format!(
                     "{} (if it takes few steps, {}){}",
                     spell(SPINNING, "processor time"),
@@ -215,7 +219,7 @@ impl Limits {
 
     /// For a mutant that is known to hang, so that steps alone show that it does so again.
     pub(crate) fn after_a_hang(self) -> Self {
-        Self { spin: self.spin.map(|(steps, _)| (steps, 0.0)), ..self }
+        Self { spin: self.spin.map(|(steps, _)| (steps, 0.0)), repeats: None, ..self }
     }
 }
 
@@ -223,6 +227,8 @@ impl Limits {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Usage {
     pub(crate) cost: Cost,
+    /// As in [`Limits`].
+    pub(crate) repeats: u64,
     pub(crate) wall: f64,
     /// The seconds since it last printed anything.
     pub(crate) silent: f64,
@@ -243,6 +249,10 @@ pub(crate) struct Usage {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Limit {
     Steps,
+    /// It is proved never to end, and so would pass [`Self::Steps`]. Its evidence is that limit's,
+    /// so that a report is the same whether or not the proof is found.
+    Endless,
+    Repeats,
     Cpu,
     /// Time asleep, or on the clock.
     Waiting,
@@ -259,12 +269,27 @@ pub(crate) enum Limit {
     Early,
 }
 
+impl Limit {
+    /// Whether other work on the machine cannot make a run pass it.
+    pub(crate) fn is_certain(self) -> bool {
+        matches!(self, Self::Steps | Self::Endless | Self::Repeats | Self::Cpu)
+    }
+}
+
 /// Filling memory must not pass for a hang: not where page faults are slow, nor if it will be full
 /// within twice the limit on time.
 fn is_filling_memory(usage: &Usage, limits: &Limits) -> bool {
     let (Some(cpu), Some(memory)) = (limits.cpu, limits.memory) else { return false };
     let time_when_full = usage.user_cpu * memory as f64 / usage.largest as f64;
     usage.is_growing && (usage.user_cpu <= cpu || time_when_full <= 2.0 * cpu)
+}
+
+/// Whether a run should be searched for a proof that it never ends. A proof is not always found, so
+/// it is not tried where it could decide which test or which limit the report names.
+pub(crate) fn is_worth_a_proof(usage: &Usage, limits: &Limits) -> bool {
+    let may_end_by_repeats = limits.repeats.is_some() && usage.repeats > 0;
+    let has_passed_the_steps = limits.spin.is_some_and(|(steps, _)| usage.cost.steps > steps);
+    has_passed_the_steps && limits.early.is_none() && !may_end_by_repeats
 }
 
 /// The limit that has been passed, if any.
@@ -281,7 +306,9 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
         cost.steps > steps
             && (cost.cpu > cpu && has_worked_enough || is_too_large || writes_too_much)
     });
-    if is_spinning {
+    if limits.repeats.is_some_and(|limit| usage.repeats > limit) {
+        Some(Limit::Repeats)
+    } else if is_spinning {
         Some(Limit::Steps)
     } else if is_too_large {
         Some(Limit::Memory)

@@ -25,7 +25,9 @@ pub(crate) use self::control::{Start, is_borne_out, with_earlier_tests};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::last_run::{is_steady_with_threads, run_shared};
-pub(crate) use self::limits::{Floor, Limit, LimitRules, Limits, Usage, exceeded};
+pub(crate) use self::limits::{
+    Floor, Limit, LimitRules, Limits, Usage, exceeded, is_worth_a_proof,
+};
 pub(crate) use self::order_by_file::Focus;
 pub(crate) use self::plan::{
     Baseline, Plan, Reach, Scope, last_runs_of_a_plain_edit, needs_two_last_runs, plan,

@@ -50,11 +50,14 @@ impl Reader<'_> {
                     let test = running(binary, ended).and_then(|name| binary.index_of(name));
                     return RunOutcome::SetAside(test);
                 }
-                Limit::Steps | Limit::Cpu => {
+                Limit::Steps | Limit::Endless | Limit::Cpu => {
                     (Hang, "it runs on far past the work that it takes unmutated")
                 }
                 Limit::Waiting | Limit::Idle | Limit::Watching => {
                     (Hang, "it waits far past the time that it takes unmutated")
+                }
+                Limit::Repeats => {
+                    (Hang, "an iterator goes on giving the same item, and does not change")
                 }
                 Limit::Deadlock => (Hang, "all its threads wait for each other"),
                 Limit::Memory => (Memory, "it passed the limit on memory"),
@@ -123,7 +126,7 @@ impl Reader<'_> {
             test: name.and_then(|name| binary.index_of(name)),
             kill: Kill { test, cause, message: self.tidy(&message), location, output },
             limit: ended.end.limit(),
-            is_certain: matches!(ended.end, End::Exceeded(Limit::Steps | Limit::Cpu)),
+            is_certain: ended.end.limit().is_some_and(Limit::is_certain),
             is_denied: ended.denials.may_explain(printed) || ended.denials.may_explain(&message),
         }
     }

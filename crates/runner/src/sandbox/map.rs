@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use camino::Utf8PathBuf;
 use memmap2::MmapMut;
-use redden_runtime::layout::{Closest, Header, MAGIC, NONE, Offsets};
+use redden_runtime::layout::{Closest, Header, MAGIC, NONE, Offsets, STREAKS, Streak};
 use redden_weave::Switch;
 
 use crate::judge::SiteId;
@@ -90,6 +90,7 @@ impl Map {
         self.put(offset_of!(Header, several_sites), &several_sites.to_ne_bytes());
         self.put(offset_of!(Header, site), &site.to_ne_bytes());
         self.put(offset_of!(Header, steps), &0_u64.to_ne_bytes());
+        self.put(offset_of!(Header, streaks), &[0; STREAKS * size_of::<Streak>()]);
         self.put(offset_of!(Header, active), &active.to_ne_bytes());
         self.put(offset_of!(Header, probing), &u32::from(self.mode == Mode::Probing).to_ne_bytes());
     }

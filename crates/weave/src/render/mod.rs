@@ -216,6 +216,11 @@ impl Renderer<'_> {
         let at = At::start(function.entry, 0);
         let (site, call) = self.allot("enter", twins);
         self.woven.entries.push((function.body, site));
+        if let Some(sampler) = function.sampler {
+            let runtime = &self.runtime;
+            let sample = format!("return {runtime}::{sampler}({site},self);");
+            self.splicer.insert(at, format!("if {runtime}::is_sampled({site}){{{sample}}}"));
+        }
         if twins.is_empty() {
             return self.splicer.insert(at, format!("{call};"));
         }

@@ -9,6 +9,7 @@ use super::{Arm, Function, Kind, Node, Owner, Tree};
 use crate::constant::Constant;
 use crate::inference;
 use crate::items::{ExportingMacros, Exports};
+use crate::iterators::sampler_of;
 use crate::opaque::Opaque;
 use crate::open_types::{ConcreteNames, Typing};
 use crate::pins::Pins;
@@ -21,8 +22,15 @@ use crate::variables::Variables;
 impl Tree {
     pub(crate) fn of(file: &syn::File, edition: Edition, macros: &ExportingMacros) -> Self {
         let tree = Self { concrete_names: ConcreteNames::of(file), ..Self::default() };
-        let mut builder =
-            Builder { tree, edition, macros, node: None, owner: None, is_unsafe: false };
+        let mut builder = Builder {
+            tree,
+            edition,
+            macros,
+            node: None,
+            owner: None,
+            is_unsafe: false,
+            implemented: None,
+        };
         builder.visit_file(file);
         builder.tree
     }
@@ -35,6 +43,8 @@ struct Builder<'a> {
     node: Option<usize>,
     owner: Option<usize>,
     is_unsafe: bool,
+    /// The trait of the innermost `impl`.
+    implemented: Option<syn::Path>,
 }
 
 impl Builder<'_> {
@@ -69,6 +79,7 @@ impl Builder<'_> {
         attributes: &[syn::Attribute],
         signature: &syn::Signature,
         block: &syn::Block,
+        sampler: Option<&'static str>,
     ) {
         let body = Span::from(block.brace_token.span.join().byte_range());
         let inner = attributes
@@ -77,7 +88,7 @@ impl Builder<'_> {
         let entry = inner.map_or(body.start + 1, |attribute| span(attribute).end);
         let has_items = block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
         let (opaque, is_async) = (Opaque::of(&signature.output), signature.asyncness.is_some());
-        let function = Function { body, entry, opaque, is_async, has_items };
+        let function = Function { body, entry, opaque, is_async, has_items, sampler };
         let (variables, origins) = Variables::collect(|it| it.function(signature, block));
         let pins = Pins::of(&self.tree.concrete_names, &variables, &origins, |scan| {
             scan.function(&signature.output, block);
@@ -273,16 +284,24 @@ pub(crate) fn loop_body(expression: &Expr) -> Option<&syn::Block> {
 
 impl Visit<'_> for Builder<'_> {
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
-        self.function(&item.attrs, &item.sig, &item.block);
+        self.function(&item.attrs, &item.sig, &item.block, None);
+    }
+
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        let implemented = item.trait_.as_ref().map(|(_, path, _)| path.clone());
+        let outer = std::mem::replace(&mut self.implemented, implemented);
+        visit::visit_item_impl(self, item);
+        self.implemented = outer;
     }
 
     fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
-        self.function(&item.attrs, &item.sig, &item.block);
+        let sampler = self.implemented.as_ref().and_then(|path| sampler_of(path, item));
+        self.function(&item.attrs, &item.sig, &item.block, sampler);
     }
 
     fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
         if let Some(block) = &item.default {
-            self.function(&item.attrs, &item.sig, block);
+            self.function(&item.attrs, &item.sig, block, None);
         }
     }
 

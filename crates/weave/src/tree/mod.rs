@@ -61,6 +61,8 @@ pub(crate) struct Function {
     pub(crate) is_async: bool,
     /// Its outermost block declares items or imports names, which a twin must not see.
     pub(crate) has_items: bool,
+    /// For the `next` of an iterator, the function of the runtime that watches it.
+    pub(crate) sampler: Option<&'static str>,
 }
 
 pub(crate) struct Node {

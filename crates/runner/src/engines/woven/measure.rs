@@ -27,6 +27,7 @@ const LIMITS: Limits = Limits {
     watching: None,
     asleep: Some(300.0),
     spin: None,
+    repeats: None,
     cpu: None,
     wall: None,
     memory: None,

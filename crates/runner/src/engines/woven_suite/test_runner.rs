@@ -207,7 +207,7 @@ impl WarmTestRunner<'_, '_> {
                 kill: limit_kill(name, limit),
                 limit: Some(limit),
                 is_denied: false,
-                is_certain: matches!(limit, Limit::Steps | Limit::Cpu),
+                is_certain: limit.is_certain(),
             }));
         }
         let has_tests = !self.engine.own_names[batch.binary.0].is_empty();

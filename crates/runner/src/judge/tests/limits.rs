@@ -12,6 +12,7 @@ fn limits_grow_with_the_usual_cost() {
         idle: None,
         watching: None,
         spin: Some((1_000_070, 13.25)),
+        repeats: Some(1_000_070),
         cpu: Some(27.0),
         asleep: Some(58.0),
         wall: None,
@@ -62,6 +63,7 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         watching: None,
         written: None,
         spin: Some((100, 1.0)),
+        repeats: None,
         cpu: Some(3.0),
         asleep: Some(5.0),
         wall: Some(9.0),
@@ -177,4 +179,22 @@ fn each_sleeping_test_of_a_run_gets_twenty_seconds() {
         exceeded(&Usage { silent, ..after(asleep, Cost { asleep, ..Cost::default() }) }, &limits)
     });
     assert_eq!(passed, [None, None, Some(Limit::Waiting), Some(Limit::Waiting)]);
+}
+
+#[test]
+fn an_iterator_that_repeats_is_waited_for_where_the_user_has_asked_for_time() {
+    let usage = Usage { repeats: 2_000_000, ..Usage::default() };
+    let ends = |rules: LimitRules| exceeded(&usage, &rules.for_tests(USUAL));
+    assert_eq!(ends(POLICY.limits), Some(Limit::Repeats));
+    assert_eq!(ends(LimitRules { min_timeout: Duration::from_secs(1), ..POLICY.limits }), None);
+    assert_eq!(ends(LimitRules { timeout: Some(Duration::from_secs(1)), ..POLICY.limits }), None);
+    assert_eq!(ends(LimitRules { time_factor: 10.0, ..POLICY.limits }), None);
+}
+
+#[test]
+fn no_proof_is_tried_in_a_run_that_would_be_set_aside() {
+    let usage = Usage { cost: Cost { steps: 2_000_000, ..Cost::default() }, ..Usage::default() };
+    assert!(is_worth_a_proof(&usage, &POLICY.limits.for_tests(USUAL)));
+    assert!(!is_worth_a_proof(&usage, &POLICY.limits.with_early_end(USUAL)));
+    assert!(!is_worth_a_proof(&Usage::default(), &POLICY.limits.for_tests(USUAL)));
 }

@@ -4,6 +4,7 @@
 //! portable one. `REDDEN_BACK_END=portable` selects that on Linux too, so that it can be tested.
 
 mod confinement;
+mod counters;
 #[cfg(target_os = "linux")]
 mod linux;
 mod portable;
@@ -21,6 +22,7 @@ use std::time::Duration;
 use camino::Utf8PathBuf;
 
 pub(crate) use self::confinement::Confinement;
+pub(crate) use self::counters::{Counters, Counts};
 #[cfg(unix)]
 pub(crate) use self::unix::*;
 #[cfg(windows)]
@@ -80,6 +82,11 @@ pub(crate) trait ProcessTree: Send + Sync {
     fn wait(&self) -> io::Result<ExitStatus>;
 
     fn sample(&self) -> Sample;
+
+    /// Whether its one process is in a loop that it can never leave. If not, it goes on as before.
+    fn is_proved_endless(&self, _counters: &Counters<'_>) -> bool {
+        false
+    }
 
     /// Makes [`Self::wait`] return.
     fn kill(&self);

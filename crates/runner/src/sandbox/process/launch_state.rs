@@ -4,21 +4,26 @@ use std::time::Duration;
 
 use super::capture::Capture;
 use super::{Denials, End, Ended, Reading, Room};
-use crate::judge::{Cost, Limits, Usage, exceeded};
-use crate::sandbox::os::Sample;
+use crate::judge::{Cost, Limit, Limits, Usage, exceeded, is_worth_a_proof};
+use crate::sandbox::os::{Counts, Sample};
 
 /// How long output is awaited from a process that could not be ended.
 const OUTPUT_WAIT: Duration = Duration::from_secs(1);
 /// A process that gains so many bytes in a second of work is on its way to the limit on memory.
 const FAST_GROWTH: u64 = 32 << 20;
+/// A proof is tried at these samples past the limit on steps. It begins wherever the thread happens
+/// to be, and may do better at another place.
+const SAMPLES_WITH_A_PROOF: [usize; 5] = [1, 5, 100, 400, 1600];
 
 pub(super) enum Event {
     Output(Vec<u8>),
     OutputClosed,
     /// The first process has ended, or could not be started.
     Exited(End),
-    /// What its processes are doing, and how many steps they have taken.
-    Sampled(Sample, u64),
+    /// What its processes are doing, and what their woven code has counted.
+    Sampled(Sample, Counts),
+    /// Its process is in a loop that it can never leave.
+    ProvedEndless,
     /// The audit has ended or died.
     Abandoned,
 }
@@ -49,6 +54,8 @@ pub(super) struct LaunchState<'a> {
     /// Its size and processor time at the last leap in memory.
     last_growth: (u64, f64),
     stalled_at: Option<u64>,
+    is_worth_a_proof: bool,
+    samples_past_steps: usize,
 }
 
 impl<'a> LaunchState<'a> {
@@ -70,12 +77,23 @@ impl<'a> LaunchState<'a> {
             is_abandoned: false,
             last_growth: (0, 0.0),
             stalled_at: None,
+            is_worth_a_proof: false,
+            samples_past_steps: 0,
         }
     }
 
     /// It has printed its marker, and is still running.
     pub(super) fn is_waiting(&self) -> bool {
         self.end == Some(End::Stopped) && self.exited_at.is_none() && !self.is_abandoned
+    }
+
+    /// Whether to look for a proof of a hang before the next sample.
+    pub(super) fn takes_a_proof(&mut self) -> bool {
+        if !self.is_worth_a_proof || self.end.is_some() {
+            return false;
+        }
+        self.samples_past_steps += 1;
+        SAMPLES_WITH_A_PROOF.contains(&self.samples_past_steps)
     }
 
     /// Its processes are to be ended, whatever they do.
@@ -101,10 +119,12 @@ impl<'a> LaunchState<'a> {
                 self.exited_at = Some(now);
             }
             Event::Sampled(_, _) if self.end.is_some() => {}
-            Event::Sampled(sample, steps) => {
-                let usage = self.add(&sample, steps, now);
+            Event::Sampled(sample, counts) => {
+                let usage = self.add(&sample, counts, now);
                 self.end = exceeded(&usage, &self.limits).map(End::Exceeded);
+                self.is_worth_a_proof = is_worth_a_proof(&usage, &self.limits);
             }
+            Event::ProvedEndless => self.end = Some(End::Exceeded(Limit::Endless)),
             Event::Abandoned => (self.is_abandoned, self.end) = (true, Some(End::Stopped)),
         }
         match self.exited_at {
@@ -114,10 +134,11 @@ impl<'a> LaunchState<'a> {
         }
     }
 
-    fn add(&mut self, sample: &Sample, steps: u64, now: Duration) -> Usage {
+    fn add(&mut self, sample: &Sample, counts: Counts, now: Duration) -> Usage {
         let cost = &mut self.cost;
-        (cost.steps, cost.cpu, cost.peak) =
-            (steps, sample.cpu_seconds, cost.peak.max(sample.largest));
+        cost.steps = counts.steps;
+        cost.cpu = sample.cpu_seconds;
+        cost.peak = cost.peak.max(sample.largest);
         // What was sent may have gone to a pipe, and a disk may have lost its room to others. Only
         // both together show a file in a file system that is kept in memory.
         let in_memory = sample.sent.min(self.room.lost());
@@ -134,6 +155,7 @@ impl<'a> LaunchState<'a> {
         let stalled_before = std::mem::replace(&mut self.stalled_at, sample.stalled_at);
         Usage {
             cost: *cost,
+            repeats: counts.repeats,
             wall: now.as_secs_f64(),
             silent: now.saturating_sub(self.last_output_at).as_secs_f64(),
             idle: cost.asleep - self.last_active.asleep,
@@ -163,7 +185,6 @@ impl<'a> LaunchState<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::Limit;
 
     /// What it says to do after each event, a second apart, and how the launch ended.
     fn play<const N: usize>(
@@ -177,7 +198,10 @@ mod tests {
     }
 
     fn asleep(stalled_at: Option<u64>) -> Event {
-        Event::Sampled(Sample { is_asleep: true, stalled_at, ..Sample::default() }, 0)
+        Event::Sampled(
+            Sample { is_asleep: true, stalled_at, ..Sample::default() },
+            Counts::default(),
+        )
     }
 
     #[test]
@@ -204,7 +228,7 @@ mod tests {
         let rest = |cpu_seconds, watches_files| {
             let sample =
                 Sample { is_asleep: true, cpu_seconds, watches_files, ..Sample::default() };
-            Event::Sampled(sample, 0)
+            Event::Sampled(sample, Counts::default())
         };
         let end = |events: [Event; 4]| play(limits, Reading::All, events).1;
         let print = || Event::Output(b".".into());

@@ -1,7 +1,7 @@
 //! The launcher's own side: one launch at a time, each watched until it ends or passes a limit.
 
 use std::collections::VecDeque;
-use std::io::{self, PipeWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, PipeWriter, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SendError, Sender, SyncSender};
@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use redden_project::TempFolder;
-use redden_runtime::layout::{Header, PATH_VARIABLE};
+use redden_runtime::layout::PATH_VARIABLE;
 
 use super::launch_state::{Event, LaunchState, Next};
 use super::{Confined, Denials, End, Ended, Launch, Reading, Reply, Room, Setup};
 use crate::judge::Limits;
 use crate::sandbox::ReadPlaces;
-use crate::sandbox::os::{self, CallWatch, ProcessTree, Sample, WatchedCalls};
+use crate::sandbox::os::{self, CallWatch, Counters, Counts, ProcessTree, Sample, WatchedCalls};
 use crate::store::Reads;
 
 /// What the launcher's threads tell its main one.
@@ -239,7 +239,7 @@ impl Server {
         self.send_reads();
         let left_in_temp =
             if self.input.is_some() { Vec::new() } else { self.clear_temp(launch.keeps_temp)? };
-        Ok(state.finish(cpu, self.steps(), left_in_temp))
+        Ok(state.finish(cpu, self.counts().steps, left_in_temp))
     }
 
     /// Ends the process that has stayed, if any has. False if the audit went away meanwhile.
@@ -272,12 +272,13 @@ impl Server {
                     continue;
                 }
                 Some(Message::Request(_)) => continue,
+                None if state.takes_a_proof() && self.is_proved_endless() => Event::ProvedEndless,
                 None => {
                     let sample = self.tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
                     let before = before.get_or_insert(sample);
                     state.room.look_again();
                     next_sample = Instant::now() + interval;
-                    Event::Sampled(sample.since(before), self.steps())
+                    Event::Sampled(sample.since(before), self.counts())
                 }
             };
             if let Some(tree) = self.tree.take_if(|_| matches!(event, Event::Exited(_))) {
@@ -324,12 +325,17 @@ impl Server {
         Ok(left)
     }
 
-    fn steps(&self) -> u64 {
-        let mut bytes = [0; 8];
-        if let Some(mut file) = self.map.as_ref().map(|(_, file)| file) {
-            let at = SeekFrom::Start(std::mem::offset_of!(Header, steps) as u64);
-            let _ = file.seek(at).and_then(|_| file.read_exact(&mut bytes));
-        }
-        u64::from_ne_bytes(bytes)
+    fn counters(&self) -> Option<Counters<'_>> {
+        let (path, file) = self.map.as_ref()?;
+        Counters::read(path, file).ok()
+    }
+
+    fn counts(&self) -> Counts {
+        self.counters().map(|counters| counters.counts()).unwrap_or_default()
+    }
+
+    fn is_proved_endless(&self) -> bool {
+        let tree_and_counters = self.tree.as_ref().zip(self.counters());
+        tree_and_counters.is_some_and(|(tree, counters)| tree.is_proved_endless(&counters))
     }
 }

@@ -3,11 +3,15 @@
 mod call;
 mod call_watch;
 mod denial_rules;
+#[cfg(target_arch = "x86_64")]
+mod endless_loop;
 mod isolation;
 pub(super) mod landlock;
 pub(super) mod mounts;
 mod processes;
 mod read_watch;
+#[cfg(target_arch = "x86_64")]
+mod tracee;
 mod watch;
 
 use std::io;

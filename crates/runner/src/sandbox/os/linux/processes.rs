@@ -63,6 +63,12 @@ impl ProcessTree for Descendants {
         sample
     }
 
+    #[cfg(target_arch = "x86_64")]
+    fn is_proved_endless(&self, counters: &crate::sandbox::os::Counters<'_>) -> bool {
+        let processes = descendants(*LISTS_CHILDREN);
+        matches!(&processes[..], [only] if super::endless_loop::is_proved(only, counters))
+    }
+
     fn kill(&self) {
         // It fails only when the group is already gone.
         let _ = rustix::process::kill_process_group(self.group, Signal::KILL);
@@ -81,7 +87,7 @@ impl ProcessTree for Descendants {
     }
 }
 
-fn threads(process: &Process) -> impl Iterator<Item = Task> + use<> {
+pub(super) fn threads(process: &Process) -> impl Iterator<Item = Task> + use<> {
     process.tasks().into_iter().flatten().flatten()
 }
 
@@ -115,7 +121,7 @@ fn descendants(lists_children: bool) -> Vec<Process> {
 
 /// How often a thread has stopped, if it waits on a futex with no time limit, and no handler of a
 /// signal could end that wait.
-fn stops_if_stalled(thread: &Task) -> Option<u64> {
+pub(super) fn stops_if_stalled(thread: &Task) -> Option<u64> {
     // Our runtime catches SIGABRT, Rust SIGBUS and SIGSEGV, and glibc two signals of its own.
     const ALWAYS_CAUGHT: u64 = 1 << 5 | 1 << 6 | 1 << 10 | 1 << 31 | 1 << 32;
     let Syscall::Blocked { syscall_number, argument_registers: [_, _, _, 0, ..], .. } =
