@@ -22,7 +22,9 @@ impl Script<'_> {
             Language::TypeScript | Language::JavaScript
                 if self.text.contains("import.meta") || self.text.contains("Deno.test") =>
             {
-                nodes.filter_map(|it| self.tests_at(it)).collect()
+                let mut tests = Vec::from_iter(nodes.filter_map(|it| self.tests_at(it)));
+                tests.dedup_by(|inner, outer| outer.contains(*inner));
+                tests
             }
             _ => Vec::new(),
         }
@@ -101,20 +103,16 @@ impl Script<'_> {
         let is_same = |it: &Node<'_>| self.code(*it) == self.code(name);
         let statements = children(self.root());
         let around = statements.iter().find(|it| span(**it).contains(span(name)))?;
+        let earlier = statements.iter().take_while(|it| *it != around);
+        let constants = earlier.filter(|it| it.child(0).is_some_and(|it| it.kind() == "const"));
+        let declares = |it: &Node<'_>| it.child_by_field_name("name").as_ref().is_some_and(is_same);
+        let declarator = constants.flat_map(|it| children(*it)).find(declares)?;
         // Where it is not plainly read, the name may be bound anew.
         let is_read = |it: Node<'_>| {
             role(it).is_some_and(|(parent, field)| field == "value" || has(READERS, parent.kind()))
         };
-        let mut namesakes = descendants(*around).filter(|it| *it != name).filter(is_same);
-        if namesakes.any(|it| it.child_count() == 0 && !is_read(it)) {
-            return None;
-        }
-        let earlier = statements.iter().take_while(|it| *it != around);
-        let constants = earlier.filter(|it| it.child(0).is_some_and(|it| it.kind() == "const"));
-        let mut declarators = constants.flat_map(|it| children(*it));
-        let own =
-            declarators.find(|it| it.child_by_field_name("name").as_ref().is_some_and(is_same));
-        own?.child_by_field_name("value")
+        let mut namesakes = descendants(*around).filter(|it| it.child_count() == 0 && is_same(it));
+        declarator.child_by_field_name("value").filter(|_| namesakes.all(is_read))
     }
 }
 
