@@ -149,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_constant_that_holds_the_tool_stands_for_it_unless_its_name_is_bound_anew() {
-        let head = "const v = import.meta.vitest, isOn = !!v, other = 1;";
+        let head = "const v = import.meta.vitest, other = 1; const isOn = !!v;";
         for test in ["if (v) { const { it } = v; v.it(a); }", "v?.it(a);", "if (isOn) a();"] {
             assert_eq!(tests(Language::TypeScript, &format!("{head} {test}")), [test]);
         }
