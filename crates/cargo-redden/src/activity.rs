@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use redden_model::{Event, Stage, count};
 
+const LONG_AUDIT: Duration = Duration::from_secs(30 * 60);
+
 /// The audit's threads keep it up to date, and any other may read a clone of it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Activity(Arc<Mutex<State>>);
@@ -30,6 +32,12 @@ impl Activity {
     pub(crate) fn describe(&self) -> Option<(&'static str, String)> {
         let state = self.state();
         state.stage.map(|(stage, began)| state.describe(stage, began.elapsed()))
+    }
+
+    /// Whether so much time is left that the user may rather set a budget.
+    pub(crate) fn is_long(&self) -> bool {
+        let state = self.state();
+        state.stage.is_some_and(|(stage, began)| state.is_long(stage, began.elapsed()))
     }
 
     pub(crate) fn follow(&self, event: Event<'_>) {
@@ -67,10 +75,8 @@ impl State {
             Stage::Baseline(Some(runs)) => {
                 ("Testing", format!("with no mutant: {done} of {} done", count(runs, "run")))
             }
-            Stage::Judging(all) => ("Judged", self.estimate(all, elapsed, None)),
-            Stage::Rebuilding(all) => {
-                ("Rebuilt", self.estimate(all, elapsed, Some(self.build_time)))
-            }
+            Stage::Judging(all) => ("Judged", self.estimate(all, stage, elapsed)),
+            Stage::Rebuilding(all) => ("Rebuilt", self.estimate(all, stage, elapsed)),
             Stage::RunningKillersInOrder(all) => {
                 ("Confirming", format!("{done} of {} in the tests' own order", count(all, "kill")))
             }
@@ -94,20 +100,50 @@ impl State {
         }
     }
 
-    /// `guess` is the time of one mutant, until one is done.
-    fn estimate(&self, all: usize, elapsed: Duration, guess: Option<Duration>) -> String {
-        // A withdrawn kill is judged twice.
-        let done = self.done.min(all);
-        let Some(each) = elapsed.checked_div(done as u32).or(guess) else {
+    fn estimate(&self, all: usize, stage: Stage, elapsed: Duration) -> String {
+        let Some(left) = self.time_left(stage, elapsed) else {
             return format!("0 of {all}");
         };
-        let build_time = if guess.is_some() { each } else { self.build_time };
-        let left = each * (all - done) as u32 + build_time * self.later_builds as u32;
         let later = match self.later_builds {
             0 => String::new(),
             builds => format!(", with {} to come", count(builds, "plain build")),
         };
-        format!("{done} of {all}, about {} s left{later}", left.as_secs_f64().ceil())
+        format!("{} of {all}, about {} left{later}", self.done.min(all), roughly(left))
+    }
+
+    /// `None` unless the stage judges mutants, and one is done or its time has been guessed.
+    fn time_left(&self, stage: Stage, elapsed: Duration) -> Option<Duration> {
+        let (Stage::Judging(all) | Stage::Rebuilding(all)) = stage else { return None };
+        // A withdrawn kill is judged twice.
+        let done = self.done.min(all);
+        let measured = elapsed.checked_div(done as u32);
+        let open = (all - done) as u32;
+        let later_builds = self.later_builds as u32;
+        if matches!(stage, Stage::Rebuilding(_)) {
+            Some(measured.unwrap_or(self.build_time) * (open + later_builds))
+        } else {
+            Some(measured? * open + self.build_time * later_builds)
+        }
+    }
+
+    /// The first mutants may be unlike the rest, so the estimate counts once a tenth is judged.
+    fn is_long(&self, stage: Stage, elapsed: Duration) -> bool {
+        let (Stage::Judging(all) | Stage::Rebuilding(all)) = stage else { return false };
+        let has_settled = 10 * self.done >= all || elapsed >= LONG_AUDIT / 6;
+        has_settled && self.time_left(stage, elapsed).is_some_and(|left| left > LONG_AUDIT)
+    }
+}
+
+/// No more exact than an estimate is: `40 s`, `12 min` or `2 h 10 min`.
+fn roughly(time: Duration) -> String {
+    let seconds = time.as_secs_f64().ceil() as u64;
+    let minutes = (seconds + 30) / 60;
+    let tens_of_minutes = (minutes + 5) / 10;
+    match (tens_of_minutes / 6, tens_of_minutes % 6) {
+        _ if seconds < 90 => format!("{seconds} s"),
+        _ if minutes < 60 => format!("{minutes} min"),
+        (hours, 0) => format!("{hours} h"),
+        (hours, tens) => format!("{hours} h {tens}0 min"),
     }
 }
 
@@ -127,7 +163,7 @@ mod tests {
         assert_eq!(line(Stage::Judging(120), 100, 0), "Judged 100 of 120, about 2 s left");
         assert_eq!(
             line(Stage::Judging(120), 100, 30),
-            "Judged 100 of 120, about 212 s left, with 30 plain builds to come"
+            "Judged 100 of 120, about 4 min left, with 30 plain builds to come"
         );
     }
 
@@ -140,6 +176,22 @@ mod tests {
             "Rebuilt 2 of 5, about 25 s left, with 2 plain builds to come"
         );
         assert_eq!(line(Stage::Rebuilding(5), 6, 0), "Rebuilt 5 of 5, about 0 s left");
+    }
+
+    #[test]
+    fn a_time_is_given_in_minutes_and_hours() {
+        let spelt = [89, 90, 3500, 3590, 7700, 14_210].map(|it| roughly(Duration::from_secs(it)));
+        assert_eq!(spelt, ["89 s", "2 min", "58 min", "1 h", "2 h 10 min", "4 h"]);
+    }
+
+    #[test]
+    fn an_audit_is_called_long_only_once_the_estimate_has_settled() {
+        let is_long = |done, seconds| {
+            let state = State { done, ..State::default() };
+            state.is_long(Stage::Judging(1000), Duration::from_secs(seconds))
+        };
+        assert!(is_long(100, 250) && is_long(10, 300));
+        assert!(!is_long(100, 150) && !is_long(10, 250));
     }
 
     #[test]

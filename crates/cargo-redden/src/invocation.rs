@@ -74,7 +74,8 @@ impl<'a> Opened<'a> {
             shard: flags.bounds.shard,
             timings: flags.bounds.timings.as_deref().map(read_timings).transpose()?,
         };
-        let progress = Progress::new(watch.shows_survivors, watch.activity);
+        let progress =
+            Progress::new(watch.shows_survivors, settings.budget.is_some(), watch.activity);
         let events = |event: redden_model::Event<'_>| progress.show_event(event);
         command(&self.workspace, Invocation { settings, request, events: &events })
     }

@@ -14,6 +14,8 @@ use crate::console::{note, say, status};
 const TICK: Duration = Duration::from_millis(200);
 /// How often progress is told where there is no bar.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
+const BUDGET_ADVICE: &str = "this audit needs over half an hour more. With `--budget 10m` it ends \
+    sooner, and the next run goes on from there. If you press Ctrl-C now, the verdicts so far are kept";
 
 pub(crate) struct Progress {
     bar: ProgressBar,
@@ -24,13 +26,13 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub(crate) fn new(shows_survivors: bool, activity: Activity) -> Self {
+    pub(crate) fn new(shows_survivors: bool, has_a_budget: bool, activity: Activity) -> Self {
         let style = ProgressStyle::with_template("{elapsed:>4} [{bar:12}] {wide_msg}");
         let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
         bar.set_style(style.expect("the template is sound").progress_chars("=> "));
         let (running, ended) = mpsc::channel();
         let shown = (bar.clone(), activity.clone());
-        std::thread::spawn(move || keep_showing(&shown.0, &shown.1, &ended));
+        std::thread::spawn(move || keep_showing(&shown.0, &shown.1, has_a_budget, &ended));
         Self { bar, activity, shows_survivors, _running: running }
     }
 
@@ -79,10 +81,15 @@ impl Drop for Progress {
     }
 }
 
-fn keep_showing(bar: &ProgressBar, activity: &Activity, ended: &Receiver<()>) {
+fn keep_showing(bar: &ProgressBar, activity: &Activity, has_a_budget: bool, ended: &Receiver<()>) {
+    let mut knows_of_budgets = has_a_budget;
     let mut last_line = Instant::now();
     while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && !bar.is_finished() {
         let Some((verb, rest)) = activity.describe() else { continue };
+        if !knows_of_budgets && activity.is_long() {
+            knows_of_budgets = true;
+            bar.suspend(|| note(BUDGET_ADVICE));
+        }
         if !bar.is_hidden() {
             bar.set_message(format!("{verb} {rest}"));
         } else if last_line.elapsed() >= LINE_INTERVAL {

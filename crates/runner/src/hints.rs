@@ -28,20 +28,23 @@ fn names_a_port(text: &str) -> bool {
     text.contains("bind(") || text.contains("connect(")
 }
 
-/// The root files of the targets whose test binaries can hold state that outlasts a test.
-pub(crate) fn targets_with_state(project: &Project) -> BTreeSet<&Utf8Path> {
-    let mut roots = BTreeSet::new();
+/// The targets whose code has state that outlasts a test.
+pub(crate) struct TargetsWithState<'a> {
+    pub(crate) root_files: BTreeSet<&'a Utf8Path>,
+    /// One is a library, to which any other target may link.
+    pub(crate) has_a_library: bool,
+}
+
+pub(crate) fn targets_with_state(project: &Project) -> TargetsWithState<'_> {
+    let mut root_files = BTreeSet::new();
     for (file, source) in project.sources.iter().filter(|(_, it)| has_global_state(&it.text)) {
         debug!(?file, "guess: tests share state, so they also run beside each other");
-        roots.extend(source.roots.iter().map(|root| root.as_path()));
+        root_files.extend(source.roots.iter().map(|root| root.as_path()));
     }
     let targets = project.packages.iter().flat_map(|package| &package.targets);
-    let mut libraries = targets.clone().filter(|target| target.kind == TargetKind::Lib);
-    // Any target may link to a library.
-    if libraries.any(|library| roots.contains(library.root_file.as_path())) {
-        roots.extend(targets.map(|target| target.root_file.as_path()));
-    }
-    roots
+    let mut libraries = targets.filter(|target| target.kind == TargetKind::Lib);
+    let has_a_library = libraries.any(|library| root_files.contains(library.root_file.as_path()));
+    TargetsWithState { root_files, has_a_library }
 }
 
 /// A `static` can change only if it is `mut`, or its type is more than numbers, text and their lists.

@@ -7,24 +7,23 @@ use super::test_runner::{RunOptions, RunOutcome, TestRunner, Threads};
 use super::verdict::Policy;
 use crate::error::Result;
 
-/// Runs a binary with one or more mutants in place. If it is green, gives the sites that were reached.
+/// Makes a last run with one or more mutants in place. If it is green, gives the sites that were reached.
 /// Anything else proves nothing about any one of them, so the first sign of it ends the run.
 pub(crate) fn run_shared(
     tests: &TestList,
-    id: BinaryId,
+    batch: &Batch,
     health: &TestHealth,
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<Option<Vec<SiteId>>> {
-    let batch = Batch::whole(id);
-    let has_flaky_tests = tests.names(&batch).any(|test| health.is_flaky(test));
+    let has_flaky_tests = tests.names(batch).any(|test| health.is_flaky(test));
     let how = RunOptions {
-        exclusive: tests.names(&batch).any(|test| health.is_exclusive(test)),
+        exclusive: tests.names(batch).any(|test| health.is_exclusive(test)),
         stops_at_red: !has_flaky_tests,
-        threads: health.threads_of(&tests[id]),
-        limits: policy.limits.for_tests(tests.cost(&batch)),
+        threads: health.threads_of(&tests[batch.binary]),
+        limits: policy.limits.for_tests(tests.cost(batch)),
     };
-    let ran = runner.run(&batch, how)?;
+    let ran = runner.run(batch, how)?;
     let is_green = is_green_but_for_flakes(&ran.outcome, health) && !ran.leaves_files;
     Ok(is_green.then(|| ran.trace.map(|trace| trace.sites).unwrap_or_default()))
 }

@@ -19,7 +19,7 @@ const FIRST_WALL: f64 = 3600.0;
 /// Times are in seconds. What is `None` is not limited.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Limits {
-    /// So many steps, together with so much processor time.
+    /// So many steps, together with so much processor time, or with `wall` if there is that limit.
     pub(crate) spin: Option<(u64, f64)>,
     /// So many calls in which an iterator gives the same item from the same state.
     pub(crate) repeats: Option<u64>,
@@ -110,12 +110,13 @@ impl LimitRules {
         let floor = Floor { working: self.floor(), asleep: self.floor(), tests: 0 };
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
         let written = Some(self.written.unwrap_or(LEAST_WRITES.max(4 * usual.written)));
-        if self.timeout.is_some() {
-            return Limits { memory, written, wall: self.wall(), floor, ..Limits::default() };
+        let steps = 1_000_000 + 10 * usual.steps;
+        if let wall @ Some(seconds) = self.wall() {
+            let spin = Some((steps, seconds));
+            return Limits { memory, written, spin, wall, floor, ..Limits::default() };
         }
         let allow = |it: Allowance, usual: f64| self.time_factor * (it.plus + it.times * usual);
         let floor = Floor { asleep: floor.asleep.max(least_sleep), ..floor };
-        let steps = 1_000_000 + 10 * usual.steps;
         // An iterator's state may lie behind a pointer, so a user who has asked for patience gets it.
         let waits_in_full = floor.working > 0.0 || self.time_factor > 1.0;
         // On a busy machine the clock alone would give a test less than the floor.
@@ -137,6 +138,9 @@ impl LimitRules {
     /// As [`Self::for_tests`], and the run is set aside at the first sign of a hang.
     pub(crate) fn with_early_end(self, usual: Cost) -> Limits {
         let limits = self.for_tests(usual);
+        if self.timeout.is_some() {
+            return limits;
+        }
         let cpu = self.time_factor * (EARLY.plus + EARLY.times * usual.cpu);
         Limits { early: limits.spin.map(|(steps, _)| (steps, cpu)), repeats: None, ..limits }
     }
@@ -303,8 +307,10 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
     let has_waited_enough = limits.floor.is_passed(limits.floor.asleep, usage);
     // An endless loop that also allocates or writes is a hang, whichever limit it comes to first.
     let is_spinning = limits.spin.is_some_and(|(steps, cpu)| {
+        let is_out_of_time =
+            if limits.wall.is_some() { passed(limits.wall, usage.wall) } else { cost.cpu > cpu };
         cost.steps > steps
-            && (cost.cpu > cpu && has_worked_enough || is_too_large || writes_too_much)
+            && (is_out_of_time && has_worked_enough || is_too_large || writes_too_much)
     });
     if limits.repeats.is_some_and(|limit| usage.repeats > limit) {
         Some(Limit::Repeats)

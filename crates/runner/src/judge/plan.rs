@@ -60,7 +60,7 @@ pub(crate) enum Scope<'a> {
 pub(crate) struct Plan<'a> {
     pub(crate) tests: &'a TestList,
     pub(crate) batches: Vec<Batch>,
-    /// How many batches are of tests that may reach the mutant. The rest are the last, whole runs,
+    /// How many batches are of tests that may reach the mutant. The rest are the last runs,
     /// in which a test may notice what the mutant does in another, before it or beside it.
     pub(crate) reaching: usize,
     /// The verdict if no test objects.
@@ -69,8 +69,8 @@ pub(crate) struct Plan<'a> {
 
 impl Plan<'_> {
     /// Takes its last runs out, so that survivors can share them.
-    pub(crate) fn take_last_runs(&mut self) -> BTreeSet<BinaryId> {
-        self.batches.drain(self.reaching..).map(|batch| batch.binary).collect()
+    pub(crate) fn take_last_runs(&mut self) -> Vec<Batch> {
+        self.batches.split_off(self.reaching)
     }
 }
 
@@ -190,7 +190,8 @@ fn all_of(tests: &TestList, is_in_scope: impl Fn(&Binary) -> bool) -> Plan<'_> {
 }
 
 /// A test may notice what the mutant does in another, before it or beside it. So each binary of
-/// these batches runs whole, as the user runs it, unless one of them is such a run.
+/// these batches runs whole, as the user runs it, unless one of them is such a run. Where no other
+/// test can notice, those of the batches only have to meet each other.
 fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
     let mut seen = BTreeSet::<BinaryId>::new();
     for batch in batches {
@@ -201,8 +202,17 @@ fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
     }
     let mut last = Vec::new();
     for batch in batches {
-        if seen.insert(batch.binary) {
+        if !seen.insert(batch.binary) {
+            continue;
+        }
+        if tests[batch.binary].shared_state != SharedState::RuledOut {
             last.push(Batch::whole(batch.binary));
+            continue;
+        }
+        let own = batches.iter().filter(|other| other.binary == batch.binary);
+        let together = Batch::union(batch.binary, own);
+        if tests.test_ids(&together).len() > 1 {
+            last.push(together);
         }
     }
     last
@@ -210,8 +220,8 @@ fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
 
 /// The last runs of a survivor that another engine has found. The user's own command has yet to see
 /// its edit, so it gets every binary, even where no test reaches it: one may read the source.
-pub(crate) fn last_runs_of_a_plain_edit(tests: &TestList) -> BTreeSet<BinaryId> {
-    tests.binaries().map(|(id, _)| id).collect()
+pub(crate) fn last_runs_of_a_plain_edit(tests: &TestList) -> Vec<Batch> {
+    tests.binaries().map(|(id, _)| Batch::whole(id)).collect()
 }
 
 /// Whether a survivor gets the last run of this binary twice, in other company each time. One edit
@@ -219,8 +229,7 @@ pub(crate) fn last_runs_of_a_plain_edit(tests: &TestList) -> BTreeSet<BinaryId> 
 /// That takes state which tests share, and a quick binary is not searched for signs of it.
 pub(crate) fn needs_two_last_runs(tests: &TestList, id: BinaryId, verdict: &Verdict) -> bool {
     let is_unreached = matches!(verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. });
-    let may_share_state = tests[id].shared_state != SharedState::Unseen;
-    !is_unreached && (may_share_state || is_quick(tests, &Batch::whole(id)))
+    !is_unreached && (tests[id].shared_state.is_likely() || is_quick(tests, &Batch::whole(id)))
 }
 
 /// The run that must confirm the `red_tests` of a batch, where other tests may share state with them:
@@ -233,7 +242,7 @@ pub(super) fn run_with_neighbours(
 ) -> Option<Batch> {
     let binary = &tests[batch.binary];
     let mut seconds_left = match binary.shared_state {
-        SharedState::Unseen => return None,
+        SharedState::RuledOut | SharedState::Unseen => return None,
         SharedState::Seen => SECONDS_OF_NEIGHBOURS,
         SharedState::Assumed => f64::INFINITY,
     };

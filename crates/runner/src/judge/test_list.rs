@@ -1,6 +1,6 @@
 //! A project's tests as the judge knows them: by number, name and cost.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
 use redden_model::TestName;
@@ -43,6 +43,16 @@ impl Batch {
 
     pub(crate) fn only(binary: BinaryId, tests: Vec<TestId>) -> Self {
         Self { binary, tests: Some(tests) }
+    }
+
+    /// One run for all these of the binary.
+    pub(crate) fn union<'a>(binary: BinaryId, batches: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut all = BTreeSet::new();
+        for batch in batches {
+            let Some(tests) = &batch.tests else { return Self::whole(binary) };
+            all.extend(tests);
+        }
+        Self::only(binary, all.into_iter().collect())
     }
 }
 
@@ -101,6 +111,9 @@ pub(crate) struct Binary {
 /// What a test of a binary may find that those before it have left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SharedState {
+    /// Its process holds none of the code under test, which its tests start as programs, and they
+    /// leave no files. So only a test that reaches a mutant can notice it.
+    RuledOut,
     /// There is no sign of any, or its engine runs the earlier tests by itself.
     Unseen,
     /// Its code shows some, and the user runs its tests side by side.
@@ -108,6 +121,12 @@ pub(crate) enum SharedState {
     /// Whatever they leave counts: the user's own command runs them one after another, or the engine
     /// is the reference and takes no short cut.
     Assumed,
+}
+
+impl SharedState {
+    pub(crate) fn is_likely(self) -> bool {
+        matches!(self, Self::Seen | Self::Assumed)
+    }
 }
 
 #[derive(Debug, Clone)]

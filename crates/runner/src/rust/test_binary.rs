@@ -7,6 +7,7 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 use redden_model::{Test, TestName};
 use redden_project::TargetKind;
+use redden_runtime::layout::PATH_VARIABLE;
 
 use super::cargo::{Build, Cargo, in_project};
 use super::dependencies::Dependencies;
@@ -60,6 +61,8 @@ pub(crate) struct BinaryFacts {
     pub(crate) needs_threads: bool,
     /// Its code shows state that outlasts a test.
     pub(crate) shares_state: bool,
+    /// The code under test runs only in programs that its tests start, and they use no ports.
+    pub(crate) only_starts_programs: bool,
     /// It prints what looks like a red test even when it is green.
     pub(crate) prints_failed_when_green: bool,
     /// Some of its tests are left out, so that a whole run has to name the others.
@@ -187,6 +190,12 @@ impl TestBinary {
             && threads.is_some_and(|threads| threads.get() > 1)
     }
 
+    /// Whether woven code is linked into it, which brings the runtime and the name of its variable.
+    pub(crate) fn holds_woven_code(&self) -> Result<bool> {
+        let program = fs_err::read(&self.launch.program)?;
+        Ok(memchr::memmem::find(&program, PATH_VARIABLE.to_bytes()).is_some())
+    }
+
     fn shared_state(&self) -> SharedState {
         if self.harness != Harness::Libtest || self.facts.needs_threads {
             SharedState::Unseen
@@ -194,6 +203,8 @@ impl TestBinary {
             SharedState::Assumed
         } else if self.facts.shares_state {
             SharedState::Seen
+        } else if self.facts.only_starts_programs && self.facts.usually_left.is_empty() {
+            SharedState::RuledOut
         } else {
             SharedState::Unseen
         }

@@ -169,7 +169,9 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         let binary = &self.binaries[batch.binary.0];
         let new: BTreeSet<_> = &writes.left - &binary.facts.usually_left;
         let is_mutated = self.is_switched_on() || self.lines.is_edited();
-        if new.is_empty() || !is_mutated || self.binaries.len() < 2 {
+        // The last run of any other binary has all its tests, which would find the files.
+        let has_other_tests = self.binaries.len() > 1 || binary.facts.only_starts_programs;
+        if new.is_empty() || !is_mutated || !has_other_tests {
             return Ok(false);
         }
         debug!(?new, "retry: the mutant has left files behind");

@@ -19,10 +19,16 @@ pub(super) struct Awaiting<'a> {
     pub(super) mutant: &'a Mutant,
     pub(super) reached_by: BTreeSet<TestName>,
     pub(super) decision: Decision,
-    /// Those that have yet to run whole.
-    pub(super) binaries: BTreeSet<BinaryId>,
+    /// Its last runs, at most one for each binary.
+    pub(super) batches: Vec<Batch>,
     /// Its share of the time that has been spent.
     pub(super) time: Duration,
+}
+
+impl Awaiting<'_> {
+    fn batch_of(&self, binary: BinaryId) -> Option<&Batch> {
+        self.batches.iter().find(|batch| batch.binary == binary)
+    }
 }
 
 /// What their last runs take, if all are green.
@@ -86,7 +92,7 @@ fn groups(engine: &impl Engine, awaiting: &[Awaiting<'_>], binary: BinaryId) -> 
     let mut members = Vec::new();
     for (number, survivor) in awaiting.iter().enumerate() {
         let verdict = &survivor.decision.verdict;
-        if survivor.binaries.contains(&binary) && verdict.kills().is_empty() {
+        if survivor.batch_of(binary).is_some() && verdict.kills().is_empty() {
             members.push(Member {
                 number,
                 edit: Edit { mutant: survivor.mutant, reached_by: Some(&survivor.reached_by) },
@@ -134,7 +140,9 @@ impl<E: Engine> LastRun<'_, E> {
         let Some(mut runner) = self.engine.activate_several(worker, &mutants)? else {
             return Ok(group.to_vec());
         };
-        let Some(sites) = judge::run_shared(tests, self.binary, self.health, policy, &mut *runner)?
+        let batches = group.iter().filter_map(|&at| self.awaiting[at].batch_of(self.binary));
+        let batch = Batch::union(self.binary, batches);
+        let Some(sites) = judge::run_shared(tests, &batch, self.health, policy, &mut *runner)?
         else {
             return Ok(group.to_vec());
         };
@@ -146,8 +154,7 @@ impl<E: Engine> LastRun<'_, E> {
                 _ => true,
             };
             if is_tried {
-                green_runs
-                    .push((at, Run { batch: Batch::whole(self.binary), sites: sites.clone() }));
+                green_runs.push((at, Run { batch: batch.clone(), sites: sites.clone() }));
             } else {
                 open.push(at);
             }
@@ -159,7 +166,7 @@ impl<E: Engine> LastRun<'_, E> {
     fn judge_alone(&self, worker: &mut E::Worker, awaiting: &Awaiting<'_>) -> Result<Decision> {
         let plan = Plan {
             tests: &self.engine.baseline().tests,
-            batches: vec![Batch::whole(self.binary)],
+            batches: awaiting.batch_of(self.binary).cloned().into_iter().collect(),
             reaching: 0,
             survival: awaiting.decision.verdict.clone(),
         };

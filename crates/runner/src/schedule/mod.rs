@@ -60,7 +60,10 @@ impl<'a> Scheduler<'a> {
 
     /// Judges the mutants that have no verdict yet. Those that the engine hands over stay open.
     pub(crate) fn run<E: Engine>(&mut self, engine: &E, workers: &mut [E::Worker]) -> Result<()> {
-        self.run_on(engine, workers, &self.tally.open())
+        let mut open = self.tally.open();
+        // After an edit, the user waits for the survivors of what they have just written.
+        open.sort_by_cached_key(|&at| !engine.verdicts().is_in_edited_code(&self.mutants[at]));
+        self.run_on(engine, workers, &open)
     }
 
     /// Judges mutants that have a verdict again, and leaves the tally as it is.
@@ -160,7 +163,7 @@ impl<'a> Scheduler<'a> {
                 mutant: &self.mutants[index],
                 reached_by: judgement.reached_by.into_iter().collect(),
                 decision: Decision::without_tests(judgement.verdict),
-                binaries: judge::last_runs_of_a_plain_edit(&reference.baseline().tests),
+                batches: judge::last_runs_of_a_plain_edit(&reference.baseline().tests),
                 time: Duration::ZERO,
             });
         }
@@ -277,14 +280,16 @@ impl<'a> Scheduler<'a> {
             }
             Recalled::Miss(reason) => debug!(reason, "cache miss"),
         }
-        let binaries =
-            if engine.shares_last_runs() { plan.take_last_runs() } else { BTreeSet::new() };
+        let has_runs = !plan.batches.is_empty();
+        let green_runs = engine.verdicts().take_green_runs(mutant, &mut plan);
+        let batches = if engine.shares_last_runs() { plan.take_last_runs() } else { Vec::new() };
         let mut decision = match engine.activate(worker, Some(mutant))? {
             Activation::Ready(mut runner) => {
                 judge::judge(&plan, &self.health, engine.policy(), &mut *runner)?
             }
             Activation::Decided(verdict) => Decision::without_tests(verdict),
         };
+        decision.runs.splice(..0, green_runs);
         let is_open = matches!(
             decision.verdict,
             Verdict::Survived { .. }
@@ -294,18 +299,18 @@ impl<'a> Scheduler<'a> {
                 }
         );
         let time = started.elapsed();
-        if is_open && !binaries.is_empty() {
+        if is_open && !batches.is_empty() {
             return Ok(Step::Awaiting(Box::new(Awaiting {
                 index,
                 mutant,
                 reached_by: engine.baseline().reached_by(scope).into_iter().collect(),
                 decision,
-                binaries,
+                batches,
                 time,
             })));
         }
         self.announce(engine, worker, index, &mut decision, scope, time)?;
-        Ok(if plan.batches.is_empty() { Step::Done } else { Step::Unchecked(Box::new(decision)) })
+        Ok(if has_runs { Step::Unchecked(Box::new(decision)) } else { Step::Done })
     }
 
     /// Lets the engine add what it knows to a decision, and tells the tally.
@@ -388,6 +393,7 @@ impl<'a> Scheduler<'a> {
         killers: &BTreeSet<TestName>,
     ) -> Result<BTreeSet<TestName>> {
         let (tests, policy) = (&engine.baseline().tests, engine.policy());
+        let killers = &engine.verdicts().unchecked(tests, killers);
         let mut red = BTreeSet::new();
         if !killers.is_empty() {
             let count = if E::CHECKS_KILLERS_ON_EVERY_WORKER { workers.len() } else { 1 };
@@ -411,6 +417,9 @@ impl<'a> Scheduler<'a> {
                 self.health.mark_flaky(red);
             }
         }
+        let mut steady = killers - &red;
+        steady.retain(|test| !self.health.is_flaky(test) && !self.health.is_exclusive(test));
+        engine.verdicts().remember_steady(tests, &steady)?;
         red.retain(|test| !self.health.is_exclusive(test));
         for test in &red {
             self.health.mark_exclusive(test.clone(), "it is red beside others with no mutant");

@@ -157,7 +157,7 @@ impl FakeEngine {
 
     /// Every verdict that was ever written to the journal, in order.
     fn stored(&self) -> Vec<String> {
-        let journal = walkdir::WalkDir::new(self.cache.path()).into_iter().last();
+        let journal = walkdir::WalkDir::new(self.cache.path().join("journal")).into_iter().last();
         let text = fs_err::read_to_string(journal.unwrap().unwrap().path()).unwrap();
         let spell = |line| {
             let (_, record): (String, serde_json::Value) = serde_json::from_str(line).unwrap();

@@ -3,7 +3,9 @@
 //! Each language only cuts its files. What is reused is decided in `reuse.rs`.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Mutant, TestName};
@@ -24,6 +26,8 @@ pub(crate) struct Pieces {
     lines: HashMap<Utf8PathBuf, Vec<(RangeInclusive<usize>, PieceKey)>>,
     /// The function whose entry each site records.
     pub(super) entries: HashMap<SiteId, PieceKey>,
+    /// The other way round.
+    entry_sites: OnceLock<HashMap<PieceKey, SiteId>>,
     /// For each test, and for each binary as a whole.
     pub(super) tests: HashMap<Unit, TestKey>,
     /// Every name that a killer can have.
@@ -71,6 +75,12 @@ impl TestKey {
     }
 }
 
+impl fmt::Display for TestKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
 impl Pieces {
     /// Cuts nothing off. `extent` is whatever else the verdicts rest on, such as the tested packages.
     pub(crate) fn uncut(extent: String) -> Self {
@@ -109,6 +119,14 @@ impl Pieces {
             return Some(own);
         }
         Some(self.anchor(&mutant.file, mutant.line)?.piece)
+    }
+
+    /// The sites that record the entries of these functions.
+    pub(super) fn entries_of(&self, functions: &BTreeSet<PieceKey>) -> Vec<SiteId> {
+        let sites = self.entry_sites.get_or_init(|| {
+            self.entries.iter().map(|(&site, &function)| (function, site)).collect()
+        });
+        functions.iter().filter_map(|function| sites.get(function).copied()).collect()
     }
 
     /// `None` if one of its tests has no key.

@@ -7,15 +7,21 @@
 //! |---|---|
 //! | a woven kill | the runs that held its killer: their tests, and the functions that they entered. Where tests share state, also those that can run before or beside its killer |
 //! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
+//! | one green run of a survivor, which is then left out | its tests, the functions that they entered, and the mutant's own |
+//! | that a killer is green time after time with no mutant | the test, and the functions that it enters |
 //! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
 //! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
+
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 
 use camino::Utf8Path;
 use redden_model::{
-    EngineKind, Finding, Judgement, Kill, KillCause, Mutant, MutantId, Recheck, Test, Verdict,
+    EngineKind, Finding, Judgement, Kill, KillCause, Mutant, MutantId, Recheck, Test, TestName,
+    Verdict,
 };
 use redden_weave::{Blamed, Weave};
 use serde::de::DeserializeOwned;
@@ -25,7 +31,7 @@ use super::journal::{self, Journal};
 use super::pieces::{Anchor, PieceKey, Pieces, TestKey};
 use super::{NamedInputs, Overturned, digest};
 use crate::error::Result;
-use crate::judge::{Batch, Decision, Plan, Run, SharedState, TestList, with_earlier_tests};
+use crate::judge::{Batch, Decision, Plan, Run, TestList, Unit, with_earlier_tests};
 use crate::parallel::locked;
 use crate::{Detail, Options};
 
@@ -56,6 +62,7 @@ impl Reuse<'_> {
     pub(crate) fn verdicts(&self, name: &str, pieces: Pieces) -> Result<Verdicts> {
         Ok(Verdicts {
             journal: self.journal(name, &pieces)?,
+            steady_tests: self.journal(&format!("{name}-steady-tests"), &pieces)?,
             refusals: None,
             withdrawn: Mutex::default(),
             tests: pieces.tests.values().copied().collect(),
@@ -167,6 +174,8 @@ impl FinishedRun {
 
 pub(crate) struct Verdicts {
     journal: Journal<Record>,
+    /// By their keys, the killers that have been green in all their runs with no mutant.
+    steady_tests: Journal<()>,
     /// The edits that the compiler refuses whatever tests and hidden bodies hold.
     refusals: Option<Journal<Verdict>>,
     /// The mutants whose verdicts this job has taken back.
@@ -256,9 +265,7 @@ impl Verdicts {
     }
 
     fn what_has_changed(&self, record: &Record, plan: &Plan<'_>) -> Option<&'static str> {
-        let is_unchanged =
-            |basis: &Basis| self.digest_of(&basis.functions).as_ref() == Some(&basis.digest);
-        if record.bases.is_empty() || !record.bases.iter().all(is_unchanged) {
+        if record.bases.is_empty() || !record.bases.iter().all(|it| self.is_unchanged(it)) {
             return Some("a function that its tests ran has changed");
         }
         let kills = record.verdict.kills();
@@ -288,6 +295,94 @@ impl Verdicts {
         };
         let have_all_run = must_have_run.iter().chain(&earlier).all(has_run);
         (!have_all_run).then_some("a test of its plan is new, or has changed")
+    }
+
+    fn is_unchanged(&self, basis: &Basis) -> bool {
+        self.digest_of(&basis.functions).as_ref() == Some(&basis.digest)
+    }
+
+    /// Whether the mutant is new, or the function that holds it has changed.
+    pub(crate) fn is_in_edited_code(&self, mutant: &Mutant) -> bool {
+        let record = self.journal.get(&journal::key(mutant));
+        record.and_then(|it| it.bases.first()).is_none_or(|own| !self.is_unchanged(own))
+    }
+
+    /// For a survivor whose verdict no longer stands as a whole. Takes the runs that still do out
+    /// of its plan, and gives them. Its last runs are always made again.
+    pub(crate) fn take_green_runs(&self, mutant: &Mutant, plan: &mut Plan<'_>) -> Vec<Run> {
+        let record = self.journal.get(&journal::key(mutant));
+        let Some(record) = record.filter(|record| record.verdict.is_survivor()) else {
+            return Vec::new();
+        };
+        if self.is_in_edited_code(mutant) || locked(&self.withdrawn).contains(&mutant.id) {
+            return Vec::new();
+        }
+        let mut runs = Vec::new();
+        let mut open = Vec::new();
+        for batch in plan.batches.drain(..plan.reaching) {
+            let tests = self.pieces.tests_of(&batch);
+            // The same tests may also have run beside other mutants, and entered other functions there.
+            let bases =
+                Vec::from_iter(record.bases.iter().filter(|it| Some(&it.tests) == tests.as_ref()));
+            if bases.is_empty() || !bases.iter().all(|basis| self.is_unchanged(basis)) {
+                open.push(batch);
+                continue;
+            }
+            for basis in bases {
+                let sites = self.pieces.entries_of(&basis.functions);
+                runs.push(Run { batch: batch.clone(), sites });
+            }
+        }
+        plan.reaching = open.len();
+        plan.batches.splice(..0, open);
+        runs
+    }
+
+    /// Those of the killers that have yet to be seen steady with the code that they run today.
+    pub(crate) fn unchecked(
+        &self,
+        tests: &TestList,
+        killers: &BTreeSet<TestName>,
+    ) -> BTreeSet<TestName> {
+        let mut unchecked = killers.clone();
+        for (name, key) in self.keys_of(tests, killers) {
+            if self.steady_tests.get(&key).is_some() {
+                unchecked.remove(name);
+            }
+        }
+        unchecked
+    }
+
+    pub(crate) fn remember_steady(
+        &self,
+        tests: &TestList,
+        steady: &BTreeSet<TestName>,
+    ) -> Result<()> {
+        for (_, key) in self.keys_of(tests, steady) {
+            self.steady_tests.put(&key, &())?;
+        }
+        Ok(())
+    }
+
+    /// A test that cannot run by itself has no key here.
+    fn keys_of<'t>(
+        &self,
+        tests: &'t TestList,
+        names: &BTreeSet<TestName>,
+    ) -> Vec<(&'t TestName, String)> {
+        let mut keys = Vec::new();
+        for (id, binary) in tests.binaries().filter(|(_, binary)| binary.is_divisible) {
+            for test in binary.test_ids() {
+                let name = &binary[test].name;
+                let unit = Unit { binary: id, test: Some(test) };
+                if names.contains(name)
+                    && let Some(key) = self.pieces.tests.get(&unit)
+                {
+                    keys.push((name, key.to_string()));
+                }
+            }
+        }
+        keys
     }
 
     /// The kill with the line that its location has today.
@@ -381,7 +476,7 @@ fn tests_up_to_killers<'b>(
     let mut earlier = Vec::new();
     for id in BTreeSet::from_iter(batches.into_iter().map(|batch| batch.binary)) {
         let binary = &tests[id];
-        if binary.shared_state == SharedState::Unseen {
+        if !binary.shared_state.is_likely() {
             continue;
         }
         let mut killers = binary.test_ids();
@@ -403,109 +498,4 @@ fn holds_killer(tests: &TestList, batch: &Batch, kills: &[Kill]) -> bool {
 /// Such a kill is proved with its killer alone, and so rests on no other test, unless they share state.
 fn is_slow_to_repeat(verdict: &Verdict) -> bool {
     verdict.kills().iter().any(|kill| matches!(kill.cause, KillCause::Hang | KillCause::Memory))
-}
-
-#[cfg(test)]
-mod tests {
-    use redden_model::SurvivalCause;
-
-    use super::*;
-    use crate::judge::fake::{binary, kill, mutant};
-    use crate::judge::{Binary, BinaryId, SiteId, TestId, Unit};
-
-    /// Each letter of `functions` is a function, and each word of `tests` a test. The letter case
-    /// is its code. The mutant is in `m`, and test number n enters function number n.
-    /// A `~` after the tests says that they share state.
-    struct Code(&'static str, &'static str);
-
-    fn open(folder: &Utf8Path, Code(functions, tests): &Code, all: bool) -> (Verdicts, TestList) {
-        let shared_state =
-            if tests.contains('~') { SharedState::Seen } else { SharedState::Unseen };
-        let tests = tests.trim_end_matches('~');
-        let list = TestList(vec![Binary { shared_state, ..binary("lib", &tests.to_lowercase()) }]);
-        let mut pieces = Pieces::of_tests(&list);
-        pieces.files.insert("lib.rs".into());
-        for (site, function) in (0..).zip(functions.split(' ')) {
-            let key = match &*function.to_lowercase() {
-                "m" => PieceKey::round(&mutant("")),
-                name => PieceKey::new("".into(), name, 0),
-            };
-            pieces.add_function(key, &[function]);
-            pieces.entries.insert(SiteId(site), key);
-        }
-        for (at, test) in tests.split(' ').enumerate() {
-            let unit = Unit { binary: BinaryId(0), test: Some(TestId(at)) };
-            pieces.tests.insert(unit, TestKey::new([test]));
-        }
-        let detail = if all { Detail::Matrix } else { Detail::Reach };
-        let options = &Options { detail, ..Options::default() };
-        let reuse = Reuse { cache_folder: folder, inputs: &NamedInputs::default(), options };
-        (reuse.verdicts("journal", pieces).unwrap(), list)
-    }
-
-    fn one_by_one(list: &TestList) -> Vec<Batch> {
-        list.one_by_one(Batch::only(BinaryId(0), list.0[0].test_ids()))
-    }
-
-    /// Whether a verdict on `f g m` and `a b`, for which both tests ran, stands on this code.
-    fn stands(verdict: &Verdict, wants_all_killers: bool, now: Code) -> bool {
-        let scratch = tempfile::tempdir().unwrap();
-        let folder = Utf8Path::from_path(scratch.path()).unwrap();
-        let (verdicts, list) = open(folder, &Code("f g m", "a b"), wants_all_killers);
-        let mut decision = Decision::without_tests(verdict.clone());
-        for (site, batch) in (0..).zip(one_by_one(&list)) {
-            decision.runs.push(Run { batch, sites: vec![SiteId(site)] });
-        }
-        verdicts.remember(&mutant(""), &list, &decision).unwrap();
-
-        let (verdicts, list) = open(folder, &now, wants_all_killers);
-        let batches = one_by_one(&list);
-        let survival = Verdict::survived(SurvivalCause::Reached);
-        let plan = Plan { tests: &list, reaching: batches.len(), batches, survival };
-        verdicts.recall(&mutant(""), &plan) == Recalled::Verdict(verdict.clone())
-    }
-
-    #[test]
-    fn a_survivor_rests_on_every_test_of_its_plan_and_on_all_that_they_entered() {
-        let stands = |now| stands(&Verdict::survived(SurvivalCause::Reached), false, now);
-        assert!(stands(Code("f g m other", "a b")));
-        assert!(stands(Code("f g m", "b")));
-        for now in [Code("F g m", "a b"), Code("f g M", "a b"), Code("f m", "a b")] {
-            assert!(!stands(now));
-        }
-        assert!(!stands(Code("f g m", "A b")));
-        assert!(!stands(Code("f g m", "a b new")));
-    }
-
-    #[test]
-    fn a_kill_rests_on_its_killer_and_on_what_that_entered() {
-        let stands = |now| stands(&Verdict::killed(vec![kill("b")]).unwrap(), false, now);
-        assert!(stands(Code("F g m", "new A b")));
-        for now in [Code("f G m", "a b"), Code("f g M", "a b")] {
-            assert!(!stands(now));
-        }
-        assert!(!stands(Code("f g m", "a B")));
-        assert!(!stands(Code("f g m", "a")));
-    }
-
-    #[test]
-    fn a_list_of_all_killers_rests_on_every_test_that_reaches_the_mutant() {
-        let stands = |now| stands(&Verdict::killed(vec![kill("b")]).unwrap(), true, now);
-        assert!(stands(Code("f g m", "a b")));
-        assert!(!stands(Code("F g m", "a b")));
-        assert!(!stands(Code("f g m", "a b new")));
-    }
-
-    #[test]
-    fn where_tests_share_state_a_kill_rests_on_those_before_its_killer() {
-        let stands = |now| stands(&Verdict::killed(vec![kill("b")]).unwrap(), false, now);
-        assert!(stands(Code("f g m", "b later~")));
-        assert!(!stands(Code("f g m", "new b~")));
-    }
-
-    #[test]
-    fn an_inconclusive_verdict_never_stands() {
-        let verdict = Verdict::inconclusive(redden_model::InconclusiveCause::Flaky, "");
-        assert!(!stands(&verdict, false, Code("f g m", "a b")));
-    }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
+use cargo_metadata::CrateType;
 use redden_model::{Mutant, Stage, TestName};
 use redden_project::{Project, Role, TargetKind};
 use redden_weave::{File, Weave};
@@ -111,10 +112,7 @@ pub(super) fn build<'a>(
             continue;
         }
         rust::tell_names_apart(&mut binaries);
-        let with_state = hints::targets_with_state(cargo.project);
-        for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
-            binary.facts.shares_state = with_state.contains(binary.target.as_path());
-        }
+        note_shared_state(cargo.project, &build, &mut binaries)?;
         blame.remember(&weave)?;
         return Ok(Built {
             interfaces,
@@ -126,6 +124,21 @@ pub(super) fn build<'a>(
             doctests,
         });
     }
+}
+
+/// Finds out how the tests of each binary with threads can affect each other.
+fn note_shared_state(project: &Project, build: &Build, binaries: &mut [TestBinary]) -> Result<()> {
+    let with_state = hints::targets_with_state(project);
+    let uses_ports = hints::uses_ports(project);
+    let mut kinds = build.artifacts.iter().flat_map(|artifact| &artifact.target.crate_types);
+    let may_load_a_library = kinds.any(|kind| matches!(kind, CrateType::DyLib | CrateType::CDyLib));
+    for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
+        let holds_woven_code = may_load_a_library || binary.holds_woven_code()?;
+        binary.facts.shares_state = with_state.root_files.contains(binary.target.as_path())
+            || with_state.has_a_library && holds_woven_code;
+        binary.facts.only_starts_programs = !holds_woven_code && !uses_ports;
+    }
+    Ok(())
 }
 
 /// Builds the weave in the copy, and takes out the mutants that the compiler blames. `on_round` is

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use redden_model::Stage;
 use redden_project::Project;
-use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, PATH_VARIABLE, SEEN, UNORDERED};
+use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, SEEN, UNORDERED};
 use tracing::debug;
 
 use super::build::Built;
@@ -113,15 +113,10 @@ pub(super) fn all(
 
 /// Whether a binary that holds the runtime has run without ever finding the map, as on another machine.
 pub(super) fn is_any_silent(binaries: &[TestBinary], measurements: &[Measurement]) -> bool {
-    let mark = PATH_VARIABLE.to_bytes();
-    let holds_runtime = |binary: &TestBinary| {
-        std::fs::read(&binary.launch.program)
-            .is_ok_and(|it| it.windows(mark.len()).any(|it| it == mark))
-    };
     let silent = measurements.iter().filter(|it| it.unit.test.is_none() && !it.is_attached);
     silent
         .map(|it| &binaries[it.unit.binary.0])
-        .any(|it| !it.runner.is_empty() && holds_runtime(it))
+        .any(|it| !it.runner.is_empty() && it.holds_woven_code().unwrap_or(false))
 }
 
 fn once(

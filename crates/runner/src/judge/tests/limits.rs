@@ -22,13 +22,19 @@ fn limits_grow_with_the_usual_cost() {
         floor: Floor { asleep: 20.0, ..Floor::NONE },
     };
     let early = |time_factor| LimitRules { time_factor, ..POLICY.limits }.with_early_end(USUAL);
-    assert_eq!(early(1.0), Limits { early: Some((1_000_070, 6.1)), ..limits });
+    assert_eq!(early(1.0), Limits { early: Some((1_000_070, 6.1)), repeats: None, ..limits });
     assert_eq!(early(10.0).early, Some((1_000_070, 61.0)));
     assert_eq!(POLICY.limits.for_tests(USUAL), limits);
     assert_eq!(POLICY.limits.for_tests(Cost::default()).memory, Some(GIB));
     assert_eq!(POLICY.limits.for_tests(Cost::default()).written, Some(GIB));
-    let of_build =
-        Limits { spin: None, cpu: Some(35.0), asleep: Some(300.0), floor: Floor::NONE, ..limits };
+    let of_build = Limits {
+        spin: None,
+        repeats: None,
+        cpu: Some(35.0),
+        asleep: Some(300.0),
+        floor: Floor::NONE,
+        ..limits
+    };
     assert_eq!(Limits::for_build(USUAL), of_build);
     assert_eq!(Limits::for_build(Cost::default()).memory, Some(3 * GIB));
 }
@@ -44,9 +50,22 @@ fn the_user_s_limits_replace_the_derived_ones() {
     };
     assert_eq!(
         rules.for_tests(USUAL),
-        Limits { wall: Some(2.0), memory: Some(5), written: Some(6), ..Limits::default() }
+        Limits {
+            spin: Some((1_000_070, 2.0)),
+            wall: Some(2.0),
+            memory: Some(5),
+            written: Some(6),
+            ..Limits::default()
+        }
     );
     assert_eq!(rules.with_early_end(USUAL), rules.for_tests(USUAL));
+    // Only a run that has spun through its time needs no second one.
+    for (wall, steps, limit) in
+        [(1.0, u64::MAX, None), (3.0, 0, Some(Limit::Waiting)), (3.0, u64::MAX, Some(Limit::Steps))]
+    {
+        let usage = after(wall, Cost { steps, cpu: 9.0, ..Cost::default() });
+        assert_eq!(exceeded(&usage, &rules.for_tests(USUAL)), limit);
+    }
 }
 
 #[test]
@@ -66,7 +85,7 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         repeats: None,
         cpu: Some(3.0),
         asleep: Some(5.0),
-        wall: Some(9.0),
+        wall: None,
         memory: Some(1000),
         early: None,
         floor: Floor::NONE,
@@ -91,7 +110,6 @@ fn a_limit_is_exceeded_only_when_it_is_passed() {
         (Usage { is_growing: false, ..growing(750, 4.5) }, Some(Limit::Cpu)),
         (Usage { is_deadlocked: true, ..idle }, Some(Limit::Deadlock)),
         (used(0, 0.0, 5.1), Some(Limit::Waiting)),
-        (Usage { wall: 9.1, ..idle }, Some(Limit::Waiting)),
     ] {
         assert_eq!(exceeded(&usage, &limits), limit, "{usage:?}");
         assert_eq!(exceeded(&usage, &Limits::default()), None, "{usage:?}");

@@ -251,3 +251,11 @@ fn slow_tests_of_a_suite_come_after_all_others() {
     assert_eq!(by_file(files(0.6), "a b two", ""), "b, two, a; one");
     assert_eq!(by_file(files(0.6), "one two", ""), "two, one; ");
 }
+
+#[test]
+fn where_the_code_runs_only_in_child_processes_the_last_run_has_only_the_reaching_tests() {
+    let of = |shared_state| Binary { shared_state, has_threads: true, ..lib(&[0, 0, 0]) };
+    assert_eq!(planned(of(SharedState::RuledOut), "a c"), "a c; a c");
+    assert_eq!(planned(of(SharedState::RuledOut), "b"), "b; ");
+    assert_eq!(planned(of(SharedState::Unseen), "b"), "b; lib");
+}
