@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{Project, Source, TargetKind, relative};
 use tracing::debug;
 
@@ -29,22 +29,31 @@ fn names_a_port(text: &str) -> bool {
 }
 
 /// The targets whose code has state that outlasts a test.
+#[derive(Default)]
 pub(crate) struct TargetsWithState<'a> {
     pub(crate) root_files: BTreeSet<&'a Utf8Path>,
     /// One is a library, to which any other target may link.
     pub(crate) has_a_library: bool,
+    /// Some of that library's state is in a file that is not woven, so a binary may hold it unseen.
+    pub(crate) has_an_unwoven_library: bool,
 }
 
-pub(crate) fn targets_with_state(project: &Project) -> TargetsWithState<'_> {
-    let mut root_files = BTreeSet::new();
+pub(crate) fn targets_with_state<'a>(
+    project: &'a Project,
+    woven_files: &BTreeSet<Utf8PathBuf>,
+) -> TargetsWithState<'a> {
+    let targets = project.packages.iter().flat_map(|package| &package.targets);
+    let libraries = targets.filter(|target| target.kind == TargetKind::Lib);
+    let libraries = Vec::from_iter(libraries.map(|library| &library.root_file));
+    let mut found = TargetsWithState::default();
     for (file, source) in project.sources.iter().filter(|(_, it)| has_global_state(&it.text)) {
         debug!(?file, "guess: tests share state, so they also run beside each other");
-        root_files.extend(source.roots.iter().map(|root| root.as_path()));
+        found.root_files.extend(source.roots.iter().map(|root| root.as_path()));
+        let is_in_a_library = libraries.iter().any(|&root| source.roots.contains(root));
+        found.has_a_library |= is_in_a_library;
+        found.has_an_unwoven_library |= is_in_a_library && !woven_files.contains(file);
     }
-    let targets = project.packages.iter().flat_map(|package| &package.targets);
-    let mut libraries = targets.filter(|target| target.kind == TargetKind::Lib);
-    let has_a_library = libraries.any(|library| root_files.contains(library.root_file.as_path()));
-    TargetsWithState { root_files, has_a_library }
+    found
 }
 
 /// A `static` can change only if it is `mut`, or its type is more than numbers, text and their lists.

@@ -8,6 +8,7 @@ use core::mem::{size_of, size_of_val};
 use core::ptr::null_mut;
 
 use crate::layout::{CALLS_PER_SAMPLE, STREAKS, Streak};
+use crate::switch::HAS_SWITCHED;
 
 /// Null unless one mutant is on. Written once, before `main`.
 pub(crate) static mut STREAKS_IN_MAP: *mut Streak = null_mut();
@@ -33,18 +34,34 @@ pub fn is_sampled(slot: u32) -> bool {
 }
 
 pub fn sample_next<I: Iterator + ?Sized>(slot: u32, iterator: &mut I) -> Option<I::Item> {
-    let item = iterator.next();
-    record(slot, bytes_of(iterator), item.as_ref().map(bytes_of));
-    item
+    sample(slot, iterator, I::next)
 }
 
 pub fn sample_next_back<I: DoubleEndedIterator + ?Sized>(
     slot: u32,
     iterator: &mut I,
 ) -> Option<I::Item> {
-    let item = iterator.next_back();
-    record(slot, bytes_of(iterator), item.as_ref().map(bytes_of));
+    sample(slot, iterator, I::next_back)
+}
+
+/// A call counts only if the mutant has run in it. An iterator that repeats itself with no mutant, as
+/// under `take`, is ended by its caller.
+fn sample<I: ?Sized, T>(slot: u32, iterator: &mut I, next: fn(&mut I) -> Option<T>) -> Option<T> {
+    let had_run_before = swap_has_switched(false);
+    let item = next(iterator);
+    let has_run = swap_has_switched(had_run_before);
+    // This call may be within a sample of another iterator.
+    if has_run {
+        swap_has_switched(true);
+    }
+    record(slot, bytes_of(iterator), if has_run { item.as_ref().map(bytes_of) } else { None });
     item
+}
+
+#[inline(never)]
+fn swap_has_switched(value: bool) -> bool {
+    // SAFETY: threads race only to spoil a sample.
+    unsafe { (&raw mut HAS_SWITCHED).replace(value) }
 }
 
 #[derive(Clone, Copy)]
@@ -59,9 +76,9 @@ fn bytes_of<T: ?Sized>(value: &T) -> Bytes {
 
 #[inline(never)]
 fn record(slot: u32, state: Bytes, item: Option<Bytes>) {
-    // An item with no bytes cannot show that something behind a pointer has changed.
-    let item =
-        item.filter(|it| (1..=MOST_BYTES).contains(&it.length) && state.length <= MOST_BYTES);
+    // A value with no bytes cannot show that something elsewhere has changed.
+    let can_be_read = |bytes: &Bytes| (1..=MOST_BYTES).contains(&bytes.length);
+    let item = item.filter(|item| can_be_read(item) && can_be_read(&state));
     // SAFETY: a call is sampled only if there is a map, and both values outlive this one.
     unsafe {
         let streak = STREAKS_IN_MAP.add(slot as usize % STREAKS);

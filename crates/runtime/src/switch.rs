@@ -36,6 +36,9 @@ pub(crate) static mut STATE: State = State {
 /// otherwise those of the mutants. The others cost one test and no call.
 pub(crate) static mut AWAKE: u64 = 0;
 
+/// Set whenever a mutant runs, for [`crate::streak`].
+pub(crate) static mut HAS_SWITCHED: bool = false;
+
 /// Says which of a site's `count` mutants is on, from 1; 0 for none. The baseline records the hit.
 ///
 /// It is `const` so that a `const fn` can be woven; evaluating it while compiling is error E0080.
@@ -66,7 +69,11 @@ pub const fn enter(first: u32, count: u32) -> u32 {
         if offset < count || STATE.probed_slots > 0 {
             step();
         }
-        if offset < count { offset + 1 } else { 0 }
+        if offset >= count {
+            return 0;
+        }
+        HAS_SWITCHED = true;
+        offset + 1
     }
 }
 

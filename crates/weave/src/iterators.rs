@@ -7,7 +7,8 @@ pub(crate) fn sampler_of(
 ) -> Option<&'static str> {
     let names = Vec::from_iter(implemented.segments.iter().map(|it| it.ident.to_string()));
     let (name, modules) = names.split_last()?;
-    let is_of_std = modules.last().is_none_or(|module| module == "iter");
+    let is_of_std =
+        modules.first().is_none_or(|root| ["core", "iter", "std"].contains(&root.as_str()));
     // Any other attribute may tell the second call from the first, as `#[track_caller]` does.
     let is_plain = |attribute: &syn::Attribute| {
         ["inline", "doc", "allow", "cfg"].iter().any(|it| attribute.path().is_ident(it))

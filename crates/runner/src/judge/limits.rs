@@ -19,7 +19,7 @@ const FIRST_WALL: f64 = 3600.0;
 /// Times are in seconds. What is `None` is not limited.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Limits {
-    /// So many steps, together with so much processor time, or with `wall` if there is that limit.
+    /// So many steps, together with so much processor time. Under `wall`, time asleep counts too.
     pub(crate) spin: Option<(u64, f64)>,
     /// So many calls in which an iterator gives the same item from the same state.
     pub(crate) repeats: Option<u64>,
@@ -111,7 +111,8 @@ impl LimitRules {
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
         let written = Some(self.written.unwrap_or(LEAST_WRITES.max(4 * usual.written)));
         let steps = 1_000_000 + 10 * usual.steps;
-        if let wall @ Some(seconds) = self.wall() {
+        if let Some(seconds) = self.wall() {
+            let wall = Some(seconds);
             let spin = Some((steps, seconds));
             return Limits { memory, written, spin, wall, floor, ..Limits::default() };
         }
@@ -168,7 +169,7 @@ impl LimitRules {
         Some(match (limit, self.wall()) {
             (Limit::Memory | Limit::Room | Limit::Deadlock | Limit::Early, _) => return None,
             (Limit::Idle | Limit::Watching, _) => return None,
-            (Limit::Repeats, _) => "a million calls plus 10 times its steps in the baseline".into(),
+            (Limit::Repeats, _) => "a million calls plus 10 times its steps in the baseline, unless its time or memory runs out first".into(),
             (Limit::Writes, _) => match self.written {
                 Some(bytes) => format!("{bytes} bytes, as `write-limit` says"),
                 None => "4 times what it writes in the baseline, and at least 1 GiB".into(),
@@ -289,11 +290,14 @@ fn is_filling_memory(usage: &Usage, limits: &Limits) -> bool {
 }
 
 /// Whether a run should be searched for a proof that it never ends. A proof is not always found, so
-/// it is not tried where it could decide which test or which limit the report names.
+/// it is not tried in a run that would be set aside, or ended for an iterator that repeats.
 pub(crate) fn is_worth_a_proof(usage: &Usage, limits: &Limits) -> bool {
-    let may_end_by_repeats = limits.repeats.is_some() && usage.repeats > 0;
     let has_passed_the_steps = limits.spin.is_some_and(|(steps, _)| usage.cost.steps > steps);
-    has_passed_the_steps && limits.early.is_none() && !may_end_by_repeats
+    has_passed_the_steps && limits.early.is_none() && !is_repeating(usage, limits)
+}
+
+fn is_repeating(usage: &Usage, limits: &Limits) -> bool {
+    limits.repeats.is_some() && usage.repeats > 0
 }
 
 /// The limit that has been passed, if any.
@@ -305,14 +309,22 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
     let writes_too_much = limits.written.is_some_and(|limit| cost.written > limit);
     let has_worked_enough = limits.floor.is_passed(limits.floor.working, usage);
     let has_waited_enough = limits.floor.is_passed(limits.floor.asleep, usage);
+    let has_passed_the_steps = limits.spin.is_some_and(|(steps, _)| cost.steps > steps);
+    let spin_seconds = limits.spin.map(|(_, seconds)| seconds);
+    // The clock also counts the wait for a core, which proves nothing about a run that is at work.
+    let has_spun_enough = if limits.wall.is_some() {
+        passed(limits.wall, usage.wall) && passed(spin_seconds, cost.seconds())
+    } else {
+        passed(spin_seconds, cost.cpu)
+    };
+    let is_late = !has_passed_the_steps && passed(limits.wall, usage.wall);
     // An endless loop that also allocates or writes is a hang, whichever limit it comes to first.
-    let is_spinning = limits.spin.is_some_and(|(steps, cpu)| {
-        let is_out_of_time =
-            if limits.wall.is_some() { passed(limits.wall, usage.wall) } else { cost.cpu > cpu };
-        cost.steps > steps
-            && (is_out_of_time && has_worked_enough || is_too_large || writes_too_much)
-    });
-    if limits.repeats.is_some_and(|limit| usage.repeats > limit) {
+    let is_spinning = has_passed_the_steps
+        && (has_spun_enough && has_worked_enough || is_too_large || writes_too_much);
+    // The evidence must not depend on whether the machine makes the calls in time.
+    if limits.repeats.is_some_and(|limit| usage.repeats > limit)
+        || is_spinning && is_repeating(usage, limits)
+    {
         Some(Limit::Repeats)
     } else if is_spinning {
         Some(Limit::Steps)
@@ -329,9 +341,7 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
         Some(Limit::Watching)
     } else if passed(limits.idle, usage.idle) {
         Some(Limit::Idle)
-    } else if has_waited_enough
-        && (passed(limits.asleep, cost.asleep) || passed(limits.wall, usage.wall))
-    {
+    } else if has_waited_enough && (passed(limits.asleep, cost.asleep) || is_late) {
         Some(Limit::Waiting)
     } else if limits.early.is_some_and(|(steps, cpu)| cost.steps > steps || cost.cpu > cpu) {
         Some(Limit::Early)

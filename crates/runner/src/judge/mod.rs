@@ -30,9 +30,9 @@ pub(crate) use self::limits::{
 };
 pub(crate) use self::order_by_file::Focus;
 pub(crate) use self::plan::{
-    Baseline, Plan, Reach, Scope, last_runs_of_a_plain_edit, needs_two_last_runs, plan,
+    Baseline, Plan, Reach, Scope, last_runs_of_a_plain_edit, plan, seconds_for_parting,
 };
-pub(crate) use self::sharing::{Edit, Member, SharedEdits, groups_of, narrow_down};
+pub(crate) use self::sharing::{Edit, SharedEdits, groups_of, narrow_down, parted};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SharedState, SiteId, TestId, TestList, Unit,
 };

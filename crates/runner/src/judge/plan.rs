@@ -17,6 +17,8 @@ use super::test_runner::Threads;
 /// Each kill pays for the tests that run beside its killer. With threads the user's own command
 /// promises no order, so a slow test cannot be counted on to have left its state either.
 const SECONDS_OF_NEIGHBOURS: f64 = 0.25;
+/// To part all the survivors of a large project would take nearly half a run for each.
+const SECONDS_FOR_PARTING: f64 = 10.0;
 
 /// What is known of the tests with no mutant.
 pub(crate) struct Baseline {
@@ -224,12 +226,12 @@ pub(crate) fn last_runs_of_a_plain_edit(tests: &TestList) -> Vec<Batch> {
     tests.binaries().map(|(id, _)| Batch::whole(id)).collect()
 }
 
-/// Whether a survivor gets the last run of this binary twice, in other company each time. One edit
-/// can hide another from a test that reaches neither, as an emptied `give` hides an emptied `take`.
-/// That takes state which tests share, and a quick binary is not searched for signs of it.
-pub(crate) fn needs_two_last_runs(tests: &TestList, id: BinaryId, verdict: &Verdict) -> bool {
-    let is_unreached = matches!(verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. });
-    !is_unreached && (tests[id].shared_state.is_likely() || is_quick(tests, &Batch::whole(id)))
+/// How much longer the last runs of this binary may take, so that survivors are also tried without
+/// each other. One edit can hide another from a test that reaches neither, as an emptied `give` hides
+/// an emptied `take`. That takes state which tests share, and a quick binary needs no sign of it.
+pub(crate) fn seconds_for_parting(tests: &TestList, id: BinaryId) -> f64 {
+    let is_worth_it = tests[id].shared_state.is_likely() || is_quick(tests, &Batch::whole(id));
+    if is_worth_it { SECONDS_FOR_PARTING } else { 0.0 }
 }
 
 /// The run that must confirm the `red_tests` of a batch, where other tests may share state with them:

@@ -41,102 +41,59 @@ pub(crate) struct SharedEdits<'a> {
 }
 
 impl<'a> SharedEdits<'a> {
-    fn fits(&self, edit: Edit<'a>) -> bool {
-        let Mutant { file, function, span, .. } = edit.mutant;
-        let spans = self.spans.get(file.as_path());
-        let nearest = spans.and_then(|spans| spans.range(..=span.end).next_back());
-        let mut of_its_function =
-            self.edits.get(&(file.as_path(), function.as_str())).into_iter().flatten();
-        nearest.is_none_or(|(_, &end)| end < span.start)
-            && !of_its_function.any(|other| other.may_undo(&edit))
-    }
-
     /// Takes the edit in if it fits, and says whether it did.
     pub(crate) fn try_add(&mut self, edit: Edit<'a>) -> bool {
-        if !self.fits(edit) {
+        let Mutant { file, function, span, .. } = edit.mutant;
+        let spans = self.spans.entry(file).or_default();
+        let nearest = spans.range(..=span.end).next_back();
+        if nearest.is_some_and(|(_, &end)| end >= span.start) {
             return false;
         }
-        let Mutant { file, function, span, .. } = edit.mutant;
-        self.spans.entry(file).or_default().insert(span.start, span.end);
-        self.edits.entry((file, function)).or_default().push(edit);
+        let of_its_function = self.edits.entry((file, function)).or_default();
+        if of_its_function.iter().any(|other| other.may_undo(&edit)) {
+            return false;
+        }
+        spans.insert(span.start, span.end);
+        of_its_function.push(edit);
         true
     }
 }
 
-/// An edit that is to get a run.
-pub(crate) struct Member<'a> {
-    /// What the caller knows it by.
-    pub(crate) number: usize,
-    pub(crate) edit: Edit<'a>,
-    /// It must be tried without each other edit of its kind, in case that one hides it.
-    pub(crate) needs_two_runs: bool,
-}
-
-#[derive(Default)]
-struct Group<'a> {
-    edits: SharedEdits<'a>,
-    members: Vec<usize>,
-    /// The earlier groups with which it has a member in common.
-    partners: BTreeSet<usize>,
-}
-
-/// The numbers of the members that share each run. Each member is in the first group that can take
-/// it, or in the first two that have no member in common yet. So two runs part it from each other
-/// member, and a hundred members need 15 runs.
-pub(crate) fn groups_of<'a>(members: impl IntoIterator<Item = Member<'a>>) -> Vec<Vec<usize>> {
-    let mut groups = Vec::<Group<'a>>::new();
-    for member in members {
-        let places = places_for(&member, &mut groups);
-        for &place in &places {
-            groups[place].edits.try_add(member.edit);
-            groups[place].members.push(member.number);
+/// Puts each item into the first group that can take its edit.
+pub(crate) fn groups_of<'a, T>(items: impl IntoIterator<Item = (T, Edit<'a>)>) -> Vec<Vec<T>> {
+    let mut edits = Vec::<SharedEdits<'a>>::new();
+    let mut groups = Vec::<Vec<T>>::new();
+    for (item, edit) in items {
+        let mut at = 0;
+        loop {
+            if at == groups.len() {
+                edits.push(SharedEdits::default());
+                groups.push(Vec::new());
+            }
+            if edits[at].try_add(edit) {
+                break;
+            }
+            at += 1;
         }
-        if let [earlier, later] = places[..] {
-            groups[later].partners.insert(earlier);
-        }
+        groups[at].push(item);
     }
-    without_needless_runs(groups.into_iter().map(|group| group.members).collect())
-}
-
-/// Adds groups until there is room.
-fn places_for<'a>(member: &Member<'a>, groups: &mut Vec<Group<'a>>) -> Vec<usize> {
-    let mut fitting = Vec::new();
-    for place in 0.. {
-        if place == groups.len() {
-            groups.push(Group::default());
-        }
-        let group = &groups[place];
-        if !group.edits.fits(member.edit) {
-            continue;
-        }
-        if !member.needs_two_runs {
-            return vec![place];
-        }
-        let has_all_partners = group.partners.len() == place;
-        if !has_all_partners
-            && let Some(&earlier) = fitting.iter().find(|it| !group.partners.contains(it))
-        {
-            return vec![earlier, place];
-        }
-        fitting.push(place);
-    }
-    unreachable!("a new group takes any edit")
-}
-
-/// A member that has a run to itself needs no other.
-fn without_needless_runs(mut groups: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
-    let mut alone = BTreeSet::new();
-    for group in &groups {
-        if let [only] = group[..] {
-            alone.insert(only);
-        }
-    }
-    for group in &mut groups {
-        group.retain(|member| !alone.contains(member));
-    }
-    groups.retain(|group| !group.is_empty());
-    groups.extend(alone.into_iter().map(|only| vec![only]));
     groups
+}
+
+/// Smaller groups in which each member is tried without each other one. It is in two of them, and no
+/// two members are in the same two. So 100 members need 15 groups.
+pub(crate) fn parted<T: Copy>(group: &[T]) -> Vec<Vec<T>> {
+    let pairs = (1..).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
+    let mut parts = BTreeMap::<usize, Vec<T>>::new();
+    for (&member, pair) in group.iter().zip(pairs) {
+        for part in pair {
+            parts.entry(part).or_default().push(member);
+        }
+    }
+    if parts.len() >= group.len() {
+        return group.iter().map(|&member| vec![member]).collect();
+    }
+    parts.into_values().collect()
 }
 
 /// Gives the members that are not cleared even with no other edit in place. `run` tries some of them
@@ -177,36 +134,7 @@ mod tests {
             edits.push((mutant, (tests != "?").then_some(names)));
         }
         let edits = edits.iter().map(|(mutant, names)| Edit { mutant, reached_by: names.as_ref() });
-        let member = |(number, edit)| Member { number, edit, needs_two_runs: false };
-        groups_of(edits.enumerate().map(member))
-    }
-
-    #[test]
-    fn two_runs_part_each_edit_from_every_other() {
-        for (edits, functions, most_runs) in
-            [(1, 1, 1), (2, 2, 2), (9, 1, 9), (9, 3, 7), (100, 100, 15)]
-        {
-            let mutants = Vec::from_iter((0..edits).map(|at| Mutant {
-                function: (at % functions).to_string(),
-                span: Span::new(2 * at, 2 * at + 1),
-                ..mutant("")
-            }));
-            let member = |(number, it)| Member { number, edit: Edit::of(it), needs_two_runs: true };
-            let groups = groups_of(mutants.iter().enumerate().map(member));
-            assert!(groups.len() <= most_runs, "{groups:?}");
-            for one in 0..edits {
-                let own = Vec::from_iter(groups.iter().filter(|group| group.contains(&one)));
-                assert!(!own.is_empty());
-                for other in (0..edits).filter(|&other| other != one) {
-                    let shared = own.iter().filter(|group| group.contains(&other)).count();
-                    let is_of_its_function = one % functions == other % functions;
-                    assert!(
-                        shared < own.len() && !(is_of_its_function && shared > 0),
-                        "{groups:?}"
-                    );
-                }
-            }
-        }
+        groups_of(edits.enumerate())
     }
 
     #[test]
@@ -220,6 +148,20 @@ mod tests {
             ("f", 4, [10, 11], "?"),
         ];
         assert_eq!(grouped(&rows), [vec![0, 2, 3], vec![1, 4], vec![5]]);
+    }
+
+    #[test]
+    fn each_member_of_a_parted_group_has_a_run_without_any_one_other() {
+        for (members, runs) in [(1, 1), (2, 2), (4, 4), (6, 4), (7, 5), (100, 15)] {
+            let parts = parted(&Vec::from_iter(0..members));
+            assert_eq!(parts.len(), runs);
+            for one in 0..members {
+                let own = Vec::from_iter(parts.iter().filter(|part| part.contains(&one)));
+                let is_parted_from = |other| own.iter().any(|part| !part.contains(&other));
+                assert!(!own.is_empty());
+                assert!((0..members).filter(|&other| other != one).all(is_parted_from));
+            }
+        }
     }
 
     #[test]

@@ -166,7 +166,8 @@ impl Reader<'_> {
             // rustdoc counts the lines of its own wrapping, so the doctest's start is the truer place.
             return own_check(panic.message, doctest_location(binary.name_of(name).as_str()));
         }
-        let is_check = is_test && !self.is_raised_in_a_callee(binary, panic)
+        let is_raised_in_a_test = is_test && !self.is_raised_in_a_callee(binary, panic);
+        let is_check = is_raised_in_a_test
             || is_called_as_a_value(panic.file)
             || self.is_in_a_package_for_tests(binary, panic.file);
         (
@@ -214,6 +215,8 @@ impl Reader<'_> {
                 }
             }
         }
+        // A test that calls one of these far more likely means that of `Option` or `Result`.
+        names.retain(|name| !["expect", "expect_err", "unwrap", "unwrap_err"].contains(name));
         if names.is_empty() {
             return false;
         }

@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use redden_model::{Mutant, TestName};
+use redden_model::{Mutant, SurvivalCause, TestName, Verdict};
 use tracing::debug;
 
 use crate::engines::{Activation, Engine, Route};
 use crate::error::Result;
-use crate::judge::{self, Batch, BinaryId, Decision, Edit, Member, Plan, Run, Scope, TestHealth};
+use crate::judge::{self, Batch, BinaryId, Decision, Edit, Plan, Run, Scope, TestHealth};
 use crate::parallel;
 
 /// A mutant that the tests which reach it have not killed.
@@ -26,6 +26,10 @@ pub(super) struct Awaiting<'a> {
 }
 
 impl Awaiting<'_> {
+    fn is_unreached(&self) -> bool {
+        matches!(self.decision.verdict, Verdict::Survived { cause: SurvivalCause::Unreached, .. })
+    }
+
     fn batch_of(&self, binary: BinaryId) -> Option<&Batch> {
         self.batches.iter().find(|batch| batch.binary == binary)
     }
@@ -86,21 +90,36 @@ pub(super) fn run<E: Engine>(
     Ok(())
 }
 
-/// Each group has places in `awaiting`.
+/// Each group has places in `awaiting`. The first ones, which hold the edits of whole bodies, are
+/// the first to be parted.
 fn groups(engine: &impl Engine, awaiting: &[Awaiting<'_>], binary: BinaryId) -> Vec<Vec<usize>> {
     let tests = &engine.baseline().tests;
-    let mut members = Vec::new();
-    for (number, survivor) in awaiting.iter().enumerate() {
-        let verdict = &survivor.decision.verdict;
-        if survivor.batch_of(binary).is_some() && verdict.kills().is_empty() {
-            members.push(Member {
-                number,
-                edit: Edit { mutant: survivor.mutant, reached_by: Some(&survivor.reached_by) },
-                needs_two_runs: judge::needs_two_last_runs(tests, binary, verdict),
-            });
+    let mut edits = Vec::new();
+    for (at, survivor) in awaiting.iter().enumerate() {
+        if survivor.batch_of(binary).is_some() && survivor.decision.verdict.kills().is_empty() {
+            edits.push((
+                at,
+                Edit { mutant: survivor.mutant, reached_by: Some(&survivor.reached_by) },
+            ));
         }
     }
-    judge::groups_of(members)
+    let mut seconds_left = judge::seconds_for_parting(tests, binary);
+    let mut groups = Vec::new();
+    for group in judge::groups_of(edits) {
+        // An edit that never runs leaves no state, and can go along with any part.
+        let (unreached, reached): (Vec<_>, Vec<_>) =
+            group.iter().partition(|&&at| awaiting[at].is_unreached());
+        let mut parts = judge::parted(&reached);
+        let more_seconds = parts.len().saturating_sub(1) as f64 * tests[binary].cost.seconds();
+        if parts.len() > 1 && more_seconds < seconds_left {
+            seconds_left -= more_seconds;
+            parts[0].extend(unreached);
+            groups.append(&mut parts);
+        } else {
+            groups.push(group);
+        }
+    }
+    groups
 }
 
 struct LastRun<'s, E> {

@@ -393,10 +393,10 @@ impl<'a> Scheduler<'a> {
         killers: &BTreeSet<TestName>,
     ) -> Result<BTreeSet<TestName>> {
         let (tests, policy) = (&engine.baseline().tests, engine.policy());
-        let killers = &engine.verdicts().unchecked(tests, killers);
+        let count = if E::CHECKS_KILLERS_ON_EVERY_WORKER { workers.len() } else { 1 };
+        let killers = &engine.verdicts().unchecked(tests, killers, count);
         let mut red = BTreeSet::new();
         if !killers.is_empty() {
-            let count = if E::CHECKS_KILLERS_ON_EVERY_WORKER { workers.len() } else { 1 };
             let each = parallel::each(&mut workers[..count], |worker| {
                 judge::red_unmutated(
                     tests,
@@ -417,9 +417,10 @@ impl<'a> Scheduler<'a> {
                 self.health.mark_flaky(red);
             }
         }
-        let mut steady = killers - &red;
+        let mut steady = killers - &suspects;
         steady.retain(|test| !self.health.is_flaky(test) && !self.health.is_exclusive(test));
-        engine.verdicts().remember_steady(tests, &steady)?;
+        engine.verdicts().remember_steady(tests, &steady, count)?;
+        engine.verdicts().remember_steady(tests, &suspects, 0)?;
         red.retain(|test| !self.health.is_exclusive(test));
         for test in &red {
             self.health.mark_exclusive(test.clone(), "it is red beside others with no mutant");

@@ -231,9 +231,10 @@ fn two_mutants_that_hide_each_other_are_both_killed() {
             && run.test == "b"
             && run.mutant.contains("take") != run.mutant.contains("give")
     });
-    let found = verdicts(&engine.judge(&["take", "give", "a", "b", "c", "d"], None));
-    assert_eq!(found[..2], ["killed-by-test/assertion by b"; 2]);
-    assert_eq!(found[2..], ["survived/reached"; 4]);
+    let names = ["take", "take too", "give", "give too", "a", "b", "c", "d"];
+    let found = verdicts(&engine.judge(&names, None));
+    assert_eq!(found[..4], ["killed-by-test/assertion by b"; 4]);
+    assert_eq!(found[4..], ["survived/reached"; 4]);
 }
 
 #[test]

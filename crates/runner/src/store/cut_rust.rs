@@ -32,6 +32,7 @@ pub(crate) fn cut_rust(project: &Project, observed: &Observed<'_>) -> Pieces {
     add_functions(project, observed, &mut pieces);
     let parts = separate_parts(project, observed);
     pieces.tests = keys_of_tests(project, observed, &parts, &pieces);
+    pieces.do_keys_cover_entered_code = true;
     leave_rest(project, &parts, &mut pieces);
     pieces
 }

@@ -30,6 +30,8 @@ pub(crate) struct Pieces {
     entry_sites: OnceLock<HashMap<PieceKey, SiteId>>,
     /// For each test, and for each binary as a whole.
     pub(super) tests: HashMap<Unit, TestKey>,
+    /// Whether a test's key also changes with the functions that it enters with no mutant.
+    pub(super) do_keys_cover_entered_code: bool,
     /// Every name that a killer can have.
     pub(super) test_names: HashSet<TestName>,
 }

@@ -8,7 +8,7 @@
 //! | a woven kill | the runs that held its killer: their tests, and the functions that they entered. Where tests share state, also those that can run before or beside its killer |
 //! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
 //! | one green run of a survivor, which is then left out | its tests, the functions that they entered, and the mutant's own |
-//! | that a killer is green time after time with no mutant | the test, and the functions that it enters |
+//! | that a Rust killer is green time after time with no mutant | the test, and the functions that it enters |
 //! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
 //! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
 
@@ -174,8 +174,8 @@ impl FinishedRun {
 
 pub(crate) struct Verdicts {
     journal: Journal<Record>,
-    /// By their keys, the killers that have been green in all their runs with no mutant.
-    steady_tests: Journal<()>,
+    /// By their keys, on how many workers at once killers have always been green with no mutant.
+    steady_tests: Journal<usize>,
     /// The edits that the compiler refuses whatever tests and hidden bodies hold.
     refusals: Option<Journal<Verdict>>,
     /// The mutants whose verdicts this job has taken back.
@@ -338,38 +338,44 @@ impl Verdicts {
         runs
     }
 
-    /// Those of the killers that have yet to be seen steady with the code that they run today.
+    /// Those of the killers that have yet to be seen steady on so many workers, with today's code.
     pub(crate) fn unchecked(
         &self,
         tests: &TestList,
         killers: &BTreeSet<TestName>,
+        workers: usize,
     ) -> BTreeSet<TestName> {
         let mut unchecked = killers.clone();
         for (name, key) in self.keys_of(tests, killers) {
-            if self.steady_tests.get(&key).is_some() {
+            if self.steady_tests.get(&key).is_some_and(|&seen| seen >= workers) {
                 unchecked.remove(name);
             }
         }
         unchecked
     }
 
+    /// With no workers, it takes back what was stored of these tests.
     pub(crate) fn remember_steady(
         &self,
         tests: &TestList,
-        steady: &BTreeSet<TestName>,
+        names: &BTreeSet<TestName>,
+        workers: usize,
     ) -> Result<()> {
-        for (_, key) in self.keys_of(tests, steady) {
-            self.steady_tests.put(&key, &())?;
+        for (_, key) in self.keys_of(tests, names) {
+            self.steady_tests.put(&key, &workers)?;
         }
         Ok(())
     }
 
-    /// A test that cannot run by itself has no key here.
+    /// Only the keys of tests that can run by themselves, and only if they change with what those enter.
     fn keys_of<'t>(
         &self,
         tests: &'t TestList,
         names: &BTreeSet<TestName>,
     ) -> Vec<(&'t TestName, String)> {
+        if !self.pieces.do_keys_cover_entered_code {
+            return Vec::new();
+        }
         let mut keys = Vec::new();
         for (id, binary) in tests.binaries().filter(|(_, binary)| binary.is_divisible) {
             for test in binary.test_ids() {

@@ -128,14 +128,15 @@ pub(super) fn build<'a>(
 
 /// Finds out how the tests of each binary with threads can affect each other.
 fn note_shared_state(project: &Project, build: &Build, binaries: &mut [TestBinary]) -> Result<()> {
-    let with_state = hints::targets_with_state(project);
+    let with_state = hints::targets_with_state(project, &woven_files(project));
     let uses_ports = hints::uses_ports(project);
     let mut kinds = build.artifacts.iter().flat_map(|artifact| &artifact.target.crate_types);
     let may_load_a_library = kinds.any(|kind| matches!(kind, CrateType::DyLib | CrateType::CDyLib));
     for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
         let holds_woven_code = may_load_a_library || binary.holds_woven_code()?;
         binary.facts.shares_state = with_state.root_files.contains(binary.target.as_path())
-            || with_state.has_a_library && holds_woven_code;
+            || with_state.has_an_unwoven_library
+            || (with_state.has_a_library && holds_woven_code);
         binary.facts.only_starts_programs = !holds_woven_code && !uses_ports;
     }
     Ok(())

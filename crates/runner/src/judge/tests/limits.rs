@@ -66,6 +66,8 @@ fn the_user_s_limits_replace_the_derived_ones() {
         let usage = after(wall, Cost { steps, cpu: 9.0, ..Cost::default() });
         assert_eq!(exceeded(&usage, &rules.for_tests(USUAL)), limit);
     }
+    let waits_for_a_core = after(3.0, Cost { steps: u64::MAX, cpu: 1.5, ..Cost::default() });
+    assert_eq!(exceeded(&waits_for_a_core, &rules.for_tests(USUAL)), None);
 }
 
 #[test]

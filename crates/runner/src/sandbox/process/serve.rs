@@ -272,13 +272,10 @@ impl Server {
                     continue;
                 }
                 Some(Message::Request(_)) => continue,
-                None if state.takes_a_proof() && self.is_proved_endless() => Event::ProvedEndless,
                 None => {
-                    let sample = self.tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
-                    let before = before.get_or_insert(sample);
-                    state.room.look_again();
+                    let event = self.look(state, &mut before);
                     next_sample = Instant::now() + interval;
-                    Event::Sampled(sample.since(before), self.counts())
+                    event
                 }
             };
             if let Some(tree) = self.tree.take_if(|_| matches!(event, Event::Exited(_))) {
@@ -301,6 +298,16 @@ impl Server {
         }
         self.input = None;
         cpu
+    }
+
+    /// Looks at the processes that are running. Their sums count from the sample `before`.
+    fn look(&self, state: &mut LaunchState<'_>, before: &mut Option<Sample>) -> Event {
+        if state.takes_a_proof() && self.is_proved_endless() {
+            return Event::ProvedEndless;
+        }
+        let sample = self.tree.as_ref().map(|tree| tree.sample()).unwrap_or_default();
+        state.room.look_again();
+        Event::Sampled(sample.since(before.get_or_insert(sample)), self.counts())
     }
 
     fn send_reads(&self) {

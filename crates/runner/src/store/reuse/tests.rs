@@ -17,6 +17,7 @@ fn open(folder: &Utf8Path, Code(functions, tests): &Code, all: bool) -> (Verdict
     let list = TestList(vec![Binary { shared_state, ..binary("lib", &tests.to_lowercase()) }]);
     let mut pieces = Pieces::of_tests(&list);
     pieces.files.insert("lib.rs".into());
+    pieces.do_keys_cover_entered_code = true;
     for (site, function) in (0..).zip(functions.split(' ')) {
         let key = match &*function.to_lowercase() {
             "m" => PieceKey::round(&mutant("")),
@@ -95,14 +96,16 @@ fn a_survivor_gets_only_the_runs_that_an_edit_has_touched() {
 }
 
 #[test]
-fn a_killer_is_steady_until_it_changes() {
+fn a_killer_is_steady_until_it_changes_is_seen_red_or_meets_more_workers() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = Utf8Path::from_path(scratch.path()).unwrap();
     let names = |names: &str| BTreeSet::from_iter(names.split(' ').map(TestName::from));
     let (verdicts, list) = open(folder, &Code("m", "a b c"), false);
-    verdicts.remember_steady(&list, &names("a b")).unwrap();
+    verdicts.remember_steady(&list, &names("a b c"), 2).unwrap();
+    verdicts.remember_steady(&list, &names("c"), 0).unwrap();
     let (verdicts, list) = open(folder, &Code("m", "a B c"), false);
-    assert_eq!(verdicts.unchecked(&list, &names("a b c")), names("b c"));
+    assert_eq!(verdicts.unchecked(&list, &names("a b c"), 2), names("b c"));
+    assert_eq!(verdicts.unchecked(&list, &names("a"), 3), names("a"));
 }
 
 #[test]

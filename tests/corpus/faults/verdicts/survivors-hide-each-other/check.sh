@@ -3,7 +3,8 @@
 . "$CORPUS/lib.sh"
 
 export RUST_TEST_THREADS=1
-audit --mutators body --recheck 0
+audit --recheck 0
+[ "$(reported '["summary"]["survived"]')" = 1 ] || fail "an edit of take or give has survived"
 agree "$(verdict 'replace take')" killed-by-test/assertion
 agree "$(verdict 'replace give')" killed-by-test/assertion
 agree "$(verdict 'replace greet')" survived

@@ -11,19 +11,35 @@ impl Iterator for Upto {
     }
 }
 
-pub struct Ticks<'a>(&'a Cell<u32>);
+pub struct Ticks<'a>(&'a Cell<u32>, u32);
 
 impl Iterator for Ticks<'_> {
     type Item = u8;
 
     fn next(&mut self) -> Option<u8> {
-        self.0.set(self.0.get().checked_sub(1)?);
+        // With `/` for `%`, it goes down by one and not by thousands.
+        let step = self.1 % 6_000;
+        self.0.set(self.0.get().checked_sub(step)?);
         Some(1)
     }
 }
 
-pub fn ticks(short: u32, long: u32) -> bool {
-    Ticks(&Cell::new(short + long)).count() > 0
+pub fn ticks() -> bool {
+    Ticks(&Cell::new(3_000_000), 10_000).count() > 0
+}
+
+pub struct Same(u8);
+
+impl Iterator for Same {
+    type Item = u8;
+
+    fn next(&mut self) -> Option<u8> {
+        Some(self.0)
+    }
+}
+
+pub fn takes(short: usize, long: usize) -> bool {
+    Same(1).take(short + long).count() > 0
 }
 
 #[test]
@@ -33,5 +49,6 @@ fn counts_up() {
 
 #[test]
 fn ticks_at_all() {
-    assert!(ticks(1500, 2000));
+    assert!(ticks());
+    assert!(takes(1500, 2000));
 }
