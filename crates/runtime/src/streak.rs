@@ -87,7 +87,8 @@ fn record(slot: u32, state: Bytes, item: Option<Bytes>) {
         (*streak).equal_samples = if is_equal { (*streak).equal_samples + 1 } else { 0 };
         (*streak).digest = digest.unwrap_or_default();
         let samples = (*streak).equal_samples;
-        if samples == 0 || samples % SAMPLES_PER_DEEP_LOOK != 0 {
+        let samples_since_deep_look = samples % SAMPLES_PER_DEEP_LOOK;
+        if samples == 0 || samples_since_deep_look > 0 {
             return;
         }
         let deep = digest_behind_pointers(state.start as usize, state.length, POINTER_DEPTH, 0);

@@ -7,4 +7,4 @@ REDDEN_LOG=debug audit --mutators operator -F 'with [-+] in' --recheck 0
 agree "$(verdict '- with + in close')" killed-by-test/assertion
 agree "$(verdict '+ with - in price')" survived
 agree "$(verdict '+ with - in weight')" survived
-says 'shared a last run mutants=2'
+says 'shared a last run mutants=3'

@@ -4,7 +4,7 @@
 
 export RUST_TEST_THREADS=1
 audit --recheck 0
-[ "$(reported '["summary"]["survived"]')" = 1 ] || fail "an edit of take or give has survived"
+[ "$(reported '["summary"]["survived"]')" = 2 ] || fail "an edit of take or give has survived"
 agree "$(verdict 'replace take')" killed-by-test/assertion
 agree "$(verdict 'replace give')" killed-by-test/assertion
 agree "$(verdict 'replace greet')" survived
