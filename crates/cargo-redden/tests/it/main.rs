@@ -5,6 +5,7 @@ mod confinement;
 mod constants;
 mod containment;
 mod docs;
+mod doctests;
 mod engines;
 mod entries;
 mod errors;

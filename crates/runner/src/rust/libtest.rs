@@ -2,6 +2,8 @@
 
 /// Ends the line of a red test.
 pub(crate) const FAILED: &str = " ... FAILED\n";
+/// Follows the name of a doctest that must not compile.
+pub(crate) const COMPILE_FAIL: &str = " - compile fail";
 /// rustdoc passes the word after this one to its test harness.
 const FOR_TESTS: &str = "--test-args";
 

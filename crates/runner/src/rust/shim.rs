@@ -3,19 +3,23 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::compilation::Compilation;
+use super::merged_doctests;
 use crate::sandbox::{LAUNCHER, Launch, TRY_WRITES, os, serve, try_writes};
 use crate::store::digest;
 
 pub(crate) const RUSTC: &str = "redden-rustc";
 pub(crate) const RUSTDOC: &str = "redden-rustdoc";
 pub(crate) const RUNNER: &str = "redden-runner";
+/// Stands before rustdoc where doctests are merged, and the next one before rustdoc's own rustc.
+pub(super) const MERGER: &str = "redden-doctests";
+pub(super) const DOCTEST_RUSTC: &str = "redden-doctest-rustc";
 /// Holds the [`ShimSettings`], as JSON.
 pub(crate) const SETTINGS: &str = "REDDEN_SHIM";
 /// Holds a digest of each variable of the audit's own environment. A record is a file in the cache,
@@ -72,7 +76,7 @@ impl ShimSettings {
 pub(crate) fn install(folder: &Utf8Path) -> io::Result<()> {
     crate::store::empty(folder)?;
     let program = std::env::current_exe()?;
-    for name in [RUSTC, RUSTDOC, RUNNER] {
+    for name in [RUSTC, RUSTDOC, RUNNER, MERGER, DOCTEST_RUSTC] {
         os::alias_program(&program, path(folder, name).as_ref())?;
     }
     Ok(())
@@ -90,6 +94,8 @@ pub fn serve_if_helper() -> Option<ExitCode> {
         _ if args.first().is_some_and(|first| first == LAUNCHER) => serve().map(|()| 0),
         _ if args.len() == 2 && args[0] == TRY_WRITES => try_writes(args[1].as_ref()).map(|()| 0),
         name @ (RUSTC | RUSTDOC | RUNNER) => run_as_shim(name, args),
+        MERGER => merged_doctests::stand_before_rustdoc(args),
+        DOCTEST_RUSTC => merged_doctests::stand_before_rustc(args),
         _ => return None,
     };
     Some(ExitCode::from(result.unwrap_or_else(|error| {
@@ -120,13 +126,10 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
             record(&file, args).map(|()| 0)
         }
         (RUNNER, Task::Collect(folder)) => {
-            let copy = folder
-                .join(std::process::id().to_string())
-                .with_extension(std::env::consts::EXE_EXTENSION);
             let binary = args.first().ok_or_else(|| io::Error::other("no doctest was named"))?;
-            fs_err::copy(binary, &copy)?;
-            record(&folder.join("launches"), &[copy.clone().into()])?;
-            println!("{COLLECTED}{copy}");
+            let kept = keep_doctest(binary.as_ref(), &folder)?;
+            record(&folder.join("launches"), &[kept.clone().into()])?;
+            println!("{COLLECTED}{}", kept.display());
             Ok(101)
         }
         _ => {
@@ -134,10 +137,23 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
                 line.split_first().ok_or_else(|| io::Error::other("no program"))?;
             let mut command = Command::new(program);
             command.args(args);
+            for name in merged_doctests::variables_to_hide() {
+                command.env_remove(name);
+            }
             let error = os::become_program(command);
             Err(io::Error::other(format!("cannot start {}: {error}", program.display())))
         }
     }
+}
+
+/// Gives a path at which the binary outlasts rustdoc. A merged doctest is a link to one already.
+fn keep_doctest(binary: &Path, folder: &Utf8Path) -> io::Result<PathBuf> {
+    if let Ok(program) = binary.read_link() {
+        return Ok(program);
+    }
+    let name = std::process::id().to_string();
+    let copy = folder.join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    fs_err::copy(binary, &copy).map(|_| copy.into())
 }
 
 fn words(words: &[impl AsRef<str>]) -> Vec<OsString> {
@@ -201,7 +217,8 @@ fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
     let inherited = std::env::var(INHERITED).map_err(io::Error::other)?;
     let inherited = BTreeSet::from_iter(inherited.split(','));
     let is_new = |(name, value): &(OsString, OsString)| {
-        name != INHERITED && !inherited.contains(&*short_digest(name, value))
+        let is_hidden = merged_doctests::variables_to_hide().iter().any(|hidden| name == hidden);
+        name != INHERITED && !is_hidden && !inherited.contains(&*short_digest(name, value))
     };
     let text = |(name, value): (OsString, OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))

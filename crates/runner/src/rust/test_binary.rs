@@ -37,7 +37,7 @@ pub(crate) enum Harness {
 #[derive(Debug, Clone)]
 pub(crate) struct TestBinary {
     pub(crate) launch: Launch,
-    /// The user's program through which it is started, if any.
+    /// The program through which it is started, if any: the user's, or for rustdoc our merging shim.
     pub(crate) runner: Vec<String>,
     pub(crate) harness: Harness,
     /// The root file of its target.
@@ -149,7 +149,7 @@ impl TestBinary {
         Ok(binaries)
     }
 
-    pub(super) fn through_runner(&self, mut launch: Launch) -> Launch {
+    pub(crate) fn through_runner(&self, mut launch: Launch) -> Launch {
         if let Some((program, args)) = self.runner.split_first() {
             let own = std::mem::replace(&mut launch.program, program.clone());
             launch.args.splice(..0, args.iter().cloned().chain([own]));

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::Utf8PathBuf;
 use redden_model::{
-    EngineKind, InconclusiveCause, Mutant, MutantId, Phase, Stage, SurvivalCause, TestName, Verdict,
+    EngineKind, InconclusiveCause, Mutant, MutantId, Phase, Recheck, Stage, SurvivalCause,
+    TestName, Verdict,
 };
 use tracing::debug;
 
@@ -81,7 +82,7 @@ impl<'a> Plain<'a> {
             builder.progress.advance();
         }
         let doctests = || builder.woven.iter().flat_map(|woven| woven.doctests.values());
-        let cpu = build.cost.cpu.max(doctests().map(|it| it.cost.cpu).sum());
+        let cpu = build.cost.cpu.max(doctests().map(|it| it.cost_apart.cpu).sum());
         let compile_fail_doctests =
             doctests().flat_map(|it| &it.compile_fail).map(|it| it.name.clone()).collect();
         let binaries = copy.binaries.clone();
@@ -196,7 +197,13 @@ fn measure<'a>(
         if let (Harness::Doctests, Some(doctests)) =
             (binary.harness, woven.doctests.get(&binary.target))
         {
-            binary.facts.cost = doctests.cost;
+            binary.facts.cost = doctests.cost_apart;
+            // A full recheck is to find the faults of merging too.
+            if let Some(merging) = &doctests.merging
+                && builder.cargo.options.recheck != Recheck::All
+            {
+                binary.runner = merging.command();
+            }
             // The user's own filters would join ours.
             if builder.cargo.options.test_args.is_empty() {
                 binary.list_doctests_of(&woven.binaries, &doctests.compile_fail);

@@ -13,7 +13,7 @@ use super::doctests::{self, DoctestFacts};
 use crate::error::Result;
 use crate::hints;
 use crate::progress::Progress;
-use crate::rust::{self, Build, Cargo, Harness, TestBinary};
+use crate::rust::{self, Build, Cargo, Harness, Merging, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
 use crate::store::{Pieces, Reuse, cut_interfaces};
 
@@ -30,6 +30,41 @@ pub(super) struct Built<'a> {
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) has_compile_fail_tests: bool,
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
+    /// The runs of rustdoc from which the doctests were collected.
+    rustdocs: Vec<TestBinary>,
+}
+
+impl Built<'_> {
+    /// Builds these merged doctests by themselves, since merging may be why they are `red`.
+    pub(super) fn build_apart(
+        &mut self,
+        red: &[TestBinary],
+        cargo: &Cargo<'_>,
+        copy: &WorkCopy,
+        launcher: &mut Launcher,
+        progress: &Progress<'_>,
+    ) -> Result<()> {
+        progress.begin(Stage::Doctests);
+        for rustdoc in &self.rustdocs {
+            let is_its_own =
+                |binary: &TestBinary| binary.is_doc() && binary.target == rustdoc.target;
+            let own_red = Vec::from_iter(red.iter().filter(|it| is_its_own(it)));
+            let merging = self.doctests[&rustdoc.target].merging.clone();
+            let Some(mut merging) = merging.filter(|_| !own_red.is_empty()) else { continue };
+            for test in own_red.iter().flat_map(|binary| &binary.tests) {
+                debug!(test = test.own_name, "retry the doctest apart: it is red when merged");
+                merging.keep_apart(&test.own_name);
+            }
+            let collected =
+                doctests::collect(cargo, copy, launcher, rustdoc, Some(merging), progress)?;
+            let first = self.binaries.iter().position(is_its_own).unwrap_or(self.binaries.len());
+            self.binaries.retain(|binary| !is_its_own(binary));
+            self.binaries.splice(first..first, collected.binaries);
+            self.red_when_woven.extend(collected.red_when_woven);
+            self.doctests.insert(rustdoc.target.clone(), collected.facts);
+        }
+        Ok(())
+    }
 }
 
 /// Not code that runs while building, nor a file whose text is compiled in. `cargo test` seldom
@@ -94,8 +129,9 @@ pub(super) fn build<'a>(
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
         progress.begin(Stage::Doctests);
-        for rustdoc in rustdocs {
-            let collected = doctests::collect(cargo, copy, launcher, &rustdoc, progress)?;
+        for rustdoc in &rustdocs {
+            let merging = Merging::of(cargo, &build, &rustdoc.launch);
+            let collected = doctests::collect(cargo, copy, launcher, rustdoc, merging, progress)?;
             evaluated.extend(doctests::evaluated_switches(
                 &collected.output,
                 &weave,
@@ -104,7 +140,7 @@ pub(super) fn build<'a>(
             has_compile_fail_tests |= !collected.facts.compile_fail.is_empty();
             binaries.extend(collected.binaries);
             red_when_woven.extend(collected.red_when_woven);
-            doctests.insert(rustdoc.target, collected.facts);
+            doctests.insert(rustdoc.target.clone(), collected.facts);
         }
         if !evaluated.is_empty() && weave.blame(&evaluated) {
             why = "a doctest evaluates a switch while compiling";
@@ -122,6 +158,7 @@ pub(super) fn build<'a>(
             red_when_woven,
             has_compile_fail_tests,
             doctests,
+            rustdocs,
         });
     }
 }

@@ -3,20 +3,21 @@
 use camino::Utf8Path;
 use redden_model::{Span, TestName};
 use redden_weave::{Diagnostic, Place, Weave};
+use tracing::debug;
 
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
 use crate::progress::Progress;
 use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
-use crate::rust::{BinaryFacts, Cargo, Harness, ListedTest, TestBinary, in_project, libtest};
+use crate::rust::{
+    BinaryFacts, Cargo, Harness, ListedTest, Merging, TestBinary, in_project, libtest,
+    name_of_merged,
+};
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
 use crate::store::digest;
 
 /// Tells merged doctests where their own binary is, so that each runs in a process of its own.
 const MERGED_PATH: &str = "RUSTDOC_DOCTEST_BIN_PATH";
-
-/// Follows the name of a doctest that must not compile.
-const COMPILE_FAIL: &str = " - compile fail";
 
 #[derive(Default)]
 pub(super) struct Collected {
@@ -31,6 +32,10 @@ pub(super) struct Collected {
 pub(crate) struct DoctestFacts {
     /// To compile and run them all.
     pub(crate) cost: Cost,
+    /// As `cost`, if none were merged.
+    pub(crate) cost_apart: Cost,
+    /// How a plain build can merge them, if that has worked here.
+    pub(crate) merging: Option<Merging>,
     /// Those that must not compile.
     pub(crate) compile_fail: Vec<ListedTest>,
 }
@@ -40,6 +45,7 @@ pub(super) fn collect(
     copy: &WorkCopy,
     launcher: &mut Launcher,
     rustdoc: &TestBinary,
+    merging: Option<Merging>,
     progress: &Progress<'_>,
 ) -> Result<Collected> {
     let folder = copy.folder.join("doctests").join(digest([rustdoc.target.as_str()]));
@@ -55,6 +61,9 @@ pub(super) fn collect(
     launch.set("RUST_TEST_THREADS", cargo.options.jobs);
     ShimSettings { task: Task::Collect(folder.clone()), ..cargo.shim_settings() }
         .set_on(&mut launch);
+    let kept = merging.clone().map(|it| it.kept_in(folder.join("merged")));
+    let runner = kept.as_ref().map(Merging::command).unwrap_or_default();
+    let launch = TestBinary { runner, ..rustdoc.clone() }.through_runner(launch);
     let ended = launcher.run_and_tell(&launch, Limits::default(), &Reading::Live, &mut |line| {
         if line.starts_with("test ") && line.contains(" ... ") {
             progress.advance();
@@ -83,10 +92,14 @@ pub(super) fn collect(
         let harness = Harness::Doctest { should_panic: false };
         binaries.push(binary(launches.swap_remove(at), harness, Some(name)));
     }
-    // What is left was merged, or passed by failing.
+    // What is left has passed by failing, or was merged by rustdoc itself.
     let passed = Vec::from_iter(libtest::with_result(&output, "ok"));
     let unknown = format!("{} - a doctest that should panic", rustdoc.target);
     for mut launch in launches {
+        if let Some(name) = name_of_merged(&launch.program) {
+            binaries.push(binary(launch, Harness::Doctest { should_panic: true }, Some(&name)));
+            continue;
+        }
         let bytes = String::from_utf8_lossy(&fs_err::read(&launch.program)?).into_owned();
         if bytes.contains(MERGED_PATH) {
             launch.set(MERGED_PATH, launch.program.clone());
@@ -100,10 +113,20 @@ pub(super) fn collect(
         red_when_woven.push(rustdoc.target.as_str().into());
     }
     binaries.sort_by_key(|binary| binary.tests.first().map(|test| test.name.clone()));
-    let names = passed.iter().filter_map(|it| it.strip_suffix(COMPILE_FAIL));
-    let facts =
-        DoctestFacts { cost: ended.cost, compile_fail: names.map(ListedTest::new).collect() };
+    let names = passed.iter().filter_map(|it| it.strip_suffix(libtest::COMPILE_FAIL));
+    let seconds_saved = kept.and_then(|it| it.seconds_saved());
+    debug!(target = %rustdoc.target, merged = binaries.iter().filter(|it| is_merged(it)).count(), "doctests are built");
+    let facts = DoctestFacts {
+        cost: ended.cost,
+        cost_apart: Cost { cpu: ended.cost.cpu + seconds_saved.unwrap_or(0.0), ..ended.cost },
+        merging: merging.filter(|_| seconds_saved.is_some()),
+        compile_fail: names.map(ListedTest::new).collect(),
+    };
     Ok(Collected { binaries, red_when_woven, output, facts })
+}
+
+pub(super) fn is_merged(binary: &TestBinary) -> bool {
+    name_of_merged(&binary.launch.program).is_some()
 }
 
 /// Whether this launch of rustdoc has a doctest that it does not ignore, or will not say.

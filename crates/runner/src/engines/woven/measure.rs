@@ -9,6 +9,7 @@ use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, SEEN, UNORDERED};
 use tracing::debug;
 
 use super::build::Built;
+use super::doctests;
 use crate::error::Result;
 use crate::judge::{
     BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Threads, Unit,
@@ -109,6 +110,15 @@ pub(super) fn all(
         launch.set("RUST_MIN_STACK", 4 * usual.unwrap_or(USUAL_STACK));
     }
     once(project, copy, built, workers, progress)
+}
+
+pub(super) fn red_merged_doctests(
+    binaries: &[TestBinary],
+    measurements: &[Measurement],
+) -> Vec<TestBinary> {
+    let is_red = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty());
+    let red = measurements.iter().filter(is_red).map(|it| &binaries[it.unit.binary.0]);
+    red.filter(|binary| doctests::is_merged(binary)).cloned().collect()
 }
 
 /// Whether a binary that holds the runtime has run without ever finding the map, as on another machine.

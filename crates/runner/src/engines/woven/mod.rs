@@ -90,6 +90,12 @@ impl<'a> Woven<'a> {
         };
         let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
         let measurements = progress.timed(Phase::Baseline, || {
+            let first = measure::all(project, &copy, &mut built, &mut workers, progress)?;
+            let red = measure::red_merged_doctests(&built.binaries, &first);
+            if red.is_empty() {
+                return Ok(first);
+            }
+            built.build_apart(&red, &cargo, &copy, &mut sandbox.build_launcher()?, progress)?;
             measure::all(project, &copy, &mut built, &mut workers, progress)
         })?;
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
