@@ -50,7 +50,7 @@ def test_an_edit_keeps_the_verdicts_that_do_not_rest_on_it(project):
     project.write("lib.py", "def a(n):\n    return n + 1\ndef b(n):\n    return c(n) + 1\ndef c(n):\n    return n\n")
     project.write("test_a.py", "import lib\ndef test_a(): assert lib.a(1) == 2\n")
     project.write("test_b.py", "import lib\ndef test_b(): assert lib.b(1) >= 0\n")
-    assert "rechecked 1 survivor and 1 kill" in project.redden("--mutators operator", 2)
+    assert "rechecked 1 survivor and 0 kills" in project.redden("--mutators operator", 2)
     project.edit("lib.py", "return n\n", "return 0\n")
     project.redden("--mutators operator --recheck 0", 0)
     assert project.report()["reused"] == 1

@@ -113,7 +113,7 @@ pub(crate) struct Bounds {
     /// Reuse no earlier verdict
     #[arg(long)]
     pub(crate) fresh: bool,
-    /// Redo N rounds of verdicts with plain edits; 0 is off [default: 1 for `run`]
+    /// Redo N rounds of verdicts with plain edits; 0 is off [default for `run`: some survivors]
     #[arg(long, value_name = "N|all")]
     pub(crate) recheck: Option<Recheck>,
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recheck {
+    /// One build of survivors, and after an edit only once enough mutants are new.
+    Survivors,
     /// So many rounds of the verdicts that are new in this run.
     Rounds(usize),
     /// Every verdict, reused ones too.
@@ -18,8 +20,17 @@ impl Recheck {
     /// `None` for as many as it takes.
     pub fn rounds(self) -> Option<usize> {
         match self {
+            Self::Survivors => Some(1),
             Self::Rounds(rounds) => Some(rounds),
             Self::All => None,
+        }
+    }
+
+    /// The most builds that it takes if all verdicts stand. `None` for as many as it takes.
+    pub fn builds(self) -> Option<usize> {
+        match self {
+            Self::Survivors => Some(1),
+            _ => self.rounds().map(|rounds| rounds.saturating_mul(2)),
         }
     }
 }
@@ -66,6 +77,13 @@ mod tests {
             [Ok(Recheck::OFF.rounds()), Ok(Some(3)), Ok(None)]
         );
         assert_eq!(rounds("-1").unwrap_err(), "write a number of rounds, 0 for none, or `all`");
+    }
+
+    #[test]
+    fn a_round_has_a_build_of_kills_only_if_it_is_asked_for() {
+        let asked = [Recheck::Survivors, Recheck::Rounds(3), Recheck::All];
+        assert_eq!(asked.map(Recheck::rounds), [Some(1), Some(3), None]);
+        assert_eq!(asked.map(Recheck::builds), [Some(1), Some(6), None]);
     }
 
     #[test]

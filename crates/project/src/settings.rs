@@ -52,7 +52,7 @@ pub struct Settings<C> {
     pub test_tool: TestTool,
 
     pub engine: Engine,
-    /// Unless this is set, `run` rechecks one round, and no other command any.
+    /// Unless this is set, `run` rechecks one build of survivors, and no other command any.
     #[serde(deserialize_with = "like_flag")]
     pub recheck: Option<Recheck>,
     pub jobs: Option<NonZeroUsize>,

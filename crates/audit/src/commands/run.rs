@@ -13,7 +13,7 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let Examined { mut proposals, unmutated, .. } = audit.discover()?;
     let shard = audit.bound_and_shard(&mut proposals.candidates)?;
     let mut options = options_for(audit, Detail::Verdict);
-    options.recheck = audit.settings.recheck.unwrap_or(Recheck::Rounds(1));
+    options.recheck = audit.settings.recheck.unwrap_or(Recheck::Survivors);
     let mut judged = judge_in(audit, audit.project, proposals.candidates, options)?;
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);

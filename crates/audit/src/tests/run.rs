@@ -260,7 +260,7 @@ fn only_a_run_rechecks_unless_the_user_says_otherwise() {
         both.unwrap();
         Vec::from_iter(fake.jobs.borrow().iter().map(|it| it.options.recheck))
     };
-    assert_eq!(rechecks(""), [Recheck::Rounds(1), Recheck::OFF]);
+    assert_eq!(rechecks(""), [Recheck::Survivors, Recheck::OFF]);
     assert_eq!(rechecks("recheck = 'all'"), [Recheck::All; 2]);
 }
 

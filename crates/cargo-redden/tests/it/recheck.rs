@@ -1,6 +1,6 @@
 //! The recheck, on projects whose tests lie to the woven engine.
 
-use crate::project::{ADULT, Project};
+use crate::project::{ADULT, Project, REDDEN, Ran};
 
 /// Each function has one `boundary` mutant. Only woven tests get the map's variable, so the woven
 /// engine takes `missed` for a survivor and `framed` for killed, and both are wrong.
@@ -30,7 +30,7 @@ fn rechecked(project: &Project) -> [u64; 3] {
 }
 
 #[test]
-fn the_default_round_overturns_a_wrong_verdict_of_each_direction() {
+fn a_round_overturns_a_wrong_verdict_of_each_direction() {
     let (killed, survived) = ("killed-by-test", "survived");
     let project = Project::with_lib(PLANTED);
     project.redden("--mutators boundary --recheck 0").exits(2);
@@ -40,7 +40,7 @@ fn the_default_round_overturns_a_wrong_verdict_of_each_direction() {
     project.redden(&replay).exits(0);
 
     project
-        .redden("--mutators boundary --fresh")
+        .redden("--mutators boundary --fresh --recheck 1")
         .exits(2)
         .says("rechecked 2 survivors and 2 kills with plain cargo: 2 verdicts overturned")
         .says("report it to its maintainers");
@@ -61,7 +61,10 @@ fn the_default_round_overturns_a_wrong_verdict_of_each_direction() {
 #[test]
 fn a_disagreement_widens_the_recheck_to_its_function() {
     let project = Project::with_lib(&PLANTED.replace("{ n > 1 }", "{ n > 1 || 1 < n || n > 1 }"));
-    project.redden("--mutators boundary").exits(2).says("4 verdicts overturned");
+    project.redden("--mutators boundary").exits(2).says("3 verdicts overturned");
+    // After that, even an edit with few new mutants is rechecked.
+    project.edit("src/lib.rs", "n > 4", "n > 5");
+    project.redden("--mutators boundary").exits(2).says("rechecked 1 survivor and 0 kills");
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn two_harmless_edits_that_fail_together_overturn_nothing() {
 #[test]
 fn reused_verdicts_are_rechecked_only_with_all() {
     let project = Project::with_lib(ADULT);
-    project.redden("--mutators classic").exits(2).says("rechecked 1 survivor and 1 kill");
+    project.redden("--mutators classic").exits(2).says("rechecked 1 survivor and 0 kills");
     let report = project.read("redden.out/report.json");
     assert!(!project.redden("--mutators classic").exits(2).said.contains("rechecked"));
     project.write("redden.toml", "recheck = 'all'");
@@ -89,6 +92,85 @@ fn reused_verdicts_are_rechecked_only_with_all() {
     let summary = project.report().summary;
     assert_eq!(rechecked(&project), [1, summary.killed_by_test as u64, 0]);
     assert_eq!(project.read("redden.out/report.json"), report);
+}
+
+#[test]
+fn the_usual_recheck_compiles_once_and_passes_over_a_small_edit() {
+    let project = Project::with_lib(ADULT);
+    project.write(
+        "build.rs",
+        r#"fn main() {
+            use std::io::Write;
+            let log = std::fs::File::options().create(true).append(true).open(env!("BUILD_LOG"));
+            write!(log.unwrap(), "+").unwrap();
+            println!("cargo:rerun-if-changed=src/lib.rs");
+        }"#,
+    );
+    let log = project.scratch.path().join("builds");
+    let audit = || {
+        let mut command = project.command(REDDEN);
+        command.env("BUILD_LOG", &log).args(["--mutators=boundary", "--file=src/*"]);
+        Ran::from(command.output().unwrap()).exits(2)
+    };
+    audit().says("rechecked 1 survivor and 0 kills with plain cargo: all stand");
+    assert_eq!(fs_err::read_to_string(&log).unwrap(), "++", "the weave and the survivor");
+    project.write("src/lib.rs", &format!("{ADULT}pub fn is_old(age: u32) -> bool {{ age > 90 }}"));
+    assert!(!audit().said.contains("rechecked"));
+}
+
+#[test]
+fn survivors_that_do_not_compile_together_are_rechecked_apart() {
+    // The build script stands for whatever refuses two edits in one build.
+    let project = Project::with_lib(
+        "pub fn a(n: u8) -> bool { n > 1 }\npub fn b(n: u8) -> bool { n > 1 }\n\
+         #[test] fn calls() { a(1); b(1); }",
+    );
+    project.write(
+        "build.rs",
+        r#"fn main() {
+            let code = std::fs::read_to_string("src/lib.rs").unwrap();
+            assert_ne!(code.matches("bool { n >= 1 }").count(), 2);
+        }"#,
+    );
+    project
+        .logged("--mutators boundary -f src/*")
+        .exits(2)
+        .says("retry the first build with no mutant")
+        .says("rechecked 2 survivors and 0 kills with plain cargo: all stand");
+}
+
+#[test]
+fn a_kill_by_chance_outlasts_an_edit_for_as_long_as_its_test_can_be_red() {
+    // A file counts the unwoven runs, and the test looks at the boundary in four of five.
+    let project = Project::with_lib(
+        r#"pub fn is_big(n: u8) -> bool { n > 1 }
+        pub fn other() -> u8 { 1 }
+        #[test] fn now_and_then() {
+            let is_accepted = is_big(1);
+            if std::env::var_os("REDDEN_MAP").is_none() && is_accepted {
+                let turns = std::fs::read_to_string("TURNS").unwrap() + "+";
+                std::fs::write("TURNS", &turns).unwrap();
+                assert_eq!(turns.len() % 5, 0);
+            }
+        }"#,
+    );
+    let turns = project.scratch.path().join("turns");
+    let audit = |turns_so_far: &str| {
+        fs_err::write(&turns, turns_so_far).unwrap();
+        project.redden("--mutators boundary")
+    };
+    let literal = format!("{turns:?}");
+    project.edit("src/lib.rs", "\"TURNS\"", &literal).edit("src/lib.rs", "\"TURNS\"", &literal);
+    project.write("redden.toml", &format!("writable = [{literal}]"));
+    audit("").exits(0).says("1 mutant killed only by chance");
+
+    // Now the plain engine's first look is green too.
+    project.edit("src/lib.rs", "{ 1 }", "{ 2 }");
+    audit("++++").exits(0).says("1 mutant killed only by chance");
+    assert_eq!(project.findings(), ["test-kills-by-chance now_and_then"]);
+
+    project.edit("src/lib.rs", "% 5", "% 1");
+    audit("").exits(2).says("all stand");
 }
 
 #[test]

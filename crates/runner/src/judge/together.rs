@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::TestName;
+use redden_model::{Kill, TestName};
 
 use super::flaky::batches_of;
 use super::health::TestHealth;
@@ -130,13 +130,13 @@ fn red_among(
     Ok(outcomes.into_iter().flat_map(RunOutcome::into_kills).map(|kill| kill.test).collect())
 }
 
-/// Whether the very same run of this test is now red and now green, by itself or in its binary.
-pub(crate) fn is_red_by_chance(
+/// A red of this test, if the very same run is now red and now green, by itself or in its binary.
+pub(crate) fn red_by_chance(
     tests: &TestList,
     test: &TestName,
     policy: Policy,
     runner: &mut dyn TestRunner,
-) -> Result<bool> {
+) -> Result<Option<Kill>> {
     let mut batches = batches_of(tests, &BTreeSet::from([test.clone()]));
     let parts = batches.iter().filter(|it| it.tests.is_some() && tests[it.binary].tests.len() > 1);
     batches.extend(Vec::from_iter(parts.map(|it| Batch::whole(it.binary))));
@@ -145,22 +145,22 @@ pub(crate) fn is_red_by_chance(
         let limits = limits.shared_by(tests.test_ids(&batch).len());
         let how = RunOptions::exclusive(limits);
         let mut was_green = false;
-        let mut was_red = false;
+        let mut red = None;
         let mut seconds = 0.0;
         for runs in 1..=MOST_CHANCES {
             let ran = runner.run(&batch, how)?;
             seconds += ran.cost.seconds();
             was_green |= matches!(ran.outcome, RunOutcome::Green);
-            was_red |= ran.outcome.into_kills().iter().any(|kill| kill.test == *test);
-            if was_green && was_red {
-                return Ok(true);
+            red = red.or(ran.outcome.into_kills().into_iter().find(|kill| kill.test == *test));
+            if was_green && red.is_some() {
+                return Ok(red);
             }
             if runs >= LEAST_CHANCES && seconds > SECONDS_FOR_CHANCES {
                 break;
             }
         }
     }
-    Ok(false)
+    Ok(None)
 }
 
 fn run_each(

@@ -81,7 +81,7 @@ impl<'a> LentCopy<'a> {
 
     fn build(&mut self, target: &str, caps_lints: bool) -> Result<BuildResult> {
         let cargo = Cargo { options: &self.options_for(target), caps_lints, ..self.cargo.clone() };
-        cargo.build_first(&self.files, &mut self.builder, &|| {})
+        cargo.build_first(&self.files, &mut self.builder, Limits::default(), &|| {})
     }
 
     pub(super) fn build_woven(&mut self, weave: &mut Weave<'_>, target: &str) -> Result<Build> {

@@ -1,25 +1,27 @@
 //! Tells a test that kills by chance from a fault of the woven engine.
 
-use redden_model::{Finding, Mutant, Severity, TestName, Verdict};
+use redden_model::{Finding, Judgement, Kill, Mutant, Severity, TestName, Verdict};
 
 use super::claim::{Claim, Kind};
 use crate::engines::ReferenceEngine;
 use crate::error::Result;
 use crate::judge;
 
-/// The killer that only one engine has found, if it is both red and green with the plain edit.
-/// Then either engine could have said either thing.
-pub(super) fn lucky_killer<Reference: ReferenceEngine>(
+/// A kill by the test that only one engine has found, or an earlier recheck, if that test is both
+/// red and green with the plain edit. Then either engine could have said either thing.
+pub(super) fn lucky_kill<Reference: ReferenceEngine>(
     plain: &Reference,
     worker: &mut Reference::Worker,
     claim: &Claim<'_>,
     plain_verdict: &Verdict,
-) -> Result<Option<TestName>> {
+) -> Result<Option<Kill>> {
     let killer = match (claim.kind, plain_verdict) {
         (Kind::Killed, Verdict::Survived { .. } | Verdict::Inconclusive { .. }) => {
             claim.killer.as_ref()
         }
-        (Kind::Survived, _) => plain_verdict.kills().first().map(|kill| &kill.test),
+        (Kind::Survived, _) => {
+            plain_verdict.kills().first().map(|kill| &kill.test).or(claim.killer.as_ref())
+        }
         _ => None,
     };
     let Some(killer) = killer else { return Ok(None) };
@@ -27,8 +29,16 @@ pub(super) fn lucky_killer<Reference: ReferenceEngine>(
         return Ok(None);
     };
     let tests = &plain.baseline().tests;
-    let is_lucky = judge::is_red_by_chance(tests, killer, plain.policy(), &mut *runner)?;
-    Ok(is_lucky.then(|| killer.clone()))
+    judge::red_by_chance(tests, killer, plain.policy(), &mut *runner)
+}
+
+/// The plain judgement may itself have missed the kill.
+pub(super) fn as_killed(plain: Judgement, kill: Kill) -> Judgement {
+    if !plain.verdict.kills().is_empty() {
+        return plain;
+    }
+    let verdict = Verdict::KilledByTest { cause: kill.cause, killed_by: vec![kill] };
+    Judgement { verdict, ..plain }
 }
 
 pub(super) fn finding(mutant: &Mutant, killer: &TestName) -> Finding {

@@ -40,6 +40,7 @@ pub(super) struct Claim<'a> {
     pub(super) index: usize,
     pub(super) mutant: &'a Mutant,
     pub(super) kind: Kind,
+    /// For a survivor, the test that has killed it by chance in an earlier recheck.
     pub(super) killer: Option<TestName>,
     /// For a kill, the tests that run its site, or run in one process with a test that does.
     pub(super) reached_by: BTreeSet<TestName>,

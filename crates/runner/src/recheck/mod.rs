@@ -42,9 +42,10 @@ impl<'a> Rechecker<'a> {
         overturned: &Overturned,
         progress: &Progress<'_>,
     ) -> Result<()> {
-        let mut groups = self.sample.first_groups(Reference::MOST_EDITS);
+        let mut groups = std::mem::take(&mut self.sample.first_groups);
+        let mut doubted = std::mem::take(&mut self.sample.once_killed);
         let is_green_unmutated = OnceLock::new();
-        while !groups.is_empty() {
+        while !groups.is_empty() || !doubted.is_empty() {
             let builds = SharedBuilds {
                 plain: &reference.engine,
                 health: &scheduler.health,
@@ -56,14 +57,14 @@ impl<'a> Rechecker<'a> {
                 let mut checked = Checked::default();
                 builds.bisect(worker, group, None, &mut checked).map(|()| checked)
             })?;
-            let mut doubted = Vec::new();
             for checked in checked {
                 for claim in &checked.standing {
                     count_in(&mut self.counts, claim.kind);
                 }
                 doubted.extend(checked.doubted);
             }
-            let wrong = self.judge_alone(doubted, reference, scheduler)?;
+            let wrong =
+                self.judge_alone(std::mem::take(&mut doubted), reference, scheduler, overturned)?;
             for claim in &wrong {
                 overturned.add(claim.mutant)?;
             }
@@ -75,8 +76,9 @@ impl<'a> Rechecker<'a> {
                 "survivors could not be rechecked, since {by} was red with no mutant"
             ));
         }
-        progress.note(&summary(self.counts, self.kills_by_chance, by, progress.is_over_budget()));
-        Ok(())
+        let is_cut_short = progress.is_over_budget();
+        progress.note(&summary(self.counts, self.kills_by_chance, by, is_cut_short));
+        if is_cut_short { Ok(()) } else { self.sample.note_its_end() }
     }
 
     /// Gives each doubted mutant the reference engine's full judgement. One of another kind takes the
@@ -86,24 +88,29 @@ impl<'a> Rechecker<'a> {
         doubted: Vec<Claim<'a>>,
         reference: &mut Started<Reference>,
         scheduler: &mut Scheduler<'_>,
+        record: &Overturned,
     ) -> Result<Vec<Claim<'a>>> {
         let indices = Vec::from_iter(doubted.iter().map(|claim| claim.index));
         let judgements =
             scheduler.second_opinions(&reference.engine, &mut reference.workers, &indices)?;
         let judged = doubted.into_iter().zip(judgements);
         let judged = Vec::from_iter(judged.filter_map(|(claim, it)| Some((claim, it?))));
-        let lucky_killers =
+        let lucky_kills =
             parallel::share(&mut reference.workers, &judged, |worker, (claim, it)| {
-                chance::lucky_killer(&reference.engine, worker, claim, &it.verdict)
+                chance::lucky_kill(&reference.engine, worker, claim, &it.verdict)
             })?;
         let mut overturned = Vec::new();
-        for ((claim, judgement), lucky_killer) in judged.into_iter().zip(lucky_killers) {
-            if let Some(killer) = lucky_killer.filter(|it| !scheduler.health.is_flaky(it)) {
+        for ((claim, judgement), lucky_kill) in judged.into_iter().zip(lucky_kills) {
+            let lucky_kill = lucky_kill.filter(|kill| !scheduler.health.is_flaky(&kill.test));
+            if claim.kind == Kind::Survived {
+                record.set_lucky_killer(claim.mutant, lucky_kill.clone().map(|kill| kill.test))?;
+            }
+            if let Some(kill) = lucky_kill {
                 count_in(&mut self.counts, claim.kind);
                 self.kills_by_chance += 1;
-                self.findings.push(chance::finding(claim.mutant, &killer));
+                self.findings.push(chance::finding(claim.mutant, &kill.test));
                 if claim.kind == Kind::Survived {
-                    scheduler.tally.overturn(claim.index, judgement);
+                    scheduler.tally.overturn(claim.index, chance::as_killed(judgement, kill));
                 }
                 continue;
             }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::EngineKind;
+use redden_model::{EngineKind, Mutant, Recheck, Verdict};
+use tracing::debug;
 
 use super::claim::{Claim, Group, Kind};
 use crate::Job;
 use crate::engines::Engine;
+use crate::error::Result;
 use crate::judge::{Edit, SharedEdits};
 use crate::schedule::Tally;
+use crate::store::{NewMutants, Overturned, Reuse};
 
 /// How many more rounds a disagreement buys for the verdicts that are like it.
 const WIDENING_ROUNDS: usize = 8;
@@ -18,8 +21,12 @@ const WIDENING_ROUNDS: usize = 8;
 pub(crate) struct Sample<'a> {
     /// The verdicts that have not been taken yet, in the order in which they will be.
     open: Vec<Claim<'a>>,
-    /// A round has one group of each kind of verdict.
-    rounds: usize,
+    /// The groups that the user has asked for.
+    pub(super) first_groups: Vec<Group<'a>>,
+    /// The survivors that a test has killed by chance before.
+    pub(super) once_killed: Vec<Claim<'a>>,
+    /// The count that this recheck is due to, if it is.
+    new_mutants: Option<NewMutants>,
     pub(super) covers_all: bool,
     /// What has bought more rounds already.
     widened: BTreeSet<Likeness<'a>>,
@@ -41,35 +48,85 @@ fn likenesses<'a>(claim: &Claim<'a>) -> [Likeness<'a>; 2] {
 }
 
 impl<'a> Sample<'a> {
-    pub(crate) fn new(job: Job<'a>, woven: &impl Engine, tally: &mut Tally<'_>) -> Self {
-        let rounds = job.options.recheck.rounds();
-        let covers_all = rounds.is_none();
-        let mut open = Vec::new();
-        for (index, judgement, is_reused) in tally.judged() {
-            let is_woven = judgement.engine == Some(EngineKind::Woven);
-            if rounds != Some(0) && is_woven && (covers_all || !is_reused) {
-                open.extend(Claim::new(index, &job.mutants[index], &judgement.verdict, woven));
+    /// No group holds more than `most_edits`.
+    pub(crate) fn new(
+        job: Job<'a>,
+        woven: &impl Engine,
+        tally: &mut Tally<'_>,
+        overturned: &Overturned,
+        reuse: Reuse<'_>,
+        most_edits: usize,
+    ) -> Result<Self> {
+        let recheck = job.options.recheck;
+        let mut sample = Self { covers_all: recheck == Recheck::All, ..Self::default() };
+        if recheck == Recheck::OFF {
+            return Ok(sample);
+        }
+        let mut judged = Vec::from_iter(tally.judged());
+        judged.retain(|(_, judgement, _)| judgement.engine == Some(EngineKind::Woven));
+        let mut is_due = true;
+        if recheck == Recheck::Survivors {
+            let new = NewMutants::open(reuse)?;
+            let mutants = judged.iter().map(|&(index, ..)| &job.mutants[index]);
+            // Where the woven engine has once been wrong, every run is rechecked.
+            is_due = new.add(mutants)? || overturned.holds_any();
+            debug!(is_due, "counted the mutants that are new since the last recheck");
+            sample.new_mutants = is_due.then_some(new);
+        }
+        for (index, judgement, is_reused) in judged {
+            let mutant = &job.mutants[index];
+            let claim = || Claim::new(index, mutant, &judgement.verdict, woven);
+            let is_new = || sample.new_mutants.as_ref().is_some_and(|new| new.holds(mutant));
+            if let Verdict::Survived { .. } = judgement.verdict
+                && let Some(killer) = overturned.lucky_killer(mutant)
+            {
+                sample
+                    .once_killed
+                    .extend(claim().map(|it| Claim { killer: Some(killer.clone()), ..it }));
+            } else if is_due && (sample.covers_all || !is_reused || is_new()) {
+                sample.open.extend(claim());
             }
         }
         // A refused edit cannot share a build.
-        open.retain(|claim| covers_all || claim.kind != Kind::Refused);
-        open.sort_by_key(|claim| (claim.is_slow, &claim.mutant.id));
-        Self { open, rounds: rounds.unwrap_or(usize::MAX), covers_all, widened: BTreeSet::new() }
+        sample.open.retain(|claim| sample.covers_all || claim.kind != Kind::Refused);
+        sample.open.sort_by_key(|claim| (claim.is_slow, &claim.mutant.id));
+        sample.take_first_groups(recheck, most_edits);
+        if sample.runs() == 0 {
+            sample.note_its_end()?;
+        }
+        Ok(sample)
     }
 
-    /// About how many runs of the reference engine it will take.
+    /// A round has one group of each kind of verdict, or only that of the survivors.
+    fn take_first_groups(&mut self, recheck: Recheck, most_edits: usize) {
+        let rounds = recheck.rounds().unwrap_or(usize::MAX);
+        let is_wanted =
+            |claim: &Claim<'a>| recheck != Recheck::Survivors || claim.kind == Kind::Survived;
+        self.first_groups = self.take_rounds(rounds, most_edits, self.covers_all, is_wanted);
+    }
+
+    /// How many runs of the reference engine it takes if all verdicts stand.
     pub(crate) fn runs(&self) -> usize {
-        self.open.len().min(self.rounds.saturating_mul(2))
+        self.first_groups.len() + self.once_killed.len()
     }
 
     /// For mutants that have lost their woven verdicts since.
     pub(crate) fn leave_out(&mut self, indices: &[usize]) {
-        self.open.retain(|claim| !indices.contains(&claim.index));
+        let lists = self.first_groups.iter_mut().chain([&mut self.open, &mut self.once_killed]);
+        for claims in lists {
+            claims.retain(|claim| !indices.contains(&claim.index));
+        }
+        self.first_groups.retain(|group| !group.is_empty());
     }
 
-    /// The groups that the user has asked for. None holds more than `most_edits`.
-    pub(super) fn first_groups(&mut self, most_edits: usize) -> Vec<Group<'a>> {
-        self.take_rounds(self.rounds, most_edits, self.covers_all, |_| true)
+    /// The survivors that will be tried first.
+    pub(crate) fn first_survivors(&self) -> Vec<&'a Mutant> {
+        let first = self.first_groups.first().into_iter().flatten();
+        first.filter(|claim| claim.kind == Kind::Survived).map(|claim| claim.mutant).collect()
+    }
+
+    pub(super) fn note_its_end(&self) -> Result<()> {
+        self.new_mutants.as_ref().map_or(Ok(()), NewMutants::start_again)
     }
 
     /// More groups, of the verdicts that are like one which has been overturned.
@@ -116,13 +173,13 @@ impl<'a> Sample<'a> {
 
 #[cfg(test)]
 mod tests {
-    use redden_model::{Mutant, Span, TestName};
+    use redden_model::{Span, TestName};
 
     use super::*;
     use crate::judge::fake::mutant;
 
     /// Each row is a function, a killer or "", and the tests that reach the site.
-    fn rounds(rows: &[(&str, &str, &str)], rounds: usize) -> Vec<Vec<usize>> {
+    fn rounds(rows: &[(&str, &str, &str)], recheck: Recheck) -> Vec<Vec<usize>> {
         let edit = |(at, row): (usize, &(&str, &str, &str))| Mutant {
             function: row.0.into(),
             span: Span::new(at * 2, at * 2 + 1),
@@ -138,25 +195,31 @@ mod tests {
             is_slow: killer == "slow",
         };
         let open = Vec::from_iter(rows.iter().enumerate().map(claim));
-        let groups = Sample { open, rounds, ..Sample::default() }.first_groups(9);
+        let mut sample = Sample { open, ..Sample::default() };
+        sample.take_first_groups(recheck, 9);
+        let groups = sample.first_groups;
         groups.iter().map(|group| group.iter().map(|claim| claim.index).collect()).collect()
     }
 
     #[test]
     fn a_round_takes_one_survivor_of_each_function() {
         let rows = [("f", "", ""), ("f", "", ""), ("g", "", ""), ("f", "", "")];
-        assert_eq!(rounds(&rows, 2), [vec![0, 2], vec![1]]);
+        assert_eq!(rounds(&rows, Recheck::Rounds(2)), [vec![0, 2], vec![1]]);
     }
 
     #[test]
     fn kills_share_a_build_only_if_no_killer_reaches_another_s_site() {
         let rows =
             [("f", "a", "a"), ("g", "b", "a b"), ("h", "c", "c d"), ("i", "d", "d"), ("j", "", "")];
-        assert_eq!(rounds(&rows, 9), [vec![4], vec![0, 2], vec![1, 3]]);
+        assert_eq!(rounds(&rows, Recheck::Rounds(9)), [vec![4], vec![0, 2], vec![1, 3]]);
+        assert_eq!(rounds(&rows, Recheck::Survivors), [[4]]);
     }
 
     #[test]
     fn a_slow_kill_waits_until_no_other_is_left() {
-        assert_eq!(rounds(&[("f", "a", "a"), ("g", "slow", "slow")], 2), [[0], [1]]);
+        assert_eq!(
+            rounds(&[("f", "a", "a"), ("g", "slow", "slow")], Recheck::Rounds(2)),
+            [[0], [1]]
+        );
     }
 }

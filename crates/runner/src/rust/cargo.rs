@@ -112,15 +112,16 @@ impl Cargo<'_> {
         if self.skips_backtraces { name.into() } else { format!("{name}-debug") }
     }
 
-    /// The first build of a job in a copy, which has no limits. `on_crate` hears of each that is done.
+    /// The first build of a job in a copy. `on_crate` hears of each crate that is done.
     pub(crate) fn build_first(
         &self,
         copy: &WorkCopy,
         launcher: &mut Launcher,
+        limits: Limits,
         on_crate: &dyn Fn(),
     ) -> Result<BuildResult> {
         artifact_sizes::remove_damaged(&copy.target())?;
-        self.build(copy, launcher, Limits::default(), on_crate)
+        self.build(copy, launcher, limits, on_crate)
     }
 
     pub(crate) fn build(

@@ -115,7 +115,10 @@ impl WorkCopy {
         texts: &[(&Utf8Path, String)],
     ) -> Result<()> {
         for file in std::mem::take(&mut self.edited) {
-            self.mirror.write(&file, project.text_of(&file).unwrap_or_default())?;
+            // A file that gets the same edits again keeps its date, so that cargo leaves it be.
+            if texts.iter().all(|(edited, _)| *edited != file) {
+                self.mirror.write(&file, project.text_of(&file).unwrap_or_default())?;
+            }
         }
         for (file, text) in texts {
             self.edited.push(file.into());

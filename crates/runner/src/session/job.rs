@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use redden_model::{Event, Finding, Phase, Rechecked, Stage, SurvivalCause, Test, Verdict, count};
+use redden_model::{
+    Event, Finding, Mutant, Phase, Rechecked, Stage, SurvivalCause, Test, Verdict, count,
+};
 
 use crate::engines::{
     Engine, HandOver, LikelyVerdict, ReferenceEngine, Route, Started, WovenEngine,
@@ -45,11 +47,13 @@ pub(super) trait Language {
     /// Builds what it must, and sees that the tests are green with no mutant.
     fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<Self::Woven>>;
 
-    /// The reference engine may take over what the woven one has. It gets about so many `runs`.
+    /// The reference engine may take over what the woven one has. It gets about so many `runs`,
+    /// and the first of them will be of the `first_edits` together, if any are given.
     fn start_reference(
         &mut self,
         woven: Option<Started<Self::Woven>>,
         runs: usize,
+        first_edits: &[&Mutant],
         scheduler: &mut Scheduler<'_>,
     ) -> Result<Started<Self::Reference>>;
 }
@@ -103,7 +107,14 @@ pub(super) fn judge<L: Language>(
     let mut left = LeftOver::default();
     if let Some(woven) = &mut baselines.woven {
         left.survivors = judge_woven::<L>(woven, context, scheduler)?;
-        left.sample = Sample::new(job, &woven.engine, &mut scheduler.tally);
+        left.sample = Sample::new(
+            job,
+            &woven.engine,
+            &mut scheduler.tally,
+            context.overturned,
+            context.reuse(language.inputs()),
+            L::Reference::MOST_EDITS,
+        )?;
     }
     judge_the_rest(language, baselines.woven, left, context, scheduler, outcome)?;
 
@@ -160,7 +171,7 @@ fn judge_woven<L: Language>(
         ));
     }
     let switched = open.len() - handed_over;
-    let rechecks = job.options.recheck.rounds().map_or(switched, |it| it.saturating_mul(2));
+    let rechecks = job.options.recheck.builds().unwrap_or(switched);
     let later_runs = handed_over + rechecks.min(switched);
     let each = woven.engine.time_of_a_reference_run();
     progress.emit(Event::RunsAhead { runs: later_runs, each });
@@ -208,9 +219,10 @@ fn judge_the_rest<L: Language>(
     }
     let run_time = woven.as_ref().map_or(Duration::ZERO, |it| it.engine.time_of_a_reference_run());
     let is_only_for_the_recheck = survivors.is_empty() && scheduler.tally.open().is_empty();
+    let first_edits = if is_only_for_the_recheck { sample.first_survivors() } else { Vec::new() };
     let has_told_its_phase = woven.is_some() && L::Reference::PHASE == Phase::Judge;
     let start_and_judge = || -> Result<_> {
-        let mut reference = language.start_reference(woven, runs, scheduler)?;
+        let mut reference = language.start_reference(woven, runs, &first_edits, scheduler)?;
         let Started { engine, workers } = &mut reference;
         if !survivors.is_empty() {
             sample.leave_out(&scheduler.run_last_as_plain_edits(engine, workers, &survivors)?);

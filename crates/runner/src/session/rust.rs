@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use redden_model::{EngineKind, Phase};
+use redden_model::{EngineKind, Mutant, Phase};
 use redden_project::PlannedCopy;
 
 use super::job::{Baselines, Context, Language};
@@ -94,6 +94,7 @@ impl<'a> Rust<'a> {
     fn start_plain(
         &mut self,
         woven: Option<WovenFacts>,
+        first_edits: &[&Mutant],
         health: &mut TestHealth,
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
@@ -108,7 +109,7 @@ impl<'a> Rust<'a> {
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
-        let plain = Plain::start(builder, verdicts, policy_of(job.options), health)?;
+        let plain = Plain::start(builder, first_edits, verdicts, policy_of(job.options), health)?;
         self.observed.add(&plain.engine.inputs)?;
         Ok(plain)
     }
@@ -133,7 +134,8 @@ impl<'a> Language for Rust<'a> {
         let woven = self.woven_copy.take().map(|it| self.start_woven(it, health)).transpose()?;
         let red_when_woven = woven.as_ref().and_then(|it| it.engine.red_when_woven().first());
         if woven.is_none() || red_when_woven.is_some() {
-            self.plain = Some(progress.timed(Phase::Baseline, || self.start_plain(None, health))?);
+            self.plain =
+                Some(progress.timed(Phase::Baseline, || self.start_plain(None, &[], health))?);
         }
         if let Some(note) = self.cargo.packages.note_on_left_out() {
             progress.note(&note);
@@ -157,6 +159,7 @@ impl<'a> Language for Rust<'a> {
         &mut self,
         woven: Option<Started<Woven<'a>>>,
         runs: usize,
+        first_edits: &[&Mutant],
         scheduler: &mut Scheduler<'_>,
     ) -> Result<Started<Plain<'a>>> {
         let nearly_survived = HandOver::MayBeEvaluatedByATest { has_survived: true };
@@ -164,7 +167,7 @@ impl<'a> Language for Rust<'a> {
         let facts = woven.and_then(|woven| woven.engine.into_facts(only_compile_fail));
         let mut plain = match self.plain.take() {
             Some(plain) => plain,
-            None => self.start_plain(facts, &mut scheduler.health)?,
+            None => self.start_plain(facts, first_edits, &mut scheduler.health)?,
         };
         plain.workers.truncate(runs.div_ceil(BUILDS_PER_COPY));
         let mutants = self.context.job.mutants;

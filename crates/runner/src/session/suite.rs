@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use redden_model::{EngineKind, Phase, Stage};
+use redden_model::{EngineKind, Mutant, Phase, Stage};
 use redden_project::{PlannedCopy, Suite};
 
 use super::job::{Baselines, Context, Language};
@@ -161,6 +161,7 @@ impl<'a> Language for Scripts<'a> {
         &mut self,
         woven: Option<Started<WovenSuite<'a>>>,
         _: usize,
+        _: &[&Mutant],
         _: &mut Scheduler<'_>,
     ) -> Result<Started<CommandEngine<'a>>> {
         let command = woven.map(WovenSuite::into_command).or(self.command.take());

@@ -15,6 +15,8 @@ use crate::{Job, Options, hints};
 const MOST_NAMES: usize = 3;
 const NOTED_DIGITS: usize = 3;
 const TOOLCHAIN: &str = "the toolchain or cargo's settings";
+const OPTIONS: &str = "the command or its settings";
+const REDDEN: &str = "redden itself";
 /// The one input that stands for all of the [`ObservedInputs`].
 const OBSERVED: &str = "an input outside the project";
 
@@ -79,10 +81,10 @@ impl NamedInputs {
             sources: sources.collect(),
             others: data_digests.clone(),
         };
-        inputs.add("the command or its settings", &deciding_options(job.options));
+        inputs.add(OPTIONS, &deciding_options(job.options));
         // Another build of redden may judge otherwise.
         let size = std::env::current_exe().and_then(|path| path.metadata()).map(|file| file.len());
-        inputs.add("redden itself", &format!("{} {:?}", env!("CARGO_PKG_VERSION"), size.ok()));
+        inputs.add(REDDEN, &format!("{} {:?}", env!("CARGO_PKG_VERSION"), size.ok()));
         let code = hints::all_code(job.project);
         for (name, value) in std::env::vars_os() {
             let name = name.to_string_lossy();
@@ -110,6 +112,11 @@ impl NamedInputs {
 
     pub(super) fn digest_of_kind(&self) -> String {
         digest([&self.kind])
+    }
+
+    /// A digest of what judges the code, which no edit of the project changes.
+    pub(super) fn digest_of_setup(&self) -> String {
+        digest([OPTIONS, REDDEN, TOOLCHAIN].iter().filter_map(|name| self.others.get(*name)))
     }
 
     /// A digest of all the inputs but these files.

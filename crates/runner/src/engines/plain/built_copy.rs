@@ -106,8 +106,12 @@ impl<'a> BuiltCopy<'a> {
 }
 
 impl<'a> PlainBuilder<'a> {
-    /// Makes a copy, and builds it unmutated.
-    pub(super) fn open_copy(&self, number: usize) -> Result<(BuiltCopy<'a>, Build)> {
+    /// Makes a copy, and builds it: with the `edits` if it can, and else unmutated.
+    pub(super) fn open_copy(
+        &self,
+        number: usize,
+        edits: &[&Mutant],
+    ) -> Result<(BuiltCopy<'a>, Build)> {
         let (project, cargo) = (self.cargo.project, &self.cargo);
         let name = |number| cargo.copy_name(&format!("plain-{number}"));
         let mut files = WorkCopy::open(project, self.cache_dir, &name(number), &BTreeSet::new())?;
@@ -124,8 +128,12 @@ impl<'a> PlainBuilder<'a> {
                 self.progress.advance();
             }
         };
-        let build =
-            cargo.build_first(&files, &mut builder, &on_crate)?.map_err(|it| it.into_red(cargo))?;
+        let build = match self.build_first_with(edits, &mut files, &mut builder, &on_crate)? {
+            Some(build) => build,
+            None => cargo
+                .build_first(&files, &mut builder, Limits::default(), &on_crate)?
+                .map_err(|it| it.into_red(cargo))?,
+        };
         files.snapshot()?;
         let mut worker = Worker::start(self.sandbox, &files, None)?;
         // nextest runs cargo, which writes to its home.
@@ -143,6 +151,31 @@ impl<'a> PlainBuilder<'a> {
             BuiltCopy { files, binaries, builder, confined_builder, worker, checks, uncheckable },
             build,
         ))
+    }
+
+    /// `None` leaves the copy unedited, and its first build still to be made.
+    fn build_first_with(
+        &self,
+        edits: &[&Mutant],
+        files: &mut WorkCopy,
+        launcher: &mut Launcher,
+        on_crate: &dyn Fn(),
+    ) -> Result<Option<Build>> {
+        let Some(woven) = &self.woven else { return Ok(None) };
+        // nextest starts the binaries to list their tests, and is not confined.
+        if edits.is_empty() || self.cargo.options.test_tool != TestTool::Cargo {
+            return Ok(None);
+        }
+        let project = self.cargo.project;
+        let cpu = woven.build_time.as_secs_f64() * self.cargo.options.jobs as f64;
+        let limits = Limits::for_build(Cost { cpu, ..Cost::default() });
+        files.set_edits(project, &edited_texts(project, edits))?;
+        let built = self.cargo.build_first(files, launcher, limits, on_crate)?;
+        if built.is_err() {
+            debug!("retry the first build with no mutant: it has failed with the recheck's edits");
+            files.set_edits(project, &[])?;
+        }
+        Ok(built.ok())
     }
 
     /// Gives the cost of the build, if there was anything to undo.

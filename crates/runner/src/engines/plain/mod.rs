@@ -5,6 +5,7 @@ mod failure;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use redden_model::{
@@ -55,6 +56,8 @@ pub(crate) struct WovenFacts {
     pub(super) only_compile_fail: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
     pub(super) target: Utf8PathBuf,
+    /// Of its last build, less the dependencies.
+    pub(super) build_time: Duration,
 }
 
 /// A worker's copy is made when it is first needed.
@@ -64,15 +67,17 @@ pub(crate) struct PlainWorker<'a> {
 }
 
 impl<'a> Plain<'a> {
-    /// Builds the first copy unmutated, and sees that its tests are green.
+    /// Builds the first copy, and sees that its tests are green with no mutant. If the woven
+    /// baseline has shown that, the build holds the `first_edits` at once.
     pub(crate) fn start(
         builder: PlainBuilder<'a>,
+        first_edits: &[&Mutant],
         verdicts: Verdicts,
         policy: Policy,
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
         builder.progress.begin(Stage::PlainCopy);
-        let (mut copy, build) = builder.open_copy(0)?;
+        let (mut copy, build) = builder.open_copy(0, first_edits)?;
         let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot()?;
@@ -168,7 +173,7 @@ impl<'a> Plain<'a> {
         if let Some(copy) = worker.copy.take() {
             return Ok(worker.copy.insert(copy));
         }
-        let (mut copy, _) = self.builder.open_copy(worker.number)?;
+        let (mut copy, _) = self.builder.open_copy(worker.number, &[])?;
         if !copy.binaries.iter().map(|it| &it.target).eq(self.binaries.iter().map(|it| &it.target))
         {
             return Err(Error::Bug("two copies of the project have different tests".into()));
@@ -211,6 +216,7 @@ fn measure<'a>(
             return Ok(binary);
         }
     }
+    builder.build_unmutated(copy)?;
     let measured = rust::measure_whole(
         &mut copy.runner(&builder.cargo, LineMap::UNEDITED),
         id,

@@ -12,6 +12,7 @@ use tracing::debug;
 use super::doctests::{self, DoctestFacts};
 use crate::error::Result;
 use crate::hints;
+use crate::judge::Limits;
 use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, Merging, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
@@ -193,7 +194,7 @@ pub(crate) fn build_until_it_compiles(
         for (file, text) in weave.texts() {
             copy.mirror.write(file, text)?;
         }
-        match cargo.build_first(copy, launcher, on_crate)? {
+        match cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
             Ok(build) => return Ok(build),
             Err(failure) if weave.blame(&failure.errors) => {
                 debug!(errors = ?failure.shown, "retry the build: the compiler refused some mutants");

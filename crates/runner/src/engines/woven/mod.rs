@@ -182,6 +182,7 @@ impl<'a> Woven<'a> {
             only_evaluated,
             changed_constants: self.weave.changed_constants().map(|it| it.id.clone()).collect(),
             target: self.copy.target(),
+            build_time: self.build_time,
             binaries: self.binaries,
             doctests: self.doctests,
             interfaces: self.interfaces,

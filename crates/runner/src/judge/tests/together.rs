@@ -114,8 +114,8 @@ fn a_red_is_by_chance_only_if_the_same_run_is_also_green() {
     ] {
         let (tests, _) = setup("");
         let mut runner = Script::new(&tests, &script);
-        let said = is_red_by_chance(&tests, &"a".into(), POLICY, &mut runner).unwrap();
-        assert_eq!(said, is_by_chance, "{script}");
+        let said = red_by_chance(&tests, &"a".into(), POLICY, &mut runner).unwrap();
+        assert_eq!(said.is_some(), is_by_chance, "{script}");
         runner.assert_done();
     }
 }
