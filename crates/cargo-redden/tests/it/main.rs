@@ -20,6 +20,7 @@ mod pull_requests;
 mod recheck;
 mod reuse;
 mod secrets;
+mod seeds;
 mod settle;
 mod settle_claims;
 mod shards;

@@ -7,11 +7,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Artifact, Message};
 use redden_project::Project;
 use redden_weave::Diagnostic;
+use tracing::debug;
 
 use super::compilation::Compilation;
 use super::diagnostics::Diagnostics;
 use super::packages::Packages;
 use super::runtime::Runtime;
+use super::seeds::{self, Seeds};
 use super::shim::{self, ShimSettings, Task};
 use super::toolchain::Toolchain;
 use super::unit_graph::UnitGraph;
@@ -121,11 +123,29 @@ impl Cargo<'_> {
         on_crate: &dyn Fn(),
     ) -> Result<BuildResult> {
         artifact_sizes::remove_damaged(&copy.target())?;
+        let seeds = Seeds::new(&self.project.target_folder, copy.target());
+        let built = self.build_from(seeds, copy, launcher, limits, on_crate)?;
+        if seeds::confirm(&copy.target())? {
+            return Ok(built);
+        }
+        debug!("retry the build with nothing from the user's target folder: a fingerprint differs");
+        redden_project::remove(copy.target().as_ref())?;
         self.build(copy, launcher, limits, on_crate)
     }
 
     pub(crate) fn build(
         &self,
+        copy: &WorkCopy,
+        launcher: &mut Launcher,
+        limits: Limits,
+        on_crate: &dyn Fn(),
+    ) -> Result<BuildResult> {
+        self.build_from(None, copy, launcher, limits, on_crate)
+    }
+
+    fn build_from(
+        &self,
+        seeds: Option<Seeds>,
         copy: &WorkCopy,
         launcher: &mut Launcher,
         limits: Limits,
@@ -139,7 +159,7 @@ impl Cargo<'_> {
         launch.args = vec!["test".into(), "--message-format=json".into()];
         launch.args.extend(self.selection());
         launch.args.extend(test_tool::cargo_test_args(self.options));
-        ShimSettings { task: Task::Record(records.clone()), ..self.build_settings(copy) }
+        ShimSettings { task: Task::Record(records.clone()), seeds, ..self.build_settings(copy) }
             .set_on(&mut launch);
         let mut dependencies_done = Instant::now();
         let ended = launcher.run_and_tell(&launch, limits, &Reading::Live, &mut |line| {

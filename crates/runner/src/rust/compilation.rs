@@ -58,7 +58,7 @@ impl Compilation {
             .collect()
     }
 
-    fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(super) fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
         self.args.iter().enumerate().filter_map(move |(at, arg)| {
             match arg.strip_prefix(option)? {
                 "" => self.args.get(at + 1).map(String::as_str),
@@ -69,7 +69,7 @@ impl Compilation {
     }
 
     /// The path of its outputs, less their prefix and extension.
-    fn output(&self) -> Option<Utf8PathBuf> {
+    pub(super) fn output(&self) -> Option<Utf8PathBuf> {
         let extra = self.values("-C").find_map(|it| it.strip_prefix("extra-filename="));
         let name = format!("{}{}", self.values("--crate-name").next()?, extra.unwrap_or_default());
         Some(self.folder.join(self.values("--out-dir").next()?).join(name))
@@ -133,7 +133,7 @@ impl Compilation {
 }
 
 impl DepInfo {
-    fn parse(text: &str, folder: &Utf8Path) -> Self {
+    pub(super) fn parse(text: &str, folder: &Utf8Path) -> Self {
         let mut found = Self::default();
         for line in text.lines() {
             if let Some(variable) = line.strip_prefix("# env-dep:") {
@@ -146,7 +146,7 @@ impl DepInfo {
     }
 }
 
-fn have_same_bytes(one: &Utf8Path, other: &Utf8Path) -> bool {
+pub(super) fn have_same_bytes(one: &Utf8Path, other: &Utf8Path) -> bool {
     let length = |file: &Utf8Path| file.metadata().ok().map(|it| it.len());
     length(one) == length(other)
         && matches!((std::fs::read(one), std::fs::read(other)), (Ok(one), Ok(other)) if one == other)

@@ -18,6 +18,7 @@ mod nextest;
 mod packages;
 mod reissue;
 mod runtime;
+mod seeds;
 pub(crate) mod shim;
 mod test_binary;
 mod test_runner;

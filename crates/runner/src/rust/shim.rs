@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compilation::Compilation;
 use super::merged_doctests;
+use super::seeds::Seeds;
 use crate::sandbox::{LAUNCHER, Launch, TRY_WRITES, os, serve, try_writes};
 use crate::store::digest;
 
@@ -44,6 +45,8 @@ pub(crate) struct ShimSettings {
     pub(crate) omits_debug_info: bool,
     /// The folder in which calls of rustc are recorded.
     pub(crate) compilations: Option<Utf8PathBuf>,
+    /// Where a call of rustc may have been made already.
+    pub(crate) seeds: Option<Seeds>,
     pub(crate) task: Task,
 }
 
@@ -109,8 +112,17 @@ pub fn serve_if_helper() -> Option<ExitCode> {
 fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
     let settings: ShimSettings =
         serde_json::from_str(&std::env::var(SETTINGS).map_err(io::Error::other)?)?;
+    if let (RUSTC, Some(records)) = (name, &settings.compilations) {
+        let compilation = compilation(&settings, args)?;
+        compilation.save(records)?;
+        if let Some(seeds) = &settings.seeds
+            && seeds.answer(&compilation)?
+        {
+            return Ok(0);
+        }
+    }
     let line = match name {
-        RUSTC => rustc_line(&settings, args)?,
+        RUSTC => rustc_line(&settings, args),
         RUSTDOC => rustdoc_line(&settings, args),
         _ => [&words(&settings.runner), args].concat(),
     };
@@ -165,33 +177,42 @@ fn lint_cap(settings: &ShimSettings) -> Vec<OsString> {
     words(settings.caps_lints.then_some("--cap-lints=allow").as_slice())
 }
 
-/// Also records the compilation.
-fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsString>> {
+/// The programs, of which rustc is the last, and their arguments.
+fn split_call<'a>(
+    settings: &ShimSettings,
+    args: &'a [OsString],
+) -> (Vec<OsString>, &'a [OsString]) {
     // A workspace wrapper comes between us and rustc.
     let is_flag = |arg: &OsString| matches!(arg.as_encoded_bytes().first(), Some(b'-' | b'@'));
     let (programs, args) = args.split_at(args.iter().position(is_flag).unwrap_or(args.len()));
-    let programs = [&words(settings.wrapper.as_slice()), programs].concat();
-    if let Some(records) = &settings.compilations {
-        let text = |word: &OsString| word.to_string_lossy().into_owned();
-        let mut compilation = Compilation {
-            programs: programs.iter().map(text).collect(),
-            args: Vec::new(),
-            folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
-        };
-        for arg in args.iter().map(text) {
-            // Cargo puts a line that is too long into a file.
-            match arg.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok()) {
-                Some(lines) => compilation.args.extend(lines.lines().map(String::from)),
-                None => compilation.args.push(arg),
-            }
+    ([&words(settings.wrapper.as_slice()), programs].concat(), args)
+}
+
+fn compilation(settings: &ShimSettings, args: &[OsString]) -> io::Result<Compilation> {
+    let (programs, args) = split_call(settings, args);
+    let text = |word: &OsString| word.to_string_lossy().into_owned();
+    let mut compilation = Compilation {
+        programs: programs.iter().map(text).collect(),
+        args: Vec::new(),
+        folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
+    };
+    for arg in args.iter().map(text) {
+        // Cargo puts a line that is too long into a file.
+        match arg.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok()) {
+            Some(lines) => compilation.args.extend(lines.lines().map(String::from)),
+            None => compilation.args.push(arg),
         }
-        compilation.save(records)?;
     }
+    Ok(compilation)
+}
+
+fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
+    let (programs, args) = split_call(settings, args);
     let debug_info: &[&str] =
         if settings.omits_debug_info { &["-Cdebuginfo=0", "-Cstrip=debuginfo"] } else { &[] };
     let warning = settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}"));
     let ours = [words(debug_info), words(warning.as_slice()), words(&settings.link_flags)];
-    Ok([&programs, &lint_cap(settings), args, &ours.concat()].concat())
+    [&programs, &lint_cap(settings), args, &ours.concat()].concat()
 }
 
 fn rustdoc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {

@@ -37,6 +37,8 @@ pub(super) struct ReadWatch {
 struct Thread {
     /// In a build, the package that it works for. Cargo itself has none.
     package: Option<String>,
+    /// It is one of our shims in a build. What that looks at, such as the user's own build, is no input.
+    is_a_shim: bool,
     last_path: PathBuf,
 }
 
@@ -73,6 +75,7 @@ impl ReadWatch {
         let package = thread.package.clone();
         let last_path = std::mem::take(&mut thread.last_path);
         match query {
+            Query::Measure(_) | Query::Open(_) | Query::List(_) if thread.is_a_shim => {}
             // Whoever has just looked inside a file asks next whether it is a folder, and learns
             // nothing else. Test tools do that to every file, in search of tests.
             Query::Measure(path)
@@ -122,10 +125,13 @@ impl ReadWatch {
     fn meet(&mut self, id: u32) {
         let package = if self.is_of_builds { package_of(id) } else { None };
         // The kernel opens the interpreter of a script itself, with no call.
-        if let Ok(program) = std::fs::read_link(format!("/proc/{id}/exe")) {
+        let program = std::fs::read_link(format!("/proc/{id}/exe")).ok();
+        let is_a_shim =
+            self.is_of_builds && program.is_some() && program == std::env::current_exe().ok();
+        if let Some(program) = program {
             self.add(program, Look::Opened, package.clone());
         }
-        self.threads.insert(id, Thread { package, last_path: PathBuf::new() });
+        self.threads.insert(id, Thread { package, is_a_shim, last_path: PathBuf::new() });
     }
 
     fn add(&mut self, path: PathBuf, look: Look, package: Option<String>) {
