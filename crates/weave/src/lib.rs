@@ -24,6 +24,7 @@ mod opaque;
 mod open_types;
 mod pins;
 mod placing;
+mod reduced;
 mod render;
 mod shape;
 mod splice;
@@ -41,6 +42,7 @@ pub use diagnostic::{Diagnostic, Place};
 pub use file_plan::{File, Obstacle};
 pub use infection::Infection;
 pub use lasting::Blamed;
+pub use reduced::Suspects;
 pub use render::Switch;
 pub use weave::{Placement, Weave};
 

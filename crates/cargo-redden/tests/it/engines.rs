@@ -68,3 +68,16 @@ fn a_file_that_a_bench_includes_as_text_is_woven_unless_the_bench_is_built() {
     project.redden("--mutators classic -- --all-targets").exits(0);
     assert_eq!(project.verdict("> with >="), "killed-by-test/assertion");
 }
+
+#[test]
+fn refusals_that_hide_each_other_cost_one_failed_round() {
+    let project = Project::with_lib(
+        "use std::ptr::NonNull;\n\
+         pub fn parts<T>(n: &T) -> (NonNull<T>, usize) { (NonNull::from(n), 2) }",
+    );
+    let ran = project.logged("--mutators classic --recheck 0").says("the reduced crate has shown");
+    assert_eq!(ran.said.matches("retry the build").count(), 1, "{}", ran.said);
+    let summary = project.report().summary;
+    assert!(summary.candidates > 2);
+    assert_eq!(summary.killed_by_compiler, summary.candidates);
+}

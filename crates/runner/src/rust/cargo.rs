@@ -63,6 +63,8 @@ pub(crate) struct Failure {
     pub(crate) slow_constant: Option<Diagnostic>,
     /// As cargo would have shown it.
     pub(crate) shown: String,
+    /// As for a [`Build`], if the compiler has refused the code.
+    pub(crate) rustc_calls: Vec<Launch>,
 }
 
 impl Cargo<'_> {
@@ -216,7 +218,7 @@ impl Cargo<'_> {
                 format!("`cargo test` did not get as far as a verdict:\n{}", shown.trim_end()),
             )),
             end => {
-                let failure = said.into_failure(end);
+                let failure = Failure { rustc_calls, ..said.into_failure(end) };
                 // A linker that runs out of room dies without saying so.
                 let is_unexplained = failure.diagnosis().is_none()
                     && failure.end.limit().is_none()

@@ -26,6 +26,31 @@ impl Checks {
         (!checks.is_empty()).then_some(Self(checks))
     }
 
+    /// Of each target with one of these root files, one of the `calls`: not its test's, if it has two.
+    pub(crate) fn one_for_each(
+        calls: &[Launch],
+        copy: &WorkCopy,
+        roots: &BTreeSet<Utf8PathBuf>,
+    ) -> Option<Self> {
+        let output = copy.target().join("redden-checks");
+        let check_of = |root: &Utf8PathBuf| {
+            let own = calls.iter().filter(|call| {
+                call.args
+                    .iter()
+                    .any(|arg| in_project(copy.mirror.root(), call.folder.join(arg)) == *root)
+            });
+            let call = own.min_by_key(|call| call.args.iter().any(|arg| arg == "--test"))?;
+            let mut check = as_check(call.clone(), &output)?;
+            // Each of these checks has other bodies, so rustc's cache would cost more than it saves.
+            if let Some(at) = check.args.iter().position(|arg| arg.starts_with("incremental=")) {
+                check.args.drain(at.checked_sub(1)?..=at);
+            }
+            Some(check)
+        };
+        let checks = Vec::from_iter(roots.iter().filter_map(check_of));
+        (!checks.is_empty()).then_some(Self(checks))
+    }
+
     /// Gives the first that fails.
     pub(crate) fn run(
         &self,

@@ -54,7 +54,13 @@ impl<'a> Diagnostics<'a> {
     }
 
     pub(super) fn into_failure(self, end: End) -> Failure {
-        Failure { end, shown: self.shown(), errors: self.errors, slow_constant: self.slow_constant }
+        Failure {
+            end,
+            shown: self.shown(),
+            errors: self.errors,
+            slow_constant: self.slow_constant,
+            rustc_calls: Vec::new(),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod blame;
 mod causes;
 mod effects;
 mod hosts;
+mod reduced;
 mod texts;
 
 use redden_model::{Mutant, MutantId, Span};

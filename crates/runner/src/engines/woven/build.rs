@@ -10,6 +10,7 @@ use redden_weave::{File, Weave};
 use tracing::debug;
 
 use super::doctests::{self, DoctestFacts};
+use super::reduced;
 use crate::error::Result;
 use crate::hints;
 use crate::judge::Limits;
@@ -196,7 +197,7 @@ pub(crate) fn build_until_it_compiles(
         }
         match cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
             Ok(build) => return Ok(build),
-            Err(failure) if weave.blame(&failure.errors) => {
+            Err(failure) if reduced::blame_in_depth(weave, &failure, cargo, copy, launcher)? => {
                 debug!(errors = ?failure.shown, "retry the build: the compiler refused some mutants");
                 on_round(true);
             }
