@@ -92,6 +92,7 @@ fn a_constructor_runs_only_in_its_own_doctest() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn a_doctest_that_is_red_when_merged_is_built_apart() {
     let project = with_doctests(&[
         "pub fn program() -> Vec<u8> { std::fs::read(std::env::current_exe().unwrap()).unwrap() }\n"
@@ -109,6 +110,7 @@ fn a_doctest_that_is_red_when_merged_is_built_apart() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn doctests_of_the_2015_edition_are_merged_and_a_red_one_stays_red() {
     let project = with_doctests(&[killed("used", "use tiny::used;\nlet async = used(2);")]);
     project.edit("Cargo.toml", "2021", "2015");
@@ -118,6 +120,7 @@ fn doctests_of_the_2015_edition_are_merged_and_a_red_one_stays_red() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn an_error_s_code_is_checked_no_more_than_by_the_user_s_rustdoc() {
     let project = with_doctests(&[
         "/// ```compile_fail,E0001\n/// tiny::absent();\n/// ```\npub struct A;".into(),
@@ -128,6 +131,7 @@ fn an_error_s_code_is_checked_no_more_than_by_the_user_s_rustdoc() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn no_proc_macro_of_the_project_sees_unstable_features_turned_on() {
     let project = with_doctests(&["probe::look!();".into()]);
     project
@@ -163,6 +167,7 @@ fn a_rustdoc_that_lacks_the_flag_builds_each_doctest_apart() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn a_plain_build_merges_them_too_unless_all_is_rechecked() {
     let project = with_doctests(&["pub fn untested(n: u8) -> bool { n > 1 }".into()]);
     let merges = |args| {

@@ -119,6 +119,7 @@ fn the_usual_recheck_compiles_once_and_passes_over_a_small_edit() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn survivors_that_do_not_compile_together_are_rechecked_apart() {
     // The build script stands for whatever refuses two edits in one build.
     let project = Project::with_lib(
@@ -140,6 +141,7 @@ fn survivors_that_do_not_compile_together_are_rechecked_apart() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn a_kill_by_chance_outlasts_an_edit_for_as_long_as_its_test_can_be_red() {
     // A file counts the unwoven runs, and the test looks at the boundary in four of five.
     let project = Project::with_lib(

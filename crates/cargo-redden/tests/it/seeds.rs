@@ -81,6 +81,7 @@ fn what_a_taken_crate_s_script_reads_is_an_input_and_the_user_s_build_is_none() 
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn a_crate_that_was_built_with_another_value_of_a_variable_is_not_taken() {
     let project = built_with(&[(
         "src/lib.rs",
@@ -109,6 +110,7 @@ fn a_crate_that_calls_a_proc_macro_is_not_taken() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn all_is_built_again_if_cargo_gives_a_taken_crate_another_fingerprint() {
     let project = built_with(&[("src/lib.rs", "pub fn get() -> u8 { 1 }")]);
     let files = WalkDir::new(project.root.join("target")).into_iter().flatten();
