@@ -30,9 +30,9 @@ pub(crate) use self::limits::{
 };
 pub(crate) use self::order_by_file::Focus;
 pub(crate) use self::plan::{
-    Baseline, Plan, Reach, Scope, last_runs_of_a_plain_edit, needs_two_last_runs, plan,
+    Baseline, Plan, Reach, Scope, last_runs_of_a_plain_edit, plan, seconds_for_parting,
 };
-pub(crate) use self::sharing::{Edit, Member, SharedEdits, groups_of, narrow_down};
+pub(crate) use self::sharing::{Edit, SharedEdits, groups_of, narrow_down, parted};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SharedState, SiteId, TestId, TestList, Unit,
 };
@@ -40,6 +40,6 @@ pub(crate) use self::test_runner::{
     Red, RunOptions, RunOutcome, RunResult, TestRunner, Threads, Trace,
 };
 pub(crate) use self::together::{
-    Said, are_green, is_all_green, is_red_by_chance, killers_that_hold, run_all,
+    Said, are_green, is_all_green, killers_that_hold, red_by_chance, run_all,
 };
 pub(crate) use self::verdict::{Decision, Policy, Run, judge};

@@ -5,10 +5,12 @@ mod failure;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use redden_model::{
-    EngineKind, InconclusiveCause, Mutant, MutantId, Phase, Stage, SurvivalCause, TestName, Verdict,
+    EngineKind, InconclusiveCause, Mutant, MutantId, Phase, Recheck, Stage, SurvivalCause,
+    TestName, Verdict,
 };
 use tracing::debug;
 
@@ -54,6 +56,8 @@ pub(crate) struct WovenFacts {
     pub(super) only_compile_fail: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
     pub(super) target: Utf8PathBuf,
+    /// Of its last build, less the dependencies.
+    pub(super) build_time: Duration,
 }
 
 /// A worker's copy is made when it is first needed.
@@ -63,15 +67,17 @@ pub(crate) struct PlainWorker<'a> {
 }
 
 impl<'a> Plain<'a> {
-    /// Builds the first copy unmutated, and sees that its tests are green.
+    /// Builds the first copy, and sees that its tests are green with no mutant. If the woven
+    /// baseline has shown that, the build holds the `first_edits` at once.
     pub(crate) fn start(
         builder: PlainBuilder<'a>,
+        first_edits: &[&Mutant],
         verdicts: Verdicts,
         policy: Policy,
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
         builder.progress.begin(Stage::PlainCopy);
-        let (mut copy, build) = builder.open_copy(0)?;
+        let (mut copy, build) = builder.open_copy(0, first_edits)?;
         let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot()?;
@@ -81,7 +87,7 @@ impl<'a> Plain<'a> {
             builder.progress.advance();
         }
         let doctests = || builder.woven.iter().flat_map(|woven| woven.doctests.values());
-        let cpu = build.cost.cpu.max(doctests().map(|it| it.cost.cpu).sum());
+        let cpu = build.cost.cpu.max(doctests().map(|it| it.cost_apart.cpu).sum());
         let compile_fail_doctests =
             doctests().flat_map(|it| &it.compile_fail).map(|it| it.name.clone()).collect();
         let binaries = copy.binaries.clone();
@@ -167,7 +173,7 @@ impl<'a> Plain<'a> {
         if let Some(copy) = worker.copy.take() {
             return Ok(worker.copy.insert(copy));
         }
-        let (mut copy, _) = self.builder.open_copy(worker.number)?;
+        let (mut copy, _) = self.builder.open_copy(worker.number, &[])?;
         if !copy.binaries.iter().map(|it| &it.target).eq(self.binaries.iter().map(|it| &it.target))
         {
             return Err(Error::Bug("two copies of the project have different tests".into()));
@@ -196,7 +202,13 @@ fn measure<'a>(
         if let (Harness::Doctests, Some(doctests)) =
             (binary.harness, woven.doctests.get(&binary.target))
         {
-            binary.facts.cost = doctests.cost;
+            binary.facts.cost = doctests.cost_apart;
+            // A full recheck is to find the faults of merging too.
+            if let Some(merging) = &doctests.merging
+                && builder.cargo.options.recheck != Recheck::All
+            {
+                binary.runner = merging.command();
+            }
             // The user's own filters would join ours.
             if builder.cargo.options.test_args.is_empty() {
                 binary.list_doctests_of(&woven.binaries, &doctests.compile_fail);
@@ -204,6 +216,7 @@ fn measure<'a>(
             return Ok(binary);
         }
     }
+    builder.build_unmutated(copy)?;
     let measured = rust::measure_whole(
         &mut copy.runner(&builder.cargo, LineMap::UNEDITED),
         id,

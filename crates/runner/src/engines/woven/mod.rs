@@ -4,6 +4,7 @@ mod build;
 mod doctests;
 mod measure;
 mod reach;
+mod reduced;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
@@ -90,6 +91,12 @@ impl<'a> Woven<'a> {
         };
         let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
         let measurements = progress.timed(Phase::Baseline, || {
+            let first = measure::all(project, &copy, &mut built, &mut workers, progress)?;
+            let red = measure::red_merged_doctests(&built.binaries, &first);
+            if red.is_empty() {
+                return Ok(first);
+            }
+            built.build_apart(&red, &cargo, &copy, &mut sandbox.build_launcher()?, progress)?;
             measure::all(project, &copy, &mut built, &mut workers, progress)
         })?;
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
@@ -176,6 +183,7 @@ impl<'a> Woven<'a> {
             only_evaluated,
             changed_constants: self.weave.changed_constants().map(|it| it.id.clone()).collect(),
             target: self.copy.target(),
+            build_time: self.build_time,
             binaries: self.binaries,
             doctests: self.doctests,
             interfaces: self.interfaces,
