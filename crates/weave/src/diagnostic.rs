@@ -3,6 +3,9 @@
 use camino::Utf8PathBuf;
 use redden_model::{CompilerCause, Verdict};
 
+/// The lint that rustc gives after two million steps in one constant.
+pub const LONG_EVALUATION: &str = "long_running_const_eval";
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     /// Relative to the project's root.
@@ -26,6 +29,7 @@ impl Diagnostic {
     /// The verdict on a mutant that causes this error.
     pub fn verdict(&self) -> Verdict {
         let cause = match self.number() {
+            _ if self.is_slow_constant() => CompilerCause::Const,
             15 | 80 | 493 => CompilerCause::Const,
             373 | 381..=384 | 499..=510 | 515 | 521 | 594..=597 | 621 | 713 | 716 => {
                 CompilerCause::Borrow
@@ -64,6 +68,11 @@ impl Diagnostic {
     /// A switch ran while compiling, where it cannot read the runtime's state.
     pub fn evaluated_a_switch(&self) -> bool {
         self.number() == 80 && self.message.contains("mutable global memory")
+    }
+
+    /// rustc has passed its limit on the steps of one constant, which the last related place names.
+    pub fn is_slow_constant(&self) -> bool {
+        self.code == LONG_EVALUATION
     }
 
     fn number(&self) -> u32 {

@@ -36,7 +36,7 @@ mod weave;
 mod words;
 
 pub use cause_rule::CauseRule;
-pub use diagnostic::{Diagnostic, Place};
+pub use diagnostic::{Diagnostic, LONG_EVALUATION, Place};
 pub use file_plan::{File, Obstacle};
 pub use infection::Infection;
 pub use lasting::Blamed;

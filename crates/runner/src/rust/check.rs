@@ -6,6 +6,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::cargo::{Build, Cargo, Failure, in_project};
 use super::diagnostics::Diagnostics;
+use super::shim;
+use super::slow_constant::WATCH;
 use crate::error::Result;
 use crate::judge::Limits;
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
@@ -35,7 +37,11 @@ impl Checks {
         limits: Limits,
     ) -> Result<Option<Failure>> {
         for launch in &self.0 {
-            let ended = launcher.run(launch, limits, &Reading::All)?;
+            let mut launch = launch.clone();
+            let shim = shim::path(&cargo.shims, shim::RUSTC).into();
+            let rustc = std::mem::replace(&mut launch.program, shim);
+            launch.args.splice(..0, [WATCH.into(), rustc]);
+            let ended = launcher.run(&launch, limits, &Reading::All)?;
             if ended.end != End::Exit(0) {
                 let mut said = Diagnostics::new(cargo.project, copy.mirror.root());
                 for message in ended.output.lines().filter_map(|it| serde_json::from_str(it).ok()) {

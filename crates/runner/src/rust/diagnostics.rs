@@ -4,10 +4,9 @@ use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
 use redden_model::Span;
 use redden_project::Project;
-use redden_weave::{Diagnostic, Place};
+use redden_weave::{Diagnostic, LONG_EVALUATION, Place};
 
 use super::cargo::{Failure, in_project};
-use super::shim;
 use crate::sandbox::End;
 
 pub(super) struct Diagnostics<'a> {
@@ -68,8 +67,10 @@ fn is_instantiation(said: &Said) -> bool {
     said.message.starts_with("the above error was encountered while instantiating")
 }
 
+/// Where the lint is allowed, rustc still warns after twice as many steps, with no code.
 fn is_slow_constant(said: &Said) -> bool {
-    said.code.as_ref().is_some_and(|it| it.code == shim::LONG_EVALUATION)
+    said.code.as_ref().is_some_and(|it| it.code == LONG_EVALUATION)
+        || said.message == "constant evaluation is taking a long time"
 }
 
 fn diagnostic(said: &Said, root: &Utf8Path) -> Diagnostic {

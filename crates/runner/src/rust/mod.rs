@@ -18,6 +18,7 @@ mod packages;
 mod reissue;
 mod runtime;
 pub(crate) mod shim;
+mod slow_constant;
 mod test_binary;
 mod test_runner;
 mod test_tool;

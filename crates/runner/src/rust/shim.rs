@@ -7,9 +7,11 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use redden_weave::LONG_EVALUATION;
 use serde::{Deserialize, Serialize};
 
 use super::compilation::Compilation;
+use super::slow_constant::{WATCH, run_watched};
 use crate::sandbox::{LAUNCHER, Launch, TRY_WRITES, os, serve, try_writes};
 use crate::store::digest;
 
@@ -21,9 +23,6 @@ pub(crate) const SETTINGS: &str = "REDDEN_SHIM";
 /// Holds a digest of each variable of the audit's own environment. A record is a file in the cache,
 /// so it leaves these out. Every launch inherits them anyway.
 const INHERITED: &str = "REDDEN_INHERITED";
-/// The lint that rustc gives after two million steps in one constant. As a warning, it names
-/// the constant that never ends.
-pub(super) const LONG_EVALUATION: &str = "long_running_const_eval";
 /// Opens the line by which a collected doctest names its copy.
 pub(crate) const COLLECTED: &str = "redden-collected:";
 
@@ -89,6 +88,7 @@ pub fn serve_if_helper() -> Option<ExitCode> {
     let result = match Path::new(name).file_stem()?.to_str()? {
         _ if args.first().is_some_and(|first| first == LAUNCHER) => serve().map(|()| 0),
         _ if args.len() == 2 && args[0] == TRY_WRITES => try_writes(args[1].as_ref()).map(|()| 0),
+        RUSTC if args.first().is_some_and(|first| first == WATCH) => run_watched(&args[1..]),
         name @ (RUSTC | RUSTDOC | RUNNER) => run_as_shim(name, args),
         _ => return None,
     };
@@ -112,6 +112,9 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
         && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some()
     {
         record(&rustc_records(file), &line)?;
+    }
+    if name == RUSTC && shows_lint_levels(&settings, args) {
+        return run_watched(&line);
     }
     match (name, settings.task) {
         (RUSTDOC, Task::Record(file)) => record(&file, &line).map(|()| 0),
@@ -149,6 +152,22 @@ fn lint_cap(settings: &ShimSettings) -> Vec<OsString> {
     words(settings.caps_lints.then_some("--cap-lints=allow").as_slice())
 }
 
+/// Whether lints are capped to warnings, so that rustc tells the level of the one on slow constants.
+/// Woven code would give too many, and under another's cap that lint is no error.
+fn shows_lint_levels(settings: &ShimSettings, args: &[OsString]) -> bool {
+    let has =
+        |start: &str| args.iter().any(|it| it.as_encoded_bytes().starts_with(start.as_bytes()));
+    let is_silenced = has("-Awarnings")
+        || has("--allow=warnings")
+        || args.windows(2).any(|it| it == ["-A", "warnings"] || it == ["--allow", "warnings"]);
+    settings.caps_lints
+        && !is_silenced
+        && settings.link_flags.is_empty()
+        && has("--error-format=json")
+        && !has("--cap-lints")
+        && !has("@")
+}
+
 /// Also records the compilation.
 fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsString>> {
     // A workspace wrapper comes between us and rustc.
@@ -173,9 +192,13 @@ fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsSt
     }
     let debug_info: &[&str] =
         if settings.omits_debug_info { &["-Cdebuginfo=0", "-Cstrip=debuginfo"] } else { &[] };
-    let warning = settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}"));
+    let (cap, warning) = if shows_lint_levels(settings, args) {
+        (words(&["--cap-lints=warn"]), None)
+    } else {
+        (lint_cap(settings), settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}")))
+    };
     let ours = [words(debug_info), words(warning.as_slice()), words(&settings.link_flags)];
-    Ok([&programs, &lint_cap(settings), args, &ours.concat()].concat())
+    Ok([&programs, &cap, args, &ours.concat()].concat())
 }
 
 fn rustdoc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {

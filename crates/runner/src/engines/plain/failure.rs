@@ -66,7 +66,11 @@ pub(super) fn verdict(failure: &Failure, runs_at_build_time: bool) -> Verdict {
 pub(super) fn is_in_a_free_constant(failure: &Failure, project: &Project, mutant: &Mutant) -> bool {
     let places: &[Place] = match (&failure.end, &failure.slow_constant) {
         (End::Exceeded(Limit::Cpu), Some(warning)) => &warning.related,
-        (End::Exit(_), _) => failure.diagnosis().map_or(&[], |error| &error.places),
+        (End::Exit(_), _) => match failure.diagnosis() {
+            Some(error) if error.is_slow_constant() => &error.related,
+            Some(error) => &error.places,
+            None => &[],
+        },
         _ => &[],
     };
     let edited = edited_texts(project, &[mutant]);
