@@ -22,6 +22,7 @@ mod switch;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+mod variant;
 
 pub use cause_probe::{
     Statement, after, changes, changes_to_constant, differs, failure, finds_text, matched, truth,
@@ -29,6 +30,7 @@ pub use cause_probe::{
 pub use either::Either;
 pub use probe::{arithmetic, compare};
 pub use switch::{at, enter, step};
+pub use variant::{Pair, Slots, shareable, variant};
 
 /// This crate's source, root first. It is compiled with `--cfg redden_linked`, and with the
 /// path of a file in the variable `REDDEN_UNATTACHED`.
@@ -44,6 +46,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("switch.rs", include_str!("switch.rs")),
     ("unix.rs", include_str!("unix.rs")),
     ("windows.rs", include_str!("windows.rs")),
+    ("variant.rs", include_str!("variant.rs")),
     ("driven.rs", include_str!("driven.rs")),
     ("outside.rs", include_str!("outside.rs")),
     ("cause_probe.rs", include_str!("cause_probe.rs")),

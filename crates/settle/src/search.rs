@@ -173,7 +173,7 @@ impl<'a> Searcher<'a> {
         let (cheapest, rest) = reaching.split_at(reaching.len().min(MOST_REACHING));
         let marks = match switch.infection {
             Infection::Comparison(marks) | Infection::Arithmetic(marks) => marks,
-            Infection::Unmeasured | Infection::Certain => 0,
+            Infection::Unmeasured | Infection::Certain | Infection::Value => 0,
         };
         let mut request = Request {
             task: Task::Search(Target { switch: switch.slot, site: switch.site, marks }),

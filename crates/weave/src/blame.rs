@@ -16,9 +16,10 @@ type In<T> = (usize, T);
 impl Weave<'_> {
     /// Returns false if nothing woven is left to blame: the errors are the project's own.
     pub fn blame(&mut self, errors: &[Diagnostic]) -> bool {
-        let mut files = BTreeSet::new();
+        let mut errors = BTreeSet::from_iter(errors);
+        let mut files = self.blame_variants(&mut errors);
         let (mut in_copies, mut ours) = (Vec::new(), Vec::new());
-        for error in BTreeSet::from_iter(errors) {
+        for error in errors {
             if let Some(file) = self.blame_const_comparison(error) {
                 files.insert(file);
             } else if !error.evaluated_a_switch() && self.copies(&error.places).next().is_some() {
@@ -44,16 +45,23 @@ impl Weave<'_> {
             files.insert(file);
         }
         self.has_guessed |= files.is_empty();
+        if files.is_empty() {
+            files = self.give_up_families();
+        }
         for only_far_reaching in [true, false] {
             if files.is_empty() {
                 files = self.give_up_all(only_far_reaching);
             }
         }
+        files.extend(self.drop_idle_uses());
         self.render(&files);
         !files.is_empty()
     }
 
-    fn copies<'s>(&'s self, places: &'s [Place]) -> impl Iterator<Item = In<&'s EditedCode>> {
+    pub(crate) fn copies<'s>(
+        &'s self,
+        places: &'s [Place],
+    ) -> impl Iterator<Item = In<&'s EditedCode>> {
         places.iter().filter_map(|place| {
             let file = self.file_index(&place.file)?;
             Some((
@@ -81,7 +89,7 @@ impl Weave<'_> {
         regions
     }
 
-    fn owner_at(&self, place: &Place) -> Option<In<usize>> {
+    pub(crate) fn owner_at(&self, place: &Place) -> Option<In<usize>> {
         match self.regions(place).pop()? {
             (file, Region::Owner(owner)) => Some((file, owner)),
             _ => None,

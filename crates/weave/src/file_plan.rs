@@ -17,6 +17,7 @@ use crate::host::Edit;
 use crate::items::ExportingMacros;
 use crate::locations::Locations;
 use crate::tree::Tree;
+use crate::variants::{Family, Use};
 
 /// The most bytes of edited copies that one function may hold.
 const COPY_LIMIT: usize = 4 << 20;
@@ -96,6 +97,11 @@ pub(crate) struct FilePlan<'a> {
     pub(crate) unprobed: BTreeSet<usize>,
     /// The owners, and the edits of constants, that an error has changed.
     pub(crate) blamed: BTreeSet<Span>,
+    pub(crate) families: Vec<Family>,
+    /// The mutants in those whose variants an error has taken back.
+    pub(crate) unvaried: BTreeSet<usize>,
+    /// The places in this file that name a member of any file's family.
+    pub(crate) uses: Vec<Use>,
 }
 
 impl<'a> FilePlan<'a> {
@@ -109,9 +115,20 @@ impl<'a> FilePlan<'a> {
         let states = vec![State::Plain(obstacle); file.mutants.len()];
         let is_product = |span| !file.test_only.iter().any(|test| test.contains(span));
         let owned = tree.owners.iter().map(|owner| is_product(owner.span).then(Vec::new)).collect();
-        let (sites, cause_probes, unprobed, blamed) = Default::default();
-        let mut plan =
-            Self { file, tree, states, sites, cause_probes, locations, owned, unprobed, blamed };
+        let mut plan = Self {
+            file,
+            tree,
+            states,
+            locations,
+            owned,
+            sites: BTreeMap::new(),
+            cause_probes: BTreeMap::new(),
+            unprobed: BTreeSet::new(),
+            blamed: BTreeSet::new(),
+            families: Vec::new(),
+            unvaried: BTreeSet::new(),
+            uses: Vec::new(),
+        };
         let mut copied = vec![0; plan.owned.len()];
         for mutant in 0..plan.states.len() {
             plan.place(mutant, &mut copied);

@@ -1,6 +1,6 @@
 //! Whether a mutant's value differed from the original's, judging by what the probes saw.
 
-use redden_runtime::layout::{EQUAL, GREATER, LESS, OPERATORS, UNKNOWN, UNORDERED};
+use redden_runtime::layout::{EQUAL, GREATER, LESS, OPERATORS, UNKNOWN, UNORDERED, YES};
 
 /// How infection is told for one mutant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub enum Infection {
     /// The value differed if the site's probe left one of these marks.
     Comparison(u16),
     Arithmetic(u16),
+    /// Each constant that was read has been compared with the mutant's variant of it.
+    Value,
 }
 
 impl Infection {
@@ -33,6 +35,7 @@ impl Infection {
             Self::Comparison(telling) | Self::Arithmetic(telling) if marks & telling != 0 => {
                 Some(true)
             }
+            Self::Value if marks & YES != 0 => Some(true),
             // `==` and `!=` disagree on values of every type.
             Self::Comparison(ANY_ORDER) if marks != 0 => Some(true),
             // Without a mark, an operand left early, or the probe's thread was cut off.

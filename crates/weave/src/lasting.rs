@@ -11,6 +11,7 @@ use redden_model::{Span, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::file_plan::{FilePlan, State};
+use crate::variants::Family;
 use crate::{Obstacle, Weave};
 
 /// What errors have taken back in one piece of a file.
@@ -21,6 +22,9 @@ pub struct Blamed {
     /// Counted from its first node, and from its first owner.
     unprobed: Vec<usize>,
     given_up: Vec<usize>,
+    /// Those of its mutants whose variants were taken back, counted from its first.
+    #[serde(default)]
+    unvaried: Vec<usize>,
 }
 
 struct Piece {
@@ -76,6 +80,7 @@ impl<'a> Weave<'a> {
                 }
             }
         }
+        files.extend(self.drop_idle_uses());
         self.render(&files);
     }
 }
@@ -84,6 +89,7 @@ fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
     let tree = &plan.tree;
     let (owners, constants) = (tree.owners.iter(), tree.constants.iter());
     let mut spans = Vec::from_iter(owners.map(|it| it.span).chain(constants.map(|it| it.value)));
+    spans.extend(plan.families.iter().flat_map(Family::values).map(|it| it.code));
     spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     spans.dedup_by(|inner, outer| outer.contains(*inner));
     let piece = |&span: &Span| {
@@ -120,9 +126,13 @@ impl Piece {
         let owner = plan.tree.owners[self.owners.clone()].first();
         let mut moves = Vec::new();
         for &mutant in &self.mutants {
+            // A module's constants are evaluated whatever any body holds.
+            let is_always_evaluated = (plan.family_of(mutant))
+                .is_some_and(|family| family.values().all(|it| it.scope.block.is_none()));
             moves.push(match &plan.states[mutant] {
                 State::Killed(it)
-                    if owner.is_some_and(|at| at.is_rule || !is_of_definition(it)) =>
+                    if !is_always_evaluated
+                        && owner.is_some_and(|at| at.is_rule || !is_of_definition(it)) =>
                 {
                     return None;
                 }
@@ -134,6 +144,9 @@ impl Piece {
         let given_up = self.owners.clone().filter(|&owner| plan.owned[owner].is_none());
         Some(Blamed {
             moves,
+            unvaried: (0..self.mutants.len())
+                .filter(|&at| plan.unvaried.contains(&self.mutants[at]))
+                .collect(),
             unprobed: unprobed.map(|node| node - self.nodes.start).collect(),
             given_up: given_up.map(|owner| owner - self.owners.start).collect(),
         })
@@ -143,8 +156,10 @@ impl Piece {
     fn apply(&self, blamed: &Blamed, plan: &mut FilePlan<'_>) {
         for (&mutant, moved) in self.mutants.iter().zip(&blamed.moves) {
             match (moved, &plan.states[mutant]) {
+                (Some(killed @ State::Killed(_)), _) if plan.family_of(mutant).is_some() => {
+                    plan.states[mutant] = killed.clone();
+                }
                 (None, _) | (_, State::Plain(_)) => {}
-
                 (Some(State::Twin), &State::Switched { host }) => {
                     if let Some(owner) = plan.tree.nodes[host].owner {
                         plan.move_to_twin(owner, mutant);
@@ -154,6 +169,7 @@ impl Piece {
                 (Some(moved), _) => plan.states[mutant] = moved.clone(),
             }
         }
+        plan.unvaried.extend(blamed.unvaried.iter().filter_map(|&at| self.mutants.get(at)));
         plan.unprobed.extend(blamed.unprobed.iter().map(|node| self.nodes.start + node));
         for owner in &blamed.given_up {
             plan.give_up(self.owners.start + owner, Obstacle::Refused);

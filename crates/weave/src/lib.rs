@@ -32,6 +32,7 @@ mod temporaries;
 mod tests;
 mod tree;
 mod variables;
+mod variants;
 mod weave;
 mod words;
 
@@ -41,6 +42,7 @@ pub use file_plan::{File, Obstacle};
 pub use infection::Infection;
 pub use lasting::Blamed;
 pub use render::Switch;
+pub use variants::VARIANTS_MARK;
 pub use weave::{Placement, Weave};
 
 /// The name under which woven code knows the runtime.

@@ -119,6 +119,10 @@ impl Locations {
         &self.offsets[before(start)..before(end)]
     }
 
+    pub(crate) fn are_in(&self, span: Span) -> bool {
+        !self.within(span.start, span.end).is_empty()
+    }
+
     /// Whether the plain edit moves a place that comes after it.
     pub(crate) fn are_moved_by(&self, edit: &Edit<'_>) -> bool {
         let (span, replacement) = (edit.mutant.span, &edit.mutant.replacement);

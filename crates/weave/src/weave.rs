@@ -44,23 +44,28 @@ impl<'a> Weave<'a> {
         let plans = in_parallel(&located, |(file, locations)| {
             FilePlan::new((*file).clone(), &exporting_macros, locations.clone())
         });
-        let mut first_slots = vec![0];
-        for (index, plan) in plans.iter().enumerate() {
-            // Each mutant may need a second slot, to mark its site.
-            let probes: usize = plan.cause_probes.values().map(|it| it.probes.len()).sum();
-            let needed = (2 * plan.states.len() + plan.owned.len() + probes) as u32;
-            first_slots.push(first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));
-        }
         let woven = plans.iter().map(|_| Woven::default()).collect();
-        let mut weave = Self { plans, woven, first_slots, has_guessed: false };
+        let mut weave = Self { plans, woven, first_slots: Vec::new(), has_guessed: false };
+        weave.number_slots();
         weave.render(&(0..files.len()).collect());
         weave
+    }
+
+    pub(crate) fn number_slots(&mut self) {
+        self.first_slots = vec![0];
+        for (index, plan) in self.plans.iter().enumerate() {
+            let probes: usize = plan.cause_probes.values().map(|it| it.probes.len()).sum();
+            let families: usize = plan.families.iter().map(|it| it.members.len() + 1).sum();
+            // Each mutant may need a second slot, to mark its site.
+            let needed = (2 * plan.states.len() + plan.owned.len() + probes + families) as u32;
+            self.first_slots.push(self.first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));
+        }
     }
 
     pub(crate) fn render(&mut self, files: &BTreeSet<usize>) {
         let files = Vec::from_iter(files.iter().copied());
         let rendered =
-            in_parallel(&files, |&file| render(&self.plans[file], self.first_slots[file]));
+            in_parallel(&files, |&file| render(&self.plans[file], file, self.first_slots[file]));
         for (file, woven) in files.into_iter().zip(rendered) {
             self.woven[file] = woven;
         }
@@ -91,6 +96,9 @@ impl<'a> Weave<'a> {
                     }
                     State::ConstCompared(_) => Placement::SameValue,
                     State::Killed(verdict) => Placement::Killed(verdict.clone()),
+                    State::Plain(_) if plan.has_proved_variant(mutant) => {
+                        Placement::Switch(woven.switches[&mutant])
+                    }
                     State::Plain(obstacle) => Placement::Plain(*obstacle),
                 };
                 (plan.file.mutants[mutant], placement)

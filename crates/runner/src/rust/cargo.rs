@@ -49,6 +49,8 @@ pub(crate) struct Build {
     pub(crate) launches: Vec<Launch>,
     /// The calls of rustc for the members' targets that were stale.
     pub(crate) rustc_calls: Vec<Launch>,
+    /// The warnings about uses of the constants that have variants.
+    pub(crate) variant_warnings: Vec<Diagnostic>,
     pub(crate) cost: Cost,
     /// How long it went on after the last dependency.
     pub(crate) own_time: Duration,
@@ -79,6 +81,7 @@ impl Cargo<'_> {
     pub(super) fn build_settings(&self, copy: &WorkCopy) -> ShimSettings {
         ShimSettings {
             caps_lints: self.caps_lints,
+            has_variants: self.runtime.as_ref().is_some_and(|it| it.has_variants),
             compilations: Some(copy.compilations()),
             ..self.shim_settings()
         }
@@ -179,6 +182,7 @@ impl Cargo<'_> {
                     cost: ended.cost,
                     own_time: dependencies_done.elapsed(),
                     rustc_calls,
+                    variant_warnings: said.variant_warnings,
                 }))
             }
             End::Unstarted(why) => {

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
 use redden_model::Span;
 use redden_project::Project;
-use redden_weave::{Diagnostic, LONG_EVALUATION, Place};
+use redden_weave::{Diagnostic, LONG_EVALUATION, Place, VARIANTS_MARK};
 
 use super::cargo::{Failure, in_project};
 use crate::sandbox::End;
@@ -15,12 +15,20 @@ pub(super) struct Diagnostics<'a> {
     root: &'a Utf8Path,
     errors: Vec<Diagnostic>,
     slow_constant: Option<Diagnostic>,
+    pub(super) variant_warnings: Vec<Diagnostic>,
     shown: Vec<String>,
 }
 
 impl<'a> Diagnostics<'a> {
     pub(super) fn new(project: &'a Project, root: &'a Utf8Path) -> Self {
-        Self { project, root, errors: Vec::new(), slow_constant: None, shown: Vec::new() }
+        Self {
+            project,
+            root,
+            errors: Vec::new(),
+            slow_constant: None,
+            variant_warnings: Vec::new(),
+            shown: Vec::new(),
+        }
     }
 
     pub(super) fn add(&mut self, said: Said) {
@@ -37,6 +45,8 @@ impl<'a> Diagnostics<'a> {
             for error in self.errors.iter_mut().filter(|error| !is_placed(error)) {
                 error.places.extend(call.clone());
             }
+        } else if is_variant_warning(&said) {
+            self.variant_warnings.push(diagnostic(&said, self.root));
         } else if is_slow_constant(&said) {
             self.slow_constant.get_or_insert(diagnostic(&said, self.root));
         }
@@ -65,6 +75,11 @@ fn is_error(said: &Said) -> bool {
 /// An error in another crate's generic code points there. This note follows it, and names the call.
 fn is_instantiation(said: &Said) -> bool {
     said.message.starts_with("the above error was encountered while instantiating")
+}
+
+fn is_variant_warning(said: &Said) -> bool {
+    said.code.as_ref().is_some_and(|it| it.code == "deprecated")
+        && said.message.contains(VARIANTS_MARK)
 }
 
 /// Where the lint is allowed, rustc still warns after twice as many steps, with no code.

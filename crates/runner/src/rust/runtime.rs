@@ -18,6 +18,8 @@ pub(crate) struct Runtime {
     pub(super) link_flags: Vec<String>,
     /// Woven code that finds no map writes a byte to this file.
     pub(crate) unattached: Utf8PathBuf,
+    /// The woven code has variants of constants, so its builds must list the uses of those.
+    pub(crate) has_variants: bool,
 }
 
 impl Runtime {
@@ -49,7 +51,7 @@ impl Runtime {
         let library = compile(toolchain, folder, RUNTIME_CRATE, FILES, flags)?;
         let link_flags =
             vec![format!("--extern={RUNTIME_CRATE}={library}"), format!("-Ldependency={folder}")];
-        Ok(Self { link_flags, unattached: folder.join(UNATTACHED) })
+        Ok(Self { link_flags, unattached: folder.join(UNATTACHED), has_variants: false })
     }
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct ShimSettings {
     /// For rustc and rustdoc: where the runtime is.
     pub(crate) link_flags: Vec<String>,
     pub(crate) caps_lints: bool,
+    /// rustc lists the uses of deprecated items, and is ended at a variant that takes too long.
+    pub(crate) has_variants: bool,
     /// Told to rustc and not to cargo, so that build scripts see the user's own profile.
     pub(crate) omits_debug_info: bool,
     /// The folder in which calls of rustc are recorded.
@@ -113,7 +115,7 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
     {
         record(&rustc_records(file), &line)?;
     }
-    if name == RUSTC && shows_lint_levels(&settings, args) {
+    if name == RUSTC && (settings.has_variants || shows_lint_levels(&settings, args)) {
         return run_watched(&line);
     }
     match (name, settings.task) {
@@ -197,7 +199,13 @@ fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsSt
     } else {
         (lint_cap(settings), settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}")))
     };
-    let ours = [words(debug_info), words(warning.as_slice()), words(&settings.link_flags)];
+    let listing = settings.has_variants.then_some("--force-warn=deprecated");
+    let ours = [
+        words(debug_info),
+        words(warning.as_slice()),
+        words(listing.as_slice()),
+        words(&settings.link_flags),
+    ];
     Ok([&programs, &cap, args, &ours.concat()].concat())
 }
 

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
-use redden_weave::LONG_EVALUATION;
+use redden_weave::{LONG_EVALUATION, VARIANTS_MARK};
 
 /// Makes the shim for rustc run the rest of its arguments through [`run_watched`].
 pub(super) const WATCH: &str = "--redden-watch";
@@ -42,6 +42,7 @@ pub(super) fn run_watched(line: &[OsString]) -> io::Result<u8> {
 fn as_error(message: &[u8]) -> Option<String> {
     let text = str::from_utf8(message).ok().filter(|it| it.contains(LONG_EVALUATION))?;
     let mut said: Said = serde_json::from_str(text).ok()?;
+    let ends_the_build = |note: &Said| is_denial(note) || names_a_variant(note);
     if said.code.as_ref()?.code != LONG_EVALUATION || !said.children.iter().any(ends_the_build) {
         return None;
     }
@@ -51,13 +52,18 @@ fn as_error(message: &[u8]) -> Option<String> {
 }
 
 /// Whether this note says that the lint is denied, by default, by a flag or by an attribute.
-fn ends_the_build(note: &Said) -> bool {
+fn is_denial(note: &Said) -> bool {
     // The note on the default shows the level after the cap. Before it, that is `deny`.
     let denials = ["on by default", "line with `-D ", "line with `-F "];
     match note.message.as_str() {
         "the lint level is defined here" => note.spans.iter().any(is_in_a_denial),
         message => denials.iter().any(|it| message.contains(it)),
     }
+}
+
+/// The woven build has no limit on time, so it must never wait for a mutant's constant.
+fn names_a_variant(note: &Said) -> bool {
+    note.spans.iter().flat_map(|span| &span.text).any(|line| line.text.contains(VARIANTS_MARK))
 }
 
 /// `name` is the lint's name in an attribute.

@@ -2,12 +2,14 @@
 
 mod cause_probes;
 mod sites;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::{Lines, Span};
 use redden_syntax::Edition;
 
+pub(crate) use self::variants::VariantPart;
 use crate::constant::Constant;
 use crate::file_plan::{FilePlan, Site, State};
 use crate::flatten::flatten;
@@ -15,6 +17,7 @@ use crate::host::EditedArm;
 use crate::shape::Position;
 use crate::splice::{At, Splicer};
 use crate::tree::{Arm, Function, Kind};
+use crate::variants::FamilyId;
 use crate::{CauseRule, Infection, RUNTIME_CRATE};
 
 /// How a woven mutant is turned on and observed.
@@ -44,6 +47,8 @@ pub(crate) struct Woven {
     pub(crate) regions: Vec<(Span, Region)>,
     /// For each edit of a constant, its edited value, and all that was inserted for it.
     pub(crate) const_comparisons: BTreeMap<usize, (Span, Span)>,
+    /// Inner ones first.
+    pub(crate) variant_parts: Vec<(Span, FamilyId, VariantPart)>,
 }
 
 /// A piece of code with one edit applied.
@@ -70,13 +75,17 @@ enum Label {
     EditedCode(EditedCode),
     /// A mutant that edits a constant, and where in the insertion its value is.
     ConstComparison(usize, Span),
+    OpenVariantPart(FamilyId, VariantPart),
+    /// It ends the last that is still open.
+    CloseVariantPart,
 }
 
-pub(crate) fn render(plan: &FilePlan<'_>, first_slot: u32) -> Woven {
+pub(crate) fn render(plan: &FilePlan<'_>, file: usize, first_slot: u32) -> Woven {
     // In 2015 a leading `::` means the crate's own root.
     let root = if plan.file.edition == Edition::E2015 { "" } else { "::" };
     let mut renderer = Renderer {
         plan,
+        file,
         lines: Lines::new(plan.file.text),
         runtime: format!("{root}{RUNTIME_CRATE}"),
         splicer: Splicer::new(),
@@ -89,9 +98,11 @@ pub(crate) fn render(plan: &FilePlan<'_>, first_slot: u32) -> Woven {
         }
     }
     renderer.constants();
+    renderer.variants();
     let (text, labels) = renderer.splicer.apply(plan.file.text);
     let mut woven = Woven { text, ..renderer.woven };
     let mut starts = BTreeMap::new();
+    let mut open_parts = Vec::new();
     for (span, label) in labels {
         match label {
             Label::Open(region) => _ = starts.insert(region, span.start),
@@ -99,6 +110,11 @@ pub(crate) fn render(plan: &FilePlan<'_>, first_slot: u32) -> Woven {
                 woven.regions.push((Span::new(starts[&region], span.end), region))
             }
             Label::EditedCode(copy) => woven.copies.push((span, copy)),
+            Label::OpenVariantPart(family, part) => open_parts.push((span.start, family, part)),
+            Label::CloseVariantPart => {
+                let (start, family, part) = open_parts.pop().expect("the parts nest");
+                woven.variant_parts.push((Span::new(start, span.end), family, part));
+            }
             Label::ConstComparison(mutant, value) => {
                 let value = Span::new(span.start + value.start, span.start + value.end);
                 woven.const_comparisons.insert(mutant, (value, span));
@@ -110,6 +126,8 @@ pub(crate) fn render(plan: &FilePlan<'_>, first_slot: u32) -> Woven {
 
 struct Renderer<'a> {
     plan: &'a FilePlan<'a>,
+    /// The plan's index in the weave.
+    file: usize,
     lines: Lines<'a>,
     runtime: String,
     splicer: Splicer<Label>,

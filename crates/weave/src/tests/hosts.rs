@@ -28,6 +28,7 @@ pub(super) fn place(weave: &Weave<'_>) -> String {
         Infection::Certain => ", certain",
         Infection::Comparison(_) => ", compared",
         Infection::Arithmetic(_) => ", computed",
+        Infection::Value => ", varied",
     };
     format!("{copy}{infection}")
 }

@@ -5,6 +5,7 @@ mod causes;
 mod effects;
 mod hosts;
 mod texts;
+mod variants;
 
 use redden_model::{Mutant, MutantId, Span};
 use redden_syntax::Edition;

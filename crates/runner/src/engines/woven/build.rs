@@ -9,6 +9,7 @@ use redden_weave::{File, Weave};
 use tracing::debug;
 
 use super::doctests::{self, DoctestFacts};
+use super::variants;
 use crate::error::Result;
 use crate::hints;
 use crate::progress::Progress;
@@ -67,6 +68,7 @@ pub(super) fn build<'a>(
     reuse: Reuse<'_>,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
+    let cargo = &variants::add(&mut weave, cargo);
     let interfaces = cut_interfaces(cargo.project, &weave);
     let blame = reuse.recall_blame(&mut weave, &interfaces)?;
     let mut round = 0;
@@ -84,6 +86,11 @@ pub(super) fn build<'a>(
             },
             &|| progress.advance(),
         )?;
+        if weave.blame_namesakes(&build.variant_warnings) {
+            why = "a constant has a namesake";
+            debug!("retry the build: {why}");
+            continue;
+        }
         let binaries = rust::list_binaries(cargo, copy, &build, launcher)?;
         let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
             binaries.into_iter().partition(|it| it.harness == Harness::Doctests);
@@ -92,6 +99,7 @@ pub(super) fn build<'a>(
         let mut doctests = BTreeMap::new();
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
+        let mut has_doctests = false;
         progress.begin(Stage::Doctests);
         for rustdoc in rustdocs {
             let collected = doctests::collect(cargo, copy, launcher, &rustdoc, progress)?;
@@ -101,6 +109,7 @@ pub(super) fn build<'a>(
                 copy.mirror.root(),
             ));
             has_compile_fail_tests |= !collected.facts.compile_fail.is_empty();
+            has_doctests |= variants::has_compiled_doctests(&collected.output);
             binaries.extend(collected.binaries);
             red_when_woven.extend(collected.red_when_woven);
             doctests.insert(rustdoc.target, collected.facts);
@@ -110,6 +119,8 @@ pub(super) fn build<'a>(
             debug!("retry the build: {why}");
             continue;
         }
+        let has_unseen_code = has_doctests || has_compile_fail_tests || !red_when_woven.is_empty();
+        weave.prove_variants(&build.variant_warnings, has_unseen_code);
         rust::tell_names_apart(&mut binaries);
         for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
             binary.facts.shares_state = hints::shares_state(cargo.project, &binary.target);

@@ -4,6 +4,7 @@ mod build;
 mod doctests;
 mod measure;
 mod reach;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;

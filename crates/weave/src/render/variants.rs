@@ -1,0 +1,157 @@
+//! Writes each family's variants, and the switches at the places where its members are read.
+//!
+//! A read of `A` becomes `A::__rd(&A,&())[0]`. That first `A` is a type which stands beside the
+//! constant, so every path and import that leads to the one leads to the other.
+
+use redden_model::Span;
+
+use super::{Label, Renderer, Switch};
+use crate::Infection;
+use crate::splice::At;
+use crate::variants::{Family, FamilyId, Item, ItemKind, Member, Use, VARIANTS_MARK, copy_of};
+
+/// Deeper than any node, so that nothing comes between an insertion and the code that it is for.
+const INNERMOST: usize = usize::MAX - 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum VariantPart {
+    /// A member, where it was written.
+    Original,
+    Import,
+    Read,
+    /// The functions that the reads call.
+    Readers,
+    /// The edited copies for this mutant.
+    Variant(usize),
+    /// The function that holds the variants, with an unedited copy of each member.
+    Holder,
+}
+
+impl Renderer<'_> {
+    pub(super) fn variants(&mut self) {
+        let plan = self.plan;
+        for &Use { family, span, is_import } in &plan.uses {
+            if is_import {
+                self.mark_part(span, family, VariantPart::Import);
+            } else {
+                self.mark_part(span, family, VariantPart::Read);
+                let call = format!("::__rd(&{},&())[0]", &plan.file.text[span.range()]);
+                self.splicer.insert(At::end(span.end, INNERMOST + 1), call);
+            }
+        }
+        for (at, family) in plan.families.iter().enumerate() {
+            let varied = plan.varied(family);
+            if !varied.is_empty() {
+                self.family((self.file, at), family, &varied);
+            }
+        }
+    }
+
+    fn mark_part(&mut self, span: Span, family: FamilyId, part: VariantPart) {
+        let open = Label::OpenVariantPart(family, part);
+        self.splicer.insert_labelled(At::start(span.start, INNERMOST), "", open);
+        self.splicer.insert_labelled(At::end(span.end, INNERMOST), "", Label::CloseVariantPart);
+    }
+
+    fn family(&mut self, id: FamilyId, family: &Family, varied: &[(usize, usize)]) {
+        let deprecated = format!("#[deprecated(note={:?})]", family.note);
+        for Member { item, .. } in &family.members {
+            self.mark_part(item.whole, id, VariantPart::Original);
+            self.splicer.insert(At::start(item.whole.start, INNERMOST), &deprecated);
+        }
+        let first = self.next_slot;
+        for (slot, &(mutant, _)) in (first + 1..).zip(varied) {
+            let switch = Switch { slot, site: slot, infection: Infection::Value };
+            self.woven.switches.insert(mutant, switch);
+        }
+        self.next_slot += varied.len() as u32 + 1;
+
+        let Some(last) = family.values().last() else { return };
+        let at = At::end(last.whole.end, INNERMOST - 1);
+        let holder = format!("{VARIANTS_MARK}{}", id.1);
+        // This use is sure to get a warning, which shows that there are any.
+        let mut readers = format!("{deprecated}const {holder}_:()=();const _:()={holder}_;");
+        let read = family.members.iter().enumerate().filter(|(_, it)| it.is_read);
+        for (field, (index, Member { item, .. })) in read.enumerate() {
+            let affects = |edited: usize| family.members[edited].affected.contains(&index);
+            let affecting = (1..).zip(varied).filter(|&(_, &(_, edited))| affects(edited));
+            let affecting: Vec<u32> = affecting.map(|(number, _)| number).collect();
+            let slots = format!(
+                "own:{},first:{first},count:{},affecting:&{affecting:?}",
+                self.next_slot,
+                varied.len()
+            );
+            self.next_slot += 1;
+            let edited = format!("{holder}(__rd_mutant,&()).{field}");
+            readers += &self.reader(item, &deprecated, &slots, &edited);
+        }
+        self.insert_part(at, &readers, id, VariantPart::Readers);
+        self.holder(at, &holder, id, family, varied);
+    }
+
+    /// The parameter that is a reference gives `'static` to the lifetimes that the type leaves out.
+    fn reader(&self, item: &Item, deprecated: &str, slots: &str, edited: &str) -> String {
+        let Item { name, visibility, written_type, .. } = item;
+        let runtime = &self.runtime;
+        let original = match item.kind {
+            ItemKind::Static => format!("&{name}"),
+            _ => format!("{runtime}::shareable(&{name})"),
+        };
+        format!(
+            "{visibility} enum {name}{{}}impl {name}{{{deprecated}\
+             pub fn __rd<__RdNamed>(_:__RdNamed,_:&'static())->&'static[{written_type};1]{{\
+             {runtime}::variant(&{runtime}::Slots{{{slots}}},{original},|__rd_mutant|{edited},\
+             |__rd_left,__rd_right|{runtime}::Pair(__rd_left,__rd_right).differs())}}}}"
+        )
+    }
+
+    /// In a variant's block, the copies of what its edit affects hide the unedited ones.
+    fn holder(
+        &mut self,
+        at: At,
+        name: &str,
+        id: FamilyId,
+        family: &Family,
+        varied: &[(usize, usize)],
+    ) {
+        let file = &self.plan.file;
+        let copy = |definition: &str| {
+            copy_of(definition, file.edition).unwrap_or_else(|| "compile_error!(\"\");".into())
+        };
+        let items = || family.members.iter().map(|it| &it.item);
+        let unedited = Vec::from_iter(items().map(|it| copy(&file.text[it.definition.range()])));
+        let read = || family.members.iter().filter(|it| it.is_read).map(|it| &it.item);
+        let types = String::from_iter(read().map(|it| format!("&'static {},", it.written_type)));
+        let values = String::from_iter(read().map(|it| format!("&{},", it.name)));
+
+        self.splicer.insert_labelled(at, "", Label::OpenVariantPart(id, VariantPart::Holder));
+        let signature = format!("fn {name}(__rd_mutant:u32,_:&'static())->({types})");
+        self.splicer.insert(at, format!("{signature}{{{}match __rd_mutant{{", unedited.concat()));
+        for (number, &(mutant, edited)) in (1..).zip(varied) {
+            let Member { item, affected, .. } = &family.members[edited];
+            let own = copy_of(&self.plan.edit(mutant).applied(item.definition), file.edition);
+            self.splicer.insert(at, format!("{number}=>{{"));
+            match own {
+                Some(own) => {
+                    let copies = affected
+                        .iter()
+                        .map(|&it| if it == edited { &*own } else { &*unedited[it] });
+                    self.insert_part(
+                        at,
+                        &String::from_iter(copies),
+                        id,
+                        VariantPart::Variant(mutant),
+                    );
+                }
+                None => self.splicer.insert(at, copy("")),
+            }
+            self.splicer.insert(at, format!("({values})}}"));
+        }
+        self.splicer.insert_labelled(at, format!("_=>({values})}}}}"), Label::CloseVariantPart);
+    }
+
+    fn insert_part(&mut self, at: At, text: &str, family: FamilyId, part: VariantPart) {
+        self.splicer.insert_labelled(at, text, Label::OpenVariantPart(family, part));
+        self.splicer.insert_labelled(at, "", Label::CloseVariantPart);
+    }
+}

@@ -1,0 +1,278 @@
+//! Finds the families whose every use seems to be one that can be switched.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use redden_model::Span;
+use redden_syntax::{in_parallel, on_big_stack, parse};
+
+use super::items::{Item, ItemKind, can_copy, items};
+use super::mentions::{Mention, Role, mentions};
+use super::{Family, Member, Use, VARIANTS_MARK};
+use crate::file_plan::FilePlan;
+use crate::tree::Owner;
+use crate::words::words;
+use crate::{Obstacle, Weave};
+
+/// The most bytes of copies in one family.
+const COPY_LIMIT: usize = 1 << 20;
+/// The most bytes that the compiler may quote in its warnings about one name.
+const QUOTE_LIMIT: usize = 8 << 20;
+
+/// An item with all that names it.
+struct Named {
+    item: Item,
+    /// The items of its file that are computed straight from it.
+    users: BTreeSet<usize>,
+    /// Each with its file, and whether it is an import.
+    uses: Vec<(usize, Span, bool)>,
+}
+
+/// By the item's index in its file.
+type NamedItems = BTreeMap<usize, Named>;
+
+impl Weave<'_> {
+    /// Gives variants to the mutants that may have them. `unwoven` are the texts of all other files.
+    pub fn add_variants(&mut self, unwoven: &[&str]) {
+        // A switched use moves the rest of its line.
+        if self.plans.iter().any(|plan| plan.locations.has_columns) {
+            return;
+        }
+        let items = in_parallel(&self.plans, FilePlan::copyable_items);
+        let names = items.iter().flatten().map(|it| it.name.as_str());
+        let names = BTreeSet::from_iter(names.filter(|&name| name != "_"));
+        let mentions = in_parallel(&self.plans, |plan| {
+            let is_needed = words(plan.file.text).any(|word| names.contains(word));
+            let parsed = is_needed.then(|| parse(plan.file.text, plan.file.edition).ok());
+            parsed.flatten().map(|file| mentions(&file, &names)).unwrap_or_default()
+        });
+        let mut by_name = BTreeMap::<&str, Vec<_>>::new();
+        for (file, mentions) in mentions.iter().enumerate() {
+            for mention in mentions {
+                by_name.entry(&mention.name).or_default().push((file, mention));
+            }
+        }
+        let elsewhere = unwoven.iter().flat_map(|text| words(text));
+        let elsewhere = BTreeSet::from_iter(elsewhere.filter(|word| names.contains(word)));
+        let too_quoted = self.too_often_quoted(&names);
+
+        let mut changed = BTreeSet::new();
+        for (file, items) in items.iter().enumerate() {
+            let mut named = NamedItems::new();
+            for (at, item) in items.iter().enumerate() {
+                let name = item.name.as_str();
+                let is_used_unwoven = !item.visibility.is_empty() && elsewhere.contains(name);
+                if !is_used_unwoven && !too_quoted.contains(name) {
+                    let mentions = by_name.get(name).map_or(&[][..], Vec::as_slice);
+                    named.extend(self.named(file, item, items, mentions).map(|it| (at, it)));
+                }
+            }
+            keep_closed(&mut named);
+            for members in self.plans[file].groups(&named) {
+                self.add_family(file, &named, &members, &mut changed);
+            }
+        }
+        self.number_slots();
+        // Later files have other slots now.
+        if let Some(&first) = changed.first() {
+            self.render(&(first..self.plans.len()).collect());
+        }
+    }
+
+    /// Each use in an edited copy gets a warning, which quotes the line with all its neighbours.
+    fn too_often_quoted<'n>(&self, names: &BTreeSet<&'n str>) -> BTreeSet<&'n str> {
+        let mut quoted = BTreeMap::<&str, usize>::new();
+        for woven in self.woven.iter().filter(|_| !names.is_empty()) {
+            let breaks = Vec::from_iter(woven.text.match_indices('\n').map(|(at, _)| at));
+            for (copy, _) in &woven.copies {
+                let line = breaks.partition_point(|&at| at < copy.start);
+                let start = breaks[..line].last().copied().unwrap_or(0);
+                let length = breaks.get(line).unwrap_or(&woven.text.len()) - start;
+                for name in words(&woven.text[copy.range()]).filter_map(|it| names.get(it)) {
+                    *quoted.entry(name).or_default() += length;
+                }
+            }
+        }
+        quoted.into_iter().filter(|&(_, bytes)| bytes > QUOTE_LIMIT).map(|(it, _)| it).collect()
+    }
+
+    /// `None` if the item is named where neither a switch nor a copy can stand.
+    fn named(
+        &self,
+        file: usize,
+        item: &Item,
+        items: &[Item],
+        mentions: &[(usize, &Mention)],
+    ) -> Option<Named> {
+        let mut named = Named { item: item.clone(), users: BTreeSet::new(), uses: Vec::new() };
+        for &(other, mention) in mentions {
+            let is_definition = other == file && mention.span == item.name_span;
+            let is_namesake =
+                other != file && item.visibility.is_empty() && mention.role != Role::InAttribute;
+            match mention.role {
+                _ if is_definition || is_namesake => {}
+                Role::Import => named.uses.push((other, mention.span, true)),
+                Role::Read(path) if item.kind != ItemKind::Function => {
+                    if self.plans[other].file.text[path.range()].contains('\n') {
+                        return None;
+                    }
+                    named.uses.push((other, path, false));
+                }
+                // A pointer to a copy of a function or a static would differ from the original's.
+                Role::Bare { is_call } if other == file => {
+                    let user = items.iter().position(|it| it.code.contains(mention.span))?;
+                    let is_by_value = item.kind == ItemKind::Constant
+                        || item.kind == ItemKind::Function && is_call;
+                    if !is_by_value || !items[user].scope.sees(&item.scope) {
+                        return None;
+                    }
+                    named.users.insert(user);
+                }
+                _ => return None,
+            }
+        }
+        Some(named)
+    }
+
+    fn add_family(
+        &mut self,
+        file: usize,
+        named: &NamedItems,
+        members: &BTreeSet<usize>,
+        changed: &mut BTreeSet<usize>,
+    ) {
+        let plan = &mut self.plans[file];
+        let id = (file, plan.families.len());
+        let Some(family) = plan.family(named, members) else { return };
+        for member in &family.members {
+            let is_its_owner = |it: &Owner| it.span.start == member.item.name_span.start;
+            if let Some(owner) = plan.tree.owners.iter().position(is_its_owner) {
+                plan.give_up(owner, Obstacle::Evaluated);
+            }
+        }
+        plan.families.push(family);
+        changed.insert(file);
+        for &(other, span, is_import) in members.iter().flat_map(|at| &named[at].uses) {
+            self.plans[other].uses.push(Use { family: id, span, is_import });
+            changed.insert(other);
+        }
+    }
+}
+
+/// Keeps the items whose users are all kept, and of the functions those that compute some value.
+fn keep_closed(named: &mut NamedItems) {
+    loop {
+        let is_closed = |at: usize| {
+            let is_value =
+                |it: &usize| named.get(it).is_some_and(|it| it.item.kind != ItemKind::Function);
+            named[&at].users.iter().all(|user| named.contains_key(user))
+                && with_users(named, at).iter().any(is_value)
+        };
+        let open = Vec::from_iter(named.keys().copied().filter(|&at| !is_closed(at)));
+        if open.is_empty() {
+            return;
+        }
+        named.retain(|at, _| !open.contains(at));
+    }
+}
+
+/// The item, and all that are computed from it.
+fn with_users(named: &NamedItems, first: usize) -> BTreeSet<usize> {
+    let mut all = BTreeSet::from([first]);
+    let mut pending = vec![first];
+    while let Some(used) = pending.pop() {
+        for &user in named.get(&used).iter().flat_map(|it| &it.users) {
+            if all.insert(user) {
+                pending.push(user);
+            }
+        }
+    }
+    all
+}
+
+impl FilePlan<'_> {
+    /// None, unless some mutant of the file is in code that may run while compiling.
+    fn copyable_items(&self) -> Vec<Item> {
+        let is_in_const_fn = |mutant: usize| {
+            let owner = self.sites.get(&mutant).and_then(|site| self.tree.nodes[site.node].owner);
+            owner.is_some_and(|owner| self.tree.owners[owner].may_be_const)
+        };
+        let is_needed = (0..self.states.len()).any(|it| self.may_vary(it) || is_in_const_fn(it));
+        let parsed = is_needed.then(|| parse(self.file.text, self.file.edition).ok());
+        let mut found = parsed.flatten().map(|it| items(&it, self.file.text)).unwrap_or_default();
+        found.retain(|item| !self.locations.are_in(item.whole));
+        found
+    }
+
+    /// The mutants of an item that a variant can stand for.
+    fn mutants_in(&self, item: &Item) -> impl Iterator<Item = usize> {
+        (0..self.states.len()).filter(move |&mutant| {
+            let edit = self.edit(mutant);
+            let is_switched = item.kind == ItemKind::Function && self.states[mutant].is_woven();
+            item.code.contains(edit.mutant.span)
+                && (is_switched || self.may_vary(mutant))
+                && !self.locations.are_moved_by(&edit)
+        })
+    }
+
+    /// The edited items with all that are computed from them, in groups that share none.
+    fn groups(&self, named: &NamedItems) -> Vec<BTreeSet<usize>> {
+        let mut groups = Vec::<BTreeSet<usize>>::new();
+        for (&at, _) in named.iter().filter(|(_, it)| self.mutants_in(&it.item).next().is_some()) {
+            let mut group = with_users(named, at);
+            let joined;
+            (groups, joined) = groups.into_iter().partition(|it| it.is_disjoint(&group));
+            group.extend(joined.into_iter().flatten());
+            groups.push(group);
+        }
+        groups
+    }
+
+    /// `None` if the copies have no one place in which they mean what their originals do.
+    fn family(&self, named: &NamedItems, group: &BTreeSet<usize>) -> Option<Family> {
+        let member = |&at: &usize| Member {
+            item: named[&at].item.clone(),
+            affected: with_users(named, at).iter().map(|it| group.range(..it).count()).collect(),
+            is_read: named[&at].uses.iter().any(|&(.., is_import)| !is_import),
+        };
+        let mut family = Family {
+            note: format!("{VARIANTS_MARK} {} {}.", self.file.path, self.families.len()),
+            members: group.iter().map(member).collect(),
+            mutants: BTreeMap::new(),
+            is_proved: false,
+        };
+        let scope = family.values().next()?.scope.clone();
+        let is_shadowed = |Member { item, .. }: &Member| {
+            let mut used = words(&self.file.text[item.definition.range()]);
+            let declared = scope.block.as_ref().filter(|_| item.scope != scope);
+            declared.is_some_and(|(_, names)| used.any(|word| names.contains(word)))
+        };
+        if family.values().any(|it| it.scope != scope) || family.members.iter().any(is_shadowed) {
+            return None;
+        }
+        let mut copied = 0;
+        for (at, Member { item, affected, .. }) in family.members.iter().enumerate() {
+            let sizes = affected.iter().map(|&it| family.members[it].item.definition.range().len());
+            let size: usize = sizes.sum();
+            for mutant in self.mutants_in(item) {
+                copied += size;
+                if copied <= COPY_LIMIT && self.keeps_its_family(mutant, item, named) {
+                    family.mutants.insert(mutant, at);
+                }
+            }
+        }
+        (!family.mutants.is_empty()).then_some(family)
+    }
+
+    /// Whether the edited code can be copied too, and names no item that the original does not.
+    fn keeps_its_family(&self, mutant: usize, item: &Item, named: &NamedItems) -> bool {
+        let edit = self.edit(mutant);
+        let is_new = |word: &str| !words(&edit.text[item.code.range()]).any(|it| it == word);
+        let declared = named.values().filter_map(|it| it.item.scope.block.as_ref());
+        let is_item = |word: &str| {
+            named.values().any(|it| it.item.name == word)
+                || declared.clone().any(|(_, names)| names.contains(word))
+        };
+        !words(&edit.mutant.replacement).any(|word| is_item(word) && is_new(word))
+            && on_big_stack(|| can_copy(&edit.applied(item.code)))
+    }
+}

@@ -1,0 +1,239 @@
+//! Where a file has certain names, and whether a switch can stand there.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+use redden_model::Span;
+use redden_syntax::span;
+use syn::Expr;
+use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
+
+use crate::shape::looks_constant;
+use crate::temporaries::is_standard_macro;
+use crate::words::words;
+
+#[derive(Debug, Clone)]
+pub(super) struct Mention {
+    pub(super) name: String,
+    pub(super) span: Span,
+    pub(super) role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It ends this path, whose value is read at run time.
+    Read(Span),
+    Import,
+    /// No path leads to it, so a copy of the item that stands nearer would take its place.
+    Bare {
+        is_call: bool,
+    },
+    /// What a derive makes of it gets no warning.
+    InAttribute,
+    Other,
+}
+
+pub(super) fn mentions(file: &syn::File, names: &BTreeSet<&str>) -> Vec<Mention> {
+    let mut found = Vec::new();
+    add_mentions(file.to_token_stream(), names, false, &mut found);
+    let mut roles = Roles { by_start: BTreeMap::new(), is_switchable: false };
+    roles.visit_file(file);
+    for mention in &mut found {
+        mention.role = roles.by_start.get(&mention.span.start).copied().unwrap_or(mention.role);
+    }
+    found
+}
+
+fn add_mentions(
+    stream: TokenStream,
+    names: &BTreeSet<&str>,
+    is_in_attribute: bool,
+    found: &mut Vec<Mention>,
+) {
+    let tokens = Vec::from_iter(stream);
+    let is_sign = |at: usize, sign| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if it.as_char() == sign);
+    for (at, token) in tokens.iter().enumerate() {
+        let follows = |distance, sign| is_sign(at.wrapping_sub(distance), sign);
+        let mut add = |name: &str, role| {
+            if names.contains(name) {
+                let role = if is_in_attribute { Role::InAttribute } else { role };
+                found.push(Mention { name: name.into(), span: span(token), role });
+            }
+        };
+        match token {
+            TokenTree::Group(group) => {
+                let is_attribute = follows(1, '#') || follows(1, '!') && follows(2, '#');
+                let first = group.stream().into_iter().next();
+                let is_doc = matches!(first, Some(TokenTree::Ident(it)) if it == "doc");
+                if !(is_attribute && is_doc) {
+                    add_mentions(group.stream(), names, is_in_attribute || is_attribute, found);
+                }
+            }
+            // This is a field or a method.
+            TokenTree::Ident(_) if follows(1, '.') && !follows(2, '.') => {}
+            TokenTree::Ident(word) if follows(1, ':') && follows(2, ':') => {
+                add(&word.to_string(), Role::Other);
+            }
+            TokenTree::Ident(word) => {
+                let has_arguments = matches!(tokens.get(at + 1),
+                    Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Parenthesis);
+                add(&word.to_string(), Role::Bare { is_call: has_arguments });
+            }
+            TokenTree::Literal(literal) => {
+                let text = literal.to_string();
+                if is_in_attribute || text.contains('{') {
+                    for word in words(&text) {
+                        add(word, Role::Other);
+                    }
+                }
+            }
+            TokenTree::Punct(_) => {}
+        }
+    }
+}
+
+/// Finds the roles that only the syntax tree can tell.
+struct Roles {
+    by_start: BTreeMap<usize, Role>,
+    /// The code at hand runs only at run time, and nothing rests on its being constant.
+    is_switchable: bool,
+}
+
+impl Roles {
+    fn within(&mut self, is_switchable: bool, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_switchable, is_switchable);
+        visit(self);
+        self.is_switchable = outer;
+    }
+
+    fn function(&mut self, signature: &syn::Signature, body: &syn::Block) {
+        self.within(signature.constness.is_none(), |this| this.visit_block(body));
+    }
+}
+
+impl Visit<'_> for Roles {
+    fn visit_item(&mut self, item: &syn::Item) {
+        self.within(false, |this| visit::visit_item(this, item));
+    }
+
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        self.function(&item.sig, &item.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
+        self.function(&item.sig, &item.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
+        if let Some(body) = &item.default {
+            self.function(&item.sig, body);
+        }
+    }
+
+    fn visit_use_name(&mut self, import: &syn::UseName) {
+        self.by_start.insert(span(&import.ident).start, Role::Import);
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        let mut visit_parts = |is_switchable| {
+            self.within(is_switchable, |this| visit::visit_expr(this, expression));
+        };
+        match expression {
+            Expr::Closure(_) => visit_parts(true),
+            Expr::Const(_) => visit_parts(false),
+            Expr::Reference(it) if may_be_promoted(&it.expr) => visit_parts(false),
+            _ => visit::visit_expr(self, expression),
+        }
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        let is_switchable = self.is_switchable && !may_be_promoted(&call.receiver);
+        self.within(is_switchable, |this| this.visit_expr(&call.receiver));
+        for argument in &call.args {
+            self.visit_expr(argument);
+        }
+    }
+
+    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+        if let Expr::Path(function) = &*call.func
+            && let (1, Some(only)) = (function.path.segments.len(), function.path.segments.first())
+            && function.path.leading_colon.is_none()
+        {
+            self.by_start.insert(span(&only.ident).start, Role::Bare { is_call: true });
+        }
+        visit::visit_expr_call(self, call);
+    }
+
+    fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
+        self.visit_expr(&array.expr);
+    }
+
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        if field.colon_token.is_some() {
+            self.visit_expr(&field.expr);
+        }
+    }
+
+    fn visit_expr_path(&mut self, it: &syn::ExprPath) {
+        let Some(last) = it.path.segments.last() else { return };
+        let mut before = it.path.segments.iter().rev().skip(1);
+        let is_of_a_type = it.qself.is_some()
+            || before.any(|it| it.ident.to_string().starts_with(char::is_uppercase));
+        if self.is_switchable && !is_of_a_type && last.arguments.is_none() {
+            self.by_start.insert(span(&last.ident).start, Role::Read(span(&it.path)));
+        }
+    }
+
+    /// Any other macro may make text or a pattern of what it is given.
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let is = |name| call.path.is_ident(name);
+        if !is_standard_macro(call) || is("cfg") || is("matches") {
+            return;
+        }
+        let parsed = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated);
+        let arguments = parsed.unwrap_or_default();
+        let quotes_its_condition = (is("assert") || is("debug_assert")) && arguments.len() < 2;
+        for argument in arguments.iter().filter(|_| !quotes_its_condition) {
+            self.visit_expr(argument);
+        }
+    }
+
+    fn visit_attribute(&mut self, _: &syn::Attribute) {}
+    fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
+    fn visit_pat(&mut self, _: &syn::Pat) {}
+    fn visit_type(&mut self, _: &syn::Type) {}
+}
+
+/// Whether a borrow of this may last for ever only because a value is made of constants. With a
+/// switch in it, a raw pointer to that would dangle. A constant by itself still lasts.
+fn may_be_promoted(place: &Expr) -> bool {
+    match place {
+        Expr::Path(_) => false,
+        Expr::Field(it) => may_be_promoted(&it.base),
+        Expr::Index(it) => may_be_promoted(&it.expr),
+        Expr::Paren(it) => may_be_promoted(&it.expr),
+        value => is_made_of_constants(value),
+    }
+}
+
+fn is_made_of_constants(value: &Expr) -> bool {
+    match value {
+        Expr::Array(it) => it.elems.iter().all(is_made_of_constants),
+        Expr::Binary(it) => is_made_of_constants(&it.right) && is_made_of_constants(&it.left),
+        Expr::Call(it) => looks_constant(&it.func) && it.args.iter().all(is_made_of_constants),
+        Expr::Struct(it) => it.fields.iter().all(|field| is_made_of_constants(&field.expr)),
+        Expr::Tuple(it) => it.elems.iter().all(is_made_of_constants),
+        Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Index(syn::ExprIndex { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Repeat(syn::ExprRepeat { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. }) => is_made_of_constants(expr),
+        Expr::Path(_) => looks_constant(value),
+        Expr::Block(_) | Expr::Const(_) | Expr::Lit(_) | Expr::Macro(_) | Expr::Range(_) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,118 @@
+//! Weaves the mutants of constants, statics, and the `const fn`s that only compute those.
+//!
+//! No switch can run while compiling. So the compiler computes a *variant* of the constants for each
+//! mutant, from edited copies, and each use of a constant picks its value at run time. The items
+//! that are computed from each other are a *family*.
+//!
+//! Names only suggest which uses there are. The proof is the compiler's: each member is marked as
+//! deprecated, so a use that was not switched gets a warning.
+
+mod blame;
+mod copies;
+mod families;
+mod items;
+mod mentions;
+mod proof;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use redden_model::Span;
+
+pub(crate) use self::copies::copy_of;
+pub(crate) use self::items::{Item, ItemKind};
+use crate::file_plan::{FilePlan, State};
+use crate::{Obstacle, Weave};
+
+/// Starts the note of each member's deprecation, and the name of the function with the variants.
+pub const VARIANTS_MARK: &str = "__rd_variants";
+
+/// A file's index, and that of a family in it.
+pub(crate) type FamilyId = (usize, usize);
+
+pub(crate) struct Family {
+    /// It tells this family's warnings from others', and stays when other files change.
+    pub(crate) note: String,
+    /// In the order of the text.
+    pub(crate) members: Vec<Member>,
+    /// By mutant, the member that it edits.
+    pub(crate) mutants: BTreeMap<usize, usize>,
+    /// The last build has shown that every use is switched.
+    pub(crate) is_proved: bool,
+}
+
+pub(crate) struct Member {
+    pub(crate) item: Item,
+    /// Itself, and the members that are computed from it.
+    pub(crate) affected: BTreeSet<usize>,
+    /// Some code reads it at run time.
+    pub(crate) is_read: bool,
+}
+
+/// A place where some code names a member, in any file.
+#[derive(Clone, Copy)]
+pub(crate) struct Use {
+    pub(crate) family: FamilyId,
+    /// The whole path, or for an import its last name.
+    pub(crate) span: Span,
+    pub(crate) is_import: bool,
+}
+
+impl Family {
+    /// Its constants and statics, which all stand in one scope.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Item> {
+        self.members.iter().map(|it| &it.item).filter(|it| it.kind != ItemKind::Function)
+    }
+}
+
+impl FilePlan<'_> {
+    /// The mutants of a family that get a variant, each with the member that it edits.
+    pub(crate) fn varied(&self, family: &Family) -> Vec<(usize, usize)> {
+        let all = family.mutants.iter().map(|(&mutant, &member)| (mutant, member));
+        all.filter(|&(mutant, _)| self.may_vary(mutant)).collect()
+    }
+
+    fn may_vary(&self, mutant: usize) -> bool {
+        !self.unvaried.contains(&mutant)
+            && matches!(
+                self.states[mutant],
+                State::ConstCompared(_)
+                    | State::Plain(Obstacle::OutsideFunction | Obstacle::Evaluated)
+            )
+    }
+
+    pub(crate) fn family_of(&self, mutant: usize) -> Option<&Family> {
+        self.families.iter().find(|family| family.mutants.contains_key(&mutant))
+    }
+
+    pub(crate) fn has_proved_variant(&self, mutant: usize) -> bool {
+        self.may_vary(mutant) && self.family_of(mutant).is_some_and(|it| it.is_proved)
+    }
+}
+
+impl Weave<'_> {
+    /// Whether the build must list the uses of deprecated items, for [`Self::prove_variants`].
+    pub fn has_variants(&self) -> bool {
+        self.live_families().next().is_some()
+    }
+
+    fn live_families(&self) -> impl Iterator<Item = FamilyId> {
+        self.plans.iter().enumerate().flat_map(|(file, plan)| {
+            let families = plan.families.iter().enumerate();
+            families.filter(|(_, it)| !plan.varied(it).is_empty()).map(move |(at, _)| (file, at))
+        })
+    }
+
+    /// Stops switching the uses of families that have no variant left. Returns the files that change.
+    pub(crate) fn drop_idle_uses(&mut self) -> BTreeSet<usize> {
+        let live = BTreeSet::from_iter(self.live_families());
+        let mut changed = BTreeSet::new();
+        for (file, plan) in self.plans.iter_mut().enumerate() {
+            let before = plan.uses.len();
+            plan.uses.retain(|it| live.contains(&it.family));
+            if plan.uses.len() < before {
+                changed.insert(file);
+            }
+        }
+        changed
+    }
+}

@@ -1,0 +1,67 @@
+//! Shows from the compiler's warnings that each use of a family's members is switched, and no other.
+//!
+//! The warnings are those of a build that has passed, about the uses of deprecated items.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::FamilyId;
+use crate::render::VariantPart;
+use crate::{Diagnostic, Place, Weave};
+
+impl Weave<'_> {
+    /// Gives up each family that would be read in place of another item of the same name. True if
+    /// there is any, so that the weave must be built again.
+    pub fn blame_namesakes(&mut self, warnings: &[Diagnostic]) -> bool {
+        let mut files = BTreeSet::new();
+        for id in Vec::from_iter(self.live_families()) {
+            let mut at_reads = BTreeMap::<_, BTreeSet<&Place>>::new();
+            for place in self.own_warnings(id, warnings).filter_map(|it| it.places.first()) {
+                if let Some((read, _, VariantPart::Read)) = self.variant_part_at(place) {
+                    at_reads.entry((&place.file, read)).or_default().insert(place);
+                }
+            }
+            // A read names both a member and its reader, unless one of the two is a namesake.
+            if at_reads.values().any(|places| places.len() != 2) {
+                self.give_up_family(id);
+                files.insert(id.0);
+            }
+        }
+        files.extend(self.drop_idle_uses());
+        self.render(&files);
+        !files.is_empty()
+    }
+
+    /// Code whose warnings are not seen, such as a doctest, can name only what is `pub`.
+    pub fn prove_variants(&mut self, warnings: &[Diagnostic], has_unseen_code: bool) {
+        for id in Vec::from_iter(self.live_families()) {
+            let members = &self.plans[id.0].families[id.1].members;
+            let is_public = members.iter().any(|it| it.item.visibility == "pub");
+            let is_proved = !(is_public && has_unseen_code) && self.has_no_use_left(id, warnings);
+            self.plans[id.0].families[id.1].is_proved = is_proved;
+        }
+    }
+
+    fn has_no_use_left(&self, id: FamilyId, warnings: &[Diagnostic]) -> bool {
+        let mut are_warnings_on = false;
+        for warning in self.own_warnings(id, warnings) {
+            let part = warning.places.first().and_then(|place| self.variant_part_at(place));
+            match part.filter(|&(_, family, _)| family == id).map(|(.., part)| part) {
+                Some(VariantPart::Readers) => are_warnings_on = true,
+                Some(VariantPart::Original | VariantPart::Import | VariantPart::Read) => {}
+                // An edited copy runs only with its own mutant, and so rightly reads the original.
+                _ if self.copies(&warning.places).next().is_some() => {}
+                _ => return false,
+            }
+        }
+        are_warnings_on
+    }
+
+    fn own_warnings<'d>(
+        &self,
+        (file, family): FamilyId,
+        warnings: &'d [Diagnostic],
+    ) -> impl Iterator<Item = &'d Diagnostic> {
+        let note = &self.plans[file].families[family].note;
+        warnings.iter().filter(move |warning| warning.message.ends_with(note))
+    }
+}
