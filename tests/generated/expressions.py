@@ -40,6 +40,12 @@ class Scope:
         return str(self.random.randint(1, 5))
 
 
+def constant_number(scope: Scope) -> str:
+    """One that the compiler can compute, if it can the scope's variables."""
+    first, second = scope.random.choices("++*|^&", k=2)
+    return f"({scope.variable()} {first} {scope.literal()}) {second} {scope.variable()}"
+
+
 def number(scope: Scope, depth: int = 1) -> str:
     if depth <= 0:
         borrowed = [f"{guard}.get()" for guard in scope.guards]

@@ -5,12 +5,14 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 SUPPORT = Path(__file__).with_name("support.rs")
 TEST_SECONDS = 10
+# The one lint that kills. A cap on lints would let an endless constant run for ever.
+TIME_LIMIT_LINT = "long_running_const_eval"
 MAIN = """
 fn main() {
     let args: Vec<String> = std::env::args().collect();
@@ -34,6 +36,8 @@ class Call:
 class Reference:
     folder: Path
     edition: str
+    # Each lint that has been an error in some build is allowed from then on.
+    allowed_lints: set[str] = field(default_factory=lambda: {"warnings"})
 
     def build(self, sources: list[str]) -> set[int]:
         """Builds one binary, and returns the indices of the sources that compile."""
@@ -62,10 +66,16 @@ class Reference:
         table = "".join(f"({index}, m{index}::run)," for index in sorted(modules))
         programs = f"static PROGRAMS: &[(u32, fn(u32, u32) -> u32)] = &[{table}];"
         (self.folder / "main.rs").write_text(f"mod support;\n{declared}{programs}{MAIN}")
-        command = ["rustc", "main.rs", f"--edition={self.edition}", "--cap-lints=allow", "--error-format=json"]
+        command = ["rustc", "main.rs", f"--edition={self.edition}", "--error-format=json"]
+        command += [f"--allow={lint}" for lint in sorted(self.allowed_lints)]
         ran = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
         said = [json.loads(line) for line in ran.stderr.splitlines() if line.startswith("{")]
-        spans = [span for error in said if error["level"] == "error" for span in error["spans"] if span["is_primary"]]
+        errors = [message for message in said if message["level"] == "error"]
+        codes = {error["code"]["code"] for error in errors if error["code"]}
+        if lints := {code for code in codes if code.islower()} - {TIME_LIMIT_LINT} - self.allowed_lints:
+            self.allowed_lints.update(lints)
+            return self._compile(modules)
+        spans = [span for error in errors for span in error["spans"] if span["is_primary"]]
         names = [re.fullmatch(r"m(\d+)\.rs", file) for span in spans for file in files(span)]
         refused = {int(name[1]) for name in names if name}
         if ran.returncode != 0 and not refused:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from expressions import COMPARISONS, Scope, condition, number, temporary
+from expressions import COMPARISONS, Scope, condition, constant_number, number, temporary
 
 
 def binding(scope: Scope) -> str:
@@ -177,6 +177,43 @@ def local_items(scope: Scope) -> str:
     return f"note({name}::same({scope.variable()}));"
 
 
+def constants(scope: Scope) -> str:
+    first, second = scope.name("FIRST"), scope.name("SECOND")
+    inner = Scope(scope.random, scope.serials, [first])
+    keyword = scope.random.choice(["const", "const", "static"])
+    scope.items.append(f"const {first}: u32 = {constant_number(Scope(scope.random, scope.serials, ['7']))};")
+    scope.items.append(f"{keyword} {second}: u32 = {constant_number(inner)};")
+    if scope.random.random() < 0.3:
+        scope.items.append(f"const _: () = assert!({first} < 40);")
+    scope.numbers.append(second)
+    # In the last two no switch can stand for the constant.
+    uses = [
+        f"note({second});",
+        f"show(({first}, &{second}));",
+        f"if let {first} = {scope.variable()} {{ tick(); }}",
+        f"show(&[{first} + 1, 2]);",
+    ]
+    return scope.random.choices(uses, [8, 8, 1, 1])[0]
+
+
+def tables(scope: Scope) -> str:
+    function, table = scope.name("fill"), scope.name("TABLE")
+    entry = constant_number(Scope(scope.random, scope.serials, ["(at as u32)", "seed"]))
+    # An edit of `at += 1` can make the loop endless, which costs rustc seconds.
+    turn = scope.random.choices(["at = [1, 2, 3][at];", "at += 1;"], [5, 1])[0]
+    loop = f"let mut at = 0;\n    while at < 3 {{ out[at] = {entry}; {turn} }}"
+    scope.items.append(f"const fn {function}(seed: u32) -> [u32; 3] {{\n    let mut out = [0; 3];\n    {loop}\n    out\n}}")
+    value = f"{function}({scope.literal()})"
+    definition = scope.random.choice(
+        [f"const {table}: [u32; 3] = {value};", f"const {table}: &[u32] = &{value};", f"static {table}: [u32; 3] = {value};"]
+    )
+    read = f"note({table}[{scope.variable()} as usize % 3]);"
+    if scope.random.random() < 0.3:
+        return f"{definition} {read}"
+    scope.items.append(definition)
+    return read
+
+
 def simple(scope: Scope) -> str:
     return scope.pick(lambda: f"note({number(scope)});", lambda: temporaries(scope), lambda: inference(scope))
 
@@ -194,8 +231,10 @@ WEIGHTS: dict[Callable[[Scope], str], float] = {
     recursion: 3,
     macros: 3,
     iterators: 2,
+    constants: 2,
     lines: 1,
     local_items: 0.5,
+    tables: 0.5,
 }
 
 

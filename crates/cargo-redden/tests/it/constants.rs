@@ -2,8 +2,9 @@
 
 use crate::project::Project;
 
+/// The `cfg` keeps the table from being woven.
 const TABLE: &str = "const fn scale(n: u8) -> u8 {\n    n / 2 + n % 3 + 100 - n / 4\n}\n\
-    pub const TABLE: &[u8] = &[scale(8), scale(90)];\n\
+    #[cfg(all())]\npub const TABLE: &[u8] = &[scale(8), scale(90)];\n\
     pub fn pick(is_wanted: bool) -> u8 {\n    if is_wanted { TABLE[1] } else { 0 }\n}\n\
     #[test]\nfn unwanted() {\n    assert_eq!(pick(false), 0);\n}\n";
 const ONLY_SCALE: &str = "--mutators classic -F scale";
@@ -70,13 +71,14 @@ fn so_does_one_that_is_read_in_a_process_that_is_expected_to_fail() {
 }
 
 #[test]
-fn a_constant_that_never_ends_is_not_waited_for_after_an_edit_of_a_test() {
+fn a_constant_that_never_ends_is_not_built_again_after_an_edit_of_a_test() {
     let code = "const fn up_to(n: u32) -> u32 {\n    let mut i = 0;\n    while i < n {\n        \
         i += 1;\n    }\n    i\n}\npub const N: u32 = up_to(3);\n#[test]\nfn t() {}\n";
     let project = Project::with_lib(code);
-    for (test, waits) in [("fn t() { }", true), ("fn t() { assert!(N > 0) }", false)] {
+    for (test, is_built) in [("fn t() { }", true), ("fn t() { assert!(N > 0) }", false)] {
         project.write("src/lib.rs", &code.replace("fn t() {}", test));
-        assert_eq!(project.logged("-F with.\\*=").said.contains("Exceeded(Cpu)"), waits);
+        let said = project.logged("-F with.\\*=").said;
+        assert_eq!(said.contains("engine=plain}: launch"), is_built);
         assert_eq!(project.verdict("with *="), "killed-by-compiler/const");
     }
 }

@@ -25,5 +25,6 @@ mod shards;
 mod suites;
 mod survivors;
 mod transparency;
+mod variants;
 mod verdicts;
 mod woven_suites;

@@ -119,8 +119,12 @@ pub(super) fn build<'a>(
             debug!("retry the build: {why}");
             continue;
         }
-        let has_unseen_code = has_doctests || has_compile_fail_tests || !red_when_woven.is_empty();
-        weave.prove_variants(&build.variant_warnings, has_unseen_code);
+        if !red_when_woven.is_empty() && weave.blame_public_variants() {
+            why = "a doctest may name a woven constant";
+            debug!("retry the build: {why}");
+            continue;
+        }
+        weave.prove_variants(&build.variant_warnings, has_doctests || has_compile_fail_tests);
         rust::tell_names_apart(&mut binaries);
         for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
             binary.facts.shares_state = hints::shares_state(cargo.project, &binary.target);

@@ -1,0 +1,100 @@
+//! Constants are woven where each use can be switched, and handed over where one cannot.
+
+use crate::project::Project;
+
+/// For each mutant, its replacement, its verdict, and whether it was handed over.
+fn outcomes(project: &Project) -> Vec<String> {
+    project.redden("--mutators operator --recheck 0");
+    let mut outcomes = Vec::new();
+    for entry in project.report().mutants {
+        let (verdict, cause) = entry.judgement.verdict.words();
+        let engine = if entry.judgement.handed_over.is_some() { "plain" } else { "woven" };
+        outcomes.push(format!("{} {verdict}/{cause} {engine}", entry.mutant.replacement));
+    }
+    outcomes
+}
+
+#[test]
+fn a_table_and_its_const_fn_need_no_build_of_their_own() {
+    let project = Project::with_lib(
+        "mod reader;
+        const fn twice(n: u8) -> u8 { n * 2 }
+        pub(crate) const TABLE: &[u8] = &[twice(2), 100 + 50];
+        static UNREAD: f32 = 1.0 - 2.0;
+        #[test] fn first() { assert_eq!(reader::first(), 4); }",
+    );
+    project.write("src/reader.rs", "use crate::TABLE;\npub fn first() -> u8 { TABLE[0] }");
+    assert_eq!(
+        outcomes(&project),
+        [
+            "+ survived/uninfected woven",
+            "/ killed-by-test/assertion woven",
+            "- survived/unnoticed woven",
+            "* killed-by-compiler/const woven",
+            "+ survived/unreached woven",
+            "/ survived/unreached woven",
+        ]
+    );
+}
+
+/// The test notices only `*` for `+`, and only through the use that cannot be switched.
+#[track_caller]
+fn is_handed_over(project: &Project) {
+    assert_eq!(
+        outcomes(project),
+        ["- killed-by-compiler/const woven", "* killed-by-test/assertion plain"]
+    );
+}
+
+#[test]
+fn a_constant_in_a_pattern_that_only_the_compiler_sees_is_handed_over() {
+    let project = Project::with_lib(
+        "mod child;
+        const LIMIT: u8 = 2 + 3;
+        #[test] fn limit() { assert_ne!(LIMIT, 0); assert!(child::is_limit(5)); }",
+    );
+    project.write("src/child.rs", "pub fn is_limit(n: u8) -> bool { matches!(n, super::LIMIT) }");
+    is_handed_over(&project);
+}
+
+#[test]
+fn so_is_one_that_a_doctest_names_though_it_denies_warnings() {
+    is_handed_over(&Project::with_lib(
+        "#![doc(test(attr(deny(warnings))))]
+        /// ```
+        /// assert_eq!(tiny::LIMIT, 5);
+        /// ```
+        pub const LIMIT: u8 = 2 + 3;",
+    ));
+}
+
+#[test]
+fn a_namesake_is_not_given_the_constant_s_value() {
+    let project = Project::with_lib(
+        "const MAX: u8 = 2 + 3;
+        #[test] fn own() { assert_eq!(MAX, 5); }
+        #[test] fn other() { use std::u8::*; assert_eq!(MAX, 255); }",
+    );
+    is_handed_over(&project);
+    assert!(!project.logged("--mutators operator --fresh").said.contains("green only unwoven"));
+}
+
+#[test]
+fn each_use_of_a_constant_that_can_change_has_a_value_of_its_own() {
+    let project = Project::with_lib(
+        "use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
+        const OWN: AtomicU8 = AtomicU8::new(4 / 2);
+        static SHARED: AtomicU8 = AtomicU8::new(4 / 2);
+        #[test] fn own() { OWN.store(0, SeqCst); assert_ne!(OWN.load(SeqCst), 0); }
+        #[test] fn shared() { SHARED.store(1, SeqCst); assert_eq!(SHARED.load(SeqCst), 1); }",
+    );
+    assert_eq!(
+        outcomes(&project),
+        [
+            "% killed-by-test/assertion plain",
+            "* survived/reached plain",
+            "% survived/reached woven",
+            "* survived/reached woven",
+        ]
+    );
+}
