@@ -53,7 +53,7 @@ fn a_red_baseline_whose_test_prints_nothing_shows_the_harness_s_output() {
 
 #[test]
 fn the_log_gives_its_reasons_only_when_it_is_asked_for() {
-    let project = Project::with_lib(&format!("pub const N: u8 = 2 * 3;\n{ADULT}"));
+    let project = Project::with_lib(&format!("pub enum E {{ N = 2 * 3 }}\n{ADULT}"));
     let logged = |level| {
         let mut command = project.command(REDDEN);
         Ran::from(command.env("REDDEN_LOG", level).arg("--mutators=operator").output().unwrap())

@@ -60,7 +60,8 @@ fn a_log_of_redden_s_own_spoils_no_reuse_until_it_holds_something_else() {
 
 #[test]
 fn what_the_compiler_refused_stands_until_a_signature_or_an_impl_changes() {
-    let code = "pub struct Id(pub u8);\npub const MOST: [u8; 1] = [200 - 100];\n\
+    let code = "pub struct Id(pub u8);\n#[cfg(all())]\npub const MOST: [u8; 1] = [200 - 100];\n\
+        pub const WOVEN: [u8; 1] = [100 / 50];\n\
         pub fn id() -> Id {\n    Id(1)\n}\npub fn other() {\n    let _ = 1;\n}\n\
         #[test]\nfn ids() {\n    assert_eq!(id().0, 1);\n}\n";
     let (project, body) = (Project::with_lib(code), "replace id -> Id with Default::default()");

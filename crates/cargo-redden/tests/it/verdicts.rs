@@ -24,7 +24,7 @@ fn a_kill_says_which_test_was_red_where_and_why() {
 #[test]
 fn code_that_runs_while_compiling_goes_to_the_plain_engine() {
     let project = Project::with_lib(
-        "pub const fn double(n: usize) -> usize { n * 2 }\npub const SIX: usize = double(3);\n\
+        "pub const fn double(n: usize) -> usize { n * 2 }\npub const SIX: usize = double(3);\npub type Six = [u8; SIX];\n\
          pub const fn late(n: u8) -> u8 { n | 1 }\n#[cfg(any())]\npub fn off(n: u8) -> u8 { n % 2 }\n\
          #[test]\nfn six() { assert_eq!((SIX, late(2)), (6, 3)); }\n",
     );
@@ -81,7 +81,7 @@ fn an_edited_constant_is_weighed_in_the_woven_build() {
     // The same in the library, and not in its unit tests.
     assert_eq!(project.verdict("6:25: replace | with ^"), "killed-by-test/assertion");
     assert_eq!(project.verdict("+ with -"), "killed-by-compiler/const");
-    assert_eq!(project.handed_over(), ["src/lib.rs:6:25: replace | with ^"]);
+    assert!(project.handed_over().is_empty());
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_function_that_returns_an_iterator_is_woven_where_one_type_can_hold_its_bodi
 #[test]
 fn a_quick_red_is_the_killer_in_place_of_an_earlier_test_that_hangs() {
     let project = Project::with_lib(
-        "const STEP: u64 = 2 - 1;\npub fn next(n: u64) -> u64 { n + STEP }\n\
+        "#[cfg(all())] const STEP: u64 = 2 - 1;\npub fn next(n: u64) -> u64 { n + STEP }\n\
          #[test] fn a_counts() { let mut n = 0; while n != 4 { n = next(n); } }\n\
          #[test] fn b_steps() { assert_eq!(next(7), 8); }",
     );
