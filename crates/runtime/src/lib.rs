@@ -30,7 +30,7 @@ pub use cause_probe::{
 pub use either::Either;
 pub use probe::{arithmetic, compare};
 pub use switch::{at, enter, step};
-pub use variant::{Pair, Slots, shareable, variant};
+pub use variant::{Pair, Slots, fits, shareable, variant};
 
 /// This crate's source, root first. It is compiled with `--cfg redden_linked`, and with the
 /// path of a file in the variable `REDDEN_UNATTACHED`.

@@ -35,6 +35,11 @@ pub fn shareable<T: Copy + Sync>(constant: &'static T) -> &'static T {
     constant
 }
 
+/// Runs only while compiling, where it stops a variant before a large value is computed.
+pub const fn fits<T>(most_bytes: usize) {
+    assert!(size_of::<T>() <= most_bytes);
+}
+
 impl Slots {
     /// The affecting mutant that is on, or 0. The baseline records which of them give another value.
     #[inline(never)]

@@ -80,6 +80,13 @@ fn a_namesake_is_not_given_the_constant_s_value() {
 }
 
 #[test]
+fn a_large_value_is_not_copied() {
+    let project = Project::with_lib("pub static LARGE: [u8; 17_000_000] = [2 + 3; 17_000_000];");
+    let said = project.logged("doctor --mutators operator").said;
+    assert!(said.contains("it is in a constant or a type"), "{said}");
+}
+
+#[test]
 fn each_use_of_a_constant_that_can_change_has_a_value_of_its_own() {
     let project = Project::with_lib(
         "use std::sync::atomic::{AtomicU8, Ordering::SeqCst};

@@ -8,10 +8,14 @@ use redden_model::Span;
 use super::{Label, Renderer, Switch};
 use crate::Infection;
 use crate::splice::At;
-use crate::variants::{Family, FamilyId, Item, ItemKind, Member, Use, VARIANTS_MARK, copy_of};
+use crate::variants::{
+    Family, FamilyId, Item, ItemKind, Member, Scope, Use, VARIANTS_MARK, copy_of,
+};
 
 /// Deeper than any node, so that nothing comes between an insertion and the code that it is for.
 const INNERMOST: usize = usize::MAX - 1;
+/// Stands for a copy that does not parse, so that its family is taken back.
+const UNPARSED: &str = "compile_error!(\"\");";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum VariantPart {
@@ -67,7 +71,13 @@ impl Renderer<'_> {
         self.next_slot += varied.len() as u32 + 1;
 
         let Some(last) = family.values().last() else { return };
-        let at = At::end(last.whole.end, INNERMOST - 1);
+        // Each message of the compiler quotes its whole line. At the file's end there is room for more.
+        let (at, line_break) = if last.scope == Scope::default() {
+            (At::start(self.plan.file.text.len(), 0), format!("\n/*{VARIANTS_MARK}*/"))
+        } else {
+            (At::end(last.whole.end, INNERMOST - 1), String::new())
+        };
+        self.splicer.insert(at, &line_break);
         let holder = format!("{VARIANTS_MARK}{}", id.1);
         // This use is sure to get a warning, which shows that there are any.
         let mut readers = format!("{deprecated}const {holder}_:()=();const _:()={holder}_;");
@@ -86,7 +96,7 @@ impl Renderer<'_> {
             readers += &self.reader(item, &deprecated, &slots, &edited);
         }
         self.insert_part(at, &readers, id, VariantPart::Readers);
-        self.holder(at, &holder, id, family, varied);
+        self.holder((at, &line_break), &holder, id, family, varied);
     }
 
     /// The parameter that is a reference gives `'static` to the lifetimes that the type leaves out.
@@ -108,18 +118,18 @@ impl Renderer<'_> {
     /// In a variant's block, the copies of what its edit affects hide the unedited ones.
     fn holder(
         &mut self,
-        at: At,
+        (at, line_break): (At, &str),
         name: &str,
         id: FamilyId,
         family: &Family,
         varied: &[(usize, usize)],
     ) {
         let file = &self.plan.file;
-        let copy = |definition: &str| {
-            copy_of(definition, file.edition).unwrap_or_else(|| "compile_error!(\"\");".into())
-        };
+        let runtime = self.runtime.clone();
+        let copy = |definition: &str| copy_of(definition, file.edition, &runtime, varied.len());
         let items = || family.members.iter().map(|it| &it.item);
-        let unedited = Vec::from_iter(items().map(|it| copy(&file.text[it.definition.range()])));
+        let unedited = items().map(|it| copy(&file.text[it.definition.range()]));
+        let unedited = Vec::from_iter(unedited.map(|it| it.unwrap_or(UNPARSED.into())));
         let read = || family.members.iter().filter(|it| it.is_read).map(|it| &it.item);
         let types = String::from_iter(read().map(|it| format!("&'static {},", it.written_type)));
         let values = String::from_iter(read().map(|it| format!("&{},", it.name)));
@@ -129,8 +139,8 @@ impl Renderer<'_> {
         self.splicer.insert(at, format!("{signature}{{{}match __rd_mutant{{", unedited.concat()));
         for (number, &(mutant, edited)) in (1..).zip(varied) {
             let Member { item, affected, .. } = &family.members[edited];
-            let own = copy_of(&self.plan.edit(mutant).applied(item.definition), file.edition);
-            self.splicer.insert(at, format!("{number}=>{{"));
+            let own = copy(&self.plan.edit(mutant).applied(item.definition));
+            self.splicer.insert(at, format!("{line_break}{number}=>{{"));
             match own {
                 Some(own) => {
                     let copies = affected
@@ -143,7 +153,7 @@ impl Renderer<'_> {
                         VariantPart::Variant(mutant),
                     );
                 }
-                None => self.splicer.insert(at, copy("")),
+                None => self.splicer.insert(at, UNPARSED),
             }
             self.splicer.insert(at, format!("({values})}}"));
         }

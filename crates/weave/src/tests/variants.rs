@@ -59,6 +59,7 @@ fn a_constant_gets_variants_only_if_each_use_can_be_switched() {
         use self::A as B; ⇒ false
         impl S { const B: u8 = A; } ⇒ false
         enum E { B = A } ⇒ false
+        const B: &[u8] = &[0; A]; ⇒ false
         const B: u8 = self::A; ⇒ false
         const B: u8 = A; fn g() -> [u8; B] { todo!() } ⇒ false
         #[cfg(a)] const B: u8 = A; ⇒ false

@@ -15,13 +15,30 @@ const MOST_TURNS: u32 = 2048;
 /// Starts the code that fails then. It calls nothing, so it adds neither a step nor a frame.
 const TURNS_CHECK: &str = "[()][(__rd_turns>";
 
-/// The definition on one line, with its loops bounded. `None` if it does not parse.
-pub(crate) fn copy_of(definition: &str, edition: Edition) -> Option<String> {
+/// The most bytes that all variants of one constant may take.
+const MOST_BYTES: usize = 32 << 20;
+
+/// The definition on one line, as one of so many `copies`. It fails to compile if it loops for long
+/// or is too large. `None` if it does not parse.
+pub(crate) fn copy_of(
+    definition: &str,
+    edition: Edition,
+    runtime: &str,
+    copies: usize,
+) -> Option<String> {
     let item: syn::Item = parse_fragment(definition, edition).ok()?;
     let mut loops = Loops(Vec::new());
     loops.visit_item(&item);
     let mut splicer = Splicer::<()>::new();
-    for (depth, (whole, inside)) in loops.0.into_iter().enumerate() {
+    if let syn::Item::Const(syn::ItemConst { ty, expr, .. })
+    | syn::Item::Static(syn::ItemStatic { ty, expr, .. }) = &item
+    {
+        let (written_type, value) = (&definition[span(ty).range()], span(expr));
+        let check = format!("{{{runtime}::fits::<{written_type}>({});", MOST_BYTES / copies);
+        splicer.insert(At::start(value.start, 0), check);
+        splicer.insert(At::end(value.end, 0), "}");
+    }
+    for (depth, (whole, inside)) in (1..).zip(loops.0) {
         splicer.insert(At::start(whole.start, depth), "{let mut __rd_turns=0u32;");
         let check = format!("__rd_turns+=1;{TURNS_CHECK}{MOST_TURNS})as usize];");
         splicer.insert(At::start(inside, depth), check);

@@ -119,7 +119,7 @@ impl Weave<'_> {
                 }
                 // A pointer to a copy of a function or a static would differ from the original's.
                 Role::Bare { is_call } if other == file => {
-                    let user = items.iter().position(|it| it.code.contains(mention.span))?;
+                    let user = items.iter().position(|it| it.may_vary_at(mention.span))?;
                     let is_by_value = item.kind == ItemKind::Constant
                         || item.kind == ItemKind::Function && is_call;
                     if !is_by_value || !items[user].scope.sees(&item.scope) {
@@ -208,7 +208,7 @@ impl FilePlan<'_> {
         (0..self.states.len()).filter(move |&mutant| {
             let edit = self.edit(mutant);
             let is_switched = item.kind == ItemKind::Function && self.states[mutant].is_woven();
-            item.code.contains(edit.mutant.span)
+            item.may_vary_at(edit.mutant.span)
                 && (is_switched || self.may_vary(mutant))
                 && !self.locations.are_moved_by(&edit)
         })

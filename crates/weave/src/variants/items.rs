@@ -54,6 +54,8 @@ pub(crate) struct Item {
     pub(crate) definition: Span,
     /// Its value or its body.
     pub(crate) code: Span,
+    /// The parts of that which may give an array its length.
+    sizes: Vec<Span>,
     /// These two are on one line, and a function has no type.
     pub(crate) visibility: String,
     pub(crate) written_type: String,
@@ -135,6 +137,12 @@ fn add_body(
 }
 
 impl Item {
+    /// Whether a variant may differ at this place. Another length could take all the memory of the
+    /// woven build, which has no limits.
+    pub(super) fn may_vary_at(&self, place: Span) -> bool {
+        self.code.contains(place) && !self.sizes.iter().any(|size| size.contains(place))
+    }
+
     fn of(item: &syn::Item, scope: &Scope, text: &str) -> Option<Self> {
         let (kind, attributes, visibility, name) = match item {
             syn::Item::Const(it) => (ItemKind::Constant, &it.attrs, &it.vis, &it.ident),
@@ -156,7 +164,13 @@ impl Item {
             let first = attribute.path().segments.first();
             first.is_some_and(|first| IDLE_ATTRIBUTES.iter().any(|name| first.ident == name))
         };
-        if !attributes.iter().all(is_idle) || has_closure(item) || !can_copy(&text[code.range()]) {
+        let mut contents = Contents::default();
+        match item {
+            syn::Item::Const(it) => contents.visit_expr(&it.expr),
+            other => contents.visit_item(other),
+        }
+        if !attributes.iter().all(is_idle) || contents.has_closure || !can_copy(&text[code.range()])
+        {
             return None;
         }
         let whole = span(item);
@@ -168,6 +182,7 @@ impl Item {
             visibility: visibility.to_token_stream().to_string(),
             written_type: written_type.to_token_stream().to_string(),
             scope: scope.clone(),
+            sizes: contents.sizes,
             whole,
             code,
         })
@@ -188,15 +203,35 @@ pub(super) fn can_copy(code: &str) -> bool {
     })
 }
 
-/// A closure runs later, and has switches of its own.
-fn has_closure(item: &syn::Item) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {
-            self.0 = true;
-        }
+#[derive(Default)]
+struct Contents {
+    /// A closure runs later, and has switches of its own.
+    has_closure: bool,
+    sizes: Vec<Span>,
+}
+
+impl Visit<'_> for Contents {
+    fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {
+        self.has_closure = true;
     }
-    let mut finder = Finder(false);
-    visit::visit_item(&mut finder, item);
-    finder.0
+
+    fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
+        self.sizes.push(expr_span(&array.len));
+        visit::visit_expr_repeat(self, array);
+    }
+
+    fn visit_type_array(&mut self, array: &syn::TypeArray) {
+        self.sizes.push(expr_span(&array.len));
+        visit::visit_type_array(self, array);
+    }
+
+    fn visit_generic_argument(&mut self, argument: &syn::GenericArgument) {
+        self.sizes.push(span(argument));
+        visit::visit_generic_argument(self, argument);
+    }
+
+    fn visit_item_const(&mut self, nested: &syn::ItemConst) {
+        self.sizes.push(expr_span(&nested.expr));
+        visit::visit_item_const(self, nested);
+    }
 }

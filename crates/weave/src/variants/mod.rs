@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_model::Span;
 
 pub(crate) use self::copies::copy_of;
-pub(crate) use self::items::{Item, ItemKind};
+pub(crate) use self::items::{Item, ItemKind, Scope};
 use crate::file_plan::{FilePlan, State};
 use crate::{Obstacle, Weave};
 
