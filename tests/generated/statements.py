@@ -2,7 +2,14 @@
 
 from collections.abc import Callable
 
-from expressions import COMPARISONS, Scope, condition, constant_number, number, temporary
+from expressions import (
+    COMPARISONS,
+    Scope,
+    condition,
+    constant_number,
+    number,
+    temporary,
+)
 
 
 def binding(scope: Scope) -> str:
@@ -202,10 +209,13 @@ def tables(scope: Scope) -> str:
     # An edit of `at += 1` can make the loop endless, which costs rustc seconds.
     turn = scope.random.choices(["at = [1, 2, 3][at];", "at += 1;"], [5, 1])[0]
     loop = f"let mut at = 0;\n    while at < 3 {{ out[at] = {entry}; {turn} }}"
-    scope.items.append(f"const fn {function}(seed: u32) -> [u32; 3] {{\n    let mut out = [0; 3];\n    {loop}\n    out\n}}")
+    body = f"let mut out = [0; 3];\n    {loop}\n    out"
+    scope.items.append(f"const fn {function}(seed: u32) -> [u32; 3] {{\n    {body}\n}}")
     value = f"{function}({scope.literal()})"
-    definition = scope.random.choice(
-        [f"const {table}: [u32; 3] = {value};", f"const {table}: &[u32] = &{value};", f"static {table}: [u32; 3] = {value};"]
+    definition = scope.pick(
+        lambda: f"const {table}: [u32; 3] = {value};",
+        lambda: f"const {table}: &[u32] = &{value};",
+        lambda: f"static {table}: [u32; 3] = {value};",
     )
     read = f"note({table}[{scope.variable()} as usize % 3]);"
     if scope.random.random() < 0.3:
