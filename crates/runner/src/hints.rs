@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{Project, Source, TargetKind, relative};
 use tracing::debug;
 
@@ -28,20 +28,32 @@ fn names_a_port(text: &str) -> bool {
     text.contains("bind(") || text.contains("connect(")
 }
 
-/// Whether the code that the test binary of this target can hold has state which outlasts a test.
-pub(crate) fn shares_state(project: &Project, target: &Utf8Path) -> bool {
+/// The targets whose code has state that outlasts a test.
+#[derive(Default)]
+pub(crate) struct TargetsWithState<'a> {
+    pub(crate) root_files: BTreeSet<&'a Utf8Path>,
+    /// One is a library, to which any other target may link.
+    pub(crate) has_a_library: bool,
+    /// Some of that library's state is in a file that is not woven, so a binary may hold it unseen.
+    pub(crate) has_an_unwoven_library: bool,
+}
+
+pub(crate) fn targets_with_state<'a>(
+    project: &'a Project,
+    woven_files: &BTreeSet<Utf8PathBuf>,
+) -> TargetsWithState<'a> {
     let targets = project.packages.iter().flat_map(|package| &package.targets);
-    let libraries = targets.filter(|it| it.kind == TargetKind::Lib).map(|it| &*it.root_file);
-    let roots = BTreeSet::from_iter(libraries.chain([target]));
-    let mut held = project
-        .sources
-        .iter()
-        .filter(|(_, source)| source.roots.iter().any(|root| roots.contains(root.as_path())));
-    let found = held.find(|(_, source)| has_global_state(&source.text));
-    if let Some((file, _)) = found {
-        debug!(?file, ?target, "guess: tests share state, so they also run beside each other");
+    let libraries = targets.filter(|target| target.kind == TargetKind::Lib);
+    let libraries = Vec::from_iter(libraries.map(|library| &library.root_file));
+    let mut found = TargetsWithState::default();
+    for (file, source) in project.sources.iter().filter(|(_, it)| has_global_state(&it.text)) {
+        debug!(?file, "guess: tests share state, so they also run beside each other");
+        found.root_files.extend(source.roots.iter().map(|root| root.as_path()));
+        let is_in_a_library = libraries.iter().any(|&root| source.roots.contains(root));
+        found.has_a_library |= is_in_a_library;
+        found.has_an_unwoven_library |= is_in_a_library && !woven_files.contains(file);
     }
-    found.is_some()
+    found
 }
 
 /// A `static` can change only if it is `mut`, or its type is more than numbers, text and their lists.

@@ -19,8 +19,10 @@ const FIRST_WALL: f64 = 3600.0;
 /// Times are in seconds. What is `None` is not limited.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Limits {
-    /// So many steps, together with so much processor time.
+    /// So many steps, together with so much processor time. Under `wall`, time asleep counts too.
     pub(crate) spin: Option<(u64, f64)>,
+    /// So many calls in which an iterator gives the same item from the same state.
+    pub(crate) repeats: Option<u64>,
     pub(crate) cpu: Option<f64>,
     pub(crate) asleep: Option<f64>,
     pub(crate) wall: Option<f64>,
@@ -108,19 +110,22 @@ impl LimitRules {
         let floor = Floor { working: self.floor(), asleep: self.floor(), tests: 0 };
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
         let written = Some(self.written.unwrap_or(LEAST_WRITES.max(4 * usual.written)));
-        if self.timeout.is_some() {
-            return Limits { memory, written, wall: self.wall(), floor, ..Limits::default() };
+        let steps = 1_000_000 + 10 * usual.steps;
+        if let Some(seconds) = self.wall() {
+            let wall = Some(seconds);
+            let spin = Some((steps, seconds));
+            return Limits { memory, written, spin, wall, floor, ..Limits::default() };
         }
         let allow = |it: Allowance, usual: f64| self.time_factor * (it.plus + it.times * usual);
         let floor = Floor { asleep: floor.asleep.max(least_sleep), ..floor };
+        // An iterator's state may lie behind a pointer, so a user who has asked for patience gets it.
+        let waits_in_full = floor.working > 0.0 || self.time_factor > 1.0;
         // On a busy machine the clock alone would give a test less than the floor.
         Limits {
             memory,
             written,
-            spin: Some((
-                1_000_000 + 10 * usual.steps,
-                allow(SPINNING, usual.cpu).max(floor.working),
-            )),
+            spin: Some((steps, allow(SPINNING, usual.cpu).max(floor.working))),
+            repeats: (!waits_in_full).then_some(steps),
             cpu: Some(allow(WORKING, usual.cpu).max(floor.working)),
             asleep: Some((allow(WAITING, usual.asleep) + usual.cpu).max(floor.asleep)),
             wall: None,
@@ -134,8 +139,11 @@ impl LimitRules {
     /// As [`Self::for_tests`], and the run is set aside at the first sign of a hang.
     pub(crate) fn with_early_end(self, usual: Cost) -> Limits {
         let limits = self.for_tests(usual);
+        if self.timeout.is_some() {
+            return limits;
+        }
         let cpu = self.time_factor * (EARLY.plus + EARLY.times * usual.cpu);
-        Limits { early: limits.spin.map(|(steps, _)| (steps, cpu)), ..limits }
+        Limits { early: limits.spin.map(|(steps, _)| (steps, cpu)), repeats: None, ..limits }
     }
 
     fn wall(self) -> Option<f64> {
@@ -161,6 +169,7 @@ impl LimitRules {
         Some(match (limit, self.wall()) {
             (Limit::Memory | Limit::Room | Limit::Deadlock | Limit::Early, _) => return None,
             (Limit::Idle | Limit::Watching, _) => return None,
+            (Limit::Repeats, _) => "a million calls plus 10 times its steps in the baseline, unless its time or memory runs out first".into(),
             (Limit::Writes, _) => match self.written {
                 Some(bytes) => format!("{bytes} bytes, as `write-limit` says"),
                 None => "4 times what it writes in the baseline, and at least 1 GiB".into(),
@@ -172,7 +181,7 @@ impl LimitRules {
                 at_least(self.floor().max(LEAST_SLEEP))
             ),
             // Which of the two it comes to first can depend on the machine.
-            (Limit::Steps | Limit::Cpu, None) => {
+            (Limit::Steps | Limit::Endless | Limit::Cpu, None) => {
                 format!(
                     "{} (if it takes few steps, {}){}",
                     spell(SPINNING, "processor time"),
@@ -215,7 +224,7 @@ impl Limits {
 
     /// For a mutant that is known to hang, so that steps alone show that it does so again.
     pub(crate) fn after_a_hang(self) -> Self {
-        Self { spin: self.spin.map(|(steps, _)| (steps, 0.0)), ..self }
+        Self { spin: self.spin.map(|(steps, _)| (steps, 0.0)), repeats: None, ..self }
     }
 }
 
@@ -223,6 +232,8 @@ impl Limits {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Usage {
     pub(crate) cost: Cost,
+    /// As in [`Limits`].
+    pub(crate) repeats: u64,
     pub(crate) wall: f64,
     /// The seconds since it last printed anything.
     pub(crate) silent: f64,
@@ -243,6 +254,10 @@ pub(crate) struct Usage {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Limit {
     Steps,
+    /// It is proved never to end, and so would pass [`Self::Steps`]. Its evidence is that limit's,
+    /// so that a report is the same whether or not the proof is found.
+    Endless,
+    Repeats,
     Cpu,
     /// Time asleep, or on the clock.
     Waiting,
@@ -259,12 +274,30 @@ pub(crate) enum Limit {
     Early,
 }
 
+impl Limit {
+    /// Whether other work on the machine cannot make a run pass it.
+    pub(crate) fn is_certain(self) -> bool {
+        matches!(self, Self::Steps | Self::Endless | Self::Repeats | Self::Cpu)
+    }
+}
+
 /// Filling memory must not pass for a hang: not where page faults are slow, nor if it will be full
 /// within twice the limit on time.
 fn is_filling_memory(usage: &Usage, limits: &Limits) -> bool {
     let (Some(cpu), Some(memory)) = (limits.cpu, limits.memory) else { return false };
     let time_when_full = usage.user_cpu * memory as f64 / usage.largest as f64;
     usage.is_growing && (usage.user_cpu <= cpu || time_when_full <= 2.0 * cpu)
+}
+
+/// Whether a run should be searched for a proof that it never ends. A proof is not always found, so
+/// it is not tried in a run that would be set aside, or ended for an iterator that repeats.
+pub(crate) fn is_worth_a_proof(usage: &Usage, limits: &Limits) -> bool {
+    let has_passed_the_steps = limits.spin.is_some_and(|(steps, _)| usage.cost.steps > steps);
+    has_passed_the_steps && limits.early.is_none() && !is_repeating(usage, limits)
+}
+
+fn is_repeating(usage: &Usage, limits: &Limits) -> bool {
+    limits.repeats.is_some() && usage.repeats > 0
 }
 
 /// The limit that has been passed, if any.
@@ -276,12 +309,24 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
     let writes_too_much = limits.written.is_some_and(|limit| cost.written > limit);
     let has_worked_enough = limits.floor.is_passed(limits.floor.working, usage);
     let has_waited_enough = limits.floor.is_passed(limits.floor.asleep, usage);
+    let has_passed_the_steps = limits.spin.is_some_and(|(steps, _)| cost.steps > steps);
+    let spin_seconds = limits.spin.map(|(_, seconds)| seconds);
+    // The clock also counts the wait for a core, which proves nothing about a run that is at work.
+    let has_spun_enough = if limits.wall.is_some() {
+        passed(limits.wall, usage.wall) && passed(spin_seconds, cost.seconds())
+    } else {
+        passed(spin_seconds, cost.cpu)
+    };
+    let is_late = !has_passed_the_steps && passed(limits.wall, usage.wall);
     // An endless loop that also allocates or writes is a hang, whichever limit it comes to first.
-    let is_spinning = limits.spin.is_some_and(|(steps, cpu)| {
-        cost.steps > steps
-            && (cost.cpu > cpu && has_worked_enough || is_too_large || writes_too_much)
-    });
-    if is_spinning {
+    let is_spinning = has_passed_the_steps
+        && (has_spun_enough && has_worked_enough || is_too_large || writes_too_much);
+    // The evidence must not depend on whether the machine makes the calls in time.
+    if limits.repeats.is_some_and(|limit| usage.repeats > limit)
+        || is_spinning && is_repeating(usage, limits)
+    {
+        Some(Limit::Repeats)
+    } else if is_spinning {
         Some(Limit::Steps)
     } else if is_too_large {
         Some(Limit::Memory)
@@ -296,9 +341,7 @@ pub(crate) fn exceeded(usage: &Usage, limits: &Limits) -> Option<Limit> {
         Some(Limit::Watching)
     } else if passed(limits.idle, usage.idle) {
         Some(Limit::Idle)
-    } else if has_waited_enough
-        && (passed(limits.asleep, cost.asleep) || passed(limits.wall, usage.wall))
-    {
+    } else if has_waited_enough && (passed(limits.asleep, cost.asleep) || is_late) {
         Some(Limit::Waiting)
     } else if limits.early.is_some_and(|(steps, cpu)| cost.steps > steps || cost.cpu > cpu) {
         Some(Limit::Early)

@@ -25,10 +25,14 @@ pub(crate) use self::control::{Start, is_borne_out, with_earlier_tests};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::last_run::{is_steady_with_threads, run_shared};
-pub(crate) use self::limits::{Floor, Limit, LimitRules, Limits, Usage, exceeded};
+pub(crate) use self::limits::{
+    Floor, Limit, LimitRules, Limits, Usage, exceeded, is_worth_a_proof,
+};
 pub(crate) use self::order_by_file::Focus;
-pub(crate) use self::plan::{Baseline, Plan, Reach, Scope, plan};
-pub(crate) use self::sharing::{Edit, SharedEdits, groups_of, narrow_down};
+pub(crate) use self::plan::{
+    Baseline, Plan, Reach, Scope, last_runs_of_a_plain_edit, plan, seconds_for_parting,
+};
+pub(crate) use self::sharing::{Edit, SharedEdits, groups_of, narrow_down, parted};
 pub(crate) use self::test_list::{
     Batch, Binary, BinaryId, Case, Cost, SharedState, SiteId, TestId, TestList, Unit,
 };
@@ -36,6 +40,6 @@ pub(crate) use self::test_runner::{
     Red, RunOptions, RunOutcome, RunResult, TestRunner, Threads, Trace,
 };
 pub(crate) use self::together::{
-    Said, are_green, is_all_green, is_red_by_chance, killers_that_hold, run_all,
+    Said, are_green, is_all_green, killers_that_hold, red_by_chance, run_all,
 };
 pub(crate) use self::verdict::{Decision, Policy, Run, judge};

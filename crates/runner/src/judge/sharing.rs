@@ -1,5 +1,5 @@
 //! Which edits may be in place together, and how a group of them that is not green is narrowed down.
-//! The last run of Rust and the last word of a suite do both, and the recheck forms its groups so.
+//! The last runs of every language do both, and the recheck forms its groups so.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -80,6 +80,22 @@ pub(crate) fn groups_of<'a, T>(items: impl IntoIterator<Item = (T, Edit<'a>)>) -
     groups
 }
 
+/// Smaller groups in which each member is tried without each other one. It is in two of them, and no
+/// two members are in the same two. So 100 members need 15 groups.
+pub(crate) fn parted<T: Copy>(group: &[T]) -> Vec<Vec<T>> {
+    let pairs = (1..).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
+    let mut parts = BTreeMap::<usize, Vec<T>>::new();
+    for (&member, pair) in group.iter().zip(pairs) {
+        for part in pair {
+            parts.entry(part).or_default().push(member);
+        }
+    }
+    if parts.len() >= group.len() {
+        return group.iter().map(|&member| vec![member]).collect();
+    }
+    parts.into_values().collect()
+}
+
 /// Gives the members that are not cleared even with no other edit in place. `run` tries some of them
 /// together, and gives those that it has not cleared.
 pub(crate) fn narrow_down<T>(
@@ -132,6 +148,20 @@ mod tests {
             ("f", 4, [10, 11], "?"),
         ];
         assert_eq!(grouped(&rows), [vec![0, 2, 3], vec![1, 4], vec![5]]);
+    }
+
+    #[test]
+    fn each_member_of_a_parted_group_has_a_run_without_any_one_other() {
+        for (members, runs) in [(1, 1), (2, 2), (4, 4), (6, 4), (7, 5), (100, 15)] {
+            let parts = parted(&Vec::from_iter(0..members));
+            assert_eq!(parts.len(), runs);
+            for one in 0..members {
+                let own = Vec::from_iter(parts.iter().filter(|part| part.contains(&one)));
+                let is_parted_from = |other| own.iter().any(|part| !part.contains(&other));
+                assert!(!own.is_empty());
+                assert!((0..members).filter(|&other| other != one).all(is_parted_from));
+            }
+        }
     }
 
     #[test]

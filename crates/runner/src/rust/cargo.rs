@@ -7,11 +7,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Artifact, Message};
 use redden_project::Project;
 use redden_weave::Diagnostic;
+use tracing::debug;
 
 use super::compilation::Compilation;
 use super::diagnostics::Diagnostics;
 use super::packages::Packages;
 use super::runtime::Runtime;
+use super::seeds::{self, Seeds};
 use super::shim::{self, ShimSettings, Task};
 use super::toolchain::Toolchain;
 use super::unit_graph::UnitGraph;
@@ -63,6 +65,8 @@ pub(crate) struct Failure {
     pub(crate) slow_constant: Option<Diagnostic>,
     /// As cargo would have shown it.
     pub(crate) shown: String,
+    /// As for a [`Build`], if the compiler has refused the code.
+    pub(crate) rustc_calls: Vec<Launch>,
 }
 
 impl Cargo<'_> {
@@ -115,19 +119,38 @@ impl Cargo<'_> {
         if self.skips_backtraces { name.into() } else { format!("{name}-debug") }
     }
 
-    /// The first build of a job in a copy, which has no limits. `on_crate` hears of each that is done.
+    /// The first build of a job in a copy. `on_crate` hears of each crate that is done.
     pub(crate) fn build_first(
         &self,
         copy: &WorkCopy,
         launcher: &mut Launcher,
+        limits: Limits,
         on_crate: &dyn Fn(),
     ) -> Result<BuildResult> {
         artifact_sizes::remove_damaged(&copy.target())?;
-        self.build(copy, launcher, Limits::default(), on_crate)
+        let seeds = Seeds::new(&self.project.target_folder, copy.target());
+        let built = self.build_from(seeds, copy, launcher, limits, on_crate)?;
+        if seeds::confirm(&copy.target())? {
+            return Ok(built);
+        }
+        debug!("retry the build with nothing from the user's target folder: a fingerprint differs");
+        redden_project::remove(copy.target().as_ref())?;
+        self.build(copy, launcher, limits, on_crate)
     }
 
     pub(crate) fn build(
         &self,
+        copy: &WorkCopy,
+        launcher: &mut Launcher,
+        limits: Limits,
+        on_crate: &dyn Fn(),
+    ) -> Result<BuildResult> {
+        self.build_from(None, copy, launcher, limits, on_crate)
+    }
+
+    fn build_from(
+        &self,
+        seeds: Option<Seeds>,
         copy: &WorkCopy,
         launcher: &mut Launcher,
         limits: Limits,
@@ -141,7 +164,7 @@ impl Cargo<'_> {
         launch.args = vec!["test".into(), "--message-format=json".into()];
         launch.args.extend(self.selection());
         launch.args.extend(test_tool::cargo_test_args(self.options));
-        ShimSettings { task: Task::Record(records.clone()), ..self.build_settings(copy) }
+        ShimSettings { task: Task::Record(records.clone()), seeds, ..self.build_settings(copy) }
             .set_on(&mut launch);
         let mut dependencies_done = Instant::now();
         let ended = launcher.run_and_tell(&launch, limits, &Reading::Live, &mut |line| {
@@ -199,7 +222,7 @@ impl Cargo<'_> {
                 format!("`cargo test` did not get as far as a verdict:\n{}", shown.trim_end()),
             )),
             end => {
-                let failure = said.into_failure(end);
+                let failure = Failure { rustc_calls, ..said.into_failure(end) };
                 // A linker that runs out of room dies without saying so.
                 let is_unexplained = failure.diagnosis().is_none()
                     && failure.end.limit().is_none()

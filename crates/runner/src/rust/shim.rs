@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -11,6 +11,8 @@ use redden_weave::LONG_EVALUATION;
 use serde::{Deserialize, Serialize};
 
 use super::compilation::Compilation;
+use super::merged_doctests;
+use super::seeds::Seeds;
 use super::slow_constant::{WATCH, run_watched};
 use crate::sandbox::{LAUNCHER, Launch, TRY_WRITES, os, serve, try_writes};
 use crate::store::digest;
@@ -18,6 +20,9 @@ use crate::store::digest;
 pub(crate) const RUSTC: &str = "redden-rustc";
 pub(crate) const RUSTDOC: &str = "redden-rustdoc";
 pub(crate) const RUNNER: &str = "redden-runner";
+/// Stands before rustdoc where doctests are merged, and the next one before rustdoc's own rustc.
+pub(super) const MERGER: &str = "redden-doctests";
+pub(super) const DOCTEST_RUSTC: &str = "redden-doctest-rustc";
 /// Holds the [`ShimSettings`], as JSON.
 pub(crate) const SETTINGS: &str = "REDDEN_SHIM";
 /// Holds a digest of each variable of the audit's own environment. A record is a file in the cache,
@@ -41,6 +46,8 @@ pub(crate) struct ShimSettings {
     pub(crate) omits_debug_info: bool,
     /// The folder in which calls of rustc are recorded.
     pub(crate) compilations: Option<Utf8PathBuf>,
+    /// Where a call of rustc may have been made already.
+    pub(crate) seeds: Option<Seeds>,
     pub(crate) task: Task,
 }
 
@@ -73,7 +80,7 @@ impl ShimSettings {
 pub(crate) fn install(folder: &Utf8Path) -> io::Result<()> {
     crate::store::empty(folder)?;
     let program = std::env::current_exe()?;
-    for name in [RUSTC, RUSTDOC, RUNNER] {
+    for name in [RUSTC, RUSTDOC, RUNNER, MERGER, DOCTEST_RUSTC] {
         os::alias_program(&program, path(folder, name).as_ref())?;
     }
     Ok(())
@@ -92,6 +99,8 @@ pub fn serve_if_helper() -> Option<ExitCode> {
         _ if args.len() == 2 && args[0] == TRY_WRITES => try_writes(args[1].as_ref()).map(|()| 0),
         RUSTC if args.first().is_some_and(|first| first == WATCH) => run_watched(&args[1..]),
         name @ (RUSTC | RUSTDOC | RUNNER) => run_as_shim(name, args),
+        MERGER => merged_doctests::stand_before_rustdoc(args),
+        DOCTEST_RUSTC => merged_doctests::stand_before_rustc(args),
         _ => return None,
     };
     Some(ExitCode::from(result.unwrap_or_else(|error| {
@@ -105,8 +114,17 @@ pub fn serve_if_helper() -> Option<ExitCode> {
 fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
     let settings: ShimSettings =
         serde_json::from_str(&std::env::var(SETTINGS).map_err(io::Error::other)?)?;
+    if let (RUSTC, Some(records)) = (name, &settings.compilations) {
+        let compilation = compilation(&settings, args)?;
+        compilation.save(records)?;
+        if let Some(seeds) = &settings.seeds
+            && seeds.answer(&compilation)?
+        {
+            return Ok(0);
+        }
+    }
     let line = match name {
-        RUSTC => rustc_line(&settings, args)?,
+        RUSTC => rustc_line(&settings, args),
         RUSTDOC => rustdoc_line(&settings, args),
         _ => [&words(&settings.runner), args].concat(),
     };
@@ -125,13 +143,10 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
             record(&file, args).map(|()| 0)
         }
         (RUNNER, Task::Collect(folder)) => {
-            let copy = folder
-                .join(std::process::id().to_string())
-                .with_extension(std::env::consts::EXE_EXTENSION);
             let binary = args.first().ok_or_else(|| io::Error::other("no doctest was named"))?;
-            fs_err::copy(binary, &copy)?;
-            record(&folder.join("launches"), &[copy.clone().into()])?;
-            println!("{COLLECTED}{copy}");
+            let kept = keep_doctest(binary.as_ref(), &folder)?;
+            record(&folder.join("launches"), &[kept.clone().into()])?;
+            println!("{COLLECTED}{}", kept.display());
             Ok(101)
         }
         _ => {
@@ -139,10 +154,23 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
                 line.split_first().ok_or_else(|| io::Error::other("no program"))?;
             let mut command = Command::new(program);
             command.args(args);
+            for name in merged_doctests::variables_to_hide() {
+                command.env_remove(name);
+            }
             let error = os::become_program(command);
             Err(io::Error::other(format!("cannot start {}: {error}", program.display())))
         }
     }
+}
+
+/// Gives a path at which the binary outlasts rustdoc. A merged doctest is a link to one already.
+fn keep_doctest(binary: &Path, folder: &Utf8Path) -> io::Result<PathBuf> {
+    if let Ok(program) = binary.read_link() {
+        return Ok(program);
+    }
+    let name = std::process::id().to_string();
+    let copy = folder.join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    fs_err::copy(binary, &copy).map(|_| copy.into())
 }
 
 fn words(words: &[impl AsRef<str>]) -> Vec<OsString> {
@@ -170,28 +198,37 @@ fn shows_lint_levels(settings: &ShimSettings, args: &[OsString]) -> bool {
         && !has("@")
 }
 
-/// Also records the compilation.
-fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsString>> {
+/// The programs, of which rustc is the last, and their arguments.
+fn split_call<'a>(
+    settings: &ShimSettings,
+    args: &'a [OsString],
+) -> (Vec<OsString>, &'a [OsString]) {
     // A workspace wrapper comes between us and rustc.
     let is_flag = |arg: &OsString| matches!(arg.as_encoded_bytes().first(), Some(b'-' | b'@'));
     let (programs, args) = args.split_at(args.iter().position(is_flag).unwrap_or(args.len()));
-    let programs = [&words(settings.wrapper.as_slice()), programs].concat();
-    if let Some(records) = &settings.compilations {
-        let text = |word: &OsString| word.to_string_lossy().into_owned();
-        let mut compilation = Compilation {
-            programs: programs.iter().map(text).collect(),
-            args: Vec::new(),
-            folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
-        };
-        for arg in args.iter().map(text) {
-            // Cargo puts a line that is too long into a file.
-            match arg.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok()) {
-                Some(lines) => compilation.args.extend(lines.lines().map(String::from)),
-                None => compilation.args.push(arg),
-            }
+    ([&words(settings.wrapper.as_slice()), programs].concat(), args)
+}
+
+fn compilation(settings: &ShimSettings, args: &[OsString]) -> io::Result<Compilation> {
+    let (programs, args) = split_call(settings, args);
+    let text = |word: &OsString| word.to_string_lossy().into_owned();
+    let mut compilation = Compilation {
+        programs: programs.iter().map(text).collect(),
+        args: Vec::new(),
+        folder: std::env::current_dir()?.try_into().map_err(io::Error::other)?,
+    };
+    for arg in args.iter().map(text) {
+        // Cargo puts a line that is too long into a file.
+        match arg.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok()) {
+            Some(lines) => compilation.args.extend(lines.lines().map(String::from)),
+            None => compilation.args.push(arg),
         }
-        compilation.save(records)?;
     }
+    Ok(compilation)
+}
+
+fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
+    let (programs, args) = split_call(settings, args);
     let debug_info: &[&str] =
         if settings.omits_debug_info { &["-Cdebuginfo=0", "-Cstrip=debuginfo"] } else { &[] };
     let (cap, warning) = if shows_lint_levels(settings, args) {
@@ -206,7 +243,7 @@ fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> io::Result<Vec<OsSt
         words(listing.as_slice()),
         words(&settings.link_flags),
     ];
-    Ok([&programs, &cap, args, &ours.concat()].concat())
+    [&programs, &cap, args, &ours.concat()].concat()
 }
 
 fn rustdoc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
@@ -232,7 +269,8 @@ fn record(file: &Utf8Path, line: &[OsString]) -> io::Result<()> {
     let inherited = std::env::var(INHERITED).map_err(io::Error::other)?;
     let inherited = BTreeSet::from_iter(inherited.split(','));
     let is_new = |(name, value): &(OsString, OsString)| {
-        name != INHERITED && !inherited.contains(&*short_digest(name, value))
+        let is_hidden = merged_doctests::variables_to_hide().iter().any(|hidden| name == hidden);
+        name != INHERITED && !is_hidden && !inherited.contains(&*short_digest(name, value))
     };
     let text = |(name, value): (OsString, OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))

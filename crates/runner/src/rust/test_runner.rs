@@ -31,7 +31,6 @@ pub(crate) struct RustTestRunner<'a, 's> {
     keeps_output: bool,
     worker: &'a mut Worker<'s>,
     mutated_package: Option<&'a str>,
-    threads: Threads,
     /// Known once the mutant has overflowed the stack.
     is_recursion_endless: Option<bool>,
 }
@@ -61,7 +60,6 @@ impl<'a, 's> RustTestRunner<'a, 's> {
             keeps_output,
             worker,
             mutated_package: None,
-            threads: Threads::One,
             is_recursion_endless: None,
         }
     }
@@ -79,7 +77,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         tests: Option<&[TestId]>,
         how: RunOptions,
     ) -> Result<Ran> {
-        let threaded = binary.with_threads(self.threads);
+        let threaded = binary.with_threads(how.threads);
         let binary = &*threaded.with_moved_doctests(&self.lines);
         let can_stop = binary.harness == Harness::Libtest && !binary.facts.prints_failed_when_green;
         let reading = match how.stops_at_red && can_stop {
@@ -171,7 +169,9 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         let binary = &self.binaries[batch.binary.0];
         let new: BTreeSet<_> = &writes.left - &binary.facts.usually_left;
         let is_mutated = self.is_switched_on() || self.lines.is_edited();
-        if new.is_empty() || !is_mutated || self.binaries.len() < 2 {
+        // The last run of any other binary has all its tests, which would find the files.
+        let has_other_tests = self.binaries.len() > 1 || binary.facts.only_starts_programs;
+        if new.is_empty() || !is_mutated || !has_other_tests {
             return Ok(false);
         }
         debug!(?new, "retry: the mutant has left files behind");
@@ -208,9 +208,10 @@ impl TestRunner for RustTestRunner<'_, '_> {
         &mut self,
         binaries: &[(BinaryId, Limits)],
         exclusive: bool,
+        threads: Threads,
     ) -> Result<Vec<RunOutcome>> {
         let each = Vec::from_iter(
-            binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(self.threads)),
+            binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(threads)),
         );
         let launches =
             each.iter().zip(binaries).map(|(it, &(_, limits))| (it.launch_of(None), limits));
@@ -228,9 +229,5 @@ impl TestRunner for RustTestRunner<'_, '_> {
             outcome => outcome,
         };
         Ok(each.iter().zip(&ends).map(read).collect())
-    }
-
-    fn set_threads(&mut self, threads: Threads) {
-        self.threads = threads;
     }
 }

@@ -9,12 +9,14 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{Event, InconclusiveCause, Judgement, Mutant, SurvivalCause, TestName, Verdict};
+use redden_model::{
+    Event, InconclusiveCause, Judgement, Mutant, Stage, SurvivalCause, TestName, Verdict,
+};
 use tracing::{debug, debug_span};
 
 use self::last_runs::Awaiting;
 pub(crate) use self::tally::Tally;
-use crate::engines::{Activation, Engine, Route};
+use crate::engines::{Activation, Engine, HandOver, Route};
 use crate::error::{Error, Result};
 use crate::judge::{self, BinaryId, Decision, Scope, TestHealth, TestRunner, Threads};
 use crate::parallel::locked;
@@ -58,7 +60,10 @@ impl<'a> Scheduler<'a> {
 
     /// Judges the mutants that have no verdict yet. Those that the engine hands over stay open.
     pub(crate) fn run<E: Engine>(&mut self, engine: &E, workers: &mut [E::Worker]) -> Result<()> {
-        self.run_on(engine, workers, &self.tally.open())
+        let mut open = self.tally.open();
+        // After an edit, the user waits for the survivors of what they have just written.
+        open.sort_by_cached_key(|&at| !engine.verdicts().is_in_edited_code(&self.mutants[at]));
+        self.run_on(engine, workers, &open)
     }
 
     /// Judges mutants that have a verdict again, and leaves the tally as it is.
@@ -98,8 +103,8 @@ impl<'a> Scheduler<'a> {
                     Step::Done => {}
                 }
             }
-            if postponed.is_empty() || last_runs::seconds_for(engine, &awaiting) < LAST_RUN_SECONDS
-            {
+            let are_quick = last_runs::estimate(engine, &awaiting).seconds < LAST_RUN_SECONDS;
+            if postponed.is_empty() || are_quick {
                 unchecked.extend(self.run_last(engine, workers, std::mem::take(&mut awaiting))?);
             }
             let mut withdrawn = self.check_threads(engine, workers, &unchecked, &mut controlled)?;
@@ -130,7 +135,7 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         mut awaiting: Vec<Awaiting<'a>>,
     ) -> Result<Vec<(usize, Decision)>> {
-        last_runs::run(engine, workers, &self.health, &mut awaiting)?;
+        last_runs::run(engine, workers, &self.health, &mut awaiting, &|| {})?;
         let mut decisions = Vec::new();
         for Awaiting { index, mutant, mut decision, time, .. } in awaiting {
             self.health.add_suspects(std::mem::take(&mut decision.suspects));
@@ -140,6 +145,37 @@ impl<'a> Scheduler<'a> {
             decisions.push((index, decision));
         }
         Ok(decisions)
+    }
+
+    /// Gives their last runs to survivors of a woven engine that cannot run the tests as the user
+    /// does. Opens again those that do not stand, and gives them.
+    pub(crate) fn run_last_as_plain_edits<E: Engine>(
+        &mut self,
+        reference: &E,
+        workers: &mut [E::Worker],
+        survivors: &[usize],
+    ) -> Result<Vec<usize>> {
+        let mut awaiting = Vec::new();
+        for &index in survivors {
+            let judgement = self.tally.judgement(index).expect("a survivor has a verdict");
+            awaiting.push(Awaiting {
+                index,
+                mutant: &self.mutants[index],
+                reached_by: judgement.reached_by.into_iter().collect(),
+                decision: Decision::without_tests(judgement.verdict),
+                batches: judge::last_runs_of_a_plain_edit(&reference.baseline().tests),
+                time: Duration::ZERO,
+            });
+        }
+        let runs = last_runs::estimate(reference, &awaiting).runs;
+        self.progress.begin(Stage::RunningSurvivors(runs));
+        let progress = self.progress;
+        last_runs::run(reference, workers, &self.health, &mut awaiting, &|| progress.advance())?;
+        awaiting.retain(|it| !it.decision.verdict.is_survivor());
+        for doubted in &awaiting {
+            self.tally.reopen(doubted.index, HandOver::RedUnderTheCommand);
+        }
+        Ok(awaiting.iter().map(|doubted| doubted.index).collect())
     }
 
     /// Runs with no mutant each binary that was red only with threads, unless it is `controlled`
@@ -244,16 +280,16 @@ impl<'a> Scheduler<'a> {
             }
             Recalled::Miss(reason) => debug!(reason, "cache miss"),
         }
-        let mut binaries = BTreeSet::new();
-        if engine.shares_last_runs() {
-            binaries.extend(plan.batches.drain(plan.reaching..).map(|batch| batch.binary));
-        }
+        let has_runs = !plan.batches.is_empty();
+        let green_runs = engine.verdicts().take_green_runs(mutant, &mut plan);
+        let batches = if engine.shares_last_runs() { plan.take_last_runs() } else { Vec::new() };
         let mut decision = match engine.activate(worker, Some(mutant))? {
             Activation::Ready(mut runner) => {
                 judge::judge(&plan, &self.health, engine.policy(), &mut *runner)?
             }
             Activation::Decided(verdict) => Decision::without_tests(verdict),
         };
+        decision.runs.splice(..0, green_runs);
         let is_open = matches!(
             decision.verdict,
             Verdict::Survived { .. }
@@ -263,17 +299,18 @@ impl<'a> Scheduler<'a> {
                 }
         );
         let time = started.elapsed();
-        if is_open && !binaries.is_empty() {
+        if is_open && !batches.is_empty() {
             return Ok(Step::Awaiting(Box::new(Awaiting {
                 index,
                 mutant,
+                reached_by: engine.baseline().reached_by(scope).into_iter().collect(),
                 decision,
-                binaries,
+                batches,
                 time,
             })));
         }
         self.announce(engine, worker, index, &mut decision, scope, time)?;
-        Ok(if plan.batches.is_empty() { Step::Done } else { Step::Unchecked(Box::new(decision)) })
+        Ok(if has_runs { Step::Unchecked(Box::new(decision)) } else { Step::Done })
     }
 
     /// Lets the engine add what it knows to a decision, and tells the tally.
@@ -356,9 +393,10 @@ impl<'a> Scheduler<'a> {
         killers: &BTreeSet<TestName>,
     ) -> Result<BTreeSet<TestName>> {
         let (tests, policy) = (&engine.baseline().tests, engine.policy());
+        let count = if E::CHECKS_KILLERS_ON_EVERY_WORKER { workers.len() } else { 1 };
+        let killers = &engine.verdicts().unchecked(tests, killers, count);
         let mut red = BTreeSet::new();
         if !killers.is_empty() {
-            let count = if E::CHECKS_KILLERS_ON_EVERY_WORKER { workers.len() } else { 1 };
             let each = parallel::each(&mut workers[..count], |worker| {
                 judge::red_unmutated(
                     tests,
@@ -379,6 +417,10 @@ impl<'a> Scheduler<'a> {
                 self.health.mark_flaky(red);
             }
         }
+        let mut steady = killers - &suspects;
+        steady.retain(|test| !self.health.is_flaky(test) && !self.health.is_exclusive(test));
+        engine.verdicts().remember_steady(tests, &steady, count)?;
+        engine.verdicts().remember_steady(tests, &suspects, 0)?;
         red.retain(|test| !self.health.is_exclusive(test));
         for test in &red {
             self.health.mark_exclusive(test.clone(), "it is red beside others with no mutant");

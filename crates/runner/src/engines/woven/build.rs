@@ -3,17 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
+use cargo_metadata::CrateType;
 use redden_model::{Mutant, Stage, TestName};
 use redden_project::{Project, Role, TargetKind};
 use redden_weave::{File, Weave};
 use tracing::debug;
 
 use super::doctests::{self, DoctestFacts};
+use super::reduced;
 use super::variants;
 use crate::error::Result;
 use crate::hints;
+use crate::judge::Limits;
 use crate::progress::Progress;
-use crate::rust::{self, Build, Cargo, Harness, TestBinary};
+use crate::rust::{self, Build, Cargo, Harness, Merging, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
 use crate::store::{Pieces, Reuse, cut_interfaces};
 
@@ -30,6 +33,41 @@ pub(super) struct Built<'a> {
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) has_compile_fail_tests: bool,
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
+    /// The runs of rustdoc from which the doctests were collected.
+    rustdocs: Vec<TestBinary>,
+}
+
+impl Built<'_> {
+    /// Builds these merged doctests by themselves, since merging may be why they are `red`.
+    pub(super) fn build_apart(
+        &mut self,
+        red: &[TestBinary],
+        cargo: &Cargo<'_>,
+        copy: &WorkCopy,
+        launcher: &mut Launcher,
+        progress: &Progress<'_>,
+    ) -> Result<()> {
+        progress.begin(Stage::Doctests);
+        for rustdoc in &self.rustdocs {
+            let is_its_own =
+                |binary: &TestBinary| binary.is_doc() && binary.target == rustdoc.target;
+            let own_red = Vec::from_iter(red.iter().filter(|it| is_its_own(it)));
+            let merging = self.doctests[&rustdoc.target].merging.clone();
+            let Some(mut merging) = merging.filter(|_| !own_red.is_empty()) else { continue };
+            for test in own_red.iter().flat_map(|binary| &binary.tests) {
+                debug!(test = test.own_name, "retry the doctest apart: it is red when merged");
+                merging.keep_apart(&test.own_name);
+            }
+            let collected =
+                doctests::collect(cargo, copy, launcher, rustdoc, Some(merging), progress)?;
+            let first = self.binaries.iter().position(is_its_own).unwrap_or(self.binaries.len());
+            self.binaries.retain(|binary| !is_its_own(binary));
+            self.binaries.splice(first..first, collected.binaries);
+            self.red_when_woven.extend(collected.red_when_woven);
+            self.doctests.insert(rustdoc.target.clone(), collected.facts);
+        }
+        Ok(())
+    }
 }
 
 /// Not code that runs while building, nor a file whose text is compiled in. `cargo test` seldom
@@ -101,18 +139,20 @@ pub(super) fn build<'a>(
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
         let mut has_doctests = false;
         progress.begin(Stage::Doctests);
-        for rustdoc in rustdocs {
-            let collected = doctests::collect(cargo, copy, launcher, &rustdoc, progress)?;
+        for rustdoc in &rustdocs {
+            let merging = Merging::of(cargo, &build, &rustdoc.launch);
+            let collected = doctests::collect(cargo, copy, launcher, rustdoc, merging, progress)?;
             evaluated.extend(doctests::evaluated_switches(
                 &collected.output,
                 &weave,
                 copy.mirror.root(),
             ));
             has_compile_fail_tests |= !collected.facts.compile_fail.is_empty();
-            has_doctests |= variants::has_compiled_doctests(&collected.output);
+            has_doctests |= !collected.binaries.is_empty()
+                || variants::has_compiled_doctests(&collected.output);
             binaries.extend(collected.binaries);
             red_when_woven.extend(collected.red_when_woven);
-            doctests.insert(rustdoc.target, collected.facts);
+            doctests.insert(rustdoc.target.clone(), collected.facts);
         }
         if !evaluated.is_empty() && weave.blame(&evaluated) {
             why = "a doctest evaluates a switch while compiling";
@@ -126,9 +166,7 @@ pub(super) fn build<'a>(
         }
         weave.prove_variants(&build.variant_warnings, has_doctests || has_compile_fail_tests);
         rust::tell_names_apart(&mut binaries);
-        for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
-            binary.facts.shares_state = hints::shares_state(cargo.project, &binary.target);
-        }
+        note_shared_state(cargo.project, &build, &mut binaries)?;
         blame.remember(&weave)?;
         return Ok(Built {
             interfaces,
@@ -138,8 +176,25 @@ pub(super) fn build<'a>(
             red_when_woven,
             has_compile_fail_tests,
             doctests,
+            rustdocs,
         });
     }
+}
+
+/// Finds out how the tests of each binary with threads can affect each other.
+fn note_shared_state(project: &Project, build: &Build, binaries: &mut [TestBinary]) -> Result<()> {
+    let with_state = hints::targets_with_state(project, &woven_files(project));
+    let uses_ports = hints::uses_ports(project);
+    let mut kinds = build.artifacts.iter().flat_map(|artifact| &artifact.target.crate_types);
+    let may_load_a_library = kinds.any(|kind| matches!(kind, CrateType::DyLib | CrateType::CDyLib));
+    for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
+        let holds_woven_code = may_load_a_library || binary.holds_woven_code()?;
+        binary.facts.shares_state = with_state.root_files.contains(binary.target.as_path())
+            || with_state.has_an_unwoven_library
+            || (with_state.has_a_library && holds_woven_code);
+        binary.facts.only_starts_programs = !holds_woven_code && !uses_ports;
+    }
+    Ok(())
 }
 
 /// Builds the weave in the copy, and takes out the mutants that the compiler blames. `on_round` is
@@ -157,9 +212,9 @@ pub(crate) fn build_until_it_compiles(
         for (file, text) in weave.texts() {
             copy.mirror.write(file, text)?;
         }
-        match cargo.build_first(copy, launcher, on_crate)? {
+        match cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
             Ok(build) => return Ok(build),
-            Err(failure) if weave.blame(&failure.errors) => {
+            Err(failure) if reduced::blame_in_depth(weave, &failure, cargo, copy, launcher)? => {
                 debug!(errors = ?failure.shown, "retry the build: the compiler refused some mutants");
                 on_round(true);
             }

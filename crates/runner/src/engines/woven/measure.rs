@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use redden_model::Stage;
 use redden_project::Project;
-use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, PATH_VARIABLE, SEEN, UNORDERED};
+use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, SEEN, UNORDERED};
 use tracing::debug;
 
 use super::build::Built;
+use super::doctests;
 use crate::error::Result;
 use crate::judge::{
     BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Threads, Unit,
@@ -27,6 +28,7 @@ const LIMITS: Limits = Limits {
     watching: None,
     asleep: Some(300.0),
     spin: None,
+    repeats: None,
     cpu: None,
     wall: None,
     memory: None,
@@ -110,17 +112,21 @@ pub(super) fn all(
     once(project, copy, built, workers, progress)
 }
 
+pub(super) fn red_merged_doctests(
+    binaries: &[TestBinary],
+    measurements: &[Measurement],
+) -> Vec<TestBinary> {
+    let is_red = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty());
+    let red = measurements.iter().filter(is_red).map(|it| &binaries[it.unit.binary.0]);
+    red.filter(|binary| doctests::is_merged(binary)).cloned().collect()
+}
+
 /// Whether a binary that holds the runtime has run without ever finding the map, as on another machine.
 pub(super) fn is_any_silent(binaries: &[TestBinary], measurements: &[Measurement]) -> bool {
-    let mark = PATH_VARIABLE.to_bytes();
-    let holds_runtime = |binary: &TestBinary| {
-        std::fs::read(&binary.launch.program)
-            .is_ok_and(|it| it.windows(mark.len()).any(|it| it == mark))
-    };
     let silent = measurements.iter().filter(|it| it.unit.test.is_none() && !it.is_attached);
     silent
         .map(|it| &binaries[it.unit.binary.0])
-        .any(|it| !it.runner.is_empty() && holds_runtime(it))
+        .any(|it| !it.runner.is_empty() && it.holds_woven_code().unwrap_or(false))
 }
 
 fn once(
@@ -163,12 +169,12 @@ fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
         let measured = rust::measure_whole(runner, unit.binary, LIMITS)?;
         // Some code runs only when two tests meet, so the reach of such a run is added.
         if measured.binary.facts.shares_state && measured.reds.is_empty() {
-            let how = RunOptions { limits: LIMITS, ..RunOptions::default() };
-            runner.launch(&measured.binary.with_threads(Threads::Usual), None, how)?;
+            let how = RunOptions { threads: Threads::Usual, ..RunOptions::within(LIMITS) };
+            runner.launch(&measured.binary, None, how)?;
         }
         return Ok(Run::Whole(Box::new(measured)));
     };
-    let how = RunOptions { limits: LIMITS, ..RunOptions::default() };
+    let how = RunOptions::within(LIMITS);
     let ran = runner.launch(&runner.binaries[unit.binary.0], Some(&[test]), how)?;
     // A name that matches nothing also exits with 0.
     let is_green =

@@ -4,6 +4,7 @@ mod build;
 mod doctests;
 mod measure;
 mod reach;
+mod reduced;
 mod variants;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -91,6 +92,12 @@ impl<'a> Woven<'a> {
         };
         let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
         let measurements = progress.timed(Phase::Baseline, || {
+            let first = measure::all(project, &copy, &mut built, &mut workers, progress)?;
+            let red = measure::red_merged_doctests(&built.binaries, &first);
+            if red.is_empty() {
+                return Ok(first);
+            }
+            built.build_apart(&red, &cargo, &copy, &mut sandbox.build_launcher()?, progress)?;
             measure::all(project, &copy, &mut built, &mut workers, progress)
         })?;
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
@@ -177,6 +184,7 @@ impl<'a> Woven<'a> {
             only_evaluated,
             changed_constants: self.weave.changed_constants().map(|it| it.id.clone()).collect(),
             target: self.copy.target(),
+            build_time: self.build_time,
             binaries: self.binaries,
             doctests: self.doctests,
             interfaces: self.interfaces,
@@ -201,6 +209,7 @@ fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -
 
 impl WovenEngine for Woven<'_> {
     const DECIDES_WHAT_IS_FLAKY: bool = true;
+    const HAS_THE_LAST_RUNS: bool = true;
 
     /// A woven build is larger and seldom incremental, and most mutants are killed before the last test.
     fn time_of_a_reference_run(&self) -> Duration {
@@ -273,14 +282,15 @@ impl<'a> Engine for Woven<'a> {
         &'w self,
         worker: &'w mut Worker<'a>,
         mutants: &[&Mutant],
-    ) -> Option<Box<dyn TestRunner + 'w>> {
-        let switches: Vec<_> =
-            mutants.iter().map(|it| self.switch_of(it)).collect::<Option<_>>()?;
+    ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
+        let switches = Vec::from_iter(mutants.iter().filter_map(|it| self.switch_of(it)));
         // The site of a function may hold the edits of one that is nested in it.
-        if HashSet::<_>::from_iter(switches.iter().map(|it| it.site)).len() < switches.len() {
-            return None;
+        let sites = HashSet::<_>::from_iter(switches.iter().map(|it| it.site));
+        let Some(map) = &mut worker.map else { return Ok(None) };
+        if sites.len() < mutants.len() {
+            return Ok(None);
         }
-        worker.map.as_mut()?.turn_on_several(&switches);
-        Some(Box::new(self.runner(worker)))
+        map.turn_on_several(&switches);
+        Ok(Some(Box::new(self.runner(worker))))
     }
 }
