@@ -34,16 +34,18 @@ mod temporaries;
 mod tests;
 mod tree;
 mod variables;
+mod variants;
 mod weave;
 mod words;
 
 pub use cause_rule::CauseRule;
-pub use diagnostic::{Diagnostic, Place};
+pub use diagnostic::{Diagnostic, LONG_EVALUATION, Place};
 pub use file_plan::{File, Obstacle};
 pub use infection::Infection;
 pub use lasting::Blamed;
 pub use reduced::Suspects;
 pub use render::Switch;
+pub use variants::VARIANTS_MARK;
 pub use weave::{Placement, Weave};
 
 /// The name under which woven code knows the runtime.

@@ -27,5 +27,6 @@ mod shards;
 mod suites;
 mod survivors;
 mod transparency;
+mod variants;
 mod verdicts;
 mod woven_suites;

@@ -4,10 +4,9 @@ use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
 use redden_model::Span;
 use redden_project::Project;
-use redden_weave::{Diagnostic, Place};
+use redden_weave::{Diagnostic, LONG_EVALUATION, Place, VARIANTS_MARK};
 
 use super::cargo::{Failure, in_project};
-use super::shim;
 use crate::sandbox::End;
 
 pub(super) struct Diagnostics<'a> {
@@ -16,12 +15,20 @@ pub(super) struct Diagnostics<'a> {
     root: &'a Utf8Path,
     errors: Vec<Diagnostic>,
     slow_constant: Option<Diagnostic>,
+    pub(super) variant_warnings: Vec<Diagnostic>,
     shown: Vec<String>,
 }
 
 impl<'a> Diagnostics<'a> {
     pub(super) fn new(project: &'a Project, root: &'a Utf8Path) -> Self {
-        Self { project, root, errors: Vec::new(), slow_constant: None, shown: Vec::new() }
+        Self {
+            project,
+            root,
+            errors: Vec::new(),
+            slow_constant: None,
+            variant_warnings: Vec::new(),
+            shown: Vec::new(),
+        }
     }
 
     pub(super) fn add(&mut self, said: Said) {
@@ -38,6 +45,8 @@ impl<'a> Diagnostics<'a> {
             for error in self.errors.iter_mut().filter(|error| !is_placed(error)) {
                 error.places.extend(call.clone());
             }
+        } else if is_variant_warning(&said) {
+            self.variant_warnings.push(diagnostic(&said, self.root));
         } else if is_slow_constant(&said) {
             self.slow_constant.get_or_insert(diagnostic(&said, self.root));
         }
@@ -74,8 +83,15 @@ fn is_instantiation(said: &Said) -> bool {
     said.message.starts_with("the above error was encountered while instantiating")
 }
 
+fn is_variant_warning(said: &Said) -> bool {
+    said.code.as_ref().is_some_and(|it| it.code == "deprecated")
+        && said.message.contains(VARIANTS_MARK)
+}
+
+/// Where the lint is allowed, rustc still warns after twice as many steps, with no code.
 fn is_slow_constant(said: &Said) -> bool {
-    said.code.as_ref().is_some_and(|it| it.code == shim::LONG_EVALUATION)
+    said.code.as_ref().is_some_and(|it| it.code == LONG_EVALUATION)
+        || said.message == "constant evaluation is taking a long time"
 }
 
 fn diagnostic(said: &Said, root: &Utf8Path) -> Diagnostic {

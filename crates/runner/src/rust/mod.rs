@@ -20,6 +20,7 @@ mod reissue;
 mod runtime;
 mod seeds;
 pub(crate) mod shim;
+mod slow_constant;
 mod test_binary;
 mod test_runner;
 mod test_tool;

@@ -6,6 +6,7 @@ mod effects;
 mod hosts;
 mod reduced;
 mod texts;
+mod variants;
 
 use redden_model::{Mutant, MutantId, Span};
 use redden_syntax::Edition;

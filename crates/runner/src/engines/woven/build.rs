@@ -11,6 +11,7 @@ use tracing::debug;
 
 use super::doctests::{self, DoctestFacts};
 use super::reduced;
+use super::variants;
 use crate::error::Result;
 use crate::hints;
 use crate::judge::Limits;
@@ -105,6 +106,7 @@ pub(super) fn build<'a>(
     reuse: Reuse<'_>,
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
+    let cargo = &variants::add(&mut weave, cargo);
     let interfaces = cut_interfaces(cargo.project, &weave);
     let blame = reuse.recall_blame(&mut weave, &interfaces)?;
     let mut round = 0;
@@ -122,6 +124,11 @@ pub(super) fn build<'a>(
             },
             &|| progress.advance(),
         )?;
+        if weave.blame_namesakes(&build.variant_warnings) {
+            why = "a constant has a namesake";
+            debug!("retry the build: {why}");
+            continue;
+        }
         let binaries = rust::list_binaries(cargo, copy, &build, launcher)?;
         let (rustdocs, mut binaries): (Vec<_>, Vec<_>) =
             binaries.into_iter().partition(|it| it.harness == Harness::Doctests);
@@ -130,6 +137,7 @@ pub(super) fn build<'a>(
         let mut doctests = BTreeMap::new();
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
+        let mut has_doctests = false;
         progress.begin(Stage::Doctests);
         for rustdoc in &rustdocs {
             let merging = Merging::of(cargo, &build, &rustdoc.launch);
@@ -140,6 +148,8 @@ pub(super) fn build<'a>(
                 copy.mirror.root(),
             ));
             has_compile_fail_tests |= !collected.facts.compile_fail.is_empty();
+            has_doctests |= !collected.binaries.is_empty()
+                || variants::has_compiled_doctests(&collected.output);
             binaries.extend(collected.binaries);
             red_when_woven.extend(collected.red_when_woven);
             doctests.insert(rustdoc.target.clone(), collected.facts);
@@ -149,6 +159,12 @@ pub(super) fn build<'a>(
             debug!("retry the build: {why}");
             continue;
         }
+        if !red_when_woven.is_empty() && weave.blame_public_variants() {
+            why = "a doctest may name a woven constant";
+            debug!("retry the build: {why}");
+            continue;
+        }
+        weave.prove_variants(&build.variant_warnings, has_doctests || has_compile_fail_tests);
         rust::tell_names_apart(&mut binaries);
         note_shared_state(cargo.project, &build, &mut binaries)?;
         blame.remember(&weave)?;

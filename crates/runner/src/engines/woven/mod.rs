@@ -5,6 +5,7 @@ mod doctests;
 mod measure;
 mod reach;
 mod reduced;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
