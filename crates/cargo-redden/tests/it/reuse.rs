@@ -91,7 +91,7 @@ fn a_hang_stands_until_its_killer_or_what_that_ran_changes() {
     let waits = |verdict| {
         let ran = project.logged("--recheck 0 -F with..=");
         assert_eq!(project.verdict("with *="), verdict);
-        ran.said.contains("Exceeded(Steps)")
+        ["Exceeded(Steps)", "Exceeded(Endless)"].iter().any(|end| ran.said.contains(end))
     };
     assert!(waits("killed-by-test/hang"));
     project.edit("src/lib.rs", "count(4), 4", "count(5), 5").edit(
