@@ -28,12 +28,20 @@ struct HiddenBody<'a> {
     file: &'a Utf8Path,
     original: Span,
     woven: Span,
+    /// A macro can write an `impl` that the text does not show, and that an edit elsewhere needs.
+    may_call_a_macro: bool,
 }
 
 impl HiddenBody<'_> {
     fn holds(&self, place: &Place) -> bool {
         self.file == place.file && self.woven.contains(place.span)
     }
+}
+
+/// It errs towards yes: a `#` may open an attribute, and a `/` a comment before the arguments.
+fn may_call_a_macro(body: &str) -> bool {
+    let opens_arguments = |rest: &str| rest.trim_start().starts_with(['(', '[', '{', '/']);
+    body.contains('#') || body.split('!').skip(1).any(opens_arguments)
 }
 
 impl<'a> Weave<'a> {
@@ -49,13 +57,15 @@ impl<'a> Weave<'a> {
         Suspects(bodies.iter().map(|body| (body.file, body.original)).collect())
     }
 
-    /// Each file's woven text, with a stub for every other hidden body. No byte moves.
+    /// Each file's woven text, with a stub for every other hidden body that calls no macro. No byte
+    /// moves.
     pub fn reduced_texts(&self, suspects: &Suspects<'a>) -> HashMap<&'a Utf8Path, String> {
         let mut texts =
             HashMap::from_iter(self.texts().map(|(file, text)| (file, text.to_owned())));
-        for HiddenBody { file, original, woven } in self.woven_hidden_bodies() {
+        for HiddenBody { file, original, woven, may_call_a_macro } in self.woven_hidden_bodies() {
             if let Some(padding) = woven.range().len().checked_sub(STUB.len())
                 && let Some(text) = texts.get_mut(file)
+                && !may_call_a_macro
                 && !suspects.0.contains(&(file, original))
             {
                 text.replace_range(woven.range(), &(STUB.to_owned() + &" ".repeat(padding)));
@@ -64,15 +74,16 @@ impl<'a> Weave<'a> {
         texts
     }
 
-    /// Whether these errors of the reduced texts can be blamed. One elsewhere may come of the stubs,
-    /// and one in a macro's rule can be told from a mutant's only with all of the macro's callers.
+    /// Whether these errors of the reduced texts can be blamed. One outside the suspects' edited
+    /// copies may come of the stubs, and then so may the rest. One in a macro's rule can be told from
+    /// a mutant's only with all of the macro's callers.
     pub fn are_all_in(&self, errors: &[Diagnostic], suspects: &Suspects<'a>) -> bool {
         let mut bodies = self.woven_hidden_bodies();
         bodies.retain(|body| suspects.0.contains(&(body.file, body.original)));
         errors.iter().all(|error| {
-            let mut woven =
-                error.places.iter().filter(|it| self.file_index(&it.file).is_some()).peekable();
-            woven.peek().is_some() && woven.all(|place| bodies.iter().any(|body| body.holds(place)))
+            let mut woven = error.places.iter().filter(|it| self.file_index(&it.file).is_some());
+            self.copies(&error.places).next().is_some()
+                && woven.all(|place| bodies.iter().any(|body| body.holds(place)))
         })
     }
 
@@ -91,7 +102,8 @@ impl<'a> Weave<'a> {
                     && woven.text[whole.range()].starts_with(signature)
                 {
                     let woven = Span::new(whole.start + signature.len(), whole.end);
-                    bodies.push(HiddenBody { file, original, woven });
+                    let may_call_a_macro = may_call_a_macro(&plan.file.text[original.range()]);
+                    bodies.push(HiddenBody { file, original, woven, may_call_a_macro });
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! Merged doctests, and those that must be built apart.
 
+#![cfg(unix)]
+
 use crate::project::{Project, REDDEN, Ran};
 
 const AUDIT: &str = "--mutators boundary --recheck 0";
@@ -92,6 +94,20 @@ fn a_constructor_runs_only_in_its_own_doctest() {
 }
 
 #[test]
+fn a_doctest_is_not_linked_with_a_crate_that_only_another_names() {
+    let project = with_doctests(&[killed("linked", "helper::start();")]);
+    project
+        .edit(
+            "Cargo.toml",
+            "[workspace]",
+            "[dev-dependencies]\nhelper.path = 'helper'\n[workspace]",
+        )
+        .write("helper/Cargo.toml", "[package]\nname = 'helper'\nedition = '2021'")
+        .write("helper/src/lib.rs", "pub fn start() {}");
+    assert_eq!(merged(&project.logged(AUDIT).exits(0))[0], 3);
+}
+
+#[test]
 #[ignore = "it is slow; .ci/slow runs it"]
 fn a_doctest_that_is_red_when_merged_is_built_apart() {
     let project = with_doctests(&[
@@ -149,7 +165,6 @@ fn no_proc_macro_of_the_project_sees_unstable_features_turned_on() {
     assert!(!ran.said.contains("redden-doctests"), "{}", ran.said);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_rustdoc_that_lacks_the_flag_builds_each_doctest_apart() {
     use std::os::unix::fs::PermissionsExt;

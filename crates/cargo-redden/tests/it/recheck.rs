@@ -119,6 +119,16 @@ fn the_usual_recheck_compiles_once_and_passes_over_a_small_edit() {
 }
 
 #[test]
+fn a_filtered_run_does_not_use_up_the_recheck_of_the_rest() {
+    let project = Project::with_lib(
+        "pub fn first(n: u8) -> bool { n > 1 }\npub fn second(n: u8) -> bool { n > 1 }\n\
+         #[test] fn calls() { first(1); second(1); }",
+    );
+    project.redden("--mutators boundary -F first").exits(2).says("rechecked 1 survivor");
+    project.redden("--mutators boundary").exits(2).says("rechecked 1 survivor");
+}
+
+#[test]
 #[ignore = "it is slow; .ci/slow runs it"]
 fn survivors_that_do_not_compile_together_are_rechecked_apart() {
     // The build script stands for whatever refuses two edits in one build.
@@ -171,7 +181,13 @@ fn a_kill_by_chance_outlasts_an_edit_for_as_long_as_its_test_can_be_red() {
     audit("++++").exits(0).says("1 mutant killed only by chance");
     assert_eq!(project.findings(), ["test-kills-by-chance now_and_then"]);
 
-    project.edit("src/lib.rs", "% 5", "% 1");
+    // A run with no recheck does not know of the kill, and its survivor is not taken over.
+    project.edit("src/lib.rs", "{ 2 }", "{ 3 }");
+    project.redden("--mutators boundary --recheck 0").exits(2);
+    audit("++++").exits(0).says("1 mutant killed only by chance");
+
+    // Now the test is red as often with no mutant.
+    project.edit("src/lib.rs", " && is_accepted", "").edit("src/lib.rs", "% 5, 0", "% 9 / 8, 0");
     audit("").exits(2).says("all stand");
 }
 

@@ -1,6 +1,6 @@
 //! Dependencies that are taken from the user's own target folder, and those that must not be.
 
-#![cfg(unix)]
+#![cfg(target_os = "linux")]
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -54,14 +54,37 @@ fn dates_in_target(project: &Project) -> Vec<(PathBuf, SystemTime)> {
 }
 
 const SCRIPT: [(&str, &str); 2] = [
-    ("src/lib.rs", r#"pub fn get() -> u8 { include!(concat!(env!("OUT_DIR"), "/n")) }"#),
+    ("src/lib.rs", r#"pub fn get() -> u8 { env!("N").parse().unwrap() }"#),
     (
         "build.rs",
-        r#"fn main() { std::fs::copy(OUTSIDE, std::env::var("OUT_DIR").unwrap() + "/n").unwrap(); }"#,
+        r#"fn main() { println!("cargo:rustc-env=N={}", std::fs::read_to_string(OUTSIDE).unwrap()); }"#,
     ),
 ];
 
-#[cfg(target_os = "linux")]
+#[test]
+fn a_crate_that_would_lead_into_the_user_s_target_folder_is_not_taken() {
+    let project = built_with(&[
+        (
+            "src/lib.rs",
+            r#"pub fn get() -> u8 { std::fs::read(concat!(env!("OUT_DIR"), "/n")).unwrap()[0] }"#,
+        ),
+        (
+            "build.rs",
+            r#"fn main() { std::fs::write(std::env::var("OUT_DIR").unwrap() + "/n", [1]).unwrap(); }"#,
+        ),
+    ]);
+    audit(&project, "1").exits(0).says(&took(1)).says("a variable has another value");
+}
+
+#[test]
+#[ignore = "it is slow; .ci/slow runs it"]
+fn nothing_is_taken_where_rustc_has_a_wrapper() {
+    let project = built_with(&[("src/lib.rs", "pub fn get() -> u8 { 1 }")]);
+    project.write(".cargo/config.toml", "build.rustc-wrapper = 'env'");
+    let ran = audit(&project, "1").exits(0).says("rustc has a wrapper");
+    assert!(!ran.said.contains("took dependencies"), "{}", ran.said);
+}
+
 #[test]
 fn what_a_taken_crate_s_script_reads_is_an_input_and_the_user_s_build_is_none() {
     let project = built_with(&SCRIPT);

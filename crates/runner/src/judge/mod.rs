@@ -40,6 +40,6 @@ pub(crate) use self::test_runner::{
     Red, RunOptions, RunOutcome, RunResult, TestRunner, Threads, Trace,
 };
 pub(crate) use self::together::{
-    Said, are_green, is_all_green, killers_that_hold, red_by_chance, run_all,
+    Said, are_green, is_all_green, is_ever_red, killers_that_hold, red_by_chance, run_all,
 };
 pub(crate) use self::verdict::{Decision, Policy, Run, judge};

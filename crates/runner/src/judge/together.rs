@@ -137,6 +137,33 @@ pub(crate) fn red_by_chance(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<Option<Kill>> {
+    first_red(tests, test, Wanted::RedAndGreen, policy, runner)
+}
+
+/// The control for [`red_by_chance`]: whether the test is red in any of as many runs as that may make.
+pub(crate) fn is_ever_red(
+    tests: &TestList,
+    test: &TestName,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<bool> {
+    Ok(first_red(tests, test, Wanted::Red, policy, runner)?.is_some())
+}
+
+/// What the repeats of one run must show.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Red,
+    RedAndGreen,
+}
+
+fn first_red(
+    tests: &TestList,
+    test: &TestName,
+    wanted: Wanted,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<Option<Kill>> {
     let mut batches = batches_of(tests, &BTreeSet::from([test.clone()]));
     let parts = batches.iter().filter(|it| it.tests.is_some() && tests[it.binary].tests.len() > 1);
     batches.extend(Vec::from_iter(parts.map(|it| Batch::whole(it.binary))));
@@ -152,7 +179,7 @@ pub(crate) fn red_by_chance(
             seconds += ran.cost.seconds();
             was_green |= matches!(ran.outcome, RunOutcome::Green);
             red = red.or(ran.outcome.into_kills().into_iter().find(|kill| kill.test == *test));
-            if was_green && red.is_some() {
+            if red.is_some() && (was_green || wanted == Wanted::Red) {
                 return Ok(red);
             }
             if runs >= LEAST_CHANCES && seconds > SECONDS_FOR_CHANCES {

@@ -1,6 +1,7 @@
 //! Tells a test that kills by chance from a fault of the woven engine.
 
 use redden_model::{Finding, Judgement, Kill, Mutant, Severity, TestName, Verdict};
+use tracing::debug;
 
 use super::claim::{Claim, Kind};
 use crate::engines::ReferenceEngine;
@@ -25,11 +26,27 @@ pub(super) fn lucky_kill<Reference: ReferenceEngine>(
         _ => None,
     };
     let Some(killer) = killer else { return Ok(None) };
-    let Some(mut runner) = plain.activate_together(worker, &[claim.mutant])? else {
-        return Ok(None);
-    };
     let tests = &plain.baseline().tests;
-    judge::red_by_chance(tests, killer, plain.policy(), &mut *runner)
+    let kill = match plain.activate_together(worker, &[claim.mutant])? {
+        Some(mut runner) => judge::red_by_chance(tests, killer, plain.policy(), &mut *runner)?,
+        None => None,
+    };
+    // An engine checks its own killers. A stored one may since have become flaky with no mutant.
+    let is_stored = claim.kind == Kind::Survived && plain_verdict.kills().is_empty();
+    if kill.is_some() && is_stored && !is_steady_unmutated(plain, worker, killer)? {
+        debug!(%killer, "drop a kill by chance: its test can be red with no mutant");
+        return Ok(None);
+    }
+    Ok(kill)
+}
+
+fn is_steady_unmutated<Reference: ReferenceEngine>(
+    plain: &Reference,
+    worker: &mut Reference::Worker,
+    test: &TestName,
+) -> Result<bool> {
+    let Some(mut runner) = plain.activate_together(worker, &[])? else { return Ok(false) };
+    Ok(!judge::is_ever_red(&plain.baseline().tests, test, plain.policy(), &mut *runner)?)
 }
 
 /// The plain judgement may itself have missed the kill.

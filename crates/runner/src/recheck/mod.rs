@@ -44,6 +44,7 @@ impl<'a> Rechecker<'a> {
     ) -> Result<()> {
         let mut groups = std::mem::take(&mut self.sample.first_groups);
         let mut doubted = std::mem::take(&mut self.sample.once_killed);
+        let once_killed = doubted.len();
         let is_green_unmutated = OnceLock::new();
         while !groups.is_empty() || !doubted.is_empty() {
             let builds = SharedBuilds {
@@ -78,7 +79,8 @@ impl<'a> Rechecker<'a> {
         }
         let is_cut_short = progress.is_over_budget();
         progress.note(&summary(self.counts, self.kills_by_chance, by, is_cut_short));
-        if is_cut_short { Ok(()) } else { self.sample.note_its_end() }
+        let has_sampled_survivors = self.counts.survivors > once_killed;
+        if has_sampled_survivors && !is_cut_short { self.sample.note_its_end() } else { Ok(()) }
     }
 
     /// Gives each doubted mutant the reference engine's full judgement. One of another kind takes the

@@ -68,8 +68,9 @@ impl<'a> Sample<'a> {
         if recheck == Recheck::Survivors {
             let new = NewMutants::open(reuse)?;
             let mutants = judged.iter().map(|&(index, ..)| &job.mutants[index]);
+            let code = reuse.inputs.digest_without(&Default::default());
             // Where the woven engine has once been wrong, every run is rechecked.
-            is_due = new.add(mutants)? || overturned.holds_any();
+            is_due = new.add(mutants, &code)? || overturned.holds_any();
             debug!(is_due, "counted the mutants that are new since the last recheck");
             sample.new_mutants = is_due.then_some(new);
         }
@@ -91,9 +92,6 @@ impl<'a> Sample<'a> {
         sample.open.retain(|claim| sample.covers_all || claim.kind != Kind::Refused);
         sample.open.sort_by_key(|claim| (claim.is_slow, &claim.mutant.id));
         sample.take_first_groups(recheck, most_edits);
-        if sample.runs() == 0 {
-            sample.note_its_end()?;
-        }
         Ok(sample)
     }
 

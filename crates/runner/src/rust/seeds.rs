@@ -18,6 +18,8 @@ use super::toolchain::Toolchain;
 
 /// The folder, in our target folder, that has a [`Taken`] for each call until it is confirmed.
 const UNCONFIRMED: &str = "redden-seeded";
+/// The folder, in our target folder, that says why each other call was compiled, until that is logged.
+const PASSED_OVER: &str = "redden-not-seeded";
 /// These parts of a fingerprint stand for what [`Seeds::find`] has compared itself. They also hold
 /// the values of variables that a build script watches, such as the `PATH` that we add to.
 const COMPARED_BY_US: [&str; 2] = ["deps", "local"];
@@ -30,6 +32,8 @@ pub(crate) struct Seeds {
     ours: Utf8PathBuf,
     /// The folders whose packages never change.
     downloads: Vec<Utf8PathBuf>,
+    /// The compiler's version, commit and date, as it writes them into what it makes.
+    release: String,
 }
 
 /// A call of rustc that was answered from the user's build.
@@ -44,28 +48,48 @@ struct Taken {
 /// What the user's build has made of a call.
 struct Found {
     outputs: Vec<Utf8PathBuf>,
-    /// rustc's list of what it has read, with our paths.
+    /// rustc's list of what it has read.
     dep_info: String,
     taken: Taken,
     /// While this is held, the user's cargo builds nothing.
     _lock: std::fs::File,
 }
 
+/// Why a call is not answered, or else what a check has found.
+type Checked<T = ()> = Result<T, &'static str>;
+
+fn require(holds: bool, or_else: &'static str) -> Checked {
+    if holds { Ok(()) } else { Err(or_else) }
+}
+
 impl Seeds {
-    pub(super) fn new(theirs: &Utf8Path, ours: Utf8PathBuf) -> Option<Self> {
+    pub(super) fn new(theirs: &Utf8Path, ours: Utf8PathBuf, toolchain: &Toolchain) -> Option<Self> {
         // On Windows the linker makes files that rustc does not list.
-        (cfg!(unix) && theirs.exists()).then(|| Self {
-            theirs: theirs.to_owned(),
-            ours,
-            downloads: Toolchain::downloads(),
-        })
+        if !cfg!(unix) || !theirs.exists() {
+            return None;
+        }
+        // A wrapper can change any call, and no fingerprint says whether the user's build had it.
+        if toolchain.wrapper.as_ref().is_some_and(|it| !it.is_empty()) {
+            debug!("take nothing from the user's target folder: rustc has a wrapper");
+            return None;
+        }
+        let release = toolchain.version.lines().next()?.strip_prefix("rustc ")?.to_owned();
+        Some(Self { theirs: theirs.to_owned(), ours, downloads: Toolchain::downloads(), release })
     }
 
     /// Puts in place what the call would make, and says whether it could. The call's variables must
     /// be those of this process.
     pub(super) fn answer(&self, call: &Compilation) -> io::Result<bool> {
-        let (Some(output), Some(found)) = (call.output(), self.find(call)) else {
-            return Ok(false);
+        let Some(output) = call.output() else { return Ok(false) };
+        let found = match self.find(call, &output) {
+            Ok(found) => found,
+            Err(reason) => {
+                // A shim has no log, and cargo would show what it prints as the compiler's words.
+                let name = output.file_name().unwrap_or_default();
+                fs_err::create_dir_all(self.ours.join(PASSED_OVER))?;
+                fs_err::write(self.ours.join(PASSED_OVER).join(name), reason)?;
+                return Ok(false);
+            }
         };
         fs_err::create_dir_all(self.ours.join(UNCONFIRMED))?;
         fs_err::write(self.record_of(&output), serde_json::to_vec(&found.taken)?)?;
@@ -99,65 +123,78 @@ impl Seeds {
         text.replace(self.theirs.as_str(), self.ours.as_str())
     }
 
-    /// `None` unless the user's build has made the same call, from the same inputs.
-    fn find(&self, call: &Compilation) -> Option<Found> {
-        let variable = |name| std::env::var(name).ok();
-        // rustc may put a native library from any other folder into the crate, and does not list it.
-        let is_ours = |search: &str| {
-            let folder = search.split_once('=').map_or(search, |(_, folder)| folder);
-            Utf8Path::new(folder).starts_with(&self.ours)
-        };
-        if !self.is_downloaded(variable("CARGO_MANIFEST_DIR")?.as_ref())
-            || !call.values("-L").all(is_ours)
-        {
-            return None;
-        }
-        let output = call.output()?;
-        let is_a_kind_of_output = |it: &&Utf8Path| it.ends_with("deps") || it.ends_with("build");
-        let profile = output.ancestors().skip(1).take(2).find(is_a_kind_of_output)?.parent()?;
-        let lock = std::fs::File::open(self.theirs_of(profile)?.join(".cargo-lock")).ok()?;
-        lock.try_lock_shared().ok()?;
+    /// Succeeds only if the user's build has made the same call, from the same inputs.
+    fn find(&self, call: &Compilation, output: &Utf8Path) -> Checked<Found> {
+        let variable = |name: &str| std::env::var(name).ok();
+        let package = variable("CARGO_MANIFEST_DIR").unwrap_or_default();
+        require(self.is_downloaded(package.as_ref()), "it is not downloaded")?;
+        require(self.seeks_only_our_libraries(call), "it seeks a library in another folder")?;
 
-        let unit = format!("{}-{}", variable("CARGO_PKG_NAME")?, hash_in(&output));
-        let fingerprint_folder = profile.join(".fingerprint").join(unit);
-        let fingerprint = fingerprint_in(&self.theirs_of(&fingerprint_folder)?)?;
-        let list = Utf8PathBuf::from(format!("{}.d", self.theirs_of(&output)?));
-        let made_at = date_of(&list)?;
-        let text = std::fs::read_to_string(&list).ok()?;
-        let dep_info = self.dep_info_with_our_paths(&text);
+        let profile = profile_folder(output).ok_or("its output is in an unknown place")?;
+        let lock =
+            self.lock_theirs(profile).ok_or("that profile is not built, or is being built")?;
+        let name = variable("CARGO_PKG_NAME").unwrap_or_default();
+        let fingerprint_folder =
+            profile.join(".fingerprint").join(format!("{name}-{}", hash_in(output)));
+        let fingerprint = self.theirs_of(&fingerprint_folder).and_then(|it| fingerprint_in(&it));
+        let fingerprint = fingerprint.ok_or("the user's cargo has not finished it")?;
+
+        let no_list = "rustc has left no list of what it read";
+        let list = Utf8PathBuf::from(format!("{}.d", self.theirs_of(output).ok_or(no_list)?));
+        let made_at = date_of(&list).ok_or(no_list)?;
+        let dep_info = std::fs::read_to_string(&list).map_err(|_| no_list)?;
+        self.check_files(call, &dep_info)?;
+        // This refuses a crate that reads `OUT_DIR`, whose value would lead into the user's folder.
+        require(has_these_variables(&dep_info, variable), "a variable has another value")?;
+        let mut libraries = call.values("--extern").filter_map(|it| it.split_once('='));
+        require(
+            libraries.all(|(_, file)| self.is_same_library(file.as_ref(), made_at)),
+            "a dependency was not taken, or is a proc macro",
+        )?;
         let out_dir =
             variable("OUT_DIR").map(Utf8PathBuf::from).filter(|it| it.starts_with(&self.ours));
-        let is_known = |file: &Utf8PathBuf| {
-            out_dir.as_ref().is_some_and(|it| !redden_project::relative(it, file).starts_with(".."))
-                || self.is_downloaded(file)
-        };
-        let mut libraries = call.values("--extern").filter_map(|it| it.split_once('='));
-        let has_same_inputs = DepInfo::parse(&dep_info, &call.folder).files.iter().all(is_known)
-            && has_these_variables(&dep_info, |name| std::env::var(name).ok())
-            && libraries.all(|(_, file)| self.is_same_library(file.as_ref(), made_at))
-            && out_dir.as_ref().is_none_or(|it| self.has_same_script_output(it, made_at));
-        let outputs = outputs_in(&text, &list);
-        (has_same_inputs && !outputs.is_empty() && outputs.iter().all(|it| it.is_file())).then(
-            || Found {
-                outputs,
-                dep_info,
-                taken: Taken { fingerprint_folder, fingerprint },
-                _lock: lock,
-            },
-        )
+        require(
+            out_dir.is_none_or(|it| self.has_same_script_output(&it, made_at)),
+            "its build script has printed or written something else",
+        )?;
+
+        let outputs = outputs_in(&dep_info, &list);
+        self.check_outputs(&outputs)?;
+        let taken = Taken { fingerprint_folder, fingerprint };
+        Ok(Found { outputs, dep_info, taken, _lock: lock })
     }
 
-    /// In such a list a space is escaped in a file's path, and not in a variable's value.
-    fn dep_info_with_our_paths(&self, text: &str) -> String {
-        let [theirs, ours] = [&self.theirs, &self.ours].map(|it| it.as_str().replace(' ', "\\ "));
-        let line = |line: &str| {
-            if line.starts_with('#') {
-                self.with_our_paths(line)
-            } else {
-                line.replace(&theirs, &ours)
-            }
+    /// rustc may put a native library from any other folder into the crate, and does not list it.
+    fn seeks_only_our_libraries(&self, call: &Compilation) -> bool {
+        call.values("-L").all(|search| {
+            let folder = search.split_once('=').map_or(search, |(_, folder)| folder);
+            Utf8Path::new(folder).starts_with(&self.ours)
+        })
+    }
+
+    fn lock_theirs(&self, profile: &Utf8Path) -> Option<std::fs::File> {
+        let lock = std::fs::File::open(self.theirs_of(profile)?.join(".cargo-lock")).ok()?;
+        lock.try_lock_shared().ok()?;
+        Some(lock)
+    }
+
+    /// The same package in another folder can have the same hash, so the root must be this call's.
+    fn check_files(&self, call: &Compilation, dep_info: &str) -> Checked {
+        let files = DepInfo::parse(dep_info, &call.folder).files;
+        let has_same_root = call.args.iter().any(|arg| files.contains(&call.folder.join(arg)));
+        require(has_same_root, "it was built from another root file")?;
+        let are_downloaded = files.iter().all(|file| self.is_downloaded(file));
+        require(are_downloaded, "it has read a file that is not downloaded")
+    }
+
+    /// Cargo's fingerprint would show another compiler too, but only once all has been built.
+    fn check_outputs(&self, outputs: &[Utf8PathBuf]) -> Checked {
+        let are_there = !outputs.is_empty() && outputs.iter().all(|file| file.is_file());
+        require(are_there, "an output is missing")?;
+        let names_our_compiler = |file: &Utf8PathBuf| {
+            std::fs::read(file).is_ok_and(|it| String::from_utf8_lossy(&it).contains(&self.release))
         };
-        text.split_inclusive('\n').map(line).collect()
+        require(outputs.iter().any(names_our_compiler), "it does not name this compiler")
     }
 
     /// A proc macro can read anything, so no crate that can call one is taken. Each library must
@@ -184,6 +221,18 @@ impl Seeds {
             && names == files_in(&theirs)
             && names.iter().all(|name| have_same_bytes(&ours.join(name), &theirs.join(name)))
     }
+}
+
+/// Logs why the last build has compiled each crate that it did not take.
+pub(super) fn log_passed_over(target: &Utf8Path) -> io::Result<()> {
+    let folder = target.join(PASSED_OVER);
+    let Ok(records) = folder.read_dir_utf8() else { return Ok(()) };
+    for record in records {
+        let record = record?;
+        let reason = fs_err::read_to_string(record.path())?;
+        debug!(unit = record.file_name(), reason, "not taken from the user's target folder");
+    }
+    fs_err::remove_dir_all(folder)
 }
 
 /// Whether cargo has given each call that was answered the fingerprint of the user's build. If not,
@@ -213,6 +262,12 @@ fn fingerprint_in(folder: &Utf8Path) -> Option<Map<String, Value>> {
     let mut parts: Map<String, Value> = serde_json::from_slice(&std::fs::read(json).ok()?).ok()?;
     parts.retain(|name, _| !COMPARED_BY_US.contains(&name.as_str()));
     Some(parts)
+}
+
+/// Such as `target/debug`, for an output in its `deps` or in a folder of its `build`.
+fn profile_folder(output: &Utf8Path) -> Option<&Utf8Path> {
+    let is_a_kind_of_output = |it: &&Utf8Path| it.ends_with("deps") || it.ends_with("build");
+    output.ancestors().skip(1).take(2).find(is_a_kind_of_output)?.parent()
 }
 
 /// Of `libname-HASH.rlib`, or of `name-HASH`.
@@ -256,14 +311,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_list_gives_its_outputs_and_gets_our_paths() {
-        let seeds = Seeds { theirs: "/a b".into(), ours: "/c d".into(), downloads: Vec::new() };
+    fn a_list_gives_its_outputs() {
         let text = "/a b/x-1.d: /a\\ b/o.rs\n\n/a b/libx-1.rlib: /a\\ b/o.rs\n\n/a\\ b/o.rs:\n\n\
-                    # env-dep:OUT_DIR=/a b\n# env-dep:NOTE=see: /y\n";
+                    # env-dep:NOTE=see: /y\n";
         assert_eq!(outputs_in(text, "/a b/x-1.d".as_ref()), ["/a b/libx-1.rlib"]);
-        let ours = seeds.dep_info_with_our_paths(text);
-        assert_eq!(DepInfo::parse(&ours, "/".into()).files, ["/c d/o.rs"]);
-        assert!(ours.contains("OUT_DIR=/c d\n"), "{ours}");
+    }
+
+    #[test]
+    fn a_crate_of_another_root_file_or_compiler_is_not_taken() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Utf8Path::from_path(scratch.path()).unwrap().canonicalize_utf8().unwrap();
+        let seeds = Seeds {
+            theirs: "/theirs".into(),
+            ours: "/ours".into(),
+            downloads: vec![folder.clone()],
+            release: "1.2.3 (abc)".into(),
+        };
+        for (name, text) in [("new", "rustc 1.2.3 (abc)"), ("old", "rustc 1.2.3 (def)")] {
+            fs_err::write(folder.join(name), text).unwrap();
+        }
+        assert_eq!(seeds.check_outputs(&[folder.join("new")]), Ok(()));
+        let refused = seeds.check_outputs(&[folder.join("old")]);
+        assert_eq!(refused, Err("it does not name this compiler"));
+
+        let call = Compilation { programs: Vec::new(), args: vec!["new".into()], folder };
+        assert_eq!(seeds.check_files(&call, "new:\nold:\n"), Ok(()));
+        assert_eq!(seeds.check_files(&call, "old:\n"), Err("it was built from another root file"));
     }
 
     #[test]

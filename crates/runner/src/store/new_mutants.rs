@@ -9,9 +9,11 @@ use crate::error::Result;
 
 /// So many new mutants are worth a recheck.
 const ENOUGH: usize = 100;
-/// The keys of the two counts, among those of the mutants.
+/// The keys of the counts, among those of the mutants and of the code that jobs have had.
 const RECHECKS: &str = "rechecks";
 const NEW: &str = "new";
+/// It is 1 from when a recheck falls due until one has been made.
+const OWED: &str = "owed";
 
 /// A mutant's record is the number of rechecks that there had been when it came.
 pub(crate) struct NewMutants(Journal<usize>);
@@ -32,27 +34,38 @@ impl NewMutants {
         self.0.get(&journal::key(mutant)).is_none_or(|&came| came == self.count(RECHECKS))
     }
 
-    /// Takes in a job's mutants, and says whether a recheck is due. It is if none of them is known,
-    /// since that job is on other code and follows no edit.
-    pub(crate) fn add<'m>(&self, mutants: impl Iterator<Item = &'m Mutant>) -> Result<bool> {
+    /// Takes in a job's mutants and the digest of its `code`, and says whether a recheck is due. Only
+    /// mutants that an edit has brought may wait. They are of no edit if the job has no known mutant,
+    /// or if an earlier job had the same code and has filtered them out.
+    pub(crate) fn add<'m>(
+        &self,
+        mutants: impl Iterator<Item = &'m Mutant>,
+        code: &str,
+    ) -> Result<bool> {
         let rechecks = self.count(RECHECKS);
-        let mut new = self.count(NEW);
+        let mut unknown = 0;
         let mut is_any_known = false;
         for key in mutants.map(journal::key) {
             if self.0.get(&key).is_some() {
                 is_any_known = true;
             } else {
                 self.0.put(&key, &rechecks)?;
-                new += 1;
+                unknown += 1;
             }
         }
+        let new = self.count(NEW) + unknown;
+        let are_of_no_edit = unknown > 0 && (!is_any_known || self.0.get(code).is_some());
+        let is_due = self.count(OWED) == 1 || rechecks == 0 || are_of_no_edit || new >= ENOUGH;
+        self.0.put(code, &rechecks)?;
         self.0.put(NEW, &new)?;
-        Ok(rechecks == 0 || !is_any_known || new >= ENOUGH)
+        self.0.put(OWED, &usize::from(is_due))?;
+        Ok(is_due)
     }
 
-    /// Call it when a recheck has come to its end.
+    /// Call it when a recheck has tried survivors, and has come to its end.
     pub(crate) fn start_again(&self) -> Result<()> {
         self.0.put(RECHECKS, &(self.count(RECHECKS) + 1))?;
+        self.0.put(OWED, &0)?;
         Ok(self.0.put(NEW, &0)?)
     }
 }
@@ -75,14 +88,15 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let folder = Utf8Path::from_path(folder.path()).unwrap();
         let open = || NewMutants(Journal::open(folder, "a", false).unwrap());
-        let run = |numbers, comes_to_its_end: bool| {
+        let run_on = |code: &str, numbers, comes_to_its_end: bool| {
             let new = open();
-            let is_due = new.add(mutants(numbers).iter()).unwrap();
+            let is_due = new.add(mutants(numbers).iter(), code).unwrap();
             if is_due && comes_to_its_end {
                 new.start_again().unwrap();
             }
             is_due
         };
+        let run = |numbers: Range<usize>, ends| run_on(&format!("{numbers:?}"), numbers, ends);
         assert!(run(0..10, false), "the first");
         assert!(run(0..10, true), "the first was cut short");
         assert!(!run(0..70, true));
@@ -94,5 +108,10 @@ mod tests {
         assert!(run(0..110, true));
         assert!(!run(0..111, true));
         assert!(run(200..201, true), "other code");
+
+        assert!(!run_on("edited", 0..1, true));
+        assert!(run_on("edited", 0..115, false), "the last run was filtered");
+        assert!(run_on("edited again", 0..115, true), "the last run rechecked no survivor");
+        assert!(!run_on("edited again", 0..115, true));
     }
 }

@@ -148,8 +148,13 @@ impl FinishedRun {
     pub(crate) fn recall(&self, mutant: &Mutant, overturned: &Overturned) -> Option<&Judgement> {
         let judgement = self.stored(mutant)?;
         // Another command, with journals of its own, may have overturned it since.
-        let is_overturned = judgement.engine == Some(EngineKind::Woven) && overturned.holds(mutant);
-        (can_stand(&judgement.verdict) && !is_overturned).then_some(judgement)
+        let is_overturned = overturned.holds(mutant);
+        // A run with no recheck has not tried the test that kills it by chance.
+        let may_be_killed =
+            judgement.verdict.is_survivor() && overturned.lucky_killer(mutant).is_some();
+        let is_doubted =
+            judgement.engine == Some(EngineKind::Woven) && (is_overturned || may_be_killed);
+        (can_stand(&judgement.verdict) && !is_doubted).then_some(judgement)
     }
 
     fn stored(&self, mutant: &Mutant) -> Option<&Judgement> {

@@ -11,6 +11,8 @@ const CODE: &str = "macro_rules! m { () => { rule() } }
     fn other() { g(\"é\", hidden) }
     const fn constant() -> u8 { evaluated }
     fn opaque() -> impl Sized { typed }
+    fn glued() { dep::glue!(Foo); }
+    fn derived() { #[glue] struct Bar; }
     fn exporting() { impl A for B { } }";
 
 fn error(weave: &Weave<'_>, code: &str, places: &[&str]) -> Diagnostic {
@@ -34,7 +36,7 @@ fn only_bodies_that_no_other_code_can_notice_are_left_out() {
         weave.suspects(&[error(&weave, "E0282", &["one"]), error(&weave, "E0599", &["two"])]);
     let (file, woven) = weave.texts().next().unwrap();
     let reduced = &weave.reduced_texts(&suspects)[file];
-    for kept in ["one", "two", "rule", "evaluated", "typed", "impl A for B"] {
+    for kept in ["one", "two", "rule", "evaluated", "typed", "impl A for B", "glue!(Foo)", "Bar"] {
         assert_eq!(reduced.find(kept), woven.find(kept), "{kept} in {reduced}");
     }
     assert!(!reduced.contains("hidden"), "{reduced}");
@@ -55,7 +57,7 @@ fn an_error_outside_the_suspects_is_left_to_the_whole_build() {
     let own = error(&weave, "E0282", &["one"]);
     let suspects = weave.suspects(std::slice::from_ref(&own));
     assert!(weave.are_all_in(std::slice::from_ref(&own), &suspects));
-    for places in [&["hidden"][..], &["evaluated"], &["rule()", "m!()"], &[]] {
+    for places in [&["hidden"][..], &["evaluated"], &["m!()"], &["rule()", "m!()"], &[]] {
         let errors = [own.clone(), error(&weave, "E0308", places)];
         assert!(!weave.are_all_in(&errors, &suspects), "{places:?}");
     }

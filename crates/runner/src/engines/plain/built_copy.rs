@@ -167,8 +167,8 @@ impl<'a> PlainBuilder<'a> {
             return Ok(None);
         }
         let project = self.cargo.project;
-        let cpu = woven.build_time.as_secs_f64() * self.cargo.options.jobs as f64;
-        let limits = Limits::for_build(Cost { cpu, ..Cost::default() });
+        // This copy may have to build the dependencies too.
+        let limits = Limits::for_build(woven.build_cost);
         files.set_edits(project, &edited_texts(project, edits))?;
         let built = self.cargo.build_first(files, launcher, limits, on_crate)?;
         if built.is_err() {

@@ -5,7 +5,6 @@ mod failure;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use redden_model::{
@@ -56,8 +55,8 @@ pub(crate) struct WovenFacts {
     pub(super) only_compile_fail: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
     pub(super) target: Utf8PathBuf,
-    /// Of its last build, less the dependencies.
-    pub(super) build_time: Duration,
+    /// Of all its builds, with the dependencies.
+    pub(super) build_cost: Cost,
 }
 
 /// A worker's copy is made when it is first needed.

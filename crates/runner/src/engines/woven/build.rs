@@ -1,6 +1,7 @@
 //! Builds the weave, taking out what the compiler refuses until it compiles.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use cargo_metadata::CrateType;
@@ -208,14 +209,21 @@ pub(crate) fn build_until_it_compiles(
     on_crate: &dyn Fn(),
 ) -> Result<Build> {
     on_round(false);
+    let began = Instant::now();
+    let mut failed_rounds = Duration::ZERO;
     loop {
         for (file, text) in weave.texts() {
             copy.mirror.write(file, text)?;
         }
         match cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
-            Ok(build) => return Ok(build),
+            Ok(mut build) => {
+                // The first round has built the dependencies, so the cost holds the failed ones too.
+                build.cost.cpu += failed_rounds.as_secs_f64() * cargo.options.jobs as f64;
+                return Ok(build);
+            }
             Err(failure) if reduced::blame_in_depth(weave, &failure, cargo, copy, launcher)? => {
                 debug!(errors = ?failure.shown, "retry the build: the compiler refused some mutants");
+                failed_rounds = began.elapsed();
                 on_round(true);
             }
             Err(failure) => return Err(failure.into_red(cargo)),

@@ -114,12 +114,12 @@ pub(super) fn collect(
     }
     binaries.sort_by_key(|binary| binary.tests.first().map(|test| test.name.clone()));
     let names = passed.iter().filter_map(|it| it.strip_suffix(libtest::COMPILE_FAIL));
-    let seconds_saved = kept.and_then(|it| it.seconds_saved());
+    let saved = kept.and_then(|it| it.cost_saved());
     debug!(target = %rustdoc.target, merged = binaries.iter().filter(|it| is_merged(it)).count(), "doctests are built");
     let facts = DoctestFacts {
         cost: ended.cost,
-        cost_apart: Cost { cpu: ended.cost.cpu + seconds_saved.unwrap_or(0.0), ..ended.cost },
-        merging: merging.filter(|_| seconds_saved.is_some()),
+        cost_apart: saved.into_iter().chain([ended.cost]).sum(),
+        merging: merging.filter(|_| saved.is_some()),
         compile_fail: names.map(ListedTest::new).collect(),
     };
     Ok(Collected { binaries, red_when_woven, output, facts })

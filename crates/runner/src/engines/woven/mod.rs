@@ -51,6 +51,8 @@ pub(crate) struct Woven<'a> {
     interfaces: Pieces,
     /// Of the last round, less its dependencies.
     build_time: Duration,
+    /// Of all its builds, with the dependencies.
+    build_cost: Cost,
 }
 
 /// What the woven engine works with.
@@ -141,6 +143,7 @@ impl<'a> Woven<'a> {
             doctests: built.doctests,
             interfaces: built.interfaces,
             build_time: built.build.own_time,
+            build_cost: built.build.cost,
             weave: built.weave,
             verdicts,
             compiled,
@@ -184,7 +187,7 @@ impl<'a> Woven<'a> {
             only_evaluated,
             changed_constants: self.weave.changed_constants().map(|it| it.id.clone()).collect(),
             target: self.copy.target(),
-            build_time: self.build_time,
+            build_cost: self.build_cost,
             binaries: self.binaries,
             doctests: self.doctests,
             interfaces: self.interfaces,

@@ -119,3 +119,20 @@ fn a_red_is_by_chance_only_if_the_same_run_is_also_green() {
         runner.assert_done();
     }
 }
+
+#[test]
+fn a_control_gets_every_chance_to_be_red() {
+    let six = |run: &str| format!("{run}\n").repeat(6);
+    let green_alone = six("a, alone -> green");
+    for (script, is_red) in [
+        ("a, alone -> red a".into(), true),
+        (format!("{green_alone}lib, alone -> green\n lib, alone -> red a"), true),
+        (format!("{green_alone}{}", six("lib, alone -> green")), false),
+    ] {
+        let (tests, _) = setup("");
+        let mut runner = Script::new(&tests, &script);
+        let said = crate::judge::is_ever_red(&tests, &"a".into(), POLICY, &mut runner).unwrap();
+        assert_eq!(said, is_red, "{script}");
+        runner.assert_done();
+    }
+}

@@ -23,7 +23,7 @@ pub(super) struct Doctest {
     pub(super) call: Call,
 }
 
-/// Doctests with the same flags and the same header.
+/// Doctests with the same flags and the same header, which name the same crates.
 struct Bundle<'a> {
     folder: &'a Folder,
     command: &'a [String],
@@ -53,13 +53,13 @@ pub(super) fn build_all<'d>(
         if let (Some(parts), false) = (parts, has_harness) {
             fs_err::write(module_file(folder, number), with_entry(&parts.module, number))?;
             groups
-                .entry((&doctest.call.command, &parts.header))
+                .entry((&doctest.call.command, &parts.header, doctest.call.named_crates()))
                 .or_default()
                 .insert(number, doctest);
         }
     }
     let mut merged = Vec::new();
-    for ((command, header), members) in groups {
+    for ((command, header, _), members) in groups {
         let numbers = Bundle { folder, command, header, members }.build()?;
         merged.extend(numbers.into_iter().map(|number| &doctests[number]));
     }

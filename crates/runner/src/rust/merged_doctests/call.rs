@@ -1,6 +1,6 @@
 //! rustdoc's call of rustc for one doctest, and the shim that stands between the two.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::{Command, ExitStatus, Stdio};
@@ -8,7 +8,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::{FOLDER, Folder, end_as, variables_to_hide};
+use super::{FOLDER, Folder, end_as, source, variables_to_hide};
 use crate::rust::libtest::take_option;
 use crate::sandbox::os;
 use crate::store::digest;
@@ -39,6 +39,17 @@ impl Call {
     /// As for a doctest that is marked `no_run`.
     pub(super) fn is_only_checked(&self) -> bool {
         self.command.iter().any(|arg| arg == "--emit=metadata")
+    }
+
+    /// The crates on offer that the source names. rustc links only those, and a linked crate can act
+    /// on the whole program, as with a constructor or an allocator.
+    pub(super) fn named_crates(&self) -> BTreeSet<&str> {
+        let apart = self.command.windows(2).filter(|it| it[0] == "--extern").map(|it| &*it[1]);
+        let joined = self.command.iter().filter_map(|arg| arg.strip_prefix("--extern="));
+        // Each is `[OPTIONS:]NAME[=PATH]`.
+        let names = apart.chain(joined).filter_map(|it| it.split('=').next()?.rsplit(':').next());
+        let words = BTreeSet::from_iter(source::words(&self.source));
+        names.filter(|name| words.contains(name)).collect()
     }
 
     /// By their keys. The folder is then removed.
@@ -97,8 +108,9 @@ pub(in crate::rust) fn stand_before_rustc(args: &[OsString]) -> io::Result<u8> {
         return Ok(1);
     }
     let program = folder.program(&call);
-    if program.exists() {
-        return os::alias_program(program.as_ref(), output.as_ref()).map(|()| 0);
+    // An error here would pass for the doctest's own, so rustc then gets the call.
+    if program.exists() && os::alias_program(program.as_ref(), output.as_ref()).is_ok() {
+        return Ok(0);
     }
     end_as(call.compile(&output, Stdio::inherit())?)
 }
@@ -114,4 +126,20 @@ fn without_unstable_flags(args: &[OsString]) -> io::Result<Vec<String>> {
     }
     words.retain(|word| !word.starts_with("-Z"));
     Ok(words)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_crates_that_the_source_names_are_linked() {
+        let command = "rustc --extern a=/a.rlib --extern=priv:b=/b.rlib --extern=c=/c.rlib";
+        let call = Call {
+            command: command.split(' ').map(String::from).collect(),
+            source: "use b as _; fn main() { a::c_too(); }".into(),
+            ..Call::default()
+        };
+        assert_eq!(call.named_crates(), BTreeSet::from(["a", "b"]));
+    }
 }

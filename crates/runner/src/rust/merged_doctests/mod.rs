@@ -26,6 +26,7 @@ use self::call::Call;
 pub(super) use self::call::stand_before_rustc;
 use super::cargo::{Build, Cargo};
 use super::{libtest, shim};
+use crate::judge::Cost;
 use crate::sandbox::Launch;
 
 /// Names the folder of a merge to the shims that rustdoc starts.
@@ -78,10 +79,10 @@ impl Merging {
         vec![shim::path(&self.shims, shim::MERGER).into(), settings]
     }
 
-    /// About how much longer the doctests take to build apart. `None` if none was merged.
-    pub(crate) fn seconds_saved(&self) -> Option<f64> {
-        let file = Folder(self.folder.clone()?).seconds_saved();
-        std::fs::read_to_string(file).ok()?.parse().ok()
+    /// About how much more the doctests cost if they are built apart. `None` if none was merged.
+    pub(crate) fn cost_saved(&self) -> Option<Cost> {
+        let file = Folder(self.folder.clone()?).cost_saved();
+        serde_json::from_slice(&std::fs::read(file).ok()?).ok()
     }
 }
 
@@ -117,8 +118,8 @@ impl Folder {
         self.0.join(call.key())
     }
 
-    fn seconds_saved(&self) -> Utf8PathBuf {
-        self.0.join("seconds-saved")
+    fn cost_saved(&self) -> Utf8PathBuf {
+        self.0.join("cost-saved")
     }
 }
 
@@ -126,14 +127,23 @@ impl Folder {
 pub(super) fn stand_before_rustdoc(args: &[OsString]) -> io::Result<u8> {
     let [settings, rustdoc, args @ ..] = args else { return Err(io::Error::other("no program")) };
     let merging: Merging = serde_json::from_slice(settings.as_encoded_bytes())?;
-    let temp = tempfile::tempdir()?;
-    let in_temp = Utf8PathBuf::try_from(temp.path().to_owned()).map_err(io::Error::other)?;
-    let folder = Folder(merging.folder.clone().unwrap_or(in_temp));
     let as_given = || {
         let mut command = Command::new(rustdoc);
         command.args(args);
         command
     };
+    // An error of ours would pass for a red doctest, so rustdoc then does all the work.
+    match run_merged(&merging, &as_given) {
+        Ok(Some(status)) => end_as(status),
+        Ok(None) | Err(_) => end_as(as_given().status()?),
+    }
+}
+
+/// Gives how rustdoc has ended. `None` if nothing can be merged, and then no doctest has run.
+fn run_merged(merging: &Merging, as_given: &dyn Fn() -> Command) -> io::Result<Option<ExitStatus>> {
+    let temp = tempfile::tempdir()?;
+    let in_temp = Utf8PathBuf::try_from(temp.path().to_owned()).map_err(io::Error::other)?;
+    let folder = Folder(merging.folder.clone().unwrap_or(in_temp));
     let with_shim = || {
         let mut command = as_given();
         // With no feature allowed, a crate that asks for one fails as it does on a stable compiler.
@@ -148,17 +158,18 @@ pub(super) fn stand_before_rustdoc(args: &[OsString]) -> io::Result<u8> {
     let output = String::from_utf8_lossy(&gathered.stdout);
     if gathered.status.success() && output.trim_start().starts_with("running 0 tests") {
         print!("{output}");
-        return Ok(0);
+        return Ok(Some(gathered.status));
     }
     let mut doctests = doctests_to_merge(&output, calls);
     doctests.retain(|it| !merging.apart.contains(item_of(&it.name)));
     let merged = bundle::build_all(&doctests, &folder)?;
-    if merging.folder.is_some() && !merged.is_empty() {
-        note_seconds_saved(&merged, &folder)?;
+    if merged.is_empty() {
+        return Ok(None);
     }
-    let status = if merged.is_empty() { as_given() } else { with_shim() }.status()?;
-    drop(temp);
-    end_as(status)
+    if merging.folder.is_some() {
+        note_cost_saved(&merged, &folder)?;
+    }
+    with_shim().status().map(Some)
 }
 
 /// Reads rustdoc's first run, in which every compilation has failed and has printed its key.
@@ -181,13 +192,18 @@ fn doctests_to_merge(output: &str, mut calls: BTreeMap<String, Call>) -> Vec<Doc
     names.into_iter().filter_map(doctest).collect()
 }
 
-/// An edit can make any doctest need a build of its own, so limits on time must allow for that.
-fn note_seconds_saved(merged: &[&Doctest], folder: &Folder) -> io::Result<()> {
+/// An edit can make any doctest need a build of its own, so the limits must allow for that.
+fn note_cost_saved(merged: &[&Doctest], folder: &Folder) -> io::Result<()> {
     let sample = merged.iter().find(|it| !it.call.is_only_checked()).unwrap_or(&merged[0]);
+    let program = folder.0.join("sample");
     let began = Instant::now();
-    sample.call.compile_apart(&folder.0.join("sample"))?;
-    let seconds = began.elapsed().as_secs_f64() * merged.len() as f64;
-    fs_err::write(folder.seconds_saved(), seconds.to_string())
+    sample.call.compile_apart(&program)?;
+    let saved = Cost {
+        cpu: began.elapsed().as_secs_f64() * merged.len() as f64,
+        written: program.metadata().map_or(0, |it| it.len()) * merged.len() as u64,
+        ..Cost::default()
+    };
+    fs_err::write(folder.cost_saved(), serde_json::to_vec(&saved)?)
 }
 
 /// A signal is passed on, since one from outside says nothing about the code.
@@ -219,6 +235,17 @@ mod tests {
         let passed = "test c (line 9) - compile fail ... ok";
         assert_eq!(merged(passed, ["k", "l"]), ["a (line 1)", "b (line 5)"]);
         assert_eq!(merged(passed, ["k", "k"]), [""; 0]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn rustdoc_gets_the_call_as_given_if_the_folder_cannot_be_made() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let folder = Utf8Path::from_path(file.path()).map(Utf8Path::to_owned);
+        let merging = Merging { shims: "shims".into(), folder, apart: BTreeSet::new() };
+        let settings = serde_json::to_string(&merging).unwrap();
+        let args = [&settings, "sh", "-c", "exit 7"].map(OsString::from);
+        assert_eq!(stand_before_rustdoc(&args).unwrap(), 7);
     }
 
     #[test]

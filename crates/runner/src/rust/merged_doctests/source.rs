@@ -26,10 +26,13 @@ pub(super) struct Parts {
     pub(super) module: String,
 }
 
+pub(super) fn words(source: &str) -> impl Iterator<Item = &str> {
+    source.split(|it: char| !it.is_alphanumeric() && it != '_')
+}
+
 /// `None` if the doctest needs a crate of its own. Deep code needs a big stack.
 pub(super) fn split(source: &str) -> Option<Parts> {
-    let mut words = source.split(|it: char| !it.is_alphanumeric() && it != '_');
-    if words.any(|word| WORDS_OF_A_WHOLE_CRATE.contains(&word)) {
+    if words(source).any(|word| WORDS_OF_A_WHOLE_CRATE.contains(&word)) {
         return None;
     }
     let file = parse(source, Edition::E2021).or_else(|_| parse(source, Edition::E2015)).ok()?;

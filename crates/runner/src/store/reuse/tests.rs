@@ -139,3 +139,20 @@ fn an_inconclusive_verdict_never_stands() {
     let verdict = Verdict::inconclusive(redden_model::InconclusiveCause::Flaky, "");
     assert!(!stands(&verdict, false, Code("f g m", "a b")));
 }
+
+#[test]
+fn a_finished_run_does_not_answer_with_a_woven_survivor_that_has_a_lucky_killer() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Utf8Path::from_path(scratch.path()).unwrap();
+    let open = || FinishedRun {
+        journal: Journal::open(&folder.join("runs"), "a", false).unwrap(),
+        needs_a_baseline: false,
+    };
+    let survivor = Verdict::survived(SurvivalCause::Reached);
+    let judgement = Judgement { engine: Some(EngineKind::Woven), ..survivor.into() };
+    open().remember(&mutant(""), &judgement).unwrap();
+    let overturned = || Overturned::open(folder).unwrap();
+    assert!(open().recall(&mutant(""), &overturned()).is_some());
+    overturned().set_lucky_killer(&mutant(""), Some("a".into())).unwrap();
+    assert!(open().recall(&mutant(""), &overturned()).is_none());
+}
