@@ -128,7 +128,7 @@ impl Cargo<'_> {
         on_crate: &dyn Fn(),
     ) -> Result<BuildResult> {
         artifact_sizes::remove_damaged(&copy.target())?;
-        let seeds = Seeds::new(&self.project.target_folder, copy.target(), &self.toolchain);
+        let seeds = Seeds::new(&self.project.target_folder, copy.target(), self.toolchain);
         let built = self.build_from(seeds, copy, launcher, limits, on_crate)?;
         seeds::log_passed_over(&copy.target())?;
         if seeds::confirm(&copy.target())? {
