@@ -275,6 +275,10 @@ fn is_called_as_a_value(file: &str) -> bool {
 
 /// The last name of the path that this code begins with, if it calls that as a function or a method.
 fn callee(code: &str) -> Option<&str> {
+    // rustc places a call of `Index` at its bracket.
+    if code.starts_with('[') {
+        return Some("index");
+    }
     let mut depth = 0;
     let mut name = "";
     for piece in code.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_') {
@@ -324,6 +328,7 @@ mod tests {
         for call in ["get(1)", "shop::Cart::<Vec<u8>>::get::<u8>(1)", "<Cart as Items>::get(a)"] {
             assert_eq!(callee(call), Some("get"), "{call}");
         }
+        assert_eq!(callee("[get(1)]"), Some("index"));
         for other in ["assert!(get(1))", "items[get(1)]", "a + get(1)", "get"] {
             assert_eq!(callee(other), None, "{other}");
         }
