@@ -15,7 +15,10 @@ impl Script<'_> {
         let (opening, rest) = UNWRITTEN_MARK.split_at(1);
         let mark = match self.language {
             Language::Shell => format!("echo >> {path} || echo '{opening}''{rest}' >&2"),
-            Language::Python => format!("with open({path}, \"ab\") as _: _.write(b\"\\n\")"),
+            // The name stays in the module, where `_` would hide the one that gettext installs.
+            Language::Python => {
+                format!("with open({path}, \"ab\") as _redden: _redden.write(b\"\\n\")")
+            }
             Language::TypeScript | Language::JavaScript => format!(
                 "try {{ globalThis.process.getBuiltinModule(\"fs\").appendFileSync({path}, \"\\n\"); }} \
                  catch (error) {{ console.log(\"{opening}\" + \"{rest}\"); }}"

@@ -18,6 +18,8 @@ impl Script<'_> {
         steps.retain(|step| {
             !["<<", "$?", "${?", "PIPESTATUS"].iter().any(|it| self.text[step.range()].contains(it))
         });
+        // With no number, these two pass on the status of the command before them.
+        steps.retain(|step| !has("exit return", &self.text[step.range()]));
         steps
     }
 
@@ -71,7 +73,8 @@ mod tests {
 
     #[test]
     fn a_step_is_a_command_at_the_top_with_its_redirections() {
-        let text = "A=1; a -x && b | c > d # e\nf() { g; }\nh || exit $?\ni <<END\nj\nEND\n";
+        let text =
+            "A=1; a -x && b | c > d # e\nf() { g; }\nh || exit $? || exit\ni <<END\nj\nEND\n";
         let steps = Script::parse(Language::Shell, "", text).unwrap().steps();
         assert_eq!(
             Vec::from_iter(steps.iter().map(|it| &text[it.range()])),

@@ -21,13 +21,46 @@ use crate::sandbox::End;
 
 const HELPER: &str = include_str!("../../../plugins/step.sh");
 
+/// One run of a step. A script that starts whatever it is given may lint in one call and test in the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Call {
+    step: usize,
+    /// Counted from 1 for each step.
+    number: usize,
+}
+
+impl Call {
+    fn read(line: &str) -> Option<Self> {
+        let (step, number) = line.split_once(' ')?;
+        Some(Self { step: step.parse().ok()?, number: number.parse().ok()? })
+    }
+}
+
+/// The calls that get a second chance.
+#[derive(Clone, Copy)]
+pub(super) enum Excusable<'c> {
+    None,
+    Only(&'c BTreeSet<Call>),
+    All,
+}
+
+impl Excusable<'_> {
+    fn has_a_call_of(self, step: usize) -> bool {
+        match self {
+            Self::None => false,
+            Self::Only(calls) => calls.iter().any(|call| call.step == step),
+            Self::All => true,
+        }
+    }
+}
+
 /// What has made a command fail, where it names no red test.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Culprit {
     /// No lint is seen, so the failure is taken to be a test's.
     Test { has_come_again: bool },
-    /// The steps with these numbers object to the marked edit, and may to the plain one.
-    LintSteps(BTreeSet<usize>),
+    /// These calls object to the marked edit, and may to the plain one.
+    LintSteps(BTreeSet<Call>),
     /// The command stops before it runs the edited code, at something that cannot be excused.
     Unreached,
 }
@@ -38,7 +71,7 @@ pub(super) struct Marked {
     end: End,
     output: String,
     has_loaded: bool,
-    excused: BTreeSet<usize>,
+    excused: BTreeSet<Call>,
 }
 
 /// Runs a suite's command in a copy, with some steps given a second chance.
@@ -58,7 +91,7 @@ impl StepRunner<'_, '_> {
     }
 
     fn observe(&mut self, edited: &Texts<'_>, output: &str) -> Result<Culprit> {
-        let marked = self.run_marked(edited, &|_| true)?;
+        let marked = self.run_marked(edited, Excusable::All)?;
         if marked.output.contains(UNWRITTEN_MARK) {
             return Ok(Culprit::Test { has_come_again: false });
         }
@@ -66,13 +99,14 @@ impl StepRunner<'_, '_> {
             return Ok(Culprit::LintSteps(marked.excused));
         }
         let control = self.control(edited)?;
-        if marked.has_loaded {
+        // A wrapper turns `set -e` off in a function or subshell, which then goes on past its lint.
+        if marked.has_loaded && marked.end != End::Exit(0) {
             let is_red = matches!(marked.end, End::Exit(1..=125));
             return Ok(Culprit::Test { has_come_again: is_red && control.end == End::Exit(0) });
         }
         let is_unreached = if control.has_loaded || control.end == End::Exit(0) {
             // Without the wrappers, which may themselves have stopped it.
-            let unwrapped = self.run_marked(edited, &|_| false)?;
+            let unwrapped = self.run_marked(edited, Excusable::None)?;
             !unwrapped.has_loaded && unwrapped.end != End::Exit(0)
         } else {
             // The mark itself is refused, and that run shows how far a refused text gets.
@@ -87,7 +121,7 @@ impl StepRunner<'_, '_> {
         if let Some(known) = locked(&self.engine.marked_controls).get(&files) {
             return Ok(known.clone());
         }
-        let control = self.run_marked(&self.unedited(edited), &|_| false)?;
+        let control = self.run_marked(&self.unedited(edited), Excusable::None)?;
         locked(&self.engine.marked_controls).insert(files, control.clone());
         Ok(control)
     }
@@ -101,32 +135,32 @@ impl StepRunner<'_, '_> {
         self.worker.copy.target().join("steps")
     }
 
-    fn run_marked(
-        &mut self,
-        texts: &Texts<'_>,
-        may_excuse: &dyn Fn(usize) -> bool,
-    ) -> Result<Marked> {
+    fn run_marked(&mut self, texts: &Texts<'_>, excusable: Excusable<'_>) -> Result<Marked> {
         let loads = self.folder().join("loads");
         let language = self.engine.launches.suite.language;
         let mark = |(file, text): &(&Utf8Path, String)| marked(language, file, text, &loads);
         let texts = Vec::from_iter(texts.iter().map(|it| (it.0, mark(it))));
         self.worker.copy.set_edits(self.engine.project, &texts)?;
-        let (Ran { ended, .. }, excused) = self.run_excusing(&texts, may_excuse)?;
+        let (Ran { ended, .. }, excused) = self.run_excusing(&texts, excusable)?;
         let has_loaded = fs_err::metadata(&loads)?.len() > 0;
         Ok(Marked { end: ended.end, output: ended.output, has_loaded, excused })
     }
 
-    /// The `edited` texts are in place. Also gives the numbers of the steps that it has excused.
+    /// The `edited` texts are in place. Also gives the calls that it has excused.
     pub(super) fn run_excusing(
         &mut self,
         edited: &Texts<'_>,
-        may_excuse: &dyn Fn(usize) -> bool,
-    ) -> Result<(Ran, BTreeSet<usize>)> {
+        excusable: Excusable<'_>,
+    ) -> Result<(Ran, BTreeSet<Call>)> {
         let CommandEngine { project, launches, .. } = self.engine;
         let folder = self.folder();
         crate::store::empty(&folder)?;
         for (name, text) in [("step.sh", HELPER), ("loads", ""), ("excused", "")] {
             fs_err::write(folder.join(name), text)?;
+        }
+        if let Excusable::Only(calls) = excusable {
+            let lines = calls.iter().map(|Call { step, number }| format!("{step} {number}\n"));
+            fs_err::write(folder.join("excusable"), String::from_iter(lines))?;
         }
         self.write_swap("edited", edited)?;
         self.write_swap("unedited", &self.unedited(edited))?;
@@ -135,7 +169,7 @@ impl StepRunner<'_, '_> {
         let helper = format!("/bin/sh {}", quoted(&folder.join("step.sh")));
         let mut numbers = 0..;
         let wrapped = own.wrapped(&mut |step| {
-            let number = numbers.next().filter(|&it| cfg!(unix) && may_excuse(it))?;
+            let number = numbers.next().filter(|&it| cfg!(unix) && excusable.has_a_call_of(it))?;
             Some(format!(
                 "{{ {helper} begin {number}; {step} || \
                  {{ {helper} retry {number} && {step} && {helper} excuse {number} || {helper} fail; }}; }}"
@@ -150,7 +184,7 @@ impl StepRunner<'_, '_> {
             self.worker.copy.mirror.write(file, text)?;
         }
         let excused = fs_err::read_to_string(folder.join("excused"))?;
-        Ok((ran, excused.lines().filter_map(|it| it.parse().ok()).collect()))
+        Ok((ran, excused.lines().filter_map(Call::read).collect()))
     }
 
     /// Writes the script that puts these texts in place.

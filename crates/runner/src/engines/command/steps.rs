@@ -93,14 +93,18 @@ fn replace_steps(text: &str, mut replacement: impl FnMut(Span) -> Option<String>
 
 /// npm puts the user's arguments at the end of a script, so the last step has to take them.
 fn in_npm_script(text: &str, wrap: &mut Wrap<'_>) -> String {
-    replace_steps(text, |step| {
+    let mut definition = String::new();
+    let replaced = replace_steps(text, |step| {
         let code = &text[step.range()];
         if step.end < text.trim_end().len() || code.ends_with(')') {
             return wrap(code);
         }
         let body = wrap(&format!("{code} \"$@\""))?;
-        Some(format!("redden_step() {body} && redden_step"))
-    })
+        // It comes first, since after `||` it might be passed over.
+        definition = format!("redden_step() {body}; ");
+        Some("redden_step".into())
+    });
+    definition + &replaced
 }
 
 /// Only the scripts are written anew, since the order of other keys has a meaning.
@@ -147,7 +151,7 @@ mod tests {
     #[test]
     fn each_step_is_wrapped_wherever_it_is_written() {
         let files = [
-            (MANIFEST, r#"{"b": "a", "scripts": {"a": "a", "test": "b . && c"}}"#),
+            (MANIFEST, r#"{"b": "a", "scripts": {"a": "a", "test": "b . || c"}}"#),
             ("Makefile", "a: b\n\t@$(C) \\\n\t  d\n"),
             ("a.sh", "#!/bin/sh\na\n"),
         ];
@@ -157,8 +161,12 @@ mod tests {
         };
         let Steps { words, files } = steps.wrapped(&mut |step| Some(format!("<{step}>")));
         assert_eq!(words[2], "<a> && <b>");
-        let last = |name| format!(r#"redden_step() <{name} \"$@\"> && redden_step"#);
-        let scripts = format!(r#"{{"a": "{}", "test": "<b .> && {}"}}"#, last("a"), last("c"));
+        let last = |name| format!(r#"redden_step() <{name} \"$@\">;"#);
+        let scripts = format!(
+            r#"{{"a": "{} redden_step", "test": "{} <b .> || redden_step"}}"#,
+            last("a"),
+            last("c")
+        );
         assert_eq!(files[0].1, format!(r#"{{"b": "a", "scripts": {scripts}}}"#));
         assert_eq!(files[1].1, "a: b\n\t@<$(C) \\\n\t  d>\n");
         assert_eq!(files[2].1, "#!/bin/sh\n<a>\n");

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use redden_model::{Kill, KillCause, Language, Mutant, TestName};
 
-use super::lint_steps::{Culprit, StepRunner};
+use super::lint_steps::{Call, Culprit, Excusable, StepRunner};
 use super::results::{self, Results};
 use super::{CommandEngine, SuiteLaunches, Texts, lints, printed, ts_jest};
 use crate::engines::suite_tool::ToolCommand;
@@ -194,10 +194,10 @@ impl CommandTestRunner<'_, '_> {
         Ok(if results::typescript_code(&again.ended.output).is_some() { again } else { ran })
     }
 
-    /// The suite's command, in which these steps may be excused.
-    fn run_excusing(&mut self, steps: &BTreeSet<usize>, how: RunOptions) -> Result<Ran> {
+    /// The suite's command, in which these calls may be excused.
+    fn run_excusing(&mut self, calls: &BTreeSet<Call>, how: RunOptions) -> Result<Ran> {
         let mut runner = StepRunner { engine: self.engine, worker: self.worker, how };
-        let (mut ran, _) = runner.run_excusing(&self.texts, &|step| steps.contains(&step))?;
+        let (mut ran, _) = runner.run_excusing(&self.texts, Excusable::Only(calls))?;
         // A compiler runs no code either, and its refusal is not to be excused.
         if self.has_type_error(&ran) && ran.ended.end == End::Exit(0) {
             ran.ended.end = End::Exit(1);
@@ -225,8 +225,8 @@ impl CommandTestRunner<'_, '_> {
         if let Some(red) = self.spare_red.take().filter(|_| !how.exclusive) {
             return Ok(red);
         }
-        if let Some(Culprit::LintSteps(steps)) = self.culprit.clone() {
-            return self.run_excusing(&steps, how);
+        if let Some(Culprit::LintSteps(calls)) = self.culprit.clone() {
+            return self.run_excusing(&calls, how);
         }
         let mut ran = self.run_with_refusals(words, how)?;
         // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
@@ -253,7 +253,7 @@ impl CommandTestRunner<'_, '_> {
                 Ok(ran)
             }
             Culprit::Unreached => Ok(ran),
-            Culprit::LintSteps(steps) => self.run_excusing(&steps, how),
+            Culprit::LintSteps(calls) => self.run_excusing(&calls, how),
         }
     }
 

@@ -18,10 +18,21 @@ echo hello > expected
 printf 'all:\n\t@sh lint\n\tsh greet | cmp - expected\n' > Makefile
 printf '#!/bin/sh\nset -e\nsh greet > said\nsh lint\ncmp said expected\n' > check
 chmod +x check
+# Its one step is a lint in the first call, and a test in the second.
+echo '"$@"' > start.sh
+echo 'sh greet | cmp -s - expected' > silent
 
-for command in '"sh", "-c", "sh lint && sh greet > said && cmp said expected"' '"make"' '"./check"'; do
+for command in '"sh", "-c", "sh lint && sh greet > said && cmp said expected"' '"make"' '"./check"' \
+    '"sh", "-c", "sh start.sh sh lint && sh start.sh sh silent"'; do
     printf '[[suite]]\nlanguage = "shell"\nfiles = ["lib.sh"]\ncommand = [%s]\n' "$command" > redden.toml
     exits 2 audit --mutators delete-call
     agree "$(verdict 'log greeted')" survived
     agree "$(verdict 'echo hello')" killed-by-test
 done
+
+# A lint in a function cannot be excused, and is no kill either.
+printf 'set -e\nmain() {\n    grep -q "log greeted" lib.sh\n    sh silent\n}\nmain\n' > main.sh
+printf '[[suite]]\nlanguage = "shell"\nfiles = ["lib.sh"]\ncommand = ["sh", "main.sh"]\n' > redden.toml
+exits 0 audit --mutators delete-call
+agree "$(verdict 'log greeted')" inconclusive/harness
+agree "$(verdict 'echo hello')" killed-by-test
