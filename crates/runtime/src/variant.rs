@@ -1,23 +1,28 @@
 //! Gives a constant the value that the compiler has computed for the mutant that is on.
 
 use core::ops::Deref;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::layout::{NO, UNKNOWN, YES};
 use crate::probe::mark;
 use crate::switch::{STATE, enter};
 
-/// The slots of one constant, and of the mutants of its family.
+/// The slots of the mutants of one constant's family. Each constant has this in a static.
 pub struct Slots {
-    /// It has a mark once the baseline has compared this constant's variants.
-    pub own: u32,
     /// The family's own slot. That of its mutant `n` is `n` further on, counted from 1.
-    pub first: u32,
-    pub count: u32,
+    first: u32,
+    count: u32,
     /// The mutants from which this constant is computed, in order.
-    pub affecting: &'static [u32],
+    affecting: &'static [u32],
+    /// The baseline has compared this constant's variants. The map cannot say that: a file that is
+    /// compiled twice has two constants, which share their slots but may differ in value.
+    is_compared: AtomicBool,
 }
 
 /// The constant's value, in an array so that an index after the call makes a place of it.
+///
+/// `edited(0)` is an unedited copy. It is compiled together with the variants, so equal data that
+/// they borrow mostly has one address, which the original's need not have.
 #[inline(always)]
 pub fn variant<T>(
     slots: &Slots,
@@ -25,7 +30,7 @@ pub fn variant<T>(
     edited: fn(u32) -> &'static T,
     differs: fn(&T, &T) -> Option<bool>,
 ) -> &'static [T; 1] {
-    let mutant = slots.active(&|mutant| differs(original, edited(mutant)));
+    let mutant = slots.active(&|mutant| differs(edited(0), edited(mutant)));
     core::array::from_ref(if mutant == 0 { original } else { edited(mutant) })
 }
 
@@ -41,17 +46,21 @@ pub const fn fits<T>(most_bytes: usize) {
 }
 
 impl Slots {
+    pub const fn new(first: u32, count: u32, affecting: &'static [u32]) -> Self {
+        Self { first, count, affecting, is_compared: AtomicBool::new(false) }
+    }
+
     /// The affecting mutant that is on, or 0. The baseline records which of them give another value.
     #[inline(never)]
     fn active(&self, differs: &dyn Fn(u32) -> Option<bool>) -> u32 {
         // SAFETY: `STATE` no longer changes, and the runner has made room for each of these slots.
         unsafe {
-            if self.own < STATE.probed_slots && mark(self.own as usize, 0) == 0 {
+            if self.first + self.count < STATE.probed_slots && !self.is_compared.load(Relaxed) {
                 for &mutant in self.affecting {
                     let answer = differs(mutant).map_or(UNKNOWN, |it| if it { YES } else { NO });
                     mark((self.first + mutant) as usize, answer);
                 }
-                mark(self.own as usize, YES);
+                self.is_compared.store(true, Relaxed);
             }
         }
         let mutant = enter(self.first, self.count + 1).saturating_sub(1);
@@ -71,7 +80,11 @@ pub struct Opaque;
 
 impl<T: Bits> Pair<'_, T> {
     pub fn differs(&self) -> Option<bool> {
-        Some(!self.0.is_same(self.1))
+        match self.0.difference(self.1) {
+            Difference::None => Some(false),
+            Difference::InAddress => None,
+            Difference::InValue => Some(true),
+        }
     }
 }
 
@@ -89,17 +102,26 @@ impl Opaque {
     }
 }
 
+/// How two values differ. That of a whole is the greatest among its parts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Difference {
+    None,
+    /// They refer to equal values in two places, which `ptr::eq` can tell apart.
+    InAddress,
+    InValue,
+}
+
 /// The types whose values can be compared whole, with no call of the user's code.
 pub trait Bits {
-    fn is_same(&self, other: &Self) -> bool;
+    fn difference(&self, other: &Self) -> Difference;
 }
 
 macro_rules! compare_by {
     ($($kind:ty),+: $value:ident => $bits:expr) => {$(
         impl Bits for $kind {
-            fn is_same(&self, other: &Self) -> bool {
+            fn difference(&self, other: &Self) -> Difference {
                 let [left, right] = [self, other].map(|$value| $bits);
-                left == right
+                if left == right { Difference::None } else { Difference::InValue }
             }
         }
     )+};
@@ -111,38 +133,46 @@ compare_by!(bool, char, str, core::time::Duration: value => value);
 compare_by!(f32, f64: value => value.to_bits());
 
 impl<T: Bits + ?Sized> Bits for &T {
-    fn is_same(&self, other: &Self) -> bool {
-        T::is_same(self, other)
+    fn difference(&self, other: &Self) -> Difference {
+        if core::ptr::eq(*self, *other) {
+            return Difference::None;
+        }
+        T::difference(self, other).max(Difference::InAddress)
     }
 }
 
 impl<T: Bits> Bits for [T] {
-    fn is_same(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().zip(other).all(|(own, other)| own.is_same(other))
+    fn difference(&self, other: &Self) -> Difference {
+        if self.len() != other.len() {
+            return Difference::InValue;
+        }
+        let differences = self.iter().zip(other).map(|(own, other)| own.difference(other));
+        differences.max().unwrap_or(Difference::None)
     }
 }
 
 impl<T: Bits, const N: usize> Bits for [T; N] {
-    fn is_same(&self, other: &Self) -> bool {
-        self.as_slice().is_same(other)
+    fn difference(&self, other: &Self) -> Difference {
+        self.as_slice().difference(other)
     }
 }
 
 impl<T: Bits> Bits for Option<T> {
-    fn is_same(&self, other: &Self) -> bool {
-        self.as_slice().is_same(other.as_slice())
+    fn difference(&self, other: &Self) -> Difference {
+        self.as_slice().difference(other.as_slice())
     }
 }
 
 impl<A: Bits, B: Bits> Bits for (A, B) {
-    fn is_same(&self, other: &Self) -> bool {
-        self.0.is_same(&other.0) && self.1.is_same(&other.1)
+    fn difference(&self, other: &Self) -> Difference {
+        self.0.difference(&other.0).max(self.1.difference(&other.1))
     }
 }
 
 impl<A: Bits, B: Bits, C: Bits> Bits for (A, B, C) {
-    fn is_same(&self, other: &Self) -> bool {
-        self.0.is_same(&other.0) && self.1.is_same(&other.1) && self.2.is_same(&other.2)
+    fn difference(&self, other: &Self) -> Difference {
+        let of_first_two = self.0.difference(&other.0).max(self.1.difference(&other.1));
+        of_first_two.max(self.2.difference(&other.2))
     }
 }
 
@@ -152,8 +182,12 @@ mod tests {
 
     #[test]
     fn values_are_the_same_only_if_nothing_can_tell_them_apart() {
-        assert_eq!(Pair(&[("a", Some(1_u8))], &[("a", Some(1))]).differs(), Some(false));
-        assert_eq!(Pair(&[("a", Some(1_u8))], &[("a", None)]).differs(), Some(true));
+        let text = "a";
+        let cells = [0_u8; 2];
+        assert_eq!(Pair(&[(text, Some(1_u8))], &[(text, Some(1))]).differs(), Some(false));
+        assert_eq!(Pair(&[(text, Some(1_u8))], &[(text, None)]).differs(), Some(true));
+        assert_eq!(Pair(&&cells[0], &&cells[1]).differs(), None);
+        assert_eq!(Pair(&(&cells[0], 1), &(&cells[1], 2)).differs(), Some(true));
         assert_eq!(Pair::<&[u8]>(&&[1][..], &&[1, 2][..]).differs(), Some(true));
         assert_eq!(Pair(&0.0_f32, &-0.0).differs(), Some(true));
         assert_eq!(Pair(&Opaque, &Opaque).differs(), None);

@@ -55,7 +55,7 @@ impl<'a> Weave<'a> {
         self.first_slots = vec![0];
         for (index, plan) in self.plans.iter().enumerate() {
             let probes: usize = plan.cause_probes.values().map(|it| it.probes.len()).sum();
-            let families: usize = plan.families.iter().map(|it| it.members.len() + 1).sum();
+            let families = plan.families.len();
             // Each mutant may need a second slot, to mark its site.
             let needed = (2 * plan.states.len() + plan.owned.len() + probes + families) as u32;
             self.first_slots.push(self.first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));

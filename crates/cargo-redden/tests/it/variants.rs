@@ -37,6 +37,33 @@ fn a_table_and_its_const_fn_need_no_build_of_their_own() {
     );
 }
 
+#[test]
+fn a_file_that_is_two_modules_has_two_constants() {
+    let project = Project::with_lib(
+        r#"#[path = "."] mod two { const K: u8 = 2; pub mod shared; }
+        #[path = "."] mod three { const K: u8 = 3; pub mod shared; }
+        #[test] fn both() { assert_eq!([two::shared::get(), three::shared::get()], [4, 6]); }"#,
+    );
+    project.write("src/shared.rs", "const A: u8 = super::K * 2;\npub fn get() -> u8 { A }");
+    assert_eq!(
+        outcomes(&project),
+        ["+ killed-by-test/assertion woven", "/ killed-by-test/assertion woven"]
+    );
+}
+
+#[test]
+fn a_reference_to_an_equal_value_elsewhere_is_another_value() {
+    let project = Project::with_lib(
+        r#"static CELLS: [u8; 4] = [0; 4];
+        static CHOSEN: &u8 = &CELLS[2 + 1];
+        #[test] fn last() { assert!(std::ptr::eq(CHOSEN, &CELLS[3]), "not the last"); }"#,
+    );
+    assert_eq!(
+        outcomes(&project),
+        ["- killed-by-test/assertion woven", "* killed-by-test/assertion woven"]
+    );
+}
+
 /// The test notices only `*` for `+`, and only through the use that cannot be switched.
 #[track_caller]
 fn is_handed_over(project: &Project) {

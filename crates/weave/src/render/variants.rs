@@ -86,12 +86,7 @@ impl Renderer<'_> {
             let affects = |edited: usize| family.members[edited].affected.contains(&index);
             let affecting = (1..).zip(varied).filter(|&(_, &(_, edited))| affects(edited));
             let affecting: Vec<u32> = affecting.map(|(number, _)| number).collect();
-            let slots = format!(
-                "own:{},first:{first},count:{},affecting:&{affecting:?}",
-                self.next_slot,
-                varied.len()
-            );
-            self.next_slot += 1;
+            let slots = format!("{first},{},&{affecting:?}", varied.len());
             let edited = format!("{holder}(__rd_mutant,&()).{field}");
             readers += &self.reader(item, &deprecated, &slots, &edited);
         }
@@ -110,7 +105,8 @@ impl Renderer<'_> {
         format!(
             "{visibility} enum {name}{{}}impl {name}{{{deprecated}\
              pub fn __rd<__RdNamed>(_:__RdNamed,_:&'static())->&'static[{written_type};1]{{\
-             {runtime}::variant(&{runtime}::Slots{{{slots}}},{original},|__rd_mutant|{edited},\
+             static __RD_SLOTS: {runtime}::Slots={runtime}::Slots::new({slots});\
+             {runtime}::variant(&__RD_SLOTS,{original},|__rd_mutant|{edited},\
              |__rd_left,__rd_right|{runtime}::Pair(__rd_left,__rd_right).differs())}}}}"
         )
     }
