@@ -64,6 +64,18 @@ fn a_reference_to_an_equal_value_elsewhere_is_another_value() {
     );
 }
 
+#[test]
+fn an_edited_value_may_start_with_a_block() {
+    let project = Project::with_lib(
+        "const A: i8 = -match 0 { _ => 2 } as i8;
+        #[test] fn negative() { assert_eq!(A, -2); }",
+    );
+    project.redden("--mutators classic --recheck 0");
+    let mutants = project.report().mutants;
+    let verdicts = Vec::from_iter(mutants.iter().map(|it| it.judgement.verdict.words()));
+    assert_eq!(verdicts, [("killed-by-test", "assertion")]);
+}
+
 /// The test notices only `*` for `+`, and only through the use that cannot be switched.
 #[track_caller]
 fn is_handed_over(project: &Project) {

@@ -33,10 +33,12 @@ pub(crate) fn copy_of(
     if let syn::Item::Const(syn::ItemConst { ty, expr, .. })
     | syn::Item::Static(syn::ItemStatic { ty, expr, .. }) = &item
     {
-        let (written_type, value) = (&definition[span(ty).range()], span(expr));
-        let check = format!("{{{runtime}::fits::<{written_type}>({});", MOST_BYTES / copies);
-        splicer.insert(At::start(value.start, 0), check);
-        splicer.insert(At::end(value.end, 0), "}");
+        let written_type = &definition[span(ty).range()];
+        let value = span(expr);
+        let check = format!("{runtime}::fits::<{written_type}>({});", MOST_BYTES / copies);
+        // Without parentheses, a value that starts with `match` or a block would end with that.
+        splicer.insert(At::start(value.start, 0), format!("{{{check}("));
+        splicer.insert(At::end(value.end, 0), ")}");
     }
     for (depth, (whole, inside)) in (1..).zip(loops.0) {
         splicer.insert(At::start(whole.start, depth), "{let mut __rd_turns=0u32;");
