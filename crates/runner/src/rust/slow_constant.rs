@@ -66,11 +66,11 @@ fn names_a_variant(note: &Said) -> bool {
     note.spans.iter().flat_map(|span| &span.text).any(|line| line.text.contains(VARIANTS_MARK))
 }
 
-/// `name` is the lint's name in an attribute.
+/// `name` is the lint's name in an attribute, which may have begun on an earlier line.
 fn is_in_a_denial(name: &DiagnosticSpan) -> bool {
-    let Some(line) = name.text.first() else { return false };
-    let before = String::from_iter(line.text.chars().take(line.highlight_start.saturating_sub(1)));
-    let level = before.rsplit_once('(').map_or("", |(level, _)| level);
+    let text = std::fs::read(&name.file_name).unwrap_or_default();
+    let before = String::from_utf8_lossy(text.get(..name.byte_start as usize).unwrap_or_default());
+    let level = before.rsplit_once('(').map_or("", |(level, _)| level.trim_end());
     level.ends_with("deny") || level.ends_with("forbid")
 }
 
@@ -90,11 +90,12 @@ mod tests {
     }
 
     fn is_ended_under(attribute: &str) -> bool {
-        let start = attribute.find(LONG_EVALUATION).unwrap() + 1;
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, attribute).unwrap();
+        let start = attribute.find(LONG_EVALUATION).unwrap();
         let span = json!({
-            "file_name": "a.rs", "byte_start": 0, "byte_end": 0, "line_start": 1, "line_end": 1,
-            "column_start": 1, "column_end": 1, "is_primary": true,
-            "text": [{"text": attribute, "highlight_start": start, "highlight_end": start}],
+            "file_name": file.path(), "byte_start": start, "byte_end": start, "line_start": 1,
+            "line_end": 1, "column_start": 1, "column_end": 1, "is_primary": true, "text": [],
         });
         is_ended(LONG_EVALUATION, "the lint level is defined here", &[span])
     }
@@ -110,6 +111,7 @@ mod tests {
         assert!(!is_ended(LONG_EVALUATION, &flag("-W"), &[]));
         assert!(!is_ended(LONG_EVALUATION, &flag("--force-warn"), &[]));
         assert!(is_ended_under("#![forbid(unused, long_running_const_eval)]"));
+        assert!(is_ended_under("#![deny(\n    unused,\n    long_running_const_eval,\n)]"));
         assert!(!is_ended_under("#[deny(unused)] #[warn(long_running_const_eval)]"));
     }
 }
