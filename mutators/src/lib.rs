@@ -14,6 +14,8 @@ mod guard;
 mod listing;
 mod loops;
 mod macros;
+#[cfg(test)]
+mod manual;
 mod naming;
 mod nest;
 mod precheck;

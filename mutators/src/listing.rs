@@ -2,7 +2,6 @@
 
 use crate::Catalog;
 use crate::edit::Set;
-use crate::filters::FILTERS;
 
 /// A mutator as `cargo redden mutators` shows it.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -46,20 +45,5 @@ impl Catalog {
             )
         });
         built_in.chain(own).collect()
-    }
-
-    /// The text of `docs/mutators.md`.
-    pub fn manual(&self) -> String {
-        let mut page = include_str!("manual.md").to_owned();
-        let filters =
-            FILTERS.iter().map(|filter| format!("| `{}` | {} |\n", filter.name, filter.summary));
-        page = page.replace("FILTERS\n", &filters.collect::<String>());
-        for Listing { name, sets, summary, before, after, advice, .. } in self.listing() {
-            let after: String = after.iter().map(|code| format!("+ {code}\n")).collect();
-            let sets = sets.join(", ");
-            page += &format!("\n### `{name}`\n\n{summary} Sets: {sets}.\n\n");
-            page += &format!("```diff\n- {before}\n{after}```\n\nTo kill a survivor: {advice}\n");
-        }
-        page
     }
 }

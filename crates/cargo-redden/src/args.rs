@@ -2,9 +2,8 @@
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use redden_model::AcceptanceKind;
+use redden_model::{AcceptanceKind, Format};
 use redden_project::settings::{FailOn, parse_percent, parse_word};
-use redden_report::Format;
 
 use crate::flags::{Flags, Place};
 

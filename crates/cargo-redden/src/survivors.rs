@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use redden_audit::{
     Error, ReplayRequest, Replayed, Status, files_matching, find_entry, read_earlier, read_report,
 };
-use redden_model::{MutantId, Report};
-use redden_report::{Format, Listing, patch, render_listing, terminal};
+use redden_model::{Format, MutantId, Report};
+use redden_report::{Listing, patch, render_listing, terminal};
 
 use crate::args::{Print, Replay};
 use crate::console::{emit, note, say};

@@ -26,5 +26,4 @@ pub use format::{render, render_listing};
 pub use listing::Listing;
 pub use mutants_out::mutants_out;
 pub use patch::patch;
-pub use redden_model::Format;
 pub use text::visible;

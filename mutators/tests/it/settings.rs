@@ -157,24 +157,12 @@ fn a_rule_keeps_the_grouping() {
 }
 
 #[test]
-fn the_manual_lists_filters_mutators_and_rules() {
+fn a_rule_is_listed_after_the_mutators() {
     let catalog = Catalog::new(&[], with_rule("own ¦ g($a) ¦ $a ¦ g(b) ¦ b")).unwrap();
-    let manual = catalog.manual();
-    assert!(manual.contains("\n| `debug-impl` | `Debug` impls |\n") && !manual.contains("FILTERS"));
-    assert!(manual.contains("Deletes a `!` or a minus sign. Sets: classic, default, all.\n"));
-    expect![[r#"
-        ### `own`
-
-        Replaces `g($a)` with `$a`. Sets: default, all.
-
-        ```diff
-        - g(b)
-        + b
-        ```
-
-        To kill a survivor: Check it.
-    "#]]
-    .assert_eq(&manual[manual.find("### `own`").unwrap()..]);
-    assert!(manual.starts_with("# Mutators\n"));
+    let own = catalog.listing().pop().unwrap();
+    assert_eq!(own.name, "own");
+    assert_eq!(own.summary, "Replaces `g($a)` with `$a`.");
+    assert_eq!(own.sets, ["default", "all"]);
+    assert_eq!([own.before, own.after.concat(), own.advice], ["g(b)", "b", "Check it."]);
     assert_eq!(catalog.advice("delete-call"), Some("Check the effect of this call."));
 }

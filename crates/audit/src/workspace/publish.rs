@@ -1,9 +1,9 @@
 //! Writes a command's report to the folder of results.
 
 use camino::Utf8PathBuf;
-use redden_model::{Report, Timings};
+use redden_model::{Format, Report, Timings};
 use redden_project::settings::FailOn;
-use redden_report::{Format, render};
+use redden_report::render;
 
 use super::Workspace;
 use crate::commands::{merge, ratchet};

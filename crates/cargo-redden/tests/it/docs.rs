@@ -1,7 +1,6 @@
 //! Generated pages are up to date. `UPDATE_DOCS=1 cargo test` writes them again.
 
 use redden_model::Report;
-use redden_mutators::{Catalog, Config};
 
 use crate::project::repository;
 
@@ -14,11 +13,6 @@ fn is_current(file: &str, text: &str) {
         fs_err::read_to_string(path).unwrap() == text,
         "docs/{file} is stale; run `UPDATE_DOCS=1 cargo test`"
     );
-}
-
-#[test]
-fn the_page_of_mutators_is_current() {
-    is_current("mutators.md", &Catalog::new(&[], Config::default()).unwrap().manual());
 }
 
 #[test]

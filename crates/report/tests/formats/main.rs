@@ -5,8 +5,8 @@
 use std::path::Path;
 
 use expect_test::expect_file;
-use redden_model::Report;
-use redden_report::{Format, render};
+use redden_model::{Format, Report};
+use redden_report::render;
 
 fn assert_formats_of(name: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name);
