@@ -84,6 +84,7 @@ mod tests {
         let asked = [Recheck::Survivors, Recheck::Rounds(3), Recheck::All];
         assert_eq!(asked.map(Recheck::rounds), [Some(1), Some(3), None]);
         assert_eq!(asked.map(Recheck::builds), [Some(1), Some(6), None]);
+        assert_eq!(Recheck::Rounds(usize::MAX).builds(), Some(usize::MAX));
     }
 
     #[test]
