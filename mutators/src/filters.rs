@@ -9,61 +9,34 @@ use crate::macros::LOGGING;
 use crate::shape;
 use crate::site::{Node, Site};
 
+/// `manual.md` says what each one leaves alone.
 pub(crate) struct Filter {
     /// The reason that an `untried/skipped` verdict gives.
     pub name: &'static str,
-    pub summary: &'static str,
     /// The code at a site that it leaves alone.
     pub covers: fn(&Site<'_>) -> Vec<Span>,
 }
 
 pub(crate) const FILTERS: &[Filter] = &[
-    Filter {
-        name: "logging",
-        summary: "calls of logging and tracing macros, and of a script's logger",
-        covers: |site| macro_call(site, |name| LOGGING.contains(&name)),
-    },
-    Filter {
-        name: "capacity",
-        summary: "capacity hints: `with_capacity`, `reserve`, `shrink_to_fit`, `size_hint`",
-        covers: capacity,
-    },
-    Filter { name: "debug-impl", summary: "`Debug` impls", covers: debug_impl },
-    Filter {
-        name: "unreachable",
-        summary: "arms and branches that hold only `unreachable!`, or only handle a failed allocation",
-        covers: unreachable,
-    },
-    Filter {
-        name: "pointer-width",
-        summary: "an `if` with no `else` that asks only how large a `usize` is",
-        covers: pointer_width,
-    },
+    Filter { name: "logging", covers: |site| macro_call(site, |name| LOGGING.contains(&name)) },
+    Filter { name: "capacity", covers: capacity },
+    Filter { name: "debug-impl", covers: debug_impl },
+    Filter { name: "unreachable", covers: unreachable },
+    Filter { name: "pointer-width", covers: pointer_width },
     Filter {
         name: "debug-assert",
-        summary: "`debug_assert!` and its kin",
         covers: |site| macro_call(site, |name| name.starts_with("debug_assert")),
     },
-    Filter {
-        name: "generated",
-        summary: "files whose first lines say `@generated`, `DO NOT EDIT` or `automatically generated`",
-        covers: generated,
-    },
-    of_scripts(
-        "types",
-        "`if TYPE_CHECKING:`, aliases such as `Literal[..]` and `Optional[..]`, and the types that are given to `cast`, `TypeVar` and their kin",
-    ),
-    of_scripts("main-block", "`if __name__ == \"__main__\":` and `if (require.main === module)`"),
-    of_scripts(
-        "module-names",
-        "`__all__`, and the module's name in `require`, `import()` and `import_module`",
-    ),
-    of_scripts("mocks", "files in a folder `__mocks__`"),
+    Filter { name: "generated", covers: generated },
+    of_scripts("types"),
+    of_scripts("main-block"),
+    of_scripts("module-names"),
+    of_scripts("mocks"),
 ];
 
 /// It covers nothing in Rust.
-const fn of_scripts(name: &'static str, summary: &'static str) -> Filter {
-    Filter { name, summary, covers: |_| Vec::new() }
+const fn of_scripts(name: &'static str) -> Filter {
+    Filter { name, covers: |_| Vec::new() }
 }
 
 fn macro_call(site: &Site<'_>, is_meant: impl Fn(&str) -> bool) -> Vec<Span> {

@@ -4,9 +4,7 @@ use crate::filters::FILTERS;
 use crate::{Catalog, Config, Listing};
 
 fn page() -> String {
-    let filters =
-        FILTERS.iter().map(|filter| format!("| `{}` | {} |\n", filter.name, filter.summary));
-    let mut page = include_str!("manual.md").replace("FILTERS\n", &filters.collect::<String>());
+    let mut page = include_str!("manual.md").to_owned();
     let catalog = Catalog::new(&[], Config::default()).unwrap();
     for Listing { name, sets, summary, before, after, advice, .. } in catalog.listing() {
         let after: String = after.iter().map(|code| format!("+ {code}\n")).collect();
@@ -27,4 +25,12 @@ fn the_page_of_mutators_is_current() {
         std::fs::read_to_string(path).unwrap() == page(),
         "docs/mutators.md is stale; run `UPDATE_DOCS=1 cargo test`"
     );
+}
+
+#[test]
+fn the_page_describes_each_filter() {
+    let page = page();
+    for filter in FILTERS {
+        assert!(page.contains(&format!("\n| `{}` | ", filter.name)), "{}", filter.name);
+    }
 }
