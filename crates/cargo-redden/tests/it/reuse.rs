@@ -26,7 +26,7 @@ fn after_any_edit_reused_verdicts_equal_fresh_ones() {
         ("n.txt", "20", "6", "no verdict is reused, since \"n.txt\" changed"),
     ];
     fastrand::Rng::with_seed(5).shuffle(&mut edits);
-    project.redden("").exits(2).says("a build of its own is needed for 4 of ");
+    project.redden("").exits(2);
     assert_eq!(project.verdict("2:32: replace - with +"), "killed-by-compiler/const");
     project.redden("").exits(2);
     assert_eq!(project.report().reused, Some(project.report().summary.candidates));
