@@ -89,8 +89,9 @@ impl<'a> WarmProcess<'a> {
     ) -> Result<Self> {
         let (plugins, bytecode) = (plugins::folder(&copy), copy.target().join("bytecode"));
         plugins::install(&plugins)?;
-        // Bytecode is dated to the second, so that of the project is kept for one job only.
-        redden_project::remove(format!("{bytecode}{}", copy.mirror.folder()).as_ref())?;
+        // Bytecode is dated to the second, so it is kept for one job only. A package too can
+        // change within a second and keep its size.
+        redden_project::remove(bytecode.as_ref())?;
         copy.set_edits(project, &files.texts(&plugins))?;
         copy.snapshot()?;
         let mut launch = launches.launch(&copy, &plugins::command(command, &plugins));
