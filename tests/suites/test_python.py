@@ -45,6 +45,24 @@ def test_woven_verdicts_are_those_of_the_command(project, command):
     assert project.mutant("13:19")["message"] == "main-block"
 
 
+def test_a_temp_folder_that_the_tests_choose_is_not_cleaned(project):
+    shared = project.scratch / "shared"
+    shared.mkdir()
+    project.suite("python", "lib.py", PYTEST)
+    project.write("lib.py", "def a(n):\n    return n + 1\n")
+    project.write("conftest.py", f"import tempfile\ntempfile.tempdir = {str(shared)!r}\n")
+    project.write("test_a.py", """
+        import os, tempfile, lib
+        def test_a():
+            if lib.a(1) != 2:
+                tempfile.mkstemp(prefix="not-reddens-")
+    """)
+    project.redden("--mutators operator --recheck 0 --no-confine", 2)
+    assert project.verdict("2:14") == "woven survived/reached"
+    # One file is from the woven run, and one from the last run.
+    assert len(list(shared.glob("not-reddens-*"))) == 2
+
+
 def test_an_edit_keeps_the_verdicts_that_do_not_rest_on_it(project):
     project.suite("python", "lib.py", PYTEST)
     project.write("lib.py", "def a(n):\n    return n + 1\ndef b(n):\n    return c(n) + 1\ndef c(n):\n    return n\n")

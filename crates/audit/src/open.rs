@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_mutators::{Catalog, Config};
 use redden_project::settings::{self, Loaded};
-use redden_project::{Checkout, Project, ProjectError, Revision};
+use redden_project::{Checkout, ParsedFiles, Project, ProjectError, Revision};
 
 use crate::gates::levels;
 use crate::{Error, Settings};
@@ -21,8 +21,9 @@ pub enum SettingsFile {
 pub(crate) fn open(
     dir: &Utf8Path,
     file: &SettingsFile,
+    parsed: &mut ParsedFiles,
 ) -> Result<(Project, Loaded<Config>), Error> {
-    let mut project = find_project(dir)?;
+    let mut project = find_project(dir, parsed)?;
     let loaded = read_settings(&mut project, file)?;
     Ok((project, loaded))
 }
@@ -31,8 +32,9 @@ pub(crate) fn open(
 pub(crate) fn open_staged(
     dir: &Utf8Path,
     file: &SettingsFile,
+    parsed: &mut ParsedFiles,
 ) -> Result<(Checkout, Loaded<Config>), Error> {
-    let working = find_project(dir)?;
+    let working = find_project(dir, parsed)?;
     let index = Revision::index(&working.root).map_err(ProjectError::from)?;
     let mut staged = index.check_out(&working)?;
     let mut file = file.clone();
@@ -57,14 +59,14 @@ pub(crate) fn open_staged(
     Ok((staged, loaded))
 }
 
-fn find_project(dir: &Utf8Path) -> Result<Project, ProjectError> {
+fn find_project(dir: &Utf8Path, parsed: &mut ParsedFiles) -> Result<Project, ProjectError> {
     // Settings that are nearer than any manifest make a project of their own, in other languages.
     let start = dir.canonicalize_utf8().unwrap_or_default();
     let holds = |folder: &Utf8Path, name| folder.join(name).exists();
     let mut below_cargo = start.ancestors().take_while(|folder| !holds(folder, "Cargo.toml"));
     match below_cargo.find(|folder| start.is_dir() && holds(folder, settings::FILE)) {
         Some(root) => Project::without_cargo(root),
-        None => Project::open(dir),
+        None => Project::open(dir, parsed),
     }
 }
 

@@ -9,7 +9,6 @@ mod count;
 mod event;
 mod finding;
 mod format;
-mod kind;
 mod language;
 mod mutant;
 mod recheck;
@@ -18,6 +17,7 @@ mod report_json;
 mod report_tables;
 mod settlement;
 mod span;
+mod test;
 mod timings;
 mod verdict;
 
@@ -28,8 +28,7 @@ pub use count::count;
 pub use event::{Event, Phase, Stage};
 pub use finding::{Finding, Gate, Severity};
 pub use format::Format;
-pub use kind::TestKind;
-pub use language::Language;
+pub use language::{Edition, Language};
 pub use mutant::{Mutant, MutantId};
 pub use recheck::{Recheck, Rechecked};
 pub use report::{
@@ -38,8 +37,9 @@ pub use report::{
 pub use report_json::ReportError;
 pub use settlement::{PossibleBug, Settlement, UncalledFunction};
 pub use span::{Lines, Span};
+pub use test::{Test, TestKind};
 pub use timings::Timings;
 pub use verdict::{
     CompilerCause, EngineKind, InconclusiveCause, Judgement, Kill, KillCause, RejectedCause,
-    SurvivalCause, Test, TestName, TestTool, UntriedCause, Verdict,
+    SurvivalCause, TestName, TestTool, UntriedCause, Verdict,
 };

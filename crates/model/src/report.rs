@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::verdict::words;
 use crate::{
-    BuildSettings, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion,
+    BuildSettings, Edition, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion,
     PossibleBug, Settlement, SurvivalCause, Test, TestName, UncalledFunction, UnmutatedCode,
     Verdict,
 };
@@ -47,6 +47,8 @@ pub struct Report {
     pub advice: BTreeMap<String, String>,
     /// The text of each file that has mutants.
     pub sources: BTreeMap<Utf8PathBuf, String>,
+    /// For those of `sources` that are Rust.
+    pub editions: BTreeMap<Utf8PathBuf, Edition>,
 
     pub unmutated: Vec<UnmutatedCode>,
     pub ways_in: Vec<ItemAccess>,
@@ -70,6 +72,11 @@ impl Report {
         let survivors = self.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
         let ids = survivors.map(|it| &it.mutant.id);
         ids.filter_map(|id| Some((id, (*settled.get(id)?).clone()))).collect()
+    }
+
+    /// Where the report does not say, it is 2018, as which the code of later editions reads too.
+    pub fn edition_of(&self, file: &Utf8Path) -> Edition {
+        self.editions.get(file).copied().unwrap_or(Edition::E2018)
     }
 
     /// The build that this mutant's verdict is of.
@@ -122,11 +129,9 @@ impl JudgedMutant {
         self.survival_cause() == Some(SurvivalCause::Unreached)
     }
 
-    /// It edits a constant that the compiler found to keep its value. Any other uninfected site
-    /// was measured by the tests that reach it.
+    /// It edits a constant that the compiler has found to keep its value.
     pub fn is_equal_constant(&self) -> bool {
-        self.survival_cause() == Some(SurvivalCause::Uninfected)
-            && self.judgement.reached_by.is_empty()
+        matches!(self.judgement.verdict, Verdict::Survived { equal_constant: true, .. })
     }
 
     /// The tests have judged it.

@@ -9,8 +9,8 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BuildSettings, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary, Table,
-    Test,
+    BuildSettings, Edition, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary,
+    SurvivalCause, Table, Test, Verdict,
 };
 
 /// The version of the report's format.
@@ -60,6 +60,10 @@ struct Stored<'a> {
     /// The text of each file that has mutants.
     #[schemars(with = "BTreeMap<String, String>")]
     sources: Cow<'a, BTreeMap<Utf8PathBuf, String>>,
+    /// The edition of each Rust file in `sources`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Edition>")]
+    editions: BTreeMap<Utf8PathBuf, Edition>,
 }
 
 /// Why a text is not a report. The caller adds the file's name.
@@ -132,6 +136,7 @@ impl Report {
             tests,
             advice,
             sources,
+            editions,
             tables: _,
             unmutated: _,
             ways_in: _,
@@ -164,6 +169,7 @@ impl Report {
             tests: tests.clone(),
             advice: advice.clone(),
             sources: Cow::Borrowed(sources),
+            editions: editions.clone(),
         })
     }
 
@@ -189,6 +195,7 @@ impl Report {
             tests: stored.tests,
             advice: stored.advice,
             sources: stored.sources.into_owned(),
+            editions: stored.editions,
             // The stored tables fill these.
             tables: Vec::new(),
             unmutated: Vec::new(),
@@ -200,6 +207,14 @@ impl Report {
             possible_bugs: Vec::new(),
             uncalled: Vec::new(),
         };
+        // Earlier releases did not mark equal constants. Tests have reached any other uninfected site.
+        for JudgedMutant { judgement, .. } in &mut report.mutants {
+            if judgement.verdict == Verdict::survived(SurvivalCause::Uninfected)
+                && judgement.reached_by.is_empty()
+            {
+                judgement.verdict = Verdict::equal_constant();
+            }
+        }
         for table in stored.tables {
             let title = table.title.clone();
             report.take_table(table).ok_or(ReportError::MalformedRow(title))?;
@@ -277,6 +292,29 @@ mod tests {
         stored["notes"] = json!(["First.", Report::EMPTY_DIFF]);
         let report = Report::from_json(&stored.to_string()).unwrap();
         assert_eq!((report.is_diff_empty, &report.notes), (true, &vec!["First.".into()]));
+        assert_eq!(report.to_json().parse::<Value>().unwrap(), stored);
+    }
+
+    #[test]
+    fn an_uninfected_site_that_no_test_reaches_is_read_as_an_equal_constant() {
+        let is_equal = |cause: &str, reached_by: &[&str]| {
+            let mut stored = sound();
+            stored["mutants"][0]["cause"] = json!(cause);
+            stored["mutants"][0]["reached_by"] = json!(reached_by);
+            Report::from_json(&stored.to_string()).unwrap().mutants[0].is_equal_constant()
+        };
+        assert!(is_equal("uninfected", &[]));
+        assert!(!is_equal("uninfected", &["t"]));
+        assert!(!is_equal("unreached", &[]));
+    }
+
+    #[test]
+    fn a_file_has_the_edition_that_is_stored_and_else_2018() {
+        let mut stored = sound();
+        stored["editions"] = json!({ "a.rs": "2015" });
+        let report = Report::from_json(&stored.to_string()).unwrap();
+        assert_eq!(report.edition_of("a.rs".into()), Edition::E2015);
+        assert_eq!(report.edition_of("b.rs".into()), Edition::E2018);
         assert_eq!(report.to_json().parse::<Value>().unwrap(), stored);
     }
 

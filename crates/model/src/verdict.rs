@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -131,15 +130,6 @@ impl fmt::Display for TestName {
     }
 }
 
-/// A test that ran in the baseline.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Test {
-    pub name: TestName,
-    /// The root file of the test's target, such as `tests/jobs.rs`.
-    #[schemars(with = "String")]
-    pub target: Utf8PathBuf,
-}
-
 /// One red test.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Kill {
@@ -175,6 +165,9 @@ pub enum Verdict {
         /// Slow tests that do not reach the site were left out of the last, whole run.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         slow_tests_left_out: bool,
+        /// It edits a constant that the compiler has found to keep its value.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        equal_constant: bool,
     },
     Rejected {
         cause: RejectedCause,
@@ -202,7 +195,17 @@ impl Verdict {
     }
 
     pub fn survived(cause: SurvivalCause) -> Self {
-        Self::Survived { cause, closest: None, slow_tests_left_out: false }
+        Self::Survived { cause, closest: None, slow_tests_left_out: false, equal_constant: false }
+    }
+
+    /// For the edit of a constant that keeps its value.
+    pub fn equal_constant() -> Self {
+        Self::Survived {
+            cause: SurvivalCause::Uninfected,
+            closest: None,
+            slow_tests_left_out: false,
+            equal_constant: true,
+        }
     }
 
     pub fn inconclusive(cause: InconclusiveCause, message: impl Into<String>) -> Self {

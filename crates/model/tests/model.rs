@@ -193,24 +193,27 @@ fn only_one_is_singular() {
 }
 
 #[test]
-fn a_test_s_kind_follows_from_its_name_and_its_target() {
-    let kind = |name: &str, target: &str| TestKind::of(&name.into(), Some(target.into()));
-    assert_eq!(kind("tests::line", "src/toml.rs"), TestKind::Function);
-    assert_eq!(kind("src/a.rs - f (line 3)", "src/lib.rs"), TestKind::Doctest);
-    assert_eq!(kind("parses (line 3)", "redden.toml"), TestKind::Suite);
-    assert_eq!(TestKind::of(&"parses".into(), None), TestKind::Function);
+fn a_test_s_kind_is_stored_where_its_name_and_its_target_imply_another() {
+    for (name, target, implied) in [
+        ("tests::line", "src/toml.rs", TestKind::Function),
+        ("src/a.rs - f (line 3)", "src/lib.rs", TestKind::Doctest),
+        ("parses (line 3)", "redden.toml", TestKind::Suite),
+    ] {
+        for kind in TestKind::ALL {
+            let test = Test { name: name.into(), target: target.into(), kind };
+            let stored = serde_json::to_value(&test).unwrap();
+            assert_eq!(stored.get("kind").is_none(), kind == implied);
+            assert_eq!(serde_json::from_value::<Test>(stored).unwrap(), test);
+        }
+    }
 }
 
 #[test]
-fn only_an_uninfected_site_that_no_test_reaches_is_an_equal_constant() {
-    let is_equal = |cause, reached_by| {
-        let judgement = Judgement { reached_by, ..Verdict::survived(cause).into() };
-        JudgedMutant { mutant: mutant("a"), judgement, accepted: None, old: false }
-            .is_equal_constant()
-    };
-    assert!(is_equal(SurvivalCause::Uninfected, vec![]));
-    assert!(!is_equal(SurvivalCause::Uninfected, vec!["t".into()]));
-    assert!(!is_equal(SurvivalCause::Unreached, vec![]));
+fn an_equal_constant_is_stored_as_an_uninfected_survivor_with_a_mark() {
+    assert_eq!(
+        serde_json::to_value(Verdict::equal_constant()).unwrap(),
+        serde_json::json!({ "verdict": "survived", "cause": "uninfected", "equal_constant": true })
+    );
 }
 
 #[test]

@@ -65,7 +65,11 @@ fn the_fields_that_are_no_tables_are_read_back_too() {
         findings: vec![serde_json::from_value(finding).unwrap()],
         ratchet: Some(Ratchet { fixed: [(MutantId::from_parts(["a"]), "a".into())].into() }),
         shard: Some(Shard { index: 1, count: 2, sources, settings, division }),
-        tests: vec![Test { name: "t".into(), target: "src/lib.rs".into() }],
+        tests: vec![Test {
+            name: "t".into(),
+            target: "src/lib.rs".into(),
+            kind: TestKind::Function,
+        }],
         advice: [("body".into(), "Check the result.".into())].into(),
         ..full_report()
     };

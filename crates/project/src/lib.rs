@@ -9,6 +9,7 @@ mod macros;
 mod mirror;
 mod modules;
 mod packages;
+mod parsed_files;
 mod paths;
 mod project;
 mod revision;
@@ -27,6 +28,7 @@ pub use mirror::{
     content_of_packages, is_in_packages, is_virtual_environment, lay_overlay, make_private_folder,
     remove, size_of, stamp,
 };
+pub use parsed_files::ParsedFiles;
 pub use paths::{relative, without_dots};
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
 pub use revision::{Checkout, Revision};

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Finding, Severity, Span};
-use redden_syntax::{
-    Cfg, Edition, Link, LinkTarget, MAX_BYTES, Module, Outline, SyntaxError, in_parallel,
-};
+use redden_syntax::{Cfg, Link, LinkTarget, Module, Outline, SyntaxError};
 
+use crate::parsed_files::{ParsedFile, ParsedFiles};
 use crate::paths::relative;
 use crate::{Package, Project, Role, Source, Target, TargetKind};
 
@@ -38,10 +37,11 @@ struct Found<'a> {
 pub(crate) fn walk(
     root: &Utf8Path,
     packages: &[Package],
+    parsed: &mut ParsedFiles,
 ) -> (BTreeMap<Utf8PathBuf, Source>, Vec<Finding>) {
     let mut completed = BTreeMap::new();
     loop {
-        let (mut sources, mut findings) = follow_links(root, packages, &completed);
+        let (mut sources, mut findings) = follow_links(root, packages, parsed, &completed);
         let mut has_grown = false;
         for (file, outline) in crate::macros::complete_outlines(&mut sources) {
             let Ok(real) = root.join(file).canonicalize_utf8() else { continue };
@@ -59,6 +59,7 @@ pub(crate) fn walk(
 fn follow_links(
     root: &Utf8Path,
     packages: &[Package],
+    parsed: &mut ParsedFiles,
     completed: &BTreeMap<Utf8PathBuf, Outline>,
 ) -> (BTreeMap<Utf8PathBuf, Source>, Vec<Finding>) {
     let mut found: BTreeMap<Utf8PathBuf, Found<'_>> = BTreeMap::new();
@@ -73,10 +74,9 @@ fn follow_links(
         let mut is_new = |real| !found.contains_key(real) && seen.insert(real);
         let new = arrivals.iter().map(|(real, route)| (real, route.target.edition));
         let new: Vec<_> = new.filter(|(real, _)| is_new(*real)).collect();
-        let files = in_parallel(&new, |&(real, edition)| (real.clone(), read(real, edition)));
-        for (real, (text, outline)) in files {
-            let outline = completed.get(&real).cloned().map_or(outline, Ok);
-            found.insert(real, Found { text, outline, routes: Vec::new() });
+        for (&(real, _), ParsedFile { text, outline, .. }) in new.iter().zip(parsed.read(&new)) {
+            let outline = completed.get(real).cloned().map_or(outline, Ok);
+            found.insert(real.clone(), Found { text, outline, routes: Vec::new() });
         }
         for (real, mut route) in arrivals {
             let file = found.get_mut(&real).expect("each arrival was read");
@@ -124,19 +124,6 @@ impl Project {
         // The modules of `a.rs` are in `a/`, unless it is a root, a `mod.rs` or named by `#[path]`.
         let in_subfolder = known_files(file.file_stem());
         if in_subfolder.is_empty() { known_files(None) } else { in_subfolder }
-    }
-}
-
-fn read(path: &Utf8Path, edition: Edition) -> (String, Result<Outline, SyntaxError>) {
-    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES as u64) {
-        return (String::new(), Err(SyntaxError::too_large()));
-    }
-    match std::fs::read_to_string(path) {
-        Ok(text) => {
-            let outline = Outline::of(&text, edition);
-            (text, outline)
-        }
-        Err(error) => (String::new(), Err(SyntaxError { line: 1, message: error.to_string() })),
     }
 }
 

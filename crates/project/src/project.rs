@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Finding;
 use redden_syntax::{Edition, Outline};
 
-use crate::{Confidential, modules, packages};
+use crate::{Confidential, ParsedFiles, modules, packages};
 
 /// What makes cargo or rustup behave otherwise in a folder than in the one above it.
 const FOLDER_SETTINGS: [&str; 3] = [".cargo", "rust-toolchain", "rust-toolchain.toml"];
@@ -131,7 +131,10 @@ pub enum ProjectError {
 
 impl Project {
     /// Opens the workspace that holds `path`, which is a manifest or any folder of a package.
-    pub fn open(path: impl AsRef<Utf8Path>) -> Result<Self, ProjectError> {
+    pub fn open(
+        path: impl AsRef<Utf8Path>,
+        parsed: &mut ParsedFiles,
+    ) -> Result<Self, ProjectError> {
         let start = real(path.as_ref())?;
         let manifest = if start.is_dir() {
             let mut candidates = start.ancestors().map(|folder| folder.join("Cargo.toml"));
@@ -143,7 +146,7 @@ impl Project {
         let metadata = packages::metadata(&manifest)?;
         let packages = packages::members(&metadata);
         let root = metadata.workspace_root;
-        let (sources, findings) = modules::walk(&root, &packages);
+        let (sources, findings) = modules::walk(&root, &packages, parsed);
         let (origin, target_folder) = (root.clone(), metadata.target_directory);
         Ok(Self { root, origin, packages, sources, findings, target_folder, ..Self::default() })
     }
@@ -162,7 +165,7 @@ impl Project {
     /// The project in another folder, which holds another revision of it.
     pub(crate) fn reopen(&self, root: &Utf8Path) -> Result<Self, ProjectError> {
         let mut project = if root.join("Cargo.toml").is_file() {
-            Self::open(root)
+            Self::open(root, &mut ParsedFiles::default())
         } else {
             Self::without_cargo(root)
         }?;

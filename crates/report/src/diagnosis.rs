@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use camino::Utf8Path;
 use redden_gaps::{Gap, Missing};
 use redden_model::{
-    JudgedMutant, Kill, Mutant, MutantId, Report, SurvivalCause, TestKind, TestName, Verdict,
+    JudgedMutant, Kill, Mutant, MutantId, Report, SurvivalCause, Test, TestKind, TestName, Verdict,
 };
 
 use crate::advice;
@@ -38,7 +38,7 @@ pub(crate) struct Evidence<'a> {
     pub(crate) settlements: Settlements<'a>,
     gap_of: HashMap<&'a MutantId, usize>,
     neighbours: Neighbours<'a>,
-    targets: BTreeMap<&'a TestName, &'a Utf8Path>,
+    tests: BTreeMap<&'a TestName, &'a Test>,
 }
 
 impl<'a> Evidence<'a> {
@@ -47,9 +47,14 @@ impl<'a> Evidence<'a> {
         for (at, gap) in gaps.iter().enumerate() {
             gap_of.extend(gap.entries.iter().map(|it| (&it.mutant.id, at)));
         }
-        let targets = report.tests.iter().map(|test| (&test.name, &*test.target));
-        let (settlements, neighbours) = (report.settlements(), Neighbours::of(report));
-        Self { report, gaps, settlements, gap_of, neighbours, targets: targets.collect() }
+        Self {
+            report,
+            gaps,
+            settlements: report.settlements(),
+            gap_of,
+            neighbours: Neighbours::of(report),
+            tests: report.tests.iter().map(|test| (&test.name, test)).collect(),
+        }
     }
 
     pub(crate) fn gap_of(&self, entry: &JudgedMutant) -> Option<&Gap<'a>> {
@@ -77,7 +82,7 @@ impl<'a> Evidence<'a> {
         let id = &entry.mutant.id;
         let settled_step = self.settlements.get(id).and_then(|it| settled::step(id, it));
         Diagnosis {
-            evidence: evidence(entry),
+            evidence: self.what_was_seen(entry),
             neighbour: self.neighbour(&entry.mutant),
             settlement: self.settlement(entry),
             step: settled_step.unwrap_or_else(|| match self.gap_of(entry) {
@@ -92,22 +97,28 @@ impl<'a> Evidence<'a> {
         match (entry.survival_cause(), acceptance(entry)) {
             (Some(_), None) => self.survivor(entry).sentences(),
             (_, Some(acceptance)) => {
-                let parts = [Some(evidence(entry)), self.settlement(entry), Some(acceptance)];
+                let parts =
+                    [Some(self.what_was_seen(entry)), self.settlement(entry), Some(acceptance)];
                 Vec::from_iter(parts.into_iter().flatten()).join(" ")
             }
-            (None, None) => evidence(entry),
+            (None, None) => self.what_was_seen(entry),
         }
     }
 
     pub(crate) fn target(&self, test: &TestName) -> Option<&'a Utf8Path> {
-        self.targets.get(test).copied()
+        self.tests.get(test).map(|test| &*test.target)
+    }
+
+    fn kind(&self, test: &TestName) -> Option<TestKind> {
+        self.tests.get(test).map(|test| test.kind)
     }
 
     fn neighbour(&self, mutant: &Mutant) -> Option<String> {
         let (nearest, kill) = self.neighbours.nearest(mutant)?;
-        let place =
-            self.target(&kill.test).filter(|file| !kill.test.as_str().starts_with(file.as_str()));
-        let place = place.filter(|&file| TestKind::of(&kill.test, Some(file)) != TestKind::Suite);
+        let is_of_a_suite = self.kind(&kill.test) == Some(TestKind::Suite);
+        let adds_to_the_name =
+            |file: &&Utf8Path| !is_of_a_suite && !kill.test.as_str().starts_with(file.as_str());
+        let place = self.target(&kill.test).filter(adds_to_the_name);
         let place = place.map(|file| format!(" in {}", one_line(file.as_str())));
         Some(format!(
             "A neighbour on line {} falls to {}{}.",
@@ -116,48 +127,52 @@ impl<'a> Evidence<'a> {
             place.unwrap_or_default(),
         ))
     }
-}
 
-/// What was seen, for any verdict.
-pub(crate) fn evidence(entry: &JudgedMutant) -> String {
-    let said = |message: &str| clip(&one_line(message), 300);
-    match &entry.judgement.verdict {
-        Verdict::Survived { cause, closest, slow_tests_left_out } => {
-            let mut text = survival(*cause, entry, closest.as_deref());
-            if *slow_tests_left_out {
-                text += " Slow tests that do not reach it were left out.";
+    /// For any verdict.
+    pub(crate) fn what_was_seen(&self, entry: &JudgedMutant) -> String {
+        let said = |message: &str| clip(&one_line(message), 300);
+        match &entry.judgement.verdict {
+            Verdict::Survived { cause, closest, slow_tests_left_out, .. } => {
+                let mut text = self.survival(*cause, entry, closest.as_deref());
+                if *slow_tests_left_out {
+                    text += " Slow tests that do not reach it were left out.";
+                }
+                text
             }
-            text
+            Verdict::KilledByTest { killed_by, .. } => {
+                let tests = listed(killed_by.iter().map(|kill| kill.test.as_str()));
+                let seen = killed_by.first().map(failure).unwrap_or_default();
+                format!("Killed by {tests}: {}", said(&seen))
+            }
+            Verdict::KilledByCompiler { code, message, .. } => {
+                format!("It does not compile: {}", said(&format!("{code} {message}")))
+            }
+            Verdict::Rejected { message, .. } => format!("Never built: {}", said(message)),
+            Verdict::Inconclusive { message, .. } => format!("It shows nothing: {}", said(message)),
+            Verdict::Untried { message, .. } => format!("Not tried: {}", said(message)),
         }
-        Verdict::KilledByTest { killed_by, .. } => {
-            let tests = listed(killed_by.iter().map(|kill| kill.test.as_str()));
-            let seen = killed_by.first().map(failure).unwrap_or_default();
-            format!("Killed by {tests}: {}", said(&seen))
-        }
-        Verdict::KilledByCompiler { code, message, .. } => {
-            format!("It does not compile: {}", said(&format!("{code} {message}")))
-        }
-        Verdict::Rejected { message, .. } => format!("Never built: {}", said(message)),
-        Verdict::Inconclusive { message, .. } => format!("It shows nothing: {}", said(message)),
-        Verdict::Untried { message, .. } => format!("Not tried: {}", said(message)),
     }
-}
 
-fn survival(cause: SurvivalCause, entry: &JudgedMutant, closest: Option<&str>) -> String {
-    let tests = entry.judgement.reached_by.as_slice();
-    let closest = closest.map(|values| format!(", closest at {}", one_line(values)));
-    // A doctest is seldom the place for one more case.
-    let (doctests, others): (Vec<_>, Vec<_>) =
-        tests.iter().partition(|name| TestKind::of(name, None) == TestKind::Doctest);
-    let reached = match tests {
-        [] => "Tests ran".to_owned(),
-        _ => format!(
-            "Reached by {}{}",
-            listed([others, doctests].concat().into_iter().map(TestName::as_str)),
-            closest.unwrap_or_default()
-        ),
-    };
-    match cause {
+    fn survival(
+        &self,
+        cause: SurvivalCause,
+        entry: &JudgedMutant,
+        closest: Option<&str>,
+    ) -> String {
+        let tests = entry.judgement.reached_by.as_slice();
+        let closest = closest.map(|values| format!(", closest at {}", one_line(values)));
+        // A doctest is seldom the place for one more case.
+        let (doctests, others): (Vec<_>, Vec<_>) =
+            tests.iter().partition(|name| self.kind(name) == Some(TestKind::Doctest));
+        let reached = match tests {
+            [] => "Tests ran".to_owned(),
+            _ => format!(
+                "Reached by {}{}",
+                listed([others, doctests].concat().into_iter().map(TestName::as_str)),
+                closest.unwrap_or_default()
+            ),
+        };
+        match cause {
         SurvivalCause::Unreached => "No test reaches it.".to_owned(),
         _ if entry.is_equal_constant() => {
             "The constant has the same value with the edit, on this target and with these features."
@@ -176,6 +191,7 @@ fn survival(cause: SurvivalCause, entry: &JudgedMutant, closest: Option<&str>) -
             "The tests stay green; which of them reach it was not measured.".to_owned()
         }
         SurvivalCause::Reached => format!("{reached}; every test stays green."),
+    }
     }
 }
 

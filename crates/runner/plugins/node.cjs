@@ -3,14 +3,13 @@
 "use strict";
 const { spawnSync } = require("node:child_process");
 const { readFileSync } = require("node:fs");
-const { tmpdir } = require("node:os");
 const { join } = require("node:path");
 const { Worker } = require("node:worker_threads");
 const { describe, list, root, serve } = require("./server.cjs");
 const { tell } = require("./switch.cjs");
 
 const hooks = require.resolve("./node_hooks.cjs");
-const found = join(tmpdir(), "test-files");
+const found = join(process.env.REDDEN_TEMP, "test-files");
 
 // node itself is asked for its files: each one's process only says how it was started.
 const NODE_OPTIONS = `--require ${JSON.stringify(hooks)} ${process.env.NODE_OPTIONS ?? ""}`;

@@ -14,7 +14,6 @@ import random
 import shutil
 import signal
 import sys
-import tempfile
 import traceback
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -47,6 +46,8 @@ class Server:
         self.requests, self.replies, self.ready = os.dup(0), os.dup(1), READY
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self.root = os.getcwd()
+        # The folder that redden has made. Any other that the tests choose may hold the files of others.
+        self.temp = os.environ["REDDEN_TEMP"]
         # In a fork: what it has to run.
         self.request: Request | None = None
         self.has_red = False
@@ -121,8 +122,9 @@ class Server:
 
     def _fork(self, request: Request) -> bool:
         """True in the fork. The parent waits for it, and undoes what it has left."""
-        temp, seed = tempfile.gettempdir(), random.getstate()
-        before, child = contents(temp), os.fork()
+        seed = random.getstate()
+        before = contents(self.temp)
+        child = os.fork()
         if not child:
             os.setpgid(0, 0)
             # A fork seeds it anew, which would undo a seed that was set on import.
@@ -134,7 +136,7 @@ class Server:
         os.waitpid(child, 0)
         with contextlib.suppress(OSError):
             os.killpg(child, signal.SIGKILL)
-        put_back(temp, before)
+        put_back(self.temp, before)
         return False
 
     def start(self, name: str) -> None:

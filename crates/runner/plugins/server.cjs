@@ -1,7 +1,6 @@
 // What the plugins for JavaScript's test tools have in common: requests in, and events out.
 "use strict";
 const { readdirSync, rmSync, writeSync } = require("node:fs");
-const { tmpdir } = require("node:os");
 const { join, relative } = require("node:path");
 const shared = require("./switch.cjs");
 
@@ -82,13 +81,15 @@ function refuse(why) {
   process.exit(1);
 }
 
+// The folder that redden has made. Any other that the command chooses may hold the files of others.
+const temp = process.env.REDDEN_TEMP;
+
 // Returns at an empty line.
 async function serve(runFile, input = process.stdin, reply = (text) => writeSync(1, text)) {
   let isServing = true;
   for (const kind of ["uncaughtException", "unhandledRejection"]) {
     process.on(kind, (error) => isServing && tell({ doubt: `an error belongs to no test: ${describe(error)}` }));
   }
-  const temp = tmpdir();
   const kept = new Set(readdirSync(temp));
   reply(READY);
   for await (const line of require("node:readline").createInterface({ input })) {

@@ -125,8 +125,12 @@ mod tests {
 
     #[test]
     fn a_guard_is_found_by_its_name_or_a_unique_ending() {
-        let tests = ["a::adds", "b::adds", "b::rounds_up", "parses", "c::parses"]
-            .map(|name| Test { name: name.into(), target: "src/lib.rs".into() });
+        let tests =
+            ["a::adds", "b::adds", "b::rounds_up", "parses", "c::parses"].map(|name| Test {
+                name: name.into(),
+                target: "src/lib.rs".into(),
+                kind: redden_model::TestKind::Function,
+            });
         let found = |name| find_test(&tests, name).map(|it| it.name.to_string());
         assert_eq!(found("parses").unwrap(), "parses");
         assert_eq!(found("rounds_up").unwrap(), "b::rounds_up");

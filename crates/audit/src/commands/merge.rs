@@ -211,7 +211,11 @@ mod tests {
     fn each_shard_brings_its_tests_findings_and_reuse() {
         let part = |index, test: &str| Report {
             tests: ["shared", test]
-                .map(|it| Test { name: it.into(), target: "a.rs".into() })
+                .map(|it| Test {
+                    name: it.into(),
+                    target: "a.rs".into(),
+                    kind: redden_model::TestKind::Function,
+                })
                 .into(),
             findings: vec![finding(test, Severity::Major)],
             reused: Some(index + 2),

@@ -1,6 +1,7 @@
 //! Judges several mutants again, with the survivors whose verdicts a new test for them may change.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use camino::Utf8Path;
 use redden_model::{
@@ -30,7 +31,7 @@ pub struct ReplayRequest {
 #[derive(Debug, Clone)]
 pub struct Replayed {
     /// It holds all that were judged.
-    pub report: Report,
+    pub report: Rc<Report>,
     /// Those that were asked for.
     pub named: BTreeSet<MutantId>,
     /// The rest of their entries, and other unreached survivors that a test now reaches.
@@ -118,7 +119,7 @@ pub(crate) fn replay_all(
     let named = BTreeSet::from_iter(named.chain(by_id));
     let changed = report.mutants.iter().filter(|it| !it.is_unreached());
     related.extend(changed.map(|it| it.mutant.id.clone()));
-    Ok(Replayed { related: &related - &named, named, report })
+    Ok(Replayed { related: &related - &named, named, report: Rc::new(report) })
 }
 
 /// To have no survivor to replay is good news, unless it comes from a mistake.

@@ -89,14 +89,15 @@ fn fits(written: &str, name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use redden_model::Span;
+    use redden_model::{Span, TestKind};
 
     use super::*;
 
     #[test]
     fn a_written_test_is_found_under_each_name_that_a_tool_gives_it() {
         let is = |file: &str, path: &str, name: &str| {
-            let (span, test) = (Span::new(0, 0), Test { name: name.into(), target: file.into() });
+            let span = Span::new(0, 0);
+            let test = Test { name: name.into(), target: file.into(), kind: TestKind::Suite };
             let item = Item {
                 kind: ItemKind::Test,
                 path: path.into(),

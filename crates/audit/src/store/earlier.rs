@@ -15,9 +15,14 @@ pub fn read_earlier(folder: &Utf8Path) -> Option<Report> {
     read_report(&folder.join(EARLIER)).ok()
 }
 
-/// To be called before `new` replaces the last report.
-pub(crate) fn keep(audit: &Audit<'_>, results: &Results, new: &Report) -> Result<(), Error> {
-    let last = read_report(results.folder()).ok().filter(|it| it.command == "run");
+/// To be called before `new` replaces the `last` report.
+pub(crate) fn keep(
+    audit: &Audit<'_>,
+    results: &Results,
+    last: Option<Report>,
+    new: &Report,
+) -> Result<(), Error> {
+    let last = last.filter(|it| it.command == "run");
     let Some(mut kept) =
         [read_earlier(results.folder()), last].into_iter().flatten().reduce(lay_over)
     else {
@@ -43,6 +48,7 @@ pub(crate) fn keep(audit: &Audit<'_>, results: &Results, new: &Report) -> Result
     let files = BTreeSet::from_iter(needed.map(|(_, it)| it.mutant.file.clone()));
     kept.mutants.retain(|it| is_there.next() == Some(true) && files.contains(&it.mutant.file));
     kept.sources.retain(|file, _| files.contains(file));
+    kept.editions.retain(|file, _| files.contains(file));
     let ids = BTreeSet::from_iter(kept.mutants.iter().map(|it| &it.mutant.id));
     kept.other_builds.retain(|id, _| ids.contains(id));
     kept.count_verdicts();
@@ -99,6 +105,7 @@ fn lay_over(mut older: Report, mut newer: Report) -> Report {
         .mutants
         .sort_by(|a, b| (&a.mutant.file, a.mutant.span).cmp(&(&b.mutant.file, b.mutant.span)));
     newer.sources.extend(older.sources.into_iter().filter(|(file, _)| is_older(file)));
+    newer.editions.extend(older.editions.into_iter().filter(|(file, _)| is_older(file)));
     newer.advice.extend(older.advice);
     newer.tests.extend(older.tests);
     newer.tests.sort();

@@ -78,7 +78,7 @@ fn change(project: &Project, record: &Record, mutant: &Mutant, tests: &[Test]) -
         return Some(format!("its guard `{guard}` is gone, or no longer runs"));
     };
     // Records of format 1 hold a suite's guard by its name alone, which this digest says.
-    let is_by_name = is_of_suite(project, test) && record.guard_digest == Some(digest([""; 0]));
+    let is_by_name = test.kind == TestKind::Suite && record.guard_digest == Some(digest([""; 0]));
     let holds = is_by_name || record.guard_digest == Some(guard_digest(project, test));
     (!holds).then(|| format!("its guard `{guard}` has changed"))
 }
@@ -118,14 +118,10 @@ pub(crate) fn function_digest(project: &Project, mutant: &Mutant) -> String {
     innermost.map_or_else(String::new, |function| function.digest.clone())
 }
 
-fn is_of_suite(project: &Project, test: &Test) -> bool {
-    !project.suites.is_empty() && TestKind::of(&test.name, Some(&test.target)) == TestKind::Suite
-}
-
 /// Of the test functions of that name in the test's package. Where there is none, as for a
 /// doctest or a test that a macro writes, only the name is held to.
 pub(crate) fn guard_digest(project: &Project, test: &Test) -> String {
-    if is_of_suite(project, test) {
+    if test.kind == TestKind::Suite {
         return digest(SuiteTests::read(project).tokens_of(test).iter().map(String::as_str));
     }
     let package = project.sources.get(&test.target).map(|it| &it.package);

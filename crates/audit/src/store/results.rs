@@ -151,8 +151,26 @@ fn cannot_write(path: &Utf8Path, error: &std::io::Error) -> Error {
 
 /// `path` is a report, or a folder of results.
 pub fn read_report(path: &Utf8Path) -> Result<Report, Error> {
-    let (file, text) = read(path, "report.json")?;
-    Report::from_json(&text).map_err(|cause| Error::Usage(format!("{file}: {cause}")))
+    StoredReport::read(path)?.parse()
+}
+
+/// A report's file, not yet parsed.
+pub(crate) struct StoredReport {
+    file: Utf8PathBuf,
+    pub(crate) text: String,
+}
+
+impl StoredReport {
+    /// `path` is a report, or a folder of results.
+    pub(crate) fn read(path: &Utf8Path) -> Result<Self, Error> {
+        let (file, text) = read(path, "report.json")?;
+        Ok(Self { file, text })
+    }
+
+    pub(crate) fn parse(self) -> Result<Report, Error> {
+        let Self { file, text } = self;
+        Report::from_json(&text).map_err(|cause| Error::Usage(format!("{file}: {cause}")))
+    }
 }
 
 /// `path` is a `timings.json`, or a folder of results.

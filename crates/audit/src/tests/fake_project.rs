@@ -268,7 +268,11 @@ fn tests(project: &Project) -> Vec<Test> {
         for function in &source.outline.functions {
             if function.is_test && !source.text[function.span.range()].contains("#[ignore]") {
                 let name = module.clone().unwrap_or_default() + &function.path;
-                tests.push(Test { name: name.as_str().into(), target: target.clone() });
+                tests.push(Test {
+                    name: name.as_str().into(),
+                    target: target.clone(),
+                    kind: redden_model::TestKind::Function,
+                });
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Finding a project and its settings, and writing the first ones.
 
 use expect_test::expect;
+use redden_project::ParsedFiles;
 
 use super::fake_project::FakeProject;
 use crate::SettingsFile;
@@ -21,7 +22,8 @@ fn settings_are_found_named_or_left_unread() {
     let mut fake = fake_project();
     fake.write("named.toml", "seed = 7");
     let read = |file| {
-        let (project, loaded) = open(&fake.root().join("src"), &file).unwrap();
+        let (project, loaded) =
+            open(&fake.root().join("src"), &file, &mut ParsedFiles::default()).unwrap();
         (project.packages.len(), loaded.settings.mutators.len(), loaded.settings.seed)
     };
     assert_eq!(read(SettingsFile::Found), (1, 1, 0));
@@ -33,7 +35,9 @@ fn settings_are_found_named_or_left_unread() {
 fn settings_nearer_than_any_manifest_make_a_project_of_their_own() {
     let mut fake = fake_project();
     fake.write("tools/redden.toml", SHELL).write("tools/a.sh", "").write("tools/deep/b", "");
-    let (project, _) = open(&fake.root().join("tools/deep"), &SettingsFile::Found).unwrap();
+    let (project, _) =
+        open(&fake.root().join("tools/deep"), &SettingsFile::Found, &mut ParsedFiles::default())
+            .unwrap();
     assert!(project.root.ends_with("tools") && project.packages.is_empty());
     assert_eq!(Vec::from_iter(project.scripts.keys()), ["a.sh"]);
 }
@@ -43,7 +47,8 @@ fn a_mistake_in_the_settings_names_its_place() {
     let refusal = |settings: &str| {
         let mut fake = fake_project();
         fake.delete("Cargo.toml").write("a.sh", "").set(settings);
-        let error = open(fake.root(), &SettingsFile::Found).err().unwrap();
+        let error =
+            open(fake.root(), &SettingsFile::Found, &mut ParsedFiles::default()).err().unwrap();
         error.to_string().replace(fake.root().as_str(), "ROOT")
     };
     expect!["[[suite]] number 2 in the settings: its `files` match no file of its own; they start at the project's root, and pass over test files"].assert_eq(&refusal(&SHELL.repeat(2)));
@@ -116,7 +121,9 @@ fn each_suite_needs_a_file_and_a_command() {
     let opened = |settings: &str| {
         let mut fake = fake_project();
         fake.delete("Cargo.toml").write("a.sh", "").write("b.py", "").set(settings);
-        open(fake.root(), &SettingsFile::Found).map(drop).map_err(|it| it.to_string())
+        open(fake.root(), &SettingsFile::Found, &mut ParsedFiles::default())
+            .map(drop)
+            .map_err(|it| it.to_string())
     };
     let python = SHELL.replace("shell", "python").replace("*.sh", "*.py");
     assert_eq!(opened(&format!("{SHELL}{python}[levels]\nid-untied = 'off'")), Ok(()));

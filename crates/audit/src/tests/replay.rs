@@ -17,10 +17,11 @@ pub(super) fn replay_one(
     last: Option<&Report>,
 ) -> Result<Report, Error> {
     let request = ReplayRequest { ids: vec![id.into()], takes_survivors: false };
-    let mut replayed = audit.replay(&request, last.as_slice())?;
-    replayed.report.mutants.retain(|it| replayed.named.contains(&it.mutant.id));
-    replayed.report.count_verdicts();
-    Ok(replayed.report)
+    let replayed = audit.replay(&request, last.as_slice())?;
+    let mut report = std::rc::Rc::unwrap_or_clone(replayed.report);
+    report.mutants.retain(|it| replayed.named.contains(&it.mutant.id));
+    report.count_verdicts();
+    Ok(report)
 }
 
 fn fake_project() -> (FakeProject, Report, String) {

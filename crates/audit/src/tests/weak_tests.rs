@@ -235,7 +235,11 @@ fn a_test_function_s_instances_are_in_its_own_target_and_module() {
         ("b::it", "src/lib.rs"),
         ("a::it::far", "tests/a.rs"),
     ];
-    let tests = tests.map(|(name, target)| Test { name: name.into(), target: target.into() });
+    let tests = tests.map(|(name, target)| Test {
+        name: name.into(),
+        target: target.into(),
+        kind: redden_model::TestKind::Function,
+    });
     fake.with(|audit| {
         let files = code::read(audit.project, |file, _| file == "src/a/mod.rs");
         let [file] = Vec::from_iter(files.values())[..] else { panic!("one file was asked for") };

@@ -1,12 +1,14 @@
 //! The commands of a workspace. Each does its work, writes its results and returns them as data.
 
+use std::rc::Rc;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Mutant, Report};
 use redden_mutators::Candidate;
 use redden_project::{ProjectError, Revision};
 use redden_runner::Survey;
 
-use super::publish::{Published, WITNESSES, hold_to_score, replace_report, write};
+use super::publish::{Published, WITNESSES, hold_to_score};
 use super::{Invocation, Workspace};
 use crate::commands::{accept, inspect, ratchet, run, settle};
 use crate::gates::{cases, spec, verify, weak_tests};
@@ -58,7 +60,8 @@ impl Workspace {
     ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
         let audit = self.audit(invocation)?;
         redden_runner::catch_interrupts()?;
-        accept::accept(&audit, ids, self.last_report()?.as_ref(), request)
+        let last = self.last_report.take_if_any(&self.output())?;
+        accept::accept(&audit, ids, last.as_ref(), request)
     }
 
     /// Audits first, unless the last report is of today's code. If that audit is interrupted, its
@@ -67,25 +70,25 @@ impl Workspace {
         &self,
         invocation: Invocation<'_>,
         request: &SettleRequest,
-    ) -> Result<Report, Error> {
+    ) -> Result<Rc<Report>, Error> {
         let audit = self.audit(invocation)?;
         let results = self.begin()?;
         results.check(WITNESSES)?;
-        let last = self.last_report()?;
+        let last = self.last_report.take_if_any(results.folder())?;
         settle::check(&audit, request)?;
         let mut report = match last {
-            Some(last) if settle::is_current(&audit, &last)? => last,
+            Some(last) if settle::is_current(&audit, &last)? => Rc::new(last),
             _ => {
                 audit.note("there is no report of today's code and tests, so an audit comes first");
-                let report = run::run(&audit)?;
-                replace_report(&audit, &results, &report)?;
+                let report = Rc::new(run::run(&audit)?);
+                self.replace_report(&audit, &results, &report)?;
                 report
             }
         };
         if report.complete {
-            let patch = settle::settle(&audit, &mut report, request)?;
+            let patch = settle::settle(&audit, Rc::make_mut(&mut report), request)?;
             results.write([(WITNESSES.into(), patch)])?;
-            write(&results, &report, None)?;
+            self.last_report.write(&results, &report, None)?;
         }
         Ok(report)
     }
@@ -152,7 +155,10 @@ impl Workspace {
         audit.widen_to_workspace();
         self.publish(&audit, |results| {
             let report = make(&audit, results)?;
-            Ok(Published { status: Status::of(&report, audit.settings.fail_on), report })
+            Ok(Published {
+                status: Status::of(&report, audit.settings.fail_on),
+                report: Rc::new(report),
+            })
         })
     }
 }

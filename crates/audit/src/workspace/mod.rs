@@ -1,22 +1,23 @@
 //! A project that stays open from one command to the next.
 
 mod commands;
+mod last_report;
 mod publish;
 mod replay;
 
 use std::cell::RefCell;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::Report;
 use redden_mutators::Config;
 use redden_project::settings::Loaded;
-use redden_project::{Project, TempFolder};
+use redden_project::{ParsedFiles, Project, TempFolder};
 use redden_runner::Session;
 
+use self::last_report::LastReport;
 pub use self::publish::{Published, WITNESSES, merge_shards};
 use crate::open::{open, open_staged};
 use crate::options::build_settings;
-use crate::{Audit, Error, Events, Request, Settings, SettingsFile, read_report};
+use crate::{Audit, Error, Events, Request, Settings, SettingsFile};
 
 /// Where the user has said that things are.
 #[derive(Debug, Clone)]
@@ -42,7 +43,9 @@ pub struct Invocation<'a> {
 pub struct Workspace {
     location: Location,
     snapshot: Snapshot,
+    parsed: ParsedFiles,
     session: RefCell<Session>,
+    last_report: LastReport,
 }
 
 /// The project and its settings, as they were last read.
@@ -54,26 +57,35 @@ struct Snapshot {
 }
 
 impl Snapshot {
-    fn read(location: &Location) -> Result<Self, Error> {
+    fn read(location: &Location, parsed: &mut ParsedFiles) -> Result<Self, Error> {
         if !location.is_staged {
-            let (project, loaded) = open(&location.folder, &location.settings_file)?;
+            let (project, loaded) = open(&location.folder, &location.settings_file, parsed)?;
             return Ok(Self { project, loaded, _checkout: None });
         }
         // A signal must not leave the checkout behind.
         redden_runner::catch_interrupts()?;
-        let (staged, loaded) = open_staged(&location.folder, &location.settings_file)?;
+        let (staged, loaded) = open_staged(&location.folder, &location.settings_file, parsed)?;
         Ok(Self { project: staged.project, loaded, _checkout: Some(staged.folder) })
     }
 }
 
 impl Workspace {
     pub fn open(location: Location) -> Result<Self, Error> {
-        Ok(Self { snapshot: Snapshot::read(&location)?, location, session: RefCell::default() })
+        let mut parsed = ParsedFiles::default();
+        let snapshot = Snapshot::read(&location, &mut parsed)?;
+        Ok(Self {
+            location,
+            snapshot,
+            parsed,
+            session: RefCell::default(),
+            last_report: LastReport::default(),
+        })
     }
 
-    /// Reads the project and its settings again, since the user may have edited them.
+    /// Reads the project and its settings again, since the user may have edited them. It finds the
+    /// changed files by their text, so that no caller can miss one.
     pub fn refresh(&mut self) -> Result<(), Error> {
-        self.snapshot = Snapshot::read(&self.location)?;
+        self.snapshot = Snapshot::read(&self.location, &mut self.parsed)?;
         Ok(())
     }
 
@@ -91,12 +103,6 @@ impl Workspace {
         let named = self.settings().settings.output.as_deref();
         let usual = self.project().origin.join(named.unwrap_or(Utf8Path::new("redden.out")));
         self.location.output.clone().unwrap_or(usual)
-    }
-
-    /// It is read for each command, since another process may have replaced it.
-    fn last_report(&self) -> Result<Option<Report>, Error> {
-        let output = self.output();
-        output.join("report.json").exists().then(|| read_report(&output)).transpose()
     }
 
     fn audit<'a>(&'a self, invocation: Invocation<'a>) -> Result<Audit<'a>, Error> {

@@ -1,11 +1,13 @@
 //! Writes a command's report to the folder of results.
 
+use std::rc::Rc;
+
 use camino::Utf8PathBuf;
-use redden_model::{Format, Report, Timings};
+use redden_model::Report;
 use redden_project::settings::FailOn;
-use redden_report::render;
 
 use super::Workspace;
+use super::last_report::LastReport;
 use crate::commands::{merge, ratchet};
 use crate::store::earlier;
 use crate::store::results::{MutantsOut, Results};
@@ -16,7 +18,7 @@ pub const WITNESSES: &str = "witnesses.patch";
 
 /// A report that has been written, and how its command ends.
 pub struct Published {
-    pub report: Report,
+    pub report: Rc<Report>,
     pub status: Status,
 }
 
@@ -36,11 +38,23 @@ impl Workspace {
         let mutants_out = audit.settings.mutants_out.then(|| self.mutants_out()).transpose()?;
         let results = self.begin()?;
         let published = make(&results)?;
-        replace_report(audit, &results, &published.report)?;
+        self.replace_report(audit, &results, &published.report)?;
         if let Some(mutants_out) = mutants_out {
             mutants_out.write(redden_report::mutants_out(&published.report))?;
         }
         Ok(published)
+    }
+
+    pub(super) fn replace_report(
+        &self,
+        audit: &Audit<'_>,
+        results: &Results,
+        report: &Rc<Report>,
+    ) -> Result<(), Error> {
+        // A last report that cannot be read has no survivors to keep.
+        let last = self.last_report.take(results.folder()).ok();
+        earlier::keep(audit, results, last, report)?;
+        self.last_report.write(results, report, Some(audit.timings()))
     }
 
     /// cargo-mutants keeps that folder in the one that `-o` names, and else in the project's root.
@@ -65,41 +79,16 @@ pub fn merge_shards(
         ratchet::ratchet(&mut report, earlier, |_| is_whole);
     }
     let published = hold_to_score(report, least_score);
-    write(&Results::create(output)?, &published.report, Some(timings))?;
+    LastReport::default().write(&Results::create(output)?, &published.report, Some(timings))?;
     Ok(published)
 }
 
 /// With a least score, a run's report says whether it was met.
 pub(super) fn hold_to_score(mut report: Report, least: Option<f64>) -> Published {
     let Some(least) = least else {
-        return Published { status: Status::of(&report, FailOn::Block), report };
+        return Published { status: Status::of(&report, FailOn::Block), report: Rc::new(report) };
     };
     let (status, line) = Status::with_least_score(&report, least);
     report.notes.extend(line);
-    Published { report, status }
-}
-
-pub(super) fn replace_report(
-    audit: &Audit<'_>,
-    results: &Results,
-    report: &Report,
-) -> Result<(), Error> {
-    earlier::keep(audit, results, report)?;
-    write(results, report, Some(audit.timings()))
-}
-
-pub(super) fn write(
-    results: &Results,
-    report: &Report,
-    timings: Option<Timings>,
-) -> Result<(), Error> {
-    let mut files = vec![
-        ("report.json".into(), report.to_json()),
-        ("index.html".into(), render(report, Format::Html)),
-    ];
-    if let Some(timings) = timings {
-        let text = serde_json::to_string_pretty(&timings).expect("every key is a string");
-        files.push(("timings.json".into(), text + "\n"));
-    }
-    results.write(files)
+    Published { report: Rc::new(report), status }
 }

@@ -1,14 +1,14 @@
 //! Has survivors judged again, and brings the stored reports up to date with their verdicts.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use redden_model::{JudgedMutant, Report};
 
-use super::publish::write;
 use super::{Invocation, Workspace};
 use crate::commands::replay::amend;
 use crate::commands::replay_all::replay_all;
-use crate::{Error, ReplayRequest, Replayed, read_earlier, read_report};
+use crate::{Error, ReplayRequest, Replayed, read_earlier};
 
 impl Workspace {
     pub fn replay(
@@ -19,9 +19,9 @@ impl Workspace {
         let audit = self.audit(invocation)?;
         let results = self.begin()?;
         let last = if request.takes_survivors {
-            Some(read_report(results.folder())?)
+            Some(self.last_report.take(results.folder())?)
         } else {
-            self.last_report()?
+            self.last_report.take_if_any(results.folder())?
         };
         let earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
         let mut replayed =
@@ -32,11 +32,12 @@ impl Workspace {
             results.write_earlier(&earlier)?;
         }
         let Some(mut last) = last else {
-            write(&results, &replayed.report, Some(audit.timings()))?;
+            self.last_report.write(&results, &replayed.report, Some(audit.timings()))?;
             return Ok(replayed);
         };
         if amend(&mut last, &replayed.report) {
-            write(&results, &last, None)?;
+            let last = Rc::new(last);
+            self.last_report.write(&results, &last, None)?;
             // Advice goes by the verdicts round a survivor, which only the whole report has.
             if holds_as_it_is(&last, &replayed.report) {
                 replayed.report = last;

@@ -21,9 +21,9 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    /// Empty if the text does not parse. A report does not say which edition it is of.
-    pub(crate) fn of(text: &str) -> Self {
-        let Ok(file) = parse(text, Edition::E2024).or_else(|_| parse(text, Edition::E2015)) else {
+    /// Empty if the text does not parse.
+    pub(crate) fn of(text: &str, edition: Edition) -> Self {
+        let Ok(file) = parse(text, edition) else {
             return Self::default();
         };
         let mut found = branches::Found::of(text, &file);

@@ -153,7 +153,7 @@ fn mutant<'a>(
         let diagnosis = all.survivor(entry);
         ([Some(diagnosis.evidence), diagnosis.neighbour], Some(diagnosis.step))
     } else {
-        ([kills.is_empty().then(|| diagnosis::evidence(entry)), diagnosis::acceptance(entry)], None)
+        ([kills.is_empty().then(|| all.what_was_seen(entry)), diagnosis::acceptance(entry)], None)
     };
     Mutant {
         id: mutant.id.as_str(),

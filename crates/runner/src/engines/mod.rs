@@ -66,7 +66,9 @@ pub(crate) trait Engine: Sync {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>>;
 
-    /// Whether the last runs of its own plans are shared, through [`Self::activate_several`].
+    /// Whether the last runs of its own plans are shared, through [`Self::activate_several`]. If a
+    /// woven engine's are not, it cannot run the tests as the user does, and its survivors get their
+    /// last runs from the reference engine.
     fn shares_last_runs(&self) -> bool {
         false
     }
@@ -85,9 +87,6 @@ pub(crate) trait Engine: Sync {
 pub(crate) trait WovenEngine: Engine {
     /// A test that is unsteady in a warm process may be steady under its own command.
     const DECIDES_WHAT_IS_FLAKY: bool;
-    /// Whether it can run the tests as the user does. If not, its survivors get their last runs
-    /// from the reference engine.
-    const HAS_THE_LAST_RUNS: bool;
 
     /// A guess at what one mutant costs the reference engine.
     fn time_of_a_reference_run(&self) -> Duration;

@@ -304,6 +304,11 @@ fn by_reach<'a>(
         tests,
         reaching: first.len(),
         batches: [first, last].concat(),
-        survival: Verdict::Survived { cause, closest, slow_tests_left_out: false },
+        survival: Verdict::Survived {
+            cause,
+            closest,
+            slow_tests_left_out: false,
+            equal_constant: false,
+        },
     }
 }

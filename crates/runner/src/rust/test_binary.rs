@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
-use redden_model::{Test, TestName};
+use redden_model::{Test, TestKind, TestName};
 use redden_project::TargetKind;
 use redden_runtime::layout::PATH_VARIABLE;
 
@@ -281,10 +281,11 @@ pub(crate) fn tell_names_apart(binaries: &mut [TestBinary]) {
 
 pub(crate) fn tests_of<'a>(binaries: impl IntoIterator<Item = &'a TestBinary>) -> Vec<Test> {
     let mut tests = Vec::new();
-    for TestBinary { tests: listed, target, .. } in binaries {
-        tests.extend(
-            listed.iter().map(|test| Test { name: test.name.clone(), target: target.clone() }),
-        );
+    for binary in binaries {
+        let kind = if binary.is_doc() { TestKind::Doctest } else { TestKind::Function };
+        for test in &binary.tests {
+            tests.push(Test { name: test.name.clone(), target: binary.target.clone(), kind });
+        }
     }
     tests.sort();
     tests.dedup();

@@ -191,7 +191,7 @@ fn judge_woven<L: Language>(
         }
     }
     let survivors = verdicts.iter().filter(|it| it.verdict.is_survivor()).map(|it| it.index);
-    let survivors = if L::Woven::HAS_THE_LAST_RUNS { Vec::new() } else { survivors.collect() };
+    let survivors = if woven.engine.shares_last_runs() { Vec::new() } else { survivors.collect() };
     let doubted = progress.timed_again(Phase::Judge, || {
         woven.engine.doubted_reds(&mut woven.workers, &verdicts, progress)
     })?;

@@ -46,13 +46,18 @@ fn rename(outcome: &mut Outcome, new_names: &HashMap<TestName, TestName>) {
 
 #[cfg(test)]
 mod tests {
+    use redden_model::TestKind;
+
     use super::*;
     use crate::judge::fake::kill;
 
     /// Each test is a target and a name, and the first has killed a mutant.
     fn outcome(tests: &[(&str, &str)]) -> Outcome {
-        let test =
-            |&(target, name): &(&str, &str)| Test { target: target.into(), name: name.into() };
+        let test = |&(target, name): &(&str, &str)| Test {
+            target: target.into(),
+            name: name.into(),
+            kind: TestKind::Function,
+        };
         Outcome {
             tests: tests.iter().map(test).collect(),
             judgements: vec![Verdict::killed(vec![kill(tests[0].1)]).unwrap().into()],

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Event;
 use redden_mutators::Catalog;
-use redden_project::{Project, ProjectError, Suite, settings};
+use redden_project::{ParsedFiles, Project, ProjectError, Suite, settings};
 use redden_runner::{Detail, Job, Options, Session};
 
 use self::guesses::{Guess, guesses};
@@ -76,7 +76,7 @@ fn write(
     start: &Utf8Path,
     text_for: impl Fn(&Project, &Guess) -> Result<String, Error>,
 ) -> Result<Utf8PathBuf, Error> {
-    let project = match Project::open(start) {
+    let project = match Project::open(start, &mut ParsedFiles::default()) {
         Err(ProjectError::NoManifest(folder)) => Project::without_cargo(folder)?,
         opened => opened?,
     };

@@ -17,7 +17,7 @@ use std::sync::Mutex;
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{
     CompilerCause, EngineKind, Finding, InconclusiveCause, Language, Mutant, Phase, RejectedCause,
-    Stage, Test, UntriedCause, Verdict,
+    Stage, Test, TestKind, UntriedCause, Verdict,
 };
 use redden_project::{Project, Suite};
 use tracing::debug;
@@ -140,7 +140,13 @@ impl<'a> CommandEngine<'a> {
 
     pub(crate) fn tests(&self) -> Vec<Test> {
         let cases = self.baseline.tests.0.iter().flat_map(|command| &command.tests);
-        cases.map(|case| Test { name: case.name.clone(), target: "redden.toml".into() }).collect()
+        cases
+            .map(|case| Test {
+                name: case.name.clone(),
+                target: "redden.toml".into(),
+                kind: TestKind::Suite,
+            })
+            .collect()
     }
 
     /// Takes note of the tool's setup files, but for those that the suite names outright.

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{EngineKind, Mutant, MutantId, Phase, SurvivalCause, TestName, Verdict};
+use redden_model::{EngineKind, Mutant, MutantId, Phase, TestName, Verdict};
 use redden_project::Project;
 use redden_weave::{Placement, Switch, Weave};
 
@@ -212,7 +212,6 @@ fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -
 
 impl WovenEngine for Woven<'_> {
     const DECIDES_WHAT_IS_FLAKY: bool = true;
-    const HAS_THE_LAST_RUNS: bool = true;
 
     /// A woven build is larger and seldom incremental, and most mutants are killed before the last test.
     fn time_of_a_reference_run(&self) -> Duration {
@@ -255,9 +254,7 @@ impl<'a> Engine for Woven<'a> {
                 cause_rule: self.weave.cause_rule(*switch),
             }),
             (None, Some(Placement::Killed(verdict))) => Route::Decided(verdict.clone()),
-            (None, Some(Placement::SameValue)) => {
-                Route::Decided(Verdict::survived(SurvivalCause::Uninfected))
-            }
+            (None, Some(Placement::SameValue)) => Route::Decided(Verdict::equal_constant()),
             (None, Some(Placement::Plain(_)) | None) => {
                 unreachable!("these are always handed over")
             }

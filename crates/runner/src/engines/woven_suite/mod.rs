@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use redden_model::{EngineKind, Mutant, MutantId, SurvivalCause, Test, Verdict};
+use redden_model::{EngineKind, Mutant, MutantId, SurvivalCause, Test, TestKind, Verdict};
 use redden_project::Project;
 use redden_scripts::Switch;
 
@@ -184,9 +184,11 @@ impl<'a> WovenSuite<'a> {
             return self.command.tests();
         }
         let of_each = self.baseline.tests.0.iter().flat_map(|file| {
-            file.tests
-                .iter()
-                .map(|case| Test { name: case.name.clone(), target: file.name.as_str().into() })
+            file.tests.iter().map(|case| Test {
+                name: case.name.clone(),
+                target: file.name.as_str().into(),
+                kind: TestKind::Suite,
+            })
         });
         of_each.collect()
     }
@@ -211,7 +213,6 @@ fn start_limits(command: &CommandEngine<'_>) -> Limits {
 
 impl WovenEngine for WovenSuite<'_> {
     const DECIDES_WHAT_IS_FLAKY: bool = false;
-    const HAS_THE_LAST_RUNS: bool = false;
 
     fn time_of_a_reference_run(&self) -> Duration {
         Duration::from_secs_f64(self.command.baseline().tests.0[0].cost.seconds())

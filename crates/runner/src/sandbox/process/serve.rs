@@ -183,6 +183,10 @@ impl Server {
         for name in os::TEMP_VARIABLES {
             command.env(name, self.temp.path());
         }
+        if launch.stays {
+            // Its plugin cleans that folder after each run, and the command may name another as TMPDIR.
+            command.env("REDDEN_TEMP", self.temp.path());
+        }
         if let (Some((path, _)), Ok(variable)) = (&self.map, PATH_VARIABLE.to_str()) {
             // An isolated process may not open the map to write, so it takes the descriptor.
             match self.isolates && os::back_end().isolate(&mut command) {
