@@ -42,9 +42,9 @@ EDITS: dict[str, dict[str, Edit]] = {
         "function": ("src/lib.rs", "if self.0 == 0x7f {", "if 0x7f == self.0 {"),
         "test": ("src/lib.rs", "fn empty_file_passes() {", "fn empty_file_passes() { assert!(true);"),
     },
-    "base64-0.23.1": {
-        "function": ("src/encode.rs", "if rem > 0 {", "if 0 < rem {"),
-        "test": ("tests/encode.rs", "fn encode_all_ascii() {", "fn encode_all_ascii() { assert!(true);"),
+    "shlex-1.3.0": {
+        "function": ("src/bytes.rs", "if res == Some(b'\\n') {", "if Some(b'\\n') == res {"),
+        "test": ("src/lib.rs", "fn test_lineno() {", "fn test_lineno() { assert!(true);"),
     },
 }
 # A change for `verify`, after a first one that warms both tools.
@@ -70,15 +70,27 @@ class Crate:
     classic: Audit
     default: Audit
     unchanged: float
+    # `classic` with an empty cache, in a copy where `cargo test` has run.
+    seeded: float
     warm: list[Warm]
     cargo_mutants: Mutants
     cargo_gamma: Gamma | None
 
 
 @dataclass
+class Application:
+    """It is too slow for the peers, so it is held against `cargo test` alone."""
+
+    name: str
+    cargo_test: float
+    default: Audit
+
+
+@dataclass
 class PeerLimits:
     least_mutants: int
     whole_run_seconds: float
+    # For its tests. Its build takes as long as it needs.
     gamma_seconds: float
 
 
@@ -94,6 +106,7 @@ class Bench:
         cargo_test = self.workshop.cargo_test(floor)
         classic = tools.audit(ours, "--mutators=classic")
         unchanged = tools.audit(ours, "--mutators=classic").seconds
+        seeded = tools.audit(floor, "--mutators=classic").seconds
         warm = [
             self.after(edit, floor, ours, f"`run` after an edit of one {what}", "--mutators=classic")
             for what, edit in EDITS.get(name, {}).items()
@@ -113,10 +126,15 @@ class Bench:
             classic=classic,
             default=tools.audit(unpack(name)),
             unchanged=unchanged,
+            seeded=seeded,
             warm=warm,
             cargo_mutants=self.cargo_mutants(name, classic.mutants),
             cargo_gamma=tools.cargo_gamma(unpack(name), self.limits.gamma_seconds),
         )
+
+    def application(self, name: str) -> Application:
+        cargo_test = self.workshop.cargo_test(self.workshop.unpack(name))
+        return Application(name, cargo_test, self.tools.audit(self.workshop.unpack(name)))
 
     def cargo_mutants(self, name: str, mutants: int) -> Mutants:
         shards = max(1, mutants // self.limits.least_mutants)

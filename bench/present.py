@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from statistics import geometric_mean
 
-from measure import Crate
+from measure import Application, Crate
 from tools import Audit
 
 
@@ -47,7 +47,7 @@ def against_cargo_gamma(crates: list[Crate]) -> str:
         theirs = ["it judged nothing", ""]
         if peer:
             ratios.append(peer.seconds_per_mutant / ours)
-            caveat = f" ({peer.caveat})" if peer.caveat else ""
+            caveat = " (estimate)" if peer.is_estimate else ""
             theirs = [f"{peer.seconds_per_mutant * 1000:,.0f} ms{caveat}", times(ratios[-1])]
         rows.append([it.name, f"{ours * 1000:,.0f} ms", *theirs])
     return table("crate | redden | cargo-gamma | ratio", [*rows, mean_row([None, None, ratios])])
@@ -60,12 +60,24 @@ def plain_share(audit: Audit) -> str:
 def against_cargo_test(crates: list[Crate]) -> str:
     classic = [it.classic.seconds / it.cargo_test for it in crates]
     default = [it.default.seconds / it.cargo_test for it in crates]
+    seeded = [it.seeded / it.cargo_test for it in crates]
     rows = [
         [it.name, seconds(it.cargo_test), *map(times, ratios), plain_share(it.classic), seconds(it.unchanged)]
-        for it, *ratios in zip(crates, classic, default)
+        for it, *ratios in zip(crates, classic, default, seeded)
     ]
-    header = "crate | `cargo test` | `classic` | `default` | plain builds' share of `classic` | `classic` again, unchanged"
-    return table(header, [*rows, mean_row([None, classic, default, None, None])])
+    header = (
+        "crate | `cargo test` | `classic` | `default` | `classic` after your own `cargo test` | "
+        "plain builds' share of `classic` | `classic` again, unchanged"
+    )
+    return table(header, [*rows, mean_row([None, classic, default, seeded, None, None])])
+
+
+def applications_against_cargo_test(applications: list[Application]) -> str:
+    rows = [
+        [it.name, seconds(it.cargo_test), seconds(it.default.seconds), times(it.default.seconds / it.cargo_test)]
+        for it in applications
+    ]
+    return table("application | `cargo test` | `default` | ratio", rows)
 
 
 def warm_runs(crates: list[Crate]) -> str:
@@ -74,7 +86,9 @@ def warm_runs(crates: list[Crate]) -> str:
     for it in crates:
         cells = {warm.what: f"{seconds(warm.redden)}, {times(warm.redden / warm.cargo_test)}" for warm in it.warm}
         rows.append([it.name, *(cells.get(kind, "") for kind in kinds)])
-    return table(" | ".join(["crate", *kinds]), rows)
+    warm_of_all = [warm for it in crates for warm in it.warm]
+    means = mean_row([[it.redden / it.cargo_test for it in warm_of_all if it.what == kind] for kind in kinds])
+    return table(" | ".join(["crate", *kinds]), [*rows, means])
 
 
 def costs(audits: list[tuple[str, Audit]]) -> str:
@@ -96,13 +110,15 @@ def costs(audits: list[tuple[str, Audit]]) -> str:
     return table(header, rows)
 
 
-def tables(crates: list[Crate], generated: list[Audit]) -> dict[str, str]:
+def tables(crates: list[Crate], applications: list[Application], generated: list[Audit]) -> dict[str, str]:
     audits = [(f"{it.name} `classic`", it.classic) for it in crates]
     audits += [(f"{it.name} `default`", it.default) for it in crates]
+    audits += [(f"{it.name} `default`", it.default) for it in applications]
     return {
         "cargo-mutants": against_cargo_mutants(crates),
         "cargo-gamma": against_cargo_gamma(crates),
         "cargo-test": against_cargo_test(crates),
+        "applications": applications_against_cargo_test(applications),
         "warm": warm_runs(crates),
         "costs": costs([*audits, *(("generated", it) for it in generated)]),
     }

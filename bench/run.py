@@ -27,8 +27,9 @@ CRATES = [
     "regex-syntax-0.8.5",
     "bytes-1.12.2",
     "hexyl-0.17.0",
-    "base64-0.23.1",
+    "shlex-1.3.0",
 ]
+APPLICATIONS = ["fd-find-10.5.0"]
 
 
 def arguments() -> argparse.Namespace:
@@ -40,7 +41,7 @@ def arguments() -> argparse.Namespace:
     add("--peers", type=Path, default=ROOT / "target/peers", help="where the peers are installed")
     add("--peer-mutants", type=int, default=120, help="cargo-mutants first gets a shard of at least so many")
     add("--peer-seconds", type=float, default=900, help="it then runs in full, if that should take less")
-    add("--gamma-seconds", type=float, default=600, help="cargo-gamma is cut off after this long")
+    add("--gamma-seconds", type=float, default=60, help="cargo-gamma is cut off after testing so long")
     return parser.parse_args()
 
 
@@ -62,12 +63,16 @@ def main() -> None:
     limits = PeerLimits(args.peer_mutants, args.peer_seconds, args.gamma_seconds)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Workshop(Path(scratch), args.jobs), tools, limits)
-        crates = []
-        for name in args.crates or CRATES:
-            crates.append(bench.crate(name))
-            print(crates[-1], file=sys.stderr)
+        crates, applications = [], []
+        for name in args.crates or [*CRATES, *APPLICATIONS]:
+            if name in APPLICATIONS:
+                applications.append(bench.application(name))
+                print(applications[-1], file=sys.stderr)
+            else:
+                crates.append(bench.crate(name))
+                print(crates[-1], file=sys.stderr)
         generated = [] if args.crates else [bench.generated(size) for size in [10_000, 100_000]]
-    tables = present.tables(crates, generated)
+    tables = present.tables(crates, applications, generated)
     print(*tables.values(), sep="\n")
     if not args.crates:
         publish(tables, present.chart(crates))

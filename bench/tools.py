@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from workshop import Copy
+from workshop import Copy, Limit
 
 PEERS = ["cargo-mutants@27.1.0", "cargo-gamma@^0.4"]
 
@@ -34,8 +34,8 @@ class Mutants:
 @dataclass
 class Gamma:
     seconds_per_mutant: float
-    # "" for a whole run; "estimate" if it was cut off while testing, "at least" if before.
-    caveat: str
+    # It was cut off while testing.
+    is_estimate: bool
 
 
 @dataclass
@@ -83,20 +83,20 @@ class Tools:
             shards=shards,
         )
 
-    def cargo_gamma(self, copy: Copy, limit: float) -> Gamma | None:
-        """`None` if it judged nothing, and was not cut off."""
+    def cargo_gamma(self, copy: Copy, test_seconds: float) -> Gamma | None:
+        """`None` if it judged nothing."""
         program = [str(self.peers / "cargo-gamma"), "gamma", "run", f"-j{self.jobs}"]
         flags = ["--no-relaunch", "--progress=always", "--color=never"]
-        ran = copy.run([*program, *flags], (0, 1, 2, 3), limit)
+        ran = copy.run([*program, *flags], (0, 1, 2, 3), Limit(test_seconds, after="mutants evaluated"))
         progress = [
             (second, int(found[1]), int(found[2]))
             for second, line in ran.lines
             if (found := re.search(r"(\d+)/(\d+) mutants evaluated", line))
         ]
-        if progress and not ran.was_cut_off:
-            return Gamma(ran.seconds / progress[-1][2], "")
-        if progress and progress[-1][1]:
-            (began, _, _), (_, done, total) = progress[0], progress[-1]
-            return Gamma(began / total + (limit - began) / done, "estimate")
-        proposed = re.search(r"Mutated .*, (\d+) mutants", "".join(line for _, line in ran.lines))
-        return Gamma(limit / int(proposed[1]), "at least") if proposed and ran.was_cut_off else None
+        if not progress or not progress[-1][1]:
+            return None
+        began = progress[0][0]
+        _, done, total = progress[-1]
+        if not ran.was_cut_off:
+            return Gamma(ran.seconds / total, is_estimate=False)
+        return Gamma(began / total + test_seconds / done, is_estimate=True)

@@ -1,5 +1,6 @@
 """Cold copies of crates, and timed commands in them."""
 
+import math
 import os
 import signal
 import subprocess
@@ -24,13 +25,21 @@ class Ran:
 
 
 @dataclass
+class Limit:
+    """A command is cut off so many seconds after it has first printed this text."""
+
+    seconds: float
+    after: str
+
+
+@dataclass
 class Copy:
     """A project that nothing has built, with an empty cache of its own."""
 
     folder: Path
     cache: Path
 
-    def run(self, command: list[str], codes: tuple[int, ...], limit: float | None = None) -> Ran:
+    def run(self, command: list[str], codes: tuple[int, ...], limit: Limit | None = None) -> Ran:
         env = {**os.environ, "XDG_CACHE_HOME": str(self.cache), "RUST_BACKTRACE": "0"}
         env.pop("CARGO_TARGET_DIR", None)
         ran, started = Ran(), time.monotonic()
@@ -45,17 +54,22 @@ class Copy:
             start_new_session=True,
         )
 
+        deadline = math.inf
+
         def watch() -> None:
             while child.returncode is None:
                 ran.peak = max(ran.peak, high_water(child.pid))
-                if limit and time.monotonic() - started > limit and not ran.was_cut_off:
+                if time.monotonic() > deadline and not ran.was_cut_off:
                     ran.was_cut_off = True
                     os.killpg(child.pid, signal.SIGINT)
                 time.sleep(0.05)
 
         threading.Thread(target=watch, daemon=True).start()
         try:
-            ran.lines = [(time.monotonic() - started, line) for line in child.stdout or []]
+            for line in child.stdout or []:
+                ran.lines.append((time.monotonic() - started, line))
+                if limit and limit.after in line:
+                    deadline = min(deadline, time.monotonic() + limit.seconds)
             child.wait()
         finally:
             with suppress(ProcessLookupError):
