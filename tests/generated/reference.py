@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 SUPPORT = Path(__file__).with_name("support.rs")
-TEST_SECONDS = 10
+# Of processor time, so that a busy machine makes no hang. A call that ends takes milliseconds.
+TEST_SECONDS = 1
 # The one lint that kills. A cap on lints would let an endless constant run for ever.
 TIME_LIMIT_LINT = "long_running_const_eval"
 MAIN = """
@@ -54,10 +55,8 @@ class Reference:
     def observe(self, index: int, call: Call) -> str | None:
         """The events of one call in a process of its own; `None` if it crashes or hangs."""
         command = [str(self.folder / "main"), str(index), str(call.a), str(call.b), call.kinds]
-        try:
-            ran = subprocess.run(command, capture_output=True, text=True, timeout=TEST_SECONDS, env={}, check=False)
-        except subprocess.TimeoutExpired:
-            return None
+        limited = ["/bin/sh", "-c", f'ulimit -c 0; ulimit -t {TEST_SECONDS}; exec "$@"', "sh", *command]
+        ran = subprocess.run(limited, capture_output=True, text=True, env={}, check=False)
         return ran.stdout if ran.returncode == 0 else None
 
     def _compile(self, modules: set[int]) -> set[int]:

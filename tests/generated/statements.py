@@ -224,11 +224,34 @@ def tables(scope: Scope) -> str:
     return read
 
 
+def loops(scope: Scope) -> str:
+    """Edits make these endless: in one state, in a cycle of states, or with a count that goes on growing.
+
+    They record nothing, and a `u8` wraps soon, so a mutant that ends at all ends at once.
+    """
+    name, walker = scope.name("turn"), scope.name("Walk")
+    step, end = scope.random.choice([1, 3, 5]), scope.random.randint(7, 20)
+    bodies = [
+        f"let mut at = n as u8;\n    while at < {end} {{ at += {step}; }}\n    at as u32",
+        f"let mut at = n as u8;\n    while at != {end} {{ at = at.wrapping_add({step}); }}\n    at as u32 + n",
+        "let mut left = n;\n    let mut turns = 0_u64;\n    while left > 0 { left /= 2; turns += 1; }\n    turns as u32",
+        f"let mut at = n as u8;\n    loop {{ if at >= {end} {{ break; }} at += {step}; }}\n    at as u32",
+        f"{walker}(n as u8).last().unwrap_or(0) as u32",
+    ]
+    body = scope.random.choice(bodies)
+    if walker in body:
+        onward = f"if self.0 > {end} {{ return None; }} self.0 += {step}; Some(self.0)"
+        members = f"type Item = u8;\n    fn next(&mut self) -> Option<u8> {{ {onward} }}"
+        scope.items.append(f"struct {walker}(u8);\n\nimpl Iterator for {walker} {{\n    {members}\n}}")
+    scope.items.append(f"fn {name}(n: u32) -> u32 {{\n    {body}\n}}")
+    return f"note({name}({scope.variable()} % 7));"
+
+
 def simple(scope: Scope) -> str:
     return scope.pick(lambda: f"note({number(scope)});", lambda: temporaries(scope), lambda: inference(scope))
 
 
-# The last kinds are rare because their mutants go to the plain engine, which builds each one.
+# The last kinds are rare because their mutants hang, or go to the plain engine, which builds each one.
 WEIGHTS: dict[Callable[[Scope], str], float] = {
     binding: 6,
     new_guard: 8,
@@ -242,6 +265,7 @@ WEIGHTS: dict[Callable[[Scope], str], float] = {
     macros: 3,
     iterators: 2,
     constants: 2,
+    loops: 1.5,
     lines: 1,
     local_items: 0.5,
     tables: 0.5,
