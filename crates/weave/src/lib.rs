@@ -27,6 +27,7 @@ mod placing;
 mod reduced;
 mod render;
 mod shape;
+mod slots;
 mod splice;
 mod survey;
 mod temporaries;
@@ -45,6 +46,7 @@ pub use infection::Infection;
 pub use lasting::Blamed;
 pub use reduced::Suspects;
 pub use render::Switch;
+pub use slots::{CodeBySlot, Slots};
 pub use variants::VARIANTS_MARK;
 pub use weave::{Placement, Weave};
 

@@ -1,6 +1,6 @@
 //! All the woven files of a project.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Lines, Mutant, Span, Verdict};
@@ -8,18 +8,18 @@ use redden_syntax::in_parallel;
 
 use crate::file_plan::{FilePlan, State};
 use crate::render::{EditedCode, Woven, render};
+use crate::slots::Blocks;
 use crate::survey::Survey;
 use crate::{CauseRule, File, Obstacle, Switch};
-
-/// Each file's slots start at a multiple of this, so that most edits renumber no other file.
-const SLOT_BLOCK: u32 = 64;
 
 pub struct Weave<'a> {
     /// Sorted by path.
     pub(crate) plans: Vec<FilePlan<'a>>,
     pub(crate) woven: Vec<Woven>,
-    /// Where each file's slots start, and where the last one's end.
-    first_slots: Vec<u32>,
+    /// For each file.
+    pub(crate) blocks: Vec<Blocks>,
+    /// By its first slot, the file of each block.
+    pub(crate) files_by_slot: BTreeMap<u32, usize>,
     /// Some error pointed at nothing woven, so what was taken back for it may have been in vain.
     pub(crate) has_guessed: bool,
 }
@@ -45,27 +45,22 @@ impl<'a> Weave<'a> {
             FilePlan::new((*file).clone(), &exporting_macros, locations.clone())
         });
         let woven = plans.iter().map(|_| Woven::default()).collect();
-        let mut weave = Self { plans, woven, first_slots: Vec::new(), has_guessed: false };
+        let mut weave = Self {
+            plans,
+            woven,
+            blocks: Vec::new(),
+            files_by_slot: BTreeMap::new(),
+            has_guessed: false,
+        };
         weave.number_slots();
         weave.render(&(0..files.len()).collect());
         weave
     }
 
-    pub(crate) fn number_slots(&mut self) {
-        self.first_slots = vec![0];
-        for (index, plan) in self.plans.iter().enumerate() {
-            let probes: usize = plan.cause_probes.values().map(|it| it.probes.len()).sum();
-            let families = plan.families.len();
-            // Each mutant may need a second slot, to mark its site.
-            let needed = (2 * plan.states.len() + plan.owned.len() + probes + families) as u32;
-            self.first_slots.push(self.first_slots[index] + needed.next_multiple_of(SLOT_BLOCK));
-        }
-    }
-
     pub(crate) fn render(&mut self, files: &BTreeSet<usize>) {
         let files = Vec::from_iter(files.iter().copied());
         let rendered =
-            in_parallel(&files, |&file| render(&self.plans[file], file, self.first_slots[file]));
+            in_parallel(&files, |&file| render(&self.plans[file], file, &self.blocks[file]));
         for (file, woven) in files.into_iter().zip(rendered) {
             self.woven[file] = woven;
         }
@@ -73,10 +68,6 @@ impl<'a> Weave<'a> {
 
     pub(crate) fn file_index(&self, path: &Utf8Path) -> Option<usize> {
         self.plans.binary_search_by_key(&path, |plan| plan.file.path).ok()
-    }
-
-    pub fn slots(&self) -> u32 {
-        self.first_slots[self.plans.len()]
     }
 
     /// Each file's woven text.
@@ -121,7 +112,8 @@ impl<'a> Weave<'a> {
     }
 
     fn woven_with(&self, switch: Switch) -> Option<&Woven> {
-        self.woven.get(self.first_slots.partition_point(|&first| first <= switch.slot) - 1)
+        let (_, &file) = self.files_by_slot.range(..=switch.slot).next_back()?;
+        self.woven.get(file)
     }
 
     /// The edits of constants to which the compiler has given another value than the original's.

@@ -15,6 +15,7 @@ use crate::file_plan::{FilePlan, Site, State};
 use crate::flatten::flatten;
 use crate::host::EditedArm;
 use crate::shape::Position;
+use crate::slots::Blocks;
 use crate::splice::{At, Splicer};
 use crate::tree::{Arm, Function, Kind};
 use crate::variants::FamilyId;
@@ -80,7 +81,7 @@ enum Label {
     CloseVariantPart,
 }
 
-pub(crate) fn render(plan: &FilePlan<'_>, file: usize, first_slot: u32) -> Woven {
+pub(crate) fn render(plan: &FilePlan<'_>, file: usize, blocks: &Blocks) -> Woven {
     // In 2015 a leading `::` means the crate's own root.
     let root = if plan.file.edition == Edition::E2015 { "" } else { "::" };
     let mut renderer = Renderer {
@@ -89,16 +90,21 @@ pub(crate) fn render(plan: &FilePlan<'_>, file: usize, first_slot: u32) -> Woven
         lines: Lines::new(plan.file.text),
         runtime: format!("{root}{RUNTIME_CRATE}"),
         splicer: Splicer::new(),
-        next_slot: first_slot,
+        next_slot: 0,
         woven: Woven::default(),
     };
     for (owner, mutants) in plan.owned.iter().enumerate() {
         if let Some(mutants) = mutants {
+            let slots = &blocks.owners[owner].slots;
+            renderer.next_slot = slots.start;
             renderer.owner(owner, mutants);
+            assert!(renderer.next_slot <= slots.end, "an owner has taken another's slots");
         }
     }
     renderer.constants();
+    renderer.next_slot = blocks.families.slots.start;
     renderer.variants();
+    assert!(renderer.next_slot <= blocks.families.slots.end, "a family has taken another's slots");
     let (text, labels) = renderer.splicer.apply(plan.file.text);
     let mut woven = Woven { text, ..renderer.woven };
     let mut starts = BTreeMap::new();

@@ -5,6 +5,7 @@ mod causes;
 mod effects;
 mod hosts;
 mod reduced;
+mod slots;
 mod texts;
 mod variants;
 

@@ -5,7 +5,7 @@ use redden_model::{Lines, Span};
 use redden_syntax::Edition;
 
 use super::{Marked, table};
-use crate::{File, Placement, Weave};
+use crate::{File, Weave};
 
 fn text(weave: &Weave<'_>) -> String {
     weave.texts().map(|(_, text)| text).collect()
@@ -42,8 +42,8 @@ fn a_function_starts_with_its_mark_and_its_twins() {
     let expected = expect![[r#"
         fn f() { loop { while a { for b in c {} } } } fn g() {} ⇒ fn f() {enter(0,0); loop {step(); while a {step(); for b in c {step();} } } } fn g() {enter(1,0);}
         fn f() { #![a] #![b] g() } #[c] fn g() {} ⇒ fn f() { #![a] #![b]enter(0,0); g() } #[c] fn g() {enter(1,0);}
-        const fn f() { loop {} } fn g() {} ⇒ const fn f() { loop {} } fn g() {enter(0,0);}
-        const fn f() -> u8 { «g()→0→1» } fn g() {} ⇒ const fn f() -> u8 {match enter(0,2){1=>{return {{ 0 } };}2=>{return {{ 1 } };}_=>{}}; g() } fn g() {enter(2,0);}
+        const fn f() { loop {} } fn g() {} ⇒ const fn f() { loop {} } fn g() {enter(1,0);}
+        const fn f() -> u8 { «g()→0→1» } fn g() {} ⇒ const fn f() -> u8 {match enter(0,2){1=>{return {{ 0 } };}2=>{return {{ 1 } };}_=>{}}; g() } fn g() {enter(5,0);}
         fn f() { g(«Some(1)→None») } ⇒ fn f() {match enter(0,1){1=>{return {{ g(None) } };}_=>{}}; at(1,0);g(Some(1)) }
         fn f() -> impl Iterator { «g()→empty()→once(1)» } ⇒ fn f() -> impl Iterator {match enter(0,2){1=>{return Either::That(Either::This({{ empty() } }));}2=>{return Either::That(Either::That({{ once(1) } }));}_=>{}};Either::This({ g() })}
         fn f() -> Option<impl Iterator> { «g()→None» } ⇒ fn f() -> Option<impl Iterator> {match enter(0,1){1=>{return ({{ None } }).map(|__v|Either::That(__v));}_=>{}};({ g() }).map(|__v|Either::This(__v))}
@@ -77,24 +77,6 @@ fn test_code_is_left_as_it_is_and_2015_names_the_runtime_without_a_root() {
     let test_only = &[Span::new(0, 0), Span::new(10, 19)];
     let file = File { edition: Edition::E2015, test_only, ..marked.file("a.rs") };
     assert_eq!(text(&Weave::new(vec![file], &[])), "fn f() {__rd::enter(0,0);} fn t() {}");
-}
-
-#[test]
-fn each_file_s_slots_start_a_block() {
-    let small = Marked::new("fn f() { g(«1→2→3») } fn g() { «h()→» }");
-    let full = Marked::new(&format!("fn f() {{ g(«1{}») }}", "→2".repeat(32)));
-    let weave = Weave::new(vec![small.file("c.rs"), full.file("b.rs"), small.file("a.rs")], &[]);
-    assert_eq!(weave.slots(), 256);
-    let entries = weave.entries().map(|(file, body, slot)| format!("{file} {} {slot}", body.start));
-    assert_eq!(
-        Vec::from_iter(entries),
-        ["a.rs 7 0", "a.rs 23 3", "b.rs 7 64", "c.rs 7 192", "c.rs 23 195"]
-    );
-    let switches = weave.placements().skip(35).map(|(_, placement)| match placement {
-        Placement::Switch(switch) => (switch.site, switch.slot),
-        other => panic!("{other:?}"),
-    });
-    assert_eq!(Vec::from_iter(switches), [(193, 193), (193, 194), (195, 195)]);
 }
 
 #[test]
