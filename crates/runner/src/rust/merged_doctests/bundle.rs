@@ -12,7 +12,7 @@ use super::{Folder, name_file, source};
 use crate::rust::libtest::take_option;
 
 /// Fewer doctests do not earn back rustdoc's first run.
-const FEWEST: usize = 3;
+pub(super) const FEWEST: usize = 3;
 /// rustc reports the errors of names, of types and of lints in turn, and the code is read last.
 const MOST_TRIES: usize = 5;
 /// Opens the name of each doctest's module and file. Its number and a `_` follow.

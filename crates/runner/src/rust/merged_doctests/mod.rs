@@ -21,7 +21,7 @@ use std::time::Instant;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use self::bundle::Doctest;
+use self::bundle::{Doctest, FEWEST};
 use self::call::Call;
 pub(super) use self::call::stand_before_rustc;
 use super::cargo::{Build, Cargo};
@@ -162,12 +162,13 @@ fn run_merged(merging: &Merging, as_given: &dyn Fn() -> Command) -> io::Result<O
     }
     let mut doctests = doctests_to_merge(&output, calls);
     doctests.retain(|it| !merging.apart.contains(item_of(&it.name)));
-    let merged = bundle::build_all(&doctests, &folder)?;
+    let merged = if merging.folder.is_some() {
+        build_and_note_cost(&doctests, &folder)?
+    } else {
+        bundle::build_all(&doctests, &folder)?
+    };
     if merged.is_empty() {
         return Ok(None);
-    }
-    if merging.folder.is_some() {
-        note_cost_saved(&merged, &folder)?;
     }
     with_shim().status().map(Some)
 }
@@ -192,18 +193,44 @@ fn doctests_to_merge(output: &str, mut calls: BTreeMap<String, Call>) -> Vec<Doc
     names.into_iter().filter_map(doctest).collect()
 }
 
-/// An edit can make any doctest need a build of its own, so the limits must allow for that.
-fn note_cost_saved(merged: &[&Doctest], folder: &Folder) -> io::Result<()> {
-    let sample = merged.iter().find(|it| !it.call.is_only_checked()).unwrap_or(&merged[0]);
+/// An edit can make any doctest need a build of its own, so the limits must allow for that. One is
+/// built so beside the bundles, which keep only one core busy.
+fn build_and_note_cost<'d>(
+    doctests: &'d [Doctest],
+    folder: &Folder,
+) -> io::Result<Vec<&'d Doctest>> {
+    let early = sample_of(doctests.iter()).filter(|_| doctests.len() >= FEWEST);
+    let (merged, early_cost) = std::thread::scope(|scope| {
+        let timing = scope.spawn(|| early.map(|sample| cost_apart(sample, folder)));
+        (bundle::build_all(doctests, folder), timing.join())
+    });
+    let merged = merged?;
+    let Some(sample) = sample_of(merged.iter().copied()) else { return Ok(merged) };
+    // One that was not merged may not even compile, and then says nothing of the others.
+    let is_early_merged = merged.iter().any(|it| early.is_some_and(|early| early.name == it.name));
+    let each = match early_cost {
+        Ok(Some(cost)) if is_early_merged => cost?,
+        _ => cost_apart(sample, folder)?,
+    };
+    let saved: Cost = std::iter::repeat_n(each, merged.len()).sum();
+    fs_err::write(folder.cost_saved(), serde_json::to_vec(&saved)?)?;
+    Ok(merged)
+}
+
+/// The first that is linked, if any is.
+fn sample_of<'d>(doctests: impl Iterator<Item = &'d Doctest>) -> Option<&'d Doctest> {
+    doctests.min_by_key(|it| it.call.is_only_checked())
+}
+
+fn cost_apart(doctest: &Doctest, folder: &Folder) -> io::Result<Cost> {
     let program = folder.0.join("sample");
     let began = Instant::now();
-    sample.call.compile_apart(&program)?;
-    let saved = Cost {
-        cpu: began.elapsed().as_secs_f64() * merged.len() as f64,
-        written: program.metadata().map_or(0, |it| it.len()) * merged.len() as u64,
+    doctest.call.compile_apart(&program)?;
+    Ok(Cost {
+        cpu: began.elapsed().as_secs_f64(),
+        written: program.metadata().map_or(0, |it| it.len()),
         ..Cost::default()
-    };
-    fs_err::write(folder.cost_saved(), serde_json::to_vec(&saved)?)
+    })
 }
 
 /// A signal is passed on, since one from outside says nothing about the code.
