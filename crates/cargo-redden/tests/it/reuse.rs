@@ -108,6 +108,49 @@ fn a_hang_stands_until_its_killer_or_what_that_ran_changes() {
 }
 
 #[test]
+fn a_hang_stands_through_an_edit_of_code_that_its_killer_never_came_to() {
+    let code = "pub fn count(n: u32) -> u32 {\n    let mut i = 0;\n    while i < n {\n        \
+        i += 1;\n    }\n    i\n}\npub fn before() -> u32 {\n    3\n}\npub fn after() -> u32 {\n    1\n}\n\
+        #[test]\nfn a() {\n    assert!(count(before()) < 9 * after());\n}\n";
+    let project = Project::with_lib(code);
+    let launches = |verdict| {
+        let ran = project.logged("--recheck 0 -F \\+=.with.\\*=");
+        assert_eq!(project.verdict("with *="), verdict);
+        ran.said.contains("engine=woven}: launch")
+    };
+    assert!(launches("killed-by-test/hang"));
+    project.edit("src/lib.rs", "    1\n", "    2\n");
+    assert!(!launches("killed-by-test/hang"));
+    project.edit("src/lib.rs", "    3\n", "    4\n");
+    assert!(launches("killed-by-test/hang"));
+}
+
+#[test]
+fn a_test_is_measured_again_only_if_it_has_entered_edited_code() {
+    let code = "pub fn first(n: u32) -> bool {\n    n > 1\n}\n\
+        pub fn over(n: u32) -> bool {\n    n > 10\n}\n\
+        pub fn line() -> u32 {\n    line!()\n}\n\
+        #[test]\nfn firsts() {\n    assert!(first(10));\n}\n\
+        #[test]\nfn overs() {\n    assert!(over(12));\n}\n\
+        #[test]\nfn lines() {\n    assert_eq!(line(), 8);\n}\n";
+    let project = Project::with_lib(code);
+    let audit = || project.logged("--recheck 0 --mutators boundary");
+    audit().exits(2).says("recalled the baseline kept=0");
+    let over = || project.entry("5:7: replace > with >=").judgement;
+    let measured = over();
+    // The function outgrows its slots, and no other moves.
+    project.edit("src/lib.rs", "n > 1\n", "n > 1 && n < 20 && n < 30\n");
+    audit().exits(2).says("recalled the baseline kept=2");
+    assert_eq!(over(), measured);
+    project.edit("src/lib.rs", "n < 30", "!over(n)");
+    audit().exits(2).says("recalled the baseline kept=2");
+    assert_eq!(over().verdict.words(), ("killed-by-test", "assertion"));
+    // No piece that `lines` has entered is edited, and it is red.
+    project.edit("src/lib.rs", "!over(n)", "\n!over(n)");
+    audit().exits(4).says("`lines`");
+}
+
+#[test]
 fn a_kill_does_not_outlast_a_new_test_that_leaves_state_for_its_killer() {
     let code = "use std::sync::atomic::{AtomicU32, Ordering};\n\
         static LAST: AtomicU32 = AtomicU32::new(0);\n\

@@ -70,6 +70,11 @@ const EARLY: Allowance = Allowance { times: 2.0, plus: 0.1 };
 const WORKING: Allowance = Allowance { times: 8.0, plus: 3.0 };
 const WAITING: Allowance = Allowance { times: 5.0, plus: 5.0 };
 
+/// The steps that are allowed to tests which take so many with no mutant.
+pub(super) fn step_limit(usual_steps: u64) -> u64 {
+    1_000_000 + 10 * usual_steps
+}
+
 /// What the user has asked of the limits, which are otherwise derived from the baseline.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LimitRules {
@@ -110,7 +115,7 @@ impl LimitRules {
         let floor = Floor { working: self.floor(), asleep: self.floor(), tests: 0 };
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
         let written = Some(self.written.unwrap_or(LEAST_WRITES.max(4 * usual.written)));
-        let steps = 1_000_000 + 10 * usual.steps;
+        let steps = step_limit(usual.steps);
         if let Some(seconds) = self.wall() {
             let wall = Some(seconds);
             let spin = Some((steps, seconds));

@@ -24,7 +24,7 @@ mod verdict;
 pub(crate) use self::control::{Start, is_borne_out, with_earlier_tests};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
-pub(crate) use self::last_run::{is_steady_with_threads, run_shared};
+pub(crate) use self::last_run::{begin_with_last_runs, is_steady_with_threads, run_shared};
 pub(crate) use self::limits::{
     Floor, Limit, LimitRules, Limits, Usage, exceeded, is_worth_a_proof,
 };
@@ -42,4 +42,7 @@ pub(crate) use self::test_runner::{
 pub(crate) use self::together::{
     Said, are_green, is_all_green, is_ever_red, killers_that_hold, red_by_chance, run_all,
 };
-pub(crate) use self::verdict::{Decision, Policy, Run, judge};
+pub(crate) use self::verdict::{
+    Decision, LastKill, Policy, Run, SlowEnd, SlowRed, is_slow_to_repeat, judge, judge_again,
+    lead_up,
+};

@@ -1,10 +1,13 @@
 //! Is a red a kill? Only if it comes again, and from a test that is not flaky.
 
+mod last_kill;
+
 use std::collections::BTreeSet;
 
 use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
 use tracing::debug;
 
+pub(crate) use self::last_kill::{LastKill, SlowEnd, SlowRed, is_slow_to_repeat, lead_up};
 use super::health::TestHealth;
 use super::limits::{Limit, LimitRules};
 use super::order::is_quick;
@@ -41,9 +44,13 @@ pub(crate) struct Decision {
     pub(crate) ran_all_binaries: bool,
     /// This binary was red only with threads, which counts if it is steady so with no mutant.
     pub(crate) red_with_threads: Option<BinaryId>,
+    /// The tests that seemed to hang, and were passed over.
+    pub(crate) set_aside: BTreeSet<TestName>,
+    /// What proves its kill, if that is slow to repeat.
+    pub(crate) slow_red: Option<SlowRed>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Run {
     pub(crate) batch: Batch,
     /// The sites that its trace names.
@@ -58,6 +65,8 @@ impl Decision {
             runs: Vec::new(),
             ran_all_binaries: false,
             red_with_threads: None,
+            set_aside: BTreeSet::new(),
+            slow_red: None,
         }
     }
 
@@ -68,6 +77,7 @@ impl Decision {
         self.runs.append(&mut later.runs);
         self.ran_all_binaries |= later.ran_all_binaries;
         self.red_with_threads = self.red_with_threads.or(later.red_with_threads);
+        self.slow_red = later.slow_red;
     }
 }
 
@@ -78,12 +88,28 @@ pub(crate) fn judge(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<Decision> {
-    let mut judge = Judge { tests: plan.tests, health, policy, runner, found: Found::default() };
+    judge_again(plan, None, health, policy, runner)
+}
+
+/// As [`judge`], and the killer of an earlier job comes first.
+pub(crate) fn judge_again(
+    plan: &Plan<'_>,
+    last_kill: Option<&LastKill>,
+    health: &TestHealth,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<Decision> {
+    let found = Found::default();
+    let mut judge = Judge { tests: plan.tests, last_kill, health, policy, runner, found };
+    let tried = judge.try_last_killer(plan)?;
     for (at, batch) in plan.batches.iter().enumerate() {
         let may_reach = at < plan.reaching;
         let wants_more_killers = policy.wants_all_killers && may_reach;
         if !judge.found.kills.is_empty() && !wants_more_killers {
             break;
+        }
+        if may_reach && tried.as_ref() == Some(batch) {
+            continue;
         }
         let Some(batch) = judge.without_flaky_tests(batch, may_reach) else { continue };
         let later = plan.batches.get(at + 1..plan.reaching).unwrap_or_default();
@@ -102,13 +128,25 @@ pub(crate) fn judge(
     if ran_all_binaries {
         judge.try_all_in_order()?;
     }
-    let Found { kills, doubt, suspects, runs, red_with_threads, .. } = judge.found;
+    let Found { kills, doubt, suspects, runs, red_with_threads, set_aside, slow_red, .. } =
+        judge.found;
+    let is_proved = |test| kills.iter().any(|it| it.test == test && is_slow_to_repeat(it));
+    let slow_red = slow_red.and_then(|(test, red)| is_proved(test).then_some(red));
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
-    Ok(Decision { verdict, suspects, runs, ran_all_binaries, red_with_threads })
+    Ok(Decision {
+        verdict,
+        suspects,
+        runs,
+        ran_all_binaries,
+        red_with_threads,
+        set_aside,
+        slow_red,
+    })
 }
 
 struct Judge<'a> {
     tests: &'a TestList,
+    last_kill: Option<&'a LastKill>,
     health: &'a TestHealth,
     policy: Policy,
     runner: &'a mut dyn TestRunner,
@@ -124,6 +162,9 @@ struct Found {
     runs: Vec<Run>,
     leaves_files: bool,
     has_set_aside: bool,
+    set_aside: BTreeSet<TestName>,
+    /// With the test that was red in it.
+    slow_red: Option<(TestName, SlowRed)>,
     /// The binaries that have been run whole, since a red of theirs did not come beside other tests.
     run_whole: BTreeSet<BinaryId>,
     red_with_threads: Option<BinaryId>,
@@ -253,9 +294,12 @@ impl Judge<'_> {
         how.exclusive |= self.tests.names(batch).any(|it| self.health.is_exclusive(it));
         let ran = self.runner.run(batch, how)?;
         let sites = ran.trace.map(|trace| trace.sites).unwrap_or_default();
-        self.found.runs.push(Run { batch: batch.clone(), sites });
+        let run = Run { batch: batch.clone(), sites };
+        let outcome = self.believed(ran.outcome);
+        self.note_slow_red(&run, how, &outcome);
+        self.found.runs.push(run);
         self.found.leaves_files |= ran.leaves_files;
-        Ok(self.believed(ran.outcome))
+        Ok(outcome)
     }
 
     /// The outcome, less the reds that prove nothing.
@@ -360,9 +404,18 @@ impl Judge<'_> {
     }
 
     fn try_batch(&mut self, batch: &Batch, ending: Ending) -> Result<Option<SetAside>> {
+        self.try_batch_until(batch, ending, !self.policy.wants_all_killers)
+    }
+
+    fn try_batch_until(
+        &mut self,
+        batch: &Batch,
+        ending: Ending,
+        may_stop_at_red: bool,
+    ) -> Result<Option<SetAside>> {
         let (tests, is_divisible) =
             (self.tests.test_ids(batch), self.tests[batch.binary].is_divisible);
-        let stops_at_red = is_divisible && tests.len() > 1 && !self.policy.wants_all_killers;
+        let stops_at_red = is_divisible && tests.len() > 1 && may_stop_at_red;
         let limits = match ending {
             Ending::Early => self.policy.limits.with_early_end(self.tests.cost(batch)),
             Ending::Late => self.policy.limits.for_tests(self.tests.cost(batch)),
@@ -370,6 +423,7 @@ impl Judge<'_> {
         match self.run_within(batch, RunOptions { stops_at_red, ..RunOptions::within(limits) })? {
             RunOutcome::SetAside(at) => {
                 let at = at.filter(|_| is_divisible);
+                self.found.set_aside.extend(at.map(|at| self.tests[batch.binary][at].name.clone()));
                 let rest = tests.into_iter().filter(|&test| at.is_some_and(|at| test > at));
                 return Ok(Some(SetAside {
                     suspect: at.map(|at| Batch::only(batch.binary, vec![at])),
@@ -428,6 +482,9 @@ impl Judge<'_> {
             || names.iter().any(|test| self.health.is_exclusive(test));
         let threads = self.health.threads_of(&self.tests[batch.binary]);
         let neighbours = run_with_neighbours(self.tests, batch, &red_tests, threads);
+        // With something that another worker holds, any red must come again with nothing else running.
+        let is_certain = first.is_certain
+            || neighbours.is_none() && !exclusive && self.repeats_last_kill(&first.kill);
         let with_neighbours = match neighbours.and_then(|it| self.without_flaky_tests(&it, false)) {
             None => WithNeighbours::Unknown,
             // A hang is too slow to prove time after time, so one green run is believed.
@@ -445,7 +502,7 @@ impl Judge<'_> {
                 return Ok(());
             }
             WithNeighbours::Green => return self.try_whole_once(batch.binary),
-            WithNeighbours::Unknown if first.is_certain => {
+            WithNeighbours::Unknown if is_certain => {
                 self.keep(reds.into_iter().map(|red| red.kill).collect());
                 return Ok(());
             }

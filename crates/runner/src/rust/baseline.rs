@@ -26,6 +26,10 @@ pub(crate) struct Measured {
 }
 
 impl Measured {
+    pub(crate) fn was_ever_red(&self) -> bool {
+        !self.red_at_first.is_empty() || self.binary.facts.needs_threads
+    }
+
     pub(crate) fn update(&self, health: &mut TestHealth) {
         for test in &self.red_at_first {
             health.mark_exclusive(test.clone(), "it was red in the baseline");

@@ -281,11 +281,22 @@ impl<'a> Scheduler<'a> {
             Recalled::Miss(reason) => debug!(reason, "cache miss"),
         }
         let has_runs = !plan.batches.is_empty();
-        let green_runs = engine.verdicts().take_green_runs(mutant, &mut plan);
-        let batches = if engine.shares_last_runs() { plan.take_last_runs() } else { Vec::new() };
+        let mut green_runs = engine.verdicts().take_green_runs(mutant, &mut plan);
+        let last_kill = engine.verdicts().last_kill(mutant, &plan);
+        let mut batches = Vec::new();
         let mut decision = match engine.activate(worker, Some(mutant))? {
             Activation::Ready(mut runner) => {
-                judge::judge(&plan, &self.health, engine.policy(), &mut *runner)?
+                let health = &self.health;
+                let policy = engine.policy();
+                if engine.shares_last_runs() {
+                    if engine.verdicts().has_survived(mutant) {
+                        let runs =
+                            judge::begin_with_last_runs(&mut plan, health, policy, &mut *runner)?;
+                        green_runs.extend(runs);
+                    }
+                    batches = plan.take_last_runs();
+                }
+                judge::judge_again(&plan, last_kill.as_ref(), health, policy, &mut *runner)?
             }
             Activation::Decided(verdict) => Decision::without_tests(verdict),
         };

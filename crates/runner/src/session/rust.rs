@@ -85,8 +85,9 @@ impl<'a> Rust<'a> {
             overturned,
             sandbox,
         };
-        let woven = Woven::start(setup, job.mutants, progress, health)?;
+        let mut woven = Woven::start(setup, job.mutants, progress, health)?;
         self.observed.add(&woven.engine.inputs)?;
+        woven.engine.store_baseline()?;
         Ok(woven)
     }
 

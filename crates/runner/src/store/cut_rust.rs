@@ -31,7 +31,8 @@ pub(crate) fn cut_rust(project: &Project, observed: &Observed<'_>) -> Pieces {
     let mut pieces = Pieces::of_tests(observed.tests);
     add_functions(project, observed, &mut pieces);
     let parts = separate_parts(project, observed);
-    pieces.tests = keys_of_tests(project, observed, &parts, &pieces);
+    pieces.test_texts = keys_of_texts(project, observed, &parts);
+    pieces.tests = keys_with_entered_code(observed, &pieces);
     pieces.do_keys_cover_entered_code = true;
     leave_rest(project, &parts, &mut pieces);
     pieces
@@ -59,12 +60,24 @@ fn add_functions(project: &Project, observed: &Observed<'_>, pieces: &mut Pieces
     }
 }
 
-/// For each unit, a digest of its tests' names and texts, and of the functions that it enters.
-fn keys_of_tests(
+/// For each unit, a digest of its text's key and of the functions that it enters.
+fn keys_with_entered_code(observed: &Observed<'_>, pieces: &Pieces) -> HashMap<Unit, TestKey> {
+    let mut keys = HashMap::new();
+    for (unit, hits) in observed.traces {
+        // The order of the hits is that of their slots, which another weave may give out otherwise.
+        let entered = BTreeSet::from_iter(hits.iter().filter_map(|(it, _)| pieces.entries.get(it)));
+        let entered = entered.into_iter().filter_map(|&piece| pieces.digest_of(piece));
+        let text = pieces.test_texts[unit].to_string();
+        keys.insert(*unit, TestKey::new([text.as_str()].into_iter().chain(entered)));
+    }
+    keys
+}
+
+/// For each unit, a digest of its tests' names and texts, and of the functions that leave no trace.
+fn keys_of_texts(
     project: &Project,
     observed: &Observed<'_>,
     parts: &Parts<'_>,
-    pieces: &Pieces,
 ) -> HashMap<Unit, TestKey> {
     let mut test_texts = HashMap::<&str, Vec<_>>::new();
     let mut unrecorded = Vec::new();
@@ -81,7 +94,7 @@ fn keys_of_tests(
     // Any test may have run a function that does not record its entry.
     let unrecorded = digest(unrecorded);
     let mut units = HashMap::new();
-    for (unit, hits) in observed.traces {
+    for (unit, _) in observed.traces {
         let batch = Batch { binary: unit.binary, tests: unit.test.map(|test| vec![test]) };
         // A doctest's text is in the rest, and its line does not matter.
         let names =
@@ -101,8 +114,6 @@ fn keys_of_tests(
         if observed.opaque.contains(&unit.binary) {
             parts.extend(BTreeSet::from_iter(test_texts.values().flatten().map(|(text, _)| text)));
         }
-        let entered = hits.iter().filter_map(|(site, _)| pieces.entries.get(site));
-        parts.extend(entered.filter_map(|&piece| pieces.digest_of(piece)));
         parts.push(&unrecorded);
         units.insert(*unit, TestKey::new(parts));
     }

@@ -32,6 +32,8 @@ pub(crate) struct Pieces {
     pub(super) tests: HashMap<Unit, TestKey>,
     /// Whether a test's key also changes with the functions that it enters with no mutant.
     pub(super) do_keys_cover_entered_code: bool,
+    /// For Rust, keys that do not change with those functions.
+    pub(super) test_texts: HashMap<Unit, TestKey>,
     /// Every name that a killer can have.
     pub(super) test_names: HashSet<TestName>,
 }
@@ -129,6 +131,16 @@ impl Pieces {
             self.entries.iter().map(|(&site, &function)| (function, site)).collect()
         });
         functions.iter().filter_map(|function| sites.get(function).copied()).collect()
+    }
+
+    /// The key of a whole binary or of one test, whatever it enters. Several tests have none.
+    pub(super) fn text_of(&self, batch: &Batch) -> Option<TestKey> {
+        let test = match batch.tests.as_deref() {
+            None => None,
+            Some(&[test]) => Some(test),
+            Some(_) => return None,
+        };
+        self.test_texts.get(&Unit { binary: batch.binary, test }).copied()
     }
 
     /// `None` if one of its tests has no key.

@@ -6,12 +6,15 @@
 //! | record | rests on |
 //! |---|---|
 //! | a woven kill | the runs that held its killer: their tests, and the functions that they entered. Where tests share state, also those that can run before or beside its killer |
+//! | the run in which a Rust killer hung by itself, which is then left out | the killer's text, the functions that it entered, and the mutant's own |
 //! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
 //! | one green run of a survivor, which is then left out | its tests, the functions that they entered, and the mutant's own |
 //! | that a Rust killer is green time after time with no mutant | the test, and the functions that it enters |
+//! | what the baseline has measured of a Rust test by itself | the test, and the functions that it enters, as they are woven |
 //! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
 //! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
 
+mod measurements;
 #[cfg(test)]
 mod tests;
 
@@ -20,23 +23,28 @@ use std::sync::Mutex;
 
 use camino::Utf8Path;
 use redden_model::{
-    EngineKind, Finding, Judgement, Kill, KillCause, Mutant, MutantId, Recheck, Test, TestName,
-    Verdict,
+    EngineKind, Finding, Judgement, Kill, Mutant, MutantId, Recheck, Test, TestName, Verdict,
 };
-use redden_weave::{Blamed, Weave};
+use redden_weave::{Blamed, Slots, Weave};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::measurements::{Measurements, Traced};
 use super::journal::{self, Journal};
 use super::pieces::{Anchor, PieceKey, Pieces, TestKey};
 use super::{NamedInputs, Overturned, digest};
 use crate::error::Result;
-use crate::judge::{Batch, Decision, Plan, Run, TestList, Unit, with_earlier_tests};
+use crate::judge::{
+    self, Batch, Decision, LastKill, Plan, Run, SlowEnd, SlowRed, TestList, Unit, lead_up,
+    with_earlier_tests,
+};
 use crate::parallel::locked;
 use crate::{Detail, Options};
 
 /// The key of a finished run's baseline, among those of its mutants.
 const BASELINE: &str = "baseline";
+/// The key of a weave's slots, and the name of their journal.
+const SLOTS: &str = "woven-slots";
 
 /// A job's way to the records of earlier jobs that had the same inputs.
 #[derive(Clone, Copy)]
@@ -80,6 +88,17 @@ impl Reuse<'_> {
     ) -> Result<Verdicts> {
         let refusals = Some(self.journal("plain-refusals", interfaces)?);
         Ok(Verdicts { refusals, ..self.verdicts(name, uncut)? })
+    }
+
+    /// Gives a weave the slots of the last one that was built in this copy, whatever has changed.
+    pub(crate) fn keep_slots(&self, weave: &mut Weave<'_>, copy: &Utf8Path) -> Result<()> {
+        let folder = self.cache_folder.join(SLOTS);
+        let name = digest(copy.file_name());
+        let journal = Journal::<Slots>::open(&folder, &name, self.options.fresh)?;
+        if let Some(earlier) = journal.get(SLOTS) {
+            weave.keep_slots(earlier);
+        }
+        Ok(journal.put(SLOTS, &weave.lasting_slots())?)
     }
 
     /// Takes out of a weave what the compiler has refused before, so that it costs no round again.
@@ -206,6 +225,12 @@ struct Record {
     bases: Vec<Basis>,
     /// Where each kill's location is.
     anchors: Vec<Option<Anchor>>,
+    /// The tests that seemed to hang before its killer was red.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    set_aside: BTreeSet<TestName>,
+    /// The run that proves a slow kill. Its basis has the key of the killer's text alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    slow_red: Option<(Basis, SlowEnd)>,
 }
 
 /// Some tests, and the functions that they have entered with the mutant.
@@ -281,6 +306,7 @@ impl Verdicts {
             return Some("its killer has changed, or is gone");
         }
         // A new test may kill a survivor, and belongs in a full list of killers.
+        let up_to_killer;
         let must_have_run = match record.verdict {
             Verdict::Survived { .. } => &plan.batches[..],
             Verdict::KilledByTest { .. } if self.wants_all_killers => {
@@ -288,8 +314,9 @@ impl Verdicts {
             }
             // A new test before the killer, in the same process, may leave state that makes it green.
             Verdict::KilledByTest { .. } if !is_slow_to_repeat(&record.verdict) => {
-                let first = plan.batches.iter().position(|it| holds_killer(plan.tests, it, kills));
-                first.map_or(&[][..], |at| &plan.batches[at..=at])
+                let up_to = |kill| lead_up(plan.tests, &plan.batches, kill, &record.set_aside);
+                up_to_killer = kills.first().and_then(up_to);
+                up_to_killer.as_slice()
             }
             _ => &[],
         };
@@ -312,35 +339,79 @@ impl Verdicts {
         record.and_then(|it| it.bases.first()).is_none_or(|own| !self.is_unchanged(own))
     }
 
+    /// What an earlier job has found, unless this one has taken it back.
+    fn record_of(&self, mutant: &Mutant) -> Option<&Record> {
+        let is_withdrawn = locked(&self.withdrawn).contains(&mutant.id);
+        self.journal.get(&journal::key(mutant)).filter(|_| !is_withdrawn)
+    }
+
+    /// Whether it was a survivor when it was last judged.
+    pub(crate) fn has_survived(&self, mutant: &Mutant) -> bool {
+        self.record_of(mutant).is_some_and(|record| record.verdict.is_survivor())
+    }
+
+    /// For a kill that no longer stands as a whole.
+    pub(crate) fn last_kill(&self, mutant: &Mutant, plan: &Plan<'_>) -> Option<LastKill> {
+        let record = self.record_of(mutant).filter(|_| !self.wants_all_killers)?;
+        let [kill] = record.verdict.kills() else { return None };
+        let anchor = record.anchors.first().copied().flatten();
+        if anchor.is_some_and(|anchor| self.pieces.digest_of(anchor.piece).is_none()) {
+            return None;
+        }
+        let slow_red = record.slow_red.as_ref().and_then(|(basis, how)| {
+            let batch = lead_up(plan.tests, &plan.batches, kill, &record.set_aside)?;
+            let stands = basis.tests == [self.pieces.text_of(&batch)?]
+                && self.is_unchanged(basis)
+                && !self.is_in_edited_code(mutant);
+            let run = Run { batch, sites: self.pieces.entries_of(&basis.functions) };
+            stands.then_some(SlowRed { run, how: *how })
+        });
+        let kill = self.moved(kill, anchor);
+        Some(LastKill { kill, set_aside: record.set_aside.clone(), slow_red })
+    }
+
     /// For a survivor whose verdict no longer stands as a whole. Takes the runs that still do out
-    /// of its plan, and gives them. Its last runs are always made again.
+    /// of its plan, and gives them.
     pub(crate) fn take_green_runs(&self, mutant: &Mutant, plan: &mut Plan<'_>) -> Vec<Run> {
-        let record = self.journal.get(&journal::key(mutant));
-        let Some(record) = record.filter(|record| record.verdict.is_survivor()) else {
+        let record = self.record_of(mutant).filter(|record| record.verdict.is_survivor());
+        let Some(record) = record.filter(|_| !self.is_in_edited_code(mutant)) else {
             return Vec::new();
         };
-        if self.is_in_edited_code(mutant) || locked(&self.withdrawn).contains(&mutant.id) {
-            return Vec::new();
-        }
         let mut runs = Vec::new();
-        let mut open = Vec::new();
-        for batch in plan.batches.drain(..plan.reaching) {
-            let tests = self.pieces.tests_of(&batch);
-            // The same tests may also have run beside other mutants, and entered other functions there.
-            let bases =
-                Vec::from_iter(record.bases.iter().filter(|it| Some(&it.tests) == tests.as_ref()));
-            if bases.is_empty() || !bases.iter().all(|basis| self.is_unchanged(basis)) {
-                open.push(batch);
-                continue;
-            }
-            for basis in bases {
-                let sites = self.pieces.entries_of(&basis.functions);
-                runs.push(Run { batch: batch.clone(), sites });
+        let mut open = Vec::<Batch>::new();
+        let reaching = std::mem::take(&mut plan.reaching);
+        for (at, batch) in std::mem::take(&mut plan.batches).into_iter().enumerate() {
+            let is_last_run = at >= reaching;
+            // Its tests have yet to meet each other as they are now.
+            let follows_an_open_run =
+                is_last_run && open.iter().any(|it| it.binary == batch.binary);
+            match self.standing_runs(record, &batch, is_last_run).filter(|_| !follows_an_open_run) {
+                Some(standing) => runs.extend(standing),
+                None => {
+                    plan.reaching += usize::from(!is_last_run);
+                    open.push(batch);
+                }
             }
         }
-        plan.reaching = open.len();
-        plan.batches.splice(..0, open);
+        plan.batches = open;
         runs
+    }
+
+    /// The record's runs of this batch. `None` if it has none, or an edit has touched any.
+    fn standing_runs(&self, record: &Record, batch: &Batch, is_last_run: bool) -> Option<Vec<Run>> {
+        let tests = self.pieces.tests_of(batch)?;
+        // A last run also holds the tests of the mutants that have shared it.
+        let is_its_run = |basis: &&Basis| {
+            basis.tests == tests || is_last_run && tests.iter().all(|it| basis.tests.contains(it))
+        };
+        // The same tests may also have run beside other mutants, and entered other functions there.
+        let bases = Vec::from_iter(record.bases.iter().filter(is_its_run));
+        let run = |basis: &&Basis| Run {
+            batch: batch.clone(),
+            sites: self.pieces.entries_of(&basis.functions),
+        };
+        let do_all_stand = !bases.is_empty() && bases.iter().all(|basis| self.is_unchanged(basis));
+        do_all_stand.then(|| bases.iter().map(run).collect())
     }
 
     /// Those of the killers that have yet to be seen steady on so many workers, with today's code.
@@ -417,7 +488,13 @@ impl Verdicts {
         };
         let anchors = Vec::from_iter(decision.verdict.kills().iter().map(anchor));
         let bases = self.bases_of(mutant, tests, decision, &anchors).unwrap_or_default();
-        let record = Record { verdict: decision.verdict.clone(), bases, anchors };
+        let slow_red = decision.slow_red.as_ref().and_then(|SlowRed { run, how }| {
+            let killer = vec![self.pieces.text_of(&run.batch)?];
+            Some((self.basis(killer, self.entered_by(run))?, *how))
+        });
+        let set_aside = decision.set_aside.clone();
+        let record =
+            Record { verdict: decision.verdict.clone(), bases, anchors, set_aside, slow_red };
         Ok(self.journal.put(&journal::key(mutant), &record)?)
     }
 
@@ -453,9 +530,8 @@ impl Verdicts {
         let places = anchors.iter().flatten().map(|anchor| anchor.piece);
         let own = places.chain([self.pieces.holder_of(mutant)?]).collect();
         let mut bases = vec![self.basis(Vec::new(), own)?];
-        for Run { batch, sites } in runs {
-            let entered = sites.iter().filter_map(|site| self.pieces.entries.get(site));
-            let basis = self.basis(self.pieces.tests_of(batch)?, entered.copied().collect())?;
+        for run in runs {
+            let basis = self.basis(self.pieces.tests_of(&run.batch)?, self.entered_by(run))?;
             if !bases.contains(&basis) {
                 bases.push(basis);
             }
@@ -464,6 +540,10 @@ impl Verdicts {
             bases.push(self.basis(self.pieces.tests_of(batch)?, BTreeSet::new())?);
         }
         Some(bases)
+    }
+
+    fn entered_by(&self, run: &Run) -> BTreeSet<PieceKey> {
+        run.sites.iter().filter_map(|site| self.pieces.entries.get(site)).copied().collect()
     }
 
     fn basis(&self, tests: Vec<TestKey>, functions: BTreeSet<PieceKey>) -> Option<Basis> {
@@ -506,7 +586,6 @@ fn holds_killer(tests: &TestList, batch: &Batch, kills: &[Kill]) -> bool {
     tests.names(batch).any(|name| kills.iter().any(|kill| kill.test == *name))
 }
 
-/// Such a kill is proved with its killer alone, and so rests on no other test, unless they share state.
 fn is_slow_to_repeat(verdict: &Verdict) -> bool {
-    verdict.kills().iter().any(|kill| matches!(kill.cause, KillCause::Hang | KillCause::Memory))
+    verdict.kills().iter().any(judge::is_slow_to_repeat)
 }

@@ -108,6 +108,7 @@ pub(super) fn build<'a>(
 ) -> Result<Built<'a>> {
     let mut weave = weave(cargo.project, mutants);
     let cargo = &variants::add(&mut weave, cargo);
+    reuse.keep_slots(&mut weave, &copy.folder)?;
     let interfaces = cut_interfaces(cargo.project, &weave);
     let blame = reuse.recall_blame(&mut weave, &interfaces)?;
     let mut round = 0;

@@ -10,6 +10,7 @@ use tracing::debug;
 
 use super::build::Built;
 use super::doctests;
+use super::kept_baseline::{KeptBaseline, doubted_binaries};
 use crate::error::Result;
 use crate::judge::{
     BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Threads, Unit,
@@ -52,6 +53,8 @@ pub(super) struct Measurement {
     pub(super) is_attached: bool,
     /// Woven files that were opened meanwhile; `None` if that could not be watched.
     pub(super) read_files: Option<Vec<Utf8PathBuf>>,
+    /// It is from an earlier job.
+    pub(super) is_kept: bool,
 }
 
 pub(super) enum Run {
@@ -70,7 +73,7 @@ pub(super) fn is_split(binary: &TestBinary) -> bool {
 }
 
 /// Whole runs come first.
-fn units(binaries: &[TestBinary]) -> Vec<Unit> {
+pub(super) fn units(binaries: &[TestBinary]) -> Vec<Unit> {
     let (mut wholes, mut alone) = (Vec::new(), Vec::new());
     for (index, binary) in binaries.iter().enumerate() {
         let unit = |test| Unit { binary: BinaryId(index), test };
@@ -90,10 +93,11 @@ pub(super) fn all(
     project: &Project,
     copy: &WorkCopy,
     built: &mut Built<'_>,
+    kept: &KeptBaseline,
     workers: &mut [Worker<'_>],
     progress: &Progress<'_>,
 ) -> Result<Vec<Measurement>> {
-    let measurements = once(project, copy, built, workers, progress)?;
+    let measurements = once(project, copy, built, kept, workers, progress)?;
     let has_overflowed = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty() && whole.has_overflowed);
     let overflowed =
         Vec::from_iter(measurements.iter().filter(has_overflowed).map(|it| it.unit.binary));
@@ -109,7 +113,7 @@ pub(super) fn all(
         let usual = launch.variable("RUST_MIN_STACK").and_then(|it| it.parse().ok());
         launch.set("RUST_MIN_STACK", 4 * usual.unwrap_or(USUAL_STACK));
     }
-    once(project, copy, built, workers, progress)
+    once(project, copy, built, kept, workers, progress)
 }
 
 pub(super) fn red_merged_doctests(
@@ -129,19 +133,49 @@ pub(super) fn is_any_silent(binaries: &[TestBinary], measurements: &[Measurement
         .any(|it| !it.runner.is_empty() && it.holds_woven_code().unwrap_or(false))
 }
 
+/// In the order of [`units`].
 fn once(
     project: &Project,
     copy: &WorkCopy,
     built: &Built<'_>,
+    kept: &KeptBaseline,
+    workers: &mut [Worker<'_>],
+    progress: &Progress<'_>,
+) -> Result<Vec<Measurement>> {
+    let mut measurements = Vec::new();
+    let mut open = Vec::new();
+    for unit in units(&built.binaries) {
+        match kept.recall(&built.binaries, unit) {
+            Some(measurement) => measurements.push(measurement),
+            None => open.push(unit),
+        }
+    }
+    debug!(kept = measurements.len(), open = open.len(), "recalled the baseline");
+    measurements.extend(run_each(project, copy, built, &open, workers, progress)?);
+    let doubted = doubted_binaries(&measurements);
+    let is_doubted = |it: &mut Measurement| it.is_kept && doubted.contains(&it.unit.binary);
+    let again = Vec::from_iter(measurements.extract_if(.., is_doubted).map(|it| it.unit));
+    if !again.is_empty() {
+        debug!(?doubted, "retry the kept tests alone: their binary was red, or much slower");
+        measurements.extend(run_each(project, copy, built, &again, workers, progress)?);
+    }
+    measurements.sort_by_key(|it| (it.unit.test.is_some(), it.unit));
+    Ok(measurements)
+}
+
+fn run_each(
+    project: &Project,
+    copy: &WorkCopy,
+    built: &Built<'_>,
+    units: &[Unit],
     workers: &mut [Worker<'_>],
     progress: &Progress<'_>,
 ) -> Result<Vec<Measurement>> {
     let (root, binaries) = (copy.mirror.root(), &built.binaries[..]);
     let folders = built.weave.texts().filter_map(|(file, _)| Some(root.join(file.parent()?)));
     let watch = os::back_end().watch(&Vec::from_iter(BTreeSet::from_iter(folders)), Access::Read);
-    let units = units(binaries);
     progress.begin(Stage::Baseline(Some(units.len())));
-    parallel::share(workers, &units, |worker, &unit| {
+    parallel::share(workers, units, |worker, &unit| {
         worker.set_mode(Mode::Probing);
         let lines = LineMap::Woven(&built.weave);
         let mut runner = RustTestRunner::new(project, copy, binaries, lines, false, worker);
@@ -156,6 +190,7 @@ fn once(
             sites: hits.iter().map(|hit| (hit.site, hit.marks)).collect(),
             closest: hits.iter().filter(is_comparison).map(|hit| (hit.site, hit.closest)).collect(),
             read_files: opened.map(|files| files.iter().map(|it| in_project(root, it)).collect()),
+            is_kept: false,
         })
     })
 }

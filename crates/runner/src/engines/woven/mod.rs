@@ -2,6 +2,7 @@
 
 mod build;
 mod doctests;
+mod kept_baseline;
 mod measure;
 mod reach;
 mod reduced;
@@ -17,14 +18,14 @@ use redden_weave::{Placement, Switch, Weave};
 
 pub(crate) use self::build::{build_until_it_compiles, weave, woven_files};
 pub(super) use self::doctests::DoctestFacts;
-use self::reach::Merged;
+use self::kept_baseline::KeptBaseline;
 use super::hand_over::{HandOver, HandOverRules};
 use super::{Activation, Engine, Route, Started, WovenEngine, WovenFacts};
 use crate::Detail;
 use crate::error::Result;
 use crate::hints;
 use crate::judge::{
-    Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestList, TestRunner,
+    Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestList, TestRunner, Unit,
 };
 use crate::progress::Progress;
 use crate::rust::{self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary};
@@ -43,6 +44,8 @@ pub(crate) struct Woven<'a> {
     /// What the build and the baseline have read.
     pub(crate) inputs: Inputs,
     verdicts: Verdicts,
+    /// Until it is stored.
+    kept_baseline: Option<KeptBaseline>,
     policy: Policy,
     keeps_output: bool,
     /// By library.
@@ -93,14 +96,17 @@ impl<'a> Woven<'a> {
             )
         };
         let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
+        let mut kept = KeptBaseline::open(project, &built, reuse)?;
         let measurements = progress.timed(Phase::Baseline, || {
-            let first = measure::all(project, &copy, &mut built, &mut workers, progress)?;
+            let first = measure::all(project, &copy, &mut built, &kept, &mut workers, progress)?;
             let red = measure::red_merged_doctests(&built.binaries, &first);
             if red.is_empty() {
                 return Ok(first);
             }
             built.build_apart(&red, &cargo, &copy, &mut sandbox.build_launcher()?, progress)?;
-            measure::all(project, &copy, &mut built, &mut workers, progress)
+            // The binaries have other numbers now.
+            kept = KeptBaseline::open(project, &built, reuse)?;
+            measure::all(project, &copy, &mut built, &kept, &mut workers, progress)
         })?;
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
             || measure::is_any_silent(&built.binaries, &measurements);
@@ -109,11 +115,14 @@ impl<'a> Woven<'a> {
                 "woven code ran with neither redden's variable nor its descriptor, as under sudo, ssh or \
                  docker, so each mutant gets a plain build",
             );
+        } else {
+            kept.add(&built.binaries, &measurements);
         }
         let inputs = std::mem::take(&mut compiled.inputs);
         let mut merged = reach::merge(&built.binaries, measurements, health);
         let tests = rust::test_list(&merged.binaries);
-        let pieces = cut_rust(project, &observed(&built.weave, &tests, &merged));
+        let pieces =
+            cut_rust(project, &observed(&built.weave, &tests, &merged.binaries, &merged.traces));
         let verdicts = reuse.verdicts("woven-journal", pieces)?;
         let closest = std::mem::take(&mut merged.closest);
         let reach = Reach::new(&merged.traces, closest);
@@ -146,12 +155,18 @@ impl<'a> Woven<'a> {
             build_cost: built.build.cost,
             weave: built.weave,
             verdicts,
+            kept_baseline: Some(kept),
             compiled,
             inputs,
             project,
             copy,
         };
         Ok(Started { engine: woven, workers })
+    }
+
+    /// Call it once what the baseline has read is stored, since its measurements rest on that.
+    pub(crate) fn store_baseline(&mut self) -> Result<()> {
+        self.kept_baseline.take().map_or(Ok(()), KeptBaseline::store)
     }
 
     fn runner<'w>(&'w self, worker: &'w mut Worker<'a>) -> RustTestRunner<'w, 'a> {
@@ -196,16 +211,21 @@ impl<'a> Woven<'a> {
     }
 }
 
-fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -> Observed<'a> {
-    let binaries = merged.binaries.iter().enumerate();
-    let opaque = binaries.filter(|(_, binary)| binary.harness == Harness::Opaque);
+fn observed<'a>(
+    weave: &'a Weave<'_>,
+    tests: &'a TestList,
+    binaries: &'a [TestBinary],
+    traces: &'a [(Unit, Vec<(SiteId, u16)>)],
+) -> Observed<'a> {
+    let opaque =
+        binaries.iter().enumerate().filter(|(_, binary)| binary.harness == Harness::Opaque);
     Observed {
         woven_files: weave.texts().map(|(file, _): (&Utf8Path, _)| file).collect(),
         exporting: weave.exporting_bodies().collect(),
         entries: weave.entries().map(|(file, body, slot)| ((file, body), SiteId(slot))).collect(),
-        targets: merged.binaries.iter().map(|binary| binary.target.as_path()).collect(),
+        targets: binaries.iter().map(|binary| binary.target.as_path()).collect(),
         opaque: opaque.map(|(index, _)| BinaryId(index)).collect(),
-        traces: &merged.traces,
+        traces,
         tests,
     }
 }

@@ -1,5 +1,6 @@
 //! The judge, with scripts in place of processes.
 
+mod after_an_edit;
 mod flaky;
 mod limits;
 mod plan;

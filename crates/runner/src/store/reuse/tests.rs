@@ -156,3 +156,27 @@ fn a_finished_run_does_not_answer_with_a_woven_survivor_that_has_a_lucky_killer(
     overturned().set_lucky_killer(&mutant(""), Some("a".into())).unwrap();
     assert!(open().recall(&mutant(""), &overturned()).is_none());
 }
+
+/// The tests of the last run `a b` that a survivor gets again, if it has shared one of `a b c`.
+fn last_run_again(now: Code) -> String {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Utf8Path::from_path(scratch.path()).unwrap();
+    let survival = Verdict::survived(SurvivalCause::Reached);
+    let first = |count| Batch::only(BinaryId(0), (0..count).map(TestId).collect());
+    let (verdicts, list) = open(folder, &Code("f g m other", "a b c"), false);
+    let mut decision = Decision::without_tests(survival.clone());
+    decision.runs.push(Run { batch: first(2), sites: vec![SiteId(0)] });
+    decision.runs.push(Run { batch: first(3), sites: vec![SiteId(0), SiteId(1)] });
+    verdicts.remember(&mutant(""), &list, &decision).unwrap();
+    let (verdicts, list) = open(folder, &now, false);
+    let mut plan = Plan { tests: &list, reaching: 1, batches: vec![first(2), first(2)], survival };
+    verdicts.take_green_runs(&mutant(""), &mut plan);
+    plan.take_last_runs().iter().map(|batch| spell(&list, batch)).collect()
+}
+
+#[test]
+fn a_last_run_is_made_again_only_if_an_edit_has_touched_it() {
+    assert_eq!(last_run_again(Code("f g m OTHER", "a b c")), "");
+    assert_eq!(last_run_again(Code("f G m other", "a b c")), "a b");
+    assert_eq!(last_run_again(Code("f g m other", "a B c")), "a b");
+}

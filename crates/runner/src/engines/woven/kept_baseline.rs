@@ -1,0 +1,160 @@
+//! Spares a test its run alone while nothing that it has entered is edited. Each binary still runs
+//! whole, so a test that has turned red for any reason is found.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use redden_project::Project;
+use redden_runtime::layout::Closest;
+use serde::{Deserialize, Serialize};
+use tracing::debug;
+
+use super::build::Built;
+use super::measure::{Measurement, Run};
+use crate::error::Result;
+use crate::judge::{BinaryId, Cost, SiteId, Unit};
+use crate::rust::{self, TestBinary};
+use crate::sandbox::Writes;
+use crate::store::{Measurements, Reuse, Traced, cut_rust};
+
+/// A whole run may take so many times as long as its tests do alone, and so many seconds more.
+const SLOWER_TIMES: f64 = 2.0;
+const SLOWER_SECONDS: f64 = 0.25;
+
+pub(super) struct KeptBaseline {
+    stored: Measurements<Alone>,
+    /// What this job has measured, with each test's name.
+    new: Vec<(String, Unit, Alone)>,
+}
+
+/// A green run of one test, which has written nothing.
+#[derive(Serialize, Deserialize)]
+struct Alone {
+    cost: Cost,
+    /// By slot, the marks.
+    sites: Vec<(u32, u16)>,
+    /// By slot, the fields of a [`Closest`]. JSON has no infinity, so the distance goes by its bits.
+    closest: Vec<(u32, u64, u64, i128, i128)>,
+}
+
+impl Traced for Alone {
+    fn sites(&self) -> impl Iterator<Item = SiteId> {
+        self.sites.iter().map(|&(slot, _)| SiteId(slot))
+    }
+}
+
+impl Alone {
+    fn of(measurement: &Measurement) -> Option<Self> {
+        let Run::Alone { cost, is_green: true, writes } = &measurement.run else { return None };
+        let closest = measurement.closest.iter().map(|(site, closest)| {
+            (site.0, closest.distance.to_bits(), closest.kind, closest.left, closest.right)
+        });
+        (!writes.any && writes.left.is_empty()).then(|| Self {
+            cost: *cost,
+            sites: measurement.sites.iter().map(|&(site, marks)| (site.0, marks)).collect(),
+            closest: closest.collect(),
+        })
+    }
+
+    fn as_measurement(&self, unit: Unit) -> Measurement {
+        let closest = self.closest.iter().map(|&(slot, distance, kind, left, right)| {
+            (SiteId(slot), Closest { distance: f64::from_bits(distance), kind, left, right })
+        });
+        Measurement {
+            unit,
+            run: Run::Alone { cost: self.cost, is_green: true, writes: Writes::default() },
+            sites: self.sites.iter().map(|&(slot, marks)| (SiteId(slot), marks)).collect(),
+            closest: closest.collect(),
+            is_attached: true,
+            read_files: Some(Vec::new()),
+            is_kept: true,
+        }
+    }
+}
+
+/// `None` for a whole binary.
+fn name_of(binaries: &[TestBinary], unit: Unit) -> Option<String> {
+    let binary = &binaries[unit.binary.0];
+    Some(format!("{} {} {}", binary.package, binary.target, binary.tests[unit.test?.0].own_name))
+}
+
+impl KeptBaseline {
+    pub(super) fn open(project: &Project, built: &Built<'_>, reuse: Reuse<'_>) -> Result<Self> {
+        let tests = rust::test_list(&built.binaries);
+        let units = super::measure::units(&built.binaries).into_iter();
+        let untraced = Vec::from_iter(units.map(|unit| (unit, Vec::new())));
+        let observed = super::observed(&built.weave, &tests, &built.binaries, &untraced);
+        let stored =
+            reuse.measurements(cut_rust(project, &observed), built.weave.code_by_slot())?;
+        Ok(Self { stored, new: Vec::new() })
+    }
+
+    pub(super) fn recall(&self, binaries: &[TestBinary], unit: Unit) -> Option<Measurement> {
+        Some(self.stored.recall(&name_of(binaries, unit)?, unit)?.as_measurement(unit))
+    }
+
+    /// Takes note of the new ones. Workers share the watch on reads, so a read of a woven file may be
+    /// any test's, and the pieces do not say what that test rests on.
+    pub(super) fn add(&mut self, binaries: &[TestBinary], measurements: &[Measurement]) {
+        if measurements.iter().any(|it| it.read_files.as_ref().is_none_or(|it| !it.is_empty())) {
+            debug!("cache miss in the next baseline: a test may have read a woven file");
+            return;
+        }
+        for measurement in measurements.iter().filter(|it| !it.is_kept) {
+            if let Some(name) = name_of(binaries, measurement.unit)
+                && let Some(alone) = Alone::of(measurement)
+            {
+                self.new.push((name, measurement.unit, alone));
+            }
+        }
+    }
+
+    pub(super) fn store(self) -> Result<()> {
+        for (name, unit, alone) in self.new {
+            self.stored.remember(&name, unit, alone)?;
+        }
+        Ok(())
+    }
+}
+
+/// The binaries whose whole run casts doubt on what is kept of their tests. Either a test was red,
+/// or this machine is so much slower that the kept times would make limits too low.
+pub(super) fn doubted_binaries(measurements: &[Measurement]) -> BTreeSet<BinaryId> {
+    let mut seconds_alone = BTreeMap::<BinaryId, f64>::new();
+    for measurement in measurements {
+        if let Run::Alone { cost, .. } = measurement.run {
+            *seconds_alone.entry(measurement.unit.binary).or_default() += cost.seconds();
+        }
+    }
+    let is_doubted = |measurement: &&Measurement| match &measurement.run {
+        Run::Whole(whole) => {
+            let alone = seconds_alone.get(&measurement.unit.binary).copied().unwrap_or_default();
+            whole.was_ever_red() || is_much_slower(whole.binary.facts.cost.seconds(), alone)
+        }
+        Run::Alone { .. } => false,
+    };
+    measurements.iter().filter(is_doubted).map(|it| it.unit.binary).collect()
+}
+
+fn is_much_slower(whole_seconds: f64, seconds_alone: f64) -> bool {
+    whole_seconds > SLOWER_TIMES * seconds_alone + SLOWER_SECONDS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kept_times_count_only_on_a_machine_that_is_about_as_quick() {
+        assert!(!is_much_slower(15.0, 10.0));
+        assert!(!is_much_slower(0.1, 0.01));
+        assert!(is_much_slower(30.0, 10.0));
+    }
+
+    #[test]
+    fn operands_of_any_size_outlast_the_journal() {
+        let closest = vec![(1, f64::INFINITY.to_bits(), 0, i128::MIN, i128::MAX)];
+        let alone = Alone { cost: Cost::default(), sites: Vec::new(), closest };
+        let read: Alone = serde_json::from_slice(&serde_json::to_vec(&alone).unwrap()).unwrap();
+        assert_eq!(read.closest, alone.closest);
+    }
+}
