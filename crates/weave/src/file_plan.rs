@@ -12,6 +12,7 @@ use redden_syntax::Edition;
 use serde::{Deserialize, Serialize};
 
 use crate::Infection;
+use crate::argument_marks::ArgumentMark;
 use crate::cause_probes::CauseProbes;
 use crate::host::Edit;
 use crate::items::ExportingMacros;
@@ -90,6 +91,8 @@ pub(crate) struct FilePlan<'a> {
     pub(crate) sites: BTreeMap<usize, Site>,
     /// By mutant, for those that have any.
     pub(crate) cause_probes: BTreeMap<usize, CauseProbes>,
+    /// By mutant, for those among a macro's arguments.
+    pub(crate) argument_marks: BTreeMap<usize, ArgumentMark>,
     pub(crate) locations: Locations,
     /// For each owner its mutants, or `None` where it is left as it is.
     pub(crate) owned: Vec<Option<Vec<usize>>>,
@@ -123,6 +126,7 @@ impl<'a> FilePlan<'a> {
             owned,
             sites: BTreeMap::new(),
             cause_probes: BTreeMap::new(),
+            argument_marks: BTreeMap::new(),
             unprobed: BTreeSet::new(),
             blamed: BTreeSet::new(),
             families: Vec::new(),
@@ -165,6 +169,10 @@ impl<'a> FilePlan<'a> {
         if !site.infection.needs_probe() && !self.locations.has_columns {
             let probes = CauseProbes::of(&edit, &self.tree, holder, &self.tree.owners[owner]);
             self.cause_probes.extend(probes.map(|it| (mutant, it)));
+            if !self.tree.owners[owner].may_be_const {
+                let mark = ArgumentMark::of(&edit, &self.tree, holder);
+                self.argument_marks.extend(mark.map(|it| (mutant, it)));
+            }
         }
         self.states[mutant] =
             if copied[owner] > COPY_LIMIT { State::Plain(Obstacle::TooLarge) } else { state };
@@ -196,6 +204,8 @@ impl<'a> FilePlan<'a> {
         let before = self.unprobed.len();
         let found = self.owned[owner].iter().flatten().filter_map(|it| self.cause_probes.get(it));
         self.unprobed.extend(found.flat_map(|it| &it.probes).map(|&(node, ..)| node));
+        let marks = self.owned[owner].iter().flatten().filter_map(|it| self.argument_marks.get(it));
+        self.unprobed.extend(marks.map(|mark| mark.call));
         self.unprobed.len() > before
     }
 

@@ -12,7 +12,6 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Item};
 
 use crate::definitions::Definition;
-use crate::temporaries::is_standard_macro;
 use crate::words::{tokens, words};
 
 /// Attributes that do nothing beyond their item. Any other may export or register it.
@@ -92,9 +91,6 @@ fn has_sign_in_name(name: &str, is_own: bool) -> bool {
 #[derive(Default)]
 pub(crate) struct Exports {
     items: Vec<Export>,
-    /// It calls another crate's macro as one would to make items. Only reuse heeds that, since a
-    /// second copy of such items would not compile.
-    has_unseen_items: bool,
 }
 
 struct Export {
@@ -105,8 +101,7 @@ struct Export {
 
 impl Exports {
     pub(crate) fn of(macros: &ExportingMacros, statements: &[syn::Stmt]) -> Self {
-        let mut scan =
-            ItemScan { macros, found: Vec::new(), declared: Vec::new(), has_unseen_items: false };
+        let mut scan = ItemScan { macros, found: Vec::new(), declared: Vec::new() };
         for statement in statements {
             scan.visit_stmt(statement);
         }
@@ -115,13 +110,7 @@ impl Exports {
                 scan.declared.iter().filter(|(name, _)| words(&header).any(|it| it == name));
             Export { item, subjects: named.map(|&(_, span)| span).collect() }
         };
-        let has_unseen_items = scan.has_unseen_items;
-        Self { items: scan.found.into_iter().map(export).collect(), has_unseen_items }
-    }
-
-    /// Whether other code may notice an edit of this body without running it.
-    pub(crate) fn may_leave(&self, body: Span) -> bool {
-        self.has_unseen_items || self.any_in(body)
+        Self { items: scan.found.into_iter().map(export).collect() }
     }
 
     pub(crate) fn any_in(&self, copied: Span) -> bool {
@@ -136,17 +125,6 @@ struct ItemScan<'a> {
     /// Each item, and for an `impl` its trait and type.
     found: Vec<(Span, String)>,
     declared: Vec<(String, Span)>,
-    has_unseen_items: bool,
-}
-
-/// Whether a statement is written as one that makes items: it is given a type first, or nothing.
-/// `bail!(Error::Empty)` and `debug!("text")` are given values.
-fn looks_like_items(call: &syn::Macro) -> bool {
-    let given = tokens(call.tokens.clone());
-    let mut words = given.iter().map(|token| token.text.as_str());
-    let Some(first) = words.next() else { return true };
-    first.starts_with(char::is_uppercase)
-        && !matches!(words.next(), Some(":" | "::" | "(" | "{" | "."))
 }
 
 fn may_export(attribute: &Attribute) -> bool {
@@ -190,16 +168,6 @@ impl Visit<'_> for ItemScan<'_> {
         visit::visit_item(self, item);
     }
 
-    fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
-        let call = &statement.mac;
-        let name = call.path.get_ident().map(|name| format!("{name}!"));
-        let is_own = name.as_ref().is_some_and(|name| self.macros.defined.contains(name));
-        let is_foreign = !is_own && !is_standard_macro(call);
-        self.has_unseen_items |=
-            call.path.is_ident("include") || is_foreign && looks_like_items(call);
-        visit::visit_stmt_macro(self, statement);
-    }
-
     fn visit_macro(&mut self, call: &syn::Macro) {
         let Some(name) = call.path.segments.last().map(|last| last.ident.to_string()) else {
             return;
@@ -209,25 +177,6 @@ impl Visit<'_> for ItemScan<'_> {
                 || name != "macro_rules" && has_sign(call.tokens.clone());
         if is_exporting {
             self.found.push((span(call), String::new()));
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn another_crate_s_macro_that_is_given_a_type_may_make_items() {
-        let may_leave = |body: &str| {
-            let block: syn::Block = syn::parse_str(body).unwrap();
-            Exports::of(&ExportingMacros::default(), &block.stmts).may_leave(Span::new(0, 0))
-        };
-        for items in ["{ dep::glue!(Cart); }", "{ install!(); }", r#"{ include!("a.rs"); }"#] {
-            assert!(may_leave(items), "{items}");
-        }
-        for values in ["{ bail!(Error::Empty); }", r#"{ log::debug!("a"); }"#, "{ todo!(); }"] {
-            assert!(!may_leave(values), "{values}");
         }
     }
 }

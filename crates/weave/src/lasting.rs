@@ -42,7 +42,7 @@ impl<'a> Weave<'a> {
                 let owner = plan.tree.owners[piece.owners].first()?;
                 let function = owner.function.filter(|_| owner.span == piece.span)?;
                 let shows_its_type = function.opaque.is_some() || function.is_async;
-                (!owner.may_be_const && !shows_its_type && !owner.exports.may_leave(function.body))
+                (!owner.may_be_const && !shows_its_type && !owner.exports.any_in(function.body))
                     .then_some((plan.file.path, function.body))
             })
         })
@@ -54,7 +54,7 @@ impl<'a> Weave<'a> {
         self.plans.iter().flat_map(|plan| {
             plan.tree.owners.iter().filter_map(|owner| {
                 let function = owner.function?;
-                let exports = function.opaque.is_some() || owner.exports.may_leave(function.body);
+                let exports = function.opaque.is_some() || owner.exports.any_in(function.body);
                 exports.then_some((plan.file.path, function.body))
             })
         })

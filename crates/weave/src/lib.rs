@@ -4,6 +4,7 @@
 //! Any text edit can be woven: this crate knows nothing of mutators. It touches no file and
 //! starts no process.
 
+mod argument_marks;
 mod blame;
 mod captures;
 mod cause_probes;
@@ -22,6 +23,7 @@ mod lasting;
 mod locations;
 mod opaque;
 mod open_types;
+mod outward;
 mod pins;
 mod placing;
 mod reduced;
@@ -43,6 +45,7 @@ pub use diagnostic::{Diagnostic, LONG_EVALUATION, Place};
 pub use file_plan::{File, Obstacle};
 pub use infection::Infection;
 pub use lasting::Blamed;
+pub use outward::InertMacros;
 pub use reduced::Suspects;
 pub use render::Switch;
 pub use variants::VARIANTS_MARK;

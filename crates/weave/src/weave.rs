@@ -55,6 +55,7 @@ impl<'a> Weave<'a> {
         self.first_slots = vec![0];
         for (index, plan) in self.plans.iter().enumerate() {
             let probes: usize = plan.cause_probes.values().map(|it| it.probes.len()).sum();
+            let probes = probes + plan.argument_marks.len();
             let families = plan.families.len();
             // Each mutant may need a second slot, to mark its site.
             let needed = (2 * plan.states.len() + plan.owned.len() + probes + families) as u32;

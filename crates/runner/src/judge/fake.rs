@@ -37,6 +37,7 @@ pub(crate) fn binary(name: &str, tests: &str) -> Binary {
         has_threads: false,
         has_unlisted_tests: false,
         shared_state: SharedState::Unseen,
+        joined_tests: 0,
     }
 }
 

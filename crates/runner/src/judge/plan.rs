@@ -178,7 +178,7 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
 }
 
 fn all_of(tests: &TestList, is_in_scope: impl Fn(&Binary) -> bool) -> Plan<'_> {
-    let in_scope = tests.binaries().filter(|(_, binary)| is_in_scope(binary));
+    let in_scope = tests.binaries().filter(|(_, it)| is_in_scope(it) && it.joined_tests == 0);
     let (doctests, others): (Vec<_>, Vec<_>) = in_scope.partition(|(_, binary)| binary.is_doc);
     let chosen = others.into_iter().map(|(id, binary)| (id, binary.test_ids())).collect();
     let mut batches = by_cost(tests, &chosen);
@@ -216,6 +216,9 @@ fn last_runs(tests: &TestList, batches: &[Batch]) -> Vec<Batch> {
         if tests.test_ids(&together).len() > 1 {
             last.push(together);
         }
+    }
+    if !batches.is_empty() {
+        last.extend(tests.joined().filter(|joined| !seen.contains(joined)).map(Batch::whole));
     }
     last
 }
@@ -281,6 +284,10 @@ fn by_reach<'a>(
     let mut infecting = Chosen::new();
     for (unit, _) in units.iter().filter(|&&(_, marks)| infection.given(marks) != Some(false)) {
         infecting.entry(unit.binary).or_default().extend(unit.test);
+    }
+    // It reaches all that the others do, so it comes first only for what none of them reaches alone.
+    if let Some(joined) = tests.joined().filter(|_| infecting.len() > 1) {
+        infecting.remove(&joined);
     }
     let cause = if units.is_empty() {
         SurvivalCause::Unreached

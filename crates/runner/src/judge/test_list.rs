@@ -106,6 +106,9 @@ pub(crate) struct Binary {
     /// A red of it may name a test that is not in `tests`.
     pub(crate) has_unlisted_tests: bool,
     pub(crate) shared_state: SharedState,
+    /// If it is not 0, this runs so many tests of all the other binaries together, as the user's own
+    /// command does. It has none of its own, and serves for last runs.
+    pub(crate) joined_tests: usize,
 }
 
 /// What a test of a binary may find that those before it have left.
@@ -164,6 +167,22 @@ impl Index<BinaryId> for TestList {
 impl TestList {
     pub(crate) fn binaries(&self) -> impl Iterator<Item = (BinaryId, &Binary)> {
         self.0.iter().enumerate().map(|(index, binary)| (BinaryId(index), binary))
+    }
+
+    /// The binary that runs the tests of all the others, if there is one.
+    pub(crate) fn joined(&self) -> Option<BinaryId> {
+        self.0.iter().rposition(|binary| binary.joined_tests > 0).map(BinaryId)
+    }
+
+    /// The binaries that run each test once, as the user's own command does.
+    pub(crate) fn in_the_user_s_order(&self) -> Vec<BinaryId> {
+        self.joined().map_or_else(|| self.binaries().map(|(id, _)| id).collect(), |id| vec![id])
+    }
+
+    /// How many tests the batch runs.
+    pub(crate) fn count(&self, batch: &Batch) -> usize {
+        let binary = &self[batch.binary];
+        batch.tests.as_ref().map_or(binary.tests.len() + binary.joined_tests, Vec::len)
     }
 
     pub(crate) fn test_ids(&self, batch: &Batch) -> Vec<TestId> {

@@ -6,9 +6,9 @@ use redden_model::{Kill, TestName};
 
 use super::flaky::batches_of;
 use super::health::TestHealth;
-use super::test_list::{Batch, Binary, TestList};
+use super::test_list::{Batch, TestList};
 use super::test_runner::{RunOptions, RunOutcome, TestRunner};
-use super::verdict::Policy;
+use super::verdict::{Policy, in_order_with_limits};
 use crate::error::Result;
 
 /// A test that is red in one run of ten is seen to be so in 60 runs, 499 times in 500.
@@ -33,8 +33,7 @@ pub(crate) fn run_all(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<Said> {
-    let limits = |it: &Binary| policy.limits.for_tests(it.cost).shared_by(it.tests.len());
-    let binaries = Vec::from_iter(tests.binaries().map(|(id, it)| (id, limits(it))));
+    let binaries = in_order_with_limits(tests, policy);
     let mut names = tests.0.iter().flat_map(|binary| &binary.tests).map(|case| &case.name);
     let mut reds = BTreeSet::new();
     let exclusive = names.any(|test| health.is_exclusive(test));

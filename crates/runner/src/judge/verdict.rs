@@ -6,10 +6,10 @@ use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
 use tracing::debug;
 
 use super::health::TestHealth;
-use super::limits::{Limit, LimitRules};
+use super::limits::{Limit, LimitRules, Limits};
 use super::order::is_quick;
 use super::plan::{Plan, run_with_neighbours};
-use super::test_list::{Batch, Binary, BinaryId, SiteId, TestId, TestList};
+use super::test_list::{Batch, BinaryId, SiteId, TestId, TestList};
 use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner, Threads};
 use crate::error::Result;
 
@@ -105,6 +105,13 @@ pub(crate) fn judge(
     let Found { kills, doubt, suspects, runs, red_with_threads, .. } = judge.found;
     let verdict = Verdict::killed(kills).or(doubt).unwrap_or_else(|| plan.survival.clone());
     Ok(Decision { verdict, suspects, runs, ran_all_binaries, red_with_threads })
+}
+
+/// What one run of all the tests is made of.
+pub(super) fn in_order_with_limits(tests: &TestList, policy: Policy) -> Vec<(BinaryId, Limits)> {
+    let limits =
+        |id| policy.limits.for_tests(tests[id].cost).shared_by(tests.count(&Batch::whole(id)));
+    tests.in_the_user_s_order().into_iter().map(|id| (id, limits(id))).collect()
 }
 
 struct Judge<'a> {
@@ -249,7 +256,7 @@ impl Judge<'_> {
         if self.found.kills.iter().any(|kill| kill.cause == KillCause::Hang) {
             how.limits = how.limits.after_a_hang();
         }
-        how.limits = how.limits.shared_by(self.tests.test_ids(batch).len());
+        how.limits = how.limits.shared_by(self.tests.count(batch));
         how.exclusive |= self.tests.names(batch).any(|it| self.health.is_exclusive(it));
         let ran = self.runner.run(batch, how)?;
         let sites = ran.trace.map(|trace| trace.sites).unwrap_or_default();
@@ -337,10 +344,7 @@ impl Judge<'_> {
     /// A later binary may notice a file that the mutant has left, without reaching the mutant.
     fn try_all_in_order(&mut self) -> Result<()> {
         debug!("retry with every binary in order: the mutant leaves files behind");
-        let limits = |(id, binary): (_, &Binary)| {
-            (id, self.policy.limits.for_tests(binary.cost).shared_by(binary.tests.len()))
-        };
-        let binaries = Vec::from_iter(self.tests.binaries().map(limits));
+        let binaries = in_order_with_limits(self.tests, self.policy);
         let mut run = || {
             let outcomes = self.runner.run_in_order(&binaries, true, Threads::One)?;
             Result::Ok(Vec::from_iter(

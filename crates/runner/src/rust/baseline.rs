@@ -42,7 +42,7 @@ pub(crate) fn measure_whole(
     limits: Limits,
 ) -> Result<Measured> {
     let mut binary = runner.binaries[id.0].clone();
-    let Ran { outcome, ended, writes, has_overflowed } =
+    let Ran { outcome, ended, writes, has_overflowed, .. } =
         runner.launch(&binary, None, RunOptions::within(limits))?;
     let mut first = outcome.into_kills();
     let mut reruns = Reruns { always_red: Vec::new(), flaky: Vec::new(), cost: ended.cost };
@@ -79,7 +79,8 @@ fn is_green_with_threads(
     let how = RunOptions::exclusive(limits);
     let mut is_green =
         || Result::Ok(runner.launch(&threaded, None, how)?.outcome.into_kills().is_empty());
-    Ok(binary.harness == Harness::Libtest && is_green()? && is_green()?)
+    let can_have_threads = matches!(binary.harness, Harness::Libtest | Harness::SideBySide { .. });
+    Ok(can_have_threads && is_green()? && is_green()?)
 }
 
 /// Only a run shows which doctests there are.

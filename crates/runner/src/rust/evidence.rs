@@ -1,5 +1,7 @@
 //! From how a launch ended to which tests were red, and why.
 
+use std::cell::Cell;
+
 use camino::Utf8Path;
 use redden_model::{Kill, KillCause, Lines, Span};
 use redden_project::{Project, Role};
@@ -7,7 +9,9 @@ use redden_project::{Project, Role};
 use super::cargo::in_project;
 use super::libtest::{self, Panic};
 use super::line_map::LineMap;
+use super::side_by_side;
 use super::test_binary::{Harness, TestBinary};
+use super::tracked_callers::{callee, is_in_backtrace};
 use crate::judge::{Limit, Red, RunOutcome};
 use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Launcher, SIGKILL};
 
@@ -25,6 +29,8 @@ pub(super) struct Reader<'a> {
     pub(super) keeps_output: bool,
     /// The package of the mutant, if one is in place.
     pub(super) mutated_package: Option<&'a str>,
+    /// It sets this when it has had to guess a cause that a backtrace would show.
+    pub(super) wants_backtrace: Cell<bool>,
 }
 
 impl Reader<'_> {
@@ -75,6 +81,9 @@ impl Reader<'_> {
         let explain = |name, printed| {
             self.red(binary, ended, name, printed, self.failure(binary, name, printed))
         };
+        if matches!(binary.harness, Harness::SideBySide { .. }) {
+            return self.failed_side_by_side(binary, ended);
+        }
         let has_results = binary.harness == Harness::Doctests
             || binary.harness == Harness::Libtest && libtest::is_finished(output);
         let failures = if has_results { libtest::failures(output) } else { Vec::new() };
@@ -95,6 +104,28 @@ impl Reader<'_> {
         self.aborted(binary, ended, KillCause::Crash, &message)
     }
 
+    fn failed_side_by_side(&self, binary: &TestBinary, ended: &Ended) -> RunOutcome {
+        let mut reds = Vec::new();
+        for failure in side_by_side::failures(&ended.output) {
+            let name = Some(failure.name.as_str());
+            let printed = &failure.output;
+            let reason = match failure.signal {
+                Some(SIGKILL) => return RunOutcome::Unjudged(KILLED_FROM_OUTSIDE.into()),
+                Some(signal) if crash(printed).is_none() => {
+                    let message = format!("its process was ended by signal {signal}");
+                    (KillCause::Crash, message, String::new())
+                }
+                _ => self.failure(binary, name, printed),
+            };
+            reds.push(self.red(binary, ended, name, printed, reason));
+        }
+        if reds.is_empty() {
+            let why = format!("the tests could not be run side by side: {}", ended.output);
+            return RunOutcome::Unjudged(self.tidy(&why));
+        }
+        RunOutcome::Red(reds)
+    }
+
     /// The outcome of a launch that was cut short, which blames the test that was running.
     fn aborted(
         &self,
@@ -106,7 +137,7 @@ impl Reader<'_> {
         let reason = (cause, message.into(), String::new());
         let mut red = self.red(binary, ended, running(binary, ended), "", reason);
         red.is_denied = ended.end != End::Stopped
-            && ended.denials.may_explain(libtest::since_last_begun(&ended.output));
+            && may_be_denied(ended, libtest::since_last_begun(&ended.output));
         RunOutcome::Aborted(red)
     }
 
@@ -127,7 +158,7 @@ impl Reader<'_> {
             kill: Kill { test, cause, message: self.tidy(&message), location, output },
             limit: ended.end.limit(),
             is_certain: ended.end.limit().is_some_and(Limit::is_certain),
-            is_denied: ended.denials.may_explain(printed) || ended.denials.may_explain(&message),
+            is_denied: may_be_denied(ended, printed) || may_be_denied(ended, &message),
         }
     }
 
@@ -166,7 +197,7 @@ impl Reader<'_> {
             // rustdoc counts the lines of its own wrapping, so the doctest's start is the truer place.
             return own_check(panic.message, doctest_location(binary.name_of(name).as_str()));
         }
-        let is_raised_in_a_test = is_test && !self.is_raised_in_a_callee(binary, panic);
+        let is_raised_in_a_test = is_test && !self.is_raised_in_a_callee(binary, panic, printed);
         let is_check = is_raised_in_a_test
             || is_called_as_a_value(panic.file)
             || self.is_in_a_package_for_tests(binary, panic.file);
@@ -204,27 +235,25 @@ impl Reader<'_> {
 
     /// A function with `#[track_caller]` gives its panics the place of the call. So a place in a test
     /// may be that of a call of the code under test.
-    fn is_raised_in_a_callee(&self, binary: &TestBinary, panic: &Panic<'_>) -> bool {
-        let mut names = Vec::new();
-        for (file, source) in self.project.sources.iter().filter(|(_, it)| it.role != Role::Test) {
-            for function in source.outline.functions.iter().filter(|it| it.tracks_caller) {
-                if !source.outline.is_test_only(function.span)
-                    && !self.is_in_a_package_for_tests(binary, file.as_str())
-                {
-                    names.extend(function.path.rsplit("::").next());
-                }
-            }
-        }
-        // A test that calls one of these far more likely means that of `Option` or `Result`.
-        names.retain(|name| !["expect", "expect_err", "unwrap", "unwrap_err"].contains(name));
-        if names.is_empty() {
+    fn is_raised_in_a_callee(&self, binary: &TestBinary, panic: &Panic<'_>, printed: &str) -> bool {
+        if binary.tracked_callers.is_empty() {
             return false;
         }
         // The column is one of the text that was compiled, which is in the copy.
         let path = self.root.join(in_project(self.root, panic.file));
         let text = fs_err::read_to_string(path).unwrap_or_default();
         let place = Lines::new(&text).offset(panic.line, panic.column);
-        place.and_then(|at| callee(&text[at..])).is_some_and(|name| names.contains(&name))
+        let Some(name) = place.and_then(|at| callee(&text[at..])) else { return false };
+        let files = binary.tracked_callers.files_of(name);
+        if files.iter().all(|file| self.is_in_a_package_for_tests(binary, file.as_str())) {
+            return false;
+        }
+        // The test may have called another function of that name, such as `Option::unwrap`.
+        let is_seen = is_in_backtrace(name, printed);
+        if is_seen.is_none() {
+            self.wants_backtrace.set(true);
+        }
+        is_seen.unwrap_or(true)
     }
 
     /// The code under test cannot call such a package, so it has checked something for a test.
@@ -261,6 +290,10 @@ impl Reader<'_> {
     }
 }
 
+fn may_be_denied(ended: &Ended, printed: &str) -> bool {
+    ended.denials.are_any_usual() || ended.denials.may_explain(printed)
+}
+
 /// The test that was running when the launch ended, where the output can tell.
 fn running<'a>(binary: &TestBinary, ended: &'a Ended) -> Option<&'a str> {
     let is_one_by_one = binary.harness == Harness::Libtest && !binary.facts.needs_threads;
@@ -271,31 +304,6 @@ fn running<'a>(binary: &TestBinary, ended: &'a Ended) -> Option<&'a str> {
 /// reports this file. Only helpers of tests are written so.
 fn is_called_as_a_value(file: &str) -> bool {
     file.replace('\\', "/").ends_with("library/core/src/ops/function.rs")
-}
-
-/// The last name of the path that this code begins with, if it calls that as a function or a method.
-fn callee(code: &str) -> Option<&str> {
-    // rustc places a call of `Index` at its bracket.
-    if code.starts_with('[') {
-        return Some("index");
-    }
-    let mut depth = 0;
-    let mut name = "";
-    for piece in code.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_') {
-        let (end, sign) = piece.char_indices().next_back()?;
-        if depth == 0 && end > 0 {
-            name = &piece[..end];
-        }
-        match sign {
-            '<' => depth += 1,
-            '>' => depth -= 1,
-            '(' if depth == 0 => return Some(name),
-            ':' => {}
-            _ if depth > 0 => {}
-            _ => return None,
-        }
-    }
-    None
 }
 
 /// Whether Rust's own message about an overflow is among what was printed.
@@ -317,20 +325,4 @@ fn crash(output: &str) -> Option<(KillCause, &'static str)> {
 /// `src/a.rs - f (line 3)` is at `src/a.rs:3`.
 fn doctest_location(name: &str) -> String {
     libtest::doctest_place(name).map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_callee_is_the_last_name_of_a_path_that_is_called() {
-        for call in ["get(1)", "shop::Cart::<Vec<u8>>::get::<u8>(1)", "<Cart as Items>::get(a)"] {
-            assert_eq!(callee(call), Some("get"), "{call}");
-        }
-        assert_eq!(callee("[get(1)]"), Some("index"));
-        for other in ["assert!(get(1))", "items[get(1)]", "a + get(1)", "get"] {
-            assert_eq!(callee(other), None, "{other}");
-        }
-    }
 }

@@ -20,11 +20,13 @@ mod reissue;
 mod runtime;
 mod seeds;
 pub(crate) mod shim;
+mod side_by_side;
 mod slow_constant;
 mod test_binary;
 mod test_runner;
 mod test_tool;
 mod toolchain;
+mod tracked_callers;
 mod unit_graph;
 
 pub(crate) use self::baseline::{Measured, measure_whole, refusal};

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::compilation::Compilation;
 use super::merged_doctests;
 use super::seeds::Seeds;
+use super::side_by_side::{self, SIDE_BY_SIDE};
 use super::slow_constant::{WATCH, run_watched};
 use crate::sandbox::{LAUNCHER, Launch, TRY_WRITES, os, serve, try_writes};
 use crate::store::digest;
@@ -97,6 +98,7 @@ pub fn serve_if_helper() -> Option<ExitCode> {
     let result = match Path::new(name).file_stem()?.to_str()? {
         _ if args.first().is_some_and(|first| first == LAUNCHER) => serve().map(|()| 0),
         _ if args.len() == 2 && args[0] == TRY_WRITES => try_writes(args[1].as_ref()).map(|()| 0),
+        _ if args.len() == 2 && args[0] == SIDE_BY_SIDE => side_by_side::run(&args[1]),
         RUSTC if args.first().is_some_and(|first| first == WATCH) => run_watched(&args[1..]),
         name @ (RUSTC | RUSTDOC | RUNNER) => run_as_shim(name, args),
         MERGER => merged_doctests::stand_before_rustdoc(args),

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::io::Read;
+use std::sync::{Arc, OnceLock};
 
 use camino::Utf8PathBuf;
 use redden_model::{Test, TestName};
@@ -13,11 +14,13 @@ use super::cargo::{Build, Cargo, in_project};
 use super::dependencies::Dependencies;
 use super::libtest;
 use super::line_map::LineMap;
+use super::tracked_callers::TrackedCallers;
 use crate::error::{Error, Result};
 use crate::judge::{self, Cost, SharedState, TestId, TestList, Threads};
 use crate::sandbox::{Launch, WorkCopy};
 
 const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
+const BYTES_READ_AT_ONCE: u64 = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Harness {
@@ -27,6 +30,10 @@ pub(crate) enum Harness {
     Opaque,
     /// One named test in a process of its own, judged by its exit status, as nextest does.
     OneTest,
+    /// So many of those in one launch, as nextest runs them together. It lists none as its own.
+    SideBySide {
+        tests: usize,
+    },
     Doctest {
         should_panic: bool,
     },
@@ -45,6 +52,7 @@ pub(crate) struct TestBinary {
     pub(crate) package: String,
     /// Those of the whole build.
     pub(crate) dependencies: Arc<Dependencies>,
+    pub(crate) tracked_callers: Arc<TrackedCallers>,
     /// Sorted, as libtest runs them.
     pub(crate) tests: Vec<ListedTest>,
     pub(crate) facts: BinaryFacts,
@@ -69,6 +77,8 @@ pub(crate) struct BinaryFacts {
     pub(crate) is_narrowed: bool,
     /// What its tests leave behind with no mutant.
     pub(crate) usually_left: BTreeSet<String>,
+    /// The answer of [`TestBinary::holds_woven_code`], once it has been asked.
+    pub(crate) holds_woven_code: OnceLock<bool>,
 }
 
 #[derive(Debug, Clone)]
@@ -90,6 +100,7 @@ impl TestBinary {
     /// The binaries that cargo would run, with their tests not yet listed.
     pub(crate) fn all_of(build: &Build, copy: &WorkCopy, cargo: &Cargo<'_>) -> Result<Vec<Self>> {
         let dependencies = Arc::new(Dependencies::of(build, copy.mirror.root(), cargo.project));
+        let tracked_callers = Arc::new(TrackedCallers::of(cargo.project));
         let of = |launch: &Launch| {
             let package = cargo.project.package(&launch.variable("CARGO_PKG_NAME")?)?;
             let artifact = build
@@ -125,6 +136,7 @@ impl TestBinary {
                 target: target.root_file.clone(),
                 package: package.name.clone(),
                 dependencies: Arc::clone(&dependencies),
+                tracked_callers: Arc::clone(&tracked_callers),
                 facts: BinaryFacts::default(),
                 harness,
                 tests,
@@ -182,6 +194,9 @@ impl TestBinary {
 
     /// Whether the user's own command runs its tests side by side, and [`Self::launch_of`] does not.
     pub(crate) fn has_threads(&self) -> bool {
+        if self.is_side_by_side() {
+            return !self.facts.needs_threads;
+        }
         let asked_for = self.launch.variable(THREADS_VARIABLE).and_then(|it| it.parse().ok());
         let threads = asked_for.or_else(|| std::thread::available_parallelism().ok());
         self.harness == Harness::Libtest
@@ -192,8 +207,11 @@ impl TestBinary {
 
     /// Whether woven code is linked into it, which brings the runtime and the name of its variable.
     pub(crate) fn holds_woven_code(&self) -> Result<bool> {
-        let program = fs_err::read(&self.launch.program)?;
-        Ok(memchr::memmem::find(&program, PATH_VARIABLE.to_bytes()).is_some())
+        if let Some(&known) = self.facts.holds_woven_code.get() {
+            return Ok(known);
+        }
+        let is_found = holds(fs_err::File::open(&self.launch.program)?, PATH_VARIABLE.to_bytes())?;
+        Ok(*self.facts.holds_woven_code.get_or_init(|| is_found))
     }
 
     fn shared_state(&self) -> SharedState {
@@ -223,6 +241,13 @@ impl TestBinary {
         if self.harness == Harness::Libtest && !self.facts.needs_threads {
             // Then the last test that it names is the one that crashed or hangs.
             launch.set(THREADS_VARIABLE, 1);
+        }
+        if self.is_side_by_side() && !self.facts.needs_threads {
+            launch.args[1] = "1".into();
+        }
+        // Its tests cannot be picked, so with a red one among them it runs none.
+        if self.facts.is_narrowed {
+            launch.feed.clear();
         }
         let all = self.facts.is_narrowed.then(|| Vec::from_iter((0..self.tests.len()).map(TestId)));
         if let Some(tests) = tests.or(all.as_deref()).filter(|_| self.harness == Harness::Libtest) {
@@ -255,6 +280,7 @@ impl TestBinary {
                 self.index_of(own).map_or_else(|| own.into(), |at| self.tests[at.0].name.clone())
             }
             (None, [only]) => only.name.clone(),
+            (None, _) if self.is_side_by_side() => "cargo nextest run".into(),
             (None, _) => self.target.as_str().into(),
         }
     }
@@ -262,6 +288,22 @@ impl TestBinary {
     pub(crate) fn is_doc(&self) -> bool {
         matches!(self.harness, Harness::Doctest { .. } | Harness::Doctests)
     }
+
+    pub(crate) fn is_side_by_side(&self) -> bool {
+        matches!(self.harness, Harness::SideBySide { .. })
+    }
+}
+
+/// Reads only as far as the text, since a program's constants come before its debug info.
+fn holds(mut file: impl Read, text: &[u8]) -> std::io::Result<bool> {
+    let mut window = Vec::new();
+    while file.by_ref().take(BYTES_READ_AT_ONCE).read_to_end(&mut window)? > 0 {
+        if memchr::memmem::find(&window, text).is_some() {
+            return Ok(true);
+        }
+        window.drain(..window.len().saturating_sub(text.len()));
+    }
+    Ok(false)
 }
 
 /// Where two targets have a test of one name, prefixes each with its target.
@@ -304,9 +346,26 @@ pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
         is_doc: binary.is_doc(),
         has_threads: binary.has_threads(),
         shared_state: binary.shared_state(),
+        joined_tests: match binary.harness {
+            Harness::SideBySide { tests } if !binary.facts.is_narrowed => tests,
+            _ => 0,
+        },
         // Doctests whose baseline was left to the other engine.
         has_unlisted_tests: binary.is_doc()
             && (binary.tests.is_empty() || binary.facts.is_divisible),
     };
     TestList(binaries.iter().map(describe).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_is_found_across_two_reads() {
+        let mut bytes = vec![0; BYTES_READ_AT_ONCE as usize - 2];
+        bytes.extend(b"name");
+        assert!(holds(&bytes[..], b"name").unwrap());
+        assert!(!holds(&bytes[..], b"names").unwrap());
+    }
 }

@@ -1,6 +1,7 @@
 //! Runs batches of Rust test binaries in a copy.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use redden_model::Mutant;
@@ -16,10 +17,12 @@ use crate::judge::{
     Batch, BinaryId, Limits, Red, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Threads,
     Trace,
 };
-use crate::sandbox::{Ended, Map, Mode, Reading, WorkCopy, Worker, Writes};
+use crate::sandbox::{Denials, Ended, Map, Mode, Reading, StandIns, WorkCopy, Worker, Writes};
 
 /// No woven frame is so many times a plain one, so what overflows this would overflow a plain build.
 const HUGE_STACK: u64 = 128 << 20;
+/// A test that gets past one refusal may meet the next, in another folder.
+const MOST_RUNS_WITH_STAND_INS: usize = 4;
 const MAY_FIT: &str = "its woven frames overflow a stack that plain ones may fit";
 
 pub(crate) struct RustTestRunner<'a, 's> {
@@ -41,6 +44,8 @@ pub(crate) struct Ran {
     pub(crate) writes: Writes,
     /// Some woven process of it has died of a stack overflow.
     pub(crate) has_overflowed: bool,
+    /// Only a backtrace can tell whether some red is a test's own check.
+    wants_backtrace: bool,
 }
 
 impl<'a, 's> RustTestRunner<'a, 's> {
@@ -77,6 +82,67 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         tests: Option<&[TestId]>,
         how: RunOptions,
     ) -> Result<Ran> {
+        let mut ran = self.launch_once(binary, tests, how)?;
+        if !self.may_be_red_for_a_usual_denial(&ran.outcome, &ran.ended) {
+            return Ok(ran);
+        }
+        let again = self.with_stand_ins(&[&ran.ended.denials], |runner| {
+            let again = runner.launch_once(binary, tests, how)?;
+            let denials = vec![again.ended.denials.clone()];
+            Ok((again, denials))
+        })?;
+        if let Some(mut again) = again {
+            again.outcome.doubt_reds_unlike(&ran.outcome);
+            ran = again;
+        }
+        Ok(ran)
+    }
+
+    fn may_be_red_for_a_usual_denial(&self, outcome: &RunOutcome, ended: &Ended) -> bool {
+        self.is_mutated()
+            && !outcome.reds().is_empty()
+            && ended.denials.are_any_usual()
+            && !ended.denials.are_new()
+    }
+
+    /// Calls `run` with the refused folders writable, as they are under the user's own command, and
+    /// discards what it writes there. `run` also gives its own denials. `None` if that cannot be done.
+    fn with_stand_ins<T>(
+        &mut self,
+        denials: &[&Denials],
+        mut run: impl FnMut(&mut Self) -> Result<(T, Vec<Denials>)>,
+    ) -> Result<Option<T>> {
+        let mut stand_ins = StandIns::default();
+        let mut unanswered = Vec::from_iter(denials.iter().copied().cloned());
+        let mut last = None;
+        for _ in 0..MOST_RUNS_WITH_STAND_INS {
+            let mut has_grown = false;
+            for denials in &unanswered {
+                has_grown |= stand_ins.extend(denials);
+            }
+            if !has_grown {
+                break;
+            }
+            let Some(launcher) = self.worker.launcher_with(&stand_ins)? else { break };
+            debug!(
+                "retry with stand-ins: the mutant may mind a refusal that the baseline does not"
+            );
+            let usual = std::mem::replace(&mut self.worker.launcher, launcher);
+            let ran = run(self);
+            self.worker.launcher = usual;
+            let (result, denials) = ran?;
+            last = Some(result);
+            unanswered = denials;
+        }
+        Ok(last)
+    }
+
+    fn launch_once(
+        &mut self,
+        binary: &TestBinary,
+        tests: Option<&[TestId]>,
+        how: RunOptions,
+    ) -> Result<Ran> {
         let threaded = binary.with_threads(how.threads);
         let binary = &*threaded.with_moved_doctests(&self.lines);
         let can_stop = binary.harness == Harness::Libtest && !binary.facts.prints_failed_when_green;
@@ -86,7 +152,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         };
         let (ended, writes) =
             self.worker.launch_and_restore(self.copy, &binary.launch_of(tests), how, &reading)?;
-        let mut outcome = self.read(binary, &ended);
+        let (mut outcome, wants_backtrace) = self.read(binary, &ended);
         // A doctest is picked by its line, and an edit may hold the doctest itself.
         let has_run = |&test: &TestId| ended.output.contains(&binary.tests[test.0].own_name);
         if binary.harness == Harness::Doctests
@@ -98,14 +164,15 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         // The runtime cannot see an overflow on Windows.
         let has_overflowed =
             self.take_overflowed() || cfg!(windows) && tells_of_overflow(&ended.output);
-        Ok(Ran { outcome, ended, writes, has_overflowed })
+        Ok(Ran { outcome, ended, writes, has_overflowed, wants_backtrace })
     }
 
     fn take_overflowed(&mut self) -> bool {
         self.worker.map.as_mut().is_some_and(Map::take_overflowed)
     }
 
-    fn read(&self, binary: &TestBinary, ended: &Ended) -> RunOutcome {
+    /// Also says whether a cause wants a backtrace.
+    fn read(&self, binary: &TestBinary, ended: &Ended) -> (RunOutcome, bool) {
         let reader = Reader {
             project: self.project,
             root: self.copy.mirror.root(),
@@ -113,8 +180,60 @@ impl<'a, 's> RustTestRunner<'a, 's> {
             lines: &self.lines,
             keeps_output: self.keeps_output,
             mutated_package: self.mutated_package,
+            wants_backtrace: Cell::new(false),
         };
-        reader.read(binary, ended)
+        let outcome = reader.read(binary, ended);
+        (outcome, reader.wants_backtrace.get())
+    }
+
+    fn is_mutated(&self) -> bool {
+        self.is_switched_on() || self.lines.is_edited()
+    }
+
+    /// A test can see the variable, so that run gives only the causes of reds that it repeats.
+    fn take_causes_from_backtraces(
+        &mut self,
+        batch: &Batch,
+        how: RunOptions,
+        reds: &mut [Red],
+    ) -> Result<()> {
+        debug!("retry with backtraces: a test's line calls a function that may track its caller");
+        let mut binary = self.binaries[batch.binary.0].clone();
+        binary.launch.set("RUST_BACKTRACE", 1);
+        let again = self.launch(&binary, batch.tests.as_deref(), how)?.outcome;
+        for red in reds {
+            if let Some(same) = again.reds().iter().find(|it| it.is_like(red)) {
+                red.kill.cause = same.kill.cause;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each outcome comes with how its launch ended.
+    fn launch_in_order(
+        &mut self,
+        binaries: &[(BinaryId, Limits)],
+        exclusive: bool,
+        threads: Threads,
+    ) -> Result<Vec<(RunOutcome, Ended)>> {
+        let each = Vec::from_iter(
+            binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(threads)),
+        );
+        let launches =
+            each.iter().zip(binaries).map(|(it, &(_, limits))| (it.launch_of(None), limits));
+        let ends = self.worker.launch_in_order(self.copy, launches.collect(), exclusive)?;
+        if let Some(map) = &mut self.worker.map {
+            map.take_sites();
+        }
+        let has_overflowed = self.take_overflowed();
+        let read = |(binary, ended): (&Cow<'_, TestBinary>, Ended)| {
+            let (outcome, _) = self.read(&binary.with_moved_doctests(&self.lines), &ended);
+            if has_overflowed && !outcome.reds().is_empty() {
+                return (RunOutcome::Unjudged(MAY_FIT.into()), ended);
+            }
+            (outcome, ended)
+        };
+        Ok(each.iter().zip(ends).map(read).collect())
     }
 
     fn is_switched_on(&self) -> bool {
@@ -168,10 +287,9 @@ impl<'a, 's> RustTestRunner<'a, 's> {
     ) -> Result<bool> {
         let binary = &self.binaries[batch.binary.0];
         let new: BTreeSet<_> = &writes.left - &binary.facts.usually_left;
-        let is_mutated = self.is_switched_on() || self.lines.is_edited();
         // The last run of any other binary has all its tests, which would find the files.
         let has_other_tests = self.binaries.len() > 1 || binary.facts.only_starts_programs;
-        if new.is_empty() || !is_mutated || !has_other_tests {
+        if new.is_empty() || !self.is_mutated() || !has_other_tests {
             return Ok(false);
         }
         debug!(?new, "retry: the mutant has left files behind");
@@ -181,7 +299,7 @@ impl<'a, 's> RustTestRunner<'a, 's> {
 
 impl TestRunner for RustTestRunner<'_, '_> {
     fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
-        let Ran { mut outcome, ended, writes, has_overflowed } =
+        let Ran { mut outcome, ended, writes, has_overflowed, wants_backtrace } =
             self.launch(&self.binaries[batch.binary.0], batch.tests.as_deref(), how)?;
         // The retries below must come to their end.
         let how = RunOptions { limits: Limits { early: None, ..how.limits }, ..how };
@@ -196,6 +314,9 @@ impl TestRunner for RustTestRunner<'_, '_> {
         }
         if let RunOutcome::Red(reds) = &mut outcome {
             self.clear_of_denials(batch, how, reds)?;
+            if wants_backtrace {
+                self.take_causes_from_backtraces(batch, how, reds)?;
+            }
         }
         let leaves_files = is_green && self.leaves_new_files(batch, how, &writes)?;
         // The baseline reads the map itself, with the probes' marks.
@@ -210,24 +331,21 @@ impl TestRunner for RustTestRunner<'_, '_> {
         exclusive: bool,
         threads: Threads,
     ) -> Result<Vec<RunOutcome>> {
-        let each = Vec::from_iter(
-            binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(threads)),
-        );
-        let launches =
-            each.iter().zip(binaries).map(|(it, &(_, limits))| (it.launch_of(None), limits));
-        let ends = self.worker.launch_in_order(self.copy, launches.collect(), exclusive)?;
-        if let Some(map) = &mut self.worker.map {
-            map.take_sites();
-        }
-        let has_overflowed = self.take_overflowed();
-        let read = |(binary, ended): (&Cow<'_, TestBinary>, _)| match self
-            .read(&binary.with_moved_doctests(&self.lines), ended)
-        {
-            RunOutcome::Red(_) | RunOutcome::Aborted(_) if has_overflowed => {
-                RunOutcome::Unjudged(MAY_FIT.into())
+        let first = self.launch_in_order(binaries, exclusive, threads)?;
+        if first.iter().any(|(outcome, ended)| self.may_be_red_for_a_usual_denial(outcome, ended)) {
+            let denials = Vec::from_iter(first.iter().map(|(_, ended)| &ended.denials));
+            let again = self.with_stand_ins(&denials, |runner| {
+                let ran = runner.launch_in_order(binaries, exclusive, threads)?;
+                Ok(ran.into_iter().map(|(outcome, ended)| (outcome, ended.denials)).unzip())
+            })?;
+            if let Some(again) = again {
+                let mut again: Vec<RunOutcome> = again;
+                for (outcome, (before, _)) in again.iter_mut().zip(&first) {
+                    outcome.doubt_reds_unlike(before);
+                }
+                return Ok(again);
             }
-            outcome => outcome,
-        };
-        Ok(each.iter().zip(&ends).map(read).collect())
+        }
+        Ok(first.into_iter().map(|(outcome, _)| outcome).collect())
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::cargo::{Build, Cargo, with_separator};
-use super::nextest;
-use super::test_binary::{Harness, ListedTest, TestBinary};
+use super::test_binary::{Harness, ListedTest, TestBinary, tell_names_apart};
+use super::{nextest, side_by_side};
 use crate::Options;
 use crate::error::Result;
 use crate::judge::Limits;
@@ -50,6 +50,8 @@ pub(crate) fn list_binaries(
         TestTool::Nextest => {
             binaries = nextest::list(cargo, copy, &binaries, launcher)?;
             binaries.retain(is_wanted);
+            tell_names_apart(&mut binaries);
+            binaries.extend(side_by_side::binary_of(&binaries)?);
         }
     }
     Ok(binaries)

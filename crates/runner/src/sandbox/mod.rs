@@ -27,7 +27,7 @@ pub(crate) use self::read_places::ReadPlaces;
 use self::trial::find_confinement;
 pub(crate) use self::trial::{TRY_WRITES, try_writes};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
-pub(crate) use self::worker::Worker;
+pub(crate) use self::worker::{StandIns, Worker};
 use crate::error::{Error, Result};
 use crate::parallel::locked;
 use crate::store::{CacheDir, ReadLog};
@@ -73,6 +73,11 @@ impl Sandbox {
     /// How many test processes have been started.
     pub(crate) fn launches(&self) -> u64 {
         self.launches.load(Ordering::Relaxed)
+    }
+
+    /// Whether a build or a baseline of this job may have read what no input stands for.
+    pub(crate) fn has_missed_reads(&self) -> bool {
+        self.reads.has_missed_any()
     }
 
     /// How mutants are confined. That is `None` only if the user has turned it off.
@@ -150,6 +155,7 @@ impl Sandbox {
         }
         Ok(Setup {
             confined: self.confinement()?.map(|by| Confined { by, writable }),
+            stand_ins: Vec::new(),
             fixes_addresses: true,
             reads: None,
             isolates: false,
@@ -162,6 +168,7 @@ impl Sandbox {
         let by = find_confinement()?.as_ref().ok().copied();
         self.launcher(&Setup {
             confined: by.map(|by| Confined { by, writable: vec![map.path.clone()] }),
+            stand_ins: Vec::new(),
             fixes_addresses: true,
             reads: None,
             isolates: true,

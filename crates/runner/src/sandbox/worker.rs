@@ -1,12 +1,14 @@
 //! What one thread needs to launch tests, without seeing what another's tests have written.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
 use camino::Utf8PathBuf;
 use tracing::debug;
 
-use super::{Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
-use crate::error::Result;
+use super::process::Setup;
+use super::{Denials, Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
+use crate::error::{Error, Result};
 use crate::judge::{Limits, RunOptions};
 
 pub(crate) struct Worker<'a> {
@@ -17,6 +19,19 @@ pub(crate) struct Worker<'a> {
     own_folders: Vec<Utf8PathBuf>,
     /// What the user's writable paths granted when the launcher started.
     granted_paths: Vec<Utf8PathBuf>,
+}
+
+/// The folders that a launch is to find private copies of, so that it is refused nothing there.
+#[derive(Default)]
+pub(crate) struct StandIns(BTreeSet<Utf8PathBuf>);
+
+impl StandIns {
+    /// False if these denials name no further folder.
+    pub(crate) fn extend(&mut self, denials: &Denials) -> bool {
+        let before = self.0.len();
+        self.0.extend(denials.folders.iter().cloned());
+        self.0.len() > before
+    }
 }
 
 impl<'a> Worker<'a> {
@@ -37,6 +52,21 @@ impl<'a> Worker<'a> {
     fn restart_launcher(&mut self) -> Result<()> {
         self.launcher = self.sandbox.test_launcher(&self.own_folders, self.map.as_ref())?;
         Ok(())
+    }
+
+    /// A launcher to use in place of its own. The stand-ins are discarded with it. `None` if the
+    /// system cannot make them.
+    pub(crate) fn launcher_with(&self, stand_ins: &StandIns) -> Result<Option<Launcher>> {
+        let mut stand_ins = Vec::from_iter(stand_ins.0.iter().cloned());
+        stand_ins.dedup_by(|inner, outer| inner.starts_with(outer));
+        let usual = self.sandbox.confined(&self.own_folders, self.map.as_ref())?;
+        match self.sandbox.launcher(&Setup { stand_ins, ..usual }) {
+            Err(Error::Setup(why)) => {
+                debug!(why, "the refused folders can have no stand-ins");
+                Ok(None)
+            }
+            started => started.map(Some),
+        }
     }
 
     /// Leaves the copy as the launch left it.

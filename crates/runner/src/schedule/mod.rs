@@ -198,7 +198,7 @@ impl<'a> Scheduler<'a> {
                     self.health.mark_unsteady_with_threads(&tests[id]);
                     self.progress.note(&format!(
                         "the tests of {} can fail with no mutant when they run side by side, so they \
-                         run on one thread; if you run them so too, pass `-- -- --test-threads=1`",
+                         run on one thread; if you run them so too, pass `-- --test-threads=1`",
                         tests[id].name
                     ));
                 }

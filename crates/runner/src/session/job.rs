@@ -119,6 +119,8 @@ pub(super) fn judge<L: Language>(
     judge_the_rest(language, baselines.woven, left, context, scheduler, outcome)?;
 
     scheduler.report_health(outcome);
+    // Where reads were missed, only the next baseline can show that the inputs are as they were.
+    let finished = finished.filter(|_| !context.sandbox.has_missed_reads());
     let Some(finished) = finished else { return Ok(()) };
     for (index, judgement, _) in scheduler.tally.judged() {
         finished.remember(&job.mutants[index], judgement)?;

@@ -28,6 +28,8 @@ pub(super) struct Rust<'a> {
     observed: ObservedInputs<'a>,
     /// The copy is made only if some mutant has to be judged.
     woven_copy: Option<PlannedCopy>,
+    /// That of the woven engine, once it has run its baseline.
+    behaviour: String,
     /// The plain engine, if it has had to run a baseline of its own.
     plain: Option<Started<Plain<'a>>>,
 }
@@ -57,7 +59,15 @@ impl<'a> Rust<'a> {
         inputs.add_toolchain(&toolchain.identity());
         inputs.add("the packages that are built", &cargo.packages.identity());
         let woven_copy = is_woven.then_some(copy);
-        Ok(Self { context, cargo, inputs, observed, woven_copy, plain: None })
+        Ok(Self {
+            context,
+            cargo,
+            inputs,
+            observed,
+            woven_copy,
+            behaviour: String::new(),
+            plain: None,
+        })
     }
 
     /// The compiler's name and version.
@@ -87,6 +97,7 @@ impl<'a> Rust<'a> {
         };
         let woven = Woven::start(setup, job.mutants, progress, health)?;
         self.observed.add(&woven.engine.inputs)?;
+        self.behaviour.clone_from(&woven.engine.behaviour);
         Ok(woven)
     }
 
@@ -99,7 +110,13 @@ impl<'a> Rust<'a> {
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
         let reuse = self.context.reuse(&self.inputs);
-        let uncut = Pieces::uncut(self.extent());
+        // Only a woven baseline can show that a file which was read unseen has changed.
+        let unseen_inputs = if woven.is_some() {
+            self.behaviour.clone()
+        } else {
+            self.observed.misses().to_string()
+        };
+        let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
         let verdicts = match &woven {
             Some(woven) => {
                 reuse.verdicts_and_refusals("plain-journal", uncut, &woven.interfaces)?

@@ -1,6 +1,6 @@
 //! Cuts Rust code into function bodies, `#[test]` functions, and the rest.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
 use redden_model::{Lines, Span};
@@ -25,6 +25,8 @@ pub(crate) struct Observed<'a> {
     /// Binaries with a harness of their own, which may run any `#[test]` function.
     pub(crate) opaque: BTreeSet<BinaryId>,
     pub(crate) traces: &'a [(Unit, Vec<(SiteId, u16)>)],
+    /// What each unit was seen to do, where its reads could not be seen.
+    pub(crate) behaviours: &'a BTreeMap<Unit, String>,
 }
 
 pub(crate) fn cut_rust(project: &Project, observed: &Observed<'_>) -> Pieces {
@@ -104,6 +106,7 @@ fn keys_of_tests(
         let entered = hits.iter().filter_map(|(site, _)| pieces.entries.get(site));
         parts.extend(entered.filter_map(|&piece| pieces.digest_of(piece)));
         parts.push(&unrecorded);
+        parts.extend(observed.behaviours.get(unit).map(String::as_str));
         units.insert(*unit, TestKey::new(parts));
     }
     units

@@ -1,11 +1,13 @@
 //! Tells the parts of the code that a record does not rest on from the rest.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use camino::Utf8Path;
 use redden_model::Span;
-use redden_project::{Project, Role};
-use redden_syntax::Function;
+use redden_project::{Project, Role, Source};
+use redden_syntax::{Function, in_parallel};
+use redden_weave::InertMacros;
 
 use super::digest;
 use super::pieces::Pieces;
@@ -29,7 +31,31 @@ pub(super) fn leave_rest(project: &Project, parts: &Parts<'_>, pieces: &mut Piec
         rest.push(source.text[done..].trim());
     }
     rest.retain(|text| !text.is_empty());
+    let sources = Vec::from_iter(&project.sources);
+    let outward =
+        in_parallel(&sources, |(file, source)| outward_code(source, &parts[file.as_path()]));
+    rest.extend(outward.iter().map(String::as_str));
     pieces.rest = digest(rest);
+}
+
+/// A digest of the code in a file's parts that other code may notice, since a macro can make items of it.
+fn outward_code(source: &Source, parts: &[(&Function, Span)]) -> String {
+    let mut all = Vec::new();
+    let inert = LazyCell::new(|| InertMacros::of(&source.text));
+    for (function, part) in parts {
+        let body = &source.text[function.body.range()];
+        if !body.contains(['!', '#']) {
+            continue;
+        }
+        let mut code = inert.outward_code(body, source.edition);
+        if !code.is_empty() {
+            // A test's attributes decide whether it is compiled.
+            let head = &source.text[part.start..function.body.start];
+            all.extend([function.path.clone(), head.to_owned()]);
+            all.append(&mut code);
+        }
+    }
+    digest(all)
 }
 
 /// By file, the parts that a verdict rests on only if they ran.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{Look, Project};
@@ -43,6 +44,8 @@ pub(crate) struct Places {
 pub(crate) struct ReadLog {
     pub(crate) places: Places,
     reads: Mutex<Reads>,
+    /// It stays set when the reads are taken.
+    has_missed_any: AtomicBool,
 }
 
 impl ReadLog {
@@ -54,7 +57,7 @@ impl ReadLog {
             cache: cache_folder.to_owned(),
             checkout: checkout.map(Utf8Path::to_owned),
         };
-        Self { places, reads: Mutex::default() }
+        Self { places, reads: Mutex::default(), has_missed_any: AtomicBool::new(false) }
     }
 
     pub(crate) fn add(&self, more: Reads) {
@@ -63,6 +66,11 @@ impl ReadLog {
         reads.measured.extend(more.measured);
         reads.written.extend(more.written);
         reads.are_incomplete |= more.are_incomplete;
+        self.has_missed_any.fetch_or(more.are_incomplete, Ordering::Relaxed);
+    }
+
+    pub(crate) fn has_missed_any(&self) -> bool {
+        self.has_missed_any.load(Ordering::Relaxed)
     }
 
     pub(super) fn take(&self) -> Reads {

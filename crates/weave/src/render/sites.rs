@@ -1,10 +1,11 @@
 //! Writes the marks and probes that tell whether a test reaches and infects each site.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::Span;
 
 use super::{LEVELS, Label, Region, Renderer};
+use crate::argument_marks::ArgumentMark;
 use crate::file_plan::{Site, State};
 use crate::infection::operator_index;
 use crate::shape::Position;
@@ -40,9 +41,50 @@ impl Renderer<'_> {
             }
         }
         self.cause_probes(mutants, &mut probes);
+        self.argument_marks(mutants);
         for (node, (slot, operator, is_host)) in probes {
             self.probe(node, slot, operator, !is_host);
         }
+    }
+
+    /// Records whether each edit among a macro's arguments runs. Any error in a call takes back all
+    /// its marks, since a macro can blame any of its tokens.
+    fn argument_marks(&mut self, mutants: &[usize]) {
+        let plan = self.plan;
+        let mut slots = BTreeMap::new();
+        for mutant in mutants.iter().filter(|&&mutant| plan.states[mutant].is_woven()) {
+            let mark =
+                plan.argument_marks.get(mutant).filter(|it| !plan.unprobed.contains(&it.call));
+            let (Some(&mark), Some(&switch)) = (mark, self.woven.switches.get(mutant)) else {
+                continue;
+            };
+            let slot = *slots.entry(mark).or_insert_with(|| self.mark_argument(mark));
+            self.woven.own_sites.insert(switch.slot, slot);
+        }
+        for call in BTreeSet::from_iter(slots.keys().map(|mark| mark.call)) {
+            let node = &plan.tree.nodes[call];
+            let region = Region::CauseProbe(call);
+            let depth = (node.depth + 1) * LEVELS;
+            self.splicer.insert_labelled(
+                At::start(node.span.start, depth),
+                "",
+                Label::Open(region),
+            );
+            self.splicer.insert_labelled(At::end(node.span.end, depth), "", Label::Close(region));
+        }
+    }
+
+    fn mark_argument(&mut self, mark: ArgumentMark) -> u32 {
+        let (slot, call) = self.allot("at", &[]);
+        let depth = (self.plan.tree.nodes[mark.call].depth + 1) * LEVELS + 1;
+        if mark.is_statement {
+            self.splicer.insert(At::start(mark.code.start, depth), format!("{call};"));
+        } else {
+            // Unlike a block, a tuple lets the value's temporaries live as long as they did.
+            self.splicer.insert(At::start(mark.code.start, depth + 1), format!("({call},"));
+            self.splicer.insert(At::end(mark.code.end, depth + 1), ").1");
+        }
+        slot
     }
 
     /// Records that `site` runs, at the nearest place before it where that changes nothing.

@@ -94,3 +94,26 @@ fn a_statement_or_an_arm_is_probed_for_being_taken() {
     "#]];
     table(expected, probes);
 }
+
+#[test]
+fn an_edit_among_a_macro_s_arguments_is_marked_where_it_runs() {
+    let expected = expect![[r#"
+        select! { a = f() => { g(); h(a «+→-» 1); } } ⇒ before `h(a + 1);`
+        select! { a = f() => { if a { b «+→-» 1 } else { 0 } } } ⇒ before `b + 1`
+        select! { a = f() => return a «+→-» 1, } ⇒ round `a + 1`
+        debug!("{}", a «+→-» 1); ⇒ round `a + 1`
+        stream! { g(); debug!("{}", a «+→-» 1); } ⇒ round `a + 1`
+        ensure!(a «>→<» 1, "small"); ⇒ none
+        json!({ "a": «1→2» }) ⇒ none
+        assert!(if a { b «>→<» 1 } else { c }); ⇒ none
+        stream! { const A: u8 = 1 «+→-» 1; g(); } ⇒ none
+    "#]];
+    table(expected, |code| {
+        let marked = Marked::new(&format!("fn f() {{ {code} }}"));
+        let weave = marked.weave();
+        syn::parse_file(&weave.woven[0].text).expect("the woven text parses");
+        let Some(mark) = weave.plans[0].argument_marks.get(&0) else { return "none".into() };
+        let place = if mark.is_statement { "before" } else { "round" };
+        format!("{place} `{}`", &marked.text[mark.code.range()])
+    });
+}

@@ -115,6 +115,7 @@ impl<'a> CommandEngine<'a> {
             has_threads: false,
             has_unlisted_tests: true,
             shared_state: SharedState::Unseen,
+            joined_tests: 0,
         };
         Ok(Self {
             baseline: Baseline { tests: TestList(vec![command]), reach: None },

@@ -21,6 +21,7 @@ use crate::rust::{
 };
 use crate::sandbox::os::{self, Access};
 use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker, Writes};
+use crate::store::digest;
 
 /// A deadlock of the weave's making must not stall the audit.
 const LIMITS: Limits = Limits {
@@ -52,6 +53,19 @@ pub(super) struct Measurement {
     pub(super) is_attached: bool,
     /// Woven files that were opened meanwhile; `None` if that could not be watched.
     pub(super) read_files: Option<Vec<Utf8PathBuf>>,
+}
+
+impl Measurement {
+    /// A digest of what the run was seen to do. It names no slot, since an edit elsewhere moves those.
+    pub(super) fn behaviour(&self) -> String {
+        let steps = match &self.run {
+            Run::Whole(measured) => measured.binary.facts.cost.steps,
+            Run::Alone { cost, .. } => cost.steps,
+        };
+        let marks = Vec::from_iter(self.sites.iter().map(|(_, marks)| marks));
+        let operands = Vec::from_iter(self.closest.iter().map(|(_, it)| (it.left, it.right)));
+        digest([format!("{steps} {marks:?} {operands:?}")])
+    }
 }
 
 pub(super) enum Run {
@@ -168,7 +182,8 @@ fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
     let Some(test) = unit.test else {
         let measured = rust::measure_whole(runner, unit.binary, LIMITS)?;
         // Some code runs only when two tests meet, so the reach of such a run is added.
-        if measured.binary.facts.shares_state && measured.reds.is_empty() {
+        let may_meet = measured.binary.facts.shares_state || measured.binary.is_side_by_side();
+        if may_meet && measured.reds.is_empty() {
             let how = RunOptions { threads: Threads::Usual, ..RunOptions::within(LIMITS) };
             runner.launch(&measured.binary, None, how)?;
         }
@@ -180,4 +195,29 @@ fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
     let is_green =
         matches!(ran.outcome, RunOutcome::Green) && libtest::names_one_test(&ran.ended.output);
     Ok(Run::Alone { cost: ran.ended.cost, is_green, writes: ran.writes })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_behaviour_changes_with_steps_and_marks_and_not_with_slots_or_time() {
+        let behaviour = |steps, cpu, slot, marks| {
+            let cost = Cost { steps, cpu, ..Cost::default() };
+            let measurement = Measurement {
+                unit: Unit { binary: BinaryId(0), test: Some(TestId(0)) },
+                run: Run::Alone { cost, is_green: true, writes: Writes::default() },
+                sites: vec![(SiteId(slot), marks)],
+                closest: Vec::new(),
+                is_attached: true,
+                read_files: None,
+            };
+            measurement.behaviour()
+        };
+        let usual = behaviour(5, 0.1, 3, LESS);
+        assert_eq!(usual, behaviour(5, 0.2, 67, LESS));
+        assert_ne!(usual, behaviour(6, 0.1, 3, LESS));
+        assert_ne!(usual, behaviour(5, 0.1, 3, GREATER));
+    }
 }

@@ -42,6 +42,8 @@ pub(crate) struct Woven<'a> {
     pub(crate) rules: HandOverRules<'a>,
     /// What the build and the baseline have read.
     pub(crate) inputs: Inputs,
+    /// Where reads were missed, what the whole baseline was seen to do. Elsewhere it is empty.
+    pub(crate) behaviour: String,
     verdicts: Verdicts,
     policy: Policy,
     keeps_output: bool,
@@ -111,7 +113,8 @@ impl<'a> Woven<'a> {
             );
         }
         let inputs = std::mem::take(&mut compiled.inputs);
-        let mut merged = reach::merge(&built.binaries, measurements, health);
+        let mut merged =
+            reach::merge(&built.binaries, measurements, sandbox.has_missed_reads(), health);
         let tests = rust::test_list(&merged.binaries);
         let pieces = cut_rust(project, &observed(&built.weave, &tests, &merged));
         let verdicts = reuse.verdicts("woven-journal", pieces)?;
@@ -125,6 +128,7 @@ impl<'a> Woven<'a> {
         let red_when_woven = [built.red_when_woven, merged.red_when_woven].concat();
         let woven = Self {
             placements: built.weave.placements().map(|(it, place)| (&it.id, place)).collect(),
+            behaviour: merged.behaviours.into_values().collect(),
             binaries: merged.binaries,
             baseline: Baseline { tests, reach: Some(reach) },
             rules: HandOverRules {
@@ -198,7 +202,8 @@ impl<'a> Woven<'a> {
 
 fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -> Observed<'a> {
     let binaries = merged.binaries.iter().enumerate();
-    let opaque = binaries.filter(|(_, binary)| binary.harness == Harness::Opaque);
+    let opaque = binaries
+        .filter(|(_, binary)| binary.harness == Harness::Opaque || binary.is_side_by_side());
     Observed {
         woven_files: weave.texts().map(|(file, _): (&Utf8Path, _)| file).collect(),
         exporting: weave.exporting_bodies().collect(),
@@ -206,6 +211,7 @@ fn observed<'a>(weave: &'a Weave<'_>, tests: &'a TestList, merged: &'a Merged) -
         targets: merged.binaries.iter().map(|binary| binary.target.as_path()).collect(),
         opaque: opaque.map(|(index, _)| BinaryId(index)).collect(),
         traces: &merged.traces,
+        behaviours: &merged.behaviours,
         tests,
     }
 }

@@ -1,6 +1,6 @@
 //! Merges the baseline's measurements into what each test costs and reaches.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
 use redden_model::{Kill, TestName};
@@ -15,6 +15,9 @@ pub(super) struct Merged {
     pub(super) binaries: Vec<TestBinary>,
     /// The sites that each unit of those reaches, with their marks.
     pub(super) traces: Vec<(Unit, Vec<(SiteId, u16)>)>,
+    /// What each of those units was seen to do, if the job has missed reads. A change in a file that
+    /// no input stands for can show only there.
+    pub(super) behaviours: BTreeMap<Unit, String>,
     pub(super) closest: HashMap<SiteId, String>,
     pub(super) red_when_woven: Vec<TestName>,
     /// `None` if reads could not be watched.
@@ -25,18 +28,22 @@ pub(super) struct Merged {
 pub(super) fn merge(
     listed: &[TestBinary],
     measurements: Vec<Measurement>,
+    has_missed_reads: bool,
     health: &mut TestHealth,
 ) -> Merged {
     let mut merged = Merged {
         binaries: listed.to_vec(),
         traces: Vec::new(),
+        behaviours: BTreeMap::new(),
         closest: closest(&measurements),
         red_when_woven: Vec::new(),
         read_files: read_files(&measurements),
     };
     // Binaries that wrote to the copy, where no one test is yet known to have done it.
     let mut writers = BTreeSet::new();
-    for Measurement { unit, run, sites, .. } in measurements {
+    for measurement in measurements {
+        let behaviour = has_missed_reads.then(|| measurement.behaviour());
+        let Measurement { unit, run, sites, .. } = measurement;
         let (as_listed, binary) = (&listed[unit.binary.0], &mut merged.binaries[unit.binary.0]);
         match run {
             Run::Whole(measured) => {
@@ -49,6 +56,7 @@ pub(super) fn merge(
                 }
                 if leave_out(binary, &reds) {
                     merged.traces.push((unit, sites));
+                    merged.behaviours.extend(behaviour.map(|it| (unit, it)));
                 }
                 merged.red_when_woven.extend(reds.into_iter().map(|red| red.test));
             }
@@ -67,7 +75,9 @@ pub(super) fn merge(
                     binary.facts.is_divisible = false;
                     health.add_suspects([test.name.clone()]);
                 }
-                merged.traces.push((Unit { test: Some(id), ..unit }, sites));
+                let unit = Unit { test: Some(id), ..unit };
+                merged.traces.push((unit, sites));
+                merged.behaviours.extend(behaviour.map(|it| (unit, it)));
             }
         }
     }

@@ -158,6 +158,7 @@ impl Measured {
             has_threads: false,
             has_unlisted_tests: false,
             shared_state: SharedState::Unseen,
+            joined_tests: 0,
         });
         self.own_names.push(green.iter().map(|it| it.name.clone()).collect());
     }

@@ -259,3 +259,20 @@ fn where_the_code_runs_only_in_child_processes_the_last_run_has_only_the_reachin
     assert_eq!(planned(of(SharedState::RuledOut), "b"), "b; ");
     assert_eq!(planned(of(SharedState::Unseen), "b"), "b; lib");
 }
+
+#[test]
+fn tests_that_have_a_process_each_meet_in_the_last_run() {
+    let joined =
+        Binary { joined_tests: 2, has_threads: true, is_divisible: false, ..binary("all", "") };
+    let binaries = vec![binary("one", "a"), binary("two", "b"), joined];
+    for (reaching, expected) in [
+        (&[("a", INFECTED), ("all", INFECTED)][..], "a; all"),
+        (&[("all", INFECTED)], "all; all"),
+        (&[], "; "),
+    ] {
+        assert_eq!(batches(&at_site(&baseline(binaries.clone(), reaching), COMPARISON)), expected);
+    }
+    let baseline = baseline(binaries, &[]);
+    assert_eq!(batches(&plan(&baseline, Scope::All)), "a, b; all");
+    assert_eq!(baseline.tests.in_the_user_s_order(), [BinaryId(2)]);
+}

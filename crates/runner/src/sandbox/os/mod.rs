@@ -42,6 +42,21 @@ pub(crate) trait BackEnd: Sync {
     /// The ways to confine writes that are worth a trial, the best first.
     fn confinements(&self) -> Vec<Confinement>;
 
+    /// The first step to stand-ins, which a process must take while it has only one thread.
+    fn prepare_for_stand_ins(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// What this thread starts then finds a private copy in the place of each folder, but for the
+    /// `writable` paths in it. No folder may be inside another.
+    fn mount_stand_ins(
+        &self,
+        _folders: &[Utf8PathBuf],
+        _writable: &[Utf8PathBuf],
+    ) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
     /// Makes this process the parent of every descendant whose own parent ends.
     fn adopt_orphans(&self) {}
 
@@ -135,6 +150,8 @@ impl Sample {
 pub(crate) struct WatchedCalls {
     /// The confinement, and the folders that it leaves writable.
     pub(crate) denials: Option<(Confinement, Vec<Utf8PathBuf>)>,
+    /// Those of the writable folders that are private copies.
+    pub(crate) stand_ins: Vec<Utf8PathBuf>,
     pub(crate) reads: Option<ReadPlaces>,
     /// The processes are cargo's, so each read belongs to a package.
     pub(crate) are_of_builds: bool,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 /// How Rust, shells, Python and Node print EACCES, EPERM, EXDEV and EROFS, the errors of confinement.
@@ -33,11 +34,21 @@ pub(crate) struct Denials {
     pub(in crate::sandbox) new: BTreeSet<Denial>,
     /// It has met others, or may have where they cannot be seen. Green runs do so too.
     pub(in crate::sandbox) has_others: bool,
+    /// It was seen to meet one that the baseline meets too.
+    pub(in crate::sandbox) has_usual: bool,
+    /// The real folders in which it was refused a change.
+    pub(in crate::sandbox) folders: BTreeSet<Utf8PathBuf>,
 }
 
 impl Denials {
     pub(crate) fn are_new(&self) -> bool {
         !self.new.is_empty()
+    }
+
+    /// The baseline is green in spite of these, but a mutant may be the first to mind one. Only a
+    /// run with stand-ins can tell.
+    pub(crate) fn are_any_usual(&self) -> bool {
+        self.has_usual
     }
 
     /// Whether a failure that printed this may be the doing of confinement.
@@ -47,7 +58,8 @@ impl Denials {
 
     /// Sets aside those that a run with no mutant has met too.
     pub(crate) fn set_aside(&mut self, usual: &Self) {
-        self.has_others |= !self.new.is_disjoint(&usual.new);
+        self.has_usual |= !self.new.is_disjoint(&usual.new);
+        self.has_others |= self.has_usual;
         self.new.retain(|denial| !usual.new.contains(denial));
     }
 }
@@ -57,7 +69,7 @@ mod tests {
     use super::*;
 
     fn of(denials: &[&str]) -> Denials {
-        Denials { new: denials.iter().map(|&it| it.into()).collect(), has_others: false }
+        Denials { new: denials.iter().map(|&it| it.into()).collect(), ..Denials::default() }
     }
 
     #[test]
@@ -67,6 +79,7 @@ mod tests {
         {
             let mut denials = of(met);
             denials.set_aside(&of(&["cache"]));
+            assert_eq!(denials.are_any_usual(), met.contains(&"cache"));
             assert_eq!(denials.may_explain("assertion failed"), is_silent_explained);
             assert_eq!(denials.may_explain("(os error 13)"), is_error_explained);
         }

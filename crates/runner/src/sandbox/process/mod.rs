@@ -53,6 +53,9 @@ pub(crate) struct Launch {
     pub(crate) stays: bool,
     /// Nothing is started: the process that has stayed gets this line, and limits count from here.
     pub(crate) input: Option<String>,
+    /// All that it reads from its standard input, unless it stays.
+    #[serde(default)]
+    pub(crate) feed: String,
 }
 
 impl Launch {
@@ -119,6 +122,8 @@ enum Reply<T> {
 pub(super) struct Setup {
     /// With `None`, its processes may write anywhere.
     pub(super) confined: Option<Confined>,
+    /// Its processes find a private copy of each of these folders, which is theirs to change.
+    pub(super) stand_ins: Vec<Utf8PathBuf>,
     pub(super) fixes_addresses: bool,
     /// Where the system can, its processes get no network and change no file.
     pub(super) isolates: bool,

@@ -110,8 +110,15 @@ impl Server {
         };
         let map = setup.map.clone().map(open).transpose()?;
         let mut confined = setup.confined;
+        let stand_ins = setup.stand_ins;
+        if !stand_ins.is_empty() {
+            os::back_end().prepare_for_stand_ins()?;
+        }
+        let mut really_writable = Vec::new();
         if let Some(Confined { by, writable }) = &mut confined {
             writable.push(temp.path().to_owned());
+            really_writable.clone_from(writable);
+            writable.extend(stand_ins.iter().cloned());
             by.prepare_process()?;
         }
         let (sender, messages) = mpsc::sync_channel(64);
@@ -122,6 +129,7 @@ impl Server {
         let watches_reads = setup.reads.is_some();
         let watched = WatchedCalls {
             denials: confined.clone().map(|Confined { by, writable }| (by, writable)),
+            stand_ins: stand_ins.clone(),
             are_of_builds: setup.reads.as_ref().is_some_and(|reads| reads.are_of_builds),
             reads: setup.reads.map(|reads| ReadPlaces::new(reads.places, temp.path().as_ref())),
         };
@@ -132,8 +140,15 @@ impl Server {
             if setup.fixes_addresses {
                 os::back_end().fix_addresses();
             }
+            // A folder is granted only once its stand-in hides it.
+            let confine = |Confined { by, writable }| {
+                if !stand_ins.is_empty() {
+                    os::back_end().mount_stand_ins(&stand_ins, &really_writable)?;
+                }
+                by.confine_thread(&writable)
+            };
             let result = for_spawner
-                .map_or(Ok(()), |Confined { by, writable }| by.confine_thread(&writable))
+                .map_or(Ok(()), confine)
                 .map(|()| watches.then(|| os::back_end().watch_calls(watched)).flatten());
             let _ = tell_if_confined.send(result);
             spawn_each(commands, &from_spawner)
@@ -195,6 +210,11 @@ impl Server {
             let (requests, input) = io::pipe()?;
             command.stdin(requests);
             self.input = Some(input);
+        } else if !launch.feed.is_empty() {
+            let (fed, mut input) = io::pipe()?;
+            command.stdin(fed);
+            let feed = launch.feed.clone();
+            std::thread::spawn(move || input.write_all(feed.as_bytes()));
         }
         command.stdout(writer.try_clone()?).stderr(writer);
         self.spawner.send(command).map_err(io::Error::other)?;

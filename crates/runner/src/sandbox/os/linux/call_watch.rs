@@ -78,7 +78,9 @@ impl Listener {
     /// `None` before Linux 5.19, or where another listener has this thread already.
     #[allow(unsafe_code)]
     pub(super) fn install(watched: WatchedCalls) -> Option<Self> {
-        let rules = watched.denials.map(|(by, writable)| Rules::new(by, &writable));
+        let rules = watched.denials.map(|(by, writable)| {
+            Rules::new(by, &writable).with_stand_ins(&watched.stand_ins, &writable)
+        });
         let watch = |places| ReadWatch::new(places, watched.are_of_builds, rules.is_some());
         let reads = watched.reads.map(watch);
         // The kernel takes a filter only from a thread that can gain no privileges.
@@ -128,7 +130,10 @@ impl Seen {
                     Some(reads) => reads.on_write(&request),
                     None => {}
                 }
-                self.denials.new.extend(denial);
+                if let (Some(denial), Some(rules)) = (denial, &self.rules) {
+                    self.denials.new.insert(denial);
+                    self.denials.folders.extend(rules.refused_folders(&request));
+                }
             }
             Ok(None) => {}
             Err(_) => self.denials.has_others |= self.rules.is_some(),

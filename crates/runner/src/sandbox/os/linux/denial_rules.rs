@@ -49,6 +49,8 @@ pub(super) struct Rules {
     by: Confinement,
     /// Real paths, none of which is inside another.
     writable: Vec<PathBuf>,
+    /// Each stand-in, and each writable place inside one, is a mount of its own.
+    mounts: Vec<PathBuf>,
 }
 
 impl Rules {
@@ -56,12 +58,43 @@ impl Rules {
         let mut writable = Vec::from_iter(writable.iter().filter_map(|it| it.canonicalize().ok()));
         writable.sort();
         writable.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { by, writable }
+        Self { by, writable, mounts: Vec::new() }
+    }
+
+    /// `writable` holds the stand-ins too.
+    pub(super) fn with_stand_ins(
+        self,
+        stand_ins: &[Utf8PathBuf],
+        writable: &[Utf8PathBuf],
+    ) -> Self {
+        let mut mounts = Vec::from_iter(writable.iter().filter_map(|it| it.canonicalize().ok()));
+        mounts.retain(|path| stand_ins.iter().any(|folder| path.starts_with(folder)));
+        Self { mounts, ..self }
+    }
+
+    /// The folders that a refused request would have changed.
+    pub(super) fn refused_folders(&self, request: &Request) -> Vec<Utf8PathBuf> {
+        let entries = match request {
+            Request::Write { path, .. } | Request::Describe(path) => vec![followed(path)],
+            Request::Create(path) | Request::Remove(path) | Request::Link { to: path, .. } => {
+                vec![entry(path)]
+            }
+            Request::Rename { from, to } => vec![entry(from), entry(to)],
+            Request::Signal { .. } | Request::Mount => Vec::new(),
+        };
+        let folders = entries.iter().flatten().filter_map(|entry| entry.parent());
+        let refused = folders.filter(|folder| self.root_of(folder).is_none());
+        refused.filter_map(|folder| folder.to_owned().try_into().ok()).collect()
     }
 
     pub(super) fn denial_of(&self, request: &Request) -> Option<Denial> {
         let uses_mounts = self.by == Confinement::MountNamespace;
         match request {
+            Request::Rename { from, to } | Request::Link { from, to }
+                if self.is_hindered_by_a_stand_in(from, to) =>
+            {
+                Some("a move that a stand-in cannot make".into())
+            }
             Request::Write { path, may_create } => {
                 let path = followed(path)?;
                 let is_possible = match path.metadata() {
@@ -92,6 +125,20 @@ impl Rules {
             Request::Mount => Some("a mount".into()),
             _ => None,
         }
+    }
+
+    /// Nothing can be moved from one mount to another, nor a real folder within its stand-in.
+    fn is_hindered_by_a_stand_in(&self, from: &Path, to: &Path) -> bool {
+        if self.mounts.is_empty() {
+            return false;
+        }
+        // A folder that was made in a stand-in cannot be seen from here.
+        let mount_of = |path: &Path| {
+            let real = path.ancestors().skip(1).find_map(|above| above.canonicalize().ok())?;
+            self.mounts.iter().filter(|mount| real.starts_with(mount)).max()
+        };
+        let source = mount_of(from);
+        source != mount_of(to) || source.is_some() && from.is_dir()
     }
 
     fn root_of(&self, path: &Path) -> Option<&PathBuf> {
@@ -193,5 +240,18 @@ mod tests {
             let found = [Confinement::Landlock, Confinement::MountNamespace].map(is_denied);
             assert_eq!(found, [by_landlock, by_mounts], "{request:?}");
         }
+
+        let home = Utf8PathBuf::try_from(at("home").canonicalize().unwrap()).unwrap();
+        let rules = Rules::new(Confinement::Landlock, &writable);
+        assert_eq!(rules.refused_folders(&write("copy/link", true)), [&*home]);
+        assert_eq!(rules.refused_folders(&rename("copy/old", "home/new")), [&*home]);
+
+        let all = [&writable[..], std::slice::from_ref(&home)].concat();
+        let rules = Rules::new(Confinement::Landlock, &all).with_stand_ins(&[home], &all);
+        assert_eq!(rules.denial_of(&rename("home/old", "home/new")), None);
+        assert_eq!(
+            rules.denial_of(&rename("temp/old", "home/new")).unwrap(),
+            "a move that a stand-in cannot make"
+        );
     }
 }

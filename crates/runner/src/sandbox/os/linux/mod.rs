@@ -10,6 +10,7 @@ pub(super) mod landlock;
 pub(super) mod mounts;
 mod processes;
 mod read_watch;
+mod stand_ins;
 #[cfg(target_arch = "x86_64")]
 mod tracee;
 mod watch;
@@ -65,6 +66,14 @@ impl BackEnd for Linux {
         } else {
             vec![Confinement::MountNamespace, Confinement::Landlock]
         }
+    }
+
+    fn prepare_for_stand_ins(&self) -> io::Result<()> {
+        mounts::gain_the_right_to_mount()
+    }
+
+    fn mount_stand_ins(&self, folders: &[Utf8PathBuf], writable: &[Utf8PathBuf]) -> io::Result<()> {
+        stand_ins::mount_over(folders, writable)
     }
 
     fn adopt_orphans(&self) {

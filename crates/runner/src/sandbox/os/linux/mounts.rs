@@ -30,7 +30,7 @@ pub(crate) fn gain_the_right_to_mount() -> io::Result<()> {
 }
 
 #[allow(unsafe_code)]
-fn unshare(flags: UnshareFlags) -> io::Result<()> {
+pub(super) fn unshare(flags: UnshareFlags) -> io::Result<()> {
     // SAFETY: only unsharing the table of descriptors is unsound, and no caller asks for that.
     Ok(unsafe { rustix::thread::unshare_unsafe(flags) }?)
 }
@@ -74,7 +74,7 @@ fn make_read_only(point: &std::path::Path) -> Result<(), Errno> {
 
 /// The fifth field of each line. The kernel writes a space, a tab, a line end or a backslash in it
 /// as a backslash and three octal digits.
-fn mount_points(table: &[u8]) -> Vec<PathBuf> {
+pub(super) fn mount_points(table: &[u8]) -> Vec<PathBuf> {
     let lines = table.split(|&byte| byte == b'\n');
     let fields = lines.filter_map(|line| line.split(|&byte| byte == b' ').nth(4));
     let unescape = |field: &[u8]| {

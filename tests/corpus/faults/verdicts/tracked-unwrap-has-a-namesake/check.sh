@@ -1,0 +1,6 @@
+# The code under test has an `unwrap` that gives its panics the test's line. `Option::unwrap` is still the test's check.
+. "$CORPUS/lib.sh"
+
+audit --mutators condition -F 'with true' --recheck 0
+agree "$(verdict 'is_empty with true')" killed-by-test/panic
+agree "$(verdict 'is_lost with true')" killed-by-test/assertion
