@@ -4,4 +4,5 @@
 exits 2 audit --mutators boundary,operator --recheck all
 agree "$(verdict '> with >=')" survived
 agree "$(verdict '* with +')" killed-by-test
+agree "$(verdict '-= with +=')" survived/unreached
 says 'all stand'
