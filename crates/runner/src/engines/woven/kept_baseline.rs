@@ -82,7 +82,9 @@ impl KeptBaseline {
         let tests = rust::test_list(&built.binaries);
         let units = super::measure::units(&built.binaries).into_iter();
         let untraced = Vec::from_iter(units.map(|unit| (unit, Vec::new())));
-        let observed = super::observed(&built.weave, &tests, &built.binaries, &untraced);
+        let no_behaviours = BTreeMap::new();
+        let observed =
+            super::observed(&built.weave, &tests, &built.binaries, &untraced, &no_behaviours);
         let stored =
             reuse.measurements(cut_rust(project, &observed), built.weave.code_by_slot())?;
         Ok(Self { stored, new: Vec::new() })
