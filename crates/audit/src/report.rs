@@ -63,9 +63,6 @@ impl Audit<'_> {
                 && let Some(source) = self.project.text_of(&mutant.file)
             {
                 report.sources.insert(mutant.file.clone(), source.into());
-                if let Some(rust) = self.project.sources.get(&mutant.file) {
-                    report.editions.insert(mutant.file.clone(), rust.edition);
-                }
             }
         }
         report

@@ -88,7 +88,7 @@ impl<'a> JudgedCode<'a> {
         }
         let text = |path: &Utf8Path| report.sources.get(path).map_or("", String::as_str);
         let codes = in_parallel(&Vec::from_iter(paths), |path| match path.extension() {
-            Some("rs") => Code::of(text(path), report.edition_of(path)),
+            Some("rs") => Code::of(text(path)),
             _ => Code::default(),
         });
         let files = entries.into_iter().zip(codes);

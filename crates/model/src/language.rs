@@ -20,13 +20,3 @@ impl Language {
         }
     }
 }
-
-words!(
-    /// An edition of Rust.
-    Edition {
-        E2015 = "2015",
-        E2018 = "2018",
-        E2021 = "2021",
-        E2024 = "2024",
-    }
-);

@@ -28,7 +28,7 @@ pub use count::count;
 pub use event::{Event, Phase, Stage};
 pub use finding::{Finding, Gate, Severity};
 pub use format::Format;
-pub use language::{Edition, Language};
+pub use language::Language;
 pub use mutant::{Mutant, MutantId};
 pub use recheck::{Recheck, Rechecked};
 pub use report::{

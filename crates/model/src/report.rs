@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::verdict::words;
 use crate::{
-    BuildSettings, Edition, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion,
+    BuildSettings, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion,
     PossibleBug, Settlement, SurvivalCause, Test, TestName, UncalledFunction, UnmutatedCode,
     Verdict,
 };
@@ -47,8 +47,6 @@ pub struct Report {
     pub advice: BTreeMap<String, String>,
     /// The text of each file that has mutants.
     pub sources: BTreeMap<Utf8PathBuf, String>,
-    /// For those of `sources` that are Rust.
-    pub editions: BTreeMap<Utf8PathBuf, Edition>,
 
     pub unmutated: Vec<UnmutatedCode>,
     pub ways_in: Vec<ItemAccess>,
@@ -72,11 +70,6 @@ impl Report {
         let survivors = self.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
         let ids = survivors.map(|it| &it.mutant.id);
         ids.filter_map(|id| Some((id, (*settled.get(id)?).clone()))).collect()
-    }
-
-    /// Where the report does not say, it is 2018, as which the code of later editions reads too.
-    pub fn edition_of(&self, file: &Utf8Path) -> Edition {
-        self.editions.get(file).copied().unwrap_or(Edition::E2018)
     }
 
     /// The build that this mutant's verdict is of.

@@ -9,7 +9,7 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BuildSettings, Edition, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary,
+    BuildSettings, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary,
     SurvivalCause, Table, Test, Verdict,
 };
 
@@ -60,10 +60,6 @@ struct Stored<'a> {
     /// The text of each file that has mutants.
     #[schemars(with = "BTreeMap<String, String>")]
     sources: Cow<'a, BTreeMap<Utf8PathBuf, String>>,
-    /// The edition of each Rust file in `sources`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    #[schemars(with = "BTreeMap<String, Edition>")]
-    editions: BTreeMap<Utf8PathBuf, Edition>,
 }
 
 /// Why a text is not a report. The caller adds the file's name.
@@ -136,7 +132,6 @@ impl Report {
             tests,
             advice,
             sources,
-            editions,
             tables: _,
             unmutated: _,
             ways_in: _,
@@ -169,7 +164,6 @@ impl Report {
             tests: tests.clone(),
             advice: advice.clone(),
             sources: Cow::Borrowed(sources),
-            editions: editions.clone(),
         })
     }
 
@@ -195,7 +189,6 @@ impl Report {
             tests: stored.tests,
             advice: stored.advice,
             sources: stored.sources.into_owned(),
-            editions: stored.editions,
             // The stored tables fill these.
             tables: Vec::new(),
             unmutated: Vec::new(),
@@ -306,16 +299,6 @@ mod tests {
         assert!(is_equal("uninfected", &[]));
         assert!(!is_equal("uninfected", &["t"]));
         assert!(!is_equal("unreached", &[]));
-    }
-
-    #[test]
-    fn a_file_has_the_edition_that_is_stored_and_else_2018() {
-        let mut stored = sound();
-        stored["editions"] = json!({ "a.rs": "2015" });
-        let report = Report::from_json(&stored.to_string()).unwrap();
-        assert_eq!(report.edition_of("a.rs".into()), Edition::E2015);
-        assert_eq!(report.edition_of("b.rs".into()), Edition::E2018);
-        assert_eq!(report.to_json().parse::<Value>().unwrap(), stored);
     }
 
     #[test]

@@ -173,25 +173,26 @@ impl<'a> Evidence<'a> {
             ),
         };
         match cause {
-        SurvivalCause::Unreached => "No test reaches it.".to_owned(),
-        _ if entry.is_equal_constant() => {
-            "The constant has the same value with the edit, on this target and with these features."
-                .to_owned()
+            SurvivalCause::Unreached => "No test reaches it.".to_owned(),
+            _ if entry.is_equal_constant() => {
+                "The constant has the same value with the edit, on this target and with these \
+                 features."
+                    .to_owned()
+            }
+            SurvivalCause::Uninfected => {
+                format!("{reached}; the edit gives the same value for every input that they bring.")
+            }
+            SurvivalCause::Unnoticed if tests.is_empty() => {
+                "The edit gives the constant another value, and no test objects.".to_owned()
+            }
+            SurvivalCause::Unnoticed => {
+                format!("{reached}; the edit changes the value, and no test objects.")
+            }
+            SurvivalCause::Reached if tests.is_empty() => {
+                "The tests stay green; which of them reach it was not measured.".to_owned()
+            }
+            SurvivalCause::Reached => format!("{reached}; every test stays green."),
         }
-        SurvivalCause::Uninfected => {
-            format!("{reached}; the edit gives the same value for every input that they bring.")
-        }
-        SurvivalCause::Unnoticed if tests.is_empty() => {
-            "The edit gives the constant another value, and no test objects.".to_owned()
-        }
-        SurvivalCause::Unnoticed => {
-            format!("{reached}; the edit changes the value, and no test objects.")
-        }
-        SurvivalCause::Reached if tests.is_empty() => {
-            "The tests stay green; which of them reach it was not measured.".to_owned()
-        }
-        SurvivalCause::Reached => format!("{reached}; every test stays green."),
-    }
     }
 }
 

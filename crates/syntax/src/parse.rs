@@ -3,12 +3,20 @@
 use std::borrow::Cow;
 
 use proc_macro2::{LexError, TokenStream};
-use redden_model::{Edition, Span};
+use redden_model::Span;
 use syn::parse::Parse;
 use syn::spanned::Spanned;
 
 use crate::limits::{MAX_BYTES, check_depth};
 use crate::{editions, macros};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Edition {
+    E2015,
+    E2018,
+    E2021,
+    E2024,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]

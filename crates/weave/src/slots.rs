@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use redden_model::MutantId;
 use serde::{Deserialize, Serialize};
 
 use crate::Weave;
@@ -55,7 +56,9 @@ impl Blocks {
                 // One is for the entry. Each mutant may need a second, to mark its site.
                 1 + 2 * mutants.len() + cause_probes + marks.count()
             });
-            let name = format!("{path} {ordinal} {head}");
+            // The names are stored, so they hold no source text.
+            let name =
+                MutantId::from_parts([path.as_str(), &ordinal.to_string(), head]).to_string();
             owners.push(Block { name, slots: 0..needed as u32 });
         }
         let needed: usize = plan.families.iter().map(|family| 1 + family.mutants.len()).sum();

@@ -48,7 +48,6 @@ pub(crate) fn keep(
     let files = BTreeSet::from_iter(needed.map(|(_, it)| it.mutant.file.clone()));
     kept.mutants.retain(|it| is_there.next() == Some(true) && files.contains(&it.mutant.file));
     kept.sources.retain(|file, _| files.contains(file));
-    kept.editions.retain(|file, _| files.contains(file));
     let ids = BTreeSet::from_iter(kept.mutants.iter().map(|it| &it.mutant.id));
     kept.other_builds.retain(|id, _| ids.contains(id));
     kept.count_verdicts();
@@ -105,7 +104,6 @@ fn lay_over(mut older: Report, mut newer: Report) -> Report {
         .mutants
         .sort_by(|a, b| (&a.mutant.file, a.mutant.span).cmp(&(&b.mutant.file, b.mutant.span)));
     newer.sources.extend(older.sources.into_iter().filter(|(file, _)| is_older(file)));
-    newer.editions.extend(older.editions.into_iter().filter(|(file, _)| is_older(file)));
     newer.advice.extend(older.advice);
     newer.tests.extend(older.tests);
     newer.tests.sort();

@@ -263,3 +263,22 @@ fn taking_ignored_files_out_of_the_cache_costs_no_build() {
     project.write("assets/small.bin", "2");
     assert_eq!(builds_after_a_run(), "++");
 }
+
+#[test]
+fn a_secret_number_that_the_code_compares_is_not_kept() {
+    const PIN: &str = "48213377";
+    let code = "pub fn is_set(pin: u64) -> bool {\n    pin > 0\n}\n\
+        #[test]\nfn reads_it() {\n    \
+        assert!(is_set(std::env::var(\"API_KEY\").unwrap().parse().unwrap()));\n}\n\
+        #[test]\nfn other() {}\n";
+    let project = Project::with_lib(code);
+    let mut command = project.command(REDDEN);
+    command.args(["--mutators", "boundary", "--recheck", "0"]).env("API_KEY", PIN);
+    Ran::from(command.output().unwrap()).exits(2).says("closest at *** > 0");
+    let scratch = project.root.parent().unwrap();
+    let stored = WalkDir::new(scratch).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    let is_json = |path: &Path| path.extension().is_some_and(|it| it == "json" || it == "jsonl");
+    for path in stored.filter(|path| is_json(path)) {
+        assert!(!std::fs::read_to_string(&path).unwrap().contains(PIN), "{}", path.display());
+    }
+}

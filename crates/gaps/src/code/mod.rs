@@ -21,9 +21,10 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    /// Empty if the text does not parse.
-    pub(crate) fn of(text: &str, edition: Edition) -> Self {
-        let Ok(file) = parse(text, edition) else {
+    /// Empty if the text does not parse. A report does not say which edition it is of, and what
+    /// reads the 2018 edition reads the later ones too.
+    pub(crate) fn of(text: &str) -> Self {
+        let Ok(file) = parse(text, Edition::E2018).or_else(|_| parse(text, Edition::E2015)) else {
             return Self::default();
         };
         let mut found = branches::Found::of(text, &file);
@@ -34,6 +35,21 @@ impl Code {
             parts: Nested::new(found.parts, |&it| it),
             writes: Nested::new(found.writes, |it| it.statement),
             locals: found.locals,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_of_any_edition_is_read() {
+        let of_2015 = "fn f() { let async = 1; }";
+        let of_2018 = "async fn f(g: &Fn(u8)) { let a = 1; }";
+        let of_2024 = "fn f() { let a = async || 1; }";
+        for text in [of_2015, of_2018, of_2024] {
+            assert!(!Code::of(text).locals.is_empty(), "{text}");
         }
     }
 }

@@ -15,6 +15,8 @@ const LEAST_SLEEP: f64 = 20.0;
 /// The seconds for which a command that has never been measured may be idle, and may run.
 const FIRST_IDLE: f64 = 120.0;
 const FIRST_WALL: f64 = 3600.0;
+/// The limits of an unchanged test can be so many times higher in one job than in another.
+const NOISE: f64 = 1.1;
 
 /// Times are in seconds. What is `None` is not limited.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -70,11 +72,6 @@ const EARLY: Allowance = Allowance { times: 2.0, plus: 0.1 };
 const WORKING: Allowance = Allowance { times: 8.0, plus: 3.0 };
 const WAITING: Allowance = Allowance { times: 5.0, plus: 5.0 };
 
-/// The steps that are allowed to tests which take so many with no mutant.
-pub(super) fn step_limit(usual_steps: u64) -> u64 {
-    1_000_000 + 10 * usual_steps
-}
-
 /// What the user has asked of the limits, which are otherwise derived from the baseline.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LimitRules {
@@ -115,7 +112,7 @@ impl LimitRules {
         let floor = Floor { working: self.floor(), asleep: self.floor(), tests: 0 };
         let memory = Some(self.memory.unwrap_or(LEAST_MEMORY.max(4 * usual.peak)));
         let written = Some(self.written.unwrap_or(LEAST_WRITES.max(4 * usual.written)));
-        let steps = step_limit(usual.steps);
+        let steps = 1_000_000 + 10 * usual.steps;
         if let Some(seconds) = self.wall() {
             let wall = Some(seconds);
             let spin = Some((steps, seconds));
@@ -220,6 +217,16 @@ impl Limits {
             wall,
             ..self
         }
+    }
+
+    /// Whether any limit is higher than it was `earlier`, by more than the same test varies.
+    pub(super) fn exceed(self, earlier: Self) -> bool {
+        let sizes = |it: Self| {
+            let counts = [it.spin.map(|(steps, _)| steps), it.memory, it.written];
+            let seconds = [it.spin.map(|(_, cpu)| cpu), it.cpu, it.asleep];
+            counts.map(|count| count.map(|count| count as f64)).into_iter().chain(seconds)
+        };
+        sizes(self).zip(sizes(earlier)).any(|(now, then)| now > then.map(|it| NOISE * it))
     }
 
     /// For a run of so many tests, each of which gets the floor.

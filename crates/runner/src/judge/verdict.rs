@@ -8,6 +8,7 @@ use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
 use tracing::debug;
 
 pub(crate) use self::last_kill::{LastKill, SlowEnd, SlowRed, is_slow_to_repeat, lead_up};
+use super::control::with_earlier_tests;
 use super::health::TestHealth;
 use super::limits::{Limit, LimitRules, Limits};
 use super::order::is_quick;
@@ -486,9 +487,13 @@ impl Judge<'_> {
             || names.iter().any(|test| self.health.is_exclusive(test));
         let threads = self.health.threads_of(&self.tests[batch.binary]);
         let neighbours = run_with_neighbours(self.tests, batch, &red_tests, threads);
-        // With something that another worker holds, any red must come again with nothing else running.
-        let is_certain = first.is_certain
-            || neighbours.is_none() && !exclusive && self.repeats_last_kill(&first.kill);
+        // A second run does more than repeat the first where it has other tests too, such as the
+        // earlier ones of a file, or where nothing else may run beside it.
+        let has_its_earlier_tests =
+            self.tests[batch.binary].has_threads || *batch == with_earlier_tests(batch);
+        let would_only_repeat = neighbours.is_none() && has_its_earlier_tests && !exclusive;
+        let is_certain =
+            first.is_certain || would_only_repeat && self.repeats_last_kill(&first.kill);
         let with_neighbours = match neighbours.and_then(|it| self.without_flaky_tests(&it, false)) {
             None => WithNeighbours::Unknown,
             // A hang is too slow to prove time after time, so one green run is believed.

@@ -1,15 +1,16 @@
 //! Spares a test its run alone while nothing that it has entered is edited. Each binary still runs
 //! whole, so a test that has turned red for any reason is found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use redden_project::Project;
+use redden_project::{Project, Secrets};
 use redden_runtime::layout::Closest;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use super::build::Built;
 use super::measure::{Measurement, Run};
+use super::reach::spell;
 use crate::error::Result;
 use crate::judge::{BinaryId, Cost, SiteId, Unit};
 use crate::rust::{self, TestBinary};
@@ -96,12 +97,23 @@ impl KeptBaseline {
 
     /// Takes note of the new ones. Workers share the watch on reads, so a read of a woven file may be
     /// any test's, and the pieces do not say what that test rests on.
-    pub(super) fn add(&mut self, binaries: &[TestBinary], measurements: &[Measurement]) {
+    pub(super) fn add(
+        &mut self,
+        binaries: &[TestBinary],
+        measurements: &[Measurement],
+        secrets: &Secrets,
+    ) {
         if measurements.iter().any(|it| it.read_files.as_ref().is_none_or(|it| !it.is_empty())) {
             debug!("cache miss in the next baseline: a test may have read a woven file");
             return;
         }
-        for measurement in measurements.iter().filter(|it| !it.is_kept) {
+        let has_compared_a_secret = |measurement: &Measurement| {
+            let mut operands = measurement.closest.iter().map(|&(_, closest)| spell(closest));
+            !secrets.is_empty() && operands.any(|text| secrets.mask(&text) != text)
+        };
+        for measurement in
+            measurements.iter().filter(|it| !it.is_kept && !has_compared_a_secret(it))
+        {
             if let Some(name) = name_of(binaries, measurement.unit)
                 && let Some(alone) = Alone::of(measurement)
             {
@@ -118,8 +130,9 @@ impl KeptBaseline {
     }
 }
 
-/// The binaries whose whole run casts doubt on what is kept of their tests. Either a test was red,
-/// or this machine is so much slower that the kept times would make limits too low.
+/// The binaries whose whole run casts doubt on what is kept of their tests. A test was red, or this
+/// machine is so much slower that the kept times would make limits too low, or a kept mark has not
+/// come again, as when code that reads its own line has moved.
 pub(super) fn doubted_binaries(measurements: &[Measurement]) -> BTreeSet<BinaryId> {
     let mut seconds_alone = BTreeMap::<BinaryId, f64>::new();
     for measurement in measurements {
@@ -127,10 +140,19 @@ pub(super) fn doubted_binaries(measurements: &[Measurement]) -> BTreeSet<BinaryI
             *seconds_alone.entry(measurement.unit.binary).or_default() += cost.seconds();
         }
     }
+    let lacks_a_kept_mark = |whole: &Measurement| {
+        let marks = HashMap::<SiteId, u16>::from_iter(whole.sites.iter().copied());
+        let kept =
+            measurements.iter().filter(|it| it.is_kept && it.unit.binary == whole.unit.binary);
+        let mut kept_sites = kept.flat_map(|it| &it.sites);
+        kept_sites.any(|(site, kept)| marks.get(site).is_none_or(|today| kept & !today != 0))
+    };
     let is_doubted = |measurement: &&Measurement| match &measurement.run {
         Run::Whole(whole) => {
             let alone = seconds_alone.get(&measurement.unit.binary).copied().unwrap_or_default();
-            whole.was_ever_red() || is_much_slower(whole.binary.facts.cost.seconds(), alone)
+            whole.was_ever_red()
+                || is_much_slower(whole.binary.facts.cost.seconds(), alone)
+                || lacks_a_kept_mark(measurement)
         }
         Run::Alone { .. } => false,
     };

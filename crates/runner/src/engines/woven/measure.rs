@@ -170,7 +170,10 @@ fn once(
     let is_doubted = |it: &mut Measurement| it.is_kept && doubted.contains(&it.unit.binary);
     let again = Vec::from_iter(measurements.extract_if(.., is_doubted).map(|it| it.unit));
     if !again.is_empty() {
-        debug!(?doubted, "retry the kept tests alone: their binary was red, or much slower");
+        debug!(
+            ?doubted,
+            "retry the kept tests alone: the whole run of their binary casts doubt on them"
+        );
         measurements.extend(run_each(project, copy, built, &again, workers, progress)?);
     }
     measurements.sort_by_key(|it| (it.unit.test.is_some(), it.unit));

@@ -119,7 +119,7 @@ impl<'a> Woven<'a> {
             );
         } else if !sandbox.has_missed_reads() {
             // Where reads were missed, only a new run can show that a test does what it did.
-            kept.add(&built.binaries, &measurements);
+            kept.add(&built.binaries, &measurements, project.secrets());
         }
         let inputs = std::mem::take(&mut compiled.inputs);
         let mut merged =
@@ -130,7 +130,10 @@ impl<'a> Woven<'a> {
             &observed(&built.weave, &tests, &merged.binaries, &merged.traces, &merged.behaviours),
         );
         let verdicts = reuse.verdicts("woven-journal", pieces)?;
-        let closest = std::mem::take(&mut merged.closest);
+        let mut closest = std::mem::take(&mut merged.closest);
+        for operands in closest.values_mut() {
+            *operands = project.secrets().mask(operands);
+        }
         let reach = Reach::new(&merged.traces, closest);
         let read_files =
             merged.read_files.unwrap_or_else(|| match hints::may_read_sources(project) {

@@ -114,7 +114,7 @@ fn closest(measurements: &[Measurement]) -> HashMap<SiteId, String> {
 }
 
 /// Such as `6 > 2`.
-fn spell(Closest { kind, left, right, .. }: Closest) -> String {
+pub(super) fn spell(Closest { kind, left, right, .. }: Closest) -> String {
     fn spell<T: PartialOrd + std::fmt::Debug>([left, right]: [T; 2]) -> String {
         let sign = left
             .partial_cmp(&right)

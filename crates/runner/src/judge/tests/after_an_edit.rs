@@ -65,12 +65,12 @@ fn last_kill_of(decision: Decision) -> LastKill {
 
 /// As a first job finds it.
 fn hang_of_d() -> LastKill {
-    let script = "a -> green\n b c d, to first red -> aside d\n d -> spin d";
-    last_kill_of(Setup::new(SharedState::Unseen).play(None, script))
+    last_kill_of(Setup::new(SharedState::Unseen).play(None, D_HANGS))
 }
 
 const BY_C: &str = "killed-by-test/assertion by c";
 const HANG: &str = "killed-by-test/hang by d";
+const D_HANGS: &str = "a -> green\n b c d, to first red -> aside d\n d -> spin d";
 const ALL_GREEN: &str = "a -> green\n b c d, to first red -> green\n a b c d -> green";
 
 #[test]
@@ -123,14 +123,30 @@ fn a_hang_whose_run_is_untouched_is_never_waited_for_again() {
     let again = last_kill_of(setup.play(Some(&hang_of_d()), ""));
     assert_eq!(setup.verdict(&again, ""), HANG);
     let touched = LastKill { slow_red: None, ..hang_of_d() };
-    assert_eq!(setup.verdict(&touched, "d -> spin d"), HANG);
+    assert_eq!(setup.verdict(&touched, D_HANGS), HANG);
 }
 
 #[test]
 fn a_hang_is_waited_for_again_once_its_limits_have_grown() {
+    let changes: [fn(&mut Cost); 4] = [
+        |cost| cost.steps = 1_000_000,
+        |cost| cost.cpu += 0.2,
+        |cost| cost.asleep += 15.0,
+        |cost| cost.peak = 500 << 20,
+    ];
+    for change in changes {
+        let mut setup = Setup::new(SharedState::Unseen);
+        change(&mut setup.tests.0[0].tests[3].cost);
+        let script = "a -> red a\n a -> red a";
+        assert_eq!(setup.verdict(&hang_of_d(), script), "killed-by-test/assertion by a");
+    }
+}
+
+#[test]
+fn a_red_must_come_again_where_its_run_has_left_out_earlier_tests_of_a_fixed_order() {
     let mut setup = Setup::new(SharedState::Unseen);
-    setup.tests.0[0].tests[3].cost.steps = 1_000_000;
-    assert_eq!(setup.verdict(&hang_of_d(), "d -> spin d"), HANG);
+    setup.tests.0[0].has_threads = false;
+    assert_eq!(setup.verdict(&killed_by("c"), "b c -> red c\n c -> red c"), BY_C);
 }
 
 #[test]

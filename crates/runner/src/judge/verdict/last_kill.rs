@@ -8,10 +8,10 @@ use tracing::debug;
 
 use super::{Ending, Judge, Run};
 use crate::error::Result;
-use crate::judge::limits::{Limit, step_limit};
+use crate::judge::limits::Limit;
 use crate::judge::order::is_quick;
 use crate::judge::plan::{Plan, run_with_neighbours};
-use crate::judge::test_list::{Batch, TestList};
+use crate::judge::test_list::{Batch, Cost, TestList};
 use crate::judge::test_runner::{RunOptions, RunOutcome, Threads};
 
 /// A kill of an earlier job, which an edit has touched.
@@ -37,7 +37,7 @@ pub(crate) struct SlowEnd {
     /// It was asleep until its limit.
     has_waited: bool,
     /// What the run took with no mutant, from which its limits came.
-    usual_steps: u64,
+    usual: Cost,
 }
 
 /// Such a kill is proved with its killer alone, and so rests on no other test, unless they share state.
@@ -77,12 +77,14 @@ impl Judge<'_> {
         if self.tests.names(&batch).any(|test| self.health.is_flaky(test)) {
             return Ok(None);
         }
-        if let Some(slow_red) = last.slow_red.as_ref().filter(|it| self.still_proves(it, &batch)) {
-            self.take_over(&last.kill, slow_red)?;
+        if is_slow_to_repeat(&last.kill) {
+            if let Some(slow_red) = last.slow_red.as_ref().filter(|it| self.still_proves(it)) {
+                self.take_over(&last.kill, slow_red)?;
+            }
+            // If it must be waited for again, the plan may well find a quicker killer.
             return Ok(None);
         }
-        let may_end_early = !is_slow_to_repeat(&last.kill) && is_quick(self.tests, &batch);
-        let ending = if may_end_early { Ending::Early } else { Ending::Late };
+        let ending = if is_quick(self.tests, &batch) { Ending::Early } else { Ending::Late };
         // A run that is stopped at a red does not say where that was, and the killer comes last anyway.
         let has_ended = self.try_batch_until(&batch, ending, false)?.is_none();
         if !self.found.kills.is_empty() {
@@ -91,10 +93,10 @@ impl Judge<'_> {
         Ok(has_ended.then_some(batch))
     }
 
-    /// An edit that has made the killer much slower has raised its limits, which it may now keep.
-    fn still_proves(&self, slow_red: &SlowRed, batch: &Batch) -> bool {
-        let limit = step_limit(self.tests.cost(batch).steps);
-        slow_red.run.batch == *batch && limit <= 2 * step_limit(slow_red.how.usual_steps)
+    /// An edit that has made the killer slower or larger has raised its limits, which it may now keep.
+    fn still_proves(&self, slow_red: &SlowRed) -> bool {
+        let limits = self.policy.limits.for_tests(self.tests.cost(&slow_red.run.batch));
+        !limits.exceed(self.policy.limits.for_tests(slow_red.how.usual))
     }
 
     /// Keeps the kill, unless the tests that may share state with its killer now make that green.
@@ -141,7 +143,7 @@ impl Judge<'_> {
         self.found.slow_red = red.filter(|red| is_slow_to_repeat(&red.kill)).map(|red| {
             let how = SlowEnd {
                 has_waited: red.limit == Some(Limit::Waiting),
-                usual_steps: self.tests.cost(&run.batch).steps,
+                usual: self.tests.cost(&run.batch),
             };
             (red.kill.test.clone(), SlowRed { run: run.clone(), how })
         });
