@@ -65,6 +65,12 @@ impl Diagnostic {
         matches!(self.number(), 34 | 119 | 428 | 592) || self.message.contains("already defined")
     }
 
+    /// Whether it comes of checking code as it is written. Others can come of making code for one
+    /// of its callers.
+    pub fn is_of_definition(&self) -> bool {
+        !matches!(self.number(), 0 | 80 | 275 | 511) || self.message.starts_with("cannot find")
+    }
+
     /// A switch ran while compiling, where it cannot read the runtime's state.
     pub fn evaluated_a_switch(&self) -> bool {
         self.number() == 80 && self.message.contains("mutable global memory")

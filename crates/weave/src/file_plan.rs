@@ -100,6 +100,8 @@ pub(crate) struct FilePlan<'a> {
     pub(crate) families: Vec<Family>,
     /// The mutants in those whose variants an error has taken back.
     pub(crate) unvaried: BTreeSet<usize>,
+    /// Those of them whose variants took a loop round too often.
+    pub(crate) long_loops: BTreeSet<usize>,
     /// The places in this file that name a member of any file's family.
     pub(crate) uses: Vec<Use>,
 }
@@ -127,6 +129,7 @@ impl<'a> FilePlan<'a> {
             blamed: BTreeSet::new(),
             families: Vec::new(),
             unvaried: BTreeSet::new(),
+            long_loops: BTreeSet::new(),
             uses: Vec::new(),
         };
         let mut copied = vec![0; plan.owned.len()];

@@ -1,7 +1,7 @@
 //! The blame that still holds after an edit elsewhere, so that the first build can pass.
 //!
 //! It is kept by *piece*: an owner or a constant that is in no other. It holds for as long as the
-//! piece is unchanged, and so is all code but the hidden bodies.
+//! piece is unchanged, with those whose constants evaluate it, and so is all code but the hidden bodies.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::file_plan::{FilePlan, State};
 use crate::variants::Family;
-use crate::{Obstacle, Weave};
+use crate::{Diagnostic, Obstacle, Weave};
 
 /// What errors have taken back in one piece of a file.
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,6 +25,9 @@ pub struct Blamed {
     /// Those of its mutants whose variants were taken back, counted from its first.
     #[serde(default)]
     unvaried: Vec<usize>,
+    /// Those of them that were taken back for a long loop.
+    #[serde(default)]
+    long_loops: Vec<usize>,
 }
 
 struct Piece {
@@ -32,6 +35,8 @@ struct Piece {
     mutants: Vec<usize>,
     nodes: Range<usize>,
     owners: Range<usize>,
+    /// The functions that hold the constants in which its mutants are evaluated.
+    evaluators: BTreeSet<Span>,
 }
 
 impl<'a> Weave<'a> {
@@ -97,13 +102,17 @@ fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
         let owners = |offset| tree.owners.partition_point(|it| it.span.start < offset);
         let (nodes, owners) =
             (nodes(span.start)..nodes(span.end), owners(span.start)..owners(span.end));
-        Piece { span, mutants: Vec::new(), nodes, owners }
+        Piece { span, mutants: Vec::new(), nodes, owners, evaluators: BTreeSet::new() }
     };
     let mut pieces = Vec::from_iter(spans.iter().map(piece));
     for (index, mutant) in plan.file.mutants.iter().enumerate() {
         let begun = spans.partition_point(|span| span.start <= mutant.span.start);
         if let Some(piece) = pieces[..begun].last_mut().filter(|it| it.span.contains(mutant.span)) {
             piece.mutants.push(index);
+            let values = plan.family_of(index).into_iter().flat_map(Family::values);
+            for value in values.filter(|it| it.scope.block.is_some()) {
+                piece.evaluators.extend(spans.iter().find(|span| span.contains(value.code)));
+            }
         }
     }
     pieces
@@ -115,6 +124,7 @@ impl Piece {
         let edits = mutants.flat_map(|it| [it.id.as_str(), &it.replacement]);
         [plan.file.path.as_str(), &plan.file.text[self.span.range()]]
             .into_iter()
+            .chain(self.evaluators.iter().map(|span| &plan.file.text[span.range()]))
             .chain(edits)
             .collect()
     }
@@ -126,9 +136,8 @@ impl Piece {
         let owner = plan.tree.owners[self.owners.clone()].first();
         let mut moves = Vec::new();
         for &mutant in &self.mutants {
-            // A module's constants are evaluated whatever any body holds.
-            let is_always_evaluated = (plan.family_of(mutant))
-                .is_some_and(|family| family.values().all(|it| it.scope.block.is_none()));
+            // The constants of a module or a block are evaluated whether or not any code uses them.
+            let is_always_evaluated = plan.family_of(mutant).is_some();
             moves.push(match &plan.states[mutant] {
                 State::Killed(it)
                     if !is_always_evaluated
@@ -142,11 +151,13 @@ impl Piece {
         }
         let unprobed = plan.unprobed.range(self.nodes.clone());
         let given_up = self.owners.clone().filter(|&owner| plan.owned[owner].is_none());
+        let own = |mutants: &BTreeSet<usize>| {
+            (0..self.mutants.len()).filter(|&at| mutants.contains(&self.mutants[at])).collect()
+        };
         Some(Blamed {
             moves,
-            unvaried: (0..self.mutants.len())
-                .filter(|&at| plan.unvaried.contains(&self.mutants[at]))
-                .collect(),
+            unvaried: own(&plan.unvaried),
+            long_loops: own(&plan.long_loops),
             unprobed: unprobed.map(|node| node - self.nodes.start).collect(),
             given_up: given_up.map(|owner| owner - self.owners.start).collect(),
         })
@@ -170,6 +181,7 @@ impl Piece {
             }
         }
         plan.unvaried.extend(blamed.unvaried.iter().filter_map(|&at| self.mutants.get(at)));
+        plan.long_loops.extend(blamed.long_loops.iter().filter_map(|&at| self.mutants.get(at)));
         plan.unprobed.extend(blamed.unprobed.iter().map(|node| self.nodes.start + node));
         for owner in &blamed.given_up {
             plan.give_up(self.owners.start + owner, Obstacle::Refused);
@@ -177,9 +189,9 @@ impl Piece {
     }
 }
 
-/// Whether the error comes of checking a function as it is written. Others can come of making
-/// code for one of its callers, and are E0080 or have no number.
 fn is_of_definition(verdict: &Verdict) -> bool {
-    matches!(verdict, Verdict::KilledByCompiler { code, message, .. }
-        if code.starts_with('E') && code != "E0080" || message.starts_with("cannot find"))
+    let Verdict::KilledByCompiler { code, message, .. } = verdict else { return false };
+    let error =
+        Diagnostic { code: code.clone(), message: message.clone(), ..Diagnostic::default() };
+    error.is_of_definition()
 }

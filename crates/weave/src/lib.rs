@@ -45,7 +45,7 @@ pub use infection::Infection;
 pub use lasting::Blamed;
 pub use reduced::Suspects;
 pub use render::Switch;
-pub use variants::VARIANTS_MARK;
+pub use variants::{UNREACHABLE_PUB, VARIANTS_MARK};
 pub use weave::{Placement, Weave};
 
 /// The name under which woven code knows the runtime.

@@ -83,6 +83,62 @@ fn a_constant_that_never_ends_is_not_built_again_after_an_edit_of_a_test() {
     }
 }
 
+/// The verdict on the one mutant that `filter` picks, and whether a plain copy was built for it.
+fn verdict_and_whether_built(project: &Project, filter: &str) -> (String, bool) {
+    let said = project.logged(&format!("--mutators operator --recheck 0 -F {filter}")).said;
+    let [(verdict, cause)] = verdicts(project)[..] else { panic!("{said}") };
+    (format!("{verdict}/{cause}"), said.contains("plain-0"))
+}
+
+#[test]
+fn a_refusal_lasts_until_the_body_that_holds_its_error_is_edited() {
+    let project = Project::with_lib(
+        "const LENGTH: usize = 2 + 1;
+        pub fn three() -> usize { let row: [u8; LENGTH] = [0; 3]; row.len() }
+        pub fn other() { let _ = 1; }",
+    );
+    let audit = || verdict_and_whether_built(&project, "with.-");
+    assert_eq!(audit(), ("killed-by-compiler/type".into(), true));
+    let first = project.report().mutants;
+    project.edit("src/lib.rs", "let _ = 1;", "let _ = 2;");
+    assert_eq!(audit(), ("killed-by-compiler/type".into(), false));
+    assert_eq!(project.report().mutants, first);
+    project.edit("src/lib.rs", "[0; 3]", "[0; LENGTH]");
+    assert_eq!(audit(), ("survived/reached".into(), true));
+    // No test runs this body, and yet it decides the verdict.
+    project.edit("src/lib.rs", "let _ = 2;", "let _: [u8; LENGTH] = [0; 3];");
+    assert_eq!(audit(), ("killed-by-compiler/type".into(), true));
+}
+
+#[test]
+fn the_refusal_of_a_function_s_own_constant_lasts_until_that_function_is_edited() {
+    let project = Project::with_lib(
+        "const fn more(n: usize) -> usize { n + 2 }
+        pub fn row() -> usize { const LENGTH: usize = more(1); [0; LENGTH].len() }
+        pub fn other() { let _ = 1; }",
+    );
+    let audit = || verdict_and_whether_built(&project, "with.-");
+    assert_eq!(audit(), ("killed-by-compiler/const".into(), true));
+    project.edit("src/lib.rs", "let _ = 1;", "let _ = 2;");
+    assert_eq!(audit(), ("killed-by-compiler/const".into(), false));
+    project.edit("src/lib.rs", "more(1)", "more(3)");
+    assert_eq!(audit(), ("survived/reached".into(), true));
+}
+
+#[test]
+fn a_refusal_that_comes_of_a_distant_caller_does_not_last() {
+    let project = Project::with_lib(
+        "const MOST: usize = 2 + 1;
+        fn fits<const N: usize>() { const { assert!(N <= MOST) } }
+        fn through<const N: usize>() { fits::<N>() }
+        #[test] fn caller() { through::<3>() }",
+    );
+    let audit = || verdict_and_whether_built(&project, "with.-");
+    assert_eq!(audit(), ("killed-by-compiler/const".into(), true));
+    project.edit("src/lib.rs", "through::<3>", "through::<1>");
+    assert_eq!(audit(), ("survived/reached".into(), true));
+}
+
 #[test]
 fn a_survivor_that_a_doctest_may_evaluate_runs_only_those_that_must_not_compile() {
     let code = "pub const fn fits(n: u8) -> bool {\n    let most = 9;\n    n < most\n}\n\

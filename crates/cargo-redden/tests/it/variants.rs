@@ -119,6 +119,58 @@ fn a_namesake_is_not_given_the_constant_s_value() {
 }
 
 #[test]
+fn namesakes_and_associated_constants_each_get_their_own_value() {
+    let project = Project::with_lib(
+        "mod block;
+        use block::Block as Wide;
+        pub(crate) const BITS: u32 = u8::BITS * 2;
+        /// ```
+        /// assert_eq!(tiny::bits(), [16, 6]);
+        /// ```
+        pub fn bits() -> [u32; 2] { [BITS, Wide::BITS] }
+        #[cfg(any())] mod max { pub(super) const N: u8 = 1; }
+        #[cfg(all())] mod max { pub(super) const N: u8 = 9 - 1; }
+        #[test] fn most() { assert!(max::N > 7, \"low\"); }",
+    );
+    project.write(
+        "src/block.rs",
+        "pub struct Block(u16);\nimpl Block { pub const BITS: u32 = size_of::<Self>() as u32 * 3; }",
+    );
+    assert_eq!(
+        outcomes(&project),
+        [
+            "+ killed-by-test/assertion woven",
+            "/ killed-by-test/assertion woven",
+            "+ killed-by-test/assertion woven",
+            "/ killed-by-test/assertion woven",
+            "+ survived/unnoticed woven",
+            "/ survived/unnoticed woven",
+        ]
+    );
+}
+
+#[test]
+fn an_associated_constant_that_a_doctest_can_name_is_handed_over() {
+    let project = Project::with_lib(
+        "mod hidden { pub struct S; impl S { pub const A: u8 = 2 * 3; } }
+        /// ```
+        /// assert_eq!(tiny::Shown::A, 6);
+        /// ```
+        pub type Shown = hidden::S;",
+    );
+    assert_eq!(
+        outcomes(&project),
+        ["+ killed-by-test/assertion plain", "/ killed-by-test/assertion plain"]
+    );
+}
+
+#[test]
+fn an_associated_constant_that_nothing_uses_is_not_refused() {
+    let project = Project::with_lib("pub struct S; impl S { pub const A: u8 = 2 + 3; }");
+    assert_eq!(outcomes(&project), ["- survived/reached plain", "* survived/unreached woven"]);
+}
+
+#[test]
 fn a_large_value_is_not_copied() {
     let project = Project::with_lib("pub static LARGE: [u8; 17_000_000] = [2 + 3; 17_000_000];");
     let said = project.logged("doctor --mutators operator").said;

@@ -92,6 +92,11 @@ pub(crate) trait WovenEngine: Engine {
     /// A guess at what one mutant costs the reference engine.
     fn time_of_a_reference_run(&self) -> Duration;
 
+    /// What the reference engine's compiler has said of a mutant in an earlier job, if that stands.
+    fn earlier_refusal(&self, _mutant: &Mutant) -> Option<&Verdict> {
+        None
+    }
+
     /// Holds the engine's reds against the order in which the user runs the tests, once all verdicts
     /// are in. Gives the index of each that does not stand.
     fn doubted_reds(

@@ -108,13 +108,14 @@ impl<'a> Copies<'a> {
         target: &str,
     ) -> Result<(LentCopy<'a>, HashMap<MutantId, Switch>)> {
         let Job { project, mutants, .. } = self.job;
-        let mut copy = self.open("own-woven", &woven_files(project), true)?;
+        let files = woven_files(project);
+        let mut copy = self.open("own-woven", &files, true)?;
         let folder = self.cache_dir.folder.join("runtime-driven");
         copy.cargo.runtime = Some(Runtime::build_driven(self.cargo.toolchain, &folder, library)?);
         for (file, text) in added {
             copy.write(file, text)?;
         }
-        let mut weave = weave(project, mutants);
+        let mut weave = weave(project, &files, mutants);
         copy.build_woven(&mut weave, target)?;
         copy.slots = weave.slots();
         let overturned = Overturned::open(&self.cache_dir.folder)?;

@@ -51,7 +51,7 @@ pub(crate) struct Build {
     pub(crate) launches: Vec<Launch>,
     /// The calls of rustc for the members' targets that were stale.
     pub(crate) rustc_calls: Vec<Launch>,
-    /// The warnings about uses of the constants that have variants.
+    /// The warnings about uses of the constants that have variants, and about who can name them.
     pub(crate) variant_warnings: Vec<Diagnostic>,
     pub(crate) cost: Cost,
     /// How long it went on after the last dependency.

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic as Said, DiagnosticLevel, DiagnosticSpan};
 use redden_model::Span;
 use redden_project::Project;
-use redden_weave::{Diagnostic, LONG_EVALUATION, Place, VARIANTS_MARK};
+use redden_weave::{Diagnostic, LONG_EVALUATION, Place, UNREACHABLE_PUB, VARIANTS_MARK};
 
 use super::cargo::{Failure, in_project};
 use crate::sandbox::End;
@@ -84,8 +84,8 @@ fn is_instantiation(said: &Said) -> bool {
 }
 
 fn is_variant_warning(said: &Said) -> bool {
-    said.code.as_ref().is_some_and(|it| it.code == "deprecated")
-        && said.message.contains(VARIANTS_MARK)
+    let code = said.code.as_ref().map_or("", |it| &it.code);
+    code == UNREACHABLE_PUB || code == "deprecated" && said.message.contains(VARIANTS_MARK)
 }
 
 /// Where the lint is allowed, rustc still warns after twice as many steps, with no code.

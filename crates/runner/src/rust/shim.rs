@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_weave::LONG_EVALUATION;
+use redden_weave::{LONG_EVALUATION, UNREACHABLE_PUB};
 use serde::{Deserialize, Serialize};
 
 use super::compilation::Compilation;
@@ -237,10 +237,14 @@ fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
         (lint_cap(settings), settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}")))
     };
     let listing = settings.has_variants.then_some("--force-warn=deprecated");
+    let is_a_member = std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some();
+    let reach =
+        (settings.has_variants && is_a_member).then(|| format!("--force-warn={UNREACHABLE_PUB}"));
     let ours = [
         words(debug_info),
         words(warning.as_slice()),
         words(listing.as_slice()),
+        words(reach.as_slice()),
         words(&settings.link_flags),
     ];
     [&programs, &cap, args, &ours.concat()].concat()

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use redden_model::{
-    Event, Finding, Mutant, Phase, Rechecked, Stage, SurvivalCause, Test, Verdict, count,
+    Event, Finding, Judgement, Mutant, Phase, Rechecked, Stage, SurvivalCause, Test, Verdict, count,
 };
 
 use crate::engines::{
@@ -197,6 +197,13 @@ fn judge_woven<L: Language>(
     })?;
     for index in doubted {
         scheduler.tally.reopen(index, HandOver::NotRedInOrder);
+    }
+    // To start the reference engine only for these would cost a build.
+    for index in scheduler.tally.open() {
+        if let Some(verdict) = woven.engine.earlier_refusal(&job.mutants[index]) {
+            let engine = Some(L::Reference::KIND);
+            scheduler.tally.reuse(index, Judgement { engine, ..verdict.clone().into() });
+        }
     }
     Ok(survivors)
 }

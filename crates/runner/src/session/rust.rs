@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use camino::Utf8PathBuf;
 use redden_model::{EngineKind, Mutant, Phase};
 use redden_project::PlannedCopy;
 
@@ -26,6 +27,8 @@ pub(super) struct Rust<'a> {
     cargo: Cargo<'a>,
     inputs: NamedInputs,
     observed: ObservedInputs<'a>,
+    /// Empty unless the engine is the woven one.
+    woven_files: BTreeSet<Utf8PathBuf>,
     /// The copy is made only if some mutant has to be judged.
     woven_copy: Option<PlannedCopy>,
     /// The plain engine, if it has had to run a baseline of its own.
@@ -47,9 +50,9 @@ impl<'a> Rust<'a> {
             toolchain,
         };
         let name = cargo.copy_name(if is_woven { "woven" } else { "plain-0" });
-        let keep = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
-        let copy =
-            progress.timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &keep))?;
+        let woven_files = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
+        let copy = progress
+            .timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &woven_files))?;
         let mut observed = ObservedInputs::open(cache_dir)?;
         observed.cover(Toolchain::downloads());
         let kind = format!("Rust {:?}", Packages::unselected(job, &job.mutants[0]));
@@ -57,7 +60,7 @@ impl<'a> Rust<'a> {
         inputs.add_toolchain(&toolchain.identity());
         inputs.add("the packages that are built", &cargo.packages.identity());
         let woven_copy = is_woven.then_some(copy);
-        Ok(Self { context, cargo, inputs, observed, woven_copy, plain: None })
+        Ok(Self { context, cargo, inputs, observed, woven_files, woven_copy, plain: None })
     }
 
     /// The compiler's name and version.
@@ -81,6 +84,7 @@ impl<'a> Rust<'a> {
             policy: policy_of(job.options),
             runtime: Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?,
             reuse: self.context.reuse(&self.inputs),
+            files: &self.woven_files,
             copy,
             overturned,
             sandbox,
@@ -99,13 +103,7 @@ impl<'a> Rust<'a> {
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
         let reuse = self.context.reuse(&self.inputs);
-        let uncut = Pieces::uncut(self.extent());
-        let verdicts = match &woven {
-            Some(woven) => {
-                reuse.verdicts_and_refusals("plain-journal", uncut, &woven.interfaces)?
-            }
-            None => reuse.verdicts("plain-journal", uncut)?,
-        };
+        let verdicts = reuse.verdicts("plain-journal", Pieces::uncut(self.extent()))?;
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
@@ -169,9 +167,10 @@ impl<'a> Language for Rust<'a> {
             Some(plain) => plain,
             None => self.start_plain(facts, first_edits, &mut scheduler.health)?,
         };
-        plain.workers.truncate(runs.div_ceil(BUILDS_PER_COPY));
         let mutants = self.context.job.mutants;
         let open = scheduler.tally.open().into_iter().map(|index| &mutants[index]);
+        let long_loops = open.clone().filter(|mutant| plain.engine.loops_long(mutant)).count();
+        plain.workers.truncate(runs.div_ceil(BUILDS_PER_COPY).max(long_loops));
         plain.engine.find_unread(&mut plain.workers[0], open)?;
         Ok(plain)
     }

@@ -1,15 +1,16 @@
 //! Cuts off the Rust code that cannot decide whether other code compiles: tests, and most bodies.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use redden_project::{Project, Role};
 use redden_syntax::Function;
 use redden_weave::Weave;
 
+use super::digest;
 use super::parts::{Parts, leave_rest};
 use super::pieces::Pieces;
 
-/// Only its rest is of use, since what the compiler has refused rests on no piece.
+/// What the compiler has refused rests on its rest, and on the hidden parts that the error is about.
 pub(crate) fn cut_interfaces(project: &Project, weave: &Weave<'_>) -> Pieces {
     let hidden = HashSet::<_>::from_iter(weave.hidden_bodies());
     let mut parts = Parts::new();
@@ -28,5 +29,16 @@ pub(crate) fn cut_interfaces(project: &Project, weave: &Weave<'_>) -> Pieces {
     }
     let mut pieces = Pieces::default();
     leave_rest(project, &parts, &mut pieces);
+    for (file, own_parts) in parts {
+        let mut namesakes = HashMap::<&str, usize>::new();
+        let hidden_parts = pieces.hidden_parts.entry(file.to_owned()).or_default();
+        for (function, part) in own_parts {
+            let ordinal = namesakes.entry(&function.path).or_default();
+            *ordinal += 1;
+            let code = &project.sources[file].text[part.range()];
+            let named = [file.as_str(), &function.path, &ordinal.to_string(), code];
+            hidden_parts.push((part, digest(named)));
+        }
+    }
     pieces
 }

@@ -33,7 +33,7 @@ pub(crate) use self::opened_files::OpenedFiles;
 pub(crate) use self::overturned::Overturned;
 pub(crate) use self::pieces::Pieces;
 pub(crate) use self::reads::{Places, Read, ReadLog, Reads};
-pub(crate) use self::reuse::{FinishedRun, Recalled, Reuse, Verdicts};
+pub(crate) use self::reuse::{FinishedRun, Recalled, Refusals, Reuse, Verdicts};
 
 pub(crate) fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hasher = blake3::Hasher::new();

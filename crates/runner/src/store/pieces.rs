@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Mutant, TestName};
+use redden_model::{Mutant, Span, TestName};
 use serde::{Deserialize, Serialize};
 
 use super::digest;
@@ -21,6 +21,8 @@ pub(crate) struct Pieces {
     pub(super) files: BTreeSet<Utf8PathBuf>,
     /// A digest of what is left of those files outside the pieces.
     pub(super) rest: String,
+    /// By file, each part that the cut of interfaces has set apart, and a digest of its name and code.
+    pub(super) hidden_parts: HashMap<Utf8PathBuf, Vec<(Span, String)>>,
     functions: HashMap<PieceKey, Function>,
     /// By file, the lines of its functions, outer ones first.
     lines: HashMap<Utf8PathBuf, Vec<(RangeInclusive<usize>, PieceKey)>>,

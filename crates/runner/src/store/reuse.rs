@@ -9,7 +9,7 @@
 //! | any other woven verdict | every test of the mutant's plan, and the functions that they entered |
 //! | one green run of a survivor, which is then left out | its tests, the functions that they entered, and the mutant's own |
 //! | that a Rust killer is green time after time with no mutant | the test, and the functions that it enters |
-//! | a refusal of Rust's compiler | none: its cut sets apart only what no other code can notice |
+//! | a refusal of Rust's compiler | those that hold the edit or its error: its cut sets apart only what no other code can notice |
 //! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
 
 #[cfg(test)]
@@ -23,7 +23,7 @@ use redden_model::{
     EngineKind, Finding, Judgement, Kill, KillCause, Mutant, MutantId, Recheck, Test, TestName,
     Verdict,
 };
-use redden_weave::{Blamed, Weave};
+use redden_weave::{Blamed, Place, Weave};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,6 @@ impl Reuse<'_> {
         Ok(Verdicts {
             journal: self.journal(name, &pieces)?,
             steady_tests: self.journal(&format!("{name}-steady-tests"), &pieces)?,
-            refusals: None,
             withdrawn: Mutex::default(),
             tests: pieces.tests.values().copied().collect(),
             wants_all_killers: self.options.detail >= Detail::Matrix,
@@ -71,15 +70,14 @@ impl Reuse<'_> {
         })
     }
 
-    /// As [`Self::verdicts`] for an engine that cuts nothing, whose refusals outlast the rest.
-    pub(crate) fn verdicts_and_refusals(
-        &self,
-        name: &str,
-        uncut: Pieces,
-        interfaces: &Pieces,
-    ) -> Result<Verdicts> {
-        let refusals = Some(self.journal("plain-refusals", interfaces)?);
-        Ok(Verdicts { refusals, ..self.verdicts(name, uncut)? })
+    /// They answer with no plain build, and outlast most edits.
+    pub(crate) fn refusals(&self, interfaces: Pieces) -> Result<Refusals> {
+        let hidden = interfaces.hidden_parts.values().flatten();
+        Ok(Refusals {
+            journal: self.journal("plain-refusals", &interfaces)?,
+            hidden_today: hidden.map(|(_, digest)| digest.clone()).collect(),
+            interfaces,
+        })
     }
 
     /// Takes out of a weave what the compiler has refused before, so that it costs no round again.
@@ -120,6 +118,45 @@ impl Blame {
             self.0.put(&digest(key), &blamed)?;
         }
         Ok(())
+    }
+}
+
+/// The plain edits that the compiler has refused.
+pub(crate) struct Refusals {
+    journal: Journal<Refusal>,
+    interfaces: Pieces,
+    /// The digests of all their hidden parts.
+    hidden_today: HashSet<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Refusal {
+    verdict: Verdict,
+    /// The digests of the hidden parts that it rests on.
+    parts: BTreeSet<String>,
+}
+
+impl Refusals {
+    pub(crate) fn recall(&self, mutant: &Mutant) -> Option<&Verdict> {
+        let Refusal { verdict, parts } = self.journal.get(&journal::key(mutant))?;
+        parts.iter().all(|part| self.hidden_today.contains(part)).then_some(verdict)
+    }
+
+    /// For an edit that is refused whatever is in the tests and hidden bodies that hold none of the
+    /// `places`, which are in the unedited text.
+    pub(crate) fn remember(
+        &self,
+        mutant: &Mutant,
+        verdict: &Verdict,
+        places: &[Place],
+    ) -> Result<()> {
+        let mut parts = BTreeSet::new();
+        for Place { file, span } in places {
+            let hidden = self.interfaces.hidden_parts.get(file).into_iter().flatten();
+            let touched = hidden.filter(|(it, _)| it.start <= span.end && span.start <= it.end);
+            parts.extend(touched.map(|(_, digest)| digest.clone()));
+        }
+        Ok(self.journal.put(&journal::key(mutant), &Refusal { verdict: verdict.clone(), parts })?)
     }
 }
 
@@ -181,8 +218,6 @@ pub(crate) struct Verdicts {
     journal: Journal<Record>,
     /// By their keys, on how many workers at once killers have always been green with no mutant.
     steady_tests: Journal<usize>,
-    /// The edits that the compiler refuses whatever tests and hidden bodies hold.
-    refusals: Option<Journal<Verdict>>,
     /// The mutants whose verdicts this job has taken back.
     withdrawn: Mutex<HashSet<MutantId>>,
     pieces: Pieces,
@@ -229,11 +264,7 @@ impl Verdicts {
 
     /// Whether it has any verdict on the mutant, standing or not.
     pub(crate) fn holds(&self, mutant: &Mutant) -> bool {
-        self.refusal(mutant).is_some() || self.journal.get(&journal::key(mutant)).is_some()
-    }
-
-    fn refusal(&self, mutant: &Mutant) -> Option<&Verdict> {
-        self.refusals.as_ref()?.get(&journal::key(mutant))
+        self.journal.get(&journal::key(mutant)).is_some()
     }
 
     pub(crate) fn recall(&self, mutant: &Mutant, plan: &Plan<'_>) -> Recalled {
@@ -242,9 +273,6 @@ impl Verdicts {
         }
         if locked(&self.withdrawn).contains(&mutant.id) {
             return Recalled::Miss("it has been withdrawn");
-        }
-        if let Some(refusal) = self.refusal(mutant) {
-            return Recalled::Verdict(refusal.clone());
         }
         let Some(record) = self.journal.get(&journal::key(mutant)) else {
             return Recalled::Miss("it is new, or something outside function bodies has changed");
@@ -419,14 +447,6 @@ impl Verdicts {
         let bases = self.bases_of(mutant, tests, decision, &anchors).unwrap_or_default();
         let record = Record { verdict: decision.verdict.clone(), bases, anchors };
         Ok(self.journal.put(&journal::key(mutant), &record)?)
-    }
-
-    /// For an edit that is refused whatever tests and hidden bodies hold.
-    pub(crate) fn remember_refusal(&self, mutant: &Mutant, verdict: &Verdict) -> Result<()> {
-        if let Some(refusals) = &self.refusals {
-            refusals.put(&journal::key(mutant), verdict)?;
-        }
-        Ok(())
     }
 
     /// `None` if the verdict rests on more than pieces can name.

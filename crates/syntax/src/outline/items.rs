@@ -54,8 +54,8 @@ pub struct Scope {
     pub private_module: Option<String>,
     pub is_in_function: bool,
     pub(super) is_test_code: bool,
-    /// Something other than a module encloses the item.
-    pub(super) is_below_modules: bool,
+    /// A macro may make another kind of item of it.
+    pub(super) is_in_a_macro: bool,
     /// What is declared here is left out of the outline's items.
     pub(super) hides_items: bool,
     pub(super) forbids_stubs: bool,
@@ -64,7 +64,7 @@ pub struct Scope {
 impl Scope {
     /// The scope of code that a macro may change, repeat or drop, so that nothing in it is listed.
     pub(super) fn hidden() -> Self {
-        Self { is_below_modules: true, hides_items: true, forbids_stubs: true, ..Self::default() }
+        Self { is_in_a_macro: true, hides_items: true, forbids_stubs: true, ..Self::default() }
     }
 
     /// The scope of the body of a function with these attributes.
@@ -72,7 +72,7 @@ impl Scope {
         Self {
             is_in_function: true,
             is_test_code: self.is_test_code || is_test_only(attributes),
-            is_below_modules: true,
+            is_in_a_macro: self.is_in_a_macro,
             hides_items: self.hides_items,
             forbids_stubs: self.forbids_stubs,
             ..Self::default()
@@ -82,7 +82,7 @@ impl Scope {
     /// The scope of what `item` holds.
     pub(super) fn inside(&self, item: &syn::Item) -> Self {
         let mut inner = self.clone();
-        inner.is_below_modules |= !matches!(item, syn::Item::Mod(_));
+        inner.is_in_a_macro |= matches!(item, syn::Item::Macro(_));
         match item {
             syn::Item::Const(_) | syn::Item::Static(_) => inner.forbids_stubs = true,
             syn::Item::Trait(it) => inner.owner = Some(name(&it.ident)),

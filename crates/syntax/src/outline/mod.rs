@@ -22,7 +22,7 @@ pub struct Outline {
     pub functions: Vec<Function>,
     /// The named items. Those in a macro are left out, unless it is a `cfg_if!` among items.
     pub items: Vec<Item>,
-    /// The constants and statics of modules, and not of types, functions or macros.
+    /// The constants and statics of modules and blocks, and not of types, traits or macros.
     pub free_constants: Vec<Span>,
     /// The constants, statics and `const fn`s that are in no macro and in no other such item.
     pub stub_sites: Vec<StubSite>,
@@ -156,7 +156,7 @@ mod tests {
         let labels = Vec::from_iter(outline.items.iter().map(Item::label));
         assert_eq!(labels, ["A", "B", "S::C", "f", "D", "E", "make!"]);
         let free = Vec::from_iter(outline.free_constants.iter().map(|it| &text[it.range()]));
-        assert_eq!(free, ["const A: u8 = 1;", "static B: u8 = 2;"]);
+        assert_eq!(free, ["const A: u8 = 1;", "static B: u8 = 2;", "const D: u8 = 4;"]);
     }
 
     #[test]

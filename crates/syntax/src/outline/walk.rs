@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
         };
         let place = if matches!(item, syn::Item::Trait(_)) { span(ident) } else { span(item) };
         self.declare(kind, ident, place.end, item.attributes(), is_pub);
-        if kind == ItemKind::Value && !self.scope.is_below_modules {
+        if kind == ItemKind::Value && !self.scope.is_in_a_macro {
             self.outline.free_constants.push(place);
         }
         if !self.scope.forbids_stubs {

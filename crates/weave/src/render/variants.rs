@@ -1,7 +1,10 @@
 //! Writes each family's variants, and the switches at the places where its members are read.
 //!
 //! A read of `A` becomes `A::__rd(&A,&())[0]`. That first `A` is a type which stands beside the
-//! constant, so every path and import that leads to the one leads to the other.
+//! constant, so every path and import that leads to the one leads to the other. A read of an
+//! associated `T::A` becomes `T::__rd_A(&T::A,&())[0]`.
+
+use std::collections::BTreeSet;
 
 use redden_model::Span;
 
@@ -9,7 +12,7 @@ use super::{Label, Renderer, Switch};
 use crate::Infection;
 use crate::splice::At;
 use crate::variants::{
-    Family, FamilyId, Item, ItemKind, Member, Scope, Use, VARIANTS_MARK, copy_of,
+    Family, FamilyId, Item, ItemKind, Member, Scope, Use, UseKind, VARIANTS_MARK, copy_of,
 };
 
 /// Deeper than any node, so that nothing comes between an insertion and the code that it is for.
@@ -34,14 +37,23 @@ pub(crate) enum VariantPart {
 impl Renderer<'_> {
     pub(super) fn variants(&mut self) {
         let plan = self.plan;
-        for &Use { family, span, is_import } in &plan.uses {
-            if is_import {
-                self.mark_part(span, family, VariantPart::Import);
-            } else {
-                self.mark_part(span, family, VariantPart::Read);
-                let call = format!("::__rd(&{},&())[0]", &plan.file.text[span.range()]);
-                self.splicer.insert(At::end(span.end, INNERMOST + 1), call);
-            }
+        // Namesakes may both claim one place.
+        let mut places = BTreeSet::new();
+        for &Use { family, span, kind } in plan.uses.iter().filter(|it| places.insert(it.span)) {
+            let reader = match kind {
+                UseKind::Import => {
+                    self.mark_part(span, family, VariantPart::Import);
+                    continue;
+                }
+                UseKind::Read => "::__rd",
+                UseKind::ReadOfAType(name) => {
+                    self.splicer.insert(At::start(name, INNERMOST), "__rd_");
+                    ""
+                }
+            };
+            self.mark_part(span, family, VariantPart::Read);
+            let call = format!("{reader}(&{},&())[0]", &plan.file.text[span.range()]);
+            self.splicer.insert(At::end(span.end, INNERMOST + 1), call);
         }
         for (at, family) in plan.families.iter().enumerate() {
             let varied = plan.varied(family);
@@ -75,7 +87,8 @@ impl Renderer<'_> {
         let (at, line_break) = if last.scope == Scope::default() {
             (At::start(self.plan.file.text.len(), 0), format!("\n/*{VARIANTS_MARK}*/"))
         } else {
-            (At::end(last.whole.end, INNERMOST - 1), String::new())
+            let end = last.of_type.as_ref().map_or(last.whole.end, |it| it.end_of_impl);
+            (At::end(end, INNERMOST - 1), String::new())
         };
         self.splicer.insert(at, &line_break);
         let holder = format!("{VARIANTS_MARK}{}", id.1);
@@ -100,11 +113,17 @@ impl Renderer<'_> {
         let runtime = &self.runtime;
         let original = match item.kind {
             ItemKind::Static => format!("&{name}"),
+            _ if item.of_type.is_some() => format!("{runtime}::shareable(&Self::{name})"),
             _ => format!("{runtime}::shareable(&{name})"),
         };
+        let head = match &item.of_type {
+            Some(of_type) => {
+                format!("impl {}{{{deprecated}{visibility} fn __rd_{name}", of_type.path)
+            }
+            None => format!("{visibility} enum {name}{{}}impl {name}{{{deprecated}pub fn __rd"),
+        };
         format!(
-            "{visibility} enum {name}{{}}impl {name}{{{deprecated}\
-             pub fn __rd<__RdNamed>(_:__RdNamed,_:&'static())->&'static[{written_type};1]{{\
+            "{head}<__RdNamed>(_:__RdNamed,_:&'static())->&'static[{written_type};1]{{\
              static __RD_SLOTS: {runtime}::Slots={runtime}::Slots::new({slots});\
              {runtime}::variant(&__RD_SLOTS,{original},|__rd_mutant|{edited},\
              |__rd_left,__rd_right|{runtime}::Pair(__rd_left,__rd_right).differs())}}}}"
@@ -122,12 +141,15 @@ impl Renderer<'_> {
     ) {
         let file = &self.plan.file;
         let runtime = self.runtime.clone();
-        let copy = |definition: &str| copy_of(definition, file.edition, &runtime, varied.len());
+        let copy = |item: &Item, definition: &str| {
+            copy_of(&item.without_self(definition), file.edition, &runtime, varied.len())
+        };
         let items = || family.members.iter().map(|it| &it.item);
-        let unedited = items().map(|it| copy(&file.text[it.definition.range()]));
+        let unedited = items().map(|it| copy(it, &file.text[it.definition.range()]));
         let unedited = Vec::from_iter(unedited.map(|it| it.unwrap_or(UNPARSED.into())));
         let read = || family.members.iter().filter(|it| it.is_read).map(|it| &it.item);
-        let types = String::from_iter(read().map(|it| format!("&'static {},", it.written_type)));
+        let types = read().map(|it| it.without_self(&it.written_type));
+        let types = String::from_iter(types.map(|it| format!("&'static {it},")));
         let values = String::from_iter(read().map(|it| format!("&{},", it.name)));
 
         self.splicer.insert_labelled(at, "", Label::OpenVariantPart(id, VariantPart::Holder));
@@ -135,7 +157,7 @@ impl Renderer<'_> {
         self.splicer.insert(at, format!("{signature}{{{}match __rd_mutant{{", unedited.concat()));
         for (number, &(mutant, edited)) in (1..).zip(varied) {
             let Member { item, affected, .. } = &family.members[edited];
-            let own = copy(&self.plan.edit(mutant).applied(item.definition));
+            let own = copy(item, &self.plan.edit(mutant).applied(item.definition));
             self.splicer.insert(at, format!("{line_break}{number}=>{{"));
             match own {
                 Some(own) => {

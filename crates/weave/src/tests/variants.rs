@@ -4,14 +4,14 @@ use expect_test::expect;
 use redden_model::Span;
 
 use super::{Marked, states, table};
-use crate::{Diagnostic, Place, Weave};
+use crate::{Diagnostic, Place, UNREACHABLE_PUB, Weave};
 
 const TABLE: &str = "const fn f() -> u8 { let mut n = 0; while n < 2 { n «+=→*=→-=» 1 } n } \
                      pub const A: [u8; 1] = [f()]; fn g() -> u8 { A[0] }";
 
 fn varied(marked: &Marked) -> Weave<'_> {
     let mut weave = marked.weave();
-    weave.add_variants(&["IN_A_TEST"]);
+    weave.add_variants(&["IN_A_TEST", "const ALSO_A_TEST_S_OWN: u8 = 1;"]);
     weave
 }
 
@@ -67,12 +67,70 @@ fn a_constant_gets_variants_only_if_each_use_can_be_switched() {
         fn g() -> u8 { const B: u8 = A; B } ⇒ false
         #[derive(D)] #[d(default = "A")] struct S; ⇒ false
         pub const IN_A_TEST: u8 = A; ⇒ false
+        pub const ALSO_A_TEST_S_OWN: u8 = A; ⇒ true
+        mod m { const A: u8 = 1; } ⇒ true
+        impl S { const A: u8 = 1; } fn g() -> [u8; S::A + u8::A] { todo!() } ⇒ true
+        fn g() { const A: usize = 1; [0; A]; } ⇒ true
+        const B: u8 = A - Module::A; ⇒ false
     "#]];
     table(expected, |rest| {
         varied(&Marked::new(&format!("const A: u8 = f(1 «+→*» 2); {rest}")))
             .has_variants()
             .to_string()
     });
+}
+
+#[test]
+fn an_associated_constant_gets_variants_only_in_a_plain_impl() {
+    let expected = expect![[r#"
+        impl S { @ fn g() -> u8 { Self::A + S::A } } ⇒ 2 reads
+        impl S { @ } use self::S as T; fn g() -> u8 { T::A } ⇒ 1 reads
+        impl S { @ } impl T { fn g() -> u8 { Self::A + T::A + u8::A + A } } ⇒ 0 reads
+        impl S { @ const B: u8 = Self::A; } ⇒ none
+        impl S { @ } fn g(n: u8) -> bool { matches!(n, S::A) } ⇒ none
+        impl S { @ } fn g() -> [u8; S::A] { todo!() } ⇒ none
+        impl<T> S<T> { @ } ⇒ none
+        impl S<u8> { @ } ⇒ none
+        impl T for S { @ } ⇒ none
+        #[cfg(a)] impl S { @ } ⇒ none
+    "#]];
+    table(expected, |code| {
+        let marked = Marked::new(&code.replace('@', "const A: u8 = 1 «+→*» 2;"));
+        let weave = varied(&marked);
+        let reads = weave.woven[0].text.matches("::__rd_A(").count();
+        if weave.has_variants() { format!("{reads} reads") } else { "none".into() }
+    });
+}
+
+#[test]
+fn a_pub_constant_is_out_of_a_doctest_s_reach_only_if_each_compilation_says_so() {
+    let marked = Marked::new(TABLE);
+    let mut weave = varied(&marked);
+    let unreachable = error(UNREACHABLE_PUB, place(&weave, "pub const A", 0, "pub const A"));
+    let mut seen = warnings(&weave);
+    seen.push(unreachable);
+    weave.prove_variants(&seen, true);
+    assert_eq!(states(&weave), "switch switch");
+    seen.extend(warnings(&weave));
+    weave.prove_variants(&seen, true);
+    assert_eq!(states(&weave), "Evaluated Evaluated");
+}
+
+#[test]
+fn an_error_in_a_const_fn_lasts_only_with_the_body_whose_constant_evaluates_it() {
+    let code = "const fn f(n: u8) -> u8 { n «+→-» 2 } fn g() -> u8 { const A: u8 = f(1); A }";
+    let marked = Marked::new(code);
+    let mut weave = varied(&marked);
+    assert!(weave.blame(&[error("E0080", place(&weave, "n - 2", 0, "n"))]));
+    let lasting = Vec::from_iter(weave.lasting_blame());
+    let is_killed_in = |code: &str| {
+        let marked = Marked::new(code);
+        let mut later = varied(&marked);
+        later.recall_blame(|key| lasting.iter().find(|it| it.0 == key).map(|it| &it.1));
+        states(&later) == "killed/const"
+    };
+    assert!(is_killed_in(&format!("{code} fn other() {{}}")));
+    assert!(!is_killed_in(&code.replace("f(1)", "f(3)")));
 }
 
 #[test]
@@ -131,6 +189,7 @@ fn an_error_in_a_variant_kills_unless_it_is_ours() {
         let mut later = varied(&marked);
         later.recall_blame(|key| lasting.iter().find(|it| it.0 == key).map(|it| &it.1));
         assert_eq!(later.woven[0].text, weave.woven[0].text);
+        assert!(later.long_loops().eq(weave.long_loops()));
         if weave.has_variants() {
             weave.prove_variants(&warnings(&weave), false);
         }

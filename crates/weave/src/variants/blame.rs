@@ -42,6 +42,10 @@ impl Weave<'_> {
                 plan.blamed.insert(plan.file.mutants[mutant].span);
                 if matches!(culprit, Culprit::LongLoop(_)) {
                     plan.unvaried.insert(mutant);
+                    plan.long_loops.insert(mutant);
+                } else if plan.families[id.1].is_of_a_type() {
+                    // Only the plain build shows whether any code has the compiler evaluate it.
+                    plan.unvaried.insert(mutant);
                 } else if !matches!(plan.states[mutant], State::Killed(_)) {
                     plan.states[mutant] = State::Killed(error.verdict());
                 }

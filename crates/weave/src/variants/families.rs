@@ -7,7 +7,8 @@ use redden_syntax::{in_parallel, on_big_stack, parse};
 
 use super::items::{Item, ItemKind, can_copy, items};
 use super::mentions::{Mention, Role, mentions};
-use super::{Family, Member, Use, VARIANTS_MARK};
+use super::sight::Sight;
+use super::{Family, Member, Use, UseKind, VARIANTS_MARK};
 use crate::file_plan::FilePlan;
 use crate::tree::Owner;
 use crate::words::words;
@@ -23,8 +24,8 @@ struct Named {
     item: Item,
     /// The items of its file that are computed straight from it.
     users: BTreeSet<usize>,
-    /// Each with its file, and whether it is an import.
-    uses: Vec<(usize, Span, bool)>,
+    /// Each with its file.
+    uses: Vec<(usize, Span, UseKind)>,
 }
 
 /// By the item's index in its file.
@@ -51,8 +52,7 @@ impl Weave<'_> {
                 by_name.entry(&mention.name).or_default().push((file, mention));
             }
         }
-        let elsewhere = unwoven.iter().flat_map(|text| words(text));
-        let elsewhere = BTreeSet::from_iter(elsewhere.filter(|word| names.contains(word)));
+        let elsewhere = BTreeSet::from_iter(unwoven.iter().flat_map(|it| used_in(it, &names)));
         let too_quoted = self.too_often_quoted(&names);
 
         let mut changed = BTreeSet::new();
@@ -104,25 +104,33 @@ impl Weave<'_> {
         mentions: &[(usize, &Mention)],
     ) -> Option<Named> {
         let mut named = Named { item: item.clone(), users: BTreeSet::new(), uses: Vec::new() };
+        let sight = Sight::of(file, item, items, mentions);
         for &(other, mention) in mentions {
-            let is_definition = other == file && mention.span == item.name_span;
-            let is_namesake =
-                other != file && item.visibility.is_empty() && mention.role != Role::InAttribute;
             match mention.role {
-                _ if is_definition || is_namesake => {}
-                Role::Import => named.uses.push((other, mention.span, true)),
+                Role::InAttribute => return None,
+                Role::Definition | Role::DefinitionInAType => {}
+                _ if other == file && mention.span == item.name_span => {}
+                // This seems to be a namesake. If it is none, the compiler lists it as a use.
+                _ if !sight.may_name_it(other, mention) => {}
+                Role::Import => named.uses.push((other, mention.span, UseKind::Import)),
                 Role::Read(path) if item.kind != ItemKind::Function => {
                     if self.plans[other].file.text[path.range()].contains('\n') {
                         return None;
                     }
-                    named.uses.push((other, path, false));
+                    let kind = match item.of_type {
+                        Some(_) => UseKind::ReadOfAType(mention.span.start),
+                        None => UseKind::Read,
+                    };
+                    named.uses.push((other, path, kind));
                 }
                 // A pointer to a copy of a function or a static would differ from the original's.
                 Role::Bare { is_call } if other == file => {
                     let user = items.iter().position(|it| it.may_vary_at(mention.span))?;
                     let is_by_value = item.kind == ItemKind::Constant
                         || item.kind == ItemKind::Function && is_call;
-                    if !is_by_value || !items[user].scope.sees(&item.scope) {
+                    let is_copied_beside_it =
+                        items[user].of_type.is_none() && items[user].scope.sees(&item.scope);
+                    if !is_by_value || !is_copied_beside_it {
                         return None;
                     }
                     named.users.insert(user);
@@ -151,11 +159,22 @@ impl Weave<'_> {
         }
         plan.families.push(family);
         changed.insert(file);
-        for &(other, span, is_import) in members.iter().flat_map(|at| &named[at].uses) {
-            self.plans[other].uses.push(Use { family: id, span, is_import });
+        for &(other, span, kind) in members.iter().flat_map(|at| &named[at].uses) {
+            self.plans[other].uses.push(Use { family: id, span, kind });
             changed.insert(other);
         }
     }
+}
+
+/// Those of the `names` that a text has, and does not give to a constant or a static of its own.
+fn used_in<'t>(text: &'t str, names: &BTreeSet<&str>) -> BTreeSet<&'t str> {
+    let mut used = BTreeSet::from_iter(words(text).filter(|word| names.contains(word)));
+    for (keyword, name) in words(text).zip(words(text).skip(1)) {
+        if keyword == "const" || keyword == "static" {
+            used.remove(name);
+        }
+    }
+    used
 }
 
 /// Keeps the items whose users are all kept, and of the functions those that compute some value.
@@ -232,7 +251,7 @@ impl FilePlan<'_> {
         let member = |&at: &usize| Member {
             item: named[&at].item.clone(),
             affected: with_users(named, at).iter().map(|it| group.range(..it).count()).collect(),
-            is_read: named[&at].uses.iter().any(|&(.., is_import)| !is_import),
+            is_read: named[&at].uses.iter().any(|&(.., kind)| kind != UseKind::Import),
         };
         let mut family = Family {
             note: format!("{VARIANTS_MARK} {} {}.", self.file.path, self.families.len()),

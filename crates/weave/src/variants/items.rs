@@ -60,14 +60,40 @@ pub(crate) struct Item {
     pub(crate) visibility: String,
     pub(crate) written_type: String,
     pub(crate) scope: Scope,
+    /// Only an associated constant has one.
+    pub(crate) of_type: Option<OfType>,
+}
+
+/// The inherent `impl` that holds a constant. It has no generic parameter.
+#[derive(Debug, Clone)]
+pub(crate) struct OfType {
+    /// On one line.
+    pub(crate) path: String,
+    pub(crate) last_name: String,
+    pub(crate) end_of_impl: usize,
+}
+
+impl OfType {
+    fn of(block: &syn::ItemImpl) -> Option<Self> {
+        let syn::Type::Path(syn::TypePath { qself: None, path }) = &*block.self_ty else {
+            return None;
+        };
+        let is_plain = block.trait_.is_none()
+            && block.generics.params.is_empty()
+            && block.attrs.iter().all(is_idle)
+            && path.segments.iter().all(|segment| segment.arguments.is_none());
+        let last_name = path.segments.last().filter(|_| is_plain)?.ident.to_string();
+        let path = path.to_token_stream().to_string();
+        Some(Self { path, last_name, end_of_impl: span(block).end })
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Scope {
     /// Where the inline module's name starts, or 0.
     pub(crate) module: usize,
-    /// For the outermost block of a function, where it starts and the names that it declares.
-    pub(crate) block: Option<(usize, BTreeSet<String>)>,
+    /// For the outermost block of a function, where it is and the names that it declares.
+    pub(crate) block: Option<(Span, BTreeSet<String>)>,
 }
 
 impl Scope {
@@ -94,8 +120,12 @@ fn add_module(items: &[syn::Item], module: usize, text: &str, found: &mut Vec<It
             }
             syn::Item::Impl(block) => {
                 for part in &block.items {
-                    if let syn::ImplItem::Fn(method) = part {
-                        add_body(&method.sig, &method.block, module, text, found);
+                    match part {
+                        syn::ImplItem::Fn(it) => add_body(&it.sig, &it.block, module, text, found),
+                        syn::ImplItem::Const(it) => {
+                            found.extend(Item::of_associated(it, block, module, text));
+                        }
+                        _ => {}
                     }
                 }
             }
@@ -127,8 +157,8 @@ fn add_body(
         };
         names.insert(name.to_string());
     }
-    let start = body.brace_token.span.open().byte_range().start;
-    let scope = Scope { module, block: Some((start, names)) };
+    let place = body.brace_token.span.join().byte_range().into();
+    let scope = Scope { module, block: Some((place, names)) };
     for statement in &body.stmts {
         if let Stmt::Item(item) = statement {
             found.extend(Item::of(item, &scope, text));
@@ -141,6 +171,31 @@ impl Item {
     /// woven build, which has no limits.
     pub(super) fn may_vary_at(&self, place: Span) -> bool {
         self.code.contains(place) && !self.sizes.iter().any(|size| size.contains(place))
+    }
+
+    /// A piece of its code, as it must be written outside its `impl`.
+    pub(crate) fn without_self(&self, code: &str) -> String {
+        let mut code = code.to_owned();
+        let Some(OfType { path, .. }) = &self.of_type else { return code };
+        let tokens = code.parse().map(tokens).unwrap_or_default();
+        for token in tokens.iter().rev().filter(|token| token.text == "Self") {
+            // In brackets, the type keeps the defaults of its parameters, as `Self` does.
+            let starts_a_path = code[token.end..].trim_start().starts_with("::");
+            let written = if starts_a_path { format!(" <{path}>") } else { path.clone() };
+            code.replace_range(token.start..token.end, &written);
+        }
+        code
+    }
+
+    fn of_associated(
+        constant: &syn::ImplItemConst,
+        block: &syn::ItemImpl,
+        module: usize,
+        text: &str,
+    ) -> Option<Self> {
+        let of_type = Some(OfType::of(block)?);
+        let as_free = syn::parse2(constant.to_token_stream()).ok()?;
+        Some(Self { of_type, ..Self::of(&as_free, &Scope { module, block: None }, text)? })
     }
 
     fn of(item: &syn::Item, scope: &Scope, text: &str) -> Option<Self> {
@@ -160,10 +215,6 @@ impl Item {
             syn::Item::Fn(it) => (span(&it.sig.constness?), None, span(&it.block)),
             _ => return None,
         };
-        let is_idle = |attribute: &syn::Attribute| {
-            let first = attribute.path().segments.first();
-            first.is_some_and(|first| IDLE_ATTRIBUTES.iter().any(|name| first.ident == name))
-        };
         let mut contents = Contents::default();
         match item {
             syn::Item::Const(it) => contents.visit_expr(&it.expr),
@@ -182,11 +233,17 @@ impl Item {
             visibility: visibility.to_token_stream().to_string(),
             written_type: written_type.to_token_stream().to_string(),
             scope: scope.clone(),
+            of_type: None,
             sizes: contents.sizes,
             whole,
             code,
         })
     }
+}
+
+fn is_idle(attribute: &syn::Attribute) -> bool {
+    let first = attribute.path().segments.first();
+    first.is_some_and(|first| IDLE_ATTRIBUTES.iter().any(|name| first.ident == name))
 }
 
 /// Whether a value or a body means the same on another line, and in a second place.

@@ -10,6 +10,7 @@ use syn::Expr;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
+use crate::constant::WHOLE_TYPES;
 use crate::shape::looks_constant;
 use crate::temporaries::is_standard_macro;
 use crate::words::words;
@@ -19,6 +20,8 @@ pub(super) struct Mention {
     pub(super) name: String,
     pub(super) span: Span,
     pub(super) role: Role,
+    /// The last name of the type whose item it seems to be, as in `Type::NAME`.
+    pub(super) of_type: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,6 +29,9 @@ pub(super) enum Role {
     /// It ends this path, whose value is read at run time.
     Read(Span),
     Import,
+    /// It is the name that a constant or a static is given.
+    Definition,
+    DefinitionInAType,
     /// No path leads to it, so a copy of the item that stands nearer would take its place.
     Bare {
         is_call: bool,
@@ -38,12 +44,22 @@ pub(super) enum Role {
 pub(super) fn mentions(file: &syn::File, names: &BTreeSet<&str>) -> Vec<Mention> {
     let mut found = Vec::new();
     add_mentions(file.to_token_stream(), names, false, &mut found);
-    let mut roles = Roles { by_start: BTreeMap::new(), is_switchable: false };
+    let mut roles = Roles::default();
     roles.visit_file(file);
     for mention in &mut found {
         mention.role = roles.by_start.get(&mention.span.start).copied().unwrap_or(mention.role);
+        if let Some(name) = &mut mention.of_type {
+            *name = roles.type_named(name, mention.span).to_owned();
+        }
     }
     found
+}
+
+/// A wrong guess leaves a use unswitched or fails to compile, and the build shows either.
+fn looks_like_a_type(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+        || WHOLE_TYPES.contains(&name)
+        || ["char", "f32", "f64"].contains(&name)
 }
 
 fn add_mentions(
@@ -59,7 +75,10 @@ fn add_mentions(
         let mut add = |name: &str, role| {
             if names.contains(name) {
                 let role = if is_in_attribute { Role::InAttribute } else { role };
-                found.push(Mention { name: name.into(), span: span(token), role });
+                let is_qualified = follows(1, ':') && follows(2, ':');
+                let qualifier = tokens.get(at.wrapping_sub(3)).filter(|_| is_qualified);
+                let of_type = qualifier.map(ToString::to_string).filter(|it| looks_like_a_type(it));
+                found.push(Mention { name: name.into(), span: span(token), role, of_type });
             }
         };
         match token {
@@ -95,13 +114,25 @@ fn add_mentions(
 }
 
 /// Finds the roles that only the syntax tree can tell.
+#[derive(Default)]
 struct Roles {
     by_start: BTreeMap<usize, Role>,
+    /// Each `impl`, outer ones first, and the last name of its type.
+    impls: Vec<(Span, String)>,
+    /// By the name that `use .. as` gives, the one that it stands for.
+    renamed: BTreeMap<String, String>,
     /// The code at hand runs only at run time, and nothing rests on its being constant.
     is_switchable: bool,
 }
 
 impl Roles {
+    /// The last name of the type that `name` stands for at this place.
+    fn type_named<'n>(&'n self, name: &'n str, place: Span) -> &'n str {
+        let own = self.impls.iter().rfind(|(span, _)| name == "Self" && span.contains(place));
+        let name = own.map_or(name, |(_, name)| name);
+        self.renamed.get(name).map_or(name, String::as_str)
+    }
+
     fn within(&mut self, is_switchable: bool, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.is_switchable, is_switchable);
         visit(self);
@@ -115,7 +146,30 @@ impl Roles {
 
 impl Visit<'_> for Roles {
     fn visit_item(&mut self, item: &syn::Item) {
+        match item {
+            syn::Item::Const(syn::ItemConst { ident, .. })
+            | syn::Item::Static(syn::ItemStatic { ident, .. }) => {
+                self.by_start.insert(span(ident).start, Role::Definition);
+            }
+            syn::Item::Impl(block) => {
+                if let syn::Type::Path(written) = &*block.self_ty
+                    && let Some(last) = written.path.segments.last()
+                {
+                    self.impls.push((span(block), last.ident.to_string()));
+                }
+            }
+            _ => {}
+        }
         self.within(false, |this| visit::visit_item(this, item));
+    }
+
+    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
+        self.by_start.insert(span(&item.ident).start, Role::DefinitionInAType);
+        visit::visit_impl_item_const(self, item);
+    }
+
+    fn visit_use_rename(&mut self, import: &syn::UseRename) {
+        self.renamed.insert(import.rename.to_string(), import.ident.to_string());
     }
 
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
@@ -178,10 +232,8 @@ impl Visit<'_> for Roles {
 
     fn visit_expr_path(&mut self, it: &syn::ExprPath) {
         let Some(last) = it.path.segments.last() else { return };
-        let mut before = it.path.segments.iter().rev().skip(1);
-        let is_of_a_type = it.qself.is_some()
-            || before.any(|it| it.ident.to_string().starts_with(char::is_uppercase));
-        if self.is_switchable && !is_of_a_type && last.arguments.is_none() {
+        let has_arguments = it.path.segments.iter().any(|segment| !segment.arguments.is_none());
+        if self.is_switchable && it.qself.is_none() && !has_arguments {
             self.by_start.insert(span(&last.ident).start, Role::Read(span(&it.path)));
         }
     }

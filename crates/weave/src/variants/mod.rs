@@ -13,10 +13,11 @@ mod families;
 mod items;
 mod mentions;
 mod proof;
+mod sight;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use redden_model::Span;
+use redden_model::{Mutant, Span};
 
 pub(crate) use self::copies::copy_of;
 pub(crate) use self::items::{Item, ItemKind, Scope};
@@ -25,6 +26,9 @@ use crate::{Obstacle, Weave};
 
 /// Starts the note of each member's deprecation, and the name of the function with the variants.
 pub const VARIANTS_MARK: &str = "__rd_variants";
+
+/// The lint by which rustc names the `pub` items that no other crate can name.
+pub const UNREACHABLE_PUB: &str = "unreachable_pub";
 
 /// A file's index, and that of a family in it.
 pub(crate) type FamilyId = (usize, usize);
@@ -54,13 +58,26 @@ pub(crate) struct Use {
     pub(crate) family: FamilyId,
     /// The whole path, or for an import its last name.
     pub(crate) span: Span,
-    pub(crate) is_import: bool,
+    pub(crate) kind: UseKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum UseKind {
+    Import,
+    Read,
+    /// A read of a type's constant, whose own name starts here.
+    ReadOfAType(usize),
 }
 
 impl Family {
     /// Its constants and statics, which all stand in one scope.
     pub(crate) fn values(&self) -> impl Iterator<Item = &Item> {
         self.members.iter().map(|it| &it.item).filter(|it| it.kind != ItemKind::Function)
+    }
+
+    /// Whether it is an associated constant, which is a family by itself.
+    pub(crate) fn is_of_a_type(&self) -> bool {
+        self.values().any(|it| it.of_type.is_some())
     }
 }
 
@@ -89,7 +106,12 @@ impl FilePlan<'_> {
     }
 }
 
-impl Weave<'_> {
+impl<'a> Weave<'a> {
+    /// The mutants that have lost their variants, since those took a loop round too often.
+    pub fn long_loops(&self) -> impl Iterator<Item = &'a Mutant> {
+        self.plans.iter().flat_map(|plan| plan.long_loops.iter().map(|&it| plan.file.mutants[it]))
+    }
+
     /// Whether the build must list the uses of deprecated items, for [`Self::prove_variants`].
     pub fn has_variants(&self) -> bool {
         self.live_families().next().is_some()

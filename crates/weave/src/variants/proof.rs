@@ -4,8 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::FamilyId;
+use super::{FamilyId, UNREACHABLE_PUB};
 use crate::render::VariantPart;
+use crate::words::words;
 use crate::{Diagnostic, Place, Weave};
 
 impl Weave<'_> {
@@ -45,22 +46,50 @@ impl Weave<'_> {
         !files.is_empty()
     }
 
-    /// Code whose warnings are not seen, such as a doctest, can name only what is `pub`.
+    /// Code whose warnings are not seen, such as a doctest, can name only what other crates can.
     pub fn prove_variants(&mut self, warnings: &[Diagnostic], has_unseen_code: bool) {
         for id in Vec::from_iter(self.live_families()) {
-            let is_proved =
-                !(has_unseen_code && self.is_public(id)) && self.has_no_use_left(id, warnings);
+            let may_be_named_unseen = has_unseen_code && self.is_exported(id, warnings);
+            let is_proved = !may_be_named_unseen && self.has_no_use_left(id, warnings);
             self.plans[id.0].families[id.1].is_proved = is_proved;
         }
+    }
+
+    /// A `pub` member is, unless each compilation of its file has said that no other crate reaches it.
+    fn is_exported(&self, id: FamilyId, warnings: &[Diagnostic]) -> bool {
+        let is_in = |place: &Place, wanted| {
+            self.variant_part_at(place).is_some_and(|(_, at, part)| (at, part) == (id, wanted))
+        };
+        // Each compilation gives the same warnings about the readers.
+        let mut repeats = BTreeMap::<&Place, usize>::new();
+        let own = self.own_warnings(id, warnings).filter_map(|it| it.places.first());
+        for place in own.filter(|place| is_in(place, VariantPart::Readers)) {
+            *repeats.entry(place).or_default() += 1;
+        }
+        let compilations = repeats.into_values().max().unwrap_or(1);
+        let unreachable = warnings.iter().filter(|warning| warning.code == UNREACHABLE_PUB);
+        let places = unreachable.filter_map(|warning| warning.places.first());
+        let name_at = |place: &Place| {
+            let head = self.woven[id.0].text.get(place.span.range())?;
+            words(head).find(|word| !["pub", "const", "static", "unsafe", "fn"].contains(word))
+        };
+        let originals = places.filter(|place| is_in(place, VariantPart::Original));
+        let names = Vec::from_iter(originals.filter_map(name_at));
+        let items = self.plans[id.0].families[id.1].members.iter().map(|member| &member.item);
+        items
+            .filter(|item| item.visibility == "pub")
+            .any(|item| names.iter().filter(|&&name| name == item.name).count() < compilations)
     }
 
     fn has_no_use_left(&self, id: FamilyId, warnings: &[Diagnostic]) -> bool {
         let mut are_warnings_on = false;
         for warning in self.own_warnings(id, warnings) {
             let part = warning.places.first().and_then(|place| self.variant_part_at(place));
-            match part.filter(|&(_, family, _)| family == id).map(|(.., part)| part) {
-                Some(VariantPart::Readers) => are_warnings_on = true,
-                Some(VariantPart::Original | VariantPart::Import | VariantPart::Read) => {}
+            match part.map(|(_, family, part)| (family == id, part)) {
+                Some((true, VariantPart::Readers)) => are_warnings_on = true,
+                Some((true, VariantPart::Original)) => {}
+                // Namesakes may share a place, where the compiler finds each one's own reader.
+                Some((_, VariantPart::Import | VariantPart::Read)) => {}
                 // An edited copy runs only with its own mutant, and so rightly reads the original.
                 _ if self.copies(&warning.places).next().is_some() => {}
                 _ => return false,

@@ -10,7 +10,6 @@ use tracing::debug;
 
 use super::WovenFacts;
 use super::failure::has_evidence;
-use crate::Detail;
 use crate::error::{Error, Result};
 use crate::judge::{Cost, Limits};
 use crate::parallel::locked;
@@ -20,6 +19,7 @@ use crate::rust::{
 };
 use crate::sandbox::{Denials, Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
+use crate::{Detail, Options};
 use redden_model::TestTool;
 
 pub(crate) struct PlainBuilder<'a> {
@@ -168,7 +168,9 @@ impl<'a> PlainBuilder<'a> {
         }
         let project = self.cargo.project;
         // This copy may have to build the dependencies too.
-        let limits = Limits::for_build(woven.build_cost);
+        let earlier_cpu = woven.earlier_rounds.as_secs_f64() * self.cargo.options.jobs as f64;
+        let cpu = woven.build_cost.cpu + earlier_cpu;
+        let limits = Limits::for_build(Cost { cpu, ..woven.build_cost });
         files.set_edits(project, &edited_texts(project, edits))?;
         let built = self.cargo.build_first(files, launcher, limits, on_crate)?;
         if built.is_err() {
@@ -176,6 +178,10 @@ impl<'a> PlainBuilder<'a> {
             files.set_edits(project, &[])?;
         }
         Ok(built.ok())
+    }
+
+    pub(super) fn loops_long(&self, mutant: &Mutant) -> bool {
+        self.woven.as_ref().is_some_and(|woven| woven.long_loops.contains(&mutant.id))
     }
 
     /// Gives the cost of the build, if there was anything to undo.
@@ -321,7 +327,13 @@ impl<'a> PlainBuilder<'a> {
             Some(ConfinedBuilder { launcher, .. }) if confines => launcher,
             _ => &mut copy.builder,
         };
-        let built = self.cargo.build(&copy.files, launcher, limits, &|| {})?;
+        // A library and its tests would each wait for the same constant, and one failure is enough.
+        let built = if mutants.iter().any(|mutant| self.loops_long(mutant)) {
+            let options = &Options { jobs: 1, ..self.cargo.options.clone() };
+            Cargo { options, ..self.cargo.clone() }.build(&copy.files, launcher, limits, &|| {})?
+        } else {
+            self.cargo.build(&copy.files, launcher, limits, &|| {})?
+        };
         copy.files.snapshot()?;
         if let Ok(build) = &built {
             // A build script can set the tests' environment.

@@ -1,11 +1,9 @@
 //! What a failed build says of its one edit.
 
-use redden_model::{CompilerCause, InconclusiveCause, Mutant, Verdict};
-use redden_project::Project;
-use redden_syntax::{Outline, on_big_stack};
-use redden_weave::Place;
+use redden_model::{CompilerCause, InconclusiveCause, Mutant, Span, Verdict};
+use redden_project::{Project, Source};
+use redden_weave::{Diagnostic, Place};
 
-use super::built_copy::edited_texts;
 use crate::judge::Limit;
 use crate::rust::{Failure, libtest};
 use crate::sandbox::End;
@@ -61,28 +59,76 @@ pub(super) fn verdict(failure: &Failure, runs_at_build_time: bool) -> Verdict {
     }
 }
 
-/// Whether the error that gives the verdict is in a constant or static of a module. The compiler
-/// evaluates those whether or not any function uses them, so no edit of a body can mend it.
-pub(super) fn is_in_a_free_constant(failure: &Failure, project: &Project, mutant: &Mutant) -> bool {
-    let places: &[Place] = match (&failure.end, &failure.slow_constant) {
-        (End::Exceeded(Limit::Cpu), Some(warning)) => &warning.related,
-        (End::Exit(_), _) => match failure.diagnosis() {
-            Some(error) if error.is_slow_constant() => &error.related,
-            Some(error) => &error.places,
-            None => &[],
-        },
-        _ => &[],
+/// The places of the edit and of an error that lasts while the code round those, and all interfaces,
+/// stay as they are. They are in the unedited text. `None` if each error may rest on other bodies.
+pub(super) fn places_of_a_lasting_error(
+    failure: &Failure,
+    project: &Project,
+    mutant: &Mutant,
+) -> Option<Vec<Place>> {
+    let (said, others) = match failure.end {
+        _ if project.sources[&mutant.file].runs_at_build_time => return None,
+        End::Exceeded(Limit::Cpu) => (failure.slow_constant.as_ref()?, &[][..]),
+        End::Exit(_) => (failure.diagnosis()?, &failure.errors[..]),
+        _ => return None,
     };
-    let edited = edited_texts(project, &[mutant]);
-    let is_in_one = |place: &Place| {
-        let Some(source) = project.sources.get(&place.file) else { return false };
-        let holds = |it: &Outline| it.free_constants.iter().any(|span| span.contains(place.span));
-        match edited.iter().find(|it| it.0 == place.file) {
-            Some((_, text)) => {
-                on_big_stack(|| Outline::of(text, source.edition)).is_ok_and(|it| holds(&it))
-            }
-            None => holds(&source.outline),
-        }
+    let is_lasting = |error: &&Diagnostic| {
+        // Only its help names the constant that is slow.
+        let is_slow = error.is_slow_constant() || failure.slow_constant.as_ref() == Some(error);
+        let Some(place) = (if is_slow { &error.related } else { &error.places }).last() else {
+            return false;
+        };
+        let Place { file, span } = before_the_edit(place, mutant);
+        let source = project.sources.get(&file);
+        source.is_some_and(|it| error.is_of_definition() || is_in_a_free_constant(it, span))
     };
-    !project.sources[&mutant.file].runs_at_build_time && places.last().is_some_and(is_in_one)
+    let lasting = std::iter::once(said).chain(others).find(is_lasting)?;
+    let places = [said, lasting].into_iter().flat_map(|it| it.places.iter().chain(&it.related));
+    let edit = Place { file: mutant.file.clone(), span: mutant.span };
+    Some(places.map(|place| before_the_edit(place, mutant)).chain([edit]).collect())
+}
+
+/// The compiler evaluates such a constant or static whether or not any code uses it. That is not so
+/// of the generic code that one may declare.
+fn is_in_a_free_constant(source: &Source, place: Span) -> bool {
+    let holders = source.outline.free_constants.iter().filter(|span| span.contains(place));
+    holders.min_by_key(|span| span.range().len()).is_some_and(|constant| {
+        let before = &source.text[constant.start..place.start];
+        !["impl", "trait", "fn "].iter().any(|word| before.contains(word))
+    })
+}
+
+/// An end of the place that lies in the replacement becomes that end of the edit.
+fn before_the_edit(place: &Place, mutant: &Mutant) -> Place {
+    if place.file != mutant.file {
+        return place.clone();
+    }
+    let edit = mutant.span;
+    let end_of_replacement = edit.start + mutant.replacement.len();
+    let moved = |offset: usize, inside: usize| match offset.checked_sub(end_of_replacement) {
+        _ if offset <= edit.start => offset,
+        Some(distance) => edit.end + distance,
+        None => inside,
+    };
+    let span = Span::new(moved(place.span.start, edit.start), moved(place.span.end, edit.end));
+    Place { file: place.file.clone(), span }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::fake::mutant;
+
+    #[test]
+    fn a_place_in_the_edited_text_is_found_in_the_original() {
+        let edit = Mutant { span: Span::new(10, 12), replacement: "four".into(), ..mutant("") };
+        let before = |start, end| {
+            let place = Place { file: edit.file.clone(), span: Span::new(start, end) };
+            before_the_edit(&place, &edit).span.range()
+        };
+        assert_eq!(before(2, 10), 2..10);
+        assert_eq!(before(11, 13), 10..12);
+        assert_eq!(before(8, 20), 8..18);
+        assert_eq!(before(14, 15), 12..13);
+    }
 }

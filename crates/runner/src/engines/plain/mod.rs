@@ -5,6 +5,7 @@ mod failure;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use redden_model::{
@@ -23,7 +24,7 @@ use crate::judge::{
     self, Baseline, BinaryId, Cost, Limits, Policy, Scope, SharedState, TestHealth, TestRunner,
 };
 use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
-use crate::store::{Inputs, Pieces, Verdicts};
+use crate::store::{Inputs, Refusals, Verdicts};
 
 pub(crate) struct Plain<'a> {
     builder: PlainBuilder<'a>,
@@ -45,18 +46,21 @@ pub(crate) struct WovenFacts {
     pub(super) binaries: Vec<TestBinary>,
     /// By library.
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
-    /// The cut on which the compiler's refusals rest.
-    pub(crate) interfaces: Pieces,
+    pub(super) refusals: Refusals,
     /// The mutants of code that runs while compiling, which a test can notice only by its values.
     pub(super) only_evaluated: HashSet<MutantId>,
     /// The mutants that give a constant another value.
     pub(super) changed_constants: HashSet<MutantId>,
+    /// The mutants that take a loop round very often while compiling. Most never end.
+    pub(super) long_loops: HashSet<MutantId>,
     /// The mutants that only a test of what must not compile can still kill.
     pub(super) only_compile_fail: HashSet<MutantId>,
     /// Its target folder, in which the dependencies are built.
     pub(super) target: Utf8PathBuf,
-    /// Of all its builds, with the dependencies.
+    /// Of its last round.
     pub(super) build_cost: Cost,
+    /// How long the rounds before that took. The first has built the dependencies.
+    pub(super) earlier_rounds: Duration,
 }
 
 /// A worker's copy is made when it is first needed.
@@ -112,6 +116,11 @@ impl<'a> Plain<'a> {
         Ok(Started { engine: plain, workers })
     }
 
+    /// Whether its build is likely to keep one processor busy for seconds, and then to fail.
+    pub(crate) fn loops_long(&self, mutant: &Mutant) -> bool {
+        self.builder.loops_long(mutant)
+    }
+
     /// Finds those of the mutants that no test reads, which then need only be checked.
     pub(crate) fn find_unread(
         &mut self,
@@ -162,8 +171,10 @@ impl<'a> Plain<'a> {
     fn refuse(&self, mutant: &Mutant, failure: Failure) -> Result<Activation<'_>> {
         let project = self.builder.cargo.project;
         let verdict = failure::verdict(&failure, project.sources[&mutant.file].runs_at_build_time);
-        if failure::is_in_a_free_constant(&failure, project, mutant) {
-            self.verdicts.remember_refusal(mutant, &verdict)?;
+        if let Some(woven) = &self.builder.woven
+            && let Some(places) = failure::places_of_a_lasting_error(&failure, project, mutant)
+        {
+            woven.refusals.remember(mutant, &verdict, &places)?;
         }
         Ok(Activation::Decided(verdict))
     }

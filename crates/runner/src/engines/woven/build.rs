@@ -27,6 +27,8 @@ const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
 pub(super) struct Built<'a> {
     pub(super) weave: Weave<'a>,
     pub(super) build: Build,
+    /// How long the rounds before that build took.
+    pub(super) earlier_rounds: Duration,
     /// The cut on which the compiler's refusals rest.
     pub(super) interfaces: Pieces,
     pub(super) binaries: Vec<TestBinary>,
@@ -39,6 +41,27 @@ pub(super) struct Built<'a> {
 }
 
 impl Built<'_> {
+    /// Finds out how the tests of each binary with threads can affect each other.
+    pub(super) fn note_shared_state(
+        &mut self,
+        project: &Project,
+        woven_files: &BTreeSet<Utf8PathBuf>,
+        uses_ports: bool,
+    ) -> Result<()> {
+        let with_state = hints::targets_with_state(project, woven_files);
+        let mut kinds = self.build.artifacts.iter().flat_map(|it| &it.target.crate_types);
+        let may_load_a_library =
+            kinds.any(|kind| matches!(kind, CrateType::DyLib | CrateType::CDyLib));
+        for binary in self.binaries.iter_mut().filter(|binary| binary.has_threads()) {
+            let holds_woven_code = may_load_a_library || binary.holds_woven_code()?;
+            binary.facts.shares_state = with_state.root_files.contains(binary.target.as_path())
+                || with_state.has_an_unwoven_library
+                || (with_state.has_a_library && holds_woven_code);
+            binary.facts.only_starts_programs = !holds_woven_code && !uses_ports;
+        }
+        Ok(())
+    }
+
     /// Builds these merged doctests by themselves, since merging may be why they are `red`.
     pub(super) fn build_apart(
         &mut self,
@@ -100,18 +123,21 @@ pub(super) fn included_as_text(
 
 pub(super) fn build<'a>(
     cargo: &Cargo<'a>,
+    woven_files: &BTreeSet<Utf8PathBuf>,
     mutants: &'a [Mutant],
     copy: &WorkCopy,
     launcher: &mut Launcher,
     progress: &Progress<'_>,
     reuse: Reuse<'_>,
 ) -> Result<Built<'a>> {
-    let mut weave = weave(cargo.project, mutants);
-    let cargo = &variants::add(&mut weave, cargo);
+    let mut weave = weave(cargo.project, woven_files, mutants);
+    let cargo = &variants::add(&mut weave, cargo, woven_files);
     let interfaces = cut_interfaces(cargo.project, &weave);
     let blame = reuse.recall_blame(&mut weave, &interfaces)?;
     let mut round = 0;
     let mut why = "";
+    let began = Instant::now();
+    let mut earlier_rounds = Duration::ZERO;
     loop {
         let build = build_until_it_compiles(
             &mut weave,
@@ -120,6 +146,7 @@ pub(super) fn build<'a>(
             launcher,
             &mut |is_retry| {
                 round += 1;
+                earlier_rounds = began.elapsed();
                 let why = if is_retry { "the compiler refused some mutants" } else { why };
                 progress.begin(Stage::Weaving { round, why });
             },
@@ -167,12 +194,12 @@ pub(super) fn build<'a>(
         }
         weave.prove_variants(&build.variant_warnings, has_doctests || has_compile_fail_tests);
         rust::tell_names_apart(&mut binaries);
-        note_shared_state(cargo.project, &build, &mut binaries)?;
         blame.remember(&weave)?;
         return Ok(Built {
             interfaces,
             weave,
             build,
+            earlier_rounds,
             binaries,
             red_when_woven,
             has_compile_fail_tests,
@@ -180,22 +207,6 @@ pub(super) fn build<'a>(
             rustdocs,
         });
     }
-}
-
-/// Finds out how the tests of each binary with threads can affect each other.
-fn note_shared_state(project: &Project, build: &Build, binaries: &mut [TestBinary]) -> Result<()> {
-    let with_state = hints::targets_with_state(project, &woven_files(project));
-    let uses_ports = hints::uses_ports(project);
-    let mut kinds = build.artifacts.iter().flat_map(|artifact| &artifact.target.crate_types);
-    let may_load_a_library = kinds.any(|kind| matches!(kind, CrateType::DyLib | CrateType::CDyLib));
-    for binary in binaries.iter_mut().filter(|binary| binary.has_threads()) {
-        let holds_woven_code = may_load_a_library || binary.holds_woven_code()?;
-        binary.facts.shares_state = with_state.root_files.contains(binary.target.as_path())
-            || with_state.has_an_unwoven_library
-            || (with_state.has_a_library && holds_woven_code);
-        binary.facts.only_starts_programs = !holds_woven_code && !uses_ports;
-    }
-    Ok(())
 }
 
 /// Builds the weave in the copy, and takes out the mutants that the compiler blames. `on_round` is
@@ -209,21 +220,14 @@ pub(crate) fn build_until_it_compiles(
     on_crate: &dyn Fn(),
 ) -> Result<Build> {
     on_round(false);
-    let began = Instant::now();
-    let mut failed_rounds = Duration::ZERO;
     loop {
         for (file, text) in weave.texts() {
             copy.mirror.write(file, text)?;
         }
         match cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
-            Ok(mut build) => {
-                // The first round has built the dependencies, so the cost holds the failed ones too.
-                build.cost.cpu += failed_rounds.as_secs_f64() * cargo.options.jobs as f64;
-                return Ok(build);
-            }
+            Ok(build) => return Ok(build),
             Err(failure) if reduced::blame_in_depth(weave, &failure, cargo, copy, launcher)? => {
                 debug!(errors = ?failure.shown, "retry the build: the compiler refused some mutants");
-                failed_rounds = began.elapsed();
                 on_round(true);
             }
             Err(failure) => return Err(failure.into_red(cargo)),
@@ -231,8 +235,11 @@ pub(crate) fn build_until_it_compiles(
     }
 }
 
-pub(crate) fn weave<'a>(project: &'a Project, mutants: &'a [Mutant]) -> Weave<'a> {
-    let woven = woven_files(project);
+pub(crate) fn weave<'a>(
+    project: &'a Project,
+    woven: &BTreeSet<Utf8PathBuf>,
+    mutants: &'a [Mutant],
+) -> Weave<'a> {
     let mut files = BTreeMap::new();
     for (path, source) in project.sources.iter().filter(|(path, _)| woven.contains(*path)) {
         let (text, edition, test_only) = (&source.text, source.edition, &source.outline.test_only);

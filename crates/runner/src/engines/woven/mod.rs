@@ -29,7 +29,7 @@ use crate::judge::{
 use crate::progress::Progress;
 use crate::rust::{self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary};
 use crate::sandbox::{Map, Mode, Sandbox, WorkCopy, Worker};
-use crate::store::{Inputs, Observed, Overturned, Pieces, Reuse, Verdicts, cut_rust};
+use crate::store::{Inputs, Observed, Overturned, Refusals, Reuse, Verdicts, cut_rust};
 
 pub(crate) struct Woven<'a> {
     project: &'a Project,
@@ -47,18 +47,21 @@ pub(crate) struct Woven<'a> {
     keeps_output: bool,
     /// By library.
     doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
-    /// The cut on which the compiler's refusals rest.
-    interfaces: Pieces,
+    refusals: Refusals,
     /// Of the last round, less its dependencies.
     build_time: Duration,
-    /// Of all its builds, with the dependencies.
+    /// Of the last round.
     build_cost: Cost,
+    /// How long the rounds before that took.
+    earlier_rounds: Duration,
 }
 
 /// What the woven engine works with.
 pub(crate) struct WovenSetup<'s, 'a> {
     pub(crate) cargo: Cargo<'a>,
     pub(crate) runtime: Runtime,
+    /// Those that [`woven_files`] gives.
+    pub(crate) files: &'s BTreeSet<Utf8PathBuf>,
     pub(crate) copy: WorkCopy,
     pub(crate) policy: Policy,
     pub(crate) overturned: &'a Overturned,
@@ -74,13 +77,17 @@ impl<'a> Woven<'a> {
         progress: &Progress<'_>,
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
-        let WovenSetup { cargo, runtime, mut copy, policy, overturned, sandbox, reuse } = setup;
+        let WovenSetup { cargo, runtime, files, mut copy, policy, overturned, sandbox, reuse } =
+            setup;
         let Cargo { project, options, .. } = cargo;
         let unattached = runtime.unattached.clone();
         let cargo = Cargo { runtime: Some(runtime), ..cargo };
         let mut built = progress.timed(Phase::Build, || {
-            build::build(&cargo, mutants, &copy, &mut sandbox.build_launcher()?, progress, reuse)
+            let launcher = &mut sandbox.build_launcher()?;
+            build::build(&cargo, files, mutants, &copy, launcher, progress, reuse)
         })?;
+        let uses_ports = hints::uses_ports(project);
+        built.note_shared_state(project, files, uses_ports)?;
         let mut compiled = Compiled::of(&built.build, &copy, project)?;
         copy.snapshot()?;
         fs_err::write(&unattached, "")?;
@@ -119,7 +126,7 @@ impl<'a> Woven<'a> {
         let reach = Reach::new(&merged.traces, closest);
         let read_files =
             merged.read_files.unwrap_or_else(|| match hints::may_read_sources(project) {
-                true => woven_files(project),
+                true => files.clone(),
                 false => BTreeSet::new(),
             });
         let red_when_woven = [built.red_when_woven, merged.red_when_woven].concat();
@@ -138,12 +145,13 @@ impl<'a> Woven<'a> {
                     .has_compile_fail_tests
                     .then(|| hints::compile_time_checks(project)),
             },
-            policy: Policy { confirms_exclusively: hints::uses_ports(project), ..policy },
+            policy: Policy { confirms_exclusively: uses_ports, ..policy },
             keeps_output: options.detail == Detail::Transcript,
             doctests: built.doctests,
-            interfaces: built.interfaces,
+            refusals: reuse.refusals(built.interfaces)?,
             build_time: built.build.own_time,
             build_cost: built.build.cost,
+            earlier_rounds: built.earlier_rounds,
             weave: built.weave,
             verdicts,
             compiled,
@@ -186,11 +194,13 @@ impl<'a> Woven<'a> {
         self.red_when_woven().is_empty().then(|| WovenFacts {
             only_evaluated,
             changed_constants: self.weave.changed_constants().map(|it| it.id.clone()).collect(),
+            long_loops: self.weave.long_loops().map(|it| it.id.clone()).collect(),
             target: self.copy.target(),
             build_cost: self.build_cost,
+            earlier_rounds: self.earlier_rounds,
             binaries: self.binaries,
             doctests: self.doctests,
-            interfaces: self.interfaces,
+            refusals: self.refusals,
             only_compile_fail,
         })
     }
@@ -220,6 +230,10 @@ impl WovenEngine for Woven<'_> {
         let seconds: f64 =
             tests.chain(self.doctests.values().map(|it| it.cost)).map(Cost::seconds).sum();
         self.build_time / 3 + Duration::from_secs_f64(seconds / 6.0)
+    }
+
+    fn earlier_refusal(&self, mutant: &Mutant) -> Option<&Verdict> {
+        self.refusals.recall(mutant)
     }
 }
 
