@@ -203,6 +203,21 @@ def constants(scope: Scope) -> str:
     return scope.random.choices(uses, [8, 8, 1, 1])[0]
 
 
+def namesakes(scope: Scope) -> str:
+    """A free constant and an associated one, under one name."""
+    name, holder = scope.name("SAME"), scope.name("Holder")
+    free = constant_number(Scope(scope.random, scope.serials, ["7"]))
+    associated = constant_number(Scope(scope.random, scope.serials, ["(size_of::<Self>() as u32)"]))
+    scope.items.append(f"const {name}: u32 = {free};")
+    scope.items.append(f"struct {holder}(u16);\nimpl {holder} {{ const {name}: u32 = {associated}; }}")
+    uses = [
+        f"show(({name}, {holder}::{name}));",
+        f"note({name});",
+        f"if let {holder}::{name} = {scope.variable()} {{ note({name}); }}",
+    ]
+    return scope.random.choices(uses, [6, 1, 1])[0]
+
+
 def tables(scope: Scope) -> str:
     function, table = scope.name("fill"), scope.name("TABLE")
     entry = constant_number(Scope(scope.random, scope.serials, ["(at as u32)", "seed"]))
@@ -242,6 +257,7 @@ WEIGHTS: dict[Callable[[Scope], str], float] = {
     macros: 3,
     iterators: 2,
     constants: 2,
+    namesakes: 2,
     lines: 1,
     local_items: 0.5,
     tables: 0.5,

@@ -152,12 +152,15 @@ fn namesakes_and_associated_constants_each_get_their_own_value() {
 #[test]
 fn an_associated_constant_that_a_doctest_can_name_is_handed_over() {
     let project = Project::with_lib(
-        "mod hidden { pub struct S; impl S { pub const A: u8 = 2 * 3; } }
+        "mod hidden;
         /// ```
         /// assert_eq!(tiny::Shown::A, 6);
         /// ```
         pub type Shown = hidden::S;",
     );
+    project.write("src/hidden.rs", "pub struct S;\nimpl S { pub const A: u8 = 2 * 3; }");
+    // In this second crate the constant is out of reach.
+    project.write("src/main.rs", "mod hidden;\nfn main() {}");
     assert_eq!(
         outcomes(&project),
         ["+ killed-by-test/assertion plain", "/ killed-by-test/assertion plain"]

@@ -21,6 +21,8 @@ use crate::store::{NamedInputs, ObservedInputs, Pieces};
 
 /// Each copy starts with a cold build, which takes about so many builds to earn back.
 const BUILDS_PER_COPY: usize = 6;
+/// Or so many that wait for a constant, each on one processor.
+const LONG_LOOPS_PER_COPY: usize = 2;
 
 pub(super) struct Rust<'a> {
     context: Context<'a>,
@@ -170,7 +172,8 @@ impl<'a> Language for Rust<'a> {
         let mutants = self.context.job.mutants;
         let open = scheduler.tally.open().into_iter().map(|index| &mutants[index]);
         let long_loops = open.clone().filter(|mutant| plain.engine.loops_long(mutant)).count();
-        plain.workers.truncate(runs.div_ceil(BUILDS_PER_COPY).max(long_loops));
+        let copies = runs.div_ceil(BUILDS_PER_COPY).max(long_loops.div_ceil(LONG_LOOPS_PER_COPY));
+        plain.workers.truncate(copies);
         plain.engine.find_unread(&mut plain.workers[0], open)?;
         Ok(plain)
     }
