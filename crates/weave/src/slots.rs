@@ -50,8 +50,10 @@ impl Blocks {
             *ordinal += 1;
             let needed = mutants.as_ref().map_or(0, |mutants| {
                 let cause_probes = mutants.iter().filter_map(|it| plan.cause_probes.get(it));
+                let cause_probes: usize = cause_probes.map(|it| it.probes.len()).sum();
+                let marks = mutants.iter().filter(|it| plan.argument_marks.contains_key(it));
                 // One is for the entry. Each mutant may need a second, to mark its site.
-                1 + 2 * mutants.len() + cause_probes.map(|it| it.probes.len()).sum::<usize>()
+                1 + 2 * mutants.len() + cause_probes + marks.count()
             });
             let name = format!("{path} {ordinal} {head}");
             owners.push(Block { name, slots: 0..needed as u32 });

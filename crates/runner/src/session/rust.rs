@@ -33,6 +33,8 @@ pub(super) struct Rust<'a> {
     woven_files: BTreeSet<Utf8PathBuf>,
     /// The copy is made only if some mutant has to be judged.
     woven_copy: Option<PlannedCopy>,
+    /// That of the woven engine, once it has run its baseline.
+    behaviour: String,
     /// The plain engine, if it has had to run a baseline of its own.
     plain: Option<Started<Plain<'a>>>,
 }
@@ -62,7 +64,16 @@ impl<'a> Rust<'a> {
         inputs.add_toolchain(&toolchain.identity());
         inputs.add("the packages that are built", &cargo.packages.identity());
         let woven_copy = is_woven.then_some(copy);
-        Ok(Self { context, cargo, inputs, observed, woven_files, woven_copy, plain: None })
+        Ok(Self {
+            context,
+            cargo,
+            inputs,
+            observed,
+            woven_files,
+            woven_copy,
+            behaviour: String::new(),
+            plain: None,
+        })
     }
 
     /// The compiler's name and version.
@@ -94,6 +105,7 @@ impl<'a> Rust<'a> {
         let mut woven = Woven::start(setup, job.mutants, progress, health)?;
         self.observed.add(&woven.engine.inputs)?;
         woven.engine.store_baseline()?;
+        self.behaviour.clone_from(&woven.engine.behaviour);
         Ok(woven)
     }
 
@@ -106,7 +118,14 @@ impl<'a> Rust<'a> {
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
         let reuse = self.context.reuse(&self.inputs);
-        let verdicts = reuse.verdicts("plain-journal", Pieces::uncut(self.extent()))?;
+        // Only a woven baseline can show that a file which was read unseen has changed.
+        let unseen_inputs = if woven.is_some() {
+            self.behaviour.clone()
+        } else {
+            self.observed.misses().to_string()
+        };
+        let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
+        let verdicts = reuse.verdicts("plain-journal", uncut)?;
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };

@@ -43,6 +43,8 @@ pub(crate) struct Woven<'a> {
     pub(crate) rules: HandOverRules<'a>,
     /// What the build and the baseline have read.
     pub(crate) inputs: Inputs,
+    /// Where reads were missed, what the whole baseline was seen to do. Elsewhere it is empty.
+    pub(crate) behaviour: String,
     verdicts: Verdicts,
     /// Until it is stored.
     kept_baseline: Option<KeptBaseline>,
@@ -122,14 +124,18 @@ impl<'a> Woven<'a> {
                 "woven code ran with neither redden's variable nor its descriptor, as under sudo, ssh or \
                  docker, so each mutant gets a plain build",
             );
-        } else {
+        } else if !sandbox.has_missed_reads() {
+            // Where reads were missed, only a new run can show that a test does what it did.
             kept.add(&built.binaries, &measurements);
         }
         let inputs = std::mem::take(&mut compiled.inputs);
-        let mut merged = reach::merge(&built.binaries, measurements, health);
+        let mut merged =
+            reach::merge(&built.binaries, measurements, sandbox.has_missed_reads(), health);
         let tests = rust::test_list(&merged.binaries);
-        let pieces =
-            cut_rust(project, &observed(&built.weave, &tests, &merged.binaries, &merged.traces));
+        let pieces = cut_rust(
+            project,
+            &observed(&built.weave, &tests, &merged.binaries, &merged.traces, &merged.behaviours),
+        );
         let verdicts = reuse.verdicts("woven-journal", pieces)?;
         let closest = std::mem::take(&mut merged.closest);
         let reach = Reach::new(&merged.traces, closest);
@@ -141,6 +147,7 @@ impl<'a> Woven<'a> {
         let red_when_woven = [built.red_when_woven, merged.red_when_woven].concat();
         let woven = Self {
             placements: built.weave.placements().map(|(it, place)| (&it.id, place)).collect(),
+            behaviour: merged.behaviours.into_values().collect(),
             binaries: merged.binaries,
             baseline: Baseline { tests, reach: Some(reach) },
             rules: HandOverRules {
@@ -226,9 +233,12 @@ fn observed<'a>(
     tests: &'a TestList,
     binaries: &'a [TestBinary],
     traces: &'a [(Unit, Vec<(SiteId, u16)>)],
+    behaviours: &'a BTreeMap<Unit, String>,
 ) -> Observed<'a> {
-    let opaque =
-        binaries.iter().enumerate().filter(|(_, binary)| binary.harness == Harness::Opaque);
+    let opaque = binaries
+        .iter()
+        .enumerate()
+        .filter(|(_, binary)| binary.harness == Harness::Opaque || binary.is_side_by_side());
     Observed {
         woven_files: weave.texts().map(|(file, _): (&Utf8Path, _)| file).collect(),
         exporting: weave.exporting_bodies().collect(),
@@ -236,6 +246,7 @@ fn observed<'a>(
         targets: binaries.iter().map(|binary| binary.target.as_path()).collect(),
         opaque: opaque.map(|(index, _)| BinaryId(index)).collect(),
         traces,
+        behaviours,
         tests,
     }
 }
