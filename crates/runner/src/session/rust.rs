@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use camino::Utf8PathBuf;
 use redden_model::{EngineKind, Mutant, Phase};
 use redden_project::PlannedCopy;
 
@@ -20,12 +21,16 @@ use crate::store::{NamedInputs, ObservedInputs, Pieces};
 
 /// Each copy starts with a cold build, which takes about so many builds to earn back.
 const BUILDS_PER_COPY: usize = 6;
+/// Or so many that wait for a constant, each on one processor.
+const LONG_LOOPS_PER_COPY: usize = 2;
 
 pub(super) struct Rust<'a> {
     context: Context<'a>,
     cargo: Cargo<'a>,
     inputs: NamedInputs,
     observed: ObservedInputs<'a>,
+    /// Empty unless the engine is the woven one.
+    woven_files: BTreeSet<Utf8PathBuf>,
     /// The copy is made only if some mutant has to be judged.
     woven_copy: Option<PlannedCopy>,
     /// That of the woven engine, once it has run its baseline.
@@ -49,9 +54,9 @@ impl<'a> Rust<'a> {
             toolchain,
         };
         let name = cargo.copy_name(if is_woven { "woven" } else { "plain-0" });
-        let keep = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
-        let copy =
-            progress.timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &keep))?;
+        let woven_files = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
+        let copy = progress
+            .timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &woven_files))?;
         let mut observed = ObservedInputs::open(cache_dir)?;
         observed.cover(Toolchain::downloads());
         let kind = format!("Rust {:?}", Packages::unselected(job, &job.mutants[0]));
@@ -64,6 +69,7 @@ impl<'a> Rust<'a> {
             cargo,
             inputs,
             observed,
+            woven_files,
             woven_copy,
             behaviour: String::new(),
             plain: None,
@@ -91,6 +97,7 @@ impl<'a> Rust<'a> {
             policy: policy_of(job.options),
             runtime: Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?,
             reuse: self.context.reuse(&self.inputs),
+            files: &self.woven_files,
             copy,
             overturned,
             sandbox,
@@ -118,12 +125,7 @@ impl<'a> Rust<'a> {
             self.observed.misses().to_string()
         };
         let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
-        let verdicts = match &woven {
-            Some(woven) => {
-                reuse.verdicts_and_refusals("plain-journal", uncut, &woven.interfaces)?
-            }
-            None => reuse.verdicts("plain-journal", uncut)?,
-        };
+        let verdicts = reuse.verdicts("plain-journal", uncut)?;
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
@@ -187,9 +189,11 @@ impl<'a> Language for Rust<'a> {
             Some(plain) => plain,
             None => self.start_plain(facts, first_edits, &mut scheduler.health)?,
         };
-        plain.workers.truncate(runs.div_ceil(BUILDS_PER_COPY));
         let mutants = self.context.job.mutants;
         let open = scheduler.tally.open().into_iter().map(|index| &mutants[index]);
+        let long_loops = open.clone().filter(|mutant| plain.engine.loops_long(mutant)).count();
+        let copies = runs.div_ceil(BUILDS_PER_COPY).max(long_loops.div_ceil(LONG_LOOPS_PER_COPY));
+        plain.workers.truncate(copies);
         plain.engine.find_unread(&mut plain.workers[0], open)?;
         Ok(plain)
     }
