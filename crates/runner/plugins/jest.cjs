@@ -7,6 +7,7 @@ const adapter = require("./jest_adapter.cjs");
 const { hasLeaked, watchNode } = require("./leaks.cjs");
 const { describe, list, listSetupFiles, refuse, root, serve } = require("./server.cjs");
 const { tell } = require("./switch.cjs");
+const { handOverTypeCheck } = require("./ts_jest_project.cjs");
 
 const isTsJest = ([, tool]) => tool.includes("ts-jest");
 
@@ -20,10 +21,7 @@ function obstacle(tests) {
   const { config } = tests[0].context;
   if (tests.some((it) => it.context !== tests[0].context)) return "jest has several projects";
   if (!config.testRunner.includes("jest-circus")) return "jest does not use jest-circus";
-  // Woven code is not checked, so nothing else would tell which edits ts-jest refuses.
-  if (!process.env.REDDEN_HAS_CHECK && config.transform.some(isTsJest)) {
-    return 'ts-jest may refuse an edit for its types; give the suite a `check`, such as ["npx", "tsc", "--noEmit"]';
-  }
+  return handOverTypeCheck(config, config.transform.filter(isTsJest), tests);
 }
 
 let isWatching = false;

@@ -9,18 +9,18 @@ use crate::Script;
 pub const UNWRITTEN_MARK: &str = "redden cannot write its mark";
 
 impl Script<'_> {
-    /// The text, with a first statement that adds a line to a file. `path` is that file's name, as a
-    /// string literal of the language.
-    pub fn with_load_mark(&self, path: &str) -> String {
+    /// The text, with a first statement that adds `line` to a file. `path` is that file's name, as a
+    /// string literal of the language. `line` is not quoted.
+    pub fn with_load_mark(&self, path: &str, line: &str) -> String {
         let (opening, rest) = UNWRITTEN_MARK.split_at(1);
         let mark = match self.language {
-            Language::Shell => format!("echo >> {path} || echo '{opening}''{rest}' >&2"),
+            Language::Shell => format!("echo {line} >> {path} || echo '{opening}''{rest}' >&2"),
             // The name stays in the module, where `_` would hide the one that gettext installs.
             Language::Python => {
-                format!("with open({path}, \"ab\") as _redden: _redden.write(b\"\\n\")")
+                format!("with open({path}, \"ab\") as _redden: _redden.write(b\"{line}\\n\")")
             }
             Language::TypeScript | Language::JavaScript => format!(
-                "try {{ globalThis.process.getBuiltinModule(\"fs\").appendFileSync({path}, \"\\n\"); }} \
+                "try {{ globalThis.process.getBuiltinModule(\"fs\").appendFileSync({path}, \"{line}\\n\"); }} \
                  catch (error) {{ console.log(\"{opening}\" + \"{rest}\"); }}"
             ),
         };
@@ -43,7 +43,7 @@ mod tests {
             (Language::JavaScript, "#!/bin/node\n'use strict';\n"),
         ] {
             let text = format!("{head}b");
-            let marked = Script::parse(language, "", &text).unwrap().with_load_mark("'log'");
+            let marked = Script::parse(language, "", &text).unwrap().with_load_mark("'log'", "1");
             assert!(marked.starts_with(head) && marked.ends_with("\nb"), "{marked}");
             assert_eq!(Script::parse(language, "", &marked).unwrap().unread_line(), None);
         }

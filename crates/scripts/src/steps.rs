@@ -1,28 +1,13 @@
-//! The steps of a shell script: the commands at its top that run one after another.
+//! The first step of a shell script.
 
 use redden_model::Span;
 use tree_sitter::Node;
 
 use crate::Script;
 use crate::grammars::has;
-use crate::script::{children, descendants, span};
+use crate::script::{descendants, span};
 
 impl Script<'_> {
-    /// Those that mean the same inside braces. A script that cannot be read has none.
-    pub fn steps(&self) -> Vec<Span> {
-        if self.root().has_error() {
-            return Vec::new();
-        }
-        let mut steps = Vec::from_iter(self.statements(self.root()).into_iter().flat_map(steps_in));
-        // A here-document lies outside its command, and a status is lost once another command runs.
-        steps.retain(|step| {
-            !["<<", "$?", "${?", "PIPESTATUS"].iter().any(|it| self.text[step.range()].contains(it))
-        });
-        // With no number, these two pass on the status of the command before them.
-        steps.retain(|step| !has("exit return", &self.text[step.range()]));
-        steps
-    }
-
     /// The words of the first command, if only variables are set before it, the shell has nothing to
     /// expand in it, and the script fails whenever it does.
     pub fn first_step(&self) -> Option<Span> {
@@ -48,39 +33,11 @@ impl Script<'_> {
     }
 }
 
-fn steps_in(node: Node<'_>) -> Vec<Span> {
-    match node.kind() {
-        "command" | "pipeline" | "subshell" => vec![span(node)],
-        "list" => children(node).into_iter().flat_map(steps_in).collect(),
-        // The grammar gives the redirection of a list's last command to the whole list.
-        "redirected_statement" => {
-            let Some(body) = node.child_by_field_name("body") else { return Vec::new() };
-            let mut steps = steps_in(body);
-            if let Some(last) = steps.last_mut().filter(|it| it.end == body.end_byte()) {
-                last.end = node.end_byte();
-            }
-            steps
-        }
-        _ => Vec::new(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use redden_model::Language;
 
     use super::*;
-
-    #[test]
-    fn a_step_is_a_command_at_the_top_with_its_redirections() {
-        let text =
-            "A=1; a -x && b | c > d # e\nf() { g; }\nh || exit $? || exit\ni <<END\nj\nEND\n";
-        let steps = Script::parse(Language::Shell, "", text).unwrap().steps();
-        assert_eq!(
-            Vec::from_iter(steps.iter().map(|it| &text[it.range()])),
-            ["a -x", "b | c > d", "h"]
-        );
-    }
 
     #[test]
     fn a_first_step_is_literal_and_fails_the_script() {

@@ -3,16 +3,17 @@
 mod faults;
 mod first_run;
 mod launches;
-mod lint_steps;
+mod lint_readers;
 pub(super) mod lints;
 mod printed;
 mod results;
-mod steps;
+mod serving;
 mod test_runner;
 mod ts_jest;
+mod written_tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{
@@ -25,11 +26,12 @@ use tracing::debug;
 use self::faults::{not_under_test, refusal};
 use self::first_run::first_run;
 pub(super) use self::launches::SuiteLaunches;
-use self::lint_steps::Marked;
+use self::lint_readers::Readers;
 pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
 pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};
+use self::written_tests::WrittenTests;
 use super::suite_tool::with_error_codes;
 use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
 use crate::error::Result;
@@ -58,15 +60,16 @@ pub(crate) struct CommandEngine<'a> {
     /// What the command prints with no mutant.
     green_output: String,
     keeps_output: bool,
-    test_limits: Limits,
+    pub(super) test_limits: Limits,
     pub(super) check_limits: Limits,
     verdicts: Verdicts,
     /// The files with which the suite stays green when they are broken outright.
     unloaded: BTreeSet<&'a Utf8Path>,
     /// Whether the language's parser takes a file as it is. It may be older than the tests' own.
     parses_unedited: Mutex<HashMap<Utf8PathBuf, bool>>,
-    /// How the command runs with these files marked, and no edit.
-    marked_controls: Mutex<HashMap<Vec<Utf8PathBuf>, Marked>>,
+    /// How the command reads each file for which a lint has been looked for.
+    readers: Mutex<HashMap<Utf8PathBuf, Arc<Readers>>>,
+    written_tests: OnceLock<WrittenTests>,
     /// The files that the test tool has said it loads round the tests.
     setup_files: BTreeSet<Utf8PathBuf>,
 }
@@ -123,7 +126,8 @@ impl<'a> CommandEngine<'a> {
             green_output: ended.output,
             keeps_output: options.detail == Detail::Transcript,
             parses_unedited: Mutex::default(),
-            marked_controls: Mutex::default(),
+            readers: Mutex::default(),
+            written_tests: OnceLock::new(),
             setup_files: BTreeSet::new(),
             project,
             launches,

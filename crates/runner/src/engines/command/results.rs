@@ -2,7 +2,7 @@
 
 use redden_model::{Kill, KillCause};
 
-use super::lints::is_lint;
+use super::lints::{self, is_lint};
 use crate::judge::Limit;
 
 pub(crate) const MESSAGE_LINES: usize = 12;
@@ -117,6 +117,21 @@ pub(super) fn type_error_in<'a>(name: &str, output: &'a str, when_green: &str) -
     })
 }
 
+/// The line in which ts-jest refuses any file that a file of tests needs, for more than a lint.
+pub(super) fn type_error_on_load(output: &str) -> Option<&str> {
+    let failures = output.split("● Test suite failed to run").skip(1);
+    let mut lines = failures.flat_map(|reason| {
+        reason.lines().take_while(|line| line.trim().is_empty() || line.starts_with("    "))
+    });
+    lines.find(|line| typescript_code(line).is_some() && !is_lint(line)).map(str::trim)
+}
+
+/// Whether TypeScript's compiler has refused anything that it takes in a green run, for more than a lint.
+pub(super) fn has_type_error(output: &str, when_green: &str) -> bool {
+    let errors = lints::without(output);
+    errors.lines().any(|line| typescript_code(line).is_some() && !when_green.contains(line))
+}
+
 /// The line that shows that the suite died early, unless a green run prints the like too.
 pub(super) fn harness_fault<'a>(output: &'a str, when_green: &str) -> Option<&'a str> {
     // Python names a file in angle brackets where running code has compiled some text.
@@ -213,6 +228,15 @@ mod tests {
         assert_eq!(type_error_in("a.ts", &output, ""), Some(error));
         assert_eq!(type_error_in("a.ts", &output, error), None);
         assert_eq!(type_error_in("b.ts", &output, ""), None);
+    }
+
+    #[test]
+    fn a_type_error_in_a_file_of_tests_counts_only_where_it_keeps_that_from_running() {
+        let error = "a.test.ts:2:3 - error TS2339: no";
+        let heading = "  ● Test suite failed to run";
+        assert_eq!(type_error_on_load(&format!("{heading}\n\n    {error}\n")), Some(error));
+        let of_a_test = format!("{heading}\n\n    no\n\n  ● compiles\n\n    {error}\n");
+        assert_eq!(type_error_on_load(&of_a_test), None);
     }
 
     #[test]

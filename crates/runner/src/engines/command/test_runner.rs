@@ -1,13 +1,15 @@
 //! Runs a suite's commands in a copy, and reads how its tests went.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use redden_model::{Kill, KillCause, Language, Mutant, TestName};
 
-use super::lint_steps::{Call, Culprit, Excusable, StepRunner};
+use super::lint_readers::{Culprit, ReaderRunner};
 use super::results::{self, Results};
+use super::serving::{Served, Serving, serve_during};
+use super::written_tests::WrittenTests;
 use super::{CommandEngine, SuiteLaunches, Texts, lints, printed, ts_jest};
-use crate::engines::suite_tool::ToolCommand;
+use crate::engines::suite_tool::{Tool, ToolCommand};
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
 use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Launch, Reading, SIGKILL, WorkCopy, Worker};
@@ -42,22 +44,35 @@ impl CommandWorker<'_> {
         words: &[String],
         how: RunOptions,
     ) -> Result<Ran> {
-        self.launch(launches, &launches.launch(&self.copy, words), how)
+        Ok(self.launch(launches, &launches.launch(&self.copy, words), Vec::new(), how)?.0)
+    }
+
+    /// Runs the suite's command. Also gives the readers of each file, if all could be served.
+    pub(super) fn run_serving(
+        &mut self,
+        launches: &SuiteLaunches<'_>,
+        servings: Vec<Serving<'_>>,
+        how: RunOptions,
+    ) -> Result<(Ran, Option<Vec<Vec<Served>>>)> {
+        self.launch(launches, &launches.launch(&self.copy, &launches.suite.command), servings, how)
     }
 
     fn launch(
         &mut self,
         launches: &SuiteLaunches<'_>,
         launch: &Launch,
+        servings: Vec<Serving<'_>>,
         how: RunOptions,
-    ) -> Result<Ran> {
+    ) -> Result<(Ran, Option<Vec<Vec<Served>>>)> {
         let root = self.copy.mirror.root();
         let junit =
             launches.suite.junit.as_ref().map(|it| root.join(it)).filter(|it| it.starts_with(root));
         if let Some(stale) = &junit {
             redden_project::remove(stale.as_ref())?;
         }
-        let mut ended = self.worker.launch(launch, how, &Reading::Bounded)?;
+        let (ended, served) =
+            serve_during(servings, || self.worker.launch(launch, how, &Reading::Bounded));
+        let mut ended = ended?;
         if let End::Unstarted(_) = ended.end {
             return Err(Error::Setup(format!(
                 "cannot start `{}`\nInstall it, or correct the [[suite]] in redden.toml.",
@@ -69,7 +84,8 @@ impl CommandWorker<'_> {
         let written =
             junit.and_then(|file| results::of_junit(&tidy(&std::fs::read_to_string(file).ok()?)));
         self.copy.restore()?;
-        Ok(Ran { results: written.unwrap_or_else(|| printed::read(&ended.output)), ended })
+        let results = written.unwrap_or_else(|| printed::read(&ended.output));
+        Ok((Ran { ended, results }, served))
     }
 }
 
@@ -83,13 +99,26 @@ pub(super) struct CommandTestRunner<'w, 'a> {
     texts: Texts<'a>,
     /// The test to try by itself first: it has just been red under the whole command.
     suspect: Option<TestName>,
-    /// What has made the command red, once it has been so without naming a test.
-    culprit: Option<Culprit>,
+    lints: Lints,
     /// A red that has come again while its culprit was sought, and so answers for the next run.
     spare_red: Option<Ran>,
 }
 
+/// What is done about lints in the runs of the whole command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Lints {
+    NotSought,
+    /// None has a say in the red.
+    Blameless,
+    /// They get the unedited text.
+    KeptOut,
+    /// One may be what makes the command red, for this reason.
+    Inseparable(&'static str),
+}
+
 const UNREACHED: &str = "the command fails before it runs the edited code, as it does for a lint";
+const ENTANGLED: &str = "the command may fail only for a lint, which cannot be told from what runs \
+                         the edited code; give the suite a command that only tests";
 
 impl<'w, 'a> CommandTestRunner<'w, 'a> {
     /// Makes the edits, no two of which may overlap.
@@ -101,7 +130,8 @@ impl<'w, 'a> CommandTestRunner<'w, 'a> {
         let texts = engine.edited_texts(mutants);
         worker.copy.set_edits(engine.project, &texts)?;
         let mutants = mutants.iter().copied().cloned().collect();
-        Ok(Self { engine, worker, mutants, texts, suspect: None, culprit: None, spare_red: None })
+        let lints = Lints::NotSought;
+        Ok(Self { engine, worker, mutants, texts, suspect: None, lints, spare_red: None })
     }
 }
 
@@ -138,8 +168,12 @@ impl CommandTestRunner<'_, '_> {
         // A test that imports the edited file as it runs is red with the compiler's refusal.
         let mut edited = self.mutants.iter().filter_map(|mutant| mutant.file.file_name());
         let refusal = edited.find_map(|name| results::type_error_in(name, &output, green_output));
+        let refusal = refusal.or_else(|| results::type_error_on_load(&output));
         if let (End::Exit(1..), Some(line)) = (&end, refusal) {
             return RunOutcome::FailsToLoad(line.into());
+        }
+        if let (End::Exit(1..=125), Lints::Inseparable(why)) = (&end, self.lints) {
+            return RunOutcome::FailsToLoad(why.into());
         }
         match end {
             End::Exit(0) => RunOutcome::Green,
@@ -164,9 +198,6 @@ impl CommandTestRunner<'_, '_> {
                 _ if matches!(end, End::Exit(2..=5)) && name.contains("pytest") => {
                     RunOutcome::FailsToLoad("pytest ended before any test was red".into())
                 }
-                _ if self.culprit == Some(Culprit::Unreached) => {
-                    RunOutcome::FailsToLoad(UNREACHED.into())
-                }
                 _ => {
                     let kill = results::kill(&name, &results::end_of_output(&news));
                     let raised = results::raised_in(news.lines().rev())
@@ -190,34 +221,30 @@ impl CommandTestRunner<'_, '_> {
         tracing::debug!("retry with ts-jest's errors printed: a test is red with no message");
         let mut launch = launches.launch(&self.worker.copy, words);
         ts_jest::print_errors(&mut launch, &self.worker.copy)?;
-        let again = self.worker.launch(launches, &launch, how)?;
+        let again = self.worker.launch(launches, &launch, Vec::new(), how)?.0;
         Ok(if results::typescript_code(&again.ended.output).is_some() { again } else { ran })
     }
 
-    /// The suite's command, in which these calls may be excused.
-    fn run_excusing(&mut self, calls: &BTreeSet<Call>, how: RunOptions) -> Result<Ran> {
-        let mut runner = StepRunner { engine: self.engine, worker: self.worker, how };
-        let (mut ran, _) = runner.run_excusing(&self.texts, Excusable::Only(calls))?;
-        // A compiler runs no code either, and its refusal is not to be excused.
-        if self.has_type_error(&ran) && ran.ended.end == End::Exit(0) {
-            ran.ended.end = End::Exit(1);
+    fn is_written(&self, red: &Kill) -> bool {
+        let CommandEngine { project, launches, written_tests, .. } = self.engine;
+        launches.suite.language != Language::Python
+            || written_tests.get_or_init(|| WrittenTests::of(project)).holds(&red.test)
+    }
+
+    /// Of the test tools that are started directly, only pytest lints, and it does so in tests.
+    fn may_be_a_lint(&self, Ran { ended, results }: &Ran) -> bool {
+        let CommandEngine { launches, green_output, .. } = self.engine;
+        let has_the_status = match ToolCommand::of(launches.suite) {
+            Some(command) => command.tool == Tool::Pytest && ended.end == End::Exit(1),
+            None => matches!(ended.end, End::Exit(1..=125)),
+        };
+        if !has_the_status || self.mutants.is_empty() {
+            return false;
         }
-        Ok(ran)
-    }
-
-    fn has_type_error(&self, ran: &Ran) -> bool {
-        let errors = lints::without(&ran.ended.output);
-        let mut news = errors.lines().filter(|line| !self.engine.green_output.contains(line));
-        news.any(|line| results::typescript_code(line).is_some())
-    }
-
-    /// Whether a failure may be that of a linter, which a test tool that is started directly never is.
-    fn may_be_a_lint(&self, ran: &Ran) -> bool {
-        matches!(ran.ended.end, End::Exit(1..=125))
-            && ran.results.red.is_empty()
-            && !self.mutants.is_empty()
-            && !self.has_type_error(ran)
-            && ToolCommand::of(self.engine.launches.suite).is_none()
+        if results.red.is_empty() {
+            return results::harness_fault(&ended.output, green_output).is_none();
+        }
+        !results.red.iter().all(|red| self.is_written(red))
     }
 
     /// Runs the words with the edits in place, and lets the tests judge where a lint comes between.
@@ -225,36 +252,74 @@ impl CommandTestRunner<'_, '_> {
         if let Some(red) = self.spare_red.take().filter(|_| !how.exclusive) {
             return Ok(red);
         }
-        if let Some(Culprit::LintSteps(calls)) = self.culprit.clone() {
-            return self.run_excusing(&calls, how);
-        }
-        let mut ran = self.run_with_refusals(words, how)?;
+        let ran = self.run_past_linters(words, how)?;
         // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
-        if !self.mutants.is_empty()
-            && ran.ended.end != End::Exit(0)
-            && results::typescript_code(&ran.ended.output).is_some()
-            && lints::are_all_errors_in(&ran.ended.output)
+        if self.mutants.is_empty()
+            || ran.ended.end == End::Exit(0)
+            || results::typescript_code(&ran.ended.output).is_none()
+            || !lints::are_all_errors_in(&ran.ended.output)
         {
-            tracing::debug!("retry with the edited files unchecked: only lints have refused them");
-            for (_, text) in &mut self.texts {
-                *text = lints::unchecked(text);
-            }
-            self.worker.copy.set_edits(self.engine.project, &self.texts)?;
-            ran = self.run_with_refusals(words, how)?;
-        }
-        if self.culprit.is_some() || !self.may_be_a_lint(&ran) {
             return Ok(ran);
         }
-        let mut runner = StepRunner { engine: self.engine, worker: self.worker, how };
-        let culprit = runner.find_culprit(&self.texts, &ran.ended.output)?;
-        match self.culprit.insert(culprit).clone() {
-            Culprit::Test { has_come_again } => {
-                self.spare_red = has_come_again.then(|| ran.clone());
-                Ok(ran)
-            }
-            Culprit::Unreached => Ok(ran),
-            Culprit::LintSteps(calls) => self.run_excusing(&calls, how),
+        tracing::debug!("retry with the edited files unchecked: only lints have refused them");
+        for (_, text) in &mut self.texts {
+            *text = lints::unchecked(text);
         }
+        self.worker.copy.set_edits(self.engine.project, &self.texts)?;
+        self.spare_red = None;
+        self.run_past_linters(words, how)
+    }
+
+    /// As [`Self::run_past_lints`], but for those of TypeScript's compiler.
+    fn run_past_linters(&mut self, words: &[String], how: RunOptions) -> Result<Ran> {
+        let is_whole = words == self.engine.launches.suite.command;
+        if is_whole
+            && self.lints == Lints::KeptOut
+            && let Some(ran) = self.run_without_lints(how)?
+        {
+            return Ok(ran);
+        }
+        let mut ran = self.run_with_refusals(words, how)?;
+        if !is_whole || self.lints != Lints::NotSought || !self.may_be_a_lint(&ran) {
+            return Ok(ran);
+        }
+        // A written test may read the source as a lint does, and its red counts all the same.
+        let written = ran.results.red.iter().filter(|red| self.is_written(red));
+        let written = Vec::from_iter(written.cloned());
+        let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
+        match runner.find_culprit(&self.texts, &ran)? {
+            Culprit::Test { has_come_again } => {
+                self.lints = Lints::Blameless;
+                self.spare_red = has_come_again.then(|| ran.clone());
+                return Ok(ran);
+            }
+            Culprit::MaybeALint { is_red } => {
+                if let Some(unlinted) = self.run_without_lints(how)?
+                    && (written.is_empty() || unlinted.ended.end != End::Exit(0))
+                {
+                    self.lints = Lints::KeptOut;
+                    let has_come_again = is_red && matches!(unlinted.ended.end, End::Exit(1..=125));
+                    self.spare_red = has_come_again.then(|| unlinted.clone());
+                    return Ok(unlinted);
+                }
+            }
+            Culprit::Unreached => self.lints = Lints::Inseparable(UNREACHED),
+            Culprit::Entangled => self.lints = Lints::Inseparable(ENTANGLED),
+        }
+        if !written.is_empty() {
+            self.lints = Lints::NotSought;
+            ran.results.red = written;
+        }
+        Ok(ran)
+    }
+
+    fn run_without_lints(&mut self, how: RunOptions) -> Result<Option<Ran>> {
+        let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
+        let ran = runner.run_without_lints(&self.texts)?;
+        if ran.is_none() {
+            self.lints = Lints::Inseparable(ENTANGLED);
+        }
+        Ok(ran)
     }
 
     fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {

@@ -1,6 +1,7 @@
-//! A suite's `check` on one edit. `tsc` is kept running, and any other is started each time.
+//! The types of one edit, by a suite's `check` and by ts-jest. `tsc` is kept running, and any other
+//! `check` is started each time.
 
-use redden_model::{Mutant, Verdict};
+use redden_model::{InconclusiveCause, Mutant, Verdict};
 use redden_project::Project;
 use serde_json::{Value, json};
 
@@ -9,13 +10,104 @@ use crate::engines::command::{CommandEngine, CommandWorker, lints, refused_by_ch
 use crate::engines::suite_tool::args_of;
 use crate::error::Result;
 use crate::judge::RunOptions;
-use crate::sandbox::{End, Launch, Reading};
+use crate::sandbox::{End, Launch, Reading, Sandbox, WorkCopy, Worker};
 
 /// More would be parsed for nothing, since other workers take some.
 const SHARING_A_CHECKER: usize = 48;
 
+/// Where jest's plugin writes what ts-jest checks, if `check` does not cover that.
+const TS_JEST_PROJECT: &str = "ts_jest_project.json";
+
+/// All that may refuse an edit for its types, before any woven test runs.
+#[derive(Default)]
+pub(super) struct Checks<'a> {
+    tsc: WarmCheck,
+    ts_jest: Option<TsJestCheck<'a>>,
+}
+
+struct TsJestCheck<'a> {
+    check: WarmCheck,
+    /// One launcher holds one process, and the suite's `check` has the other.
+    worker: Worker<'a>,
+    /// As jest's plugin has written it.
+    project: String,
+}
+
+impl<'a> Checks<'a> {
+    /// Takes over the check that ts-jest does not make in the `woven` copy, where jest has started.
+    pub(super) fn add_ts_jest(
+        &mut self,
+        sandbox: &'a Sandbox,
+        woven: &WorkCopy,
+        plain: &WorkCopy,
+    ) -> Result<()> {
+        let written = plugins::folder(woven).join(TS_JEST_PROJECT);
+        if written.exists() {
+            self.ts_jest = Some(TsJestCheck {
+                check: WarmCheck::default(),
+                worker: Worker::start(sandbox, plain, None)?,
+                project: fs_err::read_to_string(written)?,
+            });
+        }
+        Ok(())
+    }
+
+    /// The verdict on the first of the `upcoming` mutants, unless its types are in order.
+    pub(super) fn refusal(
+        &mut self,
+        project: &Project,
+        command: &CommandEngine<'a>,
+        worker: &mut CommandWorker<'a>,
+        upcoming: &[Mutant],
+    ) -> Result<Option<Verdict>> {
+        let Some(check) = &command.launches.suite.check else { return Ok(None) };
+        let question = Question { project, command, upcoming };
+        let mut said = None;
+        if let Some(args) = tsc_args(check) {
+            said =
+                self.tsc.ask(question, &mut worker.copy, &mut worker.worker, Script::Tsc(args))?;
+        }
+        let refusal = match said {
+            Some(said) => said.contains("error TS").then(|| refused_by_check(&said)),
+            None => command.check(worker, &upcoming[0])?,
+        };
+        let (None, Some(ts_jest)) = (&refusal, &mut self.ts_jest) else { return Ok(refusal) };
+        let script = Script::TsJest(&ts_jest.project);
+        // Only a run shows which files ts-jest gets to, so this verdict hands the mutant over.
+        let why =
+            match ts_jest.check.ask(question, &mut worker.copy, &mut ts_jest.worker, script)? {
+                Some(said) if !said.contains("error TS") => return Ok(None),
+                Some(_) => "ts-jest may refuse it for a type error that `check` does not see",
+                None => "its types cannot be checked as ts-jest checks them",
+            };
+        Ok(Some(Verdict::inconclusive(InconclusiveCause::Harness, why)))
+    }
+}
+
+/// The arguments of a `check` for which a warm process can stand in.
+pub(super) fn tsc_args(check: &[String]) -> Option<&[String]> {
+    args_of(check, "tsc").filter(|args| !args.iter().any(|it| it == "-b" || it == "--build"))
+}
+
+#[derive(Clone, Copy)]
+struct Question<'q, 'a> {
+    project: &'q Project,
+    command: &'q CommandEngine<'a>,
+    /// The first is asked about.
+    upcoming: &'q [Mutant],
+}
+
+/// What a warm check stands in for.
+#[derive(Clone, Copy)]
+enum Script<'s> {
+    /// With its arguments.
+    Tsc(&'s [String]),
+    /// With its project.
+    TsJest(&'s str),
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum WarmCheck {
+enum WarmCheck {
     #[default]
     NotStarted,
     Running,
@@ -24,23 +116,25 @@ pub(super) enum WarmCheck {
 }
 
 impl WarmCheck {
-    /// The verdict on the first of the `upcoming` mutants, if the check refuses it.
-    pub(super) fn refusal<'a>(
+    /// The errors that an edit causes, unless the check has been given up.
+    fn ask(
         &mut self,
-        project: &Project,
-        command: &CommandEngine<'a>,
-        worker: &mut CommandWorker<'a>,
-        upcoming: &[Mutant],
-    ) -> Result<Option<Verdict>> {
-        let mutant = &upcoming[0];
-        let Some(check) = &command.launches.suite.check else { return Ok(None) };
-        let builds = |args: &[String]| args.iter().any(|it| it == "-b" || it == "--build");
-        let args = args_of(check, "tsc").filter(|args| !builds(args) && *self != Self::GivenUp);
-        let Some(args) = args else { return command.check(worker, mutant) };
-        let folder = plugins::folder(&worker.copy);
+        Question { project, command, upcoming }: Question<'_, '_>,
+        copy: &mut WorkCopy,
+        worker: &mut Worker<'_>,
+        script: Script<'_>,
+    ) -> Result<Option<String>> {
+        if *self == Self::GivenUp {
+            return Ok(None);
+        }
+        let folder = plugins::folder(copy);
+        let (name, args) = match script {
+            Script::Tsc(args) => ("tsc.cjs", args),
+            Script::TsJest(_) => ("ts_jest_check.cjs", &[][..]),
+        };
         let lints = lints::OF_TYPESCRIPT.join(",");
-        let words = [&["node".into(), folder.join("tsc.cjs").into(), lints], args].concat();
-        let launch = Launch { stays: true, ..command.launches.launch(&worker.copy, &words) };
+        let words = [&["node".into(), folder.join(name).into(), lints], args].concat();
+        let launch = Launch { stays: true, ..command.launches.launch(copy, &words) };
         let edit = |it: &Mutant| {
             // TypeScript counts in UTF-16, and drops a byte-order mark.
             let text = &project.scripts[&it.file].text;
@@ -48,7 +142,7 @@ impl WarmCheck {
                 |at: usize| text[..at].trim_start_matches('\u{feff}').encode_utf16().count();
             json!({
                 "id": it.id,
-                "file": worker.copy.mirror.root().join(&it.file),
+                "file": copy.mirror.root().join(&it.file),
                 "start": place(it.span.start),
                 "end": place(it.span.end),
                 "replacement": it.replacement,
@@ -57,19 +151,29 @@ impl WarmCheck {
         let edits = Value::from_iter(upcoming.iter().take(SHARING_A_CHECKER).map(edit));
         if *self == Self::NotStarted {
             plugins::install(&folder)?;
-            worker.copy.set_edits(project, &[])?;
+            if let Script::TsJest(project) = script {
+                fs_err::write(folder.join(TS_JEST_PROJECT), project)?;
+            }
+            copy.set_edits(project, &[])?;
         }
-        let how = RunOptions { limits: command.check_limits, ..RunOptions::default() };
-        let (inputs, mut said) = ([None, Some(edits.to_string())], String::new());
+        // ts-jest's check is a part of the tests, and may be far larger than `check`.
+        let limits = match script {
+            Script::Tsc(_) => command.check_limits,
+            Script::TsJest(_) => command.test_limits,
+        };
+        let how = RunOptions { limits, ..RunOptions::default() };
+        let mut said = String::new();
+        let inputs = [None, Some(edits.to_string())];
         for input in inputs.into_iter().skip(usize::from(*self == Self::Running)) {
             let launch = Launch { input, ..launch.clone() };
-            let ended = worker.worker.launch(&launch, how, &Reading::Until(READY.into()))?;
+            let ended = worker.launch(&launch, how, &Reading::Until(READY.into()))?;
             if ended.end != End::Stopped {
                 *self = Self::GivenUp;
-                return command.check(worker, mutant);
+                return Ok(None);
             }
-            (*self, said) = (Self::Running, ended.output.replace(READY, ""));
+            *self = Self::Running;
+            said = ended.output.replace(READY, "");
         }
-        Ok(said.contains("error TS").then(|| refused_by_check(&worker.copy.secrets.mask(&said))))
+        Ok(Some(copy.secrets.mask(&said).to_string()))
     }
 }

@@ -18,7 +18,7 @@ use redden_model::{EngineKind, Mutant, MutantId, SurvivalCause, Test, Verdict};
 use redden_project::Project;
 use redden_scripts::Switch;
 
-use self::check::WarmCheck;
+use self::check::Checks;
 use self::process::WarmProcess;
 use self::reach::{Placed, place};
 use self::test_runner::{Controls, WarmTestRunner};
@@ -63,7 +63,7 @@ pub(crate) struct SuiteWorker<'a> {
     /// The suite's `check` is run here, on unwoven code.
     plain: CommandWorker<'a>,
     woven: WarmProcess<'a>,
-    check: WarmCheck,
+    checks: Checks<'a>,
 }
 
 pub(crate) struct SuiteSetup<'s, 'a> {
@@ -103,10 +103,13 @@ impl<'a> WovenSuite<'a> {
         for (plain, mut copy) in plain_workers.into_iter().zip(copies) {
             launches.environments.furnish(&mut copy)?;
             let woven = WarmProcess::open(project, tool, launches, copy, &files, sandbox, limits)?;
-            workers.push(SuiteWorker { plain, woven, check: WarmCheck::default() });
+            workers.push(SuiteWorker { plain, woven, checks: Checks::default() });
         }
         let start = parallel::each(&mut workers, |worker| worker.woven.start())?.swap_remove(0);
         command.add_setup_files(&start.log.setup_files);
+        for SuiteWorker { plain, woven, checks } in &mut workers {
+            checks.add_ts_jest(sandbox, &woven.copy, &plain.copy)?;
+        }
         let unwoven = &command.baseline().tests.0[0];
         let known = unwoven.tests.iter().map(|case| case.name.as_str()).collect();
         let measured = match baseline::measure(&mut workers, start, tool.tool, &known, limits)? {
@@ -282,9 +285,9 @@ impl<'a> Engine for WovenSuite<'a> {
     ) -> Result<Activation<'w>> {
         let placed = mutant.map(|mutant| &self.placed[&mutant.id]);
         if let Some(placed) = placed {
-            let SuiteWorker { check, plain, .. } = worker;
+            let SuiteWorker { checks, plain, .. } = worker;
             if let Some(verdict) =
-                check.refusal(self.project, &self.command, plain, placed.upcoming)?
+                checks.refusal(self.project, &self.command, plain, placed.upcoming)?
             {
                 return Ok(Activation::Decided(verdict));
             }

@@ -13,7 +13,7 @@ macro_rules! plugins {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../plugins/", $name)))),*] };
 }
 
-const PLUGINS: [(&str, &str); 16] = plugins![
+const PLUGINS: [(&str, &str); 19] = plugins![
     "redden_switch.py",
     "redden_server.py",
     "redden_trials.py",
@@ -29,7 +29,10 @@ const PLUGINS: [(&str, &str); 16] = plugins![
     "leaks.cjs",
     "node.cjs",
     "node_hooks.cjs",
-    "tsc.cjs"
+    "checker.cjs",
+    "tsc.cjs",
+    "ts_jest_check.cjs",
+    "ts_jest_project.cjs"
 ];
 
 /// Beside the copy, where no test finds it. Tools leave what is under `node_modules` as it is.

@@ -7,7 +7,9 @@ use camino::Utf8PathBuf;
 use redden_project::Project;
 use redden_scripts::Switch;
 use serde::Serialize;
+use serde_json::json;
 
+use super::check::tsc_args;
 use super::log::{Keeper, Log};
 use super::plugins::{self, READY};
 use super::woven_files::WovenFiles;
@@ -108,8 +110,11 @@ impl<'a> WarmProcess<'a> {
             let own = launch.variable("PYTEST_ADDOPTS").unwrap_or_default();
             launch.set("PYTEST_ADDOPTS", format!("{own} -p redden_pytest"));
         }
-        if launches.suite.check.is_some() {
-            launch.set("REDDEN_HAS_CHECK", 1);
+        if let Some(check) = launches.suite.check.as_ref().filter(|_| command.tool == Tool::Jest) {
+            fs_err::write(
+                plugins.join("check.json"),
+                json!({ "tsc": tsc_args(check) }).to_string(),
+            )?;
         }
         let map = Map::create(plugins.join("map"), plugins.join("unattached"), 0)?;
         Ok(Self {

@@ -19,7 +19,7 @@ use std::process::{Command, ExitStatus};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 pub(crate) use self::confinement::Confinement;
 pub(crate) use self::counters::{Counters, Counts};
@@ -61,6 +61,11 @@ pub(crate) trait BackEnd: Sync {
     }
 
     fn watch(&self, _folders: &[Utf8PathBuf], _access: Access) -> Option<Box<dyn Watch>> {
+        None
+    }
+
+    /// `staging` is a free path in the same file system.
+    fn gate(&self, _file: &Utf8Path, _staging: &Utf8Path) -> Option<Box<dyn Gate>> {
         None
     }
 }
@@ -159,6 +164,36 @@ pub(crate) trait Watch: Send + Sync {
 
     /// The files touched since the last call; `None` if there were too many to tell.
     fn touched(&self) -> Option<Vec<Utf8PathBuf>>;
+}
+
+/// Puts one version of a file after another at its path, so that each opening finds its own.
+pub(crate) trait Gate: Send {
+    /// Those that wait at the last version go on, and read that one. If this one `holds`, whoever
+    /// opens it waits in turn.
+    fn put(&mut self, text: &str, holds: bool) -> io::Result<()>;
+
+    /// Waits for a moment, and gives the openings since the last call.
+    fn openings(&mut self) -> io::Result<Vec<Opening>>;
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Opening {
+    /// Counted from 0.
+    pub(crate) version: usize,
+    pub(crate) opener: Opener,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+pub(crate) enum Opener {
+    /// It waits, and has this command line.
+    Held { process: u32, words: Vec<String> },
+    /// It waits to start the file as a program.
+    Starting,
+    /// It would not wait, and has had an error.
+    Refused,
+    /// It has opened a version that does not hold.
+    Passed,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -1,5 +1,4 @@
-# One program lints and then tests, as tox does, so no step can be excused. An edit that its lint refuses is no kill, and
-# one that its test notices is.
+# One program lints and tests, in either order, as tox does. Its tests judge each edit, and its lint none.
 . "$CORPUS/lib.sh"
 need python3
 
@@ -11,20 +10,43 @@ def add(items):
 END
 put ci.py << 'END'
 import sys
-text = open("lib.py").read()
-if "time." not in text or "--strict" in sys.argv and not text.startswith("import"):
-    sys.exit("lib.py: not tidy")
-print("testing")
-import lib
-items = []
-lib.add(items)
-assert items == [1]
+def lint(text):
+    # The strict lint also refuses the mark by which redden sees code run.
+    return "time." in text and ("strict" not in sys.argv or text.startswith("import"))
+def test(add):
+    items = []
+    add(items)
+    return items == [1]
+def lints():
+    return lint(open("lib.py").read())
+def tests():
+    return test(__import__("lib").add)
+def reads_once():
+    text = open("lib.py").read()
+    return lint(text) and not exec(text, globals()) and test(add)
+sys.exit(not eval(sys.argv[1]))
 END
-# The strict lint also refuses the mark by which redden sees code run.
-for flag in --lax --strict; do
-    printf '[[suite]]\nlanguage = "python"\nfiles = ["lib.py"]\ncommand = ["python3", "ci.py", "%s"]\n' $flag > redden.toml
-    exits 0 audit --mutators delete-call
-    agree "$(verdict 'tzset')" inconclusive/harness
-    says 'the command fails before it runs the edited code'
+suite() {
+    printf '[[suite]]\nlanguage = "python"\nfiles = ["lib.py"]\ncommand = ["python3", "-S", "ci.py", "%s", "%s"]\n' "$@" > redden.toml
+}
+
+has_true_verdicts() {
+    suite "$@"
+    exits 2 audit --mutators delete-call
+    agree "$(verdict 'tzset')" survived
     agree "$(verdict 'append')" killed-by-test
-done
+}
+has_true_verdicts 'lints() and tests()' strict
+has_true_verdicts 'tests() and lints()' strict
+has_true_verdicts 'lints() & tests()' lax
+
+# The very text that it lints is then run, so the edit cannot be kept from the lint.
+suite 'reads_once()' lax
+exits 0 audit --mutators delete-call
+agree "$(verdict 'tzset')" inconclusive/harness
+says 'the command fails before it runs the edited code'
+agree "$(verdict 'append')" killed-by-test
+suite 'reads_once()' strict
+exits 5 audit --mutators delete-call
+agree "$(verdict 'tzset')" inconclusive/harness
+says 'cannot be told from what runs the edited code'

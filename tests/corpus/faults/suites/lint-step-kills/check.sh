@@ -22,17 +22,17 @@ chmod +x check
 echo '"$@"' > start.sh
 echo 'sh greet | cmp -s - expected' > silent
 
+# This one takes any added statement, and is in a function that runs after the tests.
+printf 'set -e\nmain() {\n    sh silent\n    grep -q "log greeted" lib.sh\n}\nmain\n' > main.sh
+# One step lints and then tests, and another runs the code too.
+echo 'sh lint && sh silent' > both
+# Neither make nor a shell may expand the path of the cache.
+export XDG_CACHE_HOME="$XDG_CACHE_HOME/\$a #b %c 'd"
+
 for command in '"sh", "-c", "sh lint && sh greet > said && cmp said expected"' '"make"' '"./check"' \
-    '"sh", "-c", "sh start.sh sh lint && sh start.sh sh silent"'; do
+    '"sh", "-c", "sh start.sh sh lint && sh start.sh sh silent"' '"sh", "main.sh"' '"sh", "-c", "sh greet && sh both"'; do
     printf '[[suite]]\nlanguage = "shell"\nfiles = ["lib.sh"]\ncommand = [%s]\n' "$command" > redden.toml
     exits 2 audit --mutators delete-call
     agree "$(verdict 'log greeted')" survived
     agree "$(verdict 'echo hello')" killed-by-test
 done
-
-# A lint in a function cannot be excused, and is no kill either.
-printf 'set -e\nmain() {\n    grep -q "log greeted" lib.sh\n    sh silent\n}\nmain\n' > main.sh
-printf '[[suite]]\nlanguage = "shell"\nfiles = ["lib.sh"]\ncommand = ["sh", "main.sh"]\n' > redden.toml
-exits 0 audit --mutators delete-call
-agree "$(verdict 'log greeted')" inconclusive/harness
-agree "$(verdict 'echo hello')" killed-by-test

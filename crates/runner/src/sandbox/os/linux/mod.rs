@@ -5,6 +5,7 @@ mod call_watch;
 mod denial_rules;
 #[cfg(target_arch = "x86_64")]
 mod endless_loop;
+mod gate;
 mod isolation;
 pub(super) mod landlock;
 pub(super) mod mounts;
@@ -19,9 +20,9 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Access, BackEnd, CallWatch, Confinement, ProcessTree, Watch, WatchedCalls};
+use super::{Access, BackEnd, CallWatch, Confinement, Gate, ProcessTree, Watch, WatchedCalls};
 
 pub(super) struct Linux;
 
@@ -92,5 +93,9 @@ impl BackEnd for Linux {
 
     fn watch(&self, folders: &[Utf8PathBuf], access: Access) -> Option<Box<dyn Watch>> {
         Some(Box::new(watch::Inotify::new(folders, access)?))
+    }
+
+    fn gate(&self, file: &Utf8Path, staging: &Utf8Path) -> Option<Box<dyn Gate>> {
+        Some(Box::new(gate::Leases::new(file, staging).ok()?))
     }
 }

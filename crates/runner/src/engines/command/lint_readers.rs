@@ -1,0 +1,398 @@
+//! Keeps an edit from the lints inside a suite's command. A *lint* is a reader of a file whose text is
+//! neither run nor refused by TypeScript's compiler. It gets the unedited text, and so has no say.
+//!
+//! To find them, readers get the file with a *mark*: a first statement that shows whose text has run.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use redden_model::Language;
+use redden_scripts::{Script, UNWRITTEN_MARK};
+use tracing::debug;
+
+use super::serving::{Reader, Served, Serving};
+use super::test_runner::Ran;
+use super::{CommandEngine, CommandWorker, Texts, lints, results};
+use crate::error::Result;
+use crate::judge::RunOptions;
+use crate::parallel::locked;
+use crate::sandbox::{End, os};
+
+/// How often a command is run for its readers to come as they are expected.
+const MOST_TRIES: usize = 5;
+/// Stands for the number of a version in a marked text. No source holds it whole.
+const VERSION: &str = concat!("@redden's", " version@");
+/// It does nothing when it is run.
+const TYPE_ERROR: &str = "\n;(0).redden;\n";
+
+/// How a suite's command reads one file.
+#[derive(Debug, Default)]
+pub(super) struct Readers {
+    /// Those of a green run.
+    order: Vec<Reader>,
+    lints: BTreeSet<Reader>,
+    /// The command is green where all but the lints get the mark.
+    takes_marks: bool,
+    /// Whatever runs the code cannot be told from a lint.
+    is_entangled: bool,
+}
+
+/// What may have made a command red.
+pub(super) enum Culprit {
+    /// No lint has had a say, so it is a test.
+    Test { has_come_again: bool },
+    /// Only a run that keeps the edit from the lints can tell. `is_red` if one with marks has been so.
+    MaybeALint { is_red: bool },
+    /// The command stops before it runs the edited code, though no lint that is known has the edit.
+    Unreached,
+    /// The edit cannot be kept from the lints.
+    Entangled,
+}
+
+/// Who gets the changed text of a file.
+#[derive(Clone, Copy)]
+enum Audience<'r> {
+    Only(&'r [Reader]),
+    AllBut(&'r BTreeSet<Reader>),
+}
+
+impl Audience<'_> {
+    fn leaves_out(self, reader: Option<&Reader>) -> bool {
+        match self {
+            Self::Only(readers) => !reader.is_some_and(|it| readers.contains(it)),
+            Self::AllBut(lints) => reader.is_some_and(|it| lints.contains(it)),
+        }
+    }
+}
+
+/// What the readers of one file are to get.
+struct Offer<'o> {
+    file: &'o Utf8Path,
+    changed: &'o str,
+    audience: Audience<'o>,
+    /// The readers of a green run, once they are known.
+    order: Option<&'o [Reader]>,
+}
+
+impl Offer<'_> {
+    /// A reader that is let pass has no name, so one too many may be any reader.
+    fn has_a_stranger(&self, served: &[Served]) -> bool {
+        let hasty = served.iter().filter(|it| it.reader.is_hasty()).count();
+        self.order.is_some_and(|order| hasty > order.iter().filter(|it| it.is_hasty()).count())
+    }
+
+    /// Whether a run cannot owe its outcome to a reader that has had the wrong text.
+    fn is_borne_out(&self, served: &[Served], is_green: bool) -> bool {
+        let misleads = |it: &Served| {
+            let is_wrong = it.is_unedited != self.audience.leaves_out(Some(&it.reader));
+            it.is_refused || is_wrong && it.is_unedited == is_green
+        };
+        !served.iter().any(misleads) && !self.has_a_stranger(served)
+    }
+}
+
+/// A run of the command, and what it has shown of its readers.
+struct Observed {
+    ran: Ran,
+    /// The readers of the first file that was offered.
+    served: Vec<Served>,
+    /// The versions whose marks have run.
+    loaded: BTreeSet<usize>,
+}
+
+impl Observed {
+    fn is_green(&self) -> bool {
+        self.ran.ended.end == End::Exit(0)
+    }
+
+    fn has_unwritten_marks(&self) -> bool {
+        self.ran.ended.output.contains(UNWRITTEN_MARK)
+    }
+
+    fn order(&self) -> Vec<Reader> {
+        self.served.iter().map(|it| it.reader.clone()).collect()
+    }
+
+    /// Those of the readers whose text has not been seen to run.
+    fn idle<'r>(&self, readers: impl IntoIterator<Item = &'r Reader>) -> Vec<Reader> {
+        let running = self.served.iter().filter(|it| self.loaded.contains(&it.version));
+        let running = BTreeSet::from_iter(running.map(|it| &it.reader).chain([&Reader::System]));
+        let idle = BTreeSet::from_iter(readers.into_iter().filter(|it| !running.contains(it)));
+        idle.into_iter().cloned().collect()
+    }
+}
+
+/// Runs a suite's command in a copy, with different texts for different readers.
+pub(super) struct ReaderRunner<'w, 'a> {
+    pub(super) engine: &'w CommandEngine<'a>,
+    pub(super) worker: &'w mut CommandWorker<'a>,
+    pub(super) how: RunOptions,
+}
+
+impl ReaderRunner<'_, '_> {
+    /// `red` is the plain run of the `edited` texts, which are in place again afterwards.
+    pub(super) fn find_culprit(&mut self, edited: &Texts<'_>, red: &Ran) -> Result<Culprit> {
+        debug!("retry with marked files: the command is red, and may be so for a lint");
+        let culprit = self.observe(edited, red)?;
+        self.worker.copy.set_edits(self.engine.project, edited)?;
+        Ok(culprit)
+    }
+
+    /// A run in which the lints get the unedited texts, if one can be had. The `edited` ones are in place.
+    pub(super) fn run_without_lints(&mut self, edited: &Texts<'_>) -> Result<Option<Ran>> {
+        let readers = self.readers_of(edited)?;
+        Ok(self.run_for_all_but_lints(edited, &readers)?.map(|it| it.ran))
+    }
+
+    fn observe(&mut self, edited: &Texts<'_>, red: &Ran) -> Result<Culprit> {
+        let readers = self.readers_of(edited)?;
+        if readers.iter().any(|it| it.is_entangled) {
+            return Ok(Culprit::Entangled);
+        }
+        let marked = edited.iter().map(|(file, text)| (*file, self.marked(file, text, false)));
+        let Some(run) = self.run_for_all_but_lints(&marked.collect(), &readers)? else {
+            return Ok(Culprit::Entangled);
+        };
+        if !run.is_green() && run.loaded.is_empty() && !run.has_unwritten_marks() {
+            return Ok(Culprit::Unreached);
+        }
+        let is_red = matches!(run.ran.ended.end, End::Exit(1..=125))
+            && readers.iter().all(|it| it.takes_marks);
+        let has_lints = readers.iter().any(|it| !it.lints.is_empty());
+        if !has_lints || is_red && says_the_same(&run.ran.ended.output, &red.ended.output) {
+            return Ok(Culprit::Test { has_come_again: is_red });
+        }
+        Ok(Culprit::MaybeALint { is_red })
+    }
+
+    fn readers_of(&mut self, edited: &Texts<'_>) -> Result<Vec<Arc<Readers>>> {
+        let mut all = Vec::new();
+        for &(file, _) in edited {
+            let known = locked(&self.engine.readers).get(file).cloned();
+            let readers = match known {
+                Some(known) => known,
+                None => Arc::new(self.learn(file)?.unwrap_or_default()),
+            };
+            locked(&self.engine.readers).insert(file.into(), Arc::clone(&readers));
+            all.push(readers);
+        }
+        Ok(all)
+    }
+
+    /// `None` if the readers cannot be told apart on this system, or no mark can be written.
+    fn learn(&mut self, file: &Utf8Path) -> Result<Option<Readers>> {
+        let project = self.engine.project;
+        let text = &project.scripts[file].text;
+        self.worker.copy.set_edits(project, &[(file, text.clone())])?;
+        let marked = self.marked(file, text, false);
+        let audience = Audience::AllBut(&BTreeSet::new());
+        let first = self.run(&[Offer { file, changed: &marked, audience, order: None }])?;
+        let Some(first) = first.filter(|it| !it.has_unwritten_marks()) else { return Ok(None) };
+
+        let mut order = first.order();
+        let mut lints = BTreeSet::from_iter(first.idle(&order));
+        let mut takes_marks = true;
+        let mut has_run = !first.loaded.is_empty();
+        let entangled = Ok(Some(Readers { is_entangled: true, ..Readers::default() }));
+        if !first.is_green() {
+            // Something refuses the mark itself, and may have kept other readers from running it.
+            let audience = Audience::Only(&[]);
+            let control = self.run(&[Offer { file, changed: text, audience, order: None }])?;
+            let Some(control) = control.filter(Observed::is_green) else { return Ok(None) };
+            order = control.order();
+            let Some(found) = self.sift(file, &marked, &order, &first.idle(&order))? else {
+                return entangled;
+            };
+            lints = found;
+            let audience = Audience::AllBut(&lints);
+            let offer = Offer { file, changed: &marked, audience, order: Some(&order) };
+            let Some(last) = self.run(&[offer])? else { return entangled };
+            if last.has_unwritten_marks() {
+                return Ok(None);
+            }
+            takes_marks = last.is_green();
+            has_run = !last.loaded.is_empty();
+        }
+        if !has_run {
+            return entangled;
+        }
+        if matches!(project.scripts[file].language, Language::TypeScript | Language::JavaScript) {
+            let mistyped = self.marked(file, text, true);
+            let Some(found) = self.sift(file, &mistyped, &order, &Vec::from_iter(lints))? else {
+                return entangled;
+            };
+            lints = found;
+        }
+        debug!(%file, readers = order.len(), lints = lints.len(), "found the lints of a file");
+        Ok(Some(Readers { order, lints, takes_marks, is_entangled: false }))
+    }
+
+    /// The `suspects` that neither run the `marked` text nor give a type error for it. A red run may
+    /// have ended before it could show either, so its suspects are halved.
+    fn sift(
+        &mut self,
+        file: &Utf8Path,
+        marked: &str,
+        order: &[Reader],
+        suspects: &[Reader],
+    ) -> Result<Option<BTreeSet<Reader>>> {
+        if suspects.is_empty() {
+            return Ok(Some(BTreeSet::new()));
+        }
+        let audience = Audience::Only(suspects);
+        let offer = Offer { file, changed: marked, audience, order: Some(order) };
+        let Some(run) = self.run(&[offer])? else { return Ok(None) };
+        let idle = run.idle(suspects);
+        if run.is_green() || suspects.len() == 1 {
+            let is_compiler = !run.is_green()
+                && results::has_type_error(&run.ran.ended.output, &self.engine.green_output);
+            return Ok(Some(idle.into_iter().filter(|_| !is_compiler).collect()));
+        }
+        let mut lints = BTreeSet::new();
+        for half in idle.chunks(idle.len().div_ceil(2).max(1)) {
+            let Some(found) = self.sift(file, marked, order, half)? else { return Ok(None) };
+            lints.extend(found);
+        }
+        Ok(Some(lints))
+    }
+
+    fn run_for_all_but_lints(
+        &mut self,
+        texts: &Texts<'_>,
+        readers: &[Arc<Readers>],
+    ) -> Result<Option<Observed>> {
+        let in_place = texts.iter().map(|(file, text)| (*file, text.replace(VERSION, "0")));
+        self.worker.copy.set_edits(self.engine.project, &Vec::from_iter(in_place))?;
+        let linted = texts.iter().zip(readers).filter(|(_, it)| !it.lints.is_empty());
+        let offers = linted.map(|((file, changed), readers)| Offer {
+            file,
+            changed,
+            audience: Audience::AllBut(&readers.lints),
+            order: Some(&readers.order),
+        });
+        self.run(&Vec::from_iter(offers))
+    }
+
+    /// `None` if the readers never come as they are expected.
+    fn run(&mut self, offers: &[Offer<'_>]) -> Result<Option<Observed>> {
+        let usual = |offer: &Offer<'_>| offer.order.unwrap_or_default().to_vec();
+        let mut expected = Vec::from_iter(offers.iter().map(usual));
+        for _ in 0..MOST_TRIES {
+            fs_err::create_dir_all(self.worker.copy.target())?;
+            fs_err::write(self.loads(), "")?;
+            let Some((ran, served)) = self.run_once(offers, &expected)? else { break };
+            let is_green = ran.ended.end == End::Exit(0);
+            if offers.iter().zip(&served).all(|(it, served)| it.is_borne_out(served, is_green)) {
+                let loads = fs_err::read_to_string(self.loads())?;
+                let loaded = loads.lines().filter_map(|it| it.parse().ok()).collect();
+                let served = served.into_iter().next().unwrap_or_default();
+                return Ok(Some(Observed { ran, served, loaded }));
+            }
+            debug!("retry: the readers of a file have come in another order");
+            let next = |(offer, served): (&Offer<'_>, Vec<Served>)| {
+                if offer.has_a_stranger(&served) {
+                    return usual(offer);
+                }
+                served.into_iter().map(|it| it.reader).collect()
+            };
+            expected = offers.iter().zip(served).map(next).collect();
+        }
+        Ok(None)
+    }
+
+    fn run_once(
+        &mut self,
+        offers: &[Offer<'_>],
+        expected: &[Vec<Reader>],
+    ) -> Result<Option<(Ran, Vec<Vec<Served>>)>> {
+        let CommandEngine { project, launches, .. } = self.engine;
+        let CommandWorker { copy, worker } = &*self.worker;
+        let folder = copy.folder.clone();
+        let temp = worker.launcher.temp.clone();
+        let steady_word = |word: &str| {
+            if word.contains(&temp) { String::new() } else { word.replace(folder.as_str(), "") }
+        };
+        let rules = Vec::from_iter(offers.iter().map(|offer| {
+            let gets_unedited = |reader: Option<&Reader>| offer.audience.leaves_out(reader);
+            let changed = |version: usize| offer.changed.replace(VERSION, &version.to_string());
+            (gets_unedited, changed)
+        }));
+        let mut servings = Vec::new();
+        for (at, (offer, (gets_unedited, changed))) in offers.iter().zip(&rules).enumerate() {
+            let path = copy.mirror.root().join(offer.file);
+            // Tests cannot write there.
+            let staging = folder.join(format!("next-text-{at}"));
+            let Some(gate) = os::back_end().gate(&path, &staging) else { return Ok(None) };
+            servings.push(Serving {
+                gate,
+                expected: &expected[at],
+                gets_unedited,
+                unedited: &project.scripts[offer.file].text,
+                changed,
+                steady_word: &steady_word,
+            });
+        }
+        let (ran, served) = self.worker.run_serving(launches, servings, self.how)?;
+        Ok(served.map(|served| (ran, served)))
+    }
+
+    /// The file to which marks write.
+    fn loads(&self) -> Utf8PathBuf {
+        self.worker.copy.target().join("loads")
+    }
+
+    fn marked(&self, file: &Utf8Path, text: &str, has_type_error: bool) -> String {
+        let language = self.engine.launches.suite.language;
+        let loads = self.loads();
+        let path = match language {
+            Language::Shell => shlex::try_quote(loads.as_str()).expect("a path has no NUL").into(),
+            _ => serde_json::Value::from(loads.as_str()).to_string(),
+        };
+        let marked = redden_syntax::on_big_stack(|| {
+            let script = Script::parse(language, file.as_str(), text);
+            script.map(|it| it.with_load_mark(&path, VERSION))
+        });
+        match (language, marked) {
+            (_, Err(_)) => text.into(),
+            (Language::Shell | Language::Python, Ok(marked)) => marked,
+            (_, Ok(marked)) if has_type_error => marked + TYPE_ERROR,
+            // The mark has no types.
+            (Language::TypeScript | Language::JavaScript, Ok(marked)) => lints::unchecked(&marked),
+        }
+    }
+}
+
+/// Times differ from run to run, and a mark moves the lines.
+fn says_the_same(one: &str, other: &str) -> bool {
+    let letters = |text: &str| text.replace(|it: char| !it.is_alphabetic(), "");
+    letters(one) == letters(other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn process(name: &str) -> Reader {
+        Reader::Process { words: vec![name.into()], earlier: 0 }
+    }
+
+    fn served(reader: Reader, is_unedited: bool) -> Served {
+        Served { reader, version: 0, is_unedited, is_refused: false }
+    }
+
+    #[test]
+    fn a_wrong_text_spoils_only_the_outcome_that_it_may_have_caused() {
+        let lints = BTreeSet::from([process("lint")]);
+        let audience = Audience::AllBut(&lints);
+        let offer = Offer { file: "a".into(), changed: "", audience, order: Some(&[]) };
+        let holds_for = |served: Served| {
+            let served = [served];
+            ["red", "green"].map(|it| offer.is_borne_out(&served, it == "green").then_some(it))
+        };
+        assert_eq!(holds_for(served(process("lint"), true)), [Some("red"), Some("green")]);
+        assert_eq!(holds_for(served(process("lint"), false)), [None, Some("green")]);
+        assert_eq!(holds_for(served(process("test"), true)), [Some("red"), None]);
+        assert_eq!(holds_for(served(Reader::Hasty { earlier: 0 }, false)), [None, None]);
+    }
+}

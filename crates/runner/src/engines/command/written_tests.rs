@@ -1,0 +1,47 @@
+//! Whether a red test is one that the project has written. A plugin of pytest adds items of its own,
+//! which may only lint. This is a guess from text, so it only decides whether lints are looked for.
+
+use std::collections::HashSet;
+
+use redden_model::TestName;
+use redden_project::Project;
+
+/// The names of the Python test functions in the files that get no mutants.
+pub(super) struct WrittenTests(HashSet<String>);
+
+impl WrittenTests {
+    pub(super) fn of(project: &Project) -> Self {
+        let mut names = HashSet::new();
+        for (_, text) in project.script_texts().filter(|it| !project.scripts.contains_key(it.0)) {
+            names.extend(functions_in(&text).map(String::from));
+        }
+        Self(names)
+    }
+
+    pub(super) fn holds(&self, test: &TestName) -> bool {
+        let path = test.as_str().split('[').next().unwrap_or_default();
+        self.0.contains(path.rsplit([':', '.']).next().unwrap_or_default())
+    }
+}
+
+fn functions_in(text: &str) -> impl Iterator<Item = &str> {
+    let names = text.split("def ").skip(1).filter_map(|rest| rest.split('(').next());
+    names.filter(|name| name.starts_with("test"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_item_of_a_plugin_is_no_written_test() {
+        let text = "def format(): ...\nasync def test_a(b): ...";
+        let written = WrittenTests(functions_in(text).map(String::from).collect());
+        for name in ["t.py::T::test_a[1.5]", "t.T.test_a"] {
+            assert!(written.holds(&name.into()), "{name}");
+        }
+        for name in ["test_a.py::PYLINT", "a.py::ruff::format"] {
+            assert!(!written.holds(&name.into()), "{name}");
+        }
+    }
+}
