@@ -6,7 +6,8 @@ const { join } = require("node:path");
 
 const text = readFileSync(join(__dirname, "ts_jest_project.json"), "utf8");
 const { root } = JSON.parse(text);
-const moved = (_, value) => (typeof value === "string" && value.startsWith(root) ? process.cwd() + value.slice(root.length) : value);
+const isInRoot = (value) => typeof value === "string" && value.startsWith(root);
+const moved = (_, value) => (isInRoot(value) ? process.cwd() + value.slice(root.length) : value);
 const project = JSON.parse(text, moved);
 
 require("./checker.cjs").serve(createRequire(project.tool)(project.compiler), { ...project, mayHaveErrors: true });

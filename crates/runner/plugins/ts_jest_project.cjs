@@ -5,8 +5,13 @@ const { join } = require("node:path");
 const { isDeepStrictEqual } = require("node:util");
 const { projectOf } = require("./tsc.cjs");
 
-// No edit of a function's code is an error under one value of these, and none under another.
-const OPTIONS_OF_OUTPUT = /^(composite|declaration.*|emitDeclarationOnly|incremental|inlineSource.*|module|moduleResolution|noEmit|out.*|project|removeComments|skipLibCheck|source.*|tsBuildInfoFile)$/;
+// These say how files are found and written, so no edit is an error under one value and none under another.
+const OPTIONS_OF_OUTPUT = [
+  /^(composite|incremental|module|moduleResolution|noEmit|project|removeComments|skipLibCheck|tsBuildInfoFile)$/,
+  /^(declaration|emitDeclaration|inlineSource|out|source)/,
+];
+const isRule = ([name, value]) => value !== undefined && !OPTIONS_OF_OUTPUT.some((it) => it.test(name));
+const rulesOf = ({ options }) => Object.fromEntries(Object.entries(options).filter(isRule));
 
 function resolved(config, [, tool, own]) {
   const options = { ...config.globals?.["ts-jest"], ...own };
@@ -25,8 +30,7 @@ function checksTypes({ options, settings }) {
 function filesOfCheck({ compilerModule, parsedTsConfig }, args) {
   if (!args) return [];
   const check = projectOf(compilerModule, args);
-  const rules = ({ options }) => Object.entries(options).filter(([name, value]) => value !== undefined && !OPTIONS_OF_OUTPUT.test(name));
-  return isDeepStrictEqual(Object.fromEntries(rules(check)), Object.fromEntries(rules(parsedTsConfig))) ? check.fileNames : [];
+  return isDeepStrictEqual(rulesOf(check), rulesOf(parsedTsConfig)) ? check.fileNames : [];
 }
 
 function write({ tool, options, settings }, loadedFiles, args) {

@@ -20,8 +20,15 @@ impl WrittenTests {
 
     pub(super) fn holds(&self, test: &TestName) -> bool {
         let path = test.as_str().split('[').next().unwrap_or_default();
-        self.0.contains(path.rsplit([':', '.']).next().unwrap_or_default())
+        self.0.contains(path.rsplit([':', '.']).next().unwrap_or_default()) || is_doctest(path)
     }
+}
+
+/// pytest names a doctest after its module, as in `src/pkg/a.py::pkg.a.f`.
+fn is_doctest(name: &str) -> bool {
+    let Some((place, title)) = name.split_once("::") else { return false };
+    let module = title.split('.').next().unwrap_or_default();
+    place.split(['/', '.']).any(|part| part == module)
 }
 
 fn functions_in(text: &str) -> impl Iterator<Item = &str> {
@@ -37,7 +44,7 @@ mod tests {
     fn an_item_of_a_plugin_is_no_written_test() {
         let text = "def format(): ...\nasync def test_a(b): ...";
         let written = WrittenTests(functions_in(text).map(String::from).collect());
-        for name in ["t.py::T::test_a[1.5]", "t.T.test_a"] {
+        for name in ["t.py::T::test_a[1.5]", "t.T.test_a", "src/pkg/a.py::pkg.a.f"] {
             assert!(written.holds(&name.into()), "{name}");
         }
         for name in ["test_a.py::PYLINT", "a.py::ruff::format"] {

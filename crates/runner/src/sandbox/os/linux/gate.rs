@@ -189,6 +189,12 @@ fn held(process: u32) -> Opener {
         let bytes = std::fs::read(format!("/proc/{process}/{name}")).unwrap_or_default();
         String::from_utf8_lossy(&bytes).into_owned()
     };
+    // A process is listed just before it falls asleep, and only then is its call shown.
+    let is_on_its_way =
+        || read("syscall").starts_with("running") && read("status").contains("Threads:\t1\n");
+    for _ in (0..MOST_TRIES).take_while(|_| is_on_its_way()) {
+        std::thread::sleep(PAUSE);
+    }
     let call = read("syscall").split(' ').next().and_then(|it| it.parse().ok());
     if call == Some(libc::SYS_execve) {
         return Opener::Starting;
