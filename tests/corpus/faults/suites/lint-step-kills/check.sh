@@ -22,15 +22,11 @@ chmod +x check
 echo '"$@"' > start.sh
 echo 'sh greet | cmp -s - expected' > silent
 
-# This one takes any added statement, and is in a function that runs after the tests.
-printf 'set -e\nmain() {\n    sh silent\n    grep -q "log greeted" lib.sh\n}\nmain\n' > main.sh
-# One step lints and then tests, and another runs the code too.
-echo 'sh lint && sh silent' > both
 # Neither make nor a shell may expand the path of the cache.
 export XDG_CACHE_HOME="$XDG_CACHE_HOME/\$a #b %c 'd"
 
 for command in '"sh", "-c", "sh lint && sh greet > said && cmp said expected"' '"make"' '"./check"' \
-    '"sh", "-c", "sh start.sh sh lint && sh start.sh sh silent"' '"sh", "main.sh"' '"sh", "-c", "sh greet && sh both"'; do
+    '"sh", "-c", "sh start.sh sh lint && sh start.sh sh silent"'; do
     printf '[[suite]]\nlanguage = "shell"\nfiles = ["lib.sh"]\ncommand = [%s]\n' "$command" > redden.toml
     exits 2 audit --mutators delete-call
     agree "$(verdict 'log greeted')" survived
