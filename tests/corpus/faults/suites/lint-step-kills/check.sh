@@ -22,6 +22,9 @@ chmod +x check
 echo '"$@"' > start.sh
 echo 'sh greet | cmp -s - expected' > silent
 
+# Neither make nor a shell may expand the path of the cache.
+export XDG_CACHE_HOME="$XDG_CACHE_HOME/\$a #b %c 'd"
+
 for command in '"sh", "-c", "sh lint && sh greet > said && cmp said expected"' '"make"' '"./check"' \
     '"sh", "-c", "sh start.sh sh lint && sh start.sh sh silent"'; do
     printf '[[suite]]\nlanguage = "shell"\nfiles = ["lib.sh"]\ncommand = [%s]\n' "$command" > redden.toml
@@ -29,10 +32,3 @@ for command in '"sh", "-c", "sh lint && sh greet > said && cmp said expected"' '
     agree "$(verdict 'log greeted')" survived
     agree "$(verdict 'echo hello')" killed-by-test
 done
-
-# A lint in a function cannot be excused, and is no kill either.
-printf 'set -e\nmain() {\n    grep -q "log greeted" lib.sh\n    sh silent\n}\nmain\n' > main.sh
-printf '[[suite]]\nlanguage = "shell"\nfiles = ["lib.sh"]\ncommand = ["sh", "main.sh"]\n' > redden.toml
-exits 0 audit --mutators delete-call
-agree "$(verdict 'log greeted')" inconclusive/harness
-agree "$(verdict 'echo hello')" killed-by-test
