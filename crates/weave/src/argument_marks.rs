@@ -3,15 +3,39 @@
 //! A switch goes round the whole call, which may run one arm or none. The mark gives only a
 //! survivor's cause: every test that reaches the call is run all the same.
 
+use std::collections::BTreeSet;
+
 use redden_model::Span;
 use redden_syntax::{Argument, Arguments, parse_fragment, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt, UnOp};
 
+use crate::definitions::Definition;
 use crate::host::Edit;
 use crate::shape::binds_names;
 use crate::temporaries::is_standard_macro;
 use crate::tree::Tree;
+
+/// The macros that are known to turn an argument into text, which would then show a mark. Each name
+/// ends in `!`.
+pub(crate) struct QuotingMacros(BTreeSet<String>);
+
+impl QuotingMacros {
+    pub(crate) fn of(definitions: &[Definition]) -> Self {
+        let standard = ["assert!", "dbg!", "debug_assert!", "stringify!"];
+        let mut names = BTreeSet::from(standard.map(String::from));
+        while let Some(found) = definitions.iter().find(|it| {
+            it.is_macro() && !names.contains(&it.name) && !it.mentions.is_disjoint(&names)
+        }) {
+            names.insert(found.name.clone());
+        }
+        Self(names)
+    }
+
+    fn has(&self, call: &syn::Macro) -> bool {
+        call.path.segments.last().is_some_and(|last| self.0.contains(&format!("{}!", last.ident)))
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ArgumentMark {
@@ -24,7 +48,12 @@ pub(crate) struct ArgumentMark {
 
 impl ArgumentMark {
     /// `holder` is the innermost node round the edit.
-    pub(crate) fn of(edit: &Edit<'_>, tree: &Tree, holder: usize) -> Option<Self> {
+    pub(crate) fn of(
+        edit: &Edit<'_>,
+        tree: &Tree,
+        holder: usize,
+        quoting: &QuotingMacros,
+    ) -> Option<Self> {
         let Span { start, end } = tree.nodes[holder].span;
         let edited = edit.mutant.span;
         if !edit.text[start..edited.start].contains('!') {
@@ -33,7 +62,7 @@ impl ArgumentMark {
         let text = edit.text[start..end].trim_end_matches(';');
         let call: syn::Macro = parse_fragment(text, edit.edition).ok()?;
         let edited = Span::new(edited.start - start, edited.end - start);
-        let mut search = Search { text, edited, found: None };
+        let mut search = Search { text, quoting, edited, found: None };
         search.visit_macro(&call);
         let (code, is_statement) = search.found?;
         let code = Span::new(start + code.start, start + code.end);
@@ -44,6 +73,7 @@ impl ArgumentMark {
 /// Goes inwards, so the last place that it finds is the nearest. Its spans are those of `text`.
 struct Search<'a> {
     text: &'a str,
+    quoting: &'a QuotingMacros,
     edited: Span,
     found: Option<(Span, bool)>,
 }
@@ -72,8 +102,8 @@ impl Search<'_> {
 
 impl Visit<'_> for Search<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
-        // These run their arguments at once, and some quote them.
-        if is_standard_macro(call) {
+        // The standard library's macros run their arguments at once.
+        if is_standard_macro(call) || self.quoting.has(call) {
             return;
         }
         let start = span(call).start;

@@ -12,7 +12,7 @@ use redden_syntax::Edition;
 use serde::{Deserialize, Serialize};
 
 use crate::Infection;
-use crate::argument_marks::ArgumentMark;
+use crate::argument_marks::{ArgumentMark, QuotingMacros};
 use crate::cause_probes::CauseProbes;
 use crate::host::Edit;
 use crate::items::ExportingMacros;
@@ -108,7 +108,12 @@ pub(crate) struct FilePlan<'a> {
 }
 
 impl<'a> FilePlan<'a> {
-    pub(crate) fn new(file: File<'a>, macros: &ExportingMacros, locations: Locations) -> Self {
+    pub(crate) fn new(
+        file: File<'a>,
+        macros: &ExportingMacros,
+        quoting: &QuotingMacros,
+        locations: Locations,
+    ) -> Self {
         let parsed = redden_syntax::parse(file.text, file.edition);
         let tree = parsed
             .as_ref()
@@ -135,7 +140,7 @@ impl<'a> FilePlan<'a> {
         };
         let mut copied = vec![0; plan.owned.len()];
         for mutant in 0..plan.states.len() {
-            plan.place(mutant, &mut copied);
+            plan.place(mutant, quoting, &mut copied);
         }
         plan
     }
@@ -144,7 +149,7 @@ impl<'a> FilePlan<'a> {
         Edit { text: self.file.text, edition: self.file.edition, mutant: self.file.mutants[mutant] }
     }
 
-    fn place(&mut self, mutant: usize, copied: &mut [usize]) {
+    fn place(&mut self, mutant: usize, quoting: &QuotingMacros, copied: &mut [usize]) {
         let edit = self.edit(mutant);
         let holder = self.tree.holder(edit.mutant.span);
         let Some((holder, owner)) = holder.and_then(|it| Some((it, self.tree.nodes[it].owner?)))
@@ -170,7 +175,7 @@ impl<'a> FilePlan<'a> {
             let probes = CauseProbes::of(&edit, &self.tree, holder, &self.tree.owners[owner]);
             self.cause_probes.extend(probes.map(|it| (mutant, it)));
             if !self.tree.owners[owner].may_be_const {
-                let mark = ArgumentMark::of(&edit, &self.tree, holder);
+                let mark = ArgumentMark::of(&edit, &self.tree, holder, quoting);
                 self.argument_marks.extend(mark.map(|it| (mutant, it)));
             }
         }

@@ -12,14 +12,17 @@ use redden_syntax::{Attributed, Edition, parse_fragment};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Item};
 
-/// The standard library's macros whose expansion is known to hold no item that other code can notice.
+use crate::temporaries::STANDARD_MACROS;
+
+/// Like [`STANDARD_MACROS`], these expand to no item that other code can notice. They are not among
+/// those, since some of them leave temporaries.
 #[rustfmt::skip]
-const STANDARD_MACROS: [&str; 31] = [
-    "assert", "assert_eq", "assert_ne", "cfg", "column", "concat", "dbg", "debug_assert",
-    "debug_assert_eq", "debug_assert_ne", "env", "eprint", "eprintln", "file", "format", "format_args",
-    "include_bytes", "include_str", "line", "matches", "option_env", "panic", "print", "println",
-    "stringify", "todo", "unimplemented", "unreachable", "vec", "write", "writeln",
+const OTHER_INERT_MACROS: [&str; 22] = [
+    "addr_of", "addr_of_mut", "column", "concat", "dbg", "debug_assert_ne", "env", "eprint", "eprintln",
+    "file", "format_args", "include_bytes", "include_str", "line", "module_path", "offset_of",
+    "option_env", "pin", "print", "ready", "stringify", "unimplemented",
 ];
+const STANDARD_CRATES: [&str; 3] = ["alloc", "core", "std"];
 /// A `!` after one of these is an operator.
 const KEYWORDS: [&str; 8] = ["break", "else", "if", "in", "match", "mut", "return", "while"];
 
@@ -29,7 +32,7 @@ pub struct InertMacros(BTreeSet<String>);
 
 impl InertMacros {
     pub fn of(file: &str) -> Self {
-        let mut inert = Self(STANDARD_MACROS.into_iter().map(String::from).collect());
+        let mut inert = Self(standard_macros().map(String::from).collect());
         let mut names = Names::default();
         names.gather(file.parse().unwrap_or_default());
         inert.0.retain(|name| !names.imported.contains(name) && !names.rules.contains_key(name));
@@ -64,16 +67,37 @@ impl InertMacros {
             (TokenTree::Group(group), _) => self.may_make_items(group.stream()),
             (TokenTree::Punct(sign), _) => sign.as_char() == '#',
             (TokenTree::Ident(name), [bang, TokenTree::Group(_), ..]) if is_sign(bang, '!') => {
-                let has_path = at > 1 && tokens[at - 2..at].iter().all(|it| is_sign(it, ':'));
-                let is_variable = at > 0 && is_sign(&tokens[at - 1], '$');
                 let name = name.to_string();
-                !KEYWORDS.contains(&name.as_str())
-                    && (has_path || is_variable || !self.0.contains(&name))
+                let is_inert = match &tokens[..at] {
+                    [.., sign] if is_sign(sign, '$') => false,
+                    before @ [.., a, b] if is_sign(a, ':') && is_sign(b, ':') => {
+                        is_standard_path(before) && standard_macros().any(|it| it == name)
+                    }
+                    _ => self.0.contains(&name),
+                };
+                !is_inert && !KEYWORDS.contains(&name.as_str())
             }
             (TokenTree::Ident(name), _) => name == "impl",
             (TokenTree::Literal(_), _) => false,
         })
     }
+}
+
+fn standard_macros() -> impl Iterator<Item = &'static str> {
+    STANDARD_MACROS.into_iter().chain(OTHER_INERT_MACROS)
+}
+
+/// Whether the tokens end in a path such as `std::pin::`.
+fn is_standard_path(mut tokens: &[TokenTree]) -> bool {
+    let mut root = String::new();
+    while let [before @ .., TokenTree::Ident(name), a, b] = tokens
+        && is_sign(a, ':')
+        && is_sign(b, ':')
+    {
+        root = name.to_string();
+        tokens = before;
+    }
+    STANDARD_CRATES.contains(&root.as_str())
 }
 
 fn is_sign(token: &TokenTree, sign: char) -> bool {
@@ -108,7 +132,7 @@ impl Names {
                     self.rules.entry(name.to_string()).or_default().push(definition);
                 }
                 (TokenTree::Ident(word), rest @ [root, ..])
-                    if word == "use" && !["alloc", "core", "std"].contains(&&*root.to_string()) =>
+                    if word == "use" && !STANDARD_CRATES.contains(&&*root.to_string()) =>
                 {
                     let path = rest.iter().take_while(|it| !is_sign(it, ';')).cloned();
                     let words = crate::words::tokens(path.collect());
@@ -210,6 +234,8 @@ mod tests {
             "let a = f(glue![rate = @]);",
             "assert!(glue!(@));",
             "dep::vec![@];",
+            "dep::std::vec![@];",
+            r#"std::include!("@.rs");"#,
             "assert_ne!(a, @);",
             "wrap!(@);",
             "give!(@);",
@@ -230,6 +256,7 @@ mod tests {
             r#"log::debug!("{a}"); if a > @ { bail!("no") } a + @"#,
             "assert_eq!(vec![@], a); writeln!(f, \"@\"); if !(a > @) {}",
             "double!(@)",
+            "std::assert_ne!(a, @); ::core::panic!(@); pin!(@); std::pin::pin!(@)",
             "const N: u8 = @; f(N)",
             "#[cfg(a@)] f(); glue!();",
         ] {

@@ -3,12 +3,14 @@
 use redden_syntax::in_parallel;
 
 use crate::File;
+use crate::argument_marks::QuotingMacros;
 use crate::definitions::Lexed;
 use crate::items::ExportingMacros;
 use crate::locations::{LocationReaders, Locations};
 
 pub(crate) struct Survey {
     pub(crate) exporting_macros: ExportingMacros,
+    pub(crate) quoting_macros: QuotingMacros,
     /// By file.
     pub(crate) locations: Vec<Locations>,
 }
@@ -27,6 +29,7 @@ impl Survey {
         let readers = LocationReaders::of(&lexed, &definitions);
         Self {
             exporting_macros: ExportingMacros::of(&definitions),
+            quoting_macros: QuotingMacros::of(&definitions),
             locations: lexed[..files.len()].iter().map(|file| readers.in_file(file)).collect(),
         }
     }

@@ -10,7 +10,7 @@ use syn::{BinOp, Expr, Pat, Stmt, UnOp};
 use crate::shape::{binds_names, is_comparison, is_signed_literal};
 
 /// Macros that declare no variable, and leave no temporaries but those of their arguments.
-const STANDARD_MACROS: [&str; 15] = [
+pub(crate) const STANDARD_MACROS: [&str; 15] = [
     "assert",
     "assert_eq",
     "assert_ne",

@@ -39,16 +39,28 @@ impl<'a> Weave<'a> {
     /// `tests` are the texts of the files that hold only tests, which may read lines and columns.
     pub fn new(mut files: Vec<File<'a>>, tests: &[&str]) -> Self {
         files.sort_by_key(|file| file.path);
-        let Survey { exporting_macros, locations } = Survey::of(&files, tests);
+        let Survey { exporting_macros, quoting_macros, locations } = Survey::of(&files, tests);
         let located = Vec::from_iter(files.iter().zip(locations));
         let plans = in_parallel(&located, |(file, locations)| {
-            FilePlan::new((*file).clone(), &exporting_macros, locations.clone())
+            FilePlan::new((*file).clone(), &exporting_macros, &quoting_macros, locations.clone())
         });
         let woven = plans.iter().map(|_| Woven::default()).collect();
         let mut weave = Self { plans, woven, first_slots: Vec::new(), has_guessed: false };
         weave.number_slots();
         weave.render(&(0..files.len()).collect());
         weave
+    }
+
+    /// Whether it has marks among a macro's arguments, which another crate's macro may quote.
+    pub fn has_argument_marks(&self) -> bool {
+        self.plans.iter().any(|plan| !plan.argument_marks.is_empty())
+    }
+
+    pub fn drop_argument_marks(&mut self) {
+        for plan in &mut self.plans {
+            plan.argument_marks.clear();
+        }
+        self.render(&(0..self.plans.len()).collect());
     }
 
     pub(crate) fn number_slots(&mut self) {

@@ -85,6 +85,7 @@ pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcom
             .find(|it| it.0 == word)
             .map(|it| it.1),
         is_denied: word == "denied",
+        refused_folders: Vec::from_iter((word == "denied").then(|| "/cache".into())),
         is_certain: word == "spin",
     };
     match word {

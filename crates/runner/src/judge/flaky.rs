@@ -83,7 +83,7 @@ pub(crate) fn red_unmutated(
                 }
             }
             let how = RunOptions {
-                exclusive: list.names(batch).any(|test| health.is_exclusive(test)),
+                exclusive: health.runs_alone(list, batch),
                 ..RunOptions::within(policy.limits.for_tests(list.cost(batch)))
             };
             red.extend(runner.run(batch, how)?.outcome.into_kills().into_iter().map(|it| it.test));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_model::{Finding, Kill, Severity, TestName};
 use tracing::debug;
 
-use super::test_list::Binary;
+use super::test_list::{Batch, Binary, TestList};
 use super::test_runner::Threads;
 
 #[derive(Debug, Clone, Default)]
@@ -27,6 +27,23 @@ impl TestHealth {
 
     pub(crate) fn is_exclusive(&self, test: &TestName) -> bool {
         self.exclusive.contains(test)
+    }
+
+    /// Whether the batch runs with nothing else. A joined run always does: it has the user's whole
+    /// machine, and keeps apart only its own tests that share a port or a database.
+    pub(crate) fn runs_alone(&self, tests: &TestList, batch: &Batch) -> bool {
+        tests[batch.binary].is_joined() || tests.names(batch).any(|test| self.is_exclusive(test))
+    }
+
+    /// The first flaky test that the batch runs.
+    pub(crate) fn flaky_in<'a>(&self, tests: &'a TestList, batch: &Batch) -> Option<&'a TestName> {
+        if tests[batch.binary].is_joined() {
+            let all = tests.0.iter().flat_map(|binary| &binary.tests);
+            return all.map(|case| &case.name).find(|test| self.is_flaky(test));
+        }
+        let binary = &tests[batch.binary];
+        let own = tests.test_ids(batch).into_iter();
+        own.map(|test| &binary[test].name).find(|test| self.is_flaky(test))
     }
 
     /// The threads with which the binary has the last word.

@@ -16,10 +16,9 @@ pub(crate) fn run_shared(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<Option<Vec<SiteId>>> {
-    let has_flaky_tests = tests.names(batch).any(|test| health.is_flaky(test));
     let how = RunOptions {
-        exclusive: tests.names(batch).any(|test| health.is_exclusive(test)),
-        stops_at_red: !has_flaky_tests,
+        exclusive: health.runs_alone(tests, batch),
+        stops_at_red: health.flaky_in(tests, batch).is_none(),
         threads: health.threads_of(&tests[batch.binary]),
         limits: policy.limits.for_tests(tests.cost(batch)),
     };

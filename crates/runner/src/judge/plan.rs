@@ -178,7 +178,7 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
 }
 
 fn all_of(tests: &TestList, is_in_scope: impl Fn(&Binary) -> bool) -> Plan<'_> {
-    let in_scope = tests.binaries().filter(|(_, it)| is_in_scope(it) && it.joined_tests == 0);
+    let in_scope = tests.binaries().filter(|(_, it)| is_in_scope(it) && !it.is_joined());
     let (doctests, others): (Vec<_>, Vec<_>) = in_scope.partition(|(_, binary)| binary.is_doc);
     let chosen = others.into_iter().map(|(id, binary)| (id, binary.test_ids())).collect();
     let mut batches = by_cost(tests, &chosen);

@@ -140,6 +140,10 @@ pub(crate) struct Case {
 }
 
 impl Binary {
+    pub(crate) fn is_joined(&self) -> bool {
+        self.joined_tests > 0
+    }
+
     pub(crate) fn test_ids(&self) -> Vec<TestId> {
         (0..self.tests.len()).map(TestId).collect()
     }
@@ -171,7 +175,7 @@ impl TestList {
 
     /// The binary that runs the tests of all the others, if there is one.
     pub(crate) fn joined(&self) -> Option<BinaryId> {
-        self.0.iter().rposition(|binary| binary.joined_tests > 0).map(BinaryId)
+        self.0.iter().rposition(Binary::is_joined).map(BinaryId)
     }
 
     /// The binaries that run each test once, as the user's own command does.

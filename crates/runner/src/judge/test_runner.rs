@@ -96,6 +96,8 @@ pub(crate) struct Red {
     pub(crate) limit: Option<Limit>,
     /// It failed with an error that confinement may have caused.
     pub(crate) is_denied: bool,
+    /// Where its run was seen to be refused a change.
+    pub(crate) refused_folders: Vec<String>,
     /// It passed a limit on steps or processor time, which other work on the machine cannot cause;
     /// or the runner has already seen it come again.
     pub(crate) is_certain: bool,
@@ -115,6 +117,10 @@ impl RunOutcome {
             Self::Aborted(red) => std::slice::from_ref(red),
             Self::Green | Self::Unjudged(_) | Self::FailsToLoad(_) | Self::SetAside(_) => &[],
         }
+    }
+
+    pub(crate) fn has_every_red_of(&self, other: &Self) -> bool {
+        other.reds().iter().all(|red| self.reds().iter().any(|it| it.is_like(red)))
     }
 
     /// For a run with stand-ins, which no baseline has had. A red that the `confined` run did not

@@ -7,7 +7,7 @@ use redden_model::{Kill, TestName};
 use super::flaky::batches_of;
 use super::health::TestHealth;
 use super::test_list::{Batch, TestList};
-use super::test_runner::{RunOptions, RunOutcome, TestRunner};
+use super::test_runner::{RunOptions, RunOutcome, TestRunner, Threads};
 use super::verdict::{Policy, in_order_with_limits};
 use crate::error::Result;
 
@@ -34,9 +34,8 @@ pub(crate) fn run_all(
     runner: &mut dyn TestRunner,
 ) -> Result<Said> {
     let binaries = in_order_with_limits(tests, policy);
-    let mut names = tests.0.iter().flat_map(|binary| &binary.tests).map(|case| &case.name);
     let mut reds = BTreeSet::new();
-    let exclusive = names.any(|test| health.is_exclusive(test));
+    let exclusive = binaries.iter().any(|&(id, _)| health.runs_alone(tests, &Batch::whole(id)));
     for outcome in runner.run_in_order(&binaries, exclusive, health.threads_of_all())? {
         if !matches!(outcome, RunOutcome::Green | RunOutcome::Red(_)) {
             return Ok(Said::NotGreen);
@@ -59,9 +58,10 @@ pub(crate) fn is_all_green(
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<bool> {
-    for (id, binary) in tests.binaries() {
-        let limits = policy.limits.with_early_end(binary.cost);
-        let how = RunOptions { stops_at_red: true, ..RunOptions::exclusive(limits) };
+    for id in tests.in_the_user_s_order() {
+        let limits = policy.limits.with_early_end(tests[id].cost);
+        let threads = if tests[id].is_joined() { Threads::Usual } else { Threads::One };
+        let how = RunOptions { stops_at_red: true, threads, ..RunOptions::exclusive(limits) };
         if !matches!(runner.run(&Batch::whole(id), how)?.outcome, RunOutcome::Green) {
             return Ok(false);
         }
@@ -101,7 +101,7 @@ pub(crate) fn killers_that_hold(
         }
         let whole = Batch::whole(part.binary);
         let how = RunOptions {
-            exclusive: tests.names(&whole).any(|test| health.is_exclusive(test)),
+            exclusive: health.runs_alone(tests, &whole),
             threads: health.threads_of(binary),
             ..RunOptions::within(policy.limits.with_early_end(binary.cost))
         };
@@ -199,7 +199,7 @@ fn run_each(
     let mut outcomes = Vec::new();
     for batch in batches_of(tests, picked).into_iter().flat_map(|it| tests.one_by_one(it)) {
         let how = RunOptions {
-            exclusive: tests.names(&batch).any(|test| health.is_exclusive(test)),
+            exclusive: health.runs_alone(tests, &batch),
             ..RunOptions::within(policy.limits.for_tests(tests.cost(&batch)))
         };
         outcomes.push(runner.run(&batch, how)?.outcome);

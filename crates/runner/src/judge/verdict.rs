@@ -134,6 +134,8 @@ struct Found {
     /// The binaries that have been run whole, since a red of theirs did not come beside other tests.
     run_whole: BTreeSet<BinaryId>,
     red_with_threads: Option<BinaryId>,
+    /// The tests whose reds confinement may have caused, since a red was last asked for again.
+    denied: BTreeSet<TestName>,
 }
 
 /// When a run that seems to hang is ended.
@@ -178,7 +180,13 @@ impl Judge<'_> {
         let (flaky, steady): (Vec<TestId>, Vec<TestId>) = (self.tests.test_ids(batch).into_iter())
             .partition(|&test| self.health.is_flaky(&binary[test].name));
         // A command is run whatever it lists, and only a red of the flaky test casts doubt there.
-        if flaky.is_empty() || binary.has_unlisted_tests {
+        if binary.has_unlisted_tests {
+            return Some(batch.clone());
+        }
+        if let Some(test) = self.health.flaky_in(self.tests, batch).filter(|_| may_reach) {
+            self.doubt_flaky(test);
+        }
+        if flaky.is_empty() {
             return Some(batch.clone());
         }
         let kept = if binary.is_divisible {
@@ -186,9 +194,6 @@ impl Judge<'_> {
         } else {
             batch.clone()
         };
-        if may_reach {
-            self.doubt_flaky(&binary[flaky[0]].name);
-        }
         (!steady.is_empty()).then_some(kept)
     }
 
@@ -257,8 +262,14 @@ impl Judge<'_> {
             how.limits = how.limits.after_a_hang();
         }
         how.limits = how.limits.shared_by(self.tests.count(batch));
-        how.exclusive |= self.tests.names(batch).any(|it| self.health.is_exclusive(it));
-        let ran = self.runner.run(batch, how)?;
+        how.exclusive |= self.health.runs_alone(self.tests, batch);
+        let mut ran = self.runner.run(batch, how)?;
+        // Flaky tests cannot be left out of a joined run. One that may reach the mutant has cast its doubt.
+        if let RunOutcome::Red(reds) = &mut ran.outcome
+            && self.tests[batch.binary].is_joined()
+        {
+            reds.retain(|red| !self.health.is_flaky(&red.kill.test));
+        }
         let sites = ran.trace.map(|trace| trace.sites).unwrap_or_default();
         self.found.runs.push(Run { batch: batch.clone(), sites });
         self.found.leaves_files |= ran.leaves_files;
@@ -291,8 +302,11 @@ impl Judge<'_> {
             return None;
         }
         if red.is_denied {
+            self.found.denied.insert(test.clone());
+            let folders = Vec::from_iter(red.refused_folders.iter().map(|it| format!("`{it}`")));
+            let place = if folders.is_empty() { "the path".into() } else { folders.join(" and ") };
             let message = format!(
-                "`{test}` failed with an error that confinement may have caused; name the path under \
+                "`{test}` failed with an error that confinement may have caused; name {place} under \
                  `writable`, or pass --no-confine: {}",
                 red.kill.message
             );
@@ -458,6 +472,7 @@ impl Judge<'_> {
         let attempts = [Attempt::RedTests { exclusive }, Attempt::WholeBinary]
             .into_iter()
             .chain([Attempt::RedTests { exclusive: true }; RETRIES]);
+        self.found.denied.clear();
         for attempt in attempts {
             debug!(test = ?names[0].as_str(), ?attempt, "retry: a red must come again");
             let kills = match attempt {
@@ -467,6 +482,14 @@ impl Judge<'_> {
             };
             if !kills.is_empty() {
                 self.keep(kills);
+                return Ok(());
+            }
+            // A refusal comes every time. Only the tests that the first run did not come to can still kill.
+            if names.iter().all(|test| self.found.denied.contains(test)) {
+                if matches!(attempt, Attempt::RedTests { .. }) && red_tests != *batch {
+                    let kills = self.red_twice(batch)?;
+                    self.keep(kills);
+                }
                 return Ok(());
             }
             self.found.suspects.extend(names.iter().cloned());

@@ -7,7 +7,9 @@ use super::libtest;
 use super::test_binary::{Harness, ListedTest, TestBinary};
 use super::test_runner::{Ran, RustTestRunner};
 use crate::error::{Error, Result};
-use crate::judge::{Batch, BinaryId, Limits, Reruns, RunOptions, TestHealth, rerun_red_baseline};
+use crate::judge::{
+    Batch, BinaryId, Limits, Reruns, RunOptions, TestHealth, Threads, rerun_red_baseline,
+};
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
 
 const SHOWN_LINES: usize = 40;
@@ -42,8 +44,13 @@ pub(crate) fn measure_whole(
     limits: Limits,
 ) -> Result<Measured> {
     let mut binary = runner.binaries[id.0].clone();
-    let Ran { outcome, ended, writes, has_overflowed, .. } =
-        runner.launch(&binary, None, RunOptions::within(limits))?;
+    let how = if binary.is_side_by_side() {
+        // Each of its tests is measured alone as well.
+        RunOptions { threads: Threads::Usual, ..RunOptions::exclusive(limits) }
+    } else {
+        RunOptions::within(limits)
+    };
+    let Ran { outcome, ended, writes, has_overflowed, .. } = runner.launch(&binary, None, how)?;
     let mut first = outcome.into_kills();
     let mut reruns = Reruns { always_red: Vec::new(), flaky: Vec::new(), cost: ended.cost };
     if !first.is_empty() {

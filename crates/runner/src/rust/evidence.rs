@@ -72,6 +72,13 @@ impl Reader<'_> {
                 }
             },
         };
+        // A test that was red before the limit was passed is better evidence, and has a name.
+        if binary.is_side_by_side()
+            && ended.end.limit() != Some(Limit::Room)
+            && let Some(red) = self.failed_side_by_side(binary, ended).reds().first()
+        {
+            return RunOutcome::Aborted(Red { limit: None, is_certain: false, ..red.clone() });
+        }
         self.aborted(binary, ended, cause, message)
     }
 
@@ -159,6 +166,7 @@ impl Reader<'_> {
             limit: ended.end.limit(),
             is_certain: ended.end.limit().is_some_and(Limit::is_certain),
             is_denied: may_be_denied(ended, printed) || may_be_denied(ended, &message),
+            refused_folders: ended.denials.folders().map(|it| self.tidy(it.as_str())).collect(),
         }
     }
 
@@ -248,12 +256,15 @@ impl Reader<'_> {
         if files.iter().all(|file| self.is_in_a_package_for_tests(binary, file.as_str())) {
             return false;
         }
-        // The test may have called another function of that name, such as `Option::unwrap`.
+        if !["expect", "expect_err", "unwrap", "unwrap_err"].contains(&name) {
+            return true;
+        }
+        // A test far more likely means that of `Option` or `Result`, unless a backtrace shows otherwise.
         let is_seen = is_in_backtrace(name, printed);
         if is_seen.is_none() {
             self.wants_backtrace.set(true);
         }
-        is_seen.unwrap_or(true)
+        is_seen.unwrap_or(false)
     }
 
     /// The code under test cannot call such a package, so it has checked something for a test.

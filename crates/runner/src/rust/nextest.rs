@@ -1,6 +1,8 @@
 //! Tests as nextest runs them. nextest itself is run, with the shim as its runner, so its filters,
 //! arguments and variables are seen and not guessed.
 
+use camino::Utf8PathBuf;
+
 use super::cargo::Cargo;
 use super::shim::{self, ShimSettings, Task};
 use super::test_binary::{Harness, ListedTest, TestBinary};
@@ -127,6 +129,37 @@ pub(super) fn list(
     Ok(tests.into_iter().map(|(_, test)| test).collect())
 }
 
+/// Whether its settings may give a test several threads, and so keep others from running beside it.
+/// nextest does not say which tests those are.
+pub(super) fn may_reserve_threads(
+    cargo: &Cargo<'_>,
+    copy: &WorkCopy,
+    tests: &[TestBinary],
+) -> bool {
+    let root = tests.first().and_then(|test| test.launch.variable("NEXTEST_WORKSPACE_ROOT"));
+    let root = root.map_or_else(|| copy.mirror.root().to_owned(), Utf8PathBuf::from);
+    let start = cargo.launch_in(copy).folder;
+    let named = config_files(&cargo.options.test_args).into_iter().map(|file| start.join(file));
+    let files = named.chain([root.join(".config/nextest.toml")]);
+    files.filter_map(|file| fs_err::read_to_string(file).ok()).any(|text| {
+        text.lines().any(|it| it.contains("threads-required") && !it.trim().starts_with('#'))
+    })
+}
+
+/// The files of settings that these arguments name.
+fn config_files(args: &[String]) -> Vec<&str> {
+    let mut files = Vec::new();
+    for (at, arg) in args.iter().enumerate() {
+        let next = args.get(at + 1).map_or("", String::as_str);
+        match arg.split_once('=').unwrap_or((arg, next)) {
+            ("--config-file", file) => files.push(file),
+            ("--tool-config-file", value) => files.extend(value.split_once(':').map(|it| it.1)),
+            _ => {}
+        }
+    }
+    files
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,5 +179,11 @@ mod tests {
             let split = split_nextest_args(&Vec::from_iter(given.split(' ').map(String::from)));
             assert_eq!([split.0.join(" "), split.1.join(" ")], [for_cargo, own]);
         }
+    }
+
+    #[test]
+    fn settings_are_found_however_the_arguments_name_them() {
+        let args = ["--config-file", "a", "b", "--config-file=c", "--tool-config-file", "tool:/d"];
+        assert_eq!(config_files(&args.map(String::from)), ["a", "c", "/d"]);
     }
 }

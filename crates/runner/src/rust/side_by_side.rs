@@ -40,12 +40,11 @@ pub(super) struct Failure {
     pub(super) output: String,
 }
 
-/// The binary that runs all these. `None` if nextest would never run two of them at once.
+/// The binary that runs all these. `None` unless nextest has said that it runs several at once.
 pub(super) fn binary_of(tests: &[TestBinary]) -> Result<Option<TestBinary>> {
     let [first, _, ..] = tests else { return Ok(None) };
-    let asked_for = first.launch.variable("NEXTEST_TEST_THREADS").and_then(|it| it.parse().ok());
-    let threads = asked_for.or_else(|| std::thread::available_parallelism().ok());
-    let Some(threads) = threads.filter(|threads| threads.get() > 1) else { return Ok(None) };
+    let threads = first.launch.variable("NEXTEST_TEST_THREADS").and_then(|it| it.parse().ok());
+    let Some(threads) = threads.filter(|&threads: &usize| threads > 1) else { return Ok(None) };
     let test = |binary: &TestBinary| Test {
         name: binary.name_of(None).to_string(),
         group: binary.launch.variable("NEXTEST_TEST_GROUP").filter(|group| group != "@global"),
@@ -100,8 +99,7 @@ impl Queue {
 /// The launch's own side. Gives its exit code.
 pub(super) fn run(threads: &OsStr) -> io::Result<u8> {
     let threads: usize = threads.to_string_lossy().parse().map_err(io::Error::other)?;
-    let feed = io::read_to_string(io::stdin())?;
-    let waiting = if feed.is_empty() { VecDeque::new() } else { serde_json::from_str(&feed)? };
+    let waiting = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
     let queue = Mutex::new(Queue { waiting, busy_groups: Vec::new() });
     let has_changed = Condvar::new();
     let work = |slot| run_in_slot(slot, &queue, &has_changed);

@@ -245,10 +245,6 @@ impl TestBinary {
         if self.is_side_by_side() && !self.facts.needs_threads {
             launch.args[1] = "1".into();
         }
-        // Its tests cannot be picked, so with a red one among them it runs none.
-        if self.facts.is_narrowed {
-            launch.feed.clear();
-        }
         let all = self.facts.is_narrowed.then(|| Vec::from_iter((0..self.tests.len()).map(TestId)));
         if let Some(tests) = tests.or(all.as_deref()).filter(|_| self.harness == Harness::Libtest) {
             launch.args.retain(|arg| arg.ends_with("-ignored"));
@@ -347,14 +343,21 @@ pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
         has_threads: binary.has_threads(),
         shared_state: binary.shared_state(),
         joined_tests: match binary.harness {
-            Harness::SideBySide { tests } if !binary.facts.is_narrowed => tests,
+            Harness::SideBySide { tests } => tests,
             _ => 0,
         },
         // Doctests whose baseline was left to the other engine.
         has_unlisted_tests: binary.is_doc()
             && (binary.tests.is_empty() || binary.facts.is_divisible),
     };
-    TestList(binaries.iter().map(describe).collect())
+    let mut list = TestList(binaries.iter().map(describe).collect());
+    // A joined run is measured with threads, and its limits must also fit it on one.
+    if let Some((joined, alone)) = list.0.split_last_mut().filter(|(last, _)| last.is_joined()) {
+        let in_turn: Cost = alone.iter().map(|binary| binary.cost).sum();
+        joined.cost.asleep = joined.cost.asleep.max(in_turn.asleep);
+        joined.cost.steps = joined.cost.steps.max(in_turn.steps);
+    }
+    list
 }
 
 #[cfg(test)]

@@ -17,13 +17,16 @@ use crate::judge::{
     Batch, BinaryId, Limits, Red, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Threads,
     Trace,
 };
-use crate::sandbox::{Denials, Ended, Map, Mode, Reading, StandIns, WorkCopy, Worker, Writes};
+use crate::sandbox::{Ended, Map, Mode, Reading, StandIns, WorkCopy, Worker, Writes};
 
 /// No woven frame is so many times a plain one, so what overflows this would overflow a plain build.
 const HUGE_STACK: u64 = 128 << 20;
 /// A test that gets past one refusal may meet the next, in another folder.
 const MOST_RUNS_WITH_STAND_INS: usize = 4;
 const MAY_FIT: &str = "its woven frames overflow a stack that plain ones may fit";
+
+/// Makes the same launches each time that it is called.
+type Launches<'f, Runner> = dyn Fn(&mut Runner) -> Result<Vec<Ran>> + 'f;
 
 pub(crate) struct RustTestRunner<'a, 's> {
     project: &'a Project,
@@ -82,43 +85,51 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         tests: Option<&[TestId]>,
         how: RunOptions,
     ) -> Result<Ran> {
-        let mut ran = self.launch_once(binary, tests, how)?;
-        if !self.may_be_red_for_a_usual_denial(&ran.outcome, &ran.ended) {
-            return Ok(ran);
-        }
-        let again = self.with_stand_ins(&[&ran.ended.denials], |runner| {
-            let again = runner.launch_once(binary, tests, how)?;
-            let denials = vec![again.ended.denials.clone()];
-            Ok((again, denials))
-        })?;
-        if let Some(mut again) = again {
-            again.outcome.doubt_reds_unlike(&ran.outcome);
-            ran = again;
-        }
-        Ok(ran)
+        let mut all =
+            self.past_usual_denials(&|runner| Ok(vec![runner.launch_once(binary, tests, how)?]))?;
+        Ok(all.remove(0))
     }
 
-    fn may_be_red_for_a_usual_denial(&self, outcome: &RunOutcome, ended: &Ended) -> bool {
-        self.is_mutated()
-            && !outcome.reds().is_empty()
-            && ended.denials.are_any_usual()
-            && !ended.denials.are_new()
+    /// Makes the launches. Where a red meets only refusals that the baseline meets too, the same
+    /// launches with stand-ins have the last word.
+    fn past_usual_denials(&mut self, launch: &Launches<'_, Self>) -> Result<Vec<Ran>> {
+        let first = launch(self)?;
+        let may_mind = |Ran { outcome, ended, .. }: &Ran| {
+            !outcome.reds().is_empty() && ended.denials.are_any_usual() && !ended.denials.are_new()
+        };
+        if !self.is_mutated() || !first.iter().any(may_mind) {
+            return Ok(first);
+        }
+        let repeats = |again: &[Ran]| {
+            again
+                .iter()
+                .zip(&first)
+                .all(|(it, before)| it.outcome.has_every_red_of(&before.outcome))
+        };
+        let Some(again) = self.with_stand_ins(&first, launch)? else { return Ok(first) };
+        if repeats(&again) {
+            return Ok(again);
+        }
+        debug!("retry confined and with stand-ins: a red may have gone by chance");
+        if !repeats(&launch(self)?) {
+            return Ok(first);
+        }
+        Ok(self.with_stand_ins(&first, launch)?.unwrap_or(first))
     }
 
-    /// Calls `run` with the refused folders writable, as they are under the user's own command, and
-    /// discards what it writes there. `run` also gives its own denials. `None` if that cannot be done.
-    fn with_stand_ins<T>(
+    /// Launches with the folders writable that were refused to the `confined` launches, as they are
+    /// under the user's own command, and discards what is written there. `None` if that cannot be done.
+    fn with_stand_ins(
         &mut self,
-        denials: &[&Denials],
-        mut run: impl FnMut(&mut Self) -> Result<(T, Vec<Denials>)>,
-    ) -> Result<Option<T>> {
+        confined: &[Ran],
+        launch: &Launches<'_, Self>,
+    ) -> Result<Option<Vec<Ran>>> {
         let mut stand_ins = StandIns::default();
-        let mut unanswered = Vec::from_iter(denials.iter().copied().cloned());
-        let mut last = None;
+        let mut last: Option<Vec<Ran>> = None;
         for _ in 0..MOST_RUNS_WITH_STAND_INS {
             let mut has_grown = false;
-            for denials in &unanswered {
-                has_grown |= stand_ins.extend(denials);
+            for ran in last.as_deref().unwrap_or(confined) {
+                has_grown |= stand_ins.extend(&ran.ended.denials);
             }
             if !has_grown {
                 break;
@@ -128,11 +139,12 @@ impl<'a, 's> RustTestRunner<'a, 's> {
                 "retry with stand-ins: the mutant may mind a refusal that the baseline does not"
             );
             let usual = std::mem::replace(&mut self.worker.launcher, launcher);
-            let ran = run(self);
+            let ran = launch(self);
             self.worker.launcher = usual;
-            let (result, denials) = ran?;
-            last = Some(result);
-            unanswered = denials;
+            last = Some(ran?);
+        }
+        for (ran, before) in last.iter_mut().flatten().zip(confined) {
+            ran.outcome.doubt_reds_unlike(&before.outcome);
         }
         Ok(last)
     }
@@ -209,13 +221,12 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         Ok(())
     }
 
-    /// Each outcome comes with how its launch ended.
     fn launch_in_order(
         &mut self,
         binaries: &[(BinaryId, Limits)],
         exclusive: bool,
         threads: Threads,
-    ) -> Result<Vec<(RunOutcome, Ended)>> {
+    ) -> Result<Vec<Ran>> {
         let each = Vec::from_iter(
             binaries.iter().map(|(id, _)| self.binaries[id.0].with_threads(threads)),
         );
@@ -227,11 +238,12 @@ impl<'a, 's> RustTestRunner<'a, 's> {
         }
         let has_overflowed = self.take_overflowed();
         let read = |(binary, ended): (&Cow<'_, TestBinary>, Ended)| {
-            let (outcome, _) = self.read(&binary.with_moved_doctests(&self.lines), &ended);
+            let (mut outcome, wants_backtrace) =
+                self.read(&binary.with_moved_doctests(&self.lines), &ended);
             if has_overflowed && !outcome.reds().is_empty() {
-                return (RunOutcome::Unjudged(MAY_FIT.into()), ended);
+                outcome = RunOutcome::Unjudged(MAY_FIT.into());
             }
-            (outcome, ended)
+            Ran { outcome, ended, writes: Writes::default(), has_overflowed, wants_backtrace }
         };
         Ok(each.iter().zip(ends).map(read).collect())
     }
@@ -331,21 +343,8 @@ impl TestRunner for RustTestRunner<'_, '_> {
         exclusive: bool,
         threads: Threads,
     ) -> Result<Vec<RunOutcome>> {
-        let first = self.launch_in_order(binaries, exclusive, threads)?;
-        if first.iter().any(|(outcome, ended)| self.may_be_red_for_a_usual_denial(outcome, ended)) {
-            let denials = Vec::from_iter(first.iter().map(|(_, ended)| &ended.denials));
-            let again = self.with_stand_ins(&denials, |runner| {
-                let ran = runner.launch_in_order(binaries, exclusive, threads)?;
-                Ok(ran.into_iter().map(|(outcome, ended)| (outcome, ended.denials)).unzip())
-            })?;
-            if let Some(again) = again {
-                let mut again: Vec<RunOutcome> = again;
-                for (outcome, (before, _)) in again.iter_mut().zip(&first) {
-                    outcome.doubt_reds_unlike(before);
-                }
-                return Ok(again);
-            }
-        }
-        Ok(first.into_iter().map(|(outcome, _)| outcome).collect())
+        let all = self
+            .past_usual_denials(&|runner| runner.launch_in_order(binaries, exclusive, threads))?;
+        Ok(all.into_iter().map(|ran| ran.outcome).collect())
     }
 }

@@ -51,7 +51,9 @@ pub(crate) fn list_binaries(
             binaries = nextest::list(cargo, copy, &binaries, launcher)?;
             binaries.retain(is_wanted);
             tell_names_apart(&mut binaries);
-            binaries.extend(side_by_side::binary_of(&binaries)?);
+            if !nextest::may_reserve_threads(cargo, copy, &binaries) {
+                binaries.extend(side_by_side::binary_of(&binaries)?);
+            }
         }
     }
     Ok(binaries)

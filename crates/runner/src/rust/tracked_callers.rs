@@ -57,22 +57,23 @@ pub(super) fn callee(code: &str) -> Option<&str> {
     None
 }
 
-/// Whether the last panic came through a function of this name that is not the standard library's.
-/// `None` if no backtrace was printed.
+/// Whether the last panic is seen to come through a function of this name that is not the standard
+/// library's. `None` unless a short backtrace names some function.
 pub(super) fn is_in_backtrace(name: &str, printed: &str) -> Option<bool> {
     let (_, backtrace) = printed.rsplit_once("\nstack backtrace:\n")?;
     let frames = Vec::from_iter(backtrace.lines().filter_map(symbol_of));
-    let is_named = |frame: &&str| last_name(frame) == name && !is_standard(frame);
-    // An optimised function may have no frame. A panic that the standard library has not raised
-    // is then the callee's, since the test's line is a call.
-    let raiser = frames.iter().find(|it| !it.contains("::panicking::") && !it.ends_with("_unwind"));
-    Some(frames.iter().any(is_named) || !is_standard(raiser?))
+    // A test may have that name too, and libtest calls it through a closure of its own.
+    let is_the_test = |frame| frames.iter().any(|it| it.starts_with(&format!("{frame}::{{")));
+    let is_callee = |&frame| last_name(frame) == name && !is_standard(frame) && !is_the_test(frame);
+    (!frames.is_empty()).then(|| frames.iter().any(is_callee))
 }
 
-/// Of a line such as `  3: shop::Cart::get`.
+/// Of a line such as `  3: shop::Cart::get`. A full backtrace puts an address first and spells its
+/// symbols otherwise, and an inlined or stripped function may have no path.
 fn symbol_of(line: &str) -> Option<&str> {
     let (number, symbol) = line.trim().split_once(": ")?;
-    number.parse::<usize>().is_ok().then_some(symbol)
+    let is_path = !symbol.trim_start().starts_with("0x") && symbol.contains("::");
+    (number.parse::<usize>().is_ok() && is_path).then_some(symbol)
 }
 
 fn last_name(symbol: &str) -> &str {
@@ -116,9 +117,15 @@ mod tests {
         let standard = ["core::option::unwrap_failed", "core::option::Option<T>::unwrap"];
         assert!(!is_seen("unwrap", &standard));
         assert!(is_seen("unwrap", &[standard[0], standard[1], "<shop::Slot>::unwrap::<u8>"]));
-        assert!(!is_seen("index", &["<usize as core::slice::index::SliceIndex<[T]>>::index"]));
-        assert!(is_seen("index", &["<shop::Cart as core::ops::index::Index<usize>>::index"]));
-        assert!(is_seen("inlined", &[]));
+        for other in [&[][..], &["unwrap"], &["tests::unwrap", "tests::unwrap::{{closure}}"]] {
+            assert!(!is_seen("unwrap", other), "{other:?}");
+        }
         assert_eq!(is_in_backtrace("unwrap", "it failed"), None);
+        for frame in ["<unknown>", "    0x55d0 - <core[1f]::option::Option<u8>>::unwrap"] {
+            assert_eq!(
+                is_in_backtrace("unwrap", &format!("\nstack backtrace:\n 0: {frame}")),
+                None
+            );
+        }
     }
 }

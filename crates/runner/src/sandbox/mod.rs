@@ -43,6 +43,8 @@ pub(crate) struct Sandbox {
     has_ended_baseline: AtomicBool,
     /// What confinement has refused the baseline.
     usual_denials: Mutex<Denials>,
+    /// The sets of folders for which the system has made no stand-ins, so that it is asked only once.
+    failed_stand_ins: Mutex<Vec<Vec<Utf8PathBuf>>>,
     files: Arc<FileStore>,
     reads: Arc<ReadLog>,
     /// Shared while a test runs, and held alone by a test that must have the machine to itself.
@@ -63,6 +65,7 @@ impl Sandbox {
             runs_mutants: Arc::default(),
             has_ended_baseline: AtomicBool::default(),
             usual_denials: Mutex::default(),
+            failed_stand_ins: Mutex::default(),
             files: Arc::clone(&cache_dir.files),
             reads: Arc::clone(&cache_dir.reads),
             turn: RwLock::default(),

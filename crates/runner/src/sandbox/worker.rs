@@ -10,6 +10,7 @@ use super::process::Setup;
 use super::{Denials, Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
 use crate::error::{Error, Result};
 use crate::judge::{Limits, RunOptions};
+use crate::parallel::locked;
 
 pub(crate) struct Worker<'a> {
     sandbox: &'a Sandbox,
@@ -59,10 +60,14 @@ impl<'a> Worker<'a> {
     pub(crate) fn launcher_with(&self, stand_ins: &StandIns) -> Result<Option<Launcher>> {
         let mut stand_ins = Vec::from_iter(stand_ins.0.iter().cloned());
         stand_ins.dedup_by(|inner, outer| inner.starts_with(outer));
+        if locked(&self.sandbox.failed_stand_ins).contains(&stand_ins) {
+            return Ok(None);
+        }
         let usual = self.sandbox.confined(&self.own_folders, self.map.as_ref())?;
-        match self.sandbox.launcher(&Setup { stand_ins, ..usual }) {
+        match self.sandbox.launcher(&Setup { stand_ins: stand_ins.clone(), ..usual }) {
             Err(Error::Setup(why)) => {
                 debug!(why, "the refused folders can have no stand-ins");
+                locked(&self.sandbox.failed_stand_ins).push(stand_ins);
                 Ok(None)
             }
             started => started.map(Some),

@@ -111,10 +111,10 @@ impl<'a> Rust<'a> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
         let reuse = self.context.reuse(&self.inputs);
         // Only a woven baseline can show that a file which was read unseen has changed.
-        let unseen_inputs = if woven.is_some() {
-            self.behaviour.clone()
-        } else {
-            self.observed.misses().to_string()
+        let unseen_inputs = match (&woven, self.observed.misses()) {
+            (Some(_), _) => self.behaviour.clone(),
+            (None, 0) => String::new(),
+            (None, misses) => misses.to_string(),
         };
         let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
         let verdicts = match &woven {

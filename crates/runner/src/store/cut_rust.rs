@@ -8,7 +8,7 @@ use redden_project::{Project, Role};
 use redden_syntax::Function;
 
 use super::digest;
-use super::parts::{Parts, leave_rest};
+use super::parts::{Parts, leave_rest, outward_code};
 use super::pieces::{PieceKey, Pieces, TestKey};
 use crate::judge::{Batch, BinaryId, SiteId, TestList, Unit};
 
@@ -82,6 +82,7 @@ fn keys_of_tests(
     }
     // Any test may have run a function that does not record its entry.
     let unrecorded = digest(unrecorded);
+    let outward = outward_code(project, parts, |function| function.is_test);
     let mut units = HashMap::new();
     for (unit, hits) in observed.traces {
         let batch = Batch { binary: unit.binary, tests: unit.test.map(|test| vec![test]) };
@@ -102,6 +103,12 @@ fn keys_of_tests(
         }
         if observed.opaque.contains(&unit.binary) {
             parts.extend(BTreeSet::from_iter(test_texts.values().flatten().map(|(text, _)| text)));
+        }
+        // What a macro makes in one test holds for all that are compiled with it, which no doctest is.
+        for (source, code) in outward.iter().filter(|_| !observed.tests[unit.binary].is_doc) {
+            if source.roots.is_empty() || source.roots.contains(target) {
+                parts.push(code);
+            }
         }
         let entered = hits.iter().filter_map(|(site, _)| pieces.entries.get(site));
         parts.extend(entered.filter_map(|&piece| pieces.digest_of(piece)));

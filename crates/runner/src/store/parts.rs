@@ -31,31 +31,38 @@ pub(super) fn leave_rest(project: &Project, parts: &Parts<'_>, pieces: &mut Piec
         rest.push(source.text[done..].trim());
     }
     rest.retain(|text| !text.is_empty());
-    let sources = Vec::from_iter(&project.sources);
-    let outward =
-        in_parallel(&sources, |(file, source)| outward_code(source, &parts[file.as_path()]));
-    rest.extend(outward.iter().map(String::as_str));
+    let outward = outward_code(project, parts, |function| !function.is_test);
+    rest.extend(outward.iter().map(|(_, code)| code.as_str()));
     pieces.rest = digest(rest);
 }
 
-/// A digest of the code in a file's parts that other code may notice, since a macro can make items of it.
-fn outward_code(source: &Source, parts: &[(&Function, Span)]) -> String {
-    let mut all = Vec::new();
-    let inert = LazyCell::new(|| InertMacros::of(&source.text));
-    for (function, part) in parts {
-        let body = &source.text[function.body.range()];
-        if !body.contains(['!', '#']) {
-            continue;
+/// For each file that has any, a digest of the code in the wanted parts that other code may notice,
+/// since a macro can make items of it.
+pub(super) fn outward_code<'a>(
+    project: &'a Project,
+    parts: &Parts<'_>,
+    is_wanted: fn(&Function) -> bool,
+) -> Vec<(&'a Source, String)> {
+    let sources = Vec::from_iter(&project.sources);
+    let digests = in_parallel(&sources, |(file, source)| {
+        let mut all = Vec::new();
+        let inert = LazyCell::new(|| InertMacros::of(&source.text));
+        for (function, part) in &parts[file.as_path()] {
+            let body = &source.text[function.body.range()];
+            if !is_wanted(function) || !body.contains(['!', '#']) {
+                continue;
+            }
+            let mut code = inert.outward_code(body, source.edition);
+            if !code.is_empty() {
+                // A test's attributes decide whether it is compiled.
+                let head = &source.text[part.start..function.body.start];
+                all.extend([file.to_string(), function.path.clone(), head.to_owned()]);
+                all.append(&mut code);
+            }
         }
-        let mut code = inert.outward_code(body, source.edition);
-        if !code.is_empty() {
-            // A test's attributes decide whether it is compiled.
-            let head = &source.text[part.start..function.body.start];
-            all.extend([function.path.clone(), head.to_owned()]);
-            all.append(&mut code);
-        }
-    }
-    digest(all)
+        (!all.is_empty()).then(|| digest(all))
+    });
+    project.sources.values().zip(digests).filter_map(|(source, it)| Some((source, it?))).collect()
 }
 
 /// By file, the parts that a verdict rests on only if they ran.

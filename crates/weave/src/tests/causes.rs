@@ -104,12 +104,16 @@ fn an_edit_among_a_macro_s_arguments_is_marked_where_it_runs() {
         debug!("{}", a «+→-» 1); ⇒ round `a + 1`
         stream! { g(); debug!("{}", a «+→-» 1); } ⇒ round `a + 1`
         ensure!(a «>→<» 1, "small"); ⇒ none
+        check!("age", a «>→<» 1); ⇒ none
+        rule!("adult" => { g(); a «>→<» 1 }); ⇒ none
         json!({ "a": «1→2» }) ⇒ none
         assert!(if a { b «>→<» 1 } else { c }); ⇒ none
         stream! { const A: u8 = 1 «+→-» 1; g(); } ⇒ none
     "#]];
     table(expected, |code| {
-        let marked = Marked::new(&format!("fn f() {{ {code} }}"));
+        let quoting = "macro_rules! rule { ($l:literal => $c:expr) => { check!($l, $c) } }
+            macro_rules! check { ($l:literal, $c:expr) => { note($c, stringify!($c)) } }";
+        let marked = Marked::new(&format!("{quoting} fn f() {{ {code} }}"));
         let weave = marked.weave();
         syn::parse_file(&weave.woven[0].text).expect("the woven text parses");
         let Some(mark) = weave.plans[0].argument_marks.get(&0) else { return "none".into() };

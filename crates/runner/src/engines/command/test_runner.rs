@@ -118,6 +118,7 @@ impl CommandTestRunner<'_, '_> {
             output.lines().filter(|it| !usual.contains(it)).flat_map(|it| [it, "\n"]),
         );
         let red = |kill: Kill| Red {
+            refused_folders: Vec::new(),
             is_denied: denials.are_new()
                 || denials.may_explain(&kill.message) && !denials.may_explain(green_output),
             test: None,

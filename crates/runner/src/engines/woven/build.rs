@@ -100,13 +100,12 @@ pub(super) fn included_as_text(
 
 pub(super) fn build<'a>(
     cargo: &Cargo<'a>,
-    mutants: &'a [Mutant],
+    mut weave: Weave<'a>,
     copy: &WorkCopy,
     launcher: &mut Launcher,
     progress: &Progress<'_>,
     reuse: Reuse<'_>,
 ) -> Result<Built<'a>> {
-    let mut weave = weave(cargo.project, mutants);
     let cargo = &variants::add(&mut weave, cargo);
     let interfaces = cut_interfaces(cargo.project, &weave);
     let blame = reuse.recall_blame(&mut weave, &interfaces)?;

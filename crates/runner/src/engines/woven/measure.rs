@@ -56,6 +56,10 @@ pub(super) struct Measurement {
 }
 
 impl Measurement {
+    pub(super) fn is_red(&self) -> bool {
+        matches!(&self.run, Run::Whole(whole) if !whole.reds.is_empty())
+    }
+
     /// A digest of what the run was seen to do. It names no slot, since an edit elsewhere moves those.
     pub(super) fn behaviour(&self) -> String {
         let steps = match &self.run {
@@ -130,8 +134,7 @@ pub(super) fn red_merged_doctests(
     binaries: &[TestBinary],
     measurements: &[Measurement],
 ) -> Vec<TestBinary> {
-    let is_red = |it: &&Measurement| matches!(&it.run, Run::Whole(whole) if !whole.reds.is_empty());
-    let red = measurements.iter().filter(is_red).map(|it| &binaries[it.unit.binary.0]);
+    let red = measurements.iter().filter(|it| it.is_red()).map(|it| &binaries[it.unit.binary.0]);
     red.filter(|binary| doctests::is_merged(binary)).cloned().collect()
 }
 
@@ -182,7 +185,7 @@ fn run(runner: &mut RustTestRunner<'_, '_>, unit: Unit) -> Result<Run> {
     let Some(test) = unit.test else {
         let measured = rust::measure_whole(runner, unit.binary, LIMITS)?;
         // Some code runs only when two tests meet, so the reach of such a run is added.
-        let may_meet = measured.binary.facts.shares_state || measured.binary.is_side_by_side();
+        let may_meet = measured.binary.facts.shares_state && !measured.binary.is_side_by_side();
         if may_meet && measured.reds.is_empty() {
             let how = RunOptions { threads: Threads::Usual, ..RunOptions::within(LIMITS) };
             runner.launch(&measured.binary, None, how)?;

@@ -14,9 +14,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{EngineKind, Mutant, MutantId, Phase, SurvivalCause, TestName, Verdict};
 use redden_project::Project;
 use redden_weave::{Placement, Switch, Weave};
+use tracing::debug;
 
 pub(crate) use self::build::{build_until_it_compiles, weave, woven_files};
 pub(super) use self::doctests::DoctestFacts;
+use self::measure::Measurement;
 use self::reach::Merged;
 use super::hand_over::{HandOver, HandOverRules};
 use super::{Activation, Engine, Route, Started, WovenEngine, WovenFacts};
@@ -80,30 +82,42 @@ impl<'a> Woven<'a> {
         let Cargo { project, options, .. } = cargo;
         let unattached = runtime.unattached.clone();
         let cargo = Cargo { runtime: Some(runtime), ..cargo };
-        let mut built = progress.timed(Phase::Build, || {
-            build::build(&cargo, mutants, &copy, &mut sandbox.build_launcher()?, progress, reuse)
-        })?;
-        let mut compiled = Compiled::of(&built.build, &copy, project)?;
-        copy.snapshot()?;
-        fs_err::write(&unattached, "")?;
-        let start_worker = |number| {
-            let path = copy.folder.join(format!("map-{number}"));
-            Worker::start(
-                sandbox,
-                &copy,
-                Some(Map::create(path, unattached.clone(), built.weave.slots())?),
-            )
-        };
-        let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
-        let measurements = progress.timed(Phase::Baseline, || {
-            let first = measure::all(project, &copy, &mut built, &mut workers, progress)?;
-            let red = measure::red_merged_doctests(&built.binaries, &first);
-            if red.is_empty() {
-                return Ok(first);
+        let mut marks_arguments = true;
+        let (built, mut compiled, workers, measurements) = loop {
+            let mut built = progress.timed(Phase::Build, || {
+                let mut weave = weave(project, mutants);
+                if !marks_arguments {
+                    weave.drop_argument_marks();
+                }
+                build::build(&cargo, weave, &copy, &mut sandbox.build_launcher()?, progress, reuse)
+            })?;
+            let compiled = Compiled::of(&built.build, &copy, project)?;
+            copy.snapshot()?;
+            fs_err::write(&unattached, "")?;
+            let start_worker = |number| {
+                let path = copy.folder.join(format!("map-{number}"));
+                Worker::start(
+                    sandbox,
+                    &copy,
+                    Some(Map::create(path, unattached.clone(), built.weave.slots())?),
+                )
+            };
+            let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
+            let measurements = progress.timed(Phase::Baseline, || {
+                let first = measure::all(project, &copy, &mut built, &mut workers, progress)?;
+                let red = measure::red_merged_doctests(&built.binaries, &first);
+                if red.is_empty() {
+                    return Ok(first);
+                }
+                built.build_apart(&red, &cargo, &copy, &mut sandbox.build_launcher()?, progress)?;
+                measure::all(project, &copy, &mut built, &mut workers, progress)
+            })?;
+            if !built.weave.has_argument_marks() || !measurements.iter().any(Measurement::is_red) {
+                break (built, compiled, workers, measurements);
             }
-            built.build_apart(&red, &cargo, &copy, &mut sandbox.build_launcher()?, progress)?;
-            measure::all(project, &copy, &mut built, &mut workers, progress)
-        })?;
+            debug!("retry the build with no marks among arguments: a macro may quote them");
+            marks_arguments = false;
+        };
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
             || measure::is_any_silent(&built.binaries, &measurements);
         if is_any_test_unattached {

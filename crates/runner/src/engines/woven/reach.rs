@@ -84,6 +84,8 @@ pub(super) fn merge(
     for test in writers.into_iter().flat_map(|binary| &merged.binaries[binary.0].tests) {
         health.mark_exclusive(test.name.clone(), "its binary writes to the copy");
     }
+    // A red test cannot be left out of the joined run, which is the last.
+    merged.binaries.pop_if(|binary| binary.is_side_by_side() && binary.facts.is_narrowed);
     merged
 }
 

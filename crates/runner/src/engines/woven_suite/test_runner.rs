@@ -213,6 +213,7 @@ impl WarmTestRunner<'_, '_> {
                 kill: limit_kill(name, limit),
                 limit: Some(limit),
                 is_denied: false,
+                refused_folders: Vec::new(),
                 is_certain: limit.is_certain(),
             }));
         }
@@ -283,7 +284,7 @@ impl WarmTestRunner<'_, '_> {
             ..by_name
         };
         let is_denied = self.process.worker.launcher.may_have_denied(&message);
-        Red { test, kill, limit: None, is_denied, is_certain: false }
+        Red { test, kill, limit: None, is_denied, refused_folders: Vec::new(), is_certain: false }
     }
 
     fn tidy(&self, text: &str) -> String {

@@ -353,7 +353,7 @@ fn a_red_that_confinement_may_have_caused_is_no_kill() {
     Setup::new().check(
         &format!("a b c, to first red -> denied b{REST_IS_GREEN}"),
         "inconclusive/wrong-reason: `b` failed with an error that confinement may have caused; \
-         name the path under `writable`, or pass --no-confine: ",
+         name `/cache` under `writable`, or pass --no-confine: ",
     );
 }
 
@@ -483,4 +483,39 @@ fn a_binary_that_runs_whole_is_confirmed_with_its_threads() {
     let decision = judge(&plan, &TestHealth::default(), POLICY, &mut script).unwrap();
     script.assert_done();
     assert_eq!(spell_verdict(&decision.verdict), "survived/reached");
+}
+
+#[test]
+fn a_red_that_is_refused_is_not_asked_for_again_and_the_other_tests_are_heard() {
+    let start = "a b c, to first red -> stop a\na -> denied a\n";
+    let (decision, _) =
+        Setup::new().play(&format!("{start}a b c, alone -> denied a{REST_IS_GREEN}"));
+    assert!(spell_verdict(&decision.verdict).contains("name `/cache` under `writable`"));
+    assert!(decision.suspects.is_empty());
+    Setup::new().check(
+        &format!("{start}a b c, alone -> red c\na b c, alone -> red c"),
+        "killed-by-test/assertion by c",
+    );
+}
+
+#[test]
+fn a_joined_run_has_the_machine_and_its_flaky_tests_say_nothing() {
+    let mut setup = Setup::new().flaky("d");
+    setup.tests.0.push(Binary {
+        joined_tests: 5,
+        has_threads: true,
+        is_divisible: false,
+        ..binary("all", "")
+    });
+    let Setup { tests, health, policy } = &setup;
+    let joined = Batch::whole(BinaryId(2));
+    let mut script = Script::new(tests, "all, alone -> red d\nall, alone -> red d");
+    assert!(run_shared(tests, &joined, health, *policy, &mut script).unwrap().is_some());
+    let plan = Plan { batches: vec![joined], reaching: 0, ..setup.plan() };
+    let decision = judge(&plan, health, *policy, &mut script).unwrap();
+    assert_eq!(spell_verdict(&decision.verdict), "survived/unnoticed");
+    script.assert_done();
+
+    let mut script = Script::new(tests, "all, alone, to first red -> green");
+    assert!(is_all_green(tests, *policy, &mut script).unwrap());
 }

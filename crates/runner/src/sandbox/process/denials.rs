@@ -45,6 +45,10 @@ impl Denials {
         !self.new.is_empty()
     }
 
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        self.folders.iter()
+    }
+
     /// The baseline is green in spite of these, but a mutant may be the first to mind one. Only a
     /// run with stand-ins can tell.
     pub(crate) fn are_any_usual(&self) -> bool {

@@ -11,3 +11,15 @@ says 'Reused from an earlier run: 1 verdict'
 edit src/lib.rs 's/5 for Cart/0 for Cart/'
 audit "${only[@]}"
 agree "$(verdict 'with 0')" survived
+
+# What a macro makes in a test holds only in that test's binary.
+edit src/lib.rs 's/0 for Cart/5 for Cart/'
+put tests/other.rs << 'END'
+struct Basket;
+#[test]
+fn first() {}
+END
+audit "${only[@]}"
+echo '#[test] fn second() { glue::fee!(1 for Basket); }' >> tests/other.rs
+audit "${only[@]}"
+says 'Reused from an earlier run: 1 verdict'

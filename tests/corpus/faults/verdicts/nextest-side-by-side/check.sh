@@ -9,3 +9,6 @@ agree "$(verdict '* with +')" survived
 says 'all stand'
 exits 2 audit "${only[@]}" --recheck 0 -- --test-threads 1
 agree "$(verdict 'is_shared with true')" survived
+echo 'threads-required = 2' >> .config/nextest.toml
+exits 2 audit "${only[@]}" --recheck 0
+agree "$(verdict 'is_shared with true')" survived
