@@ -124,13 +124,12 @@ pub(super) fn included_as_text(
 pub(super) fn build<'a>(
     cargo: &Cargo<'a>,
     woven_files: &BTreeSet<Utf8PathBuf>,
-    mutants: &'a [Mutant],
+    mut weave: Weave<'a>,
     copy: &WorkCopy,
     launcher: &mut Launcher,
     progress: &Progress<'_>,
     reuse: Reuse<'_>,
 ) -> Result<Built<'a>> {
-    let mut weave = weave(cargo.project, woven_files, mutants);
     let cargo = &variants::add(&mut weave, cargo, woven_files);
     reuse.keep_slots(&mut weave, &copy.folder)?;
     let interfaces = cut_interfaces(cargo.project, &weave);
