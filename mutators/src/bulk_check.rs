@@ -65,7 +65,8 @@ fn bisect(
     if edits.len() < 2 {
         return;
     }
-    let (mut text, mut copied) = (String::new(), piece.start);
+    let mut text = String::new();
+    let mut copied = piece.start;
     for (_, edit) in edits {
         text += &pieces.text[copied..edit.span.start];
         text += &edit.replacement;

@@ -29,7 +29,8 @@ pub(crate) fn of_comments(text: &str, comments: &[Span], statements: &[Span]) ->
         let rest_until =
             |end: Option<&Span>| Span::new(comment.end, end.map_or(text.len(), |it| it.start));
         let mut add = |covers, mutator: Option<&str>, reason: &str| {
-            let (mutator, reason) = (mutator.map(String::from), reason.into());
+            let mutator = mutator.map(String::from);
+            let reason = reason.into();
             skips.push(Skip { covers, mutator, names: None, reason, line: None });
         };
         if let Some(extent) = pragma(said(comment)) {

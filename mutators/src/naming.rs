@@ -53,11 +53,10 @@ impl<'a> Namer<'a> {
     }
 
     fn stem(&mut self, mutator: &str, edit: &Edit) -> MutantId {
-        let (text, edition) = (self.pieces.text, self.pieces.edition);
-        let (item, replacement) = (
-            self.items.innermost(edit.span).map_or("", String::as_str),
-            normal(&edit.replacement, edition),
-        );
+        let text = self.pieces.text;
+        let edition = self.pieces.edition;
+        let item = self.items.innermost(edit.span).map_or("", String::as_str);
+        let replacement = normal(&edit.replacement, edition);
         // A replaced body is the same mutant whatever the body was.
         if mutator == BODY {
             return MutantId::from_parts([self.path.as_str(), item, &replacement]);
@@ -110,10 +109,12 @@ impl<'a> Namer<'a> {
             (self.pieces.keeps_tokens(span, &replacement))
                 .then(|| Verdict::Rejected { cause: RejectedCause::NoOp, message: message.into() })
         });
-        let (line, column) = (self.lines.line(span.start), self.lines.column(span.start));
+        let line = self.lines.line(span.start);
+        let column = self.lines.column(span.start);
         let name = format!("{}:{line}:{column}: {description}", self.path);
-        let (file, mutator, original) =
-            (self.path.to_owned(), mutator.to_owned(), original.to_owned());
+        let file = self.path.to_owned();
+        let mutator = mutator.to_owned();
+        let original = original.to_owned();
         Candidate {
             mutant: Mutant {
                 id,

@@ -103,7 +103,8 @@ impl Pieces<'_> {
     }
 
     pub(crate) fn edited(&self, piece: Span, span: Span, replacement: &str) -> String {
-        let (before, after) = (piece.start..span.start, span.end..piece.end);
+        let before = piece.start..span.start;
+        let after = span.end..piece.end;
         [&self.text[before], replacement, &self.text[after]].concat()
     }
 

@@ -161,7 +161,8 @@ impl Catalog {
                 mutators.flat_map(|it| (it.propose)(site).into_iter().map(|edit| (it.name, edit)));
             let own =
                 matchers.iter().filter_map(|it| Some((it.rule.name.as_str(), it.propose(site)?)));
-            let (is_beyond_classic, passed) = (site.scope.beyond_classic, site.scope.passed);
+            let is_beyond_classic = site.scope.beyond_classic;
+            let passed = site.scope.passed;
             for (mutator, edit) in built_in.chain(own) {
                 found.proposals.push(Proposal { mutator, edit, is_beyond_classic, passed });
             }

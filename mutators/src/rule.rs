@@ -32,9 +32,10 @@ impl<'a> Matcher<'a> {
             parse_fragment::<Expr>(text, Edition::E2021)
                 .map_err(|error| format!("its {part} is not an expression: {}", error.message))
         };
-        let (pattern, replacement) =
-            (parse("pattern", &rule.pattern)?, parse("replacement", &rule.replacement)?);
-        let (tokens, text) = (leaves(&pattern), rule.replacement.as_str());
+        let pattern = parse("pattern", &rule.pattern)?;
+        let replacement = parse("replacement", &rule.replacement)?;
+        let tokens = leaves(&pattern);
+        let text = rule.replacement.as_str();
         if tokens.len() == 1 && rule.pattern.trim().starts_with('$') {
             return Err(
                 "its pattern is only a placeholder, which would match every expression".into()
@@ -48,10 +49,8 @@ impl<'a> Matcher<'a> {
             if !tokens.iter().any(|token| &rule.pattern[token.range()] == name) {
                 return Err(format!("its replacement has `{name}`, and its pattern does not"));
             }
-            let (before, after) = (
-                text[..hole.start].trim_end().chars().last(),
-                text[hole.end..].trim_start().chars().next(),
-            );
+            let before = text[..hole.start].trim_end().chars().last();
+            let after = text[hole.end..].trim_start().chars().next();
             holes.push((
                 hole,
                 before.is_some_and(|it| "([{,".contains(it))
@@ -66,8 +65,9 @@ impl<'a> Matcher<'a> {
         let mut parts = Parts::default();
         visit::visit_expr(&mut parts, expr);
         let bindings = self.bind(site, (&self.tokens, &leaves(expr)), &parts, Vec::new())?;
-        let (template, mut replacement, mut copied) =
-            (self.rule.replacement.as_str(), String::new(), 0);
+        let template = self.rule.replacement.as_str();
+        let mut replacement = String::new();
+        let mut copied = 0;
         for &(hole, is_apart) in &self.holes {
             let (_, bound) = bindings.iter().find(|(name, _)| *name == &template[hole.range()])?;
             if template.trim().len() == hole.range().len() && !shape::is_atom(bound) {

@@ -175,10 +175,9 @@ impl Catalog {
     ) -> Result<(Examined, Option<usize>), SyntaxError> {
         let script = parse(path, text, language)?;
         let rules = self.config.rules.iter().filter(|rule| rule.language == Some(language));
-        let (edits, anatomy) = (
-            script.edits(&Vec::from_iter(rules.filter_map(|rule| pattern(rule, language).ok()))),
-            script.anatomy(),
-        );
+        let edits =
+            script.edits(&Vec::from_iter(rules.filter_map(|rule| pattern(rule, language).ok())));
+        let anatomy = script.anatomy();
         let proposal = |edit: redden_scripts::Edit| {
             let (mutator, _) = self.selected.get_key_value(&edit.mutator)?;
             let plain = Edit::replace(text, edit.span, edit.replacement);

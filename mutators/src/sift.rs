@@ -49,7 +49,9 @@ impl Catalog {
         let ids = namer.ids(proposals.iter().map(|it| (it.mutator, &it.edit, it.passed)));
         let filtered: Nest<_> = filtered.into_iter().collect();
 
-        let (mut kept, mut filters, mut unwanted) = (Vec::new(), Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut filters = Vec::new();
+        let mut unwanted = Vec::new();
         let mut seen = HashSet::new();
         for (Proposal { mutator, edit, is_beyond_classic, .. }, id) in
             proposals.into_iter().zip(ids)
@@ -75,7 +77,8 @@ impl Catalog {
             }
         }
         let skipped: Nest<_> = skips.iter().map(|it| (it.covers, it)).collect();
-        let (mut candidates, mut used_skips) = (namer.candidates(kept), HashSet::new());
+        let mut candidates = namer.candidates(kept);
+        let mut used_skips = HashSet::new();
         for (candidate, filter) in candidates.iter_mut().zip(filters) {
             let start = candidate.mutant.span.start;
             let around = skipped.around(Span::new(start, start + 1)).map(|(_, _, skip)| *skip);
@@ -104,7 +107,8 @@ impl Catalog {
 
 /// The edit less what it leaves as it was, so that two spellings of one edit are equal.
 fn least_edit(text: &str, edit: &Edit) -> (usize, usize, Vec<u8>) {
-    let (old, new) = (text[edit.span.range()].as_bytes(), edit.replacement.as_bytes());
+    let old = text[edit.span.range()].as_bytes();
+    let new = edit.replacement.as_bytes();
     let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let tail = old[head..]
         .iter()

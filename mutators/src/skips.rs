@@ -71,7 +71,9 @@ pub(crate) fn of_comments(
     comments: &[Span],
     is_mutator: impl Fn(&str) -> bool,
 ) -> (Vec<Skip>, Vec<Finding>) {
-    let (text, mut skips, mut findings) = (pieces.text, Vec::new(), Vec::new());
+    let text = pieces.text;
+    let mut skips = Vec::new();
+    let mut findings = Vec::new();
     let lines = Lines::new(text);
     for (index, comment) in comments.iter().enumerate() {
         let said =

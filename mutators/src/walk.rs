@@ -49,7 +49,8 @@ impl<'a> Walker<'a> {
     }
 
     fn site(&mut self, node: Node<'_>) {
-        let (source, scope) = (self.source, self.scope);
+        let source = self.source;
+        let scope = self.scope;
         (self.on_site)(&Site { node, source, scope });
     }
 

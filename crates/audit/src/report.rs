@@ -17,7 +17,8 @@ impl Audit<'_> {
         let Judged { entries: mut mutants, mut findings, .. } = judged;
         // Stable, so that mutants of one place keep the catalog's order.
         mutants.sort_by(|a, b| {
-            let (a, b) = (&a.mutant, &b.mutant);
+            let a = &a.mutant;
+            let b = &b.mutant;
             (a.file.as_str(), a.span.start).cmp(&(b.file.as_str(), b.span.start))
         });
         findings.sort();

@@ -50,7 +50,8 @@ impl Status {
     /// How a run ends that may have survivors, so long as it scores `least` percent or more and
     /// has none that are new under a ratchet. Also gives a line that says so.
     pub fn with_least_score(report: &Report, least: f64) -> (Self, Option<String>) {
-        let (usual, summary) = (Self::of(report, FailOn::Block), &report.summary);
+        let usual = Self::of(report, FailOn::Block);
+        let summary = &report.summary;
         let judged = (summary.killed_by_test + summary.survived) as f64;
         if judged == 0.0 {
             return (usual, None);

@@ -16,7 +16,8 @@ impl Rule {
         message: String,
         remedy: impl Into<String>,
     ) -> Finding {
-        let (rule, impact) = (self.name.into(), self.impact.into());
+        let rule = self.name.into();
+        let impact = self.impact.into();
         Finding {
             severity,
             rule,

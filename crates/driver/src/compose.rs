@@ -23,7 +23,8 @@ pub(crate) struct Composer<'a> {
 
 impl<'a> Composer<'a> {
     pub(crate) fn new(table: &'a Table, dictionary: &'a Dictionary, seed: u64) -> Self {
-        let (bank, banked) = (vec![Vec::new(); table.types.len()], BTreeSet::new());
+        let bank = vec![Vec::new(); table.types.len()];
+        let banked = BTreeSet::new();
         Self { table, dictionary, random: Random(seed), bank, banked }
     }
 
@@ -64,7 +65,8 @@ impl<'a> Composer<'a> {
     }
 
     fn make_within(&mut self, ty: usize, height: u32) -> Term {
-        let (table, facts) = (self.table, &self.table.types[ty]);
+        let table = self.table;
+        let facts = &self.table.types[ty];
         let odds = if table.operations[facts.makers[0]].kind.is_literal() { 4 } else { 2 };
         if self.random.one_in(odds) && !self.bank[ty].is_empty() {
             return self.bank[ty][self.random.below(self.bank[ty].len())].clone();
@@ -167,7 +169,8 @@ impl<'a> Composer<'a> {
 
     /// Changes the term's value by one more step, if its type has any.
     pub(crate) fn add_step(&mut self, term: Term) -> Term {
-        let (table, facts) = (self.table, self.table.facts(&term));
+        let table = self.table;
+        let facts = self.table.facts(&term);
         let takers = |it: usize| table.types[table.operations[it].result].takers.len() as u32;
         // The last subject is the one that can change the value.
         let weight =

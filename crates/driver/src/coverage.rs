@@ -30,8 +30,8 @@ impl Trace {
                 continue;
             }
             for (slot, count) in (index * STRIDE..).zip(chunk).filter(|(_, count)| **count > 0) {
-                let (marks, closest) =
-                    (std::mem::take(&mut records.marks[slot]), records.closest[slot]);
+                let marks = std::mem::take(&mut records.marks[slot]);
+                let closest = records.closest[slot];
                 let is_compared = marks & SEEN == 0 && marks & (LESS | EQUAL | GREATER) != 0;
                 let operands = (is_compared && matches!(closest.kind, INTEGER | CHARACTER))
                     .then_some((closest.left, closest.right));
@@ -76,7 +76,8 @@ pub(crate) struct Kept {
 impl Kept {
     /// The quicker and smaller of two, as a rule, so that a few large cases do not take all the work.
     pub(crate) fn pick<'k>(all: &'k [Self], random: &mut Random) -> Option<&'k Self> {
-        let (one, other) = (random.pick(all)?, random.pick(all)?);
+        let one = random.pick(all)?;
+        let other = random.pick(all)?;
         let weight = |it: &Self| it.steps + 10 * it.case.size() as u64;
         Some(if 2 * weight(one) > 3 * weight(other) { other } else { one })
     }

@@ -88,7 +88,8 @@ impl<'a> Executor<'a> {
     }
 
     pub(crate) fn run(&mut self, case: &Term, switch: u32, step_limit: u64) -> Ran {
-        let (is_on_mutant, size) = (switch != NONE, case.size());
+        let is_on_mutant = switch != NONE;
+        let size = case.size();
         self.work_done += WORK_PER_CASE + WORK_PER_SIZE * size as u64;
         let Request { fatal_to_original, fatal_to_mutant, .. } = self.request;
         if (if is_on_mutant { fatal_to_mutant } else { fatal_to_original }).contains(case)

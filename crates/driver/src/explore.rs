@@ -85,7 +85,8 @@ impl Explorer<'_, '_> {
 
     fn consider(&mut self, case: Term, is_new: bool) {
         let ran = self.executor.on_original(&case);
-        let (table, trace) = (self.executor.table, &self.executor.trace);
+        let table = self.executor.table;
+        let trace = &self.executor.trace;
         if let Outcome::Read(what) = ran.outcome {
             for &site in self.sites.iter().filter(|&&it| trace.at(it).is_some()) {
                 self.answers.send_read(site, what);

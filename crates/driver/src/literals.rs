@@ -38,7 +38,8 @@ impl Literals<'_> {
                 *number = self.near(*number, least, most).clamp(least, most);
             }
             (Datum::Float(bits), _) => {
-                let (value, other) = (f64::from_bits(*bits), self.float());
+                let value = f64::from_bits(*bits);
+                let other = self.float();
                 let next = f64::from_bits(bits.wrapping_add(1));
                 let varied =
                     [value + other, value * other, value * 10.0, value / 10.0, -value, next];
@@ -93,7 +94,8 @@ impl Literals<'_> {
     }
 
     fn resize<T: Copy>(&mut self, items: &mut Vec<T>, gap: i128, filler: T) {
-        let (at, many) = (self.random.below(items.len()), gap.unsigned_abs());
+        let at = self.random.below(items.len());
+        let many = gap.unsigned_abs();
         if gap < 0 {
             items.drain(at..items.len().min(at.saturating_add(many as usize)));
         } else if many + items.len() as u128 <= MOST_LENGTH as u128 {
@@ -197,7 +199,8 @@ impl Literals<'_> {
         } else {
             ALPHABETS[self.random.below(3)]
         };
-        let (length, stride) = (self.random.below(25), [1, 1, 1, 8, 32][self.random.below(5)]);
+        let length = self.random.below(25);
+        let stride = [1, 1, 1, 8, 32][self.random.below(5)];
         (first..).step_by(stride).take(length).filter_map(char::from_u32).collect()
     }
 

@@ -62,7 +62,8 @@ fn borrowed_after(table: &Table, call: &Term) -> Vec<Term> {
             break;
         }
         let Operation { kind: Kind::Borrow, result, .. } = *table.of(borrow) else { continue };
-        let (value, facts) = (&borrow.args[0], table.facts(&borrow.args[0]));
+        let value = &borrow.args[0];
+        let facts = table.facts(&borrow.args[0]);
         let subject = facts.subjects.last().filter(|&&it| table.operations[it].result == result);
         let is_in_step =
             path.len() == 2 && table.of(&call.args[path[0]]).kind == Kind::Change && path[1] > 0;
@@ -81,7 +82,8 @@ fn borrowed_after(table: &Table, call: &Term) -> Vec<Term> {
 /// Chains of operations with one parameter that lead from a type to one that can be shown, the
 /// cheapest first. The first is empty if the type itself can.
 pub(crate) fn views(table: &Table, ty: usize) -> Vec<Vec<usize>> {
-    let (mut found, mut level) = (Vec::new(), vec![(Vec::new(), ty)]);
+    let mut found = Vec::new();
+    let mut level = vec![(Vec::new(), ty)];
     let cost = |chain: &[usize]| chain.iter().map(|&it| table.operations[it].cost).sum::<u32>();
     for length in 0..=MOST_VIEW_LENGTH {
         let mut next = Vec::new();

@@ -114,7 +114,8 @@ impl Search<'_, '_> {
         let mut cases =
             Vec::from_iter(self.pools.iter().flat_map(|it| &it.cases).map(|it| it.case.clone()));
         cases.sort_by_cached_key(|it| table.cost(it));
-        let (mut texts, mut takers) = (Vec::new(), BTreeSet::new());
+        let mut texts = Vec::new();
+        let mut takers = BTreeSet::new();
         for case in &cases {
             for (path, part) in case.parts() {
                 for (place, leaf) in part.args.iter().enumerate() {
@@ -143,7 +144,8 @@ impl Search<'_, '_> {
     }
 
     fn consider(&mut self, composer: &mut Composer<'_>, case: &Term, is_given: bool) {
-        let (original, site) = (self.executor.on_original(case), self.target.site);
+        let original = self.executor.on_original(case);
+        let site = self.target.site;
         if is_given && matches!(original.outcome, Outcome::Value(_)) {
             composer.learn(case);
         }
@@ -158,7 +160,8 @@ impl Search<'_, '_> {
         };
         let mut misses = self.executor.trace.near_misses();
         misses.extend(hit.operands.into_iter().cycle().take(misses.len() + 1));
-        let (digest, telling) = (self.executor.trace.digest(site), self.target.marks);
+        let digest = self.executor.trace.digest(site);
+        let telling = self.target.marks;
         let mut stage = Stage::Reached;
         if telling == 0 || hit.marks == 0 || hit.marks & (telling | UNKNOWN) != 0 {
             let mutant = self.on_mutant(case, &original);
@@ -173,7 +176,8 @@ impl Search<'_, '_> {
             let has_spread = self.executor.trace.digest(site) != digest;
             stage = if has_spread { Stage::Spread } else { Stage::Infected };
         }
-        let (pool, cost) = (&mut self.pools[stage as usize], self.executor.table.cost(case));
+        let pool = &mut self.pools[stage as usize];
+        let cost = self.executor.table.cost(case);
         if pool.coverage.add(&self.executor.trace, cost) || pool.cases.len() < LEAST_POOL {
             pool.cases.push(Kept { case: case.clone(), misses, steps: original.steps });
             if !matches!(stage, Stage::Reached) {
@@ -246,7 +250,8 @@ impl Search<'_, '_> {
     /// Tries each value that arises in the case with each way to look at it, the cheapest first.
     fn find_view(&mut self, case: &Term, best: &mut Option<Witness>) {
         let table = self.executor.table;
-        let (mut bases, mut candidates) = (rewrite::bases(table, case), Vec::new());
+        let mut bases = rewrite::bases(table, case);
+        let mut candidates = Vec::new();
         bases.sort_by_cached_key(|it| table.cost(it));
         bases.dedup();
         bases.retain(|base| {
@@ -282,7 +287,8 @@ impl Search<'_, '_> {
 
     /// A test can be written of a case if its own result differs, and the original's can be spelled.
     fn witness(&mut self, case: &Term) -> Option<Witness> {
-        let (table, original) = (self.executor.table, self.executor.on_original(case));
+        let table = self.executor.table;
+        let original = self.executor.on_original(case);
         self.executor.trace.at(self.target.site)?;
         let (expectation, length) = match &original.outcome {
             Outcome::Value(text) if table.facts(case).show.is_some() && text.len() < 2000 => {
@@ -327,7 +333,8 @@ impl Search<'_, '_> {
             other => other.clone(),
         };
         if mutant != found.original && !matches!(mutant, Outcome::Read(_)) {
-            let (case, original) = (found.case.clone(), found.original.clone());
+            let case = found.case.clone();
+            let original = found.original.clone();
             self.answers.send(&Message::Witness { case, original, mutant });
             self.best = Some(found.clone());
         }

@@ -41,9 +41,11 @@ fn without_pieces<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
 }
 
 fn simpler_parts(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
-    let (table, mut found) = (composer.table, Vec::new());
+    let table = composer.table;
+    let mut found = Vec::new();
     for (path, part) in case.parts() {
-        let (ty, is_open) = (table.of(part).result, table.is_open(part));
+        let ty = table.of(part).result;
+        let is_open = table.is_open(part);
         let mut others = Vec::new();
         for (below, inner) in part.parts().into_iter().skip(1) {
             let is_in_step = is_open && !leads_to_subject(table, part, &below);
@@ -157,7 +159,8 @@ fn simpler_literals(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
 fn simpler(datum: &Datum, kind: Kind, constants: &[i128]) -> Vec<Datum> {
     match (datum, kind) {
         (&Datum::Number(number), Kind::Integer(least, most)) => {
-            let (size, sign) = (number.saturating_abs().max(1), if number < 0 { -1 } else { 1 });
+            let size = number.saturating_abs().max(1);
+            let sign = if number < 0 { -1 } else { 1 };
             let round = [10_i128.pow(size.ilog10()), 1 << size.ilog2(), (1 << size.ilog2()) - 1];
             let lower = (1..8).map(|shift| size - (size >> shift)).chain([size - 1]);
             let known = constants.iter().take(40).flat_map(|&it| [it, it.saturating_add(1)]);

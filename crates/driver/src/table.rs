@@ -138,7 +138,8 @@ impl Table {
         let mut has_fallen = true;
         while std::mem::take(&mut has_fallen) {
             for index in 0..self.operations.len() {
-                let (height, result) = (self.height_of(index), self.operations[index].result);
+                let height = self.height_of(index);
+                let result = self.operations[index].result;
                 if self.is_maker(index) && self.can_use(index) && height < self.types[result].height
                 {
                     (self.types[result].height, has_fallen) = (height, true);

@@ -39,7 +39,8 @@ impl Term {
 
     /// Itself and all its parts, outer ones first.
     pub fn parts(&self) -> Vec<(Path, &Self)> {
-        let (mut parts, mut next) = (vec![(Path::new(), self)], 0);
+        let mut parts = vec![(Path::new(), self)];
+        let mut next = 0;
         while let Some((path, term)) = parts.get(next).cloned() {
             let args = term.args.iter().enumerate();
             parts.extend(args.map(|(place, arg)| ([&path[..], &[place]].concat(), arg)));

@@ -35,9 +35,12 @@ impl Composer<'_> {
         is_wanted: impl Fn(&Table, &Term) -> bool,
         edit: impl FnOnce(&mut Self, &mut Term),
     ) -> bool {
-        let (table, mut wanted) = (self.table, 0);
+        let table = self.table;
+        let mut wanted = 0;
         term.visit(&mut |part| wanted += usize::from(is_wanted(table, part)));
-        let (chosen, mut seen, mut edit) = (self.random.below(wanted), 0, Some(edit));
+        let chosen = self.random.below(wanted);
+        let mut seen = 0;
+        let mut edit = Some(edit);
         term.visit_mut(&mut |part| {
             if edit.is_some() && is_wanted(table, part) {
                 if let Some(edit) = edit.take_if(|_| seen == chosen) {
@@ -77,7 +80,8 @@ impl Composer<'_> {
 
     /// Makes one part the same as another of its type, or nearly.
     fn copy_part(&mut self, term: &mut Term) {
-        let (table, mut sources) = (self.table, Vec::new());
+        let table = self.table;
+        let mut sources = Vec::new();
         term.visit(&mut |part| {
             sources.extend(Some(part).filter(|it| table.of(it).is_source && !table.is_open(it)));
         });
@@ -140,9 +144,11 @@ impl Composer<'_> {
     }
 
     fn edit_list(&mut self, list: &mut Term) {
-        let (first, operation) = (first_item(self.table, list), self.table.of(list));
+        let first = first_item(self.table, list);
+        let operation = self.table.of(list);
         let items = list.args.len() - first;
-        let (one, other) = (first + self.random.below(items), first + self.random.below(items));
+        let one = first + self.random.below(items);
+        let other = first + self.random.below(items);
         match self.random.below(5) {
             0 if items > 0 => _ = list.args.remove(one),
             1 if items > 1 => list.args.swap(one, other),
@@ -160,9 +166,10 @@ impl Composer<'_> {
 
     /// Adds copies of an item or a step. Half of the time their numbers count up, as keys would.
     fn repeat(&mut self, list: &mut Term, times: usize) {
-        let (table, first) = (self.table, first_item(self.table, list));
-        let (at, counts) =
-            (first + self.random.below(list.args.len() - first), self.random.one_in(2));
+        let table = self.table;
+        let first = first_item(self.table, list);
+        let at = first + self.random.below(list.args.len() - first);
+        let counts = self.random.one_in(2);
         let mut copy = list.args[at].clone();
         for done in 1..=times {
             copy.visit_mut(&mut |part| {
@@ -255,8 +262,10 @@ mod tests {
 
     #[test]
     fn types_fit_and_each_step_borrows_its_subject_once_however_a_case_is_rewritten() {
-        let (table, dictionary) = (table(), Dictionary::default());
-        let (mut composer, mut with_steps) = (Composer::new(&table, &dictionary, 1), 0);
+        let table = table();
+        let dictionary = Dictionary::default();
+        let mut composer = Composer::new(&table, &dictionary, 1);
+        let mut with_steps = 0;
         for _ in 0..60 {
             let mut case = composer.any_case().unwrap();
             for _ in 0..8 {

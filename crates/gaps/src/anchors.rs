@@ -26,7 +26,8 @@ pub(crate) enum Anchor<'a> {
 
 /// The open survivors, by file and position.
 pub(crate) fn anchors<'a>(judged_code: &JudgedCode<'a>) -> Vec<(&'a JudgedMutant, Anchor<'a>)> {
-    let (mut finder, mut members) = (Finder { judged_code, of_items: HashMap::new() }, Vec::new());
+    let mut finder = Finder { judged_code, of_items: HashMap::new() };
+    let mut members = Vec::new();
     for (&path, file) in &judged_code.files {
         let open = file.entries.iter().filter(|it| it.is_open());
         members.extend(open.map(|&entry| (entry, finder.anchor(path, entry))));
@@ -54,7 +55,8 @@ struct Finder<'s, 'a> {
 
 impl<'a> Finder<'_, 'a> {
     fn anchor(&mut self, path: &'a Utf8Path, entry: &'a JudgedMutant) -> Anchor<'a> {
-        let (file, span) = (&self.judged_code.files[path], entry.mutant.span);
+        let file = &self.judged_code.files[path];
+        let span = entry.mutant.span;
         let holder = file.holder(entry);
         let seen = file.holders[&holder];
         let is_named = holder != Holder::Named("");

@@ -84,7 +84,8 @@ pub(crate) fn describe<'a>(judged_code: &JudgedCode<'a>, folded: &Folded<'a>) ->
 /// The member that shows the anchor best.
 fn lead<'a>(judged_code: &JudgedCode<'a>, folded: &Folded<'a>) -> &'a JudgedMutant {
     let rank = |&&(entry, anchor): &&(&'a JudgedMutant, Anchor<'a>)| {
-        let (own, mutant) = (&judged_code.files[&*entry.mutant.file], &entry.mutant);
+        let own = &judged_code.files[&*entry.mutant.file];
+        let mutant = &entry.mutant;
         let is_here = |path: &Utf8Path, holder| mutant.file == path && own.holder(entry) == holder;
         let nearness = match anchor {
             _ if anchor != folded.anchor => 9,
@@ -155,7 +156,8 @@ fn branches_of_alternatives(file: &File<'_>, folded: &Folded<'_>) -> Vec<Conditi
 }
 
 fn difference(file: &File<'_>, entry: &JudgedMutant) -> Missing {
-    let (whole, edit) = (file.part(entry.mutant.span), entry.mutant.span);
+    let whole = file.part(entry.mutant.span);
+    let edit = entry.mutant.span;
     let [before, after] = [(whole.start, edit.start), (edit.end, whole.end)]
         .map(|(start, end)| file.cut(Span::new(start, end)));
     let edited = one_line(&[before, &entry.mutant.replacement, after].concat());
@@ -180,7 +182,8 @@ fn add_settings(judged_code: &JudgedCode<'_>, file: &File<'_>, before: Span, gap
     let mut texts = Vec::from_iter(
         own.into_iter().chain(gap.conditions.iter().map(spell)).map(|it| (it, last, 0)),
     );
-    let (mut next, mut followed) = (0, Vec::new());
+    let mut next = 0;
+    let mut followed = Vec::new();
     while let Some((text, last, depth)) = texts.get(next).cloned() {
         for path in text.split(|it: char| !it.is_alphanumeric() && !"_.:".contains(it)) {
             if let Some(by) = set_by(judged_code, path) {

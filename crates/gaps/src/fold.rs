@@ -49,13 +49,15 @@ enum Scope<'a> {
 }
 
 pub(crate) fn fold<'a>(judged_code: &JudgedCode<'a>) -> Vec<Folded<'a>> {
-    let (settlements, members) = (judged_code.report.settlements(), anchors(judged_code));
+    let settlements = judged_code.report.settlements();
+    let members = anchors(judged_code);
     let mut met = HashSet::new();
     for (&path, file) in &judged_code.files {
         let taken = (0..file.code.branches.all.len()).filter(|&at| file.may_run(at));
         met.extend(taken.filter_map(|at| wide_key(path, file, at)));
     }
-    let (mut sets, mut firsts) = (Sets((0..members.len()).collect()), HashMap::new());
+    let mut sets = Sets((0..members.len()).collect());
+    let mut firsts = HashMap::new();
     let class = |it: &JudgedMutant| (it.old, Settlement::rank(settlements.get(&it.mutant.id)));
     for (at, &(entry, anchor)) in members.iter().enumerate() {
         let mut keys = keys(judged_code, &met, entry, anchor);
@@ -89,12 +91,14 @@ fn keys<'a>(
     entry: &'a JudgedMutant,
     anchor: Anchor<'a>,
 ) -> Vec<Key<'a>> {
-    let (own, mut keys) = (&judged_code.files[&*entry.mutant.file], vec![Key::Anchor(anchor)]);
+    let own = &judged_code.files[&*entry.mutant.file];
+    let mut keys = vec![Key::Anchor(anchor)];
     match anchor {
         Anchor::Branch(path, at) => {
             let file = &judged_code.files[path];
             let branch = file.branch(at);
-            let (item, own) = (file.code.items.innermost(branch.head), condition(file, at));
+            let item = file.code.items.innermost(branch.head);
+            let own = condition(file, at);
             let scope = Scope::Within(path, item, file.branch_round(branch.head));
             keys.push(Key::Condition(scope, own.subject, own.way));
             if branch.is_arm && !file.cut(branch.body).contains('\n') {
@@ -122,7 +126,9 @@ fn keys<'a>(
 }
 
 fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a JudgedMutant) -> Vec<Key<'a>> {
-    let (mutant, holder, mut keys) = (&entry.mutant, file.holder(entry), Vec::new());
+    let mutant = &entry.mutant;
+    let holder = file.holder(entry);
+    let mut keys = Vec::new();
     if entry.is_unreached() {
         let arm = file.heads_round(mutant.span).find(|&at| file.branch(at).is_arm);
         keys.extend(arm.map(|at| Key::Table(path, file.branch(at).subject.start)));
@@ -201,7 +207,8 @@ impl Sets {
     }
 
     fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.first(one), self.first(other));
+        let one = self.first(one);
+        let other = self.first(other);
         self.0[one.max(other)] = one.min(other);
     }
 }

@@ -122,8 +122,10 @@ impl<'a> File<'a> {
                 by_head.entry(start).or_default().push(at);
             }
         }
-        let (lines, may_run) = (Lines::new(text), vec![false; code.branches.all.len()]);
-        let (holders, is_untaken) = (HashMap::new(), may_run.clone());
+        let lines = Lines::new(text);
+        let may_run = vec![false; code.branches.all.len()];
+        let holders = HashMap::new();
+        let is_untaken = may_run.clone();
         let mut file =
             Self { text, lines, code, entries: Vec::new(), holders, may_run, is_untaken, by_head };
         for entry in &entries {
@@ -133,7 +135,8 @@ impl<'a> File<'a> {
     }
 
     fn take_note(&mut self, entry: &'a JudgedMutant) {
-        let (holder, is_body) = (self.holder(entry), entry.mutant.replaces_body());
+        let holder = self.holder(entry);
+        let is_body = entry.mutant.replaces_body();
         let around = self.branch_round(entry.mutant.span);
         // An arm's pattern and the right side of an `&&` may be unreached where the code round them runs.
         let is_always_run = |at| {
@@ -196,8 +199,8 @@ impl<'a> File<'a> {
     }
 
     pub(crate) fn whole_lines(&self, span: Span) -> Span {
-        let (before, after) =
-            (self.cut(Span::new(0, span.start)), self.cut(Span::new(span.end, self.text.len())));
+        let before = self.cut(Span::new(0, span.start));
+        let after = self.cut(Span::new(span.end, self.text.len()));
         let start = before.rfind('\n').map_or(0, |at| at + 1);
         Span::new(start, span.end + after.find('\n').unwrap_or(after.len()))
     }

@@ -21,7 +21,8 @@ impl<T> Nested<T> {
     pub(crate) fn new(mut all: Vec<T>, span: impl Fn(&T) -> Span) -> Self {
         all.sort_by_key(|it| (span(it).start, Reverse(span(it).end)));
         let spans = Vec::from_iter(all.iter().map(span));
-        let (mut parents, mut open) = (Vec::new(), Vec::<usize>::new());
+        let mut parents = Vec::new();
+        let mut open = Vec::<usize>::new();
         for (at, &span) in spans.iter().enumerate() {
             while open.pop_if(|outer| !spans[*outer].contains(span)).is_some() {}
             parents.push(open.last().copied());

@@ -71,7 +71,8 @@ impl Mutant {
 
     /// The text of the mutant's file with the edit applied.
     pub fn apply(&self, source: &str) -> String {
-        let (before, after) = (&source[..self.span.start], &source[self.span.end..]);
+        let before = &source[..self.span.start];
+        let after = &source[self.span.end..];
         [before, &self.replacement, after].concat()
     }
 }

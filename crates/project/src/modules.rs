@@ -115,7 +115,8 @@ impl Project {
             return Vec::new();
         };
         let known_files = |subfolder: Option<&str>| {
-            let (file, subfolder) = (self.root.join(file), subfolder.map(str::to_owned));
+            let file = self.root.join(file);
+            let subfolder = subfolder.map(str::to_owned);
             let route = Route { file, subfolder, ..Route::to_root(&self.root, package, target) };
             let places = route.places(&self.root, link).into_iter();
             let files = places.map(|place| relative(&self.root, &place.path));

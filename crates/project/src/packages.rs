@@ -30,7 +30,8 @@ pub(crate) fn metadata(manifest: &Utf8Path) -> Result<Metadata, ProjectError> {
 }
 
 pub(crate) fn members(metadata: &Metadata) -> Vec<Package> {
-    let (root, graph) = (&metadata.workspace_root, Graph::of(metadata));
+    let root = &metadata.workspace_root;
+    let graph = Graph::of(metadata);
     let built_first = graph.built_first();
     let tested: Vec<_> = (0..graph.members.len()).map(|member| graph.tested_from(member)).collect();
     let defaults = &metadata.workspace_default_members;

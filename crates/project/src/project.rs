@@ -147,7 +147,8 @@ impl Project {
         let packages = packages::members(&metadata);
         let root = metadata.workspace_root;
         let (sources, findings) = modules::walk(&root, &packages, parsed);
-        let (origin, target_folder) = (root.clone(), metadata.target_directory);
+        let origin = root.clone();
+        let target_folder = metadata.target_directory;
         Ok(Self { root, origin, packages, sources, findings, target_folder, ..Self::default() })
     }
 

@@ -114,7 +114,8 @@ fn differences(
     };
     let mut changed = BTreeMap::new();
     for name in BTreeSet::from_iter(names) {
-        let (path, before) = (top.join(&name), stored(base, &name));
+        let path = top.join(&name);
+        let before = stored(base, &name);
         let after = if now == Tree::Index { stored("", &name) } else { std::fs::read(&path).ok() };
         if before != after && !path.is_symlink() {
             changed.insert(path, before);

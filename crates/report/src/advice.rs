@@ -14,7 +14,8 @@ const LONGEST_QUOTE: usize = 80;
 
 /// One line that names a gap.
 pub(crate) fn title(gap: &Gap<'_>) -> String {
-    let (item, size) = (quoted(&gap.item), gap.entries.len());
+    let item = quoted(&gap.item);
+    let size = gap.entries.len();
     let what = match &gap.missing {
         Missing::Use if gap.way_in == WayIn::Unused => format!("nothing uses {item}"),
         Missing::Use => format!("no test reaches {item}"),

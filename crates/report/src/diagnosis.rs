@@ -43,7 +43,8 @@ pub(crate) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub(crate) fn of(report: &'a Report) -> Self {
-        let (gaps, mut gap_of) = (redden_gaps::gaps(report), HashMap::new());
+        let gaps = redden_gaps::gaps(report);
+        let mut gap_of = HashMap::new();
         for (at, gap) in gaps.iter().enumerate() {
             gap_of.extend(gap.entries.iter().map(|it| (&it.mutant.id, at)));
         }
@@ -218,7 +219,8 @@ pub(crate) fn acceptance(entry: &JudgedMutant) -> Option<String> {
     let accepted = entry.accepted.as_ref()?;
     let guard = accepted.guard.as_ref();
     let guard = guard.map(|test| format!(", guarded by {}", quoted(test.as_str())));
-    let (kind, reason) = (accepted.kind, one_line(&accepted.reason));
+    let kind = accepted.kind;
+    let reason = one_line(&accepted.reason);
     Some(format!("Accepted as {kind}{}: {reason}", guard.unwrap_or_default()))
 }
 

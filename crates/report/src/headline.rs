@@ -37,7 +37,8 @@ impl Headline {
         let report = evidence.report;
         let (verdict, tone) = verdict(report);
         let counts = report.summary.counts().map(|(word, n)| format!("{n} {word}"));
-        let (candidates, score) = (count(report.summary.candidates, "mutant"), score(report));
+        let candidates = count(report.summary.candidates, "mutant");
+        let score = score(report);
         Self {
             lead: report.lead.as_deref().map(one_line),
             verdict,
@@ -200,8 +201,8 @@ fn next(evidence: &Evidence<'_>) -> Option<String> {
     }
     let survivor = evidence.gaps.first().map(|gap| {
         let mutant = &gap.lead().mutant;
-        let (place, step) =
-            (format!("{}:{}", mutant.file, mutant.line), evidence.diagnose(gap).step);
+        let place = format!("{}:{}", mutant.file, mutant.line);
+        let step = evidence.diagnose(gap).step;
         format!("{place}: {step} Then run `cargo redden replay {}`.", mutant.id)
     });
     let doubt = || {

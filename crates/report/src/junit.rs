@@ -48,7 +48,8 @@ fn overall(evidence: &Evidence<'_>) -> Case {
         None if report.summary.score.is_none() => TestCaseStatus::non_success(Error),
         _ => TestCaseStatus::success(),
     };
-    let (name, kind) = (report.command.clone(), "audit".to_owned());
+    let name = report.command.clone();
+    let kind = "audit".to_owned();
     Case { name, status, kind, detail: lines.join("\n") }
 }
 

@@ -105,8 +105,8 @@ fn figures(report: &Report, headline: &Headline) -> String {
     let counts = report.summary.counts();
     let words = counts.map(|(word, _)| word).join(" | ");
     let numbers = counts.map(|(_, number)| number.to_string()).join(" | ");
-    let (candidates, score) =
-        (report.summary.candidates, escape(headline.score.trim_start_matches("score ")));
+    let candidates = report.summary.candidates;
+    let score = escape(headline.score.trim_start_matches("score "));
     let rule = "--:|".repeat(counts.len() + 2);
     format!("| candidates | {words} | score |\n|{rule}\n| {candidates} | {numbers} | {score} |\n")
 }
@@ -118,8 +118,9 @@ fn finding(finding: &Finding) -> String {
     };
     let [message, impact, remedy] =
         [&finding.message, &finding.impact, &finding.remedy].map(|text| prose(text));
-    let (severity, rule, reference) =
-        (finding.severity, code(&finding.rule), code(&finding.reference));
+    let severity = finding.severity;
+    let rule = code(&finding.rule);
+    let reference = code(&finding.reference);
     format!(
         "- **{severity}** {rule}: {reference}{place}. {message}\n  - Impact: {impact}\n  - Remedy: {remedy}\n"
     )
@@ -138,8 +139,10 @@ fn table(table: &Table) -> Section {
 fn survivors(evidence: &Evidence<'_>, gap: &Gap<'_>) -> String {
     let JudgedMutant { mutant, judgement, old, .. } = gap.lead();
     let place = code(&format!("{}:{}", mutant.file, mutant.line));
-    let (title, cause) = (prose(&advice::title(gap)), judgement.verdict.words().1);
-    let (id, age) = (quoted(mutant.id.as_str()), if *old { ", old" } else { "" });
+    let title = prose(&advice::title(gap));
+    let cause = judgement.verdict.words().1;
+    let id = quoted(mutant.id.as_str());
+    let age = if *old { ", old" } else { "" };
     let diff = evidence.source(mutant).map(|source| diff(&hunk(mutant, source)));
     let sentences = prose(&evidence.diagnose(gap).sentences());
     format!(
@@ -181,7 +184,8 @@ fn code(text: &str) -> String {
 /// Keeps the code spans of a sentence, which are inert, and escapes the rest.
 fn prose(text: &str) -> String {
     let text = line(text);
-    let (mut done, mut rest) = (String::new(), text.as_str());
+    let mut done = String::new();
+    let mut rest = text.as_str();
     while let Some(open) = rest.find('`') {
         let after = rest[open..].trim_start_matches('`');
         let fence = &rest[open..rest.len() - after.len()];

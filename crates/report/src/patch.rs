@@ -58,7 +58,8 @@ pub(crate) fn surroundings<'a>(
     source: &'a str,
     lines: usize,
 ) -> (&'a str, &'a str) {
-    let (before, after) = (&source[..mutant.span.start], &source[mutant.span.end..]);
+    let before = &source[..mutant.span.start];
+    let after = &source[mutant.span.end..];
     let start = before.rmatch_indices('\n').nth(lines);
     let end = after.match_indices('\n').nth(lines);
     (start.map_or(before, |(at, _)| &before[at + 1..]), end.map_or(after, |(at, _)| &after[..=at]))

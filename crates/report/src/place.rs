@@ -19,7 +19,8 @@ pub(crate) struct Region {
 
 impl Region {
     pub(crate) fn of(mutant: &Mutant) -> Self {
-        let (line, column) = (mutant.line, mutant.column);
+        let line = mutant.line;
+        let column = mutant.column;
         let end = match mutant.original.rsplit_once('\n') {
             Some((earlier, last)) => Position {
                 line: line + earlier.split('\n').count(),

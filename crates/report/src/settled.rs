@@ -47,8 +47,8 @@ pub(crate) fn tally(settlements: &Settlements<'_>) -> String {
     let [witnesses, open, same] = [0, 1, 2].map(|wanted| {
         settlements.values().filter(|it| Settlement::rank(Some(it)) == wanted).count()
     });
-    let (have, are) =
-        (if witnesses == 1 { "has" } else { "have" }, if open == 1 { "is" } else { "are" });
+    let have = if witnesses == 1 { "has" } else { "have" };
+    let are = if open == 1 { "is" } else { "are" };
     format!(
         "{}: {witnesses} {have} a witness, {same} the same code, {open} {are} open",
         count(settlements.len(), "survivor")

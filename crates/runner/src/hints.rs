@@ -126,8 +126,8 @@ pub(crate) fn names_variable(code: &[Cow<'_, str>], name: &str) -> bool {
 
 /// Whether `includer` compiles in the text of `file`, with `include_str!` or the like.
 pub(crate) fn includes_as_text(project: &Project, includer: &Utf8Path, file: &Utf8Path) -> bool {
-    let (Source { outline, text, .. }, name) =
-        (&project.sources[includer], file.file_name().unwrap_or_default());
+    let Source { outline, text, .. } = &project.sources[includer];
+    let name = file.file_name().unwrap_or_default();
     let is_included = outline.included_text.iter().any(|included| match included {
         Some(path) => {
             let beside = relative(&project.root, &project.root.join(includer.with_file_name(path)));

@@ -71,7 +71,8 @@ fn open(path: &[u16; LONGEST_PATH]) -> Option<Handle> {
 }
 
 pub(crate) unsafe fn open_map() -> Option<*mut u8> {
-    let (name, mut path) = (wide(PATH_VARIABLE.to_str().ok()?), [0; LONGEST_PATH]);
+    let name = wide(PATH_VARIABLE.to_str().ok()?);
+    let mut path = [0; LONGEST_PATH];
     // SAFETY: the buffer has the stated length, and a view, which is at least a page, outlives its handles.
     unsafe {
         let length = GetEnvironmentVariableW(name.as_ptr(), path.as_mut_ptr(), LONGEST_PATH as u32);

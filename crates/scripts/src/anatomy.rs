@@ -79,7 +79,8 @@ impl<'a> Walk<'a> {
 
     /// `role` is the node's parent's kind, and the field that it is of that.
     fn visit(&mut self, node: Node<'_>, role: Option<(&str, &str)>) {
-        let (script, code) = (self.script, self.script.code(node));
+        let script = self.script;
+        let code = self.script.code(node);
         let is_quoted = has(script.grammar.strings, node.kind())
             && script.language != Language::Shell
             && code.starts_with(['"', '\'']);
@@ -118,7 +119,8 @@ impl<'a> Walk<'a> {
     }
 
     fn branch(&mut self, node: Node<'_>) {
-        let (script, grammar) = (self.script, self.script.grammar);
+        let script = self.script;
+        let grammar = self.script.grammar;
         let name = self.define(node);
         self.scopes.extend(name);
         let starts_locals = self.locals.is_none() && has(grammar.functions, node.kind());
@@ -157,7 +159,8 @@ impl<'a> Walk<'a> {
         let name = self.script.code(wrappers().find_map(|it| it.child_by_field_name("name"))?);
         let path = Vec::from_iter(self.scopes.iter().copied().chain([name])).join(".");
         let is_test_code = path.split('.').any(|name| is_self_test(self.script.language, name));
-        let (whole, body) = (span(wrappers().last()?), span(node.child_by_field_name("body")?));
+        let whole = span(wrappers().last()?);
+        let body = span(node.child_by_field_name("body")?);
         self.anatomy.items.push(Item { kind, path, span: whole, body, is_test_code });
         Some(name)
     }

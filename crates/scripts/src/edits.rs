@@ -78,7 +78,8 @@ impl Proposer<'_> {
     }
 
     fn visit(&mut self, node: Node<'_>) {
-        let (script, kind) = (self.script, node.kind());
+        let script = self.script;
+        let kind = node.kind();
         let grammar = script.grammar;
         if !node.is_named()
             || node.is_error()
@@ -106,11 +107,12 @@ impl Proposer<'_> {
     }
 
     fn operators(&mut self, node: Node<'_>) {
-        let (script, grammar) = (self.script, self.script.grammar);
+        let script = self.script;
+        let grammar = self.script.grammar;
         let is_test = script.language == Language::Shell && script.callee(node) == Some("test");
         for child in children(node) {
-            let (sign, is_sign) =
-                (script.code(child), !child.is_named() || child.kind() == "test_operator");
+            let sign = script.code(child);
+            let is_sign = !child.is_named() || child.kind() == "test_operator";
             if is_test || is_sign && has(grammar.operations, node.kind()) {
                 for (mutator, _, other) in
                     OPERATORS.iter().chain(grammar.operators).filter(|(_, known, _)| *known == sign)
@@ -132,9 +134,10 @@ impl Proposer<'_> {
     }
 
     fn literal(&mut self, node: Node<'_>) {
-        let (script, grammar) = (self.script, self.script.grammar);
-        let (code, callee) =
-            (script.code(node), node.parent().and_then(|parent| script.callee(parent)));
+        let script = self.script;
+        let grammar = self.script.grammar;
+        let code = script.code(node);
+        let callee = node.parent().and_then(|parent| script.callee(parent));
         if let Some(at) = grammar
             .truths
             .iter()
@@ -201,7 +204,8 @@ impl Proposer<'_> {
 
     /// What a function returns.
     fn result(&mut self, node: Node<'_>) {
-        let (script, grammar) = (self.script, self.script.grammar);
+        let script = self.script;
+        let grammar = self.script.grammar;
         if let Some(body) =
             node.child_by_field_name("body").filter(|_| has(grammar.functions, node.kind()))
         {
@@ -240,7 +244,9 @@ impl Proposer<'_> {
     }
 
     fn statement(&mut self, statement: Node<'_>) {
-        let (script, grammar, inner) = (self.script, self.script.grammar, unwrapped(statement));
+        let script = self.script;
+        let grammar = self.script.grammar;
+        let inner = unwrapped(statement);
         let is_top = statement.parent().is_some_and(|parent| parent.parent().is_none());
         let mutator = match inner.kind() {
             _ if self.is_guard(statement) => "delete-guard",

@@ -44,8 +44,8 @@ impl Script<'_> {
             _ => None,
         };
         let Some(inner) = inner else { return Vec::new() };
-        let (open, close) =
-            (&self.text[node.start_byte()..inner.start], &self.text[inner.end..node.end_byte()]);
+        let open = &self.text[node.start_byte()..inner.start];
+        let close = &self.text[inner.end..node.end_byte()];
         let patterns = variants(&self.text[inner]).into_iter().filter(|it| !it.is_empty());
         patterns.map(|pattern| [open, &pattern, close].concat()).collect()
     }
@@ -71,13 +71,15 @@ enum Part {
 
 /// One pattern for the first part of each kind. More would be the same gap over again.
 fn variants(pattern: &str) -> Vec<String> {
-    let (bytes, mut found) = (pattern.as_bytes(), Vec::<(Part, String)>::new());
+    let bytes = pattern.as_bytes();
+    let mut found = Vec::<(Part, String)>::new();
     let mut add = |part, at: usize, length: usize, new: &str| {
         if found.iter().all(|(known, _)| *known != part) {
             found.push((part, [&pattern[..at], new, &pattern[at + length..]].concat()));
         }
     };
-    let (mut at, mut is_in_class) = (0, false);
+    let mut at = 0;
+    let mut is_in_class = false;
     while let Some(&byte) = bytes.get(at) {
         let next = bytes.get(at + 1).copied().unwrap_or_default();
         match byte {

@@ -42,7 +42,8 @@ impl Script<'_> {
         } else if has(IMPORTERS, callee) {
             Some((first_argument()?, "module-names"))
         } else if node.kind() == "if_statement" {
-            let (condition, action) = (unwrapped(field("condition")?), field("consequence")?);
+            let condition = unwrapped(field("condition")?);
+            let action = field("consequence")?;
             let asked = self.code(condition).replace('\'', "\"").replace(' ', "");
             let mut statements = self.statements(action);
             if statements.is_empty() {

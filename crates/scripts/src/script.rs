@@ -73,7 +73,8 @@ impl<'a> Script<'a> {
             row: text.as_bytes()[..at].iter().filter(|&&byte| byte == b'\n').count(),
             column: at - text[..at].rfind('\n').map_or(0, |end| end + 1),
         };
-        let (mut old, end) = (self.tree.clone(), span.end + text.len() - self.text.len());
+        let mut old = self.tree.clone();
+        let end = span.end + text.len() - self.text.len();
         old.edit(&InputEdit {
             start_byte: span.start,
             old_end_byte: span.end,

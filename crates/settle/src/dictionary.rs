@@ -61,7 +61,8 @@ pub(crate) fn of_package(
 
 /// With the literals of an edit, which are then half of all that is drawn.
 pub(crate) fn favouring(dictionary: &Dictionary, mutant: &Mutant) -> Dictionary {
-    let (mut found, mut favoured) = (Found::default(), dictionary.clone());
+    let mut found = Found::default();
+    let mut favoured = dictionary.clone();
     for code in [&mutant.original, &mutant.replacement].into_iter().filter(|it| it.len() < 200) {
         for token in redden_syntax::flattened(code.parse::<TokenStream>().unwrap_or_default()) {
             if let TokenTree::Literal(literal) = token {
@@ -69,8 +70,8 @@ pub(crate) fn favouring(dictionary: &Dictionary, mutant: &Mutant) -> Dictionary 
             }
         }
     }
-    let (words, numbers) =
-        (Vec::from_iter(found.words.into_iter().map(|it| it.1)), Vec::from_iter(found.numbers));
+    let words = Vec::from_iter(found.words.into_iter().map(|it| it.1));
+    let numbers = Vec::from_iter(found.numbers);
     favoured.words.extend(words.into_iter().cycle().take(dictionary.words.len() + 1));
     favoured.numbers.extend(numbers.into_iter().cycle().take(dictionary.numbers.len() + 1));
     favoured

@@ -34,7 +34,8 @@ pub(crate) fn build(
             Ok(program) => return Ok(Ok((program, text))),
             Err(refusal) => refusal,
         };
-        let (lines, mut has_blamed) = (redden_model::Lines::new(&text), false);
+        let lines = redden_model::Lines::new(&text);
+        let mut has_blamed = false;
         for error in &refusal.errors {
             let places = error.places.iter().chain(&error.related).filter(|it| it.file == file);
             let index = places.map(|it| lines.line(it.span.start) - 1).next();
@@ -123,7 +124,8 @@ pub(crate) fn ask(
     request: &mut Request,
     mut restarts: usize,
 ) -> Result<Answer> {
-    let (mut answer, mut strikes) = (Answer::default(), BTreeMap::<usize, usize>::new());
+    let mut answer = Answer::default();
+    let mut strikes = BTreeMap::<usize, usize>::new();
     loop {
         let seconds = 20.0 + request.work as f64 * SECONDS_PER_WORK;
         let run = worker.run_driver(program, &request.encode(), seconds)?;

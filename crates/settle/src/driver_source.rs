@@ -33,7 +33,8 @@ pub(crate) fn with_variables(template: &str, inputs: usize) -> String {
 
 /// Line `n`, from 0, holds operation `n`.
 pub(crate) fn source(operations: &[Operation], caps_memory: bool) -> String {
-    let (mut text, mut names) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut names = Vec::new();
     for (index, operation) in operations.iter().enumerate() {
         if operation.weight == 0 || operation.kind == Kind::Change {
             names.push("unused".into());

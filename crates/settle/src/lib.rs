@@ -122,7 +122,8 @@ pub fn same_code(
     equal_constants: &BTreeSet<MutantId>,
 ) -> Result<Vec<Settlement>> {
     session.with_copies(job, |copies| {
-        let (mutants, mut plain) = (Vec::from_iter(job.mutants), copies.plain(0)?);
+        let mutants = Vec::from_iter(job.mutants);
+        let mut plain = copies.plain(0)?;
         let keys = Vec::from_iter(
             mutants.iter().map(|it| format!("same code and places {} {}", it.id, it.replacement)),
         );
@@ -204,7 +205,8 @@ fn find_witnesses<'a>(
     copies.begin(Stage::BuildingLibrary);
     let notes = &mut settled.notes;
     let read_libraries = || {
-        let (calls, mut libraries) = (packages.record_calls(plain)?, Vec::new());
+        let calls = packages.record_calls(plain)?;
+        let mut libraries = Vec::new();
         for (package, target, manifest, survivors) in wanted {
             let Some(call) = calls.get(&target.root_file).cloned() else {
                 notes.push(format!(

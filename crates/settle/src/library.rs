@@ -152,7 +152,8 @@ impl<'a> Library<'a> {
             return Ok(());
         }
         cases.sort_by_cached_key(|it| searcher.table.cost(it));
-        let (file, worker) = (self.manifest.own_file(DRIVER), &mut with.workers[0]);
+        let file = self.manifest.own_file(DRIVER);
+        let worker = &mut with.workers[0];
         let original = searcher.replay(worker, None, &cases, None)?;
         with.copies.begin(Stage::BuildingUnswitched);
         with.plain.link_as(&with.woven);

@@ -135,7 +135,8 @@ fn not_green(
     program: &Program,
     numbers: &[usize],
 ) -> Result<Vec<usize>> {
-    let (mut green, mut others) = (Vec::new(), Vec::new());
+    let mut green = Vec::new();
+    let mut others = Vec::new();
     for &number in numbers {
         let name = name_of(number);
         match is_green(worker, program, &[&name])? {

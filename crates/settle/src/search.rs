@@ -74,12 +74,14 @@ impl<'a> Searcher<'a> {
         dictionary: Dictionary,
         sites: Vec<u32>,
     ) -> Result<std::result::Result<Self, String>> {
-        let (operations, effort) = (catalog.table().operations, u64::from(options.effort));
+        let operations = catalog.table().operations;
+        let effort = u64::from(options.effort);
         let usable = operations.iter().filter(|it| it.weight > 0).count() as u64;
         let for_size = EXPLORING_PER_OPERATION * usable + EXPLORING_PER_SITE * sites.len() as u64;
         let work = effort * (LEAST_EXPLORING + for_size).min(MOST_EXPLORING);
         let (cases, fatal_to_original, fatal_to_mutant) = Default::default();
-        let (task, seed) = (Task::Explore(sites), options.seed);
+        let task = Task::Explore(sites);
+        let seed = options.seed;
         let mut request = Request {
             operations,
             dictionary,
@@ -97,7 +99,8 @@ impl<'a> Searcher<'a> {
             let mut own = Request { seed: mixed(seed, &number.to_string()), ..request.clone() };
             Ok((ask(worker, program, &mut own, EXPLORER_RESTARTS)?, own.operations))
         })?;
-        let (mut corpus, mut failures) = (BTreeMap::new(), BTreeMap::new());
+        let mut corpus = BTreeMap::new();
+        let mut failures = BTreeMap::new();
         let mut reads = BTreeMap::new();
         let mut is_watched = true;
         for (answer, learned) in explored {

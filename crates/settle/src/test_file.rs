@@ -64,8 +64,8 @@ pub(crate) fn write(
     let folded = fold(&options, |test| searcher.table.cost(&candidates.cases[test]));
 
     with.copies.begin(Stage::Proving(survivors.len()));
-    let (text, woven_file) =
-        (writer.file(&proof::candidates(&candidates.tests).1).0, manifest.own_file(CANDIDATES));
+    let text = writer.file(&proof::candidates(&candidates.tests).1).0;
+    let woven_file = manifest.own_file(CANDIDATES);
     let woven = TestTarget { copy: &mut with.woven, name: CANDIDATES, file: &woven_file }
         .build(&text, true)?;
     with.woven.write(&woven_file, "")?;

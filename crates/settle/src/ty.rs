@@ -190,7 +190,8 @@ impl Ty {
             | (Self::Array(..), Self::Array(..)) => true,
             _ => return self == concrete,
         };
-        let (own, other) = (self.parts(), concrete.parts());
+        let own = self.parts();
+        let other = concrete.parts();
         is_alike
             && own.len() == other.len()
             && own.iter().zip(other).all(|(a, b)| a.unify(b, bindings))

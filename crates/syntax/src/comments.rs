@@ -10,7 +10,8 @@ pub fn comments(text: &str) -> Vec<Span> {
     let Ok(tokens) = lex(text) else { return Vec::new() };
     let mut literals = Vec::new();
     find_literals(tokens, text, &mut literals);
-    let (mut comments, mut at) = (Vec::new(), 0);
+    let mut comments = Vec::new();
+    let mut at = 0;
     for literal in literals.into_iter().chain([Span::new(text.len(), text.len())]) {
         while let Some(start) = text[at..literal.start].find('/').map(|found| at + found) {
             at = start + length(&text[start..literal.start]);
@@ -39,7 +40,8 @@ fn length(text: &str) -> usize {
     if text.starts_with("//") {
         return text.lines().next().map_or(0, str::len);
     }
-    let (mut depth, mut at) = (0, 0);
+    let mut depth = 0;
+    let mut at = 0;
     loop {
         match text.as_bytes().get(at..at + 2) {
             Some(b"/*") => (depth, at) = (depth + 1, at + 2),

@@ -86,7 +86,8 @@ impl InScope<'_> {
     /// Each text of rules that `name` can have, and when it is sure to have that one.
     /// Empty if there is none, or if only the order of modules could tell.
     pub(crate) fn meanings(&self, name: &str) -> Vec<(&str, Option<Cfg>)> {
-        let (own, shared) = (self.file.named(name), self.package.named(name));
+        let own = self.file.named(name);
+        let shared = self.package.named(name);
         let is_shadowed = shared.is_empty() || own.iter().any(|it| it.cfg.is_none());
         let all = if is_shadowed { own } else { shared };
         let mut meanings = Vec::new();

@@ -41,7 +41,8 @@ fn expects_pointee(tokens: &[TokenTree], at: usize) -> bool {
 }
 
 fn name_parameters(mut tokens: Vec<TokenTree>) -> Vec<TokenTree> {
-    let (mut in_signature, mut angles) = (false, 0);
+    let mut in_signature = false;
+    let mut angles = 0;
     for at in 0..tokens.len() {
         if is_word(tokens.get(at), &["fn"]) && is_ident(tokens.get(at + 1)) {
             (in_signature, angles) = (true, 0);
@@ -60,7 +61,9 @@ fn name_parameters(mut tokens: Vec<TokenTree>) -> Vec<TokenTree> {
 }
 
 fn named(list: &[TokenTree]) -> Vec<TokenTree> {
-    let (mut named, mut start, mut angles) = (Vec::new(), 0, 0);
+    let mut named = Vec::new();
+    let mut start = 0;
+    let mut angles = 0;
     for at in 0..list.len() {
         angles += angle_step(list, at);
         if at + 1 < list.len() && !(angles == 0 && is_punct(list.get(at), ',')) {

@@ -190,7 +190,8 @@ impl Visit<'_> for Search<'_> {
         {
             return;
         }
-        let (name, macros) = (macro_name(call), self.macros);
+        let name = macro_name(call);
+        let macros = self.macros;
         let meanings = macros.meanings(&name);
         if meanings.is_empty() {
             let known = branches(call);

@@ -18,7 +18,8 @@ pub(crate) fn check_depth(stream: &TokenStream) -> syn::Result<()> {
 /// An upper bound on the depth of the tree that these tokens parse to.
 fn depth(stream: TokenStream, nesting: usize) -> syn::Result<usize> {
     let tokens = listed(stream);
-    let (mut chain, mut deepest) = (Chain::default(), 0);
+    let mut chain = Chain::default();
+    let mut deepest = 0;
     for (at, token) in tokens.iter().enumerate() {
         chain.advance(&tokens, at);
         if let TokenTree::Group(group) = token {
@@ -52,7 +53,8 @@ struct Chain {
 
 impl Chain {
     fn advance(&mut self, tokens: &[TokenTree], at: usize) {
-        let (token, previous) = (tokens.get(at), before(tokens, at, 1));
+        let token = tokens.get(at);
+        let previous = before(tokens, at, 1);
         let after_block = is_group(previous, Delimiter::Brace)
             && (is_punct(token, '#') || is_ident(token) && !is_word(token, &["else", "as"]));
         if after_block

@@ -37,7 +37,9 @@ pub struct Module {
 
 impl Module {
     pub(crate) fn of(item: &syn::ItemMod) -> Self {
-        let (mut paths, mut earlier, mut settled) = (Vec::new(), Vec::new(), false);
+        let mut paths = Vec::new();
+        let mut earlier = Vec::new();
+        let mut settled = false;
         each_applied(&item.attrs, &mut |guards, meta| {
             if let Meta::NameValue(pair) = meta
                 && pair.path.is_ident("path")

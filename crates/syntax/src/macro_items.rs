@@ -182,8 +182,8 @@ mod tests {
 
     #[test]
     fn a_macro_with_two_definitions_has_the_one_that_is_compiled() {
-        let (keeps, drops) =
-            ("macro_rules! m { ($i:item) => { $i } }", "macro_rules! m { ($i:item) => {} }");
+        let keeps = "macro_rules! m { ($i:item) => { $i } }";
+        let drops = "macro_rules! m { ($i:item) => {} }";
         let fate = |definitions: &str| {
             fates(&Macros::defined_in(definitions, Edition::E2021, None), "m! { fn f() {} }")
         };

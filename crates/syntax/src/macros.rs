@@ -53,7 +53,8 @@ pub(crate) fn transcribers(rules: TokenStream) -> Vec<TokenStream> {
 }
 
 fn unrepeated(stream: TokenStream) -> TokenStream {
-    let (tokens, mut once) = (listed(stream), TokenStream::new());
+    let tokens = listed(stream);
+    let mut once = TokenStream::new();
     let mut rest = tokens.as_slice();
     while let Some(first) = rest.first() {
         if let [_, TokenTree::Group(group), count, after @ ..] = rest

@@ -32,7 +32,8 @@ fn items_in(tokens: TokenStream) -> Vec<syn::Item> {
 /// What looks like a function with a body, whether or not it parses: its name, and its span from
 /// `fn` to the end of the body.
 pub(crate) fn lookalikes(stream: TokenStream) -> Vec<(String, Span)> {
-    let (tokens, mut found) = (listed(stream), Vec::new());
+    let tokens = listed(stream);
+    let mut found = Vec::new();
     let mut open: Option<(String, usize)> = None;
     for (at, token) in tokens.iter().enumerate() {
         match token {

@@ -18,7 +18,8 @@ impl Weave<'_> {
     pub fn blame(&mut self, errors: &[Diagnostic]) -> bool {
         let mut errors = BTreeSet::from_iter(errors);
         let mut files = self.blame_variants(&mut errors);
-        let (mut in_copies, mut ours) = (Vec::new(), Vec::new());
+        let mut in_copies = Vec::new();
+        let mut ours = Vec::new();
         for error in errors {
             if let Some(file) = self.blame_const_comparison(error) {
                 files.insert(file);

@@ -40,7 +40,8 @@ enum Manner {
 /// `closure` is a closure or an `async` block round the edit.
 pub(crate) fn may_change(edit: &Edit<'_>, closure: Span, variables: &Variables) -> bool {
     let before = uses(&edit.text[closure.range()], edit, closure, variables, &|at| at);
-    let (start, length) = (edit.mutant.span.start, edit.mutant.replacement.len());
+    let start = edit.mutant.span.start;
+    let length = edit.mutant.replacement.len();
     let unedited = |at: usize| match at.checked_sub(start + length) {
         Some(after) => edit.mutant.span.end + after,
         None => at.min(start),
@@ -84,7 +85,8 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn used(&mut self, expression: &Expr, manner: Manner) {
-        let (mut root, mut fields) = (expression, Vec::new());
+        let mut root = expression;
+        let mut fields = Vec::new();
         loop {
             root = match root {
                 Expr::Field(field) => {

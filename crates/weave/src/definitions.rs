@@ -53,7 +53,8 @@ impl<'a> Lexed<'a> {
     }
 
     pub(crate) fn definitions(&self) -> Vec<Definition> {
-        let (mut definitions, mut tracks_caller) = (Vec::new(), false);
+        let mut definitions = Vec::new();
+        let mut tracks_caller = false;
         for at in 0..self.tokens.len() {
             let (name, body) = match (self.text(at), self.text(at + 1)) {
                 ("track_caller", _) => {

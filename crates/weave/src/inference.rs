@@ -41,8 +41,10 @@ const SAME_TYPE: [&str; 7] = ["abs", "ceil", "clamp", "floor", "max", "min", "ro
 
 /// `site` is the smallest node that the edit fits, in the code of `owner`.
 pub(crate) fn may_change_a_type(edit: &Edit<'_>, tree: &Tree, site: usize, owner: usize) -> bool {
-    let (node, owner) = (&tree.nodes[site], &tree.owners[owner]);
-    let (before, after) = (&edit.text[node.span.range()], &edit.applied(node.span));
+    let node = &tree.nodes[site];
+    let owner = &tree.owners[owner];
+    let before = &edit.text[node.span.range()];
+    let after = &edit.applied(node.span);
     let lost = Vec::from_iter(lost_words(before, after).into_iter().filter(|it| is_telling(it)));
     let added = Vec::from_iter(lost_words(after, before).into_iter().filter(|it| is_telling(it)));
     let shifts = |code: &str| code.matches("<<").count() + code.matches(">>").count();

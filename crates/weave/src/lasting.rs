@@ -92,7 +92,8 @@ impl<'a> Weave<'a> {
 
 fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
     let tree = &plan.tree;
-    let (owners, constants) = (tree.owners.iter(), tree.constants.iter());
+    let owners = tree.owners.iter();
+    let constants = tree.constants.iter();
     let mut spans = Vec::from_iter(owners.map(|it| it.span).chain(constants.map(|it| it.value)));
     spans.extend(plan.families.iter().flat_map(Family::values).map(|it| it.code));
     spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
@@ -100,8 +101,8 @@ fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
     let piece = |&span: &Span| {
         let nodes = |offset| tree.nodes.partition_point(|it| it.span.start < offset);
         let owners = |offset| tree.owners.partition_point(|it| it.span.start < offset);
-        let (nodes, owners) =
-            (nodes(span.start)..nodes(span.end), owners(span.start)..owners(span.end));
+        let nodes = nodes(span.start)..nodes(span.end);
+        let owners = owners(span.start)..owners(span.end);
         Piece { span, mutants: Vec::new(), nodes, owners, evaluators: BTreeSet::new() }
     };
     let mut pieces = Vec::from_iter(spans.iter().map(piece));

@@ -125,7 +125,8 @@ impl Locations {
 
     /// Whether the plain edit moves a place that comes after it.
     pub(crate) fn are_moved_by(&self, edit: &Edit<'_>) -> bool {
-        let (span, replacement) = (edit.mutant.span, &edit.mutant.replacement);
+        let span = edit.mutant.span;
+        let replacement = &edit.mutant.replacement;
         let original = &edit.text[span.range()];
         let Some(&next) = self.within(span.end, edit.text.len()).first() else { return false };
         let last_line = |text: &str| text.rsplit('\n').next().map(|line| line.chars().count());
@@ -137,7 +138,8 @@ impl Locations {
 
     /// Whether the edited copy of `copied`, on one line at `put_at`, holds a place that moves.
     pub(crate) fn are_moved_in_copy(&self, edit: &Edit<'_>, copied: Span, put_at: usize) -> bool {
-        let (span, replacement) = (edit.mutant.span, &edit.mutant.replacement);
+        let span = edit.mutant.span;
+        let replacement = &edit.mutant.replacement;
         let is_moved = |&offset: &usize| {
             let between = &edit.text[offset.min(put_at)..offset.max(put_at)];
             self.has_columns || between.contains('\n') || replacement.contains('\n')

@@ -97,7 +97,8 @@ impl Pins {
         };
         let is_undecided =
             |it| self.is_open[it] || self.call_results.contains(&it) && !self.is_open[variable];
-        let (mut seen, mut pending) = (BTreeSet::from([variable]), vec![variable]);
+        let mut seen = BTreeSet::from([variable]);
+        let mut pending = vec![variable];
         while let Some(variable) = pending.pop() {
             for pin in self.all.iter().filter(|pin| pin.variable == variable).filter(holds) {
                 let Some(other) = pin.like.filter(|&other| is_undecided(other)) else {

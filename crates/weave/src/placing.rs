@@ -17,7 +17,8 @@ use crate::{Infection, Obstacle, captures, inference};
 impl FilePlan<'_> {
     /// `holder` is the innermost node round the edit, in the code of `owner`.
     pub(crate) fn first_place(&self, mutant: usize, holder: usize, owner: usize) -> (State, Site) {
-        let (edit, tree) = (self.edit(mutant), &self.tree);
+        let edit = self.edit(mutant);
+        let tree = &self.tree;
         let twin = || self.twin(owner, mutant);
         let anywhere =
             |node| Site { node, infection: Infection::Unmeasured, is_only_effect: false };
@@ -43,7 +44,8 @@ impl FilePlan<'_> {
             None => (edit.host(tree, node), Site { node, infection, is_only_effect: true }),
         };
         let Some(host) = host else { return (twin(), site) };
-        let (copied, kind) = (tree.nodes[host].span, tree.nodes[host].kind);
+        let copied = tree.nodes[host].span;
+        let kind = tree.nodes[host].kind;
         let put_at = if matches!(kind, Kind::Arm(_)) { copied.start } else { copied.end };
         let can_copy = self.can_copy(&edit, owner, copied, put_at);
         (if can_copy { State::Switched { host } } else { twin() }, site)
@@ -85,7 +87,8 @@ impl FilePlan<'_> {
         if !rule.is_rule {
             return false;
         }
-        let (before, after) = (&edit.text[rule.span.range()], edit.applied(rule.span));
+        let before = &edit.text[rule.span.range()];
+        let after = edit.applied(rule.span);
         let is_caller_s = |name: &str| {
             let outer = rule.outer.map(|outer| &self.tree.owners[outer].variables);
             before.contains(&format!("${name}"))

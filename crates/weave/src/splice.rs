@@ -54,14 +54,17 @@ impl<Label> Splicer<Label> {
 
     /// Nothing may be inserted inside `span`.
     pub(crate) fn replace(&mut self, span: Span, text: impl Into<String>) {
-        let (order, replaced) = (At::start(span.start, usize::MAX).0, span.end - span.start);
+        let order = At::start(span.start, usize::MAX).0;
+        let replaced = span.end - span.start;
         self.pieces.push(Piece { order, replaced, text: text.into(), label: None });
     }
 
     /// The new text, and the labelled insertions in it, in order.
     pub(crate) fn apply(mut self, original: &str) -> (String, Vec<(Span, Label)>) {
         self.pieces.sort_by_key(|piece| piece.order);
-        let (mut text, mut labels, mut copied) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut labels = Vec::new();
+        let mut copied = 0;
         for piece in self.pieces {
             text.push_str(&original[copied..piece.order.0]);
             copied = piece.order.0 + piece.replaced;

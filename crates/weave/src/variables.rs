@@ -51,7 +51,8 @@ impl Variables {
             collector.given_to_macros.into_iter().map(|(name, scope)| (name, scope, None));
         let mut declared = Vec::from_iter(sure.chain(possible));
         declared.sort_by_key(|(_, scope, _)| scope.start);
-        let (mut variables, mut origins) = (Self::default(), Vec::new());
+        let mut variables = Self::default();
+        let mut origins = Vec::new();
         for (name, scope, origin) in declared {
             if origin.is_none() && variables.find(&name, scope.start).is_some() {
                 continue;

@@ -157,8 +157,8 @@ impl<'a> Weave<'a> {
     /// The line of the original that a place in a woven text stands for.
     pub fn original_line(&self, path: &Utf8Path, line: usize, column: usize) -> usize {
         let moved = || {
-            let (offset, woven) =
-                (self.offset(path, line, column)?, &self.woven[self.file_index(path)?]);
+            let offset = self.offset(path, line, column)?;
+            let woven = &self.woven[self.file_index(path)?];
             if let Some((span, copy)) = woven.copy_at(offset) {
                 return Some(
                     copy.line + copy.breaks.partition_point(|&start| start <= offset - span.start),

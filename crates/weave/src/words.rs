@@ -39,7 +39,8 @@ pub(crate) struct Token {
 }
 
 pub(crate) fn tokens(stream: TokenStream) -> Vec<Token> {
-    let (mut flat, mut open) = (Vec::new(), vec![stream.into_iter()]);
+    let mut flat = Vec::new();
+    let mut open = vec![stream.into_iter()];
     while let Some(stream) = open.last_mut() {
         let Some(token) = stream.next() else {
             open.pop();

@@ -30,7 +30,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         ReturnType::Default => (vec![Value::sure("()")], String::new()),
         ReturnType::Type(_, ty) => (values_of(site, ty), format!(" -> {}", compact(ty))),
     };
-    let (body, edition) = (between(first, last), site.source.edition);
+    let body = between(first, last);
+    let edition = site.source.edition;
     let present = (function.block.stmts.len() == 1).then(|| normal(site.text(first), edition));
     let known = Known::of_body(site, function.block);
     let is_const = function.signature.constness.is_some();

@@ -24,7 +24,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
     else {
         return Vec::new();
     };
-    let (left, right) = (expr_span(&both.left), expr_span(&both.right));
+    let left = expr_span(&both.left);
+    let right = expr_span(&both.right);
     // In `a && b && c`, the inner node drops `a` and `b` one at a time.
     let is_chain = matches!(&*both.left, Expr::Binary(inner) if inner.op == both.op);
     let sides = [

@@ -36,7 +36,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         let (one, other, is_doubtful) = one_value
             .zip(other_value)
             .map_or((one, other, false), |(one, other)| (one, other, is_unlike));
-        let (first, second) = (&text[one.range()], &text[other.range()]);
+        let first = &text[one.range()];
+        let second = &text[other.range()];
         let edit = site.edit(
             Span::new(one.start, other.end),
             [second, &text[one.end..other.start], first].concat(),
@@ -50,7 +51,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
 
 /// Each `{..}` of a string literal, as it is written.
 fn placeholders(text: &str, literal: Span) -> Vec<Span> {
-    let (mut found, mut at) = (Vec::new(), literal.start);
+    let mut found = Vec::new();
+    let mut at = literal.start;
     while let Some(open) = text[at..literal.end].find('{').map(|offset| at + offset) {
         if text[open..].starts_with("{{") {
             at = open + 2;

@@ -17,7 +17,8 @@ pub(super) const MUTATOR: Mutator = Mutator {
 
 fn propose(site: &Site<'_>) -> Vec<Edit> {
     let Some((value, literal)) = site.expr().and_then(shape::integer) else { return Vec::new() };
-    let (text, suffix) = (site.text(literal), literal.suffix());
+    let text = site.text(literal);
+    let suffix = literal.suffix();
     let spell = |value: u128| match text.get(..2) {
         Some("0x") => format!("{value:#x}{suffix}"),
         Some("0b") => format!("{value:#b}{suffix}"),

@@ -30,7 +30,8 @@ fn power(site: &Site<'_>) -> Option<Edit> {
     let (name, call) = site.method_call()?;
     let exponent =
         call.args.first().filter(|it| name.contains("pow") && shape::literal(it).is_none())?;
-    let (base, steps) = (site.text(&call.receiver), site.operand(exponent));
+    let base = site.text(&call.receiver);
+    let steps = site.operand(exponent);
     let line = match (&*name, shape::integer(&call.receiver).map(|(_, literal)| literal.suffix())) {
         ("powi" | "powf", _) => format!("(1.0 + ({base} - 1.0) * f64::from({steps}))"),
         (name, _) if !matches!(name, "pow" | "saturating_pow" | "wrapping_pow" | "checked_pow") => {
@@ -54,7 +55,8 @@ fn shift(site: &Site<'_>) -> Option<Edit> {
     if shape::literal(&shift.right).is_some() {
         return None;
     }
-    let (first, steps) = (site.operand(&shift.left), site.operand(&shift.right));
+    let first = site.operand(&shift.left);
+    let steps = site.operand(&shift.right);
     // Beside another operator on bits it is a mask, and no growth.
     let is_mask = site.ancestors().any(
         |outer| matches!(outer, Expr::Binary(it) if site.text(&it.op).starts_with(['&', '|', '^'])),
@@ -66,7 +68,8 @@ fn shift(site: &Site<'_>) -> Option<Edit> {
 /// `delay *= 2`, or `delay * 2` on its way back into `delay`.
 fn doubling(site: &Site<'_>) -> Option<Edit> {
     let Expr::Binary(binary) = site.expr()? else { return None };
-    let (name, (factor, _)) = (site.expr_text(&binary.left), shape::integer(&binary.right)?);
+    let name = site.expr_text(&binary.left);
+    let (factor, _) = shape::integer(&binary.right)?;
     let is_kept = || {
         site.ancestors()
             .any(|outer| matches!(outer, Expr::Assign(it) if site.text(&it.left) == name))

@@ -21,7 +21,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         ("contains", Some(member @ Expr::Reference(borrowed)))
             if !matches!(*borrowed.expr, Expr::Macro(_)) =>
         {
-            let (all, member) = (site.text(&call.receiver), site.text(member));
+            let all = site.text(&call.receiver);
+            let member = site.text(member);
             let is_range = matches!(shape::unparenthesized(&call.receiver), Expr::Range(_))
                 || all.contains("range");
             vec![

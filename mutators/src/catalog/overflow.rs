@@ -22,7 +22,8 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         "saturating" => site.replace(&call.method, format!("wrapping_{operation}")),
         "wrapping" => site.replace(&call.method, format!("saturating_{operation}")),
         "checked" => {
-            let (receiver, operand) = (site.text(&call.receiver), site.text(operand));
+            let receiver = site.text(&call.receiver);
+            let operand = site.text(operand);
             let edit =
                 site.replace(expr, format!("Some({receiver}.wrapping_{operation}({operand}))"));
             edit.described(format!("replace {name} with wrapping_{operation}"))

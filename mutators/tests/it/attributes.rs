@@ -27,8 +27,8 @@ fn a_pattern_skips_the_names_that_match_it() {
 
 #[test]
 fn patterns_add_up_from_the_file_to_the_expression() {
-    let (less, equal) =
-        (r#"[mutants::exclude_re("with <")]"#, r#"[mutants::exclude_re("with ==")]"#);
+    let less = r#"[mutants::exclude_re("with <")]"#;
+    let equal = r#"[mutants::exclude_re("with ==")]"#;
     check(&format!("#{less} #{equal} fn f() {{ a > b }}"), ">=");
     check(
         &format!("#!{less} #{equal} mod m {{ fn f() {{ a > b }} }} fn g() {{ a > b }}"),

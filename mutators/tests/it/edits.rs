@@ -9,7 +9,8 @@ use crate::{file, names, propose, table};
 fn edits(row: &str) -> Vec<String> {
     let (mutator, code) = row.split_once(": ").unwrap();
     let of = |selectors: &str| propose(selectors, Config::default(), &file(code));
-    let (usual, every) = (of(mutator), of(&alone_in_all(mutator)));
+    let usual = of(mutator);
+    let every = of(&alone_in_all(mutator));
     let edit = |it: &Candidate| {
         let doubt = if usual.contains(it) { "" } else { "?" };
         format!("{doubt}«{}→{}»", it.mutant.original, it.mutant.replacement)

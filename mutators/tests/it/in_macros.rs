@@ -75,7 +75,8 @@ fn a_twin_inside_a_macro_does_not_change_an_id() {
             propose("body,unary", Config::default(), &text).into_iter().map(|it| it.mutant.id),
         )
     };
-    let (alone, with_twin) = (ids(""), ids("gate! { fn f() { !a } }"));
+    let alone = ids("");
+    let with_twin = ids("gate! { fn f() { !a } }");
     assert_eq!(with_twin[2..], alone);
     assert!(with_twin[..2].iter().all(|id| !alone.contains(id)));
 }

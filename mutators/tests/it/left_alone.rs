@@ -9,8 +9,8 @@ use crate::{describe, file, table};
 /// A row is selectors and code. Its findings follow its mutants.
 fn mutants(row: &str) -> Vec<String> {
     let (selectors, code) = row.split_once(": ").unwrap();
-    let (macros, skip_calls) =
-        (vec!["first".into(), "a::own!".into()], vec!["first".into(), "skipped".into()]);
+    let macros = vec!["first".into(), "a::own!".into()];
+    let skip_calls = vec!["first".into(), "skipped".into()];
     let config = Config { macros, skip_calls, ..Config::default() };
     let catalog = Catalog::new(&[selectors.into()], config).unwrap();
     let made = catalog.propose("a.rs".into(), &file(code), Edition::E2024).unwrap();

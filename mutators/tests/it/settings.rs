@@ -9,7 +9,8 @@ use crate::{file, propose, table};
 fn with_rule(row: &str) -> Config {
     let parts = Vec::from_iter(row.split(" ¦ ").map(String::from));
     let [name, pattern, replacement, before, after] = parts.try_into().unwrap();
-    let (example, advice) = (Example { before, after }, "Check it.".into());
+    let example = Example { before, after };
+    let advice = "Check it.".into();
     let rule = Rule { name, language: None, pattern, replacement, example, advice };
     Config { rules: vec![rule], ..Config::default() }
 }

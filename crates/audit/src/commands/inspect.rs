@@ -28,7 +28,8 @@ pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> 
             did_you_mean(symbol, all.iter().flat_map(|(_, item)| [&*item.path, item.name()]));
         return Err(Error::Usage(format!("no audited function is called `{symbol}`{hint}")));
     }
-    let (markers, mut candidates) = (Markers::of(audit.project), Vec::new());
+    let markers = Markers::of(audit.project);
+    let mut candidates = Vec::new();
     for (file, item) in &found {
         let proposed = propose(&audit.catalog, audit.project, &[file.path])?.candidates.into_iter();
         candidates.extend(
@@ -57,7 +58,8 @@ pub(crate) fn inspect(audit: &Audit<'_>, symbol: &str) -> Result<Report, Error> 
         measured.into_iter().flat_map(code::tests_of).map(|test| [test.to_string()]),
     );
     let verdicts = judged.entries.iter().map(|entry| {
-        let ((verdict, cause), mutant) = (entry.judgement.verdict.words(), &entry.mutant);
+        let (verdict, cause) = entry.judgement.verdict.words();
+        let mutant = &entry.mutant;
         [mutant.id.to_string(), format!("{verdict}/{cause}"), mutant.name.clone()]
     });
     let tables = [

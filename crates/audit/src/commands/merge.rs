@@ -101,7 +101,8 @@ impl Merger {
     }
 
     fn finish(self) -> Report {
-        let (mut report, count) = (self.whole, self.first.1.count);
+        let mut report = self.whole;
+        let count = self.first.1.count;
         let parts = || self.parts.values();
         report.findings = parts().flat_map(|part| part.findings.clone()).collect();
         report.reused = Some(parts().map(|part| part.reused).sum());
@@ -175,7 +176,8 @@ mod tests {
 
     #[test]
     fn a_retry_replaces_an_interrupted_shard_in_either_order() {
-        let (zero, one) = (shard(0, killed()), shard(1, survived()));
+        let zero = shard(0, killed());
+        let one = shard(1, survived());
         let mut cut = shard(1, Verdict::untried(UntriedCause::Interrupted, ""));
         cut.complete = false;
         let whole = report([killed(), survived()]);

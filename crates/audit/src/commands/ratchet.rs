@@ -59,7 +59,8 @@ mod tests {
 
     #[test]
     fn a_survivor_that_lost_its_acceptance_is_new() {
-        let (mut now, mut earlier) = (report([survived()]), report([survived()]));
+        let mut now = report([survived()]);
+        let mut earlier = report([survived()]);
         earlier.mutants[0].accepted = Some(Acceptance {
             kind: AcceptanceKind::KnownGap,
             reason: "later".into(),

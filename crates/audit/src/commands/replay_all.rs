@@ -173,7 +173,8 @@ fn amendable<'r>(reports: &[&'r Report]) -> impl Iterator<Item = &'r Report> {
 }
 
 fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r JudgedMutant> {
-    let (mut seen, mut all) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut all = Vec::new();
     // Code that was gone at the last replay may be back.
     let tried = |it: &&JudgedMutant| !it.is_untried() || is_gone(it);
     for entry in amendable(reports).flat_map(|it| &it.mutants).filter(tried) {

@@ -30,8 +30,8 @@ pub(super) fn of_judged(
         let entries = judged.entries.iter().filter(|it| it.judgement.engine.is_some_and(is_meant));
         BTreeSet::from_iter(entries.filter_map(|it| Some(scripts.get(&it.mutant.file)?.suite)))
     };
-    let (woven, unwoven) =
-        (suites_with(|it| it == EngineKind::Woven), suites_with(|it| it == EngineKind::Command));
+    let woven = suites_with(|it| it == EngineKind::Woven);
+    let unwoven = suites_with(|it| it == EngineKind::Command);
     let is_listed_by_command = |test: &Test| test.target == redden_project::settings::FILE;
     let is_any_woven = judged
         .tests

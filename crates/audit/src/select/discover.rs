@@ -158,7 +158,8 @@ pub(crate) fn propose(
 }
 
 fn examine(catalog: &Catalog, project: &Project, files: &[&Utf8Path]) -> Result<Examined, Error> {
-    let (macros, skipped) = (project.macros(), skipped_files(project));
+    let macros = project.macros();
+    let skipped = skipped_files(project);
     let per_file = redden_syntax::in_parallel(files, |file| match project.sources.get(*file) {
         Some(source) if source.role == Role::Product => {
             let surroundings = Surroundings {

@@ -16,7 +16,8 @@ pub(crate) fn most_informative_first<T>(mutants: Vec<(T, Mutant)>) -> Vec<(T, Mu
     }
     let mut rounds = vec![0; mutants.len()];
     for mut members in functions.into_values() {
-        let (mut lines, mut mutators) = (HashMap::new(), HashMap::new());
+        let mut lines = HashMap::new();
+        let mut mutators = HashMap::new();
         let mut ranks = HashMap::new();
         for &at in &members {
             let Mutant { line, mutator, .. } = &mutants[at].1;

@@ -24,7 +24,8 @@ pub(crate) fn draw(
     let mut open: Vec<_> = (candidates.iter_mut().filter(|it| it.verdict.is_none())).collect();
     open.sort_by_cached_key(|it| digest([seed.as_str(), it.mutant.id.as_str()]));
 
-    let (mut drawn, mut drawn_in_file) = (0, HashMap::new());
+    let mut drawn = 0;
+    let mut drawn_in_file = HashMap::new();
     for Candidate { mutant, verdict } in open {
         let in_file: &mut usize = drawn_in_file.entry(&mutant.file).or_default();
         let left_out = |flag, limit| format!("--{flag} {limit} --seed {seed}");
@@ -43,7 +44,8 @@ pub(crate) fn draw(
 /// The line that says that a report is of a sample, if it is.
 pub(crate) fn note(entries: &[JudgedMutant], seed: u64) -> Option<String> {
     let is_left_out = |it: &&JudgedMutant| is_untried(it, UntriedCause::SampledOut);
-    let (left_out, all) = (entries.iter().filter(is_left_out).count(), entries.len());
+    let left_out = entries.iter().filter(is_left_out).count();
+    let all = entries.len();
     (left_out > 0).then(|| {
         format!("This is a sample, drawn with seed {seed}: {left_out} of {all} were not tried.")
     })

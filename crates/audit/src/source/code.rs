@@ -103,7 +103,8 @@ impl<'a> File<'a> {
         {
             (first, start) = (first - 1, above.start);
         }
-        let (text, end) = (self.text, item.span.end);
+        let text = self.text;
+        let end = item.span.end;
         comments[first..]
             .iter()
             .take_while(move |comment| comment.start < end)
@@ -156,7 +157,8 @@ pub(crate) fn instances<'t>(
         let own = tests.iter().filter(|test| super::suite_tests::is_instance(file, item, test));
         return own.map(|test| &test.name).collect();
     };
-    let (ending, middle) = (format!("::{}", item.path), format!("::{}::", item.path));
+    let ending = format!("::{}", item.path);
+    let middle = format!("::{}::", item.path);
     let is_instance = |test: &&Test| {
         let name = test.name.as_str();
         roots.contains(&test.target) && name.contains(&item.path) && {

@@ -61,7 +61,8 @@ impl Markers {
             let Some((word, rest)) = keyword(line) else { continue };
             let mut text = rest.trim().to_owned();
             for pair in lines[index..].windows(2) {
-                let (previous, (_, next_offset, next)) = (pair[0], pair[1]);
+                let previous = pair[0];
+                let (_, next_offset, next) = pair[1];
                 let is_adjacent = file.text[previous.1..next_offset].matches('\n').count() == 1;
                 if !is_adjacent
                     || previous.2.ends_with('.')
@@ -206,7 +207,8 @@ fn parse(word: &str, text: &str) -> Result<(Option<String>, String), String> {
 
 /// What a comment is on: a span of this file, and perhaps a module in other files.
 fn scope(file: &File<'_>, comment: Span) -> Option<(Span, Option<Utf8PathBuf>)> {
-    let (anatomy, text) = (&file.anatomy, &file.text[comment.range()]);
+    let anatomy = &file.anatomy;
+    let text = &file.text[comment.range()];
     let is_root = matches!(file.path.file_stem(), Some("mod" | "lib" | "main"));
     let folder =
         if is_root { file.path.parent()?.to_owned() } else { file.path.with_extension("") };

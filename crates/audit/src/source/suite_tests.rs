@@ -41,8 +41,8 @@ impl SuiteTests {
     /// The tokens of a test. Where it cannot be told from the rest, as in shell, those of the files
     /// that hold its title; failing that, of all.
     pub(crate) fn tokens_of(&self, test: &Test) -> Vec<String> {
-        let (files, title) =
-            (self.files(), test.name.as_str().rsplit("::").next().unwrap_or_default());
+        let files = self.files();
+        let title = test.name.as_str().rsplit("::").next().unwrap_or_default();
         let mut tokens = Vec::new();
         for file in files.values() {
             let own = file.anatomy.items.iter().filter(|it| is_instance(file.path, it, test));

@@ -58,7 +58,8 @@ impl Record {
     }
 
     pub(crate) fn lapse(&self, severity: Severity, why: &str) -> Finding {
-        let (id, flag) = (&self.id, if self.rests_on_same_code() { " --same-code" } else { "" });
+        let id = &self.id;
+        let flag = if self.rests_on_same_code() { " --same-code" } else { "" };
         let (impact, remedy) = match severity {
             Severity::Minor => (
                 "The entry excuses nothing any more.",

@@ -284,7 +284,8 @@ fn tests(project: &Project) -> Vec<Test> {
 pub(super) fn findings(report: &Report) -> String {
     let mut text = String::new();
     for it in &report.findings {
-        let (severity, rule) = (it.severity, &it.rule);
+        let severity = it.severity;
+        let rule = &it.rule;
         text += &format!("{severity} {rule}: {} ({})\n", it.reference, it.location);
         text += &format!("  {}\n  {}\n  {}\n", it.message, it.impact, it.remedy);
     }

@@ -18,7 +18,8 @@ fn read(row: &str) -> String {
     fake.write("src/a/b.rs", "fn far() {}").write(file, &text.replace('¶', "\n"));
     let mut said = Vec::new();
     fake.with(|audit| {
-        let (markers, files) = (Markers::of(audit.project), code::read(audit.project, |_, _| true));
+        let markers = Markers::of(audit.project);
+        let files = code::read(audit.project, |_, _| true);
         for marker in &markers.all {
             let items = files.values().flat_map(|file| file.code().map(move |item| (file, item)));
             let covered = items.filter(|(file, item)| marker.covers(file.path, item.span));

@@ -27,7 +27,8 @@ pub(super) fn replay_one(
 fn fake_project() -> (FakeProject, Report, String) {
     let mut fake = FakeProject::new("boundary", "fn f() { a > 1; a > 2; }\n#[test] fn b() {}");
     fake.script = vec![("", green("b"))];
-    let (last, id) = (fake.run(), fake.id(":19:"));
+    let last = fake.run();
+    let id = fake.id(":19:");
     (fake, last, id)
 }
 

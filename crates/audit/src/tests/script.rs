@@ -13,7 +13,8 @@ fn names(tests: &str) -> Vec<TestName> {
 }
 
 pub(super) fn kill(test: &str, cause: KillCause, message: &str, output: &str) -> Kill {
-    let (message, output) = (message.into(), output.into());
+    let message = message.into();
+    let output = output.into();
     Kill { test: test.into(), cause, message, location: String::new(), output }
 }
 
@@ -44,7 +45,8 @@ pub(super) fn unreached() -> Judgement {
 }
 
 pub(super) fn uncompiled() -> Judgement {
-    let (code, message) = ("E0308".into(), "mismatched types".into());
+    let code = "E0308".into();
+    let message = "mismatched types".into();
     Verdict::KilledByCompiler { cause: CompilerCause::Type, code, message }.into()
 }
 

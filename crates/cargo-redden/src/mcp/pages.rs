@@ -8,7 +8,8 @@ pub(super) struct Pages(Vec<String>);
 impl Pages {
     /// A page ends between paragraphs where it can.
     pub(super) fn of(text: &str) -> Self {
-        let (text, mut pages) = (anstream::adapter::strip_str(text).to_string(), Vec::new());
+        let text = anstream::adapter::strip_str(text).to_string();
+        let mut pages = Vec::new();
         let mut rest = text.trim();
         while rest.len() > PAGE_LENGTH {
             let most = &rest[..rest.floor_char_boundary(PAGE_LENGTH)];

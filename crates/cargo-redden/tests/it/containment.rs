@@ -164,8 +164,8 @@ fn a_mutant_that_fills_memory_slowly_is_no_hang() {
 #[test]
 fn a_mutant_that_runs_while_building_is_confined_even_if_the_build_needs_more_room() {
     let project = Project::with_lib("pub mod junk;\n#[test] fn builds() {}");
-    let (precious, log) =
-        (project.scratch.path().join("precious"), project.scratch.path().join("log"));
+    let precious = project.scratch.path().join("precious");
+    let log = project.scratch.path().join("log");
     project
         .write("src/junk.rs", "pub fn is_junk(n: u8) -> bool { n == 1 }")
         .write("../precious", "mine");

@@ -52,7 +52,8 @@ impl Visit<'_> for Paths {
 
 /// The modules of `lib.rs` in order, each with the names that the root re-exports from it.
 fn layers(root: &str) -> Vec<Vec<String>> {
-    let (root, mut paths) = (syn::parse_file(root).unwrap(), Paths::default());
+    let root = syn::parse_file(root).unwrap();
+    let mut paths = Paths::default();
     paths.visit_file(&root);
     let layer = |name: String| {
         let exported = paths.found.iter().filter_map(|it| it.strip_prefix(&format!("{name}::")));

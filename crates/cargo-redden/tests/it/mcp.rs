@@ -31,8 +31,8 @@ async fn start(project: &Project) -> (Child, Client, UnboundedReceiver<String>) 
     command.args(["mcp", "--mutators=classic", "--recheck=0"]).kill_on_drop(true);
     let mut server =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let (pipes, (sender, progress)) =
-        (server.stdout.take().zip(server.stdin.take()), unbounded_channel());
+    let pipes = server.stdout.take().zip(server.stdin.take());
+    let (sender, progress) = unbounded_channel();
     (server, Listener(sender).serve(pipes.unwrap()).await.unwrap(), progress)
 }
 

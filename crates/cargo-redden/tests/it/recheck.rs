@@ -31,7 +31,8 @@ fn rechecked(project: &Project) -> [u64; 3] {
 
 #[test]
 fn a_round_overturns_a_wrong_verdict_of_each_direction() {
-    let (killed, survived) = ("killed-by-test", "survived");
+    let killed = "killed-by-test";
+    let survived = "survived";
     let project = Project::with_lib(PLANTED);
     project.redden("--mutators boundary --recheck 0").exits(2);
     assert_eq!(verdicts(&project), [survived, killed, killed, survived], "the plant has failed");

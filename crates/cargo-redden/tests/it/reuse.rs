@@ -64,7 +64,8 @@ fn what_the_compiler_refused_stands_until_a_signature_or_an_impl_changes() {
         pub const WOVEN: [u8; 1] = [100 / 50];\n\
         pub fn id() -> Id {\n    Id(1)\n}\npub fn other() {\n    let _ = 1;\n}\n\
         #[test]\nfn ids() {\n    assert_eq!(id().0, 1);\n}\n";
-    let (project, body) = (Project::with_lib(code), "replace id -> Id with Default::default()");
+    let project = Project::with_lib(code);
+    let body = "replace id -> Id with Default::default()";
     let builds_again = |ran: Ran| {
         ["the compiler refused some mutants", "engine=plain}: ended end=Exit(101)"]
             .map(|sign| ran.said.contains(sign))

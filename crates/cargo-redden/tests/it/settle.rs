@@ -20,7 +20,8 @@ fn check_patch(project: &Project) {
     let before = project.report();
     project.git("apply redden.out/witnesses.patch");
     project.redden("--recheck 0");
-    let (after, settlements) = (project.report(), before.settlements());
+    let after = project.report();
+    let settlements = before.settlements();
     let alive = after.mutants.iter().filter(|it| it.judgement.verdict.is_survivor());
     let unwitnessed = settlements.iter().filter(|(_, it)| it.word() != "witness");
     let mut alive = Vec::from_iter(alive.map(|it| &it.mutant.id));
@@ -103,7 +104,8 @@ fn junk_reaches_no_file_no_socket_and_no_function_that_is_excluded() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let project = Project::with_lib("");
-    let (file, address) = (project.scratch.path().join("written"), listener.local_addr().unwrap());
+    let file = project.scratch.path().join("written");
+    let address = listener.local_addr().unwrap();
     let code = format!(
         "pub fn save() -> bool {{ std::fs::write({file:?}, \"\").is_ok() }}\n\
          pub fn call() -> bool {{ std::net::TcpStream::connect(\"{address}\").is_ok() }}\n\

@@ -142,7 +142,8 @@ fn a_copy_of_a_report_is_never_taken_for_the_earlier_survivors() {
 #[test]
 fn a_replay_loses_no_survivor_and_no_cause() {
     let project = two_files();
-    let (id, code) = (id_of(&project, "replace fee -> u32 with 0"), project.read("src/b.rs"));
+    let id = id_of(&project, "replace fee -> u32 with 0");
+    let code = project.read("src/b.rs");
     project.redden(&format!("replay {id} --engine plain")).exits(2);
     assert_eq!(project.verdict("replace is_open"), "survived/unreached");
     project

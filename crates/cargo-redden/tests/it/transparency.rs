@@ -62,7 +62,8 @@ fn truth(rng: &mut Rng, depth: u32) -> String {
 }
 
 fn statement(rng: &mut Rng) -> String {
-    let (value, condition) = (number(rng, 2), truth(rng, 1));
+    let value = number(rng, 2);
+    let condition = truth(rng, 1);
     match rng.u8(..4) {
         0 => format!("if {condition} {{ return ({value}, log.get()); }}"),
         1 => format!("for _ in 0..3 {{ if {condition} {{ continue; }} sum = {value}; }}"),

@@ -92,7 +92,9 @@ impl<'a> Found<'a> {
     }
 
     fn add(&mut self, body: Span, head: Span, subject: Span, taken: Way) -> &mut Branch {
-        let (whole, is_arm, is_rest) = (None, false, false);
+        let whole = None;
+        let is_arm = false;
+        let is_rest = false;
         self.branches.push_mut(Branch { body, head, subject, taken, whole, is_arm, is_rest })
     }
 
@@ -103,7 +105,8 @@ impl<'a> Found<'a> {
         let Expr::Let(binding) = condition else {
             return (head, head, [Way::True, Way::False]);
         };
-        let (pattern, subject) = (span(&binding.pat), expr_span(&binding.expr));
+        let pattern = span(&binding.pat);
+        let subject = expr_span(&binding.expr);
         self.bind(&binding.pat, subject, body);
         (
             head,
@@ -144,7 +147,8 @@ impl<'a> Found<'a> {
                 self.rest = Some(rest);
             }
             Stmt::Local(syn::Local { pat, init: Some(init), .. }) => {
-                let (pattern, value) = (span(pat), expr_span(&init.expr));
+                let pattern = span(pat);
+                let value = expr_span(&init.expr);
                 self.bind(pat, value, rest);
                 // What a loop does on its way is more than to make that value.
                 if !matches!(*init.expr, Expr::Loop(_)) {
@@ -212,7 +216,8 @@ impl Visit<'_> for Found<'_> {
         let subject = expr_span(&choice.expr);
         self.parts.push(subject);
         for arm in &choice.arms {
-            let (pattern, body) = (span(&arm.pat), expr_span(&arm.body));
+            let pattern = span(&arm.pat);
+            let body = expr_span(&arm.body);
             let end = arm.guard.as_ref().map_or(pattern.end, |(_, guard)| expr_span(guard).end);
             let head = Span::new(pattern.start, end);
             let whole = Span::new(head.start, arm.comma.map_or(body.end, |it| span(&it).end));
@@ -226,7 +231,8 @@ impl Visit<'_> for Found<'_> {
 
     fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
         if let Some(Expr::Closure(closure)) = call.args.last() {
-            let (body, method) = (expr_span(&closure.body), span(&call.method));
+            let body = expr_span(&closure.body);
+            let method = span(&call.method);
             match ON_FAILURE.iter().any(|it| call.method == it) {
                 true => self.add(body, method, expr_span(&call.receiver), Way::Fails),
                 false => self.add(body, method, method, Way::Calls),

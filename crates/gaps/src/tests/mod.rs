@@ -15,7 +15,8 @@ const FILE: &str = "src/lib.rs";
 
 fn verdict(word: &str) -> Verdict {
     use SurvivalCause::{Reached, Uninfected, Unnoticed, Unreached};
-    let (test, cause) = ("t".into(), KillCause::Assertion);
+    let test = "t".into();
+    let cause = KillCause::Assertion;
     let [message, location, output] = Default::default();
     match [Unreached, Uninfected, Unnoticed, Reached].into_iter().find(|it| it.word() == word) {
         Some(cause) => Verdict::survived(cause),
@@ -28,7 +29,8 @@ fn verdict(word: &str) -> Verdict {
 /// original is the first such text that no earlier line has edited in that way. `body` is a
 /// replacement that stands for any of a whole body.
 fn report(text: &str, verdicts: &str) -> Report {
-    let (lines, mut mutants) = (Lines::new(text), Vec::<JudgedMutant>::new());
+    let lines = Lines::new(text);
+    let mut mutants = Vec::<JudgedMutant>::new();
     for line in verdicts.lines().map(str::trim).filter(|it| !it.is_empty()) {
         let (word, edit) = line.split_once(' ').unwrap();
         let (original, replacement) = edit.split_once(" →").unwrap();

@@ -132,7 +132,8 @@ impl<'a> Search<'a> {
 
     /// Whether a test in another crate can name it.
     pub(super) fn is_public(&self, id: Id) -> bool {
-        let (item, file) = (self.item(id), &self.files[id.0]);
+        let item = self.item(id);
+        let file = &self.files[id.0];
         if !item.is_pub || item.scope.is_in_function || !file.is_in_library {
             return false;
         }
@@ -172,8 +173,11 @@ impl<'a> Search<'a> {
 
     /// Functions that a test can name come first, then traits, and doubtful uses last.
     fn spread(&mut self) {
-        let (holders, ids) = (self.public_holders(), self.ids());
-        let (mut named, mut traits, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        let holders = self.public_holders();
+        let ids = self.ids();
+        let mut named = Vec::new();
+        let mut traits = Vec::new();
+        let mut others = Vec::new();
         for &id in &ids {
             let item = self.item(id);
             let by_trait = |on_type: &str| {
@@ -254,7 +258,9 @@ impl<'a> Search<'a> {
 
     /// Every item that leads to this one, the nearest first, and whether it names it itself.
     pub(super) fn users(&self, id: Id) -> Vec<(Id, bool)> {
-        let (mut found, mut seen, mut next) = (vec![(id, false)], HashSet::from([id]), 0);
+        let mut found = vec![(id, false)];
+        let mut seen = HashSet::from([id]);
+        let mut next = 0;
         while let Some(&(used, _)) = found.get(next) {
             let users =
                 self.uses.get(&used).into_iter().flatten().filter_map(|&it| self.holder(it));

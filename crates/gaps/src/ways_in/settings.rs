@@ -27,7 +27,8 @@ pub(super) fn setters(
     parsed: &[Parsed],
     is_public: impl Fn(usize, usize) -> bool,
 ) -> BTreeMap<String, String> {
-    let (mut set_by, mut by_type) = (BTreeMap::new(), BTreeMap::new());
+    let mut set_by = BTreeMap::new();
+    let mut by_type = BTreeMap::new();
     for (field, written_type, flag) in parsed.iter().flat_map(|it| &it.settings.flags) {
         set_by.entry(format!(".{field}")).or_insert_with(|| flag.clone());
         let mut names = written_type.split(|it: char| !it.is_alphanumeric() && it != '_');

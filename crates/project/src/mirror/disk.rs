@@ -139,7 +139,8 @@ mod unix {
     use super::{Metadata, Path, Permissions, io};
 
     pub(super) fn identity(file: &Metadata) -> [u64; 4] {
-        let (seconds, nanos) = (file.ctime().unsigned_abs(), file.ctime_nsec().unsigned_abs());
+        let seconds = file.ctime().unsigned_abs();
+        let nanos = file.ctime_nsec().unsigned_abs();
         [file.ino(), file.mode().into(), seconds, nanos]
     }
 

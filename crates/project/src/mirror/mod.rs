@@ -110,7 +110,8 @@ impl Mirror {
         relative: impl AsRef<Utf8Path>,
         text: impl AsRef<[u8]>,
     ) -> Result<bool, MirrorError> {
-        let (path, bytes) = (self.real_path(relative.as_ref())?, text.as_ref());
+        let path = self.real_path(relative.as_ref())?;
+        let bytes = text.as_ref();
         let mut state = self.state();
         let changes = !std::fs::read(&path).is_ok_and(|present| present == bytes);
         if changes {

@@ -195,7 +195,8 @@ impl<'a> Plan<'a> {
             || from.ends_with(".cargo/config")
         {
             let text = std::fs::read_to_string(from).unwrap_or_default();
-            let (old, new) = (&self.project.root, self.root());
+            let old = &self.project.root;
+            let new = self.root();
             let moved = ["\"/", "\"\"", "'/", "''"].iter().fold(text.clone(), |text, ends| {
                 let (open, close) = ends.split_at(1);
                 let new = format!("{open}{}{close}", new.display());
@@ -234,7 +235,8 @@ impl<'a> Plan<'a> {
 
     /// The new target of a link that leads to something copied, unless its own will do.
     fn retarget(&self, link: &Path) -> Option<PathBuf> {
-        let (real, written) = (link.canonicalize().ok()?, link.read_link().ok()?);
+        let real = link.canonicalize().ok()?;
+        let written = link.read_link().ok()?;
         if written.is_relative() && normal(&link.parent()?.join(written)) == real {
             return None;
         }
@@ -259,7 +261,8 @@ impl<'a> Plan<'a> {
     fn add_sources(&mut self) {
         let sources = self.project.sources.iter();
         for (name, source) in sources.filter(|(_, source)| source.role != Role::Unparsed) {
-            let (from, to) = (self.project.root.join(name), self.source_in_copy(name.as_ref()));
+            let from = self.project.root.join(name);
+            let to = self.source_in_copy(name.as_ref());
             let mode = from.metadata().map(|file| file.permissions()).ok();
             self.entries.insert(to, Entry::Text(source.text.clone(), mode));
         }
@@ -276,7 +279,8 @@ impl<'a> Plan<'a> {
     }
 
     fn add_neighbours(&mut self) -> io::Result<()> {
-        let (origin, root) = (self.project.origin.as_std_path(), self.project.root.as_std_path());
+        let origin = self.project.origin.as_std_path();
+        let root = self.project.root.as_std_path();
         let places: BTreeSet<_> =
             self.copied.iter().map(|at| normal(&origin.join(way(root, at)))).collect();
         let above: BTreeSet<_> =

@@ -33,7 +33,8 @@ impl Snapshot {
         let mut snapshot = Self::default();
         for entry in WalkDir::new(top) {
             let entry = entry?;
-            let (path, found) = (entry.path(), entry.metadata()?);
+            let path = entry.path();
+            let found = entry.metadata()?;
             let copied =
                 index.copies.get(path).filter(|copied| copied.copy == Stamp::of_copy(&found));
             let content = match copied {

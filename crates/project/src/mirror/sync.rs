@@ -150,7 +150,8 @@ fn sweep(
 ) -> io::Result<()> {
     for child in fs_err::read_dir(folder)? {
         let child = child?;
-        let (path, kind) = (child.path(), child.file_type()?);
+        let path = child.path();
+        let kind = child.file_type()?;
         if entries.contains_key(&path) {
             continue;
         }

@@ -67,8 +67,10 @@ pub(super) fn translate<C: Default + DeserializeOwned>(
     theirs: Table,
 ) -> Result<(Settings<C>, Table, Vec<String>), TomlError> {
     let refuse = |message| TomlError { place: path.to_string(), message };
-    let (mut ours, mut catalog) = (Table::new(), Table::new());
-    let (mut settings, mut notes) = (Settings::default(), Vec::new());
+    let mut ours = Table::new();
+    let mut catalog = Table::new();
+    let mut settings = Settings::default();
+    let mut notes = Vec::new();
     for (key, value) in theirs {
         match meaning(&key) {
             Some(Key(name)) => ours.insert(name.into(), value),

@@ -12,7 +12,8 @@ pub(super) fn render(finding: &Finding) -> String {
         Severity::Major => DOUBTFUL,
         Severity::Minor => BOLD,
     };
-    let (rule, reference) = (one_line(&finding.rule), one_line(&finding.reference));
+    let rule = one_line(&finding.rule);
+    let reference = one_line(&finding.reference);
     let mut text = format!("{style}{severity}[{rule}]{style:#}{BOLD}: {reference}{BOLD:#}\n");
     for (label, value) in [
         ("-->", &finding.location),

@@ -52,7 +52,8 @@ struct Limits {
 /// One line, without a line break, for a verdict as it comes in.
 pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
     let (word, cause) = verdict.words();
-    let (style, name) = (style(verdict), clip(&one_line(&mutant.name), 200));
+    let style = style(verdict);
+    let name = clip(&one_line(&mutant.name), 200);
     let id = one_line(mutant.id.as_str());
     format!("{style}{word}{style:#} {name} {DIM}[{cause}, {id}]{DIM:#}")
 }

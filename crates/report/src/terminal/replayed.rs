@@ -10,7 +10,8 @@ const MOST_LINES: usize = 10;
 
 /// `named` were asked for, and `others` were judged with them. All are entries of `report`.
 pub fn replayed(report: &Report, named: &[&JudgedMutant], others: &[&JudgedMutant]) -> String {
-    let (evidence, mut blocks) = (Evidence::of(report), Vec::new());
+    let evidence = Evidence::of(report);
+    let mut blocks = Vec::new();
     let in_full = if named.len() <= MOST_IN_FULL { named } else { &[] };
     blocks.extend(in_full.iter().map(|it| snippet::entry(&evidence, it)));
     if named.len() > 1 {

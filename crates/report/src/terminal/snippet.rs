@@ -14,7 +14,8 @@ const UNFOLDED_LINES: usize = 6;
 
 /// Names at most `limit` of the gap's other survivors.
 pub(super) fn gap(evidence: &Evidence<'_>, gap: &Gap<'_>, limit: usize) -> String {
-    let (mut notes, lead) = (notes(evidence.diagnose(gap)), &gap.lead().mutant);
+    let mut notes = notes(evidence.diagnose(gap));
+    let lead = &gap.lead().mutant;
     let others = &gap.entries[1..];
     notes.extend(others.iter().take(limit).map(|JudgedMutant { mutant, .. }| {
         let file = if mutant.file == lead.file { "line " } else { &format!("{}:", mutant.file) };
@@ -82,7 +83,8 @@ fn context(mutant: &Mutant, source: Option<&str>) -> Element<'static> {
     };
     let (before, after) = surroundings(mutant, source, CONTEXT_LINES);
     let before = visible(before.trim_start_matches('\u{feff}'));
-    let (original, after) = (visible(&mutant.original), visible(after));
+    let original = visible(&mutant.original);
+    let after = visible(after);
     let span = before.len()..before.len() + original.len();
     let label = match mutant.replacement.trim() {
         "" => "deleted".to_owned(),

@@ -169,7 +169,8 @@ impl<'a> ToolCommand<'a> {
 
     fn in_words(words: &'a [String]) -> Option<Self> {
         programs(words).find_map(|(at, name)| {
-            let (before, args) = (&words[..at], &words[at + 1..]);
+            let before = &words[..at];
+            let args = &words[at + 1..];
             // `npm run test:jest` names a script, which may do anything.
             if name.rsplit('/').next()?.contains(':')
                 && Manager::named_in(before) != Some(Manager::Hatch)

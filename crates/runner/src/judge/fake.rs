@@ -43,7 +43,9 @@ pub(crate) fn binary(name: &str, tests: &str) -> Binary {
 
 pub(crate) fn mutant(name: &str) -> Mutant {
     let (mutator, file, function, original, replacement) = Default::default();
-    let (id, name, span) = (MutantId::from_parts([name]), name.into(), Span::new(0, 0));
+    let id = MutantId::from_parts([name]);
+    let name = name.into();
+    let span = Span::new(0, 0);
     Mutant { id, name, mutator, file, function, line: 1, column: 1, span, original, replacement }
 }
 

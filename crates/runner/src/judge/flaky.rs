@@ -73,7 +73,8 @@ pub(crate) fn red_unmutated(
         batches.iter().map(seconds).sum(),
         UNMUTATED_RUNS.div_ceil(workers)..=UNMUTATED_RUNS,
     );
-    let (mut red, mut spent) = (BTreeSet::new(), 0.0);
+    let mut red = BTreeSet::new();
+    let mut spent = 0.0;
     for batch in &batches {
         for round in 0..rounds.max(policy.least_unmutated_runs) {
             if round >= policy.least_unmutated_runs {

@@ -432,8 +432,8 @@ impl Judge<'_> {
         ending: Ending,
         may_stop_at_red: bool,
     ) -> Result<Option<SetAside>> {
-        let (tests, is_divisible) =
-            (self.tests.test_ids(batch), self.tests[batch.binary].is_divisible);
+        let tests = self.tests.test_ids(batch);
+        let is_divisible = self.tests[batch.binary].is_divisible;
         let stops_at_red = is_divisible && tests.len() > 1 && may_stop_at_red;
         let limits = match ending {
             Ending::Early => self.policy.limits.with_early_end(self.tests.cost(batch)),

@@ -145,7 +145,8 @@ impl<'a> LentCopy<'a> {
         call: &RustcCall,
         file: &Utf8Path,
     ) -> Result<std::result::Result<String, String>> {
-        let (rustdoc, source) = (&self.cargo.toolchain.rustdoc, self.root().join(file));
+        let rustdoc = &self.cargo.toolchain.rustdoc;
+        let source = self.root().join(file);
         let launch = rust::as_rustdoc(&call.0, rustdoc, &source, &self.output());
         self.run_for_file(&launch, "json")
     }

@@ -61,7 +61,8 @@ impl IsolatedWorker {
         let limits =
             Limits { cpu: Some(seconds), asleep: Some(MOST_SLEEP), memory, ..Limits::default() };
         // In an empty folder no file of the project can get into a result.
-        let (args, folder) = (vec![file.into()], self.launcher.temp.clone().into());
+        let args = vec![file.into()];
+        let folder = self.launcher.temp.clone().into();
         self.run(&Launch { args, folder, ..driver.0.clone() }, Mode::Probing, limits, &Reading::All)
     }
 

@@ -142,9 +142,11 @@ impl<'a> Copies<'a> {
 
     /// A worker for each job, which can run the programs of any copy.
     pub fn isolated_workers(&self, woven: &LentCopy<'_>) -> Result<Vec<IsolatedWorker>> {
-        let (folder, rules) = (&woven.files.folder, policy_of(self.job.options).limits);
+        let folder = &woven.files.folder;
+        let rules = policy_of(self.job.options).limits;
         let start = |number| {
-            let (path, unused) = (folder.join(format!("map-{number}")), Utf8PathBuf::new());
+            let path = folder.join(format!("map-{number}"));
+            let unused = Utf8PathBuf::new();
             let map = Map::create(path, unused, woven.slots)?;
             Ok(IsolatedWorker::new(self.sandbox.isolated_launcher(&map)?, map, rules))
         };
@@ -158,8 +160,8 @@ impl<'a> Copies<'a> {
         keys: &[String],
         find: impl FnOnce(&mut LentCopy<'a>) -> Result<Vec<String>>,
     ) -> Result<Vec<String>> {
-        let (Cargo { toolchain, packages, .. }, own) =
-            (&self.cargo, (self.inputs)(&copy.files.mirror));
+        let Cargo { toolchain, packages, .. } = &self.cargo;
+        let own = (self.inputs)(&copy.files.mirror);
         let inputs = digest([own, toolchain.identity(), packages.identity()]);
         let folder = self.cache_dir.folder.join("own-answers");
         let journal = Journal::<String>::open(&folder, &inputs, self.job.options.fresh)?;

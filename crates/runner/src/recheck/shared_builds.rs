@@ -99,7 +99,8 @@ impl<Reference: ReferenceEngine> SharedBuilds<'_, Reference> {
             return Ok((Vec::new(), group.to_vec()));
         };
         let killers = group.iter().filter_map(|claim| claim.killer.clone()).collect();
-        let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
+        let tests = &self.plain.baseline().tests;
+        let policy = self.plain.policy();
         let red = judge::killers_that_hold(tests, &killers, self.health, policy, &mut *runner)?;
         // With one edit in place, any red is its doing, whichever test the command comes to first.
         let is_any_red_its_own =
@@ -120,7 +121,8 @@ impl<Reference: ReferenceEngine> SharedBuilds<'_, Reference> {
         let Some(mut runner) = self.plain.activate_together(worker, mutants)? else {
             return Ok(Said::NotGreen);
         };
-        let (tests, policy) = (&self.plain.baseline().tests, self.plain.policy());
+        let tests = &self.plain.baseline().tests;
+        let policy = self.plain.policy();
         let Some(picked) = picked else {
             return judge::run_all(tests, self.health, policy, &mut *runner);
         };

@@ -176,9 +176,10 @@ impl Cargo<'_> {
                 }
             }
         })?;
-        let (launches, rustc_calls) =
-            (shim::take_recorded(&records)?, shim::take_recorded(&shim::rustc_records(&records))?);
-        let (mut artifacts, mut script_folders) = (Vec::new(), Vec::new());
+        let launches = shim::take_recorded(&records)?;
+        let rustc_calls = shim::take_recorded(&shim::rustc_records(&records))?;
+        let mut artifacts = Vec::new();
+        let mut script_folders = Vec::new();
         let mut said = Diagnostics::new(self.project, copy.mirror.root());
         for message in Message::parse_stream(ended.output.as_bytes()).flatten() {
             match message {

@@ -111,7 +111,8 @@ impl Compilation {
     }
 
     fn flags_that_may_set_cfgs(&self) -> Vec<String> {
-        let (mut args, mut flags) = (self.args.iter().peekable(), Vec::new());
+        let mut args = self.args.iter().peekable();
+        let mut flags = Vec::new();
         while let Some(arg) = args.next() {
             let is_naming = |value: &&String| NAMING_CODEGEN.iter().any(|it| value.starts_with(it));
             if NAMING_OPTIONS.contains(&arg.as_str()) {

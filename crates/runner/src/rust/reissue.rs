@@ -41,7 +41,8 @@ pub(crate) fn as_rustdoc(
     source: &Utf8Path,
     output: &Utf8Path,
 ) -> Launch {
-    let (mut given, mut args) = (call.args.iter(), vec![source.to_string()]);
+    let mut given = call.args.iter();
+    let mut args = vec![source.to_string()];
     while let Some(arg) = given.next() {
         if SHARED_OPTIONS.contains(&arg.as_str()) {
             args.extend([arg].into_iter().chain(given.next()).cloned());

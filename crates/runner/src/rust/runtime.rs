@@ -66,7 +66,8 @@ fn compile(
     files: &[(&str, &str)],
     flags: &[&str],
 ) -> Result<Utf8PathBuf> {
-    let (library, unattached) = (folder.join(rlib(name)), folder.join(UNATTACHED));
+    let library = folder.join(rlib(name));
+    let unattached = folder.join(UNATTACHED);
     let texts = digest(files.iter().map(|(_, text)| text));
     let describe =
         || format!("{unattached} {texts} {:?}", library.metadata().map(|it| it.len()).ok());

@@ -119,7 +119,8 @@ impl Toolchain {
         let runner_of = |target: &str| self.config.get(&["target", target, "runner"]);
         let by_cfg =
             self.config.targets().filter(|it| it.starts_with("cfg(") && runner_of(it).is_some());
-        let (by_cfg, mut chosen) = (Vec::from_iter(by_cfg), runner_of(self.triple()));
+        let by_cfg = Vec::from_iter(by_cfg);
+        let mut chosen = runner_of(self.triple());
         if self.runner.get().is_none() && chosen.is_none() && !by_cfg.is_empty() {
             let cfgs: Vec<Cfg> = cfgs()?.iter().filter_map(|it| it.parse().ok()).collect();
             let holds = |name: &&str| {

@@ -122,7 +122,8 @@ impl<'a> Worker<'a> {
     ) -> Result<Vec<Ended>> {
         let _turn = self.take_turn(exclusive || self.map.is_some());
         copy.restore()?;
-        let (count, mut ends) = (launches.len(), Vec::new());
+        let count = launches.len();
+        let mut ends = Vec::new();
         for (launch, limits) in launches {
             let launch = Launch { keeps_temp: ends.len() + 1 < count, ..launch };
             ends.push(self.launch_in_turn(&launch, limits, &Reading::Bounded)?);

@@ -54,7 +54,8 @@ impl<'a> Scheduler<'a> {
         options: &'a Options,
         progress: &'a Progress<'a>,
     ) -> Self {
-        let (tally, health) = (Tally::new(mutants, Some(progress)), TestHealth::default());
+        let tally = Tally::new(mutants, Some(progress));
+        let health = TestHealth::default();
         Self { mutants, options, progress, tally, health }
     }
 
@@ -260,7 +261,8 @@ impl<'a> Scheduler<'a> {
         worker: &mut E::Worker,
         index: usize,
     ) -> Result<Step<'a>> {
-        let (mutant, started) = (&self.mutants[index], Instant::now());
+        let mutant = &self.mutants[index];
+        let started = Instant::now();
         let scope = match engine.route(mutant) {
             Route::Test(scope) => scope,
             Route::HandOver(reason) => {
@@ -403,7 +405,8 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         killers: &BTreeSet<TestName>,
     ) -> Result<BTreeSet<TestName>> {
-        let (tests, policy) = (&engine.baseline().tests, engine.policy());
+        let tests = &engine.baseline().tests;
+        let policy = engine.policy();
         let count = if E::CHECKS_KILLERS_ON_EVERY_WORKER { workers.len() } else { 1 };
         let killers = &engine.verdicts().unchecked(tests, killers, count);
         let mut red = BTreeSet::new();

@@ -123,7 +123,8 @@ impl<'a> Tally<'a> {
         for &index in among {
             let mut kills = entries[index].judgement.iter().flat_map(|it| it.verdict.kills());
             if let Some(kill) = kills.find(|kill| is_distrusted(&kill.test)) {
-                let (id, test) = (&self.mutants[index].id, kill.test.as_str());
+                let id = &self.mutants[index].id;
+                let test = kill.test.as_str();
                 debug!(%id, test, "retry: its kill is withdrawn, since the test is red with no mutant");
                 entries[index].judgement = None;
                 withdrawn.insert(index);

@@ -212,7 +212,8 @@ impl Script<'_> {
         let Some(function) = outer.find(|it| it.kind() == "function_definition") else {
             return true;
         };
-        let (old, new) = (self.scope_of(node, host), edited.scope_of(cover, after));
+        let old = self.scope_of(node, host);
+        let new = edited.scope_of(cover, after);
         let yields_elsewhere = || {
             let body = function.child_by_field_name("body").unwrap_or(function);
             own_nodes(body).iter().any(|it| it.kind() == "yield" && !host.contains(span(*it)))

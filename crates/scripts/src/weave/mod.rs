@@ -57,7 +57,8 @@ impl Script<'_> {
     /// Sites and switches are numbered from `first`, which is above zero. `runtime` is the folder
     /// that holds `redden_switch.py` and `switch.cjs`, as a string literal of JSON.
     pub fn weave(&self, edits: &[(Span, &str)], first: u32, runtime: &str) -> Woven {
-        let (mut sites, mut numbers) = (BTreeMap::<Host, Site>::new(), first..);
+        let mut sites = BTreeMap::<Host, Site>::new();
+        let mut numbers = first..;
         let mut take = || numbers.next().expect("there are fewer edits than numbers");
         let mut functions = Vec::new();
         for (host, is_typed) in self.outermost_bodies(self.root()) {
@@ -66,7 +67,8 @@ impl Script<'_> {
         }
         let mut switch = |&(span, replacement): &(Span, &str)| {
             let (host, copy) = self.host_of(span, replacement)?;
-            let (span, number) = (host.span, take());
+            let span = host.span;
+            let number = take();
             let site = sites.entry(host).or_insert(Site { number: take(), copies: Vec::new() });
             site.copies.push((number, copy));
             Some(Switch { site: site.number, number, host: span })

@@ -23,7 +23,8 @@ impl Script<'_> {
         }
         let source = self.guarded_text(self.root(), Span::new(0, self.text.len()));
         let start = self.start_of_code();
-        let (head, rest) = (&source[..start], Span::new(start, source.len()));
+        let head = &source[..start];
+        let rest = Span::new(start, source.len());
         let code = self.write(&source, rest, &mut sites.iter().peekable());
         if self.language == Language::Python {
             let load = format!(
@@ -68,7 +69,8 @@ impl Script<'_> {
     }
 
     fn write(&self, source: &str, within: Span, sites: &mut Sites<'_>) -> String {
-        let (mut text, mut at) = (String::new(), within.start);
+        let mut text = String::new();
+        let mut at = within.start;
         while let Some((host, site)) = sites.next_if(|(host, _)| within.contains(host.span)) {
             text += &source[at..host.span.start];
             let original = self.write(source, host.span, sites);
@@ -111,7 +113,8 @@ impl Script<'_> {
     }
 
     fn ecmascript_switch(&self, host: Host, site: &Site, original: &str) -> String {
-        let (ask, copies) = (format!("__redden({})", site.number), site.copies.iter());
+        let ask = format!("__redden({})", site.number);
+        let copies = site.copies.iter();
         if let Form::Expression { opens_statement } = host.form {
             // A line that starts with a parenthesis would continue the one before it.
             let call = if opens_statement { "__reddenSame" } else { "" };

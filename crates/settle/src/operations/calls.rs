@@ -143,7 +143,8 @@ pub(super) fn templates(callee: &Callee<'_>, chosen: &dyn Fn(&str) -> Ty) -> (St
 
 /// For the methods that take a formatter or a hasher, the operations through which they are seen.
 pub(super) fn observers(api: &Api, callee: &Callee<'_>) -> Option<Vec<Operation>> {
-    let (target, name) = (callee.target?, callee.of_trait?.in_std()?);
+    let target = callee.target?;
+    let name = callee.of_trait?.in_std()?;
     let value = target.clone().borrowed(false);
     let letter = match name {
         "Hash" if callee.function.name == "hash" => {
@@ -171,8 +172,8 @@ pub(super) fn observers(api: &Api, callee: &Callee<'_>) -> Option<Vec<Operation>
     };
     let verb = if cost == PENALTY { "message".into() } else { name.to_lowercase() };
     let format = |(flags, words, rarity): (&str, &str, u32)| {
-        let (shown, has_width) =
-            (format!("format!(\"{{:{flags}{letter}}}\", §_0)"), flags.contains('§'));
+        let shown = format!("format!(\"{{:{flags}{letter}}}\", §_0)");
+        let has_width = flags.contains('§');
         let code =
             shown.replace("§1", "1$").replace("§_0", if has_width { "a0, a1" } else { "a0" });
         let shown =

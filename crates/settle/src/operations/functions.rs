@@ -31,7 +31,8 @@ struct Added {
 
 impl Builder<'_> {
     pub(super) fn add_functions(&mut self) {
-        let (api, mut added) = (self.api, Added::default());
+        let api = self.api;
+        let mut added = Added::default();
         for function in &api.free {
             self.add_function(
                 &Callee { function, target: None, of_trait: None },
@@ -99,7 +100,8 @@ impl Builder<'_> {
         for (name, ty) in associated {
             bindings.insert(format!("Self::{name}"), self.api.concrete(ty, &bindings));
         }
-        let (target, of_trait) = (Some(&target), of_trait.as_ref());
+        let target = Some(&target);
+        let of_trait = of_trait.as_ref();
         for function in functions {
             self.add_function(
                 &Callee { function, target, of_trait },
@@ -127,7 +129,8 @@ impl Builder<'_> {
     }
 
     fn add_function(&mut self, callee: &Callee<'_>, known: &Bindings, weight: u32) {
-        let (path, function) = (callee.path(), callee.function);
+        let path = callee.path();
+        let function = callee.function;
         let holds_survivor = self.focus.names.contains(last_name(&function.name));
         let obstacle = match callee.of_trait {
             Some(it) if it.in_std() == Some("Drop") => return,
@@ -191,8 +194,8 @@ impl Builder<'_> {
         if let Some(operations) = calls::observers(self.api, callee) {
             return Ok(operations);
         }
-        let (inputs, output) =
-            (Vec::from_iter(function.inputs.iter().map(concrete)), concrete(&function.output));
+        let inputs = Vec::from_iter(function.inputs.iter().map(concrete));
+        let output = concrete(&function.output);
         if let Some(ty) = inputs.iter().find_map(Ty::unnameable) {
             return Err(no_way_to_make(ty));
         }
@@ -272,6 +275,7 @@ fn with_nameable_result(call: Operation) -> Result<Operation, String> {
         Some(item) => Some(format!("f.collect::<{}>(&mut {code})", item.spell())),
         None => suffix.is_empty().then(|| format!("let _ = {code}; f.give(())")),
     };
-    let (shown, explicit) = (call.shown + suffix, call.explicit + suffix);
+    let shown = call.shown + suffix;
+    let explicit = call.explicit + suffix;
     Ok(Operation { must_be_used: true, shown, explicit, body, output, ..call })
 }

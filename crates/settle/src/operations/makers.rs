@@ -31,7 +31,8 @@ impl Builder<'_> {
         let make = |inputs: &[Ty], template: &str| {
             Operation::new(Kind::Builtin, inputs, ty.clone(), template)
         };
-        let (int, path) = (|name| Ty::primitive(name), ty.spell_as_path());
+        let int = |name| Ty::primitive(name);
+        let path = ty.spell_as_path();
         match ty {
             Ty::Tuple(parts) if parts.len() == 1 => vec![make(parts, "(§0,)")],
             Ty::Tuple(parts) => vec![make(parts, "(§*)")],

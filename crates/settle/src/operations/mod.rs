@@ -113,7 +113,8 @@ impl Builder<'_> {
 
     fn borrow(&mut self, ty: &Ty, is_mutable: bool) {
         if self.borrowed.insert((ty.clone(), is_mutable)) {
-            let (borrow, sign) = (ty.clone().borrowed(is_mutable), borrow_sign(is_mutable));
+            let borrow = ty.clone().borrowed(is_mutable);
+            let sign = borrow_sign(is_mutable);
             let body =
                 format!("let r: {} = f.place::<{}>(); f.give(r)", borrow.spell(), ty.spell());
             let operation = Operation::new(Kind::Borrow, [ty.clone()], borrow, format!("{sign}§0"));
@@ -191,7 +192,8 @@ impl Catalog {
 
     /// Leaves out the operations for which no argument can ever arise.
     pub(crate) fn drop_unusable(&mut self) {
-        let (mut arising, mut known) = (BTreeSet::new(), usize::MAX);
+        let mut arising = BTreeSet::new();
+        let mut known = usize::MAX;
         let lacks = |arising: &BTreeSet<Ty>, it: &Operation| {
             it.inputs.iter().find(|ty| it.kind != Kind::List && !arising.contains(ty)).cloned()
         };

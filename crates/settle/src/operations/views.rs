@@ -59,7 +59,8 @@ impl Builder<'_> {
     }
 
     fn views_of_borrowed(&self, ty: &Ty, target: &Ty, is_mutable: bool) -> Vec<Operation> {
-        let (sign, int) = (borrow_sign(is_mutable), Ty::primitive);
+        let sign = borrow_sign(is_mutable);
+        let int = Ty::primitive;
         let part = |name: &str, field: &Ty| {
             let verb = if name.starts_with(char::is_alphabetic) { name } else { "" };
             view(ty, field.clone().borrowed(is_mutable), &format!("{sign}§.0.{name}"), verb)

@@ -153,7 +153,8 @@ fn moved_by(text: &str, edit: Span, replacement: &str) -> Span {
     let old = &text[line_start..edit.end];
     let new = [&text[line_start..edit.start], replacement].concat();
     let last_line = |it: &str| it.rsplit('\n').next().unwrap_or_default().to_owned();
-    let (old_end, new_end) = (last_line(old), last_line(&new));
+    let old_end = last_line(old);
+    let new_end = last_line(&new);
     // A panic counts columns by their width on a screen, which is plain only for printable ASCII.
     let uneven = |it: &str| it.replace(|c: char| c == ' ' || c.is_ascii_graphic(), "");
     let end = if old.matches('\n').count() != new.matches('\n').count() {

@@ -53,7 +53,8 @@ pub(crate) fn compare<'a>(
     let surveys = BTreeMap::from_iter(files.into_iter().zip(surveys));
     let varying = project.sources.values().filter(|it| eligible::differs_in_tests(it));
     let varying = BTreeSet::from_iter(varying.flat_map(|it| &it.roots));
-    let (mut found, mut groups) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut found = BTreeMap::new();
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
     for &mutant in mutants {
         let source = &project.sources[&mutant.file];
         let survey = &surveys[&*mutant.file];
@@ -206,7 +207,8 @@ fn without_places(code: String) -> String {
 
 /// Each mark, with the first line of a function that holds it and that LLVM must keep whole.
 fn marks_in_functions(code: &str) -> Vec<(u64, &str)> {
-    let (mut found, mut head) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut head = None;
     for line in code.lines() {
         if let Some(rest) = line.strip_prefix("define ") {
             let is_local = ["internal ", "private ", "available_externally "]

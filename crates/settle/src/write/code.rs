@@ -72,7 +72,8 @@ impl<'a> Body<'a> {
     }
 
     fn assertion(&mut self, case: &Term, value: &str) -> String {
-        let (operation, api) = (self.of(case), &self.catalog.api);
+        let operation = self.of(case);
+        let api = &self.catalog.api;
         let template = self.template(operation);
         if let Some((left, right)) = template.split_once(" == ")
             && (operation.verb == "hash"
@@ -121,13 +122,15 @@ impl<'a> Body<'a> {
     /// With `is_brief`, the value is not needed after this statement, so it may borrow temporaries.
     fn expression(&mut self, term: &Term, context: Context, is_brief: bool) -> Code {
         let operation = self.of(term);
-        let (ty, is_mutable) = (&operation.output, matches!(operation.output, Ty::Ref(true, _)));
+        let ty = &operation.output;
+        let is_mutable = matches!(operation.output, Ty::Ref(true, _));
         match operation.kind {
             Kind::Change => self.change(term),
             Kind::Subject => self
                 .borrow(Code::tight(self.subjects.last().cloned().unwrap_or_default()), is_mutable),
             Kind::Borrow => {
-                let (value, inner) = (&term.args[0], self.of(&term.args[0]));
+                let value = &term.args[0];
+                let inner = self.of(&term.args[0]);
                 let is_constant = !is_mutable
                     && matches!(inner.kind, Kind::Integer(..) | Kind::Character | Kind::Float);
                 let code = match is_brief
@@ -167,7 +170,8 @@ impl<'a> Body<'a> {
 
     fn arguments(&mut self, term: &Term, outer: Context, is_brief: bool) -> Vec<Code> {
         let operation = self.of(term);
-        let (template, api) = (self.template(operation), &self.catalog.api);
+        let template = self.template(operation);
+        let api = &self.catalog.api;
         let is_brief = is_brief
             || matches!(operation.output, Ty::Primitive(_))
             || operation.output == Ty::string();

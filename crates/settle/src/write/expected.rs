@@ -113,7 +113,8 @@ impl Speller<'_> {
             }
             other => (other.to_token_stream(), Vec::new()),
         };
-        let (name, mut shapes) = (name.to_string(), self.api.shapes(ty).into_iter());
+        let name = name.to_string();
+        let mut shapes = self.api.shapes(ty).into_iter();
         let (shape, types) =
             shapes.find(|(it, _)| it.variant.as_ref().is_none_or(|it| *it == name))?;
         Some(shape.literal(&importable(path), &self.all(&types, values)?))
@@ -127,7 +128,8 @@ mod tests {
     #[test]
     fn a_value_inside_another_gets_its_own_type() {
         let spelled = |ty: Ty, debug| expected(&Api::default(), &ty, debug);
-        let (bytes, option) = (Ty::named(VEC, [Ty::primitive("u8")]), |it| Ty::named(OPTION, [it]));
+        let bytes = Ty::named(VEC, [Ty::primitive("u8")]);
+        let option = |it| Ty::named(OPTION, [it]);
         assert_eq!(spelled(Ty::string(), r#""a""#).unwrap(), r#""a""#);
         assert_eq!(
             spelled(option(Ty::string()), r#"Some("a")"#).unwrap(),

@@ -61,7 +61,8 @@ fn byte_list(bytes: &[u8], suffix: &str) -> String {
 }
 
 fn integer(value: i128, ty: &Ty, suffix: &str) -> String {
-    let (name, (least, most)) = (ty.spell(), ty.range().unwrap_or((0, i128::MAX)));
+    let name = ty.spell();
+    let (least, most) = ty.range().unwrap_or((0, i128::MAX));
     match value {
         _ if name == "bool" => (value == 1).to_string(),
         256.. if value == most && name != "u128" => format!("{name}::MAX"),

@@ -85,7 +85,8 @@ impl Writer<'_> {
             *by_name.entry(last_name(path)).or_default().entry(path).or_default() |= is_trait;
         }
         let is_taken = |name| PRELUDE.contains(&name) || entries.iter().any(|it| it.name == name);
-        let (mut imported, mut modules) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut imported = BTreeSet::new();
+        let mut modules = BTreeMap::<_, Vec<_>>::new();
         for (&name, paths) in &by_name {
             for (&path, &is_trait) in paths {
                 let module =
@@ -107,7 +108,8 @@ impl Writer<'_> {
         }
         let mut spans = Vec::new();
         for (entry, test) in entries.iter().zip(&tests) {
-            let (start, is_short) = (text.len(), entry.test.style != Style::Explicit);
+            let start = text.len();
+            let is_short = entry.test.style != Style::Explicit;
             text.push('\n');
             text += &template::resolve(test, |it| {
                 if is_short && imported.contains(it) { last_name(it) } else { it }

@@ -53,7 +53,8 @@ pub(crate) fn unique_names(catalog: &Catalog, tests: &[(&Test, &str)]) -> Vec<St
 }
 
 pub(super) fn snake_case(words: &str) -> String {
-    let (mut spaced, mut last) = (String::new(), ' ');
+    let mut spaced = String::new();
+    let mut last = ' ';
     for character in words.replace("r#", "").chars() {
         if character.is_uppercase() && last.is_lowercase() {
             spaced.push(' ');
@@ -68,7 +69,8 @@ pub(super) fn snake_case(words: &str) -> String {
 /// What a test says of which function, and the call of that function.
 fn claim<'t>(catalog: &Catalog, Test { case, original, .. }: &'t Test) -> (String, &'t Term) {
     let of = |term: &Term| &catalog.operations[term.operation];
-    let (mut verbs, mut call) = (Vec::new(), case);
+    let mut verbs = Vec::new();
+    let mut call = case;
     // The last function that says more than how a value is looked at, and the views after it.
     loop {
         let operation = of(call);

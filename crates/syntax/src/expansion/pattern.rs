@@ -27,7 +27,8 @@ pub(super) enum Side {
 
 /// `None` if a repetition has no count.
 pub(super) fn read(stream: TokenStream, side: Side) -> Option<Vec<Pattern>> {
-    let (tokens, mut patterns) = (listed(stream), Vec::new());
+    let tokens = listed(stream);
+    let mut patterns = Vec::new();
     let mut rest = tokens.as_slice();
     while let [first, after @ ..] = rest {
         let is_dollar = is_punct(Some(first), '$');
@@ -47,7 +48,8 @@ pub(super) fn read(stream: TokenStream, side: Side) -> Option<Vec<Pattern>> {
                     }
                     _ => None,
                 })?;
-                let (body, separator) = (read(body.stream(), side)?, after[..at].to_vec());
+                let body = read(body.stream(), side)?;
+                let separator = after[..at].to_vec();
                 (Pattern::Repetition(Repetition { body, separator, count }), &after[at + 1..])
             }
             (TokenTree::Group(group), _) => {

@@ -234,7 +234,8 @@ impl<'a> Walk<'a> {
     /// A call that stands where an item does.
     fn item_call(&mut self, call: &syn::Macro) {
         let name = macro_name(call);
-        let (functions, items) = (self.outline.functions.len(), self.items.len());
+        let functions = self.outline.functions.len();
+        let items = self.items.len();
         if let Some(landings) = self.follow(call) {
             self.wrapper = Some((name.clone(), landings));
             self.arguments(call);
@@ -452,7 +453,8 @@ impl Visit<'_> for Walk<'_> {
             }
             return;
         };
-        let (functions, items) = (self.outline.functions.len(), self.items.len());
+        let functions = self.outline.functions.len();
+        let items = self.items.len();
         // A definition that is given to a macro may never be made.
         let outer = std::mem::replace(&mut self.is_nested, true);
         for statement in rule_bodies(item).iter().flatten() {

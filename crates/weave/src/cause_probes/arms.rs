@@ -19,7 +19,8 @@ pub(super) fn narrowed(site: &Site<'_>) -> Option<CauseProbes> {
         return None;
     }
     let arm: syn::Arm = site.parse()?;
-    let (edit, start) = (site.edit.mutant.span, site.node.span.start);
+    let edit = site.edit.mutant.span;
+    let start = site.node.span.start;
     let mut lost =
         Lost { edit: Span::new(edit.start - start, edit.end - start), ..Lost::default() };
     let if_silent = match site.replacement() {

@@ -35,7 +35,8 @@ pub(super) fn lazy_operands(site: &Site<'_>) -> Option<CauseProbes> {
     // Where the left side decides, what the right would have been is not known.
     let of_left = || probe(left, Reading { proves: 0, allows: decisive });
     let of_right = || probe(right, Reading { proves: decisive, allows: 0 });
-    let (edited, whole) = (site.edit.mutant.span, site.node.span);
+    let edited = site.edit.mutant.span;
+    let whole = site.node.span;
     let probes = match site.replacement() {
         "" if (edited.start, edited.end) == (whole.start, right.node.span.start) => {
             vec![of_left()?]

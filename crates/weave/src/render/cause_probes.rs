@@ -13,7 +13,8 @@ use crate::tree::Kind;
 impl Renderer<'_> {
     /// Mutants share a probe where they can. Those of comparisons are added to `operators`.
     pub(super) fn cause_probes(&mut self, mutants: &[usize], operators: &mut OperatorProbes) {
-        let (plan, mut slots) = (self.plan, BTreeMap::new());
+        let plan = self.plan;
+        let mut slots = BTreeMap::new();
         for mutant in mutants.iter().filter(|&&mutant| plan.states[mutant].is_woven()) {
             let Some(found) = plan.cause_probes.get(mutant) else { continue };
             if found.probes.iter().any(|(node, ..)| plan.unprobed.contains(node)) {
@@ -54,7 +55,8 @@ impl Renderer<'_> {
 
     /// Gives what is still to be put after the node.
     fn open_cause_probe(&mut self, index: usize, probe: &Probe, slot: u32) -> Option<String> {
-        let (node, runtime) = (&self.plan.tree.nodes[index], self.runtime.clone());
+        let node = &self.plan.tree.nodes[index];
+        let runtime = self.runtime.clone();
         let region = Region::CauseProbe(index);
         let (open, close) = match probe {
             Probe::Truth => (format!("{runtime}::truth({slot},"), ")".into()),

@@ -149,7 +149,8 @@ const CAUSE_LEVEL: usize = 3;
 impl Renderer<'_> {
     fn owner(&mut self, index: usize, mutants: &[usize]) {
         let owner = &self.plan.tree.owners[index];
-        let (mut hosts, mut twins) = (BTreeMap::<usize, Vec<usize>>::new(), Vec::new());
+        let mut hosts = BTreeMap::<usize, Vec<usize>>::new();
+        let mut twins = Vec::new();
         for &mutant in mutants {
             match self.plan.states[mutant] {
                 State::Switched { host } => hosts.entry(host).or_default().push(mutant),
@@ -200,7 +201,8 @@ impl Renderer<'_> {
     /// The text of `within`, edited. Its loops count their turns, so that a hang is seen early.
     fn edited(&self, owner: usize, mutant: usize, within: Span) -> String {
         let edit = self.plan.edit(mutant);
-        let (span, mut code) = (edit.mutant.span, edit.applied(within));
+        let span = edit.mutant.span;
+        let mut code = edit.applied(within);
         let loops = self.plan.tree.owners[owner].loops.iter().copied();
         let is_kept = |&body: &usize| {
             within.start < body && body < within.end && (body <= span.start || body > span.end)
@@ -268,7 +270,8 @@ impl Renderer<'_> {
 
     /// Each edited value is evaluated inside its constant, and indexes out of bounds if it differs.
     fn constants(&mut self) {
-        let (plan, mut compared) = (self.plan, BTreeMap::<usize, Vec<usize>>::new());
+        let plan = self.plan;
+        let mut compared = BTreeMap::<usize, Vec<usize>>::new();
         for (mutant, state) in plan.states.iter().enumerate() {
             if let &State::ConstCompared(constant) = state {
                 compared.entry(constant).or_default().push(mutant);
@@ -306,7 +309,8 @@ impl Renderer<'_> {
         };
         let (site, call) = self.allot_switch(index, mutants);
         let depth = node.depth * LEVELS + 1;
-        let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
+        let start = At::start(node.span.start, depth);
+        let end = At::end(node.span.end, depth);
         let region = Region::Host(index);
         self.splicer.insert_labelled(
             start,
@@ -329,7 +333,8 @@ impl Renderer<'_> {
     fn arm(&mut self, owner: usize, index: usize, arm: Arm, mutants: &[usize]) -> u32 {
         let node = &self.plan.tree.nodes[index];
         let (site, call) = self.allot_switch(index, mutants);
-        let (region, depth) = (Region::Host(index), node.depth * LEVELS);
+        let region = Region::Host(index);
+        let depth = node.depth * LEVELS;
         let start = At::start(node.span.start, depth);
         self.splicer.insert_labelled(start, "", Label::Open(region));
         for (number, &mutant) in (1..).zip(mutants) {

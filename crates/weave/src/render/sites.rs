@@ -19,7 +19,8 @@ impl Renderer<'_> {
     /// Gives each mutant's site a slot, and a probe if it has use for one. `recorded` holds the
     /// nodes that have a slot already.
     pub(super) fn sites(&mut self, mutants: &[usize], mut recorded: BTreeMap<usize, u32>) {
-        let (plan, mut probes) = (self.plan, OperatorProbes::new());
+        let plan = self.plan;
+        let mut probes = OperatorProbes::new();
         for &mutant in mutants.iter().filter(|&&mutant| plan.states[mutant].is_woven()) {
             let Site { node, infection, is_only_effect } = plan.sites[&mutant];
             let Some(slot) = recorded.get(&node).copied().or_else(|| self.mark(node)) else {
@@ -89,7 +90,8 @@ impl Renderer<'_> {
 
     /// Records that `site` runs, at the nearest place before it where that changes nothing.
     fn mark(&mut self, site: usize) -> Option<u32> {
-        let (tree, text) = (&self.plan.tree, self.plan.file.text);
+        let tree = &self.plan.tree;
+        let text = self.plan.file.text;
         let (node, open, close) = tree.ancestors(site).find_map(|index| {
             let node = &tree.nodes[index];
             let parent = node.parent.map(|parent| tree.nodes[parent].kind);
@@ -116,7 +118,8 @@ impl Renderer<'_> {
     fn probe(&mut self, index: usize, site: u32, operator: Span, needs_parentheses: bool) {
         let (open, close) = if needs_parentheses { ("(", ")") } else { ("", "") };
         let node = &self.plan.tree.nodes[index];
-        let (runtime, sign) = (&self.runtime, &self.plan.file.text[operator.range()]);
+        let runtime = &self.runtime;
+        let sign = &self.plan.file.text[operator.range()];
         // Comparisons borrow their operands, and arithmetic takes them.
         let (borrow, body) = match operator_index(sign) {
             Some(number) => {
@@ -124,8 +127,10 @@ impl Renderer<'_> {
             }
             None => ("&", format!("{runtime}::compare({site},__l,__r);*__l {sign} *__r")),
         };
-        let (region, depth) = (Region::Probe(index), node.depth * LEVELS + 4);
-        let (start, end) = (At::start(node.span.start, depth), At::end(node.span.end, depth));
+        let region = Region::Probe(index);
+        let depth = node.depth * LEVELS + 4;
+        let start = At::start(node.span.start, depth);
+        let end = At::end(node.span.end, depth);
         self.splicer.insert_labelled(start, format!("{open}match({borrow}("), Label::Open(region));
         self.splicer.replace(operator, format!("),{borrow}("));
         self.splicer.insert_labelled(

@@ -21,13 +21,15 @@ fn error(weave: &Weave<'_>, written: &str) -> Diagnostic {
     let mut places = related.next().unwrap().split('@');
     let head = places.next().unwrap().trim();
     let (code, message) = head.split_once(' ').unwrap_or((head, ""));
-    let (places, related) = (places.map(place).collect(), related.map(place).collect());
+    let places = places.map(place).collect();
+    let related = related.map(place).collect();
     Diagnostic { places, code: code.into(), message: message.into(), related }
 }
 
 fn builds(row: &str) -> String {
     let mut parts = row.split('⊢');
-    let (marked, other) = (Marked::new(parts.next().unwrap()), Marked::new(""));
+    let marked = Marked::new(parts.next().unwrap());
+    let other = Marked::new("");
     let mut weave = Weave::new(vec![other.file("a.rs"), marked.file("b.rs")], &[]);
     let after = parts.map(|build| {
         let errors = Vec::from_iter(build.split('∧').map(|it| error(&weave, it)));

@@ -23,7 +23,8 @@ struct Marked {
 impl Marked {
     fn new(marked: &str) -> Self {
         let mut parts = marked.split(['«', '»']);
-        let (mut text, mut mutants) = (parts.next().unwrap().to_owned(), Vec::new());
+        let mut text = parts.next().unwrap().to_owned();
+        let mut mutants = Vec::new();
         while let (Some(edits), Some(after)) = (parts.next(), parts.next()) {
             let mut edits = edits.split('→');
             let original = edits.next().unwrap();
@@ -46,7 +47,8 @@ impl Marked {
     }
 
     fn file<'a>(&'a self, path: &'a str) -> File<'a> {
-        let (path, mutants) = (path.into(), self.mutants.iter().collect());
+        let path = path.into();
+        let mutants = self.mutants.iter().collect();
         File { path, text: &self.text, edition: Edition::E2024, test_only: &[], mutants }
     }
 

@@ -55,7 +55,8 @@ impl Builder<'_> {
         ends_temporaries: bool,
         visit: impl FnOnce(&mut Self),
     ) {
-        let (outer, owner) = (self.node, self.owner);
+        let outer = self.node;
+        let owner = self.owner;
         let depth = outer.map_or(1, |outer| self.tree.nodes[outer].depth + 1);
         let parent = outer.filter(|&outer| self.tree.nodes[outer].owner == owner);
         self.node = Some(self.tree.nodes.len());
@@ -87,7 +88,8 @@ impl Builder<'_> {
             .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
         let entry = inner.map_or(body.start + 1, |attribute| span(attribute).end);
         let has_items = block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
-        let (opaque, is_async) = (Opaque::of(&signature.output), signature.asyncness.is_some());
+        let opaque = Opaque::of(&signature.output);
+        let is_async = signature.asyncness.is_some();
         let function = Function { body, entry, opaque, is_async, has_items, sampler };
         let (variables, origins) = Variables::collect(|it| it.function(signature, block));
         let pins = Pins::of(&self.tree.concrete_names, &variables, &origins, |scan| {
@@ -227,8 +229,8 @@ impl Builder<'_> {
                         .loops
                         .push(body.brace_token.span.open().byte_range().end);
                 }
-                let (index, kind) =
-                    (self.tree.nodes.len(), Kind::Expression(Shape::of(expression), position));
+                let index = self.tree.nodes.len();
+                let kind = Kind::Expression(Shape::of(expression), position);
                 self.within(span(expression), kind, ends_temporaries, visit);
                 let is_read_late = self.is_unsafe && may_overwrite_left_operand(expression);
                 self.tree.nodes[index].can_probe =
@@ -239,7 +241,8 @@ impl Builder<'_> {
 
     fn is_open(&self, value: &Expr) -> bool {
         self.owner.map(|owner| &self.tree.owners[owner]).is_none_or(|owner| {
-            let (names, variables) = (&self.tree.concrete_names, &owner.variables);
+            let names = &self.tree.concrete_names;
+            let variables = &owner.variables;
             Typing { names, variables, open: &owner.pins.is_open, offset: None }.is_open(value)
         })
     }

@@ -64,7 +64,8 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
             };
             first_fault.get_or_insert(fault);
         }
-        let (language, fault) = (guess.language, first_fault.unwrap_or_default());
+        let language = guess.language;
+        let fault = first_fault.unwrap_or_default();
         note(format!(
             "the suite for {language} is commented out, since no command works. Of the first: {fault}"
         ));

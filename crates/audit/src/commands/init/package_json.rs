@@ -187,8 +187,8 @@ fn expanded(root: &Utf8Path, word: String) -> Vec<String> {
     let Some(glob) = globset::Glob::new(pattern).ok().filter(|_| pattern.contains('*')) else {
         return vec![word];
     };
-    let (matcher, entries) =
-        (glob.compile_matcher(), root.join(folder).read_dir_utf8().into_iter().flatten().flatten());
+    let matcher = glob.compile_matcher();
+    let entries = root.join(folder).read_dir_utf8().into_iter().flatten().flatten();
     let mut files = Vec::from_iter(
         entries
             .filter(|it| matcher.is_match(it.file_name()))

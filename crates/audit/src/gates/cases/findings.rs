@@ -59,7 +59,8 @@ pub(super) fn findings(
 
 fn of_case(case: &Case, entry: &JudgedMutant, all: &[Case], is_marked: bool) -> Option<Finding> {
     let location = place(&entry.mutant);
-    let (here, expect) = ((case.name.as_str(), location.as_str()), &case.expect);
+    let here = (case.name.as_str(), location.as_str());
+    let expect = &case.expect;
     let blocker = |rule: Rule, message: String, remedy: &str| {
         Some(rule.finding(Severity::Blocker, here, message, remedy))
     };

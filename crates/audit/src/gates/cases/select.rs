@@ -28,7 +28,8 @@ pub(super) fn select<'a>(
     cases: &'a [Case],
 ) -> Result<(Selected<'a>, Vec<Candidate>), Error> {
     let files = code::read(audit.project, |file, _| cases.iter().any(|case| file == case.file));
-    let (mut selected, mut candidates) = (Selected::default(), Vec::new());
+    let mut selected = Selected::default();
+    let mut candidates = Vec::new();
     for case in cases.iter().filter(|case| audit.selects_file(case.file.as_str().into())) {
         match candidate(audit.project, case, &files) {
             Ok(candidate) if !audit.selects(&candidate.mutant) => {}
@@ -87,8 +88,8 @@ fn candidate(project: &Project, case: &Case, files: &Files<'_>) -> Result<Candid
             ));
         }
     };
-    let (span, description) =
-        (Span::new(start, start + original.len()), Some(format!("case \"{}\"", case.name)));
+    let span = Span::new(start, start + original.len());
+    let description = Some(format!("case \"{}\"", case.name));
     let edit = CustomEdit { mutator: "case".into(), span, replacement, description };
     let mut candidate = code::candidates(project, file.path, vec![edit])
         .map_err(|error| error.to_string())?

@@ -26,7 +26,8 @@ pub(super) fn read(
     paths: &[Utf8PathBuf],
     pattern: &Regex,
 ) -> Result<(Definitions, Vec<Passage>), Error> {
-    let (mut definitions, mut passages) = (Definitions::new(), Vec::new());
+    let mut definitions = Definitions::new();
+    let mut passages = Vec::new();
     for path in paths {
         let path = if path.exists() { path.clone() } else { root.join(path) };
         let text = read_text(&path)?;
@@ -52,7 +53,8 @@ pub(super) fn read(
 
 /// The id itself, those that it mentions, and so on.
 pub(super) fn mentioned<'a>(definitions: &'a Definitions, id: &str) -> BTreeSet<&'a str> {
-    let (mut found, mut open) = (BTreeSet::new(), vec![id]);
+    let mut found = BTreeSet::new();
+    let mut open = vec![id];
     while let Some(id) = open.pop() {
         if let Some((id, all)) =
             definitions.get_key_value(id).filter(|(id, _)| !found.contains(id.as_str()))

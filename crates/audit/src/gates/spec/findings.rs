@@ -61,7 +61,8 @@ pub(super) fn findings(
 }
 
 fn of_status(trace: &Trace<'_>) -> Option<Finding> {
-    let (id, severity) = (trace.id, severity(trace.is_marked));
+    let id = trace.id;
+    let severity = severity(trace.is_marked);
     let here = (id, trace.definitions[0].1.as_str());
     match trace.status() {
         Status::Uncited => {

@@ -34,8 +34,9 @@ pub(super) fn plain_hyphens(text: &str) -> String {
 
 pub(super) fn requirements(text: &str, pattern: &Regex) -> Vec<Requirement> {
     let text = plain_hyphens(text.trim_start_matches('\u{feff}'));
-    let (lines, mut found, mut is_under_heading) =
-        (Lines::new(&text), Vec::<Requirement>::new(), false);
+    let lines = Lines::new(&text);
+    let mut found = Vec::<Requirement>::new();
+    let mut is_under_heading = false;
     for block in blocks(&text) {
         let words = Vec::from_iter(block.text.split_whitespace()).join(" ");
         let mentions = pattern.find_iter(&words).map(|id| id.as_str().to_owned());
@@ -53,10 +54,8 @@ pub(super) fn requirements(text: &str, pattern: &Regex) -> Vec<Requirement> {
             Some(id) => {
                 let statement = words[id.end()..]
                     .trim_start_matches(|it: char| it.is_whitespace() || SEPARATORS.contains(&it));
-                let (id, statement) = (
-                    id.as_str().to_owned(),
-                    statement.trim_end_matches(['|', ' ']).replace(" | ", ": "),
-                );
+                let id = id.as_str().to_owned();
+                let statement = statement.trim_end_matches(['|', ' ']).replace(" | ", ": ");
                 let code_spans =
                     block.code_spans.into_iter().filter(|code| !pattern.is_match(code)).collect();
                 found.push(Requirement {
@@ -93,7 +92,8 @@ pub(super) fn passages(text: &str) -> Vec<(String, usize)> {
 }
 
 fn blocks(text: &str) -> Vec<Block> {
-    let (mut blocks, mut is_example) = (vec![Block::default()], false);
+    let mut blocks = vec![Block::default()];
+    let mut is_example = false;
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
@@ -109,8 +109,8 @@ fn blocks(text: &str) -> Vec<Block> {
                 | Tag::TableHead
                 | Tag::TableRow),
             ) => {
-                let (is_heading, is_row) =
-                    (matches!(tag, Tag::Heading { .. }), tag == Tag::TableRow);
+                let is_heading = matches!(tag, Tag::Heading { .. });
+                let is_row = tag == Tag::TableRow;
                 blocks.push(Block { offset: range.start, is_heading, is_row, ..Block::default() });
             }
             Event::End(TagEnd::TableCell) => block.text += " | ",

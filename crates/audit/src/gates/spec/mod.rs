@@ -29,7 +29,8 @@ pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Er
     let pattern = definitions::id_pattern(&audit.settings)?;
     let (definitions, passages) = definitions::read(&project.root, paths, &pattern)?;
     without_reach::refuse_early(audit, "spec")?;
-    let (suite_tests, markers) = (SuiteTests::read(project), Markers::of(project));
+    let suite_tests = SuiteTests::read(project);
+    let markers = Markers::of(project);
     let mut files = code::read(project, |_, _| true);
     files.extend(suite_tests.files());
     let guards = discover::guards(audit)?;

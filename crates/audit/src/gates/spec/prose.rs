@@ -82,7 +82,8 @@ pub(super) fn numbers(statement: &str, ids: &Regex) -> BTreeSet<String> {
 
 /// In any letter case, and as whole words where the language has spaces.
 pub(super) fn has_phrase(text: &str, phrase: &str) -> bool {
-    let (text, phrase) = (text.to_lowercase(), phrase.to_lowercase());
+    let text = text.to_lowercase();
+    let phrase = phrase.to_lowercase();
     let is_spaced = |it: char| it.is_lowercase() || it == '_';
     !phrase.is_empty()
         && text.match_indices(&phrase).any(|(at, _)| {

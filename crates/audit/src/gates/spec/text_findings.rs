@@ -20,7 +20,8 @@ pub(super) fn undefined_ids(
     ids: &Regex,
 ) -> Vec<Finding> {
     let families = BTreeSet::from_iter(definitions.keys().map(|it| family(it)));
-    let (mut seen, mut findings) = (BTreeSet::new(), Vec::new());
+    let mut seen = BTreeSet::new();
+    let mut findings = Vec::new();
     for Passage { text, location } in passages {
         for id in ids.find_iter(text).map(|it| it.as_str()) {
             if families.contains(family(id)) && !definitions.contains_key(id) && seen.insert(id) {
@@ -98,7 +99,8 @@ pub(super) fn unbounded(
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (requirement, location) in definitions.values().flatten() {
-        let (id, text) = (&requirement.id, &requirement.statement);
+        let id = &requirement.id;
+        let text = &requirement.statement;
         if let Some(word) = words.iter().find(|it| has_phrase(text, it))
             && numbers(text, ids).is_empty()
             && !parameters.iter().any(|it| text.contains(it.name))

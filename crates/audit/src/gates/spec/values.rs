@@ -29,7 +29,8 @@ impl Value<'_> {
     /// Its Rust constants that are one number, made greater by one. The catalog edits their uses instead.
     pub(super) fn edits(&self) -> impl Iterator<Item = (&Utf8Path, CustomEdit)> {
         self.places.iter().filter_map(|&(file, span)| {
-            let (text, item) = (&file.text[span.range()], file.anatomy.item_at(span)?);
+            let text = &file.text[span.range()];
+            let item = file.anatomy.item_at(span)?;
             let number = plain_number(text)
                 .filter(|_| item.body == span && file.path.extension() == Some("rs"))?;
             let next = number.parse::<f64>().ok()? + 1.0;
@@ -69,7 +70,8 @@ pub(super) fn values<'a>(
         let own = constants.iter().filter(|it| is_wanted(it.1.name())).map(|it| (it.0, it.1.body));
         Vec::from_iter(own)
     };
-    let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut all = Vec::new();
+    let mut seen = BTreeSet::new();
     for Parameter { name, value, location, .. } in
         parameters.iter().filter(|it| seen.insert(it.name))
     {
@@ -77,7 +79,8 @@ pub(super) fn values<'a>(
         all.push(Value { reference: name, location, number: value.clone(), places });
     }
     for (id, stated) in definitions {
-        let ((requirement, location), ties) = (&stated[0], &ties[id.as_str()]);
+        let (requirement, location) = &stated[0];
+        let ties = &ties[id.as_str()];
         let wanted = numbers(&requirement.statement, ids);
         for number in wanted.into_iter().filter(|it| !TOO_COMMON.contains(&it.as_str())) {
             let is_it = |word: &str| plain_number(word).as_ref() == Some(&number);

@@ -36,7 +36,8 @@ fn keyed<'c>(
     other: Side<'_>,
     candidates: &'c [Candidate],
 ) -> Vec<((String, usize), &'c Candidate)> {
-    let (anatomy, known) = (&side.file.anatomy, other.locals());
+    let anatomy = &side.file.anatomy;
+    let known = other.locals();
     let key = |mutant: &Mutant| {
         if mutant.replaces_body() {
             return mutant.replacement.clone();

@@ -63,7 +63,8 @@ impl<'a> Sources<'a> {
         pairs: &[Pair<'_>],
         imports: &[ChangedImport<'_>],
     ) -> Files<'a> {
-        let (before, now) = (&self.old_markers, &self.new_markers);
+        let before = &self.old_markers;
+        let now = &self.new_markers;
         let values = scope::changed_values(pairs);
         code::read_exactly(self.project, |file, text| {
             let whole = Span::new(0, text.len());

@@ -84,13 +84,14 @@ impl<'a> Side<'a> {
                 own.entry(statement).or_default().push(token);
             }
         }
-        let (mut open, mut statements) = (Vec::<Span>::new(), Vec::new());
+        let mut open = Vec::<Span>::new();
+        let mut statements = Vec::new();
         for &statement in all {
             open.retain(|outer| outer.contains(statement));
             open.push(statement);
             // A statement that moves into a branch, or out of one, has changed.
-            let (tokens, depth) =
-                (own.remove(&statement).unwrap_or_default(), open.len().to_string());
+            let tokens = own.remove(&statement).unwrap_or_default();
+            let depth = open.len().to_string();
             let numbered: Vec<_> = tokens.iter().map(|token| speller(token)).collect();
             let words = numbered.iter().map(String::as_str).chain([&*depth]);
             statements.push((statement, digest(words)));
@@ -178,7 +179,8 @@ impl<'a> Pair<'a> {
             return None;
         }
         // Then the same words in the body stand for other arguments.
-        let (before, now) = (old.parameters(), new.parameters());
+        let before = old.parameters();
+        let now = new.parameters();
         if before.iter().zip(&now).any(|(old, new)| old != new && now.contains(old)) {
             return None;
         }
@@ -238,7 +240,8 @@ impl MatchBy {
 
     /// Items with equal keys match; test code matches only test code. `None` matches nothing.
     fn key(self, Digested { side, meaning, full_name }: &Digested<'_>) -> Option<(String, bool)> {
-        let (file, name) = (side.file.path, &side.item.path);
+        let file = side.file.path;
+        let name = &side.item.path;
         let text = match self {
             Self::FileAndName | Self::Name if name.is_empty() => return None,
             Self::Body if side.item.kind == ItemKind::Other => return None,
@@ -270,7 +273,8 @@ fn compared_items<'a>(files: &'a Files<'a>) -> Vec<Digested<'a>> {
 
 /// Pairs the items of the changed files, wherever they have moved.
 pub(super) fn pair_up<'a>(old: &'a Files<'a>, new: &'a Files<'a>) -> Vec<Pair<'a>> {
-    let (old, new) = (compared_items(old), compared_items(new));
+    let old = compared_items(old);
+    let new = compared_items(new);
     let mut pairs = Vec::from_iter(new.iter().map(|it| Pair::of_one_side(None, Some(it.side))));
     let mut unpaired = BTreeSet::from_iter(0..old.len());
     for match_by in MatchBy::SUREST_FIRST {
@@ -328,10 +332,9 @@ mod tests {
     fn only_the_statements_that_differ_are_changed() {
         let changed = |body: &str| {
             let text = format!("fn f(a: u8, b: u8) {{ {body} }}");
-            let (old, new) = (
-                files("a.rs", "fn f(a: u8, b: u8) { let c = a - b; if c > 1 { g(c); } h(); }"),
-                files("a.rs", &text),
-            );
+            let old =
+                files("a.rs", "fn f(a: u8, b: u8) { let c = a - b; if c > 1 { g(c); } h(); }");
+            let new = files("a.rs", &text);
             let pairs = pair_up(&old, &new);
             assert!(pairs[0].is_changed);
             Vec::from_iter(

@@ -105,9 +105,11 @@ impl Rules<'_> {
     }
 
     fn of_function(&self, touched: &Touched<'_>) -> Vec<Finding> {
-        let (file, item) = (touched.side.file, touched.side.item);
+        let file = touched.side.file;
+        let item = touched.side.item;
         let ids = self.invariants_of(touched);
-        let (is_marked, location) = (!ids.is_empty(), file.place_of(item));
+        let is_marked = !ids.is_empty();
+        let location = file.place_of(item);
         let subject = match is_marked {
             true => format!("`{}` ({})", item.path, some_of(&ids, ", ")),
             false => format!("`{}`", item.path),
@@ -209,7 +211,8 @@ impl Rules<'_> {
             spoken_for.any(|it| !self.invariants_of(it).is_empty())
         };
         found.sort_by_key(|it| (!is_marked(it), it.1.is_some_and(|it| it.through.is_empty())));
-        let (mut seen, mut findings) = (BTreeSet::new(), Vec::new());
+        let mut seen = BTreeSet::new();
+        let mut findings = Vec::new();
         for one @ (entry, touched) in found.iter().filter(|it| seen.insert(&it.0.mutant.id)) {
             let Settlement::Witness { test, code, original, mutant } =
                 &self.settled[&entry.mutant.id]
@@ -243,7 +246,8 @@ impl Rules<'_> {
     ) -> Option<Finding> {
         let outcome = outcome::of(touched, self.entries, self.settled)?;
         if let Outcome::Red(test) = outcome {
-            let (before, now) = (self.before.invariants(), self.now.invariants());
+            let before = self.before.invariants();
+            let now = self.now.invariants();
             let mut ids =
                 self.now.invariants_on(touched.side.file.path, touched.side.item.span).into_iter();
             let same =
@@ -288,7 +292,8 @@ impl Rules<'_> {
                 .push(entry);
         }
         let finding = |entries: Vec<&JudgedMutant>| {
-            let (lead, killer) = (&entries[0].mutant, &self.lost[&entries[0].mutant.id]);
+            let lead = &entries[0].mutant;
+            let killer = &self.lost[&entries[0].mutant.id];
             let message = format!(
                 "Killed on the base by `{killer}`, and surviving now: {}.",
                 some_of(entries.iter().map(|it| cited(it)), "; ")

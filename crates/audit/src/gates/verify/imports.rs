@@ -125,7 +125,8 @@ pub(super) fn changed<'a>(revisions: &'a Sources<'a>) -> Vec<ChangedImport<'a>> 
             }
             by_name
         };
-        let (was, is) = (sources(before), sources(now));
+        let was = sources(before);
+        let is = sources(now);
         for key @ &(scope, name) in BTreeSet::from_iter(was.keys().chain(is.keys())) {
             let is_its = |it: &&Binding| it.scope == scope && it.name == name;
             let is_unnamed = before.iter().chain(now).filter(is_its).any(|it| it.is_unnamed);

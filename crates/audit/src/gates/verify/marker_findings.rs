@@ -12,8 +12,9 @@ impl Rules<'_> {
     pub(super) fn of_markers(&self) -> Vec<Finding> {
         // Some code has lost these, though they may stand elsewhere.
         let unmarked = self.unmarked();
-        let (before, now, mut findings) =
-            (self.before.invariants(), self.now.invariants(), Vec::new());
+        let before = self.before.invariants();
+        let now = self.now.invariants();
+        let mut findings = Vec::new();
         let quoted = |statements: &BTreeMap<&str, &str>| {
             some_of(statements.iter().map(|(text, place)| format!("\"{text}\" ({place})")), " and ")
         };

@@ -47,11 +47,13 @@ pub(super) fn of_imports(change: &Change<'_>, file: &Utf8Path) -> Vec<CustomEdit
 /// All of a file's old code with its new tests, where an item put back alone would not show the
 /// change: its items depend on each other, or something has changed that is no function.
 pub(super) fn of_file(change: &Change<'_>, path: &Utf8Path) -> Option<CustomEdit> {
-    let (old, new) = (change.sources.old_files.get(path)?, change.sources.new_files.get(path)?);
+    let old = change.sources.old_files.get(path)?;
+    let new = change.sources.new_files.get(path)?;
     let is_needed = change.beyond_functions.contains_key(path)
         || change.touched.iter().any(|it| it.side.file.path == path && it.is_entangled);
     let tests = |file: &File<'_>| {
-        let (mut outermost, mut end) = (Vec::new(), 0);
+        let mut outermost = Vec::new();
+        let mut end = 0;
         for item in &file.anatomy.items {
             outermost.extend((item.span.start >= end && item.is_test_code).then_some(item.span));
             end = end.max(item.span.end);
@@ -63,7 +65,8 @@ pub(super) fn of_file(change: &Change<'_>, path: &Utf8Path) -> Option<CustomEdit
         text.replace_range(span.range(), "");
     }
     // A script's tests may have to stand before its last statement.
-    let (is_rust, kept) = (path.extension() == Some("rs"), tests(new));
+    let is_rust = path.extension() == Some("rs");
+    let kept = tests(new);
     text.extend(kept.iter().flat_map(|it| ["\n", &new.text[it.range()], "\n"]));
     (is_needed && (is_rust || kept.is_empty()))
         .then(|| edit(Span::new(0, new.text.len()), text, OldCode::File))
@@ -132,7 +135,8 @@ fn what_is_gone(change: &Change<'_>, old: Side<'_>, touched: &Touched<'_>) -> St
         let is_free = !it.item.path.contains("::") && !old.item.span.contains(it.item.span);
         it.item.is_code() && it.file.path == old.file.path && is_free
     }));
-    let (mut named, mut code) = (BTreeSet::from_iter(old.words()), String::new());
+    let mut named = BTreeSet::from_iter(old.words());
+    let mut code = String::new();
     while let Some(at) =
         removed.iter().position(|it| named.contains(it.item.name().trim_end_matches('!')))
     {

@@ -49,7 +49,8 @@ pub(super) fn of<'a>(
     if touched.old.is_none() && (touched.is_new || touched.through.is_empty()) {
         return touched.is_new.then_some(Outcome::New);
     }
-    let (side, old_code) = (touched.side, entries.iter().filter(|it| is_old_code(&it.mutant)));
+    let side = touched.side;
+    let old_code = entries.iter().filter(|it| is_old_code(&it.mutant));
     let of_those = |is_wanted: &dyn Fn(&Mutant) -> bool| {
         of_edits(&Vec::from_iter(old_code.clone().filter(|it| is_wanted(&it.mutant))), settled)
     };

@@ -114,13 +114,15 @@ pub(super) fn touched<'a>(
     files: &'a Files<'a>,
     (before, now): (&Markers, &Markers),
 ) -> Vec<Touched<'a>> {
-    let (values, all_pairs) = (changed_values(pairs), pairs);
+    let values = changed_values(pairs);
+    let all_pairs = pairs;
     let pairs: BTreeMap<_, _> = pairs
         .iter()
         .filter_map(|pair| pair.new.map(|new| ((new.file.path, new.item.span), pair)))
         .collect();
     let touch = |side: Side<'a>| {
-        let (path, span) = (side.file.path, side.item.span);
+        let path = side.file.path;
+        let span = side.item.span;
         let pair = pairs.get(&(path, span));
         let was = pair
             .map_or(Some(side), |pair| pair.old)
@@ -149,7 +151,8 @@ pub(super) fn touched<'a>(
         // The names of an item from another file have been compared with those that it had there.
         let has_stayed = pair.and_then(|it| it.old).is_none_or(|old| old.file.path == path);
         for import in relevant.filter(|it| has_stayed && it.reaches(path, side.file.text)) {
-            let (undo, file) = (import.undo.clone(), import.file);
+            let undo = import.undo.clone();
+            let file = import.file;
             let span = undo.as_ref().map_or(Span::new(0, 0), |it| it.0);
             note_uses(Used { name: import.name, file, span, undo }, import.uses(side));
         }

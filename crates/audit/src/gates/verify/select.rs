@@ -18,7 +18,8 @@ pub(super) fn select<'a>(
     audit: &'a Audit<'a>,
     change: &Change<'a>,
 ) -> Result<(Vec<Candidate>, Base<'a>), Error> {
-    let (project, touched) = (audit.project, &change.touched);
+    let project = audit.project;
+    let touched = &change.touched;
     let mut files = product_files(project);
     files.retain(|file| {
         audit.selects_file(file)

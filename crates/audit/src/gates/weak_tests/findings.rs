@@ -158,11 +158,13 @@ fn of_guards(
     markers: &Markers,
     places: &BTreeMap<TestName, String>,
 ) -> Vec<Finding> {
-    let (mut findings, mut named) = (Vec::new(), BTreeSet::new());
+    let mut findings = Vec::new();
+    let mut named = BTreeSet::new();
     for Masking { first, second, tests } in masking {
         let severity =
             severity(markers.is_marked(first.mutant()) || markers.is_marked(second.mutant()));
-        let (one, other) = (first.words(), second.words());
+        let one = first.words();
+        let other = second.words();
         for &test in tests {
             if !named.insert((test, &first.mutant().id)) {
                 continue;

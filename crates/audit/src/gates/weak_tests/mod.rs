@@ -31,7 +31,8 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let both_deleted = audit.judge(select::deletions(project, &chosen)?, Detail::Matrix)?;
     let masking = pairs::masking(&chosen, &both_deleted.entries);
 
-    let (markers, places) = (Markers::of(project), places_of(project, &judged.tests));
+    let markers = Markers::of(project);
+    let places = places_of(project, &judged.tests);
     let findings = findings::findings(&judged.entries, &masking, &markers, &places);
     let tables = Vec::from_iter(pairs::table_of(&masking));
     judged.findings.extend(findings.into_iter().chain(proposals.findings));
@@ -46,8 +47,8 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
 fn places_of(project: &Project, tests: &[Test]) -> BTreeMap<TestName, String> {
     let mut places: BTreeMap<_, _> =
         tests.iter().map(|test| (test.name.clone(), test.target.to_string())).collect();
-    let (of_rust, of_suites) =
-        (code::read(project, |_, text| text.contains("test")), SuiteTests::read(project));
+    let of_rust = code::read(project, |_, text| text.contains("test"));
+    let of_suites = SuiteTests::read(project);
     for file in of_rust.values().chain(of_suites.files().values()) {
         for item in file.anatomy.items.iter().filter(|item| item.kind == ItemKind::Test) {
             let instances = code::instances(project, file.path, item, tests).into_iter();

@@ -36,7 +36,8 @@ pub(super) fn pairs<'a>(
     entries: &'a [JudgedMutant],
 ) -> (Vec<Pair<'a>>, Vec<String>) {
     let guards = judged_guards(project, guards, entries);
-    let (mut within, mut across) = (Vec::new(), Vec::new());
+    let mut within = Vec::new();
+    let mut across = Vec::new();
     for (index, &first) in guards.iter().enumerate() {
         let later =
             guards[index + 1..].iter().take_while(|it| it.mutant().file == first.mutant().file);
@@ -117,7 +118,8 @@ pub(super) fn deletions(project: &Project, pairs: &[Pair<'_>]) -> Result<Vec<Can
         let file = &of_file[0].0.mutant().file;
         let text = project.text_of(file).unwrap_or_default();
         let delete_both = |(first, second): &Pair<'_>| {
-            let (first, second) = (first.mutant(), second.mutant());
+            let first = first.mutant();
+            let second = second.mutant();
             let between = &text[first.span.end..second.span.start];
             let replacement = [&first.replacement, between, &second.replacement].concat();
             let span = Span::new(first.span.start, second.span.end);

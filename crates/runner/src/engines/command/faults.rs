@@ -9,7 +9,8 @@ use crate::sandbox::{End, Ended};
 
 /// For a command that fails with no mutant.
 pub(super) fn refusal(words: &[String], ended: &Ended) -> Error {
-    let (command, said) = (words.join(" "), end_of_output(&ended.output));
+    let command = words.join(" ");
+    let said = end_of_output(&ended.output);
     let lacks_module = said.lines().count() == 1 && said.contains("No module named");
     if ended.end == End::Exit(127) || lacks_module {
         return Error::Setup(format!(

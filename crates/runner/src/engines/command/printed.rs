@@ -6,10 +6,13 @@ use redden_model::{Kill, KillCause};
 use super::results::{MESSAGE_LINES, Results, kill, raised_in, without_time};
 
 pub(super) fn read(output: &str) -> Results {
-    let (lines, mut results) = (Vec::from_iter(output.lines().map(str::trim)), Results::default());
-    let (mut jest_file, mut last_result) = ("", 0);
+    let lines = Vec::from_iter(output.lines().map(str::trim));
+    let mut results = Results::default();
+    let mut jest_file = "";
+    let mut last_result = 0;
     for (at, &line) in lines.iter().enumerate() {
-        let (earlier, later) = (&lines[last_result..at], &lines[at + 1..]);
+        let earlier = &lines[last_result..at];
+        let later = &lines[at + 1..];
         let named = |test: &str, told: Option<&str>| kill(test, told.unwrap_or("it failed"));
         let red = if line.contains("# TODO") || line.contains("# SKIP") {
             None

@@ -75,7 +75,8 @@ pub(super) fn raised_in<'a>(lines: impl Iterator<Item = &'a str>) -> Option<&'a 
 }
 
 pub(super) fn of_junit(xml: &str) -> Option<Results> {
-    let (document, mut results) = (roxmltree::Document::parse(xml).ok()?, Results::default());
+    let document = roxmltree::Document::parse(xml).ok()?;
+    let mut results = Results::default();
     for case in document.descendants().filter(|node| node.has_tag_name("testcase")) {
         let [class, name] = ["classname", "name"].map(|it| case.attribute(it).unwrap_or_default());
         let outcome = case

@@ -112,7 +112,8 @@ impl<'a> PlainBuilder<'a> {
         number: usize,
         edits: &[&Mutant],
     ) -> Result<(BuiltCopy<'a>, Build)> {
-        let (project, cargo) = (self.cargo.project, &self.cargo);
+        let project = self.cargo.project;
+        let cargo = &self.cargo;
         let name = |number| cargo.copy_name(&format!("plain-{number}"));
         let mut files = WorkCopy::open(project, self.cache_dir, &name(number), &BTreeSet::new())?;
         if self.woven.is_none() {
@@ -250,7 +251,9 @@ impl<'a> PlainBuilder<'a> {
         mutant: &Mutant,
         limits: &BuildLimits,
     ) -> Result<Checked> {
-        let (project, cargo, file) = (self.cargo.project, &self.cargo, &mutant.file);
+        let project = self.cargo.project;
+        let cargo = &self.cargo;
+        let file = &mutant.file;
         let edited = edited_texts(project, &[mutant]);
         if !copy.checks.contains_key(file) && !copy.uncheckable.contains(file) {
             // An edit that is undone makes the crate stale, so that cargo shows how it is compiled.
@@ -354,7 +357,8 @@ pub(super) fn edited_texts<'m>(
     project: &Project,
     mutants: &[&'m Mutant],
 ) -> Vec<(&'m Utf8Path, String)> {
-    let (mut last_first, mut texts) = (mutants.to_vec(), BTreeMap::new());
+    let mut last_first = mutants.to_vec();
+    let mut texts = BTreeMap::new();
     last_first.sort_by_key(|mutant| std::cmp::Reverse(mutant.span));
     for mutant in last_first {
         let text = texts

@@ -297,7 +297,8 @@ impl<'a> Engine for Plain<'a> {
 
     fn route(&self, mutant: &Mutant) -> Route<'_> {
         let Cargo { project, packages, .. } = &self.builder.cargo;
-        let (source, woven) = (&project.sources[&mutant.file], self.builder.woven.as_ref());
+        let source = &project.sources[&mutant.file];
+        let woven = self.builder.woven.as_ref();
         match self.compiled.left_out(project, mutant) {
             Some(verdict) => Route::Decided(verdict),
             None if woven.is_some_and(|it| it.only_compile_fail.contains(&mutant.id)) => {

@@ -29,7 +29,8 @@ pub(super) struct Trial {
 impl Trial {
     /// The edits of that build. A stub that is read makes the file `marker`.
     pub(super) fn stubs(&self, marker: &Utf8Path) -> Vec<Mutant> {
-        let (old, new) = (format!("{MARKER:?}"), format!("{:?}", marker.as_str()));
+        let old = format!("{MARKER:?}");
+        let new = format!("{:?}", marker.as_str());
         let edit =
             |it: &Mutant| Mutant { replacement: it.replacement.replace(&old, &new), ..it.clone() };
         self.edits.iter().map(edit).collect()
@@ -120,7 +121,8 @@ pub(super) fn trials(project: &Project, mutants: &[&Mutant]) -> (Vec<Trial>, Vec
     for &mutant in mutants {
         by_targets.entry(&project.sources[&mutant.file].roots).or_default().push(mutant);
     }
-    let (mut together, mut alone) = (Vec::new(), Vec::new());
+    let mut together = Vec::new();
+    let mut alone = Vec::new();
     for (roots, mutants) in by_targets {
         let mut items = Vec::new();
         for (file, source) in project.sources.iter().filter(|(_, it)| it.roots == *roots) {
@@ -149,7 +151,8 @@ pub(super) fn trials(project: &Project, mutants: &[&Mutant]) -> (Vec<Trial>, Vec
 /// an item starts no group once it is in one.
 fn groups(items: &[Item<'_>], mut all: Vec<(usize, BTreeSet<usize>)>) -> Vec<BTreeSet<usize>> {
     all.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
-    let (mut groups, mut taken) = (Vec::new(), BTreeSet::new());
+    let mut groups = Vec::new();
+    let mut taken = BTreeSet::new();
     for (first, group) in all {
         let gain: usize = group.difference(&taken).map(|&at| items[at].mutants.len()).sum();
         if !taken.contains(&first) && gain >= LEAST_MUTANTS {
@@ -161,7 +164,8 @@ fn groups(items: &[Item<'_>], mut all: Vec<(usize, BTreeSet<usize>)>) -> Vec<BTr
 }
 
 fn with_users(items: &[Item<'_>], first: usize) -> BTreeSet<usize> {
-    let (mut group, mut pending) = (BTreeSet::from([first]), vec![first]);
+    let mut group = BTreeSet::from([first]);
+    let mut pending = vec![first];
     while let Some(used) = pending.pop() {
         let name = &items[used].stubbed.name;
         for (at, Item { stubbed, .. }) in items.iter().enumerate().filter(|_| name != "_") {

@@ -242,7 +242,9 @@ pub(crate) fn weave<'a>(
 ) -> Weave<'a> {
     let mut files = BTreeMap::new();
     for (path, source) in project.sources.iter().filter(|(path, _)| woven.contains(*path)) {
-        let (text, edition, test_only) = (&source.text, source.edition, &source.outline.test_only);
+        let text = &source.text;
+        let edition = source.edition;
+        let test_only = &source.outline.test_only;
         files.insert(path, File { path, text, edition, test_only, mutants: Vec::new() });
     }
     for mutant in mutants {

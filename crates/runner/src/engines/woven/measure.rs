@@ -92,7 +92,8 @@ pub(super) fn is_split(binary: &TestBinary) -> bool {
 
 /// Whole runs come first.
 pub(super) fn units(binaries: &[TestBinary]) -> Vec<Unit> {
-    let (mut wholes, mut alone) = (Vec::new(), Vec::new());
+    let mut wholes = Vec::new();
+    let mut alone = Vec::new();
     for (index, binary) in binaries.iter().enumerate() {
         let unit = |test| Unit { binary: BinaryId(index), test };
         if binary.harness != Harness::Libtest || !binary.tests.is_empty() {
@@ -191,7 +192,8 @@ fn run_each(
     workers: &mut [Worker<'_>],
     progress: &Progress<'_>,
 ) -> Result<Vec<Measurement>> {
-    let (root, binaries) = (copy.mirror.root(), &built.binaries[..]);
+    let root = copy.mirror.root();
+    let binaries = &built.binaries[..];
     let folders = built.weave.texts().filter_map(|(file, _)| Some(root.join(file.parent()?)));
     let watch = os::back_end().watch(&Vec::from_iter(BTreeSet::from_iter(folders)), Access::Read);
     progress.begin(Stage::Baseline(Some(units.len())));

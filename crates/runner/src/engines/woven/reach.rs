@@ -44,7 +44,8 @@ pub(super) fn merge(
     for measurement in measurements {
         let behaviour = has_missed_reads.then(|| measurement.behaviour());
         let Measurement { unit, run, sites, .. } = measurement;
-        let (as_listed, binary) = (&listed[unit.binary.0], &mut merged.binaries[unit.binary.0]);
+        let as_listed = &listed[unit.binary.0];
+        let binary = &mut merged.binaries[unit.binary.0];
         match run {
             Run::Whole(measured) => {
                 measured.update(health);

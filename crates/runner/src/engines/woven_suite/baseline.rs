@@ -172,7 +172,8 @@ fn spellings(own: &str) -> Vec<String> {
         .rsplit_once("::")
         .map_or((String::new(), bare), |(all, last)| (format!(".{all}"), last));
     let module = file.trim_end_matches(".py").replace('/', ".");
-    let (title, words) = (path.rsplit(" > ").next().unwrap_or(path), path.replace(" > ", " "));
+    let title = path.rsplit(" > ").next().unwrap_or(path);
+    let words = path.replace(" > ", " ");
     vec![
         own.into(),
         format!("{module}{}::{function}{parameters}", classes.replace("::", ".")),

@@ -86,7 +86,8 @@ pub(super) struct Ran {
 
 impl Log {
     pub(super) fn read(text: &[u8]) -> Self {
-        let (mut log, mut places) = (Self::default(), BTreeMap::new());
+        let mut log = Self::default();
+        let mut places = BTreeMap::new();
         for line in text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
             let unread = || Event::Doubt("a line of the plugin's log cannot be read".into());
             match serde_json::from_slice(line).unwrap_or_else(|_| unread()) {

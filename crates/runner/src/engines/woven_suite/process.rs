@@ -89,7 +89,8 @@ impl<'a> WarmProcess<'a> {
         sandbox: &'a Sandbox,
         start_limits: Limits,
     ) -> Result<Self> {
-        let (plugins, bytecode) = (plugins::folder(&copy), copy.target().join("bytecode"));
+        let plugins = plugins::folder(&copy);
+        let bytecode = copy.target().join("bytecode");
         plugins::install(&plugins)?;
         // Bytecode is dated to the second, so it is kept for one job only. A package too can
         // change within a second and keep its size.
@@ -202,7 +203,8 @@ impl<'a> WarmProcess<'a> {
             &format!("{} {site} {number} {is_counting}", self.numbers),
         )?;
         overwrite(&self.plugins.join("log"), "")?;
-        let (launch, started) = (Launch { input, ..self.launch.clone() }, Instant::now());
+        let launch = Launch { input, ..self.launch.clone() };
+        let started = Instant::now();
         let ended = self.worker.launch(&launch, how, &Reading::Until(READY.into()))?;
         let seconds = started.elapsed().as_secs_f64();
         self.copy.restore()?;

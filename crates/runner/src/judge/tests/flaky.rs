@@ -114,7 +114,8 @@ fn suspects_run_alone_for_about_a_second_and_whole_binaries_for_four() {
 #[test]
 fn a_suspect_runs_three_to_sixty_times() {
     for (seconds, runs) in [(9.0, 3), (0.0, 60)] {
-        let (tests, script) = (list(seconds), "a, alone -> green\n".repeat(runs));
+        let tests = list(seconds);
+        let script = "a, alone -> green\n".repeat(runs);
         let mut script = Script::new(&tests, &script);
         find_flaky(&tests, &names("a"), POLICY, &mut script).unwrap();
         script.assert_done();
@@ -124,9 +125,10 @@ fn a_suspect_runs_three_to_sixty_times() {
 #[track_caller]
 fn rerun(seconds: f64, script: &str) -> Reruns {
     let tests = list(0.0);
-    let (mut script, cost) =
-        (Script::new(&tests, script), Cost { cpu: seconds, ..Cost::default() });
-    let (whole, reds) = (Batch::whole(BinaryId(0)), [kill("a"), kill("b")]);
+    let mut script = Script::new(&tests, script);
+    let cost = Cost { cpu: seconds, ..Cost::default() };
+    let whole = Batch::whole(BinaryId(0));
+    let reds = [kill("a"), kill("b")];
     let reruns = rerun_red_baseline(&whole, &reds, cost, Limits::default(), &mut script).unwrap();
     script.assert_done();
     reruns

@@ -24,7 +24,8 @@ fn lib(steps: &[u64]) -> Binary {
 
 /// `reaching` names tests, or binaries as a whole, with the marks that they leave.
 fn baseline(binaries: Vec<Binary>, reaching: &[(&str, u16)]) -> Baseline {
-    let (tests, mut traces) = (TestList(binaries), Vec::new());
+    let tests = TestList(binaries);
+    let mut traces = Vec::new();
     for (id, binary) in tests.binaries() {
         let alone = binary.test_ids().into_iter().map(|test| (Some(test), &binary[test].name));
         for (test, name) in alone.chain([(None, &binary.name)]) {
@@ -174,7 +175,8 @@ fn tests_run_for_a_wide_switch_whose_edited_code_is_unreached() {
 
 #[test]
 fn a_wide_switch_whose_edited_code_runs_too_is_reached() {
-    let (tests, own_site) = (TestList(vec![lib(&[0])]), SiteId(8));
+    let tests = TestList(vec![lib(&[0])]);
+    let own_site = SiteId(8);
     let traces = [(Unit { binary: BinaryId(0), test: None }, vec![(SITE, 0), (own_site, 0)])];
     let baseline = Baseline { reach: Some(Reach::new(&traces, HashMap::new())), tests };
     let scope =
@@ -196,7 +198,8 @@ fn of_doctests_that_can_be_picked_only_the_named_ones_need_run() {
     let docs = |name, tests| Binary { is_doc: true, ..binary(name, tests) };
     let whole = Binary { is_divisible: false, ..docs("whole", "w") };
     let binaries = vec![docs("one", "x y"), docs("other", "z"), whole, lib(&[0, 0])];
-    let (baseline, picked) = (baseline(binaries, &[]), ["y".into()].into());
+    let baseline = baseline(binaries, &[]);
+    let picked = ["y".into()].into();
     assert_eq!(batches(&plan(&baseline, Scope::FewerDoctests(&picked))), "a b, whole, y; ");
 }
 

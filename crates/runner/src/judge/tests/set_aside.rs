@@ -40,7 +40,8 @@ fn play_by(
     }));
     let survival = Verdict::survived(SurvivalCause::Reached);
     let plan = Plan { tests: &tests, reaching: batches.len(), batches, survival };
-    let (mut runner, mut health) = (Script::new(&tests, script), TestHealth::default());
+    let mut runner = Script::new(&tests, script);
+    let mut health = TestHealth::default();
     health.mark_flaky(kill("flaky"));
     let decision = judge(&plan, &health, policy, &mut runner)?;
     runner.assert_done();

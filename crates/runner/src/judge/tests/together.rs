@@ -30,7 +30,8 @@ fn a_shared_build_is_green_if_no_steady_test_is_red_and_all_have_run() {
 
 #[test]
 fn picked_tests_are_green_only_if_each_says_so() {
-    let ((tests, health), picked) = (setup(""), ["a", "c"].map(From::from).into());
+    let (tests, health) = setup("");
+    let picked = ["a", "c"].map(From::from).into();
     for (reply, is_green) in
         [("green", true), ("red b", true), ("red b c", false), ("unjudged", false)]
     {
@@ -42,7 +43,8 @@ fn picked_tests_are_green_only_if_each_says_so() {
 
 #[test]
 fn each_killer_of_a_shared_build_runs_by_itself() {
-    let ((tests, health), killers) = (setup("c"), ["a", "c", "x"].map(From::from).into());
+    let (tests, health) = setup("c");
+    let killers = ["a", "c", "x"].map(From::from).into();
     let mut runner = Script::new(
         &tests,
         "a -> crash a\n c, alone -> green\n whole -> red x\n lib, alone -> crash a",
@@ -80,8 +82,8 @@ fn a_killer_that_cannot_be_parted_from_an_exclusive_test_runs_alone() {
 #[test]
 fn picked_doctests_share_one_run() {
     let tests = TestList(vec![Binary { is_doc: true, ..binary("doc", "a b c") }]);
-    let (mut runner, killers) =
-        (Script::new(&tests, "a c -> red c"), ["a", "c"].map(From::from).into());
+    let mut runner = Script::new(&tests, "a c -> red c");
+    let killers = ["a", "c"].map(From::from).into();
     let red =
         killers_that_hold(&tests, &killers, &TestHealth::default(), POLICY, &mut runner).unwrap();
     assert_eq!(Vec::from_iter(red), ["c".into()]);

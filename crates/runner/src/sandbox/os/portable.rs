@@ -30,7 +30,8 @@ impl BackEnd for Portable {
         command.wrap(process_wrap::std::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        let (cpu_before, child) = (ended_cpu_seconds(), command.spawn()?);
+        let cpu_before = ended_cpu_seconds();
+        let child = command.spawn()?;
         let first = Pid::from_u32(child.id());
         Ok(Arc::new(Tree {
             child: Mutex::new(child),
@@ -108,7 +109,8 @@ impl ProcessTree for Tree {
     }
 
     fn sample(&self) -> Sample {
-        let (mut sample, mut is_reading_a_disk) = (Sample::default(), false);
+        let mut sample = Sample::default();
+        let mut is_reading_a_disk = false;
         for process in self.members(&mut locked(&PROCESSES)) {
             sample.cpu_seconds += process.accumulated_cpu_time() as f64 / 1000.0;
             sample.largest = sample.largest.max(process.memory());

@@ -281,8 +281,10 @@ impl Server {
 
     /// Returns once the launch has ended or waits for a request, and gives its processor time.
     fn watch(&mut self, state: &mut LaunchState<'_>, launch: &Launch, reading: &Reading) -> f64 {
-        let (started, interval) = (Instant::now(), os::back_end().sample_interval());
-        let (mut next_sample, mut cpu) = (started + interval, 0.0);
+        let started = Instant::now();
+        let interval = os::back_end().sample_interval();
+        let mut next_sample = started + interval;
+        let mut cpu = 0.0;
         // What a process that has stayed had used before. The first sample is near enough.
         let mut before = launch.input.is_none().then(Sample::default);
         loop {

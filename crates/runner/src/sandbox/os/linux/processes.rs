@@ -24,7 +24,8 @@ pub(super) struct Descendants {
 impl Descendants {
     pub(super) fn spawn(mut command: Command) -> io::Result<Self> {
         lead_group(&mut command);
-        let (cpu_before, child) = (ended_cpu_seconds(), command.spawn()?);
+        let cpu_before = ended_cpu_seconds();
+        let child = command.spawn()?;
         Ok(Self { group: Pid::from_child(&child), child: Mutex::new(child), cpu_before })
     }
 }
@@ -105,7 +106,8 @@ fn descendants(lists_children: bool) -> Vec<Process> {
             by_parent.entry(stat.ppid).or_default().push(stat.pid);
         }
     }
-    let (mut found, mut next) = (Vec::from_iter(Process::myself()), 0);
+    let mut found = Vec::from_iter(Process::myself());
+    let mut next = 0;
     while let Some(parent) = found.get(next) {
         let children: Vec<i32> = if lists_children {
             let listed = threads(parent).flat_map(|thread| thread.children().unwrap_or_default());
