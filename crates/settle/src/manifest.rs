@@ -36,7 +36,8 @@ impl Manifest {
     pub(crate) fn conditions(&self, enabled: &[&str]) -> Vec<String> {
         let document = self.text.parse::<DocumentMut>().unwrap_or_default();
         let list = |name: &str| document.get("features")?.get(name)?.as_array();
-        let (mut default, mut pending) = (BTreeSet::new(), vec!["default"]);
+        let mut default = BTreeSet::new();
+        let mut pending = vec!["default"];
         while let Some(entry) = pending.pop() {
             // `serde/std` also turns on a feature `serde`, if there is one.
             let (name, is_sure) = entry.split_once('/').map_or((entry, true), |it| (it.0, false));

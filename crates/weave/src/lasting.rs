@@ -35,7 +35,8 @@ struct Piece {
     mutants: Vec<usize>,
     nodes: Range<usize>,
     owners: Range<usize>,
-    /// The functions that hold the constants in which its mutants are evaluated.
+    /// The functions that hold the constants in which its mutants are evaluated. Each has the text
+    /// before it too, where a `cfg` may stand.
     evaluators: BTreeSet<Span>,
 }
 
@@ -112,7 +113,10 @@ fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
             piece.mutants.push(index);
             let values = plan.family_of(index).into_iter().flat_map(Family::values);
             for value in values.filter(|it| it.scope.block.is_some()) {
-                piece.evaluators.extend(spans.iter().find(|span| span.contains(value.code)));
+                if let Some(at) = spans.iter().position(|span| span.contains(value.code)) {
+                    let start = spans[..at].last().map_or(0, |before| before.end);
+                    piece.evaluators.insert(Span::new(start, spans[at].end));
+                }
             }
         }
     }

@@ -119,6 +119,47 @@ fn a_namesake_is_not_given_the_constant_s_value() {
 }
 
 #[test]
+fn a_namesake_that_only_tests_compile_is_not_given_it_either() {
+    let project = Project::with_lib(
+        "mod real;
+        use real::*;
+        #[cfg(test)] const N: u32 = 6;
+        pub fn n() -> u32 { N }
+        #[test] fn six() { assert_eq!(n(), 6); }",
+    );
+    project.write("src/real.rs", "pub(crate) const N: u32 = 2 * 3;");
+    assert_eq!(outcomes(&project), ["+ survived/unnoticed plain", "/ survived/unnoticed plain"]);
+}
+
+#[test]
+fn an_error_that_comes_of_a_missed_use_does_not_kill() {
+    let project = Project::with_lib(
+        "mod other;
+        const A: u8 = 2 + 3;
+        const C: u8 = other::B - A;
+        #[test] fn zero() { assert_eq!(C, 0); }",
+    );
+    project.write("src/other.rs", "pub(crate) const B: u8 = super::A;");
+    project.redden(r"--mutators operator --recheck 0 -F \+.with.\*").exits(2);
+    assert_eq!(project.verdict("+ with *"), "survived/unnoticed");
+}
+
+#[test]
+fn a_refusal_ends_when_the_test_that_evaluated_it_is_switched_off() {
+    let project = Project::with_lib(
+        "const fn more(n: u8) -> u8 { n + 2 }
+        #[test] fn t() { const X: u8 = more(1); assert!(X > 0, \"x\"); }",
+    );
+    let verdict = || {
+        project.redden(r"--mutators operator --recheck 0 -F \+.with.-");
+        project.verdict("+ with -")
+    };
+    assert_eq!(verdict(), "killed-by-compiler/const");
+    project.edit("src/lib.rs", "#[test] fn t", "#[test] fn u() {} #[cfg(any())] #[test] fn t");
+    assert_eq!(verdict(), "survived/unreached");
+}
+
+#[test]
 fn namesakes_and_associated_constants_each_get_their_own_value() {
     let project = Project::with_lib(
         "mod block;

@@ -71,7 +71,7 @@ fn a_constant_gets_variants_only_if_each_use_can_be_switched() {
         mod m { const A: u8 = 1; } ⇒ true
         impl S { const A: u8 = 1; } fn g() -> [u8; S::A + u8::A] { todo!() } ⇒ true
         fn g() { const A: usize = 1; [0; A]; } ⇒ true
-        const B: u8 = A - Module::A; ⇒ false
+        const B: u8 = A - Module::A; ⇒ true
     "#]];
     table(expected, |rest| {
         varied(&Marked::new(&format!("const A: u8 = f(1 «+→*» 2); {rest}")))

@@ -43,8 +43,7 @@ impl Weave<'_> {
                 if matches!(culprit, Culprit::LongLoop(_)) {
                     plan.unvaried.insert(mutant);
                     plan.long_loops.insert(mutant);
-                } else if plan.families[id.1].is_of_a_type() {
-                    // Only the plain build shows whether any code has the compiler evaluate it.
+                } else if !plan.families[id.1].errs_as_the_plain_edit(mutant) {
                     plan.unvaried.insert(mutant);
                 } else if !matches!(plan.states[mutant], State::Killed(_)) {
                     plan.states[mutant] = State::Killed(error.verdict());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::Span;
-use redden_syntax::{in_parallel, on_big_stack, parse};
+use redden_syntax::{Edition, in_parallel, on_big_stack, parse};
 
 use super::items::{Item, ItemKind, can_copy, items};
 use super::mentions::{Mention, Role, mentions};
@@ -26,6 +26,8 @@ struct Named {
     users: BTreeSet<usize>,
     /// Each with its file.
     uses: Vec<(usize, Span, UseKind)>,
+    /// Code that may run while compiling has its name, and is only guessed to mean a namesake.
+    may_have_unseen_users: bool,
 }
 
 /// By the item's index in its file.
@@ -52,7 +54,8 @@ impl Weave<'_> {
                 by_name.entry(&mention.name).or_default().push((file, mention));
             }
         }
-        let elsewhere = BTreeSet::from_iter(unwoven.iter().flat_map(|it| used_in(it, &names)));
+        let elsewhere = in_parallel(unwoven, |text| used_in(text, &names));
+        let elsewhere = BTreeSet::from_iter(elsewhere.into_iter().flatten());
         let too_quoted = self.too_often_quoted(&names);
 
         let mut changed = BTreeSet::new();
@@ -103,7 +106,12 @@ impl Weave<'_> {
         items: &[Item],
         mentions: &[(usize, &Mention)],
     ) -> Option<Named> {
-        let mut named = Named { item: item.clone(), users: BTreeSet::new(), uses: Vec::new() };
+        let mut named = Named {
+            item: item.clone(),
+            users: BTreeSet::new(),
+            uses: Vec::new(),
+            may_have_unseen_users: false,
+        };
         let sight = Sight::of(file, item, items, mentions);
         for &(other, mention) in mentions {
             match mention.role {
@@ -111,7 +119,9 @@ impl Weave<'_> {
                 Role::Definition | Role::DefinitionInAType => {}
                 _ if other == file && mention.span == item.name_span => {}
                 // This seems to be a namesake. If it is none, the compiler lists it as a use.
-                _ if !sight.may_name_it(other, mention) => {}
+                role if !sight.may_name_it(other, mention) => {
+                    named.may_have_unseen_users |= !matches!(role, Role::Read(_) | Role::Import);
+                }
                 Role::Import => named.uses.push((other, mention.span, UseKind::Import)),
                 Role::Read(path) if item.kind != ItemKind::Function => {
                     if self.plans[other].file.text[path.range()].contains('\n') {
@@ -166,14 +176,15 @@ impl Weave<'_> {
     }
 }
 
-/// Those of the `names` that a text has, and does not give to a constant or a static of its own.
+/// Those of the `names` that a text has, less those that it gives to a constant or a static of its own.
+/// The compiler lists a use that is missed so, unless it is in an attribute.
 fn used_in<'t>(text: &'t str, names: &BTreeSet<&str>) -> BTreeSet<&'t str> {
     let mut used = BTreeSet::from_iter(words(text).filter(|word| names.contains(word)));
-    for (keyword, name) in words(text).zip(words(text).skip(1)) {
-        if keyword == "const" || keyword == "static" {
-            used.remove(name);
-        }
-    }
+    // What reads the 2018 edition reads the later ones too.
+    let parsed = (!used.is_empty()).then(|| parse(text, Edition::E2018).ok()).flatten();
+    let found = parsed.map(|file| mentions(&file, names)).unwrap_or_default();
+    let has = |name: &str, role| found.iter().any(|it| it.name == name && it.role == role);
+    used.retain(|name| !has(name, Role::Definition) || has(name, Role::InAttribute));
     used
 }
 
@@ -257,6 +268,7 @@ impl FilePlan<'_> {
             note: format!("{VARIANTS_MARK} {} {}.", self.file.path, self.families.len()),
             members: group.iter().map(member).collect(),
             mutants: BTreeMap::new(),
+            may_have_unseen_users: group.iter().any(|at| named[at].may_have_unseen_users),
             is_proved: false,
         };
         let scope = family.values().next()?.scope.clone();

@@ -40,6 +40,8 @@ pub(crate) struct Family {
     pub(crate) members: Vec<Member>,
     /// By mutant, the member that it edits.
     pub(crate) mutants: BTreeMap<usize, usize>,
+    /// Some constant outside it may be computed from a member, and have the unedited value in a variant.
+    may_have_unseen_users: bool,
     /// The last build has shown that every use is switched.
     pub(crate) is_proved: bool,
 }
@@ -73,6 +75,14 @@ impl Family {
     /// Its constants and statics, which all stand in one scope.
     pub(crate) fn values(&self) -> impl Iterator<Item = &Item> {
         self.members.iter().map(|it| &it.item).filter(|it| it.kind != ItemKind::Function)
+    }
+
+    /// Whether an error in this mutant's variant is one of its plain edit. An associated constant is
+    /// evaluated only if it is used. An unseen user can feed the members that follow the edited one.
+    fn errs_as_the_plain_edit(&self, mutant: usize) -> bool {
+        let edited = self.mutants.get(&mutant).map(|&at| &self.members[at]);
+        let feeds_no_member = edited.is_some_and(|it| it.affected.len() == 1);
+        !self.is_of_a_type() && (feeds_no_member || !self.may_have_unseen_users)
     }
 
     /// Whether it is an associated constant, which is a family by itself.

@@ -14,14 +14,18 @@ impl Weave<'_> {
     /// there is any, so that the weave must be built again.
     pub fn blame_namesakes(&mut self, warnings: &[Diagnostic]) -> bool {
         self.give_up_families_if(|weave, id| {
-            let mut at_reads = BTreeMap::<_, BTreeSet<&Place>>::new();
+            let mut at_reads = BTreeMap::<_, BTreeMap<&Place, usize>>::new();
             for place in weave.own_warnings(id, warnings).filter_map(|it| it.places.first()) {
                 if let Some((read, _, VariantPart::Read)) = weave.variant_part_at(place) {
-                    at_reads.entry((&place.file, read)).or_default().insert(place);
+                    *at_reads.entry((&place.file, read)).or_default().entry(place).or_default() +=
+                        1;
                 }
             }
-            // A read names both a member and its reader, unless one of the two is a namesake.
-            at_reads.values().any(|places| places.len() != 2)
+            // In each compilation a read names both a member and its reader, unless one of the two
+            // is a namesake there, as one under `cfg(test)` can be.
+            at_reads
+                .values()
+                .any(|counts| counts.len() != 2 || counts.values().min() != counts.values().max())
         })
     }
 

@@ -1,7 +1,8 @@
 //! Tells the mentions that may name an item from those that seem to name a namesake.
 //!
 //! A wrong guess changes no verdict: the compiler lists a use that is left, and a read of a
-//! namesake either does not compile or lacks a warning.
+//! namesake either does not compile or lacks a warning. A build that fails lists nothing, so its error
+//! counts only where no guess can have caused it.
 
 use std::collections::BTreeSet;
 
@@ -13,8 +14,6 @@ use super::mentions::{Mention, Role};
 pub(super) struct Sight<'a> {
     file: usize,
     item: &'a Item,
-    /// All the items of its file.
-    items: &'a [Item],
     /// The files that have a constant or a static of that name.
     defining_files: BTreeSet<usize>,
     /// The other blocks of its file that have one.
@@ -22,11 +21,11 @@ pub(super) struct Sight<'a> {
 }
 
 impl<'a> Sight<'a> {
-    /// The `mentions` are all those of the item's name, each with its file.
+    /// The `mentions` are all those of the item's name, each with its file. The `items` are those of its file.
     pub(super) fn of(
         file: usize,
         item: &'a Item,
-        items: &'a [Item],
+        items: &[Item],
         mentions: &[(usize, &Mention)],
     ) -> Self {
         let mut defining_files = BTreeSet::new();
@@ -39,7 +38,7 @@ impl<'a> Sight<'a> {
                 hiding_blocks.extend(block.map(|(span, _)| *span));
             }
         }
-        Self { file, item, items, defining_files, hiding_blocks }
+        Self { file, item, defining_files, hiding_blocks }
     }
 
     pub(super) fn may_name_it(&self, file: usize, mention: &Mention) -> bool {
@@ -58,12 +57,6 @@ impl<'a> Sight<'a> {
         if scope.block.as_ref().is_some_and(|(block, _)| !holds(block)) {
             return false;
         }
-        // A variant's error kills before any use is listed. So in code that may be copied beside the
-        // item, what looks like a type must not turn out to be the item's module.
-        let mut others = self.items.iter().filter(|it| it.name_span != self.item.name_span);
-        match mention.of_type {
-            Some(_) => others.any(|other| other.of_type.is_none() && holds(&other.definition)),
-            None => !self.hiding_blocks.iter().any(holds),
-        }
+        mention.of_type.is_none() && !self.hiding_blocks.iter().any(holds)
     }
 }

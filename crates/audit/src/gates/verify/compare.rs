@@ -148,7 +148,8 @@ fn take_visibility(file: &File<'_>, words: &mut Vec<String>) -> String {
 
 /// Less the attributes that only speak to lints, the formatter and rustdoc.
 fn without_lints(tokens: &[Token]) -> impl Iterator<Item = &Token> {
-    let (mut at, word) = (0, |at: usize| tokens.get(at).map_or("", |it| &it.text));
+    let word = |at: usize| tokens.get(at).map_or("", |it| &it.text);
+    let mut at = 0;
     std::iter::from_fn(move || {
         while word(at) == "#" {
             let open = at + 1 + usize::from(word(at + 1) == "!");
