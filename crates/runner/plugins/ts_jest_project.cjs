@@ -1,7 +1,7 @@
 // Woven code is not checked by ts-jest. This writes down what it would check, as it has resolved that from its settings.
 "use strict";
 const { existsSync, readFileSync, writeFileSync } = require("node:fs");
-const { join } = require("node:path");
+const { join, resolve } = require("node:path");
 const { isDeepStrictEqual } = require("node:util");
 const { projectOf } = require("./tsc.cjs");
 
@@ -68,8 +68,11 @@ function handOverTypeCheck(config, transforms, tests) {
     if (!existsSync(check)) {
       return 'ts-jest may refuse an edit for its types; give the suite a `check`, such as ["npx", "tsc", "--noEmit"]';
     }
-    const loadedFiles = [...tests.map((it) => it.path), ...config.setupFiles, ...config.setupFilesAfterEnv];
-    write(first, loadedFiles, JSON.parse(readFileSync(check, "utf8")).tsc);
+    const { tsc, mutated } = JSON.parse(readFileSync(check, "utf8"));
+    // TypeScript does not follow a `require`, and ts-jest checks what that loads all the same.
+    const required = mutated.map((file) => resolve(file));
+    const loadedFiles = [...tests.map((it) => it.path), ...config.setupFiles, ...config.setupFilesAfterEnv, ...required];
+    write(first, loadedFiles, tsc);
   } catch (error) {
     return `the settings of ts-jest cannot be read: ${error.message}`;
   }

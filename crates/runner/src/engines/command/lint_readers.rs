@@ -13,7 +13,7 @@ use tracing::debug;
 
 use super::serving::{Reader, Served, Serving};
 use super::test_runner::Ran;
-use super::{CommandEngine, CommandWorker, Texts, lints, results};
+use super::{CommandEngine, CommandWorker, Texts, is_an_objection, lints, results};
 use crate::error::Result;
 use crate::judge::RunOptions;
 use crate::parallel::locked;
@@ -48,6 +48,17 @@ pub(super) enum Culprit {
     Unreached,
     /// The edit cannot be kept from the lints.
     Entangled,
+}
+
+/// What a marked text is to show of its reader.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Marks {
+    /// It runs the file.
+    Load,
+    /// It runs any function of the file.
+    Calls,
+    /// It runs the file, or checks its types.
+    LoadAndTypeError,
 }
 
 /// Who gets the changed text of a file.
@@ -150,15 +161,15 @@ impl ReaderRunner<'_, '_> {
         if readers.iter().any(|it| it.is_entangled) {
             return Ok(Culprit::Entangled);
         }
-        let marked = edited.iter().map(|(file, text)| (*file, self.marked(file, text, false)));
+        let marked =
+            edited.iter().map(|(file, text)| (*file, self.marked(file, text, Marks::Load)));
         let Some(run) = self.run_for_all_but_lints(&marked.collect(), &readers)? else {
             return Ok(Culprit::Entangled);
         };
         if !run.is_green() && run.loaded.is_empty() && !run.has_unwritten_marks() {
             return Ok(Culprit::Unreached);
         }
-        let is_red = matches!(run.ran.ended.end, End::Exit(1..=125))
-            && readers.iter().all(|it| it.takes_marks);
+        let is_red = is_an_objection(&run.ran.ended.end) && readers.iter().all(|it| it.takes_marks);
         let has_lints = readers.iter().any(|it| !it.lints.is_empty());
         if !has_lints || is_red && says_the_same(&run.ran.ended.output, &red.ended.output) {
             return Ok(Culprit::Test { has_come_again: is_red });
@@ -185,7 +196,7 @@ impl ReaderRunner<'_, '_> {
         let project = self.engine.project;
         let text = &project.scripts[file].text;
         self.worker.copy.set_edits(project, &[(file, text.clone())])?;
-        let marked = self.marked(file, text, false);
+        let marked = self.marked(file, text, Marks::Load);
         let audience = Audience::AllBut(&BTreeSet::new());
         let first = self.run(&[Offer { file, changed: &marked, audience, order: None }])?;
         let Some(first) = first.filter(|it| !it.has_unwritten_marks()) else { return Ok(None) };
@@ -195,7 +206,9 @@ impl ReaderRunner<'_, '_> {
         let mut takes_marks = true;
         let mut has_run = !first.loaded.is_empty();
         let entangled = Ok(Some(Readers { is_entangled: true, ..Readers::default() }));
-        if !first.is_green() {
+        if first.is_green() {
+            lints = self.without_gatekeepers(file, &marked, &first, lints)?;
+        } else {
             // Something refuses the mark itself, and may have kept other readers from running it.
             let audience = Audience::Only(&[]);
             let control = self.run(&[Offer { file, changed: text, audience, order: None }])?;
@@ -217,15 +230,48 @@ impl ReaderRunner<'_, '_> {
         if !has_run {
             return entangled;
         }
+        let mut further_marks = vec![Marks::Calls];
         if matches!(project.scripts[file].language, Language::TypeScript | Language::JavaScript) {
-            let mistyped = self.marked(file, text, true);
-            let Some(found) = self.sift(file, &mistyped, &order, &Vec::from_iter(lints))? else {
+            further_marks.push(Marks::LoadAndTypeError);
+        }
+        for marks in further_marks {
+            let marked = self.marked(file, text, marks);
+            let Some(found) = self.sift(file, &marked, &order, &Vec::from_iter(lints))? else {
                 return entangled;
             };
             lints = found;
         }
         debug!(%file, readers = order.len(), lints = lints.len(), "found the lints of a file");
         Ok(Some(Readers { order, lints, takes_marks, is_entangled: false }))
+    }
+
+    /// Leaves out each of the `lints` that must have the `marked` text for it to run as often as in the
+    /// `usual` run, as a build must that passes over unchanged files.
+    fn without_gatekeepers(
+        &mut self,
+        file: &Utf8Path,
+        marked: &str,
+        usual: &Observed,
+        lints: BTreeSet<Reader>,
+    ) -> Result<BTreeSet<Reader>> {
+        let order = usual.order();
+        let mut runs_as_often = |left_out: &BTreeSet<Reader>| -> Result<bool> {
+            let audience = Audience::AllBut(left_out);
+            let run =
+                self.run(&[Offer { file, changed: marked, audience, order: Some(&order) }])?;
+            Ok(run.is_none_or(|it| it.loaded.len() >= usual.loaded.len()))
+        };
+        if lints.is_empty() || runs_as_often(&lints)? {
+            return Ok(lints);
+        }
+        let mut kept = BTreeSet::new();
+        for lint in lints {
+            kept.insert(lint.clone());
+            if !runs_as_often(&kept)? {
+                kept.remove(&lint);
+            }
+        }
+        Ok(kept)
     }
 
     /// The `suspects` that neither run the `marked` text nor give a type error for it. A red run may
@@ -342,7 +388,7 @@ impl ReaderRunner<'_, '_> {
         self.worker.copy.target().join("loads")
     }
 
-    fn marked(&self, file: &Utf8Path, text: &str, has_type_error: bool) -> String {
+    fn marked(&self, file: &Utf8Path, text: &str, marks: Marks) -> String {
         let language = self.engine.launches.suite.language;
         let loads = self.loads();
         let path = match language {
@@ -351,12 +397,15 @@ impl ReaderRunner<'_, '_> {
         };
         let marked = redden_syntax::on_big_stack(|| {
             let script = Script::parse(language, file.as_str(), text);
-            script.map(|it| it.with_load_mark(&path, VERSION))
+            script.map(|script| match marks {
+                Marks::Calls => script.with_call_marks(&path, VERSION),
+                Marks::Load | Marks::LoadAndTypeError => script.with_load_mark(&path, VERSION),
+            })
         });
         match (language, marked) {
             (_, Err(_)) => text.into(),
             (Language::Shell | Language::Python, Ok(marked)) => marked,
-            (_, Ok(marked)) if has_type_error => marked + TYPE_ERROR,
+            (_, Ok(marked)) if marks == Marks::LoadAndTypeError => marked + TYPE_ERROR,
             // The mark has no types.
             (Language::TypeScript | Language::JavaScript, Ok(marked)) => lints::unchecked(&marked),
         }

@@ -297,7 +297,13 @@ impl<'a> CommandEngine<'a> {
 /// Whether a program has failed of its own accord, and said why. A shell gives the codes from 126 on
 /// for a program that could not start or was killed.
 fn is_a_refusal(ended: &Ended) -> bool {
-    matches!(ended.end, End::Exit(1..=125)) && !ended.output.trim().is_empty()
+    is_an_objection(&ended.end) && !ended.output.trim().is_empty()
+}
+
+/// Whether a command has chosen to fail. A shell keeps the other statuses for a program that it
+/// cannot start, or that a signal has ended.
+fn is_an_objection(end: &End) -> bool {
+    matches!(end, End::Exit(1..=125 | 193..=255))
 }
 
 pub(super) fn refused_by_check(said: &str) -> Verdict {

@@ -14,7 +14,7 @@ use crate::sandbox::os::{Gate, Opener, Opening};
 /// One opening of a file, in terms that hold from one run to the next.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reader {
-    /// A process with this command line, which has opened the file so many times before.
+    /// A process with this command line, under which the file was opened so many times before.
     Process { words: Vec<String>, earlier: usize },
     /// The system, to start the file as a program.
     System,
@@ -84,8 +84,8 @@ struct Server<'s> {
     /// For each version so far, whether it is the unedited text.
     versions: Vec<bool>,
     served: Vec<Served>,
-    /// How often each process has opened the file, under each of its command lines.
-    counts: HashMap<(u32, Vec<String>), usize>,
+    /// How often the file has been opened under each command line.
+    counts: HashMap<Vec<String>, usize>,
 }
 
 impl<'s> Server<'s> {
@@ -122,9 +122,9 @@ impl<'s> Server<'s> {
     fn note(&mut self, Opening { version, opener }: Opening) {
         let is_refused = opener == Opener::Refused;
         let reader = match opener {
-            Opener::Held { process, words } => {
+            Opener::Held { words } => {
                 let words = Vec::from_iter(words.iter().map(|it| (self.serving.steady_word)(it)));
-                let count = self.counts.entry((process, words.clone())).or_default();
+                let count = self.counts.entry(words.clone()).or_default();
                 let earlier = std::mem::replace(count, *count + 1);
                 Reader::Process { words, earlier }
             }

@@ -8,7 +8,7 @@ use super::lint_readers::{Culprit, ReaderRunner};
 use super::results::{self, Results};
 use super::serving::{Served, Serving, serve_during};
 use super::written_tests::WrittenTests;
-use super::{CommandEngine, SuiteLaunches, Texts, lints, printed, ts_jest};
+use super::{CommandEngine, SuiteLaunches, Texts, is_an_objection, lints, printed, ts_jest};
 use crate::engines::suite_tool::{Tool, ToolCommand};
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
@@ -173,7 +173,9 @@ impl CommandTestRunner<'_, '_> {
         if let (End::Exit(1..), Some(line)) = (&end, refusal) {
             return RunOutcome::FailsToLoad(line.into());
         }
-        if let (End::Exit(1..=125), Lints::Inseparable(why)) = (&end, self.lints) {
+        if let Lints::Inseparable(why) = self.lints
+            && is_an_objection(&end)
+        {
             return RunOutcome::FailsToLoad(why.into());
         }
         match end {
@@ -228,8 +230,11 @@ impl CommandTestRunner<'_, '_> {
 
     fn is_written(&self, red: &Kill) -> bool {
         let CommandEngine { project, launches, written_tests, .. } = self.engine;
-        launches.suite.language != Language::Python
-            || written_tests.get_or_init(|| WrittenTests::of(project)).holds(&red.test)
+        if launches.suite.language == Language::Python {
+            return written_tests.get_or_init(|| WrittenTests::of(project)).holds(&red.test);
+        }
+        // A lint that reports as tests do names its results after the files that it reads.
+        !self.mutants.iter().any(|mutant| red.test.as_str().contains(mutant.file.as_str()))
     }
 
     /// Of the test tools that are started directly, only pytest lints, and it does so in tests.
@@ -237,7 +242,7 @@ impl CommandTestRunner<'_, '_> {
         let CommandEngine { launches, green_output, .. } = self.engine;
         let has_the_status = match ToolCommand::of(launches.suite) {
             Some(command) => command.tool == Tool::Pytest && ended.end == End::Exit(1),
-            None => matches!(ended.end, End::Exit(1..=125)),
+            None => is_an_objection(&ended.end),
         };
         if !has_the_status || self.mutants.is_empty() {
             return false;
@@ -299,7 +304,7 @@ impl CommandTestRunner<'_, '_> {
                     && (written.is_empty() || unlinted.ended.end != End::Exit(0))
                 {
                     self.lints = Lints::KeptOut;
-                    let has_come_again = is_red && matches!(unlinted.ended.end, End::Exit(1..=125));
+                    let has_come_again = is_red && is_an_objection(&unlinted.ended.end);
                     self.spare_red = has_come_again.then(|| unlinted.clone());
                     return Ok(unlinted);
                 }

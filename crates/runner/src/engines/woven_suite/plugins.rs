@@ -50,7 +50,8 @@ pub(super) fn install(folder: &Utf8Path) -> Result<()> {
 
 /// The suite's command, with the plugin for its tool.
 pub(super) fn command(own: ToolCommand<'_>, folder: &Utf8Path) -> Vec<String> {
-    let (name, file) = (String::from(own.name), |name| folder.join(name).into_string());
+    let name = String::from(own.name);
+    let file = |name| folder.join(name).into_string();
     let (before, ours) = match own.tool {
         Tool::Pytest if !own.takes_options() => (own.before, vec![name]),
         Tool::Pytest => (own.before, vec![name, "-p".into(), "redden_pytest".into()]),

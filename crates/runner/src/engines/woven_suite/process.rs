@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
-use redden_project::Project;
+use redden_project::{Project, ScriptFile};
 use redden_scripts::Switch;
 use serde::Serialize;
 use serde_json::json;
@@ -112,10 +112,11 @@ impl<'a> WarmProcess<'a> {
             launch.set("PYTEST_ADDOPTS", format!("{own} -p redden_pytest"));
         }
         if let Some(check) = launches.suite.check.as_ref().filter(|_| command.tool == Tool::Jest) {
-            fs_err::write(
-                plugins.join("check.json"),
-                json!({ "tsc": tsc_args(check) }).to_string(),
-            )?;
+            let is_its_own = |script: &ScriptFile| project.suites[script.suite] == *launches.suite;
+            let own = project.scripts.iter().filter(|(_, script)| is_its_own(script));
+            let mutated = Vec::from_iter(own.map(|(file, _)| file));
+            let described = json!({ "tsc": tsc_args(check), "mutated": mutated });
+            fs_err::write(plugins.join("check.json"), described.to_string())?;
         }
         let map = Map::create(plugins.join("map"), plugins.join("unattached"), 0)?;
         Ok(Self {

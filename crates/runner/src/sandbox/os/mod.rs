@@ -204,7 +204,7 @@ pub(crate) struct Opening {
 #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub(crate) enum Opener {
     /// It waits, and has this command line.
-    Held { process: u32, words: Vec<String> },
+    Held { words: Vec<String> },
     /// It waits to start the file as a program.
     Starting,
     /// It would not wait, and has had an error.

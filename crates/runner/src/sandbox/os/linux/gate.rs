@@ -199,7 +199,7 @@ fn held(process: u32) -> Opener {
     if call == Some(libc::SYS_execve) {
         return Opener::Starting;
     }
-    Opener::Held { process, words: read("cmdline").split('\0').map(String::from).collect() }
+    Opener::Held { words: read("cmdline").split('\0').map(String::from).collect() }
 }
 
 #[cfg(test)]
