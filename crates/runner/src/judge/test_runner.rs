@@ -1,6 +1,6 @@
 //! The judge's only way to run tests, in any language.
 
-use redden_model::{Kill, KillCause};
+use redden_model::Kill;
 
 use super::limits::{Limit, Limits};
 use super::test_list::{Batch, BinaryId, Cost, SiteId, TestId};
@@ -119,25 +119,6 @@ impl RunOutcome {
         }
     }
 
-    pub(crate) fn has_every_red_of(&self, other: &Self) -> bool {
-        other.reds().iter().all(|red| self.reds().iter().any(|it| it.is_like(red)))
-    }
-
-    /// For a run with stand-ins, which no baseline has had. A red that the `confined` run did not
-    /// have may be their doing.
-    pub(crate) fn doubt_reds_unlike(&mut self, confined: &Self) {
-        let reds = match self {
-            Self::Red(reds) => &mut reds[..],
-            // A run that stops at its first red says nothing of the cause, and is made again.
-            Self::Aborted(red) if red.kill.cause == KillCause::Assertion => return,
-            Self::Aborted(red) => std::slice::from_mut(red),
-            _ => return,
-        };
-        for red in reds {
-            red.is_denied |= !confined.reds().iter().any(|it| it.is_like(red));
-        }
-    }
-
     pub(crate) fn into_kills(self) -> Vec<Kill> {
         match self {
             Self::Red(reds) => reds.into_iter().map(|red| red.kill).collect(),
@@ -145,23 +126,6 @@ impl RunOutcome {
             Self::Green | Self::Unjudged(_) | Self::FailsToLoad(_) | Self::SetAside(_) => {
                 Vec::new()
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::judge::fake::{binary, outcome};
-    use crate::judge::{Batch, BinaryId, TestList};
-
-    #[test]
-    fn a_red_with_stand_ins_is_believed_only_if_the_confined_run_had_it_too() {
-        let tests = TestList(vec![binary("lib", "a b")]);
-        let outcome = |reply| outcome(&tests, &Batch::whole(BinaryId(0)), reply);
-        for (reply, is_denied) in [("red a", false), ("red b", true)] {
-            let mut with_stand_ins = outcome(reply);
-            with_stand_ins.doubt_reds_unlike(&outcome("red a"));
-            assert_eq!(with_stand_ins.reds()[0].is_denied, is_denied, "{reply}");
         }
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod libtest;
 mod line_map;
 mod merged_doctests;
 mod nextest;
+mod nextest_config;
 mod packages;
 mod reissue;
 mod runtime;
@@ -41,6 +42,7 @@ pub(crate) use self::packages::Packages;
 pub(crate) use self::reissue::{as_optimised_code, as_rustdoc, compiles};
 pub(crate) use self::runtime::Runtime;
 pub use self::shim::serve_if_helper;
+pub(crate) use self::side_by_side::note_on_no_side_by_side;
 pub(crate) use self::test_binary::{
     BinaryFacts, Harness, ListedTest, TestBinary, tell_names_apart, test_list, tests_of,
 };

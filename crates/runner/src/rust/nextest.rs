@@ -4,6 +4,7 @@
 use camino::Utf8PathBuf;
 
 use super::cargo::Cargo;
+use super::nextest_config::NextestConfig;
 use super::shim::{self, ShimSettings, Task};
 use super::test_binary::{Harness, ListedTest, TestBinary};
 use crate::error::{Error, Result};
@@ -129,30 +130,25 @@ pub(super) fn list(
     Ok(tests.into_iter().map(|(_, test)| test).collect())
 }
 
-/// Whether its settings may give a test several threads, and so keep others from running beside it.
-/// nextest does not say which tests those are.
-pub(super) fn may_reserve_threads(
-    cargo: &Cargo<'_>,
-    copy: &WorkCopy,
-    tests: &[TestBinary],
-) -> bool {
-    let root = tests.first().and_then(|test| test.launch.variable("NEXTEST_WORKSPACE_ROOT"));
+/// The settings with which nextest has listed these tests.
+pub(super) fn config_of(cargo: &Cargo<'_>, copy: &WorkCopy, tests: &[TestBinary]) -> NextestConfig {
+    let variable = |name| tests.first().and_then(|test| test.launch.variable(name));
+    let root = variable("NEXTEST_WORKSPACE_ROOT");
     let root = root.map_or_else(|| copy.mirror.root().to_owned(), Utf8PathBuf::from);
     let start = cargo.launch_in(copy).folder;
-    let named = config_files(&cargo.options.test_args).into_iter().map(|file| start.join(file));
-    let files = named.chain([root.join(".config/nextest.toml")]);
-    files.filter_map(|file| fs_err::read_to_string(file).ok()).any(|text| {
-        text.lines().any(|it| it.contains("threads-required") && !it.trim().starts_with('#'))
-    })
+    let usual = root.join(".config/nextest.toml");
+    let files = config_files(&cargo.options.test_args, usual.as_str());
+    let texts = files.iter().filter_map(|file| fs_err::read_to_string(start.join(file)).ok());
+    NextestConfig::new(texts, variable("NEXTEST_PROFILE"))
 }
 
-/// The files of settings that these arguments name.
-fn config_files(args: &[String]) -> Vec<&str> {
-    let mut files = Vec::new();
+/// The files of settings that nextest reads with these arguments. An earlier one wins.
+fn config_files<'a>(args: &'a [String], usual: &'a str) -> Vec<&'a str> {
+    let mut files = vec![usual];
     for (at, arg) in args.iter().enumerate() {
         let next = args.get(at + 1).map_or("", String::as_str);
         match arg.split_once('=').unwrap_or((arg, next)) {
-            ("--config-file", file) => files.push(file),
+            ("--config-file", file) => files[0] = file,
             ("--tool-config-file", value) => files.extend(value.split_once(':').map(|it| it.1)),
             _ => {}
         }
@@ -183,7 +179,8 @@ mod tests {
 
     #[test]
     fn settings_are_found_however_the_arguments_name_them() {
-        let args = ["--config-file", "a", "b", "--config-file=c", "--tool-config-file", "tool:/d"];
-        assert_eq!(config_files(&args.map(String::from)), ["a", "c", "/d"]);
+        let args = ["--tool-config-file", "tool:/d", "b", "--config-file=c"].map(String::from);
+        assert_eq!(config_files(&args, "usual"), ["c", "/d"]);
+        assert_eq!(config_files(&args[..3], "usual"), ["usual", "/d"]);
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use redden_runtime::layout::PATH_VARIABLE;
 use serde::{Deserialize, Serialize};
 
+use super::nextest_config::NextestConfig;
 use super::test_binary::{BinaryFacts, Harness, TestBinary};
 use crate::error::Result;
 use crate::parallel::locked;
@@ -27,9 +28,15 @@ const OUTPUT_WAIT: Duration = Duration::from_secs(1);
 #[derive(Serialize, Deserialize)]
 struct Test {
     name: String,
-    /// nextest does not say how many tests of a group it runs at once, so they take turns.
-    group: Option<String>,
+    group: Option<Group>,
     launch: Launch,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Group {
+    name: String,
+    /// How many of its tests may run at once.
+    max_threads: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,14 +47,39 @@ pub(super) struct Failure {
     pub(super) output: String,
 }
 
-/// The binary that runs all these. `None` unless nextest has said that it runs several at once.
-pub(super) fn binary_of(tests: &[TestBinary]) -> Result<Option<TestBinary>> {
+/// How many tests nextest runs at once, if it has said so.
+fn threads_of(test: &TestBinary) -> Option<usize> {
+    test.launch.variable("NEXTEST_TEST_THREADS")?.parse().ok()
+}
+
+/// For the binaries of a job with nextest. `None` if their tests meet as they do under nextest.
+pub(crate) fn note_on_no_side_by_side(binaries: &[&TestBinary]) -> Option<String> {
+    let [first, _, ..] = binaries else { return None };
+    let why = match threads_of(first) {
+        _ if binaries.iter().any(|binary| binary.is_side_by_side()) => return None,
+        Some(..=1) => return None,
+        Some(_) => "nextest's profile sets `threads-required`",
+        None => "this nextest does not set NEXTEST_TEST_THREADS",
+    };
+    Some(format!(
+        "{why}, so the tests are not run side by side, and a mutant survives if only tests that \
+         run at once notice it"
+    ))
+}
+
+/// The binary that runs all these. `None` unless nextest runs several at once, and it is known which.
+pub(super) fn binary_of(
+    tests: &[TestBinary],
+    config: &NextestConfig,
+) -> Result<Option<TestBinary>> {
     let [first, _, ..] = tests else { return Ok(None) };
-    let threads = first.launch.variable("NEXTEST_TEST_THREADS").and_then(|it| it.parse().ok());
-    let Some(threads) = threads.filter(|&threads: &usize| threads > 1) else { return Ok(None) };
+    let threads = threads_of(first).filter(|&it| it > 1 && !config.may_reserve_threads());
+    let Some(threads) = threads else { return Ok(None) };
+    let processors = std::thread::available_parallelism().map_or(1, usize::from);
+    let group = |name: String| Group { max_threads: config.max_threads(&name, processors), name };
     let test = |binary: &TestBinary| Test {
         name: binary.name_of(None).to_string(),
-        group: binary.launch.variable("NEXTEST_TEST_GROUP").filter(|group| group != "@global"),
+        group: binary.launch.variable("NEXTEST_TEST_GROUP").filter(|it| it != "@global").map(group),
         launch: binary.launch_of(None),
     };
     let launch = Launch {
@@ -76,23 +108,30 @@ pub(super) fn failures(output: &str) -> Vec<Failure> {
     failures
 }
 
-/// The tests that have yet to start, and the groups of which one is running.
+/// The tests that have yet to start, and the slots of groups that running tests hold.
 struct Queue {
     waiting: VecDeque<Test>,
-    busy_groups: Vec<String>,
+    taken_slots: Vec<(String, usize)>,
 }
 
 impl Queue {
-    /// `None` if no test may start now.
-    fn start_next(&mut self) -> Option<Test> {
-        let is_free = |it: &Test| it.group.as_ref().is_none_or(|it| !self.busy_groups.contains(it));
-        let test = self.waiting.remove(self.waiting.iter().position(is_free)?)?;
-        self.busy_groups.extend(test.group.clone());
-        Some(test)
+    /// Also gives the test's slot in its group, if it has one. `None` if no test may start now.
+    fn start_next(&mut self) -> Option<(Test, Option<usize>)> {
+        let may_start = |it: &Test| it.group.as_ref().is_none_or(|it| self.free_slot(it).is_some());
+        let test = self.waiting.remove(self.waiting.iter().position(may_start)?)?;
+        let Some(group) = &test.group else { return Some((test, None)) };
+        let slot = self.free_slot(group)?;
+        self.taken_slots.push((group.name.clone(), slot));
+        Some((test, Some(slot)))
     }
 
-    fn end(&mut self, test: &Test) {
-        self.busy_groups.retain(|group| Some(group) != test.group.as_ref());
+    fn free_slot(&self, group: &Group) -> Option<usize> {
+        (0..group.max_threads).find(|&slot| !self.taken_slots.contains(&(group.name.clone(), slot)))
+    }
+
+    fn end(&mut self, test: &Test, group_slot: Option<usize>) {
+        let held = test.group.as_ref().map(|group| &group.name).zip(group_slot);
+        self.taken_slots.retain(|(name, slot)| Some((name, *slot)) != held);
     }
 }
 
@@ -100,7 +139,7 @@ impl Queue {
 pub(super) fn run(threads: &OsStr) -> io::Result<u8> {
     let threads: usize = threads.to_string_lossy().parse().map_err(io::Error::other)?;
     let waiting = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
-    let queue = Mutex::new(Queue { waiting, busy_groups: Vec::new() });
+    let queue = Mutex::new(Queue { waiting, taken_slots: Vec::new() });
     let has_changed = Condvar::new();
     let work = |slot| run_in_slot(slot, &queue, &has_changed);
     std::thread::scope(|scope| {
@@ -118,14 +157,14 @@ fn run_in_slot(slot: usize, queue: &Mutex<Queue>, has_changed: &Condvar) -> io::
     let mut is_green = true;
     let mut guard = locked(queue);
     while !guard.waiting.is_empty() {
-        let Some(test) = guard.start_next() else {
+        let Some((test, group_slot)) = guard.start_next() else {
             guard = has_changed.wait(guard).unwrap_or_else(PoisonError::into_inner);
             continue;
         };
         drop(guard);
-        let failure = run_test(&test, slot);
+        let failure = run_test(&test, slot, group_slot);
         guard = locked(queue);
-        guard.end(&test);
+        guard.end(&test, group_slot);
         has_changed.notify_all();
         // A line for each test shows the launcher that the run goes on.
         let line = match failure? {
@@ -140,7 +179,7 @@ fn run_in_slot(slot: usize, queue: &Mutex<Queue>, has_changed: &Condvar) -> io::
     Ok(is_green)
 }
 
-fn run_test(test: &Test, slot: usize) -> io::Result<Option<Failure>> {
+fn run_test(test: &Test, slot: usize, group_slot: Option<usize>) -> io::Result<Option<Failure>> {
     let Launch { program, args, folder, env, .. } = &test.launch;
     let (mut reader, writer) = io::pipe()?;
     let mut command = Command::new(program);
@@ -152,6 +191,7 @@ fn run_test(test: &Test, slot: usize) -> io::Result<Option<Failure>> {
     command.envs(env.iter().filter(|(name, _)| !is_inherited(name)));
     // Tests may choose a port by their slot, which no two have at once.
     command.env("NEXTEST_TEST_GLOBAL_SLOT", slot.to_string());
+    command.envs(group_slot.map(|slot| ("NEXTEST_TEST_GROUP_SLOT", slot.to_string())));
     let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
     drop(command);
 
@@ -183,18 +223,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tests_of_a_group_take_turns_and_others_pass_them() {
+    fn the_tests_of_a_full_group_wait_for_a_slot_and_others_pass_them() {
         let test = |(name, group): (&str, Option<&str>)| Test {
             name: name.into(),
-            group: group.map(String::from),
+            group: group.map(|name| Group { name: name.into(), max_threads: 2 }),
             launch: Launch::default(),
         };
-        let waiting = [("a", Some("db")), ("b", Some("db")), ("c", None)].map(test).into();
-        let mut queue = Queue { waiting, busy_groups: Vec::new() };
-        let first = queue.start_next().unwrap();
-        assert_eq!(queue.start_next().unwrap().name, "c");
-        assert!(queue.start_next().is_none());
-        queue.end(&first);
-        assert_eq!(queue.start_next().unwrap().name, "b");
+        let db = Some("db");
+        let waiting = [("a", db), ("b", db), ("c", db), ("d", None)].map(test).into();
+        let mut queue = Queue { waiting, taken_slots: Vec::new() };
+        let next = |queue: &mut Queue| queue.start_next().map(|(test, slot)| (test.name, slot));
+        let (first, first_slot) = queue.start_next().unwrap();
+        assert_eq!(next(&mut queue), Some(("b".into(), Some(1))));
+        assert_eq!(next(&mut queue), Some(("d".into(), None)));
+        assert_eq!(next(&mut queue), None);
+        queue.end(&first, first_slot);
+        assert_eq!(next(&mut queue), Some(("c".into(), Some(0))));
     }
 }

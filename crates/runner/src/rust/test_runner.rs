@@ -17,16 +17,11 @@ use crate::judge::{
     Batch, BinaryId, Limits, Red, RunOptions, RunOutcome, RunResult, TestId, TestRunner, Threads,
     Trace,
 };
-use crate::sandbox::{Ended, Map, Mode, Reading, StandIns, WorkCopy, Worker, Writes};
+use crate::sandbox::{Ended, Map, Mode, Reading, WorkCopy, Worker, Writes};
 
 /// No woven frame is so many times a plain one, so what overflows this would overflow a plain build.
 const HUGE_STACK: u64 = 128 << 20;
-/// A test that gets past one refusal may meet the next, in another folder.
-const MOST_RUNS_WITH_STAND_INS: usize = 4;
 const MAY_FIT: &str = "its woven frames overflow a stack that plain ones may fit";
-
-/// Makes the same launches each time that it is called.
-type Launches<'f, Runner> = dyn Fn(&mut Runner) -> Result<Vec<Ran>> + 'f;
 
 pub(crate) struct RustTestRunner<'a, 's> {
     project: &'a Project,
@@ -80,76 +75,6 @@ impl<'a, 's> RustTestRunner<'a, 's> {
 
     /// As [`TestRunner::run`], with all that the baseline needs to know.
     pub(crate) fn launch(
-        &mut self,
-        binary: &TestBinary,
-        tests: Option<&[TestId]>,
-        how: RunOptions,
-    ) -> Result<Ran> {
-        let mut all =
-            self.past_usual_denials(&|runner| Ok(vec![runner.launch_once(binary, tests, how)?]))?;
-        Ok(all.remove(0))
-    }
-
-    /// Makes the launches. Where a red meets only refusals that the baseline meets too, the same
-    /// launches with stand-ins have the last word.
-    fn past_usual_denials(&mut self, launch: &Launches<'_, Self>) -> Result<Vec<Ran>> {
-        let first = launch(self)?;
-        let may_mind = |Ran { outcome, ended, .. }: &Ran| {
-            !outcome.reds().is_empty() && ended.denials.are_any_usual() && !ended.denials.are_new()
-        };
-        if !self.is_mutated() || !first.iter().any(may_mind) {
-            return Ok(first);
-        }
-        let repeats = |again: &[Ran]| {
-            again
-                .iter()
-                .zip(&first)
-                .all(|(it, before)| it.outcome.has_every_red_of(&before.outcome))
-        };
-        let Some(again) = self.with_stand_ins(&first, launch)? else { return Ok(first) };
-        if repeats(&again) {
-            return Ok(again);
-        }
-        debug!("retry confined and with stand-ins: a red may have gone by chance");
-        if !repeats(&launch(self)?) {
-            return Ok(first);
-        }
-        Ok(self.with_stand_ins(&first, launch)?.unwrap_or(first))
-    }
-
-    /// Launches with the folders writable that were refused to the `confined` launches, as they are
-    /// under the user's own command, and discards what is written there. `None` if that cannot be done.
-    fn with_stand_ins(
-        &mut self,
-        confined: &[Ran],
-        launch: &Launches<'_, Self>,
-    ) -> Result<Option<Vec<Ran>>> {
-        let mut stand_ins = StandIns::default();
-        let mut last: Option<Vec<Ran>> = None;
-        for _ in 0..MOST_RUNS_WITH_STAND_INS {
-            let mut has_grown = false;
-            for ran in last.as_deref().unwrap_or(confined) {
-                has_grown |= stand_ins.extend(&ran.ended.denials);
-            }
-            if !has_grown {
-                break;
-            }
-            let Some(launcher) = self.worker.launcher_with(&stand_ins)? else { break };
-            debug!(
-                "retry with stand-ins: the mutant may mind a refusal that the baseline does not"
-            );
-            let usual = std::mem::replace(&mut self.worker.launcher, launcher);
-            let ran = launch(self);
-            self.worker.launcher = usual;
-            last = Some(ran?);
-        }
-        for (ran, before) in last.iter_mut().flatten().zip(confined) {
-            ran.outcome.doubt_reds_unlike(&before.outcome);
-        }
-        Ok(last)
-    }
-
-    fn launch_once(
         &mut self,
         binary: &TestBinary,
         tests: Option<&[TestId]>,
@@ -343,8 +268,7 @@ impl TestRunner for RustTestRunner<'_, '_> {
         exclusive: bool,
         threads: Threads,
     ) -> Result<Vec<RunOutcome>> {
-        let all = self
-            .past_usual_denials(&|runner| runner.launch_in_order(binaries, exclusive, threads))?;
+        let all = self.launch_in_order(binaries, exclusive, threads)?;
         Ok(all.into_iter().map(|ran| ran.outcome).collect())
     }
 }

@@ -51,9 +51,8 @@ pub(crate) fn list_binaries(
             binaries = nextest::list(cargo, copy, &binaries, launcher)?;
             binaries.retain(is_wanted);
             tell_names_apart(&mut binaries);
-            if !nextest::may_reserve_threads(cargo, copy, &binaries) {
-                binaries.extend(side_by_side::binary_of(&binaries)?);
-            }
+            let config = nextest::config_of(cargo, copy, &binaries);
+            binaries.extend(side_by_side::binary_of(&binaries, &config)?);
         }
     }
     Ok(binaries)

@@ -6,6 +6,7 @@ pub(crate) mod os;
 mod process;
 mod protections;
 mod read_places;
+mod stand_ins;
 mod trial;
 mod work_copy;
 mod worker;
@@ -27,7 +28,7 @@ pub(crate) use self::read_places::ReadPlaces;
 use self::trial::find_confinement;
 pub(crate) use self::trial::{TRY_WRITES, try_writes};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
-pub(crate) use self::worker::{StandIns, Worker};
+pub(crate) use self::worker::Worker;
 use crate::error::{Error, Result};
 use crate::parallel::locked;
 use crate::store::{CacheDir, ReadLog};
@@ -43,8 +44,8 @@ pub(crate) struct Sandbox {
     has_ended_baseline: AtomicBool,
     /// What confinement has refused the baseline.
     usual_denials: Mutex<Denials>,
-    /// The sets of folders for which the system has made no stand-ins, so that it is asked only once.
-    failed_stand_ins: Mutex<Vec<Vec<Utf8PathBuf>>>,
+    /// The real folders of which every test finds a private copy.
+    stand_ins: Mutex<Vec<Utf8PathBuf>>,
     files: Arc<FileStore>,
     reads: Arc<ReadLog>,
     /// Shared while a test runs, and held alone by a test that must have the machine to itself.
@@ -65,7 +66,7 @@ impl Sandbox {
             runs_mutants: Arc::default(),
             has_ended_baseline: AtomicBool::default(),
             usual_denials: Mutex::default(),
-            failed_stand_ins: Mutex::default(),
+            stand_ins: Mutex::default(),
             files: Arc::clone(&cache_dir.files),
             reads: Arc::clone(&cache_dir.reads),
             turn: RwLock::default(),
@@ -116,6 +117,7 @@ impl Sandbox {
         let usual = &mut *locked(&self.usual_denials);
         if !self.has_ended_baseline.load(Ordering::Relaxed) {
             usual.new.extend(denials.new.iter().cloned());
+            usual.folders.extend(denials.folders.iter().cloned());
         }
         denials.set_aside(usual);
     }
@@ -130,9 +132,13 @@ impl Sandbox {
         self.launcher(&Setup { reads: self.watched_reads(true), ..Setup::default() })
     }
 
-    /// As [`Self::confined_launcher`]. Until mutants run, it sees what tests read.
+    /// As [`Self::confined_launcher`], with the stand-ins. Until mutants run, it sees what tests read.
     fn test_launcher(&self, folders: &[Utf8PathBuf], map: Option<&Map>) -> Result<Launcher> {
-        self.launcher(&Setup { reads: self.watched_reads(false), ..self.confined(folders, map)? })
+        self.launcher(&Setup {
+            reads: self.watched_reads(false),
+            stand_ins: self.stand_ins(),
+            ..self.confined(folders, map)?
+        })
     }
 
     /// To watch a read takes longer than to make it, so no mutant's launch pays for that.

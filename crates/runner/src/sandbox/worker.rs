@@ -1,16 +1,13 @@
 //! What one thread needs to launch tests, without seeing what another's tests have written.
 
-use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
 use camino::Utf8PathBuf;
 use tracing::debug;
 
-use super::process::Setup;
-use super::{Denials, Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
-use crate::error::{Error, Result};
+use super::{Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
+use crate::error::Result;
 use crate::judge::{Limits, RunOptions};
-use crate::parallel::locked;
 
 pub(crate) struct Worker<'a> {
     sandbox: &'a Sandbox,
@@ -20,19 +17,10 @@ pub(crate) struct Worker<'a> {
     own_folders: Vec<Utf8PathBuf>,
     /// What the user's writable paths granted when the launcher started.
     granted_paths: Vec<Utf8PathBuf>,
-}
-
-/// The folders that a launch is to find private copies of, so that it is refused nothing there.
-#[derive(Default)]
-pub(crate) struct StandIns(BTreeSet<Utf8PathBuf>);
-
-impl StandIns {
-    /// False if these denials name no further folder.
-    pub(crate) fn extend(&mut self, denials: &Denials) -> bool {
-        let before = self.0.len();
-        self.0.extend(denials.folders.iter().cloned());
-        self.0.len() > before
-    }
+    /// Whether its launcher was started with stand-ins.
+    has_stand_ins: bool,
+    /// The next launch is to find the files that the last one has left.
+    keeps_files: bool,
 }
 
 impl<'a> Worker<'a> {
@@ -40,7 +28,16 @@ impl<'a> Worker<'a> {
         let own_folders = copy.writable();
         let granted_paths = sandbox.granted_paths();
         let launcher = sandbox.test_launcher(&own_folders, map.as_ref())?;
-        Ok(Self { sandbox, launcher, map, own_folders, granted_paths })
+        let has_stand_ins = !sandbox.stand_ins().is_empty();
+        Ok(Self {
+            sandbox,
+            launcher,
+            map,
+            own_folders,
+            granted_paths,
+            has_stand_ins,
+            keeps_files: false,
+        })
     }
 
     pub(crate) fn set_mode(&mut self, mode: Mode) {
@@ -52,26 +49,8 @@ impl<'a> Worker<'a> {
     /// Ends the process that has stayed, with all that it has started.
     fn restart_launcher(&mut self) -> Result<()> {
         self.launcher = self.sandbox.test_launcher(&self.own_folders, self.map.as_ref())?;
+        self.has_stand_ins = !self.sandbox.stand_ins().is_empty();
         Ok(())
-    }
-
-    /// A launcher to use in place of its own. The stand-ins are discarded with it. `None` if the
-    /// system cannot make them.
-    pub(crate) fn launcher_with(&self, stand_ins: &StandIns) -> Result<Option<Launcher>> {
-        let mut stand_ins = Vec::from_iter(stand_ins.0.iter().cloned());
-        stand_ins.dedup_by(|inner, outer| inner.starts_with(outer));
-        if locked(&self.sandbox.failed_stand_ins).contains(&stand_ins) {
-            return Ok(None);
-        }
-        let usual = self.sandbox.confined(&self.own_folders, self.map.as_ref())?;
-        match self.sandbox.launcher(&Setup { stand_ins: stand_ins.clone(), ..usual }) {
-            Err(Error::Setup(why)) => {
-                debug!(why, "the refused folders can have no stand-ins");
-                locked(&self.sandbox.failed_stand_ins).push(stand_ins);
-                Ok(None)
-            }
-            started => started.map(Some),
-        }
     }
 
     /// Leaves the copy as the launch left it.
@@ -149,7 +128,12 @@ impl<'a> Worker<'a> {
             debug!(?granted_paths, "start the launcher again: other paths are writable now");
             self.granted_paths = granted_paths;
             self.restart_launcher()?;
+        } else if !self.keeps_files && (self.has_stand_ins || !self.sandbox.stand_ins().is_empty())
+        {
+            // Stand-ins last as long as their launcher, and each run must find clean ones.
+            self.restart_launcher()?;
         }
+        self.keeps_files = launch.keeps_temp;
         if let Some(map) = &mut self.map {
             map.arm();
         }

@@ -39,6 +39,9 @@ pub(super) trait Language {
     type Woven: WovenEngine;
     type Reference: ReferenceEngine;
 
+    /// Whether the folders in which its baseline is refused a change get stand-ins, where they can.
+    const HAS_STAND_INS: bool = false;
+
     fn inputs(&self) -> &NamedInputs;
 
     /// What the job's own mutants decide about its baseline, such as the packages that are tested.
@@ -121,7 +124,9 @@ pub(super) fn judge<L: Language>(
     scheduler.report_health(outcome);
     // Where reads were missed, only the next baseline can show that the inputs are as they were.
     let finished = finished.filter(|_| !context.sandbox.has_missed_reads());
-    let Some(finished) = finished else { return Ok(()) };
+    // Nor can anything else show that a refused folder still has no stand-in.
+    let lacks_stand_ins = L::HAS_STAND_INS && !context.sandbox.refused_folders().is_empty();
+    let Some(finished) = finished.filter(|_| !lacks_stand_ins) else { return Ok(()) };
     for (index, judgement, _) in scheduler.tally.judged() {
         finished.remember(&job.mutants[index], judgement)?;
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8PathBuf;
-use redden_model::{EngineKind, Mutant, Phase};
+use redden_model::{EngineKind, Mutant, Phase, TestTool};
 use redden_project::PlannedCopy;
 
 use super::job::{Baselines, Context, Language};
@@ -14,7 +14,7 @@ use crate::engines::{
 use crate::error::Result;
 use crate::hints;
 use crate::judge::TestHealth;
-use crate::rust::{Cargo, Packages, Runtime, Toolchain, shim, tests_of};
+use crate::rust::{Cargo, Packages, Runtime, Toolchain, note_on_no_side_by_side, shim, tests_of};
 use crate::sandbox::WorkCopy;
 use crate::schedule::Scheduler;
 use crate::store::{NamedInputs, ObservedInputs, Pieces};
@@ -117,7 +117,6 @@ impl<'a> Rust<'a> {
         health: &mut TestHealth,
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
-        let reuse = self.context.reuse(&self.inputs);
         // Only a woven baseline can show that a file which was read unseen has changed.
         let unseen_inputs = match (&woven, self.observed.misses()) {
             (Some(_), _) => self.behaviour.clone(),
@@ -125,7 +124,10 @@ impl<'a> Rust<'a> {
             (None, misses) => misses.to_string(),
         };
         let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
-        let verdicts = reuse.verdicts("plain-journal", uncut)?;
+        let verdicts = || {
+            let inputs = self.inputs.with_stand_ins(&sandbox.stand_ins());
+            self.context.reuse(&inputs).verdicts("plain-journal", uncut)
+        };
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
@@ -135,9 +137,22 @@ impl<'a> Rust<'a> {
     }
 }
 
+fn note_on_refusals(folders: &BTreeSet<Utf8PathBuf>) -> Option<String> {
+    let names = Vec::from_iter(folders.iter().map(|folder| format!("`{folder}`"))).join(" and ");
+    (!folders.is_empty()).then(|| {
+        format!(
+            "confinement keeps the tests from writing to {names}, so they may take another path \
+             than under `cargo test`, and survivors may be wrong; name {names} under `writable` in \
+             redden.toml"
+        )
+    })
+}
+
 impl<'a> Language for Rust<'a> {
     type Woven = Woven<'a>;
     type Reference = Plain<'a>;
+
+    const HAS_STAND_INS: bool = true;
 
     fn inputs(&self) -> &NamedInputs {
         &self.inputs
@@ -149,13 +164,17 @@ impl<'a> Language for Rust<'a> {
 
     /// Unless the woven baseline is green, the plain engine runs one, which says whose fault a red is.
     fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<Woven<'a>>> {
-        let progress = self.context.progress;
+        let Context { job, sandbox, progress, .. } = self.context;
         shim::install(&self.cargo.shims)?;
         let woven = self.woven_copy.take().map(|it| self.start_woven(it, health)).transpose()?;
         let red_when_woven = woven.as_ref().and_then(|it| it.engine.red_when_woven().first());
         if woven.is_none() || red_when_woven.is_some() {
             self.plain =
                 Some(progress.timed(Phase::Baseline, || self.start_plain(None, &[], health))?);
+        }
+        self.inputs = self.inputs.with_stand_ins(&sandbox.stand_ins());
+        if let Some(note) = note_on_refusals(&sandbox.refused_folders()) {
+            progress.note(&job.project.secrets().mask(&note));
         }
         if let Some(note) = self.cargo.packages.note_on_left_out() {
             progress.note(&note);
@@ -167,7 +186,13 @@ impl<'a> Language for Rust<'a> {
         }
         let woven_binaries = woven.iter().flat_map(|it| &it.engine.binaries);
         let plain_binaries = self.plain.iter().flat_map(|it| &it.engine.binaries);
-        let tests = tests_of(woven_binaries.chain(plain_binaries));
+        let binaries = woven_binaries.chain(plain_binaries);
+        if job.options.test_tool == TestTool::Nextest
+            && let Some(note) = note_on_no_side_by_side(&Vec::from_iter(binaries.clone()))
+        {
+            progress.note(&note);
+        }
+        let tests = tests_of(binaries);
         let has_earlier_verdicts = match &woven {
             Some(woven) => !woven.engine.verdicts().is_empty(),
             None => self.plain.iter().any(|plain| !plain.engine.verdicts().is_empty()),

@@ -75,7 +75,7 @@ impl<'a> Plain<'a> {
     pub(crate) fn start(
         builder: PlainBuilder<'a>,
         first_edits: &[&Mutant],
-        verdicts: Verdicts,
+        open_verdicts: impl FnOnce() -> Result<Verdicts>,
         policy: Policy,
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
@@ -85,10 +85,14 @@ impl<'a> Plain<'a> {
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot()?;
         builder.progress.begin(Stage::Baseline(Some(copy.binaries.len())));
+        let unmeasured = copy.binaries.clone();
         for index in 0..copy.binaries.len() {
             copy.binaries[index] = measure(&builder, &mut copy, BinaryId(index), health)?;
             builder.progress.advance();
         }
+        measure_with_stand_ins(&builder, &mut copy, &unmeasured, health)?;
+        // They rest on the stand-ins, which only the baseline shows.
+        let verdicts = open_verdicts()?;
         let doctests = || builder.woven.iter().flat_map(|woven| woven.doctests.values());
         let cpu = build.cost.cpu.max(doctests().map(|it| it.cost_apart.cpu).sum());
         let compile_fail_doctests =
@@ -243,6 +247,28 @@ fn measure<'a>(
     }
     measured.update(health);
     Ok(measured.binary)
+}
+
+/// Measures the binaries again if the baseline that has just run was refused a change.
+fn measure_with_stand_ins<'a>(
+    builder: &PlainBuilder<'a>,
+    copy: &mut BuiltCopy<'a>,
+    unmeasured: &[TestBinary],
+    health: &mut TestHealth,
+) -> Result<()> {
+    let first = std::mem::replace(&mut copy.binaries, unmeasured.to_vec());
+    let again = builder.sandbox.measure_with_stand_ins(&copy.files.writable(), || {
+        let runner = &mut copy.runner(&builder.cargo, LineMap::UNEDITED);
+        let measure = |index| rust::measure_whole(runner, BinaryId(index), Limits::default());
+        let all = (0..unmeasured.len()).map(measure).collect::<Result<Vec<_>>>()?;
+        Ok(all.iter().all(|it| it.reds.is_empty()).then_some(all))
+    })?;
+    copy.binaries = first;
+    for (binary, measured) in copy.binaries.iter_mut().zip(again.unwrap_or_default()) {
+        measured.update(health);
+        *binary = measured.binary;
+    }
+    Ok(())
 }
 
 impl<'a> ReferenceEngine for Plain<'a> {

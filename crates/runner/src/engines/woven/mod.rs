@@ -123,7 +123,20 @@ impl<'a> Woven<'a> {
                 kept = KeptBaseline::open(project, &built, reuse)?;
                 measure::all(project, &copy, &mut built, &kept, &mut workers, progress)
             })?;
-            if !built.weave.has_argument_marks() || !measurements.iter().any(Measurement::is_red) {
+            let is_green = |all: &[Measurement]| !all.iter().any(Measurement::is_red);
+            if is_green(&measurements) {
+                let again = sandbox.measure_with_stand_ins(&copy.writable(), || {
+                    let inputs = &reuse.inputs.with_stand_ins(&sandbox.stand_ins());
+                    let kept = KeptBaseline::open(project, &built, Reuse { inputs, ..reuse })?;
+                    let again = progress.timed_again(Phase::Baseline, || {
+                        measure::all(project, &copy, &mut built, &kept, &mut workers, progress)
+                    })?;
+                    Ok(is_green(&again).then_some((kept, again)))
+                })?;
+                let (kept, measurements) = again.unwrap_or((kept, measurements));
+                break (built, compiled, workers, kept, measurements);
+            }
+            if !built.weave.has_argument_marks() {
                 break (built, compiled, workers, kept, measurements);
             }
             debug!("retry the build with no marks among arguments: a macro may quote them");
@@ -148,7 +161,9 @@ impl<'a> Woven<'a> {
             project,
             &observed(&built.weave, &tests, &merged.binaries, &merged.traces, &merged.behaviours),
         );
-        let verdicts = reuse.verdicts("woven-journal", pieces)?;
+        let named_inputs = reuse.inputs.with_stand_ins(&sandbox.stand_ins());
+        let verdicts =
+            Reuse { inputs: &named_inputs, ..reuse }.verdicts("woven-journal", pieces)?;
         let mut closest = std::mem::take(&mut merged.closest);
         for operands in closest.values_mut() {
             *operands = project.secrets().mask(operands);

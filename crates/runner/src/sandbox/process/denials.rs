@@ -41,6 +41,9 @@ pub(crate) struct Denials {
 }
 
 impl Denials {
+    /// Nothing can be moved into a stand-in, or out of one.
+    pub(in crate::sandbox) const HINDERED_MOVE: &str = "a move that a stand-in cannot make";
+
     pub(crate) fn are_new(&self) -> bool {
         !self.new.is_empty()
     }
@@ -49,8 +52,7 @@ impl Denials {
         self.folders.iter()
     }
 
-    /// The baseline is green in spite of these, but a mutant may be the first to mind one. Only a
-    /// run with stand-ins can tell.
+    /// The baseline is green in spite of these, but a mutant may be the first to mind one.
     pub(crate) fn are_any_usual(&self) -> bool {
         self.has_usual
     }

@@ -3,7 +3,8 @@
 . "$CORPUS/lib.sh"
 
 export XDG_STATE_HOME=$work/state
-mkdir "$XDG_STATE_HOME"
+# Only `usage` gets a stand-in, since the baseline writes nowhere else.
+mkdir -p "$XDG_STATE_HOME/usage"
 audit --mutators condition --recheck 0
 agree "$(verdict 'is_verbose with true')" inconclusive/wrong-reason
 agree "$(verdict 'is_new with true')" inconclusive/wrong-reason

@@ -10,8 +10,8 @@ use procfs::process::Process;
 use rustix::fs::Access;
 
 use super::landlock;
-use crate::sandbox::Denial;
 use crate::sandbox::os::Confinement;
+use crate::sandbox::{Denial, Denials};
 
 /// What a path under these names depends on who asks, and both confinements let it be written.
 const SPECIAL_FOLDERS: [&str; 2] = ["/dev", "/proc"];
@@ -93,7 +93,7 @@ impl Rules {
             Request::Rename { from, to } | Request::Link { from, to }
                 if self.is_hindered_by_a_stand_in(from, to) =>
             {
-                Some("a move that a stand-in cannot make".into())
+                Some(Denials::HINDERED_MOVE.into())
             }
             Request::Write { path, may_create } => {
                 let path = followed(path)?;

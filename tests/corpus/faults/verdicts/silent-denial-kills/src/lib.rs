@@ -20,7 +20,7 @@ pub fn prepare(is_new: bool) -> bool {
 }
 
 pub fn count(is_double: bool) -> u8 {
-    let _ = std::fs::write(state("usage"), "counted");
+    let _ = std::fs::write(state("usage/count"), "counted");
     if is_double { 2 } else { 1 }
 }
 

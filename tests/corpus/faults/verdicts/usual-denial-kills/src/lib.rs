@@ -19,6 +19,20 @@ pub fn count(is_double: bool) -> u8 {
     if is_double { 2 } else { 1 }
 }
 
+/// The folder can be made only once, so each run must find a clean stand-in.
+pub fn greet(is_loud: bool) -> &'static str {
+    let visited = PathBuf::from(std::env::var("XDG_STATE_HOME").unwrap()).join("visited");
+    match fs::create_dir(visited) {
+        Ok(()) => if is_loud { "HELLO" } else { "hello" },
+        Err(_) => "hello",
+    }
+}
+
+#[test]
+fn greets() {
+    assert_eq!(greet(false), "hello");
+}
+
 #[test]
 fn finishes() {
     assert!(finish(false));
