@@ -80,6 +80,22 @@ fn with_no_confinement_no_mutant_runs_until_the_user_says_so() {
     assert!(!project.scratch.path().join("precious").exists());
 }
 
+#[test]
+fn a_job_with_stand_ins_reuses_no_verdict_of_one_that_could_have_none() {
+    let project = Project::with_lib("");
+    let log = project.scratch.path().join("state/log");
+    let code = format!(
+        r#"pub fn next(n: u8) -> u8 {{ if std::fs::write({log:?}, "").is_ok() {{ n + 1 }} else {{ 4 }} }}
+        #[test] fn counts() {{ assert_eq!(next(3), 4) }}
+        #[test] fn counts_again() {{ assert_eq!(next(3), 4) }}"#
+    );
+    project.write("src/lib.rs", &code).write("../state/log", "mine");
+    project.write("redden.toml", "mutators = ['operator']\nrecheck = 0");
+    without(&[libc::SYS_unshare], redden(&project, "run")).exits(2).says("survivors may be wrong");
+    Ran::from(redden(&project, "run").output().unwrap()).exits(0);
+    assert_eq!(project.read("../state/log"), "mine");
+}
+
 /// Stands in for the program of macOS: under `$GUARDED`, only the parameters' paths are writable.
 const SANDBOX_EXEC: &str = r#"#!/bin/sh
 [ -n "$IS_INSIDE" ] || IS_INSIDE=1 exec unshare -rm "$0" "$@"
