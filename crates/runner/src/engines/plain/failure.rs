@@ -94,7 +94,8 @@ fn is_in_a_free_constant(source: &Source, place: Span) -> bool {
     let holders = source.outline.free_constants.iter().filter(|span| span.contains(place));
     holders.min_by_key(|span| span.range().len()).is_some_and(|constant| {
         let before = &source.text[constant.start..place.start];
-        !["impl", "trait", "fn "].iter().any(|word| before.contains(word))
+        let mut words = before.split(|it: char| !it.is_alphanumeric() && it != '_');
+        !words.any(|word| ["impl", "trait", "fn"].contains(&word))
     })
 }
 
