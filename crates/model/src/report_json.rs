@@ -292,9 +292,13 @@ mod tests {
     fn an_uninfected_site_that_no_test_reaches_is_read_as_an_equal_constant() {
         let is_equal = |cause: &str, reached_by: &[&str]| {
             let mut stored = sound();
-            stored["mutants"][0]["cause"] = json!(cause);
-            stored["mutants"][0]["reached_by"] = json!(reached_by);
-            Report::from_json(&stored.to_string()).unwrap().mutants[0].is_equal_constant()
+            let mut second = stored["mutants"][0].clone();
+            second["cause"] = json!(cause);
+            second["reached_by"] = json!(reached_by);
+            stored["mutants"].as_array_mut().unwrap().push(second);
+            stored["summary"]["candidates"] = json!(2);
+            stored["summary"]["survived"] = json!(2);
+            Report::from_json(&stored.to_string()).unwrap().mutants[1].is_equal_constant()
         };
         assert!(is_equal("uninfected", &[]));
         assert!(!is_equal("uninfected", &["t"]));
