@@ -30,10 +30,10 @@ pub(crate) fn sound_edits<'a>(
         }
     }
     let mut sound = HashSet::new();
-    for (piece, edits) in by_piece {
-        if piece.0.range().len() * edits.len() > CHEAP_BYTES {
+    for ((piece, grammar), edits) in by_piece {
+        if piece.range().len() * edits.len() > CHEAP_BYTES {
             for layer in layers(edits) {
-                bisect(pieces, piece, &layer, &mut sound);
+                bisect(pieces, piece, grammar, &layer, &mut sound);
             }
         }
     }
@@ -58,7 +58,8 @@ fn layers(mut edits: Vec<Numbered<'_>>) -> Vec<Vec<Numbered<'_>>> {
 
 fn bisect(
     pieces: &Pieces<'_>,
-    (piece, grammar): (Span, Grammar),
+    piece: Span,
+    grammar: Grammar,
     edits: &[Numbered<'_>],
     sound: &mut HashSet<usize>,
 ) {
@@ -77,8 +78,8 @@ fn bisect(
         sound.extend(edits.iter().map(|(index, _)| index));
     } else {
         let (first, second) = edits.split_at(edits.len() / 2);
-        bisect(pieces, (piece, grammar), first, sound);
-        bisect(pieces, (piece, grammar), second, sound);
+        bisect(pieces, piece, grammar, first, sound);
+        bisect(pieces, piece, grammar, second, sound);
     }
 }
 

@@ -84,8 +84,7 @@ impl Pieces<'_> {
         let pieces = self.nest.around(span).map(|(_, piece, grammar)| (piece, *grammar));
         let mut pieces = pieces.peekable();
         let inner = pieces.peek().map(|(piece, _)| *piece);
-        let run = self.run_of_statements(span);
-        let run = run.filter(|_| inner.is_none_or(|inner| inner != span));
+        let run = if inner == Some(span) { None } else { self.run_of_statements(span) };
         let file = (Span::new(0, self.text.len()), Grammar::File);
         run.into_iter().chain(pieces).chain([file])
     }

@@ -64,7 +64,7 @@ impl<'a> Matcher<'a> {
         let expr = site.expr().filter(|expr| self.may_match(expr))?;
         let mut parts = Parts::default();
         visit::visit_expr(&mut parts, expr);
-        let bindings = self.bind(site, (&self.tokens, &leaves(expr)), &parts, Vec::new())?;
+        let bindings = self.bind(site, &self.tokens, &leaves(expr), &parts, Vec::new())?;
         let template = self.rule.replacement.as_str();
         let mut replacement = String::new();
         let mut copied = 0;
@@ -98,7 +98,8 @@ impl<'a> Matcher<'a> {
     fn bind<'s>(
         &'s self,
         site: &Site<'_>,
-        (wanted, found): (&[Span], &[Span]),
+        wanted: &[Span],
+        found: &[Span],
         parts: &Parts<'s>,
         bound: Bindings<'s>,
     ) -> Option<Bindings<'s>> {
@@ -108,14 +109,14 @@ impl<'a> Matcher<'a> {
         let name = &self.rule.pattern[token.range()];
         if !name.starts_with('$') {
             return (name == &site.source.text[next.range()])
-                .then(|| self.bind(site, (wanted, &found[1..]), parts, bound))?;
+                .then(|| self.bind(site, wanted, &found[1..], parts, bound))?;
         }
         parts.0.get(&next.start)?.iter().find_map(|&(end, part)| {
             let agrees =
                 bound.iter().all(|(known, earlier)| *known != name || site.is_same(earlier, part));
             let rest = &found[found.partition_point(|token| token.end <= end)..];
             agrees.then(|| {
-                self.bind(site, (wanted, rest), parts, [&bound[..], &[(name, part)]].concat())
+                self.bind(site, wanted, rest, parts, [&bound[..], &[(name, part)]].concat())
             })?
         })
     }

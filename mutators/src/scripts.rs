@@ -135,7 +135,10 @@ pub fn script_guards(
     let catalog = Catalog::new(&[DELETE_GUARD.into()], Config::default()).expect("it is built in");
     let candidates = catalog.propose_script(path, text, language)?.0.candidates;
     let guard = |Candidate { mutant, verdict }| {
-        let condition = script.condition_of_guard(mutant.span).filter(|_| verdict.is_none())?;
+        if verdict.is_some() {
+            return None;
+        }
+        let condition = script.condition_of_guard(mutant.span)?;
         Some(Guard { condition, deletion: mutant })
     };
     Ok(candidates.into_iter().filter_map(guard).collect())

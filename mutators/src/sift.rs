@@ -62,7 +62,11 @@ impl Catalog {
             if !is_wanted {
                 unwanted.push(edit.span);
             } else if seen.insert(least_edit(namer.pieces.text, &edit)) || is_classic {
-                filters.push(filtered.innermost(edit.span).filter(|_| !is_classic).copied());
+                filters.push(if is_classic {
+                    None
+                } else {
+                    filtered.innermost(edit.span).copied()
+                });
                 kept.push((id, mutator, edit));
             }
         }

@@ -81,7 +81,10 @@ pub(crate) fn of_comments(
         // A doc comment may well describe the syntax.
         let is_doc =
             text[comment.range()].starts_with("///") || text[comment.range()].starts_with("//!");
-        let Some(order) = said.strip_prefix("redden:").filter(|_| !is_doc) else { continue };
+        if is_doc {
+            continue;
+        }
+        let Some(order) = said.strip_prefix("redden:") else { continue };
         let line = lines.line(comment.start);
         match read(order, &is_mutator) {
             Ok((mutator, reason)) => skips.push(Skip {

@@ -109,7 +109,10 @@ fn arguments(path: &syn::Path) -> impl Iterator<Item = &GenericArgument> {
 
 fn item_type(bound: &TypeParamBound) -> Option<&Type> {
     let TypeParamBound::Trait(bound) = bound else { return None };
-    match arguments(&bound.path).next().filter(|_| shape::last_name(&bound.path) == "Iterator")? {
+    if shape::last_name(&bound.path) != "Iterator" {
+        return None;
+    }
+    match arguments(&bound.path).next()? {
         GenericArgument::AssocType(item) => Some(&item.ty),
         _ => None,
     }

@@ -8,11 +8,19 @@ pub(crate) struct Rule {
     pub(crate) impact: &'static str,
 }
 
+/// What a finding is about.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    /// The symbol, test, file or id.
+    pub(crate) reference: &'a str,
+    pub(crate) location: &'a str,
+}
+
 impl Rule {
     pub(crate) fn finding(
         &self,
         severity: Severity,
-        (reference, location): (&str, &str),
+        subject: Subject<'_>,
         message: String,
         remedy: impl Into<String>,
     ) -> Finding {
@@ -21,8 +29,8 @@ impl Rule {
         Finding {
             severity,
             rule,
-            reference: reference.into(),
-            location: location.into(),
+            reference: subject.reference.into(),
+            location: subject.location.into(),
             message,
             impact,
             remedy: remedy.into(),

@@ -217,7 +217,8 @@ impl Flags {
     pub(crate) fn override_settings(&self, settings: &mut Settings) {
         let Self { choice, bounds, build, .. } = self;
         if !choice.package.is_empty() || choice.workspace {
-            (settings.packages, settings.workspace) = (choice.package.clone(), choice.workspace);
+            settings.packages = choice.package.clone();
+            settings.workspace = choice.workspace;
         }
         for (setting, flag) in [
             (&mut settings.mutators, &choice.mutators),
@@ -241,9 +242,9 @@ impl Flags {
         settings.jobs = build.jobs.or(settings.jobs);
         settings.engine = build.engine.unwrap_or(settings.engine);
         settings.test_tool = build.test_tool.unwrap_or(settings.test_tool);
-        settings.test_workspace = build
-            .test_workspace
-            .or(settings.test_workspace.filter(|_| build.test_package.is_empty()));
+        if build.test_workspace.is_some() || !build.test_package.is_empty() {
+            settings.test_workspace = build.test_workspace;
+        }
         settings.timeout = build.timeout.or(settings.timeout);
         settings.min_timeout = build.min_timeout.or(settings.min_timeout);
         settings.memory_limit = build.memory_limit.or(settings.memory_limit);

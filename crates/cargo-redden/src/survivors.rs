@@ -49,9 +49,10 @@ pub(crate) fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Erro
         report = earlier;
     }
     let entry = find_entry(&report, id)?;
-    match report.sources.get(&entry.mutant.file).filter(|_| only_patch) {
-        Some(source) => emit(&patch(&entry.mutant, source)),
-        None => say(&terminal::show(&report, entry)),
+    if only_patch && let Some(source) = report.sources.get(&entry.mutant.file) {
+        emit(&patch(&entry.mutant, source));
+    } else {
+        say(&terminal::show(&report, entry));
     }
     Ok(())
 }

@@ -102,7 +102,10 @@ impl<'a> Composer<'a> {
             let earlier = args.iter().chain(given.iter().map(|(_, term)| term));
             let mut alike =
                 earlier.filter(|it| self.table.of(it).result == ty && !self.table.is_open(it));
-            let like = alike.next_back().filter(|_| self.random.one_in(2)).cloned();
+            let like = match alike.next_back() {
+                Some(last) if self.random.one_in(2) => Some(last.clone()),
+                _ => None,
+            };
             args.push(match (given.take_if(|(at, _)| *at == place), like) {
                 (Some((_, term)), _) => term,
                 (None, Some(mut copy)) => {

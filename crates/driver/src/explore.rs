@@ -122,7 +122,10 @@ impl Explorer<'_, '_> {
             _ => None,
         };
         let is_hang = outcome == Outcome::Hang;
-        let wanted = key(&outcome).filter(|_| !is_hang || is_modest(&case));
+        if is_hang && !is_modest(&case) {
+            return;
+        }
+        let wanted = key(&outcome);
         if !wanted.clone().is_some_and(|it| self.failures.insert(it)) {
             return;
         }

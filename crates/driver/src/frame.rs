@@ -138,7 +138,8 @@ impl Frame {
     }
 
     fn call(&mut self, index: usize, arguments: Vec<Box<dyn Any>>) -> Result<Box<dyn Any>, String> {
-        (self.arguments, self.running) = (arguments, index);
+        self.arguments = arguments;
+        self.running = index;
         // SAFETY: no woven code is running.
         if let Some(records) = unsafe { redden_runtime::driven::records() } {
             records.note[..Note::READ].copy_from_slice(&(index as u32).to_ne_bytes());

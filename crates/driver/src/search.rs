@@ -155,9 +155,10 @@ impl Search<'_, '_> {
             }
             return;
         }
-        let Some(hit) = self.executor.trace.at(site).filter(|_| original.has_result()) else {
+        if !original.has_result() {
             return;
-        };
+        }
+        let Some(hit) = self.executor.trace.at(site) else { return };
         let mut misses = self.executor.trace.near_misses();
         misses.extend(hit.operands.into_iter().cycle().take(misses.len() + 1));
         let digest = self.executor.trace.digest(site);

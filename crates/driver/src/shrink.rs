@@ -92,10 +92,11 @@ fn simpler_parts(composer: &Composer<'_>, case: &Term) -> Vec<Term> {
 fn other_steps(table: &Table, step: &Term) -> Vec<Term> {
     let unary =
         table.facts(step).takers.iter().filter(|it| table.operations[it.0].parameters.len() == 1);
-    let unwrapped =
-        unary.filter(|_| table.of(step).can_fail).map(|it| rewrite::viewed(step, &[it.0]));
-    let mut found =
-        Vec::from_iter(unwrapped.filter(|it| table.of(it).kind == Kind::Builtin).take(1));
+    let mut found = Vec::new();
+    if table.of(step).can_fail {
+        let mut unwrapped = unary.map(|it| rewrite::viewed(step, &[it.0]));
+        found.extend(unwrapped.find(|it| table.of(it).kind == Kind::Builtin));
+    }
     let Some(subject) = step.args.first().filter(|it| table.of(it).kind == Kind::Subject) else {
         return found;
     };
@@ -267,7 +268,9 @@ pub(crate) fn shrink(
                 }) else {
                     break;
                 };
-                (case, from, has_shrunk) = (better, at, true);
+                case = better;
+                from = at;
+                has_shrunk = true;
             }
         }
     }

@@ -142,7 +142,8 @@ impl Table {
                 let result = self.operations[index].result;
                 if self.is_maker(index) && self.can_use(index) && height < self.types[result].height
                 {
-                    (self.types[result].height, has_fallen) = (height, true);
+                    self.types[result].height = height;
+                    has_fallen = true;
                 }
             }
         }
@@ -185,7 +186,8 @@ impl Table {
                     None => onward.min().unwrap_or(NEVER).saturating_add(1),
                 };
                 if distance < self.types[ty].distance {
-                    (self.types[ty].distance, has_fallen) = (distance, true);
+                    self.types[ty].distance = distance;
+                    has_fallen = true;
                 }
             }
         }
@@ -214,8 +216,12 @@ impl Table {
         let is_payload = matches!(self.of(term).kind, Kind::Integer(..0, _));
         let is_zero = is_payload && term.datum == Datum::Number(0);
         let own = self.of(term).cost + term.datum.cost() + 2 * u32::from(is_zero);
-        let steps = term.args.iter().skip(1).filter(|_| self.of(term).kind == Kind::Change);
-        let dropped = 10 * steps.filter(|it| self.of(it).can_fail).count() as u32;
+        let dropped = if self.of(term).kind == Kind::Change {
+            let steps = term.args.iter().skip(1);
+            10 * steps.filter(|it| self.of(it).can_fail).count() as u32
+        } else {
+            0
+        };
         term.args.iter().fold(own + dropped, |sum, it| sum + self.cost(it))
     }
 
@@ -242,8 +248,11 @@ impl Table {
         let lowest = makers.min_by_key(|&it| (self.height_of(it), self.operations[it].cost));
         let operation = lowest.expect("the type can be made");
         let Operation { kind, parameters, .. } = &self.operations[operation];
-        let needed = parameters.iter().filter(|_| *kind != Kind::List);
-        let args = needed.map(|&ty| self.simplest(ty)).collect();
+        let args = if *kind == Kind::List {
+            Vec::new()
+        } else {
+            parameters.iter().map(|&ty| self.simplest(ty)).collect()
+        };
         Term { operation, datum: Datum::simplest(*kind), args }
     }
 }

@@ -275,9 +275,11 @@ mod tests {
             }
             with_steps +=
                 usize::from(case.parts().iter().any(|it| table.of(it.1).kind == Kind::Subject));
-            let passes = shrink::PASSES[..2].iter().filter(|_| case.size() < 200);
-            for other in
-                passes.flat_map(|pass| pass(&composer, &case)).chain(rewrite::bases(&table, &case))
+            let passes = if case.size() < 200 { &shrink::PASSES[..2] } else { &[] };
+            for other in passes
+                .iter()
+                .flat_map(|pass| pass(&composer, &case))
+                .chain(rewrite::bases(&table, &case))
             {
                 assert_eq!(open_subjects(&table, &other), [], "{case:?}");
             }

@@ -96,8 +96,9 @@ impl<'a> Finder<'_, 'a> {
         // Items may use each other in a circle.
         self.of_items.insert((path, holder), own);
         let judged_code = self.judged_code;
-        let uses = judged_code.uses(path, holder).iter().filter(|_| depth < MOST_USERS);
+        let uses = if depth < MOST_USERS { judged_code.uses(path, holder) } else { &[] };
         let anchors: Option<Vec<_>> = uses
+            .iter()
             .map(|it| self.of_use(&it.file, Span::new(it.offset, it.offset + 1), depth))
             .collect();
         let is_branch = |it: &&Anchor<'_>| matches!(it, Anchor::Branch(..));
@@ -170,9 +171,10 @@ impl<'a> Untaken<'a> {
         let of_condition =
             file.heads_round(span).find_map(|at| self.by_head.get(&(path, file.branch(at).head)));
         let of_variable = || {
-            let parent = file
-                .branch_round(span)
-                .filter(|_| entry.survival_cause() == Some(SurvivalCause::Uninfected))?;
+            if entry.survival_cause() != Some(SurvivalCause::Uninfected) {
+                return None;
+            }
+            let parent = file.branch_round(span)?;
             variables(file.cut(part)).find_map(|name| self.by_variable.get(&(path, parent, name)))
         };
         of_condition.or_else(of_variable).copied()

@@ -112,7 +112,9 @@ fn keys<'a>(
         Anchor::Failures(path, holder) => {
             let owner = own.item(holder).and_then(|it| it.scope.owner.clone());
             let is_of_self = own.cut(own.part(entry.mutant.span)).contains("self");
-            keys.extend(owner.filter(|_| is_of_self).map(|it| Key::Failing(path, it)));
+            if is_of_self {
+                keys.extend(owner.map(|it| Key::Failing(path, it)));
+            }
         }
         Anchor::Part(path, _) => {
             keys.extend(keys_of_part(path, own, entry));
@@ -140,14 +142,14 @@ fn keys_of_part<'a>(path: &'a Utf8Path, file: &File<'a>, entry: &'a JudgedMutant
         entry.survival_cause(),
         Some(SurvivalCause::Unreached | SurvivalCause::Uninfected)
     );
-    let item = file.item(holder);
-    let scope = match item.and_then(|it| it.scope.owner.clone()).filter(|_| !lacks_input) {
+    let item = if lacks_input { None } else { file.item(holder) };
+    let scope = match item.and_then(|it| it.scope.owner.clone()) {
         Some(owner) => Scope::Type(path, owner),
         None => Scope::Within(path, file.code.items.innermost(mutant.span), None),
     };
     let line = file.cut(file.whole_lines(mutant.span)).trim();
     keys.push(Key::SameEdit(scope, [line, &mutant.original, &mutant.replacement]));
-    if let Some(item) = item.filter(|_| !lacks_input) {
+    if let Some(item) = item {
         let writes = &file.code.writes;
         let around = writes.outwards(writes.innermost(mutant.span)).map(|at| &writes.all[at]);
         let written = around.take_while(|it| item.span.contains(it.statement)).last();
@@ -165,11 +167,12 @@ fn keys_of_setter<'a>(
     file: &File<'a>,
     entry: &'a JudgedMutant,
 ) -> Vec<Key<'a>> {
+    if entry.survival_cause() != Some(SurvivalCause::Uninfected) {
+        return Vec::new();
+    }
     let field = entry.mutant.original.split_once(" = ").filter(|(it, _)| it.starts_with("self."));
     let owner = file.item(file.holder(entry)).and_then(|it| it.scope.owner.as_ref());
-    let Some(((field, _), owner)) =
-        field.zip(owner).filter(|_| entry.survival_cause() == Some(SurvivalCause::Uninfected))
-    else {
+    let Some(((field, _), owner)) = field.zip(owner) else {
         return Vec::new();
     };
     let key = |way| Key::Condition(Scope::Type(path, owner.clone()), field.into(), way);

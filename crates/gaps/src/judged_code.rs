@@ -147,11 +147,10 @@ impl<'a> File<'a> {
             entry.is_unreached() && self.heads_round(entry.mutant.span).all(is_always_run);
         let is_unchanged =
             entry.is_unreached() || entry.survival_cause() == Some(SurvivalCause::Uninfected);
-        let untaken = [
-            around.filter(|_| shows_unrun),
-            self.branch_skipped_by(entry).filter(|_| is_unchanged),
-        ];
-        for at in untaken.into_iter().flatten() {
+        if shows_unrun && let Some(at) = around {
+            self.is_untaken[at] = true;
+        }
+        if is_unchanged && let Some(at) = self.branch_skipped_by(entry) {
             self.is_untaken[at] = true;
         }
         let seen = self.holders.entry(holder).or_default();
@@ -165,8 +164,10 @@ impl<'a> File<'a> {
         seen.lacks_input |= is_unchanged && !is_body;
         let has_differed =
             is_killed(entry) || entry.survival_cause() == Some(SurvivalCause::Unnoticed);
-        let skipped = self.branch_skipped_by(entry).filter(|_| has_differed);
-        let mut next = skipped.or(around.filter(|_| was_run(entry) || is_unjudged(entry)));
+        let mut next = if has_differed { self.branch_skipped_by(entry) } else { None };
+        if was_run(entry) || is_unjudged(entry) {
+            next = next.or(around);
+        }
         while let Some(at) = next.filter(|&at| !self.may_run[at]) {
             self.may_run[at] = true;
             next = self.code.branches.parent(at);

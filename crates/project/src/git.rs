@@ -41,10 +41,13 @@ pub(crate) fn git_in_submodule(folder: &Utf8Path, arguments: &[&str]) -> Result<
 fn run(folder: &Utf8Path, arguments: &[&str], kept: &[&str]) -> Result<Vec<u8>, GitError> {
     let mut command = Command::new("git");
     for name in GIT_VARIABLES {
-        match std::env::var_os(name).filter(|_| kept.contains(&name)) {
-            Some(path) => command.env(name, std::path::absolute(path).map_err(GitError::NoGit)?),
-            None => command.env_remove(name),
-        };
+        if kept.contains(&name)
+            && let Some(path) = std::env::var_os(name)
+        {
+            command.env(name, std::path::absolute(path).map_err(GitError::NoGit)?);
+        } else {
+            command.env_remove(name);
+        }
     }
     let output = command
         .args(["--no-optional-locks", "--literal-pathspecs"])

@@ -242,7 +242,9 @@ impl Found<'_> {
             }
         };
         let cfgs: Option<Vec<Cfg>> = self.routes.iter().map(|route| route.cfg.clone()).collect();
-        if let Some(mut cfgs) = cfgs.filter(|_| role != Role::Unparsed) {
+        if role != Role::Unparsed
+            && let Some(mut cfgs) = cfgs
+        {
             cfgs.dedup();
             let cfg = if cfgs.len() == 1 { cfgs.remove(0) } else { Cfg::Any(cfgs) };
             outline.conditional.insert(0, (whole, cfg));

@@ -97,7 +97,7 @@ fn difference(report: &Report, gap: &Gap<'_>, entry: &JudgedMutant) -> String {
         (Some(SurvivalCause::Unnoticed), _) => (
             "Check a result that this value decides; if the tests have none, it takes a new input."
                 .into(),
-            advice.filter(|_| is_text),
+            if is_text { advice } else { None },
         ),
         (Some(SurvivalCause::Unreached), _) => {
             (format!("Add a case that gets to line {}.", entry.mutant.line), advice)
@@ -106,7 +106,7 @@ fn difference(report: &Report, gap: &Gap<'_>, entry: &JudgedMutant) -> String {
             (format!("Add a case in which {sides} differ, and check the result."), None)
         }
         (Some(SurvivalCause::Uninfected), None) => {
-            let advice = advice.filter(|_| !entry.mutant.replaces_body());
+            let advice = if entry.mutant.replaces_body() { None } else { advice };
             ("Add an input for which the edit changes the value.".into(), advice)
         }
         _ if advice.is_some() => (String::new(), advice),

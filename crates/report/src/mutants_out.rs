@@ -30,7 +30,7 @@ pub fn mutants_out(report: &Report) -> Vec<(Utf8PathBuf, String)> {
     let mut files = Vec::new();
     let mut outcomes = Vec::new();
     for &(mutant, outcome) in &judged {
-        let source = evidence.source(mutant).filter(|_| outcome == MISSED);
+        let source = if outcome == MISSED { evidence.source(mutant) } else { None };
         let diff_path = source.map(|source| {
             // Not the id, which a report from elsewhere could make into any path.
             let path = Utf8PathBuf::from(format!("diff/{}.diff", files.len() + 1));

@@ -58,7 +58,8 @@ pub(crate) const fn check_steps() {
     unsafe {
         if *STATE.steps > STEP_LIMIT {
             // Destructors get as many steps again, since a second panic ends the process.
-            (*STATE.steps, HAS_PASSED_LIMIT) = (0, true);
+            *STATE.steps = 0;
+            HAS_PASSED_LIMIT = true;
             panic!("too many steps");
         }
     }

@@ -49,7 +49,7 @@ impl Script<'_> {
         };
         let inner = std::iter::successors(Some(unwrapped(statement)), |node| {
             let is_code = |child: &Node<'_>| child.is_named() && child.kind() != "comment";
-            children(*node).into_iter().find(is_code).filter(|_| is_wrapper(node))
+            if is_wrapper(node) { children(*node).into_iter().find(is_code) } else { None }
         })
         .last()
         .unwrap_or(statement);
@@ -136,12 +136,14 @@ impl<'a> Walk<'a> {
             );
         }
         // Where a block ends is all that indentation says.
-        if let Some(last) =
-            self.anatomy.tokens.last().map(|it| it.span).filter(|_| node.kind() == "block")
+        if node.kind() == "block"
+            && let Some(last) = self.anatomy.tokens.last().map(|it| it.span)
         {
             self.token(last, "end of block", false);
         }
-        self.locals = self.locals.take().filter(|_| !starts_locals);
+        if starts_locals {
+            self.locals = None;
+        }
         self.scopes.truncate(self.scopes.len() - usize::from(name.is_some()));
     }
 

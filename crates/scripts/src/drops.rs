@@ -39,8 +39,12 @@ impl Script<'_> {
                 // `||` may not stand beside `??` without parentheses.
                 let is_alone =
                     !is_chain && node.parent().and_then(|it| self.junction(it)).is_none();
-                let operator = field("operator").filter(|_| sign == "??" && is_alone);
-                edits.extend(operator.map(|it| edit("operator", span(it), "||", None)));
+                if sign == "??"
+                    && is_alone
+                    && let Some(operator) = field("operator")
+                {
+                    edits.push(edit("operator", span(operator), "||", None));
+                }
                 edits
             }
             "arguments" | "argument_list"
@@ -95,7 +99,10 @@ impl Script<'_> {
 
     /// Python would refuse the call of such a function of this file, which shows nothing of the tests.
     fn needs_all_arguments(&self, call: Node<'_>) -> bool {
-        let name = self.callee(call).filter(|_| self.language == Language::Python);
+        if self.language != Language::Python {
+            return false;
+        }
+        let name = self.callee(call);
         let start = name.and_then(|name| self.text.find(&format!("def {name}(")));
         let def =
             start.and_then(|at| self.root().descendant_for_byte_range(at, at + "def ".len() + 1));

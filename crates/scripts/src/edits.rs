@@ -138,15 +138,12 @@ impl Proposer<'_> {
         let grammar = self.script.grammar;
         let code = script.code(node);
         let callee = node.parent().and_then(|parent| script.callee(parent));
-        if let Some(at) = grammar
-            .truths
-            .iter()
-            .position(|truth| *truth == code)
-            .filter(|_| node.child_count() == 0)
+        if node.child_count() == 0
+            && let Some(at) = grammar.truths.iter().position(|truth| *truth == code)
         {
             self.add("boolean", span(node), grammar.truths[1 - at]);
-        } else if let Some(value) =
-            code.parse::<i64>().ok().filter(|_| has(grammar.integers, node.kind()))
+        } else if has(grammar.integers, node.kind())
+            && let Ok(value) = code.parse::<i64>()
         {
             let callee = callee.or(node.parent().and_then(|list| script.callee(list.parent()?)));
             match callee.is_some_and(|name| has(grammar.exits, name)) {
@@ -177,11 +174,10 @@ impl Proposer<'_> {
     }
 
     fn condition(&mut self, node: Node<'_>) {
-        let Some(condition) =
-            self.condition_of(node).filter(|_| has(self.script.grammar.branches, node.kind()))
-        else {
+        if !has(self.script.grammar.branches, node.kind()) {
             return;
-        };
+        }
+        let Some(condition) = self.condition_of(node) else { return };
         // Forcing a guard false is deleting it.
         for truth in &self.script.grammar.truths[..if self.is_guard(node) { 1 } else { 2 }] {
             self.add("condition", condition, *truth);
@@ -206,8 +202,8 @@ impl Proposer<'_> {
     fn result(&mut self, node: Node<'_>) {
         let script = self.script;
         let grammar = self.script.grammar;
-        if let Some(body) =
-            node.child_by_field_name("body").filter(|_| has(grammar.functions, node.kind()))
+        if has(grammar.functions, node.kind())
+            && let Some(body) = node.child_by_field_name("body")
         {
             let is_idle =
                 script.statements(body).iter().all(|&it| has("pass ... : return", script.code(it)));
@@ -217,9 +213,9 @@ impl Proposer<'_> {
                     Some("empty the body".into());
             }
         }
-        let value = node.named_child(0).filter(|_| node.kind() == "return_statement");
-        if let Some(value) =
-            value.filter(|&it| !has("none null undefined true false comment", it.kind()))
+        if node.kind() == "return_statement"
+            && let Some(value) = node.named_child(0)
+            && !has("none null undefined true false comment", value.kind())
         {
             self.add("return-value", span(value), grammar.null);
         }
@@ -229,7 +225,8 @@ impl Proposer<'_> {
     /// may hold tests. Also gives the space that must come first there.
     fn whole_body(&self, body: Node<'_>) -> (Span, String) {
         let script = self.script;
-        let first = script.statements(body).first().copied().filter(|_| body.kind() == "block");
+        let first =
+            if body.kind() == "block" { script.statements(body).first().copied() } else { None };
         let before = |node: Node<'_>| {
             let mut earlier = std::iter::successors(node.prev_sibling(), Node::prev_sibling);
             earlier.find(|it| it.kind() != "comment").map(|it| it.end_byte())

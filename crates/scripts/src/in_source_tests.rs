@@ -112,7 +112,7 @@ impl Script<'_> {
             role(it).is_some_and(|(parent, field)| field == "value" || has(READERS, parent.kind()))
         };
         let mut namesakes = descendants(*around).filter(|it| it.child_count() == 0 && is_same(it));
-        declarator.child_by_field_name("value").filter(|_| namesakes.all(is_read))
+        if namesakes.all(is_read) { declarator.child_by_field_name("value") } else { None }
     }
 }
 

@@ -39,7 +39,11 @@ impl Script<'_> {
                 let is_plain =
                     !prefix.contains('f') && (prefix.contains('r') || !code.contains('\\'));
                 let ends = node.child(0).zip(node.child(node.child_count().saturating_sub(1)));
-                ends.filter(|_| is_plain).map(|(open, close)| open.end_byte()..close.start_byte())
+                if is_plain {
+                    ends.map(|(open, close)| open.end_byte()..close.start_byte())
+                } else {
+                    None
+                }
             }
             _ => None,
         };

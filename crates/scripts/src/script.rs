@@ -176,5 +176,9 @@ pub(crate) fn span(node: Node<'_>) -> Span {
 /// The expression that is all of a statement, or all that is in parentheses.
 pub(crate) fn unwrapped(node: Node<'_>) -> Node<'_> {
     let is_wrapper = has("expression_statement parenthesized_expression", node.kind());
-    node.named_child(0).filter(|_| is_wrapper && node.named_child_count() == 1).unwrap_or(node)
+    if is_wrapper && node.named_child_count() == 1 {
+        node.named_child(0).unwrap_or(node)
+    } else {
+        node
+    }
 }

@@ -18,7 +18,10 @@ impl Script<'_> {
         while first.kind() == "list" && first.child(1)?.kind() == "&&" {
             first = first.child(0)?;
         }
-        let name = first.child_by_field_name("name").filter(|_| first.kind() == "command")?;
+        if first.kind() != "command" {
+            return None;
+        }
+        let name = first.child_by_field_name("name")?;
         let words = Span::new(name.start_byte(), first.end_byte());
         let is_literal = |it: Node<'_>| match it.kind() {
             "word" => !self.code(it).contains(['*', '?', '[', '{', '~']),

@@ -35,7 +35,10 @@ impl Script<'_> {
 
     /// Of a call of one of these functions, also in a form such as `it.each(rows)(..)`.
     fn title(&self, call: Node<'_>, functions: &str) -> Option<&str> {
-        let callee = self.callee(call).filter(|_| call.kind() == "call_expression")?;
+        if call.kind() != "call_expression" {
+            return None;
+        }
+        let callee = self.callee(call)?;
         let first = call.child_by_field_name("arguments")?.named_child(0)?;
         let is_meant = has(functions, callee) || has(functions, callee.split('.').next()?);
         let code = self.code(first);

@@ -223,11 +223,7 @@ fn find_witnesses<'a>(
         Ok::<_, Error>((libraries, packages.build_values(plain)?))
     };
     let weave = || {
-        copies.woven(
-            (driver_source::LIBRARY, redden_driver::FILES),
-            &packages.own_targets(),
-            DRIVER,
-        )
+        copies.woven(driver_source::LIBRARY, redden_driver::FILES, &packages.own_targets(), DRIVER)
     };
     // Each build of one library keeps about one core busy.
     let (libraries, woven) = std::thread::scope(|scope| {

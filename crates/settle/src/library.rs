@@ -72,7 +72,7 @@ impl<'a> Library<'a> {
         let file = self.manifest.own_file(DRIVER);
         let result = match driver::build(&mut with.woven, &file, &mut catalog, with.build_values)? {
             Ok((program, source)) => {
-                self.with_driver(with, &mut catalog, (&program, &source), settled)?
+                self.with_driver(with, &mut catalog, &program, &source, settled)?
             }
             Err(why) => Err(why),
         };
@@ -86,7 +86,8 @@ impl<'a> Library<'a> {
         &self,
         with: &mut SharedCopies<'_, 'a>,
         catalog: &mut Catalog,
-        (program, source): (&Program, &str),
+        program: &Program,
+        source: &str,
         settled: &mut Settled,
     ) -> Result<std::result::Result<(), String>> {
         let survivor = |&mutant: &&'a Mutant| Survivor {
@@ -175,7 +176,7 @@ impl<'a> Library<'a> {
                     mutant,
                 })
             });
-            survivor.found = searcher.first_confirmed(worker, (&program, NONE), proposals, None)?;
+            survivor.found = searcher.first_confirmed(worker, &program, NONE, proposals, None)?;
         }
         with.plain.write(&file, EMPTY_DRIVER)
     }

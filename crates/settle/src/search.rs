@@ -206,7 +206,7 @@ impl<'a> Searcher<'a> {
         proposals.sort_by_cached_key(|it| {
             (matches!(it.mutant, Outcome::Hang | Outcome::Crash), self.table.cost(&it.case))
         });
-        self.first_confirmed(worker, (self.program, switch.slot), proposals, obstacle)
+        self.first_confirmed(worker, self.program, switch.slot, proposals, obstacle)
     }
 
     /// The first proposal that holds in new processes, on the original and on the mutant, which is a
@@ -214,7 +214,8 @@ impl<'a> Searcher<'a> {
     pub(crate) fn first_confirmed(
         &self,
         worker: &mut IsolatedWorker,
-        (program, switch): (&Program, u32),
+        program: &Program,
+        switch: u32,
         proposals: impl IntoIterator<Item = Witness>,
         mut obstacle: Option<Obstacle>,
     ) -> Result<Found> {

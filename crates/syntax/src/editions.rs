@@ -45,7 +45,8 @@ fn name_parameters(mut tokens: Vec<TokenTree>) -> Vec<TokenTree> {
     let mut angles = 0;
     for at in 0..tokens.len() {
         if is_word(tokens.get(at), &["fn"]) && is_ident(tokens.get(at + 1)) {
-            (in_signature, angles) = (true, 0);
+            in_signature = true;
+            angles = 0;
         }
         angles += angle_step(&tokens, at);
         if let TokenTree::Group(group) = &tokens[at]

@@ -67,7 +67,9 @@ fn unrepeated(stream: TokenStream) -> TokenStream {
                 || is_group(inner.last(), Delimiter::Brace))
         {
             // An item that began inside the repetition would have a span with half a bracket.
-            once.extend(inner.into_iter().filter(|_| !is_attribute));
+            if !is_attribute {
+                once.extend(inner);
+            }
             rest = after;
         } else {
             once.extend([first.clone()]);

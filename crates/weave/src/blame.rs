@@ -99,8 +99,10 @@ impl Weave<'_> {
 
     /// Decides the edit of a constant that an error is about, if any, and returns its file.
     fn blame_const_comparison(&mut self, error: &Diagnostic) -> Option<usize> {
-        let Place { file: path, span } =
-            error.places.first().filter(|_| !error.evaluated_a_switch())?;
+        if error.evaluated_a_switch() {
+            return None;
+        }
+        let Place { file: path, span } = error.places.first()?;
         let file = self.file_index(path)?;
         let (&mutant, (value, _)) = self.woven[file]
             .const_comparisons
@@ -124,7 +126,10 @@ impl Weave<'_> {
             .map(|(file, copy)| (file, copy.owner, copy.mutant, copy.is_twin))
             .collect();
         // With an edited macro called from an edited copy, each one's own errors show elsewhere.
-        let &(file, owner, mutant, is_twin) = copies.first().filter(|_| copies.len() == 1)?;
+        if copies.len() > 1 {
+            return None;
+        }
+        let &(file, owner, mutant, is_twin) = copies.first()?;
         let plan = &mut self.plans[file];
         // There a twin does not give the function's type, but a part of it.
         let is_bracketed = is_twin && plan.tree.owners[owner].opaque().is_some();
@@ -212,7 +217,10 @@ impl Weave<'_> {
                     changed.insert(index);
                 }
             }
-            for &mutant in woven.const_comparisons.keys().filter(|_| !only_far_reaching) {
+            if only_far_reaching {
+                continue;
+            }
+            for &mutant in woven.const_comparisons.keys() {
                 plan.states[mutant] = State::Plain(Obstacle::OutsideFunction);
                 changed.insert(index);
             }

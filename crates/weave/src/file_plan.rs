@@ -191,17 +191,21 @@ impl<'a> FilePlan<'a> {
     pub(crate) fn move_to_twin(&mut self, owner: usize, mutant: usize) {
         self.states[mutant] = self.twin(owner, mutant);
         if let Some(site) = self.sites.get_mut(&mutant) {
-            (site.infection, site.is_only_effect) = (Infection::Unmeasured, false);
+            site.infection = Infection::Unmeasured;
+            site.is_only_effect = false;
         }
     }
 
     /// Hands over the twins of a function that returns `impl Trait`. False if it has none.
     pub(crate) fn drop_opaque_twins(&mut self, owner: usize) -> bool {
-        let is_opaque = self.tree.owners[owner].opaque().is_some();
+        if self.tree.owners[owner].opaque().is_none() {
+            return false;
+        }
         let mut has_dropped = false;
-        for &mutant in self.owned[owner].iter().flatten().filter(|_| is_opaque) {
+        for &mutant in self.owned[owner].iter().flatten() {
             if self.states[mutant] == State::Twin {
-                (self.states[mutant], has_dropped) = (State::Plain(Obstacle::OpaqueType), true);
+                self.states[mutant] = State::Plain(Obstacle::OpaqueType);
+                has_dropped = true;
             }
         }
         has_dropped

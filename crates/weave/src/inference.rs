@@ -101,7 +101,8 @@ fn may_unpin_a_variable(edit: &Edit<'_>, node: &Node, owner: &Owner, code: [&str
     names.dedup();
     // One name alone, as in `count += 1`, is tied to no other type.
     let is_tied = names.len() > 1 || owner.pins.is_typed_by_context(node.span);
-    let variables = names.iter().filter(|_| is_tied).map(|&name| name.to_owned());
+    let tied_names = if is_tied { &names[..] } else { &[] };
+    let variables = tied_names.iter().map(|&name| name.to_owned());
     let local_macros = names.iter().map(|name| format!("{name}!"));
     (variables.chain(local_macros))
         .filter_map(|name| owner.variables.find(&name, node.span.start))

@@ -46,7 +46,10 @@ impl<'a> Weave<'a> {
         self.plans.iter().flat_map(|plan| {
             pieces(plan).into_iter().filter_map(|piece| {
                 let owner = plan.tree.owners[piece.owners].first()?;
-                let function = owner.function.filter(|_| owner.span == piece.span)?;
+                if owner.span != piece.span {
+                    return None;
+                }
+                let function = owner.function?;
                 let shows_its_type = function.opaque.is_some() || function.is_async;
                 (!owner.may_be_const && !shows_its_type && !owner.exports.any_in(function.body))
                     .then_some((plan.file.path, function.body))

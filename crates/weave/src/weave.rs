@@ -130,7 +130,8 @@ impl<'a> Weave<'a> {
 
     /// The edits of constants to which the compiler has given another value than the original's.
     pub fn changed_constants(&self) -> impl Iterator<Item = &'a Mutant> {
-        self.plans.iter().filter(|_| !self.has_guessed).flat_map(|plan| {
+        let plans = if self.has_guessed { &[] } else { &self.plans[..] };
+        plans.iter().flat_map(|plan| {
             let differs = |&mutant: &usize| {
                 let edit = plan.edit(mutant);
                 plan.states[mutant] == State::Plain(Obstacle::OutsideFunction)

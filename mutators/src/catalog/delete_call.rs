@@ -29,7 +29,10 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
         (Stmt::Expr(call, _), None) => shape::callee(call),
         _ => None,
     };
-    let name = name.filter(|_| !shape::leaves(statement) && guard::condition(statement).is_none());
+    let Some(name) = name else { return Vec::new() };
+    if shape::leaves(statement) || guard::condition(statement).is_some() {
+        return Vec::new();
+    }
     // A value that is not dropped here is dropped soon after.
-    Vec::from_iter(name.map(|name| site.delete(statement).doubtful_if(name == "drop")))
+    vec![site.delete(statement).doubtful_if(name == "drop")]
 }

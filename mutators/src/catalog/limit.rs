@@ -46,13 +46,12 @@ fn propose(site: &Site<'_>) -> Vec<Edit> {
                 // A `use` may have brought in only the one.
                 let other = if name == "min" { "max" } else { "min" };
                 let swapped = format!("Ord::{other}");
-                edits.push(
-                    match function.path.segments.last().filter(|_| function.path.segments.len() > 1)
-                    {
-                        Some(last) => site.replace(&last.ident, other),
-                        None => site.replace(function, swapped),
-                    },
-                );
+                edits.push(match function.path.segments.last() {
+                    Some(last) if function.path.segments.len() > 1 => {
+                        site.replace(&last.ident, other)
+                    }
+                    _ => site.replace(function, swapped),
+                });
                 edits.extend(
                     call.args
                         .iter()

@@ -130,7 +130,8 @@ impl Merger {
         for entry in &mut report.mutants {
             entry.old = false;
         }
-        (report.shard, report.ratchet) = (None, None);
+        report.shard = None;
+        report.ratchet = None;
         report.count_verdicts();
         report
     }

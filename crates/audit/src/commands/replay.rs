@@ -69,7 +69,8 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
     for old in &mut last.mutants {
         let Some(new) = renewed.get(&old.mutant.id) else { continue };
         old.old &= new.judgement.verdict.is_survivor();
-        (old.judgement, old.accepted) = (new.judgement.clone(), new.accepted.clone());
+        old.judgement = new.judgement.clone();
+        old.accepted = new.accepted.clone();
         has_any = true;
     }
     if !has_any {

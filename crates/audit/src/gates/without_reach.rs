@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use redden_model::{EngineKind, Finding, Severity, Test};
 use redden_project::Suite;
 
-use crate::wording::Rule;
+use crate::wording::{Rule, Subject};
 use crate::{Audit, Error, Judged};
 
 pub(super) const RULE: Rule =
@@ -60,13 +60,16 @@ fn findings(
         );
         let remedy = "Make the suite's command pytest, unittest, vitest, jest or `node --test` itself, and heed \
                       any note on why it is not woven; or leave its files out with -e.";
-        let place = (command.as_str(), redden_project::settings::FILE);
+        let place =
+            Subject { reference: command.as_str(), location: redden_project::settings::FILE };
         (!has_reach(index, &project.suites[index]))
             .then(|| RULE.finding(Severity::Major, place, message, remedy))
     };
     let found = Vec::from_iter(owners.iter().flatten().filter_map(finding));
-    match found.first().filter(|_| found.len() == owners.len()) {
-        Some(first) => Err(Error::Usage(format!("{}\n{}", first.message, first.remedy))),
-        None => Ok(found),
+    if found.len() == owners.len()
+        && let Some(first) = found.first()
+    {
+        return Err(Error::Usage(format!("{}\n{}", first.message, first.remedy)));
     }
+    Ok(found)
 }

@@ -9,7 +9,7 @@ use redden_mutators::{Catalog, Examined, Guard, Proposals, Surroundings, skipped
 use redden_project::{Project, Role, ScriptFile, Source};
 
 use super::unmutated;
-use crate::wording::Rule;
+use crate::wording::{Rule, Subject};
 use crate::{Audit, Error};
 
 const UNPARSED: Rule =
@@ -54,7 +54,7 @@ impl Audit<'_> {
             if self.project.is_ignored(file) && self.selects_file(file) {
                 examined.proposals.findings.push(IGNORED.finding(
                 Severity::Minor,
-                (file.as_str(), file.as_str()),
+                Subject { reference: file.as_str(), location: file.as_str() },
                 format!("{file} is left out, since git ignores it."),
                 "To audit it, let git track it. To hide this finding, name it in `exclude-files`.",
             ));
@@ -207,7 +207,7 @@ fn examine_script(catalog: &Catalog, file: &Utf8Path, script: &ScriptFile) -> Ex
         let message = format!("{file} cannot be read as {}: {why}.", script.language);
         UNPARSED.finding(
             Severity::Major,
-            (file.as_str(), &format!("{file}:{line}")),
+            Subject { reference: file.as_str(), location: &format!("{file}:{line}") },
             message,
             "Correct it; if it is past a limit, split it up.",
         )

@@ -102,7 +102,8 @@ impl ChangedLines {
                 let hunk = Hunk::read(line, rest).ok_or_else(|| {
                     format!("the hunk `{line}` is malformed or cut short; {REMAKE}")
                 })?;
-                let Some((_, hunks)) = sections.last_mut().filter(|_| has_header) else {
+                let section = if has_header { sections.last_mut() } else { None };
+                let Some((_, hunks)) = section else {
                     return Err(format!(
                         "no `+++` line names the file of the hunk `{line}`; {REMAKE}"
                     ));

@@ -53,7 +53,8 @@ mod tests {
         ];
         let mutants = mutants.map(|(label, function, line, mutator)| {
             let mut mutant = mutant("a.rs", line);
-            (mutant.function, mutant.mutator) = (function.into(), mutator.into());
+            mutant.function = function.into();
+            mutant.mutator = mutator.into();
             (label, mutant)
         });
         let ordered = most_informative_first(mutants.into());

@@ -101,7 +101,8 @@ impl<'a> File<'a> {
             && self.text[above.end.min(start)..start].trim().is_empty()
             && self.text[above.end.min(start)..start].matches('\n').count() <= 1
         {
-            (first, start) = (first - 1, above.start);
+            first = first - 1;
+            start = above.start;
         }
         let text = self.text;
         let end = item.span.end;

@@ -7,7 +7,7 @@ use redden_model::{Finding, ItemKind, JudgedMutant, Mutant, Severity, Span, Surv
 use redden_project::Project;
 
 use crate::source::code::{self, File};
-use crate::wording::Rule;
+use crate::wording::{Rule, Subject};
 
 pub(crate) const MALFORMED: &str = "marker-malformed";
 const MALFORMED_RULE: Rule =
@@ -85,7 +85,7 @@ impl Markers {
                 }
                 Err(why) => self.malformed.push(MALFORMED_RULE.finding(
                     Severity::Major,
-                    (file.path.as_str(), &location),
+                    Subject { reference: file.path.as_str(), location: &location },
                     format!("`{line}` is not a marker: {why}."),
                     SYNTAX,
                 )),

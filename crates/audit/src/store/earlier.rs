@@ -51,7 +51,10 @@ pub(crate) fn keep(
     let ids = BTreeSet::from_iter(kept.mutants.iter().map(|it| &it.mutant.id));
     kept.other_builds.retain(|id, _| ids.contains(id));
     kept.count_verdicts();
-    (kept.findings, kept.notes, kept.ratchet, kept.shard) = (Vec::new(), Vec::new(), None, None);
+    kept.findings = Vec::new();
+    kept.notes = Vec::new();
+    kept.ratchet = None;
+    kept.shard = None;
     kept.command = EARLIER_COMMAND.into();
     match files.is_empty() {
         true => results.remove(EARLIER),
@@ -66,7 +69,8 @@ fn renew(older: &mut Report, newer: &Report) -> BTreeSet<usize> {
     let mut renewed = BTreeSet::new();
     for (at, entry) in older.mutants.iter_mut().enumerate() {
         if let Some(new) = tried.get(&entry.mutant.id) {
-            (entry.judgement, entry.accepted) = (new.judgement.clone(), new.accepted.clone());
+            entry.judgement = new.judgement.clone();
+            entry.accepted = new.accepted.clone();
             renewed.insert(at);
         }
     }

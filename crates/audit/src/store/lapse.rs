@@ -60,8 +60,11 @@ fn compare_code(audit: &Audit<'_>, judged: &Judged) -> HashMap<MutantId, Result<
         let record = audit.accepted.records.get(&it.mutant.id);
         it.judgement.verdict.is_survivor() && record.is_some_and(Record::rests_on_same_code)
     };
-    let entries =
-        Vec::from_iter(judged.entries.iter().filter(is_wanted).filter(|_| !judged.interrupted));
+    let entries = if judged.interrupted {
+        Vec::new()
+    } else {
+        Vec::from_iter(judged.entries.iter().filter(is_wanted))
+    };
     let answers = same_code(audit, &entries, &audit.options).unwrap_or_else(|error| {
         vec![Err(format!("its code could not be compared: {error}")); entries.len()]
     });

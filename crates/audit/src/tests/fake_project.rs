@@ -264,10 +264,11 @@ fn tests(project: &Project) -> Vec<Test> {
     let mut tests = Vec::new();
     for (file, source) in &project.sources {
         let target = source.roots.first().unwrap();
-        let module = file.file_stem().filter(|_| file != target).map(|stem| format!("{stem}::"));
+        let module =
+            if file == target { String::new() } else { format!("{}::", file.file_stem().unwrap()) };
         for function in &source.outline.functions {
             if function.is_test && !source.text[function.span.range()].contains("#[ignore]") {
-                let name = module.clone().unwrap_or_default() + &function.path;
+                let name = module.clone() + &function.path;
                 tests.push(Test {
                     name: name.as_str().into(),
                     target: target.clone(),

@@ -35,7 +35,8 @@ fn the_folders_of_all_shards_merge_into_the_whole() {
     let [mut zero, one] = ["0/2", "1/2"].map(|part| shard(&mut fake, part));
     assert_eq!(one.mutants[0].judgement.verdict.words(), ("untried", "other-shard"));
     assert!(one.to_json().contains("\"shard 0/2\""));
-    (zero.mutants[0].old, zero.tests) = (true, Vec::new());
+    zero.mutants[0].old = true;
+    zero.tests = Vec::new();
     let folders = [store(&fake, "0", &zero), fake.root().join("absent"), store(&fake, "1", &one)];
     let (merged, timings) = merge(&folders).unwrap();
     assert_eq!((&merged, timings.launches), (&whole, 4));

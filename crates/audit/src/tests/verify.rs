@@ -277,7 +277,8 @@ fn a_survivor_that_the_base_has_too_decides_nothing() {
 fn on_a_red_base_every_survivor_is_new() {
     let mut fake = show();
     fake.edit(LIB, "n > 5", "n > 5 && true").script = vec![("with >=", green("t"))];
-    (fake.base_script, fake.base_is_red_from) = (fake.script.clone(), Some(0));
+    fake.base_script = fake.script.clone();
+    fake.base_is_red_from = Some(0);
     let report = fake.verify();
     assert_eq!(rules(&report), ["major change-unpinned price"]);
     assert_eq!(

@@ -224,7 +224,8 @@ impl Visit<'_> for Found<'_> {
             self.parts.extend([head, body]);
             self.bind(&arm.pat, subject, Span::new(pattern.end, whole.end));
             let branch = self.add(body, head, subject, Way::Matches(self.one_line(head)));
-            (branch.whole, branch.is_arm) = (Some(whole), true);
+            branch.whole = Some(whole);
+            branch.is_arm = true;
         }
         visit::visit_expr_match(self, choice);
     }

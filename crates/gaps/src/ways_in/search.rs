@@ -189,9 +189,9 @@ impl<'a> Search<'a> {
                 (ItemKind::Type, _) => {}
                 _ if is_main => named.push((id, WayIn::Program)),
                 (ItemKind::Value, true) => others.push((id, WayIn::Direct(item.label()))),
-                (_, true) => match by_trait(owner).filter(|_| is_unnamed(item)) {
-                    Some(way) => traits.push((id, way)),
-                    None => named.push((id, WayIn::Direct(item.label()))),
+                (_, true) => match by_trait(owner) {
+                    Some(way) if is_unnamed(item) => traits.push((id, way)),
+                    _ => named.push((id, WayIn::Direct(item.label()))),
                 },
                 (_, false) if is_derivable(item) => {
                     traits
@@ -215,8 +215,9 @@ impl<'a> Search<'a> {
             let item = self.item(id);
             let types = item.scope.owner.as_deref().and_then(|it| self.find(it, Scope::Free(None)));
             let way = types.and_then(|it| self.ways.get(it.first()?)).cloned();
-            if let Some(way) =
-                way.filter(|_| item.scope.implements.is_some() && !self.ways.contains_key(&id))
+            if item.scope.implements.is_some()
+                && !self.ways.contains_key(&id)
+                && let Some(way) = way
             {
                 others.push((id, way));
             }
@@ -234,7 +235,8 @@ impl<'a> Search<'a> {
                 WayIn::Direct(name) => WayIn::Through(name),
                 other => other,
             };
-            let used = self.leads_to.get(&user).filter(|_| self.item(user).kind != ItemKind::Type);
+            let is_type = self.item(user).kind == ItemKind::Type;
+            let used = if is_type { None } else { self.leads_to.get(&user) };
             for &(used, is_sure) in used.into_iter().flatten() {
                 if (is_sure || !is_only_sure) && !self.ways.contains_key(&used) {
                     self.ways.insert(used, way.clone());

@@ -92,16 +92,20 @@ fn flag(field: &str, attributes: &[Attribute]) -> Option<String> {
 
 impl Visit<'_> for Settings {
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
-        let is_command = derives(&item.attrs, &["Parser", "Args", "StructOpt"]);
-        for field in item.fields.iter().filter(|_| is_command) {
+        if !derives(&item.attrs, &["Parser", "Args", "StructOpt"]) {
+            return;
+        }
+        for field in &item.fields {
             let own = field.ident.as_ref().map(name).unwrap_or_default();
             self.flags.extend(flag(&own, &field.attrs).map(|it| (own, compact(&field.ty), it)));
         }
     }
 
     fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
-        let is_choice = derives(&item.attrs, &["ValueEnum"]);
-        for variant in item.variants.iter().filter(|_| is_choice) {
+        if !derives(&item.attrs, &["ValueEnum"]) {
+            return;
+        }
+        for variant in &item.variants {
             let given = value(&arguments(&variant.attrs, &["value", "clap"]), "name").flatten();
             let word = given.unwrap_or_else(|| name(&variant.ident).to_kebab_case());
             self.choices.push((name(&item.ident), name(&variant.ident), word));

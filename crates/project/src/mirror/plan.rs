@@ -228,7 +228,10 @@ impl<'a> Plan<'a> {
         let in_origin = normal(
             &self.project.origin.as_std_path().join(way(self.project.root.as_ref(), folder)),
         );
-        let mut settings = text.parse().ok().filter(|_| self.top.starts_with(in_origin))?;
+        if !self.top.starts_with(in_origin) {
+            return None;
+        }
+        let mut settings = text.parse().ok()?;
         remove_lists(&mut settings);
         Some(settings.to_string())
     }

@@ -100,10 +100,11 @@ impl<'a> Copies<'a> {
     }
 
     /// A copy with the job's mutants woven in, and the switch of each that has one. Its test target
-    /// `target`, which `added` may bring, is built. Its crates can use the `library`.
+    /// `target`, which `added` may bring, is built. Its crates can use the library.
     pub fn woven(
         &self,
-        library: (&str, &[(&str, &str)]),
+        library_name: &str,
+        library_files: &[(&str, &str)],
         added: &[(Utf8PathBuf, String)],
         target: &str,
     ) -> Result<(LentCopy<'a>, HashMap<MutantId, Switch>)> {
@@ -111,7 +112,12 @@ impl<'a> Copies<'a> {
         let files = woven_files(project);
         let mut copy = self.open("own-woven", &files, true)?;
         let folder = self.cache_dir.folder.join("runtime-driven");
-        copy.cargo.runtime = Some(Runtime::build_driven(self.cargo.toolchain, &folder, library)?);
+        copy.cargo.runtime = Some(Runtime::build_driven(
+            self.cargo.toolchain,
+            &folder,
+            library_name,
+            library_files,
+        )?);
         for (file, text) in added {
             copy.write(file, text)?;
         }

@@ -60,7 +60,8 @@ pub(crate) fn measure_whole(
     if !first.is_empty() {
         reruns = rerun_red_baseline(&Batch::whole(id), &first, ended.cost, limits, runner)?;
     }
-    (binary.facts.cost, binary.facts.usually_left) = (reruns.cost, writes.left);
+    binary.facts.cost = reruns.cost;
+    binary.facts.usually_left = writes.left;
     binary.facts.prints_failed_when_green =
         first.is_empty() && ended.output.contains(libtest::FAILED);
     if !reruns.always_red.is_empty() && is_green_with_threads(runner, &binary, limits)? {

@@ -37,7 +37,8 @@ impl Runtime {
     pub(crate) fn build_driven(
         toolchain: &Toolchain,
         folder: &Utf8Path,
-        (name, files): (&str, &[(&str, &str)]),
+        name: &str,
+        files: &[(&str, &str)],
     ) -> Result<Self> {
         let mut runtime = Self::build_with(toolchain, folder, &["--cfg=redden_driven"])?;
         let uses = format!("--extern=redden_runtime={}", folder.join(rlib(RUNTIME_CRATE)));

@@ -110,21 +110,24 @@ impl Script<'_> {
                 || self.text[node.end_byte()..].trim_start_matches(' ').starts_with(';');
             let is_fixed =
                 has("case_clause future_import_statement", node.kind()) || self.is_docstring(node);
-            host(Form::Statement).filter(|_| !shares_line && !is_fixed)
+            if shares_line || is_fixed { None } else { host(Form::Statement) }
         } else if self.calls_super(node) {
             None
         } else if node.kind() == "statement_block" {
-            host(Form::Block { indent: 0 })
-                .filter(|_| !has("internal_module module", parent.kind()))
+            let is_of_a_module = has("internal_module module", parent.kind());
+            if is_of_a_module { None } else { host(Form::Block { indent: 0 }) }
         } else if is_statement {
-            host(Form::Statement)
-                .filter(|_| !has(DECLARATIONS, node.kind()) && !self.is_docstring(node))
+            let is_fixed = has(DECLARATIONS, node.kind()) || self.is_docstring(node);
+            if is_fixed { None } else { host(Form::Statement) }
         } else {
             let mut openers = std::iter::successors(Some(parent), Node::parent)
                 .take_while(|it| it.start_byte() == node.start_byte());
             let opens_statement = openers.any(|it| it.kind() == "expression_statement");
-            host(Form::Expression { opens_statement })
-                .filter(|_| self.is_value(node, parent, field))
+            if self.is_value(node, parent, field) {
+                host(Form::Expression { opens_statement })
+            } else {
+                None
+            }
         }
     }
 
@@ -232,7 +235,8 @@ impl Script<'_> {
         for node in own_nodes(cover).into_iter().filter(|it| within.contains(span(*it))) {
             scope.yields |= node.kind() == "yield";
             scope.has_declaration |= has("global_statement nonlocal_statement", node.kind());
-            if let Some((parent, field)) = role(node).filter(|_| node.kind() == "identifier")
+            if node.kind() == "identifier"
+                && let Some((parent, field)) = role(node)
                 && (has(BINDERS, parent.kind())
                     || has(BINDERS, &format!("{}.{field}", parent.kind())))
             {
@@ -262,8 +266,8 @@ struct Scope<'a> {
 
 /// The node and those under it, but for the bodies of functions.
 fn own_nodes(node: Node<'_>) -> Vec<Node<'_>> {
-    let body =
-        node.child_by_field_name("body").filter(|_| has("function_definition lambda", node.kind()));
+    let is_function = has("function_definition lambda", node.kind());
+    let body = if is_function { node.child_by_field_name("body") } else { None };
     let inner = children(node).into_iter().filter(|&it| Some(it) != body).flat_map(own_nodes);
     std::iter::once(node).chain(inner).collect()
 }

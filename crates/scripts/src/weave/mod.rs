@@ -79,8 +79,8 @@ impl Script<'_> {
 
     /// Each with whether it is typed.
     fn outermost_bodies(&self, node: Node<'_>) -> Vec<(Host, bool)> {
-        let body =
-            node.child_by_field_name("body").filter(|_| has(self.grammar.functions, node.kind()));
+        let is_function = has(self.grammar.functions, node.kind());
+        let body = if is_function { node.child_by_field_name("body") } else { None };
         let is_typed = self.language == Language::TypeScript
             && node.child_by_field_name("return_type").is_some();
         match body.and_then(|body| self.as_host(body)) {

@@ -119,8 +119,10 @@ impl Item {
 
     /// The variants of an enum, which an import lets code name without it.
     pub(super) fn variants(&self) -> Vec<String> {
-        let body = self.body().filter(|_| is_word(self.tokens.first(), &["enum"]));
-        let tokens = Vec::from_iter(body.into_iter().flat_map(Group::stream));
+        if !is_word(self.tokens.first(), &["enum"]) {
+            return Vec::new();
+        }
+        let tokens = Vec::from_iter(self.body().into_iter().flat_map(Group::stream));
         let variants = tokens.split(|it| is_punct(Some(it), ','));
         variants.filter_map(|variant| variant.iter().find_map(as_name)).collect()
     }

@@ -138,12 +138,14 @@ impl Spread {
             match item.kind() {
                 kind @ (Kind::Function | Kind::ConstFunction) => {
                     inner.is_function = true;
-                    match item.body().filter(|_| is_affected()) {
-                        Some(body) if scope.can_mark && kind == Kind::Function => {
+                    if let Some(body) = item.body()
+                        && is_affected()
+                    {
+                        if scope.can_mark && kind == Kind::Function {
                             found.places.insert(start_of(body));
+                        } else {
+                            found.names.extend(item.name());
                         }
-                        Some(_) => found.names.extend(item.name()),
-                        None => {}
                     }
                 }
                 Kind::Constant | Kind::Static | Kind::Type | Kind::Alias if is_affected() => {
@@ -168,7 +170,9 @@ impl Spread {
                 Kind::MacroRules => {
                     inner.is_affected |=
                         item.name().is_some_and(|it| self.fed_macros.contains(&it));
-                    found.names.extend(item.name().filter(|_| is_affected()));
+                    if is_affected() {
+                        found.names.extend(item.name());
+                    }
                 }
                 Kind::Other if !scope.is_function && is_affected() => {
                     inner.is_affected |= self.note_macro_call(&item, found);
@@ -215,15 +219,20 @@ impl Spread {
                     let name = redden_syntax::name(ident);
                     let is_macro = is_punct(after.first(), '!');
                     let arguments = after.get(usize::from(is_macro)).and_then(as_group);
-                    let brought = arguments
-                        .filter(|_| is_macro)
-                        .and_then(|it| self.origins.is_brought_by(&name, it.stream()));
+                    let brought = if is_macro {
+                        arguments.and_then(|it| self.origins.is_brought_by(&name, it.stream()))
+                    } else {
+                        None
+                    };
                     if brought.is_some() {
                         rest = &after[2..];
                     }
                     let is_condition = name == "cfg" || name == "cfg_attr";
-                    let options =
-                        arguments.filter(|_| is_condition).map(|it| flattened(it.stream()));
+                    let options = if is_condition {
+                        arguments.map(|it| flattened(it.stream()))
+                    } else {
+                        None
+                    };
                     let mut options = options.iter().flatten().filter_map(as_name);
                     brought == Some(true)
                         || self.names.contains(&name)

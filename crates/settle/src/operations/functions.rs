@@ -69,9 +69,8 @@ impl Builder<'_> {
                 if known.len() < MOST_INSTANCES {
                     known.insert(ty.target().clone());
                 }
-                for (index, it) in
-                    api.impls.iter().enumerate().filter(|_| known.contains(ty.target()))
-                {
+                let impls = if known.contains(ty.target()) { &api.impls[..] } else { &[] };
+                for (index, it) in impls.iter().enumerate() {
                     let mut bindings = it.defaults.clone();
                     if api.is_own(it.target.target()) && it.target.unify(&ty, &mut bindings) {
                         self.add_impl(

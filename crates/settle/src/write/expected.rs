@@ -32,9 +32,8 @@ impl Speller<'_> {
         let items: Vec<_> =
             array.elems.iter().map(|it| self.spell(item, it)).collect::<Option<_>>()?;
         let bytes = items.iter().map(|it| it.parse().ok()).collect::<Option<Vec<u8>>>();
-        let text = bytes
-            .filter(|_| item.is("u8") && !matches!(whole, Ty::Array(..)))
-            .and_then(|it| byte_string(&it));
+        let may_be_text = item.is("u8") && !matches!(whole, Ty::Array(..));
+        let text = if may_be_text { bytes.and_then(|it| byte_string(&it)) } else { None };
         let is_borrowed_vector = matches!(whole, Ty::Ref(_, it) if it.as_named().is_some());
         Some(text.unwrap_or_else(|| {
             format!("{}[{}]", if is_borrowed_vector { "&" } else { "" }, items.join(", "))

@@ -76,7 +76,10 @@ fn integer(value: i128, ty: &Ty, suffix: &str) -> String {
 pub(super) fn grouped(number: &str) -> String {
     let mut spelled = number.to_owned();
     let digits = number.trim_start_matches('-').len();
-    for before in (3..digits).step_by(3).filter(|_| digits > 5) {
+    if digits <= 5 {
+        return spelled;
+    }
+    for before in (3..digits).step_by(3) {
         spelled.insert(number.len() - before, '_');
     }
     spelled

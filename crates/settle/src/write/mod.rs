@@ -172,7 +172,7 @@ impl Writer<'_> {
 fn own_panic(outcome: &Outcome) -> Option<&str> {
     let Outcome::Panic { message, place, .. } = outcome else { return None };
     let is_own = !place.starts_with('/') && !STOCK_PANICS.iter().any(|it| message.starts_with(it));
-    message.lines().next().filter(|_| is_own)
+    if is_own { message.lines().next() } else { None }
 }
 
 /// The user's text on one short line, in which nothing acts on a template or on the compiler.

@@ -45,7 +45,10 @@ pub(super) fn lazy_operands(site: &Site<'_>) -> Option<CauseProbes> {
         new if new == other_sign && site.is_operator_replaced() => {
             let is_chain = left.binary().is_some_and(|(inner, _)| inner == "||");
             let regroups = is_chain || site.expression()?.1 == Position::Lazy;
-            Some(vec![of_left()?, of_right()?]).filter(|_| !regroups)?
+            if regroups {
+                return None;
+            }
+            vec![of_left()?, of_right()?]
         }
         _ => return None,
     };
@@ -54,8 +57,11 @@ pub(super) fn lazy_operands(site: &Site<'_>) -> Option<CauseProbes> {
 
 /// One side of a comparison becomes greater or less by one.
 pub(super) fn moved_bound(site: &Site<'_>) -> Option<CauseProbes> {
+    if !site.is_replaced_whole() {
+        return None;
+    }
     let (side, factor) = site.with_sign();
-    let parent = site.moved_to(side.node.parent.filter(|_| site.is_replaced_whole())?);
+    let parent = site.moved_to(side.node.parent?);
     let (sign, [left, _]) = parent.binary()?;
     let holds_when = true_when(sign)?;
     let moved_by = factor * step(site.original(), site.replacement())?;

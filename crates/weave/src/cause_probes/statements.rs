@@ -32,7 +32,7 @@ pub(super) fn swapped_branches(site: &Site<'_>) -> Option<CauseProbes> {
     let is_swap = site.replacement().ends_with(first.text())
         && second.ends_with('}')
         && site.replacement().len() == site.original().len();
-    entered(&first, YES_ALLOWS).filter(|_| is_swap)
+    if is_swap { entered(&first, YES_ALLOWS) } else { None }
 }
 
 fn entered(branch: &Site<'_>, reading: Reading) -> Option<CauseProbes> {
@@ -105,7 +105,9 @@ fn is_parameter(site: &Site<'_>, name: &str) -> bool {
 pub(super) fn shortened_loop(site: &Site<'_>) -> Option<CauseProbes> {
     let is_at_end = site.original() == "}" && site.edit.mutant.span.end == site.node.span.end;
     let leaves = matches!(words(site.replacement()).next()?, "break" | "return" | "panic");
-    site.expression().filter(|_| is_at_end && leaves)?;
+    if !is_at_end || !leaves || site.expression().is_none() {
+        return None;
+    }
     let body = loop_body(&site.parse()?)?.brace_token.span.open().byte_range().end;
     let skips_end = words(site.text()).any(|word| word == "continue");
     let probe = Probe::SecondTurn(site.node.span.start + body);

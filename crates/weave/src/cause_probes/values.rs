@@ -12,7 +12,10 @@ use crate::words::words;
 
 /// A function's body becomes a number or a boolean.
 pub(super) fn replaced_body(site: &Site<'_>) -> Option<CauseProbes> {
-    let value = number(site.replacement()).filter(|_| replaces_body(site.edit, site.owner))?;
+    if !replaces_body(site.edit, site.owner) {
+        return None;
+    }
+    let value = number(site.replacement())?;
     let body = site.tree.ancestors(site.index).last()?;
     let inside = |&at: &usize| site.tree.nodes[at].span.start < site.tree.nodes[body].span.end;
     let nodes = (body + 1..site.tree.nodes.len()).take_while(inside);
@@ -35,7 +38,9 @@ pub(super) fn replaced_body(site: &Site<'_>) -> Option<CauseProbes> {
 
 /// One literal becomes another, where no operator can hide that, or `Some` becomes `None`.
 pub(super) fn certain(site: &Site<'_>) -> Option<CauseProbes> {
-    site.expression().filter(|_| site.is_replaced_whole())?;
+    if site.expression().is_none() || !site.is_replaced_whole() {
+        return None;
+    }
     let is_literal = |text: &str| text.starts_with(['"', '\'']) || number(text).is_some();
     let is_other_literal = is_literal(site.original())
         && is_literal(site.replacement())

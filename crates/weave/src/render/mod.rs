@@ -219,14 +219,7 @@ impl Renderer<'_> {
         code
     }
 
-    fn copy(
-        &mut self,
-        at: At,
-        of: Span,
-        code: &str,
-        (owner, mutant): (usize, usize),
-        is_twin: bool,
-    ) {
+    fn copy(&mut self, at: At, of: Span, code: &str, owner: usize, mutant: usize, is_twin: bool) {
         let flat = flatten(code);
         let copy = EditedCode {
             mutant,
@@ -257,7 +250,7 @@ impl Renderer<'_> {
             let (open, close) = brackets(number).unwrap_or_default();
             self.splicer.insert(at, format!("{number}=>{{return {open}"));
             let body = self.edited(owner, mutant, function.body);
-            self.copy(at, function.body, &format!("{{{body}\n}}"), (owner, mutant), true);
+            self.copy(at, function.body, &format!("{{{body}\n}}"), owner, mutant, true);
             self.splicer.insert(at, format!("{close};}}"));
         }
         self.splicer.insert(at, "_=>{}};");
@@ -323,7 +316,7 @@ impl Renderer<'_> {
             self.splicer.insert(end, format!(",{pattern}=>"));
             let code =
                 format!("{inner_open}{}\n{inner_close}", self.edited(owner, mutant, node.span));
-            self.copy(end, node.span, &code, (owner, mutant), false);
+            self.copy(end, node.span, &code, owner, mutant, false);
         }
         self.splicer.insert_labelled(end, format!("}}{close}"), Label::Close(region));
         site
@@ -342,7 +335,7 @@ impl Renderer<'_> {
                 self.plan.edit(mutant).arm(node.span).flatten()
             {
                 let code = format!("{pattern} if {call}=={number}&&({guard})=>({body}),");
-                self.copy(start, node.span, &code, (owner, mutant), false);
+                self.copy(start, node.span, &code, owner, mutant, false);
             }
         }
         match arm.guard {

@@ -104,7 +104,7 @@ impl Renderer<'_> {
             readers += &self.reader(item, &deprecated, &slots, &edited);
         }
         self.insert_part(at, &readers, id, VariantPart::Readers);
-        self.holder((at, &line_break), &holder, id, family, varied);
+        self.holder(at, &line_break, &holder, id, family, varied);
     }
 
     /// The parameter that is a reference gives `'static` to the lifetimes that the type leaves out.
@@ -133,7 +133,8 @@ impl Renderer<'_> {
     /// In a variant's block, the copies of what its edit affects hide the unedited ones.
     fn holder(
         &mut self,
-        (at, line_break): (At, &str),
+        at: At,
+        line_break: &str,
         name: &str,
         id: FamilyId,
         family: &Family,

@@ -98,7 +98,7 @@ fn simple_command(line: &str) -> Option<Vec<String>> {
     let unquoted = line.split(['"', '\'']).step_by(2);
     let is_simple =
         !unquoted.into_iter().any(|it| it.contains([';', '|', '&', '>', '<', '`', '$']));
-    shlex::split(line).filter(|_| is_simple)
+    if is_simple { shlex::split(line) } else { None }
 }
 
 /// The words that start a package's program.
@@ -184,7 +184,10 @@ fn tool_command(root: &Utf8Path, step: &[String]) -> Option<Vec<String>> {
 /// A pattern for the files of one folder gives those files.
 fn expanded(root: &Utf8Path, word: String) -> Vec<String> {
     let (folder, pattern) = word.rsplit_once('/').unwrap_or((".", &word));
-    let Some(glob) = globset::Glob::new(pattern).ok().filter(|_| pattern.contains('*')) else {
+    if !pattern.contains('*') {
+        return vec![word];
+    }
+    let Ok(glob) = globset::Glob::new(pattern) else {
         return vec![word];
     };
     let matcher = glob.compile_matcher();

@@ -39,7 +39,8 @@ fn loads(text: &str, file: &Utf8Path) -> bool {
         let name = path.trim_matches(['"', '\'', ' ']).rsplit('/').next()?;
         [".", "source", "load"].contains(&command).then_some(name)
     });
-    let names = [file.file_name(), file.file_stem().filter(|_| file.extension() == Some("bash"))];
+    let stem = if file.extension() == Some("bash") { file.file_stem() } else { None };
+    let names = [file.file_name(), stem];
     loaded.into_iter().any(|name| names.contains(&Some(name)))
 }
 

@@ -5,7 +5,7 @@ use redden_model::{Finding, InconclusiveCause, JudgedMutant, Kill, Severity, Ver
 use super::case::{Case, FILE};
 use super::select::Selected;
 use crate::source::markers::Markers;
-use crate::wording::{Rule, place, sentence, severity, some_of};
+use crate::wording::{Rule, Subject, place, sentence, severity, some_of};
 
 const NO_PROOF: &str = "The case shows nothing about the tests.";
 const SURVIVED: Rule = Rule {
@@ -46,7 +46,7 @@ pub(super) fn findings(
     for (case, why) in &selected.stale {
         findings.push(STALE.finding(
             Severity::Blocker,
-            (&case.name, &case.file),
+            Subject { reference: &case.name, location: &case.file },
             sentence(format!("It no longer matches the source: {why}")),
             format!("Bring the case up to date in {FILE}, or delete it."),
         ));
@@ -59,7 +59,7 @@ pub(super) fn findings(
 
 fn of_case(case: &Case, entry: &JudgedMutant, all: &[Case], is_marked: bool) -> Option<Finding> {
     let location = place(&entry.mutant);
-    let here = (case.name.as_str(), location.as_str());
+    let here = Subject { reference: case.name.as_str(), location: location.as_str() };
     let expect = &case.expect;
     let blocker = |rule: Rule, message: String, remedy: &str| {
         Some(rule.finding(Severity::Blocker, here, message, remedy))

@@ -9,7 +9,7 @@ use super::markdown::Requirement;
 use super::ties::Citations;
 use super::trace::{Status, Trace};
 use crate::source::markers::Markers;
-use crate::wording::{Rule, cited, sentence, severity, some_of};
+use crate::wording::{Rule, Subject, cited, sentence, severity, some_of};
 
 const UNCITED: Rule =
     Rule { name: "id-uncited", impact: "No test claims to check the requirement." };
@@ -63,7 +63,7 @@ pub(super) fn findings(
 fn of_status(trace: &Trace<'_>) -> Option<Finding> {
     let id = trace.id;
     let severity = severity(trace.is_marked);
-    let here = (id, trace.definitions[0].1.as_str());
+    let here = Subject { reference: id, location: trace.definitions[0].1.as_str() };
     match trace.status() {
         Status::Uncited => {
             let which = if trace.citing.is_empty() { "" } else { "that runs " };
@@ -110,7 +110,7 @@ fn conflict(id: &str, all: &[(Requirement, String)], is_marked: bool) -> Option<
     );
     Some(CONFLICT.finding(
         severity(is_marked),
-        (id, there),
+        Subject { reference: id, location: there },
         message,
         "Give one of them another id, or make them agree.",
     ))
@@ -126,7 +126,7 @@ fn unknown_ids(known: &BTreeSet<&str>, citations: &Citations<'_>) -> Vec<Finding
         ));
         findings.push(UNKNOWN.finding(
             Severity::Major,
-            (id, &citing[0].0.place_of(citing[0].1)),
+            Subject { reference: id, location: &citing[0].0.place_of(citing[0].1) },
             message,
             "Correct the citation, or add the requirement.",
         ));

@@ -69,7 +69,7 @@ pub(super) fn requirements(text: &str, pattern: &Regex) -> Vec<Requirement> {
             }
             None => {
                 is_under_heading &= !block.is_heading;
-                if let Some(last) = found.last_mut().filter(|_| is_under_heading) {
+                if is_under_heading && let Some(last) = found.last_mut() {
                     last.mentions.extend(mentions);
                     last.code_spans.extend(
                         block.code_spans.into_iter().filter(|code| !pattern.is_match(code)),

@@ -38,7 +38,7 @@ pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Er
     let citations = ties::citations(&files, &known, &pattern);
     let ties = ties::ties(&definitions, &files, &markers, &guards);
     let parameters = prose::parameters(&passages);
-    let values = values::values(&parameters, (&definitions, &pattern), &ties, &files);
+    let values = values::values(&parameters, &definitions, &pattern, &ties, &files);
 
     let candidates = select::select(audit, &citations, &ties, &values)?;
     let mut judged = audit.judge(candidates, Detail::Matrix)?;
@@ -56,7 +56,7 @@ pub(crate) fn run(audit: &Audit<'_>, paths: &[Utf8PathBuf]) -> Result<Report, Er
         text_findings::undefined_ids(&passages, &definitions, &pattern),
         text_findings::conflicts(&parameters),
         text_findings::unpinned(&values, &judged.entries),
-        text_findings::unbounded((&definitions, &pattern), &parameters, &words),
+        text_findings::unbounded(&definitions, &pattern, &parameters, &words),
     ]
     .concat();
     let columns = ["id", "statement", "tests", "code", "status"];

@@ -52,10 +52,11 @@ pub(super) struct Parameter<'a> {
 
 /// One spelling for each number, in prose or in code.
 pub(super) fn plain_number(text: &str) -> Option<String> {
+    if !text.starts_with(|it: char| it.is_ascii_digit()) {
+        return None;
+    }
     let digits = text.split(['u', 'i', 'f']).next()?.replace(['_', ','], "");
-    let number =
-        digits.parse::<f64>().ok().filter(|_| text.starts_with(|it: char| it.is_ascii_digit()));
-    number.map(|it| it.to_string())
+    Some(digits.parse::<f64>().ok()?.to_string())
 }
 
 pub(super) fn parameters(passages: &[Passage]) -> Vec<Parameter<'_>> {

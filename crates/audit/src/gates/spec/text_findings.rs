@@ -11,7 +11,7 @@ use super::findings::{PARAMETER_CONFLICT, PARAMETER_UNPINNED, UNBOUNDED, UNDEFIN
 use super::prose::{Parameter, Passage, has_phrase, numbers};
 use super::ties::family;
 use super::values::Value;
-use crate::wording::{cited, sentence};
+use crate::wording::{Subject, cited, sentence};
 
 /// Only of a family that the spec has, so that `ISO-8601` is none.
 pub(super) fn undefined_ids(
@@ -28,7 +28,7 @@ pub(super) fn undefined_ids(
                 let hint = did_you_mean(id, definitions.keys().map(String::as_str));
                 findings.push(UNDEFINED.finding(
                     Severity::Major,
-                    (id, location),
+                    Subject { reference: id, location },
                     sentence(format!("The spec refers to {id}, and does not define it{hint}")),
                     "Correct the reference, add the requirement, or also name the file that has it.",
                 ));
@@ -52,7 +52,7 @@ pub(super) fn conflicts(parameters: &[Parameter<'_>]) -> Vec<Finding> {
         let other = all.iter().find(|it| it.value != first.value && is_comparable(it))?;
         Some(PARAMETER_CONFLICT.finding(
             Severity::Major,
-            (first.name, other.location),
+            Subject { reference: first.name, location: other.location },
             format!(
                 "{} is given as {} ({}) and as {} ({}).",
                 first.name, first.value, first.location, other.value, other.location
@@ -72,13 +72,13 @@ pub(super) fn unpinned(values: &[Value<'_>], entries: &[JudgedMutant]) -> Vec<Fi
             *is_pinned_at.entry((&entry.mutant.file, entry.mutant.span)).or_insert(true) &=
                 !entry.is_open();
         }
-        let edit = edits
-            .clone()
-            .find(|it| it.is_open())
-            .filter(|_| !is_pinned_at.values().any(|&it| it))?;
+        if is_pinned_at.values().any(|&it| it) {
+            return None;
+        }
+        let edit = edits.clone().find(|it| it.is_open())?;
         Some(PARAMETER_UNPINNED.finding(
             Severity::Major,
-            (value.reference, value.location),
+            Subject { reference: value.reference, location: value.location },
             format!(
                 "The spec says {} for {}, and no test objects to {}.",
                 value.number,
@@ -93,7 +93,8 @@ pub(super) fn unpinned(values: &[Value<'_>], entries: &[JudgedMutant]) -> Vec<Fi
 
 /// A requirement that names a parameter has its number there.
 pub(super) fn unbounded(
-    (definitions, ids): (&Definitions, &Regex),
+    definitions: &Definitions,
+    ids: &Regex,
     parameters: &[Parameter<'_>],
     words: &[&str],
 ) -> Vec<Finding> {
@@ -107,7 +108,7 @@ pub(super) fn unbounded(
         {
             findings.push(UNBOUNDED.finding(
                 Severity::Minor,
-                (id, location),
+                Subject { reference: id, location },
                 format!("{id} says \"{word}\", and gives no number."),
                 "State the bound.",
             ));

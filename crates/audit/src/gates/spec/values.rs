@@ -31,8 +31,10 @@ impl Value<'_> {
         self.places.iter().filter_map(|&(file, span)| {
             let text = &file.text[span.range()];
             let item = file.anatomy.item_at(span)?;
-            let number = plain_number(text)
-                .filter(|_| item.body == span && file.path.extension() == Some("rs"))?;
+            if item.body != span || file.path.extension() != Some("rs") {
+                return None;
+            }
+            let number = plain_number(text)?;
             let next = number.parse::<f64>().ok()? + 1.0;
             let replacement =
                 if text.contains('.') { format!("{next:?}") } else { next.to_string() };
@@ -53,7 +55,8 @@ impl Value<'_> {
 /// Only those that the code has.
 pub(super) fn values<'a>(
     parameters: &[Parameter<'a>],
-    (definitions, ids): (&'a Definitions, &Regex),
+    definitions: &'a Definitions,
+    ids: &Regex,
     ties: &Ties<'a>,
     files: &'a Files<'a>,
 ) -> Vec<Value<'a>> {

@@ -53,9 +53,11 @@ impl<'a> Base<'a> {
         ids: impl Iterator<Item = &'i MutantId>,
         filters: &BTreeSet<String>,
     ) -> Result<HashMap<MutantId, Verdict>, Error> {
-        let known = Vec::from_iter(
-            ids.filter_map(|id| self.mutants.get_key_value(id)).filter(|_| !self.is_red),
-        );
+        let known = if self.is_red {
+            Vec::new()
+        } else {
+            Vec::from_iter(ids.filter_map(|id| self.mutants.get_key_value(id)))
+        };
         let distinct =
             BTreeMap::from_iter(known.iter().map(|&(_, on_base)| (&on_base.mutant.id, on_base)));
         let mut options = options_for(self.audit, Detail::Verdict);

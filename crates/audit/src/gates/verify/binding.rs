@@ -26,8 +26,11 @@ impl Bound {
         let references = names.references(file, tokens);
         // Code that has imports or modules of its own may mean anything by a path.
         let has_own_names = tokens.iter().skip(1).any(|it| ["use", "mod"].contains(&&*it.text));
-        let prefixes = references.iter().filter_map(|it| it.prefix).filter(|_| !has_own_names);
-        let prefixes = Vec::from_iter(prefixes);
+        let prefixes = if has_own_names {
+            Vec::new()
+        } else {
+            Vec::from_iter(references.iter().filter_map(|it| it.prefix))
+        };
         let mut kept = Vec::new();
         for &token in tokens {
             match prefixes.iter().find(|prefix| prefix.contains(token.span)) {
@@ -102,10 +105,10 @@ pub(super) fn compare<'a>(
     }
     // A name can come to mean something else in a file that nobody has touched.
     for (path, new_file) in &sources.new_names.files {
-        let old_file = sources.old_names.files.get(path);
-        let Some(old_file) = old_file.filter(|_| !sources.new_files.contains_key(path)) else {
+        if sources.new_files.contains_key(path) {
             continue;
-        };
+        }
+        let Some(old_file) = sources.old_names.files.get(path) else { continue };
         for (old, new) in compared_sides(old_file).zip(compared_sides(new_file)) {
             let mut pair = Pair::of(old, new, false);
             if !new.item.is_test_code

@@ -96,9 +96,11 @@ impl<'a> Sources<'a> {
 
     /// Of a changed file. Only a manifest is known to matter less than code.
     fn what_is_affected_by(&self, file: &Utf8Path) -> Affects {
-        let now = || std::fs::read(self.project.root.join(file)).ok();
-        let before = self.revision.changed[file].as_ref().filter(|_| file.ends_with("Cargo.toml"));
-        let Some((before, now)) = before.and_then(|it| Some((it, now()?))) else {
+        if !file.ends_with("Cargo.toml") {
+            return Affects::Code;
+        }
+        let now = std::fs::read(self.project.root.join(file));
+        let (Some(before), Ok(now)) = (&self.revision.changed[file], now) else {
             return Affects::Code;
         };
         let is_read = self.project.sources.values().any(|it| it.text.contains("CARGO_PKG_"));
@@ -140,16 +142,14 @@ pub(super) struct Change<'a> {
 impl<'a> Change<'a> {
     pub(super) fn new(
         sources: &'a Sources<'a>,
-        (pairs, imports): (&'a [Pair<'a>], &[ChangedImport<'a>]),
+        pairs: &'a [Pair<'a>],
+        imports: &[ChangedImport<'a>],
         rebound: BTreeMap<&'a Utf8Path, String>,
         affected: &'a Files<'a>,
         is_selected: impl Fn(Side<'_>) -> bool,
     ) -> Self {
-        let mut touched = scope::touched(
-            (pairs, imports),
-            affected,
-            (&sources.old_markers, &sources.new_markers),
-        );
+        let mut touched =
+            scope::touched(pairs, imports, affected, &sources.old_markers, &sources.new_markers);
         let mut remainders = Remainders::of(sources, pairs);
         for file in files_of_unplaced_imports(imports, affected) {
             remainders.alter(file, "an import that no code names has taken the place of another");
@@ -166,12 +166,18 @@ impl<'a> Change<'a> {
         changed_code.retain(|&it| !is_test(it));
         beyond_functions.retain(|file, _| changed_code.contains(file));
         touched.retain(|it| is_selected(it.side));
-        let files = (&sources.old_files, &sources.new_files);
+
         let changed = sources.revision.changed.iter().filter(|(_, before)| before.is_some());
         let inputs = changed
             .map(|it| it.0.as_path())
             .filter(|it| sources.what_is_affected_by(it) > Affects::Nothing);
-        let weakened = scope::weakened(pairs, files, inputs, &sources.old_names);
+        let weakened = scope::weakened(
+            pairs,
+            &sources.old_files,
+            &sources.new_files,
+            inputs,
+            &sources.old_names,
+        );
         Self {
             sources,
             pairs,

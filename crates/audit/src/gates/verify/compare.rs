@@ -142,7 +142,7 @@ fn take_visibility(file: &File<'_>, words: &mut Vec<String>) -> String {
         return String::new();
     };
     let is_restricted = words.get(at + 1).is_some_and(|word| word == "(");
-    let close = words[at..].iter().position(|word| word == ")").filter(|_| is_restricted);
+    let close = if is_restricted { words[at..].iter().position(|word| word == ")") } else { None };
     words.drain(at..=at + close.unwrap_or(0)).collect()
 }
 

@@ -17,7 +17,7 @@ use crate::select::sample;
 use crate::source::code;
 use crate::source::markers::Markers;
 use crate::source::reach::{NotEntered, Reach};
-use crate::wording::{Rule, cited, place, severity, some_of};
+use crate::wording::{Rule, Subject, cited, place, severity, some_of};
 
 const UNREACHED: Rule =
     Rule { name: "invariant-unreached", impact: "Nothing shows that the invariant holds here." };
@@ -116,7 +116,7 @@ impl Rules<'_> {
         };
         let own = Vec::from_iter(self.entries.iter().filter(|entry| touched.holds(&entry.mutant)));
         let mutants = || own.iter().copied().filter(|entry| !is_old_code(&entry.mutant));
-        let here = (item.path.as_str(), location.as_str());
+        let here = Subject { reference: item.path.as_str(), location: location.as_str() };
         let not_entered = self.reach.not_entered(|probe| touched.holds(probe));
         let is_new = |entry: &&JudgedMutant| {
             entry.is_open() && !entry.old && !self.lost.contains_key(&entry.mutant.id)
@@ -151,7 +151,7 @@ impl Rules<'_> {
         if let Some(off) = mutants().find(is_off) {
             findings.push(NOT_AUDITED.finding(
                 Severity::Major,
-                (&item.path, &place(&off.mutant)),
+                Subject { reference: &item.path, location: &place(&off.mutant) },
                 format!(
                     "A changed part of {subject} is not compiled with these features and cfgs."
                 ),
@@ -169,7 +169,7 @@ impl Rules<'_> {
                 format!("{what} {subject}: {}.", some_of(new.iter().map(|it| cited(it)), "; "));
             findings.push(rule.finding(
                 severity(is_marked),
-                (&item.path, &place(&lead.mutant)),
+                Subject { reference: &item.path, location: &place(&lead.mutant) },
                 message,
                 self.remedy(lead),
             ));
@@ -204,11 +204,12 @@ impl Rules<'_> {
     fn of_witnesses(&self) -> Vec<Finding> {
         let mut found = outcome::witnessed(&self.change.touched, self.entries, self.settled);
         let is_marked = |(entry, touched): &(&JudgedMutant, Option<&Touched<'_>>)| {
-            let in_file =
+            if let Some(touched) = touched {
+                return !self.invariants_of(touched).is_empty();
+            }
+            let mut in_file =
                 self.change.touched.iter().filter(|it| it.side.file.path == entry.mutant.file);
-            let mut spoken_for =
-                touched.iter().copied().chain(in_file.filter(|_| touched.is_none()));
-            spoken_for.any(|it| !self.invariants_of(it).is_empty())
+            in_file.any(|it| !self.invariants_of(it).is_empty())
         };
         found.sort_by_key(|it| (!is_marked(it), it.1.is_some_and(|it| it.through.is_empty())));
         let mut seen = BTreeSet::new();
@@ -225,7 +226,7 @@ impl Rules<'_> {
             };
             findings.push(UNTESTED.finding(
                 severity(is_marked(one)),
-                (name, &location),
+                Subject { reference: name, location: &location },
                 format!(
                     "`{name}` behaves differently, and every test is also green on its old code. \
                      `{}` gives `{original}`, and with the old code `{mutant}`.",
@@ -242,7 +243,7 @@ impl Rules<'_> {
         &self,
         touched: &Touched<'_>,
         subject: &str,
-        here: (&str, &str),
+        here: Subject<'_>,
     ) -> Option<Finding> {
         let outcome = outcome::of(touched, self.entries, self.settled)?;
         if let Outcome::Red(test) = outcome {
@@ -305,7 +306,12 @@ impl Rules<'_> {
             let mut holders = self.change.touched.iter().filter(|it| it.holds(lead));
             let is_marked =
                 self.now.is_marked(lead) || holders.any(|it| !self.invariants_of(it).is_empty());
-            KILL_LOST.finding(severity(is_marked), (&lead.function, &place(lead)), message, remedy)
+            KILL_LOST.finding(
+                severity(is_marked),
+                Subject { reference: &lead.function, location: &place(lead) },
+                message,
+                remedy,
+            )
         };
         by_function.into_values().map(finding).collect()
     }
@@ -318,7 +324,7 @@ impl Rules<'_> {
         let tested = tested.filter(|it| !is_of_a_file(&it.mutant) || !it.is_open());
         let judged: BTreeSet<&Utf8Path> = tested.map(|it| &*it.mutant.file).collect();
         let check = |file: &Utf8Path| {
-            let here = (file.as_str(), file.as_str());
+            let here = Subject { reference: file.as_str(), location: file.as_str() };
             let unaudited = |severity, message: String, remedy: &str| {
                 Some(NOT_AUDITED.finding(severity, here, message, remedy))
             };

@@ -140,8 +140,7 @@ pub(super) fn changed<'a>(revisions: &'a Sources<'a>) -> Vec<ChangedImport<'a>> 
             let own = now.iter().find(is_its);
             let earlier = Vec::from_iter(before.iter().filter(is_its));
             let undo = own.and_then(|own| {
-                let text =
-                    undone(own, now, &earlier, (revisions.old_files[old_file].text, before))?;
+                let text = undone(own, now, &earlier, revisions.old_files[old_file].text, before)?;
                 Some((own.statement, text))
             });
             all.push(ChangedImport {
@@ -162,7 +161,8 @@ fn undone(
     own: &Binding,
     now: &[Binding],
     earlier: &[&Binding],
-    (old_text, before): (&str, &[Binding]),
+    old_text: &str,
+    before: &[Binding],
 ) -> Option<String> {
     let beside = |all: &'_ [Binding], statement: Span| {
         BTreeSet::from_iter(

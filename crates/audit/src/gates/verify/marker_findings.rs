@@ -6,7 +6,7 @@ use redden_model::{Finding, Severity};
 
 use super::findings::{EDITED, Rules};
 use crate::source::markers::Markers;
-use crate::wording::some_of;
+use crate::wording::{Subject, some_of};
 
 impl Rules<'_> {
     pub(super) fn of_markers(&self) -> Vec<Finding> {
@@ -41,7 +41,7 @@ impl Rules<'_> {
                 .unwrap_or_default();
             findings.push(EDITED.finding(
                 Severity::Major,
-                (id, location),
+                Subject { reference: id, location },
                 message,
                 "Have someone who relies on the invariant agree to this.",
             ));
@@ -53,7 +53,7 @@ impl Rules<'_> {
             let message = format!("The risk \"{risk}\" is removed or reworded.");
             findings.push(EDITED.finding(
                 Severity::Major,
-                ("@risk", location),
+                Subject { reference: "@risk", location },
                 message,
                 "Have someone confirm that the risk is gone.",
             ));

@@ -58,7 +58,7 @@ pub(crate) fn run(
     let mut pairs = compare::pair_up(&sources.old_files, &sources.new_files);
     let rebound = binding::compare(&sources, &mut pairs, &imports);
     let affected = sources.affected_files(&pairs, &imports);
-    let change = Change::new(&sources, (&pairs, &imports), rebound, &affected, |side| {
+    let change = Change::new(&sources, &pairs, &imports, rebound, &affected, |side| {
         let Side { file, item } = side;
         audit.selects_file(file.path)
             && audit.selection.files.keeps_lines(file.path, file.lines_of(item.span))

@@ -150,7 +150,8 @@ fn what_is_gone(change: &Change<'_>, old: Side<'_>, touched: &Touched<'_>) -> St
         let is_gone = now.iter().all(|it| it.name != import.name);
         let is_defined = new.file.anatomy.items.iter().any(|it| it.path == import.name);
         let is_needed = is_gone && !is_defined || touched.rebound.contains(&import.name);
-        if let Some(statement) = import.code.as_ref().filter(|_| is_needed)
+        if is_needed
+            && let Some(statement) = &import.code
             && named.contains(&*import.name)
         {
             code += &format!(" {}", statement.trim_start_matches("pub "));

@@ -110,9 +110,11 @@ fn is_entangled(pair: &Pair<'_>, all: &[Pair<'_>]) -> bool {
 
 /// `files` holds the changed files, and those that use a changed value or have a new invariant.
 pub(super) fn touched<'a>(
-    (pairs, imports): (&[Pair<'a>], &[ChangedImport<'a>]),
+    pairs: &[Pair<'a>],
+    imports: &[ChangedImport<'a>],
     files: &'a Files<'a>,
-    (before, now): (&Markers, &Markers),
+    before: &Markers,
+    now: &Markers,
 ) -> Vec<Touched<'a>> {
     let values = changed_values(pairs);
     let all_pairs = pairs;
@@ -129,9 +131,11 @@ pub(super) fn touched<'a>(
             .map(|old| before.invariants_on(old.file.path, old.item.span));
         let is_newly_marked = !now.invariants_on(path, span).is_subset(&was.unwrap_or_default());
         let changed = pair.filter(|pair| pair.is_changed);
-        let mut statements = changed
-            .map_or(Some(BTreeSet::new()), |pair| pair.changed_statements())
-            .filter(|_| !is_newly_marked);
+        let mut statements = if is_newly_marked {
+            None
+        } else {
+            changed.map_or(Some(BTreeSet::new()), |pair| pair.changed_statements())
+        };
         let mut through = Vec::new();
         let mut note_uses = |used: Used<'a>, tokens: Vec<&Token>| {
             through.extend(tokens.first().map(|_| used));
@@ -187,7 +191,8 @@ pub(super) enum Weakened {
 /// `edited` gives the files that were there before, and have changed or gone.
 pub(super) fn weakened<'f>(
     pairs: &[Pair<'_>],
-    (old, new): (&Files<'_>, &Files<'_>),
+    old: &Files<'_>,
+    new: &Files<'_>,
     mut edited: impl Iterator<Item = &'f Utf8Path>,
     old_names: &Names<'_>,
 ) -> Weakened {

@@ -7,7 +7,7 @@ use redden_model::{Finding, JudgedMutant, KillCause, Severity, TestName, count};
 use super::pairs::Masking;
 use crate::source::code;
 use crate::source::markers::Markers;
-use crate::wording::{Rule, cited, place, severity, some_of};
+use crate::wording::{Rule, Subject, cited, place, severity, some_of};
 
 const ASSERTS_NOTHING: Rule = Rule {
     name: "test-asserts-nothing",
@@ -80,7 +80,10 @@ fn of_tests(
         }
     }
     let finding = |(test, row): (&TestName, Row<'_>)| {
-        let here = (test.as_str(), places.get(test).map_or("", String::as_str));
+        let here = Subject {
+            reference: test.as_str(),
+            location: places.get(test).map_or("", String::as_str),
+        };
         if !row.has_own_check {
             let reached = count(row.missed.len() + row.killed.len(), "mutant");
             let example = row.missed.iter().min_by_key(|entry| {
@@ -145,7 +148,7 @@ fn pseudo_tested(entries: &[JudgedMutant], markers: &Markers) -> Vec<Finding> {
         );
         PSEUDO_TESTED.finding(
             severity(markers.is_marked(&lead.mutant)),
-            (&lead.mutant.function, &place(&lead.mutant)),
+            Subject { reference: &lead.mutant.function, location: &place(&lead.mutant) },
             message,
             remedy,
         )
@@ -173,7 +176,10 @@ fn of_guards(
                 "`{test}` stays green without the guard {one}, \
                  because {other} fires instead; and the other way round."
             );
-            let here = (test.as_str(), places.get(test).map_or("", String::as_str));
+            let here = Subject {
+                reference: test.as_str(),
+                location: places.get(test).map_or("", String::as_str),
+            };
             let remedy = "Give it input that trips one guard alone, and check the exact error.";
             findings.push(TRIPS_TWO.finding(severity, here, message, remedy));
         }
@@ -186,7 +192,12 @@ fn of_guards(
             let remedy = "For each guard, add a test that trips only it. \
                           If none can, accept one as defence-in-depth.";
             let location = place(first.mutant());
-            findings.push(MASKED.finding(severity, (function, &location), message, remedy));
+            findings.push(MASKED.finding(
+                severity,
+                Subject { reference: function, location: &location },
+                message,
+                remedy,
+            ));
         }
     }
     findings

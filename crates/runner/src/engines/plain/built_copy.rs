@@ -79,7 +79,8 @@ impl BuildLimits {
     /// Takes in the cost of an unmutated rebuild. True if `used` has left it too little room.
     fn raise(&self, used: Limits, rebuild: Cost) -> bool {
         let usual = &mut *locked(&self.0);
-        (usual.cpu, usual.peak) = (usual.cpu.max(rebuild.cpu), usual.peak.max(rebuild.peak));
+        usual.cpu = usual.cpu.max(rebuild.cpu);
+        usual.peak = usual.peak.max(rebuild.peak);
         usual.written = usual.written.max(rebuild.written);
         used.cpu < Some(3.0 * rebuild.cpu)
             || used.memory < Some(2 * rebuild.peak)

@@ -296,7 +296,8 @@ fn tests_that_cannot_be_parted_run_with_the_flaky_one_whose_red_is_ignored() {
 #[test]
 fn a_command_s_flaky_test_casts_doubt_only_when_it_is_red() {
     let mut setup = Setup::new().flaky("b");
-    (setup.tests.0[0].is_divisible, setup.tests.0[0].has_unlisted_tests) = (false, true);
+    setup.tests.0[0].is_divisible = false;
+    setup.tests.0[0].has_unlisted_tests = true;
     setup.check("a b c -> green\n z -> green\n lib -> green", "survived/unnoticed");
     let flaky = "inconclusive/flaky: `b` is flaky, and no other test kills it";
     setup.check("a b c -> red b\n z -> green\n lib -> green", flaky);

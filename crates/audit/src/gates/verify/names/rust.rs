@@ -59,7 +59,7 @@ impl Names<'_> {
             && let Some(module) = self.modules.at(file, first.span)
         {
             let site = Site { file, module, offset: first.span.start };
-            self.add_references(site, (file, tokens), &mut BTreeSet::new(), &mut found);
+            self.add_references(site, file, tokens, &mut BTreeSet::new(), &mut found);
         }
         found
     }
@@ -68,7 +68,8 @@ impl Names<'_> {
     fn add_references(
         &self,
         site: Site<'_>,
-        (file, tokens): (&Utf8Path, &[&Token]),
+        file: &Utf8Path,
+        tokens: &[&Token],
         expanded: &mut BTreeSet<Place>,
         found: &mut Vec<Reference>,
     ) {
@@ -104,7 +105,8 @@ impl Names<'_> {
                 let first_inner = found.len();
                 self.add_references(
                     site,
-                    (declared.file, &self.tokens_of(declared)),
+                    declared.file,
+                    &self.tokens_of(declared),
                     expanded,
                     found,
                 );

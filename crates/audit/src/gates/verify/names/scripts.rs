@@ -188,10 +188,10 @@ impl<'a> Scripts<'a> {
     }
 
     fn add_targets(&self, place: Place, seen: &mut BTreeSet<Place>, found: &mut Targets) {
-        let Some(script) = self.by_file.get(&*place.file).filter(|_| seen.insert(place.clone()))
-        else {
+        let Some(script) = self.by_file.get(&*place.file) else { return };
+        if !seen.insert(place.clone()) {
             return;
-        };
+        }
         if script.declared.contains(&place.name) {
             found.insert(Target::Own(place.clone()));
         }

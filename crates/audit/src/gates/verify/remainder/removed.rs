@@ -67,7 +67,7 @@ fn of_removed(
     }
     // What a script assigns and never uses is there for others to read, or for its effect.
     let is_for_others = is_script && old.item.kind == ItemKind::Value && !was_used;
-    gone.filter(|_| is_for_others || names(now, &old.item.path))
+    if is_for_others || names(now, &old.item.path) { gone } else { None }
 }
 
 /// Whether a decorator or an attribute may have handed the item to some other code.
