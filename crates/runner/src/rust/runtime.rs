@@ -81,7 +81,9 @@ fn compile(
         }
         let mut rustc = toolchain.rustc();
         rustc.args(["--edition=2024", "--crate-type=rlib", "--cfg=redden_linked"]).args(flags);
-        rustc.args(["--cap-lints=allow", "-Copt-level=2", "--crate-name", name]);
+        // Every cold audit waits for this build, and one unit of code spares it the work of joining several.
+        rustc.args(["-Copt-level=2", "-Ccodegen-units=1"]);
+        rustc.args(["--cap-lints=allow", "--crate-name", name]);
         rustc.args(["--target", &toolchain.target, "-o", library.as_str()]);
         rustc.arg(sources.join(files[0].0)).env("REDDEN_UNATTACHED", &unattached);
         // This code is known to compile, so a disk with little room is the likeliest cause.
