@@ -166,6 +166,7 @@ pub(crate) fn policy_of(options: &Options) -> Policy {
     Policy {
         wants_all_killers: options.detail >= Detail::Matrix,
         confirms_exclusively: false,
+        confirms_after_earlier_tests: false,
         least_unmutated_runs: 1,
         limits: LimitRules {
             timeout: options.timeout,

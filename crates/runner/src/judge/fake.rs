@@ -1,4 +1,4 @@
-//! A scripted [`TestRunner`], and small test lists to run it on.
+//! A scripted [`TestRunner`] and [`WarmRunner`], and small test lists to run them on.
 
 use std::collections::VecDeque;
 
@@ -6,13 +6,14 @@ use redden_model::{Kill, KillCause, Mutant, MutantId, Span, Verdict};
 
 use super::{
     Batch, Binary, Case, Cost, Limit, LimitRules, Policy, Red, RunOptions, RunOutcome, RunResult,
-    SharedState, SiteId, TestList, TestRunner, Trace,
+    Seen, SharedState, SiteId, Start, TestList, TestRunner, Trace, WarmRunner,
 };
 use crate::error::{Error, Result};
 
 pub(crate) const POLICY: Policy = Policy {
     wants_all_killers: false,
     confirms_exclusively: false,
+    confirms_after_earlier_tests: false,
     least_unmutated_runs: 1,
     limits: LimitRules {
         timeout: None,
@@ -108,31 +109,33 @@ pub(crate) fn outcome(tests: &TestList, batch: &Batch, reply: &str) -> RunOutcom
 /// Each line is a run that must be asked for, in this order, and its reply: `a b, alone -> red a`.
 /// The request is the batch, then `alone` if it is exclusive and `to first red` if it may stop there.
 /// The reply `interrupted` is an error.
+///
+/// As a warm process, its requests may begin with `control` and with `cold`, and `new process` is a
+/// line too. The reply `missing` leaves a test out, and any reply may end in `, keeps state`.
 pub(crate) struct Script<'a> {
     tests: &'a TestList,
     lines: VecDeque<&'a str>,
     /// How each run was asked for.
     pub(crate) options: Vec<RunOptions>,
+    keeps_state: bool,
 }
 
 impl<'a> Script<'a> {
     pub(crate) fn new(tests: &'a TestList, script: &'a str) -> Self {
         let lines = script.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        Self { tests, lines, options: Vec::new() }
+        Self { tests, lines, options: Vec::new(), keeps_state: false }
     }
 
     #[track_caller]
     pub(crate) fn assert_done(&self) {
         assert!(self.lines.is_empty(), "these runs were not asked for: {:?}", self.lines);
     }
-}
 
-impl TestRunner for Script<'_> {
-    /// The nth run takes n seconds and n steps, and reaches site n.
-    fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
+    /// Checks a request, which begins with `opening`, against the next line, and gives its reply.
+    fn reply(&mut self, opening: &str, batch: &Batch, how: RunOptions) -> Result<&'a str> {
         let flags = [(how.exclusive, ", alone"), (how.stops_at_red, ", to first red")];
         let flags: String = flags.iter().filter(|(is_on, _)| *is_on).map(|(_, it)| *it).collect();
-        let asked = spell(self.tests, batch) + &flags;
+        let asked = format!("{opening}{}{flags}", spell(self.tests, batch));
         let line = self.lines.pop_front().unwrap_or_else(|| panic!("one run too many: {asked}"));
         let (expected, reply) = line.split_once(" -> ").unwrap();
         assert_eq!(asked, expected, "run {}", self.options.len() + 1);
@@ -144,6 +147,36 @@ impl TestRunner for Script<'_> {
             "{line} has no early end"
         );
         self.options.push(how);
+        self.keeps_state |= reply.ends_with(", keeps state");
+        Ok(reply.trim_end_matches(", keeps state"))
+    }
+}
+
+impl WarmRunner for &mut Script<'_> {
+    fn run(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<Seen> {
+        let reply = self.reply(if start == Start::Cold { "cold " } else { "" }, batch, how)?;
+        let outcome = (reply != "missing").then(|| outcome(self.tests, batch, reply));
+        Ok(Seen { outcome, sites: Vec::new() })
+    }
+
+    fn is_green_unmutated(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<bool> {
+        let opening = if start == Start::Cold { "control cold " } else { "control " };
+        Ok(self.reply(opening, batch, how)? == "green")
+    }
+
+    fn keeps_state(&self) -> bool {
+        self.keeps_state
+    }
+
+    fn replace_process(&mut self) {
+        assert_eq!(self.lines.pop_front(), Some("new process"));
+    }
+}
+
+impl TestRunner for Script<'_> {
+    /// The nth run takes n seconds and n steps, and reaches site n.
+    fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
+        let reply = self.reply("", batch, how)?;
         let number = self.options.len() as u32;
         Ok(RunResult {
             outcome: outcome(self.tests, batch, reply),

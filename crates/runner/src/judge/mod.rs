@@ -3,7 +3,6 @@
 //! Nothing here knows a file, a process, a clock or cargo: tests run through a [`TestRunner`], and
 //! the same replies always give the same decision.
 
-mod control;
 #[cfg(test)]
 pub(crate) mod fake;
 mod flaky;
@@ -20,8 +19,8 @@ mod test_runner;
 mod tests;
 mod together;
 mod verdict;
+mod warm;
 
-pub(crate) use self::control::{Start, is_borne_out, with_earlier_tests};
 pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, rerun_red_baseline};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::last_run::{begin_with_last_runs, is_steady_with_threads, run_shared};
@@ -46,3 +45,4 @@ pub(crate) use self::verdict::{
     Decision, LastKill, Policy, Run, SlowEnd, SlowRed, is_slow_to_repeat, judge, judge_again,
     lead_up,
 };
+pub(crate) use self::warm::{Controls, Seen, Start, WarmRunner, with_earlier_tests};

@@ -8,13 +8,13 @@ use redden_model::{InconclusiveCause, Kill, KillCause, TestName, Verdict};
 use tracing::debug;
 
 pub(crate) use self::last_kill::{LastKill, SlowEnd, SlowRed, is_slow_to_repeat, lead_up};
-use super::control::with_earlier_tests;
 use super::health::TestHealth;
 use super::limits::{Limit, LimitRules, Limits};
 use super::order::is_quick;
 use super::plan::{Plan, run_with_neighbours};
 use super::test_list::{Batch, BinaryId, SiteId, TestId, TestList};
 use super::test_runner::{Red, RunOptions, RunOutcome, TestRunner, Threads};
+use super::warm::with_earlier_tests;
 use crate::error::Result;
 
 /// How often a red that did not come again at once is asked for: a test of random inputs may
@@ -29,6 +29,9 @@ pub(crate) struct Policy {
     pub(crate) wants_all_killers: bool,
     /// A red may come of something that another worker holds, such as a port.
     pub(crate) confirms_exclusively: bool,
+    /// In a warm process, a red must come again after the earlier tests of its file. Where each file
+    /// starts anew, those are all the tests that a killer comes after.
+    pub(crate) confirms_after_earlier_tests: bool,
     /// How often at least each worker runs a killer with no mutant.
     pub(crate) least_unmutated_runs: usize,
     pub(crate) limits: LimitRules,

@@ -11,7 +11,6 @@ mod test_runner;
 mod woven_files;
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use redden_model::{EngineKind, Mutant, MutantId, SurvivalCause, Test, TestKind, Verdict};
@@ -21,14 +20,14 @@ use redden_scripts::Switch;
 use self::check::Checks;
 use self::process::WarmProcess;
 use self::reach::{Placed, place};
-use self::test_runner::{Controls, WarmTestRunner};
+use self::test_runner::WarmTestRunner;
 use self::woven_files::WovenFiles;
 use super::command::{CommandEngine, CommandWorker};
 use super::suite_tool::{Tool, ToolCommand};
 use super::{Activation, Engine, HandOver, LikelyVerdict, Route, Started, WovenEngine};
 use crate::Job;
 use crate::error::Result;
-use crate::judge::{Baseline, Cost, Limits, Policy, SiteId, Start};
+use crate::judge::{Baseline, Controls, Cost, Limits, Policy, SiteId, Start};
 use crate::parallel;
 use crate::progress::Progress;
 use crate::sandbox::{Sandbox, WorkCopy};
@@ -55,7 +54,7 @@ pub(crate) struct WovenSuite<'a> {
     red_file: Option<String>,
     are_files_joined: bool,
     placed: HashMap<&'a MutantId, Placed<'a>>,
-    controls: Mutex<Controls>,
+    controls: Controls,
     verdicts: Verdicts,
 }
 
@@ -96,7 +95,7 @@ impl<'a> WovenSuite<'a> {
         let Job { project, mutants, .. } = job;
         let Started { engine: mut command, workers: plain_workers } = command;
         let launches = &command.launches;
-        let policy = Policy { least_unmutated_runs: 1, ..command.policy() };
+        let policy = Policy { confirms_after_earlier_tests: !tool.tool.runs_files_in_one_process(), least_unmutated_runs: 1, ..command.policy() };
         let limits = start_limits(&command);
         let files = WovenFiles::new(project, launches.suite, mutants);
         let mut workers = Vec::new();
@@ -142,7 +141,7 @@ impl<'a> WovenSuite<'a> {
             cold_seconds: measured.cold_seconds,
             red_file: measured.red_file,
             are_files_joined: measured.are_files_joined,
-            controls: Mutex::default(),
+            controls: Controls::default(),
             project,
             command,
             overturned,
@@ -293,12 +292,10 @@ impl<'a> Engine for WovenSuite<'a> {
                 return Ok(Activation::Decided(verdict));
             }
         }
-        Ok(Activation::Ready(Box::new(WarmTestRunner {
-            engine: self,
-            process: &mut worker.woven,
-            switch: placed.map(|placed| placed.switch),
-            load_failures: Vec::new(),
-            has_been_red: false,
-        })))
+        let switch = placed.map(|placed| placed.switch);
+        let start = switch.map(|switch| self.start_for(switch));
+        let runner = WarmTestRunner { engine: self, process: &mut worker.woven, switch };
+        let runner = self.policy.control(runner, start, &self.baseline.tests, &self.controls);
+        Ok(Activation::Ready(Box::new(runner)))
     }
 }

@@ -1,10 +1,7 @@
 //! Runs tests in a warm process, and reads how they went.
 
-use std::collections::HashSet;
-
 use redden_model::{Kill, KillCause};
 use redden_scripts::Switch;
-use tracing::debug;
 
 use super::WovenSuite;
 use super::baseline::trouble;
@@ -13,166 +10,35 @@ use super::process::{Answer, Mode, Request, WarmProcess};
 use crate::engines::command::{MESSAGE_LINES, kill, limit_kill};
 use crate::error::Result;
 use crate::judge::{
-    self, Batch, BinaryId, Cost, Limit, Red, RunOptions, RunOutcome, RunResult, SiteId, Start,
-    TestId, TestRunner, Trace,
+    Batch, BinaryId, Red, RunOptions, RunOutcome, Seen, SiteId, Start, TestId, WarmRunner,
 };
-use crate::parallel::locked;
-
-/// The runs that are known to be green with no mutant.
-pub(super) type Controls = HashSet<(BinaryId, Option<Vec<TestId>>, Start)>;
 
 pub(super) struct WarmTestRunner<'w, 'a> {
     pub(super) engine: &'w WovenSuite<'a>,
     pub(super) process: &'w mut WarmProcess<'a>,
     pub(super) switch: Option<Switch>,
-    /// Why cold runs have failed to load. pytest and unittest then run no test of any file.
-    pub(super) load_failures: Vec<String>,
-    /// From then on, a run is to confirm that red.
-    pub(super) has_been_red: bool,
 }
 
-impl TestRunner for WarmTestRunner<'_, '_> {
-    fn run(&mut self, batch: &Batch, how: RunOptions) -> Result<RunResult> {
-        let result = |outcome, sites| RunResult {
-            outcome,
-            cost: Cost::default(),
-            trace: Some(Trace { sites }),
-            leaves_files: false,
-        };
-        // The judge has seen it come again.
-        if let [_, why] = &self.load_failures[..] {
-            return Ok(result(RunOutcome::FailsToLoad(why.clone()), Vec::new()));
-        }
-        let (outcome, sites) = if self.has_been_red && self.process.keeps_state() {
-            self.run_with_no_history(batch.binary, how)?
-        } else {
-            self.run_warm(batch, how)?
-        };
-        match &outcome {
-            RunOutcome::Red(_) if self.switch.is_none() => self.process.distrust(),
-            RunOutcome::Red(_) | RunOutcome::Aborted(_) => {
-                self.has_been_red = self.switch.is_some()
-            }
-            RunOutcome::Unjudged(_) => self.process.distrust(),
-            RunOutcome::FailsToLoad(why) if self.start() == Start::Cold => {
-                self.load_failures.push(why.clone());
-            }
-            _ => {}
-        }
-        Ok(result(outcome, sites))
+impl WarmRunner for WarmTestRunner<'_, '_> {
+    fn run(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<Seen> {
+        let answer = self.ask(batch, self.switch.map_or(Mode::Off, Mode::On), start, how)?;
+        Ok(Seen { outcome: self.read(batch, &answer), sites: Vec::from_iter(answer.log.sites()) })
+    }
+
+    fn is_green_unmutated(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<bool> {
+        Ok(self.ask(batch, Mode::Off, start, how)?.log.is_green())
+    }
+
+    fn keeps_state(&self) -> bool {
+        self.process.keeps_state()
+    }
+
+    fn replace_process(&mut self) {
+        self.process.distrust();
     }
 }
-
-/// How a run went, and the sites that it reached.
-type Observed = (RunOutcome, Vec<SiteId>);
-
-const NO_CONTROL: &str = "its tests are not green in a warm process with no mutant";
 
 impl WarmTestRunner<'_, '_> {
-    fn run_warm(&mut self, batch: &Batch, how: RunOptions) -> Result<Observed> {
-        // Where each file starts anew, those of its own are all the tests that a killer comes after.
-        let in_order = judge::with_earlier_tests(batch);
-        let leaves_out_earlier =
-            !self.engine.tool.runs_files_in_one_process() && in_order != *batch;
-        if self.has_been_red && leaves_out_earlier {
-            return self.run_warm(&in_order, self.with_limits_of(&in_order, how));
-        }
-        // With no mutant, a whole file that is red only now and then must be seen to be so.
-        let is_tentative = self.switch.is_some() || batch.tests.is_some();
-        // Only the run with no history can prove a hang, so this one ends at the first sign.
-        let limits = if is_tentative && self.process.keeps_state() {
-            how.limits.after_a_hang()
-        } else {
-            how.limits
-        };
-        let answer = self.ask(batch, self.mode(), self.start(), RunOptions { limits, ..how })?;
-        let sites = Vec::from_iter(answer.log.sites());
-        if is_tentative && self.process.keeps_state() {
-            match self.read(batch, &answer) {
-                // The judge asks for each long wait again, and that run has no history.
-                Some(RunOutcome::Aborted(red))
-                    if red.limit == Some(Limit::Waiting) && self.switch.is_some() =>
-                {
-                    return Ok((RunOutcome::Aborted(red), sites));
-                }
-                Some(RunOutcome::Red(reds)) => return self.repeat(batch.binary, &reds, how),
-                Some(RunOutcome::Aborted(_) | RunOutcome::FailsToLoad(_)) => {
-                    return self.repeat(batch.binary, &[], how);
-                }
-                _ => {}
-            }
-        }
-        match self.believed(batch, &answer, self.start(), how)? {
-            // The judge does not ask for a proved hang again, which has only to show itself once more.
-            Some(RunOutcome::Aborted(red)) if red.is_certain && leaves_out_earlier => {
-                let how = self.with_limits_of(&in_order, how);
-                self.run_warm(&in_order, RunOptions { limits: how.limits.after_a_hang(), ..how })
-            }
-            Some(outcome) => Ok((outcome, sites)),
-            // These tests need others of their file.
-            None if batch.tests.is_some() => {
-                let whole = Batch::whole(batch.binary);
-                self.run_warm(&whole, self.with_limits_of(&whole, how))
-            }
-            None => Ok((RunOutcome::Unjudged(NO_CONTROL.into()), sites)),
-        }
-    }
-
-    /// Takes the place of a run that was not green in a process that keeps state. No control in that
-    /// process would do: with a call of `clear()` deleted, only the mutant finds what was left.
-    fn repeat(&mut self, file: BinaryId, earlier: &[Red], how: RunOptions) -> Result<Observed> {
-        debug!("retry with no history: an earlier run may have left the cause of this red");
-        let (mut outcome, sites) = self.run_with_no_history(file, how)?;
-        if let RunOutcome::Red(reds) = &mut outcome {
-            let has_come_again = |red: &Red| earlier.iter().any(|it| it.kill.test == red.kill.test);
-            let is_certain = reds.iter().all(has_come_again);
-            for red in reds {
-                red.is_certain = is_certain;
-            }
-        }
-        Ok((outcome, sites))
-    }
-
-    /// Runs a whole file as the user's command does: where no test has run before. Its control is
-    /// run so too, and thus serves every mutant.
-    fn run_with_no_history(&mut self, file: BinaryId, how: RunOptions) -> Result<Observed> {
-        let whole = Batch::whole(file);
-        let how = self.with_limits_of(&whole, how);
-        let answer = self.ask(&whole, self.mode(), Start::Cold, how)?;
-        let outcome = self.believed(&whole, &answer, Start::Cold, how)?;
-        let outcome = outcome.unwrap_or_else(|| RunOutcome::Unjudged(NO_CONTROL.into()));
-        Ok((outcome, Vec::from_iter(answer.log.sites())))
-    }
-
-    fn mode(&self) -> Mode {
-        self.switch.map_or(Mode::Off, Mode::On)
-    }
-
-    fn start(&self) -> Start {
-        self.switch.map_or(Start::Warm, |switch| self.engine.start_for(switch))
-    }
-
-    /// The outcome of a run, unless a test is missing from it or its controls are not green.
-    fn believed(
-        &mut self,
-        batch: &Batch,
-        answer: &Answer,
-        start: Start,
-        how: RunOptions,
-    ) -> Result<Option<RunOutcome>> {
-        let Some(outcome) = self.read(batch, answer) else { return Ok(None) };
-        let tests = &self.engine.baseline.tests;
-        let mutant = self.switch.is_some().then_some(start);
-        let is_green = |control: &Batch, start| self.is_green_unmutated(control, start, how);
-        Ok(judge::is_borne_out(tests, batch, &outcome, mutant, is_green)?.then_some(outcome))
-    }
-
-    /// For a batch other than the one that the judge has asked for.
-    fn with_limits_of(&self, batch: &Batch, how: RunOptions) -> RunOptions {
-        let usual = self.engine.baseline.tests.cost(batch);
-        RunOptions { limits: self.engine.policy.limits.for_tests(usual), ..how }
-    }
-
     fn ask(&mut self, batch: &Batch, mode: Mode, start: Start, how: RunOptions) -> Result<Answer> {
         let is_cold = start == Start::Cold;
         let engine = self.engine;
@@ -228,25 +94,14 @@ impl WarmTestRunner<'_, '_> {
         if let Some(tests) = &batch.tests {
             return (tests.len() <= log.tests.len()).then_some(RunOutcome::Green);
         }
-        let is_missed = self.switch.is_some_and(|it| !log.sites().contains(&SiteId(it.site)));
-        if is_missed && self.start() == Start::Warm {
+        if let Some(switch) = self.switch
+            && self.engine.start_for(switch) == Start::Warm
+            && !log.sites().contains(&SiteId(switch.site))
+        {
             let why = "its tests reach it in one run and not in the next";
             return Some(RunOutcome::Unjudged(why.into()));
         }
         Some(RunOutcome::Green)
-    }
-
-    fn is_green_unmutated(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<bool> {
-        let key = (batch.binary, batch.tests.clone(), start);
-        if locked(&self.engine.controls).contains(&key) {
-            return Ok(true);
-        }
-        let how = self.with_limits_of(batch, how);
-        let is_green = self.ask(batch, Mode::Off, start, how)?.log.is_green();
-        if is_green {
-            locked(&self.engine.controls).insert(key);
-        }
-        Ok(is_green)
     }
 
     /// A test that the baseline did not have goes by the name of its file.

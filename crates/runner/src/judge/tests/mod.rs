@@ -7,3 +7,4 @@ mod plan;
 mod set_aside;
 mod together;
 mod verdict;
+mod warm;
