@@ -5,7 +5,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -30,6 +30,9 @@ pub(crate) struct Scheduler<'a> {
     progress: &'a Progress<'a>,
     pub(crate) tally: Tally<'a>,
     pub(crate) health: TestHealth,
+    /// By index, the survivors of a woven engine that the reference engine has judged otherwise in
+    /// their last runs. They are open again, and keep those decisions.
+    decided: Mutex<HashMap<usize, Awaiting<'a>>>,
 }
 
 /// How long mutants are begun before their killers are checked. An interruption loses no more.
@@ -56,7 +59,7 @@ impl<'a> Scheduler<'a> {
     ) -> Self {
         let tally = Tally::new(mutants, Some(progress));
         let health = TestHealth::default();
-        Self { mutants, options, progress, tally, health }
+        Self { mutants, options, progress, tally, health, decided: Mutex::default() }
     }
 
     /// Judges the mutants that have no verdict yet. Those that the engine hands over stay open.
@@ -173,10 +176,12 @@ impl<'a> Scheduler<'a> {
         let progress = self.progress;
         last_runs::run(reference, workers, &self.health, &mut awaiting, &|| progress.advance())?;
         awaiting.retain(|it| !it.decision.verdict.is_survivor());
-        for doubted in &awaiting {
+        let reopened = Vec::from_iter(awaiting.iter().map(|doubted| doubted.index));
+        for doubted in awaiting {
             self.tally.reopen(doubted.index, HandOver::RedUnderTheCommand);
+            locked(&self.decided).insert(doubted.index, doubted);
         }
-        Ok(awaiting.iter().map(|doubted| doubted.index).collect())
+        Ok(reopened)
     }
 
     /// Runs with no mutant each binary that was red only with threads, unless it is `controlled`
@@ -281,6 +286,11 @@ impl<'a> Scheduler<'a> {
                 return Ok(Step::Done);
             }
             Recalled::Miss(reason) => debug!(reason, "cache miss"),
+        }
+        let decided = locked(&self.decided).remove(&index);
+        if let Some(Awaiting { mut decision, time, .. }) = decided {
+            self.announce(engine, worker, index, &mut decision, scope, time)?;
+            return Ok(Step::Unchecked(Box::new(decision)));
         }
         let has_runs = !plan.batches.is_empty();
         let mut green_runs = engine.verdicts().take_green_runs(mutant, &mut plan);

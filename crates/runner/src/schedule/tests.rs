@@ -27,6 +27,8 @@ struct FakeEngine {
     is_red: fn(&Run<'_>) -> bool,
     unmutated_runs: AtomicUsize,
     runs_with_threads: AtomicUsize,
+    /// For each run with mutants, their names.
+    mutated_runs: Mutex<Vec<String>>,
     cache: TempDir,
     verdicts: Verdicts,
 }
@@ -41,6 +43,9 @@ impl TestRunner for FakeRunner<'_> {
         engine.runs_with_threads.fetch_add(has_threads.into(), Ordering::Relaxed);
         let unmutated_before =
             engine.unmutated_runs.fetch_add(mutant.is_empty().into(), Ordering::Relaxed);
+        if !mutant.is_empty() {
+            locked(&engine.mutated_runs).push(mutant.clone());
+        }
         let tests = &engine.baseline.tests;
         let mut red = Vec::from_iter(tests.names(batch).map(TestName::as_str));
         red.retain(|test| {
@@ -131,12 +136,35 @@ impl FakeEngine {
             is_red,
             unmutated_runs: AtomicUsize::default(),
             runs_with_threads: AtomicUsize::default(),
+            mutated_runs: Mutex::default(),
             cache,
             verdicts,
         }
     }
 
     fn judge(&mut self, names: &[&str], budget: Option<Duration>) -> Outcome {
+        self.schedule(names, budget, |engine, scheduler| scheduler.run(engine, &mut [()]).unwrap())
+    }
+
+    /// Plays the reference engine, for mutants that a woven one has all called survivors.
+    fn have_the_last_word(&mut self, names: &[&str]) -> Outcome {
+        self.baseline.tests.0[0].has_threads = false;
+        self.schedule(names, None, |engine, scheduler| {
+            let survivors = scheduler.tally.open();
+            for &index in &survivors {
+                scheduler.tally.reuse(index, Verdict::survived(SurvivalCause::Reached).into());
+            }
+            scheduler.run_last_as_plain_edits(engine, &mut [()], &survivors).unwrap();
+            scheduler.run(engine, &mut [()]).unwrap();
+        })
+    }
+
+    fn schedule(
+        &mut self,
+        names: &[&str],
+        budget: Option<Duration>,
+        work: impl FnOnce(&Self, &mut Scheduler<'_>),
+    ) -> Outcome {
         self.verdicts = open_verdicts(&self.cache);
         // A name's first letter is its function.
         let named = |(at, name): (usize, &&str)| Mutant {
@@ -149,7 +177,7 @@ impl FakeEngine {
         let progress = Progress::new(&|_| {}, &options);
         let mut scheduler = Scheduler::new(&mutants, &options, &progress);
         let mut outcome = Outcome::default();
-        scheduler.run(self, &mut [()]).unwrap();
+        work(self, &mut scheduler);
         scheduler.report_health(&mut outcome);
         scheduler.tally.close(&mut outcome);
         outcome
@@ -252,6 +280,25 @@ fn a_binary_that_is_red_with_threads_and_no_mutant_kills_nothing_by_them() {
     let mut engine = FakeEngine::new(|run| run.has_threads);
     assert_eq!(verdicts(&engine.judge(&["f", "g"], None)), ["survived/reached"; 2]);
     assert_eq!(engine.stored(), ["survived/reached"; 2]);
+}
+
+#[test]
+fn a_survivor_that_is_red_in_its_last_run_is_judged_once_and_stored() {
+    let mut engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "bad");
+    let outcome = engine.have_the_last_word(&["bad"]);
+    assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b"]);
+    assert_eq!(engine.stored(), ["killed-by-test/assertion by b"]);
+    // The shared run, the run by itself, and the run that confirms the red.
+    assert_eq!(*locked(&engine.mutated_runs), ["bad"; 3]);
+}
+
+#[test]
+fn a_kill_in_a_last_run_is_withdrawn_if_its_killer_is_flaky() {
+    let mut engine = FakeEngine::new(|run| {
+        run.test == "a" && (!run.mutant.is_empty() || run.unmutated_before % 5 == 4)
+    });
+    let flaky = "inconclusive/flaky: `a` is flaky, and no other test kills it";
+    assert_eq!(verdicts(&engine.have_the_last_word(&["any"])), [flaky]);
 }
 
 #[test]
