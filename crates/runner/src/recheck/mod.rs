@@ -32,7 +32,8 @@ pub(crate) struct Rechecker<'a> {
 
 impl<'a> Rechecker<'a> {
     pub(crate) fn new(sample: Sample<'a>) -> Self {
-        Self { sample, kills_by_chance: 0, counts: Rechecked::default(), findings: Vec::new() }
+        let counts = Rechecked { survivors: sample.standing_survivors, ..Rechecked::default() };
+        Self { sample, kills_by_chance: 0, counts, findings: Vec::new() }
     }
 
     pub(crate) fn run<Reference: ReferenceEngine>(

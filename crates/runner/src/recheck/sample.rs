@@ -10,7 +10,7 @@ use crate::Job;
 use crate::engines::Engine;
 use crate::error::Result;
 use crate::judge::{Edit, SharedEdits};
-use crate::schedule::Tally;
+use crate::schedule::{LastWord, Tally};
 use crate::store::{NewMutants, Overturned, Reuse};
 
 /// How many more rounds a disagreement buys for the verdicts that are like it.
@@ -25,6 +25,8 @@ pub(crate) struct Sample<'a> {
     pub(super) first_groups: Vec<Group<'a>>,
     /// The survivors that a test has killed by chance before.
     pub(super) once_killed: Vec<Claim<'a>>,
+    /// How many of the sampled survivors have been rechecked in their last runs, and stand.
+    pub(super) standing_survivors: usize,
     /// The count that this recheck is due to, if it is.
     new_mutants: Option<NewMutants>,
     pub(super) covers_all: bool,
@@ -108,11 +110,27 @@ impl<'a> Sample<'a> {
         self.first_groups.len() + self.once_killed.len()
     }
 
-    /// For mutants that have lost their woven verdicts since.
-    pub(crate) fn leave_out(&mut self, indices: &[usize]) {
+    /// Whether there is nothing to run, and nothing to tell of.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.runs() == 0 && self.standing_survivors == 0
+    }
+
+    /// The index of the first survivor, if it is to have a run of its own.
+    pub(crate) fn lone_survivor(&self) -> Option<usize> {
+        match self.first_groups.first()?.as_slice() {
+            [claim] if claim.kind == Kind::Survived => Some(claim.index),
+            _ => None,
+        }
+    }
+
+    /// Leaves out the survivors that have lost their woven verdicts, or have had their recheck.
+    pub(crate) fn take_in(&mut self, LastWord { reopened, rechecked }: &LastWord) {
+        self.standing_survivors += usize::from(rechecked.is_some());
         let lists = self.first_groups.iter_mut().chain([&mut self.open, &mut self.once_killed]);
         for claims in lists {
-            claims.retain(|claim| !indices.contains(&claim.index));
+            claims.retain(|claim| {
+                !reopened.contains(&claim.index) && *rechecked != Some(claim.index)
+            });
         }
         self.first_groups.retain(|group| !group.is_empty());
     }

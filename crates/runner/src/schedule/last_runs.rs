@@ -23,6 +23,9 @@ pub(super) struct Awaiting<'a> {
     pub(super) batches: Vec<Batch>,
     /// Its share of the time that has been spent.
     pub(super) time: Duration,
+    /// The recheck has sampled it, so its last runs are made as the recheck's own would be. This is
+    /// false again once one of them is not green.
+    pub(super) is_rechecked: bool,
 }
 
 impl Awaiting<'_> {
@@ -77,6 +80,7 @@ pub(super) fn run<E: Engine>(
         for (group, found) in groups.iter().zip(findings) {
             for &at in group {
                 awaiting[at].time += found.time / group.len() as u32;
+                awaiting[at].is_rechecked &= found.is_rechecked;
             }
             for (at, run) in found.green_runs {
                 awaiting[at].decision.runs.push(run);
@@ -90,21 +94,24 @@ pub(super) fn run<E: Engine>(
     Ok(())
 }
 
-/// Each group has places in `awaiting`. The first ones, which hold the edits of whole bodies, are
-/// the first to be parted.
+/// Each group has places in `awaiting`. A survivor that is rechecked takes longest, and so comes first.
+/// Of the others the first ones, which hold the edits of whole bodies, are the first to be parted.
 fn groups(engine: &impl Engine, awaiting: &[Awaiting<'_>], binary: BinaryId) -> Vec<Vec<usize>> {
     let tests = &engine.baseline().tests;
+    let mut groups = Vec::new();
     let mut edits = Vec::new();
     for (at, survivor) in awaiting.iter().enumerate() {
-        if survivor.batch_of(binary).is_some() && survivor.decision.verdict.kills().is_empty() {
-            edits.push((
-                at,
-                Edit { mutant: survivor.mutant, reached_by: Some(&survivor.reached_by) },
-            ));
+        if survivor.batch_of(binary).is_none() || !survivor.decision.verdict.kills().is_empty() {
+            continue;
+        }
+        if survivor.is_rechecked {
+            groups.push(vec![at]);
+        } else {
+            let reached_by = Some(&survivor.reached_by);
+            edits.push((at, Edit { mutant: survivor.mutant, reached_by }));
         }
     }
     let mut seconds_left = judge::seconds_for_parting(tests, binary);
-    let mut groups = Vec::new();
     for group in judge::groups_of(edits) {
         // An edit that never runs leaves no state, and can go along with any part.
         let (unreached, reached): (Vec<_>, Vec<_>) =
@@ -134,16 +141,40 @@ struct Found {
     green_runs: Vec<(usize, Run)>,
     /// Those that no run has cleared, not even one with no other mutant.
     doubted: Vec<usize>,
+    /// Its one member is green as the recheck runs it.
+    is_rechecked: bool,
     time: Duration,
 }
 
 impl<E: Engine> LastRun<'_, E> {
     fn narrow_down(&self, worker: &mut E::Worker, group: &[usize]) -> Result<Found> {
         let began = Instant::now();
+        if let [at] = *group
+            && self.awaiting[at].is_rechecked
+            && let Some(run) = self.recheck(worker, &self.awaiting[at])?
+        {
+            let green_runs = vec![(at, run)];
+            let time = began.elapsed();
+            return Ok(Found { green_runs, doubted: Vec::new(), is_rechecked: true, time });
+        }
         let mut green_runs = Vec::new();
         let doubted =
             judge::narrow_down(group, &mut |group| self.run(worker, group, &mut green_runs))?;
-        Ok(Found { green_runs, doubted, time: began.elapsed() })
+        Ok(Found { green_runs, doubted, is_rechecked: false, time: began.elapsed() })
+    }
+
+    /// Gives the run if it is green. Unlike a shared run, it first asks the parser and the type checker.
+    fn recheck(&self, worker: &mut E::Worker, survivor: &Awaiting<'_>) -> Result<Option<Run>> {
+        let Activation::Ready(mut runner) = self.engine.activate(worker, Some(survivor.mutant))?
+        else {
+            return Ok(None);
+        };
+        let tests = &self.engine.baseline().tests;
+        let batch = Batch::whole(self.binary);
+        let policy = self.engine.policy();
+        let sites = judge::run_shared(tests, &batch, self.health, policy, &mut *runner)?;
+        debug!(is_green = sites.is_some(), "recheck in a last run");
+        Ok(sites.map(|sites| Run { batch, sites }))
     }
 
     /// Adds the run to `green_runs` for each member that it clears, and gives the others.

@@ -35,6 +35,14 @@ pub(crate) struct Scheduler<'a> {
     decided: Mutex<HashMap<usize, Awaiting<'a>>>,
 }
 
+/// What the reference engine's last runs have shown of a woven engine's survivors.
+pub(crate) struct LastWord {
+    /// The survivors that do not stand, and are open again.
+    pub(crate) reopened: Vec<usize>,
+    /// The sampled survivor, if it is green as the recheck runs it.
+    pub(crate) rechecked: Option<usize>,
+}
+
 /// How long mutants are begun before their killers are checked. An interruption loses no more.
 const ROUND: Duration = Duration::from_secs(60);
 /// Last runs that take more seconds wait for later rounds, whose survivors can then share them.
@@ -152,13 +160,14 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Gives their last runs to survivors of a woven engine that cannot run the tests as the user
-    /// does. Opens again those that do not stand, and gives them.
+    /// does. The one that the recheck has `sampled` gets a run of its own, which serves for both.
     pub(crate) fn run_last_as_plain_edits<E: Engine>(
         &mut self,
         reference: &E,
         workers: &mut [E::Worker],
         survivors: &[usize],
-    ) -> Result<Vec<usize>> {
+        sampled: Option<usize>,
+    ) -> Result<LastWord> {
         let mut awaiting = Vec::new();
         for &index in survivors {
             let judgement = self.tally.judgement(index).expect("a survivor has a verdict");
@@ -169,19 +178,21 @@ impl<'a> Scheduler<'a> {
                 decision: Decision::without_tests(judgement.verdict),
                 batches: judge::last_runs_of_a_plain_edit(&reference.baseline().tests),
                 time: Duration::ZERO,
+                is_rechecked: sampled == Some(index),
             });
         }
         let runs = last_runs::estimate(reference, &awaiting).runs;
         self.progress.begin(Stage::RunningSurvivors(runs));
         let progress = self.progress;
         last_runs::run(reference, workers, &self.health, &mut awaiting, &|| progress.advance())?;
+        let rechecked = awaiting.iter().find(|it| it.is_rechecked).map(|it| it.index);
         awaiting.retain(|it| !it.decision.verdict.is_survivor());
         let reopened = Vec::from_iter(awaiting.iter().map(|doubted| doubted.index));
         for doubted in awaiting {
             self.tally.reopen(doubted.index, HandOver::RedUnderTheCommand);
             locked(&self.decided).insert(doubted.index, doubted);
         }
-        Ok(reopened)
+        Ok(LastWord { reopened, rechecked })
     }
 
     /// Runs with no mutant each binary that was red only with threads, unless it is `controlled`
@@ -330,6 +341,7 @@ impl<'a> Scheduler<'a> {
                 decision,
                 batches,
                 time,
+                is_rechecked: false,
             })));
         }
         self.announce(engine, worker, index, &mut decision, scope, time)?;

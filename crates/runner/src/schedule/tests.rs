@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use redden_model::{EngineKind, Span};
+use redden_model::{CompilerCause, EngineKind, Span};
 use tempfile::TempDir;
 
 use super::*;
@@ -100,6 +100,11 @@ impl Engine for FakeEngine {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
         let name = mutant.map(|it| it.name.clone()).unwrap_or_default();
+        if name == "ill-typed" {
+            let cause = CompilerCause::Type;
+            let refusal = Verdict::KilledByCompiler { cause, code: String::new(), message: name };
+            return Ok(Activation::Decided(refusal));
+        }
         Ok(Activation::Ready(Box::new(FakeRunner(self, name))))
     }
 
@@ -146,17 +151,25 @@ impl FakeEngine {
         self.schedule(names, budget, |engine, scheduler| scheduler.run(engine, &mut [()]).unwrap())
     }
 
-    /// Plays the reference engine, for mutants that a woven one has all called survivors.
-    fn have_the_last_word(&mut self, names: &[&str]) -> Outcome {
+    /// Plays the reference engine, for mutants that a woven one has all called survivors. Also gives
+    /// the `sampled` one, if its recheck stands.
+    fn have_the_last_word(
+        &mut self,
+        names: &[&str],
+        sampled: Option<usize>,
+    ) -> (Outcome, Option<usize>) {
+        let mut rechecked = None;
         self.baseline.tests.0[0].has_threads = false;
-        self.schedule(names, None, |engine, scheduler| {
+        let outcome = self.schedule(names, None, |engine, scheduler| {
             let survivors = scheduler.tally.open();
             for &index in &survivors {
                 scheduler.tally.reuse(index, Verdict::survived(SurvivalCause::Reached).into());
             }
-            scheduler.run_last_as_plain_edits(engine, &mut [()], &survivors).unwrap();
+            let word = scheduler.run_last_as_plain_edits(engine, &mut [()], &survivors, sampled);
+            rechecked = word.unwrap().rechecked;
             scheduler.run(engine, &mut [()]).unwrap();
-        })
+        });
+        (outcome, rechecked)
     }
 
     fn schedule(
@@ -285,7 +298,7 @@ fn a_binary_that_is_red_with_threads_and_no_mutant_kills_nothing_by_them() {
 #[test]
 fn a_survivor_that_is_red_in_its_last_run_is_judged_once_and_stored() {
     let mut engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "bad");
-    let outcome = engine.have_the_last_word(&["bad"]);
+    let (outcome, _) = engine.have_the_last_word(&["bad"], None);
     assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b"]);
     assert_eq!(engine.stored(), ["killed-by-test/assertion by b"]);
     // The shared run, the run by itself, and the run that confirms the red.
@@ -298,7 +311,33 @@ fn a_kill_in_a_last_run_is_withdrawn_if_its_killer_is_flaky() {
         run.test == "a" && (!run.mutant.is_empty() || run.unmutated_before % 5 == 4)
     });
     let flaky = "inconclusive/flaky: `a` is flaky, and no other test kills it";
-    assert_eq!(verdicts(&engine.have_the_last_word(&["any"])), [flaky]);
+    assert_eq!(verdicts(&engine.have_the_last_word(&["any"], None).0), [flaky]);
+}
+
+#[test]
+fn the_recheck_of_a_survivor_is_its_last_run() {
+    let mut engine = FakeEngine::new(|_| false);
+    let (outcome, rechecked) = engine.have_the_last_word(&["f", "f too"], Some(1));
+    assert_eq!(verdicts(&outcome), ["survived/reached"; 2]);
+    assert_eq!(rechecked, Some(1));
+    assert_eq!(*locked(&engine.mutated_runs), ["f too", "f"]);
+}
+
+#[test]
+fn a_sampled_survivor_that_is_red_does_not_count_as_rechecked() {
+    let mut engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "bad");
+    let (outcome, rechecked) = engine.have_the_last_word(&["bad"], Some(0));
+    assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b"]);
+    assert_eq!(rechecked, None);
+}
+
+#[test]
+fn a_sampled_survivor_that_is_refused_gets_its_last_run_and_is_left_to_the_recheck() {
+    let mut engine = FakeEngine::new(|_| false);
+    let (outcome, rechecked) = engine.have_the_last_word(&["ill-typed"], Some(0));
+    assert_eq!(verdicts(&outcome), ["survived/reached"]);
+    assert_eq!(rechecked, None);
+    assert_eq!(*locked(&engine.mutated_runs), ["ill-typed"]);
 }
 
 #[test]

@@ -239,7 +239,9 @@ fn judge_the_rest<L: Language>(
         let mut reference = language.start_reference(woven, runs, &first_edits, scheduler)?;
         let Started { engine, workers } = &mut reference;
         if !survivors.is_empty() {
-            sample.leave_out(&scheduler.run_last_as_plain_edits(engine, workers, &survivors)?);
+            let sampled = if progress.is_over_budget() { None } else { sample.lone_survivor() };
+            let word = scheduler.run_last_as_plain_edits(engine, workers, &survivors, sampled)?;
+            sample.take_in(&word);
         }
         let mut open = scheduler.tally.open();
         progress.emit(Event::RunsAhead { runs: sample.runs(), each: run_time });
@@ -260,7 +262,7 @@ fn judge_the_rest<L: Language>(
         recheck_began = Instant::now();
         reference
     };
-    if sample.runs() == 0 {
+    if sample.is_empty() {
         return Ok(());
     }
     progress.begin(Stage::Rechecking);
