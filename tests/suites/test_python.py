@@ -1,14 +1,12 @@
-"""Suites that pytest runs, and some under unittest too. woven_suites.rs has those for unittest alone."""
+"""Suites that pytest runs. woven_suites.rs has those that need only python3."""
 
 import pytest
 
 PYTEST = "python3 -m pytest -q"
-with_each_tool = pytest.mark.parametrize("command", [PYTEST, "python3 -m unittest"], ids=["pytest", "unittest"])
 
 
-@with_each_tool
-def test_woven_verdicts_are_those_of_the_command(project, command):
-    project.suite("python", "lib.py", command)
+def test_woven_verdicts_are_those_of_the_command(project):
+    project.suite("python", "lib.py", PYTEST)
     project.write("lib.py", '''
         import functools
         SEATS = 2 + 3
@@ -45,24 +43,6 @@ def test_woven_verdicts_are_those_of_the_command(project, command):
     assert project.mutant("13:19")["message"] == "main-block"
 
 
-def test_a_temp_folder_that_the_tests_choose_is_not_cleaned(project):
-    shared = project.scratch / "shared"
-    shared.mkdir()
-    project.suite("python", "lib.py", PYTEST)
-    project.write("lib.py", "def a(n):\n    return n + 1\n")
-    project.write("conftest.py", f"import tempfile\ntempfile.tempdir = {str(shared)!r}\n")
-    project.write("test_a.py", """
-        import os, tempfile, lib
-        def test_a():
-            if lib.a(1) != 2:
-                tempfile.mkstemp(prefix="not-reddens-")
-    """)
-    project.redden("--mutators operator --recheck 0 --no-confine", 2)
-    assert project.verdict("2:14") == "woven survived/reached"
-    # One file is from the woven run, and one from the last run.
-    assert len(list(shared.glob("not-reddens-*"))) == 2
-
-
 def test_an_edit_keeps_the_verdicts_that_do_not_rest_on_it(project):
     project.suite("python", "lib.py", PYTEST)
     project.write("lib.py", "def a(n):\n    return n + 1\ndef b(n):\n    return c(n) + 1\ndef c(n):\n    return n\n")
@@ -74,31 +54,14 @@ def test_an_edit_keeps_the_verdicts_that_do_not_rest_on_it(project):
     assert project.report()["reused"] == 1
 
 
-def test_the_command_finds_what_weaving_hides(project):
-    project.suite("python", "lib.py", PYTEST)
-    project.write("lib.py", "def a(n):\n    return n + 1\n")
-    project.write("test_a.py", "import lib\ndef test_a():\n    lib.a(1)\n    assert '+' in open('lib.py').read()\n")
-    project.redden("--mutators operator --recheck 0", 0)
-    assert project.verdict("+ with -") == "command killed-by-test/assertion"
-
-
-def test_tests_see_the_users_hash_seed(project, monkeypatch):
-    monkeypatch.setenv("PYTHONHASHSEED", "7")
-    project.suite("python", "lib.py", PYTEST)
-    project.write("lib.py", "def a(n):\n    return n + 1\n")
-    project.write("test_a.py", "import os, lib\ndef test_a(): assert lib.a(int(os.environ['PYTHONHASHSEED'])) == 8\n")
-    project.redden("--mutators operator --recheck 0", 0)
-
-
 def test_the_example_keeps_the_names_of_its_results_file(project):
     project.copy_example("python-fares")
     project.redden("", 2)
     assert "tests.test_fares::test_a_child_pays_half" in [it["name"] for it in project.report()["tests"]]
 
 
-@with_each_tool
-def test_no_run_finds_the_files_of_another_and_an_edit_may_bring_tests(project, command):
-    project.suite("python", "lib.py", command)
+def test_no_run_finds_the_files_of_another_and_an_edit_may_bring_tests(project):
+    project.suite("python", "lib.py", PYTEST)
     project.write("lib.py", "LEGACY = False\ndef save(path):\n    path.touch()\n")
     project.write("test_a.py", """
         import pathlib, tempfile, unittest, lib

@@ -1,11 +1,133 @@
-//! Woven suites that need only `python3`. `.ci/suites` tries pytest, the tools for JavaScript, and
-//! the projects that pytest and unittest share.
+//! Woven suites that need only `python3`. `.ci/suites` tries pytest and the tools for JavaScript.
 
-use crate::project::{Project, Ran};
+use redden_model::{EngineKind, UntriedCause, Verdict};
+
+use crate::project::{Project, REDDEN, Ran};
+
+const ONE_MORE: &str = "def a(n):\n    return n + 1\n";
+
+#[test]
+fn woven_verdicts_are_those_of_the_command() {
+    let project = with_lib(
+        r#"import functools
+SEATS = 2 + 3
+@functools.cache
+def price(): return 4 + 3
+def drain(n):
+    note = """a
+  b"""
+    while n: n -= 1
+    return note
+def spare(n):
+    return n + 1
+if __name__ == "__main__":
+    print(spare(1 + 1))
+def child(): return 8 + 1
+"#,
+    );
+    project.write(
+        "test_lib.py",
+        r#"import subprocess, sys, unittest, lib
+state = []
+class T(unittest.TestCase):
+    def test_a_fills_the_cache(self): state.append(lib.price())
+    def test_b_reads_it(self): self.assertEqual(state, [7])
+    def test_import(self): self.assertEqual(lib.SEATS, 5)
+    def test_loop(self): self.assertEqual(lib.drain(3), "a\n  b")
+    def test_process(self):
+        subprocess.run([sys.executable, "-c", "import lib; assert lib.child() == 9"], env={}, check=True)
+"#,
+    );
+    project.redden("--mutators operator --recheck 0").exits(2);
+    assert_eq!(woven_verdict(&project, "2:11"), "killed-by-test/assertion");
+    assert_eq!(killer(&project, "in price"), "test_lib.T.test_b_reads_it");
+    assert_eq!(woven_verdict(&project, "in drain"), "killed-by-test/hang");
+    assert_eq!(woven_verdict(&project, "in spare"), "survived/unreached");
+    assert!(woven_verdict(&project, "in child").starts_with("killed-by-test"));
+    let skipped = Verdict::untried(UntriedCause::Skipped, "main-block");
+    assert_eq!(project.entry("13:19").judgement.verdict, skipped);
+}
+
+#[test]
+fn no_run_finds_the_files_of_another_and_an_edit_may_bring_tests() {
+    let project = with_lib("LEGACY = False\ndef save(path):\n    path.touch()\n");
+    project.write(
+        "test_a.py",
+        "import pathlib, tempfile, unittest, lib
+FILE = pathlib.Path(tempfile.mkdtemp(), 'a')
+class T(unittest.TestCase):
+    def test_a(self): self.assertEqual((lib.save(FILE), FILE.exists()), (None, True))
+",
+    );
+    project.write(
+        "test_b.py",
+        "import unittest, lib
+if lib.LEGACY:
+    class T(unittest.TestCase):
+        def test_b(self): self.fail()
+",
+    );
+    project.redden("--mutators boolean,delete-call --recheck 0").exits(0);
+    assert_eq!(woven_verdict(&project, "False"), "killed-by-test/assertion");
+    assert_eq!(woven_verdict(&project, "touch"), "killed-by-test/assertion");
+}
+
+#[test]
+fn a_temp_folder_that_the_tests_choose_is_not_cleaned() {
+    let project = with_lib(ONE_MORE);
+    let shared = project.scratch.path().join("shared");
+    fs_err::create_dir(&shared).unwrap();
+    let test = format!(
+        "import tempfile, unittest, lib
+tempfile.tempdir = {shared:?}
+class T(unittest.TestCase):
+    def test_a(self):
+        if lib.a(1) != 2: tempfile.mkstemp()
+"
+    );
+    project.write("test_a.py", &test);
+    project.redden("--mutators operator --recheck 0 --no-confine").exits(2);
+    assert_eq!(woven_verdict(&project, "+ with -"), "survived/reached");
+    // One file is from the woven run, and one from the last run.
+    assert_eq!(fs_err::read_dir(shared).unwrap().count(), 2);
+}
+
+#[test]
+fn the_command_finds_what_weaving_hides_and_judges_it_once() {
+    let project = with_lib(ONE_MORE);
+    project.write(
+        "test_a.py",
+        "import unittest, lib
+class T(unittest.TestCase):
+    def test_a(self):
+        lib.a(1)
+        self.assertIn('+', open('lib.py').read())
+",
+    );
+    let ran = project.logged("--mutators operator").exits(0);
+    assert_eq!(project.verdict("+ with -"), "killed-by-test/assertion");
+    assert_eq!(project.entry("+ with -").judgement.engine, Some(EngineKind::Command));
+    assert_eq!(ran.said.matches("retry: a red must come again").count(), 1, "{}", ran.said);
+}
+
+#[test]
+fn tests_see_the_user_s_hash_seed() {
+    let project = with_lib(ONE_MORE);
+    project.write(
+        "test_a.py",
+        "import os, unittest, lib
+class T(unittest.TestCase):
+    def test_a(self): self.assertEqual(lib.a(int(os.environ['PYTHONHASHSEED'])), 8)
+",
+    );
+    let mut redden = project.command(REDDEN);
+    redden.env("PYTHONHASHSEED", "7").args(["--mutators", "operator", "--recheck", "0"]);
+    Ran::from(redden.output().unwrap()).exits(0);
+}
 
 #[test]
 fn a_suite_that_is_red_when_woven_gets_its_command() {
-    let project = with_lib("def a(n):\n    return n + 1\n");
+    let project = with_lib(ONE_MORE);
     project.write(
         "test_a.py",
         "import unittest, lib
@@ -48,6 +170,12 @@ fn with_lib(text: &str) -> Project {
         command = ['python3', '-m', 'unittest']";
     project.write("redden.toml", suite).write("lib.py", text);
     project
+}
+
+#[track_caller]
+fn woven_verdict(project: &Project, mutant: &str) -> String {
+    assert_eq!(project.entry(mutant).judgement.engine, Some(EngineKind::Woven));
+    project.verdict(mutant)
 }
 
 fn killer(project: &Project, mutant: &str) -> String {
