@@ -10,7 +10,7 @@ use crate::Job;
 use crate::engines::Engine;
 use crate::error::Result;
 use crate::judge::{Edit, SharedEdits};
-use crate::schedule::{LastWord, Tally};
+use crate::schedule::{EarlyRecheck, LastWord, Tally};
 use crate::store::{NewMutants, Overturned, Reuse};
 
 /// How many more rounds a disagreement buys for the verdicts that are like it.
@@ -23,9 +23,9 @@ pub(crate) struct Sample<'a> {
     open: Vec<Claim<'a>>,
     /// The groups that the user has asked for.
     pub(super) first_groups: Vec<Group<'a>>,
-    /// The survivors that a test has killed by chance before.
+    /// The survivors that a test has killed by chance before, or that were red beside their last runs.
     pub(super) once_killed: Vec<Claim<'a>>,
-    /// How many of the sampled survivors have been rechecked in their last runs, and stand.
+    /// How many of the sampled survivors have been rechecked beside their last runs, and stand.
     pub(super) standing_survivors: usize,
     /// The count that this recheck is due to, if it is.
     new_mutants: Option<NewMutants>,
@@ -125,12 +125,19 @@ impl<'a> Sample<'a> {
 
     /// Leaves out the survivors that have lost their woven verdicts, or have had their recheck.
     pub(crate) fn take_in(&mut self, LastWord { reopened, rechecked }: &LastWord) {
-        self.standing_survivors += usize::from(rechecked.is_some());
+        if let Some(EarlyRecheck { index, is_green }) = *rechecked
+            && !reopened.contains(&index)
+        {
+            let mut lone_survivor = self.first_groups.remove(0);
+            if is_green {
+                self.standing_survivors += 1;
+            } else {
+                self.once_killed.append(&mut lone_survivor);
+            }
+        }
         let lists = self.first_groups.iter_mut().chain([&mut self.open, &mut self.once_killed]);
         for claims in lists {
-            claims.retain(|claim| {
-                !reopened.contains(&claim.index) && *rechecked != Some(claim.index)
-            });
+            claims.retain(|claim| !reopened.contains(&claim.index));
         }
         self.first_groups.retain(|group| !group.is_empty());
     }

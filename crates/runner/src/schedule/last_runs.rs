@@ -23,9 +23,6 @@ pub(super) struct Awaiting<'a> {
     pub(super) batches: Vec<Batch>,
     /// Its share of the time that has been spent.
     pub(super) time: Duration,
-    /// The recheck has sampled it, so its last runs are made as the recheck's own would be. This is
-    /// false again once one of them is not green.
-    pub(super) is_rechecked: bool,
 }
 
 impl Awaiting<'_> {
@@ -56,31 +53,38 @@ pub(super) fn estimate(engine: &impl Engine, awaiting: &[Awaiting<'_>]) -> Estim
 }
 
 /// Completes each decision, and calls `on_group` as each group is done.
+///
+/// The recheck of the survivor at the place `sampled` is made beside the groups. The answer is
+/// whether that was green.
 pub(super) fn run<E: Engine>(
     engine: &E,
     workers: &mut [E::Worker],
     health: &TestHealth,
     awaiting: &mut [Awaiting<'_>],
+    sampled: Option<usize>,
     on_group: &(dyn Fn() + Sync),
-) -> Result<()> {
+) -> Result<bool> {
+    let mut is_recheck_green = true;
     for (binary, _) in engine.baseline().tests.binaries() {
         let last_run = LastRun { engine, health, binary, awaiting };
-        let groups = groups(engine, awaiting, binary);
-        let findings = parallel::share(workers, &groups, |worker, group| {
-            let found = last_run.narrow_down(worker, group);
-            on_group();
+        let tasks = tasks(groups(engine, awaiting, binary), sampled);
+        let findings = parallel::share(workers, &tasks, |worker, task| {
+            let found = last_run.make(worker, task);
+            if !task.group.is_empty() {
+                on_group();
+            }
             found
         })?;
+        is_recheck_green &= !findings.iter().any(|found| found.doubts_the_sample);
         let doubted = BTreeSet::from_iter(findings.iter().flat_map(|it| &it.doubted).copied());
         let doubted = Vec::from_iter(doubted);
         let decisions = parallel::share(workers, &doubted, |worker, &at| {
             let began = Instant::now();
             Ok((last_run.judge_alone(worker, &awaiting[at])?, began.elapsed()))
         })?;
-        for (group, found) in groups.iter().zip(findings) {
+        for (Task { group, .. }, found) in tasks.iter().zip(findings) {
             for &at in group {
                 awaiting[at].time += found.time / group.len() as u32;
-                awaiting[at].is_rechecked &= found.is_rechecked;
             }
             for (at, run) in found.green_runs {
                 awaiting[at].decision.runs.push(run);
@@ -91,27 +95,45 @@ pub(super) fn run<E: Engine>(
             awaiting[at].time += time;
         }
     }
-    Ok(())
+    Ok(is_recheck_green)
 }
 
-/// Each group has places in `awaiting`. A survivor that is rechecked takes longest, and so comes first.
-/// Of the others the first ones, which hold the edits of whole bodies, are the first to be parted.
+/// What one worker is given at a time. Survivors go by their places in `awaiting`.
+struct Task {
+    /// The survivor to recheck first. It is the only member of the group, or the group is empty.
+    sampled: Option<usize>,
+    group: Vec<usize>,
+}
+
+/// The recheck takes longest, and so comes first. Its survivor stays in the runs that it shares,
+/// or the recheck could not find a fault of the sharing.
+fn tasks(groups: Vec<Vec<usize>>, sampled: Option<usize>) -> Vec<Task> {
+    let mut tasks = Vec::from_iter(groups.into_iter().map(|group| Task { sampled: None, group }));
+    if let Some(at) = sampled {
+        let group = match tasks.iter().position(|task| task.group == [at]) {
+            Some(own) => tasks.remove(own).group,
+            None => Vec::new(),
+        };
+        tasks.insert(0, Task { sampled, group });
+    }
+    tasks
+}
+
+/// Each group has places in `awaiting`. The first ones, which hold the edits of whole bodies, are
+/// the first to be parted.
 fn groups(engine: &impl Engine, awaiting: &[Awaiting<'_>], binary: BinaryId) -> Vec<Vec<usize>> {
     let tests = &engine.baseline().tests;
-    let mut groups = Vec::new();
     let mut edits = Vec::new();
     for (at, survivor) in awaiting.iter().enumerate() {
-        if survivor.batch_of(binary).is_none() || !survivor.decision.verdict.kills().is_empty() {
-            continue;
-        }
-        if survivor.is_rechecked {
-            groups.push(vec![at]);
-        } else {
-            let reached_by = Some(&survivor.reached_by);
-            edits.push((at, Edit { mutant: survivor.mutant, reached_by }));
+        if survivor.batch_of(binary).is_some() && survivor.decision.verdict.kills().is_empty() {
+            edits.push((
+                at,
+                Edit { mutant: survivor.mutant, reached_by: Some(&survivor.reached_by) },
+            ));
         }
     }
     let mut seconds_left = judge::seconds_for_parting(tests, binary);
+    let mut groups = Vec::new();
     for group in judge::groups_of(edits) {
         // An edit that never runs leaves no state, and can go along with any part.
         let (unreached, reached): (Vec<_>, Vec<_>) =
@@ -136,44 +158,48 @@ struct LastRun<'s, E> {
     awaiting: &'s [Awaiting<'s>],
 }
 
-/// What has come of one group. Its members go by their places in `awaiting`.
+/// What has come of one task.
+#[derive(Default)]
 struct Found {
     green_runs: Vec<(usize, Run)>,
     /// Those that no run has cleared, not even one with no other mutant.
     doubted: Vec<usize>,
-    /// Its one member is green as the recheck runs it.
-    is_rechecked: bool,
+    /// The task has a recheck, and that was not green.
+    doubts_the_sample: bool,
     time: Duration,
 }
 
 impl<E: Engine> LastRun<'_, E> {
-    fn narrow_down(&self, worker: &mut E::Worker, group: &[usize]) -> Result<Found> {
+    fn make(&self, worker: &mut E::Worker, task: &Task) -> Result<Found> {
         let began = Instant::now();
-        if let [at] = *group
-            && self.awaiting[at].is_rechecked
-            && let Some(run) = self.recheck(worker, &self.awaiting[at])?
-        {
-            let green_runs = vec![(at, run)];
-            let time = began.elapsed();
-            return Ok(Found { green_runs, doubted: Vec::new(), is_rechecked: true, time });
+        let mut found = Found::default();
+        let mut open = &task.group[..];
+        if let Some(at) = task.sampled {
+            match self.recheck(worker, self.awaiting[at].mutant)? {
+                Some(run) => {
+                    found.green_runs.push((at, run));
+                    open = &[];
+                }
+                None => found.doubts_the_sample = true,
+            }
         }
-        let mut green_runs = Vec::new();
-        let doubted =
-            judge::narrow_down(group, &mut |group| self.run(worker, group, &mut green_runs))?;
-        Ok(Found { green_runs, doubted, is_rechecked: false, time: began.elapsed() })
+        if !open.is_empty() {
+            let mut run = |group: &[usize]| self.run(worker, group, &mut found.green_runs);
+            found.doubted = judge::narrow_down(open, &mut run)?;
+        }
+        Ok(Found { time: began.elapsed(), ..found })
     }
 
     /// Gives the run if it is green. Unlike a shared run, it first asks the parser and the type checker.
-    fn recheck(&self, worker: &mut E::Worker, survivor: &Awaiting<'_>) -> Result<Option<Run>> {
-        let Activation::Ready(mut runner) = self.engine.activate(worker, Some(survivor.mutant))?
-        else {
+    fn recheck(&self, worker: &mut E::Worker, mutant: &Mutant) -> Result<Option<Run>> {
+        let Activation::Ready(mut runner) = self.engine.activate(worker, Some(mutant))? else {
             return Ok(None);
         };
         let tests = &self.engine.baseline().tests;
         let batch = Batch::whole(self.binary);
         let policy = self.engine.policy();
         let sites = judge::run_shared(tests, &batch, self.health, policy, &mut *runner)?;
-        debug!(is_green = sites.is_some(), "recheck in a last run");
+        debug!(is_green = sites.is_some(), "recheck beside the last runs");
         Ok(sites.map(|sites| Run { batch, sites }))
     }
 

@@ -39,8 +39,14 @@ pub(crate) struct Scheduler<'a> {
 pub(crate) struct LastWord {
     /// The survivors that do not stand, and are open again.
     pub(crate) reopened: Vec<usize>,
-    /// The sampled survivor, if it is green as the recheck runs it.
-    pub(crate) rechecked: Option<usize>,
+    pub(crate) rechecked: Option<EarlyRecheck>,
+}
+
+/// The run that the recheck's first survivor has had beside the last runs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct EarlyRecheck {
+    pub(crate) index: usize,
+    pub(crate) is_green: bool,
 }
 
 /// How long mutants are begun before their killers are checked. An interruption loses no more.
@@ -147,7 +153,7 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         mut awaiting: Vec<Awaiting<'a>>,
     ) -> Result<Vec<(usize, Decision)>> {
-        last_runs::run(engine, workers, &self.health, &mut awaiting, &|| {})?;
+        last_runs::run(engine, workers, &self.health, &mut awaiting, None, &|| {})?;
         let mut decisions = Vec::new();
         for Awaiting { index, mutant, mut decision, time, .. } in awaiting {
             self.health.add_suspects(std::mem::take(&mut decision.suspects));
@@ -160,7 +166,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Gives their last runs to survivors of a woven engine that cannot run the tests as the user
-    /// does. The one that the recheck has `sampled` gets a run of its own, which serves for both.
+    /// does. The one that the recheck has `sampled` is rechecked beside them.
     pub(crate) fn run_last_as_plain_edits<E: Engine>(
         &mut self,
         reference: &E,
@@ -178,14 +184,16 @@ impl<'a> Scheduler<'a> {
                 decision: Decision::without_tests(judgement.verdict),
                 batches: judge::last_runs_of_a_plain_edit(&reference.baseline().tests),
                 time: Duration::ZERO,
-                is_rechecked: sampled == Some(index),
             });
         }
         let runs = last_runs::estimate(reference, &awaiting).runs;
         self.progress.begin(Stage::RunningSurvivors(runs));
         let progress = self.progress;
-        last_runs::run(reference, workers, &self.health, &mut awaiting, &|| progress.advance())?;
-        let rechecked = awaiting.iter().find(|it| it.is_rechecked).map(|it| it.index);
+        let place = survivors.iter().position(|&index| Some(index) == sampled);
+        let advance = || progress.advance();
+        let is_green =
+            last_runs::run(reference, workers, &self.health, &mut awaiting, place, &advance)?;
+        let rechecked = place.map(|at| EarlyRecheck { index: survivors[at], is_green });
         awaiting.retain(|it| !it.decision.verdict.is_survivor());
         let reopened = Vec::from_iter(awaiting.iter().map(|doubted| doubted.index));
         for doubted in awaiting {
@@ -246,7 +254,7 @@ impl<'a> Scheduler<'a> {
         let began = Instant::now();
         let suspects = Mutex::new(BTreeSet::new());
         let steps = parallel::share(workers, indices, |worker, &index| {
-            if self.progress.is_over_budget() {
+            if self.progress.is_over_budget() && !locked(&self.decided).contains_key(&index) {
                 return Ok(Step::Done);
             }
             if began.elapsed() > ROUND {
@@ -290,6 +298,11 @@ impl<'a> Scheduler<'a> {
                 return Ok(Step::Done);
             }
         };
+        let decided = locked(&self.decided).remove(&index);
+        if let Some(Awaiting { mut decision, time, .. }) = decided {
+            self.announce(engine, worker, index, &mut decision, scope, time)?;
+            return Ok(Step::Unchecked(Box::new(decision)));
+        }
         let mut plan = judge::plan(engine.baseline(), scope);
         match engine.verdicts().recall(mutant, &plan) {
             Recalled::Verdict(verdict) => {
@@ -297,11 +310,6 @@ impl<'a> Scheduler<'a> {
                 return Ok(Step::Done);
             }
             Recalled::Miss(reason) => debug!(reason, "cache miss"),
-        }
-        let decided = locked(&self.decided).remove(&index);
-        if let Some(Awaiting { mut decision, time, .. }) = decided {
-            self.announce(engine, worker, index, &mut decision, scope, time)?;
-            return Ok(Step::Unchecked(Box::new(decision)));
         }
         let has_runs = !plan.batches.is_empty();
         let mut green_runs = engine.verdicts().take_green_runs(mutant, &mut plan);
@@ -341,7 +349,6 @@ impl<'a> Scheduler<'a> {
                 decision,
                 batches,
                 time,
-                is_rechecked: false,
             })));
         }
         self.announce(engine, worker, index, &mut decision, scope, time)?;

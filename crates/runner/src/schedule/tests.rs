@@ -152,12 +152,12 @@ impl FakeEngine {
     }
 
     /// Plays the reference engine, for mutants that a woven one has all called survivors. Also gives
-    /// the `sampled` one, if its recheck stands.
+    /// whether the recheck of the `sampled` one was green.
     fn have_the_last_word(
         &mut self,
         names: &[&str],
         sampled: Option<usize>,
-    ) -> (Outcome, Option<usize>) {
+    ) -> (Outcome, Option<bool>) {
         let mut rechecked = None;
         self.baseline.tests.0[0].has_threads = false;
         let outcome = self.schedule(names, None, |engine, scheduler| {
@@ -166,7 +166,7 @@ impl FakeEngine {
                 scheduler.tally.reuse(index, Verdict::survived(SurvivalCause::Reached).into());
             }
             let word = scheduler.run_last_as_plain_edits(engine, &mut [()], &survivors, sampled);
-            rechecked = word.unwrap().rechecked;
+            rechecked = word.unwrap().rechecked.map(|it| it.is_green);
             scheduler.run(engine, &mut [()]).unwrap();
         });
         (outcome, rechecked)
@@ -315,11 +315,11 @@ fn a_kill_in_a_last_run_is_withdrawn_if_its_killer_is_flaky() {
 }
 
 #[test]
-fn the_recheck_of_a_survivor_is_its_last_run() {
+fn the_recheck_is_the_last_run_of_a_survivor_that_shares_none() {
     let mut engine = FakeEngine::new(|_| false);
     let (outcome, rechecked) = engine.have_the_last_word(&["f", "f too"], Some(1));
     assert_eq!(verdicts(&outcome), ["survived/reached"; 2]);
-    assert_eq!(rechecked, Some(1));
+    assert_eq!(rechecked, Some(true));
     assert_eq!(*locked(&engine.mutated_runs), ["f too", "f"]);
 }
 
@@ -328,7 +328,17 @@ fn a_sampled_survivor_that_is_red_does_not_count_as_rechecked() {
     let mut engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "bad");
     let (outcome, rechecked) = engine.have_the_last_word(&["bad"], Some(0));
     assert_eq!(verdicts(&outcome), ["killed-by-test/assertion by b"]);
-    assert_eq!(rechecked, None);
+    assert_eq!(rechecked, Some(false));
+}
+
+#[test]
+fn a_sampled_survivor_that_another_hides_is_left_to_the_recheck() {
+    let mut engine = FakeEngine::new(|run| run.test == "b" && run.mutant == "give");
+    // So slow a binary is not run again to part two survivors.
+    engine.baseline.tests.0[0].cost.cpu = 60.0;
+    let (outcome, rechecked) = engine.have_the_last_word(&["give", "take"], Some(0));
+    assert_eq!(verdicts(&outcome), ["survived/reached"; 2]);
+    assert_eq!(rechecked, Some(false));
 }
 
 #[test]
@@ -336,7 +346,7 @@ fn a_sampled_survivor_that_is_refused_gets_its_last_run_and_is_left_to_the_reche
     let mut engine = FakeEngine::new(|_| false);
     let (outcome, rechecked) = engine.have_the_last_word(&["ill-typed"], Some(0));
     assert_eq!(verdicts(&outcome), ["survived/reached"]);
-    assert_eq!(rechecked, None);
+    assert_eq!(rechecked, Some(false));
     assert_eq!(*locked(&engine.mutated_runs), ["ill-typed"]);
 }
 

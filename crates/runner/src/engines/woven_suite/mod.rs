@@ -95,7 +95,11 @@ impl<'a> WovenSuite<'a> {
         let Job { project, mutants, .. } = job;
         let Started { engine: mut command, workers: plain_workers } = command;
         let launches = &command.launches;
-        let policy = Policy { confirms_after_earlier_tests: !tool.tool.runs_files_in_one_process(), least_unmutated_runs: 1, ..command.policy() };
+        let policy = Policy {
+            confirms_after_earlier_tests: !tool.tool.runs_files_in_one_process(),
+            least_unmutated_runs: 1,
+            ..command.policy()
+        };
         let limits = start_limits(&command);
         let files = WovenFiles::new(project, launches.suite, mutants);
         let mut workers = Vec::new();
