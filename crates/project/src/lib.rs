@@ -3,6 +3,7 @@
 //! This crate never writes to the user's tree, and knows nothing of mutators or engines.
 
 mod data_files;
+mod file_search;
 mod git;
 mod local_files;
 mod macros;
@@ -21,6 +22,7 @@ mod test_support;
 mod unlinked;
 
 pub use data_files::data_files;
+pub use file_search::search_file;
 pub use git::{GIT_VARIABLES, GitError};
 pub use local_files::Confidential;
 pub use mirror::{

@@ -14,6 +14,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 pub(crate) use self::find::of_project;
 pub(crate) use self::looks::{is_code, is_named_for_secrets};
 use self::looks::{is_distinctive, is_like_words};
+use crate::search_file;
 
 const MASK: &str = "***";
 /// So many bytes in a row of a secret are masked wherever they stand. A test tool may shorten a
@@ -126,18 +127,11 @@ impl Secrets {
     }
 
     /// Whether a file holds a secret whole.
-    pub fn is_in(&self, mut file: impl Read) -> io::Result<bool> {
-        const CHUNK: u64 = 1 << 18;
+    pub fn is_in(&self, file: impl Read) -> io::Result<bool> {
         let Some(searches) = &self.0 else { return Ok(false) };
-        let mut buffer = Vec::new();
+        let search = &searches.in_files;
         // The library's own search of a stream is many times slower than its search of a slice.
-        while file.by_ref().take(CHUNK).read_to_end(&mut buffer)? > 0 {
-            if searches.in_files.is_match(&buffer) {
-                return Ok(true);
-            }
-            buffer.drain(..buffer.len().saturating_sub(searches.in_files.max_pattern_len()));
-        }
-        Ok(false)
+        search_file(file, search.max_pattern_len(), |part| search.is_match(part))
     }
 }
 

@@ -131,7 +131,7 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
         _ => [&words(&settings.runner), args].concat(),
     };
     if let (RUSTC, Task::Record(file)) = (name, &settings.task)
-        && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some()
+        && is_for_a_primary_package()
     {
         record(&rustc_records(file), &line)?;
     }
@@ -163,6 +163,11 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
             Err(io::Error::other(format!("cannot start {}: {error}", program.display())))
         }
     }
+}
+
+/// Whether this call compiles a package that cargo was asked for, and not one that it only depends on.
+fn is_for_a_primary_package() -> bool {
+    std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some()
 }
 
 /// Gives a path at which the binary outlasts rustdoc. A merged doctest is a link to one already.
@@ -239,9 +244,8 @@ fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
         (lint_cap(settings), settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}")))
     };
     let listing = settings.has_variants.then_some("--force-warn=deprecated");
-    let is_a_member = std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some();
     let reach =
-        (settings.has_variants && is_a_member).then(|| format!("--force-warn={UNREACHABLE_PUB}"));
+        (settings.has_variants && is_for_a_primary_package()).then(|| format!("--force-warn={UNREACHABLE_PUB}"));
     let ours = [
         words(debug_info),
         words(warning.as_slice()),

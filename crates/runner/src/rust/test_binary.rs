@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
-use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
 use camino::Utf8PathBuf;
 use redden_model::{Test, TestKind, TestName};
-use redden_project::TargetKind;
+use redden_project::{TargetKind, search_file};
 use redden_runtime::layout::PATH_VARIABLE;
 
 use super::cargo::{Build, Cargo, in_project};
@@ -20,7 +19,6 @@ use crate::judge::{self, Cost, SharedState, TestId, TestList, Threads};
 use crate::sandbox::{Launch, WorkCopy};
 
 const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
-const BYTES_READ_AT_ONCE: u64 = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Harness {
@@ -210,7 +208,10 @@ impl TestBinary {
         if let Some(&known) = self.facts.holds_woven_code.get() {
             return Ok(known);
         }
-        let is_found = holds(fs_err::File::open(&self.launch.program)?, PATH_VARIABLE.to_bytes())?;
+        let program = fs_err::File::open(&self.launch.program)?;
+        let name = PATH_VARIABLE.to_bytes();
+        let is_found =
+            search_file(program, name.len(), |part| memchr::memmem::find(part, name).is_some())?;
         Ok(*self.facts.holds_woven_code.get_or_init(|| is_found))
     }
 
@@ -290,18 +291,6 @@ impl TestBinary {
     }
 }
 
-/// Reads only as far as the text, since a program's constants come before its debug info.
-fn holds(mut file: impl Read, text: &[u8]) -> std::io::Result<bool> {
-    let mut window = Vec::new();
-    while file.by_ref().take(BYTES_READ_AT_ONCE).read_to_end(&mut window)? > 0 {
-        if memchr::memmem::find(&window, text).is_some() {
-            return Ok(true);
-        }
-        window.drain(..window.len().saturating_sub(text.len()));
-    }
-    Ok(false)
-}
-
 /// Where two targets have a test of one name, prefixes each with its target.
 pub(crate) fn tell_names_apart(binaries: &mut [TestBinary]) {
     let mut counts = HashMap::<String, usize>::new();
@@ -359,17 +348,4 @@ pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
         joined.cost.steps = joined.cost.steps.max(in_turn.steps);
     }
     list
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_text_is_found_across_two_reads() {
-        let mut bytes = vec![0; BYTES_READ_AT_ONCE as usize - 2];
-        bytes.extend(b"name");
-        assert!(holds(&bytes[..], b"name").unwrap());
-        assert!(!holds(&bytes[..], b"names").unwrap());
-    }
 }

@@ -1,6 +1,7 @@
 //! The inputs and the engines of a job on Rust code.
 
 use std::collections::BTreeSet;
+use std::time::SystemTime;
 
 use camino::Utf8PathBuf;
 use redden_model::{EngineKind, Mutant, Phase, TestTool};
@@ -117,18 +118,22 @@ impl<'a> Rust<'a> {
         health: &mut TestHealth,
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
-        // Only a woven baseline can show that a file which was read unseen has changed.
-        let unseen_inputs = match (&woven, self.observed.misses()) {
-            (Some(_), _) => self.behaviour.clone(),
-            (None, 0) => String::new(),
-            (None, misses) => misses.to_string(),
-        };
-        let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
+        let has_woven_baseline = woven.is_some();
         let verdicts = || {
+            // Only a woven baseline can show that a file which was read unseen has changed. With
+            // none, the verdicts of a job that has missed reads are for no other job.
+            let unseen_inputs = if has_woven_baseline {
+                self.behaviour.clone()
+            } else if sandbox.has_missed_reads() {
+                format!("{:?}", SystemTime::now())
+            } else {
+                String::new()
+            };
+            let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
             let inputs = self.inputs.with_stand_ins(&sandbox.stand_ins());
             self.context.reuse(&inputs).verdicts("plain-journal", uncut)
         };
-        let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
+        let skips_backtraces = self.cargo.skips_backtraces && has_woven_baseline;
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
         let plain = Plain::start(builder, first_edits, verdicts, policy_of(job.options), health)?;

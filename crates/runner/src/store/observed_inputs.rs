@@ -48,9 +48,6 @@ struct State {
     reads: BTreeMap<Utf8PathBuf, SeenRead>,
     /// A path that was read holds a secret. It is not stored, so nothing shows that it is as it was.
     has_secret_path: bool,
-    /// How often reads have been missed.
-    #[serde(default)]
-    misses: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -160,11 +157,6 @@ impl<'a> ObservedInputs<'a> {
         &self.state.generation
     }
 
-    /// It grows whenever a job misses reads, so what rests on it does not outlast such a job.
-    pub(crate) fn misses(&self) -> u64 {
-        self.state.misses
-    }
-
     pub(super) fn change(&self) -> Option<&str> {
         self.change.as_deref()
     }
@@ -217,7 +209,6 @@ impl<'a> ObservedInputs<'a> {
         self.written.extend(reads.written);
         if reads.are_incomplete {
             opened.add_all();
-            self.state.misses += 1;
         }
         let packages = self.state.paths.keys().filter(|path| is_in_packages(path));
         let covered = Vec::from_iter(packages.chain(&self.covered).cloned());
