@@ -29,9 +29,8 @@ mod tests {
     fn a_text_is_found_across_two_reads() {
         let mut bytes = vec![0; BYTES_READ_AT_ONCE as usize - 2];
         bytes.extend(b"name");
-        let holds = |text: &[u8]| {
-            search_file(&bytes[..], text.len(), |part| part.ends_with(text)).unwrap()
-        };
+        let holds =
+            |text: &[u8]| search_file(&bytes[..], text.len(), |part| part.ends_with(text)).unwrap();
         assert!(holds(b"name"));
         assert!(!holds(b"names"));
     }

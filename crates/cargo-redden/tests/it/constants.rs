@@ -7,6 +7,7 @@ const TABLE: &str = "const fn scale(n: u8) -> u8 {\n    n / 2 + n % 3 + 100 - n 
     #[cfg(all())]\npub const TABLE: &[u8] = &[scale(8), scale(90)];\n\
     pub fn pick(is_wanted: bool) -> u8 {\n    if is_wanted { TABLE[1] } else { 0 }\n}\n\
     #[test]\nfn unwanted() {\n    assert_eq!(pick(false), 0);\n}\n";
+const BUILT_EARLY: &str = "build the plain edit early";
 const ONLY_SCALE: &str = "--mutators classic -F scale";
 
 fn verdicts(project: &Project) -> Vec<(&'static str, &'static str)> {
@@ -71,16 +72,82 @@ fn so_does_one_that_is_read_in_a_process_that_is_expected_to_fail() {
 }
 
 #[test]
-fn a_constant_that_never_ends_is_not_built_again_after_an_edit_of_a_test() {
+fn a_constant_that_never_ends_is_built_early_and_not_again_after_an_edit_of_a_test() {
     let code = "const fn up_to(n: u32) -> u32 {\n    let mut i = 0;\n    while i < n {\n        \
         i += 1;\n    }\n    i\n}\npub const N: u32 = up_to(3);\n#[test]\nfn t() {}\n";
     let project = Project::with_lib(code);
     for (test, is_built) in [("fn t() { }", true), ("fn t() { assert!(N > 0) }", false)] {
         project.write("src/lib.rs", &code.replace("fn t() {}", test));
-        let said = project.logged("-F with.\\*=").said;
-        assert_eq!(said.contains("engine=plain}: launch"), is_built);
+        let said = project.logged("-F with.\\*= -j 2").said;
+        assert_eq!(said.contains(BUILT_EARLY), is_built);
+        assert!(!said.contains("engine=plain}: launch"), "{said}");
         assert_eq!(project.verdict("with *="), "killed-by-compiler/const");
     }
+}
+
+/// A constant that counts up to the value of `turns`, and a test that it is `expected`.
+fn counting_to(turns: &str, expected: u32) -> String {
+    format!(
+        "pub const N: u32 = {{ let mut i = 0; while i < {turns} {{ i += 1; }} i }};\n\
+         #[test] fn t() {{ assert_eq!(N, {expected}); }}\n"
+    )
+}
+
+#[test]
+fn a_long_loop_that_ends_is_left_to_the_tests_at_any_number_of_jobs() {
+    let project = Project::with_lib(&counting_to("3001 - 3000", 1));
+    let audit = "--mutators operator -F replace.-.with.\\+ --fresh";
+    project.logged(&format!("{audit} -j 2")).says(BUILT_EARLY);
+    assert_eq!(verdicts(&project), [("killed-by-test", "assertion")]);
+    let with_two_jobs = project.report().mutants;
+    assert!(!project.logged(&format!("{audit} -j 1")).said.contains(BUILT_EARLY));
+    assert_eq!(project.report().mutants, with_two_jobs);
+}
+
+#[test]
+#[ignore = "it is slow; .ci/slow runs it"]
+fn a_project_that_ends_at_its_own_slow_constant_is_red_even_if_the_first_edit_mends_it() {
+    // The `cfg` keeps the constant from being woven.
+    let code = counting_to("1_050_000 + 1_050_000", 2_100_000);
+    let project = Project::with_lib(&format!("#[cfg(all())]\n{code}"));
+    project
+        .redden("--mutators operator -F replace.\\+.with.-")
+        .exits(4)
+        .says("the project does not build, before any mutant is applied");
+}
+
+#[test]
+fn a_plain_copy_s_first_build_holds_an_edit_and_a_refused_one_is_not_built_again() {
+    let project = Project::with_lib(
+        "const LENGTH: usize = 3 - 1;
+        pub fn row() -> [u8; LENGTH] { [0; LENGTH] }
+        pub fn short() { let _: [u8; (LENGTH < 4) as usize] = [0]; }",
+    );
+    let log = project.scratch.path().join("builds");
+    // The script runs again whenever the code has changed, and notes the length in a plain copy.
+    project.write(
+        "build.rs",
+        &format!(
+            r#"fn main() {{
+                if !std::env::var("OUT_DIR").unwrap().contains("plain-0") {{ return; }}
+                let code = std::fs::read_to_string("src/lib.rs").unwrap();
+                let length = code.split(['=', ';']).nth(1).unwrap().trim();
+                let earlier = std::fs::read_to_string({log:?}).unwrap_or_default();
+                std::fs::write({log:?}, earlier + length + "; ").unwrap();
+            }}"#
+        ),
+    );
+    let builds_of = |filter: &str| {
+        project.redden(&format!("--mutators operator -f src/* --recheck 0 -F replace.{filter}"));
+        let builds = fs_err::read_to_string(&log).unwrap();
+        fs_err::remove_file(&log).unwrap();
+        builds
+    };
+    let builds = builds_of("-.with./");
+    assert!(builds.starts_with("3 / 1; "), "{builds}");
+    assert_eq!(verdicts(&project), [("survived", "reached")]);
+    assert_eq!(builds_of("-.with.\\+"), "3 + 1; 3 - 1; ");
+    assert_eq!(verdicts(&project), [("killed-by-compiler", "type")]);
 }
 
 /// The verdict on the one mutant that `filter` picks, and whether a plain copy was built for it.

@@ -41,6 +41,17 @@ pub(crate) trait Engine: Sync {
     /// What can be said of a mutant with no build and no test.
     fn route(&self, mutant: &Mutant) -> Route<'_>;
 
+    /// Whether it pays to judge this mutant before the others.
+    fn comes_first(&self, _mutant: &Mutant) -> bool {
+        false
+    }
+
+    /// May do some of the next engine's work on a mutant whose route is [`Route::HandOver`]. It takes
+    /// the time of one worker, and the round waits for it.
+    fn prepare_hand_over(&self, _mutant: &Mutant) -> Result<()> {
+        Ok(())
+    }
+
     /// Why a verdict that this engine has come to must be left to the next.
     fn hand_over_after(&self, _mutant: &Mutant, _verdict: &Verdict) -> Option<HandOver> {
         None
@@ -128,11 +139,6 @@ pub(crate) trait ReferenceEngine: Engine {
 
     /// The stage in which it judges so many mutants.
     fn stage(mutants: usize) -> Stage;
-
-    /// Whether it pays to judge this mutant before the others.
-    fn comes_first(&self, _mutant: &Mutant) -> bool {
-        false
-    }
 
     /// Puts all these edits in place. `None` if they do not compile.
     fn activate_together<'w>(

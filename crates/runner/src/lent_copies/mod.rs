@@ -46,6 +46,7 @@ impl<'a> Copies<'a> {
         let cargo = Cargo {
             project: job.project,
             options: job.options,
+            jobs: job.options.jobs,
             shims: cache_dir.folder.join("shims"),
             runtime: None,
             skips_backtraces: true,

@@ -29,6 +29,8 @@ pub(crate) struct Cargo<'a> {
     pub(crate) project: &'a Project,
     pub(crate) options: &'a Options,
     pub(crate) packages: Packages<'a>,
+    /// How many compilers may run at once.
+    pub(crate) jobs: usize,
     /// Where the shims are installed.
     pub(crate) shims: Utf8PathBuf,
     pub(crate) toolchain: &'a Toolchain,
@@ -53,6 +55,8 @@ pub(crate) struct Build {
     pub(crate) rustc_calls: Vec<Launch>,
     /// The warnings about uses of the constants that have variants, and about who can name them.
     pub(crate) variant_warnings: Vec<Diagnostic>,
+    /// Whether rustc has warned that some constant takes long to evaluate.
+    pub(crate) has_slow_constant: bool,
     pub(crate) cost: Cost,
     /// How long it went on after the last dependency.
     pub(crate) own_time: Duration,
@@ -207,6 +211,7 @@ impl Cargo<'_> {
                     cost: ended.cost,
                     own_time: dependencies_done.elapsed(),
                     rustc_calls,
+                    has_slow_constant: said.slow_constant.is_some(),
                     variant_warnings: said.variant_warnings,
                 }))
             }
@@ -247,7 +252,7 @@ impl Cargo<'_> {
         }
         launch.set("CARGO_TARGET_DIR", copy.target());
         launch.set("CARGO_BUILD_BUILD_DIR", copy.target());
-        launch.set("CARGO_BUILD_JOBS", self.options.jobs);
+        launch.set("CARGO_BUILD_JOBS", self.jobs);
         launch.set("CARGO_TERM_COLOR", "never");
         launch.set("RUSTC_WRAPPER", shim::path(&self.shims, shim::RUSTC));
         launch.set("RUSTDOC", shim::path(&self.shims, shim::RUSTDOC));

@@ -14,7 +14,7 @@ pub(super) struct Diagnostics<'a> {
     /// The project's root in the copy.
     root: &'a Utf8Path,
     errors: Vec<Diagnostic>,
-    slow_constant: Option<Diagnostic>,
+    pub(super) slow_constant: Option<Diagnostic>,
     pub(super) variant_warnings: Vec<Diagnostic>,
     shown: Vec<String>,
 }

@@ -47,5 +47,5 @@ pub(crate) use self::test_binary::{
     BinaryFacts, Harness, ListedTest, TestBinary, tell_names_apart, test_list, tests_of,
 };
 pub(crate) use self::test_runner::RustTestRunner;
-pub(crate) use self::test_tool::list_binaries;
+pub(crate) use self::test_tool::{list_binaries, unlisted_binaries};
 pub(crate) use self::toolchain::Toolchain;

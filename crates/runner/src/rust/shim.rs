@@ -244,8 +244,8 @@ fn rustc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
         (lint_cap(settings), settings.caps_lints.then(|| format!("--force-warn={LONG_EVALUATION}")))
     };
     let listing = settings.has_variants.then_some("--force-warn=deprecated");
-    let reach =
-        (settings.has_variants && is_for_a_primary_package()).then(|| format!("--force-warn={UNREACHABLE_PUB}"));
+    let reach = (settings.has_variants && is_for_a_primary_package())
+        .then(|| format!("--force-warn={UNREACHABLE_PUB}"));
     let ours = [
         words(debug_info),
         words(warning.as_slice()),

@@ -31,6 +31,17 @@ pub(super) fn cargo_test_args(options: &Options) -> Vec<String> {
     }
 }
 
+/// As [`list_binaries`] for `cargo test`, but with no tests. It starts none of the binaries.
+pub(crate) fn unlisted_binaries(
+    cargo: &Cargo<'_>,
+    copy: &WorkCopy,
+    build: &Build,
+) -> Result<Vec<TestBinary>> {
+    let mut binaries = TestBinary::all_of(build, copy, cargo)?;
+    binaries.retain(|binary| cargo.packages.tested.contains(&*binary.package));
+    Ok(binaries)
+}
+
 /// The binaries of a build that can run a mutant of the job, with their tests.
 pub(crate) fn list_binaries(
     cargo: &Cargo<'_>,
@@ -38,18 +49,18 @@ pub(crate) fn list_binaries(
     build: &Build,
     launcher: &mut Launcher,
 ) -> Result<Vec<TestBinary>> {
-    let mut binaries = TestBinary::all_of(build, copy, cargo)?;
-    let is_wanted = |binary: &TestBinary| cargo.packages.tested.contains(&*binary.package);
+    let mut binaries;
     match cargo.options.test_tool {
         TestTool::Cargo => {
-            binaries.retain(is_wanted);
+            binaries = unlisted_binaries(cargo, copy, build)?;
             for binary in binaries.iter_mut().filter(|it| it.harness == Harness::Libtest) {
                 ask_libtest(binary, launcher)?;
             }
         }
         TestTool::Nextest => {
-            binaries = nextest::list(cargo, copy, &binaries, launcher)?;
-            binaries.retain(is_wanted);
+            let built = TestBinary::all_of(build, copy, cargo)?;
+            binaries = nextest::list(cargo, copy, &built, launcher)?;
+            binaries.retain(|binary| cargo.packages.tested.contains(&*binary.package));
             tell_names_apart(&mut binaries);
             let config = nextest::config_of(cargo, copy, &binaries);
             binaries.extend(side_by_side::binary_of(&binaries, &config)?);

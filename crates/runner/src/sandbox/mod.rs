@@ -74,6 +74,11 @@ impl Sandbox {
         }
     }
 
+    /// While the result is held, no test has the machine to itself. If it is `exclusive`, none runs.
+    pub(crate) fn take_turn(&self, exclusive: bool) -> impl Sized {
+        if exclusive { (Some(self.turn.write()), None) } else { (None, Some(self.turn.read())) }
+    }
+
     /// How many test processes have been started.
     pub(crate) fn launches(&self) -> u64 {
         self.launches.load(Ordering::Relaxed)

@@ -60,7 +60,7 @@ impl<'a> Worker<'a> {
         how: RunOptions,
         reading: &Reading,
     ) -> Result<Ended> {
-        let _turn = self.take_turn(how.exclusive);
+        let _turn = self.sandbox.take_turn(how.exclusive);
         self.launch_in_turn(launch, how.limits, reading)
     }
 
@@ -80,14 +80,14 @@ impl<'a> Worker<'a> {
             return Ok(with_temp(self.launch(launch, how, reading)?, copy.restore()?));
         }
         if !how.exclusive {
-            let _turn = self.take_turn(false);
+            let _turn = self.sandbox.take_turn(false);
             let ended = self.launch_in_turn(launch, how.limits, reading)?;
             if !copy.is_changed() {
                 return Ok(with_temp(ended, Writes::default()));
             }
             debug!("retry with nothing else running: some test wrote to the shared copy");
         }
-        let _turn = self.take_turn(true);
+        let _turn = self.sandbox.take_turn(true);
         copy.restore()?;
         Ok(with_temp(self.launch_in_turn(launch, how.limits, reading)?, copy.restore()?))
     }
@@ -99,7 +99,7 @@ impl<'a> Worker<'a> {
         launches: Vec<(Launch, Limits)>,
         exclusive: bool,
     ) -> Result<Vec<Ended>> {
-        let _turn = self.take_turn(exclusive || self.map.is_some());
+        let _turn = self.sandbox.take_turn(exclusive || self.map.is_some());
         copy.restore()?;
         let count = launches.len();
         let mut ends = Vec::new();
@@ -109,11 +109,6 @@ impl<'a> Worker<'a> {
         }
         copy.restore()?;
         Ok(ends)
-    }
-
-    fn take_turn(&self, exclusive: bool) -> impl Sized + use<'a> {
-        let turn = &self.sandbox.turn;
-        if exclusive { (Some(turn.write()), None) } else { (None, Some(turn.read())) }
     }
 
     fn launch_in_turn(

@@ -62,6 +62,7 @@ impl<'a> Scheduler<'a> {
     /// Judges the mutants that have no verdict yet. Those that the engine hands over stay open.
     pub(crate) fn run<E: Engine>(&mut self, engine: &E, workers: &mut [E::Worker]) -> Result<()> {
         let mut open = self.tally.open();
+        open.sort_by_cached_key(|&at| !engine.comes_first(&self.mutants[at]));
         // After an edit, the user waits for the survivors of what they have just written.
         open.sort_by_cached_key(|&at| !engine.verdicts().is_in_edited_code(&self.mutants[at]));
         self.run_on(engine, workers, &open)
@@ -267,6 +268,7 @@ impl<'a> Scheduler<'a> {
             Route::Test(scope) => scope,
             Route::HandOver(reason) => {
                 self.tally.hand_over(index, reason);
+                engine.prepare_hand_over(mutant)?;
                 return Ok(Step::Done);
             }
             Route::Decided(verdict) => {

@@ -50,13 +50,13 @@ pub(super) trait Language {
     /// Builds what it must, and sees that the tests are green with no mutant.
     fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<Self::Woven>>;
 
-    /// The reference engine may take over what the woven one has. It gets about so many `runs`,
-    /// and the first of them will be of the `first_edits` together, if any are given.
+    /// The reference engine may take over what the woven one has. It gets about so many `runs`:
+    /// those of the open mutants, and then one of the edits that are `rechecked_first`.
     fn start_reference(
         &mut self,
         woven: Option<Started<Self::Woven>>,
         runs: usize,
-        first_edits: &[&Mutant],
+        rechecked_first: &[&Mutant],
         scheduler: &mut Scheduler<'_>,
     ) -> Result<Started<Self::Reference>>;
 }
@@ -233,10 +233,10 @@ fn judge_the_rest<L: Language>(
     }
     let run_time = woven.as_ref().map_or(Duration::ZERO, |it| it.engine.time_of_a_reference_run());
     let is_only_for_the_recheck = survivors.is_empty() && scheduler.tally.open().is_empty();
-    let first_edits = if is_only_for_the_recheck { sample.first_survivors() } else { Vec::new() };
+    let rechecked_first = sample.first_survivors();
     let has_told_its_phase = woven.is_some() && L::Reference::PHASE == Phase::Judge;
     let start_and_judge = || -> Result<_> {
-        let mut reference = language.start_reference(woven, runs, &first_edits, scheduler)?;
+        let mut reference = language.start_reference(woven, runs, &rechecked_first, scheduler)?;
         let Started { engine, workers } = &mut reference;
         if !survivors.is_empty() {
             sample.leave_out(&scheduler.run_last_as_plain_edits(engine, workers, &survivors)?);

@@ -20,8 +20,8 @@ use crate::sandbox::WorkCopy;
 use crate::schedule::Scheduler;
 use crate::store::{NamedInputs, ObservedInputs, Pieces};
 
-/// Each copy starts with a cold build, which takes about so many builds to earn back.
-const BUILDS_PER_COPY: usize = 6;
+/// A copy's first build may be a cold one, which takes about so many builds to earn back.
+const BUILDS_PER_COPY: usize = 3;
 /// Or so many that wait for a constant, each on one processor.
 const LONG_LOOPS_PER_COPY: usize = 2;
 
@@ -52,6 +52,7 @@ impl<'a> Rust<'a> {
             skips_backtraces: is_woven && !hints::tests_backtraces(job.project),
             project: job.project,
             options: job.options,
+            jobs: job.options.jobs,
             toolchain,
         };
         let name = cargo.copy_name(if is_woven { "woven" } else { "plain-0" });
@@ -102,6 +103,7 @@ impl<'a> Rust<'a> {
             copy,
             overturned,
             sandbox,
+            cache_dir,
         };
         let mut woven = Woven::start(setup, job.mutants, progress, health)?;
         self.observed.add(&woven.engine.inputs)?;
@@ -113,7 +115,7 @@ impl<'a> Rust<'a> {
     /// After a green woven baseline the plain engine takes the same short cuts.
     fn start_plain(
         &mut self,
-        woven: Option<WovenFacts>,
+        woven: Option<WovenFacts<'a>>,
         first_edits: &[&Mutant],
         health: &mut TestHealth,
     ) -> Result<Started<Plain<'a>>> {
@@ -209,22 +211,29 @@ impl<'a> Language for Rust<'a> {
         &mut self,
         woven: Option<Started<Woven<'a>>>,
         runs: usize,
-        first_edits: &[&Mutant],
+        rechecked_first: &[&Mutant],
         scheduler: &mut Scheduler<'_>,
     ) -> Result<Started<Plain<'a>>> {
         let nearly_survived = HandOver::MayBeEvaluatedByATest { has_survived: true };
         let only_compile_fail = scheduler.tally.handed_over_for(&nearly_survived);
         let facts = woven.and_then(|woven| woven.engine.into_facts(only_compile_fail));
+        let mutants = self.context.job.mutants;
+        let open = Vec::from_iter(scheduler.tally.open().into_iter().map(|index| &mutants[index]));
+        let mut to_build = open.clone();
+        let mut long_loops = 0;
+        if let Some(facts) = &facts {
+            to_build.retain(|mutant| !facts.is_refused(mutant));
+            long_loops = to_build.iter().filter(|mutant| facts.loops_long(mutant)).count();
+        }
+        let first_edits = to_build.get(..1).unwrap_or(rechecked_first);
         let mut plain = match self.plain.take() {
             Some(plain) => plain,
             None => self.start_plain(facts, first_edits, &mut scheduler.health)?,
         };
-        let mutants = self.context.job.mutants;
-        let open = scheduler.tally.open().into_iter().map(|index| &mutants[index]);
-        let long_loops = open.clone().filter(|mutant| plain.engine.loops_long(mutant)).count();
-        let copies = runs.div_ceil(BUILDS_PER_COPY).max(long_loops.div_ceil(LONG_LOOPS_PER_COPY));
-        plain.workers.truncate(copies);
-        plain.engine.find_unread(&mut plain.workers[0], open)?;
+        let builds = runs - (open.len() - to_build.len());
+        let copies = builds.div_ceil(BUILDS_PER_COPY).max(long_loops.div_ceil(LONG_LOOPS_PER_COPY));
+        plain.workers.truncate(copies.max(1));
+        plain.engine.find_unread(&mut plain.workers[0], open.into_iter())?;
         Ok(plain)
     }
 }

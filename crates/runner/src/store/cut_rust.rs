@@ -4,44 +4,134 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
 use redden_model::{Lines, Span};
-use redden_project::{Project, Role};
+use redden_project::{Project, Role, Source};
 use redden_syntax::Function;
+use redden_weave::Weave;
 
 use super::digest;
 use super::parts::{Parts, leave_rest, outward_code};
 use super::pieces::{PieceKey, Pieces, TestKey};
 use crate::judge::{Batch, BinaryId, SiteId, TestList, Unit};
 
-/// What the woven build and its baseline have shown.
-pub(crate) struct Observed<'a> {
-    pub(crate) woven_files: BTreeSet<&'a Utf8Path>,
-    /// The bodies that other code can notice without running them. They belong to the rest.
-    pub(crate) exporting: HashSet<(&'a Utf8Path, Span)>,
-    /// By file and body, the site that records a function's entry.
-    pub(crate) entries: HashMap<(&'a Utf8Path, Span), SiteId>,
-    pub(crate) tests: &'a TestList,
+/// All of the cut that the woven build decides. The baseline adds only the keys of the tests.
+pub(crate) struct RustCut<'a> {
+    /// With no tests yet.
+    pub(super) pieces: Pieces,
+    /// By the last part of their names, the texts of the `#[test]` functions that are set apart.
+    test_functions: HashMap<&'a str, Vec<(&'a str, &'a Source)>>,
+    /// A digest of the functions that do not record their entries. Any test may have run those.
+    unrecorded: String,
+    /// For each file that has any, a digest of the code in its tests of which a macro may make items.
+    outward: Vec<(&'a Source, String)>,
+}
+
+/// The tests of a woven build.
+pub(crate) struct RustTests<'a> {
+    pub(crate) list: TestList,
     /// The root file of each binary's target.
     pub(crate) targets: Vec<&'a Utf8Path>,
     /// Binaries with a harness of their own, which may run any `#[test]` function.
     pub(crate) opaque: BTreeSet<BinaryId>,
-    pub(crate) traces: &'a [(Unit, Vec<(SiteId, u16)>)],
-    /// What each unit was seen to do, where its reads could not be seen.
-    pub(crate) behaviours: &'a BTreeMap<Unit, String>,
 }
 
-pub(crate) fn cut_rust(project: &Project, observed: &Observed<'_>) -> Pieces {
-    let mut pieces = Pieces::of_tests(observed.tests);
-    add_functions(project, observed, &mut pieces);
-    let parts = separate_parts(project, observed);
-    pieces.test_texts = keys_of_texts(project, observed, &parts);
-    pieces.tests = keys_with_entered_code(observed, &pieces);
-    pieces.do_keys_cover_entered_code = true;
-    leave_rest(project, &parts, &mut pieces);
-    pieces
+/// By file and body, the site that records a function's entry.
+type Entries<'a> = HashMap<(&'a Utf8Path, Span), SiteId>;
+
+impl<'a> RustCut<'a> {
+    pub(crate) fn new(project: &'a Project, weave: &Weave<'_>) -> Self {
+        let entries = weave.entries().map(|(file, body, slot)| ((file, body), SiteId(slot)));
+        let entries = Entries::from_iter(entries);
+        let parts = separate_parts(project, weave);
+        let mut pieces = Pieces::default();
+        add_functions(project, &entries, &mut pieces);
+        leave_rest(project, &parts, &mut pieces);
+        let mut test_functions = HashMap::<_, Vec<_>>::new();
+        let mut unrecorded = Vec::new();
+        for (file, source) in &project.sources {
+            for &(function, part) in &parts[file.as_path()] {
+                let text = &source.text[part.range()];
+                if function.is_test {
+                    test_functions.entry(last_name(function)).or_default().push((text, source));
+                } else if !entries.contains_key(&(file.as_path(), function.body)) {
+                    unrecorded.push(text);
+                }
+            }
+        }
+        let outward = outward_code(project, &parts, |function| function.is_test);
+        Self { pieces, test_functions, unrecorded: digest(unrecorded), outward }
+    }
+
+    /// Completes the cut with the sites that each unit has hit in the baseline, and with what it was
+    /// seen to do, where its reads could not be seen.
+    pub(crate) fn with_traces(
+        mut self,
+        tests: &RustTests<'_>,
+        traces: &[(Unit, Vec<(SiteId, u16)>)],
+        behaviours: &BTreeMap<Unit, String>,
+    ) -> Pieces {
+        for (unit, hits) in traces {
+            let behaviour = behaviours.get(unit).map(String::as_str);
+            let text = self.key_of_text(tests, *unit, behaviour);
+            let key = self.key_with_entered_code(text, hits);
+            self.pieces.test_texts.insert(*unit, text);
+            self.pieces.tests.insert(*unit, key);
+        }
+        self.pieces.test_names = Pieces::of_tests(&tests.list).test_names;
+        self.pieces.do_keys_cover_entered_code = true;
+        self.pieces
+    }
+
+    /// A digest of the key of a unit's text, and of the functions that it enters.
+    fn key_with_entered_code(&self, text: TestKey, hits: &[(SiteId, u16)]) -> TestKey {
+        // The order of the hits is that of their slots, which another weave may give out otherwise.
+        let entered = hits.iter().filter_map(|(site, _)| self.pieces.entries.get(site));
+        let entered = BTreeSet::from_iter(entered);
+        let digests = entered.into_iter().filter_map(|&piece| self.pieces.digest_of(piece));
+        TestKey::new([text.to_string().as_str()].into_iter().chain(digests))
+    }
+
+    /// A digest of the names and texts of a unit's tests, and of the functions that leave no trace.
+    pub(super) fn key_of_text(
+        &self,
+        tests: &RustTests<'_>,
+        unit: Unit,
+        behaviour: Option<&str>,
+    ) -> TestKey {
+        let batch = Batch { binary: unit.binary, tests: unit.test.map(|test| vec![test]) };
+        // A doctest's text is in the rest, and its line does not matter.
+        let names = tests.list.names(&batch).filter_map(|it| it.as_str().split(" (line ").next());
+        let target = tests.targets[unit.binary.0];
+        // A binary with one test is another unit than that test.
+        let mut parts = vec![target.as_str(), if unit.test.is_some() { "test" } else { "binary" }];
+        for name in names {
+            parts.push(name);
+            for namesakes in name.split("::").filter_map(|part| self.test_functions.get(part)) {
+                // Another target's namesake counts only where this one is not known to have its own.
+                let has_own = namesakes.iter().any(|(_, source)| source.roots.contains(target));
+                let own = namesakes.iter().filter(|(_, it)| !has_own || it.roots.contains(target));
+                parts.extend(own.map(|(text, _)| text));
+            }
+        }
+        if tests.opaque.contains(&unit.binary) {
+            let texts = self.test_functions.values().flatten().map(|(text, _)| text);
+            parts.extend(BTreeSet::from_iter(texts));
+        }
+        // What a macro makes in one test holds for all that are compiled with it, which no doctest is.
+        if !tests.list[unit.binary].is_doc {
+            for (source, code) in &self.outward {
+                if source.roots.is_empty() || source.roots.contains(target) {
+                    parts.push(code);
+                }
+            }
+        }
+        parts.push(&self.unrecorded);
+        parts.extend(behaviour);
+        TestKey::new(parts)
+    }
 }
 
 /// A file as a whole is a piece too, for the lines that are in no function.
-fn add_functions(project: &Project, observed: &Observed<'_>, pieces: &mut Pieces) {
+fn add_functions(project: &Project, entries: &Entries<'_>, pieces: &mut Pieces) {
     for (file, source) in &project.sources {
         let mut spans = vec![(PieceKey::new(file, "", 0), Span::new(0, source.text.len()))];
         let mut namesakes = HashMap::<&str, usize>::new();
@@ -50,7 +140,7 @@ fn add_functions(project: &Project, observed: &Observed<'_>, pieces: &mut Pieces
             *ordinal += 1;
             let key = PieceKey::new(file, &function.path, *ordinal);
             spans.push((key, function.span));
-            if let Some(&site) = observed.entries.get(&(file.as_path(), function.body)) {
+            if let Some(&site) = entries.get(&(file.as_path(), function.body)) {
                 pieces.entries.insert(site, key);
             }
         }
@@ -62,79 +152,14 @@ fn add_functions(project: &Project, observed: &Observed<'_>, pieces: &mut Pieces
     }
 }
 
-/// For each unit, a digest of its text's key and of the functions that it enters.
-fn keys_with_entered_code(observed: &Observed<'_>, pieces: &Pieces) -> HashMap<Unit, TestKey> {
-    let mut keys = HashMap::new();
-    for (unit, hits) in observed.traces {
-        // The order of the hits is that of their slots, which another weave may give out otherwise.
-        let entered = BTreeSet::from_iter(hits.iter().filter_map(|(it, _)| pieces.entries.get(it)));
-        let entered = entered.into_iter().filter_map(|&piece| pieces.digest_of(piece));
-        let text = pieces.test_texts[unit].to_string();
-        keys.insert(*unit, TestKey::new([text.as_str()].into_iter().chain(entered)));
-    }
-    keys
-}
-
-/// For each unit, a digest of its tests' names and texts, and of the functions that leave no trace.
-fn keys_of_texts(
-    project: &Project,
-    observed: &Observed<'_>,
-    parts: &Parts<'_>,
-) -> HashMap<Unit, TestKey> {
-    let mut test_texts = HashMap::<&str, Vec<_>>::new();
-    let mut unrecorded = Vec::new();
-    for (file, source) in &project.sources {
-        for &(function, part) in &parts[file.as_path()] {
-            let text = &source.text[part.range()];
-            if function.is_test {
-                test_texts.entry(last_name(function)).or_default().push((text, &source.roots));
-            } else if !observed.entries.contains_key(&(file.as_path(), function.body)) {
-                unrecorded.push(text);
-            }
-        }
-    }
-    // Any test may have run a function that does not record its entry.
-    let unrecorded = digest(unrecorded);
-    let outward = outward_code(project, parts, |function| function.is_test);
-    let mut units = HashMap::new();
-    for (unit, _) in observed.traces {
-        let batch = Batch { binary: unit.binary, tests: unit.test.map(|test| vec![test]) };
-        // A doctest's text is in the rest, and its line does not matter.
-        let names =
-            observed.tests.names(&batch).filter_map(|it| it.as_str().split(" (line ").next());
-        let target = observed.targets[unit.binary.0];
-        // A binary with one test is another unit than that test.
-        let mut parts = vec![target.as_str(), if unit.test.is_some() { "test" } else { "binary" }];
-        for name in names {
-            parts.push(name);
-            for namesakes in name.split("::").filter_map(|part| test_texts.get(part)) {
-                // Another target's namesake counts only where this one is not known to have its own.
-                let has_own = namesakes.iter().any(|(_, roots)| roots.contains(target));
-                let own = namesakes.iter().filter(|(_, roots)| !has_own || roots.contains(target));
-                parts.extend(own.map(|(text, _)| text));
-            }
-        }
-        if observed.opaque.contains(&unit.binary) {
-            parts.extend(BTreeSet::from_iter(test_texts.values().flatten().map(|(text, _)| text)));
-        }
-        // What a macro makes in one test holds for all that are compiled with it, which no doctest is.
-        for (source, code) in outward.iter().filter(|_| !observed.tests[unit.binary].is_doc) {
-            if source.roots.is_empty() || source.roots.contains(target) {
-                parts.push(code);
-            }
-        }
-        parts.push(&unrecorded);
-        parts.extend(observed.behaviours.get(unit).map(String::as_str));
-        units.insert(*unit, TestKey::new(parts));
-    }
-    units
-}
-
-fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a> {
+fn separate_parts<'a>(project: &'a Project, weave: &Weave<'_>) -> Parts<'a> {
+    let woven_files = BTreeSet::from_iter(weave.texts().map(|(file, _)| file));
+    // Other code can notice these bodies without running them, so they belong to the rest.
+    let exporting = HashSet::<_>::from_iter(weave.exporting_bodies());
     let called = names_used_in_tests(project);
     let mut parts = Parts::new();
     for (file, source) in &project.sources {
-        let is_woven = observed.woven_files.contains(file.as_path());
+        let is_woven = woven_files.contains(file.as_path());
         let part = |function: &'a Function| {
             if function.is_test {
                 // A macro's test cannot be found by its name, other tests may run this one, and
@@ -147,7 +172,7 @@ fn separate_parts<'a>(project: &'a Project, observed: &Observed<'_>) -> Parts<'a
             }
             let is_apart = is_woven
                 && !source.outline.is_test_only(function.span)
-                && !observed.exporting.contains(&(file.as_path(), function.body));
+                && !exporting.contains(&(file.as_path(), function.body));
             is_apart.then_some((function, function.body))
         };
         parts.insert(file, source.outline.functions.iter().filter_map(part).collect());

@@ -23,7 +23,7 @@ pub(crate) use self::cache_dir::{CacheDir, empty};
 pub(crate) use self::cache_folders::{HeldFolder, trim_cache};
 pub use self::cache_folders::{cache_status, clean_cache, remove_leftovers};
 pub(crate) use self::cut_interfaces::cut_interfaces;
-pub(crate) use self::cut_rust::{Observed, cut_rust};
+pub(crate) use self::cut_rust::{RustCut, RustTests};
 pub(crate) use self::cut_scripts::{ObservedScripts, ScriptFunction, cut_scripts, function_at};
 pub(crate) use self::inputs::{ChangedInputs, NamedInputs};
 pub(crate) use self::journal::Journal;

@@ -10,6 +10,8 @@ use tracing::debug;
 
 use super::WovenFacts;
 use super::failure::has_evidence;
+use super::first_builds::FirstBuilds;
+use crate::Detail;
 use crate::error::{Error, Result};
 use crate::judge::{Cost, Limits};
 use crate::parallel::locked;
@@ -19,12 +21,11 @@ use crate::rust::{
 };
 use crate::sandbox::{Denials, Launcher, Sandbox, WorkCopy, Worker};
 use crate::store::CacheDir;
-use crate::{Detail, Options};
 use redden_model::TestTool;
 
 pub(crate) struct PlainBuilder<'a> {
     pub(crate) cargo: Cargo<'a>,
-    pub(crate) woven: Option<WovenFacts>,
+    pub(crate) woven: Option<WovenFacts<'a>>,
     pub(crate) cache_dir: &'a CacheDir,
     pub(crate) sandbox: &'a Sandbox,
     pub(crate) progress: &'a Progress<'a>,
@@ -113,16 +114,9 @@ impl<'a> PlainBuilder<'a> {
         number: usize,
         edits: &[&Mutant],
     ) -> Result<(BuiltCopy<'a>, Build)> {
-        let project = self.cargo.project;
         let cargo = &self.cargo;
-        let name = |number| cargo.copy_name(&format!("plain-{number}"));
-        let mut files = WorkCopy::open(project, self.cache_dir, &name(number), &BTreeSet::new())?;
-        if self.woven.is_none() {
-            // The copy of another revision starts from the builds of the working tree's.
-            files.seed(&self.cache_dir.folder.join(name(0)).join("target"), project)?;
-        }
-        let first = self.cache_dir.copy_folder(project, &name(0)).join("target");
-        files.seed(self.woven.as_ref().map_or(&first, |woven| &woven.target), project)?;
+        let woven_target = self.first_builds().map(|it| it.woven.target.as_path());
+        let mut files = open_files(cargo, self.cache_dir, number, woven_target)?;
         let mut builder = self.sandbox.build_launcher()?;
         // A later copy is made while mutants are counted.
         let on_crate = || {
@@ -130,7 +124,11 @@ impl<'a> PlainBuilder<'a> {
                 self.progress.advance();
             }
         };
-        let build = match self.build_first_with(edits, &mut files, &mut builder, &on_crate)? {
+        let with_edits = match self.first_builds() {
+            Some(first) => first.build_with(edits, &mut files, &mut builder, &on_crate)?,
+            None => None,
+        };
+        let build = match with_edits {
             Some(build) => build,
             None => cargo
                 .build_first(&files, &mut builder, Limits::default(), &on_crate)?
@@ -144,7 +142,12 @@ impl<'a> PlainBuilder<'a> {
         } else {
             &mut builder
         };
-        let mut binaries = rust::list_binaries(cargo, &files, &build, lister)?;
+        // An edit may keep a binary from listing its tests, and the woven baseline knows them.
+        let mut binaries = if files.is_edited() {
+            rust::unlisted_binaries(cargo, &files, &build)?
+        } else {
+            rust::list_binaries(cargo, &files, &build, lister)?
+        };
         rust::tell_names_apart(&mut binaries);
         files.restore()?;
         let confined_builder = None;
@@ -155,35 +158,13 @@ impl<'a> PlainBuilder<'a> {
         ))
     }
 
-    /// `None` leaves the copy unedited, and its first build still to be made.
-    fn build_first_with(
-        &self,
-        edits: &[&Mutant],
-        files: &mut WorkCopy,
-        launcher: &mut Launcher,
-        on_crate: &dyn Fn(),
-    ) -> Result<Option<Build>> {
-        let Some(woven) = &self.woven else { return Ok(None) };
-        // nextest starts the binaries to list their tests, and is not confined.
-        if edits.is_empty() || self.cargo.options.test_tool != TestTool::Cargo {
-            return Ok(None);
-        }
-        let project = self.cargo.project;
-        // This copy may have to build the dependencies too.
-        let earlier_cpu = woven.earlier_rounds.as_secs_f64() * self.cargo.options.jobs as f64;
-        let cpu = woven.build_cost.cpu + earlier_cpu;
-        let limits = Limits::for_build(Cost { cpu, ..woven.build_cost });
-        files.set_edits(project, &edited_texts(project, edits))?;
-        let built = self.cargo.build_first(files, launcher, limits, on_crate)?;
-        if built.is_err() {
-            debug!("retry the first build with no mutant: it has failed with the recheck's edits");
-            files.set_edits(project, &[])?;
-        }
-        Ok(built.ok())
+    /// There are none unless the woven baseline is green.
+    pub(super) fn first_builds(&self) -> Option<&FirstBuilds<'a>> {
+        self.woven.as_ref().map(|woven| &woven.first_builds)
     }
 
-    pub(super) fn loops_long(&self, mutant: &Mutant) -> bool {
-        self.woven.as_ref().is_some_and(|woven| woven.long_loops.contains(&mutant.id))
+    fn loops_long(&self, mutant: &Mutant) -> bool {
+        self.first_builds().is_some_and(|it| it.loops_long(mutant))
     }
 
     /// Gives the cost of the build, if there was anything to undo.
@@ -212,6 +193,11 @@ impl<'a> PlainBuilder<'a> {
         mutants: &[&Mutant],
         limits: &BuildLimits,
     ) -> Result<std::result::Result<(), Unbuilt>> {
+        if let [mutant] = mutants
+            && let Some(failure) = self.first_builds().and_then(|it| it.take_refusal(mutant))
+        {
+            return Ok(Err(Unbuilt::Failed(failure)));
+        }
         let project = self.cargo.project;
         let at_build_time = mutants.iter().find(|it| project.sources[&it.file].runs_at_build_time);
         if at_build_time.is_some() && copy.confined_builder.is_none() {
@@ -332,12 +318,10 @@ impl<'a> PlainBuilder<'a> {
             _ => &mut copy.builder,
         };
         // A library and its tests would each wait for the same constant, and one failure is enough.
-        let built = if mutants.iter().any(|mutant| self.loops_long(mutant)) {
-            let options = &Options { jobs: 1, ..self.cargo.options.clone() };
-            Cargo { options, ..self.cargo.clone() }.build(&copy.files, launcher, limits, &|| {})?
-        } else {
-            self.cargo.build(&copy.files, launcher, limits, &|| {})?
-        };
+        let loops_long = mutants.iter().any(|mutant| self.loops_long(mutant));
+        let jobs = if loops_long { 1 } else { self.cargo.jobs };
+        let cargo = Cargo { jobs, ..self.cargo.clone() };
+        let built = cargo.build(&copy.files, launcher, limits, &|| {})?;
         copy.files.snapshot()?;
         if let Ok(build) = &built {
             // A build script can set the tests' environment.
@@ -351,6 +335,26 @@ impl<'a> PlainBuilder<'a> {
         }
         Ok(built)
     }
+}
+
+/// Makes the copy with this number, and gives it the dependencies that another has built.
+pub(super) fn open_files(
+    cargo: &Cargo<'_>,
+    cache_dir: &CacheDir,
+    number: usize,
+    woven_target: Option<&Utf8Path>,
+) -> Result<WorkCopy> {
+    let project = cargo.project;
+    let name = |number| cargo.copy_name(&format!("plain-{number}"));
+    let files = WorkCopy::open(project, cache_dir, &name(number), &BTreeSet::new())?;
+    if let Some(target) = woven_target {
+        files.seed(target, project)?;
+    } else {
+        // The copy of another revision starts from the builds of the working tree's.
+        files.seed(&cache_dir.folder.join(name(0)).join("target"), project)?;
+        files.seed(&cache_dir.copy_folder(project, &name(0)).join("target"), project)?;
+    }
+    Ok(files)
 }
 
 /// The edits must not overlap.

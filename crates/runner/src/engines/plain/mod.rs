@@ -2,10 +2,10 @@
 
 mod built_copy;
 mod failure;
+mod first_builds;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use redden_model::{
@@ -16,6 +16,7 @@ use tracing::debug;
 
 pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy, Checked, Unbuilt};
+pub(super) use self::first_builds::{FirstBuilds, WovenBuild};
 use self::unread::{Reading, Reads, Trial};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, ReferenceEngine, Route, Started};
@@ -42,7 +43,7 @@ pub(crate) struct Plain<'a> {
 }
 
 /// What a green woven baseline has measured.
-pub(crate) struct WovenFacts {
+pub(crate) struct WovenFacts<'a> {
     pub(super) binaries: Vec<TestBinary>,
     /// By library.
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
@@ -51,16 +52,21 @@ pub(crate) struct WovenFacts {
     pub(super) only_evaluated: HashSet<MutantId>,
     /// The mutants that give a constant another value.
     pub(super) changed_constants: HashSet<MutantId>,
-    /// The mutants that take a loop round very often while compiling. Most never end.
-    pub(super) long_loops: HashSet<MutantId>,
     /// The mutants that only a test of what must not compile can still kill.
     pub(super) only_compile_fail: HashSet<MutantId>,
-    /// Its target folder, in which the dependencies are built.
-    pub(super) target: Utf8PathBuf,
-    /// Of its last round.
-    pub(super) build_cost: Cost,
-    /// How long the rounds before that took. The first has built the dependencies.
-    pub(super) earlier_rounds: Duration,
+    pub(super) first_builds: FirstBuilds<'a>,
+}
+
+impl WovenFacts<'_> {
+    /// Whether an early build has shown that the compiler refuses it, so that it needs no other.
+    pub(crate) fn is_refused(&self, mutant: &Mutant) -> bool {
+        self.first_builds.has_refused(mutant)
+    }
+
+    /// Whether its build is likely to keep one processor busy for seconds, and then to fail.
+    pub(crate) fn loops_long(&self, mutant: &Mutant) -> bool {
+        self.first_builds.loops_long(mutant)
+    }
 }
 
 /// A worker's copy is made when it is first needed.
@@ -120,11 +126,6 @@ impl<'a> Plain<'a> {
         Ok(Started { engine: plain, workers })
     }
 
-    /// Whether its build is likely to keep one processor busy for seconds, and then to fail.
-    pub(crate) fn loops_long(&self, mutant: &Mutant) -> bool {
-        self.builder.loops_long(mutant)
-    }
-
     /// Finds those of the mutants that no test reads, which then need only be checked.
     pub(crate) fn find_unread(
         &mut self,
@@ -145,7 +146,7 @@ impl<'a> Plain<'a> {
     }
 
     fn try_stubs(&self, worker: &mut PlainWorker<'a>, trial: &Trial) -> Result<Reading> {
-        let marker = self.copy_of(worker)?.files.target().join("redden-stub-was-read");
+        let marker = self.copy_of(worker, &[])?.files.target().join("redden-stub-was-read");
         redden_project::remove(marker.as_ref())?;
         let is_green = !self.builder.progress.is_over_budget()
             && self.is_green_with(worker, &trial.stubs(&marker))?;
@@ -183,11 +184,16 @@ impl<'a> Plain<'a> {
         Ok(Activation::Decided(verdict))
     }
 
-    fn copy_of<'w>(&self, worker: &'w mut PlainWorker<'a>) -> Result<&'w mut BuiltCopy<'a>> {
+    /// If the copy is still to be made, its first build may hold the `edits`.
+    fn copy_of<'w>(
+        &self,
+        worker: &'w mut PlainWorker<'a>,
+        edits: &[&Mutant],
+    ) -> Result<&'w mut BuiltCopy<'a>> {
         if let Some(copy) = worker.copy.take() {
             return Ok(worker.copy.insert(copy));
         }
-        let (mut copy, _) = self.builder.open_copy(worker.number, &[])?;
+        let (mut copy, _) = self.builder.open_copy(worker.number, edits)?;
         if !copy.binaries.iter().map(|it| &it.target).eq(self.binaries.iter().map(|it| &it.target))
         {
             return Err(Error::Bug("two copies of the project have different tests".into()));
@@ -282,17 +288,12 @@ impl<'a> ReferenceEngine for Plain<'a> {
         Stage::Rebuilding(mutants)
     }
 
-    /// The unread ones are only checked, and a build between two checks costs another.
-    fn comes_first(&self, mutant: &Mutant) -> bool {
-        self.is_unread(mutant)
-    }
-
     fn activate_together<'w>(
         &'w self,
         worker: &'w mut PlainWorker<'a>,
         mutants: &[&'w Mutant],
     ) -> Result<Option<Box<dyn TestRunner + 'w>>> {
-        let copy = self.copy_of(worker)?;
+        let copy = self.copy_of(worker, mutants)?;
         Ok(match self.builder.build_mutants(copy, mutants, &self.build_limits)? {
             Ok(()) => {
                 Some(Box::new(copy.runner(&self.builder.cargo, LineMap::Plain(mutants.into()))))
@@ -325,14 +326,24 @@ impl<'a> Engine for Plain<'a> {
         let Cargo { project, packages, .. } = &self.builder.cargo;
         let source = &project.sources[&mutant.file];
         let woven = self.builder.woven.as_ref();
-        match self.compiled.left_out(project, mutant) {
-            Some(verdict) => Route::Decided(verdict),
-            None if woven.is_some_and(|it| it.only_compile_fail.contains(&mutant.id)) => {
-                Route::Test(Scope::FewerDoctests(&self.compile_fail_doctests))
-            }
-            None if packages.is_in_a_program(project, source) => Route::Test(Scope::All),
-            None => Route::Test(Scope::Packages(&source.tested_by)),
+        // The woven engine hands over only what is built. Here the first build may have held an edit
+        // that took a module out.
+        if woven.is_none()
+            && let Some(verdict) = self.compiled.left_out(project, mutant)
+        {
+            Route::Decided(verdict)
+        } else if woven.is_some_and(|it| it.only_compile_fail.contains(&mutant.id)) {
+            Route::Test(Scope::FewerDoctests(&self.compile_fail_doctests))
+        } else if packages.is_in_a_program(project, source) {
+            Route::Test(Scope::All)
+        } else {
+            Route::Test(Scope::Packages(&source.tested_by))
         }
+    }
+
+    /// The unread ones are only checked, and a build between two checks costs another.
+    fn comes_first(&self, mutant: &Mutant) -> bool {
+        self.is_unread(mutant)
     }
 
     fn cause_of_survival(
@@ -340,7 +351,7 @@ impl<'a> Engine for Plain<'a> {
         worker: &mut PlainWorker<'a>,
         mutant: &Mutant,
     ) -> Result<Option<SurvivalCause>> {
-        let differs = |woven: &WovenFacts| woven.changed_constants.contains(&mutant.id);
+        let differs = |woven: &WovenFacts<'_>| woven.changed_constants.contains(&mutant.id);
         Ok(match self.reads.reading(mutant, |trial| self.try_stubs(worker, trial))? {
             Reading::Unread => Some(SurvivalCause::Unreached),
             Reading::Read if self.builder.woven.as_ref().is_some_and(differs) => {
@@ -359,8 +370,13 @@ impl<'a> Engine for Plain<'a> {
         worker: &'w mut PlainWorker<'a>,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
-        let copy = self.copy_of(worker)?;
-        if let Some(mutant) = mutant.filter(|it| self.is_unread(it)) {
+        // The check of an unread mutant starts from a build with no edit.
+        let first_edit = mutant.filter(|it| !self.is_unread(it));
+        let copy = self.copy_of(worker, first_edit.as_slice())?;
+        if let Some(mutant) = mutant
+            && self.is_unread(mutant)
+            && !self.builder.woven.as_ref().is_some_and(|woven| woven.is_refused(mutant))
+        {
             match self.builder.check_mutant(copy, mutant, &self.build_limits)? {
                 Checked::Compiles => {
                     return Ok(Activation::Decided(Verdict::survived(SurvivalCause::Unreached)));

@@ -15,11 +15,11 @@ use super::reduced;
 use super::variants;
 use crate::error::Result;
 use crate::hints;
-use crate::judge::Limits;
+use crate::judge::{Cost, Limits};
 use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, Merging, TestBinary};
 use crate::sandbox::{Launcher, WorkCopy};
-use crate::store::{Pieces, Reuse, cut_interfaces};
+use crate::store::{Pieces, Reuse, RustCut, cut_interfaces};
 
 /// Crates with which tests check that some code does not compile.
 const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
@@ -27,8 +27,10 @@ const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
 pub(super) struct Built<'a> {
     pub(super) weave: Weave<'a>,
     pub(super) build: Build,
-    /// How long the rounds before that build took.
-    pub(super) earlier_rounds: Duration,
+    /// At least what it has cost, together with the rounds before it and so with the dependencies.
+    pub(super) cost_of_all_rounds: Cost,
+    /// The cut on which verdicts rest.
+    pub(super) cut: RustCut<'a>,
     /// The cut on which the compiler's refusals rest.
     pub(super) interfaces: Pieces,
     pub(super) binaries: Vec<TestBinary>,
@@ -195,11 +197,13 @@ pub(super) fn build<'a>(
         weave.prove_variants(&build.variant_warnings, has_doctests || has_compile_fail_tests);
         rust::tell_names_apart(&mut binaries);
         blame.remember(&weave)?;
+        let earlier_cpu = earlier_rounds.as_secs_f64() * cargo.options.jobs as f64;
         return Ok(Built {
+            cost_of_all_rounds: Cost { cpu: build.cost.cpu + earlier_cpu, ..build.cost },
+            cut: RustCut::new(cargo.project, &weave),
             interfaces,
             weave,
             build,
-            earlier_rounds,
             binaries,
             red_when_woven,
             has_compile_fail_tests,

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use redden_project::{Project, Secrets};
+use redden_project::Secrets;
 use redden_runtime::layout::Closest;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
@@ -13,9 +13,9 @@ use super::measure::{Measurement, Run};
 use super::reach::spell;
 use crate::error::Result;
 use crate::judge::{BinaryId, Cost, SiteId, Unit};
-use crate::rust::{self, TestBinary};
+use crate::rust::TestBinary;
 use crate::sandbox::Writes;
-use crate::store::{Measurements, Reuse, Traced, cut_rust};
+use crate::store::{Measurements, Reuse, Traced};
 
 /// A whole run may take so many times as long as its tests do alone, and so many seconds more.
 const SLOWER_TIMES: f64 = 2.0;
@@ -79,15 +79,10 @@ fn name_of(binaries: &[TestBinary], unit: Unit) -> Option<String> {
 }
 
 impl KeptBaseline {
-    pub(super) fn open(project: &Project, built: &Built<'_>, reuse: Reuse<'_>) -> Result<Self> {
-        let tests = rust::test_list(&built.binaries);
-        let units = super::measure::units(&built.binaries).into_iter();
-        let untraced = Vec::from_iter(units.map(|unit| (unit, Vec::new())));
-        let no_behaviours = BTreeMap::new();
-        let observed =
-            super::observed(&built.weave, &tests, &built.binaries, &untraced, &no_behaviours);
-        let stored =
-            reuse.measurements(cut_rust(project, &observed), built.weave.code_by_slot())?;
+    pub(super) fn open(built: &Built<'_>, reuse: Reuse<'_>) -> Result<Self> {
+        let tests = super::tests_for_the_cut(&built.binaries);
+        let units = super::measure::units(&built.binaries);
+        let stored = reuse.measurements(&built.cut, &tests, &units, built.weave.code_by_slot())?;
         Ok(Self { stored, new: Vec::new() })
     }
 

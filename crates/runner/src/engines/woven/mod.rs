@@ -1,5 +1,6 @@
 //! The woven engine: one build holds every mutant, and each launch turns one of them on.
 
+mod baseline;
 mod build;
 mod doctests;
 mod kept_baseline;
@@ -11,28 +12,28 @@ mod variants;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{EngineKind, Mutant, MutantId, Phase, TestName, Verdict};
+use camino::Utf8PathBuf;
+use redden_model::{EngineKind, Mutant, MutantId, TestName, Verdict};
 use redden_project::Project;
 use redden_weave::{Placement, Switch, Weave};
-use tracing::debug;
 
+use self::baseline::MeasuredBuild;
 pub(crate) use self::build::{build_until_it_compiles, weave, woven_files};
 pub(super) use self::doctests::DoctestFacts;
 use self::kept_baseline::KeptBaseline;
-use self::measure::Measurement;
 use super::hand_over::{HandOver, HandOverRules};
+use super::plain::{FirstBuilds, WovenBuild};
 use super::{Activation, Engine, Route, Started, WovenEngine, WovenFacts};
 use crate::Detail;
 use crate::error::Result;
 use crate::hints;
 use crate::judge::{
-    Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestList, TestRunner, Unit,
+    Baseline, BinaryId, Cost, Policy, Reach, Scope, SiteId, TestHealth, TestRunner,
 };
 use crate::progress::Progress;
 use crate::rust::{self, Cargo, Compiled, Harness, LineMap, Runtime, RustTestRunner, TestBinary};
-use crate::sandbox::{Map, Mode, Sandbox, WorkCopy, Worker};
-use crate::store::{Inputs, Observed, Overturned, Refusals, Reuse, Verdicts, cut_rust};
+use crate::sandbox::{Mode, Sandbox, WorkCopy, Worker};
+use crate::store::{CacheDir, Inputs, Overturned, Refusals, Reuse, RustTests, Verdicts};
 
 pub(crate) struct Woven<'a> {
     project: &'a Project,
@@ -57,10 +58,7 @@ pub(crate) struct Woven<'a> {
     refusals: Refusals,
     /// Of the last round, less its dependencies.
     build_time: Duration,
-    /// Of the last round.
-    build_cost: Cost,
-    /// How long the rounds before that took.
-    earlier_rounds: Duration,
+    first_builds: FirstBuilds<'a>,
 }
 
 /// What the woven engine works with.
@@ -73,76 +71,25 @@ pub(crate) struct WovenSetup<'s, 'a> {
     pub(crate) policy: Policy,
     pub(crate) overturned: &'a Overturned,
     pub(crate) sandbox: &'a Sandbox,
+    pub(crate) cache_dir: &'a CacheDir,
     pub(crate) reuse: Reuse<'s>,
 }
 
 impl<'a> Woven<'a> {
     /// Builds, and runs the baseline.
     pub(crate) fn start(
-        setup: WovenSetup<'_, 'a>,
+        mut setup: WovenSetup<'_, 'a>,
         mutants: &'a [Mutant],
         progress: &Progress<'_>,
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
-        let WovenSetup { cargo, runtime, files, mut copy, policy, overturned, sandbox, reuse } =
+        let uses_ports = hints::uses_ports(setup.cargo.project);
+        let MeasuredBuild { built, mut compiled, workers, mut kept, measurements } =
+            baseline::build_and_measure(&mut setup, mutants, uses_ports, progress)?;
+        let WovenSetup { cargo, runtime, files, copy, policy, overturned, sandbox, reuse, .. } =
             setup;
         let Cargo { project, options, .. } = cargo;
-        let unattached = runtime.unattached.clone();
-        let cargo = Cargo { runtime: Some(runtime), ..cargo };
-        let uses_ports = hints::uses_ports(project);
-        let mut marks_arguments = true;
-        let (built, mut compiled, workers, mut kept, measurements) = loop {
-            let mut built = progress.timed(Phase::Build, || {
-                let mut weave = weave(project, files, mutants);
-                if !marks_arguments {
-                    weave.drop_argument_marks();
-                }
-                let launcher = &mut sandbox.build_launcher()?;
-                build::build(&cargo, files, weave, &copy, launcher, progress, reuse)
-            })?;
-            built.note_shared_state(project, files, uses_ports)?;
-            let compiled = Compiled::of(&built.build, &copy, project)?;
-            copy.snapshot()?;
-            fs_err::write(&unattached, "")?;
-            let start_worker = |number| {
-                let path = copy.folder.join(format!("map-{number}"));
-                let map = Map::create(path, unattached.clone(), built.weave.slots())?;
-                Worker::start(sandbox, &copy, Some(map))
-            };
-            let mut workers = (0..options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
-            let mut kept = KeptBaseline::open(project, &built, reuse)?;
-            let measurements = progress.timed(Phase::Baseline, || {
-                let first =
-                    measure::all(project, &copy, &mut built, &kept, &mut workers, progress)?;
-                let red = measure::red_merged_doctests(&built.binaries, &first);
-                if red.is_empty() {
-                    return Ok(first);
-                }
-                built.build_apart(&red, &cargo, &copy, &mut sandbox.build_launcher()?, progress)?;
-                // The binaries have other numbers now.
-                kept = KeptBaseline::open(project, &built, reuse)?;
-                measure::all(project, &copy, &mut built, &kept, &mut workers, progress)
-            })?;
-            let is_green = |all: &[Measurement]| !all.iter().any(Measurement::is_red);
-            if is_green(&measurements) {
-                let again = sandbox.measure_with_stand_ins(&copy.writable(), || {
-                    let inputs = &reuse.inputs.with_stand_ins(&sandbox.stand_ins());
-                    let kept = KeptBaseline::open(project, &built, Reuse { inputs, ..reuse })?;
-                    let again = progress.timed_again(Phase::Baseline, || {
-                        measure::all(project, &copy, &mut built, &kept, &mut workers, progress)
-                    })?;
-                    Ok(is_green(&again).then_some((kept, again)))
-                })?;
-                let (kept, measurements) = again.unwrap_or((kept, measurements));
-                break (built, compiled, workers, kept, measurements);
-            }
-            if !built.weave.has_argument_marks() {
-                break (built, compiled, workers, kept, measurements);
-            }
-            debug!("retry the build with no marks among arguments: a macro may quote them");
-            marks_arguments = false;
-        };
-        let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
+        let is_any_test_unattached = fs_err::metadata(&runtime.unattached)?.len() > 0
             || measure::is_any_silent(&built.binaries, &measurements);
         if is_any_test_unattached {
             progress.note(
@@ -156,11 +103,9 @@ impl<'a> Woven<'a> {
         let inputs = std::mem::take(&mut compiled.inputs);
         let mut merged =
             reach::merge(&built.binaries, measurements, sandbox.has_missed_reads(), health);
-        let tests = rust::test_list(&merged.binaries);
-        let pieces = cut_rust(
-            project,
-            &observed(&built.weave, &tests, &merged.binaries, &merged.traces, &merged.behaviours),
-        );
+        let tests = tests_for_the_cut(&merged.binaries);
+        let pieces = built.cut.with_traces(&tests, &merged.traces, &merged.behaviours);
+        let tests = tests.list;
         let named_inputs = reuse.inputs.with_stand_ins(&sandbox.stand_ins());
         let verdicts =
             Reuse { inputs: &named_inputs, ..reuse }.verdicts("woven-journal", pieces)?;
@@ -175,6 +120,13 @@ impl<'a> Woven<'a> {
                 false => BTreeSet::new(),
             });
         let red_when_woven = [built.red_when_woven, merged.red_when_woven].concat();
+        let woven_build = WovenBuild {
+            target: copy.target(),
+            cost: built.cost_of_all_rounds,
+            vouches_for_plain_code: red_when_woven.is_empty() && !built.build.has_slow_constant,
+            long_loops: built.weave.long_loops().map(|it| it.id.clone()).collect(),
+        };
+        let first_builds = FirstBuilds::new(cargo, setup.cache_dir, sandbox, woven_build);
         let woven = Self {
             placements: built.weave.placements().map(|(it, place)| (&it.id, place)).collect(),
             behaviour: merged.behaviours.into_values().collect(),
@@ -196,8 +148,7 @@ impl<'a> Woven<'a> {
             doctests: built.doctests,
             refusals: reuse.refusals(built.interfaces)?,
             build_time: built.build.own_time,
-            build_cost: built.build.cost,
-            earlier_rounds: built.earlier_rounds,
+            first_builds,
             weave: built.weave,
             verdicts,
             kept_baseline: Some(kept),
@@ -238,7 +189,8 @@ impl<'a> Woven<'a> {
     }
 
     /// What the plain engine need not measure again. After a red baseline, nothing.
-    pub(crate) fn into_facts(self, only_compile_fail: HashSet<MutantId>) -> Option<WovenFacts> {
+    pub(crate) fn into_facts(self, only_compile_fail: HashSet<MutantId>) -> Option<WovenFacts<'a>> {
+        self.first_builds.close_early_copies();
         let placed = self.weave.placements();
         let evaluated =
             placed.filter(|(it, placement)| self.rules.is_only_evaluated(it, placement));
@@ -246,10 +198,7 @@ impl<'a> Woven<'a> {
         self.red_when_woven().is_empty().then(|| WovenFacts {
             only_evaluated,
             changed_constants: self.weave.changed_constants().map(|it| it.id.clone()).collect(),
-            long_loops: self.weave.long_loops().map(|it| it.id.clone()).collect(),
-            target: self.copy.target(),
-            build_cost: self.build_cost,
-            earlier_rounds: self.earlier_rounds,
+            first_builds: self.first_builds,
             binaries: self.binaries,
             doctests: self.doctests,
             refusals: self.refusals,
@@ -258,26 +207,15 @@ impl<'a> Woven<'a> {
     }
 }
 
-fn observed<'a>(
-    weave: &'a Weave<'_>,
-    tests: &'a TestList,
-    binaries: &'a [TestBinary],
-    traces: &'a [(Unit, Vec<(SiteId, u16)>)],
-    behaviours: &'a BTreeMap<Unit, String>,
-) -> Observed<'a> {
+fn tests_for_the_cut(binaries: &[TestBinary]) -> RustTests<'_> {
     let opaque = binaries
         .iter()
         .enumerate()
         .filter(|(_, binary)| binary.harness == Harness::Opaque || binary.is_side_by_side());
-    Observed {
-        woven_files: weave.texts().map(|(file, _): (&Utf8Path, _)| file).collect(),
-        exporting: weave.exporting_bodies().collect(),
-        entries: weave.entries().map(|(file, body, slot)| ((file, body), SiteId(slot))).collect(),
+    RustTests {
+        list: rust::test_list(binaries),
         targets: binaries.iter().map(|binary| binary.target.as_path()).collect(),
         opaque: opaque.map(|(index, _)| BinaryId(index)).collect(),
-        traces,
-        behaviours,
-        tests,
     }
 }
 
@@ -334,6 +272,15 @@ impl<'a> Engine for Woven<'a> {
                 unreachable!("these are always handed over")
             }
         }
+    }
+
+    /// Its plain build keeps one processor busy for seconds, while the others judge.
+    fn comes_first(&self, mutant: &Mutant) -> bool {
+        self.first_builds.is_built_early(mutant) && self.refusals.recall(mutant).is_none()
+    }
+
+    fn prepare_hand_over(&self, mutant: &Mutant) -> Result<()> {
+        if self.comes_first(mutant) { self.first_builds.build_early(mutant) } else { Ok(()) }
     }
 
     fn hand_over_after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::Reuse;
 use crate::error::Result;
 use crate::judge::{SiteId, Unit};
-use crate::store::digest;
 use crate::store::journal::Journal;
-use crate::store::pieces::{Pieces, TestKey};
+use crate::store::pieces::TestKey;
+use crate::store::{RustCut, RustTests, digest};
 
 /// A measurement that can say where its run has been.
 pub(crate) trait Traced: Serialize + DeserializeOwned {
@@ -39,15 +39,17 @@ struct Record<T> {
 impl Reuse<'_> {
     pub(crate) fn measurements<T: Traced>(
         &self,
-        pieces: Pieces,
+        cut: &RustCut<'_>,
+        tests: &RustTests<'_>,
+        units: &[Unit],
         code: CodeBySlot<'_>,
     ) -> Result<Measurements<T>> {
         let functions = code.functions.into_iter().map(|(slots, texts)| (slots, digest(texts)));
         let mut functions = Vec::from_iter(functions);
         functions.sort_by_key(|(slots, _)| slots.start);
         Ok(Measurements {
-            journal: self.journal("woven-baseline", &pieces)?,
-            test_texts: pieces.test_texts,
+            journal: self.journal("woven-baseline", &cut.pieces)?,
+            test_texts: units.iter().map(|&it| (it, cut.key_of_text(tests, it, None))).collect(),
             functions,
             shared: digest(code.shared),
         })

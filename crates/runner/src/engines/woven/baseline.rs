@@ -1,0 +1,102 @@
+//! Builds the weave and runs its baseline, again wherever a red may be redden's own doing.
+
+use redden_model::{Mutant, Phase};
+use redden_weave::Weave;
+use tracing::debug;
+
+use super::WovenSetup;
+use super::build::{self, Built, weave};
+use super::kept_baseline::KeptBaseline;
+use super::measure::{self, Measurement};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::rust::{Cargo, Compiled};
+use crate::sandbox::{Map, Worker};
+use crate::store::Reuse;
+
+/// A woven build, and the baseline that counts.
+pub(super) struct MeasuredBuild<'a> {
+    pub(super) built: Built<'a>,
+    pub(super) compiled: Compiled,
+    pub(super) workers: Vec<Worker<'a>>,
+    pub(super) kept: KeptBaseline,
+    pub(super) measurements: Vec<Measurement>,
+}
+
+fn is_green(measurements: &[Measurement]) -> bool {
+    !measurements.iter().any(Measurement::is_red)
+}
+
+pub(super) fn build_and_measure<'a>(
+    setup: &mut WovenSetup<'_, 'a>,
+    mutants: &'a [Mutant],
+    uses_ports: bool,
+    progress: &Progress<'_>,
+) -> Result<MeasuredBuild<'a>> {
+    let project = setup.cargo.project;
+    let files = setup.files;
+    let with_marks = progress.timed(Phase::Build, || weave(project, files, mutants));
+    let first = try_weave(setup, with_marks, uses_ports, progress)?;
+    if is_green(&first.measurements) || !first.built.weave.has_argument_marks() {
+        return Ok(first);
+    }
+    debug!("retry the build with no marks among arguments: a macro may quote them");
+    // Its workers hold the maps that the next ones make anew.
+    drop(first);
+    let mut without_marks = progress.timed(Phase::Build, || weave(project, files, mutants));
+    without_marks.drop_argument_marks();
+    try_weave(setup, without_marks, uses_ports, progress)
+}
+
+fn try_weave<'a>(
+    setup: &mut WovenSetup<'_, 'a>,
+    weave: Weave<'a>,
+    uses_ports: bool,
+    progress: &Progress<'_>,
+) -> Result<MeasuredBuild<'a>> {
+    let WovenSetup { files, sandbox, reuse, .. } = *setup;
+    let cargo = &Cargo { runtime: Some(setup.runtime.clone()), ..setup.cargo.clone() };
+    let project = cargo.project;
+    let unattached = &setup.runtime.unattached;
+    let copy = &mut setup.copy;
+    let mut built = progress.timed_again(Phase::Build, || {
+        build::build(cargo, files, weave, copy, &mut sandbox.build_launcher()?, progress, reuse)
+    })?;
+    built.note_shared_state(project, files, uses_ports)?;
+    let compiled = Compiled::of(&built.build, copy, project)?;
+    copy.snapshot()?;
+    fs_err::write(unattached, "")?;
+    let start_worker = |number| {
+        let path = copy.folder.join(format!("map-{number}"));
+        let map = Map::create(path, unattached.clone(), built.weave.slots())?;
+        Worker::start(sandbox, copy, Some(map))
+    };
+    let mut workers = (0..cargo.options.jobs).map(start_worker).collect::<Result<Vec<_>>>()?;
+
+    let mut kept = KeptBaseline::open(&built, reuse)?;
+    let mut measurements = progress.timed(Phase::Baseline, || {
+        let first = measure::all(project, copy, &mut built, &kept, &mut workers, progress)?;
+        let red = measure::red_merged_doctests(&built.binaries, &first);
+        if red.is_empty() {
+            return Ok(first);
+        }
+        built.build_apart(&red, cargo, copy, &mut sandbox.build_launcher()?, progress)?;
+        // The binaries have other numbers now.
+        kept = KeptBaseline::open(&built, reuse)?;
+        measure::all(project, copy, &mut built, &kept, &mut workers, progress)
+    })?;
+    if is_green(&measurements) {
+        let with_stand_ins = sandbox.measure_with_stand_ins(&copy.writable(), || {
+            let inputs = &reuse.inputs.with_stand_ins(&sandbox.stand_ins());
+            let kept = KeptBaseline::open(&built, Reuse { inputs, ..reuse })?;
+            let again = progress.timed_again(Phase::Baseline, || {
+                measure::all(project, copy, &mut built, &kept, &mut workers, progress)
+            })?;
+            Ok(is_green(&again).then_some((kept, again)))
+        })?;
+        if let Some(last_green) = with_stand_ins {
+            (kept, measurements) = last_green;
+        }
+    }
+    Ok(MeasuredBuild { built, compiled, workers, kept, measurements })
+}
