@@ -19,14 +19,26 @@ const TESTS: [&str; 9] = [
     "gtest",
 ];
 
-/// Attributes that let nothing find their item but by its name.
-const INERT: [&str; 8] =
-    ["allow", "cfg", "deprecated", "doc", "expect", "inline", "must_use", "rustfmt"];
+/// Attributes that a copy of their item can do without.
+const IDLE: [&str; 6] = ["allow", "doc", "expect", "inline", "must_use", "rustfmt"];
+/// Like the idle attributes, these let nothing find their item but by its name.
+const INERT: [&str; 2] = ["cfg", "deprecated"];
+
+pub(crate) fn are_idle(attributes: &[Attribute]) -> bool {
+    are_among(attributes, &IDLE)
+}
 
 /// Whether each of these attributes is inert, or is one of the `tolerated`.
 pub(crate) fn are_inert(attributes: &[Attribute], tolerated: &[&str]) -> bool {
+    are_among(attributes, IDLE.iter().chain(&INERT).chain(tolerated))
+}
+
+fn are_among<'a>(
+    attributes: &[Attribute],
+    names: impl IntoIterator<Item = &'a &'a str> + Clone,
+) -> bool {
     let mut firsts = attributes.iter().filter_map(|it| it.path().segments.first());
-    firsts.all(|first| INERT.iter().chain(tolerated).any(|name| first.ident == name))
+    firsts.all(|first| names.clone().into_iter().any(|name| first.ident == name))
 }
 
 /// Whether these attributes make a function a test: `#[test]`, `#[tokio::test]` and the like.

@@ -39,11 +39,14 @@ pub use imports::{Import, imports};
 pub use limits::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub use links::{Link, LinkTarget, Module};
 pub use macro_items::{MacroItem, Obstacle};
-pub use macros::{Branch, branches, item_bodies, rule_bodies};
+pub use macros::{Branch, STANDARD_MACROS, branches, is_standard_macro, item_bodies, rule_bodies};
 pub use names::{brackets, compact, function_path, impl_name, module_name, name};
-pub use outline::{Form, Function, Item, ItemKind, Mention, Mentions, Outline, Scope};
+pub use outline::{
+    ConstItem, ConstKind, Contents, Context, Form, Function, Home, Item, ItemKind, Mention,
+    Mentions, OfType, Outline, Scope,
+};
 pub use parse::{Edition, SyntaxError, parse, parse_fragment, span};
-pub use stubs::{STUB_CALL, StubSite, Stubbed, name_ends, stubs};
+pub use stubs::{STUB_CALL, Stubbed, name_ends, stubs};
 pub use threads::{in_parallel, on_big_stack};
 pub use tokens::{flattened, is_punct, is_word};
 pub use written::written_items;

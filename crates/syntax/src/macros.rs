@@ -11,6 +11,17 @@ use crate::{Cfg, condition, span};
 /// Stands for the `$` of a macro's variable in the identifier that replaces it.
 pub(crate) const DOLLAR: &str = "__dollar_";
 
+/// Macros that declare no variable, and leave no temporaries but those of their arguments.
+#[rustfmt::skip]
+pub const STANDARD_MACROS: [&str; 15] = [
+    "assert", "assert_eq", "assert_ne", "cfg", "debug_assert", "debug_assert_eq", "format", "matches",
+    "panic", "println", "todo", "unreachable", "vec", "write", "writeln",
+];
+
+pub fn is_standard_macro(call: &syn::Macro) -> bool {
+    STANDARD_MACROS.iter().any(|name| call.path.is_ident(name))
+}
+
 /// Makes each `$name` one identifier that spans both tokens.
 pub(crate) fn join_variables(stream: TokenStream) -> TokenStream {
     rewrite(stream, &|tokens| {

@@ -6,14 +6,13 @@
 use std::collections::BTreeSet;
 
 use redden_model::Span;
-use redden_syntax::{Argument, Arguments, parse_fragment, span};
+use redden_syntax::{Argument, Arguments, is_standard_macro, parse_fragment, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt, UnOp};
 
 use crate::definitions::Definition;
 use crate::host::Edit;
 use crate::shape::binds_names;
-use crate::temporaries::is_standard_macro;
 use crate::tree::Tree;
 
 /// The macros that are known to turn an argument into text, which would then show a mark. Each name

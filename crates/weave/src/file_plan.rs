@@ -8,7 +8,7 @@ use std::fmt;
 
 use camino::Utf8Path;
 use redden_model::{Mutant, Span, Verdict};
-use redden_syntax::Edition;
+use redden_syntax::{Edition, Outline};
 use serde::{Deserialize, Serialize};
 
 use crate::Infection;
@@ -29,8 +29,8 @@ pub struct File<'a> {
     pub path: &'a Utf8Path,
     pub text: &'a str,
     pub edition: Edition,
-    /// Code that is left as it is.
-    pub test_only: &'a [Span],
+    /// The code that it lists as only for tests is left as it is.
+    pub outline: &'a Outline,
     pub mutants: Vec<&'a Mutant>,
 }
 
@@ -123,7 +123,7 @@ impl<'a> FilePlan<'a> {
             .unwrap_or_default();
         let obstacle = if parsed.is_ok() { Obstacle::OutsideFunction } else { Obstacle::Unparsed };
         let states = vec![State::Plain(obstacle); file.mutants.len()];
-        let is_product = |span| !file.test_only.iter().any(|test| test.contains(span));
+        let is_product = |span| !file.outline.is_test_only(span);
         let owned = tree.owners.iter().map(|owner| is_product(owner.span).then(Vec::new)).collect();
         let mut plan = Self {
             file,

@@ -115,7 +115,7 @@ fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
         if let Some(piece) = pieces[..begun].last_mut().filter(|it| it.span.contains(mutant.span)) {
             piece.mutants.push(index);
             let values = plan.family_of(index).into_iter().flat_map(Family::values);
-            for value in values.filter(|it| it.scope.block.is_some()) {
+            for value in values.filter(|it| it.home.block.is_some()) {
                 if let Some(at) = spans.iter().position(|span| span.contains(value.code)) {
                     let start = spans[..at].last().map_or(0, |before| before.end);
                     piece.evaluators.insert(Span::new(start, spans[at].end));

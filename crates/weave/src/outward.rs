@@ -8,11 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use redden_syntax::{Attributed, Edition, parse_fragment};
+use redden_syntax::{Attributed, Edition, STANDARD_MACROS, parse_fragment};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Item};
-
-use crate::temporaries::STANDARD_MACROS;
 
 /// Like [`STANDARD_MACROS`], these expand to no item that other code can notice. They are not among
 /// those, since some of them leave temporaries.

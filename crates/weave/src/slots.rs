@@ -158,7 +158,7 @@ impl Weave<'_> {
                         code.functions.push((block.slots.clone(), [&block.name, text]));
                     }
                     Some(text) => code.shared.extend([&*block.name, text]),
-                    None if plan.file.test_only.iter().any(|it| it.contains(owner.span)) => {}
+                    None if plan.file.outline.is_test_only(owner.span) => {}
                     None => code.shared.push(&block.name),
                 }
             }

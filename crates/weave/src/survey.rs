@@ -18,7 +18,7 @@ pub(crate) struct Survey {
 impl Survey {
     /// `tests` are the texts of files that hold only test code.
     pub(crate) fn of(files: &[File<'_>], tests: &[&str]) -> Self {
-        let product = files.iter().map(|file| (file.text, Some(file.test_only)));
+        let product = files.iter().map(|file| (file.text, Some(&*file.outline.test_only)));
         let texts = Vec::from_iter(product.chain(tests.iter().map(|&text| (text, None))));
         let has_readers = texts.iter().any(|(text, _)| LocationReaders::may_be_in(text));
         let lexed = in_parallel(&texts, |&(text, test_only)| {

@@ -4,29 +4,10 @@
 //! switch only where its temporaries would end with it anyway. Any call may return a guard.
 
 use proc_macro2::TokenTree;
-use redden_syntax::Edition;
+use redden_syntax::{Edition, is_standard_macro};
 use syn::{BinOp, Expr, Pat, Stmt, UnOp};
 
 use crate::shape::{binds_names, is_comparison, is_signed_literal};
-
-/// Macros that declare no variable, and leave no temporaries but those of their arguments.
-pub(crate) const STANDARD_MACROS: [&str; 15] = [
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "cfg",
-    "debug_assert",
-    "debug_assert_eq",
-    "format",
-    "matches",
-    "panic",
-    "println",
-    "todo",
-    "unreachable",
-    "vec",
-    "write",
-    "writeln",
-];
 
 /// Whether a value that `expression` makes may be dropped only after `expression` has ended.
 pub(crate) fn leaves_temporary(expression: &Expr, edition: Edition) -> bool {
@@ -100,10 +81,6 @@ fn is_new_value(expression: &Expr) -> bool {
         Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && !is_signed_literal(expression),
         _ => true,
     }
-}
-
-pub(crate) fn is_standard_macro(call: &syn::Macro) -> bool {
-    STANDARD_MACROS.iter().any(|name| call.path.is_ident(name))
 }
 
 fn in_macro(call: &syn::Macro) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use redden_model::{Span, WayIn};
-use redden_syntax::{Form, Item, ItemKind, Mention};
+use redden_syntax::{Context, Form, Item, ItemKind, Mention};
 
 use super::{Parsed, SourceFile};
 
@@ -67,7 +67,7 @@ impl<'a> Search<'a> {
             }
         }
         for (file, it) in parsed.iter().enumerate() {
-            for mention in &it.mentions.all {
+            for mention in it.mentions.all.iter().filter(|it| it.context == Context::Use) {
                 search.link(file, mention);
             }
         }
@@ -93,12 +93,13 @@ impl<'a> Search<'a> {
         self.by_name.get(&(name, scope)).map(Vec::as_slice)
     }
 
-    fn link(&mut self, file: usize, Mention { name, at, form }: &'a Mention) {
-        let user = self.holder((file, *at));
+    fn link(&mut self, file: usize, Mention { name, span, form, .. }: &'a Mention) {
+        let at = span.start;
+        let is_free = matches!(form, Form::Call | Form::Free);
+        let user = self.holder((file, at));
         let holder = user.map(|it| self.item(it));
         let is_own_name = holder.is_some_and(|it| {
-            it.name == *name
-                && (it.span.start == *at || it.scope.owner.is_none() && *form == Form::Free)
+            it.name == *name && (it.span.start == at || it.scope.owner.is_none() && is_free)
         });
         if is_own_name {
             return;
@@ -111,19 +112,24 @@ impl<'a> Search<'a> {
             self.find(name, scope(Some(file))).or(self.find(name, scope(None)))
         };
         let owner = holder.and_then(|it| it.scope.owner.as_deref());
+        let of_self = || match owner.and_then(|it| self.find(name, Scope::Owner(it))) {
+            Some(own) => (Some(own), true),
+            None => (near(Scope::Methods), false),
+        };
         let (found, is_sure) = match form {
-            Form::OfSelf => match owner.and_then(|it| self.find(name, Scope::Owner(it))) {
-                Some(own) => (Some(own), true),
-                None => (near(Scope::Methods), false),
-            },
-            Form::OfType(it) => (self.find(name, Scope::Owner(it)), true),
-            Form::Method => (near(Scope::Methods), false),
-            Form::Free | Form::OfModule => (near(Scope::Free), true),
+            Form::Method { is_of_self: true } => of_self(),
+            Form::Method { is_of_self: false } => (near(Scope::Methods), false),
+            Form::OfParent(it) if it == "Self" => of_self(),
+            Form::OfParent(it) if it.is_empty() => (near(Scope::Methods), false),
+            Form::OfParent(it) if it.starts_with(char::is_uppercase) => {
+                (self.find(name, Scope::Owner(it)), true)
+            }
+            Form::Call | Form::Free | Form::OfParent(_) => (near(Scope::Free), true),
             Form::Bare => (near(Scope::Free), false),
         };
         let found = found.filter(|it| it.len() <= MOST_NAMESAKES).unwrap_or_default().to_vec();
         for &used in found.iter().filter(|&&it| Some(it) != user) {
-            self.uses.entry(used).or_default().push((file, *at));
+            self.uses.entry(used).or_default().push((file, at));
             if let Some(user) = user {
                 self.leads_to.entry(user).or_default().push((used, is_sure && found.len() == 1));
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use redden_model::Span;
 
 use crate::names::last_name;
-use crate::{branches, compact, is_test_only, name};
+use crate::{OfType, branches, compact, is_test_only, name, span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ItemKind {
@@ -53,12 +53,19 @@ pub struct Scope {
     /// The innermost of the inline modules that are not `pub`.
     pub private_module: Option<String>,
     pub is_in_function: bool,
+    pub(super) is_in_trait: bool,
     pub(super) is_test_code: bool,
     /// A macro may make another kind of item of it.
     pub(super) is_in_a_macro: bool,
     /// What is declared here is left out of the outline's items.
     pub(super) hides_items: bool,
     pub(super) forbids_stubs: bool,
+    /// Where the innermost inline module's name starts, or 0.
+    pub(super) module: usize,
+    /// Something other than modules and an `impl` encloses it.
+    pub(super) is_deep: bool,
+    /// The `impl`, if it is one whose constants are listed.
+    pub(super) of_type: Option<OfType>,
 }
 
 impl Scope {
@@ -75,6 +82,8 @@ impl Scope {
             is_in_a_macro: self.is_in_a_macro,
             hides_items: self.hides_items,
             forbids_stubs: self.forbids_stubs,
+            module: self.module,
+            is_deep: true,
             ..Self::default()
         }
     }
@@ -83,15 +92,20 @@ impl Scope {
     pub(super) fn inside(&self, item: &syn::Item) -> Self {
         let mut inner = self.clone();
         inner.is_in_a_macro |= matches!(item, syn::Item::Macro(_));
+        inner.is_in_trait = matches!(item, syn::Item::Trait(_));
+        inner.is_deep |= self.owner.is_some()
+            || !matches!(item, syn::Item::Fn(_) | syn::Item::Impl(_) | syn::Item::Mod(_));
         match item {
             syn::Item::Const(_) | syn::Item::Static(_) => inner.forbids_stubs = true,
             syn::Item::Trait(it) => inner.owner = Some(name(&it.ident)),
             syn::Item::Impl(it) => {
+                inner.of_type = if inner.is_deep { None } else { OfType::of(it) };
                 inner.owner = Some(type_name(&it.self_ty));
                 inner.implements = it.trait_.as_ref().map(|(_, path, _)| last_name(path));
                 inner.is_test_code |= is_test_only(&it.attrs);
             }
             syn::Item::Mod(it) => {
+                inner.module = span(&it.ident).start;
                 inner.is_test_code |= is_test_only(&it.attrs);
                 if !is_pub(&it.vis) {
                     inner.private_module = Some(name(&it.ident));

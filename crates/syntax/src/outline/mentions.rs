@@ -6,37 +6,50 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use redden_model::Span;
 
 use crate::tokens::{before, is_group, is_joint, is_punct, is_word, listed};
-use crate::{Edition, name, parse_fragment};
+use crate::{Edition, name, parse_fragment, span};
 
 const DEFINING: [&str; 5] = ["fn", "struct", "enum", "union", "trait"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Form {
-    /// `Self::name` or `self.name()`.
-    OfSelf,
-    /// `Type::name`.
-    OfType(String),
-    /// `value.name()`.
-    Method,
-    /// `module::name`.
-    OfModule,
-    /// `name()`, `name!` or `NAME`.
+    /// `value.name()`, where the value may be `self`.
+    Method { is_of_self: bool },
+    /// `parent::name`. The parent is empty in `<T>::name`.
+    OfParent(String),
+    /// `name()`.
+    Call,
+    /// `name!`, `name::` or `NAME`.
     Free,
     /// A word that is a variable more often than a function.
     Bare,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    Use,
+    /// It is the name that a function, a type or a trait is given.
+    Definition,
+    Import,
+    /// It is a word of a string that may be a format, or that is in an attribute.
+    Text,
+}
+
 #[derive(Debug)]
 pub struct Mention {
     pub name: String,
-    pub at: usize,
+    /// The name's token, which for a word of a string is that string.
+    pub span: Span,
     pub form: Form,
+    pub context: Context,
+    pub is_in_attribute: bool,
 }
 
 #[derive(Default)]
 pub struct Mentions {
+    /// Fields and documentation are left out.
     pub all: Vec<Mention>,
     /// What is named where no use can be told: in a string, or in a `use` that renames it.
     pub unplaced: HashSet<String>,
@@ -48,44 +61,62 @@ pub struct Mentions {
 
 impl Mentions {
     pub fn of(text: &str, edition: Edition) -> Self {
+        Self::in_tokens(parse_fragment(text, edition).unwrap_or_default())
+    }
+
+    pub fn in_tokens(tokens: TokenStream) -> Self {
         let mut found = Self::default();
-        found.scan(parse_fragment(text, edition).unwrap_or_default());
+        found.scan(tokens, Context::Use, false);
         found
     }
 
-    fn scan(&mut self, stream: TokenStream) {
+    fn scan(&mut self, stream: TokenStream, outer: Context, is_in_attribute: bool) {
         let tokens = listed(stream);
-        let mut at = 0;
-        while let Some(token) = tokens.get(at) {
+        let mut end_of_import = 0;
+        for (at, token) in tokens.iter().enumerate() {
+            let back = |distance| before(&tokens, at, distance);
+            let context = if at < end_of_import { Context::Import } else { outer };
+            let mut add = |name, form, context| {
+                self.all.push(Mention { name, span: span(token), form, context, is_in_attribute });
+            };
             match token {
                 TokenTree::Ident(it) if it == "use" && !is_punct(tokens.get(at + 1), '<') => {
-                    let rest = &tokens[at..];
-                    let length = rest.iter().take_while(|it| !is_punct(Some(it), ';')).count();
-                    self.import(&rest[..length], is_word(before(&tokens, at, 1), &["pub"]));
-                    at += length;
+                    let length = tokens[at..].iter().take_while(|it| !is_punct(Some(it), ';'));
+                    end_of_import = at + length.count();
+                    self.import(&tokens[at..end_of_import], is_word(back(1), &["pub"]));
                 }
                 TokenTree::Ident(it) => {
                     let name = name(it);
+                    let is_defined = is_word(back(1), &DEFINING);
                     if let Some(form) = form(&name, &tokens, at) {
-                        self.all.push(Mention { name, at: it.span().byte_range().start, form });
+                        add(name, form, if is_defined { Context::Definition } else { context });
                     }
                 }
                 TokenTree::Group(it) => {
-                    let first = it.stream().into_iter().next();
-                    if it.delimiter() != Delimiter::Bracket || !is_word(first.as_ref(), &["doc"]) {
-                        self.scan(it.stream());
+                    let is_attribute =
+                        is_punct(back(1), '#') || is_punct(back(1), '!') && is_punct(back(2), '#');
+                    if !is_attribute || !is_word(it.stream().into_iter().next().as_ref(), &["doc"])
+                    {
+                        self.scan(it.stream(), context, is_in_attribute || is_attribute);
                     }
                 }
-                TokenTree::Literal(it) => self.string(&it.to_string()),
+                TokenTree::Literal(it) => {
+                    let literal = it.to_string();
+                    if is_in_attribute || literal.contains('{') {
+                        for word in literal.split(|it| !is_in_word(it)).filter(|it| !it.is_empty())
+                        {
+                            add(word.to_owned(), Form::Bare, Context::Text);
+                        }
+                    }
+                    self.string(&literal);
+                }
                 TokenTree::Punct(_) => {}
             }
-            at += 1;
         }
     }
 
     /// A format string or an attribute such as `#[serde(default = "path")]` can name an item.
     fn string(&mut self, literal: &str) {
-        let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
         let in_braces = literal.split('{').skip(1).filter_map(|it| it.split(['}', ':']).next());
         let whole =
             literal.trim_matches('"').rsplit("::").next().filter(|_| literal.starts_with('"'));
@@ -112,26 +143,30 @@ impl Mentions {
     }
 }
 
-/// How the name at `tokens[at]` is used; `None` for a definition or a field.
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// How the name at `tokens[at]` is written; `None` for a field.
 fn form(word: &str, tokens: &[TokenTree], at: usize) -> Option<Form> {
     let back = |distance| before(tokens, at, distance);
     let next = tokens.get(at + 1);
-    let is_called =
-        is_punct(next, '!') || is_joint(next, ':') || is_group(next, Delimiter::Parenthesis);
+    let has_arguments = is_group(next, Delimiter::Parenthesis);
+    let is_called = has_arguments || is_punct(next, '!') || is_joint(next, ':');
     if is_punct(back(1), '.') && !is_punct(back(2), '.') {
-        let is_own = is_word(back(2), &["self"]) && !is_punct(back(3), '.');
-        return is_called.then_some(if is_own { Form::OfSelf } else { Form::Method });
+        let is_of_self = is_word(back(2), &["self"]) && !is_punct(back(3), '.');
+        return is_called.then_some(Form::Method { is_of_self });
     }
-    if is_punct(back(1), ':') && is_punct(back(2), ':') {
-        let Some(TokenTree::Ident(parent)) = back(3) else { return Some(Form::Method) };
-        return Some(match name(parent) {
-            it if it == "Self" => Form::OfSelf,
-            it if it.starts_with(char::is_uppercase) => Form::OfType(it),
-            _ => Form::OfModule,
-        });
-    }
-    if is_word(back(1), &DEFINING) {
-        return None;
-    }
-    Some(if is_called || word.starts_with(char::is_uppercase) { Form::Free } else { Form::Bare })
+    Some(if is_punct(back(1), ':') && is_punct(back(2), ':') {
+        Form::OfParent(match back(3) {
+            Some(TokenTree::Ident(parent)) => name(parent),
+            _ => String::new(),
+        })
+    } else if has_arguments {
+        Form::Call
+    } else if is_called || word.starts_with(char::is_uppercase) {
+        Form::Free
+    } else {
+        Form::Bare
+    })
 }

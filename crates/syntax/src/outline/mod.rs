@@ -1,5 +1,6 @@
 //! What the other crates need to know of a file, as plain data that can cross threads.
 
+mod const_items;
 mod in_arguments;
 mod items;
 mod mentions;
@@ -8,13 +9,14 @@ mod walk;
 use redden_model::Span;
 use syn::visit::Visit;
 
+pub use self::const_items::{ConstItem, ConstKind, Contents, Home, OfType};
 pub use self::items::{Item, ItemKind, Scope};
-pub use self::mentions::{Form, Mention, Mentions};
+pub use self::mentions::{Context, Form, Mention, Mentions};
 use self::walk::Walk;
 use crate::definitions::InScope;
 use crate::links::find_included_text;
 use crate::parse::{lex, parse_tokens};
-use crate::{Cfg, Edition, Link, MacroItem, Macros, StubSite, SyntaxError};
+use crate::{Cfg, Edition, Link, MacroItem, Macros, SyntaxError};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outline {
@@ -22,10 +24,9 @@ pub struct Outline {
     pub functions: Vec<Function>,
     /// The named items. Those in a macro are left out, unless it is a `cfg_if!` among items.
     pub items: Vec<Item>,
-    /// The constants and statics of modules and blocks, and not of types, traits or macros.
-    pub free_constants: Vec<Span>,
-    /// The constants, statics and `const fn`s that are in no macro and in no other such item.
-    pub stub_sites: Vec<StubSite>,
+    /// The constants, statics and `const fn`s that are in no macro, by position. Of the associated
+    /// constants, only those of a module's inherent `impl` with no generic parameter are listed.
+    pub const_items: Vec<ConstItem>,
     /// Code that is compiled only for tests.
     pub test_only: Vec<Span>,
     /// The attributes that apply only in tests, and the macros on traits. What they generate, such as
@@ -155,7 +156,8 @@ mod tests {
         let outline = Outline::of(text, Edition::E2021).unwrap();
         let labels = Vec::from_iter(outline.items.iter().map(Item::label));
         assert_eq!(labels, ["A", "B", "S::C", "f", "D", "E", "make!"]);
-        let free = Vec::from_iter(outline.free_constants.iter().map(|it| &text[it.range()]));
+        let free = outline.const_items.iter().filter(|it| it.is_free_value());
+        let free = Vec::from_iter(free.map(|it| &text[it.whole.range()]));
         assert_eq!(free, ["const A: u8 = 1;", "static B: u8 = 2;", "const D: u8 = 4;"]);
     }
 

@@ -8,6 +8,7 @@ use quote::ToTokens;
 use redden_model::Span;
 use syn::visit::{self, Visit};
 
+use super::const_items::{ConstItem, house_in_body};
 use super::items::{Item, ItemKind, Scope, is_pub};
 use crate::attributes::{applies_only_in_tests, are_inert, tracks_caller};
 use crate::definitions::InScope;
@@ -17,8 +18,8 @@ use crate::macros::{macro_name, transcribers};
 use crate::written::{lookalikes, mentions_test};
 use crate::{
     Arguments, Attributed, Branch, Cfg, Function, Link, LinkTarget, MacroItem, Module, Obstacle,
-    Outline, StubSite, branches, condition, function_path, impl_name, is_test, is_test_only,
-    item_bodies, module_name, name, rule_bodies, span, written_items,
+    Outline, branches, condition, function_path, impl_name, is_test, is_test_only, item_bodies,
+    module_name, name, rule_bodies, span, written_items,
 };
 
 /// These attributes rule out a stub, but are not taken to make their item an entry point.
@@ -103,11 +104,29 @@ impl<'a> Walk<'a> {
         };
         let place = if matches!(item, syn::Item::Trait(_)) { span(ident) } else { span(item) };
         self.declare(kind, ident, place.end, item.attributes(), is_pub);
-        if kind == ItemKind::Value && !self.scope.is_in_a_macro {
-            self.outline.free_constants.push(place);
+        if let Some(value) = ConstItem::of_value(item, place) {
+            self.const_item(value);
         }
-        if !self.scope.forbids_stubs {
-            self.outline.stub_sites.extend(StubSite::of_value(item, place));
+    }
+
+    /// Lists it with what its scope tells, unless a macro may make another kind of item of it.
+    fn const_item(&mut self, mut item: ConstItem) {
+        let scope = &self.scope;
+        item.home.module = scope.module;
+        item.is_home_known = !scope.is_deep && scope.owner.is_some() == item.of_type.is_some();
+        item.may_get_a_stub &= !scope.forbids_stubs;
+        if !scope.is_in_a_macro {
+            self.outline.const_items.push(item);
+        }
+    }
+
+    fn associated_constant(&mut self, constant: &syn::ImplItemConst) {
+        if self.scope.of_type.is_some()
+            && let Ok(as_free) = syn::parse2(constant.to_token_stream())
+            && let Some(value) = ConstItem::of_value(&as_free, span(constant))
+        {
+            let of_type = self.scope.of_type.clone();
+            self.const_item(ConstItem { of_type, may_get_a_stub: false, ..value });
         }
     }
 
@@ -179,7 +198,7 @@ impl<'a> Walk<'a> {
         &mut self,
         whole: &impl ToTokens,
         attributes: &[syn::Attribute],
-        is_pub: bool,
+        visibility: &syn::Visibility,
         signature: &syn::Signature,
         body: &syn::Block,
     ) {
@@ -195,6 +214,7 @@ impl<'a> Walk<'a> {
         };
         self.wrapped(function.path.clone(), function.span, function.body);
         let end = function.body.end;
+        let is_pub = self.scope.is_in_trait || is_pub(visibility);
         if let Some(item) =
             self.declare(ItemKind::Function, &signature.ident, end, attributes, is_pub)
         {
@@ -202,14 +222,20 @@ impl<'a> Walk<'a> {
             item.is_called_from_outside |= signature.abi.is_some();
         }
         let mut inner = self.scope.inside_function(attributes);
-        if function.is_const && are_inert(attributes, &[]) && !inner.forbids_stubs {
-            self.outline.stub_sites.extend(StubSite::of_function(signature, body));
-            inner.forbids_stubs = true;
+        if let Some(item) =
+            ConstItem::of_function(function.span, attributes, visibility, signature, body)
+        {
+            inner.forbids_stubs |= item.may_get_a_stub;
+            self.const_item(item);
         }
+        let first_in_body = self.outline.const_items.len();
         self.outline.functions.push(function);
         self.within(name(&signature.ident), |walk| {
             walk.inside(inner, |walk| walk.nested(|walk| walk.visit_block(body)));
         });
+        if !self.scope.is_deep && signature.constness.is_none() {
+            house_in_body(&mut self.outline.const_items[first_in_body..], body);
+        }
     }
 
     fn link(&mut self, span: Span, target: LinkTarget, is_private: bool) {
@@ -354,7 +380,7 @@ impl Visit<'_> for Walk<'_> {
         self.item(item);
         let children = |walk: &mut Self| visit::visit_item(walk, item);
         self.inside(self.scope.inside(item), |walk| match item {
-            syn::Item::Fn(it) => walk.function(it, &it.attrs, is_pub(&it.vis), &it.sig, &it.block),
+            syn::Item::Fn(it) => walk.function(it, &it.attrs, &it.vis, &it.sig, &it.block),
             syn::Item::Const(it) => walk.constant(it, &it.ident, &it.expr, children),
             syn::Item::Static(it) => walk.constant(it, &it.ident, &it.expr, children),
             syn::Item::Impl(it) => walk.within(impl_name(it), children),
@@ -366,13 +392,13 @@ impl Visit<'_> for Walk<'_> {
     fn visit_impl_item(&mut self, item: &syn::ImplItem) {
         self.note(item.attributes(), || span(item));
         match item {
-            syn::ImplItem::Fn(it) => {
-                self.function(it, &it.attrs, is_pub(&it.vis), &it.sig, &it.block)
-            }
+            syn::ImplItem::Fn(it) => self.function(it, &it.attrs, &it.vis, &it.sig, &it.block),
             syn::ImplItem::Const(it) => {
                 let end = span(&it.semi_token).end;
                 self.declare(ItemKind::Value, &it.ident, end, &it.attrs, is_pub(&it.vis));
-                self.inside(Scope { hides_items: true, ..Scope::clone(&self.scope) }, |walk| {
+                self.associated_constant(it);
+                let inner = Scope { hides_items: true, is_deep: true, ..Scope::clone(&self.scope) };
+                self.inside(inner, |walk| {
                     walk.constant(it, &it.ident, &it.expr, |walk| walk.visit_impl_item_const(it));
                 });
             }
@@ -385,7 +411,7 @@ impl Visit<'_> for Walk<'_> {
         self.note(item.attributes(), || span(item));
         match item {
             syn::TraitItem::Fn(own @ syn::TraitItemFn { default: Some(body), .. }) => {
-                self.function(own, &own.attrs, true, &own.sig, body);
+                self.function(own, &own.attrs, &syn::Visibility::Inherited, &own.sig, body);
             }
             syn::TraitItem::Macro(call) => self.inner_call(&call.mac),
             _ => visit::visit_trait_item(self, item),

@@ -7,12 +7,13 @@
 use std::collections::BTreeSet;
 
 use redden_model::Span;
+use redden_syntax::{ConstItem, ConstKind, Home};
 
 use super::{Label, Renderer, Switch};
 use crate::Infection;
 use crate::splice::At;
 use crate::variants::{
-    Family, FamilyId, Item, ItemKind, Member, Scope, Use, UseKind, VARIANTS_MARK, copy_of,
+    Family, FamilyId, Member, Use, UseKind, VARIANTS_MARK, copy_of, without_self,
 };
 
 /// Deeper than any node, so that nothing comes between an insertion and the code that it is for.
@@ -84,7 +85,7 @@ impl Renderer<'_> {
 
         let Some(last) = family.values().last() else { return };
         // Each message of the compiler quotes its whole line. At the file's end there is room for more.
-        let (at, line_break) = if last.scope == Scope::default() {
+        let (at, line_break) = if last.home == Home::default() {
             (At::start(self.plan.file.text.len(), 0), format!("\n/*{VARIANTS_MARK}*/"))
         } else {
             let end = last.of_type.as_ref().map_or(last.whole.end, |it| it.end_of_impl);
@@ -108,11 +109,11 @@ impl Renderer<'_> {
     }
 
     /// The parameter that is a reference gives `'static` to the lifetimes that the type leaves out.
-    fn reader(&self, item: &Item, deprecated: &str, slots: &str, edited: &str) -> String {
-        let Item { name, visibility, written_type, .. } = item;
+    fn reader(&self, item: &ConstItem, deprecated: &str, slots: &str, edited: &str) -> String {
+        let ConstItem { name, visibility, written_type, .. } = item;
         let runtime = &self.runtime;
         let original = match item.kind {
-            ItemKind::Static => format!("&{name}"),
+            ConstKind::Static => format!("&{name}"),
             _ if item.of_type.is_some() => format!("{runtime}::shareable(&Self::{name})"),
             _ => format!("{runtime}::shareable(&{name})"),
         };
@@ -142,14 +143,14 @@ impl Renderer<'_> {
     ) {
         let file = &self.plan.file;
         let runtime = self.runtime.clone();
-        let copy = |item: &Item, definition: &str| {
-            copy_of(&item.without_self(definition), file.edition, &runtime, varied.len())
+        let copy = |item: &ConstItem, definition: &str| {
+            copy_of(&without_self(item, definition), file.edition, &runtime, varied.len())
         };
         let items = || family.members.iter().map(|it| &it.item);
         let unedited = items().map(|it| copy(it, &file.text[it.definition.range()]));
         let unedited = Vec::from_iter(unedited.map(|it| it.unwrap_or(UNPARSED.into())));
         let read = || family.members.iter().filter(|it| it.is_read).map(|it| &it.item);
-        let types = read().map(|it| it.without_self(&it.written_type));
+        let types = read().map(|it| without_self(it, &it.written_type));
         let types = String::from_iter(types.map(|it| format!("&'static {it},")));
         let values = String::from_iter(read().map(|it| format!("&{},", it.name)));
 

@@ -10,13 +10,14 @@ mod texts;
 mod variants;
 
 use redden_model::{Mutant, MutantId, Span};
-use redden_syntax::Edition;
+use redden_syntax::{Edition, Outline};
 
 use crate::file_plan::State;
 use crate::{File, Placement, Weave};
 
 struct Marked {
     text: String,
+    outline: Outline,
     mutants: Vec<Mutant>,
 }
 
@@ -43,13 +44,14 @@ impl Marked {
             }));
             text.extend([original, after]);
         }
-        Self { text, mutants }
+        let outline = Outline::of(&text, Edition::E2024).unwrap_or_default();
+        Self { text, outline, mutants }
     }
 
     fn file<'a>(&'a self, path: &'a str) -> File<'a> {
         let path = path.into();
         let mutants = self.mutants.iter().collect();
-        File { path, text: &self.text, edition: Edition::E2024, test_only: &[], mutants }
+        File { path, text: &self.text, edition: Edition::E2024, outline: &self.outline, mutants }
     }
 
     fn weave(&self) -> Weave<'_> {

@@ -1,7 +1,7 @@
 //! The woven text, its slots, and the way back to the original's lines.
 
 use expect_test::expect;
-use redden_model::{Lines, Span};
+use redden_model::Lines;
 use redden_syntax::Edition;
 
 use super::{Marked, table};
@@ -73,10 +73,10 @@ fn a_site_inside_a_larger_copy_has_a_mark_and_a_probe() {
 
 #[test]
 fn test_code_is_left_as_it_is_and_2015_names_the_runtime_without_a_root() {
-    let marked = Marked::new("fn f() {} fn t() {}");
-    let test_only = &[Span::new(0, 0), Span::new(10, 19)];
-    let file = File { edition: Edition::E2015, test_only, ..marked.file("a.rs") };
-    assert_eq!(text(&Weave::new(vec![file], &[])), "fn f() {__rd::enter(0,0);} fn t() {}");
+    let marked = Marked::new("fn f() {} #[test] fn t() {}");
+    let file = File { edition: Edition::E2015, ..marked.file("a.rs") };
+    let expected = "fn f() {__rd::enter(0,0);} #[test] fn t() {}";
+    assert_eq!(text(&Weave::new(vec![file], &[])), expected);
 }
 
 #[test]

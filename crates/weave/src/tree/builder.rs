@@ -1,7 +1,7 @@
 //! Walks a parsed file, and records its nodes and owners.
 
 use redden_model::Span;
-use redden_syntax::{Arguments, Edition, branches, rule_bodies, span};
+use redden_syntax::{Arguments, Edition, branches, is_standard_macro, rule_bodies, span};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
@@ -16,7 +16,7 @@ use crate::pins::Pins;
 use crate::shape::{
     Position, Shape, binds_names, is_signed_literal, looks_constant, may_overwrite_left_operand,
 };
-use crate::temporaries::{is_standard_macro, leaves_temporary, takes_whole_value};
+use crate::temporaries::{leaves_temporary, takes_whole_value};
 use crate::variables::Variables;
 
 impl Tree {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::Span;
-use redden_syntax::{Edition, in_parallel, on_big_stack, parse};
+use redden_syntax::{ConstItem, ConstKind, Edition, in_parallel, on_big_stack, parse};
 
-use super::items::{Item, ItemKind, can_copy, items};
+use super::items::{can_copy, can_copy_item, may_vary_at, sees};
 use super::mentions::{Mention, Role, mentions};
 use super::sight::Sight;
 use super::{Family, Member, Use, UseKind, VARIANTS_MARK};
@@ -21,7 +21,7 @@ const QUOTE_LIMIT: usize = 8 << 20;
 
 /// An item with all that names it.
 struct Named {
-    item: Item,
+    item: ConstItem,
     /// The items of its file that are computed straight from it.
     users: BTreeSet<usize>,
     /// Each with its file.
@@ -102,8 +102,8 @@ impl Weave<'_> {
     fn named(
         &self,
         file: usize,
-        item: &Item,
-        items: &[Item],
+        item: &ConstItem,
+        items: &[ConstItem],
         mentions: &[(usize, &Mention)],
     ) -> Option<Named> {
         let mut named = Named {
@@ -123,7 +123,7 @@ impl Weave<'_> {
                     named.may_have_unseen_users |= !matches!(role, Role::Read(_) | Role::Import);
                 }
                 Role::Import => named.uses.push((other, mention.span, UseKind::Import)),
-                Role::Read(path) if item.kind != ItemKind::Function => {
+                Role::Read(path) if item.kind != ConstKind::Function => {
                     if self.plans[other].file.text[path.range()].contains('\n') {
                         return None;
                     }
@@ -135,11 +135,11 @@ impl Weave<'_> {
                 }
                 // A pointer to a copy of a function or a static would differ from the original's.
                 Role::Bare { is_call } if other == file => {
-                    let user = items.iter().position(|it| it.may_vary_at(mention.span))?;
-                    let is_by_value = item.kind == ItemKind::Constant
-                        || item.kind == ItemKind::Function && is_call;
+                    let user = items.iter().position(|it| may_vary_at(it, mention.span))?;
+                    let is_by_value = item.kind == ConstKind::Constant
+                        || item.kind == ConstKind::Function && is_call;
                     let is_copied_beside_it =
-                        items[user].of_type.is_none() && items[user].scope.sees(&item.scope);
+                        items[user].of_type.is_none() && sees(&items[user].home, &item.home);
                     if !is_by_value || !is_copied_beside_it {
                         return None;
                     }
@@ -193,7 +193,7 @@ fn keep_closed(named: &mut NamedItems) {
     loop {
         let is_closed = |at: usize| {
             let is_value =
-                |it: &usize| named.get(it).is_some_and(|it| it.item.kind != ItemKind::Function);
+                |it: &usize| named.get(it).is_some_and(|it| it.item.kind != ConstKind::Function);
             named[&at].users.iter().all(|user| named.contains_key(user))
                 && with_users(named, at).iter().any(is_value)
         };
@@ -221,24 +221,25 @@ fn with_users(named: &NamedItems, first: usize) -> BTreeSet<usize> {
 
 impl FilePlan<'_> {
     /// None, unless some mutant of the file is in code that may run while compiling.
-    fn copyable_items(&self) -> Vec<Item> {
+    fn copyable_items(&self) -> Vec<ConstItem> {
         let is_in_const_fn = |mutant: usize| {
             let owner = self.sites.get(&mutant).and_then(|site| self.tree.nodes[site.node].owner);
             owner.is_some_and(|owner| self.tree.owners[owner].may_be_const)
         };
-        let is_needed = (0..self.states.len()).any(|it| self.may_vary(it) || is_in_const_fn(it));
-        let parsed = is_needed.then(|| parse(self.file.text, self.file.edition).ok());
-        let mut found = parsed.flatten().map(|it| items(&it, self.file.text)).unwrap_or_default();
-        found.retain(|item| !self.locations.are_in(item.whole));
+        if !(0..self.states.len()).any(|it| self.may_vary(it) || is_in_const_fn(it)) {
+            return Vec::new();
+        }
+        let mut found = self.file.outline.const_items.clone();
+        found.retain(|it| can_copy_item(it, self.file.text) && !self.locations.are_in(it.whole));
         found
     }
 
     /// The mutants of an item that a variant can stand for.
-    fn mutants_in(&self, item: &Item) -> impl Iterator<Item = usize> {
+    fn mutants_in(&self, item: &ConstItem) -> impl Iterator<Item = usize> {
         (0..self.states.len()).filter(move |&mutant| {
             let edit = self.edit(mutant);
-            let is_switched = item.kind == ItemKind::Function && self.states[mutant].is_woven();
-            item.may_vary_at(edit.mutant.span)
+            let is_switched = item.kind == ConstKind::Function && self.states[mutant].is_woven();
+            may_vary_at(item, edit.mutant.span)
                 && (is_switched || self.may_vary(mutant))
                 && !self.locations.are_moved_by(&edit)
         })
@@ -271,13 +272,13 @@ impl FilePlan<'_> {
             may_have_unseen_users: group.iter().any(|at| named[at].may_have_unseen_users),
             is_proved: false,
         };
-        let scope = family.values().next()?.scope.clone();
+        let home = family.values().next()?.home.clone();
         let is_shadowed = |Member { item, .. }: &Member| {
             let mut used = words(&self.file.text[item.definition.range()]);
-            let declared = scope.block.as_ref().filter(|_| item.scope != scope);
+            let declared = home.block.as_ref().filter(|_| item.home != home);
             declared.is_some_and(|(_, names)| used.any(|word| names.contains(word)))
         };
-        if family.values().any(|it| it.scope != scope) || family.members.iter().any(is_shadowed) {
+        if family.values().any(|it| it.home != home) || family.members.iter().any(is_shadowed) {
             return None;
         }
         let mut copied = 0;
@@ -295,10 +296,10 @@ impl FilePlan<'_> {
     }
 
     /// Whether the edited code can be copied too, and names no item that the original does not.
-    fn keeps_its_family(&self, mutant: usize, item: &Item, named: &NamedItems) -> bool {
+    fn keeps_its_family(&self, mutant: usize, item: &ConstItem, named: &NamedItems) -> bool {
         let edit = self.edit(mutant);
         let is_new = |word: &str| !words(&edit.text[item.code.range()]).any(|it| it == word);
-        let declared = named.values().filter_map(|it| it.item.scope.block.as_ref());
+        let declared = named.values().filter_map(|it| it.item.home.block.as_ref());
         let is_item = |word: &str| {
             named.values().any(|it| it.item.name == word)
                 || declared.clone().any(|(_, names)| names.contains(word))

@@ -2,18 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use redden_model::Span;
-use redden_syntax::span;
+use redden_syntax::{Context, Form, Mentions, is_standard_macro, span};
 use syn::Expr;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
 use crate::constant::WHOLE_TYPES;
 use crate::shape::looks_constant;
-use crate::temporaries::is_standard_macro;
-use crate::words::words;
 
 #[derive(Debug, Clone)]
 pub(super) struct Mention {
@@ -42,15 +39,27 @@ pub(super) enum Role {
 }
 
 pub(super) fn mentions(file: &syn::File, names: &BTreeSet<&str>) -> Vec<Mention> {
-    let mut found = Vec::new();
-    add_mentions(file.to_token_stream(), names, false, &mut found);
     let mut roles = Roles::default();
     roles.visit_file(file);
-    for mention in &mut found {
-        mention.role = roles.by_start.get(&mention.span.start).copied().unwrap_or(mention.role);
-        if let Some(name) = &mut mention.of_type {
-            *name = roles.type_named(name, mention.span).to_owned();
-        }
+    let mut found = Vec::new();
+    let all = Mentions::in_tokens(file.to_token_stream()).all;
+    for it in all.into_iter().filter(|it| names.contains(&*it.name)) {
+        let role = match it.form {
+            Form::Method { .. } => continue,
+            _ if it.is_in_attribute => Role::InAttribute,
+            _ if it.context == Context::Text => Role::Other,
+            Form::OfParent(_) => Role::Other,
+            Form::Call => Role::Bare { is_call: true },
+            Form::Free | Form::Bare => Role::Bare { is_call: false },
+        };
+        let role = roles.by_start.get(&it.span.start).copied().unwrap_or(role);
+        let of_type = match &it.form {
+            Form::OfParent(parent) if looks_like_a_type(parent) => {
+                Some(roles.type_named(parent, it.span).to_owned())
+            }
+            _ => None,
+        };
+        found.push(Mention { name: it.name, span: it.span, role, of_type });
     }
     found
 }
@@ -60,57 +69,6 @@ fn looks_like_a_type(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
         || WHOLE_TYPES.contains(&name)
         || ["char", "f32", "f64"].contains(&name)
-}
-
-fn add_mentions(
-    stream: TokenStream,
-    names: &BTreeSet<&str>,
-    is_in_attribute: bool,
-    found: &mut Vec<Mention>,
-) {
-    let tokens = Vec::from_iter(stream);
-    let is_sign = |at: usize, sign| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if it.as_char() == sign);
-    for (at, token) in tokens.iter().enumerate() {
-        let follows = |distance, sign| is_sign(at.wrapping_sub(distance), sign);
-        let mut add = |name: &str, role| {
-            if names.contains(name) {
-                let role = if is_in_attribute { Role::InAttribute } else { role };
-                let is_qualified = follows(1, ':') && follows(2, ':');
-                let qualifier = tokens.get(at.wrapping_sub(3)).filter(|_| is_qualified);
-                let of_type = qualifier.map(ToString::to_string).filter(|it| looks_like_a_type(it));
-                found.push(Mention { name: name.into(), span: span(token), role, of_type });
-            }
-        };
-        match token {
-            TokenTree::Group(group) => {
-                let is_attribute = follows(1, '#') || follows(1, '!') && follows(2, '#');
-                let first = group.stream().into_iter().next();
-                let is_doc = matches!(first, Some(TokenTree::Ident(it)) if it == "doc");
-                if !(is_attribute && is_doc) {
-                    add_mentions(group.stream(), names, is_in_attribute || is_attribute, found);
-                }
-            }
-            // This is a field or a method.
-            TokenTree::Ident(_) if follows(1, '.') && !follows(2, '.') => {}
-            TokenTree::Ident(word) if follows(1, ':') && follows(2, ':') => {
-                add(&word.to_string(), Role::Other);
-            }
-            TokenTree::Ident(word) => {
-                let has_arguments = matches!(tokens.get(at + 1),
-                    Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Parenthesis);
-                add(&word.to_string(), Role::Bare { is_call: has_arguments });
-            }
-            TokenTree::Literal(literal) => {
-                let text = literal.to_string();
-                if is_in_attribute || text.contains('{') {
-                    for word in words(&text) {
-                        add(word, Role::Other);
-                    }
-                }
-            }
-            TokenTree::Punct(_) => {}
-        }
-    }
 }
 
 /// Finds the roles that only the syntax tree can tell.

@@ -18,9 +18,10 @@ mod sight;
 use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::{Mutant, Span};
+use redden_syntax::{ConstItem, ConstKind};
 
 pub(crate) use self::copies::copy_of;
-pub(crate) use self::items::{Item, ItemKind, Scope};
+pub(crate) use self::items::without_self;
 use crate::file_plan::{FilePlan, State};
 use crate::{Obstacle, Weave};
 
@@ -47,7 +48,7 @@ pub(crate) struct Family {
 }
 
 pub(crate) struct Member {
-    pub(crate) item: Item,
+    pub(crate) item: ConstItem,
     /// Itself, and the members that are computed from it.
     pub(crate) affected: BTreeSet<usize>,
     /// Some code reads it at run time.
@@ -73,8 +74,8 @@ pub(crate) enum UseKind {
 
 impl Family {
     /// Its constants and statics, which all stand in one scope.
-    pub(crate) fn values(&self) -> impl Iterator<Item = &Item> {
-        self.members.iter().map(|it| &it.item).filter(|it| it.kind != ItemKind::Function)
+    pub(crate) fn values(&self) -> impl Iterator<Item = &ConstItem> {
+        self.members.iter().map(|it| &it.item).filter(|it| it.kind != ConstKind::Function)
     }
 
     /// Whether an error in this mutant's variant is one of its plain edit. An associated constant is

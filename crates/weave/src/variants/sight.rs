@@ -7,13 +7,13 @@
 use std::collections::BTreeSet;
 
 use redden_model::Span;
+use redden_syntax::ConstItem;
 
-use super::items::Item;
 use super::mentions::{Mention, Role};
 
 pub(super) struct Sight<'a> {
     file: usize,
-    item: &'a Item,
+    item: &'a ConstItem,
     /// The files that have a constant or a static of that name.
     defining_files: BTreeSet<usize>,
     /// The other blocks of its file that have one.
@@ -24,8 +24,8 @@ impl<'a> Sight<'a> {
     /// The `mentions` are all those of the item's name, each with its file. The `items` are those of its file.
     pub(super) fn of(
         file: usize,
-        item: &'a Item,
-        items: &[Item],
+        item: &'a ConstItem,
+        items: &[ConstItem],
         mentions: &[(usize, &Mention)],
     ) -> Self {
         let mut defining_files = BTreeSet::new();
@@ -34,7 +34,7 @@ impl<'a> Sight<'a> {
             defining_files.insert(other);
             if other == file && mention.span != item.name_span {
                 let namesake = items.iter().find(|it| it.name_span == mention.span);
-                let block = namesake.and_then(|it| it.scope.block.as_ref());
+                let block = namesake.and_then(|it| it.home.block.as_ref());
                 hiding_blocks.extend(block.map(|(span, _)| *span));
             }
         }
@@ -42,7 +42,7 @@ impl<'a> Sight<'a> {
     }
 
     pub(super) fn may_name_it(&self, file: usize, mention: &Mention) -> bool {
-        let Item { of_type, visibility, scope, .. } = self.item;
+        let ConstItem { of_type, visibility, home, .. } = self.item;
         let is_own_file = file == self.file;
         if !is_own_file && visibility.is_empty() {
             return false;
@@ -54,7 +54,7 @@ impl<'a> Sight<'a> {
             return mention.of_type.is_none() && !self.defining_files.contains(&file);
         }
         let holds = |span: &Span| span.contains(mention.span);
-        if scope.block.as_ref().is_some_and(|(block, _)| !holds(block)) {
+        if home.block.as_ref().is_some_and(|(block, _)| !holds(block)) {
             return false;
         }
         mention.of_type.is_none() && !self.hiding_blocks.iter().any(holds)

@@ -91,7 +91,8 @@ pub(super) fn places_of_a_lasting_error(
 /// The compiler evaluates such a constant or static whether or not any code uses it. That is not so
 /// of the generic code that one may declare.
 fn is_in_a_free_constant(source: &Source, place: Span) -> bool {
-    let holders = source.outline.free_constants.iter().filter(|span| span.contains(place));
+    let free = source.outline.const_items.iter().filter(|it| it.is_free_value());
+    let holders = free.map(|it| it.whole).filter(|span| span.contains(place));
     holders.min_by_key(|span| span.range().len()).is_some_and(|constant| {
         let before = &source.text[constant.start..place.start];
         let mut words = before.split(|it: char| !it.is_alphanumeric() && it != '_');

@@ -244,8 +244,8 @@ pub(crate) fn weave<'a>(
     for (path, source) in project.sources.iter().filter(|(path, _)| woven.contains(*path)) {
         let text = &source.text;
         let edition = source.edition;
-        let test_only = &source.outline.test_only;
-        files.insert(path, File { path, text, edition, test_only, mutants: Vec::new() });
+        let outline = &source.outline;
+        files.insert(path, File { path, text, edition, outline, mutants: Vec::new() });
     }
     for mutant in mutants {
         if let Some(file) = files.get_mut(&mutant.file) {
