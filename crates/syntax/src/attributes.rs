@@ -24,6 +24,32 @@ const IDLE: [&str; 6] = ["allow", "doc", "expect", "inline", "must_use", "rustfm
 /// Like the idle attributes, these let nothing find their item but by its name.
 const INERT: [&str; 2] = ["cfg", "deprecated"];
 
+/// The compiler's own attributes that can stand on or round a function. It refuses a macro of such a
+/// name as ambiguous. Any that is missing here is taken for a macro.
+#[rustfmt::skip]
+const BUILT_IN: [&str; 34] = [
+    "allow", "automatically_derived", "cfg", "cold", "coverage", "crate_name", "crate_type", "deny",
+    "deprecated", "doc", "expect", "export_name", "feature", "forbid", "ignore", "inline",
+    "link_section", "macro_export", "macro_use", "must_use", "no_implicit_prelude", "no_main",
+    "no_mangle", "no_std", "path", "recursion_limit", "should_panic", "target_feature",
+    "track_caller", "type_length_limit", "unsafe", "used", "warn", "windows_subsystem",
+];
+/// The compiler ignores the attributes whose paths start with one of these tools.
+const TOOLS: [&str; 3] = ["clippy", "diagnostic", "rustfmt"];
+
+/// The paths of those attributes that may be macros, whatever `cfg_attr` they are in. `test` is one.
+pub(crate) fn macros_among(attributes: &[Attribute]) -> Vec<String> {
+    let mut paths = Vec::new();
+    each_applied(attributes, &mut |_, meta| {
+        let path = meta.path();
+        let known: &[&str] = if path.segments.len() == 1 { &BUILT_IN } else { &TOOLS };
+        if !known.iter().any(|name| path.segments[0].ident == name) {
+            paths.push(crate::compact(path));
+        }
+    });
+    paths
+}
+
 pub(crate) fn are_idle(attributes: &[Attribute]) -> bool {
     are_among(attributes, &IDLE)
 }

@@ -42,8 +42,8 @@ pub use macro_items::{MacroItem, Obstacle};
 pub use macros::{Branch, STANDARD_MACROS, branches, is_standard_macro, item_bodies, rule_bodies};
 pub use names::{brackets, compact, function_path, impl_name, module_name, name};
 pub use outline::{
-    ConstItem, ConstKind, Contents, Context, Form, Function, Home, Item, ItemKind, Mention,
-    Mentions, OfType, Outline, Scope,
+    ConstItem, ConstKind, Contents, Context, Form, Function, Home, Item, ItemKind, MacroNames,
+    Mention, Mentions, OfType, Outline, STANDARD_CRATES, Scope,
 };
 pub use parse::{Edition, SyntaxError, parse, parse_fragment, span};
 pub use stubs::{STUB_CALL, Stubbed, name_ends, stubs};

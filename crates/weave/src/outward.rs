@@ -2,13 +2,16 @@
 //!
 //! Any macro may expand to an `impl`, wherever it is called, and only its expansion could tell. What
 //! it makes rests on its tokens, on the items that it can name, and on the cfgs round it. It cannot
-//! rest on the body's other code, since an item sees no variable.
+//! rest on the body's other code, since an item sees no variable. But a macro that is given the whole
+//! function, as an attribute is, can make items of any of its code.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use redden_syntax::{Attributed, Edition, STANDARD_MACROS, parse_fragment};
+use redden_syntax::{
+    Attributed, Edition, MacroNames, STANDARD_CRATES, STANDARD_MACROS, parse_fragment,
+};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Item};
 
@@ -20,28 +23,48 @@ const OTHER_INERT_MACROS: [&str; 22] = [
     "file", "format_args", "include_bytes", "include_str", "line", "module_path", "offset_of",
     "option_env", "pin", "print", "ready", "stringify", "unimplemented",
 ];
-const STANDARD_CRATES: [&str; 3] = ["alloc", "core", "std"];
+/// The standard library's attributes that are macros, and leave their function's body as it is.
+const INERT_ATTRIBUTES: [&str; 2] = ["bench", "test"];
+/// Those of all these that are in no prelude.
+const IN_NO_PRELUDE: [&str; 5] = ["addr_of", "addr_of_mut", "offset_of", "pin", "ready"];
+/// Those that `#![no_std]` takes out of the prelude.
+const ONLY_WITH_STD: [&str; 7] = ["dbg", "eprint", "eprintln", "format", "print", "println", "vec"];
 /// A `!` after one of these is an operator.
-const KEYWORDS: [&str; 8] = ["break", "else", "if", "in", "match", "mut", "return", "while"];
+pub(crate) const KEYWORDS: [&str; 8] =
+    ["break", "else", "if", "in", "match", "mut", "return", "while"];
 
 /// The macros that one file can call without making such an item: those of the standard library that
 /// it does not replace, and its own whose rules show none.
-pub struct InertMacros(BTreeSet<String>);
+pub struct InertMacros {
+    calls: BTreeSet<String>,
+    attributes: Vec<&'static str>,
+}
 
 impl InertMacros {
-    pub fn of(file: &str) -> Self {
-        let mut inert = Self(standard_macros().map(String::from).collect());
-        let mut names = Names::default();
-        names.gather(file.parse().unwrap_or_default());
-        inert.0.retain(|name| !names.imported.contains(name) && !names.rules.contains_key(name));
+    /// `whole_crate` holds the names of all files that are compiled with the `file`, and its own.
+    pub fn of(file: &MacroNames, whole_crate: &MacroNames) -> Self {
+        let is_kept = |name: &&str| !may_be_imported(name, file, whole_crate);
+        // A `macro_rules!` hides the prelude too, but can be no attribute.
+        let calls = standard_macros().filter(|&name| !whole_crate.rules.contains_key(name));
+        let mut inert = Self {
+            calls: calls.filter(is_kept).map(String::from).collect(),
+            attributes: INERT_ATTRIBUTES.into_iter().filter(is_kept).collect(),
+        };
+        let mut own = Vec::from_iter(file.rules.keys());
+        own.retain(|&it| !file.imported.contains(it) && !file.called_out_of_scope.contains(it));
         // A macro that calls itself is never added, since it may wrap another crate's of that name.
-        while let Some(name) = names.rules.iter().find_map(|(name, rules)| {
-            let is_new = !inert.0.contains(name) && !names.imported.contains(name);
-            (is_new && !rules.iter().any(|it| inert.may_make_items(it.clone()))).then_some(name)
+        while let Some(at) = own.iter().position(|&name| {
+            let mut definitions = whole_crate.rules[name].iter();
+            definitions.all(|it| it.parse().is_ok_and(|rules| !inert.may_make_items(rules)))
         }) {
-            inert.0.insert(name.clone());
+            inert.calls.insert(own.swap_remove(at).clone());
         }
         inert
+    }
+
+    /// Whether a macro of this path, which is given a whole function, is known to leave it as it is.
+    pub fn keeps_a_function(&self, path: &str) -> bool {
+        self.attributes.contains(&path)
     }
 
     /// All of a body that the items of its macros rest on. It is empty if no call can make any.
@@ -71,7 +94,7 @@ impl InertMacros {
                     before @ [.., a, b] if is_sign(a, ':') && is_sign(b, ':') => {
                         is_standard_path(before) && standard_macros().any(|it| it == name)
                     }
-                    _ => self.0.contains(&name),
+                    _ => self.calls.contains(&name),
                 };
                 !is_inert && !KEYWORDS.contains(&name.as_str())
             }
@@ -81,7 +104,21 @@ impl InertMacros {
     }
 }
 
-fn standard_macros() -> impl Iterator<Item = &'static str> {
+/// Whether a name of the standard library's may stand for an imported macro in this file.
+///
+/// A `use` of that name and a `#[macro_use]` each hide the prelude. A glob does not:
+/// rustc refuses the call as ambiguous. So a glob counts only for a name that the prelude may lack.
+fn may_be_imported(name: &str, file: &MacroNames, whole_crate: &MacroNames) -> bool {
+    let may_be_missing = IN_NO_PRELUDE.contains(&name)
+        || whole_crate.has_no_std && ONLY_WITH_STD.contains(&name)
+        || whole_crate.has_no_prelude;
+    file.imported.contains(name)
+        || whole_crate.has_whole_macro_use
+        || whole_crate.named_by_macro_use.contains(name)
+        || may_be_missing && (whole_crate.has_glob || whole_crate.imported.contains(name))
+}
+
+pub(crate) fn standard_macros() -> impl Iterator<Item = &'static str> {
     STANDARD_MACROS.into_iter().chain(OTHER_INERT_MACROS)
 }
 
@@ -100,52 +137,6 @@ fn is_standard_path(mut tokens: &[TokenTree]) -> bool {
 
 fn is_sign(token: &TokenTree, sign: char) -> bool {
     matches!(token, TokenTree::Punct(it) if it.as_char() == sign)
-}
-
-/// The names to which a file gives a meaning.
-#[derive(Default)]
-struct Names {
-    /// Each definition of a macro, with the attribute before it.
-    rules: BTreeMap<String, Vec<TokenStream>>,
-    /// Every word of a `use` of another crate.
-    imported: BTreeSet<String>,
-}
-
-impl Names {
-    fn gather(&mut self, tokens: TokenStream) {
-        let tokens = Vec::from_iter(tokens);
-        for (at, token) in tokens.iter().enumerate() {
-            match (token, &tokens[at + 1..]) {
-                (TokenTree::Ident(word), [_, TokenTree::Ident(name), rules, ..])
-                    if word == "macro_rules" =>
-                {
-                    let mut definition = rules.to_token_stream();
-                    // Under a cfg it may be only the fallback for another crate's macro.
-                    let before = &tokens[..at];
-                    let start = before.iter().rposition(|it| !is_in_an_attribute(it));
-                    let attributes = &before[start.map_or(0, |start| start + 1)..];
-                    if attributes.iter().any(|it| it.to_string().starts_with("[cfg")) {
-                        definition.extend(attributes.iter().cloned());
-                    }
-                    self.rules.entry(name.to_string()).or_default().push(definition);
-                }
-                (TokenTree::Ident(word), rest @ [root, ..])
-                    if word == "use" && !STANDARD_CRATES.contains(&&*root.to_string()) =>
-                {
-                    let path = rest.iter().take_while(|it| !is_sign(it, ';')).cloned();
-                    let words = crate::words::tokens(path.collect());
-                    self.imported.extend(words.into_iter().map(|word| word.text));
-                }
-                (TokenTree::Group(group), _) => self.gather(group.stream()),
-                _ => {}
-            }
-        }
-    }
-}
-
-fn is_in_an_attribute(token: &TokenTree) -> bool {
-    is_sign(token, '#')
-        || matches!(token, TokenTree::Group(it) if it.delimiter() == proc_macro2::Delimiter::Bracket)
 }
 
 /// Writes down a body's calls and items, with brackets that show their scopes and their cfgs.
@@ -208,6 +199,8 @@ impl Visit<'_> for Scan<'_> {
 
 #[cfg(test)]
 mod tests {
+    use redden_syntax::Outline;
+
     use super::*;
 
     const FILE: &str = "use checks::assert_ne;
@@ -220,7 +213,8 @@ mod tests {
     fn is_noticed(body: &str) -> bool {
         let code = |digit| {
             let body = format!("{{ {} }}", body.replace('@', digit));
-            InertMacros::of(FILE).outward_code(&body, Edition::E2021)
+            let names = Outline::of(FILE, Edition::E2021).unwrap().macro_names;
+            InertMacros::of(&names, &names).outward_code(&body, Edition::E2021)
         };
         code("1") != code("2")
     }

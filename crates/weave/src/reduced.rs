@@ -29,6 +29,7 @@ struct HiddenBody<'a> {
     original: Span,
     woven: Span,
     /// A macro can write an `impl` that the text does not show, and that an edit elsewhere needs.
+    /// So can one that is given the function.
     may_call_a_macro: bool,
 }
 
@@ -102,7 +103,8 @@ impl<'a> Weave<'a> {
                     && woven.text[whole.range()].starts_with(signature)
                 {
                     let woven = Span::new(whole.start + signature.len(), whole.end);
-                    let may_call_a_macro = may_call_a_macro(&plan.file.text[original.range()]);
+                    let may_call_a_macro = may_call_a_macro(&plan.file.text[original.range()])
+                        || plan.file.outline.macros_round(original).next().is_some();
                     bodies.push(HiddenBody { file, original, woven, may_call_a_macro });
                 }
             }

@@ -3,6 +3,7 @@
 mod const_items;
 mod in_arguments;
 mod items;
+mod macro_names;
 mod mentions;
 mod walk;
 
@@ -11,6 +12,7 @@ use syn::visit::Visit;
 
 pub use self::const_items::{ConstItem, ConstKind, Contents, Home, OfType};
 pub use self::items::{Item, ItemKind, Scope};
+pub use self::macro_names::{MacroNames, STANDARD_CRATES};
 pub use self::mentions::{Context, Form, Mention, Mentions};
 use self::walk::Walk;
 use crate::definitions::InScope;
@@ -43,6 +45,9 @@ pub struct Outline {
     pub unexpanded: Vec<Span>,
     /// The code that is given to one of the package's macros, and is not seen to be compiled.
     pub dropped_arguments: Vec<Span>,
+    /// The items that a macro is given, each with the path of its attribute, or with `!` for a call.
+    pub given_to_macros: Vec<(Span, String)>,
+    pub macro_names: MacroNames,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -78,6 +83,7 @@ impl Outline {
         let parsed = parse_tokens::<syn::File>(tokens.clone(), edition);
         let own = parsed.as_ref().map(|file| Macros::of_file(text, file, None)).unwrap_or_default();
         let mut walk = Walk::new(InScope { file: &own, package });
+        walk.outline.macro_names = MacroNames::of(tokens.clone());
         if text.contains("include_") {
             find_included_text(tokens.clone(), &mut walk.outline.included_text);
         }
@@ -108,6 +114,12 @@ impl Outline {
     pub fn function_at(&self, place: Span) -> Option<&Function> {
         let begun = self.functions.partition_point(|function| function.span.start <= place.start);
         self.functions[..begun].iter().rfind(|function| function.span.contains(place))
+    }
+
+    /// The macros that are given the item at `place`, as [`Self::given_to_macros`] names them.
+    pub fn macros_round(&self, place: Span) -> impl Iterator<Item = &str> {
+        let enclosing = self.given_to_macros.iter().filter(move |(span, _)| span.contains(place));
+        enclosing.map(|(_, name)| name.as_str())
     }
 
     pub fn is_test_only(&self, place: Span) -> bool {

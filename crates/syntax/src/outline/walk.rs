@@ -10,7 +10,7 @@ use syn::visit::{self, Visit};
 
 use super::const_items::{ConstItem, house_in_body};
 use super::items::{Item, ItemKind, Scope, is_pub};
-use crate::attributes::{applies_only_in_tests, are_inert, tracks_caller};
+use crate::attributes::{applies_only_in_tests, are_inert, macros_among, tracks_caller};
 use crate::definitions::InScope;
 use crate::digest::digest;
 use crate::landings::{DeclaredModule, Landings};
@@ -186,6 +186,9 @@ impl<'a> Walk<'a> {
         if let Some(cfg) = condition(attributes) {
             self.outline.conditional.push((place(), cfg));
         }
+        for path in macros_among(attributes) {
+            self.outline.given_to_macros.push((place(), path));
+        }
     }
 
     fn within(&mut self, part: String, walk: impl FnOnce(&mut Self)) {
@@ -268,6 +271,9 @@ impl<'a> Walk<'a> {
             self.wrapper = None;
         } else {
             self.arguments(call);
+        }
+        if self.outline.functions.len() > functions && branches(call).is_empty() {
+            self.outline.given_to_macros.push((span(call), "!".into()));
         }
         self.unread(&name, call.tokens.clone(), functions, items);
         let holds_no_item = (functions, items) == (self.outline.functions.len(), self.items.len());
@@ -487,6 +493,11 @@ impl Visit<'_> for Walk<'_> {
             self.visit_stmt(statement);
         }
         self.is_nested = outer;
+        // A caller may choose the attributes of the functions in a rule, which the walk does not see.
+        if self.outline.functions.len() > functions && item.mac.tokens.to_string().contains("# [$")
+        {
+            self.outline.given_to_macros.push((span(item), "!".into()));
+        }
         let right_sides = transcribers(item.mac.tokens.clone()).into_iter().collect();
         self.unread(&name(defined), right_sides, functions, items);
     }

@@ -13,6 +13,7 @@ const CODE: &str = "macro_rules! m { () => { rule() } }
     fn opaque() -> impl Sized { typed }
     fn glued() { dep::glue!(Foo); }
     fn derived() { #[glue] struct Bar; }
+    #[glue] fn given() { rates }
     fn exporting() { impl A for B { } }";
 
 fn error(weave: &Weave<'_>, code: &str, places: &[&str]) -> Diagnostic {
@@ -36,7 +37,9 @@ fn only_bodies_that_no_other_code_can_notice_are_left_out() {
         weave.suspects(&[error(&weave, "E0282", &["one"]), error(&weave, "E0599", &["two"])]);
     let (file, woven) = weave.texts().next().unwrap();
     let reduced = &weave.reduced_texts(&suspects)[file];
-    for kept in ["one", "two", "rule", "evaluated", "typed", "impl A for B", "glue!(Foo)", "Bar"] {
+    for kept in
+        ["one", "two", "rule", "evaluated", "typed", "impl A for B", "glue!(Foo)", "Bar", "rates"]
+    {
         assert_eq!(reduced.find(kept), woven.find(kept), "{kept} in {reduced}");
     }
     assert!(!reduced.contains("hidden"), "{reduced}");
