@@ -1,7 +1,8 @@
 //! Finds where, among a macro's arguments, a mark can tell whether an edit there ever runs.
 //!
 //! A switch goes round the whole call, which may run one arm or none. The mark gives only a
-//! survivor's cause: every test that reaches the call is run all the same.
+//! survivor's cause: every test that reaches the call is run all the same. Where no mark can
+//! stand, which tests reach the edit is not known.
 
 use std::collections::BTreeSet;
 
@@ -12,8 +13,10 @@ use syn::{Expr, Stmt, UnOp};
 
 use crate::definitions::Definition;
 use crate::host::Edit;
+use crate::outward::{KEYWORDS, standard_macros};
 use crate::shape::binds_names;
 use crate::tree::Tree;
+use crate::words::{Token, tokens};
 
 /// The macros that are known to turn an argument into text, which would then show a mark. Each name
 /// ends in `!`.
@@ -67,6 +70,26 @@ impl ArgumentMark {
         let code = Span::new(start + code.start, start + code.end);
         Some(Self { call: holder, code, is_statement })
     }
+}
+
+/// Where the arguments start of the innermost call round an edit whose macro may leave them unrun,
+/// as any but the standard library's may. `holder` is the innermost node round the edit.
+pub(crate) fn arguments_round(edit: &Edit<'_>, holder: Span) -> Option<usize> {
+    let edited = edit.mutant.span;
+    if !edit.text[holder.start..edited.start].contains('!') {
+        return None;
+    }
+    let tokens = tokens(edit.text[holder.range()].parse().ok()?);
+    let is_such_a_call = |call: &&[Token]| {
+        let [name, bang, arguments] = call else { return false };
+        bang.text == "!"
+            && name.text.starts_with(|it: char| it.is_alphabetic() || it == '_')
+            && !standard_macros().chain(KEYWORDS).any(|it| it == name.text)
+            && ["(", "[", "{"].contains(&arguments.text.as_str())
+            && holder.start + arguments.start < edited.start
+            && edited.end < holder.start + arguments.end
+    };
+    tokens.windows(3).rfind(is_such_a_call).map(|call| holder.start + call[2].start)
 }
 
 /// Goes inwards, so the last place that it finds is the nearest. Its spans are those of `text`.

@@ -12,7 +12,7 @@ use redden_syntax::{Edition, Outline};
 use serde::{Deserialize, Serialize};
 
 use crate::Infection;
-use crate::argument_marks::{ArgumentMark, QuotingMacros};
+use crate::argument_marks::{ArgumentMark, QuotingMacros, arguments_round};
 use crate::cause_probes::CauseProbes;
 use crate::host::Edit;
 use crate::items::ExportingMacros;
@@ -91,6 +91,8 @@ pub(crate) struct FilePlan<'a> {
     pub(crate) sites: BTreeMap<usize, Site>,
     /// By mutant, for those that have any.
     pub(crate) cause_probes: BTreeMap<usize, CauseProbes>,
+    /// By mutant, where the arguments start of the innermost macro that may leave its edit unrun.
+    pub(crate) enclosing_arguments: BTreeMap<usize, usize>,
     /// By mutant, for those among a macro's arguments.
     pub(crate) argument_marks: BTreeMap<usize, ArgumentMark>,
     pub(crate) locations: Locations,
@@ -133,6 +135,7 @@ impl<'a> FilePlan<'a> {
             owned,
             sites: BTreeMap::new(),
             cause_probes: BTreeMap::new(),
+            enclosing_arguments: BTreeMap::new(),
             argument_marks: BTreeMap::new(),
             unprobed: BTreeSet::new(),
             blamed: BTreeSet::new(),
@@ -173,6 +176,8 @@ impl<'a> FilePlan<'a> {
             _ => 0,
         };
         self.sites.insert(mutant, site);
+        let arguments = arguments_round(&edit, self.tree.nodes[holder].span);
+        self.enclosing_arguments.extend(arguments.map(|it| (mutant, it)));
         // A probe moves the rest of its line.
         if !site.infection.needs_probe() && !self.locations.has_columns {
             let probes = CauseProbes::of(&edit, &self.tree, holder, &self.tree.owners[owner]);

@@ -1,9 +1,9 @@
 //! All the woven files of a project.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::Utf8Path;
-use redden_model::{Lines, Mutant, Span, Verdict};
+use redden_model::{Lines, Mutant, MutantId, Span, Verdict};
 use redden_syntax::in_parallel;
 
 use crate::file_plan::{FilePlan, State};
@@ -57,16 +57,28 @@ impl<'a> Weave<'a> {
         weave
     }
 
-    /// Whether it has marks among a macro's arguments, which another crate's macro may quote.
-    pub fn has_argument_marks(&self) -> bool {
-        self.plans.iter().any(|plan| !plan.argument_marks.is_empty())
+    /// The mutants that have a mark among a macro's arguments, which another crate's macro may quote.
+    pub fn marked_arguments(&self) -> Vec<(&'a MutantId, Switch)> {
+        let mut marked = Vec::new();
+        for (plan, woven) in self.plans.iter().zip(&self.woven) {
+            for mutant in plan.argument_marks.keys() {
+                let id = &plan.file.mutants[*mutant].id;
+                marked.extend(woven.switches.get(mutant).map(|&switch| (id, switch)));
+            }
+        }
+        marked
     }
 
-    pub fn drop_argument_marks(&mut self) {
-        for plan in &mut self.plans {
-            plan.argument_marks.clear();
+    pub fn drop_argument_marks(&mut self, mutants: &HashSet<&MutantId>) {
+        let mut changed = BTreeSet::new();
+        for (file, plan) in self.plans.iter_mut().enumerate() {
+            let before = plan.argument_marks.len();
+            plan.argument_marks.retain(|&it, _| !mutants.contains(&plan.file.mutants[it].id));
+            if plan.argument_marks.len() < before {
+                changed.insert(file);
+            }
         }
-        self.render(&(0..self.plans.len()).collect());
+        self.render(&changed);
     }
 
     pub(crate) fn render(&mut self, files: &BTreeSet<usize>) {
@@ -116,6 +128,11 @@ impl<'a> Weave<'a> {
     pub fn own_site(&self, switch: Switch) -> u32 {
         let own = self.woven_with(switch).and_then(|woven| woven.own_sites.get(&switch.slot));
         own.copied().unwrap_or(switch.site)
+    }
+
+    /// False if the tests that reach the mutant's site are only known to run a macro's call round it.
+    pub fn measures_reach(&self, switch: Switch) -> bool {
+        self.woven_with(switch).is_none_or(|woven| !woven.unmeasured_reach.contains(&switch.slot))
     }
 
     /// How to tell why the mutant survives, where [`Switch::infection`] does not.

@@ -46,6 +46,11 @@ pub(crate) trait Engine: Sync {
         None
     }
 
+    /// False if the tests that the baseline gives for a mutant may run only some code round its edit.
+    fn measures_reach(&self, _: &Mutant) -> bool {
+        true
+    }
+
     /// Why a mutant has survived, where the engine can say more than its plan did.
     fn cause_of_survival(&self, _: &mut Self::Worker, _: &Mutant) -> Result<Option<SurvivalCause>> {
         Ok(None)

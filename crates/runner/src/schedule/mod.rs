@@ -379,7 +379,9 @@ impl<'a> Scheduler<'a> {
     ) {
         self.progress.advance();
         let keeps_reach = match verdict {
-            Verdict::Survived { cause, .. } => cause != SurvivalCause::Unreached,
+            Verdict::Survived { cause, .. } => {
+                cause != SurvivalCause::Unreached && engine.measures_reach(&self.mutants[index])
+            }
             _ => verdict.kills().is_empty() || self.options.detail >= Detail::Reach,
         };
         let judgement = Judgement {

@@ -38,6 +38,8 @@ pub(crate) struct Woven {
     pub(crate) switches: BTreeMap<usize, Switch>,
     /// By a switch's slot, the slot that marks its edited code, if that is not its site.
     pub(crate) own_sites: BTreeMap<u32, u32>,
+    /// The slots of the switches whose edits a macro may leave unrun, and no mark tells.
+    pub(crate) unmeasured_reach: BTreeSet<u32>,
     /// By a switch's slot.
     pub(crate) cause_rules: BTreeMap<u32, CauseRule>,
     /// The body of each marked function in the original, and the slot of its entry.

@@ -56,9 +56,14 @@ impl Renderer<'_> {
         for mutant in mutants.iter().filter(|&&mutant| plan.states[mutant].is_woven()) {
             let mark =
                 plan.argument_marks.get(mutant).filter(|it| !plan.unprobed.contains(&it.call));
-            let (Some(&mark), Some(&switch)) = (mark, self.woven.switches.get(mutant)) else {
-                continue;
-            };
+            let Some(&switch) = self.woven.switches.get(mutant) else { continue };
+            // A mark outside the innermost call can show only that the edit has not run.
+            if let Some(&arguments) = plan.enclosing_arguments.get(mutant)
+                && mark.is_none_or(|it| it.code.start < arguments)
+            {
+                self.woven.unmeasured_reach.insert(switch.slot);
+            }
+            let Some(&mark) = mark else { continue };
             let slot = *slots.entry(mark).or_insert_with(|| self.mark_argument(mark));
             self.woven.own_sites.insert(switch.slot, slot);
         }

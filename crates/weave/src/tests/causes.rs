@@ -3,6 +3,7 @@
 use expect_test::expect;
 
 use super::{Marked, table};
+use crate::Infection;
 
 /// Each probe with its node, and the marks that prove or allow an infection.
 fn probes(code: &str) -> String {
@@ -119,5 +120,35 @@ fn an_edit_among_a_macro_s_arguments_is_marked_where_it_runs() {
         let Some(mark) = weave.plans[0].argument_marks.get(&0) else { return "none".into() };
         let place = if mark.is_statement { "before" } else { "round" };
         format!("{place} `{}`", &marked.text[mark.code.range()])
+    });
+}
+
+#[test]
+fn reach_is_not_measured_where_a_macro_may_leave_an_unmarked_edit_unrun() {
+    let expected = expect![[r#"
+        g(a «+→-» 1) ⇒ measured
+        g(other!(a), !(a «>→<» 1)) ⇒ measured
+        assert!(if !(a «>→<» 1) { b } else { c }); ⇒ measured
+        select! { a = f() => a «+→-» 1, } ⇒ measured until its mark is dropped
+        stream! { g(); debug!("{}", a «+→-» 1); } ⇒ measured until its mark is dropped
+        stream! { g(); ensure!(a «>→<» 1); } ⇒ not measured
+        rule!(a => b «+→-» 1) ⇒ not measured
+        choose! { a => «1→2» } ⇒ not measured
+        choose! { a => «!→»b.c } ⇒ measured until its mark is dropped
+        vec![choose! { a => b «+→-» 1 }] ⇒ not measured
+    "#]];
+    table(expected, |code| {
+        let quoting = "macro_rules! rule { ($a:expr => $b:expr) => { stringify!($b) } }";
+        let marked = Marked::new(&format!("{quoting} fn f() {{ {code} }}"));
+        let mut weave = marked.weave();
+        let switch = weave.woven[0].switches[&0];
+        let with_marks = weave.measures_reach(switch);
+        weave.drop_argument_marks(&[&marked.mutants[0].id].into());
+        if weave.measures_reach(switch) {
+            return "measured".into();
+        }
+        // No other cause than `reached` can come of the call's having run.
+        assert_eq!((switch.infection, weave.cause_rule(switch)), (Infection::Unmeasured, None));
+        if with_marks { "measured until its mark is dropped" } else { "not measured" }.into()
     });
 }

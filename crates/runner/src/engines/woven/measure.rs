@@ -1,6 +1,6 @@
 //! Runs the woven baseline: each binary whole, and each test alone, with the probes on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use camino::Utf8PathBuf;
 use redden_model::Stage;
@@ -83,6 +83,12 @@ pub(super) enum Run {
         is_green: bool,
         writes: Writes,
     },
+}
+
+/// The sites that the tests reach which are red by themselves.
+pub(super) fn sites_of_red_tests(measurements: &[Measurement]) -> HashSet<SiteId> {
+    let red = measurements.iter().filter(|it| matches!(it.run, Run::Alone { is_green: false, .. }));
+    red.flat_map(|it| &it.sites).map(|&(site, _)| site).collect()
 }
 
 /// Whether the tests of a binary are also run one by one.

@@ -90,13 +90,11 @@ impl<'a> Woven<'a> {
         let unattached = runtime.unattached.clone();
         let cargo = Cargo { runtime: Some(runtime), ..cargo };
         let uses_ports = hints::uses_ports(project);
-        let mut marks_arguments = true;
+        let mut unmarked = HashSet::new();
         let (built, mut compiled, workers, mut kept, measurements) = loop {
             let mut built = progress.timed(Phase::Build, || {
                 let mut weave = weave(project, files, mutants);
-                if !marks_arguments {
-                    weave.drop_argument_marks();
-                }
+                weave.drop_argument_marks(&unmarked);
                 let launcher = &mut sandbox.build_launcher()?;
                 build::build(&cargo, files, weave, &copy, launcher, progress, reuse)
             })?;
@@ -136,11 +134,21 @@ impl<'a> Woven<'a> {
                 let (kept, measurements) = again.unwrap_or((kept, measurements));
                 break (built, compiled, workers, kept, measurements);
             }
-            if !built.weave.has_argument_marks() {
+            let mut marked = built.weave.marked_arguments();
+            if marked.is_empty() {
                 break (built, compiled, workers, kept, measurements);
             }
-            debug!("retry the build with no marks among arguments: a macro may quote them");
-            marks_arguments = false;
+            // First only the calls that a red test has run lose their marks, and then all.
+            let red_sites = measure::sites_of_red_tests(&measurements);
+            let is_suspect = |(_, switch): &(_, Switch)| red_sites.contains(&SiteId(switch.site));
+            if unmarked.is_empty() && marked.iter().any(is_suspect) {
+                marked.retain(is_suspect);
+            }
+            debug!(
+                marks = marked.len(),
+                "retry the build with fewer marks: a macro may quote them"
+            );
+            unmarked.extend(marked.into_iter().map(|(id, _)| id));
         };
         let is_any_test_unattached = fs_err::metadata(&unattached)?.len() > 0
             || measure::is_any_silent(&built.binaries, &measurements);
@@ -334,6 +342,10 @@ impl<'a> Engine for Woven<'a> {
                 unreachable!("these are always handed over")
             }
         }
+    }
+
+    fn measures_reach(&self, mutant: &Mutant) -> bool {
+        self.switch_of(mutant).is_none_or(|switch| self.weave.measures_reach(switch))
     }
 
     fn hand_over_after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
