@@ -1,7 +1,9 @@
 //! Builds the weave and runs its baseline, again wherever a red may be redden's own doing.
 
+use std::collections::HashSet;
+
 use redden_model::{Mutant, Phase};
-use redden_weave::Weave;
+use redden_weave::{Switch, Weave};
 use tracing::debug;
 
 use super::WovenSetup;
@@ -9,6 +11,7 @@ use super::build::{self, Built, weave};
 use super::kept_baseline::KeptBaseline;
 use super::measure::{self, Measurement};
 use crate::error::Result;
+use crate::judge::SiteId;
 use crate::progress::Progress;
 use crate::rust::{Cargo, Compiled};
 use crate::sandbox::{Map, Worker};
@@ -35,17 +38,24 @@ pub(super) fn build_and_measure<'a>(
 ) -> Result<MeasuredBuild<'a>> {
     let project = setup.cargo.project;
     let files = setup.files;
-    let with_marks = progress.timed(Phase::Build, || weave(project, files, mutants));
-    let first = try_weave(setup, with_marks, uses_ports, progress)?;
-    if is_green(&first.measurements) || !first.built.weave.has_argument_marks() {
-        return Ok(first);
+    let mut unmarked = HashSet::new();
+    loop {
+        let mut weave = progress.timed(Phase::Build, || weave(project, files, mutants));
+        weave.drop_argument_marks(&unmarked);
+        let tried = try_weave(setup, weave, uses_ports, progress)?;
+        let mut marked = tried.built.weave.marked_arguments();
+        if is_green(&tried.measurements) || marked.is_empty() {
+            return Ok(tried);
+        }
+        // First only the calls that a red test has run lose their marks, and then all.
+        let red_sites = measure::sites_of_red_tests(&tried.measurements);
+        let is_suspect = |(_, switch): &(_, Switch)| red_sites.contains(&SiteId(switch.site));
+        if unmarked.is_empty() && marked.iter().any(is_suspect) {
+            marked.retain(is_suspect);
+        }
+        debug!(marks = marked.len(), "retry the build with fewer marks: a macro may quote them");
+        unmarked.extend(marked.into_iter().map(|(id, _)| id));
     }
-    debug!("retry the build with no marks among arguments: a macro may quote them");
-    // Its workers hold the maps that the next ones make anew.
-    drop(first);
-    let mut without_marks = progress.timed(Phase::Build, || weave(project, files, mutants));
-    without_marks.drop_argument_marks();
-    try_weave(setup, without_marks, uses_ports, progress)
 }
 
 fn try_weave<'a>(

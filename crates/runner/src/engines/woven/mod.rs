@@ -283,6 +283,10 @@ impl<'a> Engine for Woven<'a> {
         if self.comes_first(mutant) { self.first_builds.build_early(mutant) } else { Ok(()) }
     }
 
+    fn measures_reach(&self, mutant: &Mutant) -> bool {
+        self.switch_of(mutant).is_none_or(|switch| self.weave.measures_reach(switch))
+    }
+
     fn hand_over_after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
         self.rules.after(mutant, verdict)
     }
