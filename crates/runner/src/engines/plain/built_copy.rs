@@ -193,11 +193,6 @@ impl<'a> PlainBuilder<'a> {
         mutants: &[&Mutant],
         limits: &BuildLimits,
     ) -> Result<std::result::Result<(), Unbuilt>> {
-        if let [mutant] = mutants
-            && let Some(failure) = self.first_builds().and_then(|it| it.take_refusal(mutant))
-        {
-            return Ok(Err(Unbuilt::Failed(failure)));
-        }
         let project = self.cargo.project;
         let at_build_time = mutants.iter().find(|it| project.sources[&it.file].runs_at_build_time);
         if at_build_time.is_some() && copy.confined_builder.is_none() {

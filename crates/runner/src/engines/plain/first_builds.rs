@@ -130,7 +130,7 @@ impl<'a> FirstBuilds<'a> {
         Ok(())
     }
 
-    /// `None` if early builds have been given up.
+    /// `None` if early builds have been given up, or half of the workers are busy with them.
     fn early_copy(&self) -> Result<Option<WorkCopy>> {
         let mut early = locked(&self.early);
         if early.is_any_wasted {
@@ -138,6 +138,9 @@ impl<'a> FirstBuilds<'a> {
         }
         if let Some(files) = early.idle.pop() {
             return Ok(Some(files));
+        }
+        if early.opened >= self.cargo.options.jobs / 2 {
+            return Ok(None);
         }
         let number = early.opened;
         early.opened += 1;

@@ -24,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::judge::{
     self, Baseline, BinaryId, Cost, Limits, Policy, Scope, SharedState, TestHealth, TestRunner,
 };
-use crate::rust::{self, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
+use crate::rust::{self, Build, Cargo, Compiled, Failure, Harness, LineMap, TestBinary};
 use crate::store::{Inputs, Refusals, Verdicts};
 
 pub(crate) struct Plain<'a> {
@@ -58,6 +58,12 @@ pub(crate) struct WovenFacts<'a> {
 }
 
 impl WovenFacts<'_> {
+    /// The woven binary that a plain one with this number stands for, unless it holds doctests.
+    fn measured(&self, id: BinaryId, plain: &TestBinary) -> Option<&TestBinary> {
+        let woven = self.binaries.get(id.0)?;
+        (woven.target == plain.target && !woven.is_doc() && !plain.is_doc()).then_some(woven)
+    }
+
     /// Whether an early build has shown that the compiler refuses it, so that it needs no other.
     pub(crate) fn is_refused(&self, mutant: &Mutant) -> bool {
         self.first_builds.has_refused(mutant)
@@ -86,7 +92,12 @@ impl<'a> Plain<'a> {
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
         builder.progress.begin(Stage::PlainCopy);
-        let (mut copy, build) = builder.open_copy(0, first_edits)?;
+        let (mut copy, build) = open_first_copy(&builder, first_edits)?;
+        let first_cost = match builder.first_builds() {
+            // An edit may have made this build costly, and must not raise the limits of the others.
+            Some(first) if copy.files.is_edited() => lesser(build.cost, first.woven.cost),
+            _ => build.cost,
+        };
         let cargo = &builder.cargo;
         let mut compiled = Compiled::of(&build, &copy.files, cargo.project)?;
         copy.files.snapshot()?;
@@ -100,7 +111,7 @@ impl<'a> Plain<'a> {
         // They rest on the stand-ins, which only the baseline shows.
         let verdicts = open_verdicts()?;
         let doctests = || builder.woven.iter().flat_map(|woven| woven.doctests.values());
-        let cpu = build.cost.cpu.max(doctests().map(|it| it.cost_apart.cpu).sum());
+        let cpu = first_cost.cpu.max(doctests().map(|it| it.cost_apart.cpu).sum());
         let compile_fail_doctests =
             doctests().flat_map(|it| &it.compile_fail).map(|it| it.name.clone()).collect();
         let binaries = copy.binaries.clone();
@@ -113,7 +124,7 @@ impl<'a> Plain<'a> {
         }
         let plain = Self {
             baseline: Baseline { tests, reach: None },
-            build_limits: BuildLimits::new(Cost { cpu, ..build.cost }),
+            build_limits: BuildLimits::new(Cost { cpu, ..first_cost }),
             compile_fail_doctests,
             binaries,
             compiled,
@@ -205,6 +216,35 @@ impl<'a> Plain<'a> {
     }
 }
 
+/// A build with edits lists no tests, so it serves only if the woven baseline has measured them all.
+fn open_first_copy<'a>(
+    builder: &PlainBuilder<'a>,
+    edits: &[&Mutant],
+) -> Result<(BuiltCopy<'a>, Build)> {
+    let (copy, build) = builder.open_copy(0, edits)?;
+    let is_known = |(index, binary): (usize, &TestBinary)| {
+        binary.is_doc()
+            || builder
+                .woven
+                .as_ref()
+                .is_some_and(|it| it.measured(BinaryId(index), binary).is_some())
+    };
+    if !copy.files.is_edited() || copy.binaries.iter().enumerate().all(is_known) {
+        return Ok((copy, build));
+    }
+    drop(copy);
+    builder.open_copy(0, &[])
+}
+
+fn lesser(one: Cost, other: Cost) -> Cost {
+    Cost {
+        cpu: one.cpu.min(other.cpu),
+        peak: one.peak.min(other.peak),
+        written: one.written.min(other.written),
+        ..one
+    }
+}
+
 /// What the woven baseline has measured is not run again: each killer is checked on this very build.
 fn measure<'a>(
     builder: &PlainBuilder<'a>,
@@ -214,9 +254,7 @@ fn measure<'a>(
 ) -> Result<TestBinary> {
     let mut binary = copy.binaries[id.0].clone();
     if let Some(woven) = &builder.woven {
-        let is_same =
-            |it: &&TestBinary| it.target == binary.target && !it.is_doc() && !binary.is_doc();
-        if let Some(measured) = woven.binaries.get(id.0).filter(is_same) {
+        if let Some(measured) = woven.measured(id, &binary) {
             return Ok(TestBinary { launch: binary.launch, ..measured.clone() });
         }
         if let (Harness::Doctests, Some(doctests)) =
@@ -374,8 +412,13 @@ impl<'a> Engine for Plain<'a> {
         let first_edit = mutant.filter(|it| !self.is_unread(it));
         let copy = self.copy_of(worker, first_edit.as_slice())?;
         if let Some(mutant) = mutant
+            && let Some(failure) =
+                self.builder.first_builds().and_then(|it| it.take_refusal(mutant))
+        {
+            return self.refuse(mutant, failure);
+        }
+        if let Some(mutant) = mutant
             && self.is_unread(mutant)
-            && !self.builder.woven.as_ref().is_some_and(|woven| woven.is_refused(mutant))
         {
             match self.builder.check_mutant(copy, mutant, &self.build_limits)? {
                 Checked::Compiles => {
