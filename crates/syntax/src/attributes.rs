@@ -27,12 +27,14 @@ const INERT: [&str; 2] = ["cfg", "deprecated"];
 /// The compiler's own attributes that can stand on or round a function. It refuses a macro of such a
 /// name as ambiguous. Any that is missing here is taken for a macro.
 #[rustfmt::skip]
-const BUILT_IN: [&str; 34] = [
-    "allow", "automatically_derived", "cfg", "cold", "coverage", "crate_name", "crate_type", "deny",
-    "deprecated", "doc", "expect", "export_name", "feature", "forbid", "ignore", "inline",
-    "link_section", "macro_export", "macro_use", "must_use", "no_implicit_prelude", "no_main",
-    "no_mangle", "no_std", "path", "recursion_limit", "should_panic", "target_feature",
-    "track_caller", "type_length_limit", "unsafe", "used", "warn", "windows_subsystem",
+const BUILT_IN: [&str; 41] = [
+    "allow", "automatically_derived", "cfg", "cold", "coverage", "crate_name", "crate_type",
+    "debugger_visualizer", "deny", "deprecated", "doc", "expect", "export_name", "feature", "forbid",
+    "ignore", "inline", "instruction_set", "link_section", "macro_export", "macro_use", "must_use",
+    "no_builtins", "no_implicit_prelude", "no_main", "no_mangle", "no_std", "panic_handler", "path",
+    "recursion_limit", "reexport_test_harness_main", "register_tool", "should_panic",
+    "target_feature", "test_runner", "track_caller", "type_length_limit", "unsafe", "used", "warn",
+    "windows_subsystem",
 ];
 /// The compiler ignores the attributes whose paths start with one of these tools.
 const TOOLS: [&str; 3] = ["clippy", "diagnostic", "rustfmt"];

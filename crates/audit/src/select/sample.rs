@@ -34,8 +34,8 @@ pub(crate) fn draw(
         } else if drawn == total {
             left_out("sample", total)
         } else {
-            drawn = drawn + 1;
-            *in_file = *in_file + 1;
+            drawn += 1;
+            *in_file += 1;
             continue;
         };
         *verdict = Some(Verdict::untried(UntriedCause::SampledOut, reason));

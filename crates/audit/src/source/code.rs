@@ -101,7 +101,7 @@ impl<'a> File<'a> {
             && self.text[above.end.min(start)..start].trim().is_empty()
             && self.text[above.end.min(start)..start].matches('\n').count() <= 1
         {
-            first = first - 1;
+            first -= 1;
             start = above.start;
         }
         let text = self.text;

@@ -67,7 +67,7 @@ const CAUSES = {
   unreached: "No test runs the code. A test is missing.",
   uninfected: "Tests run it, but the edit changes no value that they bring. An input is missing.",
   unnoticed: "The edit changes a value, and no test objects. A check is missing, or an input for which the value counts.",
-  reached: "Tests run it and stay green. Whether the edit changes a value was not measured.",
+  reached: "Tests stay green with it. Whether the edit changes a value was not measured.",
 };
 
 function legend() {

@@ -286,7 +286,9 @@ fn by_reach<'a>(
         infecting.entry(unit.binary).or_default().extend(unit.test);
     }
     // It reaches all that the others do, so it comes first only for what none of them reaches alone.
-    if let Some(joined) = tests.joined().filter(|_| infecting.len() > 1) {
+    if infecting.len() > 1
+        && let Some(joined) = tests.joined()
+    {
         infecting.remove(&joined);
     }
     let cause = if units.is_empty() {

@@ -228,7 +228,7 @@ impl Judge<'_> {
         if binary.has_unlisted_tests {
             return Some(batch.clone());
         }
-        if let Some(test) = self.health.flaky_in(self.tests, batch).filter(|_| may_reach) {
+        if may_reach && let Some(test) = self.health.flaky_in(self.tests, batch) {
             self.doubt_flaky(test);
         }
         if flaky.is_empty() {
@@ -444,7 +444,7 @@ impl Judge<'_> {
         };
         match self.run_within(batch, RunOptions { stops_at_red, ..RunOptions::within(limits) })? {
             RunOutcome::SetAside(at) => {
-                let at = at.filter(|_| is_divisible);
+                let at = if is_divisible { at } else { None };
                 self.found.set_aside.extend(at.map(|at| self.tests[batch.binary][at].name.clone()));
                 let rest = tests.into_iter().filter(|&test| at.is_some_and(|at| test > at));
                 return Ok(Some(SetAside {

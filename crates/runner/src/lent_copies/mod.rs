@@ -141,8 +141,10 @@ impl<'a> Copies<'a> {
     ) -> Result<LentCopy<'a>> {
         let project = self.job.project;
         let files = WorkCopy::open(project, self.cache_dir, name, keep)?;
-        for audited in ["woven", "plain-0"].iter().filter(|_| is_built) {
-            files.seed(&self.cache_dir.folder.join(audited).join("target"), project)?;
+        if is_built {
+            for audited in ["woven", "plain-0"] {
+                files.seed(&self.cache_dir.folder.join(audited).join("target"), project)?;
+            }
         }
         LentCopy::new(self.cargo.clone(), files, self.sandbox)
     }

@@ -30,8 +30,9 @@ impl Dependencies {
         let mut folders = BTreeMap::new();
         for artifact in &build.artifacts {
             let name = package_name(&artifact.package_id.repr);
-            let folder = artifact.manifest_path.parent();
-            if let Some(folder) = folder.filter(|_| project.package(name).is_none()) {
+            if project.package(name).is_none()
+                && let Some(folder) = artifact.manifest_path.parent()
+            {
                 folders.insert(in_project(root, folder), name.to_owned());
             }
         }

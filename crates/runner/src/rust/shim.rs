@@ -261,7 +261,8 @@ fn rustdoc_line(settings: &ShimSettings, args: &[OsString]) -> Vec<OsString> {
     let mut args = args.iter();
     while let Some(arg) = args.next() {
         // Cargo asks for JSON because we did, but what rustdoc says is shown to the user.
-        match arg.to_str().filter(|_| matches!(settings.task, Task::Record(_))) {
+        let flag = if matches!(settings.task, Task::Record(_)) { arg.to_str() } else { None };
+        match flag {
             Some("--error-format" | "--json") => _ = args.next(),
             Some(flag) if flag.starts_with("--error-format=") || flag.starts_with("--json=") => {}
             _ => line.push(arg.clone()),

@@ -182,7 +182,10 @@ impl TestBinary {
     /// A doctest's own name holds its line. In reports it keeps the name that the user sees.
     pub(super) fn with_moved_doctests(&self, lines: &LineMap<'_>) -> Cow<'_, Self> {
         let mut binary = Cow::Borrowed(self);
-        for (at, test) in self.tests.iter().enumerate().filter(|_| self.is_doc()) {
+        if !self.is_doc() {
+            return binary;
+        }
+        for (at, test) in self.tests.iter().enumerate() {
             if let Some(moved) = lines.moved_doctest(&test.own_name) {
                 binary.to_mut().tests[at].own_name = moved;
             }
@@ -247,16 +250,20 @@ impl TestBinary {
             launch.args[1] = "1".into();
         }
         let all = self.facts.is_narrowed.then(|| Vec::from_iter((0..self.tests.len()).map(TestId)));
-        if let Some(tests) = tests.or(all.as_deref()).filter(|_| self.harness == Harness::Libtest) {
+        if self.harness == Harness::Libtest
+            && let Some(tests) = tests.or(all.as_deref())
+        {
             launch.args.retain(|arg| arg.ends_with("-ignored"));
             // The empty name matches nothing; with no name at all, every test would run.
             launch.args.extend(["--exact".into(), String::new()]);
             launch.args.extend(tests.iter().map(|&test| self.tests[test.0].own_name.clone()));
         }
-        for test in tests.into_iter().flatten().filter(|_| self.harness == Harness::Doctests) {
-            // rustdoc splits a filter at spaces, so the line number stands for the name. It picks a few more.
-            let line = self.tests[test.0].own_name.rsplit(' ').next().unwrap_or_default();
-            launch.args.extend(["--test-args".into(), line.into()]);
+        if self.harness == Harness::Doctests {
+            for test in tests.into_iter().flatten() {
+                // rustdoc splits a filter at spaces, so the line number stands for the name. It picks a few more.
+                let line = self.tests[test.0].own_name.rsplit(' ').next().unwrap_or_default();
+                launch.args.extend(["--test-args".into(), line.into()]);
+            }
         }
         self.through_runner(launch)
     }

@@ -77,7 +77,7 @@ fn symbol_of(line: &str) -> Option<&str> {
 }
 
 fn last_name(symbol: &str) -> &str {
-    let without_arguments = symbol.split_once("::<").filter(|_| symbol.ends_with('>'));
+    let without_arguments = if symbol.ends_with('>') { symbol.split_once("::<") } else { None };
     let path = without_arguments.map_or(symbol, |(path, _)| path);
     path.rsplit("::").next().unwrap_or(path)
 }

@@ -418,10 +418,10 @@ impl<'a> Scheduler<'a> {
         let judgement = Judgement {
             engine: (!matches!(verdict, Verdict::Untried { .. })).then_some(E::KIND),
             handed_over: None,
-            reached_by: scope
-                .filter(|_| keeps_reach)
-                .map(|it| engine.baseline().reached_by(it))
-                .unwrap_or_default(),
+            reached_by: match scope {
+                Some(scope) if keeps_reach => engine.baseline().reached_by(scope),
+                _ => Vec::new(),
+            },
             verdict,
         };
         match time {

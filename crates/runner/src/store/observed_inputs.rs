@@ -117,7 +117,7 @@ impl State {
     }
 
     fn add_read(&mut self, Read { path, look, package }: Read) {
-        let package = package.filter(|_| path != INDEX_OF_LIBRARIES);
+        let package = if path == INDEX_OF_LIBRARIES { None } else { package };
         let sight = || Sighting::of(path.as_ref(), look);
         let first = || SeenRead { sighting: sight(), packages: BTreeSet::new() };
         let read = self.reads.entry(path.clone()).or_insert_with(first);

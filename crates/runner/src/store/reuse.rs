@@ -370,7 +370,7 @@ impl Verdicts {
     /// What an earlier job has found, unless this one has taken it back.
     fn record_of(&self, mutant: &Mutant) -> Option<&Record> {
         let is_withdrawn = locked(&self.withdrawn).contains(&mutant.id);
-        self.journal.get(&journal::key(mutant)).filter(|_| !is_withdrawn)
+        if is_withdrawn { None } else { self.journal.get(&journal::key(mutant)) }
     }
 
     /// Whether it was a survivor when it was last judged.
@@ -380,7 +380,10 @@ impl Verdicts {
 
     /// For a kill that no longer stands as a whole.
     pub(crate) fn last_kill(&self, mutant: &Mutant, plan: &Plan<'_>) -> Option<LastKill> {
-        let record = self.record_of(mutant).filter(|_| !self.wants_all_killers)?;
+        if self.wants_all_killers {
+            return None;
+        }
+        let record = self.record_of(mutant)?;
         let [kill] = record.verdict.kills() else { return None };
         let anchor = record.anchors.first().copied().flatten();
         if anchor.is_some_and(|anchor| self.pieces.digest_of(anchor.piece).is_none()) {
@@ -402,9 +405,10 @@ impl Verdicts {
     /// of its plan, and gives them.
     pub(crate) fn take_green_runs(&self, mutant: &Mutant, plan: &mut Plan<'_>) -> Vec<Run> {
         let record = self.record_of(mutant).filter(|record| record.verdict.is_survivor());
-        let Some(record) = record.filter(|_| !self.is_in_edited_code(mutant)) else {
+        let Some(record) = record else { return Vec::new() };
+        if self.is_in_edited_code(mutant) {
             return Vec::new();
-        };
+        }
         let mut runs = Vec::new();
         let mut open = Vec::<Batch>::new();
         let reaching = std::mem::take(&mut plan.reaching);
@@ -413,9 +417,9 @@ impl Verdicts {
             // Its tests have yet to meet each other as they are now.
             let follows_an_open_run =
                 is_last_run && open.iter().any(|it| it.binary == batch.binary);
-            match self.standing_runs(record, &batch, is_last_run).filter(|_| !follows_an_open_run) {
-                Some(standing) => runs.extend(standing),
-                None => {
+            match self.standing_runs(record, &batch, is_last_run) {
+                Some(standing) if !follows_an_open_run => runs.extend(standing),
+                _ => {
                     plan.reaching += usize::from(!is_last_run);
                     open.push(batch);
                 }

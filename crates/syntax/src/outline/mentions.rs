@@ -118,8 +118,11 @@ impl Mentions {
     /// A format string or an attribute such as `#[serde(default = "path")]` can name an item.
     fn string(&mut self, literal: &str) {
         let in_braces = literal.split('{').skip(1).filter_map(|it| it.split(['}', ':']).next());
-        let whole =
-            literal.trim_matches('"').rsplit("::").next().filter(|_| literal.starts_with('"'));
+        let whole = if literal.starts_with('"') {
+            literal.trim_matches('"').rsplit("::").next()
+        } else {
+            None
+        };
         let names = in_braces.chain(whole).filter(|it| it.chars().all(is_in_word));
         self.unplaced.extend(names.map(String::from));
     }

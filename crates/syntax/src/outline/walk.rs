@@ -314,7 +314,9 @@ impl<'a> Walk<'a> {
             if written.iter().any(is_written) || is_test && name.is_none() {
                 continue;
             }
-            self.outline.test_only.extend(name.filter(|_| is_test));
+            if is_test {
+                self.outline.test_only.extend(name);
+            }
             for (_, own) in &mut module.paths {
                 *own = Cfg::all(cfg.iter().cloned().chain(own.take()));
             }

@@ -83,7 +83,8 @@ impl Weave<'_> {
         }
         // Only an error of evaluation can lie in other code than that which has caused it.
         let is_of_evaluation = error.code == "E0080" || error.is_slow_constant();
-        let causes = error.places.iter().chain(error.related.iter().filter(|_| is_of_evaluation));
+        let related = if is_of_evaluation { &error.related[..] } else { &[] };
+        let causes = error.places.iter().chain(related);
         let parts = Vec::from_iter(causes.filter_map(|place| self.variant_part_at(place)));
         for &(_, family, part) in &parts {
             if let VariantPart::Variant(mutant) = part {

@@ -83,8 +83,11 @@ impl Weave<'_> {
 
     /// Each use in an edited copy gets a warning, which quotes the line with all its neighbours.
     fn too_often_quoted<'n>(&self, names: &BTreeSet<&'n str>) -> BTreeSet<&'n str> {
+        if names.is_empty() {
+            return BTreeSet::new();
+        }
         let mut quoted = BTreeMap::<&str, usize>::new();
-        for woven in self.woven.iter().filter(|_| !names.is_empty()) {
+        for woven in &self.woven {
             let breaks = Vec::from_iter(woven.text.match_indices('\n').map(|(at, _)| at));
             for (copy, _) in &woven.copies {
                 let line = breaks.partition_point(|&at| at < copy.start);
@@ -275,7 +278,7 @@ impl FilePlan<'_> {
         let home = family.values().next()?.home.clone();
         let is_shadowed = |Member { item, .. }: &Member| {
             let mut used = words(&self.file.text[item.definition.range()]);
-            let declared = home.block.as_ref().filter(|_| item.home != home);
+            let declared = if item.home == home { None } else { home.block.as_ref() };
             declared.is_some_and(|(_, names)| used.any(|word| names.contains(word)))
         };
         if family.values().any(|it| it.home != home) || family.members.iter().any(is_shadowed) {

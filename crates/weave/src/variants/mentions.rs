@@ -205,7 +205,10 @@ impl Visit<'_> for Roles {
         let parsed = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated);
         let arguments = parsed.unwrap_or_default();
         let quotes_its_condition = (is("assert") || is("debug_assert")) && arguments.len() < 2;
-        for argument in arguments.iter().filter(|_| !quotes_its_condition) {
+        if quotes_its_condition {
+            return;
+        }
+        for argument in &arguments {
             self.visit_expr(argument);
         }
     }

@@ -1,7 +1,7 @@
 //! Guards deleted two at a time. A test that is green without either guard, and red without both,
 //! trips both: had it not tripped one, deleting that one too could have made no difference.
 
-use redden_model::{JudgedMutant, Mutant, Table, TestName};
+use redden_model::{JudgedMutant, Mutant, SurvivalCause, Table, TestName};
 
 use crate::wording::{place, some_of};
 
@@ -19,6 +19,12 @@ impl JudgedGuard<'_> {
 
     pub(super) fn leaves_green(&self, test: &TestName) -> bool {
         self.entry.judgement.verdict.kills().iter().all(|kill| kill.test != *test)
+    }
+
+    /// Whether it survives in a macro's argument, where no test is known to reach it and any may.
+    pub(super) fn has_unmeasured_reach(&self) -> bool {
+        self.entry.survival_cause() == Some(SurvivalCause::Reached)
+            && self.entry.judgement.reached_by.is_empty()
     }
 
     pub(super) fn words(&self) -> String {

@@ -45,9 +45,10 @@ pub(super) fn pairs<'a>(
             later.enumerate().filter(|(_, it)| !it.mutant().span.overlaps(first.mutant().span))
         {
             let shares_a_test = || {
-                code::tests_of(first.entry)
-                    .chain(code::tests_of(second.entry))
-                    .any(|it| first.leaves_green(it) && second.leaves_green(it))
+                first.has_unmeasured_reach() && second.has_unmeasured_reach()
+                    || code::tests_of(first.entry)
+                        .chain(code::tests_of(second.entry))
+                        .any(|it| first.leaves_green(it) && second.leaves_green(it))
             };
             if first.mutant().function == second.mutant().function {
                 if distance < NEIGHBOURS && shares_a_test() {
@@ -93,7 +94,8 @@ fn judged_guards<'a>(
 /// A reached guard survives, and its function calls that of the other guard.
 fn may_mask_by_call(project: &Project, caller: JudgedGuard<'_>, callee: JudgedGuard<'_>) -> bool {
     let is_suspect = |guard: JudgedGuard<'_>| {
-        guard.entry.is_open() && !guard.entry.judgement.reached_by.is_empty()
+        let is_reached = !guard.entry.judgement.reached_by.is_empty();
+        guard.entry.is_open() && (is_reached || guard.has_unmeasured_reach())
     };
     let Mutant { file, span, .. } = caller.mutant();
     let body = || match project.sources.get(file) {

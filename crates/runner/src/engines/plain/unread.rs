@@ -72,8 +72,9 @@ impl Reads {
     }
 
     pub(super) fn note_trial(&mut self, trial: &Trial, reading: Reading) {
-        let is_unread = reading == Reading::Unread;
-        self.unread.extend(trial.mutants.iter().filter(|_| is_unread).cloned());
+        if reading == Reading::Unread {
+            self.unread.extend(trial.mutants.iter().cloned());
+        }
         for (_, answer) in self.items.iter().filter(|(own, _)| own.has_same_stubs(trial)) {
             *locked(answer) = Some(reading);
         }
@@ -168,7 +169,10 @@ fn with_users(items: &[Item<'_>], first: usize) -> BTreeSet<usize> {
     let mut pending = vec![first];
     while let Some(used) = pending.pop() {
         let name = &items[used].stubbed.name;
-        for (at, Item { stubbed, .. }) in items.iter().enumerate().filter(|_| name != "_") {
+        if name == "_" {
+            continue;
+        }
+        for (at, Item { stubbed, .. }) in items.iter().enumerate() {
             // Uses are rewritten by name, so namesakes go together.
             if (stubbed.mentions.contains(name) || stubbed.name == *name) && group.insert(at) {
                 pending.push(at);

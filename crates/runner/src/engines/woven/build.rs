@@ -79,7 +79,10 @@ impl Built<'_> {
                 |binary: &TestBinary| binary.is_doc() && binary.target == rustdoc.target;
             let own_red = Vec::from_iter(red.iter().filter(|it| is_its_own(it)));
             let merging = self.doctests[&rustdoc.target].merging.clone();
-            let Some(mut merging) = merging.filter(|_| !own_red.is_empty()) else { continue };
+            let Some(mut merging) = merging else { continue };
+            if own_red.is_empty() {
+                continue;
+            }
             for test in own_red.iter().flat_map(|binary| &binary.tests) {
                 debug!(test = test.own_name, "retry the doctest apart: it is red when merged");
                 merging.keep_apart(&test.own_name);

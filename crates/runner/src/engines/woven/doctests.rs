@@ -119,7 +119,7 @@ pub(super) fn collect(
     let facts = DoctestFacts {
         cost: ended.cost,
         cost_apart: saved.into_iter().chain([ended.cost]).sum(),
-        merging: merging.filter(|_| saved.is_some()),
+        merging: if saved.is_some() { merging } else { None },
         compile_fail: names.map(ListedTest::new).collect(),
     };
     Ok(Collected { binaries, red_when_woven, output, facts })

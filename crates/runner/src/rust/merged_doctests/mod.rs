@@ -199,7 +199,7 @@ fn build_and_note_cost<'d>(
     doctests: &'d [Doctest],
     folder: &Folder,
 ) -> io::Result<Vec<&'d Doctest>> {
-    let early = sample_of(doctests.iter()).filter(|_| doctests.len() >= FEWEST);
+    let early = if doctests.len() >= FEWEST { sample_of(doctests.iter()) } else { None };
     let (merged, early_cost) = std::thread::scope(|scope| {
         let timing = scope.spawn(|| early.map(|sample| cost_apart(sample, folder)));
         (bundle::build_all(doctests, folder), timing.join())
