@@ -49,7 +49,14 @@ pub(crate) struct Seen {
 
 /// The runs that are known to be green with no mutant. All workers share them.
 #[derive(Default)]
-pub(crate) struct Controls(Mutex<HashSet<(BinaryId, Option<Vec<TestId>>, Start)>>);
+pub(crate) struct Controls(Mutex<HashSet<Control>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Control {
+    binary: BinaryId,
+    tests: Option<Vec<TestId>>,
+    start: Start,
+}
 
 /// Answers each run that the judge asks for with the runs that the policy needs to believe it.
 pub(crate) struct Controlled<'a, Runner> {
@@ -251,7 +258,7 @@ impl<Runner: WarmRunner> Controlled<'_, Runner> {
     }
 
     fn is_green_unmutated(&mut self, batch: &Batch, start: Start, how: RunOptions) -> Result<bool> {
-        let key = (batch.binary, batch.tests.clone(), start);
+        let key = Control { binary: batch.binary, tests: batch.tests.clone(), start };
         if locked(&self.controls.0).contains(&key) {
             return Ok(true);
         }
