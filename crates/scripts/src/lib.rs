@@ -26,4 +26,4 @@ pub use imports::{Import, ImportedName};
 pub use load_mark::UNWRITTEN_MARK;
 pub use pattern::Pattern;
 pub use script::{Script, ScriptError};
-pub use weave::{Function, Switch, Woven};
+pub use weave::{Function, Pair, Switch, Woven};

@@ -80,20 +80,64 @@ fn with_no_confinement_no_mutant_runs_until_the_user_says_so() {
     assert!(!project.scratch.path().join("precious").exists());
 }
 
+/// Every run tries a cache, and carries on without it. Only a real cache shows the true verdicts.
+const CACHING: &str = r#"use std::fs;
+fn cache() -> std::io::Result<String> {
+    let home = std::path::Path::new(HOME);
+    fs::create_dir(home.join("cache"))?;
+    fs::create_dir_all(home.join("cache/deep"))?;
+    fs::write(home.join("cache/deep/draft"), fs::read_to_string(home.join("log"))? + " too")?;
+    fs::rename(home.join("cache/deep/draft"), home.join("log"))?;
+    fs::remove_file(home.join("old"))?;
+    let mut names = Vec::from_iter(home.read_dir()?.flatten().map(|it| it.file_name()));
+    names.sort();
+    let length = home.join("log").canonicalize()?.metadata()?.len();
+    Ok(format!("{names:?} {length} {}", fs::read_to_string(home.join("log"))?))
+}
+pub fn describe(is_strict: bool, is_loud: bool, is_double: bool) -> (bool, u8) {
+    let is_cached = cache().is_ok_and(|it| it == "[\"cache\", \"log\"] 8 mine too");
+    let is_fine = if is_strict { is_cached } else { true };
+    let count = if is_double { 2 } else { 1 };
+    (is_fine, match is_cached { true => if is_loud { 0 } else { count }, false => count })
+}
+#[test] fn describes() { assert_eq!(describe(false, false, false), (true, 1)) }"#;
+
 #[test]
-fn a_job_with_stand_ins_reuses_no_verdict_of_one_that_could_have_none() {
+fn without_namespaces_a_refused_write_changes_no_verdict() {
     let project = Project::with_lib("");
-    let log = project.scratch.path().join("state/log");
-    let code = format!(
-        r#"pub fn next(n: u8) -> u8 {{ if std::fs::write({log:?}, "").is_ok() {{ n + 1 }} else {{ 4 }} }}
-        #[test] fn counts() {{ assert_eq!(next(3), 4) }}
-        #[test] fn counts_again() {{ assert_eq!(next(3), 4) }}"#
-    );
-    project.write("src/lib.rs", &code).write("../state/log", "mine");
-    project.write("redden.toml", "mutators = ['operator']\nrecheck = 0");
-    without(&[libc::SYS_unshare], redden(&project, "run")).exits(2).says("survivors may be wrong");
-    Ran::from(redden(&project, "run").output().unwrap()).exits(0);
-    assert_eq!(project.read("../state/log"), "mine");
+    let home = project.scratch.path().join("home");
+    project.write("src/lib.rs", &CACHING.replace("HOME", &format!("{home:?}")));
+    project.write("../home/log", "mine").write("../home/old", "old");
+    project.write("redden.toml", "mutators = ['condition']\nrecheck = 0");
+    let mut command = redden(&project, "run");
+    command.args(["-F", "with true"]);
+    without(&[libc::SYS_unshare], command)
+        .exits(2)
+        .says("is_strict with true")
+        .says("2 killed")
+        .says("1 survived");
+    assert_eq!([project.read("../home/log"), project.read("../home/old")], ["mine", "old"]);
+    assert!(!home.join("cache").exists());
+}
+
+const CACHING_SCRIPT: &str = r#"note() { mkdir "$STATE/cache" && echo used > "$STATE/cache/log" && test -s "$STATE/cache/log"; }
+strict() { if [ "$1" -gt 1 ]; then note 2> /dev/null; fi; }
+double() { note 2> /dev/null; [ "$1" -lt 1 ]; }
+"#;
+
+#[test]
+fn a_suite_gets_stand_ins_with_and_without_namespaces() {
+    let project = Project::with_lib("");
+    let suite = "[[suite]]\nlanguage = 'shell'\nfiles = ['lib.sh']\ncommand = ['sh', 'test.sh']";
+    project.write("redden.toml", &format!("mutators = ['boundary']\n{suite}"));
+    project.write("lib.sh", CACHING_SCRIPT);
+    project.write("test.sh", ". ./lib.sh; strict 1 && ! double 1").write("../state/.keep", "");
+    for lacking in [libc::SYS_unshare, libc::SYS_acct] {
+        let mut command = redden(&project, "--fresh");
+        command.env("STATE", project.scratch.path().join("state"));
+        without(&[lacking], command).exits(2).says("with -ge").says("1 killed").says("1 survived");
+        assert!(!project.scratch.path().join("state/cache").exists());
+    }
 }
 
 /// Stands in for the program of macOS: under `$GUARDED`, only the parameters' paths are writable.

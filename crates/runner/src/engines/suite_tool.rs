@@ -56,12 +56,12 @@ impl FirstStep {
     }
 }
 
-fn is_shell(word: &str) -> bool {
+pub(super) fn is_shell(word: &str) -> bool {
     ["sh", "bash", "dash", "zsh"].contains(&program_name(word))
 }
 
 /// The place of the word that a command gives to a shell as its text, as `sh -c` has one.
-fn shell_text(words: &[String]) -> Option<usize> {
+pub(super) fn shell_text(words: &[String]) -> Option<usize> {
     let shell = words.iter().position(|word| is_shell(word))?;
     let is_flag =
         |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');

@@ -144,7 +144,7 @@ impl Reader<'_> {
         let reason = (cause, message.into(), String::new());
         let mut red = self.red(binary, ended, running(binary, ended), "", reason);
         red.is_denied = ended.end != End::Stopped
-            && may_be_denied(ended, libtest::since_last_begun(&ended.output));
+            && ended.denials.may_have_caused_red(libtest::since_last_begun(&ended.output));
         RunOutcome::Aborted(red)
     }
 
@@ -165,7 +165,8 @@ impl Reader<'_> {
             kill: Kill { test, cause, message: self.tidy(&message), location, output },
             limit: ended.end.limit(),
             is_certain: ended.end.limit().is_some_and(Limit::is_certain),
-            is_denied: may_be_denied(ended, printed) || may_be_denied(ended, &message),
+            is_denied: ended.denials.may_have_caused_red(printed)
+                || ended.denials.may_have_caused_red(&message),
             refused_folders: ended.denials.folders().map(|it| self.tidy(it.as_str())).collect(),
         }
     }
@@ -299,10 +300,6 @@ impl Reader<'_> {
         let message = message.replace(&self.launcher.temp, "$TMPDIR");
         self.project.secrets().mask(&message).trim().chars().take(MESSAGE_CHARS).collect()
     }
-}
-
-fn may_be_denied(ended: &Ended, printed: &str) -> bool {
-    ended.denials.are_any_usual() || ended.denials.may_explain(printed)
 }
 
 /// The test that was running when the launch ended, where the output can tell.

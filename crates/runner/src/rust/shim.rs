@@ -15,7 +15,9 @@ use super::merged_doctests;
 use super::seeds::Seeds;
 use super::side_by_side::{self, SIDE_BY_SIDE};
 use super::slow_constant::{WATCH, run_watched};
-use crate::sandbox::{LAUNCHER, Launch, TRY_WRITES, os, serve, try_writes};
+use crate::sandbox::{
+    BEFORE_STEP, LAUNCHER, Launch, TRY_WRITES, before_step, os, serve, try_writes,
+};
 use crate::store::digest;
 
 pub(crate) const RUSTC: &str = "redden-rustc";
@@ -98,6 +100,7 @@ pub fn serve_if_helper() -> Option<ExitCode> {
     let result = match Path::new(name).file_stem()?.to_str()? {
         _ if args.first().is_some_and(|first| first == LAUNCHER) => serve().map(|()| 0),
         _ if args.len() == 2 && args[0] == TRY_WRITES => try_writes(args[1].as_ref()).map(|()| 0),
+        _ if args.len() == 4 && args[0] == BEFORE_STEP => before_step(&args[1], &args[2], &args[3]),
         _ if args.len() == 2 && args[0] == SIDE_BY_SIDE => side_by_side::run(&args[1]),
         RUSTC if args.first().is_some_and(|first| first == WATCH) => run_watched(&args[1..]),
         name @ (RUSTC | RUSTDOC | RUNNER) => run_as_shim(name, args),

@@ -7,6 +7,7 @@ mod process;
 mod protections;
 mod read_places;
 mod stand_ins;
+mod step_hook;
 mod trial;
 mod work_copy;
 mod worker;
@@ -25,6 +26,9 @@ pub(crate) use self::process::{
 };
 pub use self::protections::{can_isolate, protections};
 pub(crate) use self::read_places::ReadPlaces;
+pub(crate) use self::step_hook::{
+    BEFORE_STEP, StepCall, StepHook, StepTexts, VERSION, before_step,
+};
 use self::trial::find_confinement;
 pub(crate) use self::trial::{TRY_WRITES, try_writes};
 pub(crate) use self::work_copy::{WorkCopy, Writes};
@@ -45,7 +49,8 @@ pub(crate) struct Sandbox {
     /// What confinement has refused the baseline.
     usual_denials: Mutex<Denials>,
     /// The real folders of which every test finds a private copy.
-    stand_ins: Mutex<Vec<Utf8PathBuf>>,
+    pub(crate) stand_ins: Mutex<Vec<Utf8PathBuf>>,
+    are_stand_ins_mounted: AtomicBool,
     files: Arc<FileStore>,
     reads: Arc<ReadLog>,
     /// Shared while a test runs, and held alone by a test that must have the machine to itself.
@@ -67,6 +72,7 @@ impl Sandbox {
             has_ended_baseline: AtomicBool::default(),
             usual_denials: Mutex::default(),
             stand_ins: Mutex::default(),
+            are_stand_ins_mounted: AtomicBool::default(),
             files: Arc::clone(&cache_dir.files),
             reads: Arc::clone(&cache_dir.reads),
             turn: RwLock::default(),
@@ -164,7 +170,7 @@ impl Sandbox {
         }
         Ok(Setup {
             confined: self.confinement()?.map(|by| Confined { by, writable }),
-            stand_ins: Vec::new(),
+            stand_ins: os::StandIns::default(),
             fixes_addresses: true,
             reads: None,
             isolates: false,
@@ -177,7 +183,7 @@ impl Sandbox {
         let by = find_confinement()?.as_ref().ok().copied();
         self.launcher(&Setup {
             confined: by.map(|by| Confined { by, writable: vec![map.path.clone()] }),
-            stand_ins: Vec::new(),
+            stand_ins: os::StandIns::default(),
             fixes_addresses: true,
             reads: None,
             isolates: true,

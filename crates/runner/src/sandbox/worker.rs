@@ -28,7 +28,7 @@ impl<'a> Worker<'a> {
         let own_folders = copy.writable();
         let granted_paths = sandbox.granted_paths();
         let launcher = sandbox.test_launcher(&own_folders, map.as_ref())?;
-        let has_stand_ins = !sandbox.stand_ins().is_empty();
+        let has_stand_ins = !sandbox.stand_ins().folders.is_empty();
         Ok(Self {
             sandbox,
             launcher,
@@ -49,7 +49,7 @@ impl<'a> Worker<'a> {
     /// Ends the process that has stayed, with all that it has started.
     fn restart_launcher(&mut self) -> Result<()> {
         self.launcher = self.sandbox.test_launcher(&self.own_folders, self.map.as_ref())?;
-        self.has_stand_ins = !self.sandbox.stand_ins().is_empty();
+        self.has_stand_ins = !self.sandbox.stand_ins().folders.is_empty();
         Ok(())
     }
 
@@ -128,7 +128,9 @@ impl<'a> Worker<'a> {
             debug!(?granted_paths, "start the launcher again: other paths are writable now");
             self.granted_paths = granted_paths;
             self.restart_launcher()?;
-        } else if !self.keeps_files && (self.has_stand_ins || !self.sandbox.stand_ins().is_empty())
+        } else if launch.input.is_none()
+            && !self.keeps_files
+            && (self.has_stand_ins || !self.sandbox.stand_ins().folders.is_empty())
         {
             // Stand-ins last as long as their launcher, and each run must find clean ones.
             self.restart_launcher()?;

@@ -114,8 +114,12 @@ impl Engine for FakeEngine {
 
 fn open_verdicts(cache: &TempDir) -> Verdicts {
     let cache_folder = Utf8Path::from_path(cache.path()).unwrap();
-    let reuse =
-        Reuse { cache_folder, inputs: &NamedInputs::default(), options: &Options::default() };
+    let reuse = Reuse {
+        cache_folder,
+        inputs: &NamedInputs::default(),
+        stand_ins: &Default::default(),
+        options: &Options::default(),
+    };
     reuse.verdicts("journal", Pieces::default()).unwrap()
 }
 

@@ -30,7 +30,8 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn reuse(&self, inputs: &'a NamedInputs) -> Reuse<'a> {
-        Reuse { cache_folder: &self.cache_dir.folder, inputs, options: self.job.options }
+        let stand_ins = &self.sandbox.stand_ins;
+        Reuse { cache_folder: &self.cache_dir.folder, inputs, stand_ins, options: self.job.options }
     }
 }
 
@@ -38,9 +39,6 @@ impl<'a> Context<'a> {
 pub(super) trait Language {
     type Woven: WovenEngine;
     type Reference: ReferenceEngine;
-
-    /// Whether the folders in which its baseline is refused a change get stand-ins, where they can.
-    const HAS_STAND_INS: bool = false;
 
     fn inputs(&self) -> &NamedInputs;
 
@@ -99,6 +97,9 @@ pub(super) fn judge<L: Language>(
 
     let mut baselines = language.run_baselines(&mut scheduler.health)?;
     context.sandbox.end_baseline();
+    if let Some(note) = context.sandbox.note_on_refusals() {
+        context.progress.note(&job.project.secrets().mask(&note));
+    }
     outcome.tests = baselines.tests;
     outcome.findings.append(&mut baselines.findings);
     // Unwoven, earlier verdicts are those of this very code, whatever the last run had.
@@ -125,7 +126,7 @@ pub(super) fn judge<L: Language>(
     // Where reads were missed, only the next baseline can show that the inputs are as they were.
     let finished = finished.filter(|_| !context.sandbox.has_missed_reads());
     // Nor can anything else show that a refused folder still has no stand-in.
-    let lacks_stand_ins = L::HAS_STAND_INS && !context.sandbox.refused_folders().is_empty();
+    let lacks_stand_ins = !context.sandbox.refused_folders().is_empty();
     let Some(finished) = finished.filter(|_| !lacks_stand_ins) else { return Ok(()) };
     for (index, judgement, _) in scheduler.tally.judged() {
         finished.remember(&job.mutants[index], judgement)?;

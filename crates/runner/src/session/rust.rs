@@ -124,10 +124,7 @@ impl<'a> Rust<'a> {
             (None, misses) => misses.to_string(),
         };
         let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
-        let verdicts = || {
-            let inputs = self.inputs.with_stand_ins(&sandbox.stand_ins());
-            self.context.reuse(&inputs).verdicts("plain-journal", uncut)
-        };
+        let verdicts = || self.context.reuse(&self.inputs).verdicts("plain-journal", uncut);
         let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
@@ -137,22 +134,9 @@ impl<'a> Rust<'a> {
     }
 }
 
-fn note_on_refusals(folders: &BTreeSet<Utf8PathBuf>) -> Option<String> {
-    let names = Vec::from_iter(folders.iter().map(|folder| format!("`{folder}`"))).join(" and ");
-    (!folders.is_empty()).then(|| {
-        format!(
-            "confinement keeps the tests from writing to {names}, so they may take another path \
-             than under `cargo test`, and survivors may be wrong; name {names} under `writable` in \
-             redden.toml"
-        )
-    })
-}
-
 impl<'a> Language for Rust<'a> {
     type Woven = Woven<'a>;
     type Reference = Plain<'a>;
-
-    const HAS_STAND_INS: bool = true;
 
     fn inputs(&self) -> &NamedInputs {
         &self.inputs
@@ -164,17 +148,13 @@ impl<'a> Language for Rust<'a> {
 
     /// Unless the woven baseline is green, the plain engine runs one, which says whose fault a red is.
     fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<Woven<'a>>> {
-        let Context { job, sandbox, progress, .. } = self.context;
+        let Context { job, progress, .. } = self.context;
         shim::install(&self.cargo.shims)?;
         let woven = self.woven_copy.take().map(|it| self.start_woven(it, health)).transpose()?;
         let red_when_woven = woven.as_ref().and_then(|it| it.engine.red_when_woven().first());
         if woven.is_none() || red_when_woven.is_some() {
             self.plain =
                 Some(progress.timed(Phase::Baseline, || self.start_plain(None, &[], health))?);
-        }
-        self.inputs = self.inputs.with_stand_ins(&sandbox.stand_ins());
-        if let Some(note) = note_on_refusals(&sandbox.refused_folders()) {
-            progress.note(&job.project.secrets().mask(&note));
         }
         if let Some(note) = self.cargo.packages.note_on_left_out() {
             progress.note(&note);

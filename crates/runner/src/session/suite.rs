@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::judge::TestHealth;
 use crate::sandbox::{WorkCopy, Worker};
 use crate::schedule::Scheduler;
-use crate::store::{Inputs, NamedInputs, ObservedInputs, Pieces};
+use crate::store::{Inputs, NamedInputs, ObservedInputs};
 
 /// Whether the suite's command starts a test tool that can tell which test reaches what.
 pub fn can_weave(suite: &Suite) -> bool {
@@ -81,12 +81,7 @@ impl<'a> Scripts<'a> {
         let mut workers =
             progress.timed_again(Phase::Copy, || self.start_workers(&environments))?;
         let reuse = self.context.reuse(&self.inputs);
-        let setup = CommandSetup {
-            job,
-            suite: self.suite,
-            environments,
-            verdicts: reuse.verdicts("command-journal", Pieces::default())?,
-        };
+        let setup = CommandSetup { job, suite: self.suite, environments, sandbox, reuse };
         progress.begin(Stage::Baseline(None));
         let engine = progress
             .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers, health))?;

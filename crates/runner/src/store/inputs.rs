@@ -101,15 +101,6 @@ impl NamedInputs {
         self.others.insert(name.into(), digest([value]));
     }
 
-    /// Tests may take another path with stand-ins, so nothing is shared with a job that has others.
-    pub(crate) fn with_stand_ins(&self, folders: &[Utf8PathBuf]) -> Self {
-        let mut inputs = self.clone();
-        if !folders.is_empty() {
-            inputs.add("the folders with stand-ins", &format!("{folders:?}"));
-        }
-        inputs
-    }
-
     /// `identity` names the programs that build and run the tests, and their settings.
     pub(crate) fn add_toolchain(&mut self, identity: &str) {
         self.add(TOOLCHAIN, identity);

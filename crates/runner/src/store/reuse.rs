@@ -21,7 +21,7 @@ mod tests;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{
     EngineKind, Finding, Judgement, Kill, Mutant, MutantId, Recheck, Test, TestName, Verdict,
 };
@@ -51,6 +51,9 @@ const SLOTS: &str = "woven-slots";
 pub(crate) struct Reuse<'a> {
     pub(crate) cache_folder: &'a Utf8Path,
     pub(crate) inputs: &'a NamedInputs,
+    /// Tests may take another path with stand-ins, which only the baseline shows. So a journal rests
+    /// on those that the job has when it is opened.
+    pub(crate) stand_ins: &'a Mutex<Vec<Utf8PathBuf>>,
     pub(crate) options: &'a Options,
 }
 
@@ -60,7 +63,8 @@ impl Reuse<'_> {
     where
         T: Serialize + DeserializeOwned,
     {
-        let rest = digest([&self.inputs.digest_without(&cut.files), &cut.rest]);
+        let stand_ins = format!("{:?}", *locked(self.stand_ins));
+        let rest = digest([&self.inputs.digest_without(&cut.files), &stand_ins, &cut.rest]);
         // Only the latest journals of a folder are kept, so the parts of one job must not share one.
         let folder = self.cache_folder.join(name).join(self.inputs.digest_of_kind());
         Ok(Journal::open(&folder, &rest, self.options.fresh)?)

@@ -5,6 +5,7 @@
 //! tells it that it was reached.
 
 mod hosts;
+mod pair;
 mod text;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,8 @@ use redden_model::{Language, Span};
 use tree_sitter::Node;
 
 use self::hosts::Host;
+pub use self::pair::Pair;
+use self::text::Runtime;
 use crate::Script;
 use crate::grammars::has;
 use crate::script::children;
@@ -74,7 +77,8 @@ impl Script<'_> {
             Some(Switch { site: site.number, number, host: span })
         };
         let switches = edits.iter().map(&mut switch).collect();
-        Woven { text: self.woven_text(&sites, runtime), switches, functions, next_number: take() }
+        let text = self.woven_text(&sites, Runtime::Folder(runtime));
+        Woven { text, switches, functions, next_number: take() }
     }
 
     /// Each with whether it is typed.

@@ -16,8 +16,17 @@ const GUARDED: &str = "\0";
 
 type Sites<'s> = Peekable<std::collections::btree_map::Iter<'s, Host, Site>>;
 
+/// What tells a site which copy to run.
+#[derive(Clone, Copy)]
+pub(super) enum Runtime<'r> {
+    /// The plugins in this folder, which is a string literal of JSON.
+    Folder(&'r str),
+    /// The text itself, which gives every site this answer.
+    Answer(u32),
+}
+
 impl Script<'_> {
-    pub(super) fn woven_text(&self, sites: &BTreeMap<Host, Site>, runtime: &str) -> String {
+    pub(super) fn woven_text(&self, sites: &BTreeMap<Host, Site>, runtime: Runtime<'_>) -> String {
         if sites.is_empty() {
             return self.text.into();
         }
@@ -27,18 +36,36 @@ impl Script<'_> {
         let rest = Span::new(start, source.len());
         let code = self.write(&source, rest, &mut sites.iter().peekable());
         if self.language == Language::Python {
-            let load = format!(
-                "\"redden_switch\" in __import__(\"sys\").modules or \
-                 (__import__(\"sys\").path.append({runtime}), __import__(\"redden_switch\"))"
-            );
+            let load = match runtime {
+                Runtime::Folder(folder) => format!(
+                    "\"redden_switch\" in __import__(\"sys\").modules or \
+                     (__import__(\"sys\").path.append({folder}), __import__(\"redden_switch\"))"
+                ),
+                Runtime::Answer(number) => format!(
+                    "_redden_quiet = __import__(\"collections\").Counter(); \
+                     _redden_at = lambda site: {number}"
+                ),
+            };
             return format!("{head}{load}\n{code}").replace(GUARDED, "\n");
         }
+        let (remark, answer) = match runtime {
+            Runtime::Folder(folder) => (
+                "",
+                format!(
+                    "(__reddenSwitch || (__reddenSwitch = globalThis.__reddenShared || \
+                     globalThis.process.getBuiltinModule(\"module\").createRequire({folder} + \"/\")(\"./switch.cjs\"))).at(site)"
+                ),
+            ),
+            // The user's own command runs this text, and may fail for the copy that does not run.
+            Runtime::Answer(number) => {
+                ("/* istanbul ignore file */ /* c8 ignore start */\n", number.to_string())
+            }
+        };
         // Declarations are hoisted, so these serve even while modules import each other.
         format!(
-            "{head}// @ts-nocheck\n{code}\n;var __reddenSwitch;\n\
+            "{head}// @ts-nocheck\n{remark}{code}\n;var __reddenSwitch;\n\
              function __reddenSame(value) {{ return value; }}\n\
-             function __redden(site) {{ return (__reddenSwitch || (__reddenSwitch = globalThis.__reddenShared || \
-             globalThis.process.getBuiltinModule(\"module\").createRequire({runtime} + \"/\")(\"./switch.cjs\"))).at(site); }}\n"
+             function __redden(site) {{ return {answer}; }}\n"
         )
     }
 

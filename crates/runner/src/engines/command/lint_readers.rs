@@ -2,6 +2,7 @@
 //! neither run nor refused by TypeScript's compiler. It gets the unedited text, and so has no say.
 //!
 //! To find them, readers get the file with a *mark*: a first statement that shows whose text has run.
+//! A reader is one opening of the file where the system has a gate, and else one step of the command.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,17 +13,26 @@ use redden_scripts::{Script, UNWRITTEN_MARK};
 use tracing::debug;
 
 use super::serving::{Reader, Served, Serving};
+use super::steps::Steps;
 use super::test_runner::Ran;
-use super::{CommandEngine, CommandWorker, Texts, is_an_objection, lints, results};
+use super::{CommandEngine, CommandWorker, Texts, lints, results};
 use crate::error::Result;
 use crate::judge::RunOptions;
 use crate::parallel::locked;
-use crate::sandbox::{End, os};
+use crate::sandbox::{End, StepHook, StepTexts, VERSION, os};
 
 /// How often a command is run for its readers to come as they are expected.
 const MOST_TRIES: usize = 5;
-/// Stands for the number of a version in a marked text. No source holds it whole.
-const VERSION: &str = concat!("@redden's", " version@");
+/// Far more than a hook takes, so that no hook makes a run pass its limits.
+const SECONDS_PER_HOOK: f64 = 0.1;
+const PYTHON_STUB: &str = "\"\"\"Stop.\"\"\"\n\nraise SystemExit(97)\n";
+/// One for each style that a formatter may insist on.
+const ECMASCRIPT_STUBS: [&str; 4] = [
+    "throw new Error(\"Stop\");\n",
+    "throw new Error('Stop');\n",
+    "throw new Error('Stop')\n",
+    "throw new Error(\"Stop\")\n",
+];
 /// It does nothing when it is run.
 const TYPE_ERROR: &str = "\n;(0).redden;\n";
 
@@ -32,22 +42,28 @@ pub(super) struct Readers {
     /// Those of a green run.
     order: Vec<Reader>,
     lints: BTreeSet<Reader>,
-    /// The command is green where all but the lints get the mark.
-    takes_marks: bool,
-    /// Whatever runs the code cannot be told from a lint.
-    is_entangled: bool,
+    /// How often a green run loads the file.
+    loads: usize,
+    /// One of the lints is a step that may go on to test, as tox does.
+    may_hide_a_test: bool,
 }
 
-/// What may have made a command red.
-pub(super) enum Culprit {
-    /// No lint has had a say, so it is a test.
-    Test { has_come_again: bool },
-    /// Only a run that keeps the edit from the lints can tell. `is_red` if one with marks has been so.
-    MaybeALint { is_red: bool },
-    /// The command stops before it runs the edited code, though no lint that is known has the edit.
-    Unreached,
-    /// The edit cannot be kept from the lints.
-    Entangled,
+impl Readers {
+    pub(super) fn has_lints(&self) -> bool {
+        !self.lints.is_empty()
+    }
+
+    fn are_steps(&self) -> bool {
+        self.order.iter().any(|it| matches!(it, Reader::Step(_)))
+    }
+}
+
+/// The readers that have not run a marked text.
+#[derive(Default)]
+struct Sifted {
+    lints: BTreeSet<Reader>,
+    /// Those of the lints that are red with it.
+    refusers: Vec<Reader>,
 }
 
 /// What a marked text is to show of its reader.
@@ -87,6 +103,19 @@ struct Offer<'o> {
 }
 
 impl Offer<'_> {
+    fn step_texts(&self, path: Utf8PathBuf, unedited: &str) -> StepTexts {
+        let (usual, exceptional, listed) = match self.audience {
+            Audience::Only(readers) => (unedited, self.changed, Vec::from_iter(readers)),
+            Audience::AllBut(lints) => (self.changed, unedited, Vec::from_iter(lints)),
+        };
+        let calls = listed.into_iter().filter_map(|reader| match reader {
+            Reader::Step(call) => Some(*call),
+            _ => None,
+        });
+        let exceptions = calls.collect();
+        StepTexts { path, usual: usual.into(), exceptional: exceptional.into(), exceptions }
+    }
+
     /// A reader that is let pass has no name, so one too many may be any reader.
     fn has_a_stranger(&self, served: &[Served]) -> bool {
         let hasty = served.iter().filter(|it| it.reader.is_hasty()).count();
@@ -110,6 +139,8 @@ struct Observed {
     served: Vec<Served>,
     /// The versions whose marks have run.
     loaded: BTreeSet<usize>,
+    /// How often any mark has run.
+    loads: usize,
 }
 
 impl Observed {
@@ -142,39 +173,34 @@ pub(super) struct ReaderRunner<'w, 'a> {
 }
 
 impl ReaderRunner<'_, '_> {
-    /// `red` is the plain run of the `edited` texts, which are in place again afterwards.
-    pub(super) fn find_culprit(&mut self, edited: &Texts<'_>, red: &Ran) -> Result<Culprit> {
-        debug!("retry with marked files: the command is red, and may be so for a lint");
-        let culprit = self.observe(edited, red)?;
-        self.worker.copy.set_edits(self.engine.project, edited)?;
-        Ok(culprit)
+    /// Whether any of the files has a lint from which its text can be kept.
+    pub(super) fn finds_lints(&mut self, texts: &Texts<'_>) -> Result<bool> {
+        let readers = self.readers_of(texts)?;
+        self.worker.copy.set_edits(self.engine.project, texts)?;
+        Ok(readers.iter().any(|it| it.has_lints()))
     }
 
-    /// A run in which the lints get the unedited texts, if one can be had. The `edited` ones are in place.
-    pub(super) fn run_without_lints(&mut self, edited: &Texts<'_>) -> Result<Option<Ran>> {
-        let readers = self.readers_of(edited)?;
-        Ok(self.run_for_all_but_lints(edited, &readers)?.map(|it| it.ran))
+    /// A run in which all but the lints get the `texts`, if one can be had. Those are then in place.
+    pub(super) fn run_without_lints(&mut self, texts: &Texts<'_>) -> Result<Option<Ran>> {
+        let readers = self.readers_of(texts)?;
+        Ok(self.run_for_all_but_lints(texts, &readers)?.map(|it| it.ran))
     }
 
-    fn observe(&mut self, edited: &Texts<'_>, red: &Ran) -> Result<Culprit> {
-        let readers = self.readers_of(edited)?;
-        if readers.iter().any(|it| it.is_entangled) {
-            return Ok(Culprit::Entangled);
+    /// A test that runs beside a lint's step finds that step's text. So a green run without the lints
+    /// counts only if the `texts` are also green where they are seen to run as often as usual.
+    pub(super) fn is_green_borne_out(&mut self, texts: &Texts<'_>) -> Result<bool> {
+        let readers = self.readers_of(texts)?;
+        if !readers.iter().any(|it| it.are_steps()) {
+            return Ok(true);
         }
-        let marked =
-            edited.iter().map(|(file, text)| (*file, self.marked(file, text, Marks::Load)));
-        let Some(run) = self.run_for_all_but_lints(&marked.collect(), &readers)? else {
-            return Ok(Culprit::Entangled);
-        };
-        if !run.is_green() && run.loaded.is_empty() && !run.has_unwritten_marks() {
-            return Ok(Culprit::Unreached);
+        if readers.iter().any(|it| it.may_hide_a_test) {
+            return Ok(false);
         }
-        let is_red = is_an_objection(&run.ran.ended.end) && readers.iter().all(|it| it.takes_marks);
-        let has_lints = readers.iter().any(|it| !it.lints.is_empty());
-        if !has_lints || is_red && says_the_same(&run.ran.ended.output, &red.ended.output) {
-            return Ok(Culprit::Test { has_come_again: is_red });
-        }
-        Ok(Culprit::MaybeALint { is_red })
+        let marked = texts.iter().map(|(file, text)| (*file, self.marked(file, text, Marks::Load)));
+        let run = self.run_for_all_but_lints(&marked.collect(), &readers)?;
+        self.worker.copy.set_edits(self.engine.project, texts)?;
+        let usual_loads = readers.iter().map(|it| it.loads).sum();
+        Ok(run.is_some_and(|it| it.is_green() && it.loads >= usual_loads))
     }
 
     fn readers_of(&mut self, edited: &Texts<'_>) -> Result<Vec<Arc<Readers>>> {
@@ -191,7 +217,7 @@ impl ReaderRunner<'_, '_> {
         Ok(all)
     }
 
-    /// `None` if the readers cannot be told apart on this system, or no mark can be written.
+    /// `None` if no mark can be written, or what runs the code cannot be told from a lint.
     fn learn(&mut self, file: &Utf8Path) -> Result<Option<Readers>> {
         let project = self.engine.project;
         let text = &project.scripts[file].text;
@@ -203,9 +229,8 @@ impl ReaderRunner<'_, '_> {
 
         let mut order = first.order();
         let mut lints = BTreeSet::from_iter(first.idle(&order));
-        let mut takes_marks = true;
-        let mut has_run = !first.loaded.is_empty();
-        let entangled = Ok(Some(Readers { is_entangled: true, ..Readers::default() }));
+        let mut loads = first.loads;
+        let mut refusers = Vec::new();
         if first.is_green() {
             lints = self.without_gatekeepers(file, &marked, &first, lints)?;
         } else {
@@ -215,20 +240,23 @@ impl ReaderRunner<'_, '_> {
             let Some(control) = control.filter(Observed::is_green) else { return Ok(None) };
             order = control.order();
             let Some(found) = self.sift(file, &marked, &order, &first.idle(&order))? else {
-                return entangled;
+                return Ok(None);
             };
-            lints = found;
+            lints = found.lints;
+            refusers = found.refusers;
             let audience = Audience::AllBut(&lints);
             let offer = Offer { file, changed: &marked, audience, order: Some(&order) };
-            let Some(last) = self.run(&[offer])? else { return entangled };
+            let Some(last) = self.run(&[offer])? else { return Ok(None) };
             if last.has_unwritten_marks() {
                 return Ok(None);
             }
-            takes_marks = last.is_green();
-            has_run = !last.loaded.is_empty();
+            if last.loads == 0 {
+                return Ok(None);
+            }
+            loads = loads.max(last.loads);
         }
-        if !has_run {
-            return entangled;
+        if loads == 0 {
+            return Ok(None);
         }
         let mut further_marks = vec![Marks::Calls];
         if matches!(project.scripts[file].language, Language::TypeScript | Language::JavaScript) {
@@ -237,12 +265,36 @@ impl ReaderRunner<'_, '_> {
         for marks in further_marks {
             let marked = self.marked(file, text, marks);
             let Some(found) = self.sift(file, &marked, &order, &Vec::from_iter(lints))? else {
-                return entangled;
+                return Ok(None);
             };
-            lints = found;
+            lints = found.lints;
+        }
+        let mut may_hide_a_test = false;
+        for step in refusers.iter().filter(|it| matches!(it, Reader::Step(_))) {
+            may_hide_a_test = may_hide_a_test || !self.only_reads(file, &order, step)?;
         }
         debug!(%file, readers = order.len(), lints = lints.len(), "found the lints of a file");
-        Ok(Some(Readers { order, lints, takes_marks, is_entangled: false }))
+        Ok(Some(Readers { order, lints, loads, may_hide_a_test }))
+    }
+
+    /// A step that refuses the mark may have tests after its lint. It has none of this file if it is
+    /// green with a text that is too short for a lint to refuse, and that cannot run unnoticed.
+    fn only_reads(&mut self, file: &Utf8Path, order: &[Reader], step: &Reader) -> Result<bool> {
+        let stubs = match self.engine.launches.suite.language {
+            Language::Shell => vec![self.marked(file, "#!/bin/sh\n", Marks::Load)],
+            Language::Python => vec![PYTHON_STUB.into()],
+            Language::TypeScript | Language::JavaScript => {
+                ECMASCRIPT_STUBS.map(String::from).into()
+            }
+        };
+        for stub in &stubs {
+            let audience = Audience::Only(std::slice::from_ref(step));
+            let run = self.run(&[Offer { file, changed: stub, audience, order: Some(order) }])?;
+            if run.is_some_and(|it| it.is_green() && it.loads == 0) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Leaves out each of the `lints` that must have the `marked` text for it to run as often as in the
@@ -282,25 +334,30 @@ impl ReaderRunner<'_, '_> {
         marked: &str,
         order: &[Reader],
         suspects: &[Reader],
-    ) -> Result<Option<BTreeSet<Reader>>> {
+    ) -> Result<Option<Sifted>> {
         if suspects.is_empty() {
-            return Ok(Some(BTreeSet::new()));
+            return Ok(Some(Sifted::default()));
         }
         let audience = Audience::Only(suspects);
         let offer = Offer { file, changed: marked, audience, order: Some(order) };
         let Some(run) = self.run(&[offer])? else { return Ok(None) };
         let idle = run.idle(suspects);
-        if run.is_green() || suspects.len() == 1 {
-            let is_compiler = !run.is_green()
-                && results::has_type_error(&run.ran.ended.output, &self.engine.green_output);
-            return Ok(Some(idle.into_iter().filter(|_| !is_compiler).collect()));
+        if run.is_green() {
+            return Ok(Some(Sifted { lints: idle.into_iter().collect(), refusers: Vec::new() }));
         }
-        let mut lints = BTreeSet::new();
+        if suspects.len() == 1 {
+            if results::has_type_error(&run.ran.ended.output, &self.engine.green_output) {
+                return Ok(Some(Sifted::default()));
+            }
+            return Ok(Some(Sifted { lints: idle.iter().cloned().collect(), refusers: idle }));
+        }
+        let mut all = Sifted::default();
         for half in idle.chunks(idle.len().div_ceil(2).max(1)) {
             let Some(found) = self.sift(file, marked, order, half)? else { return Ok(None) };
-            lints.extend(found);
+            all.lints.extend(found.lints);
+            all.refusers.extend(found.refusers);
         }
-        Ok(Some(lints))
+        Ok(Some(all))
     }
 
     fn run_for_all_but_lints(
@@ -310,7 +367,7 @@ impl ReaderRunner<'_, '_> {
     ) -> Result<Option<Observed>> {
         let in_place = texts.iter().map(|(file, text)| (*file, text.replace(VERSION, "0")));
         self.worker.copy.set_edits(self.engine.project, &Vec::from_iter(in_place))?;
-        let linted = texts.iter().zip(readers).filter(|(_, it)| !it.lints.is_empty());
+        let linted = texts.iter().zip(readers).filter(|(_, it)| it.has_lints());
         let offers = linted.map(|((file, changed), readers)| Offer {
             file,
             changed,
@@ -330,10 +387,11 @@ impl ReaderRunner<'_, '_> {
             let Some((ran, served)) = self.run_once(offers, &expected)? else { break };
             let is_green = ran.ended.end == End::Exit(0);
             if offers.iter().zip(&served).all(|(it, served)| it.is_borne_out(served, is_green)) {
-                let loads = fs_err::read_to_string(self.loads())?;
-                let loaded = loads.lines().filter_map(|it| it.parse().ok()).collect();
+                let lines = fs_err::read_to_string(self.loads())?;
+                let loaded = lines.lines().filter_map(|it| it.parse().ok()).collect();
+                let loads = lines.lines().count();
                 let served = served.into_iter().next().unwrap_or_default();
-                return Ok(Some(Observed { ran, served, loaded }));
+                return Ok(Some(Observed { ran, served, loaded, loads }));
             }
             debug!("retry: the readers of a file have come in another order");
             let next = |(offer, served): (&Offer<'_>, Vec<Served>)| {
@@ -369,7 +427,9 @@ impl ReaderRunner<'_, '_> {
             let path = copy.mirror.root().join(offer.file);
             // Tests cannot write there.
             let staging = folder.join(format!("next-text-{at}"));
-            let Some(gate) = os::back_end().gate(&path, &staging) else { return Ok(None) };
+            let Some(gate) = os::back_end().gate(&path, &staging) else {
+                return self.run_by_steps(offers).map(Some);
+            };
             servings.push(Serving {
                 gate,
                 expected: &expected[at],
@@ -381,6 +441,48 @@ impl ReaderRunner<'_, '_> {
         }
         let (ran, served) = self.worker.run_serving(launches, servings, self.how)?;
         Ok(served.map(|served| (ran, served)))
+    }
+
+    /// Puts a hook before each step of the command, which gives that step its texts.
+    fn run_by_steps(&mut self, offers: &[Offer<'_>]) -> Result<(Ran, Vec<Vec<Served>>)> {
+        let CommandEngine { project, launches, .. } = self.engine;
+        let copy = &self.worker.copy;
+        let plan = Vec::from_iter(offers.iter().map(|offer| {
+            offer.step_texts(copy.mirror.root().join(offer.file), &project.scripts[offer.file].text)
+        }));
+        let hook = StepHook::prepare(copy.target().join("steps"), &plan)?;
+        let own = Steps::read(project, &launches.suite.command);
+        let mut count = 0;
+        let hooked = own.hooked(&mut || {
+            count += 1;
+            hook.before(count)
+        });
+        for (file, text) in &hooked.files {
+            copy.mirror.write(file, text)?;
+        }
+        let usual_calls = offers.iter().filter_map(|it| it.order).map(<[_]>::len).max();
+        let limits = self.how.limits.longer_by(SECONDS_PER_HOOK * usual_calls.unwrap_or(0) as f64);
+        let ran = self.worker.run(launches, &hooked.words, RunOptions { limits, ..self.how });
+        for (file, text) in &own.files {
+            self.worker.copy.mirror.write(file, text)?;
+        }
+        let mut ran = ran?;
+        // make and npm print their steps, and a hook names paths of this machine.
+        for step in 1..=count {
+            ran.ended.output = ran.ended.output.replace(&hook.before(step), "");
+        }
+        let steps = hook.calls()?.into_iter().map(Reader::Step);
+        let readers = Vec::from_iter([Reader::System].into_iter().chain(steps));
+        let served_for = |offer: &Offer<'_>| {
+            let serve = |(version, reader): (usize, &Reader)| Served {
+                reader: reader.clone(),
+                is_unedited: offer.audience.leaves_out(Some(reader)),
+                is_refused: false,
+                version,
+            };
+            readers.iter().enumerate().map(serve).collect()
+        };
+        Ok((ran, offers.iter().map(served_for).collect()))
     }
 
     /// The file to which marks write.
@@ -410,12 +512,6 @@ impl ReaderRunner<'_, '_> {
             (Language::TypeScript | Language::JavaScript, Ok(marked)) => lints::unchecked(&marked),
         }
     }
-}
-
-/// Times differ from run to run, and a mark moves the lines.
-fn says_the_same(one: &str, other: &str) -> bool {
-    let letters = |text: &str| text.replace(|it: char| !it.is_alphabetic(), "");
-    letters(one) == letters(other)
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ pub(super) mod lints;
 mod printed;
 mod results;
 mod serving;
+mod steps;
 mod test_runner;
 mod ts_jest;
 mod written_tests;
@@ -29,8 +30,8 @@ pub(super) use self::launches::SuiteLaunches;
 use self::lint_readers::Readers;
 pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
-pub(super) use self::test_runner::tidy;
 use self::test_runner::{CommandTestRunner, Ran};
+pub(super) use self::test_runner::{refused_folders, tidy};
 use self::written_tests::WrittenTests;
 use super::suite_tool::with_error_codes;
 use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
@@ -40,8 +41,8 @@ use crate::judge::{
     TestList, TestRunner,
 };
 use crate::parallel::{self, locked};
-use crate::sandbox::{End, Ended};
-use crate::store::Verdicts;
+use crate::sandbox::{End, Ended, Sandbox};
+use crate::store::{Pieces, Reuse, Verdicts};
 use crate::{Detail, Job};
 
 /// No language runs this, and a shell that sources it ends at once.
@@ -75,21 +76,22 @@ pub(crate) struct CommandEngine<'a> {
 }
 
 /// What the command engine works with.
-pub(crate) struct CommandSetup<'a> {
+pub(crate) struct CommandSetup<'s, 'a> {
     pub(crate) job: Job<'a>,
     pub(crate) suite: &'a Suite,
     pub(crate) environments: Environments<'a>,
-    pub(crate) verdicts: Verdicts,
+    pub(crate) sandbox: &'s Sandbox,
+    pub(crate) reuse: Reuse<'s>,
 }
 
 impl<'a> CommandEngine<'a> {
     /// Sees that the suite's check and its tests are green with no mutant.
     pub(crate) fn start(
-        setup: CommandSetup<'a>,
+        setup: CommandSetup<'_, 'a>,
         workers: &mut [CommandWorker<'a>],
         health: &mut TestHealth,
     ) -> Result<Self> {
-        let CommandSetup { job, suite, environments, verdicts } = setup;
+        let CommandSetup { job, suite, environments, sandbox, reuse } = setup;
         let Job { project, options, .. } = job;
         let policy = policy_of(options);
         let launches = SuiteLaunches::new(project, suite, environments, &mut workers[0])?;
@@ -105,7 +107,14 @@ impl<'a> CommandEngine<'a> {
             }
         };
         let check_cost = check_cost?;
-        let Ran { ended, results } = green?;
+        let green = green?;
+        let again = sandbox.measure_with_stand_ins(&workers[0].copy.writable(), || {
+            let ran = first_run(job, &launches, &mut workers[0], &suite.command)?;
+            Ok((ran.ended.end == End::Exit(0)).then_some(ran))
+        })?;
+        let Ran { ended, results } = again.unwrap_or(green);
+        // They rest on the stand-ins, which only the baseline shows.
+        let verdicts = reuse.verdicts("command-journal", Pieces::default())?;
         let case = |name: &String| Case { name: name.as_str().into(), cost: Cost::default() };
         let command = Binary {
             name: suite.command.join(" ").as_str().into(),

@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use tracing::debug;
 
+use crate::sandbox::StepCall;
 use crate::sandbox::os::{Gate, Opener, Opening};
 
 /// One opening of a file, in terms that hold from one run to the next.
@@ -16,8 +17,10 @@ use crate::sandbox::os::{Gate, Opener, Opening};
 pub(super) enum Reader {
     /// A process with this command line, under which the file was opened so many times before.
     Process { words: Vec<String>, earlier: usize },
-    /// The system, to start the file as a program.
+    /// The system, to start the file as a program; or all that comes before the first step.
     System,
+    /// Where openings cannot be seen: all that happens from the start of a step to that of the next.
+    Step(StepCall),
     /// One that will not wait for a file, as ShellCheck will not, so only its turn among those is known.
     Hasty { earlier: usize },
 }

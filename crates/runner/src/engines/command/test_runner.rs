@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use redden_model::{Kill, KillCause, Language, Mutant, TestName};
+use redden_scripts::{Pair, Script};
 
-use super::lint_readers::{Culprit, ReaderRunner};
+use super::lint_readers::ReaderRunner;
 use super::results::{self, Results};
 use super::serving::{Served, Serving, serve_during};
 use super::written_tests::WrittenTests;
@@ -12,7 +13,10 @@ use super::{CommandEngine, SuiteLaunches, Texts, is_an_objection, lints, printed
 use crate::engines::suite_tool::{Tool, ToolCommand};
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
-use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Launch, Reading, SIGKILL, WorkCopy, Worker};
+use crate::parallel::locked;
+use crate::sandbox::{
+    Denials, End, Ended, KILLED_FROM_OUTSIDE, Launch, Reading, SIGKILL, WorkCopy, Worker,
+};
 
 pub(crate) struct CommandWorker<'a> {
     pub(crate) copy: WorkCopy,
@@ -35,6 +39,14 @@ pub(crate) fn tidy(text: &str, copy: &WorkCopy, worker: &Worker<'_>) -> String {
     let mut parts = text.split(" at 0x");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |all, part| all + part.trim_start_matches(|it: char| it.is_ascii_hexdigit()))
+}
+
+pub(crate) fn refused_folders(
+    denials: &Denials,
+    copy: &WorkCopy,
+    worker: &Worker<'_>,
+) -> Vec<String> {
+    denials.folders().map(|folder| tidy(folder.as_str(), copy, worker)).collect()
 }
 
 impl CommandWorker<'_> {
@@ -100,8 +112,8 @@ pub(super) struct CommandTestRunner<'w, 'a> {
     /// The test to try by itself first: it has just been red under the whole command.
     suspect: Option<TestName>,
     lints: Lints,
-    /// A red that has come again while its culprit was sought, and so answers for the next run.
-    spare_red: Option<Ran>,
+    /// A run that was made while the culprit of a red was sought, and that answers for the next one.
+    spare_run: Option<Ran>,
 }
 
 /// What is done about lints in the runs of the whole command.
@@ -112,13 +124,12 @@ enum Lints {
     Blameless,
     /// They get the unedited text.
     KeptOut,
-    /// One may be what makes the command red, for this reason.
-    Inseparable(&'static str),
+    /// One may be what makes the command red.
+    Inseparable,
 }
 
-const UNREACHED: &str = "the command fails before it runs the edited code, as it does for a lint";
-const ENTANGLED: &str = "the command may fail only for a lint, which cannot be told from what runs \
-                         the edited code; give the suite a command that only tests";
+const MAY_BE_A_LINT: &str = "the command may fail only for a lint, which cannot be told from what \
+                             runs the edited code; give the suite a command that only tests";
 
 impl<'w, 'a> CommandTestRunner<'w, 'a> {
     /// Makes the edits, no two of which may overlap.
@@ -131,7 +142,7 @@ impl<'w, 'a> CommandTestRunner<'w, 'a> {
         worker.copy.set_edits(engine.project, &texts)?;
         let mutants = mutants.iter().copied().cloned().collect();
         let lints = Lints::NotSought;
-        Ok(Self { engine, worker, mutants, texts, suspect: None, lints, spare_red: None })
+        Ok(Self { engine, worker, mutants, texts, suspect: None, lints, spare_run: None })
     }
 }
 
@@ -148,8 +159,8 @@ impl CommandTestRunner<'_, '_> {
             output.lines().filter(|it| !usual.contains(it)).flat_map(|it| [it, "\n"]),
         );
         let red = |kill: Kill| Red {
-            refused_folders: Vec::new(),
-            is_denied: denials.are_new()
+            refused_folders: refused_folders(&denials, &self.worker.copy, &self.worker.worker),
+            is_denied: denials.are_any_seen()
                 || denials.may_explain(&kill.message) && !denials.may_explain(green_output),
             test: None,
             kill: Kill { output: if *keeps_output { news.clone() } else { String::new() }, ..kill },
@@ -173,10 +184,8 @@ impl CommandTestRunner<'_, '_> {
         if let (End::Exit(1..), Some(line)) = (&end, refusal) {
             return RunOutcome::FailsToLoad(line.into());
         }
-        if let Lints::Inseparable(why) = self.lints
-            && is_an_objection(&end)
-        {
-            return RunOutcome::FailsToLoad(why.into());
+        if self.lints == Lints::Inseparable && is_an_objection(&end) {
+            return RunOutcome::FailsToLoad(MAY_BE_A_LINT.into());
         }
         match end {
             End::Exit(0) => RunOutcome::Green,
@@ -255,8 +264,8 @@ impl CommandTestRunner<'_, '_> {
 
     /// Runs the words with the edits in place, and lets the tests judge where a lint comes between.
     fn run_past_lints(&mut self, words: &[String], how: RunOptions) -> Result<Ran> {
-        if let Some(red) = self.spare_red.take().filter(|_| !how.exclusive) {
-            return Ok(red);
+        if let Some(ran) = self.spare_run.take().filter(|_| !how.exclusive) {
+            return Ok(ran);
         }
         let ran = self.run_past_linters(words, how)?;
         // A command that compiles first, as ts-jest does, has stopped at a lint and run no test.
@@ -272,60 +281,119 @@ impl CommandTestRunner<'_, '_> {
             *text = lints::unchecked(text);
         }
         self.worker.copy.set_edits(self.engine.project, &self.texts)?;
-        self.spare_red = None;
+        self.spare_run = None;
         self.run_past_linters(words, how)
     }
 
     /// As [`Self::run_past_lints`], but for those of TypeScript's compiler.
     fn run_past_linters(&mut self, words: &[String], how: RunOptions) -> Result<Ran> {
-        let is_whole = words == self.engine.launches.suite.command;
-        if is_whole
-            && self.lints == Lints::KeptOut
-            && let Some(ran) = self.run_without_lints(how)?
-        {
-            return Ok(ran);
+        if words != self.engine.launches.suite.command {
+            return self.run_with_refusals(words, how);
         }
-        let mut ran = self.run_with_refusals(words, how)?;
-        if !is_whole || self.lints != Lints::NotSought || !self.may_be_a_lint(&ran) {
+        let Some(mut ran) = self.run_whole(how)? else {
+            self.lints = Lints::Inseparable;
+            return self.run_with_refusals(words, how);
+        };
+        if self.lints != Lints::NotSought || !self.may_be_a_lint(&ran) {
             return Ok(ran);
         }
         // A written test may read the source as a lint does, and its red counts all the same.
         let written = ran.results.red.iter().filter(|red| self.is_written(red));
         let written = Vec::from_iter(written.cloned());
-        let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
-        match runner.find_culprit(&self.texts, &ran)? {
-            Culprit::Test { has_come_again } => {
-                self.lints = Lints::Blameless;
-                self.spare_red = has_come_again.then(|| ran.clone());
-                return Ok(ran);
-            }
-            Culprit::MaybeALint { is_red } => {
-                if let Some(unlinted) = self.run_without_lints(how)?
-                    && (written.is_empty() || unlinted.ended.end != End::Exit(0))
-                {
-                    self.lints = Lints::KeptOut;
-                    let has_come_again = is_red && is_an_objection(&unlinted.ended.end);
-                    self.spare_red = has_come_again.then(|| unlinted.clone());
-                    return Ok(unlinted);
-                }
-            }
-            Culprit::Unreached => self.lints = Lints::Inseparable(UNREACHED),
-            Culprit::Entangled => self.lints = Lints::Inseparable(ENTANGLED),
+        if let Some(judged) = self.find_culprit(&ran, how)?
+            && (written.is_empty() || judged.ended.end != End::Exit(0))
+        {
+            return Ok(judged);
         }
         if !written.is_empty() {
             self.lints = Lints::NotSought;
             ran.results.red = written;
+            return Ok(ran);
         }
+        tracing::debug!("retry: a red that does not come again is no lint's");
+        let again = self.run_with_refusals(words, how)?;
+        let is_flaky = again.ended.end == End::Exit(0);
+        self.lints = if is_flaky { Lints::Blameless } else { Lints::Inseparable };
+        self.spare_run = Some(again);
         Ok(ran)
     }
 
-    fn run_without_lints(&mut self, how: RunOptions) -> Result<Option<Ran>> {
-        let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
-        let ran = runner.run_without_lints(&self.texts)?;
-        if ran.is_none() {
-            self.lints = Lints::Inseparable(ENTANGLED);
+    /// `red` is a run of the plain edit. Gives a run in which no lint has had a say, if one can be had.
+    fn find_culprit(&mut self, red: &Ran, how: RunOptions) -> Result<Option<Ran>> {
+        let has_lints =
+            |file| locked(&self.engine.readers).get(file).is_some_and(|it| it.has_lints());
+        // Most commands have no lint, and the pair shows that without a search.
+        if !self.texts.iter().any(|(file, _)| has_lints(*file)) {
+            self.lints = Lints::Blameless;
+            if let Some(red) = self.red_of_a_test(red, how)? {
+                return Ok(Some(red));
+            }
         }
-        Ok(ran)
+        let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
+        if !runner.finds_lints(&self.texts)? {
+            return Ok(None);
+        }
+        self.lints = Lints::KeptOut;
+        match self.run_whole(how)? {
+            Some(ran) if self.may_be_a_lint(&ran) => self.red_of_a_test(&ran, how),
+            other => Ok(other),
+        }
+    }
+
+    /// No lint can tell the texts of an edit's pair apart. So if the command is red with one and green with the
+    /// other, it is the running of the edit that makes it red.
+    fn red_of_a_test(&mut self, red: &Ran, how: RunOptions) -> Result<Option<Ran>> {
+        let Some(Pair { on, off }) = self.pair() else { return Ok(None) };
+        tracing::debug!("retry with the edit's pair: the command is red, and may be so for a lint");
+        let plain = self.put(on.clone())?;
+        let mut paired_red = self.run_whole(how)?.filter(|it| is_an_objection(&it.ended.end));
+        if paired_red.is_some() {
+            self.put(off)?;
+            if self.run_whole(how)?.is_none_or(|it| it.ended.end != End::Exit(0)) {
+                paired_red = None;
+            }
+        }
+        match paired_red {
+            Some(paired_red) if says_the_same(&paired_red.ended.output, &red.ended.output) => {
+                self.put(plain)?;
+                self.spare_run = Some(red.clone());
+                Ok(Some(red.clone()))
+            }
+            // The plain edit's red may still be a lint's, so the pair's text takes its place.
+            Some(paired_red) => self.put(on).map(|_| Some(paired_red)),
+            None => self.put(plain).map(|_| None),
+        }
+    }
+
+    /// Several edits need none, since their red only parts them.
+    fn pair(&self) -> Option<Pair> {
+        let [mutant] = &self.mutants[..] else { return None };
+        let script = &self.engine.project.scripts[&mutant.file];
+        redden_syntax::on_big_stack(|| {
+            let parsed = Script::parse(script.language, mutant.file.as_str(), &script.text).ok()?;
+            parsed.pair(mutant.span, &mutant.replacement)
+        })
+    }
+
+    /// Gives the one edited file another text, and returns the one that it had.
+    fn put(&mut self, text: String) -> Result<String> {
+        let former = std::mem::replace(&mut self.texts[0].1, text);
+        self.worker.copy.set_edits(self.engine.project, &self.texts)?;
+        Ok(former)
+    }
+
+    /// `None` if the lints are to be kept out, and cannot be.
+    fn run_whole(&mut self, how: RunOptions) -> Result<Option<Ran>> {
+        if self.lints != Lints::KeptOut {
+            return self.run_with_refusals(&self.engine.launches.suite.command, how).map(Some);
+        }
+        let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
+        match runner.run_without_lints(&self.texts)? {
+            Some(ran) if ran.ended.end == End::Exit(0) => {
+                Ok(runner.is_green_borne_out(&self.texts)?.then_some(ran))
+            }
+            other => Ok(other),
+        }
     }
 
     fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {
@@ -344,6 +412,12 @@ impl CommandTestRunner<'_, '_> {
             ToolCommand::of(self.engine.launches.suite).and_then(|it| it.only(test.as_str()));
         words.map(|words| self.run_words(&words, how)).transpose()
     }
+}
+
+/// Times differ from run to run, and a pair moves the lines.
+fn says_the_same(one: &str, other: &str) -> bool {
+    let letters = |text: &str| text.replace(|it: char| !it.is_alphabetic(), "");
+    letters(one) == letters(other)
 }
 
 impl TestRunner for CommandTestRunner<'_, '_> {

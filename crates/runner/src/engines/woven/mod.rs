@@ -126,8 +126,7 @@ impl<'a> Woven<'a> {
             let is_green = |all: &[Measurement]| !all.iter().any(Measurement::is_red);
             if is_green(&measurements) {
                 let again = sandbox.measure_with_stand_ins(&copy.writable(), || {
-                    let inputs = &reuse.inputs.with_stand_ins(&sandbox.stand_ins());
-                    let kept = KeptBaseline::open(project, &built, Reuse { inputs, ..reuse })?;
+                    let kept = KeptBaseline::open(project, &built, reuse)?;
                     let again = progress.timed_again(Phase::Baseline, || {
                         measure::all(project, &copy, &mut built, &kept, &mut workers, progress)
                     })?;
@@ -161,9 +160,7 @@ impl<'a> Woven<'a> {
             project,
             &observed(&built.weave, &tests, &merged.binaries, &merged.traces, &merged.behaviours),
         );
-        let named_inputs = reuse.inputs.with_stand_ins(&sandbox.stand_ins());
-        let verdicts =
-            Reuse { inputs: &named_inputs, ..reuse }.verdicts("woven-journal", pieces)?;
+        let verdicts = reuse.verdicts("woven-journal", pieces)?;
         let mut closest = std::mem::take(&mut merged.closest);
         for operands in closest.values_mut() {
             *operands = project.secrets().mask(operands);

@@ -184,14 +184,17 @@ impl<'a> WarmProcess<'a> {
         let is_new = !std::mem::replace(&mut self.has_served, true);
         let line = serde_json::to_string(request).expect("it has no map");
         let answer = self.exchange(Some(line), mode, how)?;
-        let Ended { end, cost, .. } = &answer.ended;
+        let Ended { end, cost, denials, .. } = &answer.ended;
         self.state.take_if(|(size, files)| {
             // What a first run loads, such as a compiler and a DOM, is no leak.
             if is_new {
                 *size = cost.peak;
             }
             files.extend(request.file.map(String::from));
-            *end != End::Stopped || cost.peak > *size + MOST_GROWTH
+            // Only a new process finds clean stand-ins.
+            *end != End::Stopped
+                || cost.peak > *size + MOST_GROWTH
+                || denials.has_changed_a_stand_in
         });
         Ok(answer)
     }

@@ -283,8 +283,11 @@ impl WarmTestRunner<'_, '_> {
             location: place.map(|(file, line)| format!("{file}:{line}")).unwrap_or_default(),
             ..by_name
         };
-        let is_denied = self.process.worker.launcher.may_have_denied(&message);
-        Red { test, kill, limit: None, is_denied, refused_folders: Vec::new(), is_certain: false }
+        let WarmProcess { copy, worker, .. } = &*self.process;
+        let denials = &worker.launcher.denials;
+        let is_denied = denials.may_have_caused_red(&message);
+        let refused_folders = crate::engines::command::refused_folders(denials, copy, worker);
+        Red { test, kill, limit: None, is_denied, refused_folders, is_certain: false }
     }
 
     fn tidy(&self, text: &str) -> String {

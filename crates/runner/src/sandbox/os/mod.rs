@@ -20,6 +20,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::confinement::Confinement;
 pub(crate) use self::counters::{Counters, Counts};
@@ -79,7 +80,7 @@ pub(crate) trait BackEnd: Sync {
         None
     }
 
-    /// `staging` is a free path in the same file system.
+    /// `staging` is a free path in the same file system. `None` if no gate works there.
     fn gate(&self, _file: &Utf8Path, _staging: &Utf8Path) -> Option<Box<dyn Gate>> {
         None
     }
@@ -150,13 +151,23 @@ impl Sample {
     }
 }
 
+/// The real folders of which tests find a private copy, which is theirs to change.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StandIns {
+    /// None is inside another.
+    pub(crate) folders: Vec<Utf8PathBuf>,
+    /// If not, the [`CallWatch`] redirects the calls that name them.
+    pub(crate) are_mounted: bool,
+}
+
 /// What a [`CallWatch`] looks for.
 #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub(crate) struct WatchedCalls {
-    /// The confinement, and the folders that it leaves writable.
+    /// The confinement, and the real folders that it leaves writable.
     pub(crate) denials: Option<(Confinement, Vec<Utf8PathBuf>)>,
-    /// Those of the writable folders that are private copies.
-    pub(crate) stand_ins: Vec<Utf8PathBuf>,
+    pub(crate) stand_ins: StandIns,
+    /// If stand-ins are not mounted, the watch redirects their changes to this writable folder.
+    pub(crate) shadows: Option<Utf8PathBuf>,
     pub(crate) reads: Option<ReadPlaces>,
     /// The processes are cargo's, so each read belongs to a package.
     pub(crate) are_of_builds: bool,

@@ -38,13 +38,15 @@ pub(crate) struct Denials {
     pub(in crate::sandbox) has_usual: bool,
     /// The real folders in which it was refused a change.
     pub(in crate::sandbox) folders: BTreeSet<Utf8PathBuf>,
+    /// It has asked for a change that only a stand-in has spared a refusal.
+    pub(crate) has_changed_a_stand_in: bool,
 }
 
 impl Denials {
-    /// Nothing can be moved into a stand-in, or out of one.
-    pub(in crate::sandbox) const HINDERED_MOVE: &str = "a move that a stand-in cannot make";
+    /// Such as a move into a mounted one, or the start of a program in one that is not.
+    pub(in crate::sandbox) const HINDERED: &str = "a call that a stand-in cannot make";
 
-    pub(crate) fn are_new(&self) -> bool {
+    fn are_new(&self) -> bool {
         !self.new.is_empty()
     }
 
@@ -52,9 +54,14 @@ impl Denials {
         self.folders.iter()
     }
 
-    /// The baseline is green in spite of these, but a mutant may be the first to mind one.
-    pub(crate) fn are_any_usual(&self) -> bool {
-        self.has_usual
+    /// The baseline is green in spite of its usual ones, but a mutant may be the first to mind one.
+    pub(crate) fn are_any_seen(&self) -> bool {
+        self.has_usual || self.are_new()
+    }
+
+    /// Whether a test's red that printed this may be the doing of confinement.
+    pub(crate) fn may_have_caused_red(&self, printed: &str) -> bool {
+        self.are_any_seen() || self.may_explain(printed)
     }
 
     /// Whether a failure that printed this may be the doing of confinement.
@@ -85,7 +92,7 @@ mod tests {
         {
             let mut denials = of(met);
             denials.set_aside(&of(&["cache"]));
-            assert_eq!(denials.are_any_usual(), met.contains(&"cache"));
+            assert_eq!(denials.may_have_caused_red("assertion failed"), !met.is_empty());
             assert_eq!(denials.may_explain("assertion failed"), is_silent_explained);
             assert_eq!(denials.may_explain("(os error 13)"), is_error_explained);
         }

@@ -122,8 +122,7 @@ enum Reply<T> {
 pub(super) struct Setup {
     /// With `None`, its processes may write anywhere.
     pub(super) confined: Option<Confined>,
-    /// Its processes find a private copy of each of these folders, which is theirs to change.
-    pub(super) stand_ins: Vec<Utf8PathBuf>,
+    pub(super) stand_ins: os::StandIns,
     pub(super) fixes_addresses: bool,
     /// Where the system can, its processes get no network and change no file.
     pub(super) isolates: bool,
@@ -249,11 +248,6 @@ impl Launcher {
             ended.end = End::Exceeded(Limit::Room);
         }
         Ok(ended)
-    }
-
-    /// Whether a failure of its last launch that printed this may be the doing of confinement.
-    pub(crate) fn may_have_denied(&self, printed: &str) -> bool {
-        self.denials.may_explain(printed)
     }
 
     fn ask<T: serde::de::DeserializeOwned>(

@@ -36,6 +36,8 @@ struct Server {
     watches_reads: bool,
     isolates: bool,
     temp: TempFolder,
+    /// What is changed in stand-ins that are not mounted. It goes with the launcher.
+    _shadows: Option<TempFolder>,
     map: Option<(Utf8PathBuf, std::fs::File)>,
     /// The processes of the last launch, until they have ended, and their input if they stay.
     tree: Option<Arc<dyn ProcessTree>>,
@@ -111,14 +113,19 @@ impl Server {
         let map = setup.map.clone().map(open).transpose()?;
         let mut confined = setup.confined;
         let stand_ins = setup.stand_ins;
-        if !stand_ins.is_empty() {
+        let mounted = if stand_ins.are_mounted { stand_ins.folders.clone() } else { Vec::new() };
+        let redirects = stand_ins.folders.len() > mounted.len();
+        let shadows = redirects.then(TempFolder::new).transpose()?;
+        let shadow_path = shadows.as_ref().map(|it| it.path().to_owned());
+        if !mounted.is_empty() {
             os::back_end().prepare_for_stand_ins()?;
         }
         let mut really_writable = Vec::new();
         if let Some(Confined { by, writable }) = &mut confined {
             writable.push(temp.path().to_owned());
+            writable.extend(shadow_path.clone());
             really_writable.clone_from(writable);
-            writable.extend(stand_ins.iter().cloned());
+            writable.extend(mounted.iter().cloned());
             by.prepare_process()?;
         }
         let (sender, messages) = mpsc::sync_channel(64);
@@ -128,8 +135,9 @@ impl Server {
         let for_spawner = confined.clone();
         let watches_reads = setup.reads.is_some();
         let watched = WatchedCalls {
-            denials: confined.clone().map(|Confined { by, writable }| (by, writable)),
-            stand_ins: stand_ins.clone(),
+            denials: confined.as_ref().map(|it| (it.by, really_writable.clone())),
+            stand_ins,
+            shadows: shadow_path,
             are_of_builds: setup.reads.as_ref().is_some_and(|reads| reads.are_of_builds),
             reads: setup.reads.map(|reads| ReadPlaces::new(reads.places, temp.path().as_ref())),
         };
@@ -142,8 +150,8 @@ impl Server {
             }
             // A folder is granted only once its stand-in hides it.
             let confine = |Confined { by, writable }| {
-                if !stand_ins.is_empty() {
-                    os::back_end().mount_stand_ins(&stand_ins, &really_writable)?;
+                if !mounted.is_empty() {
+                    os::back_end().mount_stand_ins(&mounted, &really_writable)?;
                 }
                 by.confine_thread(&writable)
             };
@@ -154,8 +162,10 @@ impl Server {
             spawn_each(commands, &from_spawner)
         });
         let mut call_watch = is_confined.recv().map_err(io::Error::other)??;
-        if let Some(watch) = &mut call_watch {
-            watch.start();
+        match &mut call_watch {
+            Some(watch) => watch.start(),
+            None if redirects => return Err(io::Error::other("calls cannot be redirected")),
+            None => {}
         }
         Ok(Self {
             messages,
@@ -166,6 +176,7 @@ impl Server {
             watches_reads,
             isolates: setup.isolates,
             temp,
+            _shadows: shadows,
             map,
             tree: None,
             input: None,

@@ -32,7 +32,12 @@ fn open(folder: &Utf8Path, Code(functions, tests): &Code, all: bool) -> (Verdict
     }
     let detail = if all { Detail::Matrix } else { Detail::Reach };
     let options = &Options { detail, ..Options::default() };
-    let reuse = Reuse { cache_folder: folder, inputs: &NamedInputs::default(), options };
+    let reuse = Reuse {
+        cache_folder: folder,
+        inputs: &NamedInputs::default(),
+        stand_ins: &Default::default(),
+        options,
+    };
     (reuse.verdicts("journal", pieces).unwrap(), list)
 }
 
@@ -60,6 +65,23 @@ fn stands(verdict: &Verdict, wants_all_killers: bool, now: Code) -> bool {
     let survival = Verdict::survived(SurvivalCause::Reached);
     let plan = Plan { tests: &list, reaching: batches.len(), batches, survival };
     verdicts.recall(&mutant(""), &plan) == Recalled::Verdict(verdict.clone())
+}
+
+#[test]
+fn a_journal_rests_on_the_stand_ins_that_the_job_has_when_it_is_opened() {
+    let scratch = tempfile::tempdir().unwrap();
+    let stand_ins = Mutex::default();
+    let reuse = Reuse {
+        cache_folder: Utf8Path::from_path(scratch.path()).unwrap(),
+        inputs: &NamedInputs::default(),
+        stand_ins: &stand_ins,
+        options: &Options::default(),
+    };
+    let open = || reuse.journal::<u8>("journal", &Pieces::default()).unwrap();
+    open().put("key", &1).unwrap();
+    assert!(!open().is_empty());
+    locked(&stand_ins).push("/home".into());
+    assert!(open().is_empty());
 }
 
 #[test]

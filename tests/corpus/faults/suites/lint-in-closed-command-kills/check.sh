@@ -44,9 +44,8 @@ has_true_verdicts 'lints() & tests()' lax
 suite 'reads_once()' lax
 exits 0 audit --mutators delete-call
 agree "$(verdict 'tzset')" inconclusive/harness
-says 'the command fails before it runs the edited code'
+says 'cannot be told from what runs the edited code'
 agree "$(verdict 'append')" killed-by-test
 suite 'reads_once()' strict
 exits 5 audit --mutators delete-call
 agree "$(verdict 'tzset')" inconclusive/harness
-says 'cannot be told from what runs the edited code'

@@ -21,6 +21,13 @@ pub(super) const RENAMEAT: c_long = 38;
 #[cfg(target_arch = "x86_64")]
 pub(super) const RENAMEAT: c_long = SYS_renameat;
 
+/// These tell or set the rarer facts of a path, which is their first argument.
+#[rustfmt::skip]
+pub(super) const DESCRIBING: &[c_long] = &[
+    SYS_statfs, SYS_getxattr, SYS_lgetxattr, SYS_listxattr, SYS_llistxattr, SYS_setxattr,
+    SYS_lsetxattr, SYS_removexattr, SYS_lremovexattr,
+];
+
 /// A system call whose thread waits for the answer.
 pub(super) struct Call {
     pub(super) thread: u32,
@@ -88,6 +95,7 @@ impl Call {
                 Query::Measure(at()?)
             }
             SYS_chdir => Query::Measure(path()?),
+            call if DESCRIBING.contains(&call) => Query::Measure(path()?),
             SYS_getdents64 => Query::List(self.place(args[0] as c_int, b"")?),
             SYS_execve => Query::Start(path()?),
             SYS_execveat => Query::Start(at()?),
@@ -117,6 +125,11 @@ impl Call {
             }
             _ => Ok(None),
         }
+    }
+
+    pub(super) fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
+        let memory = File::options().write(true).open(format!("/proc/{}/mem", self.thread))?;
+        memory.write_all_at(bytes, address)
     }
 
     /// It gives fewer bytes where the caller's memory ends.

@@ -1,20 +1,24 @@
 //! Sees the calls that confinement may refuse, and those that read, through a seccomp filter that
 //! tells a listener.
 //!
-//! Each call goes on unchanged. The kernel's own log of denials would need privileges.
+//! Each call goes on unchanged, unless it is redirected to a stand-in. The kernel's own log of denials
+//! would need privileges.
 
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use camino::Utf8PathBuf;
 use libc::*;
 
-use super::call::{Call, RENAMEAT, WRITING};
-use super::denial_rules::Rules;
+use super::call::{Call, DESCRIBING, RENAMEAT, WRITING};
+use super::denial_rules::{Request, Rules};
 use super::read_watch::ReadWatch;
+use super::redirects::{Answer, Hindered, Redirects};
 use crate::parallel::locked;
 use crate::sandbox::Denials;
-use crate::sandbox::os::{CallWatch, WatchedCalls};
+use crate::sandbox::os::{CallWatch, StandIns, WatchedCalls};
 use crate::store::Reads;
 
 /// The kernel's `AUDIT_ARCH_` number of this processor, if its calls are known here.
@@ -70,6 +74,11 @@ pub(super) struct Listener {
 struct Seen {
     /// `None` if nothing is confined.
     rules: Option<Rules>,
+    stand_ins: Vec<Utf8PathBuf>,
+    /// The rules as they would be with no stand-in.
+    real_rules: Option<Rules>,
+    /// Only if the stand-ins are not mounted.
+    redirects: Option<Redirects>,
     denials: Denials,
     reads: Option<ReadWatch>,
 }
@@ -78,14 +87,24 @@ impl Listener {
     /// `None` before Linux 5.19, or where another listener has this thread already.
     #[allow(unsafe_code)]
     pub(super) fn install(watched: WatchedCalls) -> Option<Self> {
-        let rules = watched.denials.map(|(by, writable)| {
-            Rules::new(by, &writable).with_stand_ins(&watched.stand_ins, &writable)
-        });
+        let StandIns { folders: stand_ins, are_mounted } = watched.stand_ins;
+        let mounted = if are_mounted { &stand_ins[..] } else { &[] };
+        let mut rules = None;
+        let mut real_rules = None;
+        let mut redirects = None;
+        if let Some((by, really_writable)) = &watched.denials {
+            let writable = [really_writable, mounted].concat();
+            rules = Some(Rules::new(*by, &writable).with_stand_ins(mounted, &writable));
+            real_rules = Some(Rules::new(*by, really_writable));
+            if let Some(root) = &watched.shadows {
+                redirects = Some(Redirects::new(*by, root.as_ref(), really_writable).ok()?);
+            }
+        }
         let watch = |places| ReadWatch::new(places, watched.are_of_builds, rules.is_some());
         let reads = watched.reads.map(watch);
         // The kernel takes a filter only from a thread that can gain no privileges.
         rustix::thread::set_no_new_privs(true).ok()?;
-        let mut filter = filter(PROCESSOR?, reads.is_some());
+        let mut filter = filter(PROCESSOR?, reads.is_some(), redirects.is_some());
         let program = sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
         // A call that is being looked at is then not interrupted by a signal. Nor does the kernel
         // slow the tests down to guard them against speculation, as some do under any filter.
@@ -99,7 +118,8 @@ impl Listener {
         };
         // SAFETY: the call takes no pointer. An older kernel refuses it, and nothing is lost.
         unsafe { ioctl(descriptor.as_raw_fd(), NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
-        let seen = Seen { rules, denials: Denials::default(), reads };
+        let denials = Denials::default();
+        let seen = Seen { rules, stand_ins, real_rules, redirects, denials, reads };
         Some(Self { unstarted: Some(descriptor), seen: Arc::new(Mutex::new(seen)) })
     }
 }
@@ -121,35 +141,92 @@ impl CallWatch for Listener {
 }
 
 impl Seen {
-    fn add(&mut self, call: &Call) {
-        match call.request() {
-            Ok(Some(request)) => {
-                let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(&request));
-                match &mut self.reads {
-                    Some(reads) if denial.is_some() => reads.on_denial(&request),
-                    Some(reads) => reads.on_write(&request),
-                    None => {}
-                }
-                if let (Some(denial), Some(rules)) = (denial, &self.rules) {
-                    self.denials.new.insert(denial);
-                    self.denials.folders.extend(rules.refused_folders(&request));
-                }
+    fn answer(&mut self, call: &Call) -> Answer {
+        let answer = match call.request() {
+            Ok(Some(request)) => self.answer_request(call, &request),
+            Ok(None) => Ok(Answer::GoOn),
+            Err(_) => {
+                self.denials.has_others |= self.rules.is_some();
+                Ok(Answer::GoOn)
             }
-            Ok(None) => {}
-            Err(_) => self.denials.has_others |= self.rules.is_some(),
+        };
+        self.answer_query(call, answer).unwrap_or_else(|Hindered| {
+            self.denials.new.insert(Denials::HINDERED.into());
+            Answer::GoOn
+        })
+    }
+
+    fn answer_request(&mut self, call: &Call, request: &Request) -> Result<Answer, Hindered> {
+        let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(request));
+        match &mut self.reads {
+            Some(reads) if denial.is_some() => reads.on_denial(request),
+            Some(reads) => reads.on_write(request),
+            None => {}
         }
-        let Some(reads) = &mut self.reads else { return };
-        match call.query() {
-            Ok(Some(query)) => reads.on_query(call.thread, query),
+        let covered = self.entries_in_stand_ins(request);
+        let is_in_vain = matches!(request, Request::Create(path) if path.exists());
+        self.denials.has_changed_a_stand_in |= !covered.is_empty() && !is_in_vain;
+        let refused_folders = match &self.rules {
+            Some(rules) if denial.is_some() => rules.refused_folders(request),
+            _ => Vec::new(),
+        };
+        let is_covered = refused_folders.iter().all(|it| self.is_in_a_stand_in(it.as_ref()));
+        if is_covered && let Some(redirects) = &mut self.redirects {
+            let answer = redirects.answer_request(call, request, &covered, denial.is_some())?;
+            if !matches!(answer, Answer::GoOn) {
+                return Ok(answer);
+            }
+        }
+        self.denials.new.extend(denial);
+        self.denials.folders.extend(refused_folders);
+        Ok(Answer::GoOn)
+    }
+
+    /// A call that changes a file may read it too, and then it has its `earlier` answer already.
+    fn answer_query(
+        &mut self,
+        call: &Call,
+        earlier: Result<Answer, Hindered>,
+    ) -> Result<Answer, Hindered> {
+        if self.reads.is_none() && self.redirects.is_none() {
+            return earlier;
+        }
+        let query = match (call.query(), &mut self.reads) {
+            (Ok(Some(query)), _) => query,
             // The process keeps its memory from others.
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => reads.miss_a_call(),
+            (Err(error), Some(reads)) if error.kind() == io::ErrorKind::PermissionDenied => {
+                reads.miss_a_call();
+                return earlier;
+            }
             // After any other error the call fails too, or its thread is gone.
-            Ok(None) | Err(_) => {}
+            _ => return earlier,
+        };
+        let answer = match (earlier, &mut self.redirects) {
+            (Ok(Answer::GoOn), Some(redirects)) => redirects.answer_query(call, &query),
+            (earlier, _) => earlier,
+        };
+        if let Some(reads) = &mut self.reads {
+            reads.on_query(call.thread, query);
         }
+        answer
+    }
+
+    fn is_in_a_stand_in(&self, path: &std::path::Path) -> bool {
+        self.stand_ins.iter().any(|folder| path.starts_with(folder))
+    }
+
+    fn entries_in_stand_ins(&self, request: &Request) -> Vec<PathBuf> {
+        let Some(rules) = &self.real_rules else { return Vec::new() };
+        if self.stand_ins.is_empty() {
+            return Vec::new();
+        }
+        let mut entries = request.entries();
+        entries.retain(|it| self.is_in_a_stand_in(it) && !rules.is_writable(it));
+        entries
     }
 }
 
-fn filter(processor: u32, watches_reads: bool) -> Vec<sock_filter> {
+fn filter(processor: u32, watches_reads: bool, redirects: bool) -> Vec<sock_filter> {
     let jump = |test: u32, k: u32, jt, jf| sock_filter { code: (BPF_JMP | test) as u16, jt, jf, k };
     let load = |k| sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k };
     let give = |k| sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k };
@@ -157,7 +234,12 @@ fn filter(processor: u32, watches_reads: bool) -> Vec<sock_filter> {
     let tell = give(SECCOMP_RET_USER_NOTIF);
     // The offsets are those of a `seccomp_data`, on a little-endian processor.
     let mut filter = vec![load(4), jump(BPF_JEQ, processor, 1, 0), allow, load(0)];
-    if watches_reads {
+    if redirects {
+        for &call in DESCRIBING {
+            filter.extend([jump(BPF_JEQ, call as u32, 0, 1), tell]);
+        }
+    }
+    if watches_reads || redirects {
         for &call in READING.iter().chain(OLDER_READING) {
             filter.extend([jump(BPF_JEQ, call as u32, 0, 1), tell]);
         }
@@ -194,10 +276,39 @@ fn listen(descriptor: &OwnedFd, seen: &Mutex<Seen>) {
             Err(error) if matches!(error.raw_os_error(), Some(ENOENT | EINTR)) => continue,
             Err(_) => return,
         };
-        locked(seen).add(&Call { thread: notice.pid, data: notice.data });
-        let flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
-        let mut answer = seccomp_notif_resp { id: notice.id, val: 0, error: 0, flags };
-        // SAFETY: the call only reads the answer. It fails if the caller has been killed.
-        unsafe { ioctl(descriptor.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer) };
+        let answer = locked(seen).answer(&Call { thread: notice.pid, data: notice.data });
+        send(descriptor, notice.id, answer);
     }
+}
+
+#[allow(unsafe_code)]
+fn send(descriptor: &OwnedFd, id: u64, answer: Answer) {
+    let mut response = seccomp_notif_resp { id, val: 0, error: 0, flags: 0 };
+    let result = match answer {
+        Answer::GoOn => {
+            response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+            Ok(0)
+        }
+        Answer::Result(result) => result,
+        Answer::Opened { file, closes_on_exec } => {
+            let gift = seccomp_notif_addfd {
+                id,
+                flags: 0,
+                srcfd: file.as_raw_fd().cast_unsigned(),
+                newfd: 0,
+                newfd_flags: if closes_on_exec { O_CLOEXEC.cast_unsigned() } else { 0 },
+            };
+            // SAFETY: the call only reads the gift. It gives the number that the file has in the caller.
+            let number = unsafe {
+                ioctl(descriptor.as_raw_fd(), SECCOMP_IOCTL_NOTIF_ADDFD, &raw const gift)
+            };
+            if number < 0 { Err(io::Error::last_os_error()) } else { Ok(number.into()) }
+        }
+    };
+    match result {
+        Ok(number) => response.val = number,
+        Err(error) => response.error = -error.raw_os_error().unwrap_or(EIO),
+    }
+    // SAFETY: the call only reads the response. It fails if the caller has been killed.
+    unsafe { ioctl(descriptor.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
 }

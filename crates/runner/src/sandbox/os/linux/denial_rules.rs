@@ -45,6 +45,24 @@ pub(super) enum Request {
     Mount,
 }
 
+impl Request {
+    /// The entries that it names, as [`resolved`] gives them. A link is followed where the call does so.
+    pub(super) fn entries(&self) -> Vec<PathBuf> {
+        let itself = |path: &PathBuf| match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) => resolved(folder).join(name),
+            _ => resolved(path),
+        };
+        match self {
+            Self::Write { path, .. } | Self::Describe(path) => {
+                vec![followed(path).unwrap_or_else(|| resolved(path))]
+            }
+            Self::Create(path) | Self::Remove(path) => vec![itself(path)],
+            Self::Rename { from, to } | Self::Link { from, to } => vec![itself(from), itself(to)],
+            Self::Signal { .. } | Self::Mount => Vec::new(),
+        }
+    }
+}
+
 pub(super) struct Rules {
     by: Confinement,
     /// Real paths, none of which is inside another.
@@ -93,7 +111,7 @@ impl Rules {
             Request::Rename { from, to } | Request::Link { from, to }
                 if self.is_hindered_by_a_stand_in(from, to) =>
             {
-                Some(Denials::HINDERED_MOVE.into())
+                Some(Denials::HINDERED.into())
             }
             Request::Write { path, may_create } => {
                 let path = followed(path)?;
@@ -141,6 +159,10 @@ impl Rules {
         source != mount_of(to) || source.is_some() && from.is_dir()
     }
 
+    pub(super) fn is_writable(&self, path: &Path) -> bool {
+        self.root_of(path).is_some()
+    }
+
     fn root_of(&self, path: &Path) -> Option<&PathBuf> {
         self.writable.iter().find(|root| path.starts_with(root))
     }
@@ -168,6 +190,19 @@ fn exists(path: &Path) -> bool {
 
 fn is_open_to_user(path: &Path) -> bool {
     rustix::fs::access(path, Access::WRITE_OK).is_ok()
+}
+
+/// The path with no links in as much of it as is real. The rest may have been made in a stand-in.
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    // What lies behind these depends on who asks.
+    if SPECIAL_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+        return path.to_owned();
+    }
+    let real = path.ancestors().find_map(|known| {
+        let rest = path.strip_prefix(known).ok()?;
+        Some(known.canonicalize().ok()?.iter().chain(rest).collect())
+    });
+    real.unwrap_or_else(|| path.to_owned())
 }
 
 /// The real place of a folder's entry, which may be a link itself. `None` if the folder is missing
@@ -251,7 +286,7 @@ mod tests {
         assert_eq!(rules.denial_of(&rename("home/old", "home/new")), None);
         assert_eq!(
             rules.denial_of(&rename("temp/old", "home/new")).unwrap(),
-            "a move that a stand-in cannot make"
+            "a call that a stand-in cannot make"
         );
     }
 }

@@ -44,7 +44,7 @@ struct Lease {
 impl Leases {
     pub(super) fn new(path: &Utf8Path, staging: &Utf8Path) -> io::Result<Self> {
         let path = path.canonicalize_utf8()?;
-        Ok(Self {
+        let gate = Self {
             folder: File::open(path.parent().unwrap_or(&path))?,
             name: path.file_name().unwrap_or_default().into(),
             staging: staging.into(),
@@ -54,7 +54,11 @@ impl Leases {
             inotify: inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?,
             watched: HashMap::new(),
             late: Vec::new(),
-        })
+        };
+        // Not every file system has leases, and not every `/proc` lists them.
+        gate.stage("")?;
+        Lease::take(staging, 0)?.newly_held()?;
+        Ok(gate)
     }
 
     fn stage(&self, text: &str) -> io::Result<()> {

@@ -11,6 +11,7 @@ pub(super) mod landlock;
 pub(super) mod mounts;
 mod processes;
 mod read_watch;
+mod redirects;
 mod stand_ins;
 #[cfg(target_arch = "x86_64")]
 mod tracee;
