@@ -290,7 +290,7 @@ impl CommandTestRunner<'_, '_> {
         if words != self.engine.launches.suite.command {
             return self.run_with_refusals(words, how);
         }
-        let Some(mut ran) = self.run_whole(how)? else {
+        let Some(mut ran) = self.run_for_a_verdict(how)? else {
             self.lints = Lints::Inseparable;
             return self.run_with_refusals(words, how);
         };
@@ -334,7 +334,7 @@ impl CommandTestRunner<'_, '_> {
             return Ok(None);
         }
         self.lints = Lints::KeptOut;
-        match self.run_whole(how)? {
+        match self.run_for_a_verdict(how)? {
             Some(ran) if self.may_be_a_lint(&ran) => self.red_of_a_test(&ran, how),
             other => Ok(other),
         }
@@ -388,12 +388,18 @@ impl CommandTestRunner<'_, '_> {
             return self.run_with_refusals(&self.engine.launches.suite.command, how).map(Some);
         }
         let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
-        match runner.run_without_lints(&self.texts)? {
-            Some(ran) if ran.ended.end == End::Exit(0) => {
-                Ok(runner.is_green_borne_out(&self.texts)?.then_some(ran))
-            }
-            other => Ok(other),
+        runner.run_without_lints(&self.texts)
+    }
+
+    /// As [`Self::run_whole`], and also `None` for a green run from which a test may have been kept.
+    fn run_for_a_verdict(&mut self, how: RunOptions) -> Result<Option<Ran>> {
+        let ran = self.run_whole(how)?;
+        let is_green = ran.as_ref().is_some_and(|it| it.ended.end == End::Exit(0));
+        let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
+        if self.lints == Lints::KeptOut && is_green && !runner.is_green_borne_out(&self.texts)? {
+            return Ok(None);
         }
+        Ok(ran)
     }
 
     fn run_words(&mut self, words: &[String], how: RunOptions) -> Result<RunResult> {

@@ -32,5 +32,8 @@ has_verdicts '"make"' survived killed-by-test
 # A step that lints and then tests makes no survivor, even if another step runs the code.
 has_verdicts '"sh", "-c", ". ./lib.sh && tool lint test"' inconclusive/harness killed-by-test
 says 'may fail only for a lint'
-# Nor does a lint kill that comes after the tests in one step.
+# One that refuses any change at all cannot be seen to hold no test, but the other steps still kill.
+cp lib.sh formatted
+has_verdicts '"sh", "-c", "cmp lib.sh formatted && tool test"' inconclusive/harness killed-by-test
+# A lint that comes after the tests in one step kills nothing.
 has_verdicts '"tool", "test", "lint"' inconclusive/harness killed-by-test
