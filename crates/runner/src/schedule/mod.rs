@@ -5,7 +5,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -30,6 +30,23 @@ pub(crate) struct Scheduler<'a> {
     progress: &'a Progress<'a>,
     pub(crate) tally: Tally<'a>,
     pub(crate) health: TestHealth,
+    /// By index, the survivors of a woven engine that the reference engine has judged otherwise in
+    /// their last runs. They are open again, and keep those decisions.
+    decided: Mutex<HashMap<usize, Awaiting<'a>>>,
+}
+
+/// What the reference engine's last runs have shown of a woven engine's survivors.
+pub(crate) struct LastWord {
+    /// The survivors that do not stand, and are open again.
+    pub(crate) reopened: Vec<usize>,
+    pub(crate) rechecked: Option<EarlyRecheck>,
+}
+
+/// The run that the recheck's first survivor has had beside the last runs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct EarlyRecheck {
+    pub(crate) index: usize,
+    pub(crate) is_green: bool,
 }
 
 /// How long mutants are begun before their killers are checked. An interruption loses no more.
@@ -56,12 +73,13 @@ impl<'a> Scheduler<'a> {
     ) -> Self {
         let tally = Tally::new(mutants, Some(progress));
         let health = TestHealth::default();
-        Self { mutants, options, progress, tally, health }
+        Self { mutants, options, progress, tally, health, decided: Mutex::default() }
     }
 
     /// Judges the mutants that have no verdict yet. Those that the engine hands over stay open.
     pub(crate) fn run<E: Engine>(&mut self, engine: &E, workers: &mut [E::Worker]) -> Result<()> {
         let mut open = self.tally.open();
+        open.sort_by_cached_key(|&at| !engine.comes_first(&self.mutants[at]));
         // After an edit, the user waits for the survivors of what they have just written.
         open.sort_by_cached_key(|&at| !engine.verdicts().is_in_edited_code(&self.mutants[at]));
         self.run_on(engine, workers, &open)
@@ -136,7 +154,7 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         mut awaiting: Vec<Awaiting<'a>>,
     ) -> Result<Vec<(usize, Decision)>> {
-        last_runs::run(engine, workers, &self.health, &mut awaiting, &|| {})?;
+        last_runs::run(engine, workers, &self.health, &mut awaiting, None, &|| {})?;
         let mut decisions = Vec::new();
         for Awaiting { index, mutant, mut decision, time, .. } in awaiting {
             self.health.add_suspects(std::mem::take(&mut decision.suspects));
@@ -149,13 +167,14 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Gives their last runs to survivors of a woven engine that cannot run the tests as the user
-    /// does. Opens again those that do not stand, and gives them.
+    /// does. The one that the recheck has `sampled` is rechecked beside them.
     pub(crate) fn run_last_as_plain_edits<E: Engine>(
         &mut self,
         reference: &E,
         workers: &mut [E::Worker],
         survivors: &[usize],
-    ) -> Result<Vec<usize>> {
+        sampled: Option<usize>,
+    ) -> Result<LastWord> {
         let mut awaiting = Vec::new();
         for &index in survivors {
             let judgement = self.tally.judgement(index).expect("a survivor has a verdict");
@@ -171,12 +190,18 @@ impl<'a> Scheduler<'a> {
         let runs = last_runs::estimate(reference, &awaiting).runs;
         self.progress.begin(Stage::RunningSurvivors(runs));
         let progress = self.progress;
-        last_runs::run(reference, workers, &self.health, &mut awaiting, &|| progress.advance())?;
+        let place = survivors.iter().position(|&index| Some(index) == sampled);
+        let advance = || progress.advance();
+        let is_green =
+            last_runs::run(reference, workers, &self.health, &mut awaiting, place, &advance)?;
+        let rechecked = place.map(|at| EarlyRecheck { index: survivors[at], is_green });
         awaiting.retain(|it| !it.decision.verdict.is_survivor());
-        for doubted in &awaiting {
+        let reopened = Vec::from_iter(awaiting.iter().map(|doubted| doubted.index));
+        for doubted in awaiting {
             self.tally.reopen(doubted.index, HandOver::RedUnderTheCommand);
+            locked(&self.decided).insert(doubted.index, doubted);
         }
-        Ok(awaiting.iter().map(|doubted| doubted.index).collect())
+        Ok(LastWord { reopened, rechecked })
     }
 
     /// Runs with no mutant each binary that was red only with threads, unless it is `controlled`
@@ -230,7 +255,7 @@ impl<'a> Scheduler<'a> {
         let began = Instant::now();
         let suspects = Mutex::new(BTreeSet::new());
         let steps = parallel::share(workers, indices, |worker, &index| {
-            if self.progress.is_over_budget() {
+            if self.progress.is_over_budget() && !locked(&self.decided).contains_key(&index) {
                 return Ok(Step::Done);
             }
             if began.elapsed() > ROUND {
@@ -267,6 +292,7 @@ impl<'a> Scheduler<'a> {
             Route::Test(scope) => scope,
             Route::HandOver(reason) => {
                 self.tally.hand_over(index, reason);
+                engine.prepare_hand_over(mutant)?;
                 return Ok(Step::Done);
             }
             Route::Decided(verdict) => {
@@ -274,6 +300,11 @@ impl<'a> Scheduler<'a> {
                 return Ok(Step::Done);
             }
         };
+        let decided = locked(&self.decided).remove(&index);
+        if let Some(Awaiting { mut decision, time, .. }) = decided {
+            self.announce(engine, worker, index, &mut decision, scope, time)?;
+            return Ok(Step::Unchecked(Box::new(decision)));
+        }
         let mut plan = judge::plan(engine.baseline(), scope);
         match engine.verdicts().recall(mutant, &plan) {
             Recalled::Verdict(verdict) => {
@@ -379,7 +410,9 @@ impl<'a> Scheduler<'a> {
     ) {
         self.progress.advance();
         let keeps_reach = match verdict {
-            Verdict::Survived { cause, .. } => cause != SurvivalCause::Unreached,
+            Verdict::Survived { cause, .. } => {
+                cause != SurvivalCause::Unreached && engine.measures_reach(&self.mutants[index])
+            }
             _ => verdict.kills().is_empty() || self.options.detail >= Detail::Reach,
         };
         let judgement = Judgement {

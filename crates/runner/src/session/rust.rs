@@ -1,6 +1,7 @@
 //! The inputs and the engines of a job on Rust code.
 
 use std::collections::BTreeSet;
+use std::time::SystemTime;
 
 use camino::Utf8PathBuf;
 use redden_model::{EngineKind, Mutant, Phase, TestTool};
@@ -19,8 +20,8 @@ use crate::sandbox::WorkCopy;
 use crate::schedule::Scheduler;
 use crate::store::{NamedInputs, ObservedInputs, Pieces};
 
-/// Each copy starts with a cold build, which takes about so many builds to earn back.
-const BUILDS_PER_COPY: usize = 6;
+/// A copy's first build may be a cold one, which takes about so many builds to earn back.
+const BUILDS_PER_COPY: usize = 3;
 /// Or so many that wait for a constant, each on one processor.
 const LONG_LOOPS_PER_COPY: usize = 2;
 
@@ -51,6 +52,7 @@ impl<'a> Rust<'a> {
             skips_backtraces: is_woven && !hints::tests_backtraces(job.project),
             project: job.project,
             options: job.options,
+            jobs: job.options.jobs,
             toolchain,
         };
         let name = cargo.copy_name(if is_woven { "woven" } else { "plain-0" });
@@ -101,6 +103,7 @@ impl<'a> Rust<'a> {
             copy,
             overturned,
             sandbox,
+            cache_dir,
         };
         let mut woven = Woven::start(setup, job.mutants, progress, health)?;
         self.observed.add(&woven.engine.inputs)?;
@@ -112,20 +115,26 @@ impl<'a> Rust<'a> {
     /// After a green woven baseline the plain engine takes the same short cuts.
     fn start_plain(
         &mut self,
-        woven: Option<WovenFacts>,
+        woven: Option<WovenFacts<'a>>,
         first_edits: &[&Mutant],
         health: &mut TestHealth,
     ) -> Result<Started<Plain<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
-        // Only a woven baseline can show that a file which was read unseen has changed.
-        let unseen_inputs = match (&woven, self.observed.misses()) {
-            (Some(_), _) => self.behaviour.clone(),
-            (None, 0) => String::new(),
-            (None, misses) => misses.to_string(),
+        let has_woven_baseline = woven.is_some();
+        let verdicts = || {
+            // Only a woven baseline can show that a file which was read unseen has changed. With
+            // none, the verdicts of a job that has missed reads are for no other job.
+            let unseen_inputs = if has_woven_baseline {
+                self.behaviour.clone()
+            } else if sandbox.has_missed_reads() {
+                format!("{:?}", SystemTime::now())
+            } else {
+                String::new()
+            };
+            let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
+            self.context.reuse(&self.inputs).verdicts("plain-journal", uncut)
         };
-        let uncut = Pieces::uncut(self.extent() + &unseen_inputs);
-        let verdicts = || self.context.reuse(&self.inputs).verdicts("plain-journal", uncut);
-        let skips_backtraces = self.cargo.skips_backtraces && woven.is_some();
+        let skips_backtraces = self.cargo.skips_backtraces && has_woven_baseline;
         let cargo = Cargo { skips_backtraces, ..self.cargo.clone() };
         let builder = PlainBuilder { cargo, woven, cache_dir, sandbox, progress };
         let plain = Plain::start(builder, first_edits, verdicts, policy_of(job.options), health)?;
@@ -184,22 +193,29 @@ impl<'a> Language for Rust<'a> {
         &mut self,
         woven: Option<Started<Woven<'a>>>,
         runs: usize,
-        first_edits: &[&Mutant],
+        rechecked_first: &[&Mutant],
         scheduler: &mut Scheduler<'_>,
     ) -> Result<Started<Plain<'a>>> {
         let nearly_survived = HandOver::MayBeEvaluatedByATest { has_survived: true };
         let only_compile_fail = scheduler.tally.handed_over_for(&nearly_survived);
         let facts = woven.and_then(|woven| woven.engine.into_facts(only_compile_fail));
+        let mutants = self.context.job.mutants;
+        let open = Vec::from_iter(scheduler.tally.open().into_iter().map(|index| &mutants[index]));
+        let mut to_build = open.clone();
+        let mut long_loops = 0;
+        if let Some(facts) = &facts {
+            to_build.retain(|mutant| !facts.is_refused(mutant));
+            long_loops = to_build.iter().filter(|mutant| facts.loops_long(mutant)).count();
+        }
+        let first_edits = to_build.get(..1).unwrap_or(rechecked_first);
         let mut plain = match self.plain.take() {
             Some(plain) => plain,
             None => self.start_plain(facts, first_edits, &mut scheduler.health)?,
         };
-        let mutants = self.context.job.mutants;
-        let open = scheduler.tally.open().into_iter().map(|index| &mutants[index]);
-        let long_loops = open.clone().filter(|mutant| plain.engine.loops_long(mutant)).count();
-        let copies = runs.div_ceil(BUILDS_PER_COPY).max(long_loops.div_ceil(LONG_LOOPS_PER_COPY));
-        plain.workers.truncate(copies);
-        plain.engine.find_unread(&mut plain.workers[0], open)?;
+        let builds = runs - (open.len() - to_build.len());
+        let copies = builds.div_ceil(BUILDS_PER_COPY).max(long_loops.div_ceil(LONG_LOOPS_PER_COPY));
+        plain.workers.truncate(copies.max(1));
+        plain.engine.find_unread(&mut plain.workers[0], open.into_iter())?;
         Ok(plain)
     }
 }

@@ -1,20 +1,24 @@
 //! What the other crates need to know of a file, as plain data that can cross threads.
 
+mod const_items;
 mod in_arguments;
 mod items;
+mod macro_names;
 mod mentions;
 mod walk;
 
 use redden_model::Span;
 use syn::visit::Visit;
 
+pub use self::const_items::{ConstItem, ConstKind, Contents, Home, OfType};
 pub use self::items::{Item, ItemKind, Scope};
-pub use self::mentions::{Form, Mention, Mentions};
+pub use self::macro_names::{MacroNames, STANDARD_CRATES};
+pub use self::mentions::{Context, Form, Mention, Mentions};
 use self::walk::Walk;
 use crate::definitions::InScope;
 use crate::links::find_included_text;
 use crate::parse::{lex, parse_tokens};
-use crate::{Cfg, Edition, Link, MacroItem, Macros, StubSite, SyntaxError};
+use crate::{Cfg, Edition, Link, MacroItem, Macros, SyntaxError};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outline {
@@ -22,10 +26,9 @@ pub struct Outline {
     pub functions: Vec<Function>,
     /// The named items. Those in a macro are left out, unless it is a `cfg_if!` among items.
     pub items: Vec<Item>,
-    /// The constants and statics of modules and blocks, and not of types, traits or macros.
-    pub free_constants: Vec<Span>,
-    /// The constants, statics and `const fn`s that are in no macro and in no other such item.
-    pub stub_sites: Vec<StubSite>,
+    /// The constants, statics and `const fn`s that are in no macro, by position. Of the associated
+    /// constants, only those of a module's inherent `impl` with no generic parameter are listed.
+    pub const_items: Vec<ConstItem>,
     /// Code that is compiled only for tests.
     pub test_only: Vec<Span>,
     /// The attributes that apply only in tests, and the macros on traits. What they generate, such as
@@ -42,6 +45,9 @@ pub struct Outline {
     pub unexpanded: Vec<Span>,
     /// The code that is given to one of the package's macros, and is not seen to be compiled.
     pub dropped_arguments: Vec<Span>,
+    /// The items that a macro is given, each with the path of its attribute, or with `!` for a call.
+    pub given_to_macros: Vec<(Span, String)>,
+    pub macro_names: MacroNames,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -77,6 +83,7 @@ impl Outline {
         let parsed = parse_tokens::<syn::File>(tokens.clone(), edition);
         let own = parsed.as_ref().map(|file| Macros::of_file(text, file, None)).unwrap_or_default();
         let mut walk = Walk::new(InScope { file: &own, package });
+        walk.outline.macro_names = MacroNames::of(tokens.clone());
         if text.contains("include_") {
             find_included_text(tokens.clone(), &mut walk.outline.included_text);
         }
@@ -107,6 +114,12 @@ impl Outline {
     pub fn function_at(&self, place: Span) -> Option<&Function> {
         let begun = self.functions.partition_point(|function| function.span.start <= place.start);
         self.functions[..begun].iter().rfind(|function| function.span.contains(place))
+    }
+
+    /// The macros that are given the item at `place`, as [`Self::given_to_macros`] names them.
+    pub fn macros_round(&self, place: Span) -> impl Iterator<Item = &str> {
+        let enclosing = self.given_to_macros.iter().filter(move |(span, _)| span.contains(place));
+        enclosing.map(|(_, name)| name.as_str())
     }
 
     pub fn is_test_only(&self, place: Span) -> bool {
@@ -155,7 +168,8 @@ mod tests {
         let outline = Outline::of(text, Edition::E2021).unwrap();
         let labels = Vec::from_iter(outline.items.iter().map(Item::label));
         assert_eq!(labels, ["A", "B", "S::C", "f", "D", "E", "make!"]);
-        let free = Vec::from_iter(outline.free_constants.iter().map(|it| &text[it.range()]));
+        let free = outline.const_items.iter().filter(|it| it.is_free_value());
+        let free = Vec::from_iter(free.map(|it| &text[it.whole.range()]));
         assert_eq!(free, ["const A: u8 = 1;", "static B: u8 = 2;", "const D: u8 = 4;"]);
     }
 
