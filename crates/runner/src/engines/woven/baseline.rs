@@ -15,7 +15,6 @@ use crate::judge::SiteId;
 use crate::progress::Progress;
 use crate::rust::{Cargo, Compiled};
 use crate::sandbox::{Map, Worker};
-use crate::store::Reuse;
 
 /// A woven build, and the baseline that counts.
 pub(super) struct MeasuredBuild<'a> {
@@ -97,8 +96,7 @@ fn try_weave<'a>(
     })?;
     if is_green(&measurements) {
         let with_stand_ins = sandbox.measure_with_stand_ins(&copy.writable(), || {
-            let inputs = &reuse.inputs.with_stand_ins(&sandbox.stand_ins());
-            let kept = KeptBaseline::open(&built, Reuse { inputs, ..reuse })?;
+            let kept = KeptBaseline::open(&built, reuse)?;
             let again = progress.timed_again(Phase::Baseline, || {
                 measure::all(project, copy, &mut built, &kept, &mut workers, progress)
             })?;

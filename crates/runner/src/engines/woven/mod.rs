@@ -106,9 +106,7 @@ impl<'a> Woven<'a> {
         let tests = tests_for_the_cut(&merged.binaries);
         let pieces = built.cut.with_traces(&tests, &merged.traces, &merged.behaviours);
         let tests = tests.list;
-        let named_inputs = reuse.inputs.with_stand_ins(&sandbox.stand_ins());
-        let verdicts =
-            Reuse { inputs: &named_inputs, ..reuse }.verdicts("woven-journal", pieces)?;
+        let verdicts = reuse.verdicts("woven-journal", pieces)?;
         let mut closest = std::mem::take(&mut merged.closest);
         for operands in closest.values_mut() {
             *operands = project.secrets().mask(operands);
