@@ -123,11 +123,12 @@ pub(super) fn judge<L: Language>(
     judge_the_rest(language, baselines.woven, left, context, scheduler, outcome)?;
 
     scheduler.report_health(outcome);
-    // Where reads were missed, only the next baseline can show that the inputs are as they were.
-    let finished = finished.filter(|_| !context.sandbox.has_missed_reads());
-    // Nor can anything else show that a refused folder still has no stand-in.
-    let lacks_stand_ins = !context.sandbox.refused_folders().is_empty();
-    let Some(finished) = finished.filter(|_| !lacks_stand_ins) else { return Ok(()) };
+    let Some(finished) = finished else { return Ok(()) };
+    // Where reads were missed, only the next baseline can show that the inputs are as they were. Nor
+    // can anything else show that a refused folder still has no stand-in.
+    if context.sandbox.has_missed_reads() || !context.sandbox.refused_folders().is_empty() {
+        return Ok(());
+    }
     for (index, judgement, _) in scheduler.tally.judged() {
         finished.remember(&job.mutants[index], judgement)?;
     }

@@ -32,7 +32,9 @@ pub(super) fn read(output: &str) -> Results {
             jest_file = without_time(rest);
             let told = later.iter().copied().find(|it| !it.is_empty() && !it.starts_with("FAIL "));
             rest.split_once(" > ").map(|(file, path)| named(&format!("{file}::{path}"), told))
-        } else if let Some(path) = line.strip_prefix("● ").filter(|_| !jest_file.is_empty()) {
+        } else if !jest_file.is_empty()
+            && let Some(path) = line.strip_prefix("● ")
+        {
             let is_test = !["Console", "Test suite failed to run"].contains(&path);
             let told = later.iter().copied().find(|it| !it.is_empty());
             is_test.then(|| named(&format!("{jest_file}::{}", path.replace(" › ", " > ")), told))
@@ -59,8 +61,8 @@ fn of_tap(line: &str, rest: &str, later: &[&str]) -> Kill {
         &Vec::from_iter([without_time(line)].into_iter().chain(notes)).join("\n"),
     );
     // node names the exception in the YAML that follows.
-    let mut yaml =
-        later.iter().take_while(|it| **it != "...").filter(|_| later.first() == Some(&"---"));
+    let block = later.strip_prefix(&["---"]).unwrap_or_default();
+    let mut yaml = block.iter().take_while(|it| **it != "...");
     let name = yaml.find_map(|it| it.strip_prefix("name: ")).unwrap_or_default();
     Kill { cause: kill("", name.trim_matches('\'')).cause, ..red }
 }

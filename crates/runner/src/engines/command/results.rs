@@ -145,7 +145,8 @@ pub(super) fn harness_fault<'a>(output: &'a str, when_green: &str) -> Option<&'a
         let mut lines = output.lines().filter(|line| !line.trim().is_empty());
         let sign = lines.find(|line| signs.iter().any(|sign| line.contains(**sign)))?;
         // jest's sign is a heading, under which it gives the reason.
-        Some(lines.next().filter(|_| sign.trim_start().starts_with('●')).unwrap_or(sign))
+        let is_a_heading = sign.trim_start().starts_with('●');
+        Some(if is_a_heading { lines.next().unwrap_or(sign) } else { sign })
     });
     line.map(|line| without_time(line.trim_matches([' ', '_', '!', '=', '⎯'])))
 }

@@ -154,7 +154,7 @@ impl CommandTestRunner<'_, '_> {
         let CommandEngine { launches, green_output, keeps_output, baseline, .. } = self.engine;
         let name = launches.suite.command.join(" ");
         // What a green run prints too is no sign of why this one is red.
-        let usual = HashSet::<_>::from_iter(green_output.lines().filter(|_| *keeps_output));
+        let usual = if *keeps_output { green_output.lines().collect() } else { HashSet::new() };
         let news = String::from_iter(
             output.lines().filter(|it| !usual.contains(it)).flat_map(|it| [it, "\n"]),
         );
@@ -264,7 +264,9 @@ impl CommandTestRunner<'_, '_> {
 
     /// Runs the words with the edits in place, and lets the tests judge where a lint comes between.
     fn run_past_lints(&mut self, words: &[String], how: RunOptions) -> Result<Ran> {
-        if let Some(ran) = self.spare_run.take().filter(|_| !how.exclusive) {
+        if let Some(ran) = self.spare_run.take()
+            && !how.exclusive
+        {
             return Ok(ran);
         }
         let ran = self.run_past_linters(words, how)?;

@@ -111,7 +111,9 @@ impl<'a> WarmProcess<'a> {
             let own = launch.variable("PYTEST_ADDOPTS").unwrap_or_default();
             launch.set("PYTEST_ADDOPTS", format!("{own} -p redden_pytest"));
         }
-        if let Some(check) = launches.suite.check.as_ref().filter(|_| command.tool == Tool::Jest) {
+        if command.tool == Tool::Jest
+            && let Some(check) = &launches.suite.check
+        {
             let is_its_own = |script: &ScriptFile| project.suites[script.suite] == *launches.suite;
             let own = project.scripts.iter().filter(|(_, script)| is_its_own(script));
             let mutated = Vec::from_iter(own.map(|(file, _)| file));

@@ -170,7 +170,10 @@ impl<'a> LaunchState<'a> {
 
     /// `None` if the audit went away meanwhile.
     pub(super) fn finish(self, cpu: f64, steps: u64, left_in_temp: Vec<String>) -> Option<Ended> {
-        let end = self.end.filter(|_| !self.is_abandoned)?;
+        if self.is_abandoned {
+            return None;
+        }
+        let end = self.end?;
         Some(Ended {
             end,
             left_in_temp,

@@ -126,11 +126,11 @@ impl Rules {
             Request::Remove(path) if exists(path) => self.change_in_folder(path),
             Request::Rename { from, to } if exists(from) => (self.change_in_folder(from))
                 .or_else(|| self.change_in_folder(to))
-                .or_else(|| self.crossing(from, to).filter(|_| uses_mounts)),
+                .or_else(|| if uses_mounts { self.crossing(from, to) } else { None }),
             Request::Link { from, to } if exists(from) && !exists(to) => {
                 let comes_from_outside = self.root_of(&entry(from)?).is_none();
                 self.change_in_folder(to).or_else(|| {
-                    self.crossing(from, to).filter(|_| uses_mounts || comes_from_outside)
+                    if uses_mounts || comes_from_outside { self.crossing(from, to) } else { None }
                 })
             }
             Request::Describe(path) if uses_mounts => {

@@ -134,7 +134,7 @@ pub(super) fn stops_if_stalled(thread: &Task) -> Option<u64> {
     let status = thread.status().ok()?;
     let is_stalled = i128::from(syscall_number) == i128::from(libc::SYS_futex)
         && status.sigcgt & !ALWAYS_CAUGHT == 0;
-    status.voluntary_ctxt_switches.filter(|_| is_stalled)
+    if is_stalled { status.voluntary_ctxt_switches } else { None }
 }
 
 #[cfg(test)]
