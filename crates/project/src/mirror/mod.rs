@@ -124,6 +124,16 @@ impl Mirror {
         Ok(changes)
     }
 
+    /// As [`Self::write`], for a file that is there, and whose new text must not set off a tool like make.
+    pub fn write_with_its_date(&self, relative: &Utf8Path, text: &str) -> Result<(), MirrorError> {
+        let path = self.real_path(relative)?;
+        let date = fs_err::metadata(&path)?.modified()?;
+        self.write(relative, text)?;
+        disk::set_modified(&path, date)?;
+        self.state().snapshot.accept(&path, text.as_bytes())?;
+        Ok(())
+    }
+
     /// Follows the links on the way to a file, which must all stay inside the copy.
     fn real_path(&self, relative: &Utf8Path) -> Result<PathBuf, MirrorError> {
         let path = normal(self.root.join(relative).as_ref());

@@ -25,6 +25,8 @@ use crate::sandbox::{End, StepHook, StepTexts, VERSION, os};
 const MOST_TRIES: usize = 5;
 /// Far more than a hook takes, so that no hook makes a run pass its limits.
 const SECONDS_PER_HOOK: f64 = 0.1;
+/// How many hooks a run is given time for, until one has counted them.
+const UNKNOWN_CALLS: usize = 1000;
 const PYTHON_STUB: &str = "\"\"\"Stop.\"\"\"\n\nraise SystemExit(97)\n";
 /// One for each style that a formatter may insist on.
 const ECMASCRIPT_STUBS: [&str; 4] = [
@@ -49,7 +51,7 @@ pub(super) struct Readers {
 }
 
 impl Readers {
-    pub(super) fn has_lints(&self) -> bool {
+    fn has_lints(&self) -> bool {
         !self.lints.is_empty()
     }
 
@@ -458,13 +460,14 @@ impl ReaderRunner<'_, '_> {
             hook.before(count)
         });
         for (file, text) in &hooked.files {
-            copy.mirror.write(file, text)?;
+            copy.mirror.write_with_its_date(file, text)?;
         }
         let usual_calls = offers.iter().filter_map(|it| it.order).map(<[_]>::len).max();
-        let limits = self.how.limits.longer_by(SECONDS_PER_HOOK * usual_calls.unwrap_or(0) as f64);
+        let calls = usual_calls.unwrap_or(UNKNOWN_CALLS);
+        let limits = self.how.limits.longer_by(SECONDS_PER_HOOK * calls as f64);
         let ran = self.worker.run(launches, &hooked.words, RunOptions { limits, ..self.how });
         for (file, text) in &own.files {
-            self.worker.copy.mirror.write(file, text)?;
+            self.worker.copy.mirror.write_with_its_date(file, text)?;
         }
         let mut ran = ran?;
         // make and npm print their steps, and a hook names paths of this machine.

@@ -139,21 +139,46 @@ fn in_manifest(text: &str, hook: &mut Hook<'_>) -> String {
 fn in_makefile(text: &str, hook: &mut Hook<'_>) -> String {
     let mut hooked = String::new();
     let mut line = String::new();
+    let mut is_in_a_rule = false;
     for part in text.split_inclusive('\n') {
         line += part;
         if part.ends_with("\\\n") {
             continue;
         }
-        if line.starts_with('\t') {
-            let recipe = line.trim_start_matches(['\t', ' ', '@', '-', '+']);
-            hooked += &line[..line.len() - recipe.len()];
-            hooked += &in_shell(recipe, &mut || hook().replace('$', "$$"));
+        if is_in_a_rule && line.starts_with('\t') {
+            hooked += &in_recipe_line(&line, &mut || hook().replace('$', "$$"));
         } else {
+            is_in_a_rule = opens_a_rule(&line).unwrap_or(is_in_a_rule);
             hooked += &line;
         }
         line.clear();
     }
     hooked + &line
+}
+
+/// `None` for a line that neither opens a rule nor ends one, such as a comment or a condition.
+fn opens_a_rule(line: &str) -> Option<bool> {
+    let code = line.split('#').next()?.trim_start();
+    let from_sign = &code[code.find([':', '='])?..];
+    let is_an_assignment = from_sign.trim_start_matches(':').starts_with('=');
+    (!code.starts_with("if")).then_some(!is_an_assignment)
+}
+
+/// A variable at the start of a line may hold make's own `@`, or nothing at all. So the hook of that
+/// step gets a line of its own.
+fn in_recipe_line(line: &str, hook: &mut Hook<'_>) -> String {
+    let recipe = line.trim_start_matches(['\t', ' ', '@', '-', '+']);
+    let opening = &line[..line.len() - recipe.len()];
+    let mut line_before = String::new();
+    let replaced = replace_steps(recipe, |step| {
+        let code = &recipe[step.range()];
+        if step.start == 0 && code.starts_with('$') {
+            line_before = format!("\t@{}:\n", hook());
+            return code.into();
+        }
+        after_hook(code, hook)
+    });
+    format!("{line_before}{opening}{replaced}")
 }
 
 #[cfg(test)]
@@ -164,7 +189,7 @@ mod tests {
     fn each_step_is_hooked_wherever_it_is_written() {
         let files = [
             (MANIFEST, r#"{"b": "a", "scripts": {"a": "a", "test": "b . || c"}}"#),
-            ("Makefile", "a: b\n\t@$(C) \\\n\t  d\n"),
+            ("Makefile", "ifdef A\n\tB := c\nendif\na: b\n\t@c \\\n\t  d\n\t$(Q)e && f\n"),
             ("a.sh", "#!/bin/sh\na\n"),
         ];
         let steps = Steps {
@@ -182,7 +207,10 @@ mod tests {
         if cfg!(unix) {
             assert_eq!(files[0].1, format!(r#"{{"b": "a", "scripts": {scripts}}}"#));
         }
-        assert_eq!(files[1].1, "a: b\n\t@{ h $$?; $(C) \\\n\t  d; }\n");
+        assert_eq!(
+            files[1].1,
+            "ifdef A\n\tB := c\nendif\na: b\n\t@{ h $$?; c \\\n\t  d; }\n\t@h $$?; :\n\t$(Q)e && { h $$?; f; }\n"
+        );
         assert_eq!(files[2].1, "#!/bin/sh\n{ h $?; a; }\n");
     }
 }

@@ -13,7 +13,6 @@ use super::{CommandEngine, SuiteLaunches, Texts, is_an_objection, lints, printed
 use crate::engines::suite_tool::{Tool, ToolCommand};
 use crate::error::{Error, Result};
 use crate::judge::{Batch, Red, RunOptions, RunOutcome, RunResult, TestRunner};
-use crate::parallel::locked;
 use crate::sandbox::{
     Denials, End, Ended, KILLED_FROM_OUTSIDE, Launch, Reading, SIGKILL, WorkCopy, Worker,
 };
@@ -129,7 +128,8 @@ enum Lints {
 }
 
 const MAY_BE_A_LINT: &str = "the command may fail only for a lint, which cannot be told from what \
-                             runs the edited code; give the suite a command that only tests";
+                             runs the edited code; give the suite a command that only tests, and names \
+                             each red test";
 
 impl<'w, 'a> CommandTestRunner<'w, 'a> {
     /// Makes the edits, no two of which may overlap.
@@ -322,14 +322,11 @@ impl CommandTestRunner<'_, '_> {
 
     /// `red` is a run of the plain edit. Gives a run in which no lint has had a say, if one can be had.
     fn find_culprit(&mut self, red: &Ran, how: RunOptions) -> Result<Option<Ran>> {
-        let has_lints =
-            |file| locked(&self.engine.readers).get(file).is_some_and(|it| it.has_lints());
-        // Most commands have no lint, and the pair shows that without a search.
-        if !self.texts.iter().any(|(file, _)| has_lints(*file)) {
-            self.lints = Lints::Blameless;
-            if let Some(red) = self.red_of_a_test(red, how)? {
-                return Ok(Some(red));
-            }
+        // The pair comes first even where lints are known, so that no verdict turns on which mutant
+        // was judged before. Most commands have no lint, and it shows that without a search.
+        self.lints = Lints::Blameless;
+        if let Some(red) = self.red_of_a_test(red, how)? {
+            return Ok(Some(red));
         }
         let mut runner = ReaderRunner { engine: self.engine, worker: self.worker, how };
         if !runner.finds_lints(&self.texts)? {
@@ -362,7 +359,10 @@ impl CommandTestRunner<'_, '_> {
                 Ok(Some(red.clone()))
             }
             // The plain edit's red may still be a lint's, so the pair's text takes its place.
-            Some(paired_red) => self.put(on).map(|_| Some(paired_red)),
+            Some(paired_red) => {
+                self.put(on)?;
+                Ok(Some(paired_red))
+            }
             None => self.put(plain).map(|_| None),
         }
     }
@@ -422,10 +422,17 @@ impl CommandTestRunner<'_, '_> {
     }
 }
 
-/// Times differ from run to run, and a pair moves the lines.
-fn says_the_same(one: &str, other: &str) -> bool {
-    let letters = |text: &str| text.replace(|it: char| !it.is_alphabetic(), "");
-    letters(one) == letters(other)
+/// Times differ from run to run, a pair moves the lines, and a traceback may quote its switch.
+fn says_the_same(paired: &str, plain: &str) -> bool {
+    let lines_of = |text: &str| {
+        let letters = text.lines().map(|line| line.replace(|it: char| !it.is_alphabetic(), ""));
+        Vec::from_iter(letters.filter(|line| !line.is_empty()))
+    };
+    let paired = lines_of(paired);
+    let plain = lines_of(plain);
+    let is_the_same =
+        |(paired, plain): (&String, &String)| paired == plain || paired.contains("redden");
+    paired.len() == plain.len() && paired.iter().zip(&plain).all(is_the_same)
 }
 
 impl TestRunner for CommandTestRunner<'_, '_> {
