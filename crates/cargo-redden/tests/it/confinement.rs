@@ -120,7 +120,7 @@ fn without_namespaces_a_refused_write_changes_no_verdict() {
     assert!(!home.join("cache").exists());
 }
 
-const CACHING_SCRIPT: &str = r#"note() { mkdir "$STATE/cache" && echo used > "$STATE/cache/log" && test -s "$STATE/cache/log"; }
+const CACHING_SCRIPT: &str = r#"note() { mkdir "$STATE/cache" && chmod 400 "$STATE/.keep" && echo used > "$STATE/cache/log" && test -s "$STATE/cache/log"; }
 strict() { if [ "$1" -gt 1 ]; then note 2> /dev/null; fi; }
 double() { note 2> /dev/null; [ "$1" -lt 1 ]; }
 "#;
@@ -137,6 +137,8 @@ fn a_suite_gets_stand_ins_with_and_without_namespaces() {
         command.env("STATE", project.scratch.path().join("state"));
         without(&[lacking], command).exits(2).says("with -ge").says("1 killed").says("1 survived");
         assert!(!project.scratch.path().join("state/cache").exists());
+        let kept = project.scratch.path().join("state/.keep").metadata().unwrap();
+        assert!(!kept.permissions().readonly());
     }
 }
 

@@ -42,10 +42,12 @@ impl Sandbox {
     pub(crate) fn note_on_refusals(&self) -> Option<String> {
         let folders = self.refused_folders();
         let names = Vec::from_iter(folders.iter().map(|it| format!("`{it}`"))).join(" and ");
+        let is_too_wide = folders.iter().any(|folder| Denials::holds_the_home(folder));
+        let to_name = if is_too_wide { "only the paths that they write to there" } else { &names };
         (!folders.is_empty()).then(|| {
             format!(
                 "confinement keeps the tests from writing to {names}, so they may take another path \
-                 than under your own command, and survivors may be wrong; name {names} under \
+                 than under your own command, and survivors may be wrong; name {to_name} under \
                  `writable` in redden.toml"
             )
         })

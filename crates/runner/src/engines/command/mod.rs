@@ -109,8 +109,12 @@ impl<'a> CommandEngine<'a> {
         let check_cost = check_cost?;
         let green = green?;
         let again = sandbox.measure_with_stand_ins(&workers[0].copy.writable(), || {
-            let ran = first_run(job, &launches, &mut workers[0], &suite.command)?;
-            Ok((ran.ended.end == End::Exit(0)).then_some(ran))
+            if let Some(check) = &suite.check
+                && ever_green(job, &launches, &mut workers[0], check)?.is_none()
+            {
+                return Ok(None);
+            }
+            ever_green(job, &launches, &mut workers[0], &suite.command)
         })?;
         let Ran { ended, results } = again.unwrap_or(green);
         // They rest on the stand-ins, which only the baseline shows.
@@ -359,6 +363,22 @@ fn green_run(
         health.mark_flaky(red);
     }
     Ok(green)
+}
+
+/// A green run with no mutant, if one can be had. One flaky run must not cost a job its stand-ins.
+fn ever_green(
+    job: Job<'_>,
+    launches: &SuiteLaunches<'_>,
+    worker: &mut CommandWorker<'_>,
+    words: &[String],
+) -> Result<Option<Ran>> {
+    for _ in 0..=BASELINE_RETRIES {
+        let ran = first_run(job, launches, worker, words)?;
+        if ran.ended.end == End::Exit(0) {
+            return Ok(Some(ran));
+        }
+    }
+    Ok(None)
 }
 
 /// The language's own parser, as a command.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 /// How Rust, shells, Python and Node print EACCES, EPERM, EXDEV and EROFS, the errors of confinement.
@@ -50,8 +50,15 @@ impl Denials {
         !self.new.is_empty()
     }
 
+    /// The refused folders that the user may be told to name under `writable`.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Utf8PathBuf> {
-        self.folders.iter()
+        self.folders.iter().filter(|folder| !Self::holds_the_home(folder))
+    }
+
+    /// Leave to write there would let a mutant delete all of the user's files.
+    pub(in crate::sandbox) fn holds_the_home(folder: &Utf8Path) -> bool {
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
     }
 
     /// The baseline is green in spite of its usual ones, but a mutant may be the first to mind one.
@@ -83,6 +90,16 @@ mod tests {
 
     fn of(denials: &[&str]) -> Denials {
         Denials { new: denials.iter().map(|&it| it.into()).collect(), ..Denials::default() }
+    }
+
+    #[test]
+    fn the_home_is_never_a_folder_to_make_writable() {
+        let home = std::env::home_dir().unwrap().canonicalize().unwrap();
+        let home = Utf8PathBuf::try_from(home).unwrap();
+        let cache = home.join(".cache");
+        let folders = BTreeSet::from(["/".into(), home, cache.clone()]);
+        let denials = Denials { folders, ..Denials::default() };
+        assert_eq!(Vec::from_iter(denials.folders()), [&cache]);
     }
 
     #[test]

@@ -144,10 +144,10 @@ impl Seen {
     fn answer(&mut self, call: &Call) -> Answer {
         let answer = match call.request() {
             Ok(Some(request)) => self.answer_request(call, &request),
-            Ok(None) => Ok(Answer::GoOn),
+            Ok(None) => Answer::GoOn,
             Err(_) => {
                 self.denials.has_others |= self.rules.is_some();
-                Ok(Answer::GoOn)
+                Answer::GoOn
             }
         };
         self.answer_query(call, answer).unwrap_or_else(|Hindered| {
@@ -156,7 +156,7 @@ impl Seen {
         })
     }
 
-    fn answer_request(&mut self, call: &Call, request: &Request) -> Result<Answer, Hindered> {
+    fn answer_request(&mut self, call: &Call, request: &Request) -> Answer {
         let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(request));
         match &mut self.reads {
             Some(reads) if denial.is_some() => reads.on_denial(request),
@@ -172,38 +172,40 @@ impl Seen {
         };
         let is_covered = refused_folders.iter().all(|it| self.is_in_a_stand_in(it.as_ref()));
         if is_covered && let Some(redirects) = &mut self.redirects {
-            let answer = redirects.answer_request(call, request, &covered, denial.is_some())?;
-            if !matches!(answer, Answer::GoOn) {
-                return Ok(answer);
+            // Landlock would let a change of a real file's mode or dates through.
+            let needs_a_shadow = denial.is_some() || matches!(request, Request::Describe(_));
+            match redirects.answer_request(call, request, &covered, needs_a_shadow) {
+                Ok(Answer::GoOn) => {}
+                Ok(answer) => return answer,
+                Err(Hindered) => {
+                    self.denials.new.insert(Denials::HINDERED.into());
+                    return Answer::Result(Err(io::Error::from_raw_os_error(EACCES)));
+                }
             }
         }
         self.denials.new.extend(denial);
         self.denials.folders.extend(refused_folders);
-        Ok(Answer::GoOn)
+        Answer::GoOn
     }
 
     /// A call that changes a file may read it too, and then it has its `earlier` answer already.
-    fn answer_query(
-        &mut self,
-        call: &Call,
-        earlier: Result<Answer, Hindered>,
-    ) -> Result<Answer, Hindered> {
+    fn answer_query(&mut self, call: &Call, earlier: Answer) -> Result<Answer, Hindered> {
         if self.reads.is_none() && self.redirects.is_none() {
-            return earlier;
+            return Ok(earlier);
         }
         let query = match (call.query(), &mut self.reads) {
             (Ok(Some(query)), _) => query,
             // The process keeps its memory from others.
             (Err(error), Some(reads)) if error.kind() == io::ErrorKind::PermissionDenied => {
                 reads.miss_a_call();
-                return earlier;
+                return Ok(earlier);
             }
             // After any other error the call fails too, or its thread is gone.
-            _ => return earlier,
+            _ => return Ok(earlier),
         };
         let answer = match (earlier, &mut self.redirects) {
-            (Ok(Answer::GoOn), Some(redirects)) => redirects.answer_query(call, &query),
-            (earlier, _) => earlier,
+            (Answer::GoOn, Some(redirects)) => redirects.answer_query(call, &query),
+            (earlier, _) => Ok(earlier),
         };
         if let Some(reads) = &mut self.reads {
             reads.on_query(call.thread, query);

@@ -17,6 +17,9 @@ use super::denial_rules::{Request, resolved};
 use super::read_watch::Query;
 use crate::sandbox::os::Confinement;
 
+/// The listener's own writes count towards no limit of the test's.
+const MOST_COPIED_BYTES: u64 = 1 << 30;
+
 /// What the listener tells the caller.
 pub(super) enum Answer {
     /// The kernel makes the call as it was asked.
@@ -45,6 +48,8 @@ pub(super) struct Redirects {
     writable: Vec<Utf8PathBuf>,
     /// The real paths for which only the shadow counts. If that is missing, the entry was removed.
     changed: BTreeSet<PathBuf>,
+    /// How many bytes have been copied to shadows.
+    copied: u64,
     /// What is left of each listing that has begun, by its folder and descriptor. The next is last.
     listings: HashMap<(PathBuf, u64), Vec<Vec<u8>>>,
 }
@@ -112,6 +117,7 @@ impl Redirects {
             root: root.canonicalize()?,
             writable: writable.to_vec(),
             changed: BTreeSet::new(),
+            copied: 0,
             listings: HashMap::new(),
         })
     }
@@ -122,16 +128,17 @@ impl Redirects {
         call: &Call,
         request: &Request,
         covered: &[PathBuf],
-        is_denied: bool,
+        needs_a_shadow: bool,
     ) -> Result<Answer, Hindered> {
         let entries = request.entries();
-        if covered.is_empty() || !is_denied && !entries.iter().any(|it| self.is_changed(it)) {
+        if covered.is_empty() || !needs_a_shadow && !entries.iter().any(|it| self.is_changed(it)) {
             return Ok(Answer::GoOn);
         }
         let shape = shape_of(call.data.nr.into()).ok_or(Hindered)?;
         for entry in covered {
             if !self.is_changed(entry) && entry.parent().is_some_and(Path::is_dir) {
-                self.confined(|| self.copy_to_shadow(entry))?;
+                let keeps_contents = !matches!(request, Request::Remove(_));
+                self.copied += self.confined(|| self.copy_to_shadow(entry, keeps_contents))?;
                 self.changed.insert(entry.clone());
             }
         }
@@ -177,18 +184,24 @@ impl Redirects {
         if self.is_changed(path) { self.shadow_of(path) } else { path.to_owned() }
     }
 
-    /// Only a plain file, or nothing, is copied.
-    fn copy_to_shadow(&self, entry: &Path) -> io::Result<()> {
+    /// Only a plain file, or nothing, is copied. It gives the number of bytes.
+    fn copy_to_shadow(&self, entry: &Path, keeps_contents: bool) -> io::Result<u64> {
         let shadow = self.shadow_of(entry);
         std::fs::create_dir_all(shadow.parent().unwrap_or(&self.root))?;
-        match entry.symlink_metadata() {
-            Err(_) => Ok(()),
-            Ok(real) if real.is_file() => {
-                std::fs::copy(entry, &shadow)?;
-                std::fs::File::open(&shadow)?.set_modified(real.modified()?)
-            }
-            Ok(_) => Err(io::ErrorKind::Unsupported.into()),
+        let Ok(real) = entry.symlink_metadata() else { return Ok(0) };
+        if !real.is_file() {
+            return Err(io::ErrorKind::Unsupported.into());
         }
+        if !keeps_contents {
+            std::fs::File::create(&shadow)?;
+            return Ok(0);
+        }
+        if self.copied + real.len() > MOST_COPIED_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let bytes = std::fs::copy(entry, &shadow)?;
+        std::fs::File::open(&shadow)?.set_modified(real.modified()?)?;
+        Ok(bytes)
     }
 
     /// The listener is not confined, and a test chooses the paths. So whatever is done for a test is
