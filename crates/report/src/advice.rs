@@ -100,7 +100,7 @@ fn difference(report: &Report, gap: &Gap<'_>, entry: &JudgedMutant) -> String {
             if is_text { advice } else { None },
         ),
         (Some(SurvivalCause::Unreached), _) => {
-            (format!("Add a case that gets to line {}.", entry.mutant.line), advice)
+            (format!("Add a case that runs this code on line {}.", entry.mutant.line), advice)
         }
         (_, Some(sides)) => {
             (format!("Add a case in which {sides} differ, and check the result."), None)

@@ -1,10 +1,39 @@
 //! Woven suites that need only `python3`. `.ci/suites` tries pytest and the tools for JavaScript.
 
-use redden_model::{EngineKind, UntriedCause, Verdict};
+use std::process::Stdio;
 
-use crate::project::{Project, REDDEN, Ran};
+use redden_model::{EngineKind, UntriedCause, Verdict};
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::project::{Project, REDDEN, Ran, wait_until};
 
 const ONE_MORE: &str = "def a(n):\n    return n + 1\n";
+
+#[test]
+fn a_survivor_whose_last_run_is_interrupted_is_untried() {
+    let project = with_lib(ONE_MORE);
+    // Only the last word puts the plain edit in the file. The test then waits for the signal.
+    project.write(
+        "test_lib.py",
+        r#"import os, time, unittest, lib
+class T(unittest.TestCase):
+    def test_a(self):
+        if lib.a(1) != 2 and not hasattr(__import__("builtins"), "_redden_at"):
+            open(os.environ["BEGUN"], "w").close()
+            time.sleep(600)
+"#,
+    );
+    let begun = project.scratch.path().join("signals/begun");
+    project.write("../signals/.keep", "");
+    project.write("redden.toml", &format!("writable = ['../signals']\n{}", project.read("redden.toml")));
+    let mut command = project.command(REDDEN);
+    command.env("BEGUN", &begun).args(["-F", "with -"]);
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("the last run has begun", || begun.exists());
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    Ran::from(child.wait_with_output().unwrap()).exits(130);
+    assert_eq!(project.verdict("with -"), "untried/interrupted");
+}
 
 #[test]
 fn woven_verdicts_are_those_of_the_command() {

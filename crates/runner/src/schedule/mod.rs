@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{
+use redden_model::{EngineKind, 
     Event, InconclusiveCause, Judgement, Mutant, Stage, SurvivalCause, TestName, Verdict,
 };
 use tracing::{debug, debug_span};
@@ -194,6 +194,9 @@ impl<'a> Scheduler<'a> {
         let advance = || progress.advance();
         let is_green =
             last_runs::run(reference, workers, &self.health, &mut awaiting, place, &advance)?;
+        for &index in survivors {
+            self.tally.set_awaiting_last_runs(index, false);
+        }
         let rechecked = place.map(|at| EarlyRecheck { index: survivors[at], is_green });
         awaiting.retain(|it| !it.decision.verdict.is_survivor());
         let reopened = Vec::from_iter(awaiting.iter().map(|doubted| doubted.index));
@@ -415,6 +418,8 @@ impl<'a> Scheduler<'a> {
             }
             _ => verdict.kills().is_empty() || self.options.detail >= Detail::Reach,
         };
+        let is_only_likely = E::KIND == EngineKind::Woven && !engine.shares_last_runs();
+        self.tally.set_awaiting_last_runs(index, is_only_likely && verdict.is_survivor());
         let judgement = Judgement {
             engine: (!matches!(verdict, Verdict::Untried { .. })).then_some(E::KIND),
             handed_over: None,

@@ -26,6 +26,8 @@ struct Standing {
     handed_over: Option<HandOver>,
     time: Duration,
     is_reused: bool,
+    /// It is a survivor only once the reference engine has given it its last runs.
+    awaits_last_runs: bool,
 }
 
 impl<'a> Tally<'a> {
@@ -62,6 +64,10 @@ impl<'a> Tally<'a> {
         let entry = &mut locked(&self.entries)[index];
         entry.judgement = Some(judgement);
         entry.is_reused = false;
+    }
+
+    pub(super) fn set_awaiting_last_runs(&self, index: usize, awaits_last_runs: bool) {
+        locked(&self.entries)[index].awaits_last_runs = awaits_last_runs;
     }
 
     pub(super) fn judgement(&self, index: usize) -> Option<Judgement> {
@@ -147,8 +153,9 @@ impl<'a> Tally<'a> {
             true => Verdict::untried(UntriedCause::Interrupted, "the run was interrupted"),
             false => Verdict::untried(UntriedCause::Budget, "the budget was spent"),
         };
-        for (mutant, entry) in self.mutants.iter().zip(std::mem::take(&mut *locked(&self.entries)))
-        {
+        let entries = std::mem::take(&mut *locked(&self.entries));
+for (mutant, mut entry) in self.mutants.iter().zip(entries) {
+if entry.awaits_last_runs { entry.judgement = None; }
             match (&entry.judgement, entry.is_reused) {
                 (Some(_), true) => outcome.reused += 1,
                 (Some(_), false) => {
