@@ -7,7 +7,7 @@ use redden_model::Language;
 use redden_project::{Project, TestSupport, is_test_file};
 
 use super::python::PythonTests;
-use super::{package_json, shell};
+use super::{package_json, shell, tsconfig};
 
 /// What is at the top of a project, and that its tests are not meant to pin.
 const NOT_THE_PRODUCT: [&str; 19] = [
@@ -53,9 +53,12 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
     let is_support = |file: &Utf8Path| support.holds(file, &text_of(&project.root, file));
     files.retain(|file| {
         let is_setting = file.as_str().contains(".config.") || file.as_str().contains(".d.");
+        let package = package_of(&project.root, file);
         !is_setting
             && !file.iter().any(|part| part.starts_with('.'))
-            && !NOT_THE_PRODUCT.iter().any(|name| file.starts_with(name))
+            && !NOT_THE_PRODUCT
+                .iter()
+                .any(|name| file.starts_with(name) || file.starts_with(package.join(name)))
     });
     let has_typescript_tests = files.iter().any(|it| {
         is_in(it, Language::TypeScript) && is_test_file(it) && !it.as_str().contains("-d.")
@@ -80,17 +83,15 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
                 package_json::test_commands(&project.root)
             }
         };
-        let has_types =
-            language == Language::TypeScript && project.root.join("tsconfig.json").is_file();
-        let check = has_types.then(|| {
-            [package_json::program(&project.root, "tsc"), words(["--noEmit", "--skipLibCheck"])]
-                .concat()
-        });
-        let files = globs(own);
+        let check = match language {
+            Language::TypeScript => tsconfig::check(&project.root, &own),
+            _ => None,
+        };
+        let files = globs(&project.root, own);
         (!files.is_empty() && !commands.is_empty()).then_some(Guess {
             language,
             files,
-            other_files: globs(others),
+            other_files: globs(&project.root, others),
             commands,
             check,
             python_tests,
@@ -112,18 +113,34 @@ fn is_in(file: &Utf8Path, language: Language) -> bool {
     file.extension().is_some_and(|it| language.extensions().contains(&it))
 }
 
-/// The settings for these files: each takes in its whole folder at the top of the project.
-fn globs<'a>(files: impl IntoIterator<Item = &'a Utf8PathBuf>) -> Vec<String> {
-    Vec::from_iter(BTreeSet::from_iter(files.into_iter().map(glob)))
+/// The settings for these files: each takes in its whole folder at the top of its package.
+fn globs(root: &Utf8Path, files: Vec<&Utf8PathBuf>) -> Vec<String> {
+    Vec::from_iter(BTreeSet::from_iter(files.into_iter().map(|file| glob(root, file))))
 }
 
-fn glob(file: &Utf8PathBuf) -> String {
-    match file.as_str().split_once('/') {
-        Some((top, _)) => {
-            format!("{}/**/*.{}", globset::escape(top), file.extension().unwrap_or_default())
+fn glob(root: &Utf8Path, file: &Utf8Path) -> String {
+    let package = package_of(root, file);
+    match file.ancestors().skip(1).find(|it| it.parent() == Some(package)) {
+        Some(top) => {
+            format!(
+                "{}/**/*.{}",
+                globset::escape(top.as_str()),
+                file.extension().unwrap_or_default()
+            )
         }
         None => globset::escape(file.as_str()),
     }
+}
+
+/// The folder of the workspace's package that holds the file. It is empty for the project's own files.
+fn package_of<'a>(root: &Utf8Path, file: &'a Utf8Path) -> &'a Utf8Path {
+    let is_for_node = is_in(file, Language::JavaScript) || is_in(file, Language::TypeScript);
+    if !is_for_node || file.starts_with("src") {
+        return Utf8Path::new("");
+    }
+    // A `package.json` with no name only says what kind of modules a folder holds.
+    let is_package = |it: &&Utf8Path| text_of(root, &it.join("package.json")).contains("\"name\"");
+    file.ancestors().skip(1).find(is_package).unwrap_or(Utf8Path::new(""))
 }
 
 pub(super) fn words<'a>(all: impl IntoIterator<Item = &'a str>) -> Vec<String> {

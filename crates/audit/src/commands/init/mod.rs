@@ -6,6 +6,7 @@ mod python;
 mod shell;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tsconfig;
 
 use std::collections::BTreeSet;
 
@@ -52,7 +53,18 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
                 }
             }
             let fault = match trial {
-                Trial::Works { .. } => return Ok(text_of(&suite, "")),
+                Trial::Works { tested_files } => {
+                    let (tested, untested): (Vec<_>, Vec<_>) =
+                        suite.files.into_iter().partition(|glob| is_tested(glob, &tested_files));
+                    if !untested.is_empty() {
+                        note(format!(
+                            "`files` leaves out what no test runs: {}",
+                            untested.join(", ")
+                        ));
+                    }
+                    suite.files = tested;
+                    return Ok(text_of(&suite, ""));
+                }
                 Trial::RunsNoCode => "it runs none of the suite's code".into(),
                 Trial::Faulty(why) => match missing_program(&project.root, &suite.command) {
                     Some(name) => format!(
@@ -131,6 +143,14 @@ fn text_of(suite: &Suite, sign: &str) -> String {
 fn keep_folders(globs: &mut Vec<String>, tops: &BTreeSet<&str>) {
     let tops = BTreeSet::from_iter(tops.iter().map(|top| globset::escape(top)));
     globs.retain(|glob| glob.split('/').next().is_some_and(|top| tops.contains(top)));
+}
+
+/// Whether a test runs any code in the folder that a glob takes in. A single file goes with the folder
+/// that it is in, so that an untested module of a tested package is still reported.
+fn is_tested(glob: &str, tested_files: &BTreeSet<Utf8PathBuf>) -> bool {
+    let Some((folder, _)) = glob.split_once("/**/").or(glob.rsplit_once('/')) else { return true };
+    let mut folders = tested_files.iter().flat_map(|file| file.ancestors());
+    folders.any(|it| globset::escape(it.as_str()) == folder)
 }
 
 /// What a run of a suite with no mutant has shown.

@@ -128,10 +128,8 @@ fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
     let lines = texts.into_iter().flatten().flat_map(|it| it.split("&&")).map(str::trim);
     let expand = |line: &str| {
         let words = simple_command(line).unwrap_or_default();
-        let runs_script =
-            words.first().is_some_and(|it| ["npm", "pnpm", "yarn"].contains(&it.as_str()));
-        match words.iter().skip(1).find(|it| *it != "run" && !it.starts_with('-')) {
-            Some(other) if runs_script && depth < 4 && scripts[other].is_string() => {
+        match script_run_by(&words) {
+            Some(other) if other != name && depth < 4 && scripts[other].is_string() => {
                 let is_no_test = NO_TESTS.contains(&other.split(':').next().unwrap_or_default());
                 if is_no_test { Vec::new() } else { lines_of(scripts, other, depth + 1) }
             }
@@ -139,6 +137,17 @@ fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
         }
     };
     lines.flat_map(expand).collect()
+}
+
+/// The name that a command gives, if it has the form of one that runs a script.
+fn script_run_by(command: &[String]) -> Option<&str> {
+    let mut words = command.iter().map(String::as_str).filter(|it| !it.starts_with('-'));
+    match (words.next()?, words.next()?) {
+        // What follows `vitest run` selects tests.
+        (tool, "run") if !TOOLS.contains(&tool) => words.next(),
+        ("npm" | "pnpm" | "yarn", name) => Some(name),
+        _ => None,
+    }
 }
 
 fn tool_command(root: &Utf8Path, step: &[String]) -> Option<Vec<String>> {
@@ -244,6 +253,14 @@ mod tests {
         assert!(
             first(r#"{"pretest": "ava", "test": "mocha"}"#)
                 .ends_with("ava && npx --no-install mocha")
+        );
+        assert_eq!(
+            first(r#"{"test": "bun run build && any run a", "build": "tsc", "a": "node --test"}"#),
+            "node --test"
+        );
+        assert_eq!(
+            first(r#"{"test": "vitest run a", "a": "mocha"}"#),
+            "npx --no-install vitest run a"
         );
         assert_eq!(first(r#"{"test": "make check"}"#), "npm test");
         assert_eq!(first(r#"{"test": "jest a; jest b"}"#), "npm test");

@@ -34,3 +34,43 @@ fn of_the_code_beside_src_only_the_tested_folders_are_kept() {
     keep_folders(&mut guess.other_files, &BTreeSet::from(["lib", "main.py"]));
     assert_eq!(guess.other_files, ["lib/**/*.py", "main.py"]);
 }
+
+/// The `files` of the first suite of a project with these files, if the tests run only one of them.
+fn tested_globs(files: &[&str], tested: &str) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let root = Utf8Path::from_path(folder.path()).unwrap();
+    let manifest = r#"{"name": "a", "scripts": {"test": "npm run -w packages/lib test"}}"#;
+    for file in files {
+        fs_err::create_dir_all(root.join(file).parent().unwrap()).unwrap();
+        let text = if file.ends_with("package.json") { manifest } else { "" };
+        fs_err::write(root.join(file), text).unwrap();
+    }
+    let mut globs = guesses(&Project::without_cargo(root).unwrap()).remove(0).files;
+    globs.retain(|glob| is_tested(glob, &BTreeSet::from([tested.into()])));
+    globs
+}
+
+#[test]
+fn of_a_workspace_only_the_code_of_tested_packages_is_kept() {
+    let files = [
+        "package.json",
+        "packages/lib/package.json",
+        "packages/lib/index.js",
+        "packages/lib/vite.config.js",
+        "packages/lib/gulpfile.js",
+        "packages/lib/src/add.js",
+        "packages/site/package.json",
+        "packages/site/index.js",
+        "packages/site/src/page.js",
+    ];
+    assert_eq!(
+        tested_globs(&files, "packages/lib/src/add.js"),
+        ["packages/lib/index.js", "packages/lib/src/**/*.js"]
+    );
+}
+
+#[test]
+fn with_no_src_a_folder_that_no_test_runs_is_left_out() {
+    let files = ["main.py", "pkg/a.py", "scripts/compat/tool.py", "tests/test_a.py"];
+    assert_eq!(tested_globs(&files, "pkg/a.py"), ["main.py", "pkg/**/*.py"]);
+}
