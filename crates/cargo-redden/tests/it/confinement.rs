@@ -198,6 +198,7 @@ fn a_build_that_updates_submodules_leaves_the_user_s_repository_alone() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn settle_confines_the_build_of_a_survivor_that_a_build_script_runs() {
     let project = Project::with_lib("pub fn tidy() { tidier::tidy(None) }\n#[test] fn loads() {}");
     let precious = project.scratch.path().join("precious");

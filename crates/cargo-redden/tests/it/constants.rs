@@ -50,6 +50,7 @@ fn a_constant_that_is_read_gets_its_builds() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn so_does_one_that_a_doctest_reads_under_another_name() {
     let doctest =
         "/// ```\n/// use tiny::TABLE as T;\n/// assert!(matches!(&[104, 123][..], T));\n/// ```";
@@ -62,6 +63,7 @@ fn so_does_one_that_a_type_needs() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn so_does_one_that_is_read_in_a_process_that_is_expected_to_fail() {
     let tests = r#"#[test] #[ignore] fn child() { assert_ne!(pick(true), 123); }
         #[test] fn parent() {

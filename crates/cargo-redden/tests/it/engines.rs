@@ -23,6 +23,7 @@ fn they_agree_on_parcels() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn they_agree_on_booking() {
     agree("booking");
 }

@@ -52,6 +52,7 @@ fn inspect_shows_markers_and_tests() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn tests_and_spec_name_the_weak_tests() {
     let project = Project::example("queue");
     let has = |finding: &str| project.findings().iter().any(|it| it == finding);

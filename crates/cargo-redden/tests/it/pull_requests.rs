@@ -121,6 +121,7 @@ fn shards_of_different_fixtures_are_not_merged_and_a_worktree_keeps_its_index() 
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn functions_that_change_together_are_compared_together() {
     let project = committed(
         "fn sub(a: u8, b: u8) -> u8 { a.wrapping_sub(b) }

@@ -67,7 +67,7 @@ fn what_the_compiler_refused_stands_until_a_signature_or_an_impl_changes() {
     let project = Project::with_lib(code);
     let body = "replace id -> Id with Default::default()";
     let builds_again = |ran: Ran| {
-        ["the compiler refused some mutants", "engine=plain}: ended end=Exit(101)"]
+        ["the compiler refused some mutants", "retry the first build with no mutant"]
             .map(|sign| ran.said.contains(sign))
     };
     let run = || builds_again(project.logged("--mutators classic --recheck 0").exits(2));

@@ -230,6 +230,7 @@ fn a_generic_constant_that_calls_woven_code_costs_no_other_witness() {
 }
 
 #[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn an_edit_that_moves_what_a_caller_can_see_is_not_the_same_code() {
     let project = Project::with_lib(
         "pub fn larger(a: u8, b: u8) -> u8 { if a > b { a } else { b } }\n\

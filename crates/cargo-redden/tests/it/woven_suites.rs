@@ -25,7 +25,10 @@ class T(unittest.TestCase):
     );
     let begun = project.scratch.path().join("signals/begun");
     project.write("../signals/.keep", "");
-    project.write("redden.toml", &format!("writable = ['../signals']\n{}", project.read("redden.toml")));
+    project.write(
+        "redden.toml",
+        &format!("writable = ['../signals']\n{}", project.read("redden.toml")),
+    );
     let mut command = project.command(REDDEN);
     command.env("BEGUN", &begun).args(["-F", "with -"]);
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

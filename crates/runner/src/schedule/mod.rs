@@ -9,8 +9,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use redden_model::{EngineKind, 
-    Event, InconclusiveCause, Judgement, Mutant, Stage, SurvivalCause, TestName, Verdict,
+use redden_model::{
+    EngineKind, Event, InconclusiveCause, Judgement, Mutant, Stage, SurvivalCause, TestName,
+    Verdict,
 };
 use tracing::{debug, debug_span};
 

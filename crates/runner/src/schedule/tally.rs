@@ -154,8 +154,10 @@ impl<'a> Tally<'a> {
             false => Verdict::untried(UntriedCause::Budget, "the budget was spent"),
         };
         let entries = std::mem::take(&mut *locked(&self.entries));
-for (mutant, mut entry) in self.mutants.iter().zip(entries) {
-if entry.awaits_last_runs { entry.judgement = None; }
+        for (mutant, mut entry) in self.mutants.iter().zip(entries) {
+            if entry.awaits_last_runs {
+                entry.judgement = None;
+            }
             match (&entry.judgement, entry.is_reused) {
                 (Some(_), true) => outcome.reused += 1,
                 (Some(_), false) => {

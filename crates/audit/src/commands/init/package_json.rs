@@ -139,12 +139,12 @@ fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
     lines.flat_map(expand).collect()
 }
 
-/// The name that a command gives, if it has the form of one that runs a script.
+/// The name that a command gives, if a package manager runs it as a script of this package. A tool
+/// such as `turbo run` or `vitest run` means something else by the name.
 fn script_run_by(command: &[String]) -> Option<&str> {
     let mut words = command.iter().map(String::as_str).filter(|it| !it.starts_with('-'));
     match (words.next()?, words.next()?) {
-        // What follows `vitest run` selects tests.
-        (tool, "run") if !TOOLS.contains(&tool) => words.next(),
+        ("npm" | "pnpm" | "yarn" | "bun", "run") => words.next(),
         ("npm" | "pnpm" | "yarn", name) => Some(name),
         _ => None,
     }
@@ -255,13 +255,14 @@ mod tests {
                 .ends_with("ava && npx --no-install mocha")
         );
         assert_eq!(
-            first(r#"{"test": "bun run build && any run a", "build": "tsc", "a": "node --test"}"#),
+            first(r#"{"test": "bun run build && pnpm run a", "build": "tsc", "a": "node --test"}"#),
             "node --test"
         );
         assert_eq!(
             first(r#"{"test": "vitest run a", "a": "mocha"}"#),
             "npx --no-install vitest run a"
         );
+        assert_eq!(first(r#"{"test": "turbo run a", "a": "mocha"}"#), "npm test");
         assert_eq!(first(r#"{"test": "make check"}"#), "npm test");
         assert_eq!(first(r#"{"test": "jest a; jest b"}"#), "npm test");
         assert_eq!(

@@ -158,12 +158,13 @@ impl Seen {
 
     fn answer_request(&mut self, call: &Call, request: &Request) -> Answer {
         let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(request));
+        let covered = self.entries_in_stand_ins(request);
         match &mut self.reads {
-            Some(reads) if denial.is_some() => reads.on_denial(request),
+            // A change of a stand-in leaves the real folder as it is, just as a refusal does.
+            Some(reads) if denial.is_some() || !covered.is_empty() => reads.on_denial(request),
             Some(reads) => reads.on_write(request),
             None => {}
         }
-        let covered = self.entries_in_stand_ins(request);
         let is_in_vain = matches!(request, Request::Create(path) if path.exists());
         self.denials.has_changed_a_stand_in |= !covered.is_empty() && !is_in_vain;
         let refused_folders = match &self.rules {
