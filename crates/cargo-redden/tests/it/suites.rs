@@ -101,6 +101,32 @@ fn init_comments_out_a_suite_that_does_not_work() {
     assert!(project.read("redden.toml").contains("# command = [\"bash\", \"test.sh\"]"));
 }
 
+#[test]
+fn init_keeps_a_folder_whose_code_runs_only_on_import() {
+    let project = Project::empty();
+    project.write("app/fee.py", "def fee(n):\n    return n + 1\n");
+    project.write("config/limits.py", "MOST = 2 + 3\n");
+    project.write("tools/spare.py", "def spare(n):\n    return n + 1\n");
+    let test = "import unittest\nfrom app.fee import fee\nfrom config.limits import MOST\n\
+        class T(unittest.TestCase):\n    def test_fee(self): self.assertEqual(fee(MOST), 6)\n";
+    project.write("test_fee.py", test);
+    project.redden("init").exits(0).says("leaves out what no test runs: tools/**/*.py\n");
+    assert!(project.read("redden.toml").contains("config/**/*.py"));
+}
+
+#[test]
+fn a_lint_that_reports_its_rules_as_red_tests_kills_nothing() {
+    let project = Project::empty();
+    let suite = "[[suite]]\nlanguage = 'shell'\nfiles = ['lib.sh']\n\
+        command = ['sh', '-c', 'sh style.sh && sh test.sh']";
+    project.write("redden.toml", &format!("mutators = ['boundary']\n{suite}"));
+    project.write("lib.sh", "is_adult() {\n    [ \"$1\" -gt 17 ]\n}\n");
+    project.write("style.sh", "! grep -q -e -ge lib.sh || { echo 'not ok 1 no-ge'; exit 1; }\n");
+    project.write("test.sh", ". ./lib.sh\nis_adult 30\n");
+    project.redden("").exits(2);
+    assert_eq!(project.verdict("with -ge"), "survived/reached");
+}
+
 /// A script that prints 2, and this test of it.
 fn tested_by(script: &str) -> Project {
     let project = Project::empty();

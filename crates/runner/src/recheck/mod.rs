@@ -104,6 +104,7 @@ impl<'a> Rechecker<'a> {
             })?;
         let mut overturned = Vec::new();
         for ((claim, judgement), lucky_kill) in judged.into_iter().zip(lucky_kills) {
+            scheduler.tally.set_awaiting_last_runs(claim.index, false);
             let lucky_kill = lucky_kill.filter(|kill| !scheduler.health.is_flaky(&kill.test));
             if claim.kind == Kind::Survived {
                 record.set_lucky_killer(claim.mutant, lucky_kill.clone().map(|kill| kill.test))?;

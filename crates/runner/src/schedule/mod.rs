@@ -196,7 +196,8 @@ impl<'a> Scheduler<'a> {
         let is_green =
             last_runs::run(reference, workers, &self.health, &mut awaiting, place, &advance)?;
         for &index in survivors {
-            self.tally.set_awaiting_last_runs(index, false);
+            // One that was red by itself is no survivor until the recheck has judged it again.
+            self.tally.set_awaiting_last_runs(index, Some(index) == sampled && !is_green);
         }
         let rechecked = place.map(|at| EarlyRecheck { index: survivors[at], is_green });
         awaiting.retain(|it| !it.decision.verdict.is_survivor());

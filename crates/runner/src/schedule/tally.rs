@@ -66,7 +66,7 @@ impl<'a> Tally<'a> {
         entry.is_reused = false;
     }
 
-    pub(super) fn set_awaiting_last_runs(&self, index: usize, awaits_last_runs: bool) {
+    pub(crate) fn set_awaiting_last_runs(&self, index: usize, awaits_last_runs: bool) {
         locked(&self.entries)[index].awaits_last_runs = awaits_last_runs;
     }
 

@@ -341,7 +341,7 @@ fn a_sampled_survivor_that_another_hides_is_left_to_the_recheck() {
     // So slow a binary is not run again to part two survivors.
     engine.baseline.tests.0[0].cost.cpu = 60.0;
     let (outcome, rechecked) = engine.have_the_last_word(&["give", "take"], Some(0));
-    assert_eq!(verdicts(&outcome), ["survived/reached"; 2]);
+    assert_eq!(verdicts(&outcome), ["untried/budget", "survived/reached"]);
     assert_eq!(rechecked, Some(false));
 }
 
@@ -349,7 +349,7 @@ fn a_sampled_survivor_that_another_hides_is_left_to_the_recheck() {
 fn a_sampled_survivor_that_is_refused_gets_its_last_run_and_is_left_to_the_recheck() {
     let mut engine = FakeEngine::new(|_| false);
     let (outcome, rechecked) = engine.have_the_last_word(&["ill-typed"], Some(0));
-    assert_eq!(verdicts(&outcome), ["survived/reached"]);
+    assert_eq!(verdicts(&outcome), ["untried/budget"]);
     assert_eq!(rechecked, Some(false));
     assert_eq!(*locked(&engine.mutated_runs), ["ill-typed"]);
 }

@@ -10,7 +10,7 @@ use crate::engines::{
     Engine, HandOver, LikelyVerdict, ReferenceEngine, Route, Started, WovenEngine,
 };
 use crate::error::Result;
-use crate::judge::TestHealth;
+use crate::judge::{self, TestHealth};
 use crate::progress::Progress;
 use crate::recheck::{Rechecker, Sample};
 use crate::sandbox::Sandbox;
@@ -293,6 +293,14 @@ pub(super) fn survey<L: Language>(
             && !woven.baseline().reached_by(scope).is_empty()
         {
             survey.reached_files.insert(mutant.file.clone());
+        }
+        let is_loaded = match woven.route(mutant) {
+            Route::Test(scope) => !judge::plan(woven.baseline(), scope).batches.is_empty(),
+            Route::HandOver(reason) => reason == HandOver::RunsBeforeTests,
+            Route::Decided(_) => false,
+        };
+        if is_loaded {
+            survey.loaded_files.insert(mutant.file.clone());
         }
         let reason = match woven.route(mutant) {
             Route::HandOver(reason) => Some(reason.to_string()),

@@ -42,6 +42,8 @@ pub(super) struct Guess {
     /// tried when one is red, and code that only a test that is left out checks would survive.
     pub(super) commands: Vec<Vec<String>>,
     pub(super) check: Option<Vec<String>>,
+    /// The check of the `other_files`.
+    pub(super) other_check: Option<Vec<String>>,
     /// There are none in any other language.
     pub(super) python_tests: PythonTests,
 }
@@ -83,10 +85,12 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
                 package_json::test_commands(&project.root)
             }
         };
-        let check = match language {
-            Language::TypeScript => tsconfig::check(&project.root, &own),
+        let check_of = |files: &[&Utf8PathBuf]| match language {
+            Language::TypeScript => tsconfig::check(&project.root, files),
             _ => None,
         };
+        let check = check_of(&own);
+        let other_check = check_of(&others);
         let files = globs(&project.root, own);
         (!files.is_empty() && !commands.is_empty()).then_some(Guess {
             language,
@@ -94,6 +98,7 @@ pub(super) fn guesses(project: &Project) -> Vec<Guess> {
             other_files: globs(&project.root, others),
             commands,
             check,
+            other_check,
             python_tests,
         })
     };

@@ -34,26 +34,20 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
         for at in 0..guess.commands.len() {
             let mut suite = suite(guess, at);
             note(format!("trying `{}`", suite.command.join(" ")));
-            let mut trial = try_suite(project, guess, &suite, events)?;
-            let is_check = |check: &mut Vec<String>| matches!(&trial, Trial::Faulty(why) if why.contains(&check.join(" ")));
-            if let Some(check) = suite.check.take_if(is_check) {
-                note(format!(
-                    "the suite gets no `check`, since `{}` does not pass",
-                    check.join(" ")
-                ));
-                trial = try_suite(project, guess, &suite, events)?;
-            }
+            let mut trial = try_with_its_check(project, guess, &mut suite, events)?;
             if matches!(trial, Trial::RunsNoCode) && !guess.other_files.is_empty() {
                 note("no test runs the code in src; trying the other folders".into());
                 suite.files.clone_from(&guess.other_files);
-                trial = try_suite(project, guess, &suite, events)?;
-                if let Trial::Works { tested_files } = &trial {
+                suite.check.clone_from(&guess.other_check);
+                trial = try_with_its_check(project, guess, &mut suite, events)?;
+                if let Trial::Works { tested_files, .. } = &trial {
                     let tested = tested_files.iter().filter_map(|it| it.iter().next());
                     keep_folders(&mut suite.files, &tested.collect());
                 }
             }
             let fault = match trial {
-                Trial::Works { tested_files } => {
+                Trial::Works { mut tested_files, mut loaded_files } => {
+                    tested_files.append(&mut loaded_files);
                     let (tested, untested): (Vec<_>, Vec<_>) =
                         suite.files.into_iter().partition(|glob| is_tested(glob, &tested_files));
                     if !untested.is_empty() {
@@ -158,11 +152,30 @@ enum Trial {
     Works {
         /// There is at least one.
         tested_files: BTreeSet<Utf8PathBuf>,
+        /// These also hold the files that run only on import, such as those of constants.
+        loaded_files: BTreeSet<Utf8PathBuf>,
     },
     /// The command is green, and loads none of the suite's files.
     RunsNoCode,
     /// Why the command does not work, or runs only some of the tests.
     Faulty(String),
+}
+
+/// Takes the suite's `check` away if that is what fails.
+fn try_with_its_check(
+    project: &Project,
+    guess: &Guess,
+    suite: &mut Suite,
+    events: Events<'_>,
+) -> Result<Trial, Error> {
+    let trial = try_suite(project, guess, suite, events)?;
+    let Trial::Faulty(why) = &trial else { return Ok(trial) };
+    let Some(check) = suite.check.take_if(|check| why.contains(&check.join(" "))) else {
+        return Ok(trial);
+    };
+    let note = format!("the suite gets no `check`, since `{}` does not pass", check.join(" "));
+    events(Event::Note(&note));
+    try_suite(project, guess, suite, events)
 }
 
 fn try_suite(
@@ -205,7 +218,7 @@ fn try_suite(
             }
             Ok(match guess.python_tests.missed_by(&suite.command, &survey.test_names) {
                 Some(test) => Trial::Faulty(format!("it does not run {test}")),
-                None => Trial::Works { tested_files },
+                None => Trial::Works { tested_files, loaded_files: survey.loaded_files },
             })
         }
         Err(redden_runner::Error::Red(why) | redden_runner::Error::Setup(why)) => {

@@ -131,13 +131,24 @@ fn lines_of(scripts: &Value, name: &str, depth: usize) -> Vec<String> {
         match script_run_by(&words) {
             Some(other) if other != name && depth < 4 && scripts[other].is_string() => {
                 let is_no_test = NO_TESTS.contains(&other.split(':').next().unwrap_or_default());
-                if is_no_test { Vec::new() } else { lines_of(scripts, other, depth + 1) }
+                // Any other word may name other packages, as `--workspaces` does, or go to the script.
+                let is_idle = |word: &String| word == other || IDLE_WORDS.contains(&word.as_str());
+                if is_no_test {
+                    Vec::new()
+                } else if words[1..].iter().all(is_idle) {
+                    lines_of(scripts, other, depth + 1)
+                } else {
+                    vec![line.into()]
+                }
             }
             _ => vec![line.to_owned()],
         }
     };
     lines.flat_map(expand).collect()
 }
+
+/// What a package manager may be told, and still only run the script.
+const IDLE_WORDS: [&str; 4] = ["run", "-s", "--silent", "--if-present"];
 
 /// The name that a command gives, if a package manager runs it as a script of this package. A tool
 /// such as `turbo run` or `vitest run` means something else by the name.
@@ -263,6 +274,7 @@ mod tests {
             "npx --no-install vitest run a"
         );
         assert_eq!(first(r#"{"test": "turbo run a", "a": "mocha"}"#), "npm test");
+        assert_eq!(first(r#"{"test": "npm run a --workspaces", "a": "mocha"}"#), "npm test");
         assert_eq!(first(r#"{"test": "make check"}"#), "npm test");
         assert_eq!(first(r#"{"test": "jest a; jest b"}"#), "npm test");
         assert_eq!(

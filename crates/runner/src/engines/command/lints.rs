@@ -83,10 +83,6 @@ fn kinds_of_lines(output: &str) -> Vec<(&str, Kind)> {
     lines.into_iter().zip(kinds).collect()
 }
 
-pub(super) fn is_lint(line: &str) -> bool {
-    are_all_errors_in(line)
-}
-
 /// Whether a checker has printed errors, and each is a lint.
 pub(super) fn are_all_errors_in(output: &str) -> bool {
     let kinds = kinds_of_lines(output);

@@ -2,7 +2,7 @@
 
 use redden_model::{Kill, KillCause};
 
-use super::lints::{self, is_lint};
+use super::lints;
 use crate::judge::Limit;
 
 pub(crate) const MESSAGE_LINES: usize = 12;
@@ -113,7 +113,7 @@ pub(super) fn type_error_in<'a>(name: &str, output: &'a str, when_green: &str) -
     output.lines().map(str::trim).find(|line| {
         typescript_code(line).is_some()
             && is_about_the_file(line)
-            && !is_lint(line)
+            && !lints::are_all_errors_in(line)
             && !when_green.contains(line)
     })
 }
@@ -124,7 +124,9 @@ pub(super) fn type_error_on_load(output: &str) -> Option<&str> {
     let mut lines = failures.flat_map(|reason| {
         reason.lines().take_while(|line| line.trim().is_empty() || line.starts_with("    "))
     });
-    lines.find(|line| typescript_code(line).is_some() && !is_lint(line)).map(str::trim)
+    lines
+        .find(|line| typescript_code(line).is_some() && !lints::are_all_errors_in(line))
+        .map(str::trim)
 }
 
 /// Whether TypeScript's compiler has refused anything that it takes in a green run, for more than a lint.
@@ -140,7 +142,8 @@ pub(super) fn harness_fault<'a>(output: &'a str, when_green: &str) -> Option<&'a
     let signs = HARNESS_SIGNS.iter().chain(is_python_source.then_some(&"SyntaxError"));
     let signs = Vec::from_iter(signs.filter(|sign| !when_green.contains(**sign)));
     let errors = output.lines().filter(|it| typescript_code(it).is_some());
-    let compiler = errors.filter(|it| !when_green.contains(it)).min_by_key(|it| is_lint(it));
+    let compiler =
+        errors.filter(|it| !when_green.contains(it)).min_by_key(|it| lints::are_all_errors_in(it));
     let line = compiler.or_else(|| {
         let mut lines = output.lines().filter(|line| !line.trim().is_empty());
         let sign = lines.find(|line| signs.iter().any(|sign| line.contains(**sign)))?;

@@ -161,7 +161,8 @@ fn opens_a_rule(line: &str) -> Option<bool> {
     let code = line.split('#').next()?.trim_start();
     let from_sign = &code[code.find([':', '='])?..];
     let is_an_assignment = from_sign.trim_start_matches(':').starts_with('=');
-    (!code.starts_with("if")).then_some(!is_an_assignment)
+    let is_a_condition = ["ifeq", "ifneq", "else"].iter().any(|word| code.starts_with(word));
+    (!is_a_condition).then_some(!is_an_assignment)
 }
 
 /// A variable at the start of a line may hold make's own `@`, or nothing at all. So the hook of that

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use redden_model::TestName;
-use redden_project::Project;
+use redden_project::{Project, is_test_file};
 
 /// The names of the Python test functions in the files that get no mutants.
 pub(super) struct WrittenTests(HashSet<String>);
@@ -22,6 +22,13 @@ impl WrittenTests {
         let path = test.as_str().split('[').next().unwrap_or_default();
         self.0.contains(path.rsplit([':', '.']).next().unwrap_or_default()) || is_doctest(path)
     }
+}
+
+/// Whether the last part of a name, which is the test's own title, stands in a file of tests.
+pub(super) fn has_a_written_title(project: &Project, test: &TestName) -> bool {
+    let in_its_file = test.as_str().rsplit("::").next().unwrap_or_default();
+    let title = in_its_file.rsplit(" > ").next().unwrap_or_default();
+    project.script_texts().any(|(file, text)| is_test_file(file) && text.contains(title))
 }
 
 /// pytest names a doctest after its module, as in `src/pkg/a.py::pkg.a.f`.

@@ -160,8 +160,8 @@ impl Seen {
         let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(request));
         let covered = self.entries_in_stand_ins(request);
         match &mut self.reads {
-            // A change of a stand-in leaves the real folder as it is, just as a refusal does.
-            Some(reads) if denial.is_some() || !covered.is_empty() => reads.on_denial(request),
+            Some(reads) if !covered.is_empty() => reads.on_change_of_a_stand_in(request),
+            Some(reads) if denial.is_some() => reads.on_denial(request),
             Some(reads) => reads.on_write(request),
             None => {}
         }

@@ -105,6 +105,14 @@ impl ReadWatch {
         self.refused.extend(changed.and_then(|path| path.canonicalize().ok()));
     }
 
+    /// It leaves the real folder as it is. Whoever removes an entry there is taken to be tidying up.
+    pub(super) fn on_change_of_a_stand_in(&mut self, request: &Request) {
+        if let Request::Remove(path) = request {
+            let with_its_folder = path.ancestors().take(2);
+            self.refused.extend(with_its_folder.filter_map(|path| path.canonicalize().ok()));
+        }
+    }
+
     /// For a request that confinement lets through.
     pub(super) fn on_write(&mut self, request: &Request) {
         let mut add =

@@ -137,8 +137,7 @@ impl Redirects {
         let shape = shape_of(call.data.nr.into()).ok_or(Hindered)?;
         for entry in covered {
             if !self.is_changed(entry) && entry.parent().is_some_and(Path::is_dir) {
-                let keeps_contents = !matches!(request, Request::Remove(_));
-                self.copied += self.confined(|| self.copy_to_shadow(entry, keeps_contents))?;
+                self.copied += self.confined(|| self.copy_to_shadow(entry))?;
                 self.changed.insert(entry.clone());
             }
         }
@@ -185,16 +184,12 @@ impl Redirects {
     }
 
     /// Only a plain file, or nothing, is copied. It gives the number of bytes.
-    fn copy_to_shadow(&self, entry: &Path, keeps_contents: bool) -> io::Result<u64> {
+    fn copy_to_shadow(&self, entry: &Path) -> io::Result<u64> {
         let shadow = self.shadow_of(entry);
         std::fs::create_dir_all(shadow.parent().unwrap_or(&self.root))?;
         let Ok(real) = entry.symlink_metadata() else { return Ok(0) };
         if !real.is_file() {
             return Err(io::ErrorKind::Unsupported.into());
-        }
-        if !keeps_contents {
-            std::fs::File::create(&shadow)?;
-            return Ok(0);
         }
         if self.copied + real.len() > MOST_COPIED_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
