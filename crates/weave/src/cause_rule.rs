@@ -12,8 +12,8 @@ pub(crate) struct Reading {
     pub(crate) allows: u16,
 }
 
-/// It gives only a survivor's cause. An edit can also drop a side effect that no probe sees, so
-/// every test that reaches the mutant is run all the same.
+/// It gives only a survivor's cause, and the order of tests. An edit can also drop a side effect
+/// that no probe sees, so every test that reaches the mutant is run all the same.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct CauseRule {
     /// By slot. With none, the value differs whenever the site is reached.

@@ -1,8 +1,8 @@
 //! Puts the tests that a plan has chosen into batches, the cheapest first. It leaves none out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use super::test_list::{Batch, Chosen, Cost, TestList};
+use super::test_list::{Batch, Chosen, Cost, TestList, Unit};
 
 /// What a test costs before it takes a step.
 const STEPS_PER_TEST: u64 = 3000;
@@ -47,4 +47,29 @@ pub(super) fn by_cost(tests: &TestList, chosen: &Chosen) -> Vec<Batch> {
         }
     }
     batches.into_values().collect()
+}
+
+/// As [`by_cost`], but a test in which the mutant changes no value comes after all others. It can
+/// notice only a dropped side effect, and so is seldom the killer.
+pub(super) fn changed_first(
+    tests: &TestList,
+    chosen: Chosen,
+    changed: &HashSet<Unit>,
+) -> Vec<Batch> {
+    let changed_binaries = HashSet::<_>::from_iter(changed.iter().map(|unit| unit.binary));
+    let mut first = Chosen::new();
+    let mut later = Chosen::new();
+    for (binary, own) in chosen {
+        if !tests[binary].is_divisible || own.is_empty() {
+            let part = if changed_binaries.contains(&binary) { &mut first } else { &mut later };
+            part.insert(binary, own);
+            continue;
+        }
+        for test in own {
+            let has_a_change = changed.contains(&Unit { binary, test: Some(test) });
+            let part = if has_a_change { &mut first } else { &mut later };
+            part.entry(binary).or_default().push(test);
+        }
+    }
+    [by_cost(tests, &first), by_cost(tests, &later)].concat()
 }

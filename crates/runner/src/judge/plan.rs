@@ -4,14 +4,16 @@
 //! holds one of those has a last run as a whole. `order.rs` and `order_by_file.rs` decide only which
 //! of these tests share a run, and which come first.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use redden_model::{SurvivalCause, TestName, Verdict};
 use redden_weave::{CauseRule, Infection};
 
-use super::order::{by_cost, is_quick};
+use super::order::{by_cost, changed_first, is_quick};
 use super::order_by_file::Focus;
-use super::test_list::{Batch, Binary, BinaryId, Chosen, SharedState, SiteId, TestList, Unit};
+use super::test_list::{
+    Batch, Binary, BinaryId, Chosen, SharedState, SiteId, TestId, TestList, Unit,
+};
 use super::test_runner::Threads;
 
 /// Each kill pays for the tests that run beside its killer. With threads the user's own command
@@ -102,6 +104,19 @@ impl Reach {
         self.units.get(&site).map_or(&[], Vec::as_slice)
     }
 
+    /// The units in which the probes of this rule have not ruled out that the mutant changes a value.
+    fn units_with_a_change(&self, site: SiteId, rule: CauseRule) -> HashSet<Unit> {
+        let mut marks = HashMap::new();
+        for slot in rule.slots() {
+            marks.extend(self.units(SiteId(slot)).iter().map(|&(unit, it)| ((unit, slot), it)));
+        }
+        let may_change = |&unit: &Unit| {
+            let cause = rule.cause(|slot| marks.get(&(unit, slot)).copied().unwrap_or_default());
+            matches!(cause, SurvivalCause::Unnoticed | SurvivalCause::Reached)
+        };
+        self.units(site).iter().map(|&(unit, _)| unit).filter(may_change).collect()
+    }
+
     fn marks(&self, site: SiteId) -> u16 {
         self.units(site).iter().fold(0, |all, (_, marks)| all | marks)
     }
@@ -146,7 +161,7 @@ pub(crate) fn plan<'a>(baseline: &'a Baseline, scope: Scope<'_>) -> Plan<'a> {
     let tests = &baseline.tests;
     match (scope, &baseline.reach) {
         (Scope::Site { site, own_site, infection, cause_rule }, Some(reach)) => {
-            let mut plan = by_reach(tests, reach, site, infection);
+            let mut plan = by_reach(tests, reach, site, infection, cause_rule);
             if own_site != site && reach.units(own_site).is_empty() {
                 plan.survival = Verdict::survived(SurvivalCause::Unreached);
             }
@@ -246,7 +261,7 @@ pub(super) fn run_with_neighbours(
     threads: Threads,
 ) -> Option<Batch> {
     let binary = &tests[batch.binary];
-    let mut seconds_left = match binary.shared_state {
+    let seconds = match binary.shared_state {
         SharedState::RuledOut | SharedState::Unseen => return None,
         SharedState::Seen => SECONDS_OF_NEIGHBOURS,
         SharedState::Assumed => f64::INFINITY,
@@ -257,21 +272,39 @@ pub(super) fn run_with_neighbours(
     };
     let red_tests = red_tests.tests.as_ref()?;
     let last_red = *red_tests.iter().max()?;
-    let mut chosen = Vec::new();
-    let mut is_another_run = threads == Threads::Usual;
-    for test in binary.test_ids() {
-        let seconds = binary[test].cost.seconds();
-        if test > last_red && threads == Threads::One {
-            break;
-        } else if were_run.binary_search(&test).is_ok() {
-            chosen.push(test);
-        } else if seconds <= seconds_left {
-            seconds_left -= seconds;
-            is_another_run = true;
-            chosen.push(test);
-        }
+    if threads == Threads::One {
+        let up_to_red = binary.test_ids().into_iter().filter(|&test| test <= last_red);
+        let (mut chosen, others): (Vec<_>, Vec<_>) =
+            up_to_red.partition(|it| were_run.binary_search(it).is_ok());
+        let added = those_that_fit(binary, others, seconds);
+        chosen.extend(&added);
+        chosen.sort();
+        return (!added.is_empty()).then(|| Batch::only(batch.binary, chosen));
     }
-    (is_another_run && chosen != *red_tests).then(|| Batch::only(batch.binary, chosen))
+    // A test that has already come before the red one has the least to add.
+    let mut others = binary.test_ids();
+    others.retain(|test| !red_tests.contains(test));
+    others.sort_by_key(|test| *test < last_red && were_run.binary_search(test).is_ok());
+    let mut chosen = those_that_fit(binary, others, seconds);
+    if chosen.is_empty() {
+        return None;
+    }
+    chosen.extend(red_tests);
+    chosen.sort();
+    Some(Batch::only(batch.binary, chosen))
+}
+
+/// Takes each test, in the given order, for which there is still time.
+fn those_that_fit(binary: &Binary, mut tests: Vec<TestId>, mut seconds_left: f64) -> Vec<TestId> {
+    tests.retain(|&test| {
+        let seconds = binary[test].cost.seconds();
+        let fits = seconds <= seconds_left;
+        if fits {
+            seconds_left -= seconds;
+        }
+        fits
+    });
+    tests
 }
 
 fn by_reach<'a>(
@@ -279,6 +312,7 @@ fn by_reach<'a>(
     reach: &Reach,
     site: SiteId,
     infection: Infection,
+    cause_rule: Option<CauseRule>,
 ) -> Plan<'a> {
     let units = reach.units(site);
     let mut infecting = Chosen::new();
@@ -301,7 +335,10 @@ fn by_reach<'a>(
         SurvivalCause::Reached
     };
     let first = match &reach.rule {
-        OrderRule::ByCost => by_cost(tests, &infecting),
+        OrderRule::ByCost => match cause_rule {
+            Some(rule) => changed_first(tests, infecting, &reach.units_with_a_change(site, rule)),
+            None => by_cost(tests, &infecting),
+        },
         OrderRule::ByFile(focus) => focus.batches(tests, site, &infecting),
     };
     let last = last_runs(tests, &first);

@@ -83,6 +83,36 @@ fn cheap_tests_come_first_and_costly_ones_run_by_themselves() {
 }
 
 #[test]
+fn tests_in_which_no_value_changes_come_last_and_none_is_left_out() {
+    let whole = |name, tests| Binary { is_divisible: false, ..binary(name, tests) };
+    let tests = TestList(vec![whole("calm", "m"), lib(&[0, 20_000, 0]), whole("hit", "y z")]);
+    let chosen = tests.binaries().map(|(id, binary)| (id, binary.test_ids())).collect();
+    let unit = |binary, test| Unit { binary: BinaryId(binary), test: Some(TestId(test)) };
+    let batches = order::changed_first(&tests, chosen, &[unit(1, 1), unit(2, 1)].into());
+    let spelt = Vec::from_iter(batches.iter().map(|batch| spell(&tests, batch)));
+    assert_eq!(spelt, ["hit", "b", "calm", "a c"]);
+}
+
+#[test]
+fn with_threads_a_red_gets_few_neighbours_and_first_those_that_have_not_come_before_it() {
+    let mut lib = Binary { shared_state: SharedState::Seen, has_threads: true, ..lib(&[0; 6]) };
+    for test in &mut lib.tests {
+        test.cost.cpu = 0.08;
+    }
+    let tests = TestList(vec![lib]);
+    let only =
+        |picked: &[usize]| Batch::only(BinaryId(0), picked.iter().map(|&it| TestId(it)).collect());
+    let neighbours = |were_run: &[usize], red, threads| {
+        let run = plan::run_with_neighbours(&tests, &only(were_run), &only(&[red]), threads);
+        run.map(|batch| spell(&tests, &batch))
+    };
+    assert_eq!(neighbours(&[0, 1, 3, 4], 3, Threads::Usual).unwrap(), "c d e f");
+    assert_eq!(neighbours(&[0, 1, 2, 3, 4, 5], 4, Threads::Usual).unwrap(), "a b e f");
+    assert_eq!(neighbours(&[0, 1, 3, 4], 3, Threads::One).unwrap(), "a b c d");
+    assert_eq!(neighbours(&[0, 1, 2], 2, Threads::One), None);
+}
+
+#[test]
 fn a_test_of_over_half_a_second_is_costly_whatever_its_steps() {
     let order = |seconds, steps| {
         let mut lib = lib(&[0, steps]);
