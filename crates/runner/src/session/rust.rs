@@ -204,8 +204,9 @@ impl<'a> Language for Rust<'a> {
         let mut to_build = open.clone();
         let mut long_loops = 0;
         if let Some(facts) = &facts {
-            to_build.retain(|mutant| !facts.is_refused(mutant));
-            long_loops = to_build.iter().filter(|mutant| facts.loops_long(mutant)).count();
+            to_build.retain(|mutant| !facts.first_builds.has_refused(mutant));
+            long_loops =
+                to_build.iter().filter(|mutant| facts.first_builds.loops_long(mutant)).count();
         }
         let first_edits = to_build.get(..1).unwrap_or(rechecked_first);
         let mut plain = match self.plain.take() {

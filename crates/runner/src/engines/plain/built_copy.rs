@@ -163,10 +163,6 @@ impl<'a> PlainBuilder<'a> {
         self.woven.as_ref().map(|woven| &woven.first_builds)
     }
 
-    fn loops_long(&self, mutant: &Mutant) -> bool {
-        self.first_builds().is_some_and(|it| it.loops_long(mutant))
-    }
-
     /// Gives the cost of the build, if there was anything to undo.
     pub(super) fn build_unmutated(&self, copy: &mut BuiltCopy<'a>) -> Result<Cost> {
         if !copy.files.is_edited() {
@@ -313,7 +309,8 @@ impl<'a> PlainBuilder<'a> {
             _ => &mut copy.builder,
         };
         // A library and its tests would each wait for the same constant, and one failure is enough.
-        let loops_long = mutants.iter().any(|mutant| self.loops_long(mutant));
+        let loops_long =
+            self.first_builds().is_some_and(|first| mutants.iter().any(|it| first.loops_long(it)));
         let jobs = if loops_long { 1 } else { self.cargo.jobs };
         let cargo = Cargo { jobs, ..self.cargo.clone() };
         let built = cargo.build(&copy.files, launcher, limits, &|| {})?;

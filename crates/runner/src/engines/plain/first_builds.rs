@@ -67,11 +67,13 @@ impl<'a> FirstBuilds<'a> {
         }
     }
 
-    pub(super) fn loops_long(&self, mutant: &Mutant) -> bool {
+    /// Whether its build is likely to keep one processor busy for seconds, and then to fail.
+    pub(crate) fn loops_long(&self, mutant: &Mutant) -> bool {
         self.woven.long_loops.contains(&mutant.id)
     }
 
-    pub(super) fn has_refused(&self, mutant: &Mutant) -> bool {
+    /// Whether a first build has shown that the compiler refuses it, so that it needs no other.
+    pub(crate) fn has_refused(&self, mutant: &Mutant) -> bool {
         locked(&self.refusals).contains_key(&mutant.id)
     }
 
@@ -130,7 +132,7 @@ impl<'a> FirstBuilds<'a> {
         Ok(())
     }
 
-    /// `None` if early builds have been given up, or half of the workers are busy with them.
+    /// `None` if early builds have been given up. Each worker holds at most one copy.
     fn early_copy(&self) -> Result<Option<WorkCopy>> {
         let mut early = locked(&self.early);
         if early.is_any_wasted {
@@ -138,9 +140,6 @@ impl<'a> FirstBuilds<'a> {
         }
         if let Some(files) = early.idle.pop() {
             return Ok(Some(files));
-        }
-        if early.opened >= self.cargo.options.jobs / 2 {
-            return Ok(None);
         }
         let number = early.opened;
         early.opened += 1;

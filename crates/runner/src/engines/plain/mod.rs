@@ -16,7 +16,7 @@ use tracing::debug;
 
 pub(crate) use self::built_copy::PlainBuilder;
 use self::built_copy::{BuildLimits, BuiltCopy, Checked, Unbuilt};
-pub(super) use self::first_builds::{FirstBuilds, WovenBuild};
+pub(crate) use self::first_builds::{FirstBuilds, WovenBuild};
 use self::unread::{Reading, Reads, Trial};
 use super::woven::DoctestFacts;
 use super::{Activation, Engine, ReferenceEngine, Route, Started};
@@ -54,7 +54,7 @@ pub(crate) struct WovenFacts<'a> {
     pub(super) changed_constants: HashSet<MutantId>,
     /// The mutants that only a test of what must not compile can still kill.
     pub(super) only_compile_fail: HashSet<MutantId>,
-    pub(super) first_builds: FirstBuilds<'a>,
+    pub(crate) first_builds: FirstBuilds<'a>,
 }
 
 impl WovenFacts<'_> {
@@ -62,16 +62,6 @@ impl WovenFacts<'_> {
     fn measured(&self, id: BinaryId, plain: &TestBinary) -> Option<&TestBinary> {
         let woven = self.binaries.get(id.0)?;
         (woven.target == plain.target && !woven.is_doc() && !plain.is_doc()).then_some(woven)
-    }
-
-    /// Whether an early build has shown that the compiler refuses it, so that it needs no other.
-    pub(crate) fn is_refused(&self, mutant: &Mutant) -> bool {
-        self.first_builds.has_refused(mutant)
-    }
-
-    /// Whether its build is likely to keep one processor busy for seconds, and then to fail.
-    pub(crate) fn loops_long(&self, mutant: &Mutant) -> bool {
-        self.first_builds.loops_long(mutant)
     }
 }
 
@@ -408,12 +398,18 @@ impl<'a> Engine for Plain<'a> {
         worker: &'w mut PlainWorker<'a>,
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
+        let take_refusal = |mutant| self.builder.first_builds()?.take_refusal(mutant);
+        if let Some(mutant) = mutant
+            && let Some(failure) = take_refusal(mutant)
+        {
+            return self.refuse(mutant, failure);
+        }
         // The check of an unread mutant starts from a build with no edit.
         let first_edit = mutant.filter(|it| !self.is_unread(it));
         let copy = self.copy_of(worker, first_edit.as_slice())?;
+        // The first build of that copy may have been refused just now.
         if let Some(mutant) = mutant
-            && let Some(failure) =
-                self.builder.first_builds().and_then(|it| it.take_refusal(mutant))
+            && let Some(failure) = take_refusal(mutant)
         {
             return self.refuse(mutant, failure);
         }
