@@ -47,10 +47,11 @@ impl LastReport {
         report: &Rc<Report>,
         timings: Option<Timings>,
     ) -> Result<(), Error> {
+        // Making the page takes the most memory, so no other text is held meanwhile.
+        let page = render(report, Format::Html);
         let json = report.to_json();
         let written = Written { report: Rc::clone(report), digest: digest([&*json]) };
-        let mut files =
-            vec![("report.json".into(), json), ("index.html".into(), render(report, Format::Html))];
+        let mut files = vec![("report.json".into(), json), ("index.html".into(), page)];
         if let Some(timings) = timings {
             let text = serde_json::to_string_pretty(&timings).expect("every key is a string");
             files.push(("timings.json".into(), text + "\n"));
