@@ -88,6 +88,7 @@ impl Cargo<'_> {
 
     pub(super) fn build_settings(&self, copy: &WorkCopy) -> ShimSettings {
         ShimSettings {
+            awaited_runtime: self.runtime.as_ref().and_then(|it| it.awaited.clone()),
             caps_lints: self.caps_lints,
             has_variants: self.runtime.as_ref().is_some_and(|it| it.has_variants),
             compilations: Some(copy.compilations()),

@@ -12,9 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::compilation::Compilation;
 use super::merged_doctests;
+use super::runtime;
 use super::seeds::Seeds;
 use super::side_by_side::{self, SIDE_BY_SIDE};
 use super::slow_constant::{WATCH, run_watched};
+use super::toolchain::Toolchain;
 use crate::sandbox::{
     BEFORE_STEP, LAUNCHER, Launch, TRY_WRITES, before_step, os, serve, try_writes,
 };
@@ -42,6 +44,8 @@ pub(crate) struct ShimSettings {
     pub(crate) runner: Vec<String>,
     /// For rustc and rustdoc: where the runtime is.
     pub(crate) link_flags: Vec<String>,
+    /// The file that tells when the runtime is compiled.
+    pub(crate) awaited_runtime: Option<Utf8PathBuf>,
     pub(crate) caps_lints: bool,
     /// rustc lists the uses of deprecated items, and is ended at a variant that takes too long.
     pub(crate) has_variants: bool,
@@ -128,6 +132,11 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
             return Ok(0);
         }
     }
+    if let (RUSTC, Some(awaited)) = (name, &settings.awaited_runtime)
+        && may_hold_woven_code(args)
+    {
+        runtime::wait_for(awaited)?;
+    }
     let line = match name {
         RUSTC => rustc_line(&settings, args),
         RUSTDOC => rustdoc_line(&settings, args),
@@ -171,6 +180,14 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
 /// Whether this call compiles a package that cargo was asked for, and not one that it only depends on.
 fn is_for_a_primary_package() -> bool {
     std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some()
+}
+
+/// Neither cargo's questions about the compiler do, nor what cargo has downloaded.
+fn may_hold_woven_code(args: &[OsString]) -> bool {
+    let is_a_question = args.iter().any(|arg| arg == "-vV" || arg == "--print=file-names");
+    let package = std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
+    let is_downloaded = Toolchain::downloads().iter().any(|it| Path::new(&package).starts_with(it));
+    !is_a_question && !is_downloaded
 }
 
 /// Gives a path at which the binary outlasts rustdoc. A merged doctest is a link to one already.

@@ -86,6 +86,7 @@ impl<'a> Rust<'a> {
     fn start_woven(
         &mut self,
         planned: PlannedCopy,
+        runtime: Runtime,
         health: &mut TestHealth,
     ) -> Result<Started<Woven<'a>>> {
         let Context { job, cache_dir, sandbox, progress, overturned } = self.context;
@@ -97,7 +98,7 @@ impl<'a> Rust<'a> {
         let setup = WovenSetup {
             cargo: self.cargo.clone(),
             policy: policy_of(job.options),
-            runtime: Runtime::build(self.cargo.toolchain, &cache_dir.folder.join("runtime"))?,
+            runtime,
             reuse: self.context.reuse(&self.inputs),
             files: &self.woven_files,
             copy,
@@ -157,9 +158,15 @@ impl<'a> Language for Rust<'a> {
 
     /// Unless the woven baseline is green, the plain engine runs one, which says whose fault a red is.
     fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<Woven<'a>>> {
-        let Context { job, progress, .. } = self.context;
+        let Context { job, cache_dir, progress, .. } = self.context;
         shim::install(&self.cargo.shims)?;
-        let woven = self.woven_copy.take().map(|it| self.start_woven(it, health)).transpose()?;
+        let mut woven = None;
+        if let Some(planned) = self.woven_copy.take() {
+            let toolchain = self.cargo.toolchain;
+            let start = |runtime| self.start_woven(planned, runtime, health);
+            woven =
+                Some(Runtime::build_beside(toolchain, &cache_dir.folder.join("runtime"), start)?);
+        }
         let red_when_woven = woven.as_ref().and_then(|it| it.engine.red_when_woven().first());
         if woven.is_none() || red_when_woven.is_some() {
             self.plain =
