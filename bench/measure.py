@@ -89,7 +89,8 @@ class Application:
 @dataclass
 class PeerLimits:
     least_mutants: int
-    whole_run_seconds: float
+    # The crates on which cargo-mutants gets every mutant.
+    whole_runs: list[str]
     # For its tests. Its build takes as long as it needs.
     gamma_seconds: float
 
@@ -137,11 +138,8 @@ class Bench:
         return Application(name, cargo_test, self.tools.audit(self.workshop.unpack(name)))
 
     def cargo_mutants(self, name: str, mutants: int) -> Mutants:
-        shards = max(1, mutants // self.limits.least_mutants)
-        estimate = self.tools.cargo_mutants(self.workshop.unpack(name), mutants, shards)
-        if shards == 1 or estimate.seconds > self.limits.whole_run_seconds:
-            return estimate
-        return self.tools.cargo_mutants(self.workshop.unpack(name), mutants, 1)
+        shards = 1 if name in self.limits.whole_runs else max(1, mutants // self.limits.least_mutants)
+        return self.tools.cargo_mutants(self.workshop.unpack(name), mutants, shards)
 
     def after(self, edit: Edit, floor: Copy, ours: Copy, what: str, *args: str) -> Warm:
         floor.edit(*edit)

@@ -29,6 +29,8 @@ CRATES = [
     "hexyl-0.17.0",
     "shlex-1.3.0",
 ]
+# By their lines of code. cargo-mutants is timed in full on these.
+SMALLEST = ["shlex-1.3.0", "strsim-0.11.1", "humantime-2.2.0"]
 APPLICATIONS = ["fd-find-10.5.0"]
 
 
@@ -39,8 +41,7 @@ def arguments() -> argparse.Namespace:
     add("-j", "--jobs", type=int, default=2)
     add("--redden", type=Path, help="a binary to time; by default one is built")
     add("--peers", type=Path, default=ROOT / "target/peers", help="where the peers are installed")
-    add("--peer-mutants", type=int, default=120, help="cargo-mutants first gets a shard of at least so many")
-    add("--peer-seconds", type=float, default=900, help="it then runs in full, if that should take less")
+    add("--peer-mutants", type=int, default=120, help="a shard for cargo-mutants has at least so many")
     add("--gamma-seconds", type=float, default=60, help="cargo-gamma is cut off after testing so long")
     return parser.parse_args()
 
@@ -60,7 +61,7 @@ def main() -> None:
     subprocess.run(["cargo", "install", "--locked", *PEERS, "--root", args.peers], check=True)
     redden = (args.redden or ROOT / "target/release/cargo-redden").resolve()
     tools = Tools(redden, args.peers.resolve() / "bin", args.jobs)
-    limits = PeerLimits(args.peer_mutants, args.peer_seconds, args.gamma_seconds)
+    limits = PeerLimits(args.peer_mutants, SMALLEST, args.gamma_seconds)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Workshop(Path(scratch), args.jobs), tools, limits)
         crates, applications = [], []
