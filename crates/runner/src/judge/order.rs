@@ -1,4 +1,5 @@
-//! Puts the tests that a plan has chosen into batches, the cheapest first. It leaves none out.
+//! Puts the tests that a plan has chosen into batches, the likeliest and cheapest killers first.
+//! It leaves none out.
 
 use std::collections::{BTreeMap, HashSet};
 

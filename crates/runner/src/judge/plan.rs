@@ -38,7 +38,7 @@ pub(crate) struct Reach {
 
 /// How the tests that reach a site are put into batches.
 enum OrderRule {
-    /// The cheapest first.
+    /// The cheapest first, and last those in which the mutant changes no value.
     ByCost,
     /// Each binary is a file of tests, and the one that is most about the code comes first.
     ByFile(Focus),
@@ -263,7 +263,7 @@ pub(super) fn run_with_neighbours(
     let binary = &tests[batch.binary];
     let seconds = match binary.shared_state {
         SharedState::RuledOut | SharedState::Unseen => return None,
-        SharedState::Seen => SECONDS_OF_NEIGHBOURS,
+        SharedState::InTestsAlone | SharedState::Seen => SECONDS_OF_NEIGHBOURS,
         SharedState::Assumed => f64::INFINITY,
     };
     let Some(were_run) = &batch.tests else {
@@ -272,26 +272,24 @@ pub(super) fn run_with_neighbours(
     };
     let red_tests = red_tests.tests.as_ref()?;
     let last_red = *red_tests.iter().max()?;
-    if threads == Threads::One {
-        let up_to_red = binary.test_ids().into_iter().filter(|&test| test <= last_red);
-        let (mut chosen, others): (Vec<_>, Vec<_>) =
-            up_to_red.partition(|it| were_run.binary_search(it).is_ok());
-        let added = those_that_fit(binary, others, seconds);
-        chosen.extend(&added);
-        chosen.sort();
-        return (!added.is_empty()).then(|| Batch::only(batch.binary, chosen));
-    }
+    let was_run = |test: &TestId| were_run.binary_search(test).is_ok();
+    let is_taken_anyway = |test: &TestId| match threads {
+        Threads::One => was_run(test),
+        Threads::Usual if binary.shared_state == SharedState::InTestsAlone => false,
+        // A later test of the batch runs the mutant's code too, and has yet to meet the red one.
+        Threads::Usual => was_run(test) && *test > last_red,
+    };
+    let mut candidates = binary.test_ids();
+    candidates.retain(|&test| threads == Threads::Usual || test <= last_red);
+    let (mut chosen, mut others): (Vec<_>, Vec<_>) =
+        candidates.into_iter().partition(|test| red_tests.contains(test) || is_taken_anyway(test));
     // A test that has already come before the red one has the least to add.
-    let mut others = binary.test_ids();
-    others.retain(|test| !red_tests.contains(test));
-    others.sort_by_key(|test| *test < last_red && were_run.binary_search(test).is_ok());
-    let mut chosen = those_that_fit(binary, others, seconds);
-    if chosen.is_empty() {
-        return None;
-    }
-    chosen.extend(red_tests);
+    others.sort_by_key(|test| was_run(test) && *test < last_red);
+    let added = those_that_fit(binary, others, seconds);
+    let is_another_run = threads == Threads::Usual || !added.is_empty();
+    chosen.extend(added);
     chosen.sort();
-    Some(Batch::only(batch.binary, chosen))
+    (is_another_run && chosen != *red_tests).then(|| Batch::only(batch.binary, chosen))
 }
 
 /// Takes each test, in the given order, for which there is still time.

@@ -121,6 +121,8 @@ pub(crate) enum SharedState {
     Unseen,
     /// Its code shows some, and the user runs its tests side by side.
     Seen,
+    /// As `Seen`, but its process holds none of the code under test, so that state is the tests' own.
+    InTestsAlone,
     /// Whatever they leave counts: the user's own command runs them one after another, or the engine
     /// is the reference and takes no short cut.
     Assumed,
@@ -128,7 +130,7 @@ pub(crate) enum SharedState {
 
 impl SharedState {
     pub(crate) fn is_likely(self) -> bool {
-        matches!(self, Self::Seen | Self::Assumed)
+        matches!(self, Self::Seen | Self::InTestsAlone | Self::Assumed)
     }
 }
 

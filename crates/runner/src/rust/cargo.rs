@@ -12,7 +12,7 @@ use tracing::debug;
 use super::compilation::Compilation;
 use super::diagnostics::Diagnostics;
 use super::packages::Packages;
-use super::runtime::Runtime;
+use super::runtime::{self, Runtime};
 use super::seeds::{self, Seeds};
 use super::shim::{self, ShimSettings, Task};
 use super::toolchain::Toolchain;
@@ -202,6 +202,10 @@ impl Cargo<'_> {
             .any(|error| shown.contains(error));
         match ended.end {
             End::Exit(0) => {
+                // If nothing was stale, no shim has waited, and rustdoc comes next.
+                if let Some(awaited) = self.runtime.as_ref().and_then(|it| it.awaited.as_ref()) {
+                    runtime::wait_for(awaited)?;
+                }
                 self.toolchain.choose_runner(|| test_cfgs(copy, &artifacts))?;
                 copy.link_target(self.project)?;
                 let launches = launches.into_iter().map(|it| self.for_tests(it));

@@ -223,6 +223,8 @@ impl TestBinary {
             SharedState::Unseen
         } else if !self.has_threads() {
             SharedState::Assumed
+        } else if self.facts.shares_state && self.facts.only_starts_programs {
+            SharedState::InTestsAlone
         } else if self.facts.shares_state {
             SharedState::Seen
         } else if self.facts.only_starts_programs && self.facts.usually_left.is_empty() {

@@ -272,7 +272,7 @@ impl<'a> Engine for Woven<'a> {
         }
     }
 
-    /// Its plain build keeps one processor busy for seconds, while the others judge.
+    /// Its plain build keeps one processor busy for seconds, and the longest tasks are best begun first.
     fn comes_first(&self, mutant: &Mutant) -> bool {
         self.first_builds.is_built_early(mutant) && self.refusals.recall(mutant).is_none()
     }

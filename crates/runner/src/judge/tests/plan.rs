@@ -95,21 +95,24 @@ fn tests_in_which_no_value_changes_come_last_and_none_is_left_out() {
 
 #[test]
 fn with_threads_a_red_gets_few_neighbours_and_first_those_that_have_not_come_before_it() {
-    let mut lib = Binary { shared_state: SharedState::Seen, has_threads: true, ..lib(&[0; 6]) };
-    for test in &mut lib.tests {
-        test.cost.cpu = 0.08;
-    }
-    let tests = TestList(vec![lib]);
     let only =
         |picked: &[usize]| Batch::only(BinaryId(0), picked.iter().map(|&it| TestId(it)).collect());
-    let neighbours = |were_run: &[usize], red, threads| {
+    let neighbours = |shared_state, were_run: &[usize], red, threads| {
+        let mut lib = Binary { shared_state, has_threads: true, ..lib(&[0; 6]) };
+        for test in &mut lib.tests {
+            test.cost.cpu = 0.1;
+        }
+        let tests = TestList(vec![lib]);
         let run = plan::run_with_neighbours(&tests, &only(were_run), &only(&[red]), threads);
-        run.map(|batch| spell(&tests, &batch))
+        run.map_or("none".into(), |batch| spell(&tests, &batch))
     };
-    assert_eq!(neighbours(&[0, 1, 3, 4], 3, Threads::Usual).unwrap(), "c d e f");
-    assert_eq!(neighbours(&[0, 1, 2, 3, 4, 5], 4, Threads::Usual).unwrap(), "a b e f");
-    assert_eq!(neighbours(&[0, 1, 3, 4], 3, Threads::One).unwrap(), "a b c d");
-    assert_eq!(neighbours(&[0, 1, 2], 2, Threads::One), None);
+    let all = [0, 1, 2, 3, 4, 5];
+    assert_eq!(neighbours(SharedState::Seen, &[0, 1, 3, 4], 3, Threads::Usual), "c d e f");
+    assert_eq!(neighbours(SharedState::Seen, &all, 4, Threads::Usual), "a b e f");
+    assert_eq!(neighbours(SharedState::Seen, &all, 0, Threads::Usual), "a b c d e f");
+    assert_eq!(neighbours(SharedState::InTestsAlone, &all, 1, Threads::Usual), "b c d");
+    assert_eq!(neighbours(SharedState::Seen, &[0, 1, 3, 4], 3, Threads::One), "a b c d");
+    assert_eq!(neighbours(SharedState::Seen, &[0, 1, 2], 2, Threads::One), "none");
 }
 
 #[test]
