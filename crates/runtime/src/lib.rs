@@ -9,6 +9,7 @@
 #[cfg(all(redden_linked, any(unix, windows)))]
 mod attach;
 mod cause_probe;
+mod discriminant;
 pub mod driven;
 mod either;
 pub mod layout;
@@ -28,6 +29,7 @@ mod variant;
 pub use cause_probe::{
     Statement, after, changes, changes_to_constant, differs, failure, finds_text, matched, truth,
 };
+pub use discriminant::{Discriminants, EditedEnum};
 pub use either::Either;
 pub use probe::{arithmetic, compare};
 pub use streak::{is_sampled, sample_next, sample_next_back};
@@ -50,6 +52,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("unix.rs", include_str!("unix.rs")),
     ("windows.rs", include_str!("windows.rs")),
     ("variant.rs", include_str!("variant.rs")),
+    ("discriminant.rs", include_str!("discriminant.rs")),
     ("driven.rs", include_str!("driven.rs")),
     ("outside.rs", include_str!("outside.rs")),
     ("cause_probe.rs", include_str!("cause_probe.rs")),

@@ -30,7 +30,7 @@ impl Constant {
 }
 
 /// It ends, and means the same wherever it stands.
-fn is_arithmetic(value: &Expr) -> bool {
+pub(crate) fn is_arithmetic(value: &Expr) -> bool {
     match value {
         Expr::Lit(_) | Expr::Path(_) => true,
         Expr::Binary(binary) => is_arithmetic(&binary.right) && is_arithmetic(&binary.left),

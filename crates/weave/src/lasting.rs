@@ -1,6 +1,6 @@
 //! The blame that still holds after an edit elsewhere, so that the first build can pass.
 //!
-//! It is kept by *piece*: an owner or a constant that is in no other. It holds for as long as the
+//! It is kept by *piece*: an owner, a constant or an enum that is in no other. It holds for as long as the
 //! piece is unchanged, with those whose constants evaluate it, and so is all code but the hidden bodies.
 
 use std::collections::BTreeSet;
@@ -100,6 +100,7 @@ fn pieces(plan: &FilePlan<'_>) -> Vec<Piece> {
     let constants = tree.constants.iter();
     let mut spans = Vec::from_iter(owners.map(|it| it.span).chain(constants.map(|it| it.value)));
     spans.extend(plan.families.iter().flat_map(Family::values).map(|it| it.code));
+    spans.extend(plan.families.iter().filter_map(|it| Some(it.of_enum.as_ref()?.body)));
     spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     spans.dedup_by(|inner, outer| outer.contains(*inner));
     let piece = |&span: &Span| {

@@ -50,7 +50,7 @@ pub use outward::InertMacros;
 pub use reduced::Suspects;
 pub use render::Switch;
 pub use slots::{CodeBySlot, Slots};
-pub use variants::{UNREACHABLE_PUB, VARIANTS_MARK};
+pub use variants::{CodeText, Listed, UNREACHABLE_PUB, VARIANTS_MARK};
 pub use weave::{Placement, Weave};
 
 /// The name under which woven code knows the runtime.

@@ -4,6 +4,7 @@ mod causes;
 mod confinement;
 mod constants;
 mod containment;
+mod discriminants;
 mod docs;
 mod doctests;
 mod engines;

@@ -18,12 +18,8 @@ pub(crate) struct Checks(Vec<Launch>);
 impl Checks {
     /// Of the targets with these root files. `None` if the build has compiled none of them.
     pub(crate) fn of(build: Build, copy: &WorkCopy, roots: &BTreeSet<Utf8PathBuf>) -> Option<Self> {
-        let is_wanted = |launch: &Launch| {
-            let file = |arg| in_project(copy.mirror.root(), launch.folder.join(arg));
-            launch.args.iter().any(|arg| roots.contains(&file(arg)))
-        };
         let output = copy.target().join("redden-checks");
-        let wanted = build.rustc_calls.into_iter().filter(is_wanted);
+        let wanted = build.rustc_calls.into_iter().filter(|it| Self::compiles_any(it, copy, roots));
         let checks: Vec<_> = wanted.map(|it| as_check(it, &output)).collect::<Option<_>>()?;
         (!checks.is_empty()).then_some(Self(checks))
     }
@@ -34,7 +30,6 @@ impl Checks {
         copy: &WorkCopy,
         roots: &BTreeSet<Utf8PathBuf>,
     ) -> Option<Self> {
-        let output = copy.target().join("redden-checks");
         let check_of = |root: &Utf8PathBuf| {
             let own = calls.iter().filter(|call| {
                 call.args
@@ -42,15 +37,25 @@ impl Checks {
                     .any(|arg| in_project(copy.mirror.root(), call.folder.join(arg)) == *root)
             });
             let call = own.min_by_key(|call| call.args.iter().any(|arg| arg == "--test"))?;
-            let mut check = as_check(call.clone(), &output)?;
-            // Each of these checks has other bodies, so rustc's cache would cost more than it saves.
-            if let Some(at) = check.args.iter().position(|arg| arg.starts_with("incremental=")) {
-                check.args.drain(at.checked_sub(1)?..=at);
-            }
-            Some(check)
+            as_single_check(call, copy)
         };
         let checks = Vec::from_iter(roots.iter().filter_map(check_of));
         (!checks.is_empty()).then_some(Self(checks))
+    }
+
+    /// `None` if the call is not as expected.
+    pub(crate) fn of_call(call: &Launch, copy: &WorkCopy) -> Option<Self> {
+        Some(Self(vec![as_single_check(call, copy)?]))
+    }
+
+    /// Whether the call compiles a target with one of these root files.
+    pub(crate) fn compiles_any(
+        call: &Launch,
+        copy: &WorkCopy,
+        roots: &BTreeSet<Utf8PathBuf>,
+    ) -> bool {
+        let file = |arg| in_project(copy.mirror.root(), call.folder.join(arg));
+        call.args.iter().any(|arg| roots.contains(&file(arg)))
     }
 
     /// Gives the first that fails.
@@ -77,6 +82,15 @@ impl Checks {
         }
         Ok(None)
     }
+}
+
+/// For a text that is checked only once, so that rustc's cache would cost more than it saves.
+fn as_single_check(call: &Launch, copy: &WorkCopy) -> Option<Launch> {
+    let mut check = as_check(call.clone(), &copy.target().join("redden-checks"))?;
+    if let Some(at) = check.args.iter().position(|arg| arg.starts_with("incremental=")) {
+        check.args.drain(at.checked_sub(1)?..=at);
+    }
+    Some(check)
 }
 
 /// `None` if the call is not as expected, and might write over cargo's own files.

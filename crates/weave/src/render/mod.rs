@@ -1,6 +1,7 @@
 //! Writes a file's switches, twins, probes and marks into its text, moving no line.
 
 mod cause_probes;
+mod enums;
 mod sites;
 mod variants;
 

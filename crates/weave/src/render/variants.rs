@@ -17,7 +17,7 @@ use crate::variants::{
 };
 
 /// Deeper than any node, so that nothing comes between an insertion and the code that it is for.
-const INNERMOST: usize = usize::MAX - 1;
+pub(super) const INNERMOST: usize = usize::MAX - 1;
 /// Stands for a copy that does not parse, so that its family is taken back.
 const UNPARSED: &str = "compile_error!(\"\");";
 
@@ -31,6 +31,8 @@ pub(crate) enum VariantPart {
     Readers,
     /// The edited copies for this mutant.
     Variant(usize),
+    /// It fails to compile if this mutant of an enum may change the size of a type.
+    SizeCheck(usize),
     /// The function that holds the variants, with an unedited copy of each member.
     Holder,
 }
@@ -46,6 +48,10 @@ impl Renderer<'_> {
                     self.mark_part(span, family, VariantPart::Import);
                     continue;
                 }
+                UseKind::Cast(operand_end) => {
+                    self.cast(span, operand_end, family);
+                    continue;
+                }
                 UseKind::Read => "::__rd",
                 UseKind::ReadOfAType(name) => {
                     self.splicer.insert(At::start(name, INNERMOST), "__rd_");
@@ -58,8 +64,10 @@ impl Renderer<'_> {
         }
         for (at, family) in plan.families.iter().enumerate() {
             let varied = plan.varied(family);
-            if !varied.is_empty() {
-                self.family((self.file, at), family, &varied);
+            match &family.of_enum {
+                _ if varied.is_empty() => {}
+                Some(definition) => self.enum_family((self.file, at), definition, &varied),
+                None => self.family((self.file, at), family, &varied),
             }
         }
     }
@@ -70,18 +78,24 @@ impl Renderer<'_> {
         self.splicer.insert_labelled(At::end(span.end, INNERMOST), "", Label::CloseVariantPart);
     }
 
-    fn family(&mut self, id: FamilyId, family: &Family, varied: &[(usize, usize)]) {
-        let deprecated = format!("#[deprecated(note={:?})]", family.note);
-        for Member { item, .. } in &family.members {
-            self.mark_part(item.whole, id, VariantPart::Original);
-            self.splicer.insert(At::start(item.whole.start, INNERMOST), &deprecated);
-        }
+    /// Gives a family's mutants their slots, and returns the family's own, which comes before them.
+    pub(super) fn allot_variants(&mut self, varied: &[(usize, usize)]) -> u32 {
         let first = self.next_slot;
         for (slot, &(mutant, _)) in (first + 1..).zip(varied) {
             let switch = Switch { slot, site: slot, infection: Infection::Value };
             self.woven.switches.insert(mutant, switch);
         }
         self.next_slot += varied.len() as u32 + 1;
+        first
+    }
+
+    fn family(&mut self, id: FamilyId, family: &Family, varied: &[(usize, usize)]) {
+        let deprecated = format!("#[deprecated(note={:?})]", family.note);
+        for Member { item, .. } in &family.members {
+            self.mark_part(item.whole, id, VariantPart::Original);
+            self.splicer.insert(At::start(item.whole.start, INNERMOST), &deprecated);
+        }
+        let first = self.allot_variants(varied);
 
         let Some(last) = family.values().last() else { return };
         // Each message of the compiler quotes its whole line. At the file's end there is room for more.
@@ -180,7 +194,7 @@ impl Renderer<'_> {
         self.splicer.insert_labelled(at, format!("_=>({values})}}}}"), Label::CloseVariantPart);
     }
 
-    fn insert_part(&mut self, at: At, text: &str, family: FamilyId, part: VariantPart) {
+    pub(super) fn insert_part(&mut self, at: At, text: &str, family: FamilyId, part: VariantPart) {
         self.splicer.insert_labelled(at, text, Label::OpenVariantPart(family, part));
         self.splicer.insert_labelled(at, "", Label::CloseVariantPart);
     }

@@ -3,6 +3,7 @@
 mod blame;
 mod causes;
 mod effects;
+mod enums;
 mod hosts;
 mod reduced;
 mod slots;

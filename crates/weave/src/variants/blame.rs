@@ -15,6 +15,8 @@ enum Culprit {
     Edit(usize),
     /// A loop in this mutant's variant has had too many turns.
     LongLoop(usize),
+    /// This mutant of an enum may change the size of a type.
+    Size(usize),
     /// The error is our own doing.
     Weaving,
 }
@@ -38,12 +40,18 @@ impl Weave<'_> {
             }
             let plan = &mut self.plans[id.0];
             for (culprit, error) in errors {
-                let (Culprit::Edit(mutant) | Culprit::LongLoop(mutant)) = culprit else { continue };
+                let (Culprit::Edit(mutant) | Culprit::LongLoop(mutant) | Culprit::Size(mutant)) =
+                    culprit
+                else {
+                    continue;
+                };
                 plan.blamed.insert(plan.file.mutants[mutant].span);
                 if matches!(culprit, Culprit::LongLoop(_)) {
                     plan.unvaried.insert(mutant);
                     plan.long_loops.insert(mutant);
-                } else if !plan.families[id.1].errs_as_the_plain_edit(mutant) {
+                } else if matches!(culprit, Culprit::Size(_))
+                    || !plan.families[id.1].errs_as_the_plain_edit(mutant)
+                {
                     plan.unvaried.insert(mutant);
                 } else if !matches!(plan.states[mutant], State::Killed(_)) {
                     plan.states[mutant] = State::Killed(error.verdict());
@@ -72,6 +80,9 @@ impl Weave<'_> {
 
     fn culprit(&self, error: &Diagnostic) -> Option<(FamilyId, Culprit)> {
         let places = || error.places.iter().chain(&error.related);
+        if let Some(family) = self.seal_at_fault(error).or(self.evaluated_enum(error)) {
+            return Some((family, Culprit::Weaving));
+        }
         // A variant has called a `const fn` that is still woven, which is then given up.
         let is_in_woven_const_fn = |place: &Place| {
             let owner = self.owner_at(place);
@@ -87,6 +98,9 @@ impl Weave<'_> {
         let causes = error.places.iter().chain(related);
         let parts = Vec::from_iter(causes.filter_map(|place| self.variant_part_at(place)));
         for &(_, family, part) in &parts {
+            if let VariantPart::SizeCheck(mutant) = part {
+                return Some((family, Culprit::Size(mutant)));
+            }
             if let VariantPart::Variant(mutant) = part {
                 return Some(match places().any(|place| self.is_in_turns_check(place)) {
                     // Each such constant would cost a build of its own to find.
@@ -102,6 +116,15 @@ impl Weave<'_> {
             None => places().find_map(|place| self.read_at_fault(error, place))?,
         };
         Some((family, Culprit::Weaving))
+    }
+
+    /// The enum whose switched cast has run while compiling, in a `const fn`.
+    fn evaluated_enum(&self, error: &Diagnostic) -> Option<FamilyId> {
+        let mut parts = error.related.iter().filter_map(|place| self.variant_part_at(place));
+        let (_, id, _) = parts.find(|&(_, (file, family), part)| {
+            part == VariantPart::Readers && self.plans[file].families[family].of_enum.is_some()
+        })?;
+        (error.code == "E0080").then_some(id)
     }
 
     /// The family of a switched read that is in `place`, where the error may come of the switch.

@@ -8,14 +8,14 @@ use redden_syntax::{ConstItem, ConstKind, Edition, in_parallel, on_big_stack, pa
 use super::items::{can_copy, can_copy_item, may_vary_at, sees};
 use super::mentions::{Mention, Role, mentions};
 use super::sight::Sight;
-use super::{Family, Member, Use, UseKind, VARIANTS_MARK};
+use super::{Family, Member, Use, UseKind};
 use crate::file_plan::FilePlan;
 use crate::tree::Owner;
 use crate::words::words;
 use crate::{Obstacle, Weave};
 
 /// The most bytes of copies in one family.
-const COPY_LIMIT: usize = 1 << 20;
+pub(super) const COPY_LIMIT: usize = 1 << 20;
 /// The most bytes that the compiler may quote in its warnings about one name.
 const QUOTE_LIMIT: usize = 8 << 20;
 
@@ -269,8 +269,9 @@ impl FilePlan<'_> {
             is_read: named[&at].uses.iter().any(|&(.., kind)| kind != UseKind::Import),
         };
         let mut family = Family {
-            note: format!("{VARIANTS_MARK} {} {}.", self.file.path, self.families.len()),
+            note: self.next_note(),
             members: group.iter().map(member).collect(),
+            of_enum: None,
             mutants: BTreeMap::new(),
             may_have_unseen_users: group.iter().any(|at| named[at].may_have_unseen_users),
             is_proved: false,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use quote::ToTokens;
 use redden_model::Span;
-use redden_syntax::{Context, Form, Mentions, is_standard_macro, span};
+use redden_syntax::{Context, Form, Mentions, expr_span, is_standard_macro, span};
 use syn::Expr;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
@@ -64,6 +64,14 @@ pub(super) fn mentions(file: &syn::File, names: &BTreeSet<&str>) -> Vec<Mention>
     found
 }
 
+/// The casts at which a switch can stand, each with the end of its operand. They go by the place that
+/// rustc gives a cast, which includes any parentheses round it.
+pub(super) fn switchable_casts(file: &syn::File) -> BTreeMap<Span, (Span, usize)> {
+    let mut roles = Roles { switches_in_const_fns: true, ..Roles::default() };
+    roles.visit_file(file);
+    roles.casts
+}
+
 /// A wrong guess leaves a use unswitched or fails to compile, and the build shows either.
 fn looks_like_a_type(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
@@ -81,6 +89,9 @@ struct Roles {
     renamed: BTreeMap<String, String>,
     /// The code at hand runs only at run time, and nothing rests on its being constant.
     is_switchable: bool,
+    /// The switch is itself a `const fn`, and fails to compile only if it is evaluated.
+    switches_in_const_fns: bool,
+    casts: BTreeMap<Span, (Span, usize)>,
 }
 
 impl Roles {
@@ -98,7 +109,8 @@ impl Roles {
     }
 
     fn function(&mut self, signature: &syn::Signature, body: &syn::Block) {
-        self.within(signature.constness.is_none(), |this| this.visit_block(body));
+        let is_switchable = signature.constness.is_none() || self.switches_in_const_fns;
+        self.within(is_switchable, |this| this.visit_block(body));
     }
 }
 
@@ -149,6 +161,16 @@ impl Visit<'_> for Roles {
     }
 
     fn visit_expr(&mut self, expression: &Expr) {
+        let mut inner = expression;
+        while let Expr::Paren(parentheses) = inner {
+            inner = &parentheses.expr;
+        }
+        if let Expr::Cast(cast) = inner
+            && self.is_switchable
+            && cast.attrs.is_empty()
+        {
+            self.casts.insert(expr_span(expression), (expr_span(inner), expr_span(&cast.expr).end));
+        }
         let mut visit_parts = |is_switchable| {
             self.within(is_switchable, |this| visit::visit_expr(this, expression));
         };

@@ -6,9 +6,13 @@
 //!
 //! Names only suggest which uses there are. The proof is the compiler's: each member is marked as
 //! deprecated, so a use that was not switched gets a warning.
+//!
+//! An enum with discriminants is a family too. Its uses are its casts, which the compiler lists.
 
 mod blame;
+mod casts;
 mod copies;
+mod enums;
 mod families;
 mod items;
 mod mentions;
@@ -20,7 +24,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use redden_model::{Mutant, Span};
 use redden_syntax::{ConstItem, ConstKind};
 
+pub use self::casts::Listed;
 pub(crate) use self::copies::copy_of;
+pub use self::enums::CodeText;
+pub(crate) use self::enums::Enum;
 pub(crate) use self::items::without_self;
 use crate::file_plan::{FilePlan, State};
 use crate::{Obstacle, Weave};
@@ -39,7 +46,9 @@ pub(crate) struct Family {
     pub(crate) note: String,
     /// In the order of the text.
     pub(crate) members: Vec<Member>,
-    /// By mutant, the member that it edits.
+    /// An enum's family has no members.
+    pub(crate) of_enum: Option<Enum>,
+    /// By mutant, the member or the enum's case that it edits.
     pub(crate) mutants: BTreeMap<usize, usize>,
     /// Some constant outside it may be computed from a member, and have the unedited value in a variant.
     may_have_unseen_users: bool,
@@ -56,10 +65,10 @@ pub(crate) struct Member {
 }
 
 /// A place where some code names a member, in any file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Use {
     pub(crate) family: FamilyId,
-    /// The whole path, or for an import its last name.
+    /// The whole path or cast, or for an import its last name.
     pub(crate) span: Span,
     pub(crate) kind: UseKind,
 }
@@ -70,6 +79,8 @@ pub(crate) enum UseKind {
     Read,
     /// A read of a type's constant, whose own name starts here.
     ReadOfAType(usize),
+    /// A cast of an enum, whose operand ends here.
+    Cast(usize),
 }
 
 impl Family {
@@ -81,7 +92,7 @@ impl Family {
     /// Whether an error in this mutant's variant is one of its plain edit. An associated constant is
     /// evaluated only if it is used. An unseen user can feed the members that follow the edited one.
     fn errs_as_the_plain_edit(&self, mutant: usize) -> bool {
-        let edited = self.mutants.get(&mutant).map(|&at| &self.members[at]);
+        let edited = self.mutants.get(&mutant).and_then(|&at| self.members.get(at));
         let feeds_no_member = edited.is_some_and(|it| it.affected.len() == 1);
         !self.is_of_a_type() && (feeds_no_member || !self.may_have_unseen_users)
     }
@@ -108,6 +119,11 @@ impl FilePlan<'_> {
             )
     }
 
+    /// The note of the family that is added next.
+    fn next_note(&self) -> String {
+        format!("{VARIANTS_MARK} {} {}.", self.file.path, self.families.len())
+    }
+
     pub(crate) fn family_of(&self, mutant: usize) -> Option<&Family> {
         self.families.iter().find(|family| family.mutants.contains_key(&mutant))
     }
@@ -125,7 +141,7 @@ impl<'a> Weave<'a> {
 
     /// Whether the build must list the uses of deprecated items, for [`Self::prove_variants`].
     pub fn has_variants(&self) -> bool {
-        self.live_families().next().is_some()
+        self.live_families().count() > self.live_enums().count()
     }
 
     fn live_families(&self) -> impl Iterator<Item = FamilyId> {

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::casts::Casts;
 use super::{FamilyId, UNREACHABLE_PUB};
 use crate::render::VariantPart;
 use crate::words::words;
@@ -29,14 +30,16 @@ impl Weave<'_> {
         })
     }
 
-    /// For a doctest that does not compile: it may deny the use of deprecated items. True if the
-    /// weave must be built again.
+    /// For a doctest that does not compile: it may deny the use of deprecated items, or cast a
+    /// sealed enum. True if the weave must be built again.
     pub fn blame_public_variants(&mut self) -> bool {
         self.give_up_families_if(Self::is_public)
     }
 
     fn is_public(&self, (file, family): FamilyId) -> bool {
-        self.plans[file].families[family].members.iter().any(|it| it.item.visibility == "pub")
+        let family = &self.plans[file].families[family];
+        family.members.iter().any(|it| it.item.visibility == "pub")
+            || family.of_enum.as_ref().is_some_and(|it| it.sealed.is_some())
     }
 
     fn give_up_families_if(&mut self, is_blamed: impl Fn(&Self, FamilyId) -> bool) -> bool {
@@ -54,7 +57,10 @@ impl Weave<'_> {
     pub fn prove_variants(&mut self, warnings: &[Diagnostic], has_unseen_code: bool) {
         for id in Vec::from_iter(self.live_families()) {
             let may_be_named_unseen = has_unseen_code && self.is_exported(id, warnings);
-            let is_proved = !may_be_named_unseen && self.has_no_use_left(id, warnings);
+            let is_proved = match &self.plans[id.0].families[id.1].of_enum {
+                Some(definition) => definition.casts == Casts::Switched,
+                None => !may_be_named_unseen && self.has_no_use_left(id, warnings),
+            };
             self.plans[id.0].families[id.1].is_proved = is_proved;
         }
     }

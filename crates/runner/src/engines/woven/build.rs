@@ -10,6 +10,7 @@ use redden_project::{Project, Role, TargetKind};
 use redden_weave::{File, Weave};
 use tracing::debug;
 
+use super::casts::ListedCalls;
 use super::doctests::{self, DoctestFacts};
 use super::reduced;
 use super::variants;
@@ -18,7 +19,7 @@ use crate::hints;
 use crate::judge::{Cost, Limits};
 use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, Merging, TestBinary};
-use crate::sandbox::{Launcher, WorkCopy};
+use crate::sandbox::{Launch, Launcher, WorkCopy};
 use crate::store::{Pieces, Reuse, RustCut, cut_interfaces};
 
 /// Crates with which tests check that some code does not compile.
@@ -143,6 +144,13 @@ pub(super) fn build<'a>(
     let mut why = "";
     let began = Instant::now();
     let mut earlier_rounds = Duration::ZERO;
+    let mut listed_calls = ListedCalls::default();
+    if !weave.files_with_listed_enums().is_empty() {
+        round += 1;
+        progress.begin(Stage::Weaving { round, why });
+        listed_calls.list_first(&mut weave, cargo, copy, launcher, &|| progress.advance())?;
+        why = "the casts of an enum are now known";
+    }
     loop {
         let build = build_until_it_compiles(
             &mut weave,
@@ -157,6 +165,11 @@ pub(super) fn build<'a>(
             },
             &|| progress.advance(),
         )?;
+        if listed_calls.list_the_rest(&build.rustc_calls, &mut weave, cargo, copy, launcher)? {
+            why = "an enum has more casts";
+            debug!("retry the build: {why}");
+            continue;
+        }
         if weave.blame_namesakes(&build.variant_warnings) {
             why = "a constant has a namesake";
             debug!("retry the build: {why}");
@@ -193,9 +206,13 @@ pub(super) fn build<'a>(
             continue;
         }
         if !red_when_woven.is_empty() && weave.blame_public_variants() {
-            why = "a doctest may name a woven constant";
+            why = "a doctest may name a woven constant or enum";
             debug!("retry the build: {why}");
             continue;
+        }
+        if has_compile_fail_tests {
+            // Such a test may be refused for the weave's sake, and compile with the plain edit.
+            weave.doubt_casts();
         }
         weave.prove_variants(&build.variant_warnings, has_doctests || has_compile_fail_tests);
         rust::tell_names_apart(&mut binaries);
@@ -217,7 +234,7 @@ pub(super) fn build<'a>(
 }
 
 /// Builds the weave in the copy, and takes out the mutants that the compiler blames. `on_round` is
-/// told before each build whether the last has failed.
+/// told before each build whether the last has failed. The build has the calls of rustc of all rounds.
 pub(crate) fn build_until_it_compiles(
     weave: &mut Weave<'_>,
     cargo: &Cargo<'_>,
@@ -227,14 +244,24 @@ pub(crate) fn build_until_it_compiles(
     on_crate: &dyn Fn(),
 ) -> Result<Build> {
     on_round(false);
+    let mut earlier_calls = Vec::<Launch>::new();
     loop {
         for (file, text) in weave.texts() {
             copy.mirror.write(file, text)?;
         }
         match cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
-            Ok(build) => return Ok(build),
+            Ok(mut build) => {
+                // A crate that has compiled in an earlier round is no longer stale.
+                for call in earlier_calls {
+                    if build.rustc_calls.iter().all(|it| it.args != call.args) {
+                        build.rustc_calls.push(call);
+                    }
+                }
+                return Ok(build);
+            }
             Err(failure) if reduced::blame_in_depth(weave, &failure, cargo, copy, launcher)? => {
                 debug!(errors = ?failure.shown, "retry the build: the compiler refused some mutants");
+                earlier_calls.extend(failure.rustc_calls);
                 on_round(true);
             }
             Err(failure) => return Err(failure.into_red(cargo)),

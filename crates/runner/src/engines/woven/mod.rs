@@ -2,6 +2,7 @@
 
 mod baseline;
 mod build;
+mod casts;
 mod doctests;
 mod kept_baseline;
 mod measure;

@@ -1,0 +1,196 @@
+//! Has the compiler list the casts of the enums that have variants, and switches them.
+//!
+//! An enum with a field cannot be cast. So in the *listing*, which is the unwoven text with such a
+//! case added to each enum, rustc gives an error for every cast, whatever macro or alias hides it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::Utf8Path;
+use redden_model::Span;
+use redden_syntax::{on_big_stack, parse};
+
+use super::enums::Enum;
+use super::mentions::switchable_casts;
+use super::{FamilyId, Use, UseKind};
+use crate::splice::{At, Splicer};
+use crate::{Diagnostic, Place, Weave};
+
+/// It also gives the enum a size that no number has, so that a `transmute` is an error too.
+const CASE_WITH_A_FIELD: &str = "__RdField([u8;33]),";
+/// The errors that the added case itself causes: in patterns that lack it, and in the enum.
+const ERRORS_OF_THE_CASE: [&str; 5] = ["E0004", "E0005", "E0081", "E0370", "E0732"];
+
+/// What is known of the casts of one enum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Casts {
+    Unlisted,
+    /// Some compilation has listed them, and all that any has listed are switched.
+    Switched,
+    /// One cannot be switched, or may have been missed.
+    Doubted,
+}
+
+/// What the errors of a listing have shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Listed {
+    /// Every cast that was compiled is now switched.
+    All,
+    /// Some enum is now left out of the listing. Its errors may have hidden the casts of others.
+    Again,
+    /// Something else is wrong with it.
+    Unclear,
+}
+
+impl<'a> Weave<'a> {
+    pub(super) fn live_enums(&self) -> impl Iterator<Item = (FamilyId, &Enum)> {
+        let enum_of = |id: FamilyId| Some((id, self.plans[id.0].families[id.1].of_enum.as_ref()?));
+        self.live_families().filter_map(enum_of)
+    }
+
+    fn listed_enums(&self) -> impl Iterator<Item = (FamilyId, &Enum)> {
+        self.live_enums().filter(|(_, it)| it.casts != Casts::Doubted)
+    }
+
+    /// Each compilation of one of these must be listed before [`Self::prove_variants`].
+    pub fn files_with_listed_enums(&self) -> BTreeSet<&'a Utf8Path> {
+        self.listed_enums().map(|((file, _), _)| self.plans[file].file.path).collect()
+    }
+
+    /// Each file's text in the listing.
+    pub fn listing_texts(&self) -> impl Iterator<Item = (&'a Utf8Path, String)> {
+        (0..self.plans.len()).map(|file| (self.plans[file].file.path, self.listing(file).0))
+    }
+
+    /// The text, and each insertion with its enum.
+    fn listing(&self, file: usize) -> (String, Vec<(Span, FamilyId)>) {
+        let mut splicer = Splicer::new();
+        for (id, Enum { name, body, .. }) in self.listed_enums().filter(|(id, _)| id.0 == file) {
+            splicer.insert_labelled(At::start(body.start + 1, 0), CASE_WITH_A_FIELD, id);
+            // This cast is sure to be listed, which shows that any are.
+            let cast = format!("const _:fn({name})->u8=|__rd_cast|__rd_cast as u8;");
+            splicer.insert_labelled(At::end(body.end, 0), cast, id);
+        }
+        splicer.apply(self.plans[file].file.text)
+    }
+
+    /// How many casts are switched. The weave must be built again if that changes.
+    pub fn switched_casts(&self) -> usize {
+        let uses = self.plans.iter().flat_map(|plan| &plan.uses);
+        uses.filter(|it| matches!(it.kind, UseKind::Cast(_))).count()
+    }
+
+    /// Leaves the mutants of all enums to the plain engine, unless the compiler has refused them.
+    pub fn doubt_casts(&mut self) {
+        let all = self.live_enums().map(|(id, _)| id).collect();
+        self.set_casts(all, Casts::Doubted);
+    }
+
+    fn set_casts(&mut self, enums: BTreeSet<FamilyId>, casts: Casts) {
+        for (file, family) in enums {
+            if let Some(definition) = &mut self.plans[file].families[family].of_enum {
+                definition.casts = casts;
+            }
+        }
+    }
+
+    /// Reads the errors of a compilation of [`Self::listing_texts`] that has failed.
+    pub fn switch_casts(&mut self, errors: &[Diagnostic]) -> Listed {
+        let mut files = BTreeMap::new();
+        let mut shown = BTreeSet::new();
+        let mut doubted = BTreeSet::new();
+        let mut found = Vec::new();
+        let mut is_clear = true;
+        for error in errors.iter().filter(|it| !ERRORS_OF_THE_CASE.contains(&&*it.code)) {
+            let enums = self.listed_enums().filter(|(_, it)| is_cast_of(error, "E0605", it));
+            let enums = Vec::from_iter(enums.map(|(id, _)| id));
+            is_clear &= !enums.is_empty();
+            // With more places than one, a macro has written the cast.
+            let place = if let [only] = &error.places[..] { Some(only) } else { None };
+            match place.and_then(|place| self.cast_at(place, &mut files)) {
+                Some(Cast::Ours(id)) => _ = shown.insert(id),
+                Some(Cast::Switchable { file, span, kind }) => {
+                    found.extend(enums.iter().map(|&family| (file, Use { family, span, kind })));
+                }
+                None => doubted.extend(enums),
+            }
+        }
+        let mut changed = BTreeSet::new();
+        for (file, cast) in found {
+            let uses = &mut self.plans[file].uses;
+            if !doubted.contains(&cast.family) && !uses.contains(&cast) {
+                uses.push(cast);
+                changed.insert(file);
+            }
+        }
+        self.render(&changed);
+        if !doubted.is_empty() {
+            self.set_casts(doubted, Casts::Doubted);
+            Listed::Again
+        } else if is_clear && !shown.is_empty() {
+            self.set_casts(shown, Casts::Switched);
+            Listed::All
+        } else {
+            Listed::Unclear
+        }
+    }
+
+    /// `None` if no switch can stand there. `files` keeps what has been worked out for each file.
+    fn cast_at(&self, place: &Place, files: &mut BTreeMap<usize, ListedFile>) -> Option<Cast> {
+        let file = self.file_index(&place.file)?;
+        let ListedFile { insertions, casts } = files.entry(file).or_insert_with(|| {
+            let source = &self.plans[file].file;
+            let casts = on_big_stack(|| {
+                parse(source.text, source.edition).map(|it| switchable_casts(&it)).ok()
+            });
+            ListedFile { insertions: self.listing(file).1, casts: casts.unwrap_or_default() }
+        });
+        if let Some(&(_, id)) = insertions.iter().find(|(span, _)| span.contains(place.span)) {
+            return Some(Cast::Ours(id));
+        }
+        let earlier = insertions.iter().filter(|(span, _)| span.end <= place.span.start);
+        let shift: usize = earlier.map(|(span, _)| span.range().len()).sum();
+        let written = Span::new(place.span.start - shift, place.span.end - shift);
+        let &(span, operand_end) = casts.get(&written)?;
+        Some(Cast::Switchable { file, span, kind: UseKind::Cast(operand_end) })
+    }
+
+    /// The enum whose seal may have caused this error in another crate.
+    pub(super) fn seal_at_fault(&self, error: &Diagnostic) -> Option<FamilyId> {
+        let sealed = || self.live_enums().filter(|(_, it)| it.sealed.is_some());
+        let is_named = |(_, it): &(_, &Enum)| {
+            let case = it.sealed.map_or("", |case| &it.cases[case].name);
+            is_cast_of(error, "E0606", it) || error.message.contains(&format!("`{case}`"))
+        };
+        // Another crate may know the enum by another name. It is no reference and no number.
+        let is_of_some_enum = error.code == "E0606"
+            && cast_type(error).is_some_and(|it| it.starts_with(char::is_uppercase));
+        let found = sealed().find(is_named).or(sealed().find(|_| is_of_some_enum));
+        found.map(|(id, _)| id)
+    }
+}
+
+struct ListedFile {
+    insertions: Vec<(Span, FamilyId)>,
+    casts: BTreeMap<Span, (Span, usize)>,
+}
+
+enum Cast {
+    /// The one that the listing has added for this enum.
+    Ours(FamilyId),
+    Switchable {
+        file: usize,
+        span: Span,
+        kind: UseKind,
+    },
+}
+
+/// Namesakes both claim a cast, and the compiler then finds the reader of the one that it is of.
+fn is_cast_of(error: &Diagnostic, code: &str, definition: &Enum) -> bool {
+    error.code == code && cast_type(error) == Some(&definition.name)
+}
+
+/// The last name of the first type that the message quotes, unless that is a reference or a pointer.
+fn cast_type(error: &Diagnostic) -> Option<&str> {
+    let written = error.message.split('`').nth(1)?;
+    if written.starts_with(['&', '*']) { None } else { written.rsplit("::").next() }
+}
