@@ -3,7 +3,7 @@
 use core::sync::atomic::AtomicBool;
 
 use crate::layout::{NO, YES};
-use crate::switch::{STATE, enter, step};
+use crate::switch::{STATE, enter};
 
 /// rustc keeps the tag of an `Option`, or of any other enum round this one, in the values that this
 /// one leaves spare. Where it leaves so many, their exact number decides no size.
@@ -63,8 +63,6 @@ impl<const N: usize> Discriminants<N> {
     /// The value of the variant with this index. Evaluating it while compiling is error E0080.
     #[inline(never)]
     pub const fn cast(&self, variant: usize) -> i128 {
-        // A static's initializer may read the runtime's state, but not write to it.
-        step();
         let count = self.edited.len() as u32;
         let is_recorded = self.is_recorded[variant].as_ptr();
         // SAFETY: `STATE` no longer changes, and the runner has made room for each of these slots.

@@ -33,8 +33,9 @@ pub(crate) static mut STATE: State = State {
 };
 
 /// A bit for each site, modulo 64, that has anything to do: all of them in the baseline, and
-/// otherwise those of the mutants. The others cost one test and no call.
-pub(crate) static mut AWAKE: u64 = 0;
+/// otherwise those of the mutants. The others cost one test and no call. With no map all are set,
+/// so that a switch which runs while compiling comes to [`enter`].
+pub(crate) static mut AWAKE: u64 = u64::MAX;
 
 /// Set whenever a mutant runs, for [`crate::streak`].
 pub(crate) static mut HAS_SWITCHED: bool = false;
@@ -55,6 +56,8 @@ pub const fn enter(first: u32, count: u32) -> u32 {
     // Threads race only to store the same byte, or to lose a few steps.
     unsafe {
         if first >= STATE.slots {
+            // A static's initializer may read `STATE` while compiling. Only a write is an error there.
+            step();
             return 0;
         }
         let hit = STATE.hits.add(first as usize);

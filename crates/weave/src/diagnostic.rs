@@ -71,9 +71,11 @@ impl Diagnostic {
         !matches!(self.number(), 0 | 80 | 275 | 511) || self.message.starts_with("cannot find")
     }
 
-    /// A switch ran while compiling, where it cannot read the runtime's state.
+    /// A switch ran while compiling, where a constant cannot read the runtime's state, and a static
+    /// cannot write to it.
     pub fn evaluated_a_switch(&self) -> bool {
-        self.number() == 80 && self.message.contains("mutable global memory")
+        let signs = ["mutable global memory", "from another static's initializer"];
+        self.number() == 80 && signs.iter().any(|sign| self.message.contains(sign))
     }
 
     /// rustc has passed its limit on the steps of one constant, which the last related place names.

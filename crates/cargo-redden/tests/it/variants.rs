@@ -240,3 +240,16 @@ fn each_use_of_a_constant_that_can_change_has_a_value_of_its_own() {
         ]
     );
 }
+
+#[test]
+fn a_const_fn_that_runs_and_also_computes_a_static_is_handed_over() {
+    let project = Project::with_lib(
+        "const fn more(n: u32) -> u32 { n + 2 }
+        static THREE: u32 = more(1);
+        #[test] fn three() { more(5); assert_eq!(THREE, 3); }",
+    );
+    assert_eq!(
+        outcomes(&project),
+        ["- killed-by-compiler/const plain", "* killed-by-test/assertion plain"]
+    );
+}
