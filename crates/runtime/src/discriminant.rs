@@ -6,7 +6,7 @@ use crate::layout::{NO, YES};
 use crate::switch::{STATE, enter};
 
 /// rustc keeps the tag of an `Option`, or of any other enum round this one, in the values that this
-/// one leaves spare. Where it leaves so many, their exact number decides no size.
+/// one leaves spare. Where it leaves so many, their exact number seldom decides a size.
 const PLENTY_OF_SPARE_VALUES: u128 = 64;
 
 /// The discriminants of an enum with `N` variants, under each of its mutants.

@@ -47,13 +47,13 @@ fn casts_are_switched_and_a_refusal_is_the_plain_edit_s() {
         [
             "1 >> killed-by-test/assertion woven",
             "1 >> survived/uninfected woven",
-            "1 >> survived/unreached woven",
+            "1 >> survived/reached plain",
             "2 - killed-by-compiler/const woven",
             "2 * killed-by-compiler/other woven",
             "3 + killed-by-test/assertion woven",
             "3 / killed-by-test/assertion woven",
             "4 + killed-by-test/assertion plain",
-            "4 / survived/unreached woven"
+            "4 / survived/reached plain"
         ]
     );
 }
@@ -94,6 +94,29 @@ fn an_enum_with_a_cast_that_cannot_be_switched_is_handed_over() {
             "5 >> killed-by-test/assertion plain",
             "6 >> killed-by-test/assertion plain",
             "7 >> killed-by-test/assertion woven",
+        ]
+    );
+}
+
+#[test]
+fn a_size_and_a_cast_behind_a_constant_are_those_of_the_plain_edit() {
+    let project = Project::with_lib(
+        "enum Wrapped { A = 0, B = 90 - 80 }
+        #[derive(Clone, Copy)] enum Counted { A = 1 << 1, B = 9 }
+        const fn width(it: Counted) -> usize { match it { Counted::A => 1, Counted::B => 2 } }
+        fn first(all: [Counted; width(Counted::B)]) -> u8 { all[0] as u8 }
+        include!(\"wide.in\");
+        #[test] fn size() { assert_eq!(size_of::<Wide>(), 1); }
+        #[test] fn cast() { assert_eq!(first([Counted::A; 2]), Counted::A as u8); }",
+    );
+    let cases = String::from_iter((0..100).map(|number| format!("V{number},")));
+    project.write("src/wide.in", &format!("enum Wide {{ Holds(Wrapped), {cases} }}"));
+    assert_eq!(
+        outcomes(&project, ""),
+        [
+            "1 + killed-by-test/assertion plain",
+            "1 / survived/reached plain",
+            "2 >> survived/reached plain"
         ]
     );
 }

@@ -1,10 +1,10 @@
 //! Every reason for which the woven engine hands a mutant to the plain one, and when each holds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use camino::Utf8PathBuf;
-use redden_model::{InconclusiveCause, Mutant, TestName, Verdict};
+use redden_model::{InconclusiveCause, Mutant, MutantId, SurvivalCause, TestName, Verdict};
 use redden_project::{Project, Source};
 use redden_weave::{Obstacle, Placement};
 
@@ -29,6 +29,8 @@ pub(crate) enum HandOver {
     RedWhenWoven(TestName),
     /// A test may notice an edit that it never runs.
     ReadByATest,
+    /// Only the casts of an enum are switched, and other code can read a discriminant without one.
+    MayBeReadWithNoCast,
     /// A switch cannot run while compiling, so such a test is green whatever the edit does.
     MayBeEvaluatedByATest {
         /// Every other test is known to be green.
@@ -60,6 +62,7 @@ impl fmt::Display for HandOver {
             Self::Overturned => f.write_str("a recheck has overturned its woven verdict"),
             Self::RedWhenWoven(test) => write!(f, "`{test}` is green only unwoven"),
             Self::ReadByATest => f.write_str("a test reads its file"),
+            Self::MayBeReadWithNoCast => f.write_str("a discriminant may be read with no cast"),
             Self::MayBeEvaluatedByATest { .. } => {
                 f.write_str("a test of what must not compile may evaluate it")
             }
@@ -79,6 +82,7 @@ pub(crate) struct HandOverRules<'a> {
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) read_files: BTreeSet<Utf8PathBuf>,
     pub(super) included_files: BTreeSet<Utf8PathBuf>,
+    pub(super) discriminants: HashSet<&'a MutantId>,
     /// Only where there are tests of what must not compile.
     pub(super) compile_time_checks: Option<BTreeSet<&'a str>>,
 }
@@ -109,7 +113,15 @@ impl HandOverRules<'_> {
 
     /// Once the woven engine has come to this verdict.
     pub(super) fn after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
+        // Such a mutant is uninfected only if it leaves every value of its enum as it was.
+        let is_uninfected =
+            matches!(verdict, Verdict::Survived { cause: SurvivalCause::Uninfected, .. });
         match verdict {
+            Verdict::Survived { .. }
+                if !is_uninfected && self.discriminants.contains(&mutant.id) =>
+            {
+                Some(HandOver::MayBeReadWithNoCast)
+            }
             Verdict::Inconclusive { cause: InconclusiveCause::Harness, message, .. } => {
                 Some(HandOver::Unjudged(message.clone()))
             }

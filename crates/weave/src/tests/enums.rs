@@ -106,7 +106,23 @@ fn a_listing_counts_only_with_its_own_cast_and_no_other_error() {
     assert_eq!(weave.switch_casts(&[own.clone(), with_code("E0512")]), Listed::Unclear);
     weave.prove_variants(&[], false);
     assert_eq!(states(&weave), "OutsideFunction");
-    assert_eq!(weave.switch_casts(&[own.clone(), with_code("E0004")]), Listed::All);
+    assert_eq!(weave.switch_casts(&[own.clone(), with_code("E0081")]), Listed::All);
     weave.prove_variants(&[], false);
     assert_eq!(states(&weave), "switch");
+}
+
+#[test]
+fn a_pattern_that_fails_while_compiling_may_hide_casts() {
+    let expected = expect![[r#"
+        fn f(e: &E) { match *e { E::A | E::B => {} } } ⇒ All
+        const fn f(e: &E) { match *e { E::A | E::B => {} } } ⇒ Unclear
+        const N: () = match *e { E::A | E::B => {} }; ⇒ Unclear
+        fn f() { const N: () = match *e { E::A | E::B => {} }; } ⇒ Unclear
+    "#]];
+    table(expected, |rest| {
+        let marked = Marked::new(&format!("enum E {CASES} {rest}"));
+        let mut weave = with_enums(&marked, "");
+        let pattern = Diagnostic { code: "E0004".into(), ..cast(&weave, "*e") };
+        format!("{:?}", weave.switch_casts(&[cast(&weave, "__rd_cast as u8"), pattern]))
+    });
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::Span;
+use redden_model::{Mutant, Span};
 use redden_syntax::{on_big_stack, parse};
 
 use super::enums::Enum;
@@ -15,10 +15,10 @@ use super::{FamilyId, Use, UseKind};
 use crate::splice::{At, Splicer};
 use crate::{Diagnostic, Place, Weave};
 
-/// It also gives the enum a size that no number has, so that a `transmute` is an error too.
-const CASE_WITH_A_FIELD: &str = "__RdField([u8;33]),";
-/// The errors that the added case itself causes: in patterns that lack it, and in the enum.
-const ERRORS_OF_THE_CASE: [&str; 5] = ["E0004", "E0005", "E0081", "E0370", "E0732"];
+/// The errors that the added case causes in the enum itself.
+const ERRORS_OF_THE_CASE: [&str; 3] = ["E0081", "E0370", "E0732"];
+/// Those of a pattern that lacks it. It can have no value, so only a match behind a reference needs it.
+const ERRORS_OF_A_PATTERN: [&str; 2] = ["E0004", "E0005"];
 
 /// What is known of the casts of one enum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,8 +43,21 @@ pub enum Listed {
 
 impl<'a> Weave<'a> {
     pub(super) fn live_enums(&self) -> impl Iterator<Item = (FamilyId, &Enum)> {
-        let enum_of = |id: FamilyId| Some((id, self.plans[id.0].families[id.1].of_enum.as_ref()?));
-        self.live_families().filter_map(enum_of)
+        self.plans.iter().enumerate().flat_map(|(file, plan)| {
+            plan.families.iter().enumerate().filter_map(move |(at, family)| {
+                let definition = family.of_enum.as_ref()?;
+                (!plan.varied(family).is_empty()).then_some(((file, at), definition))
+            })
+        })
+    }
+
+    /// The mutants that are switched at the casts of their enums.
+    pub fn discriminants(&self) -> impl Iterator<Item = &'a Mutant> {
+        self.live_enums().flat_map(|((file, family), _)| {
+            let plan = &self.plans[file];
+            let all = plan.families[family].mutants.keys();
+            all.filter(|&&it| plan.has_proved_variant(it)).map(|&it| plan.file.mutants[it])
+        })
     }
 
     fn listed_enums(&self) -> impl Iterator<Item = (FamilyId, &Enum)> {
@@ -64,10 +77,19 @@ impl<'a> Weave<'a> {
     /// The text, and each insertion with its enum.
     fn listing(&self, file: usize) -> (String, Vec<(Span, FamilyId)>) {
         let mut splicer = Splicer::new();
-        for (id, Enum { name, body, .. }) in self.listed_enums().filter(|(id, _)| id.0 == file) {
-            splicer.insert_labelled(At::start(body.start + 1, 0), CASE_WITH_A_FIELD, id);
+        for (id, definition) in self.listed_enums().filter(|(id, _)| id.0 == file) {
+            let Enum { name, body, ends_with_a_comma, .. } = definition;
+            // It comes last, so that the others keep their values. Its array gives the enum a size
+            // that no number has, so that a `transmute` is an error too.
+            let comma = if *ends_with_a_comma { "" } else { "," };
+            let nothing = format!("__RdNothing{}", id.1);
+            let case = format!("{comma}__RdField([u8;33],{nothing})");
+            splicer.insert_labelled(At::end(body.end - 1, 0), case, id);
             // This cast is sure to be listed, which shows that any are.
-            let cast = format!("const _:fn({name})->u8=|__rd_cast|__rd_cast as u8;");
+            let cast = format!(
+                "#[derive(Clone,Copy,Debug,Eq,PartialEq)]pub enum {nothing}{{}}\
+                 const _:fn({name})->u8=|__rd_cast|__rd_cast as u8;"
+            );
             splicer.insert_labelled(At::end(body.end, 0), cast, id);
         }
         splicer.apply(self.plans[file].file.text)
@@ -101,6 +123,12 @@ impl<'a> Weave<'a> {
         let mut found = Vec::new();
         let mut is_clear = true;
         for error in errors.iter().filter(|it| !ERRORS_OF_THE_CASE.contains(&&*it.code)) {
+            if ERRORS_OF_A_PATTERN.contains(&&*error.code) {
+                // A constant that cannot be evaluated hides every error in code whose types need it.
+                is_clear &=
+                    error.places.iter().all(|place| self.is_never_evaluated(place, &mut files));
+                continue;
+            }
             let enums = self.listed_enums().filter(|(_, it)| is_cast_of(error, "E0605", it));
             let enums = Vec::from_iter(enums.map(|(id, _)| id));
             is_clear &= !enums.is_empty();
@@ -134,24 +162,39 @@ impl<'a> Weave<'a> {
         }
     }
 
-    /// `None` if no switch can stand there. `files` keeps what has been worked out for each file.
-    fn cast_at(&self, place: &Place, files: &mut BTreeMap<usize, ListedFile>) -> Option<Cast> {
-        let file = self.file_index(&place.file)?;
-        let ListedFile { insertions, casts } = files.entry(file).or_insert_with(|| {
+    /// `files` keeps what has been worked out for each file.
+    fn listed_file<'f>(
+        &self,
+        file: usize,
+        files: &'f mut BTreeMap<usize, ListedFile>,
+    ) -> &'f ListedFile {
+        files.entry(file).or_insert_with(|| {
             let source = &self.plans[file].file;
             let casts = on_big_stack(|| {
                 parse(source.text, source.edition).map(|it| switchable_casts(&it)).ok()
             });
             ListedFile { insertions: self.listing(file).1, casts: casts.unwrap_or_default() }
-        });
-        if let Some(&(_, id)) = insertions.iter().find(|(span, _)| span.contains(place.span)) {
+        })
+    }
+
+    /// `None` if no switch can stand there.
+    fn cast_at(&self, place: &Place, files: &mut BTreeMap<usize, ListedFile>) -> Option<Cast> {
+        let file = self.file_index(&place.file)?;
+        let listed = self.listed_file(file, files);
+        if let Some(&(_, id)) = listed.insertions.iter().find(|(it, _)| it.contains(place.span)) {
             return Some(Cast::Ours(id));
         }
-        let earlier = insertions.iter().filter(|(span, _)| span.end <= place.span.start);
-        let shift: usize = earlier.map(|(span, _)| span.range().len()).sum();
-        let written = Span::new(place.span.start - shift, place.span.end - shift);
-        let &(span, operand_end) = casts.get(&written)?;
+        let &(span, operand_end) = listed.casts.get(&listed.as_written(place.span))?;
         Some(Cast::Switchable { file, span, kind: UseKind::Cast(operand_end) })
+    }
+
+    /// Whether a place in the listing is in a function, and in no code that can run while compiling.
+    fn is_never_evaluated(&self, place: &Place, files: &mut BTreeMap<usize, ListedFile>) -> bool {
+        let Some(file) = self.file_index(&place.file) else { return false };
+        let span = self.listed_file(file, files).as_written(place.span);
+        let outline = self.plans[file].file.outline;
+        outline.function_at(span).is_some_and(|it| !it.is_const && it.body.contains(span))
+            && !outline.const_items.iter().any(|item| item.whole.contains(span))
     }
 
     /// The enum whose seal may have caused this error in another crate.
@@ -164,7 +207,7 @@ impl<'a> Weave<'a> {
         // Another crate may know the enum by another name. It is no reference and no number.
         let is_of_some_enum = error.code == "E0606"
             && cast_type(error).is_some_and(|it| it.starts_with(char::is_uppercase));
-        let found = sealed().find(is_named).or(sealed().find(|_| is_of_some_enum));
+        let found = sealed().find(is_named).or_else(|| sealed().find(|_| is_of_some_enum));
         found.map(|(id, _)| id)
     }
 }
@@ -172,6 +215,15 @@ impl<'a> Weave<'a> {
 struct ListedFile {
     insertions: Vec<(Span, FamilyId)>,
     casts: BTreeMap<Span, (Span, usize)>,
+}
+
+impl ListedFile {
+    /// Where a span of the listing, which is in no insertion, lies in the file.
+    fn as_written(&self, listed: Span) -> Span {
+        let earlier = self.insertions.iter().filter(|(span, _)| span.end <= listed.start);
+        let shift: usize = earlier.map(|(span, _)| span.range().len()).sum();
+        Span::new(listed.start - shift, listed.end - shift)
+    }
 }
 
 enum Cast {

@@ -27,7 +27,8 @@ const BLIND_ATTRIBUTES: [&str; 10] = [
     "allow", "default", "deny", "deprecated", "doc", "expect", "must_use", "non_exhaustive", "repr",
     "warn",
 ];
-/// With these, code can read a discriminant with no cast, or pass it to another language.
+/// With these, code can read a discriminant with no cast, or pass it to another language. Such code
+/// may also be in a dependency, so only a plain build can show that a mutant survives.
 const OTHER_WAYS_TO_READ: [&str; 4] = ["discriminant", "export_name", "no_mangle", "unsafe"];
 
 /// A file of the project that may hold code: a source, or a page that one includes as its docs.
@@ -46,6 +47,7 @@ pub(crate) struct Enum {
     /// Its variants, braces included.
     pub(crate) body: Span,
     pub(crate) cases: Vec<Case>,
+    pub(super) ends_with_a_comma: bool,
     is_pub: bool,
     /// The case that is marked `#[non_exhaustive]`. No other crate can then cast the enum, or name
     /// that case, and so the build shows that none does.
@@ -170,6 +172,7 @@ impl Enum {
             representation: representation.map(|it| it.to_token_stream().to_string()).collect(),
             body: item.brace_token.span.join().byte_range().into(),
             cases,
+            ends_with_a_comma: item.variants.empty_or_trailing(),
             is_pub: matches!(item.vis, syn::Visibility::Public(_)),
             sealed: None,
             casts: Casts::Unlisted,

@@ -29,12 +29,17 @@ impl ListedCalls {
         on_crate: &dyn Fn(),
     ) -> Result<()> {
         write_listing(weave, cargo, copy)?;
-        if let Err(failure) = cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
-            let listed = weave.switch_casts(&failure.errors);
-            debug!(?listed, casts = weave.switched_casts(), "cargo has listed the casts of enums");
-            if listed == Listed::All {
-                self.0.extend(failure.rustc_calls.into_iter().map(|call| call.args));
-            }
+        let Err(failure) = cargo.build_first(copy, launcher, Limits::default(), on_crate)? else {
+            // No enum of the listing is built.
+            weave.doubt_casts();
+            return Ok(());
+        };
+        let listed = weave.switch_casts(&failure.errors);
+        debug!(?listed, casts = weave.switched_casts(), "cargo has listed the casts of enums");
+        // Cargo tells how a compiler has ended only if that was not in the usual way.
+        let has_crashed = failure.shown.contains("process didn't exit successfully");
+        if listed == Listed::All && !has_crashed {
+            self.0.extend(failure.rustc_calls.into_iter().map(|call| call.args));
         }
         Ok(())
     }

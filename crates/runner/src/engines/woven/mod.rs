@@ -137,6 +137,7 @@ impl<'a> Woven<'a> {
                 is_any_test_unattached,
                 red_when_woven,
                 read_files,
+                discriminants: built.weave.discriminants().map(|it| &it.id).collect(),
                 included_files: build::included_as_text(project, |root| compiled.has_built(root)),
                 compile_time_checks: built
                     .has_compile_fail_tests
