@@ -109,12 +109,14 @@ impl<'a> CommandEngine<'a> {
         let check_cost = check_cost?;
         let green = green?;
         let again = sandbox.measure_with_stand_ins(&workers[0].copy.writable(), || {
+            // One flaky run must not cost a job its stand-ins.
+            let mut run = |words| ever_green(job, &launches, &mut workers[0], words, &mut vec![]);
             if let Some(check) = &suite.check
-                && ever_green(job, &launches, &mut workers[0], check)?.is_none()
+                && run(check)?.is_none()
             {
                 return Ok(None);
             }
-            ever_green(job, &launches, &mut workers[0], &suite.command)
+            run(&suite.command)
         })?;
         let Ran { ended, results } = again.unwrap_or(green);
         // They rest on the stand-ins, which only the baseline shows.
@@ -346,37 +348,35 @@ fn green_run(
 ) -> Result<Ran> {
     let command = &launches.suite.command;
     let mut reds = Vec::new();
-    let mut retries = 0..BASELINE_RETRIES;
-    let green = loop {
-        let Ran { ended, results } = first_run(job, launches, worker, command)?;
-        if ended.end == End::Exit(0) {
-            break Ran { ended, results };
-        }
-        if retries.next().is_none() {
-            return Err(refusal(command, &ended));
-        }
-        debug!("retry: the suite is red with no mutant");
-        let whole = || kill(&command.join(" "), &end_of_output(&ended.output));
-        reds.extend(results.red.is_empty().then(whole).into_iter().chain(results.red));
+    let Some(green) = ever_green(job, launches, worker, command, &mut reds)? else {
+        return Err(refusal(command, &reds[BASELINE_RETRIES].ended));
     };
-    for red in reds {
-        health.mark_flaky(red);
+    for Ran { ended, results } in reds {
+        if results.red.is_empty() {
+            health.mark_flaky(kill(&command.join(" "), &end_of_output(&ended.output)));
+        }
+        for red in results.red {
+            health.mark_flaky(red);
+        }
     }
     Ok(green)
 }
 
-/// A green run with no mutant, if one can be had. One flaky run must not cost a job its stand-ins.
+/// A green run with no mutant, if one can be had. The runs before it are added to `reds`.
 fn ever_green(
     job: Job<'_>,
     launches: &SuiteLaunches<'_>,
     worker: &mut CommandWorker<'_>,
     words: &[String],
+    reds: &mut Vec<Ran>,
 ) -> Result<Option<Ran>> {
     for _ in 0..=BASELINE_RETRIES {
         let ran = first_run(job, launches, worker, words)?;
         if ran.ended.end == End::Exit(0) {
             return Ok(Some(ran));
         }
+        debug!("the suite is red with no mutant");
+        reds.push(ran);
     }
     Ok(None)
 }
