@@ -20,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -110,28 +111,28 @@ impl Mirror {
         relative: impl AsRef<Utf8Path>,
         text: impl AsRef<[u8]>,
     ) -> Result<bool, MirrorError> {
-        let path = self.real_path(relative.as_ref())?;
-        let bytes = text.as_ref();
-        let mut state = self.state();
-        let changes = !std::fs::read(&path).is_ok_and(|present| present == bytes);
-        if changes {
-            let mode = path.metadata().map(|file| file.permissions()).ok();
-            path.parent().map_or(Ok(()), fs_err::create_dir_all)?;
-            disk::make_file(&path, bytes, mode)?;
-        }
-        state.snapshot.accept(&path, bytes)?;
-        state.placed.insert(path);
-        Ok(changes)
+        self.put(self.real_path(relative.as_ref())?, text.as_ref(), None)
     }
 
     /// As [`Self::write`], for a file that is there, and whose new text must not set off a tool like make.
     pub fn write_with_its_date(&self, relative: &Utf8Path, text: &str) -> Result<(), MirrorError> {
         let path = self.real_path(relative)?;
         let date = fs_err::metadata(&path)?.modified()?;
-        self.write(relative, text)?;
-        disk::set_modified(&path, date)?;
-        self.state().snapshot.accept(&path, text.as_bytes())?;
-        Ok(())
+        self.put(path, text.as_bytes(), Some(date)).map(drop)
+    }
+
+    fn put(&self, path: PathBuf, bytes: &[u8], date: Option<SystemTime>) -> Result<bool, MirrorError> {
+        let mut state = self.state();
+        let changes = !std::fs::read(&path).is_ok_and(|present| present == bytes);
+        if changes {
+            let mode = path.metadata().map(|file| file.permissions()).ok();
+            path.parent().map_or(Ok(()), fs_err::create_dir_all)?;
+            disk::make_file(&path, bytes, mode)?;
+            date.map_or(Ok(()), |date| disk::set_modified(&path, date))?;
+        }
+        state.snapshot.accept(&path, bytes)?;
+        state.placed.insert(path);
+        Ok(changes)
     }
 
     /// Follows the links on the way to a file, which must all stay inside the copy.
