@@ -8,7 +8,7 @@ use redden_scripts::{Pair, Script};
 use super::lint_readers::ReaderRunner;
 use super::results::{self, Results};
 use super::serving::{Served, Serving, serve_during};
-use super::written_tests::{WrittenTests, has_a_written_title};
+use super::written_tests::WrittenTests;
 use super::{CommandEngine, SuiteLaunches, Texts, is_an_objection, lints, printed, ts_jest};
 use crate::engines::suite_tool::{Tool, ToolCommand};
 use crate::error::{Error, Result};
@@ -239,14 +239,14 @@ impl CommandTestRunner<'_, '_> {
 
     fn is_written(&self, red: &Kill) -> bool {
         let CommandEngine { project, launches, baseline, written_tests, .. } = self.engine;
+        let written = written_tests.get_or_init(|| WrittenTests::of(project));
         if launches.suite.language == Language::Python {
-            return written_tests.get_or_init(|| WrittenTests::of(project)).holds(&red.test);
+            return written.has_python_test(&red.test);
         }
         // A lint that reports as tests do names its results after the files that it reads, or after its rules.
         let names_the_file = |mutant: &Mutant| red.test.as_str().contains(mutant.file.as_str());
         let was_green = baseline.tests.0[0].tests.iter().any(|green| green.name == red.test);
-        !self.mutants.iter().any(names_the_file)
-            && (was_green || has_a_written_title(project, &red.test))
+        !self.mutants.iter().any(names_the_file) && (was_green || written.has_title_of(&red.test))
     }
 
     /// Of the test tools that are started directly, only pytest lints, and it does so in tests.
