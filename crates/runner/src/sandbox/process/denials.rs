@@ -1,6 +1,8 @@
 //! What confinement has refused a launch, and whether that may be why it failed.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -57,8 +59,9 @@ impl Denials {
 
     /// Leave to write there would let a mutant delete all of the user's files.
     pub(in crate::sandbox) fn holds_the_home(folder: &Utf8Path) -> bool {
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-        folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
+        static HOME: LazyLock<Option<PathBuf>> =
+            LazyLock::new(|| std::env::home_dir()?.canonicalize().ok());
+        folder.parent().is_none() || HOME.as_ref().is_some_and(|home| home.starts_with(folder))
     }
 
     /// The baseline is green in spite of its usual ones, but a mutant may be the first to mind one.
