@@ -52,6 +52,14 @@ pub fn flattened(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> 
     tokens.into_iter().flat_map(leaves).collect()
 }
 
+/// What follows the `use` at `tokens[at]`, up to its `;`. The bound `use<..>` is no import.
+pub(crate) fn import_at(tokens: &[TokenTree], at: usize) -> Option<&[TokenTree]> {
+    if !is_word(tokens.get(at), &["use"]) || is_punct(tokens.get(at + 1), '<') {
+        return None;
+    }
+    tokens[at + 1..].split(|it| is_punct(Some(it), ';')).next()
+}
+
 /// The same brackets at the same place, round other tokens.
 pub(crate) fn refilled(group: &Group, tokens: impl IntoIterator<Item = TokenTree>) -> TokenTree {
     let mut refilled = Group::new(group.delimiter(), tokens.into_iter().collect());

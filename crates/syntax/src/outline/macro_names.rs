@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use crate::tokens::{flattened, is_group, is_punct, is_word, listed};
+use crate::tokens::{flattened, import_at, is_group, is_punct, is_word, listed};
 
 pub const STANDARD_CRATES: [&str; 3] = ["alloc", "core", "std"];
 
@@ -77,7 +77,7 @@ impl MacroNames {
                         self.called_out_of_scope.insert(word.to_string());
                     }
                 }
-                rest if word == "use" && !is_punct(rest.first(), '<') => self.import(rest),
+                _ if let Some(import) = import_at(&tokens, at) => self.import(import),
                 [keyword, name, ..] if word == "extern" && is_word(Some(keyword), &["crate"]) => {
                     if !is_word(Some(name), &STANDARD_CRATES) {
                         self.macro_use(attributes_before(&tokens[..at]).iter().cloned().collect());
@@ -92,9 +92,8 @@ impl MacroNames {
         in_scope.truncate(outer_names);
     }
 
-    /// The tokens start after a `use`.
     fn import(&mut self, tokens: &[TokenTree]) {
-        let path = flattened(tokens.iter().take_while(|it| !is_punct(Some(it), ';')).cloned());
+        let path = flattened(tokens.to_vec());
         let mut words = path.iter().filter(|it| matches!(it, TokenTree::Ident(_)));
         let has_one_root = !is_group(tokens.first(), Delimiter::Brace);
         if has_one_root && is_word(words.clone().next(), &STANDARD_CRATES) {

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use redden_model::Span;
 
-use crate::tokens::{before, is_group, is_joint, is_punct, is_word, listed};
+use crate::tokens::{before, flattened, import_at, is_group, is_joint, is_punct, is_word, listed};
 use crate::{Edition, name, parse_fragment, span};
 
 const DEFINING: [&str; 5] = ["fn", "struct", "enum", "union", "trait"];
@@ -80,10 +80,9 @@ impl Mentions {
                 self.all.push(Mention { name, span: span(token), form, context, is_in_attribute });
             };
             match token {
-                TokenTree::Ident(it) if it == "use" && !is_punct(tokens.get(at + 1), '<') => {
-                    let length = tokens[at..].iter().take_while(|it| !is_punct(Some(it), ';'));
-                    end_of_import = at + length.count();
-                    self.import(&tokens[at..end_of_import], is_word(back(1), &["pub"]));
+                _ if let Some(import) = import_at(&tokens, at) => {
+                    end_of_import = at + 1 + import.len();
+                    self.import(&flattened(import.to_vec()), is_word(back(1), &["pub"]));
                 }
                 TokenTree::Ident(it) => {
                     let name = name(it);
@@ -129,9 +128,6 @@ impl Mentions {
 
     fn import(&mut self, tokens: &[TokenTree], is_pub: bool) {
         for (at, token) in tokens.iter().enumerate() {
-            if let TokenTree::Group(group) = token {
-                self.import(&listed(group.stream()), is_pub);
-            }
             let TokenTree::Ident(word) = token else { continue };
             let name = name(word);
             if is_word(tokens.get(at + 1), &["as"]) {
