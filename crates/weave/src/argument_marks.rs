@@ -72,24 +72,22 @@ impl ArgumentMark {
     }
 }
 
-/// Where the arguments start of the innermost call round an edit whose macro may leave them unrun,
-/// as any but the standard library's may. `holder` is the innermost node round the edit.
-pub(crate) fn arguments_round(edit: &Edit<'_>, holder: Span) -> Option<usize> {
-    let edited = edit.mutant.span;
-    if !edit.text[holder.start..edited.start].contains('!') {
-        return None;
+/// The arguments of each call in `holder` whose macro may leave them unrun, as any but the standard
+/// library's may. A call comes before those inside it.
+pub(crate) fn arguments_in(text: &str, holder: Span) -> Vec<Span> {
+    let text = &text[holder.range()];
+    if !text.contains('!') {
+        return Vec::new();
     }
-    let tokens = tokens(edit.text[holder.range()].parse().ok()?);
-    let is_such_a_call = |call: &&[Token]| {
-        let [name, bang, arguments] = call else { return false };
+    let is_such_a_call = |[name, bang, arguments]: &&[Token; 3]| {
         bang.text == "!"
             && name.text.starts_with(|it: char| it.is_alphabetic() || it == '_')
             && !standard_macros().chain(KEYWORDS).any(|it| it == name.text)
             && ["(", "[", "{"].contains(&arguments.text.as_str())
-            && holder.start + arguments.start < edited.start
-            && edited.end < holder.start + arguments.end
     };
-    tokens.windows(3).rfind(is_such_a_call).map(|call| holder.start + call[2].start)
+    let tokens = tokens(text.parse().unwrap_or_default());
+    let calls = tokens.array_windows().filter(is_such_a_call);
+    calls.map(|[.., it]| Span::new(holder.start + it.start, holder.start + it.end)).collect()
 }
 
 /// Goes inwards, so the last place that it finds is the nearest. Its spans are those of `text`.

@@ -12,7 +12,7 @@ use redden_syntax::{Edition, Outline};
 use serde::{Deserialize, Serialize};
 
 use crate::Infection;
-use crate::argument_marks::{ArgumentMark, QuotingMacros, arguments_round};
+use crate::argument_marks::{ArgumentMark, QuotingMacros, arguments_in};
 use crate::cause_probes::CauseProbes;
 use crate::host::Edit;
 use crate::items::ExportingMacros;
@@ -145,8 +145,9 @@ impl<'a> FilePlan<'a> {
             uses: Vec::new(),
         };
         let mut copied = vec![0; plan.owned.len()];
+        let mut arguments = BTreeMap::new();
         for mutant in 0..plan.states.len() {
-            plan.place(mutant, quoting, &mut copied);
+            plan.place(mutant, quoting, &mut copied, &mut arguments);
         }
         plan
     }
@@ -155,7 +156,8 @@ impl<'a> FilePlan<'a> {
         Edit { text: self.file.text, edition: self.file.edition, mutant: self.file.mutants[mutant] }
     }
 
-    fn place(&mut self, mutant: usize, quoting: &QuotingMacros, copied: &mut [usize]) {
+    /// `arguments` has those of the macros in each node that has held an edit so far.
+    fn place(&mut self, mutant: usize, quoting: &QuotingMacros, copied: &mut [usize], arguments: &mut BTreeMap<usize, Vec<Span>>) {
         let edit = self.edit(mutant);
         let holder = self.tree.holder(edit.mutant.span);
         let Some((holder, owner)) = holder.and_then(|it| Some((it, self.tree.nodes[it].owner?)))
@@ -176,8 +178,11 @@ impl<'a> FilePlan<'a> {
             _ => 0,
         };
         self.sites.insert(mutant, site);
-        let arguments = arguments_round(&edit, self.tree.nodes[holder].span);
-        self.enclosing_arguments.extend(arguments.map(|it| (mutant, it)));
+        let Span { start, end } = edit.mutant.span;
+        let find = || arguments_in(edit.text, self.tree.nodes[holder].span);
+        let in_holder = arguments.entry(holder).or_insert_with(find);
+        let innermost = in_holder.iter().rfind(|it| it.start < start && end < it.end);
+        self.enclosing_arguments.extend(innermost.map(|it| (mutant, it.start)));
         // A probe moves the rest of its line.
         if !site.infection.needs_probe() && !self.locations.has_columns {
             let probes = CauseProbes::of(&edit, &self.tree, holder, &self.tree.owners[owner]);
