@@ -119,9 +119,8 @@ pub struct Survey {
     pub tests: usize,
     /// The names of those tests.
     pub test_names: Vec<redden_model::TestName>,
-    /// The files with a mutant that a test is seen to reach. It is empty where nothing is woven.
-    pub reached_files: std::collections::BTreeSet<camino::Utf8PathBuf>,
-    /// Those, and the files whose mutants run only while the tests are loaded.
+    /// The files with a mutant that runs in a test, or while the tests are loaded. It is empty where
+    /// nothing is woven.
     pub loaded_files: std::collections::BTreeSet<camino::Utf8PathBuf>,
     /// By reason, how many mutants would go to the plain engine.
     pub handed_over: std::collections::BTreeMap<String, usize>,

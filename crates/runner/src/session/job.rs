@@ -289,20 +289,16 @@ pub(super) fn survey<L: Language>(
     survey.findings.extend(baselines.findings.into_iter().chain(health.findings()));
     let Some(Started { engine: woven, .. }) = baselines.woven else { return Ok(()) };
     for mutant in context.job.mutants {
-        if let Route::Test(scope) = woven.route(mutant)
-            && !woven.baseline().reached_by(scope).is_empty()
-        {
-            survey.reached_files.insert(mutant.file.clone());
-        }
-        let is_loaded = match woven.route(mutant) {
-            Route::Test(scope) => !judge::plan(woven.baseline(), scope).batches.is_empty(),
-            Route::HandOver(reason) => reason == HandOver::RunsBeforeTests,
+        let route = woven.route(mutant);
+        let is_loaded = match &route {
+            Route::Test(scope) => !judge::plan(woven.baseline(), *scope).batches.is_empty(),
+            Route::HandOver(reason) => *reason == HandOver::RunsBeforeTests,
             Route::Decided(_) => false,
         };
         if is_loaded {
             survey.loaded_files.insert(mutant.file.clone());
         }
-        let reason = match woven.route(mutant) {
+        let reason = match route {
             Route::HandOver(reason) => Some(reason.to_string()),
             Route::Decided(verdict) => {
                 woven.hand_over_after(mutant, &verdict).map(|reason| reason.to_string())

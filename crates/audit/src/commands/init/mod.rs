@@ -40,14 +40,9 @@ pub fn init(start: &Utf8Path, events: Events<'_>) -> Result<Utf8PathBuf, Error> 
                 suite.files.clone_from(&guess.other_files);
                 suite.check.clone_from(&guess.other_check);
                 trial = try_with_its_check(project, guess, &mut suite, events)?;
-                if let Trial::Works { tested_files, .. } = &trial {
-                    let tested = tested_files.iter().filter_map(|it| it.iter().next());
-                    keep_folders(&mut suite.files, &tested.collect());
-                }
             }
             let fault = match trial {
-                Trial::Works { mut tested_files, mut loaded_files } => {
-                    tested_files.append(&mut loaded_files);
+                Trial::Works { tested_files } => {
                     let (tested, untested): (Vec<_>, Vec<_>) =
                         suite.files.into_iter().partition(|glob| is_tested(glob, &tested_files));
                     if !untested.is_empty() {
@@ -133,12 +128,6 @@ fn text_of(suite: &Suite, sign: &str) -> String {
     )
 }
 
-/// Keeps the globs of these folders, or files, at the top of the project.
-fn keep_folders(globs: &mut Vec<String>, tops: &BTreeSet<&str>) {
-    let tops = BTreeSet::from_iter(tops.iter().map(|top| globset::escape(top)));
-    globs.retain(|glob| glob.split('/').next().is_some_and(|top| tops.contains(top)));
-}
-
 /// Whether a test runs any code in the folder that a glob takes in. A single file goes with the folder
 /// that it is in, so that an untested module of a tested package is still reported.
 fn is_tested(glob: &str, tested_files: &BTreeSet<Utf8PathBuf>) -> bool {
@@ -149,12 +138,8 @@ fn is_tested(glob: &str, tested_files: &BTreeSet<Utf8PathBuf>) -> bool {
 
 /// What a run of a suite with no mutant has shown.
 enum Trial {
-    Works {
-        /// There is at least one.
-        tested_files: BTreeSet<Utf8PathBuf>,
-        /// These also hold the files that run only on import, such as those of constants.
-        loaded_files: BTreeSet<Utf8PathBuf>,
-    },
+    /// There is at least one tested file.
+    Works { tested_files: BTreeSet<Utf8PathBuf> },
     /// The command is green, and loads none of the suite's files.
     RunsNoCode,
     /// Why the command does not work, or runs only some of the tests.
@@ -204,7 +189,7 @@ fn try_suite(
         events: &notes,
     }) {
         Ok(survey) => {
-            let mut tested_files = survey.reached_files;
+            let mut tested_files = survey.loaded_files;
             if tested_files.is_empty() {
                 let is_unloaded = |file: &Utf8Path| {
                     let mut findings = survey.findings.iter();
@@ -218,7 +203,7 @@ fn try_suite(
             }
             Ok(match guess.python_tests.missed_by(&suite.command, &survey.test_names) {
                 Some(test) => Trial::Faulty(format!("it does not run {test}")),
-                None => Trial::Works { tested_files, loaded_files: survey.loaded_files },
+                None => Trial::Works { tested_files },
             })
         }
         Err(redden_runner::Error::Red(why) | redden_runner::Error::Setup(why)) => {

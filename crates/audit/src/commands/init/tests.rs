@@ -31,7 +31,7 @@ fn of_the_code_beside_src_only_the_tested_folders_are_kept() {
     }
     let mut guess = guesses(&Project::without_cargo(root).unwrap()).remove(0);
     assert_eq!(guess.files, ["src/**/*.py"]);
-    keep_folders(&mut guess.other_files, &BTreeSet::from(["lib", "main.py"]));
+    guess.other_files.retain(|glob| is_tested(glob, &BTreeSet::from(["lib/a.py".into()])));
     assert_eq!(guess.other_files, ["lib/**/*.py", "main.py"]);
 }
 
