@@ -133,10 +133,18 @@ impl Call {
     }
 
     /// It gives fewer bytes where the caller's memory ends.
+    #[allow(unsafe_code)]
     fn read(&self, address: u64, length: usize) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; length];
-        let memory = File::open(format!("/proc/{}/mem", self.thread))?;
-        let length = memory.read_at(&mut bytes, address)?;
+        let here = iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
+        let there = iovec { iov_base: address as *mut c_void, iov_len: length };
+        // SAFETY: the call writes only to `bytes`, and no further than their length.
+        let read = unsafe { process_vm_readv(self.thread.cast_signed(), &here, 1, &there, 1, 0) };
+        let length = match usize::try_from(read) {
+            Ok(length) => length,
+            // A container may forbid that call. The file takes three.
+            Err(_) => File::open(format!("/proc/{}/mem", self.thread))?.read_at(&mut bytes, address)?,
+        };
         bytes.truncate(length);
         Ok(bytes)
     }
@@ -151,7 +159,7 @@ impl Call {
 
     /// The absolute path of a name that ends at its first zero, and may start at an open folder.
     fn place(&self, folder: c_int, name: &[u8]) -> io::Result<PathBuf> {
-        let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
+        let name = &name[..memchr::memchr(0, name).unwrap_or(name.len())];
         let name = Path::new(OsStr::from_bytes(name));
         if name.is_absolute() {
             return Ok(name.to_owned());
