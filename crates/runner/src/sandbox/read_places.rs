@@ -1,5 +1,7 @@
 //! Follows a path that a process has named, and tells what it shows of the world outside the copy.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -19,15 +21,21 @@ pub(crate) struct ReadPlaces {
     places: Places,
     /// All that is ours: the cache, temp folders, and redden's own program.
     own: Vec<PathBuf>,
+    /// The ways to folders that exist, by how a process has spelled them.
+    folders: HashMap<OsString, Way>,
 }
 
 /// The way that the kernel takes along a path.
+#[derive(Clone, Default)]
 struct Way {
     links: Vec<PathBuf>,
     /// The real path, which need not exist.
     end: PathBuf,
     /// The last part of it that does.
     existing: PathBuf,
+    is_missing: bool,
+    /// A `..` has followed a missing folder, so the rest of the path does not count.
+    has_ended: bool,
 }
 
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -37,11 +45,11 @@ impl ReadPlaces {
         own.extend(places.checkout.iter().map(PathBuf::from));
         own.extend(temp.parent().and_then(|outer| outer.canonicalize().ok()));
         own.extend(std::env::current_exe());
-        Self { places, own }
+        Self { places, own, folders: HashMap::new() }
     }
 
-    pub(crate) fn add_look(&self, path: &Path, look: Look, package: Option<&str>, to: &mut Reads) {
-        let Some(way) = follow(path) else { return };
+    pub(crate) fn add_look(&mut self, path: &Path, look: Look, package: Option<&str>, to: &mut Reads) {
+        let Some(way) = self.follow(path) else { return };
         let mut outside = Vec::new();
         for link in way.links.iter().filter(|link| !self.is_own(link)) {
             outside.push((link.clone(), Look::Measured));
@@ -75,8 +83,8 @@ impl ReadPlaces {
     }
 
     /// `changes_folder` tells whether an entry is made or removed.
-    pub(crate) fn add_write(&self, path: &Path, changes_folder: bool, to: &mut Reads) {
-        let Some(way) = follow(path).filter(|way| !self.is_own(&way.end)) else { return };
+    pub(crate) fn add_write(&mut self, path: &Path, changes_folder: bool, to: &mut Reads) {
+        let Some(way) = self.follow(path).filter(|way| !self.is_own(&way.end)) else { return };
         let Ok(path) = Utf8PathBuf::try_from(way.end) else { return };
         if changes_folder || way.existing != path {
             to.written.extend(path.parent().map(Into::into));
@@ -99,6 +107,26 @@ impl ReadPlaces {
         });
     }
 
+    /// Call it when a folder or a link may be taken away.
+    pub(crate) fn forget_folders(&mut self) {
+        self.folders.clear();
+    }
+
+    /// `None` if the path leads to something that is no input.
+    fn follow(&mut self, path: &Path) -> Option<Way> {
+        let (Some(folder), Some(name)) = (path.parent(), path.components().next_back()) else {
+            return Way::default().along(path);
+        };
+        if let Some(way) = self.folders.get(folder.as_os_str()) {
+            return way.clone().along(name.as_ref());
+        }
+        let way = self.follow(folder)?;
+        if !way.is_missing {
+            self.folders.insert(folder.into(), way.clone());
+        }
+        way.along(name.as_ref())
+    }
+
     fn is_own(&self, path: &Path) -> bool {
         self.own.iter().any(|own| path.starts_with(own))
     }
@@ -111,36 +139,37 @@ impl ReadPlaces {
     }
 }
 
-/// `None` if the path leads to something that is no input.
-fn follow(path: &Path) -> Option<Way> {
-    let mut way = Way { links: Vec::new(), end: PathBuf::new(), existing: PathBuf::new() };
-    let mut ahead = Vec::from_iter(path.iter().rev().map(ToOwned::to_owned));
-    let mut is_missing = false;
-    while let Some(name) = ahead.pop() {
-        if name == ".." && is_missing {
-            break;
-        } else if name == ".." {
-            way.end.pop();
-        } else if name != "." {
-            way.end.push(name);
-        }
-        if NO_INPUTS.iter().any(|it| way.end == Path::new(it)) {
-            return None;
-        }
-        if is_missing {
-            continue;
-        }
-        match way.end.symlink_metadata() {
-            Ok(found) if found.is_symlink() && way.links.len() < MOST_LINKS => {
-                ahead.extend(way.end.read_link().ok()?.iter().rev().map(ToOwned::to_owned));
-                way.links.push(way.end.clone());
-                way.end.pop();
+impl Way {
+    /// Goes on from its end. `None` if that leads to something that is no input.
+    fn along(mut self, path: &Path) -> Option<Self> {
+        let mut ahead = Vec::from_iter(path.iter().rev().map(ToOwned::to_owned));
+        while let Some(name) = ahead.pop() {
+            self.has_ended |= name == ".." && self.is_missing;
+            if self.has_ended {
+                break;
+            } else if name == ".." {
+                self.end.pop();
+            } else if name != "." {
+                self.end.push(name);
             }
-            Ok(_) => way.existing.clone_from(&way.end),
-            Err(_) => is_missing = true,
+            if NO_INPUTS.iter().any(|it| self.end.as_os_str() == *it) {
+                return None;
+            }
+            if self.is_missing {
+                continue;
+            }
+            match self.end.symlink_metadata() {
+                Ok(found) if found.is_symlink() && self.links.len() < MOST_LINKS => {
+                    ahead.extend(self.end.read_link().ok()?.iter().rev().map(ToOwned::to_owned));
+                    self.links.push(self.end.clone());
+                    self.end.pop();
+                }
+                Ok(_) => self.existing.clone_from(&self.end),
+                Err(_) => self.is_missing = true,
+            }
         }
+        Some(self)
     }
-    Some(way)
 }
 
 #[cfg(all(test, unix))]
@@ -159,12 +188,13 @@ mod tests {
         std::os::unix::fs::symlink(top.join("data"), copy.with_file_name("data")).unwrap();
         std::os::unix::fs::symlink("data", top.join("current")).unwrap();
         let places = Places { origin: top.join("app"), cache: top.join("cache"), checkout: None };
-        let places = ReadPlaces::new(places, top.join("temp/t").as_ref());
+        let mut places = ReadPlaces::new(places, top.join("temp/t").as_ref());
         for (path, outside, measured) in [
             (copy.join("age"), "", "app/age"),
             (copy.join("absent"), "", ""),
             (copy.join("../data/n"), "data/n", ""),
             (copy.join("../absent/n"), "absent/n", ""),
+            (top.join("absent/../data/n"), "absent", ""),
             (top.join("app/age"), "app/age", ""),
             (top.join("current/n"), "current data/n", ""),
             (top.join("temp/t/n"), "", ""),

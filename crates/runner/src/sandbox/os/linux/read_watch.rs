@@ -58,6 +58,7 @@ impl ReadWatch {
     pub(super) fn take(&mut self) -> Reads {
         // A link may lead elsewhere by the next launch, and the id of a thread is used again.
         self.known.clear();
+        self.places.forget_folders();
         self.threads.clear();
         self.places.forget_idle_looks(&std::mem::take(&mut self.refused), &mut self.reads);
         std::mem::take(&mut self.reads)
@@ -128,6 +129,9 @@ impl ReadWatch {
             }
             Request::Describe(_) | Request::Signal { .. } | Request::Mount => {}
         }
+        if matches!(request, Request::Remove(_) | Request::Rename { .. }) {
+            self.places.forget_folders();
+        }
     }
 
     fn meet(&mut self, id: u32) {
@@ -179,4 +183,33 @@ fn grants_privileges(program: &Path) -> bool {
     file.mode() & libc::S_ISUID != 0 && file.uid() != user.as_raw()
         || file.mode() & libc::S_ISGID != 0 && file.gid() != rustix::process::getegid().as_raw()
         || !user.is_root() && has_capabilities()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use camino::Utf8PathBuf;
+
+    use super::*;
+    use crate::store::Places;
+
+    #[test]
+    fn a_link_that_is_replaced_is_followed_anew() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = Utf8PathBuf::try_from(scratch.path().canonicalize().unwrap()).unwrap();
+        let places = Places { origin: top.join("app"), cache: top.join("cache"), checkout: None };
+        let mut watch = ReadWatch::new(ReadPlaces::new(places, "/".as_ref()), false, true);
+        let link = top.as_std_path().join("current");
+        for name in ["old", "new"] {
+            fs_err::create_dir(top.join(name)).unwrap();
+            symlink(name, &link).unwrap();
+            watch.on_query(std::process::id(), Query::Open(link.join(name)));
+            watch.on_write(&Request::Remove(link.clone()));
+            fs_err::remove_file(&link).unwrap();
+        }
+        let reads = watch.take().outside;
+        let names = Vec::from_iter(reads.iter().filter_map(|it| it.path.strip_prefix(&top).ok()));
+        assert_eq!(names, ["current", "new/new", "old/old"]);
+    }
 }
