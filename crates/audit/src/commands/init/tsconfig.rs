@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use globset::GlobBuilder;
-use regex::Regex;
 use serde_json::Value;
 
 use super::guesses::{text_of, words};
@@ -134,14 +133,9 @@ fn beside(project: &Utf8Path, path: &str) -> Utf8PathBuf {
 
 /// TypeScript allows comments and trailing commas in its JSON.
 fn read(root: &Utf8Path, project: &Utf8Path) -> Value {
-    let mut text = text_of(root, project);
-    for extra in [r"//[^\n]*|/\*(?s:.*?)\*/|\x{feff}", r",\s*(?<end>[\]}])"] {
-        // Strings are matched too, so that what is inside them is kept.
-        let pattern = Regex::new(&format!(r#"(?<string>"(?:[^"\\]|\\.)*")|{extra}"#));
-        text =
-            pattern.expect("the pattern is valid").replace_all(&text, "$string$end").into_owned();
-    }
-    serde_json::from_str(&text).unwrap_or_default()
+    let text = text_of(root, project);
+    let text = text.trim_start_matches('\u{feff}');
+    jsonc_parser::parse_to_serde_value(text, &Default::default()).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -169,7 +163,7 @@ mod tests {
             (MAIN, main),
             ("node.json", r#"{"include": ["vite.config.ts"]}"#),
             ("app.json", r#"{"extends": "./base", "exclude": ["src/old"]}"#),
-            ("base.json", r#"{"include": ["./src/**/*"]}"#),
+            ("base.json", "\u{feff}{\"include\": [\"./src/**/*\"]}"),
             ("lib/tsconfig.json", r#"{"references": [{"path": ".."}]}"#),
         ];
         assert_eq!(check_of(&settings, &["src/a.ts"]).unwrap(), format!("{TSC} -p app.json"));
