@@ -22,6 +22,10 @@ impl Relocation {
 
     /// Only whole paths are moved: `/work/app` is neither in `/work/app2` nor in `/old/work/app`.
     pub fn apply(&self, text: &str) -> String {
+        // Each copy has every module at the top of `site-packages` looked through, and few hold a path.
+        if !self.moves.iter().any(|(from, _)| text.contains(from)) {
+            return text.into();
+        }
         let mut moved = String::new();
         let mut rest = text;
         while let Some(next) = rest.chars().next() {
