@@ -157,7 +157,13 @@ impl<'a> FilePlan<'a> {
     }
 
     /// `arguments` has those of the macros in each node that has held an edit so far.
-    fn place(&mut self, mutant: usize, quoting: &QuotingMacros, copied: &mut [usize], arguments: &mut BTreeMap<usize, Vec<Span>>) {
+    fn place(
+        &mut self,
+        mutant: usize,
+        quoting: &QuotingMacros,
+        copied: &mut [usize],
+        arguments: &mut BTreeMap<usize, Vec<Span>>,
+    ) {
         let edit = self.edit(mutant);
         let holder = self.tree.holder(edit.mutant.span);
         let Some((holder, owner)) = holder.and_then(|it| Some((it, self.tree.nodes[it].owner?)))

@@ -121,7 +121,12 @@ impl Mirror {
         self.put(path, text.as_bytes(), Some(date)).map(drop)
     }
 
-    fn put(&self, path: PathBuf, bytes: &[u8], date: Option<SystemTime>) -> Result<bool, MirrorError> {
+    fn put(
+        &self,
+        path: PathBuf,
+        bytes: &[u8],
+        date: Option<SystemTime>,
+    ) -> Result<bool, MirrorError> {
         let mut state = self.state();
         let changes = !std::fs::read(&path).is_ok_and(|present| present == bytes);
         if changes {

@@ -48,7 +48,13 @@ impl ReadPlaces {
         Self { places, own, folders: HashMap::new() }
     }
 
-    pub(crate) fn add_look(&mut self, path: &Path, look: Look, package: Option<&str>, to: &mut Reads) {
+    pub(crate) fn add_look(
+        &mut self,
+        path: &Path,
+        look: Look,
+        package: Option<&str>,
+        to: &mut Reads,
+    ) {
         let Some(way) = self.follow(path) else { return };
         let mut outside = Vec::new();
         for link in way.links.iter().filter(|link| !self.is_own(link)) {

@@ -142,6 +142,7 @@ impl CallWatch for Listener {
 
 impl Seen {
     fn answer(&mut self, call: &Call) -> Answer {
+        self.denials.has_bound_a_port |= call.binds_a_port();
         let answer = match call.request() {
             Ok(Some(request)) => self.answer_request(call, &request),
             Ok(None) => Answer::GoOn,
