@@ -120,17 +120,22 @@ impl ReadPlaces {
 
     /// `None` if the path leads to something that is no input.
     fn follow(&mut self, path: &Path) -> Option<Way> {
-        let (Some(folder), Some(name)) = (path.parent(), path.components().next_back()) else {
-            return Way::default().along(path);
-        };
-        if let Some(way) = self.folders.get(folder.as_os_str()) {
-            return way.clone().along(name.as_ref());
+        let mut way = Way::default();
+        let mut unknown = Vec::new();
+        for part in path.ancestors() {
+            if let Some(known) = self.folders.get(part.as_os_str()) {
+                way = known.clone();
+                break;
+            }
+            unknown.push(part);
         }
-        let way = self.follow(folder)?;
-        if !way.is_missing {
-            self.folders.insert(folder.into(), way.clone());
+        while let Some(part) = unknown.pop() {
+            way = way.along(part.components().next_back()?.as_ref())?;
+            if !way.is_missing && !unknown.is_empty() {
+                self.folders.insert(part.into(), way.clone());
+            }
         }
-        way.along(name.as_ref())
+        Some(way)
     }
 
     fn is_own(&self, path: &Path) -> bool {
@@ -198,6 +203,7 @@ mod tests {
         for (path, outside, measured) in [
             (copy.join("age"), "", "app/age"),
             (copy.join("absent"), "", ""),
+            (copy.join("a/".repeat(2047)), "", ""),
             (copy.join("../data/n"), "data/n", ""),
             (copy.join("../absent/n"), "absent/n", ""),
             (top.join("absent/../data/n"), "absent", ""),
