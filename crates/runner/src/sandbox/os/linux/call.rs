@@ -116,6 +116,19 @@ impl Call {
         Ok(c_int::from_ne_bytes(flags))
     }
 
+    /// Whether it asks for a port of the network by its number, which only one process can have.
+    pub(super) fn binds_a_port(&self) -> bool {
+        if c_long::from(self.data.nr) != SYS_bind {
+            return false;
+        }
+        // The addresses of both families begin with the family and the port.
+        let Ok(&[first, second, high, low]) = self.read(self.data.args[1], 4).as_deref() else {
+            return false;
+        };
+        let family = sa_family_t::from_ne_bytes([first, second]).into();
+        [AF_INET, AF_INET6].contains(&family) && [high, low] != [0, 0]
+    }
+
     /// Binding a Unix socket to a path makes a file there.
     fn binding(&self, address: u64, length: usize) -> io::Result<Option<Request>> {
         let bytes = self.read(address, length.min(size_of::<sockaddr_un>()))?;
@@ -133,10 +146,20 @@ impl Call {
     }
 
     /// It gives fewer bytes where the caller's memory ends.
+    #[allow(unsafe_code)]
     fn read(&self, address: u64, length: usize) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; length];
-        let memory = File::open(format!("/proc/{}/mem", self.thread))?;
-        let length = memory.read_at(&mut bytes, address)?;
+        let here = iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
+        let there = iovec { iov_base: address as *mut c_void, iov_len: length };
+        // SAFETY: the call writes only to `bytes`, and no further than their length.
+        let read = unsafe { process_vm_readv(self.thread.cast_signed(), &here, 1, &there, 1, 0) };
+        let length = match usize::try_from(read) {
+            Ok(length) => length,
+            // A container may forbid that call. The file takes three.
+            Err(_) => {
+                File::open(format!("/proc/{}/mem", self.thread))?.read_at(&mut bytes, address)?
+            }
+        };
         bytes.truncate(length);
         Ok(bytes)
     }
@@ -151,7 +174,7 @@ impl Call {
 
     /// The absolute path of a name that ends at its first zero, and may start at an open folder.
     fn place(&self, folder: c_int, name: &[u8]) -> io::Result<PathBuf> {
-        let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
+        let name = &name[..memchr::memchr(0, name).unwrap_or(name.len())];
         let name = Path::new(OsStr::from_bytes(name));
         if name.is_absolute() {
             return Ok(name.to_owned());
