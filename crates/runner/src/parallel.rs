@@ -46,18 +46,6 @@ pub(crate) fn each<W: Send, R: Send>(
     })
 }
 
-/// Does two different pieces of work at once.
-pub(crate) fn both<A: Send, B>(
-    one: impl FnOnce() -> A + Send,
-    other: impl FnOnce() -> B,
-) -> (A, B) {
-    std::thread::scope(|scope| {
-        let thread = scope.spawn(one);
-        let other = other();
-        (thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other)
-    })
-}
-
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("a thread that panics ends the audit")
 }

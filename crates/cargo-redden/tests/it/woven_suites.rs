@@ -39,52 +39,6 @@ class T(unittest.TestCase):
 }
 
 #[test]
-fn a_baseline_that_a_starting_test_tool_has_made_red_does_not_count() {
-    let project = with_lib(ONE_MORE);
-    // A woven tool holds the lock from its start on, and the user's own command needs it.
-    project.write("../lock", "").write(
-        "test_lib.py",
-        &format!(
-            r#"import builtins, fcntl, time, unittest, lib
-lock = open({:?})
-IS_WOVEN = hasattr(builtins, "_redden_at")
-if IS_WOVEN:
-    fcntl.flock(lock, fcntl.LOCK_SH)
-class T(unittest.TestCase):
-    def test_a(self):
-        if not IS_WOVEN:
-            time.sleep(0.5)
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        self.assertEqual(lib.a(1), 2)
-"#,
-            project.scratch.path().join("lock")
-        ),
-    );
-    project.redden("--mutators operator,integer -j 2").exits(0);
-    assert_eq!(woven_verdict(&project, "with -"), "killed-by-test/assertion");
-    assert_eq!(project.findings(), [""; 0]);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_green_baseline_does_not_count_if_a_starting_test_tool_has_asked_for_a_port() {
-    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let project = with_lib(ONE_MORE);
-    let test = r#"import contextlib, socket, unittest, lib
-with contextlib.suppress(OSError):
-    socket.socket().bind(("127.0.0.1", PORT))
-class T(unittest.TestCase):
-    def test_a(self): self.assertEqual(lib.a(1), 2)
-"#;
-    for port in [0, taken.local_addr().unwrap().port()] {
-        project.write("test_lib.py", &test.replace("PORT", &port.to_string()));
-        let said = project.logged("--mutators operator,integer -j 2").exits(0).said;
-        let is_repeated = said.contains("retry the baseline with no test tool beside it");
-        assert_eq!(is_repeated, port != 0, "{said}");
-    }
-}
-
-#[test]
 fn woven_verdicts_are_those_of_the_command() {
     let project = with_lib(
         r#"import functools

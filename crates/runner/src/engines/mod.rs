@@ -12,15 +12,13 @@ use std::time::Duration;
 
 use redden_model::{EngineKind, Mutant, Phase, Stage, SurvivalCause, Verdict};
 
-pub(crate) use self::command::{
-    CommandEngine, CommandSetup, CommandWorker, GreenBaseline, SuiteLaunches,
-};
+pub(crate) use self::command::{CommandEngine, CommandSetup, CommandWorker};
 pub(crate) use self::environments::Environments;
 pub(crate) use self::hand_over::HandOver;
 pub(crate) use self::plain::{Plain, PlainBuilder, WovenFacts};
 pub(crate) use self::suite_tool::{FirstStep, ToolCommand};
 pub(crate) use self::woven::{Woven, WovenSetup, build_until_it_compiles, weave, woven_files};
-pub(crate) use self::woven_suite::{SuiteSetup, WarmTools, Weaving, WovenSuite};
+pub(crate) use self::woven_suite::{SuiteSetup, Weaving, WovenSuite};
 use crate::error::Result;
 use crate::judge::{Baseline, LimitRules, Policy, Scope, TestRunner};
 use crate::progress::Progress;

@@ -124,11 +124,9 @@ impl Sandbox {
     }
 
     /// Learns the denials of the baseline, and sets those aside in every launch.
-    fn set_usual_denials_aside(&self, denials: &mut Denials, may_run_a_baseline: bool) {
+    fn set_usual_denials_aside(&self, denials: &mut Denials) {
         let usual = &mut *locked(&self.usual_denials);
-        // Only what the user's own command is refused decides the stand-ins.
-        let is_too_early = !may_run_a_baseline && !self.runs_mutants.load(Ordering::Relaxed);
-        if !is_too_early && !self.has_ended_baseline.load(Ordering::Relaxed) {
+        if !self.has_ended_baseline.load(Ordering::Relaxed) {
             usual.new.extend(denials.new.iter().cloned());
             usual.folders.extend(denials.folders.iter().cloned());
         }
@@ -145,15 +143,10 @@ impl Sandbox {
         self.launcher(&Setup { reads: self.watched_reads(true), ..Setup::default() })
     }
 
-    /// As [`Self::confined_launcher`], with the stand-ins. It sees what the tests of a baseline read.
-    fn test_launcher(
-        &self,
-        folders: &[Utf8PathBuf],
-        map: Option<&Map>,
-        may_run_a_baseline: bool,
-    ) -> Result<Launcher> {
+    /// As [`Self::confined_launcher`], with the stand-ins. Until mutants run, it sees what tests read.
+    fn test_launcher(&self, folders: &[Utf8PathBuf], map: Option<&Map>) -> Result<Launcher> {
         self.launcher(&Setup {
-            reads: if may_run_a_baseline { self.watched_reads(false) } else { None },
+            reads: self.watched_reads(false),
             stand_ins: self.stand_ins(),
             ..self.confined(folders, map)?
         })

@@ -21,7 +21,7 @@ pub(crate) struct ReadPlaces {
     places: Places,
     /// All that is ours: the cache, temp folders, and redden's own program.
     own: Vec<PathBuf>,
-    /// The ways to folders that exist, by how a process has spelled them.
+    /// The ways to folders that exist and lie behind no link, by how a process has spelled them.
     folders: HashMap<OsString, Way>,
 }
 
@@ -131,7 +131,8 @@ impl ReadPlaces {
         }
         while let Some(part) = unknown.pop() {
             way = way.along(part.components().next_back()?.as_ref())?;
-            if !way.is_missing && !unknown.is_empty() {
+            // Another thread may be replacing a link at this moment.
+            if !way.is_missing && way.links.is_empty() && !unknown.is_empty() {
                 self.folders.insert(part.into(), way.clone());
             }
         }

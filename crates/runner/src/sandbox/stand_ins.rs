@@ -24,10 +24,6 @@ impl Sandbox {
         StandIns { folders: locked(&self.stand_ins).clone(), are_mounted }
     }
 
-    pub(crate) fn has_stand_ins(&self) -> bool {
-        !locked(&self.stand_ins).is_empty()
-    }
-
     fn set_stand_ins(&self, stand_ins: StandIns) {
         self.are_stand_ins_mounted.store(stand_ins.are_mounted, Ordering::Relaxed);
         *locked(&self.stand_ins) = stand_ins.folders;

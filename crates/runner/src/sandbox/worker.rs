@@ -21,30 +21,14 @@ pub(crate) struct Worker<'a> {
     has_stand_ins: bool,
     /// The next launch is to find the files that the last one has left.
     keeps_files: bool,
-    /// Whether what it reads, and what it is refused, may stand for the user's own tests.
-    may_run_a_baseline: bool,
 }
 
 impl<'a> Worker<'a> {
     pub(crate) fn start(sandbox: &'a Sandbox, copy: &WorkCopy, map: Option<Map>) -> Result<Self> {
-        Self::new(sandbox, copy, map, true)
-    }
-
-    /// For a test tool that stays. Its reads are never watched, so it can be started before the baseline ends.
-    pub(crate) fn start_unwatched(sandbox: &'a Sandbox, copy: &WorkCopy, map: Map) -> Result<Self> {
-        Self::new(sandbox, copy, Some(map), false)
-    }
-
-    fn new(
-        sandbox: &'a Sandbox,
-        copy: &WorkCopy,
-        map: Option<Map>,
-        may_run_a_baseline: bool,
-    ) -> Result<Self> {
         let own_folders = copy.writable();
         let granted_paths = sandbox.granted_paths();
-        let launcher = sandbox.test_launcher(&own_folders, map.as_ref(), may_run_a_baseline)?;
-        let has_stand_ins = sandbox.has_stand_ins();
+        let launcher = sandbox.test_launcher(&own_folders, map.as_ref())?;
+        let has_stand_ins = !sandbox.stand_ins().folders.is_empty();
         Ok(Self {
             sandbox,
             launcher,
@@ -53,7 +37,6 @@ impl<'a> Worker<'a> {
             granted_paths,
             has_stand_ins,
             keeps_files: false,
-            may_run_a_baseline,
         })
     }
 
@@ -64,13 +47,9 @@ impl<'a> Worker<'a> {
     }
 
     /// Ends the process that has stayed, with all that it has started.
-    pub(crate) fn restart_launcher(&mut self) -> Result<()> {
-        self.launcher = self.sandbox.test_launcher(
-            &self.own_folders,
-            self.map.as_ref(),
-            self.may_run_a_baseline,
-        )?;
-        self.has_stand_ins = self.sandbox.has_stand_ins();
+    fn restart_launcher(&mut self) -> Result<()> {
+        self.launcher = self.sandbox.test_launcher(&self.own_folders, self.map.as_ref())?;
+        self.has_stand_ins = !self.sandbox.stand_ins().folders.is_empty();
         Ok(())
     }
 
@@ -146,7 +125,7 @@ impl<'a> Worker<'a> {
             self.restart_launcher()?;
         } else if launch.input.is_none()
             && !self.keeps_files
-            && (self.has_stand_ins || self.sandbox.has_stand_ins())
+            && (self.has_stand_ins || !self.sandbox.stand_ins().folders.is_empty())
         {
             // Stand-ins last as long as their launcher, and each run must find clean ones.
             self.restart_launcher()?;
@@ -157,7 +136,7 @@ impl<'a> Worker<'a> {
         }
         self.sandbox.launches.fetch_add(1, Ordering::Relaxed);
         let mut ended = self.launcher.run(launch, limits, reading)?;
-        self.sandbox.set_usual_denials_aside(&mut ended.denials, self.may_run_a_baseline);
+        self.sandbox.set_usual_denials_aside(&mut ended.denials);
         if !ended.denials.new.is_empty() {
             debug!(denials = ?ended.denials.new, "confinement has refused what the baseline never asks");
         }

@@ -9,8 +9,8 @@ use redden_project::{PlannedCopy, Suite};
 use super::job::{Baselines, Context, Language};
 use crate::Detail;
 use crate::engines::{
-    CommandEngine, CommandSetup, CommandWorker, Engine, Environments, FirstStep, GreenBaseline,
-    Started, SuiteLaunches, SuiteSetup, ToolCommand, WarmTools, Weaving, WovenSuite,
+    CommandEngine, CommandSetup, CommandWorker, Engine, Environments, FirstStep, Started,
+    SuiteSetup, ToolCommand, Weaving, WovenSuite,
 };
 use crate::error::Result;
 use crate::judge::TestHealth;
@@ -70,85 +70,53 @@ impl<'a> Scripts<'a> {
         Ok(workers)
     }
 
-    /// Gives the command its workers, and what it has installed to `read`.
-    fn prepare_command(
-        &mut self,
-        read: &mut Inputs,
-    ) -> Result<(SuiteLaunches<'a>, Vec<CommandWorker<'a>>)> {
+    fn start_command(&mut self, health: &mut TestHealth) -> Result<Started<CommandEngine<'a>>> {
         let Context { job, cache_dir, sandbox, progress, .. } = self.context;
-        let environments = Environments::prepare(job, self.suite, cache_dir, sandbox, progress)?;
+        let environments = progress.timed_again(Phase::Copy, || {
+            Environments::prepare(job, self.suite, cache_dir, sandbox, progress)
+        })?;
+        let mut read = Inputs::default();
         read.paths.extend(self.first_copy.iter().flat_map(PlannedCopy::installed).map(Into::into));
         read.paths.extend(environments.packages(self.suite, sandbox)?);
-        let mut workers = self.start_workers(&environments)?;
-        let launches = SuiteLaunches::new(job.project, self.suite, environments, &mut workers[0])?;
-        Ok((launches, workers))
+        let mut workers =
+            progress.timed_again(Phase::Copy, || self.start_workers(&environments))?;
+        let reuse = self.context.reuse(&self.inputs);
+        let setup = CommandSetup { job, suite: self.suite, environments, sandbox, reuse };
+        progress.begin(Stage::Baseline(None));
+        let engine = progress
+            .timed(Phase::Baseline, || CommandEngine::start(setup, &mut workers, health))?;
+        self.observed.add(&read)?;
+        Ok(Started { engine, workers })
     }
 
-    fn wants_weaving(&self) -> bool {
-        let options = self.context.job.options;
-        match options.detail {
-            _ if options.engine != EngineKind::Woven => false,
-            Detail::Verdict => true,
-            // One step cannot tell of all the tests that reach a site.
-            Detail::Reach | Detail::Matrix => ToolCommand::of(self.suite).is_some(),
-            // A case looks through all that the command prints.
-            Detail::Transcript => false,
-        }
-    }
-
-    fn open_woven_copy(&self, number: usize) -> Result<WorkCopy> {
-        self.open_copy(&format!("woven-suite-{number}"))
-    }
-
-    fn start_engines(&mut self, health: &mut TestHealth) -> Result<Weaving<'a>> {
+    fn weave(&self, mut command: Started<CommandEngine<'a>>) -> Result<Weaving<'a>> {
         let Context { job, sandbox, progress, overturned, .. } = self.context;
         let first_step = FirstStep::of(self.suite);
-        let tool = ToolCommand::of(self.suite).or_else(|| first_step.as_ref()?.tool());
-        let tool = tool.filter(|tool| tool.can_be_woven());
-        let mut read = Inputs::default();
-        let (launches, mut workers) =
-            progress.timed_again(Phase::Copy, || self.prepare_command(&mut read))?;
-        let mut warm_tools = None;
-        if let Some(tool) = tool
-            && self.wants_weaving()
-        {
-            let copies = (0..workers.len()).map(|number| self.open_woven_copy(number));
-            let open =
-                || WarmTools::open(job, tool, &launches, copies.collect::<Result<_>>()?, sandbox);
-            warm_tools = Some(progress.timed_again(Phase::Copy, open)?);
-        }
-
-        progress.begin(Stage::Baseline(None));
-        let engine = progress.timed(Phase::Baseline, || {
-            let mut measure = |health| GreenBaseline::measure(job, &launches, &mut workers, health);
-            let early = match &mut warm_tools {
-                Some(tools) => tools.start_beside(job, || measure(None))?,
-                None => None,
-            };
-            let green = early.map_or_else(|| measure(Some(health)), Ok)?;
-            let reuse = self.context.reuse(&self.inputs);
-            CommandEngine::start(
-                CommandSetup { job, launches, sandbox, reuse },
-                &mut workers,
-                green,
-            )
-        })?;
-        self.observed.add(&read)?;
-        // What runs from here on is woven, or broken on purpose.
-        sandbox.grant_only_existing_paths();
-
-        let mut command = Started { engine, workers };
-        let Some(tool) = tool else { return Ok(Weaving::Unwoven { command, why: None }) };
+        let whole = ToolCommand::of(self.suite);
+        let tool = whole.or_else(|| first_step.as_ref()?.tool());
+        let Some(tool) = tool.filter(|tool| tool.can_be_woven()) else {
+            return Ok(Weaving::Unwoven { command, why: None });
+        };
+        let is_wanted = match job.options.detail {
+            _ if job.options.engine != EngineKind::Woven => false,
+            Detail::Verdict => true,
+            // One step cannot tell of all the tests that reach a site.
+            Detail::Reach | Detail::Matrix => whole.is_some(),
+            // A case looks through all that the command prints.
+            Detail::Transcript => false,
+        };
         let reuse = self.context.reuse(&self.inputs);
         let setup = SuiteSetup { job, tool, overturned, sandbox, reuse };
-        if let Some(tools) = warm_tools {
-            return progress
-                .timed_again(Phase::Baseline, || WovenSuite::start(setup, command, tools));
+        let open = |number| self.open_copy(&format!("woven-suite-{number}"));
+        if !is_wanted {
+            if tool.has_setup_files() {
+                WovenSuite::find_setup_files(&setup, &mut command.engine, open(0)?)?;
+            }
+            return Ok(Weaving::Unwoven { command, why: None });
         }
-        if tool.has_setup_files() {
-            WovenSuite::find_setup_files(&setup, &mut command.engine, self.open_woven_copy(0)?)?;
-        }
-        Ok(Weaving::Unwoven { command, why: None })
+        let copies = (0..command.workers.len()).map(open);
+        let copies = progress.timed_again(Phase::Copy, || copies.collect::<Result<_>>())?;
+        progress.timed_again(Phase::Baseline, || WovenSuite::start(setup, command, copies))
     }
 }
 
@@ -166,7 +134,10 @@ impl<'a> Language for Scripts<'a> {
 
     fn run_baselines(&mut self, health: &mut TestHealth) -> Result<Baselines<WovenSuite<'a>>> {
         let progress = self.context.progress;
-        match self.start_engines(health)? {
+        let command = self.start_command(health)?;
+        // What runs from here on is woven, or broken on purpose.
+        self.context.sandbox.grant_only_existing_paths();
+        match self.weave(command)? {
             Weaving::Woven(woven) => {
                 if let Some(why) = woven.engine.red_file() {
                     progress

@@ -29,7 +29,7 @@ pub(crate) struct SuiteLaunches<'a> {
 }
 
 impl<'a> SuiteLaunches<'a> {
-    pub(crate) fn new(
+    pub(super) fn new(
         project: &Project,
         suite: &'a Suite,
         environments: Environments<'a>,

@@ -1,6 +1,5 @@
 //! The command engine: one edit in a copy, and the project's own test command.
 
-mod baseline;
 mod faults;
 mod first_run;
 mod launches;
@@ -22,12 +21,12 @@ use redden_model::{
     CompilerCause, EngineKind, Finding, InconclusiveCause, Language, Mutant, Phase, RejectedCause,
     Stage, Test, TestKind, UntriedCause, Verdict,
 };
-use redden_project::Project;
+use redden_project::{Project, Suite};
 use tracing::debug;
 
-pub(crate) use self::baseline::GreenBaseline;
-use self::faults::not_under_test;
-pub(crate) use self::launches::SuiteLaunches;
+use self::faults::{not_under_test, refusal};
+use self::first_run::first_run;
+pub(super) use self::launches::SuiteLaunches;
 use self::lint_readers::Readers;
 pub(super) use self::results::{MESSAGE_LINES, end_of_output, kill, limit_kill};
 pub(crate) use self::test_runner::CommandWorker;
@@ -35,11 +34,11 @@ use self::test_runner::{CommandTestRunner, Ran};
 pub(super) use self::test_runner::{refused_folders, tidy};
 use self::written_tests::WrittenTests;
 use super::suite_tool::with_error_codes;
-use super::{Activation, Engine, ReferenceEngine, Route, policy_of};
+use super::{Activation, Engine, Environments, ReferenceEngine, Route, policy_of};
 use crate::error::Result;
 use crate::judge::{
-    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, Scope, SharedState, TestList,
-    TestRunner,
+    Baseline, Binary, Case, Cost, Limits, Policy, RunOptions, Scope, SharedState, TestHealth,
+    TestList, TestRunner,
 };
 use crate::parallel::{self, locked};
 use crate::sandbox::{End, Ended, Sandbox};
@@ -48,6 +47,8 @@ use crate::{Detail, Job};
 
 /// No language runs this, and a shell that sources it ends at once.
 const BROKEN: &str = "exit 97\n)(\n";
+/// How often a red baseline is run again before it is refused.
+const BASELINE_RETRIES: usize = 2;
 
 /// Files, each with the text that it is to have.
 type Texts<'a> = Vec<(&'a Utf8Path, String)>;
@@ -77,27 +78,52 @@ pub(crate) struct CommandEngine<'a> {
 /// What the command engine works with.
 pub(crate) struct CommandSetup<'s, 'a> {
     pub(crate) job: Job<'a>,
-    pub(crate) launches: SuiteLaunches<'a>,
+    pub(crate) suite: &'a Suite,
+    pub(crate) environments: Environments<'a>,
     pub(crate) sandbox: &'s Sandbox,
     pub(crate) reuse: Reuse<'s>,
 }
 
 impl<'a> CommandEngine<'a> {
+    /// Sees that the suite's check and its tests are green with no mutant.
     pub(crate) fn start(
         setup: CommandSetup<'_, 'a>,
         workers: &mut [CommandWorker<'a>],
-        green: GreenBaseline,
+        health: &mut TestHealth,
     ) -> Result<Self> {
-        let CommandSetup { job, launches, sandbox, reuse } = setup;
+        let CommandSetup { job, suite, environments, sandbox, reuse } = setup;
         let Job { project, options, .. } = job;
         let policy = policy_of(options);
-        let GreenBaseline { check_cost, command: Ran { ended, results } } =
-            green.with_stand_ins(job, &launches, &mut workers[0], sandbox)?;
+        let launches = SuiteLaunches::new(project, suite, environments, &mut workers[0])?;
+        let (check_cost, green) = match workers {
+            [first, second, ..] => std::thread::scope(|scope| {
+                let check = scope.spawn(|| green_check(job, &launches, second));
+                let green = green_run(job, &launches, first, health);
+                (check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), green)
+            }),
+            _ => {
+                let cost = green_check(job, &launches, &mut workers[0])?;
+                (Ok(cost), green_run(job, &launches, &mut workers[0], health))
+            }
+        };
+        let check_cost = check_cost?;
+        let green = green?;
+        let again = sandbox.measure_with_stand_ins(&workers[0].copy.writable(), || {
+            // One flaky run must not cost a job its stand-ins.
+            let mut run = |words| ever_green(job, &launches, &mut workers[0], words, &mut vec![]);
+            if let Some(check) = &suite.check
+                && run(check)?.is_none()
+            {
+                return Ok(None);
+            }
+            run(&suite.command)
+        })?;
+        let Ran { ended, results } = again.unwrap_or(green);
         // They rest on the stand-ins, which only the baseline shows.
         let verdicts = reuse.verdicts("command-journal", Pieces::default())?;
         let case = |name: &String| Case { name: name.as_str().into(), cost: Cost::default() };
         let command = Binary {
-            name: launches.suite.command.join(" ").as_str().into(),
+            name: suite.command.join(" ").as_str().into(),
             package: String::new(),
             tests: results.green.iter().map(case).collect(),
             cost: ended.cost,
@@ -300,6 +326,59 @@ pub(super) fn refused_by_check(said: &str) -> Verdict {
     let message = end_of_output(said).trim().into();
     let code = results::typescript_code(said).unwrap_or_default().into();
     Verdict::KilledByCompiler { cause: CompilerCause::Type, code, message }
+}
+
+/// What the suite's check costs, which must pass with no mutant.
+fn green_check(
+    job: Job<'_>,
+    launches: &SuiteLaunches<'_>,
+    worker: &mut CommandWorker<'_>,
+) -> Result<Cost> {
+    let Some(check) = &launches.suite.check else { return Ok(Cost::default()) };
+    let ended = first_run(job, launches, worker, check)?.ended;
+    if ended.end == End::Exit(0) { Ok(ended.cost) } else { Err(refusal(check, &ended)) }
+}
+
+/// A green run with no mutant. The tests that were red before it are flaky.
+fn green_run(
+    job: Job<'_>,
+    launches: &SuiteLaunches<'_>,
+    worker: &mut CommandWorker<'_>,
+    health: &mut TestHealth,
+) -> Result<Ran> {
+    let command = &launches.suite.command;
+    let mut reds = Vec::new();
+    let Some(green) = ever_green(job, launches, worker, command, &mut reds)? else {
+        return Err(refusal(command, &reds[BASELINE_RETRIES].ended));
+    };
+    for Ran { ended, results } in reds {
+        if results.red.is_empty() {
+            health.mark_flaky(kill(&command.join(" "), &end_of_output(&ended.output)));
+        }
+        for red in results.red {
+            health.mark_flaky(red);
+        }
+    }
+    Ok(green)
+}
+
+/// A green run with no mutant, if one can be had. The runs before it are added to `reds`.
+fn ever_green(
+    job: Job<'_>,
+    launches: &SuiteLaunches<'_>,
+    worker: &mut CommandWorker<'_>,
+    words: &[String],
+    reds: &mut Vec<Ran>,
+) -> Result<Option<Ran>> {
+    for _ in 0..=BASELINE_RETRIES {
+        let ran = first_run(job, launches, worker, words)?;
+        if ran.ended.end == End::Exit(0) {
+            return Ok(Some(ran));
+        }
+        debug!("the suite is red with no mutant");
+        reds.push(ran);
+    }
+    Ok(None)
 }
 
 /// The language's own parser, as a command.

@@ -8,7 +8,6 @@ mod plugins;
 mod process;
 mod reach;
 mod test_runner;
-mod warm_tools;
 mod woven_files;
 
 use std::collections::{BTreeSet, HashMap};
@@ -22,7 +21,6 @@ use self::check::Checks;
 use self::process::WarmProcess;
 use self::reach::{Placed, place};
 use self::test_runner::WarmTestRunner;
-pub(crate) use self::warm_tools::WarmTools;
 use self::woven_files::WovenFiles;
 use super::command::{CommandEngine, CommandWorker};
 use super::suite_tool::{Tool, ToolCommand};
@@ -30,6 +28,7 @@ use super::{Activation, Engine, HandOver, LikelyVerdict, Route, Started, WovenEn
 use crate::Job;
 use crate::error::Result;
 use crate::judge::{Baseline, Controls, Cost, Limits, Policy, SiteId, Start};
+use crate::parallel;
 use crate::progress::Progress;
 use crate::sandbox::{Sandbox, WorkCopy};
 use crate::store::{ObservedScripts, Overturned, Reuse, Verdicts, cut_scripts};
@@ -86,29 +85,33 @@ pub(crate) enum Weaving<'a> {
 }
 
 impl<'a> WovenSuite<'a> {
-    /// The command's baseline is green, and each of its workers gets one of the `tools`.
+    /// The command's baseline is green, and each of its workers gets one of the `copies` to weave in.
     pub(crate) fn start(
         setup: SuiteSetup<'_, 'a>,
         command: Started<CommandEngine<'a>>,
-        mut tools: WarmTools<'a>,
+        copies: Vec<WorkCopy>,
     ) -> Result<Weaving<'a>> {
         let SuiteSetup { job, tool, overturned, sandbox, reuse } = setup;
         let Job { project, mutants, .. } = job;
         let Started { engine: mut command, workers: plain_workers } = command;
+        let launches = &command.launches;
         let policy = Policy {
             confirms_after_earlier_tests: !tool.tool.runs_files_in_one_process(),
             least_unmutated_runs: 1,
             ..command.policy()
         };
-        let limits = start_limits(command.policy(), command.baseline().tests.0[0].cost);
-        let start = tools.start(sandbox, limits)?;
-        command.add_setup_files(&start.log.setup_files);
-        let WarmTools { files, processes, .. } = tools;
+        let limits = start_limits(&command);
+        let files = WovenFiles::new(project, launches.suite, mutants);
         let mut workers = Vec::new();
-        for (plain, woven) in plain_workers.into_iter().zip(processes) {
-            let mut checks = Checks::default();
+        for (plain, mut copy) in plain_workers.into_iter().zip(copies) {
+            launches.environments.furnish(&mut copy)?;
+            let woven = WarmProcess::open(project, tool, launches, copy, &files, sandbox, limits)?;
+            workers.push(SuiteWorker { plain, woven, checks: Checks::default() });
+        }
+        let start = parallel::each(&mut workers, |worker| worker.woven.start())?.swap_remove(0);
+        command.add_setup_files(&start.log.setup_files);
+        for SuiteWorker { plain, woven, checks } in &mut workers {
             checks.add_ts_jest(sandbox, &woven.copy, &plain.copy)?;
-            workers.push(SuiteWorker { plain, woven, checks });
         }
         let unwoven = &command.baseline().tests.0[0];
         let known = unwoven.tests.iter().map(|case| case.name.as_str()).collect();
@@ -162,7 +165,7 @@ impl<'a> WovenSuite<'a> {
         let launches = &command.launches;
         launches.environments.furnish(&mut copy)?;
         let files = WovenFiles::default();
-        let limits = start_limits(command.policy(), command.baseline().tests.0[0].cost);
+        let limits = start_limits(command);
         let mut tool =
             WarmProcess::open(job.project, tool, launches, copy, &files, sandbox, limits)?;
         command.add_setup_files(&tool.start()?.log.setup_files);
@@ -208,9 +211,10 @@ impl<'a> WovenSuite<'a> {
 }
 
 /// For the start of a test tool, and for the runs that measure its files.
-fn start_limits(policy: Policy, unwoven: Cost) -> Limits {
+fn start_limits(command: &CommandEngine<'_>) -> Limits {
+    let unwoven = command.baseline().tests.0[0].cost;
     let usual = Cost { cpu: MEASURING_COST * unwoven.cpu, steps: u64::MAX >> 8, ..unwoven };
-    policy.limits.for_tests(usual)
+    command.policy().limits.for_tests(usual)
 }
 
 impl WovenEngine for WovenSuite<'_> {

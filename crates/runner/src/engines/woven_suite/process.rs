@@ -28,7 +28,7 @@ pub(crate) struct WarmProcess<'a> {
     launch: Launch,
     plugins: Utf8PathBuf,
     numbers: u32,
-    pub(super) start_limits: Limits,
+    start_limits: Limits,
     /// While it is running: its size, and the files that it has run.
     state: Option<(u64, HashSet<String>)>,
     /// Whether it has had a request since it was last started.
@@ -122,7 +122,7 @@ impl<'a> WarmProcess<'a> {
         }
         let map = Map::create(plugins.join("map"), plugins.join("unattached"), 0)?;
         Ok(Self {
-            worker: Worker::start_unwatched(sandbox, &copy, map)?,
+            worker: Worker::start(sandbox, &copy, Some(map))?,
             launch: Launch { stays: true, ..launch },
             numbers: files.numbers,
             state: None,

@@ -42,8 +42,6 @@ pub(crate) struct Denials {
     pub(in crate::sandbox) folders: BTreeSet<Utf8PathBuf>,
     /// It has asked for a change that only a stand-in has spared a refusal.
     pub(crate) has_changed_a_stand_in: bool,
-    /// It has asked for a port by its number. Nothing refuses that, but others may want the same.
-    pub(crate) has_bound_a_port: bool,
 }
 
 impl Denials {

@@ -116,19 +116,6 @@ impl Call {
         Ok(c_int::from_ne_bytes(flags))
     }
 
-    /// Whether it asks for a port of the network by its number, which only one process can have.
-    pub(super) fn binds_a_port(&self) -> bool {
-        if c_long::from(self.data.nr) != SYS_bind {
-            return false;
-        }
-        // The addresses of both families begin with the family and the port.
-        let Ok(&[first, second, high, low]) = self.read(self.data.args[1], 4).as_deref() else {
-            return false;
-        };
-        let family = sa_family_t::from_ne_bytes([first, second]).into();
-        [AF_INET, AF_INET6].contains(&family) && [high, low] != [0, 0]
-    }
-
     /// Binding a Unix socket to a path makes a file there.
     fn binding(&self, address: u64, length: usize) -> io::Result<Option<Request>> {
         let bytes = self.read(address, length.min(size_of::<sockaddr_un>()))?;

@@ -142,7 +142,6 @@ impl CallWatch for Listener {
 
 impl Seen {
     fn answer(&mut self, call: &Call) -> Answer {
-        self.denials.has_bound_a_port |= call.binds_a_port();
         let answer = match call.request() {
             Ok(Some(request)) => self.answer_request(call, &request),
             Ok(None) => Answer::GoOn,
@@ -160,6 +159,9 @@ impl Seen {
     fn answer_request(&mut self, call: &Call, request: &Request) -> Answer {
         let denial = self.rules.as_ref().and_then(|rules| rules.denial_of(request));
         let covered = self.entries_in_stand_ins(request);
+        if let Some(reads) = &mut self.reads {
+            reads.before_a_change(request);
+        }
         match &mut self.reads {
             Some(reads) if !covered.is_empty() => reads.on_change_of_a_stand_in(request),
             Some(reads) if denial.is_some() => reads.on_denial(request),

@@ -97,6 +97,13 @@ impl ReadWatch {
         }
     }
 
+    /// Call it for every request, whatever becomes of that.
+    pub(super) fn before_a_change(&mut self, request: &Request) {
+        if matches!(request, Request::Remove(_) | Request::Rename { .. } | Request::Mount) {
+            self.places.forget_folders();
+        }
+    }
+
     pub(super) fn on_denial(&mut self, request: &Request) {
         let changed = match request {
             Request::Write { path, may_create: true } if !path.exists() => path.parent(),
@@ -128,9 +135,6 @@ impl ReadWatch {
                 add(to, true);
             }
             Request::Describe(_) | Request::Signal { .. } | Request::Mount => {}
-        }
-        if matches!(request, Request::Remove(_) | Request::Rename { .. }) {
-            self.places.forget_folders();
         }
     }
 
@@ -195,21 +199,21 @@ mod tests {
     use crate::store::Places;
 
     #[test]
-    fn a_link_that_is_replaced_is_followed_anew() {
+    fn a_folder_that_is_replaced_by_a_link_is_followed_anew() {
         let scratch = tempfile::tempdir().unwrap();
         let top = Utf8PathBuf::try_from(scratch.path().canonicalize().unwrap()).unwrap();
         let places = Places { origin: top.join("app"), cache: top.join("cache"), checkout: None };
         let mut watch = ReadWatch::new(ReadPlaces::new(places, "/".as_ref()), false, true);
         let link = top.as_std_path().join("current");
-        for name in ["old", "new"] {
-            fs_err::create_dir(top.join(name)).unwrap();
-            symlink(name, &link).unwrap();
-            watch.on_query(std::process::id(), Query::Open(link.join(name)));
-            watch.on_write(&Request::Remove(link.clone()));
-            fs_err::remove_file(&link).unwrap();
-        }
+        fs_err::create_dir(&link).unwrap();
+        watch.on_query(std::process::id(), Query::Open(link.join("old")));
+        watch.before_a_change(&Request::Remove(link.clone()));
+        fs_err::remove_dir(&link).unwrap();
+        fs_err::create_dir(top.join("new")).unwrap();
+        symlink("new", &link).unwrap();
+        watch.on_query(std::process::id(), Query::Open(link.join("new")));
         let reads = watch.take().outside;
         let names = Vec::from_iter(reads.iter().filter_map(|it| it.path.strip_prefix(&top).ok()));
-        assert_eq!(names, ["current", "new/new", "old/old"]);
+        assert_eq!(names, ["current", "current/old", "new/new"]);
     }
 }
