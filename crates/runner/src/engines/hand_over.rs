@@ -113,17 +113,17 @@ impl HandOverRules<'_> {
 
     /// Once the woven engine has come to this verdict.
     pub(super) fn after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
-        // Such a mutant is uninfected only if it leaves every value of its enum as it was.
-        let is_uninfected =
-            matches!(verdict, Verdict::Survived { cause: SurvivalCause::Uninfected, .. });
+        let is_a_discriminant = self.discriminants.contains(&mutant.id);
         match verdict {
-            Verdict::Survived { .. }
-                if !is_uninfected && self.discriminants.contains(&mutant.id) =>
-            {
-                Some(HandOver::MayBeReadWithNoCast)
-            }
             Verdict::Inconclusive { cause: InconclusiveCause::Harness, message, .. } => {
                 Some(HandOver::Unjudged(message.clone()))
+            }
+            // A discriminant is uninfected only if all values of its enum are as they were.
+            Verdict::Survived { cause: SurvivalCause::Uninfected, .. } => {
+                self.unless_killed(mutant, true)
+            }
+            Verdict::Survived { .. } | Verdict::Inconclusive { .. } if is_a_discriminant => {
+                Some(HandOver::MayBeReadWithNoCast)
             }
             Verdict::Inconclusive { .. } => self.unless_killed(mutant, false),
             Verdict::Survived { .. } => self.unless_killed(mutant, true),

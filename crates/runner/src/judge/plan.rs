@@ -17,7 +17,7 @@ use super::test_list::{
 use super::test_runner::Threads;
 
 /// Each kill pays for the tests that run beside its killer. With threads the user's own command
-/// promises no order, so a slow test cannot be counted on to have left its state either.
+/// promises no order, so a slow test outside its batch cannot be counted on to have left its state.
 const SECONDS_OF_NEIGHBOURS: f64 = 0.25;
 /// To part all the survivors of a large project would take nearly half a run for each.
 const SECONDS_FOR_PARTING: f64 = 10.0;
@@ -253,7 +253,8 @@ pub(crate) fn seconds_for_parting(tests: &TestList, id: BinaryId) -> f64 {
 }
 
 /// The run that must confirm the `red_tests` of a batch, where other tests may share state with them:
-/// all those before them, or with threads any that fit [`SECONDS_OF_NEIGHBOURS`].
+/// all those before them, or with threads the later ones of the batch and any that fit
+/// [`SECONDS_OF_NEIGHBOURS`].
 pub(super) fn run_with_neighbours(
     tests: &TestList,
     batch: &Batch,

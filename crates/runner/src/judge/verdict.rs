@@ -104,7 +104,15 @@ pub(crate) fn judge_again(
     runner: &mut dyn TestRunner,
 ) -> Result<Decision> {
     let found = Found::default();
-    let mut judge = Judge { tests: plan.tests, last_kill, health, policy, runner, found };
+    let mut judge = Judge {
+        tests: plan.tests,
+        reaching: &plan.batches[..plan.reaching],
+        last_kill,
+        health,
+        policy,
+        runner,
+        found,
+    };
     let tried = judge.try_last_killer(plan)?;
     for (at, batch) in plan.batches.iter().enumerate() {
         let may_reach = at < plan.reaching;
@@ -157,6 +165,8 @@ pub(super) fn in_order_with_limits(tests: &TestList, policy: Policy) -> Vec<(Bin
 
 struct Judge<'a> {
     tests: &'a TestList,
+    /// The plan's batches of tests that may reach the mutant.
+    reaching: &'a [Batch],
     last_kill: Option<&'a LastKill>,
     health: &'a TestHealth,
     policy: Policy,
@@ -502,8 +512,7 @@ impl Judge<'_> {
         let exclusive = self.policy.confirms_exclusively
             || is_wait
             || names.iter().any(|test| self.health.is_exclusive(test));
-        let threads = self.health.threads_of(&self.tests[batch.binary]);
-        let neighbours = run_with_neighbours(self.tests, batch, &red_tests, threads);
+        let neighbours = self.neighbours_of(batch, &red_tests);
         // A second run does more than repeat the first where it has other tests too, such as the
         // earlier ones of a file, or where nothing else may run beside it.
         let has_its_earlier_tests =
@@ -564,6 +573,21 @@ impl Judge<'_> {
             self.doubt_red_once(&names[0]);
         }
         Ok(())
+    }
+
+    /// The run that must confirm these red tests, where others may share state with them.
+    fn neighbours_of(&self, batch: &Batch, red_tests: &Batch) -> Option<Batch> {
+        let threads = self.health.threads_of(&self.tests[batch.binary]);
+        // A batch may have been cut short at the last killer. With threads its later tests count too.
+        let is_uncut = |planned: &&Batch| match (&planned.tests, &batch.tests) {
+            (Some(all), Some(own)) => {
+                planned.binary == batch.binary && own.iter().all(|it| all.binary_search(it).is_ok())
+            }
+            _ => false,
+        };
+        let planned =
+            if threads == Threads::Usual { self.reaching.iter().find(is_uncut) } else { None };
+        run_with_neighbours(self.tests, planned.unwrap_or(batch), red_tests, threads)
     }
 
     /// Runs red tests together with others, which may leave state that makes them green.

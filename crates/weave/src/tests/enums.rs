@@ -118,6 +118,8 @@ fn a_pattern_that_fails_while_compiling_may_hide_casts() {
         const fn f(e: &E) { match *e { E::A | E::B => {} } } ⇒ Unclear
         const N: () = match *e { E::A | E::B => {} }; ⇒ Unclear
         fn f() { const N: () = match *e { E::A | E::B => {} }; } ⇒ Unclear
+        fn f() { const { match *e { E::A | E::B => {} } } } ⇒ Unclear
+        fn f() { [0; match *e { E::A | E::B => 1 }]; } ⇒ Unclear
     "#]];
     table(expected, |rest| {
         let marked = Marked::new(&format!("enum E {CASES} {rest}"));

@@ -10,15 +10,15 @@ use redden_model::{Mutant, Span};
 use redden_syntax::{on_big_stack, parse};
 
 use super::enums::Enum;
-use super::mentions::switchable_casts;
+use super::mentions::{InFunctions, in_functions};
 use super::{FamilyId, Use, UseKind};
 use crate::splice::{At, Splicer};
 use crate::{Diagnostic, Place, Weave};
 
 /// The errors that the added case causes in the enum itself.
 const ERRORS_OF_THE_CASE: [&str; 3] = ["E0081", "E0370", "E0732"];
-/// Those of a pattern that lacks it. It can have no value, so only a match behind a reference needs it.
-const ERRORS_OF_A_PATTERN: [&str; 2] = ["E0004", "E0005"];
+/// That of a `match` that lacks it. It can have no value, so only one behind a reference needs it.
+const ERROR_OF_A_MATCH: &str = "E0004";
 
 /// What is known of the casts of one enum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -123,7 +123,7 @@ impl<'a> Weave<'a> {
         let mut found = Vec::new();
         let mut is_clear = true;
         for error in errors.iter().filter(|it| !ERRORS_OF_THE_CASE.contains(&&*it.code)) {
-            if ERRORS_OF_A_PATTERN.contains(&&*error.code) {
+            if error.code == ERROR_OF_A_MATCH {
                 // A constant that cannot be evaluated hides every error in code whose types need it.
                 is_clear &=
                     error.places.iter().all(|place| self.is_never_evaluated(place, &mut files));
@@ -170,10 +170,10 @@ impl<'a> Weave<'a> {
     ) -> &'f ListedFile {
         files.entry(file).or_insert_with(|| {
             let source = &self.plans[file].file;
-            let casts = on_big_stack(|| {
-                parse(source.text, source.edition).map(|it| switchable_casts(&it)).ok()
+            let found = on_big_stack(|| {
+                parse(source.text, source.edition).map(|it| in_functions(&it)).ok()
             });
-            ListedFile { insertions: self.listing(file).1, casts: casts.unwrap_or_default() }
+            ListedFile { insertions: self.listing(file).1, in_functions: found.unwrap_or_default() }
         })
     }
 
@@ -184,17 +184,17 @@ impl<'a> Weave<'a> {
         if let Some(&(_, id)) = listed.insertions.iter().find(|(it, _)| it.contains(place.span)) {
             return Some(Cast::Ours(id));
         }
-        let &(span, operand_end) = listed.casts.get(&listed.as_written(place.span))?;
+        let &(span, operand_end) = listed.in_functions.casts.get(&listed.as_written(place.span))?;
         Some(Cast::Switchable { file, span, kind: UseKind::Cast(operand_end) })
     }
 
-    /// Whether a place in the listing is in a function, and in no code that can run while compiling.
+    /// Whether a place in the listing is the value of a `match` that cannot run while compiling.
     fn is_never_evaluated(&self, place: &Place, files: &mut BTreeMap<usize, ListedFile>) -> bool {
         let Some(file) = self.file_index(&place.file) else { return false };
-        let span = self.listed_file(file, files).as_written(place.span);
-        let outline = self.plans[file].file.outline;
-        outline.function_at(span).is_some_and(|it| !it.is_const && it.body.contains(span))
-            && !outline.const_items.iter().any(|item| item.whole.contains(span))
+        let listed = self.listed_file(file, files);
+        let span = listed.as_written(place.span);
+        listed.in_functions.matched.contains(&span)
+            && self.plans[file].file.outline.function_at(span).is_some_and(|it| !it.is_const)
     }
 
     /// The enum whose seal may have caused this error in another crate.
@@ -214,7 +214,7 @@ impl<'a> Weave<'a> {
 
 struct ListedFile {
     insertions: Vec<(Span, FamilyId)>,
-    casts: BTreeMap<Span, (Span, usize)>,
+    in_functions: InFunctions,
 }
 
 impl ListedFile {

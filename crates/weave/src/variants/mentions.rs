@@ -64,12 +64,20 @@ pub(super) fn mentions(file: &syn::File, names: &BTreeSet<&str>) -> Vec<Mention>
     found
 }
 
-/// The casts at which a switch can stand, each with the end of its operand. They go by the place that
-/// rustc gives a cast, which includes any parentheses round it.
-pub(super) fn switchable_casts(file: &syn::File) -> BTreeMap<Span, (Span, usize)> {
+/// The places of a file's functions, `const fn`s among them, that are in no type or constant.
+#[derive(Default)]
+pub(super) struct InFunctions {
+    /// The casts at which a switch can stand, each with the end of its operand. They go by the place
+    /// that rustc gives a cast, which includes any parentheses round it.
+    pub(super) casts: BTreeMap<Span, (Span, usize)>,
+    /// The value of each `match`.
+    pub(super) matched: BTreeSet<Span>,
+}
+
+pub(super) fn in_functions(file: &syn::File) -> InFunctions {
     let mut roles = Roles { switches_in_const_fns: true, ..Roles::default() };
     roles.visit_file(file);
-    roles.casts
+    roles.in_functions
 }
 
 /// A wrong guess leaves a use unswitched or fails to compile, and the build shows either.
@@ -91,7 +99,7 @@ struct Roles {
     is_switchable: bool,
     /// The switch is itself a `const fn`, and fails to compile only if it is evaluated.
     switches_in_const_fns: bool,
-    casts: BTreeMap<Span, (Span, usize)>,
+    in_functions: InFunctions,
 }
 
 impl Roles {
@@ -169,7 +177,13 @@ impl Visit<'_> for Roles {
             && self.is_switchable
             && cast.attrs.is_empty()
         {
-            self.casts.insert(expr_span(expression), (expr_span(inner), expr_span(&cast.expr).end));
+            let place = (expr_span(inner), expr_span(&cast.expr).end);
+            self.in_functions.casts.insert(expr_span(expression), place);
+        }
+        if let Expr::Match(it) = expression
+            && self.is_switchable
+        {
+            self.in_functions.matched.insert(expr_span(&it.expr));
         }
         let mut visit_parts = |is_switchable| {
             self.within(is_switchable, |this| visit::visit_expr(this, expression));

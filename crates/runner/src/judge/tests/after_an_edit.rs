@@ -166,3 +166,13 @@ fn a_survivor_s_last_run_stands_for_its_other_runs_only_where_tests_cannot_affec
     assert_eq!(apart.left_of_a_survivor("a b c d, to first red -> files"), whole_plan);
     assert_eq!(Setup::new(SharedState::Unseen).left_of_a_survivor(""), whole_plan);
 }
+
+#[test]
+fn the_last_killer_still_meets_the_later_tests_of_its_batch_however_slow() {
+    let mut setup = Setup::new(SharedState::Seen);
+    for test in &mut setup.tests.0[0].tests {
+        test.cost.cpu = 0.3;
+    }
+    let verdict = setup.verdict(&killed_by("c"), "b c -> red c\n c d -> red c");
+    assert_eq!(verdict, "killed-by-test/assertion by c");
+}

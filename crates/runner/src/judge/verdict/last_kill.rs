@@ -10,7 +10,7 @@ use super::{Ending, Judge, Run};
 use crate::error::Result;
 use crate::judge::limits::Limit;
 use crate::judge::order::is_quick;
-use crate::judge::plan::{Plan, run_with_neighbours};
+use crate::judge::plan::Plan;
 use crate::judge::test_list::{Batch, Cost, TestList};
 use crate::judge::test_runner::{RunOptions, RunOutcome, Threads};
 
@@ -104,8 +104,7 @@ impl Judge<'_> {
         debug!(test = ?kill.test.as_str(), "its slow red stands: the run has entered no edited code");
         let batch = &slow_red.run.batch;
         self.found.runs.push(slow_red.run.clone());
-        let threads = self.health.threads_of(&self.tests[batch.binary]);
-        let neighbours = run_with_neighbours(self.tests, batch, batch, threads);
+        let neighbours = self.neighbours_of(batch, batch);
         if let Some(neighbours) = neighbours.and_then(|it| self.without_flaky_tests(&it, false)) {
             let outcome = self.run_as_the_user_does(&neighbours, false, slow_red.how.has_waited)?;
             if matches!(outcome, RunOutcome::Green) {

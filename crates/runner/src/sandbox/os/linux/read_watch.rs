@@ -27,7 +27,7 @@ pub(super) struct ReadWatch {
     is_of_builds: bool,
     is_confined: bool,
     threads: HashMap<u32, Thread>,
-    /// Each of these has been followed in this launch.
+    /// Each of these has been followed in this launch, and no link has been made since.
     known: HashSet<(PathBuf, Look, Option<String>)>,
     /// The real paths that confinement has refused to remove, or to make a file in.
     refused: Vec<PathBuf>,
@@ -99,7 +99,15 @@ impl ReadWatch {
 
     /// Call it for every request, whatever becomes of that.
     pub(super) fn before_a_change(&mut self, request: &Request) {
-        if matches!(request, Request::Remove(_) | Request::Rename { .. } | Request::Mount) {
+        let may_bring_a_link = match request {
+            Request::Create(_) | Request::Mount => true,
+            Request::Rename { from, .. } => !from.symlink_metadata().is_ok_and(|it| it.is_file()),
+            _ => false,
+        };
+        if may_bring_a_link {
+            self.known.clear();
+        }
+        if may_bring_a_link || matches!(request, Request::Remove(_)) {
             self.places.forget_folders();
         }
     }
@@ -206,14 +214,15 @@ mod tests {
         let mut watch = ReadWatch::new(ReadPlaces::new(places, "/".as_ref()), false, true);
         let link = top.as_std_path().join("current");
         fs_err::create_dir(&link).unwrap();
-        watch.on_query(std::process::id(), Query::Open(link.join("old")));
+        watch.on_query(std::process::id(), Query::Open(link.join("data")));
         watch.before_a_change(&Request::Remove(link.clone()));
         fs_err::remove_dir(&link).unwrap();
         fs_err::create_dir(top.join("new")).unwrap();
+        watch.before_a_change(&Request::Create(link.clone()));
         symlink("new", &link).unwrap();
-        watch.on_query(std::process::id(), Query::Open(link.join("new")));
+        watch.on_query(std::process::id(), Query::Open(link.join("data")));
         let reads = watch.take().outside;
         let names = Vec::from_iter(reads.iter().filter_map(|it| it.path.strip_prefix(&top).ok()));
-        assert_eq!(names, ["current", "current/old", "new/new"]);
+        assert_eq!(names, ["current", "current/data", "new/data"]);
     }
 }
