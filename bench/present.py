@@ -73,11 +73,13 @@ def against_cargo_test(crates: list[Crate]) -> str:
 
 
 def applications_against_cargo_test(applications: list[Application]) -> str:
-    rows = [
-        [it.name, seconds(it.cargo_test), seconds(it.default.seconds), times(it.default.seconds / it.cargo_test)]
-        for it in applications
-    ]
-    return table("application | `cargo test` | `default` | ratio", rows)
+    rows = []
+    for it in applications:
+        audit = it.default
+        estimates = f"{times(min(audit.estimates))} to {times(max(audit.estimates))}" if audit.estimates else ""
+        ratio = times(audit.seconds / it.cargo_test)
+        rows.append([it.name, seconds(it.cargo_test), seconds(audit.seconds), ratio, estimates])
+    return table("application | `cargo test` | `default` | ratio | estimates of the time left", rows)
 
 
 def warm_runs(crates: list[Crate]) -> str:

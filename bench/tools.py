@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from workshop import Copy, Limit
+from workshop import Copy, Limit, Ran
 
 PEERS = ["cargo-mutants@27.1.0", "cargo-gamma@^0.4"]
+UNITS = {"s": 1, "min": 60, "h": 3600}
 
 
 @dataclass
@@ -21,6 +22,8 @@ class Audit:
     phases: dict[str, float]
     peak: int
     disk: int
+    # Each estimate of the time left, as a multiple of the time that was left.
+    estimates: list[float]
 
 
 @dataclass
@@ -59,6 +62,7 @@ class Tools:
             phases={**timings["phase_seconds"], "recheck": timings.get("rechecked", {}).get("seconds", 0)},
             peak=ran.peak,
             disk=copy.cache_bytes(),
+            estimates=estimates(ran),
         )
 
     def reached_survivor(self, copy: Copy) -> str:
@@ -100,3 +104,15 @@ class Tools:
         if not ran.was_cut_off:
             return Gamma(ran.seconds / total, is_estimate=False)
         return Gamma(began / total + test_seconds / done, is_estimate=True)
+
+
+def estimates(ran: Ran) -> list[float]:
+    """From a tenth of the mutants on, and until the last minute."""
+    ratios = []
+    for second, line in ran.lines:
+        found = re.search(r"Judged (\d+) of (\d+), about (.+?) left", line)
+        seconds_left = ran.seconds - second
+        if found and 10 * int(found[1]) >= int(found[2]) and seconds_left > 60:
+            parts = re.findall(r"(\d+) (\w+)", found[3])
+            ratios.append(sum(int(number) * UNITS[unit] for number, unit in parts) / seconds_left)
+    return ratios

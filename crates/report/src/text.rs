@@ -69,15 +69,30 @@ pub(crate) fn finding_line(finding: &Finding) -> String {
 
 /// JSON on one line. What JSON allows raw, yet a page or a terminal would act on, is escaped too.
 pub(crate) fn json_line(value: &impl serde::Serialize) -> String {
-    let json = serde_json::to_string(value).expect("every key is a string");
-    let mut safe = String::with_capacity(json.len() + 1);
-    for c in json.chars() {
-        match c == '<' || picture(c) != c {
-            true => safe += &format!("\\u{:04x}", u32::from(c)),
-            false => safe.push(c),
+    let mut json = Vec::new();
+    let mut serializer = serde_json::Serializer::with_formatter(&mut json, SafeStrings);
+    value.serialize(&mut serializer).expect("every key is a string");
+    json.push(b'\n');
+    String::from_utf8(json).expect("JSON is text")
+}
+
+/// Escapes as it writes, since a second copy of a large page would be an audit's peak of memory.
+struct SafeStrings;
+
+impl serde_json::ser::Formatter for SafeStrings {
+    fn write_string_fragment<W>(&mut self, writer: &mut W, fragment: &str) -> std::io::Result<()>
+    where
+        W: ?Sized + std::io::Write,
+    {
+        for c in fragment.chars() {
+            if c == '<' || picture(c) != c {
+                write!(writer, "\\u{:04x}", u32::from(c))?;
+            } else {
+                writer.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+            }
         }
+        Ok(())
     }
-    safe + "\n"
 }
 
 /// Rounds down, and never to zero, so that `100.0%` means all and `0.0%` none.

@@ -56,14 +56,12 @@ pub(crate) fn targets_with_state<'a>(
     found
 }
 
-/// A `static` can change only if it is `mut`, or its type is more than numbers, text, and lists and
-/// options of those.
+/// A `static` can change only if it is `mut`, or its type is more than numbers, text, and lists of those.
 fn has_global_state(text: &str) -> bool {
     let mut statics = text.match_indices("static ").filter(|(at, _)| !text[..*at].ends_with('\''));
     let can_change = |(at, word): (usize, &str)| {
         let head = text[at + word.len()..].split(['=', '{']).next().unwrap_or_default();
         let Some((name, of_type)) = head.split_once(':') else { return false };
-        let of_type = of_type.replace("Option<", "<");
         let mut letters = of_type.chars().zip(of_type.chars().skip(1));
         let names_a_type = letters.any(|(one, next)| one.is_uppercase() && next.is_lowercase());
         name.starts_with("mut ") || name.split_whitespace().count() <= 2 && names_a_type
@@ -159,14 +157,12 @@ mod tests {
             "lazy_static! { static ref SEEN: Vec<u8> = load(); }",
             "static ALL: [Mutex<u8>; 2] = new();",
             "static LAST: Option<Mutex<u8>> = None;",
-            "static LAST: SharedOption<u8> = new();",
             "std::env::set_var(name, value)",
         ] {
             assert!(has_global_state(state), "{state}");
         }
         for constant in [
             "static TABLE: [(u8, &str); SIZE] = [];",
-            "static CASES: &[(&str, Option<u8>)] = &[];",
             "fn f(name: &'static str, to: Place) {}",
             "// A static that has no type: None",
         ] {

@@ -18,6 +18,7 @@ mod migration;
 mod output;
 mod project;
 mod pull_requests;
+mod random_inputs;
 mod recheck;
 mod reuse;
 mod secrets;

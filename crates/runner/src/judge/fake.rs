@@ -26,7 +26,7 @@ pub(crate) const POLICY: Policy = Policy {
 
 /// A divisible binary whose tests take no time.
 pub(crate) fn binary(name: &str, tests: &str) -> Binary {
-    let case = |name: &str| Case { name: name.into(), cost: Cost::default() };
+    let case = |name: &str| Case::new(name.into(), Cost::default());
     Binary {
         name: name.into(),
         package: name.into(),

@@ -139,6 +139,14 @@ pub(crate) struct Case {
     pub(crate) name: TestName,
     /// Of a run alone.
     pub(crate) cost: Cost,
+    /// It does something else in each run, as a test of random inputs does.
+    pub(crate) varies: bool,
+}
+
+impl Case {
+    pub(crate) fn new(name: TestName, cost: Cost) -> Self {
+        Self { name, cost, varies: false }
+    }
 }
 
 impl Binary {

@@ -22,6 +22,8 @@ use crate::error::Result;
 const RETRIES: usize = 4;
 /// How many tests may seem to hang before the first of them is waited for.
 const MOST_SET_ASIDE: usize = 8;
+/// Ends the message of a kill that another run may not repeat.
+pub(crate) const BY_CHANCE: &str = "; this test varies, and has also been green with the mutant";
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Policy {
@@ -113,7 +115,7 @@ pub(crate) fn judge_again(
         runner,
         found,
     };
-    let tried = judge.try_last_killer(plan)?;
+    let tried = judge.try_last_killer()?;
     for (at, batch) in plan.batches.iter().enumerate() {
         let may_reach = at < plan.reaching;
         let wants_more_killers = policy.wants_all_killers && may_reach;
@@ -392,7 +394,12 @@ impl Judge<'_> {
             // Any test may be the one that loses a race.
             let mut kills = self.reds_with_threads(batch, true)?;
             for kill in &mut kills {
-                kill.message += "; it is red only when tests run side by side";
+                let mut cases = self.tests[batch.binary].tests.iter();
+                kill.message += if cases.any(|case| case.varies && case.name == kill.test) {
+                    BY_CHANCE
+                } else {
+                    "; it is red only when tests run side by side"
+                };
             }
             if !kills.is_empty() {
                 self.keep(kills);

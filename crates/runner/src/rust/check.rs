@@ -31,11 +31,8 @@ impl Checks {
         roots: &BTreeSet<Utf8PathBuf>,
     ) -> Option<Self> {
         let check_of = |root: &Utf8PathBuf| {
-            let own = calls.iter().filter(|call| {
-                call.args
-                    .iter()
-                    .any(|arg| in_project(copy.mirror.root(), call.folder.join(arg)) == *root)
-            });
+            let only_root = BTreeSet::from([root.clone()]);
+            let own = calls.iter().filter(|call| Self::compiles_any(call, copy, &only_root));
             let call = own.min_by_key(|call| call.args.iter().any(|arg| arg == "--test"))?;
             as_single_check(call, copy)
         };

@@ -86,11 +86,13 @@ pub(crate) struct ListedTest {
     pub(crate) name: TestName,
     /// Of a run alone.
     pub(crate) cost: Cost,
+    /// Two of its runs with no mutant have done different things.
+    pub(crate) varies: bool,
 }
 
 impl ListedTest {
     pub(crate) fn new(name: &str) -> Self {
-        Self { own_name: name.into(), name: name.into(), cost: Cost::default() }
+        Self { own_name: name.into(), name: name.into(), cost: Cost::default(), varies: false }
     }
 }
 
@@ -330,7 +332,11 @@ pub(crate) fn tests_of<'a>(binaries: impl IntoIterator<Item = &'a TestBinary>) -
 
 /// What the judge needs to know of them.
 pub(crate) fn test_list(binaries: &[TestBinary]) -> TestList {
-    let case = |test: &ListedTest| judge::Case { name: test.name.clone(), cost: test.cost };
+    let case = |test: &ListedTest| judge::Case {
+        name: test.name.clone(),
+        cost: test.cost,
+        varies: test.varies,
+    };
     let describe = |binary: &TestBinary| judge::Binary {
         overhead: judge::Cost::default(),
         name: binary.name_of(None),

@@ -5,9 +5,13 @@ use std::sync::atomic::Ordering;
 use camino::Utf8PathBuf;
 use tracing::debug;
 
-use super::{Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
+use super::{End, Ended, Launch, Launcher, Map, Mode, Reading, Sandbox, WorkCopy, Writes};
 use crate::error::Result;
 use crate::judge::{Limits, RunOptions};
+
+/// How often a red that may have come of another test's write is asked for on a clean copy. A test of
+/// random inputs often saves the input that it fails on, and may not find it in its next run.
+const CLEAN_RUNS_FOR_A_RED: usize = 5;
 
 pub(crate) struct Worker<'a> {
     sandbox: &'a Sandbox,
@@ -79,6 +83,7 @@ impl<'a> Worker<'a> {
         if self.map.is_none() {
             return Ok(with_temp(self.launch(launch, how, reading)?, copy.restore()?));
         }
+        let mut runs_left = 1;
         if !how.exclusive {
             let _turn = self.sandbox.take_turn(false);
             let ended = self.launch_in_turn(launch, how.limits, reading)?;
@@ -86,10 +91,21 @@ impl<'a> Worker<'a> {
                 return Ok(with_temp(ended, Writes::default()));
             }
             debug!("retry with nothing else running: some test wrote to the shared copy");
+            if matches!(ended.end, End::Exit(1..) | End::Stopped) {
+                runs_left = CLEAN_RUNS_FOR_A_RED;
+            }
         }
         let _turn = self.sandbox.take_turn(true);
         copy.restore()?;
-        Ok(with_temp(self.launch_in_turn(launch, how.limits, reading)?, copy.restore()?))
+        loop {
+            let ended = self.launch_in_turn(launch, how.limits, reading)?;
+            let writes = copy.restore()?;
+            runs_left -= 1;
+            // A launch that writes even when it is green has more likely met its like.
+            if runs_left == 0 || ended.end != End::Exit(0) || writes.any {
+                return Ok(with_temp(ended, writes));
+            }
+        }
     }
 
     /// Each launch finds the files that those before it have left.

@@ -1,6 +1,7 @@
 //! Shares a job's mutants out among an engine's workers, until every kill can be trusted.
 
 mod last_runs;
+mod more_chances;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -155,6 +156,8 @@ impl<'a> Scheduler<'a> {
         workers: &mut [E::Worker],
         mut awaiting: Vec<Awaiting<'a>>,
     ) -> Result<Vec<(usize, Decision)>> {
+        // A kill by chance is cheaper to find here than by halving the runs of whole binaries.
+        more_chances::run(engine, workers, &self.health, &mut awaiting)?;
         last_runs::run(engine, workers, &self.health, &mut awaiting, None, &|| {})?;
         let mut decisions = Vec::new();
         for Awaiting { index, mutant, mut decision, time, .. } in awaiting {
@@ -348,15 +351,13 @@ impl<'a> Scheduler<'a> {
                 }
         );
         let time = started.elapsed();
-        if is_open && !batches.is_empty() {
-            return Ok(Step::Awaiting(Box::new(Awaiting {
-                index,
-                mutant,
-                reached_by: engine.baseline().reached_by(scope).into_iter().collect(),
-                decision,
-                batches,
-                time,
-            })));
+        if is_open && has_runs {
+            let reached_by = BTreeSet::from_iter(engine.baseline().reached_by(scope));
+            let tests = &engine.baseline().tests;
+            if !batches.is_empty() || more_chances::is_any_varying(tests, &reached_by) {
+                let awaiting = Awaiting { index, mutant, reached_by, decision, batches, time };
+                return Ok(Step::Awaiting(Box::new(awaiting)));
+            }
         }
         self.announce(engine, worker, index, &mut decision, scope, time)?;
         Ok(if has_runs { Step::Unchecked(Box::new(decision)) } else { Step::Done })

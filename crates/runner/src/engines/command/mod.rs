@@ -121,7 +121,7 @@ impl<'a> CommandEngine<'a> {
         let Ran { ended, results } = again.unwrap_or(green);
         // They rest on the stand-ins, which only the baseline shows.
         let verdicts = reuse.verdicts("command-journal", Pieces::default())?;
-        let case = |name: &String| Case { name: name.as_str().into(), cost: Cost::default() };
+        let case = |name: &String| Case::new(name.as_str().into(), Cost::default());
         let command = Binary {
             name: suite.command.join(" ").as_str().into(),
             package: String::new(),

@@ -246,9 +246,7 @@ pub(crate) fn build_until_it_compiles(
     on_round(false);
     let mut earlier_calls = Vec::<Launch>::new();
     loop {
-        for (file, text) in weave.texts() {
-            copy.mirror.write(file, text)?;
-        }
+        write_texts(weave, copy)?;
         match cargo.build_first(copy, launcher, Limits::default(), on_crate)? {
             Ok(mut build) => {
                 // A crate that has compiled in an earlier round is no longer stale.
@@ -267,6 +265,13 @@ pub(crate) fn build_until_it_compiles(
             Err(failure) => return Err(failure.into_red(cargo)),
         }
     }
+}
+
+pub(super) fn write_texts(weave: &Weave<'_>, copy: &WorkCopy) -> Result<()> {
+    for (file, text) in weave.texts() {
+        copy.mirror.write(file, text)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn weave<'a>(

@@ -6,6 +6,7 @@ use camino::Utf8PathBuf;
 use redden_weave::{Listed, Weave};
 use tracing::debug;
 
+use super::build::write_texts;
 use crate::error::Result;
 use crate::judge::Limits;
 use crate::rust::{Cargo, Checks};
@@ -79,9 +80,7 @@ impl ListedCalls {
                     Listed::Again => {}
                     Listed::Unclear => weave.doubt_casts(),
                 }
-                for (file, text) in weave.texts() {
-                    copy.mirror.write(file, text)?;
-                }
+                write_texts(weave, copy)?;
             }
         }
         Ok(weave.switched_casts() != before)

@@ -31,6 +31,7 @@ pub(super) struct KeptBaseline {
 #[derive(Serialize, Deserialize)]
 struct Alone {
     cost: Cost,
+    varies: bool,
     /// By slot, the marks.
     sites: Vec<(u32, u16)>,
     /// By slot, the fields of a [`Closest`]. JSON has no infinity, so the distance goes by its bits.
@@ -51,6 +52,7 @@ impl Alone {
         });
         (!writes.any && writes.left.is_empty()).then(|| Self {
             cost: *cost,
+            varies: measurement.varies,
             sites: measurement.sites.iter().map(|&(site, marks)| (site.0, marks)).collect(),
             closest: closest.collect(),
         })
@@ -68,6 +70,7 @@ impl Alone {
             is_attached: true,
             read_files: Some(Vec::new()),
             is_kept: true,
+            varies: self.varies,
         }
     }
 }
@@ -172,7 +175,7 @@ mod tests {
     #[test]
     fn operands_of_any_size_outlast_the_journal() {
         let closest = vec![(1, f64::INFINITY.to_bits(), 0, i128::MIN, i128::MAX)];
-        let alone = Alone { cost: Cost::default(), sites: Vec::new(), closest };
+        let alone = Alone { cost: Cost::default(), varies: false, sites: Vec::new(), closest };
         let read: Alone = serde_json::from_slice(&serde_json::to_vec(&alone).unwrap()).unwrap();
         assert_eq!(read.closest, alone.closest);
     }

@@ -11,6 +11,7 @@ use tracing::debug;
 use super::build::Built;
 use super::doctests;
 use super::kept_baseline::{KeptBaseline, doubted_binaries};
+use super::varying;
 use crate::error::Result;
 use crate::judge::{
     BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Threads, Unit,
@@ -56,6 +57,8 @@ pub(super) struct Measurement {
     pub(super) read_files: Option<Vec<Utf8PathBuf>>,
     /// It is from an earlier job.
     pub(super) is_kept: bool,
+    /// Another run of it has done something else.
+    pub(super) varies: bool,
 }
 
 impl Measurement {
@@ -63,12 +66,23 @@ impl Measurement {
         matches!(&self.run, Run::Whole(whole) if !whole.reds.is_empty())
     }
 
+    pub(super) fn is_green(&self) -> bool {
+        match &self.run {
+            Run::Whole(whole) => !whole.was_ever_red(),
+            Run::Alone { is_green, .. } => *is_green,
+        }
+    }
+
+    pub(super) fn cost(&self) -> Cost {
+        match &self.run {
+            Run::Whole(whole) => whole.binary.facts.cost,
+            Run::Alone { cost, .. } => *cost,
+        }
+    }
+
     /// A digest of what the run was seen to do. It names no slot, since an edit elsewhere moves those.
     pub(super) fn behaviour(&self) -> String {
-        let steps = match &self.run {
-            Run::Whole(measured) => measured.binary.facts.cost.steps,
-            Run::Alone { cost, .. } => cost.steps,
-        };
+        let steps = self.cost().steps;
         let marks = Vec::from_iter(self.sites.iter().map(|(_, marks)| marks));
         let operands = Vec::from_iter(self.closest.iter().map(|(_, it)| (it.left, it.right)));
         digest([format!("{steps} {marks:?} {operands:?}")])
@@ -187,6 +201,9 @@ fn once(
         measurements.extend(run_each(project, copy, built, &again, workers, progress)?);
     }
     measurements.sort_by_key(|it| (it.unit.test.is_some(), it.unit));
+    varying::measure_again(&built.binaries, &mut measurements, |units| {
+        run_each(project, copy, built, units, workers, progress)
+    })?;
     Ok(measurements)
 }
 
@@ -219,6 +236,7 @@ fn run_each(
             closest: hits.iter().filter(is_comparison).map(|hit| (hit.site, hit.closest)).collect(),
             read_files: opened.map(|files| files.iter().map(|it| in_project(root, it)).collect()),
             is_kept: false,
+            varies: false,
         })
     })
 }
@@ -262,6 +280,7 @@ mod tests {
                 is_attached: true,
                 read_files: None,
                 is_kept: false,
+                varies: false,
             };
             measurement.behaviour()
         };

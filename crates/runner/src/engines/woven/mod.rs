@@ -9,6 +9,7 @@ mod measure;
 mod reach;
 mod reduced;
 mod variants;
+mod varying;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;

@@ -43,7 +43,7 @@ pub(super) fn merge(
     let mut writers = BTreeSet::new();
     for measurement in measurements {
         let behaviour = has_missed_reads.then(|| measurement.behaviour());
-        let Measurement { unit, run, sites, .. } = measurement;
+        let Measurement { unit, run, sites, varies, .. } = measurement;
         let as_listed = &listed[unit.binary.0];
         let binary = &mut merged.binaries[unit.binary.0];
         match run {
@@ -52,6 +52,9 @@ pub(super) fn merge(
                 let Measured { binary: as_measured, reds, has_written, .. } = *measured;
                 *binary = as_measured;
                 binary.facts.is_divisible = is_split(as_listed);
+                for test in &mut binary.tests {
+                    test.varies = varies;
+                }
                 if has_written {
                     writers.insert(unit.binary);
                 }
@@ -66,6 +69,7 @@ pub(super) fn merge(
                 let Some(id) = own_name.and_then(|name| binary.index_of(name)) else { continue };
                 let test = &mut binary.tests[id.0];
                 test.cost = cost;
+                test.varies = varies;
                 binary.facts.usually_left.extend(writes.left);
                 if writes.any {
                     health.mark_exclusive(test.name.clone(), "it writes to the copy");

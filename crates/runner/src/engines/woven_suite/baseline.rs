@@ -150,7 +150,7 @@ impl Measured {
         self.tests.0.push(Binary {
             name: file.into(),
             package: String::new(),
-            tests: green.iter().map(|it| Case { name: name(&it.name), cost: it.cost }).collect(),
+            tests: green.iter().map(|it| Case::new(name(&it.name), it.cost)).collect(),
             cost: [of_tests, overhead].into_iter().sum(),
             overhead,
             is_divisible: !log.has_overlap && tool != Tool::Node,

@@ -16,6 +16,7 @@ const COMPARISON: Infection = Infection::Comparison(INFECTED);
 /// `lib`, whose tests a, b and so on take so many steps.
 fn lib(steps: &[u64]) -> Binary {
     let case = |(name, &steps): (char, _)| Case {
+        varies: false,
         name: name.to_string().as_str().into(),
         cost: Cost { steps, ..Cost::default() },
     };

@@ -10,7 +10,6 @@ use super::{Ending, Judge, Run};
 use crate::error::Result;
 use crate::judge::limits::Limit;
 use crate::judge::order::is_quick;
-use crate::judge::plan::Plan;
 use crate::judge::test_list::{Batch, Cost, TestList};
 use crate::judge::test_runner::{RunOptions, RunOutcome, Threads};
 
@@ -68,10 +67,9 @@ pub(crate) fn lead_up(
 
 impl Judge<'_> {
     /// Gives a batch that the plan need not run again.
-    pub(super) fn try_last_killer(&mut self, plan: &Plan<'_>) -> Result<Option<Batch>> {
+    pub(super) fn try_last_killer(&mut self) -> Result<Option<Batch>> {
         let Some(last) = self.last_kill else { return Ok(None) };
-        let reaching = &plan.batches[..plan.reaching];
-        let Some(batch) = lead_up(self.tests, reaching, &last.kill, &last.set_aside) else {
+        let Some(batch) = lead_up(self.tests, self.reaching, &last.kill, &last.set_aside) else {
             return Ok(None);
         };
         if self.tests.names(&batch).any(|test| self.health.is_flaky(test)) {

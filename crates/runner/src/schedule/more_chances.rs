@@ -1,0 +1,164 @@
+//! Gives survivors more runs of the tests that vary. A test of random inputs may notice an edit in
+//! every other run, and whoever tried that survivor by hand would see it killed.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use redden_model::{TestName, Verdict};
+use tracing::debug;
+
+use super::last_runs::Awaiting;
+use crate::engines::{Activation, Engine};
+use crate::error::Result;
+use crate::judge::{self, Batch, BinaryId, Decision, Edit, Plan, TestHealth, TestId, TestList};
+use crate::parallel;
+
+/// With its own run and its last run, a survivor escapes a test that kills in every other run less
+/// than once in 50.
+const CHANCES: usize = 4;
+/// The most that the green runs of one binary may take.
+const SECONDS: f64 = 8.0;
+
+/// Whether any test that varies has one of these names.
+pub(super) fn is_any_varying(tests: &TestList, names: &BTreeSet<TestName>) -> bool {
+    let mut cases = tests.0.iter().flat_map(|binary| &binary.tests);
+    cases.any(|case| case.varies && names.contains(&case.name))
+}
+
+/// Takes what it finds into the decisions.
+pub(super) fn run<E: Engine>(
+    engine: &E,
+    workers: &mut [E::Worker],
+    health: &TestHealth,
+    awaiting: &mut [Awaiting<'_>],
+) -> Result<()> {
+    for (binary, _) in engine.baseline().tests.binaries() {
+        let chances = Chances::new(engine, health, binary, awaiting);
+        let found = parallel::share(workers, &chances.groups(), |worker, group| {
+            let began = Instant::now();
+            let doubted =
+                judge::narrow_down(group, &mut |part| chances.try_together(worker, part))?;
+            let mut decisions = Vec::new();
+            for at in doubted {
+                decisions.push((at, chances.judge_alone(worker, at)?, began.elapsed()));
+            }
+            Ok(decisions)
+        })?;
+        for (at, decision, time) in found.into_iter().flatten() {
+            awaiting[at].decision.extend(decision);
+            awaiting[at].time += time;
+        }
+    }
+    Ok(())
+}
+
+/// Survivors go by their places in `awaiting`.
+struct Chances<'s, E> {
+    engine: &'s E,
+    health: &'s TestHealth,
+    binary: BinaryId,
+    awaiting: &'s [Awaiting<'s>],
+    /// The tests that vary, and for which there is time.
+    tests: Vec<TestId>,
+}
+
+impl<'s, E: Engine> Chances<'s, E> {
+    fn new(
+        engine: &'s E,
+        health: &'s TestHealth,
+        id: BinaryId,
+        awaiting: &'s [Awaiting<'s>],
+    ) -> Self {
+        let list = &engine.baseline().tests;
+        let binary = &list[id];
+        let mut tests = binary.test_ids();
+        tests.retain(|&test| binary[test].varies && !health.is_flaky(&binary[test].name));
+        let mut chances = Self { engine, health, binary: id, awaiting, tests };
+
+        let runs = CHANCES * chances.groups().len();
+        let seconds = |test| list.cost(&Batch::only(id, vec![test])).seconds();
+        let mut wanted = chances.tests_of(&Vec::from_iter(0..awaiting.len()));
+        wanted.sort_by(|&one, &other| seconds(one).total_cmp(&seconds(other)));
+        let mut seconds_left = SECONDS;
+        wanted.retain(|&test| {
+            seconds_left -= runs as f64 * seconds(test);
+            seconds_left >= 0.0
+        });
+        wanted.sort();
+        chances.tests = wanted;
+        chances
+    }
+
+    /// Those that reach any of these which is still a survivor.
+    fn tests_of(&self, places: &[usize]) -> Vec<TestId> {
+        let binary = &self.engine.baseline().tests[self.binary];
+        let reaches = |test: TestId, survivor: &Awaiting<'_>| {
+            survivor.decision.verdict.is_survivor()
+                && survivor.reached_by.contains(&binary[test].name)
+        };
+        let mut tests = self.tests.clone();
+        tests.retain(|&test| places.iter().any(|&at| reaches(test, &self.awaiting[at])));
+        tests
+    }
+
+    fn batch_of(&self, places: &[usize]) -> Batch {
+        if self.engine.baseline().tests[self.binary].is_divisible {
+            Batch::only(self.binary, self.tests_of(places))
+        } else {
+            Batch::whole(self.binary)
+        }
+    }
+
+    fn groups(&self) -> Vec<Vec<usize>> {
+        let mut edits = Vec::new();
+        for (at, Awaiting { mutant, reached_by, .. }) in self.awaiting.iter().enumerate() {
+            if !self.tests_of(&[at]).is_empty() {
+                edits.push((at, Edit { mutant, reached_by: Some(reached_by) }));
+            }
+        }
+        judge::groups_of(edits)
+    }
+
+    /// Gives none of the group if every run is green, and otherwise all.
+    fn try_together(&self, worker: &mut E::Worker, group: &[usize]) -> Result<Vec<usize>> {
+        let mutants = Vec::from_iter(group.iter().map(|&at| self.awaiting[at].mutant));
+        let Some(mut runner) = self.engine.activate_several(worker, &mutants)? else {
+            return Ok(group.to_vec());
+        };
+        let tests = &self.engine.baseline().tests;
+        let batch = self.batch_of(group);
+        for _ in 0..CHANCES {
+            debug!(mutants = group.len(), "retry survivors: their tests vary");
+            let policy = self.engine.policy();
+            if judge::run_shared(tests, &batch, self.health, policy, &mut *runner)?.is_none() {
+                return Ok(group.to_vec());
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn judge_alone(&self, worker: &mut E::Worker, at: usize) -> Result<Decision> {
+        let survivor = &self.awaiting[at];
+        // A red has been seen, so it is worth more runs to see it again.
+        let batches = vec![self.batch_of(&[at]); 2 * CHANCES];
+        let plan = Plan {
+            tests: &self.engine.baseline().tests,
+            reaching: batches.len(),
+            batches,
+            survival: survivor.decision.verdict.clone(),
+        };
+        let policy = judge::Policy { wants_all_killers: false, ..self.engine.policy() };
+        let mut decision = match self.engine.activate(worker, Some(survivor.mutant))? {
+            Activation::Ready(mut runner) => {
+                judge::judge(&plan, self.health, policy, &mut *runner)?
+            }
+            Activation::Decided(verdict) => Decision::without_tests(verdict),
+        };
+        if let Verdict::KilledByTest { killed_by, .. } = &mut decision.verdict {
+            for kill in killed_by {
+                kill.message += judge::BY_CHANCE;
+            }
+        }
+        Ok(decision)
+    }
+}
