@@ -105,7 +105,9 @@ pub(crate) fn find_flaky(
         let cost = list.cost(&batch);
         let limits = policy.limits.for_tests(cost);
         let how = RunOptions::exclusive(limits);
-        let seconds = if batch.tests.is_some() { 1.0 } else { 4.0 };
+        // A test that varies has had more runs in which to be red with a mutant.
+        let varies = list.names(&batch).any(|test| list[batch.binary].varies(test));
+        let seconds = if batch.tests.is_some() && !varies { 1.0 } else { 4.0 };
         for _ in 0..repeats(seconds, cost.seconds(), 3..=60) {
             reds.extend(runner.run(&batch, how)?.outcome.into_kills());
         }

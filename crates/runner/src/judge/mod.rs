@@ -42,7 +42,7 @@ pub(crate) use self::together::{
     Said, are_green, is_all_green, is_ever_red, killers_that_hold, red_by_chance, run_all,
 };
 pub(crate) use self::verdict::{
-    BY_CHANCE, Decision, LastKill, Policy, Run, SlowEnd, SlowRed, is_slow_to_repeat, judge,
-    judge_again, lead_up,
+    Decision, LastKill, Policy, Run, SlowEnd, SlowRed, is_slow_to_repeat, judge, judge_again,
+    lead_up,
 };
 pub(crate) use self::warm::{Controls, Seen, Start, WarmRunner, with_earlier_tests};

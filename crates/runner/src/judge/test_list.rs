@@ -154,6 +154,10 @@ impl Binary {
         self.joined_tests > 0
     }
 
+    pub(crate) fn varies(&self, test: &TestName) -> bool {
+        self.tests.iter().any(|case| case.varies && case.name == *test)
+    }
+
     pub(crate) fn test_ids(&self) -> Vec<TestId> {
         (0..self.tests.len()).map(TestId).collect()
     }

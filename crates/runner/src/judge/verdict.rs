@@ -22,8 +22,6 @@ use crate::error::Result;
 const RETRIES: usize = 4;
 /// How many tests may seem to hang before the first of them is waited for.
 const MOST_SET_ASIDE: usize = 8;
-/// Ends the message of a kill that another run may not repeat.
-pub(crate) const BY_CHANCE: &str = "; this test varies, and has also been green with the mutant";
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Policy {
@@ -394,12 +392,10 @@ impl Judge<'_> {
             // Any test may be the one that loses a race.
             let mut kills = self.reds_with_threads(batch, true)?;
             for kill in &mut kills {
-                let mut cases = self.tests[batch.binary].tests.iter();
-                kill.message += if cases.any(|case| case.varies && case.name == kill.test) {
-                    BY_CHANCE
-                } else {
-                    "; it is red only when tests run side by side"
-                };
+                kill.message += "; it is red only when tests run side by side";
+                if self.tests[batch.binary].varies(&kill.test) {
+                    kill.message += ", or by chance, since this test varies";
+                }
             }
             if !kills.is_empty() {
                 self.keep(kills);

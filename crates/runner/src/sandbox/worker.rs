@@ -91,7 +91,7 @@ impl<'a> Worker<'a> {
                 return Ok(with_temp(ended, Writes::default()));
             }
             debug!("retry with nothing else running: some test wrote to the shared copy");
-            if matches!(ended.end, End::Exit(1..) | End::Stopped) {
+            if matches!(ended.end, End::Exit(1..) | End::Signal(_) | End::Stopped) {
                 runs_left = CLEAN_RUNS_FOR_A_RED;
             }
         }

@@ -8,16 +8,21 @@ use redden_model::{TestName, Verdict};
 use tracing::debug;
 
 use super::last_runs::Awaiting;
-use crate::engines::{Activation, Engine};
+use crate::engines::{Activation, Engine, Route};
 use crate::error::Result;
-use crate::judge::{self, Batch, BinaryId, Decision, Edit, Plan, TestHealth, TestId, TestList};
+use crate::judge::{
+    self, Batch, BinaryId, Decision, Edit, Plan, Scope, TestHealth, TestId, TestList,
+};
 use crate::parallel;
 
-/// With its own run and its last run, a survivor escapes a test that kills in every other run less
-/// than once in 50.
+/// With its own run and its last run, a survivor escapes a test that kills in every other run about
+/// once in 60.
 const CHANCES: usize = 4;
+/// Once a red has been seen, each halving must find it again, or the kill is lost.
+const CHANCES_AFTER_A_RED: usize = 12;
 /// The most that the green runs of one binary may take.
 const SECONDS: f64 = 8.0;
+const BY_CHANCE: &str = "; this test varies, and has also been green with the mutant";
 
 /// Whether any test that varies has one of these names.
 pub(super) fn is_any_varying(tests: &TestList, names: &BTreeSet<TestName>) -> bool {
@@ -35,11 +40,11 @@ pub(super) fn run<E: Engine>(
     for (binary, _) in engine.baseline().tests.binaries() {
         let chances = Chances::new(engine, health, binary, awaiting);
         let found = parallel::share(workers, &chances.groups(), |worker, group| {
-            let began = Instant::now();
-            let doubted =
-                judge::narrow_down(group, &mut |part| chances.try_together(worker, part))?;
+            let mut runs = CHANCES;
+            let mut try_part = |part: &[usize]| chances.try_together(worker, part, &mut runs);
             let mut decisions = Vec::new();
-            for at in doubted {
+            for at in judge::narrow_down(group, &mut try_part)? {
+                let began = Instant::now();
                 decisions.push((at, chances.judge_alone(worker, at)?, began.elapsed()));
             }
             Ok(decisions)
@@ -119,28 +124,46 @@ impl<'s, E: Engine> Chances<'s, E> {
         judge::groups_of(edits)
     }
 
-    /// Gives none of the group if every run is green, and otherwise all.
-    fn try_together(&self, worker: &mut E::Worker, group: &[usize]) -> Result<Vec<usize>> {
+    /// Gives those of the group that so many `runs` have not cleared. A red raises that number.
+    fn try_together(
+        &self,
+        worker: &mut E::Worker,
+        group: &[usize],
+        runs: &mut usize,
+    ) -> Result<Vec<usize>> {
+        if group.len() == 1 && *runs == CHANCES_AFTER_A_RED {
+            // It gets as many runs when it is judged alone.
+            return Ok(group.to_vec());
+        }
         let mutants = Vec::from_iter(group.iter().map(|&at| self.awaiting[at].mutant));
         let Some(mut runner) = self.engine.activate_several(worker, &mutants)? else {
             return Ok(group.to_vec());
         };
         let tests = &self.engine.baseline().tests;
+        let policy = self.engine.policy();
         let batch = self.batch_of(group);
-        for _ in 0..CHANCES {
+        let mut reached = BTreeSet::new();
+        for _ in 0..*runs {
             debug!(mutants = group.len(), "retry survivors: their tests vary");
-            let policy = self.engine.policy();
-            if judge::run_shared(tests, &batch, self.health, policy, &mut *runner)?.is_none() {
-                return Ok(group.to_vec());
+            match judge::run_shared(tests, &batch, self.health, policy, &mut *runner)? {
+                Some(sites) => reached.extend(sites),
+                None => {
+                    *runs = CHANCES_AFTER_A_RED;
+                    return Ok(group.to_vec());
+                }
             }
         }
-        Ok(Vec::new())
+        // One mutant may keep the tests from the site of another, which has then not been tried.
+        let is_untried = |at: &usize| match self.engine.route(self.awaiting[*at].mutant) {
+            Route::Test(Scope::Site { site, .. }) => group.len() > 1 && !reached.contains(&site),
+            _ => false,
+        };
+        Ok(group.iter().copied().filter(is_untried).collect())
     }
 
     fn judge_alone(&self, worker: &mut E::Worker, at: usize) -> Result<Decision> {
         let survivor = &self.awaiting[at];
-        // A red has been seen, so it is worth more runs to see it again.
-        let batches = vec![self.batch_of(&[at]); 2 * CHANCES];
+        let batches = vec![self.batch_of(&[at]); CHANCES_AFTER_A_RED];
         let plan = Plan {
             tests: &self.engine.baseline().tests,
             reaching: batches.len(),
@@ -155,8 +178,10 @@ impl<'s, E: Engine> Chances<'s, E> {
             Activation::Decided(verdict) => Decision::without_tests(verdict),
         };
         if let Verdict::KilledByTest { killed_by, .. } = &mut decision.verdict {
-            for kill in killed_by {
-                kill.message += judge::BY_CHANCE;
+            for kill in killed_by.iter_mut().filter(|it| plan.tests[self.binary].varies(&it.test)) {
+                kill.message += BY_CHANCE;
+                // Its red counts only if it is green in many runs with no mutant.
+                decision.suspects.insert(kill.test.clone());
             }
         }
         Ok(decision)

@@ -50,7 +50,7 @@ impl Alone {
         let closest = measurement.closest.iter().map(|(site, closest)| {
             (site.0, closest.distance.to_bits(), closest.kind, closest.left, closest.right)
         });
-        (!writes.any && writes.left.is_empty()).then(|| Self {
+        (!writes.any && writes.left.is_empty() && !measurement.was_red_again).then(|| Self {
             cost: *cost,
             varies: measurement.varies,
             sites: measurement.sites.iter().map(|&(site, marks)| (site.0, marks)).collect(),
@@ -71,6 +71,7 @@ impl Alone {
             read_files: Some(Vec::new()),
             is_kept: true,
             varies: self.varies,
+            was_red_again: false,
         }
     }
 }
@@ -142,7 +143,8 @@ pub(super) fn doubted_binaries(measurements: &[Measurement]) -> BTreeSet<BinaryI
         let marks = HashMap::<SiteId, u16>::from_iter(whole.sites.iter().copied());
         let kept =
             measurements.iter().filter(|it| it.is_kept && it.unit.binary == whole.unit.binary);
-        let mut kept_sites = kept.flat_map(|it| &it.sites);
+        // No one run of a test that varies has all its marks.
+        let mut kept_sites = kept.filter(|it| !it.varies).flat_map(|it| &it.sites);
         kept_sites.any(|(site, kept)| marks.get(site).is_none_or(|today| kept & !today != 0))
     };
     let is_doubted = |measurement: &&Measurement| match &measurement.run {

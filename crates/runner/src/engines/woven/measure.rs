@@ -59,6 +59,8 @@ pub(super) struct Measurement {
     pub(super) is_kept: bool,
     /// Another run of it has done something else.
     pub(super) varies: bool,
+    /// It was green, and another run of it was not.
+    pub(super) was_red_again: bool,
 }
 
 impl Measurement {
@@ -237,6 +239,7 @@ fn run_each(
             read_files: opened.map(|files| files.iter().map(|it| in_project(root, it)).collect()),
             is_kept: false,
             varies: false,
+            was_red_again: false,
         })
     })
 }
@@ -281,6 +284,7 @@ mod tests {
                 read_files: None,
                 is_kept: false,
                 varies: false,
+                was_red_again: false,
             };
             measurement.behaviour()
         };

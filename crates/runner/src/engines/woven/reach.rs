@@ -43,7 +43,7 @@ pub(super) fn merge(
     let mut writers = BTreeSet::new();
     for measurement in measurements {
         let behaviour = has_missed_reads.then(|| measurement.behaviour());
-        let Measurement { unit, run, sites, varies, .. } = measurement;
+        let Measurement { unit, run, sites, varies, was_red_again, .. } = measurement;
         let as_listed = &listed[unit.binary.0];
         let binary = &mut merged.binaries[unit.binary.0];
         match run {
@@ -52,8 +52,12 @@ pub(super) fn merge(
                 let Measured { binary: as_measured, reds, has_written, .. } = *measured;
                 *binary = as_measured;
                 binary.facts.is_divisible = is_split(as_listed);
+                // Where its tests also run alone, those runs tell which of them vary.
                 for test in &mut binary.tests {
                     test.varies = varies;
+                }
+                if was_red_again {
+                    health.add_suspects(binary.tests.iter().map(|test| test.name.clone()));
                 }
                 if has_written {
                     writers.insert(unit.binary);
@@ -78,6 +82,8 @@ pub(super) fn merge(
                 if !is_green {
                     // It needs the tests before it, or it is flaky; more runs will tell which.
                     binary.facts.is_divisible = false;
+                }
+                if !is_green || was_red_again {
                     health.add_suspects([test.name.clone()]);
                 }
                 let unit = Unit { test: Some(id), ..unit };

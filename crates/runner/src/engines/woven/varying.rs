@@ -1,20 +1,23 @@
 //! Finds the tests that do something else in each run, as those of random inputs do. One run of such
 //! a test shows only a part of what it can reach.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use redden_runtime::layout::Closest;
 use tracing::debug;
 
 use super::measure::{Measurement, Run};
 use crate::error::Result;
-use crate::judge::{SiteId, Unit};
+use crate::judge::{BinaryId, SiteId, Unit};
 use crate::rust::TestBinary;
 
-/// The tests that get a second run may take so long together.
-const SECONDS_FOR_SECOND_RUNS: f64 = 2.0;
-/// A test that has varied gets so many more.
-const LATER_RUNS: usize = 2;
+/// A test that takes one of two ways by chance takes the same in all of seven runs once in 64.
+const REPEATS: usize = 6;
+/// What one repeat of the binaries may take, with no sign yet that any varies.
+const SECONDS_FOR_BINARIES: f64 = 0.05;
+/// What one repeat of the tests may take, and what all may.
+const SECONDS_FOR_TESTS: f64 = 2.0;
+const SECONDS_IN_ALL: f64 = 6.0;
 
 /// Marks the measurements of the tests that vary, and adds what their other runs have reached.
 pub(super) fn measure_again(
@@ -22,60 +25,104 @@ pub(super) fn measure_again(
     measurements: &mut [Measurement],
     mut run_each: impl FnMut(&[Unit]) -> Result<Vec<Measurement>>,
 ) -> Result<()> {
-    let mut places = worth_a_second_run(binaries, measurements);
-    for _ in 0..=LATER_RUNS {
-        if places.is_empty() {
+    let mut repeat = |measurements: &mut [Measurement], places: &[usize]| {
+        let units = Vec::from_iter(places.iter().map(|&at| measurements[at].unit));
+        if units.is_empty() {
+            return Ok(());
+        }
+        debug!(units = units.len(), "repeat some of the baseline: its tests may vary");
+        for (&at, again) in places.iter().zip(run_each(&units)?) {
+            take_in(&mut measurements[at], again);
+        }
+        Result::Ok(())
+    };
+    let quick = quick_binaries(binaries, measurements);
+    for _ in 0..REPEATS {
+        repeat(measurements, &quick)?;
+    }
+    let doubted = doubted_tests(binaries, measurements, &BTreeSet::from_iter(quick));
+    let mut places = those_that_fit(measurements, doubted, SECONDS_FOR_TESTS);
+    let mut seconds = 0.0;
+    for _ in 0..REPEATS {
+        seconds += places.iter().map(|&at| measurements[at].cost().seconds()).sum::<f64>();
+        if seconds > SECONDS_IN_ALL {
             break;
         }
-        let units = Vec::from_iter(places.iter().map(|&at| measurements[at].unit));
-        debug!(tests = units.len(), "run tests again in the baseline: they may vary");
-        for (&at, again) in places.iter().zip(run_each(&units)?) {
-            let first = &mut measurements[at];
-            if again.is_green() && (first.varies || again.behaviour() != first.behaviour()) {
-                take_in(first, again);
-            }
-        }
-        places.retain(|&at| measurements[at].varies);
+        repeat(measurements, &places)?;
+        // Where nothing varies, tests only share some work, such as a lazy static's.
+        let varying = measurements.iter().filter(|it| it.varies).map(|it| it.unit.binary);
+        let varying = BTreeSet::from_iter(varying);
+        places.retain(|&at| varying.contains(&measurements[at].unit.binary));
     }
     Ok(())
 }
 
-/// The places of the cheapest tests, but for those that have done alone just what they did in their
-/// binary's whole run.
-fn worth_a_second_run(binaries: &[TestBinary], measurements: &[Measurement]) -> Vec<usize> {
-    let mut places = Vec::new();
-    let mut alone = HashMap::<_, Vec<usize>>::new();
+/// The places of their whole runs, doctests last. After an edit there are none, to spare the wait.
+fn quick_binaries(binaries: &[TestBinary], measurements: &[Measurement]) -> Vec<usize> {
+    if measurements.iter().any(|it| it.is_kept) {
+        return Vec::new();
+    }
+    let binary_of = |at: &usize| &binaries[measurements[*at].unit.binary.0];
+    let mut places = Vec::from_iter(0..measurements.len());
+    places.retain(|at| measurements[*at].unit.test.is_none() && !binary_of(at).is_side_by_side());
+    cheapest_first(measurements, &mut places);
+    places.sort_by_key(|at| binary_of(at).is_doc());
+    those_that_fit(measurements, places, SECONDS_FOR_BINARIES)
+}
+
+/// The places of the tests whose binary varies, or which have not done alone just what they did
+/// together. A binary that is not split has nothing to be compared with, unless it has been `repeated`.
+fn doubted_tests(
+    binaries: &[TestBinary],
+    measurements: &[Measurement],
+    repeated: &BTreeSet<usize>,
+) -> Vec<usize> {
+    let mut alone = BTreeMap::<BinaryId, Vec<usize>>::new();
     for (at, measurement) in measurements.iter().enumerate() {
         if measurement.unit.test.is_some() {
             alone.entry(measurement.unit.binary).or_default().push(at);
         }
     }
+    let mut places = Vec::new();
     for (at, whole) in measurements.iter().enumerate().filter(|(_, it)| it.unit.test.is_none()) {
         let binary = &binaries[whole.unit.binary.0];
-        // An example in the docs is seldom random, and a joined run repeats the other binaries.
         if binary.is_doc() || binary.is_side_by_side() || !whole.is_green() {
             continue;
         }
         match alone.get(&whole.unit.binary) {
+            None if repeated.contains(&at) => {}
             None => places.push(at),
             Some(own) => {
                 let parts = own.iter().map(|&at| &measurements[at]);
-                if Doings::of([whole]) != Doings::of(parts) {
+                if whole.varies || Doings::of([whole]) != Doings::of(parts) {
                     places.extend(own);
                 }
             }
         }
     }
-    places.retain(|&at| {
-        let measurement = &measurements[at];
-        measurement.is_green() && !measurement.is_kept && !measurement.sites.is_empty()
-    });
+    cheapest_first(measurements, &mut places);
+    places
+}
+
+fn cheapest_first(measurements: &[Measurement], places: &mut [usize]) {
     let seconds = |at: &usize| measurements[*at].cost().seconds();
     places.sort_by(|one, other| seconds(one).total_cmp(&seconds(other)));
-    let mut seconds_left = SECONDS_FOR_SECOND_RUNS;
-    places.retain(|at| {
-        seconds_left -= seconds(at);
-        seconds_left >= 0.0
+}
+
+/// Takes each new and green one, in the given order, for which there is still time.
+fn those_that_fit(
+    measurements: &[Measurement],
+    mut places: Vec<usize>,
+    mut seconds_left: f64,
+) -> Vec<usize> {
+    places.retain(|&at| {
+        let measurement = &measurements[at];
+        let seconds = measurement.cost().seconds();
+        let fits = measurement.is_green() && !measurement.is_kept && seconds <= seconds_left;
+        if fits {
+            seconds_left -= seconds;
+        }
+        fits
     });
     places
 }
@@ -108,6 +155,10 @@ impl Doings {
 }
 
 fn take_in(first: &mut Measurement, again: Measurement) {
+    first.was_red_again |= !again.is_green();
+    if !first.varies && again.behaviour() == first.behaviour() {
+        return;
+    }
     let both = Doings::of([&*first, &again]);
     first.sites = Vec::from_iter(both.marks);
     first.sites.sort();
