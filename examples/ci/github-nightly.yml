@@ -1,4 +1,4 @@
-# A nightly audit in four shards. It fails only for survivors that the last night did not have.
+# A nightly audit in four shards. It fails for new survivors, until they are killed or accepted.
 name: redden nightly
 on:
   schedule:
@@ -79,6 +79,9 @@ jobs:
           tar xf parts/kit/kit.tar
           redden=kit/bin/cargo-redden ratchet=() status=0
           if [ -f last-night/report.json ]; then ratchet=(--ratchet last-night/report.json); fi
+          # The standing results hold each survivor's age, and the trend.
+          mkdir tonight
+          if [ -f last-night/redden-standing.json ]; then cp last-night/redden-standing.json tonight; fi
           $redden merge parts/shard-* -o tonight "${ratchet[@]}" || status=$?
           $redden report -o tonight --format markdown >> "$GITHUB_STEP_SUMMARY"
           # GitHub ignores suppressions, and would show accepted survivors as alerts.

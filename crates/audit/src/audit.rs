@@ -1,10 +1,11 @@
 //! A project, made ready to be audited as the user asks.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
-use redden_model::{BuildSettings, Event, Timings};
+use redden_model::{BuildSettings, Event, MutantId, Timings};
 use redden_mutators::{Catalog, Config};
 use redden_project::{Project, settings};
 use redden_runner::{Cancel, Job, Options, Outcome, Session};
@@ -13,6 +14,7 @@ use crate::options::{build_settings, names, options};
 use crate::select::filter::Selection;
 use crate::select::in_diff::ChangedLines;
 use crate::store::accepted::AcceptedSurvivors;
+use crate::store::lapse::follow_moves;
 use crate::{Error, Filters, ShardChoice};
 
 pub type Settings = settings::Settings<Config>;
@@ -36,6 +38,22 @@ pub struct Request {
     pub timings: Option<Timings>,
 }
 
+impl Request {
+    /// As with no flags.
+    pub(crate) fn plain(folder: Utf8PathBuf) -> Self {
+        Self {
+            started: Instant::now(),
+            folder,
+            cancel: Cancel::default(),
+            filters: Filters::default(),
+            in_diff: None,
+            fresh: false,
+            shard: None,
+            timings: None,
+        }
+    }
+}
+
 /// One command's work on a project.
 pub(crate) struct Audit<'a> {
     pub(crate) project: &'a Project,
@@ -48,6 +66,10 @@ pub(crate) struct Audit<'a> {
     pub(crate) build: BuildSettings,
     /// What `build` would be with no flags. Where the two differ, the user has given one.
     pub(crate) build_without_flags: BuildSettings,
+    /// When each mutant got a verdict that still stands. A budget goes to the others first.
+    pub(crate) last_judged: HashMap<MutantId, String>,
+    /// The settings are those of cargo-mutants, which passes over a glob that matches nothing.
+    pub(crate) allows_idle_globs: bool,
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
     pub(crate) runner: Runner<'a>,
@@ -67,12 +89,14 @@ impl<'a> Audit<'a> {
         let build = build_settings(project, &settings, &request)?;
         let options = options(project, &settings, &build, &request);
         let read_diff = |path| ChangedLines::read(path, project);
-        Ok(Self {
+        let mut audit = Self {
             catalog: Catalog::new(&settings.mutators, settings.catalog.clone())?,
             selection: Selection::new(build.packages.clone(), &settings, &request.filters)?,
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
+            last_judged: HashMap::new(),
+            allows_idle_globs: false,
             runner: &Session::judge,
             build_without_flags: build.clone(),
             build,
@@ -82,7 +106,9 @@ impl<'a> Audit<'a> {
             request,
             options,
             events,
-        })
+        };
+        follow_moves(&mut audit)?;
+        Ok(audit)
     }
 
     /// A gate speaks for the whole workspace, wherever it is run, unless packages are named.

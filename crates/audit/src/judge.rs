@@ -46,7 +46,9 @@ pub(crate) fn judge_in(
             None => open.push((place, mutant)),
         }
     }
-    let (places, mutants): (Vec<_>, Vec<_>) = most_informative_first(open).into_iter().unzip();
+    let mut open = most_informative_first(open);
+    open.sort_by_cached_key(|(_, mutant)| audit.last_judged.get(&mutant.id));
+    let (places, mutants): (Vec<_>, Vec<_>) = open.into_iter().unzip();
     let outcome = (audit.runner)(
         &mut audit.session.borrow_mut(),
         Job { project, mutants: &mutants, options: &options, events: audit.events },

@@ -39,7 +39,7 @@ mod wording;
 mod workspace;
 
 pub use audit::{Events, Request, Settings};
-pub use commands::accept::AcceptRequest;
+pub use commands::accept::{AcceptChoice, AcceptRequest, Accepted};
 pub use commands::init::init;
 pub use commands::replay::find_entry;
 pub use commands::replay_all::{ReplayRequest, Replayed};
@@ -49,8 +49,8 @@ pub use open::SettingsFile;
 pub use select::filter::{Filters, files_matching};
 pub use select::shard::ShardChoice;
 pub use status::Status;
-pub use store::earlier::read_earlier;
 pub use store::results::{read_report, read_timings};
+pub use store::standing::read_standing;
 pub use workspace::{Invocation, Location, Published, WITNESSES, Workspace, merge_shards};
 
 use self::audit::Audit;

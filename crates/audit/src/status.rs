@@ -39,9 +39,9 @@ impl Status {
             (Some(Gate::Block), FailOn::Block | FailOn::Warn) => Self::Blocked,
             (Some(Gate::Warn), FailOn::Warn) => Self::Blocked,
             (Some(_), _) => Self::Clean,
-            _ if report.mutants.iter().any(|it| it.is_open() && !it.old) => Self::Survivors,
+            _ if report.new_survivors() > 0 => Self::Survivors,
             _ if is_in_doubt(report) => Self::Unclear,
-            _ if report.is_diff_empty => Self::Clean,
+            _ if report.is_diff_empty || report.is_finished_shard() => Self::Clean,
             _ if summary.score.is_none() => Self::Unclear,
             _ => Self::Clean,
         }

@@ -195,7 +195,10 @@ pub(crate) struct Replay {
 
 #[derive(Args)]
 pub(crate) struct Print {
-    /// terminal, json, html, markdown, github, sarif, junit or stryker
+    /// The standing results: the latest verdict of every mutant, whichever command gave it
+    #[arg(long)]
+    pub(crate) all: bool,
+    /// terminal, json, html, markdown, github, sarif, junit, stryker or badge
     #[arg(long, default_value = "terminal")]
     pub(crate) format: Format,
     /// Only the first N entries of survivors [default: 10 in a terminal, otherwise all]
@@ -244,10 +247,22 @@ pub(crate) struct Settle {
 #[derive(Args)]
 pub(crate) struct Accept {
     /// Each mutant's id, or a unique start of one
-    #[arg(value_name = "ID", required = true)]
+    #[arg(value_name = "ID", required_unless_present_any = ["file", "re", "function", "renew", "prune"])]
     pub(crate) ids: Vec<String>,
+    /// Also the other survivors of their entries
+    #[arg(long, requires = "ids")]
+    pub(crate) entry: bool,
+    /// In place of ids, every survivor of this function. -f and -F also select survivors
+    #[arg(long, value_name = "NAME", conflicts_with = "ids")]
+    pub(crate) function: Vec<String>,
+    /// Accept again, for the same reasons, the survivors whose acceptances have lapsed
+    #[arg(long, conflicts_with_all = ["ids", "function", "reason", "same_code", "kind", "guard"])]
+    pub(crate) renew: bool,
+    /// Take out the acceptances of mutants that are gone or killed
+    #[arg(long, conflicts_with_all = ["ids", "function", "reason", "same_code", "kind", "guard", "renew", "file", "re"])]
+    pub(crate) prune: bool,
     /// Why they may survive
-    #[arg(long, required_unless_present = "same_code")]
+    #[arg(long, required_unless_present_any = ["same_code", "renew", "prune"])]
     pub(crate) reason: Option<String>,
     /// The reason is that they compile to the original's code, which every audit then checks
     #[arg(long, conflicts_with_all = ["reason", "kind", "guard"])]

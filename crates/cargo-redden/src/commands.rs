@@ -2,17 +2,15 @@
 
 use clap::CommandFactory;
 use indicatif::HumanBytes;
-use redden_audit::{
-    AcceptRequest, Error, Invocation, Location, Published, Status, Workspace, read_report,
-};
+use redden_audit::{Error, Invocation, Location, Published, Status, Workspace, read_report};
 use redden_model::{Event, Report};
 use redden_project::settings::FailOn;
 use redden_report::visible;
 
-use crate::args::{Accept, Cli, Command, Gate, List, Run};
+use crate::args::{Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::invocation::{Opened, Watch};
-use crate::{doctor, invocation, listing, mcp, settle, survivors};
+use crate::{accept, doctor, invocation, listing, mcp, settle, survivors};
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Status, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
@@ -25,7 +23,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Status, Error> {
         Command::Show { id, patch, place } => survivors::show(&id, patch, &place)?,
         Command::Replay(arguments) => return survivors::replay(arguments),
         Command::Settle(arguments) => return settle::run(arguments),
-        Command::Accept(arguments) => accept(arguments)?,
+        Command::Accept(arguments) => accept::run(arguments)?,
         Command::Verify { base, staged, no_search, gate: Gate { fail_on, flags } } => {
             let location = Location { is_staged: staged, ..flags.place.location() };
             return gate(&Opened::open_at(location, &flags)?, fail_on, |workspace, invocation| {
@@ -109,17 +107,4 @@ fn gate(
         command(workspace, invocation)
     })?;
     Ok(invocation::show(&opened.workspace.output(), &published))
-}
-
-fn accept(Accept { ids, reason, same_code, kind, guard, flags }: Accept) -> Result<(), Error> {
-    let request = AcceptRequest { kind: kind.into(), reason: reason.unwrap_or_default(), guard };
-    let request = if same_code { None } else { Some(request) };
-    let (mutants, file) = Opened::open(&flags)?
-        .invoke(Watch::default(), |workspace, invocation| {
-            workspace.accept(invocation, &ids, request)
-        })?;
-    for mutant in mutants {
-        say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
-    }
-    Ok(())
 }

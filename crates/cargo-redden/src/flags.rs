@@ -123,7 +123,7 @@ pub(crate) struct Bounds {
 struct Build {
     /// How many mutants are judged at once [default: one for each core]
     #[arg(short, long, value_name = "N", env = "CARGO_MUTANTS_JOBS", hide_env = true)]
-    jobs: Option<NonZeroUsize>,
+    jobs: Option<usize>,
     /// woven builds once for all mutants; plain builds once for each
     #[arg(long, value_name = "woven|plain", value_parser = parse_word::<Engine>)]
     engine: Option<Engine>,
@@ -160,7 +160,7 @@ struct Build {
     cargo_arg: Vec<String>,
     /// Call a test hung after this long, in place of limits from the baseline
     #[arg(short, long, value_name = "TIME", hide_short_help = true)]
-    timeout: Option<Time>,
+    timeout: Option<Floor>,
     /// Give each test at least this long before it is called hung
     #[arg(long, value_name = "TIME", alias = "minimum-test-timeout", hide_short_help = true)]
     #[arg(env = "CARGO_MUTANTS_MINIMUM_TEST_TIMEOUT", hide_env = true)]
@@ -239,13 +239,16 @@ impl Flags {
         settings.seed = bounds.seed.unwrap_or(settings.seed);
         settings.budget = bounds.budget.or(settings.budget);
         settings.recheck = bounds.recheck.or(settings.recheck);
-        settings.jobs = build.jobs.or(settings.jobs);
+        // As in cargo-mutants, 0 asks for the default.
+        settings.jobs = build.jobs.map_or(settings.jobs, NonZeroUsize::new);
         settings.engine = build.engine.unwrap_or(settings.engine);
         settings.test_tool = build.test_tool.unwrap_or(settings.test_tool);
         if build.test_workspace.is_some() || !build.test_package.is_empty() {
             settings.test_workspace = build.test_workspace;
         }
-        settings.timeout = build.timeout.or(settings.timeout);
+        if let Some(Floor(time)) = build.timeout {
+            settings.timeout = (!time.is_zero()).then_some(Time(time));
+        }
         settings.min_timeout = build.min_timeout.or(settings.min_timeout);
         settings.memory_limit = build.memory_limit.or(settings.memory_limit);
         settings.write_limit = build.write_limit.or(settings.write_limit);

@@ -10,7 +10,7 @@ const UNUSED: [(&[&str], &str); 11] = [
     (&["--shuffle", "--no-shuffle"], "the order is always the same"),
     (&["--baseline WHEN"], "the baseline tells which tests reach each mutant"),
     (&["--cap-lints BOOL"], "lints are always capped"),
-    (&["--sharding HOW"], "shards are balanced, by --timings if given"),
+    (&["--sharding HOW"], "a mutant's shard goes by its id"),
     (&["--annotations WHEN"], "`cargo redden report --format github` prints them"),
     (&["--jobserver BOOL", "--jobserver-tasks N"], "-j bounds the builds too"),
     (
@@ -18,7 +18,13 @@ const UNUSED: [(&[&str], &str); 11] = [
         "limits come from the baseline, or from --timeout and --min-timeout",
     ),
     (
-        &["--copy-target BOOL", "--copy-vcs BOOL", "--gitignore BOOL", "--leak-dirs"],
+        &[
+            "--copy-target BOOL",
+            "--no-copy-target",
+            "--copy-vcs BOOL",
+            "--gitignore BOOL",
+            "--leak-dirs",
+        ],
         "the copy holds everything except build output, and stays in the cache",
     ),
     (

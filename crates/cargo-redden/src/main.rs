@@ -1,5 +1,6 @@
 //! `cargo redden`: arguments, wiring and printing. It decides nothing about a mutant.
 
+mod accept;
 mod activity;
 mod args;
 mod commands;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use redden_audit::{
-    Error, ReplayRequest, Replayed, Status, files_matching, find_entry, read_earlier, read_report,
+    Error, ReplayRequest, Replayed, Status, files_matching, find_entry, read_report, read_standing,
 };
-use redden_model::{Format, MutantId, Report};
+use redden_model::{Format, MutantId, Report, count};
 use redden_report::{Listing, patch, render_listing, terminal};
 
 use crate::args::{Print, Replay};
@@ -15,14 +15,14 @@ use crate::invocation::{self, Opened, Watch};
 
 const USUAL_TOP: usize = 10;
 
-pub(crate) fn report(Print { format, top, file, place, .. }: &Print) -> Result<(), Error> {
+pub(crate) fn report(Print { all, format, top, file, place, .. }: &Print) -> Result<(), Error> {
     let lists_entries = [Format::Terminal, Format::Markdown, Format::Github].contains(format);
     if !lists_entries && (top.is_some() || !file.is_empty()) {
         return Err(Error::Usage(format!(
             "the format {format} holds every mutant; --top and --file go with terminal, markdown and github"
         )));
     }
-    let report = read_report(&invocation::output(place)?)?;
+    let report = if *all { standing(place)? } else { last_report(place)? };
     let top = top.or((*format == Format::Terminal).then_some(USUAL_TOP));
     let files = (!file.is_empty()).then(|| files_matching(&report, file)).transpose()?;
     let text = render_listing(&report, *format, &Listing { top, files });
@@ -34,6 +34,40 @@ pub(crate) fn report(Print { format, top, file, place, .. }: &Print) -> Result<(
     Ok(())
 }
 
+/// Tells the user if it is only a part of what is known.
+fn last_report(place: &Place) -> Result<Report, Error> {
+    let folder = invocation::output(place)?;
+    let report = read_report(&folder)?;
+    let tried = |report: &Report| {
+        let entries = report.mutants.iter().filter(|it| !it.is_untried());
+        BTreeSet::from_iter(entries.map(|it| it.mutant.id.clone()))
+    };
+    // The last report is worth printing even if the standing results are damaged.
+    let known = read_standing(&folder).ok().flatten().map(|it| tried(&it)).unwrap_or_default();
+    if let more @ 1.. = known.difference(&tried(&report)).count() {
+        note(&format!(
+            "this is only a part, of the last `{}`; `cargo redden report --all` has {}",
+            report.command,
+            count(more, "more verdict")
+        ));
+    }
+    Ok(report)
+}
+
+/// For today's code, unless the user names only a folder of results.
+pub(crate) fn standing(place: &Place) -> Result<Report, Error> {
+    let (folder, standing) = match &place.output {
+        Some(folder) => (folder.clone(), read_standing(folder)?),
+        None => {
+            let workspace = invocation::open(place.location())?;
+            (workspace.output(), workspace.standing()?)
+        }
+    };
+    standing.ok_or_else(|| {
+        Error::Usage(format!("there are no results at {folder}; `cargo redden` writes them"))
+    })
+}
+
 pub(crate) fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Error> {
     let folder = invocation::output(place)?;
     let mut report = read_report(&folder)?;
@@ -41,12 +75,13 @@ pub(crate) fn show(id: &str, only_patch: bool, place: &Place) -> Result<(), Erro
     let start = id.trim().to_ascii_lowercase();
     let is_ambiguous =
         report.mutants.iter().filter(|it| it.mutant.id.as_str().starts_with(&start)).count() > 1;
-    if !is_tried(&report)
-        && !is_ambiguous
-        && let Some(earlier) = read_earlier(&folder).filter(is_tried)
-    {
-        note("the last run did not judge this mutant, so this is from an earlier one");
-        report = earlier;
+    if !is_ambiguous && let Some(standing) = standing(place).ok().filter(is_tried) {
+        if is_tried(&report) {
+            report.standing = standing.standing;
+        } else {
+            note("the last run did not judge this mutant, so this is from an earlier one");
+            report = standing;
+        }
     }
     let entry = find_entry(&report, id)?;
     if only_patch && let Some(source) = report.sources.get(&entry.mutant.file) {

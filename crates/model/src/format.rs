@@ -14,6 +14,8 @@ words!(Format {
     Sarif = "sarif",
     Junit = "junit",
     Stryker = "stryker",
+    /// An SVG image of the score.
+    Badge = "badge",
 });
 
 impl FromStr for Format {

@@ -17,6 +17,7 @@ mod report_json;
 mod report_tables;
 mod settlement;
 mod span;
+mod standing;
 mod test;
 mod timings;
 mod verdict;
@@ -37,6 +38,7 @@ pub use report::{
 pub use report_json::ReportError;
 pub use settlement::{PossibleBug, Settlement, UncalledFunction};
 pub use span::{Lines, Span};
+pub use standing::{History, Moment, Night, Standing};
 pub use test::{Test, TestKind};
 pub use timings::Timings;
 pub use verdict::{

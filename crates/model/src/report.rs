@@ -1,6 +1,6 @@
 //! A command's results, from which every output is derived.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use schemars::JsonSchema;
@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::verdict::words;
 use crate::{
     BuildSettings, Finding, Gate, ItemAccess, Judgement, Mutant, MutantId, PackageVersion,
-    PossibleBug, Settlement, SurvivalCause, Test, TestName, UncalledFunction, UnmutatedCode,
-    Verdict,
+    PossibleBug, Settlement, Standing, SurvivalCause, Test, TestName, UncalledFunction,
+    UnmutatedCode, UntriedCause, Verdict,
 };
 
 /// `report_json.rs` says how each field is stored.
@@ -42,6 +42,8 @@ pub struct Report {
     pub is_diff_empty: bool,
     pub ratchet: Option<Ratchet>,
     pub shard: Option<Shard>,
+    /// Only the standing results have it.
+    pub standing: Option<Standing>,
     pub tests: Vec<Test>,
     /// For each mutator, the test that would kill its mutants.
     pub advice: BTreeMap<String, String>,
@@ -82,6 +84,24 @@ impl Report {
             Some(build) => self.other_builds.insert(id.clone(), build.clone()),
             None => self.other_builds.remove(id),
         };
+    }
+
+    /// How many survivors fail a run: those that nobody has accepted, and under a ratchet only new ones.
+    pub fn new_survivors(&self) -> usize {
+        let judged = self.mutants.iter().filter(|it| it.is_open() && !it.old).count();
+        judged + self.ratchet.as_ref().map_or(0, |it| it.still_new.len())
+    }
+
+    /// It is of a shard that has done its part, in which tests may have had nothing to judge.
+    pub fn is_finished_shard(&self) -> bool {
+        let has = |wanted: UntriedCause| {
+            self.mutants.iter().any(|it| {
+                matches!(it.judgement.verdict, Verdict::Untried { cause, .. } if cause == wanted)
+            })
+        };
+        has(UntriedCause::OtherShard)
+            && !has(UntriedCause::Budget)
+            && !has(UntriedCause::Unsupported)
     }
 
     pub fn count_verdicts(&mut self) {
@@ -153,10 +173,16 @@ pub struct Acceptance {
 }
 
 /// The comparison with an earlier report. Survivors that both have are marked `old`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Ratchet {
     /// The names of earlier survivors that are now killed or gone.
     pub fixed: BTreeMap<MutantId, String>,
+    /// The names of survivors that were new in the earlier report, and have no verdict in this one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub still_new: BTreeMap<MutantId, String>,
+    /// Other mutants with no verdict in this report, which are new if they survive later.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub watched: BTreeSet<MutantId>,
 }
 
 /// Which part of a divided audit this is. Shards merge only if their three digests are equal.

@@ -9,8 +9,8 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BuildSettings, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Summary,
-    SurvivalCause, Table, Test, Verdict,
+    BuildSettings, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Standing,
+    Summary, SurvivalCause, Table, Test, Verdict,
 };
 
 /// The version of the report's format.
@@ -54,6 +54,9 @@ struct Stored<'a> {
     ratchet: Option<Ratchet>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shard: Option<Shard>,
+    /// Only `redden-standing.json` has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    standing: Option<Cow<'a, Standing>>,
     tests: Vec<Test>,
     /// For each mutator, the test that would kill its mutants.
     advice: BTreeMap<String, String>,
@@ -129,6 +132,7 @@ impl Report {
             is_diff_empty,
             ratchet,
             shard,
+            standing,
             tests,
             advice,
             sources,
@@ -161,6 +165,7 @@ impl Report {
             notes,
             ratchet: ratchet.clone(),
             shard: shard.clone(),
+            standing: standing.as_ref().map(Cow::Borrowed),
             tests: tests.clone(),
             advice: advice.clone(),
             sources: Cow::Borrowed(sources),
@@ -186,6 +191,7 @@ impl Report {
             is_diff_empty,
             ratchet: stored.ratchet,
             shard: stored.shard,
+            standing: stored.standing.map(Cow::into_owned),
             tests: stored.tests,
             advice: stored.advice,
             sources: stored.sources.into_owned(),
@@ -277,6 +283,42 @@ mod tests {
                 assert!(refusal.contains(&expected), "{refusal}");
             }
         }
+    }
+
+    #[test]
+    fn new_survivors_are_the_open_ones_that_are_not_old_and_those_that_are_still_new() {
+        let count = |change: fn(&mut Value)| {
+            let mut stored = sound();
+            change(&mut stored);
+            Report::from_json(&stored.to_string()).unwrap().new_survivors()
+        };
+        assert_eq!(count(|_| {}), 1);
+        assert_eq!(count(|it| it["mutants"][0]["old"] = json!(true)), 0);
+        assert_eq!(
+            count(|it| it["mutants"][0]["accepted"] = json!({"kind": "known-gap", "reason": "r"})),
+            0
+        );
+        assert_eq!(
+            count(|it| it["ratchet"] = json!({"fixed": {}, "still_new": {"02": "a", "03": "b"}})),
+            3
+        );
+    }
+
+    #[test]
+    fn a_shard_is_finished_unless_it_has_left_a_mutant_of_its_own_untried() {
+        use crate::UntriedCause::{Budget, NotBuilt, OtherShard, Unsupported};
+        let is_finished = |causes: &[crate::UntriedCause]| {
+            let mut report = Report::from_json(&sound().to_string()).unwrap();
+            for &cause in causes {
+                let mut entry = report.mutants[0].clone();
+                entry.judgement.verdict = Verdict::untried(cause, "");
+                report.mutants.push(entry);
+            }
+            report.is_finished_shard()
+        };
+        assert!(is_finished(&[OtherShard]) && is_finished(&[OtherShard, NotBuilt]));
+        assert!(!is_finished(&[]) && !is_finished(&[NotBuilt]));
+        assert!(!is_finished(&[OtherShard, Budget]) && !is_finished(&[OtherShard, Unsupported]));
     }
 
     #[test]

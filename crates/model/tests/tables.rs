@@ -63,7 +63,10 @@ fn the_fields_that_are_no_tables_are_read_back_too() {
         reused: Some(3),
         build: Some(build),
         findings: vec![serde_json::from_value(finding).unwrap()],
-        ratchet: Some(Ratchet { fixed: [(MutantId::from_parts(["a"]), "a".into())].into() }),
+        ratchet: Some(Ratchet {
+            fixed: [(MutantId::from_parts(["a"]), "a".into())].into(),
+            ..Ratchet::default()
+        }),
         shard: Some(Shard { index: 1, count: 2, sources, settings, division }),
         tests: vec![Test {
             name: "t".into(),

@@ -23,7 +23,7 @@ mod unlinked;
 
 pub use data_files::data_files;
 pub use file_search::search_file;
-pub use git::{GIT_VARIABLES, GitError};
+pub use git::{GIT_VARIABLES, GitError, head_commit};
 pub use local_files::Confidential;
 pub use mirror::{
     CACHE_TAG, DataFile, FileStore, Look, Mirror, MirrorError, PlannedCopy, Relocation, Sighting,

@@ -2,7 +2,7 @@
 
 use redden_model::{Format, Report};
 
-use crate::{Listing, github, html, junit, markdown, sarif, stryker, terminal};
+use crate::{Listing, badge, github, html, junit, markdown, sarif, stryker, terminal};
 
 pub fn render(report: &Report, format: Format) -> String {
     render_listing(report, format, &Listing::default())
@@ -13,7 +13,8 @@ pub fn render_listing(report: &Report, format: Format, listing: &Listing) -> Str
     match format {
         Format::Terminal => terminal::whole_report(report, listing).to_string(),
         Format::Json => report.to_json(),
-        Format::Html => html::render(report),
+        Format::Html => html::page(report, report.standing.as_ref().map_or(&[], |it| &it.nights)),
+        Format::Badge => badge::render(report),
         Format::Markdown => markdown::render(report, listing),
         Format::Github => github::render(report, listing),
         Format::Sarif => sarif::render(report),

@@ -79,7 +79,7 @@ fn how_many(report: &Report, wanted: impl Fn(&JudgedMutant) -> bool) -> usize {
 fn verdict(report: &Report) -> (String, Tone) {
     use redden_model::Gate::{Block, Pass, Warn};
     let summary = &report.summary;
-    let new = how_many(report, |entry| entry.is_open() && !entry.old);
+    let new = report.new_survivors();
     let not_clean = |why: &str| (format!("Not shown to be clean: {why}"), Tone::Doubtful);
     let in_doubt = how_many(report, |it| it.judgement.verdict.is_in_doubt());
     match report.gate {
@@ -98,6 +98,9 @@ fn verdict(report: &Report) -> (String, Tone) {
         None if !report.complete => not_clean("results are missing"),
         None if in_doubt > 0 => not_clean(&count(in_doubt, "inconclusive verdict")),
         None if report.is_diff_empty => ("Nothing to judge".to_owned(), Tone::Good),
+        None if summary.score.is_none() && report.is_finished_shard() => {
+            ("Nothing to judge in this shard".to_owned(), Tone::Good)
+        }
         None if summary.score.is_none() => not_clean("the tests judged no mutant"),
         None if summary.survived == 0 => ("No survivors".to_owned(), Tone::Good),
         None if report.ratchet.is_some() => ("No new survivors".to_owned(), Tone::Good),
@@ -164,10 +167,19 @@ fn notes(evidence: &Evidence<'_>) -> Vec<String> {
         notes.push(format!("Accepted: {}, still counted as survived.", count(accepted, "mutant")));
     }
     if let Some(ratchet) = &report.ratchet {
-        let [new, old] =
-            [false, true].map(|old| how_many(report, |it| it.is_open() && it.old == old));
+        let new = report.new_survivors();
+        let old = how_many(report, |it| it.is_open() && it.old);
         let fixed = ratchet.fixed.len();
         notes.push(format!("Since the earlier report: {new} new, {fixed} fixed, {old} old."));
+    }
+    if let Some(standing) = &report.standing {
+        if let stale @ 1.. = standing.history.values().filter(|it| it.stale).count() {
+            let verdicts = count(stale, "verdict");
+            notes.push(format!(
+                "Stale: {verdicts}, whose code has changed since. A run judges them again."
+            ));
+        }
+        notes.extend(crate::trend::sentence(&standing.nights));
     }
     if let Some(causes) = causes(|it| matches!(it, Verdict::Inconclusive { .. })) {
         notes.push(format!("Inconclusive: {causes}."));
@@ -209,5 +221,12 @@ fn next(evidence: &Evidence<'_>) -> Option<String> {
         let id = &report.mutants.iter().find(|it| it.judgement.verdict.is_in_doubt())?.mutant.id;
         Some(format!("See why a verdict is inconclusive with `cargo redden show {id}`."))
     };
-    settled::next(&evidence.settlements, "witnesses.patch").or(survivor).or(remedy).or_else(doubt)
+    let still_new = report.ratchet.as_ref().and_then(|it| it.still_new.first_key_value()).map(|(id, name)| {
+        format!("{} was new in the earlier report. Kill or accept it, and run `cargo redden replay {id}`.", quoted(name))
+    });
+    settled::next(&evidence.settlements, "witnesses.patch")
+        .or(still_new)
+        .or(survivor)
+        .or(remedy)
+        .or_else(doubt)
 }

@@ -4,6 +4,7 @@
 //! report, and the user's text stays text in every format.
 
 mod advice;
+mod badge;
 mod diagnosis;
 mod format;
 mod github;
@@ -21,8 +22,10 @@ mod settled;
 mod stryker;
 pub mod terminal;
 mod text;
+mod trend;
 
 pub use format::{render, render_listing};
+pub use html::page;
 pub use listing::Listing;
 pub use mutants_out::mutants_out;
 pub use patch::patch;

@@ -1,8 +1,8 @@
-//! SARIF 2.1.0: a result for each survivor and each finding.
+//! SARIF 2.1.0: a result for each missing test, each accepted survivor and each finding.
 
 use std::collections::BTreeMap;
 
-use redden_model::{Finding, JudgedMutant, MutantId, Report, Severity};
+use redden_model::{Finding, JudgedMutant, Mutant, MutantId, Report, Severity};
 use serde_json::{Value, json};
 
 use crate::diagnosis::{self, Evidence};
@@ -14,6 +14,8 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// GitHub refuses a file that has more.
 const MOST_RESULTS: usize = 25_000;
+/// GitHub shows no more locations of one result.
+const MOST_RELATED: usize = 100;
 const FINGERPRINT: &str = "reddenId/v1";
 
 pub(crate) fn render(report: &Report) -> String {
@@ -28,6 +30,9 @@ pub(crate) fn render(report: &Report) -> String {
         *ordinal += 1;
     }
     for entry in report.mutants.iter().filter(|it| it.judgement.verdict.is_survivor()) {
+        if evidence.gap_of(entry).is_some_and(|gap| gap.lead().mutant.id != entry.mutant.id) {
+            continue;
+        }
         let mutator = &entry.mutant.mutator;
         let id = format!("survived/{mutator}");
         results.push(survivor(&evidence, entry, &id));
@@ -72,22 +77,25 @@ fn rule(id: &str, summary: &str, help: &str) -> Value {
 
 fn survivor(evidence: &Evidence<'_>, entry: &JudgedMutant, rule: &str) -> Value {
     let mutant = &entry.mutant;
-    let Region { start, end } = Region::of(mutant);
     let text = format!("{}. {}", diagnosis::description(mutant), evidence.explain(entry));
     let mut result = json!({
         "ruleId": rule,
         "level": if entry.is_open() && !entry.old { "warning" } else { "note" },
         "message": message(&text),
-        "locations": [{ "physicalLocation": {
-            "artifactLocation": { "uri": uri(&in_repository(evidence.report, mutant.file.as_str())) },
-            "region": {
-                "startLine": start.line, "startColumn": start.column,
-                "endLine": end.line, "endColumn": end.column,
-            },
-        } }],
+        "locations": [{ "physicalLocation": place(evidence.report, mutant) }],
         "partialFingerprints": { FINGERPRINT: mutant.id },
         "properties": { "cause": entry.judgement.verdict.words().1 },
     });
+    let others = evidence.gap_of(entry).map_or(&[][..], |gap| &gap.entries[1..]);
+    if !others.is_empty() {
+        let related = |(number, other): (usize, &&JudgedMutant)| {
+            let text = format!("{} [{}]", diagnosis::description(&other.mutant), other.mutant.id);
+            let place = place(evidence.report, &other.mutant);
+            json!({ "id": number, "physicalLocation": place, "message": message(&text) })
+        };
+        result["relatedLocations"] =
+            others.iter().enumerate().take(MOST_RELATED).map(related).collect();
+    }
     if let Some(settlement) = evidence.settlements.get(&mutant.id) {
         result["properties"]["settled"] = json!(settlement);
     }
@@ -99,6 +107,17 @@ fn survivor(evidence: &Evidence<'_>, entry: &JudgedMutant, rule: &str) -> Value 
         result["baselineState"] = json!(if entry.old { "unchanged" } else { "new" });
     }
     result
+}
+
+fn place(report: &Report, mutant: &Mutant) -> Value {
+    let Region { start, end } = Region::of(mutant);
+    json!({
+        "artifactLocation": { "uri": uri(&in_repository(report, mutant.file.as_str())) },
+        "region": {
+            "startLine": start.line, "startColumn": start.column,
+            "endLine": end.line, "endColumn": end.column,
+        },
+    })
 }
 
 /// `ordinal` tells apart findings of one rule about one reference.

@@ -29,6 +29,11 @@ pub(crate) fn one_line(text: &str) -> String {
     words.join(" ")
 }
 
+/// [`one_line`] as the content of an element of HTML or SVG.
+pub(crate) fn markup(text: &str) -> String {
+    one_line(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 /// At most `limit` characters, the last of them `…` if any were dropped.
 pub(crate) fn clip(text: &str, limit: usize) -> String {
     match text.chars().nth(limit) {

@@ -64,7 +64,7 @@ impl Merger {
         let ids =
             |report: &Report| Vec::from_iter(report.mutants.iter().map(|it| it.mutant.id.clone()));
         let differences = [
-            (shard.sources != first.sources, "sources"),
+            (shard.sources != first.sources, "sources or lock files"),
             (shard.count != first.count, "numbers of shards"),
             (shard.settings != first.settings, "settings or versions of redden"),
             (ids(&report) != ids(&self.whole), "mutators or filters"),

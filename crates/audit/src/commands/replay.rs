@@ -68,10 +68,16 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
     let mut has_any = false;
     for old in &mut last.mutants {
         let Some(new) = renewed.get(&old.mutant.id) else { continue };
+        let was_untried = old.is_untried() && !is_gone(old);
         old.old &= new.judgement.verdict.is_survivor();
         old.judgement = new.judgement.clone();
         old.accepted = new.accepted.clone();
         has_any = true;
+        let id = &old.mutant.id;
+        if let Some(ratchet) = &mut last.ratchet {
+            let is_new = ratchet.still_new.remove(id).is_some() | ratchet.watched.remove(id);
+            old.old |= was_untried && !is_new && old.judgement.verdict.is_survivor();
+        }
     }
     if !has_any {
         return false;

@@ -124,7 +124,15 @@ pub(crate) fn replay_all(
 
 /// To have no survivor to replay is good news, unless it comes from a mistake.
 fn check_emptiness(audit: &Audit<'_>, reports: &[&Report]) -> Result<(), Error> {
-    if amendable(reports).next().is_none() && reports.iter().any(|it| it.summary.survived > 0) {
+    let is_the_gate_s_own = |entry: &JudgedMutant| {
+        entry.is_open()
+            && amendable(reports)
+                .all(|it| it.mutants.iter().all(|it| it.mutant.id != entry.mutant.id))
+    };
+    if reports
+        .first()
+        .is_some_and(|last| last.gate.is_some() && last.mutants.iter().any(is_the_gate_s_own))
+    {
         return Err(Error::Usage(
             "--survivors takes those of a run, and the last report is a gate's; \
              give their ids, or run the gate again"
@@ -172,7 +180,7 @@ fn amendable<'r>(reports: &[&'r Report]) -> impl Iterator<Item = &'r Report> {
     reports.iter().copied().filter(|it| it.gate.is_none())
 }
 
-fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r JudgedMutant> {
+pub(super) fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r JudgedMutant> {
     let mut seen = HashSet::new();
     let mut all = Vec::new();
     // Code that was gone at the last replay may be back.
@@ -185,7 +193,7 @@ fn open_survivors<'r>(reports: &[&'r Report]) -> Vec<&'r JudgedMutant> {
     all
 }
 
-fn rest_of_entries(reports: &[&Report], ids: &BTreeSet<MutantId>) -> BTreeSet<MutantId> {
+pub(super) fn rest_of_entries(reports: &[&Report], ids: &BTreeSet<MutantId>) -> BTreeSet<MutantId> {
     let is_named = |it: &JudgedMutant| it.is_open() && ids.contains(&it.mutant.id);
     let reports = amendable(reports).filter(|it| it.mutants.iter().any(is_named));
     let gaps =

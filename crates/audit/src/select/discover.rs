@@ -72,7 +72,9 @@ impl Audit<'_> {
         files.retain(|file| self.is_in_selected_package(file));
         let paths: Vec<_> = files.iter().map(|file| file.as_str()).collect();
         self.selection.files.check(&paths)?;
-        if let Some(label) = self.selection.files.idle_include(&everywhere) {
+        if !self.allows_idle_globs
+            && let Some(label) = self.selection.files.idle_include(&everywhere)
+        {
             return Err(Error::Usage(format!(
                 "the setting {label} matches no audited file; correct it or remove it"
             )));
@@ -112,8 +114,17 @@ pub(crate) fn propose_everything(
     audit: &Audit<'_>,
     files: &[&Utf8Path],
 ) -> Result<Proposals, Error> {
+    propose_everything_in(audit, audit.project, files)
+}
+
+/// `project` is the audit's own, or another revision of it.
+pub(crate) fn propose_everything_in(
+    audit: &Audit<'_>,
+    project: &Project,
+    files: &[&Utf8Path],
+) -> Result<Proposals, Error> {
     let catalog = Catalog::new(&["all".to_owned()], audit.settings.catalog.clone())?;
-    propose(&catalog, audit.project, files)
+    propose(&catalog, project, files)
 }
 
 /// The guards whose deletion the user's filters select.
@@ -128,6 +139,12 @@ pub(crate) fn guards(audit: &Audit<'_>) -> Result<Vec<Guard>, Error> {
     });
     let guards = guards.into_iter().flatten().flatten();
     Ok(guards.filter(|guard| audit.selects(&guard.deletion)).collect())
+}
+
+/// Whether a file has no mutants only because it, or one that declares it, cannot be read just now.
+pub(crate) fn is_unreadable(project: &Project, file: &Utf8Path) -> bool {
+    let is_cut_off = project.text_of(file).is_none() && project.root.join(file).is_file();
+    project.findings.iter().any(|finding| is_cut_off || finding.reference == *file)
 }
 
 /// The files that can be mutated, in every package.

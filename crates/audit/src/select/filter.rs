@@ -19,6 +19,14 @@ pub struct Filters {
     pub exclude_names: Vec<String>,
 }
 
+impl Filters {
+    pub fn is_empty(&self) -> bool {
+        [&self.files, &self.exclude_files, &self.names, &self.exclude_names]
+            .iter()
+            .all(|it| it.is_empty())
+    }
+}
+
 pub(crate) struct Selection {
     pub(crate) packages: Vec<String>,
     pub(crate) files: FilterSet<FileGlob>,

@@ -1,15 +1,17 @@
 //! Divides an audit between machines that never talk to each other.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BTreeSet;
 
-use redden_model::{Shard, Timings, UntriedCause, Verdict};
+use redden_model::{MutantId, Shard, Timings, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 
 use crate::store::digest::digest;
 use crate::{Audit, Error};
 
 const MOST_SHARDS: usize = 100_000;
+/// A shard hands mutants on only if it would take so many times the mean, plus so many microseconds.
+const TOLERANCE: (f64, f64) = (1.25, 5e6);
 
 /// One part of a divided audit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,7 +96,8 @@ pub(crate) fn keep_shard(
     ShardChoice { index, count }: ShardChoice,
 ) -> Result<Shard, Error> {
     let open: Vec<_> = (candidates.iter_mut().filter(|it| it.verdict.is_none())).collect();
-    let owners = divide(&costs(&open, audit.request.timings.as_ref()), count);
+    let mut owners = Vec::from_iter(open.iter().map(|it| home_of(&it.mutant.id, count)));
+    balance(&mut owners, &costs(&open, audit.request.timings.as_ref()), count);
     let mut division = Vec::new();
     for (candidate, owner) in open.into_iter().zip(owners) {
         division.push(format!("{} {owner}", candidate.mutant.id));
@@ -112,7 +115,7 @@ pub(crate) fn keep_shard(
     })
 }
 
-/// Of the sources, the manifests and the data files.
+/// Of the sources, the manifests, the lock file and the data files.
 fn sources_digest(audit: &Audit<'_>) -> Result<String, Error> {
     let project = audit.project;
     let folders = project.packages.iter().map(|it| project.root.join(&it.folder));
@@ -125,6 +128,8 @@ fn sources_digest(audit: &Audit<'_>) -> Result<String, Error> {
         hasher.update_reader(fs_err::File::open(project.root.join(&file))?)?;
         data.push(format!("{file} {}", hasher.finalize()));
     }
+    // It pins the versions of the dependencies.
+    data.extend(fs_err::read_to_string(project.root.join("Cargo.lock")));
     let sources = project.sources.iter();
     let sources = sources.flat_map(|(file, source)| [file.as_str(), &source.text]);
     let scripts = project.scripts.iter().flat_map(|(file, script)| [file.as_str(), &script.text]);
@@ -157,20 +162,37 @@ fn costs(open: &[&mut Candidate], timings: Option<&Timings>) -> Vec<u64> {
     (open.iter().map(|it| micros(known(it).unwrap_or(mean)))).collect()
 }
 
-/// The shard of each cost: the dearest first, each to the shard that has least so far.
-fn divide(costs: &[u64], count: usize) -> Vec<usize> {
-    let mut dearest_first: Vec<_> = (0..costs.len()).collect();
-    dearest_first.sort_by_key(|&at| Reverse(costs[at]));
-    let mut loads: BinaryHeap<_> = (0..count).map(|shard| Reverse((0_u64, shard))).collect();
-    let mut owners = vec![0; costs.len()];
-    for at in dearest_first {
-        if let Some(mut lightest) = loads.peek_mut() {
-            let Reverse((load, shard)) = *lightest;
-            owners[at] = shard;
-            *lightest = Reverse((load.saturating_add(costs[at]), shard));
-        }
+/// A shard's cache holds the verdicts of its own mutants, so a mutant's shard goes by its id alone.
+fn home_of(id: &MutantId, count: usize) -> usize {
+    let number = u64::from_str_radix(id.as_str(), 16).unwrap_or_default();
+    (number % count as u64) as usize
+}
+
+/// Hands the dearest mutants of a shard that has far too much to the shard that has least.
+fn balance(owners: &mut [usize], costs: &[u64], count: usize) {
+    let mut loads = vec![0.0; count];
+    for (&owner, &cost) in owners.iter().zip(costs) {
+        loads[owner] += cost as f64;
     }
-    owners
+    let (times, plus) = TOLERANCE;
+    let limit = times * loads.iter().sum::<f64>() / count as f64 + plus;
+    let mut by_load = BTreeSet::from_iter((0..count).map(|shard| (loads[shard] as u64, shard)));
+    let mut dearest_first = Vec::from_iter(0..costs.len());
+    dearest_first.sort_by_key(|&at| Reverse(costs[at]));
+    for at in dearest_first {
+        let owner = owners[at];
+        let cost = costs[at] as f64;
+        let &(_, lightest) = by_load.first().expect("there is a shard");
+        if loads[owner] <= limit || loads[lightest] + cost >= loads[owner] {
+            continue;
+        }
+        for (shard, change) in [(owner, -cost), (lightest, cost)] {
+            by_load.remove(&(loads[shard] as u64, shard));
+            loads[shard] += change;
+            by_load.insert((loads[shard] as u64, shard));
+        }
+        owners[at] = lightest;
+    }
 }
 
 #[cfg(test)]
@@ -226,10 +248,15 @@ mod tests {
     }
 
     #[test]
-    fn equal_costs_go_round_and_a_dear_mutant_gets_a_shard_to_itself() {
-        assert_eq!(divide(&[1; 5], 3), [0, 1, 2, 0, 1]);
-        assert_eq!(divide(&[2, 2, 7, 2], 2), [1, 1, 0, 1]);
-        assert_eq!(divide(&[u64::MAX, u64::MAX, 2, 1], 2), [0, 1, 0, 0]);
+    fn mutants_change_shards_only_to_relieve_one_that_has_far_too_much() {
+        let balanced = |mut owners: [usize; 4], seconds: [u64; 4]| {
+            balance(&mut owners, &seconds.map(|it| it * 1_000_000), 2);
+            owners
+        };
+        assert_eq!(balanced([0, 0, 0, 0], [1, 1, 1, 1]), [0, 0, 0, 0]);
+        assert_eq!(balanced([0, 0, 1, 1], [60, 60, 50, 40]), [0, 0, 1, 1]);
+        assert_eq!(balanced([0, 0, 0, 1], [20, 70, 40, 10]), [0, 1, 0, 1]);
+        assert_eq!(balanced([0, 0, 1, 1], [900, 20, 20, 20]), [0, 1, 1, 1]);
     }
 
     #[test]

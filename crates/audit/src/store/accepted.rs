@@ -1,9 +1,9 @@
 //! `redden-accepted.toml`: the survivors that someone has looked at and lets stand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{AcceptanceKind, Finding, MutantId, Severity, TestName};
+use redden_model::{Acceptance, AcceptanceKind, Finding, MutantId, Severity, TestName};
 use redden_project::settings::read_toml;
 use serde::{Deserialize, Serialize};
 use toml_edit::{ArrayOfTables, DocumentMut, Item};
@@ -35,9 +35,15 @@ pub(crate) struct Record {
     pub(crate) guard: Option<TestName>,
     pub(crate) function_digest: String,
     pub(crate) guard_digest: Option<String>,
+    /// By this the mutant is found when its function is moved or renamed.
+    pub(crate) identity: Option<String>,
 }
 
 impl Record {
+    pub(crate) fn acceptance(&self) -> Acceptance {
+        Acceptance { kind: self.kind, reason: self.reason.clone(), guard: self.guard.clone() }
+    }
+
     pub(crate) fn rests_on_same_code(&self) -> bool {
         (self.kind, &self.guard) == (AcceptanceKind::Equivalent, &None)
             && self.reason.starts_with(SAME_CODE)
@@ -63,7 +69,7 @@ impl Record {
         let (impact, remedy) = match severity {
             Severity::Minor => (
                 "The entry excuses nothing any more.",
-                format!("Delete the entry {id} from {FILE}."),
+                "Run `cargo redden accept --prune` to take it out.".to_owned(),
             ),
             _ => (
                 "The survivor counts as unaccepted again.",
@@ -87,6 +93,8 @@ impl Record {
 #[derive(Debug, Default)]
 pub(crate) struct AcceptedSurvivors {
     pub(crate) records: BTreeMap<MutantId, Record>,
+    /// For each record that has followed its function to a new id, the id that the file has.
+    pub(crate) written_ids: BTreeMap<MutantId, MutantId>,
 }
 
 #[derive(Default, Deserialize)]
@@ -114,11 +122,22 @@ impl AcceptedSurvivors {
         Ok(accepted)
     }
 
-    /// Adds each record, or replaces the one of its id. Comments in the file are kept.
-    pub(crate) fn write(root: &Utf8Path, records: &[Record]) -> Result<Utf8PathBuf, Error> {
+    pub(crate) fn written_id<'a>(&'a self, id: &'a MutantId) -> &'a MutantId {
+        self.written_ids.get(id).unwrap_or(id)
+    }
+
+    /// Adds each record, or replaces the one of its id. Comments on the other records are kept.
+    pub(crate) fn write(
+        root: &Utf8Path,
+        records: &[Record],
+        removed: &[&MutantId],
+    ) -> Result<Utf8PathBuf, Error> {
         let path = root.join(FILE);
+        if records.is_empty() && removed.is_empty() {
+            return Ok(path);
+        }
         let text = path.exists().then(|| fs_err::read_to_string(&path));
-        let text = with_records(text.transpose()?.as_deref(), records)
+        let text = with_records(text.transpose()?.as_deref(), records, removed)
             .map_err(|cause| Error::Usage(format!("{path}: {cause}")))?;
         write_atomically(&path, &text)?;
         Ok(path)
@@ -128,17 +147,20 @@ impl AcceptedSurvivors {
 fn with_records(
     text: Option<&str>,
     records: &[Record],
+    removed: &[&MutantId],
 ) -> Result<String, Box<dyn std::error::Error>> {
     let mut document: DocumentMut = text.unwrap_or_default().parse()?;
     let tables = (document.entry("accepted"))
         .or_insert(Item::ArrayOfTables(ArrayOfTables::new()))
         .as_array_of_tables_mut()
         .ok_or("write each entry as an [[accepted]] table")?;
+    let id_of = |table: &toml_edit::Table| table["id"].as_str().unwrap_or_default().to_owned();
+    let removed = HashSet::<_>::from_iter(removed.iter().map(|id| id.as_str()));
+    tables.retain(|table| !removed.contains(&*id_of(table)));
+    let places = HashMap::<_, usize>::from_iter(tables.iter().map(id_of).zip(0..));
     for record in records {
         let fields = toml::to_string(record)?.parse::<DocumentMut>()?.into_table();
-        let is_same = |it: &toml_edit::Table| it["id"].as_str() == Some(record.id.as_str());
-        let earlier = tables.iter().position(is_same);
-        match earlier.and_then(|at| tables.get_mut(at)) {
+        match places.get(record.id.as_str()).and_then(|&at| tables.get_mut(at)) {
             Some(earlier) => {
                 earlier.clear();
                 earlier.extend(fields);
@@ -146,7 +168,11 @@ fn with_records(
             None => tables.push(fields.into_iter().collect()),
         }
     }
-    Ok(format!("{}{document}", text.map_or(HEADER, |_| "")))
+    let written = document.to_string();
+    // The header is a comment on the first record, and goes with it.
+    let has_lost_header =
+        text.is_none_or(|it| it.starts_with(HEADER)) && !written.starts_with(HEADER);
+    Ok(if has_lost_header { format!("{HEADER}{}", written.trim_start()) } else { written })
 }
 
 #[cfg(test)]
@@ -163,15 +189,16 @@ mod tests {
             guard: None,
             function_digest: "f".into(),
             guard_digest: None,
+            identity: None,
         }
     }
 
     #[test]
     fn a_record_replaces_its_like_in_place_and_comments_stay() {
         let guarded = Record { guard: Some("t".into()), ..record("a", "first") };
-        let text = with_records(None, &[guarded]).unwrap();
-        let text = with_records(Some(&text), &[record("b", "\"quoted\"\n[x]")]).unwrap();
-        let text = with_records(Some(&text), &[record("a", "second")]).unwrap();
+        let text = with_records(None, &[guarded], &[]).unwrap();
+        let text = with_records(Some(&text), &[record("b", "\"quoted\"\n[x]")], &[]).unwrap();
+        let text = with_records(Some(&text), &[record("a", "second")], &[]).unwrap();
         assert!(text.starts_with(HEADER), "{text}");
         let written: Written = toml::from_str(&text).unwrap();
         assert_eq!(written.accepted, [record("a", "second"), record("b", "\"quoted\"\n[x]")]);
@@ -181,7 +208,7 @@ mod tests {
     fn an_edited_file_is_held_to_the_same_rules() {
         let scratch = tempfile::tempdir().unwrap();
         let root = Utf8Path::from_path(scratch.path()).unwrap();
-        let good = with_records(None, &[record("a", "why")]).unwrap();
+        let good = with_records(None, &[record("a", "why")], &[]).unwrap();
         for (text, expected) in [
             (good.replace("known-gap", "equivalent"), "`equivalent` needs a guard"),
             (good.replace("why", " "), "the reason is empty"),

@@ -12,8 +12,9 @@ use redden_project::Project;
 use super::accepted::{Record, same_code_reason};
 use super::digest::digest;
 use crate::commands::settle::same_code;
-use crate::select::discover::propose_everything;
+use crate::select::discover::{product_files, propose_everything, propose_everything_in};
 use crate::source::code;
+use crate::source::identity::{identities, pair_up};
 use crate::source::suite_tests::SuiteTests;
 use crate::{Audit, Error, Judged};
 
@@ -44,10 +45,7 @@ pub(crate) fn mark_accepted(audit: &Audit<'_>, judged: &mut Judged) {
             _ => continue,
         };
         match reason {
-            Ok(reason) => {
-                entry.accepted =
-                    Some(Acceptance { kind: record.kind, reason, guard: record.guard.clone() })
-            }
+            Ok(reason) => entry.accepted = Some(Acceptance { reason, ..record.acceptance() }),
             Err(lapse) => judged.findings.push(lapse),
         }
     }
@@ -72,7 +70,12 @@ fn compare_code(audit: &Audit<'_>, judged: &Judged) -> HashMap<MutantId, Result<
 }
 
 /// What has changed since the record was written, if anything has.
-fn change(project: &Project, record: &Record, mutant: &Mutant, tests: &[Test]) -> Option<String> {
+pub(crate) fn change(
+    project: &Project,
+    record: &Record,
+    mutant: &Mutant,
+    tests: &[Test],
+) -> Option<String> {
     if function_digest(project, mutant) != record.function_digest {
         return Some("its function has changed".into());
     }
@@ -100,6 +103,86 @@ pub(crate) fn vanished_acceptances(
     unseen.retain(|record| !existing.contains(&record.id));
     let lapse = |record: &Record| record.lapse(Severity::Minor, "the mutant is gone");
     Ok(unseen.into_iter().map(lapse).collect())
+}
+
+/// Gives each record whose function has been moved or renamed the id that its mutant has today.
+pub(crate) fn follow_moves(audit: &mut Audit<'_>) -> Result<(), Error> {
+    let project = audit.project;
+    let is_in_its_place = |record: &Record| {
+        let mut functions =
+            project.sources.get(&record.file).into_iter().flat_map(|it| &it.outline.functions);
+        functions.any(|it| {
+            it.digest == record.function_digest && record.name.ends_with(&format!(" {}", it.path))
+        })
+    };
+    let records = &audit.accepted.records;
+    let mut lost =
+        Vec::from_iter(records.values().filter(|it| it.identity.is_some() && !is_in_its_place(it)));
+    let files = BTreeSet::from_iter(lost.iter().map(|it| it.file.as_path()));
+    if files.is_empty() {
+        return Ok(());
+    }
+    let there = propose_everything(audit, &Vec::from_iter(files))?.candidates;
+    let there = HashSet::<_>::from_iter(there.iter().map(|it| &it.mutant.id));
+    lost.retain(|record| !there.contains(&record.id));
+    if lost.is_empty() {
+        return Ok(());
+    }
+    let all = propose_everything(audit, &product_files(project))?.candidates;
+    let free =
+        Vec::from_iter(all.iter().map(|it| &it.mutant).filter(|it| !records.contains_key(&it.id)));
+    let found = identities(&free, |file| project.text_of(file));
+    let lost = lost.into_iter().map(|it| (it.id.clone(), it.identity.clone()));
+    for (written_id, mutant) in pair_up(lost, free.into_iter().zip(found)) {
+        let old = audit.accepted.records.remove(&written_id).expect("it is a record's id");
+        let Mutant { id, name, file, .. } = mutant.clone();
+        let function_digest = function_digest(project, mutant);
+        audit.accepted.written_ids.insert(id.clone(), written_id);
+        audit
+            .accepted
+            .records
+            .insert(id.clone(), Record { id, name, file, function_digest, ..old });
+    }
+    Ok(())
+}
+
+/// A finding for each acceptance that held in the `earlier` revision and no longer does, unless its
+/// mutant was judged, which tells that.
+pub(crate) fn lapsed_since(
+    audit: &Audit<'_>,
+    earlier: &Project,
+    judged: &Judged,
+) -> Result<Vec<Finding>, Error> {
+    let project = audit.project;
+    let known = HashSet::<_>::from_iter(judged.entries.iter().map(|it| &it.mutant.id));
+    let mut records = Vec::from_iter(audit.accepted.records.values());
+    records.retain(|it| {
+        let may_lapse =
+            it.guard.is_some() || project.text_of(&it.file) != earlier.text_of(&it.file);
+        may_lapse && !it.rests_on_same_code() && !known.contains(&it.id)
+    });
+    if records.is_empty() {
+        return Ok(Vec::new());
+    }
+    let files = Vec::from_iter(BTreeSet::from_iter(records.iter().map(|it| it.file.as_path())));
+    let mutants_of = |project| {
+        let candidates = propose_everything_in(audit, project, &files)?.candidates.into_iter();
+        Ok::<_, Error>(HashMap::<_, _>::from_iter(
+            candidates.map(|it| (it.mutant.id.clone(), it.mutant)),
+        ))
+    };
+    let before = mutants_of(earlier)?;
+    let now = mutants_of(project)?;
+    let lapse = |record: &Record| {
+        if change(earlier, record, before.get(&record.id)?, &judged.tests).is_some() {
+            return None;
+        }
+        let Some(mutant) = now.get(&record.id) else {
+            return Some(record.lapse(Severity::Minor, "the mutant is gone"));
+        };
+        Some(record.lapse(Severity::Major, &change(project, record, mutant, &judged.tests)?))
+    };
+    Ok(records.into_iter().filter_map(lapse).collect())
 }
 
 pub(crate) fn last_part(test: &TestName) -> &str {

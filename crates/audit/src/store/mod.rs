@@ -2,7 +2,7 @@
 
 pub(crate) mod accepted;
 pub(crate) mod digest;
-pub(crate) mod earlier;
 pub(crate) mod lapse;
 pub(crate) mod ownership;
 pub(crate) mod results;
+pub(crate) mod standing;

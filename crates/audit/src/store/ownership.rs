@@ -14,9 +14,12 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 
 use crate::Error;
 
-pub(crate) const EARLIER: &str = "redden-earlier.json";
+pub(crate) const STANDING: &str = "redden-standing.json";
 /// The `command` of that report, which tells it from a copy of any other.
-pub(crate) const EARLIER_COMMAND: &str = "earlier";
+pub(crate) const STANDING_COMMAND: &str = "standing";
+/// Earlier releases kept survivors in it.
+pub(crate) const EARLIER: &str = "redden-earlier.json";
+const EARLIER_COMMAND: &str = "earlier";
 /// Opens `witnesses.patch`. Tools that apply a patch skip it.
 pub(crate) const WITNESSES_HEAD: &str = "Tests that `cargo redden settle` has written.\n\n";
 
@@ -34,6 +37,7 @@ fn pattern(text: &str) -> Regex {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ResultFile {
     Report,
+    Standing,
     Earlier,
     Timings,
     Page,
@@ -47,6 +51,7 @@ impl ResultFile {
     pub(crate) fn at(path: &Utf8Path) -> Option<Self> {
         Some(match path.file_name()? {
             "report.json" => Self::Report,
+            STANDING => Self::Standing,
             EARLIER => Self::Earlier,
             "timings.json" => Self::Timings,
             "index.html" => Self::Page,
@@ -64,11 +69,12 @@ impl ResultFile {
 
     /// Whether any version of redden, or for `mutants.out` cargo-mutants, can have written this.
     fn recognises(self, text: &str) -> bool {
-        let keys = top_level_keys(text);
+        let keys = std::cell::LazyCell::new(|| top_level_keys(text));
         let has = |wanted: &[&str]| wanted.iter().all(|name| keys.iter().any(|key| key == name));
         match self {
             // A report that is cut short has only its first fields.
             Self::Report => has(&["format", "mutants"]) || has(&["format", "complete", "gate"]),
+            Self::Standing => text.contains(&format!("\"command\": \"{STANDING_COMMAND}\"")),
             Self::Earlier => text.contains(&format!("\"command\": \"{EARLIER_COMMAND}\"")),
             Self::Timings => has(&["total_seconds", "phase_seconds"]),
             Self::Page => {

@@ -9,7 +9,7 @@ use redden_model::{Report, Timings};
 use redden_project::CACHE_TAG;
 
 use crate::Error;
-use crate::store::ownership::{self, EARLIER, ResultFile};
+use crate::store::ownership::{self, EARLIER, ResultFile, STANDING};
 
 pub(crate) struct Results {
     folder: Utf8PathBuf,
@@ -19,7 +19,7 @@ impl Results {
     /// Makes the folder now, so that one that cannot be written is known before the work is done.
     /// A new or empty one ignores itself in git; one that holds the user's files does not.
     pub(crate) fn create(folder: Utf8PathBuf) -> Result<Self, Error> {
-        for name in ["report.json", "timings.json", "index.html", EARLIER] {
+        for name in ["report.json", "timings.json", "index.html", STANDING, EARLIER] {
             ownership::check_replaceable(&folder.join(name))?;
         }
         Self::make_folder(folder)
@@ -44,9 +44,21 @@ impl Results {
         ownership::check_replaceable(&self.folder.join(name))
     }
 
-    /// Replaces what [`read_earlier`](crate::read_earlier) gives.
-    pub(crate) fn write_earlier(&self, report: &Report) -> Result<(), Error> {
-        self.write([(EARLIER.into(), report.to_json())])
+    /// Replaces a file by what `make` gives, while no other process writes here.
+    pub(crate) fn update(
+        &self,
+        name: &str,
+        make: impl FnOnce() -> Result<String, Error>,
+    ) -> Result<(), Error> {
+        let _turn = self.take_turn();
+        self.check(name)?;
+        write_atomically(&self.folder.join(name), &make()?)
+    }
+
+    /// The turn lasts as long as the file is open. Not every system can lock a folder.
+    fn take_turn(&self) -> Option<std::fs::File> {
+        let folder = std::fs::File::open(&self.folder).ok()?;
+        folder.lock().ok().map(|()| folder)
     }
 
     pub(crate) fn remove(&self, name: &str) -> Result<(), Error> {
@@ -73,10 +85,7 @@ impl Results {
         &self,
         files: impl IntoIterator<Item = (Utf8PathBuf, String)>,
     ) -> Result<(), Error> {
-        let locked = std::fs::File::open(&self.folder);
-        if let Ok(folder) = &locked {
-            _ = folder.lock();
-        }
+        let _turn = self.take_turn();
         let files = Vec::from_iter(files);
         // A file may have appeared while the audit ran.
         for (name, _) in &files {

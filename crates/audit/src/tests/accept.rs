@@ -62,6 +62,7 @@ fn the_file_is_as_users_have_stored_it() {
         guard = "tests::ages"
         function-digest = "a4183ac5d58a7732b306ebeee42b67c9"
         guard-digest = "a34da15f2f408b1f"
+        identity = "e259c41ce9eccc2b"
     "##]]
     .assert_eq(&text);
 }
@@ -114,7 +115,7 @@ fn it_is_no_longer_needed_once_its_mutant_is_killed_or_gone() {
         minor acceptance-lapsed: ID (src/lib.rs)
           The acceptance of "src/lib.rs:3:6: replace > with >= in adult" has lapsed: the mutant is now killed.
           The entry excuses nothing any more.
-          Delete the entry ID from redden-accepted.toml.
+          Run `cargo redden accept --prune` to take it out.
     "#]].assert_eq(&findings(&fake.run()));
     fake.script = vec![("", uncompiled())];
     assert!(findings(&fake.run()).contains("the mutant is now killed"));

@@ -6,7 +6,7 @@ use redden_mutators::Candidate;
 
 use crate::commands::{accept, inspect, ratchet, replay_all, run};
 use crate::gates::{cases, spec, weak_tests};
-use crate::{AcceptRequest, Audit, Error, ReplayRequest, Replayed};
+use crate::{AcceptChoice, AcceptRequest, Audit, Error, ReplayRequest, Replayed};
 
 impl Audit<'_> {
     pub(super) fn run(&self) -> Result<Report, Error> {
@@ -39,8 +39,10 @@ impl Audit<'_> {
         last: Option<&Report>,
         request: AcceptRequest,
     ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
-        let prefixes = Vec::from_iter(prefixes.iter().map(|it| it.as_ref().to_owned()));
-        accept::accept(self, &prefixes, last, Some(request))
+        let ids = Vec::from_iter(prefixes.iter().map(|it| it.as_ref().to_owned()));
+        let choice = AcceptChoice { ids, ..AcceptChoice::default() };
+        let accepted = accept::accept(self, &choice, last.as_slice(), Some(request))?;
+        Ok((accepted.report.mutants.into_iter().map(|it| it.mutant).collect(), accepted.file))
     }
 
     pub(super) fn weak_tests(&self) -> Result<Report, Error> {

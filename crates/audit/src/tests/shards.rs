@@ -33,8 +33,8 @@ fn the_folders_of_all_shards_merge_into_the_whole() {
     let mut fake = fake_project();
     let whole = fake.run();
     let [mut zero, one] = ["0/2", "1/2"].map(|part| shard(&mut fake, part));
-    assert_eq!(one.mutants[0].judgement.verdict.words(), ("untried", "other-shard"));
-    assert!(one.to_json().contains("\"shard 0/2\""));
+    assert_eq!(zero.mutants[0].judgement.verdict.words(), ("untried", "other-shard"));
+    assert!(zero.to_json().contains("\"shard 1/2\""));
     zero.mutants[0].old = true;
     zero.tests = Vec::new();
     let folders = [store(&fake, "0", &zero), fake.root().join("absent"), store(&fake, "1", &one)];
@@ -83,8 +83,9 @@ fn all_that_can_change_a_verdict_tells_shards_apart() {
         merged.err().map(|it| it.to_string().split(['\n', ';']).next().unwrap().to_owned())
     };
     let differs = |change, what: &str| assert!(refusal(change).unwrap().ends_with(what), "{what}");
-    differs(|it| it.write("other/Cargo.toml", "#"), "different sources");
-    differs(|it| it.write("tests/a.rs", ""), "different sources");
+    differs(|it| it.write("other/Cargo.toml", "#"), "different sources or lock files");
+    differs(|it| it.write("tests/a.rs", ""), "different sources or lock files");
+    differs(|it| it.write("Cargo.lock", "# Another."), "different sources or lock files");
     differs(|it| it.set("all-features = true"), "different settings or versions of redden");
     differs(|it| it.set("exclude-names = [':12:']"), "different mutators or filters");
     differs(|it| it.set("sample = 2"), "different samples or --timings");
@@ -129,7 +130,10 @@ fn results_that_are_missing_damaged_or_unwritable_are_named() {
 fn a_list_is_of_one_shard_and_tells_of_each_finding() {
     let mut fake = fake_project();
     let listed = fake.sharded().write("src/a.rs", "// redden: skip").audit(|audit| audit.list());
-    assert_eq!(listed.unwrap().iter().filter(|it| it.verdict.is_none()).count(), 2);
+    let is_its_own = |id: &str| u64::from_str_radix(id, 16).unwrap().is_multiple_of(2);
+    for candidate in listed.unwrap() {
+        assert_eq!(candidate.verdict.is_none(), is_its_own(candidate.mutant.id.as_str()));
+    }
     assert_eq!(fake.notes.lock().unwrap().len(), 2);
 }
 

@@ -1,19 +1,21 @@
 //! The commands of a workspace. Each does its work, writes its results and returns them as data.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Mutant, Report};
+use redden_model::{MutantId, Report};
 use redden_mutators::Candidate;
 use redden_project::{ProjectError, Revision};
 use redden_runner::Survey;
 
 use super::publish::{Published, WITNESSES, hold_to_score};
 use super::{Invocation, Workspace};
-use crate::commands::{accept, inspect, ratchet, run, settle};
+use crate::commands::{inspect, ratchet, run, settle};
 use crate::gates::{cases, spec, verify, weak_tests};
 use crate::store::results::Results;
-use crate::{AcceptRequest, Audit, Error, SettleRequest, Status, judge};
+use crate::store::standing;
+use crate::{Audit, Error, Request, SettleRequest, Status, judge};
 
 impl Workspace {
     /// With an `earlier` report, only a survivor that it lacks fails the run.
@@ -22,7 +24,10 @@ impl Workspace {
         invocation: Invocation<'_>,
         earlier: Option<&Report>,
     ) -> Result<Published, Error> {
-        let audit = self.audit(invocation)?;
+        let mut audit = self.audit(invocation)?;
+        if audit.settings.budget.is_some() {
+            audit.last_judged = self.last_judged(&audit, earlier)?;
+        }
         self.publish(&audit, |_| {
             let mut report = run::run(&audit)?;
             if let Some(earlier) = earlier {
@@ -30,6 +35,32 @@ impl Workspace {
             }
             Ok(hold_to_score(report, audit.settings.min_score))
         })
+    }
+
+    /// It leaves out the stale verdicts, and the survivors that fail the ratchet, so those come first.
+    fn last_judged(
+        &self,
+        audit: &Audit<'_>,
+        earlier: Option<&Report>,
+    ) -> Result<HashMap<MutantId, String>, Error> {
+        let memory = standing::read_for_today(audit, &self.output())?.and_then(|it| it.standing);
+        let mut history = memory.unwrap_or_default().history;
+        for id in earlier.into_iter().flat_map(ratchet::new_in) {
+            history.remove(id);
+        }
+        Ok(history
+            .into_iter()
+            .filter(|(_, it)| !it.stale)
+            .map(|(id, it)| (id, it.judged))
+            .collect())
+    }
+
+    /// The standing results, as they are for today's code.
+    pub fn standing(&self) -> Result<Option<Report>, Error> {
+        let settings = self.settings().settings.clone();
+        let request = Request::plain(self.location.folder.clone());
+        let audit = self.audit(Invocation { settings, request, events: &|_| {} })?;
+        standing::read_for_today(&audit, &self.output())
     }
 
     /// What a run would be given to judge.
@@ -48,20 +79,6 @@ impl Workspace {
         let audit = self.audit(invocation)?;
         redden_runner::catch_interrupts()?;
         judge::survey(&audit)
-    }
-
-    /// Gives the mutants and the file that was written. With no `request`, they are accepted since
-    /// they compile to the original's code.
-    pub fn accept(
-        &self,
-        invocation: Invocation<'_>,
-        ids: &[String],
-        request: Option<AcceptRequest>,
-    ) -> Result<(Vec<Mutant>, Utf8PathBuf), Error> {
-        let audit = self.audit(invocation)?;
-        redden_runner::catch_interrupts()?;
-        let last = self.last_report.take_if_any(&self.output())?;
-        accept::accept(&audit, ids, last.as_ref(), request)
     }
 
     /// Audits first, unless the last report is of today's code. If that audit is interrupted, its
@@ -89,6 +106,7 @@ impl Workspace {
             let patch = settle::settle(&audit, Rc::make_mut(&mut report), request)?;
             results.write([(WITNESSES.into(), patch)])?;
             self.last_report.write(&results, &report, None)?;
+            self.update_standing(&audit, &results, &report)?;
         }
         Ok(report)
     }

@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use camino::Utf8Path;
-use redden_model::{Format, Report, Timings};
-use redden_report::render;
+use redden_model::{Report, Timings};
 
 use crate::Error;
 use crate::store::digest::digest;
 use crate::store::results::{Results, StoredReport};
+use crate::store::standing;
 
 #[derive(Default)]
 pub(super) struct LastReport {
@@ -48,7 +48,7 @@ impl LastReport {
         timings: Option<Timings>,
     ) -> Result<(), Error> {
         // Making the page takes the most memory, so no other text is held meanwhile.
-        let page = render(report, Format::Html);
+        let page = redden_report::page(report, &standing::read_nights(results.folder()));
         let json = report.to_json();
         let written = Written { report: Rc::clone(report), digest: digest([&*json]) };
         let mut files = vec![("report.json".into(), json), ("index.html".into(), page)];

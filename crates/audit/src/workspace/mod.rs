@@ -1,5 +1,6 @@
 //! A project that stays open from one command to the next.
 
+mod accept;
 mod commands;
 mod last_report;
 mod publish;
@@ -112,6 +113,7 @@ impl Workspace {
         let build_without_flags =
             build_settings(self.project(), &self.settings().settings, &request).unwrap_or_default();
         let audit = Audit::new(self.project(), &self.session, settings, request, events)?;
-        Ok(Audit { build_without_flags, ..audit })
+        let allows_idle_globs = self.settings().is_of_cargo_mutants;
+        Ok(Audit { build_without_flags, allows_idle_globs, ..audit })
     }
 }

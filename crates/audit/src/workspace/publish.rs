@@ -9,8 +9,8 @@ use redden_project::settings::FailOn;
 use super::Workspace;
 use super::last_report::LastReport;
 use crate::commands::{merge, ratchet};
-use crate::store::earlier;
 use crate::store::results::{MutantsOut, Results};
+use crate::store::standing;
 use crate::{Audit, Error, Status};
 
 /// The file of results that holds the tests which `settle` or `verify` has written.
@@ -51,10 +51,20 @@ impl Workspace {
         results: &Results,
         report: &Rc<Report>,
     ) -> Result<(), Error> {
-        // A last report that cannot be read has no survivors to keep.
-        let last = self.last_report.take(results.folder()).ok();
-        earlier::keep(audit, results, last, report)?;
-        self.last_report.write(results, report, Some(audit.timings()))
+        let updated = self.update_standing(audit, results, report);
+        // Standing results that cannot be read must not cost the user this report.
+        self.last_report.write(results, report, Some(audit.timings()))?;
+        updated
+    }
+
+    pub(super) fn update_standing(
+        &self,
+        audit: &Audit<'_>,
+        results: &Results,
+        report: &Report,
+    ) -> Result<(), Error> {
+        // Git's index may lack code that the user's files have.
+        if self.location.is_staged { Ok(()) } else { standing::update(audit, results, report) }
     }
 
     /// cargo-mutants keeps that folder in the one that `-o` names, and else in the project's root.
@@ -79,8 +89,11 @@ pub fn merge_shards(
         ratchet::ratchet(&mut report, earlier, |_| is_whole);
     }
     let published = hold_to_score(report, least_score);
-    LastReport::default().write(&Results::create(output)?, &published.report, Some(timings))?;
-    Ok(published)
+    let results = Results::create(output)?;
+    let commit = redden_project::head_commit(".".into());
+    let updated = standing::update_by_merge(&results, &published.report, commit);
+    LastReport::default().write(&results, &published.report, Some(timings))?;
+    updated.map(|()| published)
 }
 
 /// With a least score, a run's report says whether it was met.

@@ -8,7 +8,8 @@ use redden_model::{JudgedMutant, Report};
 use super::{Invocation, Workspace};
 use crate::commands::replay::amend;
 use crate::commands::replay_all::replay_all;
-use crate::{Error, ReplayRequest, Replayed, read_earlier};
+use crate::store::standing;
+use crate::{Error, ReplayRequest, Replayed};
 
 impl Workspace {
     pub fn replay(
@@ -23,14 +24,10 @@ impl Workspace {
         } else {
             self.last_report.take_if_any(results.folder())?
         };
-        let earlier = last.as_ref().and_then(|_| read_earlier(results.folder()));
+        let standing = standing::read_for_today(&audit, results.folder())?;
         let mut replayed =
-            replay_all(&audit, request, &Vec::from_iter(last.iter().chain(&earlier)))?;
-        if let Some(mut earlier) = earlier
-            && amend(&mut earlier, &replayed.report)
-        {
-            results.write_earlier(&earlier)?;
-        }
+            replay_all(&audit, request, &Vec::from_iter(last.iter().chain(&standing)))?;
+        self.update_standing(&audit, &results, &replayed.report)?;
         let Some(mut last) = last else {
             self.last_report.write(&results, &replayed.report, Some(audit.timings()))?;
             return Ok(replayed);

@@ -80,7 +80,7 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         tool::<Files>(
             "survivors",
-            "Lists the missing tests of the last report, the most pressing first. It builds nothing.",
+            "Lists the missing tests that earlier calls have found, the most pressing first. It builds nothing.",
         ),
         tool::<Ids>("replay", "Judges survivors again, to see whether a new test kills them."),
         tool::<Ids>(

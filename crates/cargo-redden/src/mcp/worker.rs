@@ -1,13 +1,13 @@
 //! Does an agent's calls one after another, in one workspace.
 
-use redden_audit::{Error, ReplayRequest, SettleRequest, files_matching, read_report};
+use redden_audit::{Error, ReplayRequest, SettleRequest, files_matching};
 use redden_report::terminal::{self, Screen};
 use redden_report::{Listing, visible};
 
 use super::calls::{Call, Files, Ids, Inspect, Page, Verify};
 use super::pages::Pages;
 use crate::flags::Flags;
-use crate::invocation::{self, Opened, Watch};
+use crate::invocation::{Opened, Watch};
 use crate::{settle, survivors};
 
 pub(super) struct Task {
@@ -57,7 +57,7 @@ impl<'a> Worker<'a> {
     }
 
     fn survivors(&self, files: &[String]) -> Result<String, Error> {
-        let report = read_report(&invocation::output(&self.flags.place)?)?;
+        let report = survivors::standing(&self.flags.place)?;
         let files = (!files.is_empty()).then(|| files_matching(&report, files)).transpose()?;
         Ok(for_an_agent(terminal::whole_report(&report, &Listing { top: None, files })))
     }

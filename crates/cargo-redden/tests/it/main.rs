@@ -26,6 +26,7 @@ mod seeds;
 mod settle;
 mod settle_claims;
 mod shards;
+mod standing;
 mod suites;
 mod survivors;
 mod transparency;

@@ -123,20 +123,6 @@ fn a_filtered_run_leaves_the_other_survivors_known() {
         .redden("replay --survivors -F is_open")
         .exits(0);
     project.redden(&format!("show {id}")).exits(0).says("Killed by `t`");
-    project.redden("").exits(2);
-    assert!(!project.root.join("redden.out/redden-earlier.json").exists());
-}
-
-#[test]
-fn a_copy_of_a_report_is_never_taken_for_the_earlier_survivors() {
-    let project = two_files();
-    let copy = project.read("redden.out/report.json");
-    project
-        .write("redden.out/redden-earlier.json", &copy)
-        .redden("")
-        .exits(1)
-        .says("is not a result that redden wrote");
-    assert_eq!(project.read("redden.out/redden-earlier.json"), copy);
 }
 
 #[test]

@@ -39,7 +39,7 @@ const KEYS: [(&str, Meaning); 25] = [
     ("no_default_features", Key("no-default-features")),
     ("output", Key("output")),
     ("profile", Key("profile")),
-    ("sharding", Unused("shards are balanced, by `--timings` if given")),
+    ("sharding", Unused("a mutant's shard goes by its id")),
     ("skip_calls", CatalogKey("skip-calls")),
     ("skip_calls_defaults", CatalogKey("skip-calls-defaults")),
     ("test_package", Key("test-packages")),

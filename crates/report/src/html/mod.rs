@@ -3,7 +3,7 @@
 
 mod data;
 
-use redden_model::Report;
+use redden_model::{Night, Report};
 
 use crate::text::json_line;
 
@@ -21,7 +21,9 @@ const SCRIPT: &str = concat!(
     include_str!("main.js"),
 );
 
-pub(crate) fn render(report: &Report) -> String {
+/// With the trend of these nights.
+pub fn page(report: &Report, nights: &[Night]) -> String {
     let data = json_line(&data::Page::of(report));
-    format!(include_str!("page.html"), style = STYLE, script = SCRIPT, data = data)
+    let trend = crate::trend::html(nights);
+    format!(include_str!("page.html"), trend = trend, style = STYLE, script = SCRIPT, data = data)
 }

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use redden_gaps::Gap;
-use redden_model::{JudgedMutant, Mutant, Verdict};
+use redden_model::{JudgedMutant, Moment, Mutant, Verdict};
 
 use crate::advice;
 use crate::diagnosis::{self, Diagnosis, Evidence};
@@ -11,6 +11,7 @@ use crate::text::{one_line, quoted, visible};
 
 const CONTEXT_LINES: usize = 2;
 const UNFOLDED_LINES: usize = 6;
+const SHORT_COMMIT: usize = 10;
 
 /// Names at most `limit` of the gap's other survivors.
 pub(super) fn gap(evidence: &Evidence<'_>, gap: &Gap<'_>, limit: usize) -> String {
@@ -55,7 +56,7 @@ fn diagnostic(
     evidence: &Evidence<'_>,
     entry: &JudgedMutant,
     title: &str,
-    notes: Vec<(&str, String)>,
+    mut notes: Vec<(&str, String)>,
 ) -> String {
     let (word, cause) = entry.judgement.verdict.words();
     let level = match entry.judgement.verdict {
@@ -68,9 +69,19 @@ fn diagnostic(
         (false, Some(_)) if entry.is_open() => " (new)",
         _ => "",
     };
+    let history = evidence.report.standing.as_ref().and_then(|it| it.history.get(&entry.mutant.id));
+    let staleness = if history.is_some_and(|it| it.stale) { " (stale)" } else { "" };
+    if let Some(Moment { date, commit }) = history.and_then(|it| it.first_seen.as_ref()) {
+        let commit =
+            commit.as_ref().map(|it| format!(", at {}", it.get(..SHORT_COMMIT).unwrap_or(it)));
+        notes.insert(
+            notes.len() - 1,
+            ("first seen", format!("{date}{}", commit.unwrap_or_default())),
+        );
+    }
     let notes =
         notes.into_iter().map(|(name, text)| Level::NOTE.with_name(name).message(one_line(&text)));
-    let title = level.with_name(word).primary_title(format!("{title}{age}")).id(cause);
+    let title = level.with_name(word).primary_title(format!("{title}{age}{staleness}")).id(cause);
     let group =
         title.element(context(&entry.mutant, evidence.source(&entry.mutant))).elements(notes);
     Renderer::styled().render(&[group]) + "\n"

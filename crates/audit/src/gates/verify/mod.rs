@@ -33,7 +33,7 @@ use self::findings::Rules;
 use self::old_code::is_old_code;
 use self::outcome::{Outcome, Settlements};
 use crate::source::reach::Reach;
-use crate::store::lapse::mark_accepted;
+use crate::store::lapse::{lapsed_since, mark_accepted};
 use crate::{Audit, Error};
 
 const MEANING: &str =
@@ -69,6 +69,8 @@ pub(crate) fn run(
     let mut judged = audit.judge(candidates, Detail::Reach)?;
     let reach = Reach::take_from(&mut judged.entries);
     mark_accepted(audit, &mut judged);
+    let lapsed = lapsed_since(audit, earlier, &judged)?;
+    judged.findings.extend(lapsed);
     let lost = base.compare(&mut judged.entries)?;
     judged.interrupted |= is_interrupted || base.is_interrupted;
     // Of the mutants that were judged only because tests changed, old survivors are no news.
