@@ -1,7 +1,7 @@
 //! `accept`, and what it prints.
 
 use redden_audit::{AcceptChoice, AcceptRequest, Accepted, Error};
-use redden_model::count;
+use redden_model::{JudgedMutant, Mutant, count};
 use redden_report::visible;
 
 use crate::args::Accept;
@@ -24,8 +24,14 @@ pub(crate) fn run(arguments: Accept) -> Result<(), Error> {
                 workspace.accept(invocation, &choice, request)
             }
         })?;
-    for mutant in report.mutants.iter().map(|it| &it.mutant) {
-        say(&visible(&format!("Accepted {} ({}) in {file}.\n", mutant.id, mutant.name)));
+    for JudgedMutant { mutant, judgement, accepted, .. } in &report.mutants {
+        let Mutant { id, name, .. } = mutant;
+        say(&visible(&match accepted {
+            Some(_) => format!("Accepted {id} ({name}) in {file}.\n"),
+            None => {
+                format!("Passed over {id} ({name}), which is {}.\n", judgement.verdict.words().0)
+            }
+        }));
     }
     for (id, name) in &removed {
         say(&visible(&format!("Took {id} ({name}) out of {file}.\n")));

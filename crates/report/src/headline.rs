@@ -171,6 +171,11 @@ fn notes(evidence: &Evidence<'_>) -> Vec<String> {
         let old = how_many(report, |it| it.is_open() && it.old);
         let fixed = ratchet.fixed.len();
         notes.push(format!("Since the earlier report: {new} new, {fixed} fixed, {old} old."));
+        if let unjudged @ 1.. = ratchet.still_new.len() {
+            notes.push(format!(
+                "Of the new ones, {unjudged} had no verdict in this run, and stay new."
+            ));
+        }
     }
     if let Some(standing) = &report.standing {
         if let stale @ 1.. = standing.history.values().filter(|it| it.stale).count() {

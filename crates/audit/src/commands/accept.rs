@@ -33,7 +33,7 @@ pub struct AcceptChoice {
 #[derive(Debug, Clone)]
 pub struct Accepted {
     pub file: Utf8PathBuf,
-    /// It has the survivors that were accepted.
+    /// It has the survivors that were accepted, and those that turned out to survive no longer.
     pub report: Report,
     /// The names of the mutants whose records were taken out.
     pub removed: BTreeMap<MutantId, String>,
@@ -83,7 +83,7 @@ pub(crate) fn accept(
             "no survivor that nobody has accepted is selected; `cargo redden report --all` lists them".into(),
         ));
     }
-    let judged = survivors(audit, candidates, &named, reports)?;
+    let (judged, others) = survivors(audit, candidates, &named, reports)?;
     let entries = &judged.entries;
     let (kind, reasons, guard) = match request {
         Some(AcceptRequest { kind, reason, guard }) => (kind, vec![reason; entries.len()], guard),
@@ -95,7 +95,7 @@ pub(crate) fn accept(
     };
     let records = entries.iter().zip(reasons).map(record).collect();
     let left_in_entries = if choice.takes_entries { 0 } else { rest.len() };
-    Ok(Accepted { left_in_entries, ..write(audit, judged, records, reports)? })
+    Ok(Accepted { left_in_entries, ..write(audit, judged, records, others, reports)? })
 }
 
 impl AcceptChoice {
@@ -114,7 +114,7 @@ pub(crate) fn renew(audit: &Audit<'_>, reports: &[&Report]) -> Result<Accepted, 
     let selected = known.values().filter(|it| !it.rests_on_same_code());
     let mut candidates = of_today(audit, selected.map(|it| (&it.id, &it.file)))?;
     candidates.retain(|it| audit.passes_filters(&it.mutant));
-    let mut judged = survivors(audit, candidates, &BTreeSet::new(), reports)?;
+    let (mut judged, others) = survivors(audit, candidates, &BTreeSet::new(), reports)?;
     judged.entries.retain(|JudgedMutant { mutant, .. }| {
         audit.accepted.written_ids.contains_key(&mutant.id)
             || change(audit.project, &known[&mutant.id], mutant, &judged.tests).is_some()
@@ -126,7 +126,7 @@ pub(crate) fn renew(audit: &Audit<'_>, reports: &[&Report]) -> Result<Accepted, 
             old.guard.as_ref().map(|it| find_test(&judged.tests, it.as_str())).transpose()?;
         records.push(record(audit, mutant, old.kind, old.reason.clone(), guard));
     }
-    write(audit, judged, records, reports)
+    write(audit, judged, records, others, reports)
 }
 
 /// It builds nothing.
@@ -209,11 +209,12 @@ fn add_identities(audit: &Audit<'_>, records: &mut [Record]) -> Result<(), Error
     Ok(())
 }
 
-/// There is a record for each entry, in their order.
+/// There is a record for each entry, in their order. The `others` have not survived.
 fn write(
     audit: &Audit<'_>,
     judged: Judged,
     mut records: Vec<Record>,
+    others: Vec<JudgedMutant>,
     reports: &[&Report],
 ) -> Result<Accepted, Error> {
     add_identities(audit, &mut records)?;
@@ -222,9 +223,12 @@ fn write(
     let file = AcceptedSurvivors::write(&audit.project.root, &records, &replaced)?;
     let mut report = audit.report("accept", Judged::default());
     for (entry, record) in judged.entries.into_iter().zip(&records) {
-        let source = audit.project.text_of(&entry.mutant.file).unwrap_or_default();
-        report.sources.entry(entry.mutant.file.clone()).or_insert_with(|| source.into());
         report.mutants.push(JudgedMutant { accepted: Some(record.acceptance()), ..entry });
+    }
+    report.mutants.extend(others);
+    for file in report.mutants.iter().map(|it| &it.mutant.file) {
+        let source = audit.project.text_of(file).unwrap_or_default();
+        report.sources.entry(file.clone()).or_insert_with(|| source.into());
     }
     FollowUp::new(audit, reports).record_builds(&mut report)?;
     Ok(Accepted { file, report, removed: BTreeMap::new(), left_in_entries: 0 })
@@ -248,18 +252,19 @@ fn same_code_reasons(
     entries.iter().zip(same_code(audit, &Vec::from_iter(entries), &options)?).map(reason).collect()
 }
 
-/// Judges them again and gives the survivors. It refuses unless all that are `named` survive.
+/// Judges them again and gives the survivors and the others. It refuses unless all that are `named` survive.
 fn survivors(
     audit: &Audit<'_>,
     mut candidates: Vec<Candidate>,
     named: &BTreeSet<MutantId>,
     reports: &[&Report],
-) -> Result<Judged, Error> {
+) -> Result<(Judged, Vec<JudgedMutant>), Error> {
     candidates.sort_by_key(|it| (it.mutant.file.clone(), it.mutant.span, it.mutant.id.clone()));
     candidates.dedup_by(|one, other| one.mutant.id == other.mutant.id);
     let mut judged = FollowUp::new(audit, reports).judge(candidates, 1.0)?;
     let others = judged.entries.extract_if(.., |it| !it.judgement.verdict.is_survivor());
-    let other = Vec::from_iter(others).into_iter().find(|it| named.contains(&it.mutant.id));
+    let others = Vec::from_iter(others);
+    let other = others.iter().find(|it| named.contains(&it.mutant.id));
     if let Some(JudgedMutant { mutant, judgement, .. }) = other {
         let (verdict, cause) = judgement.verdict.words();
         return Err(Error::Usage(format!(
@@ -270,7 +275,7 @@ fn survivors(
     if judged.interrupted {
         return Err(redden_runner::Error::Interrupted.into());
     }
-    Ok(judged)
+    Ok((judged, others))
 }
 
 /// The green test of that name, or the only one whose name ends so.

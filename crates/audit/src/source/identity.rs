@@ -10,7 +10,8 @@ use redden_syntax::{Edition, Outline};
 use crate::store::digest::digest;
 
 /// For each mutant, a digest of its edit, its place in its function, and the tokens of that
-/// function's body. `None` if it is in no function or constant.
+/// function's body. `None` if it is in no function or constant. Its mutator is left out, since which one
+/// proposes an edit depends on which are selected.
 pub(crate) fn identities<'t>(
     mutants: &[&Mutant],
     text_of: impl Fn(&Utf8Path) -> Option<&'t str>,
@@ -31,9 +32,7 @@ pub(crate) fn identities<'t>(
         let first = tokens.partition_point(|token| token.span.end <= mutant.span.start);
         let length = anatomy.tokens_in(mutant.span).len();
         let replacement = String::from_iter(mutant.replacement.split_whitespace());
-        Some(digest(
-            [body, &mutant.mutator, &format!("{first} {length}"), &replacement].map(String::as_str),
-        ))
+        Some(digest([body, &format!("{first} {length}"), &replacement].map(String::as_str)))
     };
     mutants.iter().map(identity).collect()
 }

@@ -62,7 +62,7 @@ fn the_file_is_as_users_have_stored_it() {
         guard = "tests::ages"
         function-digest = "a4183ac5d58a7732b306ebeee42b67c9"
         guard-digest = "a34da15f2f408b1f"
-        identity = "e259c41ce9eccc2b"
+        identity = "10e9be7aa9e6390e"
     "##]]
     .assert_eq(&text);
 }

@@ -2,7 +2,7 @@
 
 use redden_model::Report;
 
-use crate::project::Project;
+use crate::project::{ADULT, Project};
 
 const FILE: &str = "redden.out/redden-standing.json";
 const LIB: &str = "pub mod a;\npub mod b;\n#[test]\nfn nothing() {}\n";
@@ -108,6 +108,17 @@ fn an_acceptance_neither_passes_to_a_twin_nor_is_pruned_while_its_module_cannot_
     assert_eq!(project.read("redden-accepted.toml").matches("later").count(), 2);
     project.write("src/lib.rs", LIB).write("src/a.rs", "");
     project.redden("").exits(2).says("2 survivors that nobody has accepted");
+}
+
+#[test]
+fn neither_a_comment_nor_a_run_of_fewer_tests_changes_a_verdict() {
+    let project = Project::with_lib(ADULT);
+    project.redden("--mutators classic --recheck 0").exits(2);
+    project.edit("src/lib.rs", "pub fn", "// A comment.\npub fn");
+    assert!(!project.redden("report --all").says("1 survived").said.contains("tale"));
+    project.edit("src/lib.rs", "#[test]", "#[test] fn other() {}\n#[test]");
+    project.redden("--mutators classic --recheck 0 -- other").exits(2).says("0 killed-by-test");
+    project.redden("report --all").says("1 survived");
 }
 
 #[test]

@@ -111,7 +111,7 @@ pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
         touched.into_iter().zip(places).zip(known)
     {
         let Some(Place { at, is_stale }) = place else { continue };
-        entry.mutant = today.mutants[at].clone();
+        entry.mutant = Mutant { mutator: entry.mutant.mutator, ..today.mutants[at].clone() };
         let Mutant { id, file, .. } = &entry.mutant;
         if let Some(mut history) = history {
             history.stale |= is_stale;
@@ -152,13 +152,11 @@ fn find_again(
     let old_identities = identities(&before, |file| standing.sources.get(file).map(String::as_str));
     let new_identities = identities(&now, |file| today.texts.get(file).copied());
     let key = |rule, mutant: &Mutant, identity: &Option<String>| {
-        let Mutant { id, file, function, mutator, original, replacement, .. } = mutant;
+        let Mutant { id, file, function, original, replacement, .. } = mutant;
         match rule {
             Rule::Id => Some(id.to_string()),
             Rule::Identity => identity.clone(),
-            Rule::LikeEdit => {
-                Some(format!("{:?}", (file, function, mutator, original, replacement)))
-            }
+            Rule::LikeEdit => Some(format!("{:?}", (file, function, original, replacement))),
         }
     };
     let mut places = vec![None; before.len()];

@@ -102,7 +102,9 @@ pub(crate) fn update(audit: &Audit<'_>, results: &Results, report: &Report) -> R
     let catalog = audit.catalog.listing();
     let is_a_run = report.command == "run";
     let taken = |entry: &JudgedMutant| {
-        if is_a_run {
+        if is_a_run && audit.build.test_args != audit.build_without_flags.test_args {
+            Taken::UnlessItUndoesAKill
+        } else if is_a_run {
             Taken::Always
         } else if !catalog.iter().any(|it| it.name == entry.mutant.mutator) {
             // A gate's own edits, such as old code, are no mutants of the project.

@@ -10,6 +10,8 @@ use super::When;
 pub(super) enum Taken {
     /// Even with no verdict, since it is a mutant of the project.
     Always,
+    /// As `Always`, but the run may have left out the test that has killed it in another build.
+    UnlessItUndoesAKill,
     IfJudged,
     /// A replay with other flags says nothing against a verdict.
     IfJudgedInItsBuild,
@@ -31,16 +33,22 @@ pub(super) fn lay_over(
     for entry in &newer.mutants {
         let id = &entry.mutant.id;
         let place = places.get(id).copied();
+        let builds = standing.build_of(id).zip(newer.build_of(id));
+        let is_of_its_build = builds.is_none_or(|(old, new)| old.has_same_tests(new));
+        let is_known_to_be_killed = || {
+            place.is_some_and(|at| !standing.mutants[at].judgement.verdict.kills().is_empty())
+                && memory.history.get(id).is_some_and(|it| !it.stale)
+        };
         let is_taken = match taken(entry) {
             Taken::Never => false,
-            Taken::Always => {
+            Taken::UnlessItUndoesAKill if !is_of_its_build && is_known_to_be_killed() => {
+                !entry.judgement.verdict.kills().is_empty()
+            }
+            Taken::Always | Taken::UnlessItUndoesAKill => {
                 !entry.is_untried() || place.is_none_or(|at| replaces(entry, &standing.mutants[at]))
             }
             Taken::IfJudged => !entry.is_untried(),
-            Taken::IfJudgedInItsBuild => {
-                let builds = standing.build_of(id).zip(newer.build_of(id));
-                !entry.is_untried() && builds.is_none_or(|(old, new)| old.has_same_tests(new))
-            }
+            Taken::IfJudgedInItsBuild => !entry.is_untried() && is_of_its_build,
         };
         if !is_taken {
             continue;
