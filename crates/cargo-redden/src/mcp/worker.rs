@@ -77,7 +77,9 @@ impl<'a> Worker<'a> {
     fn verify(&mut self, watch: Watch, base: Option<String>) -> Result<String, Error> {
         let published =
             self.refreshed()?.invoke(watch, |workspace, it| workspace.verify(it, base, true))?;
-        Ok(for_an_agent(terminal::last_screen(&published.report)))
+        // An agent has no page, so it gets every table. The findings name the survivors.
+        let listing = Listing { top: Some(0), files: None };
+        Ok(for_an_agent(terminal::whole_report(&published.report, &listing)))
     }
 
     fn inspect(&mut self, watch: Watch, symbol: &str) -> Result<String, Error> {

@@ -1,5 +1,6 @@
 //! Text for a terminal. It holds colour escapes, which the caller strips where they are unwanted.
 
+mod brief;
 mod finding;
 mod replayed;
 mod settled;
@@ -61,6 +62,9 @@ pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
 /// What an audit prints when it ends: the most pressing survivors, the tables and findings, the
 /// counts, the verdict, and last the next step.
 pub fn last_screen(report: &Report) -> Screen {
+    if report.command == "verify" {
+        return brief::screen(report);
+    }
     // A gate's findings already pick out the survivors that decide it.
     let top = Some(if report.gate.is_some() { 0 } else { 10 });
     let limits = Limits { members: 2, findings: 30, lines: 10, lists_unmutated: false };
