@@ -5,10 +5,13 @@ branding:
   color: red
 inputs:
   args:
-    description: More flags for redden, such as `--workspace --all-features`. Give both jobs the same, so that they share builds.
+    description: More flags for redden, such as `--workspace --all-features`. Nights and pull requests both get them, so `min-score` and `fail-on` belong in redden.toml.
     default: ""
   budget:
     description: An audit starts no mutant after this long, such as 30m. The next one takes those that have waited longest.
+    default: ""
+  name:
+    description: Tells apart the jobs of a matrix that audit one folder on one kind of machine.
     default: ""
   working-directory:
     description: Any folder of the project.
@@ -26,7 +29,8 @@ runs:
       shell: bash
       env:
         FOLDER: ${{ inputs.working-directory }}
-      run: python3 -B "$GITHUB_ACTION_PATH/action/job.py" names "$FOLDER" >> "$GITHUB_OUTPUT"
+        NAME: ${{ runner.os }} ${{ runner.arch }} ${{ inputs.name }}
+      run: python3 -B "$GITHUB_ACTION_PATH/action/job.py" names "$FOLDER" "$NAME" >> "$GITHUB_OUTPUT"
     - id: program
       uses: actions/cache/restore@v4
       with:
@@ -35,18 +39,26 @@ runs:
     - if: steps.program.outputs.cache-hit != 'true'
       shell: bash
       working-directory: ${{ runner.temp }} # in the project, its pinned toolchain would be used
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH/crates/cargo-redden" --root redden-program
+      run: |
+        rustup toolchain install stable --profile minimal --no-self-update
+        cargo +stable install --locked --path "$GITHUB_ACTION_PATH/crates/cargo-redden" --root redden-program
     - if: steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/redden-program
         key: ${{ steps.program.outputs.cache-primary-key }}
-    # A pull request can read what an audit of the default branch has saved.
+    # A pull request can read what an audit of the default branch has saved. The results have an entry of their own,
+    # so that the yardstick is not evicted with the builds.
     - uses: actions/cache/restore@v4
       with:
-        path: ${{ runner.temp }}/redden
-        key: redden-${{ runner.os }}-${{ steps.names.outputs.project }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: redden-${{ runner.os }}-${{ steps.names.outputs.project }}-
+        path: ${{ runner.temp }}/redden/cache
+        key: redden-cache-${{ steps.names.outputs.project }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: redden-cache-${{ steps.names.outputs.project }}-
+    - uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/redden/out
+        key: redden-out-${{ steps.names.outputs.project }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: redden-out-${{ steps.names.outputs.project }}-
     - id: judge
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -63,14 +75,19 @@ runs:
       env:
         REDDEN_TOKEN: ${{ inputs.token }}
       run: python3 -B "$GITHUB_ACTION_PATH/action/comment.py" "$RUNNER_TEMP/redden/out/summary.md" "${{ steps.names.outputs.project }}"
-    - if: github.base_ref == ''
+    - if: always() && github.base_ref == ''
       uses: actions/cache/save@v4
       with:
-        path: ${{ runner.temp }}/redden
-        key: redden-${{ runner.os }}-${{ steps.names.outputs.project }}-${{ github.run_id }}-${{ github.run_attempt }}
+        path: ${{ runner.temp }}/redden/cache
+        key: redden-cache-${{ steps.names.outputs.project }}-${{ github.run_id }}-${{ github.run_attempt }}
+    - if: always() && github.base_ref == ''
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/redden/out
+        key: redden-out-${{ steps.names.outputs.project }}-${{ github.run_id }}-${{ github.run_attempt }}
     - uses: actions/upload-artifact@v4
       with:
-        name: redden-${{ runner.os }}-${{ steps.names.outputs.project }}
+        name: redden-${{ steps.names.outputs.project }}
         path: ${{ runner.temp }}/redden/out
         overwrite: true
     - if: github.base_ref == '' && inputs.sarif == 'true' && contains(fromJSON('["0", "2", "5"]'), steps.judge.outputs.status)

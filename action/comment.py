@@ -3,11 +3,11 @@
 NAME tells apart the comments of several projects in one repository. The token is in REDDEN_TOKEN.
 """
 
+import http.client
 import itertools
 import json
 import os
 import sys
-import urllib.error
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,7 +71,7 @@ def main() -> None:
         return
     try:
         thread_of_this_job(token).keep(f"<!-- redden {name} -->", Path(file).read_text(encoding="utf-8"))
-    except urllib.error.URLError as error:
+    except (OSError, http.client.HTTPException, ValueError) as error:
         # The verdict is the job's, so a fork's read-only token must not fail it.
         print(f"warning: the comment was not written: {error}. The token must be allowed to write to pull requests.")
 

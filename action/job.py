@@ -1,7 +1,7 @@
 """The job of GitHub's action and of GitLab's recipe: `verify` for a pull request, and otherwise an audit.
 
-job.py judge STATE    runs it, and exits with redden's code. CI keeps the folder STATE from night to night.
-job.py names FOLDER   prints the digests by which caches are named.
+job.py judge STATE         runs it, and exits with redden's code. CI keeps the folder STATE from night to night.
+job.py names FOLDER NAME   prints the digests by which caches are named.
 """
 
 import hashlib
@@ -14,7 +14,6 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SURVIVORS = 2
 # No build or test may see the token, and a changed variable would end the reuse of verdicts.
 OWN_VARIABLES = ["REDDEN_ARGS", "REDDEN_BUDGET", "REDDEN_TOKEN"]
 FIRST_NIGHT = "There is no earlier audit in the cache, so today's survivors are the yardstick, and fail no job."
@@ -23,7 +22,7 @@ FIRST_NIGHT = "There is no earlier audit in the cache, so today's survivors are 
 class Job:
     def __init__(self, state: Path) -> None:
         self.out = state / "out"
-        self.yardstick = state / "yardstick.json"
+        self.yardstick = self.out / "yardstick.json"
         self.flags = shlex.split(os.environ.get("REDDEN_ARGS", ""))
         self.environment = {name: value for name, value in os.environ.items() if name not in OWN_VARIABLES}
         self.environment["XDG_CACHE_HOME"] = str(state / "cache")
@@ -32,7 +31,7 @@ class Job:
         (state / ".gitignore").write_text("*\n")
         (state / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
         # A job that ends early must not publish the results of the last night as its own.
-        for name in ["report.json", "index.html", "summary.md", "redden.sarif", "redden.xml"]:
+        for name in ["report.json", "index.html", "summary.md", "redden.sarif", "redden.xml", "badge.svg"]:
             (self.out / name).unlink(missing_ok=True)
 
     def redden(self, *words: str) -> int:
@@ -42,14 +41,10 @@ class Job:
 
     def report(self, *words: str) -> str:
         command = ["cargo-redden", "report", "-o", str(self.out), *words]
-        return subprocess.run(command, env=self.environment, capture_output=True, encoding="utf-8", check=True).stdout
+        return subprocess.run(command, env=self.environment, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
     def has_report(self) -> bool:
         return (self.out / "report.json").exists()
-
-    def has_too_low_a_score(self) -> bool:
-        notes = json.loads((self.out / "report.json").read_bytes())["notes"]
-        return any(note.startswith("The score is below") for note in notes)
 
     def write(self, name: str, text: str) -> None:
         (self.out / name).write_text(text, encoding="utf-8")
@@ -76,7 +71,7 @@ class Job:
 
     def audit(self) -> int:
         is_first = not self.yardstick.exists()
-        flags = [] if is_first else [f"--ratchet={self.yardstick}"]
+        flags = ["--min-score=0" if is_first else f"--ratchet={self.yardstick}"]
         if budget := os.environ.get("REDDEN_BUDGET"):
             flags.append(f"--budget={budget}")
         status = self.redden("run", *flags)
@@ -87,9 +82,8 @@ class Job:
         self.write("redden.xml", self.report("--format=junit"))
         self.write("badge.svg", self.report("--all", "--format=badge"))
         notes = [line for line in self.report("--all", "--format=markdown").splitlines() if line.startswith("- Trend")]
-        if is_first and status == SURVIVORS and not self.has_too_low_a_score():
+        if is_first:
             notes.append(f"- {FIRST_NIGHT}")
-            status = 0
         self.summarize("\n".join([*notes, "", self.report("--format=markdown")]).lstrip())
         return status
 
@@ -109,19 +103,22 @@ def base_of_request() -> str | None:
     return os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA") or None
 
 
-def print_names(folder: str) -> None:
+def print_names(folder: str, name: str) -> None:
     sources = hashlib.sha256()
     paths = [ROOT / "Cargo.lock", ROOT / "Cargo.toml", *(ROOT / "crates").rglob("*"), *(ROOT / "mutators").rglob("*")]
     for path in sorted(path for path in paths if path.is_file()):
         sources.update(path.relative_to(ROOT).as_posix().encode() + b"\0" + path.read_bytes())
     print(f"sources={sources.hexdigest()[:16]}")
-    print(f"project={hashlib.sha256(os.path.normpath(folder).encode()).hexdigest()[:8]}")
+    project = hashlib.sha256(f"{os.path.normpath(folder)} {name}".encode())
+    print(f"project={project.hexdigest()[:8]}")
 
 
 def main() -> int:
+    if os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
+        sys.exit("error: under pull_request_target the checkout is not the pull request; use the event pull_request")
     match sys.argv[1:]:
-        case ["names", folder]:
-            print_names(folder)
+        case ["names", folder, name]:
+            print_names(folder, name)
             return 0
         case ["judge", state]:
             job = Job(Path(state).resolve())

@@ -18,3 +18,4 @@ jobs:
       - uses: actions/checkout@v4
         with: { fetch-depth: 0, persist-credentials: false } # the merge base is needed, and no mutant gets the token
       - uses: OWNER/redden@main
+        with: { budget: 1h } # a night that ends in time saves its verdicts for the next

@@ -1,6 +1,8 @@
 # Gates each merge request, and on a schedule looks for new survivors. Set REDDEN_GIT_URL among the project's CI/CD
-# variables, and for the comment REDDEN_TOKEN, with the scope `api`. A merge request can read the night's cache only
-# if the project does not use separate caches for protected branches.
+# variables. For the comment set REDDEN_TOKEN, with the scope `api`, and only for the environment `redden-comment`.
+#
+# The yardstick is in the cache, so this needs a distributed cache or a single runner. A merge request can read that
+# cache only if the project does not use separate ones for protected branches.
 redden:
   image: rust:latest
   rules:
@@ -11,6 +13,7 @@ redden:
       variables:
         CI_REDDEN_CACHE_POLICY: pull
   variables:
+    REDDEN_BUDGET: 30m # a night that ends in time saves its verdicts for the next
     GIT_DEPTH: "0" # the merge base must be in the clone
   cache:
     key: redden
@@ -22,11 +25,25 @@ redden:
     # In the project, its pinned toolchain would be used.
     - (cd / && cargo install --locked --path /opt/redden/crates/cargo-redden)
   script:
-    - python3 -B /opt/redden/action/job.py judge .redden || status=$?
-    - if [ -n "$CI_MERGE_REQUEST_IID" ]; then python3 -B /opt/redden/action/comment.py .redden/out/summary.md project; fi
-    - exit "${status:-0}"
+    - python3 -B /opt/redden/action/job.py judge .redden
   artifacts:
     when: always
     paths: [.redden/out]
     reports:
       junit: .redden/out/redden.xml
+
+# A job of its own, so that no build or test runs beside the token.
+redden-comment:
+  image: rust:latest
+  needs: [redden]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+      when: always
+  environment:
+    name: redden-comment
+    action: access
+  variables:
+    GIT_STRATEGY: none
+  script:
+    - git clone --depth 1 "$REDDEN_GIT_URL" /opt/redden
+    - python3 -B /opt/redden/action/comment.py .redden/out/summary.md project

@@ -58,8 +58,14 @@ def test_a_new_survivor_fails_each_night_and_a_red_suite_does_not_end_that(proje
     assert len(sarif["runs"][0]["results"]) == 2
 
 
-def test_a_first_night_below_the_least_score_fails(job):
-    assert "is below the least" in job(2, REDDEN_ARGS="--min-score 100")
+def test_each_folder_and_each_job_of_a_matrix_has_caches_of_its_own():
+    def names(folder, name):
+        return script("job.py", "names", folder, name).stdout
+
+    assert names("app", "a") == names("./app/", "a")
+    assert len({names("app", "a"), names("app", "b"), names(".", "a")}) == 3
+    refused = script("job.py", "names", ".", "a", GITHUB_EVENT_NAME="pull_request_target")
+    assert refused.returncode == 1 and "use the event pull_request" in refused.stderr
 
 
 def test_a_request_is_verified_with_the_state_inside_the_project_or_outside(project, job):

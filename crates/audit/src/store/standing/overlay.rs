@@ -10,7 +10,7 @@ use super::When;
 pub(super) enum Taken {
     /// Even with no verdict, since it is a mutant of the project.
     Always,
-    /// As `Always`, but the run may have left out the test that has killed it in another build.
+    /// As `Always`, but other arguments for the tests may have left out its killer.
     UnlessItUndoesAKill,
     IfJudged,
     /// A replay with other flags says nothing against a verdict.
@@ -41,7 +41,10 @@ pub(super) fn lay_over(
         };
         let is_taken = match taken(entry) {
             Taken::Never => false,
-            Taken::UnlessItUndoesAKill if !is_of_its_build && is_known_to_be_killed() => {
+            Taken::UnlessItUndoesAKill
+                if builds.is_some_and(|(old, new)| old.test_args != new.test_args)
+                    && is_known_to_be_killed() =>
+            {
                 !entry.judgement.verdict.kills().is_empty()
             }
             Taken::Always | Taken::UnlessItUndoesAKill => {
