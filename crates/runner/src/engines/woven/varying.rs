@@ -17,7 +17,7 @@ const REPEATS: usize = 6;
 const SECONDS_FOR_BINARIES: f64 = 0.05;
 /// What one repeat of the tests may take, and what all may.
 const SECONDS_FOR_TESTS: f64 = 2.0;
-const SECONDS_IN_ALL: f64 = 6.0;
+const SECONDS_IN_ALL: f64 = 3.0;
 
 /// Marks the measurements of the tests that vary, and adds what their other runs have reached.
 pub(super) fn measure_again(
