@@ -92,13 +92,21 @@ fn names_backtraces(text: &str) -> bool {
     ["\"RUST_BACKTRACE\"", "stack backtrace"].iter().any(|sign| text.contains(sign))
 }
 
+const INLINE_CONSTANT: &str = "const {";
+
 /// The texts by which code asks for a check while compiling: an inline `const`, and the name of
 /// each constant that can panic. In a generic function only some callers fail it.
 pub(crate) fn compile_time_checks(project: &Project) -> BTreeSet<&str> {
     let named = project.sources.values().flat_map(|source| checking_constants(&source.text));
-    let checks = BTreeSet::from_iter(named.chain(["const {"]));
+    let checks = BTreeSet::from_iter(named.chain([INLINE_CONSTANT]));
     debug!(?checks, "guess: an edit that drops one of these may let a compile-fail test compile");
     checks
+}
+
+/// Whether any of the [`compile_time_checks`] is in the project's own code.
+pub(crate) fn may_check_while_compiling(project: &Project) -> bool {
+    let mut texts = project.sources.values().map(|source| &source.text);
+    texts.any(|text| text.contains(INLINE_CONSTANT) || checking_constants(text).next().is_some())
 }
 
 fn checking_constants(text: &str) -> impl Iterator<Item = &str> {

@@ -12,6 +12,7 @@ mod entries;
 mod errors;
 mod formats;
 mod gates;
+mod kept_doctests;
 mod layers;
 mod mcp;
 mod migration;

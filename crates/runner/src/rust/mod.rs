@@ -44,7 +44,8 @@ pub(crate) use self::runtime::Runtime;
 pub use self::shim::serve_if_helper;
 pub(crate) use self::side_by_side::note_on_no_side_by_side;
 pub(crate) use self::test_binary::{
-    BinaryFacts, Harness, ListedTest, TestBinary, tell_names_apart, test_list, tests_of,
+    BinaryFacts, Harness, ListedTest, TestBinary, doctest_filter, tell_names_apart, test_list,
+    tests_of,
 };
 pub(crate) use self::test_runner::RustTestRunner;
 pub(crate) use self::test_tool::{list_binaries, unlisted_binaries};

@@ -8,6 +8,7 @@ use camino::Utf8PathBuf;
 use redden_model::{Test, TestKind, TestName};
 use redden_project::{TargetKind, search_file};
 use redden_runtime::layout::PATH_VARIABLE;
+use serde::{Deserialize, Serialize};
 
 use super::cargo::{Build, Cargo, in_project};
 use super::dependencies::Dependencies;
@@ -20,7 +21,7 @@ use crate::sandbox::{Launch, WorkCopy};
 
 const THREADS_VARIABLE: &str = "RUST_TEST_THREADS";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Harness {
     /// Lists its tests, and runs those that it is asked for.
     Libtest,
@@ -170,13 +171,13 @@ impl TestBinary {
     }
 
     /// Lets this run of rustdoc pick among the doctests that another build has collected.
-    pub(crate) fn list_doctests_of(&mut self, collected: &[Self], compile_fail: &[ListedTest]) {
+    pub(crate) fn list_doctests_of(&mut self, collected: &[Self], compile_fail: &[String]) {
         let own = collected.iter().filter(|it| it.is_doc() && it.target == self.target);
-        let all = own.flat_map(|it| &it.tests).chain(compile_fail);
+        let refused = compile_fail.iter().map(|name| ListedTest::new(name));
+        let all = own.flat_map(|it| it.tests.clone()).chain(refused);
         let named = all.filter(|test| test.own_name.ends_with(')'));
         // One of them may cost nearly as much as all, which rustdoc can merge into one build.
-        self.tests =
-            named.map(|test| ListedTest { cost: self.facts.cost, ..test.clone() }).collect();
+        self.tests = named.map(|test| ListedTest { cost: self.facts.cost, ..test }).collect();
         self.tests.sort_by(|a, b| a.own_name.cmp(&b.own_name));
         self.facts.is_divisible = true;
     }
@@ -263,11 +264,8 @@ impl TestBinary {
             launch.args.extend(tests.iter().map(|&test| self.tests[test.0].own_name.clone()));
         }
         if self.harness == Harness::Doctests {
-            for test in tests.into_iter().flatten() {
-                // rustdoc splits a filter at spaces, so the line number stands for the name. It picks a few more.
-                let line = self.tests[test.0].own_name.rsplit(' ').next().unwrap_or_default();
-                launch.args.extend(["--test-args".into(), line.into()]);
-            }
+            let names = tests.into_iter().flatten().map(|test| &*self.tests[test.0].own_name);
+            launch.args.extend(names.flat_map(doctest_filter));
         }
         self.through_runner(launch)
     }
@@ -300,6 +298,12 @@ impl TestBinary {
     pub(crate) fn is_side_by_side(&self) -> bool {
         matches!(self.harness, Harness::SideBySide { .. })
     }
+}
+
+/// The arguments by which rustdoc picks this doctest. It splits a filter at spaces, so the line's
+/// number stands for the name, and picks a few more.
+pub(crate) fn doctest_filter(name: &str) -> [String; 2] {
+    ["--test-args".into(), name.rsplit(' ').next().unwrap_or_default().into()]
 }
 
 /// Where two targets have a test of one name, prefixes each with its target.

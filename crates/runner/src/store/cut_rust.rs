@@ -20,7 +20,7 @@ pub(crate) struct RustCut<'a> {
     /// By the last part of their names, the texts of the `#[test]` functions that are set apart.
     test_functions: HashMap<&'a str, Vec<(&'a str, &'a Source)>>,
     /// A digest of the functions that do not record their entries. Any test may have run those.
-    unrecorded: String,
+    pub(super) unrecorded: String,
     /// For each file that has any, a digest of the code in its tests of which a macro may make items.
     outward: Vec<(&'a Source, String)>,
 }

@@ -18,6 +18,7 @@ mod pieces;
 mod reads;
 mod reuse;
 mod stale_builds;
+mod woven_code;
 
 pub(crate) use self::cache_dir::{CacheDir, empty};
 pub(crate) use self::cache_folders::{HeldFolder, trim_cache};
@@ -36,6 +37,7 @@ pub(crate) use self::reads::{Places, Read, ReadLog, Reads};
 pub(crate) use self::reuse::{
     FinishedRun, Measurements, Recalled, Refusals, Reuse, Traced, Verdicts,
 };
+pub(crate) use self::woven_code::WovenCode;
 
 pub(crate) fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hasher = blake3::Hasher::new();

@@ -61,6 +61,9 @@ pub(super) fn outward_code<'a>(
             } else if is_wanted(function) && body.contains(['!', '#']) {
                 code = inert.outward_code(body, source.edition);
             }
+            if is_in_the_product(source, function) && is_wanted(function) {
+                code.extend(documentation_in(body).into_iter().map(String::from));
+            }
             if !code.is_empty() {
                 // A test's attributes decide whether it is compiled.
                 let head = &source.text[part.start..function.body.start];
@@ -71,6 +74,14 @@ pub(super) fn outward_code<'a>(
         (!all.is_empty()).then(|| digest(all))
     });
     project.sources.values().zip(digests).filter_map(|(source, it)| Some((source, it?))).collect()
+}
+
+/// The docs of the items in a body. They may hold doctests, which never enter the function.
+fn documentation_in(body: &str) -> Vec<&str> {
+    if ["/**", "/*!", "[doc"].iter().any(|opening| body.contains(opening)) {
+        return vec![body];
+    }
+    body.lines().filter(|line| line.contains("///") || line.contains("//!")).collect()
 }
 
 /// Whether no cfg and no target keeps a function out of the builds that are not for tests.
@@ -170,6 +181,12 @@ mod tests {
                 "use glue::test; #[test] fn f() { @ }",
             ],
         );
+    }
+
+    #[test]
+    fn docs_in_a_body_belong_to_the_rest_and_the_code_beside_them_does_not() {
+        check("rest", &["fn f() {\n/// @\nfn g() {} }", "fn f() { /** @ */ struct S; }"]);
+        check("body", &["fn f() {\n/// Text.\nstruct S;\n@ }"]);
     }
 
     #[test]

@@ -11,6 +11,7 @@
 //! | one green run of a survivor, which is then left out | its tests, the functions that they entered, and the mutant's own |
 //! | that a Rust killer is green time after time with no mutant | the test, and the functions that it enters |
 //! | what the baseline has measured of a Rust test by itself | the test, and the functions that it enters, as they are woven |
+//! | the program of a doctest | the functions that it enters, as they are woven, and the code that decides whether it compiles |
 //! | a refusal of Rust's compiler | those that hold the edit or its error: its cut sets apart only what no other code can notice |
 //! | a verdict of a reference engine, or of a finished run | nothing is set apart, so all the code |
 
@@ -90,6 +91,14 @@ impl Reuse<'_> {
             hidden_today: hidden.map(|(_, digest)| digest.clone()).collect(),
             interfaces,
         })
+    }
+
+    /// What is known of each library's doctests, by its root file.
+    pub(crate) fn doctests<T>(&self, interfaces: &Pieces) -> Result<Journal<T>>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        self.journal("woven-doctests", interfaces)
     }
 
     /// Gives a weave the slots of the last one that was built in this copy, whatever has changed.

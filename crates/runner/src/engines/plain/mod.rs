@@ -103,7 +103,7 @@ impl<'a> Plain<'a> {
         let doctests = || builder.woven.iter().flat_map(|woven| woven.doctests.values());
         let cpu = first_cost.cpu.max(doctests().map(|it| it.cost_apart.cpu).sum());
         let compile_fail_doctests =
-            doctests().flat_map(|it| &it.compile_fail).map(|it| it.name.clone()).collect();
+            doctests().flat_map(|it| &it.compile_fail).map(|name| name.as_str().into()).collect();
         let binaries = copy.binaries.clone();
         let inputs = std::mem::take(&mut compiled.inputs);
         let mut workers = vec![PlainWorker { number: 0, copy: Some(copy) }];

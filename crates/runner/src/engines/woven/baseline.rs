@@ -84,15 +84,18 @@ fn try_weave<'a>(
 
     let mut kept = KeptBaseline::open(&built, reuse)?;
     let mut measurements = progress.timed(Phase::Baseline, || {
-        let first = measure::all(project, copy, &mut built, &kept, &mut workers, progress)?;
-        let red = measure::red_merged_doctests(&built.binaries, &first);
-        if red.is_empty() {
-            return Ok(first);
+        let mut measurements =
+            measure::all(project, copy, &mut built, &kept, &mut workers, progress)?;
+        // A doctest may need two: first with today's code, and then by itself.
+        for _ in 0..2 {
+            if !built.build_doubted_doctests(&measurements, copy, sandbox, progress)? {
+                break;
+            }
+            // The binaries have other numbers now.
+            kept = KeptBaseline::open(&built, reuse)?;
+            measurements = measure::all(project, copy, &mut built, &kept, &mut workers, progress)?;
         }
-        built.build_apart(&red, cargo, copy, &mut sandbox.build_launcher()?, progress)?;
-        // The binaries have other numbers now.
-        kept = KeptBaseline::open(&built, reuse)?;
-        measure::all(project, copy, &mut built, &kept, &mut workers, progress)
+        Result::Ok(measurements)
     })?;
     if is_green(&measurements) {
         let with_stand_ins = sandbox.measure_with_stand_ins(&copy.writable(), || {

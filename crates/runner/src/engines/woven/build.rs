@@ -12,6 +12,8 @@ use tracing::debug;
 
 use super::casts::ListedCalls;
 use super::doctests::{self, DoctestFacts};
+use super::kept_doctests::KeptDoctests;
+use super::measure::Measurement;
 use super::reduced;
 use super::variants;
 use crate::error::Result;
@@ -19,19 +21,22 @@ use crate::hints;
 use crate::judge::{Cost, Limits};
 use crate::progress::Progress;
 use crate::rust::{self, Build, Cargo, Harness, Merging, TestBinary};
-use crate::sandbox::{Launch, Launcher, WorkCopy};
-use crate::store::{Pieces, Reuse, RustCut, cut_interfaces};
+use crate::sandbox::{Launch, Launcher, Sandbox, WorkCopy};
+use crate::store::{Pieces, Reuse, RustCut, WovenCode, cut_interfaces};
 
 /// Crates with which tests check that some code does not compile.
 const COMPILE_FAIL_TOOLS: [&str; 3] = ["trybuild", "compiletest_rs", "ui_test"];
 
 pub(super) struct Built<'a> {
+    /// With the runtime, and with what the weave's variants need.
+    pub(super) cargo: Cargo<'a>,
     pub(super) weave: Weave<'a>,
     pub(super) build: Build,
     /// At least what it has cost, together with the rounds before it and so with the dependencies.
     pub(super) cost_of_all_rounds: Cost,
     /// The cut on which verdicts rest.
     pub(super) cut: RustCut<'a>,
+    pub(super) code: WovenCode,
     /// The cut on which the compiler's refusals rest.
     pub(super) interfaces: Pieces,
     pub(super) binaries: Vec<TestBinary>,
@@ -39,8 +44,9 @@ pub(super) struct Built<'a> {
     pub(super) red_when_woven: Vec<TestName>,
     pub(super) has_compile_fail_tests: bool,
     pub(super) doctests: BTreeMap<Utf8PathBuf, DoctestFacts>,
+    pub(super) kept_doctests: KeptDoctests<'a>,
     /// The runs of rustdoc from which the doctests were collected.
-    rustdocs: Vec<TestBinary>,
+    pub(super) rustdocs: Vec<TestBinary>,
 }
 
 impl Built<'_> {
@@ -65,38 +71,49 @@ impl Built<'_> {
         Ok(())
     }
 
-    /// Builds these merged doctests by themselves, since merging may be why they are `red`.
-    pub(super) fn build_apart(
+    /// Builds again the doctests whose run may be the doing of a short cut: kept ones that do not do
+    /// what they did, and merged ones that are red. Says whether there were any.
+    pub(super) fn build_doubted_doctests(
         &mut self,
-        red: &[TestBinary],
-        cargo: &Cargo<'_>,
+        measurements: &[Measurement],
         copy: &WorkCopy,
-        launcher: &mut Launcher,
+        sandbox: &Sandbox,
         progress: &Progress<'_>,
-    ) -> Result<()> {
-        progress.begin(Stage::Doctests);
+    ) -> Result<bool> {
+        let with_old_code = self.kept_doctests.doubted_libraries(&self.binaries, measurements);
+        let red = measurements.iter().filter(|it| it.is_red());
+        let red = Vec::from_iter(red.map(|it| self.binaries[it.unit.binary.0].clone()));
+        let mut is_any_built = false;
         for rustdoc in &self.rustdocs {
             let is_its_own =
                 |binary: &TestBinary| binary.is_doc() && binary.target == rustdoc.target;
-            let own_red = Vec::from_iter(red.iter().filter(|it| is_its_own(it)));
-            let merging = self.doctests[&rustdoc.target].merging.clone();
-            let Some(mut merging) = merging else { continue };
-            if own_red.is_empty() {
+            let mut merging = self.doctests[&rustdoc.target].merging.clone();
+            let red_merged =
+                Vec::from_iter(red.iter().filter(|it| is_its_own(it) && doctests::is_merged(it)));
+            if with_old_code.contains(&rustdoc.target) {
+                debug!(target = %rustdoc.target, "retry all doctests: a kept one does something else");
+            } else if let (Some(merging), false) = (&mut merging, red_merged.is_empty()) {
+                for test in red_merged.iter().flat_map(|binary| &binary.tests) {
+                    debug!(test = test.own_name, "retry the doctest apart: it is red when merged");
+                    merging.keep_apart(&test.own_name);
+                }
+            } else {
                 continue;
             }
-            for test in own_red.iter().flat_map(|binary| &binary.tests) {
-                debug!(test = test.own_name, "retry the doctest apart: it is red when merged");
-                merging.keep_apart(&test.own_name);
-            }
+            is_any_built = true;
+            progress.begin(Stage::Doctests);
+            let launcher = &mut sandbox.build_launcher()?;
             let collected =
-                doctests::collect(cargo, copy, launcher, rustdoc, Some(merging), progress)?;
+                doctests::collect(&self.cargo, copy, launcher, rustdoc, merging, &|| {
+                    progress.advance()
+                })?;
             let first = self.binaries.iter().position(is_its_own).unwrap_or(self.binaries.len());
             self.binaries.retain(|binary| !is_its_own(binary));
             self.binaries.splice(first..first, collected.binaries);
             self.red_when_woven.extend(collected.red_when_woven);
             self.doctests.insert(rustdoc.target.clone(), collected.facts);
         }
-        Ok(())
+        Ok(is_any_built)
     }
 }
 
@@ -183,19 +200,22 @@ pub(super) fn build<'a>(
         let mut doctests = BTreeMap::new();
         let mut has_compile_fail_tests =
             build.artifacts.iter().any(|it| COMPILE_FAIL_TOOLS.contains(&&*it.target.name));
-        let mut has_doctests = false;
+        let cut = RustCut::new(cargo.project, &weave);
+        let code = WovenCode::new(&weave, &cut);
+        let mut kept_doctests =
+            KeptDoctests::new(cargo, reuse.doctests(&interfaces)?, code.clone());
         progress.begin(Stage::Doctests);
         for rustdoc in &rustdocs {
             let merging = Merging::of(cargo, &build, &rustdoc.launch);
-            let collected = doctests::collect(cargo, copy, launcher, rustdoc, merging, progress)?;
+            let collected =
+                kept_doctests.collect(copy, launcher, rustdoc, merging, &|| progress.advance())?;
             evaluated.extend(doctests::evaluated_switches(
                 &collected.output,
                 &weave,
                 copy.mirror.root(),
             ));
             has_compile_fail_tests |= !collected.facts.compile_fail.is_empty();
-            has_doctests |= !collected.binaries.is_empty()
-                || variants::has_compiled_doctests(&collected.output);
+
             binaries.extend(collected.binaries);
             red_when_woven.extend(collected.red_when_woven);
             doctests.insert(rustdoc.target.clone(), collected.facts);
@@ -214,13 +234,17 @@ pub(super) fn build<'a>(
             // Such a test may be refused for the weave's sake, and compile with the plain edit.
             weave.doubt_casts();
         }
+        let has_doctests = doctests.values().any(|facts| facts.is_any_compiled);
         weave.prove_variants(&build.variant_warnings, has_doctests || has_compile_fail_tests);
         rust::tell_names_apart(&mut binaries);
         blame.remember(&weave)?;
         let earlier_cpu = earlier_rounds.as_secs_f64() * cargo.options.jobs as f64;
         return Ok(Built {
+            cargo: cargo.clone(),
             cost_of_all_rounds: Cost { cpu: build.cost.cpu + earlier_cpu, ..build.cost },
-            cut: RustCut::new(cargo.project, &weave),
+            cut,
+            code,
+            kept_doctests,
             interfaces,
             weave,
             build,

@@ -1,13 +1,13 @@
 //! Has rustdoc compile each doctest once, and keeps the binaries that it would throw away.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Span, TestName};
 use redden_weave::{Diagnostic, Place, Weave};
+use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
-use crate::progress::Progress;
 use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
 use crate::rust::{
     BinaryFacts, Cargo, Harness, ListedTest, Merging, TestBinary, in_project, libtest,
@@ -28,7 +28,7 @@ pub(super) struct Collected {
 }
 
 /// Of one library's doctests.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct DoctestFacts {
     /// To compile and run them all.
     pub(crate) cost: Cost,
@@ -36,20 +36,58 @@ pub(crate) struct DoctestFacts {
     pub(crate) cost_apart: Cost,
     /// How a plain build can merge them, if that has worked here.
     pub(crate) merging: Option<Merging>,
-    /// Those that must not compile.
-    pub(crate) compile_fail: Vec<ListedTest>,
+    /// The names of those that must not compile.
+    pub(crate) compile_fail: Vec<String>,
+    /// rustdoc has compiled at least one, and shows no warning of theirs.
+    pub(super) is_any_compiled: bool,
 }
 
+/// Holds a folder for each time that this library's doctests were collected.
+pub(super) fn folder_of(copy: &WorkCopy, rustdoc: &TestBinary) -> Utf8PathBuf {
+    copy.folder.join("doctests").join(digest([rustdoc.target.as_str()]))
+}
+
+/// One program of the library that this run of `rustdoc` is for.
+pub(super) fn binary_of(
+    cargo: &Cargo<'_>,
+    rustdoc: &TestBinary,
+    launch: Launch,
+    harness: Harness,
+    name: Option<&str>,
+) -> TestBinary {
+    TestBinary {
+        launch,
+        runner: cargo.toolchain.runner().to_vec(),
+        harness,
+        tests: Vec::from_iter(name.map(ListedTest::new)),
+        facts: BinaryFacts::default(),
+        ..rustdoc.clone()
+    }
+}
+
+/// `None` for a program that rustdoc has merged.
+pub(super) fn name_of(binary: &TestBinary) -> Option<&str> {
+    binary.tests.first().map(|test| &*test.own_name)
+}
+
+pub(super) fn sort(binaries: &mut [TestBinary]) {
+    binaries.sort_by(|one, other| name_of(one).cmp(&name_of(other)));
+}
+
+/// Calls `on_doctest` as each is done.
 pub(super) fn collect(
     cargo: &Cargo<'_>,
     copy: &WorkCopy,
     launcher: &mut Launcher,
     rustdoc: &TestBinary,
     merging: Option<Merging>,
-    progress: &Progress<'_>,
+    on_doctest: &dyn Fn(),
 ) -> Result<Collected> {
-    let folder = copy.folder.join("doctests").join(digest([rustdoc.target.as_str()]));
-    crate::store::empty(&folder)?;
+    // Programs are kept by their paths, so no path is ever used for a second one.
+    let parent = folder_of(copy, rustdoc);
+    fs_err::create_dir_all(&parent)?;
+    let folder = tempfile::tempdir_in(parent)?.keep();
+    let folder = Utf8PathBuf::try_from(folder).map_err(|error| error.into_io_error())?;
     let mut launch = rustdoc.launch.clone();
     if !launch.args.iter().any(|arg| arg.contains(shim::RUNNER)) {
         // Before Rust 1.89 cargo gives doctests no runner, so only the plain engine can run them.
@@ -66,21 +104,15 @@ pub(super) fn collect(
     let launch = TestBinary { runner, ..rustdoc.clone() }.through_runner(launch);
     let ended = launcher.run_and_tell(&launch, Limits::default(), &Reading::Live, &mut |line| {
         if line.starts_with("test ") && line.contains(" ... ") {
-            progress.advance();
+            on_doctest();
         }
     })?;
     let output = ended.output;
 
     let launches = shim::take_recorded(&folder.join("launches"))?;
     let mut launches = Vec::from_iter(launches.into_iter().map(|launch| cargo.for_tests(launch)));
-    let binary = |launch, harness, name: Option<&str>| TestBinary {
-        launch,
-        runner: cargo.toolchain.runner().to_vec(),
-        harness,
-        tests: Vec::from_iter(name.map(ListedTest::new)),
-        facts: BinaryFacts::default(),
-        ..rustdoc.clone()
-    };
+    let binary =
+        |launch, harness, name: Option<&str>| binary_of(cargo, rustdoc, launch, harness, name);
     let mut binaries = Vec::new();
     let mut red_when_woven = Vec::new();
     for (name, printed) in libtest::failures(&output) {
@@ -112,7 +144,7 @@ pub(super) fn collect(
     if binaries.is_empty() && red_when_woven.is_empty() && ended.end != End::Exit(0) {
         red_when_woven.push(rustdoc.target.as_str().into());
     }
-    binaries.sort_by_key(|binary| binary.tests.first().map(|test| test.name.clone()));
+    sort(&mut binaries);
     let names = passed.iter().filter_map(|it| it.strip_suffix(libtest::COMPILE_FAIL));
     let saved = kept.and_then(|it| it.cost_saved());
     debug!(target = %rustdoc.target, merged = binaries.iter().filter(|it| is_merged(it)).count(), "doctests are built");
@@ -120,9 +152,16 @@ pub(super) fn collect(
         cost: ended.cost,
         cost_apart: saved.into_iter().chain([ended.cost]).sum(),
         merging: if saved.is_some() { merging } else { None },
-        compile_fail: names.map(ListedTest::new).collect(),
+        compile_fail: names.map(String::from).collect(),
+        is_any_compiled: !binaries.is_empty() || has_compiled_any(&output),
     };
     Ok(Collected { binaries, red_when_woven, output, facts })
+}
+
+fn has_compiled_any(output: &str) -> bool {
+    let mut results =
+        output.lines().filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "));
+    results.any(|(_, result)| !result.starts_with("ignored"))
 }
 
 pub(super) fn is_merged(binary: &TestBinary) -> bool {

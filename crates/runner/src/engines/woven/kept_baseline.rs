@@ -86,7 +86,7 @@ impl KeptBaseline {
     pub(super) fn open(built: &Built<'_>, reuse: Reuse<'_>) -> Result<Self> {
         let tests = super::tests_for_the_cut(&built.binaries);
         let units = super::measure::units(&built.binaries);
-        let stored = reuse.measurements(&built.cut, &tests, &units, built.weave.code_by_slot())?;
+        let stored = reuse.measurements(&built.cut, &tests, &units, built.code.clone())?;
         Ok(Self { stored, new: Vec::new() })
     }
 

@@ -9,7 +9,6 @@ use redden_runtime::layout::{Closest, EQUAL, GREATER, LESS, SEEN, UNORDERED};
 use tracing::debug;
 
 use super::build::Built;
-use super::doctests;
 use super::kept_baseline::{KeptBaseline, doubted_binaries};
 use super::varying;
 use crate::error::Result;
@@ -155,14 +154,6 @@ pub(super) fn all(
         launch.set("RUST_MIN_STACK", 4 * usual.unwrap_or(USUAL_STACK));
     }
     once(project, copy, built, kept, workers, progress)
-}
-
-pub(super) fn red_merged_doctests(
-    binaries: &[TestBinary],
-    measurements: &[Measurement],
-) -> Vec<TestBinary> {
-    let red = measurements.iter().filter(|it| it.is_red()).map(|it| &binaries[it.unit.binary.0]);
-    red.filter(|binary| doctests::is_merged(binary)).cloned().collect()
 }
 
 /// Whether a binary that holds the runtime has run without ever finding the map, as on another machine.

@@ -3,8 +3,11 @@
 mod baseline;
 mod build;
 mod casts;
+mod doctest_lines;
 mod doctests;
 mod kept_baseline;
+mod kept_doctests;
+mod late_doctests;
 mod measure;
 mod reach;
 mod reduced;
@@ -20,9 +23,12 @@ use redden_project::Project;
 use redden_weave::{Placement, Switch, Weave};
 
 use self::baseline::MeasuredBuild;
+use self::build::Built;
 pub(crate) use self::build::{build_until_it_compiles, weave, woven_files};
 pub(super) use self::doctests::DoctestFacts;
 use self::kept_baseline::KeptBaseline;
+use self::kept_doctests::KeptDoctests;
+use self::late_doctests::LateDoctests;
 use super::hand_over::{HandOver, HandOverRules};
 use super::plain::{FirstBuilds, WovenBuild};
 use super::{Activation, Engine, Route, Started, WovenEngine, WovenFacts};
@@ -51,8 +57,9 @@ pub(crate) struct Woven<'a> {
     /// Where reads were missed, what the whole baseline was seen to do. Elsewhere it is empty.
     pub(crate) behaviour: String,
     verdicts: Verdicts,
-    /// Until it is stored.
-    kept_baseline: Option<KeptBaseline>,
+    /// Until they are stored.
+    kept: Option<(KeptBaseline, KeptDoctests<'a>)>,
+    late_doctests: LateDoctests<'a>,
     policy: Policy,
     keeps_output: bool,
     /// By library.
@@ -86,7 +93,7 @@ impl<'a> Woven<'a> {
         health: &mut TestHealth,
     ) -> Result<Started<Self>> {
         let uses_ports = hints::uses_ports(setup.cargo.project);
-        let MeasuredBuild { built, mut compiled, workers, mut kept, measurements } =
+        let MeasuredBuild { mut built, mut compiled, workers, mut kept, measurements } =
             baseline::build_and_measure(&mut setup, mutants, uses_ports, progress)?;
         let WovenSetup { cargo, runtime, files, copy, policy, overturned, sandbox, reuse, .. } =
             setup;
@@ -101,7 +108,13 @@ impl<'a> Woven<'a> {
         } else if !sandbox.has_missed_reads() {
             // Where reads were missed, only a new run can show that a test does what it did.
             kept.add(&built.binaries, &measurements, project.secrets());
+            if built.red_when_woven.is_empty() {
+                let Built { kept_doctests, rustdocs, doctests, binaries, .. } = &mut built;
+                kept_doctests.add(rustdocs, doctests, binaries, &measurements);
+            }
         }
+
+        let late_doctests = LateDoctests::new(&built, sandbox);
         let inputs = std::mem::take(&mut compiled.inputs);
         let mut merged =
             reach::merge(&built.binaries, measurements, sandbox.has_missed_reads(), health);
@@ -152,7 +165,8 @@ impl<'a> Woven<'a> {
             first_builds,
             weave: built.weave,
             verdicts,
-            kept_baseline: Some(kept),
+            kept: Some((kept, built.kept_doctests)),
+            late_doctests,
             compiled,
             inputs,
             project,
@@ -163,7 +177,9 @@ impl<'a> Woven<'a> {
 
     /// Call it once what the baseline has read is stored, since its measurements rest on that.
     pub(crate) fn store_baseline(&mut self) -> Result<()> {
-        self.kept_baseline.take().map_or(Ok(()), KeptBaseline::store)
+        let Some((baseline, doctests)) = self.kept.take() else { return Ok(()) };
+        baseline.store()?;
+        doctests.store()
     }
 
     fn runner<'w>(&'w self, worker: &'w mut Worker<'a>) -> RustTestRunner<'w, 'a> {
@@ -298,7 +314,11 @@ impl<'a> Engine for Woven<'a> {
         mutant: Option<&'w Mutant>,
     ) -> Result<Activation<'w>> {
         worker.set_mode(mutant.and_then(|it| self.switch_of(it)).map_or(Mode::Off, Mode::On));
-        Ok(Activation::Ready(Box::new(self.runner(worker).with_mutant(mutant))))
+        let runner = self.runner(worker).with_mutant(mutant);
+        Ok(Activation::Ready(match mutant {
+            Some(_) => self.late_doctests.before(runner, &self.copy),
+            None => Box::new(runner),
+        }))
     }
 
     fn shares_last_runs(&self) -> bool {
@@ -318,6 +338,6 @@ impl<'a> Engine for Woven<'a> {
             return Ok(None);
         }
         map.turn_on_several(&switches);
-        Ok(Some(Box::new(self.runner(worker))))
+        Ok(Some(self.late_doctests.before(self.runner(worker), &self.copy)))
     }
 }

@@ -44,10 +44,3 @@ fn included_pages(project: &Project) -> BTreeMap<Utf8PathBuf, String> {
     let read = |path| Some((fs_err::read_to_string(project.root.join(&path)).ok()?, path));
     paths.into_iter().filter_map(read).map(|(text, path)| (path, text)).collect()
 }
-
-/// Whether rustdoc, which printed this, has compiled any doctest. It shows no warning of theirs.
-pub(super) fn has_compiled_doctests(output: &str) -> bool {
-    let mut results =
-        output.lines().filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "));
-    results.any(|(_, result)| !result.starts_with("ignored"))
-}
