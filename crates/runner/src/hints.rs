@@ -103,10 +103,18 @@ pub(crate) fn compile_time_checks(project: &Project) -> BTreeSet<&str> {
     checks
 }
 
-/// Whether any of the [`compile_time_checks`] is in the project's own code.
-pub(crate) fn may_check_while_compiling(project: &Project) -> bool {
-    let mut texts = project.sources.values().map(|source| &source.text);
-    texts.any(|text| text.contains(INLINE_CONSTANT) || checking_constants(text).next().is_some())
+/// Whether the edit of a body may change a doctest that never enters it: by one of the
+/// [`compile_time_checks`], or since the doctest includes a source file.
+pub(crate) fn may_doctests_rest_on_unrun_code(project: &Project) -> bool {
+    let includes_a_source = |line: &str| {
+        let is_a_doc = ["///", "//!"].iter().any(|it| line.trim_start().starts_with(it));
+        is_a_doc && line.contains("include") && line.contains(".rs\"")
+    };
+    project.sources.values().any(|source| {
+        source.text.contains(INLINE_CONSTANT)
+            || checking_constants(&source.text).next().is_some()
+            || source.text.lines().any(includes_a_source)
+    })
 }
 
 fn checking_constants(text: &str) -> impl Iterator<Item = &str> {

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use redden_model::Span;
 
+use crate::Weave;
 use crate::definitions::{Definition, Lexed};
 use crate::host::Edit;
 use crate::words::Token;
@@ -111,6 +112,13 @@ pub(crate) struct Locations {
     /// In order.
     offsets: Vec<usize>,
     pub(crate) has_columns: bool,
+}
+
+impl Weave<'_> {
+    /// Whether any of the project's code may read the line on which it or its caller stands.
+    pub fn may_read_lines(&self) -> bool {
+        self.plans.iter().any(|plan| !plan.locations.offsets.is_empty())
+    }
 }
 
 impl Locations {

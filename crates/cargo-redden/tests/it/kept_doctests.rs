@@ -2,7 +2,9 @@
 
 #![cfg(unix)]
 
-use crate::project::{Project, Ran};
+use walkdir::WalkDir;
+
+use crate::project::{Project, REDDEN, Ran};
 
 const AUDIT: &str = "--mutators boundary --recheck 0";
 const KEPT: &str = "doctests are kept";
@@ -60,6 +62,43 @@ fn an_edit_that_turns_a_doctest_red_is_seen() {
 
 #[test]
 #[ignore = "it is slow; .ci/slow runs it"]
+fn a_doctest_that_an_edit_fails_from_afar_is_seen() {
+    let generic = "/// ```\n/// if std::env::args().count() > 9 { tiny::sized::<0>(); }\n/// ```\n\
+                   pub fn sized<const N: usize>() {}\n";
+    let placed =
+        "/// ```\n/// assert_eq!(tiny::at(), 16);\n/// ```\npub fn at() -> u32 { line!() }\n";
+    let checked = ("usize>() {}", "usize>() { const { assert!(N > 0) } }");
+    for (more, (old, new), red) in
+        [(generic, checked, "sized (line 13)"), (placed, ("    1\n", "\n    1\n"), "at (line 14)")]
+    {
+        let project = Project::with_lib(&format!("{CODE}{more}"));
+        project.redden(AUDIT).exits(2);
+        project.edit("src/lib.rs", old, new).redden(AUDIT).exits(4).says(red);
+    }
+}
+
+#[test]
+fn no_program_is_kept_that_holds_a_secret_or_an_ignored_file() {
+    const MARKER: &str = "5d21c0de-83f1aa07";
+    let ignored_text = "a local note";
+    for (read, wanted) in
+        [("env!(\"API_KEY\")", MARKER), ("include_str!(\"../note\")", ignored_text)]
+    {
+        let shown = format!("/// println!(\"{{}}\", {read});\n/// assert!(!tiny");
+        let project = Project::with_lib(&CODE.replace("/// assert!(!tiny", &shown));
+        project.write("note", ignored_text).write(".gitignore", "note").git("init").git("add .");
+        let mut command = project.command(REDDEN);
+        Ran::from(command.args(AUDIT.split(' ')).env("API_KEY", MARKER).output().unwrap()).exits(2);
+        for entry in WalkDir::new(project.scratch.path().join("the cache")) {
+            let path = entry.unwrap().into_path();
+            let bytes = std::fs::read(&path).unwrap_or_default();
+            assert!(!String::from_utf8_lossy(&bytes).contains(wanted), "{}", path.display());
+        }
+    }
+}
+
+#[test]
+#[ignore = "it is slow; .ci/slow runs it"]
 fn among_many_only_those_that_enter_the_edit_or_must_not_compile_are_built() {
     let documented = |n| {
         format!(
@@ -71,6 +110,7 @@ fn among_many_only_those_that_enter_the_edit_or_must_not_compile_are_built() {
     project.redden(AUDIT).exits(0);
     project.edit("src/lib.rs", "f3(n: u8) -> bool { n > 1 }", "f3(n: u8) -> bool {\n    n > 2\n}");
     let ran = project.logged(AUDIT).exits(2).says("kept=11");
+    assert_eq!(project.report().reused, Some(11));
     assert_eq!((count(&ran, BUILT), count(&ran, BUILT_LATE)), (1, 0));
     assert_is_as_a_fresh_run(&project);
 }

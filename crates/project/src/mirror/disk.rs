@@ -73,10 +73,20 @@ pub fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-/// The bytes of all the files under `folder`.
+/// The bytes of all the files under `folder`. The hard links to one file share its bytes.
 pub fn size_of(folder: &Path) -> u64 {
     let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
-    entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum()
+    entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len() / links_to(&file)).sum()
+}
+
+#[cfg(unix)]
+fn links_to(file: &std::fs::Metadata) -> u64 {
+    if file.is_file() { std::os::unix::fs::MetadataExt::nlink(file).max(1) } else { 1 }
+}
+
+#[cfg(not(unix))]
+fn links_to(_: &std::fs::Metadata) -> u64 {
+    1
 }
 
 /// Makes a folder exist that only its owner can enter, so that no copy in it is more readable

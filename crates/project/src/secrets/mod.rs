@@ -98,6 +98,11 @@ impl Secrets {
         self.0.is_none()
     }
 
+    /// Whether any value could be an ordinary word, which a search of a program cannot tell from one.
+    pub fn has_plain_words(&self) -> bool {
+        self.0.as_ref().is_some_and(|searches| searches.words.patterns_len() > 0)
+    }
+
     /// The text with `***` in place of each secret, and of each part of one.
     pub fn mask(&self, text: &str) -> String {
         let Some(searches) = &self.0 else { return text.into() };

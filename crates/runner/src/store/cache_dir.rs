@@ -18,7 +18,11 @@ use crate::error::Result;
 use crate::parallel::locked;
 
 /// What a copy's folder keeps from one job to the next.
-const LASTING_IN_A_COPY: [&str; 3] = ["tree", "tree.json", "target"];
+const LASTING_IN_A_COPY: [&str; 4] = ["tree", "tree.json", "target", DOCTESTS];
+/// Holds the programs of a copy's doctests.
+pub(crate) const DOCTESTS: &str = "doctests";
+/// With a file of this name among them, they do not outlast the job.
+pub(crate) const NOT_LASTING: &str = "not-lasting";
 
 pub(crate) struct CacheDir {
     pub(crate) folder: Utf8PathBuf,
@@ -98,9 +102,12 @@ impl CacheDir {
         // What was built from a secret can hold it in a form that no search finds, and cargo must
         // not take a crate with a part missing for a fresh one. So all that is later goes too.
         let is_tainted = |file| lists_an_ignored_file(file, project) || self.holds_a_secret(file);
-        let Some(first) = written.iter().position(|(_, file)| is_tainted(file)) else {
-            return Ok(());
-        };
+        let first = written.iter().position(|(_, file)| is_tainted(file));
+        let doctests = copy.join(DOCTESTS);
+        if first.is_some() || !self.can_doctests_last(&doctests) {
+            remove(doctests.as_ref())?;
+        }
+        let Some(first) = first else { return Ok(()) };
         let (since, file) = &written[first];
         debug!(?file, "cache miss in the next run: the build holds a secret or an ignored file");
         for (date, file) in &written {
@@ -112,6 +119,22 @@ impl CacheDir {
             }
         }
         Ok(())
+    }
+
+    fn can_doctests_last(&self, folder: &Utf8Path) -> bool {
+        // rustdoc does not record the variables that it reads, by which such a secret is found.
+        if folder.join(NOT_LASTING).exists() || self.secrets.has_plain_words() {
+            return false;
+        }
+        if self.secrets.is_empty() {
+            return true;
+        }
+        let mut written = self.written_in_this_job(files_under(folder));
+        // A merged program has a link for each of its doctests.
+        written.sort_by_cached_key(|(date, file)| (*date, file.metadata().map(|it| it.len()).ok()));
+        written
+            .dedup_by(|(_, one), (_, other)| same_file::is_same_file(one, other).unwrap_or(false));
+        !written.iter().any(|(_, file)| self.holds_a_secret(file))
     }
 
     /// Messages are masked before they are stored, so a journal is searched only as a last guard.

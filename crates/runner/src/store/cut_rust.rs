@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
-use redden_model::{Lines, Span};
+use redden_model::{Lines, Span, TestName};
 use redden_project::{Project, Role, Source};
 use redden_syntax::Function;
 use redden_weave::Weave;
@@ -12,6 +12,7 @@ use super::digest;
 use super::parts::{Parts, leave_rest, outward_code};
 use super::pieces::{PieceKey, Pieces, TestKey};
 use crate::judge::{Batch, BinaryId, SiteId, TestList, Unit};
+use crate::rust::libtest::{doctest_item, doctest_place};
 
 /// All of the cut that the woven build decides. The baseline adds only the keys of the tests.
 pub(crate) struct RustCut<'a> {
@@ -77,6 +78,7 @@ impl<'a> RustCut<'a> {
             self.pieces.tests.insert(*unit, key);
         }
         self.pieces.test_names = Pieces::of_tests(&tests.list).test_names;
+        self.pieces.doctests = doctests_by_item(&tests.list);
         self.pieces.do_keys_cover_entered_code = true;
         self.pieces
     }
@@ -128,6 +130,16 @@ impl<'a> RustCut<'a> {
         parts.extend(behaviour);
         TestKey::new(parts)
     }
+}
+
+fn doctests_by_item(tests: &TestList) -> HashMap<String, Vec<TestName>> {
+    let cases = tests.0.iter().filter(|binary| binary.is_doc).flat_map(|binary| &binary.tests);
+    let placed = cases.filter_map(|case| Some((doctest_place(case.name.as_str())?, &case.name)));
+    let mut by_item = HashMap::<_, Vec<_>>::new();
+    for (_, name) in BTreeSet::from_iter(placed) {
+        by_item.entry(doctest_item(name.as_str()).to_owned()).or_default().push(name.clone());
+    }
+    by_item
 }
 
 /// A file as a whole is a piece too, for the lines that are in no function.

@@ -20,7 +20,7 @@ mod reuse;
 mod stale_builds;
 mod woven_code;
 
-pub(crate) use self::cache_dir::{CacheDir, empty};
+pub(crate) use self::cache_dir::{CacheDir, DOCTESTS, NOT_LASTING, empty};
 pub(crate) use self::cache_folders::{HeldFolder, trim_cache};
 pub use self::cache_folders::{cache_status, clean_cache, remove_leftovers};
 pub(crate) use self::cut_interfaces::cut_interfaces;

@@ -58,12 +58,13 @@ pub(super) fn outward_code<'a>(
                 if is_wanted(function) || is_in_the_product(source, function) {
                     code.push(body.to_owned());
                 }
+            } else if is_wanted(function) && is_in_the_product(source, function) && has_docs(body) {
+                // A doctest of an item in the body never enters the function.
+                code.push(body.to_owned());
             } else if is_wanted(function) && body.contains(['!', '#']) {
                 code = inert.outward_code(body, source.edition);
             }
-            if is_in_the_product(source, function) && is_wanted(function) {
-                code.extend(documentation_in(body).into_iter().map(String::from));
-            }
+
             if !code.is_empty() {
                 // A test's attributes decide whether it is compiled.
                 let head = &source.text[part.start..function.body.start];
@@ -76,12 +77,10 @@ pub(super) fn outward_code<'a>(
     project.sources.values().zip(digests).filter_map(|(source, it)| Some((source, it?))).collect()
 }
 
-/// The docs of the items in a body. They may hold doctests, which never enter the function.
-fn documentation_in(body: &str) -> Vec<&str> {
-    if ["/**", "/*!", "[doc"].iter().any(|opening| body.contains(opening)) {
-        return vec![body];
-    }
-    body.lines().filter(|line| line.contains("///") || line.contains("//!")).collect()
+fn has_docs(body: &str) -> bool {
+    let is_a_doc = |line: &str| ["///", "//!"].iter().any(|it| line.trim_start().starts_with(it));
+    body.lines().any(is_a_doc)
+        || ["/** ", "/**\n", "/**\r", "/*!", "#[doc"].iter().any(|it| body.contains(it))
 }
 
 /// Whether no cfg and no target keeps a function out of the builds that are not for tests.
@@ -184,9 +183,9 @@ mod tests {
     }
 
     #[test]
-    fn docs_in_a_body_belong_to_the_rest_and_the_code_beside_them_does_not() {
-        check("rest", &["fn f() {\n/// @\nfn g() {} }", "fn f() { /** @ */ struct S; }"]);
-        check("body", &["fn f() {\n/// Text.\nstruct S;\n@ }"]);
+    fn a_body_that_holds_docs_belongs_to_the_rest() {
+        check("rest", &["fn f() {\n/// Text.\nfn g() {}\n@ }", "fn f() { /** @ */ struct S; }"]);
+        check("body", &["fn f() { g(\"file:///a/**/b\", @) }"]);
     }
 
     #[test]

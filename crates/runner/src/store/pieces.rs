@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::digest;
 use crate::judge::{Batch, SiteId, TestList, Unit};
+use crate::rust::libtest::doctest_item;
 
 /// The default has cut nothing off, which suits an engine whose runs leave no trace.
 #[derive(Default)]
@@ -38,6 +39,8 @@ pub(crate) struct Pieces {
     pub(super) test_texts: HashMap<Unit, TestKey>,
     /// Every name that a killer can have.
     pub(super) test_names: HashSet<TestName>,
+    /// For Rust, the names of each item's doctests, in the order of their lines.
+    pub(super) doctests: HashMap<String, Vec<TestName>>,
 }
 
 struct Function {
@@ -152,6 +155,16 @@ impl Pieces {
             Some(tests) => tests.iter().map(|&test| key(Some(test))).collect(),
             None => Some(vec![key(None)?]),
         }
+    }
+
+    /// A doctest's place among those of its item, which outlasts a move to another line.
+    pub(super) fn ordinal_of_doctest(&self, name: &TestName) -> Option<usize> {
+        self.doctests.get(doctest_item(name.as_str()))?.iter().position(|it| it == name)
+    }
+
+    /// Today's name of the doctest that had this name and this ordinal.
+    pub(super) fn doctest_today(&self, name: &TestName, ordinal: usize) -> Option<&TestName> {
+        self.doctests.get(doctest_item(name.as_str()))?.get(ordinal)
     }
 
     pub(super) fn anchor(&self, file: &Utf8Path, line: usize) -> Option<Anchor> {

@@ -273,6 +273,9 @@ struct Record {
     bases: Vec<Basis>,
     /// Where each kill's location is.
     anchors: Vec<Option<Anchor>>,
+    /// For each killer that is a doctest, its place among those of its item.
+    #[serde(default)]
+    doctest_ordinals: Vec<Option<usize>>,
     /// The tests that seemed to hang before its killer was red.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     set_aside: BTreeSet<TestName>,
@@ -326,9 +329,9 @@ impl Verdicts {
         }
         Recalled::Verdict(match &record.verdict {
             Verdict::Survived { .. } => plan.survival.clone(),
-            Verdict::KilledByTest { cause, killed_by } => {
-                let kills = killed_by.iter().zip(&record.anchors);
-                let killed_by = kills.map(|(kill, anchor)| self.moved(kill, *anchor)).collect();
+            Verdict::KilledByTest { cause, .. } => {
+                let kills = self.renamed_kills(record).into_iter().zip(&record.anchors);
+                let killed_by = kills.map(|(kill, anchor)| self.moved(&kill, *anchor)).collect();
                 Verdict::KilledByTest { cause: *cause, killed_by }
             }
             other => other.clone(),
@@ -339,7 +342,7 @@ impl Verdicts {
         if record.bases.is_empty() || !record.bases.iter().all(|it| self.is_unchanged(it)) {
             return Some("a function that its tests ran has changed");
         }
-        let kills = record.verdict.kills();
+        let kills = &self.renamed_kills(record)[..];
         let were_run = HashSet::<_>::from_iter(record.bases.iter().flat_map(|it| &it.tests));
         let has_its_killers = kills.iter().all(|kill| self.pieces.test_names.contains(&kill.test))
             && were_run.iter().all(|test| self.tests.contains(test));
@@ -397,7 +400,7 @@ impl Verdicts {
             return None;
         }
         let record = self.record_of(mutant)?;
-        let [kill] = record.verdict.kills() else { return None };
+        let [kill] = &self.renamed_kills(record)[..] else { return None };
         let anchor = record.anchors.first().copied().flatten();
         if anchor.is_some_and(|anchor| self.pieces.digest_of(anchor.piece).is_none()) {
             return None;
@@ -512,6 +515,17 @@ impl Verdicts {
         keys
     }
 
+    /// The record's kills, with the names that their doctests have today.
+    fn renamed_kills(&self, record: &Record) -> Vec<Kill> {
+        let mut kills = record.verdict.kills().to_vec();
+        for (kill, ordinal) in kills.iter_mut().zip(&record.doctest_ordinals) {
+            if let Some(name) = ordinal.and_then(|it| self.pieces.doctest_today(&kill.test, it)) {
+                kill.test = name.clone();
+            }
+        }
+        kills
+    }
+
     /// The kill with the line that its location has today.
     fn moved(&self, kill: &Kill, anchor: Option<Anchor>) -> Kill {
         let mut kill = kill.clone();
@@ -538,8 +552,11 @@ impl Verdicts {
             Some((self.basis(killer, self.entered_by(run))?, *how))
         });
         let set_aside = decision.set_aside.clone();
-        let record =
-            Record { verdict: decision.verdict.clone(), bases, anchors, set_aside, slow_red };
+        let kills = decision.verdict.kills().iter();
+        let doctest_ordinals =
+            kills.map(|kill| self.pieces.ordinal_of_doctest(&kill.test)).collect();
+        let verdict = decision.verdict.clone();
+        let record = Record { verdict, bases, anchors, doctest_ordinals, set_aside, slow_red };
         Ok(self.journal.put(&journal::key(mutant), &record)?)
     }
 

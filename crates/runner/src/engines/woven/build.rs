@@ -203,7 +203,7 @@ pub(super) fn build<'a>(
         let cut = RustCut::new(cargo.project, &weave);
         let code = WovenCode::new(&weave, &cut);
         let mut kept_doctests =
-            KeptDoctests::new(cargo, reuse.doctests(&interfaces)?, code.clone());
+            KeptDoctests::new(cargo, copy, &weave, reuse.doctests(&interfaces)?, code.clone());
         progress.begin(Stage::Doctests);
         for rustdoc in &rustdocs {
             let merging = Merging::of(cargo, &build, &rustdoc.launch);

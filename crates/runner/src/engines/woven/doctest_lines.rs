@@ -9,6 +9,7 @@ use redden_project::{Project, Role};
 use redden_syntax::Outline;
 use serde::{Deserialize, Serialize};
 
+use crate::rust::libtest;
 use crate::store::digest;
 
 /// By file, the lines that begin outside all function bodies and tests. Such an edit only moves them.
@@ -52,7 +53,7 @@ impl<'a> OuterLines<'a> {
     }
 
     pub(super) fn lasting_name(&self, name: &str) -> LastingName {
-        let place = self.find(name).and_then(|(_, lines, number)| {
+        let place = self.find(name).and_then(|(lines, number)| {
             let index = lines.binary_search_by_key(&number, |line| line.number).ok()?;
             let is_a_fence = ["```", "~~~"].iter().any(|fence| lines[index].text.contains(fence));
             is_a_fence.then_some(Place { index, outer_lines: lines.len() })
@@ -66,15 +67,15 @@ impl<'a> OuterLines<'a> {
             return Some(lasting.name.clone());
         }
         let Place { index, outer_lines } = lasting.place?;
-        let (item, lines, _) = self.find(&lasting.name)?;
+        let (lines, _) = self.find(&lasting.name)?;
+        let item = libtest::doctest_item(&lasting.name);
         (lines.len() == outer_lines).then(|| format!("{item}(line {})", lines[index].number))
     }
 
-    /// Of `src/a.rs - f (line 3)`: all before the line, the outer lines of that file, and the 3.
-    fn find<'n>(&self, name: &'n str) -> Option<(&'n str, &[Line<'a>], usize)> {
-        let (item, number) = name.strip_suffix(')')?.rsplit_once("(line ")?;
-        let (file, _) = item.split_once(" - ")?;
-        Some((item, self.0.get(Utf8Path::new(file))?, number.parse().ok()?))
+    /// The outer lines of a doctest's file, and the number of its own line.
+    fn find(&self, name: &str) -> Option<(&[Line<'a>], usize)> {
+        let (file, number) = libtest::doctest_place(name)?;
+        Some((self.0.get(Utf8Path::new(file))?, number))
     }
 }
 

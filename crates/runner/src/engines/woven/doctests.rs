@@ -13,8 +13,9 @@ use crate::rust::{
     BinaryFacts, Cargo, Harness, ListedTest, Merging, TestBinary, in_project, libtest,
     name_of_merged,
 };
+use crate::sandbox::os::{self, Access};
 use crate::sandbox::{End, Launch, Launcher, Reading, WorkCopy};
-use crate::store::digest;
+use crate::store::{DOCTESTS, NOT_LASTING, digest};
 
 /// Tells merged doctests where their own binary is, so that each runs in a process of its own.
 const MERGED_PATH: &str = "RUSTDOC_DOCTEST_BIN_PATH";
@@ -44,7 +45,12 @@ pub(crate) struct DoctestFacts {
 
 /// Holds a folder for each time that this library's doctests were collected.
 pub(super) fn folder_of(copy: &WorkCopy, rustdoc: &TestBinary) -> Utf8PathBuf {
-    copy.folder.join("doctests").join(digest([rustdoc.target.as_str()]))
+    copy.folder.join(DOCTESTS).join(digest([rustdoc.target.as_str()]))
+}
+
+/// Has all programs of the copy's doctests removed when the job ends.
+pub(super) fn keep_none(copy: &WorkCopy) -> Result<()> {
+    Ok(fs_err::write(copy.folder.join(DOCTESTS).join(NOT_LASTING), "")?)
 }
 
 /// One program of the library that this run of `rustdoc` is for.
@@ -102,12 +108,20 @@ pub(super) fn collect(
     let kept = merging.clone().map(|it| it.kept_in(folder.join("merged")));
     let runner = kept.as_ref().map(Merging::command).unwrap_or_default();
     let launch = TestBinary { runner, ..rustdoc.clone() }.through_runner(launch);
+    let watch = os::back_end().watch(&copy.mirror.folders(), Access::Read);
     let ended = launcher.run_and_tell(&launch, Limits::default(), &Reading::Live, &mut |line| {
         if line.starts_with("test ") && line.contains(" ... ") {
             on_doctest();
         }
     })?;
     let output = ended.output;
+    // CI saves the cache, and a doctest may have a file compiled in.
+    let is_ignored =
+        |file: &Utf8PathBuf| cargo.project.is_ignored(&in_project(copy.mirror.root(), file));
+    if watch.and_then(|it| it.touched()).is_none_or(|opened| opened.iter().any(is_ignored)) {
+        debug!("cache miss in the next run: a doctest may hold a file that git ignores");
+        keep_none(copy)?;
+    }
 
     let launches = shim::take_recorded(&folder.join("launches"))?;
     let mut launches = Vec::from_iter(launches.into_iter().map(|launch| cargo.for_tests(launch)));

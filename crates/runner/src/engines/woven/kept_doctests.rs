@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::remove;
+use redden_weave::Weave;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
@@ -27,19 +28,23 @@ const FEWEST_SPARED: usize = 10;
 pub(super) struct KeptDoctests<'a> {
     cargo: Cargo<'a>,
     journal: Journal<Library>,
+    /// The journal serves all copies of the project, and a program only its own.
+    copy_name: String,
     code: WovenCode,
     lines: OuterLines<'a>,
+    /// The code may read its own lines, and so do something else once it has moved.
+    reads_lines: bool,
     /// By their paths, the programs of earlier jobs that are in use, with the slots that they hit then.
     recalled: HashMap<String, BTreeSet<u32>>,
-    /// What this job has to store, by library.
-    new: Vec<(Utf8PathBuf, Library)>,
+    /// What this job has to store, with the keys.
+    new: Vec<(String, Library)>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Library {
     programs: Vec<Program>,
     facts: DoctestFacts,
-    /// The names of `facts` again.
+    /// Those of `facts` hold only until a line moves.
     compile_fail: Vec<LastingName>,
     /// A digest of where the outer lines were.
     lines: String,
@@ -66,10 +71,32 @@ struct Recalled {
 }
 
 impl<'a> KeptDoctests<'a> {
-    pub(super) fn new(cargo: &Cargo<'a>, journal: Journal<Library>, code: WovenCode) -> Self {
-        let lines = OuterLines::of(cargo.project);
-        let cargo = cargo.clone();
-        Self { cargo, journal, code, lines, recalled: HashMap::new(), new: Vec::new() }
+    pub(super) fn new(
+        cargo: &Cargo<'a>,
+        copy: &WorkCopy,
+        weave: &Weave<'_>,
+        journal: Journal<Library>,
+        code: WovenCode,
+    ) -> Self {
+        Self {
+            cargo: cargo.clone(),
+            journal,
+            copy_name: copy.folder.file_name().unwrap_or_default().into(),
+            code,
+            lines: OuterLines::of(cargo.project),
+            reads_lines: weave.may_read_lines(),
+            recalled: HashMap::new(),
+            new: Vec::new(),
+        }
+    }
+
+    fn key_of(&self, rustdoc: &TestBinary) -> String {
+        format!("{} {}", self.copy_name, rustdoc.target)
+    }
+
+    /// What every doctest of this library gets.
+    fn usual_variables(&self, rustdoc: &TestBinary) -> BTreeMap<String, String> {
+        self.cargo.for_tests(rustdoc.launch.clone()).env
     }
 
     /// As [`doctests::collect`], but only those are built that have to be.
@@ -115,15 +142,20 @@ impl<'a> KeptDoctests<'a> {
     }
 
     fn recall(&self, rustdoc: &TestBinary) -> Option<Recalled> {
-        let library = self.journal.get(rustdoc.target.as_str())?;
+        let library = self.journal.get(&self.key_of(rustdoc))?;
         let has_any_moved = library.lines != self.lines.digest();
+        if has_any_moved && self.reads_lines
+            || hints::may_doctests_rest_on_unrun_code(self.cargo.project)
+        {
+            return None;
+        }
         let name_today = |name| self.lines.name_today(name, has_any_moved);
         let compile_fail =
             library.compile_fail.iter().map(name_today).collect::<Option<Vec<_>>>()?;
         // Such a doctest may be refused for a body that it instantiates, and leaves no trace of that.
         let mut open = BTreeSet::from_iter(compile_fail.clone());
         let mut kept = Vec::new();
-        let usual_variables = self.cargo.for_tests(rustdoc.launch.clone()).env;
+        let usual_variables = self.usual_variables(rustdoc);
         for program in &library.programs {
             let name = match &program.name {
                 Some(name) => Some(name_today(name)?),
@@ -182,12 +214,8 @@ impl<'a> KeptDoctests<'a> {
         binaries: &[TestBinary],
         measurements: &[Measurement],
     ) {
-        // A check in a generic function can fail to compile for a doctest that never enters it.
-        if hints::may_check_while_compiling(self.cargo.project) {
-            return;
-        }
         for rustdoc in rustdocs {
-            let usual_variables = self.cargo.for_tests(rustdoc.launch.clone()).env;
+            let usual_variables = self.usual_variables(rustdoc);
             let mut programs = Vec::new();
             for measurement in measurements {
                 let binary = &binaries[measurement.unit.binary.0];
@@ -205,7 +233,7 @@ impl<'a> KeptDoctests<'a> {
             };
             if can_be_told_apart(&library.programs) && !holds_a_value_of_the_user(&library.programs)
             {
-                self.new.push((rustdoc.target.clone(), library));
+                self.new.push((self.key_of(rustdoc), library));
             }
         }
     }
@@ -230,8 +258,8 @@ impl<'a> KeptDoctests<'a> {
     }
 
     pub(super) fn store(self) -> Result<()> {
-        for (target, library) in &self.new {
-            self.journal.put(target.as_str(), library)?;
+        for (key, library) in &self.new {
+            self.journal.put(key, library)?;
         }
         Ok(())
     }

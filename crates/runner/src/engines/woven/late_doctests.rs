@@ -71,7 +71,7 @@ impl<'a> LateDoctests<'a> {
     }
 
     /// Each new program takes the path of the old, so that all that was measured of it stays.
-    fn replace_programs(&self, library: &Library, copy: &WorkCopy) -> Result<bool> {
+    fn replace_programs<'l>(&self, library: &'l Library, copy: &WorkCopy) -> Result<bool> {
         let Library { rustdoc, merging, kept, .. } = library;
         debug!(target = %rustdoc.target, "build the kept doctests anew: a mutant needs one");
         let launcher = &mut self.sandbox.build_launcher()?;
@@ -79,10 +79,16 @@ impl<'a> LateDoctests<'a> {
             doctests::collect(&self.cargo, copy, launcher, rustdoc, merging.clone(), &|| {})?;
         let programs = built.binaries.iter().map(|it| (doctests::name_of(it), &it.launch.program));
         let programs = HashMap::<_, _>::from_iter(programs);
-        for (old, name) in kept.values() {
-            // With the old one gone, the next job builds it in its baseline, and tells what is wrong.
+        let new_of = |(old, name): &'l (String, Option<String>)| {
+            Some((old, *programs.get(&name.as_deref())?))
+        };
+        let Some(replacements) = kept.values().map(new_of).collect::<Option<Vec<_>>>() else {
+            // The next job then builds them for its baseline, and tells what is wrong.
+            doctests::keep_none(copy)?;
+            return Ok(false);
+        };
+        for (old, new) in replacements {
             remove(old.as_ref())?;
-            let Some(new) = programs.get(&name.as_deref()) else { return Ok(false) };
             os::alias_program(new.as_ref(), old.as_ref())?;
         }
         Ok(true)

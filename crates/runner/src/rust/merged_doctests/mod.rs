@@ -70,7 +70,7 @@ impl Merging {
     }
 
     pub(crate) fn keep_apart(&mut self, doctest: &str) {
-        self.apart.insert(item_of(doctest).to_owned());
+        self.apart.insert(libtest::doctest_item(doctest).to_owned());
     }
 
     /// The words to put before rustdoc's command line.
@@ -98,11 +98,6 @@ fn name_file(program: &Utf8Path) -> Utf8PathBuf {
 /// The variables of this process that are meant for rustdoc alone, and that no doctest may see.
 pub(super) fn variables_to_hide() -> &'static [&'static str] {
     if std::env::var_os(FOLDER).is_some() { &[FOLDER, BOOTSTRAP] } else { &[] }
-}
-
-/// `src/a.rs - f (line 3)` is a doctest of `src/a.rs - f`.
-fn item_of(doctest: &str) -> &str {
-    doctest.rsplit_once("(line ").map_or(doctest, |(item, _)| item)
 }
 
 /// The files of one merge.
@@ -161,7 +156,7 @@ fn run_merged(merging: &Merging, as_given: &dyn Fn() -> Command) -> io::Result<O
         return Ok(Some(gathered.status));
     }
     let mut doctests = doctests_to_merge(&output, calls);
-    doctests.retain(|it| !merging.apart.contains(item_of(&it.name)));
+    doctests.retain(|it| !merging.apart.contains(libtest::doctest_item(&it.name)));
     let merged = if merging.folder.is_some() {
         build_and_note_cost(&doctests, &folder)?
     } else {
