@@ -8,7 +8,7 @@ use camino::Utf8PathBuf;
 use redden_model::{BuildSettings, Event, MutantId, Timings};
 use redden_mutators::{Catalog, Config};
 use redden_project::{Project, settings};
-use redden_runner::{Cancel, Job, Options, Outcome, Session};
+use redden_runner::{BuildEffects, Cancel, Job, Options, Outcome, Session};
 
 use crate::options::{build_settings, names, options};
 use crate::select::filter::Selection;
@@ -21,6 +21,9 @@ pub type Settings = settings::Settings<Config>;
 pub type Events<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 /// Where verdicts come from. Tests put a script in place of the session.
 type Runner<'a> = &'a dyn Fn(&mut Session, Job<'_>) -> Result<Outcome, redden_runner::Error>;
+/// Where the effects of manifests and build scripts come from. Tests put a script here too.
+type Builder<'a> =
+    &'a dyn Fn(&mut Session, Job<'_>) -> Result<Option<BuildEffects>, redden_runner::Error>;
 
 /// What is asked of one audit and is no setting.
 #[derive(Debug, Clone)]
@@ -73,6 +76,7 @@ pub(crate) struct Audit<'a> {
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
     pub(crate) runner: Runner<'a>,
+    pub(crate) builder: Builder<'a>,
     pub(crate) session: &'a RefCell<Session>,
     pub(crate) timings: RefCell<Timings>,
 }
@@ -98,6 +102,7 @@ impl<'a> Audit<'a> {
             last_judged: HashMap::new(),
             allows_idle_globs: false,
             runner: &Session::judge,
+            builder: &|session, job| session.with_copies(job, |copies| copies.build_effects()),
             build_without_flags: build.clone(),
             build,
             session,

@@ -42,7 +42,7 @@ pub use lent_copies::{
     CompilerInputs, Copies, Ending, IsolatedRun, IsolatedWorker, LentCopy, Program, Refusal,
     RustcCall, read_filter,
 };
-pub use rust::{serve_if_helper, split_nextest_args};
+pub use rust::{BuildEffects, FOR_ANOTHER_TARGET, serve_if_helper, split_nextest_args};
 pub use sandbox::{can_isolate, protections};
 pub use session::{Session, can_weave};
 pub use store::{cache_status, clean_cache, remove_leftovers};

@@ -51,10 +51,26 @@ impl Cfg {
         self.given_test(false) == Some(false) && self.given_test(true) != Some(false)
     }
 
+    /// Whether the options that come with the target rule it out, whichever others are on.
+    pub fn needs_another_target(&self, on: &CfgSet) -> bool {
+        let of_the_target = |name: &str, value: &Option<String>| {
+            let comes_with_it = ["unix", "windows"].contains(&name) || name.starts_with("target_");
+            comes_with_it.then(|| on.contains(&(name.to_owned(), value.clone())))
+        };
+        self.given(&of_the_target) == Some(false) && self.given(&|_, _| None) != Some(false)
+    }
+
     /// Its value when all that is known is whether tests are being built.
     fn given_test(&self, test: bool) -> Option<bool> {
+        self.given(&|name, value| {
+            (value.is_none() && ["test", "doctest"].contains(&name)).then_some(test)
+        })
+    }
+
+    /// Its value when only some options are `known`.
+    fn given(&self, known: &dyn Fn(&str, &Option<String>) -> Option<bool>) -> Option<bool> {
         let fold = |parts: &[Self], decisive: bool| {
-            let values: Vec<_> = parts.iter().map(|part| part.given_test(test)).collect();
+            let values: Vec<_> = parts.iter().map(|part| part.given(known)).collect();
             if values.contains(&Some(decisive)) {
                 Some(decisive)
             } else {
@@ -62,9 +78,8 @@ impl Cfg {
             }
         };
         match self {
-            Self::Option(name, None) if name == "test" || name == "doctest" => Some(test),
-            Self::Option(..) => None,
-            Self::Not(inner) => inner.given_test(test).map(|value| !value),
+            Self::Option(name, value) => known(name, value),
+            Self::Not(inner) => inner.given(known).map(|value| !value),
             Self::All(parts) => fold(parts, false),
             Self::Any(parts) => fold(parts, true),
         }
@@ -116,6 +131,18 @@ mod tests {
         }
         for text in ["false", "any()", "all(unix, feature = \"b\")", "not(unix)"] {
             assert!(!holds(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn code_is_for_another_target_only_if_no_feature_can_turn_it_on() {
+        let on = CfgSet::from([("unix".into(), None)]);
+        let needs_one = |text| syn::parse_str::<Cfg>(text).unwrap().needs_another_target(&on);
+        for text in ["windows", "not(unix)", "all(feature = \"a\", target_os = \"ios\")"] {
+            assert!(needs_one(text), "{text}");
+        }
+        for text in ["unix", "any()", "miri", "any(windows, feature = \"a\")"] {
+            assert!(!needs_one(text), "{text}");
         }
     }
 }

@@ -141,3 +141,62 @@ fn functions_that_change_together_are_compared_together() {
     project.edit("src/lib.rs", "wrapping_sub", "saturating_sub");
     assert!(is_untested());
 }
+
+/// The level and the message of each `not-audited` that `verify` gives.
+fn not_audited(project: &Project) -> Vec<String> {
+    project.redden("verify --base HEAD --no-search --mutators boundary").exits(0);
+    let findings = project.report().findings.into_iter().filter(|it| it.rule == "not-audited");
+    findings.map(|it| format!("{:?} {}", it.severity, it.message)).collect()
+}
+
+#[test]
+#[ignore = "it is slow; .ci/slow runs it"]
+fn a_build_script_or_a_manifest_is_judged_by_what_it_does_to_the_build() {
+    let script = "fn main() {\n    println!(\"cargo:rustc-cfg=quick\");\n    \
+        std::fs::write(std::env::var(\"OUT_DIR\").unwrap() + \"/n.rs\", \"1\").unwrap();\n}\n";
+    let project = Project::with_lib(ADULT);
+    project.write("build.rs", script).git("init -qb main").git("add -A").git("commit -qm base");
+    let is_the_same = "has changed, and with this target, compiler and features the build has not.";
+    let no_effect = "println!(\"cargo:rerun-if-changed=build.rs\"); println";
+    let unused_feature = "[features]\nmore = []\n[workspace]";
+    let edits = [
+        ("build.rs", "println", no_effect, format!("Minor build.rs {is_the_same}")),
+        (
+            "build.rs",
+            "=quick",
+            "=slow",
+            "the cfg `quick` of `tiny`; the cfg `slow` of `tiny`.".into(),
+        ),
+        (
+            "build.rs",
+            "std::fs::write(",
+            "let _ = || std::fs::write(",
+            "generated n.rs of `tiny`.".into(),
+        ),
+        ("Cargo.toml", "[workspace]", unused_feature, format!("Minor Cargo.toml {is_the_same}")),
+        (
+            "Cargo.toml",
+            "2021",
+            "2018",
+            "Major Cargo.toml has changed, and so has the edition".into(),
+        ),
+    ];
+    for (file, old, new, said) in edits {
+        let findings = not_audited(project.git("checkout -q .").edit(file, old, new));
+        assert!(findings.len() == 1 && findings[0].contains(&said), "{new}: {findings:?}");
+    }
+}
+
+#[test]
+fn code_for_another_target_is_a_note_and_code_of_another_feature_is_not() {
+    let other = "#[cfg(target_os = \"none\")]";
+    let project = Project::with_lib(&format!(
+        "{ADULT}{other} mod bare;\n#[cfg(feature = \"more\")] pub fn more(n: u8) -> bool {{ n > 1 }}\n"
+    ));
+    project.write("src/bare.rs", "pub struct S(u8);\npub fn f(n: u8) -> bool { n > 1 }\n");
+    project.git("init -qb main").git("add -A").git("commit -qm base");
+    project.edit("src/bare.rs", "> 1", "> 2").edit("src/bare.rs", "S(u8)", "S(u16)");
+    assert_eq!(not_audited(&project), ["Minor `f` is compiled only for another target."]);
+    project.edit("src/lib.rs", "n > 1 }", "n > 2 }");
+    assert!(not_audited(&project).iter().any(|it| it.starts_with("Major `more` is not compiled")));
+}

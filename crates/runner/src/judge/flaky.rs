@@ -20,7 +20,7 @@ pub(super) const EXTRA_SECONDS: f64 = 5.0;
 const QUICK_SECONDS: f64 = 0.1;
 
 /// How many runs of this length fit in the time, within bounds.
-pub(super) fn repeats(seconds: f64, each: f64, bounds: RangeInclusive<usize>) -> usize {
+pub(crate) fn repeats(seconds: f64, each: f64, bounds: RangeInclusive<usize>) -> usize {
     ((seconds / each) as usize).clamp(*bounds.start(), *bounds.end())
 }
 

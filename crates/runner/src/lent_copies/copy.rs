@@ -8,7 +8,7 @@ use redden_weave::{Diagnostic, Weave};
 use crate::engines::build_until_it_compiles;
 use crate::error::Result;
 use crate::judge::{Cost, Limits};
-use crate::rust::{self, Build, BuildResult, Cargo, CompilerInputs, in_project};
+use crate::rust::{self, Build, BuildEffects, BuildResult, Cargo, CompilerInputs, in_project};
 use crate::sandbox::{End, Launch, Launcher, Reading, Sandbox, WorkCopy};
 use crate::{Options, store};
 use redden_model::TestTool;
@@ -87,6 +87,10 @@ impl<'a> LentCopy<'a> {
     pub(super) fn build_woven(&mut self, weave: &mut Weave<'_>, target: &str) -> Result<Build> {
         let cargo = Cargo { options: &self.options_for(target), ..self.cargo.clone() };
         build_until_it_compiles(weave, &cargo, &self.files, &mut self.builder, &mut |_| {}, &|| {})
+    }
+
+    pub(super) fn build_effects(&mut self) -> Result<Option<BuildEffects>> {
+        BuildEffects::of(&self.cargo, &mut self.files, &mut self.builder)
     }
 
     /// Builds the test target of this name, whose root is `file`.

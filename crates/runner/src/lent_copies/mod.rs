@@ -18,7 +18,7 @@ use crate::engines::{policy_of, weave, woven_files};
 use crate::error::Result;
 use crate::progress::Progress;
 pub use crate::rust::CompilerInputs;
-use crate::rust::{Cargo, Packages, Runtime, Toolchain, shim};
+use crate::rust::{BuildEffects, Cargo, Packages, Runtime, Toolchain, shim};
 use crate::sandbox::{Map, Sandbox, WorkCopy};
 use crate::store::{CacheDir, Journal, Overturned, digest};
 use crate::{Job, parallel};
@@ -98,6 +98,11 @@ impl<'a> Copies<'a> {
     /// A copy of the project as it is. Each `number` is another, and only 0 is for cargo.
     pub fn plain(&self, number: usize) -> Result<LentCopy<'a>> {
         self.open(&format!("own-plain-{number}"), &BTreeSet::new(), number == 0)
+    }
+
+    /// What the manifests and build scripts do to the build. `None` if that cannot be told.
+    pub fn build_effects(&self) -> Result<Option<BuildEffects>> {
+        self.open("own-effects", &BTreeSet::new(), true)?.build_effects()
     }
 
     /// A copy with the job's mutants woven in, and the switch of each that has one. Its test target

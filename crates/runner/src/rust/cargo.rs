@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::{Artifact, BuildScript, Message};
 use redden_project::Project;
 use redden_weave::Diagnostic;
 use tracing::debug;
@@ -47,8 +47,7 @@ pub(crate) type BuildResult = std::result::Result<Build, Failure>;
 
 pub(crate) struct Build {
     pub(crate) artifacts: Vec<Artifact>,
-    /// The `OUT_DIR` of each build script.
-    pub(crate) script_folders: Vec<Utf8PathBuf>,
+    pub(crate) scripts: Vec<BuildScript>,
     /// Of each test binary and each run of rustdoc, in cargo's order, less the user's runner.
     pub(crate) launches: Vec<Launch>,
     /// The calls of rustc for the members' targets that were stale.
@@ -184,12 +183,12 @@ impl Cargo<'_> {
         let launches = shim::take_recorded(&records)?;
         let rustc_calls = shim::take_recorded(&shim::rustc_records(&records))?;
         let mut artifacts = Vec::new();
-        let mut script_folders = Vec::new();
+        let mut scripts = Vec::new();
         let mut said = Diagnostics::new(self.project, copy.mirror.root());
         for message in Message::parse_stream(ended.output.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
-                Message::BuildScriptExecuted(script) => script_folders.push(script.out_dir),
+                Message::BuildScriptExecuted(script) => scripts.push(script),
                 Message::CompilerMessage(it) => said.add(it.message),
                 Message::TextLine(line) if !is_progress(&line) => said.add_line(line),
                 _ => {}
@@ -211,7 +210,7 @@ impl Cargo<'_> {
                 let launches = launches.into_iter().map(|it| self.for_tests(it));
                 Ok(Ok(Build {
                     artifacts,
-                    script_folders,
+                    scripts,
                     launches: launches.collect(),
                     cost: ended.cost,
                     own_time: dependencies_done.elapsed(),
@@ -289,7 +288,7 @@ impl Cargo<'_> {
     }
 
     /// Asks cargo what it would compile to test these packages. It compiles nothing.
-    fn unit_graph(
+    pub(super) fn unit_graph(
         &self,
         packages: &BTreeSet<&str>,
         copy: &WorkCopy,

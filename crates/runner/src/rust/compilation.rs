@@ -26,6 +26,8 @@ const NAMING_OPTIONS: [&str; 10] = [
     "-L",
     "-l",
 ];
+/// Opens each line on which rustc lists a variable that it has read, as `NAME=VALUE` or `NAME`.
+pub(super) const VARIABLE_READ: &str = "# env-dep:";
 const NAMING_CODEGEN: [&str; 3] = ["extra-filename=", "incremental=", "metadata="];
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -128,8 +130,11 @@ impl Compilation {
     }
 
     pub(super) fn dep_info(&self) -> Option<DepInfo> {
-        let text = std::fs::read_to_string(format!("{}.d", self.output()?)).ok()?;
-        Some(DepInfo::parse(&text, &self.folder))
+        Some(DepInfo::parse(&self.dep_info_text()?, &self.folder))
+    }
+
+    pub(super) fn dep_info_text(&self) -> Option<String> {
+        std::fs::read_to_string(format!("{}.d", self.output()?)).ok()
     }
 }
 
@@ -137,7 +142,7 @@ impl DepInfo {
     pub(super) fn parse(text: &str, folder: &Utf8Path) -> Self {
         let mut found = Self::default();
         for line in text.lines() {
-            if let Some(variable) = line.strip_prefix("# env-dep:") {
+            if let Some(variable) = line.strip_prefix(VARIABLE_READ) {
                 found.variables.extend(variable.split('=').next().map(String::from));
             } else if let Some(path) = line.strip_suffix(':') {
                 found.files.push(folder.join(path.replace("\\ ", " ")));

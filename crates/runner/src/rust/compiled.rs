@@ -14,6 +14,9 @@ use crate::error::{Error, Result};
 use crate::sandbox::WorkCopy;
 use crate::store::Inputs;
 
+/// Why a mutant is not built, if no feature could change that on this machine.
+pub const FOR_ANOTHER_TARGET: &str = "its cfg is for another target";
+
 #[derive(Default)]
 pub(crate) struct Compiled {
     /// By a target's root file, each time that it was compiled.
@@ -34,8 +37,8 @@ impl Compiled {
         let records = Compilation::load_all(&copy.compilations());
         let mut compiled = Self::default();
         let mut known_cfgs = HashMap::new();
-        for folder in &build.script_folders {
-            add_script_inputs(folder, &mut compiled.inputs);
+        for script in &build.scripts {
+            add_script_inputs(&script.out_dir, &mut compiled.inputs);
         }
         for artifact in &build.artifacts {
             let root_file = in_project(root, &artifact.target.src_path);
@@ -69,17 +72,22 @@ impl Compiled {
     /// The verdict of a mutant that no compilation has seen.
     pub(crate) fn left_out(&self, project: &Project, mutant: &Mutant) -> Option<Verdict> {
         let source = project.sources.get(&mutant.file)?;
-        let mut units =
-            source.roots.iter().filter_map(|root| self.units.get(root)).flatten().peekable();
-        let why = match units.peek() {
-            None => "`cargo test` does not build its target",
-            Some(_) => "its cfg or feature is off",
-        };
+        let units =
+            Vec::from_iter(source.roots.iter().filter_map(|it| self.units.get(it)).flatten());
         let condition = source.outline.condition_at(mutant.span);
-        let is_built = units.any(|unit| {
+        let is_built = units.iter().any(|unit| {
             condition.as_ref().is_none_or(|cfg| cfg.holds(&unit.cfgs))
                 && unit.files.as_ref().is_none_or(|files| files.contains(&mutant.file))
         });
+        let why = if units.is_empty() {
+            "`cargo test` does not build its target"
+        } else if condition
+            .is_some_and(|cfg| units.iter().all(|it| cfg.needs_another_target(&it.cfgs)))
+        {
+            FOR_ANOTHER_TARGET
+        } else {
+            "its cfg or feature is off"
+        };
         (!is_built).then(|| Verdict::untried(UntriedCause::NotBuilt, why))
     }
 }

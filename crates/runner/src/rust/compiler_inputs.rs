@@ -28,7 +28,7 @@ pub struct CompilerInputs {
 impl CompilerInputs {
     pub(crate) fn of(build: &Build, copy: &WorkCopy) -> Self {
         let compilations = Compilation::load_all(&copy.compilations());
-        let orders = Vec::from_iter(build.script_folders.iter().flat_map(|it| script_orders(it)));
+        let orders = Vec::from_iter(build.scripts.iter().flat_map(|it| script_orders(&it.out_dir)));
         let said = |key: &'static str| orders.iter().filter_map(move |it| it.strip_prefix(key));
         let name = |setting: &str| setting.split('=').next().unwrap_or(setting).trim().to_owned();
         let mut inputs = Self { target_folder: copy.target(), ..Self::default() };

@@ -2,6 +2,7 @@
 
 mod artifact_sizes;
 mod baseline;
+mod build_effects;
 mod cargo;
 mod check;
 mod compilation;
@@ -31,9 +32,11 @@ mod tracked_callers;
 mod unit_graph;
 
 pub(crate) use self::baseline::{Measured, measure_whole, refusal};
+pub use self::build_effects::BuildEffects;
 pub(crate) use self::cargo::{Build, BuildResult, Cargo, Failure, in_project, is_killed};
 pub(crate) use self::check::Checks;
 pub(crate) use self::compiled::Compiled;
+pub use self::compiled::FOR_ANOTHER_TARGET;
 pub use self::compiler_inputs::CompilerInputs;
 pub(crate) use self::line_map::LineMap;
 pub(crate) use self::merged_doctests::{Merging, name_of_merged};

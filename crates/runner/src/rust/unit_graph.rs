@@ -3,30 +3,50 @@
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 /// What `cargo test --unit-graph` prints.
 #[derive(Debug, Deserialize)]
 pub(super) struct UnitGraph {
-    units: Vec<Unit>,
+    pub(super) units: Vec<Unit>,
+    #[serde(default)]
+    roots: Vec<usize>,
 }
 
 /// One call of rustc, of rustdoc or of a build script.
 #[derive(Debug, Deserialize)]
-struct Unit {
-    pkg_id: String,
-    features: Vec<String>,
-    dependencies: Vec<Dependency>,
+pub(super) struct Unit {
+    pub(super) pkg_id: String,
+    pub(super) features: Vec<String>,
+    pub(super) dependencies: Vec<Dependency>,
+    #[serde(default)]
+    pub(super) mode: String,
+    #[serde(default)]
+    pub(super) target: Value,
+    #[serde(default)]
+    pub(super) profile: Value,
 }
 
 #[derive(Debug, Deserialize)]
-struct Dependency {
-    index: usize,
+pub(super) struct Dependency {
+    pub(super) index: usize,
+    #[serde(default)]
+    pub(super) extern_crate_name: String,
 }
 
 /// A package, and the features with which it is compiled.
 type Variant<'a> = (&'a str, &'a [String]);
 
 impl Unit {
+    pub(super) fn is_from_a_path(&self) -> bool {
+        self.pkg_id.starts_with("path+")
+    }
+
+    /// It runs the build script of a package from a path.
+    pub(super) fn runs_an_own_script(&self) -> bool {
+        self.is_from_a_path() && self.mode == "run-custom-build"
+    }
+
     fn variant(&self) -> Variant<'_> {
         (&self.pkg_id, &self.features)
     }
@@ -36,6 +56,18 @@ impl UnitGraph {
     /// `None` if cargo has printed no graph among its other lines.
     pub(super) fn find_in(output: &str) -> Option<Self> {
         output.lines().find_map(|line| serde_json::from_str(line).ok())
+    }
+
+    /// All but the project's own build scripts, and what only those use.
+    pub(super) fn units_of_the_code(&self) -> Vec<&Unit> {
+        let mut found = BTreeSet::new();
+        let mut pending = self.roots.clone();
+        while let Some(at) = pending.pop() {
+            if !self.units[at].runs_an_own_script() && found.insert(at) {
+                pending.extend(self.units[at].dependencies.iter().map(|it| it.index));
+            }
+        }
+        found.into_iter().map(|at| &self.units[at]).collect()
     }
 
     /// Whether a `larger` build compiles each package of this one with the same features.

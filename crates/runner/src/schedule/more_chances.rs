@@ -20,6 +20,8 @@ use crate::parallel;
 const CHANCES: usize = 4;
 /// Once a red has been seen, each halving must find it again, or the kill is lost.
 const CHANCES_AFTER_A_RED: usize = 12;
+/// Where the runs of all groups fit in this time, they get more, up to as many as after a red.
+const SECONDS_FOR_MORE: f64 = 1.0;
 /// The most that the green runs of one binary may take.
 const SECONDS: f64 = 8.0;
 const BY_CHANCE: &str = "; this test varies, and has also been green with the mutant";
@@ -39,8 +41,10 @@ pub(super) fn run<E: Engine>(
 ) -> Result<()> {
     for (binary, _) in engine.baseline().tests.binaries() {
         let chances = Chances::new(engine, health, binary, awaiting);
-        let found = parallel::share(workers, &chances.groups(), |worker, group| {
-            let mut runs = CHANCES;
+        let groups = chances.groups();
+        let first_runs = chances.runs_of_each(&groups);
+        let found = parallel::share(workers, &groups, |worker, group| {
+            let mut runs = first_runs;
             let mut try_part = |part: &[usize]| chances.try_together(worker, part, &mut runs);
             let mut decisions = Vec::new();
             for at in judge::narrow_down(group, &mut try_part)? {
@@ -92,6 +96,12 @@ impl<'s, E: Engine> Chances<'s, E> {
         wanted.sort();
         chances.tests = wanted;
         chances
+    }
+
+    fn runs_of_each(&self, groups: &[Vec<usize>]) -> usize {
+        let tests = &self.engine.baseline().tests;
+        let seconds = groups.iter().map(|group| tests.cost(&self.batch_of(group)).seconds()).sum();
+        judge::repeats(SECONDS_FOR_MORE, seconds, CHANCES..=CHANCES_AFTER_A_RED)
     }
 
     /// Those that reach any of these which is still a survivor.

@@ -28,6 +28,8 @@ pub(super) struct Sources<'a> {
     pub(super) new_names: Names<'a>,
     pub(super) old_markers: Markers,
     pub(super) new_markers: Markers,
+    /// What a changed manifest or build script does to the build, once that is known.
+    pub(super) build_differences: Option<BTreeSet<String>>,
 }
 
 impl<'a> Sources<'a> {
@@ -54,6 +56,7 @@ impl<'a> Sources<'a> {
             new_names,
             old_markers: Markers::of(earlier),
             new_markers: Markers::of(project),
+            build_differences: None,
         }
     }
 
@@ -92,6 +95,18 @@ impl<'a> Sources<'a> {
             }
         }
         stray
+    }
+
+    /// Whether this changed file is a build script, or a manifest whose change may matter.
+    pub(super) fn may_change_the_build(&self, file: &Utf8Path) -> bool {
+        let is_a_script = |project: &Project| {
+            project.sources.get(file).is_some_and(|it| it.role == Role::BuildScript)
+        };
+        if file.ends_with("Cargo.toml") {
+            !self.project.packages.is_empty() && self.what_is_affected_by(file) > Affects::Nothing
+        } else {
+            is_a_script(self.project) || is_a_script(self.earlier)
+        }
     }
 
     /// Of a changed file. Only a manifest is known to matter less than code.
@@ -167,10 +182,12 @@ impl<'a> Change<'a> {
         beyond_functions.retain(|file, _| changed_code.contains(file));
         touched.retain(|it| is_selected(it.side));
 
+        let is_build_the_same = sources.build_differences.as_ref().is_some_and(BTreeSet::is_empty);
         let changed = sources.revision.changed.iter().filter(|(_, before)| before.is_some());
         let inputs = changed
             .map(|it| it.0.as_path())
-            .filter(|it| sources.what_is_affected_by(it) > Affects::Nothing);
+            .filter(|it| sources.what_is_affected_by(it) > Affects::Nothing)
+            .filter(|it| !(is_build_the_same && sources.may_change_the_build(it)));
         let weakened = scope::weakened(
             pairs,
             &sources.old_files,

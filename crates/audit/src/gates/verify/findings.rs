@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use redden_model::{Finding, JudgedMutant, MutantId, Settlement, Severity, UntriedCause, count};
+use redden_model::{
+    Finding, JudgedMutant, MutantId, Settlement, Severity, UntriedCause, Verdict, count,
+};
 use redden_mutators::Catalog;
 use redden_project::Role;
+use redden_runner::FOR_ANOTHER_TARGET;
 
 use super::change::Change;
 use super::compare::Side;
@@ -48,6 +51,7 @@ pub(super) const NOT_AUDITED: Rule =
     Rule { name: "not-audited", impact: "The verdict says nothing about this change." };
 
 const BUILD_IT: &str = "Run `verify` with the features that build it.";
+const TRY_IT_THERE: &str = "Run `verify` on that target too.";
 
 pub(crate) const RULES: &[&str] = &[
     UNREACHED.name,
@@ -125,6 +129,11 @@ impl Rules<'_> {
         // The most telling first: a survivor that tests do reach.
         new.sort_by_key(|entry| entry.is_unreached());
 
+        let mut probes = self.reach.probes().iter().filter(|it| touched.holds(&it.mutant));
+        if probes.any(is_for_another_target) {
+            let message = format!("{subject} is compiled only for another target.");
+            return vec![NOT_AUDITED.finding(Severity::Minor, here, message, TRY_IT_THERE)];
+        }
         if not_entered == Some(NotEntered::NotBuilt) {
             let message = format!(
                 "{subject} is not compiled with these features and cfgs, so no test reaches it."
@@ -148,14 +157,17 @@ impl Rules<'_> {
         }
         let mut findings = Vec::new();
         let is_off = |it: &&JudgedMutant| sample::is_untried(it, UntriedCause::NotBuilt);
-        if let Some(off) = mutants().find(is_off) {
+        if let Some(off) = mutants().filter(is_off).min_by_key(|it| is_for_another_target(it)) {
+            let (severity, why, remedy) = if is_for_another_target(off) {
+                (Severity::Minor, "compiled only for another target", TRY_IT_THERE)
+            } else {
+                (Severity::Major, "not compiled with these features and cfgs", BUILD_IT)
+            };
             findings.push(NOT_AUDITED.finding(
-                Severity::Major,
+                severity,
                 Subject { reference: &item.path, location: &place(&off.mutant) },
-                format!(
-                    "A changed part of {subject} is not compiled with these features and cfgs."
-                ),
-                BUILD_IT,
+                format!("A changed part of {subject} is {why}."),
+                remedy,
             ));
         }
         if let Some(lead) = new.first() {
@@ -328,6 +340,24 @@ impl Rules<'_> {
             let unaudited = |severity, message: String, remedy: &str| {
                 Some(NOT_AUDITED.finding(severity, here, message, remedy))
             };
+            let is_changed_code = changed.contains(file) || stray_code.contains(file);
+            if let Some(differences) = &sources.build_differences
+                && is_changed_code
+                && sources.revision.changed.contains_key(file)
+                && sources.may_change_the_build(file)
+            {
+                return Some(of_a_changed_build(here, differences));
+            }
+            if is_changed_code && self.is_all_for_another_target(file) {
+                let has_its_notes = self.change.touched.iter().any(|it| it.side.file.path == file);
+                let message =
+                    format!("{file} has changed, and is compiled only for another target.");
+                return if has_its_notes {
+                    None
+                } else {
+                    unaudited(Severity::Minor, message, TRY_IT_THERE)
+                };
+            }
             let source = sources.project.sources.get(file);
             let remainder = self.change.beyond_functions.get(file);
             if let Some(Remainder::Altered(what)) = remainder
@@ -374,6 +404,15 @@ impl Rules<'_> {
         files.into_iter().filter_map(check).collect()
     }
 
+    /// A change that has no mutants puts the whole old file back, so it is among the entries too.
+    fn is_all_for_another_target(&self, file: &Utf8Path) -> bool {
+        let all = self.entries.iter().chain(self.reach.probes());
+        let own = Vec::from_iter(all.filter(|it| it.mutant.file == file));
+        let has_every_change = !self.change.beyond_functions.contains_key(file)
+            || own.iter().any(|it| is_of_a_file(&it.mutant));
+        has_every_change && !own.is_empty() && own.iter().all(|it| is_for_another_target(it))
+    }
+
     /// Whether a test is red on the whole old file, and no changed function of it can be the cause.
     fn is_red_for_its_remainder(&self, file: &Utf8Path) -> bool {
         let has_changed_code = self.change.touched.iter().any(|it| it.side.file.path == file);
@@ -382,4 +421,31 @@ impl Rules<'_> {
         !has_changed_code
             && old_file.any(|it| matches!(outcome::of_edits(&[it], self.settled), Outcome::Red(_)))
     }
+}
+
+fn is_for_another_target(entry: &JudgedMutant) -> bool {
+    matches!(&entry.judgement.verdict, Verdict::Untried { message, .. } if message == FOR_ANOTHER_TARGET)
+}
+
+/// For a manifest or a build script.
+fn of_a_changed_build(here: Subject<'_>, differences: &BTreeSet<String>) -> Finding {
+    let file = here.reference;
+    if differences.is_empty() {
+        let message = format!(
+            "{file} has changed, and with this target, compiler and features the build has not."
+        );
+        return NOT_AUDITED.finding(
+            Severity::Minor,
+            here,
+            message,
+            "Review what it does to other builds.",
+        );
+    }
+    let message = format!("{file} has changed, and so has {}.", some_of(differences, "; "));
+    NOT_AUDITED.finding(
+        Severity::Major,
+        here,
+        message,
+        "Review by hand what the code does with that.",
+    )
 }

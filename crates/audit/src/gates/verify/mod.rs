@@ -4,6 +4,7 @@ mod base;
 mod base_mutants;
 mod baseline;
 mod binding;
+mod build_change;
 mod change;
 mod compare;
 mod findings;
@@ -53,7 +54,8 @@ pub(crate) fn run(
     earlier: &Project,
     searches: bool,
 ) -> Result<Verified, Error> {
-    let sources = Sources::read(audit.project, earlier, revision);
+    let mut sources = Sources::read(audit.project, earlier, revision);
+    sources.build_differences = build_change::differences(audit, &sources)?;
     let imports = imports::changed(&sources);
     let mut pairs = compare::pair_up(&sources.old_files, &sources.new_files);
     let rebound = binding::compare(&sources, &mut pairs, &imports);

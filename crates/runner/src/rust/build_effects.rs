@@ -1,0 +1,202 @@
+//! What a project's manifests and build scripts do to its build, so that two revisions can be compared.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::Utf8Path;
+use cargo_metadata::BuildScript;
+use redden_project::remove;
+use walkdir::WalkDir;
+
+use super::cargo::{Build, Cargo};
+use super::compilation::{Compilation, VARIABLE_READ};
+use super::compiler_inputs::script_orders;
+use super::unit_graph::{Unit, UnitGraph};
+use crate::error::Result;
+use crate::judge::Limits;
+use crate::sandbox::{Launcher, WorkCopy};
+use crate::store::digest;
+
+/// What a build script can tell cargo that changes no code.
+const INERT_ORDERS: [&str; 4] =
+    ["rerun-if-changed", "rerun-if-env-changed", "rustc-check-cfg", "warning"];
+/// The settings of a profile that a program can notice.
+const OF_A_PROFILE: [&str; 4] = ["debug_assertions", "opt_level", "overflow_checks", "panic"];
+
+/// By the words in which the user is told of each thing, digests of what it is.
+#[derive(Debug, Default, Clone)]
+pub struct BuildEffects(BTreeMap<String, BTreeSet<String>>);
+
+impl BuildEffects {
+    /// Builds the copy. `None` if that fails, or if not all of its effects can be seen.
+    pub(crate) fn of(
+        cargo: &Cargo<'_>,
+        copy: &mut WorkCopy,
+        launcher: &mut Launcher,
+    ) -> Result<Option<Self>> {
+        remove_script_outputs(cargo, copy)?;
+        copy.snapshot()?;
+        let Ok(build) = cargo.build_first(copy, launcher, Limits::default(), &|| {})? else {
+            return Ok(None);
+        };
+        let graph = cargo.unit_graph(&cargo.packages.for_cargo(), copy, launcher)?;
+        let is_of_a_script = |path: &String| {
+            let link = cargo.project.target_folder.file_name().unwrap_or_default();
+            !path.ends_with("Cargo.lock") && !Utf8Path::new(path).iter().any(|it| it == link)
+        };
+        let has_written_sources = copy.restore()?.left.iter().any(is_of_a_script);
+        let (Some(graph), false) = (graph, has_written_sources) else { return Ok(None) };
+
+        let mut effects = Self::default();
+        for unit in graph.units_of_the_code() {
+            effects.add_unit(unit, &graph, copy);
+        }
+        for package in &cargo.project.packages {
+            for target in package.targets.iter().filter(|target| !target.harness) {
+                effects.add(format!("the harness of {}", target.root_file), "");
+            }
+        }
+        for script in build.scripts.iter().filter(|it| it.package_id.repr.starts_with("path+")) {
+            effects.add_script(script, copy)?;
+        }
+        effects.add_variables(&build, copy);
+        Ok(Some(effects))
+    }
+
+    /// The things that are in only one of the two, or differ.
+    pub fn differences(&self, other: &Self) -> BTreeSet<String> {
+        let names = self.0.keys().chain(other.0.keys());
+        names.filter(|&name| self.0.get(name) != other.0.get(name)).cloned().collect()
+    }
+
+    fn add(&mut self, name: String, value: impl AsRef<[u8]>) {
+        self.0.entry(name).or_default().insert(digest([value]));
+    }
+
+    fn add_unit(&mut self, unit: &Unit, graph: &UnitGraph, copy: &WorkCopy) {
+        let package = package_name(&unit.pkg_id);
+        let target = &unit.target;
+        // The same package has several units, and it matters which of them has what.
+        let role = format!("{} {} {}", unit.mode, target["kind"], target["name"]);
+        let mut add = |what: &str, value: String| {
+            self.add(
+                format!("the {what} of `{package}`"),
+                portable(&format!("{role} {value}"), copy),
+            );
+        };
+        if !unit.is_from_a_path() {
+            add("version", unit.pkg_id.clone());
+        } else {
+            add("targets", format!("{} {}", target["src_path"], target["crate_types"]));
+            add("edition", target["edition"].to_string());
+        }
+        add("features", unit.features.join(" "));
+        add("profile", OF_A_PROFILE.map(|setting| unit.profile[setting].to_string()).join(" "));
+        let mut used = BTreeSet::new();
+        for dependency in &unit.dependencies {
+            let other = &graph.units[dependency.index];
+            let source =
+                if other.is_from_a_path() { package_name(&other.pkg_id) } else { &other.pkg_id };
+            if !other.runs_an_own_script() {
+                used.insert((&dependency.extern_crate_name, source));
+            }
+        }
+        add("dependencies", format!("{used:?}"));
+    }
+
+    fn add_script(&mut self, script: &BuildScript, copy: &WorkCopy) -> Result<()> {
+        let package = package_name(&script.package_id.repr);
+        let portable =
+            |text: &str| portable(&text.replace(script.out_dir.as_str(), "OUT_DIR"), copy);
+        // A later order can take an earlier one back, so those of one name keep their order.
+        let mut orders = BTreeMap::<String, Vec<String>>::new();
+        for order in script_orders(&script.out_dir) {
+            let (key, value) = order.split_once('=').unwrap_or((&order, ""));
+            let own_name = value.split('=').next().unwrap_or(value);
+            let name = match key {
+                _ if INERT_ORDERS.contains(&key) => continue,
+                "rustc-cfg" => format!("the cfg `{own_name}` of `{package}`"),
+                "rustc-env" => format!("the variable `{own_name}` of `{package}`"),
+                _ => format!("the `{key}` of `{package}`"),
+            };
+            orders.entry(name).or_default().push(portable(value));
+        }
+        for (name, values) in orders {
+            self.add(name, values.join("\n"));
+        }
+        for entry in WalkDir::new(&script.out_dir).follow_links(true) {
+            let path = entry.map_err(std::io::Error::from)?.into_path();
+            if path.is_file() {
+                let within = path.strip_prefix(&script.out_dir).unwrap_or(&path).display();
+                let name = format!("the generated {within} of `{package}`");
+                match String::from_utf8(fs_err::read(&path)?) {
+                    Ok(text) => self.add(name, portable(&text)),
+                    Err(binary) => self.add(name, binary.as_bytes()),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Cargo gives the compiler the manifest's descriptive keys, such as the version, as variables.
+    fn add_variables(&mut self, build: &Build, copy: &WorkCopy) {
+        let compilations = Compilation::load_all(&copy.compilations());
+        let own = build.artifacts.iter().filter(|it| it.package_id.repr.starts_with("path+"));
+        for artifact in own.filter(|it| !it.target.is_custom_build()) {
+            let compilation = compilations.iter().find(|it| it.made(artifact));
+            let listed = compilation.and_then(Compilation::dep_info_text).unwrap_or_default();
+            let package = package_name(&artifact.package_id.repr);
+            for read in listed.lines().filter_map(|line| line.strip_prefix(VARIABLE_READ)) {
+                let name = read.split('=').next().unwrap_or(read);
+                if name.starts_with("CARGO_PKG_") {
+                    self.add(format!("the variable `{name}` of `{package}`"), read);
+                }
+            }
+        }
+    }
+}
+
+/// Each revision has a copy of its own.
+fn portable(text: &str, copy: &WorkCopy) -> String {
+    text.replace(copy.mirror.root().as_str(), "ROOT").replace(copy.folder.as_str(), "COPY")
+}
+
+/// An id ends in `#NAME@VERSION`, or in `/NAME#VERSION` where the folder has the package's name.
+fn package_name(id: &str) -> &str {
+    let (source, last) = id.rsplit_once('#').unwrap_or((id, ""));
+    match last.split_once('@') {
+        Some((name, _)) => name,
+        None => source.split('?').next().and_then(|it| it.rsplit('/').next()).unwrap_or(id),
+    }
+}
+
+/// Cargo leaves in `OUT_DIR` what an earlier script wrote there, which would hide that a file is no
+/// longer made. With its output gone, each member's script runs again.
+fn remove_script_outputs(cargo: &Cargo<'_>, copy: &WorkCopy) -> Result<()> {
+    let is_of_a_member = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let stem = name.rsplit_once('-').map_or(&*name, |(stem, _)| stem);
+        entry.path().parent().is_some_and(|parent| parent.ends_with("build"))
+            && [stem, &name].iter().any(|name| cargo.project.package(name).is_some())
+    };
+    let entries = WalkDir::new(copy.target()).max_depth(4).into_iter().flatten();
+    for entry in Vec::from_iter(entries.filter(is_of_a_member)) {
+        remove(entry.path())?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_is_named_by_either_form_of_its_id() {
+        for id in [
+            "path+file:///a/b#tiny@0.1.0",
+            "path+file:///a/tiny#0.1.0",
+            "git+ssh://a/tiny?rev=1#0.1.0",
+        ] {
+            assert_eq!(package_name(id), "tiny", "{id}");
+        }
+    }
+}
