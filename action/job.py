@@ -81,10 +81,8 @@ class Job:
         self.write("redden.sarif", without_suppressed(self.report("--all", "--format=sarif")))
         self.write("redden.xml", self.report("--format=junit"))
         self.write("badge.svg", self.report("--all", "--format=badge"))
-        notes = [line for line in self.report("--all", "--format=markdown").splitlines() if line.startswith("- Trend")]
-        if is_first:
-            notes.append(f"- {FIRST_NIGHT}")
-        self.summarize("\n".join([*notes, "", self.report("--format=markdown")]).lstrip())
+        summary = self.report("--format=markdown")
+        self.summarize(f"- {FIRST_NIGHT}\n\n{summary}" if is_first else summary)
         return status
 
 

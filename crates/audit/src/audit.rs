@@ -14,7 +14,6 @@ use crate::options::{build_settings, names, options};
 use crate::select::filter::Selection;
 use crate::select::in_diff::ChangedLines;
 use crate::store::accepted::AcceptedSurvivors;
-use crate::store::lapse::follow_moves;
 use crate::{Error, Filters, ShardChoice};
 
 pub type Settings = settings::Settings<Config>;
@@ -70,6 +69,9 @@ pub(crate) struct Audit<'a> {
     pub(crate) last_judged: HashMap<MutantId, String>,
     /// The settings are those of cargo-mutants, which passes over a glob that matches nothing.
     pub(crate) allows_idle_globs: bool,
+    /// The settings are those that the project has, and no flag has named others. Only these say
+    /// what the project consists of.
+    pub(crate) has_own_settings: bool,
     pub(crate) options: Options,
     pub(crate) events: Events<'a>,
     pub(crate) runner: Runner<'a>,
@@ -89,7 +91,7 @@ impl<'a> Audit<'a> {
         let build = build_settings(project, &settings, &request)?;
         let options = options(project, &settings, &build, &request);
         let read_diff = |path| ChangedLines::read(path, project);
-        let mut audit = Self {
+        Ok(Self {
             catalog: Catalog::new(&settings.mutators, settings.catalog.clone())?,
             selection: Selection::new(build.packages.clone(), &settings, &request.filters)?,
             changed_lines: request.in_diff.as_deref().map(read_diff).transpose()?,
@@ -97,6 +99,7 @@ impl<'a> Audit<'a> {
             timings: RefCell::default(),
             last_judged: HashMap::new(),
             allows_idle_globs: false,
+            has_own_settings: true,
             runner: &Session::judge,
             build_without_flags: build.clone(),
             build,
@@ -106,9 +109,7 @@ impl<'a> Audit<'a> {
             request,
             options,
             events,
-        };
-        follow_moves(&mut audit)?;
-        Ok(audit)
+        })
     }
 
     /// A gate speaks for the whole workspace, wherever it is run, unless packages are named.

@@ -5,6 +5,7 @@ use indicatif::HumanBytes;
 use redden_audit::{Error, Invocation, Location, Published, Status, Workspace, read_report};
 use redden_model::{Event, Report};
 use redden_project::settings::FailOn;
+use redden_report::terminal::{Screen, brief_screen, last_screen};
 use redden_report::visible;
 
 use crate::args::{Cli, Command, Gate, List, Run};
@@ -26,25 +27,26 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Status, Error> {
         Command::Accept(arguments) => accept::run(arguments)?,
         Command::Verify { base, staged, no_search, gate: Gate { fail_on, flags } } => {
             let location = Location { is_staged: staged, ..flags.place.location() };
-            return gate(&Opened::open_at(location, &flags)?, fail_on, |workspace, invocation| {
+            let opened = Opened::open_at(location, &flags)?;
+            return gate(&opened, fail_on, brief_screen, |workspace, invocation| {
                 workspace.verify(invocation, base, !no_search)
             });
         }
         Command::Tests(Gate { fail_on, flags }) => {
-            return gate(&Opened::open(&flags)?, fail_on, Workspace::weak_tests);
+            return gate(&Opened::open(&flags)?, fail_on, last_screen, Workspace::weak_tests);
         }
         Command::Cases { file, gate: Gate { fail_on, flags } } => {
-            return gate(&Opened::open(&flags)?, fail_on, |workspace, invocation| {
+            return gate(&Opened::open(&flags)?, fail_on, last_screen, |workspace, invocation| {
                 workspace.cases(invocation, file.as_deref())
             });
         }
         Command::Spec { files, gate: Gate { fail_on, flags } } => {
-            return gate(&Opened::open(&flags)?, fail_on, |workspace, invocation| {
+            return gate(&Opened::open(&flags)?, fail_on, last_screen, |workspace, invocation| {
                 workspace.spec(invocation, &files)
             });
         }
         Command::Inspect { symbol, flags } => {
-            return gate(&Opened::open(&flags)?, None, |workspace, invocation| {
+            return gate(&Opened::open(&flags)?, None, last_screen, |workspace, invocation| {
                 workspace.inspect(invocation, &symbol)
             });
         }
@@ -55,7 +57,7 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Status, Error> {
             let output = invocation::output(&place)?;
             let merged =
                 redden_audit::merge_shards(&shards, earlier.as_ref(), min_score, output.clone())?;
-            return Ok(invocation::show(&output, &merged));
+            return Ok(invocation::show(&output, &merged, last_screen));
         }
         Command::Mcp(flags) => mcp::serve(flags)?,
         Command::Doctor(flags) => doctor::examine(&flags)?,
@@ -94,17 +96,18 @@ fn run(run: &Run) -> Result<Status, Error> {
         invocation.settings.min_score = run.min_score.or(invocation.settings.min_score);
         workspace.run(invocation, earlier.as_ref())
     })?;
-    Ok(invocation::show(&opened.workspace.output(), &published))
+    Ok(invocation::show(&opened.workspace.output(), &published, last_screen))
 }
 
 fn gate(
     opened: &Opened<'_>,
     fail_on: Option<FailOn>,
+    screen: fn(&Report) -> Screen,
     command: impl FnOnce(&Workspace, Invocation<'_>) -> Result<Published, Error>,
 ) -> Result<Status, Error> {
     let published = opened.invoke(Watch::default(), |workspace, mut invocation| {
         invocation.settings.fail_on = fail_on.unwrap_or(invocation.settings.fail_on);
         command(workspace, invocation)
     })?;
-    Ok(invocation::show(&opened.workspace.output(), &published))
+    Ok(invocation::show(&opened.workspace.output(), &published, screen))
 }

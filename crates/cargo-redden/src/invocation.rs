@@ -6,7 +6,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_audit::{
     Error, Invocation, Location, Published, Request, Status, Workspace, read_timings,
 };
-use redden_report::terminal;
+use redden_model::Report;
+use redden_report::terminal::Screen;
 use redden_runner::Cancel;
 
 use crate::activity::Activity;
@@ -107,8 +108,12 @@ pub(crate) fn shown_path(output: &Utf8Path, name: &str) -> Utf8PathBuf {
     output.strip_prefix(here).unwrap_or(output).join(name)
 }
 
-pub(crate) fn show(output: &Utf8Path, published: &Published) -> Status {
+pub(crate) fn show(
+    output: &Utf8Path,
+    published: &Published,
+    screen: fn(&Report) -> Screen,
+) -> Status {
     console::note(&format!("the full report is {}", shown_path(output, "index.html")));
-    console::say(&format!("\n{}", terminal::last_screen(&published.report)));
+    console::say(&format!("\n{}", screen(&published.report)));
     published.status
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use redden_audit::{
     Error, ReplayRequest, Replayed, Status, files_matching, find_entry, read_report, read_standing,
 };
-use redden_model::{Format, MutantId, Report, count};
+use redden_model::{Format, MutantId, Report, Standing, count};
 use redden_report::{Listing, patch, render_listing, terminal};
 
 use crate::args::{Print, Replay};
@@ -22,7 +22,7 @@ pub(crate) fn report(Print { all, format, top, file, place, .. }: &Print) -> Res
             "the format {format} holds every mutant; --top and --file go with terminal, markdown and github"
         )));
     }
-    let report = if *all { standing(place)? } else { last_report(place)? };
+    let report = if *all { standing(place)? } else { last_report(place, *format)? };
     let top = top.or((*format == Format::Terminal).then_some(USUAL_TOP));
     let files = (!file.is_empty()).then(|| files_matching(&report, file)).transpose()?;
     let text = render_listing(&report, *format, &Listing { top, files });
@@ -34,22 +34,26 @@ pub(crate) fn report(Print { all, format, top, file, place, .. }: &Print) -> Res
     Ok(())
 }
 
-/// Tells the user if it is only a part of what is known.
-fn last_report(place: &Place) -> Result<Report, Error> {
+/// Tells the user if it is only a part of what is known. The Markdown of a run gets the trend.
+fn last_report(place: &Place, format: Format) -> Result<Report, Error> {
     let folder = invocation::output(place)?;
-    let report = read_report(&folder)?;
+    let mut report = read_report(&folder)?;
     let tried = |report: &Report| {
         let entries = report.mutants.iter().filter(|it| !it.is_untried());
         BTreeSet::from_iter(entries.map(|it| it.mutant.id.clone()))
     };
     // The last report is worth printing even if the standing results are damaged.
-    let known = read_standing(&folder).ok().flatten().map(|it| tried(&it)).unwrap_or_default();
-    if let more @ 1.. = known.difference(&tried(&report)).count() {
+    let standing = read_standing(&folder).ok().flatten().unwrap_or_default();
+    if let more @ 1.. = tried(&standing).difference(&tried(&report)).count() {
         note(&format!(
             "this is only a part, of the last `{}`; `cargo redden report --all` has {}",
             report.command,
             count(more, "more verdict")
         ));
+    }
+    if format == Format::Markdown && report.gate.is_none() {
+        let nights = standing.standing.unwrap_or_default().nights;
+        report.standing = Some(Standing { nights, ..Standing::default() });
     }
     Ok(report)
 }

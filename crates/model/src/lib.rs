@@ -33,7 +33,7 @@ pub use language::Language;
 pub use mutant::{Mutant, MutantId};
 pub use recheck::{Recheck, Rechecked};
 pub use report::{
-    Acceptance, AcceptanceKind, JudgedMutant, Ratchet, Report, Shard, Summary, Table,
+    Acceptance, AcceptanceKind, JudgedMutant, LeftOut, Ratchet, Report, Shard, Summary, Table,
 };
 pub use report_json::ReportError;
 pub use settlement::{PossibleBug, Settlement, UncalledFunction};

@@ -42,6 +42,8 @@ pub struct Report {
     pub is_diff_empty: bool,
     pub ratchet: Option<Ratchet>,
     pub shard: Option<Shard>,
+    /// What the filters of a run have left out. `None` if that is nothing, and for other commands.
+    pub left_out: Option<LeftOut>,
     /// Only the standing results have it.
     pub standing: Option<Standing>,
     pub tests: Vec<Test>,
@@ -185,6 +187,16 @@ pub struct Ratchet {
     pub watched: BTreeSet<MutantId>,
 }
 
+/// What the packages and filters of a run have left out. A later ratchet does not take it for new code.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LeftOut {
+    /// The files that were left out whole.
+    #[schemars(with = "BTreeSet<String>")]
+    pub files: BTreeSet<Utf8PathBuf>,
+    /// The mutants of other files that were left out by their names or lines.
+    pub mutants: BTreeSet<MutantId>,
+}
+
 /// Which part of a divided audit this is. Shards merge only if their three digests are equal.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
@@ -195,6 +207,9 @@ pub struct Shard {
     pub settings: String,
     /// Of which mutant went to which shard.
     pub division: String,
+    /// The ids of the accepted survivors, for a merge, which has no project to read them from.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub accepted: BTreeSet<MutantId>,
 }
 
 /// Rows of text under a title, such as the traceability table of `spec`.

@@ -9,8 +9,8 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BuildSettings, Finding, Gate, JudgedMutant, MutantId, Ratchet, Report, Shard, Standing,
-    Summary, SurvivalCause, Table, Test, Verdict,
+    BuildSettings, Finding, Gate, JudgedMutant, LeftOut, MutantId, Ratchet, Report, Shard,
+    Standing, Summary, SurvivalCause, Table, Test, Verdict,
 };
 
 /// The version of the report's format.
@@ -54,6 +54,8 @@ struct Stored<'a> {
     ratchet: Option<Ratchet>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shard: Option<Shard>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    left_out: Option<LeftOut>,
     /// Only `redden-standing.json` has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     standing: Option<Cow<'a, Standing>>,
@@ -132,6 +134,7 @@ impl Report {
             is_diff_empty,
             ratchet,
             shard,
+            left_out,
             standing,
             tests,
             advice,
@@ -165,6 +168,7 @@ impl Report {
             notes,
             ratchet: ratchet.clone(),
             shard: shard.clone(),
+            left_out: left_out.clone(),
             standing: standing.as_ref().map(Cow::Borrowed),
             tests: tests.clone(),
             advice: advice.clone(),
@@ -191,6 +195,7 @@ impl Report {
             is_diff_empty,
             ratchet: stored.ratchet,
             shard: stored.shard,
+            left_out: stored.left_out,
             standing: stored.standing.map(Cow::into_owned),
             tests: stored.tests,
             advice: stored.advice,

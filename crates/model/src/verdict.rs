@@ -216,6 +216,11 @@ impl Verdict {
         Self::Untried { cause, message: message.into() }
     }
 
+    /// A test or the compiler has killed it.
+    pub fn is_killed(&self) -> bool {
+        matches!(self, Self::KilledByTest { .. } | Self::KilledByCompiler { .. })
+    }
+
     pub fn is_survivor(&self) -> bool {
         matches!(self, Self::Survived { .. })
     }

@@ -286,6 +286,14 @@ fn a_judged_mutant_knows_its_lines_and_how_far_it_was_tried() {
 }
 
 #[test]
+fn a_test_or_the_compiler_kills() {
+    assert!(Verdict::KilledByTest { cause: KillCause::Panic, killed_by: Vec::new() }.is_killed());
+    let cause = redden_model::CompilerCause::Type;
+    assert!(Verdict::KilledByCompiler { cause, code: "".into(), message: "".into() }.is_killed());
+    assert!(!Verdict::survived(SurvivalCause::Reached).is_killed());
+}
+
+#[test]
 fn an_inconclusive_verdict_is_in_doubt_unless_it_repeats() {
     let cause = InconclusiveCause::Harness;
     assert!(Verdict::inconclusive(cause, "").is_in_doubt());

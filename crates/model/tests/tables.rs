@@ -58,6 +58,7 @@ fn the_fields_that_are_no_tables_are_read_back_too() {
     });
     let [sources, settings, division] = ["a", "b", "c"].map(String::from);
     let build = BuildSettings { all_features: true, ..BuildSettings::default() };
+    let ids = std::collections::BTreeSet::from([redden_model::MutantId::from_parts(["other"])]);
     let mut report = Report {
         gate: Some(Gate::Warn),
         reused: Some(3),
@@ -67,7 +68,15 @@ fn the_fields_that_are_no_tables_are_read_back_too() {
             fixed: [(MutantId::from_parts(["a"]), "a".into())].into(),
             ..Ratchet::default()
         }),
-        shard: Some(Shard { index: 1, count: 2, sources, settings, division }),
+        shard: Some(Shard {
+            index: 1,
+            count: 2,
+            sources,
+            settings,
+            division,
+            accepted: ids.clone(),
+        }),
+        left_out: Some(redden_model::LeftOut { files: ["b.rs".into()].into(), mutants: ids }),
         tests: vec![Test {
             name: "t".into(),
             target: "src/lib.rs".into(),

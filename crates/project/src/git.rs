@@ -75,9 +75,3 @@ pub(crate) fn fields(output: &[u8]) -> Vec<String> {
 pub(crate) fn tracked(folder: &Utf8Path) -> Result<Vec<String>, GitError> {
     Ok(fields(&git(folder, &["ls-files", "-z"])?))
 }
-
-/// `None` outside a repository, and before its first commit.
-pub fn head_commit(folder: &Utf8Path) -> Option<String> {
-    let output = git(folder, &["rev-parse", "--verify", "HEAD"]).ok()?;
-    Some(String::from_utf8_lossy(&output).trim().to_owned())
-}

@@ -23,7 +23,7 @@ mod unlinked;
 
 pub use data_files::data_files;
 pub use file_search::search_file;
-pub use git::{GIT_VARIABLES, GitError, head_commit};
+pub use git::{GIT_VARIABLES, GitError};
 pub use local_files::Confidential;
 pub use mirror::{
     CACHE_TAG, DataFile, FileStore, Look, Mirror, MirrorError, PlannedCopy, Relocation, Sighting,
@@ -33,7 +33,7 @@ pub use mirror::{
 pub use parsed_files::ParsedFiles;
 pub use paths::{relative, without_dots};
 pub use project::{Package, Project, ProjectError, Role, Source, Target, TargetKind};
-pub use revision::{Checkout, Revision};
+pub use revision::{Checkout, Revision, head_commit};
 pub use secrets::Secrets;
 pub use suites::{ScriptFile, Suite, is_test_file};
 pub use temp_folder::TempFolder;

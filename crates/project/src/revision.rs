@@ -165,6 +165,11 @@ fn empty_tree(git: Git, top: &Utf8Path) -> Result<String, GitError> {
     line(git, top, &["hash-object", "-t", "tree", "--stdin"])
 }
 
+/// `None` outside a repository, and before its first commit.
+pub fn head_commit(folder: &Utf8Path) -> Option<String> {
+    line(git, folder, &["rev-parse", "--verify", "HEAD"]).ok()
+}
+
 fn line(git: Git, folder: &Utf8Path, arguments: &[&str]) -> Result<String, GitError> {
     git(folder, arguments).map(|out| String::from_utf8_lossy(&out).trim_end().to_owned())
 }

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8PathBuf;
-use redden_model::{AcceptanceKind, JudgedMutant, Mutant, MutantId, Report, Test, Verdict};
+use redden_model::{AcceptanceKind, JudgedMutant, Mutant, MutantId, Report, Test};
 use redden_mutators::Candidate;
 use redden_project::settings::did_you_mean;
 use redden_runner::Detail;
 
-use super::replay::{find, locate};
+use super::replay::locate_all;
 use super::replay_all::{open_survivors, rest_of_entries};
 use super::settle::same_code;
 use crate::follow_up::FollowUp;
-use crate::select::discover::{is_unreadable, product_files, propose_everything};
+use crate::select::discover::{is_unreadable, of_today, product_files, propose_everything};
 use crate::source::identity::identities;
 use crate::store::accepted::{AcceptedSurvivors, Record, same_code_reason};
 use crate::store::lapse::{change, function_digest, guard_digest, last_part};
@@ -62,12 +62,8 @@ pub(crate) fn accept(
     if let Some(AcceptRequest { kind, reason, guard }) = &request {
         Record::check(*kind, reason, guard.is_some()).map_err(Error::Usage)?;
     }
-    let mut candidates = Vec::new();
-    for prefix in &choice.ids {
-        let knows = |it: &&&Report| !matches!(find(&it.mutants, prefix, |it| &it.mutant), Ok(None));
-        candidates.push(locate(audit, prefix, reports.iter().find(knows).copied())?);
-    }
-    let named = BTreeSet::from_iter(candidates.iter().map(|it| it.mutant.id.clone()));
+    let mut candidates = locate_all(audit, &choice.ids, reports)?;
+    let named = BTreeSet::from_iter(candidates.keys().cloned());
     let rest = &rest_of_entries(reports, &named) - &named;
     let mut others = Vec::from_iter(open_survivors(reports).into_iter().map(|it| &it.mutant));
     // A record may be newer than the reports, or have lapsed, and its reason must not be lost.
@@ -113,7 +109,7 @@ pub(crate) fn renew(audit: &Audit<'_>, reports: &[&Report]) -> Result<Accepted, 
     let known = &audit.accepted.records;
     let selected = known.values().filter(|it| !it.rests_on_same_code());
     let mut candidates = of_today(audit, selected.map(|it| (&it.id, &it.file)))?;
-    candidates.retain(|it| audit.passes_filters(&it.mutant));
+    candidates.retain(|_, it| audit.passes_filters(&it.mutant));
     let (mut judged, others) = survivors(audit, candidates, &BTreeSet::new(), reports)?;
     judged.entries.retain(|JudgedMutant { mutant, .. }| {
         audit.accepted.written_ids.contains_key(&mutant.id)
@@ -135,14 +131,11 @@ pub(crate) fn prune(audit: &Audit<'_>, reports: &[&Report]) -> Result<Accepted, 
     // A file that cannot be read has no mutants, and yet they are not gone.
     records.retain(|it| !is_unreadable(audit.project, &it.file));
     let existing = of_today(audit, records.iter().map(|it| (&it.id, &it.file)))?;
-    let mut needed = HashSet::<_>::from_iter(existing.iter().map(|it| &it.mutant.id));
+    let mut needed = HashSet::<_>::from_iter(existing.keys());
     for report in reports {
         let Some(memory) = &report.standing else { continue };
         for JudgedMutant { mutant, judgement, .. } in &report.mutants {
-            let is_killed = matches!(
-                judgement.verdict,
-                Verdict::KilledByTest { .. } | Verdict::KilledByCompiler { .. }
-            );
+            let is_killed = judgement.verdict.is_killed();
             if is_killed && memory.history.get(&mutant.id).is_some_and(|it| !it.stale) {
                 needed.remove(&mutant.id);
             }
@@ -156,18 +149,6 @@ pub(crate) fn prune(audit: &Audit<'_>, reports: &[&Report]) -> Result<Accepted, 
         removed: records.iter().map(|it| (it.id.clone(), it.name.clone())).collect(),
         left_in_entries: 0,
     })
-}
-
-/// Those of the mutants with these ids, in these files, that today's code still has.
-fn of_today<'m>(
-    audit: &Audit<'_>,
-    wanted: impl Iterator<Item = (&'m MutantId, &'m Utf8PathBuf)>,
-) -> Result<Vec<Candidate>, Error> {
-    let (ids, files): (HashSet<_>, BTreeSet<_>) =
-        wanted.map(|(id, file)| (id, file.as_path())).unzip();
-    let mut candidates = propose_everything(audit, &Vec::from_iter(files))?.candidates;
-    candidates.retain(|it| ids.contains(&it.mutant.id));
-    Ok(candidates)
 }
 
 /// Its identity is left to [`add_identities`], which reads each file once.
@@ -255,12 +236,12 @@ fn same_code_reasons(
 /// Judges them again and gives the survivors and the others. It refuses unless all that are `named` survive.
 fn survivors(
     audit: &Audit<'_>,
-    mut candidates: Vec<Candidate>,
+    candidates: BTreeMap<MutantId, Candidate>,
     named: &BTreeSet<MutantId>,
     reports: &[&Report],
 ) -> Result<(Judged, Vec<JudgedMutant>), Error> {
+    let mut candidates = Vec::from_iter(candidates.into_values());
     candidates.sort_by_key(|it| (it.mutant.file.clone(), it.mutant.span, it.mutant.id.clone()));
-    candidates.dedup_by(|one, other| one.mutant.id == other.mutant.id);
     let mut judged = FollowUp::new(audit, reports).judge(candidates, 1.0)?;
     let others = judged.entries.extract_if(.., |it| !it.judgement.verdict.is_survivor());
     let others = Vec::from_iter(others);

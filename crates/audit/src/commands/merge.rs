@@ -1,16 +1,25 @@
 //! Puts the reports of shards together again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Finding, Report, Severity, Shard, Timings, UntriedCause};
+use redden_model::{Finding, MutantId, Report, Severity, Shard, Timings, UntriedCause};
 
 use crate::select::sample::is_untried;
 use crate::{Error, read_report, read_timings};
 
-/// The report that one undivided run would have written, and the sum of the shards' timings.
+#[derive(Debug)]
+pub(crate) struct Merged {
+    /// As one undivided run would have written it.
+    pub(crate) report: Report,
+    /// The sum of the shards' timings.
+    pub(crate) timings: Timings,
+    /// The ids of the accepted survivors, which are the same in every shard.
+    pub(crate) accepted: BTreeSet<MutantId>,
+}
+
 /// A folder without a report is a shard that is missing.
-pub(crate) fn merge(folders: &[Utf8PathBuf]) -> Result<(Report, Timings), Error> {
+pub(crate) fn merge(folders: &[Utf8PathBuf]) -> Result<Merged, Error> {
     let mut merger: Option<Merger> = None;
     let mut timings = Timings::default();
     for folder in folders {
@@ -29,7 +38,9 @@ pub(crate) fn merge(folders: &[Utf8PathBuf]) -> Result<(Report, Timings), Error>
     timings.rechecked = None;
     let none =
         || Error::Usage("none of the folders holds a report.json; name each shard's -o".into());
-    Ok((merger.ok_or_else(none)?.finish(), timings))
+    let merger = merger.ok_or_else(none)?;
+    let accepted = merger.first.1.accepted.clone();
+    Ok(Merged { report: merger.finish(), timings, accepted })
 }
 
 /// Holds one report however many shards there are, since each shard lists every mutant.
@@ -163,6 +174,7 @@ mod tests {
             sources: "s".into(),
             settings: "s".into(),
             division: "d".into(),
+            accepted: BTreeSet::new(),
         };
         Report { shard: Some(shard), ..report(verdicts) }
     }

@@ -1,24 +1,20 @@
 //! Compares a report's survivors with those of an earlier one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use redden_model::{JudgedMutant, Mutant, MutantId, Ratchet, Report, UntriedCause, Verdict, count};
 
 use crate::Audit;
+use crate::source::edited::{Version, pair_up_edited};
 use crate::source::identity::{identities, pair_up};
 
 /// A survivor that the audit's filters or mutators leave out is not gone.
 pub(crate) fn ratchet_selected(audit: &Audit<'_>, report: &mut Report, earlier: &Report) {
     let mut listing = audit.catalog.listing();
     listing.retain(|mutator| !mutator.selected);
-    ratchet(report, earlier, |mutant| {
+    ratchet(report, earlier, &audit.accepted.ids(), |mutant| {
         audit.selects(mutant) && !listing.iter().any(|it| it.name == mutant.mutator)
     });
-    // Only a survivor is marked as accepted, and these have no verdict.
-    if let Some(Ratchet { still_new, watched, .. }) = &mut report.ratchet {
-        let accepted = still_new.extract_if(.., |id, _| audit.accepted.records.contains_key(id));
-        watched.extend(accepted.map(|(id, _)| id));
-    }
 }
 
 /// What an earlier report makes of a mutant, should it survive now.
@@ -54,59 +50,86 @@ pub(crate) fn new_in(earlier: &Report) -> impl Iterator<Item = &MutantId> {
     earlier.mutants.iter().filter(|it| past_of(it, earlier) == Past::New).map(|it| &it.mutant.id)
 }
 
-/// For each mutant of `report`, the same one in `earlier`, where its function may have had another
-/// name or place.
-fn counterparts<'e>(
-    report: &Report,
-    earlier: &'e Report,
-    looked_for: impl Fn(&Mutant) -> bool,
-) -> Vec<Option<&'e JudgedMutant>> {
-    let by_id = HashMap::<_, _>::from_iter(earlier.mutants.iter().map(|it| (&it.mutant.id, it)));
+fn is_left_out(report: &Report, mutant: &Mutant) -> bool {
+    let left_out = report.left_out.as_ref();
+    left_out.is_some_and(|it| it.files.contains(&mutant.file) || it.mutants.contains(&mutant.id))
+}
+
+fn version_of(report: &Report, unpaired: Vec<usize>) -> Version<'_> {
+    Version {
+        mutants: report.mutants.iter().map(|it| &it.mutant).collect(),
+        unpaired,
+        texts: report.sources.iter().map(|(file, text)| (&**file, &**text)).collect(),
+    }
+}
+
+/// For each mutant of `report`, the place of the same one in `earlier`, where its function may have
+/// had another name or place. Only a mutant that was `looked_for` can have moved.
+fn counterparts(report: &Report, earlier: &Report, looked_for: &[bool]) -> Vec<Option<usize>> {
+    let ids = earlier.mutants.iter().map(|it| &it.mutant.id);
+    let places = HashMap::<_, usize>::from_iter(ids.zip(0..));
     let mut found =
-        Vec::from_iter(report.mutants.iter().map(|it| by_id.get(&it.mutant.id).copied()));
-    let today = HashSet::<_>::from_iter(report.mutants.iter().map(|it| &it.mutant.id));
-    let mut gone = Vec::from_iter(&earlier.mutants);
-    gone.retain(|it| !today.contains(&it.mutant.id) && looked_for(&it.mutant));
-    let arrived = Vec::from_iter((0..found.len()).filter(|&at| found[at].is_none()));
-    if gone.is_empty() || arrived.is_empty() {
-        return found;
-    }
-    let identities_in = |report: &Report, mutants: Vec<&Mutant>| {
-        identities(&mutants, |file| report.sources.get(file).map(String::as_str))
+        Vec::from_iter(report.mutants.iter().map(|it| places.get(&it.mutant.id).copied()));
+    let mut pair_by = |rule: fn(&Version<'_>, &Version<'_>) -> Vec<(usize, usize)>| {
+        let taken = HashSet::<&usize>::from_iter(found.iter().flatten());
+        let gone = (0..looked_for.len()).filter(|at| looked_for[*at] && !taken.contains(at));
+        let old = version_of(earlier, gone.collect());
+        let new = version_of(report, (0..found.len()).filter(|&at| found[at].is_none()).collect());
+        if !old.unpaired.is_empty() && !new.unpaired.is_empty() {
+            for (before, at) in rule(&old, &new) {
+                found[at] = Some(before);
+            }
+        }
     };
-    let old = identities_in(earlier, gone.iter().map(|it| &it.mutant).collect());
-    let new = identities_in(report, arrived.iter().map(|&at| &report.mutants[at].mutant).collect());
-    for (before, at) in pair_up(gone.into_iter().zip(old), arrived.into_iter().zip(new)) {
-        found[at] = Some(before);
-    }
+    pair_by(pair_up_moved);
+    pair_by(pair_up_edited);
     found
 }
 
+fn pair_up_moved(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
+    let with_identities = |version: &Version<'_>| {
+        let mutants = Vec::from_iter(version.unpaired.iter().map(|&at| version.mutants[at]));
+        let found = identities(&mutants, |file| version.texts.get(file).copied());
+        version.unpaired.clone().into_iter().zip(found)
+    };
+    pair_up(with_identities(old), with_identities(new))
+}
+
 /// Marks the survivors that are not new, and lists those of `earlier` that are now killed or gone.
-/// `looked_for` says whether a mutant would be in `report` if it still existed.
-pub(crate) fn ratchet(report: &mut Report, earlier: &Report, looked_for: impl Fn(&Mutant) -> bool) {
+/// `is_selected` says whether a mutant would be in `report` if it still existed. The `accepted` ids
+/// are needed since a report marks only a survivor as accepted, and no mutant without a verdict.
+pub(crate) fn ratchet(
+    report: &mut Report,
+    earlier: &Report,
+    accepted: &BTreeSet<MutantId>,
+    is_selected: impl Fn(&Mutant) -> bool,
+) {
+    let mutants = earlier.mutants.iter().map(|it| &it.mutant);
+    let looked_for = Vec::from_iter(mutants.map(|it| is_selected(it) && !is_left_out(report, it)));
     let counterparts = counterparts(report, earlier, &looked_for);
     let unchanged =
         report.sources.iter().filter(|(file, text)| earlier.sources.get(*file) == Some(text));
     let unchanged = HashSet::<_>::from_iter(unchanged.map(|(file, _)| file));
     let mut ratchet = Ratchet::default();
-    let mut is_killed_today = HashMap::new();
+    let mut is_killed_today = vec![None; earlier.mutants.len()];
     let mut untried_before = 0;
     for (entry, before) in report.mutants.iter_mut().zip(counterparts) {
         let Mutant { id, name, file, .. } = &entry.mutant;
         let past = match before {
-            Some(before) => past_of(before, earlier),
+            Some(at) => past_of(&earlier.mutants[at], earlier),
             None if earlier.ratchet.as_ref().is_some_and(|it| it.watched.contains(id)) => {
                 Past::Sound
             }
             // The earlier run had other mutators or filters.
-            None if unchanged.contains(file) => Past::Untried,
+            None if unchanged.contains(file) || is_left_out(earlier, &entry.mutant) => {
+                Past::Untried
+            }
             None => Past::Sound,
         };
         let verdict = &entry.judgement.verdict;
-        let is_killed =
-            matches!(verdict, Verdict::KilledByTest { .. } | Verdict::KilledByCompiler { .. });
-        is_killed_today.extend(before.map(|it| (&it.mutant.id, is_killed)));
+        if let Some(at) = before {
+            is_killed_today[at] = Some(verdict.is_killed());
+        }
         entry.old = verdict.is_survivor() && matches!(past, Past::Old | Past::Untried);
         untried_before += usize::from(entry.is_open() && past == Past::Untried);
         let is_owed = match verdict {
@@ -117,27 +140,32 @@ pub(crate) fn ratchet(report: &mut Report, earlier: &Report, looked_for: impl Fn
             }
             _ => continue,
         };
-        if past == Past::New && is_owed {
+        if past == Past::New && is_owed && !accepted.contains(id) {
             ratchet.still_new.insert(id.clone(), name.clone());
         } else if matches!(past, Past::New | Past::Sound) {
             ratchet.watched.insert(id.clone());
         }
     }
-    for before in &earlier.mutants {
+    for (at, before) in earlier.mutants.iter().enumerate() {
         let Mutant { id, name, .. } = &before.mutant;
-        let has_survived =
-            before.judgement.verdict.is_survivor() || past_of(before, earlier) == Past::New;
-        if has_survived
-            && is_killed_today.get(id).copied().unwrap_or_else(|| looked_for(&before.mutant))
-        {
+        let past = past_of(before, earlier);
+        let has_survived = before.judgement.verdict.is_survivor() || past == Past::New;
+        if has_survived && is_killed_today[at].unwrap_or(looked_for[at]) {
             ratchet.fixed.insert(id.clone(), name.clone());
         }
-    }
-    // A night with narrower filters must not make the next one forget.
-    for before in earlier.mutants.iter().filter(|it| past_of(it, earlier) == Past::New) {
-        if !is_killed_today.contains_key(&before.mutant.id) && !looked_for(&before.mutant) {
-            ratchet.watched.insert(before.mutant.id.clone());
+        // A night with narrower filters must not make the next one forget.
+        let is_passed_over = is_killed_today[at].is_none() && !looked_for[at];
+        if is_passed_over && matches!(past, Past::New | Past::Sound) {
+            ratchet.watched.insert(id.clone());
         }
+    }
+    // Nor must a second such night.
+    if let Some(Ratchet { watched, .. }) = &earlier.ratchet
+        && report.left_out.is_some()
+    {
+        let entries = report.mutants.iter().chain(&earlier.mutants);
+        let listed = HashSet::<_>::from_iter(entries.map(|it| &it.mutant.id));
+        ratchet.watched.extend(watched.iter().filter(|id| !listed.contains(id)).cloned());
     }
     if untried_before > 0 {
         let survivors = count(untried_before, "survivor");
@@ -160,7 +188,7 @@ mod tests {
         let untried = Verdict::untried(UntriedCause::Budget, "");
         let mut now = report([survived(), survived(), killed(), untried]);
         let earlier = report([vec![killed()], vec![survived(); 5]].concat());
-        ratchet(&mut now, &earlier, |mutant| mutant.line == 5);
+        ratchet(&mut now, &earlier, &BTreeSet::new(), |mutant| mutant.line == 5);
         let old: Vec<_> = now.mutants.iter().map(|entry| entry.old).collect();
         assert_eq!(old, [false, true, false, false]);
         let mut fixed: Vec<_> = now.ratchet.unwrap().fixed.into_values().collect();
@@ -177,7 +205,7 @@ mod tests {
             reason: "later".into(),
             guard: None,
         });
-        ratchet(&mut now, &earlier, |_| true);
+        ratchet(&mut now, &earlier, &BTreeSet::new(), |_| true);
         assert!(!now.mutants[0].old);
     }
 
@@ -194,7 +222,7 @@ mod tests {
         let mut outcome = String::from(".");
         for letter in letters {
             let mut now = night(letter);
-            ratchet(&mut now, &earlier, |_| true);
+            ratchet(&mut now, &earlier, &BTreeSet::new(), |_| true);
             outcome.push(if now.new_survivors() > 0 { 'X' } else { '.' });
             earlier = Report::from_json(&now.to_json()).unwrap();
         }
@@ -216,7 +244,7 @@ mod tests {
     #[test]
     fn what_was_already_killed_is_not_fixed() {
         let mut now = report([killed()]);
-        ratchet(&mut now, &report([killed()]), |_| true);
+        ratchet(&mut now, &report([killed()]), &BTreeSet::new(), |_| true);
         assert!(now.ratchet.unwrap().fixed.is_empty());
     }
 }

@@ -1,8 +1,8 @@
 //! Finds one mutant by its id, and judges it again.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
+use redden_model::{JudgedMutant, Mutant, MutantId, Report, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 
 use crate::select::discover::{product_files, propose_everything};
@@ -29,7 +29,7 @@ pub fn find_entry<'a>(report: &'a Report, prefix: &str) -> Result<&'a JudgedMuta
     })
 }
 
-pub(super) fn find<'a, T>(
+fn find<'a, T>(
     among: &'a [T],
     prefix: &str,
     mutant: fn(&T) -> &Mutant,
@@ -92,12 +92,23 @@ pub(crate) fn amend(last: &mut Report, replayed: &Report) -> bool {
     true
 }
 
-/// The mutant as it is in today's sources, where it may have moved.
-pub(super) fn locate(
+/// The mutants whose ids start with these `prefixes`, each by the first report that knows it.
+pub(super) fn locate_all(
     audit: &Audit<'_>,
-    prefix: &str,
-    last: Option<&Report>,
-) -> Result<Candidate, Error> {
+    prefixes: &[String],
+    reports: &[&Report],
+) -> Result<BTreeMap<MutantId, Candidate>, Error> {
+    let mut candidates = BTreeMap::new();
+    for prefix in prefixes {
+        let knows = |it: &&Report| !matches!(find(&it.mutants, prefix, |it| &it.mutant), Ok(None));
+        let candidate = locate(audit, prefix, reports.iter().copied().find(knows))?;
+        candidates.insert(candidate.mutant.id.clone(), candidate);
+    }
+    Ok(candidates)
+}
+
+/// The mutant as it is in today's sources, where it may have moved.
+fn locate(audit: &Audit<'_>, prefix: &str, last: Option<&Report>) -> Result<Candidate, Error> {
     let entries = last.map_or(&[][..], |report| &report.mutants);
     let known = find(entries, prefix, |entry| &entry.mutant)?;
     let (id, files) = match known.map(|entry| &entry.mutant) {

@@ -1,19 +1,18 @@
 //! Judges several mutants again, with the survivors whose verdicts a new test for them may change.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use camino::Utf8Path;
 use redden_model::{
     EngineKind, JudgedMutant, KillCause, Mutant, MutantId, Report, Summary, Verdict,
 };
 use redden_mutators::Candidate;
 use redden_project::settings::Engine;
 
-use super::replay::{find, is_gone, locate};
+use super::replay::{gone, is_gone, locate_all};
 use crate::follow_up::FollowUp;
 use crate::judge::entry;
-use crate::select::discover::propose_everything;
+use crate::select::discover::of_today;
 use crate::source::code;
 use crate::{Audit, Error, Judged, Status};
 
@@ -53,13 +52,7 @@ pub(crate) fn replay_all(
     request: &ReplayRequest,
     reports: &[&Report],
 ) -> Result<Replayed, Error> {
-    let mut candidates = BTreeMap::new();
-    for prefix in &request.ids {
-        let knows = |it: &&&Report| !matches!(find(&it.mutants, prefix, |it| &it.mutant), Ok(None));
-        let candidate =
-            locate(audit, prefix, reports.iter().find(knows).or(reports.first()).copied())?;
-        candidates.insert(candidate.mutant.id.clone(), candidate);
-    }
+    let mut candidates = locate_all(audit, &request.ids, reports)?;
     let by_id = BTreeSet::from_iter(candidates.keys().cloned());
     let survivors = open_survivors(reports);
     let mut named = by_id.clone();
@@ -94,7 +87,9 @@ pub(crate) fn replay_all(
     let (others, mut constants): (Vec<_>, Vec<_>) =
         survivors.into_iter().filter(|it| !by_id.contains(&it.mutant.id)).partition(is_wanted);
     constants.retain(|it| is_woven && it.is_unreached() && is_built(it));
-    let gone = find_again(audit, &others, &mut candidates)?;
+    candidates.extend(find_again(audit, &others)?);
+    let missing = others.iter().filter(|it| !candidates.contains_key(&it.mutant.id));
+    let missing = Vec::from_iter(missing.map(|it| entry(it.mutant.clone(), gone().into())));
 
     let waits_long = candidates.len() == by_id.len();
     let mut judged = judge(follow_up, candidates.into_values().collect(), waits_long)?;
@@ -103,7 +98,7 @@ pub(crate) fn replay_all(
     }
     judge_constants_now_read(audit, follow_up, &constants, &mut judged)?;
     let mut report = audit.report("replay", judged);
-    report.mutants.extend(gone);
+    report.mutants.extend(missing);
     let was_gone =
         BTreeSet::from_iter(others.iter().filter(|it| is_gone(it)).map(|it| &it.mutant.id));
     report.mutants.retain(|it| match it.judgement.verdict {
@@ -124,11 +119,9 @@ pub(crate) fn replay_all(
 
 /// To have no survivor to replay is good news, unless it comes from a mistake.
 fn check_emptiness(audit: &Audit<'_>, reports: &[&Report]) -> Result<(), Error> {
-    let is_the_gate_s_own = |entry: &JudgedMutant| {
-        entry.is_open()
-            && amendable(reports)
-                .all(|it| it.mutants.iter().all(|it| it.mutant.id != entry.mutant.id))
-    };
+    let entries = amendable(reports).flat_map(|it| &it.mutants);
+    let of_runs = HashSet::<_>::from_iter(entries.map(|it| &it.mutant.id));
+    let is_the_gate_s_own = |it: &JudgedMutant| it.is_open() && !of_runs.contains(&it.mutant.id);
     if reports
         .first()
         .is_some_and(|last| last.gate.is_some() && last.mutants.iter().any(is_the_gate_s_own))
@@ -149,9 +142,7 @@ fn judge_constants_now_read(
     constants: &[&JudgedMutant],
     judged: &mut Judged,
 ) -> Result<(), Error> {
-    let mut waiting = BTreeMap::new();
-    find_again(audit, constants, &mut waiting)?;
-    let mut waiting = Vec::from_iter(waiting.into_values());
+    let mut waiting = Vec::from_iter(find_again(audit, constants)?.into_values());
     let files = code::read(audit.project, |_, _| !waiting.is_empty());
     let holder = |mutant: &Mutant| {
         let anatomy = &files.get(&*mutant.file)?.anatomy;
@@ -201,24 +192,12 @@ pub(super) fn rest_of_entries(reports: &[&Report], ids: &BTreeSet<MutantId>) -> 
     gaps.flat_map(|it| it.entries).map(|it| it.mutant.id.clone()).collect()
 }
 
-/// Adds each as it is in today's sources, and gives an entry for those that are gone.
+/// Each as it is in today's sources, unless it is gone.
 fn find_again(
     audit: &Audit<'_>,
     survivors: &[&JudgedMutant],
-    candidates: &mut BTreeMap<MutantId, Candidate>,
-) -> Result<Vec<JudgedMutant>, Error> {
-    let files = BTreeSet::<&Utf8Path>::from_iter(survivors.iter().map(|it| &*it.mutant.file));
-    let today = propose_everything(audit, &Vec::from_iter(files))?.candidates;
-    let mut today =
-        HashMap::<_, _>::from_iter(today.into_iter().map(|it| (it.mutant.id.clone(), it)));
-    let mut gone = Vec::new();
-    for JudgedMutant { mutant, .. } in survivors {
-        match today.remove(&mutant.id) {
-            Some(candidate) => _ = candidates.insert(mutant.id.clone(), candidate),
-            None => gone.push(entry(mutant.clone(), super::replay::gone().into())),
-        }
-    }
-    Ok(gone)
+) -> Result<BTreeMap<MutantId, Candidate>, Error> {
+    of_today(audit, survivors.iter().map(|it| (&it.mutant.id, &it.mutant.file)))
 }
 
 fn judge(

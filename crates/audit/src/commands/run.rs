@@ -1,6 +1,6 @@
 //! `run` and `list`.
 
-use redden_model::{Recheck, Report};
+use redden_model::{LeftOut, Recheck, Report};
 use redden_mutators::{Candidate, Examined};
 use redden_runner::Detail;
 
@@ -10,7 +10,8 @@ use crate::store::lapse;
 use crate::{Audit, Error};
 
 pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
-    let Examined { mut proposals, unmutated, .. } = audit.discover()?;
+    let (examined, left_out) = audit.discover_with_rest()?;
+    let Examined { mut proposals, unmutated, .. } = examined;
     let shard = audit.bound_and_shard(&mut proposals.candidates)?;
     let mut options = options_for(audit, Detail::Verdict);
     options.recheck = audit.settings.recheck.unwrap_or(Recheck::Survivors);
@@ -18,6 +19,9 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
     let mut report = Report { shard, ..audit.report("run", judged) };
+    if left_out != LeftOut::default() {
+        report.left_out = Some(left_out);
+    }
     unmutated::add_to(&mut report, &unmutated);
     report.is_diff_empty = audit.changed_lines.is_some() && report.mutants.is_empty();
     redden_gaps::add_ways_in(&mut report, &ways_in::source_files(audit.project));

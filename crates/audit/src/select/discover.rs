@@ -1,11 +1,13 @@
 //! From a project to its candidates.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Event, Mutant, Phase, Severity};
-use redden_mutators::{Catalog, Examined, Guard, Proposals, Surroundings, skipped_links};
+use redden_model::{Event, LeftOut, Mutant, MutantId, Phase, Severity};
+use redden_mutators::{
+    Candidate, Catalog, Examined, Guard, Proposals, Surroundings, skipped_links,
+};
 use redden_project::{Project, Role, ScriptFile, Source};
 
 use super::unmutated;
@@ -24,6 +26,11 @@ impl Audit<'_> {
     /// The candidates that the user's filters select, by file and position, and the selected code
     /// that gets no mutant.
     pub(crate) fn discover(&self) -> Result<Examined, Error> {
+        Ok(self.discover_with_rest()?.0)
+    }
+
+    /// As [`Self::discover`], with what the packages and filters leave out.
+    pub(crate) fn discover_with_rest(&self) -> Result<(Examined, LeftOut), Error> {
         (self.events)(Event::Phase(Phase::Discover));
         let started = Instant::now();
         let mut examined = examine(&self.catalog, self.project, &self.files()?)?;
@@ -31,6 +38,7 @@ impl Audit<'_> {
         let candidates = &mut examined.proposals.candidates;
         let names: Vec<_> = candidates.iter().map(|it| &*it.mutant.name).collect();
         self.selection.names.check(&names)?;
+        let mut left_out = BTreeSet::from_iter(candidates.iter().map(|it| it.mutant.id.clone()));
         candidates.retain(|it| self.selection.names.keeps(&it.mutant.name));
         let count = candidates.len();
         candidates
@@ -43,6 +51,9 @@ impl Audit<'_> {
         }
         if let Some(changed) = &self.changed_lines {
             candidates.retain(|it| changed.touch(&it.mutant));
+        }
+        for candidate in candidates.iter() {
+            left_out.remove(&candidate.mutant.id);
         }
         // A file that could not be read matters unless the user left it out.
         let unread = self.project.findings.iter().filter(|finding| {
@@ -62,7 +73,8 @@ impl Audit<'_> {
         }
         let seconds = started.elapsed().as_secs_f64();
         *self.timings.borrow_mut().phase_seconds.entry(Phase::Discover).or_default() += seconds;
-        Ok(examined)
+        let others = product_files(self.project).into_iter().filter(|it| !self.selects_file(it));
+        Ok((examined, LeftOut { files: others.map(From::from).collect(), mutants: left_out }))
     }
 
     /// The files that the user's filters select.
@@ -115,6 +127,21 @@ pub(crate) fn propose_everything(
     files: &[&Utf8Path],
 ) -> Result<Proposals, Error> {
     propose_everything_in(audit, audit.project, files)
+}
+
+/// Those of the mutants with these ids, in these files, that today's code still has.
+pub(crate) fn of_today<'m>(
+    audit: &Audit<'_>,
+    wanted: impl Iterator<Item = (&'m MutantId, &'m Utf8PathBuf)>,
+) -> Result<BTreeMap<MutantId, Candidate>, Error> {
+    let (ids, files): (HashSet<_>, BTreeSet<_>) =
+        wanted.map(|(id, file)| (id, file.as_path())).unzip();
+    if files.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    let mut candidates = propose_everything(audit, &Vec::from_iter(files))?.candidates;
+    candidates.retain(|it| ids.contains(&it.mutant.id));
+    Ok(candidates.into_iter().map(|it| (it.mutant.id.clone(), it)).collect())
 }
 
 /// `project` is the audit's own, or another revision of it.

@@ -112,6 +112,7 @@ pub(crate) fn keep_shard(
         sources: sources_digest(audit)?,
         settings: settings_digest(audit),
         division: digest(division.iter().map(String::as_str)),
+        accepted: audit.accepted.ids(),
     })
 }
 

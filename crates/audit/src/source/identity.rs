@@ -38,7 +38,7 @@ pub(crate) fn identities<'t>(
 }
 
 /// A report has only a file's name and text, and so no edition or language.
-fn anatomy(file: &Utf8Path, text: &str) -> Anatomy {
+pub(super) fn anatomy(file: &Utf8Path, text: &str) -> Anatomy {
     let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
     if extension != "rs" {
         let is_its_own = |it: &Language| it.extensions().contains(&extension.as_str());

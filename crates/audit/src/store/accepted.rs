@@ -1,6 +1,6 @@
 //! `redden-accepted.toml`: the survivors that someone has looked at and lets stand.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Acceptance, AcceptanceKind, Finding, MutantId, Severity, TestName};
@@ -120,6 +120,10 @@ impl AcceptedSurvivors {
             }
         }
         Ok(accepted)
+    }
+
+    pub(crate) fn ids(&self) -> BTreeSet<MutantId> {
+        self.records.keys().cloned().collect()
     }
 
     pub(crate) fn written_id<'a>(&'a self, id: &'a MutantId) -> &'a MutantId {

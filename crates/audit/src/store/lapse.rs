@@ -12,7 +12,7 @@ use redden_project::Project;
 use super::accepted::{Record, same_code_reason};
 use super::digest::digest;
 use crate::commands::settle::same_code;
-use crate::select::discover::{product_files, propose_everything, propose_everything_in};
+use crate::select::discover::{of_today, product_files, propose_everything, propose_everything_in};
 use crate::source::code;
 use crate::source::identity::{identities, pair_up};
 use crate::source::suite_tests::SuiteTests;
@@ -97,10 +97,8 @@ pub(crate) fn vanished_acceptances(
     let audited: HashSet<_> = entries.iter().map(|it| &it.mutant.id).collect();
     let mut unseen: Vec<_> = audit.accepted.records.values().collect();
     unseen.retain(|record| !audited.contains(&record.id));
-    let files: BTreeSet<_> = unseen.iter().map(|it| it.file.as_path()).collect();
-    let proposals = propose_everything(audit, &Vec::from_iter(files))?;
-    let existing: HashSet<_> = proposals.candidates.iter().map(|it| &it.mutant.id).collect();
-    unseen.retain(|record| !existing.contains(&record.id));
+    let existing = of_today(audit, unseen.iter().map(|it| (&it.id, &it.file)))?;
+    unseen.retain(|record| !existing.contains_key(&record.id));
     let lapse = |record: &Record| record.lapse(Severity::Minor, "the mutant is gone");
     Ok(unseen.into_iter().map(lapse).collect())
 }
@@ -118,13 +116,8 @@ pub(crate) fn follow_moves(audit: &mut Audit<'_>) -> Result<(), Error> {
     let records = &audit.accepted.records;
     let mut lost =
         Vec::from_iter(records.values().filter(|it| it.identity.is_some() && !is_in_its_place(it)));
-    let files = BTreeSet::from_iter(lost.iter().map(|it| it.file.as_path()));
-    if files.is_empty() {
-        return Ok(());
-    }
-    let there = propose_everything(audit, &Vec::from_iter(files))?.candidates;
-    let there = HashSet::<_>::from_iter(there.iter().map(|it| &it.mutant.id));
-    lost.retain(|record| !there.contains(&record.id));
+    let there = of_today(audit, lost.iter().map(|it| (&it.id, &it.file)))?;
+    lost.retain(|record| !there.contains_key(&record.id));
     if lost.is_empty() {
         return Ok(());
     }

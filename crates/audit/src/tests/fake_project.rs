@@ -127,6 +127,7 @@ impl FakeProject {
         let request = self.request.clone();
         let mut audit = Audit::new(&project, &session, self.settings(), request, &events)?;
         audit.runner = &runner;
+        crate::store::lapse::follow_moves(&mut audit)?;
         self.jobs.borrow_mut().clear();
         self.notes.lock().unwrap().clear();
         command(&mut audit)

@@ -1,11 +1,11 @@
 //! Shards, from the division to the merged folder.
 
 use expect_test::expect;
-use redden_model::{Report, Timings};
+use redden_model::{Report, Timings, UntriedCause};
 
 use super::fake_project::{FakeProject, findings};
 use super::script::*;
-use crate::commands::merge::merge;
+use crate::commands::merge::{Merged, merge};
 use crate::{Results, ShardChoice, read_report, read_timings};
 
 fn fake_project() -> FakeProject {
@@ -38,9 +38,10 @@ fn the_folders_of_all_shards_merge_into_the_whole() {
     zero.mutants[0].old = true;
     zero.tests = Vec::new();
     let folders = [store(&fake, "0", &zero), fake.root().join("absent"), store(&fake, "1", &one)];
-    let (merged, timings) = merge(&folders).unwrap();
+    let Merged { report: merged, timings, .. } = merge(&folders).unwrap();
     assert_eq!((&merged, timings.launches), (&whole, 4));
-    let (merged, timings) = merge(&[0, 2].map(|at| folders[at].join("report.json"))).unwrap();
+    let Merged { report: merged, timings, .. } =
+        merge(&[0, 2].map(|at| folders[at].join("report.json"))).unwrap();
     assert_eq!((merged, timings.launches), (whole, 0));
     expect![[r#"
         blocker shard-missing: shard 0/2 ()
@@ -52,7 +53,7 @@ fn the_folders_of_all_shards_merge_into_the_whole() {
           The mutants that it was meant for are judged.
           Write `// redden: skip [MUTATOR] -- reason`.
     "#]]
-    .assert_eq(&findings(&merge(&folders[1..]).unwrap().0));
+    .assert_eq(&findings(&merge(&folders[1..]).unwrap().report));
     expect!["none of the folders holds a report.json; name each shard's -o"]
         .assert_eq(&merge(&folders[1..2]).unwrap_err().to_string());
 }
@@ -69,7 +70,7 @@ fn of_two_tries_at_a_shard_the_one_with_more_verdicts_counts_and_else_the_later(
     let survived = tried("survived", vec![("", green("t"))]);
     let flaky = tried("flaky", vec![("", inconclusive(redden_model::InconclusiveCause::Flaky))]);
     let cut = tried("cut", vec![("", untried(redden_model::UntriedCause::Budget))]);
-    let (merged, _) = merge(&[killed, survived, flaky, cut]).unwrap();
+    let merged = merge(&[killed, survived, flaky, cut]).unwrap().report;
     assert_eq!((merged.summary.survived, merged.reused), (3, Some(1)));
 }
 
@@ -142,7 +143,8 @@ fn a_folder_without_a_report_or_without_timings_adds_nothing() {
     let mut fake = fake_project();
     let report = shard(&mut fake, "0/1").to_json();
     fake.write("idle/log", "").write("untimed/report.json", &report);
-    let (merged, timings) = merge(&["idle", "untimed"].map(|it| fake.root().join(it))).unwrap();
+    let Merged { report: merged, timings, .. } =
+        merge(&["idle", "untimed"].map(|it| fake.root().join(it))).unwrap();
     assert_eq!((merged.complete, timings.launches), (true, 0));
 }
 
@@ -160,4 +162,21 @@ fn the_digest_of_the_settings_follows_all_that_can_change_a_verdict() {
         seen.push(changed);
     }
     assert!(!seen.contains(&digest(fake.write("redden-accepted.toml", accepted))));
+}
+
+#[test]
+fn in_a_merge_a_new_survivor_that_gets_no_verdict_stays_new_until_it_is_accepted() {
+    let mut fake = fake_project();
+    let mut earlier = fake.run();
+    earlier.ratchet = Some(Default::default());
+    let new_survivors = |fake: &mut FakeProject| {
+        let script = std::mem::replace(&mut fake.script, vec![("", untried(UntriedCause::Budget))]);
+        let report = shard(fake, "0/1");
+        fake.script = script;
+        let folders = [store(fake, "redden.out", &report)];
+        let merged = crate::merge_shards(&folders, Some(&earlier), None, folders[0].clone());
+        merged.unwrap().report.new_survivors()
+    };
+    assert_eq!(new_survivors(&mut fake), 1);
+    assert_eq!(new_survivors(fake.accept(":12:", None)), 0);
 }

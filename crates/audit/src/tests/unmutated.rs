@@ -71,5 +71,5 @@ fn merged_shards_list_it_once() {
         results.write([("report.json".into(), fake.run().to_json())]).unwrap();
         results.folder().to_owned()
     });
-    assert_eq!(merge(&folders).unwrap().0, whole);
+    assert_eq!(merge(&folders).unwrap().report, whole);
 }

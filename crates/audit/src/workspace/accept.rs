@@ -8,7 +8,7 @@ use redden_model::Report;
 use super::{Invocation, Workspace};
 use crate::commands::accept;
 use crate::store::accepted::LAPSED;
-use crate::store::standing;
+use crate::store::standing::{self, Origin};
 use crate::{AcceptChoice, AcceptRequest, Accepted, Audit, Error};
 
 impl Workspace {
@@ -43,15 +43,17 @@ impl Workspace {
         let audit = self.audit(invocation)?;
         redden_runner::catch_interrupts()?;
         let last = self.last_report.take_if_any(&self.output())?;
-        let standing = standing::read_for_today(&audit, &self.output())?;
-        let accepted = change(&audit, &Vec::from_iter(last.iter().chain(&standing)))?;
+        let known = standing::read_for_today(&audit, &self.output())?;
+        let standing = known.as_ref().map(|it| &it.report);
+        let accepted = change(&audit, &Vec::from_iter(last.iter().chain(standing)))?;
         let Some(mut last) = last else { return Ok(accepted) };
         let results = self.begin()?;
-        self.update_standing(&audit, &results, &accepted.report)?;
+        let nights =
+            self.update_standing(&audit, &results, &accepted.report, Origin::Other, known)?;
         // A gate's findings would no longer follow from its verdicts.
         if last.gate.is_none() {
             amend(&mut last, &accepted);
-            self.last_report.write(&results, &Rc::new(last), None)?;
+            self.last_report.write(&results, &Rc::new(last), &nights, None)?;
         }
         Ok(accepted)
     }

@@ -14,7 +14,7 @@ use super::{Invocation, Workspace};
 use crate::commands::{inspect, ratchet, run, settle};
 use crate::gates::{cases, spec, verify, weak_tests};
 use crate::store::results::Results;
-use crate::store::standing;
+use crate::store::standing::{self, ForToday, Origin};
 use crate::{Audit, Error, Request, SettleRequest, Status, judge};
 
 impl Workspace {
@@ -25,10 +25,14 @@ impl Workspace {
         earlier: Option<&Report>,
     ) -> Result<Published, Error> {
         let mut audit = self.audit(invocation)?;
+        let mut known = None;
         if audit.settings.budget.is_some() {
-            audit.last_judged = self.last_judged(&audit, earlier)?;
+            known = standing::read_for_today(&audit, &self.output())?;
         }
-        self.publish(&audit, |_| {
+        if let Some(known) = &known {
+            audit.last_judged = last_judged(&known.report, earlier);
+        }
+        self.publish(&audit, Origin::Run, known, |_| {
             let mut report = run::run(&audit)?;
             if let Some(earlier) = earlier {
                 ratchet::ratchet_selected(&audit, &mut report, earlier);
@@ -37,46 +41,33 @@ impl Workspace {
         })
     }
 
-    /// It leaves out the stale verdicts, and the survivors that fail the ratchet, so those come first.
-    fn last_judged(
-        &self,
-        audit: &Audit<'_>,
-        earlier: Option<&Report>,
-    ) -> Result<HashMap<MutantId, String>, Error> {
-        let memory = standing::read_for_today(audit, &self.output())?.and_then(|it| it.standing);
-        let mut history = memory.unwrap_or_default().history;
-        for id in earlier.into_iter().flat_map(ratchet::new_in) {
-            history.remove(id);
-        }
-        Ok(history
-            .into_iter()
-            .filter(|(_, it)| !it.stale)
-            .map(|(id, it)| (id, it.judged))
-            .collect())
-    }
-
     /// The standing results, as they are for today's code.
     pub fn standing(&self) -> Result<Option<Report>, Error> {
         let settings = self.settings().settings.clone();
         let request = Request::plain(self.location.folder.clone());
-        let audit = self.audit(Invocation { settings, request, events: &|_| {} })?;
-        standing::read_for_today(&audit, &self.output())
+        let audit = self.audit_for_reading(Invocation { settings, request, events: &|_| {} })?;
+        Ok(standing::read_for_today(&audit, &self.output())?.map(ForToday::into_shown))
     }
 
     /// What a run would be given to judge.
     pub fn list(&self, invocation: Invocation<'_>) -> Result<Vec<Candidate>, Error> {
-        run::list(&self.audit(invocation)?)
+        run::list(&self.audit_for_reading(invocation)?)
     }
 
     /// The files that the user's filters select.
     pub fn files(&self, invocation: Invocation<'_>) -> Result<Vec<Utf8PathBuf>, Error> {
-        Ok(self.audit(invocation)?.files()?.into_iter().map(Utf8Path::to_owned).collect())
+        Ok(self
+            .audit_for_reading(invocation)?
+            .files()?
+            .into_iter()
+            .map(Utf8Path::to_owned)
+            .collect())
     }
 
     /// Builds and runs the baseline, and says what the woven engine would hand over.
     /// Also gives the number of mutants that are to be judged.
     pub fn survey(&self, invocation: Invocation<'_>) -> Result<(Survey, usize), Error> {
-        let audit = self.audit(invocation)?;
+        let audit = self.audit_for_reading(invocation)?;
         redden_runner::catch_interrupts()?;
         judge::survey(&audit)
     }
@@ -98,15 +89,16 @@ impl Workspace {
             _ => {
                 audit.note("there is no report of today's code and tests, so an audit comes first");
                 let report = Rc::new(run::run(&audit)?);
-                self.replace_report(&audit, &results, &report)?;
+                self.replace_report(&audit, &results, &report, Origin::Run, None)?;
                 report
             }
         };
         if report.complete {
             let patch = settle::settle(&audit, Rc::make_mut(&mut report), request)?;
             results.write([(WITNESSES.into(), patch)])?;
-            self.last_report.write(&results, &report, None)?;
-            self.update_standing(&audit, &results, &report)?;
+            let nights = self.update_standing(&audit, &results, &report, Origin::Run, None);
+            self.last_report.write(&results, &report, nights.as_deref().unwrap_or(&[]), None)?;
+            nights?;
         }
         Ok(report)
     }
@@ -171,7 +163,7 @@ impl Workspace {
     ) -> Result<Published, Error> {
         let mut audit = self.audit(invocation)?;
         audit.widen_to_workspace();
-        self.publish(&audit, |results| {
+        self.publish(&audit, Origin::Other, None, |results| {
             let report = make(&audit, results)?;
             Ok(Published {
                 status: Status::of(&report, audit.settings.fail_on),
@@ -179,4 +171,14 @@ impl Workspace {
             })
         })
     }
+}
+
+/// It leaves out the stale verdicts, and the survivors that fail the ratchet, so those come first.
+fn last_judged(standing: &Report, earlier: Option<&Report>) -> HashMap<MutantId, String> {
+    let history = standing.standing.iter().flat_map(|it| &it.history).filter(|(_, it)| !it.stale);
+    let mut times = HashMap::from_iter(history.map(|(id, it)| (id.clone(), it.judged.clone())));
+    for id in earlier.into_iter().flat_map(ratchet::new_in) {
+        times.remove(id);
+    }
+    times
 }

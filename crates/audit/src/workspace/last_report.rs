@@ -4,12 +4,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use camino::Utf8Path;
-use redden_model::{Report, Timings};
+use redden_model::{Night, Report, Timings};
 
 use crate::Error;
 use crate::store::digest::digest;
 use crate::store::results::{Results, StoredReport};
-use crate::store::standing;
 
 #[derive(Default)]
 pub(super) struct LastReport {
@@ -45,10 +44,11 @@ impl LastReport {
         &self,
         results: &Results,
         report: &Rc<Report>,
+        nights: &[Night],
         timings: Option<Timings>,
     ) -> Result<(), Error> {
         // Making the page takes the most memory, so no other text is held meanwhile.
-        let page = redden_report::page(report, &standing::read_nights(results.folder()));
+        let page = redden_report::page(report, nights);
         let json = report.to_json();
         let written = Written { report: Rc::clone(report), digest: digest([&*json]) };
         let mut files = vec![("report.json".into(), json), ("index.html".into(), page)];
@@ -75,12 +75,12 @@ mod tests {
         let own = Rc::new(Report { lead: Some("Kept.".into()), ..Report::default() });
         let last = LastReport::default();
         assert_eq!(last.take_if_any(folder).unwrap(), None);
-        last.write(&results, &own, None).unwrap();
+        last.write(&results, &own, &[], None).unwrap();
         assert_eq!(last.take(folder).unwrap(), *own);
 
-        last.write(&results, &own, None).unwrap();
+        last.write(&results, &own, &[], None).unwrap();
         let other = Rc::new(Report { command: "verify".into(), ..Report::default() });
-        LastReport::default().write(&results, &other, None).unwrap();
+        LastReport::default().write(&results, &other, &[], None).unwrap();
         assert_eq!(last.take(folder).unwrap(), *other);
     }
 }

@@ -18,6 +18,7 @@ use self::last_report::LastReport;
 pub use self::publish::{Published, WITNESSES, merge_shards};
 use crate::open::{open, open_staged};
 use crate::options::build_settings;
+use crate::store::lapse::follow_moves;
 use crate::{Audit, Error, Events, Request, Settings, SettingsFile};
 
 /// Where the user has said that things are.
@@ -106,7 +107,15 @@ impl Workspace {
         self.location.output.clone().unwrap_or(usual)
     }
 
+    /// For a command that judges mutants, or changes acceptances.
     fn audit<'a>(&'a self, invocation: Invocation<'a>) -> Result<Audit<'a>, Error> {
+        let mut audit = self.audit_for_reading(invocation)?;
+        follow_moves(&mut audit)?;
+        Ok(audit)
+    }
+
+    /// Its acceptances have not followed their functions, which can take all the project's mutants.
+    fn audit_for_reading<'a>(&'a self, invocation: Invocation<'a>) -> Result<Audit<'a>, Error> {
         redden_runner::remove_leftovers();
         let Invocation { settings, request, events } = invocation;
         // The file may name packages that are gone, if flags replace them.
@@ -114,6 +123,7 @@ impl Workspace {
             build_settings(self.project(), &self.settings().settings, &request).unwrap_or_default();
         let audit = Audit::new(self.project(), &self.session, settings, request, events)?;
         let allows_idle_globs = self.settings().is_of_cargo_mutants;
-        Ok(Audit { build_without_flags, allows_idle_globs, ..audit })
+        let has_own_settings = matches!(self.location.settings_file, SettingsFile::Found);
+        Ok(Audit { build_without_flags, allows_idle_globs, has_own_settings, ..audit })
     }
 }

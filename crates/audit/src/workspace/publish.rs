@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use camino::Utf8PathBuf;
-use redden_model::Report;
+use redden_model::{Night, Report};
 use redden_project::settings::FailOn;
 
 use super::Workspace;
 use super::last_report::LastReport;
-use crate::commands::{merge, ratchet};
+use crate::commands::merge::{self, Merged};
+use crate::commands::ratchet;
 use crate::store::results::{MutantsOut, Results};
-use crate::store::standing;
+use crate::store::standing::{self, ForToday, Origin};
 use crate::{Audit, Error, Status};
 
 /// The file of results that holds the tests which `settle` or `verify` has written.
@@ -33,12 +34,14 @@ impl Workspace {
     pub(super) fn publish(
         &self,
         audit: &Audit<'_>,
+        origin: Origin,
+        known: Option<ForToday>,
         make: impl FnOnce(&Results) -> Result<Published, Error>,
     ) -> Result<Published, Error> {
         let mutants_out = audit.settings.mutants_out.then(|| self.mutants_out()).transpose()?;
         let results = self.begin()?;
         let published = make(&results)?;
-        self.replace_report(audit, &results, &published.report)?;
+        self.replace_report(audit, &results, &published.report, origin, known)?;
         if let Some(mutants_out) = mutants_out {
             mutants_out.write(redden_report::mutants_out(&published.report))?;
         }
@@ -50,21 +53,30 @@ impl Workspace {
         audit: &Audit<'_>,
         results: &Results,
         report: &Rc<Report>,
+        origin: Origin,
+        known: Option<ForToday>,
     ) -> Result<(), Error> {
-        let updated = self.update_standing(audit, results, report);
+        let updated = self.update_standing(audit, results, report, origin, known);
         // Standing results that cannot be read must not cost the user this report.
-        self.last_report.write(results, report, Some(audit.timings()))?;
-        updated
+        let nights = updated.as_deref().unwrap_or(&[]);
+        self.last_report.write(results, report, nights, Some(audit.timings()))?;
+        updated.map(drop)
     }
 
+    /// Gives the nights of the trend.
     pub(super) fn update_standing(
         &self,
         audit: &Audit<'_>,
         results: &Results,
         report: &Report,
-    ) -> Result<(), Error> {
+        origin: Origin,
+        known: Option<ForToday>,
+    ) -> Result<Vec<Night>, Error> {
         // Git's index may lack code that the user's files have.
-        if self.location.is_staged { Ok(()) } else { standing::update(audit, results, report) }
+        if self.location.is_staged {
+            return Ok(standing::read_nights(results.folder()));
+        }
+        standing::update(audit, results, report, origin, known)
     }
 
     /// cargo-mutants keeps that folder in the one that `-o` names, and else in the project's root.
@@ -83,17 +95,18 @@ pub fn merge_shards(
     least_score: Option<f64>,
     output: Utf8PathBuf,
 ) -> Result<Published, Error> {
-    let (mut report, timings) = merge::merge(shards)?;
+    let Merged { mut report, timings, accepted } = merge::merge(shards)?;
     if let Some(earlier) = earlier {
         let is_whole = report.complete;
-        ratchet::ratchet(&mut report, earlier, |_| is_whole);
+        ratchet::ratchet(&mut report, earlier, &accepted, |_| is_whole);
     }
     let published = hold_to_score(report, least_score);
     let results = Results::create(output)?;
     let commit = redden_project::head_commit(".".into());
     let updated = standing::update_by_merge(&results, &published.report, commit);
-    LastReport::default().write(&results, &published.report, Some(timings))?;
-    updated.map(|()| published)
+    let nights = updated.as_deref().unwrap_or(&[]);
+    LastReport::default().write(&results, &published.report, nights, Some(timings))?;
+    updated.map(|_| published)
 }
 
 /// With a least score, a run's report says whether it was met.

@@ -8,7 +8,7 @@ use redden_model::{JudgedMutant, Report};
 use super::{Invocation, Workspace};
 use crate::commands::replay::amend;
 use crate::commands::replay_all::replay_all;
-use crate::store::standing;
+use crate::store::standing::{self, Origin};
 use crate::{Error, ReplayRequest, Replayed};
 
 impl Workspace {
@@ -24,17 +24,19 @@ impl Workspace {
         } else {
             self.last_report.take_if_any(results.folder())?
         };
-        let standing = standing::read_for_today(&audit, results.folder())?;
+        let known = standing::read_for_today(&audit, results.folder())?;
+        let standing = known.as_ref().map(|it| &it.report);
         let mut replayed =
-            replay_all(&audit, request, &Vec::from_iter(last.iter().chain(&standing)))?;
-        self.update_standing(&audit, &results, &replayed.report)?;
+            replay_all(&audit, request, &Vec::from_iter(last.iter().chain(standing)))?;
+        let nights =
+            self.update_standing(&audit, &results, &replayed.report, Origin::Other, known)?;
         let Some(mut last) = last else {
-            self.last_report.write(&results, &replayed.report, Some(audit.timings()))?;
+            self.last_report.write(&results, &replayed.report, &nights, Some(audit.timings()))?;
             return Ok(replayed);
         };
         if amend(&mut last, &replayed.report) {
             let last = Rc::new(last);
-            self.last_report.write(&results, &last, None)?;
+            self.last_report.write(&results, &last, &nights, None)?;
             // Advice goes by the verdicts round a survivor, which only the whole report has.
             if holds_as_it_is(&last, &replayed.report) {
                 replayed.report = last;

@@ -45,6 +45,8 @@ fn no_narrow_command_empties_them_and_an_edit_makes_a_verdict_stale() {
     project.redden("-f src/b.rs").exits(2);
     project.redden("report").says("only a part, of the last `run`").says("2 more verdicts");
     project.redden("inspect open");
+    project.write("narrow.toml", "mutators = ['boundary']\nrecheck = 0\nfiles = ['src/b.rs']");
+    project.redden("--config narrow.toml").exits(2);
     project.redden("report --all").says("3 survived").says("first seen: 20");
     project.edit("src/a.rs", "n < 9", "n < 10");
     project.redden("report --all").says("3 survived").says("Stale: 2 verdicts").says("(stale)");
@@ -70,6 +72,7 @@ fn a_function_that_is_moved_and_renamed_keeps_its_age_its_acceptance_and_its_pla
     let history = stored(&project).standing.unwrap().history;
     assert!(history.values().all(|it| it.first_seen.as_ref().unwrap().date == "2020-02-02"));
     project.redden("report --all --format markdown").says("Trend over 2 nights");
+    project.redden("report --format markdown").says("Trend over 2 nights");
     assert!(project.read("redden.out/index.html").contains("<details id=\"trend\">"));
 
     // A copy is new code, since the original is still there.

@@ -13,7 +13,7 @@ const MOST_LINES: usize = 28;
 const LINES_FOR_THE_REST: usize = 2;
 
 /// The worst findings come first, since they say what to do. Tables get the room that is left.
-pub(super) fn screen(report: &Report) -> Screen {
+pub fn brief_screen(report: &Report) -> Screen {
     let headline = Headline::of(&Evidence::of(report));
     let ending = ending(&headline);
     let mut blocks = Vec::from_iter(headline.lead.iter().map(|it| format!("{BOLD}{it}{BOLD:#}\n")));
@@ -71,7 +71,7 @@ mod tests {
             tables: vec![Table { title: "Callers".into(), columns: vec!["name".into()], rows }],
             ..Report::default()
         };
-        screen(&report).to_string()
+        brief_screen(&report).to_string()
     }
 
     #[test]

@@ -12,6 +12,7 @@ use std::fmt;
 use anstyle::{AnsiColor, Style};
 use redden_model::{JudgedMutant, Mutant, Report, Verdict, count};
 
+pub use self::brief::brief_screen;
 pub use self::replayed::replayed;
 pub use self::settled::settled;
 use crate::Listing;
@@ -62,9 +63,6 @@ pub fn verdict_line(mutant: &Mutant, verdict: &Verdict) -> String {
 /// What an audit prints when it ends: the most pressing survivors, the tables and findings, the
 /// counts, the verdict, and last the next step.
 pub fn last_screen(report: &Report) -> Screen {
-    if report.command == "verify" {
-        return brief::screen(report);
-    }
     // A gate's findings already pick out the survivors that decide it.
     let top = Some(if report.gate.is_some() { 0 } else { 10 });
     let limits = Limits { members: 2, findings: 30, lines: 10, lists_unmutated: false };

@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{JudgedMutant, Mutant, Report};
 
 use crate::select::discover::{is_unreadable, product_files, propose_everything};
+use crate::source::edited::{Version, pair_up_edited};
 use crate::source::identity::{identities, pair_up};
 use crate::{Audit, Error};
 
@@ -14,7 +15,7 @@ use crate::{Audit, Error};
 pub(super) struct Today<'a> {
     changed: BTreeSet<Utf8PathBuf>,
     /// Those that are still there but cannot be read, as in the middle of an edit.
-    unreadable: BTreeSet<Utf8PathBuf>,
+    pub(super) unreadable: BTreeSet<Utf8PathBuf>,
     /// Of the changed files, and of those to which a function may have moved.
     texts: BTreeMap<Utf8PathBuf, &'a str>,
     mutants: Vec<Mutant>,
@@ -26,6 +27,11 @@ impl<'a> Today<'a> {
         let mut today = Self::default();
         for (file, text) in &standing.sources {
             if project.text_of(file) == Some(text) && !project.is_ignored(file) {
+                continue;
+            }
+            // Other settings may lack the suite that has this file.
+            let is_unknown = project.text_of(file).is_none() && project.root.join(file).is_file();
+            if is_unknown && !audit.has_own_settings && !project.is_ignored(file) {
                 continue;
             }
             if is_unreadable(project, file) {
@@ -89,11 +95,6 @@ impl<'a> Today<'a> {
 /// A mutant that is gone takes its verdict with it.
 pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
     let mut memory = standing.standing.take().unwrap_or_default();
-    for entry in standing.mutants.iter().filter(|it| today.unreadable.contains(&it.mutant.file)) {
-        if let Some(history) = memory.history.get_mut(&entry.mutant.id) {
-            history.stale = true;
-        }
-    }
     let is_changed = |file: &Utf8Path| today.changed.contains(file);
     let touched = Vec::from_iter(standing.mutants.extract_if(.., |it| is_changed(&it.mutant.file)));
     let places = find_again(&touched, standing, today);
@@ -138,7 +139,8 @@ struct Place {
     is_stale: bool,
 }
 
-/// By its id, or as the same edit of a function that has moved, or as a like edit of one that has changed.
+/// By its id, or as the same edit of a function that has moved, or as a like edit of one that has
+/// changed, in its place or elsewhere.
 fn find_again(
     touched: &[JudgedMutant],
     standing: &Report,
@@ -173,6 +175,19 @@ fn find_again(
             places[from] = Some(Place { at, is_stale });
             taken.insert(at);
         }
+    }
+    let old = Version {
+        unpaired: (0..before.len()).filter(|&at| places[at].is_none()).collect(),
+        mutants: before,
+        texts: standing.sources.iter().map(|(file, text)| (&**file, &**text)).collect(),
+    };
+    let new = Version {
+        unpaired: (0..now.len()).filter(|at| !taken.contains(at)).collect(),
+        mutants: now,
+        texts: today.texts.iter().map(|(file, &text)| (&**file, text)).collect(),
+    };
+    for (from, at) in pair_up_edited(&old, &new) {
+        places[from] = Some(Place { at, is_stale: true });
     }
     places
 }

@@ -7,30 +7,47 @@ mod follow;
 mod nights;
 mod overlay;
 
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{JudgedMutant, Moment, Night, Report};
 use serde::Deserialize;
 
 use self::follow::Today;
 use self::overlay::{Taken, lay_over};
+use super::digest::digest;
 use super::ownership::{EARLIER, STANDING, STANDING_COMMAND};
 use crate::{Audit, Error, Results, read_report};
 
+/// Which kind of command has given verdicts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Origin {
+    /// It lists every mutant that its filters select, and its build becomes the usual one.
+    Run,
+    /// A gate, or a command that follows up single mutants.
+    Other,
+}
+
 /// As they were stored. `None` if no command has written to that folder of results.
 pub fn read_standing(folder: &Utf8Path) -> Result<Option<Report>, Error> {
+    parse(folder, read_text(folder)?.as_deref())
+}
+
+fn read_text(folder: &Utf8Path) -> Result<Option<String>, Error> {
     let file = folder.join(STANDING);
-    if !file.exists() {
-        return Ok(of_an_earlier_release(folder));
-    }
-    let text = fs_err::read_to_string(&file)?;
+    Ok(file.exists().then(|| fs_err::read_to_string(&file)).transpose()?)
+}
+
+fn parse(folder: &Utf8Path, text: Option<&str>) -> Result<Option<Report>, Error> {
+    let Some(text) = text else { return Ok(of_an_earlier_release(folder)) };
+    let file = folder.join(STANDING);
     let refuse = |cause| {
         Error::Usage(format!(
             "{file}: {cause}\nTo begin the standing results anew, move that file away."
         ))
     };
-    Report::from_json(&text).map(Some).map_err(refuse)
+    Report::from_json(text).map(Some).map_err(refuse)
 }
 
 /// Those kept only the last report, and the survivors that it did not cover.
@@ -43,7 +60,8 @@ fn of_an_earlier_release(folder: &Utf8Path) -> Option<Report> {
         let standing = standing.get_or_insert_with(empty);
         let today = Today::of_report(standing, &report, |_| false);
         follow::follow(standing, &today);
-        lay_over(standing, &report, &|_| Taken::Always, &When::at(written, None));
+        let origin = if report.command == "run" { Origin::Run } else { Origin::Other };
+        lay_over(standing, &report, origin, &|_| Taken::Always, &When::at(written, None));
     }
     standing
 }
@@ -57,15 +75,44 @@ fn empty() -> Report {
     }
 }
 
-/// With each mutant at its place of today, and marked stale if its function has changed.
+/// The standing results, with each mutant at its place of today, and marked stale if its function
+/// has changed.
+pub(crate) struct ForToday {
+    pub(crate) report: Report,
+    /// The files that cannot be read just now. Their verdicts are left as they were.
+    unreadable: BTreeSet<Utf8PathBuf>,
+    /// Of the stored text. Another command may have replaced the file since.
+    digest: String,
+}
+
+impl ForToday {
+    fn of(audit: &Audit<'_>, mut report: Report, digest: String) -> Result<Self, Error> {
+        let today = Today::of_project(&report, audit)?;
+        follow::follow(&mut report, &today);
+        Ok(Self { report, unreadable: today.unreadable, digest })
+    }
+
+    /// A verdict of an unreadable file is shown as stale. That is never stored, since the file may
+    /// come back as it was.
+    pub(crate) fn into_shown(self) -> Report {
+        let Self { mut report, unreadable, .. } = self;
+        let memory = report.standing.get_or_insert_default();
+        for entry in report.mutants.iter().filter(|it| unreadable.contains(&it.mutant.file)) {
+            if let Some(history) = memory.history.get_mut(&entry.mutant.id) {
+                history.stale = true;
+            }
+        }
+        report
+    }
+}
+
 pub(crate) fn read_for_today(
     audit: &Audit<'_>,
     folder: &Utf8Path,
-) -> Result<Option<Report>, Error> {
-    let Some(mut standing) = read_standing(folder)? else { return Ok(None) };
-    let today = Today::of_project(&standing, audit)?;
-    follow::follow(&mut standing, &today);
-    Ok(Some(standing))
+) -> Result<Option<ForToday>, Error> {
+    let text = read_text(folder)?;
+    let Some(report) = parse(folder, text.as_deref())? else { return Ok(None) };
+    ForToday::of(audit, report, digest(text.as_deref())).map(Some)
 }
 
 /// Reads no more than these of the file. It has none if it cannot be read.
@@ -96,11 +143,18 @@ impl When {
     }
 }
 
-/// Takes in a command's verdicts. Call it before that command's report replaces the last one.
-pub(crate) fn update(audit: &Audit<'_>, results: &Results, report: &Report) -> Result<(), Error> {
+/// Takes in a command's verdicts, and gives the nights. Call it before that command's report
+/// replaces the last one. What the command has read is `known`, and serves if the file is unchanged.
+pub(crate) fn update(
+    audit: &Audit<'_>,
+    results: &Results,
+    report: &Report,
+    origin: Origin,
+    known: Option<ForToday>,
+) -> Result<Vec<Night>, Error> {
     let now = When::at(SystemTime::now(), redden_project::head_commit(&audit.project.origin));
     let catalog = audit.catalog.listing();
-    let is_a_run = report.command == "run";
+    let is_a_run = origin == Origin::Run;
     let taken = |entry: &JudgedMutant| {
         if is_a_run && audit.build.test_args != audit.build_without_flags.test_args {
             Taken::UnlessItUndoesAKill
@@ -115,20 +169,26 @@ pub(crate) fn update(audit: &Audit<'_>, results: &Results, report: &Report) -> R
             Taken::IfJudgedInItsBuild
         }
     };
-    change(results, |standing| {
-        let today = Today::of_project(standing, audit)?;
-        follow::follow(standing, &today);
-        let is_whole =
+    replace(results, |text| {
+        let digest = digest(text);
+        let mut standing = match known {
+            Some(known) if known.digest == digest => known.report,
+            _ => {
+                let stored = parse(results.folder(), text)?.unwrap_or_else(empty);
+                ForToday::of(audit, stored, digest)?.report
+            }
+        };
+        let is_unfiltered =
             is_a_run && audit.request.filters.is_empty() && audit.changed_lines.is_none();
-        if is_whole {
-            // The settings have come to leave these out.
+        if is_unfiltered && audit.has_own_settings {
+            // The project has come to leave these out.
             standing.mutants.retain(|it| audit.passes_filters(&it.mutant));
         }
-        lay_over(standing, report, &taken, &now);
-        if is_whole && report.complete && report.shard.is_none() {
-            nights::add(standing, |_| true, now.moment.clone());
+        lay_over(&mut standing, report, origin, &taken, &now);
+        if is_unfiltered && report.complete && report.shard.is_none() {
+            nights::add(&mut standing, |_| true, now.moment.clone());
         }
-        Ok(())
+        Ok(standing)
     })
 }
 
@@ -137,30 +197,36 @@ pub(crate) fn update_by_merge(
     results: &Results,
     report: &Report,
     commit: Option<String>,
-) -> Result<(), Error> {
+) -> Result<Vec<Night>, Error> {
     let now = When::at(SystemTime::now(), commit);
     let is_in_the_project =
         !report.sources.is_empty() && report.sources.keys().all(|it| it.exists());
-    change(results, |standing| {
-        let today = Today::of_report(standing, report, |file| is_in_the_project && !file.exists());
-        follow::follow(standing, &today);
-        lay_over(standing, report, &|_| Taken::Always, &now);
+    replace(results, |text| {
+        let mut standing = parse(results.folder(), text)?.unwrap_or_else(empty);
+        let today = Today::of_report(&standing, report, |file| is_in_the_project && !file.exists());
+        follow::follow(&mut standing, &today);
+        lay_over(&mut standing, report, Origin::Run, &|_| Taken::Always, &now);
         if report.complete {
-            nights::add(standing, |file| report.sources.contains_key(file), now.moment.clone());
+            let is_counted = |file: &Utf8Path| report.sources.contains_key(file);
+            nights::add(&mut standing, is_counted, now.moment.clone());
         }
-        Ok(())
+        Ok(standing)
     })
 }
 
-/// Two commands that end together take turns, so that neither loses the other's verdicts.
-fn change(
+/// Stores what `make` makes of the stored text, and gives its nights. Two commands that end
+/// together take turns, so that neither loses the other's verdicts.
+fn replace(
     results: &Results,
-    change: impl FnOnce(&mut Report) -> Result<(), Error>,
-) -> Result<(), Error> {
+    make: impl FnOnce(Option<&str>) -> Result<Report, Error>,
+) -> Result<Vec<Night>, Error> {
+    let mut nights = Vec::new();
     results.update(STANDING, || {
-        let mut standing = read_standing(results.folder())?.unwrap_or_else(empty);
-        change(&mut standing)?;
-        Ok(standing.to_json())
+        let standing = make(read_text(results.folder())?.as_deref())?;
+        let text = standing.to_json();
+        nights = standing.standing.unwrap_or_default().nights;
+        Ok(text)
     })?;
-    results.remove(EARLIER)
+    results.remove(EARLIER)?;
+    Ok(nights)
 }

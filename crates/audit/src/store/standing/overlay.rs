@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use redden_model::{JudgedMutant, Report, UntriedCause, Verdict};
 
-use super::When;
+use super::{Origin, When};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Taken {
@@ -21,10 +21,11 @@ pub(super) enum Taken {
 pub(super) fn lay_over(
     standing: &mut Report,
     newer: &Report,
+    origin: Origin,
     taken: &dyn Fn(&JudgedMutant) -> Taken,
     when: &When,
 ) {
-    if standing.build.is_none() || newer.command == "run" {
+    if standing.build.is_none() || origin == Origin::Run {
         change_the_usual_build(standing, newer);
     }
     let mut memory = standing.standing.take().unwrap_or_default();
@@ -85,6 +86,12 @@ pub(super) fn lay_over(
         }
     }
     standing.standing = Some(memory);
+    if origin == Origin::Run {
+        standing.repository_folder.clone_from(&newer.repository_folder);
+        if newer.complete {
+            keep_named_tests(standing);
+        }
+    }
     add_the_rest(standing, newer);
     tidy(standing);
 }
@@ -109,13 +116,20 @@ fn change_the_usual_build(standing: &mut Report, newer: &Report) {
     }
 }
 
+/// A run brings its own list of tests. Any other test is needed only while a verdict names it.
+fn keep_named_tests(standing: &mut Report) {
+    let mut named = HashSet::new();
+    for JudgedMutant { judgement, .. } in &standing.mutants {
+        named.extend(&judgement.reached_by);
+        named.extend(judgement.verdict.kills().iter().map(|kill| &kill.test));
+    }
+    standing.tests.retain(|test| named.contains(&test.name));
+}
+
 /// What advice needs besides the verdicts.
 fn add_the_rest(standing: &mut Report, newer: &Report) {
     standing.advice.extend(newer.advice.clone());
     standing.setters.extend(newer.setters.clone());
-    if newer.command == "run" {
-        standing.repository_folder.clone_from(&newer.repository_folder);
-    }
     join(&mut standing.tests, &newer.tests, |it| it.name.clone());
     join(&mut standing.unmutated, &newer.unmutated, |it| (it.file.clone(), it.line));
     join(&mut standing.ways_in, &newer.ways_in, |it| (it.place.file.clone(), it.place.offset));

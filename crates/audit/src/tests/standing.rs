@@ -1,0 +1,176 @@
+//! The standing results, from one command to the next.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use camino::Utf8Path;
+use redden_model::{Finding, Report, Severity};
+
+use super::fake_project::FakeProject;
+use super::fixtures;
+use super::script::*;
+use crate::store::standing::{Origin, read_for_today, update, update_by_merge};
+use crate::{Audit, Error, Results, read_standing};
+
+const FEE: &str = "fn fee(n: u8) {\n log(n);\n check(n > 1);\n done();\n}\n";
+
+fn results(fake: &FakeProject) -> Results {
+    Results::create(fake.root().join("redden.out")).unwrap()
+}
+
+/// Gives the standing results as they are stored after a run.
+fn run_with(fake: &FakeProject, prepare: impl FnOnce(&mut Audit<'_>)) -> Report {
+    let results = results(fake);
+    let command = |audit: &mut Audit<'_>| {
+        prepare(audit);
+        update(audit, &results, &audit.run()?, Origin::Run, None)
+    };
+    fake.audit(command).unwrap();
+    read_standing(results.folder()).unwrap().unwrap()
+}
+
+fn run(fake: &FakeProject) -> Report {
+    run_with(fake, |_| {})
+}
+
+fn fake_project() -> FakeProject {
+    let mut fake = FakeProject::new("boundary", "fn open() { a > 8; }\n#[test] fn t() {}");
+    fake.write("src/a.rs", FEE).script = vec![("", green("t"))];
+    fake
+}
+
+fn files(standing: &Report) -> Vec<&str> {
+    standing.mutants.iter().map(|it| it.mutant.file.as_str()).collect()
+}
+
+fn stale(standing: &Report) -> usize {
+    standing.standing.iter().flat_map(|it| it.history.values()).filter(|it| it.stale).count()
+}
+
+#[test]
+fn a_verdict_is_stale_only_for_as_long_as_its_file_cannot_be_parsed() {
+    let with_finding = |audit: &mut Audit<'_>| {
+        let mut project = audit.project.clone();
+        let finding = fixtures::finding("file-unparsed", Severity::Major);
+        project.findings.push(Finding { reference: "src/a.rs".into(), ..finding });
+        audit.project = Box::leak(Box::new(project));
+    };
+    let shown = |fake: &FakeProject, prepare: fn(&mut Audit<'_>)| {
+        let read = |audit: &mut Audit<'_>| {
+            prepare(audit);
+            read_for_today(audit, results(fake).folder())
+        };
+        fake.audit(read).unwrap().unwrap().into_shown()
+    };
+    let mut fake = fake_project();
+    run(&fake);
+    run_with(fake.write("src/a.rs", "fn fee("), with_finding);
+    assert_eq!(stale(&shown(&fake, with_finding)), 1);
+    let standing = shown(fake.write("src/a.rs", FEE), |_| {});
+    assert_eq!((standing.summary.survived, stale(&standing)), (2, 0));
+}
+
+#[test]
+fn only_the_project_s_own_settings_take_a_file_or_a_suite_out() {
+    let mut fake = fake_project();
+    fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
+    run(fake.write("b.py", "def f(a):\n  return a > 1\n"));
+    fake.write("redden.toml", "mutators = ['boundary']\nfiles = ['src/lib.rs']");
+    let standing = run_with(&fake, |audit| audit.has_own_settings = false);
+    assert_eq!(files(&standing), ["b.py", "src/a.rs", "src/lib.rs"]);
+    assert_eq!(files(&run(&fake)), ["src/lib.rs"]);
+}
+
+#[test]
+fn a_test_that_is_gone_is_listed_until_no_verdict_names_it() {
+    let tests =
+        |standing: Report| Vec::from_iter(standing.tests.iter().map(|it| it.name.to_string()));
+    let mut fake = fake_project();
+    run(fake.edit("src/lib.rs", "#[test]", "#[test] fn idle() {}\n#[test]"));
+    fake.edit("src/lib.rs", "#[test] fn idle() {}", "").edit("src/lib.rs", "fn t(", "fn u(");
+    fake.script = vec![("", green("u"))];
+    fake.request.filters.files = vec!["lib.rs".into()];
+    assert_eq!(tests(run(&fake)), ["t", "u"]);
+    fake.request.filters.files.clear();
+    assert_eq!(tests(run(&fake)), ["u"]);
+}
+
+#[test]
+fn a_survivor_of_a_function_that_is_moved_and_edited_stays_and_is_stale() {
+    let mut fake = fake_project();
+    run(&fake);
+    fake.delete("src/a.rs").write("src/b.rs", &FEE.replace("log", "warn"));
+    fake.request.filters.files = vec!["lib.rs".into()];
+    let standing = run(&fake);
+    assert_eq!((files(&standing), stale(&standing)), (vec!["src/b.rs", "src/lib.rs"], 1));
+}
+
+/// Stores one survivor in a file of this name, as a command would.
+fn store_survivor(results: &Results, file: &str) -> Result<(), Error> {
+    let mut report = fixtures::report([fixtures::survived()]);
+    report.mutants[0].mutant = fixtures::mutant(file, 1);
+    update_by_merge(results, &report, None).map(drop)
+}
+
+#[test]
+fn what_another_command_has_stored_since_this_one_read_them_is_kept() {
+    let fake = fake_project();
+    run(&fake);
+    let results = results(&fake);
+    let command = |audit: &mut Audit<'_>| {
+        let known = read_for_today(audit, results.folder())?;
+        store_survivor(&results, "other.rs")?;
+        update(audit, &results, &audit.run()?, Origin::Run, known)
+    };
+    assert_eq!(fake.audit(command).unwrap().len(), 1);
+    let standing = read_standing(results.folder()).unwrap().unwrap();
+    assert_eq!(files(&standing), ["other.rs", "src/a.rs", "src/lib.rs"]);
+}
+
+/// In a child of the test below, this names the folder of results.
+const WRITER: &str = "REDDEN_TEST_STANDING_WRITER";
+
+/// Names each survivor once it is stored. With no reader left, that fails and ends the process.
+fn store_until_killed(folder: &str) {
+    let results = Results::create(folder.into()).unwrap();
+    for number in 0.. {
+        let file = format!("{}-{number}.rs", std::process::id());
+        store_survivor(&results, &file).unwrap();
+        std::io::stdout().write_all(format!("\nstored {file}\n").as_bytes()).unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn two_writers_that_are_killed_at_any_moment_lose_nothing_that_they_had_stored() {
+    if let Ok(folder) = std::env::var(WRITER) {
+        return store_until_killed(&folder);
+    }
+    let name = "two_writers_that_are_killed_at_any_moment";
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Utf8Path::from_path(scratch.path()).unwrap();
+    let mut stored = Vec::new();
+    for round in 0..20 {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.arg(name).env(WRITER, folder).stdout(Stdio::piped());
+        let mut writers = [(); 2].map(|()| command.spawn().unwrap());
+        let mut outputs = writers.each_mut().map(|writer| {
+            let lines = BufReader::new(writer.stdout.take().unwrap()).lines();
+            lines.filter_map(|line| Some(line.unwrap().strip_prefix("stored ")?.to_owned()))
+        });
+        for output in &mut outputs {
+            stored.push(output.next().expect("a writer can store, whatever the last ones left"));
+        }
+        for writer in &mut writers {
+            // The pause only varies the moment. Nothing that is asserted depends on it.
+            std::thread::sleep(std::time::Duration::from_micros(round * 370));
+            writer.kill().unwrap();
+            writer.wait().unwrap();
+        }
+        stored.extend(outputs.into_iter().flatten());
+        let standing = read_standing(folder).unwrap().unwrap();
+        let files = files(&standing);
+        let lost = Vec::from_iter(stored.iter().filter(|file| !files.contains(&file.as_str())));
+        assert!(lost.is_empty(), "round {round} has lost {lost:?}");
+    }
+}
