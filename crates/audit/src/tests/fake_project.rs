@@ -128,6 +128,7 @@ impl FakeProject {
         let mut audit = Audit::new(&project, &session, self.settings(), request, &events)?;
         audit.runner = &runner;
         audit.builder = &|_, _| Ok(None);
+        crate::store::lapse::follow_moves(&mut audit)?;
         self.jobs.borrow_mut().clear();
         self.notes.lock().unwrap().clear();
         command(&mut audit)
