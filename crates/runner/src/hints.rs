@@ -106,15 +106,18 @@ pub(crate) fn compile_time_checks(project: &Project) -> BTreeSet<&str> {
 /// Whether the edit of a body may change a doctest that never enters it: by one of the
 /// [`compile_time_checks`], or since the doctest includes a source file.
 pub(crate) fn may_doctests_rest_on_unrun_code(project: &Project) -> bool {
-    let includes_a_source = |line: &str| {
-        let is_a_doc = ["///", "//!"].iter().any(|it| line.trim_start().starts_with(it));
-        is_a_doc && line.contains("include") && line.contains(".rs\"")
-    };
-    project.sources.values().any(|source| {
-        source.text.contains(INLINE_CONSTANT)
-            || checking_constants(&source.text).next().is_some()
-            || source.text.lines().any(includes_a_source)
-    })
+    let checks =
+        |text: &str| text.contains(INLINE_CONSTANT) || checking_constants(text).next().is_some();
+    project.sources.values().any(|source| checks(&source.text))
+        || lines_of_docs(project).any(|line| line.contains("include") && line.contains(".rs\""))
+}
+
+pub(crate) fn lines_of_docs(project: &Project) -> impl Iterator<Item = &str> {
+    project.sources.values().flat_map(|source| source.text.lines()).filter(|line| is_a_doc(line))
+}
+
+pub(crate) fn is_a_doc(line: &str) -> bool {
+    ["///", "//!"].iter().any(|opening| line.trim_start().starts_with(opening))
 }
 
 fn checking_constants(text: &str) -> impl Iterator<Item = &str> {

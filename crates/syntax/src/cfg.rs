@@ -9,6 +9,13 @@ use syn::{Ident, LitStr, Token};
 /// The options that are on in one compilation, as `(name, value)`.
 pub type CfgSet = BTreeSet<(String, Option<String>)>;
 
+/// The options that rustc sets for a target, and that no flag changes.
+#[rustfmt::skip]
+const OF_A_TARGET: [&str; 11] = [
+    "target_abi", "target_arch", "target_endian", "target_env", "target_family", "target_has_atomic",
+    "target_os", "target_pointer_width", "target_vendor", "unix", "windows",
+];
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Cfg {
     Option(String, Option<String>),
@@ -54,8 +61,7 @@ impl Cfg {
     /// Whether the options that come with the target rule it out, whichever others are on.
     pub fn needs_another_target(&self, on: &CfgSet) -> bool {
         let of_the_target = |name: &str, value: &Option<String>| {
-            let comes_with_it = ["unix", "windows"].contains(&name) || name.starts_with("target_");
-            comes_with_it.then(|| on.contains(&(name.to_owned(), value.clone())))
+            OF_A_TARGET.contains(&name).then(|| on.contains(&(name.to_owned(), value.clone())))
         };
         self.given(&of_the_target) == Some(false) && self.given(&|_, _| None) != Some(false)
     }
@@ -141,7 +147,8 @@ mod tests {
         for text in ["windows", "not(unix)", "all(feature = \"a\", target_os = \"ios\")"] {
             assert!(needs_one(text), "{text}");
         }
-        for text in ["unix", "any()", "miri", "any(windows, feature = \"a\")"] {
+        for text in ["unix", "any()", "target_feature = \"avx2\"", "any(windows, feature = \"a\")"]
+        {
             assert!(!needs_one(text), "{text}");
         }
     }

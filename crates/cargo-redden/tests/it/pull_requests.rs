@@ -181,7 +181,9 @@ fn a_build_script_or_a_manifest_is_judged_by_what_it_does_to_the_build() {
             "Major Cargo.toml has changed, and so has the edition".into(),
         ),
     ];
-    for (file, old, new, said) in edits {
+    let release = "[profile.release]\npanic = 'abort'\n[workspace]";
+    let of_release = ("Cargo.toml", "[workspace]", release, "so has a profile.".into());
+    for (file, old, new, said) in edits.into_iter().chain([of_release]) {
         let findings = not_audited(project.git("checkout -q .").edit(file, old, new));
         assert!(findings.len() == 1 && findings[0].contains(&said), "{new}: {findings:?}");
     }
@@ -191,7 +193,7 @@ fn a_build_script_or_a_manifest_is_judged_by_what_it_does_to_the_build() {
 fn code_for_another_target_is_a_note_and_code_of_another_feature_is_not() {
     let other = "#[cfg(target_os = \"none\")]";
     let project = Project::with_lib(&format!(
-        "{ADULT}{other} mod bare;\n#[cfg(feature = \"more\")] pub fn more(n: u8) -> bool {{ n > 1 }}\n"
+        "{ADULT}pub fn here() {{}}\n{other} mod bare;\n#[cfg(feature = \"more\")] pub fn more(n: u8) -> bool {{ n > 1 }}\n"
     ));
     project.write("src/bare.rs", "pub struct S(u8);\npub fn f(n: u8) -> bool { n > 1 }\n");
     project.git("init -qb main").git("add -A").git("commit -qm base");
@@ -199,4 +201,16 @@ fn code_for_another_target_is_a_note_and_code_of_another_feature_is_not() {
     assert_eq!(not_audited(&project), ["Minor `f` is compiled only for another target."]);
     project.edit("src/lib.rs", "n > 1 }", "n > 2 }");
     assert!(not_audited(&project).iter().any(|it| it.starts_with("Major `more` is not compiled")));
+    project.git("checkout -q .").edit("src/lib.rs", "pub fn here", &format!("{other} pub fn here"));
+    assert!(not_audited(&project).iter().any(|it| it.starts_with("Major `here` is not compiled")));
+}
+
+#[test]
+#[ignore = "it is slow; .ci/slow runs it"]
+fn a_manifest_that_leaves_the_build_alone_and_turns_a_test_red_does_not_pass() {
+    let test =
+        "#[test] fn named() { assert_eq!(std::env::var(\"CARGO_PKG_HOMEPAGE\").unwrap(), \"\"); }";
+    let project = committed(&format!("{ADULT}{test}"));
+    project.edit("Cargo.toml", "[package]", "[package]\nhomepage = 'https://example.org'");
+    project.redden("verify --base HEAD").exits(4).says("named");
 }

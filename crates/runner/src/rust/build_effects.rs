@@ -1,15 +1,18 @@
 //! What a project's manifests and build scripts do to its build, so that two revisions can be compared.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 
 use camino::Utf8Path;
 use cargo_metadata::BuildScript;
 use redden_project::remove;
+use tracing::debug;
 use walkdir::WalkDir;
 
 use super::cargo::{Build, Cargo};
 use super::compilation::{Compilation, VARIABLE_READ};
 use super::compiler_inputs::script_orders;
+use super::packages::is_from_a_path;
 use super::unit_graph::{Unit, UnitGraph};
 use crate::error::Result;
 use crate::judge::Limits;
@@ -19,8 +22,8 @@ use crate::store::digest;
 /// What a build script can tell cargo that changes no code.
 const INERT_ORDERS: [&str; 4] =
     ["rerun-if-changed", "rerun-if-env-changed", "rustc-check-cfg", "warning"];
-/// The settings of a profile that a program can notice.
-const OF_A_PROFILE: [&str; 4] = ["debug_assertions", "opt_level", "overflow_checks", "panic"];
+/// The settings of a profile that no program can notice.
+const INERT_SETTINGS: [&str; 2] = ["incremental", "name"];
 
 /// By the words in which the user is told of each thing, digests of what it is.
 #[derive(Debug, Default, Clone)]
@@ -55,8 +58,11 @@ impl BuildEffects {
                 effects.add(format!("the harness of {}", target.root_file), "");
             }
         }
-        for script in build.scripts.iter().filter(|it| it.package_id.repr.starts_with("path+")) {
-            effects.add_script(script, copy)?;
+        for script in build.scripts.iter().filter(|it| is_from_a_path(&it.package_id.repr)) {
+            if let Err(error) = effects.add_script(script, copy) {
+                debug!(%error, "guess: a build script has had an effect, since its output cannot be read");
+                return Ok(None);
+            }
         }
         effects.add_variables(&build, copy);
         Ok(Some(effects))
@@ -83,19 +89,24 @@ impl BuildEffects {
                 portable(&format!("{role} {value}"), copy),
             );
         };
-        if !unit.is_from_a_path() {
+        if !is_from_a_path(&unit.pkg_id) {
             add("version", unit.pkg_id.clone());
         } else {
             add("targets", format!("{} {}", target["src_path"], target["crate_types"]));
             add("edition", target["edition"].to_string());
         }
         add("features", unit.features.join(" "));
-        add("profile", OF_A_PROFILE.map(|setting| unit.profile[setting].to_string()).join(" "));
+        let settings = unit.profile.as_object().into_iter().flatten();
+        let settings = settings.filter(|(name, _)| !INERT_SETTINGS.contains(&name.as_str()));
+        add("profile", format!("{:?}", Vec::from_iter(settings)));
         let mut used = BTreeSet::new();
         for dependency in &unit.dependencies {
             let other = &graph.units[dependency.index];
-            let source =
-                if other.is_from_a_path() { package_name(&other.pkg_id) } else { &other.pkg_id };
+            let source = if is_from_a_path(&other.pkg_id) {
+                package_name(&other.pkg_id)
+            } else {
+                &other.pkg_id
+            };
             if !other.runs_an_own_script() {
                 used.insert((&dependency.extern_crate_name, source));
             }
@@ -103,13 +114,13 @@ impl BuildEffects {
         add("dependencies", format!("{used:?}"));
     }
 
-    fn add_script(&mut self, script: &BuildScript, copy: &WorkCopy) -> Result<()> {
+    fn add_script(&mut self, script: &BuildScript, copy: &WorkCopy) -> io::Result<()> {
         let package = package_name(&script.package_id.repr);
         let portable =
             |text: &str| portable(&text.replace(script.out_dir.as_str(), "OUT_DIR"), copy);
         // A later order can take an earlier one back, so those of one name keep their order.
         let mut orders = BTreeMap::<String, Vec<String>>::new();
-        for order in script_orders(&script.out_dir) {
+        for order in script_orders(&script.out_dir).ok_or(io::ErrorKind::NotFound)? {
             let (key, value) = order.split_once('=').unwrap_or((&order, ""));
             let own_name = value.split('=').next().unwrap_or(value);
             let name = match key {
@@ -124,7 +135,7 @@ impl BuildEffects {
             self.add(name, values.join("\n"));
         }
         for entry in WalkDir::new(&script.out_dir).follow_links(true) {
-            let path = entry.map_err(std::io::Error::from)?.into_path();
+            let path = entry?.into_path();
             if path.is_file() {
                 let within = path.strip_prefix(&script.out_dir).unwrap_or(&path).display();
                 let name = format!("the generated {within} of `{package}`");
@@ -140,7 +151,7 @@ impl BuildEffects {
     /// Cargo gives the compiler the manifest's descriptive keys, such as the version, as variables.
     fn add_variables(&mut self, build: &Build, copy: &WorkCopy) {
         let compilations = Compilation::load_all(&copy.compilations());
-        let own = build.artifacts.iter().filter(|it| it.package_id.repr.starts_with("path+"));
+        let own = build.artifacts.iter().filter(|it| is_from_a_path(&it.package_id.repr));
         for artifact in own.filter(|it| !it.target.is_custom_build()) {
             let compilation = compilations.iter().find(|it| it.made(artifact));
             let listed = compilation.and_then(Compilation::dep_info_text).unwrap_or_default();

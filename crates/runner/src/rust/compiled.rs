@@ -10,6 +10,7 @@ use redden_syntax::CfgSet;
 use super::cargo::{Build, in_project};
 use super::compilation::Compilation;
 use super::compiler_inputs::script_orders;
+use super::packages::is_from_a_path;
 use crate::error::{Error, Result};
 use crate::sandbox::WorkCopy;
 use crate::store::Inputs;
@@ -54,7 +55,7 @@ impl Compiled {
             let read = read.unwrap_or_default();
             compiled.inputs.variables.extend(read.variables);
             // The files of any other package cannot change.
-            if artifact.package_id.repr.starts_with("path+") {
+            if is_from_a_path(&artifact.package_id.repr) {
                 compiled
                     .inputs
                     .paths
@@ -94,7 +95,7 @@ impl Compiled {
 
 /// Adds what a build script has told cargo that it reads.
 fn add_script_inputs(out_dir: &Utf8Path, inputs: &mut Inputs) {
-    for order in script_orders(out_dir) {
+    for order in script_orders(out_dir).unwrap_or_default() {
         match order.split_once('=') {
             Some(("rerun-if-env-changed", name)) => _ = inputs.variables.insert(name.into()),
             // A relative path is in the script's own package.

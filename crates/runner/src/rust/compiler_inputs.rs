@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::cargo::Build;
 use super::compilation::Compilation;
+use super::packages::is_from_a_path;
 use crate::sandbox::WorkCopy;
 
 /// Of the libraries and binaries that come from a path. The paths are absolute.
@@ -28,7 +29,9 @@ pub struct CompilerInputs {
 impl CompilerInputs {
     pub(crate) fn of(build: &Build, copy: &WorkCopy) -> Self {
         let compilations = Compilation::load_all(&copy.compilations());
-        let orders = Vec::from_iter(build.scripts.iter().flat_map(|it| script_orders(&it.out_dir)));
+        let orders = Vec::from_iter(
+            build.scripts.iter().filter_map(|it| script_orders(&it.out_dir)).flatten(),
+        );
         let said = |key: &'static str| orders.iter().filter_map(move |it| it.strip_prefix(key));
         let name = |setting: &str| setting.split('=').next().unwrap_or(setting).trim().to_owned();
         let mut inputs = Self { target_folder: copy.target(), ..Self::default() };
@@ -42,7 +45,7 @@ impl CompilerInputs {
                 // A build that was taken over from another copy has no record, so the root is added.
                 inputs.proc_macro_files.insert(target.src_path.clone());
                 inputs.proc_macro_files.extend(read.files);
-            } else if is_product && artifact.package_id.repr.starts_with("path+") {
+            } else if is_product && is_from_a_path(&artifact.package_id.repr) {
                 inputs.packages.extend(artifact.manifest_path.parent().map(Utf8Path::to_owned));
                 inputs.files.extend(read.files);
                 inputs.variables.extend(read.variables);
@@ -57,10 +60,10 @@ impl CompilerInputs {
 
 /// What a build script has told cargo, such as `rustc-cfg=unix`. Cargo keeps that beside the script's
 /// `OUT_DIR`, under the first name in its old layout and the second in its new one.
-pub(super) fn script_orders(out_dir: &Utf8Path) -> Vec<String> {
+pub(super) fn script_orders(out_dir: &Utf8Path) -> Option<Vec<String>> {
     let kept = ["output", "run/stdout"].map(|name| std::fs::read(out_dir.with_file_name(name)));
-    let printed = Vec::from_iter(kept.into_iter().flatten().flatten());
+    let printed = kept.into_iter().flatten().next()?;
     let printed = String::from_utf8_lossy(&printed);
     let orders = printed.lines().filter_map(|line| line.trim().strip_prefix("cargo:"));
-    orders.map(|it| it.trim_start_matches(':').to_owned()).collect()
+    Some(orders.map(|it| it.trim_start_matches(':').to_owned()).collect())
 }

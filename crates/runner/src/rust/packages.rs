@@ -24,6 +24,11 @@ pub(crate) struct Packages<'a> {
     left_out: Arc<OnceLock<BTreeSet<String>>>,
 }
 
+/// Whether the package with this id of cargo's is one that the user can edit.
+pub(super) fn is_from_a_path(id: &str) -> bool {
+    id.starts_with("path+")
+}
+
 impl<'a> Packages<'a> {
     /// The mutant's package, if the job's build would not hold it but for such a mutant.
     pub(crate) fn unselected(job: Job<'a>, mutant: &Mutant) -> Option<&'a str> {

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::packages::is_from_a_path;
+
 /// What `cargo test --unit-graph` prints.
 #[derive(Debug, Deserialize)]
 pub(super) struct UnitGraph {
@@ -38,13 +40,9 @@ pub(super) struct Dependency {
 type Variant<'a> = (&'a str, &'a [String]);
 
 impl Unit {
-    pub(super) fn is_from_a_path(&self) -> bool {
-        self.pkg_id.starts_with("path+")
-    }
-
     /// It runs the build script of a package from a path.
     pub(super) fn runs_an_own_script(&self) -> bool {
-        self.is_from_a_path() && self.mode == "run-custom-build"
+        is_from_a_path(&self.pkg_id) && self.mode == "run-custom-build"
     }
 
     fn variant(&self) -> Variant<'_> {

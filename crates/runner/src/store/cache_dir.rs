@@ -122,8 +122,9 @@ impl CacheDir {
     }
 
     fn can_doctests_last(&self, folder: &Utf8Path) -> bool {
-        // rustdoc does not record the variables that it reads, by which such a secret is found.
-        if folder.join(NOT_LASTING).exists() || self.secrets.has_plain_words() {
+        let is_marked = files_under(folder).any(|file| file.ends_with(NOT_LASTING));
+        // rustdoc does not record the variables that it reads, by which a plain word is found.
+        if is_marked || self.secrets.has_plain_words() {
             return false;
         }
         if self.secrets.is_empty() {

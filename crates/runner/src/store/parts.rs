@@ -11,6 +11,7 @@ use redden_weave::InertMacros;
 
 use super::digest;
 use super::pieces::Pieces;
+use crate::hints::is_a_doc;
 
 /// Makes the code outside these parts the rest of `pieces`.
 pub(super) fn leave_rest(project: &Project, parts: &Parts<'_>, pieces: &mut Pieces) {
@@ -78,7 +79,6 @@ pub(super) fn outward_code<'a>(
 }
 
 fn has_docs(body: &str) -> bool {
-    let is_a_doc = |line: &str| ["///", "//!"].iter().any(|it| line.trim_start().starts_with(it));
     body.lines().any(is_a_doc)
         || ["/** ", "/**\n", "/**\r", "/*!", "#[doc"].iter().any(|it| body.contains(it))
 }

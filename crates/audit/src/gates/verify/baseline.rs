@@ -38,6 +38,11 @@ pub(super) fn run(
     let mut units = BTreeSet::new();
     for file in sources.revision.changed.keys() {
         units.extend(unit_of(project, file).or(unit_of(sources.earlier, file)));
+        if file.ends_with("Cargo.toml") && sources.may_change_the_build(file) {
+            let folder = file.parent().unwrap_or(file);
+            let beneath = project.packages.iter().filter(|it| it.folder.starts_with(folder));
+            units.extend(beneath.map(|package| Unit::Package(&package.name)));
+        }
         let suites = project.suites.iter().enumerate();
         let testing = suites.filter(|(_, suite)| is_test_of(suite, file));
         units.extend(testing.map(|(index, _)| Unit::Suite(index)));

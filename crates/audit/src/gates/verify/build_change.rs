@@ -6,6 +6,7 @@ use redden_project::Project;
 use redden_runner::{BuildEffects, Detail, Job, Options};
 
 use super::change::Sources;
+use super::manifest;
 use crate::judge::options_for;
 use crate::{Audit, Error};
 
@@ -15,11 +16,24 @@ pub(super) fn differences(
     audit: &Audit<'_>,
     sources: &Sources<'_>,
 ) -> Result<Option<BTreeSet<String>>, Error> {
-    if !sources.revision.changed.keys().any(|file| sources.may_change_the_build(file)) {
+    let mut changed = Vec::from_iter(&sources.revision.changed);
+    changed.retain(|(file, _)| sources.may_change_the_build(file));
+    // A build of some packages says nothing of the files of the others.
+    let builds_all = audit.selection.packages.len() == sources.project.packages.len();
+    if changed.is_empty() || !builds_all {
         return Ok(None);
     }
     let Some(now) = effects_of(audit, sources.project)? else { return Ok(None) };
-    Ok(effects_of(audit, sources.earlier)?.map(|before| before.differences(&now)))
+    let Some(before) = effects_of(audit, sources.earlier)? else { return Ok(None) };
+    let mut differences = before.differences(&now);
+    // Tests are built with one profile, and the product with another.
+    if let Some((file, before)) = changed.iter().find(|(file, _)| *file == "Cargo.toml") {
+        let now = std::fs::read(sources.project.root.join(file)).unwrap_or_default();
+        if manifest::profiles(before.as_deref().unwrap_or_default()) != manifest::profiles(&now) {
+            differences.insert("a profile".into());
+        }
+    }
+    Ok(Some(differences))
 }
 
 fn effects_of(audit: &Audit<'_>, project: &Project) -> Result<Option<BuildEffects>, Error> {

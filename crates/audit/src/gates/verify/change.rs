@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{Mutant, Span};
-use redden_project::{Project, Revision, Role, Source, Suite};
+use redden_project::{Package, Project, Revision, Role, Source, Suite};
 
 use super::compare::{Pair, Side};
 use super::imports::{self, Bindings, ChangedImport};
@@ -97,13 +97,16 @@ impl<'a> Sources<'a> {
         stray
     }
 
-    /// Whether this changed file is a build script, or a manifest whose change may matter.
+    /// Whether this changed file is a build script, or a manifest of the workspace whose change may matter.
     pub(super) fn may_change_the_build(&self, file: &Utf8Path) -> bool {
         let is_a_script = |project: &Project| {
             project.sources.get(file).is_some_and(|it| it.role == Role::BuildScript)
         };
         if file.ends_with("Cargo.toml") {
-            !self.project.packages.is_empty() && self.what_is_affected_by(file) > Affects::Nothing
+            let is_its_own =
+                |package: &Package| file == "Cargo.toml" || file.parent() == Some(&package.folder);
+            self.project.packages.iter().any(is_its_own)
+                && self.what_is_affected_by(file) > Affects::Nothing
         } else {
             is_a_script(self.project) || is_a_script(self.earlier)
         }

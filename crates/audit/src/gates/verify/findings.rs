@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use redden_model::{
-    Finding, JudgedMutant, MutantId, Settlement, Severity, UntriedCause, Verdict, count,
+    Finding, JudgedMutant, MutantId, Settlement, Severity, Span, UntriedCause, Verdict, count,
 };
 use redden_mutators::Catalog;
-use redden_project::Role;
+use redden_project::{Project, Role};
 use redden_runner::FOR_ANOTHER_TARGET;
+use redden_syntax::Cfg;
 
-use super::change::Change;
+use super::change::{Change, Sources};
 use super::compare::Side;
 use super::old_code::{is_of_a_file, is_old_code};
 use super::outcome::{self, Outcome, Settlements};
@@ -130,7 +131,7 @@ impl Rules<'_> {
         new.sort_by_key(|entry| entry.is_unreached());
 
         let mut probes = self.reach.probes().iter().filter(|it| touched.holds(&it.mutant));
-        if probes.any(is_for_another_target) {
+        if probes.any(is_for_another_target) && self.has_kept_its_cfg(touched) {
             let message = format!("{subject} is compiled only for another target.");
             return vec![NOT_AUDITED.finding(Severity::Minor, here, message, TRY_IT_THERE)];
         }
@@ -410,7 +411,23 @@ impl Rules<'_> {
         let own = Vec::from_iter(all.filter(|it| it.mutant.file == file));
         let has_every_change = !self.change.beyond_functions.contains_key(file)
             || own.iter().any(|it| is_of_a_file(&it.mutant));
-        has_every_change && !own.is_empty() && own.iter().all(|it| is_for_another_target(it))
+        let mut touched = self.change.touched.iter().filter(|it| it.side.file.path == file);
+        let Sources { project, earlier, .. } = self.change.sources;
+        let start = Span::new(0, 0);
+        let was_so_before = !earlier.sources.contains_key(file)
+            || condition_at(earlier, file, start) == condition_at(project, file, start);
+        has_every_change
+            && was_so_before
+            && touched.all(|it| self.has_kept_its_cfg(it))
+            && !own.is_empty()
+            && own.iter().all(|it| is_for_another_target(it))
+    }
+
+    /// Otherwise its old code may have been compiled here, and to take that away changes this build.
+    fn has_kept_its_cfg(&self, touched: &Touched<'_>) -> bool {
+        let Sources { project, earlier, .. } = self.change.sources;
+        let of = |project, side: Side<'_>| condition_at(project, side.file.path, side.item.body);
+        touched.old.is_none_or(|old| of(earlier, old) == of(project, touched.side))
     }
 
     /// Whether a test is red on the whole old file, and no changed function of it can be the cause.
@@ -421,6 +438,10 @@ impl Rules<'_> {
         !has_changed_code
             && old_file.any(|it| matches!(outcome::of_edits(&[it], self.settled), Outcome::Red(_)))
     }
+}
+
+fn condition_at(project: &Project, file: &Utf8Path, place: Span) -> Option<Cfg> {
+    project.sources.get(file)?.outline.condition_at(place)
 }
 
 fn is_for_another_target(entry: &JudgedMutant) -> bool {

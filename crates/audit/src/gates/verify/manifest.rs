@@ -48,6 +48,10 @@ pub(super) fn affects(before: &[u8], now: &[u8], is_description_read: bool) -> A
     }
 }
 
+pub(super) fn profiles(manifest: &[u8]) -> Option<Value> {
+    String::from_utf8_lossy(manifest).parse::<Table>().ok()?.remove("profile")
+}
+
 fn without(mut manifest: Table, keys: &[&str], descriptive: &[&str]) -> Table {
     manifest.retain(|key, _| !keys.contains(&key));
     if let Some(Value::Table(package)) = manifest.get_mut("package") {

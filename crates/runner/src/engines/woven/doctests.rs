@@ -2,11 +2,13 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Span, TestName};
+use redden_project::Project;
 use redden_weave::{Diagnostic, Place, Weave};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use crate::error::Result;
+use crate::hints;
 use crate::judge::{Cost, Limits};
 use crate::rust::shim::{self, COLLECTED, ShimSettings, Task};
 use crate::rust::{
@@ -108,6 +110,9 @@ pub(super) fn collect(
     let kept = merging.clone().map(|it| it.kept_in(folder.join("merged")));
     let runner = kept.as_ref().map(Merging::command).unwrap_or_default();
     let launch = TestBinary { runner, ..rustdoc.clone() }.through_runner(launch);
+    // It stays if rustdoc does not come to its end, since nothing then shows what it has read.
+    let mark = folder.join(NOT_LASTING);
+    fs_err::write(&mark, "")?;
     let watch = os::back_end().watch(&copy.mirror.folders(), Access::Read);
     let ended = launcher.run_and_tell(&launch, Limits::default(), &Reading::Live, &mut |line| {
         if line.starts_with("test ") && line.contains(" ... ") {
@@ -115,15 +120,12 @@ pub(super) fn collect(
         }
     })?;
     let output = ended.output;
-    // CI saves the cache, and a doctest may have a file compiled in.
-    let is_ignored =
-        |file: &Utf8PathBuf| cargo.project.is_ignored(&in_project(copy.mirror.root(), file));
-    if watch.and_then(|it| it.touched()).is_none_or(|opened| opened.iter().any(is_ignored)) {
-        debug!("cache miss in the next run: a doctest may hold a file that git ignores");
-        keep_none(copy)?;
-    }
-
     let launches = shim::take_recorded(&folder.join("launches"))?;
+    if may_hold_what_is_confidential(cargo.project, copy, watch.and_then(|it| it.touched())) {
+        debug!("cache miss in the next run: a doctest may hold an ignored file or a secret");
+    } else {
+        fs_err::remove_file(mark)?;
+    }
     let mut launches = Vec::from_iter(launches.into_iter().map(|launch| cargo.for_tests(launch)));
     let binary =
         |launch, harness, name: Option<&str>| binary_of(cargo, rustdoc, launch, harness, name);
@@ -170,6 +172,19 @@ pub(super) fn collect(
         is_any_compiled: !binaries.is_empty() || has_compiled_any(&output),
     };
     Ok(Collected { binaries, red_when_woven, output, facts })
+}
+
+/// CI saves the cache. `opened` has the files that were read while the doctests were built, if that was seen.
+fn may_hold_what_is_confidential(
+    project: &Project,
+    copy: &WorkCopy,
+    opened: Option<Vec<Utf8PathBuf>>,
+) -> bool {
+    let is_ignored = |file: &Utf8PathBuf| project.is_ignored(&in_project(copy.mirror.root(), file));
+    // A constant can turn a variable's value into something that no search finds.
+    let may_read_a_secret = !project.secrets().is_empty()
+        && hints::lines_of_docs(project).any(|it| it.contains("env!"));
+    may_read_a_secret || opened.is_none_or(|opened| opened.iter().any(is_ignored))
 }
 
 fn has_compiled_any(output: &str) -> bool {

@@ -25,6 +25,7 @@ use self::bundle::{Doctest, FEWEST};
 use self::call::Call;
 pub(super) use self::call::stand_before_rustc;
 use super::cargo::{Build, Cargo};
+use super::packages::is_from_a_path;
 use super::{libtest, shim};
 use crate::judge::Cost;
 use crate::sandbox::Launch;
@@ -58,7 +59,7 @@ impl Merging {
         let has_own_proc_macro = build
             .artifacts
             .iter()
-            .any(|it| it.target.is_proc_macro() && it.package_id.repr.starts_with("path+"));
+            .any(|it| it.target.is_proc_macro() && is_from_a_path(&it.package_id.repr));
         // A program finds its doctest by its own path, which a runner may not keep.
         let runs_here = cfg!(unix) && cargo.toolchain.runner().is_empty();
         let can_merge = runs_here && !merges_by_itself && !is_unstable && !has_own_proc_macro;
