@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use redden_model::{JudgedMutant, Mutant, MutantId, Ratchet, Report, UntriedCause, Verdict, count};
+use redden_model::{
+    JudgedMutant, LeftOut, Mutant, MutantId, Ratchet, Report, UntriedCause, Verdict, count,
+};
 
 use crate::Audit;
 use crate::source::edited::{Version, pair_up_edited};
@@ -146,6 +148,7 @@ pub(crate) fn ratchet(
             ratchet.watched.insert(id.clone());
         }
     }
+    let mut forgiven = BTreeSet::new();
     for (at, before) in earlier.mutants.iter().enumerate() {
         let Mutant { id, name, .. } = &before.mutant;
         let past = past_of(before, earlier);
@@ -157,15 +160,23 @@ pub(crate) fn ratchet(
         let is_passed_over = is_killed_today[at].is_none() && !looked_for[at];
         if is_passed_over && matches!(past, Past::New | Past::Sound) {
             ratchet.watched.insert(id.clone());
+        } else if is_passed_over {
+            forgiven.insert(id.clone());
         }
     }
-    // Nor must a second such night.
-    if let Some(Ratchet { watched, .. }) = &earlier.ratchet
-        && report.left_out.is_some()
-    {
+    if let Some(left_out) = report.left_out.take() {
         let entries = report.mutants.iter().chain(&earlier.mutants);
         let listed = HashSet::<_>::from_iter(entries.map(|it| &it.mutant.id));
-        ratchet.watched.extend(watched.iter().filter(|id| !listed.contains(id)).cloned());
+        let is_unlisted = |id: &&MutantId| !listed.contains(id);
+        // Nor must a second such night.
+        let watched_before = earlier.ratchet.iter().flat_map(|it| &it.watched);
+        ratchet.watched.extend(watched_before.filter(is_unlisted).cloned());
+        // And it forgives only what the yardstick did, or code that it passes over would never be new.
+        let before = earlier.left_out.clone().unwrap_or_default();
+        forgiven.extend(before.mutants.iter().filter(is_unlisted).cloned());
+        ratchet.watched.extend(left_out.mutants.difference(&forgiven).cloned());
+        report.left_out =
+            Some(LeftOut { files: &left_out.files & &before.files, mutants: forgiven });
     }
     if untried_before > 0 {
         let survivors = count(untried_before, "survivor");

@@ -10,6 +10,11 @@ use redden_model::Mutant;
 
 use super::identity::{anatomy, pair_up};
 
+/// One line, such as `Ok(())`, is in functions that have nothing to do with each other.
+const FEWEST_SHARED: usize = 2;
+/// A line that is in more functions leads to none of them, so that not all pairs are compared.
+const MOST_HOLDERS: usize = 8;
+
 /// The code before a change, or after it.
 pub(crate) struct Version<'a> {
     pub(crate) mutants: Vec<&'a Mutant>,
@@ -27,8 +32,8 @@ struct Function {
     edits: Vec<(usize, Option<[String; 4]>)>,
 }
 
-/// A function that is gone has become one that is new if at least half the lines of each are in
-/// both. Gives the places of their mutants that are the same edit of the same line.
+/// A function that is gone has become one that is new if at least two lines, and half of each,
+/// are in both. Gives the places of their mutants that are the same edit of the same line.
 pub(crate) fn pair_up_edited(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
     if old.unpaired.is_empty() || new.unpaired.is_empty() {
         return Vec::new();
@@ -38,11 +43,20 @@ pub(crate) fn pair_up_edited(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize
         return Vec::new();
     }
     let mut arrived = functions_only_in(new, old);
+    let mut holders = HashMap::<&str, Vec<usize>>::new();
+    for (to, after) in arrived.iter().enumerate() {
+        for line in &after.lines {
+            holders.entry(line).or_default().push(to);
+        }
+    }
+    holders.retain(|_, functions| functions.len() <= MOST_HOLDERS);
     let mut alike = Vec::new();
     for (from, before) in gone.iter().enumerate() {
-        for (to, after) in arrived.iter().enumerate() {
+        let candidates = before.lines.iter().filter_map(|line| holders.get(line.as_str()));
+        for &to in BTreeSet::from_iter(candidates.flatten()) {
+            let after = &arrived[to];
             let shared = before.lines.intersection(&after.lines).count();
-            if shared > 0 && 2 * shared >= before.lines.len().max(after.lines.len()) {
+            if shared >= FEWEST_SHARED && 2 * shared >= before.lines.len().max(after.lines.len()) {
                 alike.push((Reverse(shared), from, to));
             }
         }

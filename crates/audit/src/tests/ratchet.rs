@@ -76,3 +76,30 @@ fn neither_an_edited_copy_nor_a_function_that_only_shares_a_line_has_a_past() {
     fake.delete("src/a.rs").write("src/b.rs", "fn b(n: u8) {\n check(n > 1);\n x();\n}\n");
     assert_eq!(new_in(&night(&fake, &earlier)), ["src/b.rs:2"]);
 }
+
+#[test]
+fn one_line_in_common_gives_even_a_short_function_no_past() {
+    let mut fake = fake_project();
+    let earlier = fake.write("src/a.rs", "fn a() {\n sync();\n n > 1\n}\n").run();
+    fake.write("src/a.rs", "fn b() {\n debit();\n n > 1\n}\n");
+    assert_eq!(new_in(&night(&fake, &earlier)), ["src/a.rs:3"]);
+}
+
+#[test]
+fn code_that_arrives_during_narrow_nights_is_new_and_old_survivors_stay_old() {
+    let by_file = Filters { files: vec!["lib.rs".into()], ..Filters::default() };
+    let by_name = Filters { names: vec!["open|check".into()], ..Filters::default() };
+    for narrow in [by_file, by_name] {
+        let mut fake = fake_project();
+        let first = fake.run();
+        fake.edit("src/a.rs", "done()", "done(n > 3)").edit(
+            "src/lib.rs",
+            "}",
+            "} fn b() { b > 5; }",
+        );
+        fake.request.filters = narrow;
+        let third = night(&fake, &night(&fake, &first));
+        fake.request.filters = Filters::default();
+        assert_eq!(new_in(&night(&fake, &third)), ["src/a.rs:5", "src/lib.rs:1"]);
+    }
+}
