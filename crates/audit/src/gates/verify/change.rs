@@ -184,6 +184,10 @@ impl<'a> Change<'a> {
         changed_code.retain(|&it| !is_test(it));
         beyond_functions.retain(|file, _| changed_code.contains(file));
         touched.retain(|it| is_selected(it.side));
+        if sources.build_differences.is_some() {
+            // A build script is then judged as a whole, and its functions need no test.
+            touched.retain(|it| !sources.may_change_the_build(it.side.file.path));
+        }
 
         let is_build_the_same = sources.build_differences.as_ref().is_some_and(BTreeSet::is_empty);
         let changed = sources.revision.changed.iter().filter(|(_, before)| before.is_some());
