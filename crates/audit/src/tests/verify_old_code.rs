@@ -80,6 +80,8 @@ fn a_change_outside_any_body_is_never_a_silent_pass() {
 fn lints_and_the_order_of_imports_are_no_change() {
     for (before, after) in [
         ("#[allow(a)] struct S; fn f() {}", "#![deny(b)] struct S; #[must_use] fn f() {}"),
+        ("#![no_std] #![allow(a::b)] fn f() {}", "#![no_std] #![allow(a::b, a::c)] fn f() {}"),
+        ("#[allow(a::b)] impl T for S { type A = u8; }", "impl T for S { type A = u8; }"),
         ("use a::{B, C}; fn f() { B(C) }", "use a::C; use a::B; fn f() { B(C) }"),
         ("use std::mem; fn f() { mem::a() }", "use core::mem; fn f() { mem::a() }"),
         ("use a::B; fn f() {}", "fn f() {}"),

@@ -7,7 +7,7 @@ use redden_model::{Item, ItemKind, Span, Token};
 use redden_project::Source;
 
 use super::change::Sources;
-use super::compare::{Pair, Side, compared_sides, plain_words};
+use super::compare::{Pair, Side, compared_sides, plain_words, without_lints};
 use super::imports::ChangedImport;
 use super::names::{Names, Reference, Targets};
 use crate::source::code::File;
@@ -23,6 +23,8 @@ pub(super) struct Bound {
 
 impl Bound {
     pub(super) fn of(names: &Names<'_>, file: &File<'_>, tokens: &[&Token]) -> Self {
+        // The name of a lint stands for no item.
+        let tokens = &Vec::from_iter(without_lints(file, tokens))[..];
         let references = names.references(file, tokens);
         // Code that has imports or modules of its own may mean anything by a path.
         let has_own_names = tokens.iter().skip(1).any(|it| ["use", "mod"].contains(&&*it.text));

@@ -1,5 +1,6 @@
 //! Compares the items of two revisions by their tokens.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use redden_model::{Item, ItemKind, Span, Token};
@@ -120,12 +121,8 @@ pub(super) fn plain_words(file: &File<'_>, tokens: &[Token]) -> Vec<String> {
     words
 }
 
-/// Of Rust, the lint attributes are left out.
 fn spell(file: &File<'_>, tokens: &[Token], speller: impl Fn(&Token) -> String) -> Vec<String> {
-    if file.path.extension() != Some("rs") {
-        return tokens.iter().map(speller).collect();
-    }
-    without_lints(tokens).map(speller).collect()
+    without_lints(file, tokens).map(speller).collect()
 }
 
 /// Removes the visibility from the words of an item, and gives it. A private item's is empty.
@@ -146,20 +143,24 @@ fn take_visibility(file: &File<'_>, words: &mut Vec<String>) -> String {
     words.drain(at..=at + close.unwrap_or(0)).collect()
 }
 
-/// Less the attributes that only speak to lints, the formatter and rustdoc.
-fn without_lints(tokens: &[Token]) -> impl Iterator<Item = &Token> {
-    let word = |at: usize| tokens.get(at).map_or("", |it| &it.text);
+/// Less Rust's attributes that only speak to lints, the formatter and rustdoc.
+pub(super) fn without_lints<'t, T: Borrow<Token>>(
+    file: &File<'_>,
+    tokens: &'t [T],
+) -> impl Iterator<Item = &'t Token> + use<'t, T> {
+    let is_rust = file.path.extension() == Some("rs");
+    let word = |at: usize| tokens.get(at).map_or("", |it| &it.borrow().text);
     let mut at = 0;
     std::iter::from_fn(move || {
-        while word(at) == "#" {
+        while is_rust && word(at) == "#" {
             let open = at + 1 + usize::from(word(at + 1) == "!");
             if word(open) != "[" || !LINT_ATTRIBUTES.contains(&word(open + 1)) {
                 break;
             }
-            at = open + tokens[open..].iter().position(|it| it.text == "]")? + 1;
+            at = open + tokens[open..].iter().position(|it| it.borrow().text == "]")? + 1;
         }
         at += 1;
-        tokens.get(at - 1)
+        tokens.get(at - 1).map(T::borrow)
     })
 }
 
