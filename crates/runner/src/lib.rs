@@ -23,6 +23,8 @@ mod store;
 
 mod hints;
 
+mod doctest_name;
+
 mod judge;
 
 mod progress;

@@ -12,6 +12,7 @@ use super::line_map::LineMap;
 use super::side_by_side;
 use super::test_binary::{Harness, TestBinary};
 use super::tracked_callers::{callee, is_in_backtrace};
+use crate::doctest_name;
 use crate::judge::{Limit, Red, RunOutcome};
 use crate::sandbox::{End, Ended, KILLED_FROM_OUTSIDE, Launcher, SIGKILL};
 
@@ -332,5 +333,5 @@ fn crash(output: &str) -> Option<(KillCause, &'static str)> {
 
 /// `src/a.rs - f (line 3)` is at `src/a.rs:3`.
 fn doctest_location(name: &str) -> String {
-    libtest::doctest_place(name).map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
+    doctest_name::place(name).map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
 }

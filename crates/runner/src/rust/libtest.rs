@@ -55,17 +55,6 @@ fn progress(line: &str) -> Option<(&str, &str)> {
     Some((name.strip_suffix(" - should panic").unwrap_or(name), result))
 }
 
-/// The file and the line in a doctest's name, such as `src/a.rs - f (line 3)`.
-pub(crate) fn doctest_place(name: &str) -> Option<(&str, usize)> {
-    let ((file, _), (_, line)) = name.split_once(" - ").zip(name.rsplit_once("(line "))?;
-    Some((file, line.split_once(')')?.0.parse().ok()?))
-}
-
-/// A doctest's name less its line: `src/a.rs - f (line 3)` is a doctest of `src/a.rs - f `.
-pub(crate) fn doctest_item(name: &str) -> &str {
-    name.rsplit_once("(line ").map_or(name, |(item, _)| item)
-}
-
 /// The tests whose result starts with this word.
 pub(crate) fn with_result<'a>(output: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
     output

@@ -4,6 +4,8 @@ use camino::Utf8Path;
 use redden_model::Mutant;
 use redden_weave::Weave;
 
+use crate::doctest_name;
+
 pub(crate) enum LineMap<'a> {
     /// With these edits, which do not overlap.
     Plain(Vec<&'a Mutant>),
@@ -28,7 +30,7 @@ impl LineMap<'_> {
 
     /// The name under which rustdoc now knows `src/a.rs - f (line 3)`, if an edit has moved it.
     pub(super) fn moved_doctest(&self, name: &str) -> Option<String> {
-        let (file, line) = super::libtest::doctest_place(name)?;
+        let (file, line) = doctest_name::place(name)?;
         let above = self.edits_of(file.as_ref()).filter(|it| it.first + it.removed < line);
         let moved = above.fold(line, |line, edit| line + edit.added - edit.removed);
         (moved != line).then(|| name.replace(&format!("(line {line})"), &format!("(line {moved})")))

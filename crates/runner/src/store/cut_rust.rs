@@ -11,8 +11,8 @@ use redden_weave::Weave;
 use super::digest;
 use super::parts::{Parts, leave_rest, outward_code};
 use super::pieces::{PieceKey, Pieces, TestKey};
+use crate::doctest_name;
 use crate::judge::{Batch, BinaryId, SiteId, TestList, Unit};
-use crate::rust::libtest::{doctest_item, doctest_place};
 
 /// All of the cut that the woven build decides. The baseline adds only the keys of the tests.
 pub(crate) struct RustCut<'a> {
@@ -134,10 +134,11 @@ impl<'a> RustCut<'a> {
 
 fn doctests_by_item(tests: &TestList) -> HashMap<String, Vec<TestName>> {
     let cases = tests.0.iter().filter(|binary| binary.is_doc).flat_map(|binary| &binary.tests);
-    let placed = cases.filter_map(|case| Some((doctest_place(case.name.as_str())?, &case.name)));
+    let placed =
+        cases.filter_map(|case| Some((doctest_name::place(case.name.as_str())?, &case.name)));
     let mut by_item = HashMap::<_, Vec<_>>::new();
     for (_, name) in BTreeSet::from_iter(placed) {
-        by_item.entry(doctest_item(name.as_str()).to_owned()).or_default().push(name.clone());
+        by_item.entry(doctest_name::item(name.as_str()).to_owned()).or_default().push(name.clone());
     }
     by_item
 }

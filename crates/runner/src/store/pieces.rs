@@ -12,8 +12,8 @@ use redden_model::{Mutant, Span, TestName};
 use serde::{Deserialize, Serialize};
 
 use super::digest;
+use crate::doctest_name;
 use crate::judge::{Batch, SiteId, TestList, Unit};
-use crate::rust::libtest::doctest_item;
 
 /// The default has cut nothing off, which suits an engine whose runs leave no trace.
 #[derive(Default)]
@@ -159,12 +159,12 @@ impl Pieces {
 
     /// A doctest's place among those of its item, which outlasts a move to another line.
     pub(super) fn ordinal_of_doctest(&self, name: &TestName) -> Option<usize> {
-        self.doctests.get(doctest_item(name.as_str()))?.iter().position(|it| it == name)
+        self.doctests.get(doctest_name::item(name.as_str()))?.iter().position(|it| it == name)
     }
 
     /// Today's name of the doctest that had this name and this ordinal.
     pub(super) fn doctest_today(&self, name: &TestName, ordinal: usize) -> Option<&TestName> {
-        self.doctests.get(doctest_item(name.as_str()))?.get(ordinal)
+        self.doctests.get(doctest_name::item(name.as_str()))?.get(ordinal)
     }
 
     pub(super) fn anchor(&self, file: &Utf8Path, line: usize) -> Option<Anchor> {

@@ -9,7 +9,7 @@ use redden_project::{Project, Role};
 use redden_syntax::Outline;
 use serde::{Deserialize, Serialize};
 
-use crate::rust::libtest;
+use crate::doctest_name;
 use crate::store::digest;
 
 /// By file, the lines that begin outside all function bodies and tests. Such an edit only moves them.
@@ -68,13 +68,13 @@ impl<'a> OuterLines<'a> {
         }
         let Place { index, outer_lines } = lasting.place?;
         let (lines, _) = self.find(&lasting.name)?;
-        let item = libtest::doctest_item(&lasting.name);
+        let item = doctest_name::item(&lasting.name);
         (lines.len() == outer_lines).then(|| format!("{item}(line {})", lines[index].number))
     }
 
     /// The outer lines of a doctest's file, and the number of its own line.
     fn find(&self, name: &str) -> Option<(&[Line<'a>], usize)> {
-        let (file, number) = libtest::doctest_place(name)?;
+        let (file, number) = doctest_name::place(name)?;
         Some((self.0.get(Utf8Path::new(file))?, number))
     }
 }

@@ -27,6 +27,7 @@ pub(super) use self::call::stand_before_rustc;
 use super::cargo::{Build, Cargo};
 use super::packages::is_from_a_path;
 use super::{libtest, shim};
+use crate::doctest_name;
 use crate::judge::Cost;
 use crate::sandbox::Launch;
 
@@ -71,7 +72,7 @@ impl Merging {
     }
 
     pub(crate) fn keep_apart(&mut self, doctest: &str) {
-        self.apart.insert(libtest::doctest_item(doctest).to_owned());
+        self.apart.insert(doctest_name::item(doctest).to_owned());
     }
 
     /// The words to put before rustdoc's command line.
@@ -157,7 +158,7 @@ fn run_merged(merging: &Merging, as_given: &dyn Fn() -> Command) -> io::Result<O
         return Ok(Some(gathered.status));
     }
     let mut doctests = doctests_to_merge(&output, calls);
-    doctests.retain(|it| !merging.apart.contains(libtest::doctest_item(&it.name)));
+    doctests.retain(|it| !merging.apart.contains(doctest_name::item(&it.name)));
     let merged = if merging.folder.is_some() {
         build_and_note_cost(&doctests, &folder)?
     } else {
