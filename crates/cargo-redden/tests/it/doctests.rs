@@ -190,5 +190,6 @@ fn a_plain_build_merges_them_too_unless_all_is_rechecked() {
         said.lines().filter(|line| line.contains("redden-doctests")).count()
     };
     assert_eq!(merges("--mutators boundary -F untested"), 2);
-    assert_eq!(merges("--mutators boundary -F untested --recheck all"), 1);
+    // The woven build's doctests are kept from the first run, so only `--fresh` has them merged again.
+    assert_eq!(merges("--mutators boundary -F untested --recheck all --fresh"), 1);
 }
