@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
-use redden_model::{Finding, Report, Severity};
+use redden_model::{Finding, LeftOut, Report, Severity};
 
 use super::fake_project::FakeProject;
 use super::fixtures;
@@ -68,6 +68,28 @@ fn a_verdict_is_stale_only_for_as_long_as_its_file_cannot_be_parsed() {
     assert_eq!(stale(&shown(&fake, with_finding)), 1);
     let standing = shown(fake.write("src/a.rs", FEE), |_| {});
     assert_eq!((standing.summary.survived, stale(&standing)), (2, 0));
+}
+
+#[test]
+fn a_stale_verdict_goes_once_a_whole_run_with_its_mutator_does_not_list_it() {
+    let files_after = |change: fn(&mut Report)| {
+        let mut fake = fake_project();
+        run(&fake);
+        fake.write("src/a.rs", &FEE.replace("done", "finish"));
+        let results = results(&fake);
+        let command = |audit: &mut Audit<'_>| {
+            let mut report = audit.run()?;
+            report.mutants.retain(|it| it.mutant.file != "src/a.rs");
+            change(&mut report);
+            update(audit, &results, &report, Origin::Run, None)
+        };
+        fake.audit(command).unwrap();
+        files(&read_standing(results.folder()).unwrap().unwrap()).join(" ")
+    };
+    assert_eq!(files_after(|_| {}), "src/lib.rs");
+    let both = "src/a.rs src/lib.rs";
+    assert_eq!(files_after(|run| run.left_out = Some(LeftOut::default())), both);
+    assert_eq!(files_after(|run| run.mutants[0].mutant.mutator = "body".into()), both);
 }
 
 #[test]

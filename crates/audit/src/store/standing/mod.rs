@@ -15,7 +15,7 @@ use redden_model::{JudgedMutant, Moment, Night, Report};
 use serde::Deserialize;
 
 use self::follow::Today;
-use self::overlay::{Taken, lay_over};
+use self::overlay::{Taken, drop_what_is_never_renewed, lay_over};
 use super::digest::digest;
 use super::ownership::{EARLIER, STANDING, STANDING_COMMAND};
 use crate::{Audit, Error, Results, read_report};
@@ -183,6 +183,7 @@ pub(crate) fn update(
         if is_unfiltered && audit.has_own_settings {
             // The project has come to leave these out.
             standing.mutants.retain(|it| audit.passes_filters(&it.mutant));
+            drop_what_is_never_renewed(&mut standing, report);
         }
         lay_over(&mut standing, report, origin, &taken, &now);
         if is_unfiltered && report.complete && report.shard.is_none() {
