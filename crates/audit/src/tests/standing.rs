@@ -72,24 +72,24 @@ fn a_verdict_is_stale_only_for_as_long_as_its_file_cannot_be_parsed() {
 
 #[test]
 fn a_stale_verdict_goes_once_a_whole_run_with_its_mutator_does_not_list_it() {
-    let files_after = |change: fn(&mut Report)| {
+    let stale_after = |change: fn(&mut Report)| {
         let mut fake = fake_project();
         run(&fake);
-        fake.write("src/a.rs", &FEE.replace("done", "finish"));
+        fake.write("src/a.rs", &(FEE.replace("done", "finish") + "fn other() { b > 2; }"));
         let results = results(&fake);
         let command = |audit: &mut Audit<'_>| {
             let mut report = audit.run()?;
-            report.mutants.retain(|it| it.mutant.file != "src/a.rs");
+            report.mutants.retain(|it| it.mutant.line != 3);
             change(&mut report);
             update(audit, &results, &report, Origin::Run, None)
         };
         fake.audit(command).unwrap();
-        files(&read_standing(results.folder()).unwrap().unwrap()).join(" ")
+        stale(&read_standing(results.folder()).unwrap().unwrap())
     };
-    assert_eq!(files_after(|_| {}), "src/lib.rs");
-    let both = "src/a.rs src/lib.rs";
-    assert_eq!(files_after(|run| run.left_out = Some(LeftOut::default())), both);
-    assert_eq!(files_after(|run| run.mutants[0].mutant.mutator = "body".into()), both);
+    assert_eq!(stale_after(|_| {}), 0);
+    assert_eq!(stale_after(|run| run.left_out = Some(LeftOut::default())), 1);
+    assert_eq!(stale_after(|run| run.mutants[0].mutant.mutator = "body".into()), 1);
+    assert_eq!(stale_after(|run| run.mutants.retain(|it| it.mutant.file != "src/a.rs")), 1);
 }
 
 #[test]

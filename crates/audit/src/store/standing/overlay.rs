@@ -116,18 +116,19 @@ fn change_the_usual_build(standing: &mut Report, newer: &Report) {
     }
 }
 
-/// A stale verdict may have passed to a like edit that a run does not make, though it has that
-/// mutator and has left nothing out. No later run would judge it either.
+/// A stale verdict may have passed to a like edit that a run does not make, though it has used that
+/// mutator in that file and has left nothing out. No later run would judge it either.
 pub(super) fn drop_what_is_never_renewed(standing: &mut Report, run: &Report) {
     let (Some(memory), None) = (&standing.standing, &run.left_out) else { return };
     if !memory.history.values().any(|it| it.stale) {
         return;
     }
     let listed = HashSet::<_>::from_iter(run.mutants.iter().map(|it| &it.mutant.id));
-    let mutators = HashSet::<_>::from_iter(run.mutants.iter().map(|it| &it.mutant.mutator));
+    let used = run.mutants.iter().map(|it| (&it.mutant.file, &it.mutant.mutator));
+    let used = HashSet::<_>::from_iter(used);
     standing.mutants.retain(|JudgedMutant { mutant, .. }| {
         let is_stale = memory.history.get(&mutant.id).is_some_and(|it| it.stale);
-        !is_stale || listed.contains(&mutant.id) || !mutators.contains(&mutant.mutator)
+        !is_stale || listed.contains(&mutant.id) || !used.contains(&(&mutant.file, &mutant.mutator))
     });
 }
 
