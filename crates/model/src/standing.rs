@@ -14,6 +14,28 @@ pub struct Standing {
     pub history: BTreeMap<MutantId, History>,
     /// One for each day with an audit of the whole project, the oldest first.
     pub nights: Vec<Night>,
+    /// The `--mutators` of the last `run`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutators: Option<String>,
+    /// For each mutant that a run with other mutators has listed last, those mutators. They are `null`
+    /// where they are not known, as for a mutant that only a gate or a merge has listed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub other_mutators: BTreeMap<MutantId, Option<String>>,
+}
+
+impl Standing {
+    /// Those of the last run that has listed this mutant.
+    pub fn mutators_of(&self, id: &MutantId) -> Option<&str> {
+        self.other_mutators.get(id).unwrap_or(&self.mutators).as_deref()
+    }
+
+    pub fn set_mutators_of(&mut self, id: &MutantId, mutators: Option<&str>) {
+        if mutators == self.mutators.as_deref() {
+            self.other_mutators.remove(id);
+        } else {
+            self.other_mutators.insert(id.clone(), mutators.map(String::from));
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
-use redden_model::{Finding, LeftOut, Report, Severity};
+use redden_model::{Finding, Report, Severity};
 
 use super::fake_project::FakeProject;
 use super::fixtures;
@@ -70,26 +70,65 @@ fn a_verdict_is_stale_only_for_as_long_as_its_file_cannot_be_parsed() {
     assert_eq!((standing.summary.survived, stale(&standing)), (2, 0));
 }
 
+/// Only a bound is lowered by default, so the first `1` gets a mutant `0` from `all` alone.
+const BOUND: &str = "fn fee(n: u8) {\n log(1);\n check(n < 1);\n done();\n}\n";
+
+fn with_mutators<'a>(fake: &'a mut FakeProject, mutators: &str) -> &'a mut FakeProject {
+    fake.write("redden.toml", &format!("mutators = ['{mutators}']"))
+}
+
+/// The lines on which the standing results of today's code replace `1` with `0`.
+fn lowered(fake: &FakeProject) -> Vec<usize> {
+    let read = |audit: &mut Audit<'_>| read_for_today(audit, results(fake).folder());
+    let mut mutants = fake.audit(read).unwrap().unwrap().report.mutants;
+    mutants.retain(|it| it.mutant.original == "1" && it.mutant.replacement == "0");
+    mutants.iter().map(|it| it.mutant.line).collect()
+}
+
 #[test]
-fn a_stale_verdict_goes_once_a_whole_run_with_its_mutator_does_not_list_it() {
-    let stale_after = |change: fn(&mut Report)| {
+fn a_verdict_passes_only_to_a_mutant_that_the_mutators_of_its_run_make() {
+    for (mutators, lines) in [("default", vec![3]), ("all", vec![2, 3])] {
         let mut fake = fake_project();
+        run(with_mutators(&mut fake, mutators).write("src/a.rs", BOUND));
+        fake.edit("src/a.rs", "n < 1", "n.abs() < 1").edit("src/a.rs", "log", "warn");
+        for next_mutators in ["default", "all", "boundary"] {
+            assert_eq!(lowered(with_mutators(&mut fake, next_mutators)), lines, "{next_mutators}");
+        }
+        // A run that does not make it leaves it to the mutators that did.
         run(&fake);
-        fake.write("src/a.rs", &(FEE.replace("done", "finish") + "fn other() { b > 2; }"));
-        let results = results(&fake);
-        let command = |audit: &mut Audit<'_>| {
-            let mut report = audit.run()?;
-            report.mutants.retain(|it| it.mutant.line != 3);
-            change(&mut report);
-            update(audit, &results, &report, Origin::Run, None)
-        };
-        fake.audit(command).unwrap();
-        stale(&read_standing(results.folder()).unwrap().unwrap())
+        assert_eq!(lowered(fake.edit("src/a.rs", "abs", "ilog2")), lines);
+    }
+}
+
+#[test]
+fn a_verdict_goes_when_its_mutators_no_longer_make_its_edit() {
+    let mut fake = fake_project();
+    run(with_mutators(&mut fake, "default").write("src/a.rs", BOUND));
+    assert_eq!(lowered(fake.edit("src/a.rs", "n < 1", "n == 1")), [0; 0]);
+}
+
+#[test]
+fn a_verdict_of_unknown_mutators_follows_its_own_edit_and_is_guessed_within_the_command_s() {
+    let merged = |mutators| {
+        let mut fake = fake_project();
+        let report = with_mutators(&mut fake, mutators).write("src/a.rs", BOUND).run();
+        update_by_merge(&results(&fake), &report, None).unwrap();
+        with_mutators(&mut fake, "default").edit("src/a.rs", "n < 1", "n.abs() < 1");
+        lowered(&fake)
     };
-    assert_eq!(stale_after(|_| {}), 0);
-    assert_eq!(stale_after(|run| run.left_out = Some(LeftOut::default())), 1);
-    assert_eq!(stale_after(|run| run.mutants[0].mutant.mutator = "body".into()), 1);
-    assert_eq!(stale_after(|run| run.mutants.retain(|it| it.mutant.file != "src/a.rs")), 1);
+    assert_eq!(merged("default"), [3]);
+    assert_eq!(merged("all"), [2, 3]);
+}
+
+#[test]
+fn a_verdict_outlasts_a_rule_that_its_run_named() {
+    let mut fake = fake_project();
+    run(with_mutators(&mut fake, "default").write("src/a.rs", BOUND));
+    let file = results(&fake).folder().join("redden-standing.json");
+    let text = fs_err::read_to_string(&file).unwrap();
+    assert!(text.contains("\"default\""));
+    fs_err::write(&file, text.replace("\"default\"", "\"default,no-more\"")).unwrap();
+    assert_eq!(lowered(fake.edit("src/a.rs", "done", "finish")), [3]);
 }
 
 #[test]

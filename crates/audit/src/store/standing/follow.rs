@@ -1,103 +1,20 @@
 //! Moves the standing results to today's code.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{JudgedMutant, Mutant, Report};
+use camino::Utf8Path;
+use redden_model::{JudgedMutant, Mutant, Report, Standing};
 
-use crate::select::discover::{is_unreadable, product_files, propose_everything};
+use super::today::Today;
 use crate::source::edited::{Version, pair_up_edited};
 use crate::source::identity::{identities, pair_up};
-use crate::{Audit, Error};
-
-/// What has become of the files whose text is no longer that of the standing results.
-#[derive(Default)]
-pub(super) struct Today<'a> {
-    changed: BTreeSet<Utf8PathBuf>,
-    /// Those that are still there but cannot be read, as in the middle of an edit.
-    pub(super) unreadable: BTreeSet<Utf8PathBuf>,
-    /// Of the changed files, and of those to which a function may have moved.
-    texts: BTreeMap<Utf8PathBuf, &'a str>,
-    mutants: Vec<Mutant>,
-}
-
-impl<'a> Today<'a> {
-    pub(super) fn of_project(standing: &Report, audit: &Audit<'a>) -> Result<Self, Error> {
-        let project = audit.project;
-        let mut today = Self::default();
-        for (file, text) in &standing.sources {
-            if project.text_of(file) == Some(text) && !project.is_ignored(file) {
-                continue;
-            }
-            // Other settings may lack the suite that has this file.
-            let is_unknown = project.text_of(file).is_none() && project.root.join(file).is_file();
-            if is_unknown && !audit.has_own_settings && !project.is_ignored(file) {
-                continue;
-            }
-            if is_unreadable(project, file) {
-                today.unreadable.insert(file.clone());
-            } else {
-                today.changed.insert(file.clone());
-            }
-        }
-        let changed = today.changed.clone();
-        // Results are published, so they must not hold the text of a file that git now ignores.
-        let mut files = Vec::from_iter(changed.iter().map(|it| it.as_path()));
-        files.retain(|file| !project.is_ignored(file));
-        today.add_files(audit, &files)?;
-        let ids = HashSet::<_>::from_iter(today.mutants.iter().map(|it| &it.id));
-        let is_missing = |it: &Mutant| changed.contains(&it.file) && !ids.contains(&it.id);
-        if standing.mutants.iter().any(|it| !it.is_untried() && is_missing(&it.mutant)) {
-            let mut others = product_files(project);
-            others.retain(|file| !standing.sources.contains_key(*file));
-            today.add_files(audit, &others)?;
-        }
-        Ok(today)
-    }
-
-    fn add_files(&mut self, audit: &Audit<'a>, files: &[&Utf8Path]) -> Result<(), Error> {
-        if files.is_empty() {
-            return Ok(());
-        }
-        let project = audit.project;
-        self.texts.extend(files.iter().filter_map(|&it| Some((it.into(), project.text_of(it)?))));
-        self.mutants
-            .extend(propose_everything(audit, files)?.candidates.into_iter().map(|it| it.mutant));
-        Ok(())
-    }
-
-    /// Of the code that a later report shows. A file that it lacks stays as it is, unless it `is_gone`.
-    pub(super) fn of_report(
-        standing: &Report,
-        later: &'a Report,
-        is_gone: impl Fn(&Utf8Path) -> bool,
-    ) -> Self {
-        let mut today = Self::default();
-        let lacked = standing.sources.keys().filter(|file| !later.sources.contains_key(*file));
-        today.changed.extend(lacked.filter(|file| is_gone(file)).cloned());
-        for (file, text) in &later.sources {
-            match standing.sources.get(file) {
-                Some(before) if before == text => continue,
-                Some(_) => _ = today.changed.insert(file.clone()),
-                None => {}
-            }
-            today.texts.insert(file.clone(), text);
-        }
-        if !today.changed.is_empty() {
-            let mutants = later.mutants.iter().map(|it| &it.mutant);
-            today.mutants =
-                mutants.filter(|it| today.texts.contains_key(&it.file)).cloned().collect();
-        }
-        today
-    }
-}
 
 /// A mutant that is gone takes its verdict with it.
 pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
     let mut memory = standing.standing.take().unwrap_or_default();
     let is_changed = |file: &Utf8Path| today.changed.contains(file);
     let touched = Vec::from_iter(standing.mutants.extract_if(.., |it| is_changed(&it.mutant.file)));
-    let places = find_again(&touched, standing, today);
+    let places = find_again(&touched, standing, &memory, today);
     standing.sources.retain(|file, _| !is_changed(file));
     standing.ways_in.retain(|it| !is_changed(&it.place.file));
     standing.unmutated.retain(|it| !is_changed(&it.file));
@@ -106,9 +23,10 @@ pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
     let mut settled = HashMap::<_, _>::from_iter(std::mem::take(&mut standing.settled));
     let known = Vec::from_iter(touched.iter().map(|JudgedMutant { mutant, .. }| {
         let id = &mutant.id;
-        (memory.history.remove(id), standing.other_builds.remove(id), settled.remove(id))
+        let mutators = memory.other_mutators.remove(id);
+        (memory.history.remove(id), mutators, standing.other_builds.remove(id), settled.remove(id))
     }));
-    for ((mut entry, place), (history, build, settlement)) in
+    for ((mut entry, place), (history, mutators, build, settlement)) in
         touched.into_iter().zip(places).zip(known)
     {
         let Some(Place { at, is_stale }) = place else { continue };
@@ -118,6 +36,7 @@ pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
             history.stale |= is_stale;
             memory.history.insert(id.clone(), history);
         }
+        memory.other_mutators.extend(mutators.map(|it| (id.clone(), it)));
         standing.other_builds.extend(build.map(|it| (id.clone(), it)));
         if is_stale {
             entry.accepted = None;
@@ -144,6 +63,7 @@ struct Place {
 fn find_again(
     touched: &[JudgedMutant],
     standing: &Report,
+    memory: &Standing,
     today: &Today<'_>,
 ) -> Vec<Option<Place>> {
     if touched.is_empty() {
@@ -153,48 +73,60 @@ fn find_again(
     let now = Vec::from_iter(&today.mutants);
     let old_identities = identities(&before, |file| standing.sources.get(file).map(String::as_str));
     let new_identities = identities(&now, |file| today.texts.get(file).copied());
-    let key = |rule, mutant: &Mutant, identity: &Option<String>| {
-        let Mutant { id, file, function, original, replacement, .. } = mutant;
-        match rule {
-            Rule::Id => Some(id.to_string()),
-            Rule::Identity => identity.clone(),
-            Rule::LikeEdit => Some(format!("{:?}", (file, function, original, replacement))),
-        }
-    };
-    let mut places = vec![None; before.len()];
-    let mut taken = HashSet::new();
-    for rule in [Rule::Id, Rule::Identity, Rule::LikeEdit] {
-        let open = (0..before.len()).filter(|&at| places[at].is_none());
-        let free = (0..now.len()).filter(|at| !taken.contains(at));
-        let pairs = pair_up(
-            open.map(|at| (at, key(rule, before[at], &old_identities[at]))),
-            free.map(|at| (at, key(rule, now[at], &new_identities[at]))),
-        );
-        for (from, at) in pairs {
-            let is_stale = rule == Rule::LikeEdit || old_identities[from] != new_identities[at];
-            places[from] = Some(Place { at, is_stale });
-            taken.insert(at);
-        }
+    let mut by_mutators = BTreeMap::<_, Vec<usize>>::new();
+    for (at, mutant) in before.iter().enumerate() {
+        by_mutators.entry(memory.mutators_of(&mutant.id)).or_default().push(at);
     }
-    let old = Version {
-        unpaired: (0..before.len()).filter(|&at| places[at].is_none()).collect(),
+    let mut old = Version {
+        unpaired: Vec::new(),
         mutants: before,
         texts: standing.sources.iter().map(|(file, text)| (&**file, &**text)).collect(),
     };
-    let new = Version {
-        unpaired: (0..now.len()).filter(|at| !taken.contains(at)).collect(),
+    let mut new = Version {
+        unpaired: Vec::new(),
         mutants: now,
         texts: today.texts.iter().map(|(file, &text)| (&**file, text)).collect(),
     };
-    for (from, at) in pair_up_edited(&old, &new) {
-        places[from] = Some(Place { at, is_stale: true });
+    let mut places = vec![None; touched.len()];
+    let mut taken = HashSet::new();
+    for rule in [Rule::Id, Rule::Identity, Rule::LikeEdit, Rule::EditedFunction] {
+        let is_a_guess = matches!(rule, Rule::LikeEdit | Rule::EditedFunction);
+        for (&mutators, verdicts) in &by_mutators {
+            old.unpaired = verdicts.iter().copied().filter(|&at| places[at].is_none()).collect();
+            new.unpaired = today.heirs(mutators, is_a_guess);
+            new.unpaired.retain(|at| !taken.contains(at));
+            let pair_by = |key: fn(&Mutant, &Option<String>) -> Option<String>| {
+                let keys = |version: &Version<'_>, identities: &[Option<String>]| {
+                    let unpaired = version.unpaired.iter();
+                    Vec::from_iter(
+                        unpaired.map(|&at| (at, key(version.mutants[at], &identities[at]))),
+                    )
+                };
+                pair_up(keys(&old, &old_identities), keys(&new, &new_identities))
+            };
+            let pairs = match rule {
+                Rule::Id => pair_by(|mutant, _| Some(mutant.id.to_string())),
+                Rule::Identity => pair_by(|_, identity| identity.clone()),
+                Rule::LikeEdit => pair_by(|mutant, _| {
+                    let Mutant { file, function, original, replacement, .. } = mutant;
+                    Some(format!("{:?}", (file, function, original, replacement)))
+                }),
+                Rule::EditedFunction => pair_up_edited(&old, &new),
+            };
+            for (from, at) in pairs {
+                let is_stale = is_a_guess || old_identities[from] != new_identities[at];
+                places[from] = Some(Place { at, is_stale });
+                taken.insert(at);
+            }
+        }
     }
     places
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Rule {
     Id,
     Identity,
     LikeEdit,
+    EditedFunction,
 }

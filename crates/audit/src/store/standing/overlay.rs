@@ -18,15 +18,20 @@ pub(super) enum Taken {
     Never,
 }
 
+/// `mutators` are given only if they are known to make every mutant of `newer`.
 pub(super) fn lay_over(
     standing: &mut Report,
     newer: &Report,
     origin: Origin,
+    mutators: Option<&str>,
     taken: &dyn Fn(&JudgedMutant) -> Taken,
     when: &When,
 ) {
     if standing.build.is_none() || origin == Origin::Run {
         change_the_usual_build(standing, newer);
+    }
+    if let Some(mutators) = mutators {
+        change_the_usual_mutators(standing, mutators);
     }
     let mut memory = standing.standing.take().unwrap_or_default();
     let ids = standing.mutants.iter().map(|it| it.mutant.id.clone());
@@ -34,6 +39,9 @@ pub(super) fn lay_over(
     for entry in &newer.mutants {
         let id = &entry.mutant.id;
         let place = places.get(id).copied();
+        if mutators.is_some() || place.is_none() {
+            memory.set_mutators_of(id, mutators);
+        }
         let builds = standing.build_of(id).zip(newer.build_of(id));
         let is_of_its_build = builds.is_none_or(|(old, new)| old.has_same_tests(new));
         let is_known_to_be_killed = || {
@@ -116,20 +124,17 @@ fn change_the_usual_build(standing: &mut Report, newer: &Report) {
     }
 }
 
-/// A stale verdict may have passed to a like edit that a run does not make, though it has used that
-/// mutator in that file and has left nothing out. No later run would judge it either.
-pub(super) fn drop_what_is_never_renewed(standing: &mut Report, run: &Report) {
-    let (Some(memory), None) = (&standing.standing, &run.left_out) else { return };
-    if !memory.history.values().any(|it| it.stale) {
+/// Likewise, only a mutant that other mutators than the usual ones have listed has to name them.
+fn change_the_usual_mutators(standing: &mut Report, mutators: &str) {
+    let memory = standing.standing.get_or_insert_default();
+    if memory.mutators.as_deref() == Some(mutators) {
         return;
     }
-    let listed = HashSet::<_>::from_iter(run.mutants.iter().map(|it| &it.mutant.id));
-    let used = run.mutants.iter().map(|it| (&it.mutant.file, &it.mutant.mutator));
-    let used = HashSet::<_>::from_iter(used);
-    standing.mutants.retain(|JudgedMutant { mutant, .. }| {
-        let is_stale = memory.history.get(&mutant.id).is_some_and(|it| it.stale);
-        !is_stale || listed.contains(&mutant.id) || !used.contains(&(&mutant.file, &mutant.mutator))
-    });
+    let before = memory.mutators.replace(mutators.into());
+    for id in standing.mutants.iter().map(|it| &it.mutant.id) {
+        let own = memory.other_mutators.remove(id).unwrap_or_else(|| before.clone());
+        memory.set_mutators_of(id, own.as_deref());
+    }
 }
 
 /// A run brings its own list of tests. Any other test is needed only while a verdict names it.
@@ -179,5 +184,6 @@ pub(super) fn tidy(standing: &mut Report) {
     standing.settled.sort_by_key(|(id, _)| places[id]);
     if let Some(memory) = &mut standing.standing {
         memory.history.retain(|id, _| places.contains_key(id));
+        memory.other_mutators.retain(|id, _| places.contains_key(id));
     }
 }
