@@ -56,6 +56,9 @@ impl Request {
     }
 }
 
+/// Stands for whichever mutators the project's own settings choose.
+pub(crate) const OWN_CHOICE: &str = "";
+
 /// One command's work on a project.
 pub(crate) struct Audit<'a> {
     pub(crate) project: &'a Project,
@@ -68,6 +71,8 @@ pub(crate) struct Audit<'a> {
     pub(crate) build: BuildSettings,
     /// What `build` would be with no flags. Where the two differ, the user has given one.
     pub(crate) build_without_flags: BuildSettings,
+    /// Likewise for `settings.mutators`.
+    pub(crate) mutators_without_flags: Vec<String>,
     /// When each mutant got a verdict that still stands. A budget goes to the others first.
     pub(crate) last_judged: HashMap<MutantId, String>,
     /// The settings are those of cargo-mutants, which passes over a glob that matches nothing.
@@ -107,6 +112,7 @@ impl<'a> Audit<'a> {
             runner: &Session::judge,
             builder: &|session, job| session.with_copies(job, |copies| copies.build_effects()),
             build_without_flags: build.clone(),
+            mutators_without_flags: settings.mutators.clone(),
             build,
             session,
             project,
@@ -121,6 +127,15 @@ impl<'a> Audit<'a> {
     pub(crate) fn widen_to_workspace(&mut self) {
         if self.settings.packages.is_empty() {
             self.selection.packages = names(self.project.packages.iter().collect());
+        }
+    }
+
+    /// As a report records it. The project's own choice has no name, since it may change.
+    pub(crate) fn choice_of_mutators(&self) -> String {
+        match self.settings.mutators.as_slice() {
+            own if self.has_own_settings && own == self.mutators_without_flags => OWN_CHOICE.into(),
+            [] => "default".into(),
+            named => named.join(","),
         }
     }
 

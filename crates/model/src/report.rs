@@ -21,6 +21,8 @@ pub struct Report {
     pub gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     pub command: String,
+    /// The mutators of a `run`, as `--mutators` names them. Empty if the project's own settings chose them.
+    pub mutators: Option<String>,
     /// `None` in the report of a release that did not record it.
     pub build: Option<BuildSettings>,
     /// For each mutant whose verdict is of another build than `build`, that one.

@@ -28,6 +28,9 @@ struct Stored<'a> {
     gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     command: String,
+    /// The mutators of a `run`, as `--mutators` names them. Empty if the project's own settings chose them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mutators: Option<String>,
     /// How the tests were built and run. `replay`, `accept` and `settle` do the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     build: Option<BuildSettings>,
@@ -123,6 +126,7 @@ impl Report {
             complete,
             gate,
             command,
+            mutators,
             build,
             other_builds,
             summary,
@@ -158,6 +162,7 @@ impl Report {
             complete: *complete,
             gate: *gate,
             command: command.clone(),
+            mutators: mutators.clone(),
             build: build.clone(),
             other_builds: other_builds.clone(),
             summary: summary.clone(),
@@ -184,6 +189,7 @@ impl Report {
             complete: stored.complete,
             gate: stored.gate,
             command: stored.command,
+            mutators: stored.mutators,
             build: stored.build,
             other_builds: stored.other_builds,
             summary: stored.summary,

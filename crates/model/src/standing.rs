@@ -1,6 +1,6 @@
 //! What the standing results know besides each mutant's latest verdict.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use schemars::JsonSchema;
@@ -14,26 +14,25 @@ pub struct Standing {
     pub history: BTreeMap<MutantId, History>,
     /// One for each day with an audit of the whole project, the oldest first.
     pub nights: Vec<Night>,
-    /// The `--mutators` of the last `run`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mutators: Option<String>,
-    /// For each mutant that a run with other mutators has listed last, those mutators. They are `null`
-    /// where they are not known, as for a mutant that only a gate or a merge has listed.
+    /// The `mutators` of the runs that have listed a mutant, unless it is in `others_listed_by`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub listed_by: BTreeSet<String>,
+    /// The same for single mutants. It is empty for one that only a gate or an earlier release has listed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub other_mutators: BTreeMap<MutantId, Option<String>>,
+    pub others_listed_by: BTreeMap<MutantId, BTreeSet<String>>,
 }
 
 impl Standing {
-    /// Those of the last run that has listed this mutant.
-    pub fn mutators_of(&self, id: &MutantId) -> Option<&str> {
-        self.other_mutators.get(id).unwrap_or(&self.mutators).as_deref()
+    /// The choices of mutators that are known to make this mutant.
+    pub fn choices_of(&self, id: &MutantId) -> &BTreeSet<String> {
+        self.others_listed_by.get(id).unwrap_or(&self.listed_by)
     }
 
-    pub fn set_mutators_of(&mut self, id: &MutantId, mutators: Option<&str>) {
-        if mutators == self.mutators.as_deref() {
-            self.other_mutators.remove(id);
+    pub fn set_choices_of(&mut self, id: &MutantId, choices: BTreeSet<String>) {
+        if choices == self.listed_by {
+            self.others_listed_by.remove(id);
         } else {
-            self.other_mutators.insert(id.clone(), mutators.map(String::from));
+            self.others_listed_by.insert(id.clone(), choices);
         }
     }
 }

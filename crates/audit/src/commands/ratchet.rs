@@ -52,7 +52,7 @@ pub(crate) fn new_in(earlier: &Report) -> impl Iterator<Item = &MutantId> {
     earlier.mutants.iter().filter(|it| past_of(it, earlier) == Past::New).map(|it| &it.mutant.id)
 }
 
-fn is_left_out(report: &Report, mutant: &Mutant) -> bool {
+pub(crate) fn is_left_out(report: &Report, mutant: &Mutant) -> bool {
     let left_out = report.left_out.as_ref();
     left_out.is_some_and(|it| it.files.contains(&mutant.file) || it.mutants.contains(&mutant.id))
 }

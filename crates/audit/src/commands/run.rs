@@ -18,7 +18,8 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let mut judged = judge_in(audit, audit.project, proposals.candidates, options)?;
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);
-    let mut report = Report { shard, ..audit.report("run", judged) };
+    let mutators = Some(audit.choice_of_mutators());
+    let mut report = Report { shard, mutators, ..audit.report("run", judged) };
     if left_out != LeftOut::default() {
         report.left_out = Some(left_out);
     }

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
 use redden_model::{Finding, Report, Severity};
+use redden_mutators::Catalog;
 
 use super::fake_project::FakeProject;
 use super::fixtures;
@@ -73,14 +74,27 @@ fn a_verdict_is_stale_only_for_as_long_as_its_file_cannot_be_parsed() {
 /// Only a bound is lowered by default, so the first `1` gets a mutant `0` from `all` alone.
 const BOUND: &str = "fn fee(n: u8) {\n log(1);\n check(n < 1);\n done();\n}\n";
 
-fn with_mutators<'a>(fake: &'a mut FakeProject, mutators: &str) -> &'a mut FakeProject {
-    fake.write("redden.toml", &format!("mutators = ['{mutators}']"))
+fn default_project(text: &str) -> FakeProject {
+    let mut fake = fake_project();
+    fake.write("redden.toml", "").write("src/a.rs", text);
+    fake
+}
+
+fn run_with_flag(fake: &FakeProject, mutators: &str) -> Report {
+    run_with(fake, |audit| {
+        audit.settings.mutators = vec![mutators.into()];
+        audit.catalog = Catalog::new(&audit.settings.mutators, Default::default()).unwrap();
+    })
+}
+
+fn of_today(fake: &FakeProject) -> Report {
+    let read = |audit: &mut Audit<'_>| read_for_today(audit, results(fake).folder());
+    fake.audit(read).unwrap().unwrap().report
 }
 
 /// The lines on which the standing results of today's code replace `1` with `0`.
 fn lowered(fake: &FakeProject) -> Vec<usize> {
-    let read = |audit: &mut Audit<'_>| read_for_today(audit, results(fake).folder());
-    let mut mutants = fake.audit(read).unwrap().unwrap().report.mutants;
+    let mut mutants = of_today(fake).mutants;
     mutants.retain(|it| it.mutant.original == "1" && it.mutant.replacement == "0");
     mutants.iter().map(|it| it.mutant.line).collect()
 }
@@ -88,47 +102,74 @@ fn lowered(fake: &FakeProject) -> Vec<usize> {
 #[test]
 fn a_verdict_passes_only_to_a_mutant_that_the_mutators_of_its_run_make() {
     for (mutators, lines) in [("default", vec![3]), ("all", vec![2, 3])] {
-        let mut fake = fake_project();
-        run(with_mutators(&mut fake, mutators).write("src/a.rs", BOUND));
+        let mut fake = default_project(BOUND);
+        run_with_flag(&fake, mutators);
         fake.edit("src/a.rs", "n < 1", "n.abs() < 1").edit("src/a.rs", "log", "warn");
-        for next_mutators in ["default", "all", "boundary"] {
-            assert_eq!(lowered(with_mutators(&mut fake, next_mutators)), lines, "{next_mutators}");
-        }
-        // A run that does not make it leaves it to the mutators that did.
-        run(&fake);
-        assert_eq!(lowered(fake.edit("src/a.rs", "abs", "ilog2")), lines);
+        run_with_flag(&fake, "boundary");
+        assert_eq!(lowered(&fake), lines);
+        run(fake.edit("src/a.rs", "abs", "ilog2"));
+        assert_eq!(lowered(&fake), lines);
     }
 }
 
 #[test]
 fn a_verdict_goes_when_its_mutators_no_longer_make_its_edit() {
-    let mut fake = fake_project();
-    run(with_mutators(&mut fake, "default").write("src/a.rs", BOUND));
+    let mut fake = default_project(BOUND);
+    run(&fake);
     assert_eq!(lowered(fake.edit("src/a.rs", "n < 1", "n == 1")), [0; 0]);
 }
 
 #[test]
-fn a_verdict_of_unknown_mutators_follows_its_own_edit_and_is_guessed_within_the_command_s() {
-    let merged = |mutators| {
-        let mut fake = fake_project();
-        let report = with_mutators(&mut fake, mutators).write("src/a.rs", BOUND).run();
-        update_by_merge(&results(&fake), &report, None).unwrap();
-        with_mutators(&mut fake, "default").edit("src/a.rs", "n < 1", "n.abs() < 1");
-        lowered(&fake)
-    };
-    assert_eq!(merged("default"), [3]);
-    assert_eq!(merged("all"), [2, 3]);
+fn a_verdict_of_wide_mutators_does_not_take_the_only_heir_of_another() {
+    let mut fake = default_project("fn fee(n: u8) {\n log(1);\n check(n < 1);\n}\n");
+    run_with_flag(&fake, "all");
+    run(&fake);
+    fake.write("src/a.rs", "fn fee(n: u8) {\n check(n.abs() < 1);\n warn(1);\n}\n");
+    let standing = of_today(&fake);
+    let on_the_bound =
+        standing.mutants.iter().find(|it| it.mutant.name.contains("2:18: replace 1 with 0"));
+    let memory = standing.standing.as_ref().unwrap();
+    assert_eq!(memory.choices_of(&on_the_bound.unwrap().mutant.id).len(), 2);
+    assert_eq!(lowered(&fake), [2, 3]);
 }
 
 #[test]
-fn a_verdict_outlasts_a_rule_that_its_run_named() {
-    let mut fake = fake_project();
-    run(with_mutators(&mut fake, "default").write("src/a.rs", BOUND));
-    let file = results(&fake).folder().join("redden-standing.json");
-    let text = fs_err::read_to_string(&file).unwrap();
-    assert!(text.contains("\"default\""));
-    fs_err::write(&file, text.replace("\"default\"", "\"default,no-more\"")).unwrap();
-    assert_eq!(lowered(fake.edit("src/a.rs", "done", "finish")), [3]);
+fn one_run_with_narrower_mutators_costs_no_verdict_after_an_edit() {
+    let mut fake = default_project("fn fee(n: u8) -> u8 { n + 3 }");
+    let before = run(&fake).mutants.len();
+    run_with_flag(&fake, "classic");
+    // `classic` leaves an unsafe function alone.
+    let after = of_today(fake.edit("src/a.rs", "fn", "unsafe fn"));
+    assert_eq!(after.mutants.len(), before);
+}
+
+#[test]
+fn a_verdict_of_unknown_mutators_follows_its_own_edit_and_is_guessed_within_the_project_s_own() {
+    let after_an_edit = |mutators: &str, recorded: Option<&str>| {
+        let mut fake = default_project(BOUND);
+        let mut report = fake.write("redden.toml", &format!("mutators = ['{mutators}']")).run();
+        report.mutators = recorded.map(String::from);
+        update_by_merge(&results(&fake), &report, None).unwrap();
+        lowered(fake.write("redden.toml", "").edit("src/a.rs", "n < 1", "n.abs() < 1"))
+    };
+    for recorded in [None, Some("default,a-rule-that-is-gone")] {
+        assert_eq!(after_an_edit("default", recorded), [3]);
+        assert_eq!(after_an_edit("all", recorded), [2, 3]);
+    }
+}
+
+#[test]
+fn a_whole_run_drops_what_its_mutators_no_longer_make_unless_others_have_listed_it() {
+    for (other_mutators, lines) in [("boundary", vec![]), ("integer", vec![3])] {
+        let mut fake = default_project(BOUND);
+        run(&fake);
+        run_with_flag(&fake, other_mutators);
+        fake.write("redden.toml", "mutators = ['default', '-integer']");
+        run_with(&fake, |audit| audit.has_own_settings = false);
+        assert_eq!(lowered(&fake), [3]);
+        run(&fake);
+        assert_eq!(lowered(&fake), lines);
+    }
 }
 
 #[test]

@@ -124,6 +124,13 @@ impl Workspace {
         let audit = Audit::new(self.project(), &self.session, settings, request, events)?;
         let allows_idle_globs = self.settings().is_of_cargo_mutants;
         let has_own_settings = matches!(self.location.settings_file, SettingsFile::Found);
-        Ok(Audit { build_without_flags, allows_idle_globs, has_own_settings, ..audit })
+        let mutators_without_flags = self.settings().settings.mutators.clone();
+        Ok(Audit {
+            build_without_flags,
+            mutators_without_flags,
+            allows_idle_globs,
+            has_own_settings,
+            ..audit
+        })
     }
 }

@@ -57,6 +57,13 @@ fn no_narrow_command_empties_them_and_an_edit_makes_a_verdict_stale() {
 }
 
 #[test]
+fn a_module_that_becomes_test_code_loses_its_verdicts() {
+    let project = audited();
+    project.edit("src/lib.rs", "pub mod a;", "#[cfg(test)]\npub mod a;").redden("").exits(2);
+    project.redden("report --all").says("1 survived");
+}
+
+#[test]
 fn a_function_that_is_moved_and_renamed_keeps_its_age_its_acceptance_and_its_place_in_the_ratchet()
 {
     let project = audited();

@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use camino::Utf8Path;
-use redden_model::{JudgedMutant, Mutant, Report, Standing};
+use redden_model::{JudgedMutant, Mutant, Report};
 
-use super::today::Today;
+use super::today::{Today, choices_of};
 use crate::source::edited::{Version, pair_up_edited};
 use crate::source::identity::{identities, pair_up};
 
 /// A mutant that is gone takes its verdict with it.
 pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
-    let mut memory = standing.standing.take().unwrap_or_default();
     let is_changed = |file: &Utf8Path| today.changed.contains(file);
     let touched = Vec::from_iter(standing.mutants.extract_if(.., |it| is_changed(&it.mutant.file)));
-    let places = find_again(&touched, standing, &memory, today);
+    let places = find_again(&touched, standing, today);
+    let mut memory = standing.standing.take().unwrap_or_default();
     standing.sources.retain(|file, _| !is_changed(file));
     standing.ways_in.retain(|it| !is_changed(&it.place.file));
     standing.unmutated.retain(|it| !is_changed(&it.file));
@@ -23,10 +23,10 @@ pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
     let mut settled = HashMap::<_, _>::from_iter(std::mem::take(&mut standing.settled));
     let known = Vec::from_iter(touched.iter().map(|JudgedMutant { mutant, .. }| {
         let id = &mutant.id;
-        let mutators = memory.other_mutators.remove(id);
-        (memory.history.remove(id), mutators, standing.other_builds.remove(id), settled.remove(id))
+        let choices = memory.others_listed_by.remove(id);
+        (memory.history.remove(id), choices, standing.other_builds.remove(id), settled.remove(id))
     }));
-    for ((mut entry, place), (history, mutators, build, settlement)) in
+    for ((mut entry, place), (history, choices, build, settlement)) in
         touched.into_iter().zip(places).zip(known)
     {
         let Some(Place { at, is_stale }) = place else { continue };
@@ -36,7 +36,7 @@ pub(super) fn follow(standing: &mut Report, today: &Today<'_>) {
             history.stale |= is_stale;
             memory.history.insert(id.clone(), history);
         }
-        memory.other_mutators.extend(mutators.map(|it| (id.clone(), it)));
+        memory.others_listed_by.extend(choices.map(|it| (id.clone(), it)));
         standing.other_builds.extend(build.map(|it| (id.clone(), it)));
         if is_stale {
             entry.accepted = None;
@@ -63,7 +63,6 @@ struct Place {
 fn find_again(
     touched: &[JudgedMutant],
     standing: &Report,
-    memory: &Standing,
     today: &Today<'_>,
 ) -> Vec<Option<Place>> {
     if touched.is_empty() {
@@ -73,10 +72,16 @@ fn find_again(
     let now = Vec::from_iter(&today.mutants);
     let old_identities = identities(&before, |file| standing.sources.get(file).map(String::as_str));
     let new_identities = identities(&now, |file| today.texts.get(file).copied());
-    let mut by_mutators = BTreeMap::<_, Vec<usize>>::new();
+    let mut by_choice = BTreeMap::<_, Vec<usize>>::new();
     for (at, mutant) in before.iter().enumerate() {
-        by_mutators.entry(memory.mutators_of(&mutant.id)).or_default().push(at);
+        for choice in choices_of(standing, mutant) {
+            by_choice.entry(choice).or_default().push(at);
+        }
     }
+    // The narrowest goes first, or a wider one might take the only heir that it has.
+    let mut by_choice = Vec::from_iter(by_choice);
+    by_choice
+        .sort_by_cached_key(|&(choice, _)| (choice.is_none(), today.heirs(choice, false).len()));
     let mut old = Version {
         unpaired: Vec::new(),
         mutants: before,
@@ -91,9 +96,9 @@ fn find_again(
     let mut taken = HashSet::new();
     for rule in [Rule::Id, Rule::Identity, Rule::LikeEdit, Rule::EditedFunction] {
         let is_a_guess = matches!(rule, Rule::LikeEdit | Rule::EditedFunction);
-        for (&mutators, verdicts) in &by_mutators {
+        for (choice, verdicts) in &by_choice {
             old.unpaired = verdicts.iter().copied().filter(|&at| places[at].is_none()).collect();
-            new.unpaired = today.heirs(mutators, is_a_guess);
+            new.unpaired = today.heirs(*choice, is_a_guess);
             new.unpaired.retain(|at| !taken.contains(at));
             let pair_by = |key: fn(&Mutant, &Option<String>) -> Option<String>| {
                 let keys = |version: &Version<'_>, identities: &[Option<String>]| {

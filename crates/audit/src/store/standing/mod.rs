@@ -15,10 +15,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{JudgedMutant, Moment, Night, Report};
 use serde::Deserialize;
 
-use self::overlay::{Taken, lay_over};
+use self::overlay::{Taken, drop_what_is_no_longer_made, lay_over};
 use self::today::Today;
 use super::digest::digest;
 use super::ownership::{EARLIER, STANDING, STANDING_COMMAND};
+use crate::commands::ratchet::is_left_out;
+use crate::select::discover::is_unreadable;
 use crate::{Audit, Error, Results, read_report};
 
 /// Which kind of command has given verdicts.
@@ -62,7 +64,7 @@ fn of_an_earlier_release(folder: &Utf8Path) -> Option<Report> {
         let today = Today::of_report(standing, &report, |_| false);
         follow::follow(standing, &today);
         let origin = if report.command == "run" { Origin::Run } else { Origin::Other };
-        lay_over(standing, &report, origin, None, &|_| Taken::Always, &When::at(written, None));
+        lay_over(standing, &report, origin, &|_| Taken::Always, &When::at(written, None));
     }
     standing
 }
@@ -130,14 +132,6 @@ pub(crate) fn read_nights(folder: &Utf8Path) -> Vec<Night> {
     serde_json::from_str(&text).map(|file: File| file.standing.nights).unwrap_or_default()
 }
 
-/// The command's mutators, as `--mutators` would name them.
-fn selectors(audit: &Audit<'_>) -> String {
-    match audit.settings.mutators.as_slice() {
-        [] => "default".into(),
-        named => named.join(","),
-    }
-}
-
 /// When verdicts were given.
 struct When {
     time: String,
@@ -192,9 +186,13 @@ pub(crate) fn update(
         if is_unfiltered && audit.has_own_settings {
             // The project has come to leave these out.
             standing.mutants.retain(|it| audit.passes_filters(&it.mutant));
+            drop_what_is_no_longer_made(&mut standing, report, |mutant| {
+                audit.selects(mutant)
+                    && !is_left_out(report, mutant)
+                    && !is_unreadable(audit.project, &mutant.file)
+            });
         }
-        let mutators = is_a_run.then(|| selectors(audit));
-        lay_over(&mut standing, report, origin, mutators.as_deref(), &taken, &now);
+        lay_over(&mut standing, report, origin, &taken, &now);
         if is_unfiltered && report.complete && report.shard.is_none() {
             nights::add(&mut standing, |_| true, now.moment.clone());
         }
@@ -215,7 +213,7 @@ pub(crate) fn update_by_merge(
         let mut standing = parse(results.folder(), text)?.unwrap_or_else(empty);
         let today = Today::of_report(&standing, report, |file| is_in_the_project && !file.exists());
         follow::follow(&mut standing, &today);
-        lay_over(&mut standing, report, Origin::Run, None, &|_| Taken::Always, &now);
+        lay_over(&mut standing, report, Origin::Run, &|_| Taken::Always, &now);
         if report.complete {
             let is_counted = |file: &Utf8Path| report.sources.contains_key(file);
             nights::add(&mut standing, is_counted, now.moment.clone());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use redden_model::{JudgedMutant, Report, UntriedCause, Verdict};
+use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
 
 use super::{Origin, When};
 
@@ -18,30 +18,28 @@ pub(super) enum Taken {
     Never,
 }
 
-/// `mutators` are given only if they are known to make every mutant of `newer`.
 pub(super) fn lay_over(
     standing: &mut Report,
     newer: &Report,
     origin: Origin,
-    mutators: Option<&str>,
     taken: &dyn Fn(&JudgedMutant) -> Taken,
     when: &When,
 ) {
     if standing.build.is_none() || origin == Origin::Run {
         change_the_usual_build(standing, newer);
     }
-    if let Some(mutators) = mutators {
-        change_the_usual_mutators(standing, mutators);
-    }
     let mut memory = standing.standing.take().unwrap_or_default();
+    if standing.mutants.is_empty() {
+        memory.listed_by = BTreeSet::from_iter(newer.mutators.clone());
+    }
     let ids = standing.mutants.iter().map(|it| it.mutant.id.clone());
     let mut places = HashMap::<_, _>::from_iter(ids.zip(0..));
     for entry in &newer.mutants {
         let id = &entry.mutant.id;
         let place = places.get(id).copied();
-        if mutators.is_some() || place.is_none() {
-            memory.set_mutators_of(id, mutators);
-        }
+        let mut choices = place.map(|_| memory.choices_of(id).clone()).unwrap_or_default();
+        choices.extend(newer.mutators.clone());
+        memory.set_choices_of(id, choices);
         let builds = standing.build_of(id).zip(newer.build_of(id));
         let is_of_its_build = builds.is_none_or(|(old, new)| old.has_same_tests(new));
         let is_known_to_be_killed = || {
@@ -124,17 +122,25 @@ fn change_the_usual_build(standing: &mut Report, newer: &Report) {
     }
 }
 
-/// Likewise, only a mutant that other mutators than the usual ones have listed has to name them.
-fn change_the_usual_mutators(standing: &mut Report, mutators: &str) {
-    let memory = standing.standing.get_or_insert_default();
-    if memory.mutators.as_deref() == Some(mutators) {
-        return;
-    }
-    let before = memory.mutators.replace(mutators.into());
-    for id in standing.mutants.iter().map(|it| &it.mutant.id) {
-        let own = memory.other_mutators.remove(id).unwrap_or_else(|| before.clone());
-        memory.set_mutators_of(id, own.as_deref());
-    }
+/// A whole run lists all that its mutators make. A mutant that it lacks is thus no longer theirs, as
+/// when its module has become test code, and goes unless other mutators have listed it too.
+pub(super) fn drop_what_is_no_longer_made(
+    standing: &mut Report,
+    run: &Report,
+    was_looked_for: impl Fn(&Mutant) -> bool,
+) {
+    let (Some(memory), Some(choice)) = (&mut standing.standing, &run.mutators) else { return };
+    let listed = HashSet::<_>::from_iter(run.mutants.iter().map(|it| &it.mutant.id));
+    standing.mutants.retain(|JudgedMutant { mutant, .. }| {
+        let choices = memory.choices_of(&mutant.id);
+        if listed.contains(&mutant.id) || !choices.contains(choice) || !was_looked_for(mutant) {
+            return true;
+        }
+        let others = BTreeSet::from_iter(choices.iter().filter(|it| *it != choice).cloned());
+        let is_kept = !others.is_empty();
+        memory.set_choices_of(&mutant.id, others);
+        is_kept
+    });
 }
 
 /// A run brings its own list of tests. Any other test is needed only while a verdict names it.
@@ -184,6 +190,6 @@ pub(super) fn tidy(standing: &mut Report) {
     standing.settled.sort_by_key(|(id, _)| places[id]);
     if let Some(memory) = &mut standing.standing {
         memory.history.retain(|id, _| places.contains_key(id));
-        memory.other_mutators.retain(|id, _| places.contains_key(id));
+        memory.others_listed_by.retain(|id, _| places.contains_key(id));
     }
 }

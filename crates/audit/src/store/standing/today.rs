@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Mutant, MutantId, Report};
 use redden_mutators::Catalog;
 
-use super::selectors;
+use crate::audit::OWN_CHOICE;
 use crate::select::discover::{is_unreadable, product_files, propose};
 use crate::{Audit, Error};
 
@@ -20,19 +20,16 @@ pub(super) struct Today<'a> {
     pub(super) unreadable: BTreeSet<Utf8PathBuf>,
     /// Of the changed files, and of those to which a function may have moved.
     pub(super) texts: BTreeMap<Utf8PathBuf, &'a str>,
-    /// In the order of the code.
+    /// Those of the changed files come first, so that a verdict would rather stay in one of these.
     pub(super) mutants: Vec<Mutant>,
     /// The ids of the mutants that each choice of mutators makes.
     made_by: HashMap<String, HashSet<MutantId>>,
-    /// The choice of the command that looks at today's code.
-    own_mutators: String,
 }
 
 impl<'a> Today<'a> {
     pub(super) fn of_project(standing: &Report, audit: &Audit<'a>) -> Result<Self, Error> {
         let project = audit.project;
-        let own_mutators = selectors(audit);
-        let mut today = Self { own_mutators: own_mutators.clone(), ..Self::default() };
+        let mut today = Self::default();
         for (file, text) in &standing.sources {
             if project.text_of(file) == Some(text) && !project.is_ignored(file) {
                 continue;
@@ -52,21 +49,14 @@ impl<'a> Today<'a> {
         // Results are published, so they must not hold the text of a file that git now ignores.
         let mut files = Vec::from_iter(changed.iter().map(|it| it.as_path()));
         files.retain(|file| !project.is_ignored(file));
-        let touched = standing.mutants.iter().filter(|it| changed.contains(&it.mutant.file));
-        let mut choices = BTreeSet::new();
-        for entry in touched {
-            match standing.standing.as_ref().and_then(|it| it.mutators_of(&entry.mutant.id)) {
-                Some(mutators) => _ = choices.insert(mutators),
-                None => choices.extend([ALL, &own_mutators]),
-            }
-        }
-        today.add_files(audit, &files, &choices)?;
+        let catalogs = catalogs_for(standing, &changed, audit);
+        today.add_files(audit, &files, &catalogs)?;
         let ids = HashSet::<_>::from_iter(today.mutants.iter().map(|it| &it.id));
         let is_missing = |it: &Mutant| changed.contains(&it.file) && !ids.contains(&it.id);
         if standing.mutants.iter().any(|it| !it.is_untried() && is_missing(&it.mutant)) {
             let mut others = product_files(project);
             others.retain(|file| !standing.sources.contains_key(*file));
-            today.add_files(audit, &others, &choices)?;
+            today.add_files(audit, &others, &catalogs)?;
         }
         Ok(today)
     }
@@ -75,39 +65,37 @@ impl<'a> Today<'a> {
         &mut self,
         audit: &Audit<'a>,
         files: &[&Utf8Path],
-        choices: &BTreeSet<&str>,
+        catalogs: &BTreeMap<&str, Catalog>,
     ) -> Result<(), Error> {
         if files.is_empty() {
             return Ok(());
         }
         let project = audit.project;
         self.texts.extend(files.iter().filter_map(|&it| Some((it.into(), project.text_of(it)?))));
-        let catalog_of =
-            |mutators: &str| Catalog::new(&[mutators.into()], audit.settings.catalog.clone());
+        let mut mutants = Vec::new();
         let mut seen = HashSet::new();
-        for &mutators in choices {
-            // An earlier choice may name a rule that the settings no longer have.
-            let catalog = catalog_of(mutators).or_else(|_| catalog_of(ALL))?;
-            let made = self.made_by.entry(mutators.into()).or_default();
-            for candidate in propose(&catalog, project, files)?.candidates {
+        for (&choice, catalog) in catalogs {
+            let made = self.made_by.entry(choice.into()).or_default();
+            for candidate in propose(catalog, project, files)?.candidates {
                 made.insert(candidate.mutant.id.clone());
                 if seen.insert(candidate.mutant.id.clone()) {
-                    self.mutants.push(candidate.mutant);
+                    mutants.push(candidate.mutant);
                 }
             }
         }
-        self.mutants.sort_by(|one, other| {
+        mutants.sort_by(|one, other| {
             (&one.file, one.span.start).cmp(&(&other.file, other.span.start))
         });
+        self.mutants.extend(mutants);
         Ok(())
     }
 
-    /// The places of the mutants that may take over a verdict of these mutators. On any other, no
-    /// run like the one that gave it would ever renew it. If they are not known, a verdict can still
-    /// follow its own edit anywhere, but a guess is held to this command's mutators.
-    pub(super) fn heirs(&self, mutators: Option<&str>, is_a_guess: bool) -> Vec<usize> {
-        let mutators = mutators.or(is_a_guess.then_some(&*self.own_mutators));
-        let made = mutators.and_then(|it| self.made_by.get(it));
+    /// The places of the mutants that may take over a verdict of this choice of mutators. On any
+    /// other, no run like the one that gave it would ever renew it. If the choice is not known, a
+    /// verdict can follow its own edit anywhere, but a guess is held to the project's own choice.
+    pub(super) fn heirs(&self, choice: Option<&str>, is_a_guess: bool) -> Vec<usize> {
+        let own = self.made_by.get(OWN_CHOICE).filter(|_| is_a_guess);
+        let made = choice.and_then(|it| self.made_by.get(it)).or(own);
         let is_made = |at: &usize| made.is_none_or(|ids| ids.contains(&self.mutants[*at].id));
         (0..self.mutants.len()).filter(is_made).collect()
     }
@@ -136,4 +124,36 @@ impl<'a> Today<'a> {
         }
         today
     }
+}
+
+/// One for each choice of mutators that has listed a mutant of these files.
+fn catalogs_for<'s>(
+    standing: &'s Report,
+    files: &BTreeSet<Utf8PathBuf>,
+    audit: &Audit<'_>,
+) -> BTreeMap<&'s str, Catalog> {
+    let catalog_of = |choice: &'s str| {
+        let selectors = match choice {
+            OWN_CHOICE => audit.has_own_settings.then(|| audit.mutators_without_flags.clone())?,
+            named => vec![named.to_owned()],
+        };
+        // An earlier choice may name a rule that the settings no longer have.
+        Some((choice, Catalog::new(&selectors, audit.settings.catalog.clone()).ok()?))
+    };
+    let touched = standing.mutants.iter().filter(|it| files.contains(&it.mutant.file));
+    let choices = BTreeSet::from_iter(touched.flat_map(|it| choices_of(standing, &it.mutant)));
+    let mut catalogs =
+        BTreeMap::from_iter(choices.iter().flatten().copied().filter_map(catalog_of));
+    let is_any_unknown = catalogs.len() < choices.len();
+    if is_any_unknown {
+        catalogs.extend([ALL, OWN_CHOICE].into_iter().filter_map(catalog_of));
+    }
+    catalogs
+}
+
+/// The choices of mutators that have listed it, or else `None` alone.
+pub(super) fn choices_of<'s>(standing: &'s Report, mutant: &Mutant) -> Vec<Option<&'s str>> {
+    let known = standing.standing.iter().flat_map(|it| it.choices_of(&mutant.id));
+    let choices = Vec::from_iter(known.map(|it| Some(it.as_str())));
+    if choices.is_empty() { vec![None] } else { choices }
 }
