@@ -71,8 +71,8 @@ pub(crate) struct Audit<'a> {
     pub(crate) build: BuildSettings,
     /// What `build` would be with no flags. Where the two differ, the user has given one.
     pub(crate) build_without_flags: BuildSettings,
-    /// Likewise for `settings.mutators`.
-    pub(crate) mutators_without_flags: Vec<String>,
+    /// As their file has them.
+    pub(crate) settings_without_flags: Settings,
     /// When each mutant got a verdict that still stands. A budget goes to the others first.
     pub(crate) last_judged: HashMap<MutantId, String>,
     /// The settings are those of cargo-mutants, which passes over a glob that matches nothing.
@@ -112,7 +112,7 @@ impl<'a> Audit<'a> {
             runner: &Session::judge,
             builder: &|session, job| session.with_copies(job, |copies| copies.build_effects()),
             build_without_flags: build.clone(),
-            mutators_without_flags: settings.mutators.clone(),
+            settings_without_flags: settings.clone(),
             build,
             session,
             project,
@@ -130,12 +130,16 @@ impl<'a> Audit<'a> {
         }
     }
 
-    /// As a report records it. The project's own choice has no name, since it may change.
+    /// As a report records it: [`OWN_CHOICE`] if no flag has changed which mutants are made.
     pub(crate) fn choice_of_mutators(&self) -> String {
-        match self.settings.mutators.as_slice() {
-            own if self.has_own_settings && own == self.mutators_without_flags => OWN_CHOICE.into(),
-            [] => "default".into(),
-            named => named.join(","),
+        let Settings { mutators, catalog, .. } = &self.settings;
+        let own = &self.settings_without_flags;
+        if self.has_own_settings && *mutators == own.mutators && *catalog == own.catalog {
+            OWN_CHOICE.into()
+        } else if mutators.is_empty() {
+            "default".into()
+        } else {
+            mutators.join(",")
         }
     }
 

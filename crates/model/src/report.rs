@@ -21,7 +21,8 @@ pub struct Report {
     pub gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     pub command: String,
-    /// The mutators of a `run`, as `--mutators` names them. Empty if the project's own settings chose them.
+    /// The mutators of a `run`, as `--mutators` names them. The empty text stands for those
+    /// of the project's own settings. Other commands, and earlier releases, do not say.
     pub mutators: Option<String>,
     /// `None` in the report of a release that did not record it.
     pub build: Option<BuildSettings>,

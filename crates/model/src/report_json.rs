@@ -28,7 +28,8 @@ struct Stored<'a> {
     gate: Option<Gate>,
     /// The command that wrote the report, such as `run` or `verify`.
     command: String,
-    /// The mutators of a `run`, as `--mutators` names them. Empty if the project's own settings chose them.
+    /// The mutators of a `run`, as `--mutators` names them. The empty text stands for those
+    /// of the project's own settings. Other commands, and earlier releases, do not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     mutators: Option<String>,
     /// How the tests were built and run. `replay`, `accept` and `settle` do the same.

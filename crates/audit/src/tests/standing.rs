@@ -10,6 +10,7 @@ use redden_mutators::Catalog;
 use super::fake_project::FakeProject;
 use super::fixtures;
 use super::script::*;
+use crate::audit::OWN_CHOICE;
 use crate::store::standing::{Origin, read_for_today, update, update_by_merge};
 use crate::{Audit, Error, Results, read_standing};
 
@@ -101,11 +102,14 @@ fn lowered(fake: &FakeProject) -> Vec<usize> {
 
 #[test]
 fn a_verdict_passes_only_to_a_mutant_that_the_mutators_of_its_run_make() {
-    for (mutators, lines) in [("default", vec![3]), ("all", vec![2, 3])] {
+    for (mutators, lines) in [("default", vec![3]), ("integer,range", vec![3]), ("all", vec![2, 3])]
+    {
         let mut fake = default_project(BOUND);
         run_with_flag(&fake, mutators);
         fake.edit("src/a.rs", "n < 1", "n.abs() < 1").edit("src/a.rs", "log", "warn");
-        run_with_flag(&fake, "boundary");
+        // The project's own mutators must not stand in for those of the run.
+        fake.write("redden.toml", "mutators = ['boundary']");
+        run_with_flag(&fake, "range");
         assert_eq!(lowered(&fake), lines);
         run(fake.edit("src/a.rs", "abs", "ilog2"));
         assert_eq!(lowered(&fake), lines);
@@ -135,12 +139,15 @@ fn a_verdict_of_wide_mutators_does_not_take_the_only_heir_of_another() {
 
 #[test]
 fn one_run_with_narrower_mutators_costs_no_verdict_after_an_edit() {
-    let mut fake = default_project("fn fee(n: u8) -> u8 { n + 3 }");
-    let before = run(&fake).mutants.len();
-    run_with_flag(&fake, "classic");
-    // `classic` leaves an unsafe function alone.
-    let after = of_today(fake.edit("src/a.rs", "fn", "unsafe fn"));
-    assert_eq!(after.mutants.len(), before);
+    for mutators in [Some(OWN_CHOICE.to_owned()), None] {
+        let mut fake = default_project("fn fee(n: u8) -> u8 { n + 3 }");
+        let before = Report { mutators, ..fake.run() };
+        update_by_merge(&results(&fake), &before, None).unwrap();
+        run_with_flag(&fake, "classic");
+        // `classic` leaves an unsafe function alone.
+        let after = of_today(fake.edit("src/a.rs", "fn", "unsafe fn"));
+        assert_eq!(after.mutants.len(), before.mutants.len());
+    }
 }
 
 #[test]
@@ -165,11 +172,31 @@ fn a_whole_run_drops_what_its_mutators_no_longer_make_unless_others_have_listed_
         run(&fake);
         run_with_flag(&fake, other_mutators);
         fake.write("redden.toml", "mutators = ['default', '-integer']");
-        run_with(&fake, |audit| audit.has_own_settings = false);
-        assert_eq!(lowered(&fake), [3]);
         run(&fake);
         assert_eq!(lowered(&fake), lines);
     }
+}
+
+#[test]
+fn a_flag_that_changes_what_the_mutators_make_drops_nothing() {
+    let fake = default_project("fn fee() -> Result<u8, E> { Ok(2) }");
+    let with_an_error_value = run_with(&fake, |audit| {
+        audit.settings.catalog.error_values = vec!["E::Late".into()];
+        audit.catalog = Catalog::new(&[], audit.settings.catalog.clone()).unwrap();
+    });
+    assert!(with_an_error_value.mutants.len() > fake.run().mutants.len());
+    assert_eq!(files(&run(&fake)), files(&with_an_error_value));
+}
+
+#[test]
+fn a_narrow_report_that_an_unfiltered_command_stores_again_drops_nothing() {
+    let mut fake = default_project(BOUND);
+    run(&fake);
+    fake.request.filters.files = vec!["lib.rs".into()];
+    let narrow = fake.run();
+    fake.request.filters.files.clear();
+    fake.audit(|audit| update(audit, &results(&fake), &narrow, Origin::Run, None)).unwrap();
+    assert_eq!(lowered(&fake), [3]);
 }
 
 #[test]

@@ -124,10 +124,10 @@ impl Workspace {
         let audit = Audit::new(self.project(), &self.session, settings, request, events)?;
         let allows_idle_globs = self.settings().is_of_cargo_mutants;
         let has_own_settings = matches!(self.location.settings_file, SettingsFile::Found);
-        let mutators_without_flags = self.settings().settings.mutators.clone();
+        let settings_without_flags = self.settings().settings.clone();
         Ok(Audit {
             build_without_flags,
-            mutators_without_flags,
+            settings_without_flags,
             allows_idle_globs,
             has_own_settings,
             ..audit

@@ -59,8 +59,9 @@ fn no_narrow_command_empties_them_and_an_edit_makes_a_verdict_stale() {
 #[test]
 fn a_module_that_becomes_test_code_loses_its_verdicts() {
     let project = audited();
+    project.redden("--mutators classic").exits(2);
     project.edit("src/lib.rs", "pub mod a;", "#[cfg(test)]\npub mod a;").redden("").exits(2);
-    project.redden("report --all").says("1 survived");
+    assert!(stored(&project).mutants.iter().all(|it| it.mutant.file == "src/b.rs"));
 }
 
 #[test]

@@ -13,6 +13,7 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{JudgedMutant, Moment, Night, Report};
+use redden_project::Role;
 use serde::Deserialize;
 
 use self::overlay::{Taken, drop_what_is_no_longer_made, lay_over};
@@ -184,13 +185,7 @@ pub(crate) fn update(
         let is_unfiltered =
             is_a_run && audit.request.filters.is_empty() && audit.changed_lines.is_none();
         if is_unfiltered && audit.has_own_settings {
-            // The project has come to leave these out.
-            standing.mutants.retain(|it| audit.passes_filters(&it.mutant));
-            drop_what_is_no_longer_made(&mut standing, report, |mutant| {
-                audit.selects(mutant)
-                    && !is_left_out(report, mutant)
-                    && !is_unreadable(audit.project, &mutant.file)
-            });
+            drop_what_the_project_leaves_out(&mut standing, audit, report);
         }
         lay_over(&mut standing, report, origin, &taken, &now);
         if is_unfiltered && report.complete && report.shard.is_none() {
@@ -198,6 +193,20 @@ pub(crate) fn update(
         }
         Ok(standing)
     })
+}
+
+/// Drops what the settings leave out, and what has become test code. The verdicts of an unreadable
+/// file stay, since it may come back as it was.
+fn drop_what_the_project_leaves_out(standing: &mut Report, audit: &Audit<'_>, run: &Report) {
+    let project = audit.project;
+    standing.mutants.retain(|JudgedMutant { mutant, .. }| {
+        let is_test_code =
+            project.sources.get(&mutant.file).is_some_and(|it| it.role == Role::Test);
+        audit.passes_filters(mutant) && !is_test_code
+    });
+    drop_what_is_no_longer_made(standing, run, |mutant| {
+        audit.selects(mutant) && !is_left_out(run, mutant) && !is_unreadable(project, &mutant.file)
+    });
 }
 
 /// As [`update`], for merged shards. Only a merge in the project's root can tell that a file is gone.

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
 
 use super::{Origin, When};
+use crate::audit::OWN_CHOICE;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Taken {
@@ -38,6 +39,10 @@ pub(super) fn lay_over(
         let id = &entry.mutant.id;
         let place = places.get(id).copied();
         let mut choices = place.map(|_| memory.choices_of(id).clone()).unwrap_or_default();
+        if place.is_some() && choices.is_empty() && newer.mutators.is_some() {
+            // The project's own mutators may have made it too. Their next whole run will tell.
+            choices.insert(OWN_CHOICE.into());
+        }
         choices.extend(newer.mutators.clone());
         memory.set_choices_of(id, choices);
         let builds = standing.build_of(id).zip(newer.build_of(id));
@@ -122,23 +127,25 @@ fn change_the_usual_build(standing: &mut Report, newer: &Report) {
     }
 }
 
-/// A whole run lists all that its mutators make. A mutant that it lacks is thus no longer theirs, as
-/// when its module has become test code, and goes unless other mutators have listed it too.
+/// A whole run with the project's own mutators lists all that they make. A mutant that it lacks is
+/// no longer theirs, as when a rule has changed, and goes unless other mutators have listed it too.
 pub(super) fn drop_what_is_no_longer_made(
     standing: &mut Report,
     run: &Report,
     was_looked_for: impl Fn(&Mutant) -> bool,
 ) {
-    let (Some(memory), Some(choice)) = (&mut standing.standing, &run.mutators) else { return };
+    let (Some(memory), Some(OWN_CHOICE)) = (&mut standing.standing, run.mutators.as_deref()) else {
+        return;
+    };
     let listed = HashSet::<_>::from_iter(run.mutants.iter().map(|it| &it.mutant.id));
     standing.mutants.retain(|JudgedMutant { mutant, .. }| {
-        let choices = memory.choices_of(&mutant.id);
-        if listed.contains(&mutant.id) || !choices.contains(choice) || !was_looked_for(mutant) {
+        if listed.contains(&mutant.id) || !was_looked_for(mutant) {
             return true;
         }
-        let others = BTreeSet::from_iter(choices.iter().filter(|it| *it != choice).cloned());
-        let is_kept = !others.is_empty();
-        memory.set_choices_of(&mutant.id, others);
+        let mut choices = memory.choices_of(&mutant.id).clone();
+        let was_theirs = choices.remove(OWN_CHOICE);
+        let is_kept = !was_theirs || !choices.is_empty();
+        memory.set_choices_of(&mutant.id, choices);
         is_kept
     });
 }

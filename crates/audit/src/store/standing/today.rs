@@ -133,19 +133,20 @@ fn catalogs_for<'s>(
     audit: &Audit<'_>,
 ) -> BTreeMap<&'s str, Catalog> {
     let catalog_of = |choice: &'s str| {
-        let selectors = match choice {
-            OWN_CHOICE => audit.has_own_settings.then(|| audit.mutators_without_flags.clone())?,
-            named => vec![named.to_owned()],
+        let own = &audit.settings_without_flags;
+        let catalog = match choice {
+            OWN_CHOICE if !audit.has_own_settings => return None,
+            OWN_CHOICE => Catalog::new(&own.mutators, own.catalog.clone()),
+            named => Catalog::new(&[named.into()], audit.settings.catalog.clone()),
         };
         // An earlier choice may name a rule that the settings no longer have.
-        Some((choice, Catalog::new(&selectors, audit.settings.catalog.clone()).ok()?))
+        Some((choice, catalog.ok()?))
     };
     let touched = standing.mutants.iter().filter(|it| files.contains(&it.mutant.file));
     let choices = BTreeSet::from_iter(touched.flat_map(|it| choices_of(standing, &it.mutant)));
     let mut catalogs =
         BTreeMap::from_iter(choices.iter().flatten().copied().filter_map(catalog_of));
-    let is_any_unknown = catalogs.len() < choices.len();
-    if is_any_unknown {
+    if choices.iter().any(|choice| choice.is_none_or(|it| !catalogs.contains_key(it))) {
         catalogs.extend([ALL, OWN_CHOICE].into_iter().filter_map(catalog_of));
     }
     catalogs
