@@ -68,3 +68,21 @@ pub struct Night {
     #[schemars(with = "BTreeMap<String, Summary>")]
     pub files: BTreeMap<Utf8PathBuf, Summary>,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_mutant_with_unusual_choices_has_an_entry_of_its_own() {
+        let usual = BTreeSet::from(["classic".to_owned()]);
+        let unusual = BTreeSet::from(["all".to_owned()]);
+        let id = MutantId::from_parts(["a"]);
+        let mut standing = Standing { listed_by: usual.clone(), ..Standing::default() };
+        standing.set_choices_of(&id, unusual.clone());
+        assert_eq!(standing.choices_of(&id), &unusual);
+        standing.set_choices_of(&id, usual.clone());
+        assert_eq!(standing.choices_of(&id), &usual);
+        assert!(standing.others_listed_by.is_empty());
+    }
+}
