@@ -43,6 +43,7 @@ def arguments() -> argparse.Namespace:
     add("--peers", type=Path, default=ROOT / "target/peers", help="where the peers are installed")
     add("--peer-mutants", type=int, default=120, help="a shard for cargo-mutants has at least so many")
     add("--gamma-seconds", type=float, default=60, help="cargo-gamma is cut off after testing so long")
+    add("--keep", type=Path, help="a folder for the results of each audit, with their timings.json")
     return parser.parse_args()
 
 
@@ -60,7 +61,7 @@ def main() -> None:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
     subprocess.run(["cargo", "install", "--locked", *PEERS, "--root", args.peers], check=True)
     redden = (args.redden or ROOT / "target/release/cargo-redden").resolve()
-    tools = Tools(redden, args.peers.resolve() / "bin", args.jobs)
+    tools = Tools(redden, args.peers.resolve() / "bin", args.jobs, args.keep)
     limits = PeerLimits(args.peer_mutants, SMALLEST, args.gamma_seconds)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Workshop(Path(scratch), args.jobs), tools, limits)

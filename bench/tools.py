@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,8 @@ class Tools:
     redden: Path
     peers: Path
     jobs: int
+    # Where the results of each audit are copied, in a numbered folder, to be profiled.
+    keep: Path | None = None
 
     def audit(self, copy: Copy, *args: str) -> Audit:
         ran = copy.run([str(self.redden), *args, f"-j{self.jobs}"], (0, 2, 3, 5))
@@ -53,6 +56,10 @@ class Tools:
             json.loads((copy.folder / "redden.out" / name).read_text())
             for name in ["report.json", "timings.json"]
         )
+        if self.keep:
+            self.keep.mkdir(parents=True, exist_ok=True)
+            number = len(list(self.keep.iterdir()))
+            shutil.copytree(copy.folder / "redden.out", self.keep / f"{number:03}-{copy.folder.name}")
         return Audit(
             seconds=ran.seconds,
             mutants=report["summary"]["candidates"],
