@@ -41,6 +41,20 @@ fn only_a_test_that_varies_gets_more_chances_at_a_survivor() {
 }
 
 #[test]
+fn a_test_that_varies_kills_with_an_input_that_it_never_drew_in_the_baseline() {
+    let project = with_counters(
+        r#"pub fn is_big(n: usize) -> bool { n > 1 }
+        #[test] fn varies() {
+            let turn = turn("input");
+            for _ in 0..turn { is_big(5); }
+            assert!(!is_big(if turn > 9 { 1 } else { 0 }));
+        }"#,
+    );
+    project.redden("--mutators boundary --recheck 0 -j 1").exits(0);
+    assert_eq!(project.verdict("in is_big"), "killed-by-test/assertion");
+}
+
+#[test]
 fn a_red_that_saves_its_input_is_not_lost_to_one_green_run() {
     let project = with_counters(
         r#"pub fn is_big(n: usize) -> bool { n > 1 }

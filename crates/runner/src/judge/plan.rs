@@ -315,8 +315,16 @@ fn by_reach<'a>(
 ) -> Plan<'a> {
     let units = reach.units(site);
     let mut infecting = Chosen::new();
-    for (unit, _) in units.iter().filter(|&&(_, marks)| infection.given(marks) != Some(false)) {
-        infecting.entry(unit.binary).or_default().extend(unit.test);
+    for &(unit, marks) in units {
+        // A test that varies may be infected in its next run, though it was in none so far.
+        let binary = &tests[unit.binary];
+        let varies = match unit.test {
+            Some(test) => binary[test].varies,
+            None => !binary.is_divisible && binary.tests.iter().any(|it| it.varies),
+        };
+        if varies || infection.given(marks) != Some(false) {
+            infecting.entry(unit.binary).or_default().extend(unit.test);
+        }
     }
     // It reaches all that the others do, so it comes first only for what none of them reaches alone.
     if infecting.len() > 1
@@ -326,7 +334,7 @@ fn by_reach<'a>(
     }
     let cause = if units.is_empty() {
         SurvivalCause::Unreached
-    } else if infecting.is_empty() {
+    } else if units.iter().all(|&(_, marks)| infection.given(marks) == Some(false)) {
         SurvivalCause::Uninfected
     } else if units.iter().any(|&(_, marks)| infection.given(marks) == Some(true)) {
         SurvivalCause::Unnoticed

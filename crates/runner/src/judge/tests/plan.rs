@@ -76,6 +76,23 @@ fn reach_and_infection_choose_the_tests_and_the_cause() {
 }
 
 #[test]
+fn a_test_that_varies_is_run_though_it_was_never_seen_to_be_infected() {
+    let mut divided = lib(&[0, 0]);
+    divided.tests[1].varies = true;
+    let whole = Binary { is_divisible: false, ..divided.clone() };
+    for (binary, reaching, expected) in [
+        (divided.clone(), &["a", "b", "lib"][..], "b; lib"),
+        (divided, &["a", "lib"], "; "),
+        (whole, &["lib"], "lib; "),
+    ] {
+        let reaching = Vec::from_iter(reaching.iter().map(|&name| (name, UNINFECTED)));
+        let baseline = baseline(vec![binary], &reaching);
+        let plan = at_site(&baseline, COMPARISON);
+        assert_eq!((&*batches(&plan), plan.survival.words().1), (expected, "uninfected"));
+    }
+}
+
+#[test]
 fn cheap_tests_come_first_and_costly_ones_run_by_themselves() {
     // A tier starts at 2,048 times a power of 8, less the 3,000 steps of starting a test.
     assert_eq!(planned(lib(&[13_384, 13_383, 0]), "a b c"), "b c, a; lib");
