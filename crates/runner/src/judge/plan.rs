@@ -315,17 +315,10 @@ fn by_reach<'a>(
 ) -> Plan<'a> {
     let units = reach.units(site);
     let mut infecting = Chosen::new();
-    for &(unit, marks) in units {
-        // A test that varies may be infected in its next run, though it was in none so far.
-        let binary = &tests[unit.binary];
-        let varies = match unit.test {
-            Some(test) => binary[test].varies,
-            None => !binary.is_divisible && binary.tests.iter().any(|it| it.varies),
-        };
-        if varies || infection.given(marks) != Some(false) {
-            infecting.entry(unit.binary).or_default().extend(unit.test);
-        }
+    for (unit, _) in units.iter().filter(|&&(_, marks)| infection.given(marks) != Some(false)) {
+        infecting.entry(unit.binary).or_default().extend(unit.test);
     }
+    add_those_that_vary(&mut infecting, tests, units);
     // It reaches all that the others do, so it comes first only for what none of them reaches alone.
     if infecting.len() > 1
         && let Some(joined) = tests.joined()
@@ -363,5 +356,30 @@ fn by_reach<'a>(
             slow_tests_left_out: false,
             equal_constant: false,
         },
+    }
+}
+
+/// A test that varies may be infected in its next run, though it was in none so far.
+fn add_those_that_vary(chosen: &mut Chosen, tests: &TestList, reaching: &[(Unit, u16)]) {
+    for &(unit, _) in reaching {
+        let binary = &tests[unit.binary];
+        let is_alone = |other: &Unit| other.binary == unit.binary && other.test.is_some();
+        let varies = match unit.test {
+            Some(test) => binary[test].varies,
+            // Where no test has got here alone, it may have been any of those that vary.
+            None => {
+                binary.tests.iter().any(|it| it.varies)
+                    && !reaching.iter().any(|(other, _)| is_alone(other))
+            }
+        };
+        // A binary that is chosen with no test is run whole.
+        let is_run_whole = chosen.get(&unit.binary).is_some_and(Vec::is_empty);
+        if varies && !is_run_whole {
+            chosen.entry(unit.binary).or_default().extend(unit.test);
+        }
+    }
+    for own in chosen.values_mut() {
+        own.sort();
+        own.dedup();
     }
 }

@@ -82,7 +82,8 @@ fn a_test_that_varies_is_run_though_it_was_never_seen_to_be_infected() {
     let whole = Binary { is_divisible: false, ..divided.clone() };
     for (binary, reaching, expected) in [
         (divided.clone(), &["a", "b", "lib"][..], "b; lib"),
-        (divided, &["a", "lib"], "; "),
+        (divided.clone(), &["a", "lib"], "; "),
+        (divided.clone(), &["lib"], "lib; "),
         (whole, &["lib"], "lib; "),
     ] {
         let reaching = Vec::from_iter(reaching.iter().map(|&name| (name, UNINFECTED)));
@@ -90,6 +91,8 @@ fn a_test_that_varies_is_run_though_it_was_never_seen_to_be_infected() {
         let plan = at_site(&baseline, COMPARISON);
         assert_eq!((&*batches(&plan), plan.survival.words().1), (expected, "uninfected"));
     }
+    let infected_only_together = baseline(vec![divided], &[("b", UNINFECTED), ("lib", INFECTED)]);
+    assert_eq!(batches(&at_site(&infected_only_together, COMPARISON)), "lib; ");
 }
 
 #[test]
