@@ -130,6 +130,15 @@ impl<'a> Audit<'a> {
         }
     }
 
+    pub(crate) fn is_unfiltered(&self) -> bool {
+        self.request.filters.is_empty() && self.changed_lines.is_none()
+    }
+
+    /// Whether all that it leaves out, but for packages, is what the project's own settings do.
+    pub(crate) fn is_of_the_whole_project(&self) -> bool {
+        self.is_unfiltered() && self.has_own_settings
+    }
+
     /// As a report records it: [`OWN_CHOICE`] if no flag has changed which mutants are made.
     pub(crate) fn choice_of_mutators(&self) -> String {
         let Settings { mutators, catalog, .. } = &self.settings;

@@ -201,7 +201,7 @@ pub struct LeftOut {
 }
 
 /// Which part of a divided audit this is. Shards merge only if their three digests are equal.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     /// From 0.
     pub index: usize,
@@ -213,6 +213,15 @@ pub struct Shard {
     /// The ids of the accepted survivors, for a merge, which has no project to read them from.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub accepted: BTreeSet<MutantId>,
+    /// For a merge too: the files whose standing verdicts stay. With no filter, it lacks those that
+    /// the project's own settings leave out. It is missing while a file cannot be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<BTreeSet<String>>")]
+    pub files: Option<BTreeSet<Utf8PathBuf>>,
+    /// Those of them of which it lists every mutant that the project's own settings select.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[schemars(with = "BTreeSet<String>")]
+    pub whole_files: BTreeSet<Utf8PathBuf>,
 }
 
 /// Rows of text under a title, such as the traceability table of `spec`.

@@ -75,6 +75,8 @@ fn the_fields_that_are_no_tables_are_read_back_too() {
             settings,
             division,
             accepted: ids.clone(),
+            files: Some(["a.rs".into()].into()),
+            whole_files: ["a.rs".into()].into(),
         }),
         left_out: Some(redden_model::LeftOut { files: ["b.rs".into()].into(), mutants: ids }),
         tests: vec![Test {

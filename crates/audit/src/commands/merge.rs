@@ -1,9 +1,9 @@
 //! Puts the reports of shards together again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{Finding, MutantId, Report, Severity, Shard, Timings, UntriedCause};
+use redden_model::{Finding, Report, Severity, Shard, Timings, UntriedCause};
 
 use crate::select::sample::is_untried;
 use crate::{Error, read_report, read_timings};
@@ -14,8 +14,8 @@ pub(crate) struct Merged {
     pub(crate) report: Report,
     /// The sum of the shards' timings.
     pub(crate) timings: Timings,
-    /// The ids of the accepted survivors, which are the same in every shard.
-    pub(crate) accepted: BTreeSet<MutantId>,
+    /// Any one of them. What it says of the project is the same in all.
+    pub(crate) shard: Shard,
 }
 
 /// A folder without a report is a shard that is missing.
@@ -39,8 +39,8 @@ pub(crate) fn merge(folders: &[Utf8PathBuf]) -> Result<Merged, Error> {
     let none =
         || Error::Usage("none of the folders holds a report.json; name each shard's -o".into());
     let merger = merger.ok_or_else(none)?;
-    let accepted = merger.first.1.accepted.clone();
-    Ok(Merged { report: merger.finish(), timings, accepted })
+    let shard = merger.first.1.clone();
+    Ok(Merged { report: merger.finish(), timings, shard })
 }
 
 /// Holds one report however many shards there are, since each shard lists every mutant.
@@ -174,7 +174,7 @@ mod tests {
             sources: "s".into(),
             settings: "s".into(),
             division: "d".into(),
-            accepted: BTreeSet::new(),
+            ..Shard::default()
         };
         Report { shard: Some(shard), ..report(verdicts) }
     }

@@ -164,14 +164,14 @@ pub(crate) fn ratchet(
             forgiven.insert(id.clone());
         }
     }
+    let entries = report.mutants.iter().chain(&earlier.mutants);
+    let listed = HashSet::<_>::from_iter(entries.map(|it| &it.mutant.id));
+    let is_unlisted = |id: &&MutantId| !listed.contains(id);
+    // Nor must a second such night, or one with narrower mutators.
+    let watched_before = earlier.ratchet.iter().flat_map(|it| &it.watched);
+    ratchet.watched.extend(watched_before.filter(is_unlisted).cloned());
     if let Some(left_out) = report.left_out.take() {
-        let entries = report.mutants.iter().chain(&earlier.mutants);
-        let listed = HashSet::<_>::from_iter(entries.map(|it| &it.mutant.id));
-        let is_unlisted = |id: &&MutantId| !listed.contains(id);
-        // Nor must a second such night.
-        let watched_before = earlier.ratchet.iter().flat_map(|it| &it.watched);
-        ratchet.watched.extend(watched_before.filter(is_unlisted).cloned());
-        // And it forgives only what the yardstick did, or code that it passes over would never be new.
+        // A narrow night forgives only what the yardstick did, or code that it passes over would never be new.
         let before = earlier.left_out.clone().unwrap_or_default();
         forgiven.extend(before.mutants.iter().filter(is_unlisted).cloned());
         ratchet.watched.extend(left_out.mutants.difference(&forgiven).cloned());
@@ -250,6 +250,25 @@ mod tests {
     fn what_was_never_tried_or_was_old_is_not_new() {
         assert_eq!(nights("uuss"), "....");
         assert_eq!(nights("ssus"), "....");
+    }
+
+    #[test]
+    fn a_kill_is_remembered_through_nights_whose_mutators_do_not_make_it() {
+        let mut earlier = report([killed()]);
+        for _ in 0..3 {
+            let mut narrow = Report { mutants: Vec::new(), ..report([killed()]) };
+            narrow.sources.insert(earlier_file(), String::new());
+            ratchet(&mut narrow, &earlier, &BTreeSet::new(), |_| false);
+            earlier = narrow;
+        }
+        let mut now = report([survived()]);
+        now.sources.insert(earlier_file(), String::new());
+        ratchet(&mut now, &earlier, &BTreeSet::new(), |_| true);
+        assert_eq!(now.new_survivors(), 1);
+    }
+
+    fn earlier_file() -> camino::Utf8PathBuf {
+        report([killed()]).mutants.remove(0).mutant.file
     }
 
     #[test]

@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{MutantId, Shard, Timings, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 
+use super::discover::product_files;
 use crate::store::digest::digest;
 use crate::{Audit, Error};
 
@@ -106,6 +108,7 @@ pub(crate) fn keep_shard(
             candidate.verdict = Some(Verdict::untried(UntriedCause::OtherShard, whose));
         }
     }
+    let whole_files = if audit.is_of_the_whole_project() { audit.files()? } else { Vec::new() };
     Ok(Shard {
         index,
         count,
@@ -113,7 +116,22 @@ pub(crate) fn keep_shard(
         settings: settings_digest(audit),
         division: digest(division.iter().map(String::as_str)),
         accepted: audit.accepted.ids(),
+        files: audit.project.findings.is_empty().then(|| files_that_keep_verdicts(audit)),
+        whole_files: whole_files.into_iter().map(Utf8Path::to_owned).collect(),
     })
+}
+
+/// A merge drops the standing verdicts of any other file.
+fn files_that_keep_verdicts(audit: &Audit<'_>) -> BTreeSet<Utf8PathBuf> {
+    let project = audit.project;
+    let mut files = BTreeSet::from_iter(product_files(project).into_iter().map(Utf8Path::to_owned));
+    if !audit.has_own_settings {
+        // These settings may lack a suite that the project has.
+        files.extend(project.own_files().into_iter().filter(|file| !project.is_ignored(file)));
+    } else if audit.is_unfiltered() {
+        files.retain(|file| audit.selection.files.keeps(file.as_str()));
+    }
+    files
 }
 
 /// Of the sources, the manifests, the lock file and the data files.

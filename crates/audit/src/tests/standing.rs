@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
-use redden_model::{Finding, Report, Severity};
+use redden_model::{Finding, Report, Severity, Shard, UntriedCause, Verdict};
 use redden_mutators::Catalog;
 
 use super::fake_project::FakeProject;
@@ -142,7 +142,7 @@ fn one_run_with_narrower_mutators_costs_no_verdict_after_an_edit() {
     for mutators in [Some(OWN_CHOICE.to_owned()), None] {
         let mut fake = default_project("fn fee(n: u8) -> u8 { n + 3 }");
         let before = Report { mutators, ..fake.run() };
-        update_by_merge(&results(&fake), &before, None).unwrap();
+        update_by_merge(&results(&fake), &before, &Shard::default(), None).unwrap();
         run_with_flag(&fake, "classic");
         // `classic` leaves an unsafe function alone.
         let after = of_today(fake.edit("src/a.rs", "fn", "unsafe fn"));
@@ -156,7 +156,7 @@ fn a_verdict_of_unknown_mutators_follows_its_own_edit_and_is_guessed_within_the_
         let mut fake = default_project(BOUND);
         let mut report = fake.write("redden.toml", &format!("mutators = ['{mutators}']")).run();
         report.mutators = recorded.map(String::from);
-        update_by_merge(&results(&fake), &report, None).unwrap();
+        update_by_merge(&results(&fake), &report, &Shard::default(), None).unwrap();
         lowered(fake.write("redden.toml", "").edit("src/a.rs", "n < 1", "n.abs() < 1"))
     };
     for recorded in [None, Some("default,a-rule-that-is-gone")] {
@@ -234,11 +234,77 @@ fn a_survivor_of_a_function_that_is_moved_and_edited_stays_and_is_stale() {
     assert_eq!((files(&standing), stale(&standing)), (vec!["src/b.rs", "src/lib.rs"], 1));
 }
 
+/// The standing results after a merge of the only shard that has reported.
+fn merge(fake: &mut FakeProject) -> Report {
+    let mut report = fake.sharded().run();
+    let shard = report.shard.take().unwrap();
+    update_by_merge(&results(fake), &report, &shard, None).unwrap();
+    read_standing(results(fake).folder()).unwrap().unwrap()
+}
+
+#[test]
+fn a_merge_drops_what_is_gone_or_what_the_settings_leave_out_and_nothing_that_a_flag_does() {
+    let after = |change: fn(&mut FakeProject)| {
+        let mut fake = fake_project();
+        merge(&mut fake);
+        change(&mut fake);
+        files(&merge(&mut fake)).join(" ")
+    };
+    assert_eq!(after(|fake| _ = fake.delete("src/a.rs")), "src/lib.rs");
+    assert_eq!(after(|fake| _ = fake.set("exclude-files = ['src/a.rs']")), "src/lib.rs");
+    assert_eq!(after(|fake| _ = fake.set("exclude-names = ['in fee']")), "src/lib.rs");
+    let by_flag = |fake: &mut FakeProject| fake.request.filters.files = vec!["lib.rs".into()];
+    assert_eq!(after(by_flag), "src/a.rs src/lib.rs");
+}
+
+#[test]
+fn a_whole_run_drops_the_mutants_of_a_rule_that_has_changed_whoever_listed_them() {
+    let rule = |replacement: &str| {
+        format!(
+            "[[catalog.rules]]\nname = 'undo'\npattern = 'done()'\nreplacement = '{replacement}'\n\
+             example = {{ before = 'done()', after = '{replacement}' }}\nadvice = 'Check it.'"
+        )
+    };
+    for (settings, kept) in [(rule("undo()"), 1), (rule("redo()"), 0), (String::new(), 0)] {
+        let mut fake = fake_project();
+        run_with(fake.write("redden.toml", &rule("undo()")), |audit| {
+            audit.settings.mutators = vec!["all".into()];
+            let config = audit.settings.catalog.clone();
+            audit.catalog = Catalog::new(&audit.settings.mutators, config).unwrap();
+        });
+        let standing = run(fake.write("redden.toml", &settings));
+        let undoings = standing.mutants.iter().filter(|it| it.mutant.replacement == "undo()");
+        assert_eq!(undoings.count(), kept, "{settings}");
+    }
+}
+
+#[test]
+fn a_stale_verdict_goes_when_its_own_build_no_longer_compiles_it() {
+    for (text, survivors) in [(FEE.to_owned(), 2), (FEE.replace("log", "warn"), 1)] {
+        let mut fake = fake_project();
+        run(&fake);
+        fake.script.insert(0, ("in fee", Verdict::untried(UntriedCause::NotBuilt, "").into()));
+        assert_eq!(run(fake.write("src/a.rs", &text)).summary.survived, survivors);
+    }
+}
+
+#[test]
+fn a_script_keeps_its_verdicts_while_it_is_half_typed() {
+    let script = "def f(a):\n  return a > 1\n";
+    let mut fake = fake_project();
+    fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
+    run(fake.write("b.py", script));
+    fake.request.filters.files = vec!["lib.rs".into()];
+    run(fake.write("b.py", "def f(a:\n  return (\n"));
+    let standing = of_today(fake.write("b.py", script));
+    assert_eq!((files(&standing)[0], stale(&standing)), ("b.py", 0));
+}
+
 /// Stores one survivor in a file of this name, as a command would.
 fn store_survivor(results: &Results, file: &str) -> Result<(), Error> {
     let mut report = fixtures::report([fixtures::survived()]);
     report.mutants[0].mutant = fixtures::mutant(file, 1);
-    update_by_merge(results, &report, None).map(drop)
+    update_by_merge(results, &report, &Shard::default(), None).map(drop)
 }
 
 #[test]

@@ -95,15 +95,15 @@ pub fn merge_shards(
     least_score: Option<f64>,
     output: Utf8PathBuf,
 ) -> Result<Published, Error> {
-    let Merged { mut report, timings, accepted } = merge::merge(shards)?;
+    let Merged { mut report, timings, shard } = merge::merge(shards)?;
     if let Some(earlier) = earlier {
         let is_whole = report.complete;
-        ratchet::ratchet(&mut report, earlier, &accepted, |_| is_whole);
+        ratchet::ratchet(&mut report, earlier, &shard.accepted, |_| is_whole);
     }
     let published = hold_to_score(report, least_score);
     let results = Results::create(output)?;
     let commit = redden_project::head_commit(".".into());
-    let updated = standing::update_by_merge(&results, &published.report, commit);
+    let updated = standing::update_by_merge(&results, &published.report, &shard, commit);
     let nights = updated.as_deref().unwrap_or(&[]);
     LastReport::default().write(&results, &published.report, nights, Some(timings))?;
     updated.map(|_| published)

@@ -6,22 +6,20 @@
 mod follow;
 mod nights;
 mod overlay;
+mod prune;
 mod today;
 
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_model::{JudgedMutant, Moment, Night, Report};
-use redden_project::Role;
+use redden_model::{JudgedMutant, Moment, Night, Report, Shard};
 use serde::Deserialize;
 
-use self::overlay::{Taken, drop_what_is_no_longer_made, lay_over};
+use self::overlay::{Taken, lay_over};
 use self::today::Today;
 use super::digest::digest;
 use super::ownership::{EARLIER, STANDING, STANDING_COMMAND};
-use crate::commands::ratchet::is_left_out;
-use crate::select::discover::is_unreadable;
 use crate::{Audit, Error, Results, read_report};
 
 /// Which kind of command has given verdicts.
@@ -90,8 +88,14 @@ pub(crate) struct ForToday {
 }
 
 impl ForToday {
-    fn of(audit: &Audit<'_>, mut report: Report, digest: String) -> Result<Self, Error> {
-        let today = Today::of_project(&report, audit)?;
+    /// `newer` is the report that will be laid over them, if there is one yet.
+    fn of(
+        audit: &Audit<'_>,
+        mut report: Report,
+        digest: String,
+        newer: Option<&Report>,
+    ) -> Result<Self, Error> {
+        let today = Today::of_project(&report, audit, newer)?;
         follow::follow(&mut report, &today);
         Ok(Self { report, unreadable: today.unreadable, digest })
     }
@@ -116,7 +120,7 @@ pub(crate) fn read_for_today(
 ) -> Result<Option<ForToday>, Error> {
     let text = read_text(folder)?;
     let Some(report) = parse(folder, text.as_deref())? else { return Ok(None) };
-    ForToday::of(audit, report, digest(text.as_deref())).map(Some)
+    ForToday::of(audit, report, digest(text.as_deref()), None).map(Some)
 }
 
 /// Reads no more than these of the file. It has none if it cannot be read.
@@ -176,52 +180,39 @@ pub(crate) fn update(
     replace(results, |text| {
         let digest = digest(text);
         let mut standing = match known {
-            Some(known) if known.digest == digest => known.report,
+            Some(known) if known.digest == digest && known.unreadable.is_empty() => known.report,
             _ => {
                 let stored = parse(results.folder(), text)?.unwrap_or_else(empty);
-                ForToday::of(audit, stored, digest)?.report
+                ForToday::of(audit, stored, digest, Some(report))?.report
             }
         };
-        let is_unfiltered =
-            is_a_run && audit.request.filters.is_empty() && audit.changed_lines.is_none();
-        if is_unfiltered && audit.has_own_settings {
-            drop_what_the_project_leaves_out(&mut standing, audit, report);
+        if is_a_run && audit.is_of_the_whole_project() {
+            prune::after_a_run(&mut standing, audit, report)?;
         }
         lay_over(&mut standing, report, origin, &taken, &now);
-        if is_unfiltered && report.complete && report.shard.is_none() {
+        if is_a_run && audit.is_unfiltered() && report.complete && report.shard.is_none() {
             nights::add(&mut standing, |_| true, now.moment.clone());
         }
         Ok(standing)
     })
 }
 
-/// Drops what the settings leave out, and what has become test code. The verdicts of an unreadable
-/// file stay, since it may come back as it was.
-fn drop_what_the_project_leaves_out(standing: &mut Report, audit: &Audit<'_>, run: &Report) {
-    let project = audit.project;
-    standing.mutants.retain(|JudgedMutant { mutant, .. }| {
-        let is_test_code =
-            project.sources.get(&mutant.file).is_some_and(|it| it.role == Role::Test);
-        audit.passes_filters(mutant) && !is_test_code
-    });
-    drop_what_is_no_longer_made(standing, run, |mutant| {
-        audit.selects(mutant) && !is_left_out(run, mutant) && !is_unreadable(project, &mutant.file)
-    });
-}
-
-/// As [`update`], for merged shards. Only a merge in the project's root can tell that a file is gone.
+/// As [`update`], for merged shards. What one `shard` says of the project stands in for that.
 pub(crate) fn update_by_merge(
     results: &Results,
     report: &Report,
+    shard: &Shard,
     commit: Option<String>,
 ) -> Result<Vec<Night>, Error> {
     let now = When::at(SystemTime::now(), commit);
-    let is_in_the_project =
-        !report.sources.is_empty() && report.sources.keys().all(|it| it.exists());
+    let is_gone = |file: &Utf8Path| shard.files.as_ref().is_some_and(|all| !all.contains(file));
     replace(results, |text| {
         let mut standing = parse(results.folder(), text)?.unwrap_or_else(empty);
-        let today = Today::of_report(&standing, report, |file| is_in_the_project && !file.exists());
+        let today = Today::of_report(&standing, report, is_gone);
         follow::follow(&mut standing, &today);
+        prune::drop_what_is_no_longer_made(&mut standing, report, |mutant| {
+            shard.whole_files.contains(&mutant.file)
+        });
         lay_over(&mut standing, report, Origin::Run, &|_| Taken::Always, &now);
         if report.complete {
             let is_counted = |file: &Utf8Path| report.sources.contains_key(file);

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use redden_model::{JudgedMutant, Mutant, Report, UntriedCause, Verdict};
+use redden_model::{JudgedMutant, Report, UntriedCause, Verdict};
 
 use super::{Origin, When};
 use crate::audit::OWN_CHOICE;
+use crate::select::sample::is_untried;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Taken {
@@ -60,7 +61,10 @@ pub(super) fn lay_over(
                 !entry.judgement.verdict.kills().is_empty()
             }
             Taken::Always | Taken::UnlessItUndoesAKill => {
-                !entry.is_untried() || place.is_none_or(|at| replaces(entry, &standing.mutants[at]))
+                let is_due = builds.is_some_and(|(old, new)| old == new)
+                    && memory.history.get(id).is_some_and(|it| it.stale);
+                !entry.is_untried()
+                    || place.is_none_or(|at| replaces(entry, &standing.mutants[at], is_due))
             }
             Taken::IfJudged => !entry.is_untried(),
             Taken::IfJudgedInItsBuild => !entry.is_untried() && is_of_its_build,
@@ -107,11 +111,12 @@ pub(super) fn lay_over(
     tidy(standing);
 }
 
-/// Whether a mutant that a run has not tried loses what was known of it.
-fn replaces(untried: &JudgedMutant, known: &JudgedMutant) -> bool {
-    let is_skipped =
-        matches!(untried.judgement.verdict, Verdict::Untried { cause: UntriedCause::Skipped, .. });
-    is_skipped || known.is_untried()
+/// Whether a mutant that a run has not tried loses what was known of it. A stale verdict `is_due`
+/// in a run with the build that gave it. If that no longer compiles its code, nothing will renew it.
+fn replaces(untried: &JudgedMutant, known: &JudgedMutant, is_due: bool) -> bool {
+    is_untried(untried, UntriedCause::Skipped)
+        || is_untried(untried, UntriedCause::NotBuilt) && is_due
+        || known.is_untried()
 }
 
 /// Only a verdict of another build than the usual one has to name its own.
@@ -125,29 +130,6 @@ fn change_the_usual_build(standing: &mut Report, newer: &Report) {
         let own = standing.other_builds.remove(&id);
         standing.set_build_of(&id, own.as_ref().or(before.as_ref()));
     }
-}
-
-/// A whole run with the project's own mutators lists all that they make. A mutant that it lacks is
-/// no longer theirs, as when a rule has changed, and goes unless other mutators have listed it too.
-pub(super) fn drop_what_is_no_longer_made(
-    standing: &mut Report,
-    run: &Report,
-    was_looked_for: impl Fn(&Mutant) -> bool,
-) {
-    let (Some(memory), Some(OWN_CHOICE)) = (&mut standing.standing, run.mutators.as_deref()) else {
-        return;
-    };
-    let listed = HashSet::<_>::from_iter(run.mutants.iter().map(|it| &it.mutant.id));
-    standing.mutants.retain(|JudgedMutant { mutant, .. }| {
-        if listed.contains(&mutant.id) || !was_looked_for(mutant) {
-            return true;
-        }
-        let mut choices = memory.choices_of(&mutant.id).clone();
-        let was_theirs = choices.remove(OWN_CHOICE);
-        let is_kept = !was_theirs || !choices.is_empty();
-        memory.set_choices_of(&mutant.id, choices);
-        is_kept
-    });
 }
 
 /// A run brings its own list of tests. Any other test is needed only while a verdict names it.

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Mutant, MutantId, Report};
 use redden_mutators::Catalog;
+use redden_project::Project;
+use redden_scripts::Script;
 
 use crate::audit::OWN_CHOICE;
 use crate::select::discover::{is_unreadable, product_files, propose};
@@ -27,7 +29,12 @@ pub(super) struct Today<'a> {
 }
 
 impl<'a> Today<'a> {
-    pub(super) fn of_project(standing: &Report, audit: &Audit<'a>) -> Result<Self, Error> {
+    /// A script of which a `newer` report has mutants counts as readable, whatever the grammar says.
+    pub(super) fn of_project(
+        standing: &Report,
+        audit: &Audit<'a>,
+        newer: Option<&Report>,
+    ) -> Result<Self, Error> {
         let project = audit.project;
         let mut today = Self::default();
         for (file, text) in &standing.sources {
@@ -39,7 +46,8 @@ impl<'a> Today<'a> {
             if is_unknown && !audit.has_own_settings && !project.is_ignored(file) {
                 continue;
             }
-            if is_unreadable(project, file) {
+            let is_listed = newer.is_some_and(|it| it.sources.contains_key(file));
+            if is_unreadable(project, file) || !is_listed && is_half_typed(project, file, text) {
                 today.unreadable.insert(file.clone());
             } else {
                 today.changed.insert(file.clone());
@@ -124,6 +132,16 @@ impl<'a> Today<'a> {
         }
         today
     }
+}
+
+/// Whether a script has a syntax error that its `earlier` text did not have.
+fn is_half_typed(project: &Project, file: &Utf8Path, earlier: &str) -> bool {
+    let Some(script) = project.scripts.get(file) else { return false };
+    let has_error = |text| {
+        let parsed = Script::parse(script.language, file.as_str(), text);
+        parsed.is_ok_and(|it| it.unread_line().is_some())
+    };
+    !project.is_ignored(file) && has_error(&script.text) && !has_error(earlier)
 }
 
 /// One for each choice of mutators that has listed a mutant of these files.
