@@ -41,7 +41,8 @@ fn after_any_edit_reused_verdicts_equal_fresh_ones() {
 
 #[test]
 fn a_log_of_redden_s_own_spoils_no_reuse_until_it_holds_something_else() {
-    let project = Project::with_lib(ADULT);
+    let lists_all = "#[test] fn lists() { std::fs::read_dir(\".\").unwrap().count(); }";
+    let project = Project::with_lib(&format!("{ADULT}{lists_all}"));
     let reuses_all = || project.report().reused == Some(project.report().summary.candidates);
     project.redden("").exits(2);
     let log = |name| {
@@ -204,6 +205,29 @@ fn a_file_counts_from_the_first_time_that_it_is_opened() {
     project.write("which", "b").redden("").exits(2);
     // Its first text comes back, and the verdict that rested on the second must not.
     project.write("b.txt", "17").redden("").exits(0);
+}
+
+#[test]
+fn a_new_file_counts_only_if_something_has_looked_for_it() {
+    let test = ". ./adult.sh\nage=$(cat age.txt ages/*.txt || true)\n! is_adult \"${age:-17}\"\n";
+    for file in ["age.txt", "ages/child.txt"] {
+        let project = shell_suite(test);
+        project.write("ages/notes.md", "").redden("").exits(0);
+        project.write("doc/logo.png", "3").redden("").exits(0);
+        assert_eq!(project.report().reused, Some(1));
+        project.write(file, "3").redden("").exits(2).says(&format!("since {file:?} changed"));
+    }
+}
+
+#[test]
+fn a_new_file_that_a_later_test_finds_takes_its_verdicts_along_when_it_goes() {
+    let project = shell_suite(". ./adult.sh\n! is_adult 3\n");
+    project.redden("").exits(2);
+    project.write("flags/strict.txt", "").redden("").exits(2);
+    let test = ". ./adult.sh\nset -- flags/*.txt\n[ \"$1\" = 'flags/*.txt' ] || ! is_adult 17\n";
+    project.write("test.sh", test).redden("").exits(0);
+    fs_err::remove_file(project.root.join("flags/strict.txt")).unwrap();
+    project.redden("").exits(2);
 }
 
 #[test]

@@ -22,6 +22,8 @@ pub struct PlannedCopy {
 
 pub struct DataFile {
     pub name: String,
+    /// From the project's root.
+    pub path: Utf8PathBuf,
     pub digest: String,
     pub in_copy: Utf8PathBuf,
 }
@@ -71,12 +73,14 @@ impl PlannedCopy {
     pub fn data_files(&self) -> Vec<DataFile> {
         let mut files = Vec::new();
         for (path, entry) in &self.wanted.entries {
-            let name = format!("{:?}", way(self.root.as_ref(), path));
+            let within = way(self.root.as_ref(), path);
+            let name = format!("{within:?}");
             if let Entry::File(..) = entry
                 && let Some(digest) = self.data_digests.get(&name)
                 && let Ok(in_copy) = path.clone().try_into()
+                && let Ok(path) = within.try_into()
             {
-                files.push(DataFile { name, digest: digest.clone(), in_copy });
+                files.push(DataFile { name, path, digest: digest.clone(), in_copy });
             }
         }
         files

@@ -71,6 +71,13 @@ impl ReadPlaces {
                 outside.push((original, look));
             } else if look == Look::Measured && way.end.is_file() {
                 to.measured.extend(Utf8PathBuf::try_from(original));
+            } else if way.is_missing {
+                to.missed.extend(Utf8PathBuf::try_from(original));
+            } else if look == Look::Opened && way.end.is_dir() {
+                to.listed.extend(Utf8PathBuf::try_from(original));
+            } else if original.ends_with(".git/index") {
+                // Git tells the names of the project's files from there, and lists no folder.
+                to.listed.insert(self.places.origin.clone());
             }
         }
         for (path, look) in outside {
@@ -85,6 +92,15 @@ impl ReadPlaces {
                 }
                 Err(_) => to.are_incomplete = true,
             }
+        }
+    }
+
+    /// For cargo itself, of which it matters only what it has looked for in a copy in vain.
+    pub(crate) fn add_miss(&mut self, path: &Path, to: &mut Reads) {
+        if let Some(original) = self.original_of(path)
+            && !path.exists()
+        {
+            to.missed.extend(Utf8PathBuf::try_from(original));
         }
     }
 

@@ -203,9 +203,11 @@ impl<'a> ObservedInputs<'a> {
     fn add_reads(&mut self) {
         let CacheDir { reads: log, opened, secrets, .. } = self.cache_dir;
         let reads = log.take();
+        let in_project = |path: &Utf8PathBuf| redden_project::relative(&log.places.origin, path);
         for file in &reads.measured {
-            opened.add_measured(&redden_project::relative(&log.places.origin, file));
+            opened.add_measured(&in_project(file));
         }
+        opened.add_sought(reads.missed.iter().chain(&reads.listed).map(in_project));
         self.written.extend(reads.written);
         if reads.are_incomplete {
             opened.add_all();

@@ -2,7 +2,8 @@
 //! any other discards no verdict.
 //!
 //! A file that was never opened keeps, among the inputs, the digest that it had when it was first
-//! seen. The record spans all jobs, since a build that is fresh does not open its files again.
+//! seen. A new one that nothing has ever looked for stays out of the inputs until it is opened. The
+//! record spans all jobs, since a build that is fresh does not open its files again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -20,6 +21,10 @@ use crate::parallel::locked;
 
 /// Each file takes one of the user's watches in each copy. Those deepest in the tree go without.
 const MOST_WATCHED: usize = 2_000;
+/// Tests that make up names would let the record grow for ever. Past this, every new file counts.
+const MOST_SOUGHT: usize = 20_000;
+/// Stands for a file that has come after the verdicts, and that none of them can rest on.
+const ABSENT: &str = "";
 
 pub(crate) struct OpenedFiles {
     file: Utf8PathBuf,
@@ -34,6 +39,15 @@ struct State {
     /// Changes when a file is first opened after an edit. The verdicts of that job are stored under
     /// its first digest, and must not come back if the edit is undone.
     generation: String,
+    /// Digests of the paths that were looked for in vain, and of the folders that were listed. With
+    /// `None` that is not known, and every new file counts.
+    sought: Option<BTreeSet<String>>,
+    /// The paths of this job's files for which [`ABSENT`] stands, by their names.
+    #[serde(skip)]
+    absent: BTreeMap<String, Utf8PathBuf>,
+    /// No job has ended yet, so no file is new.
+    #[serde(skip)]
+    is_first_job: bool,
     /// The unopened files that this job has seen with another digest.
     #[serde(skip)]
     edited: BTreeSet<String>,
@@ -58,12 +72,37 @@ impl State {
         if self.opened.contains(&file.name) {
             return false;
         }
-        let first = self.unopened.entry(file.name.clone()).or_insert(file.digest.clone());
+        let may_be_missed = self.is_first_job || self.may_be_sought(&file.path);
+        let stand_in = if may_be_missed { &file.digest } else { ABSENT };
+        let first = self.unopened.entry(file.name.clone()).or_insert(stand_in.into());
+        let is_absent = first == ABSENT;
         if *first != file.digest {
             self.edited.insert(file.name.clone());
         }
+        if is_absent && may_be_missed {
+            self.count_as_opened(&file.name);
+            return false;
+        }
+        if is_absent {
+            self.absent.insert(file.name.clone(), file.path.clone());
+        }
         true
     }
+
+    /// Whether a build or a test may find a file here that was not there before.
+    fn may_be_sought(&self, file: &Utf8Path) -> bool {
+        // Cargo finds targets, members and settings in ways that are not all watched.
+        let is_for_cargo = matches!(file.extension(), None | Some("rs" | "toml" | "lock"));
+        let is_sought = |all: &BTreeSet<String>| {
+            file.ancestors().any(|path| all.contains(&digest_of_path(path)))
+        };
+        is_for_cargo || file.starts_with("..") || self.sought.as_ref().is_none_or(is_sought)
+    }
+}
+
+/// A path may hold a secret. The project's root is named as an empty path or as a dot.
+fn digest_of_path(path: &Utf8Path) -> String {
+    digest(path.iter().filter(|part| *part != "."))
 }
 
 impl OpenedFiles {
@@ -71,10 +110,15 @@ impl OpenedFiles {
         let file = cache_folder.join("opened-files.json");
         let stored = serde_json::from_slice(&std::fs::read(&file).unwrap_or_default());
         let mut folders = cache_folder.read_dir_utf8()?.flatten();
-        let state = stored.unwrap_or_else(|_| State {
-            generation: format!("{:?}", std::time::SystemTime::now()),
-            has_unseen_builds: folders.any(|entry| is_a_copy(entry.path())),
-            ..State::default()
+        let state = stored.unwrap_or_else(|_| {
+            let has_unseen_builds = folders.any(|entry| is_a_copy(entry.path()));
+            State {
+                generation: format!("{:?}", std::time::SystemTime::now()),
+                sought: (!has_unseen_builds).then(BTreeSet::new),
+                is_first_job: true,
+                has_unseen_builds,
+                ..State::default()
+            }
         });
         Ok(Self { file, state: Mutex::new(state) })
     }
@@ -84,9 +128,13 @@ impl OpenedFiles {
         let mut state = locked(&self.state);
         let mut digests = copy.data_digests().clone();
         for file in copy.data_files() {
-            if state.meet(&file) {
-                digests.insert(file.name.clone(), state.unopened[&file.name].clone());
+            if !state.meet(&file) {
+                continue;
             }
+            match state.unopened[&file.name].as_str() {
+                ABSENT => digests.remove(&file.name),
+                first => digests.insert(file.name, first.into()),
+            };
         }
         digests.insert(
             "a file that was first opened after an edit".into(),
@@ -106,7 +154,7 @@ impl OpenedFiles {
             state.count_as_opened(&file.name);
         }
         // If this process is killed, nobody will know what was opened.
-        let mut if_killed = state.clone();
+        let mut if_killed = State { sought: None, ..state.clone() };
         for name in state.unopened.keys() {
             if_killed.count_as_opened(name);
         }
@@ -127,9 +175,30 @@ impl OpenedFiles {
         }
     }
 
+    /// A new file counts at these paths or beneath them. They start at the project's root.
+    pub(super) fn add_sought(&self, paths: impl Iterator<Item = Utf8PathBuf>) {
+        let mut state = locked(&self.state);
+        for path in paths {
+            // A folder above the project holds all of it.
+            let is_above = path.iter().all(|part| part == "..");
+            let path = if is_above { "".into() } else { path.as_path() };
+            if let Some(sought) = &mut state.sought {
+                sought.insert(digest_of_path(path));
+            }
+        }
+        state.sought.take_if(|sought| sought.len() > MOST_SOUGHT);
+        // A test that has listed its folder has seen it, so today's verdicts must go if the file does.
+        for (name, path) in state.absent.clone() {
+            if state.may_be_sought(&path) {
+                state.count_as_opened(&name);
+            }
+        }
+    }
+
     /// Where it cannot be seen what was measured, every file of the project is an input.
     pub(super) fn add_all(&self) {
         let mut state = locked(&self.state);
+        state.sought = None;
         for name in Vec::from_iter(state.unopened.keys().cloned()) {
             state.count_as_opened(&name);
         }

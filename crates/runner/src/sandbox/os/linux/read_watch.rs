@@ -161,6 +161,7 @@ impl ReadWatch {
     fn add(&mut self, path: PathBuf, look: Look, package: Option<String>) {
         // Cargo measures all of a package's files, only to see whether it must build again.
         if self.is_of_builds && package.is_none() {
+            self.places.add_miss(&path, &mut self.reads);
             return;
         }
         if self.known.insert((path.clone(), look, package.clone())) {
