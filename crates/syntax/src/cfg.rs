@@ -74,7 +74,10 @@ impl Cfg {
     }
 
     /// Its value when only some options are `known`.
-    fn given(&self, known: &dyn Fn(&str, &Option<String>) -> Option<bool>) -> Option<bool> {
+    pub(crate) fn given(
+        &self,
+        known: &dyn Fn(&str, &Option<String>) -> Option<bool>,
+    ) -> Option<bool> {
         let fold = |parts: &[Self], decisive: bool| {
             let values: Vec<_> = parts.iter().map(|part| part.given(known)).collect();
             if values.contains(&Some(decisive)) {

@@ -1,6 +1,6 @@
 //! The names that a file's modules declare, for those who work out what a path means.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::Span;
 use syn::Item;
@@ -16,6 +16,8 @@ pub struct Declarations {
     pub type_names: BTreeSet<String>,
     /// The offsets at which an enum names a variant of its own.
     pub variants: BTreeSet<usize>,
+    /// The crates that `extern crate` names, by the scope and the name that each gets.
+    pub crates: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone)]
@@ -96,6 +98,10 @@ impl Declarations {
             }
             Item::Macro(_) | Item::ForeignMod(_) => {
                 add(String::new(), &syn::Visibility::Inherited, Declared::MacroCall);
+            }
+            Item::ExternCrate(it) if it.ident != "self" => {
+                let own_name = name(it.rename.as_ref().map_or(&it.ident, |rename| &rename.1));
+                self.crates.insert(format!("{scope}{own_name}"), name(&it.ident));
             }
             Item::Mod(it) => {
                 let is_inline = it.content.is_some();

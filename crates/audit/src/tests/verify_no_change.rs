@@ -330,6 +330,40 @@ fn an_altered_remainder_warns_beside_judged_code_and_an_extended_one_is_a_note()
     assert_eq!(after("enum E { A, B, C }"), ["minor not-audited src/lib.rs"]);
 }
 
+#[test]
+fn a_field_of_a_private_struct_changes_with_its_functions_only_if_all_of_them_do() {
+    let before = "struct S { n: u8 } fn new() -> S { S { n: 0 } } fn add(s: &mut S) { s.n += 1 }";
+    let after = |edit: fn(String) -> String| {
+        let mut fake = FakeProject::new("boundary", before);
+        let text = edit(before.replace("u8", "u16").replace("n: 0", "n: 0_u16"));
+        rules(&fake.commit().write("src/lib.rs", &text).verify())
+    };
+    assert_eq!(after(|text| text), ["major not-audited src/lib.rs"]);
+    assert_eq!(after(|text| text.replace("1 }", "1_u16 }")), ["minor not-audited src/lib.rs"]);
+}
+
+#[test]
+fn a_path_through_an_extern_crate_stands_for_that_crate_s_item() {
+    let with_import = |path: &str| {
+        let lib = ("src/lib.rs", "extern crate alloc; extern crate other as kin; mod a;");
+        let module = |path| format!("use {path}::vec::Vec; fn f() {{ Vec::new() }}");
+        verify(&[lib, ("src/a.rs", &module("alloc"))], &[lib, ("src/a.rs", &module(path))])
+    };
+    assert!(is_no_change(&with_import("crate::alloc")));
+    assert!(!is_no_change(&with_import("crate::kin")));
+}
+
+#[test]
+fn hidden_yaml_is_a_note_and_any_other_code_that_nothing_holds_warns() {
+    for (file, level) in
+        [(".github/workflows/ci.yml", "minor"), (".github/a.py", "major"), ("deploy.yml", "major")]
+    {
+        let mut fake = FakeProject::new("boundary", "");
+        let report = fake.commit().write(file, "a: 1").verify();
+        assert_eq!(rules(&report), [format!("{level} not-audited {file}")]);
+    }
+}
+
 /// Moves a function from one module to another, each of which has some code of its own.
 fn moved(function: &str, own_of_a: &str, own_of_b: &str) -> Report {
     let lib = ("src/lib.rs", "mod a; mod b; mod c; mod d;");

@@ -190,6 +190,25 @@ fn a_build_script_or_a_manifest_is_judged_by_what_it_does_to_the_build() {
 }
 
 #[test]
+fn a_retired_cfg_is_no_change_unless_the_code_that_was_off_is_the_one_that_stays() {
+    let script = "fn main() {\n    println!(\"cargo:rustc-check-cfg=cfg(modern)\");\n    \
+        println!(\"cargo:rustc-cfg=modern\");\n}\n";
+    let project = Project::with_lib(
+        "#[cfg(modern)] pub struct Count(pub u64);\n#[cfg(not(modern))] pub struct Count(pub u32);\n\
+         pub fn none() -> Count { Count(0) }\n#[test] fn t() { assert_eq!(none().0, 0); }\n",
+    );
+    project.write("build.rs", script).git("init -qb main").git("add -A").git("commit -qm base");
+    let rest = project.read("src/lib.rs").split_once("pub fn").unwrap().1.to_owned();
+    let verify_with = |width: &str| {
+        project.write("src/lib.rs", &format!("pub struct Count(pub {width});\npub fn{rest}"));
+        project.redden("verify --base HEAD --no-search --fail-on warn")
+    };
+    project.write("build.rs", "fn main() {}");
+    verify_with("u64").exits(0).says("retires the cfg `modern`");
+    verify_with("u32").exits(3).says("the type `Count` is different");
+}
+
+#[test]
 fn code_for_another_target_is_a_note_and_code_of_another_feature_is_not() {
     let other = "#[cfg(target_os = \"none\")]";
     let project = Project::with_lib(&format!(

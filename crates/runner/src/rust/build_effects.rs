@@ -1,11 +1,12 @@
 //! What a project's manifests and build scripts do to its build, so that two revisions can be compared.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 
 use camino::Utf8Path;
 use cargo_metadata::BuildScript;
 use redden_project::remove;
+use redden_syntax::FixedOptions;
 use tracing::debug;
 use walkdir::WalkDir;
 
@@ -25,9 +26,13 @@ const INERT_ORDERS: [&str; 4] =
 /// The settings of a profile that no program can notice.
 const INERT_SETTINGS: [&str; 2] = ["incremental", "name"];
 
-/// By the words in which the user is told of each thing, digests of what it is.
 #[derive(Debug, Default, Clone)]
-pub struct BuildEffects(BTreeMap<String, BTreeSet<String>>);
+pub struct BuildEffects {
+    /// By the words in which the user is told of each thing, digests of what it is.
+    digests: BTreeMap<String, BTreeSet<String>>,
+    /// By package and name, the values that each declared `cfg` option has had in a compilation.
+    declared_cfgs: BTreeMap<(String, String), BTreeSet<bool>>,
+}
 
 impl BuildEffects {
     /// Builds the copy. `None` if that fails, or if not all of its effects can be seen.
@@ -64,18 +69,38 @@ impl BuildEffects {
                 return Ok(None);
             }
         }
-        effects.add_variables(&build, copy);
+        effects.add_compilations(&build, copy)?;
         Ok(Some(effects))
     }
 
     /// The things that are in only one of the two, or differ.
     pub fn differences(&self, other: &Self) -> BTreeSet<String> {
-        let names = self.0.keys().chain(other.0.keys());
-        names.filter(|&name| self.0.get(name) != other.0.get(name)).cloned().collect()
+        let names = self.digests.keys().chain(other.digests.keys());
+        names.filter(|&name| self.digests.get(name) != other.digests.get(name)).cloned().collect()
+    }
+
+    /// By package, the `cfg` options that a `later` build neither declares nor sets, and that had
+    /// one value in all of this one.
+    pub fn undeclared_cfgs(&self, later: &Self) -> BTreeMap<String, FixedOptions> {
+        let mut undeclared = BTreeMap::<_, FixedOptions>::new();
+        for (key @ (package, name), values) in &self.declared_cfgs {
+            let is_gone = !later.declared_cfgs.contains_key(key)
+                && !later.digests.contains_key(&name_of_a_cfg(name, package));
+            if is_gone && values.len() == 1 {
+                let options = undeclared.entry(package.clone()).or_default();
+                options.insert(name.clone(), values.contains(&true));
+            }
+        }
+        undeclared
+    }
+
+    /// For an option that no code asks for any more.
+    pub fn forget_cfg(&mut self, package: &str, name: &str) {
+        self.digests.remove(&name_of_a_cfg(name, package));
     }
 
     fn add(&mut self, name: String, value: impl AsRef<[u8]>) {
-        self.0.entry(name).or_default().insert(digest([value]));
+        self.digests.entry(name).or_default().insert(digest([value]));
     }
 
     fn add_unit(&mut self, unit: &Unit, graph: &UnitGraph, copy: &WorkCopy) {
@@ -125,7 +150,7 @@ impl BuildEffects {
             let own_name = value.split('=').next().unwrap_or(value);
             let name = match key {
                 _ if INERT_ORDERS.contains(&key) => continue,
-                "rustc-cfg" => format!("the cfg `{own_name}` of `{package}`"),
+                "rustc-cfg" => name_of_a_cfg(own_name, package),
                 "rustc-env" => format!("the variable `{own_name}` of `{package}`"),
                 _ => format!("the `{key}` of `{package}`"),
             };
@@ -149,7 +174,9 @@ impl BuildEffects {
     }
 
     /// Cargo gives the compiler the manifest's descriptive keys, such as the version, as variables.
-    fn add_variables(&mut self, build: &Build, copy: &WorkCopy) {
+    /// It also gives it the names of the `cfg` options that the package has declared.
+    fn add_compilations(&mut self, build: &Build, copy: &WorkCopy) -> Result<()> {
+        let mut answers = HashMap::new();
         let compilations = Compilation::load_all(&copy.compilations());
         let own = build.artifacts.iter().filter(|it| is_from_a_path(&it.package_id.repr));
         for artifact in own.filter(|it| !it.target.is_custom_build()) {
@@ -162,8 +189,26 @@ impl BuildEffects {
                     self.add(format!("the variable `{name}` of `{package}`"), read);
                 }
             }
+            let Some(compilation) = compilation else { continue };
+            let on = compilation.cfgs(&mut answers)?;
+            for name in compilation.values("--check-cfg").flat_map(options_without_values) {
+                let values = self.declared_cfgs.entry((package.into(), name.into())).or_default();
+                values.insert(on.iter().any(|it| it == name));
+            }
         }
+        Ok(())
     }
+}
+
+fn name_of_a_cfg(name: &str, package: &str) -> String {
+    format!("the cfg `{name}` of `{package}`")
+}
+
+/// Those that a declaration such as `cfg(one, other)` names. One with `values(..)` gives none.
+fn options_without_values(declaration: &str) -> impl Iterator<Item = &str> {
+    let list = declaration.strip_prefix("cfg(").and_then(|rest| rest.strip_suffix(')'));
+    let list = list.filter(|list| !list.contains('(')).unwrap_or_default();
+    list.split(',').map(str::trim).filter(|name| !name.is_empty())
 }
 
 /// Each revision has a copy of its own.

@@ -387,6 +387,11 @@ impl Rules<'_> {
                     "build scripts are not mutated"
                 }
                 _ if changed.contains(file) => "the tests judged no mutant of what changed in it",
+                _ if stray_code.contains(file) && is_of_a_tool(file) => {
+                    let message =
+                        format!("{file} has changed, and no test runs a tool's settings.");
+                    return unaudited(Severity::Minor, message, "Review it by hand.");
+                }
                 _ if stray_code.contains(file) => "no target or suite holds it",
                 _ => return None,
             };
@@ -438,6 +443,12 @@ impl Rules<'_> {
         !has_changed_code
             && old_file.any(|it| matches!(outcome::of_edits(&[it], self.settled), Outcome::Red(_)))
     }
+}
+
+/// Hidden YAML holds the jobs of CI and the settings of tools, and is no part of the product.
+fn is_of_a_tool(file: &Utf8Path) -> bool {
+    let is_hidden = file.iter().any(|part| part.starts_with('.') && part != "..");
+    is_hidden && matches!(file.extension(), Some("yaml" | "yml"))
 }
 
 fn condition_at(project: &Project, file: &Utf8Path, place: Span) -> Option<Cfg> {

@@ -60,6 +60,16 @@ fn without(mut manifest: Table, keys: &[&str], descriptive: &[&str]) -> Table {
     if let Some(Value::Table(workspace)) = manifest.get_mut("workspace") {
         *workspace = without(std::mem::take(workspace), keys, descriptive);
     }
+    if let Some(Value::Table(targets)) = manifest.get_mut("target") {
+        targets.retain(|_, target| {
+            let Value::Table(target) = target else { return true };
+            target.retain(|key, _| !keys.contains(&key));
+            !target.is_empty()
+        });
+        if targets.is_empty() {
+            manifest.remove("target");
+        }
+    }
     manifest
 }
 
@@ -75,6 +85,8 @@ mod tests {
         assert_eq!([false, true].map(|it| after(&newer, it)), [Affects::Nothing, Affects::Code]);
         let with = |more| after(&format!("{before}{more}"), false);
         assert_eq!(with("[dev-dependencies]\na = '1'"), Affects::Tests);
+        assert_eq!(with("[target.'cfg(unix)'.dev-dependencies]\na = '1'"), Affects::Tests);
+        assert_eq!(with("[target.'cfg(unix)'.dependencies]\na = '1'"), Affects::Code);
         assert_eq!(
             ["edition = '2021'", "[dependencies]\ntest = '1'", "["].map(with),
             [Affects::Code; 3]

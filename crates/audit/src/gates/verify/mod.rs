@@ -15,6 +15,7 @@ mod names;
 mod old_code;
 mod outcome;
 mod remainder;
+mod retired_cfgs;
 mod scope;
 mod search;
 mod select;
@@ -27,6 +28,7 @@ use redden_project::{Project, Revision};
 use redden_runner::Detail;
 
 use self::base::Base;
+use self::build_change::BuildChange;
 use self::change::{Change, Sources};
 use self::compare::Side;
 pub(super) use self::findings::RULES;
@@ -54,8 +56,22 @@ pub(crate) fn run(
     earlier: &Project,
     searches: bool,
 ) -> Result<Verified, Error> {
-    let mut sources = Sources::read(audit.project, earlier, revision);
-    sources.build_differences = build_change::differences(audit, &sources)?;
+    let sources = Sources::read(audit.project, earlier, revision);
+    let BuildChange { differences, retired_cfgs } = build_change::find(audit, &sources)?;
+    if retired_cfgs.is_empty() {
+        return gate(audit, Sources { build_differences: differences, ..sources }, searches);
+    }
+    let revision = retired_cfgs.taken_out_of(revision, earlier);
+    let earlier = revision.check_out(audit.project)?;
+    let sources = Sources::read(audit.project, &earlier.project, &revision);
+    let mut verified =
+        gate(audit, Sources { build_differences: differences, ..sources }, searches)?;
+    verified.report.notes.splice(..0, retired_cfgs.note());
+    Ok(verified)
+}
+
+fn gate(audit: &Audit<'_>, sources: Sources<'_>, searches: bool) -> Result<Verified, Error> {
+    let Sources { earlier, revision, .. } = sources;
     let imports = imports::changed(&sources);
     let mut pairs = compare::pair_up(&sources.old_files, &sources.new_files);
     let rebound = binding::compare(&sources, &mut pairs, &imports);

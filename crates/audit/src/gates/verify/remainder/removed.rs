@@ -1,6 +1,9 @@
 //! Finds the types that have changed, and the removed items that no caller has to know of.
 
+use std::collections::BTreeSet;
+
 use redden_model::{ItemKind, Span, Token};
+use redden_syntax::{changed_fields, on_big_stack};
 
 use super::{Remainder, Remainders, nesting};
 use crate::gates::verify::change::Sources;
@@ -41,7 +44,7 @@ fn of_removed(
     pairs: &[Pair<'_>],
 ) -> Option<Remainder> {
     if old.item.kind == ItemKind::Other {
-        return of_removed_type(old, now, pairs);
+        return of_removed_type(sources, old, now, pairs);
     }
     let name = old.item.name();
     let is_script = old.file.path.extension() != Some("rs");
@@ -80,11 +83,19 @@ fn is_registered(side: Side<'_>) -> bool {
 }
 
 /// A type has no path, so one that has changed is taken for one that is gone, and a new one.
-fn of_removed_type(old: Side<'_>, now: &File<'_>, pairs: &[Pair<'_>]) -> Option<Remainder> {
+fn of_removed_type(
+    sources: &Sources<'_>,
+    old: Side<'_>,
+    now: &File<'_>,
+    pairs: &[Pair<'_>],
+) -> Option<Remainder> {
     let before = words_outside_functions(old);
     let added = pairs.iter().filter(|pair| pair.old.is_none()).filter_map(|pair| pair.new);
     let mut added = added.filter(|it| it.file.path == now.path && it.item.kind == ItemKind::Other);
-    if added.any(|new| only_appends_members(&before, &words_outside_functions(new))) {
+    if added.any(|new| {
+        only_appends_members(&before, &words_outside_functions(new))
+            || is_part_of_changed_functions(sources, old, new, pairs)
+    }) {
         return Some(Remainder::Extended);
     }
     // The call of a macro may declare a type among other things.
@@ -95,6 +106,44 @@ fn of_removed_type(old: Side<'_>, now: &File<'_>, pairs: &[Pair<'_>]) -> Option<
         Some(name) => Some(Remainder::Altered(format!("the type `{name}` is different"))),
         None => Some(Remainder::Altered("a declaration is different or gone".into())),
     }
+}
+
+/// Whether only fields of a struct differ, and all the code that names one has changed with it.
+/// That code is judged, and put back together with the old struct.
+fn is_part_of_changed_functions(
+    sources: &Sources<'_>,
+    old: Side<'_>,
+    new: Side<'_>,
+    pairs: &[Pair<'_>],
+) -> bool {
+    let Some(source) = sources.project.sources.get(new.file.path) else { return false };
+    let before = &old.file.text[old.item.span.range()];
+    let now = &new.file.text[new.item.span.range()];
+    let Some(fields) = on_big_stack(|| changed_fields(before, now, source.edition)) else {
+        return false;
+    };
+    let is_a_function =
+        |side: &Side<'_>| side.item.kind == ItemKind::Function && side.item.is_code();
+    let changed_pairs = pairs.iter().filter(|pair| pair.is_changed);
+    let changed =
+        Vec::from_iter(changed_pairs.clone().filter_map(|it| it.new).filter(is_a_function));
+    let both_sides = changed_pairs.flat_map(|pair| [pair.old, pair.new]).flatten();
+    let named = BTreeSet::from_iter(both_sides.filter(is_a_function).flat_map(|side| side.words()));
+    // A field that no function names is made by a macro, or acts by its type alone.
+    if !fields.iter().all(|field| named.contains(field.as_str())) {
+        return false;
+    }
+    let is_covered = |file: &File<'_>, token: &Token| {
+        let holds =
+            |side: &Side<'_>| side.file.path == file.path && side.item.span.contains(token.span);
+        let is_test_code = file.anatomy.item_at(token.span).is_some_and(|it| it.is_test_code);
+        holds(&new) || is_test_code || changed.iter().any(holds)
+    };
+    let mut users = sources.new_names.files.values();
+    users.all(|file| {
+        let mut uses = file.anatomy.tokens.iter().filter(|token| fields.contains(&token.text));
+        uses.all(|token| is_covered(file, token))
+    })
 }
 
 /// Whether `now` is `before` with whole members after its last. One that is put before others

@@ -134,6 +134,9 @@ impl<'a> Modules<'a> {
             self.walk(start, &segments, |module, name| self.resolve_anew(module, name, trail));
         if found.is_empty() {
             found.insert(Target::Outside(by_std(&segments.join("::"))));
+        } else if let Some(name) = self.crate_named(&found) {
+            let path = [&[name], &segments[used..]].concat().join("::");
+            found = [Target::Outside(by_std(&path))].into();
         } else if used < segments.len() {
             found.insert(Target::Outside(segments[used..].join("::")));
         }
@@ -141,6 +144,14 @@ impl<'a> Modules<'a> {
             found.insert(Target::Outside(import.conditions.clone()));
         }
         found
+    }
+
+    /// The crate that a path such as `crate::alloc` leads to, through an `extern crate`.
+    fn crate_named(&self, targets: &Targets) -> Option<&str> {
+        let [Target::Own(place)] = Vec::from_iter(targets)[..] else { return None };
+        let (declarations, _) = self.parsed.get(place.file.as_path())?;
+        let name = declarations.crates.get(&format!("{}{}", place.scope, place.name))?;
+        self.member(place).is_none().then_some(name)
     }
 
     /// Follows a path as far as it leads through modules, and says how many segments that took.
