@@ -318,9 +318,11 @@ fn by_reach<'a>(
     for (unit, _) in units.iter().filter(|&&(_, marks)| infection.given(marks) != Some(false)) {
         infecting.entry(unit.binary).or_default().extend(unit.test);
     }
+    let is_infected_only_when_joined = tests.joined().is_some_and(|it| infecting.keys().eq([&it]));
     add_those_that_vary(&mut infecting, tests, units);
     // It reaches all that the others do, so it comes first only for what none of them reaches alone.
     if infecting.len() > 1
+        && !is_infected_only_when_joined
         && let Some(joined) = tests.joined()
     {
         infecting.remove(&joined);

@@ -2,9 +2,9 @@
 //! every other run, and whoever tried that survivor by hand would see it killed.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use redden_model::{TestName, Verdict};
+use redden_model::{SurvivalCause, TestName, Verdict};
 use tracing::debug;
 
 use super::last_runs::Awaiting;
@@ -40,25 +40,32 @@ pub(super) fn run<E: Engine>(
     awaiting: &mut [Awaiting<'_>],
 ) -> Result<()> {
     for (binary, _) in engine.baseline().tests.binaries() {
-        let chances = Chances::new(engine, health, binary, awaiting);
-        let groups = chances.groups();
-        let first_runs = chances.runs_of_each(&groups);
-        let found = parallel::share(workers, &groups, |worker, group| {
-            let mut runs = first_runs;
-            let mut try_part = |part: &[usize]| chances.try_together(worker, part, &mut runs);
-            let mut decisions = Vec::new();
-            for at in judge::narrow_down(group, &mut try_part)? {
-                let began = Instant::now();
-                decisions.push((at, chances.judge_alone(worker, at)?, began.elapsed()));
-            }
-            Ok(decisions)
-        })?;
-        for (at, decision, time) in found.into_iter().flatten() {
+        let mut found = Vec::new();
+        for chances in Chances::share_out(engine, health, binary, awaiting) {
+            found.extend(chances.run(workers)?);
+        }
+        for (at, decision, time) in found {
             awaiting[at].decision.extend(decision);
             awaiting[at].time += time;
         }
     }
     Ok(())
+}
+
+/// The cheapest of these tests of which there is time for so many runs, and the seconds that are then left.
+fn those_that_fit(mut tests: Vec<(TestId, f64)>, runs: usize, seconds: f64) -> (Vec<TestId>, f64) {
+    tests.sort_by(|one, other| one.1.total_cmp(&other.1));
+    let mut seconds_left = seconds;
+    let mut chosen = Vec::new();
+    for (test, each) in tests {
+        let needed = runs as f64 * each;
+        if needed <= seconds_left {
+            seconds_left -= needed;
+            chosen.push(test);
+        }
+    }
+    chosen.sort();
+    (chosen, seconds_left)
 }
 
 /// Survivors go by their places in `awaiting`.
@@ -67,35 +74,70 @@ struct Chances<'s, E> {
     health: &'s TestHealth,
     binary: BinaryId,
     awaiting: &'s [Awaiting<'s>],
+    /// The survivors that get these chances.
+    places: Vec<usize>,
     /// The tests that vary, and for which there is time.
     tests: Vec<TestId>,
 }
 
 impl<'s, E: Engine> Chances<'s, E> {
-    fn new(
+    /// All survivors share their runs, unless that leaves no time for some test. Then those that were
+    /// never seen to change a value, and so are the least likely to be killed, get what time is left.
+    fn share_out(
         engine: &'s E,
         health: &'s TestHealth,
         id: BinaryId,
         awaiting: &'s [Awaiting<'s>],
-    ) -> Self {
-        let list = &engine.baseline().tests;
-        let binary = &list[id];
-        let mut tests = binary.test_ids();
-        tests.retain(|&test| binary[test].varies && !health.is_flaky(&binary[test].name));
-        let mut chances = Self { engine, health, binary: id, awaiting, tests };
+    ) -> Vec<Self> {
+        let binary = &engine.baseline().tests[id];
+        let mut varying = binary.test_ids();
+        varying.retain(|&test| binary[test].varies && !health.is_flaky(&binary[test].name));
+        let of =
+            |places| Self { engine, health, binary: id, awaiting, places, tests: varying.clone() };
 
-        let runs = CHANCES * chances.groups().len();
-        let seconds = |test| list.cost(&Batch::only(id, vec![test])).seconds();
-        let mut wanted = chances.tests_of(&Vec::from_iter(0..awaiting.len()));
-        wanted.sort_by(|&one, &other| seconds(one).total_cmp(&seconds(other)));
-        let mut seconds_left = SECONDS;
-        wanted.retain(|&test| {
-            seconds_left -= runs as f64 * seconds(test);
-            seconds_left >= 0.0
-        });
-        wanted.sort();
-        chances.tests = wanted;
-        chances
+        let mut all = of(Vec::from_iter(0..awaiting.len()));
+        let wanted = all.tests_of(&all.places);
+        all.fit_into(SECONDS);
+        if all.tests == wanted {
+            return vec![all];
+        }
+        let is_uninfected = |&at: &usize| {
+            let verdict = &awaiting[at].decision.verdict;
+            matches!(verdict, Verdict::Survived { cause: SurvivalCause::Uninfected, .. })
+        };
+        let (unlikely, likely) = all.places.into_iter().partition(is_uninfected);
+        let mut first = of(likely);
+        let mut second = of(unlikely);
+        second.fit_into(first.fit_into(SECONDS));
+        vec![first, second]
+    }
+
+    /// Keeps the tests for which there is time, and gives the seconds that are left.
+    fn fit_into(&mut self, seconds: f64) -> f64 {
+        let list = &self.engine.baseline().tests;
+        let with_seconds =
+            |test| (test, list.cost(&Batch::only(self.binary, vec![test])).seconds());
+        let wanted = self.tests_of(&self.places).into_iter().map(with_seconds).collect();
+        let (tests, seconds_left) = those_that_fit(wanted, CHANCES * self.groups().len(), seconds);
+        self.tests = tests;
+        seconds_left
+    }
+
+    /// Gives each survivor that had to be judged alone, with what was found and how long that took.
+    fn run(&self, workers: &mut [E::Worker]) -> Result<Vec<(usize, Decision, Duration)>> {
+        let groups = self.groups();
+        let first_runs = self.runs_of_each(&groups);
+        let found = parallel::share(workers, &groups, |worker, group| {
+            let mut runs = first_runs;
+            let mut try_part = |part: &[usize]| self.try_together(worker, part, &mut runs);
+            let mut decisions = Vec::new();
+            for at in judge::narrow_down(group, &mut try_part)? {
+                let began = Instant::now();
+                decisions.push((at, self.judge_alone(worker, at)?, began.elapsed()));
+            }
+            Ok(decisions)
+        })?;
+        Ok(found.into_iter().flatten().collect())
     }
 
     fn runs_of_each(&self, groups: &[Vec<usize>]) -> usize {
@@ -126,7 +168,8 @@ impl<'s, E: Engine> Chances<'s, E> {
 
     fn groups(&self) -> Vec<Vec<usize>> {
         let mut edits = Vec::new();
-        for (at, Awaiting { mutant, reached_by, .. }) in self.awaiting.iter().enumerate() {
+        for &at in &self.places {
+            let Awaiting { mutant, reached_by, .. } = &self.awaiting[at];
             if !self.tests_of(&[at]).is_empty() {
                 edits.push((at, Edit { mutant, reached_by: Some(reached_by) }));
             }

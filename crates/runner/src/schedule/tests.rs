@@ -5,12 +5,17 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use redden_model::{CompilerCause, EngineKind, Span};
+use redden_weave::Infection;
 use tempfile::TempDir;
 
 use super::*;
 use crate::judge::fake::{self, POLICY, mutant, spell_verdict};
 use crate::judge::{Baseline, Batch, Cost, Policy, RunOptions, RunResult, Scope, TestList};
+use crate::judge::{BinaryId, Reach, SiteId, Unit};
 use crate::store::{NamedInputs, Pieces, Reuse, Verdicts};
+
+const INFECTED: u16 = 1;
+const UNINFECTED: u16 = 2;
 
 /// One test's run: with this mutant or with "", whether nothing else runs, and how many runs with
 /// no mutant have come before.
@@ -85,8 +90,14 @@ impl Engine for FakeEngine {
         &self.verdicts
     }
 
-    fn route(&self, _: &Mutant) -> Route<'_> {
-        Route::Test(Scope::All)
+    /// Where there is reach, the idle mutants are at site 1 and all others at site 0.
+    fn route(&self, mutant: &Mutant) -> Route<'_> {
+        if self.baseline.reach.is_none() {
+            return Route::Test(Scope::All);
+        }
+        let site = SiteId(mutant.name.contains("idle").into());
+        let infection = Infection::Comparison(INFECTED);
+        Route::Test(Scope::Site { site, own_site: site, infection, cause_rule: None })
     }
 
     fn hand_over_after(&self, mutant: &Mutant, verdict: &Verdict) -> Option<HandOver> {
@@ -267,6 +278,24 @@ fn survivors_of_different_functions_share_their_last_run() {
     let outcome = engine.judge(&["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"], None);
     assert_eq!(verdicts(&outcome), ["survived/reached"; 10]);
     assert_eq!(engine.runs_with_threads.into_inner(), 5);
+}
+
+#[test]
+fn uninfected_survivors_do_not_cost_an_infected_one_its_runs_of_a_slow_test_that_varies() {
+    let runs_of_the_infected_one = |names: &[&str]| {
+        let mut engine = FakeEngine::new(|_| false);
+        let binary = &mut engine.baseline.tests.0[0];
+        binary.tests[0].varies = true;
+        binary.tests[0].cost.cpu = 0.3;
+        let unit = Unit { binary: BinaryId(0), test: Some(binary.test_ids()[0]) };
+        let hits = vec![(SiteId(0), INFECTED), (SiteId(1), UNINFECTED)];
+        engine.baseline.reach = Some(Reach::new(&[(unit, hits)], Default::default()));
+        engine.judge(names, None);
+        locked(&engine.mutated_runs).iter().filter(|it| *it == "f").count()
+    };
+    let crowded = ["f", "f idle 1", "f idle 2", "f idle 3", "f idle 4", "f idle 5", "f idle 6"];
+    // Its own run, its last run, and four more chances.
+    assert_eq!([runs_of_the_infected_one(&["f"]), runs_of_the_infected_one(&crowded)], [6, 6]);
 }
 
 #[test]

@@ -329,6 +329,10 @@ fn tests_that_have_a_process_each_meet_in_the_last_run() {
     ] {
         assert_eq!(batches(&at_site(&baseline(binaries.clone(), reaching), COMPARISON)), expected);
     }
+    let mut varying = binaries.clone();
+    varying[0].tests[0].varies = true;
+    let infected_only_together = baseline(varying, &[("a", UNINFECTED), ("all", INFECTED)]);
+    assert_eq!(batches(&at_site(&infected_only_together, COMPARISON)), "a, all; all");
     let baseline = baseline(binaries, &[]);
     assert_eq!(batches(&plan(&baseline, Scope::All)), "a, b; all");
     assert_eq!(baseline.tests.in_the_user_s_order(), [BinaryId(2)]);
