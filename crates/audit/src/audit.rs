@@ -58,6 +58,8 @@ impl Request {
 
 /// Stands for whichever mutators the project's own settings choose.
 pub(crate) const OWN_CHOICE: &str = "";
+/// Ends a choice of mutators that was made with `--config` or `--no-config`.
+pub(crate) const OF_OTHER_SETTINGS: &str = " (other settings)";
 
 /// One command's work on a project.
 pub(crate) struct Audit<'a> {
@@ -144,12 +146,10 @@ impl<'a> Audit<'a> {
         let Settings { mutators, catalog, .. } = &self.settings;
         let own = &self.settings_without_flags;
         if self.has_own_settings && *mutators == own.mutators && *catalog == own.catalog {
-            OWN_CHOICE.into()
-        } else if mutators.is_empty() {
-            "default".into()
-        } else {
-            mutators.join(",")
+            return OWN_CHOICE.into();
         }
+        let named = if mutators.is_empty() { "default".into() } else { mutators.join(",") };
+        if self.has_own_settings { named } else { named + OF_OTHER_SETTINGS }
     }
 
     /// All the time that this audit has taken so far.

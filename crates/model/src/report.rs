@@ -22,7 +22,8 @@ pub struct Report {
     /// The command that wrote the report, such as `run` or `verify`.
     pub command: String,
     /// The mutators of a `run`, as `--mutators` names them. The empty text stands for those
-    /// of the project's own settings. Other commands, and earlier releases, do not say.
+    /// of the project's own settings, and ` (other settings)` follows those of a run with `--config`
+    /// or `--no-config`. Other commands, and earlier releases, do not say.
     pub mutators: Option<String>,
     /// `None` in the report of a release that did not record it.
     pub build: Option<BuildSettings>,
@@ -214,7 +215,7 @@ pub struct Shard {
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub accepted: BTreeSet<MutantId>,
     /// For a merge too: the files whose standing verdicts stay. With no filter, it lacks those that
-    /// the project's own settings leave out. It is missing while a file cannot be read.
+    /// the project's own settings leave out. Without it, all stay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<BTreeSet<String>>")]
     pub files: Option<BTreeSet<Utf8PathBuf>>,

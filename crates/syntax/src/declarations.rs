@@ -16,8 +16,8 @@ pub struct Declarations {
     pub type_names: BTreeSet<String>,
     /// The offsets at which an enum names a variant of its own.
     pub variants: BTreeSet<usize>,
-    /// The crates that `extern crate` names, by the scope and the name that each gets.
-    pub crates: BTreeMap<String, String>,
+    /// The crates that `extern crate` names, by the scope and the name that each gets. Under `cfg`, several may share one.
+    pub crates: BTreeMap<String, BTreeSet<String>>,
 }
 
 #[derive(Debug, Clone)]
@@ -101,7 +101,8 @@ impl Declarations {
             }
             Item::ExternCrate(it) if it.ident != "self" => {
                 let own_name = name(it.rename.as_ref().map_or(&it.ident, |rename| &rename.1));
-                self.crates.insert(format!("{scope}{own_name}"), name(&it.ident));
+                let crates = self.crates.entry(format!("{scope}{own_name}")).or_default();
+                crates.insert(name(&it.ident));
             }
             Item::Mod(it) => {
                 let is_inline = it.content.is_some();

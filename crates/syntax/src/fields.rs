@@ -9,7 +9,7 @@ use crate::attributes::are_idle;
 use crate::{Edition, compact, name, parse_fragment};
 
 /// The derives that decide nothing by the value of a field.
-const IDLE_DERIVES: [&str; 3] = ["Clone", "Copy", "Debug"];
+const IDLE_DERIVES: [&str; 2] = ["Clone", "Copy"];
 
 /// The names of the fields that have come, gone or changed between two texts of a struct. It is
 /// `None` if code can notice the change without naming one: if the struct is public, has a derive
@@ -80,13 +80,13 @@ mod tests {
 
     #[test]
     fn the_fields_that_came_went_or_have_another_type_are_named() {
-        let head = "/** Why. */ #[derive(Debug, Clone)] pub(crate) struct S<'a>";
+        let head = "/** Why. */ #[derive(Copy, Clone)] pub(crate) struct S<'a>";
         assert_eq!(changed(head, "d: u8, a: u16, /** Why. */ c: u8").unwrap(), "abd");
     }
 
     #[test]
     fn none_is_named_where_other_code_may_notice() {
-        for head in ["pub struct S", "#[derive(PartialEq)] struct S", "#[repr(C)] struct S"] {
+        for head in ["pub struct S", "#[derive(Debug)] struct S", "#[repr(C)] struct S"] {
             assert_eq!(changed(head, "a: u8"), None, "{head}");
         }
         for fields in ["b: u8, a: u16", "#[cfg(unix)] a: u8"] {

@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{MutantId, Shard, Timings, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 
-use super::discover::product_files;
+use super::discover::{is_unreadable, product_files};
 use crate::store::digest::digest;
 use crate::{Audit, Error};
 
@@ -108,7 +108,8 @@ pub(crate) fn keep_shard(
             candidate.verdict = Some(Verdict::untried(UntriedCause::OtherShard, whose));
         }
     }
-    let whole_files = if audit.is_of_the_whole_project() { audit.files()? } else { Vec::new() };
+    let mut whole_files = if audit.is_of_the_whole_project() { audit.files()? } else { Vec::new() };
+    whole_files.retain(|file| !is_unreadable(audit.project, file));
     Ok(Shard {
         index,
         count,
@@ -116,7 +117,7 @@ pub(crate) fn keep_shard(
         settings: settings_digest(audit),
         division: digest(division.iter().map(String::as_str)),
         accepted: audit.accepted.ids(),
-        files: audit.project.findings.is_empty().then(|| files_that_keep_verdicts(audit)),
+        files: Some(files_that_keep_verdicts(audit)),
         whole_files: whole_files.into_iter().map(Utf8Path::to_owned).collect(),
     })
 }
@@ -125,11 +126,15 @@ pub(crate) fn keep_shard(
 fn files_that_keep_verdicts(audit: &Audit<'_>) -> BTreeSet<Utf8PathBuf> {
     let project = audit.project;
     let mut files = BTreeSet::from_iter(product_files(project).into_iter().map(Utf8Path::to_owned));
-    if !audit.has_own_settings {
-        // These settings may lack a suite that the project has.
-        files.extend(project.own_files().into_iter().filter(|file| !project.is_ignored(file)));
-    } else if audit.is_unfiltered() {
+    if audit.is_of_the_whole_project() {
         files.retain(|file| audit.selection.files.keeps(file.as_str()));
+    }
+    // Other settings may lack a suite that the project has, and an unreadable file may come back.
+    if !audit.has_own_settings || !project.findings.is_empty() {
+        let is_unknown =
+            |file: &Utf8PathBuf| project.text_of(file).is_none() || is_unreadable(project, file);
+        let unknown = project.own_files().into_iter().filter(is_unknown);
+        files.extend(unknown.filter(|file| !project.is_ignored(file)));
     }
     files
 }

@@ -258,16 +258,22 @@ fn a_merge_drops_what_is_gone_or_what_the_settings_leave_out_and_nothing_that_a_
 }
 
 #[test]
-fn a_whole_run_drops_the_mutants_of_a_rule_that_has_changed_whoever_listed_them() {
+fn a_whole_run_drops_the_mutants_of_a_rule_that_has_changed_unless_other_settings_had_it() {
     let rule = |replacement: &str| {
         format!(
             "[[catalog.rules]]\nname = 'undo'\npattern = 'done()'\nreplacement = '{replacement}'\n\
              example = {{ before = 'done()', after = '{replacement}' }}\nadvice = 'Check it.'"
         )
     };
-    for (settings, kept) in [(rule("undo()"), 1), (rule("redo()"), 0), (String::new(), 0)] {
+    for (was_own, settings, kept) in [
+        (true, rule("undo()"), 1),
+        (true, rule("redo()"), 0),
+        (true, String::new(), 0),
+        (false, String::new(), 1),
+    ] {
         let mut fake = fake_project();
         run_with(fake.write("redden.toml", &rule("undo()")), |audit| {
+            audit.has_own_settings = was_own;
             audit.settings.mutators = vec!["all".into()];
             let config = audit.settings.catalog.clone();
             audit.catalog = Catalog::new(&audit.settings.mutators, config).unwrap();
@@ -294,7 +300,6 @@ fn a_script_keeps_its_verdicts_while_it_is_half_typed() {
     let mut fake = fake_project();
     fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
     run(fake.write("b.py", script));
-    fake.request.filters.files = vec!["lib.rs".into()];
     run(fake.write("b.py", "def f(a:\n  return (\n"));
     let standing = of_today(fake.write("b.py", script));
     assert_eq!((files(&standing)[0], stale(&standing)), ("b.py", 0));

@@ -343,9 +343,21 @@ fn a_field_of_a_private_struct_changes_with_its_functions_only_if_all_of_them_do
 }
 
 #[test]
+fn a_guard_that_a_struct_no_longer_holds_warns() {
+    let before = "struct S { _lock: Guard, n: u8 } fn new() -> S { S { _lock: lock(), n: 0 } }";
+    let after = "struct S { n: u8 } fn new() -> S { S { n: 0 } }";
+    let report = verify(&[("src/lib.rs", before)], &[("src/lib.rs", after)]);
+    assert_says(&report, "the type `S` is different");
+}
+
+#[test]
 fn a_path_through_an_extern_crate_stands_for_that_crate_s_item() {
     let with_import = |path: &str| {
-        let lib = ("src/lib.rs", "extern crate alloc; extern crate other as kin; mod a;");
+        let lib = (
+            "src/lib.rs",
+            "extern crate alloc; mod a;
+            #[cfg(a)] extern crate other as kin; #[cfg(b)] extern crate alloc as kin;",
+        );
         let module = |path| format!("use {path}::vec::Vec; fn f() {{ Vec::new() }}");
         verify(&[lib, ("src/a.rs", &module("alloc"))], &[lib, ("src/a.rs", &module(path))])
     };
@@ -362,6 +374,9 @@ fn hidden_yaml_is_a_note_and_any_other_code_that_nothing_holds_warns() {
         let report = fake.commit().write(file, "a: 1").verify();
         assert_eq!(rules(&report), [format!("{level} not-audited {file}")]);
     }
+    let mut fake = FakeProject::new("boundary", "const A: &str = include_str!(\"../.a.yml\");");
+    let report = fake.commit().write(".a.yml", "a: 1").verify();
+    assert_eq!(rules(&report), ["major not-audited .a.yml"]);
 }
 
 /// Moves a function from one module to another, each of which has some code of its own.

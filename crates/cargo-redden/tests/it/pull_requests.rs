@@ -206,6 +206,10 @@ fn a_retired_cfg_is_no_change_unless_the_code_that_was_off_is_the_one_that_stays
     project.write("build.rs", "fn main() {}");
     verify_with("u64").exits(0).says("retires the cfg `modern`");
     verify_with("u32").exits(3).says("the type `Count` is different");
+    let marked = "/// @invariant a: b\n#[cfg(not(modern))] pub fn old() {}\n".to_owned();
+    project.git("checkout -q .").write("src/lib.rs", &(marked + &project.read("src/lib.rs")));
+    project.git("commit -qam marked").write("build.rs", "fn main() {}");
+    verify_with("u64").exits(3).says("invariant-edited");
 }
 
 #[test]

@@ -220,6 +220,19 @@ fn a_new_file_counts_only_if_something_has_looked_for_it() {
 }
 
 #[test]
+fn a_new_file_counts_if_a_test_would_make_it_or_only_a_mutant_looks_for_it() {
+    let appends = ". ./adult.sh\necho 17 >> ages.log\n! is_adult \"$(head -1 ages.log)\"\n";
+    let project = shell_suite(appends);
+    project.redden("").exits(0);
+    project.write("ages.log", "3\n").redden("").exits(2);
+
+    let project = shell_suite(". ./adult.sh\ngreet 17\n");
+    project.write("adult.sh", "greet() {\n    if [ \"$1\" -gt 17 ]; then cat hello.txt; fi\n}\n");
+    project.redden("").exits(0);
+    project.write("hello.txt", "Hello").redden("").exits(2);
+}
+
+#[test]
 fn a_new_file_that_a_later_test_finds_takes_its_verdicts_along_when_it_goes() {
     let project = shell_suite(". ./adult.sh\n! is_adult 3\n");
     project.redden("").exits(2);

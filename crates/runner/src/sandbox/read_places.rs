@@ -95,7 +95,7 @@ impl ReadPlaces {
         }
     }
 
-    /// For cargo itself, of which it matters only what it has looked for in a copy in vain.
+    /// For a look that matters only if it is in a copy and finds nothing, as those of cargo itself.
     pub(crate) fn add_miss(&mut self, path: &Path, to: &mut Reads) {
         if let Some(original) = self.original_of(path)
             && !path.exists()
@@ -106,7 +106,11 @@ impl ReadPlaces {
 
     /// `changes_folder` tells whether an entry is made or removed.
     pub(crate) fn add_write(&mut self, path: &Path, changes_folder: bool, to: &mut Reads) {
-        let Some(way) = self.follow(path).filter(|way| !self.is_own(&way.end)) else { return };
+        let Some(way) = self.follow(path) else { return };
+        if self.is_own(&way.end) {
+            // Whoever makes a file would have found one that was there.
+            return self.add_miss(&way.end, to);
+        }
         let Ok(path) = Utf8PathBuf::try_from(way.end) else { return };
         if changes_folder || way.existing != path {
             to.written.extend(path.parent().map(Into::into));

@@ -44,7 +44,7 @@ impl CacheDir {
         Ok(Self {
             folder: held.folder.clone(),
             files: Arc::new(FileStore::open(&held.folder)),
-            opened: Arc::new(OpenedFiles::open(&held.folder)?),
+            opened: Arc::new(OpenedFiles::open(&held.folder, project)?),
             reads: Arc::new(ReadLog::new(&held.folder, project)),
             secrets: project.secrets().clone(),
             copies: Mutex::default(),

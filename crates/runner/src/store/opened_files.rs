@@ -10,24 +10,29 @@ use std::io;
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_project::{DataFile, PlannedCopy};
+use redden_project::{DataFile, PlannedCopy, Project};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use super::cache_dir::is_a_copy;
 use super::digest;
 use super::inputs::Digests;
+use crate::hints;
 use crate::parallel::locked;
 
 /// Each file takes one of the user's watches in each copy. Those deepest in the tree go without.
 const MOST_WATCHED: usize = 2_000;
 /// Tests that make up names would let the record grow for ever. Past this, every new file counts.
 const MOST_SOUGHT: usize = 20_000;
+/// Each new file costs a search of the code. Past this, it counts with no search.
+const MOST_ABSENT: usize = 500;
 /// Stands for a file that has come after the verdicts, and that none of them can rest on.
 const ABSENT: &str = "";
 
 pub(crate) struct OpenedFiles {
     file: Utf8PathBuf,
+    /// All of the project's.
+    code: String,
     state: Mutex<State>,
 }
 
@@ -65,27 +70,34 @@ impl State {
     }
 
     /// Whether the file has yet to be opened.
-    fn meet(&mut self, file: &DataFile) -> bool {
+    fn meet(&mut self, file: &DataFile, code: &str) -> bool {
         if self.has_unseen_builds {
             self.count_as_opened(&file.name);
         }
         if self.opened.contains(&file.name) {
             return false;
         }
-        let may_be_missed = self.is_first_job || self.may_be_sought(&file.path);
-        let stand_in = if may_be_missed { &file.digest } else { ABSENT };
-        let first = self.unopened.entry(file.name.clone()).or_insert(stand_in.into());
-        let is_absent = first == ABSENT;
+        if !self.unopened.contains_key(&file.name) {
+            let counts = self.is_first_job
+                || self.absent.len() >= MOST_ABSENT
+                || self.may_be_sought(&file.path)
+                || is_named_in(code, &file.path);
+            let stand_in = if counts { &file.digest } else { ABSENT };
+            self.unopened.insert(file.name.clone(), stand_in.into());
+        }
+        let first = &self.unopened[&file.name];
         if *first != file.digest {
             self.edited.insert(file.name.clone());
         }
-        if is_absent && may_be_missed {
+        if first != ABSENT {
+            return true;
+        }
+        // A job on another revision, which lacked the file, may have looked for it since.
+        if self.may_be_sought(&file.path) {
             self.count_as_opened(&file.name);
             return false;
         }
-        if is_absent {
-            self.absent.insert(file.name.clone(), file.path.clone());
-        }
+        self.absent.insert(file.name.clone(), file.path.clone());
         true
     }
 
@@ -100,13 +112,22 @@ impl State {
     }
 }
 
+/// What a mutant looks for is not watched. It may take a path that no test does, to any file whose
+/// name or folder the code has.
+fn is_named_in(code: &str, file: &Utf8Path) -> bool {
+    let mut folders = file.parent().into_iter().flatten();
+    let names_folder =
+        |folder| ['/', '"', '\''].iter().any(|end| code.contains(&format!("{folder}{end}")));
+    code.contains(file.file_stem().unwrap_or_default()) || folders.any(names_folder)
+}
+
 /// A path may hold a secret. The project's root is named as an empty path or as a dot.
 fn digest_of_path(path: &Utf8Path) -> String {
     digest(path.iter().filter(|part| *part != "."))
 }
 
 impl OpenedFiles {
-    pub(super) fn open(cache_folder: &Utf8Path) -> io::Result<Self> {
+    pub(super) fn open(cache_folder: &Utf8Path, project: &Project) -> io::Result<Self> {
         let file = cache_folder.join("opened-files.json");
         let stored = serde_json::from_slice(&std::fs::read(&file).unwrap_or_default());
         let mut folders = cache_folder.read_dir_utf8()?.flatten();
@@ -120,7 +141,7 @@ impl OpenedFiles {
                 ..State::default()
             }
         });
-        Ok(Self { file, state: Mutex::new(state) })
+        Ok(Self { file, code: hints::all_code(project).join("\n"), state: Mutex::new(state) })
     }
 
     /// The copy's digests of data, as far as a verdict can rest on them.
@@ -128,7 +149,7 @@ impl OpenedFiles {
         let mut state = locked(&self.state);
         let mut digests = copy.data_digests().clone();
         for file in copy.data_files() {
-            if !state.meet(&file) {
+            if !state.meet(&file, &self.code) {
                 continue;
             }
             match state.unopened[&file.name].as_str() {
@@ -148,7 +169,7 @@ impl OpenedFiles {
     pub(crate) fn to_watch(&self, copy: &PlannedCopy) -> io::Result<BTreeMap<Utf8PathBuf, String>> {
         let mut state = locked(&self.state);
         let mut files = copy.data_files();
-        files.retain(|file| state.meet(file));
+        files.retain(|file| state.meet(file, &self.code));
         files.sort_by_key(|file| file.in_copy.components().count());
         for file in files.split_off(files.len().min(MOST_WATCHED)) {
             state.count_as_opened(&file.name);

@@ -31,7 +31,7 @@ pub(super) fn find(audit: &Audit<'_>, sources: &Sources<'_>) -> Result<BuildChan
     let Some(mut before) = effects_of(audit, sources.earlier)? else {
         return Ok(BuildChange::default());
     };
-    let retired_cfgs = RetiredCfgs::of(before.undeclared_cfgs(&now), sources.project);
+    let retired_cfgs = RetiredCfgs::of(before.undeclared_cfgs(&now), sources);
     for (package, name) in retired_cfgs.all() {
         before.forget_cfg(package, name);
     }

@@ -126,7 +126,7 @@ impl<'a> Sources<'a> {
     }
 
     /// Into the product's code, by `include_str!` or its kin. A text for `#[doc]` is none.
-    fn is_included(&self, file: &Utf8Path) -> bool {
+    pub(super) fn is_included(&self, file: &Utf8Path) -> bool {
         let name = format!("{}\"", file.file_name().unwrap_or_default());
         let includes = |source: &Source| {
             source.text.match_indices(&name).any(|(at, _)| {

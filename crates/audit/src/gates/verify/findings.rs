@@ -387,7 +387,10 @@ impl Rules<'_> {
                     "build scripts are not mutated"
                 }
                 _ if changed.contains(file) => "the tests judged no mutant of what changed in it",
-                _ if stray_code.contains(file) && is_of_a_tool(file) => {
+                _ if stray_code.contains(file)
+                    && is_of_a_tool(file)
+                    && !sources.is_included(file) =>
+                {
                     let message =
                         format!("{file} has changed, and no test runs a tool's settings.");
                     return unaudited(Severity::Minor, message, "Review it by hand.");

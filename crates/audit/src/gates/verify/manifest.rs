@@ -41,11 +41,25 @@ pub(super) fn affects(before: &[u8], now: &[u8], is_description_read: bool) -> A
     };
     if is_same_without(&INERT) {
         Affects::Nothing
-    } else if is_same_without(&[INERT, OF_TESTS].concat()) {
+    } else if is_same_without(&[INERT, OF_TESTS].concat())
+        && shared_with_tests(&before) == shared_with_tests(&now)
+    {
         Affects::Tests
     } else {
         Affects::Code
     }
+}
+
+/// The dev-dependencies that are dependencies too. Resolver 1 gives their features to the product.
+fn shared_with_tests(manifest: &Table) -> Vec<(&String, &Value)> {
+    let targets =
+        manifest.get("target").and_then(Value::as_table).into_iter().flat_map(Table::values);
+    let tables = Vec::from_iter(targets.filter_map(Value::as_table).chain([manifest]));
+    let entries = |key: &'static str| {
+        tables.iter().filter_map(move |table| table.get(key)?.as_table()).flatten()
+    };
+    let is_shared = |name: &String| entries("dependencies").any(|(other, _)| other == name);
+    entries("dev-dependencies").filter(|(name, _)| is_shared(name)).collect()
 }
 
 pub(super) fn profiles(manifest: &[u8]) -> Option<Value> {
@@ -76,6 +90,13 @@ fn without(mut manifest: Table, keys: &[&str], descriptive: &[&str]) -> Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_dev_dependency_that_the_code_has_too_affects_the_code() {
+        let before = "[dependencies]\na = '1'\n";
+        let now = format!("{before}[target.unix.dev-dependencies]\na.features = ['b']");
+        assert_eq!(affects(before.as_bytes(), now.as_bytes(), false), Affects::Code);
+    }
 
     #[test]
     fn only_what_a_build_of_the_code_reads_affects_the_code() {

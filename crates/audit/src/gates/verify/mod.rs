@@ -63,9 +63,13 @@ pub(crate) fn run(
     }
     let revision = retired_cfgs.taken_out_of(revision, earlier);
     let earlier = revision.check_out(audit.project)?;
-    let sources = Sources::read(audit.project, &earlier.project, &revision);
-    let mut verified =
-        gate(audit, Sources { build_differences: differences, ..sources }, searches)?;
+    let sources = Sources {
+        build_differences: differences,
+        // A marker that goes with retired code is still a promise that was taken back.
+        old_markers: sources.old_markers,
+        ..Sources::read(audit.project, &earlier.project, &revision)
+    };
+    let mut verified = gate(audit, sources, searches)?;
     verified.report.notes.splice(..0, retired_cfgs.note());
     Ok(verified)
 }

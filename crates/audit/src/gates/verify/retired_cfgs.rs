@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use redden_project::{Project, Revision, Role};
 use redden_syntax::{FixedOptions, with_options_fixed};
 
+use super::change::Sources;
 use crate::wording::some_of;
 
 /// By package, the options that the base declared, with the values that they had in its build.
@@ -13,10 +14,18 @@ use crate::wording::some_of;
 pub(super) struct RetiredCfgs(BTreeMap<String, FixedOptions>);
 
 impl RetiredCfgs {
-    /// Of the options that the build no longer declares, those that no source names any more.
-    pub(super) fn of(mut undeclared: BTreeMap<String, FixedOptions>, project: &Project) -> Self {
+    /// Of the options that the build no longer declares, those that the code has ceased to name. One
+    /// that it never named may be there for another crate's macro.
+    pub(super) fn of(
+        mut undeclared: BTreeMap<String, FixedOptions>,
+        sources: &Sources<'_>,
+    ) -> Self {
+        let names = |project: &Project, option: &str| {
+            let mut code = project.sources.values().filter(|it| it.role != Role::BuildScript);
+            code.any(|source| has_word(&source.text, option))
+        };
         for options in undeclared.values_mut() {
-            options.retain(|name, _| !project.sources.values().any(|it| has_word(&it.text, name)));
+            options.retain(|it, _| names(sources.earlier, it) && !names(sources.project, it));
         }
         undeclared.retain(|_, options| !options.is_empty());
         Self(undeclared)

@@ -179,15 +179,15 @@ pub(crate) fn update(
     };
     replace(results, |text| {
         let digest = digest(text);
-        let mut standing = match known {
-            Some(known) if known.digest == digest && known.unreadable.is_empty() => known.report,
+        let ForToday { report: mut standing, unreadable, .. } = match known {
+            Some(known) if known.digest == digest && known.unreadable.is_empty() => known,
             _ => {
                 let stored = parse(results.folder(), text)?.unwrap_or_else(empty);
-                ForToday::of(audit, stored, digest, Some(report))?.report
+                ForToday::of(audit, stored, digest, Some(report))?
             }
         };
         if is_a_run && audit.is_of_the_whole_project() {
-            prune::after_a_run(&mut standing, audit, report)?;
+            prune::after_a_run(&mut standing, audit, report, &unreadable)?;
         }
         lay_over(&mut standing, report, origin, &taken, &now);
         if is_a_run && audit.is_unfiltered() && report.complete && report.shard.is_none() {

@@ -1,12 +1,13 @@
 //! Drops the standing verdicts whose code is still there, and that no run of the project would renew.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
+use camino::Utf8PathBuf;
 use redden_model::{JudgedMutant, Mutant, Report};
 use redden_mutators::{Catalog, Config};
 use redden_project::Role;
 
-use crate::audit::OWN_CHOICE;
+use crate::audit::{OF_OTHER_SETTINGS, OWN_CHOICE};
 use crate::commands::ratchet::is_left_out;
 use crate::select::discover::{is_unreadable, of_today};
 use crate::{Audit, Error};
@@ -17,6 +18,7 @@ pub(super) fn after_a_run(
     standing: &mut Report,
     audit: &Audit<'_>,
     run: &Report,
+    unreadable: &BTreeSet<Utf8PathBuf>,
 ) -> Result<(), Error> {
     let project = audit.project;
     standing.mutants.retain(|JudgedMutant { mutant, .. }| {
@@ -25,7 +27,10 @@ pub(super) fn after_a_run(
         audit.passes_filters(mutant) && !is_test_code
     });
     let was_looked_for = |mutant: &Mutant| {
-        audit.selects(mutant) && !is_left_out(run, mutant) && !is_unreadable(project, &mutant.file)
+        audit.selects(mutant)
+            && !is_left_out(run, mutant)
+            && !unreadable.contains(&mutant.file)
+            && !is_unreadable(project, &mutant.file)
     };
     drop_what_is_no_longer_made(standing, run, was_looked_for);
     drop_what_no_rule_makes(standing, audit, run, was_looked_for)
@@ -42,6 +47,11 @@ fn drop_what_no_rule_makes(
     let mut doubted = Vec::from_iter(standing.mutants.iter().map(|it| &it.mutant));
     doubted.retain(|mutant| !listed.contains(&mutant.id) && was_looked_for(mutant));
     doubted.retain(|mutant| audit.project.text_of(&mutant.file).is_some());
+    // Other settings may have rules of their own.
+    doubted.retain(|mutant| {
+        let mut choices = standing.standing.iter().flat_map(|it| it.choices_of(&mutant.id));
+        !choices.any(|choice| choice.ends_with(OF_OTHER_SETTINGS))
+    });
     if doubted.is_empty() {
         return Ok(());
     }

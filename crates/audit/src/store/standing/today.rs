@@ -8,7 +8,7 @@ use redden_mutators::Catalog;
 use redden_project::Project;
 use redden_scripts::Script;
 
-use crate::audit::OWN_CHOICE;
+use crate::audit::{OF_OTHER_SETTINGS, OWN_CHOICE};
 use crate::select::discover::{is_unreadable, product_files, propose};
 use crate::{Audit, Error};
 
@@ -155,7 +155,10 @@ fn catalogs_for<'s>(
         let catalog = match choice {
             OWN_CHOICE if !audit.has_own_settings => return None,
             OWN_CHOICE => Catalog::new(&own.mutators, own.catalog.clone()),
-            named => Catalog::new(&[named.into()], audit.settings.catalog.clone()),
+            named => {
+                let selectors = named.trim_end_matches(OF_OTHER_SETTINGS);
+                Catalog::new(&[selectors.into()], audit.settings.catalog.clone())
+            }
         };
         // An earlier choice may name a rule that the settings no longer have.
         Some((choice, catalog.ok()?))

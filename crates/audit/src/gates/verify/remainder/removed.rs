@@ -128,9 +128,12 @@ fn is_part_of_changed_functions(
     let changed =
         Vec::from_iter(changed_pairs.clone().filter_map(|it| it.new).filter(is_a_function));
     let both_sides = changed_pairs.flat_map(|pair| [pair.old, pair.new]).flatten();
-    let named = BTreeSet::from_iter(both_sides.filter(is_a_function).flat_map(|side| side.words()));
-    // A field that no function names is made by a macro, or acts by its type alone.
-    if !fields.iter().all(|field| named.contains(field.as_str())) {
+    let pairs_of_tokens =
+        both_sides.filter(is_a_function).flat_map(|side| side.tokens(side.item.span).windows(2));
+    let accesses = pairs_of_tokens.filter(|pair| pair[0].text == ".");
+    let accessed = BTreeSet::from_iter(accesses.map(|pair| &pair[1].text));
+    // A field that no function reads or writes acts by its type alone, as a guard does when it is dropped.
+    if !fields.iter().all(|field| accessed.contains(field)) {
         return false;
     }
     let is_covered = |file: &File<'_>, token: &Token| {

@@ -150,7 +150,8 @@ impl<'a> Modules<'a> {
     fn crate_named(&self, targets: &Targets) -> Option<&str> {
         let [Target::Own(place)] = Vec::from_iter(targets)[..] else { return None };
         let (declarations, _) = self.parsed.get(place.file.as_path())?;
-        let name = declarations.crates.get(&format!("{}{}", place.scope, place.name))?;
+        let crates = declarations.crates.get(&format!("{}{}", place.scope, place.name))?;
+        let [name] = Vec::from_iter(crates)[..] else { return None };
         self.member(place).is_none().then_some(name)
     }
 
