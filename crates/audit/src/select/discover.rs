@@ -9,6 +9,7 @@ use redden_mutators::{
     Candidate, Catalog, Examined, Guard, Proposals, Surroundings, skipped_links,
 };
 use redden_project::{Project, Role, ScriptFile, Source};
+use redden_scripts::Script;
 
 use super::unmutated;
 use crate::wording::{Rule, Subject};
@@ -172,6 +173,12 @@ pub(crate) fn guards(audit: &Audit<'_>) -> Result<Vec<Guard>, Error> {
 pub(crate) fn is_unreadable(project: &Project, file: &Utf8Path) -> bool {
     let is_cut_off = project.text_of(file).is_none() && project.root.join(file).is_file();
     project.findings.iter().any(|finding| is_cut_off || finding.reference == *file)
+}
+
+/// Whether `text` has a syntax error, as far as the grammar of the script `file` knows.
+pub(crate) fn is_a_broken_script(project: &Project, file: &Utf8Path, text: &str) -> bool {
+    let Some(script) = project.scripts.get(file) else { return false };
+    Script::parse(script.language, file.as_str(), text).is_ok_and(|it| it.unread_line().is_some())
 }
 
 /// The files that can be mutated, in every package.

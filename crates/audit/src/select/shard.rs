@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{MutantId, Shard, Timings, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 
-use super::discover::{is_unreadable, product_files};
+use super::discover::{is_a_broken_script, is_unreadable, product_files};
 use crate::store::digest::digest;
 use crate::{Audit, Error};
 
@@ -109,7 +109,11 @@ pub(crate) fn keep_shard(
         }
     }
     let mut whole_files = if audit.is_of_the_whole_project() { audit.files()? } else { Vec::new() };
-    whole_files.retain(|file| !is_unreadable(audit.project, file));
+    let project = audit.project;
+    whole_files.retain(|file| {
+        let text = project.text_of(file).unwrap_or_default();
+        !is_unreadable(project, file) && !is_a_broken_script(project, file, text)
+    });
     Ok(Shard {
         index,
         count,

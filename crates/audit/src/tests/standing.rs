@@ -301,6 +301,7 @@ fn a_script_keeps_its_verdicts_while_it_is_half_typed() {
     fake.set("[[suite]]\nlanguage = 'python'\nfiles = ['*.py']\ncommand = ['python3']");
     run(fake.write("b.py", script));
     run(fake.write("b.py", "def f(a:\n  return (\n"));
+    merge(&mut fake);
     let standing = of_today(fake.write("b.py", script));
     assert_eq!((files(&standing)[0], stale(&standing)), ("b.py", 0));
 }

@@ -344,7 +344,7 @@ fn a_field_of_a_private_struct_changes_with_its_functions_only_if_all_of_them_do
 
 #[test]
 fn a_guard_that_a_struct_no_longer_holds_warns() {
-    let before = "struct S { _lock: Guard, n: u8 } fn new() -> S { S { _lock: lock(), n: 0 } }";
+    let before = "struct S { lock: Guard, n: u8 } fn new() -> S { S { lock: M.lock(), n: 0 } }";
     let after = "struct S { n: u8 } fn new() -> S { S { n: 0 } }";
     let report = verify(&[("src/lib.rs", before)], &[("src/lib.rs", after)]);
     assert_says(&report, "the type `S` is different");

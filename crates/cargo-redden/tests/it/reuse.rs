@@ -230,6 +230,11 @@ fn a_new_file_counts_if_a_test_would_make_it_or_only_a_mutant_looks_for_it() {
     project.write("adult.sh", "greet() {\n    if [ \"$1\" -gt 17 ]; then cat hello.txt; fi\n}\n");
     project.redden("").exits(0);
     project.write("hello.txt", "Hello").redden("").exits(2);
+
+    project.write("bye.txt", "Bye").redden("").exits(2);
+    project.edit("adult.sh", "cat hello.txt", "[ -e bye.txt ]").redden("").exits(2);
+    fs_err::remove_file(project.root.join("bye.txt")).unwrap();
+    project.redden("").exits(0);
 }
 
 #[test]

@@ -92,8 +92,9 @@ impl State {
         if first != ABSENT {
             return true;
         }
-        // A job on another revision, which lacked the file, may have looked for it since.
-        if self.may_be_sought(&file.path) {
+        // The code may have changed since, and a job on a revision that lacked the file may have looked for it.
+        let is_checked = self.absent.contains_key(&file.name);
+        if !is_checked && (self.may_be_sought(&file.path) || is_named_in(code, &file.path)) {
             self.count_as_opened(&file.name);
             return false;
         }

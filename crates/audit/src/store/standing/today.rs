@@ -6,10 +6,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::{Mutant, MutantId, Report};
 use redden_mutators::Catalog;
 use redden_project::Project;
-use redden_scripts::Script;
 
 use crate::audit::{OF_OTHER_SETTINGS, OWN_CHOICE};
-use crate::select::discover::{is_unreadable, product_files, propose};
+use crate::select::discover::{is_a_broken_script, is_unreadable, product_files, propose};
 use crate::{Audit, Error};
 
 const ALL: &str = "all";
@@ -136,12 +135,8 @@ impl<'a> Today<'a> {
 
 /// Whether a script has a syntax error that its `earlier` text did not have.
 fn is_half_typed(project: &Project, file: &Utf8Path, earlier: &str) -> bool {
-    let Some(script) = project.scripts.get(file) else { return false };
-    let has_error = |text| {
-        let parsed = Script::parse(script.language, file.as_str(), text);
-        parsed.is_ok_and(|it| it.unread_line().is_some())
-    };
-    !project.is_ignored(file) && has_error(&script.text) && !has_error(earlier)
+    let is_broken = |text| is_a_broken_script(project, file, text);
+    !project.is_ignored(file) && project.text_of(file).is_some_and(is_broken) && !is_broken(earlier)
 }
 
 /// One for each choice of mutators that has listed a mutant of these files.

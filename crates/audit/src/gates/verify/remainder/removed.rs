@@ -128,10 +128,10 @@ fn is_part_of_changed_functions(
     let changed =
         Vec::from_iter(changed_pairs.clone().filter_map(|it| it.new).filter(is_a_function));
     let both_sides = changed_pairs.flat_map(|pair| [pair.old, pair.new]).flatten();
-    let pairs_of_tokens =
-        both_sides.filter(is_a_function).flat_map(|side| side.tokens(side.item.span).windows(2));
-    let accesses = pairs_of_tokens.filter(|pair| pair[0].text == ".");
-    let accessed = BTreeSet::from_iter(accesses.map(|pair| &pair[1].text));
+    let triples =
+        both_sides.filter(is_a_function).flat_map(|side| side.tokens(side.item.span).windows(3));
+    let accesses = triples.filter(|it| it[0].text == "." && !["(", ":_"].contains(&&*it[2].text));
+    let accessed = BTreeSet::from_iter(accesses.map(|it| &it[1].text));
     // A field that no function reads or writes acts by its type alone, as a guard does when it is dropped.
     if !fields.iter().all(|field| accessed.contains(field)) {
         return false;
