@@ -89,12 +89,17 @@ impl Default for Options {
 /// How much is found out about each mutant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
+    /// Only whether the baseline is green. No test is repeated to see whether it varies, so the
+    /// verdicts are of no use.
+    Baseline,
     /// Stop at the first red; keep `reached_by` for survivors only.
     Verdict,
     /// Stop at the first red; keep `reached_by` for every mutant.
     Reach,
     /// Run every reaching test, so that `killed_by` names all that are red.
     Matrix,
+    /// As `Matrix`, but a test that varies kills only if it is red in most runs.
+    SteadyKills,
     /// As `Matrix`, and each kill keeps all that its test printed.
     Transcript,
 }

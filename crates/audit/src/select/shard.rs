@@ -110,9 +110,12 @@ pub(crate) fn keep_shard(
     }
     let mut whole_files = if audit.is_of_the_whole_project() { audit.files()? } else { Vec::new() };
     let project = audit.project;
+    let with_mutants = BTreeSet::from_iter(candidates.iter().map(|it| &*it.mutant.file));
     whole_files.retain(|file| {
         let text = project.text_of(file).unwrap_or_default();
-        !is_unreadable(project, file) && !is_a_broken_script(project, file, text)
+        // A script that is half typed has lost its mutants only for now.
+        let is_half_typed = !with_mutants.contains(file) && is_a_broken_script(project, file, text);
+        !is_unreadable(project, file) && !is_half_typed
     });
     Ok(Shard {
         index,

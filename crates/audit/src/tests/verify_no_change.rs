@@ -619,3 +619,26 @@ fn the_tests_are_run_for_a_changed_code_file_that_has_nothing_to_judge() {
     assert_eq!(probed("test_a.py", "assert False"), "a.py");
     assert_eq!(probed("README.md", "Words."), "");
 }
+
+#[test]
+fn a_lifetime_that_an_impl_names_once_may_be_elided() {
+    assert_no_changes(
+        "src/lib.rs",
+        &[
+            ("impl<'a> P<'a> { fn f() { 1 } }", "impl P<'_> { fn f() { 1 } }"),
+            ("impl<'a, T> R for P<'a, T> { fn f() {} }", "impl<T> R for P<'_, T> { fn f() {} }"),
+            ("impl<'a> R for &'a u8 { fn f() {} }", "impl R for &u8 { fn f() {} }"),
+            ("impl<'a, 'b> R<'a> for P<'a, 'b> {}", "impl<'a> R<'a> for P<'a, '_> {}"),
+        ],
+    );
+    assert_changes(
+        "src/lib.rs",
+        &[
+            ("impl<'a> R for P<'a, 'a> {}", "impl R for P<'_, '_> {}"),
+            ("impl R for P<'static> {}", "impl R for P<'_> {}"),
+            ("impl R for P<'static, '_> {}", "impl R for P<'_, 'static> {}"),
+            ("impl<'a: 'static> R for P<'a> {}", "impl R for P<'_> {}"),
+            ("impl<'a> R for fn(&'a u8) {}", "impl R for fn(&u8) {}"),
+        ],
+    );
+}

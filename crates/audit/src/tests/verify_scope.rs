@@ -414,3 +414,56 @@ fn a_diff_that_was_made_in_another_folder_finds_its_file_or_is_refused() {
         assert!(read("../after/src/lib.rs", "d").contains("does not match"));
     });
 }
+
+/// The functions in which `verify` finds new survivors, where every mutant survives on both sides.
+fn with_new_survivors(mutators: &str, before: &str, after: &str) -> Vec<String> {
+    let mut fake = changed(mutators, before, before, after);
+    fake.script = vec![("[reach-probe]", panics("t")), ("", green("t"))];
+    fake.base_script = vec![("", green("t"))];
+    let findings = fake.verify().findings.into_iter();
+    findings.filter(|it| it.rule == "change-unpinned").map(|it| it.reference).collect()
+}
+
+#[test]
+fn a_survivor_stays_old_when_its_code_is_extracted_inlined_or_leaves_its_impl() {
+    let inline = "fn f(n: u8) { a(); if n > 9 { b(); } }";
+    let apart = "fn f(n: u8) { a(); g(n); }\nfn g(n: u8) { if n > 9 { b(); } }";
+    let method = "impl S { fn g(&self, n: u8) { if n > 9 { self.b(); } } }";
+    let free = "fn g(n: u8, s: &S) { if n > 9 { s.b(); } }";
+    for (before, after) in [(inline, apart), (apart, inline), (method, free), (free, method)] {
+        assert_eq!(with_new_survivors("boundary", before, after), [""; 0], "{after}");
+    }
+}
+
+#[test]
+fn a_survivor_is_new_in_a_copy_in_changed_code_and_in_an_unrelated_function() {
+    let before = "fn f(n: u8) { a(); if n > 9 { b(); } }";
+    for after in [
+        "fn f(n: u8) { g(n); if n > 9 { b(); } }\nfn g(n: u8) { if n > 9 { b(); } }",
+        "fn f(n: u8) { a(); g(n); }\nfn g(n: u8) { if n > 8 { b(); } }",
+        "fn f(n: u8) { a(); }\nfn g(n: u8) { if n > 9 { b(); } }",
+    ] {
+        assert_eq!(with_new_survivors("boundary", before, after), ["g"], "{after}");
+    }
+}
+
+#[test]
+fn a_survivor_round_a_call_stays_old_only_if_the_callee_has_forced_its_new_arguments() {
+    let before = "fn f(n: u8) { size(n) > 9; }\nfn size(n: u8) {}";
+    let forced = "fn f(n: u8) { size(n, 1) > 9; }\nfn size(n: u8, m: u8) {}";
+    let chosen = "fn f(n: u8) { size(n / 2) > 9; }\nfn size(n: u8) {}";
+    assert_eq!(with_new_survivors("boundary", before, forced), [""; 0]);
+    assert_eq!(with_new_survivors("boundary", before, chosen), ["f"]);
+}
+
+#[test]
+fn data_and_scripts_beside_the_tests_are_a_note() {
+    let mut fake = FakeProject::new("boundary", "");
+    fake.commit().write("tests/files/a.yaml", "").write("benches/make.py", "");
+    let expected = [
+        "major not-audited rules/a.yaml",
+        "minor not-audited benches/make.py",
+        "minor not-audited tests/files/a.yaml",
+    ];
+    assert_eq!(rules(&fake.write("rules/a.yaml", "").verify()), expected);
+}

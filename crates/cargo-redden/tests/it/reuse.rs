@@ -465,3 +465,31 @@ fn in_rust_edits_of_every_kind_end_at_the_verdicts_of_a_fresh_run() {
         ],
     );
 }
+
+#[test]
+fn a_build_script_runs_again_after_an_undeclared_file_of_the_project_comes_or_changes() {
+    let code = ADULT.replace("is_adult(3)", "is_adult(env!(\"AGE\").parse().unwrap())");
+    let project = Project::with_lib(&code);
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-changed=build.rs");
+        let age = std::fs::read_to_string("age.txt").unwrap_or("3".into());
+        println!("cargo:rustc-env=AGE={age}");
+    }"#;
+    let audit = "--mutators boundary --recheck 0";
+    project.write("build.rs", script).redden(audit).exits(2);
+    project.write("age.txt", "17").redden(audit).exits(0);
+    project.write("age.txt", "4").redden(audit).exits(2);
+}
+
+#[test]
+fn a_comment_between_items_keeps_verdicts_and_other_changes_still_tell_the_last_killer() {
+    let project = Project::with_lib(&ADULT.replace("is_adult(3)", "is_adult(17)"));
+    let audit = || project.logged("--mutators boundary --recheck 0").exits(0);
+    audit().says("a red must come again");
+    project.edit("src/lib.rs", "pub fn", "// Why.\npub fn");
+    audit();
+    assert_eq!(project.report().reused, Some(1));
+    project.edit("src/lib.rs", "// Why.", "/// Why.");
+    let said = audit().says("no verdict is reused").said;
+    assert!(!said.contains("a red must come again"), "{said}");
+}

@@ -115,6 +115,28 @@ pub(crate) fn find_flaky(
     Ok(reds)
 }
 
+/// Whether a test that varies is red in at least three of four runs, with the mutant that is in place.
+/// One that is red in every other run passes for steady about once in seven times.
+pub(crate) fn is_mostly_red(
+    list: &TestList,
+    test: &TestName,
+    policy: Policy,
+    runner: &mut dyn TestRunner,
+) -> Result<bool> {
+    const RUNS: usize = 8;
+    let Some(batch) = batches_of(list, &[test.clone()].into()).pop() else { return Ok(true) };
+    let how = RunOptions::within(policy.limits.for_tests(list.cost(&batch)));
+    let mut green_runs = 0;
+    for _ in 0..RUNS {
+        let kills = runner.run(&batch, how)?.outcome.into_kills();
+        green_runs += usize::from(kills.iter().all(|kill| kill.test != *test));
+        if green_runs > RUNS / 4 {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// What came of running a red baseline again.
 #[derive(Debug)]
 pub(crate) struct Reruns {

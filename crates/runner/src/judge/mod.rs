@@ -21,7 +21,9 @@ mod together;
 mod verdict;
 mod warm;
 
-pub(crate) use self::flaky::{Reruns, find_flaky, red_unmutated, repeats, rerun_red_baseline};
+pub(crate) use self::flaky::{
+    Reruns, find_flaky, is_mostly_red, red_unmutated, repeats, rerun_red_baseline,
+};
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::last_run::{begin_with_last_runs, is_steady_with_threads, run_shared};
 pub(crate) use self::limits::{

@@ -90,7 +90,8 @@ impl<'a> LentCopy<'a> {
     }
 
     pub(super) fn build_effects(&mut self) -> Result<Option<BuildEffects>> {
-        BuildEffects::of(&self.cargo, &mut self.files, &mut self.builder)
+        let cargo = Cargo { skips_programs: true, ..self.cargo.clone() };
+        BuildEffects::of(&cargo, &mut self.files, &mut self.builder)
     }
 
     /// Builds the test target of this name, whose root is `file`.

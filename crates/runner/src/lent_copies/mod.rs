@@ -51,6 +51,7 @@ impl<'a> Copies<'a> {
             runtime: None,
             skips_backtraces: true,
             caps_lints: true,
+            skips_programs: false,
             packages,
             toolchain,
         };

@@ -190,8 +190,15 @@ impl BuildEffects {
                 }
             }
             let Some(compilation) = compilation else { continue };
+            let mut declared =
+                Vec::from_iter(compilation.values("--check-cfg").flat_map(options_without_values));
+            // Cargo declares these in every build, so no change can retire them.
+            declared.retain(|name| !["docsrs", "test"].contains(name));
+            if declared.is_empty() {
+                continue;
+            }
             let on = compilation.cfgs(&mut answers)?;
-            for name in compilation.values("--check-cfg").flat_map(options_without_values) {
+            for name in declared {
                 let values = self.declared_cfgs.entry((package.into(), name.into())).or_default();
                 values.insert(on.iter().any(|it| it == name));
             }

@@ -41,6 +41,8 @@ pub(crate) struct Cargo<'a> {
     pub(crate) skips_backtraces: bool,
     /// Off only to see that code of our own passes the project's lints.
     pub(crate) caps_lints: bool,
+    /// On only in a copy whose tests and programs are never run.
+    pub(crate) skips_programs: bool,
 }
 
 pub(crate) type BuildResult = std::result::Result<Build, Failure>;
@@ -89,6 +91,7 @@ impl Cargo<'_> {
         ShimSettings {
             awaited_runtime: self.runtime.as_ref().and_then(|it| it.awaited.clone()),
             caps_lints: self.caps_lints,
+            skips_programs: self.skips_programs,
             has_variants: self.runtime.as_ref().is_some_and(|it| it.has_variants),
             compilations: Some(copy.compilations()),
             ..self.shim_settings()

@@ -77,6 +77,17 @@ impl Compilation {
         Some(self.folder.join(self.values("--out-dir").next()?).join(name))
     }
 
+    /// The test or the program that it makes. `None` for a library or a build script, and for another
+    /// target, whose programs may have other names.
+    pub(super) fn program(&self) -> Option<Utf8PathBuf> {
+        let is_a_script = self.values("--crate-name").any(|it| it.starts_with("build_script_"));
+        let is_a_program =
+            self.args.iter().any(|arg| arg == "--test") || self.values("--crate-type").eq(["bin"]);
+        let is_for_the_host = self.values("--target").next().is_none();
+        let output = self.output().filter(|_| is_a_program && !is_a_script && is_for_the_host)?;
+        Some(format!("{output}{}", std::env::consts::EXE_SUFFIX).into())
+    }
+
     /// Whether it has made the artifact. Cargo gives some outputs a second name, one folder up.
     pub(super) fn made(&self, artifact: &Artifact) -> bool {
         let Some(output) = self.output() else { return false };

@@ -51,6 +51,8 @@ pub(crate) struct ShimSettings {
     pub(crate) has_variants: bool,
     /// Told to rustc and not to cargo, so that build scripts see the user's own profile.
     pub(crate) omits_debug_info: bool,
+    /// Tests and programs are only expanded, and an empty file stands for each.
+    pub(crate) skips_programs: bool,
     /// The folder in which calls of rustc are recorded.
     pub(crate) compilations: Option<Utf8PathBuf>,
     /// Where a call of rustc may have been made already.
@@ -137,11 +139,14 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
     {
         runtime::wait_for(awaited)?;
     }
-    let line = match name {
+    let mut line = match name {
         RUSTC => rustc_line(&settings, args),
         RUSTDOC => rustdoc_line(&settings, args),
         _ => [&words(&settings.runner), args].concat(),
     };
+    if name == RUSTC && settings.skips_programs && is_for_a_primary_package() {
+        skip_if_a_program(&compilation(&settings, args)?, &mut line)?;
+    }
     if let (RUSTC, Task::Record(file)) = (name, &settings.task)
         && is_for_a_primary_package()
     {
@@ -175,6 +180,16 @@ fn run_as_shim(name: &str, args: &[OsString]) -> io::Result<u8> {
             Err(io::Error::other(format!("cannot start {}: {error}", program.display())))
         }
     }
+}
+
+/// No crate is built from a test or a program, so rustc need only say what it has read for one.
+fn skip_if_a_program(compilation: &Compilation, line: &mut [OsString]) -> io::Result<()> {
+    let emit = line.iter_mut().find(|word| *word == "--emit=dep-info,link");
+    if let (Some(emit), Some(program)) = (emit, compilation.program()) {
+        *emit = "--emit=dep-info".into();
+        fs_err::write(program, "")?;
+    }
+    Ok(())
 }
 
 /// Whether this call compiles a package that cargo was asked for, and not one that it only depends on.

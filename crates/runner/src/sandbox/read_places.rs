@@ -66,18 +66,22 @@ impl ReadPlaces {
             let is_above = |folder: PathBuf| {
                 self.places.origin.ancestors().skip(1).any(|above| above == folder)
             };
+            // Cargo sees to the sources, and git changes its own files at every turn.
+            let is_data = original.extension().is_none_or(|ending| ending != "rs")
+                && original.iter().all(|part| part != ".git");
+            if is_data && let (Some(package), Ok(path)) = (package, original.clone().try_into()) {
+                to.of_builds.insert(Read { path, look, package: Some(package.into()) });
+            }
             if self.original_of(&way.existing).is_some_and(is_above) {
                 // The copy has a link to each neighbour of the project, and will have one to a new one.
                 outside.push((original, look));
             } else if look == Look::Measured && way.end.is_file() {
                 to.measured.extend(Utf8PathBuf::try_from(original));
-            } else if way.is_missing {
-                to.missed.extend(Utf8PathBuf::try_from(original));
-            } else if look == Look::Opened && way.end.is_dir() {
-                to.listed.extend(Utf8PathBuf::try_from(original));
+            } else if way.is_missing || look == Look::Opened && way.end.is_dir() {
+                to.sought.extend(Utf8PathBuf::try_from(original));
             } else if original.ends_with(".git/index") {
                 // Git tells the names of the project's files from there, and lists no folder.
-                to.listed.insert(self.places.origin.clone());
+                to.sought.insert(self.places.origin.clone());
             }
         }
         for (path, look) in outside {
@@ -100,7 +104,7 @@ impl ReadPlaces {
         if let Some(original) = self.original_of(path)
             && !path.exists()
         {
-            to.missed.extend(Utf8PathBuf::try_from(original));
+            to.sought.extend(Utf8PathBuf::try_from(original));
         }
     }
 

@@ -376,6 +376,11 @@ impl<'a> Scheduler<'a> {
         let mutant = &self.mutants[index];
         let began = Instant::now();
         decision.verdict = engine.reread(decision.verdict.clone());
+        if self.options.detail == Detail::SteadyKills {
+            let verdict = decision.verdict.clone();
+            decision.verdict =
+                more_chances::without_lucky_kills(engine, worker, mutant, scope, verdict)?;
+        }
         match &mut decision.verdict {
             Verdict::Survived { cause, .. } => {
                 *cause = engine.cause_of_survival(worker, mutant)?.unwrap_or(*cause);

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use redden_model::{SurvivalCause, TestName, Verdict};
+use redden_model::{Kill, Mutant, SurvivalCause, TestName, Verdict};
 use tracing::debug;
 
 use super::last_runs::Awaiting;
@@ -50,6 +50,32 @@ pub(super) fn run<E: Engine>(
         }
     }
     Ok(())
+}
+
+/// The verdict without the kills that a test which varies makes only now and then.
+pub(super) fn without_lucky_kills<E: Engine>(
+    engine: &E,
+    worker: &mut E::Worker,
+    mutant: &Mutant,
+    scope: Scope<'_>,
+    verdict: Verdict,
+) -> Result<Verdict> {
+    let tests = &engine.baseline().tests;
+    let varies = |kill: &Kill| tests.0.iter().any(|binary| binary.varies(&kill.test));
+    let (doubted, mut steady): (Vec<_>, Vec<_>) =
+        verdict.kills().iter().cloned().partition(|it| varies(it) && !judge::is_slow_to_repeat(it));
+    if doubted.is_empty() {
+        return Ok(verdict);
+    }
+    let Activation::Ready(mut runner) = engine.activate(worker, Some(mutant))? else {
+        return Ok(verdict);
+    };
+    for kill in doubted {
+        if judge::is_mostly_red(tests, &kill.test, engine.policy(), &mut *runner)? {
+            steady.push(kill);
+        }
+    }
+    Ok(Verdict::killed(steady).unwrap_or_else(|| judge::plan(engine.baseline(), scope).survival))
 }
 
 /// The cheapest of these tests of which there is time for so many runs, and the seconds that are then left.

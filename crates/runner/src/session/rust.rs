@@ -49,6 +49,7 @@ impl<'a> Rust<'a> {
             shims: cache_dir.folder.join("shims"),
             runtime: None,
             caps_lints: true,
+            skips_programs: false,
             skips_backtraces: is_woven && !hints::tests_backtraces(job.project),
             project: job.project,
             options: job.options,
@@ -59,7 +60,7 @@ impl<'a> Rust<'a> {
         let woven_files = if is_woven { woven_files(job.project) } else { BTreeSet::new() };
         let copy = progress
             .timed(Phase::Copy, || cache_dir.plan_copy(job.project, &name, &woven_files))?;
-        let mut observed = ObservedInputs::open(cache_dir)?;
+        let mut observed = ObservedInputs::open(cache_dir, job.project)?;
         observed.cover(Toolchain::downloads());
         let kind = format!("Rust {:?}", Packages::unselected(job, &job.mutants[0]));
         let mut inputs = NamedInputs::as_read(&kind, job, cache_dir, &copy, &observed);

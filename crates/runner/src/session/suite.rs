@@ -40,7 +40,7 @@ impl<'a> Scripts<'a> {
         let copy = progress.timed(Phase::Copy, || {
             cache_dir.plan_copy(job.project, "command-0", &BTreeSet::new())
         })?;
-        let observed = ObservedInputs::open(cache_dir)?;
+        let observed = ObservedInputs::open(cache_dir, job.project)?;
         let kind = format!("{:?}", suite.files);
         let mut inputs = NamedInputs::as_read(&kind, job, cache_dir, &copy, &observed);
         inputs.add("the suite's settings", &format!("{suite:?}"));
@@ -99,9 +99,9 @@ impl<'a> Scripts<'a> {
         };
         let is_wanted = match job.options.detail {
             _ if job.options.engine != EngineKind::Woven => false,
-            Detail::Verdict => true,
+            Detail::Baseline | Detail::Verdict => true,
             // One step cannot tell of all the tests that reach a site.
-            Detail::Reach | Detail::Matrix => whole.is_some(),
+            Detail::Reach | Detail::Matrix | Detail::SteadyKills => whole.is_some(),
             // A case looks through all that the command prints.
             Detail::Transcript => false,
         };

@@ -28,7 +28,7 @@ pub(crate) fn cut_interfaces(project: &Project, weave: &Weave<'_>) -> Pieces {
         parts.insert(file, functions.filter_map(|it| Some((it, part(it)?))).collect());
     }
     let mut pieces = Pieces::default();
-    leave_rest(project, &parts, &mut pieces);
+    leave_rest(project, weave, &parts, &mut pieces);
     for (file, own_parts) in parts {
         let mut namesakes = HashMap::<&str, usize>::new();
         let hidden_parts = pieces.hidden_parts.entry(file.to_owned()).or_default();

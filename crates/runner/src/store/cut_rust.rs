@@ -45,7 +45,7 @@ impl<'a> RustCut<'a> {
         let parts = separate_parts(project, weave);
         let mut pieces = Pieces::default();
         add_functions(project, &entries, &mut pieces);
-        leave_rest(project, &parts, &mut pieces);
+        leave_rest(project, weave, &parts, &mut pieces);
         let mut test_functions = HashMap::<_, Vec<_>>::new();
         let mut unrecorded = Vec::new();
         for (file, source) in &project.sources {

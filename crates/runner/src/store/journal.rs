@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Mutex;
 
 use camino::Utf8Path;
@@ -26,11 +27,7 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
     pub(crate) fn open(folder: &Utf8Path, digest: &str, is_fresh: bool) -> io::Result<Self> {
         fs_err::create_dir_all(folder)?;
         let path = folder.join(digest).with_extension("jsonl");
-        let text = if is_fresh { Vec::new() } else { std::fs::read(&path).unwrap_or_default() };
-        // A line that a crash has cut short is only a verdict lost.
-        let lines = text.split(|&byte| byte == b'\n');
-        let earlier: HashMap<String, T> =
-            lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        let earlier = if is_fresh { HashMap::new() } else { read(path.as_ref()) };
         if earlier.is_empty() {
             let reason = if is_fresh { "--fresh" } else { "no earlier run had these inputs" };
             debug!(%folder, digest, reason, "cache miss for every mutant");
@@ -51,6 +48,22 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         Ok(Self { earlier, file: Mutex::new(file) })
     }
 
+    /// The records that the latest job with other inputs has left beside it. A job on a few mutants,
+    /// which has left less than half as much as another, is passed over.
+    pub(super) fn of_other_inputs(&self) -> io::Result<HashMap<String, T>> {
+        let own = locked(&self.file).path().to_owned();
+        let mut others = Vec::new();
+        for file in fs_err::read_dir(own.parent().unwrap_or(&own))?.flatten() {
+            let found = file.metadata()?;
+            if file.path() != own {
+                others.push((found.modified()?, found.len(), file.path()));
+            }
+        }
+        let largest = others.iter().map(|(_, length, _)| *length).max().unwrap_or(0);
+        let latest = others.into_iter().filter(|(_, length, _)| 2 * length >= largest).max();
+        Ok(latest.map(|(_, _, path)| read(&path)).unwrap_or_default())
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.earlier.is_empty()
     }
@@ -64,6 +77,13 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         write_line(&mut line, &(key, record))?;
         locked(&self.file).write_all(&line)
     }
+}
+
+/// A line that a crash has cut short is only a verdict lost.
+fn read<T: DeserializeOwned>(path: &Path) -> HashMap<String, T> {
+    let text = std::fs::read(path).unwrap_or_default();
+    let lines = text.split(|&byte| byte == b'\n');
+    lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }
 
 fn write_line(into: &mut Vec<u8>, record: &impl Serialize) -> io::Result<()> {

@@ -2,6 +2,7 @@
 //!
 //! `reuse.rs` decides what is reused. The other files only name inputs, cut code, or keep records.
 
+mod build_reads;
 mod cache_dir;
 mod cache_folders;
 mod cut_interfaces;

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use redden_project::{Sighting, content_of_packages, is_in_packages};
+use redden_project::{Project, content_of_packages, is_in_packages};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
+use super::build_reads::{BuildReads, SeenRead};
 use super::reads::Read;
 use super::{CacheDir, digest, stale_builds};
 
@@ -35,6 +36,7 @@ pub(crate) struct ObservedInputs<'a> {
     /// The user's name for an input that has changed since the last job.
     change: Option<String>,
     state: State,
+    build_reads: BuildReads<'a>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -48,13 +50,6 @@ struct State {
     reads: BTreeMap<Utf8PathBuf, SeenRead>,
     /// A path that was read holds a secret. It is not stored, so nothing shows that it is as it was.
     has_secret_path: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SeenRead {
-    sighting: Sighting,
-    /// The packages whose builds have read it.
-    packages: BTreeSet<String>,
 }
 
 fn stamp_of_variable(name: &str) -> String {
@@ -118,18 +113,12 @@ impl State {
 
     fn add_read(&mut self, Read { path, look, package }: Read) {
         let package = if path == INDEX_OF_LIBRARIES { None } else { package };
-        let sight = || Sighting::of(path.as_ref(), look);
-        let first = || SeenRead { sighting: sight(), packages: BTreeSet::new() };
-        let read = self.reads.entry(path.clone()).or_insert_with(first);
-        if read.sighting.look < look {
-            read.sighting = sight();
-        }
-        read.packages.extend(package);
+        SeenRead::add(&mut self.reads, path.clone(), Read { path, look, package });
     }
 }
 
 impl<'a> ObservedInputs<'a> {
-    pub(crate) fn open(cache_dir: &'a CacheDir) -> io::Result<Self> {
+    pub(crate) fn open(cache_dir: &'a CacheDir, project: &'a Project) -> io::Result<Self> {
         let bytes = std::fs::read(cache_dir.folder.join(FILE)).unwrap_or_default();
         let mut state = State::default();
         if let Ok(stored) = serde_json::from_slice(&bytes) {
@@ -147,9 +136,14 @@ impl<'a> ObservedInputs<'a> {
             stale_builds::remove_packages(&cache_dir.folder, &stale)?;
             state.begin_generation(&stale);
         }
-        let change = changes.into_iter().next();
-        let observed =
-            Self { cache_dir, covered: Vec::new(), written: BTreeSet::new(), change, state };
+        let observed = Self {
+            cache_dir,
+            covered: Vec::new(),
+            written: BTreeSet::new(),
+            change: changes.into_iter().next(),
+            state,
+            build_reads: BuildReads::renew(&cache_dir.folder, project)?,
+        };
         observed.save().map(|()| observed)
     }
 
@@ -207,7 +201,10 @@ impl<'a> ObservedInputs<'a> {
         for file in &reads.measured {
             opened.add_measured(&in_project(file));
         }
-        opened.add_sought(reads.missed.iter().chain(&reads.listed).map(in_project));
+        opened.add_sought(reads.sought.iter().map(in_project));
+        for read in reads.of_builds {
+            self.build_reads.add(read);
+        }
         self.written.extend(reads.written);
         if reads.are_incomplete {
             opened.add_all();
@@ -232,6 +229,7 @@ impl<'a> ObservedInputs<'a> {
     }
 
     fn save(&self) -> io::Result<()> {
+        self.build_reads.save()?;
         fs_err::write(self.cache_dir.folder.join(FILE), serde_json::to_vec(&self.state)?)
     }
 }

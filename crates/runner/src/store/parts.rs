@@ -7,34 +7,73 @@ use camino::{Utf8Path, Utf8PathBuf};
 use redden_model::Span;
 use redden_project::{Project, Role, Source};
 use redden_syntax::{Function, MacroNames, in_parallel};
-use redden_weave::InertMacros;
+use redden_weave::{InertMacros, Weave};
 
 use super::digest;
 use super::pieces::Pieces;
 use crate::hints::is_a_doc;
 
 /// Makes the code outside these parts the rest of `pieces`.
-pub(super) fn leave_rest(project: &Project, parts: &Parts<'_>, pieces: &mut Pieces) {
+pub(super) fn leave_rest(
+    project: &Project,
+    weave: &Weave<'_>,
+    parts: &Parts<'_>,
+    pieces: &mut Pieces,
+) {
+    // The comments of any other file may be data, as in one that is included as text.
+    let woven = Vec::from_iter(weave.texts().map(|(file, _)| file));
+    let comments = in_parallel(&woven, |&file| lines_of_comments(&project.sources[file].text));
+    let comments = HashMap::<_, _>::from_iter(woven.into_iter().zip(comments));
     let mut rest = Vec::new();
     for (file, source) in &project.sources {
+        let comments = comments.get(file.as_path()).map_or(&[][..], Vec::as_slice);
+        let between = |start, end| without(&source.text, Span::new(start, end), comments);
         // The text that we have of a file that does not parse may not be all of it.
         if source.role != Role::Unparsed {
             pieces.files.insert(file.clone());
         }
-        rest.push(file.as_str());
+        rest.push(file.to_string());
         let mut done = 0;
         for (_, part) in &parts[file.as_path()] {
             if part.start >= done {
-                rest.push(source.text[done..part.start].trim());
+                rest.push(between(done, part.start));
                 done = part.end;
             }
         }
-        rest.push(source.text[done..].trim());
+        rest.push(between(done, source.text.len()));
     }
     rest.retain(|text| !text.is_empty());
     let outward = outward_code(project, parts, |function| !function.is_test);
-    rest.extend(outward.iter().map(|(_, code)| code.as_str()));
+    rest.extend(outward.into_iter().map(|(_, code)| code));
     pieces.rest = digest(rest);
+}
+
+/// The lines that hold only a `//` comment which is no doc, each with its line break.
+fn lines_of_comments(text: &str) -> Vec<Span> {
+    let mut lines = Vec::new();
+    for comment in redden_syntax::comments(text) {
+        let words = &text[comment.range()];
+        let is_plain = words.starts_with("//") && !words[2..].starts_with(['/', '!']);
+        let before = text[..comment.start].trim_end_matches([' ', '\t']);
+        if is_plain && (before.is_empty() || before.ends_with('\n')) {
+            let end = text[comment.end..].find('\n').map_or(text.len(), |at| comment.end + at + 1);
+            lines.push(Span::new(before.len(), end));
+        }
+    }
+    lines
+}
+
+/// A part of the text, trimmed, and less those of the sorted `holes` that lie in it.
+fn without(text: &str, part: Span, holes: &[Span]) -> String {
+    let first = holes.partition_point(|hole| hole.start < part.start);
+    let mut kept = String::new();
+    let mut done = part.start;
+    for hole in holes[first..].iter().take_while(|hole| hole.end <= part.end) {
+        kept += &text[done..hole.start];
+        done = hole.end;
+    }
+    kept += &text[done..part.end];
+    kept.trim().to_owned()
 }
 
 /// For each file that has any, a digest of the code in the wanted parts that other code may notice,
@@ -180,6 +219,17 @@ mod tests {
                 "use glue::test; #[test] fn f() { @ }",
             ],
         );
+    }
+
+    #[test]
+    fn only_whole_lines_of_plain_comments_are_left_out_of_the_rest() {
+        let rest = |text: &str| without(text, Span::new(0, text.len()), &lines_of_comments(text));
+        assert_eq!(rest("// a\nuse b;\n\t// c\r\nuse d;\n// e"), "use b;\nuse d;");
+        for kept in
+            ["/// a\nstruct S;", "//! a", "use a; // b\nuse c;", "m!(\"\n// a\n\");", "/* a */"]
+        {
+            assert_eq!(rest(kept), kept);
+        }
     }
 
     #[test]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::parallel::locked;
 
-/// A look at a real path outside the copies.
+/// A look at a real path.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Read {
     pub(crate) path: Utf8PathBuf,
@@ -24,10 +24,10 @@ pub(crate) struct Reads {
     pub(crate) outside: BTreeSet<Read>,
     /// The user's paths of the files that were measured in a copy.
     pub(crate) measured: BTreeSet<Utf8PathBuf>,
-    /// The user's paths of what was looked for in a copy, and was not there.
-    pub(crate) missed: BTreeSet<Utf8PathBuf>,
-    /// The user's paths of the folders that were listed in a copy.
-    pub(crate) listed: BTreeSet<Utf8PathBuf>,
+    /// The user's paths of what was looked for in a copy in vain, and of the folders that were listed.
+    pub(crate) sought: BTreeSet<Utf8PathBuf>,
+    /// The looks of builds at a copy's data, by the user's paths.
+    pub(crate) of_builds: BTreeSet<Read>,
     /// The files outside that were written, made or removed, and the folders of the last two.
     pub(crate) written: BTreeSet<Utf8PathBuf>,
     /// Some process may have read what is not listed here.
@@ -68,8 +68,8 @@ impl ReadLog {
         let reads = &mut *locked(&self.reads);
         reads.outside.extend(more.outside);
         reads.measured.extend(more.measured);
-        reads.missed.extend(more.missed);
-        reads.listed.extend(more.listed);
+        reads.sought.extend(more.sought);
+        reads.of_builds.extend(more.of_builds);
         reads.written.extend(more.written);
         reads.are_incomplete |= more.are_incomplete;
         self.has_missed_any.fetch_or(more.are_incomplete, Ordering::Relaxed);

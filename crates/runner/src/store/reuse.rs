@@ -19,7 +19,7 @@ mod measurements;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -76,11 +76,22 @@ impl Reuse<'_> {
         Ok(Verdicts {
             journal: self.journal(name, &pieces)?,
             steady_tests: self.journal(&format!("{name}-steady-tests"), &pieces)?,
+            outdated: HashMap::new(),
             withdrawn: Mutex::default(),
             tests: pieces.tests.values().copied().collect(),
             wants_all_killers: self.options.detail >= Detail::Matrix,
             pieces,
         })
+    }
+
+    /// As [`Self::verdicts`]. Where no job has had these inputs, the last one that had others still
+    /// tells which tests to run first.
+    pub(crate) fn verdicts_with_leads(&self, name: &str, pieces: Pieces) -> Result<Verdicts> {
+        let mut verdicts = self.verdicts(name, pieces)?;
+        if verdicts.is_empty() && !self.options.fresh {
+            verdicts.outdated = verdicts.journal.of_other_inputs()?;
+        }
+        Ok(verdicts)
     }
 
     /// They answer with no plain build, and outlast most edits.
@@ -250,6 +261,8 @@ pub(crate) struct Verdicts {
     journal: Journal<Record>,
     /// By their keys, on how many workers at once killers have always been green with no mutant.
     steady_tests: Journal<usize>,
+    /// Records that rest on other inputs. They prove nothing, and only tell which tests come first.
+    outdated: HashMap<String, Record>,
     /// The mutants whose verdicts this job has taken back.
     withdrawn: Mutex<HashSet<MutantId>>,
     pieces: Pieces,
@@ -389,9 +402,16 @@ impl Verdicts {
         if is_withdrawn { None } else { self.journal.get(&journal::key(mutant)) }
     }
 
+    /// As [`Self::record_of`], whatever inputs that job had.
+    fn lead_of(&self, mutant: &Mutant) -> Option<&Record> {
+        let is_withdrawn = locked(&self.withdrawn).contains(&mutant.id);
+        let outdated = || self.outdated.get(&journal::key(mutant)).filter(|_| !is_withdrawn);
+        self.record_of(mutant).or_else(outdated)
+    }
+
     /// Whether it was a survivor when it was last judged.
     pub(crate) fn has_survived(&self, mutant: &Mutant) -> bool {
-        self.record_of(mutant).is_some_and(|record| record.verdict.is_survivor())
+        self.lead_of(mutant).is_some_and(|record| record.verdict.is_survivor())
     }
 
     /// For a kill that no longer stands as a whole.
@@ -399,13 +419,14 @@ impl Verdicts {
         if self.wants_all_killers {
             return None;
         }
-        let record = self.record_of(mutant)?;
+        let record = self.lead_of(mutant)?;
         let [kill] = &self.renamed_kills(record)[..] else { return None };
         let anchor = record.anchors.first().copied().flatten();
         if anchor.is_some_and(|anchor| self.pieces.digest_of(anchor.piece).is_none()) {
             return None;
         }
-        let slow_red = record.slow_red.as_ref().and_then(|(basis, how)| {
+        let proof = self.record_of(mutant).and_then(|record| record.slow_red.as_ref());
+        let slow_red = proof.and_then(|(basis, how)| {
             let batch = lead_up(plan.tests, &plan.batches, kill, &record.set_aside)?;
             let stands = basis.tests == [self.pieces.text_of(&batch)?]
                 && self.is_unchanged(basis)

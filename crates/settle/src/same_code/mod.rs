@@ -20,6 +20,8 @@ use crate::{Packages, Result};
 /// The marks are this number and those after it, which no code is likely to hold.
 const FIRST_MARK: u64 = 0x5eed_c0de_0000_0000;
 
+const NO_ORIGINAL: &str = "the compiler did not give the original's";
+
 /// An edit whose code can be compared.
 struct Candidate<'a> {
     mutant: &'a Mutant,
@@ -43,6 +45,9 @@ pub(crate) fn compare<'a>(
     mutants: &[&Mutant],
     equal_constants: &BTreeSet<MutantId>,
 ) -> Result<BTreeMap<MutantId, Settlement>> {
+    if mutants.is_empty() {
+        return Ok(BTreeMap::new());
+    }
     let project = packages.project;
     let calls = packages.record_calls(first)?;
     let build_values = packages.build_values(first)?;
@@ -133,41 +138,74 @@ impl Comparison<'_> {
             );
             with_marks.entry(file).or_default().insert_str(*at, &mark);
         }
+        let with_edit = |mutant: &Mutant| {
+            let mut texts = self.texts.clone();
+            let text = texts.get_mut(&*mutant.file).expect("each edited file has a text");
+            *text = mutant.apply(text);
+            texts
+        };
         copies.begin(Stage::CompilingOriginal);
-        let builds = [(&self.texts, false), (&self.texts, true), (&with_marks, true)];
+        let builds = [(&self.texts, false), (&with_marks, true)];
         let built = copies.share(workers, &builds, |copy, (texts, has_checks)| {
             self.code(copy, texts, *has_checks)
         })?;
-        let [Some(unchecked), Some(checked), Some(with_marks)] = &built[..] else {
-            return Ok(vec![open("the compiler did not give the original's"); candidates.len()]);
+        let [Some(unchecked), Some(with_marks)] = &built[..] else {
+            return Ok(vec![open(NO_ORIGINAL); candidates.len()]);
         };
         let shown = marks_in_functions(with_marks);
+        copies.begin(Stage::ComparingCode(candidates.len()));
+        let refusals =
+            copies.share(workers, candidates, |copy, Candidate { mutant, function }| {
+                if let Some((name, at)) = function {
+                    let mark = marked
+                        .binary_search(&(&*mutant.file, *at))
+                        .map(|it| FIRST_MARK + it as u64);
+                    if !shown
+                        .iter()
+                        .any(|(number, head)| Ok(*number) == mark && head.contains(name))
+                    {
+                        return Ok(Some(open("its function has no code of its own")));
+                    }
+                }
+                self.refusal(copies, copy, &with_edit(mutant), false, unchecked)
+            })?;
+        // Most edits differ already, and then the original is not needed with its checks.
+        let alike = refusals.iter().filter(|it| it.is_none()).count();
+        let checked = if alike > 0 { self.code(workers[0], &self.texts, true)? } else { None };
         let (target, compiler) = copies.toolchain();
         let features = match self.calls[0].features().join(", ") {
             none if none.is_empty() => "no features".into(),
             some => format!("features {some}"),
         };
-        copies.begin(Stage::ComparingCode(candidates.len()));
-        copies.share(workers, candidates, |copy, Candidate { mutant, function }| {
-            if let Some((name, at)) = function {
-                let mark =
-                    marked.binary_search(&(&*mutant.file, *at)).map(|it| FIRST_MARK + it as u64);
-                if !shown.iter().any(|(number, head)| Ok(*number) == mark && head.contains(name)) {
-                    return Ok(open("its function has no code of its own"));
-                }
-            }
-            if copies.is_over_budget() {
-                return Ok(open("the budget was spent"));
-            }
-            let mut texts = self.texts.clone();
-            texts.insert(&mutant.file, mutant.apply(&self.texts[&*mutant.file]));
-            for (has_checks, original) in [(false, unchecked), (true, checked)] {
-                if self.code(copy, &texts, has_checks)?.as_ref() != Some(original) {
-                    return Ok(Settlement::Open { reason: "its code differs".into() });
-                }
-            }
-            Ok(Settlement::SameCode { scope: format!("{target}, {features}, {compiler}") })
+        let scope = format!("{target}, {features}, {compiler}");
+        let so_far = Vec::from_iter(candidates.iter().zip(refusals));
+        if alike > 0 {
+            copies.begin(Stage::ComparingCode(candidates.len()));
+        }
+        copies.share(workers, &so_far, |copy, (Candidate { mutant, .. }, refusal)| {
+            let refusal = match (refusal, &checked) {
+                (Some(_), _) => refusal.clone(),
+                (None, None) => Some(open(NO_ORIGINAL)),
+                (None, Some(it)) => self.refusal(copies, copy, &with_edit(mutant), true, it)?,
+            };
+            Ok(refusal.unwrap_or_else(|| Settlement::SameCode { scope: scope.clone() }))
         })
+    }
+
+    /// `None` if these texts compile to the `original` code.
+    fn refusal(
+        &self,
+        copies: &Copies<'_>,
+        copy: &mut LentCopy<'_>,
+        texts: &BTreeMap<&Utf8Path, String>,
+        has_checks: bool,
+        original: &str,
+    ) -> Result<Option<Settlement>> {
+        if copies.is_over_budget() {
+            return Ok(Some(open("the budget was spent")));
+        }
+        let is_same = self.code(copy, texts, has_checks)?.as_deref() == Some(original);
+        Ok((!is_same).then(|| Settlement::Open { reason: "its code differs".into() }))
     }
 
     /// Of all the targets, with these texts in place. `None` if one does not compile.

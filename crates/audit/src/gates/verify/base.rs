@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::Utf8Path;
-use redden_model::{JudgedMutant, MutantId, UntriedCause, Verdict};
+use redden_model::{JudgedMutant, MutantId, Recheck, UntriedCause, Verdict};
 use redden_mutators::Candidate;
 use redden_project::Project;
 use redden_runner::Detail;
@@ -52,6 +52,7 @@ impl<'a> Base<'a> {
         &mut self,
         ids: impl Iterator<Item = &'i MutantId>,
         filters: &BTreeSet<String>,
+        detail: Detail,
     ) -> Result<HashMap<MutantId, Verdict>, Error> {
         let known = if self.is_red {
             Vec::new()
@@ -60,7 +61,11 @@ impl<'a> Base<'a> {
         };
         let distinct =
             BTreeMap::from_iter(known.iter().map(|&(_, on_base)| (&on_base.mutant.id, on_base)));
-        let mut options = options_for(self.audit, Detail::Verdict);
+        let mut options = options_for(self.audit, detail);
+        if detail == Detail::SteadyKills {
+            // A recheck would bring the kills by chance back.
+            options.recheck = Recheck::OFF;
+        }
         if !filters.is_empty() {
             options.test_args =
                 std::iter::once("--".into()).chain(filters.iter().cloned()).collect();
@@ -83,7 +88,7 @@ impl<'a> Base<'a> {
                 let ids = Vec::from_iter(known.into_iter().map(|(id, _)| id.clone()));
                 // A test may be red only for want of the others.
                 self.is_red = filters.is_empty();
-                self.judge(ids.iter().collect::<Vec<_>>().into_iter(), &BTreeSet::new())
+                self.judge(ids.iter().collect::<Vec<_>>().into_iter(), &BTreeSet::new(), detail)
             }
             Err(error) => Err(error),
         }
@@ -103,7 +108,7 @@ impl<'a> Base<'a> {
             Weakened::None => Ok(BTreeSet::new()),
             Weakened::Named(names) if can_filter => {
                 // What a budget has left unjudged may have been killed too.
-                let mut verdicts = self.judge(ids, names)?;
+                let mut verdicts = self.judge(ids, names, Detail::Verdict)?;
                 verdicts.retain(|_, it| {
                     !matches!(it, Verdict::Survived { .. } | Verdict::KilledByCompiler { .. })
                 });
@@ -124,7 +129,17 @@ impl<'a> Base<'a> {
         let is_missed =
             |it: &&JudgedMutant| it.is_open() || is_untried(it, UntriedCause::Unsupported);
         let open = entries.iter().filter(is_missed).map(|entry| &entry.mutant.id);
-        let verdicts = self.judge(open, &BTreeSet::new())?;
+        let mut verdicts = self.judge(open, &BTreeSet::new(), Detail::Verdict)?;
+        let mut killed = Vec::from_iter(entries.iter().map(|entry| &entry.mutant));
+        killed.retain(|it| self.audit.project.sources.contains_key(&it.file));
+        killed.retain(|it| verdicts.get(&it.id).is_some_and(|verdict| !verdict.kills().is_empty()));
+        if !killed.is_empty() {
+            // A test of random inputs may have been lucky on the base, and unlucky now.
+            let ids = killed.into_iter().map(|it| &it.id);
+            let mut steady = self.judge(ids, &BTreeSet::new(), Detail::SteadyKills)?;
+            steady.retain(|_, it| it.is_survivor() || !it.kills().is_empty());
+            verdicts.extend(steady);
+        }
         for entry in entries {
             entry.old =
                 entry.is_open() && verdicts.get(&entry.mutant.id).is_some_and(Verdict::is_survivor);

@@ -73,7 +73,7 @@ pub(super) fn run(
     if probes.is_empty() {
         return Ok(false);
     }
-    Ok(judge_in(audit, project, probes, options_for(audit, Detail::Verdict))?.interrupted)
+    Ok(judge_in(audit, project, probes, options_for(audit, Detail::Baseline))?.interrupted)
 }
 
 fn line_break_at_end(project: &Project, file: &Utf8Path) -> CustomEdit {

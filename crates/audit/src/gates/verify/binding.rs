@@ -9,6 +9,7 @@ use redden_project::Source;
 use super::change::Sources;
 use super::compare::{Pair, Side, compared_sides, plain_words, without_lints};
 use super::imports::ChangedImport;
+use super::lifetimes::with_elided_lifetimes;
 use super::names::{Names, Reference, Targets};
 use crate::source::code::File;
 use crate::wording::some_of;
@@ -80,7 +81,7 @@ impl Context {
             let head = Vec::from_iter(tokens.take_while(is_in_head));
             // A module acts through its `cfg` and its names, which are compared apart.
             if !is_rust || head.iter().all(|it| it.text != "mod") {
-                heads.push(Bound::of(names, file, &head));
+                heads.push(Bound::of(names, file, &with_elided_lifetimes(&head)));
             }
         }
         let source = names.project.sources.get(file.path);

@@ -9,6 +9,7 @@ mod change;
 mod compare;
 mod findings;
 mod imports;
+mod lifetimes;
 mod manifest;
 mod marker_findings;
 mod names;

@@ -15,7 +15,6 @@ use crate::error::Result;
 use crate::judge::{
     BinaryId, Cost, Floor, Limits, RunOptions, RunOutcome, SiteId, TestId, Threads, Unit,
 };
-use crate::parallel;
 use crate::progress::Progress;
 use crate::rust::{
     self, Harness, LineMap, Measured, RustTestRunner, TestBinary, in_project, libtest,
@@ -23,6 +22,7 @@ use crate::rust::{
 use crate::sandbox::os::{self, Access};
 use crate::sandbox::{Hit, Map, Mode, WorkCopy, Worker, Writes};
 use crate::store::digest;
+use crate::{Detail, parallel};
 
 /// A deadlock of the weave's making must not stall the audit.
 const LIMITS: Limits = Limits {
@@ -194,9 +194,11 @@ fn once(
         measurements.extend(run_each(project, copy, built, &again, workers, progress)?);
     }
     measurements.sort_by_key(|it| (it.unit.test.is_some(), it.unit));
-    varying::measure_again(&built.binaries, &mut measurements, |units| {
-        run_each(project, copy, built, units, workers, progress)
-    })?;
+    if built.cargo.options.detail > Detail::Baseline {
+        varying::measure_again(&built.binaries, &mut measurements, |units| {
+            run_each(project, copy, built, units, workers, progress)
+        })?;
+    }
     Ok(measurements)
 }
 

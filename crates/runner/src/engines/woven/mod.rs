@@ -121,7 +121,7 @@ impl<'a> Woven<'a> {
         let tests = tests_for_the_cut(&merged.binaries);
         let pieces = built.cut.with_traces(&tests, &merged.traces, &merged.behaviours);
         let tests = tests.list;
-        let verdicts = reuse.verdicts("woven-journal", pieces)?;
+        let verdicts = reuse.verdicts_with_leads("woven-journal", pieces)?;
         let mut closest = std::mem::take(&mut merged.closest);
         for operands in closest.values_mut() {
             *operands = project.secrets().mask(operands);

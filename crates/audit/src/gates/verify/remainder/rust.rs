@@ -10,6 +10,7 @@ use super::{Part, Remainder, Remainders, is_within, nesting, parts};
 use crate::gates::verify::binding::{Bound, Context};
 use crate::gates::verify::change::Sources;
 use crate::gates::verify::compare::{Pair, Side};
+use crate::gates::verify::lifetimes::with_elided_lifetimes;
 use crate::gates::verify::names::Names;
 use crate::source::code::File;
 
@@ -111,7 +112,7 @@ fn frame(
     holder: Option<&Item>,
     tokens: &[&Token],
 ) -> Option<Frame> {
-    let mut own = Bound::of(names, file, tokens);
+    let mut own = Bound::of(names, file, &with_elided_lifetimes(tokens));
     let span = holder.map_or(Span::new(0, file.text.len()), |it| it.span);
     let words = Vec::from_iter(own.words.iter().map(String::as_str));
     match (holder, &words[..]) {
