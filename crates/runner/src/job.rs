@@ -98,7 +98,7 @@ pub enum Detail {
     Reach,
     /// Run every reaching test, so that `killed_by` names all that are red.
     Matrix,
-    /// As `Matrix`, but a test that varies kills only if it is red in most runs.
+    /// As `Matrix`, but a test that varies kills only if it is red in half of its runs.
     SteadyKills,
     /// As `Matrix`, and each kill keeps all that its test printed.
     Transcript,

@@ -448,12 +448,21 @@ fn a_survivor_is_new_in_a_copy_in_changed_code_and_in_an_unrelated_function() {
 }
 
 #[test]
+fn a_method_of_another_type_is_no_move() {
+    let before = "impl Old { fn size(n: u8) { a(); n > 9; } }";
+    let after = "impl New { fn size(n: u8) { b(); n > 9; } }";
+    assert_eq!(with_new_survivors("boundary", before, after), ["New::size"]);
+}
+
+#[test]
 fn a_survivor_round_a_call_stays_old_only_if_the_callee_has_forced_its_new_arguments() {
     let before = "fn f(n: u8) { size(n) > 9; }\nfn size(n: u8) {}";
     let forced = "fn f(n: u8) { size(n, 1) > 9; }\nfn size(n: u8, m: u8) {}";
     let chosen = "fn f(n: u8) { size(n / 2) > 9; }\nfn size(n: u8) {}";
     assert_eq!(with_new_survivors("boundary", before, forced), [""; 0]);
     assert_eq!(with_new_survivors("boundary", before, chosen), ["f"]);
+    let both = forced.replace("size(n, 1)", "size(n / 2, 1)");
+    assert_eq!(with_new_survivors("boundary", before, &both), ["f"]);
 }
 
 #[test]
@@ -466,4 +475,6 @@ fn data_and_scripts_beside_the_tests_are_a_note() {
         "minor not-audited tests/files/a.yaml",
     ];
     assert_eq!(rules(&fake.write("rules/a.yaml", "").verify()), expected);
+    let has_run_the_tests = fake.jobs.borrow().iter().any(|job| !job.mutants.is_empty());
+    assert!(has_run_the_tests);
 }

@@ -70,18 +70,18 @@ fn a_red_that_saves_its_input_is_not_lost_to_one_green_run() {
 }
 
 #[test]
-fn verify_calls_a_kill_lost_only_if_the_base_makes_it_in_most_runs() {
+fn verify_calls_a_kill_lost_only_if_the_base_makes_it_in_half_of_its_runs() {
     let project = with_counters(
         r#"pub fn is_big(n: usize) -> bool { n > 1 }
         pub fn is_huge(n: usize) -> bool { n > 100 }
         #[test] fn varies() {
             for _ in 0..turn("steps") { is_big(5); is_huge(5); }
-            assert!(!is_big(1) || turn("big") % 2 == 0);
+            assert!(!is_big(1) || turn("big") % 3 != 0);
             assert!(!is_huge(100));
         }"#,
     );
     project.git("init -qb main").git("add -A").git("commit -qm base");
-    project.edit("src/lib.rs", "assert!(!is_big(1) || turn(\"big\") % 2 == 0);", "is_big(1);");
+    project.edit("src/lib.rs", "assert!(!is_big(1) || turn(\"big\") % 3 != 0);", "is_big(1);");
     project.edit("src/lib.rs", "assert!(!is_huge(100));", "is_huge(100);");
     project.redden("verify --base HEAD --mutators boundary -j 1").exits(0);
     assert_eq!(project.findings(), ["kill-lost is_huge"]);

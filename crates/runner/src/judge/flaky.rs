@@ -10,6 +10,7 @@ use super::limits::Limits;
 use super::test_list::{Batch, Cost, TestList};
 use super::test_runner::{RunOptions, TestRunner};
 use super::verdict::Policy;
+use super::warm::with_earlier_tests;
 use crate::error::Result;
 
 /// A test that is red in one run of three is seen to be so in 8 runs, 24 times in 25.
@@ -115,26 +116,30 @@ pub(crate) fn find_flaky(
     Ok(reds)
 }
 
-/// Whether a test that varies is red in at least three of four runs, with the mutant that is in place.
-/// One that is red in every other run passes for steady about once in seven times.
-pub(crate) fn is_mostly_red(
+/// Whether a test that varies is red in at least half of its runs, with the mutant that is in place.
+/// A survivor's own runs seldom miss such a test.
+pub(crate) fn is_often_red(
     list: &TestList,
     test: &TestName,
     policy: Policy,
     runner: &mut dyn TestRunner,
 ) -> Result<bool> {
-    const RUNS: usize = 8;
-    let Some(batch) = batches_of(list, &[test.clone()].into()).pop() else { return Ok(true) };
+    const HALF: usize = 8;
+    let Some(alone) = batches_of(list, &[test.clone()].into()).pop() else { return Ok(true) };
+    let needs_others = list[alone.binary].shared_state.is_likely();
+    let batch = if needs_others { with_earlier_tests(&alone) } else { alone };
     let how = RunOptions::within(policy.limits.for_tests(list.cost(&batch)));
+    let mut red_runs = 0;
     let mut green_runs = 0;
-    for _ in 0..RUNS {
+    while red_runs < HALF && green_runs <= HALF {
         let kills = runner.run(&batch, how)?.outcome.into_kills();
-        green_runs += usize::from(kills.iter().all(|kill| kill.test != *test));
-        if green_runs > RUNS / 4 {
-            return Ok(false);
+        if kills.iter().any(|kill| kill.test == *test) {
+            red_runs += 1;
+        } else {
+            green_runs += 1;
         }
     }
-    Ok(true)
+    Ok(red_runs == HALF)
 }
 
 /// What came of running a red baseline again.

@@ -22,7 +22,7 @@ mod verdict;
 mod warm;
 
 pub(crate) use self::flaky::{
-    Reruns, find_flaky, is_mostly_red, red_unmutated, repeats, rerun_red_baseline,
+    Reruns, find_flaky, is_often_red, red_unmutated, repeats, rerun_red_baseline,
 };
 pub(crate) use self::health::TestHealth;
 pub(crate) use self::last_run::{begin_with_last_runs, is_steady_with_threads, run_shared};

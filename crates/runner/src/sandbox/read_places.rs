@@ -66,13 +66,11 @@ impl ReadPlaces {
             let is_above = |folder: PathBuf| {
                 self.places.origin.ancestors().skip(1).any(|above| above == folder)
             };
-            // Cargo sees to the sources, and git changes its own files at every turn.
-            let is_data = original.extension().is_none_or(|ending| ending != "rs")
-                && original.iter().all(|part| part != ".git");
-            if is_data && let (Some(package), Ok(path)) = (package, original.clone().try_into()) {
+            let is_a_neighbour = self.original_of(&way.existing).is_some_and(is_above);
+            if !is_a_neighbour && let (Some(package), Ok(path)) = (package, original.clone().try_into()) {
                 to.of_builds.insert(Read { path, look, package: Some(package.into()) });
             }
-            if self.original_of(&way.existing).is_some_and(is_above) {
+            if is_a_neighbour {
                 // The copy has a link to each neighbour of the project, and will have one to a new one.
                 outside.push((original, look));
             } else if look == Look::Measured && way.end.is_file() {

@@ -71,7 +71,7 @@ pub(super) fn without_lucky_kills<E: Engine>(
         return Ok(verdict);
     };
     for kill in doubted {
-        if judge::is_mostly_red(tests, &kill.test, engine.policy(), &mut *runner)? {
+        if judge::is_often_red(tests, &kill.test, engine.policy(), &mut *runner)? {
             steady.push(kill);
         }
     }

@@ -2,7 +2,9 @@
 //! that are declared to it, so a kept build could differ from one in an empty cache.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
 use std::io;
+use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use redden_project::{Project, Sighting, relative};
@@ -10,13 +12,31 @@ use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use super::reads::Read;
-use super::stale_builds;
+use super::{CacheDir, stale_builds};
+
+const FILE: &str = "build-reads.json";
 
 pub(super) struct BuildReads<'a> {
-    file: Utf8PathBuf,
+    cache_dir: &'a CacheDir,
     project: &'a Project,
-    /// By their paths from the project's root.
-    reads: BTreeMap<Utf8PathBuf, SeenRead>,
+    state: State,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct State {
+    of_the_working_tree: Looks,
+    /// Another revision has other files, and copies of its own.
+    of_a_base: Looks,
+    /// The packages for which the user has changed a file while they were being built.
+    overtaken: BTreeSet<String>,
+}
+
+/// By their paths from the project's root.
+#[derive(Default, Serialize, Deserialize)]
+struct Looks {
+    tracked: BTreeMap<Utf8PathBuf, SeenRead>,
+    /// A file that git ignores may hold a password, so it has its size and date, and no digest.
+    ignored: BTreeMap<Utf8PathBuf, (String, BTreeSet<String>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,33 +61,70 @@ impl SeenRead {
 
 impl<'a> BuildReads<'a> {
     /// Has cargo build again each package for which one of them has changed, come or gone.
-    pub(super) fn renew(cache_folder: &Utf8Path, project: &'a Project) -> io::Result<Self> {
-        // Another revision has other files, and copies of its own.
-        let prefix = if project.root == project.origin { "" } else { "base-" };
-        let file = cache_folder.join(format!("{prefix}build-reads.json"));
-        let mut reads: BTreeMap<Utf8PathBuf, SeenRead> =
-            serde_json::from_slice(&std::fs::read(&file).unwrap_or_default()).unwrap_or_default();
-        let mut stale = BTreeSet::new();
-        for (path, read) in &mut reads {
-            if read.sighting.renew(project.root.join(path).as_ref()) {
-                debug!(%path, ?read.packages, "cache miss: a build has looked at this path");
-                stale.append(&mut read.packages);
-            }
+    pub(super) fn renew(cache_dir: &'a CacheDir, project: &'a Project) -> io::Result<Self> {
+        let bytes = std::fs::read(cache_dir.folder.join(FILE)).unwrap_or_default();
+        // Without the record, any kept build of a member may rest on any file.
+        let unknown = |_| State {
+            overtaken: project.packages.iter().map(|package| package.name.clone()).collect(),
+            ..State::default()
+        };
+        let state = serde_json::from_slice(&bytes).unwrap_or_else(unknown);
+        let mut own = Self { cache_dir, project, state };
+        let mut stale = std::mem::take(&mut own.state.overtaken);
+        let Looks { tracked, ignored } = own.looks();
+        tracked.retain(|path, read| {
+            let has_changed = read.sighting.renew(project.root.join(path).as_ref());
+            stale.extend(read.packages.iter().filter(|_| has_changed).cloned());
+            !has_changed
+        });
+        ignored.retain(|path, (stamp, packages)| {
+            let has_changed = *stamp != size_and_date(&project.root.join(path));
+            stale.extend(packages.iter().filter(|_| has_changed).cloned());
+            !has_changed
+        });
+        if !stale.is_empty() {
+            debug!(?stale, "cache miss: these builds may have looked at a file that has changed");
         }
-        reads.retain(|_, read| !read.packages.is_empty());
-        stale_builds::remove_packages(cache_folder, &stale)?;
-        Ok(Self { file, project, reads })
+        stale_builds::remove_packages(&cache_dir.folder, &stale)?;
+        Ok(own)
+    }
+
+    fn looks(&mut self) -> &mut Looks {
+        if self.project.root == self.project.origin {
+            &mut self.state.of_the_working_tree
+        } else {
+            &mut self.state.of_a_base
+        }
     }
 
     pub(super) fn add(&mut self, read: Read) {
-        let name = relative(&self.project.origin, &read.path);
-        if self.project.secrets().mask(name.as_str()) == name {
-            let path = self.project.root.join(&name);
-            SeenRead::add(&mut self.reads, name, Read { path, ..read });
+        let project = self.project;
+        let name = relative(&project.origin, &read.path);
+        // Cargo sees to the sources, and git changes its own files at every turn.
+        let is_data = !project.sources.contains_key(&name) && name.iter().all(|it| it != ".git");
+        if !is_data || project.secrets().mask(name.as_str()) != name {
+            return;
+        }
+        let path = project.root.join(&name);
+        // The build has read a copy, which was made when the job began.
+        let changed = path.metadata().ok().filter(Metadata::is_file).and_then(|it| it.modified().ok());
+        if changed.is_some_and(|date| self.cache_dir.began < date && date <= SystemTime::now()) {
+            self.state.overtaken.extend(read.package.clone());
+        }
+        if project.is_ignored(&name) {
+            let first = || (size_and_date(&path), BTreeSet::new());
+            self.looks().ignored.entry(name).or_insert_with(first).1.extend(read.package);
+        } else {
+            SeenRead::add(&mut self.looks().tracked, name, Read { path, ..read });
         }
     }
 
     pub(super) fn save(&self) -> io::Result<()> {
-        fs_err::write(&self.file, serde_json::to_vec(&self.reads)?)
+        fs_err::write(self.cache_dir.folder.join(FILE), serde_json::to_vec(&self.state)?)
     }
+}
+
+fn size_and_date(path: &Utf8Path) -> String {
+    let found = path.metadata().ok().filter(Metadata::is_file);
+    format!("{:?}", found.map(|it| (it.len(), it.modified().ok())))
 }

@@ -31,7 +31,7 @@ pub(crate) struct CacheDir {
     pub(crate) reads: Arc<ReadLog>,
     pub(super) secrets: Secrets,
     /// By the clock of the file system.
-    began: SystemTime,
+    pub(super) began: SystemTime,
     /// The folders of the copies that this job has planned.
     copies: Mutex<BTreeSet<Utf8PathBuf>>,
 }

@@ -142,7 +142,7 @@ impl<'a> ObservedInputs<'a> {
             written: BTreeSet::new(),
             change: changes.into_iter().next(),
             state,
-            build_reads: BuildReads::renew(&cache_dir.folder, project)?,
+            build_reads: BuildReads::renew(cache_dir, project)?,
         };
         observed.save().map(|()| observed)
     }

@@ -20,8 +20,9 @@ pub(super) fn leave_rest(
     parts: &Parts<'_>,
     pieces: &mut Pieces,
 ) {
-    // The comments of any other file may be data, as in one that is included as text.
-    let woven = Vec::from_iter(weave.texts().map(|(file, _)| file));
+    // Comments may be data in any other file, which may be included as text, and to a build script.
+    let has_a_script = project.sources.values().any(|source| source.role == Role::BuildScript);
+    let woven = Vec::from_iter(weave.texts().map(|(file, _)| file).filter(|_| !has_a_script));
     let comments = in_parallel(&woven, |&file| lines_of_comments(&project.sources[file].text));
     let comments = HashMap::<_, _>::from_iter(woven.into_iter().zip(comments));
     let mut rest = Vec::new();

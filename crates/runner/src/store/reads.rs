@@ -26,7 +26,7 @@ pub(crate) struct Reads {
     pub(crate) measured: BTreeSet<Utf8PathBuf>,
     /// The user's paths of what was looked for in a copy in vain, and of the folders that were listed.
     pub(crate) sought: BTreeSet<Utf8PathBuf>,
-    /// The looks of builds at a copy's data, by the user's paths.
+    /// The looks of builds at a copy's files, by the user's paths.
     pub(crate) of_builds: BTreeSet<Read>,
     /// The files outside that were written, made or removed, and the folders of the last two.
     pub(crate) written: BTreeSet<Utf8PathBuf>,

@@ -261,7 +261,8 @@ pub(crate) struct Verdicts {
     journal: Journal<Record>,
     /// By their keys, on how many workers at once killers have always been green with no mutant.
     steady_tests: Journal<usize>,
-    /// Records that rest on other inputs. They prove nothing, and only tell which tests come first.
+    /// Records that rest on other inputs. They tell which tests come first, and a red at the same
+    /// place as in one of them needs no second run.
     outdated: HashMap<String, Record>,
     /// The mutants whose verdicts this job has taken back.
     withdrawn: Mutex<HashSet<MutantId>>,

@@ -14,7 +14,7 @@ use super::scope::Weakened;
 use crate::judge::{judge_in, options_for};
 use crate::select::discover::{product_files, propose};
 use crate::select::sample::is_untried;
-use crate::{Audit, Error};
+use crate::{Audit, Error, Judged};
 
 pub(super) struct Base<'a> {
     audit: &'a Audit<'a>,
@@ -123,7 +123,7 @@ impl<'a> Base<'a> {
     /// Marks the survivors that are old, and gives those that a test used to kill, with that test.
     pub(super) fn compare(
         &mut self,
-        entries: &mut [JudgedMutant],
+        Judged { entries, tests, .. }: &mut Judged,
     ) -> Result<BTreeMap<MutantId, String>, Error> {
         // It survives, or its suite no longer loads its file at all.
         let is_missed =
@@ -132,9 +132,13 @@ impl<'a> Base<'a> {
         let mut verdicts = self.judge(open, &BTreeSet::new(), Detail::Verdict)?;
         let mut killed = Vec::from_iter(entries.iter().map(|entry| &entry.mutant));
         killed.retain(|it| self.audit.project.sources.contains_key(&it.file));
-        killed.retain(|it| verdicts.get(&it.id).is_some_and(|verdict| !verdict.kills().is_empty()));
+        let names = BTreeSet::from_iter(tests.iter().map(|test| &test.name));
+        killed.retain(|it| {
+            let kill = verdicts.get(&it.id).and_then(|verdict| verdict.kills().first());
+            kill.is_some_and(|kill| names.contains(&kill.test))
+        });
         if !killed.is_empty() {
-            // A test of random inputs may have been lucky on the base, and unlucky now.
+            // A test of random inputs that is still there may only have been luckier on the base.
             let ids = killed.into_iter().map(|it| &it.id);
             let mut steady = self.judge(ids, &BTreeSet::new(), Detail::SteadyKills)?;
             steady.retain(|_, it| it.is_survivor() || !it.kills().is_empty());

@@ -19,10 +19,10 @@ pub(super) fn base_mutants<'c>(
         .filter_map(|it| Some((it.mutant.id.clone(), *by_id.get(&it.mutant.id)?)))
         .collect();
     let moves = moves(pairs);
-    let keys = Keys { reshaped: reshaped_functions(pairs, &moves) };
+    let (old_keys, new_keys) = Keys::of_both_revisions(pairs, &moves);
     for (before, after) in pairs.iter().filter_map(|pair| pair.old.zip(pair.new)) {
-        let earlier = HashMap::<_, _>::from_iter(keys.of(before, after, inside(before, old)));
-        for (key, candidate) in keys.of(after, before, inside(after, new)) {
+        let earlier = HashMap::<_, _>::from_iter(old_keys.of(before, after, inside(before, old)));
+        for (key, candidate) in new_keys.of(after, before, inside(after, new)) {
             if let Some(&on_base) = earlier.get(&key) {
                 found.insert(candidate.mutant.id.clone(), on_base);
             }
@@ -33,9 +33,9 @@ pub(super) fn base_mutants<'c>(
     for Move { from, to, is_whole } in moves {
         let can_move = |it: &&Candidate| is_whole || !it.mutant.replaces_body();
         let left = inside(from, old).filter(can_move).filter(|it| !taken.contains(&it.mutant.id));
-        let earlier = HashMap::<_, _>::from_iter(keys.of(from, to, left));
+        let earlier = HashMap::<_, _>::from_iter(old_keys.of(from, to, left));
         let arrived = inside(to, new).filter(|it| !found.contains_key(&it.mutant.id));
-        for (key, candidate) in keys.of(to, from, arrived) {
+        for (key, candidate) in new_keys.of(to, from, arrived) {
             if let Some(&on_base) = earlier.get(&key) {
                 found.insert(candidate.mutant.id.clone(), on_base);
                 taken.insert(&on_base.mutant.id);
@@ -53,8 +53,8 @@ struct Move<'a> {
     is_whole: bool,
 }
 
-/// From a function that is gone, to a new one of its name and to those that called it. From a
-/// changed function, to the new ones that it now calls.
+/// From a method that is gone to a new free function of its name, and the other way round. From
+/// any function that is gone to those that called it, and from a changed one to new ones that it calls.
 fn moves<'a>(pairs: &[Pair<'a>]) -> Vec<Move<'a>> {
     let by_name = |sides: &mut dyn Iterator<Item = Side<'a>>| {
         let mut all = HashMap::<&str, Vec<Side<'a>>>::new();
@@ -67,7 +67,9 @@ fn moves<'a>(pairs: &[Pair<'a>]) -> Vec<Move<'a>> {
     let added = by_name(&mut pairs.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new));
     let mut moves = Vec::new();
     for (name, sides) in &gone {
-        if let ([from], Some([to])) = (&sides[..], added.get(name).map(Vec::as_slice)) {
+        if let ([from], Some([to])) = (&sides[..], added.get(name).map(Vec::as_slice))
+            && (from.item.path == *name) != (to.item.path == *name)
+        {
             moves.push(Move { from: *from, to: *to, is_whole: true });
         }
     }
@@ -85,18 +87,6 @@ fn moves<'a>(pairs: &[Pair<'a>]) -> Vec<Move<'a>> {
     moves
 }
 
-/// The names of the functions that take other parameters, so that every call of them had to change.
-fn reshaped_functions<'a>(pairs: &[Pair<'a>], moves: &[Move<'a>]) -> HashSet<&'a str> {
-    let paired = pairs.iter().filter(|it| it.is_changed).filter_map(|it| it.old.zip(it.new));
-    let moved = moves.iter().filter(|it| it.is_whole).map(|it| (it.from, it.to));
-    let is_reshaped = |(old, new): &(Side<'_>, Side<'_>)| {
-        new.item.kind == ItemKind::Function
-            && old.item.name() == new.item.name()
-            && old.signature() != new.signature()
-    };
-    paired.chain(moved).filter(is_reshaped).map(|(_, new)| new.item.name()).collect()
-}
-
 fn inside<'c>(side: Side<'_>, all: &'c [Candidate]) -> impl Iterator<Item = &'c Candidate> {
     let Side { file, item } = side;
     let first_from = |offset| {
@@ -105,11 +95,32 @@ fn inside<'c>(side: Side<'_>, all: &'c [Candidate]) -> impl Iterator<Item = &'c 
     all[first_from(item.span.start)..first_from(item.span.end)].iter()
 }
 
+/// How the mutants of one revision are named.
+#[derive(Default)]
 struct Keys<'a> {
-    reshaped: HashSet<&'a str>,
+    /// By name, the functions whose calls had to change. Each has the number of its parameters in
+    /// this revision, and the number that both revisions have.
+    reshaped: HashMap<&'a str, (usize, usize)>,
 }
 
-impl Keys<'_> {
+impl<'a> Keys<'a> {
+    /// Those of the base, and those of the working tree.
+    fn of_both_revisions(pairs: &[Pair<'a>], moves: &[Move<'a>]) -> (Self, Self) {
+        let count = |side: Side<'_>| side.parameters().iter().filter(|it| **it != "self").count();
+        let paired = pairs.iter().filter(|it| it.is_changed).filter_map(|it| it.old.zip(it.new));
+        let paired = paired
+            .filter(|&(old, new)| old.item.name() == new.item.name() && count(old) != count(new));
+        let moved = moves.iter().filter(|it| it.is_whole).map(|it| (it.from, it.to));
+        let mut before = Self::default();
+        let mut now = Self::default();
+        for (old, new) in paired.chain(moved) {
+            let shared = count(old).min(count(new));
+            before.reshaped.insert(old.item.name(), (count(old), shared));
+            now.reshaped.insert(new.item.name(), (count(new), shared));
+        }
+        (before, now)
+    }
+
     /// Some mutants of an item, each with its key and its number among those of that key.
     fn of<'c>(
         &self,
@@ -160,35 +171,47 @@ impl Keys<'_> {
         format!("{} {offset} {}", mutant.mutator, Vec::from_iter(words).join(" "))
     }
 
-    /// Leaves only the name of each call of a reshaped function, unless the edit is in its arguments.
+    /// Takes `self` and the last arguments, which the other revision lacks, out of each call of a
+    /// reshaped function. A call stays whole if the edit is in one of those.
     fn without_forced_arguments<'t>(&self, tokens: &'t [Token], mutant: &Mutant) -> Vec<&'t Token> {
-        let mut kept = Vec::<&Token>::new();
-        let mut rest = tokens;
-        while let [token, after @ ..] = rest {
-            rest = after;
-            let is_reshaped = !token.is_local && self.reshaped.contains(&*token.text);
-            let arguments = if is_reshaped { brackets_at_start(after) } else { &[] };
-            if let [open, .., close] = arguments
-                && !(open.span.start < mutant.span.start && mutant.span.end < close.span.end)
-            {
-                rest = &after[arguments.len()..];
-                if matches!(kept[..], [.., receiver, dot] if receiver.text == "self" && dot.text == ".")
-                {
-                    kept.truncate(kept.len() - 2);
-                }
+        let mut dropped = HashSet::new();
+        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| !token.is_local) {
+            let Some(&(own, shared)) = self.reshaped.get(&*token.text) else { continue };
+            let bounds = bounds_of_arguments(tokens, at + 1);
+            if bounds.len() != own + 1 {
+                continue;
             }
-            kept.push(token);
+            let forced = bounds[shared] + usize::from(shared == 0)..bounds[own];
+            let is_edited = |at: usize| mutant.span.start == tokens[at].span.start;
+            if !forced.clone().any(is_edited) {
+                dropped.extend(forced);
+            }
+            if matches!(&tokens[..at], [.., receiver, dot] if receiver.text == "self" && dot.text == ".") {
+                dropped.extend([at - 2, at - 1]);
+            }
         }
-        kept
+        (0..tokens.len()).filter(|at| !dropped.contains(at)).map(|at| &tokens[at]).collect()
     }
 }
 
-/// The parentheses with which the tokens begin, and all that they hold.
-fn brackets_at_start(tokens: &[Token]) -> &[Token] {
+/// The places of the parenthesis at `open`, and of the sign that ends each argument after it.
+fn bounds_of_arguments(tokens: &[Token], open: usize) -> Vec<usize> {
+    if tokens.get(open).is_none_or(|token| token.text != "(") {
+        return Vec::new();
+    }
+    let mut bounds = vec![open];
     let mut depth = 0;
-    let last = tokens.iter().position(|token| {
-        depth += i32::from(token.text == "(") - i32::from(token.text == ")");
-        depth <= 0
-    });
-    &tokens[..last.filter(|&at| at > 0).map_or(0, |at| at + 1)]
+    for (at, token) in tokens.iter().enumerate().skip(open + 1) {
+        match (&*token.text, depth) {
+            (")", 0) => {
+                bounds.extend((at > open + 1).then_some(at));
+                return bounds;
+            }
+            (",", 0) => bounds.push(at),
+            ("(" | "[" | "{", _) => depth += 1,
+            (")" | "]" | "}", _) => depth -= 1,
+            _ => {}
+        }
+    }
+    Vec::new()
 }

@@ -9,7 +9,7 @@ use redden_mutators::{Candidate, CustomEdit};
 use redden_project::Project;
 use redden_runner::Detail;
 
-use super::change::{Sources, is_test_of};
+use super::change::{Sources, is_test_of, package_with_test_data};
 use crate::judge::{judge_in, options_for};
 use crate::select::discover::product_files;
 use crate::source::{code, reach};
@@ -38,6 +38,7 @@ pub(super) fn run(
     let mut units = BTreeSet::new();
     for file in sources.revision.changed.keys() {
         units.extend(unit_of(project, file).or(unit_of(sources.earlier, file)));
+        units.extend(package_with_test_data(project, file).map(|it| Unit::Package(&it.name)));
         if file.ends_with("Cargo.toml") && sources.may_change_the_build(file) {
             let folder = file.parent().unwrap_or(file);
             let beneath = project.packages.iter().filter(|it| it.folder.starts_with(folder));

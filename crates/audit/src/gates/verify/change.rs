@@ -144,6 +144,15 @@ pub(super) fn is_test_of(suite: &Suite, file: &Utf8Path) -> bool {
         && suite.language.extensions().contains(&file.extension().unwrap_or_default())
 }
 
+/// In the folders where cargo looks for tests and benchmarks, a script or some YAML is their data.
+/// A Rust file there that no target holds may be a test that is never run.
+pub(super) fn package_with_test_data<'a>(project: &'a Project, file: &Utf8Path) -> Option<&'a Package> {
+    let holds_it = |package: &&Package| {
+        ["tests", "benches"].iter().any(|name| file.starts_with(package.folder.join(name)))
+    };
+    project.packages.iter().find(holds_it).filter(|_| file.extension() != Some("rs"))
+}
+
 pub(super) struct Change<'a> {
     pub(super) sources: &'a Sources<'a>,
     pub(super) pairs: &'a [Pair<'a>],

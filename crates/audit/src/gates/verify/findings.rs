@@ -11,7 +11,7 @@ use redden_project::{Project, Role};
 use redden_runner::FOR_ANOTHER_TARGET;
 use redden_syntax::Cfg;
 
-use super::change::{Change, Sources};
+use super::change::{Change, Sources, package_with_test_data};
 use super::compare::Side;
 use super::old_code::{is_of_a_file, is_old_code};
 use super::outcome::{self, Outcome, Settlements};
@@ -396,7 +396,7 @@ impl Rules<'_> {
                     return unaudited(Severity::Minor, message, "Review it by hand.");
                 }
                 _ if stray_code.contains(file)
-                    && is_beside_tests(sources.project, file)
+                    && package_with_test_data(sources.project, file).is_some()
                     && !sources.is_included(file) =>
                 {
                     let message = format!("{file} has changed, and is no part of the product.");
@@ -459,14 +459,6 @@ impl Rules<'_> {
 fn is_of_a_tool(file: &Utf8Path) -> bool {
     let is_hidden = file.iter().any(|part| part.starts_with('.') && part != "..");
     is_hidden && matches!(file.extension(), Some("yaml" | "yml"))
-}
-
-/// In the folders where cargo looks for tests and benchmarks, a script or some YAML is their data.
-/// A Rust file there that no target holds may be a test that is never run.
-fn is_beside_tests(project: &Project, file: &Utf8Path) -> bool {
-    let mut within = project.packages.iter().filter_map(|it| file.strip_prefix(&it.folder).ok());
-    file.extension() != Some("rs")
-        && within.any(|path| path.starts_with("tests") || path.starts_with("benches"))
 }
 
 fn condition_at(project: &Project, file: &Utf8Path, place: Span) -> Option<Cfg> {

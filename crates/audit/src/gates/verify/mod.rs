@@ -94,7 +94,7 @@ fn gate(audit: &Audit<'_>, sources: Sources<'_>, searches: bool) -> Result<Verif
     mark_accepted(audit, &mut judged);
     let lapsed = lapsed_since(audit, earlier, &judged)?;
     judged.findings.extend(lapsed);
-    let lost = base.compare(&mut judged.entries)?;
+    let lost = base.compare(&mut judged)?;
     judged.interrupted |= is_interrupted || base.is_interrupted;
     // Of the mutants that were judged only because tests changed, old survivors are no news.
     judged.entries.retain(|entry| !entry.old || change.puts_at_risk(&entry.mutant));
