@@ -1,7 +1,7 @@
 //! A project, made ready to be audited as the user asks.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
@@ -77,6 +77,8 @@ pub(crate) struct Audit<'a> {
     pub(crate) settings_without_flags: Settings,
     /// When each mutant got a verdict that still stands. A budget goes to the others first.
     pub(crate) last_judged: HashMap<MutantId, String>,
+    /// The user waits for the mutants of these files that have no verdict that still stands.
+    pub(crate) saved_files: BTreeSet<Utf8PathBuf>,
     /// The settings are those of cargo-mutants, which passes over a glob that matches nothing.
     pub(crate) allows_idle_globs: bool,
     /// The settings are those that the project has, and no flag has named others. Only these say
@@ -109,6 +111,7 @@ impl<'a> Audit<'a> {
             accepted: AcceptedSurvivors::read(&project.root)?,
             timings: RefCell::default(),
             last_judged: HashMap::new(),
+            saved_files: BTreeSet::new(),
             allows_idle_globs: false,
             has_own_settings: true,
             runner: &Session::judge,

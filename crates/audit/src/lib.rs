@@ -51,7 +51,9 @@ pub use select::shard::ShardChoice;
 pub use status::Status;
 pub use store::results::{read_report, read_timings};
 pub use store::standing::read_standing;
-pub use workspace::{Invocation, Location, Published, WITNESSES, Workspace, merge_shards};
+pub use workspace::{
+    Invocation, Location, NewText, Published, View, WITNESSES, Workspace, merge_shards,
+};
 
 use self::audit::Audit;
 

@@ -12,6 +12,7 @@ Examples:
   cargo redden                          audit the crate in this folder
   cargo redden -f src/parse.rs          audit one file
   cargo redden --budget 5m              spend five minutes where they tell most
+  cargo redden watch                    judge again after each save
   cargo redden settle                   write the tests that kill the survivors
   cargo redden show 3fa9                the evidence and the patch for one mutant
   cargo redden replay 3fa9              judge its entry again, after you add a test
@@ -123,6 +124,10 @@ pub(crate) enum Command {
     },
     /// Serve a coding agent over the Model Context Protocol, on standard input and output
     Mcp(Flags),
+    /// Judge after each save, and print what has changed
+    Watch(Flags),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    Lsp(Flags),
     /// Check the toolchain, the baseline, the protection and the cache
     Doctor(Flags),
     /// Write a redden.toml to start from
@@ -141,6 +146,9 @@ pub(crate) struct Run {
     /// Pass with survivors, if the score is at least this
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub(crate) min_score: Option<f64>,
+    /// Print the results in this format of `report`, such as short
+    #[arg(long, default_value = "terminal", hide_default_value = true)]
+    pub(crate) format: Format,
     // cargo-mutants lists with flags, and its users' scripts may go on doing so.
     #[arg(long, hide = true)]
     pub(crate) list: bool,
@@ -198,7 +206,7 @@ pub(crate) struct Print {
     /// The standing results: the latest verdict of every mutant, whichever command gave it
     #[arg(long)]
     pub(crate) all: bool,
-    /// terminal, json, html, markdown, github, sarif, junit, stryker or badge
+    /// terminal, short, json, html, markdown, github, sarif, junit, stryker or badge
     #[arg(long, default_value = "terminal")]
     pub(crate) format: Format,
     /// Only the first N entries of survivors [default: 10 in a terminal, otherwise all]

@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 use indicatif::HumanBytes;
 use redden_audit::{Error, Invocation, Location, Published, Status, Workspace, read_report};
-use redden_model::{Event, Report};
+use redden_model::{Event, Format, Report};
 use redden_project::settings::FailOn;
 use redden_report::terminal::{Screen, brief_screen, last_screen};
 use redden_report::visible;
@@ -11,7 +11,7 @@ use redden_report::visible;
 use crate::args::{Cli, Command, Gate, List, Run};
 use crate::console::{emit, say};
 use crate::invocation::{Opened, Watch};
-use crate::{accept, doctor, invocation, listing, mcp, settle, survivors};
+use crate::{accept, doctor, invocation, listing, lsp, mcp, settle, survivors, watch};
 
 pub(crate) fn dispatch(cli: Cli) -> Result<Status, Error> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
@@ -60,6 +60,8 @@ pub(crate) fn dispatch(cli: Cli) -> Result<Status, Error> {
             return Ok(invocation::show(&output, &merged, last_screen));
         }
         Command::Mcp(flags) => mcp::serve(flags)?,
+        Command::Watch(flags) => watch::run(&flags)?,
+        Command::Lsp(flags) => lsp::serve(&flags)?,
         Command::Doctor(flags) => doctor::examine(&flags)?,
         Command::Init(place) => {
             redden_runner::catch_interrupts()?;
@@ -91,11 +93,16 @@ fn run(run: &Run) -> Result<Status, Error> {
     }
     let earlier = run.ratchet.as_deref().map(read_report).transpose()?;
     let opened = Opened::open(&run.flags)?;
-    let watch = Watch { shows_survivors: earlier.is_none(), ..Watch::default() };
+    let is_for_a_person = run.format == Format::Terminal;
+    let watch = Watch { shows_survivors: is_for_a_person && earlier.is_none(), ..Watch::default() };
     let published = opened.invoke(watch, |workspace, mut invocation| {
         invocation.settings.min_score = run.min_score.or(invocation.settings.min_score);
         workspace.run(invocation, earlier.as_ref())
     })?;
+    if !is_for_a_person {
+        emit(&redden_report::render(&published.report, run.format));
+        return Ok(published.status);
+    }
     Ok(invocation::show(&opened.workspace.output(), &published, last_screen))
 }
 

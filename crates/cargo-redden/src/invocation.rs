@@ -41,11 +41,20 @@ impl<'a> Opened<'a> {
         Ok(Self { workspace: open(location)?, flags, started })
     }
 
-    pub(crate) fn refresh(&mut self) -> Result<(), Error> {
-        self.started = Instant::now();
-        self.workspace.refresh()?;
-        show_notes(&self.workspace);
-        Ok(())
+    /// For a server, whose user edits the project between two commands. The first call opens it.
+    pub(crate) fn refreshed<'k>(
+        kept: &'k mut Option<Self>,
+        flags: &'a Flags,
+    ) -> Result<&'k Self, Error> {
+        match kept {
+            Some(opened) => {
+                opened.started = Instant::now();
+                opened.workspace.refresh()?;
+                show_notes(&opened.workspace);
+                Ok(opened)
+            }
+            none => Ok(none.insert(Self::open(flags)?)),
+        }
     }
 
     /// Shows progress for as long as `command` runs.

@@ -10,11 +10,14 @@ mod flags;
 mod foreign;
 mod invocation;
 mod listing;
+mod live;
 mod log;
+mod lsp;
 mod mcp;
 mod progress;
 mod settle;
 mod survivors;
+mod watch;
 
 use std::process::ExitCode;
 

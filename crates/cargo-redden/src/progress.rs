@@ -57,12 +57,14 @@ impl Progress {
                     Phase::Discover | Phase::Copy | Phase::Report => {}
                 }
             }
-            Event::Judged(mutant, verdict) => {
+            Event::Judged(mutant, judgement) => {
                 bar.inc(1);
-                self.show_if_survivor(mutant, verdict);
+                self.show_if_survivor(mutant, &judgement.verdict);
             }
             Event::Withdrawn(_) => bar.dec(1),
-            Event::Overturned(mutant, verdict) => self.show_if_survivor(mutant, verdict),
+            Event::Overturned(mutant, judgement) => {
+                self.show_if_survivor(mutant, &judgement.verdict)
+            }
             Event::Note(line) => bar.suspend(|| note(line)),
             _ => {}
         }

@@ -16,10 +16,11 @@ use crate::invocation::{self, Opened, Watch};
 const USUAL_TOP: usize = 10;
 
 pub(crate) fn report(Print { all, format, top, file, place, .. }: &Print) -> Result<(), Error> {
-    let lists_entries = [Format::Terminal, Format::Markdown, Format::Github].contains(format);
+    let lists_entries =
+        [Format::Terminal, Format::Short, Format::Markdown, Format::Github].contains(format);
     if !lists_entries && (top.is_some() || !file.is_empty()) {
         return Err(Error::Usage(format!(
-            "the format {format} holds every mutant; --top and --file go with terminal, markdown and github"
+            "the format {format} holds every mutant; --top and --file go with terminal, short, markdown and github"
         )));
     }
     let report = if *all { standing(place)? } else { last_report(place, *format)? };

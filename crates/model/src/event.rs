@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Mutant, Verdict};
+use crate::{Judgement, Mutant};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -71,11 +71,11 @@ pub enum Event<'a> {
     },
     /// The woven engine has tested a mutant, and leaves its verdict to one more such run.
     HandedOver(&'a Mutant),
-    Judged(&'a Mutant, &'a Verdict),
+    Judged(&'a Mutant, &'a Judgement),
     /// The mutant's killer has proved flaky, so it will be judged again.
     Withdrawn(&'a Mutant),
     /// The recheck has put this verdict in place of the one that was told.
-    Overturned(&'a Mutant, &'a Verdict),
+    Overturned(&'a Mutant, &'a Judgement),
     /// The job has ended, and no stage is under way.
     Ended,
     /// Something the user should know, in one line.

@@ -7,6 +7,8 @@ use crate::verdict::words;
 words!(Format {
     /// Every survivor and finding, with colour escapes.
     Terminal = "terminal",
+    /// A line for each entry, as compilers print them.
+    Short = "short",
     Json = "json",
     Html = "html",
     Markdown = "markdown",

@@ -6,6 +6,7 @@
 mod advice;
 mod badge;
 mod diagnosis;
+mod entries;
 mod format;
 mod github;
 mod headline;
@@ -24,6 +25,7 @@ pub mod terminal;
 mod text;
 mod trend;
 
+pub use entries::{Entry, entries};
 pub use format::{render, render_listing};
 pub use html::page;
 pub use listing::Listing;

@@ -182,7 +182,7 @@ fn code(text: &str) -> String {
 }
 
 /// Keeps the code spans of a sentence, which are inert, and escapes the rest.
-fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     let text = line(text);
     let mut done = String::new();
     let mut rest = text.as_str();

@@ -35,6 +35,31 @@ fn ending_signals() -> Vec<std::ffi::c_int> {
     signal_hook::consts::TERM_SIGNALS.to_vec()
 }
 
+/// Calls `wake` on a thread of its own at the first such signal, for a program that waits for input.
+#[cfg(unix)]
+pub fn on_interrupt(wake: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    catch_interrupts()?;
+    let mut signals = signal_hook::iterator::Signals::new(ending_signals())?;
+    std::thread::spawn(move || {
+        signals.forever().next();
+        wake();
+    });
+    Ok(())
+}
+
+/// Windows has no way to wait for a signal.
+#[cfg(windows)]
+pub fn on_interrupt(wake: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    catch_interrupts()?;
+    std::thread::spawn(move || {
+        while !interrupted() {
+            std::thread::sleep(std::time::Duration::from_millis(500));
+        }
+        wake();
+    });
+    Ok(())
+}
+
 pub fn interrupted() -> bool {
     SIGNALLED.load(Ordering::Relaxed)
 }

@@ -1,10 +1,11 @@
 //! What the runner is asked, and what it answers.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use redden_model::{
-    EngineKind, Event, Finding, Judgement, Mutant, Recheck, Test, TestTool, Timings,
+    EngineKind, Event, Finding, Judgement, Mutant, MutantId, Recheck, Test, TestTool, Timings,
 };
 use redden_project::Project;
 
@@ -29,6 +30,8 @@ pub struct Options {
     pub fresh: bool,
     pub recheck: Recheck,
     pub budget: Option<Duration>,
+    /// Somebody waits for these, so they get their verdicts before any other is begun.
+    pub awaited: BTreeSet<MutantId>,
     /// Ends the job early, with a partial outcome.
     pub cancel: Cancel,
     /// Where the user has started redden, which decides cargo's settings and toolchain.
@@ -68,6 +71,7 @@ impl Default for Options {
             fresh: false,
             recheck: Recheck::OFF,
             budget: None,
+            awaited: BTreeSet::new(),
             cancel: Cancel::default(),
             folder: None,
             packages: Vec::new(),
@@ -126,7 +130,7 @@ pub struct Survey {
     pub test_names: Vec<redden_model::TestName>,
     /// The files with a mutant that runs in a test, or while the tests are loaded. It is empty where
     /// nothing is woven.
-    pub loaded_files: std::collections::BTreeSet<camino::Utf8PathBuf>,
+    pub loaded_files: BTreeSet<Utf8PathBuf>,
     /// By reason, how many mutants would go to the plain engine.
     pub handed_over: std::collections::BTreeMap<String, usize>,
     pub findings: Vec<Finding>,

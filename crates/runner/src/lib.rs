@@ -37,13 +37,14 @@ mod cancel;
 
 mod error;
 
-pub use cancel::{Cancel, catch_interrupts, interrupted};
+pub use cancel::{Cancel, catch_interrupts, interrupted, on_interrupt};
 pub use error::Error;
 pub use job::{Detail, Job, Options, Outcome, Survey};
 pub use lent_copies::{
     CompilerInputs, Copies, Ending, IsolatedRun, IsolatedWorker, LentCopy, Program, Refusal,
     RustcCall, read_filter,
 };
+pub use parallel::lower_priority;
 pub use rust::{BuildEffects, FOR_ANOTHER_TARGET, serve_if_helper, split_nextest_args};
 pub use sandbox::{can_isolate, protections};
 pub use session::{Session, can_weave};

@@ -46,6 +46,14 @@ pub(crate) fn each<W: Send, R: Send>(
     })
 }
 
+/// Lets the user's own programs come before this thread, and before all that it starts from now on.
+/// On Windows it does nothing.
+pub fn lower_priority() {
+    // It can fail only where the priority is to be raised.
+    #[cfg(unix)]
+    let _ = rustix::process::nice(10);
+}
+
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("a thread that panics ends the audit")
 }

@@ -15,6 +15,9 @@ pub(crate) fn run(audit: &Audit<'_>) -> Result<Report, Error> {
     let shard = audit.bound_and_shard(&mut proposals.candidates)?;
     let mut options = options_for(audit, Detail::Verdict);
     options.recheck = audit.settings.recheck.unwrap_or(Recheck::Survivors);
+    let saved = proposals.candidates.iter().map(|it| &it.mutant);
+    let saved = saved.filter(|it| audit.saved_files.contains(&it.file)).map(|it| &it.id);
+    options.awaited = saved.filter(|id| !audit.last_judged.contains_key(id)).cloned().collect();
     let mut judged = judge_in(audit, audit.project, proposals.candidates, options)?;
     judged.findings.extend(proposals.findings);
     judged.findings.extend(lapse::vanished_acceptances(audit, &judged.entries)?);

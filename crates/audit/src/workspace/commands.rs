@@ -174,7 +174,10 @@ impl Workspace {
 }
 
 /// It leaves out the stale verdicts, and the survivors that fail the ratchet, so those come first.
-fn last_judged(standing: &Report, earlier: Option<&Report>) -> HashMap<MutantId, String> {
+pub(super) fn last_judged(
+    standing: &Report,
+    earlier: Option<&Report>,
+) -> HashMap<MutantId, String> {
     let history = standing.standing.iter().flat_map(|it| &it.history).filter(|(_, it)| !it.stale);
     let mut times = HashMap::from_iter(history.map(|(id, it)| (id.clone(), it.judged.clone())));
     for id in earlier.into_iter().flat_map(ratchet::new_in) {

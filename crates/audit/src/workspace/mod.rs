@@ -1,10 +1,12 @@
 //! A project that stays open from one command to the next.
 
 mod accept;
+mod after_a_save;
 mod commands;
 mod last_report;
 mod publish;
 mod replay;
+mod view;
 
 use std::cell::RefCell;
 
@@ -14,8 +16,10 @@ use redden_project::settings::Loaded;
 use redden_project::{ParsedFiles, Project, TempFolder};
 use redden_runner::Session;
 
+pub use self::after_a_save::NewText;
 use self::last_report::LastReport;
 pub use self::publish::{Published, WITNESSES, merge_shards};
+pub use self::view::View;
 use crate::open::{open, open_staged};
 use crate::options::build_settings;
 use crate::store::lapse::follow_moves;

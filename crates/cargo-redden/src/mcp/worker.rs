@@ -45,15 +45,8 @@ impl<'a> Worker<'a> {
         self.pages.page(1)
     }
 
-    /// The project is read again for each call, since the agent edits it in between.
     fn refreshed(&mut self) -> Result<&Opened<'a>, Error> {
-        match &mut self.opened {
-            Some(opened) => {
-                opened.refresh()?;
-                Ok(opened)
-            }
-            none => Ok(none.insert(Opened::open(self.flags)?)),
-        }
+        Opened::refreshed(&mut self.opened, self.flags)
     }
 
     fn survivors(&self, files: &[String]) -> Result<String, Error> {

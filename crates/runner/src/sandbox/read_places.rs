@@ -67,7 +67,9 @@ impl ReadPlaces {
                 self.places.origin.ancestors().skip(1).any(|above| above == folder)
             };
             let is_a_neighbour = self.original_of(&way.existing).is_some_and(is_above);
-            if !is_a_neighbour && let (Some(package), Ok(path)) = (package, original.clone().try_into()) {
+            if !is_a_neighbour
+                && let (Some(package), Ok(path)) = (package, original.clone().try_into())
+            {
                 to.of_builds.insert(Read { path, look, package: Some(package.into()) });
             }
             if is_a_neighbour {

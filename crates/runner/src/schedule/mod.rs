@@ -84,7 +84,11 @@ impl<'a> Scheduler<'a> {
         open.sort_by_cached_key(|&at| !engine.comes_first(&self.mutants[at]));
         // After an edit, the user waits for the survivors of what they have just written.
         open.sort_by_cached_key(|&at| !engine.verdicts().is_in_edited_code(&self.mutants[at]));
-        self.run_on(engine, workers, &open)
+        // A survivor is told only after its last run, which it would otherwise share with the rest.
+        let (awaited, rest): (Vec<_>, Vec<_>) =
+            open.into_iter().partition(|&at| self.options.awaited.contains(&self.mutants[at].id));
+        self.run_on(engine, workers, &awaited)?;
+        self.run_on(engine, workers, &rest)
     }
 
     /// Judges mutants that have a verdict again, and leaves the tally as it is.

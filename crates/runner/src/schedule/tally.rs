@@ -43,7 +43,7 @@ impl<'a> Tally<'a> {
 
     pub(crate) fn record(&self, index: usize, mut judgement: Judgement, time: Duration) {
         debug!(verdict = ?judgement.verdict.words(), "judged");
-        self.tell(Event::Judged(&self.mutants[index], &judgement.verdict));
+        self.tell(Event::Judged(&self.mutants[index], &judgement));
         let entry = &mut locked(&self.entries)[index];
         if let (Some(reason), Some(_)) = (&entry.handed_over, judgement.engine) {
             judgement.handed_over = Some(reason.to_string());
@@ -60,7 +60,7 @@ impl<'a> Tally<'a> {
 
     /// Puts another judgement in place of one that has been announced.
     pub(crate) fn overturn(&self, index: usize, judgement: Judgement) {
-        self.tell(Event::Overturned(&self.mutants[index], &judgement.verdict));
+        self.tell(Event::Overturned(&self.mutants[index], &judgement));
         let entry = &mut locked(&self.entries)[index];
         entry.judgement = Some(judgement);
         entry.is_reused = false;

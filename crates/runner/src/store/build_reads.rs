@@ -107,7 +107,8 @@ impl<'a> BuildReads<'a> {
         }
         let path = project.root.join(&name);
         // The build has read a copy, which was made when the job began.
-        let changed = path.metadata().ok().filter(Metadata::is_file).and_then(|it| it.modified().ok());
+        let changed =
+            path.metadata().ok().filter(Metadata::is_file).and_then(|it| it.modified().ok());
         if changed.is_some_and(|date| self.cache_dir.began < date && date <= SystemTime::now()) {
             self.state.overtaken.extend(read.package.clone());
         }

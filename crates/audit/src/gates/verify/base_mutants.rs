@@ -186,7 +186,8 @@ impl<'a> Keys<'a> {
             if !forced.clone().any(is_edited) {
                 dropped.extend(forced);
             }
-            if matches!(&tokens[..at], [.., receiver, dot] if receiver.text == "self" && dot.text == ".") {
+            if matches!(&tokens[..at], [.., receiver, dot] if receiver.text == "self" && dot.text == ".")
+            {
                 dropped.extend([at - 2, at - 1]);
             }
         }

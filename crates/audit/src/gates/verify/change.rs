@@ -146,7 +146,10 @@ pub(super) fn is_test_of(suite: &Suite, file: &Utf8Path) -> bool {
 
 /// In the folders where cargo looks for tests and benchmarks, a script or some YAML is their data.
 /// A Rust file there that no target holds may be a test that is never run.
-pub(super) fn package_with_test_data<'a>(project: &'a Project, file: &Utf8Path) -> Option<&'a Package> {
+pub(super) fn package_with_test_data<'a>(
+    project: &'a Project,
+    file: &Utf8Path,
+) -> Option<&'a Package> {
     let holds_it = |package: &&Package| {
         ["tests", "benches"].iter().any(|name| file.starts_with(package.folder.join(name)))
     };

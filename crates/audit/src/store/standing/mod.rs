@@ -79,6 +79,7 @@ fn empty() -> Report {
 
 /// The standing results, with each mutant at its place of today, and marked stale if its function
 /// has changed.
+#[derive(Clone)]
 pub(crate) struct ForToday {
     pub(crate) report: Report,
     /// The files that cannot be read just now. Their verdicts are left as they were.
