@@ -18,6 +18,8 @@ const MOST_WORD_BYTES: usize = 16;
 /// Of each sort. The shortest texts are kept.
 const MOST_ENTRIES: usize = 2000;
 
+const TOKENS_ROUND_A_CHANGE: usize = 6;
+
 /// A string or a byte string in one line of a doctest.
 static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r##"b?r#".*?"#|b?"(?:[^"\\]|\\.)*""##));
 
@@ -63,10 +65,24 @@ pub(crate) fn of_package(
 pub(crate) fn favouring(dictionary: &Dictionary, mutant: &Mutant) -> Dictionary {
     let mut found = Found::default();
     let mut favoured = dictionary.clone();
-    for code in [&mutant.original, &mutant.replacement].into_iter().filter(|it| it.len() < 200) {
-        for token in redden_syntax::flattened(code.parse::<TokenStream>().unwrap_or_default()) {
+    let tokens =
+        |code: &str| redden_syntax::flattened(code.parse::<TokenStream>().unwrap_or_default());
+    let (before, after) = (tokens(&mutant.original), tokens(&mutant.replacement));
+    let is_same = |(one, other): &(&TokenTree, &TokenTree)| one.to_string() == other.to_string();
+    let same_start = before.iter().zip(&after).take_while(is_same).count();
+    let same_end = before.iter().rev().zip(after.iter().rev()).take_while(is_same).count();
+    for (code, all) in [(&mutant.original, before), (&mutant.replacement, after)] {
+        // Of a long edit, such as a function's old body, only the part round what differs counts.
+        let start = same_start.saturating_sub(TOKENS_ROUND_A_CHANGE);
+        let end = all.len() - same_end.saturating_sub(TOKENS_ROUND_A_CHANGE);
+        let telling = match all.get(start..end) {
+            _ if code.len() < 200 => &all[..],
+            Some(part) if same_start + same_end > 0 => part,
+            _ => &[],
+        };
+        for token in telling {
             if let TokenTree::Literal(literal) = token {
-                found.add(&Lit::new(literal), false);
+                found.add(&Lit::new(literal.clone()), false);
             }
         }
     }

@@ -53,6 +53,12 @@ pub struct Options {
     pub never_call: RegexSet,
     /// The survivors that edit a constant, and leave its value as it is.
     pub equal_constants: BTreeSet<MutantId>,
+    /// By a survivor, one of the job's mutants that makes the same file with a smaller edit. The search
+    /// aims at that one, since far fewer calls reach it.
+    pub narrowed: BTreeMap<MutantId, Mutant>,
+    /// The survivors are old code. A call that fails only on the original is then a witness too, of
+    /// which no test is written.
+    pub is_of_old_code: bool,
     /// Search even where the machine does not show what a call reads.
     pub allows_unconfined: bool,
 }

@@ -33,6 +33,14 @@ pub(crate) struct SharedCopies<'f, 'a> {
     pub(crate) workers: Vec<IsolatedWorker>,
 }
 
+impl<'a> SharedCopies<'_, 'a> {
+    /// The mutant whose switch and literals stand for this one's in the search.
+    fn aim_of(&self, mutant: &'a Mutant) -> &'a Mutant {
+        let narrowed = self.options.narrowed.get(&mutant.id);
+        narrowed.filter(|it| self.switches.contains_key(&it.id)).unwrap_or(mutant)
+    }
+}
+
 pub(crate) struct Library<'a> {
     pub(crate) package: &'a Package,
     pub(crate) target: &'a Target,
@@ -48,6 +56,8 @@ pub(crate) struct Survivor<'a> {
     pub(crate) switch: Option<Switch>,
     /// What the driver has proposed for it.
     pub(crate) found: Found,
+    /// Of old code: a call that works on it, and fails on the original.
+    regression: Option<Witness>,
 }
 
 impl<'a> Library<'a> {
@@ -92,8 +102,9 @@ impl<'a> Library<'a> {
     ) -> Result<std::result::Result<(), String>> {
         let survivor = |&mutant: &&'a Mutant| Survivor {
             mutant,
-            switch: with.switches.get(&mutant.id).copied(),
+            switch: with.switches.get(&with.aim_of(mutant).id).copied(),
             found: Found::default(),
+            regression: None,
         };
         let mut survivors = Vec::from_iter(self.survivors.iter().map(survivor));
         let sites = BTreeSet::from_iter(survivors.iter().filter_map(|it| Some(it.switch?.site)));
@@ -115,12 +126,18 @@ impl<'a> Library<'a> {
 
         let copies = with.copies;
         copies.begin(Stage::Searching(survivors.len()));
-        let found = copies.share(&mut with.workers, &survivors, |worker, it| match it.switch {
-            Some(switch) if !copies.is_over_budget() => searcher.search(worker, it.mutant, switch),
-            _ => Ok(Found::default()),
-        })?;
+        let aims = Vec::from_iter(survivors.iter().map(|it| (with.aim_of(it.mutant), it.switch)));
+        let found =
+            copies.share(&mut with.workers, &aims, |worker, &(aim, switch)| match switch {
+                Some(switch) if !copies.is_over_budget() => searcher.search(worker, aim, switch),
+                _ => Ok(Found::default()),
+            })?;
         for (survivor, found) in survivors.iter_mut().zip(found) {
             survivor.found = found;
+            if let Some(switch) = survivor.switch.filter(|_| with.options.is_of_old_code) {
+                survivor.regression =
+                    searcher.failure_of_the_original(&mut with.workers[0], program, switch.slot)?;
+            }
         }
         self.search_unswitched(with, &searcher, source, &mut survivors)?;
         let takes_turns = keep_steady(with, &searcher, &mut survivors)?;
@@ -130,6 +147,17 @@ impl<'a> Library<'a> {
         }
         if survivors.iter().any(|it| it.found.witness.is_some()) {
             test_file::write(self, with, catalog, &searcher, &survivors, takes_turns, settled)?;
+        }
+        for Survivor { mutant, regression, .. } in survivors {
+            if let Some(found) = regression {
+                let witness = Settlement::Witness {
+                    test: String::new(),
+                    code: evidence(catalog, &found.case),
+                    original: outcome_words(&found.original),
+                    mutant: outcome_words(&found.mutant),
+                };
+                settled.settlements.insert(mutant.id.clone(), witness);
+            }
         }
         Ok(Ok(()))
     }
@@ -177,6 +205,9 @@ impl<'a> Library<'a> {
                 })
             });
             survivor.found = searcher.first_confirmed(worker, &program, NONE, proposals, None)?;
+            if with.options.is_of_old_code {
+                survivor.regression = searcher.failure_of_the_original(worker, &program, NONE)?;
+            }
         }
         with.plain.write(&file, EMPTY_DRIVER)
     }

@@ -238,6 +238,27 @@ impl<'a> Searcher<'a> {
         Ok(Found { witness: None, obstacle })
     }
 
+    /// The simplest case on which the original panics, hangs or crashes, and the mutant does not.
+    pub(crate) fn failure_of_the_original(
+        &self,
+        worker: &mut IsolatedWorker,
+        program: &Program,
+        switch: u32,
+    ) -> Result<Option<Witness>> {
+        for (case, original) in &self.failures {
+            if let Ok(mutant @ Outcome::Value(_)) = self.alone(worker, program, case, switch)?
+                && self.obstacle_to(worker, case, original)?.is_none()
+            {
+                return Ok(Some(Witness {
+                    case: case.clone(),
+                    original: original.clone(),
+                    mutant,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
     /// A request to run these cases, and to make up none.
     pub(crate) fn request_for(&self, task: Task, cases: &[Term]) -> Request {
         let Request { operations, filter, .. } = &self.request;

@@ -1,6 +1,6 @@
 //! `settle`: looks for a witness of each survivor, or shows that its code is the same.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use redden_model::{EngineKind, JudgedMutant, Mutant, MutantId, Report, Settlement, count};
 use redden_mutators::Candidate;
@@ -22,6 +22,15 @@ pub struct SettleRequest {
     pub effort: u32,
     /// Call the functions even where the machine cannot confine them.
     pub allows_unconfined: bool,
+}
+
+/// What helps the search where the survivors are old code, and the report has few other mutants.
+#[derive(Default)]
+pub(crate) struct Aids {
+    /// By a survivor, a smaller edit that makes the same file.
+    pub(crate) narrowed: BTreeMap<MutantId, Mutant>,
+    /// Mutants that nobody has judged, whose sites show the search where it has got to.
+    pub(crate) guides: Vec<Mutant>,
 }
 
 /// Finds what is wrong with a request before anything is built.
@@ -81,21 +90,27 @@ pub(crate) fn settle(
     audit: &Audit<'_>,
     report: &mut Report,
     request: &SettleRequest,
+    old_code: Option<Aids>,
 ) -> Result<String, Error> {
     let entries = chosen(audit, report, &request.ids)?;
     let (of_rust, others): (Vec<&JudgedMutant>, Vec<_>) =
         entries.into_iter().partition(|it| audit.project.sources.contains_key(&it.mutant.file));
+    let is_of_old_code = old_code.is_some();
+    let aids = old_code.unwrap_or_default();
     let options = redden_settle::Options {
+        is_of_old_code,
         seed: audit.settings.seed,
         effort: request.effort.max(1),
         never_call: check(audit, request)?,
         allows_unconfined: request.allows_unconfined,
         equal_constants: equal_constants(of_rust.iter().copied()),
+        narrowed: aids.narrowed,
     };
     let survivors = Vec::from_iter(of_rust.iter().map(|it| &it.mutant));
     let mut settled = redden_settle::Settled::default();
     if !survivors.is_empty() {
-        let mutants = with_guides(audit, report, &survivors);
+        let mut mutants = with_guides(audit, report, &survivors, &aids.guides);
+        mutants.extend(options.narrowed.values().cloned());
         let follow_up = FollowUp::new(audit, &[&*report]);
         let runner = follow_up.options(&follow_up.build_for_last_report()?, Detail::Verdict);
         let job = Job {
@@ -159,13 +174,18 @@ fn chosen<'r>(
 
 /// The survivors, and a killed mutant for each other site of their packages, whose probe shows the
 /// search where it has got to.
-fn with_guides(audit: &Audit<'_>, report: &Report, survivors: &[&Mutant]) -> Vec<Mutant> {
+fn with_guides(
+    audit: &Audit<'_>,
+    report: &Report,
+    survivors: &[&Mutant],
+    more: &[Mutant],
+) -> Vec<Mutant> {
     let package = |it: &Mutant| audit.project.sources.get(&it.file).map(|source| &source.package);
     let packages = BTreeSet::from_iter(survivors.iter().map(|it| package(it)));
     let mut sites = BTreeSet::from_iter(survivors.iter().map(|it| (&it.file, it.span)));
     let has_run =
         |it: &&JudgedMutant| it.judgement.engine == Some(EngineKind::Woven) && it.is_tested();
-    let others = report.mutants.iter().filter(has_run).map(|it| &it.mutant);
+    let others = report.mutants.iter().filter(has_run).map(|it| &it.mutant).chain(more);
     let guides = others.filter(|it| {
         !it.replaces_body() && packages.contains(&package(it)) && sites.insert((&it.file, it.span))
     });

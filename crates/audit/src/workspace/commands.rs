@@ -94,7 +94,7 @@ impl Workspace {
             }
         };
         if report.complete {
-            let patch = settle::settle(&audit, Rc::make_mut(&mut report), request)?;
+            let patch = settle::settle(&audit, Rc::make_mut(&mut report), request, None)?;
             results.write([(WITNESSES.into(), patch)])?;
             let nights = self.update_standing(&audit, &results, &report, Origin::Run, None);
             self.last_report.write(&results, &report, nights.as_deref().unwrap_or(&[]), None)?;

@@ -237,3 +237,33 @@ fn a_manifest_that_leaves_the_build_alone_and_turns_a_test_red_does_not_pass() {
     project.edit("Cargo.toml", "[package]", "[package]\nhomepage = 'https://example.org'");
     project.redden("verify --base HEAD").exits(4).says("named");
 }
+
+#[test]
+fn a_change_that_only_makes_a_call_panic_is_untested() {
+    let project = committed(
+        "pub fn gap(a: u8, b: u8) -> u8 { if b > a { return 0; } a - b }
+         #[test] fn t() { assert_eq!(gap(5, 2), 3); }",
+    );
+    project.edit("src/lib.rs", "if b > a { return 0; } ", "");
+    project
+        .redden("verify --base HEAD")
+        .exits(0)
+        .says("subtract with overflow")
+        .says("Mend the new code");
+    assert_eq!(project.findings(), ["change-untested gap"]);
+}
+
+#[test]
+fn the_search_aims_at_the_part_of_a_long_body_that_differs() {
+    let padding = "n = n.rotate_left(1).rotate_right(1);\n".repeat(8);
+    let project = committed(&format!(
+        "pub fn size(text: &str) -> usize {{
+             let text = text.trim_start_matches(\"q7#~\"); let mut n = text.len(); {padding} n
+         }}
+         pub fn sum(a: u8) -> i32 {{ 100 - i32::from(a / 200) + 0 }}
+         #[test] fn t() {{ assert_eq!((size(\"ab\"), sum(1)), (2, 100)); }}"
+    ));
+    project.edit("src/lib.rs", ".trim_start_matches(\"q7#~\")", "").edit("src/lib.rs", " + 0", "");
+    project.redden("verify --base HEAD --mutators body").exits(0).says("q7#~");
+    assert_eq!(project.findings(), ["change-untested size"]);
+}

@@ -237,6 +237,14 @@ impl Rules<'_> {
                 Some(Side { file, item }) => (item.path.as_str(), file.place_of(item)),
                 None => (entry.mutant.file.as_str(), entry.mutant.file.to_string()),
             };
+            let remedy = if test.is_empty() {
+                "Mend the new code. If it is meant to fail there, add a test that expects that."
+                    .into()
+            } else {
+                format!(
+                    "If the new result is right, apply `witnesses.patch` from the results, which adds `{test}`."
+                )
+            };
             findings.push(UNTESTED.finding(
                 severity(is_marked(one)),
                 Subject { reference: name, location: &location },
@@ -245,7 +253,7 @@ impl Rules<'_> {
                      `{}` gives `{original}`, and with the old code `{mutant}`.",
                     code.replace('\n', " ")
                 ),
-                format!("If the new result is right, apply `witnesses.patch` from the results, which adds `{test}`."),
+                remedy,
             ));
         }
         findings

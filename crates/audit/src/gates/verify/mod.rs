@@ -24,7 +24,7 @@ mod tables;
 
 use std::collections::BTreeSet;
 
-use redden_model::{JudgedMutant, Report};
+use redden_model::{JudgedMutant, Report, Settlement};
 use redden_project::{Project, Revision};
 use redden_runner::Detail;
 
@@ -139,6 +139,10 @@ fn gate(audit: &Audit<'_>, sources: Sources<'_>, searches: bool) -> Result<Verif
     let mut report = Report { tables, lead, ..audit.report("verify", judged) };
     if !witnessed.is_empty() {
         report.settled = found.settled;
+        // A call that fails on the new code has no test, so only its finding tells of it.
+        report
+            .settled
+            .retain(|it| !matches!(&it.1, Settlement::Witness { test, .. } if test.is_empty()));
     }
     report.notes.splice(..0, refactorings);
     report.notes.extend(found.failure.into_iter().chain(notes(revision, &base)));
