@@ -42,6 +42,20 @@ with_cargo() {
     cargo install --locked --root . --version "$(< "$1")" "$(basename "$1")"
 }
 
+with_conda() {
+    if ! command -v micromamba > /dev/null; then
+        echo "error: $1/packages.txt comes from conda-forge; put micromamba on the PATH" >&2
+        return 1
+    fi
+    micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$PWD/env" --file "$1/packages.txt"
+}
+
+# need_conda NAME: puts the programs of .ci/pins/NAME last on the PATH, so that they hide no others.
+need_conda() {
+    install_once "$1" with_conda
+    PATH=$PATH:$installed/$1/env/bin
+}
+
 # need_python NAME: puts the environment of .ci/pins/NAME first on the PATH.
 need_python() {
     install_once "$1" with_pip

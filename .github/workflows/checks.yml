@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [lint, test, corpus, suites, page, audits, slow]
+        part: [lint, test, corpus, suites, editors, page, audits, slow]
         exclude:
           - part: ${{ (github.event_name == 'push' || github.event_name == 'pull_request') && 'slow' || '' }}
     runs-on: ubuntu-24.04
@@ -47,4 +47,6 @@ jobs:
         with:
           path: target/ci/cargo-nextest
           key: cargo-nextest-ubuntu-24.04-${{ hashFiles('.ci/pins/cargo-nextest') }}
+      - if: matrix.part == 'editors'
+        uses: mamba-org/setup-micromamba@v2
       - run: .ci/${{ matrix.part }}

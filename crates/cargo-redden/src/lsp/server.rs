@@ -19,6 +19,8 @@ use crate::live::{self, Action, Live, Task, Update};
 const GATHERING: Duration = Duration::from_millis(30);
 /// So many times as long as the last showing took, which leaves the processor to the audit.
 const REST_AFTER_A_SHOWING: u32 = 5;
+/// Starts the id of each of our requests.
+const OWN_IDS: &str = "redden-";
 const INFO: u8 = 3;
 const LOG: u8 = 4;
 /// For an editor that cannot ask its user for a line of text.
@@ -157,7 +159,9 @@ impl Server {
                     "The editor has not inserted the test. It is in `witnesses.patch` of the results.",
                 );
             }
-            None => {}
+            None if id.to_string().contains(OWN_IDS) => {}
+            // Whatever has an id and is no request is read as a response.
+            None => wire::answer(id, Err((ErrorCode::InvalidRequest, "it names no method".into()))),
         }
     }
 
@@ -224,8 +228,9 @@ impl Server {
 
     fn ask(&mut self, method: &str, parameters: Value) -> RequestId {
         self.last_id = self.last_id.wrapping_add(1);
-        wire::ask(self.last_id.into(), method, parameters);
-        self.last_id.into()
+        let id = RequestId::from(format!("{OWN_IDS}{}", self.last_id));
+        wire::ask(id.clone(), method, parameters);
+        id
     }
 
     /// A save that ends the judging of the last one goes on with its progress.
