@@ -40,7 +40,7 @@ def test_a_hint_shows_at_once_follows_its_line_and_goes_with_the_missing_test(
         holds(hint.message, 'replace > with >=')
         local related = hint.user_data.lsp.relatedInformation[1]
         same({ related.message, related.location.range.start.line }, { '`ages` reaches it', 5 })
-        holds(ask('textDocument/hover', { position = { line = 1, character = 0 } }).contents.value, '- >\\n+ >=')
+        holds(ask('textDocument/hover', { position = { line = 1, character = 0 } }).contents.value, 'age > 17\\n+    /* 🦀é */ age >= 17')
         same(ask('textDocument/codeLens', {})[1].command.title, '1 mutant: 1 survived')
 
         vim.api.nvim_buf_set_lines(0, 0, 0, true, { '// Above.', '' })
@@ -72,6 +72,7 @@ def test_an_action_inserts_a_witness_that_kills_the_survivor(root, neovim):
         save()
         same(hints(), {})
     """)
+    assert not (root / "redden.out/witnesses.patch").exists()
     assert "is_adult(17)" in (root / "tests/witnesses.rs").read_text()
 
 

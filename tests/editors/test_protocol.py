@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,7 @@ def test_a_malformed_request_gets_an_error_and_the_server_goes_on(start):
     for body in [b"{not json", b"\xff\xfe", b"{}"]:
         editor.send_bytes(body)
         assert editor.wait_for(lambda it: "error" in it)["error"]["code"] == -32700
+    editor.process.stdin.write(b'Content-Length: 3\r\n\r\n{"cut": "short"}')
     assert editor.request(7, {})["error"]["message"] == "it names no method"
     assert "missing field `textDocument`" in editor.request("textDocument/hover", {})["error"]["message"]
     assert editor.request("no/such", {})["error"]["message"] == "redden has no method `no/such`"
@@ -67,7 +69,9 @@ def test_a_project_that_is_red_or_half_typed_is_a_status_and_keeps_its_hints(sta
     ]:
         editor.save("src/lib.rs", text)
         editor.wait_until_judging()
-        editor.wait_for(lambda it: pytest.fail(str(it)) if "showMessage" in it["method"] else editor.status != "judging")
+        editor.wait_for(
+            lambda it: pytest.fail(str(it)) if "showMessage" in it["method"] else editor.status != "judging"
+        )
         assert status in editor.status
     editor.save_and_wait("src/lib.rs", ADULT)
     editor.save_and_wait("src/lib.rs", ADULT + "fn (")
@@ -109,7 +113,9 @@ def test_an_editor_with_no_prompt_is_offered_reasons(start, root):
     editor = start()
     editor.save_and_wait("src/lib.rs", ADULT)
     [hint] = editor.diagnostics[(root / "src/lib.rs").as_uri()]
-    editor.send(id=99, method="workspace/executeCommand", params={"command": "redden.accept", "arguments": [hint["code"]]})
+    editor.send(
+        id=99, method="workspace/executeCommand", params={"command": "redden.accept", "arguments": [hint["code"]]}
+    )
     question = editor.wait_for(lambda it: it.get("method") == "window/showMessageRequest")
     reason = question["params"]["actions"][1]
     editor.send(id=question["id"], result=reason)
@@ -127,7 +133,9 @@ def test_a_save_leaves_the_last_report_as_it_is(start, root):
 
 
 def test_a_suite_of_another_language_gets_hints_and_counts(start, tmp_path, environment):
-    folder = shutil.copytree(CHECKOUT / "examples/python-fares", tmp_path / "fares", ignore=shutil.ignore_patterns("redden.out"))
+    folder = shutil.copytree(
+        CHECKOUT / "examples/python-fares", tmp_path / "fares", ignore=shutil.ignore_patterns("redden.out")
+    )
     environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
     editor = start(folder)
     file = max((folder / "fares").glob("*.py"), key=lambda it: it.stat().st_size)
@@ -136,12 +144,20 @@ def test_a_suite_of_another_language_gets_hints_and_counts(start, tmp_path, envi
     place = hint["relatedInformation"][0]["location"]
     test_file = folder / place["uri"].split("/fares/")[-1]
     assert test_file.read_text().splitlines()[place["range"]["start"]["line"]].startswith("def test_")
-    assert all(file.read_text().splitlines()[line].lstrip().startswith(("def ", "@")) for line in editor.lenses(f"fares/{file.name}"))
+    assert all(
+        file.read_text().splitlines()[line].lstrip().startswith(("def ", "@"))
+        for line in editor.lenses(f"fares/{file.name}")
+    )
 
 
 def test_watch_tells_what_each_save_has_changed(root, environment):
     watch = subprocess.Popen(
-        ["cargo-redden", "watch"], cwd=root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ["cargo-redden", "watch"],
+        cwd=root,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     )
 
     def said_until_it_waits():
@@ -166,3 +182,26 @@ def test_watch_tells_what_each_save_has_changed(root, environment):
     finally:
         watch.send_signal(signal.SIGINT)
     assert watch.wait(60) == 130
+
+
+def test_a_log_of_watch_in_the_project_is_no_save(root, environment):
+    log = root / "watch.log"
+    with open(log, "w") as file:
+        watch = subprocess.Popen(["cargo-redden", "watch"], cwd=root, env=environment, stdout=file, stderr=file)
+    try:
+        wait_until(lambda: "Waiting" in log.read_text())
+        (root / "src/lib.rs").write_text(ADULT)
+        wait_until(lambda: log.read_text().count("Waiting") > 1)
+        time.sleep(2)
+        assert log.read_text().count("Since the last save") == 1
+    finally:
+        watch.terminate()
+        watch.wait(60)
+
+
+def test_the_short_format_has_a_line_for_each_entry_and_nothing_else(root, environment):
+    for words, code in [([], 2), (["report"], 0)]:
+        command = ["cargo-redden", *words, "--format", "short"]
+        ran = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, check=False)
+        [line] = ran.stdout.splitlines()
+        assert line.startswith("src/lib.rs:2:18: replace > with >= in is_adult. Add a case") and ran.returncode == code

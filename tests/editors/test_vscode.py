@@ -35,7 +35,13 @@ def page(root, environment, tmp_path):
         port = free.getsockname()[1]
     # Its launcher takes the first Node.js on the PATH, and it must ask no marketplace.
     own = environment | {"PATH": f"{os.environ['EDITORS']}:{environment['PATH']}", "EXTENSIONS_GALLERY": "{}"}
-    program = [Path(os.environ["EDITORS"], "code-server"), "--user-data-dir", data, "--extensions-dir", data / "extensions"]
+    program = [
+        Path(os.environ["EDITORS"], "code-server"),
+        "--user-data-dir",
+        data,
+        "--extensions-dir",
+        data / "extensions",
+    ]
     subprocess.run([*program, "--install-extension", os.environ["EXTENSION"]], env=own, check=True)
     flags = ["--auth", "none", "--bind-addr", f"127.0.0.1:{port}", "--disable-telemetry", "--disable-update-check"]
     server = subprocess.Popen([*program, *flags], env=own)

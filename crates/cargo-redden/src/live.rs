@@ -6,9 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::Scope;
 
 use camino::Utf8PathBuf;
-use redden_audit::{
-    AcceptChoice, AcceptRequest, Error, Invocation, NewText, ReplayRequest, SettleRequest, View,
-};
+use redden_audit::{AcceptChoice, AcceptRequest, Error, Invocation, NewText, ReplayRequest, View};
 use redden_model::{AcceptanceKind, Event, Judgement, Mutant, Settlement, count};
 use redden_runner::Cancel;
 
@@ -34,8 +32,8 @@ pub(crate) enum Update {
     Judged(Box<(Mutant, Judgement)>),
     /// Work has begun that ends in `Idle` or `Failed`.
     Busy,
-    /// Every save so far is judged.
-    Idle,
+    /// The work has ended. It has judged the saves of these files.
+    Idle(BTreeSet<Utf8PathBuf>),
     /// The project cannot be judged as it is, as when it does not compile.
     Failed(String),
     /// What has come of an action.
@@ -76,7 +74,8 @@ impl Live {
         let shared = Arc::clone(&current);
         scope.spawn(move || {
             redden_runner::lower_priority();
-            Worker { flags, opened: None, current: &shared, tell: &tell }.work(&queue);
+            Worker { flags, opened: None, failure: None, current: &shared, tell: &tell }
+                .work(&queue);
         });
         Self { tasks, current }
     }
@@ -113,6 +112,8 @@ pub(crate) fn state_of(view: &View) -> String {
 struct Worker<'a> {
     flags: &'a Flags,
     opened: Option<Opened<'a>>,
+    /// Why the last save could not be judged.
+    failure: Option<String>,
     current: &'a Mutex<Current>,
     tell: &'a (dyn Fn(Update) + Sync),
 }
@@ -161,24 +162,21 @@ impl Worker<'_> {
             if let Some((id, action)) = action {
                 let answer = self.act(id, action, watch);
                 (self.tell)(answer.unwrap_or_else(|error| Update::Answer(error.to_string())));
-                self.end(Ok(()));
+                self.end(BTreeSet::new());
             } else if let Some(files) = &saved {
                 let result = self.judge(files, watch);
                 if !cancel.is_cancelled() {
-                    saved = None;
-                    self.end(result);
+                    self.failure = result.err().map(|error| error.to_string());
+                    self.end(saved.take().unwrap_or_default());
                 }
             }
         }
     }
 
     /// Verdicts that were told as they came may since have been taken back, so all is shown anew.
-    fn end(&mut self, result: Result<(), Error>) {
-        let shown = self.show();
-        (self.tell)(match result.and(shown) {
-            Ok(()) => Update::Idle,
-            Err(error) => Update::Failed(error.to_string()),
-        });
+    fn end(&mut self, judged: BTreeSet<Utf8PathBuf>) {
+        let unshown = self.show().err().map(|error| error.to_string());
+        (self.tell)(self.failure.clone().or(unshown).map_or(Update::Idle(judged), Update::Failed));
     }
 
     fn show(&mut self) -> Result<(), Error> {
@@ -207,7 +205,7 @@ impl Worker<'_> {
     }
 
     fn act(&mut self, id: String, action: Action, watch: Watch) -> Result<Update, Error> {
-        let ids = vec![id];
+        let ids = vec![id.clone()];
         Opened::refreshed(&mut self.opened, self.flags)?.invoke(watch, |workspace, invocation| {
             Ok(match action {
                 Action::Replay => {
@@ -231,21 +229,16 @@ impl Worker<'_> {
                     let survivors = count(own.count(), "survivor");
                     Update::Answer(format!("Accepted {survivors} in {}.", accepted.file))
                 }
-                Action::FindWitness => {
-                    let request = SettleRequest { ids, ..SettleRequest::default() };
-                    let report = workspace.settle(invocation, &request)?;
-                    let answer = match report.settled.first().map(|(_, outcome)| outcome) {
-                        Some(Settlement::Witness { .. }) => {
-                            return Ok(Update::Witnesses(workspace.texts_with_witnesses()?));
-                        }
-                        Some(Settlement::SameCode { .. }) => {
-                            "It compiles to the same code, so no test can kill it here.".into()
-                        }
-                        Some(Settlement::Open { reason }) => format!("No witness: {reason}."),
-                        None => "The search was interrupted.".into(),
-                    };
-                    Update::Answer(answer)
-                }
+                Action::FindWitness => match workspace.find_witness(invocation, id)? {
+                    Some((Settlement::Witness { .. }, texts)) => Update::Witnesses(texts),
+                    Some((Settlement::SameCode { .. }, _)) => Update::Answer(
+                        "It compiles to the same code, so no test can kill it here.".into(),
+                    ),
+                    Some((Settlement::Open { reason }, _)) => {
+                        Update::Answer(format!("No witness: {reason}."))
+                    }
+                    None => Update::Answer("The search was interrupted.".into()),
+                },
             })
         })
     }

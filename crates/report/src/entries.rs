@@ -1,8 +1,9 @@
 //! The entries of a report as plain text, for a program that shows them beside the code.
 
-use redden_model::{JudgedMutant, Report};
+use redden_model::{JudgedMutant, Mutant, Report};
 
 use crate::diagnosis::{Evidence, description};
+use crate::patch::hunk;
 use crate::place::file_and_line;
 use crate::text::{clip, longest_backtick_run, one_line, visible};
 use crate::{Listing, advice};
@@ -25,8 +26,8 @@ pub fn entries(report: &Report) -> Vec<Entry<'_>> {
     let evidence = Evidence::of(report);
     let entry = |gap: &redden_gaps::Gap<'_>| {
         let diagnosis = evidence.diagnose(gap);
-        let shown = gap.entries.iter().take(MOST_EDITS);
-        let mut lines = Vec::from_iter(shown.flat_map(|survivor| lines_of_edit(survivor)));
+        let shown = gap.entries.iter().take(MOST_EDITS).map(|survivor| &survivor.mutant);
+        let mut lines = Vec::from_iter(shown.flat_map(|mutant| lines_of_edit(&evidence, mutant)));
         if let more @ 1.. = gap.entries.len().saturating_sub(MOST_EDITS) {
             lines.push(format!("  and {more} more"));
         }
@@ -43,13 +44,13 @@ pub fn entries(report: &Report) -> Vec<Entry<'_>> {
     entries.collect()
 }
 
-fn lines_of_edit(JudgedMutant { mutant, .. }: &JudgedMutant) -> Vec<String> {
-    let mut lines = vec![format!("@@ {} [{}]", description(mutant), one_line(mutant.id.as_str()))];
-    for (sign, code) in [('-', &mutant.original), ('+', &mutant.replacement)] {
-        let code = visible(code);
-        let shown = code.lines().take(MOST_LINES_OF_AN_EDIT);
-        lines.extend(shown.map(|line| format!("{sign} {}", clip(line, 200))));
-        lines.extend(code.lines().nth(MOST_LINES_OF_AN_EDIT).map(|_| format!("{sign} …")));
+fn lines_of_edit(evidence: &Evidence<'_>, mutant: &Mutant) -> Vec<String> {
+    let mut lines = vec![format!("@@ {}", description(mutant))];
+    let hunk = visible(&evidence.source(mutant).map(|it| hunk(mutant, it)).unwrap_or_default());
+    for sign in ['-', '+'] {
+        let mut own = hunk.lines().filter(|line| line.starts_with(sign));
+        lines.extend(own.by_ref().take(MOST_LINES_OF_AN_EDIT).map(|line| clip(line, 200)));
+        lines.extend(own.next().map(|_| format!("{sign} …")));
     }
     lines
 }

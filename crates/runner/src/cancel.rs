@@ -7,6 +7,11 @@ static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From now on a signal ends the audit in good order, with a partial report.
 pub fn catch_interrupts() -> std::io::Result<()> {
+    // A server calls this for every audit, and each registration would stay.
+    static IS_CAUGHT: AtomicBool = AtomicBool::new(false);
+    if IS_CAUGHT.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     for signal in ending_signals() {
         signal_hook::flag::register(signal, Arc::clone(&SIGNALLED))?;
     }

@@ -56,7 +56,7 @@ pub struct Options {
     /// By a survivor, one of the job's mutants that makes the same file with a smaller edit. The search
     /// aims at that one, since far fewer calls reach it.
     pub narrowed: BTreeMap<MutantId, Mutant>,
-    /// The survivors are old code. A call that fails only on the original is then a witness too, of
+    /// The survivors are old code. A call that panics only on the original is then a witness too, of
     /// which no test is written.
     pub is_of_old_code: bool,
     /// Search even where the machine does not show what a call reads.

@@ -134,7 +134,8 @@ impl<'a> Library<'a> {
             })?;
         for (survivor, found) in survivors.iter_mut().zip(found) {
             survivor.found = found;
-            if let Some(switch) = survivor.switch.filter(|_| with.options.is_of_old_code) {
+            let is_wanted = with.options.is_of_old_code && !copies.is_over_budget();
+            if let Some(switch) = survivor.switch.filter(|_| is_wanted) {
                 survivor.regression =
                     searcher.failure_of_the_original(&mut with.workers[0], program, switch.slot)?;
             }
@@ -149,7 +150,8 @@ impl<'a> Library<'a> {
             test_file::write(self, with, catalog, &searcher, &survivors, takes_turns, settled)?;
         }
         for Survivor { mutant, regression, .. } in survivors {
-            if let Some(found) = regression {
+            let has_a_test = matches!(settled.settlements[&mutant.id], Settlement::Witness { .. });
+            if let Some(found) = regression.filter(|_| !has_a_test) {
                 let witness = Settlement::Witness {
                     test: String::new(),
                     code: evidence(catalog, &found.case),

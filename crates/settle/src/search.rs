@@ -238,7 +238,8 @@ impl<'a> Searcher<'a> {
         Ok(Found { witness: None, obstacle })
     }
 
-    /// The simplest case on which the original panics, hangs or crashes, and the mutant does not.
+    /// The simplest case on which the original panics, and the mutant returns. A hang is counted in
+    /// steps, which the code of a mutant does not take.
     pub(crate) fn failure_of_the_original(
         &self,
         worker: &mut IsolatedWorker,
@@ -246,7 +247,8 @@ impl<'a> Searcher<'a> {
         switch: u32,
     ) -> Result<Option<Witness>> {
         for (case, original) in &self.failures {
-            if let Ok(mutant @ Outcome::Value(_)) = self.alone(worker, program, case, switch)?
+            if matches!(original, Outcome::Panic { .. })
+                && let Ok(mutant @ Outcome::Value(_)) = self.alone(worker, program, case, switch)?
                 && self.obstacle_to(worker, case, original)?.is_none()
             {
                 return Ok(Some(Witness {

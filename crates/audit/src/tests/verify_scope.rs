@@ -461,6 +461,8 @@ fn a_survivor_round_a_call_stays_old_only_if_the_callee_has_forced_its_new_argum
     let chosen = "fn f(n: u8) { size(n / 2) > 9; }\nfn size(n: u8) {}";
     assert_eq!(with_new_survivors("boundary", before, forced), [""; 0]);
     assert_eq!(with_new_survivors("boundary", before, chosen), ["f"]);
+    let first = "fn f(n: u8) { size(1, n) > 9; }\nfn size(m: u8, n: u8) {}";
+    assert_eq!(with_new_survivors("boundary", before, first), [""; 0]);
     let both = forced.replace("size(n, 1)", "size(n / 2, 1)");
     assert_eq!(with_new_survivors("boundary", before, &both), ["f"]);
 }

@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use camino::Utf8PathBuf;
 use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
+use redden_model::Settlement;
 
 use super::commands::last_judged;
-use super::{Invocation, View, WITNESSES, Workspace};
-use crate::Error;
-use crate::commands::run;
+use super::{Invocation, View, Workspace};
+use crate::commands::{run, settle};
 use crate::store::standing::{self, Origin};
+use crate::{Error, SettleRequest};
 
 /// A file as it would be with the tests that `settle` has written.
 #[derive(Debug, Clone)]
@@ -44,7 +45,7 @@ impl Workspace {
         }
         let report = Rc::new(run::run(&audit)?);
         // The last report is of a command that the user has given, and may be a ratchet's yardstick.
-        if results.folder().join("report.json").exists() {
+        if !report.complete || results.folder().join("report.json").exists() {
             self.update_standing(&audit, &results, &report, Origin::Run, known)?;
         } else {
             self.replace_report(&audit, &results, &report, Origin::Run, known)?;
@@ -57,15 +58,33 @@ impl Workspace {
         Ok(View::of(self.project(), self.standing()?))
     }
 
-    /// What applying the last `witnesses.patch` would do. No file of the project is changed.
-    pub fn texts_with_witnesses(&self) -> Result<Vec<NewText>, Error> {
-        let path = self.output().join(WITNESSES);
+    /// Settles one survivor, and gives what its test would make of the project's files. It changes
+    /// none of those, nor the last report and its patch. `None` if it is interrupted.
+    pub fn find_witness(
+        &self,
+        invocation: Invocation<'_>,
+        id: String,
+    ) -> Result<Option<(Settlement, Vec<NewText>)>, Error> {
+        let audit = self.audit(invocation)?;
+        let results = self.begin()?;
+        let request = SettleRequest { ids: vec![id], ..SettleRequest::default() };
+        settle::check(&audit, &request)?;
+        let mut report = run::run(&audit)?;
+        if !report.complete {
+            return Ok(None);
+        }
+        let patch = settle::settle(&audit, &mut report, &request, None)?;
+        self.update_standing(&audit, &results, &report, Origin::Run, None)?;
+        let texts = if patch.is_empty() { Vec::new() } else { self.texts_with(&patch)? };
+        Ok(report.settled.pop().map(|(_, settlement)| (settlement, texts)))
+    }
+
+    fn texts_with(&self, patch: &str) -> Result<Vec<NewText>, Error> {
         let refuse = |cause: &dyn std::fmt::Display| {
-            Error::Usage(format!("{path} does not apply: {cause}\nLook for the witness again."))
+            Error::Usage(format!("the test cannot be added: {cause}. Ask for the witness again."))
         };
-        let text = fs_err::read_to_string(&path)?;
         let mut texts = Vec::new();
-        for patch in PatchSet::parse(&text, ParseOptions::unidiff()) {
+        for patch in PatchSet::parse(patch, ParseOptions::unidiff()) {
             let patch = patch.map_err(|cause| refuse(&cause))?;
             let (file, before) = match patch.operation().strip_prefix(1) {
                 FileOperation::Create(file) => (Utf8PathBuf::from(&*file), None),

@@ -87,10 +87,13 @@ impl Files {
             if before.is_none() {
                 changes.push(json!({ "kind": "create", "uri": uri }));
             }
+            // The editor may have a manifest open that we do not see, so the lines before the new ones stay.
+            let kept =
+                lines.iter().zip(lines_of(after)).take_while(|(old, new)| **old == *new).count();
             let end = Position { line: lines.len(), character: 0 };
-            let range = Range { end, ..Range::at_start_of(0) };
-            let edits =
-                [json!({ "range": range, "newText": after.trim_start_matches('\u{feff}') })];
+            let range = Range { end, ..Range::at_start_of(kept) };
+            let text = String::from_iter(after.split_inclusive('\n').skip(kept));
+            let edits = [json!({ "range": range, "newText": text })];
             changes
                 .push(json!({ "textDocument": { "uri": uri, "version": null }, "edits": edits }));
         }

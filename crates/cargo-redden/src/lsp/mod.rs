@@ -36,7 +36,8 @@ pub(crate) fn serve(flags: &Flags) -> Result<(), Error> {
     let wake = send.clone();
     // It is never joined, since a read of the input may never end.
     std::thread::spawn(move || {
-        wire::read(|message| wake(Input::Message(message)));
+        // The reader panics at a length that no memory holds, and the server must not outlive it.
+        let _ = std::panic::catch_unwind(|| wire::read(|message| wake(Input::Message(message))));
         wake(Input::End);
     });
     let Some(capabilities) = initialize(&inputs) else { return Ok(()) };

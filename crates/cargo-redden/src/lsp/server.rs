@@ -143,9 +143,12 @@ impl Server {
         }
     }
 
-    fn take_response(&mut self, Response { id, result, .. }: Response) {
+    fn take_response(&mut self, Response { id, result, error }: Response) {
         let result = result.unwrap_or_default();
         match self.questions.remove(&id) {
+            Some(Question::Reason(id)) if error.is_some() => {
+                tell(&format!("Run `cargo redden accept {id} --entry --reason TEXT`."));
+            }
             Some(Question::Reason(id)) => {
                 if let Some(reason) = result["title"].as_str() {
                     self.live.submit(Task::Act(id, Action::Accept { reason: reason.into() }));
@@ -156,7 +159,7 @@ impl Server {
             }
             Some(Question::Edit) => {
                 tell(
-                    "The editor has not inserted the test. It is in `witnesses.patch` of the results.",
+                    "The editor has not inserted the test. `cargo redden settle` writes it as a patch.",
                 );
             }
             None if id.to_string().contains(OWN_IDS) => {}
@@ -180,7 +183,7 @@ impl Server {
                 self.next_showing.get_or_insert(Instant::now() + self.rest);
             }
             Update::Busy => self.begin_progress(),
-            Update::Idle => {
+            Update::Idle(_) => {
                 self.last_failure.clear();
                 self.end_progress(&live::state_of(&self.view), "");
             }
@@ -268,5 +271,11 @@ fn set_status(text: &str, details: &str) {
 
 /// Only for what the user has asked for, since an editor may show it in a window of its own.
 fn tell(text: &str) {
-    wire::notify("window/showMessage", json!({ "type": INFO, "message": visible(text) }));
+    let text = visible(text);
+    // VS Code would make a link of `[words](command:name)`, which a test may have printed.
+    let line = text.lines().next().unwrap_or_default().replace("](", "] (");
+    wire::notify("window/showMessage", json!({ "type": INFO, "message": line }));
+    if line != text {
+        wire::notify("window/logMessage", json!({ "type": LOG, "message": text }));
+    }
 }

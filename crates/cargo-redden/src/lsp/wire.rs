@@ -1,6 +1,6 @@
 //! The messages to and from the editor, and its names for files.
 
-use std::io::{ErrorKind, Write};
+use std::io::{BufRead, ErrorKind, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
@@ -24,8 +24,23 @@ pub(super) fn read(hand_on: impl Fn(Message)) {
                 let mut output = std::io::stdout().lock();
                 let _ = write!(output, "Content-Length: {}\r\n\r\n{text}", text.len());
                 let _ = output.flush();
+                drop(output);
+                skip_to_a_header(&mut input);
             }
             Ok(None) | Err(_) => return,
+        }
+    }
+}
+
+/// After a wrong length, the rest of a message stands where the next should begin.
+fn skip_to_a_header(input: &mut impl BufRead) {
+    const HEADER: &[u8] = b"Content-Length";
+    while let Ok(bytes @ [_, ..]) = input.fill_buf() {
+        let header = bytes.windows(HEADER.len()).position(|it| it == HEADER);
+        let length = header.unwrap_or(bytes.len());
+        input.consume(length);
+        if header.is_some() {
+            return;
         }
     }
 }

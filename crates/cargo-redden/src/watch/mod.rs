@@ -3,6 +3,7 @@
 mod saves;
 
 use std::collections::BTreeSet;
+use std::io::IsTerminal;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -38,6 +39,11 @@ pub(crate) fn run(flags: &Flags) -> Result<(), Error> {
     let workspace = invocation::open(flags.place.location())?;
     let mut saves = Saves::watch(&workspace, move || wake(Input::Touched))?;
     drop(workspace);
+    // Either stream may go to a file of the project, which is known by this line.
+    console::note(&saves.first_line());
+    if !std::io::stdout().is_terminal() {
+        say(&format!("{}\n", saves.first_line()));
+    }
     std::thread::scope(|scope| {
         let live = Live::start(scope, flags, move |update| send(Input::Update(update)));
         let mut screen = Screen::default();
@@ -54,7 +60,6 @@ pub(crate) fn run(flags: &Flags) -> Result<(), Error> {
             if look_at.take_if(|it| *it <= Instant::now()).is_some() {
                 let files = saves.changed_files()?;
                 if !files.is_empty() {
-                    screen.saved.extend(files.iter().cloned());
                     live.submit(Task::Judge(files));
                 }
             }
@@ -67,8 +72,6 @@ struct Screen {
     view: Option<View>,
     /// As they were after the last save that was judged.
     survivors: BTreeSet<MutantId>,
-    /// The files that were saved since.
-    saved: BTreeSet<Utf8PathBuf>,
 }
 
 impl Screen {
@@ -94,7 +97,7 @@ impl Screen {
                     say(&(verdict_line(&mutant, &judgement.verdict) + "\n"));
                 }
             }
-            Update::Idle => self.conclude(),
+            Update::Idle(saved) => self.conclude(&saved),
             Update::Failed(cause) => {
                 console::error(&cause);
                 status("Waiting", "for a save");
@@ -103,10 +106,9 @@ impl Screen {
         }
     }
 
-    fn conclude(&mut self) {
+    fn conclude(&mut self, saved: &BTreeSet<Utf8PathBuf>) {
         let Some(view) = &self.view else { return };
-        let saved = std::mem::take(&mut self.saved).into_iter();
-        let files = saved.map(|file| redden_project::relative(&view.root, &file)).collect();
+        let files = saved.iter().map(|file| redden_project::relative(&view.root, file)).collect();
         let listing = Listing { top: None, files: Some(files) };
         say(&format!("\n{}", render_listing(&view.report, Format::Short, &listing)));
         let now = survivors_of(view);

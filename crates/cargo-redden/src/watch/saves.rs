@@ -1,12 +1,17 @@
 //! Notices which of the project's files have been saved.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
 use std::time::SystemTime;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use ignore::WalkBuilder;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use redden_audit::{Error, Workspace};
+
+/// In bytes. Notes on the settings may come before our first line.
+const START_OF_A_LOG: u64 = 4096;
 
 pub(super) struct Saves {
     root: Utf8PathBuf,
@@ -41,6 +46,18 @@ impl Saves {
         Ok(saves)
     }
 
+    /// It opens the output, so that a log of that is never taken for a save.
+    pub(super) fn first_line(&self) -> String {
+        redden_report::visible(&format!("watching {}", self.root))
+    }
+
+    fn is_own_log(&self, file: &Utf8Path) -> bool {
+        let mut start = Vec::new();
+        let read =
+            File::open(file).and_then(|file| file.take(START_OF_A_LOG).read_to_end(&mut start));
+        read.is_ok() && String::from_utf8_lossy(&start).contains(&self.first_line())
+    }
+
     /// Those that have come, gone or changed since the last call. It also watches each new folder.
     pub(super) fn changed_files(&mut self) -> Result<Vec<Utf8PathBuf>, Error> {
         let outputs = self.outputs.clone();
@@ -59,21 +76,22 @@ impl Saves {
             // It may have gone since its folder was listed.
             let Ok(found) = entry.metadata() else { continue };
             if found.is_dir() {
-                match self.watcher.watch(entry.path(), RecursiveMode::NonRecursive) {
-                    Err(error) if entry.path().exists() => return Err(cannot_watch(error)),
-                    _ => {}
+                // A folder that has gone, or that is another user's, holds nothing to audit.
+                if let Err(error) = self.watcher.watch(entry.path(), RecursiveMode::NonRecursive)
+                    && matches!(error.kind, notify::ErrorKind::MaxFilesWatch)
+                {
+                    return Err(cannot_watch(error));
                 }
-            } else if let Ok(path) = Utf8PathBuf::try_from(entry.into_path()) {
+            } else if found.is_file()
+                && let Ok(path) = Utf8PathBuf::try_from(entry.into_path())
+            {
                 files.insert(path, (found.len(), found.modified().ok()));
             }
         }
         let before = std::mem::replace(&mut self.files, files);
         let all = BTreeSet::from_iter(before.keys().chain(self.files.keys()));
-        Ok(all
-            .into_iter()
-            .filter(|file| before.get(*file) != self.files.get(*file))
-            .cloned()
-            .collect())
+        let changed = all.into_iter().filter(|file| before.get(*file) != self.files.get(*file));
+        Ok(changed.filter(|file| !self.is_own_log(file)).cloned().collect())
     }
 }
 

@@ -12,7 +12,7 @@ fn code_that_got_no_mutant_is_counted_by_a_run_and_listed_by_a_report() {
     let said = project.redden("--mutators boundary").exits(0).said;
     let reason = "no selected mutator has an edit for it";
     assert!(said.contains("1 function got no mutant") && !said.contains(reason), "{said}");
-    for format in ["terminal", "html", "markdown", "json"] {
+    for format in ["terminal", "short", "html", "markdown", "json"] {
         let text = project.redden(&format!("report --format {format}")).exits(0).stdout;
         assert!(text.contains(reason), "{format}");
     }
@@ -29,7 +29,7 @@ fn hostile_text_stays_text() {
     let shown = project.redden(&format!("show {}", project.entry("4 with 5").mutant.id)).said;
     // The patch at its end has to hold the source's own lines.
     outputs.push(("show", shown.split("\n--- a/").next().unwrap().into()));
-    for format in ["terminal", "html", "markdown", "github", "sarif", "junit", "stryker"] {
+    for format in ["terminal", "short", "html", "markdown", "github", "sarif", "junit", "stryker"] {
         outputs
             .push((format, project.redden(&format!("report --format {format}")).exits(0).stdout));
     }

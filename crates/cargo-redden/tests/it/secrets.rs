@@ -170,7 +170,9 @@ fn no_command_leaves_a_secret_however_it_ends() {
     }
     let survivor = project.entry("untested_key -> String with String::new()").mutant.id;
     let killed = project.entry("header -> String with String::new()").mutant.id;
-    for format in ["terminal", "html", "markdown", "github", "sarif", "junit", "stryker", "json"] {
+    for format in
+        ["terminal", "short", "html", "markdown", "github", "sarif", "junit", "stryker", "json"]
+    {
         run_and_search(&project, &format!("report --format {format}"), 0);
     }
     let show = format!("show {killed}");

@@ -20,7 +20,7 @@ fn assert_formats_of(name: &str) {
             Format::Html => pinned.assert_eq(&indented(data_of_page(&text))),
             Format::Sarif | Format::Stryker => pinned.assert_eq(&indented(&text)),
             Format::Terminal => pinned.assert_eq(&text.replace('\x1b', "␛")),
-            Format::Badge | Format::Markdown | Format::Github | Format::Junit => {
+            Format::Short | Format::Badge | Format::Markdown | Format::Github | Format::Junit => {
                 pinned.assert_eq(&text)
             }
         }

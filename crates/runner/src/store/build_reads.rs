@@ -34,9 +34,9 @@ struct State {
 /// By their paths from the project's root.
 #[derive(Default, Serialize, Deserialize)]
 struct Looks {
-    tracked: BTreeMap<Utf8PathBuf, SeenRead>,
-    /// A file that git ignores may hold a password, so it has its size and date, and no digest.
-    ignored: BTreeMap<Utf8PathBuf, (String, BTreeSet<String>)>,
+    by_content: BTreeMap<Utf8PathBuf, SeenRead>,
+    /// A file that is hidden, or that git ignores, may hold a password, so it has its size and date, and no digest.
+    by_date: BTreeMap<Utf8PathBuf, (String, BTreeSet<String>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,13 +71,13 @@ impl<'a> BuildReads<'a> {
         let state = serde_json::from_slice(&bytes).unwrap_or_else(unknown);
         let mut own = Self { cache_dir, project, state };
         let mut stale = std::mem::take(&mut own.state.overtaken);
-        let Looks { tracked, ignored } = own.looks();
-        tracked.retain(|path, read| {
+        let Looks { by_content, by_date } = own.looks();
+        by_content.retain(|path, read| {
             let has_changed = read.sighting.renew(project.root.join(path).as_ref());
             stale.extend(read.packages.iter().filter(|_| has_changed).cloned());
             !has_changed
         });
-        ignored.retain(|path, (stamp, packages)| {
+        by_date.retain(|path, (stamp, packages)| {
             let has_changed = *stamp != size_and_date(&project.root.join(path));
             stale.extend(packages.iter().filter(|_| has_changed).cloned());
             !has_changed
@@ -112,11 +112,13 @@ impl<'a> BuildReads<'a> {
         if changed.is_some_and(|date| self.cache_dir.began < date && date <= SystemTime::now()) {
             self.state.overtaken.extend(read.package.clone());
         }
-        if project.is_ignored(&name) {
+        if path.is_file()
+            && (project.is_ignored(&name) || name.iter().any(|it| it.starts_with('.')))
+        {
             let first = || (size_and_date(&path), BTreeSet::new());
-            self.looks().ignored.entry(name).or_insert_with(first).1.extend(read.package);
+            self.looks().by_date.entry(name).or_insert_with(first).1.extend(read.package);
         } else {
-            SeenRead::add(&mut self.looks().tracked, name, Read { path, ..read });
+            SeenRead::add(&mut self.looks().by_content, name, Read { path, ..read });
         }
     }
 

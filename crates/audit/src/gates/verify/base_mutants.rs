@@ -98,15 +98,18 @@ fn inside<'c>(side: Side<'_>, all: &'c [Candidate]) -> impl Iterator<Item = &'c 
 /// How the mutants of one revision are named.
 #[derive(Default)]
 struct Keys<'a> {
-    /// By name, the functions whose calls had to change. Each has the number of its parameters in
-    /// this revision, and the number that both revisions have.
-    reshaped: HashMap<&'a str, (usize, usize)>,
+    /// By name, the functions whose calls had to change. For each parameter that one has in this
+    /// revision, whether the other revision lacks it.
+    reshaped: HashMap<&'a str, Vec<bool>>,
 }
 
 impl<'a> Keys<'a> {
     /// Those of the base, and those of the working tree.
     fn of_both_revisions(pairs: &[Pair<'a>], moves: &[Move<'a>]) -> (Self, Self) {
-        let count = |side: Side<'_>| side.parameters().iter().filter(|it| **it != "self").count();
+        let named = |side: Side<'a>| {
+            Vec::from_iter(side.parameters().into_iter().filter(|it| *it != "self"))
+        };
+        let count = |side: Side<'a>| named(side).len();
         let paired = pairs.iter().filter(|it| it.is_changed).filter_map(|it| it.old.zip(it.new));
         let paired = paired
             .filter(|&(old, new)| old.item.name() == new.item.name() && count(old) != count(new));
@@ -114,9 +117,15 @@ impl<'a> Keys<'a> {
         let mut before = Self::default();
         let mut now = Self::default();
         for (old, new) in paired.chain(moved) {
-            let shared = count(old).min(count(new));
-            before.reshaped.insert(old.item.name(), (count(old), shared));
-            now.reshaped.insert(new.item.name(), (count(new), shared));
+            let (was, is) = (named(old), named(new));
+            let lacking = |own: &[&str], other: &[&str]| {
+                Vec::from_iter(own.iter().map(|it| !other.contains(it)))
+            };
+            // Where one went and another came, nothing tells a new argument from a changed one.
+            if was.iter().all(|it| is.contains(it)) || is.iter().all(|it| was.contains(it)) {
+                before.reshaped.insert(old.item.name(), lacking(&was, &is));
+                now.reshaped.insert(new.item.name(), lacking(&is, &was));
+            }
         }
         (before, now)
     }
@@ -171,21 +180,24 @@ impl<'a> Keys<'a> {
         format!("{} {offset} {}", mutant.mutator, Vec::from_iter(words).join(" "))
     }
 
-    /// Takes `self` and the last arguments, which the other revision lacks, out of each call of a
-    /// reshaped function. A call stays whole if the edit is in one of those.
+    /// Takes `self`, the commas and the arguments that the other revision lacks out of each call of a
+    /// reshaped function. An argument stays if the edit is in it.
     fn without_forced_arguments<'t>(&self, tokens: &'t [Token], mutant: &Mutant) -> Vec<&'t Token> {
         let mut dropped = HashSet::new();
         for (at, token) in tokens.iter().enumerate().filter(|(_, token)| !token.is_local) {
-            let Some(&(own, shared)) = self.reshaped.get(&*token.text) else { continue };
+            let Some(are_forced) = self.reshaped.get(&*token.text) else { continue };
             let bounds = bounds_of_arguments(tokens, at + 1);
-            if bounds.len() != own + 1 {
+            if bounds.len() != are_forced.len() + 1 {
                 continue;
             }
-            let forced = bounds[shared] + usize::from(shared == 0)..bounds[own];
             let is_edited = |at: usize| mutant.span.start == tokens[at].span.start;
-            if !forced.clone().any(is_edited) {
-                dropped.extend(forced);
+            for (ends, &is_forced) in bounds.windows(2).zip(are_forced) {
+                let argument = ends[0] + 1..ends[1];
+                if is_forced && !argument.clone().any(is_edited) {
+                    dropped.extend(argument);
+                }
             }
+            dropped.extend(bounds.into_iter().filter(|&at| tokens[at].text == ","));
             if matches!(&tokens[..at], [.., receiver, dot] if receiver.text == "self" && dot.text == ".")
             {
                 dropped.extend([at - 2, at - 1]);
