@@ -77,6 +77,7 @@ def test_a_project_that_is_red_or_half_typed_is_a_status_and_keeps_its_hints(sta
     editor.save_and_wait("src/lib.rs", ADULT + "fn (")
     [hint] = editor.diagnostics[(root / "src/lib.rs").as_uri()]
     assert hint["message"].startswith("Stale")
+    assert editor.status == "1 survivor among 1 mutant, 1 stale; src/lib.rs cannot be read"
 
 
 def test_it_runs_at_low_priority_beside_a_locked_target_folder(start, root):

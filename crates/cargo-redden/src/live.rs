@@ -102,11 +102,18 @@ impl Drop for Live {
 /// The whole project in a few words.
 pub(crate) fn state_of(view: &View) -> String {
     let tested = Vec::from_iter(view.report.mutants.iter().filter(|it| it.is_tested()));
-    if tested.is_empty() {
-        return "nothing is judged yet".into();
-    }
     let open = tested.iter().filter(|it| it.is_open()).count();
-    format!("{} among {}", count(open, "survivor"), count(tested.len(), "mutant"))
+    let mut state = match tested.len() {
+        0 => "nothing is judged yet".into(),
+        all => format!("{} among {}", count(open, "survivor"), count(all, "mutant")),
+    };
+    if let stale @ 1.. = tested.iter().filter(|it| view.is_stale(&it.mutant.id)).count() {
+        state += &format!(", {stale} stale");
+    }
+    if let Some(file) = view.unread.first() {
+        state += &format!("; {} cannot be read", redden_report::visible(file));
+    }
+    state
 }
 
 struct Worker<'a> {

@@ -243,7 +243,7 @@ fn a_format_is_read_in_any_letter_case_and_another_word_is_told_the_choices() {
     assert_eq!("SARIF".parse(), Ok(Format::Sarif));
     assert_eq!(
         "pdf".parse::<Format>().unwrap_err(),
-        "there is no format `pdf`; choose one of terminal, json, html, markdown, github, sarif, junit, stryker, badge"
+        "there is no format `pdf`; choose one of terminal, short, json, html, markdown, github, sarif, junit, stryker, badge"
     );
 }
 

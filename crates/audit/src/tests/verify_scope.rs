@@ -430,7 +430,10 @@ fn a_survivor_stays_old_when_its_code_is_extracted_inlined_or_leaves_its_impl() 
     let apart = "fn f(n: u8) { a(); g(n); }\nfn g(n: u8) { if n > 9 { b(); } }";
     let method = "impl S { fn g(&self, n: u8) { if n > 9 { self.b(); } } }";
     let free = "fn g(n: u8, s: &S) { if n > 9 { s.b(); } }";
-    for (before, after) in [(inline, apart), (apart, inline), (method, free), (free, method)] {
+    let of_self = "impl S { fn g(&self) { if self.n > 9 { b(); } } }";
+    let of_other = "fn g(s: &S) { if s.n > 9 { b(); } }";
+    let pairs = [(inline, apart), (method, free), (of_self, of_other)];
+    for (before, after) in pairs.into_iter().flat_map(|(one, other)| [(one, other), (other, one)]) {
         assert_eq!(with_new_survivors("boundary", before, after), [""; 0], "{after}");
     }
 }

@@ -20,6 +20,8 @@ pub struct View {
     pub report: Report,
     /// By file, the functions that may have mutants, each before those that it holds.
     pub functions: BTreeMap<Utf8PathBuf, Vec<Span>>,
+    /// The files that cannot be parsed, and so are not judged.
+    pub unread: Vec<String>,
     /// The file and line of each test, as far as its name tells.
     pub places_of_tests: BTreeMap<TestName, (Utf8PathBuf, usize)>,
 }
@@ -46,7 +48,8 @@ impl View {
             functions.insert(file.to_owned(), spans);
         }
         let places_of_tests = places_of(project, &report.tests);
-        Self { root: project.origin.clone(), report, functions, places_of_tests }
+        let unread = project.findings.iter().map(|finding| finding.reference.clone()).collect();
+        Self { root: project.origin.clone(), report, functions, unread, places_of_tests }
     }
 
     /// Lays the verdicts of an audit that is under way over those that stood before it.

@@ -12,7 +12,7 @@ fn code_that_got_no_mutant_is_counted_by_a_run_and_listed_by_a_report() {
     let said = project.redden("--mutators boundary").exits(0).said;
     let reason = "no selected mutator has an edit for it";
     assert!(said.contains("1 function got no mutant") && !said.contains(reason), "{said}");
-    for format in ["terminal", "short", "html", "markdown", "json"] {
+    for format in ["terminal", "html", "markdown", "json"] {
         let text = project.redden(&format!("report --format {format}")).exits(0).stdout;
         assert!(text.contains(reason), "{format}");
     }

@@ -493,3 +493,28 @@ fn a_comment_between_items_keeps_verdicts_and_other_changes_still_tell_the_last_
     let said = audit().says("no verdict is reused").said;
     assert!(!said.contains("a red must come again"), "{said}");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_build_sees_a_link_that_is_pointed_elsewhere_and_a_new_empty_folder() {
+    let code = ADULT.replace("is_adult(3)", "is_adult(env!(\"AGE\").parse().unwrap())");
+    let project = Project::with_lib(&code);
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-changed=build.rs");
+        let age: usize = std::fs::read_to_string("ages/now").unwrap().parse().unwrap();
+        println!("cargo:rustc-env=AGE={}", age - std::fs::read_dir("ages").unwrap().count());
+    }"#;
+    project.write("build.rs", script).write("ages/a", "6").write("ages/b", "20");
+    let point_to = |name| {
+        let link = project.root.join("ages/now");
+        let _ = fs_err::remove_file(&link);
+        std::os::unix::fs::symlink(name, link).unwrap();
+    };
+    let audit = || project.redden("--mutators boundary --recheck 0");
+    point_to("a");
+    audit().exits(2);
+    point_to("b");
+    audit().exits(0);
+    fs_err::create_dir(project.root.join("ages/empty")).unwrap();
+    audit().exits(2);
+}

@@ -111,6 +111,10 @@ fn data_digests(
     let parsed = project.sources.iter().filter(|(_, source)| source.role != Role::Unparsed);
     let sources: BTreeSet<PathBuf> =
         parsed.map(|(name, _)| plan.source_in_copy(name.as_ref())).collect();
+    let is_empty = |folder: &PathBuf| {
+        let next = plan.entries.range(folder.clone()..).nth(1);
+        next.is_none_or(|(path, _)| !path.starts_with(folder))
+    };
     let mut digests = BTreeMap::new();
     for (path, entry) in &plan.entries {
         let name = way(&root, path);
@@ -132,6 +136,12 @@ fn data_digests(
             }
             Entry::Text(text, _) => text.clone(),
             Entry::Link(target) if path.starts_with(&root) => format!("{target:?}"),
+            // No file stands for an empty folder, which a listing shows all the same.
+            Entry::Folder
+                if path.starts_with(&root) && name != Path::new("target") && is_empty(path) =>
+            {
+                String::new()
+            }
             Entry::Link(_) | Entry::Folder => continue,
         };
         digests.insert(format!("{name:?}"), blake3::hash(content.as_bytes()).to_string());

@@ -60,6 +60,16 @@ impl ReadPlaces {
         for link in way.links.iter().filter(|link| !self.is_own(link)) {
             outside.push((link.clone(), Look::Measured));
         }
+        // A link in the copy may be pointed elsewhere, and cargo would not know.
+        for link in way.links.iter().filter_map(|link| self.original_of(link)) {
+            if let (Some(package), Ok(path)) = (package, link.try_into()) {
+                to.of_builds.insert(Read {
+                    path,
+                    look: Look::Measured,
+                    package: Some(package.into()),
+                });
+            }
+        }
         if !self.is_own(&way.end) {
             outside.push((way.end, look));
         } else if let Some(original) = self.original_of(&way.end) {

@@ -113,6 +113,7 @@ impl<'a> BuildReads<'a> {
             self.state.overtaken.extend(read.package.clone());
         }
         if path.is_file()
+            && !path.is_symlink()
             && (project.is_ignored(&name) || name.iter().any(|it| it.starts_with('.')))
         {
             let first = || (size_and_date(&path), BTreeSet::new());

@@ -137,7 +137,8 @@ impl<'a> Keys<'a> {
         other: Side<'_>,
         candidates: impl Iterator<Item = &'c Candidate>,
     ) -> Vec<((String, usize), &'c Candidate)> {
-        let known = other.locals();
+        let mut known = other.locals();
+        known.extend(other.words().find(|word| *word == "self"));
         let mut counts = HashMap::<String, usize>::new();
         let number = |candidate: &'c Candidate| {
             let key = self.key(side, &known, &candidate.mutant);
@@ -174,7 +175,9 @@ impl<'a> Keys<'a> {
             .unwrap_or(side.item.body);
         let tokens = self.without_forced_arguments(side.tokens(part), mutant);
         let words = tokens.iter().map(|token| {
-            if token.is_local && !known.contains(&*token.text) { "$" } else { &token.text }
+            // A method's `self` becomes a parameter where it leaves its impl.
+            let is_a_variable = token.is_local || token.text == "self";
+            if is_a_variable && !known.contains(&*token.text) { "$" } else { &token.text }
         });
         let offset = tokens.partition_point(|token| token.span.end <= mutant.span.start);
         format!("{} {offset} {}", mutant.mutator, Vec::from_iter(words).join(" "))
