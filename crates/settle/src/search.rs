@@ -22,6 +22,10 @@ const EXPLORING_PER_OPERATION: u64 = 100_000;
 const EXPLORING_PER_SITE: u64 = 1_500_000;
 const MOST_EXPLORING: u64 = 500_000_000;
 const SEARCHING: u64 = 18_000_000;
+/// Old code has no neighbours whose witnesses it could borrow, and a miss passes a gate. So its sites
+/// share the work of so many searches, of which one gets at most the second number.
+const SEARCHES_OF_OLD_CODE: usize = 24;
+const MOST_SEARCHES_OF_ONE: usize = 8;
 /// A search starts from so many of the cheapest cases that reach its site, a spread of as many of the
 /// rest, and a few that do not.
 const MOST_REACHING: usize = 500;
@@ -62,7 +66,7 @@ pub(crate) struct Searcher<'a> {
     reads: BTreeMap<u32, Outside>,
     /// Whether the reads of cases are seen.
     pub(crate) is_watched: bool,
-    effort: u64,
+    work_of_a_search: u64,
 }
 
 impl<'a> Searcher<'a> {
@@ -79,6 +83,9 @@ impl<'a> Searcher<'a> {
         let usable = operations.iter().filter(|it| it.weight > 0).count() as u64;
         let for_size = EXPLORING_PER_OPERATION * usable + EXPLORING_PER_SITE * sites.len() as u64;
         let work = effort * (LEAST_EXPLORING + for_size).min(MOST_EXPLORING);
+        let share =
+            if options.is_of_old_code { SEARCHES_OF_OLD_CODE / sites.len().max(1) } else { 1 };
+        let work_of_a_search = effort * SEARCHING * share.clamp(1, MOST_SEARCHES_OF_ONE) as u64;
         let (cases, fatal_to_original, fatal_to_mutant) = Default::default();
         let task = Task::Explore(sites);
         let seed = options.seed;
@@ -144,7 +151,7 @@ impl<'a> Searcher<'a> {
             failures,
             reads,
             is_watched,
-            effort,
+            work_of_a_search,
         }))
     }
 
@@ -181,7 +188,7 @@ impl<'a> Searcher<'a> {
         let mut request = Request {
             task: Task::Search(Target { switch: switch.slot, site: switch.site, marks }),
             seed: mixed(self.request.seed, mutant.id.as_str()),
-            work: SEARCHING * self.effort,
+            work: self.work_of_a_search,
             dictionary: dictionary::favouring(&self.request.dictionary, mutant),
             cases: [
                 spread(&others, MOST_OTHERS),
