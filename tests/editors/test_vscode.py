@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -44,7 +45,7 @@ def page(root, environment, tmp_path):
     ]
     subprocess.run([*program, "--install-extension", os.environ["EXTENSION"]], env=own, check=True)
     flags = ["--auth", "none", "--bind-addr", f"127.0.0.1:{port}", "--disable-telemetry", "--disable-update-check"]
-    server = subprocess.Popen([*program, *flags], env=own)
+    server = subprocess.Popen([*program, *flags], env=own, start_new_session=True)
 
     def is_listening():
         with socket.socket() as probe:
@@ -59,7 +60,8 @@ def page(root, environment, tmp_path):
             page.goto(f"http://127.0.0.1:{port}/?folder={quote(str(root))}")
             yield page
     finally:
-        server.terminate()
+        # Its launcher is a shell script, which hands no signal on.
+        os.killpg(server.pid, signal.SIGKILL)
         server.wait(60)
 
 
